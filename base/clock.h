@@ -1,0 +1,17 @@
+#pragma once
+
+#include <stdint.h>
+
+#define US_PER_MS INT64_C(1000)
+#define US_PER_S INT64_C(1000000)
+
+/* Microseconds since 1970. It starts from the wall clock and then runs steadily, so it serves for
+ * deadlines and for timestamps alike. */
+int64_t clock_now_us(void);
+
+/* A number above every one given before, in this run or an earlier one: the count starts from the
+ * wall clock in microseconds. Safe from any thread. */
+uint64_t clock_next_serial(void);
+
+/* No serial of this run is below it. */
+uint64_t clock_first_serial(void);

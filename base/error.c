@@ -1,0 +1,21 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+int error_set(struct error *err, int code, const char *format, ...)
+{
+    struct error described;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(described.text, sizeof described.text, format, arguments);
+    va_end(arguments);
+    *err = described;
+    return code;
+}
+
+int error_no_memory(struct error *err)
+{
+    return error_set(err, -ENOMEM, "out of memory");
+}

@@ -1,0 +1,13 @@
+/* A function that can fail returns a negative errno value and describes the fault here. */
+#pragma once
+
+struct error {
+    char text[512];
+};
+
+/* Stores the text and returns `code`. The arguments may include err->text itself. */
+int error_set(struct error *err, int code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Returns -ENOMEM. */
+int error_no_memory(struct error *err);

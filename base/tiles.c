@@ -1,0 +1,49 @@
+#include "base/tiles.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int tile_set_resize(struct tile_set *set, int width, int height, struct error *err)
+{
+    int columns = tiles_across(width);
+    int rows = tiles_across(height);
+    uint8_t *marks = calloc((size_t)columns, (size_t)rows);
+    if (!marks)
+        return error_no_memory(err);
+    free(set->marks);
+    *set = (struct tile_set){width, height, columns, rows, columns * rows, marks};
+    return 0;
+}
+
+void tile_set_free(struct tile_set *set)
+{
+    free(set->marks);
+    *set = (struct tile_set){0};
+}
+
+void tile_set_fill(struct tile_set *set, bool marked)
+{
+    if (set->marks)
+        memset(set->marks, marked, (size_t)set->count);
+}
+
+void tile_set_mark(struct tile_set *set, struct rect area)
+{
+    area = rect_intersect(area, (struct rect){0, 0, set->width, set->height});
+    if (rect_is_empty(area))
+        return;
+    int first_column = area.x / TILE_SIDE;
+    int columns = tiles_across(area.x + area.width) - first_column;
+    for (int row = area.y / TILE_SIDE; row < tiles_across(area.y + area.height); row++)
+        memset(&set->marks[row * set->columns + first_column], 1, (size_t)columns);
+}
+
+bool tile_set_any(const struct tile_set *set)
+{
+    return set->marks && memchr(set->marks, 1, (size_t)set->count);
+}
+
+bool tile_set_any_in_row(const struct tile_set *set, int row)
+{
+    return memchr(&set->marks[row * set->columns], 1, (size_t)set->columns);
+}

@@ -1,0 +1,41 @@
+/* Pictures are compared and coded in square tiles, numbered in raster order. */
+#pragma once
+
+#include "base/error.h"
+#include "base/rect.h"
+
+#define TILE_SIDE 64
+
+PORTABLE int tiles_across(int pixels)
+{
+    return divide_up(pixels, TILE_SIDE);
+}
+
+/* Tiles at the right and bottom edges are cut to the picture. */
+PORTABLE struct rect tile_rect(int index, int picture_width, int picture_height)
+{
+    int columns = tiles_across(picture_width);
+    struct rect tile = {index % columns * TILE_SIDE, index / columns * TILE_SIDE, 0, 0};
+    tile.width = min_int(TILE_SIDE, picture_width - tile.x);
+    tile.height = min_int(TILE_SIDE, picture_height - tile.y);
+    return tile;
+}
+
+/* Some of a picture's tiles. A zeroed struct is an empty set, ready to resize or free. */
+struct tile_set {
+    int width, height; /* of the picture, in pixels */
+    int columns, rows, count;
+    uint8_t *marks; /* 0 or 1 for each tile */
+};
+
+/* Leaves no tile marked. */
+int tile_set_resize(struct tile_set *set, int width, int height, struct error *err);
+void tile_set_free(struct tile_set *set);
+
+void tile_set_fill(struct tile_set *set, bool marked);
+
+/* Marks every tile that `area` touches. It may reach outside the picture. */
+void tile_set_mark(struct tile_set *set, struct rect area);
+
+bool tile_set_any(const struct tile_set *set);
+bool tile_set_any_in_row(const struct tile_set *set, int row);

@@ -1,0 +1,130 @@
+/* Where pictures come from: an X display, a file or a pipe. One thread uses a source.
+ *
+ * No call waits for input to arrive, and none waits more than two seconds on a silent X server. The
+ * caller sleeps as source_wakeup says, calls source_poll, and grabs when it suits. */
+#pragma once
+
+#include "base/pixels.h"
+#include "base/tiles.h"
+
+struct source;
+
+/* The whole source, as opposed to one of its windows. */
+#define SOURCE_ROOT 0
+
+/* A confined source acts as if this part were the whole screen, and never yields anything else. The
+ * crop counts from the corner of the monitor or window, if there is one. */
+struct confinement {
+    struct rect crop;    /* empty for none */
+    const char *monitor; /* a name or an index; NULL for none */
+    uint32_t window;     /* 0 for none */
+};
+
+/* Told of long-lived memory that frames will point into, so that a GPU can pin it. */
+struct memory_watcher {
+    void (*added)(void *context, void *memory, size_t size);
+    void (*removing)(void *context, void *memory);
+    void *context;
+};
+
+/* The strings must outlive the source. */
+struct source_options {
+    const char *spec;    /* as --source spells it */
+    const char *display; /* NULL for $DISPLAY */
+    struct confinement confinement;
+    bool paced;    /* play files in real time, skipping late frames; else yield each in turn */
+    double fps;    /* the pace of formats that have none of their own */
+    int cancel_fd; /* or -1. Once it is readable, waiting calls give up with -ECANCELED. */
+    struct memory_watcher watcher; /* may be zeroed */
+};
+
+struct source_status {
+    const char *kind;   /* "x11", "raw", "image", "y4m", "mjpeg" or "stream" */
+    const char *method; /* how pixels are fetched, such as "shm-fd" */
+    bool online;        /* there is a picture to grab */
+    bool ended;         /* no more frames will come; the last one stays, and stays online */
+    bool failed;        /* it ended on bad input, and `error` says how */
+    struct error error; /* why it is offline or failed, or a warning on how it ended; else empty */
+    int width, height;  /* 0 until known */
+    uint64_t skipped_frames;  /* corrupt ones */
+    const char *fallbacks[4]; /* what stands in for absent X extensions; NULL after the last */
+};
+
+/* Borrowed until the next source_poll, source_grab or source_forget_window. */
+struct frame {
+    struct pixels pixels;          /* in host memory; unused if `yuv` is set */
+    const struct yuv_planes *yuv;  /* or NULL */
+    const struct tile_set *damage; /* only these tiles hold valid pixels; NULL for all */
+    int64_t time_us;               /* clock_now_us, or a file's own time if it is not paced */
+    struct rect place;             /* where it lies in the root */
+    size_t grabbed_bytes;
+};
+
+enum grab_mode {
+    GRAB_KNOWN, /* what source_poll has heard of */
+    GRAB_NOW,   /* all that has been drawn until now, by a round trip */
+    GRAB_WHOLE, /* every tile, changed or not */
+};
+
+struct monitor {
+    char name[64];
+    struct rect place;
+    bool primary;
+};
+
+struct window {
+    uint32_t id;
+    char title[256]; /* valid UTF-8, but outside text */
+    struct rect place;
+};
+
+struct screen_layout {
+    int width, height;
+    struct monitor *monitors;
+    struct window *windows; /* the visible ones, bottom to top */
+    int monitor_count, window_count;
+    bool has_pointer;
+    int pointer_x, pointer_y;
+};
+
+/* -EINVAL for a bad spec; other codes for a file that cannot be opened or has a bad header. A
+ * display that is not there is no error: the source starts offline and keeps trying. */
+int source_open(struct source **out, const struct source_options *options, struct error *err);
+void source_close(struct source *source);
+
+const struct source_status *source_status(const struct source *source);
+
+/* Call source_poll once `fd` (-1 for none) is readable or clock_now_us reaches `due_us` (INT64_MAX
+ * for never). Ask anew before every sleep. A frame that waits to be grabbed wakes nobody again. */
+struct source_wakeup {
+    int fd;
+    int64_t due_us;
+};
+
+struct source_wakeup source_wakeup(struct source *source);
+
+/* Takes in events and input, reconnects, and schedules the sweep for changes that X did not report.
+ * It updates the status. */
+void source_poll(struct source *source);
+
+/* Whether a grab of GRAB_KNOWN has something to tell, be it a frame or a closed window. */
+bool source_pending(const struct source *source, uint32_t window);
+
+/* Returns 1 with a frame, or 0 if nothing has changed. The first frame of a window, of a size and
+ * after a reconnection is whole. The first grab of a window starts following it.
+ * -ENOENT: no such window, or it has closed. -EAGAIN: the window is hidden for now.
+ * -EPERM: a window of a confined source. -ENOTCONN: the source is offline. */
+int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
+                struct error *err);
+void source_forget_window(struct source *source, uint32_t window);
+
+/* Asks where the pointer is now, in the root's coordinates. The image is borrowed until the next
+ * call of this. With no pointer to show, its place is empty. */
+void source_cursor(struct source *source, struct cursor *out);
+
+/* Finds a monitor by name or index, with no round trip. -ENOENT lists the ones that exist. */
+int source_find_monitor(struct source *source, const char *name, struct rect *out,
+                        struct error *err);
+
+/* The layout is borrowed until the next call of this. */
+int source_describe(struct source *source, const struct screen_layout **out, struct error *err);

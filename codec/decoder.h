@@ -1,0 +1,40 @@
+/* Turns the bytes of a stream, gzipped or not and in any pieces, into pictures. */
+#pragma once
+
+#include "base/pixels.h"
+#include "base/tiles.h"
+#include "codec/format.h"
+
+struct decoder;
+
+enum decoded_kind {
+    DECODED_NOTHING, /* every byte so far is used up: feed more */
+    DECODED_PICTURE,
+    DECODED_HEARTBEAT,
+};
+
+/* Its pointers stay valid until the next decoder_next. */
+struct decoded {
+    enum decoded_kind kind;
+    int64_t time_us;
+    const struct tile_set *changed; /* of a picture */
+    enum stream_state state;        /* of a heartbeat */
+    const char *reason;             /* of a heartbeat; outside text, perhaps empty */
+};
+
+int decoder_new(struct decoder **out, struct error *err);
+void decoder_free(struct decoder *decoder);
+
+/* Copies the bytes. */
+int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err);
+
+/* Takes the next picture or heartbeat, skipping other messages. -EBADMSG for a corrupt stream;
+ * after any error, all later calls give that error too. */
+int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err);
+
+/* The last whole picture, in host memory, even after an error. NULL before the first. The pixels
+ * change in decoder_next, when that gives a picture. */
+const struct pixels *decoder_picture(const struct decoder *decoder);
+
+/* Whether a message has begun and not ended: at the end of input, the stream was cut. */
+bool decoder_mid_message(const struct decoder *decoder);

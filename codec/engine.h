@@ -1,0 +1,159 @@
+/* An engine does all pixel work, on the CPU or on a GPU. One thread at a time uses it.
+ *
+ * An "engine picture" is one from picture_new, or a crop of one. "Any pixels" also includes host
+ * memory, in either order; it has been read by the time the call returns. All engines give the same
+ * pixels, figures and stream bytes. Only PNG bytes differ. */
+#pragma once
+
+#include "base/pixels.h"
+#include "base/tiles.h"
+
+struct engine;
+struct coder;
+
+struct drawing {
+    struct pixels to;              /* an engine picture */
+    struct pixels from;            /* any pixels; scaled by area if its size differs */
+    bool gray;                     /* after scaling */
+    const struct tile_set *wanted; /* the tiles of `to` to draw; NULL for all */
+    struct tile_set *changed;      /* or NULL. Receives the tiles whose pixels are now different. */
+};
+
+/* The body of a picture message (docs/format.md): three sections, one after the other. */
+struct coded_tiles {
+    uint8_t *data; /* the CODED_HEADROOM_BYTES before it are free, for the message's head */
+    size_t tile_count, runs_bytes, literals_bytes;
+};
+
+#define CODED_HEADROOM_BYTES 64
+#define CODER_MAX_IN_FLIGHT 3
+
+struct motion_vector {
+    int16_t dx, dy; /* from a pixel to where it was in the previous picture */
+};
+
+struct coder_input {
+    struct pixels pixels;           /* any pixels of the coder's size */
+    bool key;                       /* code every tile, with no use of the previous picture */
+    const struct tile_set *suspect; /* or NULL. All other tiles MUST equal the previous picture. */
+    const struct motion_vector *vectors; /* or NULL. Tried in place of a motion search. */
+    int vector_count;
+};
+
+#define PNG_BAND_ROWS 32
+
+enum png_samples {
+    PNG_SAMPLES_RGB,
+    PNG_SAMPLES_BLUE, /* one byte a pixel: a gray level or a palette index */
+};
+
+/* Deflate blocks for some rows: byte-aligned, not final, with no match into another band. */
+struct deflated_band {
+    const uint8_t *data;
+    size_t size;
+    uint32_t adler; /* of the filtered rows */
+};
+
+enum diff_mode {
+    DIFF_ABSOLUTE,
+    DIFF_SUBTRACT,  /* picture minus baseline, saturating */
+    DIFF_HIGHLIGHT, /* changed pixels in red, over the picture in pale gray */
+};
+
+struct diff_request {
+    struct pixels picture, baseline; /* engine pictures of one size */
+    int threshold;                   /* a pixel has changed if a channel differs by more */
+    enum diff_mode mode;
+    const struct pixels *to; /* an engine picture for the difference, or NULL */
+};
+
+struct diff_result {
+    uint64_t changed_pixels;
+    int max_delta;   /* in any channel of any pixel, whatever the threshold */
+    struct rect box; /* around the changed pixels; all zero if there are none */
+};
+
+enum segment {
+    SEGMENT_DARK,
+    SEGMENT_NEUTRAL,
+    SEGMENT_COOL,
+    SEGMENT_WARM,
+    SEGMENT_COUNT,
+};
+
+struct segment_limits {
+    int dark_below, neutral_below; /* 0 to 256 */
+};
+
+struct histogram {
+    uint32_t red[256], green[256], blue[256], luma[256], hsv[256];
+    uint32_t segments[SEGMENT_COUNT];
+};
+
+struct engine_ops {
+    void (*close)(struct engine *engine);
+
+    /* Black, in BGRX order. picture_free clears the description, and ignores a cleared one. */
+    int (*picture_new)(struct engine *engine, struct pixels *out, int width, int height,
+                       struct error *err);
+    void (*picture_free)(struct engine *engine, struct pixels *picture);
+    /* Copies an engine picture to host pixels of its size. */
+    int (*read)(struct engine *engine, const struct pixels *picture, const struct pixels *to,
+                struct error *err);
+    /* Speeds up reading from host memory that will be used often. Unpin it before it goes. */
+    void (*pin)(struct engine *engine, void *memory, size_t size);
+    void (*unpin)(struct engine *engine, void *memory);
+
+    int (*draw)(struct engine *engine, const struct drawing *drawing, struct error *err);
+    /* Draws the part of the cursor that lies within the engine picture `to`. */
+    int (*blend)(struct engine *engine, const struct pixels *to, const struct cursor *cursor,
+                 struct error *err);
+    /* `to` is an engine picture of the size of from->visible. */
+    int (*convert_yuv)(struct engine *engine, const struct pixels *to,
+                       const struct yuv_planes *from, struct error *err);
+
+    /* A coder keeps the previous picture of one stream. Up to `in_flight` inputs may be submitted
+     * and not yet collected. Results come in order, and stay valid until the next call on the coder.
+     * No tiles means no change. */
+    int (*coder_new)(struct engine *engine, struct coder **out, int width, int height,
+                     int in_flight, struct error *err);
+    void (*coder_free)(struct coder *coder);
+    int (*coder_submit)(struct coder *coder, const struct coder_input *input, struct error *err);
+    /* Submits tiles (NULL for all) of the kept picture, to be coded with no use of an earlier one. */
+    int (*coder_submit_kept)(struct coder *coder, const struct tile_set *tiles, struct error *err);
+    int (*coder_collect)(struct coder *coder, struct coded_tiles *out, struct error *err);
+
+    /* Codes each band of any pixels for which wanted[band] is set, into bands[band]. The bytes stay
+     * valid until the next call. A band may depend on the row above it. */
+    int (*deflate_bands)(struct engine *engine, const struct pixels *pixels,
+                         enum png_samples samples, const uint8_t *wanted,
+                         struct deflated_band *bands, struct error *err);
+
+    int (*diff)(struct engine *engine, const struct diff_request *request, struct diff_result *out,
+                struct error *err);
+    /* These two take engine pictures. `to` receives each pixel's enum segment in its blue byte. */
+    int (*histogram)(struct engine *engine, const struct pixels *picture,
+                     struct segment_limits limits, struct histogram *out, struct error *err);
+    int (*segment)(struct engine *engine, const struct pixels *picture,
+                   struct segment_limits limits, const struct pixels *to, struct error *err);
+
+    /* NULL on the CPU. Work on device pixels from outside goes between these two: it then waits for
+     * what is queued on the CUDA stream, and the stream waits until the pixels have been read. */
+    int (*borrow)(struct engine *engine, const struct pixels *pixels, void *cuda_stream,
+                  struct error *err);
+    int (*give_back)(struct engine *engine, void *cuda_stream, struct error *err);
+};
+
+struct engine {
+    const struct engine_ops *ops;
+    const char *name; /* "cuda", "avx2" or "scalar" */
+    char device[256]; /* the card's name, or "CPU" */
+    uint64_t uploaded_bytes, readback_bytes;
+    bool broken; /* the device has failed: all that is left to do is free things and close */
+};
+
+/* `threads` is 0 for as many as the process may use. */
+int engine_open_cpu(struct engine **out, bool vector, int threads, struct error *err);
+
+/* In gpu/. -EINVAL: the machine has GPUs, but none of that index. */
+int engine_open_cuda(struct engine **out, int gpu, struct error *err);

@@ -1,0 +1,20 @@
+/* PNG through libpng and JPEG through libjpeg-turbo, on host BGRX pixels. Safe from any thread. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/pixels.h"
+
+#define JPEG_DEFAULT_QUALITY 85
+
+/* Any colour type, depth or interlace; alpha is dropped. -EBADMSG if it is no whole PNG. The caller
+ * frees `out` with pixels_free. */
+int png_file_read(const uint8_t *data, size_t size, struct pixels *out, struct error *err);
+
+/* Reads the header alone, so that a picture can be refused before it takes any memory. */
+int png_file_size(const uint8_t *data, size_t size, int *width, int *height, struct error *err);
+
+/* These two append a file to `out`. With `gray` they take the blue byte alone. */
+int png_file_write_best(const struct pixels *pixels, bool gray, struct bytes *out,
+                        struct error *err);
+int jpeg_file_write(const struct pixels *pixels, bool gray, int quality, struct bytes *out,
+                    struct error *err);

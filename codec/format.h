@@ -1,0 +1,40 @@
+/* The constants of the stream format, which docs/format.md defines. */
+#pragma once
+
+#include "base/portable.h"
+
+#define FORMAT_VERSION 1
+#define FORMAT_MAX_MESSAGE_BYTES (1 << 30)
+
+enum message_type {
+    MESSAGE_SIGNATURE = 0x89,
+    MESSAGE_KEY = 'K',
+    MESSAGE_UPDATE = 'U',
+    MESSAGE_HEARTBEAT = 'H',
+    MESSAGE_STATS = 'S',
+};
+
+enum stream_state {
+    STREAM_ONLINE,
+    STREAM_OFFLINE,
+    STREAM_ENDED,
+};
+
+#define TILE_RECORD_BYTES 6
+#define LITERAL_BYTES 3
+
+/* A run is one byte: its kind, then its length. */
+enum run_kind {
+    RUN_LITERAL,
+    RUN_LEFT,
+    RUN_ABOVE,
+    RUN_KEPT,
+    RUN_MOVED,
+    RUN_ROWS_ABOVE,
+    RUN_ROWS_KEPT,
+    RUN_ROWS_MOVED,
+};
+
+#define RUN_LENGTH_BITS 5
+#define RUN_MAX_LENGTH 31
+#define RUN_TO_END 0

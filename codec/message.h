@@ -1,0 +1,25 @@
+/* Writes the messages of a stream. */
+#pragma once
+
+#include "base/bytes.h"
+#include "codec/engine.h"
+#include "codec/format.h"
+
+/* One whole message, borrowed from whatever made it. */
+struct message {
+    const uint8_t *data;
+    size_t size;
+    size_t literals_bytes; /* at the end; they compress better apart from the rest */
+};
+
+/* Opens every stream. */
+struct message message_signature(void);
+
+/* These two write the head in front of the tiles, in place. */
+struct message message_key(const struct coded_tiles *tiles, int64_t time_us, int width, int height);
+struct message message_update(const struct coded_tiles *tiles, int64_t time_us);
+
+/* These two append a message to `out`. `reason` may be NULL. */
+int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state state,
+                      const char *reason, struct error *err);
+int message_stats(struct bytes *out, const char *json, struct error *err);

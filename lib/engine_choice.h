@@ -1,0 +1,18 @@
+#pragma once
+
+#include "codec/engine.h"
+
+enum engine_choice {
+    ENGINE_AUTO,
+    ENGINE_CUDA,
+    ENGINE_CPU,
+    ENGINE_SCALAR,
+};
+
+/* `threads` is for the CPU: 0 for as many as the process may use. `fallback` receives why
+ * ENGINE_AUTO passed over CUDA, or else an empty text. A bad `gpu` index is always refused. */
+int engine_open(struct engine **out, enum engine_choice choice, int gpu, int threads,
+                struct error *fallback, struct error *err);
+
+/* NULL is fine. */
+void engine_close(struct engine *engine);

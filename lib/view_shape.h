@@ -1,0 +1,29 @@
+/* What a request wants of a surface, and the geometry that follows from it. */
+#pragma once
+
+#include "base/error.h"
+#include "base/rect.h"
+
+#define VIEW_MAX_SCALE 4
+
+/* A zeroed struct is the whole surface as it is. */
+struct view_shape {
+    struct rect crop; /* empty for none */
+    double scale;     /* 0 for none; it takes precedence over the box */
+    int box_width;    /* 0 for none */
+    int box_height;
+    bool gray;
+    bool cursor;
+};
+
+struct view_geometry {
+    struct rect source; /* in the surface */
+    int width, height;
+};
+
+bool view_shape_equal(const struct view_shape *a, const struct view_shape *b);
+
+/* `area` is the part of the surface that the crop counts from and is clipped to: all of it, or a
+ * monitor. -ERANGE if nothing is left, -EFBIG if the picture would be too large. */
+int view_shape_resolve(const struct view_shape *shape, struct rect area, struct view_geometry *out,
+                       struct error *err);

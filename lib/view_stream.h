@@ -1,0 +1,32 @@
+/* Codes the pictures of a view as the messages of one stream. */
+#pragma once
+
+#include "codec/message.h"
+#include "lib/view.h"
+
+/* Start it as {.engine = engine}. A message is borrowed until the next call on the stream. */
+struct view_stream {
+    struct engine *engine;
+
+    /* Read these freely. They describe the picture of the last message. */
+    uint64_t version; /* the view's, at that time; 0 before the first */
+    int64_t time_us;
+    int width, height;
+
+    struct coder *coder;
+    uint64_t key_version;
+    uint64_t *tile_versions;
+    struct tile_set tiles;
+};
+
+void view_stream_release(struct view_stream *stream);
+
+/* Moves on to the picture of a refreshed view: always the same view. Returns 0 if that is no change,
+ * or 1 with a message, which is a key picture at first and at a new size. */
+int view_stream_advance(struct view_stream *stream, struct view *view, int64_t time_us,
+                        struct message *out, struct error *err);
+
+/* One message, stamped `time_us`, that takes a client from this stream's earlier `version` to its
+ * present one. It is a key picture for 0 and for a version from before the last change of size. */
+int view_stream_catch_up(struct view_stream *stream, uint64_t version, int64_t time_us,
+                         struct message *out, struct error *err);

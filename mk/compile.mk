@@ -1,0 +1,65 @@
+# Compiles the C and CUDA sources, and links the program.
+#   SANITIZE=address,undefined  builds with those sanitizers (give it a BUILD of its own)
+#   WERROR=1                    makes warnings errors
+#   NVCC=                       leaves out the CUDA engine
+#   CUDA_ARCHS=90               builds for those GPUs alone, which is quicker
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+
+LIBRARY_MODULES := libisal zlib
+PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
+    xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite
+
+sources_in = $(sort $(shell find $(1) -name '*.$(2)' 2>/dev/null))
+objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
+
+ON_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine))
+FILES_SOURCES := $(call sources_in,codec/files,c)
+CORE_SOURCES := $(filter-out base/log.c $(FILES_SOURCES) $(if $(ON_X86),,%_avx2.c), \
+    $(call sources_in,base codec lib,c))
+GPU_SOURCES := $(if $(NVCC),$(call sources_in,gpu,cu))
+GPU_OBJECTS := $(call objects_of,$(or $(GPU_SOURCES),gpu/absent.c))
+CORE_OBJECTS := $(call objects_of,$(CORE_SOURCES))
+APP_OBJECTS := $(call objects_of,base/log.c $(FILES_SOURCES) $(call sources_in,capture server,c))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+    $(if $(WERROR),-Werror)
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
+    -fno-omit-frame-pointer)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DTILECAST_VERSION='"$(VERSION)"' -I. \
+    $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PROGRAM_MODULES) 2>/dev/null))
+AVX2_FLAGS := -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(SANITIZER_FLAGS) -pthread -fPIC -fvisibility=hidden \
+    $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(SANITIZER_FLAGS) -pthread $(CFLAGS) $(LDFLAGS)
+
+CUDA_ROOT = $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v $(NVCC))))
+CUDA_LIBS = $(if $(GPU_SOURCES),-L$(CUDA_ROOT)/lib64 -lcudart_static -ldl -lrt)
+LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARY_MODULES)) $(CUDA_LIBS) -lm
+PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_MODULES)) $(CUDA_LIBS) -lm
+
+# Machine code for each family that nvcc knows, and PTX for those to come.
+CUDA_ARCH_FLAGS = $(if $(CUDA_ARCHS), \
+    $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)),-arch=all-major)
+# With no exceptions and no guarded statics, the objects link without libstdc++.
+COMPILE_CUDA = $(NVCC) -std=c++17 -O3 -lineinfo -I. $(CUDA_ARCH_FLAGS) --threads 0 -MMD -MP \
+    $(if $(WERROR),-Werror all-warnings) \
+    -Xcompiler -Wall,-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics
+
+.PHONY: all
+all: $(BUILD)/tilecast
+
+$(BUILD)/tilecast: $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS)
+	$(LINK) -o $@ $(filter %.o,$^) $(PROGRAM_LIBS)
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(if $(filter %_avx2.c,$<),$(AVX2_FLAGS)) -c -o $@ $<
+
+$(BUILD)/%.o: %.cu
+	@mkdir -p $(@D)
+	$(COMPILE_CUDA) -c -o $@ $<
+
+-include $(call sources_in,$(BUILD),d)
