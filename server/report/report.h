@@ -1,0 +1,20 @@
+/* The JSON results that the routes and the commands share. The caller owns each one; NULL means
+ * that memory ran out. */
+#pragma once
+
+#include <jansson.h>
+
+#include "codec/engine.h"
+
+/* For json_dumps: one line, and fractions without the noise of their last binary digits. */
+#define REPORT_DUMP_FLAGS (JSON_COMPACT | JSON_REAL_PRECISION(12))
+
+/* pixels, red, green, blue, luma, hsv {counts, normalized, quantized}, segments, blank */
+json_t *report_histogram(const struct histogram *histogram);
+
+/* changed_pixels, fraction, max_delta, box (null if no pixel changed). The size is the pictures'.
+ */
+json_t *report_diff(const struct diff_result *diff, int width, int height);
+
+/* x, y, width, height */
+json_t *report_rect(struct rect rect);

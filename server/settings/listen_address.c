@@ -1,0 +1,88 @@
+#include "server/settings/listen_address.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/settings/text.h"
+#include "server/settings/values.h"
+
+static bool parse_unix(struct span path, struct listen_address *out)
+{
+    if (path.length == 0 || path.length >= sizeof out->socket.local.sun_path)
+        return false;
+    out->socket.local.sun_family = AF_UNIX;
+    memcpy(out->socket.local.sun_path, path.start, path.length);
+    out->socket_size = sizeof out->socket.local;
+    return true;
+}
+
+static bool parse_host(struct span host, struct listen_address *out)
+{
+    if (span_skip(&host, "[")) {
+        if (host.length == 0 || host.start[--host.length] != ']')
+            return false;
+    } else if (strcspn(host.start, ":/ ") < host.length) {
+        return false;
+    }
+    if (host.length == 0 || host.length >= sizeof out->host)
+        return false;
+    snprintf(out->host, sizeof out->host, "%.*s", (int)host.length, host.start);
+    return true;
+}
+
+int listen_address_parse(const char *name, const char *text, struct listen_address *out,
+                         struct error *err)
+{
+    if (!text)
+        return 0;
+    struct span span = span_trimmed(text);
+    if (span_skip(&span, "unix:")) {
+        *out = (struct listen_address){0};
+        if (!parse_unix(span, out))
+            return value_refuse(err, name, text, "unix:PATH with a path of 1 to %zu bytes",
+                                sizeof out->socket.local.sun_path - 1);
+        return 1;
+    }
+    *out = (struct listen_address){.host = "127.0.0.1"};
+    const char *colon = strrchr(span.start, ':');
+    if ((colon && !parse_host((struct span){span.start, (size_t)(colon - span.start)}, out)) ||
+        value_int(name, colon ? colon + 1 : text, 0, UINT16_MAX, &out->port, err) < 0)
+        return value_refuse(err, name, text,
+                            "PORT (0 to 65535), HOST:PORT such as 0.0.0.0:8080, [::1]:PORT or "
+                            "unix:PATH");
+    return 1;
+}
+
+int listen_address_resolve(struct listen_address *address, struct error *err)
+{
+    if (!address->host[0])
+        return 0;
+    char port[16];
+    snprintf(port, sizeof port, "%d", address->port);
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found;
+    int status = getaddrinfo(address->host, port, &hints, &found);
+    if (status != 0)
+        return error_set(err, -EADDRNOTAVAIL, "cannot listen on %s: %s", address->host,
+                         gai_strerror(status));
+    const struct addrinfo *chosen = found;
+    for (const struct addrinfo *at = found; at && chosen->ai_family != AF_INET; at = at->ai_next) {
+        if (at->ai_family == AF_INET)
+            chosen = at;
+    }
+    memcpy(&address->socket, chosen->ai_addr, chosen->ai_addrlen);
+    address->socket_size = chosen->ai_addrlen;
+    freeaddrinfo(found);
+    return 0;
+}
+
+bool listen_address_is_private(const struct listen_address *address)
+{
+    if (address->socket.any.sa_family == AF_INET)
+        return ntohl(address->socket.ipv4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+    if (address->socket.any.sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&address->socket.ipv6.sin6_addr);
+    return address->socket.any.sa_family == AF_UNIX;
+}

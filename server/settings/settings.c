@@ -1,0 +1,54 @@
+#include "server/settings/settings.h"
+
+#include <stdlib.h>
+
+static void text_list_free(struct text_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+}
+
+void settings_free(struct settings *settings)
+{
+    char *texts[] = {
+        settings->source,       settings->display,     settings->token,
+        settings->token_file,   settings->tls_cert,    settings->tls_key,
+        settings->tls_cert_pem, settings->tls_key_pem, settings->output,
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    text_list_free(&settings->allow_hosts);
+    text_list_free(&settings->allow_origins);
+    text_list_free(&settings->wall);
+    *settings = (struct settings){0};
+}
+
+struct view_params settings_default_view(const struct settings *settings, bool stream)
+{
+    struct view_params view = {.shape = settings->view.shape};
+    view.shape.crop = (struct rect){0};
+    if (!settings->cursor_given)
+        view.shape.cursor = stream;
+    return view;
+}
+
+struct source_options settings_source_options(const struct settings *settings)
+{
+    const struct view_params *view = &settings->view;
+    return (struct source_options){
+        .spec = settings->source,
+        .display = settings->display,
+        .confinement.crop = view->shape.crop,
+        .confinement.monitor = view->monitor[0] ? view->monitor : NULL,
+        .confinement.window = view->window,
+        .fps = view->fps,
+        .cancel_fd = -1,
+    };
+}
+
+bool settings_confined(const struct settings *settings)
+{
+    const struct view_params *view = &settings->view;
+    return !rect_is_empty(view->shape.crop) || view->monitor[0] || view->window;
+}

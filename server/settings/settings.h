@@ -1,0 +1,61 @@
+/* What the flags, the environment and the settings file say, parsed and checked. */
+#pragma once
+
+#include "capture/source.h"
+#include "lib/engine_choice.h"
+#include "server/settings/choices.h"
+#include "server/settings/listen_address.h"
+#include "server/settings/view_params.h"
+
+/* The exit status of a wrong call, beside EXIT_SUCCESS and EXIT_FAILURE. */
+#define EXIT_USAGE 2
+
+struct text_list {
+    char **items;
+    size_t count;
+};
+
+/* It owns its strings. One that was not given is NULL. */
+struct settings {
+    char *source, *display;
+    int engine; /* an enum engine_choice */
+    int gpu, threads;
+
+    /* view.fps caps the captures, and is never 0. The rest is read through the functions below. */
+    struct view_params view;
+    bool cursor_given;
+
+    /* For serve. By then, an address that is not private has a token or `no_auth`. */
+    struct listen_address listen;     /* resolved */
+    char *token;                      /* from --token or --token-file; never empty */
+    char *tls_cert_pem, *tls_key_pem; /* the contents of the files: both or neither */
+    char *token_file, *tls_cert, *tls_key;
+    bool no_auth;
+    struct text_list allow_hosts;   /* lower case, with no port */
+    struct text_list allow_origins; /* as a browser sends them: https://example.org:8443 */
+    struct text_list wall;          /* http or https URLs, or paths on the wall's own host */
+    int max_clients;
+    int history_s, history_mb;
+
+    /* For the other commands. */
+    char *output;
+    int compression; /* an enum png_compression */
+    int quality;
+    int diff_mode; /* an enum diff_mode */
+    int threshold;
+    struct segment_limits segment_limits;
+    double constant_fps; /* 0 for each picture once */
+};
+
+void settings_free(struct settings *settings);
+
+/* The view of a request that says nothing, for view_params_parse to lay a request over. It has no
+ * crop, monitor, window or fps. Unless --cursor says otherwise, only a stream shows the pointer. */
+struct view_params settings_default_view(const struct settings *settings, bool stream);
+
+/* The source that the settings describe, within their --crop, --monitor or --window. It borrows
+ * from the settings. It is not paced, and has no cancel_fd and no watcher. */
+struct source_options settings_source_options(const struct settings *settings);
+
+/* Whether there is a --crop, --monitor or --window. */
+bool settings_confined(const struct settings *settings);
