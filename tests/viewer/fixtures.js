@@ -1,0 +1,25 @@
+// Reads the byte fixtures of the stream format.
+
+import { readFileSync, readdirSync } from "node:fs";
+
+const ROOT = new URL("../fixtures/format-1/", import.meta.url);
+
+function readFixtures(folder) {
+    const read = (file) => readFileSync(new URL(`${folder}/${file}`, ROOT), "utf8");
+    const files = readdirSync(new URL(folder, ROOT)).filter((file) => file.endsWith(".hex"));
+    return files.map((file) => {
+        const name = file.slice(0, -".hex".length);
+        const text = read(file);
+        const bytes = Buffer.from(text.replace(/#.*|\s/g, ""), "hex");
+        return folder === "good"
+            ? { name, bytes, pictures: read(`${name}.expect`).trim().split("\n") }
+            : { name, bytes, error: text.match(/^# error: (.*)/m)[1] };
+    });
+}
+
+export const good = readFixtures("good");
+export const corrupt = readFixtures("corrupt");
+
+export function fixture(name) {
+    return [...good, ...corrupt].find((each) => each.name === name).bytes;
+}

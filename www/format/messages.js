@@ -1,0 +1,149 @@
+// Cuts a stream into messages and reads their heads. No pixel is decoded here.
+
+import { CorruptStream, Fields } from "./fields.js";
+
+const SIGNATURE = 0x89;
+const KEY = 0x4b;
+const UPDATE = 0x55;
+const HEARTBEAT = 0x48;
+const STATS = 0x53;
+
+const VERSION = 1;
+const MAX_PAYLOAD_BYTES = 2 ** 30;
+const MAX_SIDE = 32767;
+const MAX_PIXELS = 2 ** 27;
+
+/**
+ * @typedef {{kind: "key", timeUs: number, width: number, height: number, body: Uint8Array}} Key
+ * @typedef {{kind: "update", timeUs: number, body: Uint8Array}} Update
+ * @typedef {"online" | "offline" | "ended"} SourceState
+ * @typedef {{kind: "heartbeat", timeUs: number, state: SourceState, reason: string}} Heartbeat
+ * @typedef {{kind: "stats", json: string}} Stats
+ * @typedef {Key | Update | Heartbeat | Stats} Message
+ */
+
+/** @type {SourceState[]} */
+const SOURCE_STATES = ["online", "offline", "ended"];
+const utf8 = new TextDecoder();
+
+export class MessageReader {
+    #buffer = new Uint8Array(0);
+    #start = 0;
+    #end = 0;
+
+    /** Where in the stream the next message starts. */
+    offset;
+
+    /** @param {number} offset where the first bytes to come lie: 0, or the start of a message */
+    constructor(offset = 0) {
+        this.offset = offset;
+    }
+
+    /** At the end of input, once `next` has given null: whether the stream was cut. */
+    get midMessage() {
+        return this.#end > this.#start;
+    }
+
+    /**
+     * Copies the bytes, perhaps over the bodies of messages already given.
+     * @param {Uint8Array} bytes
+     */
+    push(bytes) {
+        if (this.#end + bytes.length > this.#buffer.length) {
+            const unread = this.#buffer.subarray(this.#start, this.#end);
+            const roomy = 2 * unread.length + bytes.length;
+            if (roomy > this.#buffer.length) this.#buffer = new Uint8Array(roomy);
+            this.#buffer.set(unread);
+            this.#start = 0;
+            this.#end = unread.length;
+        }
+        this.#buffer.set(bytes, this.#end);
+        this.#end += bytes.length;
+    }
+
+    /** @returns {Message | null} null when more bytes are needed */
+    next() {
+        while (this.#start < this.#end) {
+            const type = this.#buffer[this.#start];
+            if (this.offset === 0 && type !== SIGNATURE) {
+                throw new CorruptStream("it does not start with the tilecast signature");
+            }
+            const payload = this.#takePayload(type);
+            if (!payload) break;
+            const message = parse(type, new Fields(payload));
+            if (message) return message;
+        }
+        return null;
+    }
+
+    /** @param {number} type */
+    #takePayload(type) {
+        const unread = this.#buffer.subarray(this.#start + 1, this.#end);
+        const fields = new Fields(unread);
+        const length = fields.varintIfWhole();
+        if (length === null) return null;
+        if (length > MAX_PAYLOAD_BYTES) throw new CorruptStream("a message is longer than 1 GiB");
+        if (type === SIGNATURE && length !== 4) {
+            throw new CorruptStream("the signature has the wrong length");
+        }
+        if (fields.offset + length > unread.length) return null;
+
+        const payload = fields.bytes(length);
+        this.#start += 1 + fields.offset;
+        this.offset += 1 + fields.offset;
+        return payload;
+    }
+}
+
+/**
+ * @param {number} type
+ * @param {Fields} fields
+ * @returns {Message | null} null for a message that says nothing to the caller
+ */
+function parse(type, fields) {
+    switch (type) {
+        case SIGNATURE:
+            checkSignature(fields.rest());
+            return null;
+        case KEY:
+            return parseKey(fields);
+        case UPDATE:
+            return { kind: "update", timeUs: fields.varint(), body: fields.rest() };
+        case HEARTBEAT:
+            return {
+                kind: "heartbeat",
+                timeUs: fields.varint(),
+                state: SOURCE_STATES[fields.bytes(1)[0]] ?? "offline",
+                reason: utf8.decode(fields.rest()),
+            };
+        case STATS:
+            return { kind: "stats", json: utf8.decode(fields.rest()) };
+        default:
+            return null;
+    }
+}
+
+/** @param {Uint8Array} payload */
+function checkSignature([t, c, s, version]) {
+    if (String.fromCharCode(t, c, s) !== "TCS") {
+        throw new CorruptStream("the signature has the wrong letters");
+    }
+    if (version !== VERSION) {
+        throw new CorruptStream(`its version is ${version}, and only ${VERSION} is known`);
+    }
+}
+
+/**
+ * @param {Fields} fields
+ * @returns {Key}
+ */
+function parseKey(fields) {
+    const timeUs = fields.varint();
+    const width = fields.varint();
+    const height = fields.varint();
+    const pixels = width * height;
+    if (pixels < 1 || pixels > MAX_PIXELS || Math.max(width, height) > MAX_SIDE) {
+        throw new CorruptStream(`a picture cannot be ${width}x${height}`);
+    }
+    return { kind: "key", timeUs, width, height, body: fields.rest() };
+}
