@@ -1,0 +1,8 @@
+// All that tests share. Whatever a `start` function gives has an async `stop`.
+export * from "./desktop.js";
+export * from "./painter.js";
+export * from "./pictures.js";
+export * from "./processes.js";
+export * from "./tilecast.js";
+export * from "./until.js";
+export * from "./xvfb.js";
