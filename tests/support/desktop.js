@@ -7,22 +7,22 @@ import { startXvfb } from "./xvfb.js";
  * Gives `{xvfb, painter, server, stop}`.
  */
 export async function startDesktop({ screen = {}, args = [] } = {}) {
-  const xvfb = await startXvfb(screen);
-  const desktop = { xvfb, stop };
-  async function stop() {
-    try {
-      await desktop.server?.stop();
-    } finally {
-      await desktop.painter?.stop();
-      await desktop.xvfb.stop();
+    const xvfb = await startXvfb(screen);
+    const desktop = { xvfb, stop };
+    async function stop() {
+        try {
+            await desktop.server?.stop();
+        } finally {
+            await desktop.painter?.stop();
+            await desktop.xvfb.stop();
+        }
     }
-  }
-  try {
-    desktop.painter = await startPainter(xvfb.display);
-    desktop.server = await startTilecast(["--display", xvfb.display, ...args]);
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  return desktop;
+    try {
+        desktop.painter = await startPainter(xvfb.display);
+        desktop.server = await startTilecast(["--display", xvfb.display, ...args]);
+    } catch (error) {
+        await stop();
+        throw error;
+    }
+    return desktop;
 }

@@ -9,93 +9,104 @@ const PAINTER = resolve(ROOT, process.env.TILECAST_PAINTER ?? "build/tests/paint
 
 /** A window is its X id, and 0 stands for the root. Windows keep their pixels when covered. */
 class Painter extends Program {
-  #waiting = [];
+    #waiting = [];
 
-  constructor(display, env) {
-    super(PAINTER, [], { env: { DISPLAY: display, ...env } });
-    createInterface(this.child.stdout).on("line", (line) => this.#waiting.shift()(line));
-    this.ended.then(() => this.#waiting.splice(0).forEach((answer) => answer("it ended")));
-  }
+    constructor(display, env) {
+        super(PAINTER, [], { env: { DISPLAY: display, ...env } });
+        createInterface(this.child.stdout).on("line", (line) => this.#waiting.shift()(line));
+        this.ended.then(() => this.#waiting.splice(0).forEach((answer) => answer("it ended")));
+    }
 
-  async #send(words, data) {
-    const answer = this.result ? "it ended" : new Promise((done) => this.#waiting.push(done));
-    this.child.stdin.write(`${words.join(" ")}\n`);
-    if (data) this.child.stdin.write(data);
-    const line = await answer;
-    if (!line.startsWith("ok ")) throw new Error(`painter: ${words[0]}: ${line} ${this.stderr}`);
-    return Number(line.slice(3));
-  }
+    async #send(words, data) {
+        const answer = this.result ? "it ended" : new Promise((done) => this.#waiting.push(done));
+        this.child.stdin.write(`${words.join(" ")}\n`);
+        if (data) this.child.stdin.write(data);
+        const line = await answer;
+        if (!line.startsWith("ok "))
+            throw new Error(`painter: ${words[0]}: ${line} ${this.stderr}`);
+        return Number(line.slice(3));
+    }
 
-  sync() {
-    return this.#send(["sync"]);
-  }
+    sync() {
+        return this.#send(["sync"]);
+    }
 
-  fill({ x, y, width, height }, colour, window = 0) {
-    return this.#send(["fill", window, x, y, width, height, colour]);
-  }
+    fill({ x, y, width, height }, colour, window = 0) {
+        return this.#send(["fill", window, x, y, width, height, colour]);
+    }
 
-  /** At depth 24 only. */
-  put(picture, x = 0, y = 0, window = 0) {
-    return this.#send(["put", window, x, y, picture.width, picture.height], toBgrx(picture));
-  }
+    /** At depth 24 only. */
+    put(picture, x = 0, y = 0, window = 0) {
+        return this.#send(["put", window, x, y, picture.width, picture.height], toBgrx(picture));
+    }
 
-  /** Shows a new window on top of its siblings, and gives its id. A pop-up evades the manager. */
-  async createWindow({ x, y, width, height }, options = {}) {
-    const { colour = 0, title, parent = 0, border = 0, popUp = false } = options;
-    const id = await this.#send(["create", parent, x, y, width, height, colour, border, +popUp]);
-    if (title !== undefined) await this.setTitle(id, title);
-    await this.map(id);
-    return id;
-  }
+    /** Shows a new window on top of its siblings, and gives its id. A pop-up evades the manager. */
+    async createWindow({ x, y, width, height }, options = {}) {
+        const { colour = 0, title, parent = 0, border = 0, popUp = false } = options;
+        const id = await this.#send([
+            "create",
+            parent,
+            x,
+            y,
+            width,
+            height,
+            colour,
+            border,
+            +popUp,
+        ]);
+        if (title !== undefined) await this.setTitle(id, title);
+        await this.map(id);
+        return id;
+    }
 
-  move(window, x, y) {
-    return this.#send(["move", window, x, y]);
-  }
+    move(window, x, y) {
+        return this.#send(["move", window, x, y]);
+    }
 
-  /** The pixels stay in the top left corner, and what is new is black. */
-  resize(window, width, height) {
-    return this.#send(["resize", window, width, height]);
-  }
+    /** The pixels stay in the top left corner, and what is new is black. */
+    resize(window, width, height) {
+        return this.#send(["resize", window, width, height]);
+    }
 
-  raise(window) {
-    return this.#send(["raise", window]);
-  }
+    raise(window) {
+        return this.#send(["raise", window]);
+    }
 
-  map(window) {
-    return this.#send(["map", window]);
-  }
+    map(window) {
+        return this.#send(["map", window]);
+    }
 
-  unmap(window) {
-    return this.#send(["unmap", window]);
-  }
+    unmap(window) {
+        return this.#send(["unmap", window]);
+    }
 
-  close(window) {
-    return this.#send(["close", window]);
-  }
+    close(window) {
+        return this.#send(["close", window]);
+    }
 
-  /** `title` is a string, or a Buffer of any bytes. `legacy` sets WM_NAME, in Latin-1. */
-  setTitle(window, title, { legacy = false } = {}) {
-    const bytes = Buffer.from(title, legacy ? "latin1" : "utf8");
-    return this.#send(["title", window, bytes.length, +legacy], bytes);
-  }
+    /** `title` is a string, or a Buffer of any bytes. `legacy` sets WM_NAME, in Latin-1. */
+    setTitle(window, title, { legacy = false } = {}) {
+        const bytes = Buffer.from(title, legacy ? "latin1" : "utf8");
+        return this.#send(["title", window, bytes.length, +legacy], bytes);
+    }
 
-  /** Marks a window as a program's own, as a window manager does within its frame. */
-  manage(window) {
-    return this.#send(["manage", window]);
-  }
+    /** Marks a window as a program's own, as a window manager does within its frame. */
+    manage(window) {
+        return this.#send(["manage", window]);
+    }
 
-  /** Makes the pointer a solid box, whose hotspot is at `x, y` within it. */
-  setPointer({ x, y, width, height }, colour) {
-    return this.#send(["pointer", 0, x, y, width, height, colour]);
-  }
+    /** Makes the pointer a solid box, whose hotspot is at `x, y` within it. */
+    setPointer({ x, y, width, height }, colour) {
+        return this.#send(["pointer", 0, x, y, width, height, colour]);
+    }
 
-  warpPointer(x, y) {
-    return this.#send(["warp", 0, x, y]);
-  }
+    warpPointer(x, y) {
+        return this.#send(["warp", 0, x, y]);
+    }
 }
 
 export async function startPainter(display, env = {}) {
-  const painter = new Painter(display, env);
-  await painter.sync();
-  return painter;
+    const painter = new Painter(display, env);
+    await painter.sync();
+    return painter;
 }

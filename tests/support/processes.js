@@ -10,71 +10,74 @@ const running = new Set();
 const folders = [];
 
 process.on("exit", () => {
-  for (const child of running) child.kill("SIGKILL");
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+    for (const child of running) child.kill("SIGKILL");
+    for (const folder of folders) rmSync(folder, { recursive: true, force: true });
 });
 
 /** A new folder, which is removed when the test file ends. */
 export function scratchFolder() {
-  folders.push(mkdtempSync(join(tmpdir(), "tilecast-")));
-  return folders.at(-1);
+    folders.push(mkdtempSync(join(tmpdir(), "tilecast-")));
+    return folders.at(-1);
 }
 
 /** A running program. `env` adds to the environment, and an undefined value removes a variable. */
 export class Program {
-  stderr = "";
-  /** `{status, signal}` once it has ended. */
-  result = null;
+    stderr = "";
+    /** `{status, signal}` once it has ended. */
+    result = null;
 
-  constructor(command, args, { env, ...options } = {}) {
-    this.child = spawn(command, args.map(String), { env: { ...process.env, ...env }, ...options });
-    this.pid = this.child.pid;
-    running.add(this.child);
-    this.child.on("error", (error) => (this.stderr += error.message));
-    this.child.stdin?.on("error", () => {}); // A program may end without reading all its input.
-    this.child.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));
-    this.ended = new Promise((resolve) => {
-      this.child.on("close", (status, signal) => {
-        running.delete(this.child);
-        resolve((this.result = { status, signal }));
-      });
-    });
-  }
+    constructor(command, args, { env, ...options } = {}) {
+        this.child = spawn(command, args.map(String), {
+            env: { ...process.env, ...env },
+            ...options,
+        });
+        this.pid = this.child.pid;
+        running.add(this.child);
+        this.child.on("error", (error) => (this.stderr += error.message));
+        this.child.stdin?.on("error", () => {}); // A program may end without reading all its input.
+        this.child.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));
+        this.ended = new Promise((resolve) => {
+            this.child.on("close", (status, signal) => {
+                running.delete(this.child);
+                resolve((this.result = { status, signal }));
+            });
+        });
+    }
 
-  /** Sends a signal, if it is still running. */
-  signal(name) {
-    this.child.kill(name);
-  }
+    /** Sends a signal, if it is still running. */
+    signal(name) {
+        this.child.kill(name);
+    }
 
-  /** Waits for its end, and kills it if that takes too long. */
-  async finish(timeoutMs = PATIENCE_MS) {
-    const timer = setTimeout(() => this.signal("SIGKILL"), timeoutMs);
-    await this.ended;
-    clearTimeout(timer);
-    return this.result;
-  }
+    /** Waits for its end, and kills it if that takes too long. */
+    async finish(timeoutMs = PATIENCE_MS) {
+        const timer = setTimeout(() => this.signal("SIGKILL"), timeoutMs);
+        await this.ended;
+        clearTimeout(timer);
+        return this.result;
+    }
 
-  async stop(signal = "SIGTERM") {
-    this.child.stdout?.resume();
-    this.signal("SIGCONT");
-    this.signal(signal);
-    return this.finish();
-  }
+    async stop(signal = "SIGTERM") {
+        this.child.stdout?.resume();
+        this.signal("SIGCONT");
+        this.signal(signal);
+        return this.finish();
+    }
 }
 
 /** Runs a command to its end: `{status, signal, stdout, stderr}`. `stdout` is a Buffer. */
 export async function run(command, args = [], { input, timeoutMs, ...options } = {}) {
-  const program = new Program(command, args, options);
-  const chunks = [];
-  program.child.stdout?.on("data", (chunk) => chunks.push(chunk));
-  program.child.stdin?.end(input);
-  const result = await program.finish(timeoutMs);
-  return { ...result, stdout: Buffer.concat(chunks), stderr: program.stderr };
+    const program = new Program(command, args, options);
+    const chunks = [];
+    program.child.stdout?.on("data", (chunk) => chunks.push(chunk));
+    program.child.stdin?.end(input);
+    const result = await program.finish(timeoutMs);
+    return { ...result, stdout: Buffer.concat(chunks), stderr: program.stderr };
 }
 
 /** Runs a command that must succeed, and gives its stdout as a Buffer. */
 export async function output(command, args = [], options = {}) {
-  const { status, stdout, stderr } = await run(command, args, options);
-  assert.equal(status, 0, `${command} ${args.join(" ")} failed:\n${stderr}`);
-  return stdout;
+    const { status, stdout, stderr } = await run(command, args, options);
+    assert.equal(status, 0, `${command} ${args.join(" ")} failed:\n${stderr}`);
+    return stdout;
 }

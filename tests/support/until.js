@@ -8,15 +8,15 @@ export const PATIENCE_MS = 30_000;
  * So it may hold assertions, or return a condition. If patience runs out, its last error is thrown.
  */
 export async function until(check, { timeoutMs = PATIENCE_MS, intervalMs = 20 } = {}) {
-  const deadline = performance.now() + timeoutMs;
-  for (;;) {
-    try {
-      const value = await check();
-      if (value !== false && value !== null) return value;
-      throw new Error(`still not so after ${timeoutMs} ms: ${check}`);
-    } catch (error) {
-      if (performance.now() > deadline) throw error;
+    const deadline = performance.now() + timeoutMs;
+    for (;;) {
+        try {
+            const value = await check();
+            if (value !== false && value !== null) return value;
+            throw new Error(`still not so after ${timeoutMs} ms: ${check}`);
+        } catch (error) {
+            if (performance.now() > deadline) throw error;
+        }
+        await sleep(intervalMs);
     }
-    await sleep(intervalMs);
-  }
 }
