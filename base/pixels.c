@@ -26,8 +26,11 @@ int pixels_check_size(int64_t width, int64_t height, struct error *err)
 int pixels_allocate(struct pixels *out, int width, int height, struct error *err)
 {
     int status = pixels_check_size(width, height, err);
-    if (status < 0)
-        return status;
+    return status < 0 ? status : pixels_allocate_unchecked(out, width, height, err);
+}
+
+int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct error *err)
+{
     /* An odd number of cache lines spreads a tile's rows over all the cache's sets. */
     size_t pitch_bytes = (size_t)(divide_up(width * 4, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
     size_t size = pitch_bytes * (size_t)height;

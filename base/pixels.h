@@ -77,5 +77,8 @@ int pixels_check_size(int64_t width, int64_t height, struct error *err);
 /* A black BGRX picture in host memory, after checking the size. The caller frees it. */
 int pixels_allocate(struct pixels *out, int width, int height, struct error *err);
 
+/* For a picture of a checked size with a margin around it. */
+int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct error *err);
+
 /* Also clears the description, so a second call is harmless. */
 void pixels_free(struct pixels *pixels);

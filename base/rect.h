@@ -31,3 +31,14 @@ PORTABLE struct rect rect_moved(struct rect rect, int dx, int dy)
     rect.y += dy;
     return rect;
 }
+
+/* The smallest rectangle around both. `a` may be empty. */
+PORTABLE struct rect rect_union(struct rect a, struct rect b)
+{
+    if (rect_is_empty(a))
+        return b;
+    struct rect either = {min_int(a.x, b.x), min_int(a.y, b.y), 0, 0};
+    either.width = max_int(a.x + a.width, b.x + b.width) - either.x;
+    either.height = max_int(a.y + a.height, b.y + b.height) - either.y;
+    return either;
+}

@@ -47,3 +47,25 @@ bool tile_set_any_in_row(const struct tile_set *set, int row)
 {
     return memchr(&set->marks[row * set->columns], 1, (size_t)set->columns);
 }
+
+int tile_set_marked(const struct tile_set *set, int total)
+{
+    if (!set)
+        return total;
+    int marked = 0;
+    for (int i = 0; i < total; i++)
+        marked += set->marks[i];
+    return marked;
+}
+
+bool tile_set_next_span(const struct tile_set *set, int row, int columns, struct tile_span *span)
+{
+    const uint8_t *marks = set ? &set->marks[row * columns] : NULL;
+    span->first = span->end;
+    while (span->first < columns && marks && !marks[span->first])
+        span->first++;
+    span->end = span->first;
+    while (span->end < columns && (!marks || marks[span->end]))
+        span->end++;
+    return span->first < span->end;
+}

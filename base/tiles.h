@@ -39,3 +39,14 @@ void tile_set_mark(struct tile_set *set, struct rect area);
 
 bool tile_set_any(const struct tile_set *set);
 bool tile_set_any_in_row(const struct tile_set *set, int row);
+
+/* How many of `total` tiles are marked. NULL stands for all of them. */
+int tile_set_marked(const struct tile_set *set, int total);
+
+/* Marked tiles that lie side by side. */
+struct tile_span {
+    int first, end; /* columns */
+};
+
+/* Moves a span, which starts zeroed, to the next one in that row. NULL stands for all `columns`. */
+bool tile_set_next_span(const struct tile_set *set, int row, int columns, struct tile_span *span);

@@ -1,0 +1,147 @@
+#include "codec/cpu/avx2.h"
+#include "codec/cpu/kernels.h"
+
+ALWAYS_INLINE __m256i diff_lanes(__m256i pixels, __m256i baseline, __m256i unchanged,
+                                 enum diff_mode mode)
+{
+    if (mode == DIFF_HIGHLIGHT) {
+        __m256i pale = _mm256_add_epi32(_mm256_srli_epi32(luma_lanes(pixels, PIXELS_BGRX), 2),
+                                        each(HIGHLIGHT_PALEST));
+        return _mm256_blendv_epi8(each(HIGHLIGHT_COLOUR), gray_lanes(pale), unchanged);
+    }
+    __m256i difference = _mm256_subs_epu8(pixels, baseline);
+    if (mode == DIFF_ABSOLUTE)
+        difference |= _mm256_subs_epu8(baseline, pixels);
+    return _mm256_andnot_si256(unchanged, difference);
+}
+
+static struct row_diff diff_row_avx2(uint32_t *to, const uint32_t *picture,
+                                     const uint32_t *baseline, int count, int threshold,
+                                     enum diff_mode mode)
+{
+    struct row_diff row = {0};
+    __m256i zero = _mm256_setzero_si256(), largest = zero;
+    __m256i allowed = _mm256_set1_epi8((char)threshold);
+    for (int start = 0; start < count; start += 64) {
+        uint64_t changed = 0;
+        for (int x = start; x < min_int(start + 64, count); x += 8) {
+            __m256i a = load_some(picture + x, count - x), b = load_some(baseline + x, count - x);
+            __m256i distance = _mm256_subs_epu8(a, b) | _mm256_subs_epu8(b, a);
+            __m256i unchanged = _mm256_cmpeq_epi32(_mm256_subs_epu8(distance, allowed), zero);
+            largest = _mm256_max_epu8(largest, distance);
+            changed |= (uint64_t)(lane_bits(unchanged) ^ 0xff) << (x - start);
+            if (to)
+                store_some(to + x, diff_lanes(a, b, unchanged, mode), count - x);
+        }
+        if (!changed)
+            continue;
+        if (row.changed_pixels == 0)
+            row.first = start + bits_lowest(changed);
+        row.last = start + 63 - __builtin_clzll(changed);
+        row.changed_pixels += bits_count(changed);
+    }
+    uint8_t deltas[32];
+    store(deltas, largest);
+    for (int i = 0; i < 32; i++)
+        row.max_delta = max_int(row.max_delta, deltas[i]);
+    return row;
+}
+
+/* Exact: the operands are under 2^16, so rounding cannot carry a quotient up to a whole number. */
+ALWAYS_INLINE __m256i divide_lanes(__m256i dividend, __m256i divisor)
+{
+    return _mm256_cvttps_epi32(_mm256_div_ps(
+        _mm256_cvtepi32_ps(dividend), _mm256_cvtepi32_ps(_mm256_max_epi32(divisor, each(1)))));
+}
+
+ALWAYS_INLINE __m256i times(__m256i lanes, int factor)
+{
+    return _mm256_madd_epi16(lanes, each(factor));
+}
+
+struct hsv_lanes {
+    __m256i hue_step, saturation, value;
+};
+
+ALWAYS_INLINE struct hsv_lanes hsv_lanes_of(__m256i pixels)
+{
+    __m256i red = _mm256_srli_epi32(pixels, 16), blue = pixels & each(0xff);
+    __m256i green = _mm256_srli_epi32(pixels, 8) & each(0xff);
+    __m256i value = _mm256_max_epi32(_mm256_max_epi32(red, green), blue);
+    __m256i chroma = _mm256_sub_epi32(value, _mm256_min_epi32(_mm256_min_epi32(red, green), blue));
+    __m256i turn = _mm256_blendv_epi8(_mm256_add_epi32(_mm256_sub_epi32(red, green), times(chroma, 4)),
+                                      _mm256_add_epi32(_mm256_sub_epi32(blue, red), times(chroma, 2)),
+                                      _mm256_cmpeq_epi32(value, green));
+    __m256i from_red = _mm256_add_epi32(_mm256_sub_epi32(green, blue),
+                                        _mm256_cmpgt_epi32(blue, green) & times(chroma, 6));
+    turn = _mm256_blendv_epi8(turn, from_red, _mm256_cmpeq_epi32(value, red));
+    return (struct hsv_lanes){divide_lanes(times(turn, 8), times(chroma, 3)),
+                              divide_lanes(times(chroma, 255), value), value};
+}
+
+ALWAYS_INLINE __m256i segment_lanes(struct hsv_lanes hsv, struct segment_limits limits)
+{
+    __m256i cool = _mm256_cmpgt_epi32(hsv.hue_step, each(FIRST_COOL_HUE - 1)) &
+                   _mm256_cmpgt_epi32(each(FIRST_WARM_HUE), hsv.hue_step);
+    __m256i segment = _mm256_blendv_epi8(each(SEGMENT_WARM), each(SEGMENT_COOL), cool);
+    segment = _mm256_blendv_epi8(segment, each(SEGMENT_NEUTRAL),
+                                 _mm256_cmpgt_epi32(each(limits.neutral_below), hsv.saturation));
+    return _mm256_blendv_epi8(segment, each(SEGMENT_DARK),
+                              _mm256_cmpgt_epi32(each(limits.dark_below), hsv.value));
+}
+
+static void histogram_eight(struct histogram *sums, const uint32_t *eight,
+                            struct segment_limits limits)
+{
+    struct hsv_lanes hsv = hsv_lanes_of(load(eight));
+    uint32_t lumas[8], bins[8];
+    store(lumas, luma_lanes(load(eight), PIXELS_BGRX));
+    store(bins, times(hsv.hue_step, 16) | times(_mm256_srli_epi32(hsv.saturation, 6), 4) |
+                    _mm256_srli_epi32(hsv.value, 6));
+    for (int i = 0; i < 8; i++) {
+        uint32_t pixel = eight[i];
+        sums->red[red_of(pixel)]++;
+        sums->green[green_of(pixel)]++;
+        sums->blue[blue_of(pixel)]++;
+        sums->luma[lumas[i]]++;
+        sums->hsv[bins[i]]++;
+    }
+    __m256i segments = segment_lanes(hsv, limits);
+#pragma GCC unroll 4
+    for (int segment = 0; segment < SEGMENT_COUNT; segment++)
+        sums->segments[segment] +=
+            (uint32_t)bits_count(lane_bits(_mm256_cmpeq_epi32(segments, each(segment))));
+}
+
+static void histogram_row_avx2(struct histogram *sums, const uint32_t *row, int count,
+                               struct segment_limits limits)
+{
+    int x = 0;
+    while (x + 8 <= count) {
+        int flat = 0; /* counted at once, as increments of one bin wait for each other */
+        while (x + flat + 8 <= count && is_zero(load(row + x + flat) ^ each((int)row[x])))
+            flat += 8;
+        if (flat)
+            histogram_add(sums, row[x], (uint32_t)flat, limits);
+        else
+            histogram_eight(sums, row + x, limits);
+        x += max_int(flat, 8);
+    }
+    for (; x < count; x++)
+        histogram_add(sums, row[x], 1, limits);
+}
+
+static void segment_row_avx2(uint32_t *to, const uint32_t *row, int count,
+                             struct segment_limits limits)
+{
+    for (int x = 0; x < count; x += 8)
+        store_some(to + x, segment_lanes(hsv_lanes_of(load_some(row + x, count - x)), limits),
+                   count - x);
+}
+
+void analysis_kernels_avx2(struct cpu_kernels *kernels)
+{
+    kernels->diff_row = diff_row_avx2;
+    kernels->histogram_row = histogram_row_avx2;
+    kernels->segment_row = segment_row_avx2;
+}

@@ -1,0 +1,123 @@
+/* Codes one tile. The scalar and the AVX2 kernels each include this after defining equal_bits and
+ * write_literals, so that those inline. */
+#pragma once
+
+#include "codec/cpu/kernels.h"
+
+struct tile_matches {
+    struct matches rows[TILE_SIDE];
+    uint64_t all; /* a bit for each pixel of a row */
+};
+
+static inline uint64_t moved_bits(const struct tile_job *job, struct motion_vector vector, int y,
+                                  uint64_t inside)
+{
+    int old_y = job->tile.y + y + vector.dy;
+    if (!inside || old_y < 0 || old_y >= job->old->height)
+        return 0;
+    return inside & equal_bits(pixels_row(job->now, job->tile.y + y) + job->tile.x,
+                               pixels_row(job->old, old_y) + job->tile.x + vector.dx);
+}
+
+static inline uint64_t inside_bits(const struct tile_job *job, struct motion_vector vector)
+{
+    return bits_below(job->tile.width) &
+           moved_columns_inside(job->tile.x, vector.dx, job->old->width);
+}
+
+static inline bool moved_whole(const struct tile_job *job, struct motion_vector vector)
+{
+    uint64_t all = bits_below(job->tile.width), inside = inside_bits(job, vector);
+    for (int y = 0; y < job->tile.height; y++) {
+        if (moved_bits(job, vector, y, inside) != all)
+            return false;
+    }
+    return true;
+}
+
+static inline void match_in_place(const struct tile_job *job, struct tile_matches *matches)
+{
+    struct rect tile = job->tile;
+    uint64_t all = matches->all = bits_below(tile.width);
+    for (int y = 0; y < tile.height; y++) {
+        const uint32_t *row = pixels_row(job->now, tile.y + y) + tile.x;
+        struct matches *found = &matches->rows[y];
+        found->above = all & equal_bits(row, pixels_row(job->now, tile.y + y - 1) + tile.x);
+        found->left = found->above == all ? 0 : all & equal_bits(row, row - 1);
+        found->kept = job->old ? all & equal_bits(row, pixels_row(job->old, tile.y + y) + tile.x) : 0;
+        found->moved = 0;
+    }
+}
+
+/* Takes the cheapest vector, the earliest of equals, if any beats having none. */
+static inline struct motion_vector match_moved(const struct tile_job *job,
+                                               struct tile_matches *matches)
+{
+    int best_cost = 0;
+    for (int y = 0; y < job->tile.height; y++)
+        best_cost += row_cost(matches->rows[y], matches->all);
+    const struct motion_vector *best = NULL;
+    for (int i = 0; i < job->vectors->count; i++) {
+        const struct motion_vector *vector = &job->vectors->list[i];
+        uint64_t inside = inside_bits(job, *vector);
+        int cost = VECTOR_COST;
+        for (int y = 0; y < job->tile.height && cost < best_cost; y++) {
+            struct matches row = matches->rows[y];
+            if (row_matches_throughout(row, matches->all))
+                continue;
+            row.moved = moved_bits(job, *vector, y, inside);
+            cost += row_cost(row, matches->all);
+        }
+        if (cost < best_cost) {
+            best_cost = cost;
+            best = vector;
+        }
+    }
+    if (!best)
+        return (struct motion_vector){0, 0};
+    for (int y = 0; y < job->tile.height; y++)
+        matches->rows[y].moved = moved_bits(job, *best, y, inside_bits(job, *best));
+    return *best;
+}
+
+static inline void write_tile(const struct tile_job *job, const struct tile_matches *matches,
+                              struct tile_output *out)
+{
+    struct rect tile = job->tile;
+    struct matches whole = {0};
+    for (int y = 0; y < tile.height; y++) {
+        whole.above |= (uint64_t)(matches->rows[y].above == matches->all) << y;
+        whole.kept |= (uint64_t)(matches->rows[y].kept == matches->all) << y;
+        whole.moved |= (uint64_t)(matches->rows[y].moved == matches->all) << y;
+    }
+    uint8_t *runs = out->runs, *literals = out->literals;
+    for (int y = 0; y < tile.height;) {
+        if (matches_any(whole) >> y & 1) {
+            y = rows_write_run(whole, y, tile.height, runs++);
+            continue;
+        }
+        struct matches row = matches->rows[y];
+        runs += row_write_runs(row, tile.width, runs);
+        literals = write_literals(literals, pixels_row(job->now, tile.y + y) + tile.x,
+                                  matches->all & ~matches_any(row));
+        y++;
+    }
+    out->runs = runs;
+    out->literals = literals;
+}
+
+static void code_tile(const struct tile_job *job, struct tile_output *out)
+{
+    int vector_count = job->old ? job->vectors->count : 0;
+    for (int i = 0; i < vector_count; i++) {
+        if (moved_whole(job, job->vectors->list[i])) {
+            out->vector = job->vectors->list[i];
+            *out->runs++ = RUN_ROWS_MOVED << RUN_LENGTH_BITS | RUN_TO_END;
+            return;
+        }
+    }
+    struct tile_matches matches;
+    match_in_place(job, &matches);
+    out->vector = vector_count ? match_moved(job, &matches) : (struct motion_vector){0, 0};
+    write_tile(job, &matches, out);
+}

@@ -1,0 +1,109 @@
+#include "codec/cpu/cpu_engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void cpu_close(struct engine *engine)
+{
+    struct cpu_engine *cpu = cpu_engine_of(engine);
+    workers_free(cpu->workers);
+    bytes_free(&cpu->tables);
+    bytes_free(&cpu->bands);
+    free(cpu);
+}
+
+static int cpu_picture_new(struct engine *engine, struct pixels *out, int width, int height,
+                           struct error *err)
+{
+    (void)engine;
+    return pixels_allocate(out, width, height, err);
+}
+
+static void cpu_picture_free(struct engine *engine, struct pixels *picture)
+{
+    (void)engine;
+    pixels_free(picture);
+}
+
+static int cpu_read(struct engine *engine, const struct pixels *picture, const struct pixels *to,
+                    struct error *err)
+{
+    (void)engine;
+    (void)err;
+    for (int y = 0; y < picture->height; y++)
+        memcpy(pixels_row(to, y), pixels_row(picture, y), (size_t)picture->width * 4);
+    return 0;
+}
+
+static void cpu_pin(struct engine *engine, void *memory, size_t size)
+{
+    (void)engine;
+    (void)memory;
+    (void)size;
+}
+
+static void cpu_unpin(struct engine *engine, void *memory)
+{
+    (void)engine;
+    (void)memory;
+}
+
+static const struct engine_ops cpu_ops = {
+    .close = cpu_close,
+    .picture_new = cpu_picture_new,
+    .picture_free = cpu_picture_free,
+    .read = cpu_read,
+    .pin = cpu_pin,
+    .unpin = cpu_unpin,
+    .draw = cpu_draw,
+    .blend = cpu_blend,
+    .convert_yuv = cpu_convert_yuv,
+    .coder_new = cpu_coder_new,
+    .coder_free = cpu_coder_free,
+    .coder_submit = cpu_coder_submit,
+    .coder_submit_kept = cpu_coder_submit_kept,
+    .coder_collect = cpu_coder_collect,
+    .deflate_bands = cpu_deflate_bands,
+    .diff = cpu_diff,
+    .histogram = cpu_histogram,
+    .segment = cpu_segment,
+};
+
+/* Returns the name of the best kernels that this CPU can run. */
+static const char *use_vector_kernels(struct cpu_kernels *kernels)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+        draw_kernels_avx2(kernels);
+        analysis_kernels_avx2(kernels);
+        coder_kernels_avx2(kernels);
+        deflate_kernels_avx2(kernels);
+        return "avx2";
+    }
+#endif
+    (void)kernels;
+    return "scalar";
+}
+
+int engine_open_cpu(struct engine **out, bool vector, int threads, struct error *err)
+{
+    struct cpu_engine *cpu = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return error_no_memory(err);
+    draw_kernels_scalar(&cpu->kernels);
+    analysis_kernels_scalar(&cpu->kernels);
+    coder_kernels_scalar(&cpu->kernels);
+    deflate_kernels_scalar(&cpu->kernels);
+    cpu->engine = (struct engine){
+        .ops = &cpu_ops,
+        .name = vector ? use_vector_kernels(&cpu->kernels) : "scalar",
+        .device = "CPU",
+    };
+    int status = workers_new(&cpu->workers, threads, err);
+    if (status < 0) {
+        free(cpu);
+        return status;
+    }
+    *out = &cpu->engine;
+    return 0;
+}

@@ -1,0 +1,166 @@
+/* Copies, scales and grays pictures, one row of tiles to a job. */
+#include <string.h>
+
+#include "codec/cpu/cpu_engine.h"
+
+#define MAX_COLUMNS (PICTURE_MAX_SIDE / TILE_SIDE + 1)
+
+struct draw_job {
+    const struct cpu_kernels *kernels;
+    const struct drawing *drawing;
+    bool scales;
+    struct area_axis across, down;
+    struct row_mix row_mix; /* for the whole width, with no columns yet */
+};
+
+struct draw_scratch {
+    uint32_t row[PICTURE_MAX_SIDE + 1];
+    uint16_t columns[(2 * PICTURE_MAX_SIDE + 2) * 4]; /* zero weights may reach past the row */
+    int16_t column_weights[PICTURE_MAX_SIDE + 1];
+};
+
+static int build_row_mix(struct cpu_engine *cpu, struct draw_job *job, struct error *err)
+{
+    int width = job->drawing->to.width, groups = divide_up(width, 8), taps = 1;
+    for (int x = 0; x < width; x++)
+        taps = max_int(taps, area_end(job->across, x) - area_first(job->across, x));
+    int pairs = divide_up(taps, 2);
+    size_t weights_bytes = (size_t)groups * (size_t)pairs * sizeof(struct mix_weights);
+    size_t firsts_bytes = (size_t)groups * 8 * sizeof(int32_t);
+    int status = bytes_reserve(&cpu->tables, weights_bytes + firsts_bytes, err);
+    if (status < 0)
+        return status;
+    memset(cpu->tables.data, 0, weights_bytes + firsts_bytes);
+    struct mix_weights *weights = (struct mix_weights *)cpu->tables.data;
+    int32_t *firsts = (int32_t *)(cpu->tables.data + weights_bytes);
+    for (int x = 0; x < width; x++) {
+        int first = firsts[x] = area_first(job->across, x);
+        for (int tap = 0, count = area_end(job->across, x) - first; tap < count; tap++)
+            weights[x / 8 * pairs + tap / 2].of[x % 8][tap % 2] =
+                (int16_t)area_weight(job->across, x, first + tap);
+    }
+    job->row_mix = (struct row_mix){NULL, firsts, weights, pairs, job->across.reciprocal};
+    return 0;
+}
+
+static void scale_row(const struct draw_job *job, struct draw_scratch *scratch, int x, int y,
+                      int count)
+{
+    const struct pixels *from = &job->drawing->from;
+    int top = area_first(job->down, y), rows = area_end(job->down, y) - top;
+    for (int i = 0; i < rows; i++)
+        scratch->column_weights[i] = (int16_t)area_weight(job->down, y, top + i);
+    int left = job->row_mix.firsts[x];
+    struct column_mix columns = {(const uint8_t *)(pixels_row(from, top) + left), from->pitch_bytes,
+                                 scratch->column_weights, rows, job->down.reciprocal};
+    job->kernels->mix_columns(&scratch->columns[4 * left], &columns,
+                              area_end(job->across, x + count - 1) - left);
+
+    struct row_mix row = job->row_mix;
+    row.columns = scratch->columns;
+    row.firsts += x;
+    row.weights += x / 8 * row.pairs;
+    job->kernels->mix_row(scratch->row, &row, count);
+}
+
+static void draw_row(const struct draw_job *job, struct draw_scratch *scratch, int y,
+                     struct tile_span span, uint8_t *tile_states)
+{
+    const struct drawing *drawing = job->drawing;
+    int x = span.first * TILE_SIDE;
+    uint32_t *to = pixels_row(&drawing->to, y) + x;
+    struct row_to_take row = {
+        .to = to,
+        .from = job->scales ? scratch->row : pixels_row(&drawing->from, y) + x,
+        .against = to,
+        .count = min_int(span.end * TILE_SIDE, drawing->to.width) - x,
+        .order = drawing->from.order,
+        .tile_states = &tile_states[span.first],
+    };
+    if (job->scales)
+        scale_row(job, scratch, x, y, row.count);
+    if (drawing->gray) {
+        job->kernels->gray_row(scratch->row, row.from, row.count, row.order);
+        row.from = scratch->row;
+    }
+    job->kernels->take_row(&row);
+}
+
+static void draw_tile_row(void *context, int tile_row, void *scratch)
+{
+    const struct draw_job *job = context;
+    const struct drawing *drawing = job->drawing;
+    int columns = tiles_across(drawing->to.width);
+    uint8_t states[MAX_COLUMNS];
+    memset(states, drawing->changed ? 0 : TILE_CHANGED, (size_t)columns);
+    int top = tile_row * TILE_SIDE, bottom = min_int(top + TILE_SIDE, drawing->to.height);
+    for (struct tile_span span = {0}; tile_set_next_span(drawing->wanted, tile_row, columns, &span);) {
+        for (int y = top; y < bottom; y++)
+            draw_row(job, scratch, y, span, states);
+    }
+    if (drawing->changed)
+        memcpy(&drawing->changed->marks[tile_row * columns], states, (size_t)columns);
+}
+
+int cpu_draw(struct engine *engine, const struct drawing *drawing, struct error *err)
+{
+    struct cpu_engine *cpu = cpu_engine_of(engine);
+    const struct pixels *from = &drawing->from, *to = &drawing->to;
+    struct draw_job job = {
+        .kernels = &cpu->kernels,
+        .drawing = drawing,
+        .scales = !pixels_same_size(from, to),
+        .across = area_axis_for(from->width, to->width),
+        .down = area_axis_for(from->height, to->height),
+    };
+    int status = job.scales ? build_row_mix(cpu, &job, err) : 0;
+    if (status < 0)
+        return status;
+    int rows = tiles_across(to->height), tiles = rows * tiles_across(to->width);
+    int64_t pixels = max_int(from->width * from->height, to->width * to->height);
+    pixels = pixels * tile_set_marked(drawing->wanted, tiles) / tiles;
+    struct jobs jobs = {draw_tile_row, &job, rows, sizeof(struct draw_scratch),
+                        workers_threads_for(cpu->workers, pixels)};
+    return workers_run(cpu->workers, &jobs, err);
+}
+
+int cpu_blend(struct engine *engine, const struct pixels *to, const struct cursor *cursor,
+              struct error *err)
+{
+    (void)engine;
+    (void)err;
+    struct rect place = cursor->place, shown = rect_intersect(place, pixels_bounds(to));
+    for (int y = shown.y; y < shown.y + shown.height; y++) {
+        uint32_t *row = pixels_row(to, y);
+        for (int x = shown.x; x < shown.x + shown.width; x++)
+            row[x] = blend_pixel(row[x], cursor->argb[(y - place.y) * place.width + x - place.x]);
+    }
+    return 0;
+}
+
+struct yuv_job {
+    const struct cpu_kernels *kernels;
+    const struct pixels *to;
+    const struct yuv_planes *from;
+};
+
+static void convert_tile_row(void *context, int tile_row, void *scratch)
+{
+    (void)scratch;
+    const struct yuv_job *job = context;
+    struct rect visible = job->from->visible;
+    for (int y = tile_row * TILE_SIDE; y < min_int((tile_row + 1) * TILE_SIDE, visible.height); y++) {
+        struct yuv_row row = yuv_row_of(job->from, visible.y + y);
+        job->kernels->yuv_row(pixels_row(job->to, y), &row, visible.x, visible.width);
+    }
+}
+
+int cpu_convert_yuv(struct engine *engine, const struct pixels *to, const struct yuv_planes *from,
+                    struct error *err)
+{
+    struct cpu_engine *cpu = cpu_engine_of(engine);
+    struct yuv_job job = {&cpu->kernels, to, from};
+    struct jobs jobs = {convert_tile_row, &job, tiles_across(to->height), 0,
+                        workers_threads_for(cpu->workers, (int64_t)to->width * to->height)};
+    return workers_run(cpu->workers, &jobs, err);
+}

@@ -1,0 +1,123 @@
+/* The CPU engine's inner loops. The scalar ones define the result, and the AVX2 ones match them. */
+#pragma once
+
+#include "codec/rules/area.h"
+#include "codec/rules/colour.h"
+#include "codec/rules/motion.h"
+#include "codec/rules/runs.h"
+
+/* What take_row knows of a tile. */
+#define TILE_CHANGED 1
+#define TILE_STALE 2 /* `to` differs from `against` here, so it needs storing in any case */
+
+/* Cleans `count` pixels of any order into `to`, and marks each tile in which they differ from
+ * `against`, which may be `to` itself. The row starts at a tile's edge. */
+struct row_to_take {
+    uint32_t *to;
+    const uint32_t *from, *against;
+    int count;
+    enum pixel_order order;
+    uint8_t *tile_states;
+};
+
+/* Weights for mixing along a row, two source pixels at a time, for 8 result pixels. */
+struct mix_weights {
+    int16_t of[8][2];
+};
+
+struct row_mix {
+    const uint16_t *columns;           /* four channels for each source pixel */
+    const int32_t *firsts;             /* the first source pixel under each result pixel */
+    const struct mix_weights *weights; /* `pairs` of them for every 8 result pixels */
+    int pairs;
+    uint32_t reciprocal;
+};
+
+/* The rows under one result row. */
+struct column_mix {
+    const uint8_t *top;
+    ptrdiff_t pitch_bytes;
+    const int16_t *weights;
+    int rows;
+    uint32_t reciprocal;
+};
+
+static inline uint16_t column_mix_channel(const struct column_mix *mix, int byte)
+{
+    uint32_t sum = 0;
+    for (int row = 0; row < mix->rows; row++)
+        sum += (uint32_t)mix->weights[row] * mix->top[row * mix->pitch_bytes + byte];
+    return (uint16_t)area_finish_column(sum, mix->reciprocal);
+}
+
+struct row_diff {
+    int changed_pixels, max_delta;
+    int first, last; /* changed pixels, if there are any */
+};
+
+static inline void histogram_add(struct histogram *sums, uint32_t pixel, uint32_t times,
+                                 struct segment_limits limits)
+{
+    struct hsv hsv = hsv_of(pixel);
+    sums->red[red_of(pixel)] += times;
+    sums->green[green_of(pixel)] += times;
+    sums->blue[blue_of(pixel)] += times;
+    sums->luma[luma_of(pixel)] += times;
+    sums->hsv[hsv_bin(hsv)] += times;
+    sums->segments[segment_of(hsv, limits)] += times;
+}
+
+/* A tile of a coder's picture, which has a margin: every row can be read to the full tile width,
+ * and the pixels left of and above the picture are black. */
+struct tile_job {
+    const struct pixels *now;
+    const struct pixels *old; /* NULL to use no earlier picture */
+    const struct motion_vectors *vectors;
+    struct rect tile;
+};
+
+struct tile_output {
+    uint8_t *runs, *literals; /* both move on; the literals need 32 spare bytes after them */
+    struct motion_vector vector;
+};
+
+struct band_job {
+    const struct pixels *pixels;
+    enum png_samples samples;
+    int band;
+    void *scratch; /* band_scratch_bytes */
+    uint8_t *out;  /* png_band_max_bytes */
+};
+
+struct cpu_kernels {
+    void (*take_row)(const struct row_to_take *row);
+    void (*gray_row)(uint32_t *to, const uint32_t *from, int count, enum pixel_order order);
+    void (*mix_columns)(uint16_t *to, const struct column_mix *mix, int count);
+    /* Works in eights: `to` and the tables must reach to the next multiple. */
+    void (*mix_row)(uint32_t *to, const struct row_mix *mix, int count);
+    void (*yuv_row)(uint32_t *to, const struct yuv_row *from, int first_x, int count);
+
+    /* `to` may be NULL. */
+    struct row_diff (*diff_row)(uint32_t *to, const uint32_t *picture, const uint32_t *baseline,
+                                int count, int threshold, enum diff_mode mode);
+    void (*histogram_row)(struct histogram *sums, const uint32_t *row, int count,
+                          struct segment_limits limits);
+    void (*segment_row)(uint32_t *to, const uint32_t *row, int count, struct segment_limits limits);
+
+    /* Which of a tile row's 64 places are anchors. It stores their hashes. */
+    uint64_t (*find_anchors)(const uint32_t *row, uint32_t *hashes);
+    void (*code_tile)(const struct tile_job *job, struct tile_output *out);
+
+    struct deflated_band (*deflate_band)(const struct band_job *job);
+};
+
+/* Each of these sets its own part of the table. */
+void draw_kernels_scalar(struct cpu_kernels *kernels);
+void analysis_kernels_scalar(struct cpu_kernels *kernels);
+void coder_kernels_scalar(struct cpu_kernels *kernels);
+void deflate_kernels_scalar(struct cpu_kernels *kernels);
+
+void draw_kernels_avx2(struct cpu_kernels *kernels);
+void analysis_kernels_avx2(struct cpu_kernels *kernels);
+void coder_kernels_avx2(struct cpu_kernels *kernels);
+void deflate_kernels_avx2(struct cpu_kernels *kernels);

@@ -1,0 +1,30 @@
+/* Spreads numbered jobs over threads. The calling thread works too. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct workers;
+
+/* `scratch` is the running thread's own memory, aligned to a cache line. */
+typedef void job_function(void *context, int job, void *scratch);
+
+struct jobs {
+    job_function *run;
+    void *context;
+    int count;
+    size_t scratch_bytes;
+    int threads; /* at most this many, from workers_threads_for */
+};
+
+/* `threads` is 0 for as many as the process may use. They start when they are first needed. */
+int workers_new(struct workers **out, int threads, struct error *err);
+void workers_free(struct workers *workers);
+
+/* How many threads pay for themselves on so many pixels: one, for a small change. */
+int workers_threads_for(const struct workers *workers, int64_t pixels);
+
+/* Returns when all jobs are done. With one thread they run in order. */
+int workers_run(struct workers *workers, const struct jobs *jobs, struct error *err);

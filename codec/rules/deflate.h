@@ -1,0 +1,127 @@
+/* The symbols of deflate (RFC 1951) and the filters of PNG, as every engine uses them. */
+#pragma once
+
+#include "base/bits.h"
+#include "codec/engine.h"
+
+#define DEFLATE_WINDOW_BYTES 32768
+#define DEFLATE_MIN_MATCH 3
+#define DEFLATE_MAX_MATCH 258
+#define END_OF_BLOCK 256
+#define LITLEN_SYMBOLS 286
+#define DISTANCE_SYMBOLS 30
+#define ADLER_MODULUS 65521
+
+enum png_filter {
+    PNG_FILTER_NONE = 0,
+    PNG_FILTER_PAETH = 4,
+};
+
+/* A length or a distance: a symbol, then some bits as they are. */
+struct deflate_symbol {
+    int symbol, extra_bits, extra;
+};
+
+PORTABLE struct deflate_symbol length_symbol(int length)
+{
+    int above = length - DEFLATE_MIN_MATCH;
+    int extra_bits = bits_highest((uint32_t)above | 4) - 2;
+    struct deflate_symbol coded = {257 + 4 * extra_bits + (above >> extra_bits), extra_bits,
+                                   above & ((1 << extra_bits) - 1)};
+    struct deflate_symbol longest = {285, 0, 0};
+    return length == DEFLATE_MAX_MATCH ? longest : coded;
+}
+
+PORTABLE struct deflate_symbol distance_symbol(int distance)
+{
+    int above = distance - 1;
+    int extra_bits = bits_highest((uint32_t)above | 2) - 1;
+    struct deflate_symbol coded = {2 * extra_bits + (above >> extra_bits), extra_bits,
+                                   above & ((1 << extra_bits) - 1)};
+    return coded;
+}
+
+PORTABLE int png_pixel_bytes(enum png_samples samples)
+{
+    return samples == PNG_SAMPLES_RGB ? 3 : 1;
+}
+
+/* With its filter byte. */
+PORTABLE int png_row_bytes(int width, enum png_samples samples)
+{
+    return 1 + width * png_pixel_bytes(samples);
+}
+
+PORTABLE int png_band_rows(int band, int height)
+{
+    return min_int(PNG_BAND_ROWS, height - band * PNG_BAND_ROWS);
+}
+
+/* No code is longer than 15 bits, and no match of three bytes longer than 48. */
+PORTABLE size_t png_band_max_bytes(int width, enum png_samples samples)
+{
+    return (size_t)png_row_bytes(width, samples) * PNG_BAND_ROWS * 2 + 1024;
+}
+
+/* A pixel as the file holds it, first byte lowest. */
+PORTABLE uint32_t png_sample(uint32_t pixel, enum pixel_order order, enum png_samples samples)
+{
+    if (samples == PNG_SAMPLES_BLUE)
+        return pixel_clean(pixel, order) & 0xff;
+    return pixel_clean(pixel, order == PIXELS_RGBX ? PIXELS_BGRX : PIXELS_RGBX);
+}
+
+PORTABLE uint32_t paeth_residual(uint32_t sample, uint32_t left, uint32_t above, uint32_t corner)
+{
+    uint32_t residual = 0;
+    for (int shift = 0; shift < 24; shift += 8) {
+        int a = (int)(left >> shift & 0xff), b = (int)(above >> shift & 0xff);
+        int c = (int)(corner >> shift & 0xff);
+        int from_a = max_int(b - c, c - b), from_b = max_int(a - c, c - a);
+        int from_c = max_int(a + b - 2 * c, 2 * c - a - b);
+        int guess = from_a <= from_b && from_a <= from_c ? a : from_b <= from_c ? b : c;
+        residual |= (((sample >> shift) - (uint32_t)guess) & 0xff) << shift;
+    }
+    return residual;
+}
+
+/* The rows of a band that decide its filter. */
+#define FILTER_TRIAL_STEP 16
+#define FILTER_TRIAL_FIRST 5
+
+/* Roughly the bits that the Paeth filter saves on one pixel. It wins on photographs and gradients.
+ * It loses on text, whose few colours and repeated shapes match best as they are. */
+PORTABLE int paeth_gain(uint32_t sample, uint32_t left, uint32_t above, uint32_t residual,
+                        enum png_samples samples)
+{
+    int gain = sample == left || sample == above ? 0 : 5 * png_pixel_bytes(samples);
+    if (residual == 0)
+        return gain;
+    for (int shift = 0; shift < 8 * png_pixel_bytes(samples); shift += 8) {
+        int signed_byte = (int)((residual >> shift ^ 0x80) & 0xff) - 0x80;
+        gain -= 2 + bits_highest((uint32_t)max_int(signed_byte, -signed_byte) << 1 | 1);
+    }
+    return gain;
+}
+
+/* Adler-32 sums of one row, before any modulus: of its bytes, and of each byte times its distance
+ * from the row's end, the last counting once. */
+struct row_sums {
+    uint64_t plain, weighted;
+};
+
+PORTABLE uint32_t adler_add_row(uint32_t adler, struct row_sums sums, int row_bytes)
+{
+    uint64_t low = adler & 0xffff;
+    uint64_t high = (adler >> 16) + low * (uint64_t)row_bytes + sums.weighted;
+    return (uint32_t)(high % ADLER_MODULUS << 16 | (low + sums.plain) % ADLER_MODULUS);
+}
+
+/* Adds the sample that starts `bytes_left` from the row's end. */
+PORTABLE void row_sums_add(struct row_sums *sums, uint32_t sample, int bytes_left)
+{
+    uint32_t second = sample >> 8 & 0xff, third = sample >> 16;
+    uint32_t total = (sample & 0xff) + second + third;
+    sums->plain += total;
+    sums->weighted += total * (uint32_t)bytes_left - second - 2 * third;
+}
