@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-static void text_list_free(struct text_list *list)
+void text_list_free(struct text_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
     free(list->items);
+    *list = (struct text_list){0};
 }
 
 void settings_free(struct settings *settings)
@@ -45,6 +46,12 @@ struct source_options settings_source_options(const struct settings *settings)
         .fps = view->fps,
         .cancel_fd = -1,
     };
+}
+
+int settings_open_engine(const struct settings *settings, struct engine **out, struct error *err)
+{
+    struct error fallback;
+    return engine_open(out, settings->engine, settings->gpu, settings->threads, &fallback, err);
 }
 
 bool settings_confined(const struct settings *settings)

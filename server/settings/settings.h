@@ -47,6 +47,7 @@ struct settings {
     double constant_fps; /* 0 for each picture once */
 };
 
+void text_list_free(struct text_list *list);
 void settings_free(struct settings *settings);
 
 /* The view of a request that says nothing, for view_params_parse to lay a request over. It has no
@@ -56,6 +57,9 @@ struct view_params settings_default_view(const struct settings *settings, bool s
 /* The source that the settings describe, within their --crop, --monitor or --window. It borrows
  * from the settings. It is not paced, and has no cancel_fd and no watcher. */
 struct source_options settings_source_options(const struct settings *settings);
+
+/* For a command that has no place to say why `auto` passed over the GPU. */
+int settings_open_engine(const struct settings *settings, struct engine **out, struct error *err);
 
 /* Whether there is a --crop, --monitor or --window. */
 bool settings_confined(const struct settings *settings);

@@ -4,6 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
+struct span span_of(const char *text)
+{
+    return (struct span){text, strlen(text)};
+}
+
 struct span span_trimmed(const char *text)
 {
     while (isspace((unsigned char)*text))

@@ -10,6 +10,8 @@ struct span {
     size_t length;
 };
 
+struct span span_of(const char *text);
+
 /* All of `text` but the white space around it. */
 struct span span_trimmed(const char *text);
 

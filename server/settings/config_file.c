@@ -1,0 +1,148 @@
+#include "server/settings/config_file.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <string.h>
+
+/* jansson keeps no positions, so once it has accepted the whole text, the members are read again
+ * one by one, counting lines. */
+struct reader {
+    struct layer *layer;
+    enum command command;
+    const char *at, *end;
+    int line;
+    struct layer keys; /* those met so far, whichever command they are for */
+};
+
+static void advance(struct reader *reader, size_t count)
+{
+    for (; count > 0; count--)
+        reader->line += *reader->at++ == '\n';
+}
+
+static void skip_punctuation(struct reader *reader, const char *marks)
+{
+    advance(reader, (size_t)(span_trimmed(reader->at).start - reader->at));
+    advance(reader, strspn(reader->at, marks));
+    advance(reader, strspn(reader->at, " \t\r\n"));
+}
+
+static json_t *take_json(struct reader *reader)
+{
+    json_error_t where;
+    json_t *json = json_loadb(reader->at, (size_t)(reader->end - reader->at),
+                              JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &where);
+    if (json)
+        advance(reader, (size_t)where.position);
+    return json;
+}
+
+static int add_value(struct layer *layer, const struct option_spec *option, const json_t *value,
+                     int line, struct error *err)
+{
+    char number[32];
+    const char *text = json_string_value(value);
+    if (json_is_number(value) && option->kind != OPTION_SECRET) {
+        snprintf(number, sizeof number, "%.15g", json_number_value(value));
+        text = number;
+    } else if (json_is_boolean(value) && !option->argument) {
+        text = json_is_true(value) ? "true" : "false";
+    }
+    /* An empty text would turn a switch on. */
+    if (text && (option->argument || span_trimmed(text).length > 0))
+        return layer_add(layer, option, span_of(text), line, err);
+    if (!option->argument)
+        return error_set(err, -EINVAL, "%s:%d: %s must be true or false", layer->path, line,
+                         option->name);
+    return error_set(err, -EINVAL, "%s:%d: %s must be written as \"%s\"%s", layer->path, line,
+                     option->name, option->argument,
+                     option_is_list(option) ? " or a list of those" : "");
+}
+
+static int add_values(struct layer *layer, const struct option_spec *option, const json_t *value,
+                      int line, struct error *err)
+{
+    if (!option_is_list(option) || !json_is_array(value))
+        return add_value(layer, option, value, line, err);
+    int status = 0;
+    for (size_t i = 0; i < json_array_size(value) && status == 0; i++)
+        status = add_value(layer, option, json_array_get(value, i), line, err);
+    return status;
+}
+
+static int refuse_key(const char *path, int line, const char *key, struct error *err)
+{
+    const char *nearest = option_nearest(span_trimmed(key));
+    if (nearest)
+        return error_set(err, -EINVAL, "%s:%d: unknown key \"%.60s\"; did you mean \"%s\"?", path,
+                         line, key, nearest);
+    return error_set(err, -EINVAL,
+                     "%s:%d: unknown key \"%.60s\"; tilecast --help lists the settings", path, line,
+                     key);
+}
+
+static int add_member(struct reader *reader, const char *key, const json_t *value, int line,
+                      struct error *err)
+{
+    const char *path = reader->layer->path;
+    const struct option_spec *option = option_find(span_trimmed(key), COMMAND_SERVE);
+    if (!option)
+        return refuse_key(path, line, key, err);
+    if (option->flag_only || option->kind == OPTION_ACTION)
+        return error_set(err, -EINVAL, "%s:%d: %s cannot be set in a file: give it as --%s", path,
+                         line, option->name, option->name);
+    const struct assignment *earlier = layer_find(&reader->keys, option->name);
+    if (earlier)
+        return error_set(err, -EINVAL, "%s:%d: %s is already set on line %d", path, line,
+                         option->name, earlier->line);
+    int status = layer_add(&reader->keys, option, span_of(key), line, err);
+    if (status < 0 || json_is_null(value) || !option_is_for(option, reader->command))
+        return status;
+    return add_values(reader->layer, option, value, line, err);
+}
+
+static int read_member(struct reader *reader, struct error *err)
+{
+    int line = reader->line;
+    json_t *key = take_json(reader);
+    skip_punctuation(reader, ":");
+    json_t *value = take_json(reader);
+    skip_punctuation(reader, ",");
+    int status = key && value ? add_member(reader, json_string_value(key), value, line, err)
+                              : error_no_memory(err);
+    json_decref(key);
+    json_decref(value);
+    return status;
+}
+
+static int check_syntax(const char *path, const char *text, struct error *err)
+{
+    json_error_t fault;
+    json_t *root = json_loads(text, 0, &fault);
+    bool parsed = root != NULL, is_object = json_is_object(root);
+    json_decref(root);
+    if (is_object)
+        return 0;
+    if (parsed)
+        return error_set(err, -EINVAL, "%s:1: expected an object, such as {\"fps\": 30}", path);
+    /* jansson quotes the text at the fault, which must not put a token in the log. */
+    char *quote = strstr(fault.text, " near '");
+    if (quote && strcasestr(text, "token"))
+        *quote = '\0';
+    return error_set(err, -EINVAL, "%s:%d:%d: not valid JSON: %s", path, fault.line, fault.column,
+                     fault.text);
+}
+
+int config_file_parse(struct layer *layer, const char *text, enum command command,
+                      struct error *err)
+{
+    int status = check_syntax(layer->path, text, err);
+    if (status < 0)
+        return status;
+    struct reader reader = {layer, command, text, text + strlen(text), .line = 1};
+    skip_punctuation(&reader, "{");
+    while (status == 0 && *reader.at == '"')
+        status = read_member(&reader, err);
+    layer_free(&reader.keys);
+    return status;
+}

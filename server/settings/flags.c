@@ -1,0 +1,188 @@
+#include "server/settings/flags.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/settings/values.h"
+
+/* What getopt_long returns besides a letter. */
+enum {
+    FOUND_LONG_FLAG = 0,
+    FOUND_WORD = 1,
+    FOUND_NO_VALUE = ':',
+    FOUND_UNKNOWN = '?',
+};
+
+struct grammar {
+    struct option *flags;
+    char letters[64];
+};
+
+/* The words that are not flags: the command, then its operands, then one too many. */
+struct words {
+    const char *list[COMMAND_MAX_OPERANDS + 2];
+    int count;
+};
+
+static int grammar_build(struct grammar *grammar, struct error *err)
+{
+    size_t count = 0;
+    while (option_specs[count].name)
+        count++;
+    /* "-" keeps the words in their places, and ":" leaves the messages to us. */
+    *grammar = (struct grammar){calloc(count + 1, sizeof *grammar->flags), "-:"};
+    if (!grammar->flags)
+        return error_no_memory(err);
+    char *letter = strchr(grammar->letters, '\0');
+    for (size_t i = 0; i < count; i++) {
+        const struct option_spec *option = &option_specs[i];
+        grammar->flags[i].name = option->name;
+        grammar->flags[i].has_arg = option->argument ? required_argument : optional_argument;
+        if (option->letter)
+            *letter++ = option->letter;
+        if (option->letter && option->argument)
+            *letter++ = ':';
+    }
+    return 0;
+}
+
+static int refuse_flag(struct span flag, struct error *err)
+{
+    const char *nearest = option_nearest(
+        (struct span){flag.start + strspn(flag.start, "-"), flag.length - strspn(flag.start, "-")});
+    if (nearest)
+        return error_set(err, -EINVAL, "unknown option %.*s; did you mean --%s?", (int)flag.length,
+                         flag.start, nearest);
+    return error_set(err, -EINVAL, "unknown option %.*s; tilecast --help lists them",
+                     (int)flag.length, flag.start);
+}
+
+/* getopt_long also takes abbreviations. We do not, because any new option could break one. */
+static const struct option_spec *identify(int found, struct span flag)
+{
+    if (found == FOUND_UNKNOWN)
+        return NULL;
+    if (span_skip(&flag, "--"))
+        return option_find(flag, COMMAND_SERVE);
+    if (span_skip(&flag, "-") && option_find(flag, COMMAND_SERVE))
+        return NULL; /* -output is not -o utput */
+    const struct option_spec *option = option_specs;
+    while (option->letter != (found == FOUND_NO_VALUE ? optopt : found))
+        option++;
+    return option;
+}
+
+static int add_flag(struct layer *layer, int found, char *typed, struct error *err)
+{
+    struct span flag = {typed, strcspn(typed, "=")};
+    const struct option_spec *option = identify(found, flag);
+    if (!option)
+        return refuse_flag(flag, err);
+    /* As in `--token $UNSET --listen ...`, where the next flag would pass for the value. */
+    bool took_next_flag = optarg && !typed[flag.length] && strncmp(optarg, "--", 2) == 0;
+    if (found == FOUND_NO_VALUE || took_next_flag)
+        return error_set(err, -EINVAL, "%s needs a value: %s %s", typed, typed, option->argument);
+    int status = layer_add(layer, option, span_of(optarg ? optarg : ""), 0, err);
+    if (optarg && option->kind == OPTION_SECRET)
+        memset(optarg, '*', strlen(optarg));
+    return status;
+}
+
+static void add_word(struct words *words, const char *word)
+{
+    if (words->count < (int)COUNT_OF(words->list))
+        words->list[words->count++] = word;
+}
+
+static int scan(struct layer *layer, struct words *words, int argc, char **argv, struct error *err)
+{
+    struct grammar grammar;
+    int status = grammar_build(&grammar, err);
+    optind = 0;
+    while (status == 0) {
+        char *typed = argv[max_int(optind, 1)];
+        int found = getopt_long(argc, argv, grammar.letters, grammar.flags, NULL);
+        if (found == -1)
+            break;
+        if (found == FOUND_WORD)
+            add_word(words, typed);
+        else
+            status = add_flag(layer, found, typed, err);
+    }
+    for (int i = optind; status == 0 && i < argc; i++) /* after -- */
+        add_word(words, argv[i]);
+    free(grammar.flags);
+    return status;
+}
+
+static int refuse_word(const char *word, const char *problem, struct error *err)
+{
+    bool unused;
+    if (*word && value_bool("", word, &unused, err) > 0)
+        return error_set(err, -EINVAL,
+                         "%s \"%s\"; a switch takes its value with =, as in --gray=%s", problem,
+                         word, word);
+    return error_set(err, -EINVAL, "%s \"%s\"; see tilecast --help", problem, word);
+}
+
+static int take_command(struct invocation *invocation, const char *word, struct error *err)
+{
+    for (enum command command = 0; command < COMMAND_COUNT; command++) {
+        if (span_is(span_trimmed(word), command_specs[command].name)) {
+            invocation->command = command;
+            invocation->command_given = true;
+            return 0;
+        }
+    }
+    return refuse_word(word, "unknown command", err);
+}
+
+static int take_operands(struct invocation *invocation, const char *const *operands, int count,
+                         struct error *err)
+{
+    const struct command_spec *command = &command_specs[invocation->command];
+    if (count > command->operand_count)
+        return refuse_word(operands[command->operand_count], "unexpected argument", err);
+    if (count < command->operand_count)
+        return error_set(err, -EINVAL, "a file is missing: tilecast %s %s", command->name,
+                         command->arguments);
+    for (int i = 0; i < count; i++)
+        invocation->operands[i] = operands[i];
+    return 0;
+}
+
+/* The command may come after its flags, so they are matched to it last. */
+static int match_flags(struct layer *layer, enum command command, struct error *err)
+{
+    for (size_t i = 0; i < layer->count; i++) {
+        const char *name = layer->assignments[i].option->name;
+        const struct option_spec *option = option_find(span_of(name), command);
+        if (!option_is_for(option, command))
+            return error_set(err, -EINVAL, "%s has no option --%s; see tilecast %s --help",
+                             command_specs[command].name, name, command_specs[command].name);
+        layer->assignments[i].option = option;
+    }
+    return 0;
+}
+
+int flags_parse(struct invocation *invocation, struct layer *layer, int argc, char **argv,
+                struct error *err)
+{
+    struct words words = {0};
+    int status = scan(layer, &words, argc, argv, err);
+    if (status < 0)
+        return status;
+    bool help_word = words.count > 0 && strcmp(words.list[0], "help") == 0;
+    invocation->wants_help = help_word || layer_find(layer, "help");
+    invocation->wants_version = layer_find(layer, "version") != NULL;
+
+    int used = help_word;
+    if (used < words.count)
+        status = take_command(invocation, words.list[used++], err);
+    if (status < 0 || invocation->wants_help || invocation->wants_version)
+        return status;
+    status = take_operands(invocation, words.list + used, words.count - used, err);
+    return status < 0 ? status : match_flags(layer, invocation->command, err);
+}

@@ -1,0 +1,103 @@
+#include "server/settings/invocation.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "server/settings/config_file.h"
+#include "server/settings/flags.h"
+#include "server/settings/store.h"
+#include "server/settings/whole_file.h"
+
+static int read_config(struct layer *file, const struct assignment *config, enum command command,
+                       struct error *err)
+{
+    if (!config)
+        return 0;
+    char *text;
+    file->path = config->text;
+    int status = whole_file_text(file->path, &text, err);
+    if (status < 0)
+        return error_set(err, status, "config: %s", err->text);
+    status = config_file_parse(file, text, command, err);
+    free(text);
+    return status;
+}
+
+static int apply_layers(struct settings *settings, const struct layer *flags, enum command command,
+                        struct error *err)
+{
+    struct layer presets = {.origin = LAYER_FLAGS};
+    struct layer file = {.origin = LAYER_FILE};
+    struct layer environment = {.origin = LAYER_ENVIRONMENT};
+    int status = layer_read_presets(&presets, command, err);
+    if (status == 0)
+        status = layer_read_environment(&environment, command, err);
+    if (status == 0) {
+        const struct assignment *config = layer_find(flags, "config");
+        status =
+            read_config(&file, config ? config : layer_find(&environment, "config"), command, err);
+    }
+    const struct layer *weakest_first[] = {&presets, &file, &environment, flags};
+    for (size_t i = 0; i < COUNT_OF(weakest_first) && status == 0; i++)
+        status = layer_apply(weakest_first[i], settings, err);
+    layer_free(&presets);
+    layer_free(&file);
+    layer_free(&environment);
+    return status;
+}
+
+static int read_named_file(const char *name, const char *path, char **out, struct error *err)
+{
+    int status = path ? whole_file_text(path, out, err) : 0;
+    return status < 0 ? error_set(err, status, "%s: %s", name, err->text) : 0;
+}
+
+static int read_token(struct settings *settings, struct error *err)
+{
+    char *text = NULL;
+    int status = read_named_file("token-file", settings->token_file, &text, err);
+    if (text && (status = store_secret(settings->token_file, text, &settings->token, err)) < 0)
+        error_set(err, status, "token-file: %s", err->text);
+    free(text);
+    return status;
+}
+
+static int read_tls_files(struct settings *settings, struct error *err)
+{
+    if (!settings->tls_cert != !settings->tls_key)
+        return error_set(err, -EINVAL, "HTTPS needs both --tls-cert and --tls-key");
+    int status = read_named_file("tls-cert", settings->tls_cert, &settings->tls_cert_pem, err);
+    if (status < 0)
+        return status;
+    return read_named_file("tls-key", settings->tls_key, &settings->tls_key_pem, err);
+}
+
+static int prepare_serving(struct settings *settings, struct error *err)
+{
+    int status = read_token(settings, err);
+    if (status == 0)
+        status = read_tls_files(settings, err);
+    if (status == 0)
+        status = listen_address_resolve(&settings->listen, err);
+    if (status < 0 || listen_address_is_private(&settings->listen) || settings->token ||
+        settings->no_auth)
+        return status;
+    return error_set(err, -EINVAL,
+                     "listening on %s would show the screen to anyone who can reach it: give "
+                     "--token or --token-file, or else --no-auth",
+                     settings->listen.host);
+}
+
+int invocation_load(struct invocation *out, int argc, char **argv, struct error *err)
+{
+    *out = (struct invocation){.command = COMMAND_SERVE};
+    struct layer flags = {.origin = LAYER_FLAGS};
+    int status = flags_parse(out, &flags, argc, argv, err);
+    bool runs = !out->wants_help && !out->wants_version;
+    if (status == 0 && runs)
+        status = apply_layers(&out->settings, &flags, out->command, err);
+    if (status == 0 && runs && out->command == COMMAND_SERVE)
+        status = prepare_serving(&out->settings, err);
+    layer_free(&flags);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* One call of the program: its command, and the settings from every place that has a say. */
+#pragma once
+
+#include "server/settings/options.h"
+#include "server/settings/settings.h"
+
+struct invocation {
+    enum command command;
+    bool command_given;
+    const char *operands[COMMAND_MAX_OPERANDS]; /* borrowed from argv */
+    bool wants_help, wants_version;             /* with either, no settings are loaded */
+    struct settings settings;
+};
+
+/* A flag beats the environment, which beats the file. It blots a token out of `argv`, so that ps
+ * does not show it. The caller frees the settings, on failure too. */
+int invocation_load(struct invocation *out, int argc, char **argv, struct error *err);

@@ -1,0 +1,162 @@
+#include "server/settings/layer.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/settings/store.h"
+
+struct variable {
+    char name[64];
+};
+
+static struct variable variable_of(const struct option_spec *option)
+{
+    struct variable variable;
+    snprintf(variable.name, sizeof variable.name, "TILECAST_%s", option->name);
+    for (char *at = variable.name; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    return variable;
+}
+
+void layer_free(struct layer *layer)
+{
+    for (size_t i = 0; i < layer->count; i++)
+        free(layer->assignments[i].text);
+    free(layer->assignments);
+}
+
+int layer_add(struct layer *layer, const struct option_spec *option, struct span text, int line,
+              struct error *err)
+{
+    struct assignment *grown = reallocarray(layer->assignments, layer->count + 1, sizeof *grown);
+    if (!grown)
+        return error_no_memory(err);
+    layer->assignments = grown;
+    char *copy = strndup(text.start, text.length);
+    if (!copy)
+        return error_no_memory(err);
+    grown[layer->count++] = (struct assignment){option, copy, line};
+    return 0;
+}
+
+const struct assignment *layer_find(const struct layer *layer, const char *name)
+{
+    for (size_t i = layer->count; i-- > 0;) {
+        if (strcmp(layer->assignments[i].option->name, name) == 0)
+            return &layer->assignments[i];
+    }
+    return NULL;
+}
+
+/* The message in `err` starts with the option's name. */
+static int blame(const struct layer *layer, const struct assignment *culprit, struct error *err)
+{
+    if (layer->origin == LAYER_FILE)
+        return error_set(err, -EINVAL, "%s:%d: %s", layer->path, culprit->line, err->text);
+    if (layer->origin == LAYER_ENVIRONMENT)
+        return error_set(err, -EINVAL, "%s: %s", variable_of(culprit->option).name, err->text);
+    return error_set(err, -EINVAL, "--%s", err->text);
+}
+
+struct view_reading {
+    const struct layer *layer;
+    const struct assignment *latest;
+};
+
+static const char *look_up_view(void *context, const char *name)
+{
+    struct view_reading *reading = context;
+    const struct assignment *found = layer_find(reading->layer, name);
+    if (!found || found->option->kind != OPTION_VIEW)
+        return NULL;
+    reading->latest = found;
+    return found->text;
+}
+
+static int apply_view(const struct layer *layer, struct settings *settings, struct error *err)
+{
+    struct view_reading reading = {.layer = layer};
+    if (view_params_parse(&settings->view, look_up_view, &reading, err) < 0)
+        return blame(layer, reading.latest, err);
+    if (layer_find(layer, "cursor"))
+        settings->cursor_given = true;
+    return 0;
+}
+
+/* A layer replaces a whole list, and either way of giving the token replaces the other. */
+static int clear_replaced(const struct layer *layer, struct settings *settings, struct error *err)
+{
+    const struct assignment *token = layer_find(layer, "token");
+    const struct assignment *token_file = layer_find(layer, "token-file");
+    if (token && token_file) {
+        error_set(err, -EINVAL, "token cannot go with token-file: give one of them");
+        return blame(layer, token, err);
+    }
+    if (token || token_file) {
+        free(settings->token);
+        free(settings->token_file);
+        settings->token = settings->token_file = NULL;
+    }
+    for (size_t i = 0; i < layer->count; i++) {
+        if (option_is_list(layer->assignments[i].option))
+            store_clear_list(settings, layer->assignments[i].option);
+    }
+    return 0;
+}
+
+int layer_apply(const struct layer *layer, struct settings *settings, struct error *err)
+{
+    int status = clear_replaced(layer, settings, err);
+    for (size_t i = 0; i < layer->count && status >= 0; i++) {
+        const struct assignment *assignment = &layer->assignments[i];
+        status = store_value(settings, assignment->option, assignment->text, err);
+        if (status == -EINVAL)
+            return blame(layer, assignment, err);
+    }
+    return status < 0 ? status : apply_view(layer, settings, err);
+}
+
+int layer_read_presets(struct layer *layer, enum command command, struct error *err)
+{
+    int status = 0;
+    for (const struct option_spec *option = option_specs; option->name && status == 0; option++) {
+        if (option->preset && option_is_for(option, command))
+            status = layer_add(layer, option, span_trimmed(option->preset), 0, err);
+    }
+    return status;
+}
+
+static int add_each_item(struct layer *layer, const struct option_spec *option, const char *text,
+                         struct error *err)
+{
+    static const char separators[] = ", \t\r\n";
+    int status = 0;
+    while (status == 0 && *(text += strspn(text, separators))) {
+        struct span item = {text, strcspn(text, separators)};
+        status = layer_add(layer, option, item, 0, err);
+        text += item.length;
+    }
+    return status;
+}
+
+int layer_read_environment(struct layer *layer, enum command command, struct error *err)
+{
+    int status = 0;
+    for (const struct option_spec *option = option_specs; option->name && status == 0; option++) {
+        const char *text = getenv(variable_of(option).name);
+        if (!text || option->flag_only || !option_is_for(option, command))
+            continue;
+        struct span value = span_trimmed(text);
+        if (option_is_list(option))
+            status = add_each_item(layer, option, text, err);
+        else if (value.length > 0)
+            status = layer_add(layer, option, value, 0, err);
+        else if (option->protects)
+            status = error_set(err, -EINVAL, "%s is empty: give it a value, or unset it",
+                               variable_of(option).name);
+    }
+    return status;
+}

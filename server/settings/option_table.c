@@ -1,0 +1,121 @@
+#include "server/settings/options.h"
+
+#include "codec/files/picture_files.h"
+#include "lib/analysis.h"
+#include "server/settings/settings.h"
+
+const struct command_spec command_specs[COMMAND_COUNT] = {
+    [COMMAND_SERVE] = {"serve", "", 0, "Serve the screen over HTTP. This is the default."},
+    [COMMAND_SHOT] = {"shot", "[-o FILE]", 0,
+                      "Save one picture: PNG, or JPEG or PPM by the extension. Without -o it goes "
+                      "to standard output, or to a dated file if that is a terminal."},
+    [COMMAND_ENCODE] = {"encode", "[-o FILE]", 0,
+                        "Record the source as a stream, until it ends or until Ctrl-C. A name that "
+                        "ends in .gz is gzipped."},
+    [COMMAND_DECODE] = {"decode", "FILE -o OUT", 1,
+                        "Turn a stream into pictures. OUT is a name such as last.png for the final "
+                        "picture, f%04d.png for each one, or - for PPMs on standard output."},
+    [COMMAND_ANALYZE] = {"analyze", "", 0,
+                         "Print each frame's colour histogram as a line of JSON."},
+    [COMMAND_DIFF] = {"diff", "A.png B.png [-o FILE]", 2,
+                      "Print how A differs from the baseline B, and save the difference as a PNG."},
+};
+
+enum {
+    SERVE = 1 << COMMAND_SERVE,
+    SHOT = 1 << COMMAND_SHOT,
+    ENCODE = 1 << COMMAND_ENCODE,
+    DECODE = 1 << COMMAND_DECODE,
+    ANALYZE = 1 << COMMAND_ANALYZE,
+    DIFF = 1 << COMMAND_DIFF,
+    CAPTURING = SERVE | SHOT | ENCODE | ANALYZE,
+    ALL = CAPTURING | DECODE | DIFF,
+};
+
+#define SPELLED(number) #number
+#define TEXT_OF(constant) SPELLED(constant)
+
+#define VIEW .kind = OPTION_VIEW
+#define ACTION .kind = OPTION_ACTION, .flag_only = true
+#define STORE(type, member) .kind = OPTION_##type, .field = offsetof(struct settings, member)
+#define INT(member, from, to) STORE(INT, member), .lowest = (from), .highest = (to)
+#define CHOICE(member, names) STORE(CHOICE, member), .choices = (names)
+
+const struct option_spec option_specs[] = {
+    {"source", "SOURCE",
+     "x11, raw:WxH:FILE, image:FILE, y4m:FILE, mjpeg:FILE or stream:FILE. A FILE of - is standard "
+     "input.",
+     "x11", CAPTURING, STORE(TEXT, source), .section = "Source"},
+    {"display", "DISPLAY", "The X display, in place of $DISPLAY.", NULL, CAPTURING,
+     STORE(TEXT, display)},
+    {"fps", "N", "Capture at most N times a second. Also the rate of raw and mjpeg files.", "60",
+     CAPTURING, VIEW},
+    {"monitor", "NAME", "Capture only this monitor, given by name or index.", NULL, CAPTURING, VIEW,
+     .protects = true},
+    {"window", "ID", "Capture only this window, even while it is covered.", NULL, CAPTURING, VIEW,
+     .protects = true},
+    {"crop", "X,Y,W,H", "Capture only this part of the screen, monitor or window.", NULL, CAPTURING,
+     VIEW, .protects = true},
+
+    {"scale", "F", "Scale by F, which is above 0 and at most " TEXT_OF(VIEW_MAX_SCALE) ".", NULL,
+     CAPTURING, VIEW, .section = "Picture (for serve, the defaults of a request)"},
+    {"width", "N", "Shrink to fit this width.", NULL, CAPTURING, VIEW},
+    {"height", "N", "Shrink to fit this height.", NULL, CAPTURING, VIEW},
+    {"gray", NULL, "Leave out colour.", NULL, CAPTURING, VIEW},
+    {"cursor", NULL, "Draw the pointer. Streams and recordings do unless --cursor=0 is given.",
+     NULL, CAPTURING, VIEW},
+
+    {"engine", "NAME", "auto takes the GPU if one works, and else the CPU.", "auto", ALL,
+     CHOICE(engine, engine_choice_names), .section = "Engine"},
+    {"gpu", "N", "The CUDA device.", "0", ALL, INT(gpu, 0, 1023)},
+    {"threads", "N", "Threads of the CPU engine; 0 for every core that the process may use.", "0",
+     ALL, INT(threads, 0, 1024)},
+
+    {"listen", "ADDRESS", "HOST:PORT, [::1]:PORT, PORT or unix:PATH. Port 0 picks a free one.",
+     "127.0.0.1:8080", SERVE, STORE(ADDRESS, listen), .section = "Server"},
+    {"max-clients", "N", "The most streams and waiting requests at one time.", "1000", SERVE,
+     INT(max_clients, 1, 100000)},
+    {"history", "SECONDS", "How much to keep for /replay.", "0", SERVE, INT(history_s, 0, 86400)},
+    {"history-mb", "N", "The most memory for that history, in megabytes.", "256", SERVE,
+     INT(history_mb, 1, 65536)},
+    {"wall", "URL", "A server that /wall shows.", NULL, SERVE, STORE(URLS, wall)},
+
+    {"token", "SECRET", "Require this secret of every client.", NULL, SERVE, STORE(SECRET, token),
+     .protects = true, .section = "Access"},
+    {"token-file", "FILE", "Read that secret from a file.", NULL, SERVE, STORE(TEXT, token_file),
+     .protects = true},
+    {"no-auth", NULL, "Allow an address other than loopback with no token.", NULL, SERVE,
+     STORE(SWITCH, no_auth)},
+    {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain.", NULL, SERVE,
+     STORE(TEXT, tls_cert), .protects = true},
+    {"tls-key", "FILE", "The PEM key of that certificate.", NULL, SERVE, STORE(TEXT, tls_key),
+     .protects = true},
+    {"allow-host", "NAME", "A further host name that clients may use when there is no token.", NULL,
+     SERVE, STORE(HOSTS, allow_hosts)},
+    {"allow-origin", "ORIGIN", "A site whose pages may read or embed the screen.", NULL, SERVE,
+     STORE(ORIGINS, allow_origins)},
+
+    {"output", "FILE", "Where to write; - is standard output.", NULL, SHOT | ENCODE | DECODE | DIFF,
+     STORE(TEXT, output), .letter = 'o', .flag_only = true, .section = "Results"},
+    {"compression", "LEVEL", "How hard to pack a PNG.", "fast", SHOT | DECODE,
+     CHOICE(compression, compression_names), .flag_only = true},
+    {"quality", "N", "The quality of a JPEG, from 1 to 100.", TEXT_OF(JPEG_DEFAULT_QUALITY),
+     SHOT | DECODE, INT(quality, QUALITY_MIN, QUALITY_MAX), .flag_only = true},
+    {"fps", "N", "Write N pictures for each recorded second, all of one size, as a video needs.",
+     NULL, DECODE, STORE(RATE, constant_fps), .flag_only = true},
+    {"threshold", "N", "Ignore pixels whose every channel differs by N or less.", "0", DIFF,
+     INT(threshold, 0, THRESHOLD_MAX), .flag_only = true},
+    {"mode", "MODE", "How the saved picture shows the difference.", "absolute", DIFF,
+     CHOICE(diff_mode, diff_mode_names), .flag_only = true},
+    {"dark-below", "N", "A pixel is dark if its value is under N.", TEXT_OF(DEFAULT_DARK_BELOW),
+     ANALYZE, INT(segment_limits.dark_below, 0, SEGMENT_LIMIT_MAX), .flag_only = true},
+    {"neutral-below", "N", "Any other pixel is neutral if its saturation is under N.",
+     TEXT_OF(DEFAULT_NEUTRAL_BELOW), ANALYZE,
+     INT(segment_limits.neutral_below, 0, SEGMENT_LIMIT_MAX), .flag_only = true},
+
+    {"config", "FILE", "Read settings from this JSON file.", NULL, ALL, .kind = OPTION_ACTION,
+     .protects = true, .section = "General"},
+    {"help", NULL, "Show the options, of one command or of all.", NULL, ALL, ACTION, .letter = 'h'},
+    {"version", NULL, "Show the version.", NULL, ALL, ACTION},
+    {0},
+};

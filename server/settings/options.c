@@ -1,0 +1,62 @@
+#include "server/settings/options.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/portable.h"
+
+#define LONGEST_NAME 32
+#define MOST_TYPOS 2
+
+bool option_is_for(const struct option_spec *option, enum command command)
+{
+    return option->commands >> command & 1;
+}
+
+bool option_is_list(const struct option_spec *option)
+{
+    return option->kind >= OPTION_HOSTS;
+}
+
+const struct option_spec *option_find(struct span name, enum command command)
+{
+    const struct option_spec *found = NULL;
+    for (const struct option_spec *option = option_specs; option->name; option++) {
+        if (span_is(name, option->name) && (!found || option_is_for(option, command)))
+            found = option;
+    }
+    return found;
+}
+
+/* The Levenshtein distance. */
+static int count_typos(struct span typed, const char *name)
+{
+    int row[LONGEST_NAME + 1];
+    for (size_t j = 0; j <= typed.length; j++)
+        row[j] = (int)j;
+    for (; *name; name++) {
+        int diagonal = row[0]++;
+        for (size_t j = 1; j <= typed.length; j++) {
+            int replaced = diagonal + (tolower((unsigned char)typed.start[j - 1]) != *name);
+            diagonal = row[j];
+            row[j] = min_int(replaced, min_int(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[typed.length];
+}
+
+const char *option_nearest(struct span name)
+{
+    if (name.length > LONGEST_NAME)
+        return NULL;
+    const char *nearest = NULL;
+    int allowed = min_int(MOST_TYPOS, (int)name.length / 2);
+    for (const struct option_spec *option = option_specs; option->name; option++) {
+        int typos = count_typos(name, option->name);
+        if (typos <= allowed) {
+            nearest = option->name;
+            allowed = typos - 1;
+        }
+    }
+    return nearest;
+}
