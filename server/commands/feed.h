@@ -1,0 +1,37 @@
+/* Takes a source's frames, one by one, through a view: every frame of a file or pipe, and every
+ * change of a display, up to --fps. */
+#pragma once
+
+#include "lib/view.h"
+#include "server/settings/settings.h"
+
+enum feed_event {
+    FEED_END,   /* the source has ended, or the user has interrupted */
+    FEED_FRAME, /* the view shows the next frame */
+    FEED_IDLE,  /* a display has shown nothing new for a second, or has just gone offline */
+};
+
+struct feed {
+    /* Read these freely. */
+    struct engine *engine;
+    struct source *source;
+    struct view view;
+    bool live; /* the source is a display */
+    uint64_t frame_count;
+    int64_t first_time_us, time_us; /* of the first event and of the last */
+
+    struct surface surface;
+    int interruption_fd;
+    int64_t interval_us, next_grab_us;
+    bool offline;
+};
+
+/* `cursor` is the default of --cursor. Close the feed on failure too, and do not move it. */
+int feed_open(struct feed *feed, const struct settings *settings, bool cursor, struct error *err);
+void feed_close(struct feed *feed);
+
+/* Waits for an enum feed_event. The first is a frame: a source that has none is an error. */
+int feed_next(struct feed *feed, struct error *err);
+
+/* Shows the frames and seconds so far on a terminal. */
+void feed_show_progress(const struct feed *feed, const char *remark);

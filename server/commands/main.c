@@ -1,0 +1,64 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "server/commands/commands.h"
+#include "server/commands/progress.h"
+#include "server/serve.h"
+#include "server/settings/help.h"
+
+static command_function *const commands[COMMAND_COUNT] = {
+    [COMMAND_SHOT] = command_shot,     [COMMAND_ENCODE] = command_encode,
+    [COMMAND_DECODE] = command_decode, [COMMAND_ANALYZE] = command_analyze,
+    [COMMAND_DIFF] = command_diff,
+};
+
+static int describe_program(const struct invocation *call)
+{
+    if (!call->wants_help)
+        puts("tilecast " TILECAST_VERSION);
+    else if (call->command_given)
+        help_print_command(stdout, call->command);
+    else
+        help_print_all(stdout);
+    if (fflush(stdout) == 0)
+        return EXIT_SUCCESS;
+    log_line("cannot write to standard output: %s", strerror(errno));
+    return EXIT_FAILURE;
+}
+
+static int run(const struct invocation *call)
+{
+    if (call->wants_help || call->wants_version)
+        return describe_program(call);
+
+    /* A reader or an X server that goes away is an error to handle, not the end of the process. */
+    signal(SIGPIPE, SIG_IGN);
+    if (call->command == COMMAND_SERVE)
+        return serve_run(&call->settings);
+
+    struct error err;
+    int status = commands[call->command](call, &err);
+    progress_erase();
+    if (status >= 0 || status == -EPIPE)
+        return EXIT_SUCCESS;
+    log_line("%s", err.text);
+    return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    struct invocation call;
+    struct error err;
+    int exit_status, status = invocation_load(&call, argc, argv, &err);
+    if (status < 0) {
+        log_line("%s", err.text);
+        exit_status = status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    } else {
+        exit_status = run(&call);
+    }
+    settings_free(&call.settings);
+    return exit_status;
+}

@@ -1,0 +1,132 @@
+#include "server/commands/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/log.h"
+
+#define PART_SUFFIX ".part"
+
+static int refuse(const struct output *output, struct error *err)
+{
+    return error_set(err, errno == EPIPE ? -EPIPE : -EIO, "cannot write %s: %s", output->name,
+                     strerror(errno));
+}
+
+/* These three return a descriptor, or -1 with errno set. */
+
+static int open_new(struct output *output, const char *path)
+{
+    snprintf(output->created, sizeof output->created, "%s", path);
+    return open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+}
+
+static int open_replacement(struct output *output, const char *path, const struct stat *old)
+{
+    if (access(path, W_OK) < 0 || !realpath(path, output->replaced))
+        return -1;
+    int folder_length = (int)(strrchr(output->replaced, '/') - output->replaced);
+    snprintf(output->created, sizeof output->created, "%.*s/tilecast-XXXXXX" PART_SUFFIX,
+             folder_length, output->replaced);
+    int fd = mkostemps(output->created, (int)strlen(PART_SUFFIX), O_CLOEXEC);
+    if (fd >= 0)
+        fchmod(fd, old->st_mode & ACCESSPERMS);
+    return fd;
+}
+
+static int open_path(struct output *output, const char *path)
+{
+    struct stat old;
+    if (stat(path, &old) < 0)
+        return open_new(output, path);
+    /* /dev/stdout may lead to a file that the shell holds open. */
+    if (!S_ISREG(old.st_mode) || strcmp(path, "/dev/stdout") == 0)
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    return open_replacement(output, path, &old);
+}
+
+int output_open(struct output *output, const char *path, struct error *err)
+{
+    bool standard = strcmp(path, "-") == 0;
+    *output = (struct output){.name = standard ? "to standard output" : path};
+    output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
+    if (output->fd < 0)
+        return refuse(output, err);
+    output->is_open = true;
+    return 0;
+}
+
+int output_write(struct output *output, const void *data, size_t size, struct error *err)
+{
+    for (const char *at = data, *end = at + size; at < end;) {
+        ssize_t written = write(output->fd, at, (size_t)(end - at));
+        if (written < 0)
+            return refuse(output, err);
+        at += written;
+    }
+    return 0;
+}
+
+int output_finish(struct output *output, struct error *err)
+{
+    output->is_open = false;
+    if (close(output->fd) < 0 ||
+        (output->replaced[0] && rename(output->created, output->replaced) < 0))
+        return refuse(output, err);
+    return 0;
+}
+
+void output_abandon(struct output *output)
+{
+    if (output->is_open)
+        close(output->fd);
+    output->is_open = false;
+}
+
+void output_discard(struct output *output)
+{
+    output_abandon(output);
+    if (output->created[0])
+        unlink(output->created);
+}
+
+int output_save(const char *path, const void *data, size_t size, struct error *err)
+{
+    struct output output;
+    int status = output_open(&output, path, err);
+    if (status < 0)
+        return status;
+    status = output_write(&output, data, size, err);
+    if (status == 0)
+        status = output_finish(&output, err);
+    if (status < 0)
+        output_discard(&output);
+    return status;
+}
+
+const char *output_choose_path(const char *given, const char *extension, char buffer[NAME_MAX])
+{
+    if (given || !isatty(STDOUT_FILENO))
+        return given ? given : "-";
+    char date[32];
+    time_t now = time(NULL);
+    struct tm local;
+    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    snprintf(buffer, NAME_MAX, "tilecast-%s.%s", date, extension);
+    for (int copy = 2; access(buffer, F_OK) == 0; copy++)
+        snprintf(buffer, NAME_MAX, "tilecast-%s-%d.%s", date, copy, extension);
+    log_line("writing %s", buffer);
+    return buffer;
+}
+
+const char *output_extension(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot + 1 : "";
+}

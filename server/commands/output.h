@@ -1,0 +1,38 @@
+/* Where a command writes. An existing file stays as it is until its replacement is whole, and a new
+ * one grows under its own name. A path of - is standard output. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* A zeroed struct is a closed one. */
+struct output {
+    const char *name; /* for messages */
+    bool is_open;
+    int fd;
+    char created[PATH_MAX];  /* the file being written; empty for a pipe or a device */
+    char replaced[PATH_MAX]; /* the one whose place it will take; or empty */
+};
+
+/* Borrows the path. */
+int output_open(struct output *output, const char *path, struct error *err);
+int output_write(struct output *output, const void *data, size_t size, struct error *err);
+
+/* Each of these closes it. output_finish puts the file in its place, output_abandon leaves it under
+ * the name `created`, and output_discard removes it. */
+int output_finish(struct output *output, struct error *err);
+void output_abandon(struct output *output);
+void output_discard(struct output *output);
+
+/* Writes all of a file, or none. */
+int output_save(const char *path, const void *data, size_t size, struct error *err);
+
+/* The path for a command that may lack -o: that of -o, or else standard output, or else, if that is
+ * a terminal, a dated name in `buffer`. */
+const char *output_choose_path(const char *given, const char *extension, char buffer[NAME_MAX]);
+
+/* What follows the last dot of the file's name; perhaps empty. */
+const char *output_extension(const char *path);

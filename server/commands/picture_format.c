@@ -1,0 +1,72 @@
+#include "server/commands/picture_format.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "codec/files/picture_files.h"
+#include "codec/png/writer.h"
+#include "server/commands/output.h"
+#include "server/settings/text.h"
+
+int picture_format_choose(struct picture_format *out, const char *path,
+                          const struct settings *settings, struct error *err)
+{
+    static const char *const foreign[] = {"avi", "avif", "bmp", "gif",  "mkv",  "mov",
+                                          "mp4", "tcs",  "tif", "tiff", "webm", "webp"};
+    struct span extension = span_of(output_extension(path));
+    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
+        if (span_is(extension, foreign[i]))
+            return error_set(err, -EINVAL,
+                             "cannot write .%s files: name a .png, .jpg or .ppm, or pipe -o - "
+                             "into ffmpeg",
+                             foreign[i]);
+    }
+    *out = (struct picture_format){PICTURE_PNG, settings->quality, settings->view.shape.gray};
+    if (span_is(extension, "jpg") || span_is(extension, "jpeg"))
+        out->kind = PICTURE_JPEG;
+    else if (span_is(extension, "ppm"))
+        out->kind = PICTURE_PPM;
+    else if (settings->compression == COMPRESSION_BEST)
+        out->kind = PICTURE_BEST_PNG;
+    return 0;
+}
+
+static int write_ppm(const struct pixels *picture, struct bytes *file, struct error *err)
+{
+    char head[32];
+    int length = snprintf(head, sizeof head, "P6\n%d %d\n255\n", picture->width, picture->height);
+    size_t body_bytes = 3 * (size_t)picture->width * (size_t)picture->height;
+    if (bytes_append(file, head, (size_t)length, err) < 0 ||
+        bytes_reserve(file, body_bytes, err) < 0)
+        return -ENOMEM;
+    uint8_t *rgb = file->data + file->size;
+    for (int y = 0; y < picture->height; y++) {
+        const uint32_t *row = pixels_row(picture, y);
+        for (const uint32_t *end = row + picture->width; row < end; rgb += 3) {
+            uint32_t pixel = *row++;
+            rgb[0] = (uint8_t)(pixel >> 16);
+            rgb[1] = (uint8_t)(pixel >> 8);
+            rgb[2] = (uint8_t)pixel;
+        }
+    }
+    file->size += body_bytes;
+    return 0;
+}
+
+int picture_format_write(const struct picture_format *format, struct engine *engine,
+                         const struct pixels *picture, struct bytes *file, struct error *err)
+{
+    file->size = 0;
+    switch (format->kind) {
+    case PICTURE_BEST_PNG:
+        return png_file_write_best(picture, format->gray, file, err);
+    case PICTURE_JPEG:
+        return jpeg_file_write(picture, format->gray, format->quality, file, err);
+    case PICTURE_PPM:
+        return write_ppm(picture, file, err);
+    case PICTURE_PNG:
+        break;
+    }
+    return png_write_once(engine, picture, format->gray ? PNG_COLOURS_GRAY : PNG_COLOURS_RGB, file,
+                          err);
+}

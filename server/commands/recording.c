@@ -1,0 +1,60 @@
+#include "server/commands/recording.h"
+
+#include <strings.h>
+
+#include "base/log.h"
+#include "server/commands/progress.h"
+
+static int write_bytes(struct recording *recording, const void *data, size_t size,
+                       struct error *err)
+{
+    recording->written_bytes += size;
+    return output_write(&recording->output, data, size, err);
+}
+
+int recording_open(struct recording *recording, const char *path, struct error *err)
+{
+    bool gzipped = strcasecmp(output_extension(path), "gz") == 0;
+    int status = gzipped ? gzipper_new(&recording->gzipper, err) : 0;
+    if (status == 0)
+        status = output_open(&recording->output, path, err);
+    if (status == 0 && gzipped)
+        status = write_bytes(recording, gzip_header, sizeof gzip_header, err);
+    return status < 0 ? status : recording_add(recording, message_signature(), err);
+}
+
+int recording_add(struct recording *recording, struct message message, struct error *err)
+{
+    if (!recording->gzipper)
+        return write_bytes(recording, message.data, message.size, err);
+    recording->sum = gzip_sum_join(recording->sum, gzip_sum_of(message));
+    recording->deflated.size = 0;
+    int status = gzip_message(recording->gzipper, message, &recording->deflated, err);
+    if (status < 0)
+        return status;
+    return write_bytes(recording, recording->deflated.data, recording->deflated.size, err);
+}
+
+int recording_finish(struct recording *recording, struct error *err)
+{
+    if (recording->gzipper) {
+        uint8_t trailer[GZIP_TRAILER_BYTES];
+        gzip_trailer(recording->sum, trailer);
+        int status = write_bytes(recording, trailer, sizeof trailer, err);
+        if (status < 0)
+            return status;
+    }
+    return output_finish(&recording->output, err);
+}
+
+void recording_release(struct recording *recording)
+{
+    if (recording->output.is_open && recording->output.created[0]) {
+        progress_erase();
+        log_line("the frames so far are in %s", recording->output.created);
+    }
+    output_abandon(&recording->output);
+    if (recording->gzipper)
+        gzipper_free(recording->gzipper);
+    bytes_free(&recording->deflated);
+}

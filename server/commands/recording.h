@@ -1,0 +1,23 @@
+/* A stream being written to a file or pipe. Each message goes out at once, so that a kill loses
+ * none that came before it. */
+#pragma once
+
+#include "codec/gzip.h"
+#include "server/commands/output.h"
+
+/* A zeroed struct is a closed one. */
+struct recording {
+    struct output output;
+    uint64_t written_bytes;
+    struct gzipper *gzipper; /* NULL unless the name ends in .gz */
+    struct gzip_sum sum;
+    struct bytes deflated;
+};
+
+/* Borrows the path, and writes the signature. */
+int recording_open(struct recording *recording, const char *path, struct error *err);
+int recording_add(struct recording *recording, struct message message, struct error *err);
+int recording_finish(struct recording *recording, struct error *err);
+
+/* What was written of an unfinished one is kept, and the log says where. */
+void recording_release(struct recording *recording);

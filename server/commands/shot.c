@@ -1,0 +1,44 @@
+#include "server/commands/commands.h"
+#include "server/commands/feed.h"
+#include "server/commands/output.h"
+#include "server/commands/picture_format.h"
+
+static int write_view(struct feed *feed, const struct picture_format *format, struct bytes *file,
+                      struct error *err)
+{
+    if (format->kind == PICTURE_PNG) /* spares a GPU the readback of raw pixels */
+        return view_write_png(&feed->view, file, err);
+    struct pixels copy;
+    int status = view_copy_to_host(&feed->view, &copy, err);
+    if (status < 0)
+        return status;
+    status = picture_format_write(format, feed->engine, &copy, file, err);
+    pixels_free(&copy);
+    return status;
+}
+
+int command_shot(const struct invocation *call, struct error *err)
+{
+    const struct settings *settings = &call->settings;
+    struct picture_format format;
+    int status =
+        picture_format_choose(&format, settings->output ? settings->output : "", settings, err);
+    if (status < 0)
+        return status;
+
+    struct feed feed;
+    struct bytes file = {0};
+    status = feed_open(&feed, settings, false, err);
+    if (status >= 0)
+        status = feed_next(&feed, err);
+    if (status >= 0)
+        status = write_view(&feed, &format, &file, err);
+    if (status >= 0) {
+        char dated[NAME_MAX];
+        const char *path = output_choose_path(settings->output, "png", dated);
+        status = output_save(path, file.data, file.size, err);
+    }
+    bytes_free(&file);
+    feed_close(&feed);
+    return status;
+}
