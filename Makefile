@@ -2,12 +2,23 @@
 VERSION := 0.1.0
 BUILD ?= build
 
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-include mk/compile.mk
-include $(filter-out mk/compile.mk,$(sort $(wildcard mk/*.mk)))
+# For a make within make: use every core, unless the user has said how many.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# The other parts use what these define.
+FIRST_PARTS := mk/compile.mk mk/packages.mk mk/sanitizers.mk
+include $(FIRST_PARTS) $(filter-out $(FIRST_PARTS),$(sort $(wildcard mk/*.mk)))
 
 .PHONY: clean
 clean:

@@ -3,19 +3,22 @@
 #   WERROR=1                    makes warnings errors
 #   NVCC=                       leaves out the CUDA engine
 #   CUDA_ARCHS=90               builds for those GPUs alone, which is quicker
+#   V=1                         shows whole commands
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+FOUND_NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+NVCC ?= $(FOUND_NVCC)
 
 LIBRARY_MODULES := libisal zlib
 PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite
 
+announce = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '$(1) $@';))
 sources_in = $(sort $(shell find $(1) -name '*.$(2)' 2>/dev/null))
 objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
-ON_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine))
+ON_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
 FILES_SOURCES := $(call sources_in,codec/files,c)
 CORE_SOURCES := $(filter-out base/log.c $(FILES_SOURCES) $(if $(ON_X86),,%_avx2.c), \
     $(call sources_in,base codec lib,c))
@@ -35,7 +38,7 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(SANITIZER_FLAGS) -pthread -fPIC -f
     $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZER_FLAGS) -pthread $(CFLAGS) $(LDFLAGS)
 
-CUDA_ROOT = $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v $(NVCC))))
+CUDA_ROOT := $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v '$(or $(NVCC),$(FOUND_NVCC))')))
 CUDA_LIBS = $(if $(GPU_SOURCES),-L$(CUDA_ROOT)/lib64 -lcudart_static -ldl -lrt)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARY_MODULES)) $(CUDA_LIBS) -lm
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_MODULES)) $(CUDA_LIBS) -lm
@@ -48,18 +51,29 @@ COMPILE_CUDA = $(NVCC) -std=c++17 -O3 -lineinfo -I. $(CUDA_ARCH_FLAGS) --threads
     $(if $(WERROR),-Werror all-warnings) \
     -Xcompiler -Wall,-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics
 
+WITHOUT_CUDA = without the CUDA engine: $(if $(FOUND_NVCC),NVCC is empty,nvcc was not found).
+OBJECT_LIST := $(BUILD)/objects.txt
+
 .PHONY: all
 all: $(BUILD)/tilecast
+	@echo "Built $< $(if $(GPU_SOURCES),with the CUDA engine.,$(WITHOUT_CUDA))"
 
-$(BUILD)/tilecast: $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS)
-	$(LINK) -o $@ $(filter %.o,$^) $(PROGRAM_LIBS)
+$(BUILD)/tilecast: $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS) $(OBJECT_LIST)
+	$(call announce,link) $(LINK) -o $@ $(filter %.o,$^) $(PROGRAM_LIBS)
 
-$(BUILD)/%.o: %.c
+# It changes with the set of objects, as when CUDA comes or goes, and so forces a new link.
+$(OBJECT_LIST): FORCE
 	@mkdir -p $(@D)
-	$(COMPILE) $(if $(filter %_avx2.c,$<),$(AVX2_FLAGS)) -c -o $@ $<
+	@list='$(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS)'; \
+	    echo "$$list" | cmp -s - $@ || echo "$$list" > $@
+.PHONY: FORCE
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(call announce,cc) $(COMPILE) $(if $(filter %_avx2.c,$<),$(AVX2_FLAGS)) -c -o $@ $<
 
 $(BUILD)/%.o: %.cu
 	@mkdir -p $(@D)
-	$(COMPILE_CUDA) -c -o $@ $<
+	$(call announce,nvcc) $(COMPILE_CUDA) -c -o $@ $<
 
 -include $(call sources_in,$(BUILD),d)

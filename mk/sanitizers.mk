@@ -1,6 +1,6 @@
 # Further builds of the same sources, each in a folder of its own and without CUDA.
 
-VARIANT = --no-print-directory NVCC= CFLAGS='-O1 -g'
+VARIANT = NVCC= CFLAGS='-O1 -g'
 ASAN = $(VARIANT) BUILD=$(BUILD)/asan SANITIZE=address,undefined
 TSAN = $(VARIANT) BUILD=$(BUILD)/tsan SANITIZE=thread
 
@@ -9,11 +9,11 @@ ARCHIVE := $(BUILD)/tests/everything.a
 
 .PHONY: asan tsan
 asan:
-	$(MAKE) $(ASAN) $(BUILD)/asan/tilecast
+	@$(MAKE) $(ASAN) $(BUILD)/asan/tilecast
 tsan:
-	$(MAKE) $(TSAN) $(BUILD)/tsan/tilecast
+	@$(MAKE) $(TSAN) $(BUILD)/tsan/tilecast
 
-$(ARCHIVE): $(filter-out %/main.o,$(APP_OBJECTS)) $(CORE_OBJECTS) $(GPU_OBJECTS)
+$(ARCHIVE): $(filter-out %/main.o,$(APP_OBJECTS)) $(CORE_OBJECTS) $(GPU_OBJECTS) $(OBJECT_LIST)
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) rcs --thin $@ $(filter %.o,$^)

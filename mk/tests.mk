@@ -6,10 +6,16 @@ UNIT_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard test
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tests/%,$(wildcard tests/tools/*.c))
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(ARCHIVE)
-	$(LINK) -o $@ $^ $(PROGRAM_LIBS) -lcmocka
+	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lcmocka
 
 $(TOOLS): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o
-	$(LINK) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(filter xcb%,$(PROGRAM_MODULES))) -lm
+	$(call announce,link) $(LINK) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(filter xcb%,$(PROGRAM_MODULES))) -lm
+
+.PHONY: test suites
+test: packages-test
+	@scripts/count-tests $(MAKE) $(PARALLEL) --keep-going --output-sync=target suites
+suites: test-unit test-viewer test-library examples test-aarch64 test-fuzz test-install \
+    test-e2e test-browser test-e2e-asan test-e2e-tsan
 
 .PHONY: tools
 tools: $(TOOLS)
@@ -20,21 +26,22 @@ node_modules: package-lock.json
 
 UNIT_RUNS := $(addprefix run/,$(UNIT_TESTS))
 .PHONY: test-unit $(UNIT_RUNS)
-test-unit:
+# One make at a time may work in the ASan folder, so the whole suite waits for the program there.
+test-unit: $(if $(filter suites,$(MAKECMDGOALS)),asan)
 	$(if $(UNIT_TESTS),,$(error No file matches tests/unit/test_$(ONLY)*.c))
-	$(MAKE) $(ASAN) --output-sync=target $(UNIT_RUNS)
+	@$(MAKE) $(ASAN) --keep-going --output-sync=target $(UNIT_RUNS)
 $(UNIT_RUNS): run/%: $(BUILD)/%
 	UBSAN_OPTIONS=print_stacktrace=1 $<
 
 .PHONY: gpu-tests test-gpu
 gpu-tests: $(addprefix $(BUILD)/,$(GPU_TESTS))
 test-gpu: gpu-tests
-	status=0; for test in $(GPU_TESTS); do TEST_ENGINE=cuda $(BUILD)/$$test || status=1; done; \
-	    exit $$status
+	@TEST_ENGINE=cuda scripts/count-tests sh -c \
+	    'for test; do $$test || status=1; done; exit $${status:-0}' - $(GPU_TESTS:%=$(BUILD)/%)
 
 node_tests = scripts/node-tests $(1) tests/$(2)/$(ONLY)*.test.js
 
-.PHONY: test-viewer test-browser test-e2e test-e2e-asan test-e2e-tsan
+.PHONY: test-viewer test-browser test-e2e test-e2e-asan test-e2e-tsan test-install
 test-viewer:
 	$(call node_tests,$(BUILD),viewer)
 test-browser: $(BUILD)/tilecast tools node_modules
@@ -43,3 +50,10 @@ test-e2e: $(BUILD)/tilecast tools node_modules
 	$(call node_tests,$(BUILD),e2e)
 test-e2e-asan test-e2e-tsan: test-e2e-%: % tools node_modules
 	$(call node_tests,$(BUILD)/$*,e2e)
+test-install: $(BUILD)/tilecast tools node_modules
+	$(call node_tests,$(BUILD),install)
+
+.PHONY: soak
+soak: packages-soak
+	@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules
+	$(call node_tests,$(BUILD),soak)

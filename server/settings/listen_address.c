@@ -68,10 +68,10 @@ int listen_address_resolve(struct listen_address *address, struct error *err)
         return error_set(err, -EADDRNOTAVAIL, "cannot listen on %s: %s", address->host,
                          gai_strerror(status));
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *at = found; at && chosen->ai_family != AF_INET; at = at->ai_next) {
-        if (at->ai_family == AF_INET)
-            chosen = at;
-    }
+    while (chosen->ai_family != AF_INET && chosen->ai_next)
+        chosen = chosen->ai_next;
+    if (chosen->ai_family != AF_INET)
+        chosen = found;
     memcpy(&address->socket, chosen->ai_addr, chosen->ai_addrlen);
     address->socket_size = chosen->ai_addrlen;
     freeaddrinfo(found);

@@ -92,11 +92,12 @@ static bool is_path(struct span span)
 int site_parse_url(const char *name, const char *text, char out[SITE_MAX_BYTES], struct error *err)
 {
     out[0] = '\0';
-    const char *rest = is_path(span_trimmed(text)) ? text : take_origin(text, out);
+    struct span whole = span_trimmed(text);
+    const char *rest = is_path(whole) ? whole.start : take_origin(text, out);
     struct span tail = span_trimmed(rest ? rest : "");
     size_t used = strlen(out);
     bool good = rest && used + tail.length < SITE_MAX_BYTES &&
-                (rest == text || tail.length == 0 || strchr("/?#", *rest));
+                (used == 0 || tail.length == 0 || strchr("/?#", *rest));
     for (size_t i = 0; i < tail.length; i++)
         good &= !iscntrl((unsigned char)tail.start[i]);
     if (!good) {

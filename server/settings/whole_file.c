@@ -40,9 +40,9 @@ int whole_file_read(const char *path, size_t limit, struct bytes *out, struct er
 static int copy_as_text(const struct bytes *contents, const char *path, char **out,
                         struct error *err)
 {
-    if (memchr(contents->data, '\0', contents->size))
+    if (contents->size > 0 && memchr(contents->data, '\0', contents->size))
         return error_set(err, -EILSEQ, "%s is not UTF-8 text: save it in that encoding", path);
-    struct span text = {(const char *)contents->data, contents->size};
+    struct span text = {contents->size ? (const char *)contents->data : "", contents->size};
     span_skip(&text, "\xef\xbb\xbf");
     *out = strndup(text.start, text.length);
     return *out ? 0 : error_no_memory(err);

@@ -1,0 +1,39 @@
+# `make lint` checks every file; `make lint FILES="server/http www/decoder.js"` just those.
+# `make format` lays out C and CUDA files in place, and takes FILES too.
+
+FILES ?= .
+LINTED = $(sort $(patsubst ./%,%,$(shell find $(FILES) \( -name .git -o -name node_modules \
+    -o -name build -o -name $(notdir $(BUILD)) \) -prune -o -type f -print)))
+LINTED_C = $(filter %.c %.h %.cu %.cuh,$(LINTED))
+LINTED_JS = $(filter %.js,$(LINTED))
+LINTED_SHELL = $(filter scripts/% .ci/run %.bash %.sh,$(LINTED))
+
+# Without the CUDA Toolkit, C files that use its headers cannot be parsed.
+UNTIDIED = $(if $(CUDA_ROOT),,$(shell grep -l 'include <cuda' /dev/null $(LINTED_C))) \
+    $(if $(ON_X86),,%_avx2.c)
+TIDY_RUNS = $(addprefix tidy/,$(filter-out $(UNTIDIED),$(filter %.c,$(LINTED))))
+TIDY_FLAGS += $(SOURCE_FLAGS) $(WARNINGS) -Ilib $(CUDA_ROOT:%=-isystem %/include)
+
+.PHONY: lint lint-files lint-format lint-includes lint-js lint-shell format
+lint: packages-lint
+	@$(MAKE) $(PARALLEL) --keep-going lint-files
+lint-files:
+	@$(MAKE) lint-format lint-includes lint-js lint-shell $(TIDY_RUNS)
+
+lint-format:
+	@$(if $(LINTED_C),clang-format --dry-run --Werror $(LINTED_C))
+lint-includes:
+	@$(if $(LINTED_C),scripts/check-includes $(LINTED_C))
+lint-js: node_modules
+	@$(if $(LINTED_JS),npx eslint --max-warnings 0 $(LINTED_JS))
+	@$(if $(filter www/%,$(LINTED_JS)),npx tsc -p .)
+lint-shell:
+	@$(if $(LINTED_SHELL),shellcheck $(LINTED_SHELL))
+
+# -fno-caret-diagnostics drops the count of warnings that were suppressed in system headers.
+tidy/%:
+	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics \
+	    $(if $(filter %_avx2.c,$*),$(AVX2_FLAGS))
+
+format:
+	@clang-format -i $(LINTED_C)

@@ -1,0 +1,41 @@
+# The Debian and Ubuntu packages that each job needs. `make packages-GROUP` installs the missing ones.
+#   A|B           the first of these that apt knows
+#   NAME:COMMAND  not needed if COMMAND is on the PATH
+
+PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev \
+    libmicrohttpd-dev libjansson-dev libpng-dev libjpeg-dev libxcb1-dev libxcb-shm0-dev \
+    libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev
+PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
+PACKAGES_node := nodejs:node npm:npm
+PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
+PACKAGES_peers := liblz4-dev libzstd-dev libyuv-dev libswscale-dev
+PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot
+PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
+PACKAGES_deb := $(PACKAGES_build) dpkg-dev lintian
+PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils
+PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_egl) g++ \
+    libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross \
+    chromium|chromium-browser:chromium fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
+    pngcheck nginx-light:nginx promtool|prometheus:promtool openssl curl:curl man-db dpkg-dev
+PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
+    libcmocka-dev clang-format clang-tidy shellcheck:shellcheck
+
+packages_of = $(foreach entry,$(sort $(or $(PACKAGES_$(1)),$(error No packages are listed for $(1)))),'$(entry)')
+
+# A target that installs packages then builds in a make of its own, which sees what was installed.
+packages-%:
+	@scripts/packages install $(call packages_of,$*)
+
+# Plain builds install nothing, and say what is missing before the compiler trips over it.
+require_modules = $(PKG_CONFIG) --exists $(1) 2>/dev/null || \
+    { $(PKG_CONFIG) --print-errors --short-errors --exists $(1); \
+      scripts/packages advise $(call packages_of,build); exit 1; }
+
+.PHONY: library-modules program-modules
+library-modules:
+	@$(call require_modules,$(LIBRARY_MODULES))
+program-modules:
+	@$(call require_modules,$(PROGRAM_MODULES))
+
+$(CORE_OBJECTS): | library-modules
+$(APP_OBJECTS): | program-modules
