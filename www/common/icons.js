@@ -1,0 +1,49 @@
+// Line icons on a 20x20 grid, in the colour of the text around them.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** @type {Record<string, string>} */
+const PATHS = {
+    back: "M5 4.5v11M15 4.5v11L7.5 10z",
+    camera: "M2.5 6.5h3L7 4h6l1.5 2.5h3V16h-15zM7.25 11a2.75 2.75 0 1 0 5.5 0 2.75 2.75 0 0 0-5.5 0",
+    chart: "M2 10.5h3.5L8 4l4 12 2.5-5.5H18",
+    close: "M5 5l10 10M15 5 5 15",
+    expand: "M3 7.5V3h4.5M12.5 3H17v4.5M17 12.5V17h-4.5M7.5 17H3v-4.5",
+    forward: "M15 4.5v11M5 4.5v11l7.5-5.5z",
+    history: "M3 10a7 7 0 1 0 2-4.9L3 7M3 3.5V7h3.5M10 6.5V10l2.5 1.75",
+    keyboard: "M2 5h16v10H2zM5.5 8.5h.01M8.5 8.5h.01M11.5 8.5h.01M14.5 8.5h.01M7 12h6",
+    lock: "M4.5 9h11v8h-11zM7 9V6a3 3 0 0 1 6 0v3M10 12.25v1.5",
+    offline: "M2.5 4h15v10h-15zM7 17h6M8 7l4 4M12 7l-4 4",
+    pause: "M6.5 4.5v11M13.5 4.5v11",
+    play: "M6 4v12l10-6z",
+    sliders: "M3 6h7M14 6h3M3 14h3M10 14h7M10 6a2 2 0 1 0 4 0 2 2 0 0 0-4 0M6 14a2 2 0 1 0 4 0 2 2 0 0 0-4 0",
+    spinner: "M10 3a7 7 0 1 1-7 7",
+    warning: "M10 3l8 13.5H2zM10 8.5v3M10 14h.01",
+};
+
+/** @param {string} name */
+export function icon(name) {
+    const svg = document.createElementNS(SVG, "svg");
+    const attributes = {
+        class: `icon ${name}`,
+        viewBox: "0 0 20 20",
+        width: "20",
+        height: "20",
+        fill: "none",
+        stroke: "currentColor",
+        "stroke-width": "1.5",
+        "stroke-linecap": "round",
+        "stroke-linejoin": "round",
+        "aria-hidden": "true",
+    };
+    for (const [key, value] of Object.entries(attributes)) svg.setAttribute(key, value);
+    svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", PATHS[name]);
+    return svg;
+}
+
+/** Puts its icon into each element of the page that has a `data-icon`. */
+export function drawIcons() {
+    for (const element of document.querySelectorAll("[data-icon]")) {
+        element.prepend(icon(element.getAttribute("data-icon") ?? ""));
+    }
+}

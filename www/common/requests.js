@@ -1,0 +1,91 @@
+// How the pages, the element and the worker ask a server for things.
+
+/** A reply that is not a success. */
+export class Refusal extends Error {
+    /**
+     * @param {number} status
+     * @param {string | null} reason the server's own words; null if something else answered
+     */
+    constructor(status, reason) {
+        super(reason ?? `the answer was HTTP ${status}`);
+        this.status = status;
+        this.fromTilecast = reason !== null;
+    }
+}
+
+/**
+ * @typedef {object} RequestOptions
+ * @property {string | null} [token]
+ * @property {AbortSignal} [signal]
+ * @property {string | null} [etag] with this, the reply may be a 304
+ */
+
+/**
+ * The token goes in a header, which keeps it out of the logs of proxies.
+ * @param {URL | string} url
+ * @param {RequestOptions} options
+ * @throws {Refusal}
+ */
+export async function request(url, { token, signal, etag }) {
+    // This header tells the server not to bring up the browser's own password box.
+    const headers = new Headers({ "X-Requested-With": "tilecast" });
+    if (token) headers.set("Authorization", `Bearer ${asHeaderBytes(token)}`);
+    if (etag) headers.set("If-None-Match", etag);
+    const response = await fetch(url, { headers, signal, cache: "no-store" });
+    if (response.ok || response.status === 304) return response;
+    const body = await response.json().catch(() => null);
+    throw new Refusal(response.status, typeof body?.error === "string" ? body.error : null);
+}
+
+/**
+ * @param {URL | string} url
+ * @param {RequestOptions} options
+ */
+export async function requestJson(url, options) {
+    return (await request(url, options)).json();
+}
+
+/**
+ * A header holds one byte for each character, and the server compares UTF-8.
+ * @param {string} text
+ */
+function asHeaderBytes(text) {
+    return String.fromCharCode(...new TextEncoder().encode(text));
+}
+
+/**
+ * Parts a URL from the token in its query or fragment.
+ * @param {URL | string} address
+ */
+export function splitToken(address) {
+    const url = new URL(address);
+    // In a token, "+" is far likelier to be base64 than a space.
+    const tokenIn = (/** @type {string} */ part) =>
+        new URLSearchParams(part.slice(1).replaceAll("+", "%2B")).get("token");
+    const token = tokenIn(url.search) ?? tokenIn(url.hash);
+    if (tokenIn(url.hash) !== null) url.hash = "";
+    if (url.searchParams.has("token")) url.searchParams.delete("token");
+    return { url, token };
+}
+
+/**
+ * @param {URL} server the address of its viewer, perhaps with view parameters
+ * @param {string} route
+ */
+export function routeUrl(server, route) {
+    const url = new URL(server);
+    url.pathname = url.pathname.replace(/\/?$/, "/") + route;
+    return url;
+}
+
+/**
+ * Why a request failed, for a person. A browser never says which of these it was.
+ * @param {unknown} error
+ * @param {URL | string} url
+ */
+export function explain(error, url) {
+    if (!(error instanceof TypeError)) return error instanceof Error ? error.message : `${error}`;
+    return new URL(url).origin === self.origin
+        ? "the server cannot be reached"
+        : `the server cannot be reached, or lacks --allow-origin ${self.origin}`;
+}

@@ -1,0 +1,103 @@
+// The element's own styles. A constructed sheet passes any Content-Security-Policy of the page
+// around it, and is there before the first paint. Light or dark follows that page's color-scheme.
+
+export const styles = new CSSStyleSheet();
+
+styles.replaceSync(`
+:host {
+    --surface: light-dark(#fff, #1a1d23);
+    --line: light-dark(#dcdfe5, #30353f);
+    --muted: light-dark(#5a6272, #9aa3b2);
+    display: inline-flex;
+    flex-direction: column;
+    width: 100%;
+    aspect-ratio: 16 / 9;
+    overflow: hidden;
+    vertical-align: top;
+    background: light-dark(#e9ebef, #0c0e11);
+    color: light-dark(#1a1e26, #e6e9ef);
+    font: 13px/1.45 system-ui, sans-serif;
+}
+:host([hidden]), [hidden] { display: none !important; }
+* { box-sizing: border-box; }
+
+.stage { position: relative; flex: 1; min-height: 0; }
+.screen, .notice { position: absolute; inset: 0; display: flex; overflow: auto; }
+.screen { container-type: size; overflow: hidden; }
+.sheet {
+    position: relative;
+    flex: none;
+    width: min(100cqw, 100cqh * var(--width) / var(--height));
+    height: min(100cqh, 100cqw * var(--height) / var(--width));
+    margin: auto;
+    overflow: hidden;
+    box-shadow: 0 0 0 1px light-dark(#0002, #fff1);
+}
+.empty .sheet { display: none; }
+canvas { position: absolute; top: 0; left: 0; width: 100%; height: 100%; }
+.flash { image-rendering: pixelated; pointer-events: none; }
+.actual { overflow: auto; user-select: none; }
+.actual .sheet {
+    width: calc(1px * var(--width) / var(--density));
+    height: calc(1px * var(--height) / var(--density));
+    image-rendering: pixelated;
+}
+.actual .sheet:active { cursor: grabbing; }
+
+.notice { padding: 12px; background: light-dark(#e9ebefb8, #0c0e11b8); }
+/* Most waits are over before anyone could read about them. */
+:host([state="connecting"]) .notice, :host([state="loading"]) .notice {
+    animation: appear 0.2s 0.5s backwards;
+}
+.card {
+    width: min(100%, 380px);
+    margin: auto;
+    padding: 24px;
+    border: 1px solid var(--line);
+    border-radius: 14px;
+    background: var(--surface);
+    box-shadow: 0 12px 36px #0002;
+    text-align: center;
+    overflow-wrap: anywhere;
+}
+.words .icon { width: 30px; height: 30px; color: var(--muted); stroke-width: 1.25; }
+.spinner { animation: spin 1s linear infinite; }
+h2 { margin: 4px 0 0; font-size: 16px; font-weight: 600; }
+.words p { margin: 6px 0 0; color: var(--muted); }
+.words p::first-letter { text-transform: uppercase; }
+
+.player {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    padding: 5px 10px;
+    border-top: 1px solid var(--line);
+    background: var(--surface);
+    font-variant-numeric: tabular-nums;
+    container-type: inline-size;
+}
+button, select {
+    height: 34px;
+    border: 0;
+    border-radius: 8px;
+    background: var(--surface);
+    color: inherit;
+    font: inherit;
+    cursor: pointer;
+}
+button { display: grid; place-items: center; width: 34px; padding: 0; }
+button:hover, select:hover { background: light-dark(#eef0f4, #272c35); }
+input { flex: 1; min-width: 0; margin: 0 14px 0 10px; accent-color: light-dark(#0b6bdb, #62a8ff); }
+.count { margin: 0 12px; color: var(--muted); text-align: right; }
+.warning-line { flex: 100%; margin: 0 8px 4px; color: light-dark(#935700, #f2b94b); }
+.warning-line:empty { display: none; }
+@container (width < 560px) {
+    input { flex: 100%; order: -1; margin: 8px 6px; }
+    .clock { margin: 0 auto; }
+    .count { display: none; }
+}
+
+@keyframes spin { to { rotate: 1turn; } }
+@keyframes appear { from { opacity: 0; } }
+@media (prefers-reduced-motion) { .spinner { animation: none; } }
+`);

@@ -1,0 +1,114 @@
+// The statistics panel. Its plots fill while it is closed too, from messages in the stream.
+
+import { byId, make } from "../../common/dom.js";
+import { requestJson } from "../../common/requests.js";
+import { formatNumber, formatRate, formatSpan } from "../../common/units.js";
+import { viewUrl } from "./choices.js";
+import { Plot, drawHistogram } from "./plots.js";
+
+/** @import { Traffic } from "../../worker/protocol.js" */
+/** @import { Stats } from "../stats.js" */
+/** @import { Token } from "../token.js" */
+
+const HISTOGRAM_TIMEOUT_MS = 5000;
+
+export class Panel {
+    #element = byId("panel", HTMLElement);
+    #token;
+    #fps = new Plot("Pictures", "Changed pictures that this page receives");
+    #received = new Plot("This stream", "As this page reads it, after gzip is undone");
+    #sent = new Plot("Sent to all", "What the server puts on the wire, for all its clients");
+    /** @type {Map<string, Plot>} */
+    #stages = new Map();
+    #histogramStale = true;
+    #fetchingHistogram = false;
+
+    /** @param {Token} token */
+    constructor(token) {
+        this.#token = token;
+        const plots = [this.#fps, this.#received, this.#sent];
+        byId("plots", HTMLElement).append(...plots.map((plot) => plot.element));
+    }
+
+    /** @param {boolean} open */
+    set open(open) {
+        this.#element.hidden = !open;
+    }
+
+    /** @param {boolean} stale whether the figures have stopped coming */
+    set stale(stale) {
+        this.#element.classList.toggle("stale", stale);
+    }
+
+    pictureChanged() {
+        this.#histogramStale = true;
+    }
+
+    /** @param {Traffic} traffic */
+    addTraffic({ fps, bytesPerSecond, decodeMs }) {
+        this.#fps.add(fps, `${Math.round(fps)} fps`);
+        this.#received.add(bytesPerSecond, formatRate(bytesPerSecond));
+        this.#stage("decode", "In this browser, the mean").add(decodeMs, `${millis(decodeMs)} ms`);
+    }
+
+    /** @param {Stats} stats */
+    addStats(stats) {
+        const sent = stats.throughput.sent_bytes_per_s;
+        this.#sent.add(sent, formatRate(sent));
+        for (const [name, { p50, p99 }] of Object.entries(stats.stages_ms)) {
+            const text = p99 ? `${millis(p50 ?? 0)} · ${millis(p99)} ms` : "–";
+            this.#stage(name, "On the server").add(p50 ?? 0, text);
+        }
+        showFacts(stats);
+        this.#refreshHistogram();
+    }
+
+    /**
+     * @param {string} name
+     * @param {string} explanation
+     */
+    #stage(name, explanation) {
+        let plot = this.#stages.get(name);
+        if (!plot) {
+            plot = new Plot(name, explanation);
+            this.#stages.set(name, plot);
+            const decode = this.#stages.get("decode")?.element;
+            const before = decode?.isConnected ? decode : null;
+            byId("stages", HTMLElement).insertBefore(plot.element, before);
+        }
+        return plot;
+    }
+
+    async #refreshHistogram() {
+        if (this.#element.hidden || !this.#histogramStale || this.#fetchingHistogram) return;
+        this.#histogramStale = false;
+        this.#fetchingHistogram = true;
+        const options = { token: this.#token.value, signal: AbortSignal.timeout(HISTOGRAM_TIMEOUT_MS) };
+        const histogram = await requestJson(viewUrl("histogram"), options).catch(() => null);
+        this.#fetchingHistogram = false;
+        if (histogram) drawHistogram(byId("histogram", HTMLCanvasElement), histogram);
+        else this.#histogramStale = true;
+    }
+}
+
+/** @param {number} ms */
+function millis(ms) {
+    return ms.toFixed(ms < 1 ? 2 : ms < 100 ? 1 : 0);
+}
+
+/** @param {Stats} stats */
+function showFacts({ version, uptime_s, source, engine, throughput, clients }) {
+    const ratio = throughput.compression_ratio;
+    const facts = {
+        Source: [source.kind, source.method].filter(Boolean).join(" · "),
+        Engine: [engine.name, engine.device].filter(Boolean).join(" · "),
+        Compression: ratio ? `${formatNumber(ratio)} : 1` : "–",
+        Streams: `${clients.streams}`,
+        Server: `${version} · up ${formatSpan(uptime_s)}`,
+    };
+    const rows = Object.entries(facts).flatMap(([name, value]) => [
+        make("dt", {}, name),
+        make("dd", { title: (name === "Engine" && engine.fallback_reason) || "" }, value),
+    ]);
+    byId("facts", HTMLElement).replaceChildren(...rows);
+}

@@ -1,0 +1,49 @@
+// The left half of the bar, and the tab's title: the state, and what is showing.
+
+import { byId } from "../../common/dom.js";
+import { formatRate } from "../../common/units.js";
+
+/** @import { TilecastView } from "../../tilecast-view.js" */
+/** @import { State, Traffic } from "../../worker/protocol.js" */
+
+/** @type {Record<State | "idle", [label: string, tone: string]>} */
+const BADGES = {
+    idle: ["", ""],
+    connecting: ["Connecting", ""],
+    live: ["Live", "good"],
+    offline: ["Offline", "bad"],
+    reconnecting: ["Reconnecting", "warn"],
+    unauthorized: ["Locked", "warn"],
+    refused: ["Refused", "bad"],
+    ended: ["Ended", ""],
+    loading: ["Loading", ""],
+    playing: ["Playing", "accent"],
+    paused: ["Paused", "accent"],
+    unreadable: ["Not playable", "bad"],
+};
+
+/**
+ * @param {TilecastView} view
+ * @param {string | null} recordingName null for the live screen
+ * @param {Traffic | null} traffic
+ */
+export function showStatus(view, recordingName, traffic) {
+    const [label, tone] = BADGES[view.state];
+    const badge = byId("status", HTMLElement);
+    badge.textContent = label;
+    badge.dataset.tone = tone;
+
+    const { width, height } = view.canvas;
+    const flowing = view.state === "live" && traffic;
+    const parts = [
+        recordingName,
+        width > 0 && `${width} × ${height}`,
+        flowing && `${Math.round(traffic.fps)} fps`,
+        flowing && formatRate(traffic.bytesPerSecond),
+    ];
+    byId("readout", HTMLElement).textContent = parts.filter(Boolean).join(" · ");
+
+    const place = location.host + location.pathname.replace(/\/[^/]*$/, "");
+    const title = [tone !== "good" && label, recordingName ?? place, "tilecast"];
+    document.title = title.filter(Boolean).join(" · ");
+}

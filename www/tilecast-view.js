@@ -1,0 +1,203 @@
+// <tilecast-view src="http://host:8080/"> shows a live screen or a recording on any page.
+// docs/viewer.md lists its attributes, properties and events.
+
+import { make } from "./common/dom.js";
+import { routeUrl, splitToken } from "./common/requests.js";
+import { Notice } from "./element/notice.js";
+import { PlayerBar } from "./element/player-bar.js";
+import { Screen } from "./element/screen.js";
+import { Session } from "./element/session.js";
+import { styles } from "./element/styles.js";
+
+/** @import { Command, Report, State } from "./worker/protocol.js" */
+
+const RECORDING_PATH = /(\/replay|\.tcs|\.gz)$/i;
+
+export class TilecastView extends HTMLElement {
+    static observedAttributes = ["src", "token", "zoom", "flash"];
+
+    #screen = new Screen();
+    #notice = new Notice();
+    #playerBar = new PlayerBar((command) => this.#session?.send(command));
+    /** @type {Session | null} */
+    #session = null;
+    /** @type {Blob | null} */
+    #recording = null;
+    /** @type {State | "idle"} */
+    #state = "idle";
+    #reason = "";
+    #restartQueued = false;
+    #attachment = new AbortController();
+
+    constructor() {
+        super();
+        const root = this.attachShadow({ mode: "open" });
+        root.adoptedStyleSheets = [styles];
+        const stage = make("div", { class: "stage" }, this.#screen.element, this.#notice.element);
+        root.append(stage, this.#playerBar.element);
+    }
+
+    get src() {
+        return this.getAttribute("src") ?? "";
+    }
+
+    set src(address) {
+        this.setAttribute("src", address);
+    }
+
+    /** A file to play. While there is one, `src` rests. */
+    get recording() {
+        return this.#recording;
+    }
+
+    set recording(file) {
+        if (file === this.#recording) return;
+        this.#recording = file;
+        this.#screen.clear();
+        this.reload();
+    }
+
+    get state() {
+        return this.#state;
+    }
+
+    /** Why it is in that state; perhaps empty. */
+    get reason() {
+        return this.#reason;
+    }
+
+    /** Holds the picture at its own size, pixel for pixel. It is 0x0 until there is one. */
+    get canvas() {
+        return this.#screen.canvas;
+    }
+
+    /** Starts afresh, once, however many attributes are changing. */
+    reload() {
+        if (this.#restartQueued) return;
+        this.#restartQueued = true;
+        queueMicrotask(() => {
+            this.#restartQueued = false;
+            this.#restart();
+        });
+    }
+
+    play() {
+        this.#session?.send({ kind: "play" });
+    }
+
+    pause() {
+        this.#session?.send({ kind: "pause" });
+    }
+
+    /** @param {number} timeS from the start of the recording */
+    seek(timeS) {
+        if (Number.isFinite(timeS)) this.#session?.send({ kind: "seek", timeS });
+    }
+
+    /** @param {number} pictures negative to go back */
+    step(pictures = 1) {
+        if (Number.isInteger(pictures)) this.#session?.send({ kind: "step", pictures });
+    }
+
+    connectedCallback() {
+        this.#attachment = new AbortController();
+        const { signal } = this.#attachment;
+        document.addEventListener("visibilitychange", () => this.#onVisibility(), { signal });
+        this.#screen.followDensity(signal);
+        this.reload();
+    }
+
+    disconnectedCallback() {
+        this.#attachment.abort();
+        this.reload();
+    }
+
+    /**
+     * @param {string} name
+     * @param {string | null} before
+     * @param {string | null} value
+     */
+    attributeChangedCallback(name, before, value) {
+        if (name === "zoom") this.#screen.actualSize = value === "actual";
+        else if (name === "flash") this.#screen.flashing = value !== null;
+        else if (value !== before && !this.#recording) this.reload();
+    }
+
+    // A browser allows six connections to a host, and a tab that nobody sees should not hold one.
+    #onVisibility() {
+        if (!this.#session || this.#session.live) this.reload();
+        else if (document.hidden) this.pause();
+    }
+
+    #restart() {
+        this.#session?.close();
+        this.#session = null;
+        this.#playerBar.reset();
+        if (!this.isConnected || !(this.#recording || this.src)) {
+            this.#screen.clear();
+            return this.#enter("idle");
+        }
+        const job = this.#job();
+        if (!job) return this.#enter("refused", `"${this.src}" is not a URL`);
+        if (job.kind === "watch" && document.hidden) return this.#enter("idle");
+        this.#session = new Session(job, (report) => this.#receive(report));
+        return this.#enter(job.kind === "watch" ? "connecting" : "loading");
+    }
+
+    /** @returns {Command | null} */
+    #job() {
+        if (this.#recording) return { kind: "open", recording: this.#recording, token: null };
+        if (!URL.canParse(this.src, document.baseURI)) return null;
+        const { url, token: inUrl } = splitToken(new URL(this.src, document.baseURI));
+        const token = this.getAttribute("token") || inUrl;
+        if (RECORDING_PATH.test(url.pathname)) return { kind: "open", recording: url.href, token };
+        const stream = url.pathname.endsWith("/stream") ? url : routeUrl(url, "stream");
+        return { kind: "watch", url: stream.href, token };
+    }
+
+    /** @param {Report} report */
+    #receive(report) {
+        switch (report.kind) {
+            case "patch":
+                if (this.#screen.paint(report)) this.#emit("resize");
+                this.#emit("picture");
+                break;
+            case "state":
+                this.#enter(report.state, report.reason);
+                break;
+            case "position": {
+                const { timeS, durationS, picture, pictures } = report;
+                this.#playerBar.show(report);
+                this.#emit("position", { timeS, durationS, picture, pictures });
+                break;
+            }
+            case "traffic":
+                this.#emit("traffic", report.traffic);
+                break;
+            case "stats":
+                this.#emit("stats", JSON.parse(report.json));
+        }
+    }
+
+    /** @param {State | "idle"} state */
+    #enter(state, reason = "") {
+        if (state === this.#state && reason === this.#reason) return;
+        this.#state = state;
+        this.#reason = reason;
+        this.setAttribute("state", state);
+        this.#notice.show(state, reason);
+        this.#playerBar.playing = state === "playing";
+        this.#emit("statechange");
+    }
+
+    /**
+     * @param {string} type
+     * @param {unknown} [detail]
+     */
+    #emit(type, detail) {
+        this.dispatchEvent(new CustomEvent(type, { detail }));
+    }
+}
+
+// A page that shows several servers may well load this file from each.
+if (!customElements.get("tilecast-view")) customElements.define("tilecast-view", TilecastView);

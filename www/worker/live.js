@@ -1,0 +1,168 @@
+// Follows a live stream for as long as there is hope of one.
+
+import { Refusal, explain, request } from "../common/requests.js";
+import { breathe, sleep } from "../common/time.js";
+import { Decoder } from "../decoder.js";
+import { Backlog } from "./backlog.js";
+
+/** @import { Decoded } from "../decoder.js" */
+/** @import { Output, State } from "./protocol.js" */
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 2000;
+/** Heartbeats come far more often, so a connection this silent is dead. */
+const SILENCE_MS = 15000;
+const BACKLOG_MS = 1000;
+/** The longest spell of decoding in which the page gets no patch. */
+const SLICE_MS = 12;
+const TRAFFIC_MS = 1000;
+
+/**
+ * @param {string} url
+ * @param {string | null} token
+ * @param {Output} output
+ */
+export function watch(url, token, output) {
+    return new Watcher(url, token, output).run();
+}
+
+class Watcher {
+    #url;
+    #token;
+    #output;
+    #retryMs = FIRST_RETRY_MS;
+    /** What the server said when it ended the last stream. */
+    #farewell = "";
+    #tally = { since: performance.now(), pictures: 0, bytes: 0, decodeMs: 0 };
+    #lastSaid = "";
+
+    /**
+     * @param {string} url
+     * @param {string | null} token
+     * @param {Output} output
+     */
+    constructor(url, token, output) {
+        this.#url = url;
+        this.#token = token;
+        this.#output = output;
+    }
+
+    async run() {
+        const meter = setInterval(() => this.#reportTraffic(), TRAFFIC_MS);
+        for (;;) {
+            try {
+                await this.#followUntilBehind();
+            } catch (error) {
+                const state = this.#stateAfter(error);
+                this.#say(state, state === "ended" ? this.#farewell : explain(error, this.#url));
+                if (state !== "reconnecting" && state !== "offline") break;
+                // The jitter spreads out the viewers of a server that has just come back.
+                await sleep(this.#retryMs * (1 - Math.random() / 4));
+                this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+            }
+        }
+        clearInterval(meter);
+    }
+
+    /**
+     * @param {unknown} error
+     * @returns {State}
+     */
+    #stateAfter(error) {
+        if (!(error instanceof Refusal)) return "reconnecting";
+        if (error.status === 401) return "unauthorized";
+        if (!error.fromTilecast) return "reconnecting";
+        if (error.status >= 500) return "offline";
+        return error.status === 404 && this.#farewell ? "ended" : "refused";
+    }
+
+    /** Returns when a new connection is the quickest way to the present. Any other end throws. */
+    async #followUntilBehind() {
+        const connection = new AbortController();
+        const giveUp = () => connection.abort(new Error("the server has gone silent"));
+        let watchdog = setTimeout(giveUp, SILENCE_MS);
+        try {
+            const { signal } = connection;
+            const { body } = await request(this.#url, { token: this.#token, signal });
+            const reader = body?.getReader();
+            const decoder = new Decoder();
+            const backlog = new Backlog();
+            this.#farewell = "";
+            for (;;) {
+                const bytes = (await reader?.read())?.value;
+                if (!bytes) throw new Error(this.#farewell || "the server closed the stream");
+                clearTimeout(watchdog);
+                watchdog = setTimeout(giveUp, SILENCE_MS);
+                this.#tally.bytes += bytes.length;
+                decoder.push(bytes);
+                if (!(await this.#drain(decoder, backlog))) return;
+            }
+        } finally {
+            clearTimeout(watchdog);
+            connection.abort();
+        }
+    }
+
+    /**
+     * @param {Decoder} decoder
+     * @param {Backlog} backlog
+     * @returns {Promise<boolean>} whether we are keeping up
+     */
+    async #drain(decoder, backlog) {
+        for (let sliceStart = performance.now(); ; ) {
+            const start = performance.now();
+            const event = decoder.next();
+            if (!event) return true;
+            const decodeMs = performance.now() - start;
+            this.#take(event);
+            if (event.kind === "picture") {
+                this.#tally.pictures++;
+                this.#tally.decodeMs += decodeMs;
+                const workMs = decodeMs + this.#output.patches.takeWorkMs();
+                if (backlog.add(event, workMs) > BACKLOG_MS) return false;
+            }
+            if (performance.now() - sliceStart > SLICE_MS) {
+                await breathe();
+                sliceStart = performance.now();
+            }
+        }
+    }
+
+    /** @param {Decoded} event */
+    #take(event) {
+        if (event.kind === "stats") {
+            this.#output.report(event);
+        } else if (event.kind === "picture") {
+            this.#output.patches.add(event, event.key ? null : event.tiles);
+            this.#output.patches.show();
+            this.#retryMs = FIRST_RETRY_MS;
+            this.#say("live");
+        } else if (event.state === "ended") {
+            this.#farewell = event.reason || "the server ended the stream";
+        } else if (event.state === "offline") {
+            this.#say("offline", event.reason);
+        } else {
+            this.#say("live");
+        }
+    }
+
+    /** @param {State} state */
+    #say(state, reason = "") {
+        if (state + reason === this.#lastSaid) return;
+        this.#lastSaid = state + reason;
+        this.#output.report({ kind: "state", state, reason });
+    }
+
+    #reportTraffic() {
+        const { since, pictures, bytes, decodeMs } = this.#tally;
+        const now = performance.now();
+        const seconds = (now - since) / 1000;
+        this.#tally = { since: now, pictures: 0, bytes: 0, decodeMs: 0 };
+        const traffic = {
+            fps: pictures / seconds,
+            bytesPerSecond: bytes / seconds,
+            decodeMs: pictures && decodeMs / pictures,
+        };
+        this.#output.report({ kind: "traffic", traffic });
+    }
+}

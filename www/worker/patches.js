@@ -1,0 +1,108 @@
+// Hands changed pixels to the page. One patch is under way at a time, and whatever changes until
+// it is painted goes into the next. So a slow page skips pictures, and nothing queues.
+
+import { TILE_SIDE, tilesAlong } from "../format/body.js";
+
+/** @import { Pixels } from "../decoder.js" */
+/** @import { Patch, Rect } from "./protocol.js" */
+
+export class Patches {
+    #send;
+    /** @type {Pixels | null} */
+    #picture = null;
+    /** 1 for each tile that the page has yet to get. */
+    #changed = new Uint8Array(0);
+    /** @type {ArrayBuffer | null} travels to the page and back; null while it is away */
+    #buffer = new ArrayBuffer(0);
+    #shown = false;
+    #workMs = 0;
+
+    /** @param {(patch: Patch) => void} send takes the patch's buffer */
+    constructor(send) {
+        this.#send = send;
+    }
+
+    /**
+     * Notes a change, and holds it back until `show`.
+     * @param {Pixels} picture borrowed until the next call
+     * @param {Uint16Array | null} tiles null for all, as after a change of size
+     */
+    add(picture, tiles) {
+        this.#picture = picture;
+        this.#shown = false;
+        if (tiles) {
+            for (const tile of tiles) this.#changed[tile] = 1;
+        } else {
+            const count = tilesAlong(picture.width) * tilesAlong(picture.height);
+            this.#changed = new Uint8Array(count).fill(1);
+        }
+    }
+
+    show() {
+        this.#shown = true;
+        this.#flush();
+    }
+
+    /** The time spent on patches since the last call. */
+    takeWorkMs() {
+        const ms = this.#workMs;
+        this.#workMs = 0;
+        return ms;
+    }
+
+    /** @param {ArrayBuffer} buffer of the last patch */
+    painted(buffer) {
+        this.#buffer = buffer;
+        this.#flush();
+    }
+
+    #flush() {
+        if (!this.#buffer || !this.#picture || !this.#shown || !this.#changed.includes(1)) return;
+        const start = performance.now();
+        const { width, height, rgba } = this.#picture;
+        const fits = this.#buffer.byteLength === rgba.length;
+        const buffer = fits ? this.#buffer : new ArrayBuffer(rgba.length);
+        const rects = coveringRects(this.#changed, width, height);
+        pack(this.#picture, rects, new Uint8ClampedArray(buffer));
+        const tiles = [...this.#changed.keys()].filter((tile) => this.#changed[tile]);
+        this.#changed.fill(0);
+        this.#buffer = null;
+        this.#send({ kind: "patch", width, height, rects, buffer, tiles });
+        this.#workMs += performance.now() - start;
+    }
+}
+
+/**
+ * One rect for each row of tiles, from its first changed tile to its last.
+ * @param {Uint8Array} changed
+ * @param {number} width
+ * @param {number} height
+ */
+function coveringRects(changed, width, height) {
+    const columns = tilesAlong(width);
+    /** @type {Rect[]} */
+    const rects = [];
+    for (let y = 0, tile = 0; y < height; y += TILE_SIDE, tile += columns) {
+        const row = changed.subarray(tile, tile + columns);
+        const x = row.indexOf(1) * TILE_SIDE;
+        if (x < 0) continue;
+        const right = Math.min((row.lastIndexOf(1) + 1) * TILE_SIDE, width);
+        rects.push({ x, y, width: right - x, height: Math.min(TILE_SIDE, height - y) });
+    }
+    return rects;
+}
+
+/**
+ * @param {Pixels} picture
+ * @param {Rect[]} rects
+ * @param {Uint8ClampedArray} out
+ */
+function pack(picture, rects, out) {
+    let at = 0;
+    for (const { x, y, width, height } of rects) {
+        for (let row = y; row < y + height; row++, at += 4 * width) {
+            const from = 4 * (row * picture.width + x);
+            out.set(picture.rgba.subarray(from, from + 4 * width), at);
+        }
+    }
+}

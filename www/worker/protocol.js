@@ -1,0 +1,50 @@
+// What the element and its worker say to each other. This file holds types alone.
+
+/**
+ * @typedef {"connecting" | "live" | "offline" | "reconnecting" | "unauthorized" | "refused"
+ *     | "ended" | "loading" | "playing" | "paused" | "unreadable"} State
+ *
+ * @typedef {{x: number, y: number, width: number, height: number}} Rect
+ *
+ * @typedef {object} Patch what changed since the patch before
+ * @property {"patch"} kind
+ * @property {number} width of the whole picture
+ * @property {number} height
+ * @property {Rect[]} rects
+ * @property {ArrayBuffer} buffer the RGBA of each rect in turn
+ * @property {number[]} tiles the numbers of the changed tiles
+ *
+ * @typedef {object} Position the place in a recording
+ * @property {"position"} kind
+ * @property {number} timeS
+ * @property {number} durationS
+ * @property {number} picture counted from 0
+ * @property {number} pictures
+ * @property {string} warning why the recording ends early, if it does
+ *
+ * @typedef {object} Traffic the last second of a live stream, as this browser saw it
+ * @property {number} fps
+ * @property {number} bytesPerSecond after gzip is undone
+ * @property {number} decodeMs for each picture
+ *
+ * @typedef {Patch | Position
+ *     | {kind: "state", state: State, reason: string}
+ *     | {kind: "traffic", traffic: Traffic}
+ *     | {kind: "stats", json: string}} Report
+ *
+ * @typedef {{kind: "play" | "pause"}
+ *     | {kind: "seek", timeS: number}
+ *     | {kind: "step", pictures: number}
+ *     | {kind: "speed", factor: number}} PlayerCommand
+ *
+ * @typedef {PlayerCommand
+ *     | {kind: "watch", url: string, token: string | null}
+ *     | {kind: "open", recording: Blob | string, token: string | null}
+ *     | {kind: "painted", buffer: ArrayBuffer}} Command
+ *
+ * @typedef {object} Output where the worker's two jobs put their results
+ * @property {import("./patches.js").Patches} patches
+ * @property {(report: Report) => void} report
+ */
+
+export {};
