@@ -11,6 +11,8 @@
 #define PORTABLE static inline
 #endif
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 PORTABLE int min_int(int a, int b)

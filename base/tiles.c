@@ -48,6 +48,17 @@ bool tile_set_any_in_row(const struct tile_set *set, int row)
     return memchr(&set->marks[row * set->columns], 1, (size_t)set->columns);
 }
 
+bool tile_set_any_in(const struct tile_set *set, struct rect area)
+{
+    int first_column = area.x / TILE_SIDE;
+    int columns = tiles_across(area.x + area.width) - first_column;
+    for (int row = area.y / TILE_SIDE; row < tiles_across(area.y + area.height); row++) {
+        if (memchr(&set->marks[row * set->columns + first_column], 1, (size_t)columns))
+            return true;
+    }
+    return false;
+}
+
 int tile_set_marked(const struct tile_set *set, int total)
 {
     if (!set)
@@ -68,4 +79,18 @@ bool tile_set_next_span(const struct tile_set *set, int row, int columns, struct
     while (span->end < columns && (!marks || marks[span->end]))
         span->end++;
     return span->first < span->end;
+}
+
+void tile_set_stamp(const struct tile_set *set, uint64_t *stamps, uint64_t stamp)
+{
+    for (int i = 0; i < set->count; i++) {
+        if (set->marks[i])
+            stamps[i] = stamp;
+    }
+}
+
+void tile_set_mark_later(struct tile_set *set, const uint64_t *stamps, uint64_t stamp)
+{
+    for (int i = 0; i < set->count; i++)
+        set->marks[i] = stamps[i] > stamp;
 }

@@ -39,6 +39,8 @@ void tile_set_mark(struct tile_set *set, struct rect area);
 
 bool tile_set_any(const struct tile_set *set);
 bool tile_set_any_in_row(const struct tile_set *set, int row);
+/* `area` must lie within the picture. */
+bool tile_set_any_in(const struct tile_set *set, struct rect area);
 
 /* How many of `total` tiles are marked. NULL stands for all of them. */
 int tile_set_marked(const struct tile_set *set, int total);
@@ -50,3 +52,8 @@ struct tile_span {
 
 /* Moves a span, which starts zeroed, to the next one in that row. NULL stands for all `columns`. */
 bool tile_set_next_span(const struct tile_set *set, int row, int columns, struct tile_span *span);
+
+/* `stamps` has a number for each tile. The first sets those of the marked tiles; the second marks
+ * exactly the tiles whose number is above `stamp`. */
+void tile_set_stamp(const struct tile_set *set, uint64_t *stamps, uint64_t stamp);
+void tile_set_mark_later(struct tile_set *set, const uint64_t *stamps, uint64_t stamp);

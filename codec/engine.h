@@ -64,7 +64,7 @@ struct diff_request {
     struct pixels picture, baseline; /* engine pictures of one size */
     int threshold;                   /* a pixel has changed if a channel differs by more */
     enum diff_mode mode;
-    const struct pixels *to; /* an engine picture for the difference, or NULL */
+    const struct pixels *to; /* or NULL: an engine picture for the difference, even the baseline */
 };
 
 struct diff_result {

@@ -5,6 +5,8 @@
 
 #define FORMAT_VERSION 1
 #define FORMAT_MAX_MESSAGE_BYTES (1 << 30)
+#define VARINT_MAX_BYTES 8
+#define VARINT_LIMIT (INT64_C(1) << 53)
 
 enum message_type {
     MESSAGE_SIGNATURE = 0x89,

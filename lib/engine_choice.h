@@ -10,7 +10,7 @@ enum engine_choice {
 };
 
 /* `threads` is for the CPU: 0 for as many as the process may use. `fallback` receives why
- * ENGINE_AUTO passed over CUDA, or else an empty text. A bad `gpu` index is always refused. */
+ * ENGINE_AUTO passed over CUDA, or else an empty text. It never passes over a `gpu` but 0. */
 int engine_open(struct engine **out, enum engine_choice choice, int gpu, int threads,
                 struct error *fallback, struct error *err);
 

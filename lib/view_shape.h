@@ -27,3 +27,6 @@ bool view_shape_equal(const struct view_shape *a, const struct view_shape *b);
  * monitor. -ERANGE if nothing is left, -EFBIG if the picture would be too large. */
 int view_shape_resolve(const struct view_shape *shape, struct rect area, struct view_geometry *out,
                        struct error *err);
+
+/* The pixels of the view that a part of the surface has a share in. Empty for none. */
+struct rect view_geometry_project(const struct view_geometry *geometry, struct rect part);

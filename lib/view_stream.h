@@ -15,6 +15,7 @@ struct view_stream {
 
     struct coder *coder;
     uint64_t key_version;
+    uint64_t coded_version; /* later than `version` if the view changed and changed back */
     uint64_t *tile_versions;
     struct tile_set tiles;
 };

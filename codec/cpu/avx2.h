@@ -5,8 +5,6 @@
 
 #include "codec/rules/colour.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 ALWAYS_INLINE __m256i load(const void *from)
 {
     return _mm256_loadu_si256((const __m256i *)from);

@@ -1,6 +1,7 @@
 /* The CPU engine's inner loops. The scalar ones define the result, and the AVX2 ones match them. */
 #pragma once
 
+#include "codec/cpu/tokens.h"
 #include "codec/rules/area.h"
 #include "codec/rules/colour.h"
 #include "codec/rules/motion.h"
@@ -81,13 +82,7 @@ struct tile_output {
     struct motion_vector vector;
 };
 
-struct band_job {
-    const struct pixels *pixels;
-    enum png_samples samples;
-    int band;
-    void *scratch; /* band_scratch_bytes */
-    uint8_t *out;  /* png_band_max_bytes */
-};
+#define LOOK_BYTES 32 /* how far a PNG match is compared at one time */
 
 struct cpu_kernels {
     void (*take_row)(const struct row_to_take *row);
@@ -108,7 +103,14 @@ struct cpu_kernels {
     uint64_t (*find_anchors)(const uint32_t *row, uint32_t *hashes);
     void (*code_tile)(const struct tile_job *job, struct tile_output *out);
 
-    struct deflated_band (*deflate_band)(const struct band_job *job);
+    /* These two may write ROW_SPARE_BYTES too many. Left of their rows, paeth_row needs zeros. */
+    void (*pack_samples)(uint8_t *to, const uint32_t *from, int count, enum pixel_order order,
+                         enum png_samples samples);
+    void (*paeth_row)(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
+                      int pixel_bytes);
+    void (*find_tokens)(const struct band_rows *band, struct band_tokens *found);
+    void (*write_tokens)(struct bit_writer *writer, const struct band_tokens *found,
+                         const struct part_codes *parts);
 };
 
 /* Each of these sets its own part of the table. */

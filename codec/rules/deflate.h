@@ -71,15 +71,22 @@ PORTABLE uint32_t png_sample(uint32_t pixel, enum pixel_order order, enum png_sa
     return pixel_clean(pixel, order == PIXELS_RGBX ? PIXELS_BGRX : PIXELS_RGBX);
 }
 
+PORTABLE int paeth_guess(int left, int above, int corner)
+{
+    int from_left = max_int(above - corner, corner - above);
+    int from_above = max_int(left - corner, corner - left);
+    int from_corner = max_int(left + above - 2 * corner, 2 * corner - left - above);
+    if (from_left <= from_above && from_left <= from_corner)
+        return left;
+    return from_above <= from_corner ? above : corner;
+}
+
 PORTABLE uint32_t paeth_residual(uint32_t sample, uint32_t left, uint32_t above, uint32_t corner)
 {
     uint32_t residual = 0;
     for (int shift = 0; shift < 24; shift += 8) {
-        int a = (int)(left >> shift & 0xff), b = (int)(above >> shift & 0xff);
-        int c = (int)(corner >> shift & 0xff);
-        int from_a = max_int(b - c, c - b), from_b = max_int(a - c, c - a);
-        int from_c = max_int(a + b - 2 * c, 2 * c - a - b);
-        int guess = from_a <= from_b && from_a <= from_c ? a : from_b <= from_c ? b : c;
+        int guess = paeth_guess((int)(left >> shift & 0xff), (int)(above >> shift & 0xff),
+                                (int)(corner >> shift & 0xff));
         residual |= (((sample >> shift) - (uint32_t)guess) & 0xff) << shift;
     }
     return residual;
@@ -89,19 +96,31 @@ PORTABLE uint32_t paeth_residual(uint32_t sample, uint32_t left, uint32_t above,
 #define FILTER_TRIAL_STEP 16
 #define FILTER_TRIAL_FIRST 5
 
-/* Roughly the bits that the Paeth filter saves on one pixel. It wins on photographs and gradients.
- * It loses on text, whose few colours and repeated shapes match best as they are. */
-PORTABLE int paeth_gain(uint32_t sample, uint32_t left, uint32_t above, uint32_t residual,
-                        enum png_samples samples)
+/* Roughly the bits that the Paeth filter saves on a pixel that has neighbours. It wins on
+ * photographs and gradients. It loses on text, whose few colours and repeated shapes match best as
+ * they are. */
+PORTABLE int paeth_gain(const struct pixels *pixels, enum png_samples samples, int x, int y)
 {
+    const uint32_t *row = pixels_row(pixels, y) + x, *upper = pixels_row(pixels, y - 1) + x;
+    if ((((row[0] ^ row[-1]) | (row[0] ^ upper[0])) & 0xffffff) == 0)
+        return 0;
+    uint32_t sample = png_sample(row[0], pixels->order, samples);
+    uint32_t left = png_sample(row[-1], pixels->order, samples);
+    uint32_t above = png_sample(upper[0], pixels->order, samples);
+    uint32_t residual =
+        paeth_residual(sample, left, above, png_sample(upper[-1], pixels->order, samples));
     int gain = sample == left || sample == above ? 0 : 5 * png_pixel_bytes(samples);
-    if (residual == 0)
-        return gain;
-    for (int shift = 0; shift < 8 * png_pixel_bytes(samples); shift += 8) {
+    for (int shift = 0; residual && shift < 8 * png_pixel_bytes(samples); shift += 8) {
         int signed_byte = (int)((residual >> shift ^ 0x80) & 0xff) - 0x80;
         gain -= 2 + bits_highest((uint32_t)max_int(signed_byte, -signed_byte) << 1 | 1);
     }
     return gain;
+}
+
+/* In bytes. Filtered samples are small numbers, and cheaper as they are than a short match. */
+PORTABLE int shortest_match(enum png_filter filter, int pixel_bytes)
+{
+    return filter == PNG_FILTER_PAETH ? 6 : pixel_bytes == 1 ? 4 : DEFLATE_MIN_MATCH;
 }
 
 /* Adler-32 sums of one row, before any modulus: of its bytes, and of each byte times its distance

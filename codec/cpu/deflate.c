@@ -1,0 +1,200 @@
+/* Deflates the bands of a PNG, one to a job: filter, find matches, then write Huffman codes. */
+#include <isa-l/igzip_lib.h>
+#include <string.h>
+
+#include "codec/cpu/cpu_engine.h"
+#include "codec/cpu/tokens.h"
+
+#define MAX_BANDS (PICTURE_MAX_SIDE / PNG_BAND_ROWS + 1)
+#define FILTER_TRIAL_COLUMN_STEP 3
+
+struct deflate_job {
+    const struct cpu_kernels *kernels;
+    const struct pixels *pixels;
+    enum png_samples samples;
+    int row_bytes;
+    uint16_t wanted[MAX_BANDS]; /* the bands' numbers */
+    uint8_t *memory;            /* png_band_max_bytes for each of them */
+    struct deflated_band *bands;
+};
+
+/* Three areas follow: the tokens, two rows as they are, and the filtered rows. */
+struct deflate_scratch {
+    struct band_tokens found;
+    uint64_t tokens[];
+};
+
+static size_t max_tokens(const struct deflate_job *job)
+{
+    return (size_t)(job->pixels->width + 1) * PNG_BAND_ROWS;
+}
+
+static size_t padded_row_bytes(const struct deflate_job *job)
+{
+    return (size_t)job->row_bytes + 2 * ROW_SPARE_BYTES;
+}
+
+static enum png_filter choose_filter(const struct deflate_job *job, int top, int rows)
+{
+    int64_t gain = 0;
+    for (int y = top + FILTER_TRIAL_FIRST; y < top + rows; y += FILTER_TRIAL_STEP) {
+        for (int x = 1; x < job->pixels->width; x += FILTER_TRIAL_COLUMN_STEP)
+            gain += paeth_gain(job->pixels, job->samples, x, y);
+    }
+    return gain > 0 ? PNG_FILTER_PAETH : PNG_FILTER_NONE;
+}
+
+static void pack_row(const struct deflate_job *job, uint8_t *to, int y)
+{
+    job->kernels->pack_samples(to, pixels_row(job->pixels, y), job->pixels->width,
+                               job->pixels->order, job->samples);
+}
+
+static void filter_rows(const struct deflate_job *job, const struct band_rows *band, int top,
+                        uint8_t *two_rows)
+{
+    uint8_t *above = two_rows + ROW_SPARE_BYTES, *row = above + padded_row_bytes(job);
+    if (band->filter == PNG_FILTER_PAETH) {
+        memset(two_rows, 0, 2 * padded_row_bytes(job));
+        if (top > 0)
+            pack_row(job, above, top - 1);
+    }
+    for (int y = 0; y < band->rows; y++) {
+        uint8_t *to = band->bytes + (size_t)y * (size_t)job->row_bytes;
+        *to++ = (uint8_t)band->filter;
+        pack_row(job, band->filter == PNG_FILTER_PAETH ? row : to, top + y);
+        if (band->filter != PNG_FILTER_PAETH)
+            continue;
+        job->kernels->paeth_row(to, row, above, job->row_bytes - 1, band->pixel_bytes);
+        uint8_t *next = above;
+        above = row;
+        row = next;
+    }
+}
+
+/* A radix sort, as a photograph uses every symbol. */
+static int sort_weights(const uint32_t *counts, int symbols, uint32_t *weights)
+{
+    uint32_t other[LITLEN_SYMBOLS], all = 0;
+    int used = 0;
+    for (int symbol = 0; symbol < symbols; symbol++) {
+        all |= weights[used] = huffman_weight(counts[symbol], symbol);
+        used += counts[symbol] > 0;
+    }
+    for (int shift = WEIGHT_SYMBOL_BITS; shift < 32 && all >> shift; shift += 6) {
+        int places[64 + 1] = {0};
+        for (int i = 0; i < used; i++)
+            places[(weights[i] >> shift & 63) + 1]++;
+        for (int digit = 1; digit < 64; digit++)
+            places[digit] += places[digit - 1];
+        for (int i = 0; i < used; i++)
+            other[places[weights[i] >> shift & 63]++] = weights[i];
+        memcpy(weights, other, (size_t)used * sizeof *weights);
+    }
+    return used;
+}
+
+static void build_code(const uint32_t *counts, int symbols, uint8_t *lengths, uint16_t *codes)
+{
+    uint32_t weights[LITLEN_SYMBOLS], nodes[LITLEN_SYMBOLS];
+    huffman_lengths(weights, sort_weights(counts, symbols, weights), HUFFMAN_MAX_BITS, nodes,
+                    lengths);
+    huffman_codes(lengths, symbols, codes);
+}
+
+static void count_symbols(const uint32_t *part_counts, uint32_t *counts)
+{
+    memcpy(counts, part_counts, 256 * sizeof *counts);
+    for (int length = DEFLATE_MIN_MATCH; length <= DEFLATE_MAX_MATCH; length++)
+        counts[length_symbol(length).symbol] += part_counts[PART_LENGTH + length];
+    memcpy(&counts[LITLEN_SYMBOLS], &part_counts[PART_DISTANCE], DISTANCE_SYMBOLS * sizeof *counts);
+    block_counts_complete(counts);
+}
+
+static void fill_part_codes(const uint8_t *lengths, const uint16_t *codes, struct part_codes *parts)
+{
+    for (int part = 0; part < TOKEN_PARTS; part++) {
+        struct deflate_symbol coded = {part, 0, 0};
+        if (part >= PART_EXTRA_BITS)
+            coded = (struct deflate_symbol){-1, part - PART_EXTRA_BITS, 0};
+        else if (part >= PART_DISTANCE)
+            coded.symbol = LITLEN_SYMBOLS + part - PART_DISTANCE;
+        else if (part >= 256)
+            coded = length_symbol(part - PART_LENGTH);
+        int length = coded.symbol < 0 ? 0 : lengths[coded.symbol];
+        parts->bits[part] = length ? codes[coded.symbol] | (uint32_t)coded.extra << length : 0;
+        parts->lengths[part] = (uint8_t)(length + coded.extra_bits);
+    }
+}
+
+static size_t write_block(const struct cpu_kernels *kernels, const struct band_tokens *found,
+                          uint8_t *out)
+{
+    uint32_t counts[BLOCK_SYMBOLS] = {0};
+    uint8_t lengths[BLOCK_SYMBOLS] = {0};
+    uint16_t codes[BLOCK_SYMBOLS];
+    struct part_codes parts;
+    count_symbols(found->part_counts, counts);
+    build_code(counts, LITLEN_SYMBOLS, lengths, codes);
+    build_code(counts + LITLEN_SYMBOLS, DISTANCE_SYMBOLS, lengths + LITLEN_SYMBOLS,
+               codes + LITLEN_SYMBOLS);
+    fill_part_codes(lengths, codes, &parts);
+
+    struct bit_writer writer = {.at = out};
+    block_header_write(&writer, lengths);
+    kernels->write_tokens(&writer, found, &parts);
+    block_end_write(&writer, codes[END_OF_BLOCK], lengths[END_OF_BLOCK]);
+    return (size_t)(writer.at - out);
+}
+
+static void deflate_band(void *context, int index, void *memory)
+{
+    const struct deflate_job *job = context;
+    struct deflate_scratch *scratch = memory;
+    uint8_t *two_rows = (uint8_t *)&scratch->tokens[max_tokens(job)];
+    int band = job->wanted[index], top = band * PNG_BAND_ROWS;
+    struct band_rows rows = {
+        .bytes = two_rows + 2 * padded_row_bytes(job),
+        .rows = png_band_rows(band, job->pixels->height),
+        .row_bytes = job->row_bytes,
+        .pixel_bytes = png_pixel_bytes(job->samples),
+    };
+    rows.filter = choose_filter(job, top, rows.rows);
+    filter_rows(job, &rows, top, two_rows);
+    size_t size = (size_t)rows.rows * (size_t)rows.row_bytes;
+    memset(rows.bytes + size, 0, ROW_SPARE_BYTES);
+
+    memset(&scratch->found, 0, sizeof scratch->found);
+    scratch->found.tokens = scratch->tokens;
+    job->kernels->find_tokens(&rows, &scratch->found);
+    uint8_t *out = job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
+    job->bands[band] = (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
+                                              isal_adler32(1, rows.bytes, size)};
+}
+
+int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
+                      const uint8_t *wanted, struct deflated_band *bands, struct error *err)
+{
+    struct cpu_engine *cpu = cpu_engine_of(engine);
+    struct deflate_job job = {.kernels = &cpu->kernels,
+                              .pixels = pixels,
+                              .samples = samples,
+                              .row_bytes = png_row_bytes(pixels->width, samples),
+                              .bands = bands};
+    struct jobs jobs = {.run = deflate_band, .context = &job};
+    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++) {
+        if (wanted[band])
+            job.wanted[jobs.count++] = (uint16_t)band;
+    }
+    int status = bytes_reserve(
+        &cpu->bands, (size_t)jobs.count * png_band_max_bytes(pixels->width, samples), err);
+    if (status < 0)
+        return status;
+    job.memory = cpu->bands.data;
+    jobs.scratch_bytes = sizeof(struct deflate_scratch) + max_tokens(&job) * sizeof(uint64_t) +
+                         (PNG_BAND_ROWS + 2) * padded_row_bytes(&job);
+    /* A pixel costs about twice as much here as in the stream. */
+    jobs.threads =
+        workers_threads_for(cpu->workers, (int64_t)2 * jobs.count * PNG_BAND_ROWS * pixels->width);
+    return workers_run(cpu->workers, &jobs, err);
+}

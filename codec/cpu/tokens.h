@@ -1,0 +1,36 @@
+/* What passes between finding a band's matches and writing them.
+ *
+ * A token is a pixel or a match. Either is three parts of 16 bits, each the index of a code, and
+ * then some bits as they are. So counting and writing tokens needs no branch. */
+#pragma once
+
+#include "codec/rules/huffman.h"
+
+#define ROW_SPARE_BYTES ((size_t)64) /* vectors may run this far past a row */
+#define RECENT_BITS 12
+
+/* The parts below 256 are literal bytes. */
+#define PART_LENGTH (256 - DEFLATE_MIN_MATCH)
+#define PART_DISTANCE 512
+#define PART_EXTRA_BITS (PART_DISTANCE + DISTANCE_SYMBOLS) /* no code: room for that many bits */
+#define TOKEN_PARTS (PART_EXTRA_BITS + 14)
+
+/* The bytes to deflate: each row is its filter's number and its samples. */
+struct band_rows {
+    uint8_t *bytes;
+    int rows, row_bytes, pixel_bytes;
+    enum png_filter filter;
+};
+
+/* All but `tokens` starts zeroed. */
+struct band_tokens {
+    uint64_t *tokens;
+    size_t count;
+    uint32_t part_counts[TOKEN_PARTS];
+    uint16_t recent[1 << RECENT_BITS]; /* by hash, the low bits of where it was last seen */
+};
+
+struct part_codes {
+    uint32_t bits[TOKEN_PARTS];
+    uint8_t lengths[TOKEN_PARTS];
+};

@@ -1,0 +1,15 @@
+/* Paints the tiles of one picture message. */
+#pragma once
+
+#include "base/pixels.h"
+#include "base/tiles.h"
+#include "codec/decode/reader.h"
+
+struct body {
+    struct reader records, runs, literals;
+};
+
+/* `now` must equal `old` outside the body's tiles, which are marked in `painted`. `old` is NULL for
+ * a key picture. -EBADMSG leaves `now` half painted. */
+int body_paint(struct body body, const struct pixels *now, const struct pixels *old,
+               struct tile_set *painted, struct error *err);

@@ -1,0 +1,40 @@
+/* Takes the fields of a message from its bytes. */
+#pragma once
+
+#include "codec/format.h"
+
+struct reader {
+    const uint8_t *at, *end;
+};
+
+enum varint_result {
+    VARINT_READ,
+    VARINT_CUT,
+    VARINT_TOO_LARGE,
+};
+
+static inline size_t reader_left(const struct reader *reader)
+{
+    return (size_t)(reader->end - reader->at);
+}
+
+static inline enum varint_result reader_varint(struct reader *reader, int64_t *out)
+{
+    *out = 0;
+    for (int i = 0; i < VARINT_MAX_BYTES; i++) {
+        if (reader->at == reader->end)
+            return VARINT_CUT;
+        uint8_t byte = *reader->at++;
+        *out |= (int64_t)(byte & 0x7f) << 7 * i;
+        if (byte < 0x80)
+            return *out < VARINT_LIMIT ? VARINT_READ : VARINT_TOO_LARGE;
+    }
+    return VARINT_TOO_LARGE;
+}
+
+/* Splits off the next `size` bytes, which must be there. */
+static inline struct reader reader_take(struct reader *reader, size_t size)
+{
+    reader->at += size;
+    return (struct reader){reader->at - size, reader->at};
+}

@@ -1,0 +1,231 @@
+#include "codec/decoder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "codec/decode/body.h"
+#include "codec/decode/inlet.h"
+#include "codec/message.h"
+
+struct decoder {
+    struct inlet inlet;
+    uint64_t position; /* of the next message, in plain bytes */
+
+    /* A message is painted on the spare picture, so that a corrupt one spoils nothing. */
+    struct pixels picture, spare;
+    struct tile_set changed; /* between the two, if they are of one size */
+
+    char reason[sizeof(struct error)];
+    int failure;
+    struct error failure_text;
+};
+
+int decoder_new(struct decoder **out, struct error *err)
+{
+    *out = calloc(1, sizeof **out);
+    return *out ? 0 : error_no_memory(err);
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    if (!decoder)
+        return;
+    inlet_release(&decoder->inlet);
+    pixels_free(&decoder->picture);
+    pixels_free(&decoder->spare);
+    tile_set_free(&decoder->changed);
+    free(decoder);
+}
+
+int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err)
+{
+    return decoder->failure ? 0 : inlet_feed(&decoder->inlet, data, size, err);
+}
+
+static int too_short(struct error *err)
+{
+    return error_set(err, -EBADMSG, "a message is too short for its fields");
+}
+
+static int read_numbers(struct reader *payload, int64_t *numbers, int count, struct error *err)
+{
+    for (int i = 0; i < count; i++) {
+        enum varint_result result = reader_varint(payload, &numbers[i]);
+        if (result == VARINT_CUT)
+            return too_short(err);
+        if (result == VARINT_TOO_LARGE)
+            return error_set(err, -EBADMSG, "a number is too large");
+    }
+    return 0;
+}
+
+static int read_body(struct reader payload, struct body *out, struct error *err)
+{
+    int64_t sizes[2];
+    int status = read_numbers(&payload, sizes, 2, err);
+    if (status < 0)
+        return status;
+    int64_t records_bytes = sizes[0] * TILE_RECORD_BYTES, runs_bytes = sizes[1];
+    if (records_bytes + runs_bytes > (int64_t)reader_left(&payload))
+        return too_short(err);
+    out->records = reader_take(&payload, (size_t)records_bytes);
+    out->runs = reader_take(&payload, (size_t)runs_bytes);
+    out->literals = payload;
+    return 0;
+}
+
+/* Leaves all tiles marked as changed if the spare picture had to be replaced. */
+static int size_spare(struct decoder *decoder, int width, int height, struct error *err)
+{
+    bool set_fits = decoder->changed.width == width && decoder->changed.height == height;
+    if (set_fits && decoder->spare.width == width && decoder->spare.height == height)
+        return 0;
+    pixels_free(&decoder->spare);
+    int status = tile_set_resize(&decoder->changed, width, height, err);
+    tile_set_fill(&decoder->changed, true);
+    return status < 0 ? status : pixels_allocate(&decoder->spare, width, height, err);
+}
+
+/* Brings the spare picture up to date, but for the tiles that are about to be painted. */
+static void refresh_spare(struct decoder *decoder, struct reader records)
+{
+    struct tile_set *stale = &decoder->changed;
+    for (int index = 0; reader_left(&records) > 0; index++) {
+        const uint8_t *record = reader_take(&records, TILE_RECORD_BYTES).at;
+        index += record[0] | record[1] << 8;
+        if (index >= stale->count)
+            break;
+        stale->marks[index] = 0;
+    }
+    for (int index = 0; index < stale->count; index++) {
+        struct rect tile = tile_rect(index, stale->width, stale->height);
+        for (int y = tile.y; stale->marks[index] && y < tile.y + tile.height; y++)
+            memcpy(pixels_row(&decoder->spare, y) + tile.x,
+                   pixels_row(&decoder->picture, y) + tile.x, (size_t)tile.width * 4);
+    }
+}
+
+static int read_picture(struct decoder *decoder, bool key, struct reader payload,
+                        struct decoded *out, struct error *err)
+{
+    if (!key && !decoder->picture.data)
+        return error_set(err, -EBADMSG, "an update comes before any key picture");
+    int64_t fields[3] = {0, decoder->picture.width, decoder->picture.height};
+    struct body body = {0};
+    if (read_numbers(&payload, fields, key ? 3 : 1, err) < 0 ||
+        pixels_check_size(fields[1], fields[2], err) < 0 || read_body(payload, &body, err) < 0)
+        return -EBADMSG;
+    int width = (int)fields[1], height = (int)fields[2];
+    if (key && reader_left(&body.records) / TILE_RECORD_BYTES <
+                   (size_t)tiles_across(width) * (size_t)tiles_across(height))
+        return error_set(err, -EBADMSG, "a key picture lacks a tile");
+
+    int status = size_spare(decoder, width, height, err);
+    if (status < 0)
+        return status;
+    if (!key)
+        refresh_spare(decoder, body.records);
+    tile_set_fill(&decoder->changed, false);
+    struct pixels old = decoder->picture;
+    status = body_paint(body, &decoder->spare, key ? NULL : &old, &decoder->changed, err);
+    if (status < 0)
+        return status;
+    decoder->picture = decoder->spare;
+    decoder->spare = old;
+    *out = (struct decoded){
+        .kind = DECODED_PICTURE, .time_us = fields[0], .changed = &decoder->changed};
+    return 0;
+}
+
+static int read_heartbeat(struct decoder *decoder, struct reader payload, struct decoded *out,
+                          struct error *err)
+{
+    int64_t time_us;
+    int status = read_numbers(&payload, &time_us, 1, err);
+    if (status < 0)
+        return status;
+    if (reader_left(&payload) == 0)
+        return too_short(err);
+    uint8_t state = *payload.at++;
+    size_t length = (size_t)min_int((int)reader_left(&payload), sizeof decoder->reason - 1);
+    memcpy(decoder->reason, payload.at, length);
+    decoder->reason[length] = '\0';
+    *out = (struct decoded){.kind = DECODED_HEARTBEAT,
+                            .time_us = time_us,
+                            .state = state <= STREAM_ENDED ? state : STREAM_OFFLINE,
+                            .reason = decoder->reason};
+    return 0;
+}
+
+/* Judges as much of it as has come, so that another kind of file is refused at once. */
+static int check_signature(struct reader bytes, struct error *err)
+{
+    struct message signature = message_signature();
+    size_t version_at = signature.size - 1, size = reader_left(&bytes);
+    if (memcmp(bytes.at, signature.data, size < version_at ? size : version_at) != 0)
+        return error_set(err, -EBADMSG, "it lacks the signature of a tilecast stream");
+    if (size > version_at && bytes.at[version_at] != FORMAT_VERSION)
+        return error_set(err, -EBADMSG, "its format is version %d, and this release reads up to %d",
+                         bytes.at[version_at], FORMAT_VERSION);
+    return 0;
+}
+
+/* Returns 1 after a message, or 0 if no whole one is at hand. */
+static int read_message(struct decoder *decoder, struct decoded *out, struct error *err)
+{
+    struct reader bytes = inlet_peek(&decoder->inlet), rest = bytes;
+    if (reader_left(&bytes) == 0)
+        return 0;
+    uint8_t type = *rest.at++;
+    if ((decoder->position == 0 || type == MESSAGE_SIGNATURE) && check_signature(bytes, err) < 0)
+        return -EBADMSG;
+    int64_t length;
+    enum varint_result result = reader_varint(&rest, &length);
+    if (result == VARINT_TOO_LARGE || length > FORMAT_MAX_MESSAGE_BYTES)
+        return error_set(err, -EBADMSG, "a message is longer than the limit of 2^30 bytes");
+    if (result == VARINT_CUT || (size_t)length > reader_left(&rest))
+        return 0;
+
+    struct reader payload = reader_take(&rest, (size_t)length);
+    int status = 0;
+    if (type == MESSAGE_KEY || type == MESSAGE_UPDATE)
+        status = read_picture(decoder, type == MESSAGE_KEY, payload, out, err);
+    else if (type == MESSAGE_HEARTBEAT)
+        status = read_heartbeat(decoder, payload, out, err);
+    if (status < 0)
+        return status;
+    inlet_skip(&decoder->inlet, (size_t)(rest.at - bytes.at));
+    decoder->position += (uint64_t)(rest.at - bytes.at);
+    return 1;
+}
+
+int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err)
+{
+    *out = (struct decoded){.kind = DECODED_NOTHING};
+    struct error *text = &decoder->failure_text;
+    while (!decoder->failure) {
+        int status = read_message(decoder, out, text);
+        if (status == 0)
+            status = inlet_fetch(&decoder->inlet, text);
+        if (status == 0 || out->kind != DECODED_NOTHING)
+            return 0;
+        if (status == -EBADMSG)
+            error_set(text, status, "the stream is corrupt at byte %" PRIu64 ": %s",
+                      decoder->position, text->text);
+        decoder->failure = min_int(status, 0);
+    }
+    *err = *text;
+    return decoder->failure;
+}
+
+const struct pixels *decoder_picture(const struct decoder *decoder)
+{
+    return decoder->picture.data ? &decoder->picture : NULL;
+}
+
+bool decoder_mid_message(const struct decoder *decoder)
+{
+    return !inlet_is_drained(&decoder->inlet);
+}

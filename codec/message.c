@@ -1,0 +1,94 @@
+#include "codec/message.h"
+
+#include <string.h>
+
+static uint8_t *put_varint(uint8_t *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    return at;
+}
+
+/* The format has no negative times, and none from 2^53. */
+static uint8_t *put_time(uint8_t *at, int64_t time_us)
+{
+    return put_varint(at, time_us < 0 ? 0 : time_us < VARINT_LIMIT ? time_us : VARINT_LIMIT - 1);
+}
+
+/* The fields at the start of a payload. */
+struct fields {
+    uint8_t bytes[5 * VARINT_MAX_BYTES];
+    size_t size;
+};
+
+/* Writes a message up to the end of its fields, and returns the size of that. */
+static size_t put_head(uint8_t *out, enum message_type type, const struct fields *fields,
+                       size_t rest_bytes)
+{
+    out[0] = (uint8_t)type;
+    uint8_t *at = put_varint(out + 1, fields->size + rest_bytes);
+    memcpy(at, fields->bytes, fields->size);
+    return (size_t)(at - out) + fields->size;
+}
+
+struct message message_signature(void)
+{
+    static const uint8_t signature[] = {MESSAGE_SIGNATURE, 4, 'T', 'C', 'S', FORMAT_VERSION};
+    return (struct message){signature, sizeof signature, 0};
+}
+
+static struct message picture_message(enum message_type type, const struct coded_tiles *tiles,
+                                      int64_t time_us, int width, int height)
+{
+    struct fields fields;
+    uint8_t *at = put_time(fields.bytes, time_us);
+    if (type == MESSAGE_KEY)
+        at = put_varint(put_varint(at, (uint64_t)width), (uint64_t)height);
+    at = put_varint(put_varint(at, tiles->tile_count), tiles->runs_bytes);
+    fields.size = (size_t)(at - fields.bytes);
+
+    uint8_t head[CODED_HEADROOM_BYTES];
+    size_t body_bytes =
+        tiles->tile_count * TILE_RECORD_BYTES + tiles->runs_bytes + tiles->literals_bytes;
+    size_t head_bytes = put_head(head, type, &fields, body_bytes);
+    memcpy(tiles->data - head_bytes, head, head_bytes);
+    return (struct message){tiles->data - head_bytes, head_bytes + body_bytes,
+                            tiles->literals_bytes};
+}
+
+struct message message_key(const struct coded_tiles *tiles, int64_t time_us, int width, int height)
+{
+    return picture_message(MESSAGE_KEY, tiles, time_us, width, height);
+}
+
+struct message message_update(const struct coded_tiles *tiles, int64_t time_us)
+{
+    return picture_message(MESSAGE_UPDATE, tiles, time_us, 0, 0);
+}
+
+static int append_with_text(struct bytes *out, enum message_type type, const struct fields *fields,
+                            const char *text, struct error *err)
+{
+    size_t text_bytes = strlen(text);
+    int status = bytes_reserve(out, CODED_HEADROOM_BYTES + text_bytes, err);
+    if (status < 0)
+        return status;
+    out->size += put_head(out->data + out->size, type, fields, text_bytes);
+    return bytes_append(out, text, text_bytes, err);
+}
+
+int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state state,
+                      const char *reason, struct error *err)
+{
+    struct fields fields;
+    fields.size = (size_t)(put_time(fields.bytes, time_us) - fields.bytes);
+    fields.bytes[fields.size++] = (uint8_t)state;
+    return append_with_text(out, MESSAGE_HEARTBEAT, &fields, reason ? reason : "", err);
+}
+
+int message_stats(struct bytes *out, const char *json, struct error *err)
+{
+    struct fields none = {0};
+    return append_with_text(out, MESSAGE_STATS, &none, json, err);
+}

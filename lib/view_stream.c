@@ -1,0 +1,75 @@
+#include "lib/view_stream.h"
+
+#include <stdlib.h>
+
+void view_stream_release(struct view_stream *stream)
+{
+    if (stream->coder)
+        stream->engine->ops->coder_free(stream->coder);
+    free(stream->tile_versions);
+    tile_set_free(&stream->tiles);
+    *stream = (struct view_stream){.engine = stream->engine};
+}
+
+static int resize(struct view_stream *stream, int width, int height, struct error *err)
+{
+    view_stream_release(stream);
+    int status = tile_set_resize(&stream->tiles, width, height, err);
+    if (status < 0)
+        return status;
+    stream->tile_versions = calloc((size_t)stream->tiles.count, sizeof *stream->tile_versions);
+    if (!stream->tile_versions)
+        return error_no_memory(err);
+    return stream->engine->ops->coder_new(stream->engine, &stream->coder, width, height, 1, err);
+}
+
+int view_stream_advance(struct view_stream *stream, struct view *view, int64_t time_us,
+                        struct message *out, struct error *err)
+{
+    if (view->version == stream->coded_version)
+        return 0;
+    const struct engine_ops *ops = stream->engine->ops;
+    int width = view->picture.width, height = view->picture.height;
+    bool key = stream->width != width || stream->height != height;
+    int status = key ? resize(stream, width, height, err) : 0;
+    struct coder_input input = {.pixels = view->picture,
+                                .key = key,
+                                .suspect = view_tiles_after_version(view, stream->coded_version)};
+    struct coded_tiles tiles = {0};
+    if (status == 0)
+        status = ops->coder_submit(stream->coder, &input, err);
+    if (status == 0)
+        status = ops->coder_collect(stream->coder, &tiles, err);
+    if (status < 0) { /* the coder may be ahead of the clients now */
+        view_stream_release(stream);
+        return status;
+    }
+    stream->coded_version = view->version;
+    if (tiles.tile_count == 0)
+        return 0;
+    tile_set_stamp(input.suspect, stream->tile_versions, view->version);
+    stream->version = view->version;
+    stream->key_version = key ? view->version : stream->key_version;
+    stream->time_us = time_us;
+    stream->width = width;
+    stream->height = height;
+    *out = key ? message_key(&tiles, time_us, width, height) : message_update(&tiles, time_us);
+    return 1;
+}
+
+int view_stream_catch_up(struct view_stream *stream, uint64_t version, int64_t time_us,
+                         struct message *out, struct error *err)
+{
+    const struct engine_ops *ops = stream->engine->ops;
+    bool key = version < stream->key_version;
+    tile_set_mark_later(&stream->tiles, stream->tile_versions, version);
+    struct coded_tiles tiles;
+    int status = ops->coder_submit_kept(stream->coder, key ? NULL : &stream->tiles, err);
+    if (status == 0)
+        status = ops->coder_collect(stream->coder, &tiles, err);
+    if (status < 0)
+        return status;
+    *out = key ? message_key(&tiles, time_us, stream->width, stream->height)
+               : message_update(&tiles, time_us);
+    return 0;
+}
