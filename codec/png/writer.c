@@ -109,7 +109,7 @@ static bool band_is_touched(const struct tile_set *changed, int band)
 static int code_bands(struct png_writer *writer, struct engine *engine, const struct pixels *pixels,
                       enum png_samples samples, const struct tile_set *changed, struct error *err)
 {
-    uint8_t wanted[MAX_BANDS];
+    uint8_t wanted[MAX_BANDS] = {0};
     int count = divide_up(pixels->height, PNG_BAND_ROWS);
     for (int band = 0; band < count; band++)
         wanted[band] = !changed || band_is_touched(changed, band);
