@@ -5,6 +5,10 @@
 #include "base/pixels.h"
 
 #define JPEG_DEFAULT_QUALITY 85
+#define PNG_FILE_SIGNATURE_BYTES 8
+
+/* Whether it starts as a PNG does. */
+bool png_file_is_signed(const uint8_t *data, size_t size);
 
 /* Any colour type, depth or interlace; alpha is dropped. -EBADMSG if it is no whole PNG. The caller
  * frees `out` with pixels_free. */

@@ -7,8 +7,6 @@
 
 #include "codec/files/gray_row.h"
 
-#define SIGNATURE_BYTES 8
-
 struct unread {
     const uint8_t *data;
     size_t size;
@@ -73,10 +71,15 @@ static int read_guarded(png_structp png, png_infop info, bool size_only, struct 
     return status;
 }
 
+bool png_file_is_signed(const uint8_t *data, size_t size)
+{
+    return size >= PNG_FILE_SIGNATURE_BYTES && png_sig_cmp(data, 0, PNG_FILE_SIGNATURE_BYTES) == 0;
+}
+
 static int read_file(struct unread file, bool size_only, struct pixels *out, struct error *err)
 {
     *out = (struct pixels){0};
-    if (file.size < SIGNATURE_BYTES || png_sig_cmp(file.data, 0, SIGNATURE_BYTES))
+    if (!png_file_is_signed(file.data, file.size))
         return error_set(err, -EBADMSG, "not a PNG: it does not start with the PNG signature");
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, fail, ignore_warning);
     png_infop info = png_create_info_struct(png);

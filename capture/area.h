@@ -1,0 +1,16 @@
+/* Finds the part of a screen that a monitor's name or a crop stands for. */
+#pragma once
+
+#include "capture/source.h"
+
+bool confinement_is_set(const struct confinement *confinement);
+
+/* The one monitor of a screen that names none. */
+struct monitor area_sole_monitor(int width, int height);
+
+/* A name wins over an index. -ENOENT lists the monitors. */
+int area_of_monitor(const struct monitor *monitors, int count, const char *name, struct rect *out,
+                    struct error *err);
+
+/* Narrows `area` to `crop`, which counts from its corner. -ERANGE if they do not meet. */
+int area_crop(struct rect *area, struct rect crop, struct error *err);

@@ -1,0 +1,33 @@
+/* What each kind of source provides. The operations are those of source.h. */
+#pragma once
+
+#include "capture/source.h"
+
+struct source_ops {
+    void (*close)(struct source *source);
+    struct source_wakeup (*wakeup)(struct source *source);
+    void (*poll)(struct source *source);
+    bool (*pending)(const struct source *source, uint32_t window);
+    int (*grab)(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
+                struct error *err);
+    /* These are NULL for a source with no windows, no pointer and one monitor. */
+    void (*forget_window)(struct source *source, uint32_t window);
+    void (*cursor)(struct source *source, struct cursor *out);
+    int (*find_monitor)(struct source *source, const char *name, struct rect *out,
+                        struct error *err);
+    int (*describe)(struct source *source, struct screen_layout *layout, struct error *err);
+};
+
+/* The first member of each kind's own struct. */
+struct source {
+    const struct source_ops *ops;
+    struct source_options options;
+    struct source_status status;
+    struct screen_layout layout; /* its arrays are from malloc */
+};
+
+int x11_source_open(struct source **out, const struct source_options *options, struct error *err);
+int video_source_open(struct source **out, const struct source_options *options, struct error *err);
+
+/* Gives the reason why it is offline, and -ENOTCONN. */
+int source_offline(const struct source *source, struct error *err);

@@ -1,0 +1,119 @@
+#include "capture/source.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/area.h"
+#include "capture/backend.h"
+
+#define DEFAULT_FPS 60
+
+int source_open(struct source **out, const struct source_options *options, struct error *err)
+{
+    struct source_options settled = *options;
+    if (settled.fps <= 0)
+        settled.fps = DEFAULT_FPS;
+    if (settled.confinement.monitor && settled.confinement.window)
+        return error_set(err, -EINVAL, "give --monitor or --window, not both");
+    if (strcmp(settled.spec, "x11") == 0)
+        return x11_source_open(out, &settled, err);
+    return video_source_open(out, &settled, err);
+}
+
+static void clear_layout(struct screen_layout *layout)
+{
+    free(layout->monitors);
+    free(layout->windows);
+    *layout = (struct screen_layout){0};
+}
+
+void source_close(struct source *source)
+{
+    if (!source)
+        return;
+    clear_layout(&source->layout);
+    source->ops->close(source);
+}
+
+const struct source_status *source_status(const struct source *source)
+{
+    return &source->status;
+}
+
+int source_offline(const struct source *source, struct error *err)
+{
+    *err = source->status.error;
+    return -ENOTCONN;
+}
+
+struct source_wakeup source_wakeup(struct source *source)
+{
+    return source->ops->wakeup(source);
+}
+
+void source_poll(struct source *source)
+{
+    source->ops->poll(source);
+}
+
+bool source_pending(const struct source *source, uint32_t window)
+{
+    return source->status.online && source->ops->pending(source, window);
+}
+
+int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
+                struct error *err)
+{
+    if (window != SOURCE_ROOT && confinement_is_set(&source->options.confinement))
+        return error_set(err, -EPERM, "only a part of the screen is shared, so no window is");
+    return source->ops->grab(source, window, mode, out, err);
+}
+
+void source_forget_window(struct source *source, uint32_t window)
+{
+    if (source->ops->forget_window && window != SOURCE_ROOT)
+        source->ops->forget_window(source, window);
+}
+
+void source_cursor(struct source *source, struct cursor *out)
+{
+    *out = (struct cursor){0};
+    if (source->ops->cursor && source->status.online)
+        source->ops->cursor(source, out);
+}
+
+int source_find_monitor(struct source *source, const char *name, struct rect *out,
+                        struct error *err)
+{
+    if (confinement_is_set(&source->options.confinement))
+        return error_set(err, -EPERM, "only a part of the screen is shared, so no monitor is");
+    if (!source->status.online)
+        return source_offline(source, err);
+    if (source->ops->find_monitor)
+        return source->ops->find_monitor(source, name, out, err);
+    struct monitor sole = area_sole_monitor(source->status.width, source->status.height);
+    return area_of_monitor(&sole, 1, name, out, err);
+}
+
+int source_describe(struct source *source, const struct screen_layout **out, struct error *err)
+{
+    struct screen_layout *layout = &source->layout;
+    clear_layout(layout);
+    if (!source->status.online)
+        return source_offline(source, err);
+    int status = source->ops->describe ? source->ops->describe(source, layout, err) : 0;
+    if (status < 0)
+        return status;
+    layout->width = source->status.width;
+    layout->height = source->status.height;
+    if (!layout->monitors) {
+        layout->monitors = malloc(sizeof *layout->monitors);
+        if (!layout->monitors)
+            return error_no_memory(err);
+        layout->monitors[layout->monitor_count++] =
+            area_sole_monitor(layout->width, layout->height);
+    }
+    *out = layout;
+    return 0;
+}

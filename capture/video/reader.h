@@ -1,0 +1,45 @@
+/* One format of file or pipe. A frame is first read, which tells its time, and then shown when that
+ * time has come. Until then the picture before it stays as it is. */
+#pragma once
+
+#include "capture/video/frame_pair.h"
+#include "capture/video/input.h"
+
+/* The first member of each format's own struct, which starts zeroed. */
+struct reader {
+    struct input input;
+    struct frame_pair frames;
+    double fps;          /* a format that has its own sets it */
+    int64_t frame_index; /* of the frame that is being read */
+    bool behind;         /* the frame after that one is due already */
+
+    /* What the format tells: */
+    int64_t time_us;                /* of the frame that was read, if the format has timestamps */
+    struct pixels pixels;           /* the picture that is shown */
+    struct yuv_planes yuv;          /* in its place, if `y` is set */
+    const struct tile_set *changed; /* by the last frame; NULL for all */
+    bool cut_short;                 /* the input ended within a frame */
+    uint64_t skipped_frames;
+    struct error why_skipped; /* the last of them */
+};
+
+struct video_format {
+    const char *kind;
+    const char *method;
+    size_t reader_bytes;
+    bool has_timestamps;
+
+    /* May be NULL. Moves `*path` past any parameters of the format's own. */
+    int (*start)(struct reader *reader, const char **path, struct error *err);
+
+    /* Returns 1 with a frame, 0 at the end, or -EAGAIN to go on once there is more input. */
+    int (*read)(struct reader *reader, struct error *err);
+
+    /* Returns 1 with a new picture, or 0 if it skipped the frame. */
+    int (*show)(struct reader *reader, struct error *err);
+
+    /* May be NULL. */
+    void (*finish)(struct reader *reader);
+};
+
+extern const struct video_format raw_format, image_format, y4m_format, mjpeg_format, stream_format;

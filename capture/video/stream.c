@@ -1,0 +1,105 @@
+/* stream:FILE, our own format. */
+#include <string.h>
+
+#include "capture/video/reader.h"
+#include "codec/decoder.h"
+
+struct stream_reader {
+    struct reader reader;
+    struct decoder *decoder;
+    struct bytes piece;
+    int64_t stamped_us; /* the time that the last picture bore */
+};
+
+static int stream_start(struct reader *reader, const char **path, struct error *err)
+{
+    (void)path;
+    return decoder_new(&((struct stream_reader *)reader)->decoder, err);
+}
+
+/* Times step back where recordings were joined, and play carries on from the time before. */
+static void advance_time(struct stream_reader *stream, int64_t stamped_us)
+{
+    struct reader *reader = &stream->reader;
+    if (stamped_us > stream->stamped_us && reader->time_us < INT64_MAX / 2)
+        reader->time_us += stamped_us - stream->stamped_us;
+    stream->stamped_us = stamped_us;
+}
+
+static int feed(struct stream_reader *stream, struct error *err)
+{
+    stream->piece.size = 0;
+    int status = input_append(&stream->reader.input, &stream->piece, err);
+    stream->reader.cut_short = status == 0 && decoder_mid_message(stream->decoder);
+    if (status <= 0)
+        return status;
+    status = decoder_feed(stream->decoder, stream->piece.data, stream->piece.size, err);
+    return status < 0 ? status : 1;
+}
+
+static int stream_read(struct reader *reader, struct error *err)
+{
+    struct stream_reader *stream = (struct stream_reader *)reader;
+    for (;;) {
+        struct decoded decoded;
+        int status = decoder_next(stream->decoder, &decoded, err);
+        if (status < 0)
+            return status;
+        if (decoded.kind == DECODED_PICTURE) {
+            advance_time(stream, decoded.time_us);
+            reader->changed = decoded.changed;
+            return 1;
+        }
+        if (decoded.kind == DECODED_NOTHING) {
+            status = feed(stream, err);
+            if (status <= 0)
+                return status;
+        }
+    }
+}
+
+static void copy_tile(const struct pixels *to, const struct pixels *from, int index)
+{
+    struct rect tile = tile_rect(index, to->width, to->height);
+    for (int y = tile.y; y < tile.y + tile.height; y++)
+        memcpy(pixels_row(to, y) + tile.x, pixels_row(from, y) + tile.x, (size_t)tile.width * 4);
+}
+
+/* The decoder's own picture is a frame ahead, so the one that is shown is a copy. */
+static int stream_show(struct reader *reader, struct error *err)
+{
+    const struct pixels *decoded = decoder_picture(((struct stream_reader *)reader)->decoder);
+    if (!pixels_same_size(decoded, &reader->pixels)) {
+        struct pixels resized;
+        int status = pixels_allocate(&resized, decoded->width, decoded->height, err);
+        if (status < 0)
+            return status;
+        pixels_free(&reader->pixels);
+        reader->pixels = resized;
+        reader->changed = NULL;
+    }
+    for (int i = 0; i < tiles_across(decoded->width) * tiles_across(decoded->height); i++)
+        if (!reader->changed || reader->changed->marks[i])
+            copy_tile(&reader->pixels, decoded, i);
+    return 1;
+}
+
+static void stream_finish(struct reader *reader)
+{
+    struct stream_reader *stream = (struct stream_reader *)reader;
+    if (stream->decoder)
+        decoder_free(stream->decoder);
+    bytes_free(&stream->piece);
+    pixels_free(&reader->pixels);
+}
+
+const struct video_format stream_format = {
+    .kind = "stream",
+    .method = "read",
+    .reader_bytes = sizeof(struct stream_reader),
+    .has_timestamps = true,
+    .start = stream_start,
+    .read = stream_read,
+    .show = stream_show,
+    .finish = stream_finish,
+};

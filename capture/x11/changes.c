@@ -1,0 +1,82 @@
+#include "capture/x11/changes.h"
+
+#include <math.h>
+
+/* A round takes 1.6 s. In slices it holds no change up for long. */
+#define SWEEP_SLICES 4
+#define SWEEP_STEP_US (400 * US_PER_MS)
+
+#define MAX_POLLING_FPS 30
+
+void changes_watch(struct changes *changes, struct link *link, xcb_window_t window)
+{
+    if (changes->damage || !link->has.damage)
+        return;
+    changes->damage = xcb_generate_id(link->xcb);
+    xcb_damage_create(link->xcb, changes->damage, window, XCB_DAMAGE_REPORT_LEVEL_DELTA_RECTANGLES);
+}
+
+void changes_unwatch(struct changes *changes, struct link *link)
+{
+    if (changes->damage)
+        xcb_damage_destroy(link->xcb, changes->damage);
+    changes->damage = 0;
+}
+
+void changes_free(struct changes *changes)
+{
+    tile_set_free(&changes->marked);
+    tile_set_free(&changes->taken);
+}
+
+int changes_reset(struct changes *changes, struct rect area, struct error *err)
+{
+    changes->origin_x = area.x;
+    changes->origin_y = area.y;
+    int status = tile_set_resize(&changes->marked, area.width, area.height, err);
+    if (status == 0)
+        status = tile_set_resize(&changes->taken, area.width, area.height, err);
+    tile_set_fill(&changes->marked, true);
+    changes->sweep_due_us = clock_now_us() + (changes->damage ? SWEEP_STEP_US : 0);
+    return status;
+}
+
+void changes_note(struct changes *changes, xcb_rectangle_t damaged)
+{
+    tile_set_mark(&changes->marked,
+                  (struct rect){damaged.x - changes->origin_x, damaged.y - changes->origin_y,
+                                damaged.width, damaged.height});
+}
+
+static void mark_next_slice(struct changes *changes)
+{
+    struct tile_set *marked = &changes->marked;
+    int height = divide_up(marked->rows, SWEEP_SLICES) * TILE_SIDE;
+    tile_set_mark(marked, (struct rect){0, changes->sweep_slice * height, marked->width, height});
+    changes->sweep_slice = (changes->sweep_slice + 1) % SWEEP_SLICES;
+}
+
+void changes_sweep(struct changes *changes, double fps)
+{
+    int64_t late_us = clock_now_us() - changes->sweep_due_us;
+    if (late_us < 0)
+        return;
+    int64_t step_us =
+        changes->damage ? SWEEP_STEP_US : llround(US_PER_S / fmin(fps, MAX_POLLING_FPS));
+    int64_t steps = late_us / step_us + 1;
+    changes->sweep_due_us += steps * step_us;
+    int slices = changes->damage && steps < SWEEP_SLICES ? (int)steps : SWEEP_SLICES;
+    for (int i = 0; i < slices; i++)
+        mark_next_slice(changes);
+}
+
+const struct tile_set *changes_take(struct changes *changes, struct link *link)
+{
+    if (changes->damage)
+        xcb_damage_subtract(link->xcb, changes->damage, XCB_NONE, XCB_NONE);
+    struct tile_set spare = changes->taken;
+    changes->taken = changes->marked;
+    changes->marked = spare;
+    tile_set_fill(&changes->marked, false);
+    return &changes->taken;
+}

@@ -1,0 +1,153 @@
+#include "capture/x11/dial.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+struct dial {
+    atomic_int holders; /* the caller and the thread */
+    atomic_bool over;   /* the next three are set */
+    xcb_connection_t *xcb;
+    int screen_number;
+    bool has_listener;
+    int over_fd;
+    char display[];
+};
+
+static bool accepts(const struct sockaddr *address, size_t size)
+{
+    int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return false;
+    bool connected = connect(fd, address, (socklen_t)size) == 0;
+    close(fd);
+    return connected;
+}
+
+static bool listens_locally(int number)
+{
+    for (int abstract = 0; abstract <= 1; abstract++) {
+        struct sockaddr_un address = {.sun_family = AF_UNIX};
+        int length = snprintf(address.sun_path + abstract, sizeof address.sun_path - 1,
+                              "/tmp/.X11-unix/X%d", number);
+        if (accepts((struct sockaddr *)&address,
+                    offsetof(struct sockaddr_un, sun_path) + (size_t)length + 1))
+            return true;
+    }
+    return false;
+}
+
+static bool listens_on_tcp(const char *host, int number)
+{
+    char port[24];
+    snprintf(port, sizeof port, "%ld", (long)X_TCP_PORT + number);
+    struct addrinfo *addresses;
+    if (getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses))
+        return false;
+    bool found = false;
+    for (const struct addrinfo *next = addresses; next && !found; next = next->ai_next)
+        found = accepts(next->ai_addr, next->ai_addrlen);
+    freeaddrinfo(addresses);
+    return found;
+}
+
+static bool has_listener(const char *display)
+{
+    char *host;
+    int number;
+    if (!xcb_parse_display(display, &host, &number, NULL))
+        return false;
+    bool local = !*host || strcmp(host, "unix") == 0;
+    bool found = local ? listens_locally(number) : listens_on_tcp(host, number);
+    free(host);
+    return found;
+}
+
+static void *attempt(void *context)
+{
+    struct dial *dial = context;
+    dial->xcb = xcb_connect(dial->display, &dial->screen_number);
+    /* XCB gives the same error for a refusal and for no server. One that listens may have started
+     * just now, or be on its way out, so it has to refuse twice and still be there. */
+    if (xcb_connection_has_error(dial->xcb) == XCB_CONN_ERROR && has_listener(dial->display)) {
+        xcb_disconnect(dial->xcb);
+        dial->xcb = xcb_connect(dial->display, &dial->screen_number);
+        dial->has_listener = xcb_connection_has_error(dial->xcb) && has_listener(dial->display);
+    }
+    atomic_store(&dial->over, true);
+    eventfd_write(dial->over_fd, 1);
+    dial_release(dial);
+    return NULL;
+}
+
+int dial_start(struct dial **out, const char *display, struct error *err)
+{
+    size_t name_bytes = strlen(display) + 1;
+    struct dial *dial = calloc(1, sizeof *dial + name_bytes);
+    if (!dial)
+        return error_no_memory(err);
+    memcpy(dial->display, display, name_bytes);
+    atomic_init(&dial->holders, 2);
+    dial->over_fd = eventfd(0, EFD_CLOEXEC);
+    pthread_t thread;
+    int code = dial->over_fd < 0 ? errno : pthread_create(&thread, NULL, attempt, dial);
+    if (dial->over_fd < 0 || code) {
+        atomic_store(&dial->holders, 1);
+        dial_release(dial);
+        return error_set(err, -code, "cannot connect to display %s: %s", display, strerror(code));
+    }
+    pthread_detach(thread);
+    *out = dial;
+    return 0;
+}
+
+int dial_fd(const struct dial *dial)
+{
+    return dial->over_fd;
+}
+
+static int explain_refusal(const char *display, struct error *err)
+{
+    const char *file = getenv("XAUTHORITY");
+    return error_set(err, -EACCES,
+                     "display %s refused the connection: set XAUTHORITY to a readable file with "
+                     "its cookie (XAUTHORITY is %s)",
+                     display, file ? file : "not set");
+}
+
+int dial_result(struct dial *dial, xcb_connection_t **xcb, int *screen_number, struct error *err)
+{
+    if (!atomic_load(&dial->over))
+        return -EINPROGRESS;
+    int failure = xcb_connection_has_error(dial->xcb);
+    if (failure == XCB_CONN_CLOSED_INVALID_SCREEN)
+        return error_set(err, -ENXIO, "display %s has no such screen", dial->display);
+    if (failure && dial->has_listener)
+        return explain_refusal(dial->display, err);
+    if (failure)
+        return error_set(err, -ECONNREFUSED, "no X server is running on display %s", dial->display);
+    *xcb = dial->xcb;
+    *screen_number = dial->screen_number;
+    dial->xcb = NULL;
+    return 0;
+}
+
+void dial_release(struct dial *dial)
+{
+    if (!dial || atomic_fetch_sub(&dial->holders, 1) > 1)
+        return;
+    xcb_disconnect(dial->xcb);
+    if (dial->over_fd >= 0)
+        close(dial->over_fd);
+    free(dial);
+}

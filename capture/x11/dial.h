@@ -1,0 +1,21 @@
+/* One attempt to connect to a display. xcb_connect waits without limit for a frozen server, a name
+ * or a route, so it runs on a thread of its own. */
+#pragma once
+
+#include <xcb/xcb.h>
+
+#include "base/error.h"
+
+struct dial;
+
+int dial_start(struct dial **out, const char *display, struct error *err);
+
+/* Readable once the attempt is over. */
+int dial_fd(const struct dial *dial);
+
+/* Hands over the connection. -EINPROGRESS while the attempt lasts, -EACCES if the server refused
+ * it, -ECONNREFUSED if there is no server. */
+int dial_result(struct dial *dial, xcb_connection_t **xcb, int *screen_number, struct error *err);
+
+/* Does not wait: an attempt that still lasts cleans up after itself. NULL is fine. */
+void dial_release(struct dial *dial);

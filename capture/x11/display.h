@@ -1,0 +1,43 @@
+/* All that is known of a connected display, kept up to date by its events. Events only mark things
+ * as stale or damaged, so a burst of them costs one update. */
+#pragma once
+
+#include "capture/x11/pointer.h"
+#include "capture/x11/staging.h"
+
+struct display {
+    struct link link;
+    struct staging staging;
+    struct screen screen;
+    struct pointer pointer;
+    struct target main; /* what SOURCE_ROOT stands for; the followed windows are its `next` */
+    bool has_news;      /* an event has made some target pending */
+};
+
+/* Starts on a link that has just opened. */
+void display_attach(struct display *display, const struct memory_watcher *watcher);
+
+/* Closes the link, and every window with it. */
+void display_detach(struct display *display);
+
+/* For a detached one. */
+void display_free(struct display *display);
+
+void display_take_events(struct display *display);
+
+/* After a silence, in which some requests went unanswered. */
+void display_doubt_all(struct display *display);
+
+/* Updates a target and what it depends on. Returns its problem. */
+int display_update(struct display *display, struct target *target);
+
+/* Like source_grab. Its errors are the target's problems, and mean nothing if the link is down. */
+int display_grab(struct display *display, struct target *target, enum grab_mode mode,
+                 struct frame *out);
+
+/* NULL if it is not followed. */
+struct target *display_find(const struct display *display, uint32_t window);
+
+/* NULL with no memory. */
+struct target *display_follow(struct display *display, uint32_t window);
+void display_forget(struct display *display, uint32_t window);

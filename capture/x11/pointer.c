@@ -1,0 +1,78 @@
+#include "capture/x11/pointer.h"
+
+#include <stdlib.h>
+#include <xcb/xfixes.h>
+
+#define ARROW_WIDTH 11
+
+/* Stands in for an image that the server cannot give. */
+static const char arrow[][ARROW_WIDTH + 1] = {
+    "o          ", "oo         ", "o#o        ", "o##o       ", "o###o      ", "o####o     ",
+    "o#####o    ", "o######o   ", "o#######o  ", "o########o ", "o#####ooooo", "o##o##o    ",
+    "o#o o##o   ", "oo  o##o   ", "o    o##o  ", "     o##o  ", "      oo   ",
+};
+
+void pointer_watch(struct pointer *pointer, struct link *link)
+{
+    if (link->has.xfixes)
+        xcb_xfixes_select_cursor_input(link->xcb, link->screen->root,
+                                       XCB_XFIXES_CURSOR_NOTIFY_MASK_DISPLAY_CURSOR);
+    pointer->stale = true;
+}
+
+void pointer_free(struct pointer *pointer)
+{
+    bytes_free(&pointer->argb);
+}
+
+bool pointer_locate(struct link *link, const struct target *target, int *x, int *y)
+{
+    xcb_query_pointer_reply_t *reply =
+        link_reply(link, xcb_query_pointer(link->xcb, link->screen->root).sequence);
+    if (!reply)
+        return false;
+    *x = reply->root_x - target->place.x;
+    *y = reply->root_y - target->place.y;
+    bool covered = target->top_level && reply->child != target->top_level;
+    bool on_screen = reply->same_screen;
+    free(reply);
+    return on_screen && !covered && *x >= 0 && *y >= 0 && *x < target->place.width &&
+           *y < target->place.height;
+}
+
+static void set_image(struct pointer *pointer, const uint32_t *argb, struct rect place)
+{
+    struct error ignored; /* with no memory there is no pointer */
+    size_t size = (size_t)place.width * (size_t)place.height * sizeof *argb;
+    pointer->argb.size = 0;
+    bool kept = bytes_append(&pointer->argb, argb, size, &ignored) == 0;
+    pointer->image.argb = (const uint32_t *)pointer->argb.data;
+    pointer->image.place = kept ? place : (struct rect){0};
+    pointer->image.shape++;
+}
+
+static void set_arrow(struct pointer *pointer)
+{
+    uint32_t argb[COUNT_OF(arrow) * ARROW_WIDTH];
+    for (size_t i = 0; i < COUNT_OF(argb); i++) {
+        char mark = arrow[i / ARROW_WIDTH][i % ARROW_WIDTH];
+        argb[i] = mark == 'o' ? 0xffffffff : mark == '#' ? 0xff000000 : 0;
+    }
+    set_image(pointer, argb, (struct rect){0, 0, ARROW_WIDTH, COUNT_OF(arrow)});
+}
+
+void pointer_update_image(struct pointer *pointer, struct link *link)
+{
+    if (!pointer->stale)
+        return;
+    /* The server also withholds an image whose maker has exited. */
+    xcb_xfixes_get_cursor_image_reply_t *reply =
+        link->has.xfixes ? link_reply(link, xcb_xfixes_get_cursor_image(link->xcb).sequence) : NULL;
+    if (reply && reply->length >= (uint32_t)reply->width * reply->height)
+        set_image(pointer, xcb_xfixes_get_cursor_image_cursor_image(reply),
+                  (struct rect){-reply->xhot, -reply->yhot, reply->width, reply->height});
+    else
+        set_arrow(pointer);
+    free(reply);
+    pointer->stale = !link_is_up(link);
+}

@@ -1,0 +1,20 @@
+/* The mouse pointer. Grabs leave it out, and no event tells of its moves. */
+#pragma once
+
+#include "base/bytes.h"
+#include "capture/x11/target.h"
+
+/* Start it zeroed. It outlasts connections, so that no shape number is used twice. */
+struct pointer {
+    bool stale;          /* an event says that the image has changed */
+    struct cursor image; /* placed with its hotspot at 0,0 */
+    struct bytes argb;
+};
+
+void pointer_watch(struct pointer *pointer, struct link *link);
+void pointer_free(struct pointer *pointer);
+
+/* Gives the hotspot, counted from the target's corner. False if it is not over the target. */
+bool pointer_locate(struct link *link, const struct target *target, int *x, int *y);
+
+void pointer_update_image(struct pointer *pointer, struct link *link);

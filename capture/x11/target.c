@@ -1,0 +1,184 @@
+#include "capture/x11/target.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <xcb/composite.h>
+
+#include "capture/area.h"
+
+struct window_facts {
+    struct rect place; /* inside its border */
+    int border;
+    bool viewable;
+    xcb_visualid_t visual;
+    xcb_colormap_t colormap;
+};
+
+/* Narrows the target to its crop. `watched` is where its whole area lies for Damage. */
+static int settle_area(struct target *target, struct rect watched, struct error *err)
+{
+    struct rect part = {0, 0, watched.width, watched.height};
+    int status = area_crop(&part, target->wanted.crop, err);
+    if (status == 0)
+        status = pixels_check_size(part.width, part.height, err);
+    if (status < 0)
+        return status;
+    target->area = rect_moved(part, target->area.x, target->area.y);
+    target->place = rect_moved(part, target->place.x, target->place.y);
+    return changes_reset(&target->changes, rect_moved(part, watched.x, watched.y), err);
+}
+
+static int aim_at_root(struct target *target, struct link *link, const struct screen *screen,
+                       struct rect area, struct error *err)
+{
+    if (!screen->has_pixels)
+        return error_set(err, -ENOTSUP,
+                         "this is a Wayland session, whose XWayland has no picture of the screen: "
+                         "log in to an X11 session, use Xvfb, or share one X window with --window");
+    target->drawable = link->screen->root;
+    target->area = target->place = area;
+    changes_watch(&target->changes, link, target->drawable);
+    int status = visual_find(&target->visual, link, link->screen->root_visual, XCB_NONE, err);
+    return status < 0 ? status : settle_area(target, area, err);
+}
+
+static int aim_at_screen(struct target *target, struct link *link, const struct screen *screen,
+                         struct error *err)
+{
+    struct rect area = screen->bounds;
+    const char *monitor = target->wanted.monitor;
+    if (monitor && area_of_monitor(screen->monitors, screen->monitor_count, monitor, &area, err))
+        return error_set(err, -ENOENT, "there is no monitor \"%s\"", monitor);
+    return aim_at_root(target, link, screen, area, err);
+}
+
+/* A window moves, hides and closes with each of its ancestors, and only they tell of it. */
+static bool watch_ancestry(struct target *target, struct link *link)
+{
+    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
+    for (xcb_window_t window = target->wanted.window; window != link->screen->root;) {
+        xcb_change_window_attributes(link->xcb, window, XCB_CW_EVENT_MASK, &events);
+        xcb_query_tree_reply_t *tree = link_reply(link, xcb_query_tree(link->xcb, window).sequence);
+        target->top_level = window;
+        window = tree ? tree->parent : XCB_NONE;
+        free(tree);
+        if (window == XCB_NONE) /* gone, or on another screen */
+            return false;
+    }
+    return true;
+}
+
+static bool inspect(struct link *link, xcb_window_t window, struct window_facts *out)
+{
+    unsigned asked[] = {
+        xcb_get_window_attributes(link->xcb, window).sequence,
+        xcb_get_geometry(link->xcb, window).sequence,
+        xcb_translate_coordinates(link->xcb, window, link->screen->root, 0, 0).sequence,
+    };
+    xcb_get_window_attributes_reply_t *attributes = link_reply(link, asked[0]);
+    xcb_get_geometry_reply_t *geometry = link_reply(link, asked[1]);
+    xcb_translate_coordinates_reply_t *corner = link_reply(link, asked[2]);
+    bool found =
+        attributes && geometry && corner && attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT;
+    if (found)
+        *out = (struct window_facts){
+            .place = {corner->dst_x, corner->dst_y, geometry->width, geometry->height},
+            .border = geometry->border_width,
+            .viewable = attributes->map_state == XCB_MAP_STATE_VIEWABLE,
+            .visual = attributes->visual,
+            .colormap = attributes->colormap};
+    free(attributes);
+    free(geometry);
+    free(corner);
+    return found;
+}
+
+/* The server gives a window a new pixmap whenever it is resized or shown. */
+static bool name_pixmap(struct target *target, struct link *link)
+{
+    xcb_window_t window = target->wanted.window;
+    if (target->pixmap) {
+        xcb_free_pixmap(link->xcb, target->pixmap);
+    } else {
+        target->pixmap = xcb_generate_id(link->xcb);
+        xcb_composite_redirect_window(link->xcb, window, XCB_COMPOSITE_REDIRECT_AUTOMATIC);
+    }
+    return link_check(link,
+                      xcb_composite_name_window_pixmap_checked(link->xcb, window, target->pixmap));
+}
+
+static int hidden(const struct target *target, struct error *err)
+{
+    return error_set(err, -EAGAIN, "window 0x%x is hidden", target->wanted.window);
+}
+
+static int aim_at_pixmap(struct target *target, struct link *link, const struct window_facts *facts,
+                         struct error *err)
+{
+    struct rect inside = {0, 0, facts->place.width, facts->place.height};
+    /* Ahead of the redirection, which makes the server set aside memory for all of it. */
+    int status = pixels_check_size(inside.width, inside.height, err);
+    if (status < 0)
+        return status;
+    changes_watch(&target->changes, link, target->wanted.window);
+    if (!name_pixmap(target, link))
+        return hidden(target, err);
+    target->drawable = target->pixmap;
+    target->area = rect_moved(inside, facts->border, facts->border);
+    target->place = facts->place;
+    status = visual_find(&target->visual, link, facts->visual, facts->colormap, err);
+    return status < 0 ? status : settle_area(target, inside, err);
+}
+
+static int aim_at_window(struct target *target, struct link *link, const struct screen *screen,
+                         bool alone, struct error *err)
+{
+    struct window_facts facts;
+    if (!watch_ancestry(target, link) || !inspect(link, target->wanted.window, &facts)) {
+        target->closed = link_is_up(link);
+        return error_set(err, -ENOENT, "there is no window 0x%x", target->wanted.window);
+    }
+    if (!facts.viewable)
+        return hidden(target, err);
+    if (link->has.composite)
+        return aim_at_pixmap(target, link, &facts, err);
+    if (alone)
+        return error_set(err, -ENOTSUP,
+                         "--window needs the Composite extension, which the X server lacks");
+    struct rect visible = rect_intersect(facts.place, screen->bounds);
+    return rect_is_empty(visible) ? hidden(target, err)
+                                  : aim_at_root(target, link, screen, visible, err);
+}
+
+void target_update(struct target *target, struct link *link, const struct screen *screen,
+                   bool alone)
+{
+    if (!target->stale || target->closed)
+        return;
+    xcb_window_t window = target->wanted.window;
+    target->problem = window == SOURCE_ROOT || window == link->screen->root
+                          ? aim_at_screen(target, link, screen, &target->why)
+                          : aim_at_window(target, link, screen, alone, &target->why);
+    target->untold = target->problem;
+    target->stale = !link_is_up(link);
+}
+
+void target_close(struct target *target)
+{
+    if (target->closed)
+        return;
+    target->closed = target->untold = true;
+    target->problem =
+        error_set(&target->why, -ENOENT, "window 0x%x has closed", target->wanted.window);
+}
+
+void target_detach(struct target *target, struct link *link)
+{
+    changes_unwatch(&target->changes, link);
+    if (!target->pixmap)
+        return;
+    xcb_free_pixmap(link->xcb, target->pixmap);
+    xcb_composite_unredirect_window(link->xcb, target->wanted.window,
+                                    XCB_COMPOSITE_REDIRECT_AUTOMATIC);
+    target->pixmap = XCB_NONE;
+}

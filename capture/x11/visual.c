@@ -1,0 +1,70 @@
+#include "capture/x11/visual.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static const xcb_visualtype_t *find_type(const xcb_screen_t *screen, xcb_visualid_t id, int *depth)
+{
+    xcb_depth_iterator_t depths = xcb_screen_allowed_depths_iterator(screen);
+    for (; depths.rem; xcb_depth_next(&depths)) {
+        const xcb_visualtype_t *types = xcb_depth_visuals(depths.data);
+        *depth = depths.data->depth;
+        for (int i = 0; i < depths.data->visuals_len; i++)
+            if (types[i].visual_id == id)
+                return &types[i];
+    }
+    return NULL;
+}
+
+/* 0 for a depth whose rows are not padded in the usual way. */
+static int bits_per_pixel(const xcb_setup_t *setup, int depth)
+{
+    const xcb_format_t *formats = xcb_setup_pixmap_formats(setup);
+    for (int i = 0; i < setup->pixmap_formats_len; i++)
+        if (formats[i].depth == depth && formats[i].scanline_pad == 32)
+            return formats[i].bits_per_pixel;
+    return 0;
+}
+
+int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t id,
+                xcb_colormap_t colormap, struct error *err)
+{
+    const xcb_setup_t *setup = xcb_get_setup(link->xcb);
+    int depth = 0;
+    const xcb_visualtype_t *type = find_type(link->screen, id, &depth);
+    if (!setup || !type)
+        return error_set(err, -ENOTSUP, "the X server does not describe visual 0x%x", id);
+    bool masked = type->_class == XCB_VISUAL_CLASS_TRUE_COLOR ||
+                  type->_class == XCB_VISUAL_CLASS_DIRECT_COLOR;
+    const uint32_t masks[] = {type->red_mask, type->green_mask, type->blue_mask};
+    if (!pixel_format_init(&visual->format, bits_per_pixel(setup, depth),
+                           setup->image_byte_order == XCB_IMAGE_ORDER_MSB_FIRST,
+                           masked ? masks : NULL))
+        return error_set(err, -ENOTSUP, "cannot read pixels of depth %d; 8, 15, 16, 24 and 30 work",
+                         depth);
+    visual->colormap = colormap ? colormap : link->screen->default_colormap;
+    visual->colour_count = min_int(type->colormap_entries, PALETTE_SIZE);
+    return 0;
+}
+
+bool visual_update_palette(struct visual *visual, struct link *link)
+{
+    if (!visual->format.indexed)
+        return false;
+    uint32_t indices[PALETTE_SIZE];
+    for (uint32_t i = 0; i < PALETTE_SIZE; i++)
+        indices[i] = i;
+    xcb_query_colors_reply_t *reply = link_reply(
+        link,
+        xcb_query_colors(link->xcb, visual->colormap, visual->colour_count, indices).sequence);
+    int count = reply ? min_int(reply->colors_len, PALETTE_SIZE) : 0;
+    bool changed = false;
+    for (int i = 0; i < count; i++) {
+        xcb_rgb_t rgb = xcb_query_colors_colors(reply)[i];
+        uint32_t colour = (uint32_t)((rgb.red >> 8) << 16 | (rgb.green >> 8) << 8 | rgb.blue >> 8);
+        changed |= colour != visual->format.palette[i];
+        visual->format.palette[i] = colour;
+    }
+    free(reply);
+    return changed;
+}

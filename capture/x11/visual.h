@@ -1,0 +1,18 @@
+/* Asks the X server what the pixel values of a window mean. */
+#pragma once
+
+#include "capture/x11/link.h"
+#include "capture/x11/pixel_format.h"
+
+struct visual {
+    struct pixel_format format;
+    xcb_colormap_t colormap;
+    int colour_count;
+};
+
+/* -ENOTSUP for one that cannot be read. */
+int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t id,
+                xcb_colormap_t colormap, struct error *err);
+
+/* Reads the palette, if there is one, and says whether it has changed. No event tells of that. */
+bool visual_update_palette(struct visual *visual, struct link *link);
