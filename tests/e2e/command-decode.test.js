@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { constants, gzipSync } from "node:zlib";
+import {
+    assertSamePicture,
+    colourAt,
+    decodePictures,
+    noisePicture,
+    output,
+    paste,
+    seededPicture,
+    solidPicture,
+} from "../support/index.js";
+import { Workshop, splitPpms } from "./command-support.js";
+
+const frames = [1, 2, 3].map((seed) => seededPicture(100, 70, seed));
+const [RED, GREEN, BLUE] = [0xff0000, 0x00ff00, 0x0000ff];
+
+function encode(shop, pictures, fps = 60) {
+    return shop.output(["encode", shop.rawSource(pictures), "--fps", fps]);
+}
+
+function assertSamePictures(actual, expected) {
+    assert.equal(actual.length, expected.length);
+    expected.forEach((picture, at) => assertSamePicture(actual[at], picture, { what: `#${at}` }));
+}
+
+test("it writes the last picture, numbered pictures, or PPMs", async () => {
+    const shop = new Workshop();
+    shop.write("run.tcs", await encode(shop, frames));
+    await shop.output(["decode", "run.tcs", "-o", "100%.png"]);
+    assertSamePicture(shop.picture("100%.png"), frames[2]);
+
+    await shop.output(["decode", "run.tcs", "-o", "f%04d-%s.png"]);
+    const names = readdirSync(shop.folder).filter((name) => name.startsWith("f0"));
+    assert.deepEqual(names.sort(), ["f0001-%s.png", "f0002-%s.png", "f0003-%s.png"]);
+    assertSamePictures(names.map((name) => shop.picture(name)), frames);
+
+    const input = gzipSync(shop.read("run.tcs"), { finishFlush: constants.Z_SYNC_FLUSH });
+    assertSamePictures(splitPpms(await shop.output(["decode", "-", "-o", "-"], { input })), frames);
+});
+
+test("a recording cut at any byte gives all that came before, and a warning", async () => {
+    const shop = new Workshop();
+    const whole = await encode(shop, [RED, GREEN].map((colour) => solidPicture(2, 1, colour)));
+    const quietSizes = [];
+    for (let size = 0; size <= whole.length; size++) {
+        const input = whole.subarray(0, size);
+        const { status, stdout, stderr } = await shop.run(["decode", "-", "-o", "-"], { input });
+        const expected = decodePictures(input);
+        assertSamePictures(splitPpms(stdout), expected);
+        assert.equal(status, expected.length ? 0 : 1, stderr);
+        if (!expected.length) assert.match(stderr, /no picture|before its first picture/);
+        else if (!stderr.includes("warning: standard input is cut short")) quietSizes.push(size);
+    }
+    assert.equal(quietSizes.length, 3, "only the two pictures and the heartbeat end a message");
+});
+
+test("so does a gzipped one", async () => {
+    const shop = new Workshop();
+    const noise = [1, 2].map((seed) => noisePicture(100, 70, seed));
+    const whole = gzipSync(await encode(shop, noise));
+    const input = whole.subarray(0, 0.75 * whole.length);
+    await shop.refusal(["decode", "-", "-o", "last.png"], 0, /cut short after picture 1/, { input });
+    assertSamePicture(shop.picture("last.png"), noise[0]);
+});
+
+test("a corrupt stream gives the pictures before the fault, and names it", async () => {
+    const shop = new Workshop();
+    shop.write("bad.tcs", Buffer.concat([await encode(shop, frames), Buffer.from("K\x01\x00")]));
+    for (const rate of [[], ["--fps=60"]]) {
+        const { status, stdout, stderr } = await shop.run(["decode", "bad.tcs", "-o", "-", ...rate]);
+        assert.match(stderr, /^tilecast: bad\.tcs, after picture 3: \w/);
+        assert.equal(status, 1);
+        assertSamePictures(splitPpms(stdout), frames);
+    }
+});
+
+test("a wrong -o is explained", async () => {
+    const shop = new Workshop();
+    await shop.refusal(["decode", "run.tcs"], 2, /needs -o/);
+    await shop.refusal(["decode", "run.tcs", "-o", "run.mp4"], 2, /ffmpeg/);
+    await shop.refusal(["decode", "run.tcs", "-o", "%d-%d.png"], 2, /two places/);
+    await shop.refusal(["decode", "run.tcs", "-o", "a.png", "--fps=30"], 2, /many pictures/);
+});
+
+test("--fps repeats and drops pictures by their times", async () => {
+    const shop = new Workshop();
+    const colours = [10, 20, 30, 40, 50, 60, 70];
+    const input = await encode(shop, colours.map((colour) => solidPicture(2, 2, colour)), 30);
+    async function coloursAt(fps) {
+        const ppms = await shop.output(["decode", "-", "--fps", fps, "-o", "-"], { input });
+        return splitPpms(ppms).map((picture) => colourAt(picture, 0, 0));
+    }
+    assert.deepEqual(await coloursAt(30), colours);
+    assert.deepEqual(await coloursAt(60), colours.flatMap((colour) => [colour, colour]).slice(0, -1));
+    assert.deepEqual(await coloursAt(10), [20, 50, 70]);
+});
+
+test("--fps keeps the time and the size across a resize, so that ffmpeg makes an MP4", async () => {
+    const shop = new Workshop();
+    const parts = [];
+    for (const picture of [
+        solidPicture(64, 48, RED),
+        solidPicture(32, 16, GREEN),
+        solidPicture(128, 48, BLUE),
+    ])
+        parts.push(await encode(shop, [picture, picture], 1));
+    const input = Buffer.concat(parts);
+    const ppms = await shop.output(["decode", "-", "--fps", "10", "-o", "-"], { input });
+
+    const onBlack = (part, x, y) => paste(solidPicture(64, 48, 0), part, x, y);
+    assertSamePictures(splitPpms(ppms), [
+        ...new Array(10).fill(solidPicture(64, 48, RED)),
+        ...new Array(10).fill(onBlack(solidPicture(32, 16, GREEN), 16, 16)),
+        ...new Array(11).fill(onBlack(solidPicture(64, 24, BLUE), 0, 12)),
+    ]);
+    const cwd = shop.folder;
+    await output("ffmpeg", "-f image2pipe -framerate 10 -i - run.mp4".split(" "), { input: ppms, cwd });
+    const probe = "-show_entries format=duration -of csv=p=0 run.mp4".split(" ");
+    assert.equal(Number(await output("ffprobe", probe, { cwd })), 3.1);
+});
