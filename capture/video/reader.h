@@ -9,9 +9,9 @@
 struct reader {
     struct input input;
     struct frame_pair frames;
-    double fps;          /* a format that has its own sets it */
-    int64_t frame_index; /* of the frame that is being read */
-    bool behind;         /* the frame after that one is due already */
+    double fps;            /* a format that has its own sets it */
+    int64_t frame_index;   /* of the frame that is being read */
+    int64_t overdue_index; /* the frames before this one are too late to be worth showing */
 
     /* What the format tells: */
     int64_t time_us;                /* of the frame that was read, if the format has timestamps */

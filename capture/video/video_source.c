@@ -13,6 +13,7 @@
 #define POLL_READS 256
 #define POLL_US (10 * US_PER_MS)
 
+#define OVERDUE_US US_PER_S
 #define LATEST_US 4e18 /* keeps sums of times within 64 bits */
 
 struct video_source {
@@ -32,7 +33,8 @@ struct video_source {
     bool pending;
 };
 
-static const struct video_format *const formats[] = {&raw_format, &image_format, &stream_format};
+static const struct video_format *const formats[] = {&raw_format, &image_format, &y4m_format,
+                                                     &mjpeg_format, &stream_format};
 
 static int64_t time_of_frame(const struct reader *reader, int64_t index)
 {
@@ -115,8 +117,9 @@ static void read_next(struct video_source *video)
 {
     struct reader *reader = video->reader;
     struct error err;
-    reader->behind = video->source.options.paced && video->source.status.online &&
-                     is_due(video, time_of_frame(reader, reader->frame_index + 1));
+    if (video->source.options.paced && video->source.status.online)
+        reader->overdue_index = llround((double)(clock_now_us() - video->offset_us - OVERDUE_US) *
+                                        reader->fps / US_PER_S);
     int status = video->format->read(reader, &err);
     video->starved = status == -EAGAIN;
     video->has_next = status > 0;
@@ -127,7 +130,8 @@ static void read_next(struct video_source *video)
         end(video, status < 0 ? &err : NULL);
 }
 
-static bool is_waiting_for_grab(const struct video_source *video)
+/* Unpaced, the next frame waits until this one has been grabbed. */
+static bool is_at_rest(const struct video_source *video)
 {
     return video->source.status.ended || (video->pending && !video->source.options.paced);
 }
@@ -135,7 +139,7 @@ static bool is_waiting_for_grab(const struct video_source *video)
 /* False if there is nothing to do for now. */
 static bool step(struct video_source *video)
 {
-    if (is_waiting_for_grab(video))
+    if (is_at_rest(video))
         return false;
     if (!video->has_next) {
         read_next(video);
@@ -163,7 +167,7 @@ static void video_poll(struct source *source)
 static struct source_wakeup video_wakeup(struct source *source)
 {
     const struct video_source *video = (struct video_source *)source;
-    if (is_waiting_for_grab(video))
+    if (is_at_rest(video))
         return (struct source_wakeup){-1, INT64_MAX};
     if (video->starved && !video->reader->input.is_file)
         return (struct source_wakeup){video->reader->input.fd, INT64_MAX};
