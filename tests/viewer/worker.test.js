@@ -1,0 +1,102 @@
+// The parts of the worker that need no browser.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Decoder } from "../../www/decoder.js";
+import { Backlog } from "../../www/worker/backlog.js";
+import { Patches } from "../../www/worker/patches.js";
+import { Reel } from "../../www/worker/reel.js";
+import { Timeline } from "../../www/worker/timeline.js";
+import { good } from "./fixtures.js";
+
+function varint(value) {
+    return value < 128 ? [value] : [(value % 128) | 128, ...varint(Math.floor(value / 128))];
+}
+
+const message = (letter, payload) => [letter.charCodeAt(0), payload.length, ...payload];
+const SIGNATURE = message("\x89", [0x54, 0x43, 0x53, 1]);
+const TILE = [0, 0, 0, 0, 0, 0];
+const heartbeat = (timeUs) => message("H", [...varint(timeUs), 0]);
+
+/** A row of 40 black pixels, with the last one gray. */
+const key = (timeUs, gray) =>
+    message("K", [...varint(timeUs), 40, 1, 1, 3, ...TILE, 0x3f, 0x28, 0x00, 0, gray, 0]);
+
+/** Moves the row one to the left and adds a pixel, so each picture needs many before it. */
+const update = (timeUs, rise) =>
+    message("U", [...varint(timeUs), 1, 3, 0, 0, 1, 0, 0, 0, 0x9f, 0x88, 0x00, 0, rise, 0]);
+
+const blobOf = (...messages) => new Blob([new Uint8Array(messages.flat())]);
+
+test("a timeline starts at the first picture, spans heartbeats, and never steps back", async () => {
+    const first = [SIGNATURE, heartbeat(10), key(1000, 1), update(1500, 1), heartbeat(1700)];
+    const joined = [SIGNATURE, key(20, 1), update(20, 1), update(120, 1), heartbeat(620)];
+    const timeline = await Timeline.of(blobOf(...first, ...joined));
+    assert.deepEqual(timeline.timesUs, [0, 500, 700, 700, 800]);
+    assert.deepEqual([timeline.durationUs, timeline.fault], [1300, ""]);
+    const times = [0, 499, 500, 700, 9999];
+    assert.deepEqual(times.map((timeUs) => timeline.pictureAt(timeUs)), [0, 0, 1, 3, 4]);
+});
+
+test("a reel gives any picture in any order, and soon after it has been there", async () => {
+    const messages = Array.from({ length: 500 }, (_, i) => (i % 300 ? update : key)(i, i % 251));
+    const blob = blobOf(SIGNATURE, ...messages);
+    const decoder = new Decoder();
+    decoder.push(new Uint8Array(await blob.arrayBuffer()));
+    const expected = Array.from(decoder, ({ rgba }) => rgba.slice());
+
+    const reel = new Reel(blob, await Timeline.of(blob));
+    async function stepsTo(target) {
+        let [steps, picture] = [0, null];
+        for (; reel.picture !== target; steps++) picture = await reel.advance(target);
+        assert.deepEqual(picture.rgba, expected[target]);
+        return steps;
+    }
+    assert.equal(await stepsTo(499), 200, "it starts from the second key picture");
+    assert.equal(await stepsTo(299), 300);
+    for (const target of [298, 0, 300, 1, 450, 449, 32, 33, 31, 301, 170]) {
+        assert.ok((await stepsTo(target)) <= 32, `to picture ${target}`);
+    }
+});
+
+test("a slow page gets one patch at a time, and ends with the last picture", () => {
+    for (const { name, bytes } of good) {
+        const sent = [];
+        const patches = new Patches((patch) => sent.push(patch));
+        let canvas = new Uint8ClampedArray(0);
+        function paint() {
+            assert.ok(sent.length <= 1);
+            const { width, height, rects, buffer } = sent.pop();
+            if (canvas.length !== 4 * width * height) canvas = new Uint8ClampedArray(4 * width * height);
+            let at = 0;
+            for (const rect of rects) {
+                for (let y = rect.y; y < rect.y + rect.height; y++, at += 4 * rect.width) {
+                    canvas.set(new Uint8Array(buffer, at, 4 * rect.width), 4 * (y * width + rect.x));
+                }
+            }
+            patches.painted(buffer);
+        }
+
+        const decoder = new Decoder();
+        decoder.push(bytes);
+        let count = 0;
+        for (const event of decoder) {
+            if (event.kind !== "picture") continue;
+            patches.add(event, event.key ? null : event.tiles);
+            patches.show();
+            if (count++ % 2 === 0 && sent.length > 0) paint();
+        }
+        while (sent.length > 0) paint();
+        assert.deepEqual(canvas, decoder.picture.rgba, name);
+    }
+});
+
+test("a backlog grows only while pictures come faster than they are decoded", () => {
+    const backlog = new Backlog();
+    const wait = (timeMs, workMs, key = false) => backlog.add({ key, timeUs: 1000 * timeMs }, workMs);
+    assert.equal(wait(0, 5000, true), 0);
+    assert.deepEqual([wait(10, 9), wait(20, 9), wait(30, 50)], [0, 0, 0]);
+    assert.deepEqual([wait(40, 50), wait(50, 50), wait(60, 50)], [40, 80, 120]);
+    assert.equal(wait(1000, 50), 0, "a still spell pays it off");
+    assert.equal(wait(0, 50), 0, "a clock that steps back adds nothing");
+});
