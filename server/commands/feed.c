@@ -40,6 +40,12 @@ int feed_open(struct feed *feed, const struct settings *settings, bool cursor, s
     struct source_options options = settings_source_options(settings);
     options.cancel_fd = feed->interruption_fd;
     options.watcher = (struct memory_watcher){pin, unpin, feed->engine};
+    /* A source confined to a window only goes offline when that closes, and we want to end. */
+    feed->window = options.confinement.window;
+    if (feed->window) {
+        feed->view.shape.crop = options.confinement.crop;
+        options.confinement = (struct confinement){0};
+    }
     status = source_open(&feed->source, &options, err);
     if (status < 0)
         return status;
@@ -69,9 +75,14 @@ static bool follows_pointer(const struct feed *feed)
 static int update_surface(struct feed *feed, int64_t *time_us, struct error *err)
 {
     struct frame frame;
-    int status = source_grab(feed->source, SOURCE_ROOT, GRAB_KNOWN, &frame, err);
+    int status = source_grab(feed->source, feed->window, GRAB_KNOWN, &frame, err);
+    if (feed->frame_count > 0 && (status == -ENOENT || status == -EAGAIN)) {
+        feed->window_closed = status == -ENOENT;
+        return 0;
+    }
     if (status <= 0)
         return status == -ENOTCONN || status == -ECANCELED ? 0 : status;
+    feed->place = frame.place;
     *time_us = frame.time_us;
     status = frame.yuv ? surface_update_yuv(&feed->surface, frame.yuv, err)
                        : surface_update(&feed->surface, &frame.pixels, frame.damage, err);
@@ -88,6 +99,7 @@ static int grab(struct feed *feed, int64_t now_us, struct error *err)
     struct cursor cursor = {0};
     if (follows_pointer(feed))
         source_cursor(feed->source, &cursor);
+    cursor.place = rect_moved(cursor.place, -feed->place.x, -feed->place.y);
     int changed = view_refresh(&feed->view, pixels_bounds(&feed->surface.picture), &cursor, err);
     if (changed < 0)
         return changed;
@@ -103,7 +115,8 @@ static int grab(struct feed *feed, int64_t now_us, struct error *err)
 static bool wants_grab(const struct feed *feed)
 {
     return source_status(feed->source)->online &&
-           (source_pending(feed->source, SOURCE_ROOT) || follows_pointer(feed));
+           (source_pending(feed->source, feed->window) || follows_pointer(feed) ||
+            (feed->window && feed->frame_count == 0));
 }
 
 static int64_t earlier(int64_t a_us, int64_t b_us)
@@ -168,7 +181,8 @@ int feed_next(struct feed *feed, struct error *err)
             if (status != 0)
                 return status < 0 ? status : FEED_FRAME;
         }
-        if (source->ended || (feed->live && !source->online && feed->frame_count == 0))
+        if (source->ended || feed->window_closed ||
+            (feed->live && !source->online && feed->frame_count == 0))
             break;
         if (feed->live && feed->frame_count > 0 &&
             (report_outage(feed) || now_us >= feed->time_us + IDLE_US)) {

@@ -6,7 +6,7 @@
 #include "server/settings/settings.h"
 
 enum feed_event {
-    FEED_END,   /* the source has ended, or the user has interrupted */
+    FEED_END,   /* the source has ended, its window has closed, or the user has interrupted */
     FEED_FRAME, /* the view shows the next frame */
     FEED_IDLE,  /* a display has shown nothing new for a second, or has just gone offline */
 };
@@ -17,13 +17,16 @@ struct feed {
     struct source *source;
     struct view view;
     bool live; /* the source is a display */
+    bool offline;
     uint64_t frame_count;
     int64_t first_time_us, time_us; /* of the first event and of the last */
 
     struct surface surface;
+    uint32_t window;   /* or SOURCE_ROOT */
+    struct rect place; /* of the surface, in the root */
     int interruption_fd;
     int64_t interval_us, next_grab_us;
-    bool offline;
+    bool window_closed;
 };
 
 /* `cursor` is the default of --cursor. Close the feed on failure too, and do not move it. */

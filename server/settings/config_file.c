@@ -1,5 +1,6 @@
 #include "server/settings/config_file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <string.h>
@@ -115,6 +116,23 @@ static int read_member(struct reader *reader, struct error *err)
     return status;
 }
 
+/* Plain words for the slips that people make most, or NULL. jansson stopped just before `stop`. */
+static const char *name_slip(const char *text, const char *stop)
+{
+    if (span_trimmed(text).length == 0)
+        return "the file is empty; {} stands for no settings";
+    if (stop == text)
+        return NULL;
+    char last = *--stop;
+    if (last == '/' || last == '#')
+        return "comments and unquoted text are not allowed";
+    while (stop > text && isspace((unsigned char)stop[-1]))
+        stop--;
+    if ((last == '}' || last == ']') && stop > text && stop[-1] == ',')
+        return "remove the comma after the last item";
+    return NULL;
+}
+
 static int check_syntax(const char *path, const char *text, struct error *err)
 {
     json_error_t fault;
@@ -129,8 +147,9 @@ static int check_syntax(const char *path, const char *text, struct error *err)
     char *quote = strstr(fault.text, " near '");
     if (quote && strcasestr(text, "token"))
         *quote = '\0';
+    const char *slip = name_slip(text, text + strnlen(text, (size_t)fault.position));
     return error_set(err, -EINVAL, "%s:%d:%d: not valid JSON: %s", path, fault.line, fault.column,
-                     fault.text);
+                     slip ? slip : fault.text);
 }
 
 int config_file_parse(struct layer *layer, const char *text, enum command command,

@@ -125,6 +125,23 @@ test("encode records a display with its pointer, until Ctrl-C", async (t) => {
     assert.equal(shop.read("run.tcs").at(-1), 2, "the last heartbeat says that it ended");
 });
 
+test("encode follows a window, and ends when that closes", async (t) => {
+    const shop = new Workshop();
+    const { xvfb, painter } = await startDisplay(t);
+    await painter.setPointer({ x: 0, y: 0, width: 1, height: 1 }, 0x123456);
+    await painter.warpPointer(0, 0);
+    const window = await painter.createWindow({ x: 10, y: 10, width: 40, height: 30 }, { colour: 9 });
+    const flags = ["--display", xvfb.display, "--window", window, "--crop=5,5,20,20"];
+    const encode = startEncode(t, shop, flags);
+    await until(() => assertSamePicture(lastRecorded(shop), solidPicture(20, 20, 9)));
+    await painter.move(window, 50, 20);
+    await painter.warpPointer(57, 28);
+    await until(() => colourAt(lastRecorded(shop), 2, 3) === 0x123456);
+    await painter.close(window);
+    assert.equal((await encode.finish()).status, 0, encode.stderr);
+    await shop.refusal(["shot", ...flags], 1, /window/);
+});
+
 test("encode outlasts its display, and its file outlasts a kill", async (t) => {
     const shop = new Workshop();
     const display = reserveDisplay();

@@ -17,7 +17,7 @@ test("--help fits a terminal, and the manual has each of its options", async () 
     const flags = [...help.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map((match) => match[1]);
     assert.ok(flags.includes("--max-clients") && flags.includes("--output"));
     const manual = ["settings", "commands"].map((page) => readFileSync(`${ROOT}/docs/${page}.md`));
-    for (const flag of flags) assert.match(manual.join(), new RegExp(`\`${flag}[ \`]`));
+    for (const flag of flags) assert.ok(new RegExp(`${flag}[ \`]`).test(manual.join()), flag);
 });
 
 test("a command's help has its own options alone", async () => {

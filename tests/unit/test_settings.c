@@ -146,9 +146,10 @@ static void a_bad_file_names_the_line_and_the_key(void **state)
         {"{\"gray\": []}", ":1: gray must be true or false"},
         {"{\"crop\": [1, 2, 3, 4]}", ":1: crop must be written as \"X,Y,W,H\""},
         {"{\"output\": \"a.png\"}", ":1: output cannot be set in a file"},
-        {"{\n\"fps\": 30,\n}", ":3:1: not valid JSON"},
+        {"{\n\"fps\": 30,\n}", ":3:1: not valid JSON: remove the comma"},
+        {"{\n// slow\n}", ":2:1: not valid JSON: comments"},
         {"[]", ":1: expected an object"},
-        {"", "not valid JSON"},
+        {"", "the file is empty"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *path = file_of(cases[i][0]);
