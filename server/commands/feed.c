@@ -115,8 +115,7 @@ static int grab(struct feed *feed, int64_t now_us, struct error *err)
 static bool wants_grab(const struct feed *feed)
 {
     return source_status(feed->source)->online &&
-           (source_pending(feed->source, feed->window) || follows_pointer(feed) ||
-            (feed->window && feed->frame_count == 0));
+           (source_pending(feed->source, feed->window) || follows_pointer(feed));
 }
 
 static int64_t earlier(int64_t a_us, int64_t b_us)

@@ -1,0 +1,94 @@
+// What `make install` leaves must work with no checkout near it.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { before, test } from "node:test";
+import {
+    BINARY,
+    Program,
+    ROOT,
+    assertSamePicture,
+    decodePng,
+    output,
+    run,
+    scratchFolder,
+    seededPicture,
+    startPainter,
+    startXvfb,
+    until,
+} from "../support/index.js";
+
+const PREFIX = "/opt/screen";
+const staged = join(scratchFolder(), "with a space");
+const installed = (path) => join(staged, PREFIX, path);
+
+function make(target, folder) {
+    const where = [`BUILD=${relative(ROOT, dirname(BINARY))}`, `PREFIX=${PREFIX}`];
+    const options = { cwd: ROOT, env: { MAKEFLAGS: undefined }, timeoutMs: 600_000 };
+    return output("make", [target, ...where, `DESTDIR=${folder}`], options);
+}
+
+before(() => make("install", staged));
+
+test("the installed program serves a display and the viewer from any folder", async (t) => {
+    const xvfb = await startXvfb();
+    const painter = await startPainter(xvfb.display);
+    const picture = seededPicture(xvfb.width, xvfb.height, 1);
+    await painter.put(picture);
+    const args = ["--config", installed("share/doc/tilecast/conf/tilecast.json"), "--listen", 0];
+    const options = { cwd: scratchFolder(), env: { DISPLAY: xvfb.display } };
+    const server = new Program(installed("bin/tilecast"), args, options);
+    t.after(() => Promise.all([server, painter, xvfb].map((program) => program.stop())));
+
+    const [url] = await until(() => server.stderr.match(/http:\/\/[\d.:]+(?=[/\s])/));
+    const snapshot = await fetch(`${url}/snapshot.png`);
+    assertSamePicture(decodePng(await snapshot.arrayBuffer()), picture);
+    const decoder = await (await fetch(`${url}/decoder.js`)).text();
+    assert.equal(decoder, readFileSync(join(ROOT, "www/decoder.js"), "utf8"));
+});
+
+test("the man page renders cleanly, with every option of --help", async () => {
+    const page = installed("share/man/man1/tilecast.1");
+    const { stdout, stderr } = await run("man", ["--warnings", "-E", "ascii", "-l", page]);
+    assert.equal(stderr, "");
+    const flags = String(await output(BINARY, ["--help"])).match(/--[a-z-]+( [A-Z,]+\b)?/g);
+    assert.ok(flags.includes("--max-clients N"));
+    const text = String(stdout).replace(/\s+/g, " ");
+    for (const flag of flags) assert.ok(text.includes(flag), flag);
+});
+
+test("bash completes commands, flags, values and files", async () => {
+    const script = `source "$0"; COMP_WORDS=(tilecast "$@"); COMP_CWORD=$#
+        _tilecast; echo "\${COMPREPLY[*]}"`;
+    const completion = installed("share/bash-completion/completions/tilecast");
+    for (const [words, expected] of [
+        [["an"], "analyze"],
+        [["--max"], "--max-clients"],
+        [["diff", "--m"], "--mode"],
+        [["--engine", "c"], "cuda cpu"],
+        [["--engine", "=", "s"], "scalar"],
+        [["--gpu", ""], ""],
+        [["shot", "-o", "LIC"], "LICENSE"],
+        [["--source", "y4m", ":", "LIC"], "LICENSE"],
+    ]) {
+        const offered = await output("bash", ["-c", script, completion, ...words], { cwd: ROOT });
+        assert.equal(String(offered).trim(), expected, words.join(" "));
+    }
+});
+
+test("the systemd unit starts the installed program", () => {
+    const unit = readFileSync(installed("share/systemd/user/tilecast.service"), "utf8");
+    assert.match(unit, /^ExecStart="\/opt\/screen\/bin\/tilecast" serve$/m);
+});
+
+test("uninstall leaves no file behind", async () => {
+    const folder = scratchFolder();
+    const files = () =>
+        readdirSync(folder, { recursive: true, withFileTypes: true })
+            .filter((entry) => !entry.isDirectory())
+            .map((entry) => entry.name);
+    await make("install", folder);
+    assert.ok(files().includes("tilecast") && files().includes("libtilecast.so"));
+    await make("uninstall", folder);
+    assert.deepEqual(files(), []);
+});
