@@ -9,7 +9,7 @@ import { Screen } from "./element/screen.js";
 import { Session } from "./element/session.js";
 import { styles } from "./element/styles.js";
 
-/** @import { Command, Report, State } from "./worker/protocol.js" */
+/** @import { Job, Report, State } from "./worker/protocol.js" */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz)$/i;
 
@@ -18,9 +18,10 @@ export class TilecastView extends HTMLElement {
 
     #screen = new Screen();
     #notice = new Notice();
-    #playerBar = new PlayerBar((command) => this.#session?.send(command));
-    /** @type {Session | null} */
-    #session = null;
+    #playerBar = new PlayerBar((command) => this.#session.send(command));
+    #session = new Session((report) => this.#receive(report));
+    /** @type {Blob | string | null} the file, or the URL less its query, that the canvas is from */
+    #pictureFrom = null;
     /** @type {Blob | null} */
     #recording = null;
     /** @type {State | "idle"} */
@@ -53,7 +54,6 @@ export class TilecastView extends HTMLElement {
     set recording(file) {
         if (file === this.#recording) return;
         this.#recording = file;
-        this.#screen.clear();
         this.reload();
     }
 
@@ -82,21 +82,21 @@ export class TilecastView extends HTMLElement {
     }
 
     play() {
-        this.#session?.send({ kind: "play" });
+        this.#session.send({ kind: "play" });
     }
 
     pause() {
-        this.#session?.send({ kind: "pause" });
+        this.#session.send({ kind: "pause" });
     }
 
     /** @param {number} timeS from the start of the recording */
     seek(timeS) {
-        if (Number.isFinite(timeS)) this.#session?.send({ kind: "seek", timeS });
+        if (Number.isFinite(timeS)) this.#session.send({ kind: "seek", timeS });
     }
 
     /** @param {number} pictures negative to go back */
     step(pictures = 1) {
-        if (Number.isInteger(pictures)) this.#session?.send({ kind: "step", pictures });
+        if (Number.isInteger(pictures)) this.#session.send({ kind: "step", pictures });
     }
 
     connectedCallback() {
@@ -125,34 +125,39 @@ export class TilecastView extends HTMLElement {
 
     // A browser allows six connections to a host, and a tab that nobody sees should not hold one.
     #onVisibility() {
-        if (!this.#session || this.#session.live) this.reload();
+        if (this.#job()?.kind === "watch") this.reload();
         else if (document.hidden) this.pause();
     }
 
     #restart() {
-        this.#session?.close();
-        this.#session = null;
+        const job = this.isConnected ? this.#job() : null;
+        const from = typeof job?.source === "string" ? job.source.split("?")[0] : job?.source;
+        if (from !== this.#pictureFrom) this.#screen.clear();
+        this.#pictureFrom = from ?? null;
         this.#playerBar.reset();
-        if (!this.isConnected || !(this.#recording || this.src)) {
-            this.#screen.clear();
-            return this.#enter("idle");
+
+        if (!job) {
+            this.#session.close();
+            if (this.isConnected && this.src) this.#enter("refused", `"${this.src}" is not a URL`);
+            else this.#enter("idle");
+        } else if (job.kind === "watch" && document.hidden) {
+            this.#session.stop();
+            this.#enter("idle");
+        } else {
+            this.#session.start(job);
+            this.#enter(job.kind === "watch" ? "connecting" : "loading");
         }
-        const job = this.#job();
-        if (!job) return this.#enter("refused", `"${this.src}" is not a URL`);
-        if (job.kind === "watch" && document.hidden) return this.#enter("idle");
-        this.#session = new Session(job, (report) => this.#receive(report));
-        return this.#enter(job.kind === "watch" ? "connecting" : "loading");
     }
 
-    /** @returns {Command | null} */
+    /** @returns {Job | null} */
     #job() {
-        if (this.#recording) return { kind: "open", recording: this.#recording, token: null };
-        if (!URL.canParse(this.src, document.baseURI)) return null;
+        if (this.#recording) return { kind: "play", source: this.#recording, token: null };
+        if (!this.src || !URL.canParse(this.src, document.baseURI)) return null;
         const { url, token: inUrl } = splitToken(new URL(this.src, document.baseURI));
         const token = this.getAttribute("token") || inUrl;
-        if (RECORDING_PATH.test(url.pathname)) return { kind: "open", recording: url.href, token };
+        if (RECORDING_PATH.test(url.pathname)) return { kind: "play", source: url.href, token };
         const stream = url.pathname.endsWith("/stream") ? url : routeUrl(url, "stream");
-        return { kind: "watch", url: stream.href, token };
+        return { kind: "watch", source: stream.href, token };
     }
 
     /** @param {Report} report */

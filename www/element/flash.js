@@ -5,7 +5,7 @@ import { TILE_SIDE, tilesAlong } from "../format/body.js";
 
 const FADE_MS = 450;
 const COLOUR = [255, 45, 140];
-const FULL_ALPHA = 120;
+const FULL_ALPHA = 80;
 
 export class Flash {
     canvas = make("canvas", { class: "flash", width: "0", height: "0" });

@@ -1,6 +1,7 @@
-// One worker doing one job, seen from the page.
+// The element's worker, seen from the page. It outlasts its jobs, so that a recording can still be
+// opened after the server that gave us its code has gone.
 
-/** @import { Command, Report } from "../worker/protocol.js" */
+/** @import { Command, Job, Report } from "../worker/protocol.js" */
 
 const WORKER_URL = new URL("../worker/main.js", import.meta.url);
 
@@ -12,61 +13,69 @@ const ENTRY_URL =
               new Blob([`import ${JSON.stringify(WORKER_URL)};`], { type: "text/javascript" }),
           );
 
-const RESTART_MS = 2000;
+const RELOAD_MS = 2000;
 
 export class Session {
-    #job;
     #receive;
-    #worker;
+    /** @type {Worker | null} */
+    #worker = null;
+    /** @type {MessagePort | null} each job has its own, so nothing of an old one can arrive late */
+    #port = null;
     #frame = 0;
     #timer = 0;
 
-    /**
-     * @param {Command} job
-     * @param {(report: Report) => void} receive gets patches in animation frames, and borrows them
-     */
-    constructor(job, receive) {
-        this.#job = job;
+    /** @param {(report: Report) => void} receive gets patches in animation frames, borrowed */
+    constructor(receive) {
         this.#receive = receive;
-        this.#worker = this.#start();
     }
 
-    get live() {
-        return this.#job.kind === "watch";
+    /** @param {Job} job */
+    start(job) {
+        this.stop();
+        const { port1, port2 } = new MessageChannel();
+        this.#port = port1;
+        port1.onmessage = ({ data }) => this.#deliver(data);
+        this.#worker ??= new Worker(ENTRY_URL, { type: "module" });
+        this.#worker.onerror = () => {
+            this.close();
+            this.#timer = setTimeout(() => this.start(job), RELOAD_MS);
+            const reason = "the decoder cannot be loaded from the server";
+            this.#receive({ kind: "state", state: "reconnecting", reason });
+        };
+        this.#worker.postMessage(job, [port2]);
     }
 
     /** @param {Command} command */
     send(command) {
-        this.#worker.postMessage(command, command.kind === "painted" ? [command.buffer] : []);
+        this.#port?.postMessage(command, command.kind === "painted" ? [command.buffer] : []);
     }
 
-    close() {
-        this.#worker.onmessage = this.#worker.onerror = null;
-        this.#worker.terminate();
+    /** Ends the job. */
+    stop() {
+        this.send({ kind: "stop" });
+        if (this.#port) this.#port.onmessage = null;
+        this.#port = null;
+        if (this.#worker) this.#worker.onerror = () => this.close();
         cancelAnimationFrame(this.#frame);
         clearTimeout(this.#timer);
     }
 
-    #start() {
-        const worker = new Worker(ENTRY_URL, { type: "module" });
-        worker.onmessage = (/** @type {MessageEvent<Report>} */ { data: report }) => {
-            if (report.kind !== "patch") {
-                this.#receive(report);
-                return;
-            }
-            this.#frame = requestAnimationFrame(() => {
-                this.#receive(report);
-                this.send({ kind: "painted", buffer: report.buffer });
-            });
-        };
-        // The worker's code comes from the server too, which may be away just now.
-        worker.onerror = () => {
-            this.close();
-            this.#timer = setTimeout(() => (this.#worker = this.#start()), RESTART_MS);
-            const reason = "the decoder cannot be loaded from the server";
-            this.#receive({ kind: "state", state: "reconnecting", reason });
-        };
-        worker.postMessage(this.#job);
-        return worker;
+    /** Ends the worker too. */
+    close() {
+        this.stop();
+        this.#worker?.terminate();
+        this.#worker = null;
+    }
+
+    /** @param {Report} report */
+    #deliver(report) {
+        if (report.kind !== "patch") {
+            this.#receive(report);
+            return;
+        }
+        this.#frame = requestAnimationFrame(() => {
+            this.#receive(report);
+            this.send({ kind: "painted", buffer: report.buffer });
+        });
     }
 }

@@ -49,7 +49,8 @@ class Watcher {
 
     async run() {
         const meter = setInterval(() => this.#reportTraffic(), TRAFFIC_MS);
-        for (;;) {
+        const { stopped } = this.#output;
+        while (!stopped.aborted) {
             try {
                 await this.#followUntilBehind();
             } catch (error) {
@@ -57,7 +58,7 @@ class Watcher {
                 this.#say(state, state === "ended" ? this.#farewell : explain(error, this.#url));
                 if (state !== "reconnecting" && state !== "offline") break;
                 // The jitter spreads out the viewers of a server that has just come back.
-                await sleep(this.#retryMs * (1 - Math.random() / 4));
+                await sleep(this.#retryMs * (1 - Math.random() / 4), stopped);
                 this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
             }
         }
@@ -81,6 +82,8 @@ class Watcher {
         const connection = new AbortController();
         const giveUp = () => connection.abort(new Error("the server has gone silent"));
         let watchdog = setTimeout(giveUp, SILENCE_MS);
+        const stop = () => connection.abort();
+        this.#output.stopped.addEventListener("abort", stop, { signal: connection.signal });
         try {
             const { signal } = connection;
             const { body } = await request(this.#url, { token: this.#token, signal });

@@ -1,33 +1,34 @@
-// The worker of one <tilecast-view>. It has one job, a live stream or a recording, and the element
-// ends that job by ending the worker.
+// The worker of one <tilecast-view>. Each job, a live stream or a recording, comes with a port for
+// its commands and reports.
 
 import { watch } from "./live.js";
 import { Patches } from "./patches.js";
 import { openPlayer } from "./player.js";
 
 /** @import { Player } from "./player.js" */
-/** @import { Command, Output } from "./protocol.js" */
+/** @import { Command, Job, Output } from "./protocol.js" */
 
-const patches = new Patches((patch) => postMessage(patch, { transfer: [patch.buffer] }));
+addEventListener("message", async (/** @type {MessageEvent<Job>} */ { data: job, ports: [port] }) => {
+    const stopped = new AbortController();
+    /** @type {Output} */
+    const output = {
+        patches: new Patches((patch) => port.postMessage(patch, [patch.buffer])),
+        report: (report) => port.postMessage(report),
+        stopped: stopped.signal,
+    };
+    /** @type {Player | null} */
+    let player = null;
 
-/** @type {Output} */
-const output = { patches, report: (report) => postMessage(report) };
-
-/** @type {Player | null} */
-let player = null;
-
-addEventListener("message", async (/** @type {MessageEvent<Command>} */ { data: command }) => {
-    switch (command.kind) {
-        case "watch":
-            await watch(command.url, command.token, output);
-            break;
-        case "open":
-            player = await openPlayer(command.recording, command.token, output);
-            break;
-        case "painted":
-            patches.painted(command.buffer);
-            break;
-        default:
+    port.onmessage = (/** @type {MessageEvent<Command>} */ { data: command }) => {
+        if (command.kind === "painted") {
+            output.patches.painted(command.buffer);
+        } else if (command.kind === "stop") {
+            stopped.abort();
+            port.close();
+        } else {
             player?.obey(command);
-    }
+        }
+    };
+    if (job.kind === "watch") await watch(job.source, job.token, output);
+    else player = await openPlayer(job.source, job.token, output);
 });

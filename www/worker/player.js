@@ -22,7 +22,9 @@ const SLICE_MS = 12;
 export async function openPlayer(recording, token, output) {
     const local = recording instanceof Blob;
     try {
-        const file = local ? { blob: recording, whole: true } : await download(recording, token);
+        const file = local
+            ? { blob: recording, whole: true }
+            : await download(recording, token, output.stopped);
         const plain = await gunzipIfGzipped(file.blob);
         const timeline = await Timeline.of(plain.blob);
         if (!plain.whole) timeline.fault = "its gzip data is damaged";
@@ -38,9 +40,10 @@ export async function openPlayer(recording, token, output) {
 /**
  * @param {string} url
  * @param {string | null} token
+ * @param {AbortSignal} signal
  */
-async function download(url, token) {
-    const { body } = await request(url, { token });
+async function download(url, token, signal) {
+    const { body } = await request(url, { token, signal });
     return salvage(body ?? new Blob().stream());
 }
 
@@ -66,6 +69,7 @@ export class Player {
         this.#timeline = timeline;
         this.#reel = new Reel(blob, timeline);
         this.#output = output;
+        output.stopped.addEventListener("abort", () => this.#commanded.abort());
         this.#setPlaying(true);
         this.#run();
     }
@@ -100,11 +104,13 @@ export class Player {
     async #run() {
         const timeline = this.#timeline;
         while (timeline.length > 0) {
+            if (this.#output.stopped.aborted) return;
             this.#commanded = new AbortController();
             try {
                 await this.#reachTarget();
             } catch (error) {
                 timeline.endBefore(this.#reel.picture + 1, explain(error, origin));
+                this.#reel.rewind();
                 this.#setTime(this.#timeUs);
                 continue;
             }
@@ -119,6 +125,7 @@ export class Player {
 
     async #reachTarget() {
         for (let sliceStart = performance.now(); this.#reel.picture !== this.#target; ) {
+            if (this.#output.stopped.aborted) return;
             const before = this.#reel.picture;
             const picture = await this.#reel.advance(this.#target);
             const follows = this.#reel.picture === before + 1 && !picture.key;

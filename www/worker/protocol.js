@@ -37,12 +37,13 @@
  *     | {kind: "step", pictures: number}
  *     | {kind: "speed", factor: number}} PlayerCommand
  *
- * @typedef {PlayerCommand
- *     | {kind: "watch", url: string, token: string | null}
- *     | {kind: "open", recording: Blob | string, token: string | null}
- *     | {kind: "painted", buffer: ArrayBuffer}} Command
+ * @typedef {PlayerCommand | {kind: "painted", buffer: ArrayBuffer} | {kind: "stop"}} Command
  *
- * @typedef {object} Output where the worker's two jobs put their results
+ * @typedef {{kind: "watch", source: string, token: string | null}
+ *     | {kind: "play", source: Blob | string, token: string | null}} Job
+ *
+ * @typedef {object} Output where a job puts its results
+ * @property {AbortSignal} stopped they are no longer wanted
  * @property {import("./patches.js").Patches} patches
  * @property {(report: Report) => void} report
  */

@@ -33,7 +33,7 @@ export class Reel {
         this.#blob = blob;
         const room = Math.max(1, Math.floor(BOOKMARK_BYTES / (4 * timeline.mostPixels)));
         this.#spacing = Math.max(NEAR, Math.ceil(timeline.length / room));
-        for (const [key, offset] of new Map([[0, 0], ...timeline.keys])) {
+        for (const [key, offset] of timeline.keys) {
             this.#bookmarks.set(key - 1, { picture: key - 1, offset, pixels: null });
         }
     }
@@ -55,6 +55,11 @@ export class Reel {
         return decoded;
     }
 
+    /** The way on after a corrupt picture. */
+    rewind() {
+        this.#resumeAt({ picture: -1, offset: 0, pixels: null });
+    }
+
     /** @param {number} target */
     #jumpTowards(target) {
         let best = null;
@@ -64,10 +69,14 @@ export class Reel {
             best = bookmark;
             nearest = bookmark.picture;
         }
-        if (!best) return;
-        this.#decoder = new Decoder(best.offset, best.pixels);
-        this.#readBytes = best.offset;
-        this.picture = best.picture;
+        if (best) this.#resumeAt(best);
+    }
+
+    /** @param {Bookmark} bookmark */
+    #resumeAt({ picture, offset, pixels }) {
+        this.#decoder = new Decoder(offset, pixels);
+        this.#readBytes = offset;
+        this.picture = picture;
     }
 
     async #decodeNext() {

@@ -18,7 +18,7 @@ const SIZE_PARAMETERS = ["scale", "width", "height"];
 
 /** @type {Entry[]} */
 const SIZES = [
-    ["", "As the server has it"],
+    ["", "Default"],
     ["scale=1", "Full size"],
     ["scale=0.5", "Half"],
     ["scale=0.25", "Quarter"],

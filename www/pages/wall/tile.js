@@ -15,8 +15,8 @@ export const TONES = { live: "good", still: "accent", blank: "warn", locked: "wa
 const POLL_MS = 1000;
 /** Longer than a server takes to say that its display is frozen. */
 const TIMEOUT_MS = 5000;
-/** One size for all walls, so that they share the server's view and a proxy's cache. */
-const THUMBNAIL = { width: "640", height: "360" };
+/** Only a few sizes, so that walls share the server's views and a proxy's cache. */
+const THUMBNAIL_WIDTHS = [320, 640, 1280];
 
 export class Tile {
     /** @type {Condition | null} null until the first answer */
@@ -85,7 +85,10 @@ export class Tile {
     async #refreshThumbnail(signal) {
         const url = routeUrl(this.server, "snapshot.jpg");
         url.searchParams.delete("scale");
-        for (const [name, value] of Object.entries(THUMBNAIL)) url.searchParams.set(name, value);
+        const wanted = this.button.clientWidth * devicePixelRatio;
+        const width = THUMBNAIL_WIDTHS.find((each) => each >= wanted) ?? Math.max(...THUMBNAIL_WIDTHS);
+        url.searchParams.set("width", `${width}`);
+        url.searchParams.set("height", `${(width * 9) / 16}`);
         const response = await request(url, { token: this.token, signal, etag: this.#etag });
         if (response.status === 304) return;
         const bitmap = await createImageBitmap(await response.blob());
