@@ -3,6 +3,7 @@ export * from "./desktop.js";
 export * from "./painter.js";
 export * from "./pictures.js";
 export * from "./processes.js";
+export * from "./relay.js";
 export * from "./stream.js";
 export * from "./tilecast.js";
 export * from "./until.js";

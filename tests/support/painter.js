@@ -95,6 +95,19 @@ class Painter extends Program {
         return this.#send(["manage", window]);
     }
 
+    /** From now on X leaves what is uncovered of it black, until `repaintWhenExposed`. */
+    dropBackground(window) {
+        return this.#send(["drop_background", window]);
+    }
+
+    repaintWhenExposed(window, delayMs) {
+        return this.#send(["repaint", window, delayMs]);
+    }
+
+    shmOpcode() {
+        return this.#send(["shm_opcode"]);
+    }
+
     /** Makes the pointer a solid box, whose hotspot is at `x, y` within it. */
     setPointer({ x, y, width, height }, colour) {
         return this.#send(["pointer", 0, x, y, width, height, colour]);

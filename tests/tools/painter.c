@@ -3,9 +3,11 @@
  * A command is a line: a name, a window (0 for the root) and numbers. Some are followed by bytes.
  * The answer, "ok NUMBER" or "error ...", comes after a round trip, so the drawing is done by then.
  * Each window's pixels are also its background, which lets X repaint it when it is uncovered. */
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xcb/shm.h>
 #include <xcb/xcb.h>
 
 #include "base/rect.h"
@@ -172,12 +174,35 @@ static void warp(struct canvas *canvas, const int *numbers)
     xcb_warp_pointer(xcb, XCB_NONE, canvas->window, 0, 0, 0, 0, numbers[0], numbers[1]);
 }
 
+/* Like most programs, it now leaves its repainting to `repaint`. */
+static void drop_background(struct canvas *canvas, const int *numbers)
+{
+    (void)numbers;
+    xcb_change_window_attributes(xcb, canvas->window, XCB_CW_BACK_PIXEL | XCB_CW_EVENT_MASK,
+                                 (uint32_t[]){screen->black_pixel, XCB_EVENT_MASK_EXPOSURE});
+}
+
+/* DELAY_MS: waits for an exposure, and takes that long over it. */
+static void repaint(struct canvas *canvas, const int *numbers)
+{
+    free(need(xcb_wait_for_event(xcb), "X server"));
+    poll(NULL, 0, numbers[0]);
+    copy(canvas->pixmap, canvas->window, (struct rect){0, 0, canvas->width, canvas->height});
+}
+
+static void shm_opcode(struct canvas *canvas, const int *numbers)
+{
+    (void)canvas;
+    (void)numbers;
+    answer = xcb_get_extension_data(xcb, &xcb_shm_id)->major_opcode;
+}
+
 static const struct {
     const char *name;
     void (*run)(struct canvas *canvas, const int *numbers);
 } commands[] = {
     {"fill", fill},     {"put", put},     {"create", create},   {"move", move},
-    {"resize", resize}, {"title", title}, {"pointer", pointer}, {"warp", warp},
+    {"resize", resize}, {"title", title}, {"pointer", pointer}, {"warp", warp}, {"drop_background", drop_background}, {"repaint", repaint}, {"shm_opcode", shm_opcode},
 };
 
 /* Runs one of the commands that take no numbers. */

@@ -1,0 +1,158 @@
+// An X server that is late, goes away, freezes or will not serve us.
+import assert from "node:assert/strict";
+import { copyFileSync, existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import {
+    Program,
+    openStream,
+    reserveDisplay,
+    resourcesOf,
+    runTilecast,
+    scratchFolder,
+    startDesktop,
+    startPainter,
+    startRelay,
+    startTilecast,
+    startXvfb,
+    until,
+} from "../support/index.js";
+import { assertSnapshot, becomesOffline, keeper, paint, sourceOf } from "./display-support.js";
+
+function heardOffline(stream, reason) {
+    return until(() => stream.eventsOf("heartbeat").some((beat) => reason.test(beat.reason)));
+}
+
+/** An authority file with one cookie, for any host and display. */
+function authorityFile(cookie) {
+    const field = (text) => [0, text.length, ...Buffer.from(text)];
+    const path = join(scratchFolder(), "authority");
+    const fields = ["", "", "MIT-MAGIC-COOKIE-1", cookie].flatMap(field);
+    writeFileSync(path, Buffer.from([0xff, 0xff, ...fields]));
+    return path;
+}
+
+async function startRootlessXwayland(keep) {
+    const env = { XDG_RUNTIME_DIR: scratchFolder(), WAYLAND_DISPLAY: "wayland-test" };
+    const shell = ["--shell=kiosk-shell.so", "--no-config", `--socket=${env.WAYLAND_DISPLAY}`];
+    const weston = await keep(
+        new Program("weston", ["--backend=headless-backend.so", ...shell], { env }),
+    );
+    await until(() => weston.result ?? existsSync(join(env.XDG_RUNTIME_DIR, env.WAYLAND_DISPLAY)));
+    const options = ["-rootless", "-noreset", "-shm", "-extension", "GLX", "-displayfd", 1];
+    const xwayland = await keep(new Program("Xwayland", options, { env }));
+    const number = await until(() => xwayland.child.stdout.read() ?? xwayland.result);
+    assert.equal(xwayland.result, null, weston.stderr + xwayland.stderr);
+    return `:${Number.parseInt(number, 10)}`;
+}
+
+describe("outages of the display", { concurrency: true }, () => {
+    test("X starts late, exits, and returns at another size", async (t) => {
+        const keep = keeper(t);
+        const display = reserveDisplay();
+        const server = await keep(startTilecast(["--display", display]));
+        await becomesOffline(server, /no X server is running on display/);
+
+        let stream;
+        for (const size of [
+            { width: 320, height: 200 },
+            { width: 417, height: 131 },
+        ]) {
+            const xvfb = await keep(startXvfb({ ...size, display }));
+            const picture = await paint(await keep(startPainter(display)), size, size.width);
+            await until(() => assertSnapshot(server, picture));
+            stream ??= await keep(openStream(server, "cursor=0"));
+            await stream.shows(picture);
+            assert.equal((await sourceOf(server)).error, null);
+            assert.equal((await server.fetch("/healthz")).status, 200);
+
+            stream.events.length = 0;
+            await xvfb.stop();
+            await becomesOffline(server, /no X server is running on display/);
+            await heardOffline(stream, /display/);
+            assert.equal(resourcesOf(server).segments, 0);
+        }
+    });
+
+    test("a frozen server is offline until it thaws, and its windows live on", async (t) => {
+        const keep = keeper(t);
+        const { xvfb, painter, server } = await keep(startDesktop());
+        const place = { x: 10, y: 10, width: 90, height: 70 };
+        const window = await painter.createWindow(place);
+        const stream = await keep(openStream(server, `window=${window}&cursor=0`));
+        await stream.shows(await paint(painter, place, 1, window));
+
+        xvfb.signal("SIGSTOP");
+        assert.match(await server.refusal("/snapshot.png", 503), /not answering/);
+        await becomesOffline(server, /not answering/);
+        await heardOffline(stream, /not answering/);
+        xvfb.signal("SIGCONT");
+        await stream.shows(await paint(painter, place, 2, window));
+    });
+
+    test("a server that is frozen from the start", async (t) => {
+        const keep = keeper(t);
+        const xvfb = await keep(startXvfb());
+        const picture = await paint(await keep(startPainter(xvfb.display)), xvfb, 3);
+        xvfb.signal("SIGSTOP");
+        const start = () => keep(startTilecast(["--display", xvfb.display]));
+        const [server, quitter] = await Promise.all([start(), start()]);
+        await becomesOffline(server, /not answering/);
+        await quitter.stop();
+        xvfb.signal("SIGCONT");
+        await until(() => assertSnapshot(server, picture));
+    });
+
+    test("a network that fails in the middle of an image", async (t) => {
+        const keep = keeper(t);
+        const xvfb = await keep(startXvfb());
+        const painter = await keep(startPainter(xvfb.display));
+        const relay = await keep(startRelay(xvfb, { tcp: true }));
+        const server = await keep(startTilecast(["--display", relay.display]));
+        const stream = await keep(openStream(server, "cursor=0"));
+        await stream.shows(await paint(painter, xvfb, 4));
+        relay.allowance = 20_000;
+        await stream.shows(await paint(painter, xvfb, 5));
+        await heardOffline(stream, /lost the connection/);
+    });
+
+    test("a refused authorisation names XAUTHORITY, and a good cookie ends it", async (t) => {
+        const keep = keeper(t);
+        const cookie = "0123456789abcdef";
+        const good = { XAUTHORITY: authorityFile(cookie) };
+        const xvfb = await keep(startXvfb({ args: ["-auth", good.XAUTHORITY] }));
+        const picture = await paint(await keep(startPainter(xvfb.display, good)), xvfb, 6);
+        const args = ["--display", xvfb.display];
+
+        const absent = join(scratchFolder(), "absent");
+        const shot = await runTilecast(["shot", "-o", "-", ...args], { env: { XAUTHORITY: absent } });
+        assert.equal(shot.status, 1);
+        assert.ok(shot.stderr.includes(`XAUTHORITY is ${absent}`), shot.stderr);
+
+        const env = { XAUTHORITY: authorityFile("another cookie!!") };
+        const server = await keep(startTilecast(args, { env }));
+        await becomesOffline(server, /refused the connection: set XAUTHORITY/);
+        copyFileSync(good.XAUTHORITY, env.XAUTHORITY);
+        await until(() => assertSnapshot(server, picture));
+    });
+
+    test("rootless XWayland names Wayland, and still shares one window", async (t) => {
+        const keep = keeper(t);
+        const display = await startRootlessXwayland(keep);
+        await becomesOffline(await keep(startTilecast(["--display", display])), /Wayland session/);
+
+        const painter = await keep(startPainter(display));
+        const place = { x: 10, y: 10, width: 90, height: 70 };
+        const window = await painter.createWindow(place);
+        const picture = await paint(painter, place, 7, window);
+        const server = await keep(startTilecast(["--display", display, "--window", window]));
+        await assertSnapshot(server, picture);
+    });
+
+    test("a missing or malformed display name is explained", async () => {
+        const shot = (args, env) => runTilecast(["shot", "-o", "-", ...args], { env });
+        assert.match((await shot([])).stderr, /set DISPLAY or give --display/);
+        assert.match((await shot([], { WAYLAND_DISPLAY: "wayland-0" })).stderr, /Wayland/);
+        assert.match((await shot(["--display", "1"])).stderr, /"1" is not a display name/);
+    });
+});

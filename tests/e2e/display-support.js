@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { assertSamePicture, seededPicture, until } from "../support/index.js";
+
+/** Gives `keep`, which awaits something that was started and stops it after the test, last first. */
+export function keeper(t) {
+    const started = [];
+    t.after(async () => {
+        const failures = [];
+        for (const thing of started.reverse())
+            await thing.stop().catch((error) => failures.push(error));
+        if (failures.length > 0) throw failures[0];
+    });
+    return async (starting) => {
+        const thing = await starting;
+        started.push(thing);
+        return thing;
+    };
+}
+
+/** Covers a window, or the root, with a new picture and gives that. */
+export async function paint(painter, { width, height }, seed, window = 0) {
+    const picture = seededPicture(width, height, seed);
+    await painter.put(picture, 0, 0, window);
+    return picture;
+}
+
+export async function assertSnapshot(server, expected, query = "") {
+    assertSamePicture(await server.snapshot(query), expected, { what: `/snapshot.png?${query}` });
+}
+
+export async function sourceOf(server) {
+    return (await server.json("/stats")).source;
+}
+
+/** Waits until /stats, /healthz and a snapshot all say that the source is offline, and why. */
+export async function becomesOffline(server, reason) {
+    await until(async () => {
+        assert.match(await server.refusal("/snapshot.png", 503), reason);
+        const { online, error } = await sourceOf(server);
+        assert.equal(online, false);
+        assert.match(error, reason);
+        assert.equal((await server.fetch("/healthz", { method: "HEAD" })).status, 503);
+    });
+}

@@ -1,0 +1,152 @@
+// window=, monitor= and /screen.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+    crop,
+    openStream,
+    paste,
+    solidPicture,
+    startDesktop,
+    until,
+} from "../support/index.js";
+import { assertSnapshot, keeper, paint } from "./display-support.js";
+
+const PLACE = { x: 30, y: 20, width: 150, height: 100 };
+
+async function sourceRect(server, query) {
+    const response = await server.fetch(`/snapshot.png?${query}`);
+    await response.arrayBuffer();
+    return response.headers.get("X-Source-Rect");
+}
+
+test("a window is true when covered, and is followed until it closes", async (t) => {
+    const keep = keeper(t);
+    const { painter, server } = await keep(startDesktop());
+    const window = await painter.createWindow(PLACE, { border: 3 });
+    await painter.createWindow({ x: 60, y: 0, width: 200, height: 90 }, { colour: 0xff0000 });
+    let picture = await paint(painter, PLACE, 1, window);
+    const query = `window=0x${window.toString(16)}`;
+    const screen = await server.snapshot();
+    await assertSnapshot(server, picture, query);
+    await assertSnapshot(server, screen);
+    assert.equal(await sourceRect(server, query), "33,23,150,100");
+
+    const stream = await keep(openStream(server, `window=${window}&cursor=0`));
+    await painter.fill({ x: 70, y: 10, width: 5, height: 5 }, 0x00ff00, window);
+    await stream.shows(paste(picture, solidPicture(5, 5, 0x00ff00), 70, 10));
+
+    await painter.move(window, -50, 150);
+    assert.equal(await sourceRect(server, query), "-47,153,150,100");
+    await assertSnapshot(server, picture, query);
+
+    for (const size of [{ width: 700, height: 450 }, { width: 65, height: 33 }]) {
+        await painter.resize(window, size.width, size.height);
+        picture = await paint(painter, size, size.width, window);
+        await stream.shows(picture);
+    }
+    const part = { x: 5, y: 6, width: 20, height: 10 };
+    await assertSnapshot(server, crop(picture, part), `${query}&crop=5,6,20,10`);
+
+    await painter.unmap(window);
+    assert.match(await server.refusal(`/snapshot.png?${query}`, 503), /is hidden/);
+    picture = await paint(painter, picture, 2, window);
+    await painter.map(window);
+    await stream.shows(picture);
+
+    await painter.close(window);
+    assert.match(await server.refusal(`/snapshot.png?${query}`, 404), /window 0x/);
+    await until(() => stream.ended);
+    assert.match(stream.eventsOf("heartbeat").at(-1).reason, /has closed/);
+});
+
+test("the first picture of a covered window waits for its program to paint", async (t) => {
+    const { painter, server } = await keeper(t)(startDesktop());
+    const window = await painter.createWindow(PLACE);
+    const picture = await paint(painter, PLACE, 3, window);
+    await painter.createWindow({ ...PLACE, x: 80 }, { colour: 0xff0000 });
+    await painter.dropBackground(window);
+    await Promise.all([
+        painter.repaintWhenExposed(window, 10),
+        assertSnapshot(server, picture, `window=${window}`),
+    ]);
+});
+
+test("a window moves, hides and closes with its frame, and leaves out pop-ups", async (t) => {
+    const { painter, server } = await keeper(t)(startDesktop());
+    const frame = await painter.createWindow({ x: 10, y: 10, width: 200, height: 150 });
+    const window = await painter.createWindow(PLACE, { parent: frame });
+    const picture = await paint(painter, PLACE, 4, window);
+    const button = { x: 5, y: 7, width: 30, height: 12 };
+    await painter.createWindow(button, { parent: window, colour: 0x0000ff });
+    await painter.createWindow({ ...button, x: 60, y: 60 }, { popUp: true, colour: 0xff0000 });
+    const query = `window=${window}`;
+    await assertSnapshot(server, paste(picture, solidPicture(30, 12, 0x0000ff), 5, 7), query);
+    await painter.move(frame, 50, 0);
+    assert.equal(await sourceRect(server, query), "80,20,150,100");
+    await painter.unmap(frame);
+    await server.refusal(`/snapshot.png?${query}`, 503);
+    await painter.close(frame);
+    await server.refusal(`/snapshot.png?${query}`, 404);
+    assert.match(await server.refusal("/snapshot.png?window=0x7654321", 404), /no window 0x7654321/);
+});
+
+test("without Composite a window is its part of the screen", async (t) => {
+    const screen = { args: ["-extension", "Composite"] };
+    const { painter, server } = await keeper(t)(startDesktop({ screen }));
+    const window = await painter.createWindow(PLACE);
+    const picture = await paint(painter, PLACE, 5, window);
+    await assertSnapshot(server, picture, `window=${window}`);
+    await painter.move(window, -50, 0);
+    const visible = crop(picture, { x: 50, y: 0, width: 100, height: 100 });
+    await assertSnapshot(server, visible, `window=${window}`);
+});
+
+test("a monitor is found by name or index, and followed", async (t) => {
+    const keep = keeper(t);
+    const { xvfb, painter, server } = await keep(startDesktop());
+    const picture = await paint(painter, xvfb, 6);
+    const side = { x: 170, y: 10, width: 150, height: 120 };
+    await xvfb.addMonitor("SIDE", side);
+    const { monitors } = await server.json("/screen");
+    const index = monitors.findIndex(({ name }) => name === "SIDE");
+    assert.deepEqual(monitors[index], { ...monitors[index], ...side });
+    await assertSnapshot(server, crop(picture, side), "monitor=SIDE");
+    await assertSnapshot(server, crop(picture, side), `monitor=${index}`);
+    assert.match(await server.refusal("/snapshot.png?monitor=9", 404), /\d \(SIDE\)/);
+
+    const stream = await keep(openStream(server, "monitor=SIDE&cursor=0"));
+    await stream.shows(crop(picture, side));
+    const moved = { x: 0, y: 50, width: 99, height: 101 };
+    await xvfb.addMonitor("SIDE", moved);
+    await stream.shows(crop(picture, moved));
+});
+
+test("/screen lists what programs show, from bottom to top, with titles as text", async (t) => {
+    const { xvfb, painter, server } = await keeper(t)(startDesktop());
+    const expected = [];
+    async function add(bytes, title, options) {
+        const id = await painter.createWindow(PLACE);
+        await painter.setTitle(id, bytes, options);
+        expected.push({ id, title, ...PLACE });
+    }
+    const markup = '<b>"☃"</b>\n\u001b[2J';
+    await add(markup, markup);
+    await add("café", "café", { legacy: true });
+    await add(Buffer.from("61ffeda080f490808062e298", "hex"), "ab");
+    await add("☃".repeat(500), "☃".repeat(85));
+
+    const frame = await painter.createWindow({ x: 5, y: 6, width: 200, height: 150 });
+    const inner = await painter.createWindow({ x: 1, y: 1, width: 190, height: 140 }, { parent: frame });
+    const id = await painter.createWindow(PLACE, { parent: inner, title: "framed" });
+    await painter.manage(id);
+    expected.push({ id, title: "framed", ...PLACE, x: 36, y: 27 });
+
+    await painter.unmap(await painter.createWindow(PLACE, { title: "hidden" }));
+    await painter.createWindow({ ...PLACE, x: -500 }, { title: "off the screen" });
+    await painter.raise(expected[0].id);
+    expected.push(expected.shift());
+
+    const { width, height, windows } = await server.json("/screen");
+    assert.deepEqual([width, height], [xvfb.width, xvfb.height]);
+    assert.deepEqual(windows.map((window) => ({ ...window, id: Number(window.id) })), expected);
+});
