@@ -3,19 +3,23 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
     assertSamePicture,
+    assertSnapshot,
+    becomesOffline,
     decodePictures,
     decodePng,
     encodePng,
+    keeper,
     openStream,
+    paint,
     paste,
     reserveDisplay,
     solidPicture,
+    sourceOf,
     startPainter,
     startTilecast,
     startXvfb,
     until,
 } from "../support/index.js";
-import { assertSnapshot, becomesOffline, keeper, paint, sourceOf } from "./display-support.js";
 
 const SHARED = { x: 70, y: 40, width: 130, height: 90 };
 const SECRET = 0xff0000;
@@ -54,7 +58,13 @@ async function assertEveryPictureIs(keep, server, picture) {
     for (const query of ["", "cursor=1", "crop=-60,-30,999,999"])
         await assertSnapshot(server, picture, query);
     await (await keep(openStream(server))).shows(picture);
-    for (const path of ["/snapshot.jpg", "/snapshot", "/?action=snapshot", "/stream.mjpg", "/?action=stream"])
+    for (const path of [
+        "/snapshot.jpg",
+        "/snapshot",
+        "/?action=snapshot",
+        "/stream.mjpg",
+        "/?action=stream",
+    ])
         assert.deepEqual(sizeOfJpeg(await startOfReply(server, path)), size, path);
     const replayed = decodePictures(await server.bytes("/replay?seconds=30"));
     assertSamePicture(replayed.at(-1), picture);
@@ -169,7 +179,9 @@ describe("confinement", { concurrency: 2 }, () => {
     });
 
     test("without Composite a window is refused, since others could show in it", async (t) => {
-        const { window, serve } = await startScene(keeper(t), { args: ["-extension", "Composite"] });
+        const { window, serve } = await startScene(keeper(t), {
+            args: ["-extension", "Composite"],
+        });
         await becomesOffline(await serve("--window", window), /needs the Composite extension/);
     });
 });

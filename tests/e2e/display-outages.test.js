@@ -5,11 +5,16 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import {
     Program,
+    assertSnapshot,
+    becomesOffline,
+    keeper,
     openStream,
+    paint,
     reserveDisplay,
     resourcesOf,
     runTilecast,
     scratchFolder,
+    sourceOf,
     startDesktop,
     startPainter,
     startRelay,
@@ -17,7 +22,6 @@ import {
     startXvfb,
     until,
 } from "../support/index.js";
-import { assertSnapshot, becomesOffline, keeper, paint, sourceOf } from "./display-support.js";
 
 function heardOffline(stream, reason) {
     return until(() => stream.eventsOf("heartbeat").some((beat) => reason.test(beat.reason)));
@@ -125,7 +129,9 @@ describe("outages of the display", { concurrency: true }, () => {
         const args = ["--display", xvfb.display];
 
         const absent = join(scratchFolder(), "absent");
-        const shot = await runTilecast(["shot", "-o", "-", ...args], { env: { XAUTHORITY: absent } });
+        const shot = await runTilecast(["shot", "-o", "-", ...args], {
+            env: { XAUTHORITY: absent },
+        });
         assert.equal(shot.status, 1);
         assert.ok(shot.stderr.includes(`XAUTHORITY is ${absent}`), shot.stderr);
 

@@ -4,19 +4,22 @@ import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import {
+    assertSnapshot,
+    keeper,
     noisePicture,
     openStream,
+    paint,
     paste,
     scratchFolder,
     seededRandom,
     solidPicture,
+    sourceOf,
     startDesktop,
     startPainter,
     startRelay,
     startTilecast,
     startXvfb,
 } from "../support/index.js";
-import { assertSnapshot, keeper, paint, sourceOf } from "./display-support.js";
 
 /** Whole and small changes, which are grabbed in different ways, by a stream and by snapshots. */
 async function assertFollowsDrawing(keep, { xvfb, painter, server }) {

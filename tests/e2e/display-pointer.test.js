@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+    assertSnapshot,
     colourAt,
     copyPicture,
+    keeper,
     openStream,
+    paint,
     paste,
     solidPicture,
     startDesktop,
 } from "../support/index.js";
-import { assertSnapshot, keeper, paint } from "./display-support.js";
 
 function withPointer(picture, shape, colour, x, y) {
     const image = solidPicture(shape.width, shape.height, colour);
@@ -27,7 +29,14 @@ test("the pointer is drawn at its hotspot, and only where it is asked for", asyn
     const shape = { x: 3, y: 5, width: 12, height: 9 };
     await painter.setPointer(shape, 0xff00ff);
     const [right, bottom] = [xvfb.width - 1, xvfb.height - 1];
-    const places = [[0, 0], [right, 0], [0, bottom], [right, bottom], [63, 64], [64, 64]];
+    const places = [
+        [0, 0],
+        [right, 0],
+        [0, bottom],
+        [right, bottom],
+        [63, 64],
+        [64, 64],
+    ];
     for (const [x, y] of places) {
         await painter.warpPointer(x, y);
         const expected = withPointer(picture, shape, 0xff00ff, x, y);
@@ -64,12 +73,18 @@ async function assertArrow({ xvfb, painter, server }) {
     await painter.fill({ x: 0, y: 0, width: xvfb.width, height: xvfb.height }, 0x808080);
     await painter.warpPointer(20, 30);
     const picture = await server.snapshot("cursor=1");
-    const colours = [[20, 30], [22, 36], [19, 30]].map(([x, y]) => colourAt(picture, x, y));
+    const colours = [
+        [20, 30],
+        [22, 36],
+        [19, 30],
+    ].map(([x, y]) => colourAt(picture, x, y));
     assert.deepEqual(colours, [0xffffff, 0x000000, 0x808080]);
 }
 
 test("without XFixes it is an arrow", async (t) => {
-    await assertArrow(await keeper(t)(startDesktop({ screen: { args: ["-extension", "XFIXES"] } })));
+    await assertArrow(
+        await keeper(t)(startDesktop({ screen: { args: ["-extension", "XFIXES"] } })),
+    );
 });
 
 test("so is one whose image X withholds, since its maker has exited", async (t) => {

@@ -2,17 +2,20 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
+    assertSnapshot,
     crop,
+    keeper,
     openStream,
+    paint,
     resourcesOf,
     seededRandom,
+    sourceOf,
     startDesktop,
     startRelay,
     startTilecast,
     startXvfb,
     until,
 } from "../support/index.js";
-import { assertSnapshot, keeper, paint, sourceOf } from "./display-support.js";
 
 const SCREEN = { width: 512, height: 384 };
 
@@ -59,7 +62,8 @@ for (const method of ["shm-fd", "shm-sysv"]) {
         const server = await startTilecast(["--display", display]);
         t.after(() => server.signal("SIGKILL"));
         const madeByServer = (line) => Number(line.trim().split(/\s+/)[4]) === server.pid;
-        const sysv = () => readFileSync("/proc/sysvipc/shm", "utf8").split("\n").filter(madeByServer);
+        const sysv = () =>
+            readFileSync("/proc/sysvipc/shm", "utf8").split("\n").filter(madeByServer);
         await server.snapshot();
         assert.equal((await sourceOf(server)).method, method);
         assert.equal(resourcesOf(xvfb).segments, 1);

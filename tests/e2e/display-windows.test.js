@@ -2,14 +2,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+    assertSnapshot,
     crop,
+    keeper,
     openStream,
+    paint,
     paste,
     solidPicture,
     startDesktop,
     until,
 } from "../support/index.js";
-import { assertSnapshot, keeper, paint } from "./display-support.js";
 
 const PLACE = { x: 30, y: 20, width: 150, height: 100 };
 
@@ -39,7 +41,10 @@ test("a window is true when covered, and is followed until it closes", async (t)
     assert.equal(await sourceRect(server, query), "-47,153,150,100");
     await assertSnapshot(server, picture, query);
 
-    for (const size of [{ width: 700, height: 450 }, { width: 65, height: 33 }]) {
+    for (const size of [
+        { width: 700, height: 450 },
+        { width: 65, height: 33 },
+    ]) {
         await painter.resize(window, size.width, size.height);
         picture = await paint(painter, size, size.width, window);
         await stream.shows(picture);
@@ -87,7 +92,10 @@ test("a window moves, hides and closes with its frame, and leaves out pop-ups", 
     await server.refusal(`/snapshot.png?${query}`, 503);
     await painter.close(frame);
     await server.refusal(`/snapshot.png?${query}`, 404);
-    assert.match(await server.refusal("/snapshot.png?window=0x7654321", 404), /no window 0x7654321/);
+    assert.match(
+        await server.refusal("/snapshot.png?window=0x7654321", 404),
+        /no window 0x7654321/,
+    );
 });
 
 test("without Composite a window is its part of the screen", async (t) => {
@@ -136,7 +144,10 @@ test("/screen lists what programs show, from bottom to top, with titles as text"
     await add("☃".repeat(500), "☃".repeat(85));
 
     const frame = await painter.createWindow({ x: 5, y: 6, width: 200, height: 150 });
-    const inner = await painter.createWindow({ x: 1, y: 1, width: 190, height: 140 }, { parent: frame });
+    const inner = await painter.createWindow(
+        { x: 1, y: 1, width: 190, height: 140 },
+        { parent: frame },
+    );
     const id = await painter.createWindow(PLACE, { parent: inner, title: "framed" });
     await painter.manage(id);
     expected.push({ id, title: "framed", ...PLACE, x: 36, y: 27 });
@@ -148,5 +159,8 @@ test("/screen lists what programs show, from bottom to top, with titles as text"
 
     const { width, height, windows } = await server.json("/screen");
     assert.deepEqual([width, height], [xvfb.width, xvfb.height]);
-    assert.deepEqual(windows.map((window) => ({ ...window, id: Number(window.id) })), expected);
+    assert.deepEqual(
+        windows.map((window) => ({ ...window, id: Number(window.id) })),
+        expected,
+    );
 });

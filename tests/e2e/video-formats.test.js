@@ -15,7 +15,14 @@ import {
     seededPicture,
     toBgrx,
 } from "../support/index.js";
-import { SUBSAMPLING, makeJpeg, noiseFrame, referencePicture, saved, y4mFile } from "./video-support.js";
+import {
+    SUBSAMPLING,
+    makeJpeg,
+    noiseFrame,
+    referencePicture,
+    saved,
+    y4mFile,
+} from "./video-support.js";
 
 const SIZE = { width: 131, height: 67 };
 const PART = { x: 3, y: 5, width: 99, height: 60 };
@@ -23,7 +30,9 @@ const CROP = ["--crop", "3,5,99,60"];
 
 /** Gives the input through a pipe. */
 async function encode(kind, input, args = []) {
-    const result = await runTilecast(["encode", "--source", `${kind}:-`, "-o", "-", ...args], { input });
+    const result = await runTilecast(["encode", "--source", `${kind}:-`, "-o", "-", ...args], {
+        input,
+    });
     return { ...result, pictures: decodePictures(result.stdout) };
 }
 
@@ -47,7 +56,10 @@ describe("video formats", { concurrency: 2 }, () => {
                 const expected = frames.map((frame) => referencePicture(frame, format));
                 const result = await encode("y4m", y4mFile(format, frames), full ? CROP : []);
                 assertPictures(result, full ? cropped(expected) : expected, 1);
-                assert.deepEqual(result.pictures.map(({ timeUs }) => timeUs), [0, 40_000]);
+                assert.deepEqual(
+                    result.pictures.map(({ timeUs }) => timeUs),
+                    [0, 40_000],
+                );
             }
         });
     }
@@ -73,13 +85,20 @@ describe("video formats", { concurrency: 2 }, () => {
         const result = await encode("mjpeg", input, ["--fps", 10]);
         assertPictures(result, [first.picture, second.picture, third.picture], 1);
         assert.match(result.stderr, /corrupt frames skipped: 4/);
-        assert.deepEqual(result.pictures.map(({ timeUs }) => timeUs), [100_000, 300_000, 600_000]);
+        assert.deepEqual(
+            result.pictures.map(({ timeUs }) => timeUs),
+            [100_000, 300_000, 600_000],
+        );
         assertPictures(await encode("mjpeg", first.bytes, CROP), cropped([first.picture]), 1);
     });
 
     test("raw frames, and their stream as a source, joined and gzipped", async () => {
         const pictures = [seededPicture(SIZE.width, SIZE.height, 1)];
-        for (const [x, y] of [[60, 60], [65, 3], [3, 5]])
+        for (const [x, y] of [
+            [60, 60],
+            [65, 3],
+            [3, 5],
+        ])
             pictures.push(paste(copyPicture(pictures.at(-1)), noisePicture(2, 2, x), x, y));
         const raw = await encode("raw:131x67", Buffer.concat(pictures.map(toBgrx)), ["--fps", 10]);
         assertPictures(raw, pictures);
@@ -87,7 +106,10 @@ describe("video formats", { concurrency: 2 }, () => {
 
         const other = seededPicture(40, 200, 2);
         const image = await encode("image", encodePng(other));
-        const joined = await encode("stream", Buffer.concat([raw.stdout, image.stdout, raw.stdout]));
+        const joined = await encode(
+            "stream",
+            Buffer.concat([raw.stdout, image.stdout, raw.stdout]),
+        );
         assertPictures(joined, [...pictures, other, ...pictures]);
         const tenths = joined.pictures.map(({ timeUs }) => timeUs / 100_000);
         assert.deepEqual(tenths, [0, 1, 2, 3, 3, 3, 4, 5, 6]);

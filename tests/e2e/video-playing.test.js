@@ -5,16 +5,19 @@ import { join } from "node:path";
 import { test } from "node:test";
 import {
     assertSamePicture,
+    assertSnapshot,
+    becomesOffline,
     crop,
+    keeper,
     openStream,
     output,
     scratchFolder,
     seededPicture,
+    sourceOf,
     startTilecast,
     toBgrx,
     until,
 } from "../support/index.js";
-import { assertSnapshot, becomesOffline, keeper, sourceOf } from "./display-support.js";
 import { makeJpeg, noiseFrame, referencePicture, saved, y4mFile } from "./video-support.js";
 
 const FORMAT = { width: 70, height: 50, layout: 420 };

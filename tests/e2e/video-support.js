@@ -66,7 +66,10 @@ export async function makeJpeg({ width, height, layout }, seed) {
     const input = Buffer.concat([plane(width, height), chroma(), chroma()]);
     const raw = ["-f", "rawvideo", "-pix_fmt", `yuvj${layout}p`, "-s", `${width}x${height}`];
     const args = ["-v", "error", ...raw, "-i", "-", "-qmin", 1, "-q:v", 1, "-f", "mjpeg", "-"];
-    return { bytes: await output("ffmpeg", args, { input }), picture: referencePicture(input, format) };
+    return {
+        bytes: await output("ffmpeg", args, { input }),
+        picture: referencePicture(input, format),
+    };
 }
 
 export function saved(bytes) {

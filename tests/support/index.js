@@ -4,6 +4,7 @@ export * from "./painter.js";
 export * from "./pictures.js";
 export * from "./processes.js";
 export * from "./relay.js";
+export * from "./steps.js";
 export * from "./stream.js";
 export * from "./tilecast.js";
 export * from "./until.js";

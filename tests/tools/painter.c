@@ -201,8 +201,17 @@ static const struct {
     const char *name;
     void (*run)(struct canvas *canvas, const int *numbers);
 } commands[] = {
-    {"fill", fill},     {"put", put},     {"create", create},   {"move", move},
-    {"resize", resize}, {"title", title}, {"pointer", pointer}, {"warp", warp}, {"drop_background", drop_background}, {"repaint", repaint}, {"shm_opcode", shm_opcode},
+    {"fill", fill},
+    {"put", put},
+    {"create", create},
+    {"move", move},
+    {"resize", resize},
+    {"title", title},
+    {"pointer", pointer},
+    {"warp", warp},
+    {"drop_background", drop_background},
+    {"repaint", repaint},
+    {"shm_opcode", shm_opcode},
 };
 
 /* Runs one of the commands that take no numbers. */

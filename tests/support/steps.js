@@ -1,5 +1,7 @@
+// Steps that tests of sources share.
 import assert from "node:assert/strict";
-import { assertSamePicture, seededPicture, until } from "../support/index.js";
+import { assertSamePicture, seededPicture } from "./pictures.js";
+import { until } from "./until.js";
 
 /** Gives `keep`, which awaits something that was started and stops it after the test, last first. */
 export function keeper(t) {
