@@ -1,0 +1,108 @@
+#include "server/http/access.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/settings/text.h"
+
+/* Without its port, its brackets or the dot of a fully qualified name. */
+static struct span name_of(const char *host)
+{
+    struct span name = span_trimmed(host);
+    bool bracketed = span_skip(&name, "[");
+    size_t length = strcspn(name.start, bracketed ? "]" : ":");
+    if (length < name.length)
+        name.length = length;
+    if (name.length && name.start[name.length - 1] == '.')
+        name.length--;
+    return name;
+}
+
+static bool is_address(struct span name)
+{
+    char text[INET6_ADDRSTRLEN];
+    struct in6_addr address;
+    int length = snprintf(text, sizeof text, "%.*s", (int)name.length, name.start);
+    return length < (int)sizeof text &&
+           (inet_pton(AF_INET, text, &address) == 1 || inet_pton(AF_INET6, text, &address) == 1);
+}
+
+static bool is_same_name(struct span name, const char *host)
+{
+    struct span other = name_of(host);
+    return other.length == name.length && strncasecmp(other.start, name.start, name.length) == 0;
+}
+
+int access_check_host(const struct request *request, struct error *err)
+{
+    const struct settings *settings = request->site->settings;
+    const char *host = request_header(request, "Host");
+    if (settings->token || !host)
+        return 0;
+    struct span name = name_of(host);
+    bool allowed =
+        span_is(name, "localhost") || is_address(name) || is_same_name(name, settings->listen.host);
+    for (size_t i = 0; i < settings->allow_hosts.count; i++)
+        allowed |= is_same_name(name, settings->allow_hosts.items[i]);
+    if (allowed)
+        return 0;
+    return error_set(err, -EPERM,
+                     "the host name \"%.*s\" is not allowed: start tilecast with --allow-host and "
+                     "that name, or with a token",
+                     min_int((int)name.length, 255), name.start);
+}
+
+/* Its time depends on the length of `given` alone. In a query, a "+" that was not escaped has
+ * become a space, so `space` says what one stands for. */
+static bool is_token(const char *token, struct span given, char space)
+{
+    size_t length = strlen(token);
+    volatile size_t difference = length ^ given.length;
+    for (size_t i = 0; i < given.length; i++) {
+        unsigned char letter = given.start[i] == ' ' ? space : given.start[i];
+        difference |= letter ^ (unsigned char)token[i % length];
+    }
+    return difference == 0;
+}
+
+int access_check_token(struct request *request, struct error *err)
+{
+    const char *token = request->site->settings->token;
+    const char *in_query = request_parameter(request, "token");
+    if (!token)
+        return 0;
+    bool good = false;
+    if (in_query) {
+        struct span given = {in_query, strlen(in_query)};
+        good = is_token(token, given, ' ') || is_token(token, given, '+');
+    }
+    const char *authorization = request_header(request, "Authorization");
+    struct span bearer = span_trimmed(authorization ? authorization : "");
+    if (span_skip(&bearer, "Bearer "))
+        good |= is_token(token, span_trimmed(bearer.start), ' ');
+
+    char *password = NULL;
+    char *user = MHD_basic_auth_get_username_password(request->connection, &password);
+    if (password)
+        good |= is_token(token, span_trimmed(password), ' ');
+    MHD_free(user);
+    MHD_free(password);
+
+    if (good)
+        return 0;
+    return error_set(err, -EACCES,
+                     "%s: send it as \"Authorization: Bearer TOKEN\", as a Basic password or as "
+                     "?token=TOKEN",
+                     in_query || authorization ? "the token is wrong" : "a token is needed");
+}
+
+const char *access_challenge(const struct request *request)
+{
+    /* Programs such as ffmpeg send a password only when Basic is offered. But then a browser would
+     * open its own password box over a page that asks for the token itself. */
+    bool from_page =
+        request_header(request, "X-Requested-With") || request_header(request, "Origin");
+    return from_page ? "Bearer realm=\"tilecast\"" : "Basic realm=\"tilecast\", charset=\"UTF-8\"";
+}

@@ -1,0 +1,14 @@
+/* Who may ask: the token, and without one the Host. */
+#pragma once
+
+#include "server/http/request.h"
+
+/* With no token, a page under any name that resolves to this machine could read the screen as its
+ * own origin. So a name that we do not know gets -EPERM. */
+int access_check_host(const struct request *request, struct error *err);
+
+/* -EACCES if a token is set and the request lacks it. */
+int access_check_token(struct request *request, struct error *err);
+
+/* For WWW-Authenticate. */
+const char *access_challenge(const struct request *request);

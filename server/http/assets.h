@@ -1,0 +1,14 @@
+/* The files of www/, which mk/assets.mk compiles into the program. */
+#pragma once
+
+#include <stddef.h>
+
+struct asset {
+    const char *path; /* from www/, with a slash in front */
+    const char *tag;  /* an ETag */
+    size_t size;
+    const unsigned char *data;
+};
+
+/* Ends with a zeroed one. */
+extern const struct asset assets[];

@@ -1,0 +1,13 @@
+/* Collects the bodies of requests, within a limit for each and a limit for all. */
+#pragma once
+
+#include "server/http/request.h"
+
+bool body_is_announced(const struct request *request);
+
+/* Refuses a body by its stated length: -EMSGSIZE if it is too large, -EBUSY if it is just now. */
+int body_check_length(const struct request *request, struct error *err);
+
+/* Past a limit it drops the body, and sets the request's refusal. */
+void body_append(struct request *request, const char *data, size_t size);
+void body_free(struct request *request);

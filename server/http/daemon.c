@@ -1,0 +1,115 @@
+#include "server/http/daemon.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "server/http/dispatch.h"
+#include "server/http/origins.h"
+#include "server/http/request.h"
+
+/* At its connection limit the library lets new clients hang, so that lies well above the limit on
+ * streams, past which we can still answer. */
+#define SPARE_CONNECTIONS 2048
+#define OTHER_DESCRIPTORS 128
+
+/* It bounds a request's head, and is how much of a stream goes out at once. */
+#define CONNECTION_MEMORY_BYTES ((size_t)128 << 10)
+#define IDLE_TIMEOUT_S 10u
+#define FAREWELL_US (200 * US_PER_MS)
+
+struct daemon {
+    struct site site;
+    struct MHD_Daemon *library;
+};
+
+static unsigned connection_limit(const struct settings *settings)
+{
+    rlim_t wanted = (rlim_t)settings->max_clients + SPARE_CONNECTIONS + OTHER_DESCRIPTORS;
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    if (files.rlim_cur < wanted) {
+        files.rlim_cur = wanted < files.rlim_max ? wanted : files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    int usable = (int)(files.rlim_cur < wanted ? files.rlim_cur : wanted);
+    int limit = max_int(usable - OTHER_DESCRIPTORS, usable / 2);
+    if (limit <= settings->max_clients)
+        log_line("the limit on open files (ulimit -n) leaves room for %d connections, fewer than "
+                 "--max-clients",
+                 limit);
+    return (unsigned)limit;
+}
+
+/* It polls: with epoll the library stalls when exactly 128 sockets turn ready at once. Its own log
+ * stays off, since that quotes requests, and a request may hold the token. */
+static struct MHD_Daemon *start_library(struct site *site, int socket)
+{
+    const struct settings *settings = site->settings;
+    bool secure = settings->tls_cert_pem;
+    struct MHD_OptionItem tls[] = {
+        {secure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, settings->tls_cert_pem},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, settings->tls_key_pem},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, connection_limit(settings), NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags =
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
+    return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, site, MHD_OPTION_ARRAY, options,
+                            MHD_OPTION_ARRAY, tls, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
+                            site, MHD_OPTION_END);
+}
+
+static int explain_failure(const struct settings *settings, struct error *err)
+{
+    if (!settings->tls_cert_pem)
+        return error_set(err, -EIO, "libmicrohttpd did not start: out of memory or descriptors");
+    if (MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+        return error_set(err, -EIO, "--tls-cert needs a libmicrohttpd that was built with TLS");
+    return error_set(err, -EIO,
+                     "cannot use --tls-cert %s with --tls-key %s: expected a PEM certificate and "
+                     "its own key, with no passphrase",
+                     settings->tls_cert, settings->tls_key);
+}
+
+int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
+                 struct listener *listener, struct error *err)
+{
+    struct daemon *daemon = malloc(sizeof *daemon);
+    char *policy = origins_content_policy(settings);
+    int status = daemon && policy ? 0 : error_no_memory(err);
+    if (daemon && policy) {
+        daemon->site = (struct site){.settings = settings, .loop = loop, .content_policy = policy};
+        daemon->library = start_library(&daemon->site, listener->fd);
+        listener->fd = -1;
+        status = daemon->library ? 0 : explain_failure(settings, err);
+    }
+    if (status < 0) {
+        free(policy);
+        free(daemon);
+        return status;
+    }
+    *out = daemon;
+    return 0;
+}
+
+void daemon_stop(struct daemon *daemon)
+{
+    /* Gives the last words of streams and waiting requests a moment to go out. */
+    int64_t until_us = clock_now_us() + FAREWELL_US;
+    while (stats_seats_taken(loop_stats(daemon->site.loop)) > 0 && clock_now_us() < until_us)
+        usleep(US_PER_MS);
+    MHD_stop_daemon(daemon->library);
+    free(daemon->site.content_policy);
+    free(daemon);
+}

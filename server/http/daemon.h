@@ -1,0 +1,14 @@
+/* The HTTP server: libmicrohttpd on one thread, which never waits for anything but its sockets. */
+#pragma once
+
+#include "server/http/listener.h"
+#include "server/loop/loop.h"
+
+struct daemon;
+
+/* Takes the listener's socket. */
+int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
+                 struct listener *listener, struct error *err);
+
+/* Join the loop first: libmicrohttpd aborts if it stops with a connection suspended. */
+void daemon_stop(struct daemon *daemon);

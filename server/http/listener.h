@@ -1,0 +1,14 @@
+/* The listening socket. */
+#pragma once
+
+#include "server/settings/settings.h"
+
+struct listener {
+    int fd;           /* -1 once the daemon has taken it */
+    const char *path; /* of a Unix socket, or NULL */
+    char url[320];
+};
+
+/* Call it before the process has other threads: it changes the umask for a moment. */
+int listener_open(struct listener *listener, const struct settings *settings, struct error *err);
+void listener_close(struct listener *listener);

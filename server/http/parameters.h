@@ -1,0 +1,16 @@
+/* Reads the groups of parameters that several routes share into the request's job. */
+#pragma once
+
+#include "server/http/request.h"
+
+/* -EPERM for a window or monitor of a confined server. */
+int parameters_read_view(struct request *request, bool stream, struct error *err);
+int parameters_read_wait(struct request *request, struct error *err);
+int parameters_read_quality(struct request *request, struct error *err);
+
+/* These are the parsers of values.h, on the parameter of that name. */
+int parameter_int(struct request *request, const char *name, int lowest, int highest, int *out,
+                  struct error *err);
+int parameter_u64(struct request *request, const char *name, uint64_t *out, struct error *err);
+int parameter_choice(struct request *request, const char *name, const char *const *choices,
+                     int *out, struct error *err);

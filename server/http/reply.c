@@ -1,0 +1,120 @@
+#include "server/http/reply.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/http/access.h"
+#include "server/http/origins.h"
+#include "server/http/routes.h"
+#include "server/loop/json_text.h"
+#include "server/report/report.h"
+
+struct MHD_Response *response_of_text(char *text, const char *type)
+{
+    struct MHD_Response *response =
+        text ? MHD_create_response_from_buffer_with_free_callback(strlen(text), text, free) : NULL;
+    if (!response)
+        free(text);
+    response_add_header(response, "Content-Type", "%s", type);
+    return response;
+}
+
+struct MHD_Response *response_of_json(json_t *json)
+{
+    char *text = json_dumps(json, REPORT_DUMP_FLAGS), *line = NULL;
+    if (text && asprintf(&line, "%s\n", text) < 0)
+        line = NULL;
+    free(text);
+    json_decref(json);
+    return response_of_text(line, "application/json");
+}
+
+struct MHD_Response *response_of_nothing(void)
+{
+    return MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT);
+}
+
+void response_add_header(struct MHD_Response *response, const char *name, const char *format, ...)
+{
+    char value[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    if (response)
+        MHD_add_response_header(response, name, value);
+}
+
+void reply_send(struct request *request, unsigned status, struct MHD_Response *response)
+{
+    if (!response)
+        return;
+    bool tagged = MHD_get_response_header(response, "ETag");
+    MHD_add_response_header(response, "Cache-Control", tagged ? "private, no-cache" : "no-store");
+    MHD_add_response_header(response, "Content-Security-Policy", request->site->content_policy);
+    MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    origins_add_headers(request, response);
+
+    char ignored[1024];
+    request_list_ignored(request, ignored, sizeof ignored);
+    /* A refused request was not read to its end, and a page's query is the page's own affair. */
+    if (ignored[0] && status < MHD_HTTP_BAD_REQUEST && request->route->access != ACCESS_PAGE &&
+        !request_is(request, "OPTIONS"))
+        MHD_add_response_header(response, "X-Ignored", ignored);
+
+    request->replied = MHD_queue_response(request->connection, status, response) == MHD_YES;
+    MHD_destroy_response(response);
+}
+
+static unsigned status_of(int code)
+{
+    switch (-code) {
+    case EINVAL:
+    case ERANGE:
+    case EBADMSG:
+    case EFBIG:
+        return MHD_HTTP_BAD_REQUEST;
+    case EACCES:
+        return MHD_HTTP_UNAUTHORIZED;
+    case EPERM:
+        return MHD_HTTP_FORBIDDEN;
+    case ENOENT:
+        return MHD_HTTP_NOT_FOUND;
+    case EBADRQC:
+        return MHD_HTTP_METHOD_NOT_ALLOWED;
+    case EMSGSIZE:
+        return MHD_HTTP_CONTENT_TOO_LARGE;
+    case ENOTSUP:
+        return MHD_HTTP_NOT_IMPLEMENTED;
+    case ENOTCONN:
+    case EAGAIN:
+    case EBUSY:
+    case ECANCELED:
+    case ENOMEM:
+        return MHD_HTTP_SERVICE_UNAVAILABLE;
+    case ETIME:
+        return MHD_HTTP_GATEWAY_TIMEOUT;
+    default:
+        return MHD_HTTP_INTERNAL_SERVER_ERROR;
+    }
+}
+
+void reply_error(struct request *request, int code, const struct error *err)
+{
+    unsigned status = status_of(code);
+    struct MHD_Response *response =
+        response_of_json(json_pack("{so}", "error", json_of_error(err)));
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        response_add_header(response, "WWW-Authenticate", "%s", access_challenge(request));
+    else if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        response_add_header(response, "Allow", "%s", route_methods(request->route));
+    else if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        response_add_header(response, "Retry-After", "1");
+    else if (status == MHD_HTTP_GATEWAY_TIMEOUT)
+        response_add_header(response, "X-Wait", "timeout");
+    reply_send(request, status, response);
+}

@@ -1,0 +1,20 @@
+/* Sends replies. If memory runs out a request stays without one, and its connection is closed. */
+#pragma once
+
+#include "server/http/request.h"
+
+/* These make a response for reply_send, or give NULL. The first takes memory from malloc, the
+ * second a reference; either may be NULL. */
+struct MHD_Response *response_of_text(char *text, const char *type);
+struct MHD_Response *response_of_json(json_t *json);
+struct MHD_Response *response_of_nothing(void);
+
+/* NULL for the response is fine. */
+void response_add_header(struct MHD_Response *response, const char *name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Takes the response, and adds the headers that every reply has. */
+void reply_send(struct request *request, unsigned status, struct MHD_Response *response);
+
+/* Picks the HTTP status by the error's code. */
+void reply_error(struct request *request, int code, const struct error *err);

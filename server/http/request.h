@@ -1,0 +1,50 @@
+/* One HTTP request, from its head to the end of its reply. All of it runs on the HTTP thread. */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "server/loop/loop.h"
+
+#define PARAMETERS_MAX 32
+
+/* What all requests share. */
+struct site {
+    const struct settings *settings;
+    struct loop *loop;
+    char *content_policy;
+    size_t body_bytes; /* of all requests together */
+};
+
+struct request {
+    struct site *site;
+    struct MHD_Connection *connection;
+    const char *method, *path;
+    const struct route *route;
+    bool submitted; /* the job has gone to the loop */
+    bool replied;
+    int refusal; /* below 0 once it is known to fail */
+    struct error error;
+
+    const char *used_parameters[PARAMETERS_MAX];
+    int used_count;
+
+    struct bytes body;
+    struct job job;
+};
+
+/* NULL if it is absent. */
+const char *request_header(const struct request *request, const char *name);
+
+/* A parameter_lookup, whose context is the request. `name` must be a constant text. */
+const char *request_parameter(void *request, const char *name);
+
+/* Lists the parameters that nothing has looked up, as far as they fit, in a form safe for a header.
+ */
+void request_list_ignored(const struct request *request, char *out, size_t capacity);
+
+bool request_is(const struct request *request, const char *method);
+bool request_accepts_gzip(const struct request *request);
+int request_socket(const struct request *request);
+
+/* Hands the job to the loop. The route's `finish` runs once that has answered without an error. */
+int request_submit(struct request *request, enum job_kind kind, struct error *err);

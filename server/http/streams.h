@@ -1,0 +1,10 @@
+/* The routes whose replies have no known length. */
+#pragma once
+
+#include "server/http/request.h"
+
+int streams_start_tiles(struct request *request, struct error *err);
+int streams_start_mjpeg(struct request *request, struct error *err);
+int streams_start_replay(struct request *request, struct error *err);
+
+void streams_finish(struct request *request);

@@ -1,0 +1,21 @@
+/* Runs the feeds: finds one for each new client, keeps them current, and frees the deserted ones.
+ */
+#pragma once
+
+#include "server/loop/job.h"
+#include "server/loop/views.h"
+
+/* Gives a stream job its subscriber. Its view has been refreshed. */
+int feeds_subscribe(struct loop_state *state, struct job *job, struct error *err);
+
+/* Starts the feed that records the default view into state->replay. */
+int feeds_record(struct loop_state *state, struct error *err);
+
+void feeds_run(struct loop_state *state);
+
+/* Tells every client why, and ends its stream. */
+void feeds_end(struct loop_state *state, const struct error *reason);
+
+void feeds_drop_engine(struct loop_state *state);
+/* They must have ended, and have no clients. */
+void feeds_free(struct loop_state *state);

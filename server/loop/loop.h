@@ -1,0 +1,33 @@
+/* The capture loop: one thread that owns the source and the engine, and does all the work on them.
+ * Other threads hand it jobs, and never wait for it. */
+#pragma once
+
+#include "server/loop/job.h"
+#include "server/loop/stats.h"
+#include "server/settings/settings.h"
+
+struct loop;
+
+/* Opens the engine and the source, takes a first picture if there is one, and starts the thread.
+ * That ends once `stop_fd` is readable, or if the engine fails for good.
+ * -EINVAL means that a setting is at fault. The settings must outlive the loop. */
+int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err);
+
+/* Waits for the thread's end. By then every caller is awake, and none will be put to sleep again.
+ * Returns the error that ended it, if one did. */
+int loop_join(struct loop *loop, struct error *err);
+
+/* After the join, once every job has been released. */
+void loop_free(struct loop *loop);
+
+struct stats *loop_stats(struct loop *loop);
+
+/* Says that somebody is interested, which keeps the loop at its full rate for a while. */
+void loop_touch(struct loop *loop);
+
+/* Puts the job's caller to sleep until the answer is in the job. It refuses at once, with no sleep,
+ * past a limit (-EBUSY) and after the end (-ECANCELED). */
+int loop_submit(struct loop *loop, struct job *job, struct error *err);
+
+/* Frees the answer, and ends its stream. The caller must be awake. A zeroed job is fine. */
+void loop_release(struct loop *loop, struct job *job);

@@ -1,0 +1,61 @@
+/* One message of a stream, coded once for all who get it: counted, and read-only once it is made.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "codec/gzip.h"
+
+enum form {
+    FORM_PLAIN,
+    FORM_GZIP,
+    FORM_COUNT,
+};
+
+/* A set of forms has these bits. */
+#define FORM_BIT(form) (1u << (form))
+#define EVERY_FORM (FORM_BIT(FORM_PLAIN) | FORM_BIT(FORM_GZIP))
+
+struct packet {
+    atomic_int references;
+    uint32_t sizes[FORM_COUNT]; /* 0 for a form that nobody wanted */
+    int64_t time_us;
+    struct gzip_sum sum;
+    uint8_t data[]; /* the forms, one after the other */
+};
+
+/* Working memory, for one thread at a time. A zeroed struct is ready. */
+struct packer {
+    struct gzipper *gzipper;
+    struct bytes scratch;
+};
+
+void packer_release(struct packer *packer);
+
+/* These return NULL, with the cause in `err`, if memory runs out. */
+struct packet *packet_of_message(struct packer *packer, struct message message, unsigned forms,
+                                 int64_t time_us, struct error *err);
+struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
+                                   const char *reason, struct error *err);
+struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err);
+/* In plain form alone: the bytes, and then a text. */
+struct packet *packet_of_bytes(const struct bytes *bytes, const char *suffix, struct error *err);
+
+struct packet *packet_ref(struct packet *packet);
+/* Clears the pointer. NULL is fine. */
+void packet_unref(struct packet **packet);
+
+const uint8_t *packet_data(const struct packet *packet, enum form form);
+
+/* All the memory that it takes. */
+size_t packet_footprint(const struct packet *packet);
+
+/* References to packets. A zeroed struct is empty. */
+struct packet_list {
+    struct packet **items;
+    size_t count, capacity;
+};
+
+/* Takes its own reference. Fails if memory runs out. */
+bool packet_list_add(struct packet_list *list, struct packet *packet);
+void packet_list_free(struct packet_list *list);

@@ -1,0 +1,18 @@
+/* Threads for slow work on copies (libpng, JPEG, cutting a replay), so that no stream waits for it.
+ * One thread submits. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+struct pool;
+
+/* It rings the doorbell after each task. */
+int pool_new(struct pool **out, int doorbell, struct error *err);
+/* Finishes the tasks that it has. NULL is fine. */
+void pool_free(struct pool *pool);
+
+/* Tasks never queue, since each comes with a copy of a picture: submit only if there is room. */
+bool pool_has_room(struct pool *pool);
+void pool_submit(struct pool *pool, void (*run)(void *context), void *context);
