@@ -1,0 +1,36 @@
+/* Any bytes must give the same outcome whole as in pieces. */
+#include <stdlib.h>
+
+#include "codec/decoder.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static uint64_t outcome_of(const uint8_t *data, size_t size, size_t piece_bytes)
+{
+    struct decoder *decoder;
+    struct error err;
+    if (decoder_new(&decoder, &err) < 0)
+        abort();
+    uint64_t outcome = 0;
+    int status = 0;
+    for (size_t at = 0; at < size && status == 0; at += piece_bytes) {
+        status = decoder_feed(decoder, data + at, size - at < piece_bytes ? size - at : piece_bytes,
+                              &err);
+        for (struct decoded decoded = {.kind = DECODED_PICTURE}; status == 0 && decoded.kind;) {
+            status = decoder_next(decoder, &decoded, &err);
+            outcome += decoded.kind + (uint64_t)decoded.time_us;
+        }
+    }
+    const struct pixels *picture = decoder_picture(decoder);
+    for (int y = 0; picture && y < picture->height; y++)
+        outcome = outcome * 31 + pixels_row(picture, y)[y % picture->width];
+    decoder_free(decoder);
+    return outcome * 2 + (status < 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (outcome_of(data, size, size) != outcome_of(data, size, 1 + size % 13))
+        abort();
+    return 0;
+}

@@ -1,0 +1,228 @@
+/* Each stream must have the reference engine's bytes, and decode to the pictures that went in. */
+#include "codec/decoder.h"
+#include "codec/message.h"
+#include "tests/unit/engines.h"
+
+struct rig {
+    struct engine *engines[2];
+    struct coder *coders[2];
+    struct decoder *decoder;
+    struct sample screen;
+};
+
+static struct rig rig_new(int width, int height, enum content content, int in_flight)
+{
+    struct rig rig = {.engines = {tested_engine(), reference_engine()}};
+    for (int i = 0; i < 2; i++)
+        OK(rig.engines[i]->ops->coder_new(rig.engines[i], &rig.coders[i], width, height, in_flight,
+                                          &last_error));
+    OK(decoder_new(&rig.decoder, &last_error));
+    struct message signature = message_signature();
+    OK(decoder_feed(rig.decoder, signature.data, signature.size, &last_error));
+    rig.screen = sample_new(width, height, content);
+    return rig;
+}
+
+static void rig_free(struct rig *rig)
+{
+    for (int i = 0; i < 2; i++)
+        rig->engines[i]->ops->coder_free(rig->coders[i]);
+    decoder_free(rig->decoder);
+    sample_free(&rig->screen);
+}
+
+static void submit(struct rig *rig, struct coder_input input)
+{
+    input.pixels = rig->screen.pixels;
+    for (int i = 0; i < 2; i++)
+        OK(rig->engines[i]->ops->coder_submit(rig->coders[i], &input, &last_error));
+}
+
+static struct message collect_message(struct rig *rig, bool key)
+{
+    struct message messages[2];
+    for (int i = 0; i < 2; i++) {
+        struct coded_tiles tiles;
+        OK(rig->engines[i]->ops->coder_collect(rig->coders[i], &tiles, &last_error));
+        messages[i] = key ? message_key(&tiles, 0, rig->screen.pixels.width, rig->screen.pixels.height)
+                          : message_update(&tiles, 0);
+    }
+    assert_int_equal(messages[0].size, messages[1].size);
+    assert_memory_equal(messages[0].data, messages[1].data, messages[0].size);
+    return messages[0];
+}
+
+static size_t collect(struct rig *rig, bool key, const struct pixels *expected)
+{
+    struct message message = collect_message(rig, key);
+    struct decoded decoded;
+    OK(decoder_feed(rig->decoder, message.data, message.size, &last_error));
+    OK(decoder_next(rig->decoder, &decoded, &last_error));
+    assert_int_equal(decoded.kind, DECODED_PICTURE);
+    assert_same_pixels(decoder_picture(rig->decoder), expected);
+    return message.size;
+}
+
+static size_t code(struct rig *rig, struct coder_input input)
+{
+    submit(rig, input);
+    return collect(rig, input.key, &rig->screen.pixels);
+}
+
+/* What comes into sight is new text. */
+static void scroll(const struct pixels *screen, struct rect pane, int dx, int dy)
+{
+    struct sample before = sample_of(screen);
+    struct rect kept = rect_intersect(pane, rect_moved(pane, -dx, -dy));
+    paint(screen, pane, CONTENT_TEXT);
+    copy_part(screen, kept, &before.pixels, kept.x + dx, kept.y + dy);
+    sample_free(&before);
+}
+
+static struct rect change_something(const struct pixels *screen)
+{
+    struct rect part = random_part(screen->width, screen->height);
+    if (random_bits() % 2)
+        scroll(screen, part, random_between(-9, 9), random_between(-9, 9));
+    else
+        paint(screen, part, random_bits() % CONTENT_COUNT);
+    return part;
+}
+
+static void check_sequence(int width, int height, enum content content, int steps)
+{
+    struct rig rig = rig_new(width, height, content, 1);
+    struct tile_set suspect = {0};
+    OK(tile_set_resize(&suspect, width, height, &last_error));
+    for (int step = 0; step < steps; step++) {
+        tile_set_fill(&suspect, false);
+        for (int changes = step ? random_between(0, 3) : 0; changes > 0; changes--)
+            tile_set_mark(&suspect, change_something(&rig.screen.pixels));
+        code(&rig, (struct coder_input){.key = step % 7 == 0,
+                                        .suspect = random_bits() % 2 ? &suspect : NULL});
+    }
+    tile_set_free(&suspect);
+    rig_free(&rig);
+}
+
+static void sequences_round_trip(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 48; i++)
+        check_sequence(random_side(), random_side(), i % CONTENT_COUNT, 10);
+}
+
+static void large_and_long_pictures_round_trip(void **state)
+{
+    (void)state;
+    check_sequence(1300, 700, CONTENT_PATCHWORK, 3);
+    check_sequence(PICTURE_MAX_SIDE, 3, CONTENT_TEXT, 3);
+    check_sequence(3, PICTURE_MAX_SIDE, CONTENT_TEXT, 3);
+}
+
+static void any_given_vectors_keep_the_pixels(void **state)
+{
+    (void)state;
+    struct rig rig = rig_new(150, 140, CONTENT_FEW_COLOURS, 1);
+    code(&rig, (struct coder_input){.key = true});
+    for (int step = 0; step < 30; step++) {
+        struct motion_vector vectors[4] = {{INT16_MIN, INT16_MAX}, {INT16_MAX, 0}};
+        for (int i = 2; i < 4; i++)
+            vectors[i] = (struct motion_vector){(int16_t)random_between(-160, 160),
+                                                (int16_t)random_between(-150, 150)};
+        scroll(&rig.screen.pixels, pixels_bounds(&rig.screen.pixels), vectors[3].dx, vectors[3].dy);
+        code(&rig, (struct coder_input){.vectors = vectors, .vector_count = 4});
+    }
+    rig_free(&rig);
+}
+
+static void finds_two_panes_that_scroll_apart(void **state)
+{
+    (void)state;
+    struct rig rig = rig_new(768, 448, CONTENT_TEXT, 1);
+    size_t key_bytes = code(&rig, (struct coder_input){.key = true});
+    for (int step = 1; step < 5; step++) {
+        scroll(&rig.screen.pixels, (struct rect){0, 0, 384, 448}, 0, 3 * step);
+        scroll(&rig.screen.pixels, (struct rect){384, 0, 384, 448}, -2 * step, -step);
+        assert_in_range(code(&rig, (struct coder_input){0}), 1, key_bytes / 12);
+    }
+    rig_free(&rig);
+}
+
+static void finds_motion_again_after_video(void **state)
+{
+    (void)state;
+    struct rig rig = rig_new(448, 384, CONTENT_NOISE, 1);
+    struct rect all = pixels_bounds(&rig.screen.pixels);
+    size_t bytes = 0, key_bytes = code(&rig, (struct coder_input){.key = true});
+    for (int step = 0; step < 24; step++) {
+        if (step < 14)
+            paint(&rig.screen.pixels, all, CONTENT_NOISE);
+        else
+            scroll(&rig.screen.pixels, all, 0, 2);
+        bytes = code(&rig, (struct coder_input){0});
+    }
+    assert_in_range(bytes, 1, key_bytes / 20);
+    assert_in_range(key_bytes, 1, 448 * 384 * 3 * 102 / 100);
+    rig_free(&rig);
+}
+
+static void results_come_in_order(void **state)
+{
+    (void)state;
+    struct rig rig = rig_new(200, 130, CONTENT_PATCHWORK, CODER_MAX_IN_FLIGHT);
+    struct sample sent[10 + CODER_MAX_IN_FLIGHT];
+    for (int step = 0; step < 10 + CODER_MAX_IN_FLIGHT - 1; step++) {
+        if (step < 10) {
+            change_something(&rig.screen.pixels);
+            sent[step] = sample_of(&rig.screen.pixels);
+            submit(&rig, (struct coder_input){.key = step == 0});
+        }
+        int oldest = step - (CODER_MAX_IN_FLIGHT - 1);
+        if (oldest >= 0) {
+            collect(&rig, oldest == 0, &sent[oldest].pixels);
+            sample_free(&sent[oldest]);
+        }
+    }
+    rig_free(&rig);
+}
+
+static void kept_tiles_make_up_for_missed_updates(void **state)
+{
+    (void)state;
+    struct rig rig = rig_new(300, 200, CONTENT_PATCHWORK, 1);
+    struct tile_set missed = {0};
+    OK(tile_set_resize(&missed, 300, 200, &last_error));
+    code(&rig, (struct coder_input){.key = true});
+    for (int round = 0; round < 12; round++) {
+        tile_set_fill(&missed, false);
+        for (int step = 0; step < round % 3; step++) {
+            tile_set_mark(&missed, change_something(&rig.screen.pixels));
+            submit(&rig, (struct coder_input){0});
+            collect_message(&rig, false);
+        }
+        bool key = round % 4 == 0;
+        for (int i = 0; i < 2; i++)
+            OK(rig.engines[i]->ops->coder_submit_kept(rig.coders[i], key ? NULL : &missed,
+                                                      &last_error));
+        collect(&rig, key, &rig.screen.pixels);
+        change_something(&rig.screen.pixels);
+        code(&rig, (struct coder_input){0});
+    }
+    tile_set_free(&missed);
+    rig_free(&rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sequences_round_trip),
+        cmocka_unit_test(large_and_long_pictures_round_trip),
+        cmocka_unit_test(any_given_vectors_keep_the_pixels),
+        cmocka_unit_test(finds_two_panes_that_scroll_apart),
+        cmocka_unit_test(finds_motion_again_after_video),
+        cmocka_unit_test(results_come_in_order),
+        cmocka_unit_test(kept_tiles_make_up_for_missed_updates),
+    };
+    return run_on_engines(tests);
+}

@@ -1,0 +1,136 @@
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "codec/png/writer.h"
+#include "codec/rules/colour.h"
+#include "codec/rules/huffman.h"
+#include "tests/unit/engines.h"
+
+/* libpng may stop before the end of the zlib stream, and so pass over a wrong Adler-32. */
+static void assert_inflates_whole(const struct bytes *png, size_t expected_bytes)
+{
+    struct bytes deflated = {0};
+    for (const uint8_t *at = png->data + 8; at < png->data + png->size;) {
+        size_t size = (size_t)at[0] << 24 | (size_t)at[1] << 16 | (size_t)at[2] << 8 | at[3];
+        if (memcmp(at + 4, "IDAT", 4) == 0)
+            OK(bytes_append(&deflated, at + 8, size, &last_error));
+        at += 12 + size;
+    }
+    uLongf size = expected_bytes + 1;
+    uint8_t *rows = malloc(size);
+    assert_int_equal(uncompress(rows, &size, deflated.data, deflated.size), Z_OK);
+    assert_int_equal(size, expected_bytes);
+    free(rows);
+    bytes_free(&deflated);
+}
+
+static size_t check_png(struct engine *engine, struct sample sample, bool gray)
+{
+    const struct pixels *pixels = &sample.pixels;
+    struct bytes png = {0};
+    OK(png_write_once(engine, pixels, gray ? PNG_COLOURS_GRAY : PNG_COLOURS_RGB, &png, &last_error));
+    for (int at = 0; gray && at < pixels->width * pixels->height; at++) {
+        int x = at % pixels->width, y = at / pixels->width;
+        set_pixel(pixels, x, y, gray_pixel(blue_of(pixel_at(pixels, x, y))));
+    }
+    assert_png(&png, pixels);
+    assert_inflates_whole(&png, (size_t)(pixels->width * (gray ? 1 : 3) + 1) * (size_t)pixels->height);
+    size_t size = png.size;
+    bytes_free(&png);
+    sample_free(&sample);
+    return size;
+}
+
+static void libpng_reads_every_size_and_content(void **state)
+{
+    (void)state;
+    struct engine *engine = tested_engine();
+    for (int i = 0; i < 140; i++)
+        check_png(engine, sample_new(random_side(), random_side(), i % CONTENT_COUNT), i % 7 < 2);
+    check_png(engine, sample_new(1, 1, CONTENT_NOISE), false);
+    check_png(engine, sample_new(1, 1, CONTENT_NOISE), true);
+    check_png(engine, sample_new(1200, 400, CONTENT_PATCHWORK), false);
+    check_png(engine, sample_new(2, PICTURE_MAX_SIDE, CONTENT_FEW_COLOURS), false);
+}
+
+static void rows_may_be_wider_than_the_window(void **state)
+{
+    (void)state;
+    struct engine *engine = tested_engine();
+    static const int widths[] = {10922, 10923, PICTURE_MAX_SIDE};
+    for (int i = 0; i < 6; i++) {
+        struct sample sample = sample_new(widths[i / 2], 7, i % 3 ? CONTENT_TEXT : CONTENT_NOISE);
+        copy_part(&sample.pixels, (struct rect){0, 1, widths[i / 2], 1}, &sample.pixels, 0, 0);
+        check_png(engine, sample, i % 2);
+    }
+}
+
+static void sizes_follow_the_content(void **state)
+{
+    (void)state;
+    struct engine *engine = tested_engine();
+    size_t raw = (size_t)640 * 256 * 3;
+    assert_in_range(check_png(engine, sample_new(640, 256, CONTENT_NOISE), false), raw, raw * 1.02);
+    assert_in_range(check_png(engine, sample_new(640, 256, CONTENT_PHOTO), false), 1, raw / 2);
+    assert_in_range(check_png(engine, sample_new(640, 256, CONTENT_TEXT), false), 1, raw / 6);
+    assert_in_range(check_png(engine, sample_new(640, 256, CONTENT_FLAT), false), 1, raw / 100);
+}
+
+static void kept_bands_give_the_same_picture(void **state)
+{
+    (void)state;
+    struct engine *engine = tested_engine();
+    struct png_writer *writer;
+    OK(png_writer_new(&writer, &last_error));
+    for (int height = 300; height < 302; height++) {
+        struct sample sample = sample_new(130, height, CONTENT_PHOTO);
+        struct tile_set changed = {0};
+        OK(tile_set_resize(&changed, 130, height, &last_error));
+        for (int step = 0; step < 12; step++) {
+            struct bytes png = {0};
+            OK(png_writer_write(writer, engine, &sample.pixels, PNG_COLOURS_RGB, &changed, &png,
+                                &last_error));
+            assert_png(&png, &sample.pixels);
+            assert_inflates_whole(&png, (size_t)391 * (size_t)height);
+            bytes_free(&png);
+            struct rect last_row_of_tile = {step, step % 4 * TILE_SIDE + TILE_SIDE - 1, 40, 1};
+            paint(&sample.pixels, last_row_of_tile, CONTENT_NOISE);
+            tile_set_fill(&changed, false);
+            tile_set_mark(&changed, last_row_of_tile);
+        }
+        tile_set_free(&changed);
+        sample_free(&sample);
+    }
+    png_writer_free(writer);
+}
+
+/* Fibonacci counts make the deepest tree that there is. */
+static void codes_are_complete_at_the_length_limit(void **state)
+{
+    (void)state;
+    uint32_t counts[28] = {1, 1}, weights[28], nodes[28];
+    for (int symbols = 2; symbols < 28; symbols++) {
+        uint8_t lengths[28] = {0};
+        huffman_lengths(weights, huffman_sort(counts, symbols, weights), 7, nodes, lengths);
+        int filled = 0;
+        for (int i = 0; i < symbols; i++) {
+            assert_in_range(lengths[i], 1, 7);
+            filled += 1 << (7 - lengths[i]);
+        }
+        assert_int_equal(filled, 1 << 7);
+        counts[symbols] = counts[symbols - 1] + counts[symbols - 2];
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(libpng_reads_every_size_and_content),
+        cmocka_unit_test(rows_may_be_wider_than_the_window),
+        cmocka_unit_test(sizes_follow_the_content),
+        cmocka_unit_test(kept_bands_give_the_same_picture),
+        cmocka_unit_test(codes_are_complete_at_the_length_limit),
+    };
+    return run_on_engines(tests);
+}

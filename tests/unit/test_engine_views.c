@@ -1,0 +1,193 @@
+/* A view that is kept up to date must equal one made from nothing, and so must its PNG and stream. */
+#include <errno.h>
+
+#include "codec/decoder.h"
+#include "codec/gzip.h"
+#include "lib/view_stream.h"
+#include "tests/unit/engines.h"
+
+static struct decoder *new_client(void)
+{
+    struct decoder *client;
+    OK(decoder_new(&client, &last_error));
+    OK(decoder_feed(client, gzip_header, sizeof gzip_header, &last_error));
+    return client;
+}
+
+static void deliver(struct decoder *client, struct message message)
+{
+    struct gzipper *gzipper;
+    struct bytes gzipped = {0};
+    struct decoded decoded;
+    OK(gzipper_new(&gzipper, &last_error));
+    OK(gzip_message(gzipper, message_signature(), &gzipped, &last_error));
+    OK(gzip_message(gzipper, message, &gzipped, &last_error));
+    OK(decoder_feed(client, gzipped.data, gzipped.size, &last_error));
+    OK(decoder_next(client, &decoded, &last_error));
+    assert_int_equal(decoded.kind, DECODED_PICTURE);
+    assert_false(decoder_mid_message(client));
+    bytes_free(&gzipped);
+    gzipper_free(gzipper);
+}
+
+static struct pixels made_from_nothing(const struct view *view, const struct pixels *screen,
+                                       const struct cursor *cursor)
+{
+    struct engine *engine = reference_engine();
+    struct pixels whole = engine_picture_of(engine, screen);
+    if (view->shape.cursor)
+        OK(engine->ops->blend(engine, &whole, cursor, &last_error));
+    struct drawing drawing = {.from = pixels_crop(&whole, view->geometry.source),
+                              .gray = view->shape.gray};
+    OK(pixels_allocate(&drawing.to, view->geometry.width, view->geometry.height, &last_error));
+    OK(engine->ops->draw(engine, &drawing, &last_error));
+    pixels_free(&whole);
+    return drawing.to;
+}
+
+static void check_view(struct engine *engine, struct view_shape shape)
+{
+    struct surface surface = {.engine = engine};
+    struct view view = {.surface = &surface, .shape = shape};
+    struct view_stream stream = {.engine = engine};
+    struct decoder *prompt = new_client(), *laggard = new_client();
+    uint64_t laggard_version = 0;
+    uint32_t argb[20 * 20];
+    for (size_t i = 0; i < COUNT_OF(argb); i++)
+        argb[i] = (random_bits() & 0x7f7f7f) | 0x80000000;
+    struct cursor cursor = {argb, {0, 0, 20, 20}, 1};
+    struct sample screen = {0};
+    for (int step = 0; step < 24; step++) {
+        if (step % 12 == 0) {
+            sample_free(&screen);
+            screen = sample_new(260 + step, 200 - step, CONTENT_PATCHWORK);
+        }
+        if (step % 3) {
+            int x = random_between(0, 250), y = random_between(0, 170);
+            paint(&screen.pixels, (struct rect){x, y, 9, 9}, CONTENT_NOISE);
+        }
+        if (step % 2)
+            cursor.place = (struct rect){random_between(-19, 260), random_between(-19, 200), 20, 20};
+        OK(surface_update(&surface, &screen.pixels, NULL, &last_error));
+        if (step % 5 == 4)
+            continue;
+        OK(view_refresh(&view, pixels_bounds(&surface.picture), &cursor, &last_error));
+        struct pixels expected = made_from_nothing(&view, &screen.pixels, &cursor);
+        assert_engine_picture(engine, &view.picture, &expected);
+        assert_engine_picture(engine, &surface.picture, &screen.pixels);
+
+        struct bytes png = {0};
+        OK(view_write_png(&view, &png, &last_error));
+        assert_png(&png, &expected);
+        struct message message;
+        if (OK(view_stream_advance(&stream, &view, step, &message, &last_error)))
+            deliver(prompt, message);
+        assert_same_pixels(decoder_picture(prompt), &expected);
+        if (step % 4 == 3) {
+            OK(view_stream_catch_up(&stream, laggard_version, step, &message, &last_error));
+            deliver(laggard, message);
+            laggard_version = stream.version;
+            assert_same_pixels(decoder_picture(laggard), &expected);
+        }
+        bytes_free(&png);
+        pixels_free(&expected);
+    }
+    sample_free(&screen);
+    decoder_free(prompt);
+    decoder_free(laggard);
+    view_stream_release(&stream);
+    view_release(&view);
+    surface_release(&surface);
+}
+
+static void views_follow_the_surface(void **state)
+{
+    (void)state;
+    struct engine *engine = tested_engine();
+    static const double scales[] = {0, 0.5, 0.37, 1.6};
+    for (int i = 0; i < 16; i++) {
+        struct rect crop = {random_between(0, 70), random_between(0, 70), 170, 500};
+        check_view(engine, (struct view_shape){.crop = i & 8 ? crop : (struct rect){0},
+                                               .scale = scales[i % 4],
+                                               .gray = i % 5 == 2,
+                                               .cursor = i & 4});
+    }
+}
+
+static void flip_pixel(struct surface *surface, const struct pixels *screen, int x, int y)
+{
+    set_pixel(screen, x, y, pixel_at(screen, x, y) ^ 1);
+    assert_int_equal(surface_update(surface, screen, NULL, &last_error), 1);
+}
+
+static int tiles_after(struct view *view, uint64_t seq)
+{
+    OK(view_refresh(view, pixels_bounds(&view->surface->picture), NULL, &last_error));
+    const struct tile_set *tiles = view_tiles_after_seq(view, seq);
+    return tile_set_marked(tiles, tiles->count);
+}
+
+static void a_view_counts_only_its_own_changes(void **state)
+{
+    (void)state;
+    struct surface surface = {.engine = tested_engine()};
+    struct view view = {.surface = &surface, .shape = {.crop = {0, 0, 100, 64}}};
+    struct sample screen = sample_new(200, 100, CONTENT_TEXT);
+    flip_pixel(&surface, &screen.pixels, 0, 0);
+    uint64_t seq = surface.seq;
+    assert_int_equal(tiles_after(&view, seq), 0);
+    assert_int_equal(tiles_after(&view, 5), 2);
+    assert_int_equal(tiles_after(&view, UINT64_MAX), 2);
+
+    uint64_t version = view.version;
+    flip_pixel(&surface, &screen.pixels, 100, 10); /* in a tile that the crop cuts */
+    assert_int_equal(tiles_after(&view, seq), 0);
+    assert_int_equal(view.version, version);
+    flip_pixel(&surface, &screen.pixels, 99, 10);
+    assert_int_equal(tiles_after(&view, seq), 1);
+    assert_true(view.version > version);
+
+    flip_pixel(&surface, &screen.pixels, 5, 5);
+    seq = surface.seq;
+    flip_pixel(&surface, &screen.pixels, 5, 5); /* and back, unseen by the view */
+    assert_int_equal(tiles_after(&view, seq), 1);
+    sample_free(&screen);
+    view_release(&view);
+    surface_release(&surface);
+}
+
+static void shapes_resolve_to_sizes(void **state)
+{
+    (void)state;
+    static const struct {
+        struct view_shape shape;
+        int status, width, height;
+    } cases[] = {
+        {{.box_width = 1366}, 0, 1366, 768},
+        {{.box_width = 1000, .box_height = 100}, 0, 178, 100},
+        {{.box_width = 4000, .box_height = 4000}, 0, 1920, 1080},
+        {{.scale = 0.0001}, 0, 1, 1},
+        {{.crop = {0, 0, 50, 10}, .scale = 0.29}, 0, 15, 3},
+        {{.crop = {1900, -10, INT32_MAX, 30}}, 0, 20, 20},
+        {{.crop = {1920, 0, 5, 5}}, -ERANGE, 0, 0},
+        {{.scale = 20}, -EFBIG, 0, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct view_geometry geometry = {0};
+        assert_int_equal(view_shape_resolve(&cases[i].shape, (struct rect){7, 9, 1920, 1080},
+                                            &geometry, &last_error),
+                         cases[i].status);
+        assert_int_equal(geometry.width, cases[i].width);
+        assert_int_equal(geometry.height, cases[i].height);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(views_follow_the_surface),
+        cmocka_unit_test(a_view_counts_only_its_own_changes),
+        cmocka_unit_test(shapes_resolve_to_sizes),
+    };
+    return run_on_engines(tests);
+}
