@@ -21,13 +21,14 @@ struct pixels {
     bool on_device; /* in CUDA memory */
 };
 
-/* Planar 8-bit YUV in host memory. */
+/* Planar 8-bit YUV. */
 struct yuv_planes {
     const uint8_t *y, *u, *v; /* u and v are NULL for mono */
     ptrdiff_t y_pitch_bytes, chroma_pitch_bytes;
     int chroma_shift_x, chroma_shift_y; /* 0 to 2: a chroma sample covers 1 << shift pixels */
     bool full_range;
     struct rect visible; /* the part that makes the picture */
+    bool on_device;      /* in CUDA memory */
 };
 
 /* The mouse pointer, to draw over a picture. */

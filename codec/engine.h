@@ -41,6 +41,7 @@ struct coder_input {
 };
 
 #define PNG_BAND_ROWS 32
+#define PNG_MAX_BANDS (PICTURE_MAX_SIDE / PNG_BAND_ROWS + 1)
 
 enum png_samples {
     PNG_SAMPLES_RGB,

@@ -5,7 +5,6 @@
 #include "codec/cpu/cpu_engine.h"
 #include "codec/cpu/tokens.h"
 
-#define MAX_BANDS (PICTURE_MAX_SIDE / PNG_BAND_ROWS + 1)
 #define FILTER_TRIAL_COLUMN_STEP 3
 
 struct deflate_job {
@@ -13,7 +12,7 @@ struct deflate_job {
     const struct pixels *pixels;
     enum png_samples samples;
     int row_bytes;
-    uint16_t wanted[MAX_BANDS]; /* the bands' numbers */
+    uint16_t wanted[PNG_MAX_BANDS]; /* the bands' numbers */
     uint8_t *memory;            /* png_band_max_bytes for each of them */
     struct deflated_band *bands;
 };
@@ -96,9 +95,9 @@ static int sort_weights(const uint32_t *counts, int symbols, uint32_t *weights)
 
 static void build_code(const uint32_t *counts, int symbols, uint8_t *lengths, uint16_t *codes)
 {
-    uint32_t weights[LITLEN_SYMBOLS], nodes[LITLEN_SYMBOLS];
-    huffman_lengths(weights, sort_weights(counts, symbols, weights), HUFFMAN_MAX_BITS, nodes,
-                    lengths);
+    uint32_t weights[LITLEN_SYMBOLS] = {0}, nodes[LITLEN_SYMBOLS];
+    int used = sort_weights(counts, symbols, weights);
+    huffman_lengths(weights, used, HUFFMAN_MAX_BITS, nodes, lengths);
     huffman_codes(lengths, symbols, codes);
 }
 

@@ -7,7 +7,6 @@
 
 #include "codec/rules/deflate.h"
 
-#define MAX_BANDS (PICTURE_MAX_SIDE / PNG_BAND_ROWS + 1)
 #define BANDS_PER_TILE (TILE_SIDE / PNG_BAND_ROWS)
 #define CHUNK_FRAME_BYTES 12
 #define FILE_FRAME_BYTES 128 /* all but the bands */
@@ -22,8 +21,8 @@ struct png_writer {
     bool keeps_bands;
     int width, height; /* 0 while the bands are not all good */
     enum png_colours colours;
-    struct deflated_band deflated[MAX_BANDS];
-    struct band bands[MAX_BANDS];
+    struct deflated_band deflated[PNG_MAX_BANDS];
+    struct band bands[PNG_MAX_BANDS];
 };
 
 int png_writer_new(struct png_writer **out, struct error *err)
@@ -37,7 +36,7 @@ int png_writer_new(struct png_writer **out, struct error *err)
 
 void png_writer_free(struct png_writer *writer)
 {
-    for (int band = 0; writer && band < MAX_BANDS; band++)
+    for (int band = 0; writer && band < PNG_MAX_BANDS; band++)
         bytes_free(&writer->bands[band].kept);
     free(writer);
 }
@@ -109,7 +108,7 @@ static bool band_is_touched(const struct tile_set *changed, int band)
 static int code_bands(struct png_writer *writer, struct engine *engine, const struct pixels *pixels,
                       enum png_samples samples, const struct tile_set *changed, struct error *err)
 {
-    uint8_t wanted[MAX_BANDS] = {0};
+    uint8_t wanted[PNG_MAX_BANDS] = {0};
     int count = divide_up(pixels->height, PNG_BAND_ROWS);
     for (int band = 0; band < count; band++)
         wanted[band] = !changed || band_is_touched(changed, band);

@@ -186,7 +186,7 @@ static void yuv_agrees_with_floating_point(void **state)
         uint8_t *u = i % 7 ? random_plane(chroma_width, divide_up(height, 1 << shift_y)) : NULL;
         uint8_t *v = i % 7 ? random_plane(chroma_width, divide_up(height, 1 << shift_y)) : NULL;
         struct rect visible = i % 4 ? (struct rect){0, 0, width, height} : random_part(width, height);
-        struct yuv_planes planes = {y, u, v, width, chroma_width, shift_x, shift_y, i % 5 < 2, visible};
+        struct yuv_planes planes = {y, u, v, width, chroma_width, shift_x, shift_y, i % 5 < 2, visible, false};
         struct pixels picture;
         OK(engine->ops->picture_new(engine, &picture, visible.width, visible.height, &last_error));
         OK(engine->ops->convert_yuv(engine, &picture, &planes, &last_error));
