@@ -46,7 +46,7 @@ static size_t plane_bytes(const struct jpeg_decompress_struct *jpeg, int index)
 static void read_strip(j_decompress_ptr jpeg, uint8_t *const starts[3], size_t strip)
 {
     JSAMPROW rows[3][MAX_SAMP_FACTOR * DCTSIZE];
-    for (int i = 0; i < jpeg->num_components; i++) {
+    for (int i = 0; i < 3 && i < jpeg->num_components; i++) {
         size_t height = (size_t)jpeg->comp_info[i].v_samp_factor * DCTSIZE;
         for (size_t y = 0; y < height; y++)
             rows[i][y] = starts[i] + (strip * height + y) * plane_pitch_bytes(&jpeg->comp_info[i]);

@@ -151,9 +151,10 @@ int display_update(struct display *display, struct target *target)
         if (target->uncovered && !target->problem)
             await_repaint(display, target);
     }
-    if (!target->problem)
-        target->problem =
-            staging_fit(&display->staging, largest_frame_bytes(display), &target->why);
+    if (target->problem)
+        return target->problem;
+    target->problem = staging_fit(&display->staging, largest_frame_bytes(display), &target->why);
+    target->stale |= target->problem != 0;
     return target->problem;
 }
 

@@ -78,8 +78,8 @@ static bool inspect(struct link *link, xcb_window_t window, struct window_facts 
     xcb_get_window_attributes_reply_t *attributes = link_reply(link, asked[0]);
     xcb_get_geometry_reply_t *geometry = link_reply(link, asked[1]);
     xcb_translate_coordinates_reply_t *corner = link_reply(link, asked[2]);
-    bool found =
-        attributes && geometry && corner && attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT;
+    bool found = attributes && geometry && corner && corner->same_screen &&
+                 attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT;
     if (found)
         *out = (struct window_facts){
             .place = {corner->dst_x, corner->dst_y, geometry->width, geometry->height},
@@ -105,6 +105,13 @@ static bool name_pixmap(struct target *target, struct link *link)
     }
     return link_check(link,
                       xcb_composite_name_window_pixmap_checked(link->xcb, window, target->pixmap));
+}
+
+static int gone(const struct target *target, struct error *err)
+{
+    return target->existed
+               ? error_set(err, -ENOENT, "window 0x%x has closed", target->wanted.window)
+               : error_set(err, -ENOENT, "there is no window 0x%x", target->wanted.window);
 }
 
 static int hidden(const struct target *target, struct error *err)
@@ -134,11 +141,13 @@ static int aim_at_window(struct target *target, struct link *link, const struct 
                          bool alone, struct error *err)
 {
     struct window_facts facts;
-    if (!watch_ancestry(target, link) || !inspect(link, target->wanted.window, &facts)) {
+    bool rooted = watch_ancestry(target, link);
+    if (!inspect(link, target->wanted.window, &facts)) {
         target->closed = link_is_up(link);
-        return error_set(err, -ENOENT, "there is no window 0x%x", target->wanted.window);
+        return gone(target, err);
     }
-    if (!facts.viewable)
+    target->existed = true;
+    if (!rooted || !facts.viewable)
         return hidden(target, err);
     if (link->has.composite)
         return aim_at_pixmap(target, link, &facts, err);
@@ -168,8 +177,7 @@ void target_close(struct target *target)
     if (target->closed)
         return;
     target->closed = target->untold = true;
-    target->problem =
-        error_set(&target->why, -ENOENT, "window 0x%x has closed", target->wanted.window);
+    target->problem = gone(target, &target->why);
 }
 
 void target_detach(struct target *target, struct link *link)

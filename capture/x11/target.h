@@ -22,6 +22,7 @@ struct target {
     struct changes changes;
 
     /* Of a window: */
+    bool existed;
     xcb_window_t top_level; /* it, or its ancestor just below the root */
     xcb_pixmap_t pixmap;    /* names the pixels that Composite keeps for it */
     bool uncovered;         /* its program has been asked to paint what was hidden until now */

@@ -110,9 +110,13 @@ static void poll_display(struct x11_source *x11)
         x11->retry_us = clock_now_us() + RETRY_US;
     }
     display_update(display, &display->main);
-    for (struct target *target = &display->main; target; target = target->next)
-        if (!target->problem)
+    for (struct target *target = &display->main; target; target = target->next) {
+        if (target->closed)
+            target_detach(target, &display->link);
+        else if (!target->problem)
             changes_sweep(&target->changes, x11->source.options.fps);
+    }
+    link_flush(&display->link);
 }
 
 static void x11_poll(struct source *source)

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import {
     assertSnapshot,
+    hideExtension,
     keeper,
     noisePicture,
     openStream,
@@ -91,7 +92,12 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
         },
         { name: "X over TCP", method: "get-image", relay: () => ({ tcp: true }) },
         { name: "no Damage", method: "shm-fd", without: "DAMAGE", fallback: /no Damage/ },
-        { name: "no XFixes", method: "shm-fd", without: "XFIXES", fallback: /no XFixes/ },
+        {
+            name: "no XFixes",
+            method: "shm-sysv",
+            relay: () => ({ alter: hideExtension("XFIXES") }),
+            fallback: /no XFixes/,
+        },
         { name: "no RandR", method: "shm-fd", without: "RANDR", fallback: /no RandR/ },
         { name: "no Composite", method: "shm-fd", without: "Composite", fallback: /no Composite/ },
     ];

@@ -4,12 +4,17 @@ import {
     assertSnapshot,
     colourAt,
     copyPicture,
+    hideExtension,
     keeper,
     openStream,
     paint,
     paste,
     solidPicture,
     startDesktop,
+    startPainter,
+    startRelay,
+    startTilecast,
+    startXvfb,
 } from "../support/index.js";
 
 function withPointer(picture, shape, colour, x, y) {
@@ -82,9 +87,11 @@ async function assertArrow({ xvfb, painter, server }) {
 }
 
 test("without XFixes it is an arrow", async (t) => {
-    await assertArrow(
-        await keeper(t)(startDesktop({ screen: { args: ["-extension", "XFIXES"] } })),
-    );
+    const keep = keeper(t);
+    const xvfb = await keep(startXvfb());
+    const painter = await keep(startPainter(xvfb.display));
+    const { display } = await keep(startRelay(xvfb, { alter: hideExtension("XFIXES") }));
+    await assertArrow({ xvfb, painter, server: await keep(startTilecast(["--display", display])) });
 });
 
 test("so is one whose image X withholds, since its maker has exited", async (t) => {

@@ -8,6 +8,11 @@ function socketPathOf(display) {
     return `/tmp/.X11-unix/X${display.match(/\d+$/)[0]}`;
 }
 
+/** An `alter` that hides an extension. Xvfb itself crashes when started without XFIXES. */
+export function hideExtension(name) {
+    return (requests) => requests.includes(name) && requests.write("?", requests.indexOf(name));
+}
+
 /**
  * Passes X connections on to `xvfb`, as ssh does: descriptors do not get through. Its own `display`
  * is a local one, or with `tcp` one on loopback. `alter` may change the requests in place. Once
