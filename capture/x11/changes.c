@@ -27,6 +27,7 @@ void changes_free(struct changes *changes)
 {
     tile_set_free(&changes->marked);
     tile_set_free(&changes->taken);
+    tile_set_free(&changes->late);
 }
 
 int changes_reset(struct changes *changes, struct rect area, struct error *err)
@@ -36,14 +37,17 @@ int changes_reset(struct changes *changes, struct rect area, struct error *err)
     int status = tile_set_resize(&changes->marked, area.width, area.height, err);
     if (status == 0)
         status = tile_set_resize(&changes->taken, area.width, area.height, err);
+    if (status == 0)
+        status = tile_set_resize(&changes->late, area.width, area.height, err);
     tile_set_fill(&changes->marked, true);
     changes->sweep_due_us = clock_now_us() + (changes->damage ? SWEEP_STEP_US : 0);
     return status;
 }
 
-void changes_note(struct changes *changes, xcb_rectangle_t damaged)
+void changes_note(struct changes *changes, xcb_rectangle_t damaged, unsigned sequence)
 {
-    tile_set_mark(&changes->marked,
+    bool late = changes->taking && (int)(sequence - changes->cleared_by) < 0;
+    tile_set_mark(late ? &changes->late : &changes->marked,
                   (struct rect){damaged.x - changes->origin_x, damaged.y - changes->origin_y,
                                 damaged.width, damaged.height});
 }
@@ -70,13 +74,40 @@ void changes_sweep(struct changes *changes, double fps)
         mark_next_slice(changes);
 }
 
-const struct tile_set *changes_take(struct changes *changes, struct link *link)
+void changes_clear(struct changes *changes, struct link *link)
 {
     if (changes->damage)
-        xcb_damage_subtract(link->xcb, changes->damage, XCB_NONE, XCB_NONE);
+        changes->cleared_by =
+            xcb_damage_subtract(link->xcb, changes->damage, XCB_NONE, XCB_NONE).sequence;
+    tile_set_fill(&changes->marked, false);
+}
+
+const struct tile_set *changes_take(struct changes *changes, struct link *link)
+{
     struct tile_set spare = changes->taken;
     changes->taken = changes->marked;
     changes->marked = spare;
-    tile_set_fill(&changes->marked, false);
+    changes_clear(changes, link);
+    tile_set_fill(&changes->late, false);
+    changes->taking = true;
     return &changes->taken;
+}
+
+const struct tile_set *changes_missed(struct changes *changes)
+{
+    changes->taking = false;
+    if (!tile_set_any(&changes->late))
+        return NULL;
+    int columns = changes->late.columns;
+    for (int first = 0; first < changes->late.count; first += columns) {
+        uint8_t *late = &changes->late.marks[first], *taken = &changes->taken.marks[first];
+        bool missed = false;
+        for (int i = 0; i < columns; i++) {
+            missed |= late[i] > taken[i];
+            taken[i] |= late[i];
+        }
+        for (int i = 0; i < columns; i++)
+            late[i] = missed && taken[i];
+    }
+    return tile_set_any(&changes->late) ? &changes->late : NULL;
 }

@@ -15,6 +15,9 @@ struct changes {
     xcb_damage_damage_t damage; /* 0 without the extension */
     int origin_x, origin_y;     /* of the picture, in the watched window */
     struct tile_set marked, taken;
+    bool taking;          /* between changes_take and changes_missed */
+    unsigned cleared_by;  /* the request that last cleared the server's record */
+    struct tile_set late; /* drawn before that request, and heard of after it was sent */
     int64_t sweep_due_us;
     int sweep_slice;
 };
@@ -26,10 +29,20 @@ void changes_free(struct changes *changes);
 /* Starts on `area` of the watched window, with every tile marked. */
 int changes_reset(struct changes *changes, struct rect area, struct error *err);
 
-void changes_note(struct changes *changes, xcb_rectangle_t damaged);
+/* `sequence` is the event's. */
+void changes_note(struct changes *changes, xcb_rectangle_t damaged, unsigned sequence);
 
 /* Marks what is due by now. Without Damage that is everything, up to `fps` times a second. */
 void changes_sweep(struct changes *changes, double fps);
 
-/* Gives the marked tiles, until the next call, and leaves none marked. Grab them afterwards. */
+/* Leaves no tile marked, here or on the server. */
+void changes_clear(struct changes *changes, struct link *link);
+
+/* Clears them, and gives those that were marked. Grab these, note the events that came with the
+ * reply, and then call changes_missed. */
 const struct tile_set *changes_take(struct changes *changes, struct link *link);
+
+/* A program's first stroke wakes us while X is still drawing the rest. This adds the rest to the
+ * taken tiles, so that the frame is not torn, and gives the tiles to grab for that, or NULL. They
+ * include all taken tiles of their rows, since a grab spoils the rest of a row. */
+const struct tile_set *changes_missed(struct changes *changes);

@@ -98,7 +98,7 @@ static void take_event(struct display *display, const xcb_generic_event_t *event
             : NULL;
     for (struct target *target = &display->main; target; target = target->next) {
         if (damage && damage->damage == target->changes.damage)
-            changes_note(&target->changes, damage->area);
+            changes_note(&target->changes, damage->area, event->full_sequence);
         else if (target->wanted.window)
             take_window_event(target, event);
     }
@@ -118,7 +118,7 @@ static void await_repaint(struct display *display, struct target *target)
     int64_t give_up_us = clock_now_us() + REPAINT_PATIENCE_US;
     int64_t until_us = give_up_us;
     do {
-        changes_take(&target->changes, &display->link);
+        changes_clear(&target->changes, &display->link);
         link_flush(&display->link);
         if (link_holds_events(&display->link) || link_wait(&display->link, until_us))
             display_take_events(display);
@@ -158,6 +158,16 @@ int display_update(struct display *display, struct target *target)
     return target->problem;
 }
 
+static bool fetch(struct display *display, const struct target *target,
+                  const struct tile_set *tiles, struct frame *out)
+{
+    bool fetched = fetch_tiles(&display->staging, target->drawable, target->area,
+                               &target->visual.format, tiles, out);
+    if (link_holds_events(&display->link))
+        display_take_events(display);
+    return fetched;
+}
+
 /* -ESTALE if the target changed under the grab. */
 static int grab_marked(struct display *display, struct target *target, struct frame *out)
 {
@@ -165,21 +175,20 @@ static int grab_marked(struct display *display, struct target *target, struct fr
         tile_set_fill(&target->changes.marked, true);
     if (!tile_set_any(&target->changes.marked))
         return 0;
-    const struct tile_set *tiles = changes_take(&target->changes, &display->link);
     *out = (struct frame){.time_us = clock_now_us(), .place = target->place};
-    if (tile_set_marked(tiles, tiles->count) < tiles->count)
-        out->damage = tiles;
     if (target == &display->main)
         out->place.x = out->place.y = 0;
-    if (!fetch_tiles(&display->staging, target->drawable, target->area, &target->visual.format,
-                     tiles, out)) {
+    const struct tile_set *tiles = changes_take(&target->changes, &display->link);
+    bool fetched = fetch(display, target, tiles, out);
+    const struct tile_set *missed = changes_missed(&target->changes);
+    if (!fetched || (missed && !fetch(display, target, missed, out))) {
         display->screen.stale = target->stale = true;
         return -ESTALE;
     }
-    if (!target->wanted.monitor)
-        return 1;
-    display_take_events(display); /* had the monitor moved, these would be another one's pixels */
-    return target->stale ? -ESTALE : 1;
+    if (tile_set_marked(tiles, tiles->count) < tiles->count)
+        out->damage = tiles;
+    /* If a shared monitor has moved, these may be another one's pixels. */
+    return target->closed || (target->stale && target->wanted.monitor) ? -ESTALE : 1;
 }
 
 int display_grab(struct display *display, struct target *target, enum grab_mode mode,

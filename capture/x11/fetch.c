@@ -60,7 +60,6 @@ bool fetch_tiles(const struct staging *staging, xcb_drawable_t drawable, struct 
                                     .pitch_bytes = (ptrdiff_t)area.width * 4,
                                     .width = area.width,
                                     .height = area.height};
-    frame->grabbed_bytes = 0;
 
     /* Short replies keep a slow network from looking like a frozen server. */
     int max_height = staging->method == STAGING_GET_IMAGE ? TILE_SIDE : area.height;

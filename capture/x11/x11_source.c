@@ -187,7 +187,7 @@ static int x11_grab(struct source *source, uint32_t window, enum grab_mode mode,
     int status = display_grab(display, target, mode, out);
     if (status < 0)
         *err = target->why;
-    target->untold = false;
+    target->untold &= status >= 0;
     if (is_new && target->closed)
         display_forget(display, window);
     int online = check_online(x11, err);

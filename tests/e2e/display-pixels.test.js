@@ -118,6 +118,25 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
         });
     }
 
+    test("strokes that race with the grabs are never lost", async (t) => {
+        const keep = keeper(t);
+        const { xvfb, painter, server } = await keep(startDesktop({ args: ["--fps", 240] }));
+        const stream = await keep(openStream(server, "cursor=0"));
+        const picture = solidPicture(xvfb.width, xvfb.height, 0);
+        const random = seededRandom(3);
+        for (let round = 0; round < 20; round++) {
+            const strokes = Array.from({ length: 50 }, () => {
+                const box = { x: random(320), y: random(200), width: 1 + random(9), height: 5 };
+                const colour = random(1 << 24);
+                paste(picture, solidPicture(box.width, box.height, colour), box.x, box.y);
+                return painter.fill(box, colour);
+            });
+            await Promise.all(strokes);
+            await assertSnapshot(server, picture);
+        }
+        await stream.shows(picture);
+    });
+
     test("a snapshot straight after drawing is never stale", async (t) => {
         const screen = { width: 130, height: 70 };
         const { painter, server } = await keeper(t)(startDesktop({ screen }));

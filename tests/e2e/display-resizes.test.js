@@ -38,7 +38,7 @@ test("every client follows 100 resizes, and neither side keeps anything", async 
     const before = [server, xvfb].map(resourcesOf);
     const random = seededRandom(3);
     for (let round = 0; round < 50; round++) {
-        await resize(8 + random(100), 8 + random(100)); // So each resize needs a new segment.
+        await resize(32 + random(100), 32 + random(100)); // So each resize needs a new segment.
         await resize(SCREEN.width - random(200), SCREEN.height - random(200));
     }
     const last = await resize(SCREEN.width, SCREEN.height);

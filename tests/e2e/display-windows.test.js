@@ -125,6 +125,7 @@ test("a monitor is found by name or index, and followed", async (t) => {
     const stream = await keep(openStream(server, "monitor=SIDE&cursor=0"));
     await stream.shows(crop(picture, side));
     const moved = { x: 0, y: 50, width: 99, height: 101 };
+    await xvfb.client("xrandr", "--delmonitor", "SIDE");
     await xvfb.addMonitor("SIDE", moved);
     await stream.shows(crop(picture, moved));
 });

@@ -9,7 +9,9 @@ class Xvfb extends Program {
 
     /** It cannot grow past the size it started with. */
     async resize(width, height) {
-        await this.client("xrandr", "--output", "screen", "--off", "--fb", `${width}x${height}`);
+        // With no --dpi, the size in millimetres is rounded down each time, until X refuses it.
+        const size = ["--fb", `${width}x${height}`, "--dpi", 96];
+        await this.client("xrandr", "--output", "screen", "--off", ...size);
     }
 
     /** `place` is `{x, y, width, height}`. */

@@ -123,6 +123,23 @@ static void a_late_sweep_makes_up_for_all_that_it_missed(void **state)
     }
 }
 
+static void damage_from_before_a_grab_joins_it(void **state)
+{
+    (void)state;
+    struct changes changes = {.cleared_by = 0};
+    assert_int_equal(changes_reset(&changes, (struct rect){10, 0, 128, 192}, &err), 0);
+    changes_clear(&changes, NULL);
+    changes_note(&changes, (xcb_rectangle_t){10, 0, 64, 128}, UINT32_MAX);
+    const struct tile_set *taken = changes_take(&changes, NULL);
+    changes_note(&changes, (xcb_rectangle_t){10, 0, 1, 1}, UINT32_MAX);
+    changes_note(&changes, (xcb_rectangle_t){74, 64, 1, 1}, UINT32_MAX);
+    changes_note(&changes, (xcb_rectangle_t){10, 128, 1, 1}, 0);
+    assert_memory_equal(changes_missed(&changes)->marks, "\0\0\1\1\0\0", 6);
+    assert_memory_equal(taken->marks, "\1\0\1\1\0\0", 6);
+    assert_memory_equal(changes.marked.marks, "\0\0\0\0\1\0", 6);
+    changes_free(&changes);
+}
+
 static void a_monitor_is_found_by_name_before_index(void **state)
 {
     (void)state;
@@ -153,6 +170,7 @@ int main(void)
         cmocka_unit_test(bands_cover_the_marked_tiles_and_no_other_rows),
         cmocka_unit_test(a_small_change_is_a_small_band_and_a_wide_one_is_whole_rows),
         cmocka_unit_test(a_late_sweep_makes_up_for_all_that_it_missed),
+        cmocka_unit_test(damage_from_before_a_grab_joins_it),
         cmocka_unit_test(a_monitor_is_found_by_name_before_index),
         cmocka_unit_test(a_crop_never_reaches_out_of_its_area),
     };
