@@ -67,18 +67,12 @@ static bool sleep_until_needed(struct loop *loop, bool *source_ready)
 static void *run(void *context)
 {
     struct loop *loop = context;
-    struct source *source = loop->pipeline.state.source;
     pthread_setname_np(pthread_self(), "tilecast-loop");
-    bool source_ready, just_lost = false;
+    bool source_ready;
     while (loop->status >= 0 && sleep_until_needed(loop, &source_ready)) {
-        /* Requests that came while a frozen display held us up must not wait for it twice. */
-        if (source_ready && !just_lost)
-            source_poll(source);
-        bool was_online = source_status(source)->online;
+        if (source_ready)
+            source_poll(loop->pipeline.state.source);
         loop->status = pipeline_turn(&loop->pipeline, take_inbox(loop, false), &loop->error);
-        just_lost = was_online && !source_status(source)->online;
-        if (just_lost)
-            doorbell_ring(loop->pipeline.state.doorbell);
     }
     pipeline_end(&loop->pipeline, take_inbox(loop, true));
     return NULL;
@@ -94,7 +88,6 @@ static int open_and_run(struct loop *loop, struct error *err)
     int status = pipeline_open(pipeline, loop->stop_fd, err);
     if (status < 0)
         return status;
-    source_poll(pipeline->state.source);
     status = pipeline_turn(pipeline, NULL, err);
     if (status < 0)
         return status;
