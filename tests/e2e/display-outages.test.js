@@ -36,6 +36,16 @@ function authorityFile(cookie) {
     return path;
 }
 
+/**
+ * Nothing can interrupt xcb_connect, so its thread is never joined. ThreadSanitizer then cannot know
+ * that it is long done with the file name that libXau frees at exit.
+ */
+function exitingWhileConnecting() {
+    const path = join(scratchFolder(), "suppressions");
+    writeFileSync(path, "race:XauFileName\n");
+    return { TSAN_OPTIONS: `${process.env.TSAN_OPTIONS ?? ""} suppressions=${path}` };
+}
+
 async function startRootlessXwayland(keep) {
     const env = { XDG_RUNTIME_DIR: scratchFolder(), WAYLAND_DISPLAY: "wayland-test" };
     const shell = ["--shell=kiosk-shell.so", "--no-config", `--socket=${env.WAYLAND_DISPLAY}`];
@@ -99,8 +109,8 @@ describe("outages of the display", { concurrency: true }, () => {
         const xvfb = await keep(startXvfb());
         const picture = await paint(await keep(startPainter(xvfb.display)), xvfb, 3);
         xvfb.signal("SIGSTOP");
-        const start = () => keep(startTilecast(["--display", xvfb.display]));
-        const [server, quitter] = await Promise.all([start(), start()]);
+        const start = (env) => keep(startTilecast(["--display", xvfb.display], { env }));
+        const [server, quitter] = await Promise.all([start(), start(exitingWhileConnecting())]);
         await becomesOffline(server, /not answering/);
         await quitter.stop();
         xvfb.signal("SIGCONT");
