@@ -1,0 +1,137 @@
+// conf/nginx.conf in a real nginx. Only its addresses and file names are changed.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { Agent, request } from "node:https";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+    ROOT,
+    assertSamePicture,
+    decodePng,
+    encodePng,
+    noisePicture,
+    output,
+    scratchFolder,
+    seededPicture,
+    startDesktop,
+    startTilecast,
+    until,
+} from "../support/index.js";
+import { openPage, shows } from "./support/browser.js";
+import { startNginx } from "./support/nginx.js";
+import { bearer, imageSource } from "./support/scenes.js";
+
+const NAME = "screens.example.com";
+const GATE = noisePicture(800, 500, 1);
+let lobby, gate, nginx, agent;
+
+before(async () => {
+    lobby = await startDesktop({ args: ["--token", "lobby-secret", "--cursor=0"] });
+    gate = await startTilecast([...imageSource(GATE), "--token", "gate-secret"]);
+    const [certificate, key] = ["pem", "key"].map((name) => join(scratchFolder(), name));
+    await output("openssl", [
+        ...["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"],
+        ...["-subj", `/CN=${NAME}`, "-out", certificate, "-keyout", key],
+    ]);
+    agent = new Agent({ ca: readFileSync(certificate), servername: NAME, keepAlive: true, maxFreeSockets: 500 });
+
+    nginx = await startNginx((address, folder) => {
+        const changes = {
+            "listen 443": `listen ${address}`,
+            "http://127.0.0.1:8081": lobby.server.url,
+            "http://127.0.0.1:8082": gate.url,
+            [`/etc/ssl/certs/${NAME}.pem`]: certificate,
+            [`/etc/ssl/private/${NAME}.key`]: key,
+            "/var/lib/nginx/tilecast": join(folder, "cache"),
+            "/var/log/nginx/tilecast.log": join(folder, "log"),
+        };
+        let config = readFileSync(join(ROOT, "conf/nginx.conf"), "utf8");
+        for (const [from, to] of Object.entries(changes)) {
+            assert.ok(config.includes(from), from);
+            config = config.replace(from, to);
+        }
+        return config;
+    });
+});
+
+after(async () => {
+    agent?.destroy();
+    await Promise.all([nginx?.stop(), gate?.stop(), lobby?.stop()]);
+});
+
+async function ask(path, { body, ...options } = {}) {
+    const sent = request(`https://${nginx.address}${path}`, { agent, ...options }).end(body);
+    const [reply] = await once(sent, "response");
+    return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) };
+}
+
+const logLines = () => readFileSync(join(nginx.folder, "log"), "utf8").trim().split("\n");
+
+test("the viewer follows a screen over TLS, and no token is logged", async (t) => {
+    const url = `https://${nginx.address}/lobby/?token=lobby-secret`;
+    const page = await openPage(t, url, { ignoreHTTPSErrors: true });
+    for (const seed of [1, 2]) {
+        const picture = seededPicture(320, 200, seed);
+        await lobby.painter.put(picture);
+        await shows(page, picture);
+    }
+    assert.match(logLines().join("\n"), /"GET \/lobby\/" 200/);
+    assert.doesNotMatch(logLines().join("\n"), /secret/);
+});
+
+test("a cached picture goes to nobody without that screen's token", async () => {
+    for (const [query, options] of [["", bearer("gate-secret")], ["?token=gate-secret", {}]]) {
+        await until(async () => {
+            const { body } = await ask(`/gate-2/snapshot.png${query}`, options);
+            assertSamePicture(decodePng(body), GATE);
+            return logLines().at(-1).includes("cache=HIT");
+        });
+        for (const stranger of [{}, bearer("wrong"), bearer("lobby-secret")]) {
+            assert.equal((await ask("/gate-2/snapshot.png", stranger)).status, 401);
+        }
+        assert.equal((await ask("/gate-2/snapshot.png?token=wrong")).status, 401);
+    }
+    assert.equal((await ask("/lobby/snapshot.png", bearer("gate-secret"))).status, 401);
+});
+
+test("500 polling clients cost at most one request a second", async () => {
+    const [clients, polls] = [500, 4];
+    const start = Date.now();
+    const client = async (_, number) => {
+        for (let poll = 0; poll < polls; poll++) {
+            await sleep(poll === 0 ? 0 : 600 + number);
+            const { status } = await ask("/gate-2/snapshot.jpg?width=32", bearer("gate-secret"));
+            assert.equal(status, 200);
+        }
+    };
+    await Promise.all(Array.from({ length: clients }, client));
+    const seconds = Math.ceil((Date.now() - start) / 1000);
+
+    const lines = () => logLines().filter((line) => line.includes("snapshot.jpg"));
+    await until(() => lines().length === clients * polls);
+    const passedOn = lines().filter((line) => !line.endsWith("upstream=-")).length;
+    assert.ok(passedOn >= 2, "the cached picture was renewed");
+    assert.ok(passedOn <= seconds + 1, `${passedOn} requests in ${seconds} s`);
+});
+
+test("ETags, waiting and large baselines pass through", async () => {
+    const { headers } = bearer("gate-secret");
+    const { etag } = (await ask("/gate-2/snapshot.png", { headers })).headers;
+    const again = await ask("/gate-2/snapshot.png", { headers: { ...headers, "If-None-Match": etag } });
+    assert.equal(again.status, 304);
+
+    for (const seed of [3, 4]) {
+        const picture = seededPicture(320, 200, seed);
+        await lobby.painter.put(picture);
+        const { body } = await ask("/lobby/snapshot.png?stable=1", bearer("lobby-secret"));
+        assertSamePicture(decodePng(body), picture);
+    }
+
+    const body = encodePng(GATE);
+    assert.ok(body.length > 2 ** 20, "it is more than nginx takes by default");
+    const diff = await ask("/gate-2/diff", { method: "POST", headers, body });
+    assert.equal(JSON.parse(diff.body).changed_pixels, 0);
+});

@@ -1,0 +1,182 @@
+// Recordings and the replay.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { constants, gunzipSync, gzipSync } from "node:zlib";
+import {
+    crop,
+    decodePictures,
+    noisePicture,
+    runTilecast,
+    seededPicture,
+    startTilecast,
+    toBgrx,
+    until,
+} from "../support/index.js";
+import { hasText, openPage, reaches, shows } from "./support/browser.js";
+import { imageSource, paintedDesktop, startServer } from "./support/scenes.js";
+
+const LIVE = seededPicture(100, 80, 1);
+const TALL = seededPicture(150, 400, 2);
+const FRAMES = Array.from({ length: 100 }, (_, i) =>
+    crop(TALL, { x: 0, y: 3 * i, width: 150, height: 90 }),
+);
+
+let server;
+/** FRAMES, at 50 a second. */
+let recording;
+
+async function encode(frames) {
+    const source = `raw:${frames[0].width}x${frames[0].height}:-`;
+    const input = Buffer.concat(frames.map(toBgrx));
+    const args = ["encode", "--source", source, "--fps", 50, "-o", "-"];
+    return (await runTilecast(args, { input })).stdout;
+}
+
+before(async () => {
+    server = await startTilecast(imageSource(LIVE));
+    recording = await encode(FRAMES);
+});
+after(() => server.stop());
+
+async function pick(page, buffer, name = "run.tcs") {
+    await page.getByRole("button", { name: "Recordings" }).click();
+    const chooser = page.waitForEvent("filechooser");
+    await page.getByRole("button", { name: "Open a recording" }).click();
+    await (await chooser).setFiles({ name, mimeType: "application/octet-stream", buffer });
+}
+
+function drop(page, buffer) {
+    return page.evaluate(
+        (bytes) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.tcs"));
+            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        },
+        [...buffer],
+    );
+}
+
+async function seekTo(page, seconds) {
+    await page.getByLabel("Seek").waitFor();
+    await page.locator("tilecast-view").evaluate((view, to) => (view.pause(), view.seek(to)), seconds);
+}
+
+test("a picked recording plays, pauses, steps and seeks, pixel for pixel", async (t) => {
+    const page = await openPage(t, server.url);
+    await pick(page, recording, "<i>run<i>.tcs");
+    await shows(page, FRAMES[99]);
+    await reaches(page, "paused");
+    await hasText(page.locator("#readout"), /^<i>run<i>\.tcs · 150 × 90$/);
+    await hasText(page.locator(".count"), /picture 100 of 100/);
+
+    await page.getByRole("button", { name: "Previous picture" }).click();
+    await shows(page, FRAMES[98]);
+    for (const picture of [20, 70, 33, 0, 64]) {
+        await page.getByLabel("Seek").fill(`${(20 * picture + 10) / 1000}`);
+        await shows(page, FRAMES[picture]);
+    }
+    await page.keyboard.press(",");
+    await shows(page, FRAMES[63]);
+    await hasText(page.locator(".clock"), /^0:01\.26 \//);
+    await page.keyboard.press(".");
+    await page.getByRole("button", { name: "Next picture" }).click();
+    await shows(page, FRAMES[65]);
+    await page.keyboard.press("ArrowLeft");
+    await shows(page, FRAMES[0]);
+
+    await page.getByLabel("Speed").selectOption("0.25");
+    await page.getByRole("button", { name: "Play" }).click();
+    await hasText(page.locator(".count"), /picture ([3-9]|\d\d) of/);
+    await page.getByRole("button", { name: "Pause" }).click();
+    await reaches(page, "paused");
+    const pausedAt = (await page.locator(".count").textContent()).match(/\d+/)[0];
+    await shows(page, FRAMES[pausedAt - 1]);
+
+    await page.getByRole("button", { name: "Go live" }).click();
+    await shows(page, LIVE);
+});
+
+test("a dropped recording plays up to where it is cut or corrupt, gzipped or not", async (t) => {
+    const page = await openPage(t, server.url);
+    const cut = recording.subarray(0, recording.length >> 1);
+    const kept = decodePictures(cut).length;
+    await drop(page, gzipSync(cut).subarray(0, -8));
+    await seekTo(page, 99);
+    await shows(page, FRAMES[kept - 1]);
+    await hasText(page.locator(".warning-line"), /ends early: it is cut off/);
+
+    // An update that names a tile and has no runs for it.
+    const corrupt = Buffer.from("5509000100000000000000", "hex");
+    const other = [noisePicture(70, 70, 1), noisePicture(70, 70, 2)];
+    await drop(page, Buffer.concat([recording, await encode(other), corrupt, recording]));
+    await hasText(page.locator(".count"), /of 203/);
+    await seekTo(page, 1.01);
+    await shows(page, FRAMES[50]);
+    await page.locator("tilecast-view").evaluate((view) => view.step(52));
+    await shows(page, other[1]);
+    await hasText(page.locator(".warning-line"), /corrupt stream: the runs give out/);
+
+    for (const [bytes, reason] of [
+        [Buffer.from("<html>"), /signature/],
+        [Buffer.alloc(0), /no picture/],
+        [recording.subarray(0, 20), /cut off/],
+    ]) {
+        await drop(page, bytes);
+        await hasText(page.locator(".words"), reason);
+        await reaches(page, "unreadable");
+    }
+});
+
+test("a recording opens after the server has gone, and stops before a corrupt key", async (t) => {
+    const brief = await startServer(t, imageSource(LIVE));
+    const page = await openPage(t, brief.url);
+    await shows(page, LIVE);
+    await brief.stop();
+    const keyWithNoTile = Buffer.from("4b050001010000", "hex");
+    await drop(page, Buffer.concat([recording, keyWithNoTile]));
+    await seekTo(page, 99);
+    await hasText(page.locator(".warning-line"), /lacks a tile/);
+    await shows(page, FRAMES[99]);
+});
+
+test("gzip cut at any byte gives up all that it holds", async (t) => {
+    const page = await openPage(t, server.url);
+    // It inflates to many chunks at once, which a careless reader would lose at the cut.
+    const gzip = gzipSync(Buffer.concat([noisePicture(4, 4, 1).data, Buffer.alloc(200_000)]));
+    const sizes = await page.evaluate(
+        async (bytes) => {
+            const { gunzipIfGzipped } = await import("/worker/salvage.js");
+            const cuts = bytes.map((_, i) => new Blob([new Uint8Array(bytes.slice(0, i + 1))]));
+            const results = await Promise.all(cuts.slice(1).map(gunzipIfGzipped));
+            return results.map(({ blob, whole }) => whole && blob.size);
+        },
+        [...gzip],
+    );
+    const options = { finishFlush: constants.Z_SYNC_FLUSH };
+    const held = sizes.map((_, i) => gunzipSync(gzip.subarray(0, i + 2), options).length);
+    assert.deepEqual(sizes, held);
+});
+
+test("the replay shows what happened while nobody watched", async (t) => {
+    const { server, painter } = await paintedDesktop(t, ["--history", 60]);
+    const pictures = [2, 3].map((seed) => seededPicture(330, 210, seed));
+    for (const picture of pictures) {
+        await painter.put(picture);
+        await until(async () => {
+            const replay = decodePictures(await server.bytes("/replay?seconds=30"));
+            return replay.at(-1).data.equals(picture.data);
+        });
+    }
+    const page = await openPage(t, server.url);
+    await page.keyboard.press("r");
+    assert.equal(page.url(), `${server.url}/?replay=30`);
+    await seekTo(page, 99);
+    await shows(page, pictures[1]);
+    await page.keyboard.press(",");
+    await shows(page, pictures[0]);
+});
+
+test("a replay without history says what is missing", async (t) => {
+    const page = await openPage(t, `${server.url}/?replay=30`);
+    assert.match(await reaches(page, "unreadable"), /--history/);
+});

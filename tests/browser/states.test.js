@@ -1,0 +1,145 @@
+// What the viewer does and says when something is wrong, or nobody is looking.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+    paste,
+    reserveDisplay,
+    seededPicture,
+    solidPicture,
+    startPainter,
+    startXvfb,
+    until,
+} from "../support/index.js";
+import { hasText, openPage, reaches, setHidden, shows, streamCount } from "./support/browser.js";
+import { atEnd } from "./support/lifetime.js";
+import { imageSource, paintedDesktop, startServer } from "./support/scenes.js";
+
+const PICTURE = seededPicture(200, 120, 1);
+
+test("it says why the screen is offline, and shows it whenever it is there", async (t) => {
+    const display = reserveDisplay();
+    const server = await startServer(t, ["--display", display, "--cursor=0"]);
+    const page = await openPage(t, server.url);
+
+    for (const picture of [PICTURE, seededPicture(150, 170, 2)]) {
+        const words = await reaches(page, "offline");
+        assert.match(words, /^The screen is offline.*(display|X server)/i);
+        assert.match(await page.title(), /^Offline/);
+        const xvfb = await startXvfb({ display, width: picture.width, height: picture.height });
+        atEnd(t, () => xvfb.stop());
+        const painter = await startPainter(display);
+        atEnd(t, () => painter.stop());
+        await painter.put(picture);
+        await shows(page, picture);
+        assert.equal(await reaches(page, "live"), "");
+        await painter.stop();
+        await xvfb.stop();
+    }
+});
+
+test("it reconnects to a server that comes back, keeping the last picture meanwhile", async (t) => {
+    const first = await startServer(t, imageSource(PICTURE));
+    const page = await openPage(t, first.url);
+    await shows(page, PICTURE);
+    await first.stop();
+    assert.match(await reaches(page, "reconnecting"), /^Reconnecting/);
+    await hasText(page.locator(".words"), /cannot be reached/);
+    await shows(page, PICTURE);
+
+    const next = seededPicture(90, 140, 2);
+    await startServer(t, [...imageSource(next), "--listen", new URL(first.url).host]);
+    await shows(page, next);
+    await hasText(page.locator("#status"), /^Live$/);
+});
+
+test("a view that the server refuses shows its reason, as text", async (t) => {
+    const server = await startServer(t, imageSource(PICTURE));
+    const query = `?${new URLSearchParams({ scale: "<b>big</b>" })}`;
+    const reason = await server.refusal(`/stream${query}`, 400);
+    assert.match(reason, /<b>big<\/b>/);
+    const page = await openPage(t, `${server.url}/${query}`);
+    assert.equal(await reaches(page, "refused"), `This view cannot be shown${reason}`);
+    await page.getByRole("button", { name: "Show the whole screen" }).click();
+    await shows(page, PICTURE);
+});
+
+test("it asks for the token, and keeps it for the tab alone", async (t) => {
+    const server = await startServer(t, [...imageSource(PICTURE), "--token", "open-sesame"]);
+    const page = await openPage(t, server.url);
+    assert.equal(await reaches(page, "unauthorized"), "This screen needs a token");
+    await page.keyboard.type("gift1\n"); // Each of these is a shortcut, outside the field.
+    await hasText(page.getByRole("alert"), /not accepted/);
+    await page.getByLabel("Token").fill(" open-sesame ");
+    await page.getByRole("button", { name: "Connect" }).click();
+    await shows(page, PICTURE);
+    assert.equal(page.url(), `${server.url}/`);
+
+    await page.reload();
+    await shows(page, PICTURE);
+    const stores = await page.evaluate(() => [
+        Object.values(sessionStorage),
+        localStorage.length,
+        document.cookie,
+    ]);
+    assert.deepEqual(stores, [["open-sesame"], 0, ""]);
+});
+
+test("a token in the link leaves the address bar, and goes into no URL or Referer", async (t) => {
+    const token = "s3cr+t/==";
+    const server = await startServer(t, [...imageSource(PICTURE), "--token", token]);
+    for (const tail of [`&token=${encodeURIComponent(token)}`, `#token=${token}`]) {
+        const page = await openPage(t, `${server.url}/?zoom=actual${tail}`);
+        await shows(page, PICTURE);
+        assert.equal(page.url(), `${server.url}/?zoom=actual`);
+        const later = page.requests.slice(1);
+        assert.ok(later.some((request) => request.url().includes("/stream")));
+        for (const request of later) {
+            assert.doesNotMatch(`${request.url()} ${request.headers().referer}`, /s3cr/);
+        }
+    }
+});
+
+test("a hidden tab closes its stream, and shows the present on return", async (t) => {
+    const { server, painter, picture } = await paintedDesktop(t);
+    const page = await openPage(t, server.url);
+    await shows(page, picture);
+    await streamCount(server, 1);
+    await setHidden(page, true);
+    await streamCount(server, 0);
+    const later = seededPicture(330, 210, 2);
+    await painter.put(later);
+    await setHidden(page, false);
+    await shows(page, later);
+});
+
+test("a decoder that cannot keep up skips to the present", async (t) => {
+    const { server, painter, picture } = await paintedDesktop(t);
+    const page = await openPage(t, server.url);
+    await shows(page, picture);
+    await page.workers()[0].evaluate(async () => {
+        const { Decoder } = await import(new URL("../decoder.js", location.href));
+        const { next } = Decoder.prototype;
+        self.decoded = 0;
+        Decoder.prototype.next = function () {
+            const event = next.call(this);
+            if (event?.kind !== "picture" || event.key) return event;
+            self.decoded++;
+            for (const end = performance.now() + 400; performance.now() < end; );
+            return event;
+        };
+    });
+
+    // Waiting for the server to see each change makes each an update of its own.
+    const changes = 30;
+    for (let i = 0; i < changes; i++) {
+        const bar = solidPicture(10, 200, 0x080503 * i);
+        await painter.put(bar, 10 * i, 0);
+        await server.snapshot("crop=0,0,1,1");
+        paste(picture, bar, 10 * i, 0);
+        await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+    await shows(page, picture);
+    await until(() => page.requests.filter((each) => each.url().includes("/stream")).length > 1);
+    assert.ok((await page.workers()[0].evaluate(() => self.decoded)) < changes * 0.75);
+    await reaches(page, "live");
+});

@@ -1,0 +1,89 @@
+// Debian's Chromium, and pages in it that fail their test on any error or breach of the CSP.
+import assert from "node:assert/strict";
+import { after, before } from "node:test";
+import { chromium } from "playwright-core";
+import { PATIENCE_MS, assertSamePicture, decodePng, until } from "../../support/index.js";
+import { atEnd } from "./lifetime.js";
+
+let browser;
+
+before(async () => {
+    browser = await chromium.launch({
+        executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+        args: ["--force-color-profile=srgb"],
+    });
+});
+after(() => browser?.close());
+
+/**
+ * Opens a page until the test ends. The options are those of a Playwright context, and `prepare`,
+ * which gets the page while it is still blank. `page.requests` lists all that it has asked for.
+ */
+export async function openPage(t, url, { prepare, ...options } = {}) {
+    const context = await browser.newContext({ viewport: { width: 900, height: 600 }, ...options });
+    context.setDefaultTimeout(PATIENCE_MS);
+    const page = Object.assign(await context.newPage(), { requests: [], faults: [] });
+    page.on("request", (request) => page.requests.push(request));
+    page.on("pageerror", (error) => page.faults.push(error.stack));
+    page.on("console", (message) => {
+        if (/Content.Security.Policy/i.test(message.text())) page.faults.push(message.text());
+    });
+    atEnd(t, async () => {
+        await context.close();
+        assert.deepEqual(page.faults, []);
+    });
+    await prepare?.(page);
+    await page.goto(url);
+    return page;
+}
+
+/** Waits for the page's <tilecast-view> to be in a state, and gives the words that it shows. */
+export async function reaches(page, state) {
+    const view = page.locator("tilecast-view");
+    await until(async () => assert.equal(await view.getAttribute("state"), state));
+    return view.locator(".words").textContent();
+}
+
+/** The pixels of a canvas, or of an image. */
+export async function pixelsOf(locator) {
+    const { width, height, base64 } = await locator.evaluate((source) => {
+        const { naturalWidth: width = source.width, naturalHeight: height = source.height } = source;
+        const context = new OffscreenCanvas(width, height).getContext("2d");
+        context.drawImage(source, 0, 0);
+        const { data } = context.getImageData(0, 0, width, height);
+        let text = "";
+        for (let at = 0; at < data.length; at += 8192) {
+            text += String.fromCharCode.apply(null, data.subarray(at, at + 8192));
+        }
+        return { width, height, base64: btoa(text) };
+    });
+    return { width, height, data: Buffer.from(base64, "base64") };
+}
+
+/** Waits until the canvas of the page's <tilecast-view> holds exactly this picture. */
+export async function shows(page, expected) {
+    const canvas = page.locator("tilecast-view [part=picture]");
+    await until(async () => assertSamePicture(await pixelsOf(canvas), expected));
+}
+
+/** What the user sees of the page, in the device's pixels. */
+export async function screenshotOf(page) {
+    return decodePng(await page.screenshot({ caret: "initial" }));
+}
+
+export async function hasText(locator, pattern) {
+    await until(async () => assert.match(await locator.textContent(), pattern));
+}
+
+export function streamCount(server, count, options) {
+    const streams = async () => (await server.json("/stats", options)).clients.streams;
+    return until(async () => assert.equal(await streams(), count));
+}
+
+/** A headless tab is always visible, so this says otherwise as the browser would. */
+export function setHidden(page, hidden) {
+    return page.evaluate((value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+    }, hidden);
+}

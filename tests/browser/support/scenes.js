@@ -1,0 +1,54 @@
+// Screens and sites to point the browser at. Each lasts until its test ends.
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import {
+    encodePng,
+    scratchFolder,
+    seededPicture,
+    startDesktop,
+    startTilecast,
+} from "../../support/index.js";
+import { atEnd } from "./lifetime.js";
+
+export function bearer(token) {
+    return { headers: { Authorization: `Bearer ${token}` } };
+}
+
+/** A desktop that shows `picture`, served without its pointer. Its size is no multiple of a tile. */
+export async function paintedDesktop(t, args = []) {
+    const screen = { width: 330, height: 210 };
+    const desktop = await startDesktop({ screen, args: ["--cursor=0", ...args] });
+    atEnd(t, () => desktop.stop());
+    desktop.picture = seededPicture(screen.width, screen.height, 1);
+    await desktop.painter.put(desktop.picture);
+    return desktop;
+}
+
+export async function startServer(t, args) {
+    const server = await startTilecast(args);
+    atEnd(t, () => server.stop());
+    return server;
+}
+
+/** The flags for a server that shows one picture for ever. */
+export function imageSource(picture) {
+    const file = join(scratchFolder(), "picture.png");
+    writeFileSync(file, encodePng(picture));
+    return ["--source", `image:${file}`];
+}
+
+/** Somebody else's site. It serves `site.files`, which map paths to HTML, bytes or a handler. */
+export async function startSite(t) {
+    const site = { files: {}, headers: {} };
+    const server = createServer((request, response) => {
+        const body = site.files[request.url];
+        if (typeof body === "function") return body(response);
+        const type = typeof body === "string" ? "text/html" : "application/octet-stream";
+        return response.writeHead(body ? 200 : 404, { "Content-Type": type, ...site.headers }).end(body);
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    atEnd(t, () => server.close().closeAllConnections());
+    return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}` });
+}

@@ -1,0 +1,168 @@
+// The picture and the controls of the viewer, on a live screen.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import {
+    assertSamePicture,
+    colourAt,
+    crop,
+    decodePng,
+    noisePicture,
+    paste,
+    seededPicture,
+    solidPicture,
+    until,
+} from "../support/index.js";
+import { hasText, openPage, pixelsOf, reaches, screenshotOf, shows } from "./support/browser.js";
+import { paintedDesktop } from "./support/scenes.js";
+
+const pictureBox = (page) => page.locator("[part=picture]").boundingBox();
+const queryOf = (page) => new URL(page.url()).search;
+
+test("the canvas equals the screen through drawing, scrolling and resizing", async (t) => {
+    const { server, painter, xvfb, picture } = await paintedDesktop(t);
+    const page = await openPage(t, server.url);
+    await shows(page, picture);
+
+    for (const [x, y] of [[0, 0], [300, 190], [60, 60]]) {
+        const speck = noisePicture(30, 20, x);
+        await painter.put(speck, x, y);
+        paste(picture, speck, x, y);
+    }
+    await shows(page, picture);
+
+    const tall = seededPicture(330, 400, 2);
+    const scrolledBy = (y) => crop(tall, { x: 0, y, width: 330, height: 210 });
+    for (let y = 0; y <= 140; y += 7) await painter.put(scrolledBy(y));
+    await shows(page, scrolledBy(140));
+
+    await xvfb.resize(201, 133);
+    const small = seededPicture(201, 133, 3);
+    await painter.put(small);
+    await shows(page, small);
+    await hasText(page.locator("#readout"), /^201 × 133 · \d+ fps · [\d.]+ k?B\/s$/);
+    assert.deepEqual(page.requests.filter((request) => !request.url().startsWith(server.url)), []);
+});
+
+test("it fits the window, fills the screen, and is crisp at 1:1 on any display", async (t) => {
+    const { server, picture } = await paintedDesktop(t);
+    for (const deviceScaleFactor of [1, 2]) {
+        const page = await openPage(t, server.url, { deviceScaleFactor });
+        await shows(page, picture);
+        const fitted = await pictureBox(page);
+        assert.equal(fitted.y + fitted.height, 600);
+        assert.ok(Math.abs(fitted.width - (fitted.height * 330) / 210) < 1);
+
+        await page.keyboard.press("1");
+        assert.equal(queryOf(page), "?zoom=actual");
+        const box = await pictureBox(page);
+        const [x, y] = [box.x, box.y].map((css) => Math.round(css * deviceScaleFactor));
+        assertSamePicture(crop(await screenshotOf(page), { x, y, width: 330, height: 210 }), picture);
+
+        await page.keyboard.press("f");
+        await page.locator("tilecast-view:fullscreen").waitFor();
+    }
+});
+
+test("choices change the picture, live in the URL, and come back from a link", async (t) => {
+    const { server, painter, xvfb, picture } = await paintedDesktop(t);
+    const monitor = { x: 100, y: 10, width: 200, height: 120 };
+    await xvfb.addMonitor("RIGHT", monitor);
+    const page = await openPage(t, server.url);
+    await page.getByRole("button", { name: "Choose the picture" }).click();
+
+    await page.getByLabel("Monitor").selectOption("RIGHT");
+    await shows(page, crop(picture, monitor));
+    await page.getByRole("combobox", { name: "Size" }).selectOption({ label: "Half" });
+    await page.getByLabel("Gray").check();
+    assert.equal(queryOf(page), "?monitor=RIGHT&scale=0.5&gray=1");
+    const chosen = await server.snapshot("monitor=RIGHT&scale=0.5&gray=1");
+    await shows(page, chosen);
+    await hasText(page.locator("#size-note"), /can be heavier/);
+
+    await page.goto(`${server.url}/?gray=Yes&scale=0.5&monitor=RIGHT`);
+    await shows(page, chosen);
+    assert.ok(await page.getByLabel("Gray").isChecked());
+    assert.equal(await page.locator("#size").inputValue(), "scale=0.5");
+
+    const title = '<img src=x onerror="alert(1)"> & “café”';
+    const place = { x: 5, y: 5, width: 70, height: 50 };
+    const id = await painter.createWindow(place, { colour: 0xff8000, title });
+    await page.goto(`${server.url}/?monitor=RIGHT`);
+    await page.keyboard.press("p");
+    await page.locator("#window").selectOption({ label: `\u2068${title}\u2069 (70 × 50)` });
+    assert.equal(queryOf(page), `?window=0x${id.toString(16)}`);
+    await shows(page, solidPicture(70, 50, 0xff8000));
+    assert.equal(await page.locator("img").count(), 1, "the logo is the only image");
+
+    await painter.close(id);
+    assert.match(await reaches(page, "ended"), /The stream has ended.*window/i);
+    await page.keyboard.press("Escape");
+    await page.getByRole("button", { name: "Show the whole screen" }).click();
+    await shows(page, await server.snapshot());
+});
+
+test("a saved snapshot is the screen, and flashing marks only the changed tile", async (t) => {
+    const { server, painter, picture } = await paintedDesktop(t);
+    const page = await openPage(t, server.url);
+    await shows(page, picture);
+    await page.keyboard.press("t");
+    await page.locator("tilecast-view").evaluate((view) => {
+        const overlay = view.shadowRoot.querySelector(".flash");
+        view.addEventListener("picture", () => {
+            const { data } = overlay.getContext("2d").getImageData(0, 0, 6, 4);
+            window.lit = [...Array(24).keys()].filter((tile) => data[4 * tile + 3] > 0);
+        });
+    });
+    const speck = noisePicture(9, 9, 1);
+    await painter.put(speck, 140, 70);
+    await shows(page, paste(picture, speck, 140, 70));
+    assert.deepEqual(await page.evaluate(() => window.lit), [8]);
+    await until(async () => (await pixelsOf(page.locator(".flash"))).data.every((byte) => !byte));
+
+    const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("s")]);
+    assert.match(download.suggestedFilename(), /^tilecast-[\d-]+\.png$/);
+    assertSamePicture(decodePng(readFileSync(await download.path())), picture);
+});
+
+test("the panel gives the server's figures and the screen's colours", async (t) => {
+    const { server, painter } = await paintedDesktop(t);
+    await painter.fill({ x: 0, y: 0, width: 330, height: 210 }, 0xe08020);
+    const page = await openPage(t, `${server.url}/?panel=1`);
+    const { engine, version } = await server.json("/stats");
+    await hasText(page.locator("#facts"), new RegExp(`Engine${engine.name}.*Streams1.*${version}`));
+    await hasText(page.locator("#plots"), /\d+ fps.*B\/s.*B\/s/);
+    await hasText(page.locator("#stages"), /grab[\d.]+ · [\d.]+ ms.*decode[\d.]+ ms/);
+
+    // Halfway up, each channel has one peak: blue, green and red, from left to right.
+    await until(async () => {
+        const plot = await pixelsOf(page.locator("#histogram"));
+        const strongestAt = (level) => {
+            const colour = colourAt(plot, Math.floor((level * plot.width) / 255), plot.height >> 1);
+            const channels = [colour >> 16, (colour >> 8) & 255, colour & 255];
+            return colour ? "rgb"[channels.indexOf(Math.max(...channels))] : "-";
+        };
+        assert.equal([0x20, 0x50, 0x80, 0xb0, 0xe0].map(strongestAt).join(""), "b-g-r");
+    });
+});
+
+test("at phone width every control has a name and is within reach, light and dark", async (t) => {
+    const { server, picture } = await paintedDesktop(t);
+    const page = await openPage(t, server.url, { viewport: { width: 360, height: 640 } });
+    await shows(page, picture);
+    await page.keyboard.press("p");
+    const controls = await page.locator(":is(button, select, input):visible").all();
+    assert.ok(controls.length >= 12);
+    for (const control of controls) {
+        assert.match(await control.ariaSnapshot(), /^- '?\w+ ".+"/);
+        const { x, width } = await control.boundingBox();
+        assert.ok(x >= 0 && x + width <= 360);
+    }
+
+    const barBlue = async (colorScheme) => {
+        await page.emulateMedia({ colorScheme });
+        return colourAt(await screenshotOf(page), 2, 2) & 255;
+    };
+    assert.ok((await barBlue("light")) > 200);
+    assert.ok((await barBlue("dark")) < 60);
+});
