@@ -118,6 +118,8 @@ test(`${SECONDS} s of churn end with flat memory and exact pictures`, async (t) 
     t.diagnostic(
         `resident bytes ${memory.join(" then ")}; descriptors ${descriptors.join(" then ")}`,
     );
+    const tenths = samples.filter((_, i) => i % Math.ceil(samples.length / 10) === 0);
+    t.diagnostic(`MB over time: ${tenths.map(({ residentBytes }) => residentBytes >> 20)}`);
     assert.ok(memory[1] <= memory[0] + ALLOWED_GROWTH_BYTES, "memory grew");
     await until(async () => (await server.json("/stats")).clients.streams === lasting.length);
     await until(() => resourcesOf(server).descriptors <= descriptors[0]);
