@@ -14,7 +14,7 @@ import {
     until,
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, screenshotOf, shows } from "./support/browser.js";
-import { paintedDesktop } from "./support/scenes.js";
+import { imageSource, paintedDesktop, startServer } from "./support/scenes.js";
 
 const pictureBox = (page) => page.locator("[part=picture]").boundingBox();
 const queryOf = (page) => new URL(page.url()).search;
@@ -44,24 +44,25 @@ test("the canvas equals the screen through drawing, scrolling and resizing", asy
     assert.deepEqual(page.requests.filter((request) => !request.url().startsWith(server.url)), []);
 });
 
-test("it fits the window, fills the screen, and is crisp at 1:1 on any display", async (t) => {
-    const { server, picture } = await paintedDesktop(t);
-    for (const deviceScaleFactor of [1, 2]) {
-        const page = await openPage(t, server.url, { deviceScaleFactor });
-        await shows(page, picture);
-        const fitted = await pictureBox(page);
-        assert.equal(fitted.y + fitted.height, 600);
-        assert.ok(Math.abs(fitted.width - (fitted.height * 330) / 210) < 1);
+test("on a HiDPI display it fits the window, is crisp at 1:1, and fills the screen", async (t) => {
+    const [density, width, height] = [1.5, 331, 211];
+    const picture = noisePicture(width, height, 1);
+    const server = await startServer(t, imageSource(picture));
+    const page = await openPage(t, server.url, { density });
+    await shows(page, picture);
+    const fitted = await pictureBox(page);
+    const room = await page.locator("main").boundingBox();
+    const scale = Math.min(room.width / width, room.height / height);
+    assert.ok(Math.hypot(fitted.width - scale * width, fitted.height - scale * height) < 1);
 
-        await page.keyboard.press("1");
-        assert.equal(queryOf(page), "?zoom=actual");
-        const box = await pictureBox(page);
-        const [x, y] = [box.x, box.y].map((css) => Math.round(css * deviceScaleFactor));
-        assertSamePicture(crop(await screenshotOf(page), { x, y, width: 330, height: 210 }), picture);
+    await page.keyboard.press("1");
+    assert.equal(queryOf(page), "?zoom=actual");
+    const box = await pictureBox(page);
+    const [x, y] = [box.x, box.y].map((css) => Math.round(css * density + 0.01));
+    assertSamePicture(crop(await screenshotOf(page), { x, y, width, height }), picture);
 
-        await page.keyboard.press("f");
-        await page.locator("tilecast-view:fullscreen").waitFor();
-    }
+    await page.keyboard.press("f");
+    await page.locator("tilecast-view:fullscreen").waitFor();
 });
 
 test("choices change the picture, live in the URL, and come back from a link", async (t) => {

@@ -1,26 +1,34 @@
 // Debian's Chromium, and pages in it that fail their test on any error or breach of the CSP.
 import assert from "node:assert/strict";
-import { after, before } from "node:test";
+import { after } from "node:test";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS, assertSamePicture, decodePng, until } from "../../support/index.js";
 import { atEnd } from "./lifetime.js";
 
-let browser;
+const browsers = new Map();
 
-before(async () => {
-    browser = await chromium.launch({
-        executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-        args: ["--force-color-profile=srgb"],
-    });
+after(async () => {
+    for (const browser of browsers.values()) await browser.close();
 });
-after(() => browser?.close());
+
+/** An emulated density would lay out in whole CSS pixels, which a real display does not. */
+async function newContext(density, options) {
+    if (!browsers.has(density)) {
+        const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
+        const args = ["--force-color-profile=srgb", `--force-device-scale-factor=${density}`];
+        browsers.set(density, await chromium.launch({ executablePath, args }));
+    }
+    const viewport = density === 1 ? { width: 900, height: 600 } : null;
+    return browsers.get(density).newContext({ viewport, ...options });
+}
 
 /**
- * Opens a page until the test ends. The options are those of a Playwright context, and `prepare`,
- * which gets the page while it is still blank. `page.requests` lists all that it has asked for.
+ * Opens a page until the test ends. The options are those of a Playwright context, the display's
+ * `density`, and `prepare`, which gets the page while it is still blank. `page.requests` lists all
+ * that it has asked for.
  */
-export async function openPage(t, url, { prepare, ...options } = {}) {
-    const context = await browser.newContext({ viewport: { width: 900, height: 600 }, ...options });
+export async function openPage(t, url, { prepare, density = 1, ...options } = {}) {
+    const context = await newContext(density, options);
     context.setDefaultTimeout(PATIENCE_MS);
     const page = Object.assign(await context.newPage(), { requests: [], faults: [] });
     page.on("request", (request) => page.requests.push(request));
