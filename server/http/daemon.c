@@ -44,6 +44,19 @@ static unsigned connection_limit(const struct settings *settings)
     return (unsigned)limit;
 }
 
+/* A NUL would end the text early, and so hide whatever is wrong with the rest. */
+static size_t unescape(void *context, struct MHD_Connection *connection, char *text)
+{
+    (void)context;
+    (void)connection;
+    size_t length = MHD_http_unescape(text);
+    for (size_t i = 0; i < length; i++) {
+        if (!text[i])
+            text[i] = '?';
+    }
+    return length;
+}
+
 /* It polls: with epoll the library stalls when exactly 128 sockets turn ready at once. Its own log
  * stays off, since that quotes requests, and a request may hold the token. */
 static struct MHD_Daemon *start_library(struct site *site, int socket)
@@ -67,7 +80,7 @@ static struct MHD_Daemon *start_library(struct site *site, int socket)
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
     return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, site, MHD_OPTION_ARRAY, options,
                             MHD_OPTION_ARRAY, tls, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
-                            site, MHD_OPTION_END);
+                            site, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
 }
 
 static int explain_failure(const struct settings *settings, struct error *err)

@@ -1,0 +1,167 @@
+// HTTP's corners, clients that vanish, the limits, and the end.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import {
+    assertSamePicture,
+    decodePictures,
+    decodePng,
+    openStream,
+    resourcesOf,
+    runTilecast,
+    solidPicture,
+    until,
+} from "../support/index.js";
+import {
+    Wire,
+    currentSeq,
+    desktopFor,
+    getByWire,
+    scene,
+    stillServerFor,
+    stillSource,
+    untilClients,
+} from "./server-support.js";
+
+const head = (line, headers = "") => `${line} HTTP/1.1\r\nHost: localhost\r\n${headers}\r\n`;
+const statusesOf = (wire) =>
+    [...wire.text.matchAll(/HTTP\/1\.[01] (\d+)/g)].map(([, code]) => +code);
+const many = (length, make) => Array.from({ length }, (_, index) => make(index));
+
+describe("connections", { concurrency: 4 }, () => {
+    test("idle and half-sent requests time out, and waiting ones do not", async (t) => {
+        const server = await stillServerFor(t);
+        const waiting = getByWire(server, "/changes?stable=300000&timeout=300000").listen();
+        await untilClients(server, { waiting: 1 });
+        const texts = [
+            "",
+            "GET /sta",
+            head("GET /stats"),
+            head("POST /diff", "Content-Length: 9\r\n"),
+        ];
+        const wires = texts.map((text) => new Wire(server, text).listen());
+        await until(() => wires.every((wire) => wire.closed));
+        assert.ok(!waiting.closed);
+        waiting.drop();
+    });
+
+    test("500 dropped streams on a still screen leave nothing behind", async (t) => {
+        const server = await stillServerFor(t, [], solidPicture(64, 64, 0x123456));
+        await untilClients(server, { streams: 0 });
+        const { descriptors } = resourcesOf(server);
+        const wires = many(500, (i) =>
+            getByWire(server, i % 5 ? "/stream" : "/stream.mjpg").listen(),
+        );
+        await until(() => wires.every((wire) => wire.body.length > 0));
+        await untilClients(server, { streams: 500 });
+        wires.forEach((wire) => wire.drop());
+        await untilClients(server, { streams: 0 });
+        await until(() => resourcesOf(server).descriptors <= descriptors);
+    });
+
+    test("one connection carries many requests, HEAD and errors among them", async (t) => {
+        const server = await stillServerFor(t);
+        const lines = [
+            "HEAD /snapshot.png",
+            "GET /nothing",
+            "GET /changes?stable=1",
+            "HEAD /stats",
+        ];
+        const wire = new Wire(server, lines.map((line) => head(line)).join("")).listen();
+        await until(() => assert.deepEqual(statusesOf(wire), [200, 404, 200, 200]));
+        assert.ok(wire.body.toString().startsWith("HTTP/1.1 404"), "HEAD has no body");
+        const { length } = await server.bytes("/snapshot.png");
+        assert.match(wire.text, new RegExp(`Content-Length: ${length}\r`));
+        assert.ok(!wire.closed);
+        wire.drop();
+    });
+
+    test("HEAD of a stream ends after its head", async (t) => {
+        const server = await stillServerFor(t, ["--history", 5]);
+        for (const path of ["/stream", "/stream.mjpg", "/replay"]) {
+            const wire = new Wire(server, head(`HEAD ${path}`)).listen();
+            await until(() => wire.closed);
+            assert.deepEqual([statusesOf(wire), wire.body.length], [[200], 0], path);
+        }
+        await untilClients(server, { streams: 0 });
+    });
+
+    test("HTTP/1.0 needs no Host, and nonsense gets 400", async (t) => {
+        const server = await stillServerFor(t);
+        const old = getByWire(server, "/snapshot.png").listen();
+        const nonsense = new Wire(server, "GET / HTTP/one\r\n\r\n").listen();
+        await until(() => old.closed && nonsense.closed);
+        assertSamePicture(decodePng(old.body), scene(1));
+        assert.deepEqual(statusesOf(nonsense), [400]);
+    });
+
+    test("past --max-clients comes 503, and all else still answers", async (t) => {
+        const server = await stillServerFor(t, ["--max-clients", 2]);
+        const stream = await openStream(server);
+        const waiter = getByWire(
+            server,
+            `/changes?after=${await currentSeq(server)}&timeout=99999`,
+        );
+        await untilClients(server, { streams: 1, waiting: 1 });
+        for (const path of ["/stream", "/stream.mjpg", "/snapshot.png?stable=1"])
+            assert.match(await server.refusal(path, 503), /--max-clients/);
+        assertSamePicture(await server.snapshot(), scene(1));
+        waiter.drop();
+        await until(() => server.snapshot("stable=1"));
+        await stream.stop();
+    });
+
+    test("1,000 different sizes neither pile up nor stop a stream", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const stream = await openStream(server);
+        t.after(() => stream.stop());
+        const ask = (i) => `/snapshot.png?crop=0,0,${1 + (i % 40)},${1 + Math.floor(i / 40)}`;
+        for (let batch = 0; batch < 4; batch++) {
+            const wires = many(250, (i) => getByWire(server, ask(250 * batch + i)).listen());
+            await painter.put(scene(batch));
+            await stream.shows(scene(batch));
+            await until(() => wires.every((wire) => wire.closed));
+            assert.deepEqual(wires.flatMap(statusesOf), Array(250).fill(200));
+        }
+        assert.ok((await server.json("/stats")).views <= 64);
+    });
+
+    test("past the limit on views in use comes 503, but a view in use can be shared", async (t) => {
+        const server = await stillServerFor(t);
+        const wires = many(64, (i) => getByWire(server, `/stream?crop=${i},0,1,1`).listen());
+        await until(() => wires.every((wire) => wire.body.length > 0));
+        assert.match(await server.refusal("/snapshot.png", 503), /64 different views/);
+        assert.equal((await server.snapshot("crop=5,0,1,1&cursor=1")).width, 1);
+        wires.forEach((wire) => wire.drop());
+        await until(() => server.snapshot());
+    });
+
+    test("a picture or a body that is too large is refused before it takes memory", async (t) => {
+        const server = await stillServerFor(t, [], solidPicture(9000, 1, 0));
+        assert.match(await server.refusal("/snapshot.png?scale=4", 400), /36000x4.*too large/);
+        const wire = new Wire(server, head("POST /diff", "Content-Length: 134217729\r\n")).listen();
+        await until(() => wire.closed);
+        assert.deepEqual(statusesOf(wire), [413]);
+        assert.match(JSON.parse(wire.body).error, /128 MB/);
+    });
+
+    test("SIGTERM ends streams and waiting requests, with a word to each", async (t) => {
+        const server = await stillServerFor(t);
+        const paths = ["/stream", "/stream.mjpg", "/snapshot.png?stable=300000&timeout=300000"];
+        const [stream, mjpeg, waiter] = paths.map((path) => getByWire(server, path).listen());
+        const halfSent = new Wire(server, "GET /").listen();
+        await untilClients(server, { streams: 2, waiting: 1 });
+        await until(() => stream.body.length > 0);
+        await server.stop();
+        await until(() => [stream, mjpeg, waiter, halfSent].every((wire) => wire.closed));
+        assertSamePicture(decodePictures(stream.body)[0], scene(1));
+        assert.ok(stream.text.endsWith("the server is stopping"));
+        assert.deepEqual(statusesOf(waiter), [503]);
+    });
+
+    test("a port in use is named", async (t) => {
+        const { host } = new URL((await stillServerFor(t)).url);
+        const { status, stderr } = await runTilecast([...stillSource(), "--listen", host]);
+        assert.equal(status, 1);
+        assert.ok(stderr.includes(`${host}: Address already in use`), stderr);
+    });
+});

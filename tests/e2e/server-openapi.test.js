@@ -1,0 +1,80 @@
+// Holds docs/openapi.json against a running server. tests/unit/test_openapi.c checks its routes.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { encodePng } from "../support/index.js";
+import { HEIGHT, WIDTH, desktopFor, scene } from "./server-support.js";
+
+const read = (name) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), "utf8");
+const api = JSON.parse(read("openapi.json"));
+const operations = Object.entries(api.paths).map(([path, { get, post }]) => ({
+    path,
+    options: post ? { method: "POST", body: encodePng(scene(2)) } : {},
+    ...(get ?? post),
+}));
+
+function resolve(node) {
+    const keys = node.$ref?.split("/").slice(1);
+    return keys ? keys.reduce((parent, key) => parent[key], api) : node;
+}
+
+function assertFits(value, reference, where) {
+    const { type, properties, items } = resolve(reference);
+    const types = [value === null ? "null" : Array.isArray(value) ? "array" : typeof value];
+    if (Number.isInteger(value)) types.push("integer");
+    assert.ok(
+        [type].flat().some((one) => types.includes(one)),
+        `${where} is no ${type}`,
+    );
+    if (items) value.forEach((item) => assertFits(item, items, `${where}[]`));
+    if (!properties || value === null) return;
+    assert.deepEqual(Object.keys(value).sort(), Object.keys(properties).sort(), where);
+    for (const key in properties) assertFits(value[key], properties[key], `${where}.${key}`);
+}
+
+test("every route takes the parameters, and gives the reply, that are described", async (t) => {
+    const { painter, server } = await desktopFor(t, ["--history", 5, "--wall", "/other/"]);
+    const window = await painter.createWindow({ x: 0, y: 0, width: WIDTH, height: HEIGHT });
+    const headOf = async (url, options) => {
+        const response = await server.fetch(url, options);
+        await response.body.cancel();
+        assert.equal(response.status, 200, url);
+        return response.headers;
+    };
+    for (const { path, options, parameters = [], responses } of operations) {
+        const [[type, { schema }]] = Object.entries(responses[200].content);
+        const headers = await headOf(`${path}?stable=0&unknown`, options);
+        assert.ok(headers.get("content-type").startsWith(type), path);
+        for (const name in responses[200].headers) assert.ok(headers.has(name), `${path}: ${name}`);
+        if (schema) assertFits(await server.json(path, options), schema, path);
+        if (path === "/") continue;
+
+        const names = parameters.map((parameter) => resolve(parameter).name);
+        for (const choice of ["window", "monitor"]) {
+            const rivals =
+                choice === "window" ? ["monitor", "scale"] : ["window", "width", "height"];
+            const all = Object.values(api.components.parameters).filter(
+                ({ name }) => !rivals.includes(name),
+            );
+            const query = all.map(({ name, example }) => [
+                name,
+                name === "window" ? window : example,
+            ]);
+            const reply = await headOf(`${path}?${new URLSearchParams(query)}`, options);
+            const foreign = query.map(([name]) => name).filter((name) => !names.includes(name));
+            assert.equal(reply.get("x-ignored"), foreign.join(", "), path);
+        }
+    }
+});
+
+test("every route that is not described as open needs the token", async (t) => {
+    const { server } = await desktopFor(t, ["--token", "sesame"]);
+    for (const { path, options, security } of operations)
+        assert.equal((await server.fetch(path, options)).status, security ? 200 : 401, path);
+});
+
+test("docs/http.md names every route and parameter", () => {
+    const manual = read("http.md");
+    for (const name of [...Object.keys(api.paths), ...Object.keys(api.components.parameters)])
+        assert.match(manual, new RegExp(`[\`? ]${name}[\`=]`), name);
+});

@@ -1,0 +1,176 @@
+// /stream and /stream.mjpg.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { gunzipSync } from "node:zlib";
+import {
+    assertSamePicture,
+    crop,
+    decodePictures,
+    decodePng,
+    noisePicture,
+    openStream,
+    output,
+    paste,
+    resourcesOf,
+    solidPicture,
+    until,
+} from "../support/index.js";
+import {
+    HEIGHT,
+    WIDTH,
+    desktopFor,
+    getByWire,
+    scene,
+    stillServerFor,
+    untilClients,
+} from "./server-support.js";
+
+const PLAIN = { headers: { "Accept-Encoding": "identity" } };
+const PART_HEAD = "--tilecast-picture\r\nContent-Type: image/jpeg\r\n\r\n";
+
+async function streamFor(t, server, query, options) {
+    const stream = await openStream(server, query, options);
+    t.after(() => stream.stop());
+    return stream;
+}
+
+/** The pictures that are followed by the whole head of the next part, as a browser needs. */
+function partsOf(wire) {
+    const parts = wire.body.toString("latin1").split(PART_HEAD).slice(1, -1);
+    return parts.map((part) => Buffer.from(part, "latin1"));
+}
+
+describe("streams", { concurrency: 3 }, () => {
+    test("clients follow the screen, gzipped or not, on updates that are coded once", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const streams = [];
+        for (const options of [
+            {},
+            PLAIN,
+            {},
+            PLAIN,
+            { headers: { "Accept-Encoding": "gzip;q=0" } },
+        ])
+            streams.push(await streamFor(t, server, "", options));
+        assert.deepEqual(
+            streams.map(({ response }) => response.headers.get("content-encoding")),
+            ["gzip", null, "gzip", null, null],
+        );
+        const picture = scene(1);
+        await Promise.all(streams.map((stream) => stream.shows(picture)));
+        const before = (await server.json("/stats")).stages_ms;
+        for (let x = 0; x < 10; x++) {
+            await painter.fill({ x, y: 0, width: 1, height: 1 }, 0xfedcba);
+            paste(picture, solidPicture(1, 1, 0xfedcba), x, 0);
+            await Promise.all(streams.map((stream) => stream.shows(picture)));
+        }
+        const after = (await server.json("/stats")).stages_ms;
+        assert.equal(after.encode.count - before.encode.count, 10);
+        assert.equal(after.gzip.count - before.gzip.count, 10);
+        for (const stream of streams) {
+            const keys = stream.eventsOf("picture").map(({ key }) => key);
+            assert.deepEqual(keys, [true, ...Array(10).fill(false)]);
+        }
+    });
+
+    test("a stream of a view equals the snapshot of that view", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const view = "crop=11,13,250,150&scale=0.7&gray=1";
+        const stream = await streamFor(t, server, view);
+        for (const seed of [2, 3]) {
+            await painter.put(scene(seed));
+            await stream.shows(await server.snapshot(view));
+        }
+    });
+
+    test("fps spaces the pictures, and the last change arrives", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const stream = await streamFor(t, server, "fps=4&crop=0,0,8,8");
+        for (let colour = 1; stream.eventsOf("picture").length < 4; colour++)
+            await painter.fill({ x: 0, y: 0, width: 8, height: 8 }, colour);
+        await painter.put(scene(2));
+        await stream.shows(crop(scene(2), { x: 0, y: 0, width: 8, height: 8 }));
+        const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);
+        times.slice(1).forEach((time, i) => assert.ok(time - times[i] >= 250_000, `${times}`));
+    });
+
+    test("a still screen sends only heartbeats, and stats to those who ask", async (t) => {
+        const server = await stillServerFor(t);
+        const quiet = await streamFor(t, server);
+        const curious = await streamFor(t, server, "stats=1");
+        await until(() => quiet.eventsOf("heartbeat").length >= 1);
+        await until(() => curious.eventsOf("stats").length >= 2);
+        const [first, ...rest] = quiet.events;
+        assert.ok(first.key && rest.every((event) => event.state === "online"));
+        assert.equal(JSON.parse(curious.eventsOf("stats").at(-1).json).clients.streams, 2);
+
+        const late = await streamFor(t, server);
+        await late.shows(scene(1));
+        assert.ok(late.events[0].timeUs > rest[0].timeUs, "a recording starts at its own time");
+    });
+
+    test("a slow client skips ahead, and holds up nobody", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const normal = await streamFor(t, server, "", PLAIN);
+        const [slow, deaf] = [0, 1].map(() => getByWire(server, "/stream"));
+        t.after(() => [slow, deaf].forEach((wire) => wire.drop()));
+        await untilClients(server, { streams: 3 });
+        const noise = [1, 2, 3].map((seed) => noisePicture(WIDTH, HEIGHT, seed));
+        const play = async (frames) => {
+            for (let frame = 0; frame < frames; frame++) {
+                await painter.put(noise[frame % 3]);
+                await normal.shows(noise[frame % 3]);
+            }
+        };
+        await play(30);
+        const { residentBytes } = resourcesOf(server);
+        await play(60);
+        const sentBytes = 60 * 3 * WIDTH * HEIGHT;
+        // A sanitizer keeps freed memory, so only the plain build's size says anything.
+        if (!/[at]san\/tilecast$/.test(process.env.TILECAST_BINARY))
+            assert.ok(resourcesOf(server).residentBytes - residentBytes < sentBytes / 3);
+
+        await painter.put(scene(2));
+        await normal.shows(scene(2));
+        slow.listen();
+        await until(() => assertSamePicture(decodePictures(slow.body).at(-1), scene(2)));
+        assert.ok(slow.body.length < sentBytes / 6, `it was sent ${slow.body.length} bytes`);
+        assert.ok((await server.json("/stats")).clients.catch_ups >= 1);
+    });
+
+    test("a gzipped stream that the server ends is a whole gzip file", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const wire = getByWire(server, "/stream", "Accept-Encoding: gzip\r\n").listen();
+        await until(() => wire.body.length > 0);
+        await painter.put(scene(2));
+        await server.snapshot();
+        await server.stop();
+        await until(() => wire.closed);
+        assertSamePicture(decodePictures(gunzipSync(wire.body)).at(-1), scene(2));
+    });
+
+    test("MJPEG is coded once for all, on change, and repeated while all is still", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const paths = ["/stream.mjpg", "/?action=stream"];
+        const wires = paths.map((path) => getByWire(server, path).listen());
+        t.after(() => wires.forEach((wire) => wire.drop()));
+        await until(() => wires.every((wire) => partsOf(wire).length >= 2));
+        assert.match(wires[0].text, /multipart\/x-mixed-replace; boundary=tilecast-picture/);
+        assert.equal((await server.json("/stats")).stages_ms.jpeg.count, 1);
+
+        await painter.fill({ x: 0, y: 0, width: WIDTH, height: HEIGHT }, 0x2080ff);
+        const part = Buffer.concat([await server.bytes("/snapshot.jpg"), Buffer.from("\r\n")]);
+        await until(() => wires.every((wire) => partsOf(wire).at(-1).equals(part)));
+        assert.equal((await server.json("/stats")).stages_ms.jpeg.count, 2);
+    });
+
+    test("ffmpeg reads MJPEG, with the token as its password", async (t) => {
+        const flat = solidPicture(64, 48, 0x2080ff);
+        const server = await stillServerFor(t, ["--token", "sesame"], flat);
+        const url = `${server.url.replace("//", "//any:sesame@")}/stream.mjpg`;
+        const quick = ["-v", "error", "-probesize", 32, "-analyzeduration", 1];
+        const onePng = ["-frames:v", 1, "-c:v", "png", "-f", "image2pipe", "-"];
+        const png = await output("ffmpeg", [...quick, "-i", url, ...onePng]);
+        assertSamePicture(decodePng(png), flat, { tolerance: 3 });
+    });
+});
