@@ -64,6 +64,15 @@ PORTABLE struct pixels pixels_crop(const struct pixels *pixels, struct rect part
     return cropped;
 }
 
+/* The same memory, last row first. */
+PORTABLE struct pixels pixels_flipped(const struct pixels *pixels)
+{
+    struct pixels flipped = *pixels;
+    flipped.data = (uint8_t *)pixels_row(pixels, pixels->height - 1);
+    flipped.pitch_bytes = -pixels->pitch_bytes;
+    return flipped;
+}
+
 /* A pixel as 0x00RRGGBB. */
 PORTABLE uint32_t pixel_clean(uint32_t pixel, enum pixel_order order)
 {

@@ -67,6 +67,14 @@ struct message message_update(const struct coded_tiles *tiles, int64_t time_us)
     return picture_message(MESSAGE_UPDATE, tiles, time_us, 0, 0);
 }
 
+struct message message_after_signature(struct message message)
+{
+    struct message signature = message_signature();
+    message.data = memcpy((uint8_t *)message.data - signature.size, signature.data, signature.size);
+    message.size += signature.size;
+    return message;
+}
+
 static int append_with_text(struct bytes *out, enum message_type type, const struct fields *fields,
                             const char *text, struct error *err)
 {

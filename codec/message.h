@@ -19,6 +19,9 @@ struct message message_signature(void);
 struct message message_key(const struct coded_tiles *tiles, int64_t time_us, int width, int height);
 struct message message_update(const struct coded_tiles *tiles, int64_t time_us);
 
+/* Likewise puts the signature in front of such a message. */
+struct message message_after_signature(struct message message);
+
 /* These two append a message to `out`. `reason` may be NULL. */
 int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state state,
                       const char *reason, struct error *err);

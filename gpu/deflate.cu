@@ -1,0 +1,55 @@
+/* The host's side of deflating a PNG's bands. */
+#include "gpu/deflate.cuh"
+
+static size_t lay_out_device(deflate_job *job, uint8_t *memory, size_t bands)
+{
+    struct layout layout = {memory};
+    layout.place(&job->states_dev, bands);
+    layout.place(&job->filtered_dev, bands * PNG_BAND_ROWS * job->pixels.width);
+    layout.place(&job->tokens_dev, bands * PNG_BAND_ROWS * job->pixels.width);
+    layout.place(&job->blocks_dev, bands * job->slot_bytes);
+    return layout.size;
+}
+
+static size_t lay_out_host(deflate_job *job, uint8_t *memory, size_t bands)
+{
+    struct layout layout = {memory};
+    layout.place(&job->replies_host, bands);
+    layout.place(&job->blocks_host, bands * job->slot_bytes);
+    return layout.size;
+}
+
+int cuda_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
+                       const uint8_t *wanted, struct deflated_band *bands, struct error *err)
+{
+    on_device scope(engine);
+    cuda_engine *cuda = scope.cuda;
+    uint16_t numbers[PNG_MAX_BANDS];
+    int count = 0;
+    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++) {
+        if (wanted[band])
+            numbers[count++] = band;
+    }
+    if (count == 0)
+        return 0;
+
+    deflate_job job = {*pixels, samples};
+    job.slot_bytes = png_band_max_bytes(pixels->width, samples);
+    TRY(buffer_reserve(cuda, &cuda->scratch_dev, lay_out_device(&job, nullptr, count), err));
+    TRY(buffer_reserve(cuda, &cuda->bands_host, lay_out_host(&job, nullptr, count), err));
+    lay_out_device(&job, cuda->scratch_dev.data, count);
+    lay_out_host(&job, cuda->bands_host.data, count);
+    TRY(send_argument(cuda, numbers, count * sizeof *numbers, (const void **)&job.bands_dev, err));
+    TRY(stage_pixels(cuda, &job.pixels, nullptr, err));
+    TRY(launch_token_search(cuda, job, count, err));
+    TRY(launch_block_writing(cuda, job, count, err));
+    TRY(end_staging(cuda, err));
+    TRY(wait_for_work(cuda, err));
+
+    for (int i = 0; i < count; i++) {
+        struct band_reply reply = job.replies_host[i];
+        bands[numbers[i]] = {job.blocks_host + i * job.slot_bytes, reply.size, reply.adler};
+        engine->readback_bytes += sizeof reply + reply.size;
+    }
+    return 0;
+}

@@ -1,0 +1,113 @@
+/* libtilecast: lossless pictures to a tilecast stream or a PNG, on a GPU or a CPU, and back.
+ *
+ * A call that can fail returns a negative errno value, and describes the fault in `error` unless that
+ * is NULL. Nothing here prints or exits. One thread at a time may use an encoder or a decoder;
+ * separate ones are independent. Zero a struct before filling it in: zero is always the default. */
+#ifndef TILECAST_H
+#define TILECAST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+#define TILECAST_MAX_IN_FLIGHT 3
+
+struct tilecast_error {
+    char message[512];
+};
+
+enum tilecast_format {
+    TILECAST_BGRX, /* the bytes of a pixel, in memory order; the fourth is ignored */
+    TILECAST_RGBA,
+};
+
+struct tilecast_picture {
+    const void *data;   /* the lowest address, a multiple of 4 */
+    size_t pitch_bytes; /* from one row to the next, a multiple of 4; 0 for no padding */
+    int width, height;
+    enum tilecast_format format;
+    bool bottom_up;    /* as OpenGL stores it */
+    bool on_device;    /* `data` is a CUDA pointer */
+    bool key;          /* code it whole, so that a stream can be started from here */
+    void *cuda_stream; /* the cudaStream_t that draws a picture on the device */
+    int64_t time_us;   /* when it is shown, from any start */
+    uint64_t reserved[4];
+};
+
+enum tilecast_engine {
+    TILECAST_ENGINE_AUTO, /* CUDA if it starts, else the CPU */
+    TILECAST_ENGINE_CUDA,
+    TILECAST_ENGINE_CPU,
+};
+
+enum tilecast_output {
+    TILECAST_OUTPUT_STREAM, /* the results, one after the other, are a stream */
+    TILECAST_OUTPUT_PNG,    /* each result is a file */
+};
+
+struct tilecast_settings {
+    int width, height; /* of the output; a picture of another size is scaled to it by area */
+    enum tilecast_output output;
+    enum tilecast_engine engine;
+    int gpu;     /* the CUDA device */
+    int threads; /* on the CPU; 0 for as many as the process may use */
+    uint64_t reserved[4];
+};
+
+struct tilecast_bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
+struct tilecast_encoder;
+
+int tilecast_encoder_new(struct tilecast_encoder **out, const struct tilecast_settings *settings,
+                         struct tilecast_error *error);
+
+/* Waits for pictures in flight, and drops them. NULL is fine. */
+void tilecast_encoder_free(struct tilecast_encoder *encoder);
+
+/* "cuda", "avx2" or "scalar". */
+const char *tilecast_encoder_engine(const struct tilecast_encoder *encoder);
+
+/* Starts on a picture. Host memory has been read when this returns. Device memory is read after the
+ * work now queued on `cuda_stream` and before any queued on it later, and this call does not wait.
+ * -EAGAIN: TILECAST_MAX_IN_FLIGHT pictures are waiting to be collected. */
+int tilecast_encoder_submit(struct tilecast_encoder *encoder, const struct tilecast_picture *picture,
+                            struct tilecast_error *error);
+
+/* Waits for the oldest picture in flight. Its bytes are in host memory, and stay valid until the
+ * next submit or collect. -EAGAIN: none is in flight. */
+int tilecast_encoder_collect(struct tilecast_encoder *encoder, struct tilecast_bytes *out,
+                             struct tilecast_error *error);
+
+struct tilecast_decoder;
+
+int tilecast_decoder_new(struct tilecast_decoder **out, struct tilecast_error *error);
+void tilecast_decoder_free(struct tilecast_decoder *decoder);
+
+/* Takes a copy of any piece of a stream, gzipped or not. */
+int tilecast_decoder_feed(struct tilecast_decoder *decoder, const void *data, size_t size,
+                          struct tilecast_error *error);
+
+/* Returns 1 with the next picture, or 0 if it needs more bytes. The picture is top-down BGRX in host
+ * memory, and stays valid until the next call of this. -EBADMSG: the stream is corrupt. */
+int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_picture *out,
+                          struct tilecast_error *error);
+
+/* As "0.1.0". */
+const char *tilecast_version(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
