@@ -114,13 +114,14 @@ struct engine_ops {
                        const struct yuv_planes *from, struct error *err);
 
     /* A coder keeps the previous picture of one stream. Up to `in_flight` inputs may be submitted
-     * and not yet collected. Results come in order, and stay valid until the next call on the coder.
-     * No tiles means no change. */
+     * and not yet collected. Results come in order, and stay valid until the next call on the
+     * coder. No tiles means no change. */
     int (*coder_new)(struct engine *engine, struct coder **out, int width, int height,
                      int in_flight, struct error *err);
     void (*coder_free)(struct coder *coder);
     int (*coder_submit)(struct coder *coder, const struct coder_input *input, struct error *err);
-    /* Submits tiles (NULL for all) of the kept picture, to be coded with no use of an earlier one. */
+    /* Submits tiles (NULL for all) of the kept picture, to be coded with no use of an earlier one.
+     */
     int (*coder_submit_kept)(struct coder *coder, const struct tile_set *tiles, struct error *err);
     int (*coder_collect)(struct coder *coder, struct coded_tiles *out, struct error *err);
 

@@ -19,7 +19,8 @@ static void draw(long frame)
 
 int main(int argc, char **argv)
 {
-    struct tilecast_settings settings = {.width = WIDTH, .height = HEIGHT, .engine = TILECAST_ENGINE_CPU};
+    struct tilecast_settings settings = {
+        .width = WIDTH, .height = HEIGHT, .engine = TILECAST_ENGINE_CPU};
     struct tilecast_encoder *encoder;
     check(tilecast_encoder_new(&encoder, &settings, &error));
     for (long frame = 0; await_frame(frame, argc, argv); frame++) {

@@ -10,7 +10,8 @@ static __global__ void draw(uchar4 *pixels, float seconds)
     float near = hypotf(x - WIDTH * (0.5f + 0.3f * sinf(seconds)), y - HEIGHT * 0.4f);
     float far = hypotf(x - WIDTH * 0.5f, y - HEIGHT * (0.5f + 0.3f * cosf(seconds)));
     bool first = (int)(near / 32) % 2, second = (int)(far / 48) % 2;
-    pixels[y * WIDTH + x] = make_uchar4(first ? 255 : 20, 40 + 80 * (first + second), second ? 255 : 60, 255);
+    pixels[y * WIDTH + x] =
+        make_uchar4(first ? 255 : 20, 40 + 80 * (first + second), second ? 255 : 60, 255);
 }
 
 static void check_cuda(cudaError_t result)
@@ -20,7 +21,8 @@ static void check_cuda(cudaError_t result)
 
 int main(int argc, char **argv)
 {
-    struct tilecast_settings settings = {.width = WIDTH, .height = HEIGHT, .engine = TILECAST_ENGINE_CUDA};
+    struct tilecast_settings settings = {
+        .width = WIDTH, .height = HEIGHT, .engine = TILECAST_ENGINE_CUDA};
     struct tilecast_encoder *encoder;
     check(tilecast_encoder_new(&encoder, &settings, &error));
     uchar4 *pixels_dev;

@@ -6,7 +6,8 @@
 
 int main(int argc, char **argv)
 {
-    struct tilecast_settings settings = {.width = WIDTH, .height = HEIGHT, .engine = TILECAST_ENGINE_CUDA};
+    struct tilecast_settings settings = {
+        .width = WIDTH, .height = HEIGHT, .engine = TILECAST_ENGINE_CUDA};
     struct tilecast_encoder *encoder;
     check(tilecast_encoder_new(&encoder, &settings, &error));
     require(scene_open(WIDTH, HEIGHT), "EGL gives no OpenGL context on GPU 0");

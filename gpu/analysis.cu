@@ -37,7 +37,14 @@ static int gather_sums(cuda_engine *cuda, void (*kernel)(job_type), job_type job
 }
 
 /* The box's edges count from the opposite side, so that all are maxima and start at zero. */
-enum diff_peak { PEAK_DELTA, PEAK_LEFT, PEAK_TOP, PEAK_RIGHT, PEAK_BOTTOM, PEAK_COUNT };
+enum diff_peak {
+    PEAK_DELTA,
+    PEAK_LEFT,
+    PEAK_TOP,
+    PEAK_RIGHT,
+    PEAK_BOTTOM,
+    PEAK_COUNT
+};
 
 struct diff_sums {
     int changed_pixels;
@@ -71,7 +78,8 @@ static __global__ void diff_rows(diff_job job)
             uint32_t pixel = pixels_row(&job.picture, y)[x], then = pixels_row(&job.baseline, y)[x];
             int delta = largest_channel(__vabsdiffu4(pixel, then));
             bool changed = delta > job.threshold;
-            int peaks[PEAK_COUNT] = {delta, job.picture.width - x, job.picture.height - y, x + 1, y + 1};
+            int peaks[PEAK_COUNT] = {delta, job.picture.width - x, job.picture.height - y, x + 1,
+                                     y + 1};
             for (int i = 0; i < PEAK_COUNT; i++)
                 own.peaks[i] = max(own.peaks[i], changed || i == PEAK_DELTA ? peaks[i] : 0);
             own.changed_pixels += changed;

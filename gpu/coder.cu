@@ -45,7 +45,8 @@ static size_t lay_out_host(struct coder *coder)
     for (int i = 0; i < coder->in_flight; i++) {
         uint8_t *front;
         layout.place(&coder->results[i].sizes_host, 1);
-        layout.place(&front, CODED_HEADROOM_BYTES + tiles * (TILE_RECORD_BYTES + TILE_MAX_RUNS_BYTES));
+        layout.place(&front,
+                     CODED_HEADROOM_BYTES + tiles * (TILE_RECORD_BYTES + TILE_MAX_RUNS_BYTES));
         layout.place(&coder->results[i].literals_host, tiles * TILE_MAX_LITERALS_BYTES);
     }
     return layout.size;
@@ -133,7 +134,10 @@ int cuda_coder_submit(struct coder *coder, const struct coder_input *input, stru
         if (input->vectors)
             search.given = motion_given(input);
         TRY(launch_change_search(scope.cuda, search, err));
-        job = {.now = coder->now, .old = coder->old, .choice = TILES_CHANGED, .most_tiles = coder->tile_count};
+        job = {.now = coder->now,
+               .old = coder->old,
+               .choice = TILES_CHANGED,
+               .most_tiles = coder->tile_count};
     }
     TRY(code_tiles(scope.cuda, coder, job, err));
     return end_staging(scope.cuda, err);

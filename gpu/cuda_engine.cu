@@ -31,9 +31,9 @@ static void release_resources(struct engine *engine)
         if (event)
             cudaEventDestroy(event);
     }
-    for (struct buffer *buffer : {&cuda->staging[0].memory, &cuda->staging[1].memory,
-                                  &cuda->arguments_dev, &cuda->scratch_dev, &cuda->reply_host,
-                                  &cuda->bands_host})
+    for (struct buffer *buffer :
+         {&cuda->staging[0].memory, &cuda->staging[1].memory, &cuda->arguments_dev,
+          &cuda->scratch_dev, &cuda->reply_host, &cuda->bands_host})
         buffer_free(buffer);
 }
 

@@ -51,8 +51,9 @@ struct cuda_engine {
 };
 
 /* Opens every operation: the engine's device is current while it lives. */
-class on_device {
-public:
+class on_device
+{
+  public:
     explicit on_device(struct engine *engine) : cuda(reinterpret_cast<cuda_engine *>(engine))
     {
         cuda->driver.push(cuda->context);
@@ -124,8 +125,9 @@ int cuda_read(struct engine *engine, const struct pixels *picture, const struct 
 
 /* staging.cu */
 
-/* These give the same input on the device, where later kernels will find at least the `wanted` tiles
- * (NULL for all). After launching those, end_staging waits until host memory has been read. */
+/* These give the same input on the device, where later kernels will find at least the `wanted`
+ * tiles (NULL for all). After launching those, end_staging waits until host memory has been read.
+ */
 int stage_pixels(cuda_engine *cuda, struct pixels *pixels, const struct tile_set *wanted,
                  struct error *err);
 int stage_planes(cuda_engine *cuda, struct yuv_planes *planes, struct error *err);

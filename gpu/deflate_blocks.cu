@@ -141,7 +141,8 @@ static __global__ void __launch_bounds__(BAND_THREADS) write_blocks(deflate_job 
     uint32_t ends = space.header_bits + warp_running_sum(space.row_bits[lane_index()]);
     uint32_t all_bits = __shfl_sync(ALL_LANES, ends, WARP - 1);
     uint8_t *block = job.blocks_dev + index * job.slot_bytes;
-    for (uint32_t at = 4 * threadIdx.x; at < all_bits / 8 + BLOCK_END_MAX_BYTES; at += 4 * BAND_THREADS) {
+    for (uint32_t at = 4 * threadIdx.x; at < all_bits / 8 + BLOCK_END_MAX_BYTES;
+         at += 4 * BAND_THREADS) {
         uint32_t word = 0;
         for (uint32_t byte = 0; byte < 4 && at + byte <= space.header_bits / 8; byte++)
             word |= space.header[at + byte] << 8 * byte;

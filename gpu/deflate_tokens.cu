@@ -3,9 +3,9 @@
 
 #define ROWS_PER_BLOCK 4
 #define RECENT_BITS 11
-#define LOOK_WINDOWS 3       /* of 32 pixels, for the end of a run */
-#define LONGEST_RECENT 32    /* pixels: each is a step of one lane */
-#define RUN_WORTH_TAKING 16  /* pixels, with no look for something longer */
+#define LOOK_WINDOWS 3      /* of 32 pixels, for the end of a run */
+#define LONGEST_RECENT 32   /* pixels: each is a step of one lane */
+#define RUN_WORTH_TAKING 16 /* pixels, with no look for something longer */
 
 static __device__ uint32_t sample_at(const deflate_job &job, int x, int y)
 {
@@ -86,8 +86,8 @@ static __device__ int run_length(const row_search &search, const uint32_t *other
     bool running = true;
     for (int window = 0; window < LOOK_WINDOWS; window++) {
         int x = start + window * WARP + lane_index(), from = window ? 0 : lane_index();
-        uint32_t same = __ballot_sync(
-            ALL_LANES, x >= lowest && x < search.width && __ldg(search.row + x) == __ldg(other + x));
+        uint32_t same = __ballot_sync(ALL_LANES, x >= lowest && x < search.width &&
+                                                     __ldg(search.row + x) == __ldg(other + x));
         int more = running ? bits_lowest(~(uint64_t)same >> from) : 0;
         length += more;
         running &= from + more == WARP;
@@ -164,10 +164,10 @@ static __device__ int find_row_tokens(const row_search &search, uint32_t *tokens
         match own = best_match(search, start);
         uint32_t starts = walk_window(own, &covered) & bits_below(search.width - start);
         if (starts >> lane_index() & 1) {
-            uint32_t token = own.pixels ? TOKEN_MATCH |
-                                              own.pixels * search.pixel_bytes << TOKEN_LENGTH_SHIFT |
-                                              (own.distance_bytes - 1)
-                                        : search.row[start + lane_index()];
+            uint32_t token =
+                own.pixels ? TOKEN_MATCH | own.pixels * search.pixel_bytes << TOKEN_LENGTH_SHIFT |
+                                 (own.distance_bytes - 1)
+                           : search.row[start + lane_index()];
             tokens[count + __popc(starts & bits_below(lane_index()))] = token;
             count_token(counts, token, search.pixel_bytes);
         }
@@ -192,7 +192,8 @@ static __global__ void find_tokens(deflate_job job)
                          .width = job.pixels.width,
                          .pixel_bytes = png_pixel_bytes(job.samples),
                          .row_bytes = png_row_bytes(job.pixels.width, job.samples),
-                         .shortest_bytes = shortest_match(state->filter, png_pixel_bytes(job.samples)),
+                         .shortest_bytes =
+                             shortest_match(state->filter, png_pixel_bytes(job.samples)),
                          .recent = recent[warp_index()]};
     if (row > 0 && search.row_bytes <= DEFLATE_WINDOW_BYTES)
         search.above = search.row - search.width;

@@ -74,12 +74,14 @@ int cuda_draw(struct engine *engine, const struct drawing *drawing, struct error
 {
     on_device scope(engine);
     cuda_engine *cuda = scope.cuda;
-    draw_job job = {drawing->to, drawing->from, area_axis_for(drawing->from.width, drawing->to.width),
+    draw_job job = {drawing->to, drawing->from,
+                    area_axis_for(drawing->from.width, drawing->to.width),
                     area_axis_for(drawing->from.height, drawing->to.height), drawing->gray};
     dim3 blocks(tiles_across(job.to.width), tiles_across(job.to.height));
     int tiles = blocks.x * blocks.y;
     if (tile_set_marked(drawing->wanted, tiles) < tiles)
-        TRY(send_argument(cuda, drawing->wanted->marks, tiles, (const void **)&job.wanted_dev, err));
+        TRY(send_argument(cuda, drawing->wanted->marks, tiles, (const void **)&job.wanted_dev,
+                          err));
     if (drawing->changed) {
         TRY(buffer_reserve(cuda, &cuda->reply_host, tiles, err));
         job.changed_host = static_cast<uint8_t *>(memset(cuda->reply_host.data, 0, tiles));

@@ -8,7 +8,8 @@ extern "C" {
 }
 
 #define PITCH_UNIT_BYTES 128
-#define SPIN_US 2000 /* longer than our own work takes; beyond it, the GPU is busy with other things */
+#define SPIN_US                                                                                    \
+    2000 /* longer than our own work takes; beyond it, the GPU is busy with other things */
 #define NAP_NS 100000
 
 int buffer_reserve(cuda_engine *cuda, struct buffer *buffer, size_t size, struct error *err)

@@ -54,7 +54,8 @@ static int upload_tiles(cuda_engine *cuda, const struct pixels *to, const struct
             if (wanted->marks[i])
                 block = rect_union(block, tile_rect(i, from->width, from->height));
         }
-        if (rect_is_empty(block) || (row + 1 < wanted->rows && tile_set_any_in_row(wanted, row + 1)))
+        if (rect_is_empty(block) ||
+            (row + 1 < wanted->rows && tile_set_any_in_row(wanted, row + 1)))
             continue;
         TRY(upload_part(cuda, to, from, block, err));
         block = {};

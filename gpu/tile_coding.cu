@@ -18,7 +18,8 @@
 #define LITERALS_MASK 0xffff
 
 struct tile_space {
-    uint32_t framed[1 + TILE_SIDE][1 + TILE_SIDE]; /* with the row above and the column to the left */
+    uint32_t framed[1 + TILE_SIDE]
+                   [1 + TILE_SIDE]; /* with the row above and the column to the left */
     struct matches rows[TILE_SIDE];
     union {
         uint64_t moved[MOTION_MAX_VECTORS][TILE_SIDE];
@@ -58,8 +59,9 @@ static __device__ void load_tile(tile_space &space, const tiles_job &job, struct
 }
 
 /* Compares a warp's rows with the old picture, and stores a mask for each at `stride` apart. */
-static __device__ void match_old(const tile_space &space, const struct pixels &old, struct rect tile,
-                                 struct motion_vector vector, uint64_t *masks, int stride)
+static __device__ void match_old(const tile_space &space, const struct pixels &old,
+                                 struct rect tile, struct motion_vector vector, uint64_t *masks,
+                                 int stride)
 {
     int top = warp_index() * ROWS_PER_WARP, lane = lane_index();
     uint32_t then[ROWS_PER_WARP][2];
@@ -90,7 +92,8 @@ static __device__ void match_neighbours(tile_space &space, uint64_t all)
     }
 }
 
-/* Lower is better: vectors that give the whole tile, then the cheapest. The low bits are its index. */
+/* Lower is better: vectors that give the whole tile, then the cheapest. The low bits are its index.
+ */
 static __device__ int rank_vector(const tile_space &space, struct rect tile, int index)
 {
     uint64_t all = bits_below(tile.width);
@@ -187,7 +190,8 @@ static __device__ void write_literals(tile_space &space, const row_ends &ends, u
             if (!(places >> x & 1))
                 continue;
             uint32_t literal = literal_of(space.framed[1 + y][1 + x], space.framed[1 + y][x]);
-            uint8_t *to = &space.literals[LITERAL_BYTES * (first + bits_count(places & bits_below(x)))];
+            uint8_t *to =
+                &space.literals[LITERAL_BYTES * (first + bits_count(places & bits_below(x)))];
             for (int byte = 0; byte < LITERAL_BYTES; byte++)
                 to[byte] = literal >> 8 * byte;
         }

@@ -50,8 +50,8 @@ static __device__ inline uint64_t warp_mask(bool low, bool high)
 
 #define COPY_SPARE_BYTES 4
 
-/* Copies between any alignments in stores of 16 bytes, each warp filling whole 128-byte lines, which
- * is what makes writes over the bus fast. It may read COPY_SPARE_BYTES past the end. */
+/* Copies between any alignments in stores of 16 bytes, each warp filling whole 128-byte lines,
+ * which is what makes writes over the bus fast. It may read COPY_SPARE_BYTES past the end. */
 static __device__ inline void copy_to_host(uint8_t *to, const uint8_t *from, int size, int thread,
                                            int threads)
 {

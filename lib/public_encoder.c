@@ -112,7 +112,8 @@ static int describe(const struct tilecast_picture *picture, struct pixels *out, 
     if (!picture->data || (uintptr_t)picture->data % 4)
         return error_set(err, -EINVAL, "the picture's data is NULL or not aligned to 4 bytes");
     if (pitch_bytes < row_bytes || pitch_bytes % 4 || pitch_bytes > INT32_MAX)
-        return error_set(err, -EINVAL, "pitch_bytes is %zu, expected a multiple of 4 from %zu to 2^31",
+        return error_set(err, -EINVAL,
+                         "pitch_bytes is %zu, expected a multiple of 4 from %zu to 2^31",
                          pitch_bytes, row_bytes);
     if ((unsigned)picture->format > TILECAST_RGBA)
         return error_set(err, -EINVAL, "format %d is no tilecast_format", picture->format);
@@ -137,7 +138,8 @@ static int take_in(struct tilecast_encoder *encoder, struct pixels pixels,
     if (pixels.width != encoder->settings.width || pixels.height != encoder->settings.height) {
         int status = encoder->scaled.data ? 0 : new_picture(encoder, &encoder->scaled, err);
         if (status == 0)
-            status = engine->ops->draw(engine, &(struct drawing){.to = encoder->scaled, .from = pixels}, err);
+            status = engine->ops->draw(
+                engine, &(struct drawing){.to = encoder->scaled, .from = pixels}, err);
         if (status < 0)
             return status;
         pixels = encoder->scaled;
@@ -155,7 +157,8 @@ static int submit(struct tilecast_encoder *encoder, const struct tilecast_pictur
                          encoder->waiting);
     if (picture->on_device && !engine->ops->borrow)
         return error_set(err, -EINVAL, "the picture is on a GPU, but the encoder is on the CPU: %s",
-                         encoder->fallback.text[0] ? encoder->fallback.text : "its settings say so");
+                         encoder->fallback.text[0] ? encoder->fallback.text
+                                                   : "its settings say so");
     struct in_flight *slot =
         &encoder->pictures[(encoder->oldest + encoder->waiting) % TILECAST_MAX_IN_FLIGHT];
     slot->time_us = picture->time_us;
@@ -173,8 +176,8 @@ static int submit(struct tilecast_encoder *encoder, const struct tilecast_pictur
     return picture->on_device ? engine->ops->give_back(engine, picture->cuda_stream, err) : 0;
 }
 
-int tilecast_encoder_submit(struct tilecast_encoder *encoder, const struct tilecast_picture *picture,
-                            struct tilecast_error *error)
+int tilecast_encoder_submit(struct tilecast_encoder *encoder,
+                            const struct tilecast_picture *picture, struct tilecast_error *error)
 {
     struct error err;
     return public_status(submit(encoder, picture, &err), &err, error);
@@ -189,7 +192,8 @@ static int collect(struct tilecast_encoder *encoder, struct tilecast_bytes *out,
     encoder->waiting--;
     if (!encoder->coder) {
         encoder->png.size = 0;
-        int status = png_write_once(encoder->engine, &slot->copy, PNG_COLOURS_RGB, &encoder->png, err);
+        int status =
+            png_write_once(encoder->engine, &slot->copy, PNG_COLOURS_RGB, &encoder->png, err);
         *out = (struct tilecast_bytes){encoder->png.data, encoder->png.size};
         return status;
     }
@@ -198,8 +202,8 @@ static int collect(struct tilecast_encoder *encoder, struct tilecast_bytes *out,
     if (status < 0)
         return status;
     struct message message =
-        slot->key ? message_after_signature(message_key(&tiles, slot->time_us, encoder->settings.width,
-                                                        encoder->settings.height))
+        slot->key ? message_after_signature(message_key(
+                        &tiles, slot->time_us, encoder->settings.width, encoder->settings.height))
                   : message_update(&tiles, slot->time_us);
     *out = (struct tilecast_bytes){message.data, message.size};
     return 0;

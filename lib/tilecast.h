@@ -1,7 +1,7 @@
 /* libtilecast: lossless pictures to a tilecast stream or a PNG, on a GPU or a CPU, and back.
  *
- * A call that can fail returns a negative errno value, and describes the fault in `error` unless that
- * is NULL. Nothing here prints or exits. One thread at a time may use an encoder or a decoder;
+ * A call that can fail returns a negative errno value, and describes the fault in `error` unless
+ * that is NULL. Nothing here prints or exits. One thread at a time may use an encoder or a decoder;
  * separate ones are independent. Zero a struct before filling it in: zero is always the default. */
 #ifndef TILECAST_H
 #define TILECAST_H
@@ -79,8 +79,8 @@ const char *tilecast_encoder_engine(const struct tilecast_encoder *encoder);
 /* Starts on a picture. Host memory has been read when this returns. Device memory is read after the
  * work now queued on `cuda_stream` and before any queued on it later, and this call does not wait.
  * -EAGAIN: TILECAST_MAX_IN_FLIGHT pictures are waiting to be collected. */
-int tilecast_encoder_submit(struct tilecast_encoder *encoder, const struct tilecast_picture *picture,
-                            struct tilecast_error *error);
+int tilecast_encoder_submit(struct tilecast_encoder *encoder,
+                            const struct tilecast_picture *picture, struct tilecast_error *error);
 
 /* Waits for the oldest picture in flight. Its bytes are in host memory, and stay valid until the
  * next submit or collect. -EAGAIN: none is in flight. */
@@ -96,8 +96,8 @@ void tilecast_decoder_free(struct tilecast_decoder *decoder);
 int tilecast_decoder_feed(struct tilecast_decoder *decoder, const void *data, size_t size,
                           struct tilecast_error *error);
 
-/* Returns 1 with the next picture, or 0 if it needs more bytes. The picture is top-down BGRX in host
- * memory, and stays valid until the next call of this. -EBADMSG: the stream is corrupt. */
+/* Returns 1 with the next picture, or 0 if it needs more bytes. The picture is top-down BGRX in
+ * host memory, and stays valid until the next call of this. -EBADMSG: the stream is corrupt. */
 int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_picture *out,
                           struct tilecast_error *error);
 

@@ -80,7 +80,8 @@ static int start_afresh(struct view *view, const struct view_geometry *geometry,
 static void raise_seqs(uint64_t *seqs, int columns, struct rect area, uint64_t seq)
 {
     for (int row = area.y / TILE_SIDE; row < tiles_across(area.y + area.height); row++) {
-        for (int column = area.x / TILE_SIDE; column < tiles_across(area.x + area.width); column++) {
+        for (int column = area.x / TILE_SIDE; column < tiles_across(area.x + area.width);
+             column++) {
             if (seqs[row * columns + column] < seq)
                 seqs[row * columns + column] = seq;
         }
@@ -99,7 +100,8 @@ static void want_surface_changes(struct view *view)
         struct rect tile = tile_rect(i, surface->picture.width, surface->picture.height);
         struct rect area = view_geometry_project(&view->geometry, tile);
         raise_seqs(cache->newest_seqs, cache->wanted.columns, area, seq);
-        /* Between two refreshes a tile can change and change back, which no comparison will show. */
+        /* Between two refreshes a tile can change and change back, which no comparison will show.
+         */
         if (cache->surface_seq != surface->previous_seq &&
             rect_equal(rect_intersect(tile, view->geometry.source), tile))
             raise_seqs(cache->tile_seqs, cache->wanted.columns, area, seq);

@@ -70,7 +70,7 @@ struct rect view_geometry_project(const struct view_geometry *geometry, struct r
         return (struct rect){0};
     int left = part.x * geometry->width / source.width;
     int top = part.y * geometry->height / source.height;
-    return (struct rect){
-        left, top, divide_up((part.x + part.width) * geometry->width, source.width) - left,
-        divide_up((part.y + part.height) * geometry->height, source.height) - top};
+    return (struct rect){left, top,
+                         divide_up((part.x + part.width) * geometry->width, source.width) - left,
+                         divide_up((part.y + part.height) * geometry->height, source.height) - top};
 }

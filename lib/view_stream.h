@@ -22,8 +22,8 @@ struct view_stream {
 
 void view_stream_release(struct view_stream *stream);
 
-/* Moves on to the picture of a refreshed view: always the same view. Returns 0 if that is no change,
- * or 1 with a message, which is a key picture at first and at a new size. */
+/* Moves on to the picture of a refreshed view: always the same view. Returns 0 if that is no
+ * change, or 1 with a message, which is a key picture at first and at a new size. */
 int view_stream_advance(struct view_stream *stream, struct view *view, int64_t time_us,
                         struct message *out, struct error *err);
 

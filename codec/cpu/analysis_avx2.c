@@ -69,9 +69,10 @@ ALWAYS_INLINE struct hsv_lanes hsv_lanes_of(__m256i pixels)
     __m256i green = _mm256_srli_epi32(pixels, 8) & each(0xff);
     __m256i value = _mm256_max_epi32(_mm256_max_epi32(red, green), blue);
     __m256i chroma = _mm256_sub_epi32(value, _mm256_min_epi32(_mm256_min_epi32(red, green), blue));
-    __m256i turn = _mm256_blendv_epi8(_mm256_add_epi32(_mm256_sub_epi32(red, green), times(chroma, 4)),
-                                      _mm256_add_epi32(_mm256_sub_epi32(blue, red), times(chroma, 2)),
-                                      _mm256_cmpeq_epi32(value, green));
+    __m256i turn =
+        _mm256_blendv_epi8(_mm256_add_epi32(_mm256_sub_epi32(red, green), times(chroma, 4)),
+                           _mm256_add_epi32(_mm256_sub_epi32(blue, red), times(chroma, 2)),
+                           _mm256_cmpeq_epi32(value, green));
     __m256i from_red = _mm256_add_epi32(_mm256_sub_epi32(green, blue),
                                         _mm256_cmpgt_epi32(blue, green) & times(chroma, 6));
     turn = _mm256_blendv_epi8(turn, from_red, _mm256_cmpeq_epi32(value, red));

@@ -74,8 +74,8 @@ ALWAYS_INLINE __m256i cleaning_shuffle(enum pixel_order order)
 
 ALWAYS_INLINE __m256i luma_lanes(__m256i pixels, enum pixel_order order)
 {
-    __m256i outer = order == PIXELS_RGBX ? each_pair(LUMA_RED, LUMA_BLUE)
-                                         : each_pair(LUMA_BLUE, LUMA_RED);
+    __m256i outer =
+        order == PIXELS_RGBX ? each_pair(LUMA_RED, LUMA_BLUE) : each_pair(LUMA_BLUE, LUMA_RED);
     __m256i sum =
         _mm256_add_epi32(_mm256_madd_epi16(_mm256_and_si256(pixels, each(0x00ff00ff)), outer),
                          _mm256_madd_epi16(_mm256_srli_epi16(pixels, 8), each_pair(LUMA_GREEN, 0)));

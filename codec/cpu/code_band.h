@@ -65,7 +65,8 @@ ALWAYS_INLINE int extend_match(const uint8_t *at, int distance, int room)
 }
 
 /* Each step takes the longest of three matches: with the pixel to the left, with the row above,
- * and with the last place that looked the same. Matches are whole pixels, and end with their row. */
+ * and with the last place that looked the same. Matches are whole pixels, and end with their row.
+ */
 ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int row,
                                    int pixel_bytes)
 {

@@ -44,7 +44,8 @@ static inline void match_in_place(const struct tile_job *job, struct tile_matche
         struct matches *found = &matches->rows[y];
         found->above = all & equal_bits(row, pixels_row(job->now, tile.y + y - 1) + tile.x);
         found->left = found->above == all ? 0 : all & equal_bits(row, row - 1);
-        found->kept = job->old ? all & equal_bits(row, pixels_row(job->old, tile.y + y) + tile.x) : 0;
+        found->kept =
+            job->old ? all & equal_bits(row, pixels_row(job->old, tile.y + y) + tile.x) : 0;
         found->moved = 0;
     }
 }

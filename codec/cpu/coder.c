@@ -56,7 +56,8 @@ static int allocate_pictures(struct coder *coder, int width, int height, struct 
             &coder->framed[i], MARGIN_PIXELS + tiles_across(width) * TILE_SIDE, height + 2, err);
         if (status < 0)
             return status;
-        *pictures[i] = pixels_crop(&coder->framed[i], (struct rect){MARGIN_PIXELS, 1, width, height});
+        *pictures[i] =
+            pixels_crop(&coder->framed[i], (struct rect){MARGIN_PIXELS, 1, width, height});
     }
     return tile_set_resize(&coder->changed, width, height, err);
 }
@@ -209,8 +210,8 @@ static void lay_out(const struct pass *pass, struct result *result)
 {
     struct coder *coder = pass->coder;
     struct coded_tiles *tiles = &result->tiles;
-    *tiles = (struct coded_tiles){
-        .tile_count = (size_t)tile_set_marked(pass->tiles, coder->changed.count)};
+    *tiles = (struct coded_tiles){.tile_count =
+                                      (size_t)tile_set_marked(pass->tiles, coder->changed.count)};
     for (int row = 0; row < coder->changed.rows; row++) {
         coder->strips[row].literals_place = result->literals + tiles->literals_bytes;
         tiles->literals_bytes += coder->strips[row].literals_bytes;
@@ -257,7 +258,8 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
      * row of the one above, so that holds on one thread only. */
     if (input->key && threads_for(coder, NULL) == 1)
         return code_tiles(&pass, err);
-    int status = run_pass(&pass, take_strip, threads_for(coder, input->key ? NULL : input->suspect), err);
+    int status =
+        run_pass(&pass, take_strip, threads_for(coder, input->key ? NULL : input->suspect), err);
     if (status < 0)
         return status;
     pass = (struct pass){.coder = coder, .tiles = &coder->changed, .uses_old = !input->key};

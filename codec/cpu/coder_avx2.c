@@ -32,7 +32,8 @@ ALWAYS_INLINE uint8_t *write_literals(uint8_t *out, const uint32_t *row, uint64_
 #pragma GCC unroll 8
     for (int x = 0; x < TILE_SIDE; x += 8) {
         __m256i step = _mm256_sub_epi8(load(row + x), load(row + x - 1));
-        __m256i literals = _mm256_sub_epi8(step, _mm256_shuffle_epi8(step, pixel_shuffle(0x80018001)));
+        __m256i literals =
+            _mm256_sub_epi8(step, _mm256_shuffle_epi8(step, pixel_shuffle(0x80018001)));
         out = pack_four(out, _mm256_castsi256_si128(literals), places >> x & 15);
         out = pack_four(out, _mm256_extracti128_si256(literals, 1), places >> (x + 4) & 15);
     }
@@ -49,7 +50,8 @@ static uint64_t find_anchors_avx2(const uint32_t *row, uint32_t *hashes)
         left &= ~((uint64_t)0xff << x);
         __m256i hash = _mm256_setzero_si256();
 #define ADD_TAP(offset, factor)                                                                    \
-    hash = _mm256_add_epi32(hash, _mm256_mullo_epi32(load(row + x + (offset)), each((int)(factor))));
+    hash =                                                                                         \
+        _mm256_add_epi32(hash, _mm256_mullo_epi32(load(row + x + (offset)), each((int)(factor))));
         ANCHOR_TAPS(ADD_TAP)
 #undef ADD_TAP
         store(hashes + x, hash);

@@ -13,7 +13,7 @@ struct deflate_job {
     enum png_samples samples;
     int row_bytes;
     uint16_t wanted[PNG_MAX_BANDS]; /* the bands' numbers */
-    uint8_t *memory;            /* png_band_max_bytes for each of them */
+    uint8_t *memory;                /* png_band_max_bytes for each of them */
     struct deflated_band *bands;
 };
 
@@ -166,7 +166,8 @@ static void deflate_band(void *context, int index, void *memory)
     memset(&scratch->found, 0, sizeof scratch->found);
     scratch->found.tokens = scratch->tokens;
     job->kernels->find_tokens(&rows, &scratch->found);
-    uint8_t *out = job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
+    uint8_t *out =
+        job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
     job->bands[band] = (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
                                               isal_adler32(1, rows.bytes, size)};
 }

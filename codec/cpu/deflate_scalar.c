@@ -14,7 +14,8 @@ static void paeth_row_scalar(uint8_t *to, const uint8_t *row, const uint8_t *abo
                              int pixel_bytes)
 {
     for (int i = 0; i < count; i++)
-        to[i] = (uint8_t)(row[i] - paeth_guess(row[i - pixel_bytes], above[i], above[i - pixel_bytes]));
+        to[i] =
+            (uint8_t)(row[i] - paeth_guess(row[i - pixel_bytes], above[i], above[i - pixel_bytes]));
 }
 
 ALWAYS_INLINE int same_bytes(const uint8_t *a, const uint8_t *b)

@@ -94,7 +94,8 @@ static void draw_tile_row(void *context, int tile_row, void *scratch)
     uint8_t states[MAX_COLUMNS];
     memset(states, drawing->changed ? 0 : TILE_CHANGED, (size_t)columns);
     int top = tile_row * TILE_SIDE, bottom = min_int(top + TILE_SIDE, drawing->to.height);
-    for (struct tile_span span = {0}; tile_set_next_span(drawing->wanted, tile_row, columns, &span);) {
+    for (struct tile_span span = {0};
+         tile_set_next_span(drawing->wanted, tile_row, columns, &span);) {
         for (int y = top; y < bottom; y++)
             draw_row(job, scratch, y, span, states);
     }
@@ -149,7 +150,8 @@ static void convert_tile_row(void *context, int tile_row, void *scratch)
     (void)scratch;
     const struct yuv_job *job = context;
     struct rect visible = job->from->visible;
-    for (int y = tile_row * TILE_SIDE; y < min_int((tile_row + 1) * TILE_SIDE, visible.height); y++) {
+    for (int y = tile_row * TILE_SIDE; y < min_int((tile_row + 1) * TILE_SIDE, visible.height);
+         y++) {
         struct yuv_row row = yuv_row_of(job->from, visible.y + y);
         job->kernels->yuv_row(pixels_row(job->to, y), &row, visible.x, visible.width);
     }

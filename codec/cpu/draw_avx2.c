@@ -32,7 +32,8 @@ static void take_row_avx2(const struct row_to_take *given)
     uint8_t *state = row.tile_states;
     int x = 0;
     for (; x + TILE_SIDE <= row.count; x += TILE_SIDE, state++)
-        *state = take_tile_row(row.to + x, row.from + x, row.against + x, TILE_SIDE, cleaning, *state);
+        *state =
+            take_tile_row(row.to + x, row.from + x, row.against + x, TILE_SIDE, cleaning, *state);
     if (x < row.count)
         *state = take_tile_row(row.to + x, row.from + x, row.against + x, row.count - x, cleaning,
                                *state);
@@ -41,7 +42,8 @@ static void take_row_avx2(const struct row_to_take *given)
 static void gray_row_avx2(uint32_t *to, const uint32_t *from, int count, enum pixel_order order)
 {
     for (int x = 0; x < count; x += 8)
-        store_some(to + x, gray_lanes(luma_lanes(load_some(from + x, count - x), order)), count - x);
+        store_some(to + x, gray_lanes(luma_lanes(load_some(from + x, count - x), order)),
+                   count - x);
 }
 
 /* Eight pixels, from two rows at a time. */
@@ -118,8 +120,9 @@ ALWAYS_INLINE void mix_pairs(uint32_t *to, struct row_mix mix, int count, int pa
         }
 #pragma GCC unroll 2
         for (int i = 0; i < 2; i++) {
-            __m256i packed = _mm256_packus_epi32(_mm256_srli_epi32(sums[2 * i], AREA_ROW_SHIFT),
-                                                 _mm256_srli_epi32(sums[2 * i + 1], AREA_ROW_SHIFT));
+            __m256i packed =
+                _mm256_packus_epi32(_mm256_srli_epi32(sums[2 * i], AREA_ROW_SHIFT),
+                                    _mm256_srli_epi32(sums[2 * i + 1], AREA_ROW_SHIFT));
             halves[i] = _mm256_srli_epi16(_mm256_add_epi16(_mm256_mulhi_epu16(packed, reciprocal),
                                                            _mm256_set1_epi16(AREA_ROUNDING)),
                                           AREA_FRACTION_BITS);
@@ -144,7 +147,8 @@ ALWAYS_INLINE __m256i chroma_lanes(const uint8_t *plane, int x, int shift)
     uint64_t samples = 0;
     memcpy(&samples, plane + (x >> shift), (size_t)8 >> shift);
     __m256i spread = _mm256_srli_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), shift);
-    return _mm256_shuffle_epi8(_mm256_set1_epi64x((long long)samples), spread | each((int)0x80808000));
+    return _mm256_shuffle_epi8(_mm256_set1_epi64x((long long)samples),
+                               spread | each((int)0x80808000));
 }
 
 ALWAYS_INLINE int yuv_eights(uint32_t *to, struct yuv_row from, int x, int end, int shift)
@@ -161,7 +165,8 @@ ALWAYS_INLINE int yuv_eights(uint32_t *to, struct yuv_row from, int x, int end, 
             chroma = _mm256_sub_epi16(chroma_lanes(from.u, x, shift) |
                                           _mm256_slli_epi32(chroma_lanes(from.v, x, shift), 16),
                                       _mm256_set1_epi16(128));
-        __m256i factors[3] = {each_pair(matrix.blue_u, 0), each_pair(matrix.green_u, matrix.green_v),
+        __m256i factors[3] = {each_pair(matrix.blue_u, 0),
+                              each_pair(matrix.green_u, matrix.green_v),
                               each_pair(0, matrix.red_v)};
         __m256i channels[3];
 #pragma GCC unroll 3

@@ -25,7 +25,8 @@ static void scan_span(const struct scan *scan, bool old, int y, struct tile_span
     const struct pixels *picture = old ? scan->old : scan->now;
     for (int left = span.first * TILE_SIDE; left < span.end * TILE_SIDE; left += TILE_SIDE) {
         uint32_t hashes[TILE_SIDE];
-        uint64_t anchors = scan->search->kernels->find_anchors(pixels_row(picture, y) + left, hashes);
+        uint64_t anchors =
+            scan->search->kernels->find_anchors(pixels_row(picture, y) + left, hashes);
         anchors &= bits_below(picture->width - ANCHOR_SPAN + 1 - left);
         for (; anchors; anchors &= anchors - 1) {
             int x = left + bits_lowest(anchors);
@@ -46,7 +47,8 @@ static void scan_picture(const struct scan *scan, bool old, const struct tile_se
 {
     int groups = TILE_SIDE >> scan->plan.row_shift;
     for (int row = 0; row < changed->rows; row++) {
-        for (struct tile_span span = {0}; tile_set_next_span(changed, row, changed->columns, &span);) {
+        for (struct tile_span span = {0};
+             tile_set_next_span(changed, row, changed->columns, &span);) {
             for (int group = row * groups; group < (row + 1) * groups; group++) {
                 int y = motion_sample_row(group, scan->plan.row_shift, old);
                 if (y < changed->height)

@@ -107,7 +107,8 @@ static void *help(void *argument)
     struct worker *self = argument;
     struct workers *team = self->team;
     for (int seen = 0;;) {
-        for (int64_t until = clock_now_us() + SPIN_US; team->round == seen && clock_now_us() < until;)
+        for (int64_t until = clock_now_us() + SPIN_US;
+             team->round == seen && clock_now_us() < until;)
             continue;
         pthread_mutex_lock(&team->lock);
         while (team->round == seen)

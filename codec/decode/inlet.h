@@ -13,7 +13,11 @@ struct byte_queue {
 
 /* A zeroed struct is an empty one. It must stay where it is. */
 struct inlet {
-    enum { INLET_UNKNOWN, INLET_PLAIN, INLET_GZIP } wrapping;
+    enum {
+        INLET_UNKNOWN,
+        INLET_PLAIN,
+        INLET_GZIP
+    } wrapping;
     struct byte_queue fed, inflated;
     z_stream gzip;
     bool mid_block;

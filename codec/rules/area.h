@@ -11,7 +11,8 @@
 #define AREA_FRACTION_BITS 7
 #define AREA_ROUNDING 68 /* a half, and what the steps before have dropped */
 
-/* A source pixel is `source_span` long and a result pixel `result_span`, which is 16384 to 32767. */
+/* A source pixel is `source_span` long and a result pixel `result_span`, which is 16384 to 32767.
+ */
 struct area_axis {
     int source_span, result_span;
     uint32_t reciprocal; /* 2^30 / result_span */

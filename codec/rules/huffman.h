@@ -143,7 +143,8 @@ PORTABLE int header_squeeze(const uint8_t *lengths, uint16_t *items, uint32_t *c
                same < (length ? 6 : 138))
             same++;
         int symbol = same < 3 ? length : length ? 16 : same < 11 ? 17 : 18;
-        items[count++] = (uint16_t)(symbol < 16 ? symbol : symbol | (same - (symbol == 18 ? 11 : 3)) << 5);
+        items[count++] =
+            (uint16_t)(symbol < 16 ? symbol : symbol | (same - (symbol == 18 ? 11 : 3)) << 5);
         counts[symbol]++;
         at += symbol < 16 ? 1 : same;
     }

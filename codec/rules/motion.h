@@ -1,9 +1,9 @@
 /* The motion search that every engine runs, with the same outcome.
  *
- * An anchor is an edge whose next 32 pixels hash to a rare value, so a feature is an anchor wherever
- * it has moved to. Anchors on some rows of the old picture go into a table. Those on some rows of
- * the new picture look themselves up, and each confirmed match votes for its vector. Every tile then
- * tries the winners on its real pixels, so a wrong guess can only cost bytes.
+ * An anchor is an edge whose next 32 pixels hash to a rare value, so a feature is an anchor
+ * wherever it has moved to. Anchors on some rows of the old picture go into a table. Those on some
+ * rows of the new picture look themselves up, and each confirmed match votes for its vector. Every
+ * tile then tries the winners on its real pixels, so a wrong guess can only cost bytes.
  *
  * Both tables are filled by additions alone, so the order of the threads does not matter. */
 #pragma once
@@ -18,9 +18,10 @@
 #define ANCHOR_SPAN 32
 #define ANCHOR_RARITY_BITS 4
 #define ANCHOR_TAPS(TAP)                                                                           \
-    TAP(0, 0x9e3779b1U) TAP(1, 0x85ebca77U) TAP(2, 0xc2b2ae3dU) TAP(4, 0x27d4eb2fU)                \
-    TAP(7, 0x165667b1U) TAP(10, 0xd3a2646dU) TAP(14, 0xfd7046c5U) TAP(19, 0xb55a4f09U)             \
-    TAP(25, 0x7feb352dU) TAP(31, 0x846ca68bU)
+    TAP(0, 0x9e3779b1U)                                                                            \
+    TAP(1, 0x85ebca77U) TAP(2, 0xc2b2ae3dU) TAP(4, 0x27d4eb2fU) TAP(7, 0x165667b1U)                \
+        TAP(10, 0xd3a2646dU) TAP(14, 0xfd7046c5U) TAP(19, 0xb55a4f09U) TAP(25, 0x7feb352dU)        \
+            TAP(31, 0x846ca68bU)
 
 #define VOTE_SLOT_BITS 12
 #define VOTE_SLOTS (1 << VOTE_SLOT_BITS)

@@ -71,17 +71,19 @@ PORTABLE int row_write_runs(struct matches row, int width, uint8_t *out)
         int rank = max_int(run_rank(row.left, x, RUN_LEFT), run_rank(row.above, x, RUN_ABOVE));
         int other = run_rank(literals, x, RUN_LITERAL);
         if (row.kept | row.moved)
-            other = max_int(other, max_int(run_rank(row.kept, x, RUN_KEPT),
-                                           run_rank(row.moved, x, RUN_MOVED)));
+            other = max_int(
+                other, max_int(run_rank(row.kept, x, RUN_KEPT), run_rank(row.moved, x, RUN_MOVED)));
         x = run_write(max_int(rank, other), x, width, &out[count++]);
     }
     return count;
 }
 
-/* Writes the longest run of whole rows from row `y`, which must match throughout. Returns its end. */
+/* Writes the longest run of whole rows from row `y`, which must match throughout. Returns its end.
+ */
 PORTABLE int rows_write_run(struct matches rows, int y, int height, uint8_t *out)
 {
-    int rank = max_int(run_rank(rows.kept, y, RUN_ROWS_KEPT), run_rank(rows.moved, y, RUN_ROWS_MOVED));
+    int rank =
+        max_int(run_rank(rows.kept, y, RUN_ROWS_KEPT), run_rank(rows.moved, y, RUN_ROWS_MOVED));
     return run_write(max_int(rank, run_rank(rows.above, y, RUN_ROWS_ABOVE)), y, height, out);
 }
 

@@ -67,7 +67,8 @@ static struct outcome decode(const uint8_t *data, size_t size, size_t piece_byte
         OK(decoder_feed(decoder, data + at, size - at < piece_bytes ? size - at : piece_bytes,
                         &last_error));
         struct decoded decoded;
-        while ((outcome.status = decoder_next(decoder, &decoded, &last_error)) == 0 && decoded.kind) {
+        while ((outcome.status = decoder_next(decoder, &decoded, &last_error)) == 0 &&
+               decoded.kind) {
             if (decoded.kind != DECODED_PICTURE)
                 continue;
             const struct pixels *picture = decoder_picture(decoder);
@@ -109,7 +110,8 @@ static void check_all_ways(const char *path, int status, const char *pictures)
     append_gzipped(&forms[1], forms[0].data, 3);
     append_gzipped(&forms[1], forms[0].data + 3, forms[0].size - 3);
     for (int way = 0; way < 4; way++) {
-        struct outcome outcome = decode(forms[way / 2].data, forms[way / 2].size, way % 2 ? 1 : 9999);
+        struct outcome outcome =
+            decode(forms[way / 2].data, forms[way / 2].size, way % 2 ? 1 : 9999);
         if (outcome.status != status)
             fail_msg("%s gave %d: %s", path, outcome.status, last_error.text);
         if (pictures) {

@@ -30,8 +30,8 @@ static void differences_are_counted_boxed_and_drawn(void **state)
         if (i % 8 != 7)
             paint(&then.pixels, random_part(width, height), CONTENT_NOISE);
         struct bytes png = {0};
-        struct diff_result expected = {0}, result =
-            diff_on(engine, &now.pixels, &then.pixels, threshold, mode, i % 4 ? &png : NULL);
+        struct diff_result expected = {0}, result = diff_on(engine, &now.pixels, &then.pixels,
+                                                            threshold, mode, i % 4 ? &png : NULL);
         for (int at = 0; at < width * height; at++) {
             int x = at % width, y = at / width;
             uint32_t a = pixel_at(&now.pixels, x, y), b = pixel_at(&then.pixels, x, y);

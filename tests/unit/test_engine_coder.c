@@ -44,8 +44,9 @@ static struct message collect_message(struct rig *rig, bool key)
     for (int i = 0; i < 2; i++) {
         struct coded_tiles tiles;
         OK(rig->engines[i]->ops->coder_collect(rig->coders[i], &tiles, &last_error));
-        messages[i] = key ? message_key(&tiles, 0, rig->screen.pixels.width, rig->screen.pixels.height)
-                          : message_update(&tiles, 0);
+        messages[i] =
+            key ? message_key(&tiles, 0, rig->screen.pixels.width, rig->screen.pixels.height)
+                : message_update(&tiles, 0);
     }
     assert_int_equal(messages[0].size, messages[1].size);
     assert_memory_equal(messages[0].data, messages[1].data, messages[0].size);

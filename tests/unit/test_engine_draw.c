@@ -15,7 +15,8 @@ static double area_average(const struct pixels *from, const struct pixels *to, i
                            int shift)
 {
     double sum = 0;
-    for (int row = y * from->height / to->height; row * to->height < (y + 1) * from->height; row++) {
+    for (int row = y * from->height / to->height; row * to->height < (y + 1) * from->height;
+         row++) {
         for (int at = x * from->width / to->width; at * to->width < (x + 1) * from->width; at++)
             sum += overlap(x, to->width, at, from->width) *
                    overlap(y, to->height, row, from->height) *
@@ -185,8 +186,10 @@ static void yuv_agrees_with_floating_point(void **state)
         uint8_t *y = random_plane(width, height);
         uint8_t *u = i % 7 ? random_plane(chroma_width, divide_up(height, 1 << shift_y)) : NULL;
         uint8_t *v = i % 7 ? random_plane(chroma_width, divide_up(height, 1 << shift_y)) : NULL;
-        struct rect visible = i % 4 ? (struct rect){0, 0, width, height} : random_part(width, height);
-        struct yuv_planes planes = {y, u, v, width, chroma_width, shift_x, shift_y, i % 5 < 2, visible, false};
+        struct rect visible =
+            i % 4 ? (struct rect){0, 0, width, height} : random_part(width, height);
+        struct yuv_planes planes = {y,       u,       v,         width,   chroma_width,
+                                    shift_x, shift_y, i % 5 < 2, visible, false};
         struct pixels picture;
         OK(engine->ops->picture_new(engine, &picture, visible.width, visible.height, &last_error));
         OK(engine->ops->convert_yuv(engine, &picture, &planes, &last_error));

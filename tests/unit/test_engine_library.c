@@ -1,4 +1,5 @@
-/* The public interface. Pictures on the device come from a second engine, as from another program. */
+/* The public interface. Pictures on the device come from a second engine, as from another program.
+ */
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
@@ -14,7 +15,8 @@ static struct tilecast_encoder *new_encoder(int width, int height, enum tilecast
     struct tilecast_settings settings = {.width = width,
                                          .height = height,
                                          .output = output,
-                                         .engine = cuda ? TILECAST_ENGINE_CUDA : TILECAST_ENGINE_CPU};
+                                         .engine =
+                                             cuda ? TILECAST_ENGINE_CUDA : TILECAST_ENGINE_CPU};
     struct tilecast_encoder *encoder;
     assert_int_equal(tilecast_encoder_new(&encoder, &settings, &error), 0);
     assert_int_equal(strcmp(tilecast_encoder_engine(encoder), "cuda") == 0, cuda);
@@ -24,15 +26,15 @@ static struct tilecast_encoder *new_encoder(int width, int height, enum tilecast
 static struct tilecast_picture picture_of(const struct pixels *pixels, int64_t time_us)
 {
     struct pixels stored = pixels->pitch_bytes < 0 ? pixels_flipped(pixels) : *pixels;
-    return (struct tilecast_picture){
-        .data = stored.data,
-        .pitch_bytes = (size_t)stored.pitch_bytes,
-        .width = pixels->width,
-        .height = pixels->height,
-        .format = pixels->order == PIXELS_RGBX ? TILECAST_RGBA : TILECAST_BGRX,
-        .bottom_up = pixels->pitch_bytes < 0,
-        .on_device = pixels->on_device,
-        .time_us = time_us};
+    return (struct tilecast_picture){.data = stored.data,
+                                     .pitch_bytes = (size_t)stored.pitch_bytes,
+                                     .width = pixels->width,
+                                     .height = pixels->height,
+                                     .format = pixels->order == PIXELS_RGBX ? TILECAST_RGBA
+                                                                            : TILECAST_BGRX,
+                                     .bottom_up = pixels->pitch_bytes < 0,
+                                     .on_device = pixels->on_device,
+                                     .time_us = time_us};
 }
 
 static void assert_decodes_to(struct tilecast_decoder *decoder, struct tilecast_bytes bytes,

@@ -29,13 +29,15 @@ static size_t check_png(struct engine *engine, struct sample sample, bool gray)
 {
     const struct pixels *pixels = &sample.pixels;
     struct bytes png = {0};
-    OK(png_write_once(engine, pixels, gray ? PNG_COLOURS_GRAY : PNG_COLOURS_RGB, &png, &last_error));
+    OK(png_write_once(engine, pixels, gray ? PNG_COLOURS_GRAY : PNG_COLOURS_RGB, &png,
+                      &last_error));
     for (int at = 0; gray && at < pixels->width * pixels->height; at++) {
         int x = at % pixels->width, y = at / pixels->width;
         set_pixel(pixels, x, y, gray_pixel(blue_of(pixel_at(pixels, x, y))));
     }
     assert_png(&png, pixels);
-    assert_inflates_whole(&png, (size_t)(pixels->width * (gray ? 1 : 3) + 1) * (size_t)pixels->height);
+    assert_inflates_whole(&png,
+                          (size_t)(pixels->width * (gray ? 1 : 3) + 1) * (size_t)pixels->height);
     size_t size = png.size;
     bytes_free(&png);
     sample_free(&sample);

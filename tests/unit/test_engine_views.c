@@ -1,4 +1,5 @@
-/* A view that is kept up to date must equal one made from nothing, and so must its PNG and stream. */
+/* A view that is kept up to date must equal one made from nothing, and so must its PNG and stream.
+ */
 #include <errno.h>
 
 #include "codec/decoder.h"
@@ -67,7 +68,8 @@ static void check_view(struct engine *engine, struct view_shape shape)
             paint(&screen.pixels, (struct rect){x, y, 9, 9}, CONTENT_NOISE);
         }
         if (step % 2)
-            cursor.place = (struct rect){random_between(-19, 260), random_between(-19, 200), 20, 20};
+            cursor.place =
+                (struct rect){random_between(-19, 260), random_between(-19, 200), 20, 20};
         OK(surface_update(&surface, &screen.pixels, NULL, &last_error));
         if (step % 5 == 4)
             continue;
