@@ -6,6 +6,8 @@
 #include "capture/video/jpeg_splitter.h"
 #include "capture/video/reader.h"
 
+#define COMMENTS_BYTES 128
+
 struct mjpeg_reader {
     struct reader reader;
     struct bytes buffer;
@@ -59,14 +61,22 @@ static int mjpeg_read(struct reader *reader, struct error *err)
     return status;
 }
 
+/* JPEG has no field for the range, so ffmpeg marks a limited one with a comment at the start. */
+static bool is_limited_range(const uint8_t *data, size_t size)
+{
+    static const char comment[] = "\xff\xfe\x00\x0c"
+                                  "CS=ITU601";
+    return memmem(data, size < COMMENTS_BYTES ? size : COMMENTS_BYTES, comment, sizeof comment);
+}
+
 static int mjpeg_show(struct reader *reader, struct error *err)
 {
     struct mjpeg_reader *mjpeg = (struct mjpeg_reader *)reader;
-    struct byte_span span = mjpeg->frame;
+    const uint8_t *data = mjpeg->buffer.data + mjpeg->frame.start;
+    size_t size = mjpeg->frame.end - mjpeg->frame.start;
     mjpeg->frame = (struct byte_span){0};
     struct jpeg_frame frame;
-    int status = jpeg_frame_decode(mjpeg->buffer.data + span.start, span.end - span.start,
-                                   &reader->frames, &frame, err);
+    int status = jpeg_frame_decode(data, size, &reader->frames, &frame, err);
     if (status == -ENOMEM)
         return status;
     if (status < 0) {
@@ -76,6 +86,7 @@ static int mjpeg_show(struct reader *reader, struct error *err)
     }
     frame_pair_swap(&reader->frames);
     reader->yuv = frame.yuv;
+    reader->yuv.full_range = !is_limited_range(data, size);
     reader->pixels = frame.pixels;
     return 1;
 }

@@ -67,7 +67,7 @@ describe("video formats", { concurrency: 2 }, () => {
     test("mjpeg of changing sizes and kinds, with corrupt frames skipped and counted", async () => {
         const [first, second, third] = await Promise.all([
             makeJpeg({ ...SIZE, layout: 420 }, 1),
-            makeJpeg({ width: 50, height: 90, layout: 422 }, 2),
+            makeJpeg({ width: 50, height: 90, layout: 422, full: false }, 2),
             makeJpeg({ ...SIZE, layout: 444 }, 3),
         ]);
         const [length, boundary] = [first.bytes.length, Buffer.from("\r\n--frame\r\n\r\n")];

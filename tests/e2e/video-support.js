@@ -53,8 +53,8 @@ export function y4mFile(format, frames) {
  * A JPEG from ffmpeg, and the picture that it stands for. Its planes are made of flat 8x8 blocks
  * and are quantised as finely as can be, so that every decoder gets them back exactly.
  */
-export async function makeJpeg({ width, height, layout }, seed) {
-    const format = { width, height, layout, full: true };
+export async function makeJpeg({ width, height, layout, full = true }, seed) {
+    const format = { width, height, layout, full };
     const [across, down] = SUBSAMPLING[layout];
     const random = seededRandom(seed);
     const plane = (columns, rows) => {
@@ -64,8 +64,16 @@ export async function makeJpeg({ width, height, layout }, seed) {
     };
     const chroma = () => plane(Math.ceil(width / across), Math.ceil(height / down));
     const input = Buffer.concat([plane(width, height), chroma(), chroma()]);
-    const raw = ["-f", "rawvideo", "-pix_fmt", `yuvj${layout}p`, "-s", `${width}x${height}`];
-    const args = ["-v", "error", ...raw, "-i", "-", "-qmin", 1, "-q:v", 1, "-f", "mjpeg", "-"];
+    const raw = [
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        `yuv${full ? "j" : ""}${layout}p`,
+        "-s",
+        `${width}x${height}`,
+    ];
+    const finest = ["-qmin", 1, "-q:v", 1, "-strict", "unofficial"];
+    const args = ["-v", "error", ...raw, "-i", "-", ...finest, "-f", "mjpeg", "-"];
     return {
         bytes: await output("ffmpeg", args, { input }),
         picture: referencePicture(input, format),
