@@ -65,7 +65,8 @@ enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, 
 {
     (void)version;
     if (*upload_size > 0) {
-        body_append(*request, upload, *upload_size);
+        if (request_is(*request, "POST"))
+            body_append(*request, upload, *upload_size);
         *upload_size = 0;
         return MHD_YES;
     }

@@ -36,7 +36,7 @@ struct request {
 const char *request_header(const struct request *request, const char *name);
 
 /* A parameter_lookup, whose context is the request. `name` must be a constant text. */
-const char *request_parameter(void *request, const char *name);
+const char *request_parameter(void *context, const char *name);
 
 /* Lists the parameters that nothing has looked up, as far as they fit, in a form safe for a header.
  */

@@ -41,12 +41,12 @@ struct feed {
     double fps;
     int quality;
     struct channel *channel;
-    unsigned forms;        /* that its clients want */
-    struct replay *replay; /* that it records for, or NULL */
+    struct audience audience; /* as of this turn */
+    struct replay *replay;    /* that it records for, or NULL */
 
     enum stream_state condition;
     struct error reason; /* empty while it is online */
-    int64_t picture_due_us, beat_due_us, stats_due_us;
+    int64_t ran_us, picture_due_us, beat_due_us, stats_due_us;
 
     struct {
         struct view_stream stream;

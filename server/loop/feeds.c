@@ -13,7 +13,9 @@
 static int find_or_add(struct loop_state *state, const struct feed *wanted, struct feed **out,
                        struct error *err)
 {
-    for (*out = state->feeds; *out; *out = (*out)->next) {
+    struct feed **link = &state->feeds;
+    for (; *link; link = &(*link)->next) {
+        *out = *link;
         if ((*out)->ops == wanted->ops && (*out)->view == wanted->view &&
             (*out)->fps == wanted->fps && (*out)->quality == wanted->quality)
             return 0;
@@ -30,8 +32,7 @@ static int find_or_add(struct loop_state *state, const struct feed *wanted, stru
     views_share(feed->view);
     feed->channel = channel;
     feed->beat_due_us = state->now_us + feed->ops->beat_interval_us;
-    feed->next = state->feeds;
-    state->feeds = *out = feed;
+    *link = *out = feed;
     return 0;
 }
 
@@ -109,8 +110,9 @@ static int bring_up_to_date(struct loop_state *state, struct feed *feed, struct 
     return tended < 0 ? start_over(state, feed, tended) : status;
 }
 
-static void run(struct loop_state *state, struct feed *feed, bool wants_stats)
+static void run(struct loop_state *state, struct feed *feed)
 {
+    feed->ran_us = clock_now_us();
     struct error err;
     if (bring_up_to_date(state, feed, &err) >= 0) {
         announce(state, feed, STREAM_ONLINE, &(struct error){0});
@@ -123,7 +125,7 @@ static void run(struct loop_state *state, struct feed *feed, bool wants_stats)
     } else {
         announce(state, feed, STREAM_OFFLINE, &err);
     }
-    if (wants_stats && state_is_due(state, feed->stats_due_us))
+    if (feed->audience.wants_stats && state_is_due(state, feed->stats_due_us))
         send_stats(state, feed);
 }
 
@@ -136,20 +138,41 @@ static void remove_at(struct loop_state *state, struct feed **link)
     free(feed);
 }
 
+static void remove_deserted(struct loop_state *state)
+{
+    for (struct feed **link = &state->feeds; *link;) {
+        struct feed *feed = *link;
+        feed->audience = channel_audience(feed->channel);
+        if (feed->replay)
+            feed->audience.forms |= FORM_BIT(FORM_GZIP);
+        if (feed->audience.forms)
+            link = &feed->next;
+        else
+            remove_at(state, link);
+    }
+}
+
+/* The oldest feeds run in every turn. If there is too much work for all, the others take turns, so
+ * new streams slow one another down, and hardly those that were there before. */
 void feeds_run(struct loop_state *state)
 {
-    for (struct feed **link = &state->feeds; *link && !state->engine->broken;) {
-        struct feed *feed = *link;
-        struct audience audience = channel_audience(feed->channel);
-        feed->forms = audience.forms | (feed->replay ? FORM_BIT(FORM_GZIP) : 0);
-        if (!feed->forms) {
-            remove_at(state, link);
+    remove_deserted(state);
+    int64_t until_us = clock_now_us() + WORK_SLICE_US;
+    struct feed *longest_waiting = NULL;
+    for (struct feed *feed = state->feeds; feed && !state->engine->broken; feed = feed->next) {
+        if (!feed->view)
+            continue;
+        if (clock_now_us() < until_us) {
+            run(state, feed);
             continue;
         }
-        if (feed->view)
-            run(state, feed, audience.wants_stats);
-        link = &feed->next;
+        if (longest_waiting)
+            state_wake_at(state, state->now_us);
+        if (!longest_waiting || feed->ran_us < longest_waiting->ran_us)
+            longest_waiting = feed;
     }
+    if (longest_waiting)
+        run(state, longest_waiting);
 }
 
 static int admit(struct loop_state *state, struct feed *feed, struct job *job, struct error *err)
@@ -159,7 +182,7 @@ static int admit(struct loop_state *state, struct feed *feed, struct job *job, s
         .form = job->gzip ? FORM_GZIP : FORM_PLAIN,
         .wants_stats = job->wants_stats,
     };
-    feed->forms |= FORM_BIT(subscription.form);
+    feed->audience.forms |= FORM_BIT(subscription.form);
     int status = bring_up_to_date(state, feed, err);
     if (status >= 0)
         status = feed->ops->welcome(state, feed, &subscription, err);

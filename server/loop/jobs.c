@@ -18,6 +18,11 @@ struct step {
 static int open_views(struct loop_state *state, struct job *job, struct error *err)
 {
     struct job_progress *progress = &job->progress;
+    /* A queue for the workers must not hold all the views that there may be. */
+    bool needs_worker = job->baseline_png || job->format != FILE_PNG;
+    if (needs_worker && !pool_has_room(state->pool) &&
+        !views_find(state, progress->target, &job->view))
+        return 0;
     int status = 0;
     if (!progress->view)
         status = views_acquire(state, progress->target, &job->view, &progress->view, err);

@@ -23,7 +23,7 @@ static int advance(struct loop_state *state, struct feed *feed, struct error *er
 static void beat(struct loop_state *state, struct feed *feed)
 {
     feed->beat_due_us = state->now_us + feed->ops->beat_interval_us;
-    if (feed->mjpeg.part)
+    if (feed->mjpeg.part && !feed->mjpeg.unsent)
         channel_publish(feed->channel, feed->mjpeg.part, clock_next_serial());
 }
 

@@ -47,7 +47,7 @@ static int write_fast_png(struct loop_state *state, struct view *view, struct pi
     stats_time(state->stats, STAGE_PNG, began_us);
     stats_count_coded(state->stats, view->picture.width, view->picture.height, png.size);
     status = picture_file_of_bytes(&png, out, err);
-    if (status == 0)
+    if (*out)
         (*out)->version = view->version;
     return status;
 }
@@ -110,7 +110,7 @@ int picture_file_of_view(struct loop_state *state, struct shared_view *view,
         int status = format == FILE_PNG
                          ? write_fast_png(state, &view->view, cached, err)
                          : start_worker(state, &view->view, format, quality, cached, err);
-        if (status < 0)
+        if (!*cached)
             return status;
     }
     *out = ref(*cached);

@@ -7,8 +7,7 @@
 #include "server/loop/stats.h"
 #include "server/settings/settings.h"
 
-/* After this much of one kind of work in a turn, the rest waits until the streams have had theirs.
- */
+/* After this much of one kind of work in a turn, the rest waits for the next. */
 #define WORK_SLICE_US (4 * US_PER_MS)
 
 /* How soon what has failed is tried again. */
@@ -32,7 +31,7 @@ struct loop_state {
     struct cursor cursor;
     struct shared_view *views;
     size_t claimed_bytes;
-    struct feed *feeds;
+    struct feed *feeds;    /* oldest first */
     struct replay *replay; /* NULL without --history */
     struct job *jobs;      /* oldest first */
 };

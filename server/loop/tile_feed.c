@@ -15,8 +15,9 @@ static struct packet *pack(struct loop_state *state, const struct feed *feed,
     const struct view_stream *stream = &feed->tiles.stream;
     stats_count_coded(state->stats, stream->width, stream->height, message.size);
     int64_t began_us = clock_now_us();
-    struct packet *packet = packet_of_message(&state->packer, message, feed->forms, time_us, err);
-    if (feed->forms & FORM_BIT(FORM_GZIP))
+    struct packet *packet =
+        packet_of_message(&state->packer, message, feed->audience.forms, time_us, err);
+    if (feed->audience.forms & FORM_BIT(FORM_GZIP))
         stats_time(state->stats, STAGE_GZIP, began_us);
     return packet;
 }

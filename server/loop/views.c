@@ -40,11 +40,15 @@ static bool evict_one(struct loop_state *state)
     return stalest;
 }
 
-static bool matches(const struct shared_view *view, const struct target *target,
-                    const struct view_params *params)
+struct shared_view *views_find(const struct loop_state *state, const struct target *target,
+                               const struct view_params *params)
 {
-    return view->target == target && view_shape_equal(&view->params.shape, &params->shape) &&
-           strcmp(view->params.monitor, params->monitor) == 0;
+    for (struct shared_view *view = state->views; view; view = view->next) {
+        if (view->target == target && view_shape_equal(&view->params.shape, &params->shape) &&
+            strcmp(view->params.monitor, params->monitor) == 0)
+            return view;
+    }
+    return NULL;
 }
 
 static void move_to_front(struct loop_state *state, struct shared_view *view)
@@ -60,9 +64,7 @@ static void move_to_front(struct loop_state *state, struct shared_view *view)
 int views_acquire(struct loop_state *state, struct target *target, const struct view_params *params,
                   struct shared_view **out, struct error *err)
 {
-    struct shared_view *view = state->views;
-    while (view && !matches(view, target, params))
-        view = view->next;
+    struct shared_view *view = views_find(state, target, params);
     if (!view) {
         if (views_count(state) >= VIEWS_MAX && !evict_one(state))
             return error_set(err, -EBUSY,

@@ -16,6 +16,10 @@ struct shared_view {
     size_t claimed_bytes;
 };
 
+/* NULL if there is none. */
+struct shared_view *views_find(const struct loop_state *state, const struct target *target,
+                               const struct view_params *params);
+
 /* Finds or makes the view. -EBUSY if too many are in use. */
 int views_acquire(struct loop_state *state, struct target *target, const struct view_params *params,
                   struct shared_view **out, struct error *err);

@@ -114,7 +114,8 @@ describe("connections", { concurrency: 4 }, () => {
         const { painter, server } = await desktopFor(t);
         const stream = await openStream(server);
         t.after(() => stream.stop());
-        const ask = (i) => `/snapshot.png?crop=0,0,${1 + (i % 40)},${1 + Math.floor(i / 40)}`;
+        const ask = (i) =>
+            `/snapshot.${i % 2 ? "png" : "jpg"}?crop=0,0,${1 + (i % 40)},${1 + Math.floor(i / 40)}`;
         for (let batch = 0; batch < 4; batch++) {
             const wires = many(250, (i) => getByWire(server, ask(250 * batch + i)).listen());
             await painter.put(scene(batch));

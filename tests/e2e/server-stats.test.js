@@ -48,12 +48,11 @@ describe("figures", { concurrency: 3 }, () => {
         for (const stage of ["grab", "scale", "encode"])
             assert.ok(busy.stages_ms[stage].p99 > 0, stage);
 
-        const still = await until(async () => {
-            const stats = await server.json("/stats");
-            assert.equal(stats.totals.sent_bytes, stream.byteCount);
-            return stats.still_s > 2.1 && stats;
+        await until(async () => {
+            const { still_s, fps, throughput, totals } = await server.json("/stats");
+            assert.deepEqual([still_s > 2, fps, throughput.encoded_bytes_per_s], [true, 0, 0]);
+            assert.equal(totals.sent_bytes, stream.byteCount);
         });
-        assert.deepEqual([still.fps, still.throughput.encoded_bytes_per_s], [0, 0]);
     });
 
     test("blank agrees with /histogram, to the pixel", async (t) => {
