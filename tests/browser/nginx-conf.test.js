@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createSecureContext } from "node:tls";
 import {
     ROOT,
     assertSamePicture,
@@ -36,7 +37,8 @@ before(async () => {
         ...["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"],
         ...["-subj", `/CN=${NAME}`, "-out", certificate, "-keyout", key],
     ]);
-    agent = new Agent({ ca: readFileSync(certificate), servername: NAME, keepAlive: true, maxFreeSockets: 500 });
+    const secureContext = createSecureContext({ ca: readFileSync(certificate) });
+    agent = new Agent({ secureContext, servername: NAME, keepAlive: true, maxFreeSockets: 500 });
 
     nginx = await startNginx((address, folder) => {
         const changes = {

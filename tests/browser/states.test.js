@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+    openStream,
     paste,
     reserveDisplay,
     seededPicture,
@@ -50,6 +51,25 @@ test("it reconnects to a server that comes back, keeping the last picture meanwh
     await startServer(t, [...imageSource(next), "--listen", new URL(first.url).host]);
     await shows(page, next);
     await hasText(page.locator("#status"), /^Live$/);
+});
+
+test("it waits for a busy server, and gives up on a connection that has gone silent", async (t) => {
+    const server = await startServer(t, [...imageSource(PICTURE), "--max-clients", 1]);
+    const rival = await openStream(server);
+    const page = await openPage(t, server.url);
+    assert.match(await reaches(page, "busy"), /^The server is busy.*--max-clients/);
+
+    // The worker's clock runs fast from here on.
+    await page.workers()[0].evaluate(() => {
+        const { setTimeout } = self;
+        self.setTimeout = (action, ms) => setTimeout(action, ms / 8);
+    });
+    await rival.stop();
+    await shows(page, PICTURE);
+    server.signal("SIGSTOP");
+    await hasText(page.locator(".words"), /^Reconnecting.*gone silent/);
+    server.signal("SIGCONT");
+    await reaches(page, "live");
 });
 
 test("a view that the server refuses shows its reason, as text", async (t) => {
@@ -129,14 +149,14 @@ test("a decoder that cannot keep up skips to the present", async (t) => {
         };
     });
 
-    // Waiting for the server to see each change makes each an update of its own.
+    // Waiting for another client to get each change makes each an update of its own.
+    const witness = await openStream(server);
+    atEnd(t, () => witness.stop());
     const changes = 30;
     for (let i = 0; i < changes; i++) {
         const bar = solidPicture(10, 200, 0x080503 * i);
         await painter.put(bar, 10 * i, 0);
-        await server.snapshot("crop=0,0,1,1");
-        paste(picture, bar, 10 * i, 0);
-        await new Promise((resolve) => setTimeout(resolve, 20));
+        await witness.shows(paste(picture, bar, 10 * i, 0));
     }
     await shows(page, picture);
     await until(() => page.requests.filter((each) => each.url().includes("/stream")).length > 1);

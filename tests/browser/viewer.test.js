@@ -133,7 +133,7 @@ test("the panel gives the server's figures and the screen's colours", async (t) 
     const { engine, version } = await server.json("/stats");
     await hasText(page.locator("#facts"), new RegExp(`Engine${engine.name}.*Streams1.*${version}`));
     await hasText(page.locator("#plots"), /\d+ fps.*B\/s.*B\/s/);
-    await hasText(page.locator("#stages"), /grab[\d.]+ · [\d.]+ ms.*decode[\d.]+ ms/);
+    await hasText(page.locator("#stages"), /grab[\d.]+ · [\d.]+ ms.*decode/);
 
     // Halfway up, each channel has one peak: blue, green and red, from left to right.
     await until(async () => {

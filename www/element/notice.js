@@ -15,6 +15,7 @@ const NOTICES = {
         title: "The screen is offline",
         outlook: "It will show here as soon as it is back.",
     },
+    busy: { icon: "spinner", title: "The server is busy", outlook: "This page keeps trying." },
     unauthorized: { icon: "lock", title: "This screen needs a token" },
     refused: { icon: "warning", title: "This view cannot be shown" },
     ended: { icon: "offline", title: "The stream has ended" },

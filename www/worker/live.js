@@ -17,6 +17,9 @@ const BACKLOG_MS = 1000;
 const SLICE_MS = 12;
 const TRAFFIC_MS = 1000;
 
+/** @type {State[]} */
+const PASSING_STATES = ["reconnecting", "offline", "busy"];
+
 /**
  * @param {string} url
  * @param {string | null} token
@@ -54,9 +57,9 @@ class Watcher {
             try {
                 await this.#followUntilBehind();
             } catch (error) {
-                const state = this.#stateAfter(error);
+                const state = await this.#stateAfter(error);
                 this.#say(state, state === "ended" ? this.#farewell : explain(error, this.#url));
-                if (state !== "reconnecting" && state !== "offline") break;
+                if (!PASSING_STATES.includes(state)) break;
                 // The jitter spreads out the viewers of a server that has just come back.
                 await sleep(this.#retryMs * (1 - Math.random() / 4), stopped);
                 this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
@@ -67,14 +70,22 @@ class Watcher {
 
     /**
      * @param {unknown} error
-     * @returns {State}
+     * @returns {Promise<State>}
      */
-    #stateAfter(error) {
+    async #stateAfter(error) {
         if (!(error instanceof Refusal)) return "reconnecting";
         if (error.status === 401) return "unauthorized";
         if (!error.fromTilecast) return "reconnecting";
-        if (error.status >= 500) return "offline";
+        if (error.status >= 500) return (await this.#sourceIsOnline()) ? "busy" : "offline";
         return error.status === 404 && this.#farewell ? "ended" : "refused";
+    }
+
+    #sourceIsOnline() {
+        const signal = AbortSignal.timeout(SILENCE_MS);
+        return request(new URL("healthz", this.#url), { signal }).then(
+            () => true,
+            () => false,
+        );
     }
 
     /** Returns when a new connection is the quickest way to the present. Any other end throws. */

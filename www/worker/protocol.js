@@ -1,8 +1,8 @@
 // What the element and its worker say to each other. This file holds types alone.
 
 /**
- * @typedef {"connecting" | "live" | "offline" | "reconnecting" | "unauthorized" | "refused"
- *     | "ended" | "loading" | "playing" | "paused" | "unreadable"} State
+ * @typedef {"connecting" | "live" | "offline" | "busy" | "reconnecting" | "unauthorized"
+ *     | "refused" | "ended" | "loading" | "playing" | "paused" | "unreadable"} State
  *
  * @typedef {{x: number, y: number, width: number, height: number}} Rect
  *

@@ -18,6 +18,7 @@ export class Panel {
     #fps = new Plot("Pictures", "Changed pictures that this page receives");
     #received = new Plot("This stream", "As this page reads it, after gzip is undone");
     #sent = new Plot("Sent to all", "What the server puts on the wire, for all its clients");
+    #decode = new Plot("decode", "In this browser, the mean");
     /** @type {Map<string, Plot>} */
     #stages = new Map();
     #histogramStale = true;
@@ -28,6 +29,7 @@ export class Panel {
         this.#token = token;
         const plots = [this.#fps, this.#received, this.#sent];
         byId("plots", HTMLElement).append(...plots.map((plot) => plot.element));
+        byId("stages", HTMLElement).append(this.#decode.element);
     }
 
     /** @param {boolean} open */
@@ -48,7 +50,7 @@ export class Panel {
     addTraffic({ fps, bytesPerSecond, decodeMs }) {
         this.#fps.add(fps, `${Math.round(fps)} fps`);
         this.#received.add(bytesPerSecond, formatRate(bytesPerSecond));
-        this.#stage("decode", "In this browser, the mean").add(decodeMs, `${millis(decodeMs)} ms`);
+        this.#decode.add(decodeMs, fps ? `${millis(decodeMs)} ms` : "–");
     }
 
     /** @param {Stats} stats */
@@ -56,25 +58,21 @@ export class Panel {
         const sent = stats.throughput.sent_bytes_per_s;
         this.#sent.add(sent, formatRate(sent));
         for (const [name, { p50, p99 }] of Object.entries(stats.stages_ms)) {
+            if (!p99 && !this.#stages.has(name)) continue;
             const text = p99 ? `${millis(p50 ?? 0)} · ${millis(p99)} ms` : "–";
-            this.#stage(name, "On the server").add(p50 ?? 0, text);
+            this.#stage(name).add(p50 ?? 0, text);
         }
         showFacts(stats);
         this.#refreshHistogram();
     }
 
-    /**
-     * @param {string} name
-     * @param {string} explanation
-     */
-    #stage(name, explanation) {
+    /** @param {string} name */
+    #stage(name) {
         let plot = this.#stages.get(name);
         if (!plot) {
-            plot = new Plot(name, explanation);
+            plot = new Plot(name, "On the server");
             this.#stages.set(name, plot);
-            const decode = this.#stages.get("decode")?.element;
-            const before = decode?.isConnected ? decode : null;
-            byId("stages", HTMLElement).insertBefore(plot.element, before);
+            this.#decode.element.before(plot.element);
         }
         return plot;
     }
@@ -83,7 +81,8 @@ export class Panel {
         if (this.#element.hidden || !this.#histogramStale || this.#fetchingHistogram) return;
         this.#histogramStale = false;
         this.#fetchingHistogram = true;
-        const options = { token: this.#token.value, signal: AbortSignal.timeout(HISTOGRAM_TIMEOUT_MS) };
+        const signal = AbortSignal.timeout(HISTOGRAM_TIMEOUT_MS);
+        const options = { token: this.#token.value, signal };
         const histogram = await requestJson(viewUrl("histogram"), options).catch(() => null);
         this.#fetchingHistogram = false;
         if (histogram) drawHistogram(byId("histogram", HTMLCanvasElement), histogram);

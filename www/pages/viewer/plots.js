@@ -3,6 +3,8 @@
 import { contextOf, make } from "../../common/dom.js";
 
 const SAMPLES = 60;
+/** The first few samples are spread wider, or there would be little to see. */
+const FEWEST_SLOTS = 12;
 const CHANNEL_COLOURS = { red: "#f0483e", green: "#25b356", blue: "#3b82f6" };
 
 /** A named figure with its last minute. */
@@ -37,7 +39,9 @@ export class Plot {
         const context = blank(this.#canvas);
         if (!context) return;
         const { color } = getComputedStyle(this.#canvas);
-        drawSeries(context, this.#values, SAMPLES, 1.15 * Math.max(...this.#values), color);
+        const slots = Math.max(this.#values.length, FEWEST_SLOTS);
+        context.lineWidth = 1.5;
+        drawSeries(context, this.#values, slots, 1.15 * Math.max(...this.#values), color);
     }
 }
 
@@ -88,7 +92,6 @@ function drawSeries(context, values, slots, top, colour) {
         context.lineTo(xOf(i), height - 1 - ((height - 2) * value) / (top || 1));
     });
     context.strokeStyle = context.fillStyle = colour;
-    context.lineWidth = slots > SAMPLES ? 1 : 1.5;
     context.lineJoin = "round";
     context.globalAlpha = 1;
     context.stroke();

@@ -12,6 +12,7 @@ const BADGES = {
     connecting: ["Connecting", ""],
     live: ["Live", "good"],
     offline: ["Offline", "bad"],
+    busy: ["Busy", "warn"],
     reconnecting: ["Reconnecting", "warn"],
     unauthorized: ["Locked", "warn"],
     refused: ["Refused", "bad"],
