@@ -50,7 +50,7 @@ test-e2e: $(BUILD)/tilecast tools node_modules
 	$(call node_tests,$(BUILD),e2e)
 test-e2e-asan test-e2e-tsan: test-e2e-%: % tools node_modules
 	$(call node_tests,$(BUILD)/$*,e2e)
-test-install: $(BUILD)/tilecast tools node_modules
+test-install: all tools node_modules
 	$(call node_tests,$(BUILD),install)
 
 .PHONY: soak
