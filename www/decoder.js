@@ -112,6 +112,14 @@ export class Decoder {
         this.#picture = picture;
 
         const { timeUs } = message;
-        return { kind: "picture", key, timeUs, width, height, rgba: picture.rgba, tiles: body.tiles };
+        return {
+            kind: "picture",
+            key,
+            timeUs,
+            width,
+            height,
+            rgba: picture.rgba,
+            tiles: body.tiles,
+        };
     }
 }

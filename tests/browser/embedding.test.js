@@ -34,7 +34,8 @@ test("an allowed site embeds the element, under a strict policy of its own", asy
         <tilecast-view src="${server.url}"></tilecast-view>`;
     const page = await openPage(t, site.url);
     const view = page.locator("tilecast-view");
-    const set = (name, value) => view.evaluate((it, pair) => it.setAttribute(...pair), [name, value]);
+    const set = (name, value) =>
+        view.evaluate((it, pair) => it.setAttribute(...pair), [name, value]);
 
     await reaches(page, "unauthorized");
     await set("src", `${server.url}/?token=secret`);
@@ -104,7 +105,9 @@ test("the pages' policy stops inline code and calls to other sites", async (t) =
                 window.stopped.add(event.effectiveDirective);
             });
             for (const tag of ["script", "style"]) {
-                document.head.append(Object.assign(document.createElement(tag), { textContent: "{}" }));
+                document.head.append(
+                    Object.assign(document.createElement(tag), { textContent: "{}" }),
+                );
             }
             new Image().src = elsewhere;
             fetch(elsewhere).catch(() => {});

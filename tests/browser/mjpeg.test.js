@@ -49,7 +49,8 @@ test("the first picture and a change each show with no later picture behind them
         const another = chunk.includes(JPEG_START) && bursts.at(-1).includes(JPEG_START);
         bursts.push(another ? chunk : Buffer.concat([bursts.pop(), chunk]));
     });
-    const jpegIn = (burst) => burst.subarray(burst.indexOf(JPEG_START), burst.lastIndexOf(JPEG_END));
+    const jpegIn = (burst) =>
+        burst.subarray(burst.indexOf(JPEG_START), burst.lastIndexOf(JPEG_END));
     const finished = () => bursts.slice(0, -1);
 
     const relay = await new Promise((resolve) => {

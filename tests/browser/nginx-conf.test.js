@@ -85,7 +85,10 @@ test("the viewer follows a screen over TLS, and no token is logged", async (t) =
 });
 
 test("a cached picture goes to nobody without that screen's token", async () => {
-    for (const [query, options] of [["", bearer("gate-secret")], ["?token=gate-secret", {}]]) {
+    for (const [query, options] of [
+        ["", bearer("gate-secret")],
+        ["?token=gate-secret", {}],
+    ]) {
         await until(async () => {
             const { body } = await ask(`/gate-2/snapshot.png${query}`, options);
             assertSamePicture(decodePng(body), GATE);
@@ -122,7 +125,9 @@ test("500 polling clients cost at most one request a second", async () => {
 test("ETags, waiting and large baselines pass through", async () => {
     const { headers } = bearer("gate-secret");
     const { etag } = (await ask("/gate-2/snapshot.png", { headers })).headers;
-    const again = await ask("/gate-2/snapshot.png", { headers: { ...headers, "If-None-Match": etag } });
+    const again = await ask("/gate-2/snapshot.png", {
+        headers: { ...headers, "If-None-Match": etag },
+    });
     assert.equal(again.status, 304);
 
     for (const seed of [3, 4]) {

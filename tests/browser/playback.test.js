@@ -58,7 +58,9 @@ function drop(page, buffer) {
 
 async function seekTo(page, seconds) {
     await page.getByLabel("Seek").waitFor();
-    await page.locator("tilecast-view").evaluate((view, to) => (view.pause(), view.seek(to)), seconds);
+    await page
+        .locator("tilecast-view")
+        .evaluate((view, to) => (view.pause(), view.seek(to)), seconds);
 }
 
 test("a picked recording plays, pauses, steps and seeks, pixel for pixel", async (t) => {

@@ -144,7 +144,7 @@ test("a decoder that cannot keep up skips to the present", async (t) => {
             const event = next.call(this);
             if (event?.kind !== "picture" || event.key) return event;
             self.decoded++;
-            for (const end = performance.now() + 400; performance.now() < end; );
+            for (const end = performance.now() + 400; performance.now() < end;);
             return event;
         };
     });

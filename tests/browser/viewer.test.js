@@ -24,7 +24,11 @@ test("the canvas equals the screen through drawing, scrolling and resizing", asy
     const page = await openPage(t, server.url);
     await shows(page, picture);
 
-    for (const [x, y] of [[0, 0], [300, 190], [60, 60]]) {
+    for (const [x, y] of [
+        [0, 0],
+        [300, 190],
+        [60, 60],
+    ]) {
         const speck = noisePicture(30, 20, x);
         await painter.put(speck, x, y);
         paste(picture, speck, x, y);
@@ -41,7 +45,10 @@ test("the canvas equals the screen through drawing, scrolling and resizing", asy
     await painter.put(small);
     await shows(page, small);
     await hasText(page.locator("#readout"), /^201 × 133 · \d+ fps · [\d.]+ k?B\/s$/);
-    assert.deepEqual(page.requests.filter((request) => !request.url().startsWith(server.url)), []);
+    assert.deepEqual(
+        page.requests.filter((request) => !request.url().startsWith(server.url)),
+        [],
+    );
 });
 
 test("on a HiDPI display it fits the window, is crisp at 1:1, and fills the screen", async (t) => {

@@ -14,7 +14,8 @@ import { bearer, imageSource, paintedDesktop, startServer } from "./support/scen
 
 const TOKEN = ["--token", "fleet"];
 
-const tileOf = (page, name) => page.locator(".tile", { has: page.getByText(name, { exact: true }) });
+const tileOf = (page, name) =>
+    page.locator(".tile", { has: page.getByText(name, { exact: true }) });
 
 function thumbnailShows(tile, expected) {
     const canvas = tile.locator("canvas");
@@ -65,7 +66,10 @@ test("twenty servers behind one host are all marked, and only one streams", asyn
     servers[3].signal("SIGCONT");
     await hasText(tile(3), /Still/);
 
-    assert.deepEqual(streams().map((request) => request.url()), [`${proxy.url}/kiosk-5/stream`]);
+    assert.deepEqual(
+        streams().map((request) => request.url()),
+        [`${proxy.url}/kiosk-5/stream`],
+    );
     await page.keyboard.press("Escape");
     await streamCount(servers[5], 0, bearer("fleet"));
 });

@@ -7,7 +7,10 @@ import { corrupt, fixture, good } from "./fixtures.js";
 
 /** A line of a .expect file. A gzip trailer starts with the CRC-32 of the data. */
 function describe({ timeUs, width, height, rgba }) {
-    assert.ok(rgba.every((byte, i) => i % 4 < 3 || byte === 255), "the picture is opaque");
+    assert.ok(
+        rgba.every((byte, i) => i % 4 < 3 || byte === 255),
+        "the picture is opaque",
+    );
     const gzip = gzipSync(Buffer.from(rgba.filter((_, i) => i % 4 < 3)));
     const crc = gzip.readUInt32LE(gzip.length - 8);
     return `${timeUs} ${width} ${height} ${crc.toString(16).padStart(8, "0")}`;
@@ -71,7 +74,10 @@ test("a new decoder carries on from where another stood", () => {
         for (const event of first) {
             if (event.kind !== "picture") continue;
             const second = new Decoder(first.offset, first.picture);
-            assert.deepEqual(decode(bytes.subarray(first.offset), 9, second), pictures.slice(++seen));
+            assert.deepEqual(
+                decode(bytes.subarray(first.offset), 9, second),
+                pictures.slice(++seen),
+            );
         }
     }
 });

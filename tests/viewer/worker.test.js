@@ -35,7 +35,10 @@ test("a timeline starts at the first picture, spans heartbeats, and never steps 
     assert.deepEqual(timeline.timesUs, [0, 500, 700, 700, 800]);
     assert.deepEqual([timeline.durationUs, timeline.fault], [1300, ""]);
     const times = [0, 499, 500, 700, 9999];
-    assert.deepEqual(times.map((timeUs) => timeline.pictureAt(timeUs)), [0, 0, 1, 3, 4]);
+    assert.deepEqual(
+        times.map((timeUs) => timeline.pictureAt(timeUs)),
+        [0, 0, 1, 3, 4],
+    );
 });
 
 test("a reel gives any picture in any order, and soon after it has been there", async () => {
@@ -67,11 +70,15 @@ test("a slow page gets one patch at a time, and ends with the last picture", () 
         function paint() {
             assert.ok(sent.length <= 1);
             const { width, height, rects, buffer } = sent.pop();
-            if (canvas.length !== 4 * width * height) canvas = new Uint8ClampedArray(4 * width * height);
+            if (canvas.length !== 4 * width * height)
+                canvas = new Uint8ClampedArray(4 * width * height);
             let at = 0;
             for (const rect of rects) {
                 for (let y = rect.y; y < rect.y + rect.height; y++, at += 4 * rect.width) {
-                    canvas.set(new Uint8Array(buffer, at, 4 * rect.width), 4 * (y * width + rect.x));
+                    canvas.set(
+                        new Uint8Array(buffer, at, 4 * rect.width),
+                        4 * (y * width + rect.x),
+                    );
                 }
             }
             patches.painted(buffer);
@@ -93,7 +100,8 @@ test("a slow page gets one patch at a time, and ends with the last picture", () 
 
 test("a backlog grows only while pictures come faster than they are decoded", () => {
     const backlog = new Backlog();
-    const wait = (timeMs, workMs, key = false) => backlog.add({ key, timeUs: 1000 * timeMs }, workMs);
+    const wait = (timeMs, workMs, key = false) =>
+        backlog.add({ key, timeUs: 1000 * timeMs }, workMs);
     assert.equal(wait(0, 5000, true), 0);
     assert.deepEqual([wait(10, 9), wait(20, 9), wait(30, 50)], [0, 0, 0]);
     assert.deepEqual([wait(40, 50), wait(50, 50), wait(60, 50)], [40, 80, 120]);

@@ -16,7 +16,8 @@ const PATHS = {
     offline: "M2.5 4h15v10h-15zM7 17h6M8 7l4 4M12 7l-4 4",
     pause: "M6.5 4.5v11M13.5 4.5v11",
     play: "M6 4v12l10-6z",
-    sliders: "M3 6h7M14 6h3M3 14h3M10 14h7M10 6a2 2 0 1 0 4 0 2 2 0 0 0-4 0M6 14a2 2 0 1 0 4 0 2 2 0 0 0-4 0",
+    sliders:
+        "M3 6h7M14 6h3M3 14h3M10 14h7M10 6a2 2 0 1 0 4 0 2 2 0 0 0-4 0M6 14a2 2 0 1 0 4 0 2 2 0 0 0-4 0",
     spinner: "M10 3a7 7 0 1 1-7 7",
     warning: "M10 3l8 13.5H2zM10 8.5v3M10 14h.01",
 };

@@ -38,7 +38,9 @@ export class Notice {
         this.#words.replaceChildren();
         if (!notice) return;
         // The server's advice on tokens is written for programs.
-        const lines = [state === "unauthorized" ? "" : reason, notice.outlook ?? ""].filter(Boolean);
+        const lines = [state === "unauthorized" ? "" : reason, notice.outlook ?? ""].filter(
+            Boolean,
+        );
         this.#words.append(
             icon(notice.icon),
             make("h2", {}, notice.title),

@@ -68,7 +68,7 @@ export class Picture {
         this.#refreshAllBut(body.tiles);
         this.#nextRun = 0;
         this.#nextLiteral = 0;
-        for (let record = 0; record < body.tiles.length; ) {
+        for (let record = 0; record < body.tiles.length;) {
             const moved = this.#moveWholeTiles(body, record);
             if (moved === 0) this.#decodeTile(body, record);
             record += moved || 1;
@@ -87,7 +87,7 @@ export class Picture {
     #refreshAllBut(replaced) {
         const stale = this.#stale;
         for (const tile of replaced) stale[tile] = 0;
-        for (let tile = stale.indexOf(1); tile >= 0; ) {
+        for (let tile = stale.indexOf(1); tile >= 0;) {
             let count = 1;
             while (stale[tile + count] && (tile + count) % this.#columns) count++;
             this.#copyTiles(tile, count, 0, 0);
@@ -149,7 +149,7 @@ export class Picture {
         const right = Math.min(left + TILE_SIDE, this.width);
         const bottom = Math.min(top + TILE_SIDE, this.height);
 
-        for (let x = left, y = top; y < bottom; ) {
+        for (let x = left, y = top; y < bottom;) {
             if (this.#nextRun === runs.length) throw new CorruptStream("the runs give out");
             const run = runs[this.#nextRun++];
             let kind = run >> 5;
@@ -161,7 +161,8 @@ export class Picture {
             } else {
                 kind -= ROWS_ABOVE - ABOVE;
                 rows = run & 31 || bottom - y;
-                if (x > left) throw new CorruptStream("a run of rows starts in the middle of a row");
+                if (x > left)
+                    throw new CorruptStream("a run of rows starts in the middle of a row");
                 if (y + rows > bottom) throw new CorruptStream("a run passes the end of its tile");
             }
 
@@ -215,7 +216,12 @@ export class Picture {
 
     /** @type {(x: number, y: number, width: number, rows: number, dx: number, dy: number) => void} */
     #copyOld(x, y, width, rows, dx, dy) {
-        if (x + dx < 0 || y + dy < 0 || x + dx + width > this.width || y + dy + rows > this.height) {
+        if (
+            x + dx < 0 ||
+            y + dy < 0 ||
+            x + dx + width > this.width ||
+            y + dy + rows > this.height
+        ) {
             throw new CorruptStream("a moved run reads outside the picture");
         }
         const at = y * this.width + x;

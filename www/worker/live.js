@@ -123,7 +123,7 @@ class Watcher {
      * @returns {Promise<boolean>} whether we are keeping up
      */
     async #drain(decoder, backlog) {
-        for (let sliceStart = performance.now(); ; ) {
+        for (let sliceStart = performance.now(); ;) {
             const start = performance.now();
             const event = decoder.next();
             if (!event) return true;

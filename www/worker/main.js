@@ -8,27 +8,30 @@ import { openPlayer } from "./player.js";
 /** @import { Player } from "./player.js" */
 /** @import { Command, Job, Output } from "./protocol.js" */
 
-addEventListener("message", async (/** @type {MessageEvent<Job>} */ { data: job, ports: [port] }) => {
-    const stopped = new AbortController();
-    /** @type {Output} */
-    const output = {
-        patches: new Patches((patch) => port.postMessage(patch, [patch.buffer])),
-        report: (report) => port.postMessage(report),
-        stopped: stopped.signal,
-    };
-    /** @type {Player | null} */
-    let player = null;
+addEventListener(
+    "message",
+    async (/** @type {MessageEvent<Job>} */ { data: job, ports: [port] }) => {
+        const stopped = new AbortController();
+        /** @type {Output} */
+        const output = {
+            patches: new Patches((patch) => port.postMessage(patch, [patch.buffer])),
+            report: (report) => port.postMessage(report),
+            stopped: stopped.signal,
+        };
+        /** @type {Player | null} */
+        let player = null;
 
-    port.onmessage = (/** @type {MessageEvent<Command>} */ { data: command }) => {
-        if (command.kind === "painted") {
-            output.patches.painted(command.buffer);
-        } else if (command.kind === "stop") {
-            stopped.abort();
-            port.close();
-        } else {
-            player?.obey(command);
-        }
-    };
-    if (job.kind === "watch") await watch(job.source, job.token, output);
-    else player = await openPlayer(job.source, job.token, output);
-});
+        port.onmessage = (/** @type {MessageEvent<Command>} */ { data: command }) => {
+            if (command.kind === "painted") {
+                output.patches.painted(command.buffer);
+            } else if (command.kind === "stop") {
+                stopped.abort();
+                port.close();
+            } else {
+                player?.obey(command);
+            }
+        };
+        if (job.kind === "watch") await watch(job.source, job.token, output);
+        else player = await openPlayer(job.source, job.token, output);
+    },
+);

@@ -31,7 +31,8 @@ export async function openPlayer(recording, token, output) {
         if (!file.whole) timeline.fault = "the download broke off";
         return new Player(plain.blob, timeline, output);
     } catch (error) {
-        const state = error instanceof Refusal && error.status === 401 ? "unauthorized" : "unreadable";
+        const state =
+            error instanceof Refusal && error.status === 401 ? "unauthorized" : "unreadable";
         output.report({ kind: "state", state, reason: explain(error, local ? origin : recording) });
         return null;
     }
@@ -124,7 +125,7 @@ export class Player {
     }
 
     async #reachTarget() {
-        for (let sliceStart = performance.now(); this.#reel.picture !== this.#target; ) {
+        for (let sliceStart = performance.now(); this.#reel.picture !== this.#target;) {
             if (this.#output.stopped.aborted) return;
             const before = this.#reel.picture;
             const picture = await this.#reel.advance(this.#target);

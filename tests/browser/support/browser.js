@@ -5,6 +5,15 @@ import { chromium } from "playwright-core";
 import { PATIENCE_MS, assertSamePicture, decodePng, until } from "../../support/index.js";
 import { atEnd } from "./lifetime.js";
 
+const FLAGS = [
+    "--disable-gpu",
+    "--force-color-profile=srgb",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    // The first three each start a process for every window. This list replaces Playwright's.
+    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup," +
+        "DialMediaRouteProvider,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",
+];
+
 const browsers = new Map();
 
 after(async () => {
@@ -15,7 +24,7 @@ after(async () => {
 async function newContext(density, options) {
     if (!browsers.has(density)) {
         const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
-        const args = ["--force-color-profile=srgb", `--force-device-scale-factor=${density}`];
+        const args = [...FLAGS, `--force-device-scale-factor=${density}`];
         browsers.set(density, await chromium.launch({ executablePath, args }));
     }
     const viewport = density === 1 ? { width: 900, height: 600 } : null;
@@ -55,7 +64,8 @@ export async function reaches(page, state) {
 /** The pixels of a canvas, or of an image. */
 export async function pixelsOf(locator) {
     const { width, height, base64 } = await locator.evaluate((source) => {
-        const { naturalWidth: width = source.width, naturalHeight: height = source.height } = source;
+        const { naturalWidth: width = source.width, naturalHeight: height = source.height } =
+            source;
         const context = new OffscreenCanvas(width, height).getContext("2d");
         context.drawImage(source, 0, 0);
         const { data } = context.getImageData(0, 0, width, height);

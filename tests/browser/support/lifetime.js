@@ -10,7 +10,9 @@ export function atEnd(t, stop) {
         t.after(async () => {
             const failures = [];
             for (const each of stacks.get(t).reverse()) {
-                await Promise.resolve().then(each).catch((error) => failures.push(error));
+                await Promise.resolve()
+                    .then(each)
+                    .catch((error) => failures.push(error));
             }
             if (failures.length > 0) throw failures[0];
         });

@@ -43,7 +43,9 @@ export async function startProxy(t, routes) {
     const locations = Object.entries(routes).map(
         ([path, url]) => `location ${path} { proxy_pass ${url}/; }`,
     );
-    const nginx = await startNginx((address) => `server { listen ${address}; ${locations.join(" ")} }`);
+    const nginx = await startNginx(
+        (address) => `server { listen ${address}; ${locations.join(" ")} }`,
+    );
     atEnd(t, () => nginx.stop());
     return Object.assign(nginx, { url: `http://${nginx.address}` });
 }

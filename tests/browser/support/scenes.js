@@ -46,7 +46,9 @@ export async function startSite(t) {
         const body = site.files[request.url];
         if (typeof body === "function") return body(response);
         const type = typeof body === "string" ? "text/html" : "application/octet-stream";
-        return response.writeHead(body ? 200 : 404, { "Content-Type": type, ...site.headers }).end(body);
+        return response
+            .writeHead(body ? 200 : 404, { "Content-Type": type, ...site.headers })
+            .end(body);
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
     atEnd(t, () => server.close().closeAllConnections());

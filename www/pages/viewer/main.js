@@ -76,7 +76,8 @@ function switchTo(file, replay) {
 
 function bindControls() {
     button("save").onclick = () => saveSnapshot(view.canvas);
-    button("actual").onclick = () => choose({ zoom: choice("zoom") === "actual" ? null : "actual" });
+    button("actual").onclick = () =>
+        choose({ zoom: choice("zoom") === "actual" ? null : "actual" });
     button("panel-toggle").onclick = () => choose({ panel: isOn("panel") ? null : "1" });
     button("full-screen").hidden = !document.fullscreenEnabled;
     button("full-screen").onclick = () =>

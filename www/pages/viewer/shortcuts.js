@@ -38,7 +38,9 @@ function belongsToControl(event) {
 
 /** @returns {Shortcut[]} */
 function controlShortcuts() {
-    const controls = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-key]"));
+    const controls = /** @type {NodeListOf<HTMLElement>} */ (
+        document.querySelectorAll("[data-key]")
+    );
     return [...controls].map((control) => {
         const key = control.dataset.key ?? "";
         const text = control.ariaLabel ?? (control.closest("label") ?? control).textContent;
@@ -62,8 +64,14 @@ function playerShortcuts(view) {
     const jump = (/** @type {number} */ seconds) => () => view.seek((timeS += seconds));
     return [
         { label: "Play or pause", keys: { " ": toggle } },
-        { label: "One picture back or on", keys: { ",": () => view.step(-1), ".": () => view.step(1) } },
-        { label: `${JUMP_S} seconds back or on`, keys: { ArrowLeft: jump(-JUMP_S), ArrowRight: jump(JUMP_S) } },
+        {
+            label: "One picture back or on",
+            keys: { ",": () => view.step(-1), ".": () => view.step(1) },
+        },
+        {
+            label: `${JUMP_S} seconds back or on`,
+            keys: { ArrowLeft: jump(-JUMP_S), ArrowRight: jump(JUMP_S) },
+        },
     ];
 }
 

@@ -10,7 +10,13 @@ import { inLane } from "./lanes.js";
 /** @typedef {keyof typeof TONES} Condition */
 
 /** In the order of the summary. */
-export const TONES = { live: "good", still: "accent", blank: "warn", locked: "warn", offline: "bad" };
+export const TONES = {
+    live: "good",
+    still: "accent",
+    blank: "warn",
+    locked: "warn",
+    offline: "bad",
+};
 
 const POLL_MS = 1000;
 /** Longer than a server takes to say that its display is frozen. */
@@ -44,7 +50,12 @@ export class Tile {
             "button",
             { class: "tile" },
             make("span", { class: "thumbnail" }, this.#canvas, this.#reason),
-            make("span", { class: "caption" }, make("span", { class: "name" }, this.name), this.#badge),
+            make(
+                "span",
+                { class: "caption" },
+                make("span", { class: "name" }, this.name),
+                this.#badge,
+            ),
         );
     }
 
@@ -55,7 +66,9 @@ export class Tile {
     async poll(onPolled, signal) {
         while (!signal.aborted) {
             if (!document.hidden) {
-                await inLane(this.server, this.#hung ? "failing" : "answering", () => this.#refresh());
+                await inLane(this.server, this.#hung ? "failing" : "answering", () =>
+                    this.#refresh(),
+                );
                 onPolled();
             }
             await sleep(POLL_MS, signal);
@@ -86,7 +99,8 @@ export class Tile {
         const url = routeUrl(this.server, "snapshot.jpg");
         url.searchParams.delete("scale");
         const wanted = this.button.clientWidth * devicePixelRatio;
-        const width = THUMBNAIL_WIDTHS.find((each) => each >= wanted) ?? Math.max(...THUMBNAIL_WIDTHS);
+        const width =
+            THUMBNAIL_WIDTHS.find((each) => each >= wanted) ?? Math.max(...THUMBNAIL_WIDTHS);
         url.searchParams.set("width", `${width}`);
         url.searchParams.set("height", `${(width * 9) / 16}`);
         const response = await request(url, { token: this.token, signal, etag: this.#etag });
@@ -110,7 +124,8 @@ export class Tile {
     /** @param {Condition} condition */
     #mark(condition, reason = "", detail = "") {
         this.condition = condition;
-        this.#badge.textContent = `${condition[0].toUpperCase()}${condition.slice(1)} ${detail}`.trim();
+        this.#badge.textContent =
+            `${condition[0].toUpperCase()}${condition.slice(1)} ${detail}`.trim();
         this.#badge.dataset.tone = this.button.dataset.tone = TONES[condition];
         this.#reason.textContent = this.button.title = reason;
     }
