@@ -11,8 +11,7 @@
 #include "server/http/daemon.h"
 #include "server/http/listener.h"
 
-/* The signals are never taken, so once one has come the descriptor stays readable for all threads.
- */
+/* The signals are never taken, so after one the descriptor stays readable for all threads. */
 static int open_stop_fd(struct error *err)
 {
     sigset_t signals;

@@ -38,8 +38,7 @@ const char *request_header(const struct request *request, const char *name);
 /* A parameter_lookup, whose context is the request. `name` must be a constant text. */
 const char *request_parameter(void *context, const char *name);
 
-/* Lists the parameters that nothing has looked up, as far as they fit, in a form safe for a header.
- */
+/* Lists the parameters that nothing has looked up, as far as they fit, safe for a header. */
 void request_list_ignored(const struct request *request, char *out, size_t capacity);
 
 bool request_is(const struct request *request, const char *method);

@@ -1,5 +1,4 @@
-/* Runs the feeds: finds one for each new client, keeps them current, and frees the deserted ones.
- */
+/* Runs the feeds: finds one for each new client, keeps them current, and frees deserted ones. */
 #pragma once
 
 #include "server/loop/job.h"

@@ -1,5 +1,4 @@
-/* One message of a stream, coded once for all who get it: counted, and read-only once it is made.
- */
+/* One message of a stream, coded once for all who get it: counted, and read-only. */
 #pragma once
 
 #include <stdatomic.h>

@@ -14,8 +14,7 @@ struct pipeline {
     bool announced; /* changes of the source are logged from now on */
 };
 
-/* Start it zeroed, but for the state's settings, stats and doorbell. Close it after a failure too.
- */
+/* Start it zeroed, but for its settings, stats and doorbell. Close it after a failure too. */
 int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err);
 void pipeline_close(struct pipeline *pipeline);
 

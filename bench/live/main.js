@@ -1,0 +1,16 @@
+// Usage: node bench/live/main.js CORPUS [NAME...]
+// Measures the real program on a real Xvfb, over loopback. Each row checks its pixels first.
+import { decoder } from "./decoder.js";
+import { latency, snapshot, waiting } from "./requests.js";
+import { crowd, flood, history, scroll, still } from "./streams.js";
+import { printHead } from "./table.js";
+
+const BENCHMARKS = { snapshot, latency, waiting, scroll, flood, decoder, still, crowd, history };
+
+const [corpus, ...names] = process.argv.slice(2);
+if (!corpus || !names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
+    console.error(`usage: main.js CORPUS [${Object.keys(BENCHMARKS).join("|")}]...`);
+    process.exit(2);
+}
+printHead();
+for (const name of names.length ? names : Object.keys(BENCHMARKS)) await BENCHMARKS[name](corpus);

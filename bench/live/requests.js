@@ -1,0 +1,106 @@
+// How soon one request or one drawing is answered.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+    assertSamePicture,
+    colourAt,
+    decodePng,
+    output,
+    paste,
+    run,
+    scratchFolder,
+    solidPicture,
+} from "../../tests/support/index.js";
+import { Scene, assertShows, onDesktop, playBackReply, toolPath } from "./stage.js";
+import { median, printRow } from "./table.js";
+
+const ROUNDS = 21;
+const BETWEEN_ROUNDS_MS = 40;
+
+const glyph = (round) => ({ x: 8 * round, y: 0, width: 8, height: 16 });
+const pasteGlyph = (picture, round) => paste(picture, solidPicture(8, 16, round), 8 * round, 0);
+
+/** The desktops of three scenes, which have little in common. */
+async function desktopsOf(corpus) {
+    const pictures = [];
+    for (const name of ["drag", "webscroll", "termscroll"])
+        pictures.push((await Scene.load(corpus, name)).picture(60));
+    return pictures;
+}
+
+/** `change(round)` draws, and gives the picture that the screen then shows. */
+async function raceScrot({ xvfb, server }, change) {
+    const file = join(scratchFolder(), "shot.png");
+    const curl = ["-sSf", "-w", "%{stderr}%{time_total}", `${server.url}/snapshot.png`];
+    const [ours, peer] = [[], []];
+    for (let round = 1; round <= ROUNDS; round++) {
+        const expected = await change(round);
+        const { stdout, stderr } = await run("curl", curl, { env: { LC_ALL: "C" } });
+        ours.push(1000 * Number(stderr));
+        assertSamePicture(decodePng(stdout), expected);
+        const began = performance.now();
+        await output("scrot", ["--overwrite", file], { env: { DISPLAY: xvfb.display } });
+        peer.push(performance.now() - began);
+        if (round === ROUNDS) assertSamePicture(decodePng(readFileSync(file)), expected);
+    }
+    return { ours: median(ours), peer: median(peer), unit: "ms" };
+}
+
+export async function snapshot(corpus) {
+    const desktops = await desktopsOf(corpus);
+    await onDesktop([], async (desktop) => {
+        const show = async (picture) => (await desktop.painter.put(picture), picture);
+        const whole = await raceScrot(desktop, (round) => show(desktops[round % 3]));
+        const picture = await show(desktops[0]);
+        const typed = await raceScrot(desktop, async (round) => {
+            await desktop.painter.fill(glyph(round), round);
+            return pasteGlyph(picture, round);
+        });
+        const label = "`/snapshot.png` (curl's time_total) against a run of scrot";
+        printRow(`${label}, after a keystroke`, { ...typed, must: 100, aim: 300 });
+        printRow(`${label}, after the whole screen changed`, { ...whole, must: 15, aim: 30 });
+    });
+}
+
+export async function latency(corpus) {
+    const picture = (await Scene.load(corpus, "typing")).picture(0);
+    await onDesktop([], async ({ xvfb, painter, server }) => {
+        await painter.put(picture);
+        const rounds = 101;
+        const args = [new URL(server.url).port, rounds];
+        const env = { DISPLAY: xvfb.display };
+        const { status, stdout, stderr } = await run(toolPath("stopwatch"), args, { env });
+        assert.equal(status, 0, stderr);
+        for (let round = 1; round <= rounds; round++) pasteGlyph(picture, round);
+        const played = playBackReply(stdout);
+        assertShows(played.picture, picture);
+        assert.equal(played.count, 1 + rounds);
+        const ours = median(stderr.trim().split("\n").map(Number));
+        const label = "a small drawing on the X server to bytes at a loopback client";
+        printRow(label, { ours, unit: "ms", must: 2, aim: 0.5 });
+    });
+}
+
+export async function waiting(corpus) {
+    const picture = (await Scene.load(corpus, "typing")).picture(0);
+    await onDesktop([], async ({ painter, server }) => {
+        await painter.put(picture);
+        let round = 0;
+        for (const stableMs of [0, 200]) {
+            const delays = [];
+            while (delays.length < ROUNDS) {
+                const { seq } = await server.json("/changes");
+                const reply = server.bytes(`/snapshot.png?after=${seq}&stable=${stableMs}`);
+                await sleep(BETWEEN_ROUNDS_MS);
+                const began = performance.now();
+                const [png] = await Promise.all([reply, painter.fill(glyph(++round), round)]);
+                delays.push(performance.now() - began - stableMs);
+                assert.equal(colourAt(decodePng(png), 8 * round, 0), round);
+            }
+            const label = `a snapshot with \`after\` and \`stable=${stableMs}\`, past its condition`;
+            printRow(label, { ours: median(delays), unit: "ms", must: 20 });
+        }
+    });
+}

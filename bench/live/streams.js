@@ -1,0 +1,109 @@
+// What streams and the history cost while a scene plays, or while nothing does.
+import { setTimeout as sleep } from "node:timers/promises";
+import { resourcesOf } from "../../tests/support/index.js";
+import { Recorder, Scene, assertShows, cpuSeconds, onDesktop, playBack } from "./stage.js";
+import { printRow } from "./table.js";
+
+const MB = 1e6;
+
+/** Plays a cued scene, and adds the share of a `core` that the server took meanwhile, in percent. */
+async function watch(server, play) {
+    const before = cpuSeconds(server);
+    const played = await play();
+    return { ...played, core: (100 * (cpuSeconds(server) - before)) / played.seconds };
+}
+
+export async function still(corpus) {
+    const picture = (await Scene.load(corpus, "typing")).picture(0);
+    await onDesktop(["--engine=cpu"], async ({ painter, server }) => {
+        await painter.put(picture);
+        const recorder = await Recorder.open(server);
+        await sleep(3000);
+        const { byteCount } = recorder;
+        const seconds = 20;
+        const { core } = await watch(server, () => sleep(1000 * seconds, { seconds }));
+        const bytesPerS = (recorder.byteCount - byteCount) / seconds;
+        const resident = resourcesOf(server).residentBytes / MB;
+        await recorder.endsOn(picture);
+        const label = "a still screen with one client";
+        printRow(`${label}: processor`, { ours: core, unit: "% of a core", must: 1 });
+        printRow(`${label}: sent`, { ours: bytesPerS, unit: "bytes/s", must: 100 });
+        printRow(`${label}: resident`, { ours: resident, unit: "MB", must: 100 });
+    });
+}
+
+export async function scroll(corpus) {
+    const scene = await Scene.load(corpus, "webscroll");
+    await onDesktop([], async ({ xvfb, server }) => {
+        const play = await scene.cue(xvfb, 60, 600);
+        const recorder = await Recorder.open(server);
+        const { seconds, last, core } = await watch(server, play);
+        const fps = ((await recorder.endsOn(scene.picture(last))) - 1) / seconds;
+        const label = "webscroll played on Xvfb at 60 fps";
+        printRow(`${label}: received`, { ours: fps, unit: "fps", must: 55, rate: true });
+        printRow(`${label}: processor`, { ours: core, unit: "% of a core", aim: 100 / 3 });
+    });
+}
+
+export async function crowd(corpus) {
+    const scene = await Scene.load(corpus, "typing");
+    await onDesktop([], async ({ xvfb, server }) => {
+        const play = await scene.cue(xvfb, 30, 300);
+        const viewers = [];
+        while (viewers.length < 1000) viewers.push(await Recorder.open(server));
+        const { last, core } = await watch(server, play);
+        const resident = resourcesOf(server).residentBytes / MB;
+        const expected = scene.picture(last);
+        for (const viewer of viewers) await viewer.endsOn(expected);
+        const label = "1,000 viewers of typing at 30 fps, each ending exact";
+        printRow(`${label}: processor`, { ours: core, unit: "% of a core", must: 100 });
+        printRow(`${label}: resident`, { ours: resident, unit: "MB", must: 300 });
+    });
+}
+
+export async function flood(corpus) {
+    const scene = await Scene.load(corpus, "webscroll");
+    await onDesktop([], async ({ xvfb, server }) => {
+        const play = await scene.cue(xvfb, 60, 600);
+        const recorder = await Recorder.open(server);
+        const rivals = [];
+        for (let width = 600; width < 630; width++)
+            rivals.push(await Recorder.open(server, `width=${width}`));
+        let sizes = 0;
+        let resident = 0;
+        const askForSizes = async () => {
+            while (sizes < 1000) {
+                const path = `/snapshot.png?width=${900 + sizes++}`;
+                await server.bytes(path, { method: "HEAD" });
+                resident = Math.max(resident, resourcesOf(server).residentBytes / MB);
+            }
+        };
+        const asking = Promise.all(Array.from({ length: 20 }, askForSizes));
+        const { seconds, last } = await play();
+        await asking;
+        rivals.forEach(({ socket }) => socket.destroy());
+        const fps = ((await recorder.endsOn(scene.picture(last))) - 1) / seconds;
+        const label = "webscroll beside 30 scaled streams and snapshots of 1,000 sizes";
+        printRow(`${label}: received`, { ours: fps, unit: "fps" });
+        printRow(`${label}: resident`, { ours: resident, unit: "MB" });
+    });
+}
+
+/** It plays faster than life, and scales by the frames that were captured. */
+export async function history(corpus) {
+    const scene = await Scene.load(corpus, "typing");
+    await onDesktop(["--history", 600, "--fps", 1000], async ({ xvfb, server }) => {
+        const framesInTenMinutes = 600 * 30;
+        const play = await scene.cue(xvfb, 600, framesInTenMinutes);
+        const measure = async () => (await server.bytes("/changes"), server.json("/stats"));
+        const before = await measure();
+        const { last } = await play();
+        const after = await measure();
+        assertShows(playBack(await server.bytes("/replay?seconds=1")).picture, scene.picture(last));
+        const perFrame =
+            (after.history.bytes - before.history.bytes) / (after.frames - before.frames);
+        const ours = (perFrame * framesInTenMinutes) / MB;
+        const label = "history of ten minutes of typing, at 30 changes a second";
+        printRow(label, { ours, unit: "MB", must: 10 });
+    });
+}
