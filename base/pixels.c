@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
+
+#include "base/pages.h"
 
 #define CACHE_LINE_BYTES 64
-#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 int pixels_check_size(int64_t width, int64_t height, struct error *err)
 {
@@ -33,14 +31,10 @@ int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct 
 {
     /* An odd number of cache lines spreads a tile's rows over all the cache's sets. */
     size_t pitch_bytes = (size_t)(divide_up(width * 4, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
-    size_t size = pitch_bytes * (size_t)height;
-    bool huge = size >= HUGE_PAGE_BYTES;
-    void *data;
-    if (posix_memalign(&data, huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, size))
+    /* Without huge pages, every row of a tile needs a TLB entry of its own. */
+    uint8_t *data = pages_allocate(pitch_bytes * (size_t)height, true);
+    if (!data)
         return error_no_memory(err);
-    if (huge) /* otherwise every row of a tile needs a TLB entry of its own */
-        madvise(data, size, MADV_HUGEPAGE);
-    memset(data, 0, size);
     *out = (struct pixels){
         .data = data, .pitch_bytes = (ptrdiff_t)pitch_bytes, .width = width, .height = height};
     return 0;
@@ -48,6 +42,6 @@ int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct 
 
 void pixels_free(struct pixels *pixels)
 {
-    free(pixels->data);
+    pages_free(pixels->data, (size_t)pixels->pitch_bytes * (size_t)pixels->height);
     *pixels = (struct pixels){0};
 }

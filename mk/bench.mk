@@ -2,7 +2,10 @@
 # docs/performance.md describes the folder. The peers are linked here and nowhere else.
 
 BENCH_SHARED := $(call objects_of,$(wildcard bench/*.c))
+NVJPEG_ROOT ?= $(CUDA_ROOT)
+HAS_NVJPEG := $(wildcard $(NVJPEG_ROOT)/include/nvjpeg.h)
 $(BUILD)/bench/gpu/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
+$(BUILD)/bench/nvjpeg/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
 
 $(BUILD)/bench-cpu: $(call objects_of,$(wildcard bench/cpu/*.c)) $(BENCH_SHARED) $(ARCHIVE)
 	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -llz4 -lyuv -lswscale
@@ -10,6 +13,9 @@ $(BUILD)/bench-cpu: $(call objects_of,$(wildcard bench/cpu/*.c)) $(BENCH_SHARED)
 $(BUILD)/bench-gpu: $(call objects_of,$(wildcard bench/gpu/*.c) examples/opengl_scene.c) \
     $(BENCH_SHARED) $(ARCHIVE)
 	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd $(OPENGL_LIBS)
+
+$(BUILD)/bench-nvjpeg: $(BUILD)/bench/nvjpeg/main.o $(BENCH_SHARED) $(ARCHIVE)
+	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -L$(NVJPEG_ROOT)/lib -lnvjpeg
 
 .PHONY: bench bench-gpu
 bench: packages-bench node_modules
@@ -19,5 +25,6 @@ bench: packages-bench node_modules
 
 bench-gpu: packages-bench packages-egl
 	$(if $(GPU_SOURCES),,$(error bench-gpu needs the CUDA Toolkit))
-	+@$(MAKE) $(PARALLEL) $(BUILD)/bench-gpu
+	+@$(MAKE) $(PARALLEL) $(BUILD)/bench-gpu $(if $(HAS_NVJPEG),$(BUILD)/bench-nvjpeg)
 	$(BUILD)/bench-gpu '$(CORPUS)' $(ONLY)
+	$(if $(HAS_NVJPEG),$(BUILD)/bench-nvjpeg '$(CORPUS)' $(ONLY))

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pages.h"
 #include "codec/cpu/cpu_engine.h"
 #include "codec/cpu/motion_search.h"
 
@@ -21,7 +22,7 @@ struct strip {
 
 /* The literals start at a fixed place, and the other sections are then put in front of them. */
 struct result {
-    uint8_t *memory, *literals;
+    uint8_t *literals;
     struct coded_tiles tiles;
 };
 
@@ -33,7 +34,8 @@ struct coder {
     struct motion_search search;
     struct motion_vector *tile_vectors;
     struct strip *strips;
-    uint8_t *strip_memory;
+    uint8_t *memory; /* of the strips and the results */
+    size_t memory_bytes;
     struct result results[CODER_MAX_IN_FLIGHT];
     int in_flight, oldest, waiting;
 };
@@ -67,24 +69,20 @@ static int allocate_buffers(struct coder *coder, struct error *err)
 {
     size_t tiles = (size_t)coder->changed.count, columns = (size_t)coder->changed.columns;
     size_t strip_bytes = columns * (TILE_MAX_RUNS_BYTES + TILE_MAX_LITERALS_BYTES) + SPARE_BYTES;
+    size_t front_bytes = CODED_HEADROOM_BYTES + tiles * (TILE_RECORD_BYTES + TILE_MAX_RUNS_BYTES);
+    size_t result_bytes = front_bytes + tiles * TILE_MAX_LITERALS_BYTES + SPARE_BYTES;
+    coder->memory_bytes = (size_t)coder->changed.rows * strip_bytes + (size_t)coder->in_flight * result_bytes;
+    coder->memory = pages_allocate(coder->memory_bytes, false);
     coder->search.anchors = malloc(motion_table_slots(coder->changed.count) * sizeof(uint64_t));
     coder->tile_vectors = calloc(tiles, sizeof *coder->tile_vectors);
     coder->strips = calloc((size_t)coder->changed.rows, sizeof *coder->strips);
-    coder->strip_memory = malloc((size_t)coder->changed.rows * strip_bytes);
-    if (!coder->search.anchors || !coder->tile_vectors || !coder->strips || !coder->strip_memory)
+    if (!coder->memory || !coder->search.anchors || !coder->tile_vectors || !coder->strips)
         return error_no_memory(err);
-    for (int row = 0; row < coder->changed.rows; row++) {
-        coder->strips[row].runs = coder->strip_memory + (size_t)row * strip_bytes;
-        coder->strips[row].literals = coder->strips[row].runs + columns * TILE_MAX_RUNS_BYTES;
-    }
-    size_t front_bytes = CODED_HEADROOM_BYTES + tiles * (TILE_RECORD_BYTES + TILE_MAX_RUNS_BYTES);
-    for (int i = 0; i < coder->in_flight; i++) {
-        struct result *result = &coder->results[i];
-        result->memory = malloc(front_bytes + tiles * TILE_MAX_LITERALS_BYTES + SPARE_BYTES);
-        if (!result->memory)
-            return error_no_memory(err);
-        result->literals = result->memory + front_bytes;
-    }
+    uint8_t *at = coder->memory;
+    for (int row = 0; row < coder->changed.rows; row++, at += strip_bytes)
+        coder->strips[row] = (struct strip){.runs = at, .literals = at + columns * TILE_MAX_RUNS_BYTES};
+    for (int i = 0; i < coder->in_flight; i++, at += result_bytes)
+        coder->results[i].literals = at + front_bytes;
     return 0;
 }
 
@@ -115,9 +113,7 @@ void cpu_coder_free(struct coder *coder)
 {
     if (!coder)
         return;
-    for (int i = 0; i < coder->in_flight; i++)
-        free(coder->results[i].memory);
-    free(coder->strip_memory);
+    pages_free(coder->memory, coder->memory_bytes);
     free(coder->strips);
     free(coder->tile_vectors);
     free(coder->search.anchors);

@@ -1,0 +1,44 @@
+#include "base/pages.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define CACHE_LINE_BYTES 64
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+#ifdef __SANITIZE_ADDRESS__ /* only malloc's blocks are guarded */
+#define SMALLEST_MAPPED_BYTES SIZE_MAX
+#else
+#define SMALLEST_MAPPED_BYTES ((size_t)128 << 10)
+#endif
+
+void *pages_allocate(size_t size, bool dense)
+{
+    if (size < SMALLEST_MAPPED_BYTES) {
+        void *memory;
+        return posix_memalign(&memory, CACHE_LINE_BYTES, size) ? NULL : memset(memory, 0, size);
+    }
+    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    size = (size + page_bytes - 1) / page_bytes * page_bytes;
+    uint8_t *mapped = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        return NULL;
+    size_t lead = -(uintptr_t)mapped % HUGE_PAGE_BYTES;
+    if (lead)
+        munmap(mapped, lead);
+    munmap(mapped + lead + size, HUGE_PAGE_BYTES - lead);
+    madvise(mapped + lead, size, dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return mapped + lead;
+}
+
+void pages_free(void *memory, size_t size)
+{
+    if (size < SMALLEST_MAPPED_BYTES)
+        free(memory);
+    else if (memory)
+        munmap(memory, size);
+}

@@ -1,0 +1,13 @@
+/* Large blocks straight from the kernel. From malloc, their coming and going would fragment the heap
+ * of a server that runs for months. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Zeroed and aligned to a cache line, or NULL. Pages cost nothing until they are touched. A `dense`
+ * block will be touched throughout, and gets huge pages where it can. */
+void *pages_allocate(size_t size, bool dense);
+
+/* NULL is fine. */
+void pages_free(void *memory, size_t size);
