@@ -7,6 +7,7 @@
 
 /* The first member of each format's own struct, which starts zeroed. */
 struct reader {
+    const struct video_format *format;
     struct input input;
     struct frame_pair frames;
     double fps;            /* a format that has its own sets it */
@@ -43,3 +44,7 @@ struct video_format {
 };
 
 extern const struct video_format raw_format, image_format, y4m_format, mjpeg_format, stream_format;
+
+/* Opens what options->spec names. The options must outlive it. */
+int reader_open(struct reader **out, const struct source_options *options, struct error *err);
+void reader_close(struct reader *reader);

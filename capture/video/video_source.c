@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "capture/area.h"
@@ -18,7 +17,6 @@
 
 struct video_source {
     struct source source;
-    const struct video_format *format;
     struct reader *reader;
 
     bool has_next;     /* a frame has been read and not shown */
@@ -32,9 +30,6 @@ struct video_source {
     struct tile_set damage;
     bool pending;
 };
-
-static const struct video_format *const formats[] = {&raw_format, &image_format, &y4m_format,
-                                                     &mjpeg_format, &stream_format};
 
 static int64_t time_of_frame(const struct reader *reader, int64_t index)
 {
@@ -89,7 +84,7 @@ static int show_next(struct video_source *video, struct error *err)
 {
     struct source_status *state = &video->source.status;
     struct reader *reader = video->reader;
-    int status = video->format->show(reader, err);
+    int status = reader->format->show(reader, err);
     video->has_next = false;
     reader->frame_index++;
     if (status <= 0)
@@ -120,12 +115,13 @@ static void read_next(struct video_source *video)
     if (video->source.options.paced && video->source.status.online)
         reader->overdue_index = llround((double)(clock_now_us() - video->offset_us - OVERDUE_US) *
                                         reader->fps / US_PER_S);
-    int status = video->format->read(reader, &err);
+    int status = reader->format->read(reader, &err);
     video->starved = status == -EAGAIN;
     video->has_next = status > 0;
     if (video->has_next)
-        video->next_us = video->format->has_timestamps ? reader->time_us
-                                                       : time_of_frame(reader, reader->frame_index);
+        video->next_us = reader->format->has_timestamps
+                             ? reader->time_us
+                             : time_of_frame(reader, reader->frame_index);
     else if (!video->starved)
         end(video, status < 0 ? &err : NULL);
 }
@@ -223,12 +219,8 @@ static int video_grab(struct source *source, uint32_t window, enum grab_mode mod
 static void video_close(struct source *source)
 {
     struct video_source *video = (struct video_source *)source;
-    if (video->format->finish)
-        video->format->finish(video->reader);
-    frame_pair_free(&video->reader->frames);
-    input_close(&video->reader->input);
+    reader_close(video->reader);
     tile_set_free(&video->damage);
-    free(video->reader);
     free(video);
 }
 
@@ -240,65 +232,34 @@ static const struct source_ops video_ops = {
     .grab = video_grab,
 };
 
-static const struct video_format *find_format(const char *spec)
-{
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        size_t length = strlen(formats[i]->kind);
-        if (strncmp(spec, formats[i]->kind, length) == 0 && spec[length] == ':')
-            return formats[i];
-    }
-    return NULL;
-}
-
+/* A regular file is read as far as its first frame, so that a bad one fails at once. */
 static int start(struct video_source *video, struct error *err)
 {
-    struct source *source = &video->source;
-    struct reader *reader = video->reader;
-    const char *path = strchr(source->options.spec, ':') + 1;
-    int status = video->format->start ? video->format->start(reader, &path, err) : 0;
-    if (status == 0 && !*path)
-        return error_set(err, -EINVAL, "the source \"%s\" names no file; - is standard input",
-                         source->options.spec);
-    if (status == 0)
-        status = input_open(&reader->input, path, err);
-    if (status < 0)
-        return status;
-    error_set(&source->status.error, 0, "waiting for the first frame from %s", reader->input.name);
+    struct source_status *status = &video->source.status;
+    const struct reader *reader = video->reader;
+    status->kind = reader->format->kind;
+    status->method = reader->format->method;
+    error_set(&status->error, 0, "waiting for the first frame from %s", reader->input.name);
     do
-        video_poll(source);
-    while (reader->input.is_file && !source->status.online && !source->status.ended);
-    if (!source->status.failed)
+        video_poll(&video->source);
+    while (reader->input.is_file && !status->online && !status->ended);
+    if (!status->failed)
         return 0;
-    *err = source->status.error;
+    *err = status->error;
     return -EBADMSG;
 }
 
 int video_source_open(struct source **out, const struct source_options *options, struct error *err)
 {
-    const struct video_format *format = find_format(options->spec);
-    if (!format)
-        return error_set(err, -EINVAL,
-                         "the source \"%s\" is none of x11, raw:WxH:FILE, image:FILE, y4m:FILE, "
-                         "mjpeg:FILE and stream:FILE",
-                         options->spec);
     if (options->confinement.monitor || options->confinement.window)
         return error_set(err, -EINVAL, "--monitor and --window need the x11 source; --crop works");
     struct video_source *video = calloc(1, sizeof *video);
-    struct reader *reader = calloc(1, format->reader_bytes);
-    if (!video || !reader) {
-        free(video);
-        free(reader);
+    if (!video)
         return error_no_memory(err);
-    }
-    video->source = (struct source){.ops = &video_ops,
-                                    .options = *options,
-                                    .status = {.kind = format->kind, .method = format->method}};
-    video->format = format;
-    video->reader = reader;
-    reader->input.fd = -1;
-    reader->frames.watcher = &video->source.options.watcher;
-    reader->fps = options->fps;
-    int status = start(video, err);
+    video->source = (struct source){.ops = &video_ops, .options = *options};
+    int status = reader_open(&video->reader, &video->source.options, err);
+    if (status == 0)
+        status = start(video, err);
     if (status < 0)
         video_close(&video->source);
     else
