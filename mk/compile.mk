@@ -5,7 +5,8 @@
 #   CUDA_ARCHS=90               builds for those GPUs alone, which is quicker
 #   V=1                         shows whole commands
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+LDFLAGS ?= -Wl,-z,relro,-z,now
 PKG_CONFIG ?= pkg-config
 FOUND_NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 NVCC ?= $(FOUND_NVCC)

@@ -55,6 +55,8 @@ int output_open(struct output *output, const char *path, struct error *err)
 {
     bool standard = strcmp(path, "-") == 0;
     *output = (struct output){.name = standard ? "to standard output" : path};
+    if (standard && isatty(STDOUT_FILENO))
+        return error_set(err, -EINVAL, "standard output is a terminal: pipe it, or give -o a file");
     output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
     if (output->fd < 0)
         return refuse(output, err);

@@ -73,10 +73,12 @@ test("shot writes the format that the name asks for", async () => {
     await shop.refusal([...shot, "-o", "a.webp"], 2, /cannot write \.webp/);
 });
 
-test("shot on a terminal saves a dated file", async () => {
+test("shot on a terminal saves a dated file, and prints no picture", async () => {
     const shop = new Workshop();
     const shown = await shop.onTerminal(`shot ${shop.rawSource([first])}`);
     assertSamePicture(shop.picture(shown.match(/tilecast-[\d-]+\.png/)[0]), first);
+    const refused = await shop.onTerminal(`shot ${shop.rawSource([first])} -o -; echo status $?`);
+    assert.match(refused, /is a terminal.*status 2/s);
 });
 
 test("encode keeps every frame of a pipe, equal ones too, at its own time", async () => {
