@@ -5,6 +5,7 @@ import { constants, gunzipSync, gzipSync } from "node:zlib";
 import {
     crop,
     decodePictures,
+    encodePng,
     noisePicture,
     runTilecast,
     seededPicture,
@@ -119,7 +120,7 @@ test("a dropped recording plays up to where it is cut or corrupt, gzipped or not
     await hasText(page.locator(".warning-line"), /corrupt stream: the runs give out/);
 
     for (const [bytes, reason] of [
-        [Buffer.from("<html>"), /signature/],
+        [encodePng(noisePicture(2, 2, 1)), /not a tilecast stream/],
         [Buffer.alloc(0), /no picture/],
         [recording.subarray(0, 20), /cut off/],
     ]) {

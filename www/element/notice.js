@@ -9,13 +9,13 @@ import { icon } from "../common/icons.js";
 const NOTICES = {
     connecting: { icon: "spinner", title: "Connecting…" },
     loading: { icon: "spinner", title: "Loading the recording…" },
-    reconnecting: { icon: "spinner", title: "Reconnecting…", outlook: "This page keeps trying." },
+    reconnecting: { icon: "spinner", title: "Reconnecting…", outlook: "This page keeps trying" },
     offline: {
         icon: "offline",
         title: "The screen is offline",
-        outlook: "It will show here as soon as it is back.",
+        outlook: "It will show here as soon as it is back",
     },
-    busy: { icon: "spinner", title: "The server is busy", outlook: "This page keeps trying." },
+    busy: { icon: "spinner", title: "The server is busy", outlook: "This page keeps trying" },
     unauthorized: { icon: "lock", title: "This screen needs a token" },
     refused: { icon: "warning", title: "This view cannot be shown" },
     ended: { icon: "offline", title: "The stream has ended" },

@@ -32,7 +32,7 @@ export class Timeline {
             if (messages.midMessage) timeline.fault = "it is cut off in the middle of a message";
         } catch (error) {
             if (!(error instanceof CorruptStream)) throw error;
-            timeline.fault = error.message;
+            timeline.fault = messages.offset > 0 ? error.message : "it is not a tilecast stream";
             await reader.cancel();
         }
         return timeline;
