@@ -181,7 +181,7 @@ static int x11_grab(struct source *source, uint32_t window, enum grab_mode mode,
     if (!link_is_up(&display->link))
         return check_online(x11, err);
     struct target *target = window ? display_find(display, window) : &display->main;
-    bool is_new = !target;
+    bool is_new = window && !target;
     if (is_new && !(target = display_follow(display, window)))
         return error_no_memory(err);
     int status = display_grab(display, target, mode, out);

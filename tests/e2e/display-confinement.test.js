@@ -157,7 +157,9 @@ describe("confinement", { concurrency: 2 }, () => {
 
         await xvfb.stop();
         await becomesOffline(server, /no X server/);
+        server.signal("SIGSTOP"); // Ids go by the order of connection.
         const again = await startScene(keep, { display });
+        server.signal("SIGCONT");
         assert.equal(again.window, window);
         await becomesOffline(server, /has closed/);
 
