@@ -1,5 +1,5 @@
-/* Large blocks straight from the kernel. From malloc, their coming and going would fragment the heap
- * of a server that runs for months. */
+/* Large blocks straight from the kernel. From malloc, their coming and going would fragment the
+ * heap of a server that runs for months. */
 #pragma once
 
 #include <stdbool.h>

@@ -139,6 +139,11 @@ struct engine_ops {
     int (*segment)(struct engine *engine, const struct pixels *picture,
                    struct segment_limits limits, const struct pixels *to, struct error *err);
 
+    /* NULL on the CPU. Returns 1 if it has filled `to`, which is in host memory and laid out as the
+     * file's header says, or 0 if the file is left to libjpeg. */
+    int (*decode_jpeg)(struct engine *engine, const uint8_t *data, size_t size,
+                       const struct yuv_planes *to, struct error *err);
+
     /* NULL on the CPU. Work on device pixels from outside goes between these two: it then waits for
      * what is queued on the CUDA stream, and the stream waits until the pixels have been read. */
     int (*borrow)(struct engine *engine, const struct pixels *pixels, void *cuda_stream,

@@ -13,15 +13,11 @@ int main(int argc, char **argv)
     require(scene_open(WIDTH, HEIGHT), "EGL gives no OpenGL context on GPU 0");
     struct handover handover = handover_open(WIDTH, HEIGHT);
 
-    long frame = 0;
-    for (; await_frame(frame, argc, argv); frame++) {
+    for (long frame = 0; await_frame(frame, argc, argv); frame++) {
         scene_draw(frame);
         handover_submit(&handover, encoder, frame * FRAME_US);
-        if (frame > 0) /* the one before, which was coded while this one was drawn */
-            write_oldest(encoder);
-    }
-    if (frame > 0)
         write_oldest(encoder);
+    }
 
     handover_close(&handover);
     scene_close();

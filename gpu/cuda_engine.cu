@@ -1,10 +1,11 @@
 /* Opens and closes a device, and says why one cannot be used. */
 #include "gpu/cuda_engine.cuh"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "gpu/loading.cuh"
 
 int cuda_failed(cuda_engine *cuda, cudaError_t result, const char *where, struct error *err)
 {
@@ -20,6 +21,7 @@ static void release_resources(struct engine *engine)
 {
     on_device scope(engine);
     cuda_engine *cuda = scope.cuda;
+    jpeg_decoder_free(cuda->jpeg);
     for (cudaStream_t stream : {cuda->upload, cuda->work}) {
         if (stream) {
             cudaStreamSynchronize(stream);
@@ -66,6 +68,7 @@ static const struct engine_ops cuda_ops = {
     .diff = cuda_diff,
     .histogram = cuda_histogram,
     .segment = cuda_segment,
+    .decode_jpeg = cuda_decode_jpeg,
     .borrow = cuda_borrow,
     .give_back = cuda_give_back,
 };
@@ -86,13 +89,6 @@ static int check_index(int gpu, struct error *err)
     return 0;
 }
 
-template <typename function> static bool find_call(void *library, const char *name, function *out)
-{
-    *out = reinterpret_cast<function>(dlsym(library, name));
-    return *out != nullptr;
-}
-
-/* Linking the driver would keep the program from starting without one. */
 static int retain_context(cuda_engine *cuda, struct error *err)
 {
     struct driver *driver = &cuda->driver;

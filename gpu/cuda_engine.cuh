@@ -48,6 +48,7 @@ struct cuda_engine {
     bool staged, borrowing;
     struct buffer arguments_dev, scratch_dev; /* for the length of one operation */
     struct buffer reply_host, bands_host;
+    struct jpeg_decoder *jpeg; /* from the first JPEG on */
 };
 
 /* Opens every operation: the engine's device is current while it lives. */
@@ -160,6 +161,11 @@ int cuda_coder_collect(struct coder *coder, struct coded_tiles *out, struct erro
 /* deflate.cu */
 int cuda_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
                        const uint8_t *wanted, struct deflated_band *bands, struct error *err);
+
+/* jpeg.cu */
+int cuda_decode_jpeg(struct engine *engine, const uint8_t *data, size_t size,
+                     const struct yuv_planes *to, struct error *err);
+void jpeg_decoder_free(struct jpeg_decoder *jpeg);
 
 /* analysis.cu */
 int cuda_diff(struct engine *engine, const struct diff_request *request, struct diff_result *out,

@@ -4,6 +4,7 @@
 BENCH_SHARED := $(call objects_of,$(wildcard bench/*.c))
 NVJPEG_ROOT ?= $(CUDA_ROOT)
 HAS_NVJPEG := $(wildcard $(NVJPEG_ROOT)/include/nvjpeg.h)
+$(BUILD)/gpu/jpeg.o: COMPILE_CUDA += -isystem $(NVJPEG_ROOT)/include
 $(BUILD)/bench/gpu/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
 $(BUILD)/bench/nvjpeg/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
 

@@ -1,5 +1,5 @@
 /* The OpenGL example against glReadPixels through two alternating pixel buffers. Every way draws
- * the scene too, and ends with the frame before in host memory. */
+ * the scene too, and ends with a frame in host memory. */
 #include "bench/gpu/sections.h"
 #include "examples/opengl_handover.h"
 
@@ -17,10 +17,17 @@ static void by_interop(void *context, int item)
 {
     (void)item;
     struct way *way = context;
-    scene_draw(way->frame);
+    scene_draw(way->frame++);
     handover_submit(&way->handover, way->encoder, 0);
-    if (way->frame++ > 0)
-        collect(way->encoder);
+    collect(way->encoder);
+}
+
+static void drawing_alone(void *context, int item)
+{
+    (void)context;
+    scene_draw(item);
+    if (item == FRAMES - 1)
+        glFinish();
 }
 
 static void start_readback(const struct way *way, GLuint buffer)
@@ -90,12 +97,15 @@ static void race_ways(int width, int height)
     coded.encoder = open_encoder(settings);
     insist_same_as_readback(&ours);
 
-    struct contender field[] = {
-        {by_interop, &ours, 0}, {by_readback, &coded, 0}, {by_readback, &raw, 0}};
+    struct contender field[] = {{by_interop, &ours, 0},
+                                {by_readback, &coded, 0},
+                                {by_readback, &raw, 0},
+                                {drawing_alone, NULL, 0}};
     race(field, COUNT_OF(field), FRAMES, 5);
     report_speed(text("a frame of %dx%d", width, height), field[0].ms / FRAMES,
                  "readback, then our coder on one core", field[1].ms / FRAMES, 5, 0);
     report_speed("the same", field[0].ms / FRAMES, "readback alone", field[2].ms / FRAMES, 0, 1);
+    report("of which drawing the scene", "", field[3].ms / FRAMES, " ms", NO_TARGET);
     handover_close(&ours.handover);
     tilecast_encoder_free(ours.encoder);
     tilecast_encoder_free(coded.encoder);

@@ -37,7 +37,8 @@ static void with_libjpeg(void *context, int item)
 {
     struct clip *clip = context;
     struct jpeg_frame frame;
-    must(jpeg_frame_decode(clip->files[item].data, clip->files[item].size, &clip->frames, &frame, &bench_error));
+    must(jpeg_frame_decode(clip->files[item].data, clip->files[item].size, &clip->frames, &frame,
+                           &bench_error));
     convert(clip, &frame.yuv);
 }
 
@@ -47,10 +48,13 @@ static void with_nvjpeg(void *context, int item)
     struct clip *clip = backend->clip;
     nvjpegImage_t *to = &clip->planes_dev;
     const unsigned char *data = clip->files[item].data;
-    insist(nvjpegDecodeBatched(backend->handle, backend->state, &data, &clip->files[item].size, to, NULL) == NVJPEG_STATUS_SUCCESS, "nvJPEG failed");
+    insist(nvjpegDecodeBatched(backend->handle, backend->state, &data, &clip->files[item].size, to,
+                               NULL) == NVJPEG_STATUS_SUCCESS,
+           "nvJPEG failed");
     must_cuda(cudaDeviceSynchronize());
-    convert(clip, &(struct yuv_planes){to->channel[0], to->channel[1], to->channel[2], (ptrdiff_t)to->pitch[0],
-                                       (ptrdiff_t)to->pitch[1], 1, 1, true, pixels_bounds(&clip->picture), true});
+    convert(clip, &(struct yuv_planes){to->channel[0], to->channel[1], to->channel[2],
+                                       (ptrdiff_t)to->pitch[0], (ptrdiff_t)to->pitch[1], 1, 1, true,
+                                       pixels_bounds(&clip->picture), true});
 }
 
 static void race_backend(struct backend backend, const char *work)
@@ -60,25 +64,29 @@ static void race_backend(struct backend backend, const char *work)
         report(work, text("this GPU lacks %s", backend.name), 0, "", NO_TARGET);
         return;
     }
-    insist(!nvjpegJpegStateCreate(backend.handle, &backend.state) &&
-               !nvjpegDecodeBatchedInitialize(backend.handle, backend.state, 1, 1, NVJPEG_OUTPUT_YUV),
-           "nvJPEG failed");
+    insist(
+        !nvjpegJpegStateCreate(backend.handle, &backend.state) &&
+            !nvjpegDecodeBatchedInitialize(backend.handle, backend.state, 1, 1, NVJPEG_OUTPUT_YUV),
+        "nvJPEG failed");
     struct contender field[] = {{with_libjpeg, clip, 0}, {with_nvjpeg, &backend, 0}};
     race(field, COUNT_OF(field), FRAMES, 3);
 
     struct diff_request request = {.picture = clip->picture};
     struct diff_result difference;
     const struct engine_ops *ops = clip->engine->ops;
-    must(ops->picture_new(clip->engine, &request.baseline, clip->picture.width, clip->picture.height, &bench_error));
-    must(ops->draw(clip->engine, &(struct drawing){.to = request.baseline, .from = clip->picture}, &bench_error));
+    must(ops->picture_new(clip->engine, &request.baseline, clip->picture.width,
+                          clip->picture.height, &bench_error));
+    must(ops->draw(clip->engine, &(struct drawing){.to = request.baseline, .from = clip->picture},
+                   &bench_error));
     with_libjpeg(clip, FRAMES - 1);
     must(ops->diff(clip->engine, &request, &difference, &bench_error));
     ops->picture_free(clip->engine, &request.baseline);
-    report_speed(work, field[0].ms / FRAMES,
-                 text("%s (%.1f%% of pixels differ, by up to %d)", backend.name,
-                      400.0 * (double)difference.changed_pixels / (double)picture_bytes(&clip->picture),
-                      difference.max_delta),
-                 field[1].ms / FRAMES, 0, 0);
+    report_speed(
+        work, field[0].ms / FRAMES,
+        text("%s (%.1f%% of pixels differ, by up to %d)", backend.name,
+             400.0 * (double)difference.changed_pixels / (double)picture_bytes(&clip->picture),
+             difference.max_delta),
+        field[1].ms / FRAMES, 0, 0);
     nvjpegJpegStateDestroy(backend.state);
     nvjpegDestroy(backend.handle);
 }
@@ -93,21 +101,25 @@ static void unpin(void *engine, void *memory)
     ((struct engine *)engine)->ops->unpin(engine, memory);
 }
 
-static void race_clip(struct engine *engine, const char *name, const char *pattern, int width, int height)
+static void race_clip(struct engine *engine, const char *name, const char *pattern, int width,
+                      int height)
 {
     struct memory_watcher watcher = {pin, unpin, engine};
     struct clip clip = {.engine = engine, .frames = {.watcher = &watcher}};
     struct album sources = album_of_files(pattern), frame = album_new(1, width, height);
     for (int i = 0; i < FRAMES; i++) {
         copy_wrapped(*frame.pictures, &sources.pictures[i % sources.count], i * width / 4, 3 * i);
-        must(jpeg_file_write(frame.pictures, false, JPEG_DEFAULT_QUALITY, &clip.files[i], &bench_error));
+        must(jpeg_file_write(frame.pictures, false, JPEG_DEFAULT_QUALITY, &clip.files[i],
+                             &bench_error));
     }
     must(engine->ops->picture_new(engine, &clip.picture, width, height, &bench_error));
     for (int i = 0; i < 3; i++)
-        must_cuda(cudaMallocPitch((void **)&clip.planes_dev.channel[i], &clip.planes_dev.pitch[i], (size_t)width, (size_t)height));
-    const struct backend backends[] = {{.name = "hybrid", .kind = NVJPEG_BACKEND_HYBRID, .clip = &clip},
-                                       {.name = "GPU hybrid", .kind = NVJPEG_BACKEND_GPU_HYBRID, .clip = &clip},
-                                       {.name = "hardware", .kind = NVJPEG_BACKEND_HARDWARE, .clip = &clip}};
+        must_cuda(cudaMallocPitch((void **)&clip.planes_dev.channel[i], &clip.planes_dev.pitch[i],
+                                  (size_t)width, (size_t)height));
+    const struct backend backends[] = {
+        {.name = "hybrid", .kind = NVJPEG_BACKEND_HYBRID, .clip = &clip},
+        {.name = "GPU hybrid", .kind = NVJPEG_BACKEND_GPU_HYBRID, .clip = &clip},
+        {.name = "hardware", .kind = NVJPEG_BACKEND_HARDWARE, .clip = &clip}};
     for (size_t i = 0; i < COUNT_OF(backends); i++)
         race_backend(backends[i], text("libjpeg-turbo, %s at %dx%d", name, width, height));
     for (int i = 0; i < 3; i++)

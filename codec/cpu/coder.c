@@ -71,7 +71,8 @@ static int allocate_buffers(struct coder *coder, struct error *err)
     size_t strip_bytes = columns * (TILE_MAX_RUNS_BYTES + TILE_MAX_LITERALS_BYTES) + SPARE_BYTES;
     size_t front_bytes = CODED_HEADROOM_BYTES + tiles * (TILE_RECORD_BYTES + TILE_MAX_RUNS_BYTES);
     size_t result_bytes = front_bytes + tiles * TILE_MAX_LITERALS_BYTES + SPARE_BYTES;
-    coder->memory_bytes = (size_t)coder->changed.rows * strip_bytes + (size_t)coder->in_flight * result_bytes;
+    coder->memory_bytes =
+        (size_t)coder->changed.rows * strip_bytes + (size_t)coder->in_flight * result_bytes;
     coder->memory = pages_allocate(coder->memory_bytes, false);
     coder->search.anchors = malloc(motion_table_slots(coder->changed.count) * sizeof(uint64_t));
     coder->tile_vectors = calloc(tiles, sizeof *coder->tile_vectors);
@@ -80,7 +81,8 @@ static int allocate_buffers(struct coder *coder, struct error *err)
         return error_no_memory(err);
     uint8_t *at = coder->memory;
     for (int row = 0; row < coder->changed.rows; row++, at += strip_bytes)
-        coder->strips[row] = (struct strip){.runs = at, .literals = at + columns * TILE_MAX_RUNS_BYTES};
+        coder->strips[row] =
+            (struct strip){.runs = at, .literals = at + columns * TILE_MAX_RUNS_BYTES};
     for (int i = 0; i < coder->in_flight; i++, at += result_bytes)
         coder->results[i].literals = at + front_bytes;
     return 0;
