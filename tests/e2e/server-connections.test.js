@@ -1,5 +1,6 @@
 // HTTP's corners, clients that vanish, the limits, and the end.
 import assert from "node:assert/strict";
+import { Readable } from "node:stream";
 import { describe, test } from "node:test";
 import {
     assertSamePicture,
@@ -143,6 +144,13 @@ describe("connections", { concurrency: 4 }, () => {
         await until(() => wire.closed);
         assert.deepEqual(statusesOf(wire), [413]);
         assert.match(JSON.parse(wire.body).error, /128 MB/);
+    });
+
+    test("a body of no stated length is held to the same limit", async (t) => {
+        const server = await stillServerFor(t);
+        const body = Readable.from(Array(129).fill(Buffer.alloc(1 << 20)));
+        const options = { method: "POST", body, duplex: "half" };
+        assert.match(await server.refusal("/diff", 413, options), /128 MB/);
     });
 
     test("SIGTERM ends streams and waiting requests, with a word to each", async (t) => {
