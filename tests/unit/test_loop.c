@@ -80,11 +80,10 @@ static int end_and_free(void **unused)
 {
     (void)unused;
     channel_end(channel);
-    bool ended = !asleep && receive() == -1;
     subscriber_close(subscriber);
     channel_free(channel);
     close(doorbell);
-    return ended && outgoing_bytes() == 0 ? 0 : -1;
+    return outgoing_bytes() == 0 ? 0 : -1;
 }
 
 static struct lag get_stuck(void)
@@ -130,6 +129,9 @@ static void the_end_wakes_a_client_that_is_stuck(void **unused)
     (void)unused;
     publish(2, HISTORY_LENGTH + 2);
     get_stuck();
+    channel_end(channel);
+    assert_false(asleep);
+    assert_int_equal(receive(), -1);
 }
 
 static void views_have_room_for_two_8k_monitors_and_no_more_than_their_limit(void **unused)
