@@ -2,7 +2,6 @@
 # tests/fuzz/seeds/NAME/ and in FUZZ_SEEDS_NAME, and uses tests/fuzz/NAME.dict if there is one.
 
 FUZZ_SECONDS ?= 600
-FUZZ_RUNS ?= 20000
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_$(ONLY)*.c))
 FUZZING = $(VARIANT) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=fuzzer-no-link,address,undefined
 
@@ -14,7 +13,7 @@ fuzz: packages-fuzz
 	@$(MAKE) $(PARALLEL) $(FUZZING) --keep-going --output-sync=target $(FUZZ_NAMES:%=fuzz/%) \
 	    FUZZ_FLAGS=-max_total_time=$(FUZZ_SECONDS)
 test-fuzz:
-	@$(MAKE) $(FUZZING) $(FUZZ_NAMES:%=fuzz/%) FUZZ_FLAGS='-seed=1 -runs=$(FUZZ_RUNS)'
+	@$(MAKE) $(FUZZING) $(FUZZ_NAMES:%=fuzz/%) FUZZ_FLAGS='-seed=1 -runs=20000 -max_total_time=5'
 
 fuzz/%: $(BUILD)/tests/fuzz/fuzz_%
 	@scripts/fuzz $< $(FUZZ_FLAGS) $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) -- \

@@ -8,8 +8,9 @@ LINTED_C = $(filter %.c %.h %.cu %.cuh,$(LINTED))
 LINTED_JS = $(filter %.js,$(LINTED))
 LINTED_SHELL = $(filter scripts/% .ci/run %.bash %.sh,$(LINTED))
 
-# Without the CUDA Toolkit, C files that use its headers cannot be parsed.
-UNTIDIED = $(if $(CUDA_ROOT),,$(shell grep -l 'include <cuda' /dev/null $(LINTED_C))) \
+# A C file cannot be parsed if it uses a header of the CUDA Toolkit that is not here.
+lacks_cuda = $(shell $(CC) $(TIDY_FLAGS) -M -MG $(1) | grep -qE ' (cuda|nvjpeg)\w*\.h' && echo $(1))
+UNTIDIED = $(foreach file,$(filter bench/%.c examples/%.c,$(LINTED)),$(call lacks_cuda,$(file))) \
     $(if $(ON_X86),,%_avx2.c)
 TIDY_RUNS = $(addprefix tidy/,$(filter-out $(UNTIDIED),$(filter %.c,$(LINTED))))
 TIDY_FLAGS += $(SOURCE_FLAGS) $(WARNINGS) -Ilib $(CUDA_ROOT:%=-isystem %/include)
