@@ -58,28 +58,38 @@ static __device__ void add_vote(unsigned long long *votes, uint32_t packed_vecto
 
 /* A block scans the sampled rows of one tile, a thread for each pixel. Anchors of the old picture
  * enter the table, and those of the new one vote. */
-template <bool old> static __global__ void scan_anchors(change_job job)
+template <enum scan_pass pass> static __global__ void scan_anchors(change_job job)
 {
     int x = blockIdx.x * TILE_SIDE + threadIdx.x;
-    if (!job.arrays.changed[tile_of_block()] || x + ANCHOR_SPAN > job.now.width)
-        return;
     struct coder_state *state = job.arrays.state;
+    int *region_votes = &state->region_votes[motion_region(x, blockIdx.y * TILE_SIDE)];
+    if (!job.arrays.changed[tile_of_block()] || x + ANCHOR_SPAN > job.now.width ||
+        (pass == SCAN_NEW_AGAIN && *region_votes >= ENOUGH_VOTES))
+        return;
     struct motion_memory memory = state->motion;
     struct motion_plan plan = motion_begin(&memory, state->changed_tiles);
     int groups = TILE_SIDE >> plan.row_shift;
-    for (int group = threadIdx.y; plan.search && group < groups; group += SCAN_THREAD_ROWS) {
-        int y = motion_sample_row(blockIdx.y * groups + group, plan.row_shift, old);
+    int rows = plan.search ? groups * motion_rows_per_group(pass, plan.row_shift) : 0;
+    for (int row = threadIdx.y; row < rows; row += SCAN_THREAD_ROWS) {
+        int y = motion_sample_row(pass, plan.row_shift, blockIdx.y * groups + row % groups,
+                                  row / groups);
         if (y >= job.now.height)
-            break;
-        const uint32_t *pixels = pixels_row(old ? &job.old : &job.now, y) + x;
+            continue;
+        const uint32_t *pixels = pixels_row(pass == SCAN_OLD ? &job.old : &job.now, y) + x;
         uint32_t hash = anchor_hash(pixels);
         if (pixels[0] == pixels[1] || !anchor_hash_is_rare(hash))
             continue;
-        unsigned long long *slot = &job.arrays.anchors[anchor_slot(hash, plan.table_bits)];
-        if (old)
-            atomicAdd(slot, anchor_entry(hash, x, y));
-        else if (uint32_t packed_vector = anchor_match(*slot, hash, x, y, &job.now, &job.old))
+        unsigned long long *table = job.arrays.anchors;
+        struct anchor_slots slots = anchor_slots_of(hash, x, y, plan.table_bits);
+        if (pass == SCAN_OLD) {
+            atomicAdd(&table[slots.anywhere], anchor_entry(hash, x, y));
+            atomicAdd(&table[slots.nearby], anchor_entry(hash, x, y));
+        } else if (uint32_t packed_vector = anchor_match(reinterpret_cast<uint64_t *>(table), slots,
+                                                         hash, x, y, &job.now, &job.old)) {
             add_vote(state->votes, packed_vector);
+            if (pass == SCAN_NEW)
+                atomicAdd(region_votes, 1);
+        }
     }
 }
 
@@ -111,6 +121,8 @@ static __global__ void elect_vectors(change_job job)
     struct coder_state *state = job.arrays.state;
     if (threadIdx.x == 0)
         candidate_count = 0;
+    static_assert(REGION_COUNT == ELECTION_THREADS);
+    state->region_votes[threadIdx.x] = 0;
     list_changed_tiles(job.arrays, tiles_across(job.now.width) * tiles_across(job.now.height));
     for (int slot = threadIdx.x; slot < VOTE_SLOTS; slot += ELECTION_THREADS) {
         unsigned long long votes = state->votes[slot];
@@ -143,9 +155,10 @@ int launch_change_search(cuda_engine *cuda, const change_job &job, struct error 
     dim3 blocks(tiles_across(job.now.width), tiles_across(job.now.height));
     TRY_CUDA(launch(cuda, take_tiles, blocks, dim3(TILE_SIDE, THREAD_ROWS), job));
     TRY(end_borrowing(cuda, err));
-    if (job.searches) {
-        TRY_CUDA(launch(cuda, scan_anchors<true>, blocks, dim3(TILE_SIDE, SCAN_THREAD_ROWS), job));
-        TRY_CUDA(launch(cuda, scan_anchors<false>, blocks, dim3(TILE_SIDE, SCAN_THREAD_ROWS), job));
+    for (auto scan :
+         {scan_anchors<SCAN_OLD>, scan_anchors<SCAN_NEW>, scan_anchors<SCAN_NEW_AGAIN>}) {
+        if (job.searches)
+            TRY_CUDA(launch(cuda, scan, blocks, dim3(TILE_SIDE, SCAN_THREAD_ROWS), job));
     }
     TRY_CUDA(launch(cuda, elect_vectors, 1, ELECTION_THREADS, job));
     return 0;

@@ -20,6 +20,7 @@ struct coder_state {
     struct motion_vectors vectors;
     struct motion_memory motion;
     unsigned long long votes[VOTE_SLOTS];
+    int region_votes[REGION_COUNT];
 };
 
 /* Device memory of one coder. */

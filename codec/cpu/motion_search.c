@@ -6,6 +6,7 @@ struct scan {
     struct motion_search *search;
     struct motion_plan plan;
     const struct pixels *now, *old;
+    int region_votes[REGION_COUNT];
 };
 
 static void add_vote(uint64_t *votes, uint32_t packed_vector)
@@ -20,40 +21,46 @@ static void add_vote(uint64_t *votes, uint32_t packed_vector)
 }
 
 /* Anchors of the old picture enter the table, and those of the new one vote. */
-static void scan_span(const struct scan *scan, bool old, int y, struct tile_span span)
+static void scan_span(struct scan *scan, enum scan_pass pass, int y, struct tile_span span)
 {
-    const struct pixels *picture = old ? scan->old : scan->now;
+    bool old = pass == SCAN_OLD;
+    const uint32_t *row = pixels_row(old ? scan->old : scan->now, y);
+    uint64_t *table = scan->search->anchors;
     for (int left = span.first * TILE_SIDE; left < span.end * TILE_SIDE; left += TILE_SIDE) {
+        int *region_votes = &scan->region_votes[motion_region(left, y)];
+        if (pass == SCAN_NEW_AGAIN && *region_votes >= ENOUGH_VOTES)
+            continue;
         uint32_t hashes[TILE_SIDE];
-        uint64_t anchors =
-            scan->search->kernels->find_anchors(pixels_row(picture, y) + left, hashes);
-        anchors &= bits_below(picture->width - ANCHOR_SPAN + 1 - left);
+        uint64_t anchors = scan->search->kernels->find_anchors(row + left, hashes);
+        anchors &= bits_below(scan->now->width - ANCHOR_SPAN + 1 - left);
         for (; anchors; anchors &= anchors - 1) {
             int x = left + bits_lowest(anchors);
             uint32_t hash = hashes[x - left];
-            uint64_t *slot = &scan->search->anchors[anchor_slot(hash, scan->plan.table_bits)];
+            struct anchor_slots slots = anchor_slots_of(hash, x, y, scan->plan.table_bits);
             if (old) {
-                *slot += anchor_entry(hash, x, y);
+                table[slots.anywhere] += anchor_entry(hash, x, y);
+                table[slots.nearby] += anchor_entry(hash, x, y);
                 continue;
             }
-            uint32_t packed_vector = anchor_match(*slot, hash, x, y, scan->now, scan->old);
-            if (packed_vector)
+            uint32_t packed_vector = anchor_match(table, slots, hash, x, y, scan->now, scan->old);
+            if (packed_vector) {
                 add_vote(scan->search->votes, packed_vector);
+                *region_votes += pass == SCAN_NEW;
+            }
         }
     }
 }
 
-static void scan_picture(const struct scan *scan, bool old, const struct tile_set *changed)
+static void scan_picture(struct scan *scan, enum scan_pass pass, const struct tile_set *changed)
 {
-    int groups = TILE_SIDE >> scan->plan.row_shift;
-    for (int row = 0; row < changed->rows; row++) {
-        for (struct tile_span span = {0};
-             tile_set_next_span(changed, row, changed->columns, &span);) {
-            for (int group = row * groups; group < (row + 1) * groups; group++) {
-                int y = motion_sample_row(group, scan->plan.row_shift, old);
-                if (y < changed->height)
-                    scan_span(scan, old, y, span);
-            }
+    int row_shift = scan->plan.row_shift, turns = motion_rows_per_group(pass, row_shift);
+    for (int group = 0; group << row_shift < changed->height; group++) {
+        for (int turn = 0; turn < turns; turn++) {
+            int y = motion_sample_row(pass, row_shift, group, turn);
+            struct tile_span span = {0};
+            while (y < changed->height &&
+                   tile_set_next_span(changed, y / TILE_SIDE, changed->columns, &span))
+                scan_span(scan, pass, y, span);
         }
     }
 }
@@ -79,12 +86,12 @@ struct motion_vectors motion_search_run(struct motion_search *search, const stru
                                         const struct pixels *old, const struct tile_set *changed)
 {
     int changed_tiles = tile_set_marked(changed, changed->count);
-    struct scan scan = {search, motion_begin(&search->memory, changed_tiles), now, old};
+    struct scan scan = {search, motion_begin(&search->memory, changed_tiles), now, old, {0}};
     if (!scan.plan.search)
         return (struct motion_vectors){0};
     memset(search->anchors, 0, sizeof *search->anchors << scan.plan.table_bits);
     memset(search->votes, 0, sizeof search->votes);
-    scan_picture(&scan, true, changed);
-    scan_picture(&scan, false, changed);
+    for (enum scan_pass pass = SCAN_OLD; pass <= SCAN_NEW_AGAIN; pass++)
+        scan_picture(&scan, pass, changed);
     return motion_end(&search->memory, count_votes(search->votes), changed_tiles);
 }

@@ -19,14 +19,19 @@
 #define ANCHOR_RARITY_BITS 4
 #define ANCHOR_TAPS(TAP)                                                                           \
     TAP(0, 0x9e3779b1U)                                                                            \
-    TAP(1, 0x85ebca77U) TAP(2, 0xc2b2ae3dU) TAP(4, 0x27d4eb2fU) TAP(7, 0x165667b1U)                \
-        TAP(10, 0xd3a2646dU) TAP(14, 0xfd7046c5U) TAP(19, 0xb55a4f09U) TAP(25, 0x7feb352dU)        \
-            TAP(31, 0x846ca68bU)
+    TAP(1, 0x85ebca77U)                                                                            \
+    TAP(2, 0xc2b2ae3dU) TAP(4, 0x27d4eb2fU) TAP(7, 0x165667b1U) TAP(10, 0xd3a2646dU)               \
+        TAP(14, 0xfd7046c5U) TAP(19, 0xb55a4f09U) TAP(25, 0x7feb352dU) TAP(31, 0x846ca68bU)
+
+#define REGION_SIDE 256
+#define REGIONS_ACROSS 32 /* in larger pictures they wrap around */
+#define REGION_COUNT (REGIONS_ACROSS * REGIONS_ACROSS)
 
 #define VOTE_SLOT_BITS 12
 #define VOTE_SLOTS (1 << VOTE_SLOT_BITS)
 #define VOTE_MAX_PROBES 32
 #define VOTES_NEEDED 2
+#define ENOUGH_VOTES 4 /* in one region */
 
 #define CHEAP_SEARCH_TILES 32
 #define MISSES_BEFORE_REST 3
@@ -53,7 +58,7 @@ PORTABLE struct motion_plan motion_plan_for(int changed_tiles)
 {
     struct motion_plan plan = {changed_tiles > 0, 0, 0};
     plan.row_shift = (changed_tiles > 8) + (changed_tiles > 32) + (changed_tiles > 128);
-    /* At most half full, even if every pixel is an edge. */
+    /* As many as the entries if every pixel were an edge. */
     int slots = changed_tiles * (2 * TILE_SIDE * TILE_SIDE >> ANCHOR_RARITY_BITS >> plan.row_shift);
     plan.table_bits = bits_highest((uint32_t)max_int(slots, 1024) - 1) + 1;
     return plan;
@@ -99,12 +104,25 @@ PORTABLE struct motion_vectors motion_end(struct motion_memory *memory, struct m
     return vectors;
 }
 
-/* The sampled row of a group. It is scattered, as a fixed step would beat against lines of text. */
-PORTABLE int motion_sample_row(int group, int row_shift, bool old)
+enum scan_pass {
+    SCAN_OLD,
+    SCAN_NEW,
+    SCAN_NEW_AGAIN, /* on further rows, in the regions where SCAN_NEW cast too few votes */
+};
+
+/* A pass samples this many rows of each group. */
+PORTABLE int motion_rows_per_group(enum scan_pass pass, int row_shift)
 {
-    uint32_t mixed = (uint32_t)(2 * group + old) * 0x9e3779b1U;
-    mixed = (mixed ^ mixed >> 15) * 0x85ebca77U;
-    return group << row_shift | (int)(mixed >> 24 & ((1U << row_shift) - 1));
+    return pass == SCAN_NEW_AGAIN ? min_int((1 << row_shift) - 1, 3) : 1;
+}
+
+/* The rows are scattered, as a fixed step would beat against lines of text. */
+PORTABLE int motion_sample_row(enum scan_pass pass, int row_shift, int group, int turn)
+{
+    uint32_t mixed = (uint32_t)(2 * group + (pass == SCAN_OLD)) * 0x9e3779b1U;
+    int row = (int)((mixed ^ mixed >> 15) * 0x85ebca77U >> 24);
+    row += pass == SCAN_NEW_AGAIN ? 3 * (turn + 1) : 0;
+    return group << row_shift | (row & ((1 << row_shift) - 1));
 }
 
 PORTABLE uint32_t anchor_hash(const uint32_t *pixels)
@@ -121,9 +139,23 @@ PORTABLE bool anchor_hash_is_rare(uint32_t hash)
     return hash >> (32 - ANCHOR_RARITY_BITS) == 0;
 }
 
-PORTABLE uint32_t anchor_slot(uint32_t hash, int table_bits)
+PORTABLE uint32_t motion_region(int x, int y)
 {
-    return hash * 0x2c1b3c6dU >> (32 - table_bits);
+    return (uint32_t)y / REGION_SIDE % REGIONS_ACROSS * REGIONS_ACROSS +
+           (uint32_t)x / REGION_SIDE % REGIONS_ACROSS;
+}
+
+/* An anchor has two slots: one for the whole picture, and one for its region, where a feature that
+ * is repeated elsewhere may still be unique. */
+struct anchor_slots {
+    uint32_t anywhere, nearby;
+};
+
+PORTABLE struct anchor_slots anchor_slots_of(uint32_t hash, int x, int y, int table_bits)
+{
+    struct anchor_slots slots = {hash * 0x2c1b3c6dU >> (32 - table_bits),
+                                 (hash + motion_region(x, y)) * 0x9e3779b1U >> (32 - table_bits)};
+    return slots;
 }
 
 /* To add to the slot: a count of one, the place, and some of the hash. A slot that holds more than
@@ -133,10 +165,15 @@ PORTABLE uint64_t anchor_entry(uint32_t hash, int x, int y)
     return 1 | (uint64_t)x << 20 | (uint64_t)y << 35 | (uint64_t)(hash >> 14) << 50;
 }
 
+#define ANCHOR_PLACE ((uint64_t)0x3fffffff << 20)
+
 /* Looks up the anchor at x, y of the new picture. Returns its vector, packed, or 0 for none. */
-PORTABLE uint32_t anchor_match(uint64_t entry, uint32_t hash, int x, int y,
-                               const struct pixels *now, const struct pixels *old)
+PORTABLE uint32_t anchor_match(const uint64_t *table, struct anchor_slots slots, uint32_t hash,
+                               int x, int y, const struct pixels *now, const struct pixels *old)
 {
+    uint64_t entry = table[slots.anywhere];
+    if ((entry & ~ANCHOR_PLACE) != anchor_entry(hash, 0, 0))
+        entry = table[slots.nearby];
     int old_x = (int)(entry >> 20 & 0x7fff), old_y = (int)(entry >> 35 & 0x7fff);
     if (entry != anchor_entry(hash, old_x, old_y) || (old_x == x && old_y == y) ||
         old_x + ANCHOR_SPAN > old->width || old_y >= old->height)
