@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { PATIENCE_MS, assertSamePicture, decodePng, until } from "../../support/index.js";
+import { PATIENCE_MS, assertSamePicture, decodePng, output, until } from "../../support/index.js";
 import { atEnd } from "./lifetime.js";
 
 const FLAGS = [
@@ -20,10 +20,14 @@ after(async () => {
     for (const browser of browsers.values()) await browser.close();
 });
 
+async function findChromium() {
+    return String(await output("sh", ["-c", "command -v chromium"])).trim();
+}
+
 /** An emulated density would lay out in whole CSS pixels, which a real display does not. */
 async function newContext(density, options) {
     if (!browsers.has(density)) {
-        const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
+        const executablePath = process.env.CHROMIUM ?? (await findChromium());
         const args = [...FLAGS, `--force-device-scale-factor=${density}`];
         browsers.set(density, await chromium.launch({ executablePath, args }));
     }

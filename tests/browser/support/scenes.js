@@ -51,6 +51,9 @@ export async function startSite(t) {
             .end(body);
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
-    atEnd(t, () => server.close().closeAllConnections());
+    atEnd(t, () => {
+        server.close();
+        server.closeAllConnections();
+    });
     return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}` });
 }
