@@ -6,6 +6,7 @@
 
 #include "base/pixels.h"
 #include "base/tiles.h"
+#include "capture/accelerator.h"
 
 struct source;
 
@@ -20,13 +21,6 @@ struct confinement {
     uint32_t window;     /* 0 for none */
 };
 
-/* Told of long-lived memory that frames will point into, so that a GPU can pin it. */
-struct memory_watcher {
-    void (*added)(void *context, void *memory, size_t size);
-    void (*removing)(void *context, void *memory);
-    void *context;
-};
-
 /* The strings must outlive the source. */
 struct source_options {
     const char *spec;    /* as --source spells it */
@@ -35,7 +29,7 @@ struct source_options {
     bool paced;    /* play files in real time, skipping late frames; else yield each in turn */
     double fps;    /* the pace of formats that have none of their own */
     int cancel_fd; /* or -1. Once it is readable, waiting calls give up with -ECANCELED. */
-    struct memory_watcher watcher; /* may be zeroed */
+    struct accelerator accelerator; /* may be zeroed */
 };
 
 struct source_status {

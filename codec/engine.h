@@ -52,7 +52,8 @@ enum png_samples {
 struct deflated_band {
     const uint8_t *data;
     size_t size;
-    uint32_t adler; /* of the filtered rows */
+    uint32_t adler;       /* of the filtered rows */
+    bool reads_row_above; /* the last of the band before */
 };
 
 enum diff_mode {
@@ -126,7 +127,7 @@ struct engine_ops {
     int (*coder_collect)(struct coder *coder, struct coded_tiles *out, struct error *err);
 
     /* Codes each band of any pixels for which wanted[band] is set, into bands[band]. The bytes stay
-     * valid until the next call. A band may depend on the row above it. */
+     * valid until the next call. */
     int (*deflate_bands)(struct engine *engine, const struct pixels *pixels,
                          enum png_samples samples, const uint8_t *wanted,
                          struct deflated_band *bands, struct error *err);

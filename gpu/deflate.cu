@@ -48,7 +48,8 @@ int cuda_deflate_bands(struct engine *engine, const struct pixels *pixels, enum 
 
     for (int i = 0; i < count; i++) {
         struct band_reply reply = job.replies_host[i];
-        bands[numbers[i]] = {job.blocks_host + i * job.slot_bytes, reply.size, reply.adler};
+        bands[numbers[i]] = {job.blocks_host + i * job.slot_bytes, reply.size, reply.adler,
+                             reply.filter == PNG_FILTER_PAETH};
         engine->readback_bytes += sizeof reply + reply.size;
     }
     return 0;

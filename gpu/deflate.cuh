@@ -21,6 +21,7 @@ struct band_state {
 
 struct band_reply {
     uint32_t size, adler;
+    enum png_filter filter;
 };
 
 /* The arrays have a part for each wanted band. */

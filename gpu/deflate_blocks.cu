@@ -156,7 +156,7 @@ static __global__ void __launch_bounds__(BAND_THREADS) write_blocks(deflate_job 
         struct bit_writer writer = {block + all_bits / 8, block[all_bits / 8], (int)(all_bits % 8)};
         block_end_write(&writer, space.codes[END_OF_BLOCK], space.lengths[END_OF_BLOCK]);
         space.size = writer.at - block;
-        job.replies_host[index] = {space.size, state.adler};
+        job.replies_host[index] = {space.size, state.adler, state.filter};
     }
     __syncthreads();
     copy_to_host(job.blocks_host + index * job.slot_bytes, block, space.size, threadIdx.x,

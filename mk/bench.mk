@@ -1,10 +1,9 @@
-# `make bench CORPUS=FOLDER` and `make bench-gpu CORPUS=FOLDER`. ONLY="NAME..." picks some tables.
+# `make bench CORPUS=FOLDER` is bench-cpu and bench-live; `make bench-gpu CORPUS=FOLDER` needs a GPU.
+# With one of those three, ONLY="NAME..." picks some tables.
 # docs/performance.md describes the folder. The peers are linked here and nowhere else.
 
 BENCH_SHARED := $(call objects_of,$(wildcard bench/*.c))
-NVJPEG_ROOT ?= $(CUDA_ROOT)
 HAS_NVJPEG := $(wildcard $(NVJPEG_ROOT)/include/nvjpeg.h)
-$(BUILD)/gpu/jpeg.o: COMPILE_CUDA += -isystem $(NVJPEG_ROOT)/include
 $(BUILD)/bench/gpu/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
 $(BUILD)/bench/nvjpeg/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
 
@@ -18,10 +17,21 @@ $(BUILD)/bench-gpu: $(call objects_of,$(wildcard bench/gpu/*.c) examples/opengl_
 $(BUILD)/bench-nvjpeg: $(BUILD)/bench/nvjpeg/main.o $(BENCH_SHARED) $(ARCHIVE)
 	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -L$(NVJPEG_ROOT)/lib -lnvjpeg
 
-.PHONY: bench bench-gpu
-bench: packages-bench node_modules
-	+@$(MAKE) $(PARALLEL) $(BUILD)/bench-cpu $(BUILD)/tilecast tools
+LIVE_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/live/*.c))
+$(LIVE_TOOLS): %: %.o
+	$(call announce,link) $(LINK) -o $@ $^ $(shell $(PKG_CONFIG) --libs xcb xcb-shm)
+
+.PHONY: bench bench-cpu bench-live bench-gpu
+bench:
+	+@$(MAKE) bench-cpu
+	+@$(MAKE) bench-live
+
+bench-cpu: packages-bench
+	+@$(MAKE) $(PARALLEL) $(BUILD)/bench-cpu
 	$(BUILD)/bench-cpu '$(CORPUS)' $(ONLY)
+
+bench-live: packages-bench
+	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules $(LIVE_TOOLS)
 	TILECAST_BINARY=$(BUILD)/tilecast node bench/live/main.js '$(CORPUS)' $(ONLY)
 
 bench-gpu: packages-bench packages-egl

@@ -2,6 +2,7 @@
 #   SANITIZE=address,undefined  builds with those sanitizers (give it a BUILD of its own)
 #   WERROR=1                    makes warnings errors
 #   NVCC=                       leaves out the CUDA engine
+#   NVJPEG_ROOT=FOLDER          has include/nvjpeg.h, if the CUDA Toolkit does not
 #   CUDA_ARCHS=90               builds for those GPUs alone, which is quicker
 #   V=1                         shows whole commands
 
@@ -40,6 +41,7 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(SANITIZER_FLAGS) -pthread -fPIC -f
 LINK = $(CC) $(SANITIZER_FLAGS) -pthread $(CFLAGS) $(LDFLAGS)
 
 CUDA_ROOT := $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v '$(or $(NVCC),$(FOUND_NVCC))')))
+NVJPEG_ROOT ?= $(CUDA_ROOT)
 CUDA_LIBS = $(if $(GPU_SOURCES),-L$(CUDA_ROOT)/lib64 -lcudart_static -ldl -lrt)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARY_MODULES)) $(CUDA_LIBS) -lm
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_MODULES)) $(CUDA_LIBS) -lm
@@ -73,6 +75,7 @@ $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(call announce,cc) $(COMPILE) $(if $(filter %_avx2.c,$<),$(AVX2_FLAGS)) -c -o $@ $<
 
+$(BUILD)/gpu/jpeg.o: COMPILE_CUDA += -I$(NVJPEG_ROOT)/include
 $(BUILD)/%.o: %.cu
 	@mkdir -p $(@D)
 	$(call announce,nvcc) $(COMPILE_CUDA) -c -o $@ $<

@@ -9,7 +9,8 @@ PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
 PACKAGES_peers := liblz4-dev libzstd-dev libyuv-dev libswscale-dev
-PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot
+PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
+    zstd:zstd curl:curl chromium|chromium-browser:chromium
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_deb := $(PACKAGES_build) dpkg-dev
 PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils

@@ -1,6 +1,6 @@
 /* Usage: bench-nvjpeg CORPUS
- * From a JPEG in host memory to RGB on the GPU: as mjpeg: does it, and through each back end of
- * nvJPEG. */
+ * From a JPEG in host memory to RGB on the GPU: both ways that mjpeg: has, and one it passes over.
+ */
 #include <nvjpeg.h>
 #include <stdlib.h>
 
@@ -20,8 +20,6 @@ struct clip {
 };
 
 struct backend {
-    const char *name;
-    nvjpegBackend_t kind;
     struct clip *clip;
     nvjpegHandle_t handle;
     nvjpegJpegState_t state;
@@ -33,13 +31,30 @@ static void convert(struct clip *clip, const struct yuv_planes *planes)
     must_cuda(cudaDeviceSynchronize());
 }
 
+static bool decode_as_source(struct clip *clip, int item, const struct engine_ops *ops)
+{
+    const struct engine_ops *own = clip->engine->ops;
+    struct jpeg_frame frame;
+    clip->engine->ops = ops;
+    must(jpeg_frame_decode(clip->files[item].data, clip->files[item].size, &clip->frames, &frame,
+                           &bench_error));
+    clip->engine->ops = own;
+    convert(clip, &frame.yuv);
+    return frame.by_gpu;
+}
+
 static void with_libjpeg(void *context, int item)
 {
     struct clip *clip = context;
-    struct jpeg_frame frame;
-    must(jpeg_frame_decode(clip->files[item].data, clip->files[item].size, &clip->frames, &frame,
-                           &bench_error));
-    convert(clip, &frame.yuv);
+    struct engine_ops without_decoder = *clip->engine->ops;
+    without_decoder.decode_jpeg = NULL;
+    decode_as_source(clip, item, &without_decoder);
+}
+
+static void with_hardware(void *context, int item)
+{
+    struct clip *clip = context;
+    insist(decode_as_source(clip, item, clip->engine->ops), "the GPU refused a JPEG");
 }
 
 static void with_nvjpeg(void *context, int item)
@@ -57,18 +72,9 @@ static void with_nvjpeg(void *context, int item)
                                        pixels_bounds(&clip->picture), true});
 }
 
-static void race_backend(struct backend backend, const char *work)
+static void race_libjpeg(struct clip *clip, struct contender rival, const char *work)
 {
-    struct clip *clip = backend.clip;
-    if (nvjpegCreateEx(backend.kind, NULL, NULL, 0, &backend.handle) != NVJPEG_STATUS_SUCCESS) {
-        report(work, text("this GPU lacks %s", backend.name), 0, "", NO_TARGET);
-        return;
-    }
-    insist(
-        !nvjpegJpegStateCreate(backend.handle, &backend.state) &&
-            !nvjpegDecodeBatchedInitialize(backend.handle, backend.state, 1, 1, NVJPEG_OUTPUT_YUV),
-        "nvJPEG failed");
-    struct contender field[] = {{with_libjpeg, clip, 0}, {with_nvjpeg, &backend, 0}};
+    struct contender field[] = {{with_libjpeg, clip, 0}, rival};
     race(field, COUNT_OF(field), FRAMES, 3);
 
     struct diff_request request = {.picture = clip->picture};
@@ -81,31 +87,28 @@ static void race_backend(struct backend backend, const char *work)
     with_libjpeg(clip, FRAMES - 1);
     must(ops->diff(clip->engine, &request, &difference, &bench_error));
     ops->picture_free(clip->engine, &request.baseline);
-    report_speed(
-        work, field[0].ms / FRAMES,
-        text("%s (%.1f%% of pixels differ, by up to %d)", backend.name,
-             400.0 * (double)difference.changed_pixels / (double)picture_bytes(&clip->picture),
-             difference.max_delta),
-        field[1].ms / FRAMES, 0, 0);
+    report_speed(text("%s; channels differ by up to %d", work, difference.max_delta),
+                 field[1].ms / FRAMES, "libjpeg-turbo", field[0].ms / FRAMES, 0, 0);
+}
+
+static void race_backend(struct clip *clip, nvjpegBackend_t kind, const char *work)
+{
+    struct backend backend = {.clip = clip};
+    insist(
+        !nvjpegCreateEx(kind, NULL, NULL, 0, &backend.handle) &&
+            !nvjpegJpegStateCreate(backend.handle, &backend.state) &&
+            !nvjpegDecodeBatchedInitialize(backend.handle, backend.state, 1, 1, NVJPEG_OUTPUT_YUV),
+        "nvJPEG failed");
+    race_libjpeg(clip, (struct contender){with_nvjpeg, &backend, 0}, work);
     nvjpegJpegStateDestroy(backend.state);
     nvjpegDestroy(backend.handle);
-}
-
-static void pin(void *engine, void *memory, size_t size)
-{
-    ((struct engine *)engine)->ops->pin(engine, memory, size);
-}
-
-static void unpin(void *engine, void *memory)
-{
-    ((struct engine *)engine)->ops->unpin(engine, memory);
 }
 
 static void race_clip(struct engine *engine, const char *name, const char *pattern, int width,
                       int height)
 {
-    struct memory_watcher watcher = {pin, unpin, engine};
-    struct clip clip = {.engine = engine, .frames = {.watcher = &watcher}};
+    struct accelerator accelerator = {&engine};
+    struct clip clip = {.engine = engine, .frames = {.accelerator = &accelerator}};
     struct album sources = album_of_files(pattern), frame = album_new(1, width, height);
     for (int i = 0; i < FRAMES; i++) {
         copy_wrapped(*frame.pictures, &sources.pictures[i % sources.count], i * width / 4, 3 * i);
@@ -116,12 +119,11 @@ static void race_clip(struct engine *engine, const char *name, const char *patte
     for (int i = 0; i < 3; i++)
         must_cuda(cudaMallocPitch((void **)&clip.planes_dev.channel[i], &clip.planes_dev.pitch[i],
                                   (size_t)width, (size_t)height));
-    const struct backend backends[] = {
-        {.name = "hybrid", .kind = NVJPEG_BACKEND_HYBRID, .clip = &clip},
-        {.name = "GPU hybrid", .kind = NVJPEG_BACKEND_GPU_HYBRID, .clip = &clip},
-        {.name = "hardware", .kind = NVJPEG_BACKEND_HARDWARE, .clip = &clip}};
-    for (size_t i = 0; i < COUNT_OF(backends); i++)
-        race_backend(backends[i], text("libjpeg-turbo, %s at %dx%d", name, width, height));
+    race_backend(&clip, NVJPEG_BACKEND_GPU_HYBRID,
+                 text("%s at %dx%d, nvJPEG's hybrid", name, width, height));
+    if (decode_as_source(&clip, 0, engine->ops))
+        race_libjpeg(&clip, (struct contender){with_hardware, &clip, 0},
+                     text("%s at %dx%d, the card's decoder", name, width, height));
     for (int i = 0; i < 3; i++)
         must_cuda(cudaFree(clip.planes_dev.channel[i]));
     for (int i = 0; i < FRAMES; i++)

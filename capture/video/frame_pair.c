@@ -2,12 +2,12 @@
 
 #include <sys/mman.h>
 
-#include "capture/watcher.h"
+#include "capture/accelerator.h"
 
 static void release(const struct frame_pair *pair, struct frame_memory *memory)
 {
     if (memory->data) {
-        watcher_remove(pair->watcher, memory->data);
+        accelerator_unpin(pair->accelerator, memory->data);
         munmap(memory->data, memory->size);
     }
     *memory = (struct frame_memory){0};
@@ -23,7 +23,7 @@ int frame_pair_prepare(struct frame_pair *pair, size_t size, struct error *err)
         return error_no_memory(err);
     madvise(data, size, MADV_HUGEPAGE);
     pair->next = (struct frame_memory){data, size};
-    watcher_add(pair->watcher, data, size);
+    accelerator_pin(pair->accelerator, data, size);
     return 0;
 }
 

@@ -8,9 +8,9 @@ struct frame_memory {
     size_t size;
 };
 
-/* Start it as {.watcher = watcher}. */
+/* Start it as {.accelerator = accelerator}. */
 struct frame_pair {
-    const struct memory_watcher *watcher;
+    const struct accelerator *accelerator;
     struct frame_memory shown, next;
 };
 

@@ -55,28 +55,39 @@ static void read_strip(j_decompress_ptr jpeg, uint8_t *const starts[3], size_t s
                        (JDIMENSION)jpeg->max_v_samp_factor * DCTSIZE);
 }
 
-static int read_planes(j_decompress_ptr jpeg, struct frame_pair *frames, struct yuv_planes *out,
-                       struct error *err)
+/* A GPU's decoder is given only the plainest files, and none that was cut short. */
+static bool suits_hardware(const struct jpeg_decompress_struct *jpeg, const uint8_t *data,
+                           size_t size)
 {
-    jpeg->raw_data_out = TRUE;
-    jpeg_start_decompress(jpeg);
+    return !jpeg->progressive_mode && !jpeg->arith_code && jpeg->comps_in_scan == 3 &&
+           data[size - 2] == 0xff && data[size - 1] == JPEG_EOI;
+}
+
+static int lay_out_planes(j_decompress_ptr jpeg, struct frame_pair *frames, struct yuv_planes *out,
+                          struct error *err)
+{
     bool mono = jpeg->num_components == 1;
     size_t luma_bytes = plane_bytes(jpeg, 0), chroma_bytes = mono ? 0 : plane_bytes(jpeg, 1);
     int status = frame_pair_prepare(frames, luma_bytes + 2 * chroma_bytes, err);
     if (status < 0)
         return status;
-    uint8_t *y = frames->next.data;
-    uint8_t *const starts[] = {y, y + luma_bytes, y + luma_bytes + chroma_bytes};
-    for (size_t strip = 0; strip < jpeg->total_iMCU_rows; strip++)
-        read_strip(jpeg, starts, strip);
-    out->y = y;
+    out->y = frames->next.data;
     out->y_pitch_bytes = (ptrdiff_t)plane_pitch_bytes(&jpeg->comp_info[0]);
     if (!mono) {
-        out->u = starts[1];
-        out->v = starts[2];
+        out->u = out->y + luma_bytes;
+        out->v = out->u + chroma_bytes;
         out->chroma_pitch_bytes = (ptrdiff_t)plane_pitch_bytes(&jpeg->comp_info[1]);
     }
     return 0;
+}
+
+static void read_planes(j_decompress_ptr jpeg, const struct yuv_planes *to)
+{
+    jpeg->raw_data_out = TRUE;
+    jpeg_start_decompress(jpeg);
+    uint8_t *const starts[] = {(uint8_t *)to->y, (uint8_t *)to->u, (uint8_t *)to->v};
+    for (size_t strip = 0; strip < jpeg->total_iMCU_rows; strip++)
+        read_strip(jpeg, starts, strip);
 }
 
 static int read_pixels(j_decompress_ptr jpeg, struct frame_pair *frames, struct pixels *out,
@@ -110,16 +121,26 @@ static void limit_scans(j_common_ptr jpeg)
 static int decode(j_decompress_ptr jpeg, struct frame_pair *frames, struct jpeg_frame *out,
                   struct error *err)
 {
+    const uint8_t *data = jpeg->src->next_input_byte;
+    size_t size = jpeg->src->bytes_in_buffer;
     jpeg_read_header(jpeg, TRUE);
     int status = pixels_check_size(jpeg->image_width, jpeg->image_height, err);
     if (status < 0)
         return status;
     *out = (struct jpeg_frame){0};
-    status = describe_planes(jpeg, &out->yuv) ? read_planes(jpeg, frames, &out->yuv, err)
-                                              : read_pixels(jpeg, frames, &out->pixels, err);
-    if (status == 0) /* data that is left over shows that some was misread */
-        jpeg_finish_decompress(jpeg);
-    return status;
+    bool planar = describe_planes(jpeg, &out->yuv);
+    status = planar ? lay_out_planes(jpeg, frames, &out->yuv, err)
+                    : read_pixels(jpeg, frames, &out->pixels, err);
+    if (status < 0)
+        return status;
+    out->by_gpu = planar && suits_hardware(jpeg, data, size) &&
+                  accelerator_decode_jpeg(frames->accelerator, data, size, &out->yuv);
+    if (out->by_gpu)
+        return 0;
+    if (planar)
+        read_planes(jpeg, &out->yuv);
+    jpeg_finish_decompress(jpeg); /* data that is left over shows that some was misread */
+    return 0;
 }
 
 int jpeg_frame_decode(const uint8_t *data, size_t size, struct frame_pair *frames,

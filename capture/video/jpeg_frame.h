@@ -5,8 +5,8 @@
 
 struct jpeg_frame {
     struct yuv_planes yuv;
-    struct pixels
-        pixels; /* in its place for the rare JPEG that has no such planes, as an RGB one */
+    struct pixels pixels; /* in its place for a JPEG with no such planes, as an RGB one */
+    bool by_gpu;
 };
 
 /* The result lies in frames->next. -EBADMSG for a corrupt one, and -EFBIG for one too large. */

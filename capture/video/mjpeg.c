@@ -88,6 +88,7 @@ static int mjpeg_show(struct reader *reader, struct error *err)
     reader->yuv = frame.yuv;
     reader->yuv.full_range = !is_limited_range(data, size);
     reader->pixels = frame.pixels;
+    reader->method = frame.by_gpu ? "nvjpeg" : mjpeg_format.method;
     return 1;
 }
 

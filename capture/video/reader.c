@@ -40,8 +40,10 @@ int reader_open(struct reader **out, const struct source_options *options, struc
     struct reader *reader = calloc(1, format->reader_bytes);
     if (!reader)
         return error_no_memory(err);
-    *reader = (struct reader){
-        .format = format, .input.fd = -1, .frames.watcher = &options->watcher, .fps = options->fps};
+    *reader = (struct reader){.format = format,
+                              .input.fd = -1,
+                              .frames.accelerator = &options->accelerator,
+                              .fps = options->fps};
     int status = start(reader, options->spec, err);
     if (status < 0)
         reader_close(reader);

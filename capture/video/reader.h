@@ -19,6 +19,7 @@ struct reader {
     struct pixels pixels;           /* the picture that is shown */
     struct yuv_planes yuv;          /* in its place, if `y` is set */
     const struct tile_set *changed; /* by the last frame; NULL for all */
+    const char *method;             /* how it was got, if that can differ from frame to frame */
     bool cut_short;                 /* the input ended within a frame */
     uint64_t skipped_frames;
     struct error why_skipped; /* the last of them */

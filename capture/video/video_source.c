@@ -158,6 +158,8 @@ static void video_poll(struct source *source)
     while (step(video) && clock_now_us() < stop_us)
         continue;
     source->status.skipped_frames = video->reader->skipped_frames;
+    if (video->reader->method)
+        source->status.method = video->reader->method;
 }
 
 static struct source_wakeup video_wakeup(struct source *source)

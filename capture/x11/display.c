@@ -11,9 +11,9 @@
 #define REPAINT_QUIET_US (30 * US_PER_MS)
 #define GRAB_ATTEMPTS 8
 
-void display_attach(struct display *display, const struct memory_watcher *watcher)
+void display_attach(struct display *display, const struct accelerator *accelerator)
 {
-    display->staging = (struct staging){.link = &display->link, .watcher = watcher};
+    display->staging = (struct staging){.link = &display->link, .accelerator = accelerator};
     screen_watch(&display->screen, &display->link);
     pointer_watch(&display->pointer, &display->link);
     display->main.stale = true;

@@ -15,7 +15,7 @@ struct display {
 };
 
 /* Starts on a link that has just opened. */
-void display_attach(struct display *display, const struct memory_watcher *watcher);
+void display_attach(struct display *display, const struct accelerator *accelerator);
 
 /* Closes the link, and every window with it. */
 void display_detach(struct display *display);

@@ -5,7 +5,7 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
-#include "capture/watcher.h"
+#include "capture/accelerator.h"
 
 static void *map(size_t size, int flags, int fd)
 {
@@ -76,7 +76,7 @@ int staging_fit(struct staging *staging, size_t size, struct error *err)
         staging->method++;
     }
     staging->size = size;
-    watcher_add(staging->watcher, staging->memory, size);
+    accelerator_pin(staging->accelerator, staging->memory, size);
     return 0;
 }
 
@@ -84,7 +84,7 @@ void staging_release(struct staging *staging)
 {
     if (!staging->memory)
         return;
-    watcher_remove(staging->watcher, staging->memory);
+    accelerator_unpin(staging->accelerator, staging->memory);
     if (staging->method != STAGING_GET_IMAGE)
         xcb_shm_detach(staging->link->xcb, staging->segment);
     if (staging->method == STAGING_SHM_SYSV)

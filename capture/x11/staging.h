@@ -14,10 +14,10 @@ enum staging_method {
     STAGING_GET_IMAGE,
 };
 
-/* Start it as {.link = link, .watcher = watcher} for each connection. */
+/* Start it as {.link = link, .accelerator = accelerator} for each connection. */
 struct staging {
     struct link *link;
-    const struct memory_watcher *watcher;
+    const struct accelerator *accelerator;
     enum staging_method method; /* the best that has not failed */
     uint8_t *memory;
     size_t size;

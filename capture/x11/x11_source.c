@@ -92,7 +92,7 @@ static void try_to_connect(struct x11_source *x11)
     x11->retry_us = clock_now_us() + x11->patience_us;
     if (status == 0 &&
         link_open(&x11->display.link, xcb, screen_number, source->options.cancel_fd, why) == 0) {
-        display_attach(&x11->display, &source->options.watcher);
+        display_attach(&x11->display, &source->options.accelerator);
         list_fallbacks(&source->status, &x11->display.link.has);
     }
 }

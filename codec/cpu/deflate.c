@@ -168,8 +168,9 @@ static void deflate_band(void *context, int index, void *memory)
     job->kernels->find_tokens(&rows, &scratch->found);
     uint8_t *out =
         job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
-    job->bands[band] = (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
-                                              isal_adler32(1, rows.bytes, size)};
+    job->bands[band] =
+        (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
+                               isal_adler32(1, rows.bytes, size), rows.filter == PNG_FILTER_PAETH};
 }
 
 int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,

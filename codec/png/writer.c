@@ -98,11 +98,12 @@ static void put_tail(struct bytes *out, uint32_t adler)
     put_chunk(out, "IEND", end, 0);
 }
 
-/* A filter reads the row above, so the first band under a changed tile is coded too. */
-static bool band_is_touched(const struct tile_set *changed, int band)
+static bool band_is_touched(const struct png_writer *writer, const struct tile_set *changed,
+                            int band)
 {
     return tile_set_any_in_row(changed, band / BANDS_PER_TILE) ||
-           (band > 0 && tile_set_any_in_row(changed, (band - 1) / BANDS_PER_TILE));
+           (band > 0 && writer->deflated[band].reads_row_above &&
+            tile_set_any_in_row(changed, (band - 1) / BANDS_PER_TILE));
 }
 
 static int code_bands(struct png_writer *writer, struct engine *engine, const struct pixels *pixels,
@@ -111,7 +112,7 @@ static int code_bands(struct png_writer *writer, struct engine *engine, const st
     uint8_t wanted[PNG_MAX_BANDS] = {0};
     int count = divide_up(pixels->height, PNG_BAND_ROWS);
     for (int band = 0; band < count; band++)
-        wanted[band] = !changed || band_is_touched(changed, band);
+        wanted[band] = !changed || band_is_touched(writer, changed, band);
     int status = engine->ops->deflate_bands(engine, pixels, samples, wanted, writer->deflated, err);
     for (int i = 0; i < count && status == 0; i++) {
         struct deflated_band *deflated = &writer->deflated[i];

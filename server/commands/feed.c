@@ -12,18 +12,6 @@
 
 #define IDLE_US US_PER_S
 
-static void pin(void *context, void *memory, size_t size)
-{
-    struct engine *engine = context;
-    engine->ops->pin(engine, memory, size);
-}
-
-static void unpin(void *context, void *memory)
-{
-    struct engine *engine = context;
-    engine->ops->unpin(engine, memory);
-}
-
 int feed_open(struct feed *feed, const struct settings *settings, bool cursor, struct error *err)
 {
     *feed = (struct feed){0};
@@ -39,7 +27,7 @@ int feed_open(struct feed *feed, const struct settings *settings, bool cursor, s
         return feed->interruption_fd;
     struct source_options options = settings_source_options(settings);
     options.cancel_fd = feed->interruption_fd;
-    options.watcher = (struct memory_watcher){pin, unpin, feed->engine};
+    options.accelerator.engine = &feed->engine;
     /* A source confined to a window only goes offline when that closes, and we want to end. */
     feed->window = options.confinement.window;
     if (feed->window) {

@@ -9,18 +9,6 @@
 #include "server/loop/jobs.h"
 #include "server/loop/replay.h"
 
-static void pin(void *context, void *memory, size_t size)
-{
-    struct engine *engine = ((struct loop_state *)context)->engine;
-    engine->ops->pin(engine, memory, size);
-}
-
-static void unpin(void *context, void *memory)
-{
-    struct engine *engine = ((struct loop_state *)context)->engine;
-    engine->ops->unpin(engine, memory);
-}
-
 static int start_history(struct loop_state *state, struct error *err)
 {
     const struct settings *settings = state->settings;
@@ -44,7 +32,7 @@ int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err)
     struct source_options options = settings_source_options(settings);
     options.paced = true;
     options.cancel_fd = cancel_fd;
-    options.watcher = (struct memory_watcher){pin, unpin, state};
+    options.accelerator.engine = &state->engine;
     status = source_open(&state->source, &options, err);
     if (status >= 0)
         status = pool_new(&state->pool, state->doorbell, err);

@@ -55,7 +55,7 @@ void settings_free(struct settings *settings);
 struct view_params settings_default_view(const struct settings *settings, bool stream);
 
 /* The source that the settings describe, within their --crop, --monitor or --window. It borrows
- * from the settings. It is not paced, and has no cancel_fd and no watcher. */
+ * from the settings. It is not paced, and has no cancel_fd and no accelerator. */
 struct source_options settings_source_options(const struct settings *settings);
 
 /* For a command that has no place to say why `auto` passed over the GPU. */

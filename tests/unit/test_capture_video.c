@@ -57,27 +57,30 @@ static void bad_y4m_headers_name_their_cause(void **state)
     }
 }
 
-static void count_added(void *context, void *memory, size_t size)
+static int pinned;
+
+static void count_pin(struct engine *engine, void *memory, size_t size)
 {
-    assert_true(memory && size);
-    ++*(int *)context;
+    assert_true(engine && memory && size);
+    pinned++;
 }
 
-static void count_removed(void *context, void *memory)
+static void count_unpin(struct engine *engine, void *memory)
 {
-    assert_non_null(memory);
-    --*(int *)context;
+    assert_true(engine && memory);
+    pinned--;
 }
 
 static void a_pipe_may_bring_its_bytes_one_by_one(void **state)
 {
     (void)state;
-    int ends[2], watched = 0;
+    int ends[2];
+    struct engine *counter =
+        &(struct engine){.ops = &(struct engine_ops){.pin = count_pin, .unpin = count_unpin}};
     assert_int_equal(pipe(ends), 0);
     char spec[64];
     snprintf(spec, sizeof spec, "y4m:/proc/self/fd/%d", ends[0]);
-    struct source_options options = {
-        .spec = spec, .cancel_fd = -1, .watcher = {count_added, count_removed, &watched}};
+    struct source_options options = {.spec = spec, .cancel_fd = -1, .accelerator = {&counter}};
     struct source *source;
     assert_int_equal(source_open(&source, &options, &err), 0);
 
@@ -99,9 +102,9 @@ static void a_pipe_may_bring_its_bytes_one_by_one(void **state)
     source_poll(source);
     assert_true(source_status(source)->ended && source_status(source)->online);
     assert_string_equal(source_status(source)->error.text, "");
-    assert_int_equal(watched, 2);
+    assert_int_equal(pinned, 2);
     source_close(source);
-    assert_int_equal(watched, 0);
+    assert_int_equal(pinned, 0);
     close(ends[0]);
 }
 
@@ -210,7 +213,7 @@ static void every_kind_of_jpeg_decodes_unless_it_is_cut_short(void **state)
         {JCS_GRAYSCALE, 1, 1, false, true}, {JCS_GRAYSCALE, 2, 2, false, true},
         {JCS_RGB, 1, 1, false, false},
     };
-    struct frame_pair frames = {.watcher = &(struct memory_watcher){0}};
+    struct frame_pair frames = {.accelerator = &(struct accelerator){0}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         uint8_t *file = NULL;
         size_t size = write_jpeg(&kinds[i], &file);

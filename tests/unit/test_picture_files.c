@@ -50,7 +50,7 @@ static void a_large_jpeg_is_appended_whole(void **state)
 {
     (void)state;
     struct pixels written = noise(401, 300);
-    struct frame_pair frames = {.watcher = &(struct memory_watcher){0}};
+    struct frame_pair frames = {.accelerator = &(struct accelerator){0}};
     for (int gray = 0; gray <= 1; gray++) {
         struct bytes file = {0};
         assert_int_equal(bytes_append(&file, "head", 4, &err), 0);
