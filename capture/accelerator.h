@@ -21,13 +21,19 @@ static inline void accelerator_unpin(const struct accelerator *accelerator, void
         (*accelerator->engine)->ops->unpin(*accelerator->engine, memory);
 }
 
+static inline bool accelerator_decodes_jpeg(const struct accelerator *accelerator)
+{
+    struct engine *engine = accelerator->engine ? *accelerator->engine : NULL;
+    return engine && !engine->broken && engine->ops->decodes_jpeg &&
+           engine->ops->decodes_jpeg(engine);
+}
+
 /* False leaves the file to libjpeg. An engine that breaks here tells its owner at the next use. */
 static inline bool accelerator_decode_jpeg(const struct accelerator *accelerator,
                                            const uint8_t *data, size_t size,
                                            const struct yuv_planes *to)
 {
-    struct engine *engine = accelerator->engine ? *accelerator->engine : NULL;
     struct error ignored;
-    return engine && engine->ops->decode_jpeg && !engine->broken &&
-           engine->ops->decode_jpeg(engine, data, size, to, &ignored) > 0;
+    return (*accelerator->engine)
+               ->ops->decode_jpeg(*accelerator->engine, data, size, to, &ignored) > 0;
 }

@@ -140,8 +140,10 @@ struct engine_ops {
     int (*segment)(struct engine *engine, const struct pixels *picture,
                    struct segment_limits limits, const struct pixels *to, struct error *err);
 
-    /* NULL on the CPU. Returns 1 if it has filled `to`, which is in host memory and laid out as the
-     * file's header says, or 0 if the file is left to libjpeg. */
+    /* NULL on the CPU. If the first is true, the second takes sound baseline colour files. It
+     * returns 1 if it has filled `to`, which is in host memory, or 0 if it leaves the file to
+     * libjpeg. */
+    bool (*decodes_jpeg)(struct engine *engine);
     int (*decode_jpeg)(struct engine *engine, const uint8_t *data, size_t size,
                        const struct yuv_planes *to, struct error *err);
 

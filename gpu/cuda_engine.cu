@@ -68,6 +68,7 @@ static const struct engine_ops cuda_ops = {
     .diff = cuda_diff,
     .histogram = cuda_histogram,
     .segment = cuda_segment,
+    .decodes_jpeg = cuda_decodes_jpeg,
     .decode_jpeg = cuda_decode_jpeg,
     .borrow = cuda_borrow,
     .give_back = cuda_give_back,

@@ -163,6 +163,7 @@ int cuda_deflate_bands(struct engine *engine, const struct pixels *pixels, enum 
                        const uint8_t *wanted, struct deflated_band *bands, struct error *err);
 
 /* jpeg.cu */
+bool cuda_decodes_jpeg(struct engine *engine);
 int cuda_decode_jpeg(struct engine *engine, const uint8_t *data, size_t size,
                      const struct yuv_planes *to, struct error *err);
 void jpeg_decoder_free(struct jpeg_decoder *jpeg);

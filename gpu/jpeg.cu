@@ -42,6 +42,15 @@ static void start_decoder(jpeg_decoder *jpeg)
         jpeg->state = nullptr;
 }
 
+bool cuda_decodes_jpeg(struct engine *engine)
+{
+    on_device scope(engine);
+    jpeg_decoder *&jpeg = scope.cuda->jpeg;
+    if (!jpeg && (jpeg = static_cast<jpeg_decoder *>(calloc(1, sizeof *jpeg))))
+        start_decoder(jpeg);
+    return jpeg && jpeg->state;
+}
+
 void jpeg_decoder_free(jpeg_decoder *jpeg)
 {
     if (jpeg && jpeg->state)
@@ -71,15 +80,7 @@ int cuda_decode_jpeg(struct engine *engine, const uint8_t *data, size_t size,
 {
     on_device scope(engine);
     cuda_engine *cuda = scope.cuda;
-    if (!cuda->jpeg) {
-        cuda->jpeg = static_cast<jpeg_decoder *>(calloc(1, sizeof *cuda->jpeg));
-        if (!cuda->jpeg)
-            return error_no_memory(err);
-        start_decoder(cuda->jpeg);
-    }
     jpeg_decoder *jpeg = cuda->jpeg;
-    if (!jpeg->state || !to->u)
-        return 0;
     size_t pitch_bytes = (size_t)divide_up(to->visible.width, PLANE_UNIT) * PLANE_UNIT;
     size_t plane_bytes = pitch_bytes * divide_up(to->visible.height, PLANE_UNIT) * PLANE_UNIT;
     TRY(buffer_reserve(cuda, &cuda->scratch_dev, 3 * plane_bytes, err));
@@ -97,6 +98,11 @@ int cuda_decode_jpeg(struct engine *engine, const uint8_t *data, size_t size,
 }
 
 #else
+
+bool cuda_decodes_jpeg(struct engine *)
+{
+    return false;
+}
 
 void jpeg_decoder_free(jpeg_decoder *)
 {

@@ -47,7 +47,7 @@ static void with_libjpeg(void *context, int item)
 {
     struct clip *clip = context;
     struct engine_ops without_decoder = *clip->engine->ops;
-    without_decoder.decode_jpeg = NULL;
+    without_decoder.decodes_jpeg = NULL;
     decode_as_source(clip, item, &without_decoder);
 }
 

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "codec/files/jpeg_guard.h"
+#include "capture/video/jpeg_scan.h"
 
 #define MAX_SCANS 100 /* each is a pass over the whole picture; real files have about ten */
 #define ROW_ALIGNMENT 64
@@ -53,14 +53,6 @@ static void read_strip(j_decompress_ptr jpeg, uint8_t *const starts[3], size_t s
     }
     jpeg_read_raw_data(jpeg, (JSAMPARRAY[]){rows[0], rows[1], rows[2]},
                        (JDIMENSION)jpeg->max_v_samp_factor * DCTSIZE);
-}
-
-/* A GPU's decoder is given only the plainest files, and none that was cut short. */
-static bool suits_hardware(const struct jpeg_decompress_struct *jpeg, const uint8_t *data,
-                           size_t size)
-{
-    return !jpeg->progressive_mode && !jpeg->arith_code && jpeg->comps_in_scan == 3 &&
-           data[size - 2] == 0xff && data[size - 1] == JPEG_EOI;
 }
 
 static int lay_out_planes(j_decompress_ptr jpeg, struct frame_pair *frames, struct yuv_planes *out,
@@ -133,7 +125,8 @@ static int decode(j_decompress_ptr jpeg, struct frame_pair *frames, struct jpeg_
                     : read_pixels(jpeg, frames, &out->pixels, err);
     if (status < 0)
         return status;
-    out->by_gpu = planar && suits_hardware(jpeg, data, size) &&
+    out->by_gpu = planar && accelerator_decodes_jpeg(frames->accelerator) &&
+                  jpeg_scan_is_sound(jpeg) &&
                   accelerator_decode_jpeg(frames->accelerator, data, size, &out->yuv);
     if (out->by_gpu)
         return 0;

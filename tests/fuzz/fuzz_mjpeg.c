@@ -1,3 +1,4 @@
+#include "capture/video/jpeg_scan.h"
 #include "tests/fuzz/play_video.h"
 
 /* Such a JPEG takes seconds to decode, and runs no other code than a small one. */
@@ -12,10 +13,26 @@ static bool may_be_large(const uint8_t *data, size_t size)
     return false;
 }
 
+/* Only a source with a GPU would reach it. */
+static void check_scan(const uint8_t *data, size_t size)
+{
+    struct error err;
+    struct jpeg_guard guard;
+    struct jpeg_decompress_struct jpeg = {.err = jpeg_guard_start(&guard, &err)};
+    if (!setjmp(guard.failed)) {
+        jpeg_create_decompress(&jpeg);
+        jpeg_mem_src(&jpeg, data, size);
+        jpeg_read_header(&jpeg, TRUE);
+        jpeg_scan_is_sound(&jpeg);
+    }
+    jpeg_destroy_decompress(&jpeg);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (may_be_large(data, size))
         return -1;
     play_video("mjpeg", data, size);
+    check_scan(data, size);
     return 0;
 }
