@@ -37,7 +37,7 @@ struct stills {
     int checked;
 };
 
-void stills_code(void *stills, int item);
+void stills_code(void *context, int item);
 void stills_release(struct stills *stills);
 
 /* Desktop-4k.png on eight threads against one. */

@@ -100,8 +100,11 @@ void insist_workbenches_agree(struct workbench *a, struct workbench *b)
 {
     workbench_run(a, 0);
     workbench_run(b, 0);
+    if (a->operation == HISTOGRAM) {
+        insist(memcmp(&a->histogram, &b->histogram, sizeof a->histogram) == 0, "histograms differ");
+        return;
+    }
     read_result(a);
     read_result(b);
     insist_same_pixels(&a->result_host, &b->result_host);
-    insist(memcmp(&a->histogram, &b->histogram, sizeof a->histogram) == 0, "histograms differ");
 }

@@ -30,7 +30,7 @@ void workbench_open(struct workbench *bench, struct engine *engine, const struct
 void workbench_close(struct workbench *bench);
 
 /* A contender. On a GPU it may return before the work is done, unless it transfers. */
-void workbench_run(void *bench, int item);
+void workbench_run(void *context, int item);
 
 /* Both must give the same for their present operation. */
 void insist_workbenches_agree(struct workbench *a, struct workbench *b);

@@ -1,5 +1,5 @@
 /* Finds and writes the tokens of a band. The scalar and the AVX2 kernels each include this after
- * defining same_bytes, which counts the equal bytes at the start of two rows, up to LOOK_BYTES. */
+ * defining equal_bytes, which has a bit for each of LOOK_BYTES that are the same in two places. */
 #pragma once
 
 #include <endian.h>
@@ -21,7 +21,8 @@ ALWAYS_INLINE uint64_t literal_token(const uint8_t *at, int bytes)
 {
     if (bytes == 1)
         return at[0] | (uint64_t)PART_EXTRA_BITS << 16 | (uint64_t)PART_EXTRA_BITS << 32;
-    return at[0] | (uint64_t)at[1] << 16 | (uint64_t)at[2] << 32;
+    uint64_t pixel = read_bytes(at);
+    return ((pixel & 0xff) | (pixel & 0xff0000) << 16) | (pixel & 0xff00) << 8;
 }
 
 ALWAYS_INLINE uint64_t match_token(int length, int distance)
@@ -31,87 +32,112 @@ ALWAYS_INLINE uint64_t match_token(int length, int distance)
            (uint64_t)(PART_EXTRA_BITS + coded.extra_bits) << 32 | (uint64_t)coded.extra << 48;
 }
 
-ALWAYS_INLINE uint64_t *add_token(uint64_t *out, uint32_t *part_counts, uint64_t token)
+ALWAYS_INLINE uint64_t either(bool condition, uint64_t if_true, uint64_t if_false)
 {
-    part_counts[(uint16_t)token]++;
-    part_counts[(uint16_t)(token >> 16)]++;
-    part_counts[(uint16_t)(token >> 32)]++;
-    *out = token;
-    return out + 1;
+    return if_false ^ ((if_true ^ if_false) & -(uint64_t)condition); /* as a branch, it is a toss-up */
 }
 
-/* Where the next two pixels (or four gray ones) were last seen, or else `otherwise`. */
-ALWAYS_INLINE int recent_distance(uint16_t *recent, const uint8_t *at, int position,
-                                  int pixel_bytes, int otherwise)
+/* Where the next two pixels (or four gray ones) were last seen. */
+ALWAYS_INLINE const uint8_t *swap_recent(uint32_t *recent, const uint8_t *start, const uint8_t *at,
+                                         int pixel_bytes)
 {
-    uint64_t key = read_bytes(at) << (pixel_bytes == 1 ? 32 : 16);
-    uint16_t *slot = &recent[key * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
-    int distance = (uint16_t)(position - *slot);
-    *slot = (uint16_t)position;
-    return (unsigned)(distance - 1) < DEFLATE_WINDOW_BYTES ? distance : otherwise;
+    uint64_t factor = 0x9e3779b97f4a7c15U << (pixel_bytes == 1 ? 32 : 16);
+    uint32_t *slot = &recent[read_bytes(at) * factor >> (64 - RECENT_BITS)];
+    const uint8_t *seen = start + *slot;
+    *slot = (uint32_t)(at - start);
+    return seen;
 }
 
-ALWAYS_INLINE int whole_pixels(int bytes, int pixel_bytes)
+/* A bit for each byte up to the first that differs. */
+ALWAYS_INLINE uint32_t matching_bytes(const uint8_t *a, const uint8_t *b)
 {
-    return (int)((unsigned)bytes / (unsigned)pixel_bytes * (unsigned)pixel_bytes);
+    uint32_t equal = equal_bytes(a, b);
+    return equal & ~(equal + 1);
 }
 
-ALWAYS_INLINE int extend_match(const uint8_t *at, int distance, int room)
+ALWAYS_INLINE int match_length(const uint8_t *at, ptrdiff_t distance, int room)
 {
-    int length = LOOK_BYTES, more = LOOK_BYTES;
-    for (; more == LOOK_BYTES && length < room; length += more)
-        more = same_bytes(at + length, at + length - distance);
-    return min_int(length, room);
+    int length = 0;
+    for (; length < room; length += LOOK_BYTES) {
+        uint32_t equal = equal_bytes(at + length, at + length - distance);
+        if (equal != UINT32_MAX)
+            return min_int(length + bits_lowest(~equal), room);
+    }
+    return room;
+}
+
+struct row_cursor {
+    const uint8_t *at, *end;
+    uint64_t *out;
+    int pixel_bytes, shortest;
+};
+
+ALWAYS_INLINE void take_literal(struct row_cursor *row)
+{
+    *row->out++ = literal_token(row->at, row->pixel_bytes);
+    row->at += row->pixel_bytes;
+}
+
+/* For a match that is longer than one look, or near the end of the row. */
+ALWAYS_INLINE void take_long_match(struct row_cursor *row, bool runs_left, int far)
+{
+    int room = (int)(row->end - row->at), step = row->pixel_bytes;
+    int left = runs_left ? match_length(row->at, step, room) : 0;
+    if (left >= DEFLATE_MAX_MATCH) {
+        for (; left >= DEFLATE_MAX_MATCH; left -= DEFLATE_MAX_MATCH, row->at += DEFLATE_MAX_MATCH)
+            *row->out++ = match_token(DEFLATE_MAX_MATCH, step);
+        return;
+    }
+    int length = match_length(row->at, far, min_int(room, DEFLATE_MAX_MATCH));
+    length = (int)((unsigned)max_int(left, length) / (unsigned)step) * step;
+    int distance = (int)either(left >= length, (uint64_t)step, (uint64_t)far);
+    if (length < row->shortest) {
+        take_literal(row);
+        return;
+    }
+    *row->out++ = match_token(length, distance);
+    row->at += length;
 }
 
 /* Each step takes the longest of three matches: with the pixel to the left, with the row above,
  * and with the last place that looked the same. Matches are whole pixels, and end with their row.
- */
-ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int row,
+ * The next step waits for this one's length, so that is worked out first and in few instructions. */
+ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int y,
                                    int pixel_bytes)
 {
-    const uint8_t *start = band->bytes, *at = start + (size_t)row * (size_t)band->row_bytes;
-    const uint8_t *end = at + band->row_bytes;
-    uint32_t *counts = found->part_counts;
-    uint64_t *out = add_token(found->tokens + found->count, counts, literal_token(at++, 1));
-    if (row == 0) {
-        out = add_token(out, counts, literal_token(at, pixel_bytes));
-        at += pixel_bytes;
-    }
-    int above = row > 0 && band->row_bytes <= DEFLATE_WINDOW_BYTES ? band->row_bytes : pixel_bytes;
-    int shortest = shortest_match(band->filter, pixel_bytes);
-    for (int misses = 0; at < end;) {
-        int recent = recent_distance(found->recent, at, (int)(at - start), pixel_bytes, above);
-        int left_length = same_bytes(at, at - pixel_bytes), room = (int)(end - at);
-        int above_length = same_bytes(at, at - above), recent_length = same_bytes(at, at - recent);
-        int far_length = max_int(above_length, recent_length);
-        int far = above_length >= recent_length ? above : recent;
-        if (max_int(left_length, far_length) == LOOK_BYTES) {
-            if (left_length == LOOK_BYTES) {
-                left_length = extend_match(at, pixel_bytes, room);
-                for (; left_length >= DEFLATE_MAX_MATCH; left_length -= DEFLATE_MAX_MATCH) {
-                    out = add_token(out, counts, match_token(DEFLATE_MAX_MATCH, pixel_bytes));
-                    at += DEFLATE_MAX_MATCH;
-                }
-                if (end - at < room)
-                    continue;
-            }
-            if (far_length == LOOK_BYTES)
-                far_length = extend_match(at, far, min_int(room, DEFLATE_MAX_MATCH));
+    const uint8_t *start = band->bytes, *first = start + (size_t)y * (size_t)band->row_bytes;
+    struct row_cursor row = {first + 1,   first + band->row_bytes,
+                             found->tokens + found->count,
+                             pixel_bytes, shortest_match(band->filter, pixel_bytes)};
+    *row.out++ = literal_token(first, 1);
+    if (y == 0)
+        take_literal(&row);
+    int up = y > 0 && band->row_bytes <= DEFLATE_WINDOW_BYTES ? band->row_bytes : pixel_bytes;
+    uint32_t pixel_ends = pixel_bytes == 1 ? UINT32_MAX : 0x24924924;
+    for (int misses = 0; row.at < row.end;) {
+        const uint8_t *at = row.at, *seen = swap_recent(found->recent, start, at, pixel_bytes);
+        uint32_t left = matching_bytes(at, at - pixel_bytes), above = matching_bytes(at, at - up);
+        uint32_t recent = matching_bytes(at, seen) & -(uint32_t)(at - seen <= DEFLATE_WINDOW_BYTES);
+        uint32_t best = left | above | recent;
+        int far = (int)either(above >= recent, (uint64_t)up, (uint64_t)(at - seen));
+        if (best == UINT32_MAX || row.end - at < LOOK_BYTES) {
+            take_long_match(&row, left == best, far);
+            misses = 0;
+            continue;
         }
-        bool near = left_length + pixel_bytes > far_length;
-        int length = whole_pixels(min_int(near ? left_length : far_length, room), pixel_bytes);
-        uint64_t match = match_token(length, near ? pixel_bytes : far);
-        uint64_t missed = -(uint64_t)(length < shortest);
-        out = add_token(out, counts, (literal_token(at, pixel_bytes) & missed) | (match & ~missed));
-        at += (pixel_bytes & (int)missed) | (length & ~(int)missed);
-        misses = (misses + 1) & (int)missed;
-        for (int skip = min_int(misses / MISSES_PER_SKIP, LONGEST_SKIP); skip && at < end; skip--) {
-            out = add_token(out, counts, literal_token(at, pixel_bytes));
-            at += pixel_bytes;
-        }
+        int length = pixel_bytes * bits_count(best & pixel_ends);
+        bool missed = length < row.shortest;
+        row.at += pixel_bytes == 1 ? (int)either(missed, 1, (uint64_t)length)
+                                   : pixel_bytes * bits_count((best & pixel_ends) | 4);
+        uint64_t distance = either((best & pixel_ends) <= left, (uint64_t)pixel_bytes, (uint64_t)far);
+        *row.out++ = either(missed, literal_token(at, pixel_bytes), match_token(length, (int)distance));
+        misses = (misses + 1) & -(int)missed;
+        if (misses < MISSES_PER_SKIP)
+            continue;
+        for (int skip = min_int(misses / MISSES_PER_SKIP, LONGEST_SKIP); skip && row.at < row.end; skip--)
+            take_literal(&row);
     }
-    found->count = (size_t)(out - found->tokens);
+    found->count = (size_t)(row.out - found->tokens);
 }
 
 static void find_tokens(const struct band_rows *band, struct band_tokens *found)

@@ -1,5 +1,4 @@
 /* Deflates the bands of a PNG, one to a job: filter, find matches, then write Huffman codes. */
-#include <isa-l/igzip_lib.h>
 #include <string.h>
 
 #include "codec/cpu/cpu_engine.h"
@@ -25,7 +24,7 @@ struct deflate_scratch {
 
 static size_t max_tokens(const struct deflate_job *job)
 {
-    return (size_t)(job->pixels->width + 1) * PNG_BAND_ROWS;
+    return (size_t)(job->pixels->width + 1) * PNG_BAND_ROWS + TOKEN_BATCH;
 }
 
 static size_t padded_row_bytes(const struct deflate_job *job)
@@ -101,8 +100,28 @@ static void build_code(const uint32_t *counts, int symbols, uint8_t *lengths, ui
     huffman_codes(lengths, symbols, codes);
 }
 
-static void count_symbols(const uint32_t *part_counts, uint32_t *counts)
+/* Some CPUs hold every load back until all earlier stores have their addresses. So this is not
+ * done while matching, and a few tokens are loaded before any is counted. */
+static void count_parts(const struct band_tokens *found, uint32_t *part_counts)
 {
+    for (size_t first = 0; first < found->count; first += TOKEN_BATCH) {
+        uint64_t batch[TOKEN_BATCH];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < TOKEN_BATCH; i++)
+            batch[i] = found->tokens[first + i];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < TOKEN_BATCH; i++) {
+            part_counts[(uint16_t)batch[i]]++;
+            part_counts[(uint16_t)(batch[i] >> 16)]++;
+            part_counts[(uint16_t)(batch[i] >> 32)]++;
+        }
+    }
+}
+
+static void count_symbols(const struct band_tokens *found, uint32_t *counts)
+{
+    uint32_t part_counts[TOKEN_PARTS] = {0};
+    count_parts(found, part_counts);
     memcpy(counts, part_counts, 256 * sizeof *counts);
     for (int length = DEFLATE_MIN_MATCH; length <= DEFLATE_MAX_MATCH; length++)
         counts[length_symbol(length).symbol] += part_counts[PART_LENGTH + length];
@@ -133,7 +152,7 @@ static size_t write_block(const struct cpu_kernels *kernels, const struct band_t
     uint8_t lengths[BLOCK_SYMBOLS] = {0};
     uint16_t codes[BLOCK_SYMBOLS];
     struct part_codes parts;
-    count_symbols(found->part_counts, counts);
+    count_symbols(found, counts);
     build_code(counts, LITLEN_SYMBOLS, lengths, codes);
     build_code(counts + LITLEN_SYMBOLS, DISTANCE_SYMBOLS, lengths + LITLEN_SYMBOLS,
                codes + LITLEN_SYMBOLS);
@@ -166,11 +185,13 @@ static void deflate_band(void *context, int index, void *memory)
     memset(&scratch->found, 0, sizeof scratch->found);
     scratch->found.tokens = scratch->tokens;
     job->kernels->find_tokens(&rows, &scratch->found);
+    for (size_t i = 0; i < TOKEN_BATCH; i++)
+        scratch->tokens[scratch->found.count + i] = EMPTY_TOKEN;
     uint8_t *out =
         job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
     job->bands[band] =
         (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
-                               isal_adler32(1, rows.bytes, size), rows.filter == PNG_FILTER_PAETH};
+                               job->kernels->adler(rows.bytes, size), rows.filter == PNG_FILTER_PAETH};
 }
 
 int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,

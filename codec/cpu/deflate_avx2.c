@@ -44,9 +44,43 @@ static void paeth_row_avx2(uint8_t *to, const uint8_t *row, const uint8_t *above
     }
 }
 
-ALWAYS_INLINE int same_bytes(const uint8_t *a, const uint8_t *b)
+ALWAYS_INLINE uint64_t sum_of_lanes(__m256i lanes)
 {
-    return (int)_tzcnt_u32(~(unsigned)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(a), load(b))));
+    uint32_t values[8];
+    store(values, lanes);
+    uint64_t sum = 0;
+    for (int i = 0; i < 8; i++)
+        sum += values[i];
+    return sum;
+}
+
+/* ISA-L's takes a tenth of the whole PNG's time. The zeros after the bytes fill the last vector. */
+static uint32_t adler_avx2(const uint8_t *bytes, size_t size)
+{
+    const size_t stretch_bytes = 16384; /* no lane overflows */
+    __m256i zero = _mm256_setzero_si256(), ones = _mm256_set1_epi16(1);
+    __m256i weights = _mm256_setr_epi8(32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17,
+                                       16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1);
+    uint32_t adler = 1;
+    for (size_t start = 0; start < size; start += stretch_bytes) {
+        size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
+        __m256i plain = zero, earlier = zero, weighted = zero;
+        for (; at < count; at += 32) {
+            __m256i next = load(bytes + start + at);
+            earlier = _mm256_add_epi32(earlier, plain);
+            plain = _mm256_add_epi32(plain, _mm256_sad_epu8(next, zero));
+            weighted = _mm256_add_epi32(weighted, _mm256_madd_epi16(_mm256_maddubs_epi16(next, weights), ones));
+        }
+        struct row_sums sums = {sum_of_lanes(plain), 32 * sum_of_lanes(earlier) + sum_of_lanes(weighted)};
+        sums.weighted -= (at - count) * sums.plain;
+        adler = adler_add_row(adler, sums, (int)count);
+    }
+    return adler;
+}
+
+ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
+{
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(a), load(b)));
 }
 
 #include "codec/cpu/code_band.h"
@@ -55,6 +89,7 @@ void deflate_kernels_avx2(struct cpu_kernels *kernels)
 {
     kernels->pack_samples = pack_samples_avx2;
     kernels->paeth_row = paeth_row_avx2;
+    kernels->adler = adler_avx2;
     kernels->find_tokens = find_tokens;
     kernels->write_tokens = write_tokens;
 }

@@ -1,3 +1,7 @@
+#include <endian.h>
+#include <isa-l/igzip_lib.h>
+#include <string.h>
+
 #include "codec/cpu/kernels.h"
 
 static void pack_samples_scalar(uint8_t *to, const uint32_t *from, int count,
@@ -18,12 +22,22 @@ static void paeth_row_scalar(uint8_t *to, const uint8_t *row, const uint8_t *abo
             (uint8_t)(row[i] - paeth_guess(row[i - pixel_bytes], above[i], above[i - pixel_bytes]));
 }
 
-ALWAYS_INLINE int same_bytes(const uint8_t *a, const uint8_t *b)
+static uint32_t adler_scalar(const uint8_t *bytes, size_t size)
 {
-    int count = 0;
-    while (count < LOOK_BYTES && a[count] == b[count])
-        count++;
-    return count;
+    return isal_adler32(1, bytes, size);
+}
+
+/* Those after the first difference do not matter. */
+ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
+{
+    for (int i = 0; i < LOOK_BYTES; i += 8) {
+        uint64_t ours, theirs;
+        memcpy(&ours, a + i, sizeof ours);
+        memcpy(&theirs, b + i, sizeof theirs);
+        if (ours != theirs)
+            return (uint32_t)bits_below(i + bits_lowest(le64toh(ours ^ theirs)) / 8);
+    }
+    return UINT32_MAX;
 }
 
 #include "codec/cpu/code_band.h"
@@ -32,6 +46,7 @@ void deflate_kernels_scalar(struct cpu_kernels *kernels)
 {
     kernels->pack_samples = pack_samples_scalar;
     kernels->paeth_row = paeth_row_scalar;
+    kernels->adler = adler_scalar;
     kernels->find_tokens = find_tokens;
     kernels->write_tokens = write_tokens;
 }

@@ -108,6 +108,8 @@ struct cpu_kernels {
                          enum png_samples samples);
     void (*paeth_row)(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
                       int pixel_bytes);
+    /* Zeros must follow the bytes. */
+    uint32_t (*adler)(const uint8_t *bytes, size_t size);
     void (*find_tokens)(const struct band_rows *band, struct band_tokens *found);
     void (*write_tokens)(struct bit_writer *writer, const struct band_tokens *found,
                          const struct part_codes *parts);

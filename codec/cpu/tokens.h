@@ -15,6 +15,9 @@
 #define PART_EXTRA_BITS (PART_DISTANCE + DISTANCE_SYMBOLS) /* no code: room for that many bits */
 #define TOKEN_PARTS (PART_EXTRA_BITS + 14)
 
+#define TOKEN_BATCH 8 /* so many empty ones follow the last */
+#define EMPTY_TOKEN (PART_EXTRA_BITS * UINT64_C(0x100010001))
+
 /* The bytes to deflate: each row is its filter's number and its samples. */
 struct band_rows {
     uint8_t *bytes;
@@ -26,8 +29,7 @@ struct band_rows {
 struct band_tokens {
     uint64_t *tokens;
     size_t count;
-    uint32_t part_counts[TOKEN_PARTS];
-    uint16_t recent[1 << RECENT_BITS]; /* by hash, the low bits of where it was last seen */
+    uint32_t recent[1 << RECENT_BITS]; /* by hash, where it was last seen */
 };
 
 struct part_codes {
