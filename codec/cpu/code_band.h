@@ -32,9 +32,10 @@ ALWAYS_INLINE uint64_t match_token(int length, int distance)
            (uint64_t)(PART_EXTRA_BITS + coded.extra_bits) << 32 | (uint64_t)coded.extra << 48;
 }
 
-ALWAYS_INLINE uint64_t either(bool condition, uint64_t if_true, uint64_t if_false)
+/* As a branch, it would be a toss-up. */
+ALWAYS_INLINE int either(bool condition, int if_true, int if_false)
 {
-    return if_false ^ ((if_true ^ if_false) & -(uint64_t)condition); /* as a branch, it is a toss-up */
+    return if_false ^ ((if_true ^ if_false) & -(int)condition);
 }
 
 /* Where the next two pixels (or four gray ones) were last seen. */
@@ -69,7 +70,7 @@ ALWAYS_INLINE int match_length(const uint8_t *at, ptrdiff_t distance, int room)
 struct row_cursor {
     const uint8_t *at, *end;
     uint64_t *out;
-    int pixel_bytes, shortest;
+    int pixel_bytes;
 };
 
 ALWAYS_INLINE void take_literal(struct row_cursor *row)
@@ -78,64 +79,63 @@ ALWAYS_INLINE void take_literal(struct row_cursor *row)
     row->at += row->pixel_bytes;
 }
 
-/* For a match that is longer than one look, or near the end of the row. */
-ALWAYS_INLINE void take_long_match(struct row_cursor *row, bool runs_left, int far)
+/* Takes a run of one colour, or as much of it as fills whole tokens. */
+ALWAYS_INLINE void take_flat_run(struct row_cursor *row)
 {
-    int room = (int)(row->end - row->at), step = row->pixel_bytes;
-    int left = runs_left ? match_length(row->at, step, room) : 0;
-    if (left >= DEFLATE_MAX_MATCH) {
-        for (; left >= DEFLATE_MAX_MATCH; left -= DEFLATE_MAX_MATCH, row->at += DEFLATE_MAX_MATCH)
-            *row->out++ = match_token(DEFLATE_MAX_MATCH, step);
-        return;
-    }
-    int length = match_length(row->at, far, min_int(room, DEFLATE_MAX_MATCH));
-    length = (int)((unsigned)max_int(left, length) / (unsigned)step) * step;
-    int distance = (int)either(left >= length, (uint64_t)step, (uint64_t)far);
-    if (length < row->shortest) {
-        take_literal(row);
-        return;
-    }
-    *row->out++ = match_token(length, distance);
-    row->at += length;
+    int step = row->pixel_bytes, length = match_length(row->at, step, (int)(row->end - row->at));
+    for (; length >= DEFLATE_MAX_MATCH; length -= DEFLATE_MAX_MATCH, row->at += DEFLATE_MAX_MATCH)
+        *row->out++ = match_token(DEFLATE_MAX_MATCH, step);
+    length -= (int)((unsigned)length % (unsigned)step);
+    *row->out = match_token(length, step);
+    row->out += length >= DEFLATE_MIN_MATCH;
+    row->at += either(length >= DEFLATE_MIN_MATCH, length, 0);
 }
 
 /* Each step takes the longest of three matches: with the pixel to the left, with the row above,
- * and with the last place that looked the same. Matches are whole pixels, and end with their row.
- * The next step waits for this one's length, so that is worked out first and in few instructions. */
+ * and with the last place that looked the same. Matches are whole pixels, and end with their row. */
 ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int y,
                                    int pixel_bytes)
 {
     const uint8_t *start = band->bytes, *first = start + (size_t)y * (size_t)band->row_bytes;
-    struct row_cursor row = {first + 1,   first + band->row_bytes,
-                             found->tokens + found->count,
-                             pixel_bytes, shortest_match(band->filter, pixel_bytes)};
+    struct row_cursor row = {first + 1, first + band->row_bytes, found->tokens + found->count, pixel_bytes};
     *row.out++ = literal_token(first, 1);
     if (y == 0)
         take_literal(&row);
     int up = y > 0 && band->row_bytes <= DEFLATE_WINDOW_BYTES ? band->row_bytes : pixel_bytes;
     uint32_t pixel_ends = pixel_bytes == 1 ? UINT32_MAX : 0x24924924;
+    uint32_t too_short = (uint32_t)bits_below(shortest_match(band->filter, pixel_bytes) - 1);
     for (int misses = 0; row.at < row.end;) {
-        const uint8_t *at = row.at, *seen = swap_recent(found->recent, start, at, pixel_bytes);
-        uint32_t left = matching_bytes(at, at - pixel_bytes), above = matching_bytes(at, at - up);
-        uint32_t recent = matching_bytes(at, seen) & -(uint32_t)(at - seen <= DEFLATE_WINDOW_BYTES);
-        uint32_t best = left | above | recent;
-        int far = (int)either(above >= recent, (uint64_t)up, (uint64_t)(at - seen));
-        if (best == UINT32_MAX || row.end - at < LOOK_BYTES) {
-            take_long_match(&row, left == best, far);
+        const uint8_t *at = row.at;
+        int room = (int)(row.end - at);
+        uint32_t left = matching_bytes(at, at - pixel_bytes);
+        if (left == UINT32_MAX && room >= LOOK_BYTES) {
+            take_flat_run(&row);
             misses = 0;
             continue;
         }
-        int length = pixel_bytes * bits_count(best & pixel_ends);
-        bool missed = length < row.shortest;
-        row.at += pixel_bytes == 1 ? (int)either(missed, 1, (uint64_t)length)
-                                   : pixel_bytes * bits_count((best & pixel_ends) | 4);
-        uint64_t distance = either((best & pixel_ends) <= left, (uint64_t)pixel_bytes, (uint64_t)far);
-        *row.out++ = either(missed, literal_token(at, pixel_bytes), match_token(length, (int)distance));
-        misses = (misses + 1) & -(int)missed;
-        if (misses < MISSES_PER_SKIP)
-            continue;
-        for (int skip = min_int(misses / MISSES_PER_SKIP, LONGEST_SKIP); skip && row.at < row.end; skip--)
+        /* A cache line of the next band for each token: its wait hides behind this work. */
+        __builtin_prefetch((const char *)band->next_pixels + 8 * ((char *)row.out - (char *)found->tokens), 0, 2);
+        const uint8_t *seen = swap_recent(found->recent, start, at, pixel_bytes);
+        uint32_t above = matching_bytes(at, at - up);
+        uint32_t recent = matching_bytes(at, seen) & -(uint32_t)(at - seen <= DEFLATE_WINDOW_BYTES);
+        uint32_t best = left | above | recent;
+        if (room < LOOK_BYTES)
+            best &= (1U << room) - 1;
+        if (best <= too_short) {
             take_literal(&row);
+            for (int skip = min_int(++misses / MISSES_PER_SKIP, LONGEST_SKIP); skip && row.at < row.end; skip--)
+                take_literal(&row);
+            continue;
+        }
+        int length = pixel_bytes * bits_count(best & pixel_ends);
+        int distance = either((best & pixel_ends) <= left, pixel_bytes, either(above >= recent, up, (int)(at - seen)));
+        if (best == UINT32_MAX) {
+            length = match_length(at, distance, min_int(room, DEFLATE_MAX_MATCH));
+            length -= (int)((unsigned)length % (unsigned)pixel_bytes);
+        }
+        *row.out++ = match_token(length, distance);
+        row.at += length;
+        misses = 0;
     }
     found->count = (size_t)(row.out - found->tokens);
 }

@@ -120,7 +120,7 @@ PORTABLE int paeth_gain(const struct pixels *pixels, enum png_samples samples, i
 /* In bytes. Filtered samples are small numbers, and cheaper as they are than a short match. */
 PORTABLE int shortest_match(enum png_filter filter, int pixel_bytes)
 {
-    return filter == PNG_FILTER_PAETH ? 6 : pixel_bytes == 1 ? 4 : DEFLATE_MIN_MATCH;
+    return filter == PNG_FILTER_PAETH ? 12 : pixel_bytes == 1 ? 4 : DEFLATE_MIN_MATCH;
 }
 
 /* Adler-32 sums of one row, before any modulus: of its bytes, and of each byte times its distance
