@@ -7,7 +7,7 @@
 
 #include "codec/cpu/kernels.h"
 
-#define MISSES_PER_SKIP 8 /* in a photograph, more and more pixels are passed over unsearched */
+#define MISSES_PER_SKIP 2 /* in a photograph, more and more pixels are passed over unsearched */
 #define LONGEST_SKIP 16
 
 ALWAYS_INLINE uint64_t read_bytes(const uint8_t *at)
@@ -158,12 +158,11 @@ static void write_tokens(struct bit_writer *writer, const struct band_tokens *fo
     unsigned pending_bits = (unsigned)writer->pending_bits;
     for (const uint64_t *next = found->tokens, *end = next + found->count; next < end; next++) {
         uint64_t token = *next;
-        uint16_t first = (uint16_t)token, second = (uint16_t)(token >> 16);
-        uint16_t third = (uint16_t)(token >> 32);
-        uint64_t bits = (parts->bits[third] | token >> 48) << parts->lengths[second];
-        bits = (bits | parts->bits[second]) << parts->lengths[first] | parts->bits[first];
-        pending |= bits << pending_bits;
-        pending_bits += parts->lengths[first] + parts->lengths[second] + parts->lengths[third];
+        uint64_t first = parts->of[(uint16_t)token], second = parts->of[(uint16_t)(token >> 16)];
+        uint64_t third = parts->of[(uint16_t)(token >> 32)];
+        uint64_t bits = (third >> 8 | token >> 48) << (second & 63) | second >> 8;
+        pending |= (bits << (first & 63) | first >> 8) << pending_bits;
+        pending_bits += (uint8_t)(first + second + third);
         uint64_t stored = htole64(pending);
         memcpy(at, &stored, sizeof stored);
         at += pending_bits / 8;

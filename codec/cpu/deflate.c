@@ -100,21 +100,23 @@ static void build_code(const uint32_t *counts, int symbols, uint8_t *lengths, ui
     huffman_codes(lengths, symbols, codes);
 }
 
-/* Some CPUs hold every load back until all earlier stores have their addresses. So this is not
- * done while matching, and a few tokens are loaded before any is counted. */
+/* Neighbouring tokens are often alike, so they take turns at the tables, and no count waits for the
+ * one before. */
 static void count_parts(const struct band_tokens *found, uint32_t *part_counts)
 {
+    uint32_t tables[TOKEN_BATCH][TOKEN_PARTS] = {0};
     for (size_t first = 0; first < found->count; first += TOKEN_BATCH) {
-        uint64_t batch[TOKEN_BATCH];
-#pragma GCC unroll 8
-        for (size_t i = 0; i < TOKEN_BATCH; i++)
-            batch[i] = found->tokens[first + i];
-#pragma GCC unroll 8
+#pragma GCC unroll 4
         for (size_t i = 0; i < TOKEN_BATCH; i++) {
-            part_counts[(uint16_t)batch[i]]++;
-            part_counts[(uint16_t)(batch[i] >> 16)]++;
-            part_counts[(uint16_t)(batch[i] >> 32)]++;
+            uint64_t token = found->tokens[first + i];
+            tables[i][(uint16_t)token]++;
+            tables[i][(uint16_t)(token >> 16)]++;
+            tables[i][(uint16_t)(token >> 32)]++;
         }
+    }
+    for (size_t i = 0; i < TOKEN_BATCH; i++) {
+        for (int part = 0; part < TOKEN_PARTS; part++)
+            part_counts[part] += tables[i][part];
     }
 }
 
@@ -140,8 +142,8 @@ static void fill_part_codes(const uint8_t *lengths, const uint16_t *codes, struc
         else if (part >= 256)
             coded = length_symbol(part - PART_LENGTH);
         int length = coded.symbol < 0 ? 0 : lengths[coded.symbol];
-        parts->bits[part] = length ? codes[coded.symbol] | (uint32_t)coded.extra << length : 0;
-        parts->lengths[part] = (uint8_t)(length + coded.extra_bits);
+        uint32_t bits = length ? codes[coded.symbol] | (uint32_t)coded.extra << length : 0;
+        parts->of[part] = bits << 8 | (uint32_t)(length + coded.extra_bits);
     }
 }
 

@@ -7,7 +7,7 @@
 #include "codec/rules/huffman.h"
 
 #define ROW_SPARE_BYTES ((size_t)64) /* vectors may run this far past a row */
-#define RECENT_BITS 12
+#define RECENT_BITS 11
 
 /* The parts below 256 are literal bytes. */
 #define PART_LENGTH (256 - DEFLATE_MIN_MATCH)
@@ -15,7 +15,7 @@
 #define PART_EXTRA_BITS (PART_DISTANCE + DISTANCE_SYMBOLS) /* no code: room for that many bits */
 #define TOKEN_PARTS (PART_EXTRA_BITS + 14)
 
-#define TOKEN_BATCH 8 /* so many empty ones follow the last */
+#define TOKEN_BATCH 4 /* so many empty ones follow the last */
 #define EMPTY_TOKEN (PART_EXTRA_BITS * UINT64_C(0x100010001))
 
 /* The bytes to deflate: each row is its filter's number and its samples. */
@@ -33,7 +33,7 @@ struct band_tokens {
     uint32_t recent[1 << RECENT_BITS]; /* by hash, where it was last seen */
 };
 
+/* Each is its bits above a byte that says how many they are. */
 struct part_codes {
-    uint32_t bits[TOKEN_PARTS];
-    uint8_t lengths[TOKEN_PARTS];
+    uint32_t of[TOKEN_PARTS];
 };

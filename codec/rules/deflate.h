@@ -109,7 +109,7 @@ PORTABLE int paeth_gain(const struct pixels *pixels, enum png_samples samples, i
     uint32_t above = png_sample(upper[0], pixels->order, samples);
     uint32_t residual =
         paeth_residual(sample, left, above, png_sample(upper[-1], pixels->order, samples));
-    int gain = sample == left || sample == above ? 0 : 5 * png_pixel_bytes(samples);
+    int gain = sample == left || sample == above ? 0 : 6 * png_pixel_bytes(samples);
     for (int shift = 0; residual && shift < 8 * png_pixel_bytes(samples); shift += 8) {
         int signed_byte = (int)((residual >> shift ^ 0x80) & 0xff) - 0x80;
         gain -= 2 + bits_highest((uint32_t)max_int(signed_byte, -signed_byte) << 1 | 1);
