@@ -92,12 +92,14 @@ ALWAYS_INLINE void take_flat_run(struct row_cursor *row)
 }
 
 /* Each step takes the longest of three matches: with the pixel to the left, with the row above,
- * and with the last place that looked the same. Matches are whole pixels, and end with their row. */
+ * and with the last place that looked the same. Matches are whole pixels, and end with their row.
+ */
 ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int y,
                                    int pixel_bytes)
 {
     const uint8_t *start = band->bytes, *first = start + (size_t)y * (size_t)band->row_bytes;
-    struct row_cursor row = {first + 1, first + band->row_bytes, found->tokens + found->count, pixel_bytes};
+    struct row_cursor row = {first + 1, first + band->row_bytes, found->tokens + found->count,
+                             pixel_bytes};
     *row.out++ = literal_token(first, 1);
     if (y == 0)
         take_literal(&row);
@@ -114,7 +116,8 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
             continue;
         }
         /* A cache line of the next band for each token: its wait hides behind this work. */
-        __builtin_prefetch((const char *)band->next_pixels + 8 * ((char *)row.out - (char *)found->tokens), 0, 2);
+        __builtin_prefetch(
+            (const char *)band->next_pixels + 8 * ((char *)row.out - (char *)found->tokens), 0, 2);
         const uint8_t *seen = swap_recent(found->recent, start, at, pixel_bytes);
         uint32_t above = matching_bytes(at, at - up);
         uint32_t recent = matching_bytes(at, seen) & -(uint32_t)(at - seen <= DEFLATE_WINDOW_BYTES);
@@ -123,12 +126,14 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
             best &= (1U << room) - 1;
         if (best <= too_short) {
             take_literal(&row);
-            for (int skip = min_int(++misses / MISSES_PER_SKIP, LONGEST_SKIP); skip && row.at < row.end; skip--)
+            for (int skip = min_int(++misses / MISSES_PER_SKIP, LONGEST_SKIP);
+                 skip && row.at < row.end; skip--)
                 take_literal(&row);
             continue;
         }
         int length = pixel_bytes * bits_count(best & pixel_ends);
-        int distance = either((best & pixel_ends) <= left, pixel_bytes, either(above >= recent, up, (int)(at - seen)));
+        int distance = either((best & pixel_ends) <= left, pixel_bytes,
+                              either(above >= recent, up, (int)(at - seen)));
         if (best == UINT32_MAX) {
             length = match_length(at, distance, min_int(room, DEFLATE_MAX_MATCH));
             length -= (int)((unsigned)length % (unsigned)pixel_bytes);

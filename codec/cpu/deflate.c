@@ -192,9 +192,9 @@ static void deflate_band(void *context, int index, void *memory)
         scratch->tokens[scratch->found.count + i] = EMPTY_TOKEN;
     uint8_t *out =
         job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
-    job->bands[band] =
-        (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
-                               job->kernels->adler(rows.bytes, size), rows.filter == PNG_FILTER_PAETH};
+    job->bands[band] = (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
+                                              job->kernels->adler(rows.bytes, size),
+                                              rows.filter == PNG_FILTER_PAETH};
 }
 
 int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,

@@ -59,8 +59,8 @@ static uint32_t adler_avx2(const uint8_t *bytes, size_t size)
 {
     const size_t stretch_bytes = 16384; /* no lane overflows */
     __m256i zero = _mm256_setzero_si256(), ones = _mm256_set1_epi16(1);
-    __m256i weights = _mm256_setr_epi8(32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17,
-                                       16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1);
+    __m256i weights = _mm256_setr_epi8(32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18,
+                                       17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1);
     uint32_t adler = 1;
     for (size_t start = 0; start < size; start += stretch_bytes) {
         size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
@@ -69,9 +69,11 @@ static uint32_t adler_avx2(const uint8_t *bytes, size_t size)
             __m256i next = load(bytes + start + at);
             earlier = _mm256_add_epi32(earlier, plain);
             plain = _mm256_add_epi32(plain, _mm256_sad_epu8(next, zero));
-            weighted = _mm256_add_epi32(weighted, _mm256_madd_epi16(_mm256_maddubs_epi16(next, weights), ones));
+            weighted = _mm256_add_epi32(
+                weighted, _mm256_madd_epi16(_mm256_maddubs_epi16(next, weights), ones));
         }
-        struct row_sums sums = {sum_of_lanes(plain), 32 * sum_of_lanes(earlier) + sum_of_lanes(weighted)};
+        struct row_sums sums = {sum_of_lanes(plain),
+                                32 * sum_of_lanes(earlier) + sum_of_lanes(weighted)};
         sums.weighted -= (at - count) * sums.plain;
         adler = adler_add_row(adler, sums, (int)count);
     }
