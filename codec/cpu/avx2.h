@@ -15,6 +15,12 @@ ALWAYS_INLINE void store(void *to, __m256i vector)
     _mm256_storeu_si256((__m256i *)to, vector);
 }
 
+/* The hardware stops fetching ahead at the end of each page. This cannot fault. */
+ALWAYS_INLINE void prefetch_next_page(const void *at)
+{
+    _mm_prefetch((const char *)at + 4096, _MM_HINT_T0);
+}
+
 ALWAYS_INLINE __m256i each(int value)
 {
     return _mm256_set1_epi32(value);

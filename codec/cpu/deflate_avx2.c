@@ -11,6 +11,7 @@ static void pack_samples_avx2(uint8_t *to, const uint32_t *from, int count, enum
     __m256i packing = _mm256_shuffle_epi8(to_rgbx, _mm256_broadcastsi128_si256(picks));
     ptrdiff_t half_bytes = (ptrdiff_t)4 * png_pixel_bytes(samples);
     for (int x = 0; x < count; x += 8, to += 2 * half_bytes) {
+        prefetch_next_page(from + x);
         __m256i packed = _mm256_shuffle_epi8(load_some(from + x, count - x), packing);
         _mm_storeu_si128((__m128i *)to, _mm256_castsi256_si128(packed));
         _mm_storeu_si128((__m128i *)(to + half_bytes), _mm256_extracti128_si256(packed, 1));
