@@ -115,9 +115,6 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
             misses = 0;
             continue;
         }
-        /* A cache line of the next band for each token: its wait hides behind this work. */
-        __builtin_prefetch(
-            (const char *)band->next_pixels + 8 * ((char *)row.out - (char *)found->tokens), 0, 2);
         const uint8_t *seen = swap_recent(found->recent, start, at, pixel_bytes);
         uint32_t above = matching_bytes(at, at - up);
         uint32_t recent = matching_bytes(at, seen) & -(uint32_t)(at - seen <= DEFLATE_WINDOW_BYTES);

@@ -179,7 +179,6 @@ static void deflate_band(void *context, int index, void *memory)
         .row_bytes = job->row_bytes,
         .pixel_bytes = png_pixel_bytes(job->samples),
     };
-    rows.next_pixels = pixels_row(job->pixels, top + rows.rows - 1);
     rows.filter = choose_filter(job, top, rows.rows);
     filter_rows(job, &rows, top, two_rows);
     size_t size = (size_t)rows.rows * (size_t)rows.row_bytes;

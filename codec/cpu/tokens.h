@@ -23,7 +23,6 @@ struct band_rows {
     uint8_t *bytes;
     int rows, row_bytes, pixel_bytes;
     enum png_filter filter;
-    const void *next_pixels; /* to prefetch */
 };
 
 /* All but `tokens` starts zeroed. */
