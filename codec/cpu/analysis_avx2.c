@@ -15,33 +15,54 @@ ALWAYS_INLINE __m256i diff_lanes(__m256i pixels, __m256i baseline, __m256i uncha
     return _mm256_andnot_si256(unchanged, difference);
 }
 
+struct lane_diff {
+    __m256i allowed, largest;
+    enum diff_mode mode;
+};
+
+/* Returns a bit for each changed pixel of up to 64. */
+ALWAYS_INLINE uint64_t diff_span(uint32_t *to, const uint32_t *picture, const uint32_t *baseline,
+                                 int count, struct lane_diff *diff)
+{
+    uint64_t changed = 0;
+#pragma GCC unroll 8
+    for (int x = 0; x < count; x += 8) {
+        if (x % 16 == 0) {
+            prefetch_next_page(picture + x);
+            prefetch_next_page(baseline + x);
+        }
+        __m256i a = load_some(picture + x, count - x), b = load_some(baseline + x, count - x);
+        __m256i distance = _mm256_subs_epu8(a, b) | _mm256_subs_epu8(b, a);
+        __m256i unchanged =
+            _mm256_cmpeq_epi32(_mm256_subs_epu8(distance, diff->allowed), _mm256_setzero_si256());
+        diff->largest = _mm256_max_epu8(diff->largest, distance);
+        changed |= (uint64_t)(lane_bits(unchanged) ^ 0xff) << x;
+        if (to)
+            store_some(to + x, diff_lanes(a, b, unchanged, diff->mode), count - x);
+    }
+    return changed;
+}
+
 static struct row_diff diff_row_avx2(uint32_t *to, const uint32_t *picture,
                                      const uint32_t *baseline, int count, int threshold,
                                      enum diff_mode mode)
 {
     struct row_diff row = {0};
-    __m256i zero = _mm256_setzero_si256(), largest = zero;
-    __m256i allowed = _mm256_set1_epi8((char)threshold);
-    for (int start = 0; start < count; start += 64) {
-        uint64_t changed = 0;
-        for (int x = start; x < min_int(start + 64, count); x += 8) {
-            __m256i a = load_some(picture + x, count - x), b = load_some(baseline + x, count - x);
-            __m256i distance = _mm256_subs_epu8(a, b) | _mm256_subs_epu8(b, a);
-            __m256i unchanged = _mm256_cmpeq_epi32(_mm256_subs_epu8(distance, allowed), zero);
-            largest = _mm256_max_epu8(largest, distance);
-            changed |= (uint64_t)(lane_bits(unchanged) ^ 0xff) << (x - start);
-            if (to)
-                store_some(to + x, diff_lanes(a, b, unchanged, mode), count - x);
-        }
+    struct lane_diff diff = {_mm256_set1_epi8((char)threshold), _mm256_setzero_si256(), mode};
+    for (int x = 0; x < count; x += 64) {
+        uint32_t *out = to ? to + x : NULL;
+        uint64_t changed = count - x >= 64
+                               ? diff_span(out, picture + x, baseline + x, 64, &diff)
+                               : diff_span(out, picture + x, baseline + x, count - x, &diff);
         if (!changed)
             continue;
         if (row.changed_pixels == 0)
-            row.first = start + bits_lowest(changed);
-        row.last = start + 63 - __builtin_clzll(changed);
+            row.first = x + bits_lowest(changed);
+        row.last = x + 63 - __builtin_clzll(changed);
         row.changed_pixels += bits_count(changed);
     }
     uint8_t deltas[32];
-    store(deltas, largest);
+    store(deltas, diff.largest);
     for (int i = 0; i < 32; i++)
         row.max_delta = max_int(row.max_delta, deltas[i]);
     return row;

@@ -15,10 +15,16 @@ ALWAYS_INLINE void store(void *to, __m256i vector)
     _mm256_storeu_si256((__m256i *)to, vector);
 }
 
-/* The hardware stops fetching ahead at the end of each page. This cannot fault. */
+/* It cannot fault. */
+ALWAYS_INLINE void prefetch(const void *at)
+{
+    _mm_prefetch((const char *)at, _MM_HINT_T0);
+}
+
+/* The hardware stops fetching ahead at the end of each page. */
 ALWAYS_INLINE void prefetch_next_page(const void *at)
 {
-    _mm_prefetch((const char *)at + 4096, _MM_HINT_T0);
+    prefetch((const char *)at + 4096);
 }
 
 ALWAYS_INLINE __m256i each(int value)

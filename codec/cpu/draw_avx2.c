@@ -7,6 +7,9 @@
 ALWAYS_INLINE uint8_t take_tile_row(uint32_t *to, const uint32_t *from, const uint32_t *against,
                                     int count, __m256i cleaning, uint8_t state)
 {
+#pragma GCC unroll 4
+    for (int x = 0; x < count; x += 16)
+        prefetch_next_page(from + x);
     if (!(state & TILE_CHANGED)) {
         __m256i differences = _mm256_setzero_si256();
 #pragma GCC unroll 8
@@ -79,8 +82,11 @@ ALWAYS_INLINE void mix_few_rows(uint16_t *to, struct column_mix mix, int count, 
     int16_t weights[4];
     memcpy(weights, mix.weights, (size_t)rows * sizeof *weights);
     mix.weights = weights;
-    for (int x = 0; x + 8 <= count; x += 8)
+    for (int x = 0; x + 8 <= count; x += 8) {
+        for (int row = rows; row < rows + 2; row++) /* the next result row's */
+            prefetch(mix.top + row * mix.pitch_bytes + 4 * x);
         mix_eight_columns(to, &mix, x, rows);
+    }
 }
 
 static void mix_columns_avx2(uint16_t *to, const struct column_mix *mix, int count)

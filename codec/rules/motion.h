@@ -23,8 +23,8 @@
     TAP(2, 0xc2b2ae3dU)                                                                            \
     TAP(4, 0x27d4eb2fU)                                                                            \
     TAP(7, 0x165667b1U)                                                                            \
-    TAP(10, 0xd3a2646dU) TAP(14, 0xfd7046c5U) TAP(19, 0xb55a4f09U) TAP(25, 0x7feb352dU)            \
-        TAP(31, 0x846ca68bU)
+    TAP(10, 0xd3a2646dU)                                                                           \
+    TAP(14, 0xfd7046c5U) TAP(19, 0xb55a4f09U) TAP(25, 0x7feb352dU) TAP(31, 0x846ca68bU)
 
 #define REGION_SIDE 256
 #define REGIONS_ACROSS 32 /* in larger pictures they wrap around */

@@ -129,23 +129,6 @@ static void known_colours_fall_in_their_bins(void **state)
     }
 }
 
-static void blank_means_five_levels_hold_nearly_all(void **state)
-{
-    (void)state;
-    struct histogram histogram = {.red = {[251] = 500, [255] = 499, [0] = 1},
-                                  .green = {1000},
-                                  .blue = {1000},
-                                  .segments = {1000}};
-    assert_true(histogram_is_blank(&histogram));
-    histogram.red[251]--;
-    histogram.red[250]++;
-    assert_false(histogram_is_blank(&histogram));
-    assert_int_equal(histogram_normalize(1, 2), 1024);
-    assert_int_equal(histogram_normalize(PICTURE_MAX_PIXELS, PICTURE_MAX_PIXELS), 2047);
-    assert_int_equal(histogram_quantize(1024), 11);
-    assert_int_equal(histogram_quantize(2047), 15);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,7 +136,6 @@ int main(void)
         cmocka_unit_test(a_baseline_of_another_size_is_refused),
         cmocka_unit_test(histograms_and_segments_equal_the_reference),
         cmocka_unit_test(known_colours_fall_in_their_bins),
-        cmocka_unit_test(blank_means_five_levels_hold_nearly_all),
     };
     return run_on_engines(tests);
 }

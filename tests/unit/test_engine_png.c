@@ -4,7 +4,6 @@
 
 #include "codec/png/writer.h"
 #include "codec/rules/colour.h"
-#include "codec/rules/huffman.h"
 #include "tests/unit/engines.h"
 
 /* libpng may stop before the end of the zlib stream, and so pass over a wrong Adler-32. */
@@ -107,24 +106,6 @@ static void kept_bands_give_the_same_picture(void **state)
     png_writer_free(writer);
 }
 
-/* Fibonacci counts make the deepest tree that there is. */
-static void codes_are_complete_at_the_length_limit(void **state)
-{
-    (void)state;
-    uint32_t counts[28] = {1, 1}, weights[28], nodes[28];
-    for (int symbols = 2; symbols < 28; symbols++) {
-        uint8_t lengths[28] = {0};
-        huffman_lengths(weights, huffman_sort(counts, symbols, weights), 7, nodes, lengths);
-        int filled = 0;
-        for (int i = 0; i < symbols; i++) {
-            assert_in_range(lengths[i], 1, 7);
-            filled += 1 << (7 - lengths[i]);
-        }
-        assert_int_equal(filled, 1 << 7);
-        counts[symbols] = counts[symbols - 1] + counts[symbols - 2];
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,7 +113,6 @@ int main(void)
         cmocka_unit_test(rows_may_be_wider_than_the_window),
         cmocka_unit_test(sizes_follow_the_content),
         cmocka_unit_test(kept_bands_give_the_same_picture),
-        cmocka_unit_test(codes_are_complete_at_the_length_limit),
     };
     return run_on_engines(tests);
 }

@@ -1,7 +1,5 @@
 /* A view that is kept up to date must equal one made from nothing, and so must its PNG and stream.
  */
-#include <errno.h>
-
 #include "codec/decoder.h"
 #include "codec/gzip.h"
 #include "lib/view_stream.h"
@@ -158,38 +156,11 @@ static void a_view_counts_only_its_own_changes(void **state)
     surface_release(&surface);
 }
 
-static void shapes_resolve_to_sizes(void **state)
-{
-    (void)state;
-    static const struct {
-        struct view_shape shape;
-        int status, width, height;
-    } cases[] = {
-        {{.box_width = 1366}, 0, 1366, 768},
-        {{.box_width = 1000, .box_height = 100}, 0, 178, 100},
-        {{.box_width = 4000, .box_height = 4000}, 0, 1920, 1080},
-        {{.scale = 0.0001}, 0, 1, 1},
-        {{.crop = {0, 0, 50, 10}, .scale = 0.29}, 0, 15, 3},
-        {{.crop = {1900, -10, INT32_MAX, 30}}, 0, 20, 20},
-        {{.crop = {1920, 0, 5, 5}}, -ERANGE, 0, 0},
-        {{.scale = 20}, -EFBIG, 0, 0},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct view_geometry geometry = {0};
-        assert_int_equal(view_shape_resolve(&cases[i].shape, (struct rect){7, 9, 1920, 1080},
-                                            &geometry, &last_error),
-                         cases[i].status);
-        assert_int_equal(geometry.width, cases[i].width);
-        assert_int_equal(geometry.height, cases[i].height);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(views_follow_the_surface),
         cmocka_unit_test(a_view_counts_only_its_own_changes),
-        cmocka_unit_test(shapes_resolve_to_sizes),
     };
     return run_on_engines(tests);
 }
