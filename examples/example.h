@@ -31,8 +31,13 @@ static inline bool await_frame(long frame, int argc, char **argv)
 {
     if (argc > 1)
         return frame < strtol(argv[1], NULL, 10);
-    struct timespec pause = {0, FRAME_US * 1000L};
-    nanosleep(&pause, NULL);
+    static struct timespec due;
+    if (frame == 0)
+        clock_gettime(CLOCK_MONOTONIC, &due);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+    due.tv_nsec += FRAME_US * 1000L;
+    due.tv_sec += due.tv_nsec / 1000000000;
+    due.tv_nsec %= 1000000000;
     return true;
 }
 

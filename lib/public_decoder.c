@@ -41,3 +41,8 @@ int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_pict
                                      .time_us = decoded.time_us};
     return 1;
 }
+
+bool tilecast_decoder_is_cut(const struct tilecast_decoder *decoder)
+{
+    return decoder_mid_message((const struct decoder *)decoder);
+}

@@ -32,8 +32,16 @@ const char *tilecast_version(void)
     return TILECAST_VERSION;
 }
 
+/* So that a later release can give them a meaning. */
+static bool reserved_is_zero(const uint64_t reserved[4])
+{
+    return (reserved[0] | reserved[1] | reserved[2] | reserved[3]) == 0;
+}
+
 static int check_settings(const struct tilecast_settings *settings, struct error *err)
 {
+    if (!reserved_is_zero(settings->reserved))
+        return error_set(err, -EINVAL, "the settings' reserved fields are not zero");
     if ((unsigned)settings->output > TILECAST_OUTPUT_PNG)
         return error_set(err, -EINVAL, "output %d is no tilecast_output", settings->output);
     if ((unsigned)settings->engine > TILECAST_ENGINE_CPU)
@@ -115,6 +123,8 @@ static int describe(const struct tilecast_picture *picture, struct pixels *out, 
         return error_set(err, -EINVAL,
                          "pitch_bytes is %zu, expected a multiple of 4 from %zu to 2^31",
                          pitch_bytes, row_bytes);
+    if (!reserved_is_zero(picture->reserved))
+        return error_set(err, -EINVAL, "the picture's reserved fields are not zero");
     if ((unsigned)picture->format > TILECAST_RGBA)
         return error_set(err, -EINVAL, "format %d is no tilecast_format", picture->format);
     if (picture->time_us < 0 || picture->time_us >= VARINT_LIMIT)
@@ -183,30 +193,43 @@ int tilecast_encoder_submit(struct tilecast_encoder *encoder,
     return public_status(submit(encoder, picture, &err), &err, error);
 }
 
+static int collect_png(struct tilecast_encoder *encoder, const struct in_flight *slot,
+                       struct tilecast_bytes *out, struct error *err)
+{
+    encoder->png.size = 0;
+    int status = png_write_once(encoder->engine, &slot->copy, PNG_COLOURS_RGB, &encoder->png, err);
+    if (status == 0)
+        *out = (struct tilecast_bytes){encoder->png.data, encoder->png.size};
+    return status;
+}
+
+static int collect_message(struct tilecast_encoder *encoder, const struct in_flight *slot,
+                           struct tilecast_bytes *out, struct error *err)
+{
+    struct coded_tiles tiles;
+    int status = encoder->engine->ops->coder_collect(encoder->coder, &tiles, err);
+    if (status < 0)
+        return status;
+    int width = encoder->settings.width, height = encoder->settings.height;
+    struct message message =
+        slot->key ? message_after_signature(message_key(&tiles, slot->time_us, width, height))
+                  : message_update(&tiles, slot->time_us);
+    *out = (struct tilecast_bytes){message.data, message.size};
+    return 0;
+}
+
 static int collect(struct tilecast_encoder *encoder, struct tilecast_bytes *out, struct error *err)
 {
     if (encoder->waiting == 0)
         return error_set(err, -EAGAIN, "no picture is in flight: submit one first");
     const struct in_flight *slot = &encoder->pictures[encoder->oldest];
+    int status = encoder->coder ? collect_message(encoder, slot, out, err)
+                                : collect_png(encoder, slot, out, err);
+    if (status == -ENOMEM) /* the picture is still there for another try */
+        return status;
     encoder->oldest = (encoder->oldest + 1) % TILECAST_MAX_IN_FLIGHT;
     encoder->waiting--;
-    if (!encoder->coder) {
-        encoder->png.size = 0;
-        int status =
-            png_write_once(encoder->engine, &slot->copy, PNG_COLOURS_RGB, &encoder->png, err);
-        *out = (struct tilecast_bytes){encoder->png.data, encoder->png.size};
-        return status;
-    }
-    struct coded_tiles tiles;
-    int status = encoder->engine->ops->coder_collect(encoder->coder, &tiles, err);
-    if (status < 0)
-        return status;
-    struct message message =
-        slot->key ? message_after_signature(message_key(
-                        &tiles, slot->time_us, encoder->settings.width, encoder->settings.height))
-                  : message_update(&tiles, slot->time_us);
-    *out = (struct tilecast_bytes){message.data, message.size};
-    return 0;
+    return status;
 }
 
 int tilecast_encoder_collect(struct tilecast_encoder *encoder, struct tilecast_bytes *out,

@@ -48,8 +48,10 @@ int surface_update(struct surface *surface, const struct pixels *frame,
                               .wanted = resized ? NULL : damage,
                               .changed = &surface->changed};
     status = surface->engine->ops->draw(surface->engine, &drawing, err);
-    if (status < 0)
+    if (status < 0) { /* this frame's damage is lost, so the next must be taken whole */
+        drop_picture(surface);
         return status;
+    }
     if (resized)
         tile_set_fill(&surface->changed, true);
     if (!tile_set_any(&surface->changed))

@@ -36,7 +36,7 @@ struct tilecast_picture {
     bool on_device;    /* `data` is a CUDA pointer */
     bool key;          /* code it whole, so that a stream can be started from here */
     void *cuda_stream; /* the cudaStream_t that draws a picture on the device */
-    int64_t time_us;   /* when it is shown, from any start */
+    int64_t time_us;   /* when it is shown: 0 or more, from any start */
     uint64_t reserved[4];
 };
 
@@ -100,6 +100,9 @@ int tilecast_decoder_feed(struct tilecast_decoder *decoder, const void *data, si
  * host memory, and stays valid until the next call of this. -EBADMSG: the stream is corrupt. */
 int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_picture *out,
                           struct tilecast_error *error);
+
+/* Once next has returned 0 at the end of input: whether the stream was cut within a message. */
+bool tilecast_decoder_is_cut(const struct tilecast_decoder *decoder);
 
 /* As "0.1.0". */
 const char *tilecast_version(void);

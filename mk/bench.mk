@@ -32,7 +32,8 @@ bench-cpu: packages-bench
 
 bench-live: packages-bench
 	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules $(LIVE_TOOLS)
-	TILECAST_BINARY=$(BUILD)/tilecast node bench/live/main.js '$(CORPUS)' $(ONLY)
+	TILECAST_BINARY=$(BUILD)/tilecast TILECAST_PAINTER=$(BUILD)/tests/painter \
+	    node bench/live/main.js '$(CORPUS)' $(ONLY)
 
 bench-gpu: packages-bench packages-egl
 	$(if $(GPU_SOURCES),,$(error bench-gpu needs the CUDA Toolkit))

@@ -12,6 +12,7 @@
 
 #define MARGIN_PIXELS 16 /* one cache line */
 #define SPARE_BYTES 32
+#define KEY_SPAN_TILES 16
 
 /* Where a strip's sections are while it is coded, and where they go in the message. */
 struct strip {
@@ -159,19 +160,29 @@ static void take_strip(void *context, int strip, void *scratch)
         states[column] &= TILE_CHANGED;
 }
 
+/* A few tiles at a time, so that they are still in the cache when they are coded. */
+static void take_key_tiles(const struct pass *pass, int strip, int column)
+{
+    struct tile_set *changed = &pass->coder->changed;
+    struct tile_span span = {column, min_int(column + KEY_SPAN_TILES, changed->columns)};
+    take_span(pass->coder, &pass->input->pixels, strip, span,
+              &changed->marks[strip * changed->columns]);
+}
+
 static void code_strip(void *context, int row, void *scratch)
 {
+    (void)scratch;
     struct pass *pass = context;
     struct coder *coder = pass->coder;
     struct strip *strip = &coder->strips[row];
-    if (pass->input)
-        take_strip(pass, row, scratch);
     uint8_t *literals = pass->literals_in_order ? pass->literals_in_order : strip->literals;
     struct tile_output out = {.runs = strip->runs, .literals = literals};
     struct tile_job job = {&coder->now, pass->uses_old ? &coder->old : NULL, &pass->vectors, {0}};
     for (int i = row * coder->changed.columns; i < (row + 1) * coder->changed.columns; i++) {
         if (pass->tiles && !pass->tiles->marks[i])
             continue;
+        if (pass->input && i % coder->changed.columns % KEY_SPAN_TILES == 0)
+            take_key_tiles(pass, row, i % coder->changed.columns);
         job.tile = tile_rect(i, coder->now.width, coder->now.height);
         coder->cpu->kernels.code_tile(&job, &out);
         coder->tile_vectors[i] = out.vector;

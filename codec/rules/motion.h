@@ -5,7 +5,8 @@
  * rows of the new picture look themselves up, and each confirmed match votes for its vector. Every
  * tile then tries the winners on its real pixels, so a wrong guess can only cost bytes.
  *
- * Both tables are filled by additions alone, so the order of the threads does not matter. */
+ * Both tables are filled by additions alone, so the order of the threads does not matter, unless
+ * thousands of different vectors overflow the votes. */
 #pragma once
 
 #include "base/bits.h"

@@ -43,8 +43,10 @@ static void assert_decodes_to(struct tilecast_decoder *decoder, struct tilecast_
     struct tilecast_picture picture;
     assert_int_equal(tilecast_decoder_feed(decoder, bytes.data, bytes.size - 1, &error), 0);
     assert_int_equal(tilecast_decoder_next(decoder, &picture, &error), 0);
+    assert_true(tilecast_decoder_is_cut(decoder));
     assert_int_equal(tilecast_decoder_feed(decoder, bytes.data + bytes.size - 1, 1, &error), 0);
     assert_int_equal(tilecast_decoder_next(decoder, &picture, &error), 1);
+    assert_false(tilecast_decoder_is_cut(decoder));
     assert_int_equal(picture.time_us, time_us);
     struct pixels pixels = {.data = (uint8_t *)picture.data,
                             .pitch_bytes = (ptrdiff_t)picture.pitch_bytes,
@@ -134,6 +136,9 @@ static void wrong_calls_are_refused_and_spoil_nothing(void **state)
     bad.pitch_bytes = 4;
     assert_refused(tilecast_encoder_submit(encoder, &bad, &error), -EINVAL, "pitch_bytes");
     bad.pitch_bytes = 8;
+    bad.reserved[3] = 1;
+    assert_refused(tilecast_encoder_submit(encoder, &bad, &error), -EINVAL, "reserved");
+    bad.reserved[3] = 0;
     bad.on_device = true;
     assert_refused(tilecast_encoder_submit(encoder, &bad, &error), -EINVAL, "the picture is");
     for (int i = 0; i < TILECAST_MAX_IN_FLIGHT; i++)
