@@ -33,12 +33,6 @@ double per_1080p(const struct album *album, double ms)
     return ms * 4 * SCENE_WIDTH * SCENE_HEIGHT / (double)album->bytes;
 }
 
-uint32_t seeded_random(void)
-{
-    static unsigned short state[3] = {1, 2, 3};
-    return (uint32_t)jrand48(state);
-}
-
 void copy_wrapped(struct pixels to, const struct pixels *from, int x, int y)
 {
     x = (x % from->width + from->width) % from->width;
@@ -129,8 +123,9 @@ struct album album_of_scene(const char *name)
 struct album album_of_noise(int count, int width, int height)
 {
     struct album album = album_new(count, width, height);
+    unsigned short seed[3] = {1};
     for (size_t i = 0; i < album.bytes / 4; i++)
-        ((uint32_t *)album.memory)[i] = seeded_random();
+        ((uint32_t *)album.memory)[i] = (uint32_t)jrand48(seed);
     return album;
 }
 

@@ -36,5 +36,3 @@ double per_1080p(const struct album *album, double ms);
 
 /* Fills `to` from `from`, starting at x, y there, and wrapping around. */
 void copy_wrapped(struct pixels to, const struct pixels *from, int x, int y);
-
-uint32_t seeded_random(void);

@@ -8,7 +8,7 @@
 
 #include "bench/cpu/sections.h"
 
-#define MADE_FRAMES 60
+#define MADE_FRAMES 40
 #define MAX_PANES 3
 #define FRAME_US 16667
 
@@ -168,24 +168,25 @@ static const struct made_scene {
       {{700, 700, 800, 300}, 20, 0, true}}},
 };
 
-static int this_frame(int speed, bool varies)
+static int this_frame(int speed, bool varies, unsigned short *seed)
 {
-    return varies ? speed * (int)(seeded_random() % 201) / 100 : speed;
+    return varies ? speed * (int)(nrand48(seed) % 201) / 100 : speed;
 }
 
 /* Each pane looks at a screenshot, over a background that is another. */
 static struct album make_scene(const struct made_scene *made, const struct album *screens,
-                               struct true_motion *truth)
+                               int first, struct true_motion *truth)
 {
     struct album scene = album_new(MADE_FRAMES, SCENE_WIDTH, SCENE_HEIGHT);
-    uint32_t first = seeded_random() % (uint32_t)screens->count;
+    unsigned short seed[3] = {(unsigned short)first};
     int xs[MAX_PANES] = {0}, ys[MAX_PANES] = {0};
     truth->panes = made->pane_count;
     for (int frame = 0; frame < MADE_FRAMES; frame++) {
         copy_wrapped(scene.pictures[frame], &screens->pictures[first], 0, 0);
         for (int i = 0; i < made->pane_count; i++) {
             const struct pane *pane = &made->panes[i];
-            int dx = this_frame(pane->dx, pane->varies), dy = this_frame(pane->dy, pane->varies);
+            int dx = this_frame(pane->dx, pane->varies, seed),
+                dy = this_frame(pane->dy, pane->varies, seed);
             truth->of_frame[frame][i] = (struct motion_vector){(int16_t)dx, (int16_t)dy};
             copy_wrapped(pixels_crop(&scene.pictures[frame], pane->place),
                          &screens->pictures[(first + 1 + 3 * i) % screens->count], xs[i] += dx,
@@ -199,11 +200,11 @@ void bench_motion(struct engine *engine)
 {
     struct album screens = album_of_files("screens/*.png");
     for (size_t i = 0; i < COUNT_OF(made_scenes); i++) {
-        const int takes = 4;
+        int takes = screens.count;
         double searched = 0, told = 0;
         for (int take = 0; take < takes; take++) {
             struct true_motion truth;
-            struct album scene = make_scene(&made_scenes[i], &screens, &truth);
+            struct album scene = make_scene(&made_scenes[i], &screens, take, &truth);
             searched += play(engine, &scene, SCENE_WIDTH, SCENE_HEIGHT, NULL, true).bytes;
             told += play(engine, &scene, SCENE_WIDTH, SCENE_HEIGHT, &truth, false).bytes;
             album_free(&scene);

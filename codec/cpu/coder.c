@@ -263,10 +263,12 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
     coder->old = coder->now;
     coder->now = older;
     struct pass pass = {.coder = coder, .input = input};
-    /* A key picture's strips can be coded while they are still in the cache. Each reads the last
-     * row of the one above, so that holds on one thread only. */
-    if (input->key && threads_for(coder, NULL) == 1)
+    /* A key picture can be coded as it is taken in. Each strip reads the last row of the one above,
+     * so that holds on one thread only. */
+    if (input->key && threads_for(coder, NULL) == 1) {
+        tile_set_fill(&coder->changed, true);
         return code_tiles(&pass, err);
+    }
     int status =
         run_pass(&pass, take_strip, threads_for(coder, input->key ? NULL : input->suspect), err);
     if (status < 0)
