@@ -111,13 +111,13 @@ PORTABLE struct motion_vectors motion_end(struct motion_memory *memory, struct m
 enum scan_pass {
     SCAN_OLD,
     SCAN_NEW,
-    SCAN_NEW_AGAIN, /* on further rows, in the regions where SCAN_NEW cast too few votes */
+    SCAN_NEW_AGAIN, /* on all other rows, in the regions where SCAN_NEW cast too few votes */
 };
 
 /* A pass samples this many rows of each group. */
 PORTABLE int motion_rows_per_group(enum scan_pass pass, int row_shift)
 {
-    return pass == SCAN_NEW_AGAIN ? min_int((1 << row_shift) - 1, 3) : 1;
+    return pass == SCAN_NEW_AGAIN ? (1 << row_shift) - 1 : 1;
 }
 
 /* The rows are scattered, as a fixed step would beat against lines of text. */
@@ -125,7 +125,7 @@ PORTABLE int motion_sample_row(enum scan_pass pass, int row_shift, int group, in
 {
     uint32_t mixed = (uint32_t)(2 * group + (pass == SCAN_OLD)) * 0x9e3779b1U;
     int row = (int)((mixed ^ mixed >> 15) * 0x85ebca77U >> 24);
-    row += pass == SCAN_NEW_AGAIN ? 3 * (turn + 1) : 0;
+    row += pass == SCAN_NEW_AGAIN ? turn + 1 : 0;
     return group << row_shift | (row & ((1 << row_shift) - 1));
 }
 
