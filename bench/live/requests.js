@@ -1,6 +1,6 @@
 // How soon one request or one drawing is answered.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
@@ -30,20 +30,22 @@ async function desktopsOf(corpus) {
     return pictures;
 }
 
-/** `change(round)` draws, and gives the picture that the screen then shows. */
+/** Both write a new file. `change(round)` draws, and gives the picture that the screen then shows. */
 async function raceScrot({ xvfb, server }, change) {
     const file = join(scratchFolder(), "shot.png");
-    const curl = ["-sSf", "-w", "%{stderr}%{time_total}", `${server.url}/snapshot.png`];
+    const curl = ["-sSf", "-o", file, "-w", "%{time_total}", `${server.url}/snapshot.png`];
     const [ours, peer] = [[], []];
     for (let round = 1; round <= ROUNDS; round++) {
         const expected = await change(round);
-        const { stdout, stderr } = await run("curl", curl, { env: { LC_ALL: "C" } });
-        ours.push(1000 * Number(stderr));
-        assertSamePicture(decodePng(stdout), expected);
+        const { stdout } = await run("curl", curl, { env: { LC_ALL: "C" } });
+        ours.push(1000 * Number(stdout));
+        assertSamePicture(decodePng(readFileSync(file)), expected);
+        rmSync(file);
         const began = performance.now();
-        await output("scrot", ["--overwrite", file], { env: { DISPLAY: xvfb.display } });
+        await output("scrot", [file], { env: { DISPLAY: xvfb.display } });
         peer.push(performance.now() - began);
         if (round === ROUNDS) assertSamePicture(decodePng(readFileSync(file)), expected);
+        rmSync(file);
     }
     return { ours: median(ours), peer: median(peer), unit: "ms" };
 }
