@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/portable.h"
 
 #define PART_SUFFIX ".part"
 
@@ -91,13 +93,6 @@ void output_abandon(struct output *output)
     output->is_open = false;
 }
 
-void output_discard(struct output *output)
-{
-    output_abandon(output);
-    if (output->created[0])
-        unlink(output->created);
-}
-
 int output_save(const char *path, const void *data, size_t size, struct error *err)
 {
     struct output output;
@@ -107,8 +102,9 @@ int output_save(const char *path, const void *data, size_t size, struct error *e
     status = output_write(&output, data, size, err);
     if (status == 0)
         status = output_finish(&output, err);
-    if (status < 0)
-        output_discard(&output);
+    output_abandon(&output);
+    if (status < 0 && output.created[0])
+        unlink(output.created);
     return status;
 }
 
@@ -131,4 +127,21 @@ const char *output_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return dot && !strchr(dot, '/') ? dot + 1 : "";
+}
+
+bool output_has_extension(const char *path, const char *extension)
+{
+    return strcasecmp(output_extension(path), extension) == 0;
+}
+
+bool output_promises_format(const char *path)
+{
+    static const char *const known[] = {"avi", "avif", "bmp", "gif",  "gz",   "heic", "jpeg", "jpg",
+                                        "jxl", "mjpg", "mkv", "mov",  "mp4",  "pdf",  "png",  "ppm",
+                                        "svg", "tcs",  "tif", "tiff", "webm", "webp", "y4m"};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (output_has_extension(path, known[i]))
+            return true;
+    }
+    return false;
 }

@@ -21,11 +21,10 @@ struct output {
 int output_open(struct output *output, const char *path, struct error *err);
 int output_write(struct output *output, const void *data, size_t size, struct error *err);
 
-/* Each of these closes it. output_finish puts the file in its place, output_abandon leaves it under
- * the name `created`, and output_discard removes it. */
+/* Both close it. output_finish puts the file in its place, and output_abandon leaves it under the
+ * name `created`. */
 int output_finish(struct output *output, struct error *err);
 void output_abandon(struct output *output);
-void output_discard(struct output *output);
 
 /* Writes all of a file, or none. */
 int output_save(const char *path, const void *data, size_t size, struct error *err);
@@ -36,3 +35,9 @@ const char *output_choose_path(const char *given, const char *extension, char bu
 
 /* What follows the last dot of the file's name; perhaps empty. */
 const char *output_extension(const char *path);
+
+/* Ignores case. */
+bool output_has_extension(const char *path, const char *extension);
+
+/* Whether its extension is that of a known format, so that any other in the file would mislead. */
+bool output_promises_format(const char *path);

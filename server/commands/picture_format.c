@@ -6,26 +6,20 @@
 #include "codec/files/picture_files.h"
 #include "codec/png/writer.h"
 #include "server/commands/output.h"
-#include "server/settings/text.h"
 
 int picture_format_choose(struct picture_format *out, const char *path,
                           const struct settings *settings, struct error *err)
 {
-    static const char *const foreign[] = {"avi", "avif", "bmp", "gif",  "mkv",  "mov",
-                                          "mp4", "tcs",  "tif", "tiff", "webm", "webp"};
-    struct span extension = span_of(output_extension(path));
-    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
-        if (span_is(extension, foreign[i]))
-            return error_set(err, -EINVAL,
-                             "cannot write .%s files: name a .png, .jpg or .ppm, or pipe -o - "
-                             "into ffmpeg",
-                             foreign[i]);
-    }
     *out = (struct picture_format){PICTURE_PNG, settings->quality, settings->view.shape.gray};
-    if (span_is(extension, "jpg") || span_is(extension, "jpeg"))
+    if (output_has_extension(path, "jpg") || output_has_extension(path, "jpeg"))
         out->kind = PICTURE_JPEG;
-    else if (span_is(extension, "ppm"))
+    else if (output_has_extension(path, "ppm"))
         out->kind = PICTURE_PPM;
+    else if (output_promises_format(path) && !output_has_extension(path, "png"))
+        return error_set(err, -EINVAL,
+                         "cannot write .%s files: name a .png, .jpg or .ppm, or pipe -o - into "
+                         "ffmpeg",
+                         output_extension(path));
     else if (settings->compression == COMPRESSION_BEST)
         out->kind = PICTURE_BEST_PNG;
     return 0;

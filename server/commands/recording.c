@@ -1,6 +1,6 @@
 #include "server/commands/recording.h"
 
-#include <strings.h>
+#include <errno.h>
 
 #include "base/log.h"
 #include "server/commands/progress.h"
@@ -12,9 +12,20 @@ static int write_bytes(struct recording *recording, const void *data, size_t siz
     return output_write(&recording->output, data, size, err);
 }
 
+int recording_check_name(const char *path, struct error *err)
+{
+    if (!output_promises_format(path) || output_has_extension(path, "tcs") ||
+        output_has_extension(path, "gz"))
+        return 0;
+    return error_set(err, -EINVAL,
+                     "a recording is no .%s file: name a .tcs or .tcs.gz, which tilecast decode "
+                     "turns into pictures or frames for ffmpeg",
+                     output_extension(path));
+}
+
 int recording_open(struct recording *recording, const char *path, struct error *err)
 {
-    bool gzipped = strcasecmp(output_extension(path), "gz") == 0;
+    bool gzipped = output_has_extension(path, "gz");
     int status = gzipped ? gzipper_new(&recording->gzipper, err) : 0;
     if (status == 0)
         status = output_open(&recording->output, path, err);

@@ -14,6 +14,9 @@ struct recording {
     struct bytes deflated;
 };
 
+/* -EINVAL if the name promises another format. */
+int recording_check_name(const char *path, struct error *err);
+
 /* Borrows the path, and writes the signature. */
 int recording_open(struct recording *recording, const char *path, struct error *err);
 int recording_add(struct recording *recording, struct message message, struct error *err);

@@ -1,18 +1,18 @@
 #include "server/commands/commands.h"
-#include "server/commands/feed.h"
+#include "server/commands/intake.h"
 #include "server/commands/output.h"
 #include "server/commands/picture_format.h"
 
-static int write_view(struct feed *feed, const struct picture_format *format, struct bytes *file,
-                      struct error *err)
+static int write_view(struct intake *intake, const struct picture_format *format,
+                      struct bytes *file, struct error *err)
 {
     if (format->kind == PICTURE_PNG) /* spares a GPU the readback of raw pixels */
-        return view_write_png(&feed->view, file, err);
+        return view_write_png(&intake->view, file, err);
     struct pixels copy;
-    int status = view_copy_to_host(&feed->view, &copy, err);
+    int status = view_copy_to_host(&intake->view, &copy, err);
     if (status < 0)
         return status;
-    status = picture_format_write(format, feed->engine, &copy, file, err);
+    status = picture_format_write(format, intake->engine, &copy, file, err);
     pixels_free(&copy);
     return status;
 }
@@ -26,19 +26,19 @@ int command_shot(const struct invocation *call, struct error *err)
     if (status < 0)
         return status;
 
-    struct feed feed;
+    struct intake intake;
     struct bytes file = {0};
-    status = feed_open(&feed, settings, false, err);
+    status = intake_open(&intake, settings, false, err);
     if (status >= 0)
-        status = feed_next(&feed, err);
+        status = intake_next(&intake, err);
     if (status >= 0)
-        status = write_view(&feed, &format, &file, err);
+        status = write_view(&intake, &format, &file, err);
     if (status >= 0) {
         char dated[NAME_MAX];
         const char *path = output_choose_path(settings->output, "png", dated);
         status = output_save(path, file.data, file.size, err);
     }
     bytes_free(&file);
-    feed_close(&feed);
+    intake_close(&intake);
     return status;
 }

@@ -117,14 +117,14 @@ static int scan(struct layer *layer, struct words *words, int argc, char **argv,
     return status;
 }
 
-static int refuse_word(const char *word, const char *problem, struct error *err)
+static int refuse_word(const char *word, const char *problem, const char *advice, struct error *err)
 {
     bool unused;
     if (*word && value_bool("", word, &unused, err) > 0)
         return error_set(err, -EINVAL,
                          "%s \"%s\"; a switch takes its value with =, as in --gray=%s", problem,
                          word, word);
-    return error_set(err, -EINVAL, "%s \"%s\"; see tilecast --help", problem, word);
+    return error_set(err, -EINVAL, "%s \"%s\"; %s", problem, word, advice);
 }
 
 static int take_command(struct invocation *invocation, const char *word, struct error *err)
@@ -136,15 +136,20 @@ static int take_command(struct invocation *invocation, const char *word, struct 
             return 0;
         }
     }
-    return refuse_word(word, "unknown command", err);
+    return refuse_word(word, "unknown command", "see tilecast --help", err);
 }
 
 static int take_operands(struct invocation *invocation, const char *const *operands, int count,
                          struct error *err)
 {
     const struct command_spec *command = &command_specs[invocation->command];
+    bool writes =
+        option_is_for(option_find(span_of("output"), invocation->command), invocation->command);
     if (count > command->operand_count)
-        return refuse_word(operands[command->operand_count], "unexpected argument", err);
+        return refuse_word(operands[command->operand_count], "unexpected argument",
+                           writes ? "a file to write goes after -o"
+                                  : "a file to read is given as in --source stream:FILE",
+                           err);
     if (count < command->operand_count)
         return error_set(err, -EINVAL, "a file is missing: tilecast %s %s", command->name,
                          command->arguments);

@@ -49,6 +49,9 @@ const char *option_nearest(struct span name)
 {
     if (name.length > LONGEST_NAME)
         return NULL;
+    /* What other servers call it. */
+    if (span_is(name, "port") || span_is(name, "host") || span_is(name, "bind"))
+        return "listen";
     const char *nearest = NULL;
     int allowed = min_int(MOST_TYPOS, (int)name.length / 2);
     for (const struct option_spec *option = option_specs; option->name; option++) {

@@ -102,6 +102,14 @@ test("encode gzips a .gz, and can replace its own input", async () => {
     assertSamePicture(pictures[1], crop(second, { x: 1, y: 2, width: 30, height: 40 }));
 });
 
+test("encode refuses a name that promises another format", async () => {
+    const shop = new Workshop();
+    const encode = ["encode", shop.rawSource([first]), "-o"];
+    await shop.refusal([...encode, "run.MP4"], 2, /no \.MP4 file.*tilecast decode/);
+    await shop.output([...encode, "run.2026"]);
+    assert.deepEqual(readdirSync(shop.folder).sort(), ["frames.raw", "run.2026"]);
+});
+
 test("encode that fails midway keeps both the old file and the frames so far", async () => {
     const shop = new Workshop();
     const good = await shop.output(["encode", shop.rawSource([first, second])]);

@@ -30,6 +30,8 @@ test("a wrong call exits with 2, and a failure with 1", async () => {
     const shop = new Workshop();
     shop.write("bad.json", '{\n  "fps": 30,\n  "colour": 1\n}');
     await shop.refusal(["--bogus"], 2, /^tilecast: unknown option --bogus/);
+    await shop.refusal(["--port", 9000], 2, /--port; did you mean --listen/);
+    await shop.refusal(["analyze", "run.tcs"], 2, /"run\.tcs".*--source/);
     await shop.refusal(["--config", "bad.json"], 2, /bad\.json:3: unknown key "colour"/);
     await shop.refusal(["shot", "--source", "vnc:1"], 2, /vnc/);
     await shop.refusal(["--config", "absent.json"], 1, /absent\.json: No such file/);

@@ -1,0 +1,41 @@
+/* Takes a source's frames, one by one, through a view: every frame of a file or pipe, and every
+ * change of a display, up to --fps. */
+#pragma once
+
+#include "lib/view.h"
+#include "server/settings/settings.h"
+
+enum intake_event {
+    INTAKE_END,   /* the source has ended, its window has closed, or the user has interrupted */
+    INTAKE_FRAME, /* the view shows the next frame */
+    INTAKE_IDLE,  /* a display has shown nothing new for a second, or has just gone offline */
+};
+
+struct intake {
+    /* Read these freely. */
+    struct engine *engine;
+    struct source *source;
+    struct view view;
+    bool live; /* the source is a display */
+    bool offline;
+    uint64_t frame_count;
+    int64_t first_time_us, time_us; /* of the first event and of the last */
+
+    struct surface surface;
+    uint32_t window;   /* or SOURCE_ROOT */
+    struct rect place; /* of the surface, in the root */
+    int interruption_fd;
+    int64_t interval_us, next_grab_us;
+    bool window_closed;
+};
+
+/* `cursor` is the default of --cursor. Close the intake on failure too, and do not move it. */
+int intake_open(struct intake *intake, const struct settings *settings, bool cursor,
+                struct error *err);
+void intake_close(struct intake *intake);
+
+/* Waits for an enum intake_event. The first is a frame: a source that has none is an error. */
+int intake_next(struct intake *intake, struct error *err);
+
+/* Shows the frames and seconds so far on a terminal. */
+void intake_show_progress(const struct intake *intake, const char *remark);
