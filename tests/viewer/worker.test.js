@@ -41,6 +41,12 @@ test("a timeline starts at the first picture, spans heartbeats, and never steps 
     );
 });
 
+test("a file's recording joined to a screen's does not span the years between", async () => {
+    const nowUs = 1.8e15;
+    const [file, screen] = [0, nowUs].map((us) => [SIGNATURE, key(us, 1), update(us + 50, 1)]);
+    assert.deepEqual((await Timeline.of(blobOf(...file, ...screen))).timesUs, [0, 50, 50, 100]);
+});
+
 test("a reel gives any picture in any order, and soon after it has been there", async () => {
     const messages = Array.from({ length: 500 }, (_, i) => (i % 300 ? update : key)(i, i % 251));
     const blob = blobOf(SIGNATURE, ...messages);

@@ -6,6 +6,7 @@
  * @property {number} uptime_s
  * @property {{kind: string, online: boolean, method: string | null, error: string | null}} source
  * @property {{name: string, device: string | null, fallback_reason: string | null}} engine
+ * @property {boolean} confined
  * @property {number} still_s
  * @property {boolean} blank
  * @property {{sent_bytes_per_s: number, compression_ratio: number}} throughput

@@ -5,6 +5,9 @@ import { MessageReader } from "../format/messages.js";
 
 /** @import { Message } from "../format/messages.js" */
 
+/** A longer gap, like a step back, is a seam between two recordings and takes no time. */
+const LONGEST_GAP_US = 24 * 3600 * 1e6;
+
 export class Timeline {
     /** @type {number[]} from the first picture; they never step back */
     timesUs = [];
@@ -72,7 +75,8 @@ export class Timeline {
      */
     #add(message, offset) {
         if (message.kind === "stats") return;
-        if (this.length > 0) this.durationUs += Math.max(0, message.timeUs - this.#lastTimeUs);
+        const gapUs = message.timeUs - this.#lastTimeUs;
+        if (this.length > 0 && gapUs > 0 && gapUs <= LONGEST_GAP_US) this.durationUs += gapUs;
         this.#lastTimeUs = message.timeUs;
         if (message.kind === "key") {
             this.keys.set(this.length, offset);

@@ -13,6 +13,7 @@ import { bindShortcuts } from "./shortcuts.js";
 import { showStatus } from "./status.js";
 
 /** @import { Traffic } from "../../worker/protocol.js" */
+/** @import { Stats } from "../stats.js" */
 
 const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
 
@@ -101,7 +102,9 @@ function followView() {
     view.addEventListener("resize", showState);
     view.addEventListener("picture", () => panel.pictureChanged());
     view.addEventListener("stats", (event) => {
-        panel.addStats(/** @type {CustomEvent} */ (event).detail);
+        const { detail } = /** @type {CustomEvent<Stats>} */ (event);
+        panel.addStats(detail);
+        pictureMenu.confined = detail.confined;
     });
     view.addEventListener("traffic", (event) => {
         const { detail } = /** @type {CustomEvent<Traffic>} */ (event);

@@ -37,6 +37,8 @@ export class PictureMenu {
     #size = byId("size", HTMLSelectElement);
     /** @type {ScreenReport} */
     #screen = {};
+    #live = true;
+    #confined = false;
 
     /** @param {Token} token */
     constructor(token) {
@@ -65,10 +67,20 @@ export class PictureMenu {
 
     /** @param {boolean} live a recording is what it is, so only the flashing applies to it */
     set live(live) {
+        this.#live = live;
+        this.#enableControls();
+    }
+
+    /** @param {boolean} confined such a server refuses any monitor or window */
+    set confined(confined) {
+        this.#confined = confined;
+        this.#enableControls();
+    }
+
+    #enableControls() {
         const boxes = [byId("gray", HTMLInputElement), byId("cursor", HTMLInputElement)];
-        for (const control of [this.#monitor, this.#window, this.#size, ...boxes]) {
-            control.disabled = !live;
-        }
+        for (const control of [this.#size, ...boxes]) control.disabled = !this.#live;
+        this.#monitor.disabled = this.#window.disabled = !this.#live || this.#confined;
     }
 
     showChoices() {

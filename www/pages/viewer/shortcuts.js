@@ -19,7 +19,8 @@ export function bindShortcuts(view) {
     addEventListener("keydown", (event) => {
         if (event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event)) return;
         const playback = view.state === "playing" || view.state === "paused";
-        const shortcuts = playback ? [...ofControls, ...ofPlayer] : ofControls;
+        // A held key steps on through a recording, but saves one snapshot and toggles once.
+        const shortcuts = [...(event.repeat ? [] : ofControls), ...(playback ? ofPlayer : [])];
         const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
         const action = shortcuts.find(({ keys }) => Object.hasOwn(keys, key))?.keys[key];
         if (!action) return;
