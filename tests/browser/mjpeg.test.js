@@ -3,9 +3,8 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { get } from "node:http";
 import { test } from "node:test";
-import { assertSamePicture, crop, solidPicture, until } from "../support/index.js";
+import { assertSamePicture, atEnd, crop, solidPicture, until } from "../support/index.js";
 import { openPage, screenshotOf } from "./support/browser.js";
-import { atEnd } from "./support/lifetime.js";
 import { paintedDesktop, startSite } from "./support/scenes.js";
 
 const SCREEN = { x: 0, y: 0, width: 330, height: 210 };

@@ -13,6 +13,7 @@ import {
     assertSamePicture,
     decodePng,
     encodePng,
+    imageSource,
     noisePicture,
     output,
     scratchFolder,
@@ -23,7 +24,7 @@ import {
 } from "../support/index.js";
 import { openPage, shows } from "./support/browser.js";
 import { startNginx } from "./support/nginx.js";
-import { bearer, imageSource } from "./support/scenes.js";
+import { bearer } from "./support/scenes.js";
 
 const NAME = "screens.example.com";
 const GATE = noisePicture(800, 500, 1);

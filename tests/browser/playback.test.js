@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { constants, gunzipSync, gzipSync } from "node:zlib";
 import {
+    assertSamePicture,
     crop,
     decodePictures,
     encodePng,
+    imageSource,
     noisePicture,
     runTilecast,
     seededPicture,
@@ -13,8 +15,8 @@ import {
     toBgrx,
     until,
 } from "../support/index.js";
-import { hasText, openPage, reaches, shows } from "./support/browser.js";
-import { imageSource, paintedDesktop, startServer } from "./support/scenes.js";
+import { hasText, openPage, pixelsOf, reaches, shows } from "./support/browser.js";
+import { paintedDesktop, startServer } from "./support/scenes.js";
 
 const LIVE = seededPicture(100, 80, 1);
 const TALL = seededPicture(150, 400, 2);
@@ -87,13 +89,23 @@ test("a picked recording plays, pauses, steps and seeks, pixel for pixel", async
     await page.keyboard.press("ArrowLeft");
     await shows(page, FRAMES[0]);
 
+    // A heartbeat ten minutes on keeps it from ending before a slow machine has paused it.
+    const heartbeat = Buffer.from("4806808c8d9e0200", "hex");
+    await drop(page, Buffer.concat([recording, heartbeat]));
+    await hasText(page.locator(".clock"), /\/ 10:00\.00$/);
+    await seekTo(page, 0);
+    await reaches(page, "paused");
+    await hasText(page.locator(".clock"), /^0:00\.00/);
     await page.getByLabel("Speed").selectOption("0.25");
     await page.getByRole("button", { name: "Play" }).click();
-    await hasText(page.locator(".count"), /picture ([3-9]|\d\d) of/);
+    await hasText(page.locator(".count"), /picture ([3-9]|\d\d+) of/);
     await page.getByRole("button", { name: "Pause" }).click();
     await reaches(page, "paused");
-    const pausedAt = (await page.locator(".count").textContent()).match(/\d+/)[0];
-    await shows(page, FRAMES[pausedAt - 1]);
+    // The last position may come after the state.
+    await until(async () => {
+        const pausedAt = (await page.locator(".count").textContent()).match(/\d+/)[0];
+        assertSamePicture(await pixelsOf(page.locator("[part=picture]")), FRAMES[pausedAt - 1]);
+    });
 
     await page.getByRole("button", { name: "Go live" }).click();
     await shows(page, LIVE);

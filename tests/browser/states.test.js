@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+    atEnd,
+    imageSource,
     openStream,
     paste,
     reserveDisplay,
@@ -12,8 +14,7 @@ import {
     until,
 } from "../support/index.js";
 import { hasText, openPage, reaches, setHidden, shows, streamCount } from "./support/browser.js";
-import { atEnd } from "./support/lifetime.js";
-import { imageSource, paintedDesktop, startServer } from "./support/scenes.js";
+import { paintedDesktop, startServer } from "./support/scenes.js";
 
 const PICTURE = seededPicture(200, 120, 1);
 

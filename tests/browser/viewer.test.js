@@ -7,6 +7,7 @@ import {
     colourAt,
     crop,
     decodePng,
+    imageSource,
     noisePicture,
     paste,
     seededPicture,
@@ -14,7 +15,7 @@ import {
     until,
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, screenshotOf, shows } from "./support/browser.js";
-import { imageSource, paintedDesktop, startServer } from "./support/scenes.js";
+import { paintedDesktop, startServer } from "./support/scenes.js";
 
 const pictureBox = (page) => page.locator("[part=picture]").boundingBox();
 const queryOf = (page) => new URL(page.url()).search;
@@ -62,7 +63,8 @@ test("on a HiDPI display it fits the window, is crisp at 1:1, and fills the scre
     const scale = Math.min(room.width / width, room.height / height);
     assert.ok(Math.hypot(fitted.width - scale * width, fitted.height - scale * height) < 1);
 
-    await page.keyboard.press("1");
+    await page.keyboard.down("1");
+    await page.keyboard.down("1"); // It repeats, as when held.
     assert.equal(queryOf(page), "?zoom=actual");
     const box = await pictureBox(page);
     const [x, y] = [box.x, box.y].map((css) => Math.round(css * density + 0.01));
@@ -108,6 +110,15 @@ test("choices change the picture, live in the URL, and come back from a link", a
     await page.keyboard.press("Escape");
     await page.getByRole("button", { name: "Show the whole screen" }).click();
     await shows(page, await server.snapshot());
+});
+
+test("a confined server's viewer offers no monitor or window", async (t) => {
+    const { server } = await paintedDesktop(t, ["--crop", "10,10,100,80"]);
+    const page = await openPage(t, server.url);
+    await page.keyboard.press("p");
+    await page.locator("#monitor:disabled").waitFor();
+    assert.ok(await page.locator("#window").isDisabled());
+    assert.ok(await page.locator("#size").isEnabled());
 });
 
 test("a saved snapshot is the screen, and flashing marks only the changed tile", async (t) => {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
     assertSamePicture,
+    imageSource,
     reserveDisplay,
     seededPicture,
     solidPicture,
@@ -10,7 +11,7 @@ import {
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, shows, streamCount } from "./support/browser.js";
 import { freePort, startProxy } from "./support/nginx.js";
-import { bearer, imageSource, paintedDesktop, startServer } from "./support/scenes.js";
+import { bearer, paintedDesktop, startServer } from "./support/scenes.js";
 
 const TOKEN = ["--token", "fleet"];
 
@@ -46,7 +47,7 @@ test("twenty servers behind one host are all marked, and only one streams", asyn
     await page.keyboard.press("Enter");
 
     await hasText(page.locator("#summary"), /^18 still1 blank1 offline$/);
-    await hasText(tile(0), /Still \d+ s$/);
+    await hasText(tile(0), /Still \d+ (s|min)$/);
     await hasText(tile(17), /Blank$/);
     await hasText(tile(18), /(display|X server).*Offline$/i);
     await thumbnailShows(tile(17), solidPicture(160, 90, 0x204060));
@@ -87,7 +88,7 @@ test("servers on other origins show with their own names and tokens", async (t) 
         `${closed.url}#no-cors`,
     ];
     const host = await start("--listen", address, ...walls.flatMap((url) => ["--wall", url]));
-    const page = await openPage(t, `${host.url}/wall`);
+    const page = await openPage(t, `${host.url}/wall?still=3600`);
 
     await hasText(tileOf(page, name), /Live$/);
     await hasText(tileOf(page, "no-token"), /Locked$/);

@@ -1,5 +1,6 @@
 // All that tests share. Whatever a `start` function gives has an async `stop`.
 export * from "./desktop.js";
+export * from "./lifetime.js";
 export * from "./painter.js";
 export * from "./pictures.js";
 export * from "./processes.js";

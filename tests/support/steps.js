@@ -3,22 +3,6 @@ import assert from "node:assert/strict";
 import { assertSamePicture, seededPicture } from "./pictures.js";
 import { until } from "./until.js";
 
-/** Gives `keep`, which awaits something that was started and stops it after the test, last first. */
-export function keeper(t) {
-    const started = [];
-    t.after(async () => {
-        const failures = [];
-        for (const thing of started.reverse())
-            await thing.stop().catch((error) => failures.push(error));
-        if (failures.length > 0) throw failures[0];
-    });
-    return async (starting) => {
-        const thing = await starting;
-        started.push(thing);
-        return thing;
-    };
-}
-
 /** Covers a window, or the root, with a new picture and gives that. */
 export async function paint(painter, { width, height }, seed, window = 0) {
     const picture = seededPicture(width, height, seed);

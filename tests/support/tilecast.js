@@ -1,10 +1,10 @@
 // The program under test: $TILECAST_BINARY, or the one that `make` builds.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { resolve } from "node:path";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { decodePng } from "./pictures.js";
-import { Program, run } from "./processes.js";
+import { decodePng, encodePng } from "./pictures.js";
+import { Program, run, scratchFolder } from "./processes.js";
 import { PATIENCE_MS, until } from "./until.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -77,6 +77,13 @@ export async function startTilecast(args = [], options = {}) {
     await until(() => announced() ?? server.result, { intervalMs: 2 });
     assert.ok(announced(), `tilecast did not start:\n${server.stderr}`);
     return Object.assign(server, { url: announced()[0].replace(/\/$/, "") });
+}
+
+/** The flags for a server that shows one picture for ever. */
+export function imageSource(picture) {
+    const file = join(scratchFolder(), "picture.png");
+    writeFileSync(file, encodePng(picture));
+    return ["--source", `image:${file}`];
 }
 
 /** What a process holds: open descriptors, mapped shared segments and resident bytes. */

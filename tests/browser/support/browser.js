@@ -2,8 +2,14 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { PATIENCE_MS, assertSamePicture, decodePng, output, until } from "../../support/index.js";
-import { atEnd } from "./lifetime.js";
+import {
+    PATIENCE_MS,
+    assertSamePicture,
+    atEnd,
+    decodePng,
+    output,
+    until,
+} from "../../support/index.js";
 
 const FLAGS = [
     "--disable-gpu",

@@ -4,8 +4,7 @@ import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { Program, scratchFolder, until } from "../../support/index.js";
-import { atEnd } from "./lifetime.js";
+import { Program, atEnd, scratchFolder, until } from "../../support/index.js";
 
 export async function freePort() {
     const probe = createServer().listen(0, "127.0.0.1");

@@ -1,16 +1,7 @@
 // Screens and sites to point the browser at. Each lasts until its test ends.
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
-import {
-    encodePng,
-    scratchFolder,
-    seededPicture,
-    startDesktop,
-    startTilecast,
-} from "../../support/index.js";
-import { atEnd } from "./lifetime.js";
+import { atEnd, seededPicture, startDesktop, startTilecast } from "../../support/index.js";
 
 export function bearer(token) {
     return { headers: { Authorization: `Bearer ${token}` } };
@@ -30,13 +21,6 @@ export async function startServer(t, args) {
     const server = await startTilecast(args);
     atEnd(t, () => server.stop());
     return server;
-}
-
-/** The flags for a server that shows one picture for ever. */
-export function imageSource(picture) {
-    const file = join(scratchFolder(), "picture.png");
-    writeFileSync(file, encodePng(picture));
-    return ["--source", `image:${file}`];
 }
 
 /** Somebody else's site. It serves `site.files`, which map paths to HTML, bytes or a handler. */

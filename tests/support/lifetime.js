@@ -1,3 +1,4 @@
+// Ends what a test has started.
 const stacks = new WeakMap();
 
 /**
@@ -18,4 +19,13 @@ export function atEnd(t, stop) {
         });
     }
     stacks.get(t).push(stop);
+}
+
+/** Gives `keep`, which awaits something that was started and stops it when the test ends. */
+export function keeper(t) {
+    return async (starting) => {
+        const thing = await starting;
+        atEnd(t, () => thing.stop());
+        return thing;
+    };
 }
