@@ -14,8 +14,7 @@ struct monitor area_sole_monitor(int width, int height)
     return (struct monitor){"screen", {0, 0, width, height}, true};
 }
 
-static const struct monitor *find_monitor(const struct monitor *monitors, int count,
-                                          const char *name)
+const struct monitor *area_find_monitor(const struct monitor *monitors, int count, const char *name)
 {
     const struct monitor *numbered = NULL;
     for (int i = 0; i < count; i++) {
@@ -32,7 +31,7 @@ static const struct monitor *find_monitor(const struct monitor *monitors, int co
 int area_of_monitor(const struct monitor *monitors, int count, const char *name, struct rect *out,
                     struct error *err)
 {
-    const struct monitor *found = find_monitor(monitors, count, name);
+    const struct monitor *found = area_find_monitor(monitors, count, name);
     if (found) {
         *out = found->place;
         return 0;

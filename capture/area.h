@@ -8,7 +8,11 @@ bool confinement_is_set(const struct confinement *confinement);
 /* The one monitor of a screen that names none. */
 struct monitor area_sole_monitor(int width, int height);
 
-/* A name wins over an index. -ENOENT lists the monitors. */
+/* A name wins over an index. NULL if there is none. */
+const struct monitor *area_find_monitor(const struct monitor *monitors, int count,
+                                        const char *name);
+
+/* The place of that monitor. -ENOENT lists the monitors. */
 int area_of_monitor(const struct monitor *monitors, int count, const char *name, struct rect *out,
                     struct error *err);
 

@@ -66,7 +66,8 @@ void screen_update(struct screen *screen, struct link *link)
     screen->monitor_count = 0;
     if (link->has.randr)
         read_monitors(screen, link);
-    if (screen->monitor_count == 0)
+    screen->lacks_monitors = screen->monitor_count == 0;
+    if (screen->lacks_monitors)
         screen->monitors[screen->monitor_count++] =
             area_sole_monitor(screen->bounds.width, screen->bounds.height);
     screen->stale = !link_is_up(link);

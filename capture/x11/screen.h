@@ -11,7 +11,8 @@ struct screen {
     struct rect bounds;
     bool has_pixels; /* the root of a rootless server has none */
     struct monitor monitors[MAX_MONITORS];
-    int monitor_count; /* at least 1 */
+    int monitor_count;   /* at least 1 */
+    bool lacks_monitors; /* so one stands in for them */
 };
 
 /* Asks for the events that make it stale. */

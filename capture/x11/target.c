@@ -45,11 +45,16 @@ static int aim_at_root(struct target *target, struct link *link, const struct sc
 static int aim_at_screen(struct target *target, struct link *link, const struct screen *screen,
                          struct error *err)
 {
-    struct rect area = screen->bounds;
-    const char *monitor = target->wanted.monitor;
-    if (monitor && area_of_monitor(screen->monitors, screen->monitor_count, monitor, &area, err))
-        return error_set(err, -ENOENT, "there is no monitor \"%s\"", monitor);
-    return aim_at_root(target, link, screen, area, err);
+    if (!target->wanted.monitor)
+        return aim_at_root(target, link, screen, screen->bounds, err);
+    /* Once found it goes by its name, since its index may pass to a monitor that is not shared. */
+    const char *name = target->monitor.name[0] ? target->monitor.name : target->wanted.monitor;
+    const struct monitor *found = area_find_monitor(screen->monitors, screen->monitor_count, name);
+    if (!found)
+        return error_set(err, -ENOENT, "there is no monitor \"%s\"", name);
+    if (!screen->lacks_monitors)
+        target->monitor = *found;
+    return aim_at_root(target, link, screen, found->place, err);
 }
 
 /* A window moves, hides and closes with each of its ancestors, and only they tell of it. */

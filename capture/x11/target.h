@@ -8,6 +8,7 @@
 struct target {
     struct target *next;
     struct confinement wanted; /* all empty for the whole screen */
+    struct monitor monitor;    /* the wanted one, as it was last found */
 
     bool stale;  /* an event says that what follows is out of date */
     bool closed; /* for good, since its id may pass to another window */

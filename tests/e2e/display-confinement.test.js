@@ -180,6 +180,18 @@ describe("confinement", { concurrency: 2 }, () => {
         await until(() => assertSnapshot(server, picture));
     });
 
+    test("a monitor's index does not pass to the next one when it is unplugged", async (t) => {
+        const { xvfb, picture, serve } = await startScene(keeper(t));
+        await xvfb.addMonitor("SHARED", SHARED);
+        const server = await serve("--monitor", 0);
+        await assertSnapshot(server, picture);
+        await xvfb.client("xrandr", "--delmonitor", "SHARED");
+        await becomesOffline(server, /no monitor "SHARED"/);
+        await xvfb.addMonitor("OTHER", { x: 0, y: 0, width: 50, height: 30 });
+        await xvfb.addMonitor("SHARED", SHARED);
+        await until(() => assertSnapshot(server, picture));
+    });
+
     test("without Composite a window is refused, since others could show in it", async (t) => {
         const { window, serve } = await startScene(keeper(t), {
             args: ["-extension", "Composite"],
