@@ -122,6 +122,11 @@ static void capture(struct loop_state *state, struct target *target)
         return;
     enum grab_mode mode = target->status < 0 ? GRAB_WHOLE : fresh ? GRAB_NOW : GRAB_KNOWN;
     int outcome = grab(state, target, mode);
+    /* The window that closed was only cached, and X may have given its id to the one asked for. */
+    if (outcome == -ENOENT && target->watchers == 0 && target->surface.picture.data) {
+        source_forget_window(state->source, target->window);
+        outcome = grab(state, target, GRAB_WHOLE);
+    }
     target->status = outcome < 0 ? outcome : 0;
     if (!fresh)
         pace(state, target, outcome);

@@ -10,6 +10,7 @@ import {
     paste,
     solidPicture,
     startDesktop,
+    startPainter,
     until,
 } from "../support/index.js";
 
@@ -62,6 +63,22 @@ test("a window is true when covered, and is followed until it closes", async (t)
     assert.match(await server.refusal(`/snapshot.png?${query}`, 404), /window 0x/);
     await until(() => stream.ended);
     assert.match(stream.eventsOf("heartbeat").at(-1).reason, /has closed/);
+});
+
+test("a program that is started again is found under its old window id", async (t) => {
+    const keep = keeper(t);
+    const { xvfb, server } = await keep(startDesktop());
+    const ids = new Set();
+    for (const seed of [1, 2]) {
+        const program = await keep(startPainter(xvfb.display));
+        const window = await program.createWindow(PLACE);
+        await assertSnapshot(server, await paint(program, PLACE, seed, window), `window=${window}`);
+        ids.add(window);
+        await program.stop();
+        await until(async () => (await server.json("/screen")).windows.length === 0);
+    }
+    assert.equal(ids.size, 1);
+    assert.match(await server.refusal(`/snapshot.png?window=${[...ids][0]}`, 404), /window/);
 });
 
 test("the first picture of a covered window waits for its program to paint", async (t) => {
