@@ -45,8 +45,7 @@ int pages_send_file(struct request *request, struct error *err)
 {
     (void)err;
     const struct asset *asset = asset_at(request->path);
-    const char *known_tags = request_header(request, "If-None-Match");
-    bool known = known_tags && strstr(known_tags, asset->tag);
+    bool known = request_has_tag(request, asset->tag);
     struct MHD_Response *response =
         MHD_create_response_from_buffer(asset->size, (void *)asset->data, MHD_RESPMEM_PERSISTENT);
     response_add_header(response, "Content-Type", "%s", type_of(asset->path));

@@ -18,8 +18,6 @@ static int submit(struct request *request, enum job_kind kind, struct error *err
     int status = parameters_read_view(request, false, err);
     if (status >= 0)
         status = parameters_read_wait(request, err);
-    if (has_tag(kind))
-        request->job.known_tags = request_header(request, "If-None-Match");
     return status < 0 ? status : request_submit(request, kind, err);
 }
 
@@ -99,15 +97,12 @@ int pictures_start_screen(struct request *request, struct error *err)
 }
 
 /* The job keeps the file until the request is over, so it is sent from where it lies. */
-static struct MHD_Response *response_of_file(const struct request *request)
+static struct MHD_Response *response_of_file(const struct picture_file *file)
 {
-    const struct picture_file *file = request->job.file;
     struct MHD_Response *response =
         MHD_create_response_from_buffer(file->bytes.size, file->bytes.data, MHD_RESPMEM_PERSISTENT);
     response_add_header(response, "Content-Type",
                         file->format == FILE_JPEG ? "image/jpeg" : "image/png");
-    if (!request_is(request, "HEAD"))
-        stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, file->bytes.size);
     return response;
 }
 
@@ -128,10 +123,13 @@ static void add_facts(struct MHD_Response *response, const struct job *job)
 void pictures_finish(struct request *request)
 {
     const struct job *job = &request->job;
-    struct MHD_Response *response = job->known  ? response_of_nothing()
-                                    : job->file ? response_of_file(request)
-                                                : response_of_json(json_incref(job->json));
+    /* A 304 goes out without its body, but libmicrohttpd states a length, which must be true. */
+    struct MHD_Response *response =
+        job->file ? response_of_file(job->file) : response_of_json(json_incref(job->json));
+    bool known = has_tag(job->kind) && request_has_tag(request, job->facts.tag);
+    if (job->file && !known && !request_is(request, "HEAD"))
+        stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, job->file->bytes.size);
     if (job->facts.seq)
         add_facts(response, job);
-    reply_send(request, job->known ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response);
+    reply_send(request, known ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response);
 }

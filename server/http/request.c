@@ -71,6 +71,12 @@ bool request_is(const struct request *request, const char *method)
     return strcmp(request->method, method) == 0;
 }
 
+bool request_has_tag(const struct request *request, const char *tag)
+{
+    const char *tags = request_header(request, "If-None-Match");
+    return tags && strstr(tags, tag);
+}
+
 bool request_accepts_gzip(const struct request *request)
 {
     const char *accepted = request_header(request, "Accept-Encoding");

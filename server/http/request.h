@@ -42,6 +42,8 @@ const char *request_parameter(void *context, const char *name);
 void request_list_ignored(const struct request *request, char *out, size_t capacity);
 
 bool request_is(const struct request *request, const char *method);
+/* Whether If-None-Match lists this ETag. */
+bool request_has_tag(const struct request *request, const char *tag);
 bool request_accepts_gzip(const struct request *request);
 int request_socket(const struct request *request);
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "lib/analysis.h"
 #include "server/loop/feeds.h"
@@ -113,9 +112,6 @@ int answer_from_view(struct loop_state *state, struct job *job, struct error *er
 {
     struct shared_view *shared = job->progress.view;
     job->facts = facts_of(shared);
-    job->known = job->known_tags && strstr(job->known_tags, job->facts.tag);
-    if (job->known)
-        return 1;
     switch (job->kind) {
     case JOB_SNAPSHOT:
         return picture_file_of_view(state, shared, job->format, job->quality, &job->file, err);

@@ -54,7 +54,6 @@ struct job {
     struct wait_terms wait;
     enum file_format format;
     int quality;
-    const char *known_tags; /* the pictures that the caller has already, or NULL */
     uint64_t since;
     struct segment_limits segment_limits;
     const struct bytes *baseline_png;
@@ -68,8 +67,7 @@ struct job {
     struct error error;
     enum wait_outcome outcome;
     struct picture_facts facts;
-    bool known; /* the caller has this picture. Otherwise one of the next four is set. */
-    struct picture_file *file;
+    struct picture_file *file; /* it, or one of the next three */
     json_t *json;
     struct subscriber *subscriber;
     struct clip *clip;

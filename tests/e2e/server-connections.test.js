@@ -76,6 +76,20 @@ describe("connections", { concurrency: 4 }, () => {
         wire.drop();
     });
 
+    test("a 304 states the length of its 200, and sends no body", async (t) => {
+        const server = await stillServerFor(t);
+        for (const path of ["/snapshot.png", "/snapshot.jpg", "/segments.png", "/histogram", "/"]) {
+            const { headers } = await server.fetch(path, { method: "HEAD" });
+            const again = head(`GET ${path}`, `If-None-Match: ${headers.get("etag")}\r\n`);
+            const wire = new Wire(server, again + head("GET /healthz")).listen();
+            await until(() => assert.deepEqual(statusesOf(wire), [304, 200]));
+            assert.equal(wire.text.match(/Content-Length: (\d+)/)[1], headers.get("content-length"));
+            assert.ok(wire.body.toString().startsWith("HTTP/1.1 200"), path);
+            wire.drop();
+        }
+        assert.equal((await server.json("/stats")).totals.sent_bytes, 0);
+    });
+
     test("HEAD of a stream ends after its head", async (t) => {
         const server = await stillServerFor(t, ["--history", 5]);
         for (const path of ["/stream", "/stream.mjpg", "/replay"]) {
