@@ -58,6 +58,9 @@ static int follow_action(struct request *request, struct error *err)
 
 int routes_find(struct request *request, struct error *err)
 {
+    /* The URL that we print ends in a slash, and scripts add a route that starts with one. */
+    while (strncmp(request->path, "//", 2) == 0)
+        request->path++;
     if (strcmp(request->path, "/") == 0 && follow_action(request, err) < 0)
         return -EINVAL;
     const struct route *route = request->route = route_at(request->path);

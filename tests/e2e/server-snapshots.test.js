@@ -117,6 +117,12 @@ test("JPEG has a quality, and answers on mjpg-streamer's and ustreamer's routes"
     }
 });
 
+test("a route may be joined to the printed URL, final slash and all", async (t) => {
+    const server = await stillServerFor(t, ["--token", "secret"]);
+    assertSamePicture(decodePng(await server.bytes("//snapshot.png?token=secret")), whole);
+    await server.refusal("//snapshot.png", 401);
+});
+
 test("unknown parameters are named, and stay text", async (t) => {
     const server = await stillServerFor(t);
     const ignored = async (query) =>
