@@ -3,8 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "server/http/deadlines.h"
+
 #define BODY_MAX_MB 128
 #define ALL_BODIES_MAX_MB 512
+#define PROGRESS_BYTES (32 << 10)
 
 static uint64_t stated_length(const struct request *request)
 {
@@ -17,36 +20,43 @@ bool body_is_announced(const struct request *request)
     return stated_length(request) > 0 || request_header(request, "Transfer-Encoding");
 }
 
-static int check_room(const struct request *request, uint64_t extra, struct error *err)
+static int set_aside(struct request *request, uint64_t size, struct error *err)
 {
-    if (extra > ((size_t)BODY_MAX_MB << 20) - request->body.size)
+    if (size <= request->body_room_bytes)
+        return 0;
+    if (size > (size_t)BODY_MAX_MB << 20)
         return error_set(err, -EMSGSIZE, "the body is over the limit of %d MB", BODY_MAX_MB);
-    if (extra > ((size_t)ALL_BODIES_MAX_MB << 20) - request->site->body_bytes)
+    size_t all_bytes = request->site->body_room_bytes - request->body_room_bytes + size;
+    if (all_bytes > (size_t)ALL_BODIES_MAX_MB << 20)
         return error_set(err, -EBUSY, "%d MB of request bodies are in hand: try again later",
                          ALL_BODIES_MAX_MB);
+    request->site->body_room_bytes = all_bytes;
+    request->body_room_bytes = size;
     return 0;
 }
 
-int body_check_length(const struct request *request, struct error *err)
+int body_expect(struct request *request, struct error *err)
 {
-    return check_room(request, stated_length(request), err);
+    return request_is(request, "POST") ? set_aside(request, stated_length(request), err) : 0;
 }
 
 void body_append(struct request *request, const char *data, size_t size)
 {
     if (request->refusal < 0)
         return;
-    request->refusal = check_room(request, size, &request->error);
+    size_t before = request->body.size;
+    request->refusal = set_aside(request, before + size, &request->error);
     if (request->refusal == 0)
         request->refusal = bytes_append(&request->body, data, size, &request->error);
-    if (request->refusal == 0)
-        request->site->body_bytes += size;
-    else
+    if (request->refusal < 0)
         body_free(request);
+    else if (request->body.size / PROGRESS_BYTES > before / PROGRESS_BYTES)
+        deadline_renew(request->connection);
 }
 
 void body_free(struct request *request)
 {
-    request->site->body_bytes -= request->body.size;
+    request->site->body_room_bytes -= request->body_room_bytes;
+    request->body_room_bytes = 0;
     bytes_free(&request->body);
 }

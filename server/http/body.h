@@ -5,9 +5,10 @@
 
 bool body_is_announced(const struct request *request);
 
-/* Refuses a body by its stated length: -EMSGSIZE if it is too large, -EBUSY if it is just now. */
-int body_check_length(const struct request *request, struct error *err);
+/* Sets aside room for the stated length: -EMSGSIZE if that is too large, -EBUSY if it is just now. */
+int body_expect(struct request *request, struct error *err);
 
-/* Past a limit it drops the body, and sets the request's refusal. */
+/* Past a limit it drops the body, and sets the request's refusal. A body that keeps coming earns
+ * its connection more time. */
 void body_append(struct request *request, const char *data, size_t size);
 void body_free(struct request *request);

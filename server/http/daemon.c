@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "server/http/deadlines.h"
 #include "server/http/dispatch.h"
 #include "server/http/origins.h"
 #include "server/http/request.h"
@@ -18,11 +19,11 @@
 
 /* It bounds a request's head, and is how much of a stream goes out at once. */
 #define CONNECTION_MEMORY_BYTES ((size_t)128 << 10)
-#define IDLE_TIMEOUT_S 10u
 #define FAREWELL_US (200 * US_PER_MS)
 
 struct daemon {
     struct site site;
+    struct deadlines *deadlines;
     struct MHD_Daemon *library;
 };
 
@@ -59,8 +60,9 @@ static size_t unescape(void *context, struct MHD_Connection *connection, char *t
 
 /* It polls: with epoll the library stalls when exactly 128 sockets turn ready at once. Its own log
  * stays off, since that quotes requests, and a request may hold the token. */
-static struct MHD_Daemon *start_library(struct site *site, int socket)
+static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
 {
+    struct site *site = &daemon->site;
     const struct settings *settings = site->settings;
     bool secure = settings->tls_cert_pem;
     struct MHD_OptionItem tls[] = {
@@ -73,14 +75,14 @@ static struct MHD_Daemon *start_library(struct site *site, int socket)
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, connection_limit(settings), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, REQUEST_PATIENCE_S, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags =
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
     return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, site, MHD_OPTION_ARRAY, options,
                             MHD_OPTION_ARRAY, tls, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
-                            site, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
+                            site, MHD_OPTION_NOTIFY_CONNECTION, deadlines_follow, daemon->deadlines, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
 }
 
 static int explain_failure(const struct settings *settings, struct error *err)
@@ -95,21 +97,29 @@ static int explain_failure(const struct settings *settings, struct error *err)
                      settings->tls_cert, settings->tls_key);
 }
 
+static void daemon_free(struct daemon *daemon)
+{
+    deadlines_stop(daemon->deadlines);
+    free(daemon->site.content_policy);
+    free(daemon);
+}
+
 int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
                  struct listener *listener, struct error *err)
 {
     struct daemon *daemon = malloc(sizeof *daemon);
+    if (!daemon)
+        return error_no_memory(err);
     char *policy = origins_content_policy(settings);
-    int status = daemon && policy ? 0 : error_no_memory(err);
-    if (daemon && policy) {
-        daemon->site = (struct site){.settings = settings, .loop = loop, .content_policy = policy};
-        daemon->library = start_library(&daemon->site, listener->fd);
+    *daemon = (struct daemon){.site = {.settings = settings, .loop = loop, .content_policy = policy}};
+    int status = policy ? deadlines_start(&daemon->deadlines, err) : error_no_memory(err);
+    if (status >= 0) {
+        daemon->library = start_library(daemon, listener->fd);
         listener->fd = -1;
         status = daemon->library ? 0 : explain_failure(settings, err);
     }
     if (status < 0) {
-        free(policy);
-        free(daemon);
+        daemon_free(daemon);
         return status;
     }
     *out = daemon;
@@ -123,6 +133,5 @@ void daemon_stop(struct daemon *daemon)
     while (stats_seats_taken(loop_stats(daemon->site.loop)) > 0 && clock_now_us() < until_us)
         usleep(US_PER_MS);
     MHD_stop_daemon(daemon->library);
-    free(daemon->site.content_policy);
-    free(daemon);
+    daemon_free(daemon);
 }

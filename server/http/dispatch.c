@@ -4,6 +4,7 @@
 
 #include "server/http/access.h"
 #include "server/http/body.h"
+#include "server/http/deadlines.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 
@@ -15,7 +16,7 @@ static int admit(struct request *request, struct error *err)
     /* A browser's preflight never carries the token. */
     if (status >= 0 && request->route->access == ACCESS_TOKEN && !request_is(request, "OPTIONS"))
         status = access_check_token(request, err);
-    return status < 0 ? status : body_check_length(request, err);
+    return status < 0 ? status : body_expect(request, err);
 }
 
 static int start(struct request *request, struct error *err)
@@ -38,6 +39,7 @@ static enum MHD_Result refuse(struct request *request)
 /* A reply to the head alone closes the connection. That is only right if it spares an upload. */
 static enum MHD_Result take_head(struct request *request)
 {
+    deadline_renew(request->connection);
     request->refusal = admit(request, &request->error);
     return request->refusal < 0 && body_is_announced(request) ? refuse(request) : MHD_YES;
 }
@@ -45,6 +47,7 @@ static enum MHD_Result take_head(struct request *request)
 /* It runs once the request is whole, and again once the loop has answered its job. */
 static enum MHD_Result respond(struct request *request)
 {
+    deadline_lift(request->connection);
     if (request->submitted) {
         if (request->job.status < 0)
             reply_error(request, request->job.status, &request->job.error);
@@ -83,8 +86,8 @@ enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, 
 void dispatch_completed(void *site, struct MHD_Connection *connection, void **request,
                         enum MHD_RequestTerminationCode why)
 {
-    (void)connection;
     (void)why;
+    deadline_renew(connection);
     struct request *over = *request;
     if (!over)
         return;

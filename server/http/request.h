@@ -12,7 +12,7 @@ struct site {
     const struct settings *settings;
     struct loop *loop;
     char *content_policy;
-    size_t body_bytes; /* of all requests together */
+    size_t body_room_bytes; /* of all requests together */
 };
 
 struct request {
@@ -29,6 +29,7 @@ struct request {
     int used_count;
 
     struct bytes body;
+    size_t body_room_bytes; /* what is set aside for it */
     struct job job;
 };
 

@@ -81,7 +81,7 @@ void streams_finish(struct request *request)
     if (response && request_is(request, "HEAD")) {
         /* libmicrohttpd 0.9.75 would otherwise send a last chunk after the head. */
         MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
-    } else if (request->job.subscriber) {
+    } else {
         const int limit = UNSENT_MAX_BYTES;
         setsockopt(request_socket(request), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &limit, sizeof limit);
         MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,

@@ -1,4 +1,4 @@
-/* Wakes the loop from any thread. A doorbell is an eventfd. */
+/* Wakes a thread from any other. A doorbell is an eventfd. */
 #pragma once
 
 #include <sys/eventfd.h>

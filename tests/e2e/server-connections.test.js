@@ -28,7 +28,7 @@ const statusesOf = (wire) =>
     [...wire.text.matchAll(/HTTP\/1\.[01] (\d+)/g)].map(([, code]) => +code);
 const many = (length, make) => Array.from({ length }, (_, index) => make(index));
 
-describe("connections", { concurrency: 4 }, () => {
+describe("connections", { concurrency: 5 }, () => {
     test("idle and half-sent requests time out, and waiting ones do not", async (t) => {
         const server = await stillServerFor(t);
         const waiting = getByWire(server, "/changes?stable=300000&timeout=300000").listen();
@@ -43,6 +43,30 @@ describe("connections", { concurrency: 4 }, () => {
         await until(() => wires.every((wire) => wire.closed));
         assert.ok(!waiting.closed);
         waiting.drop();
+    });
+
+    test("requests that trickle in are cut off, and a slow but steady upload is not", async (t) => {
+        const server = await stillServerFor(t);
+        const unfinished = "GET /stats HTTP/1.1\r\nX-Slow: ";
+        const length = "Content-Length: 100000000\r\n";
+        const steady = new Wire(server, head("POST /diff", length)).listen();
+        const piece = Buffer.alloc(16 << 10);
+        const texts = [
+            unfinished,
+            head("GET /stats") + unfinished,
+            head("POST /diff", length),
+            head("GET /healthz", length),
+        ];
+        const wires = texts.map((text) => new Wire(server, text).listen());
+        const trickle = () => {
+            steady.socket.write(piece);
+            wires.forEach((wire) => wire.socket.write("x"));
+            return wires.every((wire) => wire.closed);
+        };
+        await until(trickle, { intervalMs: 200 });
+        await server.json("/stats");
+        assert.ok(!steady.closed);
+        steady.drop();
     });
 
     test("500 dropped streams on a still screen leave nothing behind", async (t) => {
@@ -165,6 +189,21 @@ describe("connections", { concurrency: 4 }, () => {
         const body = Readable.from(Array(129).fill(Buffer.alloc(1 << 20)));
         const options = { method: "POST", body, duplex: "half" };
         assert.match(await server.refusal("/diff", 413, options), /128 MB/);
+    });
+
+    test("past the limit on all bodies comes 503, before the upload", async (t) => {
+        const server = await stillServerFor(t);
+        const options = { method: "POST", body: await server.bytes("/snapshot.png") };
+        const largest = head("POST /diff", "Content-Length: 134217728\r\nExpect: 100-continue\r\n");
+        const wires = many(4, () => new Wire(server, largest).listen());
+        await until(() => assert.deepEqual(wires.flatMap(statusesOf), [100, 100, 100, 100]));
+        const late = new Wire(server, largest).listen();
+        await until(() => late.closed);
+        assert.deepEqual(statusesOf(late), [503]);
+        const unstated = { method: "POST", body: Readable.from([options.body]), duplex: "half" };
+        assert.match(await server.refusal("/diff", 503, unstated), /512 MB/);
+        wires.forEach((wire) => wire.drop());
+        await until(() => server.json("/diff", options));
     });
 
     test("SIGTERM ends streams and waiting requests, with a word to each", async (t) => {

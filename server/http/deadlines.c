@@ -1,0 +1,115 @@
+#include "server/http/deadlines.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "server/loop/doorbell.h"
+
+#define SWEEP_INTERVAL_MS 1000
+
+struct deadline {
+    LIST_ENTRY(deadline) link;
+    int socket;
+    _Atomic int64_t due_us;
+};
+
+struct deadlines {
+    pthread_t thread;
+    int stop_doorbell;
+    pthread_mutex_t lock; /* for the list. A socket stays open while it is listed. */
+    LIST_HEAD(, deadline) all;
+};
+
+static void *sweep(void *context)
+{
+    struct deadlines *deadlines = context;
+    pthread_setname_np(pthread_self(), "tilecast-sweep");
+    struct pollfd stop = {.fd = deadlines->stop_doorbell, .events = POLLIN};
+    while (poll(&stop, 1, SWEEP_INTERVAL_MS) <= 0) {
+        int64_t now_us = clock_now_us();
+        pthread_mutex_lock(&deadlines->lock);
+        for (struct deadline *one = LIST_FIRST(&deadlines->all); one; one = LIST_NEXT(one, link)) {
+            if (now_us >= one->due_us)
+                shutdown(one->socket, SHUT_RDWR);
+        }
+        pthread_mutex_unlock(&deadlines->lock);
+    }
+    return NULL;
+}
+
+int deadlines_start(struct deadlines **out, struct error *err)
+{
+    struct deadlines *deadlines = malloc(sizeof *deadlines);
+    if (!deadlines)
+        return error_no_memory(err);
+    int doorbell = eventfd(0, EFD_CLOEXEC);
+    *deadlines = (struct deadlines){.stop_doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER};
+    int failure = doorbell < 0 ? errno : pthread_create(&deadlines->thread, NULL, sweep, deadlines);
+    if (failure) {
+        if (doorbell >= 0)
+            close(doorbell);
+        free(deadlines);
+        return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+    }
+    *out = deadlines;
+    return 0;
+}
+
+void deadlines_stop(struct deadlines *deadlines)
+{
+    if (!deadlines)
+        return;
+    doorbell_ring(deadlines->stop_doorbell);
+    pthread_join(deadlines->thread, NULL);
+    close(deadlines->stop_doorbell);
+    free(deadlines);
+}
+
+static void set_due(struct MHD_Connection *connection, int64_t due_us)
+{
+    struct deadline *deadline =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    if (deadline)
+        deadline->due_us = due_us;
+}
+
+void deadline_renew(struct MHD_Connection *connection)
+{
+    set_due(connection, clock_now_us() + REQUEST_PATIENCE_S * US_PER_S);
+}
+
+void deadline_lift(struct MHD_Connection *connection)
+{
+    set_due(connection, INT64_MAX);
+}
+
+void deadlines_follow(void *context, struct MHD_Connection *connection, void **deadline,
+                      enum MHD_ConnectionNotificationCode change)
+{
+    struct deadlines *deadlines = context;
+    bool opened = change == MHD_CONNECTION_NOTIFY_STARTED;
+    struct deadline *own = opened ? calloc(1, sizeof *own) : *deadline;
+    if (!own)
+        return;
+    pthread_mutex_lock(&deadlines->lock);
+    if (opened) {
+        *deadline = own;
+        own->socket =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        deadline_renew(connection);
+        LIST_INSERT_HEAD(&deadlines->all, own, link);
+    } else {
+        *deadline = NULL;
+        LIST_REMOVE(own, link);
+        free(own);
+    }
+    pthread_mutex_unlock(&deadlines->lock);
+}
