@@ -184,6 +184,9 @@ static int admit(struct loop_state *state, struct feed *feed, struct job *job, s
     };
     feed->audience.forms |= FORM_BIT(subscription.form);
     int status = bring_up_to_date(state, feed, err);
+    /* Or the next client, before the feed has tried again, would be welcomed with no picture. */
+    if (status < 0 && !state->engine->broken)
+        announce(state, feed, STREAM_OFFLINE, err);
     if (status >= 0)
         status = feed->ops->welcome(state, feed, &subscription, err);
     if (status >= 0) {

@@ -4,6 +4,7 @@
 
 #include "codec/files/picture_files.h"
 #include "server/loop/answers.h"
+#include "server/loop/outgoing.h"
 #include "server/loop/replay.h"
 #include "server/loop/views.h"
 
@@ -106,9 +107,21 @@ static int await_terms(struct loop_state *state, struct job *job, struct error *
     return 0;
 }
 
+/* It is asked just ahead of each answer, since any number of jobs can arrive before the first. */
+static int check_outgoing(const struct settings *settings, struct error *err)
+{
+    size_t history_mb = settings->history_s ? (size_t)settings->history_mb : 0;
+    if (outgoing_bytes() >> 20 < OUTGOING_MAX_MB + history_mb)
+        return 0;
+    return error_set(err, -EBUSY, "%d MB of pictures wait for slow clients: try again later",
+                     OUTGOING_MAX_MB);
+}
+
 static int answer(struct loop_state *state, struct job *job, struct error *err)
 {
-    int status = views_refresh(state, job->progress.view, err);
+    int status = check_outgoing(state->settings, err);
+    if (status == 0)
+        status = views_refresh(state, job->progress.view, err);
     return status < 0 ? status : answer_from_view(state, job, err);
 }
 
@@ -136,7 +149,9 @@ static int start_clip(struct loop_state *state, struct job *job, struct error *e
         return error_set(err, -ENOENT, "no history is kept: start tilecast with --history SECONDS");
     if (!pool_has_room(state->pool))
         return 0;
-    int status = replay_gather(state->replay, job->seconds, job->gzip, &job->clip, err);
+    int status = check_outgoing(state->settings, err);
+    if (status == 0)
+        status = replay_gather(state->replay, job->seconds, job->gzip, &job->clip, err);
     if (status < 0)
         return status;
     delegate(state, job, cut_clip);

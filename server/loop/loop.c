@@ -10,11 +10,9 @@
 #include "server/loop/channel.h"
 #include "server/loop/clip.h"
 #include "server/loop/doorbell.h"
-#include "server/loop/outgoing.h"
 #include "server/loop/pipeline.h"
 
 #define IDLE_AFTER_US (10 * US_PER_S)
-#define OUTGOING_MAX_MB 1024
 
 struct loop {
     struct pipeline pipeline;
@@ -162,13 +160,9 @@ static enum seat seat_of(const struct job *job)
     return is_stream(job) ? SEAT_STREAM : SEAT_WAITING;
 }
 
-static int check_limits(struct loop *loop, struct job *job, struct error *err)
+static int take_seat(struct loop *loop, struct job *job, struct error *err)
 {
     const struct settings *settings = loop->pipeline.state.settings;
-    size_t history_mb = settings->history_s ? (size_t)settings->history_mb : 0;
-    if (outgoing_bytes() >> 20 > OUTGOING_MAX_MB + history_mb)
-        return error_set(err, -EBUSY, "%d MB of pictures wait for slow clients: try again later",
-                         OUTGOING_MAX_MB);
     if (!is_stream(job) && !wait_is_asked(&job->wait))
         return 0;
     job->seated = stats_take_seat(loop_stats(loop), seat_of(job), settings->max_clients);
@@ -182,7 +176,7 @@ static int check_limits(struct loop *loop, struct job *job, struct error *err)
 
 int loop_submit(struct loop *loop, struct job *job, struct error *err)
 {
-    int status = check_limits(loop, job, err);
+    int status = take_seat(loop, job, err);
     if (status < 0)
         return status;
     job->progress.submitted_us = clock_now_us();

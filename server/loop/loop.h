@@ -26,7 +26,7 @@ struct stats *loop_stats(struct loop *loop);
 void loop_touch(struct loop *loop);
 
 /* Puts the job's caller to sleep until the answer is in the job. It refuses at once, with no sleep,
- * past a limit (-EBUSY) and after the end (-ECANCELED). */
+ * past --max-clients (-EBUSY) and after the end (-ECANCELED). */
 int loop_submit(struct loop *loop, struct job *job, struct error *err);
 
 /* Frees the answer, and ends its stream. The caller must be awake. A zeroed job is fine. */

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define OUTGOING_MAX_MB 1024
+
 void outgoing_add(size_t size);
 void outgoing_remove(size_t size);
 size_t outgoing_bytes(void);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define VIEWS_MAX 64
-#define CLAIMED_MAX_MB 2048
 #define IDLE_MAX_BYTES ((size_t)128 << 20)
 #define IDLE_LIFE_US (60 * US_PER_S)
 
@@ -104,12 +103,12 @@ int views_claim(struct loop_state *state, size_t *claimed_bytes, int count,
                 const struct view_geometry *size, struct error *err)
 {
     size_t wanted = (size_t)count * (size_t)size->width * (size_t)size->height * sizeof(uint32_t);
-    while (state->claimed_bytes - *claimed_bytes + wanted > (size_t)CLAIMED_MAX_MB << 20) {
+    while (state->claimed_bytes - *claimed_bytes + wanted > (size_t)VIEWS_MAX_MB << 20) {
         if (!evict_one(state))
             return error_set(err, -EBUSY,
                              "no room for a view of %dx%d within the %d MB that views may take: "
                              "ask for a smaller one, or try again later",
-                             size->width, size->height, CLAIMED_MAX_MB);
+                             size->width, size->height, VIEWS_MAX_MB);
     }
     state->claimed_bytes += wanted - *claimed_bytes;
     *claimed_bytes = wanted;

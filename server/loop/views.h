@@ -5,6 +5,8 @@
 #include "server/loop/picture_file.h"
 #include "server/loop/targets.h"
 
+#define VIEWS_MAX_MB 2048
+
 struct shared_view {
     struct shared_view *next; /* the most recently used comes first */
     struct target *target;

@@ -1,0 +1,124 @@
+/* Turns of the loop under conditions that would take requests gigabytes, or luck, to bring about. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "server/loop/channel.h"
+#include "server/loop/doorbell.h"
+#include "server/loop/outgoing.h"
+#include "server/loop/pipeline.h"
+#include "server/loop/views.h"
+
+#define SIDE 16
+#define PICTURE_BYTES ((size_t)SIDE * SIDE * 4)
+#define PATIENCE_US (30 * US_PER_S)
+#define JOBS 2
+
+static const struct settings settings = {
+    .source = "raw:16x16:/dev/zero", .engine = ENGINE_CPU, .threads = 1, .view.fps = 60};
+static struct error err;
+static struct pipeline pipeline;
+static struct job jobs[JOBS];
+static int wakes;
+
+static void do_nothing(void *context)
+{
+    (void)context;
+}
+
+static void count_wake(void *context)
+{
+    (void)context;
+    wakes++;
+}
+
+static int open_pipeline(void **unused)
+{
+    (void)unused;
+    wakes = 0;
+    memset(jobs, 0, sizeof jobs);
+    pipeline = (struct pipeline){.state = {.settings = &settings,
+                                           .stats = stats_new(),
+                                           .doorbell = eventfd(0, EFD_NONBLOCK)}};
+    return pipeline_open(&pipeline, -1, &err) < 0 ? -1 : pipeline_turn(&pipeline, NULL, &err);
+}
+
+static int close_pipeline(void **unused)
+{
+    (void)unused;
+    pipeline_end(&pipeline, NULL);
+    for (int i = 0; i < JOBS; i++) {
+        subscriber_close(jobs[i].subscriber);
+        picture_file_unref(&jobs[i].file);
+    }
+    pipeline_close(&pipeline);
+    stats_free(pipeline.state.stats);
+    close(pipeline.state.doorbell);
+    return outgoing_bytes() == 0 ? 0 : -1;
+}
+
+static struct job *job_of(int index, enum job_kind kind, struct job *next)
+{
+    jobs[index] = (struct job){.kind = kind,
+                               .caller = {.sleep = do_nothing, .wake = count_wake},
+                               .quality = 85,
+                               .progress.next = next};
+    return &jobs[index];
+}
+
+static void turn_until_woken(struct job *arrivals, int wanted)
+{
+    for (int64_t until_us = clock_now_us() + PATIENCE_US; wakes < wanted; arrivals = NULL) {
+        assert_true(clock_now_us() < until_us);
+        assert_int_equal(pipeline_turn(&pipeline, arrivals, &err), 0);
+    }
+}
+
+static void streams_with_no_room_are_all_refused(void **unused)
+{
+    (void)unused;
+    /* It leaves room for the view, and none for its coder. */
+    const size_t taken_bytes = ((size_t)VIEWS_MAX_MB << 20) - PICTURE_BYTES;
+    pipeline.state.claimed_bytes += taken_bytes;
+    turn_until_woken(job_of(0, JOB_STREAM, job_of(1, JOB_STREAM, NULL)), 2);
+    for (int i = 0; i < JOBS; i++) {
+        assert_true(jobs[i].status < 0);
+        assert_non_null(strstr(jobs[i].error.text, "no room for a view of 16x16"));
+    }
+    pipeline.state.claimed_bytes -= taken_bytes;
+    turn_until_woken(job_of(0, JOB_STREAM, NULL), 3);
+    assert_non_null(jobs[0].subscriber);
+}
+
+static void a_burst_stops_at_the_limit_on_outgoing_bytes(void **unused)
+{
+    (void)unused;
+    const size_t held_bytes = ((size_t)OUTGOING_MAX_MB << 20) - 1;
+    outgoing_add(held_bytes);
+    turn_until_woken(job_of(0, JOB_SEGMENTS, job_of(1, JOB_SEGMENTS, NULL)), 2);
+    assert_int_equal(jobs[0].status, 0);
+    assert_int_equal(jobs[1].status, -EBUSY);
+    assert_non_null(strstr(jobs[1].error.text, "slow clients"));
+
+    picture_file_unref(&jobs[0].file);
+    turn_until_woken(job_of(1, JOB_SEGMENTS, NULL), 3);
+    assert_int_equal(jobs[1].status, 0);
+    outgoing_remove(held_bytes);
+}
+
+#define PIPELINE_TEST(test) cmocka_unit_test_setup_teardown(test, open_pipeline, close_pipeline)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PIPELINE_TEST(streams_with_no_room_are_all_refused),
+        PIPELINE_TEST(a_burst_stops_at_the_limit_on_outgoing_bytes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
