@@ -23,6 +23,14 @@ static int open_stop_fd(struct error *err)
     return fd >= 0 ? fd : error_set(err, -EIO, "cannot watch for signals: %s", strerror(errno));
 }
 
+static int report_end(int status, const struct error *err)
+{
+    if (status >= 0 || status == -ECANCELED)
+        return EXIT_SUCCESS;
+    log_line("%s", err->text);
+    return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+}
+
 static int serve_until_stopped(const struct settings *settings, struct listener *listener,
                                int stop_fd, struct error *err)
 {
@@ -38,6 +46,11 @@ static int serve_until_stopped(const struct settings *settings, struct listener 
     } else {
         log_line("serving %s", listener->url);
         status = loop_join(loop, err);
+        daemon_see_off(daemon);
+        if (!loop_ended_whole(loop)) {
+            listener_close(listener);
+            _exit(report_end(status, err));
+        }
         daemon_stop(daemon);
     }
     loop_free(loop);
@@ -57,8 +70,5 @@ int serve_run(const struct settings *settings)
     }
     if (stop_fd >= 0)
         close(stop_fd);
-    if (status >= 0 || status == -ECANCELED)
-        return EXIT_SUCCESS;
-    log_line("%s", err.text);
-    return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    return report_end(status, &err);
 }

@@ -126,12 +126,15 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
     return 0;
 }
 
+void daemon_see_off(struct daemon *daemon)
+{
+    int64_t until_us = clock_now_us() + FAREWELL_US;
+    while (daemon->site.request_count > 0 && clock_now_us() < until_us)
+        usleep(US_PER_MS);
+}
+
 void daemon_stop(struct daemon *daemon)
 {
-    /* Gives the last words of streams and waiting requests a moment to go out. */
-    int64_t until_us = clock_now_us() + FAREWELL_US;
-    while (stats_seats_taken(loop_stats(daemon->site.loop)) > 0 && clock_now_us() < until_us)
-        usleep(US_PER_MS);
     MHD_stop_daemon(daemon->library);
     daemon_free(daemon);
 }

@@ -10,5 +10,8 @@ struct daemon;
 int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
                  struct listener *listener, struct error *err);
 
-/* Join the loop first: libmicrohttpd aborts if it stops with a connection suspended. */
+/* Gives the last words to open requests a moment to go out. */
+void daemon_see_off(struct daemon *daemon);
+
+/* The loop must have ended whole: libmicrohttpd aborts if it stops with a connection suspended. */
 void daemon_stop(struct daemon *daemon);

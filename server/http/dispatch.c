@@ -80,19 +80,22 @@ enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, 
         return MHD_NO;
     *fresh =
         (struct request){.site = site, .connection = connection, .method = method, .path = path};
+    fresh->site->request_count++;
     return take_head(fresh);
 }
 
 void dispatch_completed(void *site, struct MHD_Connection *connection, void **request,
                         enum MHD_RequestTerminationCode why)
 {
+    (void)site;
     (void)why;
     deadline_renew(connection);
     struct request *over = *request;
     if (!over)
         return;
-    loop_release(((struct site *)site)->loop, &over->job);
+    loop_release(over->site->loop, &over->job);
     body_free(over);
+    over->site->request_count--;
     free(over);
     *request = NULL;
 }

@@ -13,6 +13,7 @@ struct site {
     struct loop *loop;
     char *content_policy;
     size_t body_room_bytes; /* of all requests together */
+    atomic_int request_count;
 };
 
 struct request {

@@ -21,7 +21,7 @@ static int open_views(struct loop_state *state, struct job *job, struct error *e
     struct job_progress *progress = &job->progress;
     /* A queue for the workers must not hold all the views that there may be. */
     bool needs_worker = job->baseline_png || job->format != FILE_PNG;
-    if (needs_worker && !pool_has_room(state->pool) &&
+    if (needs_worker && !pool_has_room(state->job_pool) &&
         !views_find(state, progress->target, &job->view))
         return 0;
     int status = 0;
@@ -40,14 +40,19 @@ static int open_views(struct loop_state *state, struct job *job, struct error *e
 static void delegate(struct loop_state *state, struct job *job, void (*task)(void *job))
 {
     job->progress.delegated = true;
-    pool_submit(state->pool, task, job);
+    pool_submit(state->job_pool, task, job);
+}
+
+static bool is_with_worker(const struct job *job)
+{
+    return job->progress.delegated && !job->progress.worker_done;
 }
 
 static int await_worker(struct loop_state *state, struct job *job, struct error *err)
 {
     (void)state;
     (void)err;
-    if (job->progress.delegated && !job->progress.worker_done)
+    if (is_with_worker(job))
         return 0;
     return job->status < 0 ? job->status : 1;
 }
@@ -64,7 +69,7 @@ static int start_baseline(struct loop_state *state, struct job *job, struct erro
 {
     if (!job->baseline_png)
         return 1;
-    if (!pool_has_room(state->pool))
+    if (!pool_has_room(state->job_pool))
         return 0;
     struct view_geometry size;
     const struct bytes *png = job->baseline_png;
@@ -147,7 +152,7 @@ static int start_clip(struct loop_state *state, struct job *job, struct error *e
 {
     if (!state->replay)
         return error_set(err, -ENOENT, "no history is kept: start tilecast with --history SECONDS");
-    if (!pool_has_room(state->pool))
+    if (!pool_has_room(state->job_pool))
         return 0;
     int status = check_outgoing(state->settings, err);
     if (status == 0)
@@ -253,9 +258,13 @@ void jobs_run(struct loop_state *state)
 
 void jobs_cancel(struct loop_state *state, const struct error *reason)
 {
-    while (state->jobs) {
-        struct job *job = state->jobs;
-        state->jobs = job->progress.next;
+    for (struct job **link = &state->jobs; *link;) {
+        struct job *job = *link;
+        if (is_with_worker(job)) {
+            link = &job->progress.next;
+            continue;
+        }
+        *link = job->progress.next;
         job->error = *reason;
         finish(state, job, -ECANCELED);
     }

@@ -11,7 +11,7 @@ bool jobs_admit(struct loop_state *state, struct job *arrivals);
 /* Call it after the grabs. */
 void jobs_run(struct loop_state *state);
 
-/* Fails them all with -ECANCELED. The workers must have finished. */
+/* Fails them with -ECANCELED, all but those that a worker holds. */
 void jobs_cancel(struct loop_state *state, const struct error *reason);
 
 void jobs_drop_engine(struct loop_state *state);

@@ -20,6 +20,7 @@ struct loop {
     int stop_fd;
     int status;
     struct error error;
+    bool ended_whole;
 
     pthread_mutex_t lock; /* for the rest */
     struct job *inbox, **inbox_end;
@@ -72,7 +73,7 @@ static void *run(void *context)
             source_poll(loop->pipeline.state.source);
         loop->status = pipeline_turn(&loop->pipeline, take_inbox(loop, false), &loop->error);
     }
-    pipeline_end(&loop->pipeline, take_inbox(loop, true));
+    loop->ended_whole = pipeline_end(&loop->pipeline, take_inbox(loop, true));
     return NULL;
 }
 
@@ -123,6 +124,11 @@ int loop_join(struct loop *loop, struct error *err)
     if (loop->status < 0)
         *err = loop->error;
     return loop->status;
+}
+
+bool loop_ended_whole(const struct loop *loop)
+{
+    return loop->ended_whole;
 }
 
 void loop_free(struct loop *loop)

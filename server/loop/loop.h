@@ -13,9 +13,13 @@ struct loop;
  * -EINVAL means that a setting is at fault. The settings must outlive the loop. */
 int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err);
 
-/* Waits for the thread's end. By then every caller is awake, and none will be put to sleep again.
- * Returns the error that ended it, if one did. */
+/* Waits for the thread's end, after which no caller will be put to sleep. Returns the error that
+ * ended it, if one did. */
 int loop_join(struct loop *loop, struct error *err);
+
+/* After the join: whether every caller is awake and every worker idle. If not, slow work is still
+ * going on, which cannot be interrupted: exit, and free nothing. */
+bool loop_ended_whole(const struct loop *loop);
 
 /* After the join, once every job has been released. */
 void loop_free(struct loop *loop);

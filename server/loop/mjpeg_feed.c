@@ -14,7 +14,7 @@ static int advance(struct loop_state *state, struct feed *feed, struct error *er
     if (feed->mjpeg.unsent || feed->mjpeg.version == version)
         return 0;
     int status =
-        picture_file_of_view(state, feed->view, FILE_JPEG, feed->quality, &feed->mjpeg.unsent, err);
+        picture_file_of_view(state, state->feed_pool, feed->view, FILE_JPEG, feed->quality, &feed->mjpeg.unsent, err);
     if (status > 0)
         feed->mjpeg.version = version;
     return status;

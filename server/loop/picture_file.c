@@ -69,7 +69,7 @@ static void write_on_worker(void *context)
     picture_file_unref(&file);
 }
 
-static int start_worker(struct loop_state *state, const struct view *view, enum file_format format,
+static int start_worker(struct loop_state *state, struct pool *pool, const struct view *view, enum file_format format,
                         int quality, struct picture_file **out, struct error *err)
 {
     struct picture_file *file = malloc(sizeof *file);
@@ -87,7 +87,7 @@ static int start_worker(struct loop_state *state, const struct view *view, enum 
         return status;
     }
     *out = ref(file);
-    pool_submit(state->pool, write_on_worker, file);
+    pool_submit(pool, write_on_worker, file);
     return 0;
 }
 
@@ -97,19 +97,19 @@ static bool serves(const struct picture_file *file, uint64_t version, int qualit
            !(file->done && file->status < 0);
 }
 
-int picture_file_of_view(struct loop_state *state, struct shared_view *view,
+int picture_file_of_view(struct loop_state *state, struct pool *pool, struct shared_view *view,
                          enum file_format format, int quality, struct picture_file **out,
                          struct error *err)
 {
     struct picture_file **cached = &view->files[format];
     quality = format == FILE_JPEG ? quality : 0;
     if (!serves(*cached, view->view.version, quality)) {
-        if (format != FILE_PNG && !pool_has_room(state->pool))
+        if (format != FILE_PNG && !pool_has_room(pool))
             return 0;
         picture_file_unref(cached);
         int status = format == FILE_PNG
                          ? write_fast_png(state, &view->view, cached, err)
-                         : start_worker(state, &view->view, format, quality, cached, err);
+                         : start_worker(state, pool, &view->view, format, quality, cached, err);
         if (!*cached)
             return status;
     }

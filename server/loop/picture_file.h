@@ -7,6 +7,7 @@
 #include "base/pixels.h"
 
 struct loop_state;
+struct pool;
 struct shared_view;
 
 enum file_format {
@@ -32,8 +33,8 @@ struct picture_file {
 };
 
 /* For the loop. Gives a reference to the file of a refreshed view, which a worker may still be
- * writing. Returns 1, or 0 if every worker is busy. */
-int picture_file_of_view(struct loop_state *state, struct shared_view *view,
+ * writing. Returns 1, or 0 if every worker of the pool is busy. */
+int picture_file_of_view(struct loop_state *state, struct pool *pool, struct shared_view *view,
                          enum file_format format, int quality, struct picture_file **out,
                          struct error *err);
 

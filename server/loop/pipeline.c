@@ -3,11 +3,14 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "server/loop/feeds.h"
 #include "server/loop/jobs.h"
 #include "server/loop/replay.h"
+
+#define WORKERS_GRACE_US (200 * US_PER_MS)
 
 static int start_history(struct loop_state *state, struct error *err)
 {
@@ -35,7 +38,9 @@ int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err)
     options.accelerator.engine = &state->engine;
     status = source_open(&state->source, &options, err);
     if (status >= 0)
-        status = pool_new(&state->pool, state->doorbell, err);
+        status = pool_new(&state->job_pool, state->doorbell, err);
+    if (status >= 0)
+        status = pool_new(&state->feed_pool, state->doorbell, err);
     if (status < 0)
         return status;
     return targets_hold(state, SOURCE_ROOT) ? start_history(state, err) : error_no_memory(err);
@@ -44,7 +49,8 @@ int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err)
 void pipeline_close(struct pipeline *pipeline)
 {
     struct loop_state *state = &pipeline->state;
-    pool_free(state->pool);
+    pool_free(state->job_pool);
+    pool_free(state->feed_pool);
     feeds_free(state);
     views_free(state);
     if (state->root)
@@ -150,13 +156,24 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
     return status;
 }
 
-void pipeline_end(struct pipeline *pipeline, struct job *arrivals)
+static bool await_workers(struct loop_state *state)
+{
+    int64_t until_us = clock_now_us() + WORKERS_GRACE_US;
+    while (!pool_is_idle(state->job_pool) || !pool_is_idle(state->feed_pool)) {
+        if (clock_now_us() > until_us)
+            return false;
+        usleep(US_PER_MS);
+    }
+    return true;
+}
+
+bool pipeline_end(struct pipeline *pipeline, struct job *arrivals)
 {
     static const struct error reason = {"the server is stopping"};
     struct loop_state *state = &pipeline->state;
     feeds_end(state, &reason);
-    pool_free(state->pool);
-    state->pool = NULL;
+    bool idle = await_workers(state);
     jobs_admit(state, arrivals);
     jobs_cancel(state, &reason);
+    return idle;
 }

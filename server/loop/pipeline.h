@@ -24,5 +24,6 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
 /* Logs the source and the engine. */
 void pipeline_announce(struct pipeline *pipeline);
 
-/* Ends every stream and fails every job, the new ones too. */
-void pipeline_end(struct pipeline *pipeline, struct job *arrivals);
+/* Ends every stream and fails every job, the new ones too. Returns false if some worker would take
+ * too long to wait for. A job that such a worker holds is left as it is. */
+bool pipeline_end(struct pipeline *pipeline, struct job *arrivals);

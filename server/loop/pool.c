@@ -80,12 +80,22 @@ void pool_free(struct pool *pool)
     free(pool);
 }
 
-bool pool_has_room(struct pool *pool)
+static int count_unfinished(struct pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    bool has_room = pool->unfinished_count < POOL_THREADS;
+    int count = pool->unfinished_count;
     pthread_mutex_unlock(&pool->lock);
-    return has_room;
+    return count;
+}
+
+bool pool_is_idle(struct pool *pool)
+{
+    return count_unfinished(pool) == 0;
+}
+
+bool pool_has_room(struct pool *pool)
+{
+    return count_unfinished(pool) < POOL_THREADS;
 }
 
 void pool_submit(struct pool *pool, void (*run)(void *context), void *context)

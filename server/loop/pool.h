@@ -13,6 +13,8 @@ int pool_new(struct pool **out, int doorbell, struct error *err);
 /* Finishes the tasks that it has. NULL is fine. */
 void pool_free(struct pool *pool);
 
+bool pool_is_idle(struct pool *pool);
+
 /* Tasks never queue, since each comes with a copy of a picture: submit only if there is room. */
 bool pool_has_room(struct pool *pool);
 void pool_submit(struct pool *pool, void (*run)(void *context), void *context);

@@ -19,7 +19,7 @@ struct loop_state {
     struct source *source;
     struct engine *engine;
     struct error engine_fault; /* what broke the engine */
-    struct pool *pool;
+    struct pool *job_pool, *feed_pool; /* apart, so that neither waits for the other's workers */
     struct packer packer;
     int doorbell;
 

@@ -84,15 +84,10 @@ void stats_set_status(struct stats *stats, const struct loop_status *status)
     pthread_mutex_unlock(&stats->lock);
 }
 
-static int seats_taken(const struct stats *stats)
-{
-    return stats->kept.seats[SEAT_STREAM] + stats->kept.seats[SEAT_WAITING];
-}
-
 bool stats_take_seat(struct stats *stats, enum seat seat, int limit)
 {
     pthread_mutex_lock(&stats->lock);
-    bool has_room = seats_taken(stats) < limit;
+    bool has_room = stats->kept.seats[SEAT_STREAM] + stats->kept.seats[SEAT_WAITING] < limit;
     stats->kept.seats[seat] += has_room;
     pthread_mutex_unlock(&stats->lock);
     return has_room;
@@ -103,14 +98,6 @@ void stats_leave_seat(struct stats *stats, enum seat seat)
     pthread_mutex_lock(&stats->lock);
     stats->kept.seats[seat]--;
     pthread_mutex_unlock(&stats->lock);
-}
-
-int stats_seats_taken(struct stats *stats)
-{
-    pthread_mutex_lock(&stats->lock);
-    int taken = seats_taken(stats);
-    pthread_mutex_unlock(&stats->lock);
-    return taken;
 }
 
 static void derive_rates(const struct stats *stats, int64_t now_us, struct figures *out)

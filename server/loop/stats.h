@@ -83,7 +83,6 @@ void stats_set_status(struct stats *stats, const struct loop_status *status);
 /* Fails if `limit` seats are taken, of all kinds together. */
 bool stats_take_seat(struct stats *stats, enum seat seat, int limit);
 void stats_leave_seat(struct stats *stats, enum seat seat);
-int stats_seats_taken(struct stats *stats);
 
 void stats_read(struct stats *stats, struct figures *out);
 

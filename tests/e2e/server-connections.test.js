@@ -6,6 +6,7 @@ import {
     assertSamePicture,
     decodePictures,
     decodePng,
+    noisePicture,
     openStream,
     resourcesOf,
     runTilecast,
@@ -218,6 +219,15 @@ describe("connections", { concurrency: 5 }, () => {
         assertSamePicture(decodePictures(stream.body)[0], scene(1));
         assert.ok(stream.text.endsWith("the server is stopping"));
         assert.deepEqual(statusesOf(waiter), [503]);
+    });
+
+    test("SIGTERM is a clean end in the middle of a slow picture too", async (t) => {
+        const server = await stillServerFor(t, [], noisePicture(700, 700, 1));
+        const wire = getByWire(server, "/snapshot.png?compression=best&scale=3.9").listen();
+        await until(async () => (await server.json("/stats")).stages_ms.scale.count > 0);
+        await server.stop();
+        await until(() => wire.closed);
+        assert.deepEqual(statusesOf(wire), [503]);
     });
 
     test("a port in use is named", async (t) => {

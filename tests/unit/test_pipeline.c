@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 #include <errno.h>
+#include <semaphore.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,6 +27,7 @@ static struct error err;
 static struct pipeline pipeline;
 static struct job jobs[JOBS];
 static int wakes;
+static sem_t gate;
 
 static void do_nothing(void *context)
 {
@@ -42,6 +44,7 @@ static int open_pipeline(void **unused)
 {
     (void)unused;
     wakes = 0;
+    sem_init(&gate, 0, 0);
     memset(jobs, 0, sizeof jobs);
     pipeline = (struct pipeline){.state = {.settings = &settings,
                                            .stats = stats_new(),
@@ -52,6 +55,7 @@ static int open_pipeline(void **unused)
 static int close_pipeline(void **unused)
 {
     (void)unused;
+    sem_post(&gate);
     pipeline_end(&pipeline, NULL);
     for (int i = 0; i < JOBS; i++) {
         subscriber_close(jobs[i].subscriber);
@@ -112,6 +116,45 @@ static void a_burst_stops_at_the_limit_on_outgoing_bytes(void **unused)
     outgoing_remove(held_bytes);
 }
 
+static void pass_gate(void *context)
+{
+    (void)context;
+    sem_wait(&gate);
+    sem_post(&gate);
+}
+
+static void occupy_the_workers_of_jobs(void)
+{
+    while (pool_has_room(pipeline.state.job_pool))
+        pool_submit(pipeline.state.job_pool, pass_gate, NULL);
+}
+
+static void mjpeg_does_not_wait_for_slow_snapshots(void **unused)
+{
+    (void)unused;
+    occupy_the_workers_of_jobs();
+    turn_until_woken(job_of(0, JOB_MJPEG, NULL), 1);
+    uint8_t part[4096];
+    ssize_t size;
+    do {
+        size = subscriber_read(jobs[0].subscriber, part, sizeof part);
+        if (size == 0)
+            turn_until_woken(NULL, wakes + 1);
+    } while (size >= 0 && !memmem(part, (size_t)size, "JFIF", strlen("JFIF")));
+    assert_true(size > 0);
+}
+
+static void the_end_does_not_wait_for_slow_snapshots(void **unused)
+{
+    (void)unused;
+    occupy_the_workers_of_jobs();
+    job_of(0, JOB_SNAPSHOT, NULL)->format = FILE_BEST_PNG;
+    assert_int_equal(pipeline_turn(&pipeline, &jobs[0], &err), 0);
+    assert_false(pipeline_end(&pipeline, NULL));
+    assert_int_equal(wakes, 1);
+    assert_int_equal(jobs[0].status, -ECANCELED);
+}
+
 #define PIPELINE_TEST(test) cmocka_unit_test_setup_teardown(test, open_pipeline, close_pipeline)
 
 int main(void)
@@ -119,6 +162,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(streams_with_no_room_are_all_refused),
         PIPELINE_TEST(a_burst_stops_at_the_limit_on_outgoing_bytes),
+        PIPELINE_TEST(mjpeg_does_not_wait_for_slow_snapshots),
+        PIPELINE_TEST(the_end_does_not_wait_for_slow_snapshots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
