@@ -5,7 +5,7 @@
 
 bool body_is_announced(const struct request *request);
 
-/* Sets aside room for the stated length: -EMSGSIZE if that is too large, -EBUSY if it is just now. */
+/* Sets aside room for the stated length: -EMSGSIZE if it is too large, -EBUSY if just now. */
 int body_expect(struct request *request, struct error *err);
 
 /* Past a limit it drops the body, and sets the request's refusal. A body that keeps coming earns

@@ -82,7 +82,8 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
     return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, site, MHD_OPTION_ARRAY, options,
                             MHD_OPTION_ARRAY, tls, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
-                            site, MHD_OPTION_NOTIFY_CONNECTION, deadlines_follow, daemon->deadlines, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
+                            site, MHD_OPTION_NOTIFY_CONNECTION, deadlines_follow, daemon->deadlines,
+                            MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
 }
 
 static int explain_failure(const struct settings *settings, struct error *err)
@@ -111,7 +112,8 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
     if (!daemon)
         return error_no_memory(err);
     char *policy = origins_content_policy(settings);
-    *daemon = (struct daemon){.site = {.settings = settings, .loop = loop, .content_policy = policy}};
+    *daemon =
+        (struct daemon){.site = {.settings = settings, .loop = loop, .content_policy = policy}};
     int status = policy ? deadlines_start(&daemon->deadlines, err) : error_no_memory(err);
     if (status >= 0) {
         daemon->library = start_library(daemon, listener->fd);

@@ -114,7 +114,8 @@ int answer_from_view(struct loop_state *state, struct job *job, struct error *er
     job->facts = facts_of(shared);
     switch (job->kind) {
     case JOB_SNAPSHOT:
-        return picture_file_of_view(state, state->job_pool, shared, job->format, job->quality, &job->file, err);
+        return picture_file_of_view(state, state->job_pool, shared, job->format, job->quality,
+                                    &job->file, err);
     case JOB_SEGMENTS:
         return answer_segments(state->engine, &shared->view, job, err);
     case JOB_HISTOGRAM:

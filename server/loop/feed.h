@@ -46,7 +46,12 @@ struct feed {
 
     enum stream_state condition;
     struct error reason; /* empty while it is online */
-    int64_t ran_us, picture_due_us, beat_due_us, stats_due_us;
+    int64_t picture_due_us, beat_due_us, stats_due_us;
+
+    bool leads;      /* in this turn */
+    uint64_t round;  /* the next that it may run in */
+    uint64_t seq;    /* of its surface, when it last ran */
+    int64_t cost_us; /* of the last run that found the surface changed */
 
     struct {
         struct view_stream stream;

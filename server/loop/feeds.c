@@ -9,6 +9,10 @@
 
 #define STATS_INTERVAL_US US_PER_S
 
+/* What the leading feeds may cost together. After those that cost a trifle, any one may lead. */
+#define LEADERS_US (8 * US_PER_MS)
+#define TRIFLE_US US_PER_MS
+
 /* Finds the feed that is like `wanted`, or else makes it. */
 static int find_or_add(struct loop_state *state, const struct feed *wanted, struct feed **out,
                        struct error *err)
@@ -112,7 +116,6 @@ static int bring_up_to_date(struct loop_state *state, struct feed *feed, struct 
 
 static void run(struct loop_state *state, struct feed *feed)
 {
-    feed->ran_us = clock_now_us();
     struct error err;
     if (bring_up_to_date(state, feed, &err) >= 0) {
         announce(state, feed, STREAM_ONLINE, &(struct error){0});
@@ -152,27 +155,48 @@ static void remove_deserted(struct loop_state *state)
     }
 }
 
-/* The oldest feeds run in every turn. If there is too much work for all, the others take turns, so
- * new streams slow one another down, and hardly those that were there before. */
-void feeds_run(struct loop_state *state)
+/* Returns whether the surface had changed. */
+static bool run_timed(struct loop_state *state, struct feed *feed)
+{
+    uint64_t seq = feed->view->target->surface.seq;
+    bool changed = seq != feed->seq;
+    int64_t began_us = clock_now_us();
+    run(state, feed);
+    feed->seq = seq;
+    if (changed)
+        feed->cost_us = clock_now_us() - began_us;
+    return changed;
+}
+
+void feeds_run_leading(struct loop_state *state)
 {
     remove_deserted(state);
-    int64_t until_us = clock_now_us() + WORK_SLICE_US;
-    struct feed *longest_waiting = NULL;
+    int64_t costs_us = 0;
     for (struct feed *feed = state->feeds; feed && !state->engine->broken; feed = feed->next) {
-        if (!feed->view)
+        feed->leads = costs_us < TRIFLE_US || costs_us + feed->cost_us < LEADERS_US;
+        if (!feed->leads || !feed->view)
             continue;
-        if (clock_now_us() < until_us) {
-            run(state, feed);
+        if (run_timed(state, feed))
+            state->slice.streamed_us = clock_now_us();
+        costs_us += feed->cost_us;
+    }
+}
+
+void feeds_run_others(struct loop_state *state)
+{
+    for (struct feed *feed = state->feeds; feed && !state->engine->broken; feed = feed->next) {
+        if (feed->leads || !feed->view)
+            continue;
+        if (!state_has_time(state))
+            return;
+        if (feed->round > state->feed_round) {
+            state_wake_at(state, state->now_us);
             continue;
         }
-        if (longest_waiting)
-            state_wake_at(state, state->now_us);
-        if (!longest_waiting || feed->ran_us < longest_waiting->ran_us)
-            longest_waiting = feed;
+        feed->round = state->feed_round + 1;
+        run_timed(state, feed);
     }
-    if (longest_waiting)
-        run(state, longest_waiting);
+    state->feed_round++;
 }
 
 static int admit(struct loop_state *state, struct feed *feed, struct job *job, struct error *err)

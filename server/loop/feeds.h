@@ -10,7 +10,10 @@ int feeds_subscribe(struct loop_state *state, struct job *job, struct error *err
 /* Starts the feed that records the default view into state->replay. */
 int feeds_record(struct loop_state *state, struct error *err);
 
-void feeds_run(struct loop_state *state);
+/* The oldest feeds lead: they run in every turn. If there is too much work for all, the others take
+ * turns in the slice. So new streams slow one another down, and hardly those that came before. */
+void feeds_run_leading(struct loop_state *state);
+void feeds_run_others(struct loop_state *state);
 
 /* Tells every client why, and ends its stream. */
 void feeds_end(struct loop_state *state, const struct error *reason);

@@ -13,8 +13,21 @@
 /* A step returns 1 when it is done, 0 to be called again in a later turn, or an error. */
 struct step {
     int (*run)(struct loop_state *state, struct job *job, struct error *err);
-    bool heavy; /* it waits for the next turn if this one's slice is used up */
+    /* Heavy work waits for a later turn if this one's slice is used up. NULL for never. */
+    bool (*is_heavy)(const struct job *job);
 };
+
+static bool always(const struct job *job)
+{
+    (void)job;
+    return true;
+}
+
+static bool has_change_to_judge(const struct job *job)
+{
+    const struct wait *wait = &job->progress.wait;
+    return wait->view && wait->judged_seq != wait->view->target->surface.seq;
+}
 
 static int open_views(struct loop_state *state, struct job *job, struct error *err)
 {
@@ -165,15 +178,15 @@ static int start_clip(struct loop_state *state, struct job *job, struct error *e
 
 static const struct step *steps_of(const struct job *job)
 {
-    static const struct step screen[] = {{answer_screen, true}, {0}};
-    static const struct step replay[] = {{start_clip, true}, {await_worker, false}, {0}};
+    static const struct step screen[] = {{answer_screen, always}, {0}};
+    static const struct step replay[] = {{start_clip, always}, {await_worker, NULL}, {0}};
     static const struct step picture[] = {
-        {open_views, true},
-        {start_baseline, false},
-        {await_worker, false},
-        {await_terms, false},
-        {answer, true},
-        {await_file, false},
+        {open_views, always},
+        {start_baseline, NULL},
+        {await_worker, NULL},
+        {await_terms, has_change_to_judge},
+        {answer, always},
+        {await_file, NULL},
         {0},
     };
     return job->kind == JOB_SCREEN ? screen : job->kind == JOB_REPLAY ? replay : picture;
@@ -222,17 +235,17 @@ bool jobs_admit(struct loop_state *state, struct job *arrivals)
 }
 
 /* Returns like a step. A job that has begun its heavy work in this turn may go on with it. */
-static int run(struct loop_state *state, struct job *job, int64_t *spent_us)
+static int run(struct loop_state *state, struct job *job, bool *passed_over)
 {
-    bool may_work = *spent_us < WORK_SLICE_US;
+    bool may_work = false;
     for (const struct step *step = steps_of(job) + job->progress.step; step->run; step++) {
-        if (step->heavy && !may_work) {
-            state_wake_at(state, state->now_us);
-            return 0;
+        if (!may_work && step->is_heavy && step->is_heavy(job)) {
+            may_work = state_has_time(state);
+            *passed_over = !may_work;
+            if (!may_work)
+                return 0;
         }
-        int64_t began_us = step->heavy ? clock_now_us() : 0;
         int status = step->run(state, job, &job->error);
-        *spent_us += step->heavy ? clock_now_us() - began_us : 0;
         if (status <= 0)
             return status < 0 && state_blames_engine(state, &job->error) ? 0 : status;
         job->progress.step++;
@@ -242,10 +255,13 @@ static int run(struct loop_state *state, struct job *job, int64_t *spent_us)
 
 void jobs_run(struct loop_state *state)
 {
-    int64_t spent_us = 0;
-    for (struct job **link = &state->jobs; *link && !state->engine->broken;) {
+    struct job **link = &state->jobs, **first_passed = NULL;
+    while (*link && !state->engine->broken) {
         struct job *job = *link;
-        int status = run(state, job, &spent_us);
+        bool passed_over = false;
+        int status = run(state, job, &passed_over);
+        if (passed_over && !first_passed)
+            first_passed = link;
         if (status == 0) {
             link = &job->progress.next;
             continue;
@@ -253,6 +269,13 @@ void jobs_run(struct loop_state *state)
         *link = job->progress.next;
         finish(state, job, status);
         views_tidy(state);
+    }
+    /* Those that had time go to the back, or costly waits would use up every slice. */
+    if (first_passed && !*link) {
+        struct job *passed = *first_passed;
+        *first_passed = NULL;
+        *link = state->jobs;
+        state->jobs = passed;
     }
 }
 

@@ -13,8 +13,8 @@ static int advance(struct loop_state *state, struct feed *feed, struct error *er
     uint64_t version = feed->view->view.version;
     if (feed->mjpeg.unsent || feed->mjpeg.version == version)
         return 0;
-    int status =
-        picture_file_of_view(state, state->feed_pool, feed->view, FILE_JPEG, feed->quality, &feed->mjpeg.unsent, err);
+    int status = picture_file_of_view(state, state->feed_pool, feed->view, FILE_JPEG, feed->quality,
+                                      &feed->mjpeg.unsent, err);
     if (status > 0)
         feed->mjpeg.version = version;
     return status;

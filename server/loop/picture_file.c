@@ -69,8 +69,9 @@ static void write_on_worker(void *context)
     picture_file_unref(&file);
 }
 
-static int start_worker(struct loop_state *state, struct pool *pool, const struct view *view, enum file_format format,
-                        int quality, struct picture_file **out, struct error *err)
+static int start_worker(struct loop_state *state, struct pool *pool, const struct view *view,
+                        enum file_format format, int quality, struct picture_file **out,
+                        struct error *err)
 {
     struct picture_file *file = malloc(sizeof *file);
     if (!file)

@@ -135,6 +135,17 @@ static int replace_engine(struct pipeline *pipeline, struct error *err)
     return 0;
 }
 
+static void use_slice(struct loop_state *state)
+{
+    slice_open(&state->slice, clock_now_us());
+    if (!state->slice.jobs_first)
+        feeds_run_others(state);
+    jobs_run(state);
+    if (state->slice.jobs_first)
+        feeds_run_others(state);
+    slice_close(&state->slice, clock_now_us());
+}
+
 int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error *err)
 {
     struct loop_state *state = &pipeline->state;
@@ -145,8 +156,8 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
     pointer_follow(&pipeline->pointer, state, wants_pointer);
     /* Whoever learns of a change from a stream or an answer finds it in the figures as well. */
     publish_status(pipeline);
-    feeds_run(state);
-    jobs_run(state);
+    feeds_run_leading(state);
+    use_slice(state);
     views_tidy(state);
     if (!state->engine->broken)
         blank_follow(&pipeline->blank, state);

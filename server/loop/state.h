@@ -4,11 +4,9 @@
 #include "base/clock.h"
 #include "server/loop/packet.h"
 #include "server/loop/pool.h"
+#include "server/loop/slice.h"
 #include "server/loop/stats.h"
 #include "server/settings/settings.h"
-
-/* After this much of one kind of work in a turn, the rest waits for the next. */
-#define WORK_SLICE_US (4 * US_PER_MS)
 
 /* How soon what has failed is tried again. */
 #define RETRY_US (250 * US_PER_MS)
@@ -18,7 +16,7 @@ struct loop_state {
     struct stats *stats;
     struct source *source;
     struct engine *engine;
-    struct error engine_fault; /* what broke the engine */
+    struct error engine_fault;         /* what broke the engine */
     struct pool *job_pool, *feed_pool; /* apart, so that neither waits for the other's workers */
     struct packer packer;
     int doorbell;
@@ -26,14 +24,16 @@ struct loop_state {
     int64_t now_us; /* when this turn began */
     int64_t due_us; /* when the next one must */
     bool idle;      /* nobody has been watching for a while */
+    struct slice slice;
 
     struct target *root, *windows;
     struct cursor cursor;
     struct shared_view *views;
     size_t claimed_bytes;
     struct feed *feeds;    /* oldest first */
+    uint64_t feed_round;   /* each feed that does not lead runs once in a round */
     struct replay *replay; /* NULL without --history */
-    struct job *jobs;      /* oldest first */
+    struct job *jobs;      /* in the order of their turns */
 };
 
 /* Asks for a turn at that time, at the latest. */
@@ -49,6 +49,15 @@ static inline bool state_is_due(struct loop_state *state, int64_t time_us)
     if (state->now_us >= time_us)
         return true;
     state_wake_at(state, time_us);
+    return false;
+}
+
+/* Whether work that can wait may start now. If not, it asks for a turn when it may. */
+static inline bool state_has_time(struct loop_state *state)
+{
+    if (clock_now_us() < state->slice.end_us)
+        return true;
+    state_wake_at(state, slice_next_us(&state->slice));
     return false;
 }
 

@@ -58,6 +58,7 @@ static int take_in_change(struct loop_state *state, struct wait *wait,
 int wait_judge(struct loop_state *state, struct wait *wait, const struct wait_terms *terms,
                struct error *err)
 {
+    wait->judged_seq = wait->view->target->surface.seq;
     int status = views_refresh(state, wait->view, err);
     if (status >= 0 && wait->judged_version != wait->view->view.version)
         status = take_in_change(state, wait, terms, err);

@@ -23,9 +23,9 @@ enum wait_outcome {
 struct wait {
     struct shared_view *view; /* with no pointer */
     int64_t deadline_us;
-    uint64_t judged_version;
-    int64_t quiet_since_us;  /* 0 until `after` is met */
-    struct pixels reference; /* the picture at that time, if there is a tolerance */
+    uint64_t judged_version, judged_seq; /* of the view, and of its surface */
+    int64_t quiet_since_us;              /* 0 until `after` is met */
+    struct pixels reference;             /* the picture at that time, if there is a tolerance */
     size_t claimed_bytes;
 };
 

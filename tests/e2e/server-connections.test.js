@@ -108,7 +108,8 @@ describe("connections", { concurrency: 5 }, () => {
             const again = head(`GET ${path}`, `If-None-Match: ${headers.get("etag")}\r\n`);
             const wire = new Wire(server, again + head("GET /healthz")).listen();
             await until(() => assert.deepEqual(statusesOf(wire), [304, 200]));
-            assert.equal(wire.text.match(/Content-Length: (\d+)/)[1], headers.get("content-length"));
+            const [, length] = wire.text.match(/Content-Length: (\d+)/);
+            assert.equal(length, headers.get("content-length"));
             assert.ok(wire.body.toString().startsWith("HTTP/1.1 200"), path);
             wire.drop();
         }

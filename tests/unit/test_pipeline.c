@@ -1,4 +1,4 @@
-/* Turns of the loop under conditions that would take requests gigabytes, or luck, to bring about. */
+/* Turns of the loop in states that requests could bring about only with gigabytes, or luck. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -116,6 +116,61 @@ static void a_burst_stops_at_the_limit_on_outgoing_bytes(void **unused)
     outgoing_remove(held_bytes);
 }
 
+static bool stay_and_dawdle(void *context)
+{
+    (*(int *)context)++;
+    usleep(2 * WORK_SLICE_US);
+    return false;
+}
+
+/* A wait that is overdue for a look at its caller stands in for one with a costly view. */
+static void costly_waits_take_turns(void **unused)
+{
+    (void)unused;
+    int judged[JOBS] = {0};
+    for (int i = 0; i < JOBS; i++) {
+        struct job *job = job_of(i, JOB_CHANGES, NULL);
+        job->wait = (struct wait_terms){.has_stable = true, .stable_ms = 1e6, .timeout_ms = 1e6};
+        job->progress.submitted_us = clock_now_us();
+        job->caller.has_left = stay_and_dawdle;
+        job->caller.context = &judged[i];
+        assert_int_equal(pipeline_turn(&pipeline, job, &err), 0);
+    }
+    for (int turn = 0; !judged[0] || !judged[1]; turn++) {
+        assert_true(turn < 100);
+        for (int i = 0; i < JOBS; i++) {
+            jobs[i].progress.checked_us = 0;
+            jobs[i].progress.wait.judged_seq = 0;
+        }
+        int before = judged[0] + judged[1];
+        assert_int_equal(pipeline_turn(&pipeline, NULL, &err), 0);
+        assert_in_range(judged[0] + judged[1] - before, 0, 1);
+    }
+}
+
+static void work_that_ran_over_rests_only_beside_a_busy_stream(void **unused)
+{
+    (void)unused;
+    const int64_t start_us = US_PER_S, over_us = 10 * US_PER_MS;
+    const int64_t done_us = start_us + WORK_SLICE_US + over_us;
+    for (int busy = 0; busy <= 1; busy++) {
+        struct slice slice = {.streamed_us = busy ? start_us : 0};
+        slice_open(&slice, start_us);
+        slice_close(&slice, done_us);
+        assert_true(slice.jobs_first);
+        slice_open(&slice, done_us + over_us - 1);
+        assert_int_equal(slice.end_us == 0, busy);
+        slice_close(&slice, done_us + over_us - 1);
+        slice_open(&slice, done_us + over_us);
+        assert_int_equal(slice.end_us, done_us + over_us + WORK_SLICE_US);
+
+        const int64_t resumed_us = 3600 * US_PER_S;
+        slice_close(&slice, resumed_us);
+        slice.streamed_us = resumed_us + US_PER_S;
+        assert_true(slice_next_us(&slice) < slice.streamed_us);
+    }
+}
+
 static void pass_gate(void *context)
 {
     (void)context;
@@ -162,6 +217,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PIPELINE_TEST(streams_with_no_room_are_all_refused),
         PIPELINE_TEST(a_burst_stops_at_the_limit_on_outgoing_bytes),
+        PIPELINE_TEST(costly_waits_take_turns),
+        cmocka_unit_test(work_that_ran_over_rests_only_beside_a_busy_stream),
         PIPELINE_TEST(mjpeg_does_not_wait_for_slow_snapshots),
         PIPELINE_TEST(the_end_does_not_wait_for_slow_snapshots),
     };
