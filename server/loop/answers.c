@@ -5,6 +5,7 @@
 
 #include "lib/analysis.h"
 #include "server/loop/feeds.h"
+#include "server/loop/head_start.h"
 #include "server/report/report.h"
 
 static int give_json(struct job *job, json_t *json, struct error *err)
@@ -114,6 +115,8 @@ int answer_from_view(struct loop_state *state, struct job *job, struct error *er
     job->facts = facts_of(shared);
     switch (job->kind) {
     case JOB_SNAPSHOT:
+        if (job->format == FILE_PNG)
+            head_start_grant(shared);
         return picture_file_of_view(state, state->job_pool, shared, job->format, job->quality,
                                     &job->file, err);
     case JOB_SEGMENTS:

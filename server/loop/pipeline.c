@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "server/loop/feeds.h"
+#include "server/loop/head_start.h"
 #include "server/loop/jobs.h"
 #include "server/loop/replay.h"
 
@@ -158,6 +159,8 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
     publish_status(pipeline);
     feeds_run_leading(state);
     use_slice(state);
+    if (!state->engine->broken)
+        head_start_run(state);
     views_tidy(state);
     if (!state->engine->broken)
         blank_follow(&pipeline->blank, state);

@@ -13,6 +13,8 @@ struct shared_view {
     struct view_params params;
     struct view view;
     struct picture_file *files[FILE_FORMAT_COUNT]; /* the latest of each */
+    int head_start_rows;                           /* left to code unasked */
+    uint64_t head_start_seq;
     int users;
     int64_t used_us;
     size_t claimed_bytes;

@@ -9,6 +9,7 @@ import {
     makePicture,
     output,
     solidPicture,
+    until,
 } from "../support/index.js";
 import { HEIGHT, WIDTH, desktopFor, scene, seqOf, stillServerFor } from "./server-support.js";
 
@@ -24,6 +25,16 @@ test("a snapshot is never stale, even under a cap of one capture a second", asyn
         await painter.fill({ x: 3 * round, y: round, width: 2, height: 2 }, colour);
         assert.equal(colourAt(await server.snapshot(), 3 * round, round), colour);
     }
+});
+
+test("after a snapshot, a small change is coded before the next is asked for", async (t) => {
+    const { painter, server } = await desktopFor(t);
+    const pngsCoded = async () => (await server.json("/stats")).stages_ms.png.count;
+    await server.snapshot();
+    await painter.fill({ x: 5, y: 5, width: 8, height: 16 }, 0x123456);
+    await until(async () => (await pngsCoded()) === 2);
+    assert.equal(colourAt(await server.snapshot(), 5, 5), 0x123456);
+    assert.equal(await pngsCoded(), 2);
 });
 
 test("the first request gets a real picture, and best compression the same one", async (t) => {
