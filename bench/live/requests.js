@@ -30,15 +30,23 @@ async function desktopsOf(corpus) {
     return pictures;
 }
 
-/** Both write a new file. `change(round)` draws, and gives the picture that the screen then shows. */
-async function raceScrot({ xvfb, server }, change) {
+async function fetchTo(file, server) {
+    const report = ["-w", "%{time_total} %{size_download}"];
+    const args = ["-sSf", "-o", file, ...report, `${server.url}/snapshot.png`];
+    const { stdout } = await run("curl", args, { env: { LC_ALL: "C" } });
+    const [seconds, size] = String(stdout).split(" ").map(Number);
+    return { ms: 1000 * seconds, size };
+}
+
+/** `change(round)` draws, and gives the picture that the screen then shows. */
+async function raceScrot({ xvfb, server }, change, { saves = true } = {}) {
     const file = join(scratchFolder(), "shot.png");
-    const curl = ["-sSf", "-o", file, "-w", "%{time_total}", `${server.url}/snapshot.png`];
     const [ours, peer] = [[], []];
     for (let round = 1; round <= ROUNDS; round++) {
         const expected = await change(round);
-        const { stdout } = await run("curl", curl, { env: { LC_ALL: "C" } });
-        ours.push(1000 * Number(stdout));
+        const { ms, size } = await fetchTo(saves ? file : "/dev/null", server);
+        ours.push(ms);
+        if (!saves) assert.equal((await fetchTo(file, server)).size, size);
         assertSamePicture(decodePng(readFileSync(file)), expected);
         rmSync(file);
         const began = performance.now();
@@ -56,12 +64,16 @@ export async function snapshot(corpus) {
         const show = async (picture) => (await desktop.painter.put(picture), picture);
         const whole = await raceScrot(desktop, (round) => show(desktops[round % 3]));
         const picture = await show(desktops[0]);
-        const typed = await raceScrot(desktop, async (round) => {
-            await desktop.painter.fill(glyph(round), round);
-            return pasteGlyph(picture, round);
-        });
+        let keys = 0;
+        const type = async () => {
+            await desktop.painter.fill(glyph(++keys), keys);
+            return pasteGlyph(picture, keys);
+        };
+        const typed = await raceScrot(desktop, type);
+        const unsaved = await raceScrot(desktop, type, { saves: false });
         const label = "`/snapshot.png` (curl's time_total) against a run of scrot";
         printRow(`${label}, after a keystroke`, { ...typed, must: 100, aim: 300 });
+        printRow("the same without curl's writing of the file", unsaved);
         printRow(`${label}, after the whole screen changed`, { ...whole, must: 15, aim: 30 });
     });
 }
