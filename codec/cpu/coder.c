@@ -12,7 +12,7 @@
 
 #define MARGIN_PIXELS 16 /* one cache line */
 #define SPARE_BYTES 32
-#define KEY_SPAN_TILES 16
+#define KEY_SPAN_TILES 32
 
 /* Where a strip's sections are while it is coded, and where they go in the message. */
 struct strip {

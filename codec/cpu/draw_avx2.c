@@ -7,9 +7,6 @@
 ALWAYS_INLINE uint8_t take_tile_row(uint32_t *to, const uint32_t *from, const uint32_t *against,
                                     int count, __m256i cleaning, uint8_t state)
 {
-#pragma GCC unroll 4
-    for (int x = 0; x < count; x += 16)
-        prefetch_next_page(from + x);
     if (!(state & TILE_CHANGED)) {
         __m256i differences = _mm256_setzero_si256();
 #pragma GCC unroll 8
