@@ -143,10 +143,10 @@ PORTABLE int header_squeeze(const uint8_t *lengths, uint16_t *items, uint32_t *c
                same < (length ? 6 : 138))
             same++;
         int symbol = same < 3 ? length : length ? 16 : same < 11 ? 17 : 18;
-        items[count++] =
-            (uint16_t)(symbol < 16 ? symbol : symbol | (same - (symbol == 18 ? 11 : 3)) << 5);
+        int extra = same < 3 ? 0 : same - (symbol == 18 ? 11 : 3);
+        items[count++] = (uint16_t)(symbol | extra << 5);
         counts[symbol]++;
-        at += symbol < 16 ? 1 : same;
+        at += same < 3 ? 1 : same;
     }
     return count;
 }
