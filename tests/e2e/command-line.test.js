@@ -42,7 +42,7 @@ test("a wrong call exits with 2, and a failure with 1", async () => {
 
 test("a failed command leaves an existing file as it was", async () => {
     const shop = new Workshop();
-    shop.write("old.png", "precious");
+    shop.write("old", "precious");
     shop.write("junk", "junk");
     for (const args of [
         ["shot", "--source", "image:junk"],
@@ -50,10 +50,10 @@ test("a failed command leaves an existing file as it was", async () => {
         ["decode", "junk"],
         ["diff", "junk", "junk"],
     ]) {
-        await shop.refusal([...args, "-o", "old.png"], 1, /junk/);
-        assert.equal(String(shop.read("old.png")), "precious");
+        await shop.refusal([...args, "-o", "old"], 1, /junk/);
+        assert.equal(String(shop.read("old")), "precious");
     }
-    assert.deepEqual(readdirSync(shop.folder).sort(), ["junk", "old.png"]);
+    assert.deepEqual(readdirSync(shop.folder).sort(), ["junk", "old"]);
 });
 
 test("so does a write that runs out of room", async () => {
