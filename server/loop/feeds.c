@@ -70,6 +70,7 @@ static int start_over(struct loop_state *state, struct feed *feed, int status)
 
 static int advance(struct loop_state *state, struct feed *feed, struct error *err)
 {
+    feed->picture_due_us = 0; /* after an outage, even a slow feed resumes at once */
     int status = views_refresh(state, feed->view, err);
     if (status < 0)
         return status;

@@ -14,6 +14,7 @@ import {
     resourcesOf,
     runTilecast,
     scratchFolder,
+    solidPicture,
     sourceOf,
     startDesktop,
     startPainter,
@@ -86,6 +87,22 @@ describe("outages of the display", { concurrency: true }, () => {
             await heardOffline(stream, /display/);
             assert.equal(resourcesOf(server).segments, 0);
         }
+    });
+
+    test("a slow stream resumes when X returns, not at its next picture", async (t) => {
+        const keep = keeper(t);
+        const display = reserveDisplay();
+        const first = await keep(startXvfb({ display }));
+        const server = await keep(startTilecast(["--display", display]));
+        const query = "cursor=0&fps=0.01";
+        const stream = await keep(openStream(server, query));
+        await first.stop();
+        await heardOffline(stream, /display/);
+
+        const { width, height } = await keep(startXvfb({ width: 417, height: 131, display }));
+        await until(() => server.snapshot());
+        const newcomer = await keep(openStream(server, query));
+        for (const each of [stream, newcomer]) await each.shows(solidPicture(width, height, 0));
     });
 
     test("a frozen server is offline until it thaws, and its windows live on", async (t) => {
