@@ -1,6 +1,8 @@
 #include "codec/cpu/avx2.h"
 #include "codec/cpu/kernels.h"
 
+#define DIFF_AHEAD_PIXELS 256 /* with two pictures to read, a whole page ahead is slower */
+
 ALWAYS_INLINE __m256i diff_lanes(__m256i pixels, __m256i baseline, __m256i unchanged,
                                  enum diff_mode mode)
 {
@@ -28,8 +30,8 @@ ALWAYS_INLINE uint64_t diff_span(uint32_t *to, const uint32_t *picture, const ui
 #pragma GCC unroll 8
     for (int x = 0; x < count; x += 8) {
         if (x % 16 == 0) {
-            prefetch_next_page(picture + x);
-            prefetch_next_page(baseline + x);
+            prefetch(picture + x + DIFF_AHEAD_PIXELS);
+            prefetch(baseline + x + DIFF_AHEAD_PIXELS);
         }
         __m256i a = load_some(picture + x, count - x), b = load_some(baseline + x, count - x);
         __m256i distance = _mm256_subs_epu8(a, b) | _mm256_subs_epu8(b, a);
@@ -43,9 +45,9 @@ ALWAYS_INLINE uint64_t diff_span(uint32_t *to, const uint32_t *picture, const ui
     return changed;
 }
 
-static struct row_diff diff_row_avx2(uint32_t *to, const uint32_t *picture,
-                                     const uint32_t *baseline, int count, int threshold,
-                                     enum diff_mode mode)
+ALWAYS_INLINE struct row_diff diff_spans(uint32_t *to, const uint32_t *picture,
+                                         const uint32_t *baseline, int count, int threshold,
+                                         enum diff_mode mode)
 {
     struct row_diff row = {0};
     struct lane_diff diff = {_mm256_set1_epi8((char)threshold), _mm256_setzero_si256(), mode};
@@ -66,6 +68,20 @@ static struct row_diff diff_row_avx2(uint32_t *to, const uint32_t *picture,
     for (int i = 0; i < 32; i++)
         row.max_delta = max_int(row.max_delta, deltas[i]);
     return row;
+}
+
+/* Each mode gets a loop of its own, so that no vector pays for the choice. */
+static struct row_diff diff_row_avx2(uint32_t *to, const uint32_t *picture,
+                                     const uint32_t *baseline, int count, int threshold,
+                                     enum diff_mode mode)
+{
+    if (!to)
+        return diff_spans(NULL, picture, baseline, count, threshold, DIFF_ABSOLUTE);
+    if (mode == DIFF_ABSOLUTE)
+        return diff_spans(to, picture, baseline, count, threshold, DIFF_ABSOLUTE);
+    if (mode == DIFF_SUBTRACT)
+        return diff_spans(to, picture, baseline, count, threshold, DIFF_SUBTRACT);
+    return diff_spans(to, picture, baseline, count, threshold, DIFF_HIGHLIGHT);
 }
 
 /* Exact: the operands are under 2^16, so rounding cannot carry a quotient up to a whole number. */

@@ -41,9 +41,13 @@ static void take_row_avx2(const struct row_to_take *given)
 
 static void gray_row_avx2(uint32_t *to, const uint32_t *from, int count, enum pixel_order order)
 {
-    for (int x = 0; x < count; x += 8)
-        store_some(to + x, gray_lanes(luma_lanes(load_some(from + x, count - x), order)),
-                   count - x);
+    int x = 0;
+#pragma GCC unroll 2
+    for (; x + 8 <= count; x += 8) {
+        prefetch_next_page(from + x);
+        store(to + x, gray_lanes(luma_lanes(load(from + x), order)));
+    }
+    store_some(to + x, gray_lanes(luma_lanes(load_some(from + x, count - x), order)), count - x);
 }
 
 /* Eight pixels, from two rows at a time. */
