@@ -9,6 +9,7 @@
 
 #define MISSES_PER_SKIP 2 /* in a photograph, more and more pixels are passed over unsearched */
 #define LONGEST_SKIP 16
+#define CACHE_LINE_BYTES ((size_t)64)
 
 ALWAYS_INLINE uint64_t read_bytes(const uint8_t *at)
 {
@@ -67,6 +68,15 @@ ALWAYS_INLINE int match_length(const uint8_t *at, ptrdiff_t distance, int room)
     return room;
 }
 
+ALWAYS_INLINE void fetch_ahead(struct upcoming *upcoming)
+{
+    if (upcoming->at < upcoming->end) {
+        __builtin_prefetch(upcoming->at, 0, 2);
+        __builtin_prefetch(upcoming->at + CACHE_LINE_BYTES, 0, 2);
+        upcoming->at += 2 * CACHE_LINE_BYTES;
+    }
+}
+
 struct row_cursor {
     const uint8_t *at, *end;
     uint64_t *out;
@@ -95,7 +105,7 @@ ALWAYS_INLINE void take_flat_run(struct row_cursor *row)
  * and with the last place that looked the same. Matches are whole pixels, and end with their row.
  */
 ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int y,
-                                   int pixel_bytes)
+                                   int pixel_bytes, struct upcoming *upcoming)
 {
     const uint8_t *start = band->bytes, *first = start + (size_t)y * (size_t)band->row_bytes;
     struct row_cursor row = {first + 1, first + band->row_bytes, found->tokens + found->count,
@@ -107,6 +117,7 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
     uint32_t pixel_ends = pixel_bytes == 1 ? UINT32_MAX : 0x24924924;
     uint32_t too_short = (uint32_t)bits_below(shortest_match(band->filter, pixel_bytes) - 1);
     for (int misses = 0; row.at < row.end;) {
+        fetch_ahead(upcoming);
         const uint8_t *at = row.at;
         int room = (int)(row.end - at);
         uint32_t left = matching_bytes(at, at - pixel_bytes);
@@ -144,12 +155,14 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
 
 static void find_tokens(const struct band_rows *band, struct band_tokens *found)
 {
+    struct upcoming upcoming = found->upcoming;
     for (int row = 0; row < band->rows; row++) {
         if (band->pixel_bytes == 1)
-            find_row_tokens(band, found, row, 1);
+            find_row_tokens(band, found, row, 1, &upcoming);
         else
-            find_row_tokens(band, found, row, 3);
+            find_row_tokens(band, found, row, 3, &upcoming);
     }
+    found->upcoming = upcoming;
 }
 
 static void write_tokens(struct bit_writer *writer, const struct band_tokens *found,
@@ -158,7 +171,9 @@ static void write_tokens(struct bit_writer *writer, const struct band_tokens *fo
     uint8_t *at = writer->at;
     uint64_t pending = writer->pending;
     unsigned pending_bits = (unsigned)writer->pending_bits;
+    struct upcoming upcoming = found->upcoming;
     for (const uint64_t *next = found->tokens, *end = next + found->count; next < end; next++) {
+        fetch_ahead(&upcoming);
         uint64_t token = *next;
         uint64_t first = parts->of[(uint16_t)token], second = parts->of[(uint16_t)(token >> 16)];
         uint64_t third = parts->of[(uint16_t)(token >> 32)];

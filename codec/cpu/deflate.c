@@ -12,6 +12,7 @@ struct deflate_job {
     enum png_samples samples;
     int row_bytes;
     uint16_t wanted[PNG_MAX_BANDS]; /* the bands' numbers */
+    int fetched_bands;              /* how many to fetch ahead: none if threads share them */
     uint8_t *memory;                /* png_band_max_bytes for each of them */
     struct deflated_band *bands;
 };
@@ -167,6 +168,17 @@ static size_t write_block(const struct cpu_kernels *kernels, const struct band_t
     return (size_t)(writer.at - out);
 }
 
+static struct upcoming upcoming_band(const struct deflate_job *job, int index)
+{
+    if (index >= job->fetched_bands)
+        return (struct upcoming){0};
+    int band = job->wanted[index], top = band * PNG_BAND_ROWS;
+    int bottom = top + png_band_rows(band, job->pixels->height) - 1;
+    return (struct upcoming){
+        (const uint8_t *)pixels_row(job->pixels, top),
+        (const uint8_t *)(pixels_row(job->pixels, bottom) + job->pixels->width)};
+}
+
 static void deflate_band(void *context, int index, void *memory)
 {
     const struct deflate_job *job = context;
@@ -186,6 +198,7 @@ static void deflate_band(void *context, int index, void *memory)
 
     memset(&scratch->found, 0, sizeof scratch->found);
     scratch->found.tokens = scratch->tokens;
+    scratch->found.upcoming = upcoming_band(job, index + 1);
     job->kernels->find_tokens(&rows, &scratch->found);
     for (size_t i = 0; i < TOKEN_BATCH; i++)
         scratch->tokens[scratch->found.count + i] = EMPTY_TOKEN;
@@ -220,5 +233,6 @@ int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum p
     /* A pixel costs about twice as much here as in the stream. */
     jobs.threads =
         workers_threads_for(cpu->workers, (int64_t)2 * jobs.count * PNG_BAND_ROWS * pixels->width);
+    job.fetched_bands = jobs.threads == 1 ? jobs.count : 0;
     return workers_run(cpu->workers, &jobs, err);
 }

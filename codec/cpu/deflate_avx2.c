@@ -1,6 +1,12 @@
 #include "codec/cpu/avx2.h"
 #include "codec/cpu/kernels.h"
 
+/* Packs each half, then closes the gap between them. */
+ALWAYS_INLINE __m256i pack_lanes(__m256i pixels, __m256i packing, __m256i joining)
+{
+    return _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(pixels, packing), joining);
+}
+
 static void pack_samples_avx2(uint8_t *to, const uint32_t *from, int count, enum pixel_order order,
                               enum png_samples samples)
 {
@@ -9,13 +15,19 @@ static void pack_samples_avx2(uint8_t *to, const uint32_t *from, int count, enum
                         : _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
     __m256i to_rgbx = cleaning_shuffle(order == PIXELS_RGBX ? PIXELS_BGRX : PIXELS_RGBX);
     __m256i packing = _mm256_shuffle_epi8(to_rgbx, _mm256_broadcastsi128_si256(picks));
-    ptrdiff_t half_bytes = (ptrdiff_t)4 * png_pixel_bytes(samples);
-    for (int x = 0; x < count; x += 8, to += 2 * half_bytes) {
+    __m256i joining = samples == PNG_SAMPLES_BLUE ? _mm256_setr_epi32(0, 4, 0, 0, 0, 0, 0, 0)
+                                                  : _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0);
+    ptrdiff_t step = (ptrdiff_t)8 * png_pixel_bytes(samples);
+    int x = 0;
+    for (; x + 32 <= count; x += 32) {
         prefetch_next_page(from + x);
-        __m256i packed = _mm256_shuffle_epi8(load_some(from + x, count - x), packing);
-        _mm_storeu_si128((__m128i *)to, _mm256_castsi256_si128(packed));
-        _mm_storeu_si128((__m128i *)(to + half_bytes), _mm256_extracti128_si256(packed, 1));
+        prefetch_next_page(from + x + 16);
+#pragma GCC unroll 4
+        for (int i = 0; i < 32; i += 8, to += step)
+            store(to, pack_lanes(load(from + x + i), packing, joining));
     }
+    for (; x < count; x += 8, to += step)
+        store(to, pack_lanes(load_some(from + x, count - x), packing, joining));
 }
 
 ALWAYS_INLINE __m256i byte_distance(__m256i a, __m256i b)
@@ -66,6 +78,7 @@ static uint32_t adler_avx2(const uint8_t *bytes, size_t size)
     for (size_t start = 0; start < size; start += stretch_bytes) {
         size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
         __m256i plain = zero, earlier = zero, weighted = zero;
+#pragma GCC unroll 4
         for (; at < count; at += 32) {
             __m256i next = load(bytes + start + at);
             earlier = _mm256_add_epi32(earlier, plain);

@@ -25,10 +25,16 @@ struct band_rows {
     enum png_filter filter;
 };
 
-/* All but `tokens` starts zeroed. */
+/* The next band's pixels. Work on tokens leaves the memory bus idle, so each step fetches some. */
+struct upcoming {
+    const uint8_t *at, *end;
+};
+
+/* All but `tokens` and `upcoming` starts zeroed. */
 struct band_tokens {
     uint64_t *tokens;
     size_t count;
+    struct upcoming upcoming;
     uint32_t recent[1 << RECENT_BITS]; /* by hash, where it was last seen */
 };
 
