@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define CACHE_LINE_BYTES 64
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 #ifdef __SANITIZE_ADDRESS__ /* only malloc's blocks are guarded */

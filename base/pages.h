@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define CACHE_LINE_BYTES 64
+
 /* Zeroed and aligned to a cache line, or NULL. Pages cost nothing until they are touched. A `dense`
  * block will be touched throughout, and gets huge pages where it can. */
 void *pages_allocate(size_t size, bool dense);

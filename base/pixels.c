@@ -5,8 +5,6 @@
 
 #include "base/pages.h"
 
-#define CACHE_LINE_BYTES 64
-
 int pixels_check_size(int64_t width, int64_t height, struct error *err)
 {
     if (width < 1 || height < 1)

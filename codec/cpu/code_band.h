@@ -5,11 +5,11 @@
 #include <endian.h>
 #include <string.h>
 
+#include "base/pages.h"
 #include "codec/cpu/kernels.h"
 
 #define MISSES_PER_SKIP 2 /* in a photograph, more and more pixels are passed over unsearched */
 #define LONGEST_SKIP 16
-#define CACHE_LINE_BYTES ((size_t)64)
 
 ALWAYS_INLINE uint64_t read_bytes(const uint8_t *at)
 {
@@ -73,7 +73,7 @@ ALWAYS_INLINE void fetch_ahead(struct upcoming *upcoming)
     if (upcoming->at < upcoming->end) {
         __builtin_prefetch(upcoming->at, 0, 2);
         __builtin_prefetch(upcoming->at + CACHE_LINE_BYTES, 0, 2);
-        upcoming->at += 2 * CACHE_LINE_BYTES;
+        upcoming->at += (ptrdiff_t)2 * CACHE_LINE_BYTES;
     }
 }
 
