@@ -40,9 +40,14 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(SANITIZER_FLAGS) -pthread -fPIC -f
     $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZER_FLAGS) -pthread $(CFLAGS) $(LDFLAGS)
 
-CUDA_ROOT := $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v '$(or $(NVCC),$(FOUND_NVCC))')))
+# The nvcc on the PATH may be a script far from its toolkit, so it is asked where that is.
+NVCC_PLAN := $(subst ",,$(if $(or $(NVCC),$(FOUND_NVCC)), \
+    $(shell $(or $(NVCC),$(FOUND_NVCC)) --dryrun -E -x cu /dev/null 2>&1)))
+nvcc_folders = $(abspath $(patsubst $(1)%,%,$(filter $(1)%,$(NVCC_PLAN))))
+CUDA_ROOT := $(patsubst %/include,%,$(firstword $(call nvcc_folders,-I) /usr/include))
 NVJPEG_ROOT ?= $(CUDA_ROOT)
-CUDA_LIBS = $(if $(GPU_SOURCES),-L$(CUDA_ROOT)/lib64 -lcudart_static -ldl -lrt)
+CUDA_LIBS = $(if $(GPU_SOURCES),$(addprefix -L,$(filter-out %/stubs,$(call nvcc_folders,-L))) \
+    -lcudart_static -ldl -lrt)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARY_MODULES)) $(CUDA_LIBS) -lm
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_MODULES)) $(CUDA_LIBS) -lm
 

@@ -36,7 +36,7 @@ uninstall-library:
 EXAMPLES := $(addprefix $(BUILD)/examples/,cpu $(if $(GPU_SOURCES),cuda opengl))
 OPENGL_LIBS := -lEGL -lOpenGL
 
-$(BUILD)/examples/%.o: CPPFLAGS += -Ilib $(CUDA_ROOT:%=-isystem %/include)
+$(BUILD)/examples/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
 $(BUILD)/examples/cuda.o: COMPILE_CUDA += -Ilib
 $(BUILD)/examples/opengl: $(BUILD)/examples/opengl_scene.o
 $(BUILD)/examples/opengl: EXAMPLE_LIBS = $(OPENGL_LIBS) $(CUDA_LIBS)

@@ -13,7 +13,7 @@ lacks_cuda = $(shell $(CC) $(TIDY_FLAGS) -M -MG $(1) | grep -qE ' (cuda|nvjpeg)\
 UNTIDIED = $(foreach file,$(filter bench/%.c examples/%.c,$(LINTED)),$(call lacks_cuda,$(file))) \
     $(if $(ON_X86),,%_avx2.c)
 TIDY_RUNS = $(addprefix tidy/,$(filter-out $(UNTIDIED),$(filter %.c,$(LINTED))))
-TIDY_FLAGS += $(SOURCE_FLAGS) $(WARNINGS) -Ilib $(CUDA_ROOT:%=-isystem %/include)
+TIDY_FLAGS += $(SOURCE_FLAGS) $(WARNINGS) -Ilib -isystem $(CUDA_ROOT)/include
 
 .PHONY: lint lint-files lint-format lint-includes lint-js lint-shell format
 lint: packages-lint
