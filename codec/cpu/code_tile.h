@@ -25,12 +25,21 @@ static inline uint64_t inside_bits(const struct tile_job *job, struct motion_vec
            moved_columns_inside(job->tile.x, vector.dx, job->old->width);
 }
 
+/* The next tile has most likely moved with this one, so its rows are fetched meanwhile. */
 static inline bool moved_whole(const struct tile_job *job, struct motion_vector vector)
 {
-    uint64_t all = bits_below(job->tile.width), inside = inside_bits(job, vector);
-    for (int y = 0; y < job->tile.height; y++) {
-        if (moved_bits(job, vector, y, inside) != all)
+    struct rect tile = job->tile;
+    uint64_t all = bits_below(tile.width);
+    if (inside_bits(job, vector) != all || tile.y + vector.dy < 0 ||
+        tile.y + vector.dy + tile.height > job->old->height)
+        return false;
+    for (int y = tile.y; y < tile.y + tile.height; y++) {
+        const uint32_t *here = pixels_row(job->now, y) + tile.x;
+        const uint32_t *there = pixels_row(job->old, y + vector.dy) + tile.x + vector.dx;
+        if (all & ~equal_bits(here, there))
             return false;
+        prefetch_tile_row(here + TILE_SIDE);
+        prefetch_tile_row(there + TILE_SIDE);
     }
     return true;
 }

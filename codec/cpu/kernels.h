@@ -1,6 +1,7 @@
 /* The CPU engine's inner loops. The scalar ones define the result, and the AVX2 ones match them. */
 #pragma once
 
+#include "base/pages.h"
 #include "codec/cpu/tokens.h"
 #include "codec/rules/area.h"
 #include "codec/rules/colour.h"
@@ -76,6 +77,14 @@ struct tile_job {
     const struct motion_vectors *vectors;
     struct rect tile;
 };
+
+/* The hardware does not foresee steps from row to row. This cannot fault. */
+ALWAYS_INLINE void prefetch_tile_row(const uint32_t *row)
+{
+#pragma GCC unroll 4
+    for (size_t byte = 0; byte < TILE_SIDE * sizeof *row; byte += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)row + byte + CACHE_LINE_BYTES - 1, 0, 2);
+}
 
 struct tile_output {
     uint8_t *runs, *literals; /* both move on; the literals need 32 spare bytes after them */

@@ -21,15 +21,19 @@ static void add_vote(uint64_t *votes, uint32_t packed_vector)
 }
 
 /* Anchors of the old picture enter the table, and those of the new one vote. */
-static void scan_span(struct scan *scan, enum scan_pass pass, int y, struct tile_span span)
+static void scan_span(struct scan *scan, enum scan_pass pass, int y, int next_y,
+                      struct tile_span span)
 {
     bool old = pass == SCAN_OLD;
-    const uint32_t *row = pixels_row(old ? scan->old : scan->now, y);
+    const struct pixels *picture = old ? scan->old : scan->now;
+    const uint32_t *row = pixels_row(picture, y);
+    const uint32_t *next_row = pixels_row(picture, min_int(next_y, picture->height - 1));
     uint64_t *table = scan->search->anchors;
     for (int left = span.first * TILE_SIDE; left < span.end * TILE_SIDE; left += TILE_SIDE) {
         int *region_votes = &scan->region_votes[motion_region(left, y)];
         if (pass == SCAN_NEW_AGAIN && *region_votes >= ENOUGH_VOTES)
             continue;
+        prefetch_tile_row(next_row + left);
         uint32_t hashes[TILE_SIDE];
         uint64_t anchors = scan->search->kernels->find_anchors(row + left, hashes);
         anchors &= bits_below(scan->now->width - ANCHOR_SPAN + 1 - left);
@@ -57,10 +61,12 @@ static void scan_picture(struct scan *scan, enum scan_pass pass, const struct ti
     for (int group = 0; group << row_shift < changed->height; group++) {
         for (int turn = 0; turn < turns; turn++) {
             int y = motion_sample_row(pass, row_shift, group, turn);
+            int next_y =
+                motion_sample_row(pass, row_shift, group + (turn + 1) / turns, (turn + 1) % turns);
             struct tile_span span = {0};
             while (y < changed->height &&
                    tile_set_next_span(changed, y / TILE_SIDE, changed->columns, &span))
-                scan_span(scan, pass, y, span);
+                scan_span(scan, pass, y, next_y, span);
         }
     }
 }
