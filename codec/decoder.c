@@ -18,6 +18,7 @@ struct decoder {
     struct tile_set changed; /* between the two, if they are of one size */
 
     char reason[sizeof(struct error)];
+    char mark[MARK_MAX_BYTES + 1];
     int failure;
     struct error failure_text;
 };
@@ -159,6 +160,17 @@ static int read_heartbeat(struct decoder *decoder, struct reader payload, struct
     return 0;
 }
 
+/* A faulty one is skipped, as it is by decoders that know no marks. */
+static void read_mark(struct decoder *decoder, struct reader payload, struct decoded *out)
+{
+    int64_t time_us;
+    if (reader_varint(&payload, &time_us) != VARINT_READ || reader_left(&payload) > MARK_MAX_BYTES)
+        return;
+    memcpy(decoder->mark, payload.at, reader_left(&payload));
+    decoder->mark[reader_left(&payload)] = '\0';
+    *out = (struct decoded){.kind = DECODED_MARK, .time_us = time_us, .text = decoder->mark};
+}
+
 /* Judges as much of it as has come, so that another kind of file is refused at once. */
 static int check_signature(struct reader bytes, struct error *err)
 {
@@ -194,6 +206,8 @@ static int read_message(struct decoder *decoder, struct decoded *out, struct err
         status = read_picture(decoder, type == MESSAGE_KEY, payload, out, err);
     else if (type == MESSAGE_HEARTBEAT)
         status = read_heartbeat(decoder, payload, out, err);
+    else if (type == MESSAGE_MARK)
+        read_mark(decoder, payload, out);
     if (status < 0)
         return status;
     inlet_skip(&decoder->inlet, (size_t)(rest.at - bytes.at));

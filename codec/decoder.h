@@ -11,6 +11,7 @@ enum decoded_kind {
     DECODED_NOTHING, /* every byte so far is used up: feed more */
     DECODED_PICTURE,
     DECODED_HEARTBEAT,
+    DECODED_MARK,
 };
 
 /* Its pointers stay valid until the next decoder_next. */
@@ -20,6 +21,7 @@ struct decoded {
     const struct tile_set *changed; /* of a picture */
     enum stream_state state;        /* of a heartbeat */
     const char *reason;             /* of a heartbeat; outside text, perhaps empty */
+    const char *text;               /* of a mark; likewise */
 };
 
 int decoder_new(struct decoder **out, struct error *err);
@@ -28,8 +30,8 @@ void decoder_free(struct decoder *decoder);
 /* Copies the bytes. */
 int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err);
 
-/* Takes the next picture or heartbeat, skipping other messages. -EBADMSG for a corrupt stream;
- * after any error, all later calls give that error too. */
+/* Takes the next picture, heartbeat or mark, skipping other messages. -EBADMSG for a corrupt
+ * stream; after any error, all later calls give that error too. */
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err);
 
 /* The last whole picture, in host memory, even after an error. NULL before the first. The pixels

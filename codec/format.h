@@ -5,6 +5,7 @@
 
 #define FORMAT_VERSION 1
 #define FORMAT_MAX_MESSAGE_BYTES (1 << 30)
+#define MARK_MAX_BYTES 1000
 #define VARINT_MAX_BYTES 8
 #define VARINT_LIMIT (INT64_C(1) << 53)
 
@@ -14,6 +15,7 @@ enum message_type {
     MESSAGE_UPDATE = 'U',
     MESSAGE_HEARTBEAT = 'H',
     MESSAGE_STATS = 'S',
+    MESSAGE_MARK = 'M',
 };
 
 enum stream_state {

@@ -100,3 +100,10 @@ int message_stats(struct bytes *out, const char *json, struct error *err)
     struct fields none = {0};
     return append_with_text(out, MESSAGE_STATS, &none, json, err);
 }
+
+int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err)
+{
+    struct fields fields;
+    fields.size = (size_t)(put_time(fields.bytes, time_us) - fields.bytes);
+    return append_with_text(out, MESSAGE_MARK, &fields, text, err);
+}

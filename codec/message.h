@@ -22,7 +22,9 @@ struct message message_update(const struct coded_tiles *tiles, int64_t time_us);
 /* Likewise puts the signature in front of such a message. */
 struct message message_after_signature(struct message message);
 
-/* These two append a message to `out`. `reason` may be NULL. */
+/* These append a message to `out`. `reason` may be NULL. A mark's `text` is UTF-8, of at most
+ * MARK_MAX_BYTES. */
 int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state state,
                       const char *reason, struct error *err);
 int message_stats(struct bytes *out, const char *json, struct error *err);
+int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err);

@@ -16,7 +16,7 @@ import { Picture } from "./format/picture.js";
 
 export { CorruptStream };
 
-/** @import { Heartbeat, Key, Stats, Update } from "./format/messages.js" */
+/** @import { Heartbeat, Key, Mark, Stats, Update } from "./format/messages.js" */
 
 /**
  * @typedef {object} Pixels
@@ -31,7 +31,7 @@ export { CorruptStream };
  * @property {Uint16Array} tiles the numbers of the tiles that were replaced
  *
  * @typedef {Pixels & Change} DecodedPicture its `rgba` is borrowed until the next picture
- * @typedef {DecodedPicture | Heartbeat | Stats} Decoded
+ * @typedef {DecodedPicture | Heartbeat | Stats | Mark} Decoded
  */
 
 export class Decoder {

@@ -24,6 +24,8 @@ struct decoding {
 static int take_message(struct decoding *job, const struct decoded *message, struct error *err)
 {
     const struct pixels *picture = NULL;
+    if (message->kind == DECODED_MARK)
+        return 0;
     if (message->kind == DECODED_PICTURE) {
         picture = decoder_picture(job->decoder);
         progress_show("picture %" PRIu64, ++job->picture_count);

@@ -189,6 +189,27 @@ static void a_heartbeat_carries_its_state_and_reason(void **state)
     bytes_free(&bytes);
 }
 
+static void a_mark_carries_its_text_up_to_the_limit(void **state)
+{
+    (void)state;
+    char text[MARK_MAX_BYTES + 2] = {0};
+    struct bytes bytes = {0};
+    struct decoder *decoder;
+    struct decoded decoded;
+    memset(text, 'x', MARK_MAX_BYTES + 1);
+    OK(bytes_append(&bytes, message_signature().data, message_signature().size, &last_error));
+    OK(message_mark(&bytes, 1, text, &last_error));
+    OK(message_mark(&bytes, 2, text + 1, &last_error));
+    OK(decoder_new(&decoder, &last_error));
+    OK(decoder_feed(decoder, bytes.data, bytes.size, &last_error));
+    OK(decoder_next(decoder, &decoded, &last_error));
+    assert_int_equal(decoded.kind, DECODED_MARK);
+    assert_int_equal(decoded.time_us, 2);
+    assert_string_equal(decoded.text, text + 1);
+    decoder_free(decoder);
+    bytes_free(&bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +217,7 @@ int main(void)
         cmocka_unit_test(corrupt_streams_are_refused),
         cmocka_unit_test(pictures_come_before_damage_to_the_gzip),
         cmocka_unit_test(a_heartbeat_carries_its_state_and_reason),
+        cmocka_unit_test(a_mark_carries_its_text_up_to_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

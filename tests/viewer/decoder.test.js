@@ -100,6 +100,16 @@ test("reports heartbeats, stats and the tiles that were replaced", () => {
     );
 });
 
+test("reports marks", () => {
+    assert.deepEqual(
+        eventsOf("marks").filter(({ kind }) => kind === "mark"),
+        [
+            { kind: "mark", timeUs: 0, text: "start" },
+            { kind: "mark", timeUs: 1000, text: "fermé" },
+        ],
+    );
+});
+
 test("mutated streams are decoded or refused, alike in any pieces", (t) => {
     let seed = Number(process.env.SEED ?? 1);
     t.diagnostic(`SEED=${seed}`);

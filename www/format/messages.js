@@ -7,9 +7,11 @@ const KEY = 0x4b;
 const UPDATE = 0x55;
 const HEARTBEAT = 0x48;
 const STATS = 0x53;
+const MARK = 0x4d;
 
 const VERSION = 1;
 const MAX_PAYLOAD_BYTES = 2 ** 30;
+const MAX_MARK_BYTES = 1000;
 const MAX_SIDE = 32767;
 const MAX_PIXELS = 2 ** 27;
 
@@ -19,7 +21,8 @@ const MAX_PIXELS = 2 ** 27;
  * @typedef {"online" | "offline" | "ended"} SourceState
  * @typedef {{kind: "heartbeat", timeUs: number, state: SourceState, reason: string}} Heartbeat
  * @typedef {{kind: "stats", json: string}} Stats
- * @typedef {Key | Update | Heartbeat | Stats} Message
+ * @typedef {{kind: "mark", timeUs: number, text: string}} Mark
+ * @typedef {Key | Update | Heartbeat | Stats | Mark} Message
  */
 
 /** @type {SourceState[]} */
@@ -118,6 +121,8 @@ function parse(type, fields) {
             };
         case STATS:
             return { kind: "stats", json: utf8.decode(fields.rest()) };
+        case MARK:
+            return parseMark(fields);
         default:
             return null;
     }
@@ -146,4 +151,19 @@ function parseKey(fields) {
         throw new CorruptStream(`a picture cannot be ${width}x${height}`);
     }
     return { kind: "key", timeUs, width, height, body: fields.rest() };
+}
+
+/**
+ * @param {Fields} fields
+ * @returns {Mark | null} null for a faulty one, which decoders that know no marks skip too
+ */
+function parseMark(fields) {
+    try {
+        const timeUs = fields.varint();
+        const text = fields.rest();
+        if (text.length > MAX_MARK_BYTES) return null;
+        return { kind: "mark", timeUs, text: utf8.decode(text) };
+    } catch {
+        return null;
+    }
 }

@@ -144,6 +144,7 @@ class Watcher {
 
     /** @param {Decoded} event */
     #take(event) {
+        if (event.kind === "mark") return;
         if (event.kind === "stats") {
             this.#output.report(event);
         } else if (event.kind === "picture") {

@@ -74,7 +74,7 @@ export class Timeline {
      * @param {number} offset
      */
     #add(message, offset) {
-        if (message.kind === "stats") return;
+        if (message.kind === "stats" || message.kind === "mark") return;
         const gapUs = message.timeUs - this.#lastTimeUs;
         if (this.length > 0 && gapUs > 0 && gapUs <= LONGEST_GAP_US) this.durationUs += gapUs;
         this.#lastTimeUs = message.timeUs;
