@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/settings/config_file.h"
 #include "server/settings/flags.h"
 #include "server/settings/store.h"
 #include "server/settings/whole_file.h"
+
+#define CONTROL_TOKEN_MIN_BYTES 16
 
 static int read_config(struct layer *file, const struct assignment *config, enum command command,
                        struct error *err)
@@ -52,14 +55,41 @@ static int read_named_file(const char *name, const char *path, char **out, struc
     return status < 0 ? error_set(err, status, "%s: %s", name, err->text) : 0;
 }
 
-static int read_token(struct settings *settings, struct error *err)
+static int read_secret(const char *name, const char *path, char **out, struct error *err)
 {
     char *text = NULL;
-    int status = read_named_file("token-file", settings->token_file, &text, err);
-    if (text && (status = store_secret(settings->token_file, text, &settings->token, err)) < 0)
-        error_set(err, status, "token-file: %s", err->text);
+    int status = read_named_file(name, path, &text, err);
+    if (text && (status = store_secret(path, text, out, err)) < 0)
+        error_set(err, status, "%s: %s", name, err->text);
     free(text);
     return status;
+}
+
+static int check_control(const struct settings *settings, struct error *err)
+{
+    if (strlen(settings->control_token) < CONTROL_TOKEN_MIN_BYTES)
+        return error_set(err, -EINVAL,
+                         "the control token is too short: it needs %d characters or more, such as "
+                         "`openssl rand -hex 24` prints",
+                         CONTROL_TOKEN_MIN_BYTES);
+    if (settings->token && strcmp(settings->token, settings->control_token) == 0)
+        return error_set(err, -EINVAL,
+                         "the control token is the same as the view token, so every viewer could "
+                         "type: give each its own");
+    if (settings_confined(settings))
+        return error_set(err, -EINVAL,
+                         "a control token cannot go with --crop, --monitor or --window, since keys "
+                         "cannot be confined to a part of the screen");
+    return 0;
+}
+
+static int read_tokens(struct settings *settings, struct error *err)
+{
+    int status = read_secret("token-file", settings->token_file, &settings->token, err);
+    if (status == 0)
+        status = read_secret("control-token-file", settings->control_token_file,
+                             &settings->control_token, err);
+    return status == 0 && settings->control_token ? check_control(settings, err) : status;
 }
 
 static int read_tls_files(struct settings *settings, struct error *err)
@@ -74,7 +104,7 @@ static int read_tls_files(struct settings *settings, struct error *err)
 
 static int prepare_serving(struct settings *settings, struct error *err)
 {
-    int status = read_token(settings, err);
+    int status = read_tokens(settings, err);
     if (status == 0)
         status = read_tls_files(settings, err);
     if (status == 0)

@@ -86,25 +86,37 @@ static int apply_view(const struct layer *layer, struct settings *settings, stru
     return 0;
 }
 
-/* A layer replaces a whole list, and either way of giving the token replaces the other. */
+/* Either way of giving a secret replaces the other. */
+static int clear_secret(const struct layer *layer, const char *name, const char *file_name,
+                        char **secret, char **path, struct error *err)
+{
+    const struct assignment *given = layer_find(layer, name);
+    const struct assignment *file = layer_find(layer, file_name);
+    if (given && file) {
+        error_set(err, -EINVAL, "%s cannot go with %s: give one of them", name, file_name);
+        return blame(layer, given, err);
+    }
+    if (given || file) {
+        free(*secret);
+        free(*path);
+        *secret = *path = NULL;
+    }
+    return 0;
+}
+
+/* A layer replaces a whole list. */
 static int clear_replaced(const struct layer *layer, struct settings *settings, struct error *err)
 {
-    const struct assignment *token = layer_find(layer, "token");
-    const struct assignment *token_file = layer_find(layer, "token-file");
-    if (token && token_file) {
-        error_set(err, -EINVAL, "token cannot go with token-file: give one of them");
-        return blame(layer, token, err);
-    }
-    if (token || token_file) {
-        free(settings->token);
-        free(settings->token_file);
-        settings->token = settings->token_file = NULL;
-    }
+    int status =
+        clear_secret(layer, "token", "token-file", &settings->token, &settings->token_file, err);
+    if (status == 0)
+        status = clear_secret(layer, "control-token", "control-token-file",
+                              &settings->control_token, &settings->control_token_file, err);
     for (size_t i = 0; i < layer->count; i++) {
         if (option_is_list(layer->assignments[i].option))
             store_clear_list(settings, layer->assignments[i].option);
     }
-    return 0;
+    return status;
 }
 
 int layer_apply(const struct layer *layer, struct settings *settings, struct error *err)

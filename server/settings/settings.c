@@ -13,9 +13,17 @@ void text_list_free(struct text_list *list)
 void settings_free(struct settings *settings)
 {
     char *texts[] = {
-        settings->source,       settings->display,     settings->token,
-        settings->token_file,   settings->tls_cert,    settings->tls_key,
-        settings->tls_cert_pem, settings->tls_key_pem, settings->output,
+        settings->source,
+        settings->display,
+        settings->token,
+        settings->token_file,
+        settings->tls_cert,
+        settings->tls_key,
+        settings->tls_cert_pem,
+        settings->tls_key_pem,
+        settings->output,
+        settings->control_token,
+        settings->control_token_file,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);

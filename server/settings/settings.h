@@ -30,6 +30,8 @@ struct settings {
     char *token;                      /* from --token or --token-file; never empty */
     char *tls_cert_pem, *tls_key_pem; /* the contents of the files: both or neither */
     char *token_file, *tls_cert, *tls_key;
+    char *control_token; /* from --control-token or its file; with none, control is off */
+    char *control_token_file;
     bool no_auth;
     struct text_list allow_hosts;   /* lower case, with no port */
     struct text_list allow_origins; /* as a browser sends them: https://example.org:8443 */

@@ -190,6 +190,24 @@ static void the_screen_is_never_opened_by_accident(void **state)
     assert_refused(LOAD("serve"), "TILECAST_WINDOW is empty");
 }
 
+static void control_is_refused_where_it_would_not_be_safe(void **state)
+{
+    (void)state;
+#define SECRET "0123456789abcdef"
+    assert_accepted(LOAD("--control-token", SECRET));
+    assert_null(strstr(words[2], "0123"));
+    assert_refused(LOAD("--control-token", "0123456789abcde"), "16 characters or more");
+    assert_refused(LOAD("--control-token", SECRET, "--token", SECRET), "same as the view token");
+    assert_refused(LOAD("--control-token", SECRET, "--crop", "0,0,9,9"), "cannot be confined");
+    assert_refused(LOAD("--control-token", SECRET, "--monitor", "0"), "cannot be confined");
+    assert_refused(LOAD("--control-token", SECRET, "--window", "5"), "cannot be confined");
+    assert_refused(LOAD("--control-token", SECRET, "--listen", "0.0.0.0:80"), "--no-auth");
+    assert_refused(LOAD("--control-token", SECRET, "--control-token-file", "a"), "give one");
+    setenv("TILECAST_CONTROL_TOKEN", "weaker", 1);
+    assert_accepted(LOAD("--control-token-file", file_of("\xef\xbb\xbf" SECRET "\r\n")));
+    assert_string_equal(settings->control_token, SECRET);
+}
+
 static void a_token_shows_in_no_message_and_not_in_ps(void **state)
 {
     (void)state;
@@ -226,6 +244,7 @@ int main(void)
         TEST(a_bad_file_names_the_line_and_the_key),
         TEST(a_bad_call_names_its_cause),
         TEST(the_screen_is_never_opened_by_accident),
+        TEST(control_is_refused_where_it_would_not_be_safe),
         TEST(a_token_shows_in_no_message_and_not_in_ps),
         TEST(a_command_ignores_the_settings_of_others),
     };
