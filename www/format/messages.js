@@ -19,14 +19,25 @@ const MAX_PIXELS = 2 ** 27;
  * @typedef {{kind: "key", timeUs: number, width: number, height: number, body: Uint8Array}} Key
  * @typedef {{kind: "update", timeUs: number, body: Uint8Array}} Update
  * @typedef {"online" | "offline" | "ended"} SourceState
- * @typedef {{kind: "heartbeat", timeUs: number, state: SourceState, reason: string}} Heartbeat
+ * @typedef {typeof CONDITIONS[number]} SourceCondition
+ * @typedef {{kind: "heartbeat", timeUs: number, state: SourceState, condition: SourceCondition,
+ *     reason: string}} Heartbeat `condition` says more closely why a source is offline
  * @typedef {{kind: "stats", json: string}} Stats
  * @typedef {{kind: "mark", timeUs: number, text: string}} Mark
  * @typedef {Key | Update | Heartbeat | Stats | Mark} Message
  */
 
-/** @type {SourceState[]} */
-const SOURCE_STATES = ["online", "offline", "ended"];
+/** By a heartbeat's state byte. */
+const CONDITIONS = /** @type {const} */ ([
+    "online",
+    "offline",
+    "ended",
+    "hidden",
+    "closed",
+    "missing",
+    "busy",
+    "stopping",
+]);
 const utf8 = new TextDecoder();
 
 export class MessageReader {
@@ -113,12 +124,7 @@ function parse(type, fields) {
         case UPDATE:
             return { kind: "update", timeUs: fields.varint(), body: fields.rest() };
         case HEARTBEAT:
-            return {
-                kind: "heartbeat",
-                timeUs: fields.varint(),
-                state: SOURCE_STATES[fields.bytes(1)[0]] ?? "offline",
-                reason: utf8.decode(fields.rest()),
-            };
+            return parseHeartbeat(fields);
         case STATS:
             return { kind: "stats", json: utf8.decode(fields.rest()) };
         case MARK:
@@ -166,4 +172,15 @@ function parseMark(fields) {
     } catch {
         return null;
     }
+}
+
+/**
+ * @param {Fields} fields
+ * @returns {Heartbeat}
+ */
+function parseHeartbeat(fields) {
+    const timeUs = fields.varint();
+    const condition = CONDITIONS[fields.bytes(1)[0]] ?? "offline";
+    const state = condition === "online" || condition === "ended" ? condition : "offline";
+    return { kind: "heartbeat", timeUs, state, condition, reason: utf8.decode(fields.rest()) };
 }
