@@ -3,18 +3,20 @@
 
 import { make } from "./common/dom.js";
 import { routeUrl, splitToken } from "./common/requests.js";
+import { WORDS } from "./common/states.js";
 import { Notice } from "./element/notice.js";
 import { PlayerBar } from "./element/player-bar.js";
 import { Screen } from "./element/screen.js";
 import { Session } from "./element/session.js";
 import { styles } from "./element/styles.js";
 
-/** @import { Job, Report, State } from "./worker/protocol.js" */
+/** @import { Condition } from "./common/states.js" */
+/** @import { Job, Report } from "./worker/protocol.js" */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz)$/i;
 
 export class TilecastView extends HTMLElement {
-    static observedAttributes = ["src", "token", "zoom", "flash"];
+    static observedAttributes = ["src", "token", "zoom", "flash", "label"];
 
     #screen = new Screen();
     #notice = new Notice();
@@ -24,8 +26,8 @@ export class TilecastView extends HTMLElement {
     #pictureFrom = null;
     /** @type {Blob | null} */
     #recording = null;
-    /** @type {State | "idle"} */
-    #state = "idle";
+    /** @type {Condition} */
+    #condition = "idle";
     #reason = "";
     #restartQueued = false;
     #attachment = new AbortController();
@@ -58,7 +60,12 @@ export class TilecastView extends HTMLElement {
     }
 
     get state() {
-        return this.#state;
+        return WORDS[this.#condition].state;
+    }
+
+    /** The state, more closely. */
+    get condition() {
+        return this.#condition;
     }
 
     /** Why it is in that state; perhaps empty. */
@@ -120,6 +127,7 @@ export class TilecastView extends HTMLElement {
     attributeChangedCallback(name, before, value) {
         if (name === "zoom") this.#screen.actualSize = value === "actual";
         else if (name === "flash") this.#screen.flashing = value !== null;
+        else if (name === "label") this.#notice.show(this.#condition, this.#reason, value);
         else if (value !== before && !this.#recording) this.reload();
     }
 
@@ -184,14 +192,14 @@ export class TilecastView extends HTMLElement {
         }
     }
 
-    /** @param {State | "idle"} state */
-    #enter(state, reason = "") {
-        if (state === this.#state && reason === this.#reason) return;
-        this.#state = state;
+    /** @param {Condition} condition */
+    #enter(condition, reason = "") {
+        if (condition === this.#condition && reason === this.#reason) return;
+        this.#condition = condition;
         this.#reason = reason;
-        this.setAttribute("state", state);
-        this.#notice.show(state, reason);
-        this.#playerBar.playing = state === "playing";
+        this.setAttribute("state", this.state);
+        this.#notice.show(condition, reason, this.getAttribute("label"));
+        this.#playerBar.playing = condition === "playing";
         this.#emit("statechange");
     }
 

@@ -20,6 +20,7 @@ const PATHS = {
         "M3 6h7M14 6h3M3 14h3M10 14h7M10 6a2 2 0 1 0 4 0 2 2 0 0 0-4 0M6 14a2 2 0 1 0 4 0 2 2 0 0 0-4 0",
     spinner: "M10 3a7 7 0 1 1-7 7",
     warning: "M10 3l8 13.5H2zM10 8.5v3M10 14h.01",
+    window: "M2.5 4h15v12h-15zM2.5 7.5h15M5 5.75h.01",
 };
 
 /** @param {string} name */

@@ -4,12 +4,15 @@
 export class Refusal extends Error {
     /**
      * @param {number} status
-     * @param {string | null} reason the server's own words; null if something else answered
+     * @param {{error?: unknown, state?: unknown} | null} body
      */
-    constructor(status, reason) {
+    constructor(status, body) {
+        const reason = typeof body?.error === "string" ? body.error : null;
         super(reason ?? `the answer was HTTP ${status}`);
         this.status = status;
         this.fromTilecast = reason !== null;
+        /** The server's name for what is wrong. A proxy that asks for the token gives none. */
+        this.state = status === 401 ? "locked" : reason && `${body?.state ?? ""}`;
     }
 }
 
@@ -33,8 +36,7 @@ export async function request(url, { token, signal, etag }) {
     if (etag) headers.set("If-None-Match", etag);
     const response = await fetch(url, { headers, signal, cache: "no-store" });
     if (response.ok || response.status === 304) return response;
-    const body = await response.json().catch(() => null);
-    throw new Refusal(response.status, typeof body?.error === "string" ? body.error : null);
+    throw new Refusal(response.status, await response.json().catch(() => null));
 }
 
 /**

@@ -63,6 +63,9 @@ canvas { position: absolute; top: 0; left: 0; width: 100%; height: 100%; }
 .words .icon { width: 30px; height: 30px; color: var(--muted); stroke-width: 1.25; }
 .spinner { animation: spin 1s linear infinite; }
 h2 { margin: 4px 0 0; font-size: 16px; font-weight: 600; }
+.label { display: block; max-height: 4.35em; margin-top: 6px; overflow: hidden; }
+.label::before { content: "“"; }
+.label::after { content: "”"; }
 .words p { margin: 6px 0 0; color: var(--muted); }
 .words p::first-letter { text-transform: uppercase; }
 

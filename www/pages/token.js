@@ -49,7 +49,7 @@ export class Token {
     #takeFromAddress() {
         const { url, token } = splitToken(location.href);
         if (token === null) return false;
-        history.replaceState(null, "", url);
+        history.replaceState(history.state, "", url);
         this.#keep(token);
         return true;
     }

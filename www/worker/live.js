@@ -6,7 +6,8 @@ import { Decoder } from "../decoder.js";
 import { Backlog } from "./backlog.js";
 
 /** @import { Decoded } from "../decoder.js" */
-/** @import { Output, State } from "./protocol.js" */
+/** @import { Condition } from "../common/states.js" */
+/** @import { Output } from "./protocol.js" */
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
@@ -17,7 +18,7 @@ const BACKLOG_MS = 1000;
 const SLICE_MS = 12;
 const TRAFFIC_MS = 1000;
 
-/** @type {State[]} */
+/** @type {Condition[]} */
 const PASSING_STATES = ["reconnecting", "offline", "busy"];
 
 /**
@@ -70,11 +71,11 @@ class Watcher {
 
     /**
      * @param {unknown} error
-     * @returns {Promise<State>}
+     * @returns {Promise<Condition>}
      */
     async #stateAfter(error) {
         if (!(error instanceof Refusal)) return "reconnecting";
-        if (error.status === 401) return "unauthorized";
+        if (error.status === 401) return "locked";
         if (!error.fromTilecast) return "reconnecting";
         if (error.status >= 500) return (await this.#sourceIsOnline()) ? "busy" : "offline";
         return error.status === 404 && this.#farewell ? "ended" : "refused";
@@ -151,17 +152,17 @@ class Watcher {
             this.#output.patches.add(event, event.key ? null : event.tiles);
             this.#output.patches.show();
             this.#retryMs = FIRST_RETRY_MS;
-            this.#say("live");
+            this.#say("online");
         } else if (event.state === "ended") {
             this.#farewell = event.reason || "the server ended the stream";
         } else if (event.state === "offline") {
             this.#say("offline", event.reason);
         } else {
-            this.#say("live");
+            this.#say("online");
         }
     }
 
-    /** @param {State} state */
+    /** @param {Condition} state */
     #say(state, reason = "") {
         if (state + reason === this.#lastSaid) return;
         this.#lastSaid = state + reason;

@@ -1,6 +1,7 @@
 // Plays a recording by its timestamps. Commands only move the target; one loop follows it.
 
-import { Refusal, explain, request } from "../common/requests.js";
+import { explain, request } from "../common/requests.js";
+import { conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
 import { Reel } from "./reel.js";
 import { gunzipIfGzipped, salvage } from "./salvage.js";
@@ -31,8 +32,7 @@ export async function openPlayer(recording, token, output) {
         if (!file.whole) timeline.fault = "the download broke off";
         return new Player(plain.blob, timeline, output);
     } catch (error) {
-        const state =
-            error instanceof Refusal && error.status === 401 ? "unauthorized" : "unreadable";
+        const state = conditionOf(error, null) === "locked" ? "locked" : "unreadable";
         output.report({ kind: "state", state, reason: explain(error, local ? origin : recording) });
         return null;
     }

@@ -1,9 +1,8 @@
 // What the element and its worker say to each other. This file holds types alone.
 
+/** @import { Condition } from "../common/states.js" */
+
 /**
- * @typedef {"connecting" | "live" | "offline" | "busy" | "reconnecting" | "unauthorized"
- *     | "refused" | "ended" | "loading" | "playing" | "paused" | "unreadable"} State
- *
  * @typedef {{x: number, y: number, width: number, height: number}} Rect
  *
  * @typedef {object} Patch what changed since the patch before
@@ -28,7 +27,7 @@
  * @property {number} decodeMs for each picture
  *
  * @typedef {Patch | Position
- *     | {kind: "state", state: State, reason: string}
+ *     | {kind: "state", state: Condition, reason: string}
  *     | {kind: "traffic", traffic: Traffic}
  *     | {kind: "stats", json: string}} Report
  *

@@ -5,10 +5,20 @@ import { byId } from "../../common/dom.js";
 import { drawIcons } from "../../common/icons.js";
 import { TilecastView } from "../../tilecast-view.js";
 import { Token } from "../token.js";
-import { choice, choose, clearViewChoices, hasViewChoices, isOn, viewUrl } from "./choices.js";
-import { acceptRecordings, saveSnapshot } from "./files.js";
+import {
+    choice,
+    choose,
+    chosenFile,
+    clearViewChoices,
+    followChoices,
+    hasViewChoices,
+    isOn,
+    viewUrl,
+} from "./choices.js";
 import { Panel } from "./panel.js";
 import { PictureMenu } from "./picture-menu.js";
+import { playerShortcuts } from "./player-keys.js";
+import { bindRecordings, recordingName, replaySource } from "./recordings.js";
 import { bindShortcuts } from "./shortcuts.js";
 import { showStatus } from "./status.js";
 
@@ -27,18 +37,9 @@ const pictureMenu = new PictureMenu(token);
 /** @type {Traffic | null} */
 let traffic = null;
 
-/** @returns {string | null} null while the live screen shows */
-function recordingName() {
-    if (view.recording instanceof File) return view.recording.name;
-    return choice("replay") === null ? null : "Replay";
-}
-
 function applyChoices() {
-    const replay = choice("replay");
-    view.src =
-        replay === null
-            ? viewUrl("stream?stats=1").href
-            : `replay?${new URLSearchParams({ seconds: replay })}`;
+    view.recording = chosenFile();
+    view.src = replaySource() ?? viewUrl("stream?stats=1").href;
     view.setAttribute("token", token.value ?? "");
     view.setAttribute("zoom", choice("zoom") ?? "fit");
     view.toggleAttribute("flash", isOn("flash"));
@@ -62,21 +63,7 @@ function showState() {
     byId("remedies", HTMLElement).hidden = view.state !== "refused" && view.state !== "ended";
 }
 
-/**
- * @param {File | null} file
- * @param {string | null} replay a number of seconds; with neither, the live screen shows
- */
-function switchTo(file, replay) {
-    byId("recordings-menu", HTMLElement).hidePopover();
-    // So that the space bar now goes to the player.
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-    view.recording = file;
-    choose({ replay });
-    if (replay) view.reload();
-}
-
 function bindControls() {
-    button("save").onclick = () => saveSnapshot(view.canvas);
     button("actual").onclick = () =>
         choose({ zoom: choice("zoom") === "actual" ? null : "actual" });
     button("panel-toggle").onclick = () => choose({ panel: isOn("panel") ? null : "1" });
@@ -85,12 +72,8 @@ function bindControls() {
         document.fullscreenElement ? document.exitFullscreen() : view.requestFullscreen();
     button("retry").onclick = () => view.reload();
     button("whole-screen").onclick = clearViewChoices;
-    button("go-live").onclick = () => switchTo(null, null);
-    for (const entry of document.querySelectorAll("[data-replay]")) {
-        entry.addEventListener("click", () => switchTo(null, entry.getAttribute("data-replay")));
-    }
-    acceptRecordings((file) => switchTo(file, null));
-    bindShortcuts(view);
+    bindRecordings(view);
+    bindShortcuts(playerShortcuts(view));
 }
 
 function followView() {
@@ -118,5 +101,4 @@ drawIcons();
 byId("token-place", HTMLElement).replaceWith(token.form);
 bindControls();
 followView();
-addEventListener("choice", applyChoices);
-applyChoices();
+followChoices(applyChoices);

@@ -2,7 +2,7 @@
 
 import { byId } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
-import { choice, choose, isOn } from "./choices.js";
+import { advance, choice, choose, isOn } from "./choices.js";
 
 /** @import { Token } from "../token.js" */
 
@@ -45,11 +45,11 @@ export class PictureMenu {
         // A crop made for one source means nothing on another.
         const wholeScreen = { monitor: null, window: null, crop: null };
         for (const select of [this.#monitor, this.#window]) {
-            select.onchange = () => choose({ ...wholeScreen, [select.id]: select.value || null });
+            select.onchange = () => advance({ ...wholeScreen, [select.id]: select.value || null });
         }
         this.#size.onchange = () => {
             const size = new URLSearchParams(this.#size.value);
-            choose(Object.fromEntries(SIZE_PARAMETERS.map((name) => [name, size.get(name)])));
+            advance(Object.fromEntries(SIZE_PARAMETERS.map((name) => [name, size.get(name)])));
         };
         for (const name of Object.keys(SWITCHES)) {
             const box = byId(name, HTMLInputElement);

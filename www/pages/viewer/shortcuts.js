@@ -1,26 +1,25 @@
-// Keyboard shortcuts. A control with a `data-key` is clicked by that key; the player has its own.
+// Keyboard shortcuts. A control with a `data-key` is clicked by that key.
 
 import { byId, make } from "../../common/dom.js";
 
-/** @import { TilecastView } from "../../tilecast-view.js" */
-/** @typedef {{label: string, keys: Record<string, () => void>}} Shortcut */
-
-const JUMP_S = 5;
+/**
+ * @typedef {object} Shortcut
+ * @property {string} label
+ * @property {Record<string, () => void>} keys
+ * @property {(event: KeyboardEvent) => boolean} [applies] by default, always
+ */
 
 /** @type {Record<string, string>} */
 const KEY_CAPS = { " ": "Space", ArrowLeft: "←", ArrowRight: "→" };
 
-/** @param {TilecastView} view */
-export function bindShortcuts(view) {
-    const ofControls = controlShortcuts();
-    const ofPlayer = playerShortcuts(view);
-    list([...ofControls, ...ofPlayer]);
+/** @param {Shortcut[]} others of those that share a key, the first that applies gets it */
+export function bindShortcuts(others) {
+    const all = [...controlShortcuts(), ...others];
+    list(all);
 
     addEventListener("keydown", (event) => {
         if (event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event)) return;
-        const playback = view.state === "playing" || view.state === "paused";
-        // A held key steps on through a recording, but saves one snapshot and toggles once.
-        const shortcuts = [...(event.repeat ? [] : ofControls), ...(playback ? ofPlayer : [])];
+        const shortcuts = all.filter(({ applies }) => applies?.(event) ?? true);
         const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
         const action = shortcuts.find(({ keys }) => Object.hasOwn(keys, key))?.keys[key];
         if (!action) return;
@@ -48,32 +47,9 @@ function controlShortcuts() {
         const label = (text ?? "").trim();
         control.title = `${label} (${capOf(key)})`;
         control.setAttribute("aria-keyshortcuts", key);
-        return { label, keys: { [key]: () => control.click() } };
+        // A held key steps on through a recording, but saves one snapshot and toggles once.
+        return { label, keys: { [key]: () => control.click() }, applies: ({ repeat }) => !repeat };
     });
-}
-
-/**
- * @param {TilecastView} view
- * @returns {Shortcut[]}
- */
-function playerShortcuts(view) {
-    let timeS = 0;
-    view.addEventListener("position", (event) => {
-        timeS = /** @type {CustomEvent} */ (event).detail.timeS;
-    });
-    const toggle = () => (view.state === "playing" ? view.pause() : view.play());
-    const jump = (/** @type {number} */ seconds) => () => view.seek((timeS += seconds));
-    return [
-        { label: "Play or pause", keys: { " ": toggle } },
-        {
-            label: "One picture back or on",
-            keys: { ",": () => view.step(-1), ".": () => view.step(1) },
-        },
-        {
-            label: `${JUMP_S} seconds back or on`,
-            keys: { ArrowLeft: jump(-JUMP_S), ArrowRight: jump(JUMP_S) },
-        },
-    ];
 }
 
 /** @param {Shortcut[]} shortcuts */

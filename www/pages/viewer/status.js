@@ -1,27 +1,11 @@
 // The left half of the bar, and the tab's title: the state, and what is showing.
 
 import { byId } from "../../common/dom.js";
+import { WORDS } from "../../common/states.js";
 import { formatRate } from "../../common/units.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
-/** @import { State, Traffic } from "../../worker/protocol.js" */
-
-/** @type {Record<State | "idle", [label: string, tone: string]>} */
-const BADGES = {
-    idle: ["", ""],
-    connecting: ["Connecting", ""],
-    live: ["Live", "good"],
-    offline: ["Offline", "bad"],
-    busy: ["Busy", "warn"],
-    reconnecting: ["Reconnecting", "warn"],
-    unauthorized: ["Locked", "warn"],
-    refused: ["Refused", "bad"],
-    ended: ["Ended", ""],
-    loading: ["Loading", ""],
-    playing: ["Playing", "accent"],
-    paused: ["Paused", "accent"],
-    unreadable: ["Not playable", "bad"],
-};
+/** @import { Traffic } from "../../worker/protocol.js" */
 
 /**
  * @param {TilecastView} view
@@ -29,7 +13,7 @@ const BADGES = {
  * @param {Traffic | null} traffic
  */
 export function showStatus(view, recordingName, traffic) {
-    const [label, tone] = BADGES[view.state];
+    const [label, tone] = WORDS[view.condition].badge;
     const badge = byId("status", HTMLElement);
     badge.textContent = label;
     badge.dataset.tone = tone;

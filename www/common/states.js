@@ -1,0 +1,117 @@
+// The one table from a condition to its words. The server names a condition in its errors and
+// heartbeats, and the rest are the browser's own. Nothing here is guessed from a status code.
+
+import { Refusal } from "./requests.js";
+
+/**
+ * @typedef {"idle" | "connecting" | "live" | "offline" | "busy" | "reconnecting" | "unauthorized"
+ *     | "refused" | "ended" | "loading" | "playing" | "paused" | "unreadable"} State
+ *     the coarser name, which <tilecast-view> gives as its `state`
+ *
+ * @typedef {object} Words
+ * @property {State} state
+ * @property {[label: string, tone: string]} badge
+ * @property {[icon: string, title: string]} [notice] covers the picture
+ * @property {string} [outlook] what happens next
+ * @property {boolean} [terse] the server's reason is written for programs, so it is left out
+ *
+ * @typedef {keyof typeof TABLE} Condition
+ */
+
+const KEEPS_TRYING = "This page keeps trying";
+const WILL_RETURN = "It will show here as soon as it is back";
+
+/** @satisfies {Record<string, Words>} */
+const TABLE = {
+    idle: { state: "idle", badge: ["", ""] },
+    connecting: {
+        state: "connecting",
+        badge: ["Connecting", ""],
+        notice: ["spinner", "Connecting…"],
+    },
+    online: { state: "live", badge: ["Live", "good"] },
+    reconnecting: {
+        state: "reconnecting",
+        badge: ["Reconnecting", "warn"],
+        notice: ["spinner", "Reconnecting…"],
+        outlook: KEEPS_TRYING,
+    },
+    stopping: {
+        state: "reconnecting",
+        badge: ["Stopped", "warn"],
+        notice: ["spinner", "The server has stopped"],
+        outlook: KEEPS_TRYING,
+        terse: true,
+    },
+    busy: {
+        state: "busy",
+        badge: ["Busy", "warn"],
+        notice: ["spinner", "The server is busy"],
+        outlook: KEEPS_TRYING,
+    },
+    offline: {
+        state: "offline",
+        badge: ["Offline", "bad"],
+        notice: ["offline", "The screen is offline"],
+        outlook: WILL_RETURN,
+    },
+    hidden: {
+        state: "offline",
+        badge: ["Minimised", "warn"],
+        notice: ["window", "The window is minimised"],
+        outlook: WILL_RETURN,
+        terse: true,
+    },
+    missing: {
+        state: "offline",
+        badge: ["Missing", "bad"],
+        notice: ["offline", "This part of the screen is not there now"],
+        outlook: WILL_RETURN,
+    },
+    closed: {
+        state: "ended",
+        badge: ["Closed", "bad"],
+        notice: ["window", "The window has closed"],
+        terse: true,
+    },
+    ended: { state: "ended", badge: ["Ended", ""], notice: ["offline", "The stream has ended"] },
+    locked: {
+        state: "unauthorized",
+        badge: ["Locked", "warn"],
+        notice: ["lock", "This screen needs a token"],
+        terse: true,
+    },
+    refused: {
+        state: "refused",
+        badge: ["Refused", "bad"],
+        notice: ["warning", "This view cannot be shown"],
+    },
+
+    loading: {
+        state: "loading",
+        badge: ["Loading", ""],
+        notice: ["spinner", "Loading the recording…"],
+    },
+    playing: { state: "playing", badge: ["Playing", "accent"] },
+    paused: { state: "paused", badge: ["Paused", "accent"] },
+    unreadable: {
+        state: "unreadable",
+        badge: ["Not playable", "bad"],
+        notice: ["warning", "This recording cannot be played"],
+    },
+};
+
+/** @type {Record<Condition, Words>} */
+export const WORDS = TABLE;
+
+/**
+ * The condition that a failed request names.
+ * @template {Condition | null} Other
+ * @param {unknown} error
+ * @param {Other} otherwise for one that names none of the table's
+ * @returns {Condition | Other}
+ */
+export function conditionOf(error, otherwise) {
+    const named = error instanceof Refusal ? error.state : null;
+    return named && Object.hasOwn(TABLE, named) ? /** @type {Condition} */ (named) : otherwise;
+}
