@@ -16,7 +16,8 @@ PACKAGES_deb := $(PACKAGES_build) dpkg-dev
 PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils
 PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_egl) g++ \
     libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross \
-    chromium|chromium-browser:chromium fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
+    chromium|chromium-browser:chromium firefox-esr|firefox:firefox-esr \
+    fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck nginx-light:nginx promtool|prometheus:promtool openssl curl:curl man-db weston xwayland
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
     libcmocka-dev clang-format clang-tidy shellcheck:shellcheck

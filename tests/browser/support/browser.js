@@ -26,14 +26,16 @@ after(async () => {
     for (const browser of browsers.values()) await browser.close();
 });
 
-async function findChromium() {
-    return String(await output("sh", ["-c", "command -v chromium"])).trim();
+/** The path of the first of these programs that is installed. */
+export async function findProgram(...names) {
+    const script = names.map((name) => `command -v ${name}`).join(" || ");
+    return String(await output("sh", ["-c", script])).trim();
 }
 
 /** An emulated density would lay out in whole CSS pixels, which a real display does not. */
 async function newContext(density, options) {
     if (!browsers.has(density)) {
-        const executablePath = process.env.CHROMIUM ?? (await findChromium());
+        const executablePath = process.env.CHROMIUM ?? (await findProgram("chromium"));
         const args = [...FLAGS, `--force-device-scale-factor=${density}`];
         browsers.set(density, await chromium.launch({ executablePath, args }));
     }
@@ -71,21 +73,26 @@ export async function reaches(page, state) {
     return view.locator(".words").textContent();
 }
 
+/** Runs in the page, on a canvas or an image. `unpackPixels` takes what it gives. */
+export function readPixels(source) {
+    const { naturalWidth: width = source.width, naturalHeight: height = source.height } = source;
+    const context = new OffscreenCanvas(width, height).getContext("2d");
+    context.drawImage(source, 0, 0);
+    const { data } = context.getImageData(0, 0, width, height);
+    let text = "";
+    for (let at = 0; at < data.length; at += 8192) {
+        text += String.fromCharCode.apply(null, data.subarray(at, at + 8192));
+    }
+    return { width, height, base64: btoa(text) };
+}
+
+export function unpackPixels({ width, height, base64 }) {
+    return { width, height, data: Buffer.from(base64, "base64") };
+}
+
 /** The pixels of a canvas, or of an image. */
 export async function pixelsOf(locator) {
-    const { width, height, base64 } = await locator.evaluate((source) => {
-        const { naturalWidth: width = source.width, naturalHeight: height = source.height } =
-            source;
-        const context = new OffscreenCanvas(width, height).getContext("2d");
-        context.drawImage(source, 0, 0);
-        const { data } = context.getImageData(0, 0, width, height);
-        let text = "";
-        for (let at = 0; at < data.length; at += 8192) {
-            text += String.fromCharCode.apply(null, data.subarray(at, at + 8192));
-        }
-        return { width, height, base64: btoa(text) };
-    });
-    return { width, height, data: Buffer.from(base64, "base64") };
+    return unpackPixels(await locator.evaluate(readPixels));
 }
 
 /** Waits until the canvas of the page's <tilecast-view> holds exactly this picture. */

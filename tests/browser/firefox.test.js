@@ -1,0 +1,47 @@
+// The live viewer in Firefox.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { crop, noisePicture, paste, seededPicture } from "../support/index.js";
+import { streamCount } from "./support/browser.js";
+import { hasText, openTab, reaches, shows } from "./support/firefox.js";
+import { paintedDesktop } from "./support/scenes.js";
+
+test("Firefox shows the screen exactly, through drawing, scrolling and resizing", async (t) => {
+    const { server, painter, xvfb, picture } = await paintedDesktop(t, ["--token", "secret"]);
+    const tab = await openTab(t, server.url);
+    assert.equal(await reaches(tab, "unauthorized"), "This screen needs a token");
+    await tab.keyboard.type("secret\n");
+    await shows(tab, picture);
+
+    const speck = noisePicture(30, 20, 1);
+    await painter.put(speck, 300, 190);
+    await shows(tab, paste(picture, speck, 300, 190));
+
+    const tall = seededPicture(330, 400, 2);
+    const scrolledBy = (y) => crop(tall, { x: 0, y, width: 330, height: 210 });
+    for (let y = 0; y <= 70; y += 7) await painter.put(scrolledBy(y));
+    await shows(tab, scrolledBy(70));
+
+    await xvfb.resize(201, 133);
+    const small = seededPicture(201, 133, 3);
+    await painter.put(small);
+    await shows(tab, small);
+    await hasText(tab, "#readout", /^201 × 133 · \d+ fps/);
+});
+
+test("behind another tab it holds no stream, and shows the present on return", async (t) => {
+    const { server, painter, picture } = await paintedDesktop(t);
+    const tab = await openTab(t, server.url);
+    await shows(tab, picture);
+    const other = await openTab(t);
+    for (const seed of [2, 3]) {
+        await other.bringToFront();
+        await reaches(tab, "idle");
+        await streamCount(server, 0);
+        const later = seededPicture(330, 210, seed);
+        await painter.put(later);
+        await tab.bringToFront();
+        await shows(tab, later);
+        await streamCount(server, 1);
+    }
+});
