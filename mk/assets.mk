@@ -4,19 +4,27 @@ ASSETS_OBJECT := $(BUILD)/generated/assets.o
 APP_OBJECTS += $(ASSETS_OBJECT)
 $(BUILD)/tilecast: $(ASSETS_OBJECT)
 
-ASSET_FILES := $(sort $(shell find www -type f ! -name '.*' ! -name '*~'))
-
+WWW_FILES := $(sort $(shell find www -type f ! -name '.*' ! -name '*~'))
 # A folder changes when a file in it is added or removed.
-$(BUILD)/generated/assets.c: $(ASSET_FILES) $(shell find www -type d) mk/assets.mk
+WWW := $(WWW_FILES) $(shell find www -type d) mk/assets.mk
+ASSET_FILES := $(filter-out www/standalone/%,$(WWW_FILES))
+
+# The start of every page that plays by itself. The viewer fetches it to save one.
+PLAYER_TEMPLATE := $(BUILD)/generated/player.template
+$(PLAYER_TEMPLATE): $(WWW) scripts/pack-page
 	@mkdir -p $(@D)
+	@scripts/pack-page www standalone/page.html standalone/main.js worker/main.js > $@
+
+$(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE)
 	@echo "embedding www/ in $@"
-	@{ echo '#include "server/http/assets.h"'; \
+	@bytes() { echo '{'; od -An -v -tu1 $$1 | sed 's/[0-9][0-9]*/&,/g'; echo '0}'; }; \
+	facts() { printf '"%s", "\\"%s\\"", %s,' "$$2" "$$(cksum < $$1 | tr ' ' -)" "$$(wc -c < $$1)"; }; \
+	{ echo '#include "server/http/assets.h"'; \
+	  echo "const unsigned char player_template[] = $$(bytes $(PLAYER_TEMPLATE));"; \
 	  echo 'const struct asset assets[] = {'; \
+	  echo "{$$(facts $(PLAYER_TEMPLATE) /player.template) player_template},"; \
 	  for file in $(ASSET_FILES); do \
-	      printf '{"%s", "\\"%s\\"", %s, (const unsigned char[]){\n' "$${file#www}" \
-	          "$$(cksum < $$file | tr ' ' -)" "$$(wc -c < $$file)"; \
-	      od -An -v -tu1 $$file | sed 's/[0-9][0-9]*/&,/g'; \
-	      echo '0}},'; \
+	      echo "{$$(facts $$file $${file#www}) (const unsigned char[])$$(bytes $$file)},"; \
 	  done; \
 	  echo '{0}};'; } > $@
 

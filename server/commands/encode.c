@@ -1,8 +1,12 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include "lib/view_stream.h"
+#include "server/commands/artifact.h"
 #include "server/commands/commands.h"
 #include "server/commands/intake.h"
+#include "server/commands/interruption.h"
+#include "server/commands/mp4.h"
 #include "server/commands/recording.h"
 
 static int add_frame(struct recording *recording, struct intake *intake, struct view_stream *stream,
@@ -50,22 +54,17 @@ static int record(struct recording *recording, struct intake *intake, struct err
     return event < 0 ? event : add_heartbeat(recording, intake, STREAM_ENDED, err);
 }
 
-int command_encode(const struct invocation *call, struct error *err)
+/* `given` is the path, or NULL for the usual one. */
+static int encode(const struct settings *settings, const char *given, struct error *err)
 {
-    int status = call->settings.output ? recording_check_name(call->settings.output, err) : 0;
-    if (status < 0)
-        return status;
-
     struct intake intake;
     struct recording recording = {0};
     char dated[NAME_MAX];
-    status = intake_open(&intake, &call->settings, true, err);
+    int status = intake_open(&intake, settings, true, err);
     if (status >= 0)
         status = intake_next(&intake, err);
-    if (status >= 0) {
-        const char *path = output_choose_path(call->settings.output, "tcs", dated);
-        status = recording_open(&recording, path, err);
-    }
+    if (status >= 0)
+        status = recording_open(&recording, output_choose_path(given, "tcs", dated), err);
     if (status >= 0)
         status = record(&recording, &intake, err);
     if (status >= 0)
@@ -73,4 +72,32 @@ int command_encode(const struct invocation *call, struct error *err)
     recording_release(&recording);
     intake_close(&intake);
     return status;
+}
+
+/* By way of a recording, so that ffmpeg can neither hold up the capture nor lose it. */
+static int encode_video(const struct settings *settings, struct error *err)
+{
+    char recorded[PATH_MAX];
+    snprintf(recorded, sizeof recorded, "%s.%d.tcs.gz", settings->output, getpid());
+    int status = encode(settings, recorded, err);
+    if (status < 0)
+        return status;
+    interruption_forget();
+    status = artifact_convert(recorded, settings->output, err);
+    if (status < 0)
+        return error_set(err, status, "%s; the recording is in %s", err->text, recorded);
+    unlink(recorded);
+    return 0;
+}
+
+int command_encode(const struct invocation *call, struct error *err)
+{
+    const struct settings *settings = &call->settings;
+    const char *path = settings->output;
+    if (!path || !mp4_is_named(path)) {
+        int status = path ? recording_check_name(path, err) : 0;
+        return status < 0 ? status : encode(settings, path, err);
+    }
+    int status = artifact_check(path, err);
+    return status < 0 ? status : encode_video(settings, err);
 }

@@ -39,3 +39,10 @@ bool interruption_came(void)
 {
     return atomic_load(&came);
 }
+
+void interruption_forget(void)
+{
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    alarm(0);
+}

@@ -9,3 +9,7 @@
 int interruption_catch(struct error *err);
 
 bool interruption_came(void);
+
+/* For long work after an interruption: lifts its deadline, and lets the next one end the process.
+ */
+void interruption_forget(void);

@@ -21,7 +21,7 @@ static int refuse(const struct output *output, struct error *err)
                      strerror(errno));
 }
 
-/* These three return a descriptor, or -1 with errno set. */
+/* These four return a descriptor, or -1 with errno set. */
 
 static int open_new(struct output *output, const char *path)
 {
@@ -29,14 +29,19 @@ static int open_new(struct output *output, const char *path)
     return open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 }
 
+static int open_beside(struct output *output, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    snprintf(output->created, sizeof output->created, "%.*stilecast-XXXXXX" PART_SUFFIX,
+             slash ? (int)(slash + 1 - path) : 0, path);
+    return mkostemps(output->created, (int)strlen(PART_SUFFIX), O_CLOEXEC);
+}
+
 static int open_replacement(struct output *output, const char *path, const struct stat *old)
 {
     if (access(path, W_OK) < 0 || !realpath(path, output->replaced))
         return -1;
-    int folder_length = (int)(strrchr(output->replaced, '/') - output->replaced);
-    snprintf(output->created, sizeof output->created, "%.*s/tilecast-XXXXXX" PART_SUFFIX,
-             folder_length, output->replaced);
-    int fd = mkostemps(output->created, (int)strlen(PART_SUFFIX), O_CLOEXEC);
+    int fd = open_beside(output, output->replaced);
     if (fd >= 0)
         fchmod(fd, old->st_mode & ACCESSPERMS);
     return fd;
@@ -93,19 +98,49 @@ void output_abandon(struct output *output)
     output->is_open = false;
 }
 
+int output_conclude(struct output *output, int status, struct error *err)
+{
+    if (status == 0)
+        status = output_finish(output, err);
+    output_abandon(output);
+    if (status < 0 && output->created[0])
+        unlink(output->created);
+    return status;
+}
+
+int output_open_scratch(struct output *output, const char *path, struct error *err)
+{
+    *output = (struct output){.name = path};
+    output->fd = open_beside(output, path);
+    if (output->fd < 0)
+        return refuse(output, err);
+    unlink(output->created);
+    output->created[0] = '\0';
+    output->is_open = true;
+    return 0;
+}
+
+int output_check(const char *path, struct error *err)
+{
+    struct stat old;
+    int failure = stat(path, &old) < 0 ? errno : 0;
+    bool special = !failure && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode);
+    if (special || strcmp(path, "-") == 0)
+        return 0; /* opening a pipe would wait for its reader, and closing it would end that */
+    struct output output;
+    int status = (failure == ENOENT ? output_open_scratch : output_open)(&output, path, err);
+    if (status == 0)
+        output_conclude(&output, -ECANCELED, err);
+    return status;
+}
+
 int output_save(const char *path, const void *data, size_t size, struct error *err)
 {
     struct output output;
     int status = output_open(&output, path, err);
     if (status < 0)
         return status;
-    status = output_write(&output, data, size, err);
-    if (status == 0)
-        status = output_finish(&output, err);
-    output_abandon(&output);
-    if (status < 0 && output.created[0])
-        unlink(output.created);
-    return status;
+    return output_conclude(&output, output_write(&output, data, size, err), err);
 }
 
 const char *output_choose_path(const char *given, const char *extension, char buffer[NAME_MAX])
@@ -136,9 +171,10 @@ bool output_has_extension(const char *path, const char *extension)
 
 bool output_promises_format(const char *path)
 {
-    static const char *const known[] = {"avi", "avif", "bmp", "gif",  "gz",   "heic", "jpeg", "jpg",
-                                        "jxl", "mjpg", "mkv", "mov",  "mp4",  "pdf",  "png",  "ppm",
-                                        "svg", "tcs",  "tif", "tiff", "webm", "webp", "y4m"};
+    static const char *const known[] = {"avi",  "avif", "bmp",  "gif", "gz",   "heic", "htm",
+                                        "html", "jpeg", "jpg",  "jxl", "mjpg", "mkv",  "mov",
+                                        "mp4",  "pdf",  "png",  "ppm", "svg",  "tcs",  "tif",
+                                        "tiff", "webm", "webp", "y4m", "zst"};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (output_has_extension(path, known[i]))
             return true;

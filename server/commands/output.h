@@ -26,6 +26,16 @@ int output_write(struct output *output, const void *data, size_t size, struct er
 int output_finish(struct output *output, struct error *err);
 void output_abandon(struct output *output);
 
+/* Finishes it if `status` is 0, or else removes what was written. Returns the outcome. */
+int output_conclude(struct output *output, int status, struct error *err);
+
+/* Whether output_open could be expected to work. It leaves nothing behind. */
+int output_check(const char *path, struct error *err);
+
+/* A file with no name that can be read back. It lies in the folder of `path`, as /tmp may be in
+ * memory. Borrows the path. */
+int output_open_scratch(struct output *output, const char *path, struct error *err);
+
 /* Writes all of a file, or none. */
 int output_save(const char *path, const void *data, size_t size, struct error *err);
 

@@ -25,8 +25,9 @@ int picture_sink_init(struct picture_sink *sink, const struct settings *settings
     *sink = (struct picture_sink){.path = path};
     if (!path)
         return error_set(err, -EINVAL,
-                         "decode needs -o: a name such as last.png for the final picture, "
-                         "f%%04d.png for each one, or - for PPMs on standard output");
+                         "decode needs -o: a name such as run.html or run.mp4, last.png for the "
+                         "final picture, f%%04d.png for each one, or - for PPMs on standard "
+                         "output");
     if (strcmp(path, "-") == 0) {
         sink->takes_all = true;
         sink->format.kind = PICTURE_PPM;

@@ -9,26 +9,31 @@ static int write_bytes(struct recording *recording, const void *data, size_t siz
                        struct error *err)
 {
     recording->written_bytes += size;
+    if (recording->html.output)
+        return html_add(&recording->html, data, size, err);
     return output_write(&recording->output, data, size, err);
 }
 
 int recording_check_name(const char *path, struct error *err)
 {
     if (!output_promises_format(path) || output_has_extension(path, "tcs") ||
-        output_has_extension(path, "gz"))
+        output_has_extension(path, "gz") || html_is_named(path))
         return 0;
     return error_set(err, -EINVAL,
-                     "a recording is no .%s file: name a .tcs or .tcs.gz, which tilecast decode "
-                     "turns into pictures or frames for ffmpeg",
+                     "a recording is no .%s file: name an .html, .mp4, .tcs or .tcs.gz",
                      output_extension(path));
 }
 
 int recording_open(struct recording *recording, const char *path, struct error *err)
 {
-    bool gzipped = output_has_extension(path, "gz");
+    bool gzipped = output_has_extension(path, "gz") || html_is_named(path);
     int status = gzipped ? gzipper_new(&recording->gzipper, err) : 0;
     if (status == 0)
         status = output_open(&recording->output, path, err);
+    if (status == 0 && html_is_named(path)) {
+        recording->html.output = &recording->output;
+        status = html_begin(&recording->html, err);
+    }
     if (status == 0 && gzipped)
         status = write_bytes(recording, gzip_header, sizeof gzip_header, err);
     return status < 0 ? status : recording_add(recording, message_signature(), err);
@@ -52,6 +57,8 @@ int recording_finish(struct recording *recording, struct error *err)
         uint8_t trailer[GZIP_TRAILER_BYTES];
         gzip_trailer(recording->sum, trailer);
         int status = write_bytes(recording, trailer, sizeof trailer, err);
+        if (status == 0 && recording->html.output)
+            status = html_end(&recording->html, err);
         if (status < 0)
             return status;
     }
@@ -68,4 +75,5 @@ void recording_release(struct recording *recording)
     if (recording->gzipper)
         gzipper_free(recording->gzipper);
     bytes_free(&recording->deflated);
+    html_release(&recording->html);
 }

@@ -1,23 +1,24 @@
-/* A stream being written to a file or pipe. Each message goes out at once, so that a kill loses
- * none that came before it. */
+/* A stream being written to a file, a pipe or a page. Each message goes out at once, so that a
+ * kill loses none that came before it. */
 #pragma once
 
 #include "codec/gzip.h"
-#include "server/commands/output.h"
+#include "server/commands/html.h"
 
 /* A zeroed struct is a closed one. */
 struct recording {
     struct output output;
     uint64_t written_bytes;
-    struct gzipper *gzipper; /* NULL unless the name ends in .gz */
+    struct gzipper *gzipper; /* NULL unless the name ends in .gz or .html */
     struct gzip_sum sum;
     struct bytes deflated;
+    struct html html; /* used if it has an output */
 };
 
 /* -EINVAL if the name promises another format. */
 int recording_check_name(const char *path, struct error *err);
 
-/* Borrows the path, and writes the signature. */
+/* Borrows the path, and writes the signature. Do not move an open recording. */
 int recording_open(struct recording *recording, const char *path, struct error *err);
 int recording_add(struct recording *recording, struct message message, struct error *err);
 int recording_finish(struct recording *recording, struct error *err);

@@ -11,10 +11,12 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                       "to standard output, or to a dated file if that is a terminal."},
     [COMMAND_ENCODE] = {"encode", "[-o FILE]", 0,
                         "Record the source as a stream, until it ends or until Ctrl-C. A name that "
-                        "ends in .gz is gzipped."},
+                        "ends in .gz is gzipped; .html is a page that plays by itself, and .mp4 a "
+                        "video."},
     [COMMAND_DECODE] = {"decode", "FILE -o OUT", 1,
-                        "Turn a stream into pictures. OUT is a name such as last.png for the final "
-                        "picture, f%04d.png for each one, or - for PPMs on standard output."},
+                        "Convert a stream. OUT is a name such as run.html for a page that plays by "
+                        "itself, run.mp4 for a video, last.png for the final picture, f%04d.png "
+                        "for each one, or - for PPMs on standard output."},
     [COMMAND_ANALYZE] = {"analyze", "", 0,
                          "Print each frame's colour histogram as a line of JSON."},
     [COMMAND_DIFF] = {"diff", "A.png B.png [-o FILE]", 2,

@@ -80,7 +80,7 @@ test("a corrupt stream gives the pictures before the fault, and names it", async
 test("a wrong -o is explained", async () => {
     const shop = new Workshop();
     await shop.refusal(["decode", "run.tcs"], 2, /needs -o/);
-    await shop.refusal(["decode", "run.tcs", "-o", "run.mp4"], 2, /ffmpeg/);
+    await shop.refusal(["decode", "run.tcs", "-o", "run.webm"], 2, /ffmpeg/);
     await shop.refusal(["decode", "run.tcs.gz", "-o", "run.tcs.gz"], 2, /cannot write \.gz/);
     await shop.refusal(["decode", "run.tcs", "last.png"], 2, /"last\.png".*after -o/);
     await shop.refusal(["decode", "run.tcs", "-o", "%d-%d.png"], 2, /two places/);

@@ -3,19 +3,12 @@
 
 /** @import { Command, Job, Report } from "../worker/protocol.js" */
 
-const WORKER_URL = new URL("../worker/main.js", import.meta.url);
-
-/** A worker's first script must come from the page's origin, but it may import from another. */
-const ENTRY_URL =
-    WORKER_URL.origin === self.origin
-        ? WORKER_URL
-        : URL.createObjectURL(
-              new Blob([`import ${JSON.stringify(WORKER_URL)};`], { type: "text/javascript" }),
-          );
-
 const RELOAD_MS = 2000;
 
 export class Session {
+    /** A page that holds all its code puts another here. */
+    static startWorker = () => new Worker(entryUrl(), { type: "module" });
+
     #receive;
     /** @type {Worker | null} */
     #worker = null;
@@ -35,7 +28,7 @@ export class Session {
         const { port1, port2 } = new MessageChannel();
         this.#port = port1;
         port1.onmessage = ({ data }) => this.#deliver(data);
-        this.#worker ??= new Worker(ENTRY_URL, { type: "module" });
+        this.#worker ??= Session.startWorker();
         this.#worker.onerror = () => {
             this.close();
             this.#timer = setTimeout(() => this.start(job), RELOAD_MS);
@@ -78,4 +71,12 @@ export class Session {
             this.send({ kind: "painted", buffer: report.buffer });
         });
     }
+}
+
+/** A worker's first script must come from the page's origin, but it may import from another. */
+function entryUrl() {
+    const url = new URL("../worker/main.js", import.meta.url);
+    if (url.origin === self.origin) return url;
+    const script = `import ${JSON.stringify(url)};`;
+    return URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
 }

@@ -1,0 +1,23 @@
+/* Writes a recording as a page that plays it. */
+#pragma once
+
+#include "server/artifact/player_page.h"
+#include "server/commands/reel.h"
+
+/* Start it as {.output = output}. */
+struct html {
+    struct output *output;
+    struct player_page page;
+    struct bytes text;
+};
+
+bool html_is_named(const char *path);
+
+/* These three write at once. `gzipped` is the next piece of a gzipped stream. */
+int html_begin(struct html *html, struct error *err);
+int html_add(struct html *html, const uint8_t *gzipped, size_t size, struct error *err);
+int html_end(struct html *html, struct error *err);
+void html_release(struct html *html);
+
+/* All of a page, from a reel that stands at its start. */
+int html_write(struct reel *reel, struct output *output, struct error *err);

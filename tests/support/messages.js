@@ -1,0 +1,58 @@
+// Writes the messages of a stream, to make recordings with chosen times.
+import { Decoder } from "../../www/decoder.js";
+
+function varint(value) {
+    return value < 128 ? [value] : [(value % 128) | 128, ...varint(Math.floor(value / 128))];
+}
+
+function message(letter, ...parts) {
+    const payload = Buffer.concat(parts.map((part) => Buffer.from(part)));
+    return Buffer.concat([Buffer.from([letter.charCodeAt(0), ...varint(payload.length)]), payload]);
+}
+
+const time = (seconds) => varint(Math.round(1e6 * seconds));
+
+export const SIGNATURE = message("\x89", "TCS\x01");
+
+export const heartbeat = (seconds, state = 0, reason = "") =>
+    message("H", time(seconds), [state], reason);
+
+export const mark = (seconds, text) => message("M", time(seconds), text);
+
+/** An update that changes nothing. */
+export const still = (seconds) => message("U", time(seconds), [0, 0]);
+
+/** Every tile of one colour: in each row a literal, and then more of the same. */
+function solidBody(colour, width, height) {
+    const [red, green, blue] = [colour >> 16, (colour >> 8) & 255, colour & 255];
+    const [columns, rows] = [width, height].map((side) => Math.ceil(side / 64));
+    const runs = [];
+    for (let tile = 0; tile < columns * rows; tile++) {
+        if (tile === 0) runs.push(0x01, ...(width > 1 ? [0x20] : []), ...(height > 1 ? [0xa0] : []));
+        else if (tile < columns) runs.push(0x20, ...(height > 1 ? [0xa0] : []));
+        else runs.push(0xa0);
+    }
+    const counts = [...varint(columns * rows), ...varint(runs.length)];
+    return [counts, Buffer.alloc(6 * columns * rows), runs, [blue - green, green, red - green]];
+}
+
+export const solidKey = (seconds, colour, width, height) =>
+    message("K", time(seconds), varint(width), varint(height), ...solidBody(colour, width, height));
+
+export const solidUpdate = (seconds, colour, width, height) =>
+    message("U", time(seconds), ...solidBody(colour, width, height));
+
+export const recordingOf = (...messages) => Buffer.concat([SIGNATURE, ...messages]);
+
+/** The events of a stream that is not gzipped, without their pixels. */
+export function eventsIn(bytes) {
+    const decoder = new Decoder();
+    decoder.push(bytes);
+    return Array.from(decoder, (event) => ({ ...event, rgba: undefined }));
+}
+
+/** The gzipped stream in a page that plays by itself. */
+export function packedIn(page) {
+    const elements = `${page}`.matchAll(/<script type="application\/x-tilecast">([\w+/=]*)/g);
+    return Buffer.concat(Array.from(elements, ([, text]) => Buffer.from(text, "base64")));
+}
