@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "server/commands/commands.h"
 #include "server/commands/progress.h"
+#include "server/run/run.h"
 #include "server/serve.h"
 #include "server/settings/help.h"
 
@@ -38,6 +39,8 @@ static int run(const struct invocation *call)
     signal(SIGPIPE, SIG_IGN);
     if (call->command == COMMAND_SERVE)
         return serve_run(&call->settings);
+    if (call->command == COMMAND_RUN)
+        return run_supervise(call);
 
     struct error err;
     int status = commands[call->command](call, &err);

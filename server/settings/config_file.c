@@ -97,7 +97,7 @@ static int add_member(struct reader *reader, const char *key, const json_t *valu
         return error_set(err, -EINVAL, "%s:%d: %s is already set on line %d", path, line,
                          option->name, earlier->line);
     int status = layer_add(&reader->keys, option, span_of(key), line, err);
-    if (status < 0 || json_is_null(value) || !option_is_for(option, reader->command))
+    if (status < 0 || json_is_null(value) || !option_is_inherited(option, reader->command))
         return status;
     return add_values(reader->layer, option, value, line, err);
 }

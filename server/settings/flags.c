@@ -24,6 +24,7 @@ struct grammar {
 struct words {
     const char *list[COMMAND_MAX_OPERANDS + 2];
     int count;
+    char **program; /* all from the word after run, flags too */
 };
 
 static int grammar_build(struct grammar *grammar, struct error *err)
@@ -96,6 +97,12 @@ static void add_word(struct words *words, const char *word)
         words->list[words->count++] = word;
 }
 
+static bool awaits_program(const struct words *words)
+{
+    return words->count == 1 &&
+           span_is(span_trimmed(words->list[0]), command_specs[COMMAND_RUN].name);
+}
+
 static int scan(struct layer *layer, struct words *words, int argc, char **argv, struct error *err)
 {
     struct grammar grammar;
@@ -106,13 +113,21 @@ static int scan(struct layer *layer, struct words *words, int argc, char **argv,
         int found = getopt_long(argc, argv, grammar.letters, grammar.flags, NULL);
         if (found == -1)
             break;
+        if (found == FOUND_WORD && awaits_program(words)) {
+            optind--;
+            break;
+        }
         if (found == FOUND_WORD)
             add_word(words, typed);
         else
             status = add_flag(layer, found, typed, err);
     }
-    for (int i = optind; status == 0 && i < argc; i++) /* after -- */
-        add_word(words, argv[i]);
+    for (int i = optind; status == 0 && i < argc && !words->program; i++) { /* after -- */
+        if (awaits_program(words))
+            words->program = &argv[i];
+        else
+            add_word(words, argv[i]);
+    }
     free(grammar.flags);
     return status;
 }
@@ -188,6 +203,10 @@ int flags_parse(struct invocation *invocation, struct layer *layer, int argc, ch
         status = take_command(invocation, words.list[used++], err);
     if (status < 0 || invocation->wants_help || invocation->wants_version)
         return status;
+    invocation->program = words.program;
+    if (invocation->command == COMMAND_RUN && !words.program)
+        return error_set(err, -EINVAL, "a command is missing: tilecast run %s",
+                         command_specs[COMMAND_RUN].arguments);
     status = take_operands(invocation, words.list + used, words.count - used, err);
     return status < 0 ? status : match_flags(layer, invocation->command, err);
 }

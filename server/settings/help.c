@@ -36,6 +36,8 @@ struct option_words help_describe(const struct option_spec *option, bool name_co
     }
     if (option->preset) {
         append(&words, " Default: ", option->preset);
+        if (option->run_preset)
+            append(&words, "; for run, ", option->run_preset);
         append(&words, ".", "");
     }
     return words;

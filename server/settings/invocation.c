@@ -102,7 +102,7 @@ static int read_tls_files(struct settings *settings, struct error *err)
     return read_named_file("tls-key", settings->tls_key, &settings->tls_key_pem, err);
 }
 
-static int prepare_serving(struct settings *settings, struct error *err)
+static int prepare_serving(struct settings *settings, enum command command, struct error *err)
 {
     int status = read_tokens(settings, err);
     if (status == 0)
@@ -110,7 +110,7 @@ static int prepare_serving(struct settings *settings, struct error *err)
     if (status == 0)
         status = listen_address_resolve(&settings->listen, err);
     if (status < 0 || listen_address_is_private(&settings->listen) || settings->token ||
-        settings->no_auth)
+        settings->no_auth || command == COMMAND_RUN) /* which makes a token */
         return status;
     return error_set(err, -EINVAL,
                      "listening on %s would show the screen to anyone who can reach it: give "
@@ -126,8 +126,8 @@ int invocation_load(struct invocation *out, int argc, char **argv, struct error 
     bool runs = !out->wants_help && !out->wants_version;
     if (status == 0 && runs)
         status = apply_layers(&out->settings, &flags, out->command, err);
-    if (status == 0 && runs && out->command == COMMAND_SERVE)
-        status = prepare_serving(&out->settings, err);
+    if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))
+        status = prepare_serving(&out->settings, out->command, err);
     layer_free(&flags);
     return status;
 }

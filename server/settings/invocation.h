@@ -8,7 +8,8 @@ struct invocation {
     enum command command;
     bool command_given;
     const char *operands[COMMAND_MAX_OPERANDS]; /* borrowed from argv */
-    bool wants_help, wants_version;             /* with either, no settings are loaded */
+    char **program;                 /* what run runs, with its arguments: the end of argv */
+    bool wants_help, wants_version; /* with either, no settings are loaded */
     struct settings settings;
 };
 

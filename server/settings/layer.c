@@ -135,8 +135,10 @@ int layer_read_presets(struct layer *layer, enum command command, struct error *
 {
     int status = 0;
     for (const struct option_spec *option = option_specs; option->name && status == 0; option++) {
-        if (option->preset && option_is_for(option, command))
-            status = layer_add(layer, option, span_trimmed(option->preset), 0, err);
+        const char *preset =
+            command == COMMAND_RUN && option->run_preset ? option->run_preset : option->preset;
+        if (preset && option_is_for(option, command))
+            status = layer_add(layer, option, span_trimmed(preset), 0, err);
     }
     return status;
 }
@@ -159,7 +161,7 @@ int layer_read_environment(struct layer *layer, enum command command, struct err
     int status = 0;
     for (const struct option_spec *option = option_specs; option->name && status == 0; option++) {
         const char *text = getenv(variable_of(option).name);
-        if (!text || option->flag_only || !option_is_for(option, command))
+        if (!text || !option_is_inherited(option, command))
             continue;
         struct span value = span_trimmed(text);
         if (option_is_list(option))

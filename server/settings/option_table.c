@@ -21,6 +21,10 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                          "Print each frame's colour histogram as a line of JSON."},
     [COMMAND_DIFF] = {"diff", "A.png B.png [-o FILE]", 2,
                       "Print how A differs from the baseline B, and save the difference as a PNG."},
+    [COMMAND_RUN] =
+        {"run", "[-o FILE] -- COMMAND...", 0,
+         "Run a command on a private Xvfb with a server, and exit with its status. FILE "
+         "gets the recording: .html, .mp4, .tcs or .tcs.gz."},
 };
 
 enum {
@@ -30,7 +34,9 @@ enum {
     DECODE = 1 << COMMAND_DECODE,
     ANALYZE = 1 << COMMAND_ANALYZE,
     DIFF = 1 << COMMAND_DIFF,
-    CAPTURING = SERVE | SHOT | ENCODE | ANALYZE,
+    RUN = 1 << COMMAND_RUN,
+    SERVING = SERVE | RUN,
+    CAPTURING = SERVING | SHOT | ENCODE | ANALYZE,
     ALL = CAPTURING | DECODE | DIFF,
 };
 
@@ -43,15 +49,19 @@ enum {
 #define INT(member, from, to) STORE(INT, member), .lowest = (from), .highest = (to)
 #define CHOICE(member, names) STORE(CHOICE, member), .choices = (names)
 
+static const char *const keep_names[] = {[KEEP_ALWAYS] = "always", [KEEP_FAILED] = "failed", NULL};
+
 const struct option_spec option_specs[] = {
     {"source", "SOURCE",
      "x11, raw:WxH:FILE, image:FILE, y4m:FILE, mjpeg:FILE or stream:FILE. A FILE of - is standard "
      "input.",
-     "x11", CAPTURING, STORE(TEXT, source), .section = "Source"},
-    {"display", "DISPLAY", "The X display, in place of $DISPLAY.", NULL, CAPTURING,
+     "x11", CAPTURING & ~RUN, STORE(TEXT, source), .section = "Source"},
+    {"display", "DISPLAY", "The X display, in place of $DISPLAY.", NULL, CAPTURING & ~RUN,
      STORE(TEXT, display)},
+    {"size", "WxH[xDEPTH]", "The size of the private screen.", "1280x1024x24", RUN,
+     STORE(SCREEN, size)},
     {"fps", "N", "Capture at most N times a second. Also the rate of raw and mjpeg files.", "60",
-     CAPTURING, VIEW},
+     CAPTURING, VIEW, .run_preset = "30"},
     {"monitor", "NAME", "Capture only this monitor, given by name or index.", NULL, CAPTURING, VIEW,
      .protects = true},
     {"window", "ID", "Capture only this window, even while it is covered.", NULL, CAPTURING, VIEW,
@@ -68,28 +78,30 @@ const struct option_spec option_specs[] = {
      NULL, CAPTURING, VIEW},
 
     {"engine", "NAME", "auto takes the GPU if one works, and else the CPU.", "auto", ALL,
-     CHOICE(engine, engine_choice_names), .section = "Engine"},
+     CHOICE(engine, engine_choice_names), .run_preset = "cpu", .section = "Engine"},
     {"gpu", "N", "The CUDA device.", "0", ALL, INT(gpu, 0, 1023)},
     {"threads", "N", "Threads of the CPU engine; 0 for every core that the process may use.", "0",
      ALL, INT(threads, 0, 1024)},
 
     {"listen", "ADDRESS", "HOST:PORT, [::1]:PORT, PORT or unix:PATH. Port 0 picks a free one.",
-     "127.0.0.1:8080", SERVE, STORE(ADDRESS, listen), .section = "Server"},
-    {"max-clients", "N", "The most streams and waiting requests at one time.", "1000", SERVE,
+     "127.0.0.1:8080", SERVING, STORE(ADDRESS, listen), .run_preset = "127.0.0.1:0",
+     .section = "Server"},
+    {"max-clients", "N", "The most streams and waiting requests at one time.", "1000", SERVING,
      INT(max_clients, 1, 100000)},
-    {"history", "SECONDS", "How much to keep for /replay.", "0", SERVE, INT(history_s, 0, 86400)},
-    {"history-mb", "N", "The most memory for that history, in megabytes.", "256", SERVE,
-     INT(history_mb, 1, 65536)},
+    {"history", "SECONDS", "How much to keep for /replay.", "0", SERVING, INT(history_s, 0, 86400),
+     .run_preset = "600"},
+    {"history-mb", "N", "The most memory for that history, in megabytes.", "256", SERVING,
+     INT(history_mb, 1, 65536), .run_preset = "32"},
     {"wall", "URL", "A server that /wall shows.", NULL, SERVE, STORE(URLS, wall)},
 
-    {"token", "SECRET", "Require this secret of every client.", NULL, SERVE, STORE(SECRET, token),
+    {"token", "SECRET", "Require this secret of every client.", NULL, SERVING, STORE(SECRET, token),
      .protects = true, .section = "Access"},
-    {"token-file", "FILE", "Read that secret from a file.", NULL, SERVE, STORE(TEXT, token_file),
+    {"token-file", "FILE", "Read that secret from a file.", NULL, SERVING, STORE(TEXT, token_file),
      .protects = true},
     {"control-token", "SECRET",
-     "Let those who have this secret use the mouse, the keyboard and the clipboard.", NULL, SERVE,
+     "Let those who have this secret use the mouse, the keyboard and the clipboard.", NULL, SERVING,
      STORE(SECRET, control_token), .protects = true},
-    {"control-token-file", "FILE", "Read that secret from a file.", NULL, SERVE,
+    {"control-token-file", "FILE", "Read that secret from a file.", NULL, SERVING,
      STORE(TEXT, control_token_file), .protects = true},
     {"no-auth", NULL, "Allow an address other than loopback with no token.", NULL, SERVE,
      STORE(SWITCH, no_auth)},
@@ -99,11 +111,14 @@ const struct option_spec option_specs[] = {
      .protects = true},
     {"allow-host", "NAME", "A further host name that clients may use when there is no token.", NULL,
      SERVE, STORE(HOSTS, allow_hosts)},
-    {"allow-origin", "ORIGIN", "A site whose pages may read or embed the screen.", NULL, SERVE,
+    {"allow-origin", "ORIGIN", "A site whose pages may read or embed the screen.", NULL, SERVING,
      STORE(ORIGINS, allow_origins)},
 
-    {"output", "FILE", "Where to write; - is standard output.", NULL, SHOT | ENCODE | DECODE | DIFF,
-     STORE(TEXT, output), .letter = 'o', .flag_only = true, .section = "Results"},
+    {"output", "FILE", "Where to write; - is standard output.", NULL,
+     SHOT | ENCODE | DECODE | DIFF | RUN, STORE(TEXT, output), .letter = 'o', .flag_only = true,
+     .section = "Results"},
+    {"keep", "WHEN", "Keep the recording always, or only if the command failed.", "always", RUN,
+     CHOICE(keep, keep_names)},
     {"compression", "LEVEL", "How hard to pack a PNG.", "fast", SHOT | DECODE,
      CHOICE(compression, compression_names), .flag_only = true},
     {"quality", "N", "The quality of a JPEG, from 1 to 100.", TEXT_OF(JPEG_DEFAULT_QUALITY),

@@ -18,6 +18,14 @@ bool option_is_list(const struct option_spec *option)
     return option->kind >= OPTION_HOSTS;
 }
 
+bool option_is_inherited(const struct option_spec *option, enum command command)
+{
+    bool of_another_server =
+        option->kind == OPTION_ADDRESS || (option->protects && option->kind != OPTION_ACTION);
+    return option_is_for(option, command) && !option->flag_only &&
+           !(command == COMMAND_RUN && of_another_server);
+}
+
 const struct option_spec *option_find(struct span name, enum command command)
 {
     const struct option_spec *found = NULL;

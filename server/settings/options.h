@@ -11,6 +11,7 @@ enum command {
     COMMAND_DECODE,
     COMMAND_ANALYZE,
     COMMAND_DIFF,
+    COMMAND_RUN,
     COMMAND_COUNT,
 };
 
@@ -36,6 +37,7 @@ enum option_kind {
     OPTION_TEXT,    /* char * */
     OPTION_SECRET,  /* char * */
     OPTION_ADDRESS, /* struct listen_address */
+    OPTION_SCREEN,  /* struct screen_size */
     OPTION_HOSTS,   /* struct text_list, as are the rest */
     OPTION_ORIGINS,
     OPTION_URLS,
@@ -51,6 +53,7 @@ struct option_spec {
     size_t field;               /* an offset in struct settings */
     int lowest, highest;        /* of an OPTION_INT */
     const char *const *choices; /* of an OPTION_CHOICE */
+    const char *run_preset;     /* the default of run, where that is another */
     const char *section;        /* the heading that starts here, or NULL */
     char letter;                /* its short flag, or 0 */
     bool flag_only;             /* it belongs to one call: no variable or file sets it */
@@ -62,6 +65,10 @@ extern const struct option_spec option_specs[];
 
 bool option_is_for(const struct option_spec *option, enum command command);
 bool option_is_list(const struct option_spec *option);
+
+/* Whether a variable or the settings file sets it for that command. Run makes its own screen and
+ * server, so it passes over what they say of the address, secrets and confinement of another. */
+bool option_is_inherited(const struct option_spec *option, enum command command);
 
 /* Prefers an option of `command` to one of another. NULL if no command has it. */
 const struct option_spec *option_find(struct span name, enum command command);

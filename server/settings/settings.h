@@ -5,10 +5,16 @@
 #include "lib/engine_choice.h"
 #include "server/settings/choices.h"
 #include "server/settings/listen_address.h"
+#include "server/settings/screen_size.h"
 #include "server/settings/view_params.h"
 
 /* The exit status of a wrong call, beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE 2
+
+enum keep {
+    KEEP_ALWAYS,
+    KEEP_FAILED,
+};
 
 struct text_list {
     char **items;
@@ -38,6 +44,10 @@ struct settings {
     struct text_list wall;          /* http or https URLs, or paths on the wall's own host */
     int max_clients;
     int history_s, history_mb;
+
+    /* For run, with those of serve. */
+    struct screen_size size;
+    int keep; /* an enum keep */
 
     /* For the other commands. */
     char *output;

@@ -85,6 +85,8 @@ int store_value(struct settings *settings, const struct option_spec *option, con
         return store_secret(option->name, text, field, err);
     case OPTION_ADDRESS:
         return listen_address_parse(option->name, text, field, err);
+    case OPTION_SCREEN:
+        return screen_size_parse(option->name, text, field, err);
     case OPTION_HOSTS:
         return store_site(option, text, site_parse_host, field, err);
     case OPTION_ORIGINS:

@@ -21,7 +21,8 @@ static char words[MAX_WORDS][128];
 
 static int load(const char *const *arguments)
 {
-    char *argv[MAX_WORDS] = {0};
+    static char *argv[MAX_WORDS]; /* the call borrows it */
+    memset(argv, 0, sizeof argv);
     int argc = 0;
     for (; arguments[argc]; argc++) {
         snprintf(words[argc], sizeof words[argc], "%s", arguments[argc]);
@@ -123,6 +124,36 @@ static void a_flag_beats_a_variable_which_beats_the_file(void **state)
     assert_int_equal(settings->wall.count, 2);
     assert_string_equal(settings->wall.items[1], "/c/");
     assert_string_equal(settings->token, "secret");
+}
+
+static void run_takes_its_command_whole(void **state)
+{
+    (void)state;
+    assert_accepted(LOAD("--fps", "5", "run", "-o", "a.tcs", "--", "--help", "--", "-o"));
+    assert_string_equal(call.program[0], "--help");
+    assert_string_equal(call.program[2], "-o");
+    assert_true(!call.program[3] && !call.wants_help && settings->view.fps == 5);
+    assert_accepted(LOAD("run", "--keep=failed", "pytest", "--keep", "-x"));
+    assert_string_equal(call.program[0], "pytest");
+    assert_string_equal(call.program[2], "-x");
+    assert_refused(LOAD("run", "--"), "a command is missing");
+    assert_refused(LOAD("run", "--display", ":0", "true"), "run has no option --display");
+}
+
+static void a_screen_size_is_read_as_people_type_it(void **state)
+{
+    (void)state;
+    static const char *const same[] = {"800x600", " 800 X 600 ", "800×600", "800x600x24"};
+    for (size_t i = 0; i < COUNT_OF(same); i++) {
+        assert_accepted(LOAD("run", "--size", same[i], "true"));
+        struct screen_size size = settings->size;
+        assert_true(size.width == 800 && size.height == 600 && size.depth == 24);
+    }
+    static const char *const bad[] = {"800",     "800x",      "0x600",       "-8x6",
+                                      "8x6x24x", "32768x600", "20000x20000", "4294967297x1"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_refused(LOAD("run", "--size", bad[i], "true"), "expected WxH or WxHxDEPTH");
+    assert_refused(LOAD("run", "--size", "8x6x32", "true"), "a depth of 8, 15, 16, 24 or 30");
 }
 
 static void files_saved_on_windows_work(void **state)
@@ -240,6 +271,8 @@ int main(void)
         TEST(the_first_settings_format_still_means_the_same),
         TEST(the_sample_file_holds_the_defaults),
         TEST(a_flag_beats_a_variable_which_beats_the_file),
+        TEST(run_takes_its_command_whole),
+        TEST(a_screen_size_is_read_as_people_type_it),
         TEST(files_saved_on_windows_work),
         TEST(a_bad_file_names_the_line_and_the_key),
         TEST(a_bad_call_names_its_cause),

@@ -1,0 +1,191 @@
+#include "server/run/children.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <paths.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+
+#define GRACE_US US_PER_S
+#define TIDY_GRACE_US (10 * US_PER_S)
+#define GIVE_UP_US (15 * US_PER_S)
+#define RESCAN_NS 20000000
+
+static int check_executable(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) < 0)
+        return -ENOENT;
+    return S_ISREG(file.st_mode) && access(path, X_OK) == 0 ? 0 : -EACCES;
+}
+
+static int search_path(const char *name)
+{
+    const char *folder = getenv("PATH");
+    int status = -ENOENT;
+    for (folder = folder ? folder : _PATH_DEFPATH; *name; folder++) {
+        int length = (int)strcspn(folder, ":");
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name);
+        int found = check_executable(path);
+        if (found != -ENOENT)
+            status = found;
+        folder += length;
+        if (status == 0 || !*folder)
+            break;
+    }
+    return status;
+}
+
+int children_find_program(const char *name, struct error *err)
+{
+    bool is_path = strchr(name, '/');
+    int status = is_path ? check_executable(name) : search_path(name);
+    if (status == -EACCES)
+        return error_set(err, status, "cannot run %s: it is not an executable file", name);
+    if (status < 0)
+        return error_set(err, status, "cannot run %s: %s", name,
+                         is_path ? "there is no such file" : "it is not on the PATH");
+    return 0;
+}
+
+pid_t children_fork(int death_signal, struct error *err)
+{
+    pid_t parent = getpid(), pid = fork();
+    if (pid < 0)
+        return error_set(err, -EAGAIN, "cannot start a process: %s", strerror(errno));
+    if (pid == 0 && death_signal) {
+        prctl(PR_SET_PDEATHSIG, death_signal);
+        if (getppid() != parent)
+            _exit(EXIT_FAILURE);
+    }
+    return pid;
+}
+
+void children_reset_signals(void)
+{
+    /* glibc refuses to touch its own two signals, which posix_spawn leaves ignored. All zeros is
+     * SIG_DFL in each of the kernel's layouts. */
+    static const unsigned long by_default[8];
+    for (int number = 1; number < NSIG; number++)
+        syscall(SYS_rt_sigaction, number, by_default, NULL, NSIG / CHAR_BIT);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+void children_redirect(int log_fd)
+{
+    dup2(open(_PATH_DEVNULL, O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(log_fd, STDOUT_FILENO);
+    dup2(log_fd, STDERR_FILENO);
+}
+
+static bool is_tidy(pid_t pid)
+{
+    char path[32], name[sizeof TIDY_PREFIX] = "";
+    snprintf(path, sizeof path, "/proc/%d/comm", pid);
+    FILE *file = fopen(path, "re");
+    bool tidy = file && fgets(name, sizeof name, file) && strcmp(name, TIDY_PREFIX) == 0;
+    if (file)
+        fclose(file);
+    return tidy;
+}
+
+struct sweep {
+    pid_t spared;
+    int64_t began_us;
+    struct bytes warned; /* the ids that have had SIGTERM */
+};
+
+static bool was_warned(const struct sweep *sweep, pid_t pid)
+{
+    for (size_t at = 0; at < sweep->warned.size; at += sizeof pid) {
+        if (memcmp(sweep->warned.data + at, &pid, sizeof pid) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Returns false for one that is out of reach, such as another user's. */
+static bool press(struct sweep *sweep, pid_t pid)
+{
+    int64_t waited_us = clock_now_us() - sweep->began_us;
+    if (waited_us > TIDY_GRACE_US || (waited_us > GRACE_US && !is_tidy(pid)))
+        return kill(pid, SIGKILL) == 0;
+    if (was_warned(sweep, pid))
+        return true;
+    if (kill(pid, SIGTERM) < 0)
+        return false;
+    kill(pid, SIGCONT);
+    bytes_append(&sweep->warned, &pid, sizeof pid, &(struct error){0});
+    return true;
+}
+
+enum finding {
+    FOUND_NONE,
+    FOUND_LIVING,
+    FOUND_DEAD, /* whose children are ours now */
+};
+
+/* Only a child is signalled, since its id stays its own until it is reaped. */
+static enum finding sweep_once(struct sweep *sweep)
+{
+    enum finding finding = FOUND_NONE;
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return finding;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        pid_t reaped = pid > 0 && pid != sweep->spared ? waitpid(pid, NULL, WNOHANG) : -1;
+        if (reaped > 0)
+            finding = FOUND_DEAD;
+        else if (reaped == 0 && press(sweep, pid) && finding == FOUND_NONE)
+            finding = FOUND_LIVING;
+    }
+    closedir(processes);
+    return finding;
+}
+
+void children_end(pid_t spared)
+{
+    sigset_t child_ended;
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    struct sweep sweep = {.spared = spared, .began_us = clock_now_us()};
+    enum finding finding;
+    while ((finding = sweep_once(&sweep)) && clock_now_us() < sweep.began_us + GIVE_UP_US) {
+        if (finding == FOUND_LIVING)
+            sigtimedwait(&child_ended, NULL, &(struct timespec){.tv_nsec = RESCAN_NS});
+    }
+    bytes_free(&sweep.warned);
+}
+
+int children_exit_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+struct error children_describe_end(int wait_status)
+{
+    struct error end;
+    if (WIFSIGNALED(wait_status))
+        error_set(&end, 0, "died of signal %d (%s)", WTERMSIG(wait_status),
+                  strsignal(WTERMSIG(wait_status)));
+    else
+        error_set(&end, 0, "exited with status %d", WEXITSTATUS(wait_status));
+    return end;
+}

@@ -1,0 +1,31 @@
+/* Starts the processes of a run, and sees to it that none outlives it. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* A process whose name starts with this has a run's things to put away, and is given time. */
+#define TIDY_PREFIX "tilecast-"
+
+/* -ENOENT if execvp would not find the program, and -EACCES if it could not run it. */
+int children_find_program(const char *name, struct error *err);
+
+/* As fork. The child gets `death_signal` if its parent dies. */
+pid_t children_fork(int death_signal, struct error *err);
+
+/* For a child: no signal is blocked or ignored any more. */
+void children_reset_signals(void);
+
+/* For a child: it reads nothing, and writes all to `log_fd`. */
+void children_redirect(int log_fd);
+
+/* Ends and reaps every descendant but `spared`: with SIGTERM, and after a second with SIGKILL. The
+ * caller is a subreaper, and has SIGCHLD blocked. */
+void children_end(pid_t spared);
+
+/* The exit status, or 128 plus the signal. */
+int children_exit_status(int wait_status);
+
+/* Such as "exited with status 1". */
+struct error children_describe_end(int wait_status);

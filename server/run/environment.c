@@ -1,0 +1,90 @@
+#include "server/run/environment.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/portable.h"
+
+/* They name another screen, or a part of it. */
+static const char *const misleading[] = {
+    "WAYLAND_DISPLAY",  "WAYLAND_SOCKET",  "TILECAST_SOURCE", "TILECAST_DISPLAY",
+    "TILECAST_MONITOR", "TILECAST_WINDOW", "TILECAST_CROP",
+};
+
+/* How toolkits are told what to draw on, and their word for X. */
+static const struct {
+    const char *name, *x11;
+} backends[] = {
+    {"XDG_SESSION_TYPE", "x11"}, {"GDK_BACKEND", "x11"},
+    {"QT_QPA_PLATFORM", "xcb"},  {"SDL_VIDEODRIVER", "x11"},
+    {"MOZ_ENABLE_WAYLAND", "0"}, {"ELECTRON_OZONE_PLATFORM_HINT", "x11"},
+};
+
+static const char *const proxies[] = {"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"};
+
+static const char *value_of(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+/* It is not enough to unset WAYLAND_DISPLAY, for which libwayland has a default. A backend that is
+ * neither, such as Qt's offscreen, stays. */
+static void leave_wayland(void)
+{
+    bool in_wayland = *value_of("WAYLAND_DISPLAY");
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        const char *value = value_of(backends[i].name);
+        if (strstr(value, "wayland") || strcmp(value, "1") == 0 || (in_wayland && !*value))
+            setenv(backends[i].name, backends[i].x11, true);
+    }
+}
+
+static char *with_host(const char *list, const char *url)
+{
+    const char *host = url + strlen("http://"), *end = strrchr(url, ':');
+    if (*host == '[') {
+        host++;
+        end--;
+    }
+    char *longer;
+    if (strcmp(list, "*") == 0)
+        return strdup(list);
+    if (asprintf(&longer, "%s%s%.*s", list, *list ? "," : "", (int)(end - host), host) < 0)
+        return NULL;
+    return longer;
+}
+
+/* A proxy cannot reach our loopback, and must not be handed the token. Programs differ in which
+ * spelling they read first, so one that was unset starts from the other. */
+static void bypass_proxy(const char *url)
+{
+    bool has_proxy = false;
+    for (size_t i = 0; i < COUNT_OF(proxies); i++)
+        has_proxy |= *value_of(proxies[i]) != '\0';
+    if (!has_proxy)
+        return;
+    const char *lower = value_of("no_proxy"), *upper = value_of("NO_PROXY");
+    char *new_lower = with_host(*lower ? lower : upper, url);
+    char *new_upper = with_host(*upper ? upper : lower, url);
+    if (new_lower && new_upper) {
+        setenv("no_proxy", new_lower, true);
+        setenv("NO_PROXY", new_upper, true);
+    }
+    free(new_lower);
+    free(new_upper);
+}
+
+void environment_apply(const struct environment *environment)
+{
+    leave_wayland();
+    bypass_proxy(environment->url);
+    for (size_t i = 0; i < COUNT_OF(misleading); i++)
+        unsetenv(misleading[i]);
+    setenv("DISPLAY", environment->display, true);
+    setenv("XAUTHORITY", environment->authority, true);
+    setenv("TILECAST_URL", environment->url, true);
+    setenv("TILECAST_URL_TOKEN", environment->token, true);
+}

@@ -1,0 +1,174 @@
+#include "server/run/own_server.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "server/run/children.h"
+#include "server/serve.h"
+#include "server/settings/text.h"
+
+#define PATIENCE_S 10
+
+static _Noreturn void become_server(struct own_server *server, struct settings settings,
+                                    const struct environment *environment, int log_fd)
+{
+    prctl(PR_SET_NAME, TIDY_PREFIX "server");
+    children_redirect(log_fd);
+    setenv("XAUTHORITY", environment->authority, true);
+    char source[] = "x11", display[32];
+    /* With a bare :N, XCB tries TCP once Xvfb is gone. */
+    snprintf(display, sizeof display, "unix/%s", environment->display);
+    settings.source = source;
+    settings.display = display;
+    settings.max_clients++; /* the recorder */
+    if (!settings.token)
+        settings.token = server->view_token.hex;
+    if (!settings.control_token && !settings_confined(&settings))
+        settings.control_token = server->control_token.hex;
+    exit(serve_run(&settings));
+}
+
+static const char *strongest_token(const struct own_server *server, const struct settings *settings)
+{
+    return settings->token ? settings->token : server->view_token.hex;
+}
+
+int own_server_start(struct own_server *server, const struct settings *settings,
+                     const struct environment *environment, struct error *err)
+{
+    *server = (struct own_server){
+        .view_token = secret_new(), .control_token = secret_new(), .address = settings->listen};
+    server->token = strongest_token(server, settings);
+    int ends[2];
+    /* Neither side may ever wait for the other. */
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+        return error_set(err, -EIO, "cannot make a pipe: %s", strerror(errno));
+    pid_t pid = children_fork(SIGTERM, err);
+    if (pid == 0)
+        become_server(server, *settings, environment, ends[1]);
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return pid;
+    }
+    server->pid = pid;
+    server->log_fd = ends[0];
+    return 0;
+}
+
+/* One that listens on every address is reached on loopback. */
+static void settle_address(struct listen_address *address, int port)
+{
+    struct sockaddr_in *ipv4 = &address->socket.ipv4;
+    struct sockaddr_in6 *ipv6 = &address->socket.ipv6;
+    address->port = port;
+    if (address->socket.any.sa_family == AF_INET) {
+        ipv4->sin_port = htons((uint16_t)port);
+        if (ipv4->sin_addr.s_addr == htonl(INADDR_ANY))
+            ipv4->sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+        inet_ntop(AF_INET, &ipv4->sin_addr, address->host, sizeof address->host);
+    } else {
+        ipv6->sin6_port = htons((uint16_t)port);
+        if (IN6_IS_ADDR_UNSPECIFIED(&ipv6->sin6_addr))
+            ipv6->sin6_addr = in6addr_loopback;
+        inet_ntop(AF_INET6, &ipv6->sin6_addr, address->host, sizeof address->host);
+    }
+}
+
+static void take_line(struct own_server *server)
+{
+    struct span line = span_of(server->line.text);
+    span_skip(&line, "tilecast: ");
+    error_set(&server->last_words, 0, "%s", line.start);
+    if (span_skip(&line, "serving http:") && strchr(line.start, ':')) {
+        settle_address(&server->address, (int)strtol(strrchr(line.start, ':') + 1, NULL, 10));
+        server->is_ready = true;
+    }
+    server->line.text[0] = '\0';
+}
+
+void own_server_read_log(struct own_server *server)
+{
+    char text[1024];
+    for (ssize_t size; (size = read(server->log_fd, text, sizeof text)) > 0;) {
+        for (ssize_t i = 0; i < size; i++) {
+            if (text[i] == '\n')
+                take_line(server);
+            else
+                error_set(&server->line, 0, "%s%c", server->line.text, text[i]);
+        }
+    }
+}
+
+void own_server_describe(const struct own_server *server, struct environment *environment)
+{
+    const struct listen_address *address = &server->address;
+    bool is_ipv6 = address->socket.any.sa_family == AF_INET6;
+    snprintf(environment->url, sizeof environment->url, "http://%s%.*s%s:%d", is_ipv6 ? "[" : "",
+             INET6_ADDRSTRLEN, address->host, is_ipv6 ? "]" : "", address->port);
+    snprintf(environment->token, sizeof environment->token, "%s", server->token);
+}
+
+static void set_patience(int fd, time_t seconds)
+{
+    const struct timeval limit = {.tv_sec = seconds};
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+}
+
+/* A byte at a time, which leaves the body in the socket. */
+static int read_head(int fd, struct error *err)
+{
+    char head[4096];
+    size_t size = 0;
+    while (size < 4 || memcmp(head + size - 4, "\r\n\r\n", 4) != 0) {
+        if (size == sizeof head || recv(fd, head + size++, 1, 0) != 1)
+            return error_set(err, -EIO, "the server did not answer");
+    }
+    if (memmem(head, strlen("HTTP/1.1 200"), " 200", 4))
+        return 0;
+    char body[sizeof err->text] = "";
+    recv(fd, body, sizeof body - 1, MSG_WAITALL);
+    return error_set(err, -EIO, "the server answered %s", body);
+}
+
+int own_server_ask(const struct own_server *server, const char *method_and_path,
+                   const char *headers, struct error *err)
+{
+    const struct listen_address *address = &server->address;
+    int fd = socket(address->socket.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return error_set(err, -EIO, "cannot make a socket: %s", strerror(errno));
+    set_patience(fd, PATIENCE_S);
+    /* HTTP/1.0 gets a body with no chunks. */
+    bool sent = connect(fd, &address->socket.any, address->socket_size) == 0 &&
+                dprintf(fd, "%s HTTP/1.0\r\nAuthorization: Bearer %s\r\n%s\r\n", method_and_path,
+                        server->token, headers) > 0;
+    int status = sent ? read_head(fd, err)
+                      : error_set(err, -EIO, "cannot reach the server: %s", strerror(errno));
+    if (status < 0) {
+        close(fd);
+        return status;
+    }
+    set_patience(fd, 0);
+    return fd;
+}
+
+struct error own_server_bury(struct own_server *server, int wait_status)
+{
+    own_server_read_log(server);
+    close(server->log_fd);
+    server->pid = 0;
+    bool explained = WIFEXITED(wait_status) && WEXITSTATUS(wait_status) != EXIT_SUCCESS;
+    struct error end = children_describe_end(wait_status);
+    if (explained)
+        error_set(&end, 0, "failed: %s", server->last_words.text);
+    return end;
+}

@@ -1,0 +1,80 @@
+#include "server/run/recorder.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/log.h"
+
+#define BUFFER_BYTES (128 << 10)
+#define MOST_ROUNDS 8
+#define FAREWELL_S 10
+
+static void *copy_stream(void *context)
+{
+    struct recorder *recorder = context;
+    char buffer[BUFFER_BYTES];
+    struct error err;
+    for (ssize_t size; (size = recv(recorder->socket, buffer, sizeof buffer, 0)) > 0;) {
+        if (output_write(recorder->output, buffer, (size_t)size, &err) < 0) {
+            log_line("%s; the recording ends here, and the command goes on", err.text);
+            recorder->failed = true;
+            shutdown(recorder->socket, SHUT_RDWR); /* the server's next bytes get a reset */
+            break;
+        }
+        recorder->written_bytes += (size_t)size;
+    }
+    return NULL;
+}
+
+int recorder_start(struct recorder *recorder, const struct own_server *server,
+                   struct output *output, bool gzip, struct error *err)
+{
+    int socket =
+        own_server_ask(server, "GET /stream", gzip ? "Accept-Encoding: gzip\r\n" : "", err);
+    if (socket < 0)
+        return error_set(err, socket, "cannot record: %s", err->text);
+    recorder->socket = socket;
+    recorder->output = output;
+    int failure = pthread_create(&recorder->thread, NULL, copy_stream, recorder);
+    if (failure) {
+        close(socket);
+        return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+    }
+    recorder->is_running = true;
+    return 0;
+}
+
+/* A request makes the server grab at once, whatever --fps says. A stream that is far behind gets
+ * its way forward only when it has taken what was sent, so we ask until nothing more comes. */
+void recorder_catch_up(struct recorder *recorder, const struct own_server *server)
+{
+    for (int round = 0; recorder->is_running && round < MOST_ROUNDS; round++) {
+        size_t before = recorder->written_bytes;
+        int socket = own_server_ask(server, "HEAD /changes", "", &(struct error){0});
+        if (socket < 0)
+            return;
+        close(socket);
+        struct pollfd unread = {.fd = recorder->socket, .events = POLLIN};
+        if (poll(&unread, 1, 0) == 0 && recorder->written_bytes == before)
+            return;
+    }
+}
+
+void recorder_stop(struct recorder *recorder)
+{
+    if (!recorder->is_running)
+        return;
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec += FAREWELL_S;
+    if (pthread_timedjoin_np(recorder->thread, NULL, &limit) != 0) {
+        pthread_cancel(recorder->thread);
+        pthread_join(recorder->thread, NULL);
+        log_line("the end of the recording is missing: the server or the disk is stuck");
+    }
+    close(recorder->socket);
+    recorder->is_running = false;
+}
