@@ -11,7 +11,7 @@ int engine_open(struct engine **out, enum engine_choice choice, int gpu, int thr
         if (status == 0 || status == -EINVAL || choice == ENGINE_CUDA)
             return status;
         if (gpu != 0)
-            return error_set(err, -EINVAL, "there is no GPU %d: %s", gpu, err->text);
+            return error_set(err, -EINVAL, "GPU %d cannot be used: %s", gpu, err->text);
         *fallback = *err;
     }
     return engine_open_cpu(out, choice != ENGINE_SCALAR, threads, err);

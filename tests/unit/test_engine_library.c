@@ -126,7 +126,7 @@ static void wrong_calls_are_refused_and_spoil_nothing(void **state)
     struct tilecast_settings settings = {.width = 40000, .height = 1};
     assert_refused(tilecast_encoder_new(&none, &settings, &error), -EFBIG, "40000x1");
     settings = (struct tilecast_settings){.width = 1, .height = 1, .gpu = 99};
-    assert_refused(tilecast_encoder_new(&none, &settings, &error), -EINVAL, "no GPU 99");
+    assert_refused(tilecast_encoder_new(&none, &settings, &error), -EINVAL, "GPU 99");
     assert_int_equal(tilecast_encoder_new(&none, &settings, NULL), -EINVAL);
 
     uint32_t pixels[4] = {1, 2, 3, 4};
