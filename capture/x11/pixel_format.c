@@ -40,7 +40,7 @@ bool pixel_format_is_bgrx(const struct pixel_format *format)
     for (int i = 0; i < 3; i++)
         if (format->channels[i].mask != 0xff || format->channels[i].shift != 16 - 8 * i)
             return false;
-    return format->pixel_bytes == 4 && !format->big_endian;
+    return format->pixel_bytes == 4 && !format->big_endian && !format->remapped;
 }
 
 static inline uint32_t level_of(const struct channel *channel, uint32_t value)

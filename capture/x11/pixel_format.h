@@ -16,6 +16,7 @@ struct pixel_format {
     int pixel_bytes; /* 1 to 4 */
     bool big_endian;
     bool indexed;
+    bool remapped;                  /* a colormap has replaced the even levels */
     struct channel channels[3];     /* red, green and blue, unless it is indexed */
     uint32_t palette[PALETTE_SIZE]; /* 0x00RRGGBB, if it is */
 };

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#define MAX_COLOURS (1 << CHANNEL_MAX_BITS)
+
 static const xcb_visualtype_t *find_type(const xcb_screen_t *screen, xcb_visualid_t id, int *depth)
 {
     xcb_depth_iterator_t depths = xcb_screen_allowed_depths_iterator(screen);
@@ -43,27 +45,57 @@ int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t i
         return error_set(err, -ENOTSUP, "cannot read pixels of depth %d; 8, 15, 16, 24 and 30 work",
                          depth);
     visual->colormap = colormap ? colormap : link->screen->default_colormap;
-    visual->colour_count = min_int(type->colormap_entries, PALETTE_SIZE);
+    visual->direct = type->_class == XCB_VISUAL_CLASS_DIRECT_COLOR;
+    visual->colour_count =
+        min_int(type->colormap_entries, visual->direct ? MAX_COLOURS : PALETTE_SIZE);
     return 0;
+}
+
+/* The pixel value that has `index` in each channel, as far as the channel reaches. */
+static uint32_t pixel_of_levels(const struct pixel_format *format, uint32_t index)
+{
+    uint32_t pixel = 0;
+    for (int i = 0; i < 3; i++)
+        pixel |= (index & format->channels[i].mask) << format->channels[i].shift;
+    return pixel;
+}
+
+/* These two return whether the entry has changed. */
+static bool set_levels(struct pixel_format *format, int index, xcb_rgb_t rgb)
+{
+    const uint8_t levels[] = {rgb.red >> 8, rgb.green >> 8, rgb.blue >> 8};
+    bool changed = false;
+    for (int i = 0; i < 3; i++) {
+        changed |= format->channels[i].levels[index] != levels[i];
+        format->channels[i].levels[index] = levels[i];
+    }
+    format->remapped |= changed;
+    return changed;
+}
+
+static bool set_colour(struct pixel_format *format, int index, xcb_rgb_t rgb)
+{
+    uint32_t colour = (uint32_t)((rgb.red >> 8) << 16 | (rgb.green >> 8) << 8 | rgb.blue >> 8);
+    bool changed = colour != format->palette[index];
+    format->palette[index] = colour;
+    return changed;
 }
 
 bool visual_update_palette(struct visual *visual, struct link *link)
 {
-    if (!visual->format.indexed)
+    struct pixel_format *format = &visual->format;
+    if (!format->indexed && !visual->direct)
         return false;
-    uint32_t indices[PALETTE_SIZE];
-    for (uint32_t i = 0; i < PALETTE_SIZE; i++)
-        indices[i] = i;
+    uint32_t pixels[MAX_COLOURS];
+    for (uint32_t i = 0; i < MAX_COLOURS; i++)
+        pixels[i] = visual->direct ? pixel_of_levels(format, i) : i;
     xcb_query_colors_reply_t *reply = link_reply(
-        link,
-        xcb_query_colors(link->xcb, visual->colormap, visual->colour_count, indices).sequence);
-    int count = reply ? min_int(reply->colors_len, PALETTE_SIZE) : 0;
+        link, xcb_query_colors(link->xcb, visual->colormap, visual->colour_count, pixels).sequence);
+    int count = reply ? min_int(reply->colors_len, visual->colour_count) : 0;
     bool changed = false;
     for (int i = 0; i < count; i++) {
         xcb_rgb_t rgb = xcb_query_colors_colors(reply)[i];
-        uint32_t colour = (uint32_t)((rgb.red >> 8) << 16 | (rgb.green >> 8) << 8 | rgb.blue >> 8);
-        changed |= colour != visual->format.palette[i];
-        visual->format.palette[i] = colour;
+        changed |= visual->direct ? set_levels(format, i, rgb) : set_colour(format, i, rgb);
     }
     free(reply);
     return changed;

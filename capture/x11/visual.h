@@ -8,11 +8,13 @@ struct visual {
     struct pixel_format format;
     xcb_colormap_t colormap;
     int colour_count;
+    bool direct; /* the colormap has a table for each channel */
 };
 
 /* -ENOTSUP for one that cannot be read. */
 int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t id,
                 xcb_colormap_t colormap, struct error *err);
 
-/* Reads the palette, if there is one, and says whether it has changed. No event tells of that. */
+/* Reads the colormap, if the pixels depend on it, and says whether it has changed. No event tells
+ * of that. */
 bool visual_update_palette(struct visual *visual, struct link *link);

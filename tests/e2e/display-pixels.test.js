@@ -81,6 +81,18 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
         });
     }
 
+    test("the colours of a DirectColor screen are its colormap's", async (t) => {
+        const screen = { args: ["-cc", 5] };
+        const { xvfb, painter, server } = await keeper(t)(startDesktop({ screen }));
+        for (const colour of COLOURS) {
+            await painter.fill({ x: 0, y: 0, width: 320, height: 200 }, colour);
+            await assertSnapshot(server, solidPicture(xvfb.width, xvfb.height, colour));
+        }
+        const place = { x: 5, y: 5, width: 33, height: 21 };
+        const window = await painter.createWindow(place, { colour: 0x123456 });
+        await assertSnapshot(server, solidPicture(33, 21, 0x123456), `window=${window}`);
+    });
+
     const ways = [
         { name: "a local server", method: "shm-fd" },
         { name: "no MIT-SHM", method: "get-image", without: "MIT-SHM" },
