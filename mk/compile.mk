@@ -14,7 +14,8 @@ NVCC ?= $(FOUND_NVCC)
 
 LIBRARY_MODULES := libisal zlib
 PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
-    xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite
+    xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
+    xcb-shape xcb-screensaver xcb-dpms xcb-imdkit
 
 announce = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '$(1) $@';))
 sources_in = $(sort $(shell find $(1) -name '*.$(2)' 2>/dev/null))

@@ -8,12 +8,19 @@
 
 #define MAX_POLLING_FPS 30
 
+xcb_damage_damage_t changes_new_damage(struct link *link, xcb_window_t window)
+{
+    if (!link->has.damage)
+        return 0;
+    xcb_damage_damage_t damage = xcb_generate_id(link->xcb);
+    xcb_damage_create(link->xcb, damage, window, XCB_DAMAGE_REPORT_LEVEL_DELTA_RECTANGLES);
+    return damage;
+}
+
 void changes_watch(struct changes *changes, struct link *link, xcb_window_t window)
 {
-    if (changes->damage || !link->has.damage)
-        return;
-    changes->damage = xcb_generate_id(link->xcb);
-    xcb_damage_create(link->xcb, changes->damage, window, XCB_DAMAGE_REPORT_LEVEL_DELTA_RECTANGLES);
+    if (!changes->damage)
+        changes->damage = changes_new_damage(link, window);
 }
 
 void changes_unwatch(struct changes *changes, struct link *link)

@@ -22,6 +22,9 @@ struct changes {
     int sweep_slice;
 };
 
+/* A record of a window's damage, on the server. 0 without the extension. */
+xcb_damage_damage_t changes_new_damage(struct link *link, xcb_window_t window);
+
 void changes_watch(struct changes *changes, struct link *link, xcb_window_t window);
 void changes_unwatch(struct changes *changes, struct link *link);
 void changes_free(struct changes *changes);

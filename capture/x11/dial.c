@@ -14,63 +14,87 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+enum listener {
+    LISTENER_NONE,
+    LISTENER_FULL,
+    LISTENER_REFUSES,
+};
+
 struct dial {
     atomic_int holders; /* the caller and the thread */
     atomic_bool over;   /* the next three are set */
     xcb_connection_t *xcb;
     int screen_number;
-    bool has_listener;
+    enum listener listener;
     int over_fd;
     char display[];
 };
 
-static bool accepts(const struct sockaddr *address, size_t size)
+/* These give a connected socket, or -1. */
+static int call(const struct sockaddr *address, size_t size)
 {
     int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        return false;
-    bool connected = connect(fd, address, (socklen_t)size) == 0;
+    if (fd < 0 || connect(fd, address, (socklen_t)size) == 0)
+        return fd;
     close(fd);
-    return connected;
+    return -1;
 }
 
-static bool listens_locally(int number)
+static int call_locally(int number)
 {
-    for (int abstract = 0; abstract <= 1; abstract++) {
+    int fd = -1;
+    for (int abstract = 0; abstract <= 1 && fd < 0; abstract++) {
         struct sockaddr_un address = {.sun_family = AF_UNIX};
         int length = snprintf(address.sun_path + abstract, sizeof address.sun_path - 1,
                               "/tmp/.X11-unix/X%d", number);
-        if (accepts((struct sockaddr *)&address,
-                    offsetof(struct sockaddr_un, sun_path) + (size_t)length + 1))
-            return true;
+        fd = call((struct sockaddr *)&address,
+                  offsetof(struct sockaddr_un, sun_path) + (size_t)length + 1);
     }
-    return false;
+    return fd;
 }
 
-static bool listens_on_tcp(const char *host, int number)
+static int call_by_tcp(const char *host, int number)
 {
     char port[24];
     snprintf(port, sizeof port, "%ld", (long)X_TCP_PORT + number);
     struct addrinfo *addresses;
     if (getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses))
-        return false;
-    bool found = false;
-    for (const struct addrinfo *next = addresses; next && !found; next = next->ai_next)
-        found = accepts(next->ai_addr, next->ai_addrlen);
+        return -1;
+    int fd = -1;
+    for (const struct addrinfo *next = addresses; next && fd < 0; next = next->ai_next)
+        fd = call(next->ai_addr, next->ai_addrlen);
     freeaddrinfo(addresses);
-    return found;
+    return fd;
 }
 
-static bool has_listener(const char *display)
+static int call_display(const char *display)
 {
     char *host;
     int number;
     if (!xcb_parse_display(display, &host, &number, NULL))
-        return false;
+        return -1;
     bool local = !*host || strcmp(host, "unix") == 0;
-    bool found = local ? listens_locally(number) : listens_on_tcp(host, number);
+    int fd = local ? call_locally(number) : call_by_tcp(host, number);
     free(host);
-    return found;
+    return fd;
+}
+
+/* XCB only prints a server's reason for a refusal, so this asks for it again. A full server says
+ * so at once. Any other refuses version 0, and so never counts us as a client that came and went,
+ * which could make it reset. */
+static enum listener find_listener(const char *display)
+{
+    int fd = call_display(display);
+    if (fd < 0)
+        return LISTENER_NONE;
+    xcb_setup_request_t greeting = {.byte_order = 'l'};
+    xcb_setup_failed_t head;
+    char reason[UINT8_MAX + 1] = "";
+    send(fd, &greeting, sizeof greeting, MSG_NOSIGNAL);
+    if (recv(fd, &head, sizeof head, MSG_WAITALL) == sizeof head)
+        recv(fd, reason, head.reason_len, MSG_WAITALL);
+    close(fd);
+    return strstr(reason, "number of clients") ? LISTENER_FULL : LISTENER_REFUSES;
 }
 
 static void *attempt(void *context)
@@ -79,10 +103,12 @@ static void *attempt(void *context)
     dial->xcb = xcb_connect(dial->display, &dial->screen_number);
     /* XCB gives the same error for a refusal and for no server. One that listens may have started
      * just now, or be on its way out, so it has to refuse twice and still be there. */
-    if (xcb_connection_has_error(dial->xcb) == XCB_CONN_ERROR && has_listener(dial->display)) {
+    if (xcb_connection_has_error(dial->xcb) == XCB_CONN_ERROR &&
+        find_listener(dial->display) != LISTENER_NONE) {
         xcb_disconnect(dial->xcb);
         dial->xcb = xcb_connect(dial->display, &dial->screen_number);
-        dial->has_listener = xcb_connection_has_error(dial->xcb) && has_listener(dial->display);
+        if (xcb_connection_has_error(dial->xcb))
+            dial->listener = find_listener(dial->display);
     }
     atomic_store(&dial->over, true);
     eventfd_write(dial->over_fd, 1);
@@ -132,7 +158,12 @@ int dial_result(struct dial *dial, xcb_connection_t **xcb, int *screen_number, s
     int failure = xcb_connection_has_error(dial->xcb);
     if (failure == XCB_CONN_CLOSED_INVALID_SCREEN)
         return error_set(err, -ENXIO, "display %s has no such screen", dial->display);
-    if (failure && dial->has_listener)
+    if (dial->listener == LISTENER_FULL)
+        return error_set(err, -EUSERS,
+                         "display %s has reached its maximum number of clients: close some "
+                         "programs, or start X with a larger -maxclients",
+                         dial->display);
+    if (dial->listener == LISTENER_REFUSES)
         return explain_refusal(dial->display, err);
     if (failure)
         return error_set(err, -ECONNREFUSED, "no X server is running on display %s", dial->display);

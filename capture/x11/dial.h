@@ -14,7 +14,7 @@ int dial_start(struct dial **out, const char *display, struct error *err);
 int dial_fd(const struct dial *dial);
 
 /* Hands over the connection. -EINPROGRESS while the attempt lasts, -EACCES if the server refused
- * it, -ECONNREFUSED if there is no server. */
+ * it, -EUSERS if it is full, -ECONNREFUSED if there is no server. */
 int dial_result(struct dial *dial, xcb_connection_t **xcb, int *screen_number, struct error *err);
 
 /* Does not wait: an attempt that still lasts cleans up after itself. NULL is fine. */

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <xcb/randr.h>
-#include <xcb/xfixes.h>
 
 #include "capture/x11/fetch.h"
 
@@ -16,6 +14,7 @@ void display_attach(struct display *display, const struct accelerator *accelerat
     display->staging = (struct staging){.link = &display->link, .accelerator = accelerator};
     screen_watch(&display->screen, &display->link);
     pointer_watch(&display->pointer, &display->link);
+    saver_watch(&display->saver, &display->link);
     display->main.stale = true;
 }
 
@@ -47,70 +46,6 @@ void display_doubt_all(struct display *display)
         target->stale = true;
 }
 
-static void take_window_event(struct target *target, const xcb_generic_event_t *event)
-{
-    xcb_window_t window = target->wanted.window;
-    switch (event->response_type) {
-    case XCB_DESTROY_NOTIFY:
-        if (((const xcb_destroy_notify_event_t *)event)->window == window)
-            target_close(target);
-        break;
-    case XCB_VISIBILITY_NOTIFY:
-        target->uncovered |= ((const xcb_visibility_notify_event_t *)event)->window == window;
-        break;
-    case XCB_CONFIGURE_NOTIFY:
-    case XCB_GRAVITY_NOTIFY:
-    case XCB_MAP_NOTIFY:
-    case XCB_REPARENT_NOTIFY:
-    case XCB_UNMAP_NOTIFY:
-        target->stale = true;
-        break;
-    default:
-        break;
-    }
-}
-
-static bool changes_screen(const struct link *link, const xcb_generic_event_t *event)
-{
-    int randr_type = event->response_type - link->has.first_randr_event;
-    if (link->has.randr &&
-        (randr_type == XCB_RANDR_SCREEN_CHANGE_NOTIFY || randr_type == XCB_RANDR_NOTIFY))
-        return true;
-    return event->response_type == XCB_CONFIGURE_NOTIFY &&
-           ((const xcb_configure_notify_event_t *)event)->window == link->screen->root;
-}
-
-/* Errors arrive here too, from requests on windows that had closed, and need nothing done. */
-static void take_event(struct display *display, const xcb_generic_event_t *event)
-{
-    const struct extensions *has = &display->link.has;
-    if (has->xfixes && event->response_type == has->first_xfixes_event + XCB_XFIXES_CURSOR_NOTIFY) {
-        display->pointer.stale = true;
-        return;
-    }
-    if (changes_screen(&display->link, event)) {
-        display_doubt_all(display);
-        return;
-    }
-    const xcb_damage_notify_event_t *damage =
-        has->damage && event->response_type == has->first_damage_event + XCB_DAMAGE_NOTIFY
-            ? (const xcb_damage_notify_event_t *)event
-            : NULL;
-    for (struct target *target = &display->main; target; target = target->next) {
-        if (damage && damage->damage == target->changes.damage)
-            changes_note(&target->changes, damage->area, event->full_sequence);
-        else if (target->wanted.window)
-            take_window_event(target, event);
-    }
-    display->has_news = true;
-}
-
-void display_take_events(struct display *display)
-{
-    for (xcb_generic_event_t *event; (event = link_next_event(&display->link)); free(event))
-        take_event(display, event);
-}
-
 /* The server keeps nothing of a covered window until it is redirected. Its program then paints the
  * missing part, and a first picture taken before that would have a hole. */
 static void await_repaint(struct display *display, struct target *target)
@@ -140,15 +75,26 @@ static size_t largest_frame_bytes(const struct display *display)
     return largest;
 }
 
+/* Returns whether the window's program has been asked to paint. */
+static bool scrub(struct display *display, struct target *target)
+{
+    display_take_events(display);
+    if (target->stale || target->problem)
+        return false;
+    bool asked = target_scrub(target, &display->link, target == &display->main) > 0;
+    display_take_events(display);
+    return asked;
+}
+
 int display_update(struct display *display, struct target *target)
 {
     bool was_redirected = target->pixmap;
     target->uncovered = false;
     screen_update(&display->screen, &display->link);
     target_update(target, &display->link, &display->screen, target == &display->main);
-    if (target->pixmap && !was_redirected) {
-        display_take_events(display);
-        if (target->uncovered && !target->problem)
+    if (target_needs_scrub(target)) {
+        bool asked = scrub(display, target);
+        if ((asked || (target->uncovered && !was_redirected)) && !target->problem)
             await_repaint(display, target);
     }
     if (target->problem)
@@ -168,6 +114,21 @@ static bool fetch(struct display *display, const struct target *target,
     return fetched;
 }
 
+/* Call it between the screen's changes_take and its fetch. */
+static void clear_echoes(struct display *display)
+{
+    for (const struct target *target = display->main.next; target; target = target->next)
+        if (target->echo)
+            xcb_damage_subtract(display->link.xcb, target->echo, XCB_NONE, XCB_NONE);
+}
+
+/* Whether the pixels just fetched may be another window's, or another monitor's. */
+static bool may_have_strayed(const struct target *target)
+{
+    return target->closed || target_needs_scrub(target) ||
+           (target->stale && target->wanted.monitor);
+}
+
 /* -ESTALE if the target changed under the grab. */
 static int grab_marked(struct display *display, struct target *target, struct frame *out)
 {
@@ -179,6 +140,8 @@ static int grab_marked(struct display *display, struct target *target, struct fr
     if (target == &display->main)
         out->place.x = out->place.y = 0;
     const struct tile_set *tiles = changes_take(&target->changes, &display->link);
+    if (target == &display->main)
+        clear_echoes(display);
     bool fetched = fetch(display, target, tiles, out);
     const struct tile_set *missed = changes_missed(&target->changes);
     if (!fetched || (missed && !fetch(display, target, missed, out))) {
@@ -187,8 +150,10 @@ static int grab_marked(struct display *display, struct target *target, struct fr
     }
     if (tile_set_marked(tiles, tiles->count) < tiles->count)
         out->damage = tiles;
-    /* If a shared monitor has moved, these may be another one's pixels. */
-    return target->closed || (target->stale && target->wanted.monitor) ? -ESTALE : 1;
+    if (!may_have_strayed(target))
+        return 1;
+    tile_set_fill(&target->changes.marked, true);
+    return -ESTALE;
 }
 
 int display_grab(struct display *display, struct target *target, enum grab_mode mode,

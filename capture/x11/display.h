@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/x11/pointer.h"
+#include "capture/x11/saver.h"
 #include "capture/x11/staging.h"
 
 struct display {
@@ -10,6 +11,7 @@ struct display {
     struct staging staging;
     struct screen screen;
     struct pointer pointer;
+    struct saver saver;
     struct target main; /* what SOURCE_ROOT stands for; the followed windows are its `next` */
     bool has_news;      /* an event has made some target pending */
 };

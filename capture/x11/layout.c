@@ -24,12 +24,37 @@ static int describe_monitors(struct screen_layout *layout, const struct screen *
     return 0;
 }
 
-/* The title and size of a window that reaches out of a confinement belong to the outside. */
-static bool may_tell_of(const struct window *window, const struct target *shown)
+static bool is_covered(struct rect part, const struct window *above, const struct window *end)
+{
+    if (rect_is_empty(part))
+        return true;
+    while (above < end && rect_is_empty(rect_intersect(part, above->place)))
+        above++;
+    if (above == end)
+        return false;
+    struct rect hidden = rect_intersect(part, above->place);
+    int right = hidden.x + hidden.width, bottom = hidden.y + hidden.height;
+    const struct rect rest[] = {
+        {part.x, part.y, part.width, hidden.y - part.y},
+        {part.x, bottom, part.width, part.y + part.height - bottom},
+        {part.x, hidden.y, hidden.x - part.x, hidden.height},
+        {right, hidden.y, part.x + part.width - right, hidden.height},
+    };
+    for (size_t i = 0; i < COUNT_OF(rest); i++)
+        if (!is_covered(rest[i], above + 1, end))
+            return false;
+    return true;
+}
+
+/* A window that reaches out of a confinement, or of which it shows nothing, belongs to the outside.
+ * Those above it follow it in the list. */
+static bool may_tell_of(const struct window *window, const struct window *end,
+                        const struct target *shown)
 {
     struct rect inside = rect_intersect(window->place, shown->place);
-    return confinement_is_set(&shown->wanted) ? rect_equal(inside, window->place)
-                                              : !rect_is_empty(inside);
+    if (!confinement_is_set(&shown->wanted))
+        return !rect_is_empty(inside);
+    return rect_equal(inside, window->place) && !is_covered(inside, window + 1, end);
 }
 
 static int describe_windows(struct screen_layout *layout, struct link *link,
@@ -38,9 +63,10 @@ static int describe_windows(struct screen_layout *layout, struct link *link,
     struct bytes list = {0};
     int status = window_list(link, shown->wanted.window, &list, err);
     layout->windows = (struct window *)list.data;
-    for (size_t i = 0; i < list.size / sizeof(struct window); i++) {
+    size_t count = list.size / sizeof(struct window);
+    for (size_t i = 0; i < count; i++) {
         struct window window = layout->windows[i];
-        if (!may_tell_of(&window, shown))
+        if (!may_tell_of(&layout->windows[i], layout->windows + count, shown))
             continue;
         window.place = rect_moved(window.place, -shown->place.x, -shown->place.y);
         layout->windows[layout->window_count++] = window;

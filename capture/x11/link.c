@@ -3,10 +3,14 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <xcb/composite.h>
 #include <xcb/damage.h>
+#include <xcb/dpms.h>
 #include <xcb/randr.h>
+#include <xcb/screensaver.h>
+#include <xcb/shape.h>
 #include <xcb/shm.h>
 #include <xcb/xcbext.h>
 #include <xcb/xfixes.h>
@@ -47,24 +51,25 @@ bool link_wait(struct link *link, int64_t until_us)
     return fds[0].revents;
 }
 
-static bool is_answered(struct link *link, unsigned sequence, void **reply, bool *failed)
+static bool is_answered(struct link *link, unsigned sequence, void **reply, int *refusal)
 {
     xcb_generic_error_t *error = NULL;
     watchdog_cross(&link->watchdog);
     bool answered = xcb_poll_for_reply(link->xcb, sequence, reply, &error);
     watchdog_cross(&link->watchdog);
-    *failed = error || link_is_lost(link);
+    *refusal = error ? error->error_code : 0;
     free(error);
     return answered;
 }
 
-static bool await(struct link *link, unsigned sequence, void **reply)
+/* Returns 0, the code of an X error, or -ENOTCONN. */
+static int await(struct link *link, unsigned sequence, void **reply)
 {
     link_flush(link);
     while (link_is_up(link)) {
-        bool failed;
-        if (is_answered(link, sequence, reply, &failed))
-            return !failed;
+        int refusal;
+        if (is_answered(link, sequence, reply, &refusal))
+            return link_is_lost(link) ? -ENOTCONN : refusal;
         if (!link_wait(link, clock_now_us() + LINK_PATIENCE_US)) {
             link->silent = true;
             link->roll_call = xcb_get_input_focus(link->xcb).sequence;
@@ -72,7 +77,7 @@ static bool await(struct link *link, unsigned sequence, void **reply)
         }
     }
     xcb_discard_reply(link->xcb, sequence);
-    return false;
+    return -ENOTCONN;
 }
 
 void *link_reply(struct link *link, unsigned sequence)
@@ -80,6 +85,23 @@ void *link_reply(struct link *link, unsigned sequence)
     void *reply = NULL;
     await(link, sequence, &reply);
     return reply;
+}
+
+int link_refusal(struct link *link, unsigned sequence)
+{
+    void *reply = NULL;
+    int outcome = await(link, sequence, &reply);
+    free(reply);
+    return max_int(outcome, 0);
+}
+
+xcb_atom_t link_atom(struct link *link, const char *name, bool create)
+{
+    xcb_intern_atom_reply_t *reply =
+        link_reply(link, xcb_intern_atom(link->xcb, !create, strlen(name), name).sequence);
+    xcb_atom_t atom = reply ? reply->atom : XCB_NONE;
+    free(reply);
+    return atom;
 }
 
 void link_sync(struct link *link)
@@ -91,14 +113,14 @@ bool link_check(struct link *link, xcb_void_cookie_t cookie)
 {
     void *none;
     link_sync(link);
-    return await(link, cookie.sequence, &none);
+    return await(link, cookie.sequence, &none) == 0;
 }
 
 bool link_revive(struct link *link)
 {
     void *reply = NULL;
-    bool failed;
-    if (!link->silent || !is_answered(link, link->roll_call, &reply, &failed) || failed)
+    int refusal;
+    if (!link->silent || !is_answered(link, link->roll_call, &reply, &refusal) || !reply)
         return false;
     free(reply);
     link->silent = false;
@@ -177,6 +199,9 @@ static void agree_on_versions(struct link *link)
         has->composite = AT_LEAST(reply, 0, 2);
         free(reply);
     }
+    has->shape = offers(link, &xcb_shape_id, &has->first_shape_event);
+    has->saver = offers(link, &xcb_screensaver_id, &has->first_saver_event);
+    has->dpms = offers(link, &xcb_dpms_id, NULL);
 }
 
 int link_open(struct link *link, xcb_connection_t *xcb, int screen_number, int cancel_fd,
@@ -188,8 +213,9 @@ int link_open(struct link *link, xcb_connection_t *xcb, int screen_number, int c
     *link = (struct link){.xcb = xcb, .screen = screens.data, .cancel_fd = cancel_fd};
     int status = watchdog_start(&link->watchdog, xcb_get_file_descriptor(xcb), cancel_fd, err);
     if (status == 0) {
-        xcb_extension_t *wanted[] = {&xcb_shm_id, &xcb_xfixes_id, &xcb_damage_id, &xcb_randr_id,
-                                     &xcb_composite_id};
+        xcb_extension_t *wanted[] = {&xcb_shm_id,         &xcb_xfixes_id,    &xcb_damage_id,
+                                     &xcb_randr_id,       &xcb_composite_id, &xcb_shape_id,
+                                     &xcb_screensaver_id, &xcb_dpms_id};
         for (size_t i = 0; i < COUNT_OF(wanted); i++)
             xcb_prefetch_extension_data(xcb, wanted[i]);
         link_sync(link); /* so that xcb_get_extension_data has nothing to wait for */

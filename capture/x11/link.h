@@ -12,8 +12,9 @@
 
 /* Each is false if the extension is absent or too old. */
 struct extensions {
-    bool shm, shm_fd, damage, xfixes, randr, composite;
+    bool shm, shm_fd, damage, xfixes, randr, composite, shape, saver, dpms;
     uint8_t first_damage_event, first_xfixes_event, first_randr_event;
+    uint8_t first_shape_event, first_saver_event;
 };
 
 /* A zeroed struct is a closed one. */
@@ -44,6 +45,12 @@ void link_flush(struct link *link);
 
 /* The reply to a cookie's request, which the caller frees. NULL for an X error too. */
 void *link_reply(struct link *link, unsigned sequence);
+
+/* Drops the reply, and gives the code of the X error that came instead, or 0. */
+int link_refusal(struct link *link, unsigned sequence);
+
+/* XCB_NONE if there is none of that name. */
+xcb_atom_t link_atom(struct link *link, const char *name, bool create);
 
 /* A round trip: afterwards, the events of all that came before are here. */
 void link_sync(struct link *link);

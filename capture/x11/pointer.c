@@ -27,13 +27,14 @@ void pointer_free(struct pointer *pointer)
 
 bool pointer_locate(struct link *link, const struct target *target, int *x, int *y)
 {
+    xcb_window_t around = target->parent ? target->parent : link->screen->root;
     xcb_query_pointer_reply_t *reply =
-        link_reply(link, xcb_query_pointer(link->xcb, link->screen->root).sequence);
+        link_reply(link, xcb_query_pointer(link->xcb, around).sequence);
     if (!reply)
         return false;
     *x = reply->root_x - target->place.x;
     *y = reply->root_y - target->place.y;
-    bool covered = target->top_level && reply->child != target->top_level;
+    bool covered = target->parent && reply->child != target->wanted.window;
     bool on_screen = reply->same_screen;
     free(reply);
     return on_screen && !covered && *x >= 0 && *y >= 0 && *x < target->place.width &&
@@ -61,13 +62,16 @@ static void set_arrow(struct pointer *pointer)
     set_image(pointer, argb, (struct rect){0, 0, ARROW_WIDTH, COUNT_OF(arrow)});
 }
 
-void pointer_update_image(struct pointer *pointer, struct link *link)
+void pointer_update_image(struct pointer *pointer, struct link *link, bool withheld)
 {
-    if (!pointer->stale)
+    if (!pointer->stale && withheld == pointer->withheld)
         return;
+    pointer->withheld = withheld;
     /* The server also withholds an image whose maker has exited. */
     xcb_xfixes_get_cursor_image_reply_t *reply =
-        link->has.xfixes ? link_reply(link, xcb_xfixes_get_cursor_image(link->xcb).sequence) : NULL;
+        link->has.xfixes && !withheld
+            ? link_reply(link, xcb_xfixes_get_cursor_image(link->xcb).sequence)
+            : NULL;
     if (reply && reply->length >= (uint32_t)reply->width * reply->height)
         set_image(pointer, xcb_xfixes_get_cursor_image_cursor_image(reply),
                   (struct rect){-reply->xhot, -reply->yhot, reply->width, reply->height});

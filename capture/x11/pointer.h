@@ -6,7 +6,8 @@
 
 /* Start it zeroed. It outlasts connections, so that no shape number is used twice. */
 struct pointer {
-    bool stale;          /* an event says that the image has changed */
+    bool stale; /* an event says that the image has changed */
+    bool withheld;
     struct cursor image; /* placed with its hotspot at 0,0 */
     struct bytes argb;
 };
@@ -17,4 +18,5 @@ void pointer_free(struct pointer *pointer);
 /* Gives the hotspot, counted from the target's corner. False if it is not over the target. */
 bool pointer_locate(struct link *link, const struct target *target, int *x, int *y);
 
-void pointer_update_image(struct pointer *pointer, struct link *link);
+/* A plain arrow stands in for an image that is `withheld`. */
+void pointer_update_image(struct pointer *pointer, struct link *link, bool withheld);

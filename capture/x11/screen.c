@@ -56,12 +56,12 @@ void screen_update(struct screen *screen, struct link *link)
     unsigned corner_asked =
         xcb_get_image(link->xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, root, 0, 0, 1, 1, UINT32_MAX).sequence;
     xcb_get_geometry_reply_t *geometry = link_reply(link, geometry_asked);
-    void *corner = link_reply(link, corner_asked);
+    int refusal = link_refusal(link, corner_asked);
     if (geometry)
         screen->bounds = (struct rect){0, 0, geometry->width, geometry->height};
-    screen->has_pixels = corner;
+    screen->has_pixels = refusal == 0;
+    screen->forbidden = refusal == XCB_ACCESS;
     free(geometry);
-    free(corner);
 
     screen->monitor_count = 0;
     if (link->has.randr)

@@ -10,6 +10,7 @@ struct screen {
     bool stale; /* an event says that the rest is out of date */
     struct rect bounds;
     bool has_pixels; /* the root of a rootless server has none */
+    bool forbidden;  /* the server does not trust us with pixels */
     struct monitor monitors[MAX_MONITORS];
     int monitor_count;   /* at least 1 */
     bool lacks_monitors; /* so one stands in for them */

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <xcb/composite.h>
+#include <xcb/shape.h>
 
 #include "capture/area.h"
+#include "capture/x11/scrub.h"
 
 struct window_facts {
     struct rect place; /* inside its border */
@@ -58,15 +60,21 @@ static int aim_at_screen(struct target *target, struct link *link, const struct 
 }
 
 /* A window moves, hides and closes with each of its ancestors, and only they tell of it. */
-static bool watch_ancestry(struct target *target, struct link *link)
+static bool watch_ancestry(struct target *target, struct link *link, bool alone)
 {
-    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
+    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE |
+                      XCB_EVENT_MASK_COLOR_MAP_CHANGE |
+                      (alone ? XCB_EVENT_MASK_ENTER_WINDOW | XCB_EVENT_MASK_LEAVE_WINDOW : 0);
+    if (link->has.shape)
+        xcb_shape_select_input(link->xcb, target->wanted.window, true);
     for (xcb_window_t window = target->wanted.window; window != link->screen->root;) {
         xcb_change_window_attributes(link->xcb, window, XCB_CW_EVENT_MASK, &events);
         xcb_query_tree_reply_t *tree = link_reply(link, xcb_query_tree(link->xcb, window).sequence);
-        target->top_level = window;
-        window = tree ? tree->parent : XCB_NONE;
+        xcb_window_t parent = tree ? tree->parent : XCB_NONE;
         free(tree);
+        if (window == target->wanted.window)
+            target->parent = parent;
+        window = parent;
         if (window == XCB_NONE) /* gone, or on another screen */
             return false;
     }
@@ -106,10 +114,20 @@ static bool name_pixmap(struct target *target, struct link *link)
         xcb_free_pixmap(link->xcb, target->pixmap);
     } else {
         target->pixmap = xcb_generate_id(link->xcb);
+        target->refilled = true;
         xcb_composite_redirect_window(link->xcb, window, XCB_COMPOSITE_REDIRECT_AUTOMATIC);
     }
     return link_check(link,
                       xcb_composite_name_window_pixmap_checked(link->xcb, window, target->pixmap));
+}
+
+static bool has_pointer(const struct target *target, struct link *link)
+{
+    xcb_query_pointer_reply_t *reply =
+        link_reply(link, xcb_query_pointer(link->xcb, target->parent).sequence);
+    bool inside = reply && reply->child == target->wanted.window;
+    free(reply);
+    return inside;
 }
 
 static int gone(const struct target *target, struct error *err)
@@ -137,6 +155,8 @@ static int aim_at_pixmap(struct target *target, struct link *link, const struct 
         return hidden(target, err);
     target->drawable = target->pixmap;
     target->area = rect_moved(inside, facts->border, facts->border);
+    target->refilled |= !rect_equal(target->area, target->inside);
+    target->inside = target->area;
     target->place = facts->place;
     status = visual_find(&target->visual, link, facts->visual, facts->colormap, err);
     return status < 0 ? status : settle_area(target, inside, err);
@@ -146,14 +166,18 @@ static int aim_at_window(struct target *target, struct link *link, const struct 
                          bool alone, struct error *err)
 {
     struct window_facts facts;
-    bool rooted = watch_ancestry(target, link);
+    bool rooted = watch_ancestry(target, link, alone);
     if (!inspect(link, target->wanted.window, &facts)) {
         target->closed = link_is_up(link);
         return gone(target, err);
     }
+    if (alone && !target->existed)
+        target->pointer_taken = !has_pointer(target, link);
     target->existed = true;
     if (!rooted || !facts.viewable)
         return hidden(target, err);
+    if (link->has.composite && !alone && !target->echo)
+        target->echo = changes_new_damage(link, target->wanted.window);
     if (link->has.composite)
         return aim_at_pixmap(target, link, &facts, err);
     if (alone)
@@ -170,11 +194,32 @@ void target_update(struct target *target, struct link *link, const struct screen
     if (!target->stale || target->closed)
         return;
     xcb_window_t window = target->wanted.window;
-    target->problem = window == SOURCE_ROOT || window == link->screen->root
-                          ? aim_at_screen(target, link, screen, &target->why)
-                          : aim_at_window(target, link, screen, alone, &target->why);
+    if (screen->forbidden)
+        target->problem = error_set(&target->why, -EACCES,
+                                    "the X server shows no pixels to an untrusted client: use ssh "
+                                    "-Y instead of ssh -X, or a trusted cookie in XAUTHORITY");
+    else if (window == SOURCE_ROOT || window == link->screen->root)
+        target->problem = aim_at_screen(target, link, screen, &target->why);
+    else
+        target->problem = aim_at_window(target, link, screen, alone, &target->why);
     target->untold = target->problem;
     target->stale = !link_is_up(link);
+}
+
+int target_scrub(struct target *target, struct link *link, bool alone)
+{
+    bool shares_colours = target->visual.colormap == link->screen->default_colormap;
+    struct scrubbed what = {target->wanted.window, target->pixmap, target->inside,
+                            shares_colours ? link->screen->black_pixel : 0};
+    scrub_outside_shape(link, &what);
+    int asked = target->refilled ? scrub_bare_windows(link, &what, !alone, &target->why) : 0;
+    if (asked < 0) {
+        target->stale = target->untold = true;
+        return target->problem = asked;
+    }
+    if (link_is_up(link))
+        target->refilled = target->reshaped = false;
+    return asked > 0;
 }
 
 void target_close(struct target *target)
@@ -188,6 +233,9 @@ void target_close(struct target *target)
 void target_detach(struct target *target, struct link *link)
 {
     changes_unwatch(&target->changes, link);
+    if (target->echo)
+        xcb_damage_destroy(link->xcb, target->echo);
+    target->echo = XCB_NONE;
     if (!target->pixmap)
         return;
     xcb_free_pixmap(link->xcb, target->pixmap);

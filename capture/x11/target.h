@@ -24,15 +24,28 @@ struct target {
 
     /* Of a window: */
     bool existed;
-    xcb_window_t top_level; /* it, or its ancestor just below the root */
-    xcb_pixmap_t pixmap;    /* names the pixels that Composite keeps for it */
-    bool uncovered;         /* its program has been asked to paint what was hidden until now */
+    xcb_window_t parent;
+    xcb_pixmap_t pixmap;      /* names the pixels that Composite keeps for it */
+    struct rect inside;       /* its place in those */
+    xcb_damage_damage_t echo; /* its damage again, for the screen's sake */
+    bool refilled, reshaped;  /* the pixmap may hold others' pixels, until target_scrub */
+    bool uncovered;           /* its program has been asked to paint what was hidden until now */
+    bool pointer_taken;       /* the pointer is elsewhere, or another window has grabbed it */
 };
 
 /* Brings a stale target up to date, with all its tiles marked. The screen must be up to date.
  * With `alone`, no other window's pixels may stand in for those of a window. */
 void target_update(struct target *target, struct link *link, const struct screen *screen,
                    bool alone);
+
+static inline bool target_needs_scrub(const struct target *target)
+{
+    return target->pixmap && (target->refilled || target->reshaped);
+}
+
+/* Blackens what is not the window's own. It must be up to date, with no event untaken. Unless it is
+ * `alone`, it may keep what the screen shows in its place. Returns 1 if its program must paint. */
+int target_scrub(struct target *target, struct link *link, bool alone);
 
 void target_close(struct target *target);
 

@@ -2,8 +2,14 @@
 
 #include <iconv.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <xcb-imdkit/encoding.h>
 
 #define MAX_CHARACTERS 256
+
+/* These are built into glibc, so they work where none of its modules is installed. */
+#define UTF8 "UTF-8"
+#define WIDE "WCHAR_T"
 
 static size_t convert(const char *to_encoding, char *to, size_t capacity, const char *encoding,
                       const void *from, size_t size)
@@ -18,11 +24,34 @@ static size_t convert(const char *to_encoding, char *to, size_t capacity, const 
     return capacity - room;
 }
 
-/* By way of UTF-32, because glibc lets codes beyond Unicode pass from UTF-8 to UTF-8. */
-void text_from_x(char *to, size_t capacity, const char *encoding, const void *from, size_t size)
+/* Returns the number of characters. */
+static size_t decode(uint32_t wide[MAX_CHARACTERS], enum text_encoding encoding, const void *from,
+                     size_t size)
+{
+    if (encoding == TEXT_LATIN1) {
+        size_t count = size < MAX_CHARACTERS ? size : MAX_CHARACTERS;
+        for (size_t i = 0; i < count; i++)
+            wide[i] = ((const uint8_t *)from)[i];
+        return count;
+    }
+    char *converted = NULL;
+    if (encoding == TEXT_COMPOUND) {
+        xcb_compound_text_init();
+        from = converted = xcb_compound_text_to_utf8(from, size, &size);
+    }
+    size_t capacity = MAX_CHARACTERS * sizeof *wide;
+    size_t bytes = from ? convert(WIDE "//IGNORE", (char *)wide, capacity, UTF8, from, size) : 0;
+    free(converted);
+    return bytes / sizeof *wide;
+}
+
+void text_from_x(char *to, size_t capacity, enum text_encoding encoding, const void *from,
+                 size_t size)
 {
     uint32_t wide[MAX_CHARACTERS];
-    size_t wide_bytes =
-        convert("UTF-32LE//IGNORE", (char *)wide, sizeof wide, encoding, from, size);
-    to[convert("UTF-8", to, capacity - 1, "UTF-32LE", wide, wide_bytes)] = '\0';
+    size_t count = decode(wide, encoding, from, size), kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (wide[i] <= 0x10ffff) /* glibc lets codes beyond Unicode pass */
+            wide[kept++] = wide[i];
+    to[convert(UTF8, to, capacity - 1, WIDE, wide, kept * sizeof *wide)] = '\0';
 }

@@ -1,30 +1,20 @@
 #include "capture/x11/window_list.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "capture/x11/text.h"
 
 #define MAX_FRAME_DEPTH 3 /* from a manager's frame down to the program's window */
 #define MAX_FRAME_PARTS 64
 #define BATCH_WINDOWS 128
-#define TITLE_WORDS 256
+#define TITLE_WORDS 1024 /* compound text may have an escape sequence before each letter */
 
 struct lister {
     struct link *link;
-    xcb_atom_t wm_state, net_wm_name, utf8_string;
+    xcb_atom_t wm_state, net_wm_name, utf8_string, compound_text;
     struct bytes *windows;
     struct error *err;
 };
-
-static xcb_atom_t find_atom(struct link *link, const char *name)
-{
-    xcb_intern_atom_reply_t *reply =
-        link_reply(link, xcb_intern_atom(link->xcb, true, strlen(name), name).sequence);
-    xcb_atom_t atom = reply ? reply->atom : XCB_NONE;
-    free(reply);
-    return atom;
-}
 
 static unsigned ask_property(struct link *link, xcb_window_t window, xcb_atom_t name, int words)
 {
@@ -59,12 +49,18 @@ static xcb_window_t find_managed(const struct lister *lister, xcb_window_t frame
     return XCB_NONE;
 }
 
+static enum text_encoding encoding_of(const struct lister *lister, xcb_atom_t type)
+{
+    return type == lister->utf8_string     ? TEXT_UTF8
+           : type == lister->compound_text ? TEXT_COMPOUND
+                                           : TEXT_LATIN1;
+}
+
 static void take_title(const struct lister *lister, unsigned asked, struct window *window)
 {
     xcb_get_property_reply_t *title = link_reply(lister->link, asked);
     if (title && title->format == 8 && !*window->title)
-        text_from_x(window->title, sizeof window->title,
-                    title->type == lister->utf8_string ? TEXT_UTF8 : TEXT_LATIN1,
+        text_from_x(window->title, sizeof window->title, encoding_of(lister, title->type),
                     xcb_get_property_value(title), (size_t)xcb_get_property_value_length(title));
     free(title);
 }
@@ -117,9 +113,10 @@ static int add_shown(const struct lister *lister, const xcb_window_t *ids, int c
 int window_list(struct link *link, xcb_window_t only, struct bytes *windows, struct error *err)
 {
     struct lister lister = {.link = link, .windows = windows, .err = err};
-    lister.wm_state = find_atom(link, "WM_STATE");
-    lister.net_wm_name = find_atom(link, "_NET_WM_NAME");
-    lister.utf8_string = find_atom(link, "UTF8_STRING");
+    lister.wm_state = link_atom(link, "WM_STATE", false);
+    lister.net_wm_name = link_atom(link, "_NET_WM_NAME", false);
+    lister.utf8_string = link_atom(link, "UTF8_STRING", false);
+    lister.compound_text = link_atom(link, "COMPOUND_TEXT", false);
     if (only)
         return add_window(&lister, only);
     xcb_query_tree_reply_t *tree =

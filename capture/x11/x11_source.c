@@ -86,7 +86,7 @@ static void try_to_connect(struct x11_source *x11)
     dial_release(x11->dial);
     x11->dial = NULL;
     /* XCB prints every refusal, so those are repeated less and less often. */
-    x11->patience_us = status == -EACCES ? 2 * x11->patience_us : RETRY_US;
+    x11->patience_us = status == -EACCES || status == -EUSERS ? 2 * x11->patience_us : RETRY_US;
     if (x11->patience_us > MAX_RETRY_US)
         x11->patience_us = MAX_RETRY_US;
     x11->retry_us = clock_now_us() + x11->patience_us;
@@ -110,6 +110,7 @@ static void poll_display(struct x11_source *x11)
         x11->retry_us = clock_now_us() + RETRY_US;
     }
     display_update(display, &display->main);
+    saver_update(&display->saver, &display->link);
     for (struct target *target = &display->main; target; target = target->next) {
         if (target->closed)
             target_detach(target, &display->link);
@@ -149,6 +150,8 @@ static struct source_wakeup x11_wakeup(struct source *source)
         return (struct source_wakeup){wakeup.fd, clock_now_us() + RETRY_US};
     if (display->main.problem && !display->main.closed)
         wakeup.due_us = x11->retry_us;
+    if (display->saver.due_us < wakeup.due_us)
+        wakeup.due_us = display->saver.due_us;
     for (const struct target *target = &display->main; target; target = target->next)
         if (!target->problem && target->changes.sweep_due_us < wakeup.due_us)
             wakeup.due_us = target->changes.sweep_due_us;
@@ -209,7 +212,12 @@ static void x11_cursor(struct source *source, struct cursor *out)
     if (pointer_locate(&display->link, &display->main, &x, &y)) {
         if (link_holds_events(&display->link))
             display_take_events(display);
-        pointer_update_image(&display->pointer, &display->link);
+        pointer_update_image(&display->pointer, &display->link, display->main.pointer_taken);
+        /* It may have left the window just before its image was read. */
+        if (link_holds_events(&display->link))
+            display_take_events(display);
+        if (display->main.pointer_taken)
+            pointer_update_image(&display->pointer, &display->link, true);
         *out = display->pointer.image;
         out->place = rect_moved(out->place, x, y);
     }

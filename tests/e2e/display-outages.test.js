@@ -1,6 +1,8 @@
 // An X server that is late, goes away, freezes or will not serve us.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import {
@@ -9,6 +11,7 @@ import {
     becomesOffline,
     keeper,
     openStream,
+    output,
     paint,
     reserveDisplay,
     resourcesOf,
@@ -167,6 +170,35 @@ describe("outages of the display", { concurrency: true }, () => {
         await becomesOffline(server, /refused the connection: set XAUTHORITY/);
         copyFileSync(good.XAUTHORITY, env.XAUTHORITY);
         await until(() => assertSnapshot(server, picture));
+    });
+
+    test("an untrusted cookie is named as the cause", async (t) => {
+        const keep = keeper(t);
+        const env = { XAUTHORITY: authorityFile("0123456789abcdef") };
+        const { display } = await keep(startXvfb({ args: ["-auth", env.XAUTHORITY] }));
+        const painter = await keep(startPainter(display, env));
+        const window = await painter.createWindow({ x: 0, y: 0, width: 9, height: 9 });
+        const untrusted = join(scratchFolder(), "untrusted");
+        await output("xauth", ["-f", untrusted, "generate", display, ".", "untrusted"], { env });
+        for (const flags of [[], ["--window", window]]) {
+            const args = ["--display", display, ...flags];
+            const server = await keep(startTilecast(args, { env: { XAUTHORITY: untrusted } }));
+            await becomesOffline(server, /untrusted client: use ssh -Y/);
+        }
+    });
+
+    test("a server with no room for a client says so, until it has some", async (t) => {
+        const keep = keeper(t);
+        const xvfb = await keep(startXvfb({ args: ["-maxclients", 64] }));
+        const path = `/tmp/.X11-unix/X${xvfb.display.slice(1)}`;
+        const clients = Array.from({ length: 64 }, () => connect(path).on("error", () => {}));
+        const leave = () => clients.forEach((client) => client.destroy());
+        t.after(leave);
+        await Promise.all(clients.map((client) => once(client, "connect")));
+        const server = await keep(startTilecast(["--display", xvfb.display]));
+        await becomesOffline(server, /maximum number of clients/);
+        leave();
+        await until(() => server.snapshot());
     });
 
     test("rootless XWayland names Wayland, and still shares one window", async (t) => {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
     assertSnapshot,
+    colourAt,
     crop,
     keeper,
     openStream,
@@ -93,6 +94,23 @@ test("the first picture of a covered window waits for its program to paint", asy
     ]);
 });
 
+test("the screen is not stale where a window is followed", async (t) => {
+    const { xvfb, painter, server } = await keeper(t)(startDesktop());
+    const window = await painter.createWindow({ x: 50, y: 50, width: 200, height: 150 });
+    await server.snapshot(`window=${window}`);
+    const picture = await server.snapshot();
+    for (const [i, colour] of [0x0000ff, 0x00ff00, 0xff8000].entries()) {
+        await painter.floodAndWarp(window, colour, i, i);
+        await assertSnapshot(server, paste(picture, solidPicture(200, 150, colour), 50, 50));
+    }
+    for (let round = 0; round < 2; round++) {
+        await xvfb.client("xset", "s", "noblank", "s", "activate");
+        assert.equal(colourAt(await server.snapshot(), 100, 100), 0);
+        await xvfb.client("xset", "s", "reset");
+        await assertSnapshot(server, picture);
+    }
+});
+
 test("a window moves, hides and closes with its frame, and leaves out pop-ups", async (t) => {
     const { painter, server } = await keeper(t)(startDesktop());
     const frame = await painter.createWindow({ x: 10, y: 10, width: 200, height: 150 });
@@ -158,6 +176,12 @@ test("/screen lists what programs show, from bottom to top, with titles as text"
     const markup = '<b>"☃"</b>\n\u001b[2J';
     await add(markup, markup);
     await add("café", "café", { legacy: true });
+    const compound = Buffer.from(
+        "\x1b-L\xbf\xe0\xd8 \x1b%G\xe2\x80\x94\x1b%@ \x1b$(BF|K\\",
+        "latin1",
+    );
+    await add(compound, "При — 日本", { compound: true });
+    await add(Buffer.from("\x1b$(Zunknown"), "", { compound: true });
     await add(Buffer.from("61ffeda080f490808062e298", "hex"), "ab");
     await add("☃".repeat(500), "☃".repeat(85));
 

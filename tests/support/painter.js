@@ -84,10 +84,11 @@ class Painter extends Program {
         return this.#send(["close", window]);
     }
 
-    /** `title` is a string, or a Buffer of any bytes. `legacy` sets WM_NAME, in Latin-1. */
-    setTitle(window, title, { legacy = false } = {}) {
+    /** `title` is a string, or a Buffer of any bytes. `legacy` sets WM_NAME, in Latin-1, and so
+     * does `compound`, as compound text. */
+    setTitle(window, title, { legacy = false, compound = false } = {}) {
         const bytes = Buffer.from(title, legacy ? "latin1" : "utf8");
-        return this.#send(["title", window, bytes.length, +legacy], bytes);
+        return this.#send(["title", window, bytes.length, compound ? 2 : +legacy], bytes);
     }
 
     /** Marks a window as a program's own, as a window manager does within its frame. */
@@ -100,6 +101,26 @@ class Painter extends Program {
         return this.#send(["drop_background", window]);
     }
 
+    /** From now on X leaves in it what was there before, until `repaintWhenExposed`. */
+    makeBare(window) {
+        return this.#send(["bare", window]);
+    }
+
+    /** Cuts the window to that part of it. */
+    shape(window, { x, y, width, height }) {
+        return this.#send(["shape", window, x, y, width, height]);
+    }
+
+    /** Fills the window, and moves the pointer to `x, y` in it before X does anything else. */
+    floodAndWarp(window, colour, x, y) {
+        return this.#send(["flood_and_warp", window, colour, x, y]);
+    }
+
+    /** The window's pointer image then shows everywhere. */
+    grabPointer(window) {
+        return this.#send(["grab_pointer", window]);
+    }
+
     repaintWhenExposed(window, delayMs) {
         return this.#send(["repaint", window, delayMs]);
     }
@@ -109,8 +130,8 @@ class Painter extends Program {
     }
 
     /** Makes the pointer a solid box, whose hotspot is at `x, y` within it. */
-    setPointer({ x, y, width, height }, colour) {
-        return this.#send(["pointer", 0, x, y, width, height, colour]);
+    setPointer({ x, y, width, height }, colour, window = 0) {
+        return this.#send(["pointer", window, x, y, width, height, colour]);
     }
 
     warpPointer(x, y) {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xcb/shape.h>
 #include <xcb/shm.h>
 #include <xcb/xcb.h>
 
@@ -20,6 +21,7 @@ struct canvas {
     xcb_window_t window;
     xcb_pixmap_t pixmap;
     int width, height;
+    bool bare; /* the pixmap is not its background */
 };
 
 static xcb_connection_t *xcb;
@@ -76,10 +78,11 @@ static void copy(xcb_drawable_t from, xcb_drawable_t to, struct rect area)
 
 static void new_background(struct canvas *canvas, int width, int height, int colour)
 {
-    *canvas = (struct canvas){canvas->window, xcb_generate_id(xcb), width, height};
+    *canvas = (struct canvas){canvas->window, xcb_generate_id(xcb), width, height, canvas->bare};
     xcb_create_pixmap(xcb, screen->root_depth, canvas->pixmap, screen->root, width, height);
     fill_pixmap(canvas->pixmap, (struct rect){0, 0, width, height}, colour);
-    xcb_change_window_attributes(xcb, canvas->window, XCB_CW_BACK_PIXMAP, &canvas->pixmap);
+    if (!canvas->bare)
+        xcb_change_window_attributes(xcb, canvas->window, XCB_CW_BACK_PIXMAP, &canvas->pixmap);
 }
 
 static struct rect area_of(const int *numbers)
@@ -140,12 +143,12 @@ static void resize(struct canvas *canvas, const int *numbers)
                          numbers);
 }
 
-/* SIZE LEGACY, then the title's bytes */
+/* SIZE KIND, then the title's bytes */
 static void title(struct canvas *canvas, const int *numbers)
 {
     uint8_t *text = read_bytes(numbers[0]);
     xcb_atom_t property = numbers[1] ? XCB_ATOM_WM_NAME : atom("_NET_WM_NAME");
-    xcb_atom_t type = numbers[1] ? XCB_ATOM_STRING : atom("UTF8_STRING");
+    xcb_atom_t type = atom((const char *[]){"UTF8_STRING", "STRING", "COMPOUND_TEXT"}[numbers[1]]);
     xcb_change_property(xcb, XCB_PROP_MODE_REPLACE, canvas->window, property, type, 8, numbers[0],
                         text);
     free(text);
@@ -182,6 +185,30 @@ static void drop_background(struct canvas *canvas, const int *numbers)
                                  (uint32_t[]){screen->black_pixel, XCB_EVENT_MASK_EXPOSURE});
 }
 
+/* X now leaves in it what was there before, until `repaint`. */
+static void bare(struct canvas *canvas, const int *numbers)
+{
+    (void)numbers;
+    canvas->bare = true;
+    xcb_change_window_attributes(xcb, canvas->window, XCB_CW_BACK_PIXMAP | XCB_CW_EVENT_MASK,
+                                 (uint32_t[]){XCB_NONE, XCB_EVENT_MASK_EXPOSURE});
+}
+
+/* X Y WIDTH HEIGHT */
+static void shape(struct canvas *canvas, const int *numbers)
+{
+    xcb_shape_rectangles(xcb, XCB_SHAPE_SO_SET, XCB_SHAPE_SK_BOUNDING, XCB_CLIP_ORDERING_UNSORTED,
+                         canvas->window, 0, 0, 1,
+                         &(xcb_rectangle_t){numbers[0], numbers[1], numbers[2], numbers[3]});
+}
+
+/* COLOUR X Y: X gets both requests at once. */
+static void flood_and_warp(struct canvas *canvas, const int *numbers)
+{
+    fill(canvas, (int[]){0, 0, canvas->width, canvas->height, numbers[0]});
+    warp(canvas, numbers + 1);
+}
+
 /* DELAY_MS: waits for an exposure, and takes that long over it. */
 static void repaint(struct canvas *canvas, const int *numbers)
 {
@@ -210,6 +237,9 @@ static const struct {
     {"pointer", pointer},
     {"warp", warp},
     {"drop_background", drop_background},
+    {"bare", bare},
+    {"shape", shape},
+    {"flood_and_warp", flood_and_warp},
     {"repaint", repaint},
     {"shm_opcode", shm_opcode},
 };
@@ -226,6 +256,11 @@ static bool run_plain(const char *name, xcb_window_t window)
         xcb_unmap_window(xcb, window);
     else if (strcmp(name, "close") == 0)
         xcb_destroy_window(xcb, window);
+    else if (strcmp(name, "grab_pointer") == 0)
+        xcb_discard_reply(xcb, xcb_grab_pointer(xcb, false, window, 0, XCB_GRAB_MODE_ASYNC,
+                                                XCB_GRAB_MODE_ASYNC, XCB_NONE, XCB_NONE,
+                                                XCB_CURRENT_TIME)
+                                   .sequence);
     else if (strcmp(name, "manage") == 0)
         xcb_change_property(xcb, XCB_PROP_MODE_REPLACE, window, atom("WM_STATE"), atom("WM_STATE"),
                             32, 2, (uint32_t[]){1, XCB_NONE});

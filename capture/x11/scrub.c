@@ -1,0 +1,206 @@
+#include "capture/x11/scrub.h"
+
+#include <stdlib.h>
+#include <xcb/composite.h>
+#include <xcb/damage.h>
+#include <xcb/shape.h>
+#include <xcb/xfixes.h>
+
+#include "base/bytes.h"
+
+/* The window, or a descendant that is shown. */
+struct member {
+    xcb_window_t window;
+    uint8_t depth;
+    int x, y;         /* of its corner, from the scrubbed window's */
+    struct rect area; /* the part that is in doubt, from its own corner */
+    unsigned cleared_asked, drawn_asked;
+    bool bare;
+};
+
+static xcb_rectangle_t x_rectangle(struct rect rect)
+{
+    return (xcb_rectangle_t){(int16_t)rect.x, (int16_t)rect.y, (uint16_t)rect.width,
+                             (uint16_t)rect.height};
+}
+
+static xcb_xfixes_region_t whole_window(const struct scrubbed *what, xcb_connection_t *xcb)
+{
+    xcb_xfixes_region_t region = xcb_generate_id(xcb);
+    xcb_rectangle_t all = x_rectangle((struct rect){0, 0, what->inside.width, what->inside.height});
+    xcb_xfixes_create_region(xcb, region, 1, &all);
+    return region;
+}
+
+/* Takes `part`. */
+static void subtract(xcb_connection_t *xcb, xcb_xfixes_region_t region, xcb_xfixes_region_t part)
+{
+    xcb_xfixes_subtract_region(xcb, region, part, region);
+    xcb_xfixes_destroy_region(xcb, part);
+}
+
+/* The reply to a FetchRegion, as the rectangle around the region. */
+static struct rect extents_of(struct link *link, unsigned asked)
+{
+    xcb_xfixes_fetch_region_reply_t *reply = link_reply(link, asked);
+    struct rect extents = {0};
+    if (reply && xcb_xfixes_fetch_region_rectangles_length(reply) > 0)
+        extents = (struct rect){reply->extents.x, reply->extents.y, reply->extents.width,
+                                reply->extents.height};
+    free(reply);
+    return extents;
+}
+
+/* The region counts from `x, y` in the drawable. */
+static void fill_region(xcb_connection_t *xcb, xcb_drawable_t drawable, xcb_xfixes_region_t region,
+                        int x, int y, uint32_t pixel)
+{
+    xcb_gcontext_t gc = xcb_generate_id(xcb);
+    xcb_create_gc(xcb, gc, drawable, XCB_GC_FOREGROUND, &pixel);
+    xcb_xfixes_set_gc_clip_region(xcb, gc, region, (int16_t)x, (int16_t)y);
+    xcb_poly_fill_rectangle(xcb, drawable, gc, 1, &(xcb_rectangle_t){0, 0, INT16_MAX, INT16_MAX});
+    xcb_free_gc(xcb, gc);
+}
+
+void scrub_outside_shape(struct link *link, const struct scrubbed *what)
+{
+    xcb_connection_t *xcb = link->xcb;
+    if (!link->has.shape || !link->has.xfixes)
+        return;
+    xcb_shape_query_extents_reply_t *extents =
+        link_reply(link, xcb_shape_query_extents(xcb, what->window).sequence);
+    bool shaped = extents && extents->bounding_shaped;
+    free(extents);
+    if (!shaped)
+        return;
+    xcb_xfixes_region_t outside = whole_window(what, xcb), shape = xcb_generate_id(xcb);
+    xcb_grab_server(xcb); /* or a shape that grows meanwhile would lose its new pixels */
+    xcb_xfixes_create_region_from_window(xcb, shape, what->window, XCB_SHAPE_SK_BOUNDING);
+    subtract(xcb, outside, shape);
+    fill_region(xcb, what->pixmap, outside, what->inside.x, what->inside.y, what->black);
+    xcb_ungrab_server(xcb);
+    xcb_xfixes_destroy_region(xcb, outside);
+}
+
+static int add_children(struct link *link, struct member parent, struct bytes *family,
+                        struct error *err)
+{
+    xcb_query_tree_reply_t *tree =
+        link_reply(link, xcb_query_tree(link->xcb, parent.window).sequence);
+    int status = 0;
+    for (int i = 0; tree && i < tree->children_len && status == 0; i++) {
+        xcb_window_t window = xcb_query_tree_children(tree)[i];
+        unsigned attributes_asked = xcb_get_window_attributes(link->xcb, window).sequence;
+        xcb_get_geometry_reply_t *geometry =
+            link_reply(link, xcb_get_geometry(link->xcb, window).sequence);
+        xcb_get_window_attributes_reply_t *attributes = link_reply(link, attributes_asked);
+        if (geometry && attributes && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
+            attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT) {
+            int x = geometry->x + geometry->border_width, y = geometry->y + geometry->border_width;
+            struct member child = {window, geometry->depth, parent.x + x, parent.y + y,
+                                   .area = {0, 0, geometry->width, geometry->height}};
+            child.area = rect_intersect(child.area, rect_moved(parent.area, -x, -y));
+            if (!rect_is_empty(child.area))
+                status = bytes_append(family, &child, sizeof child, err);
+        }
+        free(geometry);
+        free(attributes);
+    }
+    free(tree);
+    return status;
+}
+
+/* Appends a struct member for each window that has a share in `area`. */
+static int list_family(struct link *link, xcb_window_t window, struct rect area,
+                       struct bytes *family, struct error *err)
+{
+    xcb_get_geometry_reply_t *geometry =
+        link_reply(link, xcb_get_geometry(link->xcb, window).sequence);
+    struct member head = {window, geometry ? geometry->depth : 0, .area = area};
+    int status = geometry ? bytes_append(family, &head, sizeof head, err) : 0;
+    free(geometry);
+    for (size_t i = 0; i < family->size / sizeof head && status == 0; i++)
+        status = add_children(link, ((struct member *)family->data)[i], family, err);
+    return status;
+}
+
+static unsigned ask_for_damage(xcb_connection_t *xcb, xcb_damage_damage_t damage)
+{
+    xcb_xfixes_region_t region = xcb_generate_id(xcb);
+    xcb_xfixes_create_region(xcb, region, 0, NULL);
+    xcb_damage_subtract(xcb, damage, XCB_NONE, region);
+    unsigned asked = xcb_xfixes_fetch_region(xcb, region).sequence;
+    xcb_xfixes_destroy_region(xcb, region);
+    return asked;
+}
+
+/* No request tells whether a window has a background. So this clears it, sees whether that drew
+ * anything, and puts its pixels back, while no other client can draw or look. */
+static void try_background(xcb_connection_t *xcb, struct member *member)
+{
+    xcb_window_t window = member->window;
+    xcb_rectangle_t area = x_rectangle(member->area);
+    xcb_pixmap_t saved = xcb_generate_id(xcb);
+    xcb_gcontext_t gc = xcb_generate_id(xcb);
+    xcb_damage_damage_t damage = xcb_generate_id(xcb);
+    xcb_create_pixmap(xcb, member->depth, saved, window, area.width, area.height);
+    xcb_create_gc(xcb, gc, window, XCB_GC_GRAPHICS_EXPOSURES, (uint32_t[]){false});
+    xcb_grab_server(xcb);
+    xcb_copy_area(xcb, window, saved, gc, area.x, area.y, 0, 0, area.width, area.height);
+    xcb_damage_create(xcb, damage, window, XCB_DAMAGE_REPORT_LEVEL_NON_EMPTY);
+    xcb_damage_subtract(xcb, damage, XCB_NONE, XCB_NONE);
+    xcb_clear_area(xcb, false, window, area.x, area.y, area.width, area.height);
+    member->cleared_asked = ask_for_damage(xcb, damage);
+    xcb_copy_area(xcb, saved, window, gc, 0, 0, area.x, area.y, area.width, area.height);
+    member->drawn_asked = ask_for_damage(xcb, damage);
+    xcb_ungrab_server(xcb);
+    xcb_damage_destroy(xcb, damage);
+    xcb_free_gc(xcb, gc);
+    xcb_free_pixmap(xcb, saved);
+}
+
+static int scrub_members(struct link *link, struct member *members, size_t count,
+                         xcb_xfixes_region_t doubted, uint32_t black)
+{
+    for (struct member *member = members; member < members + count; member++) {
+        try_background(link->xcb, member);
+        bool has_background = !rect_is_empty(extents_of(link, member->cleared_asked));
+        member->area = extents_of(link, member->drawn_asked); /* less what its children hide */
+        member->bare = !has_background && !rect_is_empty(member->area);
+        if (member->bare)
+            fill_region(link->xcb, member->window, doubted, -member->x, -member->y, black);
+    }
+    link_sync(link); /* so that any damage from here on is the programs' answer */
+    int asked = 0;
+    for (const struct member *member = members; member < members + count; member++) {
+        xcb_rectangle_t area = x_rectangle(member->area);
+        if (member->bare)
+            xcb_clear_area(link->xcb, true, member->window, area.x, area.y, area.width,
+                           area.height);
+        asked += member->bare;
+    }
+    return asked;
+}
+
+int scrub_bare_windows(struct link *link, const struct scrubbed *what, bool covered_only,
+                       struct error *err)
+{
+    xcb_connection_t *xcb = link->xcb;
+    if (!link->has.damage || !link->has.xfixes)
+        return 0;
+    xcb_xfixes_region_t doubted = whole_window(what, xcb);
+    if (covered_only) {
+        xcb_xfixes_region_t shown = xcb_generate_id(xcb);
+        xcb_composite_create_region_from_border_clip(xcb, shown, what->window);
+        subtract(xcb, doubted, shown);
+    }
+    struct rect area = extents_of(link, xcb_xfixes_fetch_region(xcb, doubted).sequence);
+    struct bytes family = {0};
+    int status = rect_is_empty(area) ? 0 : list_family(link, what->window, area, &family, err);
+    if (status == 0 && family.size > 0)
+        status = scrub_members(link, (struct member *)family.data,
+                               family.size / sizeof(struct member), doubted, what->black);
+    bytes_free(&family);
+    xcb_xfixes_destroy_region(xcb, doubted);
+    return status;
+}

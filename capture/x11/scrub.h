@@ -1,0 +1,27 @@
+/* Composite starts each pixmap of a window as a copy of the screen in its place, with whatever lies
+ * behind it or covers it. X then paints only the window's shape, and only where it has a
+ * background. These paint the rest black, in the pixmap itself, so no later drawing can bring it to
+ * light.
+ *
+ * They need XFixes and Damage, and do nothing without. */
+#pragma once
+
+#include "base/error.h"
+#include "base/rect.h"
+#include "capture/x11/link.h"
+
+struct scrubbed {
+    xcb_window_t window;
+    xcb_pixmap_t pixmap;
+    struct rect inside; /* the window's place in the pixmap */
+    uint32_t black;
+};
+
+/* The screen does not show this part. */
+void scrub_outside_shape(struct link *link, const struct scrubbed *what);
+
+/* Blackens the window and its descendants where they have no background, and asks their programs to
+ * paint there. With `covered_only` it spares what the screen shows. Returns how many it has asked;
+ * those requests are not yet flushed. */
+int scrub_bare_windows(struct link *link, const struct scrubbed *what, bool covered_only,
+                       struct error *err);
