@@ -28,16 +28,10 @@ struct coded_tiles {
 #define CODED_HEADROOM_BYTES 64
 #define CODER_MAX_IN_FLIGHT 3
 
-struct motion_vector {
-    int16_t dx, dy; /* from a pixel to where it was in the previous picture */
-};
-
 struct coder_input {
     struct pixels pixels;           /* any pixels of the coder's size */
     bool key;                       /* code every tile, with no use of the previous picture */
     const struct tile_set *suspect; /* or NULL. All other tiles MUST equal the previous picture. */
-    const struct motion_vector *vectors; /* or NULL. Tried in place of a motion search. */
-    int vector_count;
 };
 
 #define PNG_BAND_ROWS 32

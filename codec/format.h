@@ -27,6 +27,10 @@ enum stream_state {
 #define TILE_RECORD_BYTES 6
 #define LITERAL_BYTES 3
 
+struct motion_vector {
+    int16_t dx, dy; /* from a pixel to where it was in the previous picture */
+};
+
 /* A run is one byte: its kind, then its length. */
 enum run_kind {
     RUN_LITERAL,

@@ -145,8 +145,8 @@ static __global__ void elect_vectors(change_job job)
     int changed_tiles = state->listed_tiles = state->changed_tiles;
     state->changed_tiles = 0;
     struct motion_memory memory = state->motion;
-    bool searched = job.searches && motion_begin(&memory, changed_tiles).search;
-    state->vectors = searched ? motion_end(&memory, found, changed_tiles) : job.given;
+    bool searched = motion_begin(&memory, changed_tiles).search;
+    state->vectors = searched ? motion_end(&memory, found, changed_tiles) : motion_vectors{};
     state->motion = memory;
 }
 
@@ -156,10 +156,8 @@ int launch_change_search(cuda_engine *cuda, const change_job &job, struct error 
     TRY_CUDA(launch(cuda, take_tiles, blocks, dim3(TILE_SIDE, THREAD_ROWS), job));
     TRY(end_borrowing(cuda, err));
     for (auto scan :
-         {scan_anchors<SCAN_OLD>, scan_anchors<SCAN_NEW>, scan_anchors<SCAN_NEW_AGAIN>}) {
-        if (job.searches)
-            TRY_CUDA(launch(cuda, scan, blocks, dim3(TILE_SIDE, SCAN_THREAD_ROWS), job));
-    }
+         {scan_anchors<SCAN_OLD>, scan_anchors<SCAN_NEW>, scan_anchors<SCAN_NEW_AGAIN>})
+        TRY_CUDA(launch(cuda, scan, blocks, dim3(TILE_SIDE, SCAN_THREAD_ROWS), job));
     TRY_CUDA(launch(cuda, elect_vectors, 1, ELECTION_THREADS, job));
     return 0;
 }

@@ -130,9 +130,7 @@ int cuda_coder_submit(struct coder *coder, const struct coder_input *input, stru
     coder->now = older;
     tiles_job job = {.now = from, .copy = coder->now, .most_tiles = coder->tile_count};
     if (!input->key) {
-        change_job search = {coder->arrays, from, coder->now, coder->old, !input->vectors};
-        if (input->vectors)
-            search.given = motion_given(input);
+        change_job search = {coder->arrays, from, coder->now, coder->old};
         TRY(launch_change_search(scope.cuda, search, err));
         job = {.now = coder->now,
                .old = coder->old,

@@ -37,8 +37,6 @@ struct coder_arrays {
 struct change_job {
     struct coder_arrays arrays;
     struct pixels from, now, old;
-    bool searches;
-    struct motion_vectors given;
 };
 
 int launch_change_search(cuda_engine *cuda, const change_job &job, struct error *err);

@@ -8,7 +8,8 @@ $(BUILD)/bench/gpu/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
 $(BUILD)/bench/nvjpeg/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
 
 $(BUILD)/bench-cpu: $(call objects_of,$(wildcard bench/cpu/*.c)) $(BENCH_SHARED) $(ARCHIVE)
-	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -llz4 -lyuv -lswscale
+	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -llz4 -lyuv -lswscale \
+	    -Wl,--wrap=motion_search_run
 
 $(BUILD)/bench-gpu: $(call objects_of,$(wildcard bench/gpu/*.c) examples/opengl_scene.c) \
     $(BENCH_SHARED) $(ARCHIVE)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "bench/cpu/sections.h"
+#include "codec/cpu/motion_search.h"
 
 #define MADE_FRAMES 40
 #define MAX_PANES 3
@@ -18,9 +19,20 @@ struct cost {
 };
 
 struct true_motion {
-    struct motion_vector of_frame[MADE_FRAMES][MAX_PANES];
-    int panes;
+    struct motion_vectors of_frame[MADE_FRAMES];
 };
+
+static const struct motion_vectors *told_vectors;
+
+/* The linker's --wrap puts this in the place of the coder's search. */
+__typeof__(motion_search_run) __wrap_motion_search_run, __real_motion_search_run;
+
+struct motion_vectors __wrap_motion_search_run(struct motion_search *search,
+                                               const struct pixels *now, const struct pixels *old,
+                                               const struct tile_set *changed)
+{
+    return told_vectors ? *told_vectors : __real_motion_search_run(search, now, old, changed);
+}
 
 /* Codes and gzips the scene as a server would with no damage hints. `truth` may be NULL. */
 static struct cost play(struct engine *engine, const struct album *scene, int width, int height,
@@ -38,9 +50,8 @@ static struct cost play(struct engine *engine, const struct album *scene, int wi
     for (int frame = 0; frame < scene->count; frame++) {
         double start = now_ms();
         struct coder_input input = {.pixels = scaling.from = scene->pictures[frame],
-                                    .key = frame == 0,
-                                    .vectors = truth ? truth->of_frame[frame] : NULL,
-                                    .vector_count = truth ? truth->panes : 0};
+                                    .key = frame == 0};
+        told_vectors = truth ? &truth->of_frame[frame] : NULL;
         if (!pixels_same_size(&scaling.from, &scaling.to)) {
             must(engine->ops->draw(engine, &scaling, &bench_error));
             input.pixels = scaling.to;
@@ -62,6 +73,7 @@ static struct cost play(struct engine *engine, const struct album *scene, int wi
         if (checks)
             insist_decodes_to(decoder, wire.data, wire.size, &input.pixels);
     }
+    told_vectors = NULL;
     bytes_free(&wire);
     pixels_free(&scaling.to);
     decoder_free(decoder);
@@ -180,14 +192,14 @@ static struct album make_scene(const struct made_scene *made, const struct album
     struct album scene = album_new(MADE_FRAMES, SCENE_WIDTH, SCENE_HEIGHT);
     unsigned short seed[3] = {(unsigned short)first};
     int xs[MAX_PANES] = {0}, ys[MAX_PANES] = {0};
-    truth->panes = made->pane_count;
     for (int frame = 0; frame < MADE_FRAMES; frame++) {
         copy_wrapped(scene.pictures[frame], &screens->pictures[first], 0, 0);
         for (int i = 0; i < made->pane_count; i++) {
             const struct pane *pane = &made->panes[i];
             int dx = this_frame(pane->dx, pane->varies, seed),
                 dy = this_frame(pane->dy, pane->varies, seed);
-            truth->of_frame[frame][i] = (struct motion_vector){(int16_t)dx, (int16_t)dy};
+            truth->of_frame[frame].list[i] = (struct motion_vector){(int16_t)dx, (int16_t)dy};
+            truth->of_frame[frame].count = i + 1;
             copy_wrapped(pixels_crop(&scene.pictures[frame], pane->place),
                          &screens->pictures[(first + 1 + 3 * i) % screens->count], xs[i] += dx,
                          ys[i] += dy);

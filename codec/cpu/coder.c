@@ -274,9 +274,7 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
     if (status < 0)
         return status;
     pass = (struct pass){.coder = coder, .tiles = &coder->changed, .uses_old = !input->key};
-    if (input->vectors)
-        pass.vectors = motion_given(input);
-    else if (!input->key)
+    if (!input->key)
         pass.vectors = motion_search_run(&coder->search, &coder->now, &coder->old, &coder->changed);
     return code_tiles(&pass, err);
 }

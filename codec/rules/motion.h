@@ -11,6 +11,7 @@
 
 #include "base/bits.h"
 #include "codec/engine.h"
+#include "codec/format.h"
 
 #define MOTION_MAX_FOUND 6
 #define MOTION_MAX_RECENT 2 /* of the last picture's, in case the sample misses them this time */
@@ -207,13 +208,4 @@ PORTABLE struct motion_vector vote_vector(uint64_t slot)
 {
     struct motion_vector vector = {(int16_t)(uint16_t)slot, (int16_t)(uint16_t)(slot >> 16)};
     return vector;
-}
-
-/* The caller's own vectors, if it has any. */
-PORTABLE struct motion_vectors motion_given(const struct coder_input *input)
-{
-    struct motion_vectors vectors = {min_int(input->vector_count, MOTION_MAX_VECTORS), {{0, 0}}};
-    for (int i = 0; i < vectors.count; i++)
-        vectors.list[i] = input->vectors[i];
-    return vectors;
 }

@@ -121,18 +121,15 @@ static void large_and_long_pictures_round_trip(void **state)
     check_sequence(3, PICTURE_MAX_SIDE, CONTENT_TEXT, 3);
 }
 
-static void any_given_vectors_keep_the_pixels(void **state)
+static void any_scroll_keeps_the_pixels(void **state)
 {
     (void)state;
     struct rig rig = rig_new(150, 140, CONTENT_FEW_COLOURS, 1);
     code(&rig, (struct coder_input){.key = true});
     for (int step = 0; step < 30; step++) {
-        struct motion_vector vectors[4] = {{INT16_MIN, INT16_MAX}, {INT16_MAX, 0}};
-        for (int i = 2; i < 4; i++)
-            vectors[i] = (struct motion_vector){(int16_t)random_between(-160, 160),
-                                                (int16_t)random_between(-150, 150)};
-        scroll(&rig.screen.pixels, pixels_bounds(&rig.screen.pixels), vectors[3].dx, vectors[3].dy);
-        code(&rig, (struct coder_input){.vectors = vectors, .vector_count = 4});
+        scroll(&rig.screen.pixels, pixels_bounds(&rig.screen.pixels), random_between(-160, 160),
+               random_between(-150, 150));
+        code(&rig, (struct coder_input){0});
     }
     rig_free(&rig);
 }
@@ -219,7 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sequences_round_trip),
         cmocka_unit_test(large_and_long_pictures_round_trip),
-        cmocka_unit_test(any_given_vectors_keep_the_pixels),
+        cmocka_unit_test(any_scroll_keeps_the_pixels),
         cmocka_unit_test(finds_two_panes_that_scroll_apart),
         cmocka_unit_test(finds_motion_again_after_video),
         cmocka_unit_test(results_come_in_order),
