@@ -7,7 +7,7 @@ struct source_ops {
     void (*close)(struct source *source);
     struct source_wakeup (*wakeup)(struct source *source);
     void (*poll)(struct source *source);
-    bool (*pending)(const struct source *source, uint32_t window);
+    bool (*has_news)(const struct source *source, uint32_t window);
     int (*grab)(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
     /* These are NULL for a source with no windows, no pointer and one monitor. */

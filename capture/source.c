@@ -57,9 +57,9 @@ void source_poll(struct source *source)
     source->ops->poll(source);
 }
 
-bool source_pending(const struct source *source, uint32_t window)
+bool source_has_news(const struct source *source, uint32_t window)
 {
-    return source->status.online && source->ops->pending(source, window);
+    return source->status.online && source->ops->has_news(source, window);
 }
 
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,

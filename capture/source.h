@@ -35,6 +35,7 @@ struct source_options {
 struct source_status {
     const char *kind;   /* "x11", "raw", "image", "y4m", "mjpeg" or "stream" */
     const char *method; /* how pixels are fetched, such as "shm-fd" */
+    bool live;          /* a screen, which has a pointer and can come and go; not a file */
     bool online;        /* there is a picture to grab */
     bool ended;         /* no more frames will come; the last one stays, and stays online */
     bool failed;        /* it ended on bad input, and `error` says how */
@@ -56,7 +57,7 @@ struct frame {
 
 enum grab_mode {
     GRAB_KNOWN, /* what source_poll has heard of */
-    GRAB_NOW,   /* all that has been drawn until now, by a round trip */
+    GRAB_NOW,   /* all that has been drawn until now, which may take a round trip */
     GRAB_WHOLE, /* every tile, changed or not */
 };
 
@@ -102,10 +103,11 @@ struct source_wakeup source_wakeup(struct source *source);
 void source_poll(struct source *source);
 
 /* Whether a grab of GRAB_KNOWN has something to tell, be it a frame or a closed window. */
-bool source_pending(const struct source *source, uint32_t window);
+bool source_has_news(const struct source *source, uint32_t window);
 
 /* Returns 1 with a frame, or 0 if nothing has changed. The first frame of a window, of a size and
  * after a reconnection is whole. The first grab of a window starts following it.
+ * -EINPROGRESS: the answer is pending. Once there is news, a grab of GRAB_KNOWN gives it.
  * -ENOENT: no such window, or it has closed. -EAGAIN: the window is hidden for now.
  * -EPERM: a window of a confined source. -ENOTCONN: the source is offline. */
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,

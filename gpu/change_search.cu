@@ -155,8 +155,7 @@ int launch_change_search(cuda_engine *cuda, const change_job &job, struct error 
     dim3 blocks(tiles_across(job.now.width), tiles_across(job.now.height));
     TRY_CUDA(launch(cuda, take_tiles, blocks, dim3(TILE_SIDE, THREAD_ROWS), job));
     TRY(end_borrowing(cuda, err));
-    for (auto scan :
-         {scan_anchors<SCAN_OLD>, scan_anchors<SCAN_NEW>, scan_anchors<SCAN_NEW_AGAIN>})
+    for (auto scan : {scan_anchors<SCAN_OLD>, scan_anchors<SCAN_NEW>, scan_anchors<SCAN_NEW_AGAIN>})
         TRY_CUDA(launch(cuda, scan, blocks, dim3(TILE_SIDE, SCAN_THREAD_ROWS), job));
     TRY_CUDA(launch(cuda, elect_vectors, 1, ELECTION_THREADS, job));
     return 0;

@@ -173,7 +173,7 @@ static struct source_wakeup video_wakeup(struct source *source)
     return (struct source_wakeup){-1, timed ? video->next_us + video->offset_us : clock_now_us()};
 }
 
-static bool video_pending(const struct source *source, uint32_t window)
+static bool video_has_news(const struct source *source, uint32_t window)
 {
     return window != SOURCE_ROOT || ((const struct video_source *)source)->pending;
 }
@@ -230,7 +230,7 @@ static const struct source_ops video_ops = {
     .close = video_close,
     .wakeup = video_wakeup,
     .poll = video_poll,
-    .pending = video_pending,
+    .has_news = video_has_news,
     .grab = video_grab,
 };
 

@@ -5,8 +5,6 @@
 
 #include "capture/x11/fetch.h"
 
-#define REPAINT_PATIENCE_US (200 * US_PER_MS)
-#define REPAINT_QUIET_US (30 * US_PER_MS)
 #define GRAB_ATTEMPTS 8
 
 void display_attach(struct display *display, const struct accelerator *accelerator)
@@ -46,24 +44,6 @@ void display_doubt_all(struct display *display)
         target->stale = true;
 }
 
-/* The server keeps nothing of a covered window until it is redirected. Its program then paints the
- * missing part, and a first picture taken before that would have a hole. */
-static void await_repaint(struct display *display, struct target *target)
-{
-    int64_t give_up_us = clock_now_us() + REPAINT_PATIENCE_US;
-    int64_t until_us = give_up_us;
-    do {
-        changes_clear(&target->changes, &display->link);
-        link_flush(&display->link);
-        if (link_holds_events(&display->link) || link_wait(&display->link, until_us))
-            display_take_events(display);
-        int64_t quiet_us = clock_now_us() + REPAINT_QUIET_US;
-        if (tile_set_any(&target->changes.marked))
-            until_us = quiet_us < give_up_us ? quiet_us : give_up_us;
-    } while (clock_now_us() < until_us && link_is_up(&display->link) && !display->link.cancelled);
-    tile_set_fill(&target->changes.marked, true);
-}
-
 static size_t largest_frame_bytes(const struct display *display)
 {
     size_t largest = 0;
@@ -95,7 +75,7 @@ int display_update(struct display *display, struct target *target)
     if (target_needs_scrub(target)) {
         bool asked = scrub(display, target);
         if ((asked || (target->uncovered && !was_redirected)) && !target->problem)
-            await_repaint(display, target);
+            repaint_await(&target->repaint, &target->changes, &display->link);
     }
     if (target->problem)
         return target->problem;
@@ -163,11 +143,14 @@ int display_grab(struct display *display, struct target *target, enum grab_mode 
         link_sync(&display->link);
         display_take_events(display);
     }
-    if (mode == GRAB_WHOLE || (mode == GRAB_NOW && !target->changes.damage))
+    bool whole = mode == GRAB_WHOLE || (mode == GRAB_NOW && !target->changes.damage);
+    if (whole && !target->repaint.due_us)
         tile_set_fill(&target->changes.marked, true);
     for (int attempt = 0; attempt < GRAB_ATTEMPTS && link_is_up(&display->link); attempt++) {
         if (display_update(display, target) < 0)
             return target->problem;
+        if (target->repaint.due_us)
+            return -EINPROGRESS;
         int status = grab_marked(display, target, out);
         if (status != -ESTALE)
             return status;

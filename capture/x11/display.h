@@ -13,7 +13,7 @@ struct display {
     struct pointer pointer;
     struct saver saver;
     struct target main; /* what SOURCE_ROOT stands for; the followed windows are its `next` */
-    bool has_news;      /* an event has made some target pending */
+    bool has_news;      /* an event has given some target news */
 };
 
 /* Starts on a link that has just opened. */

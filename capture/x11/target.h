@@ -1,7 +1,7 @@
 /* One thing that is captured, the screen or a window, and where its pixels are to be found. */
 #pragma once
 
-#include "capture/x11/changes.h"
+#include "capture/x11/repaint.h"
 #include "capture/x11/screen.h"
 #include "capture/x11/visual.h"
 
@@ -31,6 +31,7 @@ struct target {
     bool refilled, reshaped;  /* the pixmap may hold others' pixels, until target_scrub */
     bool uncovered;           /* its program has been asked to paint what was hidden until now */
     bool pointer_taken;       /* the pointer is elsewhere, or another window has grabbed it */
+    struct repaint repaint;
 };
 
 /* Brings a stale target up to date, with all its tiles marked. The screen must be up to date.

@@ -114,6 +114,8 @@ static void poll_display(struct x11_source *x11)
     for (struct target *target = &display->main; target; target = target->next) {
         if (target->closed)
             target_detach(target, &display->link);
+        else if (!target->problem && target->repaint.due_us)
+            repaint_follow(&target->repaint, &target->changes, &display->link);
         else if (!target->problem)
             changes_sweep(&target->changes, x11->source.options.fps);
     }
@@ -152,19 +154,24 @@ static struct source_wakeup x11_wakeup(struct source *source)
         wakeup.due_us = x11->retry_us;
     if (display->saver.due_us < wakeup.due_us)
         wakeup.due_us = display->saver.due_us;
-    for (const struct target *target = &display->main; target; target = target->next)
-        if (!target->problem && target->changes.sweep_due_us < wakeup.due_us)
-            wakeup.due_us = target->changes.sweep_due_us;
+    for (const struct target *target = &display->main; target; target = target->next) {
+        int64_t repaint_us = target->repaint.due_us;
+        int64_t due_us = repaint_us ? repaint_us : target->changes.sweep_due_us;
+        if (!target->problem && due_us < wakeup.due_us)
+            wakeup.due_us = due_us;
+    }
     return wakeup;
 }
 
-static bool x11_pending(const struct source *source, uint32_t window)
+static bool x11_has_news(const struct source *source, uint32_t window)
 {
     const struct display *display = &((const struct x11_source *)source)->display;
     const struct target *target = window ? display_find(display, window) : &display->main;
     if (!target || (target->stale && !target->closed))
         return true;
-    return target->problem ? target->untold : tile_set_any(&target->changes.marked);
+    if (target->problem)
+        return target->untold;
+    return !target->repaint.due_us && tile_set_any(&target->changes.marked);
 }
 
 /* For the end of a call that has talked to the server: 0 if the source is still online. */
@@ -188,9 +195,9 @@ static int x11_grab(struct source *source, uint32_t window, enum grab_mode mode,
     if (is_new && !(target = display_follow(display, window)))
         return error_no_memory(err);
     int status = display_grab(display, target, mode, out);
-    if (status < 0)
+    if (target->problem)
         *err = target->why;
-    target->untold &= status >= 0;
+    target->untold &= !target->problem;
     if (is_new && target->closed)
         display_forget(display, window);
     int online = check_online(x11, err);
@@ -256,7 +263,7 @@ static const struct source_ops x11_ops = {
     .close = x11_close,
     .wakeup = x11_wakeup,
     .poll = x11_poll,
-    .pending = x11_pending,
+    .has_news = x11_has_news,
     .grab = x11_grab,
     .forget_window = x11_forget_window,
     .cursor = x11_cursor,
@@ -286,8 +293,9 @@ int x11_source_open(struct source **out, const struct source_options *options, s
     struct x11_source *x11 = calloc(1, sizeof *x11);
     if (!x11)
         return error_no_memory(err);
-    x11->source = (struct source){
-        .ops = &x11_ops, .options = *options, .status = {.kind = "x11", .method = "none"}};
+    x11->source = (struct source){.ops = &x11_ops,
+                                  .options = *options,
+                                  .status = {.kind = "x11", .method = "none", .live = true}};
     x11->name = name;
     x11->patience_us = RETRY_US;
     x11->display.main.wanted = options->confinement;

@@ -7,8 +7,8 @@
 static int print_frame(struct intake *intake, struct segment_limits limits, struct error *err)
 {
     struct histogram histogram;
-    int status = intake->engine->ops->histogram(intake->engine, &intake->view.picture, limits,
-                                                &histogram, err);
+    int status = intake->scene.engine->ops->histogram(intake->scene.engine, &intake->view->picture,
+                                                      limits, &histogram, err);
     if (status < 0)
         return status;
     json_t *line = json_pack("{sI sf}", "frame", (json_int_t)intake->frame_count, "time_s",

@@ -13,7 +13,7 @@ static int add_frame(struct recording *recording, struct intake *intake, struct 
                      struct error *err)
 {
     struct message message;
-    int changed = view_stream_advance(stream, &intake->view, intake->time_us, &message, err);
+    int changed = view_stream_advance(stream, intake->view, intake->time_us, &message, err);
     if (changed < 0)
         return changed;
     /* A frame that equals the last is still a frame, so that decoding gives as many as went in. */
@@ -27,7 +27,8 @@ static int add_frame(struct recording *recording, struct intake *intake, struct 
 static int add_heartbeat(struct recording *recording, const struct intake *intake,
                          enum stream_state state, struct error *err)
 {
-    const char *reason = state == STREAM_OFFLINE ? source_status(intake->source)->error.text : NULL;
+    const char *reason =
+        state == STREAM_OFFLINE ? source_status(intake->scene.source)->error.text : NULL;
     struct bytes heartbeat = {0};
     int status = message_heartbeat(&heartbeat, intake->time_us, state, reason, err);
     if (status == 0)
@@ -39,7 +40,7 @@ static int add_heartbeat(struct recording *recording, const struct intake *intak
 /* The intake stands at its first frame. */
 static int record(struct recording *recording, struct intake *intake, struct error *err)
 {
-    struct view_stream stream = {.engine = intake->engine};
+    struct view_stream stream = {.engine = intake->scene.engine};
     int event = INTAKE_FRAME;
     while (event > INTAKE_END) {
         enum stream_state state = intake->offline ? STREAM_OFFLINE : STREAM_ONLINE;

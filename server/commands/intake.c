@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -12,123 +10,75 @@
 
 #define IDLE_US US_PER_S
 
+static int open_view(struct intake *intake, uint32_t window, const struct view_params *params,
+                     struct error *err)
+{
+    struct shared_surface *shared = surfaces_hold(&intake->scene, window);
+    if (!shared)
+        return error_no_memory(err);
+    int status = views_acquire(&intake->scene, shared, params, &intake->shared_view, err);
+    surfaces_let_go(&intake->scene, shared);
+    if (status == 0)
+        intake->view = &intake->shared_view->view;
+    return status;
+}
+
 int intake_open(struct intake *intake, const struct settings *settings, bool cursor,
                 struct error *err)
 {
-    *intake = (struct intake){0};
-    int status = settings_open_engine(settings, &intake->engine, err);
-    if (status < 0)
-        return status;
-    intake->surface.engine = intake->engine;
-    intake->view.surface = &intake->surface;
-    intake->view.shape = settings_default_view(settings, cursor).shape;
-
+    *intake = (struct intake){
+        .scene = {settings, &intake->agenda, &intake->budget, .stats = stats_new(&intake->budget)},
+        .agenda.doorbell = -1};
+    if (!intake->scene.stats)
+        return error_no_memory(err);
     intake->interruption_fd = interruption_catch(err);
     if (intake->interruption_fd < 0)
         return intake->interruption_fd;
+    struct view_params params = settings_default_view(settings, cursor);
     struct source_options options = settings_source_options(settings);
     options.cancel_fd = intake->interruption_fd;
-    options.accelerator.engine = &intake->engine;
     /* A source confined to a window only goes offline when that closes, and we want to end. */
-    intake->window = options.confinement.window;
-    if (intake->window) {
-        intake->view.shape.crop = options.confinement.crop;
+    uint32_t window = options.confinement.window;
+    if (window) {
+        params.shape.crop = options.confinement.crop;
         options.confinement = (struct confinement){0};
     }
-    status = source_open(&intake->source, &options, err);
-    if (status < 0)
-        return status;
-
-    intake->live = strcmp(source_status(intake->source)->kind, "x11") == 0;
-    intake->interval_us = intake->live ? (int64_t)(US_PER_S / settings->view.fps) : 0;
-    return 0;
+    int status = scene_open(&intake->scene, options, err);
+    return status < 0 ? status : open_view(intake, window, &params, err);
 }
 
 void intake_close(struct intake *intake)
 {
-    if (intake->source)
-        source_close(intake->source);
-    if (intake->engine) {
-        view_release(&intake->view);
-        surface_release(&intake->surface);
-    }
-    engine_close(intake->engine);
-}
-
-static bool follows_pointer(const struct intake *intake)
-{
-    return intake->live && intake->view.shape.cursor;
-}
-
-/* Returns 1 with the frame's time, or 0 if the source had none. */
-static int update_surface(struct intake *intake, int64_t *time_us, struct error *err)
-{
-    struct frame frame;
-    int status = source_grab(intake->source, intake->window, GRAB_KNOWN, &frame, err);
-    if (intake->frame_count > 0 && (status == -ENOENT || status == -EAGAIN)) {
-        intake->window_closed = status == -ENOENT;
-        return 0;
-    }
-    if (status <= 0)
-        return status == -ENOTCONN || status == -ECANCELED ? 0 : status;
-    intake->place = frame.place;
-    *time_us = frame.time_us;
-    status = frame.yuv ? surface_update_yuv(&intake->surface, frame.yuv, err)
-                       : surface_update(&intake->surface, &frame.pixels, frame.damage, err);
-    return status < 0 ? status : 1;
+    views_release(&intake->scene, &intake->shared_view);
+    scene_close(&intake->scene);
+    stats_free(intake->scene.stats);
 }
 
 /* Returns 1 if the view shows a new frame, else 0. */
-static int grab(struct intake *intake, int64_t now_us, struct error *err)
+static int take_frame(struct intake *intake, struct error *err)
 {
-    int64_t time_us = now_us;
-    int grabbed = update_surface(intake, &time_us, err);
-    if (grabbed < 0 || !intake->surface.picture.data)
-        return grabbed;
-    struct cursor cursor = {0};
-    if (follows_pointer(intake))
-        source_cursor(intake->source, &cursor);
-    cursor.place = rect_moved(cursor.place, -intake->place.x, -intake->place.y);
-    int changed =
-        view_refresh(&intake->view, pixels_bounds(&intake->surface.picture), &cursor, err);
-    if (changed < 0)
-        return changed;
-    intake->next_grab_us = now_us + intake->interval_us;
-    if (!(intake->live ? changed : grabbed))
+    const struct shared_surface *shared = intake->shared_view->shared;
+    bool away = intake->frame_count > 0 && (shared->status == -ENOENT || shared->status == -EAGAIN);
+    if (away || shared->status == -ENOTCONN)
         return 0;
+    int status = views_refresh(&intake->scene, intake->shared_view, err);
+    if (status < 0)
+        return status;
+    bool grabbed = shared->frame_count != intake->taken_frames;
+    bool changed = intake->view->version != intake->taken_version;
+    intake->taken_frames = shared->frame_count;
+    intake->taken_version = intake->view->version;
+    if (!(source_status(intake->scene.source)->live ? changed : grabbed))
+        return 0;
+    intake->time_us = grabbed ? shared->frame_us : intake->agenda.now_us;
     if (intake->frame_count++ == 0)
-        intake->first_time_us = time_us;
-    intake->time_us = time_us;
+        intake->first_time_us = intake->time_us;
     return 1;
-}
-
-static bool wants_grab(const struct intake *intake)
-{
-    return source_status(intake->source)->online &&
-           (source_pending(intake->source, intake->window) || follows_pointer(intake));
-}
-
-static int64_t earlier(int64_t a_us, int64_t b_us)
-{
-    return a_us < b_us ? a_us : b_us;
-}
-
-static void sleep_until_news(struct intake *intake)
-{
-    struct source_wakeup wakeup = source_wakeup(intake->source);
-    int64_t now_us = clock_now_us();
-    int64_t due_us = earlier(wakeup.due_us, (intake->live ? intake->time_us : now_us) + IDLE_US);
-    if (wants_grab(intake))
-        due_us = earlier(due_us, intake->next_grab_us);
-    int64_t wait_us = due_us > now_us ? due_us - now_us : 0;
-    struct timespec wait = {wait_us / US_PER_S, wait_us % US_PER_S * 1000};
-    struct pollfd watched[] = {{wakeup.fd, POLLIN, 0}, {intake->interruption_fd, POLLIN, 0}};
-    ppoll(watched, COUNT_OF(watched), &wait, NULL);
 }
 
 static int finish(struct intake *intake, struct error *err)
 {
-    const struct source_status *source = source_status(intake->source);
+    const struct source_status *source = source_status(intake->scene.source);
     const char *remark = source->error.text;
     progress_erase();
     if (source->skipped_frames > 0)
@@ -139,7 +89,7 @@ static int finish(struct intake *intake, struct error *err)
         return error_set(err, -EIO, "%s", *remark ? remark : "the source holds no picture");
     if (source->ended && *remark)
         log_line("warning: %s", remark);
-    if (intake->live)
+    if (source->live)
         intake->time_us = clock_now_us();
     return INTAKE_END;
 }
@@ -147,7 +97,7 @@ static int finish(struct intake *intake, struct error *err)
 /* Returns whether the display has just gone offline. */
 static bool report_outage(struct intake *intake)
 {
-    const struct source_status *source = source_status(intake->source);
+    const struct source_status *source = source_status(intake->scene.source);
     if (intake->offline == !source->online)
         return false;
     intake->offline = !source->online;
@@ -161,24 +111,24 @@ static bool report_outage(struct intake *intake)
 
 int intake_next(struct intake *intake, struct error *err)
 {
-    const struct source_status *source = source_status(intake->source);
-    while (!interruption_came()) {
-        source_poll(intake->source);
-        int64_t now_us = clock_now_us();
-        if (wants_grab(intake) && now_us >= intake->next_grab_us) {
-            int status = grab(intake, now_us, err);
-            if (status != 0)
-                return status < 0 ? status : INTAKE_FRAME;
-        }
-        if (source->ended || intake->window_closed ||
-            (intake->live && !source->online && intake->frame_count == 0))
+    struct scene *scene = &intake->scene;
+    struct agenda *agenda = &intake->agenda;
+    const struct source_status *source = source_status(scene->source);
+    for (agenda_wake_now(agenda); scene_sleep(scene, intake->interruption_fd);) {
+        agenda_begin_turn(agenda);
+        scene_capture(scene, false);
+        int status = take_frame(intake, err);
+        if (status != 0)
+            return status < 0 ? status : INTAKE_FRAME;
+        if (source->ended || intake->shared_view->shared->status == -ENOENT ||
+            (source->live && !source->online && intake->frame_count == 0))
             break;
-        if (intake->live && intake->frame_count > 0 &&
-            (report_outage(intake) || now_us >= intake->time_us + IDLE_US)) {
-            intake->time_us = now_us;
+        if (source->live && intake->frame_count > 0 &&
+            (report_outage(intake) || agenda_is_due(agenda, intake->time_us + IDLE_US))) {
+            intake->time_us = agenda->now_us;
             return INTAKE_IDLE;
         }
-        sleep_until_news(intake);
+        scene_schedule(scene);
     }
     return finish(intake, err);
 }
@@ -187,5 +137,5 @@ void intake_show_progress(const struct intake *intake, const char *remark)
 {
     progress_show("frame %" PRIu64 " at %.1f s, on %s%s", intake->frame_count,
                   (double)(intake->time_us - intake->first_time_us) / US_PER_S,
-                  intake->engine->name, remark);
+                  intake->scene.engine->name, remark);
 }

@@ -2,8 +2,8 @@
  * change of a display, up to --fps. */
 #pragma once
 
-#include "lib/view.h"
-#include "server/settings/settings.h"
+#include "server/scene/scene.h"
+#include "server/scene/views.h"
 
 enum intake_event {
     INTAKE_END,   /* the source has ended, its window has closed, or the user has interrupted */
@@ -13,20 +13,17 @@ enum intake_event {
 
 struct intake {
     /* Read these freely. */
-    struct engine *engine;
-    struct source *source;
-    struct view view;
-    bool live; /* the source is a display */
+    struct scene scene;
+    struct view *view;
     bool offline;
     uint64_t frame_count;
     int64_t first_time_us, time_us; /* of the first event and of the last */
 
-    struct surface surface;
-    uint32_t window;   /* or SOURCE_ROOT */
-    struct rect place; /* of the surface, in the root */
+    struct agenda agenda;
+    struct budget budget;
+    struct shared_view *shared_view;
+    uint64_t taken_frames, taken_version; /* the surface's and the view's, at the last frame */
     int interruption_fd;
-    int64_t interval_us, next_grab_us;
-    bool window_closed;
 };
 
 /* `cursor` is the default of --cursor. Close the intake on failure too, and do not move it. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/commands/picture_format.h"
-#include "server/settings/text.h"
+#include "server/values/text.h"
 
 struct picture_sink {
     bool takes_all; /* else its one file is for the final picture */

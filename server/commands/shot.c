@@ -7,12 +7,12 @@ static int write_view(struct intake *intake, const struct picture_format *format
                       struct bytes *file, struct error *err)
 {
     if (format->kind == PICTURE_PNG) /* spares a GPU the readback of raw pixels */
-        return view_write_png(&intake->view, file, err);
+        return view_write_png(intake->view, file, err);
     struct pixels copy;
-    int status = view_copy_to_host(&intake->view, &copy, err);
+    int status = view_copy_to_host(intake->view, &copy, err);
     if (status < 0)
         return status;
-    status = picture_format_write(format, intake->engine, &copy, file, err);
+    status = picture_format_write(format, intake->scene.engine, &copy, file, err);
     pixels_free(&copy);
     return status;
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/settings/text.h"
+#include "server/values/text.h"
 
 /* Without its port, its brackets or the dot of a fully qualified name. */
 static struct span name_of(const char *host)

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "server/loop/doorbell.h"
+#include "base/doorbell.h"
 
 #define SWEEP_INTERVAL_MS 1000
 

@@ -48,18 +48,19 @@ static enum MHD_Result take_head(struct request *request)
 static enum MHD_Result respond(struct request *request)
 {
     deadline_lift(request->connection);
-    if (request->submitted) {
-        if (request->job.status < 0)
-            reply_error(request, request->job.status, &request->job.error);
+    if (request->job) {
+        const struct answer *answer = job_answer(request->job);
+        if (answer->status < 0)
+            reply_error(request, answer->status, &answer->error);
         else
-            request->route->finish(request);
+            request->route->finish(request, answer);
         return request->replied ? MHD_YES : MHD_NO;
     }
     if (request->refusal >= 0)
         request->refusal = start(request, &request->error);
     if (request->refusal < 0)
         return refuse(request);
-    return request->replied || request->submitted ? MHD_YES : MHD_NO;
+    return request->replied || request->job ? MHD_YES : MHD_NO;
 }
 
 enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, const char *path,
@@ -93,7 +94,7 @@ void dispatch_completed(void *site, struct MHD_Connection *connection, void **re
     struct request *over = *request;
     if (!over)
         return;
-    loop_release(over->site->loop, &over->job);
+    job_free(over->job);
     body_free(over);
     over->site->request_count--;
     free(over);

@@ -23,7 +23,7 @@ static void write_label(FILE *out, const char *before, const char *name, const c
     fputc('"', out);
 }
 
-static void write_info(FILE *out, const struct loop_status *status)
+static void write_info(FILE *out, const struct server_status *status)
 {
     write_head(out, "info", "gauge", "Always 1; the labels describe the server.");
     write_label(out, "tilecast_info{", "version", TILECAST_VERSION);
@@ -49,7 +49,7 @@ static void write_samples(FILE *out, const char *type, const struct sample *samp
 
 static void write_gauges(FILE *out, const struct figures *figures)
 {
-    const struct loop_status *status = &figures->status;
+    const struct server_status *status = &figures->status;
     const struct sample gauges[] = {
         {"uptime_seconds", "Time since the start.", figures->uptime_s},
         {"source_online", "1 if the source has a picture.", status->source.online},
@@ -72,7 +72,7 @@ static void write_gauges(FILE *out, const struct figures *figures)
 
 static void write_counters(FILE *out, const struct figures *figures)
 {
-    const struct loop_status *status = &figures->status;
+    const struct server_status *status = &figures->status;
     const uint64_t *totals = figures->totals;
     const struct sample counters[] = {
         {"frames_total", "Frames in which the screen changed.", (double)totals[COUNTER_FRAMES]},

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "codec/files/picture_files.h"
-#include "server/settings/values.h"
+#include "server/values/values.h"
 
 #define DEFAULT_TIMEOUT_MS 10000
 #define WAIT_MAX_MS 300000
@@ -31,10 +31,10 @@ static const char *parameter_of_still(void *request, const char *name)
     return strcmp(name, "fps") == 0 ? NULL : request_parameter(request, name);
 }
 
-int parameters_read_view(struct request *request, bool stream, struct error *err)
+int parameters_read_view(struct request *request, bool stream, struct view_params *view,
+                         struct error *err)
 {
     const struct settings *settings = request->site->settings;
-    struct view_params *view = &request->job.view;
     *view = settings_default_view(settings, stream);
     if (view_params_parse(view, stream ? request_parameter : parameter_of_still, request, err) < 0)
         return -EINVAL;
@@ -45,11 +45,10 @@ int parameters_read_view(struct request *request, bool stream, struct error *err
     return 0;
 }
 
-int parameters_read_wait(struct request *request, struct error *err)
+static int read_wait(struct request *request, struct wait_terms *terms, struct error *err)
 {
     static const char *const at_timeout[] = {"picture", "fail", NULL};
-    struct wait_terms *terms = &request->job.wait;
-    terms->timeout_ms = DEFAULT_TIMEOUT_MS;
+    *terms = (struct wait_terms){.timeout_ms = DEFAULT_TIMEOUT_MS};
     int fails = 0;
     if (parameter_u64(request, "after", &terms->after, err) < 0 ||
         parameter_int(request, "stable", 0, WAIT_MAX_MS, &terms->stable_ms, err) < 0 ||
@@ -63,8 +62,14 @@ int parameters_read_wait(struct request *request, struct error *err)
     return 0;
 }
 
-int parameters_read_quality(struct request *request, struct error *err)
+int parameters_read_look(struct request *request, struct look_terms *look, struct error *err)
 {
-    request->job.quality = JPEG_DEFAULT_QUALITY;
-    return parameter_int(request, "quality", QUALITY_MIN, QUALITY_MAX, &request->job.quality, err);
+    int status = parameters_read_view(request, false, &look->view, err);
+    return status < 0 ? status : read_wait(request, &look->wait, err);
+}
+
+int parameters_read_quality(struct request *request, int *quality, struct error *err)
+{
+    *quality = JPEG_DEFAULT_QUALITY;
+    return parameter_int(request, "quality", QUALITY_MIN, QUALITY_MAX, quality, err);
 }

@@ -1,12 +1,14 @@
-/* Reads the groups of parameters that several routes share into the request's job. */
+/* Reads the groups of parameters that several routes share. */
 #pragma once
 
 #include "server/http/request.h"
 
-/* -EPERM for a window or monitor of a confined server. */
-int parameters_read_view(struct request *request, bool stream, struct error *err);
-int parameters_read_wait(struct request *request, struct error *err);
-int parameters_read_quality(struct request *request, struct error *err);
+/* These two give -EPERM for a window or monitor of a confined server. */
+int parameters_read_view(struct request *request, bool stream, struct view_params *view,
+                         struct error *err);
+int parameters_read_look(struct request *request, struct look_terms *look, struct error *err);
+
+int parameters_read_quality(struct request *request, int *quality, struct error *err);
 
 /* These are the parsers of values.h, on the parameter of that name. */
 int parameter_int(struct request *request, const char *name, int lowest, int highest, int *out,

@@ -2,63 +2,64 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "lib/analysis.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
 
-static bool has_tag(enum job_kind kind)
-{
-    return kind == JOB_SNAPSHOT || kind == JOB_SEGMENTS || kind == JOB_HISTOGRAM;
-}
-
-static int submit(struct request *request, enum job_kind kind, struct error *err)
-{
-    int status = parameters_read_view(request, false, err);
-    if (status >= 0)
-        status = parameters_read_wait(request, err);
-    return status < 0 ? status : request_submit(request, kind, err);
-}
-
 int pictures_start_png(struct request *request, struct error *err)
 {
     int compression = COMPRESSION_FAST;
     if (parameter_choice(request, "compression", compression_names, &compression, err) < 0)
         return -EINVAL;
-    request->job.format = compression == COMPRESSION_BEST ? FILE_BEST_PNG : FILE_PNG;
-    return submit(request, JOB_SNAPSHOT, err);
+    enum file_format format = compression == COMPRESSION_BEST ? FILE_BEST_PNG : FILE_PNG;
+    struct look_terms look;
+    int status = parameters_read_look(request, &look, err);
+    return status < 0 ? status : request_submit(request, snapshot_job_new(&look, format, 0), err);
 }
 
 int pictures_start_jpeg(struct request *request, struct error *err)
 {
-    request->job.format = FILE_JPEG;
-    return parameters_read_quality(request, err) < 0 ? -EINVAL : submit(request, JOB_SNAPSHOT, err);
+    int quality;
+    if (parameters_read_quality(request, &quality, err) < 0)
+        return -EINVAL;
+    struct look_terms look;
+    int status = parameters_read_look(request, &look, err);
+    return status < 0 ? status
+                      : request_submit(request, snapshot_job_new(&look, FILE_JPEG, quality), err);
 }
 
 int pictures_start_changes(struct request *request, struct error *err)
 {
-    if (parameter_u64(request, "after", &request->job.since, err) < 0 ||
-        parameter_u64(request, "since", &request->job.since, err) < 0)
+    struct look_terms look;
+    int status = parameters_read_look(request, &look, err);
+    if (status < 0)
+        return status;
+    uint64_t since = look.wait.after;
+    if (parameter_u64(request, "since", &since, err) < 0)
         return -EINVAL;
-    return submit(request, JOB_CHANGES, err);
+    return request_submit(request, changes_job_new(&look, since), err);
 }
 
-static int start_diff(struct request *request, enum job_kind kind, struct error *err)
+static int start_diff(struct request *request, struct diff_terms terms, struct error *err)
 {
-    if (parameter_int(request, "threshold", 0, THRESHOLD_MAX, &request->job.threshold, err) < 0)
+    if (parameter_int(request, "threshold", 0, THRESHOLD_MAX, &terms.threshold, err) < 0)
         return -EINVAL;
     if (request->body.size == 0)
         return error_set(
             err, -EINVAL,
             "the body is empty: send a baseline PNG, as curl --data-binary @FILE does");
-    request->job.baseline_png = &request->body;
-    return submit(request, kind, err);
+    terms.baseline_png = &request->body;
+    struct look_terms look;
+    int status = parameters_read_look(request, &look, err);
+    return status < 0 ? status : request_submit(request, diff_job_new(&look, &terms), err);
 }
 
 int pictures_start_diff(struct request *request, struct error *err)
 {
-    return start_diff(request, JOB_DIFF, err);
+    return start_diff(request, (struct diff_terms){0}, err);
 }
 
 int pictures_start_diff_png(struct request *request, struct error *err)
@@ -66,34 +67,36 @@ int pictures_start_diff_png(struct request *request, struct error *err)
     int mode = DIFF_ABSOLUTE;
     if (parameter_choice(request, "mode", diff_mode_names, &mode, err) < 0)
         return -EINVAL;
-    request->job.diff_mode = mode;
-    return start_diff(request, JOB_DIFF_PICTURE, err);
+    return start_diff(request, (struct diff_terms){.as_picture = true, .mode = mode}, err);
 }
 
-static int start_analysis(struct request *request, enum job_kind kind, struct error *err)
+static int start_colours(struct request *request,
+                         struct job *(*job_new)(const struct look_terms *, struct segment_limits),
+                         struct error *err)
 {
-    struct segment_limits *limits = &request->job.segment_limits;
-    *limits = (struct segment_limits){DEFAULT_DARK_BELOW, DEFAULT_NEUTRAL_BELOW};
+    struct segment_limits limits = {DEFAULT_DARK_BELOW, DEFAULT_NEUTRAL_BELOW};
     const int most = SEGMENT_LIMIT_MAX;
-    if (parameter_int(request, "dark_below", 0, most, &limits->dark_below, err) < 0 ||
-        parameter_int(request, "neutral_below", 0, most, &limits->neutral_below, err) < 0)
+    if (parameter_int(request, "dark_below", 0, most, &limits.dark_below, err) < 0 ||
+        parameter_int(request, "neutral_below", 0, most, &limits.neutral_below, err) < 0)
         return -EINVAL;
-    return submit(request, kind, err);
+    struct look_terms look;
+    int status = parameters_read_look(request, &look, err);
+    return status < 0 ? status : request_submit(request, job_new(&look, limits), err);
 }
 
 int pictures_start_histogram(struct request *request, struct error *err)
 {
-    return start_analysis(request, JOB_HISTOGRAM, err);
+    return start_colours(request, histogram_job_new, err);
 }
 
 int pictures_start_segments(struct request *request, struct error *err)
 {
-    return start_analysis(request, JOB_SEGMENTS, err);
+    return start_colours(request, segments_job_new, err);
 }
 
 int pictures_start_screen(struct request *request, struct error *err)
 {
-    return request_submit(request, JOB_SCREEN, err);
+    return request_submit(request, screen_job_new(), err);
 }
 
 /* The job keeps the file until the request is over, so it is sent from where it lies. */
@@ -106,30 +109,42 @@ static struct MHD_Response *response_of_file(const struct picture_file *file)
     return response;
 }
 
-static void add_facts(struct MHD_Response *response, const struct job *job)
+static void add_facts(struct MHD_Response *response, const struct answer *answer)
 {
-    const struct picture_facts *facts = &job->facts;
-    if (has_tag(job->kind))
-        response_add_header(response, "ETag", "%s", facts->tag);
+    const struct picture_facts *facts = &answer->facts;
     response_add_header(response, "X-Frame-Seq", "%" PRIu64, facts->seq);
     response_add_header(response, "X-Frame-Time", "%" PRId64 ".%06" PRId64,
                         facts->time_us / US_PER_S, facts->time_us % US_PER_S);
     response_add_header(response, "X-Source-Rect", "%d,%d,%d,%d", facts->source.x, facts->source.y,
                         facts->source.width, facts->source.height);
-    if (job->outcome != WAIT_PENDING)
-        response_add_header(response, "X-Wait", job->outcome == WAIT_MET ? "met" : "timeout");
+    if (answer->outcome != WAIT_PENDING)
+        response_add_header(response, "X-Wait", answer->outcome == WAIT_MET ? "met" : "timeout");
 }
 
-void pictures_finish(struct request *request)
+/* `tag` may be NULL. */
+static void send_answer(struct request *request, const struct answer *answer, const char *tag)
 {
-    const struct job *job = &request->job;
     /* A 304 goes out without its body, but libmicrohttpd states a length, which must be true. */
     struct MHD_Response *response =
-        job->file ? response_of_file(job->file) : response_of_json(json_incref(job->json));
-    bool known = has_tag(job->kind) && request_has_tag(request, job->facts.tag);
-    if (job->file && !known && !request_is(request, "HEAD"))
-        stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, job->file->bytes.size);
-    if (job->facts.seq)
-        add_facts(response, job);
+        answer->file ? response_of_file(answer->file) : response_of_json(json_incref(answer->json));
+    bool known = tag && request_has_tag(request, tag);
+    if (answer->file && !known && !request_is(request, "HEAD"))
+        stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, answer->file->bytes.size);
+    if (tag)
+        response_add_header(response, "ETag", "%s", tag);
+    if (answer->facts.seq)
+        add_facts(response, answer);
     reply_send(request, known ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response);
+}
+
+void pictures_finish(struct request *request, const struct answer *answer)
+{
+    send_answer(request, answer, NULL);
+}
+
+void pictures_finish_tagged(struct request *request, const struct answer *answer)
+{
+    char tag[32];
+    snprintf(tag, sizeof tag, "\"%" PRIu64 "\"", answer->facts.version);
+    send_answer(request, answer, tag);
 }

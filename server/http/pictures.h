@@ -12,4 +12,6 @@ int pictures_start_histogram(struct request *request, struct error *err);
 int pictures_start_segments(struct request *request, struct error *err);
 int pictures_start_screen(struct request *request, struct error *err);
 
-void pictures_finish(struct request *request);
+void pictures_finish(struct request *request, const struct answer *answer);
+/* With an ETag, for an answer that the view's pixels alone decide. */
+void pictures_finish_tagged(struct request *request, const struct answer *answer);

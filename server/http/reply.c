@@ -8,8 +8,7 @@
 
 #include "server/http/access.h"
 #include "server/http/origins.h"
-#include "server/http/routes.h"
-#include "server/loop/json_text.h"
+#include "server/report/json_text.h"
 #include "server/report/report.h"
 
 struct MHD_Response *response_of_text(char *text, const char *type)

@@ -110,11 +110,15 @@ static bool has_left(void *context)
     return poll(&socket, 1, 0) > 0;
 }
 
-int request_submit(struct request *request, enum job_kind kind, struct error *err)
+int request_submit(struct request *request, struct job *job, struct error *err)
 {
-    request->job.kind = kind;
-    request->job.caller = (struct caller){suspend, resume, has_left, request};
-    int status = loop_submit(request->site->loop, &request->job, err);
-    request->submitted = status == 0;
+    if (!job)
+        return error_no_memory(err);
+    struct caller caller = {suspend, resume, has_left, request};
+    int status = loop_submit(request->site->loop, job, caller, err);
+    if (status < 0)
+        job_free(job);
+    else
+        request->job = job;
     return status;
 }

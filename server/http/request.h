@@ -3,6 +3,7 @@
 
 #include <microhttpd.h>
 
+#include "server/http/route.h"
 #include "server/loop/loop.h"
 
 #define PARAMETERS_MAX 32
@@ -21,7 +22,6 @@ struct request {
     struct MHD_Connection *connection;
     const char *method, *path;
     const struct route *route;
-    bool submitted; /* the job has gone to the loop */
     bool replied;
     int refusal; /* below 0 once it is known to fail */
     struct error error;
@@ -31,7 +31,7 @@ struct request {
 
     struct bytes body;
     size_t body_room_bytes; /* what is set aside for it */
-    struct job job;
+    struct job *job;        /* once it has gone to the loop */
 };
 
 /* NULL if it is absent. */
@@ -49,5 +49,6 @@ bool request_has_tag(const struct request *request, const char *tag);
 bool request_accepts_gzip(const struct request *request);
 int request_socket(const struct request *request);
 
-/* Hands the job to the loop. The route's `finish` runs once that has answered without an error. */
-int request_submit(struct request *request, enum job_kind kind, struct error *err);
+/* Takes the job, which is NULL if memory ran out, and hands it to the loop. The route's `finish`
+ * runs once that has answered without an error. */
+int request_submit(struct request *request, struct job *job, struct error *err);

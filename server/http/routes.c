@@ -8,24 +8,24 @@
 #include "server/http/pictures.h"
 #include "server/http/status.h"
 #include "server/http/streams.h"
-#include "server/settings/values.h"
+#include "server/values/values.h"
 
 const struct route routes[] = {
     {"/", "GET", ACCESS_PAGE, pages_send_file, NULL},
     {"/wall", "GET", ACCESS_PAGE, pages_send_file, NULL},
     {"/wall.json", "GET", ACCESS_TOKEN, pages_send_wall_list, NULL},
-    {"/snapshot.png", "GET", ACCESS_TOKEN, pictures_start_png, pictures_finish},
-    {"/snapshot.jpg", "GET", ACCESS_TOKEN, pictures_start_jpeg, pictures_finish},
-    {"/snapshot", "GET", ACCESS_TOKEN, pictures_start_jpeg, pictures_finish},
+    {"/snapshot.png", "GET", ACCESS_TOKEN, pictures_start_png, pictures_finish_tagged},
+    {"/snapshot.jpg", "GET", ACCESS_TOKEN, pictures_start_jpeg, pictures_finish_tagged},
+    {"/snapshot", "GET", ACCESS_TOKEN, pictures_start_jpeg, pictures_finish_tagged},
     {"/changes", "GET", ACCESS_TOKEN, pictures_start_changes, pictures_finish},
     {"/diff", "POST", ACCESS_TOKEN, pictures_start_diff, pictures_finish},
     {"/diff.png", "POST", ACCESS_TOKEN, pictures_start_diff_png, pictures_finish},
-    {"/histogram", "GET", ACCESS_TOKEN, pictures_start_histogram, pictures_finish},
-    {"/segments.png", "GET", ACCESS_TOKEN, pictures_start_segments, pictures_finish},
+    {"/histogram", "GET", ACCESS_TOKEN, pictures_start_histogram, pictures_finish_tagged},
+    {"/segments.png", "GET", ACCESS_TOKEN, pictures_start_segments, pictures_finish_tagged},
     {"/screen", "GET", ACCESS_TOKEN, pictures_start_screen, pictures_finish},
-    {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, streams_finish},
-    {"/stream.mjpg", "GET", ACCESS_TOKEN, streams_start_mjpeg, streams_finish},
-    {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, streams_finish},
+    {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, streams_finish_tiles},
+    {"/stream.mjpg", "GET", ACCESS_TOKEN, streams_start_mjpeg, streams_finish_mjpeg},
+    {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, streams_finish_replay},
     {"/stats", "GET", ACCESS_TOKEN, status_send_stats, NULL},
     {"/metrics", "GET", ACCESS_TOKEN, metrics_send, NULL},
     {"/healthz", "GET", ACCESS_OPEN, status_send_health, NULL},
@@ -71,9 +71,4 @@ int routes_find(struct request *request, struct error *err)
     if (request_is(request, route->method) || head_of_get || request_is(request, "OPTIONS"))
         return 0;
     return error_set(err, -EBADRQC, "%s takes %s requests", request->path, route->method);
-}
-
-const char *route_methods(const struct route *route)
-{
-    return strcmp(route->method, "GET") == 0 ? "GET, HEAD, OPTIONS" : "POST, OPTIONS";
 }

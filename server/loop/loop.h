@@ -2,9 +2,10 @@
  * Other threads hand it jobs, and never wait for it. */
 #pragma once
 
-#include "server/loop/job.h"
-#include "server/loop/stats.h"
+#include "server/agenda/caller.h"
+#include "server/jobs/job.h"
 #include "server/settings/settings.h"
+#include "server/stats/stats.h"
 
 struct loop;
 
@@ -21,7 +22,7 @@ int loop_join(struct loop *loop, struct error *err);
  * going on, which cannot be interrupted: exit, and free nothing. */
 bool loop_ended_whole(const struct loop *loop);
 
-/* After the join, once every job has been released. */
+/* After the join, once every job has been freed. */
 void loop_free(struct loop *loop);
 
 struct stats *loop_stats(struct loop *loop);
@@ -29,9 +30,6 @@ struct stats *loop_stats(struct loop *loop);
 /* Says that somebody is interested, which keeps the loop at its full rate for a while. */
 void loop_touch(struct loop *loop);
 
-/* Puts the job's caller to sleep until the answer is in the job. It refuses at once, with no sleep,
- * past --max-clients (-EBUSY) and after the end (-ECANCELED). */
-int loop_submit(struct loop *loop, struct job *job, struct error *err);
-
-/* Frees the answer, and ends its stream. The caller must be awake. A zeroed job is fine. */
-void loop_release(struct loop *loop, struct job *job);
+/* Puts the caller to sleep until the job has its answer. It refuses at once, with no sleep, past
+ * --max-clients (-EBUSY) and after the end (-ECANCELED). The job stays the caller's to free. */
+int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct error *err);

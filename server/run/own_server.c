@@ -13,7 +13,7 @@
 
 #include "server/run/children.h"
 #include "server/serve.h"
-#include "server/settings/text.h"
+#include "server/values/text.h"
 
 #define PATIENCE_S 10
 

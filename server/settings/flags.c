@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/settings/values.h"
+#include "server/values/values.h"
 
 /* What getopt_long returns besides a letter. */
 enum {

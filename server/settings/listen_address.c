@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/settings/text.h"
-#include "server/settings/values.h"
+#include "server/values/text.h"
+#include "server/values/values.h"
 
 static bool parse_unix(struct span path, struct listen_address *out)
 {

@@ -2,7 +2,7 @@
  * --help, the man page and the completion. */
 #pragma once
 
-#include "server/settings/text.h"
+#include "server/values/text.h"
 
 enum command {
     COMMAND_SERVE,

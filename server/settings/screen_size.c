@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/pixels.h"
-#include "server/settings/text.h"
-#include "server/settings/values.h"
+#include "server/values/text.h"
+#include "server/values/values.h"
 
 #define DEFAULT_DEPTH 24
 

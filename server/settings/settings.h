@@ -3,10 +3,10 @@
 
 #include "capture/source.h"
 #include "lib/engine_choice.h"
-#include "server/settings/choices.h"
 #include "server/settings/listen_address.h"
 #include "server/settings/screen_size.h"
-#include "server/settings/view_params.h"
+#include "server/values/choices.h"
+#include "server/values/view_params.h"
 
 /* The exit status of a wrong call, beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE 2

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/settings/text.h"
-#include "server/settings/values.h"
+#include "server/values/text.h"
+#include "server/values/values.h"
 
 #define DIGITS "0123456789"
 

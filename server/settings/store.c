@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "server/settings/sites.h"
-#include "server/settings/values.h"
+#include "server/values/values.h"
 
 #define SECRET_MAX_BYTES 1024
 

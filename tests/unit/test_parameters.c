@@ -7,8 +7,8 @@
 #include <cmocka.h>
 
 #include "server/settings/listen_address.h"
-#include "server/settings/values.h"
-#include "server/settings/view_params.h"
+#include "server/values/values.h"
+#include "server/values/view_params.h"
 
 static struct error err;
 

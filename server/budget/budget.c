@@ -1,0 +1,68 @@
+#include "server/budget/budget.h"
+
+#include <errno.h>
+
+int budget_take_seat(struct budget *budget, enum seat seat, struct error *err)
+{
+    if (seat == SEAT_NONE)
+        return 0;
+    if (++budget->seated > budget->max_clients) {
+        budget->seated--;
+        return error_set(err, -EBUSY,
+                         "%d streams and waiting requests are open, which is the limit: try again "
+                         "later, or raise --max-clients",
+                         budget->max_clients);
+    }
+    budget->seats[seat]++;
+    return 0;
+}
+
+void budget_leave_seat(struct budget *budget, enum seat seat)
+{
+    if (seat == SEAT_NONE)
+        return;
+    budget->seated--;
+    budget->seats[seat]--;
+}
+
+bool budget_claim(struct budget *budget, struct claim *claim, size_t bytes)
+{
+    if (budget->pictures.bytes - claim->bytes + bytes > (size_t)PICTURES_MAX_MB << 20)
+        return false;
+    budget->pictures.bytes += bytes - claim->bytes;
+    *claim = (struct claim){&budget->pictures, bytes};
+    return true;
+}
+
+void claim_release(struct claim *claim)
+{
+    if (claim->account)
+        claim->account->bytes -= claim->bytes;
+    *claim = (struct claim){0};
+}
+
+enum pressure budget_stream_pressure(const struct budget *budget)
+{
+    size_t quarters = (budget->streams.bytes >> 20) / (STREAMS_MAX_MB / 4);
+    return quarters < 2    ? PRESSURE_NONE
+           : quarters == 2 ? PRESSURE_CROWDED
+           : quarters == 3 ? PRESSURE_TIGHT
+                           : PRESSURE_FULL;
+}
+
+int budget_check_streams(const struct budget *budget, enum pressure refused, struct error *err)
+{
+    if (budget_stream_pressure(budget) < refused)
+        return 0;
+    return error_set(err, -EBUSY,
+                     "slow clients hold most of the %d MB for streams: try again later",
+                     STREAMS_MAX_MB);
+}
+
+int budget_check_replies(const struct budget *budget, struct error *err)
+{
+    if (budget->replies.bytes >> 20 < REPLIES_MAX_MB)
+        return 0;
+    return error_set(err, -EBUSY, "%d MB of pictures wait for slow clients: try again later",
+                     REPLIES_MAX_MB);
+}

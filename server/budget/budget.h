@@ -1,0 +1,66 @@
+/* The limits on what clients can make the server hold. Safe from any thread. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+#define PICTURES_MAX_MB 2048
+
+/* A client that reads slowly keeps what it is being sent. Streams and other replies have a share
+ * each, so that neither kind can starve the other. */
+#define STREAMS_MAX_MB 512
+#define REPLIES_MAX_MB 512
+
+enum seat {
+    SEAT_NONE,
+    SEAT_STREAM,
+    SEAT_WAITING,
+    SEAT_COUNT,
+};
+
+/* Bytes that are alive. Whoever frees them takes them off. */
+struct account {
+    atomic_size_t bytes;
+};
+
+/* Start it as {.max_clients = count}. */
+struct budget {
+    int max_clients;
+    atomic_int seated, seats[SEAT_COUNT];
+    struct account pictures; /* of views, coders, waits and baselines */
+    struct account streams;
+    struct account replies; /* files, and the parts of replays that the history has let go */
+};
+
+/* -EBUSY past --max-clients. SEAT_NONE is always free. */
+int budget_take_seat(struct budget *budget, enum seat seat, struct error *err);
+void budget_leave_seat(struct budget *budget, enum seat seat);
+
+/* A part of the account of pictures. A zeroed struct is none. */
+struct claim {
+    struct account *account;
+    size_t bytes;
+};
+
+/* Changes the claim to that size, if there is room. One thread alone makes claims. */
+bool budget_claim(struct budget *budget, struct claim *claim, size_t bytes);
+void claim_release(struct claim *claim);
+
+/* The slower a client is, the sooner it must go without: so there is always room for the others. */
+enum pressure {
+    PRESSURE_NONE,
+    PRESSURE_CROWDED, /* slow readers share their pictures */
+    PRESSURE_TIGHT,   /* they get no new ones, and new streams are refused */
+    PRESSURE_FULL,    /* nothing more is coded */
+};
+
+enum pressure budget_stream_pressure(const struct budget *budget);
+
+/* -EBUSY if the pressure is that high. */
+int budget_check_streams(const struct budget *budget, enum pressure refused, struct error *err);
+
+/* -EBUSY if there is no room for one more. */
+int budget_check_replies(const struct budget *budget, struct error *err);

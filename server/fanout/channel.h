@@ -1,0 +1,61 @@
+/* Where the loop and the clients of one stream meet. Nothing queues for a client: it has a
+ * position, and takes what comes after that from a short ring that all share. One that is too far
+ * behind for that is stuck until the loop grants it a way forward. */
+#pragma once
+
+#include "server/agenda/caller.h"
+#include "server/fanout/outlet.h"
+#include "server/fanout/packet.h"
+
+struct channel;
+
+/* These are all for the loop. Packets are borrowed. */
+
+/* With `whole_pictures` every packet stands alone, so a client that is behind takes the newest. */
+struct channel *channel_new(bool whole_pictures, int doorbell, const struct budget *budget);
+/* It must have no subscribers. */
+void channel_free(struct channel *channel);
+
+struct audience {
+    unsigned forms; /* none if there are no subscribers */
+    bool wants_stats;
+};
+
+struct audience channel_audience(struct channel *channel);
+
+struct subscription {
+    struct caller caller;
+    enum form form;
+    bool wants_stats;
+    struct packet *greeting;
+    struct packet *picture; /* whole, at the present position; NULL with `whole_pictures` */
+};
+
+/* NULL if memory runs out. */
+struct outlet *channel_subscribe(struct channel *channel, const struct subscription *subscription);
+
+/* `update` leads from the present position to the higher `position`. */
+void channel_publish(struct channel *channel, struct packet *update, uint64_t position);
+/* For those who are up to date, until the next update. */
+void channel_publish_heartbeat(struct channel *channel, struct packet *heartbeat);
+void channel_publish_stats(struct channel *channel, struct packet *stats);
+/* Empties the ring, to free its memory. */
+void channel_shed(struct channel *channel);
+/* Every subscriber ends after what it can still get, and none sleeps again. */
+void channel_end(struct channel *channel);
+
+struct lag {
+    uint64_t position, present;
+    enum form form;
+    size_t missed_bytes; /* SIZE_MAX if the ring does not reach back so far */
+    bool slow;           /* it took long over its last large packet */
+};
+
+/* Describes the subscriber that has been stuck the longest, if there is one. Then do one of these:
+ * send it on with a packet that leads to `position`, or with NULL through the ring; or set it aside
+ * until channel_recall. */
+bool channel_first_stuck(struct channel *channel, struct lag *out);
+void channel_grant(struct channel *channel, struct packet *packet, uint64_t position);
+void channel_set_aside(struct channel *channel);
+
+void channel_recall(struct channel *channel);

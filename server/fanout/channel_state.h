@@ -1,0 +1,68 @@
+/* What the two sides of a channel share: the loop's in channel.c, and a client's in subscriber.c.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "server/agenda/caller.h"
+#include "server/fanout/outlet.h"
+#include "server/fanout/packet_reader.h"
+#include "server/fanout/packet_ring.h"
+
+/* A message of which only the latest matters. */
+struct notice {
+    struct packet *packet;
+    uint64_t number;
+};
+
+struct subscriber {
+    struct outlet outlet;
+    struct channel *channel;
+    struct caller caller;
+    struct packet_reader reader;
+    bool wants_stats;
+    int64_t took_large_us; /* when it began the packet in hand, if that is a large one */
+
+    /* Under the channel's lock. */
+    struct subscriber *next; /* while it sleeps */
+    struct packet *greeting, *granted;
+    uint64_t position;   /* with `granted` counted as sent */
+    uint64_t ring_until; /* the loop found the ring shorter than a catch-up to here */
+    uint64_t heartbeat_seen, stats_seen;
+    bool slow;
+};
+
+/* Oldest first. */
+struct queue {
+    struct subscriber *first, *last;
+};
+
+struct channel {
+    pthread_mutex_t lock;
+    int doorbell;
+    const struct budget *budget;
+    bool whole_pictures, ended;
+    struct packet_ring ring;
+    struct notice heartbeat, stats;
+    int listeners[FORM_COUNT], stats_listeners;
+    struct subscriber *sleepers; /* up to date */
+    struct queue stuck, aside;
+};
+
+static inline void queue_push(struct queue *queue, struct subscriber *subscriber)
+{
+    subscriber->next = NULL;
+    *(queue->first ? &queue->last->next : &queue->first) = subscriber;
+    queue->last = subscriber;
+}
+
+/* The step that it would take through the ring, or NULL, and the bytes from there to the present.
+ */
+static inline const struct ring_step *subscriber_next_step(const struct subscriber *subscriber,
+                                                           size_t *missed_bytes)
+{
+    const struct channel *channel = subscriber->channel;
+    const struct ring_step *newest = packet_ring_newest(&channel->ring);
+    uint64_t from = channel->whole_pictures && newest ? newest->from : subscriber->position;
+    return packet_ring_find(&channel->ring, from, subscriber->reader.form, missed_bytes);
+}

@@ -1,0 +1,13 @@
+/* Where a client takes a body of no known length from: a stream, or a clip of one. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* The first member of each kind's own struct. It belongs to the client's thread. */
+struct outlet {
+    /* Returns a count of bytes; or 0, having put the caller to sleep; or -1 at the end. */
+    ssize_t (*read)(struct outlet *outlet, uint8_t *buffer, size_t capacity);
+    /* The caller must be awake. */
+    void (*close)(struct outlet *outlet);
+};

@@ -1,0 +1,158 @@
+#include "server/fanout/packet.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MALLOC_OVERHEAD_BYTES 16
+
+void packer_release(struct packer *packer)
+{
+    if (packer->gzipper)
+        gzipper_free(packer->gzipper);
+    bytes_free(&packer->scratch);
+    *packer = (struct packer){0};
+}
+
+void packet_charge(struct packet *packet, struct account *account)
+{
+    packet->account = account;
+    if (account)
+        account->bytes += packet_footprint(packet);
+}
+
+static struct packet *allocate(struct account *account, size_t plain_size, size_t gzip_size,
+                               struct error *err)
+{
+    struct packet *packet = malloc(sizeof *packet + plain_size + gzip_size);
+    if (!packet) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *packet = (struct packet){.references = 1, .sizes = {plain_size, gzip_size}};
+    packet_charge(packet, account);
+    return packet;
+}
+
+static int gzip_to_scratch(struct packer *packer, struct message message, struct error *err)
+{
+    int status = packer->gzipper ? 0 : gzipper_new(&packer->gzipper, err);
+    return status < 0 ? status : gzip_message(packer->gzipper, message, &packer->scratch, err);
+}
+
+struct packet *packet_of_message(struct packer *packer, struct message message, unsigned forms,
+                                 int64_t time_us, struct error *err)
+{
+    bool gzipped = forms & FORM_BIT(FORM_GZIP);
+    packer->scratch.size = 0;
+    if (gzipped && gzip_to_scratch(packer, message, err) < 0)
+        return NULL;
+    size_t plain_size = forms & FORM_BIT(FORM_PLAIN) ? message.size : 0;
+    struct packet *packet = allocate(packer->account, plain_size, packer->scratch.size, err);
+    if (!packet)
+        return NULL;
+    packet->time_us = time_us;
+    memcpy(packet->data, message.data, plain_size);
+    if (gzipped) {
+        memcpy(packet->data + plain_size, packer->scratch.data, packer->scratch.size);
+        packet->sum = gzip_sum_of(message);
+    }
+    return packet;
+}
+
+/* Frees `written`, which holds a message unless `status` is an error. */
+static struct packet *pack_written(struct packer *packer, int status, struct bytes *written,
+                                   int64_t time_us, struct error *err)
+{
+    struct message message = {.data = written->data, .size = written->size};
+    struct packet *packet =
+        status < 0 ? NULL : packet_of_message(packer, message, EVERY_FORM, time_us, err);
+    bytes_free(written);
+    return packet;
+}
+
+struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
+                                   const char *reason, struct error *err)
+{
+    struct bytes written = {0};
+    int status = message_heartbeat(&written, time_us, state, reason, err);
+    return pack_written(packer, status, &written, time_us, err);
+}
+
+struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err)
+{
+    struct bytes written = {0};
+    int status = message_stats(&written, json, err);
+    return pack_written(packer, status, &written, 0, err);
+}
+
+struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
+                               const char *suffix, struct error *err)
+{
+    size_t before = strlen(prefix), after = strlen(suffix);
+    struct packet *packet = allocate(packer->account, before + bytes->size + after, 0, err);
+    if (!packet)
+        return NULL;
+    uint8_t *at = mempcpy(packet->data, prefix, before);
+    mempcpy(bytes->size ? mempcpy(at, bytes->data, bytes->size) : at, suffix, after);
+    return packet;
+}
+
+struct packet *packet_copy_gzipped(const struct packet *packet, struct error *err)
+{
+    struct packet *copy = allocate(NULL, 0, packet->sizes[FORM_GZIP], err);
+    if (!copy)
+        return NULL;
+    copy->time_us = packet->time_us;
+    copy->sum = packet->sum;
+    memcpy(copy->data, packet_data(packet, FORM_GZIP), packet->sizes[FORM_GZIP]);
+    return copy;
+}
+
+struct packet *packet_ref(struct packet *packet)
+{
+    packet->references++;
+    return packet;
+}
+
+void packet_unref(struct packet **packet)
+{
+    if (*packet && --(*packet)->references == 0) {
+        if ((*packet)->account)
+            (*packet)->account->bytes -= packet_footprint(*packet);
+        free(*packet);
+    }
+    *packet = NULL;
+}
+
+const uint8_t *packet_data(const struct packet *packet, enum form form)
+{
+    return packet->data + (form == FORM_GZIP ? packet->sizes[FORM_PLAIN] : 0);
+}
+
+size_t packet_footprint(const struct packet *packet)
+{
+    return MALLOC_OVERHEAD_BYTES + sizeof *packet + packet->sizes[FORM_PLAIN] +
+           packet->sizes[FORM_GZIP];
+}
+
+bool packet_list_add(struct packet_list *list, struct packet *packet)
+{
+    if (list->count == list->capacity) {
+        size_t capacity = list->capacity ? 2 * list->capacity : 16;
+        struct packet **items = reallocarray(list->items, capacity, sizeof(struct packet *));
+        if (!items)
+            return false;
+        list->items = items;
+        list->capacity = capacity;
+    }
+    list->items[list->count++] = packet_ref(packet);
+    return true;
+}
+
+void packet_list_free(struct packet_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        packet_unref(&list->items[i]);
+    free(list->items);
+    *list = (struct packet_list){0};
+}

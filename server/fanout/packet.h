@@ -1,0 +1,67 @@
+/* One message of a stream, coded once for all who get it: counted, and read-only. */
+#pragma once
+
+#include "codec/gzip.h"
+#include "server/budget/budget.h"
+
+enum form {
+    FORM_PLAIN,
+    FORM_GZIP,
+    FORM_COUNT,
+};
+
+/* A set of forms has these bits. */
+#define FORM_BIT(form) (1u << (form))
+#define EVERY_FORM (FORM_BIT(FORM_PLAIN) | FORM_BIT(FORM_GZIP))
+
+struct packet {
+    atomic_int references;
+    uint32_t sizes[FORM_COUNT]; /* 0 for a form that nobody wanted */
+    struct account *account;    /* that pays for it, or NULL */
+    int64_t time_us;
+    struct gzip_sum sum;
+    uint8_t data[]; /* the forms, one after the other */
+};
+
+/* Working memory, for one thread at a time. Start it as {.account = account}. */
+struct packer {
+    struct account *account; /* for the packets that it makes */
+    struct gzipper *gzipper;
+    struct bytes scratch;
+};
+
+void packer_release(struct packer *packer);
+
+/* These return NULL, with the cause in `err`, if memory runs out. */
+struct packet *packet_of_message(struct packer *packer, struct message message, unsigned forms,
+                                 int64_t time_us, struct error *err);
+struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
+                                   const char *reason, struct error *err);
+struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err);
+/* In plain form alone: the bytes, between two texts. */
+struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
+                               const char *suffix, struct error *err);
+/* A copy of the gzip form alone, which no account pays for. */
+struct packet *packet_copy_gzipped(const struct packet *packet, struct error *err);
+
+/* For a packet that no account has paid for so far, by a thread that holds a reference. */
+void packet_charge(struct packet *packet, struct account *account);
+
+struct packet *packet_ref(struct packet *packet);
+/* Clears the pointer. NULL is fine. */
+void packet_unref(struct packet **packet);
+
+const uint8_t *packet_data(const struct packet *packet, enum form form);
+
+/* All the memory that it takes. */
+size_t packet_footprint(const struct packet *packet);
+
+/* References to packets. A zeroed struct is empty. */
+struct packet_list {
+    struct packet **items;
+    size_t count, capacity;
+};
+
+/* Takes its own reference. Fails if memory runs out. */
+bool packet_list_add(struct packet_list *list, struct packet *packet);
+void packet_list_free(struct packet_list *list);

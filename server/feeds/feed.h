@@ -1,0 +1,71 @@
+/* One view as one kind of stream at one rate, coded once for all its clients. */
+#pragma once
+
+#include "server/agenda/pool.h"
+#include "server/fanout/channel.h"
+#include "server/fanout/replay.h"
+#include "server/scene/views.h"
+
+/* The state of this folder. */
+struct feeds {
+    struct scene *scene;
+    struct pool *pool; /* apart from that of the jobs, so that neither waits for the other */
+    struct packer packer;
+    struct feed *list;     /* oldest first */
+    uint64_t round;        /* each feed that does not lead runs once in a round */
+    struct replay *replay; /* NULL without --history */
+};
+
+/* The first member of each kind's own struct. */
+struct feed {
+    struct feed *next;
+    const struct feed_kind *kind;
+    struct feeds *room;
+    struct shared_view *view; /* NULL once it has ended */
+    double fps;
+    struct channel *channel;
+    struct audience audience; /* as of this turn */
+    unsigned own_forms;       /* what it needs even with no clients */
+
+    enum stream_state condition;
+    struct error reason; /* empty while it is online */
+    int64_t picture_due_us, beat_due_us, stats_due_us;
+    int64_t stamped_us; /* the latest time in any of its messages */
+
+    /* The whole picture that slow readers share while memory is short. */
+    struct {
+        struct packet *packet;
+        uint64_t position;
+        int64_t made_us;
+    } ration;
+
+    bool leads;      /* in this turn */
+    uint64_t round;  /* the next that it may run in */
+    uint64_t seq;    /* of its surface, when it last ran */
+    int64_t cost_us; /* of the last run that found the surface changed */
+};
+
+struct feed_kind {
+    size_t size; /* of its struct, which starts zeroed */
+    bool whole_pictures;
+    int64_t beat_interval_us;
+
+    /* `options` are of the kind's own type. */
+    void (*start)(struct feed *feed, const void *options);
+    bool (*suits)(const struct feed *feed, const void *options);
+
+    /* Moves on to the picture of the refreshed view. Returns 1 if that is a new one, else 0. */
+    int (*advance)(struct feed *feed, int64_t time_us, struct error *err);
+    /* The rest of a turn's work, or NULL. */
+    int (*tend)(struct feed *feed, struct error *err);
+    /* Lends what leads from that position to the present: from 0, a whole picture. It is NULL if
+     * the feed has no picture. */
+    int (*catch_up)(struct feed *feed, uint64_t from, enum form form, struct packet **out,
+                    struct error *err);
+    /* Sends something even if nothing changed: only a write shows that a client has gone. */
+    void (*beat)(struct feed *feed);
+    /* Fills in the greeting and the picture, as references for the caller. */
+    int (*welcome)(struct feed *feed, struct subscription *subscription, struct error *err);
+    /* Frees all that it holds. The next advance starts afresh. */
+    void (*reset)(struct feed *feed);
+};

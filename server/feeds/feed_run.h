@@ -1,0 +1,17 @@
+/* The life of one feed, whatever its kind. */
+#pragma once
+
+#include "server/feeds/feed.h"
+
+/* A turn's work: its picture, its stuck clients, its heartbeat and its figures. */
+void feed_run(struct feed *feed);
+
+/* Takes in a new client. The subscription has its caller, form and wishes. */
+int feed_admit(struct feed *feed, struct subscription subscription, struct outlet **out,
+               struct error *err);
+
+/* Tells the clients, if that is news or a heartbeat is due. */
+void feed_announce(struct feed *feed, enum stream_state condition, const struct error *reason);
+
+/* Ends its clients' streams, and lets go of all but its channel. A second call is harmless. */
+void feed_end(struct feed *feed);

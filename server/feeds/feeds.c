@@ -1,0 +1,168 @@
+#include "server/feeds/feeds.h"
+
+#include <stdlib.h>
+
+#include "server/feeds/feed_run.h"
+#include "server/feeds/tile_feed.h"
+
+/* What the leading feeds may cost together. After those that cost a trifle, any one may lead. */
+#define LEADERS_US (8 * US_PER_MS)
+#define TRIFLE_US US_PER_MS
+
+/* NULL if memory runs out. */
+static struct feed *find_or_add(struct feeds *feeds, const struct feed_order *order)
+{
+    const struct feed_kind *kind = order->kind;
+    const struct scene *scene = feeds->scene;
+    struct feed **link = &feeds->list;
+    for (; *link; link = &(*link)->next) {
+        if ((*link)->kind == kind && (*link)->view == order->view && (*link)->fps == order->fps &&
+            kind->suits(*link, order->options))
+            return *link;
+    }
+    struct feed *feed = calloc(1, kind->size);
+    struct channel *channel =
+        feed ? channel_new(kind->whole_pictures, scene->agenda->doorbell, scene->budget) : NULL;
+    if (!channel) {
+        free(feed);
+        return NULL;
+    }
+    *feed = (struct feed){.kind = kind,
+                          .room = feeds,
+                          .view = order->view,
+                          .fps = order->fps,
+                          .channel = channel,
+                          .beat_due_us = scene->agenda->now_us + kind->beat_interval_us};
+    views_share(feed->view);
+    kind->start(feed, order->options);
+    return *link = feed;
+}
+
+static void remove_at(struct feed **link)
+{
+    struct feed *feed = *link;
+    *link = feed->next;
+    feed_end(feed);
+    channel_free(feed->channel);
+    free(feed);
+}
+
+static int start_history(struct feeds *feeds, struct error *err)
+{
+    struct scene *scene = feeds->scene;
+    const struct settings *settings = scene->settings;
+    feeds->replay = replay_new(settings->history_s, (size_t)settings->history_mb << 20,
+                               &scene->budget->replies);
+    if (!feeds->replay)
+        return error_no_memory(err);
+    struct view_params params = settings_default_view(settings, true);
+    struct feed_order order = {&tile_feed_kind, .options = &(struct tile_options){feeds->replay}};
+    int status = views_acquire(scene, scene->root, &params, &order.view, err);
+    if (status == 0 && !find_or_add(feeds, &order))
+        status = error_no_memory(err);
+    views_release(scene, &order.view);
+    return status;
+}
+
+int feeds_open(struct feeds *feeds, struct scene *scene, struct error *err)
+{
+    *feeds = (struct feeds){.scene = scene, .packer.account = &scene->budget->streams};
+    int status = pool_new(&feeds->pool, scene->agenda->doorbell, err);
+    return status >= 0 && scene->settings->history_s ? start_history(feeds, err) : status;
+}
+
+void feeds_close(struct feeds *feeds)
+{
+    pool_free(feeds->pool);
+    while (feeds->list)
+        remove_at(&feeds->list);
+    replay_free(feeds->replay);
+    packer_release(&feeds->packer);
+}
+
+int feeds_join(struct feeds *feeds, const struct feed_order *order,
+               struct subscription subscription, struct outlet **out, struct error *err)
+{
+    int status = budget_check_streams(feeds->scene->budget, PRESSURE_TIGHT, err);
+    if (status < 0)
+        return status;
+    agenda_wake_now(feeds->scene->agenda); /* to set the feed's timers, or to free it */
+    struct feed *feed = find_or_add(feeds, order);
+    return feed ? feed_admit(feed, subscription, out, err) : error_no_memory(err);
+}
+
+static void remove_deserted(struct feeds *feeds)
+{
+    for (struct feed **link = &feeds->list; *link;) {
+        struct feed *feed = *link;
+        feed->audience = channel_audience(feed->channel);
+        feed->audience.forms |= feed->own_forms;
+        if (feed->audience.forms)
+            link = &feed->next;
+        else
+            remove_at(link);
+    }
+}
+
+/* Returns whether the surface had changed. */
+static bool run_timed(struct feed *feed)
+{
+    uint64_t seq = feed->view->shared->surface.seq;
+    bool changed = seq != feed->seq;
+    int64_t began_us = clock_now_us();
+    feed_run(feed);
+    feed->seq = seq;
+    if (changed)
+        feed->cost_us = clock_now_us() - began_us;
+    return changed;
+}
+
+void feeds_run_leading(struct feeds *feeds)
+{
+    const struct scene *scene = feeds->scene;
+    remove_deserted(feeds);
+    int64_t costs_us = 0;
+    for (struct feed *feed = feeds->list; feed && !scene->engine->broken; feed = feed->next) {
+        feed->leads = costs_us < TRIFLE_US || costs_us + feed->cost_us < LEADERS_US;
+        if (!feed->leads || !feed->view)
+            continue;
+        if (run_timed(feed))
+            scene->agenda->slice.streamed_us = clock_now_us();
+        costs_us += feed->cost_us;
+    }
+}
+
+void feeds_run_others(struct feeds *feeds)
+{
+    const struct scene *scene = feeds->scene;
+    for (struct feed *feed = feeds->list; feed && !scene->engine->broken; feed = feed->next) {
+        if (feed->leads || !feed->view)
+            continue;
+        if (!agenda_has_time(scene->agenda))
+            return;
+        if (feed->round > feeds->round) {
+            agenda_wake_now(scene->agenda);
+            continue;
+        }
+        feed->round = feeds->round + 1;
+        run_timed(feed);
+    }
+    feeds->round++;
+}
+
+void feeds_end(struct feeds *feeds, const struct error *reason)
+{
+    for (struct feed *feed = feeds->list; feed; feed = feed->next) {
+        if (feed->view)
+            feed_announce(feed, STREAM_OFFLINE, reason);
+        feed_end(feed);
+    }
+}
+
+void feeds_drop_engine(struct feeds *feeds)
+{
+    for (struct feed *feed = feeds->list; feed; feed = feed->next) {
+        feed->kind->reset(feed);
+        feed->picture_due_us = 0;
+    }
+}

@@ -1,0 +1,117 @@
+#include "server/feeds/mjpeg_feed.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "server/feeds/feed.h"
+#include "server/scene/view_files.h"
+
+struct mjpeg_feed {
+    struct feed feed;
+    struct mjpeg_options options;
+    uint64_t version;
+    struct picture_file *unsent;
+    struct packet *part;
+};
+
+static void start(struct feed *feed, const void *options)
+{
+    ((struct mjpeg_feed *)feed)->options = *(const struct mjpeg_options *)options;
+}
+
+static bool suits(const struct feed *feed, const void *options)
+{
+    const struct mjpeg_options *own = &((const struct mjpeg_feed *)feed)->options, *other = options;
+    return own->quality == other->quality;
+}
+
+static int advance(struct feed *feed, int64_t time_us, struct error *err)
+{
+    (void)time_us;
+    struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
+    uint64_t version = feed->view->view.version;
+    if (mjpeg->unsent || mjpeg->version == version)
+        return 0;
+    struct file_order order = {FILE_JPEG, mjpeg->options.quality, .pool = feed->room->pool};
+    int status = view_file_get(feed->room->scene, feed->view, &order, &mjpeg->unsent, err);
+    if (status > 0)
+        mjpeg->version = version;
+    return status;
+}
+
+/* A browser shows a part only once the head of the next one is complete. So each picture is sent
+ * with that head behind it, which therefore cannot give a length. */
+static struct packet *pack(const struct mjpeg_feed *mjpeg, const struct bytes *jpeg,
+                           struct error *err)
+{
+    char head[128];
+    snprintf(head, sizeof head, "%s--%s\r\nContent-Type: image/jpeg\r\n\r\n",
+             jpeg->size ? "\r\n" : "", mjpeg->options.boundary);
+    return packet_of_bytes(&mjpeg->feed.room->packer, "", jpeg, head, err);
+}
+
+static void beat(struct feed *feed)
+{
+    const struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
+    feed->beat_due_us = feed->room->scene->agenda->now_us + feed->kind->beat_interval_us;
+    if (mjpeg->part && !mjpeg->unsent)
+        channel_publish(feed->channel, mjpeg->part, clock_next_serial());
+}
+
+static int tend(struct feed *feed, struct error *err)
+{
+    struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
+    struct picture_file *file = mjpeg->unsent;
+    if (!file || !file->done)
+        return 0;
+    if (file->status < 0) {
+        *err = file->error;
+        return file->status;
+    }
+    packet_unref(&mjpeg->part);
+    mjpeg->part = pack(mjpeg, &file->bytes, err);
+    if (!mjpeg->part)
+        return -ENOMEM;
+    picture_file_unref(&mjpeg->unsent);
+    beat(feed);
+    agenda_wake_now(feed->room->scene->agenda); /* the view may have changed meanwhile */
+    return 0;
+}
+
+static int catch_up(struct feed *feed, uint64_t from, enum form form, struct packet **out,
+                    struct error *err)
+{
+    (void)from;
+    (void)form;
+    (void)err;
+    *out = ((struct mjpeg_feed *)feed)->part;
+    return 0;
+}
+
+static int welcome(struct feed *feed, struct subscription *subscription, struct error *err)
+{
+    subscription->greeting = pack((struct mjpeg_feed *)feed, &(struct bytes){0}, err);
+    return subscription->greeting ? 0 : -ENOMEM;
+}
+
+static void reset(struct feed *feed)
+{
+    struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
+    picture_file_unref(&mjpeg->unsent);
+    packet_unref(&mjpeg->part);
+    mjpeg->version = 0;
+}
+
+const struct feed_kind mjpeg_feed_kind = {
+    .size = sizeof(struct mjpeg_feed),
+    .whole_pictures = true,
+    .beat_interval_us = US_PER_S,
+    .start = start,
+    .suits = suits,
+    .advance = advance,
+    .tend = tend,
+    .catch_up = catch_up,
+    .beat = beat,
+    .welcome = welcome,
+    .reset = reset,
+};

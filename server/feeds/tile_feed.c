@@ -1,0 +1,193 @@
+#include "server/feeds/tile_feed.h"
+
+#include <errno.h>
+
+#include "lib/view_stream.h"
+#include "server/feeds/feed.h"
+
+#define CODER_PICTURES 2
+#define CATCH_UPS_KEPT 8
+
+/* Long enough for a crowd to share one, and short enough for its time to pass as the present. */
+#define CATCH_UP_LIFE_US (100 * US_PER_MS)
+
+struct catch_up {
+    uint64_t from;
+    struct packet *packet;
+    int64_t expires_us;
+};
+
+struct tile_feed {
+    struct feed feed;
+    struct view_stream stream;
+    struct claim claim;
+    struct catch_up catch_ups[CATCH_UPS_KEPT];
+    unsigned catch_ups_made;
+    struct replay *replay;
+    enum stream_state recorded_condition;
+};
+
+static void start(struct feed *feed, const void *options)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    tiles->replay = ((const struct tile_options *)options)->replay;
+    feed->own_forms = tiles->replay ? FORM_BIT(FORM_GZIP) : 0;
+}
+
+static bool suits(const struct feed *feed, const void *options)
+{
+    const struct replay *replay = ((const struct tile_options *)options)->replay;
+    return !replay || replay == ((const struct tile_feed *)feed)->replay;
+}
+
+/* The coding of the message began at `began_us`. */
+static struct packet *pack(struct tile_feed *tiles, struct message message, int64_t time_us,
+                           int64_t began_us, struct error *err)
+{
+    struct feed *feed = &tiles->feed;
+    struct stats *stats = feed->room->scene->stats;
+    stats_time(stats, STAGE_ENCODE, began_us);
+    stats_count_coded(stats, tiles->stream.width, tiles->stream.height, message.size);
+    began_us = clock_now_us();
+    struct packet *packet =
+        packet_of_message(&feed->room->packer, message, feed->audience.forms, time_us, err);
+    if (feed->audience.forms & FORM_BIT(FORM_GZIP))
+        stats_time(stats, STAGE_GZIP, began_us);
+    return packet;
+}
+
+static void forget_catch_ups(struct tile_feed *tiles)
+{
+    for (int i = 0; i < CATCH_UPS_KEPT; i++)
+        packet_unref(&tiles->catch_ups[i].packet);
+}
+
+/* Takes the reference. */
+static void keep_catch_up(struct tile_feed *tiles, uint64_t from, struct packet *packet)
+{
+    struct catch_up *slot = &tiles->catch_ups[tiles->catch_ups_made++ % CATCH_UPS_KEPT];
+    packet_unref(&slot->packet);
+    *slot = (struct catch_up){from, packet, clock_now_us() + CATCH_UP_LIFE_US};
+}
+
+static int catch_up(struct feed *feed, uint64_t from, enum form form, struct packet **out,
+                    struct error *err)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    int64_t now_us = feed->room->scene->agenda->now_us;
+    for (int i = 0; i < CATCH_UPS_KEPT; i++) {
+        const struct catch_up *kept = &tiles->catch_ups[i];
+        *out = kept->packet;
+        if (*out && kept->from == from && (*out)->sizes[form] && now_us < kept->expires_us)
+            return 0;
+    }
+    *out = NULL;
+    if (!tiles->stream.version)
+        return 0;
+    /* A recording begins now, however long the picture has stood. */
+    int64_t began_us = clock_now_us();
+    int64_t time_us = from ? tiles->stream.time_us : (feed->stamped_us = began_us);
+    struct message message;
+    int status = view_stream_catch_up(&tiles->stream, from, time_us, &message, err);
+    if (status < 0)
+        return status;
+    *out = pack(tiles, message, time_us, began_us, err);
+    if (!*out)
+        return -ENOMEM;
+    keep_catch_up(tiles, from, *out);
+    return 0;
+}
+
+static int record(struct tile_feed *tiles, const struct packet *packet, struct error *err)
+{
+    if (!tiles->replay)
+        return 0;
+    replay_add(tiles->replay, packet);
+    if (!replay_wants_base(tiles->replay))
+        return 0;
+    struct packet *base;
+    int status = catch_up(&tiles->feed, 0, FORM_GZIP, &base, err);
+    if (status == 0 && base)
+        replay_add_base(tiles->replay, base);
+    return status;
+}
+
+static int advance(struct feed *feed, int64_t time_us, struct error *err)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    struct scene *scene = feed->room->scene;
+    struct view *view = &feed->view->view;
+    int status = views_claim(scene, &tiles->claim, CODER_PICTURES, &view->geometry, err);
+    if (status < 0)
+        return status;
+    bool first = tiles->stream.version == 0;
+    tiles->stream.engine = scene->engine;
+    int64_t began_us = clock_now_us();
+    struct message message;
+    status = view_stream_advance(&tiles->stream, view, time_us, &message, err);
+    if (status <= 0)
+        return status;
+    struct packet *update = pack(tiles, message, time_us, began_us, err);
+    if (!update)
+        return -ENOMEM;
+    channel_publish(feed->channel, update, tiles->stream.version);
+    forget_catch_ups(tiles);
+    if (first)
+        keep_catch_up(tiles, 0, packet_ref(update));
+    status = record(tiles, update, err);
+    packet_unref(&update);
+    return status < 0 ? status : 1;
+}
+
+static void beat(struct feed *feed)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    forget_catch_ups(tiles);
+    feed->stamped_us = clock_now_us();
+    struct error err;
+    struct packet *heartbeat = packet_of_heartbeat(&feed->room->packer, feed->stamped_us,
+                                                   feed->condition, feed->reason.text, &err);
+    if (!heartbeat)
+        return;
+    channel_publish_heartbeat(feed->channel, heartbeat);
+    if (tiles->replay && tiles->recorded_condition != feed->condition)
+        replay_add(tiles->replay, heartbeat);
+    tiles->recorded_condition = feed->condition;
+    packet_unref(&heartbeat);
+}
+
+static int welcome(struct feed *feed, struct subscription *subscription, struct error *err)
+{
+    struct packet *picture;
+    int status = catch_up(feed, 0, subscription->form, &picture, err);
+    if (status < 0)
+        return status;
+    if (!picture)
+        return error_set(err, -EBUSY, "the stream is starting over: try again");
+    subscription->picture = packet_ref(picture);
+    subscription->greeting = packet_of_message(&feed->room->packer, message_signature(),
+                                               FORM_BIT(subscription->form), 0, err);
+    return subscription->greeting ? 0 : -ENOMEM;
+}
+
+static void reset(struct feed *feed)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    forget_catch_ups(tiles);
+    if (tiles->stream.engine)
+        view_stream_release(&tiles->stream);
+    tiles->stream = (struct view_stream){0};
+    claim_release(&tiles->claim);
+}
+
+const struct feed_kind tile_feed_kind = {
+    .size = sizeof(struct tile_feed),
+    .beat_interval_us = 2 * US_PER_S,
+    .start = start,
+    .suits = suits,
+    .advance = advance,
+    .catch_up = catch_up,
+    .beat = beat,
+    .welcome = welcome,
+    .reset = reset,
+};

@@ -1,0 +1,61 @@
+/* Where the view has changed. */
+#include "server/jobs/look.h"
+#include "server/report/report.h"
+
+struct changes_job {
+    struct look look;
+    uint64_t since;
+};
+
+/* Whether exactly this span is marked in that row, with no marked tile on either side. */
+static bool has_span(const struct tile_set *tiles, int row, struct tile_span wanted)
+{
+    if (row < 0 || row >= tiles->rows)
+        return false;
+    for (struct tile_span span = {0}; tile_set_next_span(tiles, row, tiles->columns, &span);) {
+        if (span.first >= wanted.first)
+            return span.first == wanted.first && span.end == wanted.end;
+    }
+    return false;
+}
+
+/* Equal spans in successive rows make one rectangle. */
+static json_t *rects_json(const struct tile_set *tiles)
+{
+    const struct rect bounds = {0, 0, tiles->width, tiles->height};
+    json_t *rects = json_array();
+    for (int row = 0; row < tiles->rows; row++) {
+        for (struct tile_span span = {0}; tile_set_next_span(tiles, row, tiles->columns, &span);) {
+            if (has_span(tiles, row - 1, span))
+                continue;
+            struct rect rect = {span.first * TILE_SIDE, row * TILE_SIDE,
+                                (span.end - span.first) * TILE_SIDE, TILE_SIDE};
+            for (int below = row + 1; has_span(tiles, below, span); below++)
+                rect.height += TILE_SIDE;
+            if (json_array_append_new(rects, report_rect(rect_intersect(rect, bounds))) < 0) {
+                json_decref(rects);
+                return NULL;
+            }
+        }
+    }
+    return rects;
+}
+
+static int answer(struct look *look, struct error *err)
+{
+    const struct tile_set *tiles =
+        view_tiles_after_seq(&look->view->view, ((struct changes_job *)look)->since);
+    json_t *json = json_pack("{sI sb so}", "seq", (json_int_t)look->job.answer.facts.seq, "changed",
+                             tile_set_any(tiles), "rects", rects_json(tiles));
+    return job_give_json(&look->job, json, err);
+}
+
+struct job *changes_job_new(const struct look_terms *look, uint64_t since)
+{
+    static const struct look_kind kind = {.answer = answer};
+    struct changes_job *changes = look_new(&kind, sizeof *changes, look);
+    if (!changes)
+        return NULL;
+    changes->since = since;
+    return &changes->look.job;
+}

@@ -1,0 +1,61 @@
+/* One request to the loop, and its answer: all that another thread sees of this folder. */
+#pragma once
+
+#include <jansson.h>
+
+#include "codec/engine.h"
+#include "server/fanout/outlet.h"
+#include "server/fanout/picture_file.h"
+#include "server/values/view_params.h"
+#include "server/values/wait_terms.h"
+
+struct job;
+
+/* Of the picture that an answer is about. */
+struct picture_facts {
+    uint64_t version;   /* of the view: another one whenever its pixels change */
+    uint64_t seq;       /* of the surface; 0 if the answer is not about one picture */
+    int64_t time_us;    /* when the surface last changed */
+    struct rect source; /* on the screen */
+};
+
+struct answer {
+    int status; /* -ETIME: the wait timed out, and was to fail then. -EBUSY: past a limit. */
+    struct error error;
+    enum wait_outcome outcome;
+    struct picture_facts facts;
+    struct picture_file *file; /* it, or one of the next two */
+    json_t *json;
+    struct outlet *outlet;
+};
+
+/* Borrowed from a job that the loop has answered. */
+const struct answer *job_answer(const struct job *job);
+
+/* Frees the answer too, and ends its stream. The loop must not hold it. NULL is fine. */
+void job_free(struct job *job);
+
+/* Which picture a job is about, and when to take it. */
+struct look_terms {
+    struct view_params view;
+    struct wait_terms wait;
+};
+
+struct diff_terms {
+    const struct bytes *baseline_png; /* it must outlive the job */
+    int threshold;
+    bool as_picture;
+    enum diff_mode mode;
+};
+
+/* Each kind is in a file of its own. They give NULL if memory runs out. */
+struct job *snapshot_job_new(const struct look_terms *look, enum file_format format, int quality);
+struct job *histogram_job_new(const struct look_terms *look, struct segment_limits limits);
+struct job *segments_job_new(const struct look_terms *look, struct segment_limits limits);
+struct job *changes_job_new(const struct look_terms *look, uint64_t since);
+struct job *diff_job_new(const struct look_terms *look, const struct diff_terms *terms);
+struct job *screen_job_new(void);
+struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats);
+/* `boundary` is a constant text. */
+struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary);
+struct job *replay_job_new(double seconds, bool gzip);

@@ -1,0 +1,119 @@
+#include "server/jobs/jobs.h"
+
+#include <errno.h>
+
+int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err)
+{
+    *jobs = (struct jobs){.scene = scene, .feeds = feeds};
+    return pool_new(&jobs->pool, scene->agenda->doorbell, err);
+}
+
+void jobs_close(struct jobs *jobs)
+{
+    pool_free(jobs->pool);
+}
+
+static void finish(struct job *job, int status)
+{
+    if (job->kind->let_go)
+        job->kind->let_go(job);
+    if (job->shared)
+        surfaces_let_go(job->room->scene, job->shared);
+    job->answer.status = status < 0 ? status : 0;
+    job->caller.wake(job->caller.context);
+}
+
+bool jobs_admit(struct jobs *jobs, struct job *arrivals)
+{
+    struct job **link = &jobs->list;
+    while (arrivals && *link)
+        link = &(*link)->next;
+    bool wants_pointer = false;
+    while (arrivals) {
+        struct job *job = arrivals;
+        arrivals = job->next;
+        job->next = NULL;
+        job->room = jobs;
+        job->shared = surfaces_hold(jobs->scene, job->window);
+        if (!job->shared) {
+            finish(job, error_no_memory(&job->answer.error));
+            continue;
+        }
+        job->fresh_us = jobs->scene->agenda->now_us;
+        surfaces_freshen(job->shared, job->fresh_us);
+        wants_pointer |= job->wants_pointer;
+        *link = job;
+        link = &job->next;
+    }
+    return wants_pointer;
+}
+
+/* Returns like a step. A job that has begun its heavy work in this turn may go on with it. */
+static int run(struct job *job, bool *passed_over)
+{
+    struct scene *scene = job->room->scene;
+    bool may_work = false;
+    for (const struct step *step = job->kind->steps + job->step; step->run; step++) {
+        if (!surfaces_freshen(job->shared, job->fresh_us))
+            return 0;
+        if (!may_work && step->is_heavy && step->is_heavy(job)) {
+            may_work = agenda_has_time(scene->agenda);
+            *passed_over = !may_work;
+            if (!may_work)
+                return 0;
+        }
+        int status = step->run(job, &job->answer.error);
+        if (status <= 0)
+            return status < 0 && scene_blames_engine(scene, &job->answer.error) ? 0 : status;
+        job->step++;
+    }
+    return 1;
+}
+
+void jobs_run(struct jobs *jobs)
+{
+    struct job **link = &jobs->list, **first_passed = NULL;
+    while (*link && !jobs->scene->engine->broken) {
+        struct job *job = *link;
+        bool passed_over = false;
+        int status = run(job, &passed_over);
+        if (passed_over && !first_passed)
+            first_passed = link;
+        if (status == 0) {
+            link = &job->next;
+            continue;
+        }
+        *link = job->next;
+        finish(job, status);
+        views_tidy(jobs->scene);
+    }
+    /* Those that had time go to the back, or costly waits would use up every slice. */
+    if (first_passed && !*link) {
+        struct job *passed = *first_passed;
+        *first_passed = NULL;
+        *link = jobs->list;
+        jobs->list = passed;
+    }
+}
+
+void jobs_cancel(struct jobs *jobs, const struct error *reason)
+{
+    for (struct job **link = &jobs->list; *link;) {
+        struct job *job = *link;
+        if (job->with_worker) {
+            link = &job->next;
+            continue;
+        }
+        *link = job->next;
+        job->answer.error = *reason;
+        finish(job, -ECANCELED);
+    }
+}
+
+void jobs_drop_engine(struct jobs *jobs)
+{
+    for (struct job *job = jobs->list; job; job = job->next) {
+        if (job->kind->drop_engine)
+            job->kind->drop_engine(job);
+    }
+}

@@ -1,0 +1,79 @@
+#include "server/jobs/kind.h"
+
+#include <stdlib.h>
+
+void *job_new(const struct job_kind *kind, size_t size)
+{
+    struct job *job = calloc(1, size);
+    if (job)
+        job->kind = kind;
+    return job;
+}
+
+const struct answer *job_answer(const struct job *job)
+{
+    return &job->answer;
+}
+
+void job_free(struct job *job)
+{
+    if (!job)
+        return;
+    struct answer *answer = &job->answer;
+    if (answer->outlet)
+        answer->outlet->close(answer->outlet);
+    picture_file_unref(&answer->file);
+    json_decref(answer->json);
+    if (job->seated_in)
+        budget_leave_seat(job->seated_in, job->seat);
+    free(job);
+}
+
+bool job_always(const struct job *job)
+{
+    (void)job;
+    return true;
+}
+
+static void work_on(void *context)
+{
+    struct job *job = context;
+    job->answer.status = job->work(job, &job->answer.error);
+    job->with_worker = false;
+}
+
+void job_delegate(struct job *job, int (*work)(struct job *job, struct error *err))
+{
+    job->work = work;
+    job->task = (struct task){work_on, .context = job};
+    job->with_worker = true;
+    pool_submit(job->room->pool, &job->task);
+}
+
+int job_await_worker(struct job *job, struct error *err)
+{
+    (void)err;
+    if (job->with_worker)
+        return 0;
+    return job->answer.status < 0 ? job->answer.status : 1;
+}
+
+int job_give_json(struct job *job, json_t *json, struct error *err)
+{
+    job->answer.json = json;
+    return json ? 1 : error_no_memory(err);
+}
+
+int job_give_png(struct job *job, int status, struct bytes *png, struct error *err)
+{
+    struct picture_file *file =
+        status < 0 ? NULL : picture_file_new(FILE_PNG, &job->room->scene->budget->replies);
+    if (!file) {
+        bytes_free(png);
+        return status < 0 ? status : error_no_memory(err);
+    }
+    file->bytes = *png;
+    picture_file_finish(file, 0);
+    job->answer.file = file;
+    return 1;
+}

@@ -1,0 +1,68 @@
+/* What a kind of job provides, and what it has to work with. For the loop's thread. */
+#pragma once
+
+#include "server/feeds/feeds.h"
+#include "server/jobs/job.h"
+
+/* The state of this folder. */
+struct jobs {
+    struct scene *scene;
+    struct feeds *feeds;
+    struct pool *pool;
+    struct job *list; /* in the order of their turns */
+};
+
+/* The first member of each kind's own struct. */
+struct job {
+    /* Its kind sets these. */
+    const struct job_kind *kind;
+    uint32_t window;    /* whose surface it needs, or SOURCE_ROOT */
+    bool wants_pointer; /* as it is now */
+    enum seat seat;
+
+    /* The loop sets these as it takes the job. */
+    struct caller caller;
+    struct budget *seated_in;
+    int64_t submitted_us;
+
+    struct job *next;
+    struct jobs *room;
+    struct shared_surface *shared;
+    int64_t fresh_us; /* no step runs until the surface holds all that was drawn by then */
+    int step;
+
+    struct task task;
+    int (*work)(struct job *job, struct error *err);
+    atomic_bool with_worker; /* which owns the answer meanwhile */
+
+    struct answer answer;
+};
+
+/* A step returns 1 when it is done, 0 to be called again in a later turn, or an error. */
+struct step {
+    int (*run)(struct job *job, struct error *err);
+    /* Heavy work waits for a later turn if this one's slice is used up. NULL for never. */
+    bool (*is_heavy)(const struct job *job);
+};
+
+struct job_kind {
+    const struct step *steps; /* up to a zeroed one */
+    /* Either may be NULL. The first frees what is on the engine; the second, at the job's end, all
+     * that it holds of the loop's. */
+    void (*drop_engine)(struct job *job);
+    void (*let_go)(struct job *job);
+};
+
+/* A zeroed struct of that size. NULL if memory runs out. */
+void *job_new(const struct job_kind *kind, size_t size);
+
+bool job_always(const struct job *job);
+
+/* Has a worker do it. The pool must have room, and the next step is job_await_worker. */
+void job_delegate(struct job *job, int (*work)(struct job *job, struct error *err));
+int job_await_worker(struct job *job, struct error *err);
+
+/* These end a step. The first takes `json`, which is NULL if memory ran out. The second takes
+ * `png`, which holds a file unless `status` is an error. */
+int job_give_json(struct job *job, json_t *json, struct error *err);
+int job_give_png(struct job *job, int status, struct bytes *png, struct error *err);

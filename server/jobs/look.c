@@ -1,0 +1,141 @@
+#include "server/jobs/look.h"
+
+#include <errno.h>
+
+#define PRESENCE_INTERVAL_US US_PER_S
+
+static int open_views(struct job *job, struct error *err)
+{
+    struct look *look = (struct look *)job;
+    struct scene *scene = job->room->scene;
+    bool waits = wait_is_asked(&look->wait.terms);
+    /* A queue for the workers must not hold all the views that there may be. */
+    if (look->needs_worker && !waits && !pool_has_room(job->room->pool) &&
+        !views_find(scene, job->shared, &look->params))
+        return 0;
+    int status =
+        look->view ? 0 : views_acquire(scene, job->shared, &look->params, &look->view, err);
+    if (status == 0 && waits && !look->wait.view)
+        status = wait_start(scene, &look->wait, job->shared, &look->params, job->submitted_us, err);
+    if (status == 0)
+        status = views_refresh(scene, look->view, err);
+    return status < 0 ? status : 1;
+}
+
+static bool prepares(const struct job *job)
+{
+    return ((const struct look *)job)->kind->prepare;
+}
+
+static int prepare(struct job *job, struct error *err)
+{
+    struct look *look = (struct look *)job;
+    if (!prepares(job))
+        return 1;
+    int status = views_refresh(job->room->scene, look->view, err);
+    return status < 0 ? status : look->kind->prepare(look, err);
+}
+
+static int check_presence(struct look *look, struct error *err)
+{
+    struct agenda *agenda = look->job.room->scene->agenda;
+    const struct caller *caller = &look->job.caller;
+    if (agenda->now_us >= look->checked_us + PRESENCE_INTERVAL_US) {
+        if (look->checked_us && caller->has_left(caller->context))
+            return error_set(err, -ECANCELED, "the client closed its connection");
+        /* On the same tick for all, so that a thousand of them wake the loop only once. */
+        look->checked_us = agenda->now_us - agenda->now_us % PRESENCE_INTERVAL_US;
+    }
+    agenda_wake_at(agenda, look->checked_us + PRESENCE_INTERVAL_US);
+    return 0;
+}
+
+static struct picture_facts facts_of(const struct shared_view *view)
+{
+    const struct shared_surface *shared = view->shared;
+    return (struct picture_facts){
+        .version = view->view.version,
+        .seq = shared->surface.seq,
+        .time_us = shared->changed_us,
+        .source = rect_moved(view->view.geometry.source, shared->place.x, shared->place.y),
+    };
+}
+
+static bool has_work(const struct job *job)
+{
+    const struct wait *wait = &((const struct look *)job)->wait;
+    return !wait->view || wait_has_news(wait);
+}
+
+static int judge_and_answer(struct job *job, struct error *err)
+{
+    struct look *look = (struct look *)job;
+    struct scene *scene = job->room->scene;
+    if (look->wait.view) {
+        int outcome = wait_judge(scene, &look->wait, err);
+        if (outcome < 0)
+            return outcome;
+        if (outcome == WAIT_PENDING)
+            return check_presence(look, err);
+        job->answer.outcome = outcome;
+    }
+    /* It is asked only now, since any number of jobs can arrive before the first is answered. */
+    int status = look->makes_file ? budget_check_replies(scene->budget, err) : 0;
+    if (status == 0)
+        status = views_refresh(scene, look->view, err);
+    if (status < 0)
+        return status;
+    job->answer.facts = facts_of(look->view);
+    return look->kind->answer(look, err);
+}
+
+static void release_views(struct look *look)
+{
+    wait_release(look->job.room->scene, &look->wait);
+    views_release(look->job.room->scene, &look->view);
+}
+
+static int await_file(struct job *job, struct error *err)
+{
+    release_views((struct look *)job);
+    const struct picture_file *file = job->answer.file;
+    if (!file)
+        return 1;
+    if (!file->done)
+        return 0;
+    *err = file->error;
+    return file->status < 0 ? file->status : 1;
+}
+
+static void drop_engine(struct job *job)
+{
+    wait_drop_engine(job->room->scene, &((struct look *)job)->wait);
+}
+
+static void let_go(struct job *job)
+{
+    struct look *look = (struct look *)job;
+    if (look->kind->let_go)
+        look->kind->let_go(look);
+    release_views(look);
+}
+
+static const struct step steps[] = {
+    {open_views, job_always},     {prepare, prepares}, {job_await_worker, NULL},
+    {judge_and_answer, has_work}, {await_file, NULL},  {0},
+};
+
+void *look_new(const struct look_kind *kind, size_t size, const struct look_terms *terms)
+{
+    static const struct job_kind as_job = {steps, drop_engine, let_go};
+    struct look *look = job_new(&as_job, size);
+    if (!look)
+        return NULL;
+    look->kind = kind;
+    look->params = terms->view;
+    look->wait.terms = terms->wait;
+    look->job.window = terms->view.window;
+    look->job.wants_pointer = terms->view.shape.cursor;
+    look->job.seat = wait_is_asked(&terms->wait) ? SEAT_WAITING : SEAT_NONE;
+    return look;
+}

@@ -1,0 +1,32 @@
+/* A job that is answered from one view, perhaps after a wait. The verdict of the wait and the
+ * answer are one step, so the picture that is sent is the picture that was judged. */
+#pragma once
+
+#include "server/jobs/kind.h"
+#include "server/scene/wait.h"
+
+/* The first member of each kind's own struct. */
+struct look {
+    struct job job;
+    const struct look_kind *kind;
+    bool needs_worker; /* its kind sets these two */
+    bool makes_file;
+
+    struct view_params params;
+    struct shared_view *view;
+    struct wait wait;
+    int64_t checked_us; /* when its caller was last seen to be there */
+};
+
+/* Each gets the look with its view refreshed, and returns like a step. */
+struct look_kind {
+    /* Ahead of the wait, or NULL. It may delegate. */
+    int (*prepare)(struct look *look, struct error *err);
+    /* A worker may still be writing the file. After a wait it must not return 0. */
+    int (*answer)(struct look *look, struct error *err);
+    /* At the end, or NULL. */
+    void (*let_go)(struct look *look);
+};
+
+/* A struct of that size, whose kind's own fields are zeroed. NULL if memory runs out. */
+void *look_new(const struct look_kind *kind, size_t size, const struct look_terms *terms);

@@ -1,0 +1,56 @@
+/* Joins a client to the feed of a view. */
+#include "server/feeds/mjpeg_feed.h"
+#include "server/feeds/tile_feed.h"
+#include "server/jobs/look.h"
+
+struct stream_job {
+    struct look look;
+    const struct feed_kind *feed_kind;
+    union {
+        struct tile_options tiles;
+        struct mjpeg_options mjpeg;
+    } options;
+    struct subscription subscription;
+};
+
+static int answer(struct look *look, struct error *err)
+{
+    struct stream_job *stream = (struct stream_job *)look;
+    struct job *job = &look->job;
+    struct feed_order order = {stream->feed_kind, &stream->options, look->view, look->params.fps};
+    stream->subscription.caller = job->caller;
+    int status =
+        feeds_join(job->room->feeds, &order, stream->subscription, &job->answer.outlet, err);
+    return status < 0 ? status : 1;
+}
+
+static struct stream_job *make(const struct feed_kind *feed_kind, const struct view_params *view)
+{
+    static const struct look_kind kind = {.answer = answer};
+    struct stream_job *stream =
+        look_new(&kind, sizeof *stream, &(struct look_terms){.view = *view});
+    if (stream) {
+        stream->look.job.seat = SEAT_STREAM;
+        stream->feed_kind = feed_kind;
+    }
+    return stream;
+}
+
+struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats)
+{
+    struct stream_job *stream = make(&tile_feed_kind, view);
+    if (!stream)
+        return NULL;
+    stream->subscription.form = gzip ? FORM_GZIP : FORM_PLAIN;
+    stream->subscription.wants_stats = wants_stats;
+    return &stream->look.job;
+}
+
+struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary)
+{
+    struct stream_job *stream = make(&mjpeg_feed_kind, view);
+    if (!stream)
+        return NULL;
+    stream->options.mjpeg = (struct mjpeg_options){quality, boundary};
+    return &stream->look.job;
+}

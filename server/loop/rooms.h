@@ -1,0 +1,33 @@
+/* The rooms that the loop's thread owns, and the order of their work in one turn. */
+#pragma once
+
+#include "server/jobs/jobs.h"
+#include "server/scene/blank.h"
+#include "server/scene/scene.h"
+
+struct rooms {
+    struct agenda agenda;
+    struct scene scene;
+    struct feeds feeds;
+    struct jobs jobs;
+    struct blank_watch blank;
+
+    struct server_status status;                             /* as last published */
+    uint64_t earlier_uploaded_bytes, earlier_readback_bytes; /* of an engine that failed */
+    bool announced; /* changes of the source are logged from now on */
+};
+
+/* Start it zeroed, but for the doorbell and the scene's settings, budget and stats. Close it after
+ * a failure too, and do not move it. */
+int rooms_open(struct rooms *rooms, int cancel_fd, struct error *err);
+void rooms_close(struct rooms *rooms);
+
+/* Does what is due, with a list of new jobs, and sets the agenda. An error is for good. */
+int rooms_turn(struct rooms *rooms, struct job *arrivals, struct error *err);
+
+/* Logs the source and the engine. */
+void rooms_announce(struct rooms *rooms);
+
+/* Ends every stream and fails every job, the new ones too. Returns false if some worker would take
+ * too long to wait for. A job that such a worker holds is left as it is. */
+bool rooms_end(struct rooms *rooms, struct job *arrivals);

@@ -1,0 +1,74 @@
+#include "server/scene/scene.h"
+
+#include <poll.h>
+
+#include "base/doorbell.h"
+#include "server/scene/pointer.h"
+#include "server/scene/views.h"
+
+int scene_open(struct scene *scene, struct source_options options, struct error *err)
+{
+    const struct settings *settings = scene->settings;
+    int status = engine_open(&scene->engine, settings->engine, settings->gpu, settings->threads,
+                             &scene->fallback_reason, err);
+    if (status < 0)
+        return status;
+    options.accelerator.engine = &scene->engine;
+    status = source_open(&scene->source, &options, err);
+    if (status < 0)
+        return status;
+    if (options.paced || source_status(scene->source)->live)
+        scene->interval_us = interval_us_of(settings->view.fps);
+    return surfaces_hold(scene, SOURCE_ROOT) ? 0 : error_no_memory(err);
+}
+
+void scene_close(struct scene *scene)
+{
+    views_free(scene);
+    if (scene->root)
+        surfaces_let_go(scene, scene->root);
+    source_close(scene->source);
+    engine_close(scene->engine);
+}
+
+bool scene_sleep(struct scene *scene, int stop_fd)
+{
+    const struct agenda *agenda = scene->agenda;
+    struct source_wakeup wakeup = source_wakeup(scene->source);
+    struct pollfd fds[] = {
+        {.fd = stop_fd, .events = POLLIN},
+        {.fd = agenda->doorbell, .events = POLLIN},
+        {.fd = wakeup.fd, .events = POLLIN},
+    };
+    int64_t due_us = wakeup.due_us < agenda->due_us ? wakeup.due_us : agenda->due_us;
+    int64_t now_us = clock_now_us(), sleep_us = due_us > now_us ? due_us - now_us : 0;
+    struct timespec timeout = {sleep_us / US_PER_S, sleep_us % US_PER_S * 1000};
+    ppoll(fds, COUNT_OF(fds), due_us == INT64_MAX ? NULL : &timeout, NULL);
+    if (fds[0].revents)
+        return false;
+    if (fds[1].revents)
+        doorbell_clear(agenda->doorbell);
+    if (fds[2].revents || clock_now_us() >= wakeup.due_us)
+        source_poll(scene->source);
+    return true;
+}
+
+void scene_capture(struct scene *scene, bool fresh_pointer)
+{
+    surfaces_capture(scene);
+    pointer_follow(scene, fresh_pointer);
+}
+
+void scene_schedule(struct scene *scene)
+{
+    surfaces_schedule(scene);
+}
+
+void scene_replace_engine(struct scene *scene, struct engine *engine)
+{
+    views_drop_engine(scene);
+    surfaces_drop_engine(scene);
+    engine_close(scene->engine);
+    scene->engine = engine;
+    agenda_wake_now(scene->agenda);
+}

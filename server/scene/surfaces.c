@@ -1,0 +1,196 @@
+#include "server/scene/surfaces.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define IDLE_INTERVAL_US US_PER_S
+#define INTERVALS_PER_FREE_GRAB 4
+
+int surfaces_offline(const struct scene *scene, struct error *err)
+{
+    const char *cause = source_status(scene->source)->error.text;
+    return error_set(err, -ENOTCONN, "%s", cause[0] ? cause : "the source has no picture yet");
+}
+
+struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window)
+{
+    struct shared_surface **link = window == SOURCE_ROOT ? &scene->root : &scene->windows;
+    while (*link && (*link)->window != window)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = calloc(1, sizeof **link);
+        if (!*link)
+            return NULL;
+        (*link)->window = window;
+        (*link)->status = surfaces_offline(scene, &(*link)->error);
+    }
+    (*link)->holders++;
+    return *link;
+}
+
+void surfaces_let_go(struct scene *scene, struct shared_surface *shared)
+{
+    if (--shared->holders > 0)
+        return;
+    struct shared_surface **link = shared->window == SOURCE_ROOT ? &scene->root : &scene->windows;
+    while (*link != shared)
+        link = &(*link)->next;
+    *link = shared->next;
+    if (shared->window != SOURCE_ROOT)
+        source_forget_window(scene->source, shared->window);
+    if (shared->surface.engine)
+        surface_release(&shared->surface);
+    free(shared);
+}
+
+bool surfaces_freshen(struct shared_surface *shared, int64_t time_us)
+{
+    if (time_us > shared->fresh_wanted_us)
+        shared->fresh_wanted_us = time_us;
+    return shared->fresh_us >= time_us;
+}
+
+static bool wants_fresh(const struct shared_surface *shared)
+{
+    return shared->fresh_wanted_us > shared->fresh_us;
+}
+
+static int64_t next_grab_us(const struct scene *scene, const struct shared_surface *shared)
+{
+    bool online = source_status(scene->source)->online;
+    if (shared->awaited)
+        return online && !source_has_news(scene->source, shared->window) ? INT64_MAX : 0;
+    if (wants_fresh(shared))
+        return 0;
+    if (!online || shared->watchers == 0)
+        return INT64_MAX;
+    if (shared->status < 0)
+        return shared->grabbed_us + RETRY_US;
+    if (!source_has_news(scene->source, shared->window))
+        return INT64_MAX;
+    bool rests = scene->idle && scene->interval_us < IDLE_INTERVAL_US;
+    return shared->grabbed_us + (rests ? IDLE_INTERVAL_US : scene->interval_us);
+}
+
+/* Counts a grab against the cap. */
+static void pace(struct scene *scene, struct shared_surface *shared, int outcome)
+{
+    int64_t now_us = scene->agenda->now_us, interval_us = scene->interval_us;
+    /* A sweep that found nothing must not delay the change that comes just after it. */
+    if (outcome == 0 && !scene->idle && now_us >= shared->free_grab_us) {
+        shared->free_grab_us = now_us + INTERVALS_PER_FREE_GRAB * interval_us;
+        return;
+    }
+    scene->paced_us = shared->grabbed_us =
+        outcome < 0 ? now_us : keep_step(shared->grabbed_us + interval_us, interval_us, now_us);
+}
+
+static int take_in(struct scene *scene, struct shared_surface *shared, const struct frame *frame)
+{
+    int64_t began_us = clock_now_us();
+    struct surface *surface = &shared->surface;
+    surface->engine = scene->engine;
+    int changed = frame->yuv
+                      ? surface_update_yuv(surface, frame->yuv, &shared->error)
+                      : surface_update(surface, &frame->pixels, frame->damage, &shared->error);
+    if (changed < 0) {
+        scene_blames_engine(scene, &shared->error);
+        return changed;
+    }
+    stats_time(scene->stats, STAGE_COMPARE, began_us);
+    stats_count(scene->stats, COUNTER_CAPTURED_BYTES, frame->grabbed_bytes);
+    shared->place = frame->place;
+    shared->frame_count++;
+    shared->frame_us = frame->time_us;
+    if (changed) {
+        shared->changed_us = frame->time_us;
+        stats_count(scene->stats, COUNTER_FRAMES, shared == scene->root);
+    }
+    return changed;
+}
+
+/* Returns 1 if pixels changed, else 0. */
+static int grab(struct scene *scene, struct shared_surface *shared, enum grab_mode mode)
+{
+    int64_t began_us = clock_now_us();
+    struct frame frame;
+    int status = source_grab(scene->source, shared->window, mode, &frame, &shared->error);
+    if (status > 0) {
+        stats_time(scene->stats, STAGE_GRAB, began_us);
+        return take_in(scene, shared, &frame);
+    }
+    if (!source_status(scene->source)->online || (status == 0 && !shared->surface.picture.data))
+        return surfaces_offline(scene, &shared->error);
+    return status;
+}
+
+static int grab_or_follow_anew(struct scene *scene, struct shared_surface *shared, bool fresh)
+{
+    enum grab_mode mode = shared->awaited      ? GRAB_KNOWN
+                          : shared->status < 0 ? GRAB_WHOLE
+                          : fresh              ? GRAB_NOW
+                                               : GRAB_KNOWN;
+    int outcome = grab(scene, shared, mode);
+    /* The window that closed was only cached, and X may have given its id to the one asked for. */
+    if (outcome == -ENOENT && shared->watchers == 0 && shared->surface.picture.data) {
+        source_forget_window(scene->source, shared->window);
+        outcome = grab(scene, shared, GRAB_WHOLE);
+    }
+    return outcome;
+}
+
+static void capture(struct scene *scene, struct shared_surface *shared)
+{
+    int64_t now_us = scene->agenda->now_us;
+    if (!source_status(scene->source)->online) {
+        shared->status = surfaces_offline(scene, &shared->error);
+        shared->fresh_us = now_us;
+        shared->awaited = false;
+        return;
+    }
+    if (scene->engine->broken || now_us < next_grab_us(scene, shared))
+        return;
+    bool fresh = wants_fresh(shared);
+    if (!shared->awaited)
+        shared->awaited_us = fresh ? now_us : shared->fresh_us;
+    int outcome = grab_or_follow_anew(scene, shared, fresh);
+    shared->awaited = outcome == -EINPROGRESS;
+    if (shared->awaited)
+        return;
+    shared->status = outcome < 0 ? outcome : 0;
+    shared->fresh_us = shared->awaited_us;
+    if (!fresh)
+        pace(scene, shared, outcome);
+}
+
+void surfaces_capture(struct scene *scene)
+{
+    capture(scene, scene->root);
+    for (struct shared_surface *window = scene->windows; window; window = window->next)
+        capture(scene, window);
+}
+
+void surfaces_schedule(struct scene *scene)
+{
+    agenda_wake_at(scene->agenda, next_grab_us(scene, scene->root));
+    for (const struct shared_surface *window = scene->windows; window; window = window->next)
+        agenda_wake_at(scene->agenda, next_grab_us(scene, window));
+}
+
+static void drop_engine(const struct scene *scene, struct shared_surface *shared)
+{
+    if (shared->surface.engine)
+        surface_release(&shared->surface);
+    shared->surface = (struct surface){0};
+    shared->status = surfaces_offline(scene, &shared->error);
+    shared->fresh_us = shared->awaited_us = 0;
+    shared->awaited = false;
+    surfaces_freshen(shared, scene->agenda->now_us);
+}
+
+void surfaces_drop_engine(struct scene *scene)
+{
+    drop_engine(scene, scene->root);
+    for (struct shared_surface *window = scene->windows; window; window = window->next)
+        drop_engine(scene, window);
+}

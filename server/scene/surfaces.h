@@ -1,0 +1,43 @@
+/* Keeps the surfaces of the screen and of the followed windows up to date. */
+#pragma once
+
+#include "lib/surface.h"
+#include "server/scene/state.h"
+
+struct shared_surface {
+    struct shared_surface *next;
+    uint32_t window; /* or SOURCE_ROOT */
+    struct surface surface;
+    struct rect place; /* in the root */
+    int64_t changed_us;
+    uint64_t frame_count; /* from the source, changed or not */
+    int64_t frame_us;     /* the time of the last */
+
+    /* Below 0 while the surface is not to be shown: -ENOENT for a closed window. */
+    int status;
+    struct error error;
+
+    int holders;  /* jobs and views */
+    int watchers; /* it is followed while there are any */
+    int64_t grabbed_us, free_grab_us;
+
+    int64_t fresh_us;        /* it, or its status, holds all that was drawn until then */
+    int64_t fresh_wanted_us; /* the same, as somebody wants it */
+    bool awaited;            /* a grab has answered "pending" */
+    int64_t awaited_us;      /* what `fresh_us` will be after it */
+};
+
+/* NULL if memory runs out. */
+struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window);
+void surfaces_let_go(struct scene *scene, struct shared_surface *shared);
+
+/* Whether it holds all that was drawn until `time_us`, which has passed. If not, that is asked of
+ * the source at the next capture, whatever the cap. */
+bool surfaces_freshen(struct shared_surface *shared, int64_t time_us);
+
+void surfaces_capture(struct scene *scene);
+void surfaces_schedule(struct scene *scene);
+void surfaces_drop_engine(struct scene *scene);
+
+/* Returns -ENOTCONN, with the source's own words. */
+int surfaces_offline(const struct scene *scene, struct error *err);

@@ -1,0 +1,17 @@
+/* The latest PNG and JPEG of each view. */
+#pragma once
+
+#include "server/agenda/pool.h"
+#include "server/scene/views.h"
+
+struct file_order {
+    enum file_format format;
+    int quality;       /* of a JPEG */
+    struct pool *pool; /* for all but FILE_PNG */
+    bool now;          /* this very picture is wanted, even if a copy must queue for a worker */
+};
+
+/* Gives a reference to the file of a refreshed view that is in use. A worker may still be writing
+ * it. Returns 1; or 0, unless it is wanted now, if the pool has no room. */
+int view_file_get(struct scene *scene, struct shared_view *view, const struct file_order *order,
+                  struct picture_file **out, struct error *err);

@@ -1,0 +1,30 @@
+/* Judges `after`, `stable` and `tolerance` on one view, each time that it may have changed. */
+#pragma once
+
+#include "server/scene/views.h"
+#include "server/values/wait_terms.h"
+
+/* A zeroed struct can be released. */
+struct wait {
+    struct wait_terms terms;
+    struct shared_view *view; /* with no pointer */
+    int64_t deadline_us;
+    uint64_t judged_version, judged_seq; /* of the view, and of its surface */
+    int64_t quiet_since_us;              /* 0 until `after` is met */
+    struct pixels reference;             /* the picture at that time, if there is a tolerance */
+    struct claim claim;
+};
+
+/* It has its terms. The timeout counts from `asked_us`. */
+int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
+               const struct view_params *params, int64_t asked_us, struct error *err);
+
+/* Whether judging it now would take pixel work, or end it. */
+bool wait_has_news(const struct wait *wait);
+
+/* Returns an enum wait_outcome, or an error: -ETIME for a timeout that is to fail. The verdict is
+ * on the surface as it stands, so use the picture before the next capture. */
+int wait_judge(struct scene *scene, struct wait *wait, struct error *err);
+
+void wait_drop_engine(struct scene *scene, struct wait *wait);
+void wait_release(struct scene *scene, struct wait *wait);

@@ -1,0 +1,24 @@
+#include "server/values/choices.h"
+
+#include "lib/engine_choice.h"
+
+const char *const compression_names[] = {
+    [COMPRESSION_FAST] = "fast",
+    [COMPRESSION_BEST] = "best",
+    NULL,
+};
+
+const char *const diff_mode_names[] = {
+    [DIFF_ABSOLUTE] = "absolute",
+    [DIFF_SUBTRACT] = "subtract",
+    [DIFF_HIGHLIGHT] = "highlight",
+    NULL,
+};
+
+const char *const engine_choice_names[] = {
+    [ENGINE_AUTO] = "auto",
+    [ENGINE_CUDA] = "cuda",
+    [ENGINE_CPU] = "cpu",
+    [ENGINE_SCALAR] = "scalar",
+    NULL,
+};

@@ -1,0 +1,62 @@
+#include "server/values/view_params.h"
+
+#include <errno.h>
+
+#include "server/values/values.h"
+
+/* A box never enlarges, so one far larger than any picture does no harm. */
+#define BOX_MAX 1000000
+
+static int parse_target(struct view_params *params, parameter_lookup *lookup, void *context,
+                        struct error *err)
+{
+    int monitor = value_text("monitor", lookup(context, "monitor"), params->monitor,
+                             sizeof params->monitor, err);
+    if (monitor < 0)
+        return monitor;
+    int window = value_window("window", lookup(context, "window"), &params->window, err);
+    if (window < 0)
+        return window;
+    if (monitor && window)
+        return error_set(err, -EINVAL, "window cannot go with monitor: give one of them");
+    if (monitor)
+        params->window = 0;
+    if (window)
+        params->monitor[0] = '\0';
+    return 0;
+}
+
+static int parse_size(struct view_shape *shape, parameter_lookup *lookup, void *context,
+                      struct error *err)
+{
+    double scale = 0;
+    int width = 0, height = 0;
+    if (value_int("width", lookup(context, "width"), 1, BOX_MAX, &width, err) < 0 ||
+        value_int("height", lookup(context, "height"), 1, BOX_MAX, &height, err) < 0 ||
+        value_positive("scale", lookup(context, "scale"), VIEW_MAX_SCALE, &scale, err) < 0)
+        return -EINVAL;
+    bool boxed = width || height;
+    if (scale > 0 && boxed)
+        return error_set(err, -EINVAL,
+                         "scale cannot go with width or height: give one or the other");
+    if (scale > 0 || boxed) {
+        shape->scale = scale;
+        shape->box_width = width;
+        shape->box_height = height;
+    }
+    return 0;
+}
+
+int view_params_parse(struct view_params *params, parameter_lookup *lookup, void *context,
+                      struct error *err)
+{
+    struct view_shape *shape = &params->shape;
+    if (parse_target(params, lookup, context, err) < 0 ||
+        value_crop("crop", lookup(context, "crop"), &shape->crop, err) < 0 ||
+        value_bool("cursor", lookup(context, "cursor"), &shape->cursor, err) < 0 ||
+        parse_size(shape, lookup, context, err) < 0 ||
+        value_bool("gray", lookup(context, "gray"), &shape->gray, err) < 0 ||
+        value_positive("fps", lookup(context, "fps"), FPS_MAX, &params->fps, err) < 0)
+        return -EINVAL;
+    return 0;
+}

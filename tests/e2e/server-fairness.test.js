@@ -1,0 +1,136 @@
+// What one client's slow work may, and may not, do to the others.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+    assertSamePicture,
+    atEnd,
+    decodePictures,
+    keeper,
+    noisePicture,
+    openStream,
+    solidPicture,
+    until,
+} from "../support/index.js";
+import {
+    HEIGHT,
+    WIDTH,
+    currentSeq,
+    desktopFor,
+    getByWire,
+    scene,
+    seqOf,
+    untilClients,
+} from "./server-support.js";
+
+const CORNER = { x: 0, y: 0, width: 8, height: 8 };
+
+describe("fairness", { concurrency: 2 }, () => {
+    test("a wait sends the picture that it judged, however busy the workers are", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        await painter.put(noisePicture(WIDTH, HEIGHT, 1));
+        const seq = await currentSeq(server);
+        const slow = [4, 3.9, 3.8, 3.7].map((scale) =>
+            server.bytes(`/snapshot.png?compression=best&scale=${scale}`),
+        );
+        await until(async () => (await server.json("/stats")).views === 5);
+        const waits = ["/snapshot.jpg?stable=20", "/snapshot.png?compression=best&stable=20"].map(
+            (path) => server.fetch(path),
+        );
+        let answered = false;
+        Promise.race(waits).then(() => (answered = true));
+        await until(async () => answered || (await server.json("/stats")).clients.waiting === 2);
+        await server.json("/changes?stable=20");
+        await painter.put(scene(2));
+        for (const response of await Promise.all(waits)) {
+            assert.equal(response.headers.get("x-wait"), "met");
+            assert.equal(seqOf(response), seq);
+        }
+        await Promise.all(slow);
+    });
+
+    test("streams go on while a covered window repaints for its first request", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const stream = await keeper(t)(openStream(server, "crop=0,0,8,8"));
+        const place = { x: 50, y: 50, width: 60, height: 40 };
+        let colour = 0;
+        // A busy machine can miss the moment, so each try has a window of its own.
+        await until(async () => {
+            const window = await painter.createWindow(place);
+            await painter.createWindow({ ...place, x: 80 });
+            await painter.dropBackground(window);
+            let [answered, updates] = [false, 0];
+            const exposed = painter.repaintWhenExposed(window, 0);
+            const snapshot = server.snapshot(`window=${window}`).then(() => (answered = true));
+            for (await exposed; !answered; updates++) {
+                await painter.fill(CORNER, ++colour, window);
+                await painter.fill(CORNER, colour);
+                await stream.shows(solidPicture(8, 8, colour));
+            }
+            await snapshot;
+            return updates > 3;
+        });
+    });
+
+    test("fps=N keeps its step, so that N pictures come in each second", async (t) => {
+        const { painter, server } = await desktopFor(t, ["--fps", 200]);
+        const stream = await keeper(t)(openStream(server, "fps=10&crop=0,0,8,8"));
+        const gaps = () => {
+            const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);
+            return times.slice(1).map((time, i) => time - times[i]);
+        };
+        let colour = 0;
+        await until(
+            async () => {
+                await painter.fill(CORNER, ++colour);
+                return gaps().join().includes(Array(3).fill(100_000).join());
+            },
+            { intervalMs: 5 },
+        );
+        assert.ok(Math.min(...gaps()) >= 100_000, `${gaps()}`);
+    });
+
+    test("a reader on a throttled link gets true pictures in order, and the last", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const wire = getByWire(server, "/stream").listen();
+        atEnd(t, () => wire.drop());
+        wire.socket.on("data", async (chunk) => {
+            wire.socket.pause();
+            await sleep(chunk.length / 500);
+            wire.socket.resume();
+        });
+        await once(wire.socket, "data");
+        await untilClients(server, { streams: 1 });
+        const shown = [scene(1)];
+        while ((await server.json("/stats")).clients.catch_ups < 2) {
+            shown.push(noisePicture(WIDTH, HEIGHT, shown.length));
+            await painter.put(shown.at(-1));
+            await server.json("/changes");
+        }
+        await until(() => assertSamePicture(decodePictures(wire.body).at(-1), shown.at(-1)), {
+            intervalMs: 200,
+        });
+        const order = decodePictures(wire.body).map((picture) =>
+            shown.findIndex(({ data }) => data.equals(picture.data)),
+        );
+        assert.ok(order.length < shown.length, "it has skipped some");
+        assert.deepEqual(order, [...new Set(order)].filter((i) => i >= 0).sort((a, b) => a - b));
+    });
+
+    test("a viewer without gzip takes no room from the history", async (t) => {
+        const sizes = [];
+        for (const headers of [{}, { "Accept-Encoding": "identity" }]) {
+            const { painter, server } = await desktopFor(t, ["--history", 60]);
+            const stream = await keeper(t)(openStream(server, "", { headers }));
+            await stream.shows(scene(1));
+            const before = (await server.json("/stats")).history.bytes;
+            const noise = noisePicture(WIDTH, HEIGHT, 1);
+            await painter.put(noise);
+            await stream.shows(noise);
+            await server.json("/changes");
+            sizes.push((await server.json("/stats")).history.bytes - before);
+        }
+        assert.ok(sizes[1] < 1.2 * sizes[0], `${sizes}`);
+    });
+});

@@ -1,0 +1,35 @@
+/* The loop's rooms on a raw source that a test feeds, turned by hand. */
+#pragma once
+
+#include "server/loop/rooms.h"
+
+#define RIG_SIDE 128
+#define RIG_JOBS 4
+
+struct rooms_rig {
+    struct rooms rooms;
+    struct budget budget;
+    struct job *jobs[RIG_JOBS];
+    int wakes;
+    struct error err;
+};
+
+extern struct rooms_rig rig;
+
+/* For cmocka. The second fails if any account is not back at 0. */
+int rig_open(void **unused);
+int rig_close(void **unused);
+#define RIG_TEST(test) cmocka_unit_test_setup_teardown(test, rig_open, rig_close)
+
+/* Keeps the job in that slot, in place of the one before, and puts it ahead of `next`. */
+struct job *rig_keep(int slot, struct job *job, struct job *next);
+
+void rig_turn(struct job *arrivals);
+void rig_turn_until_woken(struct job *arrivals, int wakes);
+
+/* Turns until the screen shows new noise. */
+void rig_draw(void);
+
+/* Until the test's end, or until it frees them. */
+void rig_occupy_workers(void);
+void rig_free_workers(void);

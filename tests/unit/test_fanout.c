@@ -1,0 +1,162 @@
+/* A channel in states that requests cannot bring about at will. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/doorbell.h"
+#include "server/budget/budget.h"
+#include "server/fanout/channel.h"
+#include "server/fanout/packet_ring.h"
+
+#define UPDATE_BYTES ((size_t)20000)
+
+static struct error err;
+static uint8_t received[8 * UPDATE_BYTES];
+static int doorbell;
+static bool asleep;
+static struct channel *channel;
+static struct outlet *subscriber;
+static struct budget budget;
+static struct packer packer = {.account = &budget.streams};
+
+static void fall_asleep(void *context)
+{
+    (void)context;
+    assert_false(asleep);
+    asleep = true;
+}
+
+static void wake(void *context)
+{
+    (void)context;
+    assert_true(asleep);
+    asleep = false;
+}
+
+static struct packet *packet_of_text(const char *text)
+{
+    return packet_of_bytes(&packer, "", &(struct bytes){0}, text, &err);
+}
+
+/* Each update is full of the number of its position. */
+static void publish(int first, int last)
+{
+    static uint8_t data[UPDATE_BYTES];
+    for (int position = first; position <= last; position++) {
+        memset(data, position, sizeof data);
+        struct packet *update =
+            packet_of_bytes(&packer, "", &(struct bytes){data, sizeof data, 0}, "", &err);
+        channel_publish(channel, update, position);
+        packet_unref(&update);
+    }
+}
+
+static ssize_t receive(void)
+{
+    return subscriber->read(subscriber, received, sizeof received);
+}
+
+static int subscribe_at_1(void **unused)
+{
+    (void)unused;
+    asleep = false;
+    doorbell = eventfd(0, EFD_NONBLOCK);
+    channel = channel_new(false, doorbell, &budget);
+    publish(1, 1);
+    struct subscription subscription = {.caller = {.sleep = fall_asleep, .wake = wake},
+                                        .greeting = packet_of_text("hello "),
+                                        .picture = packet_of_text("picture")};
+    subscriber = channel_subscribe(channel, &subscription);
+    packet_unref(&subscription.greeting);
+    packet_unref(&subscription.picture);
+    return receive() == sizeof "hello picture" - 1 ? 0 : -1;
+}
+
+static int end_and_free(void **unused)
+{
+    (void)unused;
+    channel_end(channel);
+    subscriber->close(subscriber);
+    channel_free(channel);
+    close(doorbell);
+    return budget.streams.bytes == 0 ? 0 : -1;
+}
+
+static struct lag get_stuck(void)
+{
+    struct lag lag;
+    eventfd_t rings;
+    assert_int_equal(receive(), 0);
+    assert_int_equal(eventfd_read(doorbell, &rings), 0);
+    assert_true(channel_first_stuck(channel, &lag));
+    assert_int_equal(lag.position, 1);
+    return lag;
+}
+
+static void a_client_far_behind_can_be_sent_through_the_ring(void **unused)
+{
+    (void)unused;
+    publish(2, 4);
+    assert_int_equal(get_stuck().missed_bytes, 3 * UPDATE_BYTES);
+    channel_grant(channel, NULL, 4);
+    assert_int_equal(receive(), 3 * UPDATE_BYTES);
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(received[i * UPDATE_BYTES], 2 + i);
+    assert_int_equal(receive(), 0);
+}
+
+static void past_the_ring_it_takes_a_catch_up_and_then_the_next_update(void **unused)
+{
+    (void)unused;
+    const int last = RING_LENGTH + 2;
+    publish(2, last);
+    assert_int_equal(get_stuck().missed_bytes, SIZE_MAX);
+    struct packet *catch_up = packet_of_text("C");
+    channel_grant(channel, catch_up, last);
+    packet_unref(&catch_up);
+    publish(last + 1, last + 1);
+    assert_int_equal(receive(), 1 + UPDATE_BYTES);
+    assert_int_equal(received[0], 'C');
+    assert_int_equal(received[1], last + 1);
+}
+
+static void the_end_wakes_a_client_that_is_stuck(void **unused)
+{
+    (void)unused;
+    publish(2, RING_LENGTH + 2);
+    get_stuck();
+    channel_end(channel);
+    assert_false(asleep);
+    assert_int_equal(receive(), -1);
+}
+
+static void the_end_wakes_a_client_that_is_set_aside(void **unused)
+{
+    (void)unused;
+    publish(2, 4);
+    channel_shed(channel);
+    assert_int_equal(get_stuck().missed_bytes, SIZE_MAX);
+    channel_set_aside(channel);
+    assert_false(channel_first_stuck(channel, &(struct lag){0}));
+    channel_end(channel);
+    assert_false(asleep);
+    assert_int_equal(receive(), -1);
+}
+
+#define CHANNEL_TEST(test) cmocka_unit_test_setup_teardown(test, subscribe_at_1, end_and_free)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CHANNEL_TEST(a_client_far_behind_can_be_sent_through_the_ring),
+        CHANNEL_TEST(past_the_ring_it_takes_a_catch_up_and_then_the_next_update),
+        CHANNEL_TEST(the_end_wakes_a_client_that_is_stuck),
+        CHANNEL_TEST(the_end_wakes_a_client_that_is_set_aside),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

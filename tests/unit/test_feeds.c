@@ -1,0 +1,164 @@
+/* How feeds share the loop's time, and how their clients share memory. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/unit/rooms_rig.h"
+
+#define DAWDLERS 3
+#define SLOW_READ_US (300 * US_PER_MS)
+
+/* A kind of feed whose every picture takes longer than a slice. */
+static int runs[DAWDLERS];
+
+static int dawdle(struct feed *feed, int64_t time_us, struct error *err)
+{
+    (void)time_us;
+    (void)err;
+    runs[feed->view->params.shape.box_width - 1]++;
+    usleep(3 * WORK_SLICE_US);
+    return 0;
+}
+
+static void stay_for_nobody(struct feed *feed, const void *options)
+{
+    (void)options;
+    feed->own_forms = EVERY_FORM;
+}
+
+static int refuse(struct feed *feed, struct subscription *subscription, struct error *err)
+{
+    (void)feed;
+    (void)subscription;
+    return error_set(err, -EPERM, "it has no clients");
+}
+
+static void do_nothing(struct feed *feed)
+{
+    (void)feed;
+}
+
+static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
+{
+    (void)unused;
+    static const struct feed_kind dawdler = {sizeof(struct feed),      .beat_interval_us = US_PER_S,
+                                             .start = stay_for_nobody, .advance = dawdle,
+                                             .beat = do_nothing,       .welcome = refuse,
+                                             .reset = do_nothing};
+    struct scene *scene = &rig.rooms.scene;
+    for (int i = 0; i < DAWDLERS; i++) {
+        struct feed_order order = {.kind = &dawdler};
+        struct view_params params = {.shape.box_width = i + 1};
+        assert_int_equal(views_acquire(scene, scene->root, &params, &order.view, &rig.err), 0);
+        feeds_join(&rig.rooms.feeds, &order, (struct subscription){0}, NULL, &rig.err);
+        views_release(scene, &order.view);
+    }
+    rig_turn(NULL); /* which learns what they cost */
+    memset(runs, 0, sizeof runs);
+    for (int turn = 1; runs[1] + runs[2] < 6; turn++) {
+        assert_true(turn < 1000);
+        int before = runs[1] + runs[2];
+        rig_turn(NULL);
+        assert_int_equal(runs[0], turn);
+        assert_in_range(runs[1] + runs[2] - before, 0, 1);
+        assert_in_range(runs[1] - runs[2] + 1, 0, 2);
+    }
+}
+
+static void join(int slot)
+{
+    struct job *job = rig_keep(slot, stream_job_new(&(struct view_params){0}, false, false), NULL);
+    rig_turn_until_woken(job, rig.wakes + 1);
+}
+
+/* It reads at most so much, and 0 leaves it asleep. */
+static ssize_t take(int slot, size_t most)
+{
+    static uint8_t buffer[1 << 20];
+    struct outlet *outlet = job_answer(rig.jobs[slot])->outlet;
+    return outlet->read(outlet, buffer, most ? most : sizeof buffer);
+}
+
+static uint64_t pictures_coded(void)
+{
+    struct figures figures;
+    stats_read(rig.rooms.scene.stats, &figures);
+    return figures.stages[STAGE_ENCODE].count;
+}
+
+static void hold_mb(int mb)
+{
+    rig.budget.streams.bytes += (size_t)mb << 20;
+}
+
+/* Slots 0 and 1 dawdle over their first picture, and slot 2 does not. */
+static void join_two_slow_readers_and_a_prompt_one(void)
+{
+    for (int slot = 0; slot < 3; slot++) {
+        join(slot);
+        assert_int_equal(take(slot, 100), 100);
+    }
+    for (int slot = 2; slot >= 0; slot--) {
+        assert_true(take(slot, 0) > 0);
+        if (slot == 2)
+            usleep(SLOW_READ_US);
+    }
+}
+
+static void slow_readers_share_one_picture_while_memory_is_short(void **unused)
+{
+    (void)unused;
+    join_two_slow_readers_and_a_prompt_one();
+    hold_mb(STREAMS_MAX_MB / 2);
+    uint64_t before = pictures_coded();
+    for (int slot = 0; slot < 2; slot++) {
+        rig_draw();
+        assert_int_equal(take(slot, 0), 0);
+        rig_turn_until_woken(NULL, rig.wakes + 1);
+        assert_int_equal(take(slot, 100), 100);
+    }
+    assert_int_equal(pictures_coded() - before, 2 + 1);
+    hold_mb(-STREAMS_MAX_MB / 2);
+}
+
+static void the_last_of_the_memory_is_for_prompt_readers_and_snapshots(void **unused)
+{
+    (void)unused;
+    join_two_slow_readers_and_a_prompt_one();
+    hold_mb(STREAMS_MAX_MB * 3 / 4);
+    rig_draw();
+    assert_true(take(2, 0) > RIG_SIDE * RIG_SIDE);
+    assert_int_equal(take(0, 0), 0);
+    int wakes = rig.wakes;
+    join(3);
+    assert_int_equal(job_answer(rig.jobs[3])->status, -EBUSY);
+
+    hold_mb(STREAMS_MAX_MB / 4);
+    uint64_t before = pictures_coded();
+    rig_draw();
+    assert_int_equal(pictures_coded(), before);
+    struct job *snapshot = snapshot_job_new(&(struct look_terms){0}, FILE_PNG, 0);
+    rig_turn_until_woken(rig_keep(3, snapshot, NULL), wakes + 2);
+    assert_non_null(job_answer(snapshot)->file);
+    assert_int_equal(rig.wakes, wakes + 2);
+
+    hold_mb(-STREAMS_MAX_MB);
+    rig_turn_until_woken(NULL, wakes + 3);
+    assert_true(take(0, 0) > RIG_SIDE * RIG_SIDE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(the_oldest_feed_leads_and_the_others_take_turns),
+        RIG_TEST(slow_readers_share_one_picture_while_memory_is_short),
+        RIG_TEST(the_last_of_the_memory_is_for_prompt_readers_and_snapshots),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
