@@ -9,20 +9,27 @@ import { PlayerBar } from "./element/player-bar.js";
 import { Screen } from "./element/screen.js";
 import { Session } from "./element/session.js";
 import { styles } from "./element/styles.js";
+import { WindowPin } from "./element/window-pin.js";
 
 /** @import { Condition } from "./common/states.js" */
 /** @import { Job, Report } from "./worker/protocol.js" */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz)$/i;
+const SUBJECT_PARAMETERS = ["monitor", "window", "title", "crop"];
 
 export class TilecastView extends HTMLElement {
-    static observedAttributes = ["src", "token", "zoom", "flash", "label"];
+    static observedAttributes = ["src", "token", "zoom", "at", "gestures", "flash", "label"];
 
-    #screen = new Screen();
+    #screen = new Screen(() => this.#emit("zoom"));
     #notice = new Notice();
     #playerBar = new PlayerBar((command) => this.#session.send(command));
+    #pin = new WindowPin(() => {
+        this.#session.send({ kind: "pin", key: this.#pin.window?.key ?? "" });
+        this.#showNotice();
+        this.#emit("window", this.#pin.window);
+    });
     #session = new Session((report) => this.#receive(report));
-    /** @type {Blob | string | null} the file, or the URL less its query, that the canvas is from */
+    /** @type {Blob | string | null} the file, or the screen or part, that the canvas is from */
     #pictureFrom = null;
     /** @type {Blob | null} */
     #recording = null;
@@ -78,6 +85,11 @@ export class TilecastView extends HTMLElement {
         return this.#screen.canvas;
     }
 
+    /** Zooms and pans. */
+    get lens() {
+        return this.#screen.lens;
+    }
+
     /** Starts afresh, once, however many attributes are changing. */
     reload() {
         if (this.#restartQueued) return;
@@ -125,9 +137,11 @@ export class TilecastView extends HTMLElement {
      * @param {string | null} value
      */
     attributeChangedCallback(name, before, value) {
-        if (name === "zoom") this.#screen.actualSize = value === "actual";
+        if (name === "zoom" || name === "at") {
+            this.lens.set(this.getAttribute("zoom"), this.getAttribute("at"));
+        } else if (name === "gestures") this.#screen.gestures.wheelZooms = value !== null;
         else if (name === "flash") this.#screen.flashing = value !== null;
-        else if (name === "label") this.#notice.show(this.#condition, this.#reason, value);
+        else if (name === "label") this.#showNotice();
         else if (value !== before && !this.#recording) this.reload();
     }
 
@@ -139,10 +153,11 @@ export class TilecastView extends HTMLElement {
 
     #restart() {
         const job = this.isConnected ? this.#job() : null;
-        const from = typeof job?.source === "string" ? job.source.split("?")[0] : job?.source;
+        const from = typeof job?.source === "string" ? subjectOf(job.source) : job?.source;
         if (from !== this.#pictureFrom) this.#screen.clear();
         this.#pictureFrom = from ?? null;
         this.#playerBar.reset();
+        this.#pin.rest();
 
         if (!job) {
             this.#session.close();
@@ -165,7 +180,7 @@ export class TilecastView extends HTMLElement {
         const token = this.getAttribute("token") || inUrl;
         if (RECORDING_PATH.test(url.pathname)) return { kind: "play", source: url.href, token };
         const stream = url.pathname.endsWith("/stream") ? url : routeUrl(url, "stream");
-        return { kind: "watch", source: stream.href, token };
+        return { kind: "watch", source: this.#pin.pinned(stream).href, token };
     }
 
     /** @param {Report} report */
@@ -198,9 +213,21 @@ export class TilecastView extends HTMLElement {
         this.#condition = condition;
         this.#reason = reason;
         this.setAttribute("state", this.state);
-        this.#notice.show(condition, reason, this.getAttribute("label"));
+        this.#showNotice();
+        this.#followWindow();
         this.#playerBar.playing = condition === "playing";
         this.#emit("statechange");
+    }
+
+    #showNotice() {
+        const title = this.#job()?.kind === "watch" ? this.#pin.window?.title : null;
+        this.#notice.show(this.#condition, this.#reason, this.getAttribute("label") || title);
+    }
+
+    #followWindow() {
+        const job = this.state === "live" ? this.#job() : null;
+        if (job?.kind === "watch") this.#pin.follow(new URL(job.source), job.token);
+        else this.#pin.rest();
     }
 
     /**
@@ -210,6 +237,15 @@ export class TilecastView extends HTMLElement {
     #emit(type, detail) {
         this.dispatchEvent(new CustomEvent(type, { detail }));
     }
+}
+
+/**
+ * Two addresses with the same subject show the same thing, if perhaps at another size.
+ * @param {string} address
+ */
+function subjectOf(address) {
+    const { origin, pathname, searchParams } = new URL(address);
+    return [origin, pathname, ...SUBJECT_PARAMETERS.map((name) => searchParams.get(name))].join();
 }
 
 // A page that shows several servers may well load this file from each.

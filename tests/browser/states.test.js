@@ -105,6 +105,23 @@ test("it asks for the token, and keeps it for the tab alone", async (t) => {
     assert.deepEqual(stores, [["open-sesame"], 0, ""]);
 });
 
+test("what cannot be a token is refused in words, and the right one still works", async (t) => {
+    const server = await startServer(t, [...imageSource(PICTURE), "--token", "open-sesame"]);
+    const huge = "é".repeat(100_000);
+    for (const token of [huge, "a%0Ab"]) {
+        await reaches(await openPage(t, `${server.url}/#token=${token}`), "unauthorized");
+    }
+    const page = await openPage(t, server.url);
+    await page.getByLabel("Token").fill(huge);
+    await page.keyboard.press("Enter");
+    await hasText(page.getByRole("alert"), /too long/);
+    await page.evaluate((token) => sessionStorage.setItem("tilecast-token:/", token), huge);
+    await page.reload();
+    await page.getByLabel("Token").fill("open-sesame");
+    await page.keyboard.press("Enter");
+    await shows(page, PICTURE);
+});
+
 test("a token in the link leaves the address bar, and goes into no URL or Referer", async (t) => {
     const token = "s3cr+t/==";
     const server = await startServer(t, [...imageSource(PICTURE), "--token", token]);

@@ -16,6 +16,7 @@ import {
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, screenshotOf, shows } from "./support/browser.js";
 import { paintedDesktop, startServer } from "./support/scenes.js";
+import { PHONE } from "./support/touch.js";
 
 const pictureBox = (page) => page.locator("[part=picture]").boundingBox();
 const queryOf = (page) => new URL(page.url()).search;
@@ -71,7 +72,7 @@ test("on a HiDPI display it fits the window, is crisp at 1:1, and fills the scre
     assertSamePicture(crop(await screenshotOf(page), { x, y, width, height }), picture);
 
     await page.keyboard.press("f");
-    await page.locator("tilecast-view:fullscreen").waitFor();
+    await page.locator(":fullscreen tilecast-view").waitFor();
 });
 
 test("choices change the picture, live in the URL, and come back from a link", async (t) => {
@@ -110,6 +111,30 @@ test("choices change the picture, live in the URL, and come back from a link", a
     await page.keyboard.press("Escape");
     await page.getByRole("button", { name: "Show the whole screen" }).click();
     await shows(page, await server.snapshot());
+});
+
+test("Back undoes each choice of picture, and not each switch", async (t) => {
+    const { server, xvfb, picture } = await paintedDesktop(t, ["--history", 60]);
+    const monitor = { x: 100, y: 10, width: 200, height: 120 };
+    await xvfb.addMonitor("RIGHT", monitor);
+    const page = await openPage(t, server.url);
+    await page.keyboard.press("p");
+    await page.getByLabel("Monitor").selectOption("RIGHT");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("i");
+    await shows(page, crop(picture, monitor));
+    await page.keyboard.press("r");
+    await page.getByLabel("Seek").waitFor();
+
+    await page.goBack();
+    await reaches(page, "live");
+    await shows(page, crop(picture, monitor));
+    await page.goBack();
+    await shows(page, picture);
+    assert.equal(await page.getByLabel("Monitor").inputValue(), "");
+    await page.goForward();
+    await shows(page, crop(picture, monitor));
+    assert.equal(queryOf(page), "?monitor=RIGHT&panel=1");
 });
 
 test("a confined server's viewer offers no monitor or window", async (t) => {
@@ -153,30 +178,41 @@ test("the panel gives the server's figures and the screen's colours", async (t) 
     await hasText(page.locator("#plots"), /\d+ fps.*B\/s.*B\/s/);
     await hasText(page.locator("#stages"), /grab[\d.]+ · [\d.]+ ms.*decode/);
 
+    await hasText(page.locator(".axes"), /100%10%1%0\s*064128192255/);
+
     // Halfway up, each channel has one peak: blue, green and red, from left to right.
-    await until(async () => {
-        const plot = await pixelsOf(page.locator("#histogram"));
+    const histogram = page.locator("#histogram");
+    const isRight = async () => {
+        const plot = await pixelsOf(histogram);
+        assert.equal(plot.width, (await histogram.boundingBox()).width);
         const strongestAt = (level) => {
             const colour = colourAt(plot, Math.floor((level * plot.width) / 255), plot.height >> 1);
             const channels = [colour >> 16, (colour >> 8) & 255, colour & 255];
             return colour ? "rgb"[channels.indexOf(Math.max(...channels))] : "-";
         };
         assert.equal([0x20, 0x50, 0x80, 0xb0, 0xe0].map(strongestAt).join(""), "b-g-r");
-    });
+    };
+    await until(isRight);
+    await page.setViewportSize({ width: 600, height: 600 });
+    await until(isRight);
 });
 
-test("at phone width every control has a name and is within reach, light and dark", async (t) => {
+test("on a phone every control has a name and fits a finger, light and dark", async (t) => {
     const { server, picture } = await paintedDesktop(t);
-    const page = await openPage(t, server.url, { viewport: { width: 360, height: 640 } });
+    const page = await openPage(t, server.url, PHONE);
     await shows(page, picture);
     await page.keyboard.press("p");
     const controls = await page.locator(":is(button, select, input):visible").all();
     assert.ok(controls.length >= 12);
     for (const control of controls) {
         assert.match(await control.ariaSnapshot(), /^- '?\w+ ".+"/);
-        const { x, width } = await control.boundingBox();
-        assert.ok(x >= 0 && x + width <= 360);
+        const { x, width, height } = await control.evaluate((it) =>
+            (it.closest("label") ?? it).getBoundingClientRect(),
+        );
+        assert.ok(x >= 0 && x + width <= 360 && width >= 44 && height >= 44);
     }
+    await server.stop();
+    await hasText(page.locator("#status:visible"), /Reconnecting/);
 
     const barBlue = async (colorScheme) => {
         await page.emulateMedia({ colorScheme });

@@ -9,7 +9,7 @@ import {
     solidPicture,
     until,
 } from "../support/index.js";
-import { hasText, openPage, pixelsOf, shows, streamCount } from "./support/browser.js";
+import { hasText, openPage, pixelsOf, reaches, shows, streamCount } from "./support/browser.js";
 import { freePort, startProxy } from "./support/nginx.js";
 import { bearer, paintedDesktop, startServer } from "./support/scenes.js";
 
@@ -100,6 +100,93 @@ test("servers on other origins show with their own names and tokens", async (t) 
     await page.getByRole("link", { name: "Open its viewer" }).click();
     await shows(await opened, picture);
     assert.equal((await opened).url(), `${open.url}/`);
+});
+
+/** A wall's host and its kiosks. Each `restart` brings one back on its address, with other flags. */
+async function startFleet(t, pictures) {
+    const start = async (picture, args) => {
+        const listen = ["--listen", `127.0.0.1:${await freePort()}`];
+        const flags = [...imageSource(picture), ...listen, ...args];
+        let server;
+        const restart = async (...more) => {
+            await server?.stop();
+            server = await startServer(t, [...flags, ...more]);
+        };
+        return { url: `http://${listen[1]}`, restart };
+    };
+    const host = await start(pictures[0], []);
+    const kiosks = [];
+    for (const picture of pictures) kiosks.push(await start(picture, ["--allow-origin", host.url]));
+    const walls = kiosks.map(({ url }, i) => ["--wall", `${url}#kiosk-${i}`]);
+    return { host, kiosks, walls };
+}
+
+async function enter(place, token) {
+    await place.getByLabel("Token").fill(token);
+    await place.getByRole("button", { name: "Connect" }).click();
+}
+
+test("when tokens change under an open wall, it asks, and recovers by itself", async (t) => {
+    const pictures = [1, 2].map((seed) => seededPicture(160, 90, seed));
+    const { host, kiosks, walls } = await startFleet(t, pictures);
+    const useToken = (token) =>
+        Promise.all([
+            host.restart("--token", token, ...walls.flat()),
+            ...kiosks.map((kiosk) => kiosk.restart("--token", token)),
+        ]);
+    await useToken("old");
+    const page = await openPage(t, `${host.url}/wall?still=3600#token=old`);
+    const [summary, prompt, dialog] = ["#summary", "#prompt", "dialog"].map((it) => page.locator(it));
+    await hasText(summary, /^2 live$/);
+
+    await useToken("new");
+    await hasText(summary, /^2 locked$/);
+    await hasText(prompt, /This wall needs a token/);
+    await enter(prompt, "wrong");
+    await hasText(prompt.getByRole("alert"), /not accepted/);
+    await enter(prompt, "new");
+    await hasText(summary, /^2 live$/);
+    await prompt.waitFor({ state: "hidden" });
+
+    await kiosks[1].restart("--token", "odd");
+    await hasText(prompt, /1 screen needs a token/);
+    await tileOf(page, "kiosk-1").click();
+    await reaches(page, "unauthorized");
+    await kiosks[1].restart("--token", "new");
+    await shows(page, pictures[1]);
+    await kiosks[1].restart("--token", "odd");
+    await enter(dialog, "wrong");
+    await hasText(dialog.getByRole("alert"), /not accepted/);
+    await enter(dialog, "odd");
+    await reaches(page, "live");
+    await page.reload();
+    await hasText(summary, /^2 live$/);
+});
+
+test("an open wall follows its list, and Back closes an enlarged tile", async (t) => {
+    const pictures = [1, 2].map((seed) => seededPicture(160, 90, seed));
+    const { host, kiosks, walls } = await startFleet(t, pictures);
+    await Promise.all([host.restart(...walls[0]), ...kiosks.map((kiosk) => kiosk.restart())]);
+    const page = await openPage(t, `${host.url}/wall?still=3600`);
+    const dialog = page.locator("dialog");
+    await tileOf(page, "kiosk-0").click();
+    await shows(page, pictures[0]);
+    await page.goBack();
+    await dialog.waitFor({ state: "hidden" });
+    await page.goForward();
+    await shows(page, pictures[0]);
+    await page.keyboard.press("Escape");
+    await until(() => page.evaluate(() => !history.state?.enlarged));
+
+    await host.restart(...walls.flat());
+    await hasText(page.locator("#grid"), /^kiosk-0Livekiosk-1Live$/);
+    // The policy that the page came with barred the new kiosk, until the wall reloaded itself.
+    page.faults = page.faults.filter((fault) => !fault.includes(kiosks[1].url));
+    await tileOf(page, "kiosk-1").click();
+    await shows(page, pictures[1]);
+    await host.restart(...walls[0]);
+    await hasText(page.locator("#grid"), /^kiosk-0Live$/);
+    await dialog.waitFor({ state: "hidden" });
 });
 
 test("a wall of no servers says how to fill it", async (t) => {

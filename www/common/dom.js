@@ -24,6 +24,20 @@ export function byId(id, kind) {
     return element;
 }
 
+/**
+ * The density of pixels changes with the page's zoom, and from one monitor to another.
+ * @param {() => void} action
+ * @param {AbortSignal} [signal] ends the following
+ */
+export function onDensityChange(action, signal) {
+    const changed = () => {
+        onDensityChange(action, signal);
+        action();
+    };
+    const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+    query.addEventListener("change", changed, { once: true, signal });
+}
+
 /** @param {HTMLCanvasElement} canvas */
 export function contextOf(canvas) {
     return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

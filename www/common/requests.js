@@ -1,5 +1,8 @@
 // How the pages, the element and the worker ask a server for things.
 
+/** The most that nginx takes in one header. */
+const LONGEST_TOKEN_BYTES = 8000;
+
 /** A reply that is not a success. */
 export class Refusal extends Error {
     /**
@@ -12,7 +15,7 @@ export class Refusal extends Error {
         this.status = status;
         this.fromTilecast = reason !== null;
         /** The server's name for what is wrong. A proxy that asks for the token gives none. */
-        this.state = status === 401 ? "locked" : reason && `${body?.state ?? ""}`;
+        this.state = status === 401 ? "locked" : `${body?.state ?? ""}`;
     }
 }
 
@@ -24,7 +27,8 @@ export class Refusal extends Error {
  */
 
 /**
- * The token goes in a header, which keeps it out of the logs of proxies.
+ * The token goes in a header, which keeps it out of the logs of proxies. What cannot be a token
+ * counts as none, so that the server asks for one.
  * @param {URL | string} url
  * @param {RequestOptions} options
  * @throws {Refusal}
@@ -32,7 +36,7 @@ export class Refusal extends Error {
 export async function request(url, { token, signal, etag }) {
     // This header tells the server not to bring up the browser's own password box.
     const headers = new Headers({ "X-Requested-With": "tilecast" });
-    if (token) headers.set("Authorization", `Bearer ${asHeaderBytes(token)}`);
+    if (token && !tokenFault(token)) headers.set("Authorization", `Bearer ${asHeaderBytes(token)}`);
     if (etag) headers.set("If-None-Match", etag);
     const response = await fetch(url, { headers, signal, cache: "no-store" });
     if (response.ok || response.status === 304) return response;
@@ -45,6 +49,17 @@ export async function request(url, { token, signal, etag }) {
  */
 export async function requestJson(url, options) {
     return (await request(url, options)).json();
+}
+
+/**
+ * @param {string} token
+ * @returns {string} why no request could carry it; empty if one could
+ */
+export function tokenFault(token) {
+    if (new TextEncoder().encode(token).length > LONGEST_TOKEN_BYTES) {
+        return `That is too long for a token, which has at most ${LONGEST_TOKEN_BYTES} bytes.`;
+    }
+    return /\p{Cc}/u.test(token.trim()) ? "A token has no control characters." : "";
 }
 
 /**

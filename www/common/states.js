@@ -12,7 +12,7 @@ import { Refusal } from "./requests.js";
  * @property {State} state
  * @property {[label: string, tone: string]} badge
  * @property {[icon: string, title: string]} [notice] covers the picture
- * @property {string} [outlook] what happens next
+ * @property {string} [outlook] what happens next; a condition that has one may pass by itself
  * @property {boolean} [terse] the server's reason is written for programs, so it is left out
  *
  * @typedef {keyof typeof TABLE} Condition
@@ -20,6 +20,21 @@ import { Refusal } from "./requests.js";
 
 const KEEPS_TRYING = "This page keeps trying";
 const WILL_RETURN = "It will show here as soon as it is back";
+
+/** @type {Words} */
+const RECONNECTING = {
+    state: "reconnecting",
+    badge: ["Reconnecting", "warn"],
+    notice: ["spinner", "Reconnecting…"],
+    outlook: KEEPS_TRYING,
+};
+
+/** @type {Words} */
+const REFUSED = {
+    state: "refused",
+    badge: ["Refused", "bad"],
+    notice: ["warning", "This view cannot be shown"],
+};
 
 /** @satisfies {Record<string, Words>} */
 const TABLE = {
@@ -30,19 +45,10 @@ const TABLE = {
         notice: ["spinner", "Connecting…"],
     },
     online: { state: "live", badge: ["Live", "good"] },
-    reconnecting: {
-        state: "reconnecting",
-        badge: ["Reconnecting", "warn"],
-        notice: ["spinner", "Reconnecting…"],
-        outlook: KEEPS_TRYING,
-    },
-    stopping: {
-        state: "reconnecting",
-        badge: ["Stopped", "warn"],
-        notice: ["spinner", "The server has stopped"],
-        outlook: KEEPS_TRYING,
-        terse: true,
-    },
+    reconnecting: RECONNECTING,
+    stopping: RECONNECTING,
+    timeout: RECONNECTING,
+    failed: RECONNECTING,
     busy: {
         state: "busy",
         badge: ["Busy", "warn"],
@@ -81,11 +87,11 @@ const TABLE = {
         notice: ["lock", "This screen needs a token"],
         terse: true,
     },
-    refused: {
-        state: "refused",
-        badge: ["Refused", "bad"],
-        notice: ["warning", "This view cannot be shown"],
-    },
+    refused: REFUSED,
+    forbidden: REFUSED,
+    invalid: REFUSED,
+    unknown: REFUSED,
+    unsupported: REFUSED,
 
     loading: {
         state: "loading",

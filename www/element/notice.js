@@ -15,7 +15,7 @@ export class Notice {
     /**
      * @param {Condition} condition
      * @param {string} reason
-     * @param {string | null} label the name of what should show
+     * @param {string | null} [label] the name of what should show
      */
     show(condition, reason, label) {
         const { notice, outlook, terse } = WORDS[condition];

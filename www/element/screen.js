@@ -1,7 +1,9 @@
-// The picture: a canvas of its own size, which CSS fits to the element or shows pixel for pixel.
+// The picture: a canvas of its own size, which CSS fits to the element or zooms.
 
-import { contextOf, make } from "../common/dom.js";
+import { contextOf, make, onDensityChange } from "../common/dom.js";
 import { Flash } from "./flash.js";
+import { Gestures } from "./gestures.js";
+import { Lens } from "./lens.js";
 
 /** @import { Patch } from "../worker/protocol.js" */
 
@@ -9,22 +11,19 @@ export class Screen {
     canvas = make("canvas", { width: "0", height: "0", part: "picture" });
     #context = contextOf(this.canvas);
     #flash = new Flash();
-    #sheet = make(
+    sheet = make(
         "div",
         { class: "sheet", role: "img", "aria-label": "The screen" },
         this.canvas,
         this.#flash.canvas,
     );
-    element = make("div", { class: "screen" }, this.#sheet);
+    element = make("div", { class: "screen" }, this.sheet);
     flashing = false;
 
-    constructor() {
-        this.element.addEventListener("pointermove", (event) => this.#pan(event));
-    }
-
-    /** @param {boolean} actual one pixel of the picture to each pixel of the device */
-    set actualSize(actual) {
-        this.element.classList.toggle("actual", actual);
+    /** @param {() => void} onZoom */
+    constructor(onZoom) {
+        this.lens = new Lens(this.element, this.canvas, onZoom);
+        this.gestures = new Gestures(this.element, this.lens);
     }
 
     clear() {
@@ -53,13 +52,9 @@ export class Screen {
         return resized;
     }
 
-    /**
-     * The density of pixels changes with the page's zoom, and from one monitor to another.
-     * @param {AbortSignal} signal ends the following
-     */
+    /** @param {AbortSignal} signal ends the following */
     followDensity(signal) {
-        const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-        query.addEventListener("change", () => this.followDensity(signal), { once: true, signal });
+        onDensityChange(() => this.#measure(), signal);
         this.#measure();
     }
 
@@ -69,11 +64,6 @@ export class Screen {
         style.setProperty("--height", `${this.canvas.height}`);
         style.setProperty("--density", `${devicePixelRatio}`);
         this.element.classList.toggle("empty", this.canvas.width === 0);
-    }
-
-    /** @param {PointerEvent} event */
-    #pan(event) {
-        if (event.pointerType !== "mouse" || event.buttons !== 1) return;
-        this.element.scrollBy(-event.movementX, -event.movementY);
+        this.lens.layOut();
     }
 }

@@ -23,7 +23,7 @@ styles.replaceSync(`
 
 .stage { position: relative; flex: 1; min-height: 0; }
 .screen, .notice { position: absolute; inset: 0; display: flex; overflow: auto; }
-.screen { container-type: size; overflow: hidden; }
+.screen { container-type: size; overflow: hidden; touch-action: pan-x pan-y; user-select: none; }
 .sheet {
     position: relative;
     flex: none;
@@ -36,13 +36,15 @@ styles.replaceSync(`
 .empty .sheet { display: none; }
 canvas { position: absolute; top: 0; left: 0; width: 100%; height: 100%; }
 .flash { image-rendering: pixelated; pointer-events: none; }
-.actual { overflow: auto; user-select: none; }
-.actual .sheet {
-    width: calc(1px * var(--width) / var(--density));
-    height: calc(1px * var(--height) / var(--density));
-    image-rendering: pixelated;
+.zoomed { overflow: auto; scrollbar-width: thin; overflow-anchor: none; outline: none; }
+.zoomed, :host([gestures]) .screen { touch-action: none; }
+.zoomed .sheet {
+    width: calc(1px * var(--width) * var(--scale) / var(--density));
+    height: calc(1px * var(--height) * var(--scale) / var(--density));
+    cursor: grab;
 }
-.actual .sheet:active { cursor: grabbing; }
+.zoomed .sheet:active { cursor: grabbing; }
+.crisp .sheet { image-rendering: pixelated; }
 
 .notice { padding: 12px; background: light-dark(#e9ebefb8, #0c0e11b8); }
 /* Most waits are over before anyone could read about them. */

@@ -1,71 +1,71 @@
-// The token of the server that a page came from. It lives in sessionStorage, so it lasts as long
-// as the tab, and is kept out of the address bar and so out of shared links.
+// Tokens, and the form that asks for one. A token lasts as long as the tab, and is kept out of the
+// address bar and so out of shared links.
 
 import { make } from "../common/dom.js";
-import { splitToken } from "../common/requests.js";
+import { splitToken, tokenFault } from "../common/requests.js";
+import { tabStore } from "./tab-store.js";
 
-/** Several servers may stand behind one host, each under its own path. */
-const KEY = `tilecast-token:${new URL(".", location.href).pathname}`;
+/** The token of the server that the page came from. */
+export const pageToken = {
+    get value() {
+        return tabStore.get("token");
+    },
 
-export class Token {
-    /** @type {string | null} */
-    value = null;
-    #input = make("input", {
-        type: "password",
-        placeholder: "Token",
-        "aria-label": "Token",
-        autocomplete: "current-password",
-        required: "",
-    });
+    set value(token) {
+        tabStore.set("token", token ?? "");
+    },
+
+    /** @param {() => void} onChange is called when a later address brings one */
+    takeFromAddress(onChange) {
+        const take = () => {
+            const { url, token } = splitToken(location.href);
+            if (token === null) return false;
+            history.replaceState(history.state, "", url);
+            if (!tokenFault(token.trim())) this.value = token.trim();
+            return true;
+        };
+        take();
+        addEventListener("hashchange", () => take() && onChange());
+    },
+};
+
+export class TokenForm {
+    #input;
     #complaint = make("p", { role: "alert" });
-    form = make(
-        "form",
-        { class: "token-form", hidden: "" },
-        this.#input,
-        make("button", { class: "primary" }, "Connect"),
-        this.#complaint,
-    );
+    element = make("form", { class: "token-form", hidden: "" });
 
-    /** @param {() => void} onEntered */
-    constructor(onEntered) {
-        this.value = storage()?.getItem(KEY) ?? null;
-        this.#takeFromAddress();
-        addEventListener("hashchange", () => this.#takeFromAddress() && onEntered());
-        this.form.addEventListener("submit", (event) => {
+    /**
+     * @param {(token: string) => void} onEntered
+     * @param {{name?: string, action?: string}} words
+     */
+    constructor(onEntered, { name = "Token", action = "Connect" } = {}) {
+        this.#input = make("input", {
+            type: "password",
+            placeholder: name,
+            "aria-label": name,
+            autocomplete: "current-password",
+            required: "",
+        });
+        this.element.append(this.#input, make("button", { class: "primary" }, action));
+        this.element.append(this.#complaint);
+        this.element.addEventListener("submit", (event) => {
             event.preventDefault();
-            this.#keep(this.#input.value);
+            const token = this.#input.value.trim();
             this.#input.value = "";
-            onEntered();
+            this.#complaint.textContent = tokenFault(token);
+            if (!tokenFault(token)) onEntered(token);
         });
     }
 
-    /** @param {boolean} asking whether the server has just refused what we have */
+    /** @param {boolean} asking */
     ask(asking) {
-        this.form.hidden = !asking;
-        this.#complaint.textContent = asking && this.value ? "That token was not accepted." : "";
+        if (asking === !this.element.hidden) return;
+        this.element.hidden = !asking;
+        this.#complaint.textContent = "";
         if (asking) this.#input.focus();
     }
 
-    #takeFromAddress() {
-        const { url, token } = splitToken(location.href);
-        if (token === null) return false;
-        history.replaceState(history.state, "", url);
-        this.#keep(token);
-        return true;
-    }
-
-    /** @param {string} token */
-    #keep(token) {
-        this.value = token.trim();
-        storage()?.setItem(KEY, this.value);
-    }
-}
-
-/** A browser that blocks cookies denies it to a framed page. The token then lasts until a reload. */
-function storage() {
-    try {
-        return sessionStorage;
-    } catch {
-        return null;
+    complain(complaint = "That token was not accepted.") {
+        this.#complaint.textContent = complaint;
     }
 }

@@ -1,6 +1,7 @@
 // Follows a live stream for as long as there is hope of one.
 
 import { Refusal, explain, request } from "../common/requests.js";
+import { WORDS, conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
 import { Decoder } from "../decoder.js";
 import { Backlog } from "./backlog.js";
@@ -18,11 +19,8 @@ const BACKLOG_MS = 1000;
 const SLICE_MS = 12;
 const TRAFFIC_MS = 1000;
 
-/** @type {Condition[]} */
-const PASSING_STATES = ["reconnecting", "offline", "busy"];
-
 /**
- * @param {string} url
+ * @param {URL} url borrowed, and read anew for each connection
  * @param {string | null} token
  * @param {Output} output
  */
@@ -30,18 +28,27 @@ export function watch(url, token, output) {
     return new Watcher(url, token, output).run();
 }
 
+/** @param {unknown} error */
+function conditionAfter(error) {
+    // A server from before errors named their state is at least passing or final by its status.
+    const final = error instanceof Refusal && error.fromTilecast && error.status < 500;
+    return conditionOf(error, final ? "refused" : "reconnecting");
+}
+
 class Watcher {
     #url;
     #token;
     #output;
     #retryMs = FIRST_RETRY_MS;
+    /** @type {Condition} */
+    #condition = "connecting";
     /** What the server said when it ended the last stream. */
     #farewell = "";
     #tally = { since: performance.now(), pictures: 0, bytes: 0, decodeMs: 0 };
     #lastSaid = "";
 
     /**
-     * @param {string} url
+     * @param {URL} url
      * @param {string | null} token
      * @param {Output} output
      */
@@ -58,9 +65,10 @@ class Watcher {
             try {
                 await this.#followUntilBehind();
             } catch (error) {
-                const state = await this.#stateAfter(error);
-                this.#say(state, state === "ended" ? this.#farewell : explain(error, this.#url));
-                if (!PASSING_STATES.includes(state)) break;
+                // Where a heartbeat has said that the window is gone, the stream's end adds nothing.
+                if (this.#condition === "closed") break;
+                this.#say(await this.#conditionAfter(error), explain(error, this.#url));
+                if (!WORDS[this.#condition].outlook) break;
                 // The jitter spreads out the viewers of a server that has just come back.
                 await sleep(this.#retryMs * (1 - Math.random() / 4), stopped);
                 this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
@@ -69,24 +77,14 @@ class Watcher {
         clearInterval(meter);
     }
 
-    /**
-     * @param {unknown} error
-     * @returns {Promise<Condition>}
-     */
-    async #stateAfter(error) {
-        if (!(error instanceof Refusal)) return "reconnecting";
-        if (error.status === 401) return "locked";
-        if (!error.fromTilecast) return "reconnecting";
-        if (error.status >= 500) return (await this.#sourceIsOnline()) ? "busy" : "offline";
-        return error.status === 404 && this.#farewell ? "ended" : "refused";
-    }
-
-    #sourceIsOnline() {
+    /** @param {unknown} error */
+    async #conditionAfter(error) {
+        const unnamed = error instanceof Refusal && error.fromTilecast && !error.state;
+        if (unnamed && error.status === 404 && this.#farewell) return "ended";
+        if (!unnamed || error.status < 500) return conditionAfter(error);
         const signal = AbortSignal.timeout(SILENCE_MS);
-        return request(new URL("healthz", this.#url), { signal }).then(
-            () => true,
-            () => false,
-        );
+        const health = await request(new URL("healthz", this.#url), { signal }).catch(() => null);
+        return health ? "busy" : "offline";
     }
 
     /** Returns when a new connection is the quickest way to the present. Any other end throws. */
@@ -153,20 +151,19 @@ class Watcher {
             this.#output.patches.show();
             this.#retryMs = FIRST_RETRY_MS;
             this.#say("online");
-        } else if (event.state === "ended") {
+        } else if (event.kind === "heartbeat" && event.condition === "ended") {
             this.#farewell = event.reason || "the server ended the stream";
-        } else if (event.state === "offline") {
-            this.#say("offline", event.reason);
-        } else {
-            this.#say("online");
+        } else if (event.kind === "heartbeat") {
+            this.#say(event.condition, event.reason);
         }
     }
 
-    /** @param {Condition} state */
-    #say(state, reason = "") {
-        if (state + reason === this.#lastSaid) return;
-        this.#lastSaid = state + reason;
-        this.#output.report({ kind: "state", state, reason });
+    /** @param {Condition} condition */
+    #say(condition, reason = "") {
+        if (condition + reason === this.#lastSaid) return;
+        this.#condition = condition;
+        this.#lastSaid = condition + reason;
+        this.#output.report({ kind: "state", state: condition, reason });
     }
 
     #reportTraffic() {

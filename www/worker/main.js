@@ -20,6 +20,7 @@ addEventListener(
         };
         /** @type {Player | null} */
         let player = null;
+        const stream = job.kind === "watch" ? new URL(job.source) : null;
 
         port.onmessage = (/** @type {MessageEvent<Command>} */ { data: command }) => {
             if (command.kind === "painted") {
@@ -27,11 +28,13 @@ addEventListener(
             } else if (command.kind === "stop") {
                 stopped.abort();
                 port.close();
+            } else if (command.kind === "pin") {
+                stream?.searchParams.set("window_key", command.key);
             } else {
                 player?.obey(command);
             }
         };
-        if (job.kind === "watch") await watch(job.source, job.token, output);
+        if (stream) await watch(stream, job.token, output);
         else player = await openPlayer(job.source, job.token, output);
     },
 );

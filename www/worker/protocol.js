@@ -36,7 +36,8 @@
  *     | {kind: "step", pictures: number}
  *     | {kind: "speed", factor: number}} PlayerCommand
  *
- * @typedef {PlayerCommand | {kind: "painted", buffer: ArrayBuffer} | {kind: "stop"}} Command
+ * @typedef {PlayerCommand | {kind: "painted", buffer: ArrayBuffer} | {kind: "stop"}
+ *     | {kind: "pin", key: string}} Command "pin" gives a live window's key, for reconnecting
  *
  * @typedef {{kind: "watch", source: string, token: string | null}
  *     | {kind: "play", source: Blob | string, token: string | null}} Job

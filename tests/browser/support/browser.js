@@ -122,3 +122,11 @@ export function setHidden(page, hidden) {
         document.dispatchEvent(new Event("visibilitychange"));
     }, hidden);
 }
+
+/** The point of the picture that shows at `x, y` of the window. */
+export async function pointUnder(page, x, y) {
+    const canvas = page.locator("tilecast-view [part=picture]");
+    const box = await canvas.boundingBox();
+    const scale = (await canvas.evaluate(({ width }) => width)) / box.width;
+    return [(x - box.x) * scale, (y - box.y) * scale];
+}

@@ -6,11 +6,14 @@
 const VIEW_PARAMETERS = [
     "monitor",
     "window",
+    "window_key",
+    "title",
     "crop",
     "cursor",
     "scale",
     "width",
     "height",
+    "fit",
     "gray",
     "fps",
 ];
@@ -91,7 +94,7 @@ export function hasViewChoices() {
 }
 
 export function clearViewChoices() {
-    advance(Object.fromEntries(VIEW_PARAMETERS.map((name) => [name, null])));
+    advance(Object.fromEntries([...VIEW_PARAMETERS, "at"].map((name) => [name, null])));
 }
 
 /**

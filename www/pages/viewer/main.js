@@ -4,9 +4,8 @@
 import { byId } from "../../common/dom.js";
 import { drawIcons } from "../../common/icons.js";
 import { TilecastView } from "../../tilecast-view.js";
-import { Token } from "../token.js";
+import { TokenForm, pageToken } from "../token.js";
 import {
-    choice,
     choose,
     chosenFile,
     clearViewChoices,
@@ -15,12 +14,15 @@ import {
     isOn,
     viewUrl,
 } from "./choices.js";
+import { bindFullScreen } from "./full-screen.js";
 import { Panel } from "./panel.js";
 import { PictureMenu } from "./picture-menu.js";
 import { playerShortcuts } from "./player-keys.js";
 import { bindRecordings, recordingName, replaySource } from "./recordings.js";
 import { bindShortcuts } from "./shortcuts.js";
 import { showStatus } from "./status.js";
+import { adoptWindow, subjectName } from "./subject.js";
+import { bindZooming } from "./zooming.js";
 
 /** @import { Traffic } from "../../worker/protocol.js" */
 /** @import { Stats } from "../stats.js" */
@@ -28,27 +30,31 @@ import { showStatus } from "./status.js";
 const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
 
 const view = byId("view", TilecastView);
-const token = new Token(() => {
-    applyChoices();
-    view.reload();
+const tokenForm = new TokenForm((token) => {
+    pageToken.value = token;
+    reconnect();
 });
-const panel = new Panel(token);
-const pictureMenu = new PictureMenu(token);
+const panel = new Panel();
+const pictureMenu = new PictureMenu();
 /** @type {Traffic | null} */
 let traffic = null;
+
+function reconnect() {
+    applyChoices();
+    view.reload();
+}
 
 function applyChoices() {
     view.recording = chosenFile();
     view.src = replaySource() ?? viewUrl("stream?stats=1").href;
-    view.setAttribute("token", token.value ?? "");
-    view.setAttribute("zoom", choice("zoom") ?? "fit");
+    view.setAttribute("token", pageToken.value ?? "");
     view.toggleAttribute("flash", isOn("flash"));
 
     const live = recordingName() === null;
+    view.setAttribute("label", (live && subjectName()) || "");
     panel.open = live && isOn("panel");
     button("panel-toggle").disabled = !live;
     button("panel-toggle").ariaPressed = `${live && isOn("panel")}`;
-    button("actual").ariaPressed = `${choice("zoom") === "actual"}`;
     button("go-live").hidden = live;
     pictureMenu.live = live;
     pictureMenu.showChoices();
@@ -59,35 +65,38 @@ function showState() {
     showStatus(view, recordingName(), traffic);
     panel.stale = view.state !== "live";
     button("save").disabled = view.canvas.width === 0;
-    button("whole-screen").hidden = !hasViewChoices();
-    byId("remedies", HTMLElement).hidden = view.state !== "refused" && view.state !== "ended";
+    const final = view.state === "refused" || view.state === "ended";
+    const partial = final || view.condition === "missing" || view.condition === "hidden";
+    button("retry").hidden = !final;
+    button("whole-screen").hidden = !partial || !hasViewChoices();
 }
 
 function bindControls() {
-    button("actual").onclick = () =>
-        choose({ zoom: choice("zoom") === "actual" ? null : "actual" });
     button("panel-toggle").onclick = () => choose({ panel: isOn("panel") ? null : "1" });
-    button("full-screen").hidden = !document.fullscreenEnabled;
-    button("full-screen").onclick = () =>
-        document.fullscreenElement ? document.exitFullscreen() : view.requestFullscreen();
+    bindFullScreen(() => false);
     button("retry").onclick = () => view.reload();
     button("whole-screen").onclick = clearViewChoices;
     bindRecordings(view);
-    bindShortcuts(playerShortcuts(view));
+    bindShortcuts([...playerShortcuts(view), ...bindZooming(view)]);
 }
 
 function followView() {
     view.addEventListener("statechange", () => {
         traffic = null;
-        token.ask(view.state === "unauthorized");
+        tokenForm.ask(view.state === "unauthorized");
+        if (view.state === "unauthorized" && pageToken.value) tokenForm.complain();
         showState();
     });
     view.addEventListener("resize", showState);
+    view.addEventListener("zoom", showState);
+    view.addEventListener("window", (event) => {
+        adoptWindow(/** @type {CustomEvent} */ (event).detail);
+    });
     view.addEventListener("picture", () => panel.pictureChanged());
     view.addEventListener("stats", (event) => {
         const { detail } = /** @type {CustomEvent<Stats>} */ (event);
         panel.addStats(detail);
-        pictureMenu.confined = detail.confined;
+        pictureMenu.addStats(detail);
     });
     view.addEventListener("traffic", (event) => {
         const { detail } = /** @type {CustomEvent<Traffic>} */ (event);
@@ -98,7 +107,8 @@ function followView() {
 }
 
 drawIcons();
-byId("token-place", HTMLElement).replaceWith(token.form);
+byId("token-place", HTMLElement).replaceWith(tokenForm.element);
+pageToken.takeFromAddress(reconnect);
 bindControls();
 followView();
 followChoices(applyChoices);

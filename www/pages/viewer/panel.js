@@ -3,18 +3,18 @@
 import { byId, make } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
 import { formatNumber, formatRate, formatSpan } from "../../common/units.js";
+import { pageToken } from "../token.js";
 import { viewUrl } from "./choices.js";
-import { Plot, drawHistogram } from "./plots.js";
+import { Histogram, Plot } from "./plots.js";
 
 /** @import { Traffic } from "../../worker/protocol.js" */
 /** @import { Stats } from "../stats.js" */
-/** @import { Token } from "../token.js" */
 
 const HISTOGRAM_TIMEOUT_MS = 5000;
 
 export class Panel {
     #element = byId("panel", HTMLElement);
-    #token;
+    #histogram = new Histogram(byId("histogram", HTMLCanvasElement));
     #fps = new Plot("Pictures", "Changed pictures that this page receives");
     #received = new Plot("This stream", "As this page reads it, after gzip is undone");
     #sent = new Plot("Sent to all", "What the server puts on the wire, for all its clients");
@@ -24,9 +24,7 @@ export class Panel {
     #histogramStale = true;
     #fetchingHistogram = false;
 
-    /** @param {Token} token */
-    constructor(token) {
-        this.#token = token;
+    constructor() {
         const plots = [this.#fps, this.#received, this.#sent];
         byId("plots", HTMLElement).append(...plots.map((plot) => plot.element));
         byId("stages", HTMLElement).append(this.#decode.element);
@@ -82,10 +80,10 @@ export class Panel {
         this.#histogramStale = false;
         this.#fetchingHistogram = true;
         const signal = AbortSignal.timeout(HISTOGRAM_TIMEOUT_MS);
-        const options = { token: this.#token.value, signal };
+        const options = { token: pageToken.value, signal };
         const histogram = await requestJson(viewUrl("histogram"), options).catch(() => null);
         this.#fetchingHistogram = false;
-        if (histogram) drawHistogram(byId("histogram", HTMLCanvasElement), histogram);
+        if (histogram) this.#histogram.show(histogram);
         else this.#histogramStale = true;
     }
 }

@@ -2,19 +2,27 @@
 
 import { byId } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
+import { pageToken } from "../token.js";
 import { advance, choice, choose, isOn } from "./choices.js";
+import { rememberTitle, subjectName } from "./subject.js";
 
-/** @import { Token } from "../token.js" */
+/** @import { WindowReport } from "../../element/window-pin.js" */
+/** @import { Stats } from "../stats.js" */
 
 /**
  * @typedef {object} ScreenReport what /screen gives
  * @property {{name: string, width: number, height: number}[]} [monitors]
- * @property {{id: number | string, title: string, width: number, height: number}[]} [windows]
+ * @property {WindowReport[]} [windows]
  *
  * @typedef {[value: string, label: string]} Entry
  */
 
-const SIZE_PARAMETERS = ["scale", "width", "height"];
+const SIZE_PARAMETERS = ["scale", "width", "height", "fit"];
+
+/** A crop or a place chosen for one source means nothing on another. */
+const WHOLE_SCREEN = Object.fromEntries(
+    ["monitor", "window", "window_key", "title", "crop", "at"].map((name) => [name, null]),
+);
 
 /** @type {Entry[]} */
 const SIZES = [
@@ -26,8 +34,8 @@ const SIZES = [
     ["width=1280&height=720", "Within 1280 × 720"],
 ];
 
-/** Each switch has the id of its choice. These are their defaults. */
-const SWITCHES = { gray: false, cursor: true, flash: false };
+/** Each has the id of its choice. */
+const SWITCHES = /** @type {const} */ (["gray", "cursor", "flash"]);
 
 const LONGEST_TITLE = 60;
 
@@ -39,28 +47,26 @@ export class PictureMenu {
     #screen = {};
     #live = true;
     #confined = false;
+    /** @type {Stats["view"] | null} the server's, once it has said */
+    #defaults = null;
+    /** @type {typeof SWITCHES[number][]} switches that were flipped before that */
+    #flips = [];
 
-    /** @param {Token} token */
-    constructor(token) {
-        // A crop made for one source means nothing on another.
-        const wholeScreen = { monitor: null, window: null, crop: null };
-        for (const select of [this.#monitor, this.#window]) {
-            select.onchange = () => advance({ ...wholeScreen, [select.id]: select.value || null });
-        }
+    constructor() {
+        this.#monitor.onchange = () =>
+            advance({ ...WHOLE_SCREEN, monitor: this.#monitor.value || null });
+        this.#window.onchange = () => this.#chooseWindow();
         this.#size.onchange = () => {
             const size = new URLSearchParams(this.#size.value);
             advance(Object.fromEntries(SIZE_PARAMETERS.map((name) => [name, size.get(name)])));
         };
-        for (const name of Object.keys(SWITCHES)) {
-            const box = byId(name, HTMLInputElement);
-            // The server may have other defaults, so "off" is spelled out too.
-            box.onchange = () => choose({ [name]: box.checked ? "1" : "0" });
-        }
+        for (const name of SWITCHES) byId(name, HTMLInputElement).onchange = () => this.#flip(name);
         const menu = byId("picture-menu", HTMLElement);
         menu.addEventListener("toggle", async () => {
             if (!menu.matches(":popover-open")) return;
             // Without an answer there is nothing to choose from, and the picture's place says why.
-            this.#screen = await requestJson("screen", { token: token.value }).catch(() => ({}));
+            const asking = requestJson("screen", { token: pageToken.value });
+            this.#screen = await asking.catch(() => ({}));
             this.showChoices();
         });
     }
@@ -71,10 +77,38 @@ export class PictureMenu {
         this.#enableControls();
     }
 
-    /** @param {boolean} confined such a server refuses any monitor or window */
-    set confined(confined) {
+    /** @param {Stats} stats */
+    addStats({ confined, view = { gray: false, cursor: true } }) {
+        // A confined server refuses any monitor or window.
         this.#confined = confined;
+        this.#defaults = view;
+        for (const name of this.#flips.splice(0)) this.#flip(name);
         this.#enableControls();
+        this.#showSwitches();
+    }
+
+    #chooseWindow() {
+        const window = this.#screen.windows?.find(({ id, key }) => (key ?? hex(id)) === this.#window.value);
+        if (window) rememberTitle(window);
+        if (window) advance({ ...WHOLE_SCREEN, window: hex(window.id), window_key: window.key ?? null });
+        else if (!this.#window.value) advance(WHOLE_SCREEN);
+    }
+
+    /** @param {typeof SWITCHES[number]} name */
+    #flip(name) {
+        const known = this.#defaults || name === "flash" || choice(name) !== null;
+        // The server's defaults may change, so "off" is spelled out too.
+        if (known) choose({ [name]: this.#isOn(name) ? "0" : "1" });
+        else this.#flips.push(name);
+    }
+
+    /** @param {typeof SWITCHES[number]} name */
+    #isOn(name) {
+        return isOn(name, name !== "flash" && (this.#defaults?.[name] ?? name === "cursor"));
+    }
+
+    #showSwitches() {
+        for (const name of SWITCHES) byId(name, HTMLInputElement).checked = this.#isOn(name);
     }
 
     #enableControls() {
@@ -88,22 +122,20 @@ export class PictureMenu {
         /** @type {Entry[]} */
         const monitorEntries = monitors.map((each) => [each.name, labelOf(each.name, each)]);
         /** @type {Entry[]} */
-        const windowEntries = windows.map((each) => [hex(each.id), labelOf(each.title, each)]);
-        const window = choice("window");
+        const windowEntries = windows.map((each) => [each.key ?? hex(each.id), labelOf(each.title, each)]);
+        const window = choice("window_key") ?? choice("window") ?? choice("title") ?? "";
         fill(this.#monitor, [["", "All"], ...monitorEntries], choice("monitor") ?? "");
-        fill(this.#window, [["", "All"], ...windowEntries], window ? hex(window) : "");
+        fill(this.#window, [["", "All"], ...windowEntries], window, subjectName() ?? window);
 
         const given = SIZE_PARAMETERS.filter((name) => choice(name) !== null);
         fill(this.#size, SIZES, given.map((name) => `${name}=${choice(name)}`).join("&"));
-        for (const [name, byDefault] of Object.entries(SWITCHES)) {
-            byId(name, HTMLInputElement).checked = isOn(name, byDefault);
-        }
+        this.#showSwitches();
     }
 }
 
-/** @param {number | string} id */
+/** @param {number} id */
 function hex(id) {
-    return Number.isInteger(Number(id)) ? `0x${Number(id).toString(16)}` : `${id}`;
+    return `0x${id.toString(16)}`;
 }
 
 /**
@@ -121,9 +153,10 @@ function labelOf(name, { width, height }) {
  * @param {HTMLSelectElement} select
  * @param {Entry[]} entries
  * @param {string} chosen gets an entry of its own if it has none
+ * @param {string} name of that entry
  */
-function fill(select, entries, chosen) {
+function fill(select, entries, chosen, name = chosen) {
     select.replaceChildren(...entries.map(([value, label]) => new Option(label, value)));
-    if (!entries.some(([value]) => value === chosen)) select.add(new Option(chosen, chosen));
+    if (!entries.some(([value]) => value === chosen)) select.add(new Option(name, chosen));
     select.value = chosen;
 }

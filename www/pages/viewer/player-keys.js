@@ -27,7 +27,7 @@ export function playerShortcuts(view) {
         {
             label: `${JUMP_S} seconds back or on`,
             keys: { ArrowLeft: jump(-JUMP_S), ArrowRight: jump(JUMP_S) },
-            applies,
+            applies: ({ shiftKey }) => applies() && !shiftKey,
         },
     ];
 }

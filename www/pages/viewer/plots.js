@@ -1,6 +1,6 @@
 // Small plots on canvases, as sharp as the display allows.
 
-import { contextOf, make } from "../../common/dom.js";
+import { contextOf, make, onDensityChange } from "../../common/dom.js";
 
 const SAMPLES = 60;
 /** The first few samples are spread wider, or there would be little to see. */
@@ -22,7 +22,7 @@ export class Plot {
     constructor(name, explanation = "") {
         const label = make("span", { title: explanation }, name);
         this.element = make("div", { class: "plot" }, label, this.#figure, this.#canvas);
-        new ResizeObserver(() => this.#draw()).observe(this.#canvas);
+        redrawOnResize(this.#canvas, () => this.#draw());
     }
 
     /**
@@ -45,20 +45,44 @@ export class Plot {
     }
 }
 
+/** The share of the pixels at each level of each channel. The page has its axes. */
+export class Histogram {
+    #canvas;
+    /** @type {Record<string, number[]> | null} */
+    #counts = null;
+
+    /** @param {HTMLCanvasElement} canvas */
+    constructor(canvas) {
+        this.#canvas = canvas;
+        redrawOnResize(canvas, () => this.#draw());
+    }
+
+    /** @param {Record<string, number[]>} counts as /histogram gives them */
+    show(counts) {
+        this.#counts = counts;
+        this.#draw();
+    }
+
+    #draw() {
+        const context = blank(this.#canvas);
+        if (!context || !this.#counts) return;
+        for (const [channel, colour] of Object.entries(CHANNEL_COLOURS)) {
+            const counts = this.#counts[channel];
+            const total = counts.reduce((sum, count) => sum + count);
+            // A screen has a few colours in bulk. On a linear scale they would hide all the others.
+            const heights = counts.map((count) => (count / total) ** 0.25);
+            drawSeries(context, heights, counts.length, 1, colour);
+        }
+    }
+}
+
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {Record<string, number[]>} histogram as /histogram gives it
+ * @param {() => void} draw is also called when the density of the display's pixels changes
  */
-export function drawHistogram(canvas, histogram) {
-    const context = blank(canvas);
-    if (!context) return;
-    // A screen has a few colours in bulk. On a linear scale they would hide all the others.
-    const curves = Object.entries(CHANNEL_COLOURS).map(([channel, colour]) => ({
-        heights: histogram[channel].map((count) => count ** 0.25),
-        colour,
-    }));
-    const top = Math.max(...curves.flatMap(({ heights }) => heights));
-    for (const { heights, colour } of curves) drawSeries(context, heights, 256, top, colour);
+function redrawOnResize(canvas, draw) {
+    new ResizeObserver(draw).observe(canvas);
+    onDensityChange(draw);
 }
 
 /**
@@ -67,8 +91,8 @@ export function drawHistogram(canvas, histogram) {
  */
 function blank(canvas) {
     if (canvas.clientWidth === 0) return null;
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = canvas.clientHeight * devicePixelRatio;
+    canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+    canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
     const context = contextOf(canvas);
     context.scale(devicePixelRatio, devicePixelRatio);
     context.fillStyle = "#8884";

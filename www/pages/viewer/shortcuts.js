@@ -10,7 +10,7 @@ import { byId, make } from "../../common/dom.js";
  */
 
 /** @type {Record<string, string>} */
-const KEY_CAPS = { " ": "Space", ArrowLeft: "←", ArrowRight: "→" };
+const KEY_CAPS = { " ": "Space", ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→" };
 
 /** @param {Shortcut[]} others of those that share a key, the first that applies gets it */
 export function bindShortcuts(others) {

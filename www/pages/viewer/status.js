@@ -3,6 +3,7 @@
 import { byId } from "../../common/dom.js";
 import { WORDS } from "../../common/states.js";
 import { formatRate } from "../../common/units.js";
+import { subjectName } from "./subject.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Traffic } from "../../worker/protocol.js" */
@@ -19,16 +20,18 @@ export function showStatus(view, recordingName, traffic) {
     badge.dataset.tone = tone;
 
     const { width, height } = view.canvas;
+    const { scale } = view.lens;
     const flowing = view.state === "live" && traffic;
     const parts = [
-        recordingName,
+        recordingName ?? (subjectName() && `\u2068${subjectName()}\u2069`),
         width > 0 && `${width} × ${height}`,
+        width > 0 && scale && scale !== 1 && `${Math.round(100 * scale)}%`,
         flowing && `${Math.round(traffic.fps)} fps`,
         flowing && formatRate(traffic.bytesPerSecond),
     ];
     byId("readout", HTMLElement).textContent = parts.filter(Boolean).join(" · ");
 
     const place = location.host + location.pathname.replace(/\/[^/]*$/, "");
-    const title = [tone !== "good" && label, recordingName ?? place, "tilecast"];
+    const title = [tone !== "good" && label, recordingName ?? subjectName() ?? place, "tilecast"];
     document.title = title.filter(Boolean).join(" · ");
 }

@@ -2,74 +2,123 @@
 
 import { byId, make } from "../../common/dom.js";
 import { drawIcons } from "../../common/icons.js";
-import { Refusal, explain, requestJson, routeUrl, splitToken } from "../../common/requests.js";
+import { explain, requestJson } from "../../common/requests.js";
 import { sleep } from "../../common/time.js";
-import { TilecastView } from "../../tilecast-view.js";
-import { Token } from "../token.js";
-import { TONES, Tile } from "./tile.js";
+import { TokenForm, pageToken } from "../token.js";
+import { Enlarged } from "./enlarged.js";
+import { Keyring, offerToFleet } from "./keyring.js";
+import { inLane } from "./lanes.js";
+import { Tile } from "./tile.js";
 
 const STILL_AFTER_S = 60;
-const RETRY_MS = 2000;
+const LIST_MS = 2000;
+const LIST_TIMEOUT_MS = 5000;
 const NARROWEST_TILE_PX = 170;
 /** A tile's caption and the gap under it. */
 const TILE_EXTRA_PX = 48;
+/** The order of the summary. */
+const TONES = ["good", "accent", "warn", "bad", ""];
 
 const grid = byId("grid", HTMLElement);
-const dialog = byId("enlarged", HTMLDialogElement);
-const view = byId("view", TilecastView);
-const token = new Token(load);
-let loading = new AbortController();
+const list = new URL("wall.json", location.href);
+/** @type {Tile[]} */
+let tiles = [];
+const enlarged = new Enlarged(() => tiles);
+const form = new TokenForm(offer);
+/** How many were locked when the last token was entered. If all still are, it was wrong. */
+let offeredTo = NaN;
+/** Ends the wait for the next reading of the list. */
+let rest = new AbortController();
+pageToken.takeFromAddress(() => rest.abort());
+const listKeyring = new Keyring(list.href, null);
 
-async function load() {
-    loading.abort();
-    loading = new AbortController();
-    const { signal } = loading;
-    grid.replaceChildren();
-    while (!signal.aborted) {
+async function followList() {
+    for (;;) {
+        rest = new AbortController();
         try {
-            const { servers } = await requestJson("wall.json", { token: token.value, signal });
-            build(servers, signal);
-            return;
+            if (!document.hidden) arrange((await inLane(list, "answering", readList)).servers);
         } catch (error) {
-            if (error instanceof Refusal && error.status === 401) {
-                say("This wall needs a token");
-                token.ask(true);
-                return;
-            }
-            say("Reconnecting…", explain(error, location.href));
-            await sleep(RETRY_MS, signal);
+            // The tiles have their own servers, and carry on without the list.
+            const waiting = tiles.length === 0 && !listKeyring.locked;
+            say(waiting ? "Reconnecting…" : "", explain(error, list));
         }
+        prompt();
+        await sleep(LIST_MS, rest.signal);
     }
+}
+
+/** @returns {Promise<{servers: string[]}>} */
+function readList() {
+    const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);
+    return listKeyring.open((token) => requestJson(list, { token, signal }));
 }
 
 /** @param {string} title empty for no message */
 function say(title, text = "") {
-    token.ask(false);
     byId("message", HTMLElement).hidden = !title;
     byId("message-title", HTMLElement).textContent = title;
     byId("message-text", HTMLElement).textContent = text;
 }
 
-/**
- * @param {string[]} servers
- * @param {AbortSignal} signal
- */
-function build(servers, signal) {
+function lockedKeyrings() {
+    return [listKeyring, ...tiles.map(({ keyring }) => keyring)].filter(({ locked }) => locked);
+}
+
+/** Asks for a token for as long as anything is locked. */
+function prompt() {
+    const locked = lockedKeyrings();
+    const screens = locked.length === 1 ? "1 screen needs" : `${locked.length} screens need`;
+    const title = `${listKeyring.locked ? "This wall needs" : screens} a token`;
+    byId("prompt-title", HTMLElement).textContent = title;
+    byId("prompt", HTMLElement).hidden = locked.length === 0;
+    form.ask(locked.length > 0);
+    const refused = locked.every(({ refusedOffer }) => refusedOffer);
+    if (refused && locked.length === offeredTo) {
+        form.complain();
+        offeredTo = NaN;
+    }
+}
+
+/** @param {string} token */
+function offer(token) {
+    if (listKeyring.locked) pageToken.value = token;
+    else offerToFleet(token);
+    offeredTo = lockedKeyrings().length;
+    for (const keyring of lockedKeyrings()) keyring.offer(token);
+    rest.abort();
+}
+
+/** @param {string[]} servers those that have a tile keep it, with its picture */
+function arrange(servers) {
     if (servers.length > 0) say("");
     else say("This wall is empty", "Start tilecast with --wall URL for each screen to show here.");
-    const still = Number.parseFloat(new URLSearchParams(location.search).get("still") ?? "");
-    const tiles = servers.map((address) => {
-        const { url, token: own } = splitToken(new URL(address, location.href));
-        return new Tile(url, own ?? token.value, still >= 0 ? still : STILL_AFTER_S);
-    });
-    for (const tile of tiles) {
-        grid.append(make("li", {}, tile.button));
-        tile.button.onclick = () => enlarge(tile);
-        tile.poll(() => summarize(tiles), signal);
-    }
-    const total = `${tiles.length} ${tiles.length === 1 ? "screen" : "screens"}`;
+    const total = `${servers.length} ${servers.length === 1 ? "screen" : "screens"}`;
     byId("total", HTMLElement).textContent = total;
+    if (servers.join("\n") === tiles.map(({ address }) => address).join("\n")) return;
+
+    const spare = [...tiles];
+    tiles = servers.map((address) => {
+        const at = spare.findIndex((tile) => tile.address === address);
+        return at < 0 ? startTile(address) : spare.splice(at, 1)[0];
+    });
+    for (const tile of spare) tile.remove();
+    grid.append(...tiles.map(({ element }) => element));
     layOut();
+    summarize();
+    enlarged.followHistory();
+}
+
+/** @param {string} address */
+function startTile(address) {
+    const still = Number.parseFloat(new URLSearchParams(location.search).get("still") ?? "");
+    const tile = new Tile(address, still >= 0 ? still : STILL_AFTER_S);
+    tile.button.onclick = () => enlarged.open(tile);
+    tile.poll(() => {
+        summarize();
+        prompt();
+        enlarged.notePoll(tile);
+    });
+    return tile;
 }
 
 /** The fewest columns with which all tiles fit the window, unless that makes them too narrow. */
@@ -83,12 +132,13 @@ function layOut() {
     grid.style.setProperty("--columns", `${columns}`);
 }
 
-/** @param {Tile[]} tiles */
-function summarize(tiles) {
-    const badges = Object.entries(TONES).flatMap(([condition, tone]) => {
-        const count = tiles.filter((tile) => tile.condition === condition).length;
+function summarize() {
+    const marks = tiles.flatMap(({ mark }) => (mark ? [mark] : []));
+    marks.sort((a, b) => TONES.indexOf(a[1]) - TONES.indexOf(b[1]) || a[0].localeCompare(b[0]));
+    const badges = [...new Map(marks)].map(([label, tone]) => {
+        const count = marks.filter(([each]) => each === label).length;
         const attributes = { class: "badge", "data-tone": tone };
-        return count > 0 ? make("span", attributes, `${count} ${condition}`) : [];
+        return make("span", attributes, `${count} ${label.toLowerCase()}`);
     });
     // A screen reader speaks up at every change of the summary.
     const summary = byId("summary", HTMLElement);
@@ -96,20 +146,18 @@ function summarize(tiles) {
     if (summary.textContent !== text) summary.replaceChildren(...badges);
 }
 
-/** @param {Tile} tile */
-function enlarge(tile) {
-    const viewer = routeUrl(tile.server, "");
-    view.setAttribute("token", tile.token ?? "");
-    view.src = viewer.href;
-    if (tile.token) viewer.hash = `token=${encodeURIComponent(tile.token)}`;
-    byId("enlarged-link", HTMLAnchorElement).href = viewer.href;
-    byId("enlarged-name", HTMLElement).textContent = tile.name;
-    dialog.showModal();
+/** The page's policy names the servers that were listed when it loaded, and bars any other. */
+function reloadForNewServers() {
+    const origins = tiles.map(({ server }) => server.origin).join();
+    if (history.state?.reloadedFor === origins) return;
+    history.replaceState({ ...history.state, reloadedFor: origins }, "");
+    location.reload();
 }
 
 drawIcons();
-byId("token-place", HTMLElement).replaceWith(token.form);
-dialog.addEventListener("close", () => (view.src = ""));
-dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
-addEventListener("resize", layOut);
-load();
+addEventListener("securitypolicyviolation", ({ blockedURI }) => {
+    if (tiles.some(({ server }) => blockedURI.startsWith(server.origin))) reloadForNewServers();
+});
+byId("prompt", HTMLElement).append(form.element);
+new ResizeObserver(layOut).observe(grid.parentElement ?? grid, { box: "border-box" });
+followList();

@@ -1,22 +1,18 @@
 // One server on the wall: its thumbnail and its condition, both polled.
 
 import { contextOf, make } from "../../common/dom.js";
-import { Refusal, explain, request, requestJson, routeUrl } from "../../common/requests.js";
+import { explain, request, requestJson, routeUrl, splitToken } from "../../common/requests.js";
+import { WORDS, conditionOf } from "../../common/states.js";
 import { sleep } from "../../common/time.js";
 import { formatSpan } from "../../common/units.js";
+import { Keyring } from "./keyring.js";
 import { inLane } from "./lanes.js";
 
 /** @import { Stats } from "../stats.js" */
-/** @typedef {keyof typeof TONES} Condition */
+/** @typedef {[label: string, tone: string]} Mark */
 
-/** In the order of the summary. */
-export const TONES = {
-    live: "good",
-    still: "accent",
-    blank: "warn",
-    locked: "warn",
-    offline: "bad",
-};
+/** @type {Record<"still" | "blank", Mark>} what only the wall says of a screen that is online */
+const MARKS = { still: ["Still", "accent"], blank: ["Blank", "warn"] };
 
 const POLL_MS = 1000;
 /** Longer than a server takes to say that its display is frozen. */
@@ -25,8 +21,9 @@ const TIMEOUT_MS = 5000;
 const THUMBNAIL_WIDTHS = [320, 640, 1280];
 
 export class Tile {
-    /** @type {Condition | null} null until the first answer */
-    condition = null;
+    /** @type {Mark | null} null until the first answer */
+    mark = null;
+    #removal = new AbortController();
     #stillAfterS;
     /** @type {string | null} */
     #etag = null;
@@ -36,15 +33,16 @@ export class Tile {
     #badge = make("span", { class: "badge" });
 
     /**
-     * @param {URL} server its viewer, perhaps with view parameters, and with a name after "#"
-     * @param {string | null} token
+     * @param {string} address its viewer, perhaps with view parameters, a token, and a name after "#"
      * @param {number} stillAfterS
      */
-    constructor(server, token, stillAfterS) {
-        this.name = nameOf(server);
-        this.server = new URL(server);
+    constructor(address, stillAfterS) {
+        const { url, token } = splitToken(new URL(address, location.href));
+        this.address = address;
+        this.name = nameOf(url);
+        this.server = url;
         this.server.hash = "";
-        this.token = token;
+        this.keyring = new Keyring(this.server.href, token);
         this.#stillAfterS = stillAfterS;
         this.button = make(
             "button",
@@ -57,13 +55,12 @@ export class Tile {
                 this.#badge,
             ),
         );
+        this.element = make("li", {}, this.button);
     }
 
-    /**
-     * @param {() => void} onPolled
-     * @param {AbortSignal} signal ends the polling
-     */
-    async poll(onPolled, signal) {
+    /** @param {() => void} onPolled is called until `remove` */
+    async poll(onPolled) {
+        const { signal } = this.#removal;
         while (!signal.aborted) {
             if (!document.hidden) {
                 await inLane(this.server, this.#hung ? "failing" : "answering", () =>
@@ -75,21 +72,25 @@ export class Tile {
         }
     }
 
+    remove() {
+        this.#removal.abort();
+        this.element.remove();
+    }
+
     async #refresh() {
         const signal = AbortSignal.timeout(TIMEOUT_MS);
         try {
             const url = new URL("stats", routeUrl(this.server, ""));
             /** @type {Stats} */
-            const stats = await requestJson(url, { token: this.token, signal });
-            if (stats.source.online) await this.#refreshThumbnail(signal);
+            const stats = await this.keyring.open((token) => requestJson(url, { token, signal }));
+            // Where there is no picture, its refusal names the cause.
+            await this.#refreshThumbnail(signal);
             this.#judge(stats);
         } catch (error) {
-            if (error instanceof Refusal && error.status === 401) {
-                this.#mark("locked", "it needs another token");
-            } else {
-                const reason = signal.aborted ? "it does not answer" : explain(error, this.server);
-                this.#mark("offline", reason);
-            }
+            const words = WORDS[conditionOf(error, "offline")];
+            const reason = signal.aborted ? "it does not answer" : explain(error, this.server);
+            const { badge } = words.state === "reconnecting" ? WORDS.offline : words;
+            this.#show(badge, (words.terse && words.notice?.[1]) || reason);
         }
         this.#hung = signal.aborted;
     }
@@ -103,7 +104,8 @@ export class Tile {
             THUMBNAIL_WIDTHS.find((each) => each >= wanted) ?? Math.max(...THUMBNAIL_WIDTHS);
         url.searchParams.set("width", `${width}`);
         url.searchParams.set("height", `${(width * 9) / 16}`);
-        const response = await request(url, { token: this.token, signal, etag: this.#etag });
+        const { token } = this.keyring;
+        const response = await request(url, { token, signal, etag: this.#etag });
         if (response.status === 304) return;
         const bitmap = await createImageBitmap(await response.blob());
         this.#canvas.width = bitmap.width;
@@ -114,19 +116,17 @@ export class Tile {
     }
 
     /** @param {Stats} stats */
-    #judge({ source, blank, still_s }) {
-        if (!source.online) this.#mark("offline", source.error ?? "");
-        else if (blank) this.#mark("blank");
-        else if (still_s >= this.#stillAfterS) this.#mark("still", "", formatSpan(still_s));
-        else this.#mark("live");
+    #judge({ blank, still_s }) {
+        if (blank) this.#show(MARKS.blank);
+        else if (still_s >= this.#stillAfterS) this.#show(MARKS.still, "", formatSpan(still_s));
+        else this.#show(WORDS.online.badge);
     }
 
-    /** @param {Condition} condition */
-    #mark(condition, reason = "", detail = "") {
-        this.condition = condition;
-        this.#badge.textContent =
-            `${condition[0].toUpperCase()}${condition.slice(1)} ${detail}`.trim();
-        this.#badge.dataset.tone = this.button.dataset.tone = TONES[condition];
+    /** @param {Mark} mark */
+    #show(mark, reason = "", detail = "") {
+        const [label, tone] = (this.mark = mark);
+        this.#badge.textContent = `${label} ${detail}`.trim();
+        this.#badge.dataset.tone = this.button.dataset.tone = tone;
         this.#reason.textContent = this.button.title = reason;
     }
 }

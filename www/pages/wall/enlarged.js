@@ -1,0 +1,79 @@
+// The one tile that streams. Enlarging it is a step of the history, so Back closes it.
+
+import { byId } from "../../common/dom.js";
+import { routeUrl } from "../../common/requests.js";
+import { TilecastView } from "../../tilecast-view.js";
+import { TokenForm } from "../token.js";
+
+/** @import { Tile } from "./tile.js" */
+
+export class Enlarged {
+    #dialog = byId("enlarged", HTMLDialogElement);
+    #view = byId("view", TilecastView);
+    #form = new TokenForm((token) => this.#tile?.keyring.offer(token));
+    #tiles;
+    /** @type {Tile | null} */
+    #tile = null;
+
+    /** @param {() => Tile[]} tiles */
+    constructor(tiles) {
+        this.#tiles = tiles;
+        const dialog = this.#dialog;
+        dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+        dialog.addEventListener("close", () => {
+            if (!this.#tile || dialog.open) return;
+            this.#show(null);
+            if (history.state?.enlarged) history.back();
+        });
+        addEventListener("popstate", () => this.followHistory());
+        this.#view.addEventListener("statechange", () => this.#askIfLocked());
+    }
+
+    /** @param {Tile} tile */
+    open(tile) {
+        history.pushState({ enlarged: tile.server.href }, "");
+        this.#show(tile);
+    }
+
+    /** Shows the tile that the history's entry names, as long as the wall has it. */
+    followHistory() {
+        const address = history.state?.enlarged;
+        const tile = this.#tiles().find((each) => each.server.href === address) ?? null;
+        if (tile !== this.#tile) this.#show(tile);
+    }
+
+    /** @param {Tile} tile has just been polled, which may have found a token that works */
+    notePoll(tile) {
+        if (tile !== this.#tile) return;
+        this.#useToken(tile);
+        if (this.#view.state === "unauthorized" && !tile.keyring.locked) this.#view.reload();
+        if (tile.keyring.refusedOffer) this.#form.complain();
+    }
+
+    /** @param {Tile | null} tile */
+    #show(tile) {
+        this.#tile = tile;
+        this.#view.src = tile ? routeUrl(tile.server, "").href : "";
+        if (!tile) {
+            this.#dialog.close();
+            return;
+        }
+        this.#useToken(tile);
+        byId("enlarged-name", HTMLElement).textContent = tile.name;
+        if (!this.#dialog.open) this.#dialog.showModal();
+    }
+
+    /** @param {Tile} tile */
+    #useToken({ server, keyring: { token } }) {
+        const viewer = routeUrl(server, "");
+        if (token) viewer.hash = `token=${encodeURIComponent(token)}`;
+        byId("enlarged-link", HTMLAnchorElement).href = viewer.href;
+        this.#view.setAttribute("token", token ?? "");
+    }
+
+    #askIfLocked() {
+        const locked = this.#view.state === "unauthorized";
+        this.#view.replaceChildren(locked ? this.#form.element : "");
+        this.#form.ask(locked);
+    }
+}

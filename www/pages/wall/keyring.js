@@ -1,0 +1,75 @@
+// The tokens that may open one server. Servers change theirs one by one, so each keeps to the token
+// that last worked for it, and tries the others once that is refused.
+
+import { conditionOf } from "../../common/states.js";
+import { tabStore } from "../tab-store.js";
+import { pageToken } from "../token.js";
+
+/** The last token that was given for all locked screens. It need not be the wall's own. */
+const FLEET = "fleet-token";
+
+/** @param {string} token for servers that are yet to be listed too */
+export function offerToFleet(token) {
+    tabStore.set(FLEET, token);
+}
+
+export class Keyring {
+    /** @type {string | null} the one that last worked */
+    token;
+    locked = false;
+    /** Whether it has refused a token that was offered while it was locked. */
+    refusedOffer = false;
+    #name;
+    #own;
+    #offers = 0;
+
+    /**
+     * @param {string} server
+     * @param {string | null} own from its address; such a server is not shown the wall's
+     */
+    constructor(server, own) {
+        this.#name = `token of ${server}`;
+        this.#own = own;
+        this.token = own ?? pageToken.value;
+    }
+
+    /** @param {string} token */
+    offer(token) {
+        tabStore.set(this.#name, token);
+        this.refusedOffer = false;
+        this.#offers++;
+    }
+
+    /**
+     * @template Result
+     * @param {(token: string | null) => Promise<Result>} ask
+     * @returns {Promise<Result>}
+     */
+    async open(ask) {
+        const offers = this.#offers;
+        const usual = this.#own ? [this.#own] : [pageToken.value, tabStore.get(FLEET)];
+        const others = [tabStore.get(this.#name), ...usual].filter(Boolean);
+        let refusal;
+        for (const token of new Set([this.token, ...others])) {
+            try {
+                const result = await ask(token);
+                this.token = token;
+                this.#unlock();
+                return result;
+            } catch (error) {
+                refusal = error;
+                if (conditionOf(error, null) === "locked") continue;
+                this.#unlock();
+                throw error;
+            }
+        }
+        this.locked = true;
+        this.refusedOffer = offers > 0 && offers === this.#offers;
+        throw refusal;
+    }
+
+    #unlock() {
+        this.locked = this.refusedOffer = false;
+        this.#offers = 0;
+    }
+}
