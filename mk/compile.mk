@@ -15,7 +15,8 @@ NVCC ?= $(FOUND_NVCC)
 LIBRARY_MODULES := libisal zlib
 PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
-    xcb-shape xcb-screensaver xcb-dpms xcb-imdkit
+    xcb-shape xcb-screensaver xcb-dpms xcb-imdkit \
+    xcb-xtest xcb-xkb xcb-record xkbcommon
 
 announce = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '$(1) $@';))
 sources_in = $(sort $(shell find $(1) -name '*.$(2)' 2>/dev/null))
@@ -28,7 +29,7 @@ CORE_SOURCES := $(filter-out base/log.c $(FILES_SOURCES) $(if $(ON_X86),,%_avx2.
 GPU_SOURCES := $(if $(NVCC),$(call sources_in,gpu,cu))
 GPU_OBJECTS := $(call objects_of,$(or $(GPU_SOURCES),gpu/absent.c))
 CORE_OBJECTS := $(call objects_of,$(CORE_SOURCES))
-APP_OBJECTS := $(call objects_of,base/log.c $(FILES_SOURCES) $(call sources_in,capture server,c))
+APP_OBJECTS := $(call objects_of,base/log.c $(FILES_SOURCES) $(call sources_in,capture input server,c))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
     $(if $(WERROR),-Werror)

@@ -5,7 +5,8 @@
 PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev \
     libmicrohttpd-dev libjansson-dev libpng-dev libjpeg-dev libxcb1-dev libxcb-shm0-dev \
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
-    libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev
+    libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
+    libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxkbcommon-dev
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev

@@ -1,0 +1,90 @@
+/* A list of checked actions, which run as a whole. */
+#pragma once
+
+#include "base/error.h"
+#include "base/rect.h"
+
+#define BATCH_MAX_MB 1
+#define BATCH_MAX_ACTIONS 1000
+#define BATCH_MAX_CHARACTERS 20000
+#define BATCH_MAX_POINTS 2000
+#define BATCH_MAX_NOTCHES 10000
+#define BATCH_MAX_WAIT_MS 30000
+#define CLICK_MAX_COUNT 10
+#define CHORD_MAX_KEYS 8
+
+enum action_kind {
+    ACTION_MOVE,
+    ACTION_CLICK,
+    ACTION_DRAG,
+    ACTION_SCROLL,
+    ACTION_TYPE,
+    ACTION_KEY,
+    ACTION_DOWN,
+    ACTION_UP,
+    ACTION_WAIT,
+    ACTION_KIND_COUNT,
+};
+
+enum button {
+    BUTTON_NONE,
+    BUTTON_LEFT,
+    BUTTON_MIDDLE,
+    BUTTON_RIGHT,
+    BUTTON_BACK,
+    BUTTON_FORWARD,
+    BUTTON_COUNT,
+};
+
+/* As JSON spells them. BUTTON_NONE has no name. */
+extern const char *const action_names[ACTION_KIND_COUNT];
+extern const char *const button_names[BUTTON_COUNT];
+
+/* In a view's pixels as it is read, and in whole pixels of the screen after batch_place. */
+struct point {
+    double x, y;
+};
+
+/* Keys that go down in this order, and up in the other. */
+struct chord {
+    uint32_t keysyms[CHORD_MAX_KEYS];
+    int count;
+};
+
+struct action {
+    enum action_kind kind;
+    struct point *points; /* a drag's path, or at most one: where the pointer goes first */
+    size_t point_count;
+    enum button button;
+    struct chord keys; /* what a pointer action holds meanwhile, or the keys of any other */
+    int count;         /* of clicks */
+    int dx, dy;        /* in notches */
+    int wait_ms;
+    uint32_t *text; /* a keysym for each character */
+    size_t text_length;
+};
+
+/* It owns its actions. A zeroed struct is an empty one. */
+struct batch {
+    struct action *actions;
+    size_t count;
+    int culprit; /* after an error that one action caused, its index; else -1 */
+};
+
+/* A picture of `width` by `height` that shows the part `source` of the screen. */
+struct batch_view {
+    struct rect source;
+    int width, height;
+    struct rect screen;
+};
+
+/* Turns points of the view into pixels of the screen. -EINVAL if one is outside either. */
+int batch_place(struct batch *batch, const struct batch_view *view, struct error *err);
+
+/* Puts the action's index before the message in `err`, and returns `code`. */
+int batch_blame(struct batch *batch, size_t index, int code, struct error *err);
+
+/* One line about a placed batch that gives away nothing typed, as far as it fits. */
+void batch_summarize(const struct batch *batch, char *out, size_t capacity);
+
+void batch_free(struct batch *batch);

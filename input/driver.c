@@ -1,0 +1,154 @@
+#include "input/driver.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "input/performer.h"
+
+#define LAST_WORDS_MS 500 /* for the display to take the releases */
+
+struct driver {
+    struct seat_options options;
+    struct performer performer;
+    struct driver_task *_Atomic task; /* submitted, and not yet taken */
+    atomic_bool stopping;
+    int doorbell, ended_fd;
+    pthread_t thread;
+};
+
+static const struct {
+    const char *source_kind;
+    seat_opener *open;
+} seats[] = {
+    {"x11", x11_seat_open},
+};
+
+static int use_clipboard(struct seat *seat, struct driver_task *task)
+{
+    int status = 0;
+    for (int i = 0; i < SELECTION_COUNT && status == 0; i++) {
+        if (task->selections[i] && task->kind == DRIVER_READ_CLIPBOARD)
+            status = seat->ops->read_selection(seat, i, &task->text, &task->error);
+        else if (task->selections[i])
+            status = seat->ops->write_selection(seat, i, &task->text, &task->error);
+    }
+    return status;
+}
+
+static int carry_out(struct driver *driver, struct driver_task *task)
+{
+    struct seat *seat = driver->performer.seat;
+    if (driver->stopping)
+        return error_set(&task->error, -ECANCELED, "the server is stopping");
+    int status = seat->ops->begin(seat, &task->error);
+    if (status < 0)
+        return status;
+    if (task->kind == DRIVER_ACT)
+        return performer_run(&driver->performer, &task->batch, task->lease_ms, &task->error);
+    return use_clipboard(seat, task);
+}
+
+static void *drive(void *context)
+{
+    struct driver *driver = context;
+    struct seat *seat = driver->performer.seat;
+    for (;;) {
+        eventfd_read(driver->options.wake_fd, &(eventfd_t){0});
+        bool stopping = driver->stopping;
+        struct driver_task *task = atomic_exchange(&driver->task, NULL);
+        if (task) {
+            task->status = carry_out(driver, task);
+            task->done = true;
+            eventfd_write(driver->doorbell, 1);
+        } else if (stopping) {
+            break;
+        } else {
+            seat->ops->idle(seat, performer_expire(&driver->performer, clock_now_us()));
+        }
+    }
+    performer_expire(&driver->performer, INT64_MAX);
+    seat->ops->close(seat);
+    eventfd_write(driver->ended_fd, 1);
+    return NULL;
+}
+
+static void driver_free(struct driver *driver)
+{
+    int fds[] = {driver->options.wake_fd, driver->options.abandon_fd, driver->ended_fd};
+    for (size_t i = 0; i < COUNT_OF(fds); i++) {
+        if (fds[i] >= 0)
+            close(fds[i]);
+    }
+    free(driver);
+}
+
+static int start_thread(struct driver *driver, seat_opener *open_seat, struct error *err)
+{
+    if (driver->options.wake_fd < 0 || driver->options.abandon_fd < 0 || driver->ended_fd < 0)
+        return error_set(err, -EMFILE, "cannot start control: %s", strerror(errno));
+    int status = open_seat(&driver->performer.seat, &driver->options, err);
+    if (status < 0)
+        return status;
+    int code = pthread_create(&driver->thread, NULL, drive, driver);
+    if (code == 0)
+        return 0;
+    driver->performer.seat->ops->close(driver->performer.seat);
+    return error_set(err, -code, "cannot start control: %s", strerror(code));
+}
+
+int driver_start(struct driver **out, const char *source_kind, const char *display, int doorbell,
+                 struct error *err)
+{
+    size_t kind = 0;
+    while (kind < COUNT_OF(seats) && strcmp(seats[kind].source_kind, source_kind) != 0)
+        kind++;
+    if (kind == COUNT_OF(seats))
+        return error_set(err, -ENOTSUP, "only a display takes input, and the source is %s",
+                         source_kind);
+    struct driver *driver = calloc(1, sizeof *driver);
+    if (!driver)
+        return error_no_memory(err);
+    driver->options = (struct seat_options){.display = display,
+                                            .stopping = &driver->stopping,
+                                            .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                                            .abandon_fd = eventfd(0, EFD_CLOEXEC)};
+    driver->performer.options = &driver->options;
+    driver->doorbell = doorbell;
+    driver->ended_fd = eventfd(0, EFD_CLOEXEC);
+    int status = start_thread(driver, seats[kind].open, err);
+    if (status < 0)
+        driver_free(driver);
+    else
+        *out = driver;
+    return status;
+}
+
+void driver_submit(struct driver *driver, struct driver_task *task)
+{
+    driver->task = task;
+    eventfd_write(driver->options.wake_fd, 1);
+}
+
+void driver_stop(struct driver *driver)
+{
+    if (!driver)
+        return;
+    driver->stopping = true;
+    eventfd_write(driver->options.wake_fd, 1);
+    poll(&(struct pollfd){.fd = driver->ended_fd, .events = POLLIN}, 1, LAST_WORDS_MS);
+    eventfd_write(driver->options.abandon_fd, 1);
+    pthread_join(driver->thread, NULL);
+    driver_free(driver);
+}
+
+void driver_task_free(struct driver_task *task)
+{
+    batch_free(&task->batch);
+    bytes_free(&task->text);
+}

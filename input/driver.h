@@ -1,0 +1,43 @@
+/* Drives a display from a thread of its own, so that its caller never waits for typing, for a pause
+ * or for another program. It does one task at a time. */
+#pragma once
+
+#include "input/seat.h"
+
+#define LEASE_MIN_MS 100
+#define LEASE_MAX_MS 60000
+
+struct driver;
+
+enum driver_task_kind {
+    DRIVER_ACT,
+    DRIVER_READ_CLIPBOARD,
+    DRIVER_WRITE_CLIPBOARD
+};
+
+/* The caller owns it, and leaves it alone from driver_submit until `done` is set. */
+struct driver_task {
+    enum driver_task_kind kind;
+    struct batch batch;               /* already placed */
+    int lease_ms;                     /* 0 for none */
+    bool selections[SELECTION_COUNT]; /* those to write, or the one to read */
+    struct bytes text;                /* to write, or as read */
+
+    int status;
+    struct error error;
+    atomic_bool done;
+};
+
+/* `source_kind` is as in a source's status: -ENOTSUP if that takes no input. `display` may be NULL,
+ * and must outlive the driver. It rings the eventfd `doorbell` when a task is done. */
+int driver_start(struct driver **out, const char *source_kind, const char *display, int doorbell,
+                 struct error *err);
+
+/* Only when the task before it is done. */
+void driver_submit(struct driver *driver, struct driver_task *task);
+
+/* Cuts short the task in hand, which is then done, releases all that is held, and frees the driver.
+ * It takes about a second at most. NULL is fine. */
+void driver_stop(struct driver *driver);
+
+void driver_task_free(struct driver_task *task);

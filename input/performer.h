@@ -1,0 +1,31 @@
+/* Turns actions into a seat's presses and moves, and remembers what they leave held. */
+#pragma once
+
+#include "input/seat.h"
+
+#define HOLDS_MAX 32
+#define HOLD_DEFAULT_MS 10000
+#define BATCH_MAX_RUN_S 60
+
+/* A button or a key that is down. */
+struct hold {
+    enum button button;
+    uint32_t keysym;
+    int lease_ms;
+    int64_t until_us;
+};
+
+struct performer {
+    struct seat *seat;
+    const struct seat_options *options;
+    struct hold holds[HOLDS_MAX];
+    int hold_count;
+};
+
+/* What the batch leaves held is released `lease_ms` after the last batch with that same lease, or
+ * for a lease of 0, HOLD_DEFAULT_MS after this one. A batch that fails leaves nothing held. */
+int performer_run(struct performer *performer, struct batch *batch, int lease_ms,
+                  struct error *err);
+
+/* Releases the holds that run out by `time_us`. Returns when the next does, or INT64_MAX. */
+int64_t performer_expire(struct performer *performer, int64_t time_us);

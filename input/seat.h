@@ -1,0 +1,69 @@
+/* A display's pointer, keyboard and clipboard: what each kind of display implements. Only the
+ * driver's thread calls it. A call may block, but never for long on a display that has stopped. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/bytes.h"
+#include "input/batch.h"
+
+#define CLIPBOARD_MAX_MB 16
+
+/* What Ctrl+C copies, and what is selected. */
+enum selection {
+    SELECTION_CLIPBOARD,
+    SELECTION_PRIMARY,
+    SELECTION_COUNT
+};
+
+enum key_meaning {
+    KEY_AS_PRESSED, /* a Shift that is held stays in force, so that shift+a gives "A" */
+    KEY_EXACT,      /* a character comes out as itself */
+};
+
+/* All of it outlives the seat. */
+struct seat_options {
+    const char *display;         /* NULL for the environment's */
+    const atomic_bool *stopping; /* once it is set, long work ends early with -ECANCELED */
+    int wake_fd;                 /* readable when there is a new task, or `stopping` is set */
+    int abandon_fd;              /* once it is readable, nothing waits for the display */
+};
+
+struct seat {
+    const struct seat_ops *ops;
+};
+
+struct seat_ops {
+    /* Comes before each task, and connects if need be. -ENOTCONN if the display is not there. */
+    int (*begin)(struct seat *seat, struct error *err);
+    /* Returns once the display has taken all that was sent, and the keyboard is as it was found. */
+    int (*commit)(struct seat *seat, struct error *err);
+
+    /* The next three report a failure through `commit`. Points are pixels of the screen. */
+    void (*move)(struct seat *seat, int x, int y);
+    void (*button)(struct seat *seat, enum button button, bool down);
+    void (*scroll)(struct seat *seat, int dx, int dy);
+
+    /* Keysyms are canonical, as input/keysyms.h has them. Pressing what is down, or releasing what
+     * is not, does nothing. */
+    int (*press)(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err);
+    void (*release)(struct seat *seat, uint32_t keysym);
+    /* Exactly these characters, whatever is held or locked. */
+    int (*type)(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err);
+
+    /* Appends UTF-8 to `out`: nothing if the selection is empty or is not text. */
+    int (*read_selection)(struct seat *seat, enum selection selection, struct bytes *out,
+                          struct error *err);
+    int (*write_selection)(struct seat *seat, enum selection selection, const struct bytes *text,
+                           struct error *err);
+
+    /* Serves the display until that time, or until wake_fd is readable. It may return sooner. */
+    void (*idle)(struct seat *seat, int64_t until_us);
+    /* It gives back all that it has taken, as far as the display answers. */
+    void (*close)(struct seat *seat);
+};
+
+/* A display that is not there yet is no error. input/driver.c lists each by its kind of source. */
+typedef int seat_opener(struct seat **out, const struct seat_options *options, struct error *err);
+
+seat_opener x11_seat_open;

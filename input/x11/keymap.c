@@ -1,0 +1,119 @@
+#include "input/x11/keymap.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/keysyms.h"
+
+/* The others would turn a character into a shortcut, or into a capital. */
+#define LEVEL_MODIFIERS (XCB_MOD_MASK_SHIFT | XCB_MOD_MASK_2 | XCB_MOD_MASK_3 | XCB_MOD_MASK_5)
+#define PARTS                                                                                      \
+    (XCB_XKB_MAP_PART_KEY_TYPES | XCB_XKB_MAP_PART_KEY_SYMS | XCB_XKB_MAP_PART_MODIFIER_MAP)
+
+static void add_stroke(struct keymap *keymap, struct stroke stroke, uint32_t keysym)
+{
+    stroke.keysym = keysym_canonical(keysym);
+    if (keysym && keymap->stroke_count < MAX_STROKES)
+        keymap->strokes[keymap->stroke_count++] = stroke;
+}
+
+static void add_strokes_of_key(struct keymap *keymap, xcb_keycode_t keycode)
+{
+    const xcb_xkb_key_sym_map_t *key = keymap->keys[keycode];
+    int group_count = min_int(key->groupInfo & 0x0f, COUNT_OF(key->kt_index));
+    for (int group = 0; group < group_count && (group + 1) * key->width <= key->nSyms; group++) {
+        const xcb_xkb_key_type_t *type = keymap->types[key->kt_index[group]];
+        const xcb_keysym_t *levels = xcb_xkb_key_sym_map_syms(key) + group * key->width;
+        if (!type || !key->width)
+            continue;
+        struct stroke stroke = {.keycode = keycode,
+                                .relevant = type->mods_mask,
+                                .group = (int8_t)(group_count == 1 ? ANY_GROUP : group)};
+        add_stroke(keymap, stroke, levels[0]);
+        const xcb_xkb_kt_map_entry_t *entries = xcb_xkb_key_type_map(type);
+        for (int i = 0; i < type->nMapEntries; i++) {
+            stroke.modifiers = entries[i].mods_mask;
+            if (entries[i].active && !(stroke.modifiers & ~LEVEL_MODIFIERS) &&
+                entries[i].level < key->width)
+                add_stroke(keymap, stroke, levels[entries[i].level]);
+        }
+    }
+}
+
+static void index_reply(struct keymap *keymap)
+{
+    const xcb_xkb_get_map_reply_t *reply = keymap->reply;
+    const char *at = xcb_xkb_get_map_map(reply);
+    for (int i = 0; i < reply->nTypes; i++, at += xcb_xkb_key_type_sizeof(at))
+        keymap->types[i] = (const xcb_xkb_key_type_t *)at;
+    for (int i = 0; i < reply->nKeySyms; i++, at += xcb_xkb_key_sym_map_sizeof(at)) {
+        xcb_keycode_t keycode = reply->firstKeySym + i;
+        keymap->keys[keycode] = (const xcb_xkb_key_sym_map_t *)at;
+        add_strokes_of_key(keymap, keycode);
+    }
+    const xcb_xkb_key_mod_map_t *entries = (const xcb_xkb_key_mod_map_t *)at;
+    for (int i = 0; i < reply->totalModMapKeys; i++)
+        keymap->modifiers[entries[i].keycode] = entries[i].mods;
+}
+
+int keymap_load(struct keymap *keymap, struct session *session, struct error *err)
+{
+    struct link *link = &session->link;
+    keymap_free(keymap);
+    /* Each keyboard has a keymap, and the one in force is that of the last to be used. A release of
+     * a key that is not down makes that XTEST's, and reaches no program. */
+    session_fake(session, XCB_KEY_RELEASE, xcb_get_setup(link->xcb)->min_keycode, 0, 0);
+    unsigned state_request = xcb_xkb_get_state(link->xcb, XCB_XKB_ID_USE_CORE_KBD).sequence;
+    unsigned map_request = xcb_xkb_get_map(link->xcb, XCB_XKB_ID_USE_CORE_KBD, PARTS, 0, 0, 0, 0, 0,
+                                           0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+                               .sequence;
+    xcb_xkb_get_state_reply_t *state = link_reply(link, state_request);
+    keymap->reply = link_reply(link, map_request);
+    bool loaded = state && keymap->reply;
+    if (loaded) {
+        keymap->locked_modifiers = state->lockedMods;
+        keymap->locked_group = state->lockedGroup;
+        index_reply(keymap);
+    }
+    free(state);
+    if (loaded)
+        return 0;
+    int status = session_check(session, err);
+    return status < 0 ? status : error_set(err, -EIO, "the X server did not give its keymap");
+}
+
+void keymap_free(struct keymap *keymap)
+{
+    free(keymap->reply);
+    memset(keymap, 0, offsetof(struct keymap, strokes));
+    keymap->stroke_count = 0;
+}
+
+static int cost_of(const struct keymap *keymap, const struct stroke *stroke)
+{
+    bool changes_group = stroke->group != ANY_GROUP && stroke->group != keymap->locked_group;
+    return changes_group << 8 | stroke->modifiers;
+}
+
+const struct stroke *keymap_find(const struct keymap *keymap, uint32_t keysym)
+{
+    const struct stroke *best = NULL;
+    for (int i = 0; i < keymap->stroke_count; i++) {
+        const struct stroke *stroke = &keymap->strokes[i];
+        if (stroke->keysym == keysym && (!best || cost_of(keymap, stroke) < cost_of(keymap, best)))
+            best = stroke;
+    }
+    return best;
+}
+
+xcb_keycode_t keymap_shift_key(const struct keymap *keymap)
+{
+    for (int i = 0; i < keymap->stroke_count; i++) {
+        const struct stroke *stroke = &keymap->strokes[i];
+        if (keysym_is_shift(stroke->keysym) && !stroke->modifiers &&
+            keymap->modifiers[stroke->keycode] == XCB_MOD_MASK_SHIFT)
+            return stroke->keycode;
+    }
+    return 0;
+}

@@ -1,0 +1,40 @@
+/* The keyboard's layout and locks as the server has them now, and the way to each keysym. */
+#pragma once
+
+#include <xcb/xkb.h>
+
+#include "input/x11/session.h"
+
+#define KEYCODE_COUNT 256
+#define MAX_STROKES 4096
+#define ANY_GROUP (-1)
+
+/* A key, and the state in which it gives a keysym. */
+struct stroke {
+    uint32_t keysym;
+    xcb_keycode_t keycode;
+    uint8_t modifiers;
+    uint8_t relevant; /* the modifiers that choose among the key's keysyms */
+    int8_t group;     /* or ANY_GROUP */
+};
+
+/* A zeroed struct is an empty one. */
+struct keymap {
+    xcb_xkb_get_map_reply_t *reply;
+    const xcb_xkb_key_type_t *types[UINT8_MAX + 1];
+    const xcb_xkb_key_sym_map_t *keys[KEYCODE_COUNT]; /* NULL outside the keyboard's range */
+    uint8_t modifiers[KEYCODE_COUNT];                 /* those that each key sets */
+    uint8_t locked_modifiers, locked_group;
+    struct stroke strokes[MAX_STROKES];
+    int stroke_count;
+};
+
+/* It works while the server is stopping, too. */
+int keymap_load(struct keymap *keymap, struct session *session, struct error *err);
+void keymap_free(struct keymap *keymap);
+
+/* The plainest way to a canonical keysym, in the locked group if there is one there; or NULL. */
+const struct stroke *keymap_find(const struct keymap *keymap, uint32_t keysym);
+
+/* A key whose modifier is Shift, or 0. */
+xcb_keycode_t keymap_shift_key(const struct keymap *keymap);

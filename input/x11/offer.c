@@ -1,0 +1,175 @@
+#include "input/x11/offer.h"
+
+#include <stdlib.h>
+
+#define PIECE_BYTES (128 << 10) /* well within the longest request that any server takes */
+
+xcb_atom_t selection_atom(const struct session *session, enum selection selection)
+{
+    return selection == SELECTION_PRIMARY ? XCB_ATOM_PRIMARY : session->atoms[ATOM_CLIPBOARD];
+}
+
+static bool is_about_window(const xcb_generic_event_t *event, const void *window)
+{
+    return event_type(event) == XCB_PROPERTY_NOTIFY &&
+           ((const xcb_property_notify_event_t *)event)->window == *(const xcb_window_t *)window;
+}
+
+/* The server tells its time only in events. 0 if it does not. */
+static xcb_timestamp_t server_time(struct session *session)
+{
+    session_set_property(session, session->window, session->atoms[ATOM_TILECAST], XCB_ATOM_STRING,
+                         8, "", 0);
+    xcb_property_notify_event_t *event = (void *)session_await(
+        session, clock_now_us() + LINK_PATIENCE_US, is_about_window, &session->window);
+    xcb_timestamp_t time = event ? event->time : 0;
+    free(event);
+    return time;
+}
+
+int offers_make(struct offers *offers, struct session *session, enum selection selection,
+                const struct bytes *text, struct error *err)
+{
+    struct link *link = &session->link;
+    xcb_atom_t atom = selection_atom(session, selection);
+    xcb_timestamp_t time = server_time(session);
+    bytes_free(&offers->texts[selection]);
+    int status = bytes_append(&offers->texts[selection], text->data, text->size, err);
+    if (status < 0)
+        return status;
+    offers->times[selection] = time;
+    xcb_set_selection_owner(link->xcb, session->window, atom, time);
+    session_sync(session);
+    return session_check(session, err);
+}
+
+/* In place. What Latin-1 lacks becomes "?". */
+static void narrow_to_latin1(struct bytes *text)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        uint8_t byte = text->data[i];
+        if (byte < 0x80)
+            text->data[size++] = byte;
+        else if (byte >= 0xc4)
+            text->data[size++] = '?';
+        else if (byte >= 0xc0 && i + 1 < text->size)
+            text->data[size++] = (uint8_t)(byte << 6 | (text->data[i + 1] & 0x3f));
+    }
+    text->size = size;
+}
+
+static void end_transfer(struct transfer *transfer)
+{
+    bytes_free(&transfer->text);
+    transfer->window = XCB_NONE;
+}
+
+static bool send_text(struct offers *offers, struct session *session,
+                      const xcb_selection_request_event_t *request, const struct bytes *text)
+{
+    bool is_any = request->target == session->atoms[ATOM_TEXT];
+    struct transfer transfer = {.window = request->requestor,
+                                .property = request->property,
+                                .type =
+                                    is_any ? session->atoms[ATOM_UTF8_STRING] : request->target};
+    if (bytes_append(&transfer.text, text->data, text->size, &(struct error){0}) < 0)
+        return false;
+    if (transfer.type == XCB_ATOM_STRING)
+        narrow_to_latin1(&transfer.text);
+    if (transfer.text.size <= PIECE_BYTES) {
+        session_set_property(session, transfer.window, transfer.property, transfer.type, 8,
+                             transfer.text.data, transfer.text.size);
+        end_transfer(&transfer);
+        return true;
+    }
+    for (int i = 0; i < MAX_TRANSFERS; i++) { /* one that the program gave up on */
+        struct transfer *other = &offers->transfers[i];
+        if (other->window == transfer.window && other->property == transfer.property)
+            end_transfer(other);
+    }
+    struct transfer *place = &offers->transfers[offers->transfer_count++ % MAX_TRANSFERS];
+    end_transfer(place);
+    *place = transfer;
+    xcb_change_window_attributes(session->link.xcb, transfer.window, XCB_CW_EVENT_MASK,
+                                 &(uint32_t){XCB_EVENT_MASK_PROPERTY_CHANGE});
+    session_set_property(session, transfer.window, transfer.property, session->atoms[ATOM_INCR], 32,
+                         &(uint32_t){(uint32_t)transfer.text.size}, 1);
+    return true;
+}
+
+static bool convert(struct offers *offers, struct session *session,
+                    const xcb_selection_request_event_t *request)
+{
+    const xcb_atom_t *atoms = session->atoms;
+    const xcb_atom_t targets[] = {
+        atoms[ATOM_TARGETS], atoms[ATOM_TIMESTAMP], atoms[ATOM_UTF8_STRING], atoms[ATOM_PLAIN_UTF8],
+        atoms[ATOM_PLAIN],   atoms[ATOM_TEXT],      XCB_ATOM_STRING};
+    enum selection selection =
+        request->selection == XCB_ATOM_PRIMARY ? SELECTION_PRIMARY : SELECTION_CLIPBOARD;
+    bool known = false;
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        known |= request->target == targets[i];
+    if (!known)
+        return false;
+    if (request->target == atoms[ATOM_TARGETS])
+        session_set_property(session, request->requestor, request->property, XCB_ATOM_ATOM, 32,
+                             targets, COUNT_OF(targets));
+    else if (request->target == atoms[ATOM_TIMESTAMP])
+        session_set_property(session, request->requestor, request->property, XCB_ATOM_INTEGER, 32,
+                             &offers->times[selection], 1);
+    else
+        return send_text(offers, session, request, &offers->texts[selection]);
+    return true;
+}
+
+static void answer(struct offers *offers, struct session *session,
+                   xcb_selection_request_event_t request)
+{
+    if (!request.property) /* as the oldest programs ask */
+        request.property = request.target;
+    xcb_selection_notify_event_t notice = {
+        .response_type = XCB_SELECTION_NOTIFY,
+        .time = request.time,
+        .requestor = request.requestor,
+        .selection = request.selection,
+        .target = request.target,
+        .property = convert(offers, session, &request) ? request.property : XCB_NONE};
+    session_send_event(session, request.requestor, &notice, sizeof notice);
+}
+
+/* The program deletes each piece to ask for the next. An empty one is the last. */
+static void send_next_piece(struct offers *offers, struct session *session,
+                            const xcb_property_notify_event_t *event)
+{
+    for (int i = 0; i < MAX_TRANSFERS && event->state == XCB_PROPERTY_DELETE; i++) {
+        struct transfer *transfer = &offers->transfers[i];
+        if (transfer->window != event->window || transfer->property != event->atom)
+            continue;
+        size_t size =
+            (size_t)min_int((int)(transfer->text.size - transfer->sent_bytes), PIECE_BYTES);
+        session_set_property(session, transfer->window, transfer->property, transfer->type, 8,
+                             transfer->text.data + transfer->sent_bytes, size);
+        transfer->sent_bytes += size;
+        if (size == 0)
+            end_transfer(transfer);
+    }
+}
+
+void offers_observe(struct offers *offers, struct session *session,
+                    const xcb_generic_event_t *event)
+{
+    if (event_type(event) == XCB_SELECTION_REQUEST)
+        answer(offers, session, *(const xcb_selection_request_event_t *)event);
+    else if (event_type(event) == XCB_PROPERTY_NOTIFY)
+        send_next_piece(offers, session, (const xcb_property_notify_event_t *)event);
+}
+
+void offers_free(struct offers *offers)
+{
+    for (int i = 0; i < SELECTION_COUNT; i++)
+        bytes_free(&offers->texts[i]);
+    for (int i = 0; i < MAX_TRANSFERS; i++)
+        end_transfer(&offers->transfers[i]);
+    *offers = (struct offers){0};
+}

@@ -1,0 +1,77 @@
+/* The connection that input and the clipboard share, and its events. */
+#pragma once
+
+#include "capture/x11/link.h"
+#include "input/seat.h"
+
+enum atom {
+    ATOM_CLIPBOARD,
+    ATOM_TARGETS,
+    ATOM_TIMESTAMP,
+    ATOM_INCR,
+    ATOM_UTF8_STRING,
+    ATOM_TEXT,
+    ATOM_PLAIN,
+    ATOM_PLAIN_UTF8,
+    ATOM_WM_PROTOCOLS,
+    ATOM_NET_WM_PING,
+    ATOM_TILECAST,
+    ATOM_COUNT,
+};
+
+struct session {
+    const struct seat_options *options;
+    const char *name; /* of the display */
+    struct link link;
+    xcb_window_t window; /* ours, and never shown */
+    xcb_atom_t atoms[ATOM_COUNT];
+    int unsynced_count;
+    /* What has been pressed since it was last known to be up. It outlives the connection. */
+    uint8_t keys[UINT8_MAX + 1], buttons[UINT8_MAX + 1];
+
+    /* Gets every event, so that others can paste from us whatever we are waiting for. */
+    void (*observe)(void *context, const xcb_generic_event_t *event);
+    void *context;
+};
+
+typedef bool event_test(const xcb_generic_event_t *event, const void *context);
+
+static inline int event_type(const xcb_generic_event_t *event)
+{
+    return event->response_type & 0x7f;
+}
+
+/* Opens a further connection to the display. */
+int session_dial(const struct session *session, struct link *out, struct error *err);
+
+/* It releases what an earlier connection left down. -ENOTSUP if the display lacks XTEST or XKB. */
+int session_open(struct session *session, struct error *err);
+
+/* 0 while the display answers and the server is not stopping. */
+int session_check(const struct session *session, struct error *err);
+
+/* A round trip. */
+void session_sync(struct session *session);
+
+/* One event of XTEST: `detail` is a keycode or a button. */
+void session_fake(struct session *session, uint8_t type, uint8_t detail, int x, int y);
+
+/* The next event that passes the test, which the caller frees. NULL if that time comes first, or
+ * if session_check fails. */
+xcb_generic_event_t *session_await(struct session *session, int64_t until_us, event_test *test,
+                                   const void *context);
+
+/* Takes in events, and sleeps until there are more, until that time or until wake_fd is readable.
+ */
+void session_idle(struct session *session, int64_t until_us);
+
+/* A window that is never shown, and reports changes of its properties and its size. */
+xcb_window_t session_create_window(struct session *session);
+
+/* To the program that made the window. */
+void session_send_event(struct session *session, xcb_window_t window, const void *event,
+                        size_t size);
+
+/* For a request with so much data that sending it might block. */
+void session_set_property(struct session *session, xcb_window_t window, xcb_atom_t property,
+                          xcb_atom_t type, int item_bits, const void *items, size_t count);

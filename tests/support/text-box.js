@@ -1,0 +1,31 @@
+// Chromium in a real window on a display, where keys and clicks reach it through X.
+import { chromium } from "playwright-core";
+import { PATIENCE_MS, until } from "./until.js";
+import { output } from "./processes.js";
+
+const PAGE =
+    '<meta charset="utf-8"><textarea autofocus spellcheck="false" ' +
+    'style="position: fixed; inset: 0; width: 100%; height: 100%"></textarea>';
+
+/** Covers the display with a page that is one text box. Gives `{page, text, stop}`. */
+export async function startTextBox(xvfb, html = PAGE) {
+    const found = String(await output("sh", ["-c", "command -v chromium"])).trim();
+    const context = await chromium.launchPersistentContext("", {
+        executablePath: process.env.CHROMIUM ?? found,
+        headless: false,
+        viewport: null,
+        env: { ...process.env, DISPLAY: xvfb.display, WAYLAND_DISPLAY: undefined },
+        args: [
+            "--disable-gpu",
+            "--ozone-platform=x11",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--window-position=0,0",
+            `--window-size=${xvfb.width},${xvfb.height}`,
+        ],
+    });
+    context.setDefaultTimeout(PATIENCE_MS);
+    const [page] = context.pages();
+    await page.setContent(html);
+    await until(() => page.evaluate("document.visibilityState === 'visible'"));
+    return { page, text: () => page.inputValue("textarea"), stop: () => context.close() };
+}
