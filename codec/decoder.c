@@ -6,12 +6,10 @@
 #include <string.h>
 
 #include "codec/decode/body.h"
-#include "codec/decode/inlet.h"
-#include "codec/message.h"
+#include "codec/decode/framer.h"
 
 struct decoder {
-    struct inlet inlet;
-    uint64_t position; /* of the next message, in plain bytes */
+    struct framer framer;
 
     /* A message is painted on the spare picture, so that a corrupt one spoils nothing. */
     struct pixels picture, spare;
@@ -33,7 +31,7 @@ void decoder_free(struct decoder *decoder)
 {
     if (!decoder)
         return;
-    inlet_release(&decoder->inlet);
+    inlet_release(&decoder->framer.inlet);
     pixels_free(&decoder->picture);
     pixels_free(&decoder->spare);
     tile_set_free(&decoder->changed);
@@ -42,7 +40,12 @@ void decoder_free(struct decoder *decoder)
 
 int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err)
 {
-    return decoder->failure ? 0 : inlet_feed(&decoder->inlet, data, size, err);
+    return decoder->failure ? 0 : inlet_feed(&decoder->framer.inlet, data, size, err);
+}
+
+void decoder_end(struct decoder *decoder)
+{
+    decoder->framer.inlet.ended = true;
 }
 
 static int too_short(struct error *err)
@@ -131,8 +134,10 @@ static int read_picture(struct decoder *decoder, bool key, struct reader payload
     tile_set_fill(&decoder->changed, false);
     struct pixels old = decoder->picture;
     status = body_paint(body, &decoder->spare, key ? NULL : &old, &decoder->changed, err);
-    if (status < 0)
+    if (status < 0) {
+        tile_set_fill(&decoder->changed, true); /* any of the spare picture may be spoiled */
         return status;
+    }
     decoder->picture = decoder->spare;
     decoder->spare = old;
     *out = (struct decoded){
@@ -171,48 +176,20 @@ static void read_mark(struct decoder *decoder, struct reader payload, struct dec
     *out = (struct decoded){.kind = DECODED_MARK, .time_us = time_us, .text = decoder->mark};
 }
 
-/* Judges as much of it as has come, so that another kind of file is refused at once. */
-static int check_signature(struct reader bytes, struct error *err)
-{
-    struct message signature = message_signature();
-    size_t version_at = signature.size - 1, size = reader_left(&bytes);
-    if (memcmp(bytes.at, signature.data, size < version_at ? size : version_at) != 0)
-        return error_set(err, -EBADMSG, "it lacks the signature of a tilecast stream");
-    if (size > version_at && bytes.at[version_at] != FORMAT_VERSION)
-        return error_set(err, -EBADMSG, "its format is version %d, and this release reads up to %d",
-                         bytes.at[version_at], FORMAT_VERSION);
-    return 0;
-}
-
 /* Returns 1 after a message, or 0 if no whole one is at hand. */
 static int read_message(struct decoder *decoder, struct decoded *out, struct error *err)
 {
-    struct reader bytes = inlet_peek(&decoder->inlet), rest = bytes;
-    if (reader_left(&bytes) == 0)
-        return 0;
-    uint8_t type = *rest.at++;
-    if ((decoder->position == 0 || type == MESSAGE_SIGNATURE) && check_signature(bytes, err) < 0)
-        return -EBADMSG;
-    int64_t length;
-    enum varint_result result = reader_varint(&rest, &length);
-    if (result == VARINT_TOO_LARGE || length > FORMAT_MAX_MESSAGE_BYTES)
-        return error_set(err, -EBADMSG, "a message is longer than the limit of 2^30 bytes");
-    if (result == VARINT_CUT || (size_t)length > reader_left(&rest))
-        return 0;
-
-    struct reader payload = reader_take(&rest, (size_t)length);
-    int status = 0;
-    if (type == MESSAGE_KEY || type == MESSAGE_UPDATE)
-        status = read_picture(decoder, type == MESSAGE_KEY, payload, out, err);
-    else if (type == MESSAGE_HEARTBEAT)
-        status = read_heartbeat(decoder, payload, out, err);
-    else if (type == MESSAGE_MARK)
-        read_mark(decoder, payload, out);
-    if (status < 0)
+    struct framed message;
+    int status = framer_next(&decoder->framer, &message, err);
+    if (status <= 0)
         return status;
-    inlet_skip(&decoder->inlet, (size_t)(rest.at - bytes.at));
-    decoder->position += (uint64_t)(rest.at - bytes.at);
-    return 1;
+    if (message.type == MESSAGE_KEY || message.type == MESSAGE_UPDATE)
+        status = read_picture(decoder, message.type == MESSAGE_KEY, message.payload, out, err);
+    else if (message.type == MESSAGE_HEARTBEAT)
+        status = read_heartbeat(decoder, message.payload, out, err);
+    else if (message.type == MESSAGE_MARK)
+        read_mark(decoder, message.payload, out);
+    return status >= 0 || (status == -EBADMSG && framer_reject(&decoder->framer)) ? 1 : status;
 }
 
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err)
@@ -221,13 +198,12 @@ int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err
     struct error *text = &decoder->failure_text;
     while (!decoder->failure) {
         int status = read_message(decoder, out, text);
-        if (status == 0)
-            status = inlet_fetch(&decoder->inlet, text);
         if (status == 0 || out->kind != DECODED_NOTHING)
             return 0;
         if (status == -EBADMSG)
-            error_set(text, status, "the stream is corrupt at byte %" PRIu64 ": %s",
-                      decoder->position, text->text);
+            error_set(text, status,
+                      "the stream is corrupt at byte %" PRIu64 ", and unread from there: %s",
+                      decoder->framer.fault_position, text->text);
         decoder->failure = min_int(status, 0);
     }
     *err = *text;
@@ -241,5 +217,10 @@ const struct pixels *decoder_picture(const struct decoder *decoder)
 
 bool decoder_mid_message(const struct decoder *decoder)
 {
-    return !inlet_is_drained(&decoder->inlet);
+    return framer_is_mid_message(&decoder->framer);
+}
+
+uint64_t decoder_cut_joins(const struct decoder *decoder)
+{
+    return decoder->framer.cut_joins;
 }

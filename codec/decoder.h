@@ -1,4 +1,5 @@
-/* Turns the bytes of a stream, gzipped or not and in any pieces, into pictures. */
+/* Turns the bytes of a stream, gzipped or not and in any pieces, into pictures. It reads on
+ * through recordings that were joined, whole or cut. */
 #pragma once
 
 #include "base/pixels.h"
@@ -30,6 +31,10 @@ void decoder_free(struct decoder *decoder);
 /* Copies the bytes. */
 int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err);
 
+/* Nothing more will be fed. Go on with decoder_next: a cut message may have been holding back the
+ * recording that was joined to it. */
+void decoder_end(struct decoder *decoder);
+
 /* Takes the next picture, heartbeat or mark, skipping other messages. -EBADMSG for a corrupt
  * stream; after any error, all later calls give that error too. */
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err);
@@ -40,3 +45,6 @@ const struct pixels *decoder_picture(const struct decoder *decoder);
 
 /* Whether a message has begun and not ended: at the end of input, the stream was cut. */
 bool decoder_mid_message(const struct decoder *decoder);
+
+/* How many recordings so far were cut, and had another joined to them. */
+uint64_t decoder_cut_joins(const struct decoder *decoder);

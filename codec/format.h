@@ -24,6 +24,13 @@ enum stream_state {
     STREAM_ENDED,
 };
 
+/* The time that passes between two messages. A step back, or forward by over a day, is a join. */
+PORTABLE int64_t format_time_between(int64_t before_us, int64_t after_us)
+{
+    const int64_t day_us = INT64_C(24) * 3600 * 1000 * 1000, gap_us = after_us - before_us;
+    return gap_us > 0 && gap_us <= day_us ? gap_us : 0;
+}
+
 #define TILE_RECORD_BYTES 6
 #define LITERAL_BYTES 3
 

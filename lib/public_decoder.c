@@ -23,6 +23,11 @@ int tilecast_decoder_feed(struct tilecast_decoder *decoder, const void *data, si
     return public_status(decoder_feed((struct decoder *)decoder, data, size, &err), &err, error);
 }
 
+void tilecast_decoder_end(struct tilecast_decoder *decoder)
+{
+    decoder_end((struct decoder *)decoder);
+}
+
 int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_picture *out,
                           struct tilecast_error *error)
 {

@@ -96,6 +96,10 @@ void tilecast_decoder_free(struct tilecast_decoder *decoder);
 int tilecast_decoder_feed(struct tilecast_decoder *decoder, const void *data, size_t size,
                           struct tilecast_error *error);
 
+/* Says that nothing more will be fed. Take the pictures that are left: where a cut recording has
+ * another joined to it, they may have waited for this. */
+void tilecast_decoder_end(struct tilecast_decoder *decoder);
+
 /* Returns 1 with the next picture, or 0 if it needs more bytes. The picture is top-down BGRX in
  * host memory, and stays valid until the next call of this. -EBADMSG: the stream is corrupt. */
 int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_picture *out,

@@ -8,32 +8,42 @@ struct stream_reader {
     struct reader reader;
     struct decoder *decoder;
     struct bytes piece;
-    int64_t stamped_us; /* the time that the last picture bore */
+    bool ended;
+    int64_t stamped_us; /* the time that the last picture or heartbeat bore */
 };
 
 static int stream_start(struct reader *reader, const char **path, struct error *err)
 {
     (void)path;
+    error_set(&reader->why_skipped, 0, "each recording in it is cut short");
     return decoder_new(&((struct stream_reader *)reader)->decoder, err);
 }
 
-/* Times step back where recordings were joined, and play carries on from the time before. */
+/* Play starts at the first picture's time. */
 static void advance_time(struct stream_reader *stream, int64_t stamped_us)
 {
     struct reader *reader = &stream->reader;
-    if (stamped_us > stream->stamped_us && reader->time_us < INT64_MAX / 2)
-        reader->time_us += stamped_us - stream->stamped_us;
+    if (!reader->pixels.data)
+        reader->time_us = stamped_us;
+    else if (reader->time_us < INT64_MAX / 2)
+        reader->time_us += format_time_between(stream->stamped_us, stamped_us);
     stream->stamped_us = stamped_us;
 }
 
+/* Returns like input_append. */
 static int feed(struct stream_reader *stream, struct error *err)
 {
+    if (stream->ended) {
+        stream->reader.cut_short = decoder_mid_message(stream->decoder);
+        return 0;
+    }
     stream->piece.size = 0;
     int status = input_append(&stream->reader.input, &stream->piece, err);
-    stream->reader.cut_short = status == 0 && decoder_mid_message(stream->decoder);
-    if (status <= 0)
-        return status;
-    status = decoder_feed(stream->decoder, stream->piece.data, stream->piece.size, err);
+    stream->ended = status == 0;
+    if (stream->ended)
+        decoder_end(stream->decoder);
+    if (status > 0)
+        status = decoder_feed(stream->decoder, stream->piece.data, stream->piece.size, err);
     return status < 0 ? status : 1;
 }
 
@@ -43,10 +53,12 @@ static int stream_read(struct reader *reader, struct error *err)
     for (;;) {
         struct decoded decoded;
         int status = decoder_next(stream->decoder, &decoded, err);
+        reader->skipped_frames = decoder_cut_joins(stream->decoder);
         if (status < 0)
             return status;
-        if (decoded.kind == DECODED_PICTURE) {
+        if (decoded.kind == DECODED_PICTURE || decoded.kind == DECODED_HEARTBEAT)
             advance_time(stream, decoded.time_us);
+        if (decoded.kind == DECODED_PICTURE) {
             reader->changed = decoded.changed;
             return 1;
         }

@@ -1,12 +1,20 @@
 #include "codec/decode/inlet.h"
 
-#include <errno.h>
 #include <string.h>
 
-#define GZIP_FIRST_BYTE 0x1f
-#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
+#include "codec/decode/start.h"
+
 #define STEP_BYTES (256 << 10)
 #define AT_BLOCK_END 128 /* in z_stream.data_type */
+
+/* Bytes that are no deflate data show it well within this many. */
+#define TRIAL_BYTES 1024
+
+enum ownership {
+    OWNER_UNKNOWN, /* until more bytes come */
+    OWNER_THIS_PART,
+    OWNER_NEXT_PART,
+};
 
 static size_t queue_left(const struct byte_queue *queue)
 {
@@ -23,14 +31,16 @@ static void queue_compact(struct byte_queue *queue)
     queue->used = 0;
 }
 
-static struct byte_queue *plain_queue(struct inlet *inlet)
+static struct reader queue_peek(const struct byte_queue *queue)
 {
-    return inlet->wrapping == INLET_GZIP ? &inlet->inflated : &inlet->fed;
+    if (!queue->bytes.data)
+        return (struct reader){0};
+    return (struct reader){queue->bytes.data + queue->used, queue->bytes.data + queue->bytes.size};
 }
 
 void inlet_release(struct inlet *inlet)
 {
-    if (inlet->wrapping == INLET_GZIP)
+    if (inlet->gzipped)
         inflateEnd(&inlet->gzip);
     bytes_free(&inlet->fed.bytes);
     bytes_free(&inlet->inflated.bytes);
@@ -38,62 +48,148 @@ void inlet_release(struct inlet *inlet)
 
 int inlet_feed(struct inlet *inlet, const void *data, size_t size, struct error *err)
 {
-    if (inlet->wrapping == INLET_UNKNOWN && size > 0) {
-        bool gzipped = *(const uint8_t *)data == GZIP_FIRST_BYTE;
-        if (gzipped && inflateInit2(&inlet->gzip, GZIP_WINDOW_BITS) != Z_OK)
-            return error_no_memory(err);
-        inlet->wrapping = gzipped ? INLET_GZIP : INLET_PLAIN;
-    }
     queue_compact(&inlet->fed);
     return bytes_append(&inlet->fed.bytes, data, size, err);
 }
 
-struct reader inlet_peek(struct inlet *inlet)
+struct reader inlet_peek(const struct inlet *inlet)
 {
-    const struct byte_queue *queue = plain_queue(inlet);
-    if (!queue->bytes.data)
-        return (struct reader){0};
-    return (struct reader){queue->bytes.data + queue->used, queue->bytes.data + queue->bytes.size};
+    return queue_peek(inlet->gzipped ? &inlet->inflated : &inlet->fed);
 }
 
 void inlet_skip(struct inlet *inlet, size_t size)
 {
-    plain_queue(inlet)->used += size;
+    (inlet->gzipped ? &inlet->inflated : &inlet->fed)->used += size;
 }
 
-int inlet_fetch(struct inlet *inlet, struct error *err)
+/* Returns whether it got any further. */
+static int inflate_own_bytes(struct inlet *inlet, struct error *err)
 {
-    if (inlet->wrapping != INLET_GZIP || !inlet->fed.bytes.data)
-        return 0;
     queue_compact(&inlet->inflated);
     struct bytes *inflated = &inlet->inflated.bytes;
     int status = bytes_reserve(inflated, STEP_BYTES, err);
     if (status < 0)
         return status;
     z_stream *gzip = &inlet->gzip;
-    size_t offered = queue_left(&inlet->fed) < STEP_BYTES ? queue_left(&inlet->fed) : STEP_BYTES;
     gzip->next_in = inlet->fed.bytes.data + inlet->fed.used;
-    gzip->avail_in = (uInt)offered;
+    gzip->avail_in = (uInt)inlet->own_bytes;
     gzip->next_out = inflated->data + inflated->size;
     gzip->avail_out = STEP_BYTES;
     int result = inflate(gzip, Z_NO_FLUSH);
-    size_t made = STEP_BYTES - gzip->avail_out, taken = offered - gzip->avail_in;
+    size_t made = STEP_BYTES - gzip->avail_out, taken = inlet->own_bytes - gzip->avail_in;
     inflated->size += made;
     inlet->fed.used += taken;
+    inlet->own_bytes -= taken;
     if (made || taken)
         inlet->mid_block = result != Z_STREAM_END && !(gzip->data_type & AT_BLOCK_END);
-    if (result == Z_STREAM_END) /* another file may have been joined on */
+    if (result == Z_STREAM_END) /* the same stream may go on in another member */
         inflateReset(gzip);
-    if (made || taken) /* what came before a fault is good, and zlib will report it again */
-        return 1;
+    if (result == Z_DATA_ERROR)
+        inlet->limit = INLET_DAMAGED;
     if (result == Z_MEM_ERROR)
         return error_no_memory(err);
+    return made || taken || result == Z_DATA_ERROR;
+}
+
+/* What is still to come of a stored block, which holds plain bytes as they are; else 0. */
+static size_t stored_bytes_left(struct inlet *inlet)
+{
+    long mark = inflateMark(&inlet->gzip);
+    return mark < 0 ? (size_t)mark & 0xffff : 0;
+}
+
+/* A start within a stored block is data if the gzip reads on well after that block. */
+static enum ownership try_stored_block(struct inlet *inlet, size_t stored_bytes)
+{
+    struct reader fed = queue_peek(&inlet->fed);
+    if (reader_left(&fed) < stored_bytes)
+        return inlet->ended ? OWNER_NEXT_PART : OWNER_UNKNOWN;
+    size_t size = start_find(fed, stored_bytes, stored_bytes + TRIAL_BYTES).offset;
+    z_stream trial;
+    if (inflateCopy(&trial, &inlet->gzip) != Z_OK)
+        return OWNER_THIS_PART;
+    trial.next_in = (uint8_t *)fed.at;
+    trial.avail_in = (uInt)size;
+    int result;
+    do {
+        uint8_t unwanted[1 << 14];
+        trial.next_out = unwanted;
+        trial.avail_out = sizeof unwanted;
+        result = inflate(&trial, Z_NO_FLUSH);
+    } while (result == Z_OK && trial.avail_in > 0);
+    bool at_rest = result == Z_STREAM_END || trial.data_type & AT_BLOCK_END;
+    inflateEnd(&trial);
     if (result == Z_DATA_ERROR)
-        return error_set(err, -EBADMSG, "its gzip wrapping is damaged (%s)", gzip->msg);
+        return OWNER_NEXT_PART;
+    return at_rest || inlet->ended || size < reader_left(&fed) ? OWNER_THIS_PART : OWNER_UNKNOWN;
+}
+
+/* The next fed bytes look like the start of a recording. */
+static enum ownership judge_start(struct inlet *inlet, enum start_kind kind, size_t stored_bytes)
+{
+    if (kind == START_PERHAPS && inlet->ended)
+        return inlet->mid_block ? OWNER_THIS_PART : OWNER_NEXT_PART;
+    if (kind == START_PERHAPS) /* a live stream rests after a block, and must not be held back */
+        return stored_bytes == queue_left(&inlet->fed) ? OWNER_THIS_PART : OWNER_UNKNOWN;
+    if (stored_bytes == 0)
+        return OWNER_NEXT_PART;
+    enum ownership owner = try_stored_block(inlet, stored_bytes);
+    bool is_first_signature = inlet->gzip.total_out == 0;
+    return owner == OWNER_UNKNOWN && is_first_signature ? OWNER_THIS_PART : owner;
+}
+
+/* Returns whether it found more of this part's bytes, or its end. */
+static bool claim_bytes(struct inlet *inlet)
+{
+    struct start start = start_find(queue_peek(&inlet->fed), 0, STEP_BYTES);
+    inlet->own_bytes = start.offset;
+    if (start.offset > 0)
+        return true;
+    size_t stored_bytes = stored_bytes_left(inlet), left = queue_left(&inlet->fed);
+    enum ownership owner = judge_start(inlet, start.kind, stored_bytes);
+    if (owner == OWNER_THIS_PART)
+        inlet->own_bytes = stored_bytes > 0 && stored_bytes <= left ? stored_bytes : 1;
+    if (owner == OWNER_NEXT_PART)
+        inlet->limit = INLET_JOIN;
+    return owner != OWNER_UNKNOWN;
+}
+
+int inlet_fetch(struct inlet *inlet, struct error *err)
+{
+    if (inlet->limit != INLET_OPEN)
+        return 0;
+    if (inlet->gzipped) {
+        int status = inflate_own_bytes(inlet, err);
+        if (status != 0)
+            return status;
+        if (queue_left(&inlet->fed) > 0)
+            return claim_bytes(inlet);
+    }
+    if (inlet->ended)
+        inlet->limit = INLET_END;
+    return inlet->ended;
+}
+
+int inlet_start_gzip(struct inlet *inlet, struct error *err)
+{
+    if (inflateInit2(&inlet->gzip, GZIP_WINDOW_BITS) != Z_OK)
+        return error_no_memory(err);
+    inlet->gzipped = true;
+    inlet->own_bytes = strlen(GZIP_MAGIC);
+    inlet->limit = INLET_OPEN;
     return 0;
 }
 
-bool inlet_is_drained(const struct inlet *inlet)
+void inlet_cross_join(struct inlet *inlet)
 {
-    return queue_left(&inlet->fed) == 0 && queue_left(&inlet->inflated) == 0 && !inlet->mid_block;
+    inflateEnd(&inlet->gzip);
+    inlet->inflated.used = inlet->inflated.bytes.size;
+    inlet->gzipped = inlet->mid_block = false;
+    inlet->limit = INLET_OPEN;
+}
+
+bool inlet_is_mid_gzip(const struct inlet *inlet)
+{
+    bool holds_back = inlet->gzipped && inlet->limit == INLET_OPEN && queue_left(&inlet->fed) > 0;
+    return holds_back || inlet->mid_block;
 }

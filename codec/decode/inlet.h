@@ -1,4 +1,5 @@
-/* Holds the bytes fed to a decoder, and gunzips them no further than they are asked for. */
+/* Holds the bytes fed to a decoder, and gunzips them no further than they are asked for. They come
+ * out in parts: a gzipped one ends where another recording starts, with or without its trailer. */
 #pragma once
 
 #include <zlib.h>
@@ -11,15 +12,22 @@ struct byte_queue {
     size_t used;
 };
 
-/* A zeroed struct is an empty one. It must stay where it is. */
+enum inlet_limit {
+    INLET_OPEN,    /* more of this part may come */
+    INLET_END,     /* of the input */
+    INLET_JOIN,    /* another part follows */
+    INLET_DAMAGED, /* gzip.msg says how */
+};
+
+/* A zeroed struct is an empty one, at the start of a plain part. It must stay where it is. */
 struct inlet {
-    enum {
-        INLET_UNKNOWN,
-        INLET_PLAIN,
-        INLET_GZIP
-    } wrapping;
     struct byte_queue fed, inflated;
+    bool ended;             /* nothing more will be fed */
+    enum inlet_limit limit; /* what lies past the plain bytes at hand */
+
+    bool gzipped;
     z_stream gzip;
+    size_t own_bytes; /* so many of the next fed bytes are known to belong to this part */
     bool mid_block;
 };
 
@@ -27,10 +35,17 @@ void inlet_release(struct inlet *inlet);
 int inlet_feed(struct inlet *inlet, const void *data, size_t size, struct error *err);
 
 /* The plain bytes at hand, borrowed until the next inlet_feed or inlet_fetch. */
-struct reader inlet_peek(struct inlet *inlet);
+struct reader inlet_peek(const struct inlet *inlet);
 void inlet_skip(struct inlet *inlet, size_t size);
 
-/* Returns 1 if there may now be more to peek at, or 0 if it needs feeding. */
+/* Returns 1 if there may now be more to peek at, or the limit is new; else 0. */
 int inlet_fetch(struct inlet *inlet, struct error *err);
 
-bool inlet_is_drained(const struct inlet *inlet);
+/* In a plain part: a gzipped one starts with the bytes at hand. */
+int inlet_start_gzip(struct inlet *inlet, struct error *err);
+
+/* At INLET_JOIN: drops the bytes at hand, and goes on to the next part. */
+void inlet_cross_join(struct inlet *inlet);
+
+/* Whether gzip data has begun that gives no plain bytes yet. */
+bool inlet_is_mid_gzip(const struct inlet *inlet);

@@ -38,3 +38,8 @@ static inline struct reader reader_take(struct reader *reader, size_t size)
     reader->at += size;
     return (struct reader){reader->at - size, reader->at};
 }
+
+static inline struct reader reader_take_at_most(struct reader *reader, size_t size)
+{
+    return reader_take(reader, size < reader_left(reader) ? size : reader_left(reader));
+}

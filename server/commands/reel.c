@@ -58,11 +58,16 @@ int reel_next(struct reel *reel, struct decoded *out, struct error *err)
             progress_show("picture %" PRIu64, ++reel->picture_count);
         if (out->kind != DECODED_NOTHING)
             return 1;
+        if (reel->ended)
+            return 0;
         uint8_t chunk[CHUNK_BYTES];
         int size = reel_read(reel, chunk, sizeof chunk, err);
-        if (size <= 0)
+        if (size < 0)
             return size;
-        if (decoder_feed(reel->decoder, chunk, (size_t)size, err) < 0)
+        reel->ended = size == 0;
+        if (reel->ended)
+            decoder_end(reel->decoder);
+        else if (decoder_feed(reel->decoder, chunk, (size_t)size, err) < 0)
             return blame(reel, err);
     }
 }
@@ -74,6 +79,9 @@ int reel_judge(const struct reel *reel, struct error *err)
         return error_set(err, -ENODATA, "%s %s", reel->name,
                          cut ? "is cut short before its first picture" : "holds no picture");
     progress_erase();
+    if (decoder_cut_joins(reel->decoder) > 0)
+        log_line("warning: %s joins recordings that are cut short: %" PRIu64, reel->name,
+                 decoder_cut_joins(reel->decoder));
     if (cut)
         log_line("warning: %s is cut short after picture %" PRIu64, reel->name,
                  reel->picture_count);
@@ -86,6 +94,7 @@ int reel_rewind(struct reel *reel, struct error *err)
         lseek(reel->fd, 0, SEEK_SET) < 0)
         return unreadable(reel, err);
     reel->copy = NULL;
+    reel->ended = false;
     reel->picture_count = 0;
     decoder_free(reel->decoder);
     return decoder_new(&reel->decoder, err);

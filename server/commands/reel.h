@@ -9,6 +9,7 @@ struct reel {
     const char *name; /* for messages */
     int fd;
     struct decoder *decoder;
+    bool ended; /* the decoder has been told so */
     uint64_t picture_count;
     struct output *copy; /* if set, it gets every byte that is read */
 };

@@ -1,11 +1,12 @@
-/* Any bytes must give the same outcome whole as in pieces. */
+/* Any bytes must give the same outcome whole as in pieces, but for joins: a piece may end just
+ * where a cut message would have, and make it look whole. */
 #include <stdlib.h>
 
 #include "codec/decoder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static uint64_t outcome_of(const uint8_t *data, size_t size, size_t piece_bytes)
+static uint64_t outcome_of(const uint8_t *data, size_t size, size_t piece_bytes, bool *joined)
 {
     struct decoder *decoder;
     struct error err;
@@ -14,8 +15,10 @@ static uint64_t outcome_of(const uint8_t *data, size_t size, size_t piece_bytes)
     uint64_t outcome = 0;
     int status = 0;
     for (size_t at = 0; at < size && status == 0; at += piece_bytes) {
-        status = decoder_feed(decoder, data + at, size - at < piece_bytes ? size - at : piece_bytes,
-                              &err);
+        bool last = size - at <= piece_bytes;
+        status = decoder_feed(decoder, data + at, last ? size - at : piece_bytes, &err);
+        if (last)
+            decoder_end(decoder);
         for (struct decoded decoded = {.kind = DECODED_PICTURE}; status == 0 && decoded.kind;) {
             status = decoder_next(decoder, &decoded, &err);
             outcome += decoded.kind + (uint64_t)decoded.time_us;
@@ -24,13 +27,16 @@ static uint64_t outcome_of(const uint8_t *data, size_t size, size_t piece_bytes)
     const struct pixels *picture = decoder_picture(decoder);
     for (int y = 0; picture && y < picture->height; y++)
         outcome = outcome * 31 + pixels_row(picture, y)[y % picture->width];
+    *joined |= decoder_cut_joins(decoder) > 0;
     decoder_free(decoder);
     return outcome * 2 + (status < 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (outcome_of(data, size, size) != outcome_of(data, size, 1 + size % 13))
+    bool joined = false;
+    uint64_t whole = outcome_of(data, size, size, &joined);
+    if (whole != outcome_of(data, size, 1 + size % 13, &joined) && !joined)
         abort();
     return 0;
 }

@@ -1,15 +1,13 @@
 /* The C decoder against the fixtures that pin the format. It runs from the top of the tree. */
 #include <errno.h>
 #include <glob.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "codec/decoder.h"
-#include "codec/gzip.h"
-#include "tests/unit/samples.h"
+#include "codec/message.h"
+#include "tests/unit/decoding.h"
 
 #define FIXTURES "tests/fixtures/format-*/"
 
@@ -40,69 +38,6 @@ static struct bytes read_hex(const char *path)
     return bytes;
 }
 
-static uint32_t crc_of_rgb(const struct pixels *picture)
-{
-    uLong crc = 0;
-    for (int at = 0; at < picture->width * picture->height; at++) {
-        uint32_t pixel = pixel_at(picture, at % picture->width, at / picture->width);
-        uint8_t rgb[] = {(uint8_t)(pixel >> 16), (uint8_t)(pixel >> 8), (uint8_t)pixel};
-        crc = crc32(crc, rgb, 3);
-    }
-    return (uint32_t)crc;
-}
-
-struct outcome {
-    int status;
-    bool cut;
-    char pictures[1024]; /* as in an .expect file */
-};
-
-static struct outcome decode(const uint8_t *data, size_t size, size_t piece_bytes)
-{
-    struct outcome outcome = {0};
-    struct decoder *decoder;
-    uint32_t last_crc = 0;
-    OK(decoder_new(&decoder, &last_error));
-    for (size_t at = 0; at < size; at += piece_bytes) {
-        OK(decoder_feed(decoder, data + at, size - at < piece_bytes ? size - at : piece_bytes,
-                        &last_error));
-        struct decoded decoded;
-        while ((outcome.status = decoder_next(decoder, &decoded, &last_error)) == 0 &&
-               decoded.kind) {
-            if (decoded.kind != DECODED_PICTURE)
-                continue;
-            const struct pixels *picture = decoder_picture(decoder);
-            size_t used = strlen(outcome.pictures);
-            last_crc = crc_of_rgb(picture);
-            snprintf(outcome.pictures + used, sizeof outcome.pictures - used,
-                     "%" PRId64 " %d %d %08x\n", decoded.time_us, picture->width, picture->height,
-                     last_crc);
-        }
-    }
-    if (decoder_picture(decoder)) /* even after an error */
-        assert_int_equal(crc_of_rgb(decoder_picture(decoder)), last_crc);
-    outcome.cut = decoder_mid_message(decoder);
-    decoder_free(decoder);
-    return outcome;
-}
-
-static void append_gzipped(struct bytes *out, const uint8_t *data, size_t size)
-{
-    struct message halves[] = {{data, size / 2, 0}, {data + size / 2, size - size / 2, size / 4}};
-    struct gzip_sum sum = {0};
-    struct gzipper *gzipper;
-    uint8_t trailer[GZIP_TRAILER_BYTES];
-    OK(gzipper_new(&gzipper, &last_error));
-    OK(bytes_append(out, gzip_header, sizeof gzip_header, &last_error));
-    for (int i = 0; i < 2; i++) {
-        OK(gzip_message(gzipper, halves[i], out, &last_error));
-        sum = gzip_sum_join(sum, gzip_sum_of(halves[i]));
-    }
-    gzip_trailer(sum, trailer);
-    OK(bytes_append(out, trailer, sizeof trailer, &last_error));
-    gzipper_free(gzipper);
-}
-
 /* Plain and as two gzip files joined; whole and byte by byte. */
 static void check_all_ways(const char *path, int status, const char *pictures)
 {
@@ -111,7 +46,7 @@ static void check_all_ways(const char *path, int status, const char *pictures)
     append_gzipped(&forms[1], forms[0].data + 3, forms[0].size - 3);
     for (int way = 0; way < 4; way++) {
         struct outcome outcome =
-            decode(forms[way / 2].data, forms[way / 2].size, way % 2 ? 1 : 9999);
+            outcome_of(forms[way / 2].data, forms[way / 2].size, way % 2 ? 1 : 9999);
         if (outcome.status != status)
             fail_msg("%s gave %d: %s", path, outcome.status, last_error.text);
         if (pictures) {
@@ -119,9 +54,11 @@ static void check_all_ways(const char *path, int status, const char *pictures)
             assert_int_equal(outcome.cut, strstr(path, "/cut.hex") != NULL);
         }
     }
+    /* Once cut, pixels that spell a recording cannot be told from a join. */
+    bool may_be_cut = pictures && !strstr(path, "/pixels-");
     for (int form = 0; form < 2; form++) {
-        for (size_t cut = 0; pictures && cut < forms[form].size; cut += 1 + cut / 16) {
-            struct outcome outcome = decode(forms[form].data, cut, 9999);
+        for (size_t cut = 0; may_be_cut && cut < forms[form].size; cut += 1 + cut / 16) {
+            struct outcome outcome = outcome_of(forms[form].data, cut, 9999);
             assert_int_equal(outcome.status, 0);
             assert_int_equal(strncmp(outcome.pictures, pictures, strlen(outcome.pictures)), 0);
         }
@@ -129,20 +66,48 @@ static void check_all_ways(const char *path, int status, const char *pictures)
     }
 }
 
-static void good_streams_give_their_pictures(void **state)
+static void check_expectations(const char *folder, void (*check)(const char *, const char *))
 {
-    (void)state;
     glob_t streams, expectations;
-    assert_int_equal(glob(FIXTURES "good/*.hex", 0, NULL, &streams), 0);
-    assert_int_equal(glob(FIXTURES "good/*.expect", 0, NULL, &expectations), 0);
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, FIXTURES "%s/*.hex", folder);
+    assert_int_equal(glob(pattern, 0, NULL, &streams), 0);
+    snprintf(pattern, sizeof pattern, FIXTURES "%s/*.expect", folder);
+    assert_int_equal(glob(pattern, 0, NULL, &expectations), 0);
     assert_int_equal(streams.gl_pathc, expectations.gl_pathc);
     for (size_t i = 0; i < streams.gl_pathc; i++) {
         char *expected = read_text(expectations.gl_pathv[i]);
-        check_all_ways(streams.gl_pathv[i], 0, expected);
+        check(streams.gl_pathv[i], expected);
         free(expected);
     }
     globfree(&streams);
     globfree(&expectations);
+}
+
+static void check_good(const char *path, const char *pictures)
+{
+    check_all_ways(path, 0, pictures);
+}
+
+static void good_streams_give_their_pictures(void **state)
+{
+    (void)state;
+    check_expectations("good", check_good);
+}
+
+static void check_joined(const char *path, const char *pictures)
+{
+    struct bytes file = read_hex(path);
+    struct outcome outcome = outcome_of(file.data, file.size, file.size);
+    if (outcome.status != 0 || strcmp(outcome.pictures, pictures) != 0)
+        fail_msg("%s gave %d and\n%s", path, outcome.status, outcome.pictures);
+    bytes_free(&file);
+}
+
+static void joined_files_give_their_pictures(void **state)
+{
+    (void)state;
+    check_expectations("joined", check_joined);
 }
 
 static void corrupt_streams_are_refused(void **state)
@@ -161,7 +126,7 @@ static void pictures_come_before_damage_to_the_gzip(void **state)
     struct bytes plain = read_hex("tests/fixtures/format-1/good/example.hex"), gzipped = {0};
     append_gzipped(&gzipped, plain.data, plain.size);
     gzipped.data[gzipped.size - 6] ^= 1;
-    struct outcome outcome = decode(gzipped.data, gzipped.size, 9999);
+    struct outcome outcome = outcome_of(gzipped.data, gzipped.size, 9999);
     assert_int_equal(outcome.status, -EBADMSG);
     assert_non_null(strstr(last_error.text, "gzip"));
     assert_non_null(strstr(outcome.pictures, "\n1000 3 2 "));
@@ -214,6 +179,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(good_streams_give_their_pictures),
+        cmocka_unit_test(joined_files_give_their_pictures),
         cmocka_unit_test(corrupt_streams_are_refused),
         cmocka_unit_test(pictures_come_before_damage_to_the_gzip),
         cmocka_unit_test(a_heartbeat_carries_its_state_and_reason),

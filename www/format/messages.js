@@ -97,7 +97,7 @@ export class MessageReader {
         const length = fields.varintIfWhole();
         if (length === null) return null;
         if (length > MAX_PAYLOAD_BYTES) throw new CorruptStream("a message is longer than 1 GiB");
-        if (type === SIGNATURE && length !== 4) {
+        if (type === SIGNATURE && (length !== 4 || fields.offset > 1)) {
             throw new CorruptStream("the signature has the wrong length");
         }
         if (fields.offset + length > unread.length) return null;

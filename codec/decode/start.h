@@ -1,0 +1,26 @@
+/* Finds where a recording starts amid other bytes: at a signature, or at a gzip header whose data
+ * begins with one. */
+#pragma once
+
+#include "codec/decode/reader.h"
+
+#define GZIP_MAGIC "\x1f\x8b\x08"
+#define GZIP_WINDOW_BITS (16 + 15)
+
+enum start_kind {
+    START_NONE,
+    START_PERHAPS, /* the bytes give out too soon to tell */
+    START_FOUND,
+};
+
+struct start {
+    enum start_kind kind;
+    size_t offset;
+};
+
+/* Whether the bytes begin with these. */
+enum start_kind start_match(struct reader bytes, const void *prefix, size_t size);
+
+/* The first one at an offset from `from` up to, and short of, `to`; it may reach past `to`. With
+ * none, the offset is where the search ended. */
+struct start start_find(struct reader bytes, size_t from, size_t to);

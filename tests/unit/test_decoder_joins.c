@@ -1,0 +1,204 @@
+/* Recordings of every form, cut at every byte and joined, through the C decoder. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "codec/decode/start.h"
+#include "codec/gzip.h"
+#include "lib/tilecast.h"
+#include "tests/unit/decoding.h"
+
+#define FRAMES 3
+
+enum form {
+    FORM_PLAIN,
+    FORM_SERVED,
+    FORM_LIVE, /* with no trailer */
+    FORM_HUFFMAN,
+    FORM_STORED,
+    FORM_COUNT,
+};
+
+static void append(struct bytes *to, const void *data, size_t size)
+{
+    OK(bytes_append(to, data, size, &last_error));
+}
+
+static void append_picture(struct bytes *to, struct tilecast_encoder *encoder,
+                           const struct pixels *pixels, int64_t time_us)
+{
+    struct tilecast_picture picture = {.data = pixels->data,
+                                       .pitch_bytes = (size_t)pixels->pitch_bytes,
+                                       .width = pixels->width,
+                                       .height = pixels->height,
+                                       .time_us = time_us};
+    struct tilecast_bytes coded;
+    assert_int_equal(tilecast_encoder_submit(encoder, &picture, NULL), 0);
+    assert_int_equal(tilecast_encoder_collect(encoder, &coded, NULL), 0);
+    append(to, coded.data, coded.size);
+}
+
+static struct bytes record(int side, enum content content, int64_t time_us)
+{
+    struct tilecast_settings settings = {
+        .width = side, .height = side, .engine = TILECAST_ENGINE_CPU, .threads = 1};
+    struct tilecast_encoder *encoder;
+    struct bytes plain = {0};
+    struct pixels pixels;
+    assert_int_equal(tilecast_encoder_new(&encoder, &settings, NULL), 0);
+    OK(pixels_allocate(&pixels, side, side, &last_error));
+    for (int frame = 0; frame < FRAMES; frame++) {
+        paint(&pixels, pixels_bounds(&pixels), content);
+        append_picture(&plain, encoder, &pixels, time_us + 1000 * (int64_t)frame);
+    }
+    OK(message_heartbeat(&plain, time_us + 5000, STREAM_ENDED, NULL, &last_error));
+    pixels_free(&pixels);
+    tilecast_encoder_free(encoder);
+    return plain;
+}
+
+static void append_by_zlib(struct bytes *to, struct bytes plain, int level)
+{
+    OK(bytes_reserve(to, plain.size + 1024, &last_error));
+    z_stream gzip = {.next_in = plain.data,
+                     .avail_in = (uInt)plain.size,
+                     .next_out = to->data + to->size,
+                     .avail_out = (uInt)plain.size + 1024};
+    assert_int_equal(deflateInit2(&gzip, level, Z_DEFLATED, 31, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    assert_int_equal(deflate(&gzip, Z_FINISH), Z_STREAM_END);
+    to->size += gzip.total_out;
+    deflateEnd(&gzip);
+}
+
+static void append_as(struct bytes *to, struct bytes plain, enum form form)
+{
+    if (form == FORM_PLAIN)
+        append(to, plain.data, plain.size);
+    else if (form == FORM_SERVED || form == FORM_LIVE)
+        append_gzipped(to, plain.data, plain.size);
+    else
+        append_by_zlib(to, plain, form == FORM_STORED ? 0 : 6);
+    to->size -= form == FORM_LIVE ? GZIP_TRAILER_BYTES : 0;
+}
+
+static struct outcome outcome_of_all(struct bytes file)
+{
+    return outcome_of(file.data, file.size, file.size);
+}
+
+static void whole_recordings_join_in_any_order_and_any_pieces(void **state)
+{
+    (void)state;
+    struct bytes plain = record(9, CONTENT_NOISE, 0), file = {0};
+    const struct outcome one = outcome_of_all(plain);
+    char expected[3 * sizeof one.pictures];
+    snprintf(expected, sizeof expected, "%s%s%s", one.pictures, one.pictures, one.pictures);
+    for (int forms = 0; forms < FORM_COUNT * FORM_COUNT * FORM_COUNT; forms++) {
+        file.size = 0;
+        for (int rest = forms, part = 0; part < 3; part++, rest /= FORM_COUNT)
+            append_as(&file, plain, rest % FORM_COUNT);
+        struct outcome outcome = outcome_of(file.data, file.size, forms % 2 ? 1 : file.size);
+        OK(outcome.status);
+        assert_string_equal(outcome.pictures, expected);
+        assert_false(outcome.cut || outcome.cut_joins);
+    }
+    bytes_free(&plain);
+    bytes_free(&file);
+}
+
+static void check_every_cut(struct bytes first, struct bytes second)
+{
+    const struct outcome after = outcome_of_all(second);
+    struct bytes file = {0};
+    for (size_t cut = strlen(GZIP_MAGIC); cut < first.size; cut++) {
+        file.size = 0;
+        append(&file, first.data, cut);
+        const struct outcome before = outcome_of_all(file);
+        append(&file, second.data, second.size);
+        const struct outcome both = outcome_of_all(file);
+        char expected[2 * sizeof before.pictures];
+        snprintf(expected, sizeof expected, "%s%s", before.pictures, after.pictures);
+        if (both.status != 0 || strcmp(both.pictures, expected) != 0 || both.cut)
+            fail_msg("cut at %zu of %zu: %s\n%s", cut, first.size,
+                     both.status ? last_error.text : "", both.pictures);
+        assert_in_range(both.cut_joins, 0, before.cut);
+    }
+    bytes_free(&file);
+}
+
+/* The second is the longer, and is not stored: bytes that filled the cut and left well-formed
+ * messages after it would pass for pixels. */
+static void a_recording_cut_at_any_byte_lets_the_next_be_read(void **state)
+{
+    (void)state;
+    struct bytes first = record(5, CONTENT_NOISE, 0),
+                 second = record(24, CONTENT_FEW_COLOURS, 100000);
+    for (int forms = 0; forms < FORM_COUNT * FORM_STORED; forms++) {
+        struct bytes parts[2] = {{0}};
+        append_as(&parts[0], first, forms % FORM_COUNT);
+        append_as(&parts[1], second, forms / FORM_COUNT);
+        check_every_cut(parts[0], parts[1]);
+        bytes_free(&parts[0]);
+        bytes_free(&parts[1]);
+    }
+    bytes_free(&first);
+    bytes_free(&second);
+}
+
+static void short_recordings_are_found_within_a_long_cut_message(void **state)
+{
+    (void)state;
+    struct bytes large = record(100, CONTENT_NOISE, 0), small = record(3, CONTENT_FLAT, 0);
+    const struct outcome expected = outcome_of_all(small);
+    for (int forms = 0; forms < FORM_COUNT * FORM_COUNT; forms++) {
+        struct bytes file = {0};
+        for (int copy = 0; copy < 2; copy++) {
+            size_t start = file.size;
+            append_as(&file, large, forms / FORM_COUNT);
+            file.size = start + 5000;
+        }
+        append_as(&file, small, forms % FORM_COUNT);
+        struct outcome outcome = outcome_of(file.data, file.size, 999);
+        OK(outcome.status);
+        assert_string_equal(outcome.pictures, expected.pictures);
+        assert_int_equal(outcome.cut_joins, 2);
+        bytes_free(&file);
+    }
+    bytes_free(&large);
+    bytes_free(&small);
+}
+
+static void what_cannot_be_read_is_an_error(void **state)
+{
+    (void)state;
+    static const char text[] = "some notes, which are no recording";
+    struct bytes plain = record(3, CONTENT_FLAT, 0), file = {0}, twice = {0};
+    const struct outcome expected = outcome_of_all(plain);
+    for (enum form form = 0; form < FORM_COUNT; form++) {
+        file.size = 0;
+        append_as(&file, plain, form);
+        append(&file, text, strlen(text));
+        struct outcome outcome = outcome_of_all(file);
+        assert_int_equal(outcome.status, -EBADMSG);
+        assert_non_null(strstr(last_error.text, "unread"));
+        assert_string_equal(outcome.pictures, expected.pictures);
+    }
+    append_as(&twice, file, FORM_HUFFMAN);
+    assert_int_equal(outcome_of_all(twice).status, -EBADMSG);
+    assert_non_null(strstr(last_error.text, "gzipped twice"));
+    bytes_free(&plain);
+    bytes_free(&file);
+    bytes_free(&twice);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(whole_recordings_join_in_any_order_and_any_pieces),
+        cmocka_unit_test(a_recording_cut_at_any_byte_lets_the_next_be_read),
+        cmocka_unit_test(short_recordings_are_found_within_a_long_cut_message),
+        cmocka_unit_test(what_cannot_be_read_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
