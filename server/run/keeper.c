@@ -134,8 +134,7 @@ static int start(struct keeper *keeper, struct error *err)
     if (status == 0)
         status = await_start(keeper, &keeper->server.is_ready, err);
     if (status == 0 && takings->stream.is_open)
-        status = recorder_start(&keeper->recorder, &keeper->server, &takings->stream,
-                                takings->is_gzipped, err);
+        status = recorder_start(&keeper->recorder, &keeper->server, takings, err);
     if (status < 0)
         return status;
     own_server_describe(&keeper->server, &keeper->environment);
@@ -183,6 +182,7 @@ int keeper_run(struct charge *charge)
     bool keeps_recording = keeper.program.released &&
                            (call->settings.keep == KEEP_ALWAYS || exit_status != EXIT_SUCCESS);
     clear_up(&keeper, keeps_recording);
+    close(charge->link_fd); /* from here on, a signal is for ffmpeg */
     if (keeps_recording && keeper.recorder.written_bytes > 0)
         takings_keep(&charge->takings, !keeper.recorder.failed);
     else

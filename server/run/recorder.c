@@ -15,10 +15,10 @@
 static void *copy_stream(void *context)
 {
     struct recorder *recorder = context;
-    char buffer[BUFFER_BYTES];
+    uint8_t buffer[BUFFER_BYTES];
     struct error err;
     for (ssize_t size; (size = recv(recorder->socket, buffer, sizeof buffer, 0)) > 0;) {
-        if (output_write(recorder->output, buffer, (size_t)size, &err) < 0) {
+        if (takings_add(recorder->takings, buffer, (size_t)size, &err) < 0) {
             log_line("%s; the recording ends here, and the command goes on", err.text);
             recorder->failed = true;
             shutdown(recorder->socket, SHUT_RDWR); /* the server's next bytes get a reset */
@@ -30,14 +30,14 @@ static void *copy_stream(void *context)
 }
 
 int recorder_start(struct recorder *recorder, const struct own_server *server,
-                   struct output *output, bool gzip, struct error *err)
+                   struct takings *takings, struct error *err)
 {
-    int socket =
-        own_server_ask(server, "GET /stream", gzip ? "Accept-Encoding: gzip\r\n" : "", err);
+    const char *headers = takings->is_gzipped ? "Accept-Encoding: gzip\r\n" : "";
+    int socket = own_server_ask(server, "GET /stream", headers, err);
     if (socket < 0)
         return error_set(err, socket, "cannot record: %s", err->text);
     recorder->socket = socket;
-    recorder->output = output;
+    recorder->takings = takings;
     int failure = pthread_create(&recorder->thread, NULL, copy_stream, recorder);
     if (failure) {
         close(socket);

@@ -5,22 +5,22 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "server/commands/output.h"
 #include "server/run/own_server.h"
+#include "server/run/takings.h"
 
 /* A zeroed struct is one that is not running. */
 struct recorder {
     bool is_running;
     pthread_t thread;
     int socket;
-    struct output *output; /* borrowed */
+    struct takings *takings; /* borrowed */
     atomic_size_t written_bytes;
     bool failed; /* to be read once it has stopped */
 };
 
 /* When it returns, the stream has its first picture and will have every mark. */
 int recorder_start(struct recorder *recorder, const struct own_server *server,
-                   struct output *output, bool gzip, struct error *err);
+                   struct takings *takings, struct error *err);
 
 /* Sees to it that the stream holds all that has been drawn. */
 void recorder_catch_up(struct recorder *recorder, const struct own_server *server);

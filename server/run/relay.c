@@ -80,7 +80,8 @@ int relay_until_end(struct relay *relay, pid_t keeper, int link_fd)
         struct relayed_signal news = {0};
         news.number = (int)got.ssi_signo;
         news.went_to_group = went_to_group(relay, news.number);
-        send(link_fd, &news, sizeof news, MSG_DONTWAIT);
+        if (send(link_fd, &news, sizeof news, MSG_DONTWAIT) < 0 && errno != EAGAIN)
+            kill(-keeper, news.number);
     }
     return wait_status;
 }

@@ -25,7 +25,8 @@ struct relay {
 /* Blocks SIGCHLD and the signals to relay. `signal_fd` gives them, in a forked process its own. */
 int relay_open(struct relay *relay, struct error *err);
 
-/* Sends signals down the link until the keeper has ended, and gives its wait status. */
+/* Sends signals down the link, or to the keeper's group once it has closed that. Gives the keeper's
+ * wait status. */
 int relay_until_end(struct relay *relay, pid_t keeper, int link_fd);
 
 void relay_close(struct relay *relay);

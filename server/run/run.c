@@ -30,12 +30,10 @@ static int prepare(struct charge *charge, struct error *err)
     const struct settings *settings = &charge->call->settings;
     if (settings->listen.socket.any.sa_family == AF_UNIX)
         return error_set(err, -EINVAL, "--listen cannot be a Unix socket for run: give a port");
-    int status = children_find_program(charge->call->program[0], err);
-    if (status == 0)
-        status = xvfb_find(err);
+    int status = xvfb_find(err);
     if (status == 0)
         status = folder_choose(&charge->folder, err);
-    return status < 0 ? status : takings_open(&charge->takings, settings, err);
+    return status < 0 ? status : takings_open(&charge->takings, settings->output, err);
 }
 
 /* Returns the exit status, or an error. */
@@ -78,13 +76,14 @@ int run_supervise(const struct invocation *call)
     fill_closed_streams();
     struct charge charge = {.call = call};
     struct error err;
-    int status = prepare(&charge, &err);
+    int found = children_find_program(call->program[0], &err);
+    int status = found < 0 ? found : prepare(&charge, &err);
     if (status == 0)
         status = supervise(&charge, &err);
     if (status >= 0)
         return status;
     log_line("%s", err.text);
-    if (status == -ENOENT || status == -EACCES)
-        return status == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    if (found < 0)
+        return found == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
     return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
 }

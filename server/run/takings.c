@@ -9,19 +9,36 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "server/commands/recording.h"
+#include "server/commands/artifact.h"
+#include "server/run/secret.h"
 
-int takings_open(struct takings *takings, const struct settings *settings, struct error *err)
+int takings_open(struct takings *takings, const char *path, struct error *err)
 {
-    const char *path = settings->output;
-    *takings = (struct takings){.settings = settings};
+    *takings = (struct takings){.path = path};
     if (!path)
         return 0;
     if (strcmp(path, "-") == 0)
         return error_set(err, -EINVAL, "standard output is the command's: give -o a file");
-    int status = recording_check_name(path, err);
-    takings->is_gzipped = output_has_extension(path, "gz");
-    return status < 0 ? status : output_open(&takings->stream, path, err);
+    int status = artifact_check(path, err);
+    if (status < 0)
+        return status;
+    takings->is_gzipped = artifact_is_named(path) || output_has_extension(path, "gz");
+    if (html_is_named(path)) {
+        takings->html.output = &takings->stream;
+    } else if (artifact_is_named(path)) {
+        snprintf(takings->spool, sizeof takings->spool, "%s.%.6s.tcs.gz", path, secret_new().hex);
+        path = takings->spool;
+    }
+    return output_open(&takings->stream, path, err);
+}
+
+int takings_add(struct takings *takings, const uint8_t *data, size_t size, struct error *err)
+{
+    if (!takings->html.output)
+        return output_write(&takings->stream, data, size, err);
+    int status = takings->has_begun ? 0 : html_begin(&takings->html, err);
+    takings->has_begun = true;
+    return status < 0 ? status : html_add(&takings->html, data, size, err);
 }
 
 /* Test tools often empty their folder of results as they start. */
@@ -47,24 +64,41 @@ static int restore_if_removed(const struct output *stream, struct error *err)
     return status;
 }
 
+static int finish(struct takings *takings, struct error *err)
+{
+    if (!takings->spool[0])
+        return output_finish(&takings->stream, err);
+    int status = artifact_convert(takings->spool, takings->path, err);
+    if (status == 0)
+        unlink(takings->spool);
+    return status;
+}
+
+static void release(struct takings *takings)
+{
+    output_abandon(&takings->stream);
+    html_release(&takings->html);
+}
+
 void takings_keep(struct takings *takings, bool is_whole)
 {
-    struct output *stream = &takings->stream;
+    const struct output *stream = &takings->stream;
     struct error err;
-    int status = restore_if_removed(stream, &err);
+    int status = is_whole && takings->html.output ? html_end(&takings->html, &err) : 0;
+    if (status == 0)
+        status = restore_if_removed(stream, &err);
     if (status == 0 && is_whole)
-        status = output_finish(stream, &err);
+        status = finish(takings, &err);
     if (status < 0)
         log_line("%s", err.text);
-    else if (!is_whole && stream->created[0])
-        log_line("the frames so far are in %s", stream->created);
-    output_abandon(stream);
+    if ((status < 0 || !is_whole) && access(stream->created, F_OK) == 0)
+        log_line("the recording so far is in %s", stream->created);
+    release(takings);
 }
 
 void takings_discard(struct takings *takings)
 {
-    struct output *stream = &takings->stream;
-    if (stream->is_open && stream->created[0])
-        unlink(stream->created);
-    output_abandon(stream);
+    if (takings->stream.is_open && takings->stream.created[0])
+        unlink(takings->stream.created);
+    release(takings);
 }

@@ -1,17 +1,23 @@
 /* What a run leaves under the name that -o gives. */
 #pragma once
 
-#include "server/commands/output.h"
-#include "server/settings/settings.h"
+#include "server/commands/html.h"
 
+/* A page or a recording grows under that name. A video is made at the end, from a spool. */
 struct takings {
-    const struct settings *settings; /* borrowed */
-    struct output stream;            /* closed if there is no -o */
+    const char *path;     /* borrowed */
+    struct output stream; /* closed if there is no path */
     bool is_gzipped;
+    struct html html; /* of a page */
+    bool has_begun;
+    char spool[PATH_MAX]; /* of a video */
 };
 
-/* Finds every fault that can be known before the run. */
-int takings_open(struct takings *takings, const struct settings *settings, struct error *err);
+/* Finds every fault that can be known before the run. `path` may be NULL. */
+int takings_open(struct takings *takings, const char *path, struct error *err);
+
+/* Writes the next bytes of the stream at once. */
+int takings_add(struct takings *takings, const uint8_t *data, size_t size, struct error *err);
 
 /* Both close the stream. A recording that is not whole replaces no file. What goes wrong is logged,
  * since the exit status is the command's. */

@@ -11,7 +11,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = resolve(ROOT, process.env.TILECAST_BINARY ?? "build/tilecast");
 
 /** Keeps the user's own display and settings out of the tests. */
-function isolated({ env, ...options }) {
+export function isolated({ env, ...options }) {
     const ours = Object.keys(process.env).filter((name) => name.startsWith("TILECAST_"));
     const unset = ["DISPLAY", "WAYLAND_DISPLAY", ...ours].map((name) => [name, undefined]);
     return { ...options, env: { ...Object.fromEntries(unset), ...env } };
