@@ -19,7 +19,7 @@ PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
     xcb-xtest xcb-xkb xcb-record xkbcommon
 
 announce = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '$(1) $@';))
-sources_in = $(sort $(shell find $(1) -name '*.$(2)' 2>/dev/null))
+sources_in = $(sort $(shell find $(1) -type f -name '*.$(2)' 2>/dev/null))
 objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
 ON_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))

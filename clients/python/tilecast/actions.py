@@ -1,0 +1,107 @@
+"""The mouse and the keyboard. Coordinates are pixels of the view."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+from .connection import Connection, Reply
+from .parameters import Reaction
+from .results import Picture
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Button = Literal["left", "middle", "right", "back", "forward"]
+Format = Literal["png", "jpeg"]
+Outcome = TypeVar("Outcome")
+
+
+def extension_of(format: Format) -> str:
+    if format.lower() not in ("png", "jpeg", "jpg"):
+        raise ValueError(f'format is {format!r}, expected "png" or "jpeg"')
+    return ".png" if format.lower() == "png" else ".jpg"
+
+
+class Input(ABC, Generic[Outcome]):
+    """What a Screen does at once, and Actions collects."""
+
+    @abstractmethod
+    def _act(self, action: Mapping[str, object]) -> Outcome: ...
+
+    def _do(self, kind: str, **fields: object) -> Outcome:
+        given = {name: value for name, value in fields.items() if value is not None}
+        return self._act({"do": kind, **given})
+
+    def move(self, x: float, y: float) -> Outcome:
+        return self._do("move", x=x, y=y)
+
+    def click(
+        self,
+        x: float | None = None,
+        y: float | None = None,
+        *,
+        button: Button = "left",
+        count: int = 1,
+        hold: str | None = None,
+    ) -> Outcome:
+        """With no place, where the pointer is. `hold` names keys, such as "shift"."""
+        return self._do("click", x=x, y=y, button=button, count=count, hold=hold)
+
+    def drag(
+        self, path: Iterable[Sequence[float]], *, button: Button = "left", hold: str | None = None
+    ) -> Outcome:
+        """Presses at the first point of the path, and lets go at the last."""
+        return self._do("drag", path=[list(point) for point in path], button=button, hold=hold)
+
+    def scroll(
+        self, dy: int = 0, *, dx: int = 0, x: float | None = None, y: float | None = None
+    ) -> Outcome:
+        """In notches of the wheel: positive is down and right."""
+        return self._do("scroll", dy=dy, dx=dx, x=x, y=y)
+
+    def type(self, text: str) -> Outcome:
+        """Gives exactly this text, whatever the keyboard's layout."""
+        return self._do("type", text=text)
+
+    def key(self, keys: str) -> Outcome:
+        """Presses a key or a chord, such as "Enter" or "ctrl+s"."""
+        return self._do("key", keys=keys)
+
+    def down(self, key: str | None = None, *, button: Button | None = None) -> Outcome:
+        """Holds a key or a button until `up`, or until the server's limit."""
+        return self._do("down", key=key, button=button)
+
+    def up(self, key: str | None = None, *, button: Button | None = None) -> Outcome:
+        """With neither, lets go of all."""
+        return self._do("up", key=key, button=button)
+
+
+class Actions(Input["Actions"]):
+    """A batch, from Screen.actions(). It runs whole, or not at all if any of it is bad."""
+
+    def __init__(self, connection: Connection, view: Mapping[str, object]) -> None:
+        self._connection = connection
+        self._view = view
+        self._actions: list[Mapping[str, object]] = []
+
+    def _act(self, action: Mapping[str, object]) -> Actions:
+        self._actions.append(action)
+        return self
+
+    def _send(self, path: str, parameters: Mapping[str, object]) -> Reply:
+        body = json.dumps(self._actions, ensure_ascii=False).encode()
+        return self._connection.ask("POST", path, {**self._view, **parameters}, body)
+
+    def wait(self, ms: int) -> Actions:
+        return self._do("wait", ms=ms)
+
+    def perform(self) -> None:
+        """Runs the batch, and returns once the display has taken it."""
+        self._send("/input", {})
+
+    def snapshot(self, *, format: Format = "png", **parameters: Unpack[Reaction]) -> Picture:
+        """Runs the batch, and gives the picture once the screen has answered and settled."""
+        return Picture.of(self._send("/input" + extension_of(format), parameters))

@@ -1,0 +1,115 @@
+"""HTTP to one server. It goes through no proxy, and follows no redirect with the token."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from .errors import Error, Timeout, Unreachable
+from .parameters import query_of
+
+# Beyond any wait that was asked for. A batch of input may take a minute.
+PATIENCE_S = 90.0
+CHUNK_BYTES = 1 << 16
+
+
+class Reply(NamedTuple):
+    body: bytes
+    headers: http.client.HTTPMessage
+
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+
+class _UnixConnection(http.client.HTTPConnection):
+    def __init__(self, path: str, timeout_s: float) -> None:
+        super().__init__("localhost", timeout=timeout_s)
+        self._path = path
+
+    def connect(self) -> None:
+        self.sock = socket.socket(socket.AF_UNIX)
+        self.sock.settimeout(self.timeout)
+        self.sock.connect(self._path)
+
+
+def _refusal(response: http.client.HTTPResponse) -> Error:
+    try:
+        problem = json.loads(response.read())
+        message, state = problem["error"], problem.get("state")
+    except (ValueError, KeyError, TypeError):  # a proxy's page, or another program's
+        message, state = f"the server answered {response.status} {response.reason}", None
+    return (Timeout if response.status == 504 else Error)(message, response.status, state)
+
+
+def take_apart(url: str) -> tuple[str, str | None]:
+    """A server's URL in its plain form, and any token that it held."""
+    url = url.strip()
+    if url.startswith("unix:"):
+        return url, None
+    parts = urlsplit(url if "://" in url else f"http://{url}")
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("expected a URL such as http://HOST:PORT, https://HOST/PATH or unix:PATH")
+    fields = dict(parse_qsl(f"{parts.query}&{parts.fragment}".replace("+", "%2B")))
+    token = unquote(parts.password) if parts.password else fields.get("token")
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}", token
+
+
+class Connection:
+    """Each request has a socket of its own, so threads and forked processes can share this."""
+
+    def __init__(self, url: str, token: str | None) -> None:
+        self.url, token_in_url = take_apart(url)
+        self._parts = urlsplit(self.url)
+        self._prefix = "" if self._parts.scheme == "unix" else self._parts.path
+        token = (token or token_in_url or "").strip()
+        self._headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
+
+    def _connect(self, timeout_s: float) -> http.client.HTTPConnection:
+        if self._parts.scheme == "unix":
+            return _UnixConnection(self._parts.path, timeout_s)
+        if self._parts.scheme == "https":
+            return http.client.HTTPSConnection(self._parts.netloc, timeout=timeout_s)
+        return http.client.HTTPConnection(self._parts.netloc, timeout=timeout_s)
+
+    @contextmanager
+    def _open(
+        self, method: str, path: str, parameters: Mapping[str, Any], body: bytes | None
+    ) -> Iterator[http.client.HTTPResponse]:
+        query = query_of(parameters)
+        target = self._prefix + path + (f"?{query}" if query else "")
+        timeout_s = PATIENCE_S + max(float(parameters.get("timeout") or 0), 0) / 1000
+        try:
+            with closing(self._connect(timeout_s)) as connection:
+                connection.connect()
+                # A server may refuse a body before it has all of it, and has then said why.
+                with suppress(BrokenPipeError, ConnectionResetError):
+                    connection.request(method, target, body, self._headers)
+                with connection.getresponse() as response:
+                    if response.status >= 300:
+                        raise _refusal(response)
+                    if ignored := response.headers["X-Ignored"]:
+                        raise TypeError(f"{path} has no parameter {ignored}")
+                    yield response
+        except (OSError, http.client.HTTPException) as cause:
+            raise Unreachable(f"no answer from {self.url}: {cause}") from cause
+
+    def ask(
+        self,
+        method: str,
+        path: str,
+        parameters: Mapping[str, object] | None = None,
+        body: bytes | None = None,
+    ) -> Reply:
+        with self._open(method, path, parameters or {}, body) as response:
+            return Reply(response.read(), response.headers)
+
+    def follow(self, path: str, parameters: Mapping[str, object]) -> Iterator[bytes]:
+        """The pieces of an endless reply, as they come."""
+        with self._open("GET", path, parameters, None) as response:
+            while piece := response.read1(CHUNK_BYTES):
+                yield piece

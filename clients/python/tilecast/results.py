@@ -1,0 +1,177 @@
+"""What the server answers."""
+
+from __future__ import annotations
+
+import os
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .connection import Reply
+
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
+
+
+class Rect(NamedTuple):
+    """It can be given as a `crop`, or in `ignore`."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def center(self) -> tuple[int, int]:
+        return self.x + self.width // 2, self.y + self.height // 2
+
+
+def _rect_of(fields: Mapping[str, Any]) -> Rect:
+    return Rect(*(fields[name] for name in Rect._fields))
+
+
+def png_size(data: bytes) -> tuple[int, int] | None:
+    if not data.startswith(PNG_SIGNATURE) or len(data) < 24:
+        return None
+    width, height = struct.unpack_from(">II", data, 16)
+    return width, height
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int]:
+    at = 2
+    while data[at + 1] not in JPEG_FRAME_MARKERS:
+        at += 2 + struct.unpack_from(">H", data, at + 2)[0]
+    height, width = struct.unpack_from(">HH", data, at + 5)
+    return width, height
+
+
+def save(path: str | os.PathLike[str], data: bytes) -> Path:
+    """Makes the folder if need be."""
+    file = Path(path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data)
+    return file
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A PNG or JPEG file, and when it was taken."""
+
+    data: bytes = field(repr=False)
+    width: int
+    height: int
+    seq: int
+    """Give it to `after` or `since`."""
+    time: float
+    """When the screen last changed, in seconds since 1970."""
+    source: Rect
+    """Where the view lies on the screen."""
+    wait: str | None
+    """How a wait ended: "met", "timeout" or, after input, "unchanged"."""
+
+    @classmethod
+    def of(cls, reply: Reply) -> Picture:
+        headers = reply.headers
+        return cls(
+            reply.body,
+            *(png_size(reply.body) or _jpeg_size(reply.body)),
+            seq=int(headers["X-Frame-Seq"]),
+            time=float(headers["X-Frame-Time"]),
+            source=Rect(*map(int, headers["X-Source-Rect"].split(","))),
+            wait=headers["X-Wait"],
+        )
+
+    @property
+    def png(self) -> bytes:
+        if not self.data.startswith(PNG_SIGNATURE):
+            raise ValueError("this picture is a JPEG")
+        return self.data
+
+    @property
+    def jpeg(self) -> bytes:
+        if self.data.startswith(PNG_SIGNATURE):
+            raise ValueError('this picture is a PNG: ask for format="jpeg"')
+        return self.data
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        return save(path, self.data)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How a view differs from a baseline."""
+
+    match: bool
+    changed_pixels: int
+    fraction: float
+    max_delta: int
+    box: Rect | None
+    wait: str | None
+
+    @classmethod
+    def of(cls, reply: Reply) -> Difference:
+        fields = reply.json()
+        return cls(
+            match=fields["match"],
+            changed_pixels=fields["changed_pixels"],
+            fraction=fields["fraction"],
+            max_delta=fields["max_delta"],
+            box=_rect_of(fields["box"]) if fields["box"] else None,
+            wait=reply.headers["X-Wait"],
+        )
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Rectangles that cover all that has changed."""
+
+    seq: int
+    changed: bool
+    rects: list[Rect]
+    wait: str | None
+
+    @classmethod
+    def of(cls, reply: Reply) -> Changes:
+        fields = reply.json()
+        rects = [_rect_of(rect) for rect in fields["rects"]]
+        return cls(fields["seq"], fields["changed"], rects, reply.headers["X-Wait"])
+
+
+@dataclass(frozen=True)
+class Monitor:
+    name: str
+    primary: bool
+    rect: Rect
+
+
+@dataclass(frozen=True)
+class Window:
+    id: int
+    key: str
+    title: str
+    rect: Rect
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What is on the screen. Windows are listed from the bottom to the top."""
+
+    width: int
+    height: int
+    monitors: list[Monitor]
+    windows: list[Window]
+    pointer: tuple[int, int] | None
+
+    @classmethod
+    def of(cls, reply: Reply) -> Layout:
+        fields = reply.json()
+        pointer = fields["pointer"]
+        return cls(
+            fields["width"],
+            fields["height"],
+            [Monitor(m["name"], m["primary"], _rect_of(m)) for m in fields["monitors"]],
+            [Window(w["id"], w["key"], w["title"], _rect_of(w)) for w in fields["windows"]],
+            (pointer["x"], pointer["y"]) if pointer else None,
+        )

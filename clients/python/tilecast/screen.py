@@ -1,0 +1,167 @@
+"""One server's screen."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Union
+
+from .actions import Actions, Format, Input, extension_of
+from .baselines import Baselines
+from .connection import Connection, Reply
+from .errors import Error
+from .parameters import Colours, Comparison, Snapshot, Stream, View, Waiting
+from .results import Changes, Difference, Layout, Picture, save
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Baseline = Union[bytes, Picture, str, "os.PathLike[str]"]
+"""A PNG: its bytes, an earlier picture, or its file."""
+
+
+class Screen(Input[None]):
+    """The keyword arguments of its methods are the parameters of the HTTP routes."""
+
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        """The defaults are TILECAST_URL and, for that server alone, TILECAST_URL_TOKEN."""
+        usual_url = os.environ.get("TILECAST_URL", "").strip()
+        if not url and not usual_url:
+            raise Error("TILECAST_URL is not set: give Screen a URL, or use `tilecast run`")
+        if token is None and (not url or url.strip().rstrip("/") == usual_url.rstrip("/")):
+            token = os.environ.get("TILECAST_URL_TOKEN")
+        self._connection = Connection(url or usual_url, token)
+        self._view: dict[str, object] = {}
+        self.baselines = Baselines()
+
+    def __repr__(self) -> str:
+        return f"<Screen {self.url}>"
+
+    @property
+    def url(self) -> str:
+        return self._connection.url
+
+    def view(self, **view: Unpack[View]) -> Screen:
+        """The screen seen in that way: its pictures, comparisons and coordinates all follow."""
+        other = copy.copy(self)
+        other._view = {**self._view, **view}
+        return other
+
+    def _look(self, path: str, parameters: Mapping[str, object], png: bytes | None = None) -> Reply:
+        method = "GET" if png is None else "POST"
+        return self._connection.ask(method, path, {**self._view, **parameters}, png)
+
+    def _png_of(self, baseline: Baseline) -> bytes:
+        if isinstance(baseline, Picture):
+            return baseline.png
+        if isinstance(baseline, bytes):
+            return baseline
+        return (self.baselines.folder / baseline).read_bytes()
+
+    def snapshot(self, *, format: Format = "png", **parameters: Unpack[Snapshot]) -> Picture:
+        """The screen now, or after a wait such as stable=300."""
+        return Picture.of(self._look("/snapshot" + extension_of(format), parameters))
+
+    def changes(self, since: int | None = None, **parameters: Unpack[Waiting]) -> Changes:
+        """Where the view has changed since a picture's `seq`."""
+        return Changes.of(self._look("/changes", {"since": since, **parameters}))
+
+    def diff(self, baseline: Baseline, **parameters: Unpack[Comparison]) -> Difference:
+        return Difference.of(self._look("/diff", parameters, self._png_of(baseline)))
+
+    def diff_picture(
+        self,
+        baseline: Baseline,
+        *,
+        mode: Literal["absolute", "subtract", "highlight"] = "highlight",
+        **parameters: Unpack[Comparison],
+    ) -> Picture:
+        """The difference as a picture: by default, the changed pixels in red."""
+        reply = self._look("/diff.png", {"mode": mode, **parameters}, self._png_of(baseline))
+        return Picture.of(reply)
+
+    def assert_matches(
+        self, baseline: str | os.PathLike[str], **parameters: Unpack[Comparison]
+    ) -> None:
+        """Waits until the view matches that PNG file. After `timeout` (5000) it raises Mismatch."""
+        __tracebackhide__ = True
+        self.baselines.check(self, baseline, parameters)
+
+    def histogram(self, **parameters: Unpack[Colours]) -> dict[str, Any]:
+        return dict(self._look("/histogram", parameters).json())
+
+    def segments(self, **parameters: Unpack[Colours]) -> Picture:
+        return Picture.of(self._look("/segments.png", parameters))
+
+    def layout(self) -> Layout:
+        """The monitors, the windows and the pointer."""
+        return Layout.of(self._connection.ask("GET", "/screen"))
+
+    def stats(self) -> dict[str, Any]:
+        return dict(self._connection.ask("GET", "/stats").json())
+
+    def metrics(self) -> str:
+        return self._connection.ask("GET", "/metrics").body.decode()
+
+    def is_online(self) -> bool:
+        """Whether the server has its display."""
+        try:
+            self._connection.ask("GET", "/healthz")
+        except Error as error:
+            if error.status != 503:
+                raise
+            return False
+        return True
+
+    def mark(self, text: str) -> float:
+        """Labels this moment in streams and recordings, and gives its time."""
+        return float(self._connection.ask("POST", "/mark", body=text.encode()).json()["time"])
+
+    def replay(
+        self,
+        seconds: float | None = None,
+        *,
+        start: float | None = None,
+        end: float | None = None,
+        html: bool = False,
+    ) -> bytes:
+        """The recent past as a recording or a page. `start` and `end` are times, as of marks."""
+        span = {"seconds": seconds, "from": start, "to": end}
+        return self._connection.ask("GET", "/replay.html" if html else "/replay", span).body
+
+    def save_replay(
+        self,
+        path: str | os.PathLike[str],
+        seconds: float | None = None,
+        *,
+        start: float | None = None,
+        end: float | None = None,
+    ) -> Path:
+        """The same as NAME.html or NAME.tcs."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".html", ".tcs"):
+            raise ValueError(f"{path} is not named .html or .tcs")
+        return save(path, self.replay(seconds, start=start, end=end, html=suffix == ".html"))
+
+    def stream(self, **parameters: Unpack[Stream]) -> Iterator[bytes]:
+        """The endless lossless stream, in pieces. Written to a file, they are a recording."""
+        return self._connection.follow("/stream", {**self._view, **parameters})
+
+    def stream_mjpeg(self, **parameters: Unpack[Stream]) -> Iterator[bytes]:
+        """The endless MJPEG stream, in pieces."""
+        return self._connection.follow("/stream.mjpg", {**self._view, **parameters})
+
+    def actions(self) -> Actions:
+        """Starts a batch of input: screen.actions().click(9, 9).type("hi").snapshot()."""
+        return Actions(self._connection, self._view)
+
+    def _act(self, action: Mapping[str, object]) -> None:
+        self.actions()._act(action).perform()
+
+    def get_clipboard(self) -> str:
+        return self._connection.ask("GET", "/clipboard").body.decode()
+
+    def set_clipboard(self, text: str) -> None:
+        self._connection.ask("PUT", "/clipboard", body=text.encode())
