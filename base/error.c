@@ -11,6 +11,7 @@ int error_set(struct error *err, int code, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(described.text, sizeof described.text, format, arguments);
     va_end(arguments);
+    described.cause = 0;
     *err = described;
     return code;
 }

@@ -3,9 +3,11 @@
 
 struct error {
     char text[512];
+    int cause; /* the code behind a more general one that is returned, or 0 */
 };
 
-/* Stores the text and returns `code`. The arguments may include err->text itself. */
+/* Stores the text, with no cause, and returns `code`. The arguments may include err->text itself.
+ */
 int error_set(struct error *err, int code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

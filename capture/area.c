@@ -39,7 +39,7 @@ int area_of_monitor(const struct monitor *monitors, int count, const char *name,
     error_set(err, 0, "there is no monitor \"%s\"; the monitors are", name);
     for (int i = 0; i < count; i++)
         error_set(err, 0, "%s%s %d (%s)", err->text, i ? "," : "", i, monitors[i].name);
-    return -ENOENT;
+    return -ENODEV;
 }
 
 int area_crop(struct rect *area, struct rect crop, struct error *err)

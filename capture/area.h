@@ -12,7 +12,7 @@ struct monitor area_sole_monitor(int width, int height);
 const struct monitor *area_find_monitor(const struct monitor *monitors, int count,
                                         const char *name);
 
-/* The place of that monitor. -ENOENT lists the monitors. */
+/* The place of that monitor. -ENODEV lists the monitors. */
 int area_of_monitor(const struct monitor *monitors, int count, const char *name, struct rect *out,
                     struct error *err);
 

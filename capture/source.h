@@ -109,7 +109,8 @@ bool source_has_news(const struct source *source, uint32_t window);
  * after a reconnection is whole. The first grab of a window starts following it.
  * -EINPROGRESS: the answer is pending. Once there is news, a grab of GRAB_KNOWN gives it.
  * -ENOENT: no such window, or it has closed. -EAGAIN: the window is hidden for now.
- * -EPERM: a window of a confined source. -ENOTCONN: the source is offline. */
+ * -EPERM: a window of a confined source. -ENOTCONN: the source is offline. If that is for want of
+ * the part that it is confined to, the error's cause is one of the codes here, or -ENODEV. */
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
 void source_forget_window(struct source *source, uint32_t window);
@@ -118,7 +119,7 @@ void source_forget_window(struct source *source, uint32_t window);
  * call of this. With no pointer to show, its place is empty. */
 void source_cursor(struct source *source, struct cursor *out);
 
-/* Finds a monitor by name or index, with no round trip. -ENOENT lists the ones that exist. */
+/* Finds a monitor by name or index, with no round trip. -ENODEV lists the ones that exist. */
 int source_find_monitor(struct source *source, const char *name, struct rect *out,
                         struct error *err);
 

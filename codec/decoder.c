@@ -160,7 +160,7 @@ static int read_heartbeat(struct decoder *decoder, struct reader payload, struct
     decoder->reason[length] = '\0';
     *out = (struct decoded){.kind = DECODED_HEARTBEAT,
                             .time_us = time_us,
-                            .state = state <= STREAM_ENDED ? state : STREAM_OFFLINE,
+                            .state = state <= STREAM_STOPPING ? state : STREAM_OFFLINE,
                             .reason = decoder->reason};
     return 0;
 }

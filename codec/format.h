@@ -22,6 +22,12 @@ enum stream_state {
     STREAM_ONLINE,
     STREAM_OFFLINE,
     STREAM_ENDED,
+    /* These say why it is offline. */
+    STREAM_HIDDEN,
+    STREAM_CLOSED,
+    STREAM_MISSING,
+    STREAM_BUSY,
+    STREAM_STOPPING,
 };
 
 /* The time that passes between two messages. A step back, or forward by over a day, is a join. */

@@ -53,7 +53,7 @@ static int aim_at_screen(struct target *target, struct link *link, const struct 
     const char *name = target->monitor.name[0] ? target->monitor.name : target->wanted.monitor;
     const struct monitor *found = area_find_monitor(screen->monitors, screen->monitor_count, name);
     if (!found)
-        return error_set(err, -ENOENT, "there is no monitor \"%s\"", name);
+        return error_set(err, -ENODEV, "there is no monitor \"%s\"", name);
     if (!screen->lacks_monitors)
         target->monitor = *found;
     return aim_at_root(target, link, screen, found->place, err);

@@ -55,6 +55,7 @@ static void update_status(struct x11_source *x11)
         say_silent(x11);
     } else if (display->main.problem) {
         status->error = display->main.why;
+        status->error.cause = display->main.problem;
     } else {
         status->error.text[0] = '\0';
         status->method = staging_method_name(display->staging.method);

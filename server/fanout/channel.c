@@ -28,6 +28,8 @@ void channel_free(struct channel *channel)
     packet_ring_clear(&channel->ring);
     packet_unref(&channel->heartbeat.packet);
     packet_unref(&channel->stats.packet);
+    for (int i = 0; i < MARKS_KEPT; i++)
+        packet_unref(&channel->marks[i].packet);
     pthread_mutex_destroy(&channel->lock);
     free(channel);
 }
@@ -86,6 +88,15 @@ void channel_publish_heartbeat(struct channel *channel, struct packet *heartbeat
 void channel_publish_stats(struct channel *channel, struct packet *stats)
 {
     publish_notice(channel, &channel->stats, stats);
+}
+
+void channel_publish_mark(struct channel *channel, struct packet *mark)
+{
+    pthread_mutex_lock(&channel->lock);
+    struct kept_mark *slot = &channel->marks[channel->mark_count++ % MARKS_KEPT];
+    packet_unref(&slot->packet);
+    *slot = (struct kept_mark){packet_ref(mark), channel->ring.position};
+    unlock_and_wake_sleepers(channel);
 }
 
 void channel_shed(struct channel *channel)

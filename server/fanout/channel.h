@@ -39,6 +39,8 @@ void channel_publish(struct channel *channel, struct packet *update, uint64_t po
 /* For those who are up to date, until the next update. */
 void channel_publish_heartbeat(struct channel *channel, struct packet *heartbeat);
 void channel_publish_stats(struct channel *channel, struct packet *stats);
+/* For all, once they have the present picture or a later one. A catch-up does not skip it. */
+void channel_publish_mark(struct channel *channel, struct packet *mark);
 /* Empties the ring, to free its memory. */
 void channel_shed(struct channel *channel);
 /* Every subscriber ends after what it can still get, and none sleeps again. */

@@ -15,6 +15,14 @@ struct notice {
     uint64_t number;
 };
 
+/* So many marks wait for a client that is behind. */
+#define MARKS_KEPT 1024
+
+struct kept_mark {
+    struct packet *packet;
+    uint64_t position; /* of the picture that it follows */
+};
+
 struct subscriber {
     struct outlet outlet;
     struct channel *channel;
@@ -28,7 +36,7 @@ struct subscriber {
     struct packet *greeting, *granted;
     uint64_t position;   /* with `granted` counted as sent */
     uint64_t ring_until; /* the loop found the ring shorter than a catch-up to here */
-    uint64_t heartbeat_seen, stats_seen;
+    uint64_t heartbeat_seen, stats_seen, marks_seen;
     bool slow;
 };
 
@@ -44,6 +52,8 @@ struct channel {
     bool whole_pictures, ended;
     struct packet_ring ring;
     struct notice heartbeat, stats;
+    struct kept_mark marks[MARKS_KEPT]; /* a ring */
+    uint64_t mark_count;
     int listeners[FORM_COUNT], stats_listeners;
     struct subscriber *sleepers; /* up to date */
     struct queue stuck, aside;

@@ -16,7 +16,6 @@ struct clip {
     struct packet_list packets;
     size_t next; /* those before it are let go */
     int64_t start_us, end_us;
-    struct packet *signature;
     struct packet_reader reader;
 
     /* For a client that does not take gzip. */
@@ -25,13 +24,28 @@ struct clip {
     uint8_t gzipped[16 << 10];
 };
 
-static int decode(struct decoder *decoder, const struct packet *packet, struct error *err)
+/* Decodes the packets before the start. */
+struct folder {
+    struct decoder *decoder;
+    enum stream_state state; /* by the last heartbeat since the last picture */
+    struct error reason;
+};
+
+static int fold(struct folder *folder, const struct packet *packet, struct error *err)
 {
-    int status =
-        decoder_feed(decoder, packet_data(packet, FORM_GZIP), packet->sizes[FORM_GZIP], err);
-    struct decoded decoded = {.kind = DECODED_PICTURE};
-    while (status >= 0 && decoded.kind != DECODED_NOTHING)
-        status = decoder_next(decoder, &decoded, err);
+    int status = decoder_feed(folder->decoder, packet_data(packet, FORM_GZIP),
+                              packet->sizes[FORM_GZIP], err);
+    for (struct decoded decoded; status >= 0;) {
+        status = decoder_next(folder->decoder, &decoded, err);
+        if (status < 0 || decoded.kind == DECODED_NOTHING)
+            break;
+        if (decoded.kind == DECODED_PICTURE)
+            folder->state = STREAM_ONLINE;
+        if (decoded.kind == DECODED_HEARTBEAT) {
+            folder->state = decoded.state;
+            error_set(&folder->reason, 0, "%s", decoded.reason);
+        }
+    }
     return status;
 }
 
@@ -62,40 +76,66 @@ static int code_key(struct packer *packer, const struct pixels *picture, int64_t
     return status;
 }
 
-static int fold_start(struct clip *clip, struct packer *packer, struct decoder *decoder,
-                      struct error *err)
+/* Takes the packet, which is NULL if memory ran out. */
+static int append(struct packet_list *list, struct packet *packet, struct error *err)
 {
-    struct packet **items = clip->packets.items;
-    int status = decoder_feed(decoder, gzip_header, GZIP_HEADER_BYTES, err);
+    bool added = packet && packet_list_add(list, packet);
+    packet_unref(&packet);
+    return added ? 0 : error_no_memory(err);
+}
+
+static bool is_folded(const struct clip *clip, const struct packet *packet)
+{
+    return packet->time_us < clip->start_us ||
+           (packet->time_us == clip->start_us && !packet->is_mark);
+}
+
+/* Writes the signature, and the picture and state at the start. */
+static int write_opening(const struct clip *clip, struct packer *packer, struct folder *folder,
+                         struct packet_list *cut, struct error *err)
+{
+    int status = append(
+        cut, packet_of_message(packer, message_signature(), FORM_BIT(FORM_GZIP), 0, err), err);
     if (status >= 0)
-        status = decode(decoder, clip->signature, err);
-    size_t folded = 0;
-    while (status >= 0 && folded < clip->packets.count &&
-           items[folded]->time_us <= clip->start_us) {
-        status = decode(decoder, items[folded], err);
-        packet_unref(&items[folded++]);
+        status = decoder_feed(folder->decoder, gzip_header, GZIP_HEADER_BYTES, err);
+    if (status >= 0)
+        status = fold(folder, cut->items[0], err);
+    for (size_t i = 0; status >= 0 && i < clip->packets.count; i++) {
+        if (is_folded(clip, clip->packets.items[i]))
+            status = fold(folder, clip->packets.items[i], err);
     }
-    if (status < 0)
+    struct packet *key = NULL;
+    if (status >= 0)
+        status = code_key(packer, decoder_picture(folder->decoder), clip->start_us, &key, err);
+    if (status >= 0)
+        status = append(cut, key, err);
+    if (status < 0 || folder->state == STREAM_ONLINE)
         return status;
-    clip->next = folded - 1;
-    return code_key(packer, decoder_picture(decoder), clip->start_us, &items[clip->next], err);
+    return append(
+        cut, packet_of_heartbeat(packer, clip->start_us, folder->state, folder->reason.text, err),
+        err);
 }
 
 int clip_cut(struct clip *clip, struct account *account, struct error *err)
 {
     struct packer packer = {.account = account};
-    struct decoder *decoder = NULL;
-    clip->signature = packet_of_message(&packer, message_signature(), FORM_BIT(FORM_GZIP), 0, err);
-    /* Its time says how long the last picture stood. */
-    struct packet *end = packet_of_heartbeat(&packer, clip->end_us, STREAM_ENDED, NULL, err);
-    int status = clip->signature && end ? decoder_new(&decoder, err) : -ENOMEM;
+    struct packet_list cut = {0};
+    struct folder folder = {0};
+    int status = decoder_new(&folder.decoder, err);
     if (status >= 0) {
-        status = fold_start(clip, &packer, decoder, err);
-        decoder_free(decoder);
+        status = write_opening(clip, &packer, &folder, &cut, err);
+        decoder_free(folder.decoder);
     }
-    if (status >= 0 && !packet_list_add(&clip->packets, end))
-        status = error_no_memory(err);
-    packet_unref(&end);
+    for (size_t i = 0; status >= 0 && i < clip->packets.count; i++) {
+        if (!is_folded(clip, clip->packets.items[i]))
+            status = append(&cut, packet_ref(clip->packets.items[i]), err);
+    }
+    /* Its time says how long the last picture stood. */
+    if (status >= 0)
+        status =
+            append(&cut, packet_of_heartbeat(&packer, clip->end_us, STREAM_ENDED, NULL, err), err);
+    packet_list_free(&clip->packets);
+    clip->packets = cut;
     packer_release(&packer);
     return status;
 }
@@ -106,12 +146,11 @@ static size_t read_gzipped(struct clip *clip, uint8_t *buffer, size_t capacity)
         filled += packet_reader_read(&clip->reader, buffer + filled, capacity - filled);
         if (filled == capacity || clip->reader.finished)
             return filled;
-        if (!clip->signature && clip->next == clip->packets.count) {
+        if (clip->next == clip->packets.count) {
             packet_reader_finish(&clip->reader);
             continue;
         }
-        struct packet **next =
-            clip->signature ? &clip->signature : &clip->packets.items[clip->next++];
+        struct packet **next = &clip->packets.items[clip->next++];
         packet_reader_load(&clip->reader, *next);
         *next = NULL;
     }
@@ -146,7 +185,6 @@ static void clip_close(struct outlet *outlet)
     if (clip->inflates)
         inflateEnd(&clip->inflater);
     packet_reader_release(&clip->reader);
-    packet_unref(&clip->signature);
     packet_list_free(&clip->packets);
     free(clip);
 }

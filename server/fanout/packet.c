@@ -51,6 +51,7 @@ struct packet *packet_of_message(struct packer *packer, struct message message, 
     if (!packet)
         return NULL;
     packet->time_us = time_us;
+    packet->is_mark = message.data[0] == MESSAGE_MARK;
     memcpy(packet->data, message.data, plain_size);
     if (gzipped) {
         memcpy(packet->data + plain_size, packer->scratch.data, packer->scratch.size);
@@ -59,9 +60,8 @@ struct packet *packet_of_message(struct packer *packer, struct message message, 
     return packet;
 }
 
-/* Frees `written`, which holds a message unless `status` is an error. */
-static struct packet *pack_written(struct packer *packer, int status, struct bytes *written,
-                                   int64_t time_us, struct error *err)
+struct packet *packet_of_written(struct packer *packer, int status, struct bytes *written,
+                                 int64_t time_us, struct error *err)
 {
     struct message message = {.data = written->data, .size = written->size};
     struct packet *packet =
@@ -75,14 +75,14 @@ struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum 
 {
     struct bytes written = {0};
     int status = message_heartbeat(&written, time_us, state, reason, err);
-    return pack_written(packer, status, &written, time_us, err);
+    return packet_of_written(packer, status, &written, time_us, err);
 }
 
 struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err)
 {
     struct bytes written = {0};
     int status = message_stats(&written, json, err);
-    return pack_written(packer, status, &written, 0, err);
+    return packet_of_written(packer, status, &written, 0, err);
 }
 
 struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
@@ -103,6 +103,7 @@ struct packet *packet_copy_gzipped(const struct packet *packet, struct error *er
     if (!copy)
         return NULL;
     copy->time_us = packet->time_us;
+    copy->is_mark = packet->is_mark;
     copy->sum = packet->sum;
     memcpy(copy->data, packet_data(packet, FORM_GZIP), packet->sizes[FORM_GZIP]);
     return copy;

@@ -19,6 +19,7 @@ struct packet {
     uint32_t sizes[FORM_COUNT]; /* 0 for a form that nobody wanted */
     struct account *account;    /* that pays for it, or NULL */
     int64_t time_us;
+    bool is_mark;
     struct gzip_sum sum;
     uint8_t data[]; /* the forms, one after the other */
 };
@@ -34,6 +35,9 @@ void packer_release(struct packer *packer);
 
 /* These return NULL, with the cause in `err`, if memory runs out. */
 struct packet *packet_of_message(struct packer *packer, struct message message, unsigned forms,
+                                 int64_t time_us, struct error *err);
+/* In every form. Frees `written`, which holds messages unless `status` is an error. */
+struct packet *packet_of_written(struct packer *packer, int status, struct bytes *written,
                                  int64_t time_us, struct error *err);
 struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
                                    const char *reason, struct error *err);

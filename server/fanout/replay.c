@@ -110,31 +110,40 @@ size_t replay_trim(struct replay *replay, int64_t now_us)
     return replay->bytes;
 }
 
-static bool gather_from(const struct chapter *chapter, struct packet_list *packets)
+static bool gather_from(const struct chapter *chapter, int64_t end_us, struct packet_list *packets)
 {
     bool good = packet_list_add(packets, chapter->base);
     for (; chapter; chapter = chapter->next) {
-        for (size_t i = 0; good && i < chapter->updates.count; i++)
-            good = packet_list_add(packets, chapter->updates.items[i]);
+        struct packet **updates = chapter->updates.items;
+        for (size_t i = 0; good && i < chapter->updates.count && updates[i]->time_us <= end_us; i++)
+            good = packet_list_add(packets, updates[i]);
     }
     return good;
 }
 
-int replay_gather(const struct replay *replay, double seconds, bool gzip, struct clip **out,
-                  struct error *err)
+int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us, int64_t end_us,
+                  bool gzip, struct clip **out, struct error *err)
 {
     const struct chapter *chapter = replay->first;
     if (!chapter)
         return error_set(err, -ENOTCONN, "nothing is recorded yet: the source has had no picture");
-    int64_t end_us = clock_now_us(), span_us = (int64_t)(seconds * US_PER_S);
-    int64_t start_us = end_us - (span_us < replay->span_us ? span_us : replay->span_us);
-    while (chapter->next && chapter->next->base->time_us <= start_us)
+    int64_t oldest_us = now_us - replay->span_us;
+    if (oldest_us < chapter->base->time_us)
+        oldest_us = chapter->base->time_us;
+    if (end_us < oldest_us)
+        return error_set(err, -ESTALE,
+                         "that time is no longer kept: it ended %.1f s ago, and the history goes "
+                         "back %.1f s",
+                         (double)(now_us - end_us) / US_PER_S,
+                         (double)(now_us - oldest_us) / US_PER_S);
+    if (start_us < oldest_us)
+        start_us = oldest_us;
+    while (chapter->next && chapter->next->base->time_us < start_us)
         chapter = chapter->next;
-    if (start_us < chapter->base->time_us)
-        start_us = chapter->base->time_us;
 
     struct packet_list packets = {0};
-    *out = gather_from(chapter, &packets) ? clip_new(&packets, start_us, end_us, gzip) : NULL;
+    *out =
+        gather_from(chapter, end_us, &packets) ? clip_new(&packets, start_us, end_us, gzip) : NULL;
     packet_list_free(&packets);
     return *out ? 0 : error_no_memory(err);
 }

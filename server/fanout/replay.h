@@ -20,6 +20,7 @@ bool replay_wants_base(const struct replay *replay);
 /* Lets go of what is too old or too much, and returns the bytes that are left. */
 size_t replay_trim(struct replay *replay, int64_t now_us);
 
-/* Gathers the last `seconds`, as far as they are kept, into a clip that is yet to be cut. */
-int replay_gather(const struct replay *replay, double seconds, bool gzip, struct clip **out,
-                  struct error *err);
+/* Gathers that stretch, as far as it is kept, into a clip that is yet to be cut. -ESTALE if none of
+ * it is. */
+int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us, int64_t end_us,
+                  bool gzip, struct clip **out, struct error *err);

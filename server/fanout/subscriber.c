@@ -36,6 +36,18 @@ static struct packet *take_update(struct subscriber *subscriber)
     return packet_ref(step->update);
 }
 
+static struct packet *take_mark(struct subscriber *subscriber)
+{
+    const struct channel *channel = subscriber->channel;
+    if (channel->mark_count - subscriber->marks_seen > MARKS_KEPT)
+        subscriber->marks_seen = channel->mark_count - MARKS_KEPT;
+    const struct kept_mark *next = &channel->marks[subscriber->marks_seen % MARKS_KEPT];
+    if (subscriber->marks_seen == channel->mark_count || next->position > subscriber->position)
+        return NULL;
+    subscriber->marks_seen++;
+    return packet_ref(next->packet);
+}
+
 static bool is_behind(const struct subscriber *subscriber)
 {
     return subscriber->position != subscriber->channel->ring.position;
@@ -51,6 +63,8 @@ static struct packet *take_packet(struct subscriber *subscriber)
     *own = NULL;
     if (!packet && subscriber->wants_stats)
         packet = take_notice(&channel->stats, &subscriber->stats_seen);
+    if (!packet)
+        packet = take_mark(subscriber);
     if (!packet && is_behind(subscriber))
         packet = take_update(subscriber);
     if (!packet && (!is_behind(subscriber) || channel->ended))
@@ -130,6 +144,7 @@ struct outlet *channel_subscribe(struct channel *channel, const struct subscript
         .position = subscription->picture ? channel->ring.position : 0,
         .heartbeat_seen = channel->heartbeat.number,
         .stats_seen = channel->stats.number,
+        .marks_seen = channel->mark_count,
     };
     channel->listeners[subscription->form]++;
     channel->stats_listeners += subscription->wants_stats;

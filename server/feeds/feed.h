@@ -27,8 +27,9 @@ struct feed {
     struct audience audience; /* as of this turn */
     unsigned own_forms;       /* what it needs even with no clients */
 
-    enum stream_state condition;
+    int status;          /* below 0 while it has no picture to give */
     struct error reason; /* empty while it is online */
+    bool ends;           /* the next heartbeat is its last */
     int64_t picture_due_us, beat_due_us, stats_due_us;
     int64_t stamped_us; /* the latest time in any of its messages */
 
@@ -64,6 +65,8 @@ struct feed_kind {
                     struct error *err);
     /* Sends something even if nothing changed: only a write shows that a client has gone. */
     void (*beat)(struct feed *feed);
+    /* Passes a mark on. NULL for a kind that has none. */
+    void (*mark)(struct feed *feed, struct packet *mark);
     /* Fills in the greeting and the picture, as references for the caller. */
     int (*welcome)(struct feed *feed, struct subscription *subscription, struct error *err);
     /* Frees all that it holds. The next advance starts afresh. */

@@ -6,15 +6,29 @@
 
 #include "server/feeds/laggards.h"
 #include "server/report/report.h"
+#include "server/report/states.h"
 
 #define STATS_INTERVAL_US US_PER_S
 
-void feed_announce(struct feed *feed, enum stream_state condition, const struct error *reason)
+struct packet *feed_heartbeat(struct feed *feed)
+{
+    int64_t time_us = feed->stamped_us = clock_now_us();
+    enum stream_state state =
+        feed->status < 0 ? stream_state_of(feed->status, &feed->reason) : STREAM_ONLINE;
+    struct bytes written = {0};
+    struct error err;
+    int status = message_heartbeat(&written, time_us, state, feed->reason.text, &err);
+    if (status >= 0 && feed->ends)
+        status = message_heartbeat(&written, time_us, STREAM_ENDED, feed->reason.text, &err);
+    return packet_of_written(&feed->room->packer, status, &written, time_us, &err);
+}
+
+void feed_announce(struct feed *feed, int status, const struct error *reason)
 {
     struct agenda *agenda = feed->room->scene->agenda;
-    bool is_news = condition != feed->condition || strcmp(reason->text, feed->reason.text) != 0;
-    if (is_news || agenda->now_us >= feed->beat_due_us) {
-        feed->condition = condition;
+    bool is_news = status != feed->status || strcmp(reason->text, feed->reason.text) != 0;
+    if (is_news || feed->ends || agenda->now_us >= feed->beat_due_us) {
+        feed->status = status;
         feed->reason = *reason;
         feed->beat_due_us = agenda->now_us + feed->kind->beat_interval_us;
         laggards_shed(feed);
@@ -46,6 +60,16 @@ static int start_over(struct feed *feed, int status)
     return retry_later(feed, status);
 }
 
+/* With no rate to keep, a change has the time that X-Frame-Time gives it, and by which a client
+ * finds it in the replay. */
+static int64_t stamp(struct feed *feed, int64_t due_us, int64_t interval_us)
+{
+    int64_t changed_us = feed->view->shared->changed_us;
+    bool has_own_time = !interval_us && changed_us > feed->stamped_us;
+    int64_t time_us = has_own_time ? changed_us : keep_step(due_us, interval_us, clock_now_us());
+    return feed->stamped_us = time_us > feed->stamped_us ? time_us : feed->stamped_us;
+}
+
 static int advance(struct feed *feed, struct error *err)
 {
     struct scene *scene = feed->room->scene;
@@ -57,8 +81,7 @@ static int advance(struct feed *feed, struct error *err)
     status = budget_check_streams(scene->budget, PRESSURE_FULL, err);
     if (status < 0)
         return retry_later(feed, status);
-    int64_t time_us = keep_step(due_us, interval_us, clock_now_us());
-    time_us = time_us > feed->stamped_us ? time_us : feed->stamped_us;
+    int64_t time_us = stamp(feed, due_us, interval_us);
     status = feed->kind->advance(feed, time_us, err);
     if (status < 0)
         return start_over(feed, status);
@@ -76,9 +99,9 @@ static int bring_up_to_date(struct feed *feed, struct error *err)
     int status = 0;
     if (feed->view->shared->status < 0 || agenda_is_due(scene->agenda, feed->picture_due_us)) {
         status = advance(feed, err);
-    } else if (feed->condition != STREAM_ONLINE) {
+    } else if (feed->status < 0) {
         *err = feed->reason;
-        status = -EAGAIN;
+        status = feed->status;
     }
     if (scene->engine->broken)
         return status;
@@ -110,16 +133,14 @@ void feed_run(struct feed *feed)
 {
     struct scene *scene = feed->room->scene;
     struct error err;
-    if (bring_up_to_date(feed, &err) >= 0) {
-        feed_announce(feed, STREAM_ONLINE, &(struct error){0});
-    } else if (scene_blames_engine(scene, &err)) {
+    int status = bring_up_to_date(feed, &err);
+    if (status < 0 && scene_blames_engine(scene, &err))
         return;
-    } else if (feed->view->shared->status == -ENOENT) {
-        feed_announce(feed, STREAM_ENDED, &err);
+    feed->ends = status < 0 && feed->view->shared->status == -ENOENT;
+    feed_announce(feed, status, status < 0 ? &err : &(struct error){0});
+    if (feed->ends) {
         feed_end(feed);
         return;
-    } else {
-        feed_announce(feed, STREAM_OFFLINE, &err);
     }
     if (feed->audience.wants_stats && agenda_is_due(scene->agenda, feed->stats_due_us))
         send_stats(feed);
@@ -132,7 +153,7 @@ int feed_admit(struct feed *feed, struct subscription subscription, struct outle
     int status = bring_up_to_date(feed, err);
     /* Or the next client, before the feed has tried again, would be welcomed with no picture. */
     if (status < 0 && !feed->room->scene->engine->broken)
-        feed_announce(feed, STREAM_OFFLINE, err);
+        feed_announce(feed, status, err);
     if (status >= 0)
         status = feed->kind->welcome(feed, &subscription, err);
     if (status >= 0) {

@@ -10,8 +10,11 @@ void feed_run(struct feed *feed);
 int feed_admit(struct feed *feed, struct subscription subscription, struct outlet **out,
                struct error *err);
 
+/* A heartbeat that says how it is now. NULL if memory runs out. */
+struct packet *feed_heartbeat(struct feed *feed);
+
 /* Tells the clients, if that is news or a heartbeat is due. */
-void feed_announce(struct feed *feed, enum stream_state condition, const struct error *reason);
+void feed_announce(struct feed *feed, int status, const struct error *reason);
 
 /* Ends its clients' streams, and lets go of all but its channel. A second call is harmless. */
 void feed_end(struct feed *feed);

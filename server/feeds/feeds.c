@@ -1,5 +1,6 @@
 #include "server/feeds/feeds.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "server/feeds/feed_run.h"
@@ -32,6 +33,7 @@ static struct feed *find_or_add(struct feeds *feeds, const struct feed_order *or
                           .view = order->view,
                           .fps = order->fps,
                           .channel = channel,
+                          .stamped_us = clock_now_us(),
                           .beat_due_us = scene->agenda->now_us + kind->beat_interval_us};
     views_share(feed->view);
     kind->start(feed, order->options);
@@ -150,11 +152,28 @@ void feeds_run_others(struct feeds *feeds)
     feeds->round++;
 }
 
+int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct error *err)
+{
+    struct bytes written = {0};
+    int status = message_mark(&written, time_us, text, err);
+    struct packet *mark = packet_of_written(&feeds->packer, status, &written, time_us, err);
+    if (!mark)
+        return -ENOMEM;
+    for (struct feed *feed = feeds->list; feed; feed = feed->next) {
+        if (feed->view && feed->kind->mark) {
+            feed->stamped_us = time_us;
+            feed->kind->mark(feed, mark);
+        }
+    }
+    packet_unref(&mark);
+    return 0;
+}
+
 void feeds_end(struct feeds *feeds, const struct error *reason)
 {
     for (struct feed *feed = feeds->list; feed; feed = feed->next) {
         if (feed->view)
-            feed_announce(feed, STREAM_OFFLINE, reason);
+            feed_announce(feed, -ECANCELED, reason);
         feed_end(feed);
     }
 }

@@ -25,6 +25,9 @@ int feeds_join(struct feeds *feeds, const struct feed_order *order,
 void feeds_run_leading(struct feeds *feeds);
 void feeds_run_others(struct feeds *feeds);
 
+/* Puts a mark into every stream, and into the replay. The time is the present. */
+int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct error *err);
+
 /* Tells every client why, and ends its stream. */
 void feeds_end(struct feeds *feeds, const struct error *reason);
 

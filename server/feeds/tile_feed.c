@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "lib/view_stream.h"
-#include "server/feeds/feed.h"
+#include "server/feeds/feed_run.h"
 
 #define CODER_PICTURES 2
 #define CATCH_UPS_KEPT 8
@@ -24,7 +24,7 @@ struct tile_feed {
     struct catch_up catch_ups[CATCH_UPS_KEPT];
     unsigned catch_ups_made;
     struct replay *replay;
-    enum stream_state recorded_condition;
+    int recorded_status;
 };
 
 static void start(struct feed *feed, const void *options)
@@ -107,8 +107,10 @@ static int record(struct tile_feed *tiles, const struct packet *packet, struct e
         return 0;
     struct packet *base;
     int status = catch_up(&tiles->feed, 0, FORM_GZIP, &base, err);
-    if (status == 0 && base)
+    if (status == 0 && base) {
         replay_add_base(tiles->replay, base);
+        tiles->recorded_status = 0; /* a clip that starts here must hear of an outage too */
+    }
     return status;
 }
 
@@ -143,17 +145,23 @@ static void beat(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
     forget_catch_ups(tiles);
-    feed->stamped_us = clock_now_us();
-    struct error err;
-    struct packet *heartbeat = packet_of_heartbeat(&feed->room->packer, feed->stamped_us,
-                                                   feed->condition, feed->reason.text, &err);
+    struct packet *heartbeat = feed_heartbeat(feed);
     if (!heartbeat)
         return;
     channel_publish_heartbeat(feed->channel, heartbeat);
-    if (tiles->replay && tiles->recorded_condition != feed->condition)
+    if (tiles->replay && tiles->recorded_status != feed->status)
         replay_add(tiles->replay, heartbeat);
-    tiles->recorded_condition = feed->condition;
+    tiles->recorded_status = feed->status;
     packet_unref(&heartbeat);
+}
+
+static void mark(struct feed *feed, struct packet *packet)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    channel_publish_mark(feed->channel, packet);
+    forget_catch_ups(tiles); /* their times lie before it */
+    /* A base that fails is tried again with the next packet. */
+    record(tiles, packet, &(struct error){0});
 }
 
 static int welcome(struct feed *feed, struct subscription *subscription, struct error *err)
@@ -188,6 +196,7 @@ const struct feed_kind tile_feed_kind = {
     .advance = advance,
     .catch_up = catch_up,
     .beat = beat,
+    .mark = mark,
     .welcome = welcome,
     .reset = reset,
 };

@@ -24,6 +24,10 @@ static int set_aside(struct request *request, uint64_t size, struct error *err)
 {
     if (size <= request->body_room_bytes)
         return 0;
+    size_t own_limit = request->route->body_max_bytes;
+    if (own_limit && size > own_limit)
+        return error_set(err, -EMSGSIZE, "the body is over this route's limit of %zu bytes",
+                         own_limit);
     if (size > (size_t)BODY_MAX_MB << 20)
         return error_set(err, -EMSGSIZE, "the body is over the limit of %d MB", BODY_MAX_MB);
     size_t all_bytes = request->site->body_room_bytes - request->body_room_bytes + size;

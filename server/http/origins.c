@@ -1,5 +1,6 @@
 #include "server/http/origins.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,21 @@ static const char *allowed_origin(const struct request *request, const char *hea
             return origins->items[i];
     }
     return NULL;
+}
+
+int origins_check(const struct request *request, struct error *err)
+{
+    const char *origin = request_header(request, "Origin"), *host = request_header(request, "Host");
+    const char *site = request_header(request, "Sec-Fetch-Site");
+    const char *authority = origin ? strstr(origin, "://") : NULL;
+    /* A proxy may have changed the Host, but a page cannot set Sec-Fetch-Site. */
+    bool own = site ? strcmp(site, "same-origin") == 0
+                    : authority && host && strcasecmp(authority + strlen("://"), host) == 0;
+    if (!origin || own || allowed_origin(request, "Origin"))
+        return 0;
+    return error_set(err, -EPERM,
+                     "a page on another origin may not do this: start tilecast with "
+                     "--allow-origin and that origin");
 }
 
 void origins_add_headers(const struct request *request, struct MHD_Response *response)

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "codec/files/picture_files.h"
 #include "server/values/values.h"
 
 #define DEFAULT_TIMEOUT_MS 10000
 #define WAIT_MAX_MS 300000
+#define CLIP_MAX_S 1e9
 
 int parameter_int(struct request *request, const char *name, int lowest, int highest, int *out,
                   struct error *err)
@@ -66,6 +68,30 @@ int parameters_read_look(struct request *request, struct look_terms *look, struc
 {
     int status = parameters_read_view(request, false, &look->view, err);
     return status < 0 ? status : read_wait(request, &look->wait, err);
+}
+
+static int parameter_time(struct request *request, const char *name, int64_t *out_us,
+                          struct error *err)
+{
+    return value_time(name, request_parameter(request, name), out_us, err);
+}
+
+int parameters_read_clip(struct request *request, struct clip_terms *terms, struct error *err)
+{
+    *terms = (struct clip_terms){CLIP_TERM_ABSENT, CLIP_TERM_ABSENT, CLIP_TERM_ABSENT};
+    double seconds = 0;
+    if (parameter_time(request, "from", &terms->from_us, err) < 0 ||
+        parameter_time(request, "to", &terms->to_us, err) < 0 ||
+        value_positive("seconds", request_parameter(request, "seconds"), CLIP_MAX_S, &seconds,
+                       err) < 0)
+        return -EINVAL;
+    if (seconds > 0)
+        terms->length_us = (int64_t)(seconds * US_PER_S);
+    if (terms->from_us == CLIP_TERM_ABSENT || terms->to_us == CLIP_TERM_ABSENT)
+        return 0;
+    if (seconds > 0)
+        return error_set(err, -EINVAL, "give at most two of from, to and seconds");
+    return terms->from_us > terms->to_us ? error_set(err, -EINVAL, "from is later than to") : 0;
 }
 
 int parameters_read_quality(struct request *request, int *quality, struct error *err)

@@ -8,6 +8,7 @@ int parameters_read_view(struct request *request, bool stream, struct view_param
                          struct error *err);
 int parameters_read_look(struct request *request, struct look_terms *look, struct error *err);
 
+int parameters_read_clip(struct request *request, struct clip_terms *terms, struct error *err);
 int parameters_read_quality(struct request *request, int *quality, struct error *err);
 
 /* These are the parsers of values.h, on the parameter of that name. */

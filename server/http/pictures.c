@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "lib/analysis.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
@@ -113,8 +112,7 @@ static void add_facts(struct MHD_Response *response, const struct answer *answer
 {
     const struct picture_facts *facts = &answer->facts;
     response_add_header(response, "X-Frame-Seq", "%" PRIu64, facts->seq);
-    response_add_header(response, "X-Frame-Time", "%" PRId64 ".%06" PRId64,
-                        facts->time_us / US_PER_S, facts->time_us % US_PER_S);
+    response_add_header(response, "X-Frame-Time", TIME_FORMAT, TIME_ARGUMENTS(facts->time_us));
     response_add_header(response, "X-Source-Rect", "%d,%d,%d,%d", facts->source.x, facts->source.y,
                         facts->source.width, facts->source.height);
     if (answer->outcome != WAIT_PENDING)

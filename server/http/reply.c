@@ -10,6 +10,7 @@
 #include "server/http/origins.h"
 #include "server/report/json_text.h"
 #include "server/report/report.h"
+#include "server/report/states.h"
 
 struct MHD_Response *response_of_text(char *text, const char *type)
 {
@@ -82,7 +83,18 @@ static unsigned status_of(int code)
     case EPERM:
         return MHD_HTTP_FORBIDDEN;
     case ENOENT:
+    case ENODEV:
+    case ENODATA:
+    case EBADR:
         return MHD_HTTP_NOT_FOUND;
+    case EMEDIUMTYPE:
+        return MHD_HTTP_NOT_ACCEPTABLE;
+    case ESTALE:
+        return MHD_HTTP_GONE;
+    case EBADE:
+        return MHD_HTTP_PRECONDITION_FAILED;
+    case E2BIG:
+        return MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE;
     case EBADRQC:
         return MHD_HTTP_METHOD_NOT_ALLOWED;
     case EMSGSIZE:
@@ -105,8 +117,8 @@ static unsigned status_of(int code)
 void reply_error(struct request *request, int code, const struct error *err)
 {
     unsigned status = status_of(code);
-    struct MHD_Response *response =
-        response_of_json(json_pack("{so}", "error", json_of_error(err)));
+    struct MHD_Response *response = response_of_json(
+        json_pack("{so ss}", "error", json_of_error(err), "state", state_name_of(code, err)));
     if (status == MHD_HTTP_UNAUTHORIZED)
         response_add_header(response, "WWW-Authenticate", "%s", access_challenge(request));
     else if (status == MHD_HTTP_METHOD_NOT_ALLOWED)

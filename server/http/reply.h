@@ -1,7 +1,14 @@
 /* Sends replies. If memory runs out a request stays without one, and its connection is closed. */
 #pragma once
 
+#include <inttypes.h>
+
+#include "base/clock.h"
 #include "server/http/request.h"
+
+/* For printf: a time as seconds since 1970, with six decimals. */
+#define TIME_FORMAT "%" PRId64 ".%06" PRId64
+#define TIME_ARGUMENTS(time_us) (time_us) / US_PER_S, (time_us) % US_PER_S
 
 /* These make a response for reply_send, or give NULL. The first takes memory from malloc, the
  * second a reference; either may be NULL. */

@@ -22,6 +22,7 @@ struct route {
     int (*start)(struct request *request, struct error *err);
     /* Replies with the answer to the job. */
     void (*finish)(struct request *request, const struct answer *answer);
+    size_t body_max_bytes; /* 0 for the limit that suits a picture */
 };
 
 /* For the Allow header. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "server/http/marks.h"
 #include "server/http/metrics.h"
 #include "server/http/pages.h"
 #include "server/http/pictures.h"
@@ -11,28 +12,30 @@
 #include "server/values/values.h"
 
 const struct route routes[] = {
-    {"/", "GET", ACCESS_PAGE, pages_send_file, NULL},
-    {"/wall", "GET", ACCESS_PAGE, pages_send_file, NULL},
-    {"/wall.json", "GET", ACCESS_TOKEN, pages_send_wall_list, NULL},
-    {"/snapshot.png", "GET", ACCESS_TOKEN, pictures_start_png, pictures_finish_tagged},
-    {"/snapshot.jpg", "GET", ACCESS_TOKEN, pictures_start_jpeg, pictures_finish_tagged},
-    {"/snapshot", "GET", ACCESS_TOKEN, pictures_start_jpeg, pictures_finish_tagged},
-    {"/changes", "GET", ACCESS_TOKEN, pictures_start_changes, pictures_finish},
-    {"/diff", "POST", ACCESS_TOKEN, pictures_start_diff, pictures_finish},
-    {"/diff.png", "POST", ACCESS_TOKEN, pictures_start_diff_png, pictures_finish},
-    {"/histogram", "GET", ACCESS_TOKEN, pictures_start_histogram, pictures_finish_tagged},
-    {"/segments.png", "GET", ACCESS_TOKEN, pictures_start_segments, pictures_finish_tagged},
-    {"/screen", "GET", ACCESS_TOKEN, pictures_start_screen, pictures_finish},
-    {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, streams_finish_tiles},
-    {"/stream.mjpg", "GET", ACCESS_TOKEN, streams_start_mjpeg, streams_finish_mjpeg},
-    {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, streams_finish_replay},
-    {"/stats", "GET", ACCESS_TOKEN, status_send_stats, NULL},
-    {"/metrics", "GET", ACCESS_TOKEN, metrics_send, NULL},
-    {"/healthz", "GET", ACCESS_OPEN, status_send_health, NULL},
+    {"/", "GET", ACCESS_PAGE, .start = pages_send_file},
+    {"/wall", "GET", ACCESS_PAGE, .start = pages_send_file},
+    {"/wall.json", "GET", ACCESS_TOKEN, .start = pages_send_wall_list},
+    {"/snapshot.png", "GET", ACCESS_TOKEN, pictures_start_png, .finish = pictures_finish_tagged},
+    {"/snapshot.jpg", "GET", ACCESS_TOKEN, pictures_start_jpeg, .finish = pictures_finish_tagged},
+    {"/snapshot", "GET", ACCESS_TOKEN, pictures_start_jpeg, .finish = pictures_finish_tagged},
+    {"/changes", "GET", ACCESS_TOKEN, pictures_start_changes, .finish = pictures_finish},
+    {"/diff", "POST", ACCESS_TOKEN, pictures_start_diff, .finish = pictures_finish},
+    {"/diff.png", "POST", ACCESS_TOKEN, pictures_start_diff_png, .finish = pictures_finish},
+    {"/histogram", "GET", ACCESS_TOKEN, pictures_start_histogram, .finish = pictures_finish_tagged},
+    {"/segments.png", "GET", ACCESS_TOKEN, pictures_start_segments,
+     .finish = pictures_finish_tagged},
+    {"/screen", "GET", ACCESS_TOKEN, pictures_start_screen, .finish = pictures_finish},
+    {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, .finish = streams_finish_tiles},
+    {"/stream.mjpg", "GET", ACCESS_TOKEN, streams_start_mjpeg, .finish = streams_finish_mjpeg},
+    {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, .finish = streams_finish_replay},
+    {"/mark", "POST", ACCESS_TOKEN, marks_start, marks_finish, MARK_BODY_MAX_BYTES},
+    {"/stats", "GET", ACCESS_TOKEN, .start = status_send_stats},
+    {"/metrics", "GET", ACCESS_TOKEN, .start = metrics_send},
+    {"/healthz", "GET", ACCESS_OPEN, .start = status_send_health},
     {0},
 };
 
-static const struct route viewer_file = {NULL, "GET", ACCESS_PAGE, pages_send_file, NULL};
+static const struct route viewer_file = {NULL, "GET", ACCESS_PAGE, .start = pages_send_file};
 
 static const struct route *route_at(const char *path)
 {
@@ -65,7 +68,7 @@ int routes_find(struct request *request, struct error *err)
         return -EINVAL;
     const struct route *route = request->route = route_at(request->path);
     if (!route)
-        return error_set(err, -ENOENT,
+        return error_set(err, -EBADR,
                          "there is no such route: try /, /snapshot.png, /stream or /stats");
     bool head_of_get = request_is(request, "HEAD") && strcmp(route->method, "GET") == 0;
     if (request_is(request, route->method) || head_of_get || request_is(request, "OPTIONS"))

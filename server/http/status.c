@@ -22,9 +22,9 @@ int status_send_health(struct request *request, struct error *err)
     stats_read(loop_stats(request->site->loop), &figures);
     const struct source_status *source = &figures.status.source;
     if (!source->online) {
-        bool tells = trusted && source->error.text[0];
-        return error_set(err, -ENOTCONN, "%s",
-                         tells ? source->error.text : "the source is offline");
+        *err = source->error;
+        bool tells = trusted && err->text[0];
+        return tells ? -ENOTCONN : error_set(err, -ENOTCONN, "the source is offline");
     }
     reply_send(request, MHD_HTTP_OK, response_of_json(json_pack("{sb}", "ok", true)));
     return 0;

@@ -9,7 +9,6 @@
 
 #define HTTP_1_0_BLOCK_BYTES (64 << 10)
 #define STALLED_TIMEOUT_S 60u
-#define REPLAY_MAX_S 1e9
 #define MJPEG_BOUNDARY "tilecast-picture"
 
 /* What waits in the kernel is stale by the time a slow client gets it, and cannot be skipped. */
@@ -38,11 +37,11 @@ int streams_start_mjpeg(struct request *request, struct error *err)
 
 int streams_start_replay(struct request *request, struct error *err)
 {
-    double seconds = REPLAY_MAX_S;
-    const char *text = request_parameter(request, "seconds");
-    if (value_positive("seconds", text, REPLAY_MAX_S, &seconds, err) < 0)
-        return -EINVAL;
-    return request_submit(request, replay_job_new(seconds, request_accepts_gzip(request)), err);
+    struct clip_terms terms;
+    int status = parameters_read_clip(request, &terms, err);
+    return status < 0
+               ? status
+               : request_submit(request, replay_job_new(terms, request_accepts_gzip(request)), err);
 }
 
 static ssize_t read_body(void *context, uint64_t position, char *buffer, size_t capacity)

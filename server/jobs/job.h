@@ -6,6 +6,7 @@
 #include "codec/engine.h"
 #include "server/fanout/outlet.h"
 #include "server/fanout/picture_file.h"
+#include "server/values/clip_terms.h"
 #include "server/values/view_params.h"
 #include "server/values/wait_terms.h"
 
@@ -58,4 +59,6 @@ struct job *screen_job_new(void);
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats);
 /* `boundary` is a constant text. */
 struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary);
-struct job *replay_job_new(double seconds, bool gzip);
+struct job *replay_job_new(struct clip_terms terms, bool gzip);
+/* Copies the text: UTF-8, of at most MARK_MAX_BYTES. The answer's facts have the mark's time. */
+struct job *mark_job_new(const char *text);

@@ -5,7 +5,7 @@
 
 struct replay_job {
     struct job job;
-    double seconds;
+    struct clip_terms terms;
     bool gzip;
     struct clip *clip;
     struct account *account;
@@ -17,18 +17,41 @@ static int cut(struct job *job, struct error *err)
     return clip_cut(replay->clip, replay->account, err);
 }
 
+static int place(struct clip_terms terms, int64_t now_us, int64_t *start_us, int64_t *end_us,
+                 struct error *err)
+{
+    bool has_from = terms.from_us != CLIP_TERM_ABSENT,
+         has_length = terms.length_us != CLIP_TERM_ABSENT;
+    *end_us = terms.to_us != CLIP_TERM_ABSENT ? terms.to_us
+              : has_from && has_length        ? terms.from_us + terms.length_us
+                                              : now_us;
+    *start_us = has_from ? terms.from_us : has_length ? *end_us - terms.length_us : 0;
+    if (*start_us > now_us)
+        return error_set(err, -EINVAL,
+                         "that time is %.1f s in the future: give seconds since 1970, as in "
+                         "X-Frame-Time",
+                         (double)(*start_us - now_us) / US_PER_S);
+    if (*end_us > now_us)
+        *end_us = now_us;
+    return 0;
+}
+
 static int gather(struct job *job, struct error *err)
 {
     struct replay_job *replay = (struct replay_job *)job;
     const struct replay *past = job->room->feeds->replay;
     struct budget *budget = job->room->scene->budget;
     if (!past)
-        return error_set(err, -ENOENT, "no history is kept: start tilecast with --history SECONDS");
+        return error_set(err, -ENODATA,
+                         "no history is kept: start tilecast with --history SECONDS");
     if (!pool_has_room(job->room->pool))
         return 0;
-    int status = budget_check_replies(budget, err);
+    int64_t now_us = clock_now_us(), start_us, end_us;
+    int status = place(replay->terms, now_us, &start_us, &end_us, err);
     if (status == 0)
-        status = replay_gather(past, replay->seconds, replay->gzip, &replay->clip, err);
+        status = budget_check_replies(budget, err);
+    if (status == 0)
+        status = replay_gather(past, now_us, start_us, end_us, replay->gzip, &replay->clip, err);
     if (status < 0)
         return status;
     replay->account = &budget->replies;
@@ -37,14 +60,14 @@ static int gather(struct job *job, struct error *err)
     return 1;
 }
 
-struct job *replay_job_new(double seconds, bool gzip)
+struct job *replay_job_new(struct clip_terms terms, bool gzip)
 {
     static const struct step steps[] = {{gather, job_always}, {job_await_worker, NULL}, {0}};
     static const struct job_kind kind = {.steps = steps};
     struct replay_job *replay = job_new(&kind, sizeof *replay);
     if (!replay)
         return NULL;
-    replay->seconds = seconds;
+    replay->terms = terms;
     replay->gzip = gzip;
     return &replay->job;
 }

@@ -14,6 +14,7 @@ int rooms_open(struct rooms *rooms, int cancel_fd, struct error *err)
     struct scene *scene = &rooms->scene;
     scene->agenda = &rooms->agenda;
     rooms->status.confined = settings_confined(scene->settings);
+    rooms->status.view = settings_default_view(scene->settings, true).shape;
     rooms->status.history_s = scene->settings->history_s;
     struct source_options options = settings_source_options(scene->settings);
     options.paced = true;
@@ -147,7 +148,7 @@ static bool await_workers(struct rooms *rooms)
 
 bool rooms_end(struct rooms *rooms, struct job *arrivals)
 {
-    static const struct error reason = {"the server is stopping"};
+    static const struct error reason = {.text = "the server is stopping"};
     feeds_end(&rooms->feeds, &reason);
     bool idle = await_workers(rooms);
     jobs_admit(&rooms->jobs, arrivals);

@@ -8,8 +8,8 @@
 
 int surfaces_offline(const struct scene *scene, struct error *err)
 {
-    const char *cause = source_status(scene->source)->error.text;
-    return error_set(err, -ENOTCONN, "%s", cause[0] ? cause : "the source has no picture yet");
+    *err = source_status(scene->source)->error;
+    return err->text[0] ? -ENOTCONN : error_set(err, -ENOTCONN, "the source has no picture yet");
 }
 
 struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window)

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "capture/source.h"
+#include "lib/view_shape.h"
 #include "server/budget/budget.h"
 
 struct stats;
@@ -39,6 +40,7 @@ extern const int64_t stage_bucket_limits_us[STAGE_BUCKETS];
 struct server_status {
     struct source_status source;
     bool confined;
+    struct view_shape view; /* of a stream that asks for nothing */
     const char *engine_name;
     char engine_device[256];
     struct error fallback_reason;

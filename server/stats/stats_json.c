@@ -83,6 +83,7 @@ json_t *figures_json(const struct figures *figures)
         {"uptime_s", json_real(to_thousandths(figures->uptime_s))},
         {"source", source_json(&status->source)},
         {"confined", json_boolean(status->confined)},
+        {"view", json_pack("{sb sb}", "gray", status->view.gray, "cursor", status->view.cursor)},
         {"engine", engine_json(status)},
         {"fps", json_real(to_thousandths(figures->per_s[COUNTER_FRAMES]))},
         {"frames", json_integer((json_int_t)figures->totals[COUNTER_FRAMES])},

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "server/values/text.h"
 
 #define QUOTED_MAX 60
@@ -116,9 +118,24 @@ int value_positive(const char *name, const char *text, double highest, double *o
     double number = strtod(text, &end);
     bool decimal = !strpbrk(text, "xX");
     if (!decimal || !is_blank(end) || !(number > 0 && number <= highest))
-        return value_refuse(err, name, text, "a number above 0 and at most %g, such as 0.5",
+        return value_refuse(err, name, text, "a number above 0 and at most %.10g, such as 0.5",
                             highest);
     *out = number < lowest ? lowest : number;
+    return 1;
+}
+
+int value_time(const char *name, const char *text, int64_t *out_us, struct error *err)
+{
+    /* Up to here a double tells one microsecond from the next. */
+    const double highest = 4e9;
+    if (!text)
+        return 0;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (end == text || strpbrk(text, "xX") || !is_blank(end) ||
+        !(seconds >= 0 && seconds <= highest))
+        return value_refuse(err, name, text, "seconds since 1970, such as 1798230071.25");
+    *out_us = llround(seconds * US_PER_S);
     return 1;
 }
 

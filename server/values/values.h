@@ -21,6 +21,9 @@ int value_u64(const char *name, const char *text, uint64_t *out, struct error *e
 int value_positive(const char *name, const char *text, double highest, double *out,
                    struct error *err);
 
+/* Seconds since 1970, as X-Frame-Time has them. */
+int value_time(const char *name, const char *text, int64_t *out_us, struct error *err);
+
 /* The index in `choices`, which ends with NULL. */
 int value_choice(const char *name, const char *text, const char *const *choices, int *out,
                  struct error *err);

@@ -7,9 +7,11 @@ import { HEIGHT, WIDTH, desktopFor, scene } from "./server-support.js";
 
 const read = (name) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), "utf8");
 const api = JSON.parse(read("openapi.json"));
+const exampleBody = ({ requestBody }) =>
+    resolve(requestBody).content["text/plain"]?.example ?? encodePng(scene(2));
 const operations = Object.entries(api.paths).map(([path, { get, post }]) => ({
     path,
-    options: post ? { method: "POST", body: encodePng(scene(2)) } : {},
+    options: post ? { method: "POST", body: exampleBody(post) } : {},
     ...(get ?? post),
 }));
 
@@ -52,7 +54,9 @@ test("every route takes the parameters, and gives the reply, that are described"
         const names = parameters.map((parameter) => resolve(parameter).name);
         for (const choice of ["window", "monitor"]) {
             const rivals =
-                choice === "window" ? ["monitor", "scale"] : ["window", "width", "height"];
+                choice === "window"
+                    ? ["monitor", "scale", "seconds"]
+                    : ["window", "width", "height", "from", "to"];
             const all = Object.values(api.components.parameters).filter(
                 ({ name }) => !rivals.includes(name),
             );

@@ -1,5 +1,6 @@
-// --history and /replay.
+// --history, /replay and /mark.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { Decoder } from "../../www/decoder.js";
@@ -9,6 +10,7 @@ import {
     decodePictures,
     describeDifference,
     noisePicture,
+    openStream,
     until,
 } from "../support/index.js";
 import { HEIGHT, WIDTH, ask, currentSeq, desktopFor, scene } from "./server-support.js";
@@ -99,5 +101,91 @@ describe("replay", { concurrency: 3 }, () => {
         assertHoldsInOrder(decodePictures(bytes), [scene(1), small]);
         const states = eventsOf(bytes).map(({ state }) => state);
         assert.deepEqual(states.slice(-2), ["offline", "ended"]);
+    });
+});
+
+const timeOf = async (server) =>
+    (await server.fetch("/snapshot.png", { method: "HEAD" })).headers.get("x-frame-time");
+const postMark = async (server, body) =>
+    (await server.json("/mark", { method: "POST", body })).time.toFixed(6);
+const marksOf = (events) => events.filter(({ kind }) => kind === "mark").map(({ text }) => text);
+
+describe("clips between two times, and marks", { concurrency: 3 }, () => {
+    test("from and to take the pictures that X-Frame-Time names", async (t) => {
+        const { painter, server } = await desktopFor(t, ["--history", 600]);
+        const times = [];
+        for (const seed of [1, 2, 3, 4]) {
+            await painter.put(scene(seed));
+            times.push(await timeOf(server));
+        }
+        const bytes = await server.bytes(`/replay?from=${times[1]}&to=${times[2]}`);
+        const [pictures, events] = [decodePictures(bytes), eventsOf(bytes)];
+        assertSamePicture(pictures[0], scene(2));
+        assertSamePicture(pictures.at(-1), scene(3));
+        assert.deepEqual(
+            [events[0].timeUs, events.at(-1).timeUs],
+            [times[1], times[2]].map((time) => Number(time.replace(".", ""))),
+        );
+        const first = await server.bytes(`/replay?to=${times[0]}`);
+        assertSamePicture(decodePictures(first).at(-1), scene(1));
+
+        const expired = await server.fetch("/replay?from=1000&to=2000");
+        assert.deepEqual([expired.status, (await expired.json()).state], [410, "expired"]);
+        assert.match(await server.refusal("/replay?from=3999999999", 400), /in the future/);
+        assert.match(await server.refusal("/replay?from=2&to=1", 400), /later than to/);
+        assert.match(await server.refusal("/replay?from=noon", 400), /since 1970/);
+        assert.match(await server.refusal("/replay?seconds=0", 400), /most 1000000000,/);
+    });
+
+    test("a clip that starts within an outage says so", async (t) => {
+        const { xvfb, server } = await desktopFor(t, ["--history", 600]);
+        await currentSeq(server);
+        await xvfb.stop();
+        await until(async () => (await server.fetch("/healthz")).status === 503);
+        const from = await postMark(server, "after the crash");
+        const events = eventsOf(await server.bytes(`/replay?from=${from}`));
+        assert.deepEqual(
+            events.map(({ kind, state }) => state ?? kind),
+            ["picture", "offline", "mark", "ended"],
+        );
+    });
+
+    test("a mark follows what was drawn, in every stream and in the replay", async (t) => {
+        const { painter, server } = await desktopFor(t, ["--history", 600]);
+        const streams = await Promise.all(["", "width=100"].map((q) => openStream(server, q)));
+        await painter.put(scene(2));
+        const from = await postMark(server, "\ufeff Grüße <b>\r\n");
+        await painter.put(scene(3));
+        await postMark(server, "second");
+        for (const stream of streams) {
+            await until(() => assert.deepEqual(marksOf(stream.events), ["Grüße <b>", "second"]));
+            await stream.stop();
+        }
+        const clip = await server.bytes(`/replay?from=${from}`);
+        assert.deepEqual(marksOf(eventsOf(clip)), ["Grüße <b>", "second"]);
+        assertSamePicture(decodePictures(clip)[0], scene(2));
+    });
+
+    test("a mark that is not short UTF-8 text, or is a foreign page's, is refused", async (t) => {
+        const { server } = await desktopFor(t);
+        const refusal = (status, body, headers) =>
+            server.refusal("/mark", status, { method: "POST", body, headers });
+        assert.match(await refusal(400, " \n"), /empty/);
+        assert.match(await refusal(400, Buffer.from([0xff])), /UTF-8/);
+        assert.match(await refusal(400, "a\0b"), /UTF-8/);
+        assert.match(await refusal(413, "é".repeat(501)), /1002 bytes/);
+        assert.match(await refusal(413, Buffer.alloc(5000)), /4096/);
+        assert.match(await refusal(403, "x", { Origin: "http://example.org" }), /another origin/);
+        await postMark(server, "é".repeat(500));
+    });
+
+    test("marks on a still screen stay within --history-mb", async (t) => {
+        const { server } = await desktopFor(t, ["--history", 600, "--history-mb", 1]);
+        const flood = async () => {
+            for (let i = 0; i < 400; i++) await postMark(server, randomBytes(750).toString("base64"));
+        };
+        await Promise.all([1, 2, 3, 4].map(flood));
+        assert.ok((await server.json("/stats")).history.bytes <= 1 << 20);
+        assertSamePicture(decodePictures(await server.bytes("/replay"))[0], scene(1));
     });
 });

@@ -149,7 +149,7 @@ static void a_monitor_is_found_by_name_before_index(void **state)
     assert_int_equal(found.x, 10);
     assert_int_equal(area_of_monitor(monitors, 1, "0", &found, &err), 0);
     assert_int_equal(found.x, 0);
-    assert_int_equal(area_of_monitor(monitors, 2, "2", &found, &err), -ENOENT);
+    assert_int_equal(area_of_monitor(monitors, 2, "2", &found, &err), -ENODEV);
     assert_string_equal(err.text, "there is no monitor \"2\"; the monitors are 0 (DP-1), 1 (0)");
 }
 
