@@ -1,4 +1,4 @@
-// Starts a page that is one file. Its modules lie in it as text, and each gets a blob: URL here, so
+// Starts a page that is one file. Its modules lie in it as data, and each gets a blob: URL here, so
 // they run as they were written. This script is inlined, and can import nothing by name.
 
 /**
@@ -36,12 +36,16 @@ async function runInWorker(url) {
     }
 }
 
-const sources = Object.fromEntries(
-    [...document.querySelectorAll("script[data-path]")].map((script) => [
-        script.getAttribute("data-path"),
-        script.textContent,
-    ]),
-);
+/** scripts/pack-page puts a form feed and a path before each, and gzips them. */
+async function readSources() {
+    const binary = atob(document.getElementById("modules")?.textContent ?? "");
+    const gzipped = new Blob([Uint8Array.from(binary, (byte) => byte.charCodeAt(0))]);
+    const plain = gzipped.stream().pipeThrough(new DecompressionStream("gzip"));
+    const entries = (await new Response(plain).text()).matchAll(/\f(.*)\n([^\f]*)/g);
+    return Object.fromEntries(Array.from(entries, ([, path, source]) => [path, source]));
+}
+
+const sources = await readSources();
 const workerScript = `(${runInWorker})((${link})(${JSON.stringify(sources)}, "worker/main.js"));`;
 const workerUrl = URL.createObjectURL(new Blob([workerScript], { type: "text/javascript" }));
 
