@@ -5,7 +5,8 @@ import { make } from "./common/dom.js";
 import { routeUrl, splitToken } from "./common/requests.js";
 import { WORDS } from "./common/states.js";
 import { Notice } from "./element/notice.js";
-import { PlayerBar } from "./element/player-bar.js";
+import { Playback } from "./element/playback.js";
+import { playerStyles } from "./element/player-styles.js";
 import { Screen } from "./element/screen.js";
 import { Session } from "./element/session.js";
 import { styles } from "./element/styles.js";
@@ -22,7 +23,10 @@ export class TilecastView extends HTMLElement {
 
     #screen = new Screen(() => this.#emit("zoom"));
     #notice = new Notice();
-    #playerBar = new PlayerBar((command) => this.#session.send(command));
+    #playback = new Playback(
+        (command) => this.#session.send(command),
+        (type, detail) => this.#emit(type, detail),
+    );
     #pin = new WindowPin(() => {
         this.#session.send({ kind: "pin", key: this.#pin.window?.key ?? "" });
         this.#showNotice();
@@ -42,9 +46,11 @@ export class TilecastView extends HTMLElement {
     constructor() {
         super();
         const root = this.attachShadow({ mode: "open" });
-        root.adoptedStyleSheets = [styles];
-        const stage = make("div", { class: "stage" }, this.#screen.element, this.#notice.element);
-        root.append(stage, this.#playerBar.element);
+        root.adoptedStyleSheets = [styles, playerStyles];
+        const { banner, marks, bar } = this.#playback;
+        const layers = [this.#screen.element, banner.element, this.#notice.element];
+        const stage = make("div", { class: "stage" }, ...layers);
+        root.append(make("div", { class: "deck" }, stage, marks.element), bar.element);
     }
 
     get src() {
@@ -63,7 +69,13 @@ export class TilecastView extends HTMLElement {
     set recording(file) {
         if (file === this.#recording) return;
         this.#recording = file;
-        this.reload();
+        // What came from `src` plays on when it is given its own copy.
+        if (file !== this.contents?.file) this.reload();
+    }
+
+    /** What the recording holds, once it has opened; else null. */
+    get contents() {
+        return this.#playback.contents;
     }
 
     get state() {
@@ -98,6 +110,20 @@ export class TilecastView extends HTMLElement {
             this.#restartQueued = false;
             this.#restart();
         });
+    }
+
+    /**
+     * Opens a recording, and leaves what shows alone. Setting `recording` to its `file` then shows it.
+     * @param {Blob | string} source a file, or its URL
+     */
+    preload(source) {
+        if (typeof source === "string") source = new URL(source, document.baseURI).href;
+        return this.#session.prepare({ kind: "play", source, token: this.getAttribute("token") });
+    }
+
+    /** The picture of the recording's position, even if a seek has yet to get there. */
+    still() {
+        return this.#playback.still();
     }
 
     play() {
@@ -156,7 +182,7 @@ export class TilecastView extends HTMLElement {
         const from = typeof job?.source === "string" ? subjectOf(job.source) : job?.source;
         if (from !== this.#pictureFrom) this.#screen.clear();
         this.#pictureFrom = from ?? null;
-        this.#playerBar.reset();
+        this.#playback.reset();
         this.#pin.rest();
 
         if (!job) {
@@ -167,8 +193,8 @@ export class TilecastView extends HTMLElement {
             this.#session.stop();
             this.#enter("idle");
         } else {
-            this.#session.start(job);
             this.#enter(job.kind === "watch" ? "connecting" : "loading");
+            this.#session.start(job);
         }
     }
 
@@ -193,17 +219,14 @@ export class TilecastView extends HTMLElement {
             case "state":
                 this.#enter(report.state, report.reason);
                 break;
-            case "position": {
-                const { timeS, durationS, picture, pictures } = report;
-                this.#playerBar.show(report);
-                this.#emit("position", { timeS, durationS, picture, pictures });
-                break;
-            }
             case "traffic":
                 this.#emit("traffic", report.traffic);
                 break;
             case "stats":
                 this.#emit("stats", JSON.parse(report.json));
+                break;
+            default:
+                this.#playback.receive(report);
         }
     }
 
@@ -215,7 +238,7 @@ export class TilecastView extends HTMLElement {
         this.setAttribute("state", this.state);
         this.#showNotice();
         this.#followWindow();
-        this.#playerBar.playing = condition === "playing";
+        this.#playback.bar.playing = condition === "playing";
         this.#emit("statechange");
     }
 

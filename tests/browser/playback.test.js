@@ -16,6 +16,7 @@ import {
     until,
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, shows } from "./support/browser.js";
+import { drop, opens, pick, seekTo } from "./support/player.js";
 import { paintedDesktop, startServer } from "./support/scenes.js";
 
 const LIVE = seededPicture(100, 80, 1);
@@ -40,31 +41,6 @@ before(async () => {
     recording = await encode(FRAMES);
 });
 after(() => server.stop());
-
-async function pick(page, buffer, name = "run.tcs") {
-    await page.getByRole("button", { name: "Recordings" }).click();
-    const chooser = page.waitForEvent("filechooser");
-    await page.getByRole("button", { name: "Open a recording" }).click();
-    await (await chooser).setFiles({ name, mimeType: "application/octet-stream", buffer });
-}
-
-function drop(page, buffer) {
-    return page.evaluate(
-        (bytes) => {
-            const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.tcs"));
-            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-        },
-        [...buffer],
-    );
-}
-
-async function seekTo(page, seconds) {
-    await page.getByLabel("Seek").waitFor();
-    await page
-        .locator("tilecast-view")
-        .evaluate((view, to) => (view.pause(), view.seek(to)), seconds);
-}
 
 test("a picked recording plays, pauses, steps and seeks, pixel for pixel", async (t) => {
     const page = await openPage(t, server.url);
@@ -137,8 +113,8 @@ test("a dropped recording plays up to where it is cut or corrupt, gzipped or not
         [recording.subarray(0, 20), /cut off/],
     ]) {
         await drop(page, bytes);
-        await hasText(page.locator(".words"), reason);
-        await reaches(page, "unreadable");
+        await hasText(page.locator("#note"), reason);
+        await shows(page, other[1]);
     }
 });
 
@@ -160,15 +136,15 @@ test("gzip cut at any byte gives up all that it holds", async (t) => {
     const gzip = gzipSync(Buffer.concat([noisePicture(4, 4, 1).data, Buffer.alloc(200_000)]));
     const sizes = await page.evaluate(
         async (bytes) => {
-            const { gunzipIfGzipped } = await import("/worker/salvage.js");
+            const { unjoin } = await import("/worker/joins.js");
             const cuts = bytes.map((_, i) => new Blob([new Uint8Array(bytes.slice(0, i + 1))]));
-            const results = await Promise.all(cuts.slice(1).map(gunzipIfGzipped));
-            return results.map(({ blob, whole }) => whole && blob.size);
+            const results = await Promise.all(cuts.slice(2).map((cut) => unjoin(cut)));
+            return results.map(({ stream, damaged }) => !damaged && stream.size);
         },
         [...gzip],
     );
     const options = { finishFlush: constants.Z_SYNC_FLUSH };
-    const held = sizes.map((_, i) => gunzipSync(gzip.subarray(0, i + 2), options).length);
+    const held = sizes.map((_, i) => gunzipSync(gzip.subarray(0, i + 3), options).length);
     assert.deepEqual(sizes, held);
 });
 
@@ -184,7 +160,7 @@ test("the replay shows what happened while nobody watched", async (t) => {
     }
     const page = await openPage(t, server.url);
     await page.keyboard.press("r");
-    assert.equal(page.url(), `${server.url}/?replay=30`);
+    await opens(page, "Replay");
     await seekTo(page, 99);
     await shows(page, pictures[1]);
     await page.keyboard.press(",");

@@ -4,6 +4,7 @@ import { test } from "node:test";
 
 import { Decoder } from "../../www/decoder.js";
 import { Backlog } from "../../www/worker/backlog.js";
+import { Bookmarks } from "../../www/worker/bookmarks.js";
 import { Patches } from "../../www/worker/patches.js";
 import { Reel } from "../../www/worker/reel.js";
 import { Timeline } from "../../www/worker/timeline.js";
@@ -54,7 +55,7 @@ test("a reel gives any picture in any order, and soon after it has been there", 
     decoder.push(new Uint8Array(await blob.arrayBuffer()));
     const expected = Array.from(decoder, ({ rgba }) => rgba.slice());
 
-    const reel = new Reel(blob, await Timeline.of(blob));
+    const reel = new Reel(blob, new Bookmarks(await Timeline.of(blob)));
     async function stepsTo(target) {
         let [steps, picture] = [0, null];
         for (; reel.picture !== target; steps++) picture = await reel.advance(target);

@@ -105,6 +105,16 @@ const TABLE = {
         badge: ["Not playable", "bad"],
         notice: ["warning", "This recording cannot be played"],
     },
+    expired: {
+        state: "unreadable",
+        badge: ["Expired", "bad"],
+        notice: ["history", "This clip is no longer kept"],
+    },
+    no_history: {
+        state: "unreadable",
+        badge: ["No replay", "bad"],
+        notice: ["history", "This server keeps no replay"],
+    },
 };
 
 /** @type {Record<Condition, Words>} */

@@ -1,19 +1,23 @@
 // The controls under a recording.
 
+import { dateAt, formatDate } from "../common/dates.js";
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { formatClock } from "../common/units.js";
+import { Track } from "./track.js";
 
-/** @import { PlayerCommand, Position } from "../worker/protocol.js" */
+/** @import { Contents, PlayerCommand, Position } from "../worker/protocol.js" */
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 
 export class PlayerBar {
     #playing = false;
-    #dragging = false;
     #toggle = make("button");
-    #seek = make("input", { type: "range", min: "0", step: "any", "aria-label": "Seek" });
+    #track;
     #clock = make("span", { class: "clock" });
+    #day = make("span", { class: "day" });
+    #timeOfDay = make("span");
+    #date = make("time", { class: "date" }, this.#day, this.#timeOfDay);
     #count = make("span", { class: "count" });
     #speed = make(
         "select",
@@ -23,19 +27,23 @@ export class PlayerBar {
     #warning = make("p", { class: "warning-line", role: "status" });
     element = make("div", { class: "player", part: "controls", hidden: "" });
 
-    /** @param {(command: PlayerCommand) => void} send */
-    constructor(send) {
+    /**
+     * @param {(command: PlayerCommand) => void} send
+     * @param {HTMLElement} marksButton
+     */
+    constructor(send, marksButton) {
         const back = dress(make("button"), "back", "Previous picture");
         const forward = dress(make("button"), "forward", "Next picture");
         back.onclick = () => send({ kind: "step", pictures: -1 });
         forward.onclick = () => send({ kind: "step", pictures: 1 });
         this.#toggle.onclick = () => send({ kind: this.#playing ? "pause" : "play" });
-        this.#seek.oninput = () => send({ kind: "seek", timeS: this.#seek.valueAsNumber });
-        this.#seek.onpointerdown = () => (this.#dragging = true);
-        this.#seek.onpointerup = this.#seek.onpointercancel = () => (this.#dragging = false);
-        this.#speed.onchange = () => send({ kind: "speed", factor: Number(this.#speed.value) });
-        this.element.append(back, this.#toggle, forward, this.#seek);
-        this.element.append(this.#clock, this.#count, this.#speed, this.#warning);
+        this.#track = new Track((timeS) => send({ kind: "seek", timeS }));
+        this.#bindSpeed((factor) => send({ kind: "speed", factor }));
+
+        const times = make("div", { class: "times" }, this.#clock, this.#date);
+        const row = make("div", { class: "row" }, back, this.#toggle, forward, times);
+        row.append(this.#count, this.#speed, marksButton);
+        this.element.append(this.#track.element, row, this.#warning);
     }
 
     /** @param {boolean} playing */
@@ -44,24 +52,64 @@ export class PlayerBar {
         dress(this.#toggle, playing ? "pause" : "play", playing ? "Pause" : "Play");
     }
 
+    /** @param {number} timeS up to which seeking is quick */
+    set indexedS(timeS) {
+        this.#track.indexedS = timeS;
+    }
+
     reset() {
         this.element.hidden = true;
         this.#speed.value = "1";
     }
 
-    /** @param {Position} position */
-    show({ timeS, durationS, picture, pictures, warning }) {
+    /**
+     * @param {Position} position
+     * @param {Contents} contents
+     */
+    show({ timeS, durationS, picture, pictures, warning }, contents) {
         this.element.hidden = false;
-        this.#seek.max = `${durationS}`;
-        if (!this.#dragging) this.#seek.valueAsNumber = timeS;
-        this.#seek.setAttribute("aria-valuetext", formatClock(timeS));
-        this.#clock.textContent = `${formatClock(timeS)} / ${formatClock(durationS)}`;
-        this.#count.textContent = `picture ${picture + 1} of ${pictures}`;
-        // Room for the longest text, so that the seek bar keeps its length.
-        this.#count.style.minWidth = `${9 + 2 * `${pictures}`.length}ch`;
-        const line = warning && `This recording ends early: ${warning}.`;
-        if (this.#warning.textContent !== line) this.#warning.textContent = line;
+        this.#track.show(timeS, durationS, contents);
+        setText(this.#clock, `${formatClock(timeS)} / ${formatClock(durationS)}`);
+        this.#showDate(dateAt(contents, timeS));
+        setText(this.#count, `picture ${picture + 1} of ${pictures}`);
+        const lines = [
+            contents.cutJoins > 0 && "This file joins recordings, and some were cut short.",
+            warning && `This recording ends early: ${warning}.`,
+        ];
+        setText(this.#warning, lines.filter(Boolean).join(" "));
     }
+
+    /** @param {number | null} dateS */
+    #showDate(dateS) {
+        this.#date.hidden = dateS === null;
+        if (dateS === null) return;
+        const { day, time } = formatDate(dateS);
+        setText(this.#day, `${day} `);
+        setText(this.#timeOfDay, time);
+        this.#date.dateTime = new Date(1000 * dateS).toISOString();
+        this.#date.title = `In your time zone. It is ${this.#date.dateTime}, or ${dateS.toFixed(6)}.`;
+    }
+
+    /** @param {(factor: number) => void} choose */
+    #bindSpeed(choose) {
+        let byKeys = false;
+        this.#speed.onkeydown = () => (byKeys = true);
+        this.#speed.onpointerdown = this.#speed.onblur = () => (byKeys = false);
+        this.#speed.onchange = () => {
+            choose(Number(this.#speed.value));
+            // It would keep the space bar and the arrows.
+            if (!byKeys) this.#speed.blur();
+        };
+    }
+}
+
+/**
+ * Writing the same text again would undo a selection, and have it read out again.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+function setText(element, text) {
+    if (element.textContent !== text) element.textContent = text;
 }
 
 /**

@@ -1,9 +1,22 @@
 // The element's worker, seen from the page. It outlasts its jobs, so that a recording can still be
 // opened after the server that gave us its code has gone.
 
-/** @import { Command, Job, Report } from "../worker/protocol.js" */
+/** @import { Command, Contents, Job, Report } from "../worker/protocol.js" */
+
+/**
+ * @typedef {object} Prepared a job that waits its turn
+ * @property {MessagePort} port
+ * @property {(report: Report | null) => void} settle
+ * @property {Contents} [contents]
+ */
 
 const RELOAD_MS = 2000;
+/** @type {Report} */
+const NO_WORKER = {
+    kind: "state",
+    state: "reconnecting",
+    reason: "the decoder cannot be loaded from the server",
+};
 
 export class Session {
     /** A page that holds all its code puts another here. */
@@ -14,6 +27,10 @@ export class Session {
     #worker = null;
     /** @type {MessagePort | null} each job has its own, so nothing of an old one can arrive late */
     #port = null;
+    /** @type {Prepared | null} */
+    #prepared = null;
+    /** @type {(() => void) | null} */
+    #onNoWorker = null;
     #frame = 0;
     #timer = 0;
 
@@ -25,17 +42,38 @@ export class Session {
     /** @param {Job} job */
     start(job) {
         this.stop();
-        const { port1, port2 } = new MessageChannel();
-        this.#port = port1;
-        port1.onmessage = ({ data }) => this.#deliver(data);
-        this.#worker ??= Session.startWorker();
-        this.#worker.onerror = () => {
-            this.close();
+        const opened = this.#prepared?.contents;
+        if (this.#prepared && opened?.file === job.source) {
+            this.#port = this.#prepared.port;
+            this.#prepared = null;
+            this.#port.onmessage = ({ data }) => this.#deliver(data);
+            this.#receive({ kind: "opened", contents: opened });
+            return;
+        }
+        this.#port = this.#post(job, (report) => this.#deliver(report));
+        this.#onNoWorker = () => {
             this.#timer = setTimeout(() => this.start(job), RELOAD_MS);
-            const reason = "the decoder cannot be loaded from the server";
-            this.#receive({ kind: "state", state: "reconnecting", reason });
+            this.#receive(NO_WORKER);
         };
-        this.#worker.postMessage(job, [port2]);
+    }
+
+    /**
+     * Opens a recording beside the present job. A job that plays its `file` then takes it over.
+     * @param {Job} job
+     * @returns {Promise<Contents | null>} null if another was prepared meanwhile
+     */
+    prepare(job) {
+        this.#dropPrepared(null);
+        return new Promise((resolve, reject) => {
+            const settle = (/** @type {Report | null} */ report) => {
+                if (report?.kind === "state") reject(new Error(report.reason));
+                else if (report?.kind === "opened") resolve((prepared.contents = report.contents));
+                else resolve(null);
+            };
+            /** @type {Prepared} */
+            const prepared = { port: this.#post(job, settle), settle };
+            this.#prepared = prepared;
+        });
     }
 
     /** @param {Command} command */
@@ -48,7 +86,7 @@ export class Session {
         this.send({ kind: "stop" });
         if (this.#port) this.#port.onmessage = null;
         this.#port = null;
-        if (this.#worker) this.#worker.onerror = () => this.close();
+        this.#onNoWorker = null;
         cancelAnimationFrame(this.#frame);
         clearTimeout(this.#timer);
     }
@@ -56,8 +94,33 @@ export class Session {
     /** Ends the worker too. */
     close() {
         this.stop();
+        this.#dropPrepared(NO_WORKER);
         this.#worker?.terminate();
         this.#worker = null;
+    }
+
+    /**
+     * @param {Job} job
+     * @param {(report: Report) => void} take
+     */
+    #post(job, take) {
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = ({ data }) => take(data);
+        this.#worker ??= Session.startWorker();
+        this.#worker.onerror = () => {
+            const retry = this.#onNoWorker;
+            this.close();
+            retry?.();
+        };
+        this.#worker.postMessage(job, [port2]);
+        return port1;
+    }
+
+    /** @param {Report | null} outcome */
+    #dropPrepared(outcome) {
+        this.#prepared?.port.postMessage({ kind: "stop" });
+        this.#prepared?.settle(outcome);
+        this.#prepared = null;
     }
 
     /** @param {Report} report */

@@ -21,7 +21,7 @@ styles.replaceSync(`
 :host([hidden]), [hidden] { display: none !important; }
 * { box-sizing: border-box; }
 
-.stage { position: relative; flex: 1; min-height: 0; }
+.stage { position: relative; }
 .screen, .notice { position: absolute; inset: 0; display: flex; overflow: auto; }
 .screen { container-type: size; overflow: hidden; touch-action: pan-x pan-y; user-select: none; }
 .sheet {
@@ -70,37 +70,6 @@ h2 { margin: 4px 0 0; font-size: 16px; font-weight: 600; }
 .label::after { content: "”"; }
 .words p { margin: 6px 0 0; color: var(--muted); }
 .words p::first-letter { text-transform: uppercase; }
-
-.player {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: center;
-    padding: 5px 10px;
-    border-top: 1px solid var(--line);
-    background: var(--surface);
-    font-variant-numeric: tabular-nums;
-    container-type: inline-size;
-}
-button, select {
-    height: 34px;
-    border: 0;
-    border-radius: 8px;
-    background: var(--surface);
-    color: inherit;
-    font: inherit;
-    cursor: pointer;
-}
-button { display: grid; place-items: center; width: 34px; padding: 0; }
-button:hover, select:hover { background: light-dark(#eef0f4, #272c35); }
-input { flex: 1; min-width: 0; margin: 0 14px 0 10px; accent-color: light-dark(#0b6bdb, #62a8ff); }
-.count { margin: 0 12px; color: var(--muted); text-align: right; }
-.warning-line { flex: 100%; margin: 0 8px 4px; color: light-dark(#935700, #f2b94b); }
-.warning-line:empty { display: none; }
-@container (width < 560px) {
-    input { flex: 100%; order: -1; margin: 8px 6px; }
-    .clock { margin: 0 auto; }
-    .count { display: none; }
-}
 
 @keyframes spin { to { rotate: 1turn; } }
 @keyframes appear { from { opacity: 0; } }

@@ -9,6 +9,18 @@ const HEARTBEAT = 0x48;
 const STATS = 0x53;
 const MARK = 0x4d;
 
+const KINDS = new Map([
+    [SIGNATURE, "signature"],
+    [KEY, "key"],
+    [UPDATE, "update"],
+    [HEARTBEAT, "heartbeat"],
+    [STATS, "stats"],
+    [MARK, "mark"],
+]);
+
+/** A type, a length and a time. */
+export const MAX_HEAD_BYTES = 17;
+
 const VERSION = 1;
 const MAX_PAYLOAD_BYTES = 2 ** 30;
 const MAX_MARK_BYTES = 1000;
@@ -25,6 +37,11 @@ const MAX_PIXELS = 2 ** 27;
  * @typedef {{kind: "stats", json: string}} Stats
  * @typedef {{kind: "mark", timeUs: number, text: string}} Mark
  * @typedef {Key | Update | Heartbeat | Stats | Mark} Message
+ *
+ * @typedef {object} Head
+ * @property {string | null} kind null for an unknown type
+ * @property {number} size of the whole message; Infinity if its length cannot be read
+ * @property {number | null} timeUs of a picture or a heartbeat
  */
 
 /** By a heartbeat's state byte. */
@@ -183,4 +200,26 @@ function parseHeartbeat(fields) {
     const condition = CONDITIONS[fields.bytes(1)[0]] ?? "offline";
     const state = condition === "online" || condition === "ended" ? condition : "offline";
     return { kind: "heartbeat", timeUs, state, condition, reason: utf8.decode(fields.rest()) };
+}
+
+/**
+ * Reads the start of a message whose rest may be missing, or which may be none.
+ * @param {Uint8Array} bytes
+ * @returns {Head}
+ */
+export function readHead(bytes) {
+    const kind = KINDS.get(bytes[0]) ?? null;
+    /** @type {Head} */
+    const head = { kind, size: Infinity, timeUs: null };
+    try {
+        const fields = new Fields(bytes.subarray(1));
+        const length = fields.varint();
+        head.size = 1 + fields.offset + length;
+        if (kind === "key" || kind === "update" || kind === "heartbeat") {
+            head.timeUs = new Fields(fields.rest().subarray(0, length)).varint();
+        }
+    } catch {
+        // It holds what could be read.
+    }
+    return head;
 }

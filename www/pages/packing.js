@@ -1,7 +1,38 @@
 // A recording within a page that plays it: gzipped, in base64, over as many elements as it takes.
 // server/artifact/player_page.c writes the same.
 
+import { bytesAt, salvage } from "../worker/salvage.js";
+import { isGzipped } from "../worker/starts.js";
+
 const TYPE = "application/x-tilecast";
+const ELEMENT_START = `<script type="${TYPE}">`;
+const ELEMENT_END = "</script>\n";
+const ELEMENT_BYTES = 3 << 18;
+const DOCTYPE = "<!doctype html>";
+
+/**
+ * @param {Blob} template the player, as the server gives it
+ * @param {Blob} recording
+ */
+export async function pack(template, recording) {
+    const gzipped = (await isGzipped(recording)) ? recording : await gzip(recording);
+    const parts = [template];
+    for (let at = 0; at < gzipped.size; at += ELEMENT_BYTES) {
+        const text = await toBase64(gzipped.slice(at, at + ELEMENT_BYTES));
+        parts.push(new Blob([ELEMENT_START, text, ELEMENT_END]));
+    }
+    return new Blob(parts, { type: "text/html" });
+}
+
+/**
+ * @param {Blob} file
+ * @returns {Promise<Blob>} the recording in it, if it is such a page; else itself
+ */
+export async function unpackIfPage(file) {
+    if (new TextDecoder().decode(await bytesAt(file, 0, DOCTYPE.length)) !== DOCTYPE) return file;
+    const [, ...elements] = (await file.text()).split(ELEMENT_START);
+    return elements.length > 0 ? new Blob(elements.map(fromBase64)) : file;
+}
 
 /**
  * Takes the recording out of this page, so that it is held only once.
@@ -15,7 +46,27 @@ export function unpack(page) {
     return new Blob(parts);
 }
 
-/** @param {string} text perhaps cut anywhere */
+/** @param {Blob} plain */
+async function gzip(plain) {
+    const { blob, whole } = await salvage(plain.stream().pipeThrough(new CompressionStream("gzip")));
+    if (!whole) throw new Error("the recording can no longer be read");
+    return blob;
+}
+
+/**
+ * @param {Blob} blob
+ * @returns {Promise<string>}
+ */
+function toBase64(blob) {
+    return new Promise((resolve, reject) => {
+        const reader = new FileReader();
+        reader.onload = () => resolve(`${reader.result}`.split(",")[1]);
+        reader.onerror = () => reject(reader.error);
+        reader.readAsDataURL(blob);
+    });
+}
+
+/** @param {string} text it counts up to its first other character, and may be cut anywhere */
 function fromBase64(text) {
     const digits = text.replace(/[^A-Za-z0-9+/][^]*/, "");
     const binary = atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);

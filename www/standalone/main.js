@@ -1,12 +1,39 @@
-// A page that holds a recording, and plays it with the viewer's own element.
+// A page that holds a recording, and plays it with the viewer's own element and controls.
 
 import { byId } from "../common/dom.js";
+import { drawIcons } from "../common/icons.js";
 import { Session } from "../element/session.js";
 import { unpack } from "../pages/packing.js";
+import { bindFullScreen } from "../pages/viewer/full-screen.js";
+import { playerShortcuts } from "../pages/viewer/player-keys.js";
+import { bindCamera, recordingStem, saveStream } from "../pages/viewer/saving.js";
+import { bindShortcuts } from "../pages/viewer/shortcuts.js";
+import { showStatus } from "../pages/viewer/status.js";
+import { bindZooming } from "../pages/viewer/zooming.js";
 import { TilecastView } from "../tilecast-view.js";
+
+/** The page holds no name, so that it needs no escaping and can be renamed. */
+function ownName() {
+    const name = location.pathname.split("/").at(-1) ?? "";
+    // This decoder lets a stray % be.
+    return new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get("name");
+}
 
 /** @param {() => Worker} startWorker */
 export function start(startWorker) {
     Session.startWorker = startWorker;
-    byId("view", TilecastView).recording = unpack(document);
+    const view = byId("view", TilecastView);
+    const name = ownName() || "recording";
+    byId("needs-scripts", HTMLElement).remove();
+    drawIcons();
+
+    bindCamera(view, () => name);
+    byId("save-stream", HTMLButtonElement).onclick = () =>
+        view.contents && saveStream(view.contents, recordingStem(view.contents, name));
+    bindFullScreen(() => false);
+    bindShortcuts([...playerShortcuts(view), ...bindZooming(view, () => {})]);
+    for (const type of ["statechange", "resize", "zoom"]) {
+        view.addEventListener(type, () => showStatus(view, name, null));
+    }
+    view.recording = unpack(document);
 }

@@ -1,158 +1,202 @@
 // Plays a recording by its timestamps. Commands only move the target; one loop follows it.
 
-import { explain, request } from "../common/requests.js";
-import { conditionOf } from "../common/states.js";
+import { explain } from "../common/requests.js";
+import { WORDS, conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
-import { Reel } from "./reel.js";
-import { gunzipIfGzipped, salvage } from "./salvage.js";
-import { Timeline } from "./timeline.js";
+import { openRecording } from "./opening.js";
+import { Scout } from "./scout.js";
 
+/** @import { Recording } from "./opening.js" */
 /** @import { Output, PlayerCommand } from "./protocol.js" */
 
-/** How often the position is reported while the picture stands still. */
+/** How often the position is reported while the picture stands still, or is being sought. */
 const TICK_MS = 50;
 /** The longest that a seek goes on without hearing of a newer one. */
 const SLICE_MS = 12;
+/** If decoding cannot keep up, play slows down, and does not fall ever further behind. */
+const LONGEST_STRIDE_MS = 250;
 
 /**
- * @param {Blob | string} recording a file, or its URL
+ * Reports what the recording holds. The player then waits for "begin".
+ * @param {Blob | string} source a file, or its URL
  * @param {string | null} token
  * @param {Output} output
  * @returns {Promise<Player | null>} null once it has reported why not
  */
-export async function openPlayer(recording, token, output) {
-    const local = recording instanceof Blob;
+export async function openPlayer(source, token, output) {
     try {
-        const file = local
-            ? { blob: recording, whole: true }
-            : await download(recording, token, output.stopped);
-        const plain = await gunzipIfGzipped(file.blob);
-        const timeline = await Timeline.of(plain.blob);
-        if (!plain.whole) timeline.fault = "its gzip data is damaged";
-        if (!file.whole) timeline.fault = "the download broke off";
-        return new Player(plain.blob, timeline, output);
+        const recording = await openRecording(source, token, output.stopped);
+        const { file, cutJoins } = recording;
+        const { durationS, spans, marks, outages } = recording.timeline;
+        const contents = { file, durationS, spans, marks, outages, cutJoins };
+        output.report({ kind: "opened", contents });
+        return new Player(recording, output);
     } catch (error) {
-        const state = conditionOf(error, null) === "locked" ? "locked" : "unreadable";
-        output.report({ kind: "state", state, reason: explain(error, local ? origin : recording) });
+        const named = conditionOf(error, "unreadable");
+        const state = named === "locked" || WORDS[named].state === "unreadable" ? named : "unreadable";
+        const reason = typeof source === "string" ? explain(error, source) : wordsOf(error);
+        output.report({ kind: "state", state, reason });
         return null;
     }
 }
 
-/**
- * @param {string} url
- * @param {string | null} token
- * @param {AbortSignal} signal
- */
-async function download(url, token, signal) {
-    const { body } = await request(url, { token, signal });
-    return salvage(body ?? new Blob().stream());
+/** @param {unknown} error */
+function wordsOf(error) {
+    if (error instanceof DOMException) return "the file has changed or gone since it was opened";
+    return error instanceof Error ? error.message : `${error}`;
 }
 
 export class Player {
     #timeline;
     #reel;
+    #scout;
     #output;
-    #playing = false;
+    #playing = true;
     #speed = 1;
     #timeUs = 0;
     /** When #timeUs was last right, on this machine's clock. */
     #timeSetMs = 0;
     /** The picture to show. Several may share one time. */
     #target = 0;
+    /** A command has moved the target, and the clock stands until the picture is there. */
+    #seeking = true;
+    /** @type {{picture: number, timeUs: number}[]} those asked for, which come before the target */
+    #stills = [];
+    #begun = false;
     #commanded = new AbortController();
 
     /**
-     * @param {Blob} blob
-     * @param {Timeline} timeline
+     * @param {Recording} recording
      * @param {Output} output
      */
-    constructor(blob, timeline, output) {
+    constructor({ stream, timeline, bookmarks, reel }, output) {
         this.#timeline = timeline;
-        this.#reel = new Reel(blob, timeline);
+        this.#reel = reel;
+        this.#scout = new Scout(stream, bookmarks);
         this.#output = output;
         output.stopped.addEventListener("abort", () => this.#commanded.abort());
-        this.#setPlaying(true);
-        this.#run();
     }
 
     /** @param {PlayerCommand} command */
     obey(command) {
         const { timesUs, durationUs, length } = this.#timeline;
-        if (length === 0) return;
-        this.#followClock();
+        if (command.kind !== "still") this.#followClock();
         switch (command.kind) {
+            case "begin":
+                if (!this.#begun) this.#run();
+                break;
             case "play":
-                if (this.#timeUs >= durationUs) this.#setTime(0);
+                if (this.#timeUs >= durationUs) this.#seek(0);
                 this.#setPlaying(true);
                 break;
             case "pause":
                 this.#setPlaying(false);
                 break;
             case "seek":
-                this.#setTime(Math.round(command.timeS * 1e6));
+                this.#seek(Math.round(command.timeS * 1e6));
                 break;
-            case "step":
+            case "step": {
+                const picture = Math.max(0, Math.min(this.#target + command.pictures, length - 1));
                 this.#setPlaying(false);
-                this.#target = Math.max(0, Math.min(this.#target + command.pictures, length - 1));
-                this.#timeUs = timesUs[this.#target];
+                this.#seek(timesUs[picture]);
+                this.#target = picture;
                 break;
+            }
             case "speed":
                 this.#speed = command.factor;
+                break;
+            case "still":
+                this.#stills.push({ picture: this.#target, timeUs: this.#timeUs });
         }
         this.#commanded.abort();
     }
 
     async #run() {
         const timeline = this.#timeline;
+        this.#begun = true;
+        this.#setPlaying(this.#playing);
+        this.#reportIndex();
+        if (this.#reel.pixels) this.#output.patches.add(this.#reel.pixels, null);
         while (timeline.length > 0) {
             if (this.#output.stopped.aborted) return;
             this.#commanded = new AbortController();
             try {
                 await this.#reachTarget();
             } catch (error) {
-                timeline.endBefore(this.#reel.picture + 1, explain(error, origin));
+                timeline.endBefore(this.#reel.picture + 1, wordsOf(error));
                 this.#reel.rewind();
                 this.#setTime(this.#timeUs);
+                for (const still of this.#stills) {
+                    still.picture = Math.min(still.picture, timeline.length - 1);
+                }
                 continue;
             }
-            this.#reportPosition();
+            this.#reportPosition(null);
             if (this.#playing && this.#timeUs >= timeline.durationUs) this.#setPlaying(false);
             await this.#rest();
             this.#followClock();
         }
-        const reason = timeline.fault || "it holds no picture";
-        this.#output.report({ kind: "state", state: "unreadable", reason });
+        this.#output.report({ kind: "state", state: "unreadable", reason: timeline.fault });
     }
 
     async #reachTarget() {
-        for (let sliceStart = performance.now(); this.#reel.picture !== this.#target;) {
+        const { work } = this.#timeline;
+        let [sliceStart, reportedMs] = [performance.now(), performance.now()];
+        for (let goal, from = 0, lastGoal; (goal = this.#nextGoal()) !== null; lastGoal = goal) {
             if (this.#output.stopped.aborted) return;
             const before = this.#reel.picture;
-            const picture = await this.#reel.advance(this.#target);
-            const follows = this.#reel.picture === before + 1 && !picture.key;
+            const picture = await this.#reel.advance(goal);
+            const reached = this.#reel.picture;
+            const follows = reached === before + 1 && !picture.key;
             this.#output.patches.add(picture, follows ? picture.tiles : null);
+            if (goal !== lastGoal) from = work[reached - 1] ?? 0;
             if (performance.now() - sliceStart < SLICE_MS) continue;
+            if (this.#seeking && performance.now() - reportedMs > TICK_MS) {
+                this.#reportPosition((work[reached] - from) / (work[goal] - from));
+                reportedMs = performance.now();
+            }
             await breathe();
             sliceStart = performance.now();
         }
         this.#output.patches.show();
+        if (this.#seeking) this.#timeSetMs = performance.now();
+        this.#seeking = false;
+    }
+
+    /** Hands over the stills that it has reached. Null if the target is reached too. */
+    #nextGoal() {
+        const { picture, pixels } = this.#reel;
+        for (; pixels && this.#stills[0]?.picture === picture; this.#stills.shift()) {
+            const image = new ImageData(pixels.rgba.slice(), pixels.width);
+            this.#output.report({ kind: "still", image, timeS: this.#stills[0].timeUs / 1e6 });
+        }
+        return this.#stills[0]?.picture ?? (picture === this.#target ? null : this.#target);
     }
 
     /** Until the next picture is due, or a command comes. */
     async #rest() {
         const { signal } = this.#commanded;
+        let dueMs = Infinity;
         if (this.#playing) {
             const nextUs = this.#timeline.timesUs[this.#target + 1] ?? this.#timeline.durationUs;
-            const dueMs = this.#timeSetMs + (nextUs - this.#timeUs) / 1000 / this.#speed;
-            await sleep(Math.min(dueMs - performance.now(), TICK_MS), signal);
-        } else if (!signal.aborted) {
-            await new Promise((resolve) => signal.addEventListener("abort", resolve));
+            const nextMs = this.#timeSetMs + (nextUs - this.#timeUs) / 1000 / this.#speed;
+            dueMs = Math.min(nextMs, performance.now() + TICK_MS);
         }
+        while (await this.#scout.work(dueMs, signal)) this.#reportIndex();
+        if (dueMs < Infinity) await sleep(dueMs - performance.now(), signal);
+        else if (!signal.aborted) await new Promise((wake) => signal.addEventListener("abort", wake));
     }
 
     #followClock() {
-        const elapsedUs = (performance.now() - this.#timeSetMs) * 1000;
-        if (this.#playing) this.#setTime(this.#timeUs + elapsedUs * this.#speed);
+        if (!this.#playing || this.#seeking) return;
+        const elapsedMs = Math.min(performance.now() - this.#timeSetMs, LONGEST_STRIDE_MS);
+        this.#setTime(this.#timeUs + 1000 * elapsedMs * this.#speed);
+    }
+
+    /** @param {number} timeUs */
+    #seek(timeUs) {
+        this.#setTime(timeUs);
+        this.#seeking = true;
     }
 
     /** @param {number} timeUs */
@@ -169,13 +213,20 @@ export class Player {
         this.#output.report({ kind: "state", state: playing ? "playing" : "paused", reason: "" });
     }
 
-    #reportPosition() {
+    #reportIndex() {
+        const timeUs = this.#timeline.timesUs[this.#scout.goal ?? -1] ?? Infinity;
+        this.#output.report({ kind: "indexed", timeS: timeUs / 1e6 });
+    }
+
+    /** @param {number | null} progress */
+    #reportPosition(progress) {
         this.#output.report({
             kind: "position",
-            timeS: this.#timeUs / 1e6,
-            durationS: this.#timeline.durationUs / 1e6,
+            timeS: Math.round(this.#timeUs) / 1e6,
+            durationS: this.#timeline.durationS,
             picture: this.#target,
             pictures: this.#timeline.length,
+            progress,
             warning: this.#timeline.fault,
         });
     }

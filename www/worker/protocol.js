@@ -13,12 +13,25 @@
  * @property {ArrayBuffer} buffer the RGBA of each rect in turn
  * @property {number[]} tiles the numbers of the changed tiles
  *
+ * @typedef {{timeS: number, text: string}} Mark
+ * @typedef {{timeS: number, endS: number, condition: Condition, reason: string}} Outage `endS` is
+ *     Infinity if the source never came back
+ *
+ * @typedef {object} Contents what a recording holds; each list is in order of time from its start
+ * @property {Blob} file its bytes, which no longer depend on a server
+ * @property {number} durationS
+ * @property {{timeS: number, dateS: number | null}[]} spans in which its clock runs steadily
+ * @property {Mark[]} marks
+ * @property {Outage[]} outages
+ * @property {number} cutJoins how many cut recordings it goes on after
+ *
  * @typedef {object} Position the place in a recording
  * @property {"position"} kind
  * @property {number} timeS
  * @property {number} durationS
  * @property {number} picture counted from 0
  * @property {number} pictures
+ * @property {number | null} progress from 0 to 1, while the picture is still being sought
  * @property {string} warning why the recording ends early, if it does
  *
  * @typedef {object} Traffic the last second of a live stream, as this browser saw it
@@ -26,12 +39,16 @@
  * @property {number} bytesPerSecond after gzip is undone
  * @property {number} decodeMs for each picture
  *
- * @typedef {Patch | Position
+ * @typedef {Position | {kind: "opened", contents: Contents}
+ *     | {kind: "indexed", timeS: number}
+ *     | {kind: "still", image: ImageData, timeS: number}} PlayerReport
+ *
+ * @typedef {Patch | PlayerReport
  *     | {kind: "state", state: Condition, reason: string}
  *     | {kind: "traffic", traffic: Traffic}
  *     | {kind: "stats", json: string}} Report
  *
- * @typedef {{kind: "play" | "pause"}
+ * @typedef {{kind: "begin" | "play" | "pause" | "still"}
  *     | {kind: "seek", timeS: number}
  *     | {kind: "step", pictures: number}
  *     | {kind: "speed", factor: number}} PlayerCommand

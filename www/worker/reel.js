@@ -2,40 +2,39 @@
 // decoding from a key picture, or from a bookmark: a copy of a picture that was passed before.
 
 import { Decoder } from "../decoder.js";
+import { NEAR } from "./bookmarks.js";
+import { bytesAt } from "./salvage.js";
 
 /** @import { DecodedPicture, Pixels } from "../decoder.js" */
-/** @import { Timeline } from "./timeline.js" */
-/** @typedef {{picture: number, offset: number, pixels: Pixels | null}} Bookmark */
+/** @import { Bookmark, Bookmarks } from "./bookmarks.js" */
 
 const READ_BYTES = 1 << 20;
-const BOOKMARK_BYTES = 256 << 20;
-/** This many pictures decode in the blink of an eye. */
-const NEAR = 32;
 
 export class Reel {
     #blob;
+    #bookmarks;
     #decoder = new Decoder();
     #readBytes = 0;
-    /** @type {Map<number, Bookmark>} by the picture that each stands on */
-    #bookmarks = new Map();
     /** @type {Bookmark | null} just short of the last far target, so that stepping back is quick */
     #near = null;
-    #spacing;
+    /** @type {number | null} the target whose shortest way it is on */
+    #heading = null;
 
     /** The number of the last picture decoded. */
     picture = -1;
 
     /**
      * @param {Blob} blob
-     * @param {Timeline} timeline
+     * @param {Bookmarks} bookmarks it leaves those that are wanted as it passes
      */
-    constructor(blob, timeline) {
+    constructor(blob, bookmarks) {
         this.#blob = blob;
-        const room = Math.max(1, Math.floor(BOOKMARK_BYTES / (4 * timeline.mostPixels)));
-        this.#spacing = Math.max(NEAR, Math.ceil(timeline.length / room));
-        for (const [key, offset] of timeline.keys) {
-            this.#bookmarks.set(key - 1, { picture: key - 1, offset, pixels: null });
-        }
+        this.#bookmarks = bookmarks;
+    }
+
+    /** Those of that picture, borrowed. */
+    get pixels() {
+        return this.#decoder.picture;
     }
 
     /**
@@ -45,13 +44,12 @@ export class Reel {
      * @throws {import("../decoder.js").CorruptStream} if the picture after `this.picture` is
      */
     async advance(target) {
-        if (target !== this.picture + 1) this.#jumpTowards(target);
+        if (target !== this.picture + 1 && target !== this.#heading) this.#jumpTowards(target);
         const decoded = await this.#decodeNext();
         this.picture++;
+        this.#heading = this.picture < target ? target : null;
         if (this.picture === target - NEAR) this.#near = this.#bookmark(decoded);
-        if (this.picture % this.#spacing === 0 && !this.#bookmarks.has(this.picture)) {
-            this.#bookmarks.set(this.picture, this.#bookmark(decoded));
-        }
+        if (this.#bookmarks.wanted.has(this.picture)) this.#bookmarks.add(this.#bookmark(decoded));
         return decoded;
     }
 
@@ -62,14 +60,8 @@ export class Reel {
 
     /** @param {number} target */
     #jumpTowards(target) {
-        let best = null;
-        let nearest = this.picture < target ? this.picture : -Infinity;
-        for (const bookmark of [...this.#bookmarks.values(), this.#near]) {
-            if (!bookmark || bookmark.picture <= nearest || bookmark.picture >= target) continue;
-            best = bookmark;
-            nearest = bookmark.picture;
-        }
-        if (best) this.#resumeAt(best);
+        const best = this.#bookmarks.before(target, this.#near);
+        if (best && (this.picture >= target || best.picture > this.picture)) this.#resumeAt(best);
     }
 
     /** @param {Bookmark} bookmark */
@@ -77,15 +69,16 @@ export class Reel {
         this.#decoder = new Decoder(offset, pixels);
         this.#readBytes = offset;
         this.picture = picture;
+        this.#heading = null;
     }
 
     async #decodeNext() {
         for (;;) {
             for (const event of this.#decoder) if (event.kind === "picture") return event;
-            const slice = this.#blob.slice(this.#readBytes, this.#readBytes + READ_BYTES);
-            if (slice.size === 0) throw new RangeError("the recording has no such picture");
-            this.#decoder.push(new Uint8Array(await slice.arrayBuffer()));
-            this.#readBytes += slice.size;
+            const bytes = await bytesAt(this.#blob, this.#readBytes, READ_BYTES);
+            if (bytes.length === 0) throw new RangeError("the recording has no such picture");
+            this.#decoder.push(bytes);
+            this.#readBytes += bytes.length;
         }
     }
 

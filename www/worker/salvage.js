@@ -1,15 +1,17 @@
-// Gets all that can be had from a recording, which may be gzipped and may stop at any byte.
+// Gets all that can be had from a file or a download, which may stop at any byte.
 
-/** What a fault in the gzip data can take with it, at most. */
-const PIECE_BYTES = 16384;
 const PART_BYTES = 1 << 24;
+/** A file this large is left on its disk, unless it has been written to this lately. */
+const LARGE_BYTES = 1 << 28;
+const LATELY_MS = 600000;
 
 /**
  * Reads a stream to its end or its error. A browser may keep a Blob on disk.
  * @param {ReadableStream<Uint8Array<ArrayBuffer>>} stream
+ * @param {(size: number) => void} [onGrowth] gets the count of bytes so far
  * @returns {Promise<{blob: Blob, whole: boolean}>}
  */
-export async function salvage(stream) {
+export async function salvage(stream, onGrowth) {
     const reader = stream.getReader();
     /** @type {Blob[]} */
     const parts = [];
@@ -17,12 +19,11 @@ export async function salvage(stream) {
     const chunks = [];
     let whole = true;
     try {
-        for (let held = 0, read = await reader.read(); !read.done; read = await reader.read()) {
+        for (let size = 0, read = await reader.read(); !read.done; read = await reader.read()) {
             chunks.push(read.value);
-            held += read.value.length;
-            if (held < PART_BYTES) continue;
-            parts.push(new Blob(chunks.splice(0)));
-            held = 0;
+            size += read.value.length;
+            onGrowth?.(size);
+            if (size >= (parts.length + 1) * PART_BYTES) parts.push(new Blob(chunks.splice(0)));
         }
     } catch {
         whole = false;
@@ -30,31 +31,31 @@ export async function salvage(stream) {
     return { blob: new Blob([...parts, ...chunks]), whole };
 }
 
-/**
- * A missing trailer is no fault, as a live stream has none.
- * @param {Blob} file
- * @returns {Promise<{blob: Blob, whole: boolean}>} `whole` is false if the gzip data is damaged
- */
-export async function gunzipIfGzipped(file) {
-    const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-    if (first !== 0x1f || second !== 0x8b) return { blob: file, whole: true };
-
-    const gunzip = new DecompressionStream("gzip");
-    const output = salvage(gunzip.readable);
-    const writer = gunzip.writable.getWriter();
-    const reader = file.stream().getReader();
-    let whole = true;
-    try {
-        for (let read = await reader.read(); !read.done; read = await reader.read()) {
-            for (let at = 0; at < read.value.length; at += PIECE_BYTES) {
-                await writer.write(read.value.subarray(at, at + PIECE_BYTES));
-            }
-        }
-        // Ending the stream drops what is unread, and a write waits until all has been read.
-        await writer.write(new Uint8Array(0));
-    } catch {
-        whole = false;
+/** The browser will not read a file, which has changed or gone since it was chosen. */
+export class FileChanged extends Error {
+    constructor() {
+        super("the browser cannot read it, as happens when it is still being written");
     }
-    await writer.abort();
-    return { blob: (await output).blob, whole };
+}
+
+/**
+ * A file as it is now. Chromium reads none that has changed since it was chosen, so call this at once.
+ * @param {File} file
+ * @returns {Promise<Blob>}
+ * @throws {FileChanged}
+ */
+export async function snapshot(file) {
+    if (file.size > LARGE_BYTES && Date.now() - file.lastModified > LATELY_MS) return file.slice();
+    const { blob, whole } = await salvage(file.stream());
+    if (!whole) throw new FileChanged();
+    return blob;
+}
+
+/**
+ * @param {Blob} blob
+ * @param {number} offset
+ * @param {number} length or as many as there are
+ */
+export async function bytesAt(blob, offset, length) {
+    return new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer());
 }

@@ -1,6 +1,7 @@
 // What the user has chosen. The address bar is its store, so a link reproduces it and Back undoes it.
 // Every change, by either, fires "choice" on the window.
 
+/** @import { Kept } from "./recordings.js" */
 /** @typedef {Record<string, string | null>} Changes null takes a choice back */
 
 const VIEW_PARAMETERS = [
@@ -18,9 +19,9 @@ const VIEW_PARAMETERS = [
     "fps",
 ];
 
-/** @type {Map<number, File>} those of the latest steps, by the `file` of their history entries */
-const files = new Map();
-const FILES_KEPT = 4;
+/** @type {Map<number, Kept>} those of the latest steps, by the `recording` of their history entries */
+const recordings = new Map();
+const RECORDINGS_KEPT = 4;
 
 /** @param {string} name */
 export function choice(name) {
@@ -37,34 +38,43 @@ export function isOn(name, byDefault = false) {
 }
 
 /** The recording that this step shows. No address can hold it, so a reload forgets it. */
-export function chosenFile() {
-    return files.get(history.state?.file) ?? null;
+export function chosenRecording() {
+    return recordings.get(history.state?.recording) ?? null;
 }
 
 /**
  * Changes how the present picture shows. Back does not stop at such a change.
  * @param {Changes} changes
+ * @param {Kept | null} recording the one that the address has led to
  */
-export function choose(changes) {
-    history.replaceState(history.state, "", addressWith(changes));
+export function choose(changes, recording = null) {
+    history.replaceState(recording ? hold(recording) : history.state, "", addressWith(changes));
     announce();
 }
 
 /**
  * Goes on to another picture, as a step that Back undoes.
  * @param {Changes} changes
- * @param {File | null} file a recording to show
+ * @param {Kept | null} recording one to show
  */
-export function advance(changes, file = null) {
+export function advance(changes, recording = null) {
     const url = addressWith(changes);
-    if (url.href !== location.href || file !== chosenFile()) {
-        // Entries outlive a reload, so a count would give an old entry a new file.
-        const id = Math.random();
-        if (file) files.set(id, file);
-        if (files.size > FILES_KEPT) files.delete([...files.keys()][0]);
-        history.pushState(file && { file: id }, "", url);
+    if (url.href !== location.href || recording !== chosenRecording()) {
+        history.pushState(recording && hold(recording), "", url);
     }
     announce();
+}
+
+/**
+ * @param {Kept} recording
+ * @returns {object} the state of its history entry
+ */
+function hold(recording) {
+    // Entries outlive a reload, so a count would give an old entry a new recording.
+    const id = Math.random();
+    recordings.set(id, recording);
+    if (recordings.size > RECORDINGS_KEPT) recordings.delete([...recordings.keys()][0]);
+    return { recording: id };
 }
 
 /** @param {() => void} apply is called now, and at every change */
@@ -89,8 +99,14 @@ function addressWith(changes) {
     return url;
 }
 
+/** @returns {Changes} the view parameters of the address */
+export function viewChoices() {
+    const chosen = VIEW_PARAMETERS.filter((name) => choice(name) !== null);
+    return Object.fromEntries(chosen.map((name) => [name, choice(name)]));
+}
+
 export function hasViewChoices() {
-    return VIEW_PARAMETERS.some((name) => choice(name) !== null);
+    return Object.keys(viewChoices()).length > 0;
 }
 
 export function clearViewChoices() {

@@ -1,16 +1,23 @@
-// Files in and out: recordings to play, and snapshots to keep.
+// Takes in the files that are picked or dropped.
 
-import { byId, make } from "../../common/dom.js";
+import { byId } from "../../common/dom.js";
+import { FileChanged, snapshot } from "../../worker/salvage.js";
 
-/** Long enough for the browser to have begun the download. */
-const DOWNLOAD_MS = 60000;
+/**
+ * Gets a file's name, and its bytes as they are now. An error says why there are none.
+ * @typedef {(name: string, reading: Promise<Blob>) => Promise<void>} Opener
+ */
 
-/** @param {(file: File) => void} open is called for a file that is picked or dropped */
+/** A writer seldom gets in between the choosing of a file and its reading so many times running. */
+const ATTEMPTS = 100;
+
+/** @param {Opener} open */
 export function acceptRecordings(open) {
     const picker = byId("file", HTMLInputElement);
     byId("open", HTMLButtonElement).onclick = () => picker.click();
     picker.onchange = () => {
-        if (picker.files?.[0]) open(picker.files[0]);
+        const file = picker.files?.[0];
+        if (file) open(file.name, snapshot(file));
         picker.value = "";
     };
 
@@ -25,25 +32,48 @@ export function acceptRecordings(open) {
     });
     addEventListener("drop", (event) => {
         hint.hidden = true;
-        const file = event.dataTransfer?.files[0];
-        if (!file) return;
+        const item = [...(event.dataTransfer?.items ?? [])].find(({ kind }) => kind === "file");
+        const file = item?.getAsFile();
+        if (!item || !file) return;
         event.preventDefault();
-        open(file);
+        open(file.name, readDropped(file, item.webkitGetAsEntry()));
     });
 }
 
 /**
- * Saves the picture that shows, be it live, from a recording, or the last before a screen died.
- * @param {HTMLCanvasElement} canvas
+ * @param {File} file
+ * @param {FileSystemEntry | null} entry
  */
-export function saveSnapshot(canvas) {
-    const now = new Date();
-    const local = new Date(now.getTime() - 60000 * now.getTimezoneOffset());
-    const stamp = local.toISOString().slice(0, 19).replaceAll(":", "").replace("T", "-");
-    canvas.toBlob((png) => {
-        if (!png) return;
-        const href = URL.createObjectURL(png);
-        make("a", { href, download: `tilecast-${stamp}.png` }).click();
-        setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
-    });
+async function readDropped(file, entry) {
+    if (entry?.isDirectory) throw new Error("it is a folder, so drop one recording from it");
+    const fileEntry = /** @type {FileSystemFileEntry | null} */ (entry);
+    if (!fileEntry) return snapshot(file);
+    return snapshot(file).catch(() => readAfresh(() => new Promise(fileEntry.file.bind(fileEntry))));
+}
+
+/**
+ * Chromium's other picker, whose choice can be read again after it has changed. It is offered only
+ * on HTTPS and localhost.
+ * @param {Opener} open
+ * @returns {(() => void) | null}
+ */
+export function patientPicker(open) {
+    const { showOpenFilePicker } =
+        /** @type {{showOpenFilePicker?: () => Promise<FileSystemFileHandle[]>}} */ (window);
+    if (!showOpenFilePicker) return null;
+    return async () => {
+        const [handle] = await showOpenFilePicker().catch(() => []);
+        if (handle) open(handle.name, readAfresh(handle.getFile.bind(handle)));
+    };
+}
+
+/** @param {() => Promise<File>} choose */
+async function readAfresh(choose) {
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+        const blob = await choose()
+            .then(snapshot)
+            .catch(() => null);
+        if (blob) return blob;
+    }
+    throw new FileChanged();
 }

@@ -7,7 +7,7 @@ import { TilecastView } from "../../tilecast-view.js";
 import { TokenForm, pageToken } from "../token.js";
 import {
     choose,
-    chosenFile,
+    chosenRecording,
     clearViewChoices,
     followChoices,
     hasViewChoices,
@@ -22,7 +22,7 @@ import { bindRecordings, recordingName, replaySource } from "./recordings.js";
 import { bindShortcuts } from "./shortcuts.js";
 import { showStatus } from "./status.js";
 import { adoptWindow, subjectName } from "./subject.js";
-import { bindZooming } from "./zooming.js";
+import { bindZooming, keepInAddress } from "./zooming.js";
 
 /** @import { Traffic } from "../../worker/protocol.js" */
 /** @import { Stats } from "../stats.js" */
@@ -45,7 +45,7 @@ function reconnect() {
 }
 
 function applyChoices() {
-    view.recording = chosenFile();
+    view.recording = chosenRecording()?.file ?? null;
     view.src = replaySource() ?? viewUrl("stream?stats=1").href;
     view.setAttribute("token", pageToken.value ?? "");
     view.toggleAttribute("flash", isOn("flash"));
@@ -77,7 +77,7 @@ function bindControls() {
     button("retry").onclick = () => view.reload();
     button("whole-screen").onclick = clearViewChoices;
     bindRecordings(view);
-    bindShortcuts([...playerShortcuts(view), ...bindZooming(view)]);
+    bindShortcuts([...playerShortcuts(view), ...bindZooming(view, keepInAddress(view))]);
 }
 
 function followView() {

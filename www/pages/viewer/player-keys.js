@@ -2,8 +2,15 @@
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Shortcut } from "./shortcuts.js" */
+/** @import { Mark } from "../../worker/protocol.js" */
+/** @typedef {(marks: Mark[], timeS: number) => Mark | undefined} FindMark */
 
 const JUMP_S = 5;
+
+/** @type {FindMark} */
+const markBefore = (marks, timeS) => marks.findLast((mark) => mark.timeS < timeS);
+/** @type {FindMark} */
+const markAfter = (marks, timeS) => marks.find((mark) => mark.timeS > timeS);
 
 /**
  * @param {TilecastView} view
@@ -16,7 +23,15 @@ export function playerShortcuts(view) {
     });
     const applies = () => view.state === "playing" || view.state === "paused";
     const toggle = () => (view.state === "playing" ? view.pause() : view.play());
-    const jump = (/** @type {number} */ seconds) => () => view.seek((timeS += seconds));
+    // A second key may come before the position that answers the first.
+    const seek = (/** @type {number} */ to) => view.seek((timeS = to));
+    const jump = (/** @type {number} */ seconds) => () => seek(timeS + seconds);
+    const toMark = (/** @type {FindMark} */ find) => () => {
+        const mark = find(view.contents?.marks ?? [], timeS);
+        if (!mark) return;
+        view.pause();
+        seek(mark.timeS);
+    };
     return [
         { label: "Play or pause", keys: { " ": toggle }, applies },
         {
@@ -28,6 +43,16 @@ export function playerShortcuts(view) {
             label: `${JUMP_S} seconds back or on`,
             keys: { ArrowLeft: jump(-JUMP_S), ArrowRight: jump(JUMP_S) },
             applies: ({ shiftKey }) => applies() && !shiftKey,
+        },
+        {
+            label: "The mark before or after",
+            keys: { "[": toMark(markBefore), "]": toMark(markAfter) },
+            applies,
+        },
+        {
+            label: "The start or the end",
+            keys: { Home: () => seek(0), End: () => seek(view.contents?.durationS ?? 0) },
+            applies,
         },
     ];
 }

@@ -1,6 +1,7 @@
 // Keyboard shortcuts. A control with a `data-key` is clicked by that key.
 
 import { byId, make } from "../../common/dom.js";
+import { claimKey } from "./focus.js";
 
 /**
  * @typedef {object} Shortcut
@@ -18,7 +19,7 @@ export function bindShortcuts(others) {
     list(all);
 
     addEventListener("keydown", (event) => {
-        if (event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event)) return;
+        if (event.ctrlKey || event.metaKey || event.altKey || !claimKey(event)) return;
         const shortcuts = all.filter(({ applies }) => applies?.(event) ?? true);
         const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
         const action = shortcuts.find(({ keys }) => Object.hasOwn(keys, key))?.keys[key];
@@ -26,14 +27,6 @@ export function bindShortcuts(others) {
         event.preventDefault();
         action();
     });
-}
-
-/** @param {KeyboardEvent} event */
-function belongsToControl(event) {
-    const [target] = event.composedPath();
-    if (!(target instanceof Element)) return false;
-    if (target.matches("select, [type=password]")) return true;
-    return event.key === " " && target.matches("button, [type=checkbox]");
 }
 
 /** @returns {Shortcut[]} */
@@ -63,5 +56,5 @@ function list(shortcuts) {
 
 /** @param {string} key */
 function capOf(key) {
-    return KEY_CAPS[key] ?? key.toUpperCase();
+    return KEY_CAPS[key] ?? key[0].toUpperCase() + key.slice(1);
 }

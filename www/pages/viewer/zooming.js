@@ -13,11 +13,11 @@ const SETTLE_MS = 200;
 
 /**
  * @param {TilecastView} view
+ * @param {() => void} remember is called after a change that is no gesture
  * @returns {Shortcut[]}
  */
-export function bindZooming(view) {
+export function bindZooming(view, remember) {
     const { lens } = view;
-    const remember = keepInAddress(view);
     const actual = byId("actual", HTMLButtonElement);
     const [zoomIn, zoomOut] = [STEP, 1 / STEP].map((factor) => () => lens.zoomBy(factor));
     byId("zoom-in", HTMLButtonElement).onclick = zoomIn;
@@ -50,7 +50,7 @@ export function bindZooming(view) {
  * @param {TilecastView} view
  * @returns {() => void} writes the address at once
  */
-function keepInAddress(view) {
+export function keepInAddress(view) {
     const inAddress = () => `${choice("zoom")} ${choice("at")}`;
     let followed = "";
     let timer = 0;

@@ -1,0 +1,78 @@
+// A replay in the address. `replay=N` asks for the last N seconds. Once a clip has opened, `from`,
+// `to` and `t` say which it is and where it stands, all in seconds as in X-Frame-Time.
+
+import { dateAt } from "../../common/dates.js";
+import { formatSpan } from "../../common/units.js";
+import { choice } from "./choices.js";
+
+/** @import { Contents } from "../../worker/protocol.js" */
+/** @import { Changes } from "./choices.js" */
+/** @typedef {{seconds: string} | {from?: string, to?: string}} Asked the parameters of /replay */
+
+/** @type {Changes} */
+export const NO_REPLAY = { replay: null, from: null, to: null, t: null };
+
+/** Less than this may be missing from a clip without remark. */
+const SLACK_S = 1;
+
+/** @returns {Asked | null} */
+export function askedInAddress() {
+    const times = ["from", "to"].flatMap((name) => (choice(name) ? [[name, choice(name)]] : []));
+    if (times.length > 0) return Object.fromEntries(times);
+    const seconds = choice("replay");
+    return seconds === null ? null : { seconds };
+}
+
+/** @param {Asked} asked */
+export function replayUrl(asked) {
+    return `replay?${new URLSearchParams(asked)}`;
+}
+
+/** @param {number} dateS */
+export function formatLinkTime(dateS) {
+    return dateS.toFixed(6);
+}
+
+/**
+ * @param {Contents} clip
+ * @param {Asked} asked
+ * @returns {Changes} a `from` that was given stays, so that a reload says again what is missing
+ */
+export function linkTo(clip, asked) {
+    const startS = dateAt(clip, 0);
+    if (startS === null) return {};
+    const from = ("from" in asked && asked.from) || formatLinkTime(startS);
+    return { replay: null, from, to: formatLinkTime(startS + clip.durationS) };
+}
+
+/**
+ * @param {Contents} clip
+ * @returns {number | null} from its start; negative if that moment is gone
+ */
+export function linkedTimeS(clip) {
+    const timeS = parseFloat(choice("t") ?? "") - (dateAt(clip, 0) ?? NaN);
+    return Number.isFinite(timeS) ? Math.round(timeS * 1e6) / 1e6 : null;
+}
+
+/**
+ * @param {Contents} clip
+ * @param {Asked} asked
+ * @param {number | null} timeS where the link stands in it
+ * @returns {string} what was asked for and is not in it; perhaps empty
+ */
+export function shortfallOf(clip, asked, timeS) {
+    const span = (/** @type {number} */ seconds) => formatSpan(Math.round(seconds));
+    if ("seconds" in asked) {
+        const seconds = Number(asked.seconds);
+        if (!(seconds - clip.durationS > SLACK_S)) return "";
+        return (
+            `The server has kept only the last ${span(clip.durationS)}, not ${span(seconds)}. ` +
+            "It keeps no more than its --history and --history-mb allow, and nothing from before it started."
+        );
+    }
+    const lostS = (dateAt(clip, 0) ?? NaN) - Number(asked.from);
+    const momentIsLost = timeS !== null && timeS < 0;
+    if (!(lostS > SLACK_S)) return momentIsLost ? "The linked moment is no longer kept." : "";
+    const lost = `The first ${span(lostS)} of this clip`;
+    return `${lost}${momentIsLost ? ", with the linked moment," : ""} are no longer kept.`;
+}

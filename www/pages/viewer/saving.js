@@ -1,0 +1,84 @@
+// Saves pictures and recordings, under names that say when the screen looked so.
+
+import { dateAt, formatDate } from "../../common/dates.js";
+import { byId, contextOf, make } from "../../common/dom.js";
+import { formatClock } from "../../common/units.js";
+import { isGzipped } from "../../worker/starts.js";
+
+/** @import { TilecastView } from "../../tilecast-view.js" */
+/** @import { Contents } from "../../worker/protocol.js" */
+
+/** Long enough for the browser to have begun the download. */
+const DOWNLOAD_MS = 60000;
+
+/**
+ * The camera saves the picture that the bar names, or the live one, or the last before a screen died.
+ * @param {TilecastView} view
+ * @param {() => string | null} fileName of the recording that shows, if it came from a file
+ */
+export function bindCamera(view, fileName) {
+    /** When the canvas was last known to be the screen; null while it is. */
+    let lastLiveS = /** @type {number | null} */ (null);
+    view.addEventListener("statechange", () => {
+        lastLiveS = view.state === "live" ? null : (lastLiveS ?? Date.now() / 1000);
+    });
+
+    byId("save", HTMLButtonElement).onclick = async () => {
+        if (!view.contents) {
+            savePng(view.canvas, datedStem(lastLiveS ?? Date.now() / 1000));
+            return;
+        }
+        const stem = stemOf(fileName() ?? "tilecast");
+        const still = await view.still();
+        if (!still) return;
+        const { image, timeS, dateS } = still;
+        const canvas = make("canvas", { width: `${image.width}`, height: `${image.height}` });
+        contextOf(canvas).putImageData(image, 0, 0);
+        const position = `${formatClock(timeS).replace(/:(?=.*:)/, "h").replace(":", "m")}s`;
+        savePng(canvas, dateS === null ? `${stem}-${position}` : datedStem(dateS, true));
+    };
+}
+
+/**
+ * A name with no extension: that of the file, or else the time of its start.
+ * @param {Contents} contents
+ * @param {string | null} fileName
+ */
+export function recordingStem(contents, fileName) {
+    return fileName ? stemOf(fileName) : datedStem(dateAt(contents, 0) ?? Date.now() / 1000);
+}
+
+/**
+ * @param {Contents} contents
+ * @param {string} stem
+ */
+export async function saveStream({ file }, stem) {
+    const name = `${stem}.tcs${(await isGzipped(file)) ? ".gz" : ""}`;
+    download(new Blob([file], { type: "application/octet-stream" }), name);
+}
+
+/**
+ * @param {Blob} blob
+ * @param {string} name
+ */
+export function download(blob, name) {
+    const href = URL.createObjectURL(blob);
+    make("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+/** @type {(canvas: HTMLCanvasElement, stem: string) => void} */
+function savePng(canvas, stem) {
+    canvas.toBlob((png) => png && download(png, `${stem}.png`));
+}
+
+/** @param {string} fileName */
+function stemOf(fileName) {
+    return fileName.replace(/(\.(tcs|gz|html?))+$/i, "");
+}
+
+/** @type {(dateS: number, exact?: boolean) => string} */
+function datedStem(dateS, exact = false) {
+    const { day, time } = formatDate(dateS);
+    return `tilecast-${day}-${(exact ? time : time.slice(0, 8)).replaceAll(":", "")}`;
+}

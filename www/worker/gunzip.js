@@ -1,0 +1,110 @@
+// Inflates one gzipped recording of a file. It may be cut, and another may follow it.
+
+import { Inflater } from "./inflater.js";
+import { bytesAt } from "./salvage.js";
+
+/** @import { Start } from "./starts.js" */
+
+/**
+ * @typedef {object} Attempt at inflating a member, until that ends or fails
+ * @property {Blob} output
+ * @property {number} end in the file
+ * @property {boolean} failed at `end`, or in the piece that begins there
+ * @property {Map<Start, number>} passed the size of the output at each start on the way
+ */
+
+const READ_BYTES = 1 << 20;
+/** A fault takes its whole piece with it, so that is then tried again in crumbs. */
+const PIECE_BYTES = 1 << 15;
+const CRUMB_BYTES = 6;
+const STORED_BLOCK_BYTES = 65535;
+/** Bytes that are no deflate data show it well within this many. */
+const TRIAL_BYTES = 1024;
+/** So many bytes come out as they went in only from a stored block. */
+const VERBATIM_BYTES = 3;
+
+/**
+ * @param {Blob} file
+ * @param {number} from where the gzip header is
+ * @param {Start[]} starts all of the file's
+ * @returns {Promise<{plain: Blob, next: number, damaged: boolean}>} `next` is where it ends
+ */
+export async function gunzip(file, from, starts) {
+    const members = [];
+    for (let at = from; ;) {
+        const { output, end, failed } = await inflateMember(file, at, starts);
+        members.push(output);
+        at = end;
+        const goesOn = !failed && starts.some(({ offset, signed }) => offset === at && !signed);
+        if (!goesOn) return { plain: new Blob(members), next: end, damaged: failed };
+    }
+}
+
+/** @type {(file: Blob, from: number, starts: Start[]) => Promise<Attempt>} */
+async function inflateMember(file, from, starts) {
+    const ahead = starts.filter(({ offset }) => offset > from);
+    const rough = await endAtJoin(file, await attempt(file, from, ahead, Infinity));
+    return rough.failed ? endAtJoin(file, await attempt(file, from, ahead, rough.end)) : rough;
+}
+
+/** @type {(file: Blob, from: number, ahead: Start[], crumbsFrom: number) => Promise<Attempt>} */
+async function attempt(file, from, ahead, crumbsFrom) {
+    const inflater = new Inflater();
+    const passed = new Map();
+    let [at, failed] = [from, false];
+    for (let unfed = new Uint8Array(0); at < file.size;) {
+        const start = ahead[passed.size];
+        if (start?.offset === at) {
+            if (await followsTrailer(file, at, inflater.size)) break;
+            passed.set(start, inflater.size);
+            continue;
+        }
+        if (unfed.length === 0) unfed = await bytesAt(file, at, READ_BYTES);
+        // What a start turns into shows whether it lies in a stored block, so that must not be lost.
+        const careful = at >= crumbsFrom || ahead[passed.size - 1]?.offset === at;
+        const most = careful ? CRUMB_BYTES : PIECE_BYTES;
+        const piece = unfed.subarray(0, Math.min(most, (start?.offset ?? Infinity) - at));
+        failed = !(await inflater.feed(piece));
+        if (failed) break;
+        unfed = unfed.subarray(piece.length);
+        at += piece.length;
+    }
+    return { output: await inflater.end(), end: at, failed, passed };
+}
+
+/**
+ * A trailer ends with the size of the data.
+ * @type {(file: Blob, offset: number, size: number) => Promise<boolean>}
+ */
+async function followsTrailer(file, offset, size) {
+    const { buffer } = await bytesAt(file, Math.max(0, offset - 4), 4);
+    const wellFormed = buffer.byteLength === 4 && size > 0;
+    return wellFormed && new DataView(buffer).getUint32(0, true) === size % 2 ** 32;
+}
+
+/**
+ * Takes back all that came of another recording's bytes.
+ * @type {(file: Blob, tried: Attempt) => Promise<Attempt>}
+ */
+async function endAtJoin(file, tried) {
+    for (const [start, size] of tried.passed) {
+        if (start.signed && (await isJoin(file, tried, start.offset, size))) {
+            return { ...tried, output: tried.output.slice(0, size), end: start.offset, failed: false };
+        }
+    }
+    return tried;
+}
+
+/** @type {(file: Blob, tried: Attempt, offset: number, size: number) => Promise<boolean>} */
+async function isJoin(file, { output, end, failed, passed }, offset, size) {
+    const input = await bytesAt(file, offset, STORED_BLOCK_BYTES);
+    const made = await bytesAt(output, size, STORED_BLOCK_BYTES);
+    let stored = 0;
+    while (stored < made.length && made[stored] === input[stored]) stored++;
+    if (stored < VERBATIM_BYTES) return true;
+    if (size === 0) return false;
+
+    const blockEnd = offset + stored;
+    const laterStart = [...passed.keys()].some((it) => it.signed && it.offset >= blockEnd);
+    return blockEnd === file.size || (failed && end < blockEnd + TRIAL_BYTES && !laterStart);
+}

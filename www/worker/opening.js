@@ -1,0 +1,52 @@
+// Turns a file or a URL into a recording that is known to play.
+
+import { request } from "../common/requests.js";
+import { Bookmarks } from "./bookmarks.js";
+import { unjoin } from "./joins.js";
+import { Reel } from "./reel.js";
+import { salvage, snapshot } from "./salvage.js";
+import { Timeline } from "./timeline.js";
+
+/**
+ * @typedef {object} Recording
+ * @property {Blob} file as it came
+ * @property {Blob} stream plain
+ * @property {number} cutJoins
+ * @property {Timeline} timeline
+ * @property {Bookmarks} bookmarks
+ * @property {Reel} reel at the first picture
+ */
+
+/**
+ * @param {Blob | string} source
+ * @param {string | null} token
+ * @param {AbortSignal} signal
+ * @returns {Promise<Recording>}
+ */
+export async function openRecording(source, token, signal) {
+    const { blob: file, whole } = await obtain(source, token, signal);
+    const { stream, cutJoins, damaged } = await unjoin(file);
+    signal.throwIfAborted();
+    const timeline = await Timeline.of(stream);
+    if (damaged) timeline.fault = "its gzip data is damaged";
+    if (!whole) timeline.fault = "the download broke off";
+    if (timeline.length === 0) throw new Error(timeline.fault || "it holds no picture");
+
+    const bookmarks = new Bookmarks(timeline);
+    const reel = new Reel(stream, bookmarks);
+    await reel.advance(0);
+    return { file, stream, cutJoins, timeline, bookmarks, reel };
+}
+
+/**
+ * @param {Blob | string} source
+ * @param {string | null} token
+ * @param {AbortSignal} signal
+ */
+async function obtain(source, token, signal) {
+    if (source instanceof Blob) {
+        return { blob: source instanceof File ? await snapshot(source) : source, whole: true };
+    }
+    const { body } = await request(source, { token, signal });
+    return salvage(body ?? new Blob().stream());
+}
