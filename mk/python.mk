@@ -5,6 +5,7 @@ CONDA ?= micromamba
 PYTHON_PACKAGES := python=3.9 ruff=0.16 mypy=1.17 pytest=8 pytest-xdist selenium
 PYTHON_TOOLS := $(BUILD)/python
 PYTHON := $(abspath $(PYTHON_TOOLS))/bin/python
+PYTEST := $(PYTHON) -m pytest -p no:cacheprovider
 RUFF := RUFF_NO_CACHE=true $(PYTHON_TOOLS)/bin/ruff
 MYPY := MYPYPATH=clients/python $(PYTHON) -m mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy
 
@@ -20,6 +21,9 @@ $(PYTHON_TOOLS)/made: mk/python.mk
 WITH_CLIENT = PATH=$(abspath $(BUILD)):$$PATH PYTHONPATH=$(abspath clients/python) \
     PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/pycache
 
-.PHONY: test-python
+.PHONY: test-python test-example
 test-python: $(BUILD)/tilecast $(PYTHON_TOOLS)/made
-	$(WITH_CLIENT) $(PYTHON) -m pytest -p no:cacheprovider -p pytester tests/python/test_$(ONLY)*.py
+	$(WITH_CLIENT) $(PYTEST) -p pytester tests/python/test_$(ONLY)*.py
+test-example: $(BUILD)/tilecast $(PYTHON_TOOLS)/made
+	$(WITH_CLIENT) tilecast run -o $(BUILD)/failure.html --keep failed -- $(PYTEST) \
+	    -p tilecast.pytest_plugin --tilecast-artifacts $(BUILD)/tilecast-artifacts $(ARGS) examples/gui-tests

@@ -2,10 +2,23 @@
 // Measures the real program on a real Xvfb, over loopback. Each row checks its pixels first.
 import { decoder } from "./decoder.js";
 import { latency, snapshot, waiting } from "./requests.js";
+import { recording, start } from "./run.js";
 import { crowd, flood, history, scroll, still } from "./streams.js";
 import { printHead } from "./table.js";
 
-const BENCHMARKS = { snapshot, latency, waiting, scroll, flood, decoder, still, crowd, history };
+const BENCHMARKS = {
+    snapshot,
+    latency,
+    waiting,
+    scroll,
+    flood,
+    decoder,
+    still,
+    crowd,
+    history,
+    recording,
+    start,
+};
 
 const [corpus, ...names] = process.argv.slice(2);
 if (!corpus || !names.every((name) => Object.hasOwn(BENCHMARKS, name))) {

@@ -26,13 +26,15 @@ def _without(parameters: Mapping[str, Any], *names: str) -> dict[str, Any]:
 
 
 def _find_fault(screen: Screen, expected: bytes, parameters: Mapping[str, Any]) -> str | None:
+    size = png_size(expected)
+    if not size:  # such as a pointer of Git LFS
+        return "that is not a PNG file"
     waiting: dict[str, Any] = {**parameters, "until": "match", "on_timeout": "picture"}
     try:
         difference = screen.diff(expected, **waiting)
     except Error as error:
         actual = _picture_now(screen, parameters) if error.status == 400 else None
-        size = png_size(expected)
-        if not actual or not size or size == (actual.width, actual.height):
+        if not actual or size == (actual.width, actual.height):
             raise
         return f"it is {actual.width}x{actual.height}, and the baseline {size[0]}x{size[1]}"
     if difference.match:

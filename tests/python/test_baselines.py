@@ -1,0 +1,97 @@
+"""Screen.assert_matches."""
+
+import struct
+import zlib
+
+import pytest
+
+import tilecast
+from tilecast.baselines import Baselines
+
+BOX = (50, 40, 20, 10)
+TURN_BLUE = ".canvas itemconfigure box -fill blue"
+
+
+@pytest.fixture
+def screen(screen, tmp_path):
+    screen.baselines = Baselines(tmp_path, f"{tmp_path}/out/")
+    return screen
+
+
+def updating(screen):
+    other = screen.view()
+    other.baselines = Baselines(screen.baselines.folder, screen.baselines.evidence, update=True)
+    return other
+
+
+def one_row_png(*pixels):
+    def chunk(name, data):
+        return (
+            struct.pack(">I", len(data)) + name + data + zlib.crc32(name + data).to_bytes(4, "big")
+        )
+
+    header = struct.pack(">IIBBBBB", len(pixels), 1, 8, 6, 0, 0, 0)
+    row = zlib.compress(b"\0" + b"".join(map(bytes, pixels)))
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", row) + chunk(b"IEND", b"")
+
+
+def test_it_waits_for_the_screen(screen, stage, tmp_path):
+    screen.snapshot().save(tmp_path / "a.png")
+    stage(f"{TURN_BLUE}; after 200 {{.canvas itemconfigure box -fill red}}")
+    screen.assert_matches("a.png", timeout=60_000)
+
+
+def test_a_mismatch_leaves_three_pictures(screen, stage, tmp_path):
+    baseline = screen.snapshot().save(tmp_path / "a.png")
+    stage(TURN_BLUE)
+    with pytest.raises(
+        tilecast.Mismatch, match=r"200 pixels differ.*\(50, 40, 20, 10\)"
+    ) as failure:
+        screen.assert_matches("a.png", timeout=1)
+    for kind in ("expected", "actual", "difference"):
+        assert f"{tmp_path}/out/a.{kind}.png" in str(failure.value)
+    assert (tmp_path / "out/a.expected.png").read_bytes() == baseline.read_bytes()
+    assert screen.diff("out/a.actual.png").match
+    stage(".canvas itemconfigure box -fill red")
+    around = [(0, 0, 320, 40), (0, 50, 320, 150), (0, 0, 50, 200), (70, 0, 250, 200)]
+    assert screen.diff("out/a.difference.png", ignore=around).match, "the change is in red"
+
+
+def test_what_is_ignored_or_allowed_may_differ(screen, stage, tmp_path):
+    screen.snapshot().save(tmp_path / "a.png")
+    stage(TURN_BLUE)
+    screen.assert_matches("a.png", ignore=[BOX])
+    screen.assert_matches("a.png", max_pixels=200)
+    with pytest.raises(tilecast.Mismatch):
+        screen.assert_matches("a.png", max_pixels=199, timeout=1)
+
+
+def test_another_size_or_kind_of_file_is_named(screen, tmp_path):
+    screen.snapshot(width=160).save(tmp_path / "small.png")
+    with pytest.raises(tilecast.Mismatch, match="it is 320x200, and the baseline 160x100"):
+        screen.assert_matches("small.png")
+    (tmp_path / "pointer.png").write_text("version https://git-lfs.github.com/spec/v1")
+    with pytest.raises(tilecast.Mismatch, match=r"pointer\.png: that is not a PNG"):
+        screen.assert_matches("pointer.png")
+
+
+def test_an_update_rewrites_only_what_differs(screen, stage, tmp_path):
+    before = screen.snapshot().save(tmp_path / "a.png").read_bytes()
+    stage(TURN_BLUE)
+    updating(screen).assert_matches("a.png", ignore=[BOX])
+    assert (tmp_path / "a.png").read_bytes() == before
+    (tmp_path / "empty.png").touch()
+    for name in ("a.png", "empty.png", "new/b.png"):
+        updating(screen).assert_matches(name, stable=1, timeout=100)
+        assert screen.diff(name).match
+
+
+def test_an_update_keeps_a_mask(screen, stage, tmp_path):
+    masked = one_row_png((0, 0, 0, 0), (255, 0, 0, 255))
+    (tmp_path / "a.png").write_bytes(masked)
+    edge = {"crop": (49, 40, 2, 1), "ignore": "transparent"}
+    screen.assert_matches("a.png", **edge)
+    stage(TURN_BLUE)
+    with pytest.raises(tilecast.Mismatch, match="would lose its transparent parts"):
+        updating(screen).assert_matches("a.png", timeout=1, **edge)
+    assert (tmp_path / "a.png").read_bytes() == masked

@@ -1,0 +1,84 @@
+"""Finding a server, and what becomes of its refusals."""
+
+import pickle
+import socket
+import subprocess
+
+import pytest
+
+import tilecast
+from tilecast import Screen
+
+
+@pytest.fixture
+def token(run):
+    return run.environment["TILECAST_URL_TOKEN"]
+
+
+def test_the_default_is_from_the_variables(screen, token, monkeypatch):
+    with pytest.raises(tilecast.Error, match="TILECAST_URL is not set"):
+        Screen()
+    monkeypatch.setenv("TILECAST_URL", screen.url)
+    monkeypatch.setenv("TILECAST_URL_TOKEN", token)
+    monkeypatch.setenv("http_proxy", "http://127.0.0.1:9")
+    assert Screen().layout().width == Screen(screen.url + "/").layout().width == 320
+
+    with pytest.raises(tilecast.Error) as refusal:
+        Screen(screen.url.replace("127.0.0.1", "localhost")).layout()
+    assert refusal.value.status == 401, "the token is for that URL alone"
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [" {host}/?token={token}\n", "http://{host}/#token={token}", "HTTP://me:{token}@{host}"],
+)
+def test_a_url_may_be_pasted_with_its_token(screen, token, spelling):
+    pasted = Screen(spelling.format(host=screen.url.removeprefix("http://"), token=token))
+    assert pasted.layout().width == 320
+    assert repr(pasted) == f"<Screen {screen.url}>"
+
+
+def test_a_unix_socket(run, tmp_path):
+    url = f"unix:{tmp_path}/socket"
+    command = ["tilecast", "--listen", url, "--engine=cpu"]
+    with subprocess.Popen(command, env=run.environment, stderr=subprocess.PIPE) as server:
+        try:
+            next(line for line in server.stderr if b"serving" in line)
+            assert Screen(url).snapshot().width == 320
+        finally:
+            server.terminate()
+
+
+def test_an_error_has_the_servers_words(screen):
+    with pytest.raises(tilecast.Error, match="scale") as refusal:
+        screen.snapshot(scale=9)
+    copy = pickle.loads(pickle.dumps(refusal.value))
+    assert (str(copy), copy.status, copy.state) == (str(refusal.value), 400, "invalid")
+
+
+def test_a_body_that_is_refused_early_has_them_too(screen):
+    with pytest.raises(tilecast.Error, match="token") as refusal:
+        Screen(screen.url, token="wrong").diff(bytes(30_000_000))
+    assert refusal.value.status == 401
+
+
+def test_a_misspelt_parameter_is_not_ignored(screen):
+    with pytest.raises(TypeError, match="stabel"):
+        screen.snapshot(stabel=100)
+
+
+def test_no_server():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    with pytest.raises(tilecast.Unreachable, match=f"no answer from {url}.*refused"):
+        Screen(url).stats()
+    with pytest.raises(ValueError, match="expected a URL"):
+        Screen("vnc://localhost")
+
+
+def test_a_run_that_cannot_start_says_why(monkeypatch):
+    with pytest.raises(tilecast.Error, match="size"):
+        tilecast.Run("--size=large")
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(tilecast.Error, match="tilecast is not on the PATH"):
+        tilecast.Run()
