@@ -1,4 +1,4 @@
-/* Turns the bytes of a stream, gzipped or not and in any pieces, into pictures. It reads on
+/* Turns the bytes of a stream, plain, gzip or zstd and in any pieces, into pictures. It reads on
  * through recordings that were joined, whole or cut. */
 #pragma once
 

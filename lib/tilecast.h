@@ -92,7 +92,7 @@ struct tilecast_decoder;
 int tilecast_decoder_new(struct tilecast_decoder **out, struct tilecast_error *error);
 void tilecast_decoder_free(struct tilecast_decoder *decoder);
 
-/* Takes a copy of any piece of a stream, gzipped or not. */
+/* Takes a copy of any piece of a stream, plain, gzip or zstd. */
 int tilecast_decoder_feed(struct tilecast_decoder *decoder, const void *data, size_t size,
                           struct tilecast_error *error);
 

@@ -15,7 +15,7 @@ $(PLAYER_TEMPLATE): $(WWW) scripts/pack-page
 	@mkdir -p $(@D)
 	@scripts/pack-page www standalone/page.html standalone/main.js worker/main.js > $@
 
-$(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE)
+$(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) docs/openapi.json
 	@echo "embedding www/ in $@"
 	@bytes() { echo '{'; od -An -v -tu1 $$1 | sed 's/[0-9][0-9]*/&,/g'; echo '0}'; }; \
 	facts() { printf '"%s", "\\"%s\\"", %s,' "$$2" "$$(cksum < $$1 | tr ' ' -)" "$$(wc -c < $$1)"; }; \
@@ -23,8 +23,8 @@ $(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE)
 	  echo "const unsigned char player_template[] = $$(bytes $(PLAYER_TEMPLATE));"; \
 	  echo 'const struct asset assets[] = {'; \
 	  echo "{$$(facts $(PLAYER_TEMPLATE) /player.template) player_template},"; \
-	  for file in $(ASSET_FILES); do \
-	      echo "{$$(facts $$file $${file#www}) (const unsigned char[])$$(bytes $$file)},"; \
+	  for file in $(ASSET_FILES) docs/openapi.json; do \
+	      echo "{$$(facts $$file /$${file#*/}) (const unsigned char[])$$(bytes $$file)},"; \
 	  done; \
 	  echo '{0}};'; } > $@
 

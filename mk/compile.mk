@@ -12,7 +12,7 @@ PKG_CONFIG ?= pkg-config
 FOUND_NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 NVCC ?= $(FOUND_NVCC)
 
-LIBRARY_MODULES := libisal zlib
+LIBRARY_MODULES := libisal zlib libzstd
 PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
     xcb-shape xcb-screensaver xcb-dpms xcb-imdkit \
@@ -51,7 +51,7 @@ NVJPEG_ROOT ?= $(CUDA_ROOT)
 CUDA_LIBS = $(if $(GPU_SOURCES),$(addprefix -L,$(filter-out %/stubs,$(call nvcc_folders,-L))) \
     -lcudart_static -ldl -lrt)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARY_MODULES)) $(CUDA_LIBS) -lm
-PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_MODULES)) $(CUDA_LIBS) -lm
+PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_MODULES)) $(CUDA_LIBS) -lm -lresolv
 
 # Machine code for each family that nvcc knows, and PTX for those to come.
 CUDA_ARCH_FLAGS = $(if $(CUDA_ARCHS), \

@@ -2,7 +2,7 @@
 #   A|B           the first of these that apt knows
 #   NAME:COMMAND  not needed if COMMAND is on the PATH
 
-PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev \
+PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev libzstd-dev \
     libmicrohttpd-dev libjansson-dev libpng-dev libjpeg-dev libxcb1-dev libxcb-shm0-dev \
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
@@ -10,7 +10,7 @@ PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libi
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
-PACKAGES_peers := liblz4-dev libzstd-dev libyuv-dev libswscale-dev
+PACKAGES_peers := liblz4-dev libyuv-dev libswscale-dev
 PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
     zstd:zstd curl:curl chromium|chromium-browser:chromium
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev

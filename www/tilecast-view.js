@@ -15,7 +15,7 @@ import { WindowPin } from "./element/window-pin.js";
 /** @import { Condition } from "./common/states.js" */
 /** @import { Job, Report } from "./worker/protocol.js" */
 
-const RECORDING_PATH = /(\/replay|\.tcs|\.gz)$/i;
+const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
 const SUBJECT_PARAMETERS = ["monitor", "window", "title", "crop"];
 
 export class TilecastView extends HTMLElement {

@@ -1,7 +1,6 @@
 #include "codec/decode/framer.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "codec/decode/seam.h"
 
@@ -84,12 +83,15 @@ static int settle(struct framer *framer, struct framed *out, struct error *err)
     return STEP_AGAIN;
 }
 
-static int start_gzip(struct framer *framer, struct error *err)
+static int start_wrapping(struct framer *framer, enum wrapping wrapping, struct error *err)
 {
     framer->fault_position = framer->position;
-    if (framer->inlet.gzipped)
-        return error_set(err, -EBADMSG, "it is gzipped twice");
-    int status = inlet_start_gzip(&framer->inlet, err);
+    if (framer->inlet.wrapping)
+        return error_set(err, -EBADMSG, "it is %s twice",
+                         wrapping == WRAPPING_GZIP && framer->inlet.wrapping == wrapping
+                             ? "gzipped"
+                             : "compressed");
+    int status = inlet_start_wrapping(&framer->inlet, wrapping, err);
     return status < 0 ? status : STEP_AGAIN;
 }
 
@@ -97,9 +99,10 @@ static int start_gzip(struct framer *framer, struct error *err)
 static int step(struct framer *framer, struct framed *out, struct error *err)
 {
     struct reader bytes = inlet_peek(&framer->inlet);
-    enum start_kind gzip = start_match(bytes, GZIP_MAGIC, strlen(GZIP_MAGIC));
-    if (gzip != START_NONE)
-        return gzip == START_FOUND ? start_gzip(framer, err) : STEP_STARVED;
+    enum wrapping wrapping;
+    enum start_kind magic = start_match_magic(bytes, &wrapping);
+    if (magic != START_NONE)
+        return magic == START_FOUND ? start_wrapping(framer, wrapping, err) : STEP_STARVED;
     if (framer->position == 0 && *bytes.at != MESSAGE_SIGNATURE)
         return refuse_signature(bytes, err);
 
@@ -135,14 +138,14 @@ static int refill(struct framer *framer, struct error *err)
         return check_tail(framer, err);
     if (inlet->limit == INLET_DAMAGED) {
         framer->fault_position = framer->position;
-        return error_set(err, -EBADMSG, "its gzip wrapping is damaged (%s)", inlet->gzip.msg);
+        return inlet_damage(inlet, err);
     }
     if (inlet->limit == INLET_OPEN) {
         int status = inlet_fetch(inlet, err);
         return status > 0 ? STEP_AGAIN : status;
     }
     struct reader bytes = inlet_peek(inlet);
-    framer->cut_joins += reader_left(&bytes) > 0 || (inlet->mid_block && inlet->gzip.total_out > 0);
+    framer->cut_joins += reader_left(&bytes) > 0 || inlet_broke_off(inlet);
     framer->position += reader_left(&bytes);
     inlet_cross_join(inlet);
     return STEP_AGAIN;
@@ -171,5 +174,5 @@ bool framer_reject(struct framer *framer)
 bool framer_is_mid_message(const struct framer *framer)
 {
     struct reader bytes = ungiven(framer);
-    return reader_left(&bytes) > 0 || inlet_is_mid_gzip(&framer->inlet);
+    return reader_left(&bytes) > 0 || inlet_is_mid_block(&framer->inlet);
 }

@@ -1,8 +1,7 @@
 #include "codec/decode/inlet.h"
 
+#include <errno.h>
 #include <string.h>
-
-#include "codec/decode/start.h"
 
 #define STEP_BYTES (256 << 10)
 #define AT_BLOCK_END 128 /* in z_stream.data_type */
@@ -38,10 +37,17 @@ static struct reader queue_peek(const struct byte_queue *queue)
     return (struct reader){queue->bytes.data + queue->used, queue->bytes.data + queue->bytes.size};
 }
 
+static void end_wrapping(struct inlet *inlet)
+{
+    if (inlet->wrapping == WRAPPING_GZIP)
+        inflateEnd(&inlet->gzip);
+    unzstd_release(&inlet->zstd);
+    inlet->wrapping = WRAPPING_NONE;
+}
+
 void inlet_release(struct inlet *inlet)
 {
-    if (inlet->gzipped)
-        inflateEnd(&inlet->gzip);
+    end_wrapping(inlet);
     bytes_free(&inlet->fed.bytes);
     bytes_free(&inlet->inflated.bytes);
 }
@@ -54,12 +60,12 @@ int inlet_feed(struct inlet *inlet, const void *data, size_t size, struct error 
 
 struct reader inlet_peek(const struct inlet *inlet)
 {
-    return queue_peek(inlet->gzipped ? &inlet->inflated : &inlet->fed);
+    return queue_peek(inlet->wrapping ? &inlet->inflated : &inlet->fed);
 }
 
 void inlet_skip(struct inlet *inlet, size_t size)
 {
-    (inlet->gzipped ? &inlet->inflated : &inlet->fed)->used += size;
+    (inlet->wrapping ? &inlet->inflated : &inlet->fed)->used += size;
 }
 
 /* Returns whether it got any further. */
@@ -154,11 +160,29 @@ static bool claim_bytes(struct inlet *inlet)
     return owner != OWNER_UNKNOWN;
 }
 
+/* Returns whether it got any further. */
+static int undo_zstd(struct inlet *inlet, struct error *err)
+{
+    queue_compact(&inlet->inflated);
+    struct reader fed = queue_peek(&inlet->fed);
+    size_t before = reader_left(&fed);
+    int result = unzstd_step(&inlet->zstd, &fed, inlet->ended, &inlet->inflated.bytes, err);
+    inlet->fed.used += before - reader_left(&fed);
+    inlet->mid_block = inlet->zstd.is_cut;
+    if (result == UNZSTD_JOIN || result == UNZSTD_DAMAGED)
+        inlet->limit = result == UNZSTD_JOIN ? INLET_JOIN : INLET_DAMAGED;
+    return result < 0 ? result : result != UNZSTD_STARVED;
+}
+
 int inlet_fetch(struct inlet *inlet, struct error *err)
 {
     if (inlet->limit != INLET_OPEN)
         return 0;
-    if (inlet->gzipped) {
+    if (inlet->wrapping == WRAPPING_ZSTD) {
+        int status = undo_zstd(inlet, err);
+        if (status != 0)
+            return status;
+    } else if (inlet->wrapping == WRAPPING_GZIP) {
         int status = inflate_own_bytes(inlet, err);
         if (status != 0)
             return status;
@@ -170,11 +194,11 @@ int inlet_fetch(struct inlet *inlet, struct error *err)
     return inlet->ended;
 }
 
-int inlet_start_gzip(struct inlet *inlet, struct error *err)
+int inlet_start_wrapping(struct inlet *inlet, enum wrapping wrapping, struct error *err)
 {
-    if (inflateInit2(&inlet->gzip, GZIP_WINDOW_BITS) != Z_OK)
+    if (wrapping == WRAPPING_GZIP && inflateInit2(&inlet->gzip, GZIP_WINDOW_BITS) != Z_OK)
         return error_no_memory(err);
-    inlet->gzipped = true;
+    inlet->wrapping = wrapping;
     inlet->own_bytes = strlen(GZIP_MAGIC);
     inlet->limit = INLET_OPEN;
     return 0;
@@ -182,14 +206,28 @@ int inlet_start_gzip(struct inlet *inlet, struct error *err)
 
 void inlet_cross_join(struct inlet *inlet)
 {
-    inflateEnd(&inlet->gzip);
+    end_wrapping(inlet);
     inlet->inflated.used = inlet->inflated.bytes.size;
-    inlet->gzipped = inlet->mid_block = false;
+    inlet->mid_block = false;
     inlet->limit = INLET_OPEN;
 }
 
-bool inlet_is_mid_gzip(const struct inlet *inlet)
+bool inlet_is_mid_block(const struct inlet *inlet)
 {
-    bool holds_back = inlet->gzipped && inlet->limit == INLET_OPEN && queue_left(&inlet->fed) > 0;
+    bool holds_back = inlet->wrapping && inlet->limit == INLET_OPEN && queue_left(&inlet->fed) > 0;
     return holds_back || inlet->mid_block;
+}
+
+bool inlet_broke_off(const struct inlet *inlet)
+{
+    bool has_given =
+        inlet->wrapping == WRAPPING_GZIP ? inlet->gzip.total_out > 0 : inlet->zstd.has_given;
+    return inlet->mid_block && has_given;
+}
+
+int inlet_damage(const struct inlet *inlet, struct error *err)
+{
+    bool is_gzip = inlet->wrapping == WRAPPING_GZIP;
+    return error_set(err, -EBADMSG, "its %s wrapping is damaged (%s)", is_gzip ? "gzip" : "zstd",
+                     is_gzip ? inlet->gzip.msg : inlet->zstd.fault);
 }

@@ -1,11 +1,13 @@
-/* Holds the bytes fed to a decoder, and gunzips them no further than they are asked for. They come
- * out in parts: a gzipped one ends where another recording starts, with or without its trailer. */
+/* Holds the bytes fed to a decoder, and unwraps them no further than they are asked for. They come
+ * out in parts: one in gzip or zstd ends where another recording starts, with or without its
+ * trailer. */
 #pragma once
 
 #include <zlib.h>
 
 #include "base/bytes.h"
-#include "codec/decode/reader.h"
+#include "codec/decode/start.h"
+#include "codec/decode/unzstd.h"
 
 struct byte_queue {
     struct bytes bytes;
@@ -16,7 +18,7 @@ enum inlet_limit {
     INLET_OPEN,    /* more of this part may come */
     INLET_END,     /* of the input */
     INLET_JOIN,    /* another part follows */
-    INLET_DAMAGED, /* gzip.msg says how */
+    INLET_DAMAGED, /* inlet_damage says how */
 };
 
 /* A zeroed struct is an empty one, at the start of a plain part. It must stay where it is. */
@@ -25,7 +27,8 @@ struct inlet {
     bool ended;             /* nothing more will be fed */
     enum inlet_limit limit; /* what lies past the plain bytes at hand */
 
-    bool gzipped;
+    enum wrapping wrapping;
+    struct unzstd zstd;
     z_stream gzip;
     size_t own_bytes; /* so many of the next fed bytes are known to belong to this part */
     bool mid_block;
@@ -41,11 +44,17 @@ void inlet_skip(struct inlet *inlet, size_t size);
 /* Returns 1 if there may now be more to peek at, or the limit is new; else 0. */
 int inlet_fetch(struct inlet *inlet, struct error *err);
 
-/* In a plain part: a gzipped one starts with the bytes at hand. */
-int inlet_start_gzip(struct inlet *inlet, struct error *err);
+/* In a plain part: a wrapped one starts with the bytes at hand. */
+int inlet_start_wrapping(struct inlet *inlet, enum wrapping wrapping, struct error *err);
 
 /* At INLET_JOIN: drops the bytes at hand, and goes on to the next part. */
 void inlet_cross_join(struct inlet *inlet);
 
-/* Whether gzip data has begun that gives no plain bytes yet. */
-bool inlet_is_mid_gzip(const struct inlet *inlet);
+/* Whether wrapped data has begun that gives no plain bytes yet. */
+bool inlet_is_mid_block(const struct inlet *inlet);
+
+/* At INLET_JOIN: whether the part gave some plain bytes, and then broke off. */
+bool inlet_broke_off(const struct inlet *inlet);
+
+/* At INLET_DAMAGED. */
+int inlet_damage(const struct inlet *inlet, struct error *err);

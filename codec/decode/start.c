@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include "codec/message.h"
 
@@ -17,6 +18,14 @@ enum start_kind start_match(struct reader bytes, const void *prefix, size_t size
     if (left > 0 && memcmp(bytes.at, prefix, left < size ? left : size) != 0)
         return START_NONE;
     return left < size ? START_PERHAPS : START_FOUND;
+}
+
+enum start_kind start_match_magic(struct reader bytes, enum wrapping *wrapping)
+{
+    bool is_zstd = reader_left(&bytes) > 0 && *bytes.at == (uint8_t)ZSTD_MAGIC[0];
+    const char *magic = is_zstd ? ZSTD_MAGIC : GZIP_MAGIC;
+    *wrapping = is_zstd ? WRAPPING_ZSTD : WRAPPING_GZIP;
+    return start_match(bytes, magic, strlen(magic));
 }
 
 static enum start_kind match_signature(struct reader bytes)
@@ -46,6 +55,24 @@ static enum start_kind match_gzip(struct reader bytes)
     return kind == START_PERHAPS && !may_go_on ? START_NONE : kind;
 }
 
+/* Nothing comes of a block until it is whole. */
+static enum start_kind match_zstd(struct reader bytes)
+{
+    enum start_kind magic = start_match(bytes, ZSTD_MAGIC, strlen(ZSTD_MAGIC));
+    ZSTD_DCtx *context = magic == START_FOUND ? ZSTD_createDCtx() : NULL;
+    if (!context)
+        return magic == START_PERHAPS ? magic : START_NONE;
+    uint8_t first[16];
+    size_t most = PROBE_BYTES + ZSTD_BLOCKSIZE_MAX;
+    ZSTD_inBuffer input = {bytes.at, reader_left(&bytes) < most ? reader_left(&bytes) : most, 0};
+    ZSTD_outBuffer output = {first, message_signature().size, 0};
+    size_t result = ZSTD_decompressStream(context, &output, &input);
+    ZSTD_freeDCtx(context);
+    enum start_kind kind = match_signature((struct reader){first, first + output.pos});
+    bool may_go_on = result && !ZSTD_isError(result) && reader_left(&bytes) < most;
+    return kind == START_PERHAPS && !may_go_on ? START_NONE : kind;
+}
+
 /* Every byte of a stream passes through this loop, which compilers turn into vector code. It reads
  * one byte past the stride. */
 static bool stride_is_clear(const uint8_t *at)
@@ -53,14 +80,17 @@ static bool stride_is_clear(const uint8_t *at)
     uint8_t hits = 0;
     for (int i = 0; i < STRIDE_BYTES; i++)
         hits |= ((at[i] == MESSAGE_SIGNATURE) & (at[i + 1] == 4)) |
-                ((at[i] == (uint8_t)GZIP_MAGIC[0]) & (at[i + 1] == (uint8_t)GZIP_MAGIC[1]));
+                ((at[i] == (uint8_t)GZIP_MAGIC[0]) & (at[i + 1] == (uint8_t)GZIP_MAGIC[1])) |
+                ((at[i] == (uint8_t)ZSTD_MAGIC[0]) & (at[i + 1] == (uint8_t)ZSTD_MAGIC[1]));
     return !hits;
 }
 
-static enum start_kind match_either(struct reader bytes)
+static enum start_kind match_any(struct reader bytes)
 {
     if (*bytes.at == MESSAGE_SIGNATURE)
         return match_signature(bytes);
+    if (*bytes.at == (uint8_t)ZSTD_MAGIC[0])
+        return match_zstd(bytes);
     return *bytes.at == (uint8_t)GZIP_MAGIC[0] ? match_gzip(bytes) : START_NONE;
 }
 
@@ -71,7 +101,7 @@ struct start start_find(struct reader bytes, size_t from, size_t to)
         if (stride + STRIDE_BYTES < end && stride_is_clear(bytes.at + stride))
             continue;
         for (size_t at = stride; at < end && at < stride + STRIDE_BYTES; at++) {
-            enum start_kind kind = match_either((struct reader){bytes.at + at, bytes.end});
+            enum start_kind kind = match_any((struct reader){bytes.at + at, bytes.end});
             if (kind != START_NONE)
                 return (struct start){kind, at};
         }

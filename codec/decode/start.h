@@ -1,11 +1,19 @@
-/* Finds where a recording starts amid other bytes: at a signature, or at a gzip header whose data
- * begins with one. */
+/* Finds where a recording starts amid other bytes: at a signature, or at a gzip or zstd header
+ * whose data begins with one. */
 #pragma once
 
 #include "codec/decode/reader.h"
 
 #define GZIP_MAGIC "\x1f\x8b\x08"
 #define GZIP_WINDOW_BITS (16 + 15)
+
+#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
+
+enum wrapping {
+    WRAPPING_NONE,
+    WRAPPING_GZIP,
+    WRAPPING_ZSTD,
+};
 
 enum start_kind {
     START_NONE,
@@ -20,6 +28,9 @@ struct start {
 
 /* Whether the bytes begin with these. */
 enum start_kind start_match(struct reader bytes, const void *prefix, size_t size);
+
+/* Whether they begin with the magic number of a wrapping, and of which. */
+enum start_kind start_match_magic(struct reader bytes, enum wrapping *wrapping);
 
 /* The first one at an offset from `from` up to, and short of, `to`; it may reach past `to`. With
  * none, the offset is where the search ended. */

@@ -57,17 +57,17 @@ static int append_groups(struct player_page *page, const uint8_t *data, size_t g
     return 0;
 }
 
-int player_page_add(struct player_page *page, const uint8_t *gzipped, size_t size,
-                    struct bytes *out, struct error *err)
+int player_page_add(struct player_page *page, const uint8_t *packed, size_t size, struct bytes *out,
+                    struct error *err)
 {
     for (; page->group_bytes < 3 && size > 0; size--)
-        page->group[page->group_bytes++] = *gzipped++;
+        page->group[page->group_bytes++] = *packed++;
     if (page->group_bytes < 3)
         return 0;
     int status = append_groups(page, page->group, 1, out, err);
     page->group_bytes = size % 3;
-    memcpy(page->group, gzipped + size - size % 3, size % 3);
-    return status < 0 ? status : append_groups(page, gzipped, size / 3, out, err);
+    memcpy(page->group, packed + size - size % 3, size % 3);
+    return status < 0 ? status : append_groups(page, packed, size / 3, out, err);
 }
 
 int player_page_end(struct player_page *page, struct bytes *out, struct error *err)

@@ -1,4 +1,4 @@
-/* Wraps a gzipped stream in a page that plays it by itself: the player, and then the stream in
+/* Wraps a compressed stream in a page that plays it by itself: the player, and then the stream in
  * base64. What has been written of it so far is a page too. */
 #pragma once
 
@@ -18,6 +18,6 @@ struct player_page {
 
 /* Each appends to `out`. Call them in this order, and the second as often as needed. */
 int player_page_begin(struct bytes *out, struct error *err);
-int player_page_add(struct player_page *page, const uint8_t *gzipped, size_t size,
-                    struct bytes *out, struct error *err);
+int player_page_add(struct player_page *page, const uint8_t *packed, size_t size, struct bytes *out,
+                    struct error *err);
 int player_page_end(struct player_page *page, struct bytes *out, struct error *err);

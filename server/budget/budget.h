@@ -14,6 +14,9 @@
 #define STREAMS_MAX_MB 512
 #define REPLIES_MAX_MB 512
 
+/* Each costs 11 MB, and coding time of its own on the HTTP thread. */
+#define ZSTD_CLIENTS_MAX 8
+
 enum seat {
     SEAT_NONE,
     SEAT_STREAM,
@@ -30,6 +33,7 @@ struct account {
 struct budget {
     int max_clients;
     atomic_int seated, seats[SEAT_COUNT];
+    atomic_int zstd_clients;
     struct account pictures; /* of views, coders, waits and baselines */
     struct account streams;
     struct account replies; /* files, and the parts of replays that the history has let go */

@@ -14,7 +14,7 @@ bool artifact_is_named(const char *path);
 int artifact_check(const char *path, struct error *err);
 
 /* Converts a .tcs or .tcs.gz file that this program has just written, and that may be cut. The
- * artifact appears whole or not at all. A page is quickest to make from a gzipped recording. */
+ * artifact appears whole or not at all. */
 int artifact_convert(const char *recording_path, const char *path, struct error *err);
 
 /* Likewise for any file or pipe, all of which it checks. -EBADMSG if that is corrupt: the artifact

@@ -13,9 +13,9 @@ struct html {
 
 bool html_is_named(const char *path);
 
-/* These three write at once. `gzipped` is the next piece of a gzipped stream. */
+/* These three write at once. `packed` is the next piece of a stream in gzip or zstd. */
 int html_begin(struct html *html, struct error *err);
-int html_add(struct html *html, const uint8_t *gzipped, size_t size, struct error *err);
+int html_add(struct html *html, const uint8_t *packed, size_t size, struct error *err);
 int html_end(struct html *html, struct error *err);
 void html_release(struct html *html);
 

@@ -17,17 +17,21 @@ static int write_bytes(struct recording *recording, const void *data, size_t siz
 int recording_check_name(const char *path, struct error *err)
 {
     if (!output_promises_format(path) || output_has_extension(path, "tcs") ||
-        output_has_extension(path, "gz") || html_is_named(path))
+        output_has_extension(path, "gz") || output_has_extension(path, "zst") ||
+        html_is_named(path))
         return 0;
     return error_set(err, -EINVAL,
-                     "a recording is no .%s file: name an .html, .mp4, .tcs or .tcs.gz",
+                     "a recording is no .%s file: name an .html, .mp4, .tcs, .tcs.gz or .tcs.zst",
                      output_extension(path));
 }
 
 int recording_open(struct recording *recording, const char *path, struct error *err)
 {
-    bool gzipped = output_has_extension(path, "gz") || html_is_named(path);
+    bool gzipped = output_has_extension(path, "gz");
     int status = gzipped ? gzipper_new(&recording->gzipper, err) : 0;
+    bool in_zstd = output_has_extension(path, "zst") || html_is_named(path);
+    if (in_zstd && !(recording->zstd = zstd_coder_new()))
+        status = error_no_memory(err);
     if (status == 0)
         status = output_open(&recording->output, path, err);
     if (status == 0 && html_is_named(path)) {
@@ -39,30 +43,40 @@ int recording_open(struct recording *recording, const char *path, struct error *
     return status < 0 ? status : recording_add(recording, message_signature(), err);
 }
 
+static int write_zstd(struct recording *recording, struct message message, ZSTD_EndDirective then,
+                      struct error *err)
+{
+    recording->coded.size = 0;
+    int status = zstd_code(recording->zstd, message, then, &recording->coded, err);
+    return status < 0 ? status
+                      : write_bytes(recording, recording->coded.data, recording->coded.size, err);
+}
+
 int recording_add(struct recording *recording, struct message message, struct error *err)
 {
+    if (recording->zstd)
+        return write_zstd(recording, message, ZSTD_e_flush, err);
     if (!recording->gzipper)
         return write_bytes(recording, message.data, message.size, err);
     recording->sum = gzip_sum_join(recording->sum, gzip_sum_of(message));
-    recording->deflated.size = 0;
-    int status = gzip_message(recording->gzipper, message, &recording->deflated, err);
+    recording->coded.size = 0;
+    int status = gzip_message(recording->gzipper, message, &recording->coded, err);
     if (status < 0)
         return status;
-    return write_bytes(recording, recording->deflated.data, recording->deflated.size, err);
+    return write_bytes(recording, recording->coded.data, recording->coded.size, err);
 }
 
 int recording_finish(struct recording *recording, struct error *err)
 {
+    int status = recording->zstd ? write_zstd(recording, (struct message){0}, ZSTD_e_end, err) : 0;
     if (recording->gzipper) {
         uint8_t trailer[GZIP_TRAILER_BYTES];
         gzip_trailer(recording->sum, trailer);
-        int status = write_bytes(recording, trailer, sizeof trailer, err);
-        if (status == 0 && recording->html.output)
-            status = html_end(&recording->html, err);
-        if (status < 0)
-            return status;
+        status = write_bytes(recording, trailer, sizeof trailer, err);
     }
-    return output_finish(&recording->output, err);
+    if (status == 0 && recording->html.output)
+        status = html_end(&recording->html, err);
+    return status < 0 ? status : output_finish(&recording->output, err);
 }
 
 void recording_release(struct recording *recording)
@@ -74,6 +88,7 @@ void recording_release(struct recording *recording)
     output_abandon(&recording->output);
     if (recording->gzipper)
         gzipper_free(recording->gzipper);
-    bytes_free(&recording->deflated);
+    ZSTD_freeCCtx(recording->zstd);
+    bytes_free(&recording->coded);
     html_release(&recording->html);
 }

@@ -3,15 +3,17 @@
 #pragma once
 
 #include "codec/gzip.h"
+#include "codec/zstd_coder.h"
 #include "server/commands/html.h"
 
 /* A zeroed struct is a closed one. */
 struct recording {
     struct output output;
     uint64_t written_bytes;
-    struct gzipper *gzipper; /* NULL unless the name ends in .gz or .html */
+    struct gzipper *gzipper; /* NULL unless the name ends in .gz */
     struct gzip_sum sum;
-    struct bytes deflated;
+    ZSTD_CCtx *zstd; /* NULL unless it ends in .zst or .html */
+    struct bytes coded;
     struct html html; /* used if it has an output */
 };
 

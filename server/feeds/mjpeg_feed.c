@@ -6,6 +6,8 @@
 #include "server/feeds/feed.h"
 #include "server/scene/view_files.h"
 
+#define PART_TYPE "Content-Type: image/jpeg\r\n"
+
 struct mjpeg_feed {
     struct feed feed;
     struct mjpeg_options options;
@@ -22,7 +24,7 @@ static void start(struct feed *feed, const void *options)
 static bool suits(const struct feed *feed, const void *options)
 {
     const struct mjpeg_options *own = &((const struct mjpeg_feed *)feed)->options, *other = options;
-    return own->quality == other->quality;
+    return own->quality == other->quality && own->lengths == other->lengths;
 }
 
 static int advance(struct feed *feed, int64_t time_us, struct error *err)
@@ -39,15 +41,18 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
     return status;
 }
 
-/* A browser shows a part only once the head of the next one is complete. So each picture is sent
- * with that head behind it, which therefore cannot give a length. */
+/* A program shows a part once it has the stated length. A browser does so only once the head of the
+ * next part is complete: it gets that head behind each picture, and so with no length. */
 static struct packet *pack(const struct mjpeg_feed *mjpeg, const struct bytes *jpeg,
                            struct error *err)
 {
-    char head[128];
-    snprintf(head, sizeof head, "%s--%s\r\nContent-Type: image/jpeg\r\n\r\n",
-             jpeg->size ? "\r\n" : "", mjpeg->options.boundary);
-    return packet_of_bytes(&mjpeg->feed.room->packer, "", jpeg, head, err);
+    const struct mjpeg_options *options = &mjpeg->options;
+    char before[128] = "", after[128];
+    if (options->lengths && jpeg->size)
+        snprintf(before, sizeof before, PART_TYPE "Content-Length: %zu\r\n\r\n", jpeg->size);
+    snprintf(after, sizeof after, "%s--%s\r\n%s", jpeg->size ? "\r\n" : "", options->boundary,
+             options->lengths ? "" : PART_TYPE "\r\n");
+    return packet_of_bytes(&mjpeg->feed.room->packer, before, jpeg, after, err);
 }
 
 static void beat(struct feed *feed)

@@ -2,10 +2,13 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <resolv.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "server/values/text.h"
+
+#define CREDENTIALS_MAX_BYTES 8192
 
 /* Without its port, its brackets or the dot of a fully qualified name. */
 static struct span name_of(const char *host)
@@ -38,8 +41,8 @@ static bool is_same_name(struct span name, const char *host)
 int access_check_host(const struct request *request, struct error *err)
 {
     const struct settings *settings = request->site->settings;
-    const char *host = request_header(request, "Host");
-    if (settings->token || !host)
+    const char *host = request->host;
+    if (settings->token || !host[0])
         return 0;
     struct span name = name_of(host);
     bool allowed =
@@ -67,6 +70,30 @@ static bool is_token(const char *token, struct span given, char space)
     return difference == 0;
 }
 
+/* What follows the scheme's name in the Authorization field; empty if that has another. */
+static struct span credentials_of(const struct request *request, const char *scheme)
+{
+    const char *authorization = request_header(request, "Authorization");
+    struct span field = span_trimmed(authorization ? authorization : "");
+    return span_trimmed(span_skip(&field, scheme) ? field.start : "");
+}
+
+static struct span bearer_of(const struct request *request)
+{
+    return credentials_of(request, "Bearer ");
+}
+
+/* libmicrohttpd 0.9.75 would know the scheme by one spelling alone. */
+static struct span basic_password_of(const struct request *request,
+                                     char decoded[CREDENTIALS_MAX_BYTES])
+{
+    int length = b64_pton(credentials_of(request, "Basic ").start, (uint8_t *)decoded,
+                          CREDENTIALS_MAX_BYTES - 1);
+    decoded[max_int(length, 0)] = '\0';
+    const char *colon = strchr(decoded, ':');
+    return span_trimmed(colon ? colon + 1 : "");
+}
+
 int access_check_token(struct request *request, struct error *err)
 {
     const char *token = request->site->settings->token;
@@ -79,17 +106,9 @@ int access_check_token(struct request *request, struct error *err)
         good = is_token(token, given, ' ') || is_token(token, given, '+');
     }
     const char *authorization = request_header(request, "Authorization");
-    struct span bearer = span_trimmed(authorization ? authorization : "");
-    if (span_skip(&bearer, "Bearer "))
-        good |= is_token(token, span_trimmed(bearer.start), ' ');
-
-    char *password = NULL;
-    char *user = MHD_basic_auth_get_username_password(request->connection, &password);
-    if (password)
-        good |= is_token(token, span_trimmed(password), ' ');
-    MHD_free(user);
-    MHD_free(password);
-
+    char decoded[CREDENTIALS_MAX_BYTES];
+    good |= is_token(token, bearer_of(request), ' ');
+    good |= is_token(token, basic_password_of(request, decoded), ' ');
     if (good)
         return 0;
     return error_set(err, -EACCES,

@@ -9,22 +9,22 @@
 #include "base/log.h"
 #include "server/http/deadlines.h"
 #include "server/http/dispatch.h"
+#include "server/http/head.h"
 #include "server/http/origins.h"
-#include "server/http/request.h"
+#include "server/http/side_door.h"
 
 /* At its connection limit the library lets new clients hang, so that lies well above the limit on
  * streams, past which we can still answer. */
 #define SPARE_CONNECTIONS 2048
 #define OTHER_DESCRIPTORS 128
 
-/* It bounds a request's head, and is how much of a stream goes out at once. */
-#define CONNECTION_MEMORY_BYTES ((size_t)128 << 10)
 #define FAREWELL_US (200 * US_PER_MS)
 
 struct daemon {
     struct site site;
     struct deadlines *deadlines;
     struct MHD_Daemon *library;
+    struct side_door *side_door;
 };
 
 static unsigned connection_limit(const struct settings *settings)
@@ -98,13 +98,6 @@ static int explain_failure(const struct settings *settings, struct error *err)
                      settings->tls_cert, settings->tls_key);
 }
 
-static void daemon_free(struct daemon *daemon)
-{
-    deadlines_stop(daemon->deadlines);
-    free(daemon->site.content_policy);
-    free(daemon);
-}
-
 int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
                  struct listener *listener, struct error *err)
 {
@@ -121,9 +114,12 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
         status = daemon->library ? 0 : explain_failure(settings, err);
     }
     if (status < 0) {
-        daemon_free(daemon);
+        daemon_stop(daemon);
         return status;
     }
+    if (listener->twin_fd >= 0 &&
+        side_door_open(&daemon->side_door, listener->twin_fd, daemon->library, err) < 0)
+        log_line("%s", err->text);
     *out = daemon;
     return 0;
 }
@@ -137,6 +133,10 @@ void daemon_see_off(struct daemon *daemon)
 
 void daemon_stop(struct daemon *daemon)
 {
-    MHD_stop_daemon(daemon->library);
-    daemon_free(daemon);
+    side_door_close(daemon->side_door);
+    if (daemon->library)
+        MHD_stop_daemon(daemon->library);
+    deadlines_stop(daemon->deadlines);
+    free(daemon->site.content_policy);
+    free(daemon);
 }

@@ -1,16 +1,22 @@
 #include "server/http/dispatch.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
+#include "server/fanout/zstd_outlet.h"
 #include "server/http/access.h"
 #include "server/http/body.h"
 #include "server/http/deadlines.h"
+#include "server/http/head.h"
+#include "server/http/negotiation.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 
-static int admit(struct request *request, struct error *err)
+static int admit(struct request *request, const char *version, struct error *err)
 {
-    int status = access_check_host(request, err);
+    int status = head_read(request, version, err);
+    if (status >= 0)
+        status = access_check_host(request, err);
     if (status >= 0)
         status = routes_find(request, err);
     /* A browser's preflight never carries the token. */
@@ -19,11 +25,22 @@ static int admit(struct request *request, struct error *err)
     return status < 0 ? status : body_expect(request, err);
 }
 
+static int start_route(struct request *request, struct error *err)
+{
+    request->coding = negotiate_coding(request, request->route->highest_coding, err);
+    if (request->coding < 0)
+        return request->coding;
+    /* What only reads is judged with its reply, which may have an ETag. */
+    if (!request_only_reads(request) && negotiate_conditions(request, NULL) != MHD_HTTP_OK)
+        return reply_condition_error(err);
+    return request->route->start(request, err);
+}
+
 static int start(struct request *request, struct error *err)
 {
     loop_touch(request->site->loop);
     if (!request_is(request, "OPTIONS"))
-        return request->route->start(request, err);
+        return start_route(request, err);
     struct MHD_Response *response = response_of_nothing();
     response_add_header(response, "Allow", "%s", route_methods(request->route));
     reply_send(request, MHD_HTTP_NO_CONTENT, response);
@@ -37,10 +54,14 @@ static enum MHD_Result refuse(struct request *request)
 }
 
 /* A reply to the head alone closes the connection. That is only right if it spares an upload. */
-static enum MHD_Result take_head(struct request *request)
+static enum MHD_Result take_head(struct request *request, const char *version)
 {
     deadline_renew(request->connection);
-    request->refusal = admit(request, &request->error);
+    request->refusal = admit(request, version, &request->error);
+    if (request->refusal == -E2BIG && !request->site->settings->tls_cert_pem) {
+        reply_error_bare(request, request->refusal, &request->error);
+        return MHD_NO;
+    }
     return request->refusal < 0 && body_is_announced(request) ? refuse(request) : MHD_YES;
 }
 
@@ -56,6 +77,12 @@ static enum MHD_Result respond(struct request *request)
             request->route->finish(request, answer);
         return request->replied ? MHD_YES : MHD_NO;
     }
+    /* Until a call has returned without a suspension, the library goes on reading. It would then
+     * take a client's shutting of its sending side for the end of the connection. */
+    if (request->refusal >= 0 && request->route->finish && !request->settled) {
+        request->settled = true;
+        return MHD_YES;
+    }
     if (request->refusal >= 0)
         request->refusal = start(request, &request->error);
     if (request->refusal < 0)
@@ -67,7 +94,6 @@ enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, 
                                  const char *method, const char *version, const char *upload,
                                  size_t *upload_size, void **request)
 {
-    (void)version;
     if (*upload_size > 0) {
         if (request_is(*request, "POST"))
             body_append(*request, upload, *upload_size);
@@ -82,7 +108,7 @@ enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, 
     *fresh =
         (struct request){.site = site, .connection = connection, .method = method, .path = path};
     fresh->site->request_count++;
-    return take_head(fresh);
+    return take_head(fresh, version);
 }
 
 void dispatch_completed(void *site, struct MHD_Connection *connection, void **request,
@@ -95,6 +121,9 @@ void dispatch_completed(void *site, struct MHD_Connection *connection, void **re
     if (!over)
         return;
     job_free(over->job);
+    zstd_outlet_free(over->zstd);
+    if (over->page)
+        over->page->close(over->page);
     body_free(over);
     over->site->request_count--;
     free(over);

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define FREE_PORT_TRIES 8
+
 /* A server that was killed leaves its socket's file behind. */
 static void remove_if_stale(const struct listen_address *address)
 {
@@ -54,22 +56,48 @@ static int bound_port(int fd)
                                                         : bound.socket.ipv4.sin_port);
 }
 
+/* The socket, or a negative errno value. */
+static int listen_on(const struct listen_address *address)
+{
+    int fd = socket(address->socket.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd >= 0 && bind_address(fd, address) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    int failure = errno;
+    if (fd >= 0)
+        close(fd);
+    return -failure;
+}
+
+static int listen_on_both(struct listener *listener, const struct listen_address *address)
+{
+    *listener = (struct listener){.fd = listen_on(address), .twin_fd = -1};
+    if (listener->fd < 0 || !address->twin.sin6_family)
+        return min_int(listener->fd, 0);
+    struct listen_address twin = {.socket.ipv6 = address->twin,
+                                  .socket_size = sizeof address->twin};
+    twin.socket.ipv6.sin6_port = htons((uint16_t)bound_port(listener->fd));
+    listener->twin_fd = listen_on(&twin);
+    /* A machine may lack IPv6. But another program there would get some of our clients. */
+    if (listener->twin_fd != -EADDRINUSE)
+        return 0;
+    close(listener->fd);
+    return -EADDRINUSE;
+}
+
 int listener_open(struct listener *listener, const struct settings *settings, struct error *err)
 {
     const struct listen_address *address = &settings->listen;
     int family = address->socket.any.sa_family;
     char place[sizeof listener->url - sizeof "https:///"];
-    int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (fd < 0 || bind_address(fd, address) < 0 || listen(fd, SOMAXCONN) < 0) {
-        int failure = errno;
-        if (fd >= 0)
-            close(fd);
+    int status = listen_on_both(listener, address);
+    for (int i = 0; i < FREE_PORT_TRIES && status == -EADDRINUSE && address->port == 0; i++)
+        status = listen_on_both(listener, address);
+    if (status < 0) {
         describe(address, address->port, place, sizeof place);
         return error_set(err, -EIO, "cannot listen on %s: %s; choose another with --listen", place,
-                         strerror(failure));
+                         strerror(-status));
     }
-    *listener = (struct listener){.fd = fd};
-    describe(address, bound_port(fd), place, sizeof place);
+    describe(address, bound_port(listener->fd), place, sizeof place);
     if (family == AF_UNIX) {
         listener->path = address->socket.local.sun_path;
         snprintf(listener->url, sizeof listener->url, "unix:%s", place);
@@ -84,6 +112,8 @@ void listener_close(struct listener *listener)
 {
     if (listener->fd >= 0)
         close(listener->fd);
+    if (listener->twin_fd >= 0)
+        close(listener->twin_fd);
     if (listener->path)
         unlink(listener->path);
 }

@@ -59,12 +59,12 @@ static const char *allowed_origin(const struct request *request, const char *hea
 
 int origins_check(const struct request *request, struct error *err)
 {
-    const char *origin = request_header(request, "Origin"), *host = request_header(request, "Host");
+    const char *origin = request_header(request, "Origin"), *host = request->host;
     const char *site = request_header(request, "Sec-Fetch-Site");
     const char *authority = origin ? strstr(origin, "://") : NULL;
     /* A proxy may have changed the Host, but a page cannot set Sec-Fetch-Site. */
     bool own = site ? strcmp(site, "same-origin") == 0
-                    : authority && host && strcasecmp(authority + strlen("://"), host) == 0;
+                    : authority && strcasecmp(authority + strlen("://"), host) == 0;
     if (!origin || own || allowed_origin(request, "Origin"))
         return 0;
     return error_set(err, -EPERM,
@@ -90,7 +90,8 @@ void origins_add_headers(const struct request *request, struct MHD_Response *res
     if (!request_is(request, "OPTIONS"))
         return;
     MHD_add_response_header(response, "Access-Control-Allow-Methods", "GET, HEAD, POST");
-    MHD_add_response_header(response, "Access-Control-Allow-Headers",
-                            "Authorization, Content-Type, If-None-Match, X-Requested-With");
+    MHD_add_response_header(
+        response, "Access-Control-Allow-Headers",
+        "Authorization, Content-Type, If-Match, If-None-Match, X-Requested-With");
     MHD_add_response_header(response, "Access-Control-Max-Age", "7200");
 }

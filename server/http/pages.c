@@ -1,5 +1,7 @@
 #include "server/http/pages.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "server/http/assets.h"
@@ -26,6 +28,7 @@ static const char *type_of(const char *path)
         {".html", "text/html; charset=utf-8"},
         {".js", "text/javascript; charset=utf-8"},
         {".css", "text/css; charset=utf-8"},
+        {".json", "application/json"},
         {".svg", "image/svg+xml"},
     };
     const char *extension = strrchr(path, '.');
@@ -45,12 +48,26 @@ int pages_send_file(struct request *request, struct error *err)
 {
     (void)err;
     const struct asset *asset = asset_at(request->path);
-    bool known = request_has_tag(request, asset->tag);
     struct MHD_Response *response =
         MHD_create_response_from_buffer(asset->size, (void *)asset->data, MHD_RESPMEM_PERSISTENT);
     response_add_header(response, "Content-Type", "%s", type_of(asset->path));
     response_add_header(response, "ETag", "%s", asset->tag);
-    reply_send(request, known ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response);
+    reply_send(request, MHD_HTTP_OK, response);
+    return 0;
+}
+
+int pages_redirect_wall(struct request *request, struct error *err)
+{
+    char *query = request_query(request), *location;
+    int length = query ? asprintf(&location, "../wall%s", query) : -1;
+    free(query);
+    if (length < 0)
+        return error_no_memory(err);
+    struct MHD_Response *response = response_of_nothing();
+    if (response)
+        MHD_add_response_header(response, "Location", location);
+    free(location);
+    reply_send(request, MHD_HTTP_PERMANENT_REDIRECT, response);
     return 0;
 }
 

@@ -125,14 +125,13 @@ static void send_answer(struct request *request, const struct answer *answer, co
     /* A 304 goes out without its body, but libmicrohttpd states a length, which must be true. */
     struct MHD_Response *response =
         answer->file ? response_of_file(answer->file) : response_of_json(json_incref(answer->json));
-    bool known = tag && request_has_tag(request, tag);
-    if (answer->file && !known && !request_is(request, "HEAD"))
+    if (answer->file && reply_has_body(request, tag))
         stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, answer->file->bytes.size);
     if (tag)
         response_add_header(response, "ETag", "%s", tag);
     if (answer->facts.seq)
         add_facts(response, answer);
-    reply_send(request, known ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response);
+    reply_send(request, MHD_HTTP_OK, response);
 }
 
 void pictures_finish(struct request *request, const struct answer *answer)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "server/http/access.h"
+#include "server/http/negotiation.h"
 #include "server/http/origins.h"
 #include "server/report/json_text.h"
 #include "server/report/report.h"
@@ -48,13 +49,15 @@ void response_add_header(struct MHD_Response *response, const char *name, const 
         MHD_add_response_header(response, name, value);
 }
 
-void reply_send(struct request *request, unsigned status, struct MHD_Response *response)
+/* Takes the response. */
+static void queue(struct request *request, unsigned status, struct MHD_Response *response)
 {
     if (!response)
         return;
     bool tagged = MHD_get_response_header(response, "ETag");
     MHD_add_response_header(response, "Cache-Control", tagged ? "private, no-cache" : "no-store");
-    MHD_add_response_header(response, "Content-Security-Policy", request->site->content_policy);
+    if (!MHD_get_response_header(response, "Content-Security-Policy"))
+        MHD_add_response_header(response, "Content-Security-Policy", request->site->content_policy);
     MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     origins_add_headers(request, response);
@@ -68,6 +71,29 @@ void reply_send(struct request *request, unsigned status, struct MHD_Response *r
 
     request->replied = MHD_queue_response(request->connection, status, response) == MHD_YES;
     MHD_destroy_response(response);
+}
+
+int reply_condition_error(struct error *err)
+{
+    return error_set(err, -EBADE, "the condition of If-Match or If-None-Match does not hold");
+}
+
+bool reply_has_body(const struct request *request, const char *tag)
+{
+    return !request_is(request, "HEAD") && negotiate_conditions(request, tag) == MHD_HTTP_OK;
+}
+
+void reply_send(struct request *request, unsigned status, struct MHD_Response *response)
+{
+    if (response && status == MHD_HTTP_OK && request_only_reads(request))
+        status = negotiate_conditions(request, MHD_get_response_header(response, "ETag"));
+    if (status != MHD_HTTP_PRECONDITION_FAILED) {
+        queue(request, status, response);
+        return;
+    }
+    MHD_destroy_response(response);
+    struct error err;
+    reply_error(request, reply_condition_error(&err), &err);
 }
 
 static unsigned status_of(int code)
@@ -114,11 +140,15 @@ static unsigned status_of(int code)
     }
 }
 
+static json_t *json_of_refusal(int code, const struct error *err)
+{
+    return json_pack("{so ss}", "error", json_of_error(err), "state", state_name_of(code, err));
+}
+
 void reply_error(struct request *request, int code, const struct error *err)
 {
     unsigned status = status_of(code);
-    struct MHD_Response *response = response_of_json(
-        json_pack("{so ss}", "error", json_of_error(err), "state", state_name_of(code, err)));
+    struct MHD_Response *response = response_of_json(json_of_refusal(code, err));
     if (status == MHD_HTTP_UNAUTHORIZED)
         response_add_header(response, "WWW-Authenticate", "%s", access_challenge(request));
     else if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
@@ -127,5 +157,19 @@ void reply_error(struct request *request, int code, const struct error *err)
         response_add_header(response, "Retry-After", "1");
     else if (status == MHD_HTTP_GATEWAY_TIMEOUT)
         response_add_header(response, "X-Wait", "timeout");
-    reply_send(request, status, response);
+    queue(request, status, response);
+}
+
+void reply_error_bare(struct request *request, int code, const struct error *err)
+{
+    json_t *json = json_of_refusal(code, err);
+    char *body = json_dumps(json, REPORT_DUMP_FLAGS);
+    unsigned status = status_of(code);
+    if (body)
+        dprintf(request_socket(request),
+                "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: application/json\r\n"
+                "Content-Length: %zu\r\n\r\n%s",
+                status, MHD_get_reason_phrase_for(status), strlen(body), body);
+    free(body);
+    json_decref(json);
 }

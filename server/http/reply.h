@@ -20,8 +20,16 @@ struct MHD_Response *response_of_nothing(void);
 void response_add_header(struct MHD_Response *response, const char *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Takes the response, and adds the headers that every reply has. */
+/* Takes the response, and adds the headers that every reply has. A 200 becomes 304 or 412
+ * if the request's conditions say so. */
 void reply_send(struct request *request, unsigned status, struct MHD_Response *response);
 
 /* Picks the HTTP status by the error's code. */
 void reply_error(struct request *request, int code, const struct error *err);
+/* Likewise straight to a socket without TLS, when the library has no room to. Close it next. */
+void reply_error_bare(struct request *request, int code, const struct error *err);
+
+/* Whether the body of a 200 with this ETag, or with NULL, would go out. */
+bool reply_has_body(const struct request *request, const char *tag);
+/* Describes the error that gives 412. */
+int reply_condition_error(struct error *err);

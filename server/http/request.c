@@ -32,10 +32,16 @@ const char *request_parameter(void *context, const char *name)
     return value ? value : "";
 }
 
+static void put_escaped(FILE *out, const char *text)
+{
+    for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++)
+        fprintf(out, isalnum(*letter) || strchr("-._~", *letter) ? "%c" : "%%%02X", *letter);
+}
+
 struct listing {
     const struct request *request;
-    char *text;
-    size_t length, capacity;
+    FILE *out;
+    size_t capacity;
 };
 
 static enum MHD_Result list_if_ignored(void *context, enum MHD_ValueKind kind, const char *name,
@@ -44,26 +50,46 @@ static enum MHD_Result list_if_ignored(void *context, enum MHD_ValueKind kind, c
     (void)kind;
     (void)value;
     struct listing *list = context;
-    if (!name[0] || is_used(list->request, name))
-        return MHD_YES;
-    if (list->length + sizeof ", " + strlen(name) * strlen("%XX") > list->capacity)
-        return MHD_YES;
-    char *at = list->text + list->length;
-    if (list->length)
-        at = stpcpy(at, ", ");
-    for (const unsigned char *letter = (const unsigned char *)name; *letter; letter++) {
-        bool plain = isalnum(*letter) || strchr("-._~", *letter);
-        at += snprintf(at, sizeof "%XX", plain ? "%c" : "%%%02X", *letter);
+    size_t length = (size_t)ftell(list->out);
+    if (name[0] && !is_used(list->request, name) &&
+        length + sizeof ", " + strlen(name) * strlen("%XX") <= list->capacity) {
+        fputs(length ? ", " : "", list->out);
+        put_escaped(list->out, name);
     }
-    list->length = (size_t)(at - list->text);
     return MHD_YES;
 }
 
 void request_list_ignored(const struct request *request, char *out, size_t capacity)
 {
     out[0] = '\0';
-    struct listing list = {.request = request, .text = out, .capacity = capacity};
+    struct listing list = {request, fmemopen(out, capacity, "w"), capacity};
+    if (!list.out)
+        return;
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, list_if_ignored, &list);
+    fclose(list.out);
+}
+
+static enum MHD_Result put_parameter(void *out, enum MHD_ValueKind kind, const char *name,
+                                     const char *value)
+{
+    (void)kind;
+    fputc(ftell(out) ? '&' : '?', out);
+    put_escaped(out, name);
+    fputs(value ? "=" : "", out);
+    put_escaped(out, value ? value : "");
+    return MHD_YES;
+}
+
+char *request_query(const struct request *request)
+{
+    char *query = NULL;
+    size_t size;
+    FILE *out = open_memstream(&query, &size);
+    if (out) {
+        MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, put_parameter, out);
+        fclose(out);
+    }
+    return query;
 }
 
 bool request_is(const struct request *request, const char *method)
@@ -71,20 +97,9 @@ bool request_is(const struct request *request, const char *method)
     return strcmp(request->method, method) == 0;
 }
 
-bool request_has_tag(const struct request *request, const char *tag)
+bool request_only_reads(const struct request *request)
 {
-    const char *tags = request_header(request, "If-None-Match");
-    return tags && strstr(tags, tag);
-}
-
-bool request_accepts_gzip(const struct request *request)
-{
-    const char *accepted = request_header(request, "Accept-Encoding");
-    const char *gzip = accepted ? strcasestr(accepted, "gzip") : NULL;
-    if (!gzip)
-        return false;
-    const char *weight = memchr(gzip, '=', strcspn(gzip, ","));
-    return !weight || strtod(weight + 1, NULL) > 0;
+    return request_is(request, "GET") || request_is(request, "HEAD");
 }
 
 int request_socket(const struct request *request)
@@ -103,11 +118,23 @@ static void resume(void *context)
     MHD_resume_connection(((struct request *)context)->connection);
 }
 
-/* libmicrohttpd does not watch a suspended connection. */
+static int events_of(int socket)
+{
+    struct pollfd watched = {.fd = socket, .events = POLLRDHUP};
+    return poll(&watched, 1, 0) > 0 ? watched.revents : 0;
+}
+
+/* libmicrohttpd does not watch a suspended connection. Over TCP, a client that has closed looks
+ * like one that has only shut its sending side, as `nc -N` does, until something is sent. One byte
+ * of urgent data draws a reset from the first, and is no part of what the second reads. */
 static bool has_left(void *context)
 {
-    struct pollfd socket = {.fd = request_socket(context), .events = POLLRDHUP};
-    return poll(&socket, 1, 0) > 0;
+    struct request *request = context;
+    int socket = request_socket(request);
+    bool is_tcp = request->site->settings->listen.socket.any.sa_family != AF_UNIX;
+    if (is_tcp && !request->probed && events_of(socket) == POLLRDHUP)
+        request->probed = send(socket, "\n", 1, MSG_OOB | MSG_NOSIGNAL) == 1;
+    return events_of(socket) & (POLLHUP | POLLERR);
 }
 
 int request_submit(struct request *request, struct job *job, struct error *err)

@@ -21,8 +21,10 @@ struct request {
     struct site *site;
     struct MHD_Connection *connection;
     const char *method, *path;
+    char host[272]; /* with any port; empty if HTTP/1.0 names none */
     const struct route *route;
-    bool replied;
+    int coding; /* an enum coding, for the reply */
+    bool settled, probed, replied;
     int refusal; /* below 0 once it is known to fail */
     struct error error;
 
@@ -30,8 +32,11 @@ struct request {
     int used_count;
 
     struct bytes body;
-    size_t body_room_bytes; /* what is set aside for it */
-    struct job *job;        /* once it has gone to the loop */
+    size_t body_room_bytes;   /* what is set aside for it */
+    struct job *job;          /* once it has gone to the loop */
+    struct zstd_outlet *zstd; /* if that is its coding */
+    struct outlet *page;      /* if a clip goes out as one */
+    struct outlet *outlet;    /* borrowed: the outermost of the job's and those two */
 };
 
 /* NULL if it is absent. */
@@ -43,10 +48,12 @@ const char *request_parameter(void *context, const char *name);
 /* Lists the parameters that nothing has looked up, as far as they fit, safe for a header. */
 void request_list_ignored(const struct request *request, char *out, size_t capacity);
 
+/* The query, with its "?", or an empty text. It is safe for a header. The caller frees it. */
+char *request_query(const struct request *request);
+
 bool request_is(const struct request *request, const char *method);
-/* Whether If-None-Match lists this ETag. */
-bool request_has_tag(const struct request *request, const char *tag);
-bool request_accepts_gzip(const struct request *request);
+/* GET or HEAD. */
+bool request_only_reads(const struct request *request);
 int request_socket(const struct request *request);
 
 /* Takes the job, which is NULL if memory ran out, and hands it to the loop. The route's `finish`

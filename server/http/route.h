@@ -23,6 +23,7 @@ struct route {
     /* Replies with the answer to the job. */
     void (*finish)(struct request *request, const struct answer *answer);
     size_t body_max_bytes; /* 0 for the limit that suits a picture */
+    int highest_coding;    /* an enum coding */
 };
 
 /* For the Allow header. */

@@ -5,6 +5,7 @@
 
 #include "server/http/marks.h"
 #include "server/http/metrics.h"
+#include "server/http/negotiation.h"
 #include "server/http/pages.h"
 #include "server/http/pictures.h"
 #include "server/http/status.h"
@@ -14,6 +15,7 @@
 const struct route routes[] = {
     {"/", "GET", ACCESS_PAGE, .start = pages_send_file},
     {"/wall", "GET", ACCESS_PAGE, .start = pages_send_file},
+    {"/openapi.json", "GET", ACCESS_PAGE, .start = pages_send_file},
     {"/wall.json", "GET", ACCESS_TOKEN, .start = pages_send_wall_list},
     {"/snapshot.png", "GET", ACCESS_TOKEN, pictures_start_png, .finish = pictures_finish_tagged},
     {"/snapshot.jpg", "GET", ACCESS_TOKEN, pictures_start_jpeg, .finish = pictures_finish_tagged},
@@ -25,10 +27,15 @@ const struct route routes[] = {
     {"/segments.png", "GET", ACCESS_TOKEN, pictures_start_segments,
      .finish = pictures_finish_tagged},
     {"/screen", "GET", ACCESS_TOKEN, pictures_start_screen, .finish = pictures_finish},
-    {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, .finish = streams_finish_tiles},
+    {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, streams_finish_tiles,
+     .highest_coding = CODING_ZSTD},
     {"/stream.mjpg", "GET", ACCESS_TOKEN, streams_start_mjpeg, .finish = streams_finish_mjpeg},
-    {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, .finish = streams_finish_replay},
-    {"/mark", "POST", ACCESS_TOKEN, marks_start, marks_finish, MARK_BODY_MAX_BYTES},
+    {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, streams_finish_replay,
+     .highest_coding = CODING_ZSTD},
+    {"/replay.html", "GET", ACCESS_TOKEN, streams_start_replay_page,
+     .finish = streams_finish_replay_page},
+    {"/mark", "POST", ACCESS_TOKEN, marks_start, marks_finish,
+     .body_max_bytes = MARK_BODY_MAX_BYTES},
     {"/stats", "GET", ACCESS_TOKEN, .start = status_send_stats},
     {"/metrics", "GET", ACCESS_TOKEN, .start = metrics_send},
     {"/healthz", "GET", ACCESS_OPEN, .start = status_send_health},
@@ -37,12 +44,19 @@ const struct route routes[] = {
 
 static const struct route viewer_file = {NULL, "GET", ACCESS_PAGE, .start = pages_send_file};
 
+static const struct route wall_folder = {NULL, "GET", ACCESS_PAGE, .start = pages_redirect_wall};
+
 static const struct route *route_at(const char *path)
 {
     for (const struct route *route = routes; route->path; route++) {
-        if (strcmp(route->path, path) == 0)
+        size_t length = strlen(route->path);
+        if (strncmp(route->path, path, length) != 0)
+            continue;
+        if (!path[length] || (strcmp(path + length, "/") == 0 && route->access != ACCESS_PAGE))
             return route;
     }
+    if (strcmp(path, "/wall/") == 0)
+        return &wall_folder;
     return pages_have(path) ? &viewer_file : NULL;
 }
 
@@ -61,6 +75,8 @@ static int follow_action(struct request *request, struct error *err)
 
 int routes_find(struct request *request, struct error *err)
 {
+    if (request_is(request, "OPTIONS") && strcmp(request->path, "*") == 0)
+        request->path = "/";
     /* The URL that we print ends in a slash, and scripts add a route that starts with one. */
     while (strncmp(request->path, "//", 2) == 0)
         request->path++;

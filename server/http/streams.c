@@ -3,6 +3,10 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 
+#include "server/artifact/player_page.h"
+#include "server/fanout/page_outlet.h"
+#include "server/fanout/zstd_outlet.h"
+#include "server/http/negotiation.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
 #include "server/values/values.h"
@@ -14,42 +18,77 @@
 /* What waits in the kernel is stale by the time a slow client gets it, and cannot be skipped. */
 #define UNSENT_MAX_BYTES (16 << 10)
 
+/* Settles the request's coding, and returns whether the loop is to give gzip. */
+static int choose_gzip(struct request *request, struct error *err)
+{
+    if (request->coding == CODING_ZSTD) {
+        request->zstd = zstd_outlet_new(loop_budget(request->site->loop));
+        if (!request->zstd)
+            request->coding = negotiate_coding(request, CODING_GZIP, err);
+    }
+    if (request->coding < 0)
+        return error_set(err, -EBUSY, "%d clients have zstd already: allow gzip too",
+                         ZSTD_CLIENTS_MAX);
+    return request->coding == CODING_GZIP;
+}
+
 int streams_start_tiles(struct request *request, struct error *err)
 {
     struct view_params view;
-    bool wants_stats = false, gzip = request_accepts_gzip(request);
+    bool wants_stats = false;
     int status = parameters_read_view(request, true, &view, err);
     if (status >= 0)
         status = value_bool("stats", request_parameter(request, "stats"), &wants_stats, err);
-    return status < 0 ? status
-                      : request_submit(request, stream_job_new(&view, gzip, wants_stats), err);
+    int gzip = status < 0 ? status : choose_gzip(request, err);
+    return gzip < 0 ? gzip : request_submit(request, stream_job_new(&view, gzip, wants_stats), err);
 }
 
 int streams_start_mjpeg(struct request *request, struct error *err)
 {
+    /* A browser names the types of an <img> or a page. Programs, and scripts in a page, take any.
+     */
+    bool lengths =
+        !negotiate_names_type(request, "image/") && !negotiate_names_type(request, "text/html");
     struct view_params view;
     int quality, status = parameters_read_view(request, true, &view, err);
     if (status >= 0)
         status = parameters_read_quality(request, &quality, err);
+    if (status >= 0)
+        status = value_bool("length", request_parameter(request, "length"), &lengths, err);
     return status < 0 ? status
-                      : request_submit(request, mjpeg_job_new(&view, quality, MJPEG_BOUNDARY), err);
+                      : request_submit(request,
+                                       mjpeg_job_new(&view, quality, MJPEG_BOUNDARY, lengths), err);
 }
 
 int streams_start_replay(struct request *request, struct error *err)
 {
     struct clip_terms terms;
     int status = parameters_read_clip(request, &terms, err);
-    return status < 0
-               ? status
-               : request_submit(request, replay_job_new(terms, request_accepts_gzip(request)), err);
+    int gzip = status < 0 ? status : choose_gzip(request, err);
+    return gzip < 0 ? gzip : request_submit(request, replay_job_new(terms, gzip), err);
+}
+
+int streams_start_replay_page(struct request *request, struct error *err)
+{
+    struct clip_terms terms;
+    int status = parameters_read_clip(request, &terms, err);
+    if (status < 0)
+        return status;
+    request->zstd = zstd_outlet_new(loop_budget(request->site->loop));
+    return request_submit(request, replay_job_new(terms, !request->zstd), err);
+}
+
+static struct outlet *coded_outlet(struct request *request)
+{
+    struct outlet *shared = job_answer(request->job)->outlet;
+    return request->zstd ? zstd_outlet_around(request->zstd, shared) : shared;
 }
 
 static ssize_t read_body(void *context, uint64_t position, char *buffer, size_t capacity)
 {
     (void)position;
     struct request *request = context;
-    struct outlet *outlet = job_answer(request->job)->outlet;
-    ssize_t size = outlet->read(outlet, (uint8_t *)buffer, capacity);
+    ssize_t size = request->outlet->read(request->outlet, (uint8_t *)buffer, capacity);
     if (size > 0)
         stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, (uint64_t)size);
     return size < 0 ? MHD_CONTENT_READER_END_OF_STREAM : size;
@@ -57,6 +96,7 @@ static ssize_t read_body(void *context, uint64_t position, char *buffer, size_t 
 
 static struct MHD_Response *response_of_outlet(struct request *request, const char *type)
 {
+    request->outlet = request->page ? request->page : coded_outlet(request);
     struct MHD_Response *response = MHD_create_response_from_callback(
         MHD_SIZE_UNKNOWN, HTTP_1_0_BLOCK_BYTES, read_body, request, NULL);
     response_add_header(response, "Content-Type", "%s", type);
@@ -67,15 +107,15 @@ static struct MHD_Response *response_of_tiles(struct request *request)
 {
     struct MHD_Response *response = response_of_outlet(request, "application/x-tilecast");
     response_add_header(response, "Vary", "Accept-Encoding");
-    if (request_accepts_gzip(request))
-        response_add_header(response, "Content-Encoding", "gzip");
+    if (request->coding != CODING_IDENTITY)
+        response_add_header(response, "Content-Encoding", "%s", coding_names[request->coding]);
     return response;
 }
 
 static void send_stream(struct request *request, struct MHD_Response *response)
 {
     response_add_header(response, "X-Accel-Buffering", "no");
-    if (response && request_is(request, "HEAD")) {
+    if (response && !reply_has_body(request, NULL)) {
         /* libmicrohttpd 0.9.75 would otherwise send a last chunk after the head. */
         MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     } else {
@@ -96,8 +136,10 @@ void streams_finish_tiles(struct request *request, const struct answer *answer)
 void streams_finish_mjpeg(struct request *request, const struct answer *answer)
 {
     (void)answer;
-    send_stream(request,
-                response_of_outlet(request, "multipart/x-mixed-replace; boundary=" MJPEG_BOUNDARY));
+    struct MHD_Response *response =
+        response_of_outlet(request, "multipart/x-mixed-replace; boundary=" MJPEG_BOUNDARY);
+    response_add_header(response, "Vary", "Accept");
+    send_stream(request, response);
 }
 
 void streams_finish_replay(struct request *request, const struct answer *answer)
@@ -105,5 +147,18 @@ void streams_finish_replay(struct request *request, const struct answer *answer)
     (void)answer;
     struct MHD_Response *response = response_of_tiles(request);
     response_add_header(response, "Content-Disposition", "attachment; filename=replay.tcs");
+    send_stream(request, response);
+}
+
+void streams_finish_replay_page(struct request *request, const struct answer *answer)
+{
+    (void)answer;
+    request->page = page_outlet_new(coded_outlet(request));
+    if (!request->page)
+        return;
+    struct MHD_Response *response = response_of_outlet(request, "text/html; charset=utf-8");
+    response_add_header(response, "Content-Security-Policy",
+                        PLAYER_PAGE_POLICY "; frame-ancestors 'none'");
+    response_add_header(response, "Content-Disposition", "inline; filename=replay.html");
     send_stream(request, response);
 }

@@ -58,7 +58,8 @@ struct job *diff_job_new(const struct look_terms *look, const struct diff_terms 
 struct job *screen_job_new(void);
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats);
 /* `boundary` is a constant text. */
-struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary);
+struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
+                          bool lengths);
 struct job *replay_job_new(struct clip_terms terms, bool gzip);
 /* Copies the text: UTF-8, of at most MARK_MAX_BYTES. The answer's facts have the mark's time. */
 struct job *mark_job_new(const char *text);

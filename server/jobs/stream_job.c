@@ -46,11 +46,12 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
     return &stream->look.job;
 }
 
-struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary)
+struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
+                          bool lengths)
 {
     struct stream_job *stream = make(&mjpeg_feed_kind, view);
     if (!stream)
         return NULL;
-    stream->options.mjpeg = (struct mjpeg_options){quality, boundary};
+    stream->options.mjpeg = (struct mjpeg_options){quality, boundary, lengths};
     return &stream->look.job;
 }

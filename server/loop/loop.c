@@ -120,6 +120,11 @@ struct stats *loop_stats(struct loop *loop)
     return loop->rooms.scene.stats;
 }
 
+struct budget *loop_budget(struct loop *loop)
+{
+    return &loop->budget;
+}
+
 void loop_touch(struct loop *loop)
 {
     pthread_mutex_lock(&loop->lock);

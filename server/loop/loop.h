@@ -26,6 +26,7 @@ bool loop_ended_whole(const struct loop *loop);
 void loop_free(struct loop *loop);
 
 struct stats *loop_stats(struct loop *loop);
+struct budget *loop_budget(struct loop *loop);
 
 /* Says that somebody is interested, which keeps the loop at its full rate for a while. */
 void loop_touch(struct loop *loop);

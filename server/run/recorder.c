@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,7 +33,8 @@ static void *copy_stream(void *context)
 int recorder_start(struct recorder *recorder, const struct own_server *server,
                    struct takings *takings, struct error *err)
 {
-    const char *headers = takings->is_gzipped ? "Accept-Encoding: gzip\r\n" : "";
+    char headers[64];
+    snprintf(headers, sizeof headers, "Accept-Encoding: %s\r\n", takings->coding);
     int socket = own_server_ask(server, "GET /stream", headers, err);
     if (socket < 0)
         return error_set(err, socket, "cannot record: %s", err->text);

@@ -22,7 +22,11 @@ int takings_open(struct takings *takings, const char *path, struct error *err)
     int status = artifact_check(path, err);
     if (status < 0)
         return status;
-    takings->is_gzipped = artifact_is_named(path) || output_has_extension(path, "gz");
+    takings->coding = "identity";
+    if (artifact_is_named(path) || output_has_extension(path, "gz"))
+        takings->coding = "gzip";
+    if (html_is_named(path) || output_has_extension(path, "zst"))
+        takings->coding = "zstd";
     if (html_is_named(path)) {
         takings->html.output = &takings->stream;
     } else if (artifact_is_named(path)) {

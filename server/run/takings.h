@@ -7,8 +7,8 @@
 struct takings {
     const char *path;     /* borrowed */
     struct output stream; /* closed if there is no path */
-    bool is_gzipped;
-    struct html html; /* of a page */
+    const char *coding;   /* as HTTP names it */
+    struct html html;     /* of a page */
     bool has_begun;
     char spool[PATH_MAX]; /* of a video */
 };

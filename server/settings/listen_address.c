@@ -55,6 +55,20 @@ int listen_address_parse(const char *name, const char *text, struct listen_addre
     return 1;
 }
 
+static void find_twin(struct listen_address *address, const struct addrinfo *found)
+{
+    /* Not every hosts file says so, and curl and browsers do not look there. */
+    if (strcasecmp(address->host, "localhost") == 0)
+        address->twin =
+            (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_addr = in6addr_loopback};
+    for (; found && !address->twin.sin6_family; found = found->ai_next) {
+        const struct sockaddr_in6 *twin = (const struct sockaddr_in6 *)found->ai_addr;
+        if (found->ai_family == AF_INET6 &&
+            (IN6_IS_ADDR_LOOPBACK(&twin->sin6_addr) || !listen_address_is_private(address)))
+            address->twin = *twin;
+    }
+}
+
 int listen_address_resolve(struct listen_address *address, struct error *err)
 {
     if (!address->host[0])
@@ -74,6 +88,8 @@ int listen_address_resolve(struct listen_address *address, struct error *err)
         chosen = found;
     memcpy(&address->socket, chosen->ai_addr, chosen->ai_addrlen);
     address->socket_size = chosen->ai_addrlen;
+    if (chosen->ai_family == AF_INET)
+        find_twin(address, found);
     freeaddrinfo(found);
     return 0;
 }

@@ -24,7 +24,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_RUN] =
         {"run", "[-o FILE] -- COMMAND...", 0,
          "Run a command on a private Xvfb with a server, and exit with its status. FILE "
-         "gets the recording: .html, .mp4, .tcs or .tcs.gz."},
+         "gets the recording: .html, .mp4, .tcs, .tcs.gz or .tcs.zst."},
 };
 
 enum {

@@ -39,7 +39,8 @@ test("an <img> on an allowed site follows the screen", async (t) => {
 // The repeat every second would hide a picture that shows late. So a relay drops the repeats.
 test("the first picture and a change each show with no later picture behind them", async (t) => {
     const { server, painter, site, load, sees } = await setUp(t);
-    const [upstream] = await once(get(`${server.url}/stream.mjpg`), "response");
+    const headers = { Accept: "image/avif,image/webp,*/*" };
+    const [upstream] = await once(get(`${server.url}/stream.mjpg`, { headers }), "response");
     atEnd(t, () => upstream.destroy());
     /** What the server wrote, from each chunk that starts a JPEG up to the next such. */
     const bursts = [Buffer.alloc(0)];

@@ -7,6 +7,7 @@ import { Workshop } from "../e2e/command-support.js";
 import { noisePicture } from "../support/index.js";
 import * as chromium from "./support/browser.js";
 import * as firefox from "./support/firefox.js";
+import { paintedDesktop } from "./support/scenes.js";
 
 const shop = new Workshop();
 const urlOf = (name) => pathToFileURL(join(shop.folder, name)).href;
@@ -24,4 +25,13 @@ test("a page plays from a file in Chromium, and asks for nothing else", async (t
 
 test("and in Firefox", async (t) => {
     await firefox.shows(await firefox.openTab(t, urlOf("noise.html")), NOISE[1]);
+});
+
+test("/replay.html plays where it is served, with its marks as text", async (t) => {
+    const { server, picture } = await paintedDesktop(t, ["--history=60"]);
+    await server.fetch("/snapshot.png");
+    await server.fetch("/mark", { method: "POST", body: "<b>login</b>" });
+    const page = await chromium.openPage(t, `${server.url}/replay.html`);
+    await chromium.shows(page, picture);
+    await page.getByText("<b>login</b>").first().waitFor({ state: "attached" });
 });

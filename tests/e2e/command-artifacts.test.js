@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { constants, gunzipSync, gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import {
     BINARY,
     Program,
@@ -24,8 +24,7 @@ import {
     recordingOf,
     solidKey,
     solidUpdate,
-    still,
-} from "../support/messages.js";
+    still, unwrapped } from "../support/messages.js";
 import { Workshop, splitPpms } from "./command-support.js";
 
 const [RED, GREEN, BLUE] = [0xe02020, 0x20c040, 0x2040e0];
@@ -138,10 +137,10 @@ test("a page holds the very stream, from a file or a pipe, gzipped or not", asyn
     const source = shop.rawSource([noisePicture(700, 500, 1)]);
     const large = await shop.output(["encode", source]);
     await shop.output(["encode", source, "-o", "a.html"]);
-    assert.deepEqual(gunzipSync(packedIn(shop.read("a.html"))), large);
+    assert.deepEqual(unwrapped(packedIn(shop.read("a.html"))), large);
     shop.write("large.tcs", large);
     await shop.output(["decode", "large.tcs", "-o", "a.html"]);
-    assert.deepEqual(gunzipSync(packedIn(shop.read("a.html"))), large);
+    assert.deepEqual(unwrapped(packedIn(shop.read("a.html"))), large);
 
     for (const text of ["</script>", "</script>!", "</script>!!"]) {
         const input = gzipSync(Buffer.concat([RUN, mark(T, text)]), { level: 0 });
@@ -175,8 +174,7 @@ test("a page that encode is still writing holds every picture so far", async (t)
         // The source reads a frame ahead.
         encoder.child.stdin.write(Buffer.concat([picture, picture].map(toBgrx)));
         await until(() => {
-            const options = { finishFlush: constants.Z_SYNC_FLUSH };
-            const stream = gunzipSync(packedIn(shop.read("a.html")), options);
+            const stream = unwrapped(packedIn(shop.read("a.html")));
             assertSamePicture(decodePictures(stream).at(-1), picture);
         });
     }

@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { constants, gunzipSync } from "node:zlib";
 import { Decoder } from "../../www/decoder.js";
 import {
     BINARY,
@@ -13,7 +12,7 @@ import {
     startPainter,
     until,
 } from "../support/index.js";
-import { packedIn } from "../support/messages.js";
+import { packedIn, unwrapped } from "../support/messages.js";
 
 export const SIZE = { width: 160, height: 120 };
 export const SMALL = ["--size=160x120", "--cursor=0"];
@@ -93,9 +92,8 @@ export class Site {
 
     /** What a page or a recording holds, which may be cut: `{picture, marks, events}`. */
     recording(name) {
-        let bytes = readFileSync(this.path(name));
-        if (name.endsWith(".html")) bytes = packedIn(bytes);
-        if (!name.endsWith(".tcs")) bytes = gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH });
+        const file = readFileSync(this.path(name));
+        const bytes = unwrapped(name.endsWith(".html") ? packedIn(file) : file);
         const decoder = new Decoder();
         decoder.push(bytes);
         const events = [...decoder];

@@ -49,7 +49,7 @@ test("every route takes the parameters, and gives the reply, that are described"
         assert.ok(headers.get("content-type").startsWith(type), path);
         for (const name in responses[200].headers) assert.ok(headers.has(name), `${path}: ${name}`);
         if (schema) assertFits(await server.json(path, options), schema, path);
-        if (type === "text/html") continue;
+        if (type === "text/html" || path === "/openapi.json") continue;
 
         const names = parameters.map((parameter) => resolve(parameter).name);
         for (const choice of ["window", "monitor"]) {

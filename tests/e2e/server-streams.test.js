@@ -152,7 +152,7 @@ describe("streams", { concurrency: 3 }, () => {
     test("MJPEG is coded once for all, on change, and repeated while all is still", async (t) => {
         const { painter, server } = await desktopFor(t);
         const paths = ["/stream.mjpg", "/?action=stream"];
-        const wires = paths.map((path) => getByWire(server, path).listen());
+        const wires = paths.map((path) => getByWire(server, path, "Accept: image/*\r\n").listen());
         t.after(() => wires.forEach((wire) => wire.drop()));
         await until(() => wires.every((wire) => partsOf(wire).length >= 2));
         assert.match(wires[0].text, /multipart\/x-mixed-replace; boundary=tilecast-picture/);
@@ -162,6 +162,26 @@ describe("streams", { concurrency: 3 }, () => {
         const part = Buffer.concat([await server.bytes("/snapshot.jpg"), Buffer.from("\r\n")]);
         await until(() => wires.every((wire) => partsOf(wire).at(-1).equals(part)));
         assert.equal((await server.json("/stats")).stages_ms.jpeg.count, 2);
+    });
+
+    test("MJPEG parts have a length for programs, unless length= says otherwise", async (t) => {
+        const server = await stillServerFor(t);
+        const jpeg = await server.bytes("/snapshot.jpg");
+        for (const [query, accept, hasLength] of [
+            ["", "*/*", true],
+            ["", "image/avif,image/*,*/*;q=0.8", false],
+            ["", "text/html,*/*", false],
+            ["length=0", "*/*", false],
+            ["length=1", "image/*", true],
+        ]) {
+            const wire = getByWire(server, `/stream.mjpg?${query}`, `Accept: ${accept}\r\n`);
+            wire.listen();
+            await until(() => wire.body.includes(jpeg));
+            const head = String(wire.body.subarray(0, wire.body.indexOf(jpeg)));
+            const length = head.match(/Content-Length: (\d+)\r\n/)?.[1];
+            assert.equal(length, hasLength ? String(jpeg.length) : undefined, `${query} ${accept}`);
+            wire.drop();
+        }
     });
 
     test("ffmpeg reads MJPEG, with the token as its password", async (t) => {

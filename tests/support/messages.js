@@ -1,5 +1,7 @@
 // Writes the messages of a stream, to make recordings with chosen times.
+import { constants, gunzipSync } from "node:zlib";
 import { Decoder } from "../../www/decoder.js";
+import { Frame, beginsFrame } from "../../www/zstd/frame.js";
 
 function varint(value) {
     return value < 128 ? [value] : [(value % 128) | 128, ...varint(Math.floor(value / 128))];
@@ -51,8 +53,21 @@ export function eventsIn(bytes) {
     return Array.from(decoder, (event) => ({ ...event, rgba: undefined }));
 }
 
-/** The gzipped stream in a page that plays by itself. */
+/** The compressed stream in a page that plays by itself. */
 export function packedIn(page) {
     const elements = `${page}`.matchAll(/<script type="application\/x-tilecast">([\w+/=]*)/g);
     return Buffer.concat(Array.from(elements, ([, text]) => Buffer.from(text, "base64")));
+}
+
+/** What one zstd frame or gzip member holds, which may be cut. A plain stream stays as it is. */
+export function unwrapped(bytes) {
+    if (bytes[0] === 0x1f) return gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH });
+    if (!beginsFrame(bytes)) return bytes;
+    const [frame, parts] = [new Frame(), []];
+    for (let at = 0; at < bytes.length && !frame.done; ) {
+        const { size, output } = frame.next(bytes.subarray(at));
+        if (output) parts.push(Buffer.from(output));
+        at += size;
+    }
+    return Buffer.concat(parts);
 }

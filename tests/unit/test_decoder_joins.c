@@ -4,8 +4,10 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "codec/decode/framed.h"
 #include "codec/decode/start.h"
 #include "codec/gzip.h"
+#include "codec/zstd_coder.h"
 #include "lib/tilecast.h"
 #include "tests/unit/decoding.h"
 
@@ -16,6 +18,8 @@ enum form {
     FORM_SERVED,
     FORM_LIVE, /* with no trailer */
     FORM_HUFFMAN,
+    FORM_ZSTD,
+    FORM_LIVE_ZSTD, /* flushed after each message, with no end */
     FORM_STORED,
     FORM_COUNT,
 };
@@ -71,12 +75,29 @@ static void append_by_zlib(struct bytes *to, struct bytes plain, int level)
     deflateEnd(&gzip);
 }
 
+static void append_by_zstd(struct bytes *to, struct bytes plain, bool live)
+{
+    ZSTD_CCtx *coder = zstd_coder_new();
+    for (struct reader rest = {plain.data, plain.data + plain.size}; rest.at < rest.end;) {
+        const uint8_t *start = rest.at;
+        if (live)
+            framed_take(&rest, &(struct framed){0});
+        else
+            rest.at = rest.end;
+        struct message piece = {.data = start, .size = (size_t)(rest.at - start)};
+        OK(zstd_code(coder, piece, live ? ZSTD_e_flush : ZSTD_e_end, to, &last_error));
+    }
+    ZSTD_freeCCtx(coder);
+}
+
 static void append_as(struct bytes *to, struct bytes plain, enum form form)
 {
     if (form == FORM_PLAIN)
         append(to, plain.data, plain.size);
     else if (form == FORM_SERVED || form == FORM_LIVE)
         append_gzipped(to, plain.data, plain.size);
+    else if (form == FORM_ZSTD || form == FORM_LIVE_ZSTD)
+        append_by_zstd(to, plain, form == FORM_LIVE_ZSTD);
     else
         append_by_zlib(to, plain, form == FORM_STORED ? 0 : 6);
     to->size -= form == FORM_LIVE ? GZIP_TRAILER_BYTES : 0;
@@ -111,7 +132,7 @@ static void check_every_cut(struct bytes first, struct bytes second)
 {
     const struct outcome after = outcome_of_all(second);
     struct bytes file = {0};
-    for (size_t cut = strlen(GZIP_MAGIC); cut < first.size; cut++) {
+    for (size_t cut = strlen(ZSTD_MAGIC); cut < first.size; cut++) {
         file.size = 0;
         append(&file, first.data, cut);
         const struct outcome before = outcome_of_all(file);
@@ -120,8 +141,8 @@ static void check_every_cut(struct bytes first, struct bytes second)
         char expected[2 * sizeof before.pictures];
         snprintf(expected, sizeof expected, "%s%s", before.pictures, after.pictures);
         if (both.status != 0 || strcmp(both.pictures, expected) != 0 || both.cut)
-            fail_msg("cut at %zu of %zu: %s\n%s", cut, first.size,
-                     both.status ? last_error.text : "", both.pictures);
+            fail_msg("%02x and %02x, cut at %zu of %zu: %s\n%s", *first.data, *second.data, cut,
+                     first.size, both.status ? last_error.text : "", both.pictures);
         assert_in_range(both.cut_joins, 0, before.cut);
     }
     bytes_free(&file);

@@ -11,13 +11,14 @@ function readFixtures(folder) {
         const name = file.slice(0, -".hex".length);
         const text = read(file);
         const bytes = Buffer.from(text.replace(/#.*|\s/g, ""), "hex");
-        return folder === "good"
-            ? { name, bytes, pictures: read(`${name}.expect`).trim().split("\n") }
-            : { name, bytes, error: text.match(/^# error: (.*)/m)[1] };
+        return folder === "corrupt"
+            ? { name, bytes, error: text.match(/^# error: (.*)/m)[1] }
+            : { name, bytes, pictures: read(`${name}.expect`).trim().split("\n") };
     });
 }
 
 export const good = readFixtures("good");
+export const joined = readFixtures("joined");
 export const corrupt = readFixtures("corrupt");
 
 export function fixture(name) {

@@ -1,8 +1,9 @@
-// A recording within a page that plays it: gzipped, in base64, over as many elements as it takes.
+// A recording within a page that plays it: compressed, in base64, over as many elements as it takes.
 // server/artifact/player_page.c writes the same.
 
-import { bytesAt, salvage } from "../worker/salvage.js";
-import { isGzipped } from "../worker/starts.js";
+import { bytesAt } from "../worker/blobs.js";
+import { salvage } from "../worker/salvage.js";
+import { wrappingOf } from "../worker/starts.js";
 
 const TYPE = "application/x-tilecast";
 const ELEMENT_START = `<script type="${TYPE}">`;
@@ -15,10 +16,10 @@ const DOCTYPE = "<!doctype html>";
  * @param {Blob} recording
  */
 export async function pack(template, recording) {
-    const gzipped = (await isGzipped(recording)) ? recording : await gzip(recording);
+    const packed = (await wrappingOf(recording)) ? recording : await gzip(recording);
     const parts = [template];
-    for (let at = 0; at < gzipped.size; at += ELEMENT_BYTES) {
-        const text = await toBase64(gzipped.slice(at, at + ELEMENT_BYTES));
+    for (let at = 0; at < packed.size; at += ELEMENT_BYTES) {
+        const text = await toBase64(packed.slice(at, at + ELEMENT_BYTES));
         parts.push(new Blob([ELEMENT_START, text, ELEMENT_END]));
     }
     return new Blob(parts, { type: "text/html" });

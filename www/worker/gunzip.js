@@ -1,8 +1,9 @@
 // Inflates one gzipped recording of a file. It may be cut, and another may follow it.
 
+import { bytesAt } from "./blobs.js";
 import { Inflater } from "./inflater.js";
-import { bytesAt } from "./salvage.js";
 
+/** @import { Unwrap } from "./joins.js" */
 /** @import { Start } from "./starts.js" */
 
 /**
@@ -23,20 +24,16 @@ const TRIAL_BYTES = 1024;
 /** So many bytes come out as they went in only from a stored block. */
 const VERBATIM_BYTES = 3;
 
-/**
- * @param {Blob} file
- * @param {number} from where the gzip header is
- * @param {Start[]} starts all of the file's
- * @returns {Promise<{plain: Blob, next: number, damaged: boolean}>} `next` is where it ends
- */
+/** @type {Unwrap} */
 export async function gunzip(file, from, starts) {
     const members = [];
     for (let at = from; ;) {
         const { output, end, failed } = await inflateMember(file, at, starts);
         members.push(output);
         at = end;
-        const goesOn = !failed && starts.some(({ offset, signed }) => offset === at && !signed);
-        if (!goesOn) return { plain: new Blob(members), next: end, damaged: failed };
+        const next = starts.find(({ offset }) => offset === at);
+        if (!failed && next?.wrapping === "gzip" && !next.signed) continue;
+        return { plain: new Blob(members), next: end, fault: failed ? "its gzip data is damaged" : "" };
     }
 }
 

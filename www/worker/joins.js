@@ -1,26 +1,33 @@
-// Makes one plain stream of a file in which recordings may be gzipped, cut, and joined with `cat`.
+// Makes one plain stream of a file in which recordings may be compressed, cut, and joined with `cat`.
 // "Joined recordings" in docs/format.md has the rules.
 
 import { gunzip } from "./gunzip.js";
 import { Seams } from "./seams.js";
 import { findStarts } from "./starts.js";
+import { unzstd } from "./unzstd.js";
+
+/** @import { Start } from "./starts.js" */
 
 /**
  * @typedef {object} Unjoined
  * @property {Blob} stream only its last message can be unfinished
  * @property {number} cutJoins how many recordings were cut, and had another joined to them
- * @property {boolean} damaged it stops at a fault in the gzip data
+ * @property {string} fault in the compressed data, at which it stops; else empty
+ *
+ * @typedef {{plain: Blob, next: number, fault: string}} Unwrapped `next` is where it ends in the file
+ * @typedef {(file: Blob, from: number, starts: Start[]) => Promise<Unwrapped>} Unwrap
  */
 
-/** A page gzips a file that starts plain, though a gzipped recording may be joined to it. */
-const MOST_GZIP_LAYERS = 2;
+const UNWRAP = { gzip: gunzip, zstd: unzstd };
+/** A page gzips a file that starts plain, though a compressed recording may be joined to it. */
+const MOST_LAYERS = 2;
 
 /**
  * @param {Blob} file
  * @returns {Promise<Unjoined>}
  */
 export function unjoin(file) {
-    return unjoinLayer(file, MOST_GZIP_LAYERS, true);
+    return unjoinLayer(file, MOST_LAYERS, true);
 }
 
 /**
@@ -30,21 +37,22 @@ export function unjoin(file) {
  * @returns {Promise<Unjoined>}
  */
 async function unjoinLayer(file, layers, last) {
-    const starts = (await findStarts(file)).filter(({ gzip }) => layers > 0 || !gzip);
-    if (starts[0]?.offset !== 0) return { stream: file, cutJoins: 0, damaged: false };
+    const starts = (await findStarts(file)).filter(({ wrapping }) => layers > 0 || !wrapping);
+    if (last && starts[0]?.offset !== 0) return { stream: file, cutJoins: 0, fault: "" };
 
     const seams = new Seams(file, starts);
     const parts = [];
-    let [cutJoins, damaged] = [0, false];
-    for (let at = 0; at < file.size && !damaged;) {
-        if (starts.some(({ offset, gzip }) => gzip && offset === at)) {
-            const outer = await gunzip(file, at, starts);
+    let [cutJoins, fault] = [0, ""];
+    for (let at = 0; at < file.size && !fault;) {
+        const wrapping = starts.find(({ offset }) => offset === at)?.wrapping;
+        if (wrapping) {
+            const outer = await UNWRAP[wrapping](file, at, starts);
             at = outer.next;
-            const ends = outer.damaged || (last && at === file.size);
+            const ends = outer.fault !== "" || (last && at === file.size);
             const inner = await unjoinLayer(outer.plain, layers - 1, ends);
             parts.push(inner.stream);
             cutJoins += inner.cutJoins;
-            damaged = outer.damaged || inner.damaged;
+            fault = outer.fault || inner.fault;
         } else {
             const { end, next } = await seams.endOfRecording(at, last);
             parts.push(file.slice(at, end));
@@ -52,5 +60,5 @@ async function unjoinLayer(file, layers, last) {
             at = next;
         }
     }
-    return { stream: new Blob(parts), cutJoins, damaged };
+    return { stream: new Blob(parts), cutJoins, fault };
 }

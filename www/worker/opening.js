@@ -25,10 +25,10 @@ import { Timeline } from "./timeline.js";
  */
 export async function openRecording(source, token, signal) {
     const { blob: file, whole } = await obtain(source, token, signal);
-    const { stream, cutJoins, damaged } = await unjoin(file);
+    const { stream, cutJoins, fault } = await unjoin(file);
     signal.throwIfAborted();
     const timeline = await Timeline.of(stream);
-    if (damaged) timeline.fault = "its gzip data is damaged";
+    if (fault) timeline.fault = fault;
     if (!whole) timeline.fault = "the download broke off";
     if (timeline.length === 0) throw new Error(timeline.fault || "it holds no picture");
 

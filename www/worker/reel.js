@@ -2,8 +2,8 @@
 // decoding from a key picture, or from a bookmark: a copy of a picture that was passed before.
 
 import { Decoder } from "../decoder.js";
+import { bytesAt } from "./blobs.js";
 import { NEAR } from "./bookmarks.js";
-import { bytesAt } from "./salvage.js";
 
 /** @import { DecodedPicture, Pixels } from "../decoder.js" */
 /** @import { Bookmark, Bookmarks } from "./bookmarks.js" */

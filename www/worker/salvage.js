@@ -1,34 +1,30 @@
 // Gets all that can be had from a file or a download, which may stop at any byte.
 
-const PART_BYTES = 1 << 24;
+import { BlobWriter } from "./blobs.js";
+
 /** A file this large is left on its disk, unless it has been written to this lately. */
 const LARGE_BYTES = 1 << 28;
 const LATELY_MS = 600000;
 
 /**
- * Reads a stream to its end or its error. A browser may keep a Blob on disk.
+ * Reads a stream to its end or its error.
  * @param {ReadableStream<Uint8Array<ArrayBuffer>>} stream
  * @param {(size: number) => void} [onGrowth] gets the count of bytes so far
  * @returns {Promise<{blob: Blob, whole: boolean}>}
  */
 export async function salvage(stream, onGrowth) {
     const reader = stream.getReader();
-    /** @type {Blob[]} */
-    const parts = [];
-    /** @type {Uint8Array<ArrayBuffer>[]} */
-    const chunks = [];
+    const writer = new BlobWriter();
     let whole = true;
     try {
-        for (let size = 0, read = await reader.read(); !read.done; read = await reader.read()) {
-            chunks.push(read.value);
-            size += read.value.length;
-            onGrowth?.(size);
-            if (size >= (parts.length + 1) * PART_BYTES) parts.push(new Blob(chunks.splice(0)));
+        for (let read = await reader.read(); !read.done; read = await reader.read()) {
+            writer.add(read.value);
+            onGrowth?.(writer.size);
         }
     } catch {
         whole = false;
     }
-    return { blob: new Blob([...parts, ...chunks]), whole };
+    return { blob: writer.toBlob(), whole };
 }
 
 /** The browser will not read a file, which has changed or gone since it was chosen. */
@@ -49,13 +45,4 @@ export async function snapshot(file) {
     const { blob, whole } = await salvage(file.stream());
     if (!whole) throw new FileChanged();
     return blob;
-}
-
-/**
- * @param {Blob} blob
- * @param {number} offset
- * @param {number} length or as many as there are
- */
-export async function bytesAt(blob, offset, length) {
-    return new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer());
 }

@@ -3,20 +3,19 @@
 
 import { Decoder } from "../decoder.js";
 import { MAX_HEAD_BYTES, readHead } from "../format/messages.js";
-import { bytesAt } from "./salvage.js";
+import { BlobReader, bytesAt } from "./blobs.js";
 
 /** @import { Head } from "../format/messages.js" */
 /** @import { Start } from "./starts.js" */
 /** @typedef {Head & {offset: number, end: number}} Placed */
 
-const READ_BYTES = 1 << 20;
 /** So many messages of known types do not follow each other by chance. */
 const WITNESSES = 3;
 
 export class Seams {
     #file;
     #starts;
-    #window = { offset: 0, bytes: new Uint8Array(0) };
+    #reader;
     /** @type {Placed | null} the last key picture that was passed */
     #key = null;
 
@@ -27,6 +26,7 @@ export class Seams {
     constructor(file, starts) {
         this.#file = file;
         this.#starts = starts;
+        this.#reader = new BlobReader(file);
     }
 
     /**
@@ -59,11 +59,7 @@ export class Seams {
      * @returns {Promise<Placed>}
      */
     async #messageAt(offset) {
-        const inside = offset - this.#window.offset;
-        if (inside < 0 || inside + MAX_HEAD_BYTES > this.#window.bytes.length) {
-            this.#window = { offset, bytes: await bytesAt(this.#file, offset, READ_BYTES) };
-        }
-        const head = readHead(this.#window.bytes.subarray(offset - this.#window.offset));
+        const head = readHead(await this.#reader.bytesAt(offset, MAX_HEAD_BYTES));
         return { ...head, offset, end: offset + head.size };
     }
 

@@ -1,49 +1,68 @@
 // Where in a file a recording may begin. "Joined recordings" in docs/format.md has the rules.
 
+import { LONGEST_PART_BYTES, beginsFrame } from "../zstd/frame.js";
+import { bytesAt } from "./blobs.js";
 import { Inflater } from "./inflater.js";
-import { bytesAt } from "./salvage.js";
+import { firstOfZstd } from "./unzstd.js";
 
 /**
+ * @typedef {"gzip" | "zstd" | null} Wrapping null for plain bytes
+ *
  * @typedef {object} Start
  * @property {number} offset
- * @property {boolean} gzip
- * @property {boolean} signed false for a gzip header whose data does not begin with the signature
+ * @property {Wrapping} wrapping
+ * @property {boolean} signed false for a wrapping whose data does not begin with the signature
  */
 
 const SIGNATURE = [0x89, 4, 0x54, 0x43, 0x53, 1];
 const GZIP_MAGIC = [0x1f, 0x8b, 8];
+const ZSTD_MAGIC = [0x28, 0xb5, 0x2f, 0xfd];
 const GZIP_FLAG_EXTRA = 4;
 const READ_BYTES = 1 << 22;
 /** Room for a gzip header with a file's name, and for the Huffman tables of the first block. */
 const PROBE_BYTES = 1024;
 /** A trailer's length, so that what follows a short member cannot spoil its data. */
 const PROBE_STEP_BYTES = 8;
+/** Room for the first block of a zstd frame too. */
+const OVERLAP_BYTES = PROBE_BYTES + LONGEST_PART_BYTES;
 
 /**
  * @param {Blob} file
  * @returns {Promise<Start[]>} in order
  */
 export async function findStarts(file) {
+    /** @type {Start[]} */
     const starts = [];
     for (let base = 0; base < file.size; base += READ_BYTES) {
-        const bytes = await bytesAt(file, base, READ_BYTES + SIGNATURE.length);
+        const bytes = await bytesAt(file, base, READ_BYTES + OVERLAP_BYTES);
         for (const at of placesOf(SIGNATURE, bytes)) {
-            starts.push({ offset: base + at, gzip: false, signed: true });
+            starts.push({ offset: base + at, wrapping: null, signed: true });
         }
         for (const at of placesOf(GZIP_MAGIC, bytes)) {
-            const signed = await inflatesToSignature(await bytesAt(file, base + at, PROBE_BYTES));
-            starts.push({ offset: base + at, gzip: true, signed });
+            const signed = await inflatesToSignature(bytes.subarray(at, at + PROBE_BYTES));
+            starts.push({ offset: base + at, wrapping: "gzip", signed });
+        }
+        // The first frame may be one to skip, as pzstd writes it.
+        const first = base === 0 && beginsFrame(bytes) ? [0] : [];
+        for (const at of new Set([...first, ...placesOf(ZSTD_MAGIC, bytes)])) {
+            const signed = holds(firstOfZstd(bytes.subarray(at), SIGNATURE.length), 0, SIGNATURE);
+            starts.push({ offset: base + at, wrapping: "zstd", signed });
         }
     }
     return starts.sort((a, b) => a.offset - b.offset);
 }
 
-/** @param {Blob} file */
-export async function isGzipped(file) {
-    return holds(await bytesAt(file, 0, GZIP_MAGIC.length), 0, GZIP_MAGIC);
+/**
+ * @param {Blob} file
+ * @returns {Promise<Wrapping>} that of its first recording
+ */
+export async function wrappingOf(file) {
+    const head = await bytesAt(file, 0, ZSTD_MAGIC.length);
+    if (beginsFrame(head)) return "zstd";
+    return holds(head, 0, GZIP_MAGIC) ? "gzip" : null;
 }
 
-/** @type {(bytes: Uint8Array, at: number, pattern: number[]) => boolean} */
+/** @type {(bytes: ArrayLike<number>, at: number, pattern: number[]) => boolean} */
 const holds = (bytes, at, pattern) => pattern.every((byte, i) => bytes[at + i] === byte);
 
 /**

@@ -3,11 +3,12 @@
 import { dateAt, formatDate } from "../../common/dates.js";
 import { byId, contextOf, make } from "../../common/dom.js";
 import { formatClock } from "../../common/units.js";
-import { isGzipped } from "../../worker/starts.js";
+import { wrappingOf } from "../../worker/starts.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Contents } from "../../worker/protocol.js" */
 
+const EXTENSIONS = { plain: ".tcs", gzip: ".tcs.gz", zstd: ".tcs.zst" };
 /** Long enough for the browser to have begun the download. */
 const DOWNLOAD_MS = 60000;
 
@@ -53,7 +54,7 @@ export function recordingStem(contents, fileName) {
  * @param {string} stem
  */
 export async function saveStream({ file }, stem) {
-    const name = `${stem}.tcs${(await isGzipped(file)) ? ".gz" : ""}`;
+    const name = stem + EXTENSIONS[(await wrappingOf(file)) ?? "plain"];
     download(new Blob([file], { type: "application/octet-stream" }), name);
 }
 
@@ -74,7 +75,7 @@ function savePng(canvas, stem) {
 
 /** @param {string} fileName */
 function stemOf(fileName) {
-    return fileName.replace(/(\.(tcs|gz|html?))+$/i, "");
+    return fileName.replace(/(\.(tcs|gz|zst|html?))+$/i, "");
 }
 
 /** @type {(dateS: number, exact?: boolean) => string} */

@@ -1,0 +1,69 @@
+#include "server/fanout/page_outlet.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/artifact/player_page.h"
+
+#define PIECE_BYTES (48 << 10)
+
+struct page_outlet {
+    struct outlet outlet, *packed;
+    struct player_page page;
+    struct bytes text;
+    size_t sent;
+    bool ended;
+};
+
+/* As an outlet's read, but into the text. */
+static ssize_t refill(struct page_outlet *self)
+{
+    struct error err;
+    uint8_t piece[PIECE_BYTES];
+    self->text.size = self->sent = 0;
+    while (self->text.size == 0 && !self->ended) {
+        ssize_t size = self->packed->read(self->packed, piece, sizeof piece);
+        if (size == 0)
+            return 0;
+        self->ended = size < 0;
+        int status = self->ended
+                         ? player_page_end(&self->page, &self->text, &err)
+                         : player_page_add(&self->page, piece, (size_t)size, &self->text, &err);
+        if (status < 0)
+            return -1;
+    }
+    return self->text.size > 0 ? (ssize_t)self->text.size : -1;
+}
+
+static ssize_t read_text(struct outlet *outlet, uint8_t *buffer, size_t capacity)
+{
+    struct page_outlet *self = (struct page_outlet *)outlet;
+    ssize_t left =
+        self->sent < self->text.size ? (ssize_t)(self->text.size - self->sent) : refill(self);
+    if (left <= 0)
+        return left;
+    size_t size = (size_t)left < capacity ? (size_t)left : capacity;
+    memcpy(buffer, self->text.data + self->sent, size);
+    self->sent += size;
+    return (ssize_t)size;
+}
+
+static void close_page(struct outlet *outlet)
+{
+    bytes_free(&((struct page_outlet *)outlet)->text);
+    free(outlet);
+}
+
+struct outlet *page_outlet_new(struct outlet *packed)
+{
+    struct error err;
+    struct page_outlet *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (struct page_outlet){.outlet = {read_text, close_page}, .packed = packed};
+    if (player_page_begin(&self->text, &err) == 0)
+        return &self->outlet;
+    close_page(&self->outlet);
+    return NULL;
+}

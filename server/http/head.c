@@ -1,0 +1,61 @@
+#include "server/http/head.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "server/values/text.h"
+
+#define HEAD_MAX_KB 120
+
+/* What the library takes to list a field, a parameter or a cookie. */
+#define ENTRY_BYTES 64
+
+struct tally {
+    size_t bytes;
+    int hosts;
+};
+
+static enum MHD_Result count(void *context, enum MHD_ValueKind kind, const char *name,
+                             const char *value)
+{
+    struct tally *tally = context;
+    tally->bytes += ENTRY_BYTES;
+    if (kind != MHD_HEADER_KIND)
+        return MHD_YES;
+    tally->hosts += strcasecmp(name, "Host") == 0;
+    if (value && strcasecmp(name, "Cookie") == 0) /* it is copied to be split */
+        tally->bytes += strlen(value);
+    return MHD_YES;
+}
+
+/* A target in absolute form, as sent to a proxy, names the host in place of the Host field. */
+static struct span take_authority(struct request *request)
+{
+    struct span target = span_of(request->path);
+    if (!span_skip(&target, "http://") && !span_skip(&target, "https://")) {
+        const char *field = request_header(request, "Host");
+        return span_trimmed(field ? field : "");
+    }
+    target.length = strcspn(target.start, "/");
+    request->path = target.start[target.length] ? target.start + target.length : "/";
+    return target;
+}
+
+int head_read(struct request *request, const char *version, struct error *err)
+{
+    struct tally tally = {.bytes = MHD_get_connection_info(request->connection,
+                                                           MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+                                       ->header_size};
+    MHD_get_connection_values(request->connection,
+                              MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND | MHD_COOKIE_KIND, count,
+                              &tally);
+    if (tally.bytes > HEAD_MAX_KB << 10)
+        return error_set(err, -E2BIG, "the request's head is over the limit of %d kB", HEAD_MAX_KB);
+    if (tally.hosts > 1 || (tally.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
+        return error_set(err, -EINVAL, "the request has %d Host fields, expected one", tally.hosts);
+    struct span host = take_authority(request);
+    if (host.length >= sizeof request->host || strcspn(host.start, " \t/\\@") < host.length)
+        return error_set(err, -EINVAL, "the request's host is not a name or an address");
+    snprintf(request->host, sizeof request->host, "%.*s", (int)host.length, host.start);
+    return 0;
+}
