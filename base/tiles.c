@@ -59,6 +59,15 @@ bool tile_set_any_in(const struct tile_set *set, struct rect area)
     return false;
 }
 
+struct rect tile_set_row_bounds(const struct tile_set *set, int row)
+{
+    struct rect part = {0};
+    for (struct tile_span span = {0}; tile_set_next_span(set, row, set->columns, &span);)
+        part = rect_union(part, (struct rect){span.first * TILE_SIDE, row * TILE_SIDE,
+                                              (span.end - span.first) * TILE_SIDE, TILE_SIDE});
+    return rect_intersect(part, (struct rect){0, 0, set->width, set->height});
+}
+
 int tile_set_marked(const struct tile_set *set, int total)
 {
     if (!set)

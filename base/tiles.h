@@ -42,6 +42,9 @@ bool tile_set_any_in_row(const struct tile_set *set, int row);
 /* `area` must lie within the picture. */
 bool tile_set_any_in(const struct tile_set *set, struct rect area);
 
+/* The pixels of one row of tiles, from its first marked tile to its last. */
+struct rect tile_set_row_bounds(const struct tile_set *set, int row);
+
 /* How many of `total` tiles are marked. NULL stands for all of them. */
 int tile_set_marked(const struct tile_set *set, int total);
 

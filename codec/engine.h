@@ -61,6 +61,8 @@ struct diff_request {
     int threshold;                   /* a pixel has changed if a channel differs by more */
     enum diff_mode mode;
     const struct pixels *to; /* or NULL: an engine picture for the difference, even the baseline */
+    /* Or NULL: an engine picture of that size. Where it is not black, the two count as equal. */
+    const struct pixels *skipped;
 };
 
 struct diff_result {

@@ -52,7 +52,7 @@ struct diff_sums {
 };
 
 struct diff_job {
-    struct pixels picture, baseline, to;
+    struct pixels picture, baseline, to, skipped;
     int threshold;
     enum diff_mode mode;
     diff_sums *sums_dev;
@@ -76,6 +76,8 @@ static __global__ void diff_rows(diff_job job)
     for (int y = blockIdx.x; y < job.picture.height; y += gridDim.x) {
         for (int x = threadIdx.x; x < job.picture.width; x += THREADS) {
             uint32_t pixel = pixels_row(&job.picture, y)[x], then = pixels_row(&job.baseline, y)[x];
+            if (job.skipped.data && pixels_row(&job.skipped, y)[x])
+                then = pixel;
             int delta = largest_channel(__vabsdiffu4(pixel, then));
             bool changed = delta > job.threshold;
             int peaks[PEAK_COUNT] = {delta, job.picture.width - x, job.picture.height - y, x + 1,
@@ -101,8 +103,12 @@ int cuda_diff(struct engine *engine, const struct diff_request *request, struct 
               struct error *err)
 {
     on_device scope(engine);
-    diff_job job = {request->picture, request->baseline, request->to ? *request->to : pixels{},
-                    request->threshold, request->mode};
+    diff_job job = {request->picture,
+                    request->baseline,
+                    request->to ? *request->to : pixels{},
+                    request->skipped ? *request->skipped : pixels{},
+                    request->threshold,
+                    request->mode};
     diff_sums sums;
     TRY(gather_sums(scope.cuda, diff_rows, job, &sums, err));
     *out = {(uint64_t)sums.changed_pixels, sums.peaks[PEAK_DELTA]};

@@ -1,6 +1,5 @@
 #include "lib/analysis.h"
 
-#include <errno.h>
 #include <math.h>
 
 #include "codec/png/writer.h"
@@ -60,26 +59,5 @@ int analysis_segments_png(struct engine *engine, const struct pixels *picture,
     if (status == 0)
         status = png_write_once(engine, &classes, PNG_COLOURS_SEGMENTS, png, err);
     engine->ops->picture_free(engine, &classes);
-    return status;
-}
-
-int analysis_diff(struct engine *engine, const struct pixels *picture,
-                  const struct pixels *baseline, int threshold, enum diff_mode mode,
-                  struct diff_result *out, struct bytes *png, struct error *err)
-{
-    if (!pixels_same_size(picture, baseline))
-        return error_set(err, -EINVAL, "the baseline is %dx%d, but the picture is %dx%d",
-                         baseline->width, baseline->height, picture->width, picture->height);
-    /* The difference replaces the engine's copy of the baseline, pixel by pixel. */
-    struct drawing copy = {.from = *baseline};
-    int status = engine->ops->picture_new(engine, &copy.to, picture->width, picture->height, err);
-    if (status == 0)
-        status = engine->ops->draw(engine, &copy, err);
-    struct diff_request request = {*picture, copy.to, threshold, mode, png ? &copy.to : NULL};
-    if (status == 0)
-        status = engine->ops->diff(engine, &request, out, err);
-    if (status == 0 && png)
-        status = png_write_once(engine, &copy.to, PNG_COLOURS_RGB, png, err);
-    engine->ops->picture_free(engine, &copy.to);
     return status;
 }

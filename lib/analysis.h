@@ -18,9 +18,3 @@ int histogram_quantize(int normalized);
 /* Appends a palette PNG of each pixel's class. */
 int analysis_segments_png(struct engine *engine, const struct pixels *picture,
                           struct segment_limits limits, struct bytes *png, struct error *err);
-
-/* Compares with a baseline in any pixels. -EINVAL, with both sizes, if those differ. Appends the
- * difference to `png`, unless that is NULL. */
-int analysis_diff(struct engine *engine, const struct pixels *picture,
-                  const struct pixels *baseline, int threshold, enum diff_mode mode,
-                  struct diff_result *out, struct bytes *png, struct error *err);

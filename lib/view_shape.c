@@ -8,7 +8,8 @@
 bool view_shape_equal(const struct view_shape *a, const struct view_shape *b)
 {
     return rect_equal(a->crop, b->crop) && a->scale == b->scale && a->box_width == b->box_width &&
-           a->box_height == b->box_height && a->gray == b->gray && a->cursor == b->cursor;
+           a->box_height == b->box_height && a->exact == b->exact && a->gray == b->gray &&
+           a->cursor == b->cursor;
 }
 
 /* To nearest, at least 1. */
@@ -32,6 +33,46 @@ static struct rect clip_crop(struct rect crop, struct rect area)
                          clip_edge((int64_t)crop.y + crop.height, area.height) - top};
 }
 
+struct size {
+    int64_t width, height;
+};
+
+static struct size scaled(struct rect source, int64_t numerator, int64_t denominator)
+{
+    return (struct size){scale_side(source.width, numerator, denominator),
+                         scale_side(source.height, numerator, denominator)};
+}
+
+static bool fits(struct size size, struct size box)
+{
+    return size.width <= box.width && size.height <= box.height;
+}
+
+/* Rounding can make the box's width and its height both give a size that fits. The larger wins. */
+static struct size fit_in_box(const struct view_shape *shape, struct rect source)
+{
+    struct size box = {shape->box_width ? min_int(shape->box_width, source.width) : source.width,
+                       shape->box_height ? min_int(shape->box_height, source.height)
+                                         : source.height};
+    struct size by_width = scaled(source, box.width, source.width);
+    struct size by_height = scaled(source, box.height, source.height);
+    return !fits(by_width, box) || (fits(by_height, box) && fits(by_width, by_height)) ? by_height
+                                                                                       : by_width;
+}
+
+static struct size size_of(const struct view_shape *shape, struct rect source)
+{
+    const int64_t billion = 1000000000;
+    if (shape->scale > 0) /* as the decimal that was typed, so that halves round up */
+        return scaled(source, llround(shape->scale * (double)billion), billion);
+    if (!shape->exact || (!shape->box_width && !shape->box_height))
+        return fit_in_box(shape, source);
+    if (shape->box_width && shape->box_height)
+        return (struct size){shape->box_width, shape->box_height};
+    return shape->box_width ? scaled(source, shape->box_width, source.width)
+                            : scaled(source, shape->box_height, source.height);
+}
+
 int view_shape_resolve(const struct view_shape *shape, struct rect area, struct view_geometry *out,
                        struct error *err)
 {
@@ -39,26 +80,10 @@ int view_shape_resolve(const struct view_shape *shape, struct rect area, struct 
     if (rect_is_empty(source))
         return error_set(err, -ERANGE, "crop %d,%d,%d,%d lies outside the picture of %dx%d", crop.x,
                          crop.y, crop.width, crop.height, area.width, area.height);
-
-    int64_t numerator = 1, denominator = 1;
-    if (shape->scale > 0) { /* as the decimal that was typed, so that halves round up */
-        denominator = 1000000000;
-        numerator = llround(shape->scale * (double)denominator);
-    } else {
-        if (shape->box_width > 0 && shape->box_width < source.width) {
-            numerator = shape->box_width;
-            denominator = source.width;
-        }
-        if (shape->box_height > 0 && shape->box_height * denominator < source.height * numerator) {
-            numerator = shape->box_height;
-            denominator = source.height;
-        }
-    }
-    int64_t width = scale_side(source.width, numerator, denominator);
-    int64_t height = scale_side(source.height, numerator, denominator);
-    int status = pixels_check_size(width, height, err);
+    struct size size = size_of(shape, source);
+    int status = pixels_check_size(size.width, size.height, err);
     if (status == 0)
-        *out = (struct view_geometry){source, (int)width, (int)height};
+        *out = (struct view_geometry){source, (int)size.width, (int)size.height};
     return status;
 }
 

@@ -12,6 +12,7 @@ struct view_shape {
     double scale;     /* 0 for none; it takes precedence over the box */
     int box_width;    /* 0 for none */
     int box_height;
+    bool exact; /* the box is the size, not a bound */
     bool gray;
     bool cursor;
 };

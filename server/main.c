@@ -48,7 +48,7 @@ static int run(const struct invocation *call)
     if (status >= 0 || status == -EPIPE)
         return EXIT_SUCCESS;
     log_line("%s", err.text);
-    return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    return status == -EINVAL ? EXIT_USAGE : status == MISMATCH ? EXIT_MISMATCH : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)

@@ -44,12 +44,13 @@ static void diff_tile_row(void *context, int tile_row, void *scratch)
 {
     (void)scratch;
     const struct analysis_job *job = context;
+    const struct pixels *skipped = job->diff->skipped;
     struct diff_result sum = {0};
     for (int y = tile_row * TILE_SIDE; y < end_of_tile_row(job, tile_row); y++) {
-        struct row_diff row =
-            job->kernels->diff_row(job->to ? pixels_row(job->to, y) : NULL,
-                                   pixels_row(job->picture, y), pixels_row(&job->diff->baseline, y),
-                                   job->picture->width, job->diff->threshold, job->diff->mode);
+        struct row_diff row = job->kernels->diff_row(
+            job->to ? pixels_row(job->to, y) : NULL, pixels_row(job->picture, y),
+            pixels_row(&job->diff->baseline, y), skipped ? pixels_row(skipped, y) : NULL,
+            job->picture->width, job->diff->threshold, job->diff->mode);
         diff_add(&sum, (struct diff_result){(uint64_t)row.changed_pixels,
                                             row.max_delta,
                                             {row.first, y, row.last - row.first + 1, 1}});

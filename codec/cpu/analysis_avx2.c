@@ -24,7 +24,7 @@ struct lane_diff {
 
 /* Returns a bit for each changed pixel of up to 64. */
 ALWAYS_INLINE uint64_t diff_span(uint32_t *to, const uint32_t *picture, const uint32_t *baseline,
-                                 int count, struct lane_diff *diff)
+                                 const uint32_t *skipped, int count, struct lane_diff *diff)
 {
     uint64_t changed = 0;
 #pragma GCC unroll 8
@@ -34,6 +34,10 @@ ALWAYS_INLINE uint64_t diff_span(uint32_t *to, const uint32_t *picture, const ui
             prefetch(baseline + x + DIFF_AHEAD_PIXELS);
         }
         __m256i a = load_some(picture + x, count - x), b = load_some(baseline + x, count - x);
+        if (skipped)
+            b = _mm256_blendv_epi8(
+                a, b,
+                _mm256_cmpeq_epi32(load_some(skipped + x, count - x), _mm256_setzero_si256()));
         __m256i distance = _mm256_subs_epu8(a, b) | _mm256_subs_epu8(b, a);
         __m256i unchanged =
             _mm256_cmpeq_epi32(_mm256_subs_epu8(distance, diff->allowed), _mm256_setzero_si256());
@@ -46,16 +50,17 @@ ALWAYS_INLINE uint64_t diff_span(uint32_t *to, const uint32_t *picture, const ui
 }
 
 ALWAYS_INLINE struct row_diff diff_spans(uint32_t *to, const uint32_t *picture,
-                                         const uint32_t *baseline, int count, int threshold,
-                                         enum diff_mode mode)
+                                         const uint32_t *baseline, const uint32_t *skipped,
+                                         int count, int threshold, enum diff_mode mode)
 {
     struct row_diff row = {0};
     struct lane_diff diff = {_mm256_set1_epi8((char)threshold), _mm256_setzero_si256(), mode};
     for (int x = 0; x < count; x += 64) {
         uint32_t *out = to ? to + x : NULL;
+        const uint32_t *skip = skipped ? skipped + x : NULL;
         uint64_t changed = count - x >= 64
-                               ? diff_span(out, picture + x, baseline + x, 64, &diff)
-                               : diff_span(out, picture + x, baseline + x, count - x, &diff);
+                               ? diff_span(out, picture + x, baseline + x, skip, 64, &diff)
+                               : diff_span(out, picture + x, baseline + x, skip, count - x, &diff);
         if (!changed)
             continue;
         if (row.changed_pixels == 0)
@@ -72,16 +77,18 @@ ALWAYS_INLINE struct row_diff diff_spans(uint32_t *to, const uint32_t *picture,
 
 /* Each mode gets a loop of its own, so that no vector pays for the choice. */
 static struct row_diff diff_row_avx2(uint32_t *to, const uint32_t *picture,
-                                     const uint32_t *baseline, int count, int threshold,
-                                     enum diff_mode mode)
+                                     const uint32_t *baseline, const uint32_t *skipped, int count,
+                                     int threshold, enum diff_mode mode)
 {
+    if (skipped)
+        return diff_spans(to, picture, baseline, skipped, count, threshold, mode);
     if (!to)
-        return diff_spans(NULL, picture, baseline, count, threshold, DIFF_ABSOLUTE);
+        return diff_spans(NULL, picture, baseline, NULL, count, threshold, DIFF_ABSOLUTE);
     if (mode == DIFF_ABSOLUTE)
-        return diff_spans(to, picture, baseline, count, threshold, DIFF_ABSOLUTE);
+        return diff_spans(to, picture, baseline, NULL, count, threshold, DIFF_ABSOLUTE);
     if (mode == DIFF_SUBTRACT)
-        return diff_spans(to, picture, baseline, count, threshold, DIFF_SUBTRACT);
-    return diff_spans(to, picture, baseline, count, threshold, DIFF_HIGHLIGHT);
+        return diff_spans(to, picture, baseline, NULL, count, threshold, DIFF_SUBTRACT);
+    return diff_spans(to, picture, baseline, NULL, count, threshold, DIFF_HIGHLIGHT);
 }
 
 /* Exact: the operands are under 2^16, so rounding cannot carry a quotient up to a whole number. */

@@ -1,12 +1,13 @@
 #include "codec/cpu/kernels.h"
 
 static struct row_diff diff_row_scalar(uint32_t *to, const uint32_t *picture,
-                                       const uint32_t *baseline, int count, int threshold,
-                                       enum diff_mode mode)
+                                       const uint32_t *baseline, const uint32_t *skipped, int count,
+                                       int threshold, enum diff_mode mode)
 {
     struct row_diff row = {0};
     for (int x = 0; x < count; x++) {
-        int delta = largest_channel(distance_pixel(picture[x], baseline[x]));
+        uint32_t then = skipped && skipped[x] ? picture[x] : baseline[x];
+        int delta = largest_channel(distance_pixel(picture[x], then));
         row.max_delta = max_int(row.max_delta, delta);
         if (delta > threshold) {
             if (row.changed_pixels++ == 0)
@@ -14,7 +15,7 @@ static struct row_diff diff_row_scalar(uint32_t *to, const uint32_t *picture,
             row.last = x;
         }
         if (to)
-            to[x] = diff_pixel(picture[x], baseline[x], delta > threshold, mode);
+            to[x] = diff_pixel(picture[x], then, delta > threshold, mode);
     }
     return row;
 }

@@ -101,9 +101,10 @@ struct cpu_kernels {
     void (*mix_row)(uint32_t *to, const struct row_mix *mix, int count);
     void (*yuv_row)(uint32_t *to, const struct yuv_row *from, int first_x, int count);
 
-    /* `to` may be NULL. */
+    /* `to` and `skipped` may be NULL. */
     struct row_diff (*diff_row)(uint32_t *to, const uint32_t *picture, const uint32_t *baseline,
-                                int count, int threshold, enum diff_mode mode);
+                                const uint32_t *skipped, int count, int threshold,
+                                enum diff_mode mode);
     void (*histogram_row)(struct histogram *sums, const uint32_t *row, int count,
                           struct segment_limits limits);
     void (*segment_row)(uint32_t *to, const uint32_t *row, int count, struct segment_limits limits);

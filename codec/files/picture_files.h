@@ -14,6 +14,9 @@ bool png_file_is_signed(const uint8_t *data, size_t size);
  * frees `out` with pixels_free. */
 int png_file_read(const uint8_t *data, size_t size, struct pixels *out, struct error *err);
 
+/* The same, with alpha in the fourth byte: 255 if the file has none. */
+int png_file_read_alpha(const uint8_t *data, size_t size, struct pixels *out, struct error *err);
+
 /* Reads the header alone, so that a picture can be refused before it takes any memory. */
 int png_file_size(const uint8_t *data, size_t size, int *width, int *height, struct error *err);
 

@@ -12,6 +12,12 @@ struct unread {
     size_t size;
 };
 
+enum reading {
+    READ_SIZE,
+    READ_COLOUR,
+    READ_ALPHA_TOO,
+};
+
 static void fail(png_structp png, const char *message)
 {
     error_set(png_get_error_ptr(png), 0, "%s", message);
@@ -35,14 +41,15 @@ static void read_bytes(png_structp png, png_bytep to, size_t size)
 }
 
 /* Samples are taken as stored, whatever gamma or profile the file names. */
-static void read_rows(png_structp png, png_infop info, const struct pixels *out)
+static void read_rows(png_structp png, png_infop info, bool alpha, const struct pixels *out)
 {
     png_set_expand(png);
     png_set_scale_16(png);
-    png_set_strip_alpha(png);
+    if (!alpha)
+        png_set_strip_alpha(png);
     png_set_gray_to_rgb(png);
     png_set_bgr(png);
-    png_set_filler(png, 0, PNG_FILLER_AFTER);
+    png_set_filler(png, alpha ? UINT16_MAX : 0, PNG_FILLER_AFTER);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     for (int pass = 0; pass < passes; pass++)
@@ -51,7 +58,7 @@ static void read_rows(png_structp png, png_infop info, const struct pixels *out)
     png_read_end(png, NULL);
 }
 
-static int read_guarded(png_structp png, png_infop info, bool size_only, struct pixels *out,
+static int read_guarded(png_structp png, png_infop info, enum reading reading, struct pixels *out,
                         struct error *err)
 {
     if (setjmp(png_jmpbuf(png))) {
@@ -63,11 +70,11 @@ static int read_guarded(png_structp png, png_infop info, bool size_only, struct 
     png_read_info(png, info);
     out->width = (int)png_get_image_width(png, info);
     out->height = (int)png_get_image_height(png, info);
-    if (size_only)
+    if (reading == READ_SIZE)
         return 0;
     int status = pixels_allocate(out, out->width, out->height, err);
     if (status == 0)
-        read_rows(png, info, out);
+        read_rows(png, info, reading == READ_ALPHA_TOO, out);
     return status;
 }
 
@@ -76,7 +83,8 @@ bool png_file_is_signed(const uint8_t *data, size_t size)
     return size >= PNG_FILE_SIGNATURE_BYTES && png_sig_cmp(data, 0, PNG_FILE_SIGNATURE_BYTES) == 0;
 }
 
-static int read_file(struct unread file, bool size_only, struct pixels *out, struct error *err)
+static int read_file(struct unread file, enum reading reading, struct pixels *out,
+                     struct error *err)
 {
     *out = (struct pixels){0};
     if (!png_file_is_signed(file.data, file.size))
@@ -84,20 +92,25 @@ static int read_file(struct unread file, bool size_only, struct pixels *out, str
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, fail, ignore_warning);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &file, read_bytes);
-    int status = info ? read_guarded(png, info, size_only, out, err) : error_no_memory(err);
+    int status = info ? read_guarded(png, info, reading, out, err) : error_no_memory(err);
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
 
 int png_file_read(const uint8_t *data, size_t size, struct pixels *out, struct error *err)
 {
-    return read_file((struct unread){data, size}, false, out, err);
+    return read_file((struct unread){data, size}, READ_COLOUR, out, err);
+}
+
+int png_file_read_alpha(const uint8_t *data, size_t size, struct pixels *out, struct error *err)
+{
+    return read_file((struct unread){data, size}, READ_ALPHA_TOO, out, err);
 }
 
 int png_file_size(const uint8_t *data, size_t size, int *width, int *height, struct error *err)
 {
     struct pixels header;
-    int status = read_file((struct unread){data, size}, true, &header, err);
+    int status = read_file((struct unread){data, size}, READ_SIZE, &header, err);
     *width = header.width;
     *height = header.height;
     return status;

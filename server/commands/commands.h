@@ -2,7 +2,13 @@
  * call, and -EPIPE once nobody reads its output any more. */
 #pragma once
 
+#include <errno.h>
+
 #include "server/settings/invocation.h"
+
+/* What diff returns past --max-pixels, and its exit status then. */
+#define MISMATCH (-EDOM)
+#define EXIT_MISMATCH 3
 
 typedef int command_function(const struct invocation *call, struct error *err);
 

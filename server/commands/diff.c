@@ -1,8 +1,8 @@
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "codec/files/picture_files.h"
-#include "lib/analysis.h"
 #include "lib/surface.h"
 #include "server/commands/commands.h"
 #include "server/commands/json_line.h"
@@ -18,44 +18,55 @@ static int read_png(const char *path, struct pixels *out, struct error *err)
 {
     struct bytes file = {0};
     int status = whole_file_read(path, PNG_MAX_BYTES, &file, err);
-    if (status == 0 && png_file_read(file.data, file.size, out, err) < 0)
+    if (status == 0 && png_file_read_alpha(file.data, file.size, out, err) < 0)
         status = error_set(err, -EBADMSG, "%s: %s", path, err->text);
     bytes_free(&file);
     return status;
 }
 
-static int compare(const struct settings *settings, const struct pixels *picture,
-                   const struct pixels *baseline, struct diff_result *result, struct bytes *png,
+static int compare(const struct settings *settings, const struct pixels pair[2],
+                   const struct diff_terms *terms, struct diff_result *result, struct bytes *png,
                    struct error *err)
 {
-    struct surface surface = {0};
-    int status = settings_open_engine(settings, &surface.engine, err);
+    struct engine *engine;
+    int status = settings_open_engine(settings, &engine, err);
     if (status < 0)
         return status;
-    status = surface_update(&surface, picture, NULL, err);
+    struct surface surface = {.engine = engine};
+    struct baseline baseline = {0};
+    status = surface_update(&surface, &pair[0], NULL, err);
     if (status >= 0)
-        status = analysis_diff(surface.engine, &surface.picture, baseline, settings->threshold,
-                               settings->diff_mode, result, png, err);
-    struct engine *engine = surface.engine;
+        status = baseline_set(&baseline, engine, &pair[1], terms->ignored->transparent, err);
+    if (status >= 0)
+        status = baseline_compare(&baseline, engine, &surface.picture, terms, result, png, err);
+    baseline_release(&baseline, engine);
     surface_release(&surface);
     engine_close(engine);
     return status;
 }
 
-static int report(const struct settings *settings, const struct pixels *picture,
-                  const struct pixels *baseline, struct error *err)
+/* `pair` is the picture, then the baseline. */
+static int report(const struct settings *settings, const struct pixels pair[2], struct error *err)
 {
     const char *path = settings->output;
+    struct diff_terms terms = {settings->threshold, max_int(settings->max_pixels, 0),
+                               settings->diff_mode, &settings->wait.judge.ignored};
     struct diff_result result;
     struct bytes png = {0};
-    int status = compare(settings, picture, baseline, &result, path ? &png : NULL, err);
+    int status = compare(settings, pair, &terms, &result, path ? &png : NULL, err);
     if (status >= 0 && path)
         status = output_save(path, png.data, png.size, err);
     bytes_free(&png);
     if (status < 0)
         return status;
     FILE *out = path && strcmp(path, "-") == 0 ? stderr : stdout;
-    return json_line_print(out, report_diff(&result, picture->width, picture->height), err);
+    status = json_line_print(out, report_diff(&result, &terms, pair), err);
+    /* The verdict stands if nobody reads the line. */
+    if ((status < 0 && status != -EPIPE) || settings->max_pixels < 0 ||
+        diff_is_match(&result, &terms))
+        return status;
+    return error_set(err, MISMATCH, "%" PRIu64 " pixels differ, and --max-pixels is %d",
+                     result.changed_pixels, terms.max_pixels);
 }
 
 static int check_output(const struct settings *settings, struct error *err)
@@ -70,19 +81,17 @@ static int check_output(const struct settings *settings, struct error *err)
 
 int command_diff(const struct invocation *call, struct error *err)
 {
-    struct pixels picture = {0}, baseline = {0};
+    struct pixels pair[2] = {0};
     int status = check_output(&call->settings, err);
-    if (status == 0)
-        status = read_png(call->operands[0], &picture, err);
-    if (status == 0)
-        status = read_png(call->operands[1], &baseline, err);
-    if (status == 0 && !pixels_same_size(&picture, &baseline))
+    for (size_t i = 0; i < COUNT_OF(pair) && status == 0; i++)
+        status = read_png(call->operands[i], &pair[i], err);
+    if (status == 0 && !pixels_same_size(&pair[0], &pair[1]))
         status = error_set(err, -ERANGE, "the sizes differ: %s is %dx%d and %s is %dx%d",
-                           call->operands[0], picture.width, picture.height, call->operands[1],
-                           baseline.width, baseline.height);
+                           call->operands[0], pair[0].width, pair[0].height, call->operands[1],
+                           pair[1].width, pair[1].height);
     if (status == 0)
-        status = report(&call->settings, &picture, &baseline, err);
-    pixels_free(&picture);
-    pixels_free(&baseline);
+        status = report(&call->settings, pair, err);
+    pixels_free(&pair[0]);
+    pixels_free(&pair[1]);
     return status;
 }

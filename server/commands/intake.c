@@ -37,6 +37,7 @@ int intake_open(struct intake *intake, const struct settings *settings, bool cur
     struct view_params params = settings_default_view(settings, cursor);
     struct source_options options = settings_source_options(settings);
     options.cancel_fd = intake->interruption_fd;
+    options.paced = settings->wait.judge.stable_ms > 0;
     /* A source confined to a window only goes offline when that closes, and we want to end. */
     uint32_t window = options.confinement.window;
     if (window) {
@@ -131,6 +132,33 @@ int intake_next(struct intake *intake, struct error *err)
         scene_schedule(scene);
     }
     return finish(intake, err);
+}
+
+static int judge_until_done(struct intake *intake, struct wait *wait, struct error *err)
+{
+    struct scene *scene = &intake->scene;
+    for (agenda_wake_now(&intake->agenda); scene_sleep(scene, intake->interruption_fd);) {
+        agenda_begin_turn(&intake->agenda);
+        scene_capture(scene, false);
+        int outcome = wait_judge(scene, wait, err);
+        if (outcome != WAIT_PENDING)
+            return outcome;
+        scene_schedule(scene);
+    }
+    return error_set(err, -ECANCELED, "interrupted before the picture had settled");
+}
+
+int intake_wait(struct intake *intake, const struct wait_terms *terms, struct error *err)
+{
+    struct scene *scene = &intake->scene;
+    struct shared_view *view = intake->shared_view;
+    struct wait wait = {.terms = *terms};
+    int outcome = wait_start(scene, &wait, view->shared, &view->params, clock_now_us(), err);
+    if (outcome == 0)
+        outcome = judge_until_done(intake, &wait, err);
+    wait_release(scene, &wait);
+    int status = outcome < 0 ? outcome : views_refresh(scene, view, err);
+    return status < 0 ? status : outcome;
 }
 
 void intake_show_progress(const struct intake *intake, const char *remark)

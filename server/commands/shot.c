@@ -1,7 +1,9 @@
+#include "base/log.h"
 #include "server/commands/commands.h"
 #include "server/commands/intake.h"
 #include "server/commands/output.h"
 #include "server/commands/picture_format.h"
+#include "server/values/ignored.h"
 
 static int write_view(struct intake *intake, const struct picture_format *format,
                       struct bytes *file, struct error *err)
@@ -17,12 +19,22 @@ static int write_view(struct intake *intake, const struct picture_format *format
     return status;
 }
 
+static int await_stillness(struct intake *intake, const struct wait_terms *terms, struct error *err)
+{
+    int outcome = intake_wait(intake, terms, err);
+    if (outcome == WAIT_TIMED_OUT)
+        log_line("warning: the view did not settle within the timeout of %d ms", terms->timeout_ms);
+    return outcome;
+}
+
 int command_shot(const struct invocation *call, struct error *err)
 {
     const struct settings *settings = &call->settings;
     struct picture_format format;
     int status =
         picture_format_choose(&format, settings->output ? settings->output : "", settings, err);
+    if (status >= 0)
+        status = ignored_check_rects_only(&settings->wait.judge.ignored, err);
     if (status < 0)
         return status;
 
@@ -31,6 +43,8 @@ int command_shot(const struct invocation *call, struct error *err)
     status = intake_open(&intake, settings, false, err);
     if (status >= 0)
         status = intake_next(&intake, err);
+    if (status >= 0 && settings->wait.judge.stable_ms > 0)
+        status = await_stillness(&intake, &settings->wait, err);
     if (status >= 0)
         status = write_view(&intake, &format, &file, err);
     if (status >= 0) {

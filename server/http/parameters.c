@@ -1,14 +1,14 @@
 #include "server/http/parameters.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "codec/files/picture_files.h"
+#include "server/values/ignored.h"
 #include "server/values/values.h"
 
-#define DEFAULT_TIMEOUT_MS 10000
-#define WAIT_MAX_MS 300000
 #define CLIP_MAX_S 1e9
 
 int parameter_int(struct request *request, const char *name, int lowest, int highest, int *out,
@@ -47,27 +47,72 @@ int parameters_read_view(struct request *request, bool stream, struct view_param
     return 0;
 }
 
+struct ignored_reading {
+    struct ignored *ignored;
+    struct error *err;
+    int status;
+};
+
+static enum MHD_Result add_if_ignore(void *context, enum MHD_ValueKind kind, const char *name,
+                                     const char *value)
+{
+    (void)kind;
+    struct ignored_reading *reading = context;
+    if (strcasecmp(name, "ignore") == 0)
+        reading->status = ignored_add("ignore", value ? value : "", reading->ignored, reading->err);
+    return reading->status < 0 ? MHD_NO : MHD_YES;
+}
+
+static int read_ignored(struct request *request, struct ignored *ignored, struct error *err)
+{
+    struct ignored_reading reading = {ignored, err, 0};
+    if (request_parameter(request, "ignore"))
+        MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_if_ignore,
+                                  &reading);
+    return reading.status;
+}
+
 static int read_wait(struct request *request, struct wait_terms *terms, struct error *err)
 {
-    static const char *const at_timeout[] = {"picture", "fail", NULL};
-    *terms = (struct wait_terms){.timeout_ms = DEFAULT_TIMEOUT_MS};
-    int fails = 0;
+    *terms = (struct wait_terms){.timeout_ms = WAIT_DEFAULT_TIMEOUT_MS};
+    struct judge_terms *judge = &terms->judge;
     if (parameter_u64(request, "after", &terms->after, err) < 0 ||
-        parameter_int(request, "stable", 0, WAIT_MAX_MS, &terms->stable_ms, err) < 0 ||
-        parameter_int(request, "tolerance", 0, PICTURE_MAX_PIXELS, &terms->tolerance, err) < 0 ||
+        parameter_int(request, "stable", 0, WAIT_MAX_MS, &judge->stable_ms, err) < 0 ||
+        parameter_int(request, "tolerance", 0, PICTURE_MAX_PIXELS, &judge->tolerance, err) < 0 ||
+        read_ignored(request, &judge->ignored, err) < 0 ||
         parameter_int(request, "timeout", 0, WAIT_MAX_MS, &terms->timeout_ms, err) < 0 ||
-        parameter_choice(request, "on_timeout", at_timeout, &fails, err) < 0)
+        parameter_choice(request, "on_timeout", on_timeout_names, &terms->on_timeout, err) < 0)
         return -EINVAL;
     terms->has_after = request_parameter(request, "after");
     terms->has_stable = request_parameter(request, "stable");
-    terms->fail_at_timeout = fails;
     return 0;
+}
+
+static int read_view_and_wait(struct request *request, struct look_terms *look, struct error *err)
+{
+    int status = parameters_read_view(request, false, &look->view, err);
+    return status < 0 ? status : read_wait(request, &look->wait, err);
 }
 
 int parameters_read_look(struct request *request, struct look_terms *look, struct error *err)
 {
-    int status = parameters_read_view(request, false, &look->view, err);
-    return status < 0 ? status : read_wait(request, &look->wait, err);
+    int status = read_view_and_wait(request, look, err);
+    return status < 0 ? status : ignored_check_rects_only(&look->wait.judge.ignored, err);
+}
+
+int parameters_read_diff(struct request *request, struct look_terms *look, struct diff_terms *terms,
+                         struct error *err)
+{
+    static const char *const goals[] = {"match", NULL};
+    int goal, status = read_view_and_wait(request, look, err);
+    if (status < 0)
+        return status;
+    if (parameter_int(request, "threshold", 0, THRESHOLD_MAX, &terms->threshold, err) < 0 ||
+        parameter_int(request, "max_pixels", 0, INT_MAX, &terms->max_pixels, err) < 0 ||
+        parameter_choice(request, "until", goals, &goal, err) < 0)
+        return -EINVAL;
+    look->wait.until_match = request_parameter(request, "until");
+    return 0;
 }
 
 static int parameter_time(struct request *request, const char *name, int64_t *out_us,

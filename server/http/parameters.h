@@ -3,10 +3,13 @@
 
 #include "server/http/request.h"
 
-/* These two give -EPERM for a window or monitor of a confined server. */
+/* These give -EPERM for a window or monitor of a confined server. */
 int parameters_read_view(struct request *request, bool stream, struct view_params *view,
                          struct error *err);
 int parameters_read_look(struct request *request, struct look_terms *look, struct error *err);
+/* A look that has a baseline. It fills in the threshold and max_pixels. */
+int parameters_read_diff(struct request *request, struct look_terms *look, struct diff_terms *terms,
+                         struct error *err);
 
 int parameters_read_clip(struct request *request, struct clip_terms *terms, struct error *err);
 int parameters_read_quality(struct request *request, int *quality, struct error *err);

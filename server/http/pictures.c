@@ -42,23 +42,21 @@ int pictures_start_changes(struct request *request, struct error *err)
     return request_submit(request, changes_job_new(&look, since), err);
 }
 
-static int start_diff(struct request *request, struct diff_terms terms, struct error *err)
+static int start_diff(struct request *request, struct diff_order order, struct error *err)
 {
-    if (parameter_int(request, "threshold", 0, THRESHOLD_MAX, &terms.threshold, err) < 0)
-        return -EINVAL;
     if (request->body.size == 0)
         return error_set(
             err, -EINVAL,
             "the body is empty: send a baseline PNG, as curl --data-binary @FILE does");
-    terms.baseline_png = &request->body;
+    order.baseline_png = &request->body;
     struct look_terms look;
-    int status = parameters_read_look(request, &look, err);
-    return status < 0 ? status : request_submit(request, diff_job_new(&look, &terms), err);
+    int status = parameters_read_diff(request, &look, &order.terms, err);
+    return status < 0 ? status : request_submit(request, diff_job_new(&look, &order), err);
 }
 
 int pictures_start_diff(struct request *request, struct error *err)
 {
-    return start_diff(request, (struct diff_terms){0}, err);
+    return start_diff(request, (struct diff_order){0}, err);
 }
 
 int pictures_start_diff_png(struct request *request, struct error *err)
@@ -66,7 +64,7 @@ int pictures_start_diff_png(struct request *request, struct error *err)
     int mode = DIFF_ABSOLUTE;
     if (parameter_choice(request, "mode", diff_mode_names, &mode, err) < 0)
         return -EINVAL;
-    return start_diff(request, (struct diff_terms){.as_picture = true, .mode = mode}, err);
+    return start_diff(request, (struct diff_order){.terms.mode = mode, .as_picture = true}, err);
 }
 
 static int start_colours(struct request *request,

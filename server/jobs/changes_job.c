@@ -43,11 +43,19 @@ static json_t *rects_json(const struct tile_set *tiles)
 
 static int answer(struct look *look, struct error *err)
 {
-    const struct tile_set *tiles =
-        view_tiles_after_seq(&look->view->view, ((struct changes_job *)look)->since);
-    json_t *json = json_pack("{sI sb so}", "seq", (json_int_t)look->job.answer.facts.seq, "changed",
-                             tile_set_any(tiles), "rects", rects_json(tiles));
-    return job_give_json(&look->job, json, err);
+    struct job *job = &look->job;
+    struct tile_set tiles = {0};
+    int status = past_changed_tiles(&job->shared->past, &look->view->view,
+                                    ((struct changes_job *)look)->since,
+                                    &look->wait.terms.judge.ignored, &tiles, err);
+    if (status == 0)
+        status =
+            job_give_json(job,
+                          json_pack("{sI sb so}", "seq", (json_int_t)job->answer.facts.seq,
+                                    "changed", tile_set_any(&tiles), "rects", rects_json(&tiles)),
+                          err);
+    tile_set_free(&tiles);
+    return status;
 }
 
 struct job *changes_job_new(const struct look_terms *look, uint64_t since)
@@ -56,6 +64,7 @@ struct job *changes_job_new(const struct look_terms *look, uint64_t since)
     struct changes_job *changes = look_new(&kind, sizeof *changes, look);
     if (!changes)
         return NULL;
+    changes->look.params.shape.cursor = false; /* the pointer is no change */
     changes->since = since;
     return &changes->look.job;
 }

@@ -2,22 +2,22 @@
 #include <errno.h>
 
 #include "codec/files/picture_files.h"
-#include "lib/analysis.h"
 #include "server/jobs/look.h"
 #include "server/report/report.h"
 
 struct diff_job {
     struct look look;
-    struct diff_terms terms;
-    struct pixels baseline;
+    struct diff_order order;
+    struct pixels file; /* in host memory, so that it outlives an engine that fails */
+    struct baseline baseline;
     struct claim claim;
 };
 
 static int read_baseline(struct job *job, struct error *err)
 {
     struct diff_job *diff = (struct diff_job *)job;
-    const struct bytes *png = diff->terms.baseline_png;
-    return png_file_read(png->data, png->size, &diff->baseline, err);
+    const struct bytes *png = diff->order.baseline_png;
+    return png_file_read_alpha(png->data, png->size, &diff->file, err);
 }
 
 static int prepare(struct look *look, struct error *err)
@@ -26,7 +26,7 @@ static int prepare(struct look *look, struct error *err)
     if (!pool_has_room(look->job.room->pool))
         return 0;
     struct view_geometry size;
-    const struct bytes *png = diff->terms.baseline_png;
+    const struct bytes *png = diff->order.baseline_png;
     int status = png_file_size(png->data, png->size, &size.width, &size.height, err);
     if (status < 0)
         return status;
@@ -36,43 +36,71 @@ static int prepare(struct look *look, struct error *err)
     if (!fits && !wait_is_asked(&look->wait.terms))
         return error_set(err, -EINVAL, "the baseline is %dx%d, but the view is %dx%d", size.width,
                          size.height, view->width, view->height);
-    status = views_claim(look->job.room->scene, &diff->claim, 1, &size, err);
+    int pictures = 2 + diff->order.terms.ignored->transparent;
+    status = views_claim(look->job.room->scene, &diff->claim, pictures, &size, err);
     if (status < 0)
         return status;
     job_delegate(&look->job, read_baseline);
     return 1;
 }
 
+static int compare(struct diff_job *diff, struct diff_result *result, struct bytes *png,
+                   struct error *err)
+{
+    struct engine *engine = diff->look.job.room->scene->engine;
+    const struct diff_terms *terms = &diff->order.terms;
+    int status = 0;
+    if (!diff->baseline.picture.data)
+        status =
+            baseline_set(&diff->baseline, engine, &diff->file, terms->ignored->transparent, err);
+    return status < 0 ? status
+                      : baseline_compare(&diff->baseline, engine, &diff->look.view->view.picture,
+                                         terms, result, png, err);
+}
+
+static int matches(struct look *look, struct error *err)
+{
+    struct diff_job *diff = (struct diff_job *)look;
+    if (!pixels_same_size(&look->view->view.picture, &diff->file))
+        return false;
+    struct diff_result result;
+    int status = compare(diff, &result, NULL, err);
+    return status < 0 ? status : diff_is_match(&result, &diff->order.terms);
+}
+
 static int answer(struct look *look, struct error *err)
 {
-    const struct diff_job *diff = (struct diff_job *)look;
-    const struct diff_terms *terms = &diff->terms;
-    const struct pixels *picture = &look->view->view.picture;
+    struct diff_job *diff = (struct diff_job *)look;
     struct bytes png = {0};
     struct diff_result result;
-    int status =
-        analysis_diff(look->job.room->scene->engine, picture, &diff->baseline, terms->threshold,
-                      terms->mode, &result, terms->as_picture ? &png : NULL, err);
-    if (status < 0 || terms->as_picture)
+    int status = compare(diff, &result, diff->order.as_picture ? &png : NULL, err);
+    if (status < 0 || diff->order.as_picture)
         return job_give_png(&look->job, status, &png, err);
-    return job_give_json(&look->job, report_diff(&result, picture->width, picture->height), err);
+    return job_give_json(&look->job, report_diff(&result, &diff->order.terms, &diff->file), err);
+}
+
+static void drop_engine(struct look *look)
+{
+    baseline_release(&((struct diff_job *)look)->baseline, look->job.room->scene->engine);
 }
 
 static void let_go(struct look *look)
 {
     struct diff_job *diff = (struct diff_job *)look;
-    pixels_free(&diff->baseline);
+    drop_engine(look);
+    pixels_free(&diff->file);
     claim_release(&diff->claim);
 }
 
-struct job *diff_job_new(const struct look_terms *look, const struct diff_terms *terms)
+struct job *diff_job_new(const struct look_terms *look, const struct diff_order *order)
 {
-    static const struct look_kind kind = {prepare, answer, let_go};
+    static const struct look_kind kind = {prepare, matches, answer, drop_engine, let_go};
     struct diff_job *diff = look_new(&kind, sizeof *diff, look);
     if (!diff)
         return NULL;
     diff->look.needs_worker = true;
-    diff->look.makes_file = terms->as_picture;
-    diff->terms = *terms;
+    diff->look.makes_file = order->as_picture;
+    diff->order = *order;
+    diff->order.terms.ignored = &diff->look.wait.terms.judge.ignored;
     return &diff->look.job;
 }

@@ -42,11 +42,10 @@ struct look_terms {
     struct wait_terms wait;
 };
 
-struct diff_terms {
+struct diff_order {
     const struct bytes *baseline_png; /* it must outlive the job */
-    int threshold;
+    struct diff_terms terms;          /* but for what is ignored, which the look's wait says */
     bool as_picture;
-    enum diff_mode mode;
 };
 
 /* Each kind is in a file of its own. They give NULL if memory runs out. */
@@ -54,7 +53,7 @@ struct job *snapshot_job_new(const struct look_terms *look, enum file_format for
 struct job *histogram_job_new(const struct look_terms *look, struct segment_limits limits);
 struct job *segments_job_new(const struct look_terms *look, struct segment_limits limits);
 struct job *changes_job_new(const struct look_terms *look, uint64_t since);
-struct job *diff_job_new(const struct look_terms *look, const struct diff_terms *terms);
+struct job *diff_job_new(const struct look_terms *look, const struct diff_order *order);
 struct job *screen_job_new(void);
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats);
 /* `boundary` is a constant text. */

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "server/scene/pasts.h"
+
 #define PRESENCE_INTERVAL_US US_PER_S
 
 static int open_views(struct job *job, struct error *err)
@@ -67,12 +69,28 @@ static bool has_work(const struct job *job)
     return !wait->view || wait_has_news(wait);
 }
 
+static int judge(struct look *look, struct error *err)
+{
+    struct scene *scene = look->job.room->scene;
+    if (look->wait.terms.until_match) {
+        int status = views_refresh(scene, look->view, err);
+        if (status == 0 && look->matched_version != look->view->view.version) {
+            status = look->kind->matches(look, err);
+            look->wait.unmatched = status <= 0;
+        }
+        if (status < 0)
+            return status;
+        look->matched_version = look->view->view.version;
+    }
+    return wait_judge(scene, &look->wait, err);
+}
+
 static int judge_and_answer(struct job *job, struct error *err)
 {
     struct look *look = (struct look *)job;
     struct scene *scene = job->room->scene;
     if (look->wait.view) {
-        int outcome = wait_judge(scene, &look->wait, err);
+        int outcome = judge(look, err);
         if (outcome < 0)
             return outcome;
         if (outcome == WAIT_PENDING)
@@ -86,6 +104,8 @@ static int judge_and_answer(struct job *job, struct error *err)
     if (status < 0)
         return status;
     job->answer.facts = facts_of(look->view);
+    if (job->seat != SEAT_STREAM)
+        pasts_tell(scene, job->shared);
     return look->kind->answer(look, err);
 }
 
@@ -109,7 +129,10 @@ static int await_file(struct job *job, struct error *err)
 
 static void drop_engine(struct job *job)
 {
-    wait_drop_engine(job->room->scene, &((struct look *)job)->wait);
+    struct look *look = (struct look *)job;
+    if (look->kind->drop_engine)
+        look->kind->drop_engine(look);
+    wait_drop_engine(job->room->scene, &look->wait);
 }
 
 static void let_go(struct job *job)

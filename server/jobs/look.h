@@ -15,16 +15,20 @@ struct look {
     struct view_params params;
     struct shared_view *view;
     struct wait wait;
-    int64_t checked_us; /* when its caller was last seen to be there */
+    uint64_t matched_version; /* of the view, when `matches` was last asked */
+    int64_t checked_us;       /* when its caller was last seen to be there */
 };
 
 /* Each gets the look with its view refreshed, and returns like a step. */
 struct look_kind {
     /* Ahead of the wait, or NULL. It may delegate. */
     int (*prepare)(struct look *look, struct error *err);
+    /* For `until_match`: returns 1 if the view matches, else 0. It is asked of each version. */
+    int (*matches)(struct look *look, struct error *err);
     /* A worker may still be writing the file. After a wait it must not return 0. */
     int (*answer)(struct look *look, struct error *err);
-    /* At the end, or NULL. */
+    /* As those of a job_kind. */
+    void (*drop_engine)(struct look *look);
     void (*let_go)(struct look *look);
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/scene/pasts.h"
 #include "server/scene/png_prefetch.h"
 
 #define WORKERS_GRACE_US (200 * US_PER_MS)
@@ -124,6 +125,8 @@ int rooms_turn(struct rooms *rooms, struct job *arrivals, struct error *err)
     publish_status(rooms);
     feeds_run_leading(&rooms->feeds);
     use_slice(rooms);
+    if (!scene->engine->broken)
+        pasts_keep(scene);
     if (!scene->engine->broken)
         png_prefetch_run(scene);
     views_tidy(scene);

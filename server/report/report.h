@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "codec/engine.h"
+#include "lib/baseline.h"
 
 /* For json_dumps: one line, and fractions without the noise of their last binary digits. */
 #define REPORT_DUMP_FLAGS (JSON_COMPACT | JSON_REAL_PRECISION(12))
@@ -12,9 +12,9 @@
 /* pixels, red, green, blue, luma, hsv {counts, normalized, quantized}, segments, blank */
 json_t *report_histogram(const struct histogram *histogram);
 
-/* changed_pixels, fraction, max_delta, box (null if no pixel changed). The size is the pictures'.
- */
-json_t *report_diff(const struct diff_result *diff, int width, int height);
+/* changed_pixels, fraction (of `picture`), max_delta, box (null if no pixel changed), match */
+json_t *report_diff(const struct diff_result *diff, const struct diff_terms *terms,
+                    const struct pixels *picture);
 
 /* x, y, width, height */
 json_t *report_rect(struct rect rect);

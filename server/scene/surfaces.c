@@ -28,6 +28,12 @@ struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window)
     return *link;
 }
 
+void surfaces_drop_past(const struct scene *scene, struct shared_surface *shared)
+{
+    past_release(&shared->past, scene->engine);
+    claim_release(&shared->past_claim);
+}
+
 void surfaces_let_go(struct scene *scene, struct shared_surface *shared)
 {
     if (--shared->holders > 0)
@@ -38,6 +44,7 @@ void surfaces_let_go(struct scene *scene, struct shared_surface *shared)
     *link = shared->next;
     if (shared->window != SOURCE_ROOT)
         source_forget_window(scene->source, shared->window);
+    surfaces_drop_past(scene, shared);
     if (shared->surface.engine)
         surface_release(&shared->surface);
     free(shared);
@@ -179,6 +186,7 @@ void surfaces_schedule(struct scene *scene)
 
 static void drop_engine(const struct scene *scene, struct shared_surface *shared)
 {
+    surfaces_drop_past(scene, shared);
     if (shared->surface.engine)
         surface_release(&shared->surface);
     shared->surface = (struct surface){0};

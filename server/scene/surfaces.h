@@ -1,7 +1,7 @@
 /* Keeps the surfaces of the screen and of the followed windows up to date. */
 #pragma once
 
-#include "lib/surface.h"
+#include "lib/past.h"
 #include "server/scene/state.h"
 
 struct shared_surface {
@@ -25,6 +25,10 @@ struct shared_surface {
     int64_t fresh_wanted_us; /* the same, as somebody wants it */
     bool awaited;            /* a grab has answered "pending" */
     int64_t awaited_us;      /* what `fresh_us` will be after it */
+
+    struct past past; /* see pasts.h */
+    struct claim past_claim;
+    int64_t told_us;
 };
 
 /* NULL if memory runs out. */
@@ -37,6 +41,7 @@ bool surfaces_freshen(struct shared_surface *shared, int64_t time_us);
 
 void surfaces_capture(struct scene *scene);
 void surfaces_schedule(struct scene *scene);
+void surfaces_drop_past(const struct scene *scene, struct shared_surface *shared);
 void surfaces_drop_engine(struct scene *scene);
 
 /* Returns -ENOTCONN, with the source's own words. */

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/scene/pasts.h"
+
 #define VIEWS_MAX 64
 #define IDLE_MAX_BYTES ((size_t)128 << 20)
 #define IDLE_LIFE_US (60 * US_PER_S)
@@ -104,7 +106,7 @@ int views_claim(struct scene *scene, struct claim *claim, int count,
 {
     size_t wanted = (size_t)count * (size_t)size->width * (size_t)size->height * sizeof(uint32_t);
     while (!budget_claim(scene->budget, claim, wanted)) {
-        if (!evict_one(scene))
+        if (!evict_one(scene) && !pasts_evict(scene))
             return error_set(err, -EBUSY,
                              "no room for a view of %dx%d within the %d MB that views may take: "
                              "ask for a smaller one, or try again later",

@@ -4,8 +4,7 @@
 
 static int64_t met_us(const struct wait *wait)
 {
-    return wait->quiet_since_us ? wait->quiet_since_us + wait->terms.stable_ms * US_PER_MS
-                                : INT64_MAX;
+    return wait->unmatched ? INT64_MAX : judge_met_us(&wait->judge, &wait->terms.judge);
 }
 
 static int64_t due_us(const struct wait *wait)
@@ -28,58 +27,36 @@ bool wait_has_news(const struct wait *wait)
     return wait->judged_seq != shared->surface.seq || shared->fresh_us >= due_us(wait);
 }
 
-static int keep_reference(struct scene *scene, struct wait *wait, struct error *err)
+static int look(struct scene *scene, struct wait *wait, struct error *err)
 {
-    struct engine *engine = scene->engine;
-    const struct view *view = &wait->view->view;
-    if (!pixels_same_size(&wait->reference, &view->picture)) {
-        engine->ops->picture_free(engine, &wait->reference);
-        int status = views_claim(scene, &wait->claim, 1, &view->geometry, err);
-        if (status >= 0)
-            status = engine->ops->picture_new(engine, &wait->reference, view->picture.width,
-                                              view->picture.height, err);
-        if (status < 0)
-            return status;
-    }
-    return engine->ops->draw(engine,
-                             &(struct drawing){wait->reference, view->picture, .gray = false}, err);
-}
-
-/* Whether a new version of the view starts a quiet spell: the first one, or another. */
-static int starts_spell(struct scene *scene, struct wait *wait, struct error *err)
-{
+    const struct wait_terms *terms = &wait->terms;
+    struct shared_surface *shared = wait->view->shared;
     struct view *view = &wait->view->view;
-    if (!wait->quiet_since_us)
-        return !wait->terms.has_after ||
-               tile_set_any(view_tiles_after_seq(view, wait->terms.after));
-    if (!pixels_same_size(&wait->reference, &view->picture))
-        return true;
-    struct diff_request request = {.picture = view->picture, .baseline = wait->reference};
-    struct diff_result difference;
-    int status = scene->engine->ops->diff(scene->engine, &request, &difference, err);
-    return status < 0 ? status : difference.changed_pixels > (uint64_t)wait->terms.tolerance;
+    int status = views_refresh(scene, wait->view, err);
+    if (status >= 0 && judge_keeps_picture(&terms->judge))
+        status = views_claim(scene, &wait->claim, 1, &view->geometry, err);
+    if (status >= 0 && terms->has_after && !wait->judged_seq)
+        status = judge_await_change_after(&wait->judge, view, &shared->past, terms->after,
+                                          &terms->judge, err);
+    if (status < 0)
+        return status;
+    wait->judged_seq = shared->surface.seq;
+    return judge_look(&wait->judge, view, &terms->judge, clock_now_us(), err);
 }
 
-static int take_in_change(struct scene *scene, struct wait *wait, struct error *err)
+static const char *unmet_part(const struct wait *wait)
 {
-    wait->judged_version = wait->view->view.version;
-    int status = starts_spell(scene, wait, err);
-    if (status <= 0)
-        return status;
-    wait->quiet_since_us = clock_now_us();
-    return wait->terms.tolerance > 0 && wait->terms.stable_ms > 0 ? keep_reference(scene, wait, err)
-                                                                  : 0;
+    if (!wait->judge.quiet_since_us)
+        return "change";
+    return wait->unmatched ? "match the baseline" : "settle";
 }
 
 int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
 {
-    wait->judged_seq = wait->view->shared->surface.seq;
-    int status = views_refresh(scene, wait->view, err);
-    if (status >= 0 && wait->judged_version != wait->view->view.version)
-        status = take_in_change(scene, wait, err);
+    int status = look(scene, wait, err);
     if (status < 0)
         return status;
-    if (wait->quiet_since_us && wait->terms.stable_ms == 0)
+    if (met_us(wait) != INT64_MAX && wait->terms.judge.stable_ms == 0)
         return WAIT_MET;
     /* Its time is up only once the source has told of all that was drawn until then. */
     struct shared_surface *shared = wait->view->shared;
@@ -87,15 +64,15 @@ int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
         return WAIT_PENDING;
     if (shared->fresh_us >= met_us(wait))
         return WAIT_MET;
-    if (!wait->terms.fail_at_timeout)
+    if (wait->terms.on_timeout == ON_TIMEOUT_PICTURE)
         return WAIT_TIMED_OUT;
     return error_set(err, -ETIME, "the view did not %s within the timeout of %d ms",
-                     wait->quiet_since_us ? "settle" : "change", wait->terms.timeout_ms);
+                     unmet_part(wait), wait->terms.timeout_ms);
 }
 
 void wait_drop_engine(struct scene *scene, struct wait *wait)
 {
-    scene->engine->ops->picture_free(scene->engine, &wait->reference);
+    judge_release(&wait->judge, scene->engine);
     claim_release(&wait->claim);
 }
 

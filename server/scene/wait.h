@@ -1,4 +1,4 @@
-/* Judges `after`, `stable` and `tolerance` on one view, each time that it may have changed. */
+/* Puts one view before a judge each time that it may have changed, and keeps the time. */
 #pragma once
 
 #include "server/scene/views.h"
@@ -9,9 +9,9 @@ struct wait {
     struct wait_terms terms;
     struct shared_view *view; /* with no pointer */
     int64_t deadline_us;
-    uint64_t judged_version, judged_seq; /* of the view, and of its surface */
-    int64_t quiet_since_us;              /* 0 until `after` is met */
-    struct pixels reference;             /* the picture at that time, if there is a tolerance */
+    uint64_t judged_seq; /* of the surface; 0 until the first verdict */
+    struct judge judge;
+    bool unmatched; /* its owner keeps this up to date, if it is to wait for a match */
     struct claim claim;
 };
 

@@ -120,7 +120,7 @@ static int prepare_serving(struct settings *settings, enum command command, stru
 
 int invocation_load(struct invocation *out, int argc, char **argv, struct error *err)
 {
-    *out = (struct invocation){.command = COMMAND_SERVE};
+    *out = (struct invocation){.command = COMMAND_SERVE, .settings.max_pixels = -1};
     struct layer flags = {.origin = LAYER_FLAGS};
     int status = flags_parse(out, &flags, argc, argv, err);
     bool runs = !out->wants_help && !out->wants_version;

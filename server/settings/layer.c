@@ -146,7 +146,7 @@ int layer_read_presets(struct layer *layer, enum command command, struct error *
 static int add_each_item(struct layer *layer, const struct option_spec *option, const char *text,
                          struct error *err)
 {
-    static const char separators[] = ", \t\r\n";
+    const char *separators = option->kind == OPTION_IGNORED ? "; \t\r\n" : ", \t\r\n";
     int status = 0;
     while (status == 0 && *(text += strspn(text, separators))) {
         struct span item = {text, strcspn(text, separators)};

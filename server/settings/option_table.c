@@ -1,5 +1,7 @@
 #include "server/settings/options.h"
 
+#include <limits.h>
+
 #include "codec/files/picture_files.h"
 #include "lib/analysis.h"
 #include "server/settings/settings.h"
@@ -73,6 +75,8 @@ const struct option_spec option_specs[] = {
      CAPTURING, VIEW, .section = "Picture (for serve, the defaults of a request)"},
     {"width", "N", "Shrink to fit this width.", NULL, CAPTURING, VIEW},
     {"height", "N", "Shrink to fit this height.", NULL, CAPTURING, VIEW},
+    {"fit", "FIT", "With exact, the width and height are the picture's, whatever its aspect.",
+     "contain", CAPTURING, VIEW, .choices = fit_names},
     {"gray", NULL, "Leave out colour.", NULL, CAPTURING, VIEW},
     {"cursor", NULL, "Draw the pointer. Streams and recordings do unless --cursor=0 is given.",
      NULL, CAPTURING, VIEW},
@@ -134,6 +138,21 @@ const struct option_spec option_specs[] = {
     {"neutral-below", "N", "Any other pixel is neutral if its saturation is under N.",
      TEXT_OF(DEFAULT_NEUTRAL_BELOW), ANALYZE,
      INT(segment_limits.neutral_below, 0, SEGMENT_LIMIT_MAX), .flag_only = true},
+
+    {"stable", "MS", "Wait until the picture has been still for so long.", NULL, SHOT,
+     INT(wait.judge.stable_ms, 0, WAIT_MAX_MS), .section = "Waits and comparisons"},
+    {"tolerance", "N", "It counts as still while at most N pixels differ.", "0", SHOT,
+     INT(wait.judge.tolerance, 0, PICTURE_MAX_PIXELS)},
+    {"timeout", "MS", "The longest that --stable may take.", TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS), SHOT,
+     INT(wait.timeout_ms, 0, WAIT_MAX_MS)},
+    {"on-timeout", "WHAT", "Then save the present picture with a warning, or fail.", "picture",
+     SHOT, CHOICE(wait.on_timeout, on_timeout_names)},
+    {"ignore", "X,Y,W,H",
+     "Leave this part of the picture out of the judgement. For diff, also transparent: the pixels "
+     "whose alpha is 0 in the baseline.",
+     NULL, SHOT | DIFF, STORE(IGNORED, wait.judge.ignored)},
+    {"max-pixels", "N", "Exit with status 3 if more than N pixels differ.", NULL, DIFF,
+     INT(max_pixels, 0, INT_MAX)},
 
     {"config", "FILE", "Read settings from this JSON file.", NULL, ALL, .kind = OPTION_ACTION,
      .protects = true, .section = "General"},

@@ -15,7 +15,7 @@ bool option_is_for(const struct option_spec *option, enum command command)
 
 bool option_is_list(const struct option_spec *option)
 {
-    return option->kind >= OPTION_HOSTS;
+    return option->kind >= OPTION_IGNORED;
 }
 
 bool option_is_inherited(const struct option_spec *option, enum command command)

@@ -38,6 +38,7 @@ enum option_kind {
     OPTION_SECRET,  /* char * */
     OPTION_ADDRESS, /* struct listen_address */
     OPTION_SCREEN,  /* struct screen_size */
+    OPTION_IGNORED, /* struct ignored; it and the rest are lists */
     OPTION_HOSTS,   /* struct text_list, as are the rest */
     OPTION_ORIGINS,
     OPTION_URLS,

@@ -7,6 +7,7 @@
 #include "server/settings/screen_size.h"
 #include "server/values/choices.h"
 #include "server/values/view_params.h"
+#include "server/values/wait_terms.h"
 
 /* The exit status of a wrong call, beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE 2
@@ -55,6 +56,8 @@ struct settings {
     int quality;
     int diff_mode; /* an enum diff_mode */
     int threshold;
+    int max_pixels;         /* below 0 if it was not given */
+    struct wait_terms wait; /* of shot; diff takes what is ignored */
     struct segment_limits segment_limits;
     double constant_fps; /* 0 for each picture once */
 };

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "server/settings/sites.h"
+#include "server/values/ignored.h"
 #include "server/values/values.h"
 
 #define SECRET_MAX_BYTES 1024
@@ -87,6 +88,8 @@ int store_value(struct settings *settings, const struct option_spec *option, con
         return listen_address_parse(option->name, text, field, err);
     case OPTION_SCREEN:
         return screen_size_parse(option->name, text, field, err);
+    case OPTION_IGNORED:
+        return ignored_add(option->name, text, field, err);
     case OPTION_HOSTS:
         return store_site(option, text, site_parse_host, field, err);
     case OPTION_ORIGINS:
@@ -102,5 +105,8 @@ int store_value(struct settings *settings, const struct option_spec *option, con
 
 void store_clear_list(struct settings *settings, const struct option_spec *option)
 {
-    text_list_free(field_of(settings, option));
+    if (option->kind == OPTION_IGNORED)
+        memset(field_of(settings, option), 0, sizeof(struct ignored));
+    else
+        text_list_free(field_of(settings, option));
 }

@@ -22,3 +22,15 @@ const char *const engine_choice_names[] = {
     [ENGINE_SCALAR] = "scalar",
     NULL,
 };
+
+const char *const fit_names[] = {
+    [FIT_CONTAIN] = "contain",
+    [FIT_EXACT] = "exact",
+    NULL,
+};
+
+const char *const on_timeout_names[] = {
+    [ON_TIMEOUT_PICTURE] = "picture",
+    [ON_TIMEOUT_FAIL] = "fail",
+    NULL,
+};

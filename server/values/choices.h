@@ -12,6 +12,18 @@ enum png_compression {
     COMPRESSION_BEST,
 };
 
+enum fit {
+    FIT_CONTAIN,
+    FIT_EXACT,
+};
+
+enum on_timeout {
+    ON_TIMEOUT_PICTURE,
+    ON_TIMEOUT_FAIL,
+};
+
 extern const char *const compression_names[];
 extern const char *const diff_mode_names[];
 extern const char *const engine_choice_names[];
+extern const char *const fit_names[];
+extern const char *const on_timeout_names[];

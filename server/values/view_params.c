@@ -2,9 +2,10 @@
 
 #include <errno.h>
 
+#include "server/values/choices.h"
 #include "server/values/values.h"
 
-/* A box never enlarges, so one far larger than any picture does no harm. */
+/* A box is mostly a bound, so one far larger than any picture does no harm. */
 #define BOX_MAX 1000000
 
 static int parse_target(struct view_params *params, parameter_lookup *lookup, void *context,
@@ -43,8 +44,13 @@ static int parse_size(struct view_shape *shape, parameter_lookup *lookup, void *
         shape->scale = scale;
         shape->box_width = width;
         shape->box_height = height;
+        shape->exact = false;
     }
-    return 0;
+    int fit = FIT_CONTAIN;
+    int given = value_choice("fit", lookup(context, "fit"), fit_names, &fit, err);
+    if (given > 0)
+        shape->exact = fit == FIT_EXACT;
+    return given;
 }
 
 int view_params_parse(struct view_params *params, parameter_lookup *lookup, void *context,

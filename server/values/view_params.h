@@ -16,8 +16,8 @@ struct view_params {
 /* Gives the text of a parameter, "" for one that has no value, or NULL if it is absent. */
 typedef const char *parameter_lookup(void *context, const char *name);
 
-/* Lays the given parameters over the defaults that *params holds. Any size replaces all three size
- * defaults, and a monitor or window replaces both. On success it has asked `lookup` for every view
- * parameter. -EINVAL names the bad one. */
+/* Lays the given parameters over the defaults that *params holds. Any size replaces the default
+ * size and fit, and a monitor or window replaces both. On success it has asked `lookup` for every
+ * view parameter. -EINVAL names the bad one. */
 int view_params_parse(struct view_params *params, parameter_lookup *lookup, void *context,
                       struct error *err);

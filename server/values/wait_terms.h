@@ -1,14 +1,19 @@
 /* What a request waits for before it is answered. A zeroed struct is nothing. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "lib/judge.h"
+#include "server/values/choices.h"
+
+#define WAIT_DEFAULT_TIMEOUT_MS 10000
+#define WAIT_MAX_MS 300000
 
 struct wait_terms {
     bool has_after, has_stable;
+    bool until_match;
     uint64_t after;
-    int stable_ms, tolerance, timeout_ms;
-    bool fail_at_timeout;
+    struct judge_terms judge;
+    int timeout_ms;
+    int on_timeout; /* an enum on_timeout */
 };
 
 enum wait_outcome {
@@ -19,5 +24,5 @@ enum wait_outcome {
 
 static inline bool wait_is_asked(const struct wait_terms *terms)
 {
-    return terms->has_after || terms->has_stable;
+    return terms->has_after || terms->has_stable || terms->until_match;
 }

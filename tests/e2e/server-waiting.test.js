@@ -12,18 +12,7 @@ import {
     solidPicture,
 } from "../support/index.js";
 import { currentSeq, desktopFor, getByWire, scene, untilClients } from "./server-support.js";
-
-const LONG = "timeout=60000";
-const outcomeOf = (response) => response.headers.get("x-wait");
-const pictureOf = async (response) => decodePng(await response.arrayBuffer());
-
-/** Calls `draw` with 0, 1, 2 and so on, until the reply has come. */
-async function drawUntil(reply, draw) {
-    let answered = false;
-    const done = reply.finally(() => (answered = true));
-    for (let step = 0; !answered; step++) await Promise.all([draw(step), sleep(20)]);
-    return done;
-}
+import { LONG, drawUntil, outcomeOf, pictureOf } from "./waiting-support.js";
 
 describe("waiting", { concurrency: 3 }, () => {
     test("after waits for a change, on snapshots, /changes and /diff", async (t) => {
@@ -88,6 +77,19 @@ describe("waiting", { concurrency: 3 }, () => {
         const tight = "stable=1000&timeout=1300";
         assert.equal(await outcome(`${tight}&tolerance=9`, blink), "timeout");
         assert.equal(await outcome(`${tight}&tolerance=10`, creep), "timeout");
+    });
+
+    test("tolerance holds for after, whether the caret blinks before or during the wait", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const blink = (step) =>
+            painter.fill({ x: 9, y: 9, width: 2, height: 20 }, step % 2 ? 0xffffff : 0);
+        const wait = `/snapshot.png?after=${await currentSeq(server)}&stable=100&tolerance=200`;
+        await blink(1);
+        await currentSeq(server); // another client looks meanwhile
+        const failing = server.refusal(`${wait}&timeout=500&on_timeout=fail`, 504);
+        assert.match(await drawUntil(failing, blink), /did not change/);
+        await painter.fill({ x: 100, y: 9, width: 20, height: 20 }, 0x123456);
+        assert.equal(outcomeOf(await drawUntil(server.fetch(`${wait}&${LONG}`), blink)), "met");
     });
 
     test("a timeout gives the present picture, past the cap on captures, or 504", async (t) => {

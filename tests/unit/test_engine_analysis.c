@@ -4,19 +4,44 @@
 
 #include "codec/rules/colour.h"
 #include "lib/analysis.h"
+#include "lib/baseline.h"
 #include "tests/unit/engines.h"
 
 static const struct segment_limits defaults = {DEFAULT_DARK_BELOW, DEFAULT_NEUTRAL_BELOW};
 
 static struct diff_result diff_on(struct engine *engine, const struct pixels *pixels,
-                                  const struct pixels *baseline, int threshold, enum diff_mode mode,
+                                  const struct pixels *file, const struct diff_terms *terms,
                                   struct bytes *png)
 {
     struct pixels picture = engine_picture_of(engine, pixels);
+    struct baseline baseline = {0};
     struct diff_result result;
-    OK(analysis_diff(engine, &picture, baseline, threshold, mode, &result, png, &last_error));
+    OK(baseline_set(&baseline, engine, file, terms->ignored->transparent, &last_error));
+    OK(baseline_compare(&baseline, engine, &picture, terms, &result, png, &last_error));
+    baseline_release(&baseline, engine);
     engine->ops->picture_free(engine, &picture);
     return result;
+}
+
+/* Some of the rectangles reach outside the picture. The baseline gets holes, ignored or not. */
+static struct ignored random_ignored(const struct pixels *baseline)
+{
+    struct ignored ignored = {.count = random_between(0, 3), .transparent = random_bits() % 2};
+    for (int i = 0; i < ignored.count; i++)
+        ignored.rects[i] = rect_moved(random_part(baseline->width, baseline->height),
+                                      random_between(-9, 9), random_between(-9, 9));
+    for (int y = 0; y < baseline->height; y++)
+        for (int x = 0; x < baseline->width; x++)
+            pixels_row(baseline, y)[x] &= random_bits() % 3 ? UINT32_MAX : 0xffffff;
+    return ignored;
+}
+
+static bool is_ignored(const struct ignored *ignored, const struct pixels *baseline, int x, int y)
+{
+    bool inside = ignored->transparent && pixels_row(baseline, y)[x] >> 24 == 0;
+    for (int i = 0; i < ignored->count; i++)
+        inside |= !rect_is_empty(rect_intersect(ignored->rects[i], (struct rect){x, y, 1, 1}));
+    return inside;
 }
 
 static void differences_are_counted_boxed_and_drawn(void **state)
@@ -30,11 +55,16 @@ static void differences_are_counted_boxed_and_drawn(void **state)
         if (i % 8 != 7)
             paint(&then.pixels, random_part(width, height), CONTENT_NOISE);
         struct bytes png = {0};
-        struct diff_result expected = {0}, result = diff_on(engine, &now.pixels, &then.pixels,
-                                                            threshold, mode, i % 4 ? &png : NULL);
+        struct ignored ignored = random_ignored(&then.pixels);
+        struct diff_terms terms = {.threshold = threshold, .mode = mode, .ignored = &ignored};
+        struct diff_result expected = {0};
+        struct diff_result result =
+            diff_on(engine, &now.pixels, &then.pixels, &terms, i % 4 ? &png : NULL);
         for (int at = 0; at < width * height; at++) {
             int x = at % width, y = at / width;
-            uint32_t a = pixel_at(&now.pixels, x, y), b = pixel_at(&then.pixels, x, y);
+            uint32_t a = pixel_at(&now.pixels, x, y);
+            uint32_t b =
+                is_ignored(&ignored, &then.pixels, x, y) ? a : pixel_at(&then.pixels, x, y);
             int delta = largest_channel(distance_pixel(a, b));
             expected.max_delta = max_int(expected.max_delta, delta);
             expected.changed_pixels += delta > threshold;
@@ -56,10 +86,11 @@ static void differences_are_counted_boxed_and_drawn(void **state)
 static void a_baseline_of_another_size_is_refused(void **state)
 {
     (void)state;
-    struct pixels picture = {.width = 4, .height = 3}, baseline = {.width = 3, .height = 4};
+    struct pixels picture = {.width = 4, .height = 3};
+    struct baseline baseline = {.picture = {.width = 3, .height = 4}};
     struct diff_result result;
-    assert_int_equal(analysis_diff(tested_engine(), &picture, &baseline, 0, DIFF_ABSOLUTE, &result,
-                                   NULL, &last_error),
+    assert_int_equal(baseline_compare(&baseline, tested_engine(), &picture, &(struct diff_terms){0},
+                                      &result, NULL, &last_error),
                      -EINVAL);
     assert_true(strstr(last_error.text, "4x3") && strstr(last_error.text, "3x4"));
 }

@@ -112,6 +112,41 @@ static void views_follow_the_surface(void **state)
                                                .gray = i % 5 == 2,
                                                .cursor = i & 4});
     }
+    static const int sizes[][2] = {{700, 31}, {9, 450}, {2100, 200}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        check_view(engine, (struct view_shape){
+                               .box_width = sizes[i][0], .box_height = sizes[i][1], .exact = true});
+}
+
+static void a_box_gives_the_largest_picture_that_fits(void **state)
+{
+    (void)state;
+    static const struct {
+        int source[2], box[2];
+        bool exact;
+        int size[2];
+    } cases[] = {
+        {{1920, 1080}, {1366, 768}, false, {1366, 768}},
+        {{1920, 1080}, {1366, 0}, false, {1366, 768}},
+        {{1920, 1080}, {0, 768}, false, {1365, 768}},
+        {{1920, 1080}, {854, 480}, false, {854, 480}},
+        {{1080, 1920}, {768, 1366}, false, {768, 1366}},
+        {{1920, 1080}, {1024, 768}, false, {1024, 576}},
+        {{1920, 1080}, {1024, 768}, true, {1024, 768}},
+        {{320, 200}, {640, 640}, false, {320, 200}},
+        {{320, 200}, {640, 640}, true, {640, 640}},
+        {{320, 200}, {640, 0}, true, {640, 400}},
+        {{1000, 1}, {10, 10}, false, {10, 1}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct view_shape shape = {
+            .box_width = cases[i].box[0], .box_height = cases[i].box[1], .exact = cases[i].exact};
+        struct rect area = {0, 0, cases[i].source[0], cases[i].source[1]};
+        struct view_geometry geometry;
+        OK(view_shape_resolve(&shape, area, &geometry, &last_error));
+        assert_int_equal(geometry.width, cases[i].size[0]);
+        assert_int_equal(geometry.height, cases[i].size[1]);
+    }
 }
 
 static void flip_pixel(struct surface *surface, const struct pixels *screen, int x, int y)
@@ -160,6 +195,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(views_follow_the_surface),
+        cmocka_unit_test(a_box_gives_the_largest_picture_that_fits),
         cmocka_unit_test(a_view_counts_only_its_own_changes),
     };
     return run_on_engines(tests);

@@ -92,7 +92,7 @@ static void costly_waits_take_turns(void **unused)
 {
     (void)unused;
     const struct look_terms endless = {
-        .wait = {.has_stable = true, .stable_ms = 1e6, .timeout_ms = 1e6}};
+        .wait = {.has_stable = true, .judge.stable_ms = 1e6, .timeout_ms = 1e6}};
     static int judged[2];
     for (int i = 0; i < 2; i++) {
         struct job *job = rig_keep(i, changes_job_new(&endless, 0), NULL);
@@ -166,7 +166,7 @@ static void a_wait_keeps_its_picture_until_a_worker_is_free(void **unused)
 {
     (void)unused;
     const struct look_terms settled = {
-        .wait = {.has_stable = true, .stable_ms = 1, .timeout_ms = 1e6}};
+        .wait = {.has_stable = true, .judge.stable_ms = 1, .timeout_ms = 1e6}};
     rig_turn_until_woken(rig_keep(0, snapshot_job_new(&now, FILE_JPEG, 50), NULL), 1);
     rig_turn_until_woken(rig_keep(1, snapshot_job_new(&now, FILE_JPEG, 51), NULL), 2);
     rig_occupy_workers();

@@ -1,0 +1,52 @@
+/* A picture that others are compared with, kept on their engine. */
+#pragma once
+
+#include "base/bytes.h"
+#include "codec/engine.h"
+
+#define IGNORED_MAX_RECTS 256
+
+/* What a comparison leaves out. A zeroed struct is nothing. */
+struct ignored {
+    struct rect rects[IGNORED_MAX_RECTS]; /* they may reach outside the picture */
+    int count;
+    bool transparent; /* the pixels of a baseline file whose alpha is 0 */
+};
+
+struct diff_terms {
+    int threshold;
+    int max_pixels; /* that may differ in a match */
+    enum diff_mode mode;
+    const struct ignored *ignored; /* borrowed */
+};
+
+/* Start it zeroed. */
+struct baseline {
+    struct pixels picture;
+    struct pixels holes; /* if it has any: black but for the transparent pixels */
+};
+
+void baseline_release(struct baseline *baseline, struct engine *engine);
+
+/* Gives it that size, and leaves its picture to be drawn. */
+int baseline_resize(struct baseline *baseline, struct engine *engine, int width, int height,
+                    struct error *err);
+
+/* Copies any pixels. With `transparent` they are in host memory, with alpha in the fourth byte. */
+int baseline_set(struct baseline *baseline, struct engine *engine, const struct pixels *from,
+                 bool transparent, struct error *err);
+
+/* Makes it equal to an engine picture of its size in the ignored rectangles. */
+int baseline_excuse(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
+                    const struct ignored *ignored, struct error *err);
+
+/* Compares an engine picture with it. -EINVAL, with both sizes, if those differ. Unless `png` is
+ * NULL, the difference is appended to that, and takes the baseline's place. */
+int baseline_compare(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
+                     const struct diff_terms *terms, struct diff_result *out, struct bytes *png,
+                     struct error *err);
+
+static inline bool diff_is_match(const struct diff_result *result, const struct diff_terms *terms)
+{
+    return result->changed_pixels <= (uint64_t)terms->max_pixels;
+}

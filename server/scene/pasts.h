@@ -1,0 +1,14 @@
+/* Keeps the pictures whose numbers clients have been told, for `after` and `since` to compare with.
+ * They are only a cache. */
+#pragma once
+
+#include "server/scene/surfaces.h"
+
+/* A client is being told the surface's present number. */
+void pasts_tell(struct scene *scene, struct shared_surface *shared);
+
+/* Call it once the turn's answers are on their way, and before the next capture. */
+void pasts_keep(struct scene *scene);
+
+/* Makes room. Returns whether there was any to make. */
+bool pasts_evict(struct scene *scene);

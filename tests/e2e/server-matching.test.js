@@ -1,0 +1,200 @@
+// ignore, max_pixels and until=match, and the same in `shot`.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import {
+    assertSamePicture,
+    colourAt,
+    encodePng,
+    paste,
+    run,
+    solidPicture,
+} from "../support/index.js";
+import { Workshop } from "./command-support.js";
+import { currentSeq, desktopFor, scene, stillServerFor, untilClients } from "./server-support.js";
+import { LONG, drawUntil, outcomeOf, pictureOf } from "./waiting-support.js";
+
+const CLOCK = { x: 250, y: 3, width: 60, height: 12 };
+const SPINNER = { x: 55, y: 120, width: 20, height: 20 };
+const RECTS = [CLOCK, SPINNER].map((rect) => Object.values(rect).join());
+const IGNORE = RECTS.map((rect) => `ignore=${rect}`).join("&");
+
+const post = (picture) => ({ method: "POST", body: encodePng(picture) });
+
+/** A desktop whose `tick` redraws a clock and a spinner, never the same. */
+async function busyDesktopFor(t) {
+    const desktop = await desktopFor(t);
+    let colour = 0x400000;
+    const tick = () =>
+        Promise.all([CLOCK, SPINNER].map((at) => desktop.painter.fill(at, ++colour)));
+    return { ...desktop, tick };
+}
+
+describe("matching", { concurrency: 3 }, () => {
+    test("a page with a clock and a spinner settles once both are ignored", async (t) => {
+        const { server, tick } = await busyDesktopFor(t);
+        const ask = (query) => drawUntil(server.fetch(`/snapshot.png?${query}`), tick);
+        await tick();
+        const reply = await ask(`stable=200&${IGNORE}&${LONG}`);
+        assert.deepEqual([outcomeOf(reply), reply.headers.get("x-ignored")], ["met", null]);
+        assert.equal(colourAt(await pictureOf(reply), CLOCK.x, CLOCK.y) >> 16, 0x40);
+        assert.equal(
+            outcomeOf(await ask(`stable=1000&timeout=1300&ignore=${RECTS[0]}`)),
+            "timeout",
+        );
+    });
+
+    test("after and /changes pass over what is ignored, in the view's pixels", async (t) => {
+        const { painter, server, tick } = await busyDesktopFor(t);
+        const seq = await currentSeq(server);
+        await tick();
+        const half = "scale=0.5&ignore=125,1,30,7&ignore=27,60,11,10";
+        for (const view of [IGNORE, half]) {
+            const reply = await drawUntil(
+                server.fetch(`/changes?after=${seq}&timeout=200&${view}`),
+                tick,
+            );
+            assert.deepEqual([outcomeOf(reply), (await reply.json()).changed], ["timeout", false]);
+        }
+        await painter.fill({ ...SPINNER, x: 54, width: 1 }, 0x123456);
+        const { rects } = await server.json(`/changes?after=${seq}&${IGNORE}&${LONG}`);
+        assert.deepEqual(rects, [{ x: 0, y: 64, width: 64, height: 128 }]);
+    });
+
+    test("until=match waits for the baseline, and then answers from that picture", async (t) => {
+        const { painter, server, tick } = await busyDesktopFor(t);
+        const query = `until=match&${IGNORE}`;
+        const early = await server.fetch(`/diff?${query}&timeout=50`, post(scene(2)));
+        assert.deepEqual([outcomeOf(early), (await early.json()).match], ["timeout", false]);
+        const failing = `/diff?${query}&timeout=0&on_timeout=fail`;
+        assert.match(await server.refusal(failing, 504, post(scene(2))), /did not match/);
+
+        const [json, png] = ["/diff?stable=100&", "/diff.png?"].map((path) =>
+            server.fetch(`${path}${query}&${LONG}`, post(scene(2))),
+        );
+        await untilClients(server, { waiting: 2 });
+        await painter.put(scene(3));
+        await painter.put(scene(2));
+        assert.equal(outcomeOf(await drawUntil(json, tick)), "met");
+        const same = { changed_pixels: 0, fraction: 0, max_delta: 0, box: null, match: true };
+        assert.deepEqual(await (await json).json(), same);
+        assertSamePicture(await pictureOf(await png), solidPicture(320, 200, 0));
+    });
+
+    test("until=match waits for the view to come to the baseline's size", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const window = await painter.createWindow(
+            { x: 0, y: 0, width: 50, height: 50 },
+            { colour: 0xff },
+        );
+        const reply = server.fetch(
+            `/diff?window=${window}&until=match&${LONG}`,
+            post(solidPicture(30, 20, 0xff)),
+        );
+        await untilClients(server, { waiting: 1 });
+        await painter.resize(window, 30, 20);
+        assert.equal(outcomeOf(await reply), "met");
+    });
+
+    test("max_pixels decides the match", async (t) => {
+        const server = await stillServerFor(t, [], solidPicture(40, 30, 0));
+        const baseline = post(paste(solidPicture(40, 30, 0), solidPicture(5, 2, 0xff), 7, 7));
+        const cases = {
+            "": false,
+            "max_pixels=9": false,
+            "max_pixels=10": true,
+            "max_pixels=8&ignore=7,7,1,9": true,
+        };
+        for (const [query, match] of Object.entries(cases)) {
+            const reply = await server.fetch(`/diff?${query}&until=match&timeout=0`, baseline);
+            assert.deepEqual(
+                [(await reply.json()).match, outcomeOf(reply)],
+                [match, match ? "met" : "timeout"],
+            );
+        }
+    });
+
+    test("ignore=transparent leaves out alpha 0, in a PNG of any kind", async (t) => {
+        const server = await stillServerFor(t, [], solidPicture(8, 4, 0x102030));
+        const shop = new Workshop();
+        shop.write("a.png", encodePng(solidPicture(8, 4, 0x102030)));
+        const holed = "-size 8x4 xc:white -alpha set -region 3x4 -alpha transparent +region";
+        for (const [drawing, counted] of [
+            [`${holed} png32:b.png`, 20],
+            [`${holed} png64:b.png`, 20],
+            [`${holed} png8:b.png`, 20],
+            [`${holed} -define png:color-type=4 b.png`, 20],
+            ["-size 8x4 xc:#ffffff01 png32:b.png", 32],
+            ["-size 8x4 xc:white png24:b.png", 32],
+            ["-size 8x4 xc:white png48:b.png", 32],
+        ]) {
+            assert.equal(
+                (await run("convert", drawing.split(" "), { cwd: shop.folder })).status,
+                0,
+            );
+            const options = { method: "POST", body: shop.read("b.png") };
+            const reply = await server.json("/diff?ignore=transparent", options);
+            assert.equal(reply.changed_pixels, counted, drawing);
+            assert.equal((await server.json("/diff", options)).changed_pixels, 32, drawing);
+            assert.deepEqual(
+                JSON.parse(await shop.output(["diff", "a.png", "b.png", "--ignore=transparent"])),
+                reply,
+            );
+        }
+    });
+
+    test("bad values are refused by name", async (t) => {
+        const server = await stillServerFor(t);
+        for (const [path, message] of [
+            ["/snapshot.png?ignore=1,2,3,4&ignore=1,2,3", /ignore is "1,2,3"/],
+            ["/snapshot.png?ignore", /ignore is ""/],
+            ["/changes?ignore=transparent", /needs a baseline/],
+            [`/changes?${"ignore=1,2,3,4&".repeat(257)}`, /more than 256 times/],
+            ["/snapshot.png?fit=cover", /contain or exact/],
+            ["/snapshot.png?fit=exact&width=40000&height=1", /40000/],
+        ])
+            assert.match(await server.refusal(path, 400), message);
+        for (const query of ["until=still", "max_pixels=-1"])
+            assert.match(
+                await server.refusal(`/diff?${query}`, 400, post(scene(1))),
+                new RegExp(query.split("=")[0]),
+            );
+    });
+
+    test("fit=exact gives that size, and a request's own size replaces the server's fit", async (t) => {
+        const server = await stillServerFor(t, ["--width=100", "--height=100", "--fit=exact"]);
+        const sizes = {
+            "": [100, 100],
+            "fit=contain": [100, 63],
+            "width=64&height=64": [64, 40],
+            "width=700&height=9&fit=exact": [700, 9],
+        };
+        for (const [query, size] of Object.entries(sizes)) {
+            const { width, height } = await server.snapshot(query);
+            assert.deepEqual([width, height], size, query);
+        }
+    });
+
+    test("shot --stable waits like a request", async (t) => {
+        const { xvfb, tick } = await busyDesktopFor(t);
+        const shop = new Workshop();
+        const shot = ["shot", "--display", xvfb.display, "-o", "s.png"];
+        const ignore = RECTS.map((rect) => `--ignore=${rect}`);
+        const restless = [...shot, "--stable=60000", "--timeout=100"];
+        await shop.refusal([...restless, "--on-timeout=fail"], 1, /did not settle/);
+        assert.throws(() => shop.read("s.png"));
+        await shop.refusal(restless, 0, /warning: .*did not settle/);
+        assertSamePicture(shop.picture("s.png"), scene(1));
+
+        await tick();
+        await drawUntil(shop.output([...shot, "--stable=200", "--timeout=60000", ...ignore]), tick);
+        assert.equal(colourAt(shop.picture("s.png"), CLOCK.x, CLOCK.y) >> 16, 0x40);
+        await shop.refusal([...shot, "--ignore=transparent"], 2, /needs a baseline/);
+    });
+
+    test("shot --stable plays a file until it stands still", async () => {
+        const shop = new Workshop();
+        const source = shop.rawSource([1, 2, 3].map(scene));
+        await shop.output(["shot", source, "--stable=500", "-o", "s.png"]);
+        assertSamePicture(shop.picture("s.png"), scene(3));
+    });
+});
