@@ -15,3 +15,8 @@ uint64_t clock_next_serial(void);
 
 /* No serial of this run is below it. */
 uint64_t clock_first_serial(void);
+
+static inline int64_t earlier_us(int64_t a_us, int64_t b_us)
+{
+    return a_us < b_us ? a_us : b_us;
+}

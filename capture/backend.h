@@ -12,6 +12,7 @@ struct source_ops {
                 struct error *err);
     /* These are NULL for a source with no windows, no pointer and one monitor. */
     void (*forget_window)(struct source *source, uint32_t window);
+    void (*window_key)(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE]);
     void (*cursor)(struct source *source, struct cursor *out);
     int (*find_monitor)(struct source *source, const char *name, struct rect *out,
                         struct error *err);

@@ -96,6 +96,15 @@ int source_find_monitor(struct source *source, const char *name, struct rect *ou
     return area_of_monitor(&sole, 1, name, out, err);
 }
 
+int source_window_key(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE],
+                      struct error *err)
+{
+    key[0] = '\0';
+    if (source->ops->window_key && source->status.online)
+        source->ops->window_key(source, window, key);
+    return source->status.online ? 0 : source_offline(source, err);
+}
+
 int source_describe(struct source *source, const struct screen_layout **out, struct error *err)
 {
     struct screen_layout *layout = &source->layout;

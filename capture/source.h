@@ -41,6 +41,7 @@ struct source_status {
     bool failed;        /* it ended on bad input, and `error` says how */
     struct error error; /* why it is offline or failed, or a warning on how it ended; else empty */
     int width, height;  /* 0 until known */
+    const char *blanked_by;   /* "screen saver", "DPMS" or NULL */
     uint64_t skipped_frames;  /* corrupt ones */
     const char *fallbacks[4]; /* what stands in for absent X extensions; NULL after the last */
 };
@@ -67,9 +68,12 @@ struct monitor {
     bool primary;
 };
 
+#define WINDOW_KEY_SIZE 17
+
 struct window {
     uint32_t id;
-    char title[256]; /* valid UTF-8, but outside text */
+    char key[WINDOW_KEY_SIZE]; /* tells it from others that have had its id, or will */
+    char title[256];           /* valid UTF-8, but outside text */
     struct rect place;
 };
 
@@ -122,6 +126,10 @@ void source_cursor(struct source *source, struct cursor *out);
 /* Finds a monitor by name or index, with no round trip. -ENODEV lists the ones that exist. */
 int source_find_monitor(struct source *source, const char *name, struct rect *out,
                         struct error *err);
+
+/* That of a window, visible or not. It is empty if there is no such window. */
+int source_window_key(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE],
+                      struct error *err);
 
 /* The layout is borrowed until the next call of this. */
 int source_describe(struct source *source, const struct screen_layout **out, struct error *err);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "input/keysyms.h"
 
@@ -44,16 +45,31 @@ int batch_place(struct batch *batch, const struct batch_view *view, struct error
     for (size_t i = 0; i < batch->count; i++) {
         for (size_t j = 0; j < batch->actions[i].point_count; j++) {
             if (place(&batch->actions[i].points[j], view, err) < 0)
-                return batch_blame(batch, i, -EINVAL, err);
+                return batch_blame(i, -EINVAL, err);
         }
     }
     return 0;
 }
 
-int batch_blame(struct batch *batch, size_t index, int code, struct error *err)
+bool batch_only_releases(const struct batch *batch)
 {
-    batch->culprit = (int)index;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->actions[i].kind != ACTION_UP || batch->actions[i].point_count)
+            return false;
+    }
+    return batch->count > 0;
+}
+
+int batch_blame(size_t index, int code, struct error *err)
+{
     return error_set(err, code, "action %zu: %s", index, err->text);
+}
+
+void batch_unblame(struct error *err)
+{
+    static const char first[] = "action 0: ";
+    if (strncmp(err->text, first, strlen(first)) == 0)
+        error_set(err, 0, "%s", err->text + strlen(first));
 }
 
 /* Keys one by one can spell a password, so a character shows only in a shortcut. */

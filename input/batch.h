@@ -68,7 +68,6 @@ struct action {
 struct batch {
     struct action *actions;
     size_t count;
-    int culprit; /* after an error that one action caused, its index; else -1 */
 };
 
 /* A picture of `width` by `height` that shows the part `source` of the screen. */
@@ -81,8 +80,14 @@ struct batch_view {
 /* Turns points of the view into pixels of the screen. -EINVAL if one is outside either. */
 int batch_place(struct batch *batch, const struct batch_view *view, struct error *err);
 
+/* Whether it has actions, and all of them are `up` with no point. */
+bool batch_only_releases(const struct batch *batch);
+
 /* Puts the action's index before the message in `err`, and returns `code`. */
-int batch_blame(struct batch *batch, size_t index, int code, struct error *err);
+int batch_blame(size_t index, int code, struct error *err);
+
+/* Takes that index off again, where there was only one action. */
+void batch_unblame(struct error *err);
 
 /* One line about a placed batch that gives away nothing typed, as far as it fits. */
 void batch_summarize(const struct batch *batch, char *out, size_t capacity);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input/json_bytes.h"
 #include "input/keysyms.h"
 
 /* The first `needed` of them must be there. */
@@ -201,7 +202,7 @@ static int check_totals(struct totals *totals, const struct action *action, stru
 
 int batch_from_json(struct batch *out, const json_t *actions, struct error *err)
 {
-    *out = (struct batch){.culprit = -1};
+    *out = (struct batch){0};
     size_t count = json_array_size(actions);
     if (!json_is_array(actions))
         return error_set(err, -EINVAL,
@@ -219,24 +220,20 @@ int batch_from_json(struct batch *out, const json_t *actions, struct error *err)
         if (status == 0)
             status = check_totals(&totals, &out->actions[i], err);
         if (status < 0)
-            return batch_blame(out, i, status, err);
+            return batch_blame(i, status, err);
     }
     return 0;
 }
 
 int batch_from_text(struct batch *out, const char *text, size_t size, struct error *err)
 {
-    static const char byte_order_mark[3] = "\xef\xbb\xbf";
-    size_t skipped = sizeof byte_order_mark;
-    if (size < skipped || memcmp(text, byte_order_mark, skipped) != 0)
-        skipped = 0;
     json_error_t fault;
-    json_t *actions = json_loadb(size ? text + skipped : "", size - skipped,
-                                 JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
+    json_t *actions =
+        json_of_bytes(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
     if (!actions) {
         /* jansson quotes the text at the fault, which may be a password on its way to a log. */
         const char *quote = strstr(fault.text, " near ");
-        *out = (struct batch){.culprit = -1};
+        *out = (struct batch){0};
         return error_set(
             err, -EINVAL, "the actions are not valid JSON, at line %d, column %d: %.*s", fault.line,
             fault.column, (int)(quote ? (size_t)(quote - fault.text) : strlen(fault.text)),

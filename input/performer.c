@@ -191,7 +191,7 @@ static int perform_all(struct performer *performer, struct batch *batch, int lea
         if (status == 0)
             status = perform(performer, &batch->actions[i], lease_ms, err);
         if (status < 0)
-            return batch_blame(batch, i, status, err);
+            return batch_blame(i, status, err);
     }
     return 0;
 }

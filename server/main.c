@@ -9,11 +9,12 @@
 #include "server/run/run.h"
 #include "server/serve.h"
 #include "server/settings/help.h"
+#include "server/stdio/mcp_command.h"
 
 static command_function *const commands[COMMAND_COUNT] = {
     [COMMAND_SHOT] = command_shot,     [COMMAND_ENCODE] = command_encode,
     [COMMAND_DECODE] = command_decode, [COMMAND_ANALYZE] = command_analyze,
-    [COMMAND_DIFF] = command_diff,
+    [COMMAND_DIFF] = command_diff,     [COMMAND_MCP] = command_mcp,
 };
 
 static int describe_program(const struct invocation *call)

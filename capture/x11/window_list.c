@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "capture/x11/text.h"
+#include "capture/x11/window_key.h"
 
 #define MAX_FRAME_DEPTH 3 /* from a manager's frame down to the program's window */
 #define MAX_FRAME_PARTS 64
@@ -11,7 +12,7 @@
 
 struct lister {
     struct link *link;
-    xcb_atom_t wm_state, net_wm_name, utf8_string, compound_text;
+    xcb_atom_t wm_state, net_wm_name, utf8_string, compound_text, key;
     struct bytes *windows;
     struct error *err;
 };
@@ -82,6 +83,7 @@ static int add_window(const struct lister *lister, xcb_window_t id)
     take_title(lister, asked[3], &window);
     int status = 0;
     if (geometry && corner) {
+        window_key_get(link, lister->key, id, window.key);
         window.place =
             (struct rect){corner->dst_x, corner->dst_y, geometry->width, geometry->height};
         status = bytes_append(lister->windows, &window, sizeof window, lister->err);
@@ -117,6 +119,7 @@ int window_list(struct link *link, xcb_window_t only, struct bytes *windows, str
     lister.net_wm_name = link_atom(link, "_NET_WM_NAME", false);
     lister.utf8_string = link_atom(link, "UTF8_STRING", false);
     lister.compound_text = link_atom(link, "COMPOUND_TEXT", false);
+    lister.key = window_key_property(link);
     if (only)
         return add_window(&lister, only);
     xcb_query_tree_reply_t *tree =

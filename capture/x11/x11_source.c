@@ -9,6 +9,7 @@
 #include "capture/x11/dial.h"
 #include "capture/x11/display.h"
 #include "capture/x11/layout.h"
+#include "capture/x11/window_key.h"
 
 #define RETRY_US (250 * US_PER_MS)
 #define MAX_RETRY_US (16 * US_PER_S)
@@ -47,6 +48,7 @@ static void update_status(struct x11_source *x11)
     struct source_status *status = &x11->source.status;
     const struct display *display = &x11->display;
     status->online = link_is_up(&display->link) && !display->main.problem;
+    status->blanked_by = status->online ? display->saver.cause : NULL;
     if (!display->link.xcb)
         return;
     if (link_is_lost(&display->link)) {
@@ -212,6 +214,14 @@ static void x11_forget_window(struct source *source, uint32_t window)
     display_forget(&((struct x11_source *)source)->display, window);
 }
 
+static void x11_window_key(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE])
+{
+    struct x11_source *x11 = (struct x11_source *)source;
+    struct link *link = &x11->display.link;
+    window_key_get(link, window_key_property(link), window, key);
+    update_status(x11);
+}
+
 static void x11_cursor(struct source *source, struct cursor *out)
 {
     struct x11_source *x11 = (struct x11_source *)source;
@@ -267,6 +277,7 @@ static const struct source_ops x11_ops = {
     .has_news = x11_has_news,
     .grab = x11_grab,
     .forget_window = x11_forget_window,
+    .window_key = x11_window_key,
     .cursor = x11_cursor,
     .find_monitor = x11_find_monitor,
     .describe = x11_describe,

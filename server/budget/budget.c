@@ -2,27 +2,27 @@
 
 #include <errno.h>
 
-int budget_take_seat(struct budget *budget, enum seat seat, struct error *err)
+int budget_take_slot(struct budget *budget, enum slot slot, struct error *err)
 {
-    if (seat == SEAT_NONE)
+    if (slot == SLOT_NONE)
         return 0;
-    if (++budget->seated > budget->max_clients) {
-        budget->seated--;
+    if (++budget->admitted > budget->max_clients) {
+        budget->admitted--;
         return error_set(err, -EBUSY,
                          "%d streams and waiting requests are open, which is the limit: try again "
                          "later, or raise --max-clients",
                          budget->max_clients);
     }
-    budget->seats[seat]++;
+    budget->slots[slot]++;
     return 0;
 }
 
-void budget_leave_seat(struct budget *budget, enum seat seat)
+void budget_leave_slot(struct budget *budget, enum slot slot)
 {
-    if (seat == SEAT_NONE)
+    if (slot == SLOT_NONE)
         return;
-    budget->seated--;
-    budget->seats[seat]--;
+    budget->admitted--;
+    budget->slots[slot]--;
 }
 
 bool budget_claim(struct budget *budget, struct claim *claim, size_t bytes)

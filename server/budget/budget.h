@@ -17,11 +17,11 @@
 /* Each costs 11 MB, and coding time of its own on the HTTP thread. */
 #define ZSTD_CLIENTS_MAX 8
 
-enum seat {
-    SEAT_NONE,
-    SEAT_STREAM,
-    SEAT_WAITING,
-    SEAT_COUNT,
+enum slot {
+    SLOT_NONE,
+    SLOT_STREAM,
+    SLOT_WAITING,
+    SLOT_COUNT,
 };
 
 /* Bytes that are alive. Whoever frees them takes them off. */
@@ -32,16 +32,16 @@ struct account {
 /* Start it as {.max_clients = count}. */
 struct budget {
     int max_clients;
-    atomic_int seated, seats[SEAT_COUNT];
+    atomic_int admitted, slots[SLOT_COUNT];
     atomic_int zstd_clients;
     struct account pictures; /* of views, coders, waits and baselines */
     struct account streams;
     struct account replies; /* files, and the parts of replays that the history has let go */
 };
 
-/* -EBUSY past --max-clients. SEAT_NONE is always free. */
-int budget_take_seat(struct budget *budget, enum seat seat, struct error *err);
-void budget_leave_seat(struct budget *budget, enum seat seat);
+/* -EBUSY past --max-clients. SLOT_NONE is always free. */
+int budget_take_slot(struct budget *budget, enum slot slot, struct error *err);
+void budget_leave_slot(struct budget *budget, enum slot slot);
 
 /* A part of the account of pictures. A zeroed struct is none. */
 struct claim {

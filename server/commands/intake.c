@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "server/commands/interruption.h"
 #include "server/commands/progress.h"
+#include "server/scene/windows.h"
 
 #define IDLE_US US_PER_S
 
@@ -39,12 +40,14 @@ int intake_open(struct intake *intake, const struct settings *settings, bool cur
     options.cancel_fd = intake->interruption_fd;
     options.paced = settings->wait.judge.stable_ms > 0;
     /* A source confined to a window only goes offline when that closes, and we want to end. */
-    uint32_t window = options.confinement.window;
-    if (window) {
+    uint32_t window;
+    if (settings->view.window || settings->view.title[0]) {
         params.shape.crop = options.confinement.crop;
         options.confinement = (struct confinement){0};
     }
     int status = scene_open(&intake->scene, options, err);
+    if (status == 0)
+        status = windows_find(&intake->scene, &settings->view, &window, err);
     return status < 0 ? status : open_view(intake, window, &params, err);
 }
 

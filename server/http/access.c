@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "server/http/origins.h"
 #include "server/values/text.h"
 
 #define CREDENTIALS_MAX_BYTES 8192
@@ -94,27 +95,63 @@ static struct span basic_password_of(const struct request *request,
     return span_trimmed(colon ? colon + 1 : "");
 }
 
-int access_check_token(struct request *request, struct error *err)
+bool access_may_control(const struct request *request)
+{
+    const char *token = request->site->settings->control_token;
+    return token && is_token(token, bearer_of(request), ' ');
+}
+
+static bool has_view_token(struct request *request)
 {
     const char *token = request->site->settings->token;
     const char *in_query = request_parameter(request, "token");
     if (!token)
-        return 0;
+        return false;
     bool good = false;
     if (in_query) {
         struct span given = {in_query, strlen(in_query)};
         good = is_token(token, given, ' ') || is_token(token, given, '+');
     }
-    const char *authorization = request_header(request, "Authorization");
     char decoded[CREDENTIALS_MAX_BYTES];
     good |= is_token(token, bearer_of(request), ' ');
     good |= is_token(token, basic_password_of(request, decoded), ' ');
-    if (good)
+    return good;
+}
+
+int access_check_token(struct request *request, struct error *err)
+{
+    if (has_view_token(request) || !request->site->settings->token || access_may_control(request))
         return 0;
+    bool tried = request_parameter(request, "token") || request_header(request, "Authorization");
     return error_set(err, -EACCES,
                      "%s: send it as \"Authorization: Bearer TOKEN\", as a Basic password or as "
                      "?token=TOKEN",
-                     in_query || authorization ? "the token is wrong" : "a token is needed");
+                     tried ? "the token is wrong" : "a token is needed");
+}
+
+int access_check_control(struct request *request, struct error *err)
+{
+    if (origins_check(request, err) < 0)
+        return -EPERM;
+    if (!request->site->settings->control_token)
+        return error_set(err, -EPERM,
+                         "control is off: start tilecast with --control-token or "
+                         "--control-token-file");
+    if (access_may_control(request))
+        return 0;
+    if (has_view_token(request))
+        return error_set(err, -EPERM,
+                         "that token only allows viewing: this needs the control token");
+    return error_set(err, -EACCES, "%s: send it as \"Authorization: Bearer TOKEN\"",
+                     bearer_of(request).length ? "the control token is wrong"
+                                               : "the control token is needed");
+}
+
+int access_check(struct request *request, struct error *err)
+{
+    if (request->route->access == ACCESS_CONTROL)
+        return access_check_control(request, err);
+    return request->route->access == ACCESS_TOKEN ? access_check_token(request, err) : 0;
 }
 
 const char *access_challenge(const struct request *request)
@@ -123,5 +160,7 @@ const char *access_challenge(const struct request *request)
      * open its own password box over a page that asks for the token itself. */
     bool from_page =
         request_header(request, "X-Requested-With") || request_header(request, "Origin");
-    return from_page ? "Bearer realm=\"tilecast\"" : "Basic realm=\"tilecast\", charset=\"UTF-8\"";
+    bool takes_basic = !from_page && request->route->access != ACCESS_CONTROL;
+    return takes_basic ? "Basic realm=\"tilecast\", charset=\"UTF-8\""
+                       : "Bearer realm=\"tilecast\"";
 }

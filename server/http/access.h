@@ -12,3 +12,9 @@ int access_check_token(struct request *request, struct error *err);
 
 /* For WWW-Authenticate. */
 const char *access_challenge(const struct request *request);
+
+/* As its route demands. */
+int access_check(struct request *request, struct error *err);
+
+int access_check_control(struct request *request, struct error *err);
+bool access_may_control(const struct request *request);

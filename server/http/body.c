@@ -41,7 +41,7 @@ static int set_aside(struct request *request, uint64_t size, struct error *err)
 
 int body_expect(struct request *request, struct error *err)
 {
-    return request_is(request, "POST") ? set_aside(request, stated_length(request), err) : 0;
+    return request_has_body(request) ? set_aside(request, stated_length(request), err) : 0;
 }
 
 void body_append(struct request *request, const char *data, size_t size)

@@ -8,6 +8,7 @@
 #include "server/http/body.h"
 #include "server/http/deadlines.h"
 #include "server/http/head.h"
+#include "server/http/mcp.h"
 #include "server/http/negotiation.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
@@ -20,8 +21,8 @@ static int admit(struct request *request, const char *version, struct error *err
     if (status >= 0)
         status = routes_find(request, err);
     /* A browser's preflight never carries the token. */
-    if (status >= 0 && request->route->access == ACCESS_TOKEN && !request_is(request, "OPTIONS"))
-        status = access_check_token(request, err);
+    if (status >= 0 && !request_is(request, "OPTIONS"))
+        status = access_check(request, err);
     return status < 0 ? status : body_expect(request, err);
 }
 
@@ -42,7 +43,7 @@ static int start(struct request *request, struct error *err)
     if (!request_is(request, "OPTIONS"))
         return start_route(request, err);
     struct MHD_Response *response = response_of_nothing();
-    response_add_header(response, "Allow", "%s", route_methods(request->route));
+    response_add_header(response, "Allow", "%s", request->methods);
     reply_send(request, MHD_HTTP_NO_CONTENT, response);
     return 0;
 }
@@ -65,18 +66,28 @@ static enum MHD_Result take_head(struct request *request, const char *version)
     return request->refusal < 0 && body_is_announced(request) ? refuse(request) : MHD_YES;
 }
 
+static enum MHD_Result finish(struct request *request)
+{
+    struct job *job = request->job;
+    const struct answer *answer = job_answer(job);
+    if (answer->status >= 0)
+        request->route->finish(request, answer);
+    else if (request->route->fail)
+        request->route->fail(request, answer);
+    else
+        reply_error(request, answer->status, &answer->error);
+    if (request->job == job)
+        return request->replied ? MHD_YES : MHD_NO;
+    job_free(job);
+    return MHD_YES;
+}
+
 /* It runs once the request is whole, and again once the loop has answered its job. */
 static enum MHD_Result respond(struct request *request)
 {
     deadline_lift(request->connection);
-    if (request->job) {
-        const struct answer *answer = job_answer(request->job);
-        if (answer->status < 0)
-            reply_error(request, answer->status, &answer->error);
-        else
-            request->route->finish(request, answer);
-        return request->replied ? MHD_YES : MHD_NO;
-    }
+    if (request->job)
+        return finish(request);
     /* Until a call has returned without a suspension, the library goes on reading. It would then
      * take a client's shutting of its sending side for the end of the connection. */
     if (request->refusal >= 0 && request->route->finish && !request->settled) {
@@ -95,7 +106,7 @@ enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, 
                                  size_t *upload_size, void **request)
 {
     if (*upload_size > 0) {
-        if (request_is(*request, "POST"))
+        if (request_has_body(*request))
             body_append(*request, upload, *upload_size);
         *upload_size = 0;
         return MHD_YES;
@@ -121,6 +132,7 @@ void dispatch_completed(void *site, struct MHD_Connection *connection, void **re
     if (!over)
         return;
     job_free(over->job);
+    mcp_close(over->mcp);
     zstd_outlet_free(over->zstd);
     if (over->page)
         over->page->close(over->page);

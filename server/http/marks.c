@@ -6,6 +6,7 @@
 #include "codec/format.h"
 #include "server/http/origins.h"
 #include "server/http/reply.h"
+#include "server/report/json_text.h"
 #include "server/values/text.h"
 
 static int read_text(const struct bytes *body, char text[MARK_BODY_MAX_BYTES + 1],
@@ -13,10 +14,8 @@ static int read_text(const struct bytes *body, char text[MARK_BODY_MAX_BYTES + 1
 {
     snprintf(text, MARK_BODY_MAX_BYTES + 1, "%.*s", (int)body->size,
              body->size ? (char *)body->data : "");
-    json_t *valid = strlen(text) == body->size ? json_string(text) : NULL;
-    if (!valid)
+    if (strlen(text) != body->size || !text_is_utf8(text, body->size))
         return error_set(err, -EINVAL, "the body is not UTF-8 text");
-    json_decref(valid);
     struct span span = span_of(text);
     span_skip(&span, "\xef\xbb\xbf");
     span = span_trimmed(span.start);

@@ -61,9 +61,9 @@ static void write_gauges(FILE *out, const struct figures *figures)
          figures->per_s[COUNTER_FRAMES]},
         {"still_seconds", "Time since the screen last changed.", figures->still_s},
         {"blank", "1 if the screen is all of one colour.", status->blank},
-        {"streams", "Open streams.", figures->seats[SEAT_STREAM]},
+        {"streams", "Open streams.", figures->slots[SLOT_STREAM]},
         {"waiting_requests", "Requests that wait for a change or for stillness.",
-         figures->seats[SEAT_WAITING]},
+         figures->slots[SLOT_WAITING]},
         {"views", "Views in use or cached.", status->views},
         {"history_bytes", "Memory that the replay history takes.", (double)status->history_bytes},
     };

@@ -89,9 +89,10 @@ void origins_add_headers(const struct request *request, struct MHD_Response *res
                             "X-Source-Rect, X-Wait");
     if (!request_is(request, "OPTIONS"))
         return;
-    MHD_add_response_header(response, "Access-Control-Allow-Methods", "GET, HEAD, POST");
+    MHD_add_response_header(response, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT");
     MHD_add_response_header(
         response, "Access-Control-Allow-Headers",
-        "Authorization, Content-Type, If-Match, If-None-Match, X-Requested-With");
+        "Authorization, Content-Type, If-Match, If-None-Match, X-Requested-With, "
+        "Mcp-Method, Mcp-Name, Mcp-Protocol-Version");
     MHD_add_response_header(response, "Access-Control-Max-Age", "7200");
 }

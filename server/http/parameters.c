@@ -40,10 +40,10 @@ int parameters_read_view(struct request *request, bool stream, struct view_param
     *view = settings_default_view(settings, stream);
     if (view_params_parse(view, stream ? request_parameter : parameter_of_still, request, err) < 0)
         return -EINVAL;
-    if (settings_confined(settings) && (view->window || view->monitor[0]))
+    if (settings_confined(settings) && view_params_target(view))
         return error_set(err, -EPERM,
                          "this server is confined to a part of the screen: leave out %s",
-                         view->window ? "window" : "monitor");
+                         view_params_target(view));
     return 0;
 }
 
@@ -72,31 +72,44 @@ static int read_ignored(struct request *request, struct ignored *ignored, struct
     return reading.status;
 }
 
-static int read_wait(struct request *request, struct wait_terms *terms, struct error *err)
+/* Over the defaults that `terms` holds. */
+static int read_judgement(struct request *request, struct wait_terms *terms, struct error *err)
 {
-    *terms = (struct wait_terms){.timeout_ms = WAIT_DEFAULT_TIMEOUT_MS};
     struct judge_terms *judge = &terms->judge;
-    if (parameter_u64(request, "after", &terms->after, err) < 0 ||
-        parameter_int(request, "stable", 0, WAIT_MAX_MS, &judge->stable_ms, err) < 0 ||
+    if (parameter_int(request, "stable", 0, WAIT_MAX_MS, &judge->stable_ms, err) < 0 ||
         parameter_int(request, "tolerance", 0, PICTURE_MAX_PIXELS, &judge->tolerance, err) < 0 ||
         read_ignored(request, &judge->ignored, err) < 0 ||
         parameter_int(request, "timeout", 0, WAIT_MAX_MS, &terms->timeout_ms, err) < 0 ||
         parameter_choice(request, "on_timeout", on_timeout_names, &terms->on_timeout, err) < 0)
         return -EINVAL;
-    terms->has_after = request_parameter(request, "after");
-    terms->has_stable = request_parameter(request, "stable");
     return 0;
 }
 
 static int read_view_and_wait(struct request *request, struct look_terms *look, struct error *err)
 {
     int status = parameters_read_view(request, false, &look->view, err);
-    return status < 0 ? status : read_wait(request, &look->wait, err);
+    if (status < 0)
+        return status;
+    look->wait = (struct wait_terms){.timeout_ms = WAIT_DEFAULT_TIMEOUT_MS,
+                                     .has_after = request_parameter(request, "after"),
+                                     .has_stable = request_parameter(request, "stable")};
+    status = parameter_u64(request, "after", &look->wait.after, err);
+    return status < 0 ? status : read_judgement(request, &look->wait, err);
 }
 
 int parameters_read_look(struct request *request, struct look_terms *look, struct error *err)
 {
     int status = read_view_and_wait(request, look, err);
+    return status < 0 ? status : ignored_check_rects_only(&look->wait.judge.ignored, err);
+}
+
+int parameters_read_reaction(struct request *request, struct look_terms *look, struct error *err)
+{
+    int status = parameters_read_view(request, false, &look->view, err);
+    if (status >= 0)
+        status = parameter_int(request, "react", 0, WAIT_MAX_MS, &look->wait.react_ms, err);
+    if (status >= 0)
+        status = read_judgement(request, &look->wait, err);
     return status < 0 ? status : ignored_check_rects_only(&look->wait.judge.ignored, err);
 }
 
@@ -137,6 +150,15 @@ int parameters_read_clip(struct request *request, struct clip_terms *terms, stru
     if (seconds > 0)
         return error_set(err, -EINVAL, "give at most two of from, to and seconds");
     return terms->from_us > terms->to_us ? error_set(err, -EINVAL, "from is later than to") : 0;
+}
+
+int parameters_read_compression(struct request *request, enum file_format *format,
+                                struct error *err)
+{
+    int compression = COMPRESSION_FAST;
+    int status = parameter_choice(request, "compression", compression_names, &compression, err);
+    *format = compression == COMPRESSION_BEST ? FILE_BEST_PNG : FILE_PNG;
+    return status;
 }
 
 int parameters_read_quality(struct request *request, int *quality, struct error *err)

@@ -10,10 +10,9 @@
 
 int pictures_start_png(struct request *request, struct error *err)
 {
-    int compression = COMPRESSION_FAST;
-    if (parameter_choice(request, "compression", compression_names, &compression, err) < 0)
+    enum file_format format;
+    if (parameters_read_compression(request, &format, err) < 0)
         return -EINVAL;
-    enum file_format format = compression == COMPRESSION_BEST ? FILE_BEST_PNG : FILE_PNG;
     struct look_terms look;
     int status = parameters_read_look(request, &look, err);
     return status < 0 ? status : request_submit(request, snapshot_job_new(&look, format, 0), err);
@@ -108,13 +107,15 @@ static struct MHD_Response *response_of_file(const struct picture_file *file)
 
 static void add_facts(struct MHD_Response *response, const struct answer *answer)
 {
+    static const char *const outcomes[] = {
+        [WAIT_MET] = "met", [WAIT_TIMED_OUT] = "timeout", [WAIT_UNCHANGED] = "unchanged"};
     const struct picture_facts *facts = &answer->facts;
     response_add_header(response, "X-Frame-Seq", "%" PRIu64, facts->seq);
     response_add_header(response, "X-Frame-Time", TIME_FORMAT, TIME_ARGUMENTS(facts->time_us));
     response_add_header(response, "X-Source-Rect", "%d,%d,%d,%d", facts->source.x, facts->source.y,
                         facts->source.width, facts->source.height);
     if (answer->outcome != WAIT_PENDING)
-        response_add_header(response, "X-Wait", answer->outcome == WAIT_MET ? "met" : "timeout");
+        response_add_header(response, "X-Wait", "%s", outcomes[answer->outcome]);
 }
 
 /* `tag` may be NULL. */

@@ -152,7 +152,7 @@ void reply_error(struct request *request, int code, const struct error *err)
     if (status == MHD_HTTP_UNAUTHORIZED)
         response_add_header(response, "WWW-Authenticate", "%s", access_challenge(request));
     else if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-        response_add_header(response, "Allow", "%s", route_methods(request->route));
+        response_add_header(response, "Allow", "%s", request->methods);
     else if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
         response_add_header(response, "Retry-After", "1");
     else if (status == MHD_HTTP_GATEWAY_TIMEOUT)

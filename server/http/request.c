@@ -102,6 +102,11 @@ bool request_only_reads(const struct request *request)
     return request_is(request, "GET") || request_is(request, "HEAD");
 }
 
+bool request_has_body(const struct request *request)
+{
+    return request_is(request, "POST") || request_is(request, "PUT");
+}
+
 int request_socket(const struct request *request)
 {
     return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)

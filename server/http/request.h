@@ -23,7 +23,8 @@ struct request {
     const char *method, *path;
     char host[272]; /* with any port; empty if HTTP/1.0 names none */
     const struct route *route;
-    int coding; /* an enum coding, for the reply */
+    char methods[32]; /* that its path takes, for the Allow header */
+    int coding;       /* an enum coding, for the reply */
     bool settled, probed, replied;
     int refusal; /* below 0 once it is known to fail */
     struct error error;
@@ -32,8 +33,9 @@ struct request {
     int used_count;
 
     struct bytes body;
-    size_t body_room_bytes;   /* what is set aside for it */
-    struct job *job;          /* once it has gone to the loop */
+    size_t body_room_bytes; /* what is set aside for it */
+    struct job *job;        /* once it has gone to the loop */
+    struct mcp_exchange *mcp;
     struct zstd_outlet *zstd; /* if that is its coding */
     struct outlet *page;      /* if a clip goes out as one */
     struct outlet *outlet;    /* borrowed: the outermost of the job's and those two */
@@ -54,6 +56,8 @@ char *request_query(const struct request *request);
 bool request_is(const struct request *request, const char *method);
 /* GET or HEAD. */
 bool request_only_reads(const struct request *request);
+/* POST or PUT. */
+bool request_has_body(const struct request *request);
 int request_socket(const struct request *request);
 
 /* Takes the job, which is NULL if memory ran out, and hands it to the loop. The route's `finish`

@@ -1,9 +1,12 @@
 #include "server/http/routes.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "server/http/control.h"
 #include "server/http/marks.h"
+#include "server/http/mcp.h"
 #include "server/http/metrics.h"
 #include "server/http/negotiation.h"
 #include "server/http/pages.h"
@@ -36,6 +39,17 @@ const struct route routes[] = {
      .finish = streams_finish_replay_page},
     {"/mark", "POST", ACCESS_TOKEN, marks_start, marks_finish,
      .body_max_bytes = MARK_BODY_MAX_BYTES},
+    {"/input", "POST", ACCESS_CONTROL, control_start_input, pictures_finish,
+     .body_max_bytes = INPUT_BODY_MAX_BYTES},
+    {"/input.png", "POST", ACCESS_CONTROL, control_start_png, pictures_finish,
+     .body_max_bytes = INPUT_BODY_MAX_BYTES},
+    {"/input.jpg", "POST", ACCESS_CONTROL, control_start_jpeg, pictures_finish,
+     .body_max_bytes = INPUT_BODY_MAX_BYTES},
+    {"/clipboard", "GET", ACCESS_CONTROL, control_start_paste, .finish = control_finish_paste},
+    {"/clipboard", "PUT", ACCESS_CONTROL, control_start_copy, control_finish_copy,
+     .body_max_bytes = CLIPBOARD_BODY_MAX_BYTES},
+    {"/mcp", "POST", ACCESS_TOKEN, mcp_route_start, mcp_route_continue, mcp_route_continue,
+     .body_max_bytes = MCP_MESSAGE_MAX_BYTES},
     {"/stats", "GET", ACCESS_TOKEN, .start = status_send_stats},
     {"/metrics", "GET", ACCESS_TOKEN, .start = metrics_send},
     {"/healthz", "GET", ACCESS_OPEN, .start = status_send_health},
@@ -46,18 +60,40 @@ static const struct route viewer_file = {NULL, "GET", ACCESS_PAGE, .start = page
 
 static const struct route wall_folder = {NULL, "GET", ACCESS_PAGE, .start = pages_redirect_wall};
 
-static const struct route *route_at(const char *path)
+static bool is_at(const struct route *route, const char *path)
+{
+    size_t length = strlen(route->path);
+    return strncmp(route->path, path, length) == 0 &&
+           (!path[length] || (strcmp(path + length, "/") == 0 && route->access != ACCESS_PAGE));
+}
+
+static bool takes_method(const struct route *route, const struct request *request)
+{
+    return request_is(request, route->method) || request_is(request, "OPTIONS") ||
+           (request_is(request, "HEAD") && strcmp(route->method, "GET") == 0);
+}
+
+static void consider(struct request *request, const struct route *route)
+{
+    size_t length = strlen(request->methods);
+    snprintf(request->methods + length, sizeof request->methods - length, "%s, ",
+             strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
+    if (!request->route || takes_method(route, request))
+        request->route = route;
+}
+
+static void find_route(struct request *request)
 {
     for (const struct route *route = routes; route->path; route++) {
-        size_t length = strlen(route->path);
-        if (strncmp(route->path, path, length) != 0)
-            continue;
-        if (!path[length] || (strcmp(path + length, "/") == 0 && route->access != ACCESS_PAGE))
-            return route;
+        if (is_at(route, request->path))
+            consider(request, route);
     }
-    if (strcmp(path, "/wall/") == 0)
-        return &wall_folder;
-    return pages_have(path) ? &viewer_file : NULL;
+    if (strcmp(request->path, "/wall/") == 0)
+        consider(request, &wall_folder);
+    if (!request->route && pages_have(request->path))
+        consider(request, &viewer_file);
+    size_t length = strlen(request->methods);
+    snprintf(request->methods + length, sizeof request->methods - length, "OPTIONS");
 }
 
 /* mjpg-streamer spells its routes as /?action=NAME. */
@@ -82,12 +118,12 @@ int routes_find(struct request *request, struct error *err)
         request->path++;
     if (strcmp(request->path, "/") == 0 && follow_action(request, err) < 0)
         return -EINVAL;
-    const struct route *route = request->route = route_at(request->path);
+    find_route(request);
+    const struct route *route = request->route;
     if (!route)
         return error_set(err, -EBADR,
                          "there is no such route: try /, /snapshot.png, /stream or /stats");
-    bool head_of_get = request_is(request, "HEAD") && strcmp(route->method, "GET") == 0;
-    if (request_is(request, route->method) || head_of_get || request_is(request, "OPTIONS"))
+    if (takes_method(route, request))
         return 0;
     return error_set(err, -EBADRQC, "%s takes %s requests", request->path, route->method);
 }

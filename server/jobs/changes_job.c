@@ -64,7 +64,7 @@ struct job *changes_job_new(const struct look_terms *look, uint64_t since)
     struct changes_job *changes = look_new(&kind, sizeof *changes, look);
     if (!changes)
         return NULL;
-    changes->look.params.shape.cursor = false; /* the pointer is no change */
+    changes->look.job.params.shape.cursor = false; /* the pointer is no change */
     changes->since = since;
     return &changes->look.job;
 }

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "codec/engine.h"
+#include "input/seat.h"
 #include "server/fanout/outlet.h"
 #include "server/fanout/picture_file.h"
 #include "server/values/clip_terms.h"
@@ -18,6 +19,7 @@ struct picture_facts {
     uint64_t seq;       /* of the surface; 0 if the answer is not about one picture */
     int64_t time_us;    /* when the surface last changed */
     struct rect source; /* on the screen */
+    int width, height;
 };
 
 struct answer {
@@ -25,8 +27,9 @@ struct answer {
     struct error error;
     enum wait_outcome outcome;
     struct picture_facts facts;
-    struct picture_file *file; /* it, or one of the next two */
+    struct picture_file *file; /* it, or one of the next three */
     json_t *json;
+    const struct bytes *text;
     struct outlet *outlet;
 };
 
@@ -48,6 +51,12 @@ struct diff_order {
     bool as_picture;
 };
 
+struct input_terms {
+    struct batch batch;
+    int lease_ms; /* 0 for none */
+    bool marks;
+};
+
 /* Each kind is in a file of its own. They give NULL if memory runs out. */
 struct job *snapshot_job_new(const struct look_terms *look, enum file_format format, int quality);
 struct job *histogram_job_new(const struct look_terms *look, struct segment_limits limits);
@@ -62,3 +71,14 @@ struct job *mjpeg_job_new(const struct view_params *view, int quality, const cha
 struct job *replay_job_new(struct clip_terms terms, bool gzip);
 /* Copies the text: UTF-8, of at most MARK_MAX_BYTES. The answer's facts have the mark's time. */
 struct job *mark_job_new(const char *text);
+/* Its answer is the facts alone. */
+struct job *facts_job_new(const struct view_params *view);
+
+/* These two take the batch out of `terms`. The second answers as a snapshot does; with no `terms`,
+ * it waits for the screen to change by itself. */
+struct job *input_job_new(const struct view_params *view, struct input_terms *terms);
+struct job *reaction_job_new(const struct look_terms *look, struct input_terms *terms,
+                             enum file_format format, int quality);
+struct job *clipboard_read_job_new(enum selection selection);
+/* Copies the text. SELECTION_COUNT stands for all. */
+struct job *clipboard_write_job_new(enum selection selection, const void *text, size_t size);

@@ -5,11 +5,16 @@
 int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err)
 {
     *jobs = (struct jobs){.scene = scene, .feeds = feeds};
-    return pool_new(&jobs->pool, scene->agenda->doorbell, err);
+    int doorbell = scene->agenda->doorbell, status = pool_new(&jobs->pool, doorbell, err);
+    if (status < 0 || !scene->settings->control)
+        return status;
+    return errands_open(&jobs->errands, source_status(scene->source)->kind,
+                        scene->settings->display, doorbell, err);
 }
 
 void jobs_close(struct jobs *jobs)
 {
+    errands_close(&jobs->errands);
     pool_free(jobs->pool);
 }
 
@@ -17,6 +22,8 @@ static void finish(struct job *job, int status)
 {
     if (job->kind->let_go)
         job->kind->let_go(job);
+    if (job->errand)
+        errands_leave(&job->room->errands, job);
     if (job->shared)
         surfaces_let_go(job->room->scene, job->shared);
     job->answer.status = status < 0 ? status : 0;
@@ -34,14 +41,17 @@ bool jobs_admit(struct jobs *jobs, struct job *arrivals)
         arrivals = job->next;
         job->next = NULL;
         job->room = jobs;
-        job->shared = surfaces_hold(jobs->scene, job->window);
-        if (!job->shared) {
-            finish(job, error_no_memory(&job->answer.error));
+        job->shared = surfaces_hold(jobs->scene, job->params.window);
+        int status = job->shared ? 0 : error_no_memory(&job->answer.error);
+        if (status == 0 && job->errand)
+            status = errands_join(&jobs->errands, job, &job->answer.error);
+        if (status < 0) {
+            finish(job, status);
             continue;
         }
         job->fresh_us = jobs->scene->agenda->now_us;
         surfaces_freshen(job->shared, job->fresh_us);
-        wants_pointer |= job->wants_pointer;
+        wants_pointer |= job->params.shape.cursor;
         *link = job;
         link = &job->next;
     }
@@ -72,6 +82,7 @@ static int run(struct job *job, bool *passed_over)
 
 void jobs_run(struct jobs *jobs)
 {
+    errands_collect(&jobs->errands);
     struct job **link = &jobs->list, **first_passed = NULL;
     while (*link && !jobs->scene->engine->broken) {
         struct job *job = *link;
@@ -98,6 +109,7 @@ void jobs_run(struct jobs *jobs)
 
 void jobs_cancel(struct jobs *jobs, const struct error *reason)
 {
+    errands_close(&jobs->errands);
     for (struct job **link = &jobs->list; *link;) {
         struct job *job = *link;
         if (job->with_worker) {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "server/scene/windows.h"
+
 void *job_new(const struct job_kind *kind, size_t size)
 {
     struct job *job = calloc(1, size);
@@ -24,8 +26,10 @@ void job_free(struct job *job)
         answer->outlet->close(answer->outlet);
     picture_file_unref(&answer->file);
     json_decref(answer->json);
-    if (job->seated_in)
-        budget_leave_seat(job->seated_in, job->seat);
+    if (job->errand)
+        driver_task_free(&job->errand->task);
+    if (job->admitted_to)
+        budget_leave_slot(job->admitted_to, job->slot);
     free(job);
 }
 
@@ -33,6 +37,26 @@ bool job_always(const struct job *job)
 {
     (void)job;
     return true;
+}
+
+bool job_must_find_window(const struct job *job)
+{
+    return windows_must_ask(&job->params);
+}
+
+int job_find_window(struct job *job, struct error *err)
+{
+    struct scene *scene = job->room->scene;
+    uint32_t window;
+    int status = windows_find(scene, &job->params, &window, err);
+    if (status < 0 || window == job->shared->window)
+        return status < 0 ? status : 1;
+    struct shared_surface *shared = surfaces_hold(scene, window);
+    if (!shared)
+        return error_no_memory(err);
+    surfaces_let_go(scene, job->shared);
+    job->shared = shared;
+    return 1;
 }
 
 static void work_on(void *context)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/feeds/feeds.h"
+#include "server/jobs/errands.h"
 #include "server/jobs/job.h"
 
 /* The state of this folder. */
@@ -9,6 +10,7 @@ struct jobs {
     struct scene *scene;
     struct feeds *feeds;
     struct pool *pool;
+    struct errands errands;
     struct job *list; /* in the order of their turns */
 };
 
@@ -16,13 +18,13 @@ struct jobs {
 struct job {
     /* Its kind sets these. */
     const struct job_kind *kind;
-    uint32_t window;    /* whose surface it needs, or SOURCE_ROOT */
-    bool wants_pointer; /* as it is now */
-    enum seat seat;
+    struct view_params params; /* zeroed if it is about no view */
+    struct errand *errand;     /* if it needs the mouse, the keyboard or the clipboard */
+    enum slot slot;
 
     /* The loop sets these as it takes the job. */
     struct caller caller;
-    struct budget *seated_in;
+    struct budget *admitted_to;
     int64_t submitted_us;
 
     struct job *next;
@@ -57,6 +59,10 @@ struct job_kind {
 void *job_new(const struct job_kind *kind, size_t size);
 
 bool job_always(const struct job *job);
+
+/* A step that goes over to the surface of the window that the view's title or key names. */
+int job_find_window(struct job *job, struct error *err);
+bool job_must_find_window(const struct job *job);
 
 /* Has a worker do it. The pool must have room, and the next step is job_await_worker. */
 void job_delegate(struct job *job, int (*work)(struct job *job, struct error *err));

@@ -13,12 +13,11 @@ static int open_views(struct job *job, struct error *err)
     bool waits = wait_is_asked(&look->wait.terms);
     /* A queue for the workers must not hold all the views that there may be. */
     if (look->needs_worker && !waits && !pool_has_room(job->room->pool) &&
-        !views_find(scene, job->shared, &look->params))
+        !views_find(scene, job->shared, &job->params))
         return 0;
-    int status =
-        look->view ? 0 : views_acquire(scene, job->shared, &look->params, &look->view, err);
+    int status = look->view ? 0 : views_acquire(scene, job->shared, &job->params, &look->view, err);
     if (status == 0 && waits && !look->wait.view)
-        status = wait_start(scene, &look->wait, job->shared, &look->params, job->submitted_us, err);
+        status = wait_start(scene, &look->wait, job->shared, &job->params, job->submitted_us, err);
     if (status == 0)
         status = views_refresh(scene, look->view, err);
     return status < 0 ? status : 1;
@@ -60,6 +59,8 @@ static struct picture_facts facts_of(const struct shared_view *view)
         .seq = shared->surface.seq,
         .time_us = shared->changed_us,
         .source = rect_moved(view->view.geometry.source, shared->place.x, shared->place.y),
+        .width = view->view.geometry.width,
+        .height = view->view.geometry.height,
     };
 }
 
@@ -104,7 +105,7 @@ static int judge_and_answer(struct job *job, struct error *err)
     if (status < 0)
         return status;
     job->answer.facts = facts_of(look->view);
-    if (job->seat != SEAT_STREAM)
+    if (job->slot != SLOT_STREAM)
         pasts_tell(scene, job->shared);
     return look->kind->answer(look, err);
 }
@@ -144,8 +145,10 @@ static void let_go(struct job *job)
 }
 
 static const struct step steps[] = {
-    {open_views, job_always},     {prepare, prepares}, {job_await_worker, NULL},
-    {judge_and_answer, has_work}, {await_file, NULL},  {0},
+    {errand_await_turn, NULL}, {job_find_window, job_must_find_window},
+    {open_views, job_always},  {prepare, prepares},
+    {job_await_worker, NULL},  {judge_and_answer, has_work},
+    {await_file, NULL},        {0},
 };
 
 void *look_new(const struct look_kind *kind, size_t size, const struct look_terms *terms)
@@ -155,10 +158,8 @@ void *look_new(const struct look_kind *kind, size_t size, const struct look_term
     if (!look)
         return NULL;
     look->kind = kind;
-    look->params = terms->view;
+    look->job.params = terms->view;
     look->wait.terms = terms->wait;
-    look->job.window = terms->view.window;
-    look->job.wants_pointer = terms->view.shape.cursor;
-    look->job.seat = wait_is_asked(&terms->wait) ? SEAT_WAITING : SEAT_NONE;
+    look->job.slot = wait_is_asked(&terms->wait) ? SLOT_WAITING : SLOT_NONE;
     return look;
 }

@@ -12,7 +12,6 @@ struct look {
     bool needs_worker; /* its kind sets these two */
     bool makes_file;
 
-    struct view_params params;
     struct shared_view *view;
     struct wait wait;
     uint64_t matched_version; /* of the view, when `matches` was last asked */

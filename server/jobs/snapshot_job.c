@@ -1,15 +1,9 @@
-/* The view as a PNG or JPEG. */
-#include "server/jobs/look.h"
+#include "server/jobs/snapshot_job.h"
+
 #include "server/scene/png_prefetch.h"
 #include "server/scene/view_files.h"
 
-struct snapshot_job {
-    struct look look;
-    enum file_format format;
-    int quality;
-};
-
-static int answer(struct look *look, struct error *err)
+int snapshot_answer(struct look *look, struct error *err)
 {
     const struct snapshot_job *snapshot = (struct snapshot_job *)look;
     const struct jobs *room = look->job.room;
@@ -20,15 +14,20 @@ static int answer(struct look *look, struct error *err)
     return view_file_get(room->scene, look->view, &order, &look->job.answer.file, err);
 }
 
-struct job *snapshot_job_new(const struct look_terms *look, enum file_format format, int quality)
+void snapshot_init(struct snapshot_job *snapshot, enum file_format format, int quality)
 {
-    static const struct look_kind kind = {.answer = answer};
-    struct snapshot_job *snapshot = look_new(&kind, sizeof *snapshot, look);
-    if (!snapshot)
-        return NULL;
     snapshot->look.makes_file = true;
     snapshot->look.needs_worker = format != FILE_PNG;
     snapshot->format = format;
     snapshot->quality = format == FILE_JPEG ? quality : 0;
+}
+
+struct job *snapshot_job_new(const struct look_terms *look, enum file_format format, int quality)
+{
+    static const struct look_kind kind = {.answer = snapshot_answer};
+    struct snapshot_job *snapshot = look_new(&kind, sizeof *snapshot, look);
+    if (!snapshot)
+        return NULL;
+    snapshot_init(snapshot, format, quality);
     return &snapshot->look.job;
 }

@@ -17,7 +17,7 @@ static int answer(struct look *look, struct error *err)
 {
     struct stream_job *stream = (struct stream_job *)look;
     struct job *job = &look->job;
-    struct feed_order order = {stream->feed_kind, &stream->options, look->view, look->params.fps};
+    struct feed_order order = {stream->feed_kind, &stream->options, look->view, job->params.fps};
     stream->subscription.caller = job->caller;
     int status =
         feeds_join(job->room->feeds, &order, stream->subscription, &job->answer.outlet, err);
@@ -30,7 +30,7 @@ static struct stream_job *make(const struct feed_kind *feed_kind, const struct v
     struct stream_job *stream =
         look_new(&kind, sizeof *stream, &(struct look_terms){.view = *view});
     if (stream) {
-        stream->look.job.seat = SEAT_STREAM;
+        stream->look.job.slot = SLOT_STREAM;
         stream->feed_kind = feed_kind;
     }
     return stream;

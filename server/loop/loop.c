@@ -137,10 +137,10 @@ void loop_touch(struct loop *loop)
 
 int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct error *err)
 {
-    int status = budget_take_seat(&loop->budget, job->seat, err);
+    int status = budget_take_slot(&loop->budget, job->slot, err);
     if (status < 0)
         return status;
-    job->seated_in = &loop->budget;
+    job->admitted_to = &loop->budget;
     job->caller = caller;
     job->submitted_us = clock_now_us();
     pthread_mutex_lock(&loop->lock);

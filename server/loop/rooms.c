@@ -15,6 +15,7 @@ int rooms_open(struct rooms *rooms, int cancel_fd, struct error *err)
     struct scene *scene = &rooms->scene;
     scene->agenda = &rooms->agenda;
     rooms->status.confined = settings_confined(scene->settings);
+    rooms->status.control = scene->settings->control;
     rooms->status.view = settings_default_view(scene->settings, true).shape;
     rooms->status.history_s = scene->settings->history_s;
     struct source_options options = settings_source_options(scene->settings);

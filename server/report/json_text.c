@@ -12,3 +12,10 @@ json_t *json_of_error(const struct error *error)
     }
     return json_string(ascii.text);
 }
+
+bool text_is_utf8(const void *text, size_t size)
+{
+    json_t *valid = json_stringn(size ? text : "", size);
+    json_decref(valid);
+    return valid;
+}

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
 #include "base/error.h"
 
 /* The text as a JSON string, or null if it is empty. It may quote outside text, such as a file's
  * name: if that is not UTF-8, all but ASCII becomes '?'. */
 json_t *json_of_error(const struct error *error);
+
+bool text_is_utf8(const void *text, size_t size);

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/client/ask.h"
 #include "server/run/children.h"
 #include "server/serve.h"
 #include "server/values/text.h"
@@ -31,14 +32,17 @@ static _Noreturn void become_server(struct own_server *server, struct settings s
     settings.max_clients++; /* the recorder */
     if (!settings.token)
         settings.token = server->view_token.hex;
-    if (!settings.control_token && !settings_confined(&settings))
+    settings.control = !settings_confined(&settings);
+    if (settings.control && !settings.control_token)
         settings.control_token = server->control_token.hex;
     exit(serve_run(&settings));
 }
 
 static const char *strongest_token(const struct own_server *server, const struct settings *settings)
 {
-    return settings->token ? settings->token : server->view_token.hex;
+    if (settings_confined(settings))
+        return settings->token ? settings->token : server->view_token.hex;
+    return settings->control_token ? settings->control_token : server->control_token.hex;
 }
 
 int own_server_start(struct own_server *server, const struct settings *settings,
@@ -117,48 +121,18 @@ void own_server_describe(const struct own_server *server, struct environment *en
     snprintf(environment->token, sizeof environment->token, "%s", server->token);
 }
 
-static void set_patience(int fd, time_t seconds)
-{
-    const struct timeval limit = {.tv_sec = seconds};
-    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-}
-
-/* A byte at a time, which leaves the body in the socket. */
-static int read_head(int fd, struct error *err)
-{
-    char head[4096];
-    size_t size = 0;
-    while (size < 4 || memcmp(head + size - 4, "\r\n\r\n", 4) != 0) {
-        if (size == sizeof head || recv(fd, head + size++, 1, 0) != 1)
-            return error_set(err, -EIO, "the server did not answer");
-    }
-    if (memmem(head, strlen("HTTP/1.1 200"), " 200", 4))
-        return 0;
-    char body[sizeof err->text] = "";
-    recv(fd, body, sizeof body - 1, MSG_WAITALL);
-    return error_set(err, -EIO, "the server answered %s", body);
-}
-
 int own_server_ask(const struct own_server *server, const char *method_and_path,
                    const char *headers, struct error *err)
 {
-    const struct listen_address *address = &server->address;
-    int fd = socket(address->socket.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        return error_set(err, -EIO, "cannot make a socket: %s", strerror(errno));
-    set_patience(fd, PATIENCE_S);
-    /* HTTP/1.0 gets a body with no chunks. */
-    bool sent = connect(fd, &address->socket.any, address->socket_size) == 0 &&
-                dprintf(fd, "%s HTTP/1.0\r\nAuthorization: Bearer %s\r\n%s\r\n", method_and_path,
-                        server->token, headers) > 0;
-    int status = sent ? read_head(fd, err)
-                      : error_set(err, -EIO, "cannot reach the server: %s", strerror(errno));
-    if (status < 0) {
-        close(fd);
-        return status;
-    }
-    set_patience(fd, 0);
-    return fd;
+    struct question question = {&server->address, server->token, method_and_path, headers,
+                                .patience_s = PATIENCE_S};
+    int http_status, fd = ask_server(&question, &http_status, err);
+    if (fd < 0 || http_status == 200)
+        return fd;
+    char body[sizeof err->text] = "";
+    recv(fd, body, sizeof body - 1, MSG_WAITALL);
+    close(fd);
+    return error_set(err, -EIO, "the server answered %s", body);
 }
 
 struct error own_server_bury(struct own_server *server, int wait_status)

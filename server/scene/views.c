@@ -115,32 +115,39 @@ int views_claim(struct scene *scene, struct claim *claim, int count,
     return 0;
 }
 
-/* Finds the area that the view counts from, and claims memory for its size. */
-static int prepare(struct scene *scene, struct shared_view *view, struct rect *area,
-                   struct error *err)
+/* Finds the area that the view counts from too. */
+static int locate(struct scene *scene, const struct shared_surface *shared,
+                  const struct view_params *params, struct rect *area,
+                  struct view_geometry *geometry, struct error *err)
 {
-    const struct shared_surface *shared = view->shared;
     if (shared->status < 0) {
         *err = shared->error;
         return shared->status;
     }
     *area = pixels_bounds(&shared->surface.picture);
-    if (view->params.monitor[0]) {
+    if (params->monitor[0]) {
         struct rect monitor;
-        int status = source_find_monitor(scene->source, view->params.monitor, &monitor, err);
+        int status = source_find_monitor(scene->source, params->monitor, &monitor, err);
         if (status < 0)
             return status;
         *area = rect_intersect(*area, monitor);
     }
-    struct view_geometry geometry;
-    int status = view_shape_resolve(&view->params.shape, *area, &geometry, err);
-    return status < 0 ? status : views_claim(scene, &view->claim, 1, &geometry, err);
+    return view_shape_resolve(&params->shape, *area, geometry, err);
+}
+
+int views_locate(struct scene *scene, const struct shared_surface *shared,
+                 const struct view_params *params, struct view_geometry *out, struct error *err)
+{
+    return locate(scene, shared, params, &(struct rect){0}, out, err);
 }
 
 int views_refresh(struct scene *scene, struct shared_view *view, struct error *err)
 {
     struct rect area;
-    int status = prepare(scene, view, &area, err);
+    struct view_geometry geometry;
+    int status = locate(scene, view->shared, &view->params, &area, &geometry, err);
+    if (status >= 0)
+        status = views_claim(scene, &view->claim, 1, &geometry, err);
     if (status < 0)
         return status;
     struct shared_surface *shared = view->shared;

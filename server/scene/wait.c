@@ -7,9 +7,16 @@ static int64_t met_us(const struct wait *wait)
     return wait->unmatched ? INT64_MAX : judge_met_us(&wait->judge, &wait->terms.judge);
 }
 
+static int64_t unanswered_us(const struct wait *wait)
+{
+    bool awaits = wait->expects_reaction && !wait->judge.quiet_since_us;
+    return awaits ? wait->began_us + wait->terms.react_ms * US_PER_MS : INT64_MAX;
+}
+
 static int64_t due_us(const struct wait *wait)
 {
-    return met_us(wait) < wait->deadline_us ? met_us(wait) : wait->deadline_us;
+    int64_t deadline_us = wait->began_us + wait->terms.timeout_ms * US_PER_MS;
+    return earlier_us(earlier_us(met_us(wait), unanswered_us(wait)), deadline_us);
 }
 
 int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
@@ -17,7 +24,7 @@ int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *sh
 {
     struct view_params judged = *params;
     judged.shape.cursor = false;
-    wait->deadline_us = asked_us + wait->terms.timeout_ms * US_PER_MS;
+    wait_count_from(wait, asked_us);
     return views_acquire(scene, shared, &judged, &wait->view, err);
 }
 
@@ -27,14 +34,29 @@ bool wait_has_news(const struct wait *wait)
     return wait->judged_seq != shared->surface.seq || shared->fresh_us >= due_us(wait);
 }
 
+static int refresh(struct scene *scene, struct wait *wait, struct error *err)
+{
+    int status = views_refresh(scene, wait->view, err);
+    if (status < 0 || !judge_keeps_picture(&wait->terms.judge))
+        return status;
+    return views_claim(scene, &wait->claim, 1, &wait->view->view.geometry, err);
+}
+
+int wait_expect_reaction(struct scene *scene, struct wait *wait, struct error *err)
+{
+    wait->expects_reaction = true;
+    int status = refresh(scene, wait, err);
+    return status < 0
+               ? status
+               : judge_await_change(&wait->judge, &wait->view->view, &wait->terms.judge, err);
+}
+
 static int look(struct scene *scene, struct wait *wait, struct error *err)
 {
     const struct wait_terms *terms = &wait->terms;
     struct shared_surface *shared = wait->view->shared;
     struct view *view = &wait->view->view;
-    int status = views_refresh(scene, wait->view, err);
-    if (status >= 0 && judge_keeps_picture(&terms->judge))
-        status = views_claim(scene, &wait->claim, 1, &view->geometry, err);
+    int status = refresh(scene, wait, err);
     if (status >= 0 && terms->has_after && !wait->judged_seq)
         status = judge_await_change_after(&wait->judge, view, &shared->past, terms->after,
                                           &terms->judge, err);
@@ -64,6 +86,8 @@ int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
         return WAIT_PENDING;
     if (shared->fresh_us >= met_us(wait))
         return WAIT_MET;
+    if (shared->fresh_us >= unanswered_us(wait))
+        return WAIT_UNCHANGED;
     if (wait->terms.on_timeout == ON_TIMEOUT_PICTURE)
         return WAIT_TIMED_OUT;
     return error_set(err, -ETIME, "the view did not %s within the timeout of %d ms",

@@ -8,7 +8,8 @@
 struct wait {
     struct wait_terms terms;
     struct shared_view *view; /* with no pointer */
-    int64_t deadline_us;
+    int64_t began_us;
+    bool expects_reaction;
     uint64_t judged_seq; /* of the surface; 0 until the first verdict */
     struct judge judge;
     bool unmatched; /* its owner keeps this up to date, if it is to wait for a match */
@@ -18,6 +19,15 @@ struct wait {
 /* It has its terms. The timeout counts from `asked_us`. */
 int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
                const struct view_params *params, int64_t asked_us, struct error *err);
+
+/* Just before actions: it awaits a change from the view as it is now, for `react_ms` at most. */
+int wait_expect_reaction(struct scene *scene, struct wait *wait, struct error *err);
+
+/* `timeout_ms` and `react_ms` count from then. */
+static inline void wait_count_from(struct wait *wait, int64_t time_us)
+{
+    wait->began_us = time_us;
+}
 
 /* Whether judging it now would take pixel work, or end it. */
 bool wait_has_news(const struct wait *wait);

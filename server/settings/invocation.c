@@ -67,18 +67,19 @@ static int read_secret(const char *name, const char *path, char **out, struct er
 
 static int check_control(const struct settings *settings, struct error *err)
 {
-    if (strlen(settings->control_token) < CONTROL_TOKEN_MIN_BYTES)
+    const char *token = settings->control_token;
+    if (token && strlen(token) < CONTROL_TOKEN_MIN_BYTES)
         return error_set(err, -EINVAL,
                          "the control token is too short: it needs %d characters or more, such as "
                          "`openssl rand -hex 24` prints",
                          CONTROL_TOKEN_MIN_BYTES);
-    if (settings->token && strcmp(settings->token, settings->control_token) == 0)
+    if (token && settings->token && strcmp(settings->token, token) == 0)
         return error_set(err, -EINVAL,
                          "the control token is the same as the view token, so every viewer could "
                          "type: give each its own");
     if (settings_confined(settings))
         return error_set(err, -EINVAL,
-                         "a control token cannot go with --crop, --monitor or --window, since keys "
+                         "control cannot go with --crop, --monitor or --window, since keys "
                          "cannot be confined to a part of the screen");
     return 0;
 }
@@ -89,7 +90,8 @@ static int read_tokens(struct settings *settings, struct error *err)
     if (status == 0)
         status = read_secret("control-token-file", settings->control_token_file,
                              &settings->control_token, err);
-    return status == 0 && settings->control_token ? check_control(settings, err) : status;
+    settings->control |= settings->control_token != NULL;
+    return status == 0 && settings->control ? check_control(settings, err) : status;
 }
 
 static int read_tls_files(struct settings *settings, struct error *err)
@@ -128,6 +130,10 @@ int invocation_load(struct invocation *out, int argc, char **argv, struct error 
         status = apply_layers(&out->settings, &flags, out->command, err);
     if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))
         status = prepare_serving(&out->settings, out->command, err);
+    if (status == 0 && runs && out->command == COMMAND_MCP) {
+        out->settings.max_clients = 1;
+        status = read_tokens(&out->settings, err);
+    }
     layer_free(&flags);
     return status;
 }

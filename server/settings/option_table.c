@@ -27,6 +27,9 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
         {"run", "[-o FILE] -- COMMAND...", 0,
          "Run a command on a private Xvfb with a server, and exit with its status. FILE "
          "gets the recording: .html, .mp4, .tcs, .tcs.gz or .tcs.zst."},
+    [COMMAND_MCP] = {"mcp", "[--control]", 0,
+                     "Speak the Model Context Protocol on standard input and output, for this "
+                     "display or for the server at --url."},
 };
 
 enum {
@@ -37,8 +40,9 @@ enum {
     ANALYZE = 1 << COMMAND_ANALYZE,
     DIFF = 1 << COMMAND_DIFF,
     RUN = 1 << COMMAND_RUN,
+    MCP = 1 << COMMAND_MCP,
     SERVING = SERVE | RUN,
-    CAPTURING = SERVING | SHOT | ENCODE | ANALYZE,
+    CAPTURING = SERVING | MCP | SHOT | ENCODE | ANALYZE,
     ALL = CAPTURING | DECODE | DIFF,
 };
 
@@ -68,6 +72,8 @@ const struct option_spec option_specs[] = {
      .protects = true},
     {"window", "ID", "Capture only this window, even while it is covered.", NULL, CAPTURING, VIEW,
      .protects = true},
+    {"title", "TEXT", "The same, for the topmost window whose title contains TEXT.", NULL,
+     SHOT | ENCODE | ANALYZE, VIEW, .flag_only = true},
     {"crop", "X,Y,W,H", "Capture only this part of the screen, monitor or window.", NULL, CAPTURING,
      VIEW, .protects = true},
 
@@ -103,10 +109,16 @@ const struct option_spec option_specs[] = {
     {"token-file", "FILE", "Read that secret from a file.", NULL, SERVING, STORE(TEXT, token_file),
      .protects = true},
     {"control-token", "SECRET",
-     "Let those who have this secret use the mouse, the keyboard and the clipboard.", NULL, SERVING,
-     STORE(SECRET, control_token), .protects = true},
-    {"control-token-file", "FILE", "Read that secret from a file.", NULL, SERVING,
+     "Let those who have this secret use the mouse, the keyboard and the clipboard.", NULL,
+     SERVING | MCP, STORE(SECRET, control_token), .protects = true},
+    {"control-token-file", "FILE", "Read that secret from a file.", NULL, SERVING | MCP,
      STORE(TEXT, control_token_file), .protects = true},
+    {"control", NULL, "Offer the tools that use the mouse, the keyboard and the clipboard.", NULL,
+     MCP, STORE(SWITCH, control), .flag_only = true},
+    {"url", "URL", "Pass the messages to this server, unless --display is given.", NULL, MCP,
+     STORE(TEXT, url)},
+    {"url-token", "SECRET", "That server's view or control token.", NULL, MCP,
+     STORE(SECRET, url_token)},
     {"no-auth", NULL, "Allow an address other than loopback with no token.", NULL, SERVE,
      STORE(SWITCH, no_auth)},
     {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain.", NULL, SERVE,

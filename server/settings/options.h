@@ -12,6 +12,7 @@ enum command {
     COMMAND_ANALYZE,
     COMMAND_DIFF,
     COMMAND_RUN,
+    COMMAND_MCP,
     COMMAND_COUNT,
 };
 

@@ -22,6 +22,8 @@ void settings_free(struct settings *settings)
         settings->tls_cert_pem,
         settings->tls_key_pem,
         settings->output,
+        settings->url,
+        settings->url_token,
         settings->control_token,
         settings->control_token_file,
     };

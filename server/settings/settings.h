@@ -37,8 +37,9 @@ struct settings {
     char *token;                      /* from --token or --token-file; never empty */
     char *tls_cert_pem, *tls_key_pem; /* the contents of the files: both or neither */
     char *token_file, *tls_cert, *tls_key;
-    char *control_token; /* from --control-token or its file; with none, control is off */
+    char *control_token; /* from --control-token or its file */
     char *control_token_file;
+    bool control; /* there is such a token, or mcp has --control */
     bool no_auth;
     struct text_list allow_hosts;   /* lower case, with no port */
     struct text_list allow_origins; /* as a browser sends them: https://example.org:8443 */
@@ -51,6 +52,7 @@ struct settings {
     int keep; /* an enum keep */
 
     /* For the other commands. */
+    char *url, *url_token;
     char *output;
     int compression; /* an enum png_compression */
     int quality;

@@ -125,8 +125,8 @@ void stats_read(struct stats *stats, struct figures *out)
     int64_t changed_us = out->status.changed_us ? out->status.changed_us : stats->started_us;
     out->uptime_s = (double)(now_us - stats->started_us) / US_PER_S;
     out->still_s = (double)(now_us - changed_us) / US_PER_S;
-    for (int seat = 0; seat < SEAT_COUNT; seat++)
-        out->seats[seat] = stats->budget->seats[seat];
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        out->slots[slot] = stats->budget->slots[slot];
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         derive_percentiles(recent_us[stage], &out->stages[stage]);
 }

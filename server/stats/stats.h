@@ -39,7 +39,7 @@ extern const int64_t stage_bucket_limits_us[STAGE_BUCKETS];
 /* What only the loop knows. The pointers are to constant texts. */
 struct server_status {
     struct source_status source;
-    bool confined;
+    bool confined, control;
     struct view_shape view; /* of a stream that asks for nothing */
     const char *engine_name;
     char engine_device[256];
@@ -64,7 +64,7 @@ struct figures {
     uint64_t totals[COUNTER_COUNT];
     double per_s[COUNTER_COUNT]; /* over the last two seconds */
     struct stage_figures stages[STAGE_COUNT];
-    int seats[SEAT_COUNT];
+    int slots[SLOT_COUNT];
 };
 
 /* It reads the count of clients from the budget. NULL if memory runs out. */

@@ -59,8 +59,8 @@ static json_t *stages_json(const struct stage_figures stages[STAGE_COUNT])
 
 static json_t *clients_json(const struct figures *figures)
 {
-    return json_pack("{si si sI}", "streams", figures->seats[SEAT_STREAM], "waiting",
-                     figures->seats[SEAT_WAITING], "catch_ups",
+    return json_pack("{si si sI}", "streams", figures->slots[SLOT_STREAM], "waiting",
+                     figures->slots[SLOT_WAITING], "catch_ups",
                      (json_int_t)figures->totals[COUNTER_CATCH_UPS]);
 }
 
@@ -89,6 +89,8 @@ json_t *figures_json(const struct figures *figures)
         {"frames", json_integer((json_int_t)figures->totals[COUNTER_FRAMES])},
         {"still_s", json_real(to_thousandths(figures->still_s))},
         {"blank", json_boolean(status->blank)},
+        {"blanked_by", json_pack("s?", status->source.blanked_by)},
+        {"control", json_boolean(status->control)},
         {"throughput", throughput_json(figures->per_s)},
         {"totals", totals_json(figures->totals)},
         {"stages_ms", stages_json(figures->stages)},

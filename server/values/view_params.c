@@ -8,22 +8,33 @@
 /* A box is mostly a bound, so one far larger than any picture does no harm. */
 #define BOX_MAX 1000000
 
+const char *view_params_target(const struct view_params *params)
+{
+    return params->monitor[0] ? "monitor"
+           : params->window   ? "window"
+           : params->title[0] ? "title"
+                              : NULL;
+}
+
 static int parse_target(struct view_params *params, parameter_lookup *lookup, void *context,
                         struct error *err)
 {
-    int monitor = value_text("monitor", lookup(context, "monitor"), params->monitor,
-                             sizeof params->monitor, err);
-    if (monitor < 0)
-        return monitor;
-    int window = value_window("window", lookup(context, "window"), &params->window, err);
-    if (window < 0)
-        return window;
-    if (monitor && window)
-        return error_set(err, -EINVAL, "window cannot go with monitor: give one of them");
-    if (monitor)
-        params->window = 0;
-    if (window)
-        params->monitor[0] = '\0';
+    struct view_params given = {.shape = params->shape, .fps = params->fps};
+    if (value_text("monitor", lookup(context, "monitor"), given.monitor, sizeof given.monitor,
+                   err) < 0 ||
+        value_window("window", lookup(context, "window"), &given.window, err) < 0 ||
+        value_text("title", lookup(context, "title"), given.title, sizeof given.title, err) < 0 ||
+        value_text("window_key", lookup(context, "window_key"), given.window_key,
+                   sizeof given.window_key, err) < 0)
+        return -EINVAL;
+    if (!!given.monitor[0] + !!given.window + !!given.title[0] > 1)
+        return error_set(err, -EINVAL, "%s cannot go with %s: give one of them",
+                         given.title[0] ? "title" : "window", view_params_target(&given));
+    if (given.window_key[0] && !given.window)
+        return error_set(err, -EINVAL,
+                         "window_key needs window, the id that /screen gives with it");
+    if (view_params_target(&given))
+        *params = given;
     return 0;
 }
 

@@ -12,6 +12,7 @@ struct wait_terms {
     bool until_match;
     uint64_t after;
     struct judge_terms judge;
+    int react_ms; /* of actions: how long the screen has to answer them */
     int timeout_ms;
     int on_timeout; /* an enum on_timeout */
 };
@@ -20,9 +21,19 @@ enum wait_outcome {
     WAIT_PENDING,
     WAIT_MET,
     WAIT_TIMED_OUT,
+    WAIT_UNCHANGED, /* nothing answered the actions */
 };
 
 static inline bool wait_is_asked(const struct wait_terms *terms)
 {
     return terms->has_after || terms->has_stable || terms->until_match;
+}
+
+/* The defaults of a wait that follows actions. */
+static inline struct wait_terms wait_for_reaction(void)
+{
+    return (struct wait_terms){.has_stable = true,
+                               .judge.stable_ms = 300,
+                               .react_ms = 500,
+                               .timeout_ms = WAIT_DEFAULT_TIMEOUT_MS};
 }

@@ -1,0 +1,48 @@
+/* Reads or writes the clipboard, in its turn among the batches of actions. */
+#include "server/jobs/kind.h"
+
+struct clipboard_job {
+    struct job job;
+    struct errand errand;
+};
+
+static int start(struct job *job, struct error *err)
+{
+    (void)err;
+    job->answer.text = &job->errand->task.text;
+    errand_start(job);
+    return 1;
+}
+
+static struct job *clipboard_job_new(enum driver_task_kind task_kind)
+{
+    static const struct step steps[] = {
+        {errand_await_turn, NULL}, {start, NULL}, {job_await_worker, NULL}, {0}};
+    static const struct job_kind kind = {.steps = steps};
+    struct clipboard_job *own = job_new(&kind, sizeof *own);
+    if (!own)
+        return NULL;
+    own->errand.task.kind = task_kind;
+    own->job.errand = &own->errand;
+    return &own->job;
+}
+
+struct job *clipboard_read_job_new(enum selection selection)
+{
+    struct job *job = clipboard_job_new(DRIVER_READ_CLIPBOARD);
+    if (job)
+        job->errand->task.selections[selection] = true;
+    return job;
+}
+
+struct job *clipboard_write_job_new(enum selection selection, const void *text, size_t size)
+{
+    struct job *job = clipboard_job_new(DRIVER_WRITE_CLIPBOARD);
+    if (!job || bytes_append(&job->errand->task.text, text, size, &job->answer.error) < 0) {
+        job_free(job);
+        return NULL;
+    }
+    for (enum selection each = 0; each < SELECTION_COUNT; each++)
+        job->errand->task.selections[each] = selection == each || selection == SELECTION_COUNT;
+    return job;
+}

@@ -1,0 +1,15 @@
+/* What the jobs that act share, with or without a picture to follow. */
+#pragma once
+
+#include "server/jobs/kind.h"
+
+struct input {
+    struct errand errand;
+    bool marks;
+};
+
+/* Takes the batch out of `terms`. */
+void input_init(struct input *input, struct job *job, struct input_terms *terms);
+
+/* In the job's turn: places the batch in the view, marks it and starts it. Returns like a step. */
+int input_start(struct input *input, struct job *job, struct error *err);

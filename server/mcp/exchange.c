@@ -1,0 +1,276 @@
+#include "server/mcp/exchange.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/json_bytes.h"
+#include "server/mcp/tools.h"
+#include "server/report/json_text.h"
+
+#define META "io.modelcontextprotocol/"
+#define LIST_LIFE_MS 3600000
+/* Models scale larger pictures down, and then aim in pixels that are not ours. */
+#define VIEW_WIDTH 1280
+#define VIEW_HEIGHT 800
+#define SETTLE_TIMEOUT_MS 3000
+
+enum rpc_error {
+    RPC_PARSE = -32700,
+    RPC_REQUEST = -32600,
+    RPC_METHOD = -32601,
+    RPC_PARAMS = -32602,
+    RPC_INTERNAL = -32603,
+    RPC_HEADER = -32020,
+    RPC_VERSION = -32022,
+};
+
+/* The first is the stateless one. */
+static const char *const versions[] = {"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26",
+                                       "2024-11-05"};
+
+static const char instructions[] =
+    "These tools show and drive one screen. Coordinates are pixels of the pictures that "
+    "screenshot and the actions return, from the top left. Each action waits until the screen "
+    "has answered and returns the new picture, so no screenshot or pause is needed after it.";
+
+struct mcp_exchange {
+    json_t *message, *id, *params, *reply;
+    enum mcp_verdict verdict;
+    bool stateless;
+    struct tool_call call;
+};
+
+void mcp_default_view(struct view_params *view)
+{
+    struct view_shape *shape = &view->shape;
+    if (shape->scale > 0 || shape->box_width || shape->box_height)
+        return;
+    shape->box_width = VIEW_WIDTH;
+    shape->box_height = VIEW_HEIGHT;
+    shape->exact = false;
+}
+
+struct wait_terms mcp_default_wait(void)
+{
+    struct wait_terms wait = wait_for_reaction();
+    wait.timeout_ms = SETTLE_TIMEOUT_MS;
+    return wait;
+}
+
+static const char *text_at(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
+static bool is_same(const char *text, const char *other)
+{
+    return text && other && strcmp(text, other) == 0;
+}
+
+static const char *known_version(const char *version)
+{
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        if (is_same(version, versions[i]))
+            return versions[i];
+    }
+    return NULL;
+}
+
+static json_t *all_versions(void)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < COUNT_OF(versions); i++)
+        json_array_append_new(list, json_string(versions[i]));
+    return list;
+}
+
+static json_t *identity(void)
+{
+    return json_pack("{ss ss}", "name", "tilecast", "version", TILECAST_VERSION);
+}
+
+/* Takes `words` and `data`, which may be NULL. */
+static json_t *error_reply(json_t *id, enum rpc_error code, json_t *words, json_t *data)
+{
+    return json_pack("{ss sO? s{si so so*}}", "jsonrpc", "2.0", "id", id, "error", "code", code,
+                     "message", words, "data", data);
+}
+
+json_t *mcp_failure(json_t *id, const struct error *why)
+{
+    return error_reply(id, RPC_INTERNAL, json_of_error(why), NULL);
+}
+
+static void refuse(struct mcp_exchange *exchange, enum rpc_error code, const char *words,
+                   json_t *data)
+{
+    exchange->reply = error_reply(exchange->id, code, json_string(words), data);
+    exchange->verdict = MCP_MALFORMED;
+}
+
+/* Takes the result. */
+static void answer(struct mcp_exchange *exchange, json_t *result)
+{
+    if (exchange->stateless)
+        json_object_update_new(result, json_pack("{ss s{so}}", "resultType", "complete", "_meta",
+                                                 META "serverInfo", identity()));
+    exchange->reply =
+        result ? json_pack("{ss sO so}", "jsonrpc", "2.0", "id", exchange->id, "result", result)
+               : error_reply(exchange->id, RPC_INTERNAL, json_string("out of memory"), NULL);
+}
+
+/* What is listed depends on the token, so no cache may share it. */
+static void answer_for_cache(struct mcp_exchange *exchange, json_t *result)
+{
+    if (exchange->stateless)
+        json_object_update_new(
+            result, json_pack("{si ss}", "ttlMs", LIST_LIFE_MS, "cacheScope", "private"));
+    answer(exchange, result);
+}
+
+static void initialize(struct mcp_exchange *exchange)
+{
+    const char *version = known_version(text_at(exchange->params, "protocolVersion"));
+    answer(exchange,
+           json_pack("{ss s{s{}} so ss}", "protocolVersion",
+                     version && version != versions[0] ? version : versions[1], "capabilities",
+                     "tools", "serverInfo", identity(), "instructions", instructions));
+}
+
+static void ping(struct mcp_exchange *exchange)
+{
+    answer(exchange, json_object());
+}
+
+static void discover(struct mcp_exchange *exchange)
+{
+    exchange->stateless = true;
+    answer_for_cache(exchange, json_pack("{so s{s{}} ss}", "supportedVersions", all_versions(),
+                                         "capabilities", "tools", "instructions", instructions));
+}
+
+static void list_tools(struct mcp_exchange *exchange)
+{
+    answer_for_cache(exchange,
+                     json_pack("{so}", "tools", tools_list(!exchange->call.terms.why_only_look)));
+}
+
+static void call_tool(struct mcp_exchange *exchange)
+{
+    exchange->call.tool = tools_find(text_at(exchange->params, "name"));
+    exchange->call.arguments = json_object_get(exchange->params, "arguments");
+    if (!exchange->call.tool)
+        exchange->reply =
+            error_reply(exchange->id, RPC_PARAMS,
+                        json_string("there is no such tool: tools/list names them"), NULL);
+}
+
+static void dispatch(struct mcp_exchange *exchange, const char *method)
+{
+    static const struct {
+        const char *name;
+        void (*run)(struct mcp_exchange *exchange);
+    } methods[] = {
+        {"initialize", initialize},    {"ping", ping},
+        {"server/discover", discover}, {"tools/list", list_tools},
+        {"tools/call", call_tool},
+    };
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        if (is_same(method, methods[i].name)) {
+            methods[i].run(exchange);
+            return;
+        }
+    }
+    refuse(exchange, RPC_METHOD, "there is no such method: this server has tools alone", NULL);
+    /* To an older client, a 404 would mean that its session is over. */
+    exchange->verdict = exchange->stateless ? MCP_NO_SUCH_METHOD : MCP_ANSWERED;
+}
+
+struct mcp_headers mcp_headers_of(const json_t *message)
+{
+    const json_t *params = json_object_get(message, "params");
+    return (struct mcp_headers){text_at(json_object_get(params, "_meta"), META "protocolVersion"),
+                                text_at(message, "method"), text_at(params, "name")};
+}
+
+static bool agree(const struct mcp_headers *sent, const struct mcp_headers *meant)
+{
+    /* The name of a tool that is not ours may come encoded. */
+    return is_same(sent->version, meant->version) && is_same(sent->method, meant->method) &&
+           (!tools_find(meant->name) || is_same(sent->name, meant->name));
+}
+
+static void take_request(struct mcp_exchange *exchange, const struct mcp_headers *sent)
+{
+    struct mcp_headers meant = mcp_headers_of(exchange->message);
+    const char *version = meant.version ? meant.version : sent ? sent->version : NULL;
+    const json_t *meta = json_object_get(exchange->params, "_meta");
+    exchange->stateless = is_same(version, versions[0]);
+    if (version && !known_version(version))
+        refuse(
+            exchange, RPC_VERSION, "this version of the protocol is not supported",
+            json_pack("{so so*}", "supported", all_versions(), "requested", json_string(version)));
+    else if (exchange->stateless &&
+             !(meant.version && json_is_object(json_object_get(meta, META "clientCapabilities"))))
+        refuse(exchange, RPC_PARAMS,
+               "_meta needs " META "protocolVersion and " META "clientCapabilities", NULL);
+    else if (sent && meant.version && !agree(sent, &meant))
+        refuse(exchange, RPC_HEADER,
+               "MCP-Protocol-Version, Mcp-Method and Mcp-Name must repeat what the message says",
+               NULL);
+    else
+        dispatch(exchange, meant.method);
+}
+
+static void take_message(struct mcp_exchange *exchange, const struct mcp_headers *sent)
+{
+    const json_t *message = exchange->message;
+    json_t *id = json_object_get(message, "id");
+    exchange->id = json_is_string(id) || json_is_integer(id) ? id : NULL;
+    exchange->params = json_object_get(message, "params");
+    bool is_reply = json_object_get(message, "result") || json_object_get(message, "error");
+    if (!message)
+        refuse(exchange, RPC_PARSE, "the message is not valid JSON", NULL);
+    else if (!is_same(text_at(message, "jsonrpc"), "2.0") ||
+             (!is_reply && (!text_at(message, "method") || id != exchange->id)))
+        refuse(exchange, RPC_REQUEST, "expected one JSON-RPC 2.0 message, with a method", NULL);
+    else if (id && !is_reply)
+        take_request(exchange, sent);
+}
+
+struct mcp_exchange *mcp_open(const struct mcp_terms *terms, const struct bytes *message,
+                              const struct mcp_headers *headers)
+{
+    struct mcp_exchange *exchange = calloc(1, sizeof *exchange);
+    if (!exchange)
+        return NULL;
+    exchange->call.terms = *terms;
+    exchange->message = json_of_bytes(message->data, message->size, 0, NULL);
+    take_message(exchange, headers);
+    return exchange;
+}
+
+void mcp_close(struct mcp_exchange *exchange)
+{
+    if (!exchange)
+        return;
+    json_decref(exchange->message);
+    json_decref(exchange->reply);
+    free(exchange);
+}
+
+struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *job_answer)
+{
+    if (!exchange->call.tool)
+        return NULL;
+    struct job *job = tools_advance(&exchange->call, job_answer);
+    if (!job)
+        answer(exchange, exchange->call.result);
+    return job;
+}
+
+json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_verdict *verdict)
+{
+    *verdict = exchange->verdict;
+    return exchange->reply;
+}

@@ -1,0 +1,48 @@
+/* One message of the Model Context Protocol and its reply, whatever carries them. It speaks the
+ * stateless revision, and those before it that open with `initialize`, and keeps no session. */
+#pragma once
+
+#include "server/jobs/job.h"
+
+#define MCP_MESSAGE_MAX_BYTES ((size_t)(CLIPBOARD_MAX_MB + 1) << 20)
+
+struct mcp_terms {
+    struct look_terms look;    /* the model's view, and how to wait after its actions */
+    const char *why_only_look; /* NULL if the client may control */
+};
+
+/* What a request over HTTP repeats of its message. Each is NULL if it is absent. */
+struct mcp_headers {
+    const char *version, *method, *name;
+};
+
+enum mcp_verdict {
+    MCP_ANSWERED, /* with a result or an error; or with nothing, for a notification */
+    MCP_MALFORMED,
+    MCP_NO_SUCH_METHOD,
+};
+
+struct mcp_exchange;
+
+/* Fills in the size and the wait that suit a model, where the view has no size. */
+void mcp_default_view(struct view_params *view);
+struct wait_terms mcp_default_wait(void);
+
+/* `headers` is NULL for stdio. It keeps nothing of them. NULL if memory runs out. */
+struct mcp_exchange *mcp_open(const struct mcp_terms *terms, const struct bytes *message,
+                              const struct mcp_headers *headers);
+/* NULL is fine. */
+void mcp_close(struct mcp_exchange *exchange);
+
+/* Gives the caller a job to run, or NULL once the reply is ready. `answer` is that of the job
+ * before, and NULL at first. */
+struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *answer);
+
+/* Borrowed. NULL if the message takes none. */
+json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_verdict *verdict);
+
+/* The headers that go with a message. They borrow from it. */
+struct mcp_headers mcp_headers_of(const json_t *message);
+
+/* A reply that says that the message with this id could not be passed on. */
+json_t *mcp_failure(json_t *id, const struct error *why);

@@ -1,0 +1,37 @@
+#include "server/scene/windows.h"
+
+#include <errno.h>
+#include <string.h>
+
+static int find_by_title(struct scene *scene, const char *title, uint32_t *out, struct error *err)
+{
+    const struct screen_layout *layout;
+    int status = source_describe(scene->source, &layout, err);
+    if (status < 0)
+        return status;
+    for (int i = layout->window_count - 1; i >= 0; i--) {
+        if (strstr(layout->windows[i].title, title)) {
+            *out = layout->windows[i].id;
+            return 0;
+        }
+    }
+    return error_set(err, -ENOENT, "no visible window has \"%s\" in its title", title);
+}
+
+static int check_key(struct scene *scene, const struct view_params *params, struct error *err)
+{
+    char key[WINDOW_KEY_SIZE];
+    int status = source_window_key(scene->source, params->window, key, err);
+    if (status == 0 && strcasecmp(key, params->window_key) != 0)
+        return error_set(err, -ENOENT, "window 0x%x has closed", params->window);
+    return status;
+}
+
+int windows_find(struct scene *scene, const struct view_params *params, uint32_t *out,
+                 struct error *err)
+{
+    *out = params->window;
+    if (params->title[0])
+        return find_by_title(scene, params->title, out, err);
+    return params->window_key[0] ? check_key(scene, params, err) : 0;
+}

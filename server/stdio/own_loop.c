@@ -1,0 +1,85 @@
+#include <semaphore.h>
+#include <stdlib.h>
+
+#include "server/loop/loop.h"
+#include "server/stdio/responder.h"
+
+struct own_loop {
+    struct responder responder;
+    struct loop *loop;
+    struct mcp_terms terms;
+    sem_t answered;
+};
+
+static void stay_awake(void *context)
+{
+    (void)context;
+}
+
+static void wake(void *context)
+{
+    sem_post(context);
+}
+
+static bool has_left(void *context)
+{
+    (void)context;
+    return false;
+}
+
+/* Takes the job, and gives the next. */
+static struct job *run(struct own_loop *own, struct mcp_exchange *exchange, struct job *job)
+{
+    struct answer refusal = {0};
+    struct caller caller = {stay_awake, wake, has_left, &own->answered};
+    loop_touch(own->loop);
+    refusal.status = loop_submit(own->loop, job, caller, &refusal.error);
+    while (refusal.status == 0 && sem_wait(&own->answered) < 0)
+        continue;
+    struct job *next = mcp_next(exchange, refusal.status < 0 ? &refusal : job_answer(job));
+    job_free(job);
+    return next;
+}
+
+static json_t *respond(struct responder *responder, const struct bytes *message)
+{
+    struct own_loop *own = (struct own_loop *)responder;
+    struct mcp_exchange *exchange = mcp_open(&own->terms, message, NULL);
+    if (!exchange)
+        return NULL;
+    for (struct job *job = mcp_next(exchange, NULL); job;)
+        job = run(own, exchange, job);
+    json_t *reply = json_incref(mcp_reply(exchange, &(enum mcp_verdict){0}));
+    mcp_close(exchange);
+    return reply;
+}
+
+static void close_loop(struct responder *responder)
+{
+    struct own_loop *own = (struct own_loop *)responder;
+    loop_join(own->loop, &(struct error){0});
+    if (loop_ended_whole(own->loop))
+        loop_free(own->loop);
+    free(own);
+}
+
+int own_loop_open(struct responder **out, const struct settings *settings, int stop_fd,
+                  struct error *err)
+{
+    struct own_loop *own = calloc(1, sizeof *own);
+    if (!own)
+        return error_no_memory(err);
+    own->responder = (struct responder){respond, close_loop};
+    own->terms.look =
+        (struct look_terms){settings_default_view(settings, false), mcp_default_wait()};
+    mcp_default_view(&own->terms.look.view);
+    if (!settings->control)
+        own->terms.why_only_look = "control is off: start tilecast mcp with --control";
+    sem_init(&own->answered, 0, 0);
+    int status = loop_start(&own->loop, settings, stop_fd, err);
+    if (status < 0)
+        free(own);
+    else
+        *out = &own->responder;
+    return status;
+}
