@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { startDesktop } from "./desktop.js";
+import { keeper } from "./lifetime.js";
 import { Program, scratchFolder } from "./processes.js";
 import { until } from "./until.js";
 
@@ -34,9 +36,9 @@ export function foreignText(length, distinct) {
 }
 
 /** An xterm that fills a small screen, and gives "\n" for Enter. */
-export async function startXterm(xvfb, args = []) {
+export async function startXterm(xvfb, args = [], { echo = false } = {}) {
     const file = join(scratchFolder(), "typed");
-    const script = 'stty raw -echo icrnl; echo shown words; exec cat > "$0"';
+    const script = `stty raw ${echo ? "" : "-"}echo icrnl; echo shown words; exec cat > "$0"`;
     const options = ["-fn", "fixed", "-geometry", "60x20+0+0", ...args];
     const xterm = new Program("xterm", [...options, "-e", "sh", "-c", script, file], {
         env: { DISPLAY: xvfb.display, LC_ALL: "C.UTF-8", XMODIFIERS: undefined },
@@ -51,3 +53,34 @@ export async function startXterm(xvfb, args = []) {
     }
     return Object.assign(xterm, { receives });
 }
+
+/** An Xvfb, a painter and a server that takes input, until the test ends. */
+export function controlledDesktop(t, { screen = {}, args = [] } = {}) {
+    return keeper(t)(startDesktop({ screen, args: ["--engine=cpu", ...CONTROL_FLAGS, ...args] }));
+}
+
+/** A window over the whole display that lists what it gets, as "press 1 at 10,20" or "down a". */
+export async function startEventLog(xvfb) {
+    const geometry = `${xvfb.width}x${xvfb.height}+0+0`;
+    const args = ["-geometry", geometry, "-bw", 0, "-event", "button", "-event", "keyboard"];
+    const xev = new Program("stdbuf", ["-oL", "xev", ...args], { env: { DISPLAY: xvfb.display } });
+    let text = "";
+    xev.child.stdout.setEncoding("utf8").on("data", (more) => (text += more));
+    await xvfb.client("xdotool", "search", "--sync", "--onlyvisible", "--name", "Event Tester");
+    const words = { ButtonPress: "press", ButtonRelease: "release", KeyPress: "down", KeyRelease: "up" };
+    const pattern = /^(\w+) event.*\n.*root:\((\d+,\d+)\).*\n.*?(?:button (\d+)|keysym \w+, (\w+)\))/gm;
+    const all = () =>
+        [...text.matchAll(pattern)].map(([, kind, at, button, key]) =>
+            button ? `${words[kind]} ${button} at ${at}` : `${words[kind]} ${key}`,
+        );
+    let taken = 0;
+    /** Waits until exactly these have come since the last call. */
+    async function receives(...events) {
+        await until(() => assert.deepEqual(all().slice(taken), events));
+        taken += events.length;
+    }
+    return Object.assign(xev, { receives });
+}
+
+/** The two events of a click, for an event log. */
+export const clickAt = (at, button = 1) => [`press ${button} at ${at}`, `release ${button} at ${at}`];
