@@ -7,7 +7,10 @@
 
 #define MAX_DEPTH 32
 #define MAX_PROTOCOLS 32
-#define MARKER_COUNT 64
+/* A real change of the keymap gets the same answer as a marker, two or three times. With this many,
+ * such strays cannot pass for the whole. */
+#define MARKER_COUNT 24
+#define STRAGGLERS_US 1000
 #define RECORD_FROM_CLIENT 1
 #define LOOK_EVERY_US 500
 #define WINDOW_MANAGER_PATIENCE_US (250 * US_PER_MS)
@@ -87,21 +90,12 @@ static void open_tap(struct echo *echo, struct session *session)
     free(link_reply(tap, echo->tap_request));
 }
 
-/* Nothing else asks for a keymap's first keys by number. The count tells questions apart. */
-static uint8_t marker_of(const struct echo *echo)
+static int markers_answered(const struct echo *echo, const xcb_record_enable_context_reply_t *reply)
 {
-    return (uint8_t)(1 + echo->serial % MARKER_COUNT);
-}
-
-static bool holds_marker(const struct echo *echo, const xcb_record_enable_context_reply_t *reply)
-{
-    const xcb_xkb_get_map_request_t *requests = (const void *)xcb_record_enable_context_data(reply);
-    size_t count = (size_t)xcb_record_enable_context_data_length(reply) / sizeof *requests;
-    bool found = false;
-    for (size_t i = 0; reply->category == RECORD_FROM_CLIENT && i < count; i++)
-        found |= requests[i].firstKeySym == xcb_get_setup(echo->tap.xcb)->min_keycode &&
-                 requests[i].nKeySyms == marker_of(echo);
-    return found;
+    uint32_t program = echo->window & ~xcb_get_setup(echo->tap.xcb)->resource_id_mask;
+    if (reply->category != RECORD_FROM_CLIENT || reply->xid_base != program)
+        return 0;
+    return xcb_record_enable_context_data_length(reply) / (int)sizeof(xcb_xkb_get_map_request_t);
 }
 
 static void read_tap(struct echo *echo)
@@ -113,8 +107,10 @@ static void read_tap(struct echo *echo)
         watchdog_cross(&echo->tap.watchdog);
         if (!reply)
             return;
-        if (!echo->by_ping && holds_marker(echo, reply))
-            echo->awaited = false;
+        int count = markers_answered(echo, reply);
+        echo->answers += count;
+        if (count)
+            echo->answered_us = clock_now_us();
         free(reply);
     }
 }
@@ -133,7 +129,7 @@ static void send_ping(const struct echo *echo, struct session *session)
     session_send_event(session, echo->window, &ping, sizeof ping);
 }
 
-static void send_marker(struct echo *echo, struct session *session)
+static void send_markers(struct echo *echo, struct session *session)
 {
     if (!echo->tap_tried)
         open_tap(echo, session);
@@ -141,8 +137,8 @@ static void send_marker(struct echo *echo, struct session *session)
                                          .request = XCB_MAPPING_KEYBOARD,
                                          .first_keycode =
                                              xcb_get_setup(session->link.xcb)->min_keycode,
-                                         .count = marker_of(echo)};
-    if (echo->tap.xcb)
+                                         .count = 1};
+    for (int i = 0; echo->tap.xcb && i < MARKER_COUNT; i++)
         session_send_event(session, echo->window, &marker, sizeof marker);
 }
 
@@ -155,10 +151,11 @@ void echo_ask(struct echo *echo, struct session *session)
     echo->by_ping = pinged;
     echo->awaited = typed_in;
     echo->serial++;
+    echo->answers = 0;
     if (pinged)
         send_ping(echo, session);
     else if (typed_in)
-        send_marker(echo, session);
+        send_markers(echo, session);
     link_flush(&session->link);
 }
 
@@ -188,6 +185,10 @@ bool echo_wait(struct echo *echo, struct session *session, int64_t until_us)
         echo->awaited &= geometry || !link_is_up(link);
         free(geometry);
         read_tap(echo);
+        /* What strays have left unanswered must not count for the next question. */
+        if (!echo->by_ping && echo->answers >= MARKER_COUNT &&
+            clock_now_us() >= echo->answered_us + STRAGGLERS_US)
+            echo->awaited = false;
         if (clock_now_us() >= until_us)
             break;
     }

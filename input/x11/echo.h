@@ -3,7 +3,7 @@
  * A program looks a key up in the keymap as it is when it gets round to it, not as it was when the
  * key was pressed. So a loan may only end once the program has caught up, which shows in its answer
  * to a message sent after the keys. Toolkits answer _NET_WM_PING. Plain Xlib programs, like xterm,
- * answer a MappingNotify by asking the server for that part of the keymap, which RECORD shows. */
+ * answer a MappingNotify by asking the server for the keymap, which RECORD shows. */
 #pragma once
 
 #include "input/x11/session.h"
@@ -14,6 +14,8 @@ struct echo {
     bool by_ping;
     bool awaited;
     uint32_t serial;
+    int answers; /* to its markers */
+    int64_t answered_us;
 
     struct link tap; /* the connection that RECORD writes to */
     bool tap_tried;

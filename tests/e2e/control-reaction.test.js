@@ -35,7 +35,7 @@ test("typing gives the picture with its echo", async (t) => {
 
 test("with no answer it says so after `react`, however long the timeout", async (t) => {
     const { server } = await controlledDesktop(t);
-    const reply = await server.fetch(`/input.jpg?react=50&on_timeout=fail&${LONG}&width=160`, move);
+    const reply = await server.fetch(`/input.jpg?react=50&on_timeout=fail&${LONG}&width=200`, move);
     assert.equal(outcomeOf(reply), "unchanged");
     assert.equal(reply.headers.get("content-type"), "image/jpeg");
     assert.equal(reply.headers.get("x-source-rect"), "0,0,320,200");
