@@ -13,13 +13,17 @@ import { styles } from "./element/styles.js";
 import { WindowPin } from "./element/window-pin.js";
 
 /** @import { Condition } from "./common/states.js" */
+/** @import { Takeover } from "./control/takeover.js" */
 /** @import { Job, Report } from "./worker/protocol.js" */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
 const SUBJECT_PARAMETERS = ["monitor", "window", "title", "crop"];
 
 export class TilecastView extends HTMLElement {
-    static observedAttributes = ["src", "token", "zoom", "at", "gestures", "flash", "label"];
+    static observedAttributes = [
+        ...["src", "token", "zoom", "at", "gestures", "flash", "label"],
+        ...["control", "control-token"],
+    ];
 
     #screen = new Screen(() => this.#emit("zoom"));
     #notice = new Notice();
@@ -40,6 +44,8 @@ export class TilecastView extends HTMLElement {
     /** @type {Condition} */
     #condition = "idle";
     #reason = "";
+    /** @type {Takeover | null} */
+    #takeover = null;
     #restartQueued = false;
     #attachment = new AbortController();
 
@@ -100,6 +106,28 @@ export class TilecastView extends HTMLElement {
     /** Zooms and pans. */
     get lens() {
         return this.#screen.lens;
+    }
+
+    /** Whether the user may drive the screen. */
+    get control() {
+        return this.hasAttribute("control");
+    }
+
+    set control(wanted) {
+        this.toggleAttribute("control", wanted);
+    }
+
+    get controlState() {
+        return this.#takeover?.state ?? "off";
+    }
+
+    /**
+     * Under control, the keys then go to the screen.
+     * @param {FocusOptions} [options]
+     */
+    focus(options) {
+        if (this.control) this.#takeover?.focus();
+        else super.focus(options);
     }
 
     /** Starts afresh, once, however many attributes are changing. */
@@ -168,6 +196,7 @@ export class TilecastView extends HTMLElement {
         } else if (name === "gestures") this.#screen.gestures.wheelZooms = value !== null;
         else if (name === "flash") this.#screen.flashing = value !== null;
         else if (name === "label") this.#showNotice();
+        else if (name.startsWith("control")) this.#followControl();
         else if (value !== before && !this.#recording) this.reload();
     }
 
@@ -238,6 +267,7 @@ export class TilecastView extends HTMLElement {
         this.setAttribute("state", this.state);
         this.#showNotice();
         this.#followWindow();
+        this.#followControl();
         this.#playback.bar.playing = condition === "playing";
         this.#emit("statechange");
     }
@@ -251,6 +281,16 @@ export class TilecastView extends HTMLElement {
         const job = this.state === "live" ? this.#job() : null;
         if (job?.kind === "watch") this.#pin.follow(new URL(job.source), job.token);
         else this.#pin.rest();
+    }
+
+    /** A page that only watches never loads the code for control. */
+    async #followControl() {
+        if (this.control && this.state === "live" && !this.#takeover) {
+            const { Takeover } = await import("./control/takeover.js");
+            this.#takeover ??= new Takeover(this, this.#screen);
+        }
+        const job = this.control && this.isConnected ? this.#job() : null;
+        this.#takeover?.follow(job?.kind === "watch" ? new URL(job.source) : null);
     }
 
     /**

@@ -7,6 +7,7 @@ const PATHS = {
     back: "M5 4.5v11M15 4.5v11L7.5 10z",
     camera: "M2.5 6.5h3L7 4h6l1.5 2.5h3V16h-15zM7.25 11a2.75 2.75 0 1 0 5.5 0 2.75 2.75 0 0 0-5.5 0",
     chart: "M2 10.5h3.5L8 4l4 12 2.5-5.5H18",
+    clipboard: "M7 4.5H4.5v13h11v-13H13M7 2.5h6V6H7z",
     close: "M5 5l10 10M15 5 5 15",
     down: "M5 7.5l5 5 5-5",
     download: "M10 3v9.5M6 9l4 4 4-4M4 16.5h12",
@@ -21,6 +22,7 @@ const PATHS = {
     pause: "M6.5 4.5v11M13.5 4.5v11",
     play: "M6 4v12l10-6z",
     plus: "M5 10h10M10 5v10",
+    pointer: "M4 3l12.5 5.5-5.5 2.5-2.5 5.5z",
     sliders:
         "M3 6h7M14 6h3M3 14h3M10 14h7M10 6a2 2 0 1 0 4 0 2 2 0 0 0-4 0M6 14a2 2 0 1 0 4 0 2 2 0 0 0-4 0",
     spinner: "M10 3a7 7 0 1 1-7 7",

@@ -10,19 +10,15 @@ export class Refusal extends Error {
      * @param {{error?: unknown, state?: unknown} | null} body
      */
     constructor(status, body) {
-        const reason = typeof body?.error === "string" ? body.error : null;
-        super(reason ?? `the answer was HTTP ${status}`);
-        this.status = status;
-        this.fromTilecast = reason !== null;
+        super(typeof body?.error === "string" ? body.error : `the answer was HTTP ${status}`);
         /** The server's name for what is wrong. A proxy that asks for the token gives none. */
         this.state = status === 401 ? "locked" : `${body?.state ?? ""}`;
     }
 }
 
 /**
- * @typedef {object} RequestOptions
+ * @typedef {object} RequestOptions besides those of fetch
  * @property {string | null} [token]
- * @property {AbortSignal} [signal]
  * @property {string | null} [etag] with this, the reply may be a 304
  */
 
@@ -30,22 +26,22 @@ export class Refusal extends Error {
  * The token goes in a header, which keeps it out of the logs of proxies. What cannot be a token
  * counts as none, so that the server asks for one.
  * @param {URL | string} url
- * @param {RequestOptions} options
+ * @param {RequestOptions & RequestInit} options
  * @throws {Refusal}
  */
-export async function request(url, { token, signal, etag }) {
+export async function request(url, { token, etag, ...init }) {
     // This header tells the server not to bring up the browser's own password box.
     const headers = new Headers({ "X-Requested-With": "tilecast" });
     if (token && !tokenFault(token)) headers.set("Authorization", `Bearer ${asHeaderBytes(token)}`);
     if (etag) headers.set("If-None-Match", etag);
-    const response = await fetch(url, { headers, signal, cache: "no-store" });
+    const response = await fetch(url, { ...init, headers, cache: "no-store" });
     if (response.ok || response.status === 304) return response;
     throw new Refusal(response.status, await response.json().catch(() => null));
 }
 
 /**
  * @param {URL | string} url
- * @param {RequestOptions} options
+ * @param {RequestOptions & RequestInit} options
  */
 export async function requestJson(url, options) {
     return (await request(url, options)).json();

@@ -1,6 +1,6 @@
 // Follows a live stream for as long as there is hope of one.
 
-import { Refusal, explain, request } from "../common/requests.js";
+import { explain, request } from "../common/requests.js";
 import { WORDS, conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
 import { Decoder } from "../decoder.js";
@@ -26,13 +26,6 @@ const TRAFFIC_MS = 1000;
  */
 export function watch(url, token, output) {
     return new Watcher(url, token, output).run();
-}
-
-/** @param {unknown} error */
-function conditionAfter(error) {
-    // A server from before errors named their state is at least passing or final by its status.
-    const final = error instanceof Refusal && error.fromTilecast && error.status < 500;
-    return conditionOf(error, final ? "refused" : "reconnecting");
 }
 
 class Watcher {
@@ -67,7 +60,7 @@ class Watcher {
             } catch (error) {
                 // Where a heartbeat has said that the window is gone, the stream's end adds nothing.
                 if (this.#condition === "closed") break;
-                this.#say(await this.#conditionAfter(error), explain(error, this.#url));
+                this.#say(conditionOf(error, "reconnecting"), explain(error, this.#url));
                 if (!WORDS[this.#condition].outlook) break;
                 // The jitter spreads out the viewers of a server that has just come back.
                 await sleep(this.#retryMs * (1 - Math.random() / 4), stopped);
@@ -75,16 +68,6 @@ class Watcher {
             }
         }
         clearInterval(meter);
-    }
-
-    /** @param {unknown} error */
-    async #conditionAfter(error) {
-        const unnamed = error instanceof Refusal && error.fromTilecast && !error.state;
-        if (unnamed && error.status === 404 && this.#farewell) return "ended";
-        if (!unnamed || error.status < 500) return conditionAfter(error);
-        const signal = AbortSignal.timeout(SILENCE_MS);
-        const health = await request(new URL("healthz", this.#url), { signal }).catch(() => null);
-        return health ? "busy" : "offline";
     }
 
     /** Returns when a new connection is the quickest way to the present. Any other end throws. */

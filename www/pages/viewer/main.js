@@ -3,8 +3,9 @@
 
 import { byId } from "../../common/dom.js";
 import { drawIcons } from "../../common/icons.js";
+import { TokenForm } from "../../common/token-form.js";
 import { TilecastView } from "../../tilecast-view.js";
-import { TokenForm, pageToken } from "../token.js";
+import { pageToken } from "../token.js";
 import {
     choose,
     chosenRecording,
@@ -14,6 +15,7 @@ import {
     isOn,
     viewUrl,
 } from "./choices.js";
+import { bindControlSwitch } from "./control-switch.js";
 import { bindFullScreen } from "./full-screen.js";
 import { Panel } from "./panel.js";
 import { PictureMenu } from "./picture-menu.js";
@@ -73,7 +75,8 @@ function showState() {
 
 function bindControls() {
     button("panel-toggle").onclick = () => choose({ panel: isOn("panel") ? null : "1" });
-    bindFullScreen(() => false);
+    bindFullScreen(() => view.controlState === "on");
+    bindControlSwitch(view);
     button("retry").onclick = () => view.reload();
     button("whole-screen").onclick = clearViewChoices;
     bindRecordings(view);
@@ -89,6 +92,7 @@ function followView() {
     });
     view.addEventListener("resize", showState);
     view.addEventListener("zoom", showState);
+    view.addEventListener("controlchange", showState);
     view.addEventListener("window", (event) => {
         adoptWindow(/** @type {CustomEvent} */ (event).detail);
     });

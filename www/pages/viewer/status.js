@@ -32,6 +32,7 @@ export function showStatus(view, recordingName, traffic) {
     byId("readout", HTMLElement).textContent = parts.filter(Boolean).join(" · ");
 
     const place = location.host + location.pathname.replace(/\/[^/]*$/, "");
-    const title = [tone !== "good" && label, recordingName ?? subjectName() ?? place, "tilecast"];
+    const alert = view.controlState === "on" ? "In control" : tone !== "good" && label;
+    const title = [alert, recordingName ?? subjectName() ?? place, "tilecast"];
     document.title = title.filter(Boolean).join(" · ");
 }

@@ -2,8 +2,8 @@
 
 import { byId } from "../../common/dom.js";
 import { routeUrl } from "../../common/requests.js";
+import { TokenForm } from "../../common/token-form.js";
 import { TilecastView } from "../../tilecast-view.js";
-import { TokenForm } from "../token.js";
 
 /** @import { Tile } from "./tile.js" */
 
