@@ -21,7 +21,7 @@ PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_e
     chromium|chromium-browser:chromium firefox-esr|firefox:firefox-esr \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck nginx-light:nginx promtool|prometheus:promtool openssl curl:curl man-db weston xwayland \
-    xdotool xclip x11-utils x11-xkb-utils
+    zstd:zstd xdotool xclip x11-utils x11-xkb-utils
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
     libcmocka-dev clang-format clang-tidy shellcheck:shellcheck
 

@@ -142,12 +142,12 @@ test("on a phone a finger clicks and drags, and the keyboard types", async (t) =
     const touch = await fingersOn(page);
     await touch([[await placeOf(page, 100, 100)]]);
     await log.receives(...clickAt("100,100"));
-    await touch([line(await placeOf(page, 200, 80), await placeOf(page, 260, 150))]);
-    await log.receives("press 1 at 200,80", "release 1 at 260,150");
     await page.locator(".control-bar").getByRole("button", { name: "Keyboard" }).tap();
     await page.keyboard.insertText("ok");
     await page.getByRole("button", { name: "Esc" }).tap();
     await log.receives("down o", "up o", "down k", "up k", "down Escape", "up Escape");
+    await touch([line(await placeOf(page, 200, 80), await placeOf(page, 260, 150))]);
+    await log.receives("press 1 at 200,80", "release 1 at 260,150");
 });
 
 test("<tilecast-view control> drives a scaled view from an allowed site", async (t) => {

@@ -2,18 +2,24 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { encodePng } from "../support/index.js";
+import { CONTROL_FLAGS, controlling, encodePng } from "../support/index.js";
 import { HEIGHT, WIDTH, desktopFor, scene } from "./server-support.js";
 
 const read = (name) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), "utf8");
 const api = JSON.parse(read("openapi.json"));
-const exampleBody = ({ requestBody }) =>
-    resolve(requestBody).content["text/plain"]?.example ?? encodePng(scene(2));
-const operations = Object.entries(api.paths).map(([path, { get, post }]) => ({
-    path,
-    options: post ? { method: "POST", body: exampleBody(post) } : {},
-    ...(get ?? post),
-}));
+function bodyOf({ requestBody }) {
+    if (!requestBody) return undefined;
+    const [[type, { example }]] = Object.entries(resolve(requestBody).content);
+    return type === "application/json" ? JSON.stringify(example) : (example ?? encodePng(scene(2)));
+}
+
+const operations = Object.entries(api.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({
+        path,
+        options: controlling(method.toUpperCase(), bodyOf(operation)),
+        ...operation,
+    })),
+);
 
 function resolve(node) {
     const keys = node.$ref?.split("/").slice(1);
@@ -35,8 +41,10 @@ function assertFits(value, reference, where) {
 }
 
 test("every route takes the parameters, and gives the reply, that are described", async (t) => {
-    const { painter, server } = await desktopFor(t, ["--history", 5, "--wall", "/other/"]);
-    const window = await painter.createWindow({ x: 0, y: 0, width: WIDTH, height: HEIGHT });
+    const { painter, server } = await desktopFor(t, ["--history=5", "--wall=/a/", ...CONTROL_FLAGS]);
+    const place = { x: 0, y: 0, width: WIDTH, height: HEIGHT };
+    const window = await painter.createWindow(place, { title: "Editor" });
+    const actual = { window, window_key: (await server.json("/screen")).windows[0].key };
     const headOf = async (url, options) => {
         const response = await server.fetch(url, options);
         await response.body.cancel();
@@ -45,25 +53,22 @@ test("every route takes the parameters, and gives the reply, that are described"
     };
     for (const { path, options, parameters = [], responses } of operations) {
         const [[type, { schema }]] = Object.entries(responses[200].content);
-        const headers = await headOf(`${path}?stable=0&unknown`, options);
+        const headers = await headOf(`${path}?stable=0&react=0&unknown`, options);
         assert.ok(headers.get("content-type").startsWith(type), path);
         for (const name in responses[200].headers) assert.ok(headers.has(name), `${path}: ${name}`);
         if (schema) assertFits(await server.json(path, options), schema, path);
         if (type === "text/html" || path === "/openapi.json") continue;
 
         const names = parameters.map((parameter) => resolve(parameter).name);
-        for (const choice of ["window", "monitor"]) {
-            const rivals =
-                choice === "window"
-                    ? ["monitor", "scale", "seconds"]
-                    : ["window", "width", "height", "from", "to"];
+        for (const rivals of [
+            ["monitor", "title", "scale", "seconds"],
+            ["window", "window_key", "title", "width", "height", "from", "to"],
+            ["window", "window_key", "monitor", "scale", "seconds"],
+        ]) {
             const all = Object.values(api.components.parameters).filter(
                 ({ name }) => !rivals.includes(name),
             );
-            const query = all.map(({ name, example }) => [
-                name,
-                name === "window" ? window : example,
-            ]);
+            const query = all.map(({ name, example }) => [name, actual[name] ?? example]);
             const reply = await headOf(`${path}?${new URLSearchParams(query)}`, options);
             const foreign = query.map(([name]) => name).filter((name) => !names.includes(name));
             assert.equal(reply.get("x-ignored"), foreign.join(", "), path);
@@ -72,13 +77,15 @@ test("every route takes the parameters, and gives the reply, that are described"
 });
 
 test("every route that is not described as open needs the token", async (t) => {
-    const { server } = await desktopFor(t, ["--token", "sesame"]);
-    for (const { path, options, security } of operations)
-        assert.equal((await server.fetch(path, options)).status, security ? 200 : 401, path);
+    const { server } = await desktopFor(t, ["--token", "sesame", ...CONTROL_FLAGS]);
+    for (const { path, options, security } of operations) {
+        const { status } = await server.fetch(path, { ...options, headers: {} });
+        assert.equal(status, security?.length === 0 ? 200 : 401, path);
+    }
 });
 
-test("docs/http.md names every route and parameter", () => {
-    const manual = read("http.md");
+test("the manual names every route and parameter", () => {
+    const manual = read("http.md") + read("control.md");
     for (const name of [...Object.keys(api.paths), ...Object.keys(api.components.parameters)])
         assert.match(manual, new RegExp(`[\`? ]${name}[\`=]`), name);
 });

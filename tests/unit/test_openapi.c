@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <string.h>
+#include <ctype.h>
 
 #include "server/http/routes.h"
 
@@ -24,17 +24,24 @@ static int unload(void **document)
 static void it_has_each_route_and_no_other(void **document)
 {
     json_t *paths = json_object_get(*document, "paths");
-    size_t count = 0;
-    for (const struct route *route = routes; route->path; route++, count++) {
-        json_t *methods = json_object_get(paths, route->path);
-        json_t *operation = json_object_get(methods, strcmp(route->method, "GET") ? "post" : "get");
-        if (!operation || json_object_size(methods) != 1)
-            fail_msg("%s must be described with %s alone", route->path, route->method);
-        bool is_open = json_object_get(operation, "security");
-        if (is_open != (route->access != ACCESS_TOKEN))
-            fail_msg("the two disagree on whether %s needs the token", route->path);
+    size_t unmatched = 0;
+    const char *path;
+    json_t *methods;
+    json_object_foreach(paths, path, methods) unmatched += json_object_size(methods);
+    for (const struct route *route = routes; route->path; route++, unmatched--) {
+        char method[8] = "";
+        for (size_t i = 0; route->method[i]; i++)
+            method[i] = (char)tolower(route->method[i]);
+        json_t *operation = json_object_get(json_object_get(paths, route->path), method);
+        if (!operation)
+            fail_msg("%s %s is not described", route->method, route->path);
+        json_t *security = json_object_get(operation, "security");
+        bool controls = json_object_get(json_array_get(security, 0), "control");
+        if (controls != (route->access == ACCESS_CONTROL) ||
+            !security != (route->access == ACCESS_TOKEN))
+            fail_msg("the two disagree on which token %s needs", route->path);
     }
-    assert_int_equal(json_object_size(paths), count);
+    assert_int_equal(unmatched, 0);
 }
 
 static void it_has_the_program_s_version(void **document)
