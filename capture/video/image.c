@@ -44,6 +44,7 @@ static void image_finish(struct reader *reader)
 
 const struct video_format image_format = {
     .kind = "image",
+    .signature = "\x89PNG",
     .method = "libpng",
     .reader_bytes = sizeof(struct image_reader),
     .read = image_read,

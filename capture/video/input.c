@@ -44,6 +44,8 @@ ssize_t input_read(struct input *input, void *to, size_t size, struct error *err
     if (!input->is_file && poll(&(struct pollfd){.fd = input->fd, .events = POLLIN}, 1, 0) <= 0)
         return -EAGAIN;
     ssize_t count = read(input->fd, to, size);
+    for (ssize_t i = 0; i < count && input->opening_size < sizeof input->opening; i++)
+        input->opening[input->opening_size++] = ((uint8_t *)to)[i];
     if (count >= 0)
         return count;
     if (errno == EAGAIN || errno == EINTR)

@@ -9,8 +9,10 @@
 struct input {
     const char *name; /* for messages */
     int fd;
-    bool is_file;  /* a regular one, which always has its bytes at hand */
-    size_t budget; /* how many reads may follow before the caller gets a turn */
+    bool is_file;       /* a regular one, which always has its bytes at hand */
+    size_t budget;      /* how many reads may follow before the caller gets a turn */
+    uint8_t opening[4]; /* its first bytes */
+    size_t opening_size;
 };
 
 /* "-" is standard input. The path must outlive it. */

@@ -1,11 +1,16 @@
 #include "capture/video/jpeg_frame.h"
 
 #include <errno.h>
+#include <string.h>
 
+#include "base/bytes.h"
 #include "capture/video/jpeg_scan.h"
+#include "capture/video/jpeg_splitter.h"
 
 #define MAX_SCANS 100 /* each is a pass over the whole picture; real files have about ten */
 #define ROW_ALIGNMENT 64
+
+static const uint8_t end_marker[] = {0xff, JPEG_EOI};
 
 /* -1 unless the ratio is 1, 2 or 4. */
 static int shift_between(int luma_samples, int chroma_samples)
@@ -82,10 +87,24 @@ static void read_planes(j_decompress_ptr jpeg, const struct yuv_planes *to)
         read_strip(jpeg, starts, strip);
 }
 
+/* In place. Files have the inks inverted, as Photoshop writes them. */
+static void convert_inks(uint32_t *row, int width)
+{
+    for (int x = 0; x < width; x++) {
+        const uint8_t *inks = (const uint8_t *)&row[x];
+        uint32_t colour = 0;
+        for (int i = 0; i < 3; i++)
+            colour = colour << 8 | (inks[i] * inks[3] + 127U) / 255;
+        row[x] = colour;
+    }
+}
+
 static int read_pixels(j_decompress_ptr jpeg, struct frame_pair *frames, struct pixels *out,
                        struct error *err)
 {
-    jpeg->out_color_space = JCS_EXT_BGRX;
+    bool has_inks = jpeg->out_color_space == JCS_CMYK;
+    if (!has_inks)
+        jpeg->out_color_space = JCS_EXT_BGRX;
     jpeg->do_fancy_upsampling = FALSE; /* the nearest chroma, as for planes */
     jpeg_start_decompress(jpeg);
     int width = (int)jpeg->image_width, height = (int)jpeg->image_height;
@@ -96,8 +115,11 @@ static int read_pixels(j_decompress_ptr jpeg, struct frame_pair *frames, struct 
                            .pitch_bytes = (ptrdiff_t)width * 4,
                            .width = width,
                            .height = height};
-    for (int y = 0; y < height; y++)
+    for (int y = 0; y < height; y++) {
         jpeg_read_scanlines(jpeg, &(JSAMPROW){(JSAMPROW)pixels_row(out, y)}, 1);
+        if (has_inks)
+            convert_inks(pixels_row(out, y), width);
+    }
     return 0;
 }
 
@@ -110,8 +132,17 @@ static void limit_scans(j_common_ptr jpeg)
     }
 }
 
-static int decode(j_decompress_ptr jpeg, struct frame_pair *frames, struct jpeg_frame *out,
-                  struct error *err)
+/* Only the end marker tells a progressive file that stops at a coarse picture from a cut one. */
+static bool lacks_scans(const struct jpeg_decompress_struct *jpeg)
+{
+    bool lacks = false;
+    for (int i = 0; jpeg->progressive_mode && i < jpeg->num_components * DCTSIZE2; i++)
+        lacks |= jpeg->coef_bits[i / DCTSIZE2][i % DCTSIZE2] != 0;
+    return lacks;
+}
+
+static int decode(j_decompress_ptr jpeg, bool was_ended, struct frame_pair *frames,
+                  struct jpeg_frame *out, struct error *err)
 {
     const uint8_t *data = jpeg->src->next_input_byte;
     size_t size = jpeg->src->bytes_in_buffer;
@@ -132,16 +163,20 @@ static int decode(j_decompress_ptr jpeg, struct frame_pair *frames, struct jpeg_
         return 0;
     if (planar)
         read_planes(jpeg, &out->yuv);
+    if (!was_ended && lacks_scans(jpeg))
+        return error_set(err, -EBADMSG, "a JPEG ends before its last scan");
     jpeg_finish_decompress(jpeg); /* data that is left over shows that some was misread */
     return 0;
 }
 
-int jpeg_frame_decode(const uint8_t *data, size_t size, struct frame_pair *frames,
-                      struct jpeg_frame *out, struct error *err)
+/* The data has an end marker, which `was_ended` says is its own. */
+static int decode_guarded(const uint8_t *data, size_t size, bool was_ended,
+                          struct frame_pair *frames, struct jpeg_frame *out, struct error *err)
 {
     struct jpeg_guard guard;
     struct jpeg_progress_mgr progress = {.progress_monitor = limit_scans};
     struct jpeg_decompress_struct jpeg = {.err = jpeg_guard_start(&guard, err)};
+    guard.filler_bytes = jpeg_filler_bytes(data, size - sizeof end_marker);
     if (setjmp(guard.failed)) {
         jpeg_destroy_decompress(&jpeg);
         return -EBADMSG;
@@ -149,7 +184,23 @@ int jpeg_frame_decode(const uint8_t *data, size_t size, struct frame_pair *frame
     jpeg_create_decompress(&jpeg);
     jpeg.progress = &progress;
     jpeg_mem_src(&jpeg, data, size);
-    int status = decode(&jpeg, frames, out, err);
+    int status = decode(&jpeg, was_ended, frames, out, err);
     jpeg_destroy_decompress(&jpeg);
+    return status;
+}
+
+int jpeg_frame_decode(const uint8_t *data, size_t size, struct frame_pair *frames,
+                      struct jpeg_frame *out, struct error *err)
+{
+    if (size >= sizeof end_marker &&
+        memcmp(data + size - sizeof end_marker, end_marker, sizeof end_marker) == 0)
+        return decode_guarded(data, size, true, frames, out, err);
+    struct bytes ended = {0};
+    int status = bytes_append(&ended, data, size, err);
+    if (status == 0)
+        status = bytes_append(&ended, end_marker, sizeof end_marker, err);
+    if (status == 0)
+        status = decode_guarded(ended.data, ended.size, false, frames, out, err);
+    bytes_free(&ended);
     return status;
 }

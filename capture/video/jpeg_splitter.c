@@ -1,5 +1,6 @@
 #include "capture/video/jpeg_splitter.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define MARK 0xff
@@ -11,6 +12,14 @@
 
 static const uint8_t opening[] = {MARK, START_OF_IMAGE, MARK};
 
+size_t jpeg_filler_bytes(const uint8_t *data, size_t size)
+{
+    size_t start = size;
+    while (start > 0 && (!data[start - 1] || isprint(data[start - 1]) || isspace(data[start - 1])))
+        start--;
+    return size - start;
+}
+
 static bool has_length(uint8_t code)
 {
     return code >= FIRST_SEGMENT && code != MARK && (code < FIRST_RESTART || code > END_OF_IMAGE);
@@ -19,7 +28,7 @@ static bool has_length(uint8_t code)
 static bool cut_at(struct jpeg_splitter *splitter, size_t end, struct byte_span *out)
 {
     *out = (struct byte_span){splitter->start, end};
-    *splitter = (struct jpeg_splitter){end, end, false};
+    *splitter = (struct jpeg_splitter){.start = end, .at = end};
     return true;
 }
 
@@ -55,7 +64,10 @@ static bool find_marker(struct jpeg_splitter *splitter, const uint8_t *data, siz
 {
     const uint8_t *mark =
         splitter->at < size ? memchr(data + splitter->at, MARK, size - splitter->at) : NULL;
-    splitter->at = mark ? (size_t)(mark - data) : size;
+    size_t passed = (mark ? (size_t)(mark - data) : size) - splitter->at;
+    if (!splitter->inside && passed)
+        splitter->headless |= jpeg_filler_bytes(data + splitter->at, passed) < passed;
+    splitter->at += passed;
     if (!splitter->inside)
         splitter->start = splitter->at;
     return splitter->at + 2 <= size;
@@ -66,8 +78,12 @@ bool jpeg_splitter_next(struct jpeg_splitter *splitter, const uint8_t *data, siz
 {
     while (find_marker(splitter, data, size)) {
         uint8_t code = data[splitter->at + 1];
-        if (code == END_OF_IMAGE)
+        if (code == END_OF_IMAGE && (splitter->inside || splitter->headless))
             return cut_at(splitter, splitter->at + 2, out);
+        if (code == END_OF_IMAGE) {
+            splitter->at += 2;
+            continue;
+        }
         if (code == START_OF_IMAGE && splitter->inside)
             return cut_at(splitter, splitter->at, out);
         splitter->inside |= code == START_OF_IMAGE;

@@ -12,10 +12,14 @@ struct byte_span {
 
 /* Start it zeroed. */
 struct jpeg_splitter {
-    size_t start; /* no byte before this is needed again */
-    size_t at;    /* the bytes before this have been scanned */
-    bool inside;  /* a JPEG has begun at `start` */
+    size_t start;  /* no byte before this is needed again */
+    size_t at;     /* the bytes before this have been scanned */
+    bool inside;   /* a JPEG has begun at `start` */
+    bool headless; /* outside one, data has passed: that of a JPEG whose start is lost */
 };
+
+/* How many bytes at the end are no picture's data: zeros, or text such as a multipart boundary. */
+size_t jpeg_filler_bytes(const uint8_t *data, size_t size);
 
 /* False if it needs more bytes. What it finds may lack its start or its end. */
 bool jpeg_splitter_next(struct jpeg_splitter *splitter, const uint8_t *data, size_t size,

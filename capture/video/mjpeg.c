@@ -84,6 +84,7 @@ static int mjpeg_show(struct reader *reader, struct error *err)
         reader->why_skipped = *err;
         return 0;
     }
+    reader->cut_short = false; /* it lacked only its end marker */
     frame_pair_swap(&reader->frames);
     reader->yuv = frame.yuv;
     reader->yuv.full_range = !is_limited_range(data, size);
@@ -99,6 +100,7 @@ static void mjpeg_finish(struct reader *reader)
 
 const struct video_format mjpeg_format = {
     .kind = "mjpeg",
+    .signature = "\xff\xd8\xff",
     .method = "libjpeg",
     .reader_bytes = sizeof(struct mjpeg_reader),
     .read = mjpeg_read,

@@ -62,3 +62,14 @@ void reader_close(struct reader *reader)
     input_close(&reader->input);
     free(reader);
 }
+
+const struct video_format *reader_better_format(const struct reader *reader)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const char *signature = formats[i]->signature;
+        if (signature && formats[i] != reader->format &&
+            memcmp(reader->input.opening, signature, strlen(signature)) == 0)
+            return formats[i];
+    }
+    return NULL;
+}

@@ -28,6 +28,7 @@ struct reader {
 struct video_format {
     const char *kind;
     const char *method;
+    const char *signature; /* how its files start, or NULL */
     size_t reader_bytes;
     bool has_timestamps;
 
@@ -49,3 +50,6 @@ extern const struct video_format raw_format, image_format, y4m_format, mjpeg_for
 /* Opens what options->spec names. The options must outlive it. */
 int reader_open(struct reader **out, const struct source_options *options, struct error *err);
 void reader_close(struct reader *reader);
+
+/* Another format, whose files start as this input does; or NULL. */
+const struct video_format *reader_better_format(const struct reader *reader);

@@ -107,6 +107,7 @@ static void stream_finish(struct reader *reader)
 
 const struct video_format stream_format = {
     .kind = "stream",
+    .signature = "\x89\x04TC",
     .method = "read",
     .reader_bytes = sizeof(struct stream_reader),
     .has_timestamps = true,

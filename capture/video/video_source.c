@@ -59,6 +59,10 @@ static void end(struct video_source *video, const struct error *cause)
                   status->online ? "its last" : "its first");
     else if (status->failed)
         error_set(&status->error, 0, "%s: it holds no frames", name);
+    const struct video_format *better = status->online ? NULL : reader_better_format(reader);
+    if (better)
+        error_set(&status->error, 0, "%s; it looks like a file for %s:", status->error.text,
+                  better->kind);
 }
 
 static int note_damage(struct video_source *video, struct rect area, struct error *err)

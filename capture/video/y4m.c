@@ -99,6 +99,7 @@ static int y4m_show(struct reader *reader, struct error *err)
 
 const struct video_format y4m_format = {
     .kind = "y4m",
+    .signature = "YUV4",
     .method = "read",
     .reader_bytes = sizeof(struct y4m_reader),
     .read = y4m_read,

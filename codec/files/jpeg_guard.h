@@ -12,6 +12,7 @@ struct jpeg_guard {
     struct jpeg_error_mgr manager;
     jmp_buf failed;
     struct error *err;
+    size_t filler_bytes; /* at the end of the data, which may be left over */
 };
 
 /* The result goes in libjpeg's `err` field. Set guard->failed before calling libjpeg. Damaged data

@@ -9,10 +9,12 @@ import {
     decodePictures,
     encodePng,
     noisePicture,
+    output,
     paste,
     runTilecast,
     scratchFolder,
     seededPicture,
+    solidPicture,
     toBgrx,
 } from "../support/index.js";
 import {
@@ -92,6 +94,27 @@ describe("video formats", { concurrency: 2 }, () => {
         assertPictures(await encode("mjpeg", first.bytes, CROP), cropped([first.picture]), 1);
     });
 
+    test("a JPEG is whole if its data is, whatever its end marker and the filler around that", async () => {
+        const { bytes, picture } = await makeJpeg({ ...SIZE, layout: 420 }, 1);
+        const [data, end] = [bytes.subarray(0, -2), bytes.subarray(-2)];
+        const boundary = Buffer.from("\r\n--a-long-boundary\r\nContent-Type: image/jpeg\r\n\r\n");
+        for (const ending of [[], [Buffer.alloc(40), end], [end, end], [boundary], [Buffer.alloc(4000)]]) {
+            const result = await encode("mjpeg", Buffer.concat(Array(5).fill([data, ...ending]).flat()));
+            assertPictures(result, Array(5).fill(picture), 1);
+            assert.equal(result.stderr, "");
+        }
+    });
+
+    test("CMYK is read, and a progressive JPEG needs all of its scans", async () => {
+        const make = (...options) => output("convert", ["-size", "32x16", "xc:#c08040", ...options, "-quality", 100, "jpeg:-"]);
+        const expected = [solidPicture(32, 16, 0xc08040)];
+        assertPictures(await encode("mjpeg", await make("-colorspace", "CMYK")), expected, 2);
+        const progressive = await make("-interlace", "JPEG");
+        assertPictures(await encode("mjpeg", progressive.subarray(0, -2)), expected, 2);
+        const cut = progressive.subarray(0, progressive.lastIndexOf("ffda", undefined, "hex"));
+        assert.match((await encode("mjpeg", cut)).stderr, /before its last scan/);
+    });
+
     test("raw frames, and their stream as a source, joined and gzipped", async () => {
         const pictures = [seededPicture(SIZE.width, SIZE.height, 1)];
         for (const [x, y] of [
@@ -136,6 +159,8 @@ describe("video formats", { concurrency: 2 }, () => {
             [`mjpeg:${saved("\n")}`, /holds no frames/],
             [`mjpeg:${saved(Buffer.from("ffd8ffd9", "hex"))}`, /no frame is readable: JPEG/],
             [`image:${saved("GIF89a and so on")}`, /not a PNG/],
+            [`image:${saved(Buffer.from("ffd8ffe000104a464946", "hex"))}`, /a file for mjpeg:/],
+            [`y4m:${saved(encodePng(solidPicture(1, 1, 0)))}`, /a file for image:/],
             [`stream:${saved("not a stream")}`, /a video: 1: .*stream/],
             [`raw:4x4:${saved("abc")}`, /cut short within its first frame/],
             ["raw:-", /raw:1920x1080:FILE|raw:WxH/],
