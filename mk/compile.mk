@@ -15,28 +15,30 @@ NVCC ?= $(FOUND_NVCC)
 LIBRARY_MODULES := libisal zlib libzstd
 PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
-    xcb-shape xcb-screensaver xcb-dpms xcb-imdkit \
-    xcb-xtest xcb-xkb xcb-record xkbcommon
+    xcb-shape xcb-screensaver xcb-dpms xcb-xtest xcb-xkb xcb-record xkbcommon
+# These are not linked, but loaded when they are needed: see base/on_demand.h.
+ON_DEMAND_MODULES := xcb-imdkit
 
 announce = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '$(1) $@';))
 sources_in = $(sort $(shell find $(1) -type f -name '*.$(2)' 2>/dev/null))
 objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
 ON_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
+PROGRAM_BASE := base/log.c base/on_demand.c
 FILES_SOURCES := $(call sources_in,codec/files,c)
-CORE_SOURCES := $(filter-out base/log.c $(FILES_SOURCES) $(if $(ON_X86),,%_avx2.c), \
+CORE_SOURCES := $(filter-out $(PROGRAM_BASE) $(FILES_SOURCES) $(if $(ON_X86),,%_avx2.c), \
     $(call sources_in,base codec lib,c))
 GPU_SOURCES := $(if $(NVCC),$(call sources_in,gpu,cu))
 GPU_OBJECTS := $(call objects_of,$(or $(GPU_SOURCES),gpu/absent.c))
 CORE_OBJECTS := $(call objects_of,$(CORE_SOURCES))
-APP_OBJECTS := $(call objects_of,base/log.c $(FILES_SOURCES) $(call sources_in,capture input server,c))
+APP_OBJECTS := $(call objects_of,$(PROGRAM_BASE) $(FILES_SOURCES) $(call sources_in,capture input server,c))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
     $(if $(WERROR),-Werror)
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
     -fno-omit-frame-pointer)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DTILECAST_VERSION='"$(VERSION)"' -I. \
-    $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PROGRAM_MODULES) 2>/dev/null))
+    $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PROGRAM_MODULES) $(ON_DEMAND_MODULES) 2>/dev/null))
 AVX2_FLAGS := -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(SANITIZER_FLAGS) -pthread -fPIC -fvisibility=hidden \
     $(CPPFLAGS) $(CFLAGS) -MMD -MP

@@ -1,5 +1,4 @@
 # The Debian and Ubuntu packages that each job needs. `make packages-GROUP` installs the missing ones.
-#   A|B           the first of these that apt knows
 #   NAME:COMMAND  not needed if COMMAND is on the PATH
 
 PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev libzstd-dev \
@@ -9,21 +8,26 @@ PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libi
     libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxkbcommon-dev
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
+# Ubuntu has its browsers as snaps alone, which cannot read a test's files. scripts/browser fetches others.
+PACKAGES_browsers := $(if $(shell grep -s '^ID.*ubuntu' /etc/os-release),, \
+    chromium:chromium chromium-driver:chromedriver firefox-esr:firefox-esr)
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
 PACKAGES_peers := liblz4-dev libyuv-dev libswscale-dev
 PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
-    zstd:zstd curl:curl chromium|chromium-browser:chromium
+    zstd:zstd curl:curl $(PACKAGES_browsers)
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_deb := $(PACKAGES_build) dpkg-dev
+PACKAGES_dist := $(PACKAGES_deb) meson bison nasm python3
+PACKAGES_test-dist := $(PACKAGES_dist) debootstrap git
 PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils
 PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_egl) g++ \
     libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross \
-    chromium|chromium-browser:chromium firefox-esr|firefox:firefox-esr \
+    $(PACKAGES_browsers) python3-pytest python3-pytest-xdist python3-selenium python3-tk \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
-    pngcheck nginx-light:nginx promtool|prometheus:promtool openssl curl:curl man-db weston xwayland \
+    pngcheck promtool:promtool openssl curl:curl man-db weston xwayland \
     zstd:zstd xdotool xclip x11-utils x11-xkb-utils
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
-    libcmocka-dev clang-format clang-tidy shellcheck:shellcheck
+    g++ libcmocka-dev clang-format clang-tidy shellcheck:shellcheck
 
 packages_of = $(foreach entry,$(sort $(or $(PACKAGES_$(1)),$(error No packages are listed for $(1)))),'$(entry)')
 
@@ -40,7 +44,11 @@ require_modules = $(PKG_CONFIG) --exists $(1) 2>/dev/null || \
 library-modules:
 	@$(call require_modules,$(LIBRARY_MODULES))
 program-modules:
-	@$(call require_modules,$(PROGRAM_MODULES))
+	@$(call require_modules,$(PROGRAM_MODULES) $(ON_DEMAND_MODULES) 'libmicrohttpd >= 0.9.75')
 
 $(CORE_OBJECTS): | library-modules
 $(APP_OBJECTS): | program-modules
+
+# Installing nginx would start it, so it is only unpacked.
+$(BUILD)/nginx/usr/sbin/nginx:
+	@scripts/packages unpack $(BUILD)/nginx nginx

@@ -16,6 +16,7 @@ from tilecast import Screen
 def browser(tilecast_screen: Screen) -> Iterator[WebDriver]:
     layout = tilecast_screen.layout()
     options = Options()
+    options.binary_location = os.environ.get("CHROMIUM", "")
     options.add_argument("--kiosk")
     options.add_argument("--window-position=0,0")
     options.add_argument(f"--window-size={layout.width},{layout.height}")
@@ -23,5 +24,6 @@ def browser(tilecast_screen: Screen) -> Iterator[WebDriver]:
     options.add_experimental_option("excludeSwitches", ["enable-automation"])  # no banner
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
-    with WebDriver(options, Service(shutil.which("chromedriver"))) as driver:
+    driver_path = os.environ.get("CHROMEDRIVER") or shutil.which("chromedriver")
+    with WebDriver(options=options, service=Service(driver_path)) as driver:
         yield driver

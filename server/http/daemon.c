@@ -12,6 +12,7 @@
 #include "server/http/head.h"
 #include "server/http/origins.h"
 #include "server/http/side_door.h"
+#include "server/http/tls_library.h"
 
 /* At its connection limit the library lets new clients hang, so that lies well above the limit on
  * streams, past which we can still answer. */
@@ -108,6 +109,8 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
     *daemon =
         (struct daemon){.site = {.settings = settings, .loop = loop, .content_policy = policy}};
     int status = policy ? deadlines_start(&daemon->deadlines, err) : error_no_memory(err);
+    if (status >= 0 && settings->tls_cert_pem)
+        status = tls_library_load(err);
     if (status >= 0) {
         daemon->library = start_library(daemon, listener->fd);
         listener->fd = -1;

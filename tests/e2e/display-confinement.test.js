@@ -86,7 +86,8 @@ async function assertLayoutIsConfined(server, { painter, window, secret }) {
     const screen = await server.json("/screen");
     assert.deepEqual([screen.width, screen.height], [whole.width, whole.height]);
     for (const monitor of screen.monitors) assert.deepEqual(monitor, { ...monitor, ...whole });
-    assert.deepEqual(screen.windows, [{ id: screen.windows[0].id, title: "shared", ...whole }]);
+    const [{ id: shownId, key }] = screen.windows;
+    assert.deepEqual(screen.windows, [{ id: shownId, key, title: "shared", ...whole }]);
     assert.equal(screen.pointer, null);
 
     for (const query of [`window=${secret}`, `window=${window}`, "monitor=0"])

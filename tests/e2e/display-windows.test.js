@@ -202,7 +202,7 @@ test("/screen lists what programs show, from bottom to top, with titles as text"
     const { width, height, windows } = await server.json("/screen");
     assert.deepEqual([width, height], [xvfb.width, xvfb.height]);
     assert.deepEqual(
-        windows.map((window) => ({ ...window, id: Number(window.id) })),
-        expected,
+        windows,
+        expected.map((window, i) => ({ ...window, key: windows[i].key })),
     );
 });

@@ -1,6 +1,8 @@
 """The mouse, the keyboard and the clipboard, with the token that `tilecast run` gives."""
 
+import runpy
 import time
+from pathlib import Path
 
 import pytest
 
@@ -79,3 +81,29 @@ def test_only_the_runs_own_token_controls():
         with pytest.raises(tilecast.Error) as refusal:
             confined.screen.move(2, 2)
         assert refusal.value.status == 403
+
+
+def test_the_adapters_of_the_computer_use_tools(screen, stage):
+    adapter = runpy.run_path(Path(__file__).parents[2] / "examples/agent/computer_use.py")
+    half = screen.view(width=160)
+    for vendor, calls in {
+        "for_anthropic": [
+            {"action": "right_click", "coordinate": [50, 30]},
+            {"action": "scroll", "scroll_direction": "up", "scroll_amount": 1},
+            {"action": "left_click_drag", "start_coordinate": [30, 30], "coordinate": [60, 35]},
+            {"action": "type", "text": "hi!"},
+            {"action": "key", "text": "BackSpace"},
+        ],
+        "for_openai": [
+            {"type": "click", "button": "right", "x": 50, "y": 30},
+            {"type": "scroll", "x": 50, "y": 30, "scroll_x": 0, "scroll_y": -30},
+            {"type": "drag", "path": [{"x": 30, "y": 30}, {"x": 60, "y": 35}]},
+            {"type": "type", "text": "hi!"},
+            {"type": "keypress", "keys": ["BACKSPACE"]},
+        ],
+    }.items():
+        stage(".line delete 0 end")
+        assert {adapter[vendor](half, call).width for call in calls} == {160}
+        clicks = "press3@100,60 release3@100,60 press4@100,60 release4@100,60"
+        assert_events(stage, f"{clicks} press1@60,60 release1@120,70")
+        assert stage(".line get") == "hi"

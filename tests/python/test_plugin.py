@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import textwrap
-import zlib
 
 import pytest
 
@@ -35,7 +34,7 @@ def suite(pytester, monkeypatch):
 
 def stream_in(page):
     pieces = re.findall(rb'<script type="application/x-tilecast">([\w+/=]*)', page.read_bytes())
-    return zlib.decompress(b"".join(map(base64.b64decode, pieces)), wbits=31)
+    return subprocess.check_output(["zstd", "-dcf"], input=b"".join(map(base64.b64decode, pieces)))
 
 
 def marks_in(page):

@@ -1,7 +1,7 @@
 // Chromium in a real window on a display, where keys and clicks reach it through X.
 import { chromium } from "playwright-core";
+import { findBrowser } from "./browsers.js";
 import { PATIENCE_MS, until } from "./until.js";
-import { output } from "./processes.js";
 
 const PAGE =
     '<meta charset="utf-8"><textarea autofocus spellcheck="false" ' +
@@ -9,9 +9,8 @@ const PAGE =
 
 /** Covers the display with a page that is one text box. Gives `{page, text, stop}`. */
 export async function startTextBox(xvfb, html = PAGE) {
-    const found = String(await output("sh", ["-c", "command -v chromium"])).trim();
     const context = await chromium.launchPersistentContext("", {
-        executablePath: process.env.CHROMIUM ?? found,
+        executablePath: await findBrowser("chromium"),
         headless: false,
         viewport: null,
         env: { ...process.env, DISPLAY: xvfb.display, WAYLAND_DISPLAY: undefined },

@@ -19,7 +19,7 @@ static int run_group(const char *name, enum engine_choice choice, const struct C
     print_message("On the %s engine:\n", name);
     int failures = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
     engine_close(opened);
-    return failures;
+    return failures + (choice == ENGINE_CUDA && !opened); /* it was asked for by name */
 }
 
 int run_group_on_engines(const struct CMUnitTest *tests, size_t count)

@@ -7,7 +7,7 @@ import {
     assertSamePicture,
     atEnd,
     decodePng,
-    output,
+    findBrowser,
     until,
 } from "../../support/index.js";
 
@@ -26,16 +26,10 @@ after(async () => {
     for (const browser of browsers.values()) await browser.close();
 });
 
-/** The path of the first of these programs that is installed. */
-export async function findProgram(...names) {
-    const script = names.map((name) => `command -v ${name}`).join(" || ");
-    return String(await output("sh", ["-c", script])).trim();
-}
-
 /** An emulated density would lay out in whole CSS pixels, which a real display does not. */
 async function newContext(density, options) {
     if (!browsers.has(density)) {
-        const executablePath = process.env.CHROMIUM ?? (await findProgram("chromium"));
+        const executablePath = await findBrowser("chromium");
         const args = [...FLAGS, `--force-device-scale-factor=${density}`];
         browsers.set(density, await chromium.launch({ executablePath, args }));
     }

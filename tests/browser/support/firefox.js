@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import puppeteer from "puppeteer-core";
-import { PATIENCE_MS, assertSamePicture, atEnd, until } from "../../support/index.js";
-import { findProgram, readPixels, unpackPixels } from "./browser.js";
+import { PATIENCE_MS, assertSamePicture, atEnd, findBrowser, until } from "../../support/index.js";
+import { readPixels, unpackPixels } from "./browser.js";
 
 const PREFERENCES = {
     // Tests use 127.0.0.1, and Firefox has no business elsewhere.
@@ -18,7 +18,7 @@ after(async () => (await launching)?.close());
 async function launch() {
     return puppeteer.launch({
         browser: "firefox",
-        executablePath: process.env.FIREFOX ?? (await findProgram("firefox-esr", "firefox")),
+        executablePath: await findBrowser("firefox"),
         extraPrefsFirefox: PREFERENCES,
         defaultViewport: { width: 900, height: 600 },
         timeout: 4 * PATIENCE_MS,

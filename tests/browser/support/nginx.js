@@ -3,8 +3,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
-import { Program, atEnd, scratchFolder, until } from "../../support/index.js";
+import { join, resolve } from "node:path";
+import { Program, ROOT, atEnd, scratchFolder, until } from "../../support/index.js";
+
+const NGINX = resolve(ROOT, process.env.NGINX ?? "build/nginx/usr/sbin/nginx");
 
 export async function freePort() {
     const probe = createServer().listen(0, "127.0.0.1");
@@ -29,8 +31,7 @@ export async function startNginx(httpBlock) {
             ${httpBlock(address, folder)}
         }`;
     writeFileSync(join(folder, "nginx.conf"), config);
-    const env = { PATH: `${process.env.PATH}:/usr/sbin` };
-    const nginx = new Program("nginx", ["-p", folder, "-c", "nginx.conf"], { env });
+    const nginx = new Program(NGINX, ["-p", folder, "-c", "nginx.conf"]);
     // It writes this file once it listens.
     await until(() => existsSync(join(folder, "nginx.pid")) || nginx.result);
     assert.equal(nginx.result, null, `nginx did not start:\n${nginx.stderr}`);
