@@ -11,6 +11,7 @@
  * such strays cannot pass for the whole. */
 #define MARKER_COUNT 24
 #define STRAGGLERS_US 1000
+#define FORGOTTEN_US (5 * US_PER_S) /* by then, the program with that id may be another */
 #define RECORD_FROM_CLIENT 1
 #define LOOK_EVERY_US 500
 #define WINDOW_MANAGER_PATIENCE_US (250 * US_PER_MS)
@@ -92,8 +93,7 @@ static void open_tap(struct echo *echo, struct session *session)
 
 static int markers_answered(const struct echo *echo, const xcb_record_enable_context_reply_t *reply)
 {
-    uint32_t program = echo->window & ~xcb_get_setup(echo->tap.xcb)->resource_id_mask;
-    if (reply->category != RECORD_FROM_CLIENT || reply->xid_base != program)
+    if (reply->category != RECORD_FROM_CLIENT || reply->xid_base != echo->program)
         return 0;
     return xcb_record_enable_context_data_length(reply) / (int)sizeof(xcb_xkb_get_map_request_t);
 }
@@ -108,7 +108,7 @@ static void read_tap(struct echo *echo)
         if (!reply)
             return;
         int count = markers_answered(echo, reply);
-        echo->answers += count;
+        echo->unanswered = max_int(echo->unanswered - count, 0);
         if (count)
             echo->answered_us = clock_now_us();
         free(reply);
@@ -138,6 +138,11 @@ static void send_markers(struct echo *echo, struct session *session)
                                          .first_keycode =
                                              xcb_get_setup(session->link.xcb)->min_keycode,
                                          .count = 1};
+    uint32_t program = echo->window & ~xcb_get_setup(session->link.xcb)->resource_id_mask;
+    bool is_same = program == echo->program && clock_now_us() < echo->asked_us + FORGOTTEN_US;
+    echo->unanswered = MARKER_COUNT + (is_same ? echo->unanswered : 0);
+    echo->program = program;
+    echo->asked_us = clock_now_us();
     for (int i = 0; echo->tap.xcb && i < MARKER_COUNT; i++)
         session_send_event(session, echo->window, &marker, sizeof marker);
 }
@@ -151,7 +156,6 @@ void echo_ask(struct echo *echo, struct session *session)
     echo->by_ping = pinged;
     echo->awaited = typed_in;
     echo->serial++;
-    echo->answers = 0;
     if (pinged)
         send_ping(echo, session);
     else if (typed_in)
@@ -186,7 +190,7 @@ bool echo_wait(struct echo *echo, struct session *session, int64_t until_us)
         free(geometry);
         read_tap(echo);
         /* What strays have left unanswered must not count for the next question. */
-        if (!echo->by_ping && echo->answers >= MARKER_COUNT &&
+        if (!echo->by_ping && echo->tap.xcb && echo->unanswered == 0 &&
             clock_now_us() >= echo->answered_us + STRAGGLERS_US)
             echo->awaited = false;
         if (clock_now_us() >= until_us)

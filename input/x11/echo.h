@@ -14,8 +14,9 @@ struct echo {
     bool by_ping;
     bool awaited;
     uint32_t serial;
-    int answers; /* to its markers */
-    int64_t answered_us;
+    uint32_t program; /* that markers were last sent to */
+    int unanswered;   /* of those, from this question and earlier ones */
+    int64_t asked_us, answered_us;
 
     struct link tap; /* the connection that RECORD writes to */
     bool tap_tried;

@@ -15,7 +15,7 @@ struct stroke {
     xcb_keycode_t keycode;
     uint8_t modifiers;
     uint8_t relevant; /* the modifiers that choose among the key's keysyms */
-    int8_t group;     /* or ANY_GROUP */
+    int group;        /* or ANY_GROUP */
 };
 
 /* A zeroed struct is an empty one. */

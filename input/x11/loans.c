@@ -41,7 +41,7 @@ bool loans_find(const struct loans *loans, uint32_t keysym, struct stroke *out)
                                .keycode = loans->keys[i % loans->key_count].keycode,
                                .modifiers = place % 2 ? XCB_MOD_MASK_SHIFT : 0,
                                .relevant = XCB_MOD_MASK_SHIFT,
-                               .group = (int8_t)(place / 2)};
+                               .group = place / 2};
         return true;
     }
     return false;
