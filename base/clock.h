@@ -20,3 +20,8 @@ static inline int64_t earlier_us(int64_t a_us, int64_t b_us)
 {
     return a_us < b_us ? a_us : b_us;
 }
+
+static inline int64_t later_us(int64_t a_us, int64_t b_us)
+{
+    return a_us > b_us ? a_us : b_us;
+}

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/pages.h"
 
@@ -42,4 +43,10 @@ void pixels_free(struct pixels *pixels)
 {
     pages_free(pixels->data, (size_t)pixels->pitch_bytes * (size_t)pixels->height);
     *pixels = (struct pixels){0};
+}
+
+void pixels_copy(const struct pixels *to, const struct pixels *from, struct rect part)
+{
+    for (int y = part.y; y < part.y + part.height; y++)
+        memcpy(pixels_row(to, y) + part.x, pixels_row(from, y) + part.x, (size_t)part.width * 4);
 }

@@ -92,3 +92,6 @@ int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct 
 
 /* Also clears the description, so a second call is harmless. */
 void pixels_free(struct pixels *pixels);
+
+/* Copies that part between host pictures of one order. It must lie within both. */
+void pixels_copy(const struct pixels *to, const struct pixels *from, struct rect part);

@@ -32,13 +32,18 @@ PORTABLE struct rect rect_moved(struct rect rect, int dx, int dy)
     return rect;
 }
 
-/* The smallest rectangle around both. `a` may be empty. */
+/* The smallest rectangle around both. Either may be empty. */
 PORTABLE struct rect rect_union(struct rect a, struct rect b)
 {
-    if (rect_is_empty(a))
-        return b;
+    if (rect_is_empty(a) || rect_is_empty(b))
+        return rect_is_empty(a) ? b : a;
     struct rect either = {min_int(a.x, b.x), min_int(a.y, b.y), 0, 0};
     either.width = max_int(a.x + a.width, b.x + b.width) - either.x;
     either.height = max_int(a.y + a.height, b.y + b.height) - either.y;
     return either;
+}
+
+PORTABLE bool rect_contains(struct rect outer, struct rect inner)
+{
+    return rect_is_empty(inner) || rect_equal(rect_intersect(inner, outer), inner);
 }

@@ -7,6 +7,7 @@
 
 #include "codec/decode/body.h"
 #include "codec/decode/framer.h"
+#include "codec/decode/overlay.h"
 
 struct decoder {
     struct framer framer;
@@ -14,6 +15,7 @@ struct decoder {
     /* A message is painted on the spare picture, so that a corrupt one spoils nothing. */
     struct pixels picture, spare;
     struct tile_set changed; /* between the two, if they are of one size */
+    struct overlay overlay;
 
     char reason[sizeof(struct error)];
     char mark[MARK_MAX_BYTES + 1];
@@ -35,6 +37,7 @@ void decoder_free(struct decoder *decoder)
     pixels_free(&decoder->picture);
     pixels_free(&decoder->spare);
     tile_set_free(&decoder->changed);
+    overlay_release(&decoder->overlay);
     free(decoder);
 }
 
@@ -104,10 +107,9 @@ static void refresh_spare(struct decoder *decoder, struct reader records)
         stale->marks[index] = 0;
     }
     for (int index = 0; index < stale->count; index++) {
-        struct rect tile = tile_rect(index, stale->width, stale->height);
-        for (int y = tile.y; stale->marks[index] && y < tile.y + tile.height; y++)
-            memcpy(pixels_row(&decoder->spare, y) + tile.x,
-                   pixels_row(&decoder->picture, y) + tile.x, (size_t)tile.width * 4);
+        if (stale->marks[index])
+            pixels_copy(&decoder->spare, &decoder->picture,
+                        tile_rect(index, stale->width, stale->height));
     }
 }
 
@@ -134,6 +136,8 @@ static int read_picture(struct decoder *decoder, bool key, struct reader payload
     tile_set_fill(&decoder->changed, false);
     struct pixels old = decoder->picture;
     status = body_paint(body, &decoder->spare, key ? NULL : &old, &decoder->changed, err);
+    if (status == 0)
+        status = overlay_show(&decoder->overlay, &decoder->spare, key, &decoder->changed, err);
     if (status < 0) {
         tile_set_fill(&decoder->changed, true); /* any of the spare picture may be spoiled */
         return status;
@@ -141,7 +145,7 @@ static int read_picture(struct decoder *decoder, bool key, struct reader payload
     decoder->picture = decoder->spare;
     decoder->spare = old;
     *out = (struct decoded){
-        .kind = DECODED_PICTURE, .time_us = fields[0], .changed = &decoder->changed};
+        .kind = DECODED_PICTURE, .time_us = fields[0], .changed = &decoder->overlay.changed};
     return 0;
 }
 
@@ -189,6 +193,10 @@ static int read_message(struct decoder *decoder, struct decoded *out, struct err
         status = read_heartbeat(decoder, message.payload, out, err);
     else if (message.type == MESSAGE_MARK)
         read_mark(decoder, message.payload, out);
+    else if (message.type == MESSAGE_DRAFT)
+        status = overlay_hold(&decoder->overlay, message.payload, err);
+    else if (message.type == MESSAGE_SIGNATURE)
+        decoder->overlay.waiting.size = 0;
     return status >= 0 || (status == -EBADMSG && framer_reject(&decoder->framer)) ? 1 : status;
 }
 
@@ -212,6 +220,8 @@ int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err
 
 const struct pixels *decoder_picture(const struct decoder *decoder)
 {
+    if (decoder->overlay.covers)
+        return &decoder->overlay.shown;
     return decoder->picture.data ? &decoder->picture : NULL;
 }
 

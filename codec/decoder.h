@@ -39,8 +39,8 @@ void decoder_end(struct decoder *decoder);
  * stream; after any error, all later calls give that error too. */
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err);
 
-/* The last whole picture, in host memory, even after an error. NULL before the first. The pixels
- * change in decoder_next, when that gives a picture. */
+/* The last whole picture, with any draft over it, in host memory, even after an error. NULL before
+ * the first. The pixels change in decoder_next, when that gives a picture. */
 const struct pixels *decoder_picture(const struct decoder *decoder);
 
 /* Whether a message has begun and not ended: at the end of input, the stream was cut. */

@@ -16,6 +16,8 @@ enum message_type {
     MESSAGE_HEARTBEAT = 'H',
     MESSAGE_STATS = 'S',
     MESSAGE_MARK = 'M',
+    MESSAGE_DRAFT = 'D',
+    MESSAGE_TALLY = 'T',
 };
 
 enum stream_state {
@@ -36,6 +38,15 @@ PORTABLE int64_t format_time_between(int64_t before_us, int64_t after_us)
     const int64_t day_us = INT64_C(24) * 3600 * 1000 * 1000, gap_us = after_us - before_us;
     return gap_us > 0 && gap_us <= day_us ? gap_us : 0;
 }
+
+enum draft_codec {
+    DRAFT_NONE,
+    DRAFT_VP8,
+    DRAFT_JPEG,
+};
+
+#define DRAFT_FLAG_BEHIND 1 /* some tiles are older than the picture's time */
+#define DRAFT_MAX_RECTS 65535
 
 #define TILE_RECORD_BYTES 6
 #define LITERAL_BYTES 3

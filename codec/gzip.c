@@ -122,3 +122,10 @@ void gzip_trailer(struct gzip_sum sum, uint8_t out[GZIP_TRAILER_BYTES])
         out[6 + i] = (uint8_t)(sum.size >> 8 * i);
     }
 }
+
+void gzip_store(struct message message, uint8_t *out)
+{
+    uint8_t low = (uint8_t)message.size, high = (uint8_t)(message.size >> 8);
+    const uint8_t head[GZIP_STORED_BYTES] = {0, low, high, (uint8_t)~low, (uint8_t)~high};
+    memcpy(mempcpy(out, head, sizeof head), message.data, message.size);
+}

@@ -18,6 +18,10 @@ void gzipper_free(struct gzipper *gzipper);
 int gzip_message(struct gzipper *gzipper, struct message message, struct bytes *out,
                  struct error *err);
 
+/* The same for a message of a few bytes, which it leaves as it is. It writes so many more. */
+#define GZIP_STORED_BYTES 5
+void gzip_store(struct message message, uint8_t *out);
+
 /* What a finite stream needs for its trailer. A zeroed struct stands for no bytes. */
 struct gzip_sum {
     uint32_t crc;

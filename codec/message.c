@@ -75,15 +75,20 @@ struct message message_after_signature(struct message message)
     return message;
 }
 
+static int append(struct bytes *out, enum message_type type, const struct fields *fields,
+                  const void *rest, size_t rest_bytes, struct error *err)
+{
+    int status = bytes_reserve(out, CODED_HEADROOM_BYTES + rest_bytes, err);
+    if (status < 0)
+        return status;
+    out->size += put_head(out->data + out->size, type, fields, rest_bytes);
+    return bytes_append(out, rest, rest_bytes, err);
+}
+
 static int append_with_text(struct bytes *out, enum message_type type, const struct fields *fields,
                             const char *text, struct error *err)
 {
-    size_t text_bytes = strlen(text);
-    int status = bytes_reserve(out, CODED_HEADROOM_BYTES + text_bytes, err);
-    if (status < 0)
-        return status;
-    out->size += put_head(out->data + out->size, type, fields, text_bytes);
-    return bytes_append(out, text, text_bytes, err);
+    return append(out, type, fields, text, strlen(text), err);
 }
 
 int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state state,
@@ -106,4 +111,40 @@ int message_mark(struct bytes *out, int64_t time_us, const char *text, struct er
     struct fields fields;
     fields.size = (size_t)(put_time(fields.bytes, time_us) - fields.bytes);
     return append_with_text(out, MESSAGE_MARK, &fields, text, err);
+}
+
+static uint8_t *put_rect(uint8_t *at, struct rect rect)
+{
+    at = put_varint(put_varint(at, (uint64_t)rect.x), (uint64_t)rect.y);
+    return put_varint(put_varint(at, (uint64_t)rect.width), (uint64_t)rect.height);
+}
+
+int message_draft(struct bytes *out, const struct draft *draft, struct error *err)
+{
+    struct fields fields = {{draft->behind ? DRAFT_FLAG_BEHIND : 0}, 0};
+    fields.size =
+        (size_t)(put_varint(fields.bytes + 1, (uint64_t)draft->cover_count) - fields.bytes);
+    struct bytes rest = {0};
+    size_t rects_bytes = (size_t)(draft->cover_count + 1) * 4 * VARINT_MAX_BYTES;
+    int status = bytes_reserve(&rest, rects_bytes + draft->data.size, err);
+    if (status < 0)
+        return status;
+    uint8_t *at = rest.data;
+    for (int i = 0; i < draft->cover_count; i++)
+        at = put_rect(at, draft->cover[i]);
+    if (draft->codec != DRAFT_NONE) {
+        *at++ = (uint8_t)draft->codec;
+        at = mempcpy(put_rect(at, draft->area), draft->data.data, draft->data.size);
+    }
+    status = append(out, MESSAGE_DRAFT, &fields, rest.data, (size_t)(at - rest.data), err);
+    bytes_free(&rest);
+    return status;
+}
+
+int message_tally(struct bytes *out, const struct tally *tally, struct error *err)
+{
+    struct fields fields;
+    uint8_t *at = put_varint(put_varint(fields.bytes, tally->sent_bytes), tally->link);
+    fields.size = (size_t)(put_varint(at, tally->number) - fields.bytes);
+    return append(out, MESSAGE_TALLY, &fields, "", 0, err);
 }

@@ -28,3 +28,25 @@ int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state stat
                       const char *reason, struct error *err);
 int message_stats(struct bytes *out, const char *json, struct error *err);
 int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err);
+
+struct draft_terms {
+    enum draft_codec codec; /* DRAFT_NONE for an exact stream */
+    bool whole; /* as for a recording: nothing but film is ever late, and one can seek in that */
+};
+
+struct draft {
+    bool behind;
+    const struct rect *cover;
+    int cover_count;
+    enum draft_codec codec; /* DRAFT_NONE keeps the last lossy picture */
+    struct rect area;
+    struct bytes data; /* borrowed */
+};
+
+struct tally {
+    uint64_t sent_bytes;
+    uint64_t link, number; /* for the receipt; a link of 0 asks for none */
+};
+
+int message_draft(struct bytes *out, const struct draft *draft, struct error *err);
+int message_tally(struct bytes *out, const struct tally *tally, struct error *err);

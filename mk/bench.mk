@@ -32,8 +32,8 @@ bench-cpu: packages-bench
 	$(BUILD)/bench-cpu '$(CORPUS)' $(ONLY)
 
 bench-live: packages-bench
-	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules $(LIVE_TOOLS)
-	TILECAST_BINARY=$(BUILD)/tilecast TILECAST_PAINTER=$(BUILD)/tests/painter \
+	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules $(LIVE_TOOLS) $(BUILD)/nginx/usr/sbin/nginx
+	NGINX=$(BUILD)/nginx/usr/sbin/nginx TILECAST_BINARY=$(BUILD)/tilecast TILECAST_PAINTER=$(BUILD)/tests/painter \
 	    node bench/live/main.js '$(CORPUS)' $(ONLY)
 
 bench-gpu: packages-bench packages-egl

@@ -12,8 +12,8 @@ PKG_CONFIG ?= pkg-config
 FOUND_NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 NVCC ?= $(FOUND_NVCC)
 
-LIBRARY_MODULES := libisal zlib libzstd
-PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng libjpeg \
+LIBRARY_MODULES := libisal zlib libzstd vpx libjpeg
+PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
     xcb-shape xcb-screensaver xcb-dpms xcb-xtest xcb-xkb xcb-record xkbcommon
 # These are not linked, but loaded when they are needed: see base/on_demand.h.
@@ -33,8 +33,9 @@ GPU_OBJECTS := $(call objects_of,$(or $(GPU_SOURCES),gpu/absent.c))
 CORE_OBJECTS := $(call objects_of,$(CORE_SOURCES))
 APP_OBJECTS := $(call objects_of,$(PROGRAM_BASE) $(FILES_SOURCES) $(call sources_in,capture input server,c))
 
-WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-    $(if $(WERROR),-Werror)
+# A field that an initializer leaves out is meant to be zero.
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wvla -Wformat=2 \
+    -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
     -fno-omit-frame-pointer)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DTILECAST_VERSION='"$(VERSION)"' -I. \

@@ -2,7 +2,7 @@
 #   NAME:COMMAND  not needed if COMMAND is on the PATH
 
 PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev libzstd-dev \
-    libmicrohttpd-dev libjansson-dev libpng-dev libjpeg-dev libxcb1-dev libxcb-shm0-dev \
+    libmicrohttpd-dev libjansson-dev libpng-dev libjpeg-dev libvpx-dev libxcb1-dev libxcb-shm0-dev \
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
     libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxkbcommon-dev
@@ -14,7 +14,8 @@ PACKAGES_browsers := $(if $(shell grep -s '^ID.*ubuntu' /etc/os-release),, \
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
 PACKAGES_peers := liblz4-dev libyuv-dev libswscale-dev
 PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
-    zstd:zstd curl:curl $(PACKAGES_browsers)
+    zstd:zstd curl:curl $(PACKAGES_browsers) xterm xauth fonts-dejavu-core openssl \
+    tigervnc-scraping-server x11vnc novnc websockify xdotool imagemagick:convert
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_deb := $(PACKAGES_build) dpkg-dev
 PACKAGES_dist := $(PACKAGES_deb) meson bison nasm python3

@@ -10,13 +10,15 @@
 //     }
 
 import { Body, tilesAlong } from "./format/body.js";
+import { NO_DRAFT, readDraft } from "./format/draft.js";
 import { CorruptStream } from "./format/fields.js";
 import { MessageReader } from "./format/messages.js";
 import { Picture } from "./format/picture.js";
 
 export { CorruptStream };
 
-/** @import { Heartbeat, Key, Mark, Stats, Update } from "./format/messages.js" */
+/** @import { Draft } from "./format/draft.js" */
+/** @import { Heartbeat, Key, Mark, Stats, Tally, Update } from "./format/messages.js" */
 
 /**
  * @typedef {object} Pixels
@@ -29,9 +31,10 @@ export { CorruptStream };
  * @property {boolean} key
  * @property {number} timeUs
  * @property {Uint16Array} tiles the numbers of the tiles that were replaced
+ * @property {Draft} draft what lies over the exact pixels, if drafts were asked for
  *
  * @typedef {Pixels & Change} DecodedPicture its `rgba` is borrowed until the next picture
- * @typedef {DecodedPicture | Heartbeat | Stats | Mark} Decoded
+ * @typedef {DecodedPicture | Heartbeat | Stats | Mark | Tally} Decoded
  */
 
 export class Decoder {
@@ -40,13 +43,17 @@ export class Decoder {
     #picture;
     /** @type {unknown} */
     #failure;
+    /** That of the last picture. */
+    draft;
 
     /**
      * Starts at the top of a stream, or else carries on where another decoder stood.
      * @param {number} offset that decoder's `offset`
      * @param {Pixels | null} pixels its `picture`; not needed if a key picture comes next
+     * @param {Draft} draft its `draft`
      */
-    constructor(offset = 0, pixels = null) {
+    constructor(offset = 0, pixels = null, draft = NO_DRAFT) {
+        this.draft = draft;
         this.#messages = new MessageReader(offset);
         this.#picture = pixels && new Picture(pixels.width, pixels.height, pixels.rgba);
     }
@@ -108,8 +115,11 @@ export class Decoder {
             throw new CorruptStream("a key picture lacks a tile");
         }
         const picture = size instanceof Picture ? size : new Picture(width, height);
+        const standing = key ? NO_DRAFT : this.draft;
+        const draft = message.draft ? readDraft(message.draft, standing.lossy, size) : standing;
         picture.apply(body);
         this.#picture = picture;
+        this.draft = draft;
 
         const { timeUs } = message;
         return {
@@ -120,6 +130,7 @@ export class Decoder {
             height,
             rgba: picture.rgba,
             tiles: body.tiles,
+            draft,
         };
     }
 }

@@ -103,6 +103,11 @@ export class TilecastView extends HTMLElement {
         return this.#screen.canvas;
     }
 
+    /** Whether every pixel of the canvas is the screen's own, with none lossy or yet to come. */
+    get exact() {
+        return !this.hasAttribute("draft");
+    }
+
     /** Zooms and pans. */
     get lens() {
         return this.#screen.lens;
@@ -243,6 +248,7 @@ export class TilecastView extends HTMLElement {
         switch (report.kind) {
             case "patch":
                 if (this.#screen.paint(report)) this.#emit("resize");
+                if (report.laid) this.#noteExact(report.laid.exact);
                 this.#emit("picture");
                 break;
             case "state":
@@ -257,6 +263,13 @@ export class TilecastView extends HTMLElement {
             default:
                 this.#playback.receive(report);
         }
+    }
+
+    /** @param {boolean} exact */
+    #noteExact(exact) {
+        if (exact === this.exact) return;
+        this.toggleAttribute("draft", !exact);
+        this.#emit("exactchange");
     }
 
     /** @param {Condition} condition */

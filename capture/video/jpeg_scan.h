@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/portable.h"
-#include "codec/files/jpeg_guard.h"
+#include "codec/jpeg_guard.h"
 
 /* Call it right after jpeg_read_header. True for a baseline colour file, of a common subsampling,
  * whose one scan holds exactly its blocks. */

@@ -19,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 VERSION = re.findall(r"^VERSION := (\S+)", (ROOT / "Makefile").read_text(), re.MULTILINE)[0]
 INFO = f"tilecast-{VERSION}.dist-info"
+PLUGIN = "tilecast.pytest_plugin"
 METADATA = f"""Metadata-Version: 2.1
 Name: tilecast
 Version: {VERSION}
@@ -48,7 +49,7 @@ def write_wheel(folder: str, platform_tag: str, files: dict[str, bytes]) -> str:
     files = files | {
         f"{INFO}/METADATA": METADATA.encode(),
         f"{INFO}/WHEEL": about.encode(),
-        f"{INFO}/entry_points.txt": b"[pytest11]\ntilecast.pytest_plugin = tilecast.pytest_plugin\n",
+        f"{INFO}/entry_points.txt": f"[pytest11]\n{PLUGIN} = {PLUGIN}\n".encode(),
     }
     record = "".join(record_of(*file) for file in files.items()) + f"{INFO}/RECORD,,\n"
     name = f"tilecast-{VERSION}-{tag}.whl"

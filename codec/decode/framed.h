@@ -41,5 +41,6 @@ static inline enum framed_result framed_take(struct reader *bytes, struct framed
 static inline bool framed_is_known(uint8_t type)
 {
     return type == MESSAGE_SIGNATURE || type == MESSAGE_KEY || type == MESSAGE_UPDATE ||
-           type == MESSAGE_HEARTBEAT || type == MESSAGE_STATS || type == MESSAGE_MARK;
+           type == MESSAGE_HEARTBEAT || type == MESSAGE_STATS || type == MESSAGE_MARK ||
+           type == MESSAGE_DRAFT || type == MESSAGE_TALLY;
 }

@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "codec/decode/start.h"
-#include "codec/format.h"
+#include "codec/message.h"
 
 /* RFC 8878 has the layout. */
 #define BLOCK_HEAD_BYTES 3
+#define WITNESSES 3
 #define CHECKSUM_BYTES 4
 #define DESCRIPTOR_AT 4
 #define SKIPPABLE_HEAD_BYTES 8
@@ -93,27 +94,6 @@ static enum unzstd_result give_up(struct unzstd *unzstd, struct reader *fed, siz
     return unzstd->fault && (ended || start.kind == START_NONE) ? UNZSTD_DAMAGED : UNZSTD_STARVED;
 }
 
-/* Any bytes pass for a raw block or a frame's head. So a start in one is judged by what follows. */
-static enum unzstd_result judge_raw(const struct unzstd *unzstd, struct reader fed, size_t size,
-                                    bool ended)
-{
-    bool is_block = unzstd->place == AT_FIRST_BLOCK || unzstd->place == AT_BLOCK;
-    if (unzstd->place == AT_CHECKSUM || (is_block && block_at(fed.at).type == BLOCK_COMPRESSED))
-        return UNZSTD_WENT_ON;
-    struct start start = foreign_start(unzstd, fed, size);
-    if (unzstd->place == AT_FIRST_BLOCK && start.offset == BLOCK_HEAD_BYTES)
-        start = start_find(fed, start.offset + 1, size);
-    if (start.kind != START_FOUND || (is_block && block_at(fed.at).is_last))
-        return UNZSTD_WENT_ON;
-    if (!is_block)
-        return UNZSTD_JOIN;
-    if (reader_left(&fed) < size + BLOCK_HEAD_BYTES)
-        return ended ? UNZSTD_WENT_ON : UNZSTD_STARVED;
-    bool goes_on =
-        block_at(fed.at + size).is_valid || start_find(fed, size, size + 1).kind == START_FOUND;
-    return goes_on ? UNZSTD_WENT_ON : UNZSTD_JOIN;
-}
-
 static void advance(struct unzstd *unzstd, struct reader piece)
 {
     if (unzstd->place == AT_FRAME && !is_skippable(piece)) {
@@ -126,6 +106,53 @@ static void advance(struct unzstd *unzstd, struct reader piece)
     } else {
         unzstd->place = unzstd->has_checksum ? AT_CHECKSUM : AT_FRAME;
     }
+}
+
+/* Whether the block at hand is followed by more of the same data, by another recording or by
+ * nothing. */
+static enum unzstd_result hear_witnesses(struct unzstd trial, struct reader fed, bool ended)
+{
+    for (int heard = 0; heard <= WITNESSES; heard++) {
+        if (reader_left(&fed) == 0)
+            return ended || heard > 1 ? UNZSTD_WENT_ON : UNZSTD_STARVED;
+        if (heard > 0 && start_find(fed, 0, 1).kind == START_FOUND)
+            return UNZSTD_WENT_ON;
+        size_t size = piece_size(&trial, fed);
+        if (trial.place == AT_FRAME)
+            return is_skippable(fed) || start_match(fed, ZSTD_MAGIC, strlen(ZSTD_MAGIC))
+                       ? UNZSTD_WENT_ON
+                       : UNZSTD_JOIN;
+        if (size > reader_left(&fed))
+            return ended ? UNZSTD_JOIN : UNZSTD_STARVED;
+        /* A run of zeros would pass for empty blocks. */
+        if (trial.place != AT_CHECKSUM &&
+            (!block_at(fed.at).is_valid || (size == BLOCK_HEAD_BYTES && !block_at(fed.at).is_last)))
+            return UNZSTD_JOIN;
+        advance(&trial, fed);
+        fed.at += size;
+    }
+    return UNZSTD_WENT_ON;
+}
+
+/* Any bytes pass for a raw block, for raw literals or for a frame's head. So a start in a piece is
+ * judged by what follows. */
+static enum unzstd_result judge_piece(const struct unzstd *unzstd, struct reader fed, size_t size,
+                                      bool ended)
+{
+    bool is_block = unzstd->place == AT_FIRST_BLOCK || unzstd->place == AT_BLOCK;
+    if (unzstd->place == AT_CHECKSUM)
+        return UNZSTD_WENT_ON;
+    struct start start = foreign_start(unzstd, fed, size);
+    if (unzstd->place == AT_FIRST_BLOCK && start.offset == BLOCK_HEAD_BYTES &&
+        block_at(fed.at).type == BLOCK_RAW) {
+        /* It is our own, unless a key picture follows in the clear, which is no likely block. */
+        if (size == BLOCK_HEAD_BYTES + message_signature().size && reader_left(&fed) > size && fed.at[size] == MESSAGE_KEY)
+            return UNZSTD_JOIN;
+        start = start_find(fed, start.offset + 1, size);
+    }
+    if (start.kind != START_FOUND)
+        return UNZSTD_WENT_ON;
+    return is_block ? hear_witnesses(*unzstd, fed, ended) : UNZSTD_JOIN;
 }
 
 static int decode(struct unzstd *unzstd, struct reader piece, struct bytes *out, struct error *err)
@@ -162,7 +189,7 @@ int unzstd_step(struct unzstd *unzstd, struct reader *fed, bool ended, struct by
     size_t size = piece_size(unzstd, *fed);
     if (size > reader_left(fed))
         return ended ? (int)give_up(unzstd, fed, size, ended) : UNZSTD_STARVED;
-    enum unzstd_result verdict = judge_raw(unzstd, *fed, size, ended);
+    enum unzstd_result verdict = judge_piece(unzstd, *fed, size, ended);
     if (verdict == UNZSTD_STARVED)
         return UNZSTD_STARVED;
     if (verdict == UNZSTD_WENT_ON && !unzstd->fault) {

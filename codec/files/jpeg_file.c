@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "codec/files/gray_row.h"
-#include "codec/files/jpeg_guard.h"
+#include "codec/jpeg_guard.h"
 
 #define GROWTH_BYTES 65536
 

@@ -8,6 +8,7 @@
 #include "server/commands/interruption.h"
 #include "server/commands/mp4.h"
 #include "server/commands/recording.h"
+#include "server/commands/thrift.h"
 
 static int add_frame(struct recording *recording, struct intake *intake, struct view_stream *stream,
                      struct error *err)
@@ -37,22 +38,39 @@ static int add_heartbeat(struct recording *recording, const struct intake *intak
     return status;
 }
 
+static int add_event(struct thrift *thrift, struct intake *intake, struct view_stream *stream,
+                     enum intake_event event, struct error *err)
+{
+    if (event == INTAKE_FRAME)
+        return thrift->bitrate_kbps ? thrift_add_frame(thrift, intake->view, intake->time_us, err)
+                                    : add_frame(thrift->recording, intake, stream, err);
+    int status = event == INTAKE_END ? thrift_finish(thrift, intake->time_us, err)
+                 : intake->offline   ? 0
+                                     : thrift_pass_time(thrift, intake->time_us, err);
+    enum stream_state state = event == INTAKE_END ? STREAM_ENDED
+                              : intake->offline   ? STREAM_OFFLINE
+                                                  : STREAM_ONLINE;
+    return status < 0 ? status : add_heartbeat(thrift->recording, intake, state, err);
+}
+
 /* The intake stands at its first frame. */
 static int record(struct recording *recording, struct intake *intake, struct error *err)
 {
     struct view_stream stream = {.engine = intake->scene.engine};
+    struct thrift thrift = {recording, intake->scene.settings->bitrate_kbps};
     int event = INTAKE_FRAME;
     while (event > INTAKE_END) {
-        enum stream_state state = intake->offline ? STREAM_OFFLINE : STREAM_ONLINE;
-        int status = event == INTAKE_FRAME ? add_frame(recording, intake, &stream, err)
-                                           : add_heartbeat(recording, intake, state, err);
+        int status = add_event(&thrift, intake, &stream, event, err);
         char size[32];
         snprintf(size, sizeof size, ", %.1f MB", (double)recording->written_bytes / 1e6);
         intake_show_progress(intake, size);
         event = status < 0 ? status : intake_next(intake, err);
     }
+    if (event == INTAKE_END)
+        event = add_event(&thrift, intake, &stream, INTAKE_END, err);
     view_stream_release(&stream);
-    return event < 0 ? event : add_heartbeat(recording, intake, STREAM_ENDED, err);
+    thrift_release(&thrift);
+    return event;
 }
 
 /* `given` is the path, or NULL for the usual one. */

@@ -40,7 +40,7 @@ int intake_open(struct intake *intake, const struct settings *settings, bool cur
     options.cancel_fd = intake->interruption_fd;
     options.paced = settings->wait.judge.stable_ms > 0;
     /* A source confined to a window only goes offline when that closes, and we want to end. */
-    uint32_t window;
+    uint32_t window = SOURCE_ROOT;
     if (settings->view.window || settings->view.title[0]) {
         params.shape.crop = options.confinement.crop;
         options.confinement = (struct confinement){0};

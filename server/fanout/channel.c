@@ -37,7 +37,8 @@ void channel_free(struct channel *channel)
 struct audience channel_audience(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
-    struct audience audience = {.wants_stats = channel->stats_listeners > 0};
+    struct audience audience = {.wants_stats = channel->stats_listeners > 0,
+                                .has_pupils = channel->pupils > 0};
     for (int form = 0; form < FORM_COUNT; form++)
         audience.forms |= channel->listeners[form] ? FORM_BIT(form) : 0;
     pthread_mutex_unlock(&channel->lock);
@@ -123,7 +124,7 @@ bool channel_first_stuck(struct channel *channel, struct lag *out)
     const struct subscriber *first = channel->stuck.first;
     if (first) {
         *out = (struct lag){first->position, channel->ring.position, first->reader.form,
-                            .slow = first->slow};
+                            .slow = first->slow, .pacing = first->pacing};
         subscriber_next_step(first, &out->missed_bytes);
     }
     pthread_mutex_unlock(&channel->lock);
@@ -156,4 +157,62 @@ void channel_recall(struct channel *channel)
     while (channel->aside.first)
         queue_push(&channel->stuck, queue_pop(&channel->aside));
     pthread_mutex_unlock(&channel->lock);
+}
+
+struct subscriber *channel_enrol(struct channel *channel)
+{
+    pthread_mutex_lock(&channel->lock);
+    struct subscriber *pupil = queue_pop(&channel->stuck);
+    pupil->is_pupil = true;
+    channel->listeners[pupil->reader.form]--;
+    channel->pupils++;
+    pupil->next = channel->sleepers;
+    channel->sleepers = pupil;
+    pthread_mutex_unlock(&channel->lock);
+    return pupil;
+}
+
+enum pupil_state channel_pupil_state(struct subscriber *pupil)
+{
+    pthread_mutex_lock(&pupil->channel->lock);
+    enum pupil_state state = pupil->has_left  ? PUPIL_LEFT
+                             : pupil->granted ? PUPIL_BUSY
+                                              : PUPIL_READY;
+    pthread_mutex_unlock(&pupil->channel->lock);
+    return state;
+}
+
+static void unlock_and_wake(struct subscriber *subscriber)
+{
+    struct subscriber **link = &subscriber->channel->sleepers;
+    while (*link && *link != subscriber)
+        link = &(*link)->next;
+    bool sleeps = *link;
+    if (sleeps)
+        *link = subscriber->next;
+    pthread_mutex_unlock(&subscriber->channel->lock);
+    if (sleeps)
+        subscriber->caller.wake(subscriber->caller.context);
+}
+
+void channel_teach(struct subscriber *pupil, struct packet *packet)
+{
+    pthread_mutex_lock(&pupil->channel->lock);
+    packet_unref(&pupil->granted);
+    pupil->granted = packet_ref(packet);
+    unlock_and_wake(pupil);
+}
+
+void channel_dismiss(struct subscriber *pupil, uint64_t position)
+{
+    struct channel *channel = pupil->channel;
+    pthread_mutex_lock(&channel->lock);
+    bool has_left = pupil->has_left;
+    pupil->is_pupil = false;
+    pupil->position = position;
+    channel->pupils--;
+    channel->listeners[pupil->reader.form] += !has_left;
+    unlock_and_wake(pupil);
+    if (has_left)
+        subscriber_free(pupil);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/agenda/caller.h"
+#include "server/fanout/gauge.h"
 #include "server/fanout/outlet.h"
 #include "server/fanout/packet.h"
 
@@ -17,18 +18,26 @@ struct channel *channel_new(bool whole_pictures, int doorbell, const struct budg
 void channel_free(struct channel *channel);
 
 struct audience {
-    unsigned forms; /* none if there are no subscribers */
+    unsigned forms; /* of the subscribers that follow the ring */
+    bool has_pupils;
     bool wants_stats;
 };
 
 struct audience channel_audience(struct channel *channel);
 
+/* A zeroed struct is a client that takes all as fast as its socket does. */
+struct pacing {
+    struct gauge *gauge; /* borrowed */
+    struct draft_terms drafts;
+};
+
 struct subscription {
     struct caller caller;
     enum form form;
     bool wants_stats;
+    struct pacing pacing;
     struct packet *greeting;
-    struct packet *picture; /* whole, at the present position; NULL with `whole_pictures` */
+    struct packet *picture; /* whole, at the present position; or NULL to start from nothing */
 };
 
 /* NULL if memory runs out. */
@@ -51,6 +60,7 @@ struct lag {
     enum form form;
     size_t missed_bytes; /* SIZE_MAX if the ring does not reach back so far */
     bool slow;           /* it took long over its last large packet */
+    struct pacing pacing;
 };
 
 /* Describes the subscriber that has been stuck the longest, if there is one. Then do one of these:
@@ -61,3 +71,19 @@ void channel_grant(struct channel *channel, struct packet *packet, uint64_t posi
 void channel_set_aside(struct channel *channel);
 
 void channel_recall(struct channel *channel);
+
+/* Or make it a pupil: it leaves the ring, and gets only notices and what it is taught. It lasts
+ * until it is dismissed, even if its client leaves. */
+struct subscriber *channel_enrol(struct channel *channel);
+
+enum pupil_state {
+    PUPIL_READY,
+    PUPIL_BUSY, /* it rings the doorbell when that ends */
+    PUPIL_LEFT,
+};
+
+enum pupil_state channel_pupil_state(struct subscriber *pupil);
+/* A busy one loses the packet that it has yet to take. */
+void channel_teach(struct subscriber *pupil, struct packet *packet);
+/* It rejoins the ring at the position that it has been taught up to. */
+void channel_dismiss(struct subscriber *pupil, uint64_t position);

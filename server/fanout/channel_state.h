@@ -4,8 +4,7 @@
 
 #include <pthread.h>
 
-#include "server/agenda/caller.h"
-#include "server/fanout/outlet.h"
+#include "server/fanout/channel.h"
 #include "server/fanout/packet_reader.h"
 #include "server/fanout/packet_ring.h"
 
@@ -30,6 +29,9 @@ struct subscriber {
     struct packet_reader reader;
     bool wants_stats;
     int64_t took_large_us; /* when it began the packet in hand, if that is a large one */
+    struct pacing pacing;
+    bool in_burst;
+    struct packet *after_tally;
 
     /* Under the channel's lock. */
     struct subscriber *next; /* while it sleeps */
@@ -38,6 +40,7 @@ struct subscriber {
     uint64_t ring_until; /* the loop found the ring shorter than a catch-up to here */
     uint64_t heartbeat_seen, stats_seen, marks_seen;
     bool slow;
+    bool is_pupil, has_left;
 };
 
 /* Oldest first. */
@@ -54,7 +57,7 @@ struct channel {
     struct notice heartbeat, stats;
     struct kept_mark marks[MARKS_KEPT]; /* a ring */
     uint64_t mark_count;
-    int listeners[FORM_COUNT], stats_listeners;
+    int listeners[FORM_COUNT], stats_listeners, pupils;
     struct subscriber *sleepers; /* up to date */
     struct queue stuck, aside;
 };
@@ -76,3 +79,5 @@ static inline const struct ring_step *subscriber_next_step(const struct subscrib
     uint64_t from = channel->whole_pictures && newest ? newest->from : subscriber->position;
     return packet_ring_find(&channel->ring, from, subscriber->reader.form, missed_bytes);
 }
+
+void subscriber_free(struct subscriber *subscriber);

@@ -94,12 +94,13 @@ static bool is_folded(const struct clip *clip, const struct packet *packet)
 static int write_opening(const struct clip *clip, struct packer *packer, struct folder *folder,
                          struct packet_list *cut, struct error *err)
 {
-    int status = append(
-        cut, packet_of_message(packer, message_signature(), FORM_BIT(FORM_GZIP), 0, err), err);
+    struct packet *signature =
+        packet_of_message(packer, message_signature(), FORM_BIT(FORM_GZIP), 0, err);
+    int status = append(cut, signature, err);
     if (status >= 0)
         status = decoder_feed(folder->decoder, gzip_header, GZIP_HEADER_BYTES, err);
     if (status >= 0)
-        status = fold(folder, cut->items[0], err);
+        status = fold(folder, signature, err);
     for (size_t i = 0; status >= 0 && i < clip->packets.count; i++) {
         if (is_folded(clip, clip->packets.items[i]))
             status = fold(folder, clip->packets.items[i], err);

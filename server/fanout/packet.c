@@ -85,6 +85,22 @@ struct packet *packet_of_stats(struct packer *packer, const char *json, struct e
     return packet_of_written(packer, status, &written, 0, err);
 }
 
+struct packet *packet_of_tally(const struct tally *tally)
+{
+    struct bytes written = {0};
+    struct error err;
+    bool is_written = message_tally(&written, tally, &err) == 0;
+    struct message message = {written.data, written.size, 0};
+    struct packet *packet =
+        is_written ? allocate(NULL, message.size, GZIP_STORED_BYTES + message.size, &err) : NULL;
+    if (packet) {
+        gzip_store(message, mempcpy(packet->data, message.data, message.size));
+        packet->sum = gzip_sum_of(message);
+    }
+    bytes_free(&written);
+    return packet;
+}
+
 struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
                                const char *suffix, struct error *err)
 {

@@ -42,6 +42,8 @@ struct packet *packet_of_written(struct packer *packer, int status, struct bytes
 struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
                                    const char *reason, struct error *err);
 struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err);
+/* It needs no working memory, and no account pays for it. */
+struct packet *packet_of_tally(const struct tally *tally);
 /* In plain form alone: the bytes, between two texts. */
 struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
                                const char *suffix, struct error *err);

@@ -38,6 +38,8 @@ const struct ring_step *packet_ring_find(const struct packet_ring *ring, uint64_
     *missed_bytes = 0;
     for (unsigned index = ring->count; index-- > 0;) {
         const struct ring_step *step = &ring->steps[slot_of(ring, index)];
+        if (!step->update->sizes[form])
+            break; /* nobody listened in that form at the time */
         *missed_bytes += step->update->sizes[form];
         if (step->from == position)
             return step;

@@ -1,4 +1,5 @@
 /* A client's side of a channel. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -11,6 +12,9 @@
 
 #define SLOW_PACKET_US (250 * US_PER_MS)
 
+/* The longest that a measured link may be kept busy by what it takes from the ring. */
+#define QUEUE_S 0.12
+
 static struct packet *take_notice(const struct notice *notice, uint64_t *seen)
 {
     if (!notice->packet || *seen == notice->number)
@@ -19,7 +23,16 @@ static struct packet *take_notice(const struct notice *notice, uint64_t *seen)
     return packet_ref(notice->packet);
 }
 
-static struct packet *take_update(struct subscriber *subscriber)
+static double room_on_link(const struct subscriber *subscriber)
+{
+    if (!subscriber->pacing.gauge)
+        return INFINITY;
+    int64_t now_us = clock_now_us();
+    struct outlook link = gauge_outlook(subscriber->pacing.gauge, now_us, -1);
+    return (QUEUE_S - fmax((double)(link.free_us - now_us) / US_PER_S, 0)) * link.bytes_per_s;
+}
+
+static struct packet *take_update(struct subscriber *subscriber, double room_bytes)
 {
     const struct channel *channel = subscriber->channel;
     size_t missed_bytes;
@@ -27,9 +40,10 @@ static struct packet *take_update(struct subscriber *subscriber)
     if (!step)
         return NULL;
     bool rationed = subscriber->slow && budget_stream_pressure(channel->budget) >= PRESSURE_CROWDED;
-    bool allowed = missed_bytes <= SMALL_LAG_BYTES || channel->ended ||
-                   subscriber->position < subscriber->ring_until ||
-                   (step->to == channel->ring.position && !rationed);
+    bool is_cheap =
+        missed_bytes <= SMALL_LAG_BYTES || (step->to == channel->ring.position && !rationed);
+    bool allowed = (is_cheap && (double)missed_bytes <= room_bytes) || channel->ended ||
+                   subscriber->position < subscriber->ring_until;
     if (!allowed)
         return NULL;
     subscriber->position = step->to;
@@ -42,7 +56,8 @@ static struct packet *take_mark(struct subscriber *subscriber)
     if (channel->mark_count - subscriber->marks_seen > MARKS_KEPT)
         subscriber->marks_seen = channel->mark_count - MARKS_KEPT;
     const struct kept_mark *next = &channel->marks[subscriber->marks_seen % MARKS_KEPT];
-    if (subscriber->marks_seen == channel->mark_count || next->position > subscriber->position)
+    if (subscriber->marks_seen == channel->mark_count ||
+        (next->position > subscriber->position && !subscriber->is_pupil))
         return NULL;
     subscriber->marks_seen++;
     return packet_ref(next->packet);
@@ -50,10 +65,10 @@ static struct packet *take_mark(struct subscriber *subscriber)
 
 static bool is_behind(const struct subscriber *subscriber)
 {
-    return subscriber->position != subscriber->channel->ring.position;
+    return !subscriber->is_pupil && subscriber->position != subscriber->channel->ring.position;
 }
 
-static struct packet *take_packet(struct subscriber *subscriber)
+static struct packet *take_packet(struct subscriber *subscriber, double room_bytes)
 {
     const struct channel *channel = subscriber->channel;
     if (subscriber->took_large_us)
@@ -66,7 +81,7 @@ static struct packet *take_packet(struct subscriber *subscriber)
     if (!packet)
         packet = take_mark(subscriber);
     if (!packet && is_behind(subscriber))
-        packet = take_update(subscriber);
+        packet = take_update(subscriber, room_bytes);
     if (!packet && (!is_behind(subscriber) || channel->ended))
         packet = take_notice(&channel->heartbeat, &subscriber->heartbeat_seen);
     bool large = packet && packet->sizes[subscriber->reader.form] > SMALL_LAG_BYTES;
@@ -87,17 +102,64 @@ static void fall_asleep(struct subscriber *subscriber)
     }
 }
 
+static void load_tally(struct subscriber *subscriber, const struct tally *tally)
+{
+    struct packet *packet = packet_of_tally(tally);
+    if (packet)
+        packet_reader_load(&subscriber->reader, packet);
+}
+
+/* Takes the reference. */
+static void load(struct subscriber *subscriber, struct packet *packet)
+{
+    struct tally tally;
+    subscriber->in_burst = subscriber->pacing.gauge;
+    if (subscriber->in_burst &&
+        gauge_begin_burst(subscriber->pacing.gauge, packet->sizes[subscriber->reader.form],
+                          clock_now_us(), &tally)) {
+        subscriber->after_tally = packet;
+        load_tally(subscriber, &tally);
+    } else {
+        packet_reader_load(&subscriber->reader, packet);
+    }
+}
+
+/* Goes on within a burst, or ends it. */
+static void follow_burst(struct subscriber *subscriber)
+{
+    struct tally tally;
+    if (subscriber->after_tally) {
+        packet_reader_load(&subscriber->reader, subscriber->after_tally);
+        subscriber->after_tally = NULL;
+        return;
+    }
+    subscriber->in_burst = false;
+    if (gauge_end_burst(subscriber->pacing.gauge, clock_now_us(), &tally))
+        load_tally(subscriber, &tally);
+    pthread_mutex_lock(&subscriber->channel->lock);
+    if (subscriber->is_pupil)
+        doorbell_ring(subscriber->channel->doorbell);
+    pthread_mutex_unlock(&subscriber->channel->lock);
+}
+
 static ssize_t subscriber_read(struct outlet *outlet, uint8_t *buffer, size_t capacity)
 {
     struct subscriber *subscriber = (struct subscriber *)outlet;
     struct channel *channel = subscriber->channel;
     for (size_t filled = 0;;) {
         filled += packet_reader_read(&subscriber->reader, buffer + filled, capacity - filled);
-        if (filled == capacity || subscriber->reader.finished)
+        /* Each packet and tally of a measured link is compressed and sent by itself. */
+        if (filled == capacity || subscriber->reader.finished ||
+            (filled && subscriber->pacing.gauge))
             return filled ? (ssize_t)filled : -1;
+        if (subscriber->in_burst) {
+            follow_burst(subscriber);
+            continue;
+        }
 
+        double room_bytes = room_on_link(subscriber);
         pthread_mutex_lock(&channel->lock);
-        struct packet *packet = take_packet(subscriber);
+        struct packet *packet = take_packet(subscriber, room_bytes);
         bool ended = channel->ended;
         /* Bytes from the call that goes to sleep would be held back until the next wake. */
         if (!packet && !ended && filled == 0)
@@ -105,7 +167,7 @@ static ssize_t subscriber_read(struct outlet *outlet, uint8_t *buffer, size_t ca
         pthread_mutex_unlock(&channel->lock);
 
         if (packet)
-            packet_reader_load(&subscriber->reader, packet);
+            load(subscriber, packet);
         else if (ended)
             packet_reader_finish(&subscriber->reader);
         else
@@ -113,19 +175,28 @@ static ssize_t subscriber_read(struct outlet *outlet, uint8_t *buffer, size_t ca
     }
 }
 
+void subscriber_free(struct subscriber *subscriber)
+{
+    packet_unref(&subscriber->greeting);
+    packet_unref(&subscriber->granted);
+    packet_unref(&subscriber->after_tally);
+    packet_reader_release(&subscriber->reader);
+    gauge_unref(subscriber->pacing.gauge);
+    free(subscriber);
+}
+
 static void subscriber_close(struct outlet *outlet)
 {
     struct subscriber *subscriber = (struct subscriber *)outlet;
     struct channel *channel = subscriber->channel;
     pthread_mutex_lock(&channel->lock);
+    bool is_pupil = subscriber->has_left = subscriber->is_pupil;
     channel->stats_listeners -= subscriber->wants_stats;
-    if (--channel->listeners[subscriber->reader.form] == 0)
+    if (is_pupil || --channel->listeners[subscriber->reader.form] == 0)
         doorbell_ring(channel->doorbell);
     pthread_mutex_unlock(&channel->lock);
-    packet_unref(&subscriber->greeting);
-    packet_unref(&subscriber->granted);
-    packet_reader_release(&subscriber->reader);
-    free(subscriber);
+    if (!is_pupil)
+        subscriber_free(subscriber);
 }
 
 struct outlet *channel_subscribe(struct channel *channel, const struct subscription *subscription)
@@ -139,6 +210,7 @@ struct outlet *channel_subscribe(struct channel *channel, const struct subscript
         .channel = channel,
         .caller = subscription->caller,
         .wants_stats = subscription->wants_stats,
+        .pacing = {gauge_ref(subscription->pacing.gauge), subscription->pacing.drafts},
         .greeting = packet_ref(subscription->greeting),
         .granted = subscription->picture ? packet_ref(subscription->picture) : NULL,
         .position = subscription->picture ? channel->ring.position : 0,

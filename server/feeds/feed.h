@@ -11,7 +11,8 @@ struct feeds {
     struct scene *scene;
     struct pool *pool; /* apart from that of the jobs, so that neither waits for the other */
     struct packer packer;
-    struct feed *list;     /* oldest first */
+    struct feed *list; /* oldest first */
+    int tutor_count;
     uint64_t round;        /* each feed that does not lead runs once in a round */
     struct replay *replay; /* NULL without --history */
 };
@@ -63,6 +64,9 @@ struct feed_kind {
      * the feed has no picture. */
     int (*catch_up)(struct feed *feed, uint64_t from, enum form form, struct packet **out,
                     struct error *err);
+    /* Takes the first stuck subscriber off the ring, if it can serve that better. NULL for never.
+     */
+    bool (*enrol)(struct feed *feed, const struct lag *lag);
     /* Sends something even if nothing changed: only a write shows that a client has gone. */
     void (*beat)(struct feed *feed);
     /* Passes a mark on. NULL for a kind that has none. */

@@ -99,7 +99,7 @@ static void remove_deserted(struct feeds *feeds)
         struct feed *feed = *link;
         feed->audience = channel_audience(feed->channel);
         feed->audience.forms |= feed->own_forms;
-        if (feed->audience.forms)
+        if (feed->audience.forms || feed->audience.has_pupils)
             link = &feed->next;
         else
             remove_at(link);

@@ -45,6 +45,14 @@ static int grant_catch_up(struct feed *feed, const struct lag *lag, struct error
     return 1;
 }
 
+static bool link_is_free(struct feed *feed, const struct lag *lag)
+{
+    struct agenda *agenda = feed->room->scene->agenda;
+    return !lag->pacing.gauge ||
+           agenda_is_due(
+               agenda, gauge_outlook(lag->pacing.gauge, agenda->now_us, agenda->doorbell).free_us);
+}
+
 int laggards_tend(struct feed *feed, struct error *err)
 {
     const struct scene *scene = feed->room->scene;
@@ -54,6 +62,12 @@ int laggards_tend(struct feed *feed, struct error *err)
         if (clock_now_us() > until_us) {
             agenda_wake_now(scene->agenda);
             break;
+        }
+        if (feed->kind->enrol && feed->kind->enrol(feed, &lag))
+            continue;
+        if (!link_is_free(feed, &lag)) {
+            channel_set_aside(feed->channel);
+            continue;
         }
         enum pressure pressure = budget_stream_pressure(scene->budget);
         int status = pressure >= (lag.slow ? PRESSURE_CROWDED : PRESSURE_FULL)

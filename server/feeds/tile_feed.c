@@ -4,6 +4,7 @@
 
 #include "lib/view_stream.h"
 #include "server/feeds/feed_run.h"
+#include "server/feeds/tutors.h"
 
 #define CODER_PICTURES 2
 #define CATCH_UPS_KEPT 8
@@ -25,6 +26,7 @@ struct tile_feed {
     unsigned catch_ups_made;
     struct replay *replay;
     int recorded_status;
+    struct tutors tutors;
 };
 
 static void start(struct feed *feed, const void *options)
@@ -114,7 +116,7 @@ static int record(struct tile_feed *tiles, const struct packet *packet, struct e
     return status;
 }
 
-static int advance(struct feed *feed, int64_t time_us, struct error *err)
+static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
     struct scene *scene = feed->room->scene;
@@ -141,9 +143,52 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
     return status < 0 ? status : 1;
 }
 
+static int advance(struct feed *feed, int64_t time_us, struct error *err)
+{
+    struct tutors *tutors = &((struct tile_feed *)feed)->tutors;
+    bool is_new = tutors_follow(tutors, feed, time_us);
+    return feed->audience.forms || tutors_want_ring(tutors) ? advance_ring(feed, time_us, err)
+                                                            : is_new;
+}
+
+static int tend(struct feed *feed, struct error *err)
+{
+    (void)err;
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    tutors_tend(&tiles->tutors, feed, tiles->stream.coded_version, tiles->stream.version);
+    return 0;
+}
+
+static bool enrol(struct feed *feed, const struct lag *lag)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    const struct view_stream *stream = &tiles->stream;
+    /* If the view is ahead of the ring, it may have another size. */
+    bool has_picture = stream->version && lag->position >= stream->key_version &&
+                       stream->width == feed->view->view.picture.width &&
+                       stream->height == feed->view->view.picture.height;
+    return tutors_enrol(&tiles->tutors, feed, lag, has_picture ? lag->position : 0);
+}
+
+static void end_recordings(struct tile_feed *tiles)
+{
+    struct feed *feed = &tiles->feed;
+    struct packet *whole;
+    struct error err;
+    feed->audience.forms = EVERY_FORM;
+    if (views_refresh(feed->room->scene, feed->view, &err) == 0 &&
+        advance_ring(feed, clock_now_us(), &err) >= 0) {
+        forget_catch_ups(tiles);
+        if (catch_up(feed, 0, FORM_PLAIN, &whole, &err) == 0)
+            tutors_dismiss_all(&tiles->tutors, feed, whole, tiles->stream.version);
+    }
+}
+
 static void beat(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
+    if (feed->status == -ECANCELED && tutors_serve_recorder(&tiles->tutors))
+        end_recordings(tiles);
     forget_catch_ups(tiles);
     struct packet *heartbeat = feed_heartbeat(feed);
     if (!heartbeat)
@@ -166,13 +211,17 @@ static void mark(struct feed *feed, struct packet *packet)
 
 static int welcome(struct feed *feed, struct subscription *subscription, struct error *err)
 {
-    struct packet *picture;
-    int status = catch_up(feed, 0, subscription->form, &picture, err);
-    if (status < 0)
-        return status;
-    if (!picture)
-        return error_set(err, -EBUSY, "the stream is starting over: try again");
-    subscription->picture = packet_ref(picture);
+    struct gauge *gauge = subscription->pacing.gauge;
+    /* A whole picture could hold a slow link for many seconds. */
+    if (!subscription->pacing.drafts.codec || !gauge_paces_start(gauge)) {
+        struct packet *picture;
+        int status = catch_up(feed, 0, subscription->form, &picture, err);
+        if (status < 0)
+            return status;
+        if (!picture)
+            return error_set(err, -EBUSY, "the stream is starting over: try again");
+        subscription->picture = packet_ref(picture);
+    }
     subscription->greeting = packet_of_message(&feed->room->packer, message_signature(),
                                                FORM_BIT(subscription->form), 0, err);
     return subscription->greeting ? 0 : -ENOMEM;
@@ -181,6 +230,7 @@ static int welcome(struct feed *feed, struct subscription *subscription, struct 
 static void reset(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
+    tutors_dismiss_all(&tiles->tutors, feed, NULL, 0);
     forget_catch_ups(tiles);
     if (tiles->stream.engine)
         view_stream_release(&tiles->stream);
@@ -194,6 +244,8 @@ const struct feed_kind tile_feed_kind = {
     .start = start,
     .suits = suits,
     .advance = advance,
+    .tend = tend,
+    .enrol = enrol,
     .catch_up = catch_up,
     .beat = beat,
     .mark = mark,

@@ -10,6 +10,7 @@
 #include "server/http/head.h"
 #include "server/http/mcp.h"
 #include "server/http/negotiation.h"
+#include "server/http/pacing.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 
@@ -132,6 +133,7 @@ void dispatch_completed(void *site, struct MHD_Connection *connection, void **re
     if (!over)
         return;
     job_free(over->job);
+    pacing_end(over);
     mcp_close(over->mcp);
     zstd_outlet_free(over->zstd);
     if (over->page)

@@ -10,7 +10,7 @@
 /* What the library takes to list a field, a parameter or a cookie. */
 #define ENTRY_BYTES 64
 
-struct tally {
+struct census {
     size_t bytes;
     int hosts;
 };
@@ -18,13 +18,13 @@ struct tally {
 static enum MHD_Result count(void *context, enum MHD_ValueKind kind, const char *name,
                              const char *value)
 {
-    struct tally *tally = context;
-    tally->bytes += ENTRY_BYTES;
+    struct census *census = context;
+    census->bytes += ENTRY_BYTES;
     if (kind != MHD_HEADER_KIND)
         return MHD_YES;
-    tally->hosts += strcasecmp(name, "Host") == 0;
+    census->hosts += strcasecmp(name, "Host") == 0;
     if (value && strcasecmp(name, "Cookie") == 0) /* it is copied to be split */
-        tally->bytes += strlen(value);
+        census->bytes += strlen(value);
     return MHD_YES;
 }
 
@@ -43,16 +43,18 @@ static struct span take_authority(struct request *request)
 
 int head_read(struct request *request, const char *version, struct error *err)
 {
-    struct tally tally = {.bytes = MHD_get_connection_info(request->connection,
-                                                           MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
-                                       ->header_size};
+    struct census census = {
+        .bytes =
+            MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+                ->header_size};
     MHD_get_connection_values(request->connection,
                               MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND | MHD_COOKIE_KIND, count,
-                              &tally);
-    if (tally.bytes > HEAD_MAX_KB << 10)
+                              &census);
+    if (census.bytes > HEAD_MAX_KB << 10)
         return error_set(err, -E2BIG, "the request's head is over the limit of %d kB", HEAD_MAX_KB);
-    if (tally.hosts > 1 || (tally.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
-        return error_set(err, -EINVAL, "the request has %d Host fields, expected one", tally.hosts);
+    if (census.hosts > 1 || (census.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
+        return error_set(err, -EINVAL, "the request has %d Host fields, expected one",
+                         census.hosts);
     struct span host = take_authority(request);
     if (host.length >= sizeof request->host || strcspn(host.start, " \t/\\@") < host.length)
         return error_set(err, -EINVAL, "the request's host is not a name or an address");

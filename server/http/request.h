@@ -14,6 +14,7 @@ struct site {
     struct loop *loop;
     char *content_policy;
     size_t body_room_bytes; /* of all requests together */
+    struct request *gauged; /* the streams that have a gauge */
     atomic_int request_count;
 };
 
@@ -35,6 +36,8 @@ struct request {
     struct bytes body;
     size_t body_room_bytes; /* what is set aside for it */
     struct job *job;        /* once it has gone to the loop */
+    struct gauge *gauge;
+    struct request *next_gauged;
     struct mcp_exchange *mcp;
     struct zstd_outlet *zstd; /* if that is its coding */
     struct outlet *page;      /* if a clip goes out as one */

@@ -9,6 +9,7 @@
 #include "server/http/mcp.h"
 #include "server/http/metrics.h"
 #include "server/http/negotiation.h"
+#include "server/http/pacing.h"
 #include "server/http/pages.h"
 #include "server/http/pictures.h"
 #include "server/http/status.h"
@@ -32,6 +33,8 @@ const struct route routes[] = {
     {"/screen", "GET", ACCESS_TOKEN, pictures_start_screen, .finish = pictures_finish},
     {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, streams_finish_tiles,
      .highest_coding = CODING_ZSTD},
+    {"/receipt", "POST", ACCESS_TOKEN, pacing_take_receipt,
+     .body_max_bytes = RECEIPT_BODY_MAX_BYTES},
     {"/stream.mjpg", "GET", ACCESS_TOKEN, streams_start_mjpeg, .finish = streams_finish_mjpeg},
     {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, streams_finish_replay,
      .highest_coding = CODING_ZSTD},

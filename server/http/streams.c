@@ -7,6 +7,7 @@
 #include "server/fanout/page_outlet.h"
 #include "server/fanout/zstd_outlet.h"
 #include "server/http/negotiation.h"
+#include "server/http/pacing.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
 #include "server/values/values.h"
@@ -39,8 +40,15 @@ int streams_start_tiles(struct request *request, struct error *err)
     int status = parameters_read_view(request, true, &view, err);
     if (status >= 0)
         status = value_bool("stats", request_parameter(request, "stats"), &wants_stats, err);
+    struct draft_terms drafts;
+    if (status >= 0)
+        status = pacing_start(request, &drafts, err);
     int gzip = status < 0 ? status : choose_gzip(request, err);
-    return gzip < 0 ? gzip : request_submit(request, stream_job_new(&view, gzip, wants_stats), err);
+    return gzip < 0
+               ? gzip
+               : request_submit(request,
+                                stream_job_new(&view, gzip, wants_stats, request->gauge, drafts),
+                                err);
 }
 
 int streams_start_mjpeg(struct request *request, struct error *err)
@@ -91,6 +99,8 @@ static ssize_t read_body(void *context, uint64_t position, char *buffer, size_t 
     ssize_t size = request->outlet->read(request->outlet, (uint8_t *)buffer, capacity);
     if (size > 0)
         stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, (uint64_t)size);
+    if (size > 0 && request->gauge)
+        gauge_count(request->gauge, (size_t)size);
     return size < 0 ? MHD_CONTENT_READER_END_OF_STREAM : size;
 }
 

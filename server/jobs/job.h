@@ -5,6 +5,7 @@
 
 #include "codec/engine.h"
 #include "input/seat.h"
+#include "server/fanout/gauge.h"
 #include "server/fanout/outlet.h"
 #include "server/fanout/picture_file.h"
 #include "server/values/clip_terms.h"
@@ -64,7 +65,9 @@ struct job *segments_job_new(const struct look_terms *look, struct segment_limit
 struct job *changes_job_new(const struct look_terms *look, uint64_t since);
 struct job *diff_job_new(const struct look_terms *look, const struct diff_order *order);
 struct job *screen_job_new(void);
-struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats);
+/* `gauge` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
+struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
+                           struct gauge *gauge, struct draft_terms drafts);
 /* `boundary` is a constant text. */
 struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
                           bool lengths);

@@ -36,13 +36,15 @@ static struct stream_job *make(const struct feed_kind *feed_kind, const struct v
     return stream;
 }
 
-struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats)
+struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
+                           struct gauge *gauge, struct draft_terms drafts)
 {
     struct stream_job *stream = make(&tile_feed_kind, view);
     if (!stream)
         return NULL;
     stream->subscription.form = gzip ? FORM_GZIP : FORM_PLAIN;
     stream->subscription.wants_stats = wants_stats;
+    stream->subscription.pacing = (struct pacing){gauge, drafts};
     return &stream->look.job;
 }
 

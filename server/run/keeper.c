@@ -134,7 +134,8 @@ static int start(struct keeper *keeper, struct error *err)
     if (status == 0)
         status = await_start(keeper, &keeper->server.is_ready, err);
     if (status == 0 && takings->stream.is_open)
-        status = recorder_start(&keeper->recorder, &keeper->server, takings, err);
+        status = recorder_start(&keeper->recorder, &keeper->server, takings,
+                                keeper->settings->bitrate_kbps, err);
     if (status < 0)
         return status;
     own_server_describe(&keeper->server, &keeper->environment);

@@ -31,11 +31,13 @@ static void *copy_stream(void *context)
 }
 
 int recorder_start(struct recorder *recorder, const struct own_server *server,
-                   struct takings *takings, struct error *err)
+                   struct takings *takings, int bitrate_kbps, struct error *err)
 {
-    char headers[64];
+    char headers[64], wanted[64] = "GET /stream";
+    if (bitrate_kbps)
+        snprintf(wanted, sizeof wanted, "GET /stream?draft=vp8&pieces=0&bitrate=%d", bitrate_kbps);
     snprintf(headers, sizeof headers, "Accept-Encoding: %s\r\n", takings->coding);
-    int socket = own_server_ask(server, "GET /stream", headers, err);
+    int socket = own_server_ask(server, wanted, headers, err);
     if (socket < 0)
         return error_set(err, socket, "cannot record: %s", err->text);
     recorder->socket = socket;

@@ -20,7 +20,7 @@ struct recorder {
 
 /* When it returns, the stream has its first picture and will have every mark. */
 int recorder_start(struct recorder *recorder, const struct own_server *server,
-                   struct takings *takings, struct error *err);
+                   struct takings *takings, int bitrate_kbps, struct error *err);
 
 /* Sees to it that the stream holds all that has been drawn. */
 void recorder_catch_up(struct recorder *recorder, const struct own_server *server);

@@ -34,7 +34,8 @@ bool pasts_evict(struct scene *scene)
     while (shared && !shared->past_claim.bytes)
         shared = shared->next;
     shared = shared ? shared : scene->root;
-    bool held = shared->past_claim.bytes > 0;
+    if (!shared || !shared->past_claim.bytes)
+        return false;
     surfaces_drop_past(scene, shared);
-    return held;
+    return true;
 }

@@ -54,7 +54,8 @@ struct settings {
     /* For the other commands. */
     char *url, *url_token;
     char *output;
-    int compression; /* an enum png_compression */
+    int bitrate_kbps; /* of a recording; 0 for exact */
+    int compression;  /* an enum png_compression */
     int quality;
     int diff_mode; /* an enum diff_mode */
     int threshold;

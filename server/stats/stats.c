@@ -11,7 +11,7 @@
 #define RECENT_TIMES 256
 
 const char *const stage_names[STAGE_COUNT] = {"grab", "compare", "scale", "encode",
-                                              "gzip", "png",     "jpeg"};
+                                              "gzip", "png",     "jpeg",  "draft"};
 
 const int64_t stage_bucket_limits_us[STAGE_BUCKETS] = {50,   100,   250,   500,   1000,   2500,
                                                        5000, 10000, 25000, 50000, 250000, 1000000};

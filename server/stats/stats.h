@@ -28,6 +28,7 @@ enum stage {
     STAGE_GZIP,
     STAGE_PNG,
     STAGE_JPEG,
+    STAGE_DRAFT,
     STAGE_COUNT,
 };
 
@@ -47,7 +48,7 @@ struct server_status {
     uint64_t uploaded_bytes, readback_bytes;
     int64_t changed_us;
     bool blank;
-    int views;
+    int views, drafted_clients;
     int history_s;
     size_t history_bytes;
 };

@@ -59,9 +59,9 @@ static json_t *stages_json(const struct stage_figures stages[STAGE_COUNT])
 
 static json_t *clients_json(const struct figures *figures)
 {
-    return json_pack("{si si sI}", "streams", figures->slots[SLOT_STREAM], "waiting",
-                     figures->slots[SLOT_WAITING], "catch_ups",
-                     (json_int_t)figures->totals[COUNTER_CATCH_UPS]);
+    return json_pack("{si si si sI}", "drafted", figures->status.drafted_clients, "streams",
+                     figures->slots[SLOT_STREAM], "waiting", figures->slots[SLOT_WAITING],
+                     "catch_ups", (json_int_t)figures->totals[COUNTER_CATCH_UPS]);
 }
 
 static json_t *history_json(const struct server_status *status)

@@ -5,6 +5,8 @@
 #include "lib/view_shape.h"
 
 #define FPS_MAX 1000
+#define BITRATE_MIN_KBPS 16
+#define BITRATE_MAX_KBPS 10000000
 
 /* A zeroed struct is the whole screen as it is. */
 struct view_params {

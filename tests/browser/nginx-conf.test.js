@@ -9,55 +9,29 @@ import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
 import {
-    ROOT,
     assertSamePicture,
     decodePng,
     encodePng,
     imageSource,
     noisePicture,
-    output,
-    scratchFolder,
     seededPicture,
     startDesktop,
     startTilecast,
     until,
 } from "../support/index.js";
 import { openPage, shows } from "./support/browser.js";
-import { startNginx } from "./support/nginx.js";
+import { NAME, startConfNginx } from "./support/nginx.js";
 import { bearer } from "./support/scenes.js";
 
-const NAME = "screens.example.com";
 const GATE = noisePicture(800, 500, 1);
 let lobby, gate, nginx, agent;
 
 before(async () => {
     lobby = await startDesktop({ args: ["--token", "lobby-secret", "--cursor=0"] });
     gate = await startTilecast([...imageSource(GATE), "--token", "gate-secret"]);
-    const [certificate, key] = ["pem", "key"].map((name) => join(scratchFolder(), name));
-    await output("openssl", [
-        ...["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"],
-        ...["-subj", `/CN=${NAME}`, "-out", certificate, "-keyout", key],
-    ]);
-    const secureContext = createSecureContext({ ca: readFileSync(certificate) });
+    nginx = await startConfNginx(lobby.server.url, gate.url);
+    const secureContext = createSecureContext({ ca: readFileSync(nginx.certificate) });
     agent = new Agent({ secureContext, servername: NAME, keepAlive: true, maxFreeSockets: 500 });
-
-    nginx = await startNginx((address, folder) => {
-        const changes = {
-            "listen 443": `listen ${address}`,
-            "http://127.0.0.1:8081": lobby.server.url,
-            "http://127.0.0.1:8082": gate.url,
-            [`/etc/ssl/certs/${NAME}.pem`]: certificate,
-            [`/etc/ssl/private/${NAME}.key`]: key,
-            "/var/lib/nginx/tilecast": join(folder, "cache"),
-            "/var/log/nginx/tilecast.log": join(folder, "log"),
-        };
-        let config = readFileSync(join(ROOT, "conf/nginx.conf"), "utf8");
-        for (const [from, to] of Object.entries(changes)) {
-            assert.ok(config.includes(from), from);
-            config = config.replace(from, to);
-        }
-        return config;
-    });
 });
 
 after(async () => {

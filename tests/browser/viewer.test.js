@@ -102,7 +102,7 @@ test("choices change the picture, live in the URL, and come back from a link", a
     await page.goto(`${server.url}/?monitor=RIGHT`);
     await page.keyboard.press("p");
     await page.locator("#window").selectOption({ label: `\u2068${title}\u2069 (70 × 50)` });
-    assert.equal(queryOf(page), `?window=0x${id.toString(16)}`);
+    assert.match(queryOf(page), new RegExp(`^\\?window=0x${id.toString(16)}&window_key=\\w{16}$`));
     await shows(page, solidPicture(70, 50, 0xff8000));
     assert.equal(await page.locator("img").count(), 1, "the logo is the only image");
 

@@ -105,7 +105,7 @@ test("encode gzips a .gz, and can replace its own input", async () => {
 test("encode refuses a name that promises another format", async () => {
     const shop = new Workshop();
     const encode = ["encode", shop.rawSource([first]), "-o"];
-    await shop.refusal([...encode, "run.MP4"], 2, /no \.MP4 file.*tilecast decode/);
+    await shop.refusal([...encode, "run.WEBM"], 2, /no \.WEBM file/);
     await shop.output([...encode, "run.2026"]);
     assert.deepEqual(readdirSync(shop.folder).sort(), ["frames.raw", "run.2026"]);
 });

@@ -33,7 +33,7 @@ for (const name of ["a.tcs", "a.tcs.gz", "a.tcs.zst", "a.html"]) {
         const { picture, marks, events, bytes } = site.recording(name);
         assertSamePicture(picture, last);
         assert.deepEqual(marks, ["first", "last"]);
-        assert.equal(events.at(-1).condition, "ended");
+        assert.equal(events.at(-1).condition, "stopping");
         assert.ok(!bytes.includes(job.token) && !readFileSync(site.path(name)).includes(job.token));
         assert.deepEqual([site.files(), job.stderr], [[name], ""]);
     });

@@ -52,6 +52,10 @@ test("every route takes the parameters, and gives the reply, that are described"
         return response.headers;
     };
     for (const { path, options, parameters = [], responses } of operations) {
+        if (responses[204]) {
+            assert.equal((await server.fetch(path, options)).status, 204);
+            continue;
+        }
         const [[type, { schema }]] = Object.entries(responses[200].content);
         const headers = await headOf(`${path}?stable=0&react=0&unknown`, options);
         assert.ok(headers.get("content-type").startsWith(type), path);
@@ -85,7 +89,7 @@ test("every route that is not described as open needs the token", async (t) => {
 });
 
 test("the manual names every route and parameter", () => {
-    const manual = read("http.md") + read("control.md");
+    const manual = read("http.md") + read("control.md") + read("drafts.md");
     for (const name of [...Object.keys(api.paths), ...Object.keys(api.components.parameters)])
         assert.match(manual, new RegExp(`[\`? ]${name}[\`=]`), name);
 });

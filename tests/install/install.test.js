@@ -64,7 +64,7 @@ test("bash completes commands, flags, values and files", async () => {
     for (const [words, expected] of [
         [["an"], "analyze"],
         [["--max"], "--max-clients"],
-        [["diff", "--m"], "--mode"],
+        [["diff", "--mo"], "--mode"],
         [["--engine", "c"], "cuda cpu"],
         [["--engine", "=", "s"], "scalar"],
         [["--gpu", ""], ""],

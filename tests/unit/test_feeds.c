@@ -73,7 +73,9 @@ static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
 
 static void join(int slot)
 {
-    struct job *job = rig_keep(slot, stream_job_new(&(struct view_params){0}, false, false), NULL);
+    struct job *job = rig_keep(
+        slot, stream_job_new(&(struct view_params){0}, false, false, NULL, (struct draft_terms){0}),
+        NULL);
     rig_turn_until_woken(job, rig.wakes + 1);
 }
 

@@ -23,7 +23,8 @@ static const struct answer *answer(int slot)
 
 static struct job *stream(int slot, struct job *next)
 {
-    return rig_keep(slot, stream_job_new(&now.view, false, false), next);
+    return rig_keep(slot, stream_job_new(&now.view, false, false, NULL, (struct draft_terms){0}),
+                    next);
 }
 
 static struct job *segments(int slot, struct job *next)
@@ -140,7 +141,7 @@ static void mjpeg_does_not_wait_for_slow_snapshots(void **unused)
 {
     (void)unused;
     rig_occupy_workers();
-    rig_turn_until_woken(rig_keep(0, mjpeg_job_new(&now.view, 85, "part"), NULL), 1);
+    rig_turn_until_woken(rig_keep(0, mjpeg_job_new(&now.view, 85, "part", false), NULL), 1);
     struct outlet *outlet = answer(0)->outlet;
     uint8_t part[4096];
     ssize_t size;
@@ -188,7 +189,7 @@ static void a_diff_that_is_queued_outlives_the_engine(void **unused)
     (void)unused;
     rig_turn_until_woken(rig_keep(0, snapshot_job_new(&now, FILE_PNG, 0), NULL), 1);
     rig_occupy_workers();
-    struct diff_terms terms = {.baseline_png = &answer(0)->file->bytes};
+    struct diff_order terms = {.baseline_png = &answer(0)->file->bytes};
     for (rig_turn(rig_keep(1, diff_job_new(&now, &terms), NULL)); rig.jobs[1]->step == 0;)
         rig_turn(NULL);
     rig.rooms.scene.engine->broken = true;

@@ -3,7 +3,12 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 import { CorruptStream, Decoder } from "../../www/decoder.js";
-import { corrupt, fixture, good } from "./fixtures.js";
+import * as fixtures from "./fixtures.js";
+
+const { fixture } = fixtures;
+// The pixels of drafts are for the browser tests.
+const good = fixtures.good.filter(({ name }) => !name.startsWith("draft"));
+const corrupt = fixtures.corrupt.filter(({ inCodec }) => !inCodec);
 
 /** A line of a .expect file. A gzip trailer starts with the CRC-32 of the data. */
 function describe({ timeUs, width, height, rgba }) {

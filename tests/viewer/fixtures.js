@@ -4,6 +4,9 @@ import { readFileSync, readdirSync } from "node:fs";
 
 const ROOT = new URL("../fixtures/format-1/", import.meta.url);
 
+/** Only a codec finds these faults, and the browser has the codecs. */
+const IN_CODEC = ["draft-jpeg-cut", "draft-jpeg-size", "draft-vp8-cut"];
+
 function readFixtures(folder) {
     const read = (file) => readFileSync(new URL(`${folder}/${file}`, ROOT), "utf8");
     const files = readdirSync(new URL(folder, ROOT)).filter((file) => file.endsWith(".hex"));
@@ -12,7 +15,7 @@ function readFixtures(folder) {
         const text = read(file);
         const bytes = Buffer.from(text.replace(/#.*|\s/g, ""), "hex");
         return folder === "corrupt"
-            ? { name, bytes, error: text.match(/^# error: (.*)/m)[1] }
+            ? { name, bytes, error: text.match(/^# error: (.*)/m)[1], inCodec: IN_CODEC.includes(name) }
             : { name, bytes, pictures: read(`${name}.expect`).trim().split("\n") };
     });
 }

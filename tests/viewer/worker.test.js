@@ -69,6 +69,8 @@ test("a reel gives any picture in any order, and soon after it has been there", 
     }
 });
 
+const EXACT = { exact: true, lossy: null };
+
 test("a slow page gets one patch at a time, and ends with the last picture", () => {
     for (const { name, bytes } of good) {
         const sent = [];
@@ -97,7 +99,7 @@ test("a slow page gets one patch at a time, and ends with the last picture", () 
         for (const event of decoder) {
             if (event.kind !== "picture") continue;
             patches.add(event, event.key ? null : event.tiles);
-            patches.show();
+            patches.show(EXACT);
             if (count++ % 2 === 0 && sent.length > 0) paint();
         }
         while (sent.length > 0) paint();

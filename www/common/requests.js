@@ -11,6 +11,7 @@ export class Refusal extends Error {
      */
     constructor(status, body) {
         super(typeof body?.error === "string" ? body.error : `the answer was HTTP ${status}`);
+        this.status = status;
         /** The server's name for what is wrong. A proxy that asks for the token gives none. */
         this.state = status === 401 ? "locked" : `${body?.state ?? ""}`;
     }

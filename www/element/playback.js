@@ -6,7 +6,7 @@ import { MarkList } from "./mark-list.js";
 import { PlayerBar } from "./player-bar.js";
 
 /** @import { Contents, PlayerCommand, PlayerReport } from "../worker/protocol.js" */
-/** @typedef {{image: ImageData, timeS: number, dateS: number | null}} Still */
+/** @typedef {{image: ImageData, exact: boolean, timeS: number, dateS: number | null}} Still */
 
 export class Playback {
     #send;
@@ -57,8 +57,8 @@ export class Playback {
         if (report.kind === "indexed") {
             this.bar.indexedS = report.timeS;
         } else if (report.kind === "still") {
-            const { image, timeS } = report;
-            this.#stillTakers.shift()?.({ image, timeS, dateS: dateAt(contents, timeS) });
+            const { image, exact, timeS } = report;
+            this.#stillTakers.shift()?.({ image, exact, timeS, dateS: dateAt(contents, timeS) });
         } else if (report.kind === "position") {
             const { timeS, durationS, picture, pictures } = report;
             this.bar.show(report, contents);

@@ -1,11 +1,12 @@
 // The picture: a canvas of its own size, which CSS fits to the element or zooms.
 
+import { paintCover } from "../common/cover.js";
 import { contextOf, make, onDensityChange } from "../common/dom.js";
 import { Flash } from "./flash.js";
 import { Gestures } from "./gestures.js";
 import { Lens } from "./lens.js";
 
-/** @import { Patch } from "../worker/protocol.js" */
+/** @import { Laid, Patch } from "../worker/protocol.js" */
 
 export class Screen {
     canvas = make("canvas", { width: "0", height: "0", part: "picture" });
@@ -19,6 +20,8 @@ export class Screen {
     );
     element = make("div", { class: "screen" }, this.sheet);
     flashing = false;
+    /** @type {Laid["lossy"]} */
+    #lossy = null;
 
     /** @param {() => void} onZoom */
     constructor(onZoom) {
@@ -27,6 +30,7 @@ export class Screen {
     }
 
     clear() {
+        this.#keep(null);
         this.canvas.width = this.canvas.height = 0;
         this.#measure();
     }
@@ -35,7 +39,7 @@ export class Screen {
      * @param {Patch} patch
      * @returns {boolean} whether the picture's size changed
      */
-    paint({ width, height, rects, buffer, tiles }) {
+    paint({ width, height, rects, buffer, tiles, laid }) {
         const resized = width !== this.canvas.width || height !== this.canvas.height;
         if (resized) {
             this.canvas.width = width;
@@ -48,6 +52,8 @@ export class Screen {
             this.#context.putImageData(new ImageData(rgba, rect.width), rect.x, rect.y);
             at += rgba.length;
         }
+        if (laid) this.#keep(laid.lossy);
+        if (this.#lossy) paintCover(this.#context, this.#lossy, laid ? undefined : rects);
         if (this.flashing) this.#flash.add(tiles, width, height);
         return resized;
     }
@@ -56,6 +62,12 @@ export class Screen {
     followDensity(signal) {
         onDensityChange(() => this.#measure(), signal);
         this.#measure();
+    }
+
+    /** @param {Laid["lossy"]} lossy */
+    #keep(lossy) {
+        this.#lossy?.image.close();
+        this.#lossy = lossy;
     }
 
     #measure() {

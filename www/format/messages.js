@@ -8,6 +8,8 @@ const UPDATE = 0x55;
 const HEARTBEAT = 0x48;
 const STATS = 0x53;
 const MARK = 0x4d;
+const DRAFT = 0x44;
+const TALLY = 0x54;
 
 const KINDS = new Map([
     [SIGNATURE, "signature"],
@@ -16,6 +18,8 @@ const KINDS = new Map([
     [HEARTBEAT, "heartbeat"],
     [STATS, "stats"],
     [MARK, "mark"],
+    [DRAFT, "draft"],
+    [TALLY, "tally"],
 ]);
 
 /** A type, a length and a time. */
@@ -28,15 +32,17 @@ const MAX_SIDE = 32767;
 const MAX_PIXELS = 2 ** 27;
 
 /**
- * @typedef {{kind: "key", timeUs: number, width: number, height: number, body: Uint8Array}} Key
- * @typedef {{kind: "update", timeUs: number, body: Uint8Array}} Update
+ * @typedef {{kind: "key", timeUs: number, width: number, height: number} & Painting} Key
+ * @typedef {{kind: "update", timeUs: number} & Painting} Update
+ * @typedef {{body: Uint8Array, draft?: Uint8Array<ArrayBuffer>}} Painting with the payload of its draft
  * @typedef {"online" | "offline" | "ended"} SourceState
  * @typedef {typeof CONDITIONS[number]} SourceCondition
  * @typedef {{kind: "heartbeat", timeUs: number, state: SourceState, condition: SourceCondition,
  *     reason: string}} Heartbeat `condition` says more closely why a source is offline
  * @typedef {{kind: "stats", json: string}} Stats
  * @typedef {{kind: "mark", timeUs: number, text: string}} Mark
- * @typedef {Key | Update | Heartbeat | Stats | Mark} Message
+ * @typedef {{kind: "tally", bytes: number, link: number, number: number}} Tally
+ * @typedef {Key | Update | Heartbeat | Stats | Mark | Tally} Message
  *
  * @typedef {object} Head
  * @property {string | null} kind null for an unknown type
@@ -61,6 +67,8 @@ export class MessageReader {
     #buffer = new Uint8Array(0);
     #start = 0;
     #end = 0;
+    /** @type {Uint8Array<ArrayBuffer> | undefined} one that waits for its picture */
+    #draft;
 
     /** Where in the stream the next message starts. */
     offset;
@@ -102,9 +110,19 @@ export class MessageReader {
             const payload = this.#takePayload(type);
             if (!payload) break;
             const message = parse(type, new Fields(payload));
+            if (type === DRAFT) this.#hold(payload);
+            if (message?.kind === "key" || message?.kind === "update") message.draft = this.#draft;
+            if (type === KEY || type === UPDATE || type === SIGNATURE) this.#draft = undefined;
             if (message) return message;
         }
         return null;
+    }
+
+    /** @param {Uint8Array} payload */
+    #hold(payload) {
+        if (this.#draft) throw new CorruptStream("two drafts come before one picture");
+        if (payload.length === 0) throw new CorruptStream("a draft is too short for its fields");
+        this.#draft = payload.slice();
     }
 
     /** @param {number} type */
@@ -146,6 +164,8 @@ function parse(type, fields) {
             return { kind: "stats", json: utf8.decode(fields.rest()) };
         case MARK:
             return parseMark(fields);
+        case TALLY:
+            return parseTally(fields);
         default:
             return null;
     }
@@ -186,6 +206,18 @@ function parseMark(fields) {
         const text = fields.rest();
         if (text.length > MAX_MARK_BYTES) return null;
         return { kind: "mark", timeUs, text: utf8.decode(text) };
+    } catch {
+        return null;
+    }
+}
+
+/**
+ * @param {Fields} fields
+ * @returns {Tally | null} null for a faulty one
+ */
+function parseTally(fields) {
+    try {
+        return { kind: "tally", bytes: fields.varint(), link: fields.varint(), number: fields.varint() };
     } catch {
         return null;
     }

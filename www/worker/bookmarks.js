@@ -3,8 +3,9 @@
 import { TILE_SIDE } from "../format/body.js";
 
 /** @import { Pixels } from "../decoder.js" */
+/** @import { Draft } from "../format/draft.js" */
 /** @import { Timeline } from "./timeline.js" */
-/** @typedef {{picture: number, offset: number, pixels: Pixels | null}} Bookmark */
+/** @typedef {{picture: number, offset: number, pixels: Pixels | null, draft?: Draft}} Bookmark */
 
 const COPIES_BYTES = 256 << 20;
 /** This many pictures decode in the blink of an eye, even if every tile changes. */

@@ -1,14 +1,20 @@
 // Follows a live stream for as long as there is hope of one.
 
-import { explain, request } from "../common/requests.js";
+import { Refusal, explain, request } from "../common/requests.js";
 import { WORDS, conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
 import { Decoder } from "../decoder.js";
+import { timeArrivals } from "./arrivals.js";
 import { Backlog } from "./backlog.js";
+import { draftCodecs } from "./lossy.js";
+import { Overlay } from "./overlay.js";
+import { Receipts } from "./receipts.js";
 
 /** @import { Decoded } from "../decoder.js" */
 /** @import { Condition } from "../common/states.js" */
 /** @import { Output } from "./protocol.js" */
+
+/** @typedef {{decoder: Decoder, backlog: Backlog, overlay: Overlay, receipts: Receipts, wireBytes: number}} Reading */
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
@@ -37,8 +43,9 @@ class Watcher {
     #condition = "connecting";
     /** What the server said when it ended the last stream. */
     #farewell = "";
-    #tally = { since: performance.now(), pictures: 0, bytes: 0, decodeMs: 0 };
+    #traffic = { since: performance.now(), pictures: 0, bytes: 0, decodeMs: 0 };
     #lastSaid = "";
+    #sendsReceipts = true;
 
     /**
      * @param {URL} url
@@ -73,49 +80,62 @@ class Watcher {
     /** Returns when a new connection is the quickest way to the present. Any other end throws. */
     async #followUntilBehind() {
         const connection = new AbortController();
+        const overlay = new Overlay(this.#output.patches);
         const giveUp = () => connection.abort(new Error("the server has gone silent"));
         let watchdog = setTimeout(giveUp, SILENCE_MS);
         const stop = () => connection.abort();
         this.#output.stopped.addEventListener("abort", stop, { signal: connection.signal });
         try {
-            const { signal } = connection;
-            const { body } = await request(this.#url, { token: this.#token, signal });
-            const reader = body?.getReader();
-            const decoder = new Decoder();
-            const backlog = new Backlog();
+            const options = { token: this.#token, signal: connection.signal };
+            const { body } = await request(await this.#address(), options);
+            const reader = body && timeArrivals(body);
+            const receipts = new Receipts(this.#url, options, (error) => {
+                // A proxy may let nothing but GET pass.
+                this.#sendsReceipts &&= !(error instanceof Refusal && error.status < 500);
+                connection.abort(error);
+            });
+            const reading = { decoder: new Decoder(), backlog: new Backlog(), overlay, receipts, wireBytes: 0 };
             this.#farewell = "";
             for (;;) {
-                const bytes = (await reader?.read())?.value;
-                if (!bytes) throw new Error(this.#farewell || "the server closed the stream");
+                const piece = (await reader?.read())?.value;
+                if (!piece) throw new Error(this.#farewell || "the server closed the stream");
                 clearTimeout(watchdog);
                 watchdog = setTimeout(giveUp, SILENCE_MS);
-                this.#tally.bytes += bytes.length;
-                decoder.push(bytes);
-                if (!(await this.#drain(decoder, backlog))) return;
+                if (!this.#sendsReceipts) this.#traffic.bytes += piece.bytes.length;
+                reading.decoder.push(piece.bytes);
+                if (!(await this.#drain(reading, piece.arrivedMs))) return;
             }
         } finally {
             clearTimeout(watchdog);
             connection.abort();
+            overlay.close();
         }
     }
 
+    async #address() {
+        const url = new URL(this.#url);
+        if (!url.searchParams.has("draft")) url.searchParams.set("draft", `${await draftCodecs()}`);
+        if (this.#sendsReceipts) url.searchParams.set("receipts", "1");
+        return url;
+    }
+
     /**
-     * @param {Decoder} decoder
-     * @param {Backlog} backlog
+     * @param {Reading} reading
+     * @param {number} arrivedMs when the last bytes did
      * @returns {Promise<boolean>} whether we are keeping up
      */
-    async #drain(decoder, backlog) {
+    async #drain(reading, arrivedMs) {
         for (let sliceStart = performance.now(); ;) {
             const start = performance.now();
-            const event = decoder.next();
+            const event = reading.decoder.next();
             if (!event) return true;
             const decodeMs = performance.now() - start;
-            this.#take(event);
+            await this.#take(event, reading, arrivedMs);
             if (event.kind === "picture") {
-                this.#tally.pictures++;
-                this.#tally.decodeMs += decodeMs;
+                this.#traffic.pictures++;
+                this.#traffic.decodeMs += performance.now() - start;
                 const workMs = decodeMs + this.#output.patches.takeWorkMs();
-                if (backlog.add(event, workMs) > BACKLOG_MS) return false;
+                if (reading.backlog.add(event, workMs) > BACKLOG_MS) return false;
             }
             if (performance.now() - sliceStart > SLICE_MS) {
                 await breathe();
@@ -124,14 +144,19 @@ class Watcher {
         }
     }
 
-    /** @param {Decoded} event */
-    #take(event) {
-        if (event.kind === "mark") return;
+    /** @type {(event: Decoded, reading: Reading, arrivedMs: number) => Promise<void>} */
+    async #take(event, reading, arrivedMs) {
         if (event.kind === "stats") {
             this.#output.report(event);
+        } else if (event.kind === "tally") {
+            reading.receipts.note(event, arrivedMs);
+            this.#traffic.bytes += event.bytes - reading.wireBytes;
+            reading.wireBytes = event.bytes;
         } else if (event.kind === "picture") {
-            this.#output.patches.add(event, event.key ? null : event.tiles);
-            this.#output.patches.show();
+            reading.overlay.add(event, event.key ? null : event.tiles, event.draft);
+            await reading.overlay.show();
+            // A live stream never goes back, so the frames before may be freed.
+            if (event.draft.lossy && event.draft.cover.length > 0) event.draft.lossy.follows = null;
             this.#retryMs = FIRST_RETRY_MS;
             this.#say("online");
         } else if (event.kind === "heartbeat" && event.condition === "ended") {
@@ -150,10 +175,10 @@ class Watcher {
     }
 
     #reportTraffic() {
-        const { since, pictures, bytes, decodeMs } = this.#tally;
+        const { since, pictures, bytes, decodeMs } = this.#traffic;
         const now = performance.now();
         const seconds = (now - since) / 1000;
-        this.#tally = { since: now, pictures: 0, bytes: 0, decodeMs: 0 };
+        this.#traffic = { since: now, pictures: 0, bytes: 0, decodeMs: 0 };
         const traffic = {
             fps: pictures / seconds,
             bytesPerSecond: bytes / seconds,

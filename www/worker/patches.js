@@ -4,7 +4,7 @@
 import { TILE_SIDE, tilesAlong } from "../format/body.js";
 
 /** @import { Pixels } from "../decoder.js" */
-/** @import { Patch, Rect } from "./protocol.js" */
+/** @import { Laid, Patch, Rect } from "./protocol.js" */
 
 export class Patches {
     #send;
@@ -14,7 +14,10 @@ export class Patches {
     #changed = new Uint8Array(0);
     /** @type {ArrayBuffer | null} travels to the page and back; null while it is away */
     #buffer = new ArrayBuffer(0);
-    #shown = false;
+    /** @type {Laid | null} null while a change is held back */
+    #laid = null;
+    /** @type {Laid | null} */
+    #sentLaid = null;
     #workMs = 0;
 
     /** @param {(patch: Patch) => void} send takes the patch's buffer */
@@ -29,7 +32,7 @@ export class Patches {
      */
     add(picture, tiles) {
         this.#picture = picture;
-        this.#shown = false;
+        this.holdBack();
         if (tiles) {
             for (const tile of tiles) this.#changed[tile] = 1;
         } else {
@@ -38,8 +41,18 @@ export class Patches {
         }
     }
 
-    show() {
-        this.#shown = true;
+    /** @param {Rect} rect it may reach outside the picture */
+    addRect(rect) {
+        markTiles(this.#changed, this.#picture?.width ?? 0, rect);
+    }
+
+    holdBack() {
+        this.#laid = null;
+    }
+
+    /** @param {Laid} laid its picture is borrowed until `add` or `holdBack` */
+    show(laid) {
+        this.#laid = laid;
         this.#flush();
     }
 
@@ -57,18 +70,31 @@ export class Patches {
     }
 
     #flush() {
-        if (!this.#buffer || !this.#picture || !this.#shown || !this.#changed.includes(1)) return;
+        if (!this.#buffer || !this.#picture || !this.#laid) return;
+        const laid = this.#laid === this.#sentLaid ? null : this.#laid;
+        if (!laid && !this.#changed.includes(1)) return;
+        this.#sentLaid = this.#laid;
         const start = performance.now();
         const { width, height, rgba } = this.#picture;
         const fits = this.#buffer.byteLength === rgba.length;
         const buffer = fits ? this.#buffer : new ArrayBuffer(rgba.length);
         const rects = coveringRects(this.#changed, width, height);
         pack(this.#picture, rects, new Uint8ClampedArray(buffer));
+        for (const rect of laid?.lossy?.cover ?? []) markTiles(this.#changed, width, rect);
         const tiles = [...this.#changed.keys()].filter((tile) => this.#changed[tile]);
         this.#changed.fill(0);
         this.#buffer = null;
-        this.#send({ kind: "patch", width, height, rects, buffer, tiles });
+        this.#send({ kind: "patch", width, height, rects, buffer, tiles, laid });
         this.#workMs += performance.now() - start;
+    }
+}
+
+/** @type {(marks: Uint8Array, pictureWidth: number, rect: Rect) => void} */
+function markTiles(marks, pictureWidth, { x, y, width, height }) {
+    const columns = tilesAlong(pictureWidth);
+    const [first, end] = [Math.floor(x / TILE_SIDE), Math.min(tilesAlong(x + width), columns)];
+    for (let row = Math.floor(y / TILE_SIDE); row < tilesAlong(y + height); row++) {
+        marks.fill(1, row * columns + first, row * columns + end);
     }
 }
 

@@ -4,6 +4,7 @@ import { explain } from "../common/requests.js";
 import { WORDS, conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
 import { openRecording } from "./opening.js";
+import { Overlay } from "./overlay.js";
 import { Scout } from "./scout.js";
 
 /** @import { Recording } from "./opening.js" */
@@ -51,6 +52,7 @@ export class Player {
     #reel;
     #scout;
     #output;
+    #overlay;
     #playing = true;
     #speed = 1;
     #timeUs = 0;
@@ -63,6 +65,8 @@ export class Player {
     /** @type {{picture: number, timeUs: number}[]} those asked for, which come before the target */
     #stills = [];
     #begun = false;
+    /** @type {number | null} the picture whose draft is being decoded */
+    #drawing = null;
     #commanded = new AbortController();
 
     /**
@@ -74,7 +78,11 @@ export class Player {
         this.#reel = reel;
         this.#scout = new Scout(stream, bookmarks);
         this.#output = output;
-        output.stopped.addEventListener("abort", () => this.#commanded.abort());
+        this.#overlay = new Overlay(output.patches);
+        output.stopped.addEventListener("abort", () => {
+            this.#commanded.abort();
+            this.#overlay.close();
+        });
     }
 
     /** @param {PlayerCommand} command */
@@ -116,14 +124,15 @@ export class Player {
         this.#begun = true;
         this.#setPlaying(this.#playing);
         this.#reportIndex();
-        if (this.#reel.pixels) this.#output.patches.add(this.#reel.pixels, null);
+        if (this.#reel.pixels) this.#overlay.add(this.#reel.pixels, null, this.#reel.draft);
         while (timeline.length > 0) {
             if (this.#output.stopped.aborted) return;
             this.#commanded = new AbortController();
             try {
                 await this.#reachTarget();
             } catch (error) {
-                timeline.endBefore(this.#reel.picture + 1, wordsOf(error));
+                timeline.endBefore(this.#drawing ?? this.#reel.picture + 1, wordsOf(error));
+                this.#drawing = null;
                 this.#reel.rewind();
                 this.#setTime(this.#timeUs);
                 for (const still of this.#stills) {
@@ -142,13 +151,13 @@ export class Player {
     async #reachTarget() {
         const { work } = this.#timeline;
         let [sliceStart, reportedMs] = [performance.now(), performance.now()];
-        for (let goal, from = 0, lastGoal; (goal = this.#nextGoal()) !== null; lastGoal = goal) {
+        for (let goal, from = 0, lastGoal; (goal = await this.#nextGoal()) !== null; lastGoal = goal) {
             if (this.#output.stopped.aborted) return;
             const before = this.#reel.picture;
             const picture = await this.#reel.advance(goal);
             const reached = this.#reel.picture;
             const follows = reached === before + 1 && !picture.key;
-            this.#output.patches.add(picture, follows ? picture.tiles : null);
+            this.#overlay.add(picture, follows ? picture.tiles : null, picture.draft);
             if (goal !== lastGoal) from = work[reached - 1] ?? 0;
             if (performance.now() - sliceStart < SLICE_MS) continue;
             if (this.#seeking && performance.now() - reportedMs > TICK_MS) {
@@ -158,18 +167,20 @@ export class Player {
             await breathe();
             sliceStart = performance.now();
         }
-        this.#output.patches.show();
         if (this.#seeking) this.#timeSetMs = performance.now();
         this.#seeking = false;
     }
 
-    /** Hands over the stills that it has reached. Null if the target is reached too. */
-    #nextGoal() {
-        const { picture, pixels } = this.#reel;
-        for (; pixels && this.#stills[0]?.picture === picture; this.#stills.shift()) {
-            const image = new ImageData(pixels.rgba.slice(), pixels.width);
-            this.#output.report({ kind: "still", image, timeS: this.#stills[0].timeUs / 1e6 });
+    /** Hands over the stills that it has reached, and shows the target. Null once that is done. */
+    async #nextGoal() {
+        const { picture } = this.#reel;
+        this.#drawing = picture;
+        for (; this.#stills[0]?.picture === picture; this.#stills.shift()) {
+            const still = await this.#overlay.still();
+            this.#output.report({ kind: "still", ...still, timeS: this.#stills[0].timeUs / 1e6 });
         }
+        if (this.#stills.length === 0 && picture === this.#target) await this.#overlay.show();
+        this.#drawing = null;
         return this.#stills[0]?.picture ?? (picture === this.#target ? null : this.#target);
     }
 

@@ -12,6 +12,11 @@
  * @property {Rect[]} rects
  * @property {ArrayBuffer} buffer the RGBA of each rect in turn
  * @property {number[]} tiles the numbers of the changed tiles
+ * @property {Laid | null} laid null if it is as before
+ *
+ * @typedef {object} Laid what lies over the exact pixels
+ * @property {boolean} exact
+ * @property {{image: ImageBitmap | VideoFrame, area: Rect, cover: Rect[]} | null} lossy
  *
  * @typedef {{timeS: number, text: string}} Mark
  * @typedef {{timeS: number, endS: number, condition: Condition, reason: string}} Outage `endS` is
@@ -36,12 +41,12 @@
  *
  * @typedef {object} Traffic the last second of a live stream, as this browser saw it
  * @property {number} fps
- * @property {number} bytesPerSecond after gzip is undone
+ * @property {number} bytesPerSecond as they crossed the wire
  * @property {number} decodeMs for each picture
  *
  * @typedef {Position | {kind: "opened", contents: Contents}
  *     | {kind: "indexed", timeS: number}
- *     | {kind: "still", image: ImageData, timeS: number}} PlayerReport
+ *     | {kind: "still", image: ImageData, exact: boolean, timeS: number}} PlayerReport
  *
  * @typedef {Patch | PlayerReport
  *     | {kind: "state", state: Condition, reason: string}

@@ -37,6 +37,10 @@ export class Reel {
         return this.#decoder.picture;
     }
 
+    get draft() {
+        return this.#decoder.draft;
+    }
+
     /**
      * Decodes one picture on the shortest way to `target`.
      * @param {number} target
@@ -65,8 +69,8 @@ export class Reel {
     }
 
     /** @param {Bookmark} bookmark */
-    #resumeAt({ picture, offset, pixels }) {
-        this.#decoder = new Decoder(offset, pixels);
+    #resumeAt({ picture, offset, pixels, draft }) {
+        this.#decoder = new Decoder(offset, pixels, draft);
         this.#readBytes = offset;
         this.picture = picture;
         this.#heading = null;
@@ -88,6 +92,6 @@ export class Reel {
      */
     #bookmark({ width, height, rgba }) {
         const pixels = { width, height, rgba: rgba.slice() };
-        return { picture: this.picture, offset: this.#decoder.offset, pixels };
+        return { picture: this.picture, offset: this.#decoder.offset, pixels, draft: this.draft };
     }
 }

@@ -45,8 +45,10 @@ export class Timeline {
             let offset = 0;
             for (let read = await reader.read(); !read.done; read = await reader.read()) {
                 messages.push(read.value);
-                for (let message; (message = messages.next()); offset = messages.offset) {
+                for (let message; (message = messages.next()); ) {
                     timeline.#add(message, offset);
+                    // A picture's draft may come well before it.
+                    if ("body" in message) offset = messages.offset;
                 }
             }
             if (messages.midMessage) timeline.fault = "it is cut off in the middle of a message";
@@ -91,7 +93,7 @@ export class Timeline {
      * @param {number} offset
      */
     #add(message, offset) {
-        if (message.kind === "stats") return;
+        if (message.kind === "stats" || message.kind === "tally") return;
         const gapUs = message.timeUs - this.#lastTimeUs;
         const steady = this.length > 0 && gapUs >= 0 && gapUs <= LONGEST_GAP_US;
         const timeUs = this.durationUs + (steady ? gapUs : 0);
@@ -113,7 +115,9 @@ export class Timeline {
 
     /** @param {Heartbeat} heartbeat */
     #addHeartbeat({ state, condition, reason }) {
-        if (state === "ended" || condition === this.#outage?.condition) return;
+        // Every recording of a run ends with its server.
+        if (state === "ended" || condition === "stopping") return;
+        if (condition === this.#outage?.condition) return;
         this.#endOutage();
         if (state === "online") return;
         this.#outage = { timeS: this.durationS, endS: Infinity, condition, reason };

@@ -45,10 +45,13 @@ export async function reaches(tab, state) {
     return tab.$eval("tilecast-view >>> .words", (words) => words.textContent);
 }
 
+export async function pixelsOf(tab) {
+    return unpackPixels(await tab.$eval("tilecast-view >>> [part=picture]", readPixels));
+}
+
 /** Waits until the canvas of the tab's <tilecast-view> holds exactly this picture. */
 export async function shows(tab, expected) {
-    const read = () => tab.$eval("tilecast-view >>> [part=picture]", readPixels);
-    await until(async () => assertSamePicture(unpackPixels(await read()), expected));
+    await until(async () => assertSamePicture(await pixelsOf(tab), expected));
 }
 
 /** The selector may reach into the element with ">>>". */

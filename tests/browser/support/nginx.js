@@ -1,10 +1,10 @@
 // A real nginx on loopback, with all its files in a scratch folder.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
-import { Program, ROOT, atEnd, scratchFolder, until } from "../../support/index.js";
+import { Program, ROOT, atEnd, output, scratchFolder, until } from "../../support/index.js";
 
 const NGINX = resolve(ROOT, process.env.NGINX ?? "build/nginx/usr/sbin/nginx");
 
@@ -48,4 +48,33 @@ export async function startProxy(t, routes) {
     );
     atEnd(t, () => nginx.stop());
     return Object.assign(nginx, { url: `http://${nginx.address}` });
+}
+
+export const NAME = "screens.example.com";
+
+/** conf/nginx.conf, with only its addresses and file names changed. It serves /lobby/ and /gate-2/. */
+export async function startConfNginx(lobbyUrl, gateUrl) {
+    const [certificate, key] = ["pem", "key"].map((name) => join(scratchFolder(), name));
+    await output("openssl", [
+        ...["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"],
+        ...["-subj", `/CN=${NAME}`, "-out", certificate, "-keyout", key],
+    ]);
+    const nginx = await startNginx((address, folder) => {
+        const changes = {
+            "listen 443": `listen ${address}`,
+            "http://127.0.0.1:8081": lobbyUrl,
+            "http://127.0.0.1:8082": gateUrl,
+            [`/etc/ssl/certs/${NAME}.pem`]: certificate,
+            [`/etc/ssl/private/${NAME}.key`]: key,
+            "/var/lib/nginx/tilecast": join(folder, "cache"),
+            "/var/log/nginx/tilecast.log": join(folder, "log"),
+        };
+        let config = readFileSync(join(ROOT, "conf/nginx.conf"), "utf8");
+        for (const [from, to] of Object.entries(changes)) {
+            assert.ok(config.includes(from), from);
+            config = config.replace(from, to);
+        }
+        return config;
+    });
+    return Object.assign(nginx, { certificate, url: `https://${nginx.address}` });
 }

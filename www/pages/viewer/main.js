@@ -7,6 +7,7 @@ import { TokenForm } from "../../common/token-form.js";
 import { TilecastView } from "../../tilecast-view.js";
 import { pageToken } from "../token.js";
 import {
+    choice,
     choose,
     chosenRecording,
     clearViewChoices,
@@ -46,9 +47,16 @@ function reconnect() {
     view.reload();
 }
 
+function streamUrl() {
+    const url = viewUrl("stream?stats=1");
+    const link = { bitrate: choice("bitrate"), draft: isOn("exact") ? "none" : choice("draft") };
+    for (const [name, value] of Object.entries(link)) if (value) url.searchParams.set(name, value);
+    return url;
+}
+
 function applyChoices() {
     view.recording = chosenRecording()?.file ?? null;
-    view.src = replaySource() ?? viewUrl("stream?stats=1").href;
+    view.src = replaySource() ?? streamUrl().href;
     view.setAttribute("token", pageToken.value ?? "");
     view.toggleAttribute("flash", isOn("flash"));
 
@@ -91,6 +99,7 @@ function followView() {
         showState();
     });
     view.addEventListener("resize", showState);
+    view.addEventListener("exactchange", showState);
     view.addEventListener("zoom", showState);
     view.addEventListener("controlchange", showState);
     view.addEventListener("window", (event) => {

@@ -35,7 +35,7 @@ const SIZES = [
 ];
 
 /** Each has the id of its choice. */
-const SWITCHES = /** @type {const} */ (["gray", "cursor", "flash"]);
+const SWITCHES = /** @type {const} */ (["gray", "cursor", "flash", "exact"]);
 
 const LONGEST_TITLE = 60;
 
@@ -96,7 +96,7 @@ export class PictureMenu {
 
     /** @param {typeof SWITCHES[number]} name */
     #flip(name) {
-        const known = this.#defaults || name === "flash" || choice(name) !== null;
+        const known = this.#defaults || name === "flash" || name === "exact" || choice(name) !== null;
         // The server's defaults may change, so "off" is spelled out too.
         if (known) choose({ [name]: this.#isOn(name) ? "0" : "1" });
         else this.#flips.push(name);
@@ -104,7 +104,7 @@ export class PictureMenu {
 
     /** @param {typeof SWITCHES[number]} name */
     #isOn(name) {
-        return isOn(name, name !== "flash" && (this.#defaults?.[name] ?? name === "cursor"));
+        return isOn(name, name !== "flash" && name !== "exact" && (this.#defaults?.[name] ?? name === "cursor"));
     }
 
     #showSwitches() {

@@ -2,8 +2,12 @@
 
 import { dateAt, formatDate } from "../../common/dates.js";
 import { byId, contextOf, make } from "../../common/dom.js";
+import { explain, request } from "../../common/requests.js";
 import { formatClock } from "../../common/units.js";
 import { wrappingOf } from "../../worker/starts.js";
+import { pageToken } from "../token.js";
+import { viewUrl } from "./choices.js";
+import { showNote, showNoteWhile } from "./note.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Contents } from "../../worker/protocol.js" */
@@ -26,18 +30,35 @@ export function bindCamera(view, fileName) {
 
     byId("save", HTMLButtonElement).onclick = async () => {
         if (!view.contents) {
-            savePng(view.canvas, datedStem(lastLiveS ?? Date.now() / 1000));
+            if (view.exact) savePng(view.canvas, datedStem(lastLiveS ?? Date.now() / 1000));
+            else await saveSnapshot();
             return;
         }
         const stem = stemOf(fileName() ?? "tilecast");
         const still = await view.still();
         if (!still) return;
-        const { image, timeS, dateS } = still;
+        const { image, exact, timeS, dateS } = still;
         const canvas = make("canvas", { width: `${image.width}`, height: `${image.height}` });
         contextOf(canvas).putImageData(image, 0, 0);
         const position = `${formatClock(timeS).replace(/:(?=.*:)/, "h").replace(":", "m")}s`;
-        savePng(canvas, dateS === null ? `${stem}-${position}` : datedStem(dateS, true));
+        const name = dateS === null ? `${stem}-${position}` : datedStem(dateS, true);
+        if (exact) savePng(canvas, name);
+        else {
+            const anyway = { label: "Save it as a draft", act: () => savePng(canvas, `${name}-draft`) };
+            showNote("The recording has only a draft of this picture.", "warn", anyway);
+        }
     };
+}
+
+/** The canvas has only a draft, so the server is asked. */
+async function saveSnapshot() {
+    try {
+        const fetching = request(viewUrl("snapshot.png"), { token: pageToken.value }).then((reply) => reply.blob());
+        const stem = datedStem(Date.now() / 1000);
+        download(await showNoteWhile("Fetching the exact picture…", fetching), `${stem}.png`);
+    } catch (error) {
+        showNote(`There is no exact picture to save: ${explain(error, location.href)}.`, "bad");
+    }
 }
 
 /**

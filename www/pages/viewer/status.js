@@ -19,6 +19,12 @@ export function showStatus(view, recordingName, traffic) {
     badge.textContent = label;
     badge.dataset.tone = tone;
 
+    const fidelity = byId("fidelity", HTMLElement);
+    fidelity.hidden = view.canvas.width === 0 || (view.exact && view.state !== "live");
+    fidelity.textContent = view.exact ? "Exact" : "Draft";
+    fidelity.dataset.tone = view.exact ? "" : "warn";
+    fidelity.title = view.exact ? "Every pixel is the screen's own." : "What moves fast is lossy, or late. It becomes exact as it rests.";
+
     const { width, height } = view.canvas;
     const { scale } = view.lens;
     const flowing = view.state === "live" && traffic;

@@ -1,4 +1,4 @@
-#include "codec/files/jpeg_guard.h"
+#include "codec/jpeg_guard.h"
 
 #include <jerror.h>
 #include <stdbool.h>

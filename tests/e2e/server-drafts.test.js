@@ -1,0 +1,175 @@
+// Streams for slow links: what is lossy, what stays exact, and what zstd remembers.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { isExact } from "../../www/format/draft.js";
+import {
+    FILM_PLACE,
+    assertSamePicture,
+    atEnd,
+    copyPicture,
+    crop,
+    decodePictures,
+    decodePng,
+    filmFrame,
+    keeper,
+    noisePicture,
+    openStream,
+    paste,
+    solidPicture,
+    startDesktop,
+    startFilm,
+    startPainter,
+    startXterm,
+    until,
+} from "../support/index.js";
+import { unwrapped } from "../support/messages.js";
+import { Workshop, splitPpms } from "./command-support.js";
+import { Site } from "./run-support.js";
+import { Wire, stillServerFor, untilClients } from "./server-support.js";
+
+const SCREEN = { width: 400, height: 260 };
+
+async function cinema(t) {
+    const desktop = await startDesktop({ screen: SCREEN, args: ["--engine=cpu", "--cursor=0"] });
+    atEnd(t, () => desktop.stop());
+    return desktop;
+}
+
+const draftsOf = (stream) => stream.eventsOf("picture").map(({ draft }) => draft);
+const lossyCount = (stream) => new Set(draftsOf(stream).map(({ lossy }) => lossy)).size - 1;
+const overlap = (a, b) =>
+    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+async function endsExact(stream, server) {
+    await stream.shows(await server.snapshot());
+    await until(() => isExact(draftsOf(stream).at(-1)));
+}
+
+for (const [codec, x, y, where] of [
+    ["vp8", 181, 30, "beside it"],
+    ["jpeg", 110, 100, "over its corner"],
+]) {
+    test(`film goes as ${codec}, a terminal ${where} stays exact, and all ends exact`, async (t) => {
+        const { xvfb, painter, server } = await cinema(t);
+        const options = ["-fa", "DejaVu Sans Mono", "-fs", 9, "-geometry", `24x7+${x}+${y}`];
+        await keeper(t)(startXterm(xvfb, options, { echo: true }));
+        await painter.warpPointer(x + 20, y + 20);
+        const stream = await keeper(t)(openStream(server, `draft=${codec}&bitrate=600`));
+        const film = startFilm(t, painter);
+        await until(() => lossyCount(stream) > 5);
+        await xvfb.client("xdotool", "type", "--delay", 30, "Sphinx of black quartz, judge my vow: W@M#%&");
+        const terminal = { x, y, width: 160, height: 90 };
+        const typed = crop(await server.snapshot(), terminal);
+        await until(() => assertSamePicture(crop(stream.picture, terminal), typed));
+        const { cover, lossy } = draftsOf(stream).at(-1);
+        assert.equal(lossy.codec, codec);
+        const covered = cover.reduce((sum, { width, height }) => sum + width * height, 0);
+        assert.ok(covered > 0.75 * FILM_PLACE.width * FILM_PLACE.height, `${covered} are covered`);
+        for (const rect of draftsOf(stream).flatMap((draft) => draft.cover))
+            assert.ok(!overlap(rect, terminal), JSON.stringify(rect));
+        await film.stop();
+        await endsExact(stream, server);
+    });
+}
+
+test("no draft goes to a link that keeps up, or to a client that did not ask", async (t) => {
+    const { painter, server } = await cinema(t);
+    const queries = ["draft=vp8", "bitrate=3000", "draft=none&bitrate=3000", "draft=av9,vp8&bitrate=600"];
+    const streams = await Promise.all(queries.map((query) => keeper(t)(openStream(server, query))));
+    const film = startFilm(t, painter);
+    await until(() => lossyCount(streams.at(-1)) > 20);
+    await film.stop();
+    for (const stream of streams) await endsExact(stream, server);
+    assert.deepEqual(streams.slice(0, 3).map(lossyCount), [0, 0, 0]);
+});
+
+test("a small change overtakes a large one that is still being sent", async (t) => {
+    const { painter, server } = await cinema(t);
+    const stream = await keeper(t)(openStream(server, "draft=vp8&bitrate=200"));
+    await endsExact(stream, server);
+    await painter.put(noisePicture(400, 190, 1));
+    await until(() => !isExact(draftsOf(stream).at(-1)));
+    const key = { x: 20, y: 230, width: 8, height: 12 };
+    await painter.fill(key, 0xff0000);
+    await until(() => assertSamePicture(crop(stream.picture, key), solidPicture(8, 12, 0xff0000)));
+    assert.ok(!isExact(draftsOf(stream).at(-1)));
+});
+
+test("past four coders a client gets the exact stream, and a leaver frees its coder", async (t) => {
+    const { painter, server } = await cinema(t);
+    const film = startFilm(t, painter);
+    const open = () => keeper(t)(openStream(server, "draft=jpeg&bitrate=1500"));
+    const four = await Promise.all([1, 2, 3, 4].map(open));
+    await until(() => four.every((stream) => lossyCount(stream) > 0));
+    const fifth = await open();
+    await until(() => draftsOf(fifth).length > 2);
+    assert.equal(lossyCount(fifth), 0);
+    await untilClients(server, { streams: 5, drafted: 4 });
+    await four.pop().stop();
+    await until(() => lossyCount(fifth) > 0);
+    await film.stop();
+    for (const stream of [...four, fifth]) await endsExact(stream, server);
+});
+
+test("wrong terms and receipts are refused", async (t) => {
+    const server = await stillServerFor(t);
+    assert.match(await server.refusal("/stream?draft=h264", 400), /vp8, jpeg/);
+    assert.match(await server.refusal("/stream?bitrate=1", 400), /bitrate/);
+    for (const body of ["", "{}", '{"link":1,"arrivals":[[1]]}', '{"link":1,"arrivals":[[-1,2]]}'])
+        assert.match(await server.refusal("/receipt", 400, { method: "POST", body }), /arrivals/);
+    const late = { method: "POST", body: '{"link":1,"arrivals":[[1,2]]}' };
+    assert.equal((await server.fetch("/receipt", late)).status, 204);
+});
+
+test("zstd makes a return to a picture cheap, and the ninth client gets gzip", async (t) => {
+    const { painter, server } = await cinema(t);
+    const open = async () => {
+        const wire = new Wire(server, "GET /stream HTTP/1.0\r\nAccept-Encoding: zstd, gzip\r\n\r\n").listen();
+        atEnd(t, () => wire.drop());
+        await until(() => wire.body.length > 0);
+        return wire;
+    };
+    const wire = await open();
+    const costs = [];
+    for (const seed of [1, 2, 1]) {
+        const [before, picture] = [wire.bytes.length, noisePicture(400, 260, seed)];
+        await painter.put(picture);
+        await until(() => assertSamePicture(decodePictures(unwrapped(wire.body)).at(-1), picture));
+        costs.push(wire.bytes.length - before);
+    }
+    assert.ok(costs[2] < costs[0] / 50, `${costs}`);
+    const codings = [];
+    while (codings.length < 8) codings.push(/Content-Encoding: (\w+)/.exec((await open()).text)[1]);
+    assert.deepEqual(codings, [...Array(7).fill("zstd"), "gzip"]);
+});
+
+test("encode --bitrate keeps every frame of a film in a fraction, and ends exact", async () => {
+    const shop = new Workshop();
+    const frames = Array.from({ length: 100 }, (_, index) => {
+        const frame = copyPicture(solidPicture(SCREEN.width, SCREEN.height, 0xffffff));
+        paste(frame, filmFrame(index), FILM_PLACE.x, FILM_PLACE.y);
+        return frame;
+    });
+    const encode = ["encode", shop.rawSource(frames), "--fps=25"];
+    await shop.output([...encode, "-o", "exact.tcs.zst"]);
+    await shop.output([...encode, "--bitrate=300", "-o", "small.tcs.zst"]);
+    assert.ok(shop.read("small.tcs.zst").length < shop.read("exact.tcs.zst").length / 8);
+    const decoded = splitPpms(await shop.output(["decode", "small.tcs.zst", "--fps=25", "-o", "-"]));
+    const inner = { x: 16, y: 26, width: 160, height: 130 };
+    assertSamePicture(crop(decoded[50], inner), crop(frames[50], inner), { tolerance: 24 });
+    assertSamePicture(decoded.at(-1), frames.at(-1));
+});
+
+test("run --bitrate records film as drafts, and ends exact", async (t) => {
+    const site = new Site(t);
+    const job = await site.start(["-o", "a.tcs.zst", "--bitrate=300"]);
+    const painter = await keeper(t)(startPainter(job.display, { XAUTHORITY: job.authority }));
+    const film = startFilm(t, painter);
+    await until(() => site.recording("a.tcs.zst").events.some(({ draft }) => draft?.lossy));
+    await film.stop();
+    const last = decodePng(Buffer.from(await (await job.fetch("/snapshot.png")).arrayBuffer()));
+    assert.equal(await job.exit(0), 0);
+    const { picture, events } = site.recording("a.tcs.zst");
+    assertSamePicture(picture, last);
+    assert.deepEqual(events.findLast(({ kind }) => kind === "picture").draft.cover, []);
+});

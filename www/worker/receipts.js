@@ -1,0 +1,58 @@
+// Tells the server when its tallies arrived, by which it measures the link. See docs/drafts.md.
+
+import { request } from "../common/requests.js";
+
+/** @import { Tally } from "../format/messages.js" */
+
+/** Each reply takes a little of the link that is being measured. */
+const GAP_MS = 80;
+/** A second may overtake one whose reply is queued behind the stream. */
+const AT_ONCE = 2;
+
+export class Receipts {
+    #url;
+    #options;
+    #onFailure;
+    #link = 0;
+    /** @type {[number, number][]} */
+    #arrivals = [];
+    #underWay = 0;
+    #resting = false;
+
+    /**
+     * @param {URL} stream
+     * @param {{token: string | null, signal: AbortSignal}} options
+     * @param {(error: unknown) => void} onFailure
+     */
+    constructor(stream, options, onFailure) {
+        this.#url = new URL("receipt", stream);
+        this.#options = options;
+        this.#onFailure = onFailure;
+    }
+
+    /**
+     * @param {Tally} tally
+     * @param {number} arrivedMs
+     */
+    note({ link, number }, arrivedMs) {
+        if (link === 0) return;
+        this.#link = link;
+        this.#arrivals.push([number, Math.round(1000 * arrivedMs)]);
+        this.#send();
+    }
+
+    async #send() {
+        const closesBurst = this.#arrivals.some(([number]) => number % 2 === 1);
+        if (!closesBurst || this.#resting || this.#underWay === AT_ONCE) return;
+        const body = JSON.stringify({ link: this.#link, arrivals: this.#arrivals.splice(0) });
+        this.#resting = true;
+        setTimeout(() => {
+            this.#resting = false;
+            this.#send();
+        }, GAP_MS);
+        this.#underWay++;
+        await request(this.#url, { ...this.#options, method: "POST", body }).catch(this.#onFailure);
+        this.#underWay--;
+        this.#send();
+    }
+}
