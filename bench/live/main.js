@@ -1,9 +1,10 @@
 // Usage: node bench/live/main.js CORPUS [NAME...]
 // Measures the real program on a real Xvfb, over loopback. Each row checks its pixels first.
 import { decoder } from "./decoder.js";
+import { fall, links, neighbour } from "./links.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
-import { crowd, flood, history, scroll, still } from "./streams.js";
+import { crowd, flood, history, remembering, scroll, still } from "./streams.js";
 import { printHead } from "./table.js";
 
 const BENCHMARKS = {
@@ -18,6 +19,10 @@ const BENCHMARKS = {
     history,
     recording,
     start,
+    remembering,
+    links,
+    fall,
+    neighbour,
 };
 
 const [corpus, ...names] = process.argv.slice(2);

@@ -5,7 +5,6 @@ import { readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gunzipSync } from "node:zlib";
 import {
     BINARY,
     Program,
@@ -14,7 +13,7 @@ import {
     output,
     scratchFolder,
 } from "../../tests/support/index.js";
-import { packedIn } from "../../tests/support/messages.js";
+import { packedIn, unwrapped } from "../../tests/support/messages.js";
 import { HEIGHT, WIDTH, cpuSeconds, playBack } from "./stage.js";
 import { median, printRow } from "./table.js";
 
@@ -119,7 +118,7 @@ async function withTilecast() {
     await display.close();
     const endingMs = performance.now() - began;
     await played.browser.stop();
-    const { picture, count } = playBack(gunzipSync(packedIn(readFileSync(file))));
+    const { picture, count } = playBack(unwrapped(packedIn(readFileSync(file))));
     assertSamePicture(picture, expected);
     assert.ok(count > 100 * ROUNDS, `the page has only ${count} pictures`);
     return { ...played, endingMs, bytes: statSync(file).size };

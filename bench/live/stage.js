@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
-import { constants, gunzipSync } from "node:zlib";
 import {
     BINARY,
     Program,
@@ -14,6 +13,7 @@ import {
     startDesktop,
     until,
 } from "../../tests/support/index.js";
+import { unwrapped } from "../../tests/support/messages.js";
 import { Decoder } from "../../www/decoder.js";
 
 export const [WIDTH, HEIGHT] = [1920, 1080];
@@ -81,10 +81,10 @@ export function playBack(bytes) {
     };
 }
 
-/** The same for a gzipped HTTP/1.0 reply that has not ended. */
+/** The same for a compressed HTTP/1.0 reply that has not ended. */
 export function playBackReply(reply) {
     const body = reply.subarray(reply.indexOf("\r\n\r\n") + 4);
-    return playBack(gunzipSync(body, { finishFlush: constants.Z_SYNC_FLUSH }));
+    return playBack(unwrapped(body));
 }
 
 /** Compares all but the pixel under the pointer. */
@@ -93,21 +93,27 @@ export function assertShows(picture, expected) {
     if (!allBut(picture).equals(allBut(expected))) assertSamePicture(picture, expected);
 }
 
-/** A client of the gzipped stream, which leaves all decoding until it is asked. */
+/** A client of the compressed stream, which leaves all decoding until it is asked. */
 export class Recorder {
     byteCount = 0;
     #chunks = [];
 
-    static async open(server, query = "") {
+    static async open(server, query = "", coding = "gzip") {
         const { hostname, port } = new URL(server.url);
         const recorder = new Recorder();
         recorder.socket = connect(port, hostname).on("data", (chunk) => {
             recorder.#chunks.push(chunk);
             recorder.byteCount += chunk.length;
         });
-        recorder.socket.write(`GET /stream?${query} HTTP/1.0\r\nAccept-Encoding: gzip\r\n\r\n`);
+        recorder.socket.write(`GET /stream?${query} HTTP/1.0\r\nAccept-Encoding: ${coding}\r\n\r\n`);
         await once(recorder.socket, "data");
         return recorder;
+    }
+
+    /** Hangs up, and gives how many pictures it has had. */
+    count() {
+        this.socket.destroy();
+        return playBackReply(Buffer.concat(this.#chunks)).count;
     }
 
     /** Waits until it shows that picture, hangs up, and gives how many it has had. */

@@ -50,7 +50,7 @@ export async function crowd(corpus) {
     await onDesktop([], async ({ xvfb, server }) => {
         const play = await scene.cue(xvfb, 30, 300);
         const viewers = [];
-        while (viewers.length < 1000) viewers.push(await Recorder.open(server));
+        while (viewers.length < 1000) viewers.push(await Recorder.open(server, "", "zstd, gzip"));
         const { last, core } = await watch(server, play);
         const resident = resourcesOf(server).residentBytes / MB;
         const expected = scene.picture(last);
@@ -106,4 +106,33 @@ export async function history(corpus) {
         const label = "history of ten minutes of typing, at 30 changes a second";
         printRow(label, { ours, unit: "MB", must: 10 });
     });
+}
+
+async function printRemembered(label, { server, painter }, must, pictures) {
+    const recorders = [await Recorder.open(server, "", "zstd"), await Recorder.open(server)];
+    const settle = async () => (await server.bytes("/changes?stable=40"), recorders.map(({ byteCount }) => byteCount));
+    let [before, count, last] = [await settle(), 0, null];
+    for (const { picture, counts } of pictures) {
+        await painter.put((last = picture));
+        if (counts) count++;
+        const after = await settle();
+        if (!counts) before = after;
+    }
+    const [ours, beside] = recorders.map(({ byteCount }, i) => (byteCount - before[i]) / count);
+    for (const recorder of recorders) await recorder.endsOn(last);
+    printRow(`${label}: zstd, and gzip`, { ours, beside, unit: "bytes a frame", must });
+}
+
+export async function remembering(corpus) {
+    const windows = [];
+    for (const [name, must] of Object.entries({ typing: 85, termscroll: 1100, webscroll: 17_000, drag: undefined })) {
+        const scene = await Scene.load(corpus, name);
+        windows.push(scene.picture(scene.count - 1));
+        function* frames() {
+            for (let i = 0; i < scene.count; i++) yield { picture: scene.picture(i), counts: i > 0 };
+        }
+        await onDesktop([], (desktop) => printRemembered(name, desktop, must, frames()));
+    }
+    const visits = Array.from({ length: 21 }, (_, i) => ({ picture: windows[i % 4], counts: i > 4 }));
+    await onDesktop([], (desktop) => printRemembered("a return to one of four windows", desktop, 3000, visits));
 }
