@@ -125,14 +125,10 @@ export class Session {
 
     /** @param {Report} report */
     #deliver(report) {
-        if (report.kind !== "patch") {
-            this.#receive(report);
-            return;
-        }
-        this.#frame = requestAnimationFrame(() => {
-            this.#receive(report);
-            this.send({ kind: "painted", buffer: report.buffer });
-        });
+        this.#receive(report);
+        if (report.kind !== "patch") return;
+        // One patch for each frame of the display is enough.
+        this.#frame = requestAnimationFrame(() => this.send({ kind: "painted", buffer: report.buffer }));
     }
 }
 
