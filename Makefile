@@ -17,7 +17,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # The other parts use what these define.
-FIRST_PARTS := mk/compile.mk mk/assets.mk mk/packages.mk mk/sanitizers.mk mk/install.mk
+FIRST_PARTS := mk/compile.mk mk/protocols.mk mk/assets.mk mk/packages.mk mk/sanitizers.mk mk/install.mk
 include $(FIRST_PARTS) $(filter-out $(FIRST_PARTS),$(sort $(wildcard mk/*.mk)))
 
 .PHONY: clean

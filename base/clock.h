@@ -25,3 +25,10 @@ static inline int64_t later_us(int64_t a_us, int64_t b_us)
 {
     return a_us > b_us ? a_us : b_us;
 }
+
+/* A timeout for poll, rounded up. It is at most a minute. */
+static inline int clock_ms_until(int64_t time_us)
+{
+    int64_t left_us = earlier_us(later_us(time_us - clock_now_us(), 0), 60 * US_PER_S);
+    return (int)((left_us + US_PER_MS - 1) / US_PER_MS);
+}

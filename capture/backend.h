@@ -24,11 +24,21 @@ struct source {
     const struct source_ops *ops;
     struct source_options options;
     struct source_status status;
+    bool wants_pointer;
+    struct portal *portal;
     struct screen_layout layout; /* its arrays are from malloc */
 };
 
 int x11_source_open(struct source **out, const struct source_options *options, struct error *err);
+int wayland_source_open(struct source **out, const struct source_options *options, struct error *err);
+int portal_source_open(struct source **out, const struct source_options *options, struct error *err);
 int video_source_open(struct source **out, const struct source_options *options, struct error *err);
 
 /* Gives the reason why it is offline, and -ENOTCONN. */
 int source_offline(const struct source *source, struct error *err);
+
+/* Polls until it is online, has a cause other than SOURCE_STARTING, or the time has passed. */
+void source_await_start(struct source *source, int patience_ms);
+
+/* Sets the status: online with the size of `area` if `code` is 0, else offline for that reason. */
+void source_set_outcome(struct source *source, int code, const struct error *why, struct rect area);

@@ -1,9 +1,14 @@
 #include "capture/source.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "capture/area.h"
 #include "capture/backend.h"
 
@@ -18,7 +23,46 @@ int source_open(struct source **out, const struct source_options *options, struc
         return error_set(err, -EINVAL, "give --monitor or --window, not both");
     if (strcmp(settled.spec, "x11") == 0)
         return x11_source_open(out, &settled, err);
+    if (strcmp(settled.spec, "wayland") == 0)
+        return wayland_source_open(out, &settled, err);
+    if (strcmp(settled.spec, "portal") == 0)
+        return portal_source_open(out, &settled, err);
     return video_source_open(out, &settled, err);
+}
+
+/* A variable that has outlived its compositor, as in a container, does not hide an X display. */
+const char *source_of_session(void)
+{
+    const char *name = getenv("WAYLAND_DISPLAY"), *x11 = getenv("DISPLAY");
+    const char *folder = getenv("XDG_RUNTIME_DIR");
+    if (!name || !*name)
+        return "x11";
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", *name == '/' || !folder ? "" : folder, name);
+    return x11 && *x11 && access(path, F_OK) < 0 ? "x11" : "wayland";
+}
+
+void source_await_start(struct source *source, int patience_ms)
+{
+    int64_t until_us = clock_now_us() + patience_ms * US_PER_MS;
+    for (source_poll(source); source->status.error.cause == SOURCE_STARTING; source_poll(source)) {
+        struct source_wakeup wakeup = source_wakeup(source);
+        struct pollfd fds[] = {{.fd = wakeup.fd, .events = POLLIN},
+                               {.fd = source->options.cancel_fd, .events = POLLIN}};
+        poll(fds, COUNT_OF(fds), clock_ms_until(earlier_us(wakeup.due_us, until_us)));
+        if (fds[1].revents || clock_now_us() >= until_us)
+            return;
+    }
+}
+
+void source_set_outcome(struct source *source, int code, const struct error *why, struct rect area)
+{
+    struct source_status *status = &source->status;
+    status->online = code == 0;
+    status->error = code ? *why : (struct error){0};
+    status->error.cause = code == -ENOTCONN ? 0 : code;
+    status->width = code ? status->width : area.width;
+    status->height = code ? status->height : area.height;
 }
 
 static void clear_layout(struct screen_layout *layout)
@@ -74,6 +118,16 @@ void source_forget_window(struct source *source, uint32_t window)
 {
     if (source->ops->forget_window && window != SOURCE_ROOT)
         source->ops->forget_window(source, window);
+}
+
+void source_want_pointer(struct source *source, bool wanted)
+{
+    source->wants_pointer = wanted;
+}
+
+struct portal *source_portal(const struct source *source)
+{
+    return source->portal;
 }
 
 void source_cursor(struct source *source, struct cursor *out)

@@ -1,13 +1,16 @@
-/* Where pictures come from: an X display, a file or a pipe. One thread uses a source.
+/* Where pictures come from: an X display, a Wayland compositor, a file or a pipe. One thread uses a source.
  *
  * No call waits for input to arrive, and none waits more than two seconds on a silent X server. The
  * caller sleeps as source_wakeup says, calls source_poll, and grabs when it suits. */
 #pragma once
 
+#include <errno.h>
+
 #include "base/pixels.h"
 #include "base/tiles.h"
 #include "capture/accelerator.h"
 
+struct portal;
 struct source;
 
 /* The whole source, as opposed to one of its windows. */
@@ -23,9 +26,10 @@ struct confinement {
 
 /* The strings must outlive the source. */
 struct source_options {
-    const char *spec;    /* as --source spells it */
+    const char *spec;    /* as --source spells it, but not "auto" */
     const char *display; /* NULL for $DISPLAY */
     struct confinement confinement;
+    bool controls; /* where the user is asked for the screen, ask for its input too */
     bool paced;    /* play files in real time, skipping late frames; else yield each in turn */
     double fps;    /* the pace of formats that have none of their own */
     int cancel_fd; /* or -1. Once it is readable, waiting calls give up with -ECANCELED. */
@@ -33,9 +37,10 @@ struct source_options {
 };
 
 struct source_status {
-    const char *kind;   /* "x11", "raw", "image", "y4m", "mjpeg" or "stream" */
+    const char *kind;   /* "x11", "wayland", "raw", "image", "y4m", "mjpeg" or "stream" */
     const char *method; /* how pixels are fetched, such as "shm-fd" */
     bool live;          /* a screen, which has a pointer and can come and go; not a file */
+    bool tells_of_pointer; /* a move wakes the caller, who need not keep asking */
     bool online;        /* there is a picture to grab */
     bool ended;         /* no more frames will come; the last one stays, and stays online */
     bool failed;        /* it ended on bad input, and `error` says how */
@@ -77,7 +82,14 @@ struct window {
     struct rect place;
 };
 
+struct abilities {
+    bool list_windows, view_windows;
+    bool separate_pointer; /* else one view that shows the pointer puts it into all */
+    bool input, clipboard;
+};
+
 struct screen_layout {
+    struct abilities can;
     int width, height;
     struct monitor *monitors;
     struct window *windows; /* the visible ones, bottom to top */
@@ -92,6 +104,12 @@ int source_open(struct source **out, const struct source_options *options, struc
 void source_close(struct source *source);
 
 const struct source_status *source_status(const struct source *source);
+
+/* The causes, in a status, of a source that is offline for now and expects a picture. */
+#define SOURCE_ASKING (-ENOKEY) /* it waits for the user's permission */
+#define SOURCE_STARTING (-EINPROGRESS)
+/* And of one that will not ask again. */
+#define SOURCE_DECLINED (-EKEYREJECTED)
 
 /* Call source_poll once `fd` (-1 for none) is readable or clock_now_us reaches `due_us` (INT64_MAX
  * for never). Ask anew before every sleep. A frame that waits to be grabbed wakes nobody again. */
@@ -113,11 +131,15 @@ bool source_has_news(const struct source *source, uint32_t window);
  * after a reconnection is whole. The first grab of a window starts following it.
  * -EINPROGRESS: the answer is pending. Once there is news, a grab of GRAB_KNOWN gives it.
  * -ENOENT: no such window, or it has closed. -EAGAIN: the window is hidden for now.
+ * -ENOTSUP: this display gives no window by itself.
  * -EPERM: a window of a confined source. -ENOTCONN: the source is offline. If that is for want of
  * the part that it is confined to, the error's cause is one of the codes here, or -ENODEV. */
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
 void source_forget_window(struct source *source, uint32_t window);
+
+/* Says whether a view shows the pointer, for a display that can only paint it into the screen. */
+void source_want_pointer(struct source *source, bool wanted);
 
 /* Asks where the pointer is now, in the root's coordinates. The image is borrowed until the next
  * call of this. With no pointer to show, its place is empty. */
@@ -133,3 +155,9 @@ int source_window_key(struct source *source, uint32_t window, char key[WINDOW_KE
 
 /* The layout is borrowed until the next call of this. */
 int source_describe(struct source *source, const struct screen_layout **out, struct error *err);
+
+/* The session through which input must go, or NULL. It lasts as long as the source. */
+struct portal *source_portal(const struct source *source);
+
+/* What "auto" stands for in this environment. */
+const char *source_of_session(void);

@@ -30,6 +30,8 @@ enum stream_state {
     STREAM_MISSING,
     STREAM_BUSY,
     STREAM_STOPPING,
+    STREAM_ASKING,
+    STREAM_DECLINED,
 };
 
 /* The time that passes between two messages. A step back, or forward by over a day, is a join. */

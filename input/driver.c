@@ -27,6 +27,8 @@ static const struct {
     seat_opener *open;
 } seats[] = {
     {"x11", x11_seat_open},
+    {"wayland", wayland_seat_open},
+    {"portal", portal_seat_open},
 };
 
 static int use_clipboard(struct seat *seat, struct driver_task *task)
@@ -37,6 +39,9 @@ static int use_clipboard(struct seat *seat, struct driver_task *task)
             status = seat->ops->read_selection(seat, i, &task->text, &task->error);
         else if (task->selections[i])
             status = seat->ops->write_selection(seat, i, &task->text, &task->error);
+        /* Of both selections, one that the display does not have is no loss. */
+        if (status == -ENOTSUP && i == SELECTION_PRIMARY && task->selections[SELECTION_CLIPBOARD])
+            status = 0;
     }
     return status;
 }
@@ -102,9 +107,10 @@ static int start_thread(struct driver *driver, seat_opener *open_seat, struct er
     return error_set(err, -code, "cannot start control: %s", strerror(code));
 }
 
-int driver_start(struct driver **out, const char *source_kind, const char *display, int doorbell,
+int driver_start(struct driver **out, const struct source *source, const char *display, int doorbell,
                  struct error *err)
 {
+    const char *source_kind = source_portal(source) ? "portal" : source_status(source)->kind;
     size_t kind = 0;
     while (kind < COUNT_OF(seats) && strcmp(seats[kind].source_kind, source_kind) != 0)
         kind++;
@@ -114,7 +120,7 @@ int driver_start(struct driver **out, const char *source_kind, const char *displ
     struct driver *driver = calloc(1, sizeof *driver);
     if (!driver)
         return error_no_memory(err);
-    driver->options = (struct seat_options){.display = display,
+    driver->options = (struct seat_options){.display = display, .portal = source_portal(source),
                                             .stopping = &driver->stopping,
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};

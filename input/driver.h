@@ -2,6 +2,7 @@
  * or for another program. It does one task at a time. */
 #pragma once
 
+#include "capture/source.h"
 #include "input/seat.h"
 
 #define LEASE_MIN_MS 100
@@ -28,9 +29,9 @@ struct driver_task {
     atomic_bool done;
 };
 
-/* `source_kind` is as in a source's status: -ENOTSUP if that takes no input. `display` may be NULL,
- * and must outlive the driver. It rings the eventfd `doorbell` when a task is done. */
-int driver_start(struct driver **out, const char *source_kind, const char *display, int doorbell,
+/* -ENOTSUP if the source takes no input. It and `display`, which may be NULL, must outlive the
+ * driver. It rings the eventfd `doorbell` when a task is done. */
+int driver_start(struct driver **out, const struct source *source, const char *display, int doorbell,
                  struct error *err);
 
 /* Only when the task before it is done. */

@@ -24,6 +24,7 @@ enum key_meaning {
 /* All of it outlives the seat. */
 struct seat_options {
     const char *display;         /* NULL for the environment's */
+    struct portal *portal;       /* the source's, if it has one */
     const atomic_bool *stopping; /* once it is set, long work ends early with -ECANCELED */
     int wake_fd;                 /* readable when there is a new task, or `stopping` is set */
     int abandon_fd;              /* once it is readable, nothing waits for the display */
@@ -66,4 +67,4 @@ struct seat_ops {
 /* A display that is not there yet is no error. input/driver.c lists each by its kind of source. */
 typedef int seat_opener(struct seat **out, const struct seat_options *options, struct error *err);
 
-seat_opener x11_seat_open;
+seat_opener x11_seat_open, wayland_seat_open, portal_seat_open;

@@ -39,7 +39,7 @@ lint-shell:
 	@$(if $(LINTED_SHELL),shellcheck $(LINTED_SHELL))
 
 # -fno-caret-diagnostics drops the count of warnings that were suppressed in system headers.
-tidy/%:
+tidy/%: | $(PROTOCOL_HEADERS)
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics \
 	    $(if $(filter %_avx2.c,$*),$(AVX2_FLAGS))
 

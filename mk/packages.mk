@@ -1,21 +1,25 @@
 # The Debian and Ubuntu packages that each job needs. `make packages-GROUP` installs the missing ones.
 #   NAME:COMMAND  not needed if COMMAND is on the PATH
 
+# Only this crate's source has the XML of wlroots' protocols.
+PACKAGES_wlr := librust-wayland-protocols$(if $(shell grep -s bookworm /etc/os-release),,-wlr)-dev
 PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev libzstd-dev \
     libmicrohttpd-dev libjansson-dev libpng-dev libjpeg-dev libvpx-dev libxcb1-dev libxcb-shm0-dev \
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
-    libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxkbcommon-dev
+    libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxkbcommon-dev \
+    libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 # Ubuntu has its browsers as snaps alone, which cannot read a test's files. scripts/browser fetches others.
 PACKAGES_browsers := $(if $(shell grep -s '^ID.*ubuntu' /etc/os-release),, \
     chromium:chromium chromium-driver:chromedriver firefox-esr:firefox-esr)
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
+PACKAGES_sway := sway swaybg grim foot
 PACKAGES_peers := liblz4-dev libyuv-dev libswscale-dev
 PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
     zstd:zstd curl:curl $(PACKAGES_browsers) xterm xauth fonts-dejavu-core openssl \
-    tigervnc-scraping-server x11vnc novnc websockify xdotool imagemagick:convert
+    tigervnc-scraping-server x11vnc novnc websockify xdotool imagemagick:convert $(PACKAGES_sway) wayvnc
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_deb := $(PACKAGES_build) dpkg-dev
 PACKAGES_dist := $(PACKAGES_deb) meson bison nasm python3
@@ -26,7 +30,8 @@ PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_e
     $(PACKAGES_browsers) python3-pytest python3-pytest-xdist python3-selenium python3-tk \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck promtool:promtool openssl curl:curl man-db weston xwayland \
-    zstd:zstd xdotool xclip x11-utils x11-xkb-utils
+    zstd:zstd xdotool xclip x11-utils x11-xkb-utils \
+    $(PACKAGES_sway) cage wev wl-clipboard mutter pipewire wireplumber dbus-daemon python3-dbus python3-gi
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
     g++ libcmocka-dev clang-format clang-tidy shellcheck:shellcheck
 
@@ -45,7 +50,7 @@ require_modules = $(PKG_CONFIG) --exists $(1) 2>/dev/null || \
 library-modules:
 	@$(call require_modules,$(LIBRARY_MODULES))
 program-modules:
-	@$(call require_modules,$(PROGRAM_MODULES) $(ON_DEMAND_MODULES) 'libmicrohttpd >= 0.9.75')
+	@$(call require_modules,$(PROGRAM_MODULES) $(ON_DEMAND_MODULES) wayland-protocols 'libmicrohttpd >= 0.9.75')
 
 $(CORE_OBJECTS): | library-modules
 $(APP_OBJECTS): | program-modules

@@ -1,7 +1,7 @@
 /* Copies tiles out of the X server, in one round trip. */
 #pragma once
 
-#include "capture/x11/pixel_format.h"
+#include "capture/pixel_format.h"
 #include "capture/x11/staging.h"
 
 /* `tiles` are those of `area`, a part of `drawable`, and the staging must have room for all of it.

@@ -36,7 +36,7 @@ static int aim_at_root(struct target *target, struct link *link, const struct sc
     if (!screen->has_pixels)
         return error_set(err, -ENOTSUP,
                          "this is a Wayland session, whose XWayland has no picture of the screen: "
-                         "log in to an X11 session, use Xvfb, or share one X window with --window");
+                         "use --source wayland, or share one X window with --window");
     target->drawable = link->screen->root;
     target->area = target->place = area;
     changes_watch(&target->changes, link, target->drawable);

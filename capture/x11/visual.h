@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/x11/link.h"
-#include "capture/x11/pixel_format.h"
+#include "capture/pixel_format.h"
 
 struct visual {
     struct pixel_format format;

@@ -255,6 +255,7 @@ static int x11_describe(struct source *source, struct screen_layout *layout, str
     struct display *display = &x11->display;
     link_sync(&display->link);
     display_take_events(display);
+    layout->can = (struct abilities){true, !confinement_is_set(&source->options.confinement), true, true, true};
     int status = 0;
     if (link_is_up(&display->link) && display_update(display, &display->main) == 0)
         status = layout_describe(layout, &display->link, &display->screen, &display->main, err);
@@ -286,8 +287,7 @@ static const struct source_ops x11_ops = {
 static int check_name(const char *name, struct error *err)
 {
     if (!name || !*name)
-        return error_set(err, -EINVAL, "%sno display is named: set DISPLAY or give --display",
-                         getenv("WAYLAND_DISPLAY") ? "Wayland cannot be captured, and " : "");
+        return error_set(err, -EINVAL, "no display is named: set DISPLAY or give --display");
     char *host;
     int number;
     if (!xcb_parse_display(name, &host, &number, NULL))

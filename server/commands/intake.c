@@ -113,6 +113,16 @@ static bool report_outage(struct intake *intake)
     return intake->offline;
 }
 
+/* Whether a first picture is worth waiting for. */
+static bool is_coming(struct intake *intake)
+{
+    const struct error *why = &source_status(intake->scene.source)->error;
+    if (why->cause == SOURCE_ASKING && !intake->has_told_of_asking)
+        log_line("%s", why->text);
+    intake->has_told_of_asking |= why->cause == SOURCE_ASKING;
+    return why->cause == SOURCE_ASKING || why->cause == SOURCE_STARTING;
+}
+
 int intake_next(struct intake *intake, struct error *err)
 {
     struct scene *scene = &intake->scene;
@@ -125,7 +135,7 @@ int intake_next(struct intake *intake, struct error *err)
         if (status != 0)
             return status < 0 ? status : INTAKE_FRAME;
         if (source->ended || intake->shared_view->shared->status == -ENOENT ||
-            (source->live && !source->online && intake->frame_count == 0))
+            (source->live && !source->online && intake->frame_count == 0 && !is_coming(intake)))
             break;
         if (source->live && intake->frame_count > 0 &&
             (report_outage(intake) || agenda_is_due(agenda, intake->time_us + IDLE_US))) {

@@ -15,6 +15,7 @@ struct intake {
     /* Read these freely. */
     struct scene scene;
     struct view *view;
+    bool has_told_of_asking;
     bool offline;
     uint64_t frame_count;
     int64_t first_time_us, time_us; /* of the first event and of the last */

@@ -76,7 +76,8 @@ static int open_codec(struct vp8_coder *own, struct rect area, const struct loss
     if (!own->active.active_map || !own->image ||
         vpx_codec_enc_init(&own->codec, vpx_codec_vp8_cx(), &own->config, 0) != VPX_CODEC_OK) {
         close_codec(own);
-        return error_no_memory(err);
+        error_no_memory(err);
+        return -ENOMEM;
     }
     for (int plane = 0; plane < 3; plane++)
         memset(own->image->planes[plane], 128,

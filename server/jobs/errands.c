@@ -7,10 +7,10 @@
 /* A client that gives up after so long may well send its actions again. */
 #define GIVING_UP_US US_PER_S
 
-int errands_open(struct errands *errands, const char *source_kind, const char *display,
+int errands_open(struct errands *errands, const struct source *source, const char *display,
                  int doorbell, struct error *err)
 {
-    int status = driver_start(&errands->driver, source_kind, display, doorbell, err);
+    int status = driver_start(&errands->driver, source, display, doorbell, err);
     if (status != -ENOTSUP)
         return status;
     errands->absence = *err;

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "capture/source.h"
+
 struct state {
     const char *name;
     enum stream_state in_stream;
@@ -24,6 +26,10 @@ static struct state state_of(int code, const struct error *err)
         return (struct state){"busy", STREAM_BUSY};
     case ECANCELED:
         return (struct state){"stopping", STREAM_STOPPING};
+    case -SOURCE_ASKING:
+        return (struct state){"asking", STREAM_ASKING};
+    case -SOURCE_DECLINED:
+        return (struct state){"declined", STREAM_DECLINED};
     case EACCES:
         return (struct state){"locked", STREAM_OFFLINE};
     case EPERM:

@@ -34,7 +34,9 @@ void pointer_follow(struct scene *scene, bool fresh)
     }
     if (!fresh && !views_show_pointer(scene))
         return;
-    if (fresh || scene->agenda->now_us >= scene->pointer.due_us)
+    bool rests = scene->agenda->now_us - scene->pointer.moved_us > RESTS_AFTER_US;
+    if (fresh || scene->agenda->now_us >= scene->pointer.due_us || (rests && source->tells_of_pointer))
         ask(scene);
-    agenda_wake_at(scene->agenda, scene->pointer.due_us);
+    if (!source->tells_of_pointer || scene->agenda->now_us - scene->pointer.moved_us <= RESTS_AFTER_US)
+        agenda_wake_at(scene->agenda, scene->pointer.due_us);
 }

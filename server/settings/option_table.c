@@ -59,9 +59,8 @@ static const char *const keep_names[] = {[KEEP_ALWAYS] = "always", [KEEP_FAILED]
 
 const struct option_spec option_specs[] = {
     {"source", "SOURCE",
-     "x11, raw:WxH:FILE, image:FILE, y4m:FILE, mjpeg:FILE or stream:FILE. A FILE of - is standard "
-     "input.",
-     "x11", CAPTURING & ~RUN, STORE(TEXT, source), .section = "Source"},
+     "auto, x11, wayland, portal, raw:WxH:FILE, image:FILE, y4m:FILE, mjpeg:FILE or stream:FILE. A FILE of - is standard input.",
+     "auto", CAPTURING & ~RUN, STORE(TEXT, source), .section = "Source"},
     {"display", "DISPLAY", "The X display, in place of $DISPLAY.", NULL, CAPTURING & ~RUN,
      STORE(TEXT, display)},
     {"size", "WxH[xDEPTH]", "The size of the private screen.", "1280x1024x24", RUN,

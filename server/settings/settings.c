@@ -1,6 +1,7 @@
 #include "server/settings/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void text_list_free(struct text_list *list)
 {
@@ -44,11 +45,21 @@ struct view_params settings_default_view(const struct settings *settings, bool s
     return view;
 }
 
+/* Only X11 gives a window by itself, so that is what one is looked for on. */
+static const char *source_of(const struct settings *settings)
+{
+    if (strcmp(settings->source, "auto") != 0)
+        return settings->source;
+    bool names_x11 = settings->display || settings->view.window || settings->view.title[0];
+    return names_x11 ? "x11" : source_of_session();
+}
+
 struct source_options settings_source_options(const struct settings *settings)
 {
     const struct view_params *view = &settings->view;
     return (struct source_options){
-        .spec = settings->source,
+        .spec = source_of(settings),
+        .controls = settings->control,
         .display = settings->display,
         .confinement.crop = view->shape.crop,
         .confinement.monitor = view->monitor[0] ? view->monitor : NULL,

@@ -14,7 +14,8 @@ export const BINARY = resolve(ROOT, process.env.TILECAST_BINARY ?? "build/tileca
 export function isolated({ env, ...options }) {
     const ours = Object.keys(process.env).filter((name) => name.startsWith("TILECAST_"));
     const unset = ["DISPLAY", "WAYLAND_DISPLAY", ...ours].map((name) => [name, undefined]);
-    return { ...options, env: { ...Object.fromEntries(unset), ...env } };
+    const noSession = { DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null", XDG_CURRENT_DESKTOP: undefined };
+    return { ...options, env: { ...Object.fromEntries(unset), ...noSession, ...env } };
 }
 
 function assertNoSanitizerReport(stderr) {

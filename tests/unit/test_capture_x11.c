@@ -11,7 +11,7 @@
 #include "capture/area.h"
 #include "capture/x11/bands.h"
 #include "capture/x11/changes.h"
-#include "capture/x11/pixel_format.h"
+#include "capture/pixel_format.h"
 
 static struct error err;
 

@@ -88,7 +88,7 @@ static void the_first_settings_format_still_means_the_same(void **state)
 
 static void assert_defaults(void)
 {
-    assert_string_equal(settings->source, "x11");
+    assert_string_equal(settings->source, "auto");
     assert_string_equal(settings->listen.host, "127.0.0.1");
     assert_true(settings->listen.port == 8080 && settings->view.fps == 60);
     assert_true(settings->engine == ENGINE_AUTO && settings->max_clients == 1000);

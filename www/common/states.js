@@ -61,6 +61,19 @@ const TABLE = {
         notice: ["offline", "The screen is offline"],
         outlook: WILL_RETURN,
     },
+    asking: {
+        state: "offline",
+        badge: ["Waiting", "warn"],
+        notice: ["lock", "Waiting for permission"],
+        outlook: "The screen shows a dialog. It will show here once sharing is allowed there",
+        terse: true,
+    },
+    declined: {
+        state: "offline",
+        badge: ["Not shared", "bad"],
+        notice: ["lock", "The screen is not shared"],
+        outlook: WILL_RETURN,
+    },
     hidden: {
         state: "offline",
         badge: ["Minimised", "warn"],

@@ -60,6 +60,8 @@ const CONDITIONS = /** @type {const} */ ([
     "missing",
     "busy",
     "stopping",
+    "asking",
+    "declined",
 ]);
 const utf8 = new TextDecoder();
 

@@ -1,4 +1,4 @@
-#include "capture/x11/pixel_format.h"
+#include "capture/pixel_format.h"
 
 #include <string.h>
 

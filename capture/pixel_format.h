@@ -1,4 +1,4 @@
-/* How an X server stores the pixels of a visual, and their conversion to BGRX. */
+/* How a display stores its pixels, and their conversion to BGRX. */
 #pragma once
 
 #include "base/portable.h"

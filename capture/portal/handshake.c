@@ -1,0 +1,201 @@
+#include "capture/portal/handshake.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "capture/portal/token.h"
+
+#define SCREEN_CAST "org.freedesktop.portal.ScreenCast"
+#define MONITORS 1
+#define CURSOR_HIDDEN 1
+#define CURSOR_AS_METADATA 4
+#define UNTIL_REVOKED 2
+#define CANCELLED 1
+
+enum step {
+    ASK_CURSOR_MODES,
+    CREATE_SESSION,
+    SELECT_DEVICES,
+    SELECT_SOURCES,
+    REQUEST_CLIPBOARD,
+    START,
+    OPEN_PIPEWIRE,
+};
+
+static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused);
+
+static void fail(struct portal *portal, const char *cause)
+{
+    portal->stage = PORTAL_FAILED;
+    error_set(&portal->why, 0, "the desktop portal cannot share the screen: %s", cause);
+}
+
+#define CALL(interface, method, ...)                                                               \
+    sd_bus_call_method_async(portal->bus, NULL, PORTAL_NAME, PORTAL_PATH, interface, method,       \
+                             on_reply, portal, __VA_ARGS__)
+
+static int call(struct portal *portal)
+{
+    const char *main = portal->controls ? REMOTE_DESKTOP : SCREEN_CAST, *session = portal->session;
+    char token[RESTORE_TOKEN_SIZE];
+    restore_token_read(portal->controls, token);
+    /* The count of a dictionary leaves out its last entries, where they do not apply. */
+    int persisting = 1 + (*token != '\0');
+    switch (portal->step) {
+    case ASK_CURSOR_MODES:
+        return CALL("org.freedesktop.DBus.Properties", "Get", "ss", SCREEN_CAST,
+                    "AvailableCursorModes");
+    case CREATE_SESSION:
+        return CALL(main, "CreateSession", "a{sv}", 2, "handle_token", "s", "create",
+                    "session_handle_token", "s", "tilecast");
+    case SELECT_DEVICES:
+        return CALL(main, "SelectDevices", "oa{sv}", session, 2 + persisting, "handle_token", "s",
+                    "devices", "types", "u", REMOTE_KEYBOARD | REMOTE_POINTER, "persist_mode", "u",
+                    UNTIL_REVOKED, "restore_token", "s", token);
+    case SELECT_SOURCES:
+        return CALL(SCREEN_CAST, "SelectSources", "oa{sv}", session,
+                    4 + (portal->controls ? 0 : persisting), "handle_token", "s", "sources", "types",
+                    "u", MONITORS, "multiple", "b", 1, "cursor_mode", "u", portal->cursor_mode,
+                    "persist_mode", "u", UNTIL_REVOKED, "restore_token", "s", token);
+    case REQUEST_CLIPBOARD:
+        return CALL(REMOTE_CLIPBOARD, "RequestClipboard", "oa{sv}", session, 0);
+    case START:
+        portal->stage = PORTAL_ASKING;
+        return CALL(main, "Start", "osa{sv}", session, "", 1, "handle_token", "s", "start");
+    default:
+        return CALL(SCREEN_CAST, "OpenPipeWireRemote", "oa{sv}", session, 0);
+    }
+}
+
+static void go_to(struct portal *portal, int step)
+{
+    bool is_for_control = step == SELECT_DEVICES || step == REQUEST_CLIPBOARD;
+    portal->step = step + (is_for_control && !portal->controls);
+    int status = call(portal);
+    if (status < 0)
+        fail(portal, strerror(-status));
+}
+
+void handshake_begin(struct portal *portal)
+{
+    portal->stage = PORTAL_PREPARING;
+    portal->controls = portal->wants_control;
+    go_to(portal, ASK_CURSOR_MODES);
+}
+
+static void hear_error(struct portal *portal, const sd_bus_error *error)
+{
+    if (portal->step == REQUEST_CLIPBOARD) {
+        go_to(portal, START);
+    } else if (portal->step == CREATE_SESSION && portal->controls) {
+        portal->controls = false; /* some portals only show */
+        go_to(portal, CREATE_SESSION);
+    } else {
+        fail(portal, error->message ? error->message : error->name);
+        char token[RESTORE_TOKEN_SIZE];
+        restore_token_read(portal->controls, token);
+        if (*token && strstr(error->name, "InvalidArg")) {
+            restore_token_keep(portal->controls, "");
+            portal->why = (struct error){0}; /* the next attempt will ask the user */
+        }
+    }
+}
+
+/* The other steps go on with their responses. */
+static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
+{
+    (void)unused;
+    struct portal *portal = context;
+    uint32_t modes = 0;
+    int fd;
+    if (portal->stage != PORTAL_PREPARING && portal->stage != PORTAL_ASKING)
+        return 1;
+    if (sd_bus_message_get_error(reply)) {
+        hear_error(portal, sd_bus_message_get_error(reply));
+    } else if (sd_bus_message_read(reply, "v", "u", &modes) > 0) {
+        portal->cursor_mode = modes & CURSOR_AS_METADATA ? CURSOR_AS_METADATA : CURSOR_HIDDEN;
+        go_to(portal, CREATE_SESSION);
+    } else if (sd_bus_message_read(reply, "h", &fd) > 0) {
+        portal->pipewire_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+        portal->stage = PORTAL_GRANTED;
+    } else if (portal->step == REQUEST_CLIPBOARD && !*sd_bus_message_get_signature(reply, true)) {
+        go_to(portal, START);
+    }
+    return 1;
+}
+
+static int take_stream_entry(void *context, const char *key, sd_bus_message *message)
+{
+    struct rect *logical = &((struct pane *)context)->logical;
+    if (strcmp(key, "position") == 0)
+        return sd_bus_message_read(message, "v", "(ii)", &logical->x, &logical->y);
+    if (strcmp(key, "size") == 0)
+        return sd_bus_message_read(message, "v", "(ii)", &logical->width, &logical->height);
+    return 0;
+}
+
+static int take_streams(struct grant *grant, sd_bus_message *message)
+{
+    if (sd_bus_message_enter_container(message, 'v', "a(ua{sv})") <= 0)
+        return 0;
+    sd_bus_message_enter_container(message, 'a', "(ua{sv})");
+    for (int right = 0; sd_bus_message_enter_container(message, 'r', "ua{sv}") > 0;) {
+        struct pane pane = {.logical.x = right};
+        uint32_t node = 0;
+        sd_bus_message_read(message, "u", &node);
+        portal_read_entries(message, &pane, take_stream_entry);
+        sd_bus_message_exit_container(message);
+        right = pane.logical.x + pane.logical.width;
+        snprintf(pane.monitor.name, sizeof pane.monitor.name, "monitor-%d", grant->pane_count);
+        if (grant->pane_count < PANES_MAX) {
+            grant->nodes[grant->pane_count] = node;
+            grant->panes[grant->pane_count++] = pane;
+        }
+    }
+    sd_bus_message_exit_container(message);
+    return sd_bus_message_exit_container(message);
+}
+
+static int take_result(void *context, const char *key, sd_bus_message *message)
+{
+    struct portal *portal = context;
+    const char *text;
+    int flag;
+    if (strcmp(key, "streams") == 0)
+        return take_streams(&portal->grant, message);
+    if (strcmp(key, "devices") == 0)
+        return sd_bus_message_read(message, "v", "u", &portal->grant.devices);
+    if (strcmp(key, "clipboard_enabled") == 0 && sd_bus_message_read(message, "v", "b", &flag) > 0) {
+        portal->grant.has_clipboard = flag;
+        return 1;
+    }
+    if (strcmp(key, "restore_token") == 0 && sd_bus_message_read(message, "v", "s", &text) > 0) {
+        restore_token_keep(portal->controls, text);
+        portal->has_token = true;
+        return 1;
+    }
+    /* It was meant to be an object path, and stays a string. */
+    if (strcmp(key, "session_handle") != 0 || (sd_bus_message_read(message, "v", "s", &text) <= 0 &&
+                                               sd_bus_message_read(message, "v", "o", &text) <= 0))
+        return 0;
+    snprintf(portal->session, sizeof portal->session, "%s", text);
+    return 1;
+}
+
+void handshake_hear_response(struct portal *portal, sd_bus_message *signal)
+{
+    uint32_t response = CANCELLED;
+    if (portal->stage != PORTAL_PREPARING && portal->stage != PORTAL_ASKING)
+        return;
+    sd_bus_message_read(signal, "u", &response);
+    portal_read_entries(signal, portal, take_result);
+    if (response == CANCELLED)
+        portal->stage = PORTAL_REFUSED;
+    else if (response != 0 && portal->step != START)
+        fail(portal, "its backend gave no session");
+    else if (response != 0 || (portal->step == START && portal->grant.pane_count == 0))
+        portal->stage = PORTAL_STOPPED;
+    else
+        go_to(portal, portal->step + 1);
+}

@@ -1,0 +1,59 @@
+/* A session of the desktop portal. The source's thread opens, serves and closes it. The seat's thread
+ * sends input through it, by capture/portal/remote.h. */
+#pragma once
+
+#include <pthread.h>
+#include <systemd/sd-bus.h>
+
+#include "capture/portal/remote.h"
+
+#define PORTAL_NAME "org.freedesktop.portal.Desktop"
+#define PORTAL_PATH "/org/freedesktop/portal/desktop"
+#define TRANSFERS_MAX 8
+
+enum portal_stage {
+    PORTAL_CLOSED,
+    PORTAL_PREPARING,
+    PORTAL_ASKING, /* there may be a dialog */
+    PORTAL_GRANTED,
+    PORTAL_FAILED,
+    PORTAL_REFUSED,
+    PORTAL_STOPPED, /* from the other side */
+};
+
+struct portal {
+    bool wants_control;
+    int doorbell; /* rings for the seat */
+
+    pthread_mutex_t lock; /* for the rest, which only the source's thread reads without it */
+    sd_bus *bus;
+    enum portal_stage stage;
+    struct error why; /* it has failed */
+    int step;
+    bool controls, has_token;
+    uint32_t cursor_mode;
+    char session[256];
+    int pipewire_fd; /* for the source to take, once it is granted */
+
+    struct grant grant;
+    struct remote_replies replies;
+    uint32_t transfers[TRANSFERS_MAX];
+    int transfer_count;
+};
+
+/* -ELIBACC with no library for D-Bus. */
+int portal_init(struct portal *portal, bool wants_control, struct error *err);
+void portal_release(struct portal *portal);
+
+/* Begins to ask. A failure shows in the stage. */
+void portal_open(struct portal *portal);
+/* It takes away a dialog too. */
+void portal_close(struct portal *portal);
+/* Takes in what has come. */
+void portal_serve(struct portal *portal);
+/* Tells the seat how the monitors lie in pixels. */
+void portal_set_panes(struct portal *portal, const struct pane *panes);
+
+/* Calls `take` on each entry of an a{sv}, with the message at its variant. That returns 0 to skip it. */
+int portal_read_entries(sd_bus_message *message, void *context,
+                        int (*take)(void *context, const char *key, sd_bus_message *message));

@@ -1,0 +1,278 @@
+/* The source for GNOME and KDE. It asks the portal, and decides when it may ask again: after a fault
+ * or a restart of the compositor, but never after the user has said no. */
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "capture/backend.h"
+#include "capture/portal/casts.h"
+#include "capture/portal/portal.h"
+#include "capture/wayland/compositor.h"
+
+#define RETRY_US (500 * US_PER_MS)
+#define LONGEST_RETRY_US (16 * US_PER_S)
+#define STARTING_US (30 * US_PER_S) /* D-Bus may have to start the portal, and that its backend */
+#define FIRST_FRAME_US (5 * US_PER_S)
+#define DIALOG_AFTER_US (700 * US_PER_MS) /* with a token, the answer has come by then */
+/* When a session ends, news of its cause may come by another way, so long before or after. */
+#define CAUSE_US US_PER_S
+
+struct portal_source {
+    struct source source;
+    struct portal portal;
+    struct casts *casts;
+    struct mosaic mosaic;
+    bool is_rearranged, has_shown;
+    int epoll_fd;
+    int64_t due_us;
+
+    /* It is only watched, since the portal does not say why a session has ended. */
+    struct compositor compositor;
+    unsigned plugging;
+    bool has_connected;
+    int64_t plugged_us;
+
+    enum portal_stage stage; /* as last seen */
+    int64_t staged_us, broken_us, patience_us;
+    struct error fault;
+};
+
+static void watch(struct portal_source *own, int fd)
+{
+    epoll_ctl(own->epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN});
+}
+
+static bool has_come(struct portal_source *own, int64_t time_us)
+{
+    bool has = clock_now_us() >= time_us;
+    own->due_us = has ? own->due_us : earlier_us(own->due_us, time_us);
+    return has;
+}
+
+static void enter(struct portal_source *own, enum portal_stage stage)
+{
+    own->stage = stage;
+    own->staged_us = clock_now_us();
+    if (stage < PORTAL_FAILED)
+        return;
+    casts_close(own->casts);
+    own->casts = NULL;
+    own->broken_us = 0;
+    portal_close(&own->portal);
+}
+
+static int watch_compositor(struct portal_source *own, struct error *err)
+{
+    struct compositor *compositor = &own->compositor;
+    int status = compositor->display ? 0 : compositor_connect(compositor, err);
+    if (status == -ELIBACC || (status < 0 && !own->has_connected && !getenv("WAYLAND_DISPLAY")))
+        return 0; /* the portal also serves X11 */
+    if (status < 0 || (status = compositor_pump(compositor, err)) < 0) {
+        compositor_disconnect(compositor);
+        has_come(own, clock_now_us() + RETRY_US);
+        if (own->stage != PORTAL_REFUSED)
+            enter(own, PORTAL_FAILED);
+        own->fault = *err;
+        own->patience_us = RETRY_US;
+        return status;
+    }
+    watch(own, compositor_fd(compositor));
+    own->has_connected = true;
+    if (own->plugging != compositor->outputs.plugging && own->has_shown)
+        own->plugged_us = clock_now_us();
+    own->plugging = compositor->outputs.plugging;
+    return compositor_watch(compositor, &own->due_us, err);
+}
+
+static int show(struct portal_source *own, struct error *err)
+{
+    struct portal *portal = &own->portal;
+    if (portal->pipewire_fd >= 0) {
+        int fd = portal->pipewire_fd;
+        portal->pipewire_fd = -1;
+        own->has_shown = false;
+        if (casts_open(&own->casts, fd, &portal->grant, &own->fault) == 0)
+            watch(own, casts_fd(own->casts));
+    }
+    struct pane panes[PANES_MAX];
+    memcpy(panes, portal->grant.panes, sizeof panes);
+    int status = own->casts ? casts_serve(own->casts, panes, &own->fault) : -ENOTCONN;
+    if (status == SOURCE_STARTING && has_come(own, own->staged_us + FIRST_FRAME_US))
+        status = error_set(&own->fault, -ENOTCONN, "PipeWire gives no frame");
+    if (status == -ENOTCONN) {
+        own->broken_us = own->broken_us ? own->broken_us : clock_now_us();
+        /* With no token, a fault that lasts would bring up one dialog after another. */
+        if (has_come(own, own->broken_us + CAUSE_US))
+            enter(own, own->has_shown || portal->has_token ? PORTAL_FAILED : PORTAL_STOPPED);
+    }
+    *err = own->fault;
+    if (status < 0)
+        return status;
+    status = mosaic_arrange(&own->mosaic, panes, portal->grant.pane_count, &own->source.options.confinement, err);
+    if (status > 0 || !own->has_shown)
+        portal_set_panes(portal, panes);
+    own->is_rearranged |= status > 0;
+    own->has_shown = true;
+    own->patience_us = RETRY_US;
+    own->fault.text[0] = '\0';
+    return min_int(status, 0);
+}
+
+static bool may_ask(struct portal_source *own)
+{
+    /* Compositors end a session when its monitor is unplugged. */
+    if (own->stage == PORTAL_STOPPED && llabs(own->plugged_us - own->staged_us) <= CAUSE_US) {
+        own->plugged_us = 0;
+        own->stage = PORTAL_FAILED;
+    }
+    if (own->stage != PORTAL_FAILED || !has_come(own, own->staged_us + own->patience_us))
+        return own->stage == PORTAL_CLOSED;
+    own->patience_us = earlier_us(2 * own->patience_us, LONGEST_RETRY_US);
+    return true;
+}
+
+static void follow_portal(struct portal_source *own)
+{
+    struct portal *portal = &own->portal;
+    if (may_ask(own)) {
+        portal_open(portal);
+        if (portal->bus)
+            watch(own, sd_bus_get_fd(portal->bus));
+    }
+    portal_serve(portal);
+    if (portal->stage >= PORTAL_FAILED)
+        own->fault = portal->stage == PORTAL_FAILED ? portal->why : (struct error){0};
+    if (portal->stage != PORTAL_CLOSED && (portal->stage != own->stage || portal->stage == PORTAL_FAILED))
+        enter(own, portal->stage);
+    if (own->stage == PORTAL_PREPARING && has_come(own, own->staged_us + STARTING_US)) {
+        error_set(&own->fault, 0, "the desktop portal does not answer");
+        enter(own, PORTAL_FAILED);
+    }
+}
+
+/* Returns why there is no picture, or 0. */
+static int tend(struct portal_source *own, struct error *err)
+{
+    own->due_us = INT64_MAX;
+    int compositor = watch_compositor(own, err);
+    if (compositor < 0 && !own->compositor.display)
+        return compositor;
+    struct error silence = *err;
+    follow_portal(own);
+    int status = own->stage == PORTAL_GRANTED ? show(own, err) : 0;
+    if (own->stage == PORTAL_FAILED)
+        has_come(own, later_us(own->staged_us + own->patience_us, clock_now_us() + US_PER_MS));
+    if (compositor < 0)
+        return error_set(err, compositor, "%s", silence.text);
+    if (own->stage == PORTAL_GRANTED)
+        return status;
+    if (own->stage == PORTAL_REFUSED)
+        return error_set(err, SOURCE_DECLINED, "permission to share the screen was refused; start tilecast again to ask");
+    if (own->stage == PORTAL_STOPPED)
+        return error_set(err, SOURCE_DECLINED, "sharing was stopped%s%s%s; start tilecast again to ask",
+                         own->fault.text[0] ? " (" : "", own->fault.text, own->fault.text[0] ? ")" : "");
+    if (own->stage == PORTAL_ASKING && has_come(own, own->staged_us + DIALOG_AFTER_US))
+        return error_set(err, SOURCE_ASKING, "waiting for permission: allow sharing in the dialog on the screen");
+    if (own->fault.text[0])
+        return error_set(err, -ENOTCONN, "%s", own->fault.text);
+    return error_set(err, SOURCE_STARTING, "asking the desktop portal");
+}
+
+static void portal_poll(struct source *source)
+{
+    struct portal_source *own = (struct portal_source *)source;
+    struct error why = {0};
+    int status = tend(own, &why);
+    source_set_outcome(source, status, &why, own->mosaic.area);
+}
+
+static struct source_wakeup portal_wakeup(struct source *source)
+{
+    const struct portal_source *own = (struct portal_source *)source;
+    return (struct source_wakeup){own->epoll_fd, own->due_us};
+}
+
+static bool portal_has_news(const struct source *source, uint32_t window)
+{
+    const struct portal_source *own = (const struct portal_source *)source;
+    return window || own->is_rearranged || casts_have_news(own->casts);
+}
+
+static int portal_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
+                       struct error *err)
+{
+    struct portal_source *own = (struct portal_source *)source;
+    if (!source->status.online)
+        return source_offline(source, err);
+    if (window)
+        return error_set(err, -ENOTSUP, "the desktop portal gives whole monitors here, and no window by its id. Use crop");
+    casts_paint(own->casts, &own->mosaic, own->is_rearranged);
+    own->is_rearranged = false;
+    return mosaic_grab(&own->mosaic, mode == GRAB_WHOLE, out);
+}
+
+static void portal_cursor(struct source *source, struct cursor *out)
+{
+    const struct portal_source *own = (struct portal_source *)source;
+    casts_cursor(own->casts, &own->mosaic, out);
+}
+
+static int portal_find_monitor(struct source *source, const char *name, struct rect *out,
+                               struct error *err)
+{
+    return mosaic_find_monitor(&((struct portal_source *)source)->mosaic, name, out, err);
+}
+
+static int portal_describe(struct source *source, struct screen_layout *layout, struct error *err)
+{
+    const struct portal_source *own = (struct portal_source *)source;
+    const struct grant *grant = &own->portal.grant;
+    layout->can = (struct abilities){.separate_pointer = true, .input = grant->devices != 0, .clipboard = grant->has_clipboard};
+    return mosaic_describe(&own->mosaic, layout, err);
+}
+
+static void portal_source_close(struct source *source)
+{
+    struct portal_source *own = (struct portal_source *)source;
+    casts_close(own->casts);
+    portal_release(&own->portal);
+    compositor_disconnect(&own->compositor);
+    mosaic_free(&own->mosaic);
+    close(own->epoll_fd);
+    free(own);
+}
+
+static const struct source_ops portal_ops = {
+    .close = portal_source_close,
+    .wakeup = portal_wakeup,
+    .poll = portal_poll,
+    .has_news = portal_has_news,
+    .grab = portal_grab,
+    .cursor = portal_cursor,
+    .find_monitor = portal_find_monitor,
+    .describe = portal_describe,
+};
+
+int portal_source_open(struct source **out, const struct source_options *options, struct error *err)
+{
+    if (options->confinement.window)
+        return error_set(err, -EINVAL, "--window is for X11: with the portal, use --crop or --monitor");
+    struct portal_source *own = calloc(1, sizeof *own);
+    if (!own)
+        return error_no_memory(err);
+    int status = casts_load(err);
+    if (status < 0 || (status = portal_init(&own->portal, options->controls, err)) < 0) {
+        free(own);
+        return status;
+    }
+    own->source = (struct source){
+        .ops = &portal_ops,
+        .options = *options,
+        .status = {.kind = "wayland", .method = "portal", .live = true, .tells_of_pointer = true},
+        .portal = &own->portal};
+    own->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+    own->patience_us = RETRY_US;
+    source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS);
+    *out = &own->source;
+    return 0;
+}

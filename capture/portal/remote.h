@@ -1,0 +1,43 @@
+/* What a seat may do with the portal's session, from its own thread. No call waits. */
+#pragma once
+
+#include "capture/panes.h"
+
+#define REMOTE_DESKTOP "org.freedesktop.portal.RemoteDesktop"
+#define REMOTE_CLIPBOARD "org.freedesktop.portal.Clipboard"
+#define REMOTE_KEYBOARD 1U
+#define REMOTE_POINTER 2U
+#define REMOTE_TYPES_SIZE 1024
+
+/* What the user has allowed, and how things stand. */
+struct grant {
+    uint64_t serial; /* another for each session; 0 until there is a picture */
+    uint32_t devices;
+    bool has_clipboard, owns_clipboard;
+    char clipboard_types[REMOTE_TYPES_SIZE]; /* those of text, each ending in a NUL */
+    struct pane panes[PANES_MAX];
+    uint32_t nodes[PANES_MAX];
+    int pane_count;
+};
+
+struct remote_replies {
+    int awaited;
+    struct error first_error; /* empty for none */
+    int fd;                   /* from the last reply that had one, or -1 */
+};
+
+/* It is readable when there is a reply, a transfer or a new grant. */
+int remote_doorbell(const struct portal *portal);
+
+/* -ENOTCONN while nothing is shared. */
+int remote_grant(struct portal *portal, struct grant *out, struct error *err);
+
+/* Calls a method, with the session before the arguments. `types` is as sd-bus has it. */
+void remote_call(struct portal *portal, const char *interface, const char *method,
+                 const char *types, ...);
+
+/* Once none is awaited, the error and the descriptor pass to the caller. */
+struct remote_replies remote_collect(struct portal *portal);
+
+/* Whether a program has asked for the clipboard that we own. */
+bool remote_next_transfer(struct portal *portal, uint32_t *serial);

@@ -1,0 +1,65 @@
+/* A connection to a Wayland compositor, with its globals and outputs. No call waits for it. */
+#pragma once
+
+#include <wayland-client.h>
+
+#include "base/clock.h"
+#include "capture/wayland/outputs.h"
+
+#define COMPOSITOR_PATIENCE_US (2 * US_PER_S)
+#define GLOBALS_MAX 256
+#define BOUND_MAX 16
+
+struct global {
+    uint32_t id, version;
+    char interface[64];
+};
+
+/* A zeroed struct is one that is not connected. Do not move it while it is. */
+struct compositor {
+    struct wl_display *display;
+    struct wl_registry *registry;
+    struct global globals[GLOBALS_MAX];
+    int global_count;
+    struct wl_proxy *bound[BOUND_MAX];
+    int bound_count;
+    struct outputs outputs;
+
+    struct wl_callback *ping; /* the one that is not answered yet */
+    int64_t pinged_us;
+    int answers;
+    bool is_clogged; /* its socket takes no more for now */
+};
+
+/* That of $WAYLAND_DISPLAY. */
+const char *compositor_name(void);
+
+/* -ELIBACC with no libwayland, or -ENOTCONN. */
+int compositor_connect(struct compositor *compositor, struct error *err);
+/* All objects that the caller made must be gone, but for those of compositor_bind. */
+void compositor_disconnect(struct compositor *compositor);
+
+/* Takes in what has come, and sends what is due. -ENOTCONN if the connection is lost. */
+int compositor_pump(struct compositor *compositor, struct error *err);
+void compositor_flush(struct compositor *compositor);
+/* -1 while it is not connected. */
+int compositor_fd(const struct compositor *compositor);
+
+/* Whether its globals and outputs are known. */
+static inline bool compositor_is_ready(const struct compositor *compositor)
+{
+    return compositor->answers >= 2;
+}
+
+/* `ping` is NULL again once all that was sent before has been handled. */
+void compositor_ping(struct compositor *compositor);
+
+/* Pings now and then, and sets `due_us` to when to call again. -ENOTCONN if it is silent. */
+int compositor_watch(struct compositor *compositor, int64_t *due_us, struct error *err);
+
+/* 0 if it is not offered. */
+uint32_t compositor_version(const struct compositor *compositor,
+                            const struct wl_interface *interface);
+/* NULL if it is not offered. The object lasts as long as the connection. */
+void *compositor_bind(struct compositor *compositor, const struct wl_interface *interface,
+                      uint32_t highest_version);

@@ -1,0 +1,119 @@
+#include "capture/wayland/toplevels.h"
+
+#include <inttypes.h>
+#include <protocols/ext-foreign-toplevel-list-v1.h>
+#include <protocols/wlr-foreign-toplevel-management-unstable-v1.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "capture/text.h"
+#include "capture/wayland/events.h"
+
+struct toplevel {
+    struct toplevel *next;
+    struct toplevels *all;
+    void *handle;
+    bool is_wlr, is_minimised;
+    struct window window;
+};
+
+static struct toplevel **link_to(struct toplevels *all, const struct toplevel *toplevel)
+{
+    struct toplevel **link = &all->first;
+    while (*link != toplevel)
+        link = &(*link)->next;
+    return link;
+}
+
+static void forget(struct toplevel *toplevel)
+{
+    *link_to(toplevel->all, toplevel) = toplevel->next;
+    if (toplevel->is_wlr)
+        zwlr_foreign_toplevel_handle_v1_destroy(toplevel->handle);
+    else
+        ext_foreign_toplevel_handle_v1_destroy(toplevel->handle);
+    free(toplevel);
+}
+
+static void take_states(struct toplevel *toplevel, const struct wl_array *array)
+{
+    const uint32_t *states = array->data;
+    toplevel->is_minimised = false;
+    for (size_t i = 0; i < array->size / sizeof *states; i++) {
+        toplevel->is_minimised |= states[i] == ZWLR_FOREIGN_TOPLEVEL_HANDLE_V1_STATE_MINIMIZED;
+        if (states[i] == ZWLR_FOREIGN_TOPLEVEL_HANDLE_V1_STATE_ACTIVATED) {
+            *link_to(toplevel->all, toplevel) = toplevel->next;
+            toplevel->next = NULL;
+            *link_to(toplevel->all, NULL) = toplevel;
+        }
+    }
+}
+
+static void on_toplevel(void *context, struct event event)
+{
+    struct toplevel *toplevel = context;
+    if (event_is(event, "title"))
+        text_from_utf8(toplevel->window.title, sizeof toplevel->window.title, event.arguments[0].s,
+                  strlen(event.arguments[0].s));
+    else if (event_is(event, "state"))
+        take_states(toplevel, event.arguments[0].a);
+    else if (event_is(event, "closed"))
+        forget(toplevel);
+}
+
+static void add(struct toplevels *all, struct event event, bool is_wlr)
+{
+    static const struct handler handler = {on_toplevel};
+    struct toplevel *toplevel = event_is(event, "toplevel") ? malloc(sizeof *toplevel) : NULL;
+    if (!toplevel)
+        return;
+    *toplevel = (struct toplevel){.all = all,
+                                  .handle = events_hear(event.arguments[0].o, &handler, toplevel),
+                                  .is_wlr = is_wlr,
+                                  .window.id = ++all->last_id};
+    snprintf(toplevel->window.key, WINDOW_KEY_SIZE, "%016" PRIx64, clock_next_serial());
+    *link_to(all, NULL) = toplevel;
+}
+
+static void on_wlr_list(void *context, struct event event)
+{
+    add(context, event, true);
+}
+
+static void on_ext_list(void *context, struct event event)
+{
+    add(context, event, false);
+}
+
+void toplevels_follow(struct toplevels *toplevels, struct compositor *compositor)
+{
+    static const struct handler wlr_handler = {on_wlr_list}, ext_handler = {on_ext_list};
+    /* Only the older protocol says which are minimised. */
+    void *wlr = compositor_bind(compositor, &zwlr_foreign_toplevel_manager_v1_interface, 1);
+    void *list = wlr ? wlr : compositor_bind(compositor, &ext_foreign_toplevel_list_v1_interface, 1);
+    toplevels->are_told = list && events_hear(list, wlr ? &wlr_handler : &ext_handler, toplevels);
+}
+
+void toplevels_free(struct toplevels *toplevels)
+{
+    for (struct toplevel *each = toplevels->first, *next; each; each = next) {
+        next = each->next;
+        forget(each);
+    }
+    toplevels->are_told = false;
+}
+
+int toplevels_list(const struct toplevels *toplevels, struct screen_layout *layout,
+                   struct error *err)
+{
+    size_t count = 0;
+    for (const struct toplevel *each = toplevels->first; each; each = each->next)
+        count++;
+    if (!(layout->windows = calloc(count + 1, sizeof *layout->windows)))
+        return error_no_memory(err);
+    for (const struct toplevel *each = toplevels->first; each; each = each->next) {
+        if (!each->is_minimised)
+            layout->windows[layout->window_count++] = each->window;
+    }
+    return 0;
+}

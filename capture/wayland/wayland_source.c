@@ -1,0 +1,189 @@
+/* The source for compositors that let a client capture. It keeps one connected, and says why when
+ * there is no picture. */
+#include <protocols/ext-image-capture-source-v1.h>
+#include <protocols/virtual-keyboard-unstable-v1.h>
+#include <protocols/wlr-data-control-unstable-v1.h>
+#include <protocols/wlr-virtual-pointer-unstable-v1.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/area.h"
+#include "capture/backend.h"
+#include "capture/wayland/pointers.h"
+#include "capture/wayland/toplevels.h"
+
+#define RETRY_US (250 * US_PER_MS)
+
+struct wayland_source {
+    struct source source;
+    struct compositor compositor;
+    struct screens screens;
+    struct pointers pointers;
+    struct toplevels toplevels;
+    int64_t due_us;
+};
+
+static void hang_up(struct wayland_source *own)
+{
+    pointers_free(&own->pointers);
+    screens_free(&own->screens);
+    toplevels_free(&own->toplevels);
+    compositor_disconnect(&own->compositor);
+}
+
+static int choose_means(struct wayland_source *own, struct error *err)
+{
+    struct compositor *compositor = &own->compositor;
+    if (!ext_means_bind(&own->screens.means, compositor) &&
+        !wlr_means_bind(&own->screens.means, compositor))
+        return error_set(err, -EPROTONOSUPPORT,
+                         "the compositor on %s offers neither ext-image-copy-capture nor "
+                         "wlr-screencopy: start tilecast again, or with --source portal",
+                         compositor_name());
+    if (own->screens.means.gives_pointer)
+        pointers_follow(&own->pointers, compositor);
+    own->source.status.method = own->screens.means.name;
+    if (!confinement_is_set(&own->source.options.confinement))
+        toplevels_follow(&own->toplevels, compositor);
+    return 0;
+}
+
+/* Returns why there is no picture, or 0. */
+static int tend(struct wayland_source *own, struct error *err)
+{
+    struct compositor *compositor = &own->compositor;
+    int status = compositor->display ? 0 : compositor_connect(compositor, err);
+    if (status < 0 || (status = compositor_pump(compositor, err)) < 0) {
+        hang_up(own);
+        own->due_us = clock_now_us() + RETRY_US;
+        return status;
+    }
+    if ((status = compositor_watch(compositor, &own->due_us, err)) < 0)
+        return status;
+    if (!compositor_is_ready(compositor))
+        return error_set(err, SOURCE_STARTING, "connecting to the Wayland display %s",
+                         compositor_name());
+    if (!own->screens.means.name && (status = choose_means(own, err)) < 0)
+        return status;
+    status = screens_tend(&own->screens, &compositor->outputs, &own->source.options.confinement, err);
+    pointers_tend(&own->pointers, &own->screens);
+    own->due_us = earlier_us(own->due_us, own->screens.due_us);
+    compositor_flush(compositor);
+    return status;
+}
+
+static void wayland_poll(struct source *source)
+{
+    struct wayland_source *own = (struct wayland_source *)source;
+    if (!own->compositor.display && clock_now_us() < own->due_us)
+        return;
+    struct error why;
+    int status = tend(own, &why);
+    source_set_outcome(source, status, &why, own->screens.mosaic.area);
+}
+
+static struct source_wakeup wayland_wakeup(struct source *source)
+{
+    const struct wayland_source *own = (struct wayland_source *)source;
+    return (struct source_wakeup){compositor_fd(&own->compositor), own->due_us};
+}
+
+static bool wayland_has_news(const struct source *source, uint32_t window)
+{
+    return window ||
+           screens_have_news(&((const struct wayland_source *)source)->screens, source->wants_pointer);
+}
+
+static int wayland_grab(struct source *source, uint32_t window, enum grab_mode mode,
+                        struct frame *out, struct error *err)
+{
+    struct wayland_source *own = (struct wayland_source *)source;
+    if (!source->status.online)
+        return source_offline(source, err);
+    if (window)
+        return error_set(err, -ENOTSUP,
+                         "%s gives whole outputs here: a window by itself takes "
+                         "ext_foreign_toplevel_image_capture_source_manager_v1, which %s. Use crop",
+                         source->status.method,
+                         compositor_version(&own->compositor, &ext_foreign_toplevel_image_capture_source_manager_v1_interface)
+                             ? "tilecast does not use"
+                             : "the compositor lacks");
+    int status = screens_grab(&own->screens, mode, source->wants_pointer, out);
+    compositor_flush(&own->compositor);
+    if (status == -EINPROGRESS)
+        own->due_us = 0; /* to begin timing the answer */
+    return status;
+}
+
+static void wayland_cursor(struct source *source, struct cursor *out)
+{
+    const struct wayland_source *own = (struct wayland_source *)source;
+    pointers_cursor(&own->pointers, &own->screens, out);
+}
+
+static int wayland_find_monitor(struct source *source, const char *name, struct rect *out,
+                                struct error *err)
+{
+    return mosaic_find_monitor(&((struct wayland_source *)source)->screens.mosaic, name, out, err);
+}
+
+static int wayland_describe(struct source *source, struct screen_layout *layout, struct error *err)
+{
+    const struct wayland_source *own = (struct wayland_source *)source;
+    const struct compositor *compositor = &own->compositor;
+    layout->can = (struct abilities){
+        .list_windows = own->toplevels.are_told,
+        .separate_pointer = own->screens.means.gives_pointer,
+        .input = compositor_version(compositor, &zwp_virtual_keyboard_manager_v1_interface) &&
+                 compositor_version(compositor, &zwlr_virtual_pointer_manager_v1_interface),
+        .clipboard = compositor_version(compositor, &zwlr_data_control_manager_v1_interface)};
+    int status = mosaic_describe(&own->screens.mosaic, layout, err);
+    return status < 0 ? status : toplevels_list(&own->toplevels, layout, err);
+}
+
+static void wayland_close(struct source *source)
+{
+    hang_up((struct wayland_source *)source);
+    free(source);
+}
+
+static const struct source_ops wayland_ops = {
+    .close = wayland_close,
+    .wakeup = wayland_wakeup,
+    .poll = wayland_poll,
+    .has_news = wayland_has_news,
+    .grab = wayland_grab,
+    .cursor = wayland_cursor,
+    .find_monitor = wayland_find_monitor,
+    .describe = wayland_describe,
+};
+
+/* With no compositor to ask yet, the session's name must do. */
+static bool needs_portal(const struct wayland_source *own)
+{
+    const char *desktop = getenv("XDG_CURRENT_DESKTOP");
+    if (compositor_is_ready(&own->compositor))
+        return !own->screens.means.name;
+    return desktop && (strstr(desktop, "GNOME") || strstr(desktop, "KDE"));
+}
+
+int wayland_source_open(struct source **out, const struct source_options *options, struct error *err)
+{
+    if (options->confinement.window)
+        return error_set(err, -EINVAL, "--window is for X11: on Wayland, use --crop or --monitor");
+    struct wayland_source *own = calloc(1, sizeof *own);
+    if (!own)
+        return error_no_memory(err);
+    own->source = (struct source){
+        .ops = &wayland_ops,
+        .options = *options,
+        .status = {.kind = "wayland", .method = "none", .live = true, .tells_of_pointer = true}};
+    source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS + 100);
+    *err = own->source.status.error;
+    if (err->cause != -ELIBACC && !needs_portal(own)) {
+        *out = &own->source;
+        return 0;
+    }
+    wayland_close(&own->source);
+    return err->cause == -ELIBACC ? -ELIBACC : portal_source_open(out, options, err);
+}

@@ -1,0 +1,83 @@
+#include "input/portal/session.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/doorbell.h"
+
+int remote_session_settle(struct remote_session *session, int *fd, struct error *err)
+{
+    int64_t due_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
+    int doorbell = remote_doorbell(session->portal);
+    struct remote_replies replies;
+    while (doorbell_clear(doorbell), (replies = remote_collect(session->portal)).awaited) {
+        if (clock_now_us() >= due_us)
+            return error_set(err, -ENOTCONN, "the desktop portal is not answering");
+        int status = line_serve(&session->line, due_us, doorbell, err);
+        if (status < 0)
+            return status;
+    }
+    bool failed = replies.first_error.text[0];
+    if (fd && !failed && replies.fd >= 0)
+        *fd = replies.fd;
+    else if (replies.fd >= 0)
+        close(replies.fd);
+    else if (fd && !failed)
+        return error_set(err, -EIO, "the desktop portal gave no pipe");
+    return failed ? error_set(err, -ENOTCONN, "%s", replies.first_error.text) : 0;
+}
+
+static int check(const struct remote_session *session, enum selection selection, struct error *err)
+{
+    if (!session->grant.has_clipboard)
+        return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant it", REMOTE_CLIPBOARD);
+    if (selection == SELECTION_PRIMARY)
+        return error_set(err, -ENOTSUP, "the desktop portal has no primary selection");
+    return 0;
+}
+
+int remote_session_read(struct remote_session *session, enum selection selection, struct bytes *out,
+                        struct error *err)
+{
+    int status = check(session, selection, err), best = INT_MAX, fd = -1;
+    if (status < 0)
+        return status;
+    if (session->grant.owns_clipboard)
+        return bytes_append(out, session->offered.data, session->offered.size, err);
+    for (const char *type = session->grant.clipboard_types; *type; type += strlen(type) + 1)
+        best = min_int(best, text_type_rank(type));
+    if (best == INT_MAX)
+        return 0;
+    remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionRead", "s", text_types[best]);
+    status = remote_session_settle(session, &fd, err);
+    return status < 0 ? status : line_receive(&session->line, fd, out, err);
+}
+
+int remote_session_write(struct remote_session *session, enum selection selection,
+                         const struct bytes *text, struct error *err)
+{
+    int status = check(session, selection, err);
+    if (status < 0)
+        return status;
+    bytes_free(&session->offered);
+    if ((status = bytes_append(&session->offered, text->data, text->size, err)) < 0)
+        return status;
+    remote_call(session->portal, REMOTE_CLIPBOARD, "SetSelection", "a{sv}", 1, "mime_types", "as", 3,
+                text_types[0], text_types[1], text_types[2]);
+    return remote_session_settle(session, NULL, err);
+}
+
+void remote_session_deliver(struct remote_session *session)
+{
+    struct error err;
+    for (uint32_t serial; remote_next_transfer(session->portal, &serial);) {
+        int fd = -1;
+        remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionWrite", "u", serial);
+        if (remote_session_settle(session, &fd, &err) == 0)
+            deliveries_add(&session->line.deliveries, fd, &session->offered);
+        deliveries_advance(&session->line.deliveries);
+        remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionWriteDone", "ub", serial, fd >= 0);
+        remote_session_settle(session, NULL, &err);
+    }
+}

@@ -1,0 +1,24 @@
+/* A seat's hold on the portal's session, and the clipboard through it. */
+#pragma once
+
+#include "capture/portal/remote.h"
+#include "input/wayland/line.h"
+
+struct remote_session {
+    struct portal *portal;
+    struct line line; /* its compositor may be unconnected */
+    struct grant grant;
+    struct bytes offered;
+};
+
+/* Waits for the replies to all calls. `fd` gets that of the last, and may be NULL. */
+int remote_session_settle(struct remote_session *session, int *fd, struct error *err);
+
+/* Like a seat's read_selection and write_selection. */
+int remote_session_read(struct remote_session *session, enum selection selection, struct bytes *out,
+                        struct error *err);
+int remote_session_write(struct remote_session *session, enum selection selection,
+                         const struct bytes *text, struct error *err);
+
+/* Gives the offered text to those that have asked for it. */
+void remote_session_deliver(struct remote_session *session);

@@ -1,0 +1,39 @@
+/* A seat's own connection to the compositor, and the one place where its thread waits. */
+#pragma once
+
+#include "capture/wayland/compositor.h"
+#include "input/seat.h"
+#include "input/wayland/deliveries.h"
+
+struct line {
+    const struct seat_options *options;
+    struct compositor compositor;
+    struct deliveries deliveries;
+    int events;        /* since the last rest */
+    int64_t rested_us;
+};
+
+/* Serves the compositor and the deliveries until that time, or until `first` is readable, which
+ * returns 1, or `second`. It may return 0 sooner. -ECANCELED once waits are abandoned. */
+int line_serve_either(struct line *line, int64_t until_us, int first, int second, struct error *err);
+
+static inline int line_serve(struct line *line, int64_t until_us, int fd, struct error *err)
+{
+    return line_serve_either(line, until_us, fd, -1, err);
+}
+
+/* Serves until that time. -ECANCELED if the server is stopping. */
+int line_pause(struct line *line, int64_t until_us, struct error *err);
+
+/* Call it before each key or notch. A compositor drops a client whose socket is full, and nothing says
+ * how far one has read. So this lets only a thousand a second pass. */
+int line_pace(struct line *line, struct error *err);
+
+/* Returns once the compositor has handled all that was sent. */
+int line_sync(struct line *line, struct error *err);
+
+/* Appends what another program writes into a pipe for us, and closes that. */
+int line_receive(struct line *line, int fd, struct bytes *out, struct error *err);
+
+/* The codes of Linux's input events. */
+int button_code(enum button button);

@@ -1,0 +1,227 @@
+/* Drives a compositor through its virtual keyboard and pointer. */
+#include <protocols/virtual-keyboard-unstable-v1.h>
+#include <protocols/wlr-virtual-pointer-unstable-v1.h>
+#include <stdlib.h>
+
+#include "input/wayland/data_control.h"
+#include "input/wayland/keyboard.h"
+
+#define RETRY_US US_PER_S
+/* A seat that had no keyboard or pointer tells its clients of ours, and they must ask for it. */
+#define BINDING_US (200 * US_PER_MS)
+#define STEPS_A_UNIT 256
+#define UNITS_A_NOTCH 15
+
+struct wayland_seat {
+    struct seat seat;
+    struct line line;
+    int64_t attempted_us;
+    bool is_attached;
+    struct virtual_keyboard keyboard;
+    struct zwlr_virtual_pointer_v1 *pointer;
+    struct data_control data_control;
+    int fault; /* for the next commit to report */
+    struct error why;
+};
+
+static void hang_up(struct wayland_seat *own)
+{
+    virtual_keyboard_close(&own->keyboard);
+    data_control_close(&own->data_control);
+    if (own->pointer)
+        zwlr_virtual_pointer_v1_destroy(own->pointer);
+    own->pointer = NULL;
+    own->is_attached = false;
+    compositor_disconnect(&own->line.compositor);
+}
+
+static int attach(struct wayland_seat *own, struct error *err)
+{
+    struct compositor *compositor = &own->line.compositor;
+    struct wl_seat *seat = compositor_bind(compositor, &wl_seat_interface, 1);
+    void *keyboards = compositor_bind(compositor, &zwp_virtual_keyboard_manager_v1_interface, 1);
+    void *pointers = compositor_bind(compositor, &zwlr_virtual_pointer_manager_v1_interface, 1);
+    data_control_open(&own->data_control, &own->line, seat);
+    if (pointers)
+        own->pointer = zwlr_virtual_pointer_manager_v1_create_virtual_pointer(pointers, seat);
+    own->is_attached = true;
+    own->attempted_us = clock_now_us();
+    if (!keyboards || !seat)
+        return 0;
+    return virtual_keyboard_open(&own->keyboard, &own->line,
+                                 zwp_virtual_keyboard_manager_v1_create_virtual_keyboard(keyboards, seat), err);
+}
+
+static int connect_and_sync(struct wayland_seat *own, struct error *err)
+{
+    struct compositor *compositor = &own->line.compositor;
+    if (compositor->display && compositor_pump(compositor, err) < 0)
+        hang_up(own);
+    own->attempted_us = own->is_attached ? own->attempted_us : clock_now_us();
+    int status = compositor->display ? 0 : compositor_connect(compositor, err);
+    if (status < 0 || (status = line_sync(&own->line, err)) < 0 || own->is_attached)
+        return status;
+    if ((status = attach(own, err)) < 0)
+        hang_up(own);
+    return status < 0 ? status : line_sync(&own->line, err);
+}
+
+static int begin(struct seat *seat, struct error *err)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    own->fault = 0;
+    int status = connect_and_sync(own, err);
+    return status < 0 ? status : line_pause(&own->line, own->attempted_us + BINDING_US, err);
+}
+
+static int commit(struct seat *seat, struct error *err)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    if (!own->fault)
+        return line_sync(&own->line, err);
+    *err = own->why;
+    return own->fault;
+}
+
+static int lack(const struct wl_interface *interface, const char *what, struct error *err)
+{
+    return error_set(err, -ENOTSUP, "the compositor lacks %s, which %s needs", interface->name, what);
+}
+
+static bool has_pointer(struct wayland_seat *own)
+{
+    if (!own->fault)
+        own->fault = own->pointer ? line_pace(&own->line, &own->why) : lack(&zwlr_virtual_pointer_manager_v1_interface, "the mouse", &own->why);
+    return !own->fault;
+}
+
+static uint32_t now_ms(void)
+{
+    return (uint32_t)(clock_now_us() / US_PER_MS);
+}
+
+static void move(struct seat *seat, int x, int y)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    struct pane panes[PANES_MAX];
+    int count = has_pointer(own) ? outputs_as_panes(&own->line.compositor.outputs, panes, NULL) : 0;
+    if (!count)
+        return;
+    struct rect all = {0};
+    for (int i = 0; i < count; i++)
+        all = rect_union(all, panes[i].logical);
+    panes_lay_out(panes, count);
+    double across, down;
+    struct rect logical = panes[panes_locate(panes, count, x, y, &across, &down)].logical;
+    zwlr_virtual_pointer_v1_motion_absolute(
+        own->pointer, now_ms(), (uint32_t)((logical.x - all.x + across) * STEPS_A_UNIT),
+        (uint32_t)((logical.y - all.y + down) * STEPS_A_UNIT), (uint32_t)all.width * STEPS_A_UNIT,
+        (uint32_t)all.height * STEPS_A_UNIT);
+    zwlr_virtual_pointer_v1_frame(own->pointer);
+}
+
+static void button(struct seat *seat, enum button which, bool down)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    /* A button must come up whatever has failed. */
+    if (down ? !has_pointer(own) : !own->pointer)
+        return;
+    zwlr_virtual_pointer_v1_button(own->pointer, now_ms(), (uint32_t)button_code(which), down);
+    zwlr_virtual_pointer_v1_frame(own->pointer);
+}
+
+static void turn_wheel(struct wayland_seat *own, uint32_t axis, int notches)
+{
+    int step = notches < 0 ? -1 : 1;
+    for (int i = 0; i < abs(notches) && has_pointer(own); i++) {
+        zwlr_virtual_pointer_v1_axis_discrete(own->pointer, now_ms(), axis,
+                                              wl_fixed_from_int(step * UNITS_A_NOTCH), step);
+        zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
+        zwlr_virtual_pointer_v1_frame(own->pointer);
+    }
+}
+
+static void scroll(struct seat *seat, int dx, int dy)
+{
+    turn_wheel((struct wayland_seat *)seat, WL_POINTER_AXIS_VERTICAL_SCROLL, dy);
+    turn_wheel((struct wayland_seat *)seat, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx);
+}
+
+static int check_keyboard(const struct wayland_seat *own, struct error *err)
+{
+    if (own->fault)
+        *err = own->why;
+    if (own->fault || own->keyboard.device)
+        return own->fault;
+    return lack(&zwp_virtual_keyboard_manager_v1_interface, "typing", err);
+}
+
+static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    int status = check_keyboard(own, err);
+    return status < 0 ? status : virtual_keyboard_press(&own->keyboard, keysym, meaning, err);
+}
+
+static void release(struct seat *seat, uint32_t keysym)
+{
+    virtual_keyboard_release(&((struct wayland_seat *)seat)->keyboard, keysym);
+}
+
+static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    int status = check_keyboard(own, err);
+    return status < 0 ? status : virtual_keyboard_type(&own->keyboard, keysyms, count, err);
+}
+
+static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
+                          struct error *err)
+{
+    return data_control_read(&((struct wayland_seat *)seat)->data_control, selection, out, err);
+}
+
+static int write_selection(struct seat *seat, enum selection selection, const struct bytes *text,
+                           struct error *err)
+{
+    return data_control_write(&((struct wayland_seat *)seat)->data_control, selection, text, err);
+}
+
+/* The devices are made as early as can be, so that the first key need not wait. */
+static void idle(struct seat *seat, int64_t until_us)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    struct error err;
+    if (!own->is_attached && clock_now_us() >= own->attempted_us + RETRY_US)
+        connect_and_sync(own, &err);
+    if (!own->is_attached)
+        until_us = earlier_us(until_us, own->attempted_us + RETRY_US);
+    if (line_serve(&own->line, until_us, own->line.options->wake_fd, &err) == -ENOTCONN) {
+        own->why = err;
+        own->fault = -ENOTCONN;
+        hang_up(own);
+    }
+}
+
+static void close_seat(struct seat *seat)
+{
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    if (own->is_attached)
+        line_sync(&own->line, &own->why);
+    hang_up(own);
+    deliveries_free(&own->line.deliveries);
+    free(own);
+}
+
+int wayland_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
+{
+    static const struct seat_ops ops = {begin,   commit, move,           button,          scroll, press,
+                                        release, type,   read_selection, write_selection, idle,   close_seat};
+    struct wayland_seat *own = calloc(1, sizeof *own);
+    if (!own)
+        return error_no_memory(err);
+    own->seat.ops = &ops;
+    own->line.options = options;
+    *out = &own->seat;
+    return 0;
+}

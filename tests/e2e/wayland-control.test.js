@@ -1,0 +1,81 @@
+// The virtual keyboard and pointer, and the clipboard, on sway.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { CONTROL_FLAGS, act, controlling, foreignText, keeper, startSway, startTilecast, until } from "../support/index.js";
+
+/** The client starts first, on a seat that has no devices yet. */
+async function controlled(t, start) {
+    const keep = keeper(t);
+    const sway = await keep(startSway());
+    const client = await keep(start(sway));
+    await until(async () => /"pid"/.test(await sway.client("swaymsg", ["-t", "get_tree"])));
+    const server = await keep(startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env: sway.env }));
+    return { sway, client, server, keep };
+}
+
+const click = (at, button = 272) => [`press ${button} at ${at}`, `release ${button} at ${at}`];
+
+test("text arrives exactly, from the first key, whatever is locked or held", async (t) => {
+    const { client, server } = await controlled(t, (sway) => sway.startTerminal());
+    const texts = ["First <key> & ~all~\n\tGrüße, ÄÖÜ € Привет 😀👍🏽", foreignText(1500, 300), "a|B".repeat(300)];
+    for (const text of texts) {
+        await act(server, [{ do: "type", text }]);
+        await client.receives(text);
+    }
+    await act(server, [
+        { do: "key", keys: "capslock" },
+        { do: "down", key: "shift" },
+        { do: "type", text: "aBü" },
+        { do: "up", key: "shift" },
+        { do: "key", keys: "q" },
+        { do: "key", keys: "capslock" },
+        { do: "key", keys: "shift+x" },
+        { do: "key", keys: "ctrl+a" },
+        { do: "key", keys: "é" },
+        { do: "key", keys: "Left" },
+    ]);
+    await client.receives("aBüQX\x01é\x1b[D");
+});
+
+test("the mouse hits its pixel, on scaled and turned outputs too", async (t) => {
+    const { sway, client, server } = await controlled(t, (each) => each.startEventLog());
+    await act(server, [
+        { do: "click", x: 0, y: 0 },
+        { do: "click", x: 319, y: 199, button: "right" },
+        { do: "scroll", dy: 2 },
+        { do: "scroll", dx: -1 },
+    ]);
+    await client.receives(...click("0,0"), ...click("319,199", 273), "scroll vertical 1", "scroll vertical 1", "scroll horizontal -1");
+    await sway.tell("create_output");
+    await sway.tell("output HEADLESS-2 mode 100x100 position -100 0; output HEADLESS-1 position 0 0 scale 2 transform 90");
+    await until(async () => assert.equal((await server.json("/screen")).width, 300));
+    await server.snapshot("stable=200");
+    await act(server, [{ do: "click", x: 41, y: 301 }], "monitor=HEADLESS-1");
+    await client.receives(...click("20,150"));
+});
+
+test("what is held comes up when the server stops", async (t) => {
+    const { client, server } = await controlled(t, (sway) => sway.startEventLog());
+    await act(server, [{ do: "down", x: 9, y: 8, button: "left" }, { do: "down", key: "ctrl" }]);
+    await client.receives("press 272 at 9,8", "down Control_L");
+    await server.stop();
+    await client.receives("up Control_L", "release 272 at 9,8");
+});
+
+test("the clipboard works both ways, at 1 MB too, and a silent owner is a timeout", async (t) => {
+    const { sway, server, keep } = await controlled(t, (each) => each.startTerminal());
+    const read = async (query = "") => String(await server.bytes(`/clipboard?${query}`, controlling("GET")));
+    assert.equal(await read(), "");
+    for (const text of ["Grüße 😀\n", foreignText(5000, 5000).repeat(70)]) {
+        await server.json("/clipboard", controlling("PUT", text));
+        assert.equal(String(await sway.client("wl-paste", ["-n"])), text);
+        assert.equal(String(await sway.client("wl-paste", ["-n", "--primary"])), text);
+        assert.equal(await read(), text);
+        const owner = await keep(sway.launch("wl-copy", ["--foreground", "--type", "text/plain"]));
+        owner.child.stdin.end(`${text}!`);
+        await until(async () => assert.ok((await read()) === `${text}!`));
+        assert.equal(await read("selection=primary"), text);
+        owner.signal("SIGSTOP");
+        if (text.length < 100) assert.match(await server.refusal("/clipboard", 504, controlling("GET")), /does not answer/);
+    }
+});

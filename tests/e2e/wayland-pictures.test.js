@@ -1,0 +1,199 @@
+// Pictures of compositors that let a client capture, with grim as the judge.
+import assert from "node:assert/strict";
+import { appendFileSync } from "node:fs";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+    CONTROL_FLAGS,
+    act,
+    assertPointerAt,
+    assertSamePicture,
+    controlling,
+    crop,
+    decodePng,
+    keeper,
+    noisePicture,
+    openStream,
+    paste,
+    runTilecast,
+    solidPicture,
+    startCage,
+    startSway,
+    startTilecast,
+    startXvfb,
+    until,
+} from "../support/index.js";
+
+async function servedSway(t, args = ["--cursor=0"]) {
+    const keep = keeper(t);
+    const sway = await keep(startSway());
+    await sway.show(noisePicture(320, 200, 1));
+    const server = await keep(startTilecast(["--engine=cpu", ...args], { env: sway.env }));
+    return { sway, server, keep };
+}
+
+const agrees = (stream, sway) => until(async () => assertSamePicture(stream.picture, await sway.grim()));
+const isOffline = (server, pattern) => until(async () => assert.match(await server.refusal("/healthz", 503), pattern));
+
+test("with no flag it serves the session's compositor, and --display still means X11", async (t) => {
+    const { sway, server, keep } = await servedSway(t, []);
+    const { source } = await server.json("/stats");
+    assert.match(`${source.kind} ${source.method}`, /^wayland (wlr-screencopy|ext-image-copy-capture)$/);
+    assertSamePicture(await server.snapshot(), await sway.grim());
+    const { display } = await keep(startXvfb({ width: 100, height: 80 }));
+    const widthOf = async (args, env) => decodePng((await runTilecast(["shot", ...args], { env: { ...sway.env, ...env } })).stdout).width;
+    assert.equal(await widthOf([], { DISPLAY: display }), 320);
+    assert.equal(await widthOf(["--display", display]), 100);
+    assert.equal(await widthOf([], { DISPLAY: display, WAYLAND_DISPLAY: "wayland-gone" }), 100);
+});
+
+test("streams, waits and snapshots follow a change, and a still screen is not copied", async (t) => {
+    const { sway, server, keep } = await servedSway(t);
+    const stream = await keep(openStream(server));
+    await agrees(stream, sway);
+    await sleep(300);
+    const copied = async () => (await server.json("/stats")).totals.captured_bytes;
+    const before = await copied();
+    await sleep(500);
+    assert.equal(await copied(), before);
+    const seq = (await server.fetch("/snapshot.png", { method: "HEAD" })).headers.get("x-frame-seq");
+    const waiting = server.fetch(`/changes?after=${seq}`);
+    await sway.show(noisePicture(320, 200, 2));
+    assertSamePicture(await server.snapshot(), noisePicture(320, 200, 2));
+    assert.equal((await waiting).headers.get("x-wait"), "met");
+    await agrees(stream, sway);
+});
+
+test("every transform comes upright, in whole frames and in damage", async (t) => {
+    const { sway, server, keep } = await servedSway(t);
+    const stream = await keep(openStream(server));
+    const lines = `${sway.folder}/lines`;
+    appendFileSync(lines, "\x1b[?25l");
+    await keep(sway.launch("foot", ["tail", "-f", lines]));
+    for (const turn of ["90", "180", "270", "flipped", "flipped-90", "flipped-180", "flipped-270", "normal"]) {
+        await sway.tell(`output HEADLESS-1 transform ${turn}`);
+        await agrees(stream, sway);
+        const before = await server.snapshot("stable=100");
+        appendFileSync(lines, `${turn}\n`);
+        await until(() => !stream.picture.data.equals(before.data));
+        await agrees(stream, sway);
+    }
+});
+
+test("scales and 10 bits give the output's own pixels", async (t) => {
+    const { sway, server } = await servedSway(t);
+    for (const setting of ["scale 2", "scale 1.25", "scale 1 render_bit_depth 10"]) {
+        await sway.tell(`output HEADLESS-1 ${setting}`);
+        await until(async () => assertSamePicture(await server.snapshot(), await sway.grim()));
+        assert.equal((await server.json("/screen")).width, 320);
+    }
+});
+
+test("outputs touch whatever their scales", async (t) => {
+    const { sway, server, keep } = await servedSway(t);
+    const stream = await keep(openStream(server));
+    await sway.tell("create_output");
+    await sway.tell("output HEADLESS-2 mode 200x120 position -200 30; output HEADLESS-1 position 0 0");
+    await sway.show(noisePicture(200, 120, 3), "HEADLESS-2");
+    const shows = (width, height, ...places) =>
+        until(async () => {
+            const { monitors } = await server.json("/screen");
+            assert.deepEqual(monitors.map(({ x, y }) => [x, y]), places);
+            const expected = solidPicture(width, height, 0);
+            for (const { name, x, y } of monitors) {
+                const own = await sway.grim("-o", name);
+                paste(expected, own, x, y);
+                assertSamePicture(await server.snapshot(`monitor=${name}`), own);
+            }
+            assertSamePicture(stream.picture, expected);
+        });
+    await shows(520, 200, [200, 0], [0, 30]);
+    const confined = await keep(startTilecast(["--monitor=HEADLESS-2", "--crop=5,6,50,40"], { env: sway.env }));
+    assertSamePicture(await confined.snapshot(), crop(await sway.grim("-o", "HEADLESS-2"), { x: 5, y: 6, width: 50, height: 40 }));
+    await sway.tell("output HEADLESS-1 scale 2 position 0 0; output HEADLESS-2 position 160 0");
+    await shows(520, 200, [0, 0], [320, 0]);
+    await sway.tell("output HEADLESS-2 position 0 100");
+    await shows(320, 320, [0, 0], [0, 200]);
+});
+
+test("outputs come and go", async (t) => {
+    const keep = keeper(t);
+    const outer = await keep(startSway());
+    const sway = await keep(startSway({ within: outer }));
+    const server = await keep(startTilecast(["--cursor=0"], { env: sway.env }));
+    const stream = await keep(openStream(server));
+    const confined = await keep(startTilecast(["--monitor=WL-2"], { env: sway.env }));
+    const has = (...names) => until(async () => assert.deepEqual((await server.json("/screen")).monitors.map(({ name }) => name), names));
+    await isOffline(confined, /no monitor "WL-2"/);
+    await sway.tell("create_output");
+    await has("WL-1", "WL-2");
+    await sway.show(noisePicture(100, 100, 1), "WL-2");
+    await agrees(stream, sway);
+    await until(async () => assertSamePicture(await confined.snapshot(), await sway.grim("-o", "WL-2")));
+    await outer.tell('[title="WL-2"] kill');
+    await has("WL-1");
+    await agrees(stream, sway);
+    await isOffline(confined, /no monitor "WL-2"/);
+});
+
+test("the pointer follows cursor=", async (t) => {
+    const { sway, server, keep } = await servedSway(t, CONTROL_FLAGS);
+    await act(server, [{ do: "move", x: 100, y: 60 }]);
+    // A compositor that draws it in software shows it to grim too.
+    await until(async () => assertSamePicture(await server.snapshot("cursor=0"), await sway.grim()));
+    const stream = await keep(openStream(server));
+    for (const x of [120, 200]) {
+        await act(server, [{ do: "move", x, y: 90 }]);
+        await until(() => assertPointerAt(stream.picture, noisePicture(320, 200, 1), x, 90));
+    }
+    assertSamePicture(await server.snapshot("cursor=1"), stream.picture);
+});
+
+test("windows are listed by title, and a view of one is refused", async (t) => {
+    const { sway, server, keep } = await servedSway(t);
+    const foot = await keep(sway.startTerminal(["--title", "Привет <b>"]));
+    const titles = (expected) => until(async () => assert.deepEqual((await server.json("/screen")).windows.map(({ title }) => title), expected));
+    await titles(["Привет <b>"]);
+    const { can } = await server.json("/screen");
+    assert.deepEqual(can, { ...can, list_windows: true, view_windows: false, input: true, clipboard: true });
+    assert.match(await server.refusal("/snapshot.png?title=<b>", 501), /ext_foreign_toplevel_image_capture/);
+    await foot.stop();
+    await titles([]);
+});
+
+test("a compositor that hangs or restarts is an outage, and SIGTERM still ends the server", async (t) => {
+    const { sway, server, keep } = await servedSway(t, ["--cursor=0", ...CONTROL_FLAGS]);
+    const stream = await keep(openStream(server));
+    sway.program.signal("SIGSTOP");
+    await isOffline(server, /not answering/);
+    await server.refusal("/snapshot.png", 503);
+    sway.program.signal("SIGCONT");
+    await sway.show(noisePicture(320, 200, 2));
+    await agrees(stream, sway);
+
+    await sway.stop();
+    await isOffline(server, /Wayland display wayland-1/);
+    await sway.start({ width: 200, height: 100 });
+    await sway.show(noisePicture(200, 100, 3));
+    await agrees(stream, sway);
+    await act(server, [{ do: "move", x: 5, y: 5 }]);
+
+    sway.program.signal("SIGSTOP");
+    const pending = [server.fetch("/snapshot.png"), server.fetch("/input", controlling("POST", [{ do: "key", keys: "a" }]))];
+    await sleep(100);
+    await server.stop();
+    for (const reply of await Promise.all(pending)) assert.equal(reply.status, 503);
+});
+
+test("cage is served, and input names what it lacks", async (t) => {
+    const keep = keeper(t);
+    const cage = await keep(startCage("foot", "sh", "-c", "printf '\\033[?25lkiosk'; sleep 60"));
+    const server = await keep(startTilecast(CONTROL_FLAGS, { env: cage.env }));
+    await until(async () => assertSamePicture(await server.snapshot("stable=300"), await cage.grim()));
+    const { can } = await server.json("/screen");
+    const typing = await server.fetch("/input", controlling("POST", [{ do: "type", text: "a" }]));
+    // Cage has had virtual input since 0.1.5.
+    assert.equal(typing.status, can.input ? 200 : 501);
+    if (!can.input) assert.match((await typing.json()).error, /lacks zwp_virtual_keyboard_manager_v1/);
+    assert.match(await server.refusal("/clipboard", 501, controlling("GET")), /zwlr_data_control_manager_v1/);
+});

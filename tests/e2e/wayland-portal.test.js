@@ -1,0 +1,158 @@
+// GNOME, through the desktop portal and PipeWire.
+import assert from "node:assert/strict";
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+    CONTROL_FLAGS,
+    act,
+    assertPointerAt,
+    assertSamePicture,
+    controlling,
+    crop,
+    decodePng,
+    foreignText,
+    keeper,
+    openStream,
+    runTilecast,
+    solidPicture,
+    startGnome,
+    startTilecast,
+    until,
+} from "../support/index.js";
+
+const REPORTS_CLICKS = "\\033[?1000h\\033[?1016h";
+
+async function gnomeFor(t, { monitors, portal = [] } = {}) {
+    const keep = keeper(t);
+    const gnome = await keep(startGnome(monitors));
+    if (portal) await gnome.startPortal(...portal);
+    const serve = (args = []) => keep(startTilecast(["--engine=cpu", ...args], { env: gnome.env }));
+    const fill = (colour) => keep(gnome.startTerminal(["--fullscreen", "-o", "pad=0x0", "-o", `colors.background=${colour}`], REPORTS_CLICKS));
+    return { gnome, serve, fill, keep };
+}
+
+const isOnline = (server) => until(() => server.json("/healthz"));
+const isIn = (server, state, pattern) =>
+    until(async () => {
+        const reply = await (await server.fetch("/healthz")).json();
+        assert.equal(reply.state, state, reply.error);
+        assert.match(reply.error, pattern);
+    });
+
+async function allowed(gnome, server) {
+    await gnome.click("allow");
+    await isOnline(server);
+    return server;
+}
+
+test("it waits for permission, gives exact pixels, and asks only once", async (t) => {
+    const { gnome, serve, fill, keep } = await gnomeFor(t);
+    const server = await serve(["--cursor=0"]);
+    await isIn(server, "asking", /waiting for permission/);
+    assert.match(server.stderr, /waiting for permission/);
+    await allowed(gnome, server);
+    const { source } = await server.json("/stats");
+    assert.deepEqual([source.kind, source.method], ["wayland", "portal"]);
+    const stream = await keep(openStream(server));
+    await fill("ff8001");
+    await stream.shows(solidPicture(640, 400, 0xff8001));
+    await server.stop();
+
+    const token = join(gnome.env.XDG_STATE_HOME, "tilecast/portal-view-token");
+    assert.equal(statSync(token).mode & 0o777, 0o600);
+    for (const args of [[], ["--source=portal"]]) {
+        const { stdout } = await runTilecast(["shot", ...args], { env: gnome.env });
+        assertSamePicture(decodePng(stdout), solidPicture(640, 400, 0xff8001));
+    }
+    assert.equal(gnome.dialogCount, 1);
+
+    writeFileSync(token, "damaged");
+    const shot = runTilecast(["shot"], { env: gnome.env });
+    await gnome.click("allow", 2);
+    assert.equal((await shot).status, 0);
+});
+
+test("a refusal, and sharing that is stopped, are reported and not asked again", async (t) => {
+    const { gnome, serve, keep } = await gnomeFor(t);
+    const refused = await serve();
+    await gnome.click("refuse");
+    await isIn(refused, "declined", /was refused/);
+    const stopped = await serve();
+    await gnome.click("allow", 2);
+    await isOnline(stopped);
+    const stream = await keep(openStream(stopped));
+    await gnome.click("stop", 2);
+    await isIn(stopped, "declined", /sharing was stopped/);
+    await sleep(2500);
+    assert.equal(gnome.dialogCount, 2);
+    await isIn(stopped, "declined", /sharing was stopped/);
+    assert.equal(stream.eventsOf("heartbeat").at(-1).condition, "declined");
+});
+
+test("a late portal and a restart of mutter are outages", async (t) => {
+    const { gnome, serve, fill, keep } = await gnomeFor(t, { portal: null });
+    const server = await serve(["--cursor=0"]);
+    await isIn(server, "offline", /desktop portal cannot share/);
+    await gnome.startPortal();
+    const stream = await keep(openStream(await allowed(gnome, server)));
+    await gnome.mutter.stop("SIGKILL");
+    await isIn(server, "offline", /Wayland display/);
+    await gnome.startMutter(["400x300"]);
+    await fill("0180ff");
+    await stream.shows(solidPicture(400, 300, 0x0180ff));
+    assert.equal(gnome.dialogCount, 1);
+    gnome.mutter.signal("SIGSTOP");
+    await isIn(server, "offline", /not answering/);
+});
+
+test("keys arrive from the first, and what the layout lacks is refused", async (t) => {
+    const { gnome, serve, fill, keep } = await gnomeFor(t);
+    const terminal = await fill("000000");
+    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+    const text = `First <key> & ~all~\n${"a|B".repeat(100)}`;
+    await act(server, [{ do: "type", text }, { do: "key", keys: "ctrl+a" }]);
+    await terminal.receives(`${text}\x01`);
+    const foreign = controlling("POST", [{ do: "type", text: "abc 世" }]);
+    assert.match(await server.refusal("/input", 501, foreign), /no key for U4E16/);
+
+    for (const pasted of ["Grüße 世", foreignText(50_000, 900)]) {
+        await server.json("/clipboard", controlling("PUT", pasted));
+        await act(server, [{ do: "key", keys: "ctrl+shift+v" }]);
+        await terminal.receives(pasted);
+        assert.equal(String(await server.bytes("/clipboard", controlling("GET"))), pasted);
+    }
+    await keep(gnome.launch("wl-copy", ["--foreground", "from a program"]));
+    await until(async () => assert.equal(String(await server.bytes("/clipboard", controlling("GET"))), "from a program"));
+});
+
+test("monitors lie side by side, and the pointer hits its pixel and follows cursor=", async (t) => {
+    const { gnome, serve, fill } = await gnomeFor(t, { monitors: ["640x480", "640x480"] });
+    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+    const { width, monitors } = await server.json("/screen");
+    assert.deepEqual([width, monitors.map(({ x }) => x).sort()], [1280, [0, 640]]);
+    const terminal = await fill("00ff00");
+    const green = solidPicture(640, 480, 0x00ff00);
+    const own = await until(async () => {
+        const screen = await server.snapshot();
+        return monitors.find((monitor) => crop(screen, monitor).data.equals(green.data)) ?? false;
+    });
+    const look = (cursor) => server.snapshot(`monitor=${own.name}&cursor=${cursor}`);
+    await act(server, [{ do: "move", x: own.x + 140, y: 90 }]);
+    await until(async () => assertPointerAt(await look(1), green, 140, 90));
+    assertSamePicture(await look(0), green);
+    await act(server, [{ do: "move", x: 640 - own.x + 140, y: 90 }]);
+    await until(async () => assertSamePicture(await look(1), green));
+    await act(server, [{ do: "click", x: 41, y: 301 }, { do: "scroll", dy: 1 }], `monitor=${own.name}`);
+    // The terminal counts pixels from 1, and makes three lines of a notch.
+    await terminal.receives(`\x1b[<0;42;302M\x1b[<0;42;302m${"\x1b[<65;42;302M".repeat(3)}`);
+});
+
+test("a portal that only shows is used, and input names what it lacks", async (t) => {
+    const { gnome, serve } = await gnomeFor(t, { portal: ["--view-only"] });
+    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+    assert.equal((await server.json("/screen")).can.input, false);
+    const click = controlling("POST", [{ do: "click", x: 1, y: 1 }]);
+    assert.match(await server.refusal("/input", 501, click), /lacks org.freedesktop.portal.RemoteDesktop/);
+});
