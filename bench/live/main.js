@@ -1,11 +1,13 @@
 // Usage: node bench/live/main.js CORPUS [NAME...]
 // Measures the real program on a real Xvfb, over loopback. Each row checks its pixels first.
+import { agent, takeover } from "./control.js";
 import { decoder } from "./decoder.js";
 import { fall, links, neighbour } from "./links.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
 import { crowd, flood, history, remembering, scroll, still } from "./streams.js";
 import { printHead } from "./table.js";
+import { wayland } from "./wayland.js";
 
 const BENCHMARKS = {
     snapshot,
@@ -19,6 +21,9 @@ const BENCHMARKS = {
     history,
     recording,
     start,
+    agent,
+    takeover,
+    wayland,
     remembering,
     links,
     fall,

@@ -4,16 +4,16 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+    BINARY,
     assertSamePicture,
     colourAt,
     decodePng,
-    output,
     paste,
     run,
     scratchFolder,
     solidPicture,
 } from "../../tests/support/index.js";
-import { Scene, assertShows, onDesktop, playBackReply, toolPath } from "./stage.js";
+import { Scene, assertShows, onDesktop, playBackReply, processMs, toolPath } from "./stage.js";
 import { median, printRow } from "./table.js";
 
 const ROUNDS = 21;
@@ -30,32 +30,24 @@ async function desktopsOf(corpus) {
     return pictures;
 }
 
-async function fetchTo(file, server) {
-    const report = ["-w", "%{time_total} %{size_download}"];
-    const args = ["-sSf", "-o", file, ...report, `${server.url}/snapshot.png`];
-    const { stdout } = await run("curl", args, { env: { LC_ALL: "C" } });
-    const [seconds, size] = String(stdout).split(" ").map(Number);
-    return { ms: 1000 * seconds, size };
-}
-
-/** `change(round)` draws, and gives the picture that the screen then shows. */
-async function raceScrot({ xvfb, server }, change, { saves = true } = {}) {
+/** Times whole processes that save a PNG. `change()` draws, and gives what the screen then shows. */
+async function raceScrot({ xvfb, server }, change) {
     const file = join(scratchFolder(), "shot.png");
-    const [ours, peer] = [[], []];
+    const commands = {
+        curl: ["curl", ["-sSfo", file, `${server.url}/snapshot.png`]],
+        shot: [BINARY, ["shot", "--engine=cpu", "-o", file]],
+        scrot: ["scrot", [file]],
+    };
+    const times = { curl: [], shot: [], scrot: [] };
     for (let round = 1; round <= ROUNDS; round++) {
         const expected = await change(round);
-        const { ms, size } = await fetchTo(saves ? file : "/dev/null", server);
-        ours.push(ms);
-        if (!saves) assert.equal((await fetchTo(file, server)).size, size);
-        assertSamePicture(decodePng(readFileSync(file)), expected);
-        rmSync(file);
-        const began = performance.now();
-        await output("scrot", [file], { env: { DISPLAY: xvfb.display } });
-        peer.push(performance.now() - began);
-        if (round === ROUNDS) assertSamePicture(decodePng(readFileSync(file)), expected);
-        rmSync(file);
+        for (const [name, command] of Object.entries(commands)) {
+            times[name].push(await processMs(...command, { DISPLAY: xvfb.display }));
+            assertSamePicture(decodePng(readFileSync(file)), expected);
+            rmSync(file);
+        }
     }
-    return { ours: median(ours), peer: median(peer), unit: "ms" };
+    return (name) => ({ ours: median(times[name]), peer: median(times.scrot), unit: "ms" });
 }
 
 export async function snapshot(corpus) {
@@ -70,11 +62,9 @@ export async function snapshot(corpus) {
             return pasteGlyph(picture, keys);
         };
         const typed = await raceScrot(desktop, type);
-        const unsaved = await raceScrot(desktop, type, { saves: false });
-        const label = "`/snapshot.png` (curl's time_total) against a run of scrot";
-        printRow(`${label}, after a keystroke`, { ...typed, must: 100, aim: 300 });
-        printRow("the same without curl's writing of the file", unsaved);
-        printRow(`${label}, after the whole screen changed`, { ...whole, must: 15, aim: 30 });
+        printRow("`tilecast shot` against scrot", whole("shot"));
+        printRow("curl of `/snapshot.png` against scrot, after the whole screen changed", whole("curl"));
+        printRow("the same after a keystroke, with the PNG coded ahead", typed("curl"));
     });
 }
 

@@ -41,6 +41,14 @@ export function cpuSeconds({ pid }) {
     return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_S;
 }
 
+/** The time of a whole process. A shell takes it, since Node is slow to start one. */
+export async function processMs(command, args, env = {}) {
+    const script = 'began=$EPOCHREALTIME; "$@" > /dev/null && echo "$began $EPOCHREALTIME"';
+    const times = await output("bash", ["-c", script, "-", command, ...args], { env: { ...env, LC_ALL: "C" } });
+    const [began, ended] = String(times).split(" ");
+    return 1000 * (ended - began);
+}
+
 export class Scene {
     static async load(corpus, name) {
         const path = join(corpus, "scenes", `${name}.bgr0.zst`);

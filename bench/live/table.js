@@ -31,3 +31,9 @@ export function printRow(label, { ours, unit, peer, beside = peer, must, aim, ra
     const figures = [figure(ours, ` ${unit}`), figure(beside, ` ${unit}`), figure(ratio, "x")];
     print([label, ...figures, ...targets, verdicts.join(", ")]);
 }
+
+export async function millisecondsOf(work) {
+    const began = performance.now();
+    await work();
+    return performance.now() - began;
+}
