@@ -107,8 +107,8 @@ static int start_thread(struct driver *driver, seat_opener *open_seat, struct er
     return error_set(err, -code, "cannot start control: %s", strerror(code));
 }
 
-int driver_start(struct driver **out, const struct source *source, const char *display, int doorbell,
-                 struct error *err)
+int driver_start(struct driver **out, const struct source *source, const char *display,
+                 int doorbell, struct error *err)
 {
     const char *source_kind = source_portal(source) ? "portal" : source_status(source)->kind;
     size_t kind = 0;
@@ -120,7 +120,8 @@ int driver_start(struct driver **out, const struct source *source, const char *d
     struct driver *driver = calloc(1, sizeof *driver);
     if (!driver)
         return error_no_memory(err);
-    driver->options = (struct seat_options){.display = display, .portal = source_portal(source),
+    driver->options = (struct seat_options){.display = display,
+                                            .portal = source_portal(source),
                                             .stopping = &driver->stopping,
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};

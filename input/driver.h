@@ -31,8 +31,8 @@ struct driver_task {
 
 /* -ENOTSUP if the source takes no input. It and `display`, which may be NULL, must outlive the
  * driver. It rings the eventfd `doorbell` when a task is done. */
-int driver_start(struct driver **out, const struct source *source, const char *display, int doorbell,
-                 struct error *err);
+int driver_start(struct driver **out, const struct source *source, const char *display,
+                 int doorbell, struct error *err);
 
 /* Only when the task before it is done. */
 void driver_submit(struct driver *driver, struct driver_task *task);

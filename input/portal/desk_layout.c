@@ -20,7 +20,9 @@ static void on_keyboard(void *context, struct event event)
         return;
     struct xkb_context *xkb = xkb_context_new(XKB_CONTEXT_NO_DEFAULT_INCLUDES);
     xkb_keymap_unref(layout->keymap);
-    layout->keymap = xkb ? xkb_keymap_new_from_buffer(xkb, text, strnlen(text, size), XKB_KEYMAP_FORMAT_TEXT_V1, 0) : NULL;
+    layout->keymap = xkb ? xkb_keymap_new_from_buffer(xkb, text, strnlen(text, size),
+                                                      XKB_KEYMAP_FORMAT_TEXT_V1, 0)
+                         : NULL;
     xkb_context_unref(xkb);
     munmap(text, size);
 }
@@ -34,7 +36,8 @@ static void on_seat(void *context, struct event event)
     if (layout->keyboard)
         wl_keyboard_destroy(layout->keyboard);
     bool has_keyboard = event.arguments[0].u & WL_SEAT_CAPABILITY_KEYBOARD;
-    layout->keyboard = has_keyboard ? events_hear(wl_seat_get_keyboard(layout->seat), &handler, layout) : NULL;
+    layout->keyboard =
+        has_keyboard ? events_hear(wl_seat_get_keyboard(layout->seat), &handler, layout) : NULL;
 }
 
 void desk_layout_follow(struct desk_layout *layout, struct compositor *compositor)
@@ -66,7 +69,8 @@ uint32_t desk_layout_spell(const struct desk_layout *layout, uint32_t keysym)
 
 int desk_layout_key(const struct desk_layout *layout, uint32_t keysym)
 {
-    for (xkb_layout_index_t group = 0; layout->keymap && group < xkb_keymap_num_layouts(layout->keymap); group++) {
+    for (xkb_layout_index_t group = 0;
+         layout->keymap && group < xkb_keymap_num_layouts(layout->keymap); group++) {
         xkb_keycode_t keycode = layout_find(layout->keymap, group, 1, keysym).keycode;
         if (keycode)
             return (int)keycode - EVDEV_OFFSET;

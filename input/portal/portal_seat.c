@@ -18,7 +18,7 @@ struct portal_seat {
     uint64_t warmed_serial;
     int64_t warmed_us;
     int shortcut_keys; /* that are down */
-    int fault; /* for the next commit to report */
+    int fault;         /* for the next commit to report */
     struct error why;
 };
 
@@ -87,7 +87,8 @@ static int make_way(struct portal_seat *own, uint32_t device, struct error *err)
         return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant the %s",
                          REMOTE_DESKTOP, device == REMOTE_KEYBOARD ? "keyboard" : "mouse");
     int status = line_pace(&session->line, err);
-    return status == 0 && session->line.events == 0 ? remote_session_settle(session, NULL, err) : status;
+    return status == 0 && session->line.events == 0 ? remote_session_settle(session, NULL, err)
+                                                    : status;
 }
 
 static bool has_pointer(struct portal_seat *own)
@@ -126,9 +127,11 @@ static int refuse(uint32_t keysym, struct error *err)
 {
     char name[64];
     keysym_name(keysym, name, sizeof name);
-    return error_set(err, -ENOTSUP,
-                     "the desktop's keyboard layout, or one of several, has no key for %s, and the portal "
-                     "types no others: put the text on the clipboard and paste it", name);
+    return error_set(
+        err, -ENOTSUP,
+        "the desktop's keyboard layout, or one of several, has no key for %s, and the portal "
+        "types no others: put the text on the clipboard and paste it",
+        name);
 }
 
 /* A shortcut's key may go by its place, as Ctrl+C does under a Cyrillic layout. */
@@ -198,7 +201,8 @@ static void idle(struct seat *seat, int64_t until_us)
     doorbell_clear(doorbell);
     follow_grant(own, &err);
     remote_session_deliver(session);
-    if (line_serve_either(&session->line, until_us, session->line.options->wake_fd, doorbell, &err) == -ENOTCONN)
+    if (line_serve_either(&session->line, until_us, session->line.options->wake_fd, doorbell,
+                          &err) == -ENOTCONN)
         hang_up(own);
 }
 
@@ -213,8 +217,9 @@ static void close_seat(struct seat *seat)
 
 int portal_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
 {
-    static const struct seat_ops ops = {begin,   commit, move,           button,          scroll, press,
-                                        release, type,   read_selection, write_selection, idle,   close_seat};
+    static const struct seat_ops ops = {begin,          commit,          move,    button,
+                                        scroll,         press,           release, type,
+                                        read_selection, write_selection, idle,    close_seat};
     struct portal_seat *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);

@@ -31,7 +31,8 @@ int remote_session_settle(struct remote_session *session, int *fd, struct error 
 static int check(const struct remote_session *session, enum selection selection, struct error *err)
 {
     if (!session->grant.has_clipboard)
-        return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant it", REMOTE_CLIPBOARD);
+        return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant it",
+                         REMOTE_CLIPBOARD);
     if (selection == SELECTION_PRIMARY)
         return error_set(err, -ENOTSUP, "the desktop portal has no primary selection");
     return 0;
@@ -63,8 +64,8 @@ int remote_session_write(struct remote_session *session, enum selection selectio
     bytes_free(&session->offered);
     if ((status = bytes_append(&session->offered, text->data, text->size, err)) < 0)
         return status;
-    remote_call(session->portal, REMOTE_CLIPBOARD, "SetSelection", "a{sv}", 1, "mime_types", "as", 3,
-                text_types[0], text_types[1], text_types[2]);
+    remote_call(session->portal, REMOTE_CLIPBOARD, "SetSelection", "a{sv}", 1, "mime_types", "as",
+                3, text_types[0], text_types[1], text_types[2]);
     return remote_session_settle(session, NULL, err);
 }
 

@@ -56,10 +56,12 @@ void data_control_open(struct data_control *control, struct line *line, struct w
 {
     static const struct handler handler = {on_device};
     control->line = line;
-    control->manager = compositor_bind(&line->compositor, &zwlr_data_control_manager_v1_interface, 2);
+    control->manager =
+        compositor_bind(&line->compositor, &zwlr_data_control_manager_v1_interface, 2);
     if (control->manager && seat)
-        control->device = events_hear(
-            zwlr_data_control_manager_v1_get_data_device(control->manager, seat), &handler, control);
+        control->device =
+            events_hear(zwlr_data_control_manager_v1_get_data_device(control->manager, seat),
+                        &handler, control);
 }
 
 void data_control_close(struct data_control *control)
@@ -78,8 +80,9 @@ static int check(const struct data_control *control, enum selection selection, s
     uint32_t version = selection == SELECTION_PRIMARY ? 2 : 1;
     if (control->device && zwlr_data_control_device_v1_get_version(control->device) >= version)
         return 0;
-    return error_set(err, -ENOTSUP, "the compositor lacks version %u of %s, which the clipboard needs",
-                     version, zwlr_data_control_manager_v1_interface.name);
+    return error_set(err, -ENOTSUP,
+                     "the compositor lacks version %u of %s, which the clipboard needs", version,
+                     zwlr_data_control_manager_v1_interface.name);
 }
 
 int data_control_read(struct data_control *control, enum selection selection, struct bytes *out,

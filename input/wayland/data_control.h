@@ -9,8 +9,8 @@ struct data_control {
     struct zwlr_data_control_manager_v1 *manager;
     struct zwlr_data_control_device_v1 *device; /* NULL if the compositor lacks the protocol */
     struct holding {
-        struct zwlr_data_control_offer_v1 *offer; /* what is there now, whoever owns it */
-        int type;                                 /* the rank of its best for text */
+        struct zwlr_data_control_offer_v1 *offer;   /* what is there now, whoever owns it */
+        int type;                                   /* the rank of its best for text */
         struct zwlr_data_control_source_v1 *source; /* ours */
         struct bytes text;
     } holdings[SELECTION_COUNT];

@@ -61,7 +61,8 @@ int64_t deliveries_list(const struct deliveries *deliveries, struct pollfd fds[D
 
 void deliveries_advance(struct deliveries *deliveries)
 {
-    for (struct delivery *slot = deliveries->slots; slot < deliveries->slots + DELIVERIES_MAX; slot++) {
+    for (struct delivery *slot = deliveries->slots; slot < deliveries->slots + DELIVERIES_MAX;
+         slot++) {
         size_t left = slot->text.size - slot->written;
         ssize_t size = left ? write(slot->fd, slot->text.data + slot->written, left) : 0;
         slot->written += size > 0 ? (size_t)size : 0;

@@ -50,7 +50,10 @@ static struct xkb_keymap *compile(const struct virtual_keyboard *keyboard)
           text);
     write_loans(keyboard, text);
     fputs("};};", text);
-    struct xkb_keymap *keymap = fclose(text) == 0 ? xkb_keymap_new_from_string(keyboard->context, source, XKB_KEYMAP_FORMAT_TEXT_V1, 0) : NULL;
+    struct xkb_keymap *keymap =
+        fclose(text) == 0
+            ? xkb_keymap_new_from_string(keyboard->context, source, XKB_KEYMAP_FORMAT_TEXT_V1, 0)
+            : NULL;
     free(source);
     return keymap;
 }
@@ -105,7 +108,8 @@ static struct key_place find(const struct virtual_keyboard *keyboard, uint32_t k
 }
 
 /* Lends keys to the first keysym, which has none, and to as many after it as there is room for. */
-static int lend(struct virtual_keyboard *keyboard, const uint32_t *keysyms, size_t count, struct error *err)
+static int lend(struct virtual_keyboard *keyboard, const uint32_t *keysyms, size_t count,
+                struct error *err)
 {
     keyboard->loan_count = 0;
     for (size_t i = 0; i < count && keyboard->loan_count < LOANS_MAX; i++) {
@@ -152,7 +156,8 @@ static void send_key(struct virtual_keyboard *keyboard, xkb_keycode_t code, bool
 static int find_down(const struct virtual_keyboard *keyboard, uint32_t keysym, xkb_keycode_t code)
 {
     int index = keyboard->down_count - 1;
-    while (index >= 0 && keyboard->down[index].keysym != keysym && keyboard->down[index].keycode != code)
+    while (index >= 0 && keyboard->down[index].keysym != keysym &&
+           keyboard->down[index].keycode != code)
         index--;
     return index;
 }
@@ -172,7 +177,8 @@ int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym,
                            enum key_meaning meaning, struct error *err)
 {
     int status = line_pace(keyboard->line, err);
-    if (status < 0 || find_down(keyboard, keysym, 0) >= 0 || keyboard->down_count == KEYS_DOWN_MAX ||
+    if (status < 0 || find_down(keyboard, keysym, 0) >= 0 ||
+        keyboard->down_count == KEYS_DOWN_MAX ||
         (!find(keyboard, keysym).keycode && (status = lend(keyboard, &keysym, 1, err)) < 0))
         return status;
     struct key_place place = find(keyboard, keysym);

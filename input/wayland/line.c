@@ -62,7 +62,8 @@ int line_sync(struct line *line, struct error *err)
 
 int line_receive(struct line *line, int fd, struct bytes *out, struct error *err)
 {
-    int64_t last_us = clock_now_us() + RECEIVING_US, due_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
+    int64_t last_us = clock_now_us() + RECEIVING_US,
+            due_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
     int status = 0;
     while (status == 0 && (status = bytes_reserve(out, PIECE_BYTES, err)) == 0) {
         status = line_serve(line, due_us, fd, err);

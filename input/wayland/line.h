@@ -9,13 +9,14 @@ struct line {
     const struct seat_options *options;
     struct compositor compositor;
     struct deliveries deliveries;
-    int events;        /* since the last rest */
+    int events; /* since the last rest */
     int64_t rested_us;
 };
 
 /* Serves the compositor and the deliveries until that time, or until `first` is readable, which
  * returns 1, or `second`. It may return 0 sooner. -ECANCELED once waits are abandoned. */
-int line_serve_either(struct line *line, int64_t until_us, int first, int second, struct error *err);
+int line_serve_either(struct line *line, int64_t until_us, int first, int second,
+                      struct error *err);
 
 static inline int line_serve(struct line *line, int64_t until_us, int fd, struct error *err)
 {
@@ -25,8 +26,8 @@ static inline int line_serve(struct line *line, int64_t until_us, int fd, struct
 /* Serves until that time. -ECANCELED if the server is stopping. */
 int line_pause(struct line *line, int64_t until_us, struct error *err);
 
-/* Call it before each key or notch. A compositor drops a client whose socket is full, and nothing says
- * how far one has read. So this lets only a thousand a second pass. */
+/* Call it before each key or notch. A compositor drops a client whose socket is full, and nothing
+ * says how far one has read. So this lets only a thousand a second pass. */
 int line_pace(struct line *line, struct error *err);
 
 /* Returns once the compositor has handled all that was sent. */

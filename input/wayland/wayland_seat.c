@@ -48,8 +48,9 @@ static int attach(struct wayland_seat *own, struct error *err)
     own->attempted_us = clock_now_us();
     if (!keyboards || !seat)
         return 0;
-    return virtual_keyboard_open(&own->keyboard, &own->line,
-                                 zwp_virtual_keyboard_manager_v1_create_virtual_keyboard(keyboards, seat), err);
+    return virtual_keyboard_open(
+        &own->keyboard, &own->line,
+        zwp_virtual_keyboard_manager_v1_create_virtual_keyboard(keyboards, seat), err);
 }
 
 static int connect_and_sync(struct wayland_seat *own, struct error *err)
@@ -85,13 +86,16 @@ static int commit(struct seat *seat, struct error *err)
 
 static int lack(const struct wl_interface *interface, const char *what, struct error *err)
 {
-    return error_set(err, -ENOTSUP, "the compositor lacks %s, which %s needs", interface->name, what);
+    return error_set(err, -ENOTSUP, "the compositor lacks %s, which %s needs", interface->name,
+                     what);
 }
 
 static bool has_pointer(struct wayland_seat *own)
 {
     if (!own->fault)
-        own->fault = own->pointer ? line_pace(&own->line, &own->why) : lack(&zwlr_virtual_pointer_manager_v1_interface, "the mouse", &own->why);
+        own->fault = own->pointer
+                         ? line_pace(&own->line, &own->why)
+                         : lack(&zwlr_virtual_pointer_manager_v1_interface, "the mouse", &own->why);
     return !own->fault;
 }
 
@@ -215,8 +219,9 @@ static void close_seat(struct seat *seat)
 
 int wayland_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
 {
-    static const struct seat_ops ops = {begin,   commit, move,           button,          scroll, press,
-                                        release, type,   read_selection, write_selection, idle,   close_seat};
+    static const struct seat_ops ops = {begin,          commit,          move,    button,
+                                        scroll,         press,           release, type,
+                                        read_selection, write_selection, idle,    close_seat};
     struct wayland_seat *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);

@@ -7,11 +7,15 @@
 
 #define MAX_DEPTH 32
 #define MAX_PROTOCOLS 32
-/* A real change of the keymap gets the same answer as a marker, two or three times. With this many,
+/* A real change of the keymap gets the same answer as a marker. With this many,
  * such strays cannot pass for the whole. */
 #define MARKER_COUNT 24
 #define STRAGGLERS_US 1000
-#define FORGOTTEN_US (5 * US_PER_S) /* by then, the program with that id may be another */
+#define LEARNING_US                                                                                \
+    (50 * US_PER_MS) /* of silence, before the first answer is taken to be whole                   \
+                      */
+#define OVERESTIMATED_US (2 * US_PER_S) /* others' changes of the keymap can inflate the count */
+#define FORGOTTEN_US (5 * US_PER_S)     /* by then, the program with that id may be another */
 #define RECORD_FROM_CLIENT 1
 #define LOOK_EVERY_US 500
 #define WINDOW_MANAGER_PATIENCE_US (250 * US_PER_MS)
@@ -108,7 +112,7 @@ static void read_tap(struct echo *echo)
         if (!reply)
             return;
         int count = markers_answered(echo, reply);
-        echo->unanswered = max_int(echo->unanswered - count, 0);
+        echo->unanswered -= count;
         if (count)
             echo->answered_us = clock_now_us();
         free(reply);
@@ -140,7 +144,12 @@ static void send_markers(struct echo *echo, struct session *session)
                                          .count = 1};
     uint32_t program = echo->window & ~xcb_get_setup(session->link.xcb)->resource_id_mask;
     bool is_same = program == echo->program && clock_now_us() < echo->asked_us + FORGOTTEN_US;
-    echo->unanswered = MARKER_COUNT + (is_same ? echo->unanswered : 0);
+    /* A program may ask several times for each marker: xterm does four. What it gave beyond the
+     * count that was expected tells how many. */
+    echo->is_learning = !is_same;
+    echo->asks_each = is_same ? echo->asks_each + max_int(-echo->unanswered, 0) / MARKER_COUNT : 1;
+    echo->unanswered =
+        echo->asks_each * MARKER_COUNT + (is_same ? max_int(echo->unanswered, 0) : 0);
     echo->program = program;
     echo->asked_us = clock_now_us();
     for (int i = 0; echo->tap.xcb && i < MARKER_COUNT; i++)
@@ -149,7 +158,10 @@ static void send_markers(struct echo *echo, struct session *session)
 
 void echo_ask(struct echo *echo, struct session *session)
 {
+    int surplus = min_int(echo->unanswered, 0);
     read_tap(echo);
+    echo->unanswered =
+        max_int(echo->unanswered, surplus); /* others change the keymap between questions */
     xcb_window_t typed_in = window_of_keys(&session->link);
     xcb_window_t pinged = window_to_ping(session, typed_in);
     echo->window = pinged ? pinged : typed_in;
@@ -189,9 +201,15 @@ bool echo_wait(struct echo *echo, struct session *session, int64_t until_us)
         echo->awaited &= geometry || !link_is_up(link);
         free(geometry);
         read_tap(echo);
+        if (!echo->by_ping && echo->asks_each > 1 && echo->unanswered > 0 &&
+            echo->answered_us > echo->asked_us &&
+            clock_now_us() > echo->answered_us + OVERESTIMATED_US) {
+            echo->program = 0;
+            echo->awaited = false;
+        }
         /* What strays have left unanswered must not count for the next question. */
-        if (!echo->by_ping && echo->tap.xcb && echo->unanswered == 0 &&
-            clock_now_us() >= echo->answered_us + STRAGGLERS_US)
+        if (!echo->by_ping && echo->tap.xcb && echo->unanswered <= 0 &&
+            clock_now_us() >= echo->answered_us + (echo->is_learning ? LEARNING_US : STRAGGLERS_US))
             echo->awaited = false;
         if (clock_now_us() >= until_us)
             break;

@@ -15,7 +15,9 @@ struct echo {
     bool awaited;
     uint32_t serial;
     uint32_t program; /* that markers were last sent to */
-    int unanswered;   /* of those, from this question and earlier ones */
+    int asks_each;    /* marker */
+    int unanswered;   /* of those asks, from this question and earlier ones; below 0 if more came */
+    bool is_learning;
     int64_t asked_us, answered_us;
 
     struct link tap; /* the connection that RECORD writes to */
