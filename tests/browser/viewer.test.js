@@ -107,7 +107,7 @@ test("choices change the picture, live in the URL, and come back from a link", a
     assert.equal(await page.locator("img").count(), 1, "the logo is the only image");
 
     await painter.close(id);
-    assert.match(await reaches(page, "ended"), /The stream has ended.*window/i);
+    assert.match(await reaches(page, "ended"), /The window has closed/);
     await page.keyboard.press("Escape");
     await page.getByRole("button", { name: "Show the whole screen" }).click();
     await shows(page, await server.snapshot());

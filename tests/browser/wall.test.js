@@ -68,7 +68,7 @@ test("twenty servers behind one host are all marked, and only one streams", asyn
     await hasText(tile(3), /Still/);
 
     assert.deepEqual(
-        streams().map((request) => request.url()),
+        streams().map((request) => request.url().split("?")[0]),
         [`${proxy.url}/kiosk-5/stream`],
     );
     await page.keyboard.press("Escape");

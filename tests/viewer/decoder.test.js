@@ -142,10 +142,10 @@ test("mutated streams are decoded or refused, alike in any pieces", (t) => {
 
 test("a heartbeat names its condition, and keeps the coarser state", () => {
     const decoder = new Decoder();
-    const heartbeats = [3, 4, 5, 6, 7, 8].flatMap((byte) => [0x48, 2, 0, byte]);
+    const heartbeats = [3, 4, 5, 6, 7, 8, 9, 99].flatMap((byte) => [0x48, 2, 0, byte]);
     decoder.push(new Uint8Array([0x89, 4, 0x54, 0x43, 0x53, 1, ...heartbeats]));
     assert.deepEqual(
         [...decoder].map(({ state, condition }) => `${state} ${condition}`),
-        ["hidden", "closed", "missing", "busy", "stopping", "offline"].map((it) => `offline ${it}`),
+        ["hidden", "closed", "missing", "busy", "stopping", "asking", "declined", "offline"].map((it) => `offline ${it}`),
     );
 });

@@ -32,7 +32,7 @@ export function start(startWorker) {
         view.contents && saveStream(view.contents, recordingStem(view.contents, name));
     bindFullScreen(() => false);
     bindShortcuts([...playerShortcuts(view), ...bindZooming(view, () => {})]);
-    for (const type of ["statechange", "resize", "zoom"]) {
+    for (const type of ["statechange", "exactchange", "resize", "zoom"]) {
         view.addEventListener(type, () => showStatus(view, name, null));
     }
     view.recording = unpack(document);

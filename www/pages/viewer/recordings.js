@@ -19,6 +19,7 @@ import {
     shortfallOf,
 } from "./replay-link.js";
 import { bindSaveMenu } from "./save-menu.js";
+import { saveExactPicture } from "./exact-picture.js";
 import { bindCamera } from "./saving.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
@@ -55,7 +56,7 @@ export function replaySource() {
 export function bindRecordings(view) {
     const switcher = new Switcher(view);
     const fileName = () => chosenRecording()?.name ?? null;
-    bindCamera(view, fileName);
+    bindCamera(view, fileName, saveExactPicture);
     bindSaveMenu(view, fileName);
     byId("go-live", HTMLButtonElement).onclick = () => switcher.goLive();
     for (const entry of document.querySelectorAll("[data-replay]")) {

@@ -2,12 +2,9 @@
 
 import { dateAt, formatDate } from "../../common/dates.js";
 import { byId, contextOf, make } from "../../common/dom.js";
-import { explain, request } from "../../common/requests.js";
 import { formatClock } from "../../common/units.js";
 import { wrappingOf } from "../../worker/starts.js";
-import { pageToken } from "../token.js";
-import { viewUrl } from "./choices.js";
-import { showNote, showNoteWhile } from "./note.js";
+import { showNote } from "./note.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Contents } from "../../worker/protocol.js" */
@@ -20,8 +17,9 @@ const DOWNLOAD_MS = 60000;
  * The camera saves the picture that the bar names, or the live one, or the last before a screen died.
  * @param {TilecastView} view
  * @param {() => string | null} fileName of the recording that shows, if it came from a file
+ * @param {(stem: string) => Promise<void>} saveExact for when the live picture is a draft
  */
-export function bindCamera(view, fileName) {
+export function bindCamera(view, fileName, saveExact = async () => {}) {
     /** When the canvas was last known to be the screen; null while it is. */
     let lastLiveS = /** @type {number | null} */ (null);
     view.addEventListener("statechange", () => {
@@ -31,7 +29,7 @@ export function bindCamera(view, fileName) {
     byId("save", HTMLButtonElement).onclick = async () => {
         if (!view.contents) {
             if (view.exact) savePng(view.canvas, datedStem(lastLiveS ?? Date.now() / 1000));
-            else await saveSnapshot();
+            else await saveExact(datedStem(Date.now() / 1000));
             return;
         }
         const stem = stemOf(fileName() ?? "tilecast");
@@ -48,17 +46,6 @@ export function bindCamera(view, fileName) {
             showNote("The recording has only a draft of this picture.", "warn", anyway);
         }
     };
-}
-
-/** The canvas has only a draft, so the server is asked. */
-async function saveSnapshot() {
-    try {
-        const fetching = request(viewUrl("snapshot.png"), { token: pageToken.value }).then((reply) => reply.blob());
-        const stem = datedStem(Date.now() / 1000);
-        download(await showNoteWhile("Fetching the exact picture…", fetching), `${stem}.png`);
-    } catch (error) {
-        showNote(`There is no exact picture to save: ${explain(error, location.href)}.`, "bad");
-    }
 }
 
 /**

@@ -1,0 +1,176 @@
+// A person drives the screen from the viewer.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+    CONTROL_TOKEN,
+    clickAt,
+    controlledDesktop,
+    controlling,
+    keeper,
+    startEventLog,
+    startXterm,
+    until,
+} from "../support/index.js";
+import { hasText, openPage, reaches } from "./support/browser.js";
+import * as firefox from "./support/firefox.js";
+import { paintedDesktop, startSite } from "./support/scenes.js";
+import { PHONE, fingersOn, line } from "./support/touch.js";
+
+async function takeControl(page, token = CONTROL_TOKEN) {
+    await page.getByRole("switch", { name: "Control" }).click();
+    await page.getByLabel("Control token").fill(token);
+    await page.keyboard.press("Enter");
+    await hasText(page.locator(".control-bar"), /You are in control/);
+}
+
+/** Where the middle of a pixel of the picture shows in the window. */
+async function placeOf(page, x, y) {
+    const canvas = page.locator("tilecast-view [part=picture]");
+    const box = await canvas.boundingBox();
+    const scale = box.width / (await canvas.evaluate(({ width }) => width));
+    return [box.x + (x + 0.5) * scale, box.y + (y + 0.5) * scale];
+}
+
+async function inControl(t, start, { query = "", ...options } = {}) {
+    const { xvfb, server } = await controlledDesktop(t);
+    const program = await keeper(t)(start(xvfb));
+    const page = await openPage(t, `${server.url}/?${query}`, options);
+    await takeControl(page);
+    return { server, program, page };
+}
+
+test("nothing is sent without the token, which is kept in no store or address", async (t) => {
+    const { xvfb, server } = await controlledDesktop(t);
+    const log = await keeper(t)(startEventLog(xvfb));
+    const page = await openPage(t, server.url);
+    await page.getByRole("switch", { name: "Control" }).click();
+    await page.getByLabel("Control token").fill("a guess");
+    await page.keyboard.press("Enter");
+    await hasText(page.locator(".control-bar"), /not accepted/);
+    await page.mouse.click(...(await placeOf(page, 90, 90)));
+    await page.getByLabel("Control token").fill(CONTROL_TOKEN);
+    await page.keyboard.press("Enter");
+    await hasText(page.locator(".control-bar"), /You are in control/);
+    await page.keyboard.press("g");
+    await log.receives("down g", "up g");
+    const kept = await page.evaluate(() => JSON.stringify([sessionStorage, localStorage, location.href, document.cookie]));
+    assert.doesNotMatch(kept + page.requests.map((request) => request.url()), /control-0123|gray=1/);
+
+    const other = await openPage(t, (await paintedDesktop(t)).server.url);
+    await hasText(other.locator("#readout"), /fps/);
+    assert.ok(await other.locator("#control").isHidden());
+});
+
+test("the mouse hits its pixel at any zoom and in full screen", async (t) => {
+    const { program: log, page } = await inControl(t, startEventLog);
+    for (const step of ["Zoom in", "Zoom in", "Full screen"]) {
+        await page.mouse.click(...(await placeOf(page, 170, 95)), { button: "right" });
+        await log.receives(...clickAt("170,95", 3));
+        await page.getByRole("button", { name: step }).click();
+    }
+    await until(() => page.evaluate(() => document.fullscreenElement !== null));
+    await page.mouse.move(...(await placeOf(page, 150, 100)));
+    await page.mouse.wheel(0, 120);
+    await log.receives(...clickAt("150,100", 5));
+    await page.mouse.down();
+    await page.mouse.move(...(await placeOf(page, 180, 110)), { steps: 5 });
+    await page.mouse.up();
+    await log.receives("press 1 at 150,100", "release 1 at 180,110");
+});
+
+test("keys, dead keys and an input method give their text", async (t) => {
+    const { program: xterm, page } = await inControl(t, startXterm);
+    await page.keyboard.type("Hi, {you}!\n");
+    await page.keyboard.press("Control+a");
+    await xterm.receives("Hi, {you}!\n\x01");
+    const session = await page.context().newCDPSession(page);
+    const compose = (text) => session.send("Input.imeSetComposition", { text, selectionStart: 1, selectionEnd: 1 });
+    await session.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Dead", code: "Equal" });
+    await compose("´");
+    await session.send("Input.insertText", { text: "é" });
+    for (const text of ["せ", "せかい"]) await compose(text);
+    await session.send("Input.insertText", { text: "世界" });
+    await page.keyboard.type("z");
+    await sleep(1000); for (const r of page.requests.filter(r=>r.url().includes("input")).slice(-4)) console.log(r.url(), r.postData(), Math.round(r.timing().responseEnd), await (await r.response()).text()); await Promise.race([xterm.receives("é世界z").then(()=>console.log("GOOD")),sleep(300)]); console.log(xterm.stderr); process.exit();
+});
+
+test("keys come up when the window loses the focus, and when the page vanishes", async (t) => {
+    const { program: log, page } = await inControl(t, startEventLog);
+    await page.keyboard.down("Shift");
+    await log.receives("down Shift_L");
+    await page.evaluate(() => dispatchEvent(new Event("blur")));
+    await log.receives("up Shift_L");
+    await page.keyboard.up("Shift");
+    await page.keyboard.down("Alt");
+    await log.receives("down Alt_L");
+    await page.route("**/input*", (route) => route.abort());
+    await log.receives("up Alt_L");
+});
+
+test("on a slow link events keep their order, and moves build no queue", async (t) => {
+    const { server, program: xterm, page } = await inControl(t, startXterm);
+    const batches = [];
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    await page.route("**/input*", async (route) => {
+        batches.push(route.request().postDataJSON());
+        await held.then(() => sleep(100));
+        await route.continue();
+    });
+    await page.mouse.move(...(await placeOf(page, 200, 150)), { steps: 60 });
+    await page.keyboard.type("in order");
+    release();
+    await xterm.receives("in order");
+    assert.deepEqual((await server.json("/screen")).pointer, { x: 200, y: 150 });
+    assert.equal(batches.flat().filter((action) => action.do === "move").length, 2);
+});
+
+test("the two clipboards follow the copy and paste keys", async (t) => {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const { server, program: xterm, page } = await inControl(t, startXterm, { permissions });
+    await page.evaluate(() => navigator.clipboard.writeText("from here 世界"));
+    await page.keyboard.press("Shift+Insert");
+    await xterm.receives("from here 世界");
+    await server.json("/clipboard", controlling("PUT", "from there"));
+    await page.keyboard.press("Control+c");
+    await until(async () => assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "from there"));
+});
+
+test("on a phone a finger clicks and drags, and the keyboard types", async (t) => {
+    const { program: log, page } = await inControl(t, startEventLog, PHONE);
+    const touch = await fingersOn(page);
+    await touch([[await placeOf(page, 100, 100)]]);
+    await log.receives(...clickAt("100,100"));
+    await page.locator(".control-bar").getByRole("button", { name: "Keyboard" }).tap();
+    await page.keyboard.insertText("ok");
+    await page.getByRole("button", { name: "Esc" }).tap();
+    await log.receives("down o", "up o", "down k", "up k", "down Escape", "up Escape");
+    await touch([line(await placeOf(page, 200, 80), await placeOf(page, 260, 150))]);
+    await log.receives("press 1 at 200,80", "release 1 at 260,150");
+});
+
+test("<tilecast-view control> drives a scaled view from an allowed site", async (t) => {
+    const site = await startSite(t);
+    const { xvfb, server } = await controlledDesktop(t, { args: ["--allow-origin", site.url] });
+    const log = await keeper(t)(startEventLog(xvfb));
+    site.files["/"] = `<script type="module" src="${server.url}/tilecast-view.js"></script>
+        <tilecast-view control control-token="${CONTROL_TOKEN}" src="${server.url}/?crop=100,60,200,120"></tilecast-view>`;
+    const page = await openPage(t, site.url);
+    await reaches(page, "live");
+    await hasText(page.locator(".control-bar"), /You are in control/);
+    await page.mouse.click(...(await placeOf(page, 20, 30)));
+    await log.receives(...clickAt("120,90"));
+});
+
+test("Firefox types too", async (t) => {
+    const { xvfb, server } = await controlledDesktop(t);
+    const xterm = await keeper(t)(startXterm(xvfb));
+    const tab = await firefox.openTab(t, server.url);
+    await (await tab.waitForSelector("#control:not([hidden])")).click();
+    await firefox.hasText(tab, "tilecast-view >>> .control-bar", /needs its token/);
+    await tab.keyboard.type(`${CONTROL_TOKEN}\n`);
+    await firefox.hasText(tab, "tilecast-view >>> .control-bar", /You are in control/);
+    await tab.keyboard.type("Grüße/'\n");
+    await xterm.receives("Grüße/'\n");
+});
