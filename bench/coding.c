@@ -10,7 +10,7 @@
 struct engine *open_cpu(int threads)
 {
     struct engine *engine;
-    must(engine_open_cpu(&engine, true, threads, &bench_error));
+    must(engine_open_cpu(&engine, CPU_BEST, threads, &bench_error));
     return engine;
 }
 
@@ -139,7 +139,7 @@ void bench_threads(void)
         race(field, 2, desktops.count, 5);
         report_speed(text("%s of the 4K desktop on %d cores", png ? "PNG" : "RLE", threads),
                      field[0].ms / desktops.count, "on one", field[1].ms / desktops.count,
-                     threads == 8 ? 3 : 0, threads == 8 ? 6 : 0);
+                     threads == 8 ? 5.5 : 0, threads == 8 ? 7 : 0);
         stills_release(&shared);
         stills_release(&alone);
     }

@@ -152,14 +152,26 @@ struct engine_ops {
 
 struct engine {
     const struct engine_ops *ops;
-    const char *name; /* "cuda", "avx2" or "scalar" */
+    const char *name; /* "cuda", "avx512", "avx2", "neon" or "scalar" */
     char device[256]; /* the card's name, or "CPU" */
     uint64_t uploaded_bytes, readback_bytes;
     bool broken; /* the device has failed: all that is left to do is free things and close */
 };
 
-/* `threads` is 0 for as many as the process may use. */
-int engine_open_cpu(struct engine **out, bool vector, int threads, struct error *err);
+enum cpu_feature {
+    CPU_SCALAR = 0,
+    CPU_AVX2 = 1,
+    CPU_AVX512 = 2,
+    CPU_NEON = 4,
+    CPU_BEST = CPU_AVX2 | CPU_AVX512 | CPU_NEON,
+};
+
+/* Those that this processor has. */
+unsigned cpu_features(void);
+
+/* It uses those of the `features` that there are. `threads` is 0 for as many as the process may
+ * use. */
+int engine_open_cpu(struct engine **out, unsigned features, int threads, struct error *err);
 
 /* In gpu/. -EINVAL: the machine has GPUs, but none of that index. */
 int engine_open_cuda(struct engine **out, int gpu, struct error *err);

@@ -2,6 +2,16 @@
 
 #include <errno.h>
 
+static const struct {
+    unsigned features;
+    const char *needs;
+} named[] = {
+    [ENGINE_SCALAR] = {CPU_SCALAR},
+    [ENGINE_AVX2] = {CPU_AVX2, "AVX2"},
+    [ENGINE_AVX512] = {CPU_AVX2 | CPU_AVX512, "AVX-512 with VBMI2"},
+    [ENGINE_NEON] = {CPU_NEON, "NEON"},
+};
+
 int engine_open(struct engine **out, enum engine_choice choice, int gpu, int threads,
                 struct error *fallback, struct error *err)
 {
@@ -14,7 +24,11 @@ int engine_open(struct engine **out, enum engine_choice choice, int gpu, int thr
             return error_set(err, -EINVAL, "GPU %d cannot be used: %s", gpu, err->text);
         *fallback = *err;
     }
-    return engine_open_cpu(out, choice != ENGINE_SCALAR, threads, err);
+    if (choice < ENGINE_SCALAR)
+        return engine_open_cpu(out, CPU_BEST, threads, err);
+    if (named[choice].features & ~cpu_features())
+        return error_set(err, -ENOTSUP, "this processor has no %s", named[choice].needs);
+    return engine_open_cpu(out, named[choice].features, threads, err);
 }
 
 void engine_close(struct engine *engine)

@@ -7,6 +7,9 @@ enum engine_choice {
     ENGINE_CUDA,
     ENGINE_CPU,
     ENGINE_SCALAR,
+    ENGINE_AVX2,
+    ENGINE_AVX512,
+    ENGINE_NEON,
 };
 
 /* `threads` is for the CPU: 0 for as many as the process may use. `fallback` receives why

@@ -73,7 +73,7 @@ int tilecast_encoder_new(struct tilecast_encoder **out, const struct tilecast_se
 /* Waits for pictures in flight, and drops them. NULL is fine. */
 void tilecast_encoder_free(struct tilecast_encoder *encoder);
 
-/* "cuda", "avx2" or "scalar". */
+/* "cuda", "avx512", "avx2", "neon" or "scalar". */
 const char *tilecast_encoder_engine(const struct tilecast_encoder *encoder);
 
 /* Starts on a picture. Host memory has been read when this returns. Device memory is read after the

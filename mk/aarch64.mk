@@ -1,13 +1,17 @@
-# Checks that the scalar code builds for a machine that is not x86. The libraries are not there to
-# link with, so it joins the objects and sees that none of them calls for vector code.
+# Builds for aarch64, and runs the tests of the engines there under qemu-user. The rest of the program
+# is only compiled. Debian's libraries for arm64 are unpacked into the build folder, not installed.
 
-.PHONY: test-aarch64 scalar-objects
-test-aarch64:
-	@$(MAKE) NVCC= BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O0 \
-	    CPPFLAGS='-idirafter /usr/include/$(shell $(CC) -print-multiarch)' scalar-objects
+ARM_ROOT := $(abspath $(BUILD))/aarch64/root
+ARM_PACKAGES := libcmocka0 libisal2 zlib1g libzstd1 libpng-dev libvpx-dev
+QEMU = qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM_ROOT)/lib
 
-scalar-objects: $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS)
-	@$(CC) -r -o $(BUILD)/joined.o $^
-	@$(CC:gcc=nm) $(BUILD)/joined.o > $(BUILD)/symbols.txt
-	@! grep -i ' U .*avx2' $(BUILD)/symbols.txt
-	@echo "ok: the sources build for $$($(CC) -dumpmachine)"
+.PHONY: test-aarch64 emulated-tests
+test-aarch64: $(ARM_ROOT)/lib
+	@$(MAKE) NVCC= BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O1 \
+	    CPPFLAGS='-idirafter /usr/include/$(MACHINE)' EMULATOR='$(QEMU)' \
+	    PROGRAM_LIBS='$(ARM_ROOT)/lib/* -lm' CMOCKA= emulated-tests
+
+$(ARM_ROOT)/lib:
+	@scripts/packages foreign $(ARM_ROOT) $(ARM_PACKAGES)
+
+emulated-tests: test-kernels $(addprefix run/,$(basename $(wildcard tests/unit/test_engine_*.c tests/unit/test_rules.c)))

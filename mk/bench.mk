@@ -1,5 +1,6 @@
 # `make bench CORPUS=FOLDER` is bench-cpu and bench-live; `make bench-gpu CORPUS=FOLDER` needs a GPU.
 # With one of those three, ONLY="NAME..." picks some tables.
+# FPNGE=FOLDER adds that checkout of fpnge as a peer.
 # docs/performance.md describes the folder. The peers are linked here and nowhere else.
 
 BENCH_SHARED := $(call objects_of,$(wildcard bench/*.c))
@@ -7,8 +8,15 @@ HAS_NVJPEG := $(wildcard $(NVJPEG_ROOT)/include/nvjpeg.h)
 $(BUILD)/bench/gpu/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
 $(BUILD)/bench/nvjpeg/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
 
-$(BUILD)/bench-cpu: $(call objects_of,$(wildcard bench/cpu/*.c)) $(BENCH_SHARED) $(ARCHIVE)
-	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -llz4 -lyuv -lswscale \
+$(BUILD)/bench/cpu/fpnge/glue.o: CPPFLAGS += -isystem $(FPNGE)
+$(BUILD)/bench/cpu/fpnge/itself.o: $(FPNGE)/fpnge.cc
+	@mkdir -p $(@D)
+	$(CXX) -O3 -march=native -c -o $@ $<
+FPNGE_OBJECTS := $(if $(FPNGE),$(addprefix $(BUILD)/bench/cpu/fpnge/,glue.o itself.o))
+
+$(BUILD)/bench-cpu: $(call objects_of,$(wildcard bench/cpu/*.c)) $(FPNGE_OBJECTS) $(BENCH_SHARED) \
+    $(ARCHIVE) FORCE
+	$(call announce,link) $(LINK) -o $@ $(filter-out FORCE,$^) $(PROGRAM_LIBS) $(if $(FPNGE),-lstdc++) -lzstd -llz4 -lyuv -lswscale \
 	    -Wl,--wrap=motion_search_run
 
 $(BUILD)/bench-gpu: $(call objects_of,$(wildcard bench/gpu/*.c) examples/opengl_scene.c) \

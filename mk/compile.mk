@@ -23,10 +23,12 @@ announce = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '$(
 sources_in = $(sort $(shell find $(1) -type f -name '*.$(2)' 2>/dev/null))
 objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
-ON_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+FOREIGN_KERNELS := $(if $(filter x86_64-%,$(MACHINE)),,%_avx2.c %_avx512.c) \
+    $(if $(filter aarch64-%,$(MACHINE)),,%_neon.c)
 PROGRAM_BASE := base/log.c base/on_demand.c
 FILES_SOURCES := $(call sources_in,codec/files,c)
-CORE_SOURCES := $(filter-out $(PROGRAM_BASE) $(FILES_SOURCES) $(if $(ON_X86),,%_avx2.c), \
+CORE_SOURCES := $(filter-out $(PROGRAM_BASE) $(FILES_SOURCES) $(FOREIGN_KERNELS), \
     $(call sources_in,base codec lib,c))
 GPU_SOURCES := $(if $(NVCC),$(call sources_in,gpu,cu))
 GPU_OBJECTS := $(call objects_of,$(or $(GPU_SOURCES),gpu/absent.c))
@@ -41,6 +43,8 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DTILECAST_VERSION='"$(VERSION)"' -I. \
     $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PROGRAM_MODULES) $(ON_DEMAND_MODULES) 2>/dev/null))
 AVX2_FLAGS := -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt
+AVX512_FLAGS := $(AVX2_FLAGS) -mavx512f -mavx512bw -mavx512vl -mavx512vbmi -mavx512vbmi2
+kernel_flags = $(if $(filter %_avx2.c,$(1)),$(AVX2_FLAGS)) $(if $(filter %_avx512.c,$(1)),$(AVX512_FLAGS))
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(SANITIZER_FLAGS) -pthread -fPIC -fvisibility=hidden \
     $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZER_FLAGS) -pthread $(CFLAGS) $(LDFLAGS)
@@ -83,7 +87,7 @@ $(OBJECT_LIST): FORCE
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(call announce,cc) $(COMPILE) $(if $(filter %_avx2.c,$<),$(AVX2_FLAGS)) -c -o $@ $<
+	$(call announce,cc) $(COMPILE) $(call kernel_flags,$<) -c -o $@ $<
 
 $(BUILD)/gpu/jpeg.o: COMPILE_CUDA += -I$(NVJPEG_ROOT)/include
 $(BUILD)/%.o: %.cu

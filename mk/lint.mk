@@ -10,10 +10,10 @@ LINTED_PYTHON = $(filter %.py,$(LINTED))
 TYPED_PYTHON = $(filter-out tests/%,$(LINTED_PYTHON))
 LINTED_SHELL = $(filter-out %.py,$(filter scripts/% .ci/run %.bash %.sh,$(LINTED)))
 
-# A C file cannot be parsed if it uses a header of the CUDA Toolkit that is not here.
-lacks_cuda = $(shell $(CC) $(TIDY_FLAGS) -M -MG $(1) | grep -qE ' (cuda|nvjpeg)\w*\.h' && echo $(1))
+# A C file cannot be parsed if it uses a header of the CUDA Toolkit, or of a peer, that is not here.
+lacks_cuda = $(shell $(CC) $(TIDY_FLAGS) -M -MG $(1) | grep -qE ' (cuda|nvjpeg|fpnge)\w*\.h' && echo $(1))
 UNTIDIED = $(foreach file,$(filter bench/%.c examples/%.c,$(LINTED)),$(call lacks_cuda,$(file))) \
-    $(if $(ON_X86),,%_avx2.c)
+    $(filter-out %_neon.c,$(FOREIGN_KERNELS))
 TIDY_RUNS = $(addprefix tidy/,$(filter-out $(UNTIDIED),$(filter %.c,$(LINTED))))
 TIDY_FLAGS += $(SOURCE_FLAGS) $(WARNINGS) -Ilib -isystem $(CUDA_ROOT)/include
 
@@ -41,7 +41,7 @@ lint-shell:
 # -fno-caret-diagnostics drops the count of warnings that were suppressed in system headers.
 tidy/%: | $(PROTOCOL_HEADERS)
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics \
-	    $(if $(filter %_avx2.c,$*),$(AVX2_FLAGS))
+	    $(call kernel_flags,$*) $(if $(filter %_neon.c,$*),--target=aarch64-linux-gnu)
 
 format:
 	@$(if $(LINTED_C),clang-format -i $(LINTED_C))

@@ -26,14 +26,14 @@ PACKAGES_dist := $(PACKAGES_deb) meson bison nasm python3
 PACKAGES_test-dist := $(PACKAGES_dist) debootstrap git
 PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils
 PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_egl) g++ \
-    libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross \
+    libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user \
     $(PACKAGES_browsers) python3-pytest python3-pytest-xdist python3-selenium python3-tk \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck promtool:promtool openssl curl:curl man-db weston xwayland \
     zstd:zstd xdotool xclip x11-utils x11-xkb-utils \
     $(PACKAGES_sway) cage wev wl-clipboard mutter pipewire wireplumber dbus-daemon python3-dbus python3-gi
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
-    g++ libcmocka-dev clang-format clang-tidy shellcheck:shellcheck
+    g++ libcmocka-dev libc6-dev-arm64-cross gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc clang-format clang-tidy shellcheck:shellcheck
 
 packages_of = $(foreach entry,$(sort $(or $(PACKAGES_$(1)),$(error No packages are listed for $(1)))),'$(entry)')
 

@@ -2,11 +2,13 @@
 
 UNIT_TESTS := $(basename $(wildcard tests/unit/test_$(ONLY)*.c))
 GPU_TESTS := $(basename $(wildcard tests/unit/test_engine_*.c))
-UNIT_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+UNIT_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_% $(if $(EMULATOR),%_rig.c), \
+    $(wildcard tests/unit/*.c)))
+CMOCKA := -lcmocka
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tests/%,$(wildcard tests/tools/*.c))
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(ARCHIVE)
-	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lcmocka
+	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) $(CMOCKA)
 
 $(TOOLS): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o
 	$(call announce,link) $(LINK) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(filter xcb%,$(PROGRAM_MODULES))) -lm
@@ -14,7 +16,7 @@ $(TOOLS): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o
 .PHONY: test suites
 test: packages-test
 	@scripts/count-tests $(MAKE) $(PARALLEL) --keep-going --output-sync=target suites
-suites: test-unit test-viewer test-library examples test-aarch64 test-fuzz test-install \
+suites: test-unit test-kernels test-viewer test-library examples test-aarch64 test-fuzz test-install \
     test-e2e test-browser test-python test-example test-e2e-asan test-e2e-tsan
 
 .PHONY: tools
@@ -31,7 +33,14 @@ test-unit: $(if $(filter suites,$(MAKECMDGOALS)),asan)
 	$(if $(UNIT_TESTS),,$(error No file matches tests/unit/test_$(ONLY)*.c))
 	@$(MAKE) $(ASAN) --keep-going --output-sync=target $(UNIT_RUNS)
 $(UNIT_RUNS): run/%: $(BUILD)/%
-	UBSAN_OPTIONS=print_stacktrace=1 $<
+	UBSAN_OPTIONS=print_stacktrace=1 $(EMULATOR) $<
+
+$(BUILD)/checkasm: $(call objects_of,$(wildcard tests/checkasm/*.c)) $(ARCHIVE)
+	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS)
+
+.PHONY: test-kernels
+test-kernels: $(BUILD)/checkasm
+	$(EMULATOR) $<
 
 .PHONY: gpu-tests test-gpu
 gpu-tests: $(addprefix $(BUILD)/,$(GPU_TESTS))

@@ -60,7 +60,7 @@ static void insist_scales_as_scalar(struct scaling scaling)
 {
     struct pixels vector =
         scaled_on_cpu(scaling.frames->pictures, scaling.to.width, scaling.to.height);
-    must(engine_open_cpu(&scaling.engine, false, 1, &bench_error));
+    must(engine_open_cpu(&scaling.engine, CPU_SCALAR, 1, &bench_error));
     scale_ourselves(&scaling, 0);
     insist_same_pixels(&vector, &scaling.to);
     engine_close(scaling.engine);
@@ -85,7 +85,7 @@ void bench_scaling(struct engine *engine)
         race(field, COUNT_OF(field), FRAMES, 9);
         report_speed(text("1080p to %dx%d", width, height), field[0].ms / FRAMES, "libswscale",
                      field[1].ms / FRAMES, 5, 0);
-        report_speed("the same", field[0].ms / FRAMES, "libyuv", field[2].ms / FRAMES, 0, 1);
+        report_speed("the same", field[0].ms / FRAMES, "libyuv", field[2].ms / FRAMES, 1, 1.3);
         sws_freeContext(scaling.swscale);
         pixels_free(&scaling.to);
     }
@@ -103,7 +103,7 @@ void bench_analysis(struct engine *engine)
     struct album frames = album_of_frames();
     struct engine *scalar;
     struct workbench ours, reference;
-    must(engine_open_cpu(&scalar, false, 1, &bench_error));
+    must(engine_open_cpu(&scalar, CPU_SCALAR, 1, &bench_error));
     workbench_open(&ours, engine, &frames);
     workbench_open(&reference, scalar, &frames);
     for (int operation = 0; operation < OPERATION_COUNT; operation++) {

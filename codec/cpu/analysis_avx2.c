@@ -158,23 +158,12 @@ static void histogram_eight(struct histogram *sums, const uint32_t *eight,
             (uint32_t)bits_count(lane_bits(_mm256_cmpeq_epi32(segments, each(segment))));
 }
 
-static void histogram_row_avx2(struct histogram *sums, const uint32_t *row, int count,
-                               struct segment_limits limits)
+ALWAYS_INLINE bool eight_are(const uint32_t *eight, uint32_t pixel)
 {
-    int x = 0;
-    while (x + 8 <= count) {
-        int flat = 0; /* counted at once, as increments of one bin wait for each other */
-        while (x + flat + 8 <= count && is_zero(load(row + x + flat) ^ each((int)row[x])))
-            flat += 8;
-        if (flat)
-            histogram_add(sums, row[x], (uint32_t)flat, limits);
-        else
-            histogram_eight(sums, row + x, limits);
-        x += max_int(flat, 8);
-    }
-    for (; x < count; x++)
-        histogram_add(sums, row[x], 1, limits);
+    return is_zero(load(eight) ^ each((int)pixel));
 }
+
+#include "codec/cpu/histogram_row.h"
 
 static void segment_row_avx2(uint32_t *to, const uint32_t *row, int count,
                              struct segment_limits limits)
@@ -187,6 +176,6 @@ static void segment_row_avx2(uint32_t *to, const uint32_t *row, int count,
 void analysis_kernels_avx2(struct cpu_kernels *kernels)
 {
     kernels->diff_row = diff_row_avx2;
-    kernels->histogram_row = histogram_row_avx2;
+    kernels->histogram_row = histogram_row_in_eights;
     kernels->segment_row = segment_row_avx2;
 }

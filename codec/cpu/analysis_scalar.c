@@ -6,16 +6,10 @@ static struct row_diff diff_row_scalar(uint32_t *to, const uint32_t *picture,
 {
     struct row_diff row = {0};
     for (int x = 0; x < count; x++) {
-        uint32_t then = skipped && skipped[x] ? picture[x] : baseline[x];
-        int delta = largest_channel(distance_pixel(picture[x], then));
-        row.max_delta = max_int(row.max_delta, delta);
-        if (delta > threshold) {
-            if (row.changed_pixels++ == 0)
-                row.first = x;
-            row.last = x;
-        }
+        uint32_t pixel = row_diff_add(
+            &row, x, picture[x], skipped && skipped[x] ? picture[x] : baseline[x], threshold, mode);
         if (to)
-            to[x] = diff_pixel(picture[x], then, delta > threshold, mode);
+            to[x] = pixel;
     }
     return row;
 }

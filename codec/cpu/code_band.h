@@ -1,4 +1,4 @@
-/* Finds and writes the tokens of a band. The scalar and the AVX2 kernels each include this after
+/* Finds and writes the tokens of a band. The kernels of each engine include this after
  * defining equal_bytes, which has a bit for each of LOOK_BYTES that are the same in two places. */
 #pragma once
 
@@ -105,7 +105,7 @@ ALWAYS_INLINE void take_flat_run(struct row_cursor *row)
  * and with the last place that looked the same. Matches are whole pixels, and end with their row.
  */
 ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int y,
-                                   int pixel_bytes, struct upcoming *upcoming)
+                                   int up, int pixel_bytes, struct upcoming *upcoming)
 {
     const uint8_t *start = band->bytes, *first = start + (size_t)y * (size_t)band->row_bytes;
     struct row_cursor row = {first + 1, first + band->row_bytes, found->tokens + found->count,
@@ -113,7 +113,6 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
     *row.out++ = literal_token(first, 1);
     if (y == 0)
         take_literal(&row);
-    int up = y > 0 && band->row_bytes <= DEFLATE_WINDOW_BYTES ? band->row_bytes : pixel_bytes;
     uint32_t pixel_ends = pixel_bytes == 1 ? UINT32_MAX : 0x24924924;
     uint32_t too_short = (uint32_t)bits_below(shortest_match(band->filter, pixel_bytes) - 1);
     for (int misses = 0; row.at < row.end;) {
@@ -153,24 +152,72 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
     found->count = (size_t)(row.out - found->tokens);
 }
 
+/* The zeros of a row that repeats. A match with the byte before has no extra bits. */
+ALWAYS_INLINE void add_repeated_row(const struct band_rows *band, struct band_tokens *found)
+{
+    static const uint8_t bytes[] = {PNG_FILTER_UP, 0};
+    uint64_t *out = found->tokens + found->count;
+    *out++ = literal_token(&bytes[0], 1);
+    *out++ = literal_token(&bytes[1], 1);
+    for (int left = band->row_bytes - 2, length; left > 0; left -= length) {
+        length = left < DEFLATE_MIN_MATCH ? 1 : min_int(left, DEFLATE_MAX_MATCH);
+        *out++ = length == 1 ? literal_token(&bytes[1], 1) : match_token(length, 1);
+    }
+    found->count = (size_t)(out - found->tokens);
+}
+
 static void find_tokens(const struct band_rows *band, struct band_tokens *found)
 {
     struct upcoming upcoming = found->upcoming;
-    for (int row = 0; row < band->rows; row++) {
+    /* The row above is the last that is there as it is. */
+    for (int row = 0, above = -1; row < band->rows; row++) {
+        if (band->bytes[(size_t)row * (size_t)band->row_bytes] == PNG_FILTER_UP) {
+            add_repeated_row(band, found);
+            continue;
+        }
+        int up = (row - above) * band->row_bytes;
+        up = above >= 0 && up <= DEFLATE_WINDOW_BYTES ? up : band->pixel_bytes;
+        above = row;
         if (band->pixel_bytes == 1)
-            find_row_tokens(band, found, row, 1, &upcoming);
+            find_row_tokens(band, found, row, up, 1, &upcoming);
         else
-            find_row_tokens(band, found, row, 3, &upcoming);
+            find_row_tokens(band, found, row, up, 3, &upcoming);
     }
     found->upcoming = upcoming;
 }
 
-static void write_tokens(struct bit_writer *writer, const struct band_tokens *found,
+/* Up to 56 bits. It stores eight bytes. */
+ALWAYS_INLINE void put_bits(struct bit_writer *writer, uint64_t bits, unsigned count)
+{
+    writer->pending |= bits << writer->pending_bits;
+    count += (unsigned)writer->pending_bits;
+    uint64_t stored = htole64(writer->pending);
+    memcpy(writer->at, &stored, sizeof stored);
+    writer->at += count / 8;
+    writer->pending >>= count & ~7U;
+    writer->pending_bits = (int)(count & 7);
+}
+
+static void write_plain(struct bit_writer *given, const uint8_t *bytes, size_t size,
+                        const struct part_codes *parts)
+{
+    struct bit_writer writer = *given;
+    const uint8_t *end = bytes + size;
+    for (; bytes + 4 <= end; bytes += 4) {
+        uint64_t a = parts->of[bytes[0]], b = parts->of[bytes[1]];
+        uint64_t c = parts->of[bytes[2]], d = parts->of[bytes[3]];
+        uint64_t first = b >> 8 << (a & 63) | a >> 8, second = d >> 8 << (c & 63) | c >> 8;
+        put_bits(&writer, second << ((a + b) & 63) | first, (uint8_t)(a + b + c + d));
+    }
+    for (; bytes < end; bytes++)
+        put_bits(&writer, parts->of[*bytes] >> 8, (uint8_t)parts->of[*bytes]);
+    *given = writer;
+}
+
+static void write_tokens(struct bit_writer *given, const struct band_tokens *found,
                          const struct part_codes *parts)
 {
-    uint8_t *at = writer->at;
-    uint64_t pending = writer->pending;
-    unsigned pending_bits = (unsigned)writer->pending_bits;
+    struct bit_writer writer = *given;
     struct upcoming upcoming = found->upcoming;
     for (const uint64_t *next = found->tokens, *end = next + found->count; next < end; next++) {
         fetch_ahead(&upcoming);
@@ -178,13 +225,14 @@ static void write_tokens(struct bit_writer *writer, const struct band_tokens *fo
         uint64_t first = parts->of[(uint16_t)token], second = parts->of[(uint16_t)(token >> 16)];
         uint64_t third = parts->of[(uint16_t)(token >> 32)];
         uint64_t bits = (third >> 8 | token >> 48) << (second & 63) | second >> 8;
-        pending |= (bits << (first & 63) | first >> 8) << pending_bits;
-        pending_bits += (uint8_t)(first + second + third);
-        uint64_t stored = htole64(pending);
-        memcpy(at, &stored, sizeof stored);
-        at += pending_bits / 8;
-        pending >>= pending_bits & ~7U;
-        pending_bits &= 7;
+        put_bits(&writer, bits << (first & 63) | first >> 8, (uint8_t)(first + second + third));
     }
-    *writer = (struct bit_writer){at, pending, (int)pending_bits};
+    *given = writer;
+}
+
+ALWAYS_INLINE void set_band_kernels(struct cpu_kernels *kernels)
+{
+    kernels->find_tokens = find_tokens;
+    kernels->write_tokens = write_tokens;
+    kernels->write_plain = write_plain;
 }

@@ -1,4 +1,4 @@
-/* Codes one tile. The scalar and the AVX2 kernels each include this after defining equal_bits and
+/* Codes one tile. The kernels of each engine include this after defining equal_bits and
  * write_literals, so that those inline. */
 #pragma once
 

@@ -11,7 +11,7 @@
 #include "codec/cpu/motion_search.h"
 
 #define MARGIN_PIXELS 16 /* one cache line */
-#define SPARE_BYTES 32
+#define SPARE_BYTES 64
 #define KEY_SPAN_TILES 32
 
 /* Where a strip's sections are while it is coded, and where they go in the message. */

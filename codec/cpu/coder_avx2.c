@@ -1,21 +1,6 @@
-#include <pthread.h>
-
 #include "codec/cpu/avx2.h"
 #include "codec/cpu/kernels.h"
-
-/* For each choice among four pixels, the shuffle that packs their literals. */
-static uint8_t packing_shuffles[16][16];
-
-static void build_packing_shuffles(void)
-{
-    for (int choice = 0; choice < 16; choice++) {
-        int at = 0;
-        for (int byte = 0; byte < 16; byte++) {
-            if (choice >> byte / 4 & 1 && byte % 4 < LITERAL_BYTES)
-                packing_shuffles[choice][at++] = (uint8_t)byte;
-        }
-    }
-}
+#include "codec/cpu/packing.h"
 
 ALWAYS_INLINE uint8_t *pack_four(uint8_t *out, __m128i literals, unsigned choice)
 {
@@ -63,8 +48,7 @@ static uint64_t find_anchors_avx2(const uint32_t *row, uint32_t *hashes)
 
 void coder_kernels_avx2(struct cpu_kernels *kernels)
 {
-    static pthread_once_t built = PTHREAD_ONCE_INIT;
-    pthread_once(&built, build_packing_shuffles);
+    prepare_packing_shuffles();
     kernels->find_anchors = find_anchors_avx2;
     kernels->code_tile = code_tile;
 }

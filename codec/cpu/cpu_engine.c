@@ -69,34 +69,14 @@ static const struct engine_ops cpu_ops = {
     .segment = cpu_segment,
 };
 
-/* Returns the name of the best kernels that this CPU can run. */
-static const char *use_vector_kernels(struct cpu_kernels *kernels)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-        draw_kernels_avx2(kernels);
-        analysis_kernels_avx2(kernels);
-        coder_kernels_avx2(kernels);
-        deflate_kernels_avx2(kernels);
-        return "avx2";
-    }
-#endif
-    (void)kernels;
-    return "scalar";
-}
-
-int engine_open_cpu(struct engine **out, bool vector, int threads, struct error *err)
+int engine_open_cpu(struct engine **out, unsigned features, int threads, struct error *err)
 {
     struct cpu_engine *cpu = calloc(1, sizeof *cpu);
     if (!cpu)
         return error_no_memory(err);
-    draw_kernels_scalar(&cpu->kernels);
-    analysis_kernels_scalar(&cpu->kernels);
-    coder_kernels_scalar(&cpu->kernels);
-    deflate_kernels_scalar(&cpu->kernels);
     cpu->engine = (struct engine){
         .ops = &cpu_ops,
-        .name = vector ? use_vector_kernels(&cpu->kernels) : "scalar",
+        .name = cpu_kernels_choose(&cpu->kernels, features),
         .device = "CPU",
     };
     int status = workers_new(&cpu->workers, threads, err);

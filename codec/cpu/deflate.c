@@ -5,6 +5,8 @@
 #include "codec/cpu/tokens.h"
 
 #define FILTER_TRIAL_COLUMN_STEP 11
+#define PLAIN_TRIAL_STEP 8     /* rows */
+#define PLAIN_MATCHING_SHARE 8 /* at most one word in so many of a photograph */
 
 struct deflate_job {
     const struct cpu_kernels *kernels;
@@ -25,7 +27,7 @@ struct deflate_scratch {
 
 static size_t max_tokens(const struct deflate_job *job)
 {
-    return (size_t)(job->pixels->width + 1) * PNG_BAND_ROWS + TOKEN_BATCH;
+    return (size_t)(job->pixels->width + 3) * PNG_BAND_ROWS + TOKEN_BATCH;
 }
 
 static size_t padded_row_bytes(const struct deflate_job *job)
@@ -49,6 +51,12 @@ static void pack_row(const struct deflate_job *job, uint8_t *to, int y)
                                job->pixels->order, job->samples);
 }
 
+static bool repeats(const struct pixels *pixels, int y)
+{
+    return y > 0 &&
+           memcmp(pixels_row(pixels, y), pixels_row(pixels, y - 1), (size_t)pixels->width * 4) == 0;
+}
+
 static void filter_rows(const struct deflate_job *job, const struct band_rows *band, int top,
                         uint8_t *two_rows)
 {
@@ -59,16 +67,50 @@ static void filter_rows(const struct deflate_job *job, const struct band_rows *b
             pack_row(job, above, top - 1);
     }
     for (int y = 0; y < band->rows; y++) {
-        uint8_t *to = band->bytes + (size_t)y * (size_t)job->row_bytes;
-        *to++ = (uint8_t)band->filter;
-        pack_row(job, band->filter == PNG_FILTER_PAETH ? row : to, top + y);
-        if (band->filter != PNG_FILTER_PAETH)
-            continue;
-        job->kernels->paeth_row(to, row, above, job->row_bytes - 1, band->pixel_bytes);
-        uint8_t *next = above;
-        above = row;
-        row = next;
+        uint8_t *to = band->bytes + (size_t)y * (size_t)job->row_bytes + 1;
+        to[-1] = (uint8_t)(repeats(job->pixels, top + y) ? PNG_FILTER_UP : band->filter);
+        if (to[-1] == PNG_FILTER_UP) {
+            memset(to, 0, (size_t)job->row_bytes - 1);
+        } else if (to[-1] == PNG_FILTER_NONE) {
+            pack_row(job, to, top + y);
+        } else {
+            pack_row(job, row, top + y);
+            job->kernels->paeth_row(to, row, above, job->row_bytes - 1, band->pixel_bytes);
+            uint8_t *next = above;
+            above = row;
+            row = next;
+        }
     }
+}
+
+/* A photograph has next to no matches, so it is written byte by byte, with codes from some of its
+ * rows. Returns whether this band is one, and then its counts. */
+static bool count_plain(const struct band_rows *band, uint32_t *counts)
+{
+    if (band->filter != PNG_FILTER_PAETH || band->rows < PLAIN_TRIAL_STEP)
+        return false;
+    int words = 0, matching = 0;
+    for (int y = PLAIN_TRIAL_STEP / 2; y < band->rows; y += PLAIN_TRIAL_STEP) {
+        const uint8_t *row = band->bytes + (size_t)y * (size_t)band->row_bytes;
+        for (const uint8_t *at = row; at + 16 <= row + band->row_bytes; at += 16, words++)
+            matching += (memcmp(at, at - band->pixel_bytes, 16) == 0) |
+                        (memcmp(at, at - band->row_bytes, 16) == 0);
+    }
+    if (matching * PLAIN_MATCHING_SHARE >= words)
+        return false;
+    uint32_t tables[4][256] = {0};
+    for (int y = PLAIN_TRIAL_STEP / 2; y < band->rows; y += PLAIN_TRIAL_STEP) {
+        const uint8_t *row = band->bytes + (size_t)y * (size_t)band->row_bytes;
+        for (const uint8_t *at = row; at + 4 <= row + band->row_bytes; at += 4) {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++)
+                tables[i][at[i]]++;
+        }
+    }
+    for (int byte = 0; byte < 256; byte++)
+        counts[byte] =
+            1 + 4 * (tables[0][byte] + tables[1][byte] + tables[2][byte] + tables[3][byte]);
+    return true;
 }
 
 /* A radix sort, as a photograph uses every symbol. */
@@ -93,11 +135,12 @@ static int sort_weights(const uint32_t *counts, int symbols, uint32_t *weights)
     return used;
 }
 
-static void build_code(const uint32_t *counts, int symbols, uint8_t *lengths, uint16_t *codes)
+static void build_code(const uint32_t *counts, int symbols, int max_bits, uint8_t *lengths,
+                       uint16_t *codes)
 {
     uint32_t weights[LITLEN_SYMBOLS] = {0}, nodes[LITLEN_SYMBOLS];
     int used = sort_weights(counts, symbols, weights);
-    huffman_lengths(weights, used, HUFFMAN_MAX_BITS, nodes, lengths);
+    huffman_lengths(weights, used, max_bits, nodes, lengths);
     huffman_codes(lengths, symbols, codes);
 }
 
@@ -129,7 +172,6 @@ static void count_symbols(const struct band_tokens *found, uint32_t *counts)
     for (int length = DEFLATE_MIN_MATCH; length <= DEFLATE_MAX_MATCH; length++)
         counts[length_symbol(length).symbol] += part_counts[PART_LENGTH + length];
     memcpy(&counts[LITLEN_SYMBOLS], &part_counts[PART_DISTANCE], DISTANCE_SYMBOLS * sizeof *counts);
-    block_counts_complete(counts);
 }
 
 static void fill_part_codes(const uint8_t *lengths, const uint16_t *codes, struct part_codes *parts)
@@ -148,22 +190,34 @@ static void fill_part_codes(const uint8_t *lengths, const uint16_t *codes, struc
     }
 }
 
-static size_t write_block(const struct cpu_kernels *kernels, const struct band_tokens *found,
-                          uint8_t *out)
+static size_t write_block(const struct cpu_kernels *kernels, const struct band_rows *band,
+                          struct band_tokens *found, uint8_t *out)
 {
     uint32_t counts[BLOCK_SYMBOLS] = {0};
     uint8_t lengths[BLOCK_SYMBOLS] = {0};
     uint16_t codes[BLOCK_SYMBOLS];
     struct part_codes parts;
-    count_symbols(found, counts);
-    build_code(counts, LITLEN_SYMBOLS, lengths, codes);
-    build_code(counts + LITLEN_SYMBOLS, DISTANCE_SYMBOLS, lengths + LITLEN_SYMBOLS,
-               codes + LITLEN_SYMBOLS);
+    bool is_plain = count_plain(band, counts);
+    if (!is_plain) {
+        kernels->find_tokens(band, found);
+        for (size_t i = 0; i < TOKEN_BATCH; i++)
+            found->tokens[found->count + i] = EMPTY_TOKEN;
+        count_symbols(found, counts);
+    }
+    block_counts_complete(counts);
+    build_code(counts, LITLEN_SYMBOLS, is_plain ? PLAIN_MAX_BITS : HUFFMAN_MAX_BITS, lengths,
+               codes);
+    build_code(counts + LITLEN_SYMBOLS, DISTANCE_SYMBOLS, HUFFMAN_MAX_BITS,
+               lengths + LITLEN_SYMBOLS, codes + LITLEN_SYMBOLS);
     fill_part_codes(lengths, codes, &parts);
 
     struct bit_writer writer = {.at = out};
     block_header_write(&writer, lengths);
-    kernels->write_tokens(&writer, found, &parts);
+    if (is_plain)
+        kernels->write_plain(&writer, band->bytes, (size_t)band->rows * (size_t)band->row_bytes,
+                             &parts);
+    else
+        kernels->write_tokens(&writer, found, &parts);
     block_end_write(&writer, codes[END_OF_BLOCK], lengths[END_OF_BLOCK]);
     return (size_t)(writer.at - out);
 }
@@ -199,14 +253,11 @@ static void deflate_band(void *context, int index, void *memory)
     memset(&scratch->found, 0, sizeof scratch->found);
     scratch->found.tokens = scratch->tokens;
     scratch->found.upcoming = upcoming_band(job, index + 1);
-    job->kernels->find_tokens(&rows, &scratch->found);
-    for (size_t i = 0; i < TOKEN_BATCH; i++)
-        scratch->tokens[scratch->found.count + i] = EMPTY_TOKEN;
     uint8_t *out =
         job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
-    job->bands[band] = (struct deflated_band){out, write_block(job->kernels, &scratch->found, out),
-                                              job->kernels->adler(rows.bytes, size),
-                                              rows.filter == PNG_FILTER_PAETH};
+    job->bands[band] = (struct deflated_band){
+        out, write_block(job->kernels, &rows, &scratch->found, out),
+        job->kernels->adler(rows.bytes, size), rows.bytes[0] != PNG_FILTER_NONE};
 }
 
 int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,

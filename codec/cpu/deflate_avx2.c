@@ -106,6 +106,5 @@ void deflate_kernels_avx2(struct cpu_kernels *kernels)
     kernels->pack_samples = pack_samples_avx2;
     kernels->paeth_row = paeth_row_avx2;
     kernels->adler = adler_avx2;
-    kernels->find_tokens = find_tokens;
-    kernels->write_tokens = write_tokens;
+    set_band_kernels(kernels);
 }

@@ -47,6 +47,5 @@ void deflate_kernels_scalar(struct cpu_kernels *kernels)
     kernels->pack_samples = pack_samples_scalar;
     kernels->paeth_row = paeth_row_scalar;
     kernels->adler = adler_scalar;
-    kernels->find_tokens = find_tokens;
-    kernels->write_tokens = write_tokens;
+    set_band_kernels(kernels);
 }

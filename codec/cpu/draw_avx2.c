@@ -187,18 +187,7 @@ ALWAYS_INLINE int yuv_eights(uint32_t *to, struct yuv_row from, int x, int end, 
     return x;
 }
 
-static void yuv_row_avx2(uint32_t *to, const struct yuv_row *from, int first_x, int count)
-{
-    int x = first_x, end = first_x + count;
-    for (; x < end && x % 8; x++)
-        to[x - first_x] = yuv_row_pixel(from, x);
-    uint32_t *aligned = &to[x - first_x];
-    x = from->chroma_shift == 0   ? yuv_eights(aligned, *from, x, end, 0)
-        : from->chroma_shift == 1 ? yuv_eights(aligned, *from, x, end, 1)
-                                  : yuv_eights(aligned, *from, x, end, 2);
-    for (; x < end; x++)
-        to[x - first_x] = yuv_row_pixel(from, x);
-}
+#include "codec/cpu/yuv_row.h"
 
 void draw_kernels_avx2(struct cpu_kernels *kernels)
 {
@@ -206,5 +195,5 @@ void draw_kernels_avx2(struct cpu_kernels *kernels)
     kernels->gray_row = gray_row_avx2;
     kernels->mix_columns = mix_columns_avx2;
     kernels->mix_row = mix_row_avx2;
-    kernels->yuv_row = yuv_row_avx2;
+    kernels->yuv_row = yuv_row_in_eights;
 }

@@ -1,4 +1,4 @@
-/* The CPU engine's inner loops. The scalar ones define the result, and the AVX2 ones match them. */
+/* The CPU engine's inner loops. The scalar ones define the result, and the others match them. */
 #pragma once
 
 #include "base/pages.h"
@@ -57,6 +57,20 @@ struct row_diff {
     int first, last; /* changed pixels, if there are any */
 };
 
+/* Returns the pixel of the difference. */
+static inline uint32_t row_diff_add(struct row_diff *row, int x, uint32_t pixel, uint32_t then,
+                                    int threshold, enum diff_mode mode)
+{
+    int delta = largest_channel(distance_pixel(pixel, then));
+    row->max_delta = max_int(row->max_delta, delta);
+    if (delta > threshold) {
+        if (row->changed_pixels++ == 0)
+            row->first = x;
+        row->last = x;
+    }
+    return diff_pixel(pixel, then, delta > threshold, mode);
+}
+
 static inline void histogram_add(struct histogram *sums, uint32_t pixel, uint32_t times,
                                  struct segment_limits limits)
 {
@@ -87,7 +101,7 @@ ALWAYS_INLINE void prefetch_tile_row(const uint32_t *row)
 }
 
 struct tile_output {
-    uint8_t *runs, *literals; /* both move on; the literals need 32 spare bytes after them */
+    uint8_t *runs, *literals; /* both move on; the literals need 64 spare bytes after them */
     struct motion_vector vector;
 };
 
@@ -123,15 +137,19 @@ struct cpu_kernels {
     void (*find_tokens)(const struct band_rows *band, struct band_tokens *found);
     void (*write_tokens)(struct bit_writer *writer, const struct band_tokens *found,
                          const struct part_codes *parts);
+    /* No code may be longer than PLAIN_MAX_BITS. */
+    void (*write_plain)(struct bit_writer *writer, const uint8_t *bytes, size_t size,
+                        const struct part_codes *parts);
 };
 
-/* Each of these sets its own part of the table. */
-void draw_kernels_scalar(struct cpu_kernels *kernels);
-void analysis_kernels_scalar(struct cpu_kernels *kernels);
-void coder_kernels_scalar(struct cpu_kernels *kernels);
-void deflate_kernels_scalar(struct cpu_kernels *kernels);
+/* Fills the table with the best that those features allow here, and returns the engine's name. Each
+ * set builds on the one before, and replaces only the kernels that it can do better. */
+const char *cpu_kernels_choose(struct cpu_kernels *kernels, unsigned features);
 
-void draw_kernels_avx2(struct cpu_kernels *kernels);
-void analysis_kernels_avx2(struct cpu_kernels *kernels);
-void coder_kernels_avx2(struct cpu_kernels *kernels);
-void deflate_kernels_avx2(struct cpu_kernels *kernels);
+/* Each of these sets its own part of the table. */
+typedef void kernel_setter(struct cpu_kernels *kernels);
+kernel_setter draw_kernels_scalar, analysis_kernels_scalar, coder_kernels_scalar,
+    deflate_kernels_scalar;
+kernel_setter draw_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2, deflate_kernels_avx2;
+kernel_setter draw_kernels_avx512, coder_kernels_avx512, deflate_kernels_avx512;
+kernel_setter draw_kernels_neon, analysis_kernels_neon, coder_kernels_neon, deflate_kernels_neon;

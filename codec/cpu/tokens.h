@@ -15,6 +15,8 @@
 #define PART_EXTRA_BITS (PART_DISTANCE + DISTANCE_SYMBOLS) /* no code: room for that many bits */
 #define TOKEN_PARTS (PART_EXTRA_BITS + 14)
 
+#define PLAIN_MAX_BITS 14 /* so that four codes fit one store */
+
 #define TOKEN_BATCH 4 /* so many empty ones follow the last */
 #define EMPTY_TOKEN (PART_EXTRA_BITS * UINT64_C(0x100010001))
 
@@ -22,7 +24,7 @@
 struct band_rows {
     uint8_t *bytes;
     int rows, row_bytes, pixel_bytes;
-    enum png_filter filter;
+    enum png_filter filter; /* of the rows that do not repeat */
 };
 
 /* The next band's pixels. Work on tokens leaves the memory bus idle, so each step fetches some. */

@@ -136,6 +136,7 @@ static void start_threads(struct workers *workers, int threads)
 {
     sigset_t all, before; /* a host program's signals are not ours to take */
     sigfillset(&all);
+    sigdelset(&all, SIGBUS); /* a mapped file may be cut short under a job */
     pthread_sigmask(SIG_SETMASK, &all, &before);
     for (; workers->started < threads; workers->started++) {
         struct worker *worker = &workers->each[workers->started];

@@ -143,10 +143,12 @@ static enum unzstd_result judge_piece(const struct unzstd *unzstd, struct reader
     if (unzstd->place == AT_CHECKSUM)
         return UNZSTD_WENT_ON;
     struct start start = foreign_start(unzstd, fed, size);
-    if (unzstd->place == AT_FIRST_BLOCK && start.offset == BLOCK_HEAD_BYTES &&
-        block_at(fed.at).type == BLOCK_RAW) {
-        /* It is our own, unless a key picture follows in the clear, which is no likely block. */
-        if (size == BLOCK_HEAD_BYTES + message_signature().size && reader_left(&fed) > size && fed.at[size] == MESSAGE_KEY)
+    if (unzstd->place == AT_FIRST_BLOCK && start.kind == START_FOUND &&
+        start.offset == BLOCK_HEAD_BYTES && block_at(fed.at).type == BLOCK_RAW) {
+        /* Our own signature is plain, and a key picture in the clear is no likely block. */
+        if (size == BLOCK_HEAD_BYTES + message_signature().size &&
+            (fed.at[start.offset] != MESSAGE_SIGNATURE ||
+             (reader_left(&fed) > size && fed.at[size] == MESSAGE_KEY)))
             return UNZSTD_JOIN;
         start = start_find(fed, start.offset + 1, size);
     }

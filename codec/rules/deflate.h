@@ -14,6 +14,7 @@
 
 enum png_filter {
     PNG_FILTER_NONE = 0,
+    PNG_FILTER_UP = 2, /* only for a row that repeats the one above, and so is all zeros */
     PNG_FILTER_PAETH = 4,
 };
 

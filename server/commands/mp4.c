@@ -127,7 +127,7 @@ int mp4_write(struct mp4_plan *plan, struct reel *reel, double fps, struct outpu
     int64_t end_ms = nearest_ms(plan->playhead.elapsed_us);
     int status = chapters_finish(&plan->chapters, &end_ms, err);
     if (status == 0)
-        status = engine_open_cpu(&feeder.canvas.engine, true, 1, err);
+        status = engine_open_cpu(&feeder.canvas.engine, CPU_BEST, 1, err);
     if (status < 0)
         return status;
     status = start_ffmpeg(&feeder.ffmpeg, plan, fps, output, err);

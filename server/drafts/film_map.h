@@ -16,11 +16,11 @@ struct patch {
 
 struct map_tile {
     struct rect place;
-    struct grain grain; /* since the client last had all of it exact */
+    struct grain grain;      /* since the client last had all of it exact */
     struct grain last_grain; /* of its last change */
-    bool fresh;         /* it has changed in this step */
-    bool owed;          /* outside its cover, the client's pixels are out of date */
-    bool repaint;       /* within its cover, the lossy picture is */
+    bool fresh;              /* it has changed in this step */
+    bool owed;               /* outside its cover, the client's pixels are out of date */
+    bool repaint;            /* within its cover, the lossy picture is */
     int64_t changed_us, changed_before_us, owed_us;
 
     struct rect seen[2]; /* film in this second, and in the one before */

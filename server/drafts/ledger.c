@@ -32,7 +32,7 @@ int ledger_open(struct ledger *ledger, const struct pixels *screen, const struct
 {
     int width = screen->width, height = screen->height, status;
     *ledger = (struct ledger){.begins_with_key = !unknown};
-    if ((status = engine_open_cpu(&ledger->engine, true, 1, err)) < 0 ||
+    if ((status = engine_open_cpu(&ledger->engine, CPU_BEST, 1, err)) < 0 ||
         (status = ledger->engine->ops->coder_new(ledger->engine, &ledger->coder, width, height, 1,
                                                  err)) < 0 ||
         (status = gzipper_new(&ledger->gzipper, err)) < 0 ||

@@ -8,8 +8,8 @@
 #include "server/drafts/lossy_coder.h"
 
 #define BLOCK_SIDE 16
-#define SPEED (-11) /* fixed; a positive one would vary with the machine's load */
-#define STEADY_SHARE 0.88 /* of what is allowed, since its frames differ much in size */
+#define SPEED (-11)      /* fixed; a positive one would vary with the machine's load */
+#define STEADY_SHARE 0.8 /* of what is allowed, since its frames differ much in size */
 #define BUFFER_MS 240
 #define KEY_FRAME_PERCENT 300 /* of another frame's bytes */
 #define SEEKABLE_FRAMES 120
@@ -71,7 +71,7 @@ static int open_codec(struct vp8_coder *own, struct rect area, const struct loss
     configure(own, order);
     own->active.cols = (unsigned)divide_up(area.width, BLOCK_SIDE);
     own->active.rows = (unsigned)divide_up(area.height, BLOCK_SIDE);
-    own->active.active_map = calloc(own->active.rows, own->active.cols);
+    own->active.active_map = calloc((size_t)own->active.rows * own->active.cols + 1, 1);
     own->image = vpx_img_alloc(NULL, VPX_IMG_FMT_I420, own->config.g_w, own->config.g_h, TILE_SIDE);
     if (!own->active.active_map || !own->image ||
         vpx_codec_enc_init(&own->codec, vpx_codec_vp8_cx(), &own->config, 0) != VPX_CODEC_OK) {

@@ -54,7 +54,7 @@ static int code_key(struct packer *packer, const struct pixels *picture, int64_t
                     struct packet **out, struct error *err)
 {
     struct engine *engine;
-    int status = engine_open_cpu(&engine, true, 1, err);
+    int status = engine_open_cpu(&engine, CPU_BEST, 1, err);
     if (status < 0)
         return status;
     const struct engine_ops *ops = engine->ops;

@@ -61,7 +61,7 @@ static int open_and_run(struct loop *loop, struct error *err)
     int status = rooms_open(rooms, loop->stop_fd, err);
     if (status < 0)
         return status;
-    status = rooms_turn(rooms, NULL, err);
+    status = rooms->scene.settings->listens_first ? 0 : rooms_turn(rooms, NULL, err);
     if (status < 0)
         return status;
     rooms_announce(rooms);

@@ -73,6 +73,7 @@ void rooms_announce(struct rooms *rooms)
 {
     const struct server_status *status = &rooms->status;
     int choice = rooms->scene.settings->engine;
+    publish_status(rooms);
     log_source(&status->source);
     if (status->fallback_reason.text[0])
         log_line("engine: %s, since %s", status->engine_name, status->fallback_reason.text);
@@ -93,7 +94,7 @@ static int replace_engine(struct rooms *rooms, struct error *err)
         return -EIO;
     scene->fallback_reason = *err;
     struct engine *cpu;
-    int status = engine_open_cpu(&cpu, true, scene->settings->threads, err);
+    int status = engine_open_cpu(&cpu, CPU_BEST, scene->settings->threads, err);
     if (status < 0)
         return status;
     rooms->earlier_uploaded_bytes = scene->engine->uploaded_bytes;

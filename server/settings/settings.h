@@ -24,7 +24,8 @@ struct text_list {
 
 /* It owns its strings. One that was not given is NULL. */
 struct settings {
-    char *source, *display;
+    bool listens_first; /* before it has a picture, so that the command of `run` need not wait */
+    char *source, *display, *framebuffer;
     int engine; /* an enum engine_choice */
     int gpu, threads;
 

@@ -16,11 +16,10 @@ const char *const diff_mode_names[] = {
 };
 
 const char *const engine_choice_names[] = {
-    [ENGINE_AUTO] = "auto",
-    [ENGINE_CUDA] = "cuda",
-    [ENGINE_CPU] = "cpu",
-    [ENGINE_SCALAR] = "scalar",
-    NULL,
+    [ENGINE_AUTO] = "auto", [ENGINE_CUDA] = "cuda",
+    [ENGINE_CPU] = "cpu",   [ENGINE_SCALAR] = "scalar",
+    [ENGINE_AVX2] = "avx2", [ENGINE_AVX512] = "avx512",
+    [ENGINE_NEON] = "neon", NULL,
 };
 
 const char *const fit_names[] = {

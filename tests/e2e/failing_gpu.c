@@ -76,7 +76,7 @@ int engine_open_cuda(struct engine **out, int gpu, struct error *err)
     (void)gpu;
     if (is_cued("open"))
         return error_set(err, -EIO, "injected fault in open");
-    int status = engine_open_cpu(out, true, 1, err);
+    int status = engine_open_cpu(out, CPU_BEST, 1, err);
     if (status < 0)
         return status;
     device = *out;

@@ -24,13 +24,21 @@ static int run_group(const char *name, enum engine_choice choice, const struct C
 
 int run_group_on_engines(const struct CMUnitTest *tests, size_t count)
 {
-    if (engine_open_cpu(&reference, false, 1, &last_error) < 0)
+    if (engine_open_cpu(&reference, CPU_SCALAR, 1, &last_error) < 0)
         return 1;
     const char *asked = getenv("TEST_ENGINE");
-    int failures = asked && strcmp(asked, "cuda") == 0
-                       ? run_group("cuda", ENGINE_CUDA, tests, count)
-                       : run_group("scalar", ENGINE_SCALAR, tests, count) +
-                             run_group("avx2", ENGINE_CPU, tests, count);
+    int failures = 0;
+    if (asked && strcmp(asked, "cuda") == 0) {
+        failures = run_group("cuda", ENGINE_CUDA, tests, count);
+    } else {
+        failures = run_group("scalar", ENGINE_SCALAR, tests, count);
+        if (cpu_features() & CPU_AVX2)
+            failures += run_group("avx2", ENGINE_AVX2, tests, count);
+        if (cpu_features() & CPU_AVX512)
+            failures += run_group("avx512", ENGINE_AVX512, tests, count);
+        if (cpu_features() & CPU_NEON)
+            failures += run_group("neon", ENGINE_NEON, tests, count);
+    }
     engine_close(reference);
     return failures > 0;
 }

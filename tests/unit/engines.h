@@ -1,4 +1,4 @@
-/* Runs a group of tests on the scalar and the AVX2 engine, or with TEST_ENGINE=cuda on the GPU.
+/* Runs a group of tests on each engine that the processor has, or with TEST_ENGINE=cuda on the GPU.
  * On an engine that this machine lacks, each test is skipped. */
 #pragma once
 

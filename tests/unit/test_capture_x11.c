@@ -9,9 +9,9 @@
 #include <cmocka.h>
 
 #include "capture/area.h"
+#include "capture/pixel_format.h"
 #include "capture/x11/bands.h"
 #include "capture/x11/changes.h"
-#include "capture/pixel_format.h"
 
 static struct error err;
 

@@ -1,0 +1,82 @@
+#include "codec/cpu/kernels.h"
+#include "codec/cpu/neon.h"
+
+static void pack_samples_neon(uint8_t *to, const uint32_t *from, int count, enum pixel_order order,
+                              enum png_samples samples)
+{
+    int x = 0, size = png_pixel_bytes(samples);
+    for (; x + 16 <= count; x += 16) {
+        uint8x16x4_t planes = vld4q_u8((const uint8_t *)(from + x));
+        uint8x16_t red = order == PIXELS_RGBX ? planes.val[0] : planes.val[2];
+        uint8x16x3_t rgb = {{red, planes.val[1], planes.val[0] ^ planes.val[2] ^ red}};
+        if (samples == PNG_SAMPLES_BLUE)
+            vst1q_u8(to + x, rgb.val[2]);
+        else
+            vst3q_u8(to + 3 * x, rgb);
+    }
+    for (int at = x * size; at < count * size; at++)
+        to[at] = (uint8_t)(png_sample(from[at / size], order, samples) >> 8 * (at % size));
+}
+
+/* In 8 bits: if left and above lie on one side of the corner, the corner cannot be the nearest. */
+static void paeth_row_neon(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
+                           int pixel_bytes)
+{
+    for (int i = 0; i < count; i += 16) {
+        uint8x16_t left = load(row + i - pixel_bytes), up = load(above + i);
+        uint8x16_t corner = load(above + i - pixel_bytes);
+        uint8x16_t from_left = vabdq_u8(up, corner), from_up = vabdq_u8(left, corner);
+        uint8x16_t from_corner =
+            vabdq_u8(from_left, from_up) | vceqq_u8(vcleq_u8(corner, left), vcleq_u8(corner, up));
+        uint8x16_t guess = vbslq_u8(vcleq_u8(from_up, from_corner), up, corner);
+        guess = vbslq_u8(vcleq_u8(from_left, vminq_u8(from_up, from_corner)), left, guess);
+        vst1q_u8(to + i, load(row + i) - guess);
+    }
+}
+
+/* The zeros after the bytes fill the last vector. */
+static uint32_t adler_neon(const uint8_t *bytes, size_t size)
+{
+    const size_t stretch_bytes = 4096; /* no lane overflows */
+    const uint16x8_t low_weights = {16, 15, 14, 13, 12, 11, 10, 9},
+                     high_weights = {8, 7, 6, 5, 4, 3, 2, 1};
+    uint32_t adler = 1;
+    for (size_t start = 0; start < size; start += stretch_bytes) {
+        size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
+        uint32x4_t plain = vdupq_n_u32(0), earlier = plain;
+        uint16x8_t low = vdupq_n_u16(0), high = low;
+        for (; at < count; at += 16) {
+            uint8x16_t next = load(bytes + start + at);
+            earlier += plain;
+            plain = vpadalq_u16(plain, vpaddlq_u8(next));
+            low = vaddw_u8(low, vget_low_u8(next));
+            high = vaddw_high_u8(high, next);
+        }
+        uint32x4_t weighted = vmlal_high_u16(
+            vmull_u16(vget_low_u16(low), vget_low_u16(low_weights)), low, low_weights);
+        weighted =
+            vmlal_high_u16(vmlal_u16(weighted, vget_low_u16(high), vget_low_u16(high_weights)),
+                           high, high_weights);
+        struct row_sums sums = {vaddlvq_u32(plain),
+                                16 * vaddlvq_u32(earlier) + vaddlvq_u32(weighted)};
+        sums.weighted -= (at - count) * sums.plain;
+        adler = adler_add_row(adler, sums, (int)count);
+    }
+    return adler;
+}
+
+ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
+{
+    uint8x16_t low = vceqq_u8(load(a), load(b)), high = vceqq_u8(load(a + 16), load(b + 16));
+    return (uint32_t)bits_of_bytes(low, high, low, high);
+}
+
+#include "codec/cpu/code_band.h"
+
+void deflate_kernels_neon(struct cpu_kernels *kernels)
+{
+    set_band_kernels(kernels);
+    kernels->pack_samples = pack_samples_neon;
+    kernels->paeth_row = paeth_row_neon;
+    kernels->adler = adler_neon;
+}

@@ -1,0 +1,260 @@
+#include <string.h>
+
+#include "tests/checkasm/harness.h"
+
+#define AGAIN for (int round = 0; round < times; round++)
+#define CHECK(name)                                                                                \
+    static size_t name(const struct cpu_kernels *kernels, const struct trial *trial, int times)
+#define BAND_TRIAL_ROWS 6
+
+static int choice(const struct trial *trial, int which, int count)
+{
+    return (int)((trial->choices >> 8 * which & 255) % (unsigned)count);
+}
+
+static uint32_t *result_of(const struct trial *trial)
+{
+    return (uint32_t *)trial->result;
+}
+
+static size_t row_bytes(const struct trial *trial)
+{
+    return (size_t)trial->width * 4;
+}
+
+static struct segment_limits limits_of(const struct trial *trial)
+{
+    return (struct segment_limits){choice(trial, 0, 256) + 1, choice(trial, 1, 256)};
+}
+
+CHECK(take_row)
+{
+    const uint32_t *against = pixels_row(&trial->earlier, 0);
+    struct row_to_take row = {memcpy(trial->result, against, row_bytes(trial)),
+                              pixels_row(choice(trial, 1, 2) ? &trial->junk : &trial->picture, 0),
+                              against,
+                              trial->width,
+                              choice(trial, 0, 2),
+                              trial->result + row_bytes(trial)};
+    AGAIN kernels->take_row(&row);
+    return row_bytes(trial) + (size_t)tiles_across(trial->width);
+}
+
+CHECK(gray_row)
+{
+    AGAIN kernels->gray_row(result_of(trial), pixels_row(&trial->junk, 0), trial->width,
+                            choice(trial, 0, 2));
+    return row_bytes(trial) + 64;
+}
+
+CHECK(mix_columns)
+{
+    struct area_axis axis = area_axis_for(TRIAL_ROWS, 53 - choice(trial, 0, 50));
+    int at = choice(trial, 1, 3), top = area_first(axis, at), rows = area_end(axis, at) - top;
+    int16_t weights[TRIAL_ROWS];
+    for (int i = 0; i < rows; i++)
+        weights[i] = (int16_t)area_weight(axis, at, top + i);
+    struct column_mix mix = {(uint8_t *)pixels_row(&trial->junk, top), trial->junk.pitch_bytes,
+                             weights, rows, axis.reciprocal};
+    AGAIN kernels->mix_columns((uint16_t *)trial->result, &mix, trial->width);
+    return 2 * row_bytes(trial);
+}
+
+CHECK(mix_row)
+{
+    static uint16_t columns[4 * (TRIAL_MAX_WIDTH + 16)];
+    static int32_t firsts[TRIAL_MAX_WIDTH + 8];
+    static struct mix_weights weights[(TRIAL_MAX_WIDTH / 8 + 1) * 8];
+    int count = divide_up(trial->width * 2, 3 + choice(trial, 0, 9)), taps = 1;
+    struct area_axis axis = area_axis_for(trial->width, count);
+    for (int i = 0; i < 4 * trial->width; i++)
+        columns[i] = (uint16_t)(trial->junk.data[i] << AREA_FRACTION_BITS);
+    for (int x = 0; x < count; x++)
+        taps = max_int(taps, area_end(axis, x) - area_first(axis, x));
+    struct row_mix mix = {columns, memset(firsts, 0, sizeof firsts),
+                          memset(weights, 0, sizeof weights), divide_up(taps, 2), axis.reciprocal};
+    for (int x = 0; x < count; x++) {
+        firsts[x] = area_first(axis, x);
+        for (int tap = 0; firsts[x] + tap < area_end(axis, x); tap++)
+            weights[x / 8 * mix.pairs + tap / 2].of[x % 8][tap % 2] =
+                (int16_t)area_weight(axis, x, firsts[x] + tap);
+    }
+    AGAIN kernels->mix_row(result_of(trial), &mix, count);
+    for (int x = 0; x < count; x++)
+        result_of(trial)[x] &= 0xffffff;
+    return (size_t)count * 4;
+}
+
+CHECK(yuv_row)
+{
+    const uint8_t *bytes = trial->junk.data, *u = choice(trial, 3, 5) == 4 ? NULL : bytes + 2000;
+    struct yuv_row row = {bytes, u, bytes + 4000, (1 + choice(trial, 0, 3)) % 3,
+                          yuv_matrix_for(choice(trial, 1, 2))};
+    AGAIN kernels->yuv_row(result_of(trial), &row, choice(trial, 2, 20), trial->width);
+    return row_bytes(trial) + 64;
+}
+
+CHECK(diff_row)
+{
+    struct row_diff *diff = (struct row_diff *)trial->result;
+    uint32_t *to = choice(trial, 0, 4) == 3 ? NULL : (uint32_t *)(diff + 1);
+    const uint32_t *skipped = choice(trial, 1, 2) ? pixels_row(&trial->picture, 5) : NULL;
+    AGAIN *diff =
+        kernels->diff_row(to, pixels_row(&trial->picture, 0), pixels_row(&trial->earlier, 0),
+                          skipped, trial->width, choice(trial, 2, 256), choice(trial, 3, 3));
+    return sizeof *diff + row_bytes(trial) + 64;
+}
+
+CHECK(histogram_row)
+{
+    AGAIN kernels->histogram_row((struct histogram *)trial->result, pixels_row(&trial->picture, 0),
+                                 trial->width, limits_of(trial));
+    return sizeof(struct histogram);
+}
+
+CHECK(segment_row)
+{
+    AGAIN kernels->segment_row(result_of(trial), pixels_row(&trial->picture, 0), trial->width,
+                               limits_of(trial));
+    return row_bytes(trial) + 64;
+}
+
+CHECK(find_anchors)
+{
+    uint32_t hashes[TILE_SIDE];
+    uint64_t anchors = 0;
+    AGAIN anchors =
+        kernels->find_anchors(pixels_row(&trial->picture, choice(trial, 0, TRIAL_ROWS)), hashes);
+    for (int x = 0; x < TILE_SIDE; x++)
+        result_of(trial)[x] = anchors >> x & 1 ? hashes[x] | 1 : 0;
+    return sizeof hashes;
+}
+
+CHECK(code_tile)
+{
+    struct motion_vectors vectors = {choice(trial, 0, 3), {{0, 1}, {-3, 2}}};
+    struct tile_job job = {&trial->picture,
+                           choice(trial, 1, 2) ? &trial->earlier : NULL,
+                           &vectors,
+                           {TILE_SIDE * choice(trial, 2, 4), 0, min_int(trial->width, TILE_SIDE),
+                            TILE_SIDE - choice(trial, 3, 9)}};
+    uint8_t *runs = trial->result + sizeof(struct motion_vector),
+            *literals = runs + TILE_MAX_RUNS_BYTES;
+    struct tile_output out = {runs, literals};
+    AGAIN kernels->code_tile(&job, (out = (struct tile_output){runs, literals}, &out));
+    memcpy(trial->result, &out.vector, sizeof out.vector);
+    return (size_t)(out.literals - trial->result);
+}
+
+CHECK(pack_samples)
+{
+    enum png_samples samples = choice(trial, 1, 2);
+    AGAIN kernels->pack_samples(trial->result, pixels_row(&trial->junk, 0), trial->width,
+                                choice(trial, 0, 2), samples);
+    return (size_t)png_row_bytes(trial->width, samples) - 1;
+}
+
+CHECK(paeth_row)
+{
+    const struct pixels *from = choice(trial, 1, 2) ? &trial->picture : &trial->junk;
+    int size = png_pixel_bytes(choice(trial, 0, 2));
+    AGAIN kernels->paeth_row(trial->result, (uint8_t *)pixels_row(from, 1), from->data,
+                             trial->width * size, size);
+    return (size_t)trial->width * (size_t)size;
+}
+
+CHECK(adler)
+{
+    size_t size = (size_t)trial->width * 21;
+    uint8_t *bytes = memset(trial->result + 64, 0xff, size);
+    if (!choice(trial, 0, 2))
+        memcpy(bytes, trial->junk.data, size);
+    AGAIN *result_of(trial) = kernels->adler(bytes, size);
+    return sizeof(uint32_t);
+}
+
+static const struct band_tokens *tokens_of(const struct cpu_kernels *kernels,
+                                           const struct trial *trial, int times)
+{
+    static uint8_t memory[BAND_TRIAL_ROWS * (3 * TRIAL_MAX_WIDTH + 1) + 3 * ROW_SPARE_BYTES];
+    static uint64_t tokens[BAND_TRIAL_ROWS * (TRIAL_MAX_WIDTH + 4)];
+    static struct band_tokens found;
+    enum png_samples samples = choice(trial, 0, 2);
+    struct band_rows band = {(uint8_t *)memset(memory, 0, sizeof memory) + ROW_SPARE_BYTES,
+                             BAND_TRIAL_ROWS, png_row_bytes(trial->width, samples),
+                             png_pixel_bytes(samples),
+                             choice(trial, 1, 2) ? PNG_FILTER_PAETH : PNG_FILTER_NONE};
+    for (int y = 0; y < band.rows; y++) {
+        uint8_t *row = band.bytes + y * band.row_bytes;
+        row[0] = (uint8_t)(y == 3 ? PNG_FILTER_UP : band.filter);
+        for (int at = 0; y != 3 && at < band.row_bytes - 1; at++)
+            row[1 + at] = (uint8_t)(pixels_row(&trial->picture, y)[at / band.pixel_bytes] >>
+                                    8 * (at % band.pixel_bytes));
+    }
+    AGAIN kernels->find_tokens(&band, (found = (struct band_tokens){tokens}, &found));
+    return &found;
+}
+
+CHECK(find_tokens)
+{
+    const struct band_tokens *found = tokens_of(kernels, trial, times);
+    memcpy(trial->result, found->tokens, found->count * sizeof *found->tokens);
+    return found->count * sizeof *found->tokens;
+}
+
+static struct part_codes codes_of(const struct trial *trial)
+{
+    struct part_codes parts;
+    for (int part = 0; part < TOKEN_PARTS; part++) {
+        uint32_t random = pixels_row(&trial->junk, 2)[part], length = 1 + random % PLAIN_MAX_BITS;
+        parts.of[part] = part < PART_EXTRA_BITS ? random >> (32 - length) << 8 | length
+                                                : (uint32_t)(part - PART_EXTRA_BITS);
+    }
+    return parts;
+}
+
+CHECK(write_tokens)
+{
+    const struct band_tokens *found = tokens_of(kernels, trial, 1);
+    struct part_codes parts = codes_of(trial);
+    struct bit_writer writer = {trial->result};
+    AGAIN kernels->write_tokens((writer = (struct bit_writer){trial->result}, &writer), found,
+                                &parts);
+    return (size_t)(writer.at - trial->result) + 1;
+}
+
+CHECK(write_plain)
+{
+    struct part_codes parts = codes_of(trial);
+    struct bit_writer writer = {trial->result};
+    AGAIN kernels->write_plain(
+        (writer = (struct bit_writer){trial->result, 0, choice(trial, 0, 8)}, &writer),
+        trial->junk.data, (size_t)trial->width * 3, &parts);
+    return (size_t)(writer.at - trial->result) + 1;
+}
+
+#define ROW(name)                                                                                  \
+    {                                                                                              \
+#name, offsetof(struct cpu_kernels, name), name                                            \
+    }
+
+const struct check checks[] = {ROW(take_row),
+                               ROW(gray_row),
+                               ROW(mix_columns),
+                               ROW(mix_row),
+                               ROW(yuv_row),
+                               ROW(diff_row),
+                               ROW(histogram_row),
+                               ROW(segment_row),
+                               ROW(find_anchors),
+                               ROW(code_tile),
+                               ROW(pack_samples),
+                               ROW(paeth_row),
+                               ROW(adler),
+                               ROW(find_tokens),
+                               ROW(write_tokens),
+                               ROW(write_plain),
+                               {0}};
+
+_Static_assert(COUNT_OF(checks) - 1 == sizeof(struct cpu_kernels) / sizeof(void (*)(void)),
+               "each kernel needs a check");
