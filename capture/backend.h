@@ -10,6 +10,7 @@ struct source_ops {
     bool (*has_news)(const struct source *source, uint32_t window);
     int (*grab)(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
+    int (*release)(struct source *source, struct error *err); /* or NULL */
     /* These are NULL for a source with no windows, no pointer and one monitor. */
     void (*forget_window)(struct source *source, uint32_t window);
     void (*window_key)(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE]);
@@ -30,8 +31,10 @@ struct source {
 };
 
 int x11_source_open(struct source **out, const struct source_options *options, struct error *err);
-int wayland_source_open(struct source **out, const struct source_options *options, struct error *err);
-int portal_source_open(struct source **out, const struct source_options *options, struct error *err);
+int wayland_source_open(struct source **out, const struct source_options *options,
+                        struct error *err);
+int portal_source_open(struct source **out, const struct source_options *options,
+                       struct error *err);
 int video_source_open(struct source **out, const struct source_options *options, struct error *err);
 
 /* Gives the reason why it is offline, and -ENOTCONN. */

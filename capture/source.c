@@ -23,6 +23,8 @@ int source_open(struct source **out, const struct source_options *options, struc
         return error_set(err, -EINVAL, "give --monitor or --window, not both");
     if (strcmp(settled.spec, "x11") == 0)
         return x11_source_open(out, &settled, err);
+    if (settled.framebuffer)
+        return error_set(err, -EINVAL, "--framebuffer is for the source x11");
     if (strcmp(settled.spec, "wayland") == 0)
         return wayland_source_open(out, &settled, err);
     if (strcmp(settled.spec, "portal") == 0)
@@ -112,6 +114,11 @@ int source_grab(struct source *source, uint32_t window, enum grab_mode mode, str
     if (window != SOURCE_ROOT && confinement_is_set(&source->options.confinement))
         return error_set(err, -EPERM, "only a part of the screen is shared, so no window is");
     return source->ops->grab(source, window, mode, out, err);
+}
+
+int source_release(struct source *source, struct error *err)
+{
+    return source->ops->release ? source->ops->release(source, err) : 0;
 }
 
 void source_forget_window(struct source *source, uint32_t window)

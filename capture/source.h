@@ -1,4 +1,5 @@
-/* Where pictures come from: an X display, a Wayland compositor, a file or a pipe. One thread uses a source.
+/* Where pictures come from: an X display, a Wayland compositor, a file or a pipe. One thread uses a
+ * source.
  *
  * No call waits for input to arrive, and none waits more than two seconds on a silent X server. The
  * caller sleeps as source_wakeup says, calls source_poll, and grabs when it suits. */
@@ -24,10 +25,19 @@ struct confinement {
     uint32_t window;     /* 0 for none */
 };
 
+/* Takes rows of the root's next frame while the rest is still being fetched. If it returns true,
+ * those tiles are left out of that frame's damage. */
+struct band_taker {
+    bool (*take)(void *context, const struct pixels *frame, const struct tile_set *band);
+    void *context;
+};
+
 /* The strings must outlive the source. */
 struct source_options {
-    const char *spec;    /* as --source spells it, but not "auto" */
-    const char *display; /* NULL for $DISPLAY */
+    const char *spec;             /* as --source spells it, but not "auto" */
+    const char *display;          /* NULL for $DISPLAY */
+    const char *framebuffer;      /* the file of `Xvfb -fbdir`, or NULL */
+    struct band_taker band_taker; /* may be zeroed */
     struct confinement confinement;
     bool controls; /* where the user is asked for the screen, ask for its input too */
     bool paced;    /* play files in real time, skipping late frames; else yield each in turn */
@@ -37,13 +47,13 @@ struct source_options {
 };
 
 struct source_status {
-    const char *kind;   /* "x11", "wayland", "raw", "image", "y4m", "mjpeg" or "stream" */
-    const char *method; /* how pixels are fetched, such as "shm-fd" */
-    bool live;          /* a screen, which has a pointer and can come and go; not a file */
+    const char *kind;      /* "x11", "wayland", "raw", "image", "y4m", "mjpeg" or "stream" */
+    const char *method;    /* how pixels are fetched, such as "shm-fd" */
+    bool live;             /* a screen, which has a pointer and can come and go; not a file */
     bool tells_of_pointer; /* a move wakes the caller, who need not keep asking */
-    bool online;        /* there is a picture to grab */
-    bool ended;         /* no more frames will come; the last one stays, and stays online */
-    bool failed;        /* it ended on bad input, and `error` says how */
+    bool online;           /* there is a picture to grab */
+    bool ended;            /* no more frames will come; the last one stays, and stays online */
+    bool failed;           /* it ended on bad input, and `error` says how */
     struct error error; /* why it is offline or failed, or a warning on how it ended; else empty */
     int width, height;  /* 0 until known */
     const char *blanked_by;   /* "screen saver", "DPMS" or NULL */
@@ -136,6 +146,9 @@ bool source_has_news(const struct source *source, uint32_t window);
  * the part that it is confined to, the error's cause is one of the codes here, or -ENODEV. */
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
+/* Call it as soon as a frame has been read: the display may be standing still for it. After an
+ * error the frame was no good. */
+int source_release(struct source *source, struct error *err);
 void source_forget_window(struct source *source, uint32_t window);
 
 /* Says whether a view shows the pointer, for a display that can only paint it into the screen. */

@@ -10,6 +10,7 @@ static void drop_picture(struct surface *surface)
     free(surface->tile_seqs);
     surface->tile_seqs = NULL;
     tile_set_free(&surface->changed);
+    tile_set_free(&surface->ahead);
 }
 
 void surface_release(struct surface *surface)
@@ -27,6 +28,8 @@ static int resize(struct surface *surface, int width, int height, struct error *
     int status = engine->ops->picture_new(engine, &surface->picture, width, height, err);
     if (status == 0)
         status = tile_set_resize(&surface->changed, width, height, err);
+    if (status == 0)
+        status = tile_set_resize(&surface->ahead, width, height, err);
     if (status == 0) {
         surface->tile_seqs = calloc((size_t)surface->changed.count, sizeof *surface->tile_seqs);
         status = surface->tile_seqs ? 0 : error_no_memory(err);
@@ -52,14 +55,31 @@ int surface_update(struct surface *surface, const struct pixels *frame,
         drop_picture(surface);
         return status;
     }
-    if (resized)
-        tile_set_fill(&surface->changed, true);
+    for (int i = 0; i < surface->changed.count; i++)
+        surface->changed.marks[i] |= surface->ahead.marks[i] | resized;
+    tile_set_fill(&surface->ahead, false);
     if (!tile_set_any(&surface->changed))
         return 0;
     surface->previous_seq = surface->seq;
     surface->seq = clock_next_serial();
     tile_set_stamp(&surface->changed, surface->tile_seqs, surface->seq);
     return 1;
+}
+
+bool surface_take_ahead(struct surface *surface, const struct pixels *frame,
+                        const struct tile_set *tiles)
+{
+    if (!pixels_same_size(&surface->picture, frame))
+        return false;
+    struct tile_set changed = {0};
+    struct drawing drawing = {surface->picture, *frame, .wanted = tiles, .changed = &changed};
+    struct error err;
+    bool took = tile_set_resize(&changed, frame->width, frame->height, &err) == 0 &&
+                surface->engine->ops->draw(surface->engine, &drawing, &err) == 0;
+    for (int i = 0; i < tiles->count; i++)
+        surface->ahead.marks[i] |= took ? changed.marks[i] : tiles->marks[i];
+    tile_set_free(&changed);
+    return took;
 }
 
 int surface_update_yuv(struct surface *surface, const struct yuv_planes *frame, struct error *err)

@@ -11,6 +11,7 @@ struct surface {
     uint64_t previous_seq;
     uint64_t *tile_seqs;
     struct tile_set changed; /* by the last update */
+    struct tile_set ahead;   /* changed by surface_take_ahead since then */
     struct pixels converted; /* YUV frames pass through here */
 };
 
@@ -20,4 +21,8 @@ void surface_release(struct surface *surface);
  * Returns 1 if a pixel or the size changed, else 0. */
 int surface_update(struct surface *surface, const struct pixels *frame,
                    const struct tile_set *damage, struct error *err);
+/* Takes in some tiles of the frame that the next update completes. Nobody may read the picture
+ * between the two. False if it has not, as for a new size. */
+bool surface_take_ahead(struct surface *surface, const struct pixels *frame,
+                        const struct tile_set *tiles);
 int surface_update_yuv(struct surface *surface, const struct yuv_planes *frame, struct error *err);

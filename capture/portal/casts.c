@@ -4,18 +4,27 @@
 #include <spa/param/video/format-utils.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/doorbell.h"
 #include "base/on_demand.h"
 #include "capture/sprite.h"
 
 #define FUNCTIONS(X)                                                                               \
-    X(pw_init) X(pw_loop_new) X(pw_loop_destroy) X(pw_context_new) X(pw_context_destroy)           \
-    X(pw_context_connect_fd) X(pw_core_disconnect) X(pw_properties_new) X(pw_stream_new)           \
-    X(pw_stream_destroy) X(pw_stream_add_listener) X(pw_stream_connect) X(pw_stream_update_params) \
-    X(pw_stream_dequeue_buffer) X(pw_stream_queue_buffer)
+    X(pw_init)                                                                                     \
+    X(pw_thread_loop_new)                                                                          \
+    X(pw_thread_loop_start) X(pw_thread_loop_stop) X(pw_thread_loop_destroy)                       \
+        X(pw_thread_loop_get_loop) X(pw_thread_loop_lock) X(pw_thread_loop_unlock)                 \
+            X(pw_context_new) X(pw_context_destroy) X(pw_context_connect_fd) X(pw_core_disconnect) \
+                X(pw_properties_new) X(pw_stream_new) X(pw_stream_destroy)                         \
+                    X(pw_stream_add_listener) X(pw_stream_connect) X(pw_stream_update_params)      \
+                        X(pw_stream_set_active) X(pw_stream_dequeue_buffer)                        \
+                            X(pw_stream_queue_buffer)
 ON_DEMAND_LIBRARY(library, "libpipewire-0.3.so.0", FUNCTIONS)
 
+#define QUIET_US (300 * US_PER_MS)
 #define CURSOR_META_BYTES(side)                                                                    \
-    (int)(sizeof(struct spa_meta_cursor) + sizeof(struct spa_meta_bitmap) + (size_t)4 * (side) * (side))
+    (int)(sizeof(struct spa_meta_cursor) + sizeof(struct spa_meta_bitmap) +                        \
+          (size_t)4 * (side) * (side))
 
 struct cast {
     struct casts *all;
@@ -26,10 +35,16 @@ struct cast {
     struct pw_buffer *held;
     struct raw_picture raw; /* of the last frame; its data is there while that is held */
     bool is_new;
+    int64_t framed_us;
+    int unconfirmed; /* frames since it was last asked for one, less that one */
 };
 
 struct casts {
-    struct pw_loop *loop;
+    struct bytes lent_argb; /* a copy of the sprite's, for the source's thread */
+    uint64_t lent_shape;
+    int doorbell;
+
+    struct pw_thread_loop *loop; /* its lock is for the rest, and is held in each callback */
     struct pw_context *context;
     struct pw_core *core;
     struct cast each[PANES_MAX];
@@ -57,6 +72,7 @@ static void on_state(void *context, enum pw_stream_state before, enum pw_stream_
                      const char *cause)
 {
     (void)before;
+    doorbell_ring(((struct cast *)context)->all->doorbell);
     if (state == PW_STREAM_STATE_ERROR || state == PW_STREAM_STATE_UNCONNECTED)
         error_set(&((struct cast *)context)->all->ending, 0, "PipeWire's stream has ended%s%s",
                   cause ? ": " : "", cause ? cause : "");
@@ -65,7 +81,8 @@ static void on_state(void *context, enum pw_stream_state before, enum pw_stream_
 static void on_parameter(void *context, uint32_t id, const struct spa_pod *parameter)
 {
     struct cast *cast = context;
-    if (id != SPA_PARAM_Format || !parameter || spa_format_video_raw_parse(parameter, &cast->video) < 0)
+    if (id != SPA_PARAM_Format || !parameter ||
+        spa_format_video_raw_parse(parameter, &cast->video) < 0)
         return;
     static const uint32_t masks[2][3] = {{0xff0000, 0xff00, 0xff}, {0xff, 0xff00, 0xff0000}};
     pixel_format_init(&cast->format, 32, false, masks[has_red_first(cast->video.format)]);
@@ -79,11 +96,12 @@ static void on_parameter(void *context, uint32_t id, const struct spa_pod *param
     wishes[1] = spa_pod_builder_add_object(
         &pods, SPA_TYPE_OBJECT_ParamMeta, SPA_PARAM_Meta, SPA_PARAM_META_type,
         SPA_POD_Id(SPA_META_Cursor), SPA_PARAM_META_size,
-        SPA_POD_CHOICE_RANGE_Int(CURSOR_META_BYTES(64), CURSOR_META_BYTES(1), CURSOR_META_BYTES(1024)));
-    wishes[2] = spa_pod_builder_add_object(
-        &pods, SPA_TYPE_OBJECT_ParamMeta, SPA_PARAM_Meta, SPA_PARAM_META_type,
-        SPA_POD_Id(SPA_META_VideoTransform), SPA_PARAM_META_size,
-        SPA_POD_Int(sizeof(struct spa_meta_videotransform)));
+        SPA_POD_CHOICE_RANGE_Int(CURSOR_META_BYTES(64), CURSOR_META_BYTES(1),
+                                 CURSOR_META_BYTES(1024)));
+    wishes[2] = spa_pod_builder_add_object(&pods, SPA_TYPE_OBJECT_ParamMeta, SPA_PARAM_Meta,
+                                           SPA_PARAM_META_type, SPA_POD_Id(SPA_META_VideoTransform),
+                                           SPA_PARAM_META_size,
+                                           SPA_POD_Int(sizeof(struct spa_meta_videotransform)));
     pw_stream_update_params(cast->stream, wishes, COUNT_OF(wishes));
 }
 
@@ -110,11 +128,14 @@ static void take_pointer(struct cast *cast, const struct spa_meta *meta)
     uint64_t at = cursor->bitmap_offset;
     if (at >= sizeof *cursor && at + sizeof(struct spa_meta_bitmap) <= meta->size) {
         const struct spa_meta_bitmap *bitmap = SPA_PTROFF(cursor, at, struct spa_meta_bitmap);
-        bool fits = bitmap->offset && bitmap->stride >= 4 * (int64_t)bitmap->size.width &&
-                    at + bitmap->offset + (uint64_t)bitmap->stride * bitmap->size.height <= meta->size;
-        struct raw_picture raw = {SPA_PTROFF(bitmap, bitmap->offset, uint8_t), (int)bitmap->size.width,
-                                  (int)bitmap->size.height, bitmap->stride};
-        sprite_take(&all->sprite, fits ? raw : (struct raw_picture){0}, has_red_first(bitmap->format));
+        bool fits =
+            bitmap->offset && bitmap->stride >= 4 * (int64_t)bitmap->size.width &&
+            at + bitmap->offset + (uint64_t)bitmap->stride * bitmap->size.height <= meta->size;
+        struct raw_picture raw = {SPA_PTROFF(bitmap, bitmap->offset, uint8_t),
+                                  (int)bitmap->size.width, (int)bitmap->size.height,
+                                  bitmap->stride};
+        sprite_take(&all->sprite, fits ? raw : (struct raw_picture){0},
+                    has_red_first(bitmap->format));
         all->hotspot = cursor->hotspot;
     }
     all->pointed = cast;
@@ -127,15 +148,21 @@ static bool take_picture(struct cast *cast, const struct spa_buffer *buffer)
 {
     const struct spa_data *data = buffer->datas;
     struct spa_rectangle size = cast->video.size;
-    if (!buffer->n_datas || !data->data || !data->chunk->size || data->chunk->flags & SPA_CHUNK_FLAG_CORRUPTED ||
+    if (!buffer->n_datas || !data->data || !data->chunk->size ||
+        data->chunk->flags & SPA_CHUNK_FLAG_CORRUPTED ||
         data->chunk->stride < 4 * (int64_t)size.width ||
         data->chunk->offset + (uint64_t)data->chunk->stride * size.height > data->maxsize)
         return false;
     const struct spa_meta_videotransform *turn =
         spa_buffer_find_meta_data(buffer, SPA_META_VideoTransform, sizeof *turn);
     cast->raw = (struct raw_picture){SPA_PTROFF(data->data, data->chunk->offset, uint8_t),
-                                     (int)size.width, (int)size.height, data->chunk->stride,
-                                     &cast->format, turn ? (int)turn->transform & 7 : 0};
+                                     (int)size.width,
+                                     (int)size.height,
+                                     data->chunk->stride,
+                                     &cast->format,
+                                     turn ? (int)turn->transform & 7 : 0};
+    cast->framed_us = clock_now_us();
+    cast->unconfirmed++;
     return cast->is_new = true;
 }
 
@@ -152,16 +179,18 @@ static void on_process(void *context)
         if (spare)
             pw_stream_queue_buffer(cast->stream, spare);
     }
+    doorbell_ring(cast->all->doorbell);
 }
 
 static bool connect_stream(struct cast *cast, uint32_t node)
 {
-    static const struct pw_stream_events events = {PW_VERSION_STREAM_EVENTS, .state_changed = on_state,
-                                                   .param_changed = on_parameter,
-                                                   .remove_buffer = on_buffer_gone, .process = on_process};
-    cast->stream = pw_stream_new(cast->all->core, "tilecast",
-                                 pw_properties_new(PW_KEY_MEDIA_TYPE, "Video", PW_KEY_MEDIA_CATEGORY,
-                                                   "Capture", PW_KEY_MEDIA_ROLE, "Screen", NULL));
+    static const struct pw_stream_events events = {
+        PW_VERSION_STREAM_EVENTS, .state_changed = on_state, .param_changed = on_parameter,
+        .remove_buffer = on_buffer_gone, .process = on_process};
+    cast->stream =
+        pw_stream_new(cast->all->core, "tilecast",
+                      pw_properties_new(PW_KEY_MEDIA_TYPE, "Video", PW_KEY_MEDIA_CATEGORY,
+                                        "Capture", PW_KEY_MEDIA_ROLE, "Screen", NULL));
     if (!cast->stream)
         return false;
     pw_stream_add_listener(cast->stream, &cast->listener, &events, cast);
@@ -169,35 +198,39 @@ static bool connect_stream(struct cast *cast, uint32_t node)
     struct spa_pod_builder pods = SPA_POD_BUILDER_INIT(memory, sizeof memory);
     const struct spa_pod *format = spa_pod_builder_add_object(
         &pods, SPA_TYPE_OBJECT_Format, SPA_PARAM_EnumFormat, SPA_FORMAT_mediaType,
-        SPA_POD_Id(SPA_MEDIA_TYPE_video), SPA_FORMAT_mediaSubtype, SPA_POD_Id(SPA_MEDIA_SUBTYPE_raw),
-        SPA_FORMAT_VIDEO_format,
-        SPA_POD_CHOICE_ENUM_Id(5, SPA_VIDEO_FORMAT_BGRx, SPA_VIDEO_FORMAT_BGRx, SPA_VIDEO_FORMAT_BGRA,
-                               SPA_VIDEO_FORMAT_RGBx, SPA_VIDEO_FORMAT_RGBA));
+        SPA_POD_Id(SPA_MEDIA_TYPE_video), SPA_FORMAT_mediaSubtype,
+        SPA_POD_Id(SPA_MEDIA_SUBTYPE_raw), SPA_FORMAT_VIDEO_format,
+        SPA_POD_CHOICE_ENUM_Id(5, SPA_VIDEO_FORMAT_BGRx, SPA_VIDEO_FORMAT_BGRx,
+                               SPA_VIDEO_FORMAT_BGRA, SPA_VIDEO_FORMAT_RGBx,
+                               SPA_VIDEO_FORMAT_RGBA));
     return pw_stream_connect(cast->stream, PW_DIRECTION_INPUT, node,
-                             PW_STREAM_FLAG_AUTOCONNECT | PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_DONT_RECONNECT,
+                             PW_STREAM_FLAG_AUTOCONNECT | PW_STREAM_FLAG_MAP_BUFFERS |
+                                 PW_STREAM_FLAG_DONT_RECONNECT,
                              &format, 1) >= 0;
 }
 
 int casts_open(struct casts **out, int pipewire_fd, const struct grant *grant, struct error *err)
 {
     struct casts *casts = calloc(1, sizeof *casts);
-    if (!casts || !(casts->loop = pw_loop_new(NULL))) {
+    if (!casts || !(casts->loop = pw_thread_loop_new("tilecast-cast", NULL))) {
         close(pipewire_fd);
         free(casts);
         return error_no_memory(err);
     }
-    pw_loop_enter(casts->loop);
-    if ((casts->context = pw_context_new(casts->loop, NULL, 0)))
+    casts->doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    bool works = casts->doorbell >= 0 && pw_thread_loop_start(casts->loop) == 0;
+    pw_thread_loop_lock(casts->loop);
+    if (works && (casts->context = pw_context_new(pw_thread_loop_get_loop(casts->loop), NULL, 0)))
         casts->core = pw_context_connect_fd(casts->context, pipewire_fd, NULL, 0);
     else
         close(pipewire_fd);
-    bool works = casts->core;
-    for (; works && casts->count < grant->pane_count; casts->count++) {
+    for (works = casts->core; works && casts->count < grant->pane_count; casts->count++) {
         casts->each[casts->count].all = casts;
         works = connect_stream(&casts->each[casts->count], grant->nodes[casts->count]);
     }
-    int status = works ? 0 : error_set(err, -ENOTCONN, "cannot connect to PipeWire: %s", strerror(errno));
-    pw_loop_leave(casts->loop);
+    int status =
+        works ? 0 : error_set(err, -ENOTCONN, "cannot connect to PipeWire: %s", strerror(errno));
+    pw_thread_loop_unlock(casts->loop);
     if (works)
         *out = casts;
     else
@@ -209,63 +242,97 @@ void casts_close(struct casts *casts)
 {
     if (!casts)
         return;
-    pw_loop_enter(casts->loop);
+    pw_thread_loop_lock(casts->loop);
     for (int i = 0; i < casts->count && casts->each[i].stream; i++)
         pw_stream_destroy(casts->each[i].stream);
     if (casts->core)
         pw_core_disconnect(casts->core);
+    pw_thread_loop_unlock(casts->loop);
+    pw_thread_loop_stop(casts->loop);
     if (casts->context)
         pw_context_destroy(casts->context);
-    pw_loop_leave(casts->loop);
-    pw_loop_destroy(casts->loop);
+    pw_thread_loop_destroy(casts->loop);
+    close(casts->doorbell);
     bytes_free(&casts->sprite.argb);
+    bytes_free(&casts->lent_argb);
     free(casts);
 }
 
 int casts_fd(const struct casts *casts)
 {
-    return pw_loop_get_fd(casts->loop);
+    return casts->doorbell;
 }
 
-int casts_serve(struct casts *casts, struct pane *panes, struct error *err)
+/* A busy machine may drop a frame, and nothing follows the last. A stream that resumes gets a new
+ * one. */
+static void confirm_last_frame(struct cast *cast, int64_t *due_us)
 {
-    pw_loop_enter(casts->loop);
-    pw_loop_iterate(casts->loop, 0);
-    pw_loop_leave(casts->loop);
-    if (casts->ending.text[0])
-        return error_set(err, -ENOTCONN, "%s", casts->ending.text);
-    for (int i = 0; i < casts->count; i++) {
+    if (cast->unconfirmed <= 0)
+        return;
+    if (clock_now_us() < cast->framed_us + QUIET_US) {
+        *due_us = earlier_us(*due_us, cast->framed_us + QUIET_US);
+        return;
+    }
+    cast->unconfirmed = -1;
+    pw_stream_set_active(cast->stream, false);
+    pw_stream_set_active(cast->stream, true);
+}
+
+int casts_serve(struct casts *casts, struct pane *panes, int64_t *due_us, struct error *err)
+{
+    doorbell_clear(casts->doorbell);
+    pw_thread_loop_lock(casts->loop);
+    int status = casts->ending.text[0] ? error_set(err, -ENOTCONN, "%s", casts->ending.text) : 0;
+    for (int i = 0; i < casts->count && status == 0; i++) {
         const struct raw_picture *raw = &casts->each[i].raw;
         if (!raw->width)
-            return error_set(err, SOURCE_STARTING, "waiting for PipeWire's first frame");
+            status = error_set(err, SOURCE_STARTING, "waiting for PipeWire's first frame");
+        confirm_last_frame(&casts->each[i], due_us);
         struct rect size = raw_picture_upright(raw, (struct rect){0, 0, raw->width, raw->height});
         panes[i].monitor.place = size;
         if (rect_is_empty(panes[i].logical))
-            panes[i].logical = rect_moved(size, i ? panes[i - 1].logical.x + panes[i - 1].logical.width : 0, 0);
+            panes[i].logical =
+                rect_moved(size, i ? panes[i - 1].logical.x + panes[i - 1].logical.width : 0, 0);
     }
-    return 0;
+    pw_thread_loop_unlock(casts->loop);
+    return status;
 }
 
 bool casts_have_news(const struct casts *casts)
 {
     bool any = false;
+    pw_thread_loop_lock(casts->loop);
     for (int i = 0; i < casts->count; i++)
         any |= casts->each[i].is_new;
+    pw_thread_loop_unlock(casts->loop);
     return any;
 }
 
 void casts_paint(struct casts *casts, struct mosaic *mosaic, bool all)
 {
+    pw_thread_loop_lock(casts->loop);
     for (int i = 0; i < casts->count; i++) {
         struct cast *cast = &casts->each[i];
         if (cast->held && (all || cast->is_new))
-            mosaic_paint(mosaic, i, &cast->raw, (struct rect){0, 0, cast->raw.width, cast->raw.height});
+            mosaic_paint(mosaic, i, &cast->raw,
+                         (struct rect){0, 0, cast->raw.width, cast->raw.height});
         cast->is_new = false;
     }
+    pw_thread_loop_unlock(casts->loop);
 }
 
-void casts_cursor(const struct casts *casts, const struct mosaic *mosaic, struct cursor *out)
+void casts_cursor(struct casts *casts, const struct mosaic *mosaic, struct cursor *out)
 {
-    if (casts->pointed)
-        *out = mosaic_place_cursor(mosaic, (int)(casts->pointed - casts->each), casts->sprite.cursor);
+    pw_thread_loop_lock(casts->loop);
+    struct cursor cursor = casts->sprite.cursor;
+    size_t size = (size_t)4 * (size_t)cursor.place.width * (size_t)cursor.place.height;
+    if (size && casts->lent_shape != cursor.shape) {
+        casts->lent_argb.size = 0;
+        if (bytes_append(&casts->lent_argb, cursor.argb, size, &(struct error){0}) == 0)
+            casts->lent_shape = cursor.shape;
+    }
+    cursor.argb = (const uint32_t *)casts->lent_argb.data;
+    if (casts->pointed && casts->lent_shape == cursor.shape)
+        *out = mosaic_place_cursor(mosaic, (int)(casts->pointed - casts->each), cursor);
+    pw_thread_loop_unlock(casts->loop);
 }

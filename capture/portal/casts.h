@@ -1,4 +1,5 @@
-/* The PipeWire streams of the monitors that the portal has granted. Each keeps its newest buffer. */
+/* The PipeWire streams of the monitors that the portal has granted. Each keeps its newest buffer.
+ */
 #pragma once
 
 #include "capture/mosaic.h"
@@ -17,11 +18,11 @@ void casts_close(struct casts *casts);
 /* Readable when casts_serve has work. */
 int casts_fd(const struct casts *casts);
 
-/* Takes in what has come, and sets the sizes of the grant's `panes`. SOURCE_STARTING until each has had
- * a frame, and -ENOTCONN once a stream has ended. */
-int casts_serve(struct casts *casts, struct pane *panes, struct error *err);
+/* May bring `due_us` forward. Sets the sizes of the grant's `panes`. SOURCE_STARTING until each has
+ * had a frame, and -ENOTCONN once a stream has ended. */
+int casts_serve(struct casts *casts, struct pane *panes, int64_t *due_us, struct error *err);
 
 bool casts_have_news(const struct casts *casts);
 /* Paints the frames that are new, or `all`. */
 void casts_paint(struct casts *casts, struct mosaic *mosaic, bool all);
-void casts_cursor(const struct casts *casts, const struct mosaic *mosaic, struct cursor *out);
+void casts_cursor(struct casts *casts, const struct mosaic *mosaic, struct cursor *out);

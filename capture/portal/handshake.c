@@ -55,9 +55,10 @@ static int call(struct portal *portal)
                     UNTIL_REVOKED, "restore_token", "s", token);
     case SELECT_SOURCES:
         return CALL(SCREEN_CAST, "SelectSources", "oa{sv}", session,
-                    4 + (portal->controls ? 0 : persisting), "handle_token", "s", "sources", "types",
-                    "u", MONITORS, "multiple", "b", 1, "cursor_mode", "u", portal->cursor_mode,
-                    "persist_mode", "u", UNTIL_REVOKED, "restore_token", "s", token);
+                    4 + (portal->controls ? 0 : persisting), "handle_token", "s", "sources",
+                    "types", "u", MONITORS, "multiple", "b", 1, "cursor_mode", "u",
+                    portal->cursor_mode, "persist_mode", "u", UNTIL_REVOKED, "restore_token", "s",
+                    token);
     case REQUEST_CLIPBOARD:
         return CALL(REMOTE_CLIPBOARD, "RequestClipboard", "oa{sv}", session, 0);
     case START:
@@ -166,7 +167,8 @@ static int take_result(void *context, const char *key, sd_bus_message *message)
         return take_streams(&portal->grant, message);
     if (strcmp(key, "devices") == 0)
         return sd_bus_message_read(message, "v", "u", &portal->grant.devices);
-    if (strcmp(key, "clipboard_enabled") == 0 && sd_bus_message_read(message, "v", "b", &flag) > 0) {
+    if (strcmp(key, "clipboard_enabled") == 0 &&
+        sd_bus_message_read(message, "v", "b", &flag) > 0) {
         portal->grant.has_clipboard = flag;
         return 1;
     }

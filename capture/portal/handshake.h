@@ -1,4 +1,5 @@
-/* The calls that lead to a session, and what their answers hold. All run under the portal's lock. */
+/* The calls that lead to a session, and what their answers hold. All run under the portal's lock.
+ */
 #pragma once
 
 #include "capture/portal/portal.h"

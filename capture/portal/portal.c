@@ -9,12 +9,15 @@
 #include "capture/portal/handshake.h"
 
 #define FUNCTIONS(X)                                                                               \
-    X(sd_bus_open_user) X(sd_bus_close_unref) X(sd_bus_get_fd) X(sd_bus_process)                   \
-    X(sd_bus_add_match_async) X(sd_bus_call_async) X(sd_bus_call_method_async)                     \
-    X(sd_bus_message_new_method_call) X(sd_bus_message_unref) X(sd_bus_message_append)             \
-    X(sd_bus_message_appendv) X(sd_bus_message_read) X(sd_bus_message_skip)                        \
-    X(sd_bus_message_enter_container) X(sd_bus_message_exit_container)                             \
-    X(sd_bus_message_get_error) X(sd_bus_message_get_member) X(sd_bus_message_get_signature)
+    X(sd_bus_open_user)                                                                            \
+    X(sd_bus_close_unref)                                                                          \
+    X(sd_bus_get_fd)                                                                               \
+    X(sd_bus_process) X(sd_bus_add_match_async) X(sd_bus_call_async) X(sd_bus_call_method_async)   \
+        X(sd_bus_message_new_method_call) X(sd_bus_message_unref) X(sd_bus_message_append)         \
+            X(sd_bus_message_appendv) X(sd_bus_message_read) X(sd_bus_message_skip)                \
+                X(sd_bus_message_enter_container) X(sd_bus_message_exit_container)                 \
+                    X(sd_bus_message_get_error) X(sd_bus_message_get_member)                       \
+                        X(sd_bus_message_get_signature)
 ON_DEMAND_LIBRARY(library, "libsystemd.so.0", FUNCTIONS)
 
 int portal_init(struct portal *portal, bool wants_control, struct error *err)
@@ -24,7 +27,9 @@ int portal_init(struct portal *portal, bool wants_control, struct error *err)
         return status;
     *portal = (struct portal){wants_control, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                               PTHREAD_MUTEX_INITIALIZER, .pipewire_fd = -1, .replies.fd = -1};
-    return portal->doorbell < 0 ? error_set(err, -EMFILE, "cannot ask the portal: %s", strerror(errno)) : 0;
+    return portal->doorbell < 0
+               ? error_set(err, -EMFILE, "cannot ask the portal: %s", strerror(errno))
+               : 0;
 }
 
 void portal_release(struct portal *portal)
@@ -101,7 +106,8 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
         portal->grant.owns_clipboard = false;
         portal_read_entries(signal, &portal->grant, take_ownership);
     } else if (strcmp(name, "SelectionTransfer") == 0 && portal->transfer_count < TRANSFERS_MAX &&
-               sd_bus_message_read(signal, "osu", &owner, &text, &portal->transfers[portal->transfer_count]) > 0) {
+               sd_bus_message_read(signal, "osu", &owner, &text,
+                                   &portal->transfers[portal->transfer_count]) > 0) {
         portal->transfer_count++;
         doorbell_ring(portal->doorbell);
     }
@@ -119,7 +125,8 @@ void portal_open(struct portal *portal)
 {
     static const char *const matches[] = {
         "type='signal',sender='" PORTAL_NAME "',path_namespace='" PORTAL_PATH "'",
-        "type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='" PORTAL_NAME "'"};
+        "type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='" PORTAL_NAME
+        "'"};
     pthread_mutex_lock(&portal->lock);
     int status = sd_bus_open_user(&portal->bus);
     for (size_t i = 0; i < COUNT_OF(matches) && status >= 0; i++)

@@ -1,5 +1,5 @@
-/* A session of the desktop portal. The source's thread opens, serves and closes it. The seat's thread
- * sends input through it, by capture/portal/remote.h. */
+/* A session of the desktop portal. The source's thread opens, serves and closes it. The seat's
+ * thread sends input through it, by capture/portal/remote.h. */
 #pragma once
 
 #include <pthread.h>
@@ -54,6 +54,7 @@ void portal_serve(struct portal *portal);
 /* Tells the seat how the monitors lie in pixels. */
 void portal_set_panes(struct portal *portal, const struct pane *panes);
 
-/* Calls `take` on each entry of an a{sv}, with the message at its variant. That returns 0 to skip it. */
+/* Calls `take` on each entry of an a{sv}, with the message at its variant. That returns 0 to skip
+ * it. */
 int portal_read_entries(sd_bus_message *message, void *context,
                         int (*take)(void *context, const char *key, sd_bus_message *message));

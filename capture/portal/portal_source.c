@@ -1,5 +1,5 @@
-/* The source for GNOME and KDE. It asks the portal, and decides when it may ask again: after a fault
- * or a restart of the compositor, but never after the user has said no. */
+/* The source for GNOME and KDE. It asks the portal, and decides when it may ask again: after a
+ * fault or a restart of the compositor, but never after the user has said no. */
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -96,7 +96,7 @@ static int show(struct portal_source *own, struct error *err)
     }
     struct pane panes[PANES_MAX];
     memcpy(panes, portal->grant.panes, sizeof panes);
-    int status = own->casts ? casts_serve(own->casts, panes, &own->fault) : -ENOTCONN;
+    int status = own->casts ? casts_serve(own->casts, panes, &own->due_us, &own->fault) : -ENOTCONN;
     if (status == SOURCE_STARTING && has_come(own, own->staged_us + FIRST_FRAME_US))
         status = error_set(&own->fault, -ENOTCONN, "PipeWire gives no frame");
     if (status == -ENOTCONN) {
@@ -108,7 +108,8 @@ static int show(struct portal_source *own, struct error *err)
     *err = own->fault;
     if (status < 0)
         return status;
-    status = mosaic_arrange(&own->mosaic, panes, portal->grant.pane_count, &own->source.options.confinement, err);
+    status = mosaic_arrange(&own->mosaic, panes, portal->grant.pane_count,
+                            &own->source.options.confinement, err);
     if (status > 0 || !own->has_shown)
         portal_set_panes(portal, panes);
     own->is_rearranged |= status > 0;
@@ -142,7 +143,8 @@ static void follow_portal(struct portal_source *own)
     portal_serve(portal);
     if (portal->stage >= PORTAL_FAILED)
         own->fault = portal->stage == PORTAL_FAILED ? portal->why : (struct error){0};
-    if (portal->stage != PORTAL_CLOSED && (portal->stage != own->stage || portal->stage == PORTAL_FAILED))
+    if (portal->stage != PORTAL_CLOSED &&
+        (portal->stage != own->stage || portal->stage == PORTAL_FAILED))
         enter(own, portal->stage);
     if (own->stage == PORTAL_PREPARING && has_come(own, own->staged_us + STARTING_US)) {
         error_set(&own->fault, 0, "the desktop portal does not answer");
@@ -167,12 +169,15 @@ static int tend(struct portal_source *own, struct error *err)
     if (own->stage == PORTAL_GRANTED)
         return status;
     if (own->stage == PORTAL_REFUSED)
-        return error_set(err, SOURCE_DECLINED, "permission to share the screen was refused; start tilecast again to ask");
+        return error_set(err, SOURCE_DECLINED,
+                         "permission to share the screen was refused; start tilecast again to ask");
     if (own->stage == PORTAL_STOPPED)
-        return error_set(err, SOURCE_DECLINED, "sharing was stopped%s%s%s; start tilecast again to ask",
-                         own->fault.text[0] ? " (" : "", own->fault.text, own->fault.text[0] ? ")" : "");
+        return error_set(
+            err, SOURCE_DECLINED, "sharing was stopped%s%s%s; start tilecast again to ask",
+            own->fault.text[0] ? " (" : "", own->fault.text, own->fault.text[0] ? ")" : "");
     if (own->stage == PORTAL_ASKING && has_come(own, own->staged_us + DIALOG_AFTER_US))
-        return error_set(err, SOURCE_ASKING, "waiting for permission: allow sharing in the dialog on the screen");
+        return error_set(err, SOURCE_ASKING,
+                         "waiting for permission: allow sharing in the dialog on the screen");
     if (own->fault.text[0])
         return error_set(err, -ENOTCONN, "%s", own->fault.text);
     return error_set(err, SOURCE_STARTING, "asking the desktop portal");
@@ -198,14 +203,16 @@ static bool portal_has_news(const struct source *source, uint32_t window)
     return window || own->is_rearranged || casts_have_news(own->casts);
 }
 
-static int portal_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
-                       struct error *err)
+static int portal_grab(struct source *source, uint32_t window, enum grab_mode mode,
+                       struct frame *out, struct error *err)
 {
     struct portal_source *own = (struct portal_source *)source;
     if (!source->status.online)
         return source_offline(source, err);
     if (window)
-        return error_set(err, -ENOTSUP, "the desktop portal gives whole monitors here, and no window by its id. Use crop");
+        return error_set(
+            err, -ENOTSUP,
+            "the desktop portal gives whole monitors here, and no window by its id. Use crop");
     casts_paint(own->casts, &own->mosaic, own->is_rearranged);
     own->is_rearranged = false;
     return mosaic_grab(&own->mosaic, mode == GRAB_WHOLE, out);
@@ -227,7 +234,8 @@ static int portal_describe(struct source *source, struct screen_layout *layout, 
 {
     const struct portal_source *own = (struct portal_source *)source;
     const struct grant *grant = &own->portal.grant;
-    layout->can = (struct abilities){.separate_pointer = true, .input = grant->devices != 0, .clipboard = grant->has_clipboard};
+    layout->can = (struct abilities){
+        .separate_pointer = true, .input = grant->devices != 0, .clipboard = grant->has_clipboard};
     return mosaic_describe(&own->mosaic, layout, err);
 }
 
@@ -256,7 +264,8 @@ static const struct source_ops portal_ops = {
 int portal_source_open(struct source **out, const struct source_options *options, struct error *err)
 {
     if (options->confinement.window)
-        return error_set(err, -EINVAL, "--window is for X11: with the portal, use --crop or --monitor");
+        return error_set(err, -EINVAL,
+                         "--window is for X11: with the portal, use --crop or --monitor");
     struct portal_source *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);

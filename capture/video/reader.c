@@ -34,7 +34,8 @@ int reader_open(struct reader **out, const struct source_options *options, struc
     const struct video_format *format = find_format(options->spec);
     if (!format)
         return error_set(err, -EINVAL,
-                         "the source \"%s\" is none of auto, x11, wayland, portal, raw:WxH:FILE, image:FILE, y4m:FILE, "
+                         "the source \"%s\" is none of auto, x11, wayland, portal, raw:WxH:FILE, "
+                         "image:FILE, y4m:FILE, "
                          "mjpeg:FILE and stream:FILE",
                          options->spec);
     struct reader *reader = calloc(1, format->reader_bytes);

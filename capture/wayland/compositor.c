@@ -7,14 +7,16 @@
 
 #include "base/on_demand.h"
 
-#define PING_INTERVAL_US (2 * US_PER_S)
+#define PING_INTERVAL_US (1500 * US_PER_MS)
 
 #define FUNCTIONS(X)                                                                               \
-    X(wl_display_connect) X(wl_display_disconnect) X(wl_display_get_fd) X(wl_display_flush)        \
-    X(wl_display_prepare_read) X(wl_display_read_events)                \
-    X(wl_display_dispatch_pending) X(wl_display_get_error) X(wl_proxy_marshal_flags)               \
-    X(wl_proxy_add_listener) X(wl_proxy_add_dispatcher) X(wl_proxy_destroy)                        \
-    X(wl_proxy_get_version) X(wl_proxy_get_user_data) X(wl_proxy_set_user_data)
+    X(wl_display_connect)                                                                          \
+    X(wl_display_disconnect)                                                                       \
+    X(wl_display_get_fd)                                                                           \
+    X(wl_display_flush) X(wl_display_prepare_read) X(wl_display_read_events)                       \
+        X(wl_display_dispatch_pending) X(wl_display_get_error) X(wl_proxy_marshal_flags)           \
+            X(wl_proxy_add_listener) X(wl_proxy_add_dispatcher) X(wl_proxy_destroy)                \
+                X(wl_proxy_get_version) X(wl_proxy_get_user_data) X(wl_proxy_set_user_data)
 ON_DEMAND_LIBRARY(library, "libwayland-client.so.0", FUNCTIONS)
 
 const char *compositor_name(void)
@@ -131,7 +133,8 @@ int compositor_watch(struct compositor *compositor, int64_t *due_us, struct erro
         compositor_ping(compositor);
         compositor_flush(compositor);
     }
-    *due_us = compositor->pinged_us + (compositor->ping ? COMPOSITOR_PATIENCE_US : PING_INTERVAL_US);
+    *due_us =
+        compositor->pinged_us + (compositor->ping ? COMPOSITOR_PATIENCE_US : PING_INTERVAL_US);
     if (now_us < *due_us)
         return 0;
     *due_us = now_us + PING_INTERVAL_US;

@@ -87,12 +87,13 @@ static void ask(struct tap *tap)
     }
     tap->best_so_far = (struct shm_terms){NO_FORMAT};
     if (tap->cursor_session) {
-        tap->session = ext_image_copy_capture_cursor_session_v1_get_capture_session(tap->cursor_session);
+        tap->session =
+            ext_image_copy_capture_cursor_session_v1_get_capture_session(tap->cursor_session);
     } else {
-        tap->source = ext_output_image_capture_source_manager_v1_create_source(means->output_sources,
-                                                                               tap->output->object);
-        tap->session = ext_image_copy_capture_manager_v1_create_session(
-            means->manager, tap->source, 0);
+        tap->source = ext_output_image_capture_source_manager_v1_create_source(
+            means->output_sources, tap->output->object);
+        tap->session =
+            ext_image_copy_capture_manager_v1_create_session(means->manager, tap->source, 0);
     }
     events_hear(tap->session, &handler, tap);
 }
@@ -108,6 +109,7 @@ bool ext_means_bind(struct means *means, struct compositor *compositor)
                             hang_up,
                             compositor_bind(compositor, manager, 1),
                             compositor_bind(compositor, sources, 1),
-                            compositor_bind(compositor, &wl_shm_interface, 1), .gives_pointer = true};
+                            compositor_bind(compositor, &wl_shm_interface, 1),
+                            .gives_pointer = true};
     return true;
 }

@@ -34,9 +34,9 @@ static const struct handler handler = {on_event};
 static void ask_for_details(struct output *output)
 {
     if (output->id && output->all->manager)
-        output->details = events_hear(
-            zxdg_output_manager_v1_get_xdg_output(output->all->manager, output->object), &handler,
-            output);
+        output->details =
+            events_hear(zxdg_output_manager_v1_get_xdg_output(output->all->manager, output->object),
+                        &handler, output);
 }
 
 void outputs_add(struct outputs *outputs, struct wl_registry *registry, uint32_t id,

@@ -10,7 +10,8 @@
 static void on_seat(void *context, struct event event)
 {
     if (event_is(event, "capabilities"))
-        ((struct pointers *)context)->seat_has_pointer = event.arguments[0].u & WL_SEAT_CAPABILITY_POINTER;
+        ((struct pointers *)context)->seat_has_pointer =
+            event.arguments[0].u & WL_SEAT_CAPABILITY_POINTER;
 }
 
 void pointers_follow(struct pointers *pointers, struct compositor *compositor)
@@ -34,13 +35,17 @@ static void on_session(void *context, struct event event)
     }
 }
 
-static void open_session(struct output_pointer *each, const struct tap *screen, struct wl_pointer *pointer)
+static void open_session(struct output_pointer *each, const struct tap *screen,
+                         struct wl_pointer *pointer)
 {
     static const struct handler handler = {on_session};
     each->source = ext_output_image_capture_source_manager_v1_create_source(
         screen->means->output_sources, screen->output->object);
     each->tap = (struct tap){screen->means, screen->output, screen->output_id};
-    each->tap.cursor_session = events_hear(ext_image_copy_capture_manager_v1_create_pointer_cursor_session(screen->means->manager, each->source, pointer), &handler, each);
+    each->tap.cursor_session =
+        events_hear(ext_image_copy_capture_manager_v1_create_pointer_cursor_session(
+                        screen->means->manager, each->source, pointer),
+                    &handler, each);
     tap_ask(&each->tap, true);
 }
 
@@ -82,10 +87,12 @@ void pointers_tend(struct pointers *pointers, struct screens *screens)
         } else if (!tap->cursor_session) {
             open_session(each, &screens->taps[i].tap, pointers->pointer);
         } else if (tap->state == TAP_READY) {
-            sprite_take(&each->sprite, tap->buffer.raw, tap->buffer.terms.format == WL_SHM_FORMAT_ABGR8888);
+            sprite_take(&each->sprite, tap->buffer.raw,
+                        tap->buffer.terms.format == WL_SHM_FORMAT_ABGR8888);
             memcpy(each->hotspot, each->next_hotspot, sizeof each->hotspot);
             tap_ask(tap, false);
-        } else if (tap->state == TAP_FAILED && each->is_here && clock_now_us() >= tap->asked_us + RETRY_US) {
+        } else if (tap->state == TAP_FAILED && each->is_here &&
+                   clock_now_us() >= tap->asked_us + RETRY_US) {
             tap_ask(tap, false);
         } else if (tap->state == TAP_FAILED && each->is_here) {
             screens->due_us = earlier_us(screens->due_us, tap->asked_us + RETRY_US);
@@ -105,7 +112,8 @@ void pointers_cursor(const struct pointers *pointers, const struct screens *scre
     for (int i = 0; i < PANES_MAX; i++) {
         const struct output_pointer *each = &pointers->each[i];
         struct cursor cursor = each->sprite.cursor;
-        cursor.place = rect_moved(cursor.place, each->x - each->hotspot[0], each->y - each->hotspot[1]);
+        cursor.place =
+            rect_moved(cursor.place, each->x - each->hotspot[0], each->y - each->hotspot[1]);
         if (each->is_here)
             *out = mosaic_place_cursor(&screens->mosaic, screens->taps[i].pane, cursor);
     }

@@ -4,9 +4,9 @@
 #define ASLEEP_RETRY_US (500 * US_PER_MS)
 #define ASLEEP_AFTER_US US_PER_S
 
-#define EACH_TAP(each, screens)                                                                    \
-    for (__typeof__(&(screens)->taps[0]) each = (screens)->taps; each < (screens)->taps + PANES_MAX; \
-         each++)                                                                                   \
+#define EACH_TAP(screens)                                                                          \
+    for (__typeof__(&(screens)->taps[0]) each = (screens)->taps;                                   \
+         each < (screens)->taps + PANES_MAX; each++)                                               \
         if (each->tap.output_id)
 
 static void force(struct screens *screens, struct screen_tap *each)
@@ -26,8 +26,9 @@ static int follow_outputs(struct screens *screens, const struct outputs *outputs
         struct screen_tap *each = &screens->taps[slot];
         const struct output *output = &outputs->slots[slot];
         pane += pane < count && slots[pane] < slot;
-        bool shows = status >= 0 && pane < count && slots[pane] == slot &&
-                     !rect_is_empty(rect_intersect(panes[pane].monitor.place, screens->mosaic.area));
+        bool shows =
+            status >= 0 && pane < count && slots[pane] == slot &&
+            !rect_is_empty(rect_intersect(panes[pane].monitor.place, screens->mosaic.area));
         tap_close(&each->tap);
         *each = (struct screen_tap){{&screens->means, output, shows ? output->id : 0}, pane};
         if (shows)
@@ -71,7 +72,7 @@ int screens_tend(struct screens *screens, const struct outputs *outputs,
         return status;
     bool any_awake = false, any_at_all = false;
     error_set(err, 0, "the screen is asleep: the compositor gives no picture of it");
-    EACH_TAP(each, screens) {
+    EACH_TAP (screens) {
         tend_tap(screens, each, now_us);
         any_at_all = true;
         any_awake |= !each->is_asleep;
@@ -98,7 +99,7 @@ bool screens_have_news(const struct screens *screens, bool with_pointer)
 {
     with_pointer &= !screens->means.gives_pointer;
     bool any = screens->is_stale || with_pointer != screens->with_pointer, all = true;
-    EACH_TAP(each, screens) {
+    EACH_TAP (screens) {
         any |= has_news(each);
         all &= has_news(each) || each->is_asleep;
     }
@@ -110,7 +111,8 @@ static void take_frame(struct screens *screens, struct screen_tap *each)
     struct tap *tap = &each->tap;
     const struct raw_picture *raw = &tap->buffer.raw;
     if (tap->forced || !tap->damage_count)
-        mosaic_paint(&screens->mosaic, each->pane, raw, (struct rect){0, 0, raw->width, raw->height});
+        mosaic_paint(&screens->mosaic, each->pane, raw,
+                     (struct rect){0, 0, raw->width, raw->height});
     for (int i = 0; !tap->forced && i < tap->damage_count; i++)
         mosaic_paint(&screens->mosaic, each->pane, raw, tap->damage[i]);
     tap_ask(tap, false);
@@ -122,12 +124,13 @@ int screens_grab(struct screens *screens, enum grab_mode mode, bool with_pointer
     if (!screens->is_awaited && (mode != GRAB_KNOWN || with_pointer != screens->with_pointer)) {
         screens->with_pointer = with_pointer;
         screens->is_awaited = true;
-        EACH_TAP(each, screens) force(screens, each);
+        EACH_TAP (screens)
+            force(screens, each);
     }
     screens->is_awaited |= screens->is_stale;
     if (screens->is_awaited && !screens_have_news(screens, with_pointer))
         return -EINPROGRESS;
-    EACH_TAP(each, screens) {
+    EACH_TAP (screens) {
         if (each->tap.state == TAP_READY)
             take_frame(screens, each);
         else if (has_news(each))

@@ -1,5 +1,6 @@
 /* Keeps a mosaic of all outputs up to date. Each has a frame asked for, which comes with damage and
- * then stays in its buffer until a grab. So a still screen, or one that nobody watches, costs nothing. */
+ * then stays in its buffer until a grab. So a still screen, or one that nobody watches, costs
+ * nothing. */
 #pragma once
 
 #include "capture/mosaic.h"
@@ -9,7 +10,7 @@ struct screen_tap {
     struct tap tap;
     int pane;
     int64_t owing_us; /* since when a frame that should come at once has not */
-    bool is_asleep; /* it gives no frames, and shows as black */
+    bool is_asleep;   /* it gives no frames, and shows as black */
     bool is_blacked;
 };
 

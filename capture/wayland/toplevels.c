@@ -54,7 +54,7 @@ static void on_toplevel(void *context, struct event event)
     struct toplevel *toplevel = context;
     if (event_is(event, "title"))
         text_from_utf8(toplevel->window.title, sizeof toplevel->window.title, event.arguments[0].s,
-                  strlen(event.arguments[0].s));
+                       strlen(event.arguments[0].s));
     else if (event_is(event, "state"))
         take_states(toplevel, event.arguments[0].a);
     else if (event_is(event, "closed"))
@@ -90,7 +90,8 @@ void toplevels_follow(struct toplevels *toplevels, struct compositor *compositor
     static const struct handler wlr_handler = {on_wlr_list}, ext_handler = {on_ext_list};
     /* Only the older protocol says which are minimised. */
     void *wlr = compositor_bind(compositor, &zwlr_foreign_toplevel_manager_v1_interface, 1);
-    void *list = wlr ? wlr : compositor_bind(compositor, &ext_foreign_toplevel_list_v1_interface, 1);
+    void *list =
+        wlr ? wlr : compositor_bind(compositor, &ext_foreign_toplevel_list_v1_interface, 1);
     toplevels->are_told = list && events_hear(list, wlr ? &wlr_handler : &ext_handler, toplevels);
 }
 

@@ -65,7 +65,8 @@ static int tend(struct wayland_source *own, struct error *err)
                          compositor_name());
     if (!own->screens.means.name && (status = choose_means(own, err)) < 0)
         return status;
-    status = screens_tend(&own->screens, &compositor->outputs, &own->source.options.confinement, err);
+    status =
+        screens_tend(&own->screens, &compositor->outputs, &own->source.options.confinement, err);
     pointers_tend(&own->pointers, &own->screens);
     own->due_us = earlier_us(own->due_us, own->screens.due_us);
     compositor_flush(compositor);
@@ -90,8 +91,8 @@ static struct source_wakeup wayland_wakeup(struct source *source)
 
 static bool wayland_has_news(const struct source *source, uint32_t window)
 {
-    return window ||
-           screens_have_news(&((const struct wayland_source *)source)->screens, source->wants_pointer);
+    return window || screens_have_news(&((const struct wayland_source *)source)->screens,
+                                       source->wants_pointer);
 }
 
 static int wayland_grab(struct source *source, uint32_t window, enum grab_mode mode,
@@ -101,13 +102,15 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
     if (!source->status.online)
         return source_offline(source, err);
     if (window)
-        return error_set(err, -ENOTSUP,
-                         "%s gives whole outputs here: a window by itself takes "
-                         "ext_foreign_toplevel_image_capture_source_manager_v1, which %s. Use crop",
-                         source->status.method,
-                         compositor_version(&own->compositor, &ext_foreign_toplevel_image_capture_source_manager_v1_interface)
-                             ? "tilecast does not use"
-                             : "the compositor lacks");
+        return error_set(
+            err, -ENOTSUP,
+            "%s gives whole outputs here: a window by itself takes "
+            "ext_foreign_toplevel_image_capture_source_manager_v1, which %s. Use crop",
+            source->status.method,
+            compositor_version(&own->compositor,
+                               &ext_foreign_toplevel_image_capture_source_manager_v1_interface)
+                ? "tilecast does not use"
+                : "the compositor lacks");
     int status = screens_grab(&own->screens, mode, source->wants_pointer, out);
     compositor_flush(&own->compositor);
     if (status == -EINPROGRESS)
@@ -167,7 +170,8 @@ static bool needs_portal(const struct wayland_source *own)
     return desktop && (strstr(desktop, "GNOME") || strstr(desktop, "KDE"));
 }
 
-int wayland_source_open(struct source **out, const struct source_options *options, struct error *err)
+int wayland_source_open(struct source **out, const struct source_options *options,
+                        struct error *err)
 {
     if (options->confinement.window)
         return error_set(err, -EINVAL, "--window is for X11: on Wayland, use --crop or --monitor");

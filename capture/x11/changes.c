@@ -35,6 +35,7 @@ void changes_free(struct changes *changes)
     tile_set_free(&changes->marked);
     tile_set_free(&changes->taken);
     tile_set_free(&changes->late);
+    tile_set_free(&changes->handed);
 }
 
 int changes_reset(struct changes *changes, struct rect area, struct error *err)
@@ -46,6 +47,8 @@ int changes_reset(struct changes *changes, struct rect area, struct error *err)
         status = tile_set_resize(&changes->taken, area.width, area.height, err);
     if (status == 0)
         status = tile_set_resize(&changes->late, area.width, area.height, err);
+    if (status == 0)
+        status = tile_set_resize(&changes->handed, area.width, area.height, err);
     tile_set_fill(&changes->marked, true);
     changes->sweep_due_us = clock_now_us() + (changes->damage ? SWEEP_STEP_US : 0);
     return status;
@@ -96,6 +99,7 @@ const struct tile_set *changes_take(struct changes *changes, struct link *link)
     changes->marked = spare;
     changes_clear(changes, link);
     tile_set_fill(&changes->late, false);
+    tile_set_fill(&changes->handed, false);
     changes->taking = true;
     return &changes->taken;
 }
@@ -117,4 +121,10 @@ const struct tile_set *changes_missed(struct changes *changes)
             late[i] = missed && taken[i];
     }
     return tile_set_any(&changes->late) ? &changes->late : NULL;
+}
+
+void changes_drop_handed(struct changes *changes)
+{
+    for (int i = 0; i < changes->taken.count; i++)
+        changes->taken.marks[i] &= changes->late.marks[i] || !changes->handed.marks[i];
 }

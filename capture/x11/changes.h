@@ -15,9 +15,10 @@ struct changes {
     xcb_damage_damage_t damage; /* 0 without the extension */
     int origin_x, origin_y;     /* of the picture, in the watched window */
     struct tile_set marked, taken;
-    bool taking;          /* between changes_take and changes_missed */
-    unsigned cleared_by;  /* the request that last cleared the server's record */
-    struct tile_set late; /* drawn before that request, and heard of after it was sent */
+    bool taking;            /* between changes_take and changes_missed */
+    unsigned cleared_by;    /* the request that last cleared the server's record */
+    struct tile_set late;   /* drawn before that request, and heard of after it was sent */
+    struct tile_set handed; /* of the taken ones, those that a band taker has had */
     int64_t sweep_due_us;
     int sweep_slice;
 };
@@ -49,3 +50,6 @@ const struct tile_set *changes_take(struct changes *changes, struct link *link);
  * taken tiles, so that the frame is not torn, and gives the tiles to grab for that, or NULL. They
  * include all taken tiles of their rows, since a grab spoils the rest of a row. */
 const struct tile_set *changes_missed(struct changes *changes);
+
+/* After that, takes the handed tiles out of the taken ones, unless they were grabbed again. */
+void changes_drop_handed(struct changes *changes);

@@ -3,12 +3,19 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "capture/area.h"
 #include "capture/x11/fetch.h"
 
 #define GRAB_ATTEMPTS 8
 
-void display_attach(struct display *display, const struct accelerator *accelerator)
+void display_attach(struct display *display, const struct source_options *options)
 {
+    const struct accelerator *accelerator = &options->accelerator;
+    display->framebuffer = (struct framebuffer){options->framebuffer, accelerator};
+    display->stands_still = false;
+    /* A band of a confined source might stray, and that is known only at the end. */
+    display->band_taker =
+        confinement_is_set(&options->confinement) ? (struct band_taker){0} : options->band_taker;
     display->staging = (struct staging){.link = &display->link, .accelerator = accelerator};
     screen_watch(&display->screen, &display->link);
     pointer_watch(&display->pointer, &display->link);
@@ -26,6 +33,7 @@ void display_detach(struct display *display)
             target_close(target);
     }
     staging_release(&display->staging);
+    framebuffer_close(&display->framebuffer);
     link_close(&display->link);
 }
 
@@ -44,12 +52,18 @@ void display_doubt_all(struct display *display)
         target->stale = true;
 }
 
+static bool is_in_file(const struct display *display, const struct target *target)
+{
+    return display->framebuffer.path && !target->wanted.window;
+}
+
 static size_t largest_frame_bytes(const struct display *display)
 {
     size_t largest = 0;
     for (const struct target *target = &display->main; target; target = target->next) {
         size_t size = (size_t)target->area.width * (size_t)target->area.height * 4;
-        if (!target->problem && size > largest)
+        bool stages = !is_in_file(display, target) || !pixel_format_is_bgrx(&target->visual.format);
+        if (!target->problem && stages && size > largest)
             largest = size;
     }
     return largest;
@@ -79,16 +93,34 @@ int display_update(struct display *display, struct target *target)
     }
     if (target->problem)
         return target->problem;
-    target->problem = staging_fit(&display->staging, largest_frame_bytes(display), &target->why);
+    if (is_in_file(display, target))
+        target->problem = framebuffer_check(&display->framebuffer, &display->link,
+                                            display->screen.bounds, &target->why);
+    size_t bytes = largest_frame_bytes(display);
+    if (!target->problem && bytes)
+        target->problem = staging_fit(&display->staging, bytes, &target->why);
     target->stale |= target->problem != 0;
     return target->problem;
 }
 
-static bool fetch(struct display *display, const struct target *target,
-                  const struct tile_set *tiles, struct frame *out)
+/* X draws one request at a time, so once it has granted the grab, none is half drawn. */
+static bool stand_still(struct display *display)
 {
-    bool fetched = fetch_tiles(&display->staging, target->drawable, target->area,
-                               &target->visual.format, tiles, out);
+    if (!display->stands_still) {
+        xcb_grab_server(display->link.xcb);
+        link_sync(&display->link);
+    }
+    display->stands_still = true;
+    return link_is_up(&display->link);
+}
+
+static bool fetch(struct display *display, const struct target *target,
+                  const struct fetching *fetching, struct frame *out)
+{
+    bool fetched =
+        is_in_file(display, target)
+            ? stand_still(display) && fetch_from_file(fetching, &display->framebuffer.pixels, out)
+            : fetch_tiles(fetching, out);
     if (link_holds_events(&display->link))
         display_take_events(display);
     return fetched;
@@ -122,12 +154,20 @@ static int grab_marked(struct display *display, struct target *target, struct fr
     const struct tile_set *tiles = changes_take(&target->changes, &display->link);
     if (target == &display->main)
         clear_echoes(display);
-    bool fetched = fetch(display, target, tiles, out);
-    const struct tile_set *missed = changes_missed(&target->changes);
-    if (!fetched || (missed && !fetch(display, target, missed, out))) {
+    struct fetching fetching = {&display->staging, target->drawable, target->area,
+                                &target->visual.format, tiles};
+    if (target == &display->main && display->band_taker.take) {
+        fetching.taker = &display->band_taker;
+        fetching.handed = &target->changes.handed;
+    }
+    bool fetched = fetch(display, target, &fetching, out);
+    fetching.tiles = changes_missed(&target->changes);
+    fetching.taker = NULL;
+    if (!fetched || (fetching.tiles && !fetch(display, target, &fetching, out))) {
         display->screen.stale = target->stale = true;
         return -ESTALE;
     }
+    changes_drop_handed(&target->changes);
     if (tile_set_marked(tiles, tiles->count) < tiles->count)
         out->damage = tiles;
     if (!may_have_strayed(target))
@@ -154,10 +194,24 @@ int display_grab(struct display *display, struct target *target, enum grab_mode 
         int status = grab_marked(display, target, out);
         if (status != -ESTALE)
             return status;
+        display_release(display);
     }
     if (!target->closed)
         target->problem = error_set(&target->why, -EAGAIN, "the X server withholds the picture");
     return target->problem;
+}
+
+int display_release(struct display *display)
+{
+    if (!display->stands_still)
+        return 0;
+    display->stands_still = false;
+    xcb_ungrab_server(display->link.xcb);
+    link_flush(&display->link);
+    if (framebuffer_is_whole(&display->framebuffer))
+        return 0;
+    display->main.stale = true;
+    return display_update(display, &display->main);
 }
 
 struct target *display_find(const struct display *display, uint32_t window)

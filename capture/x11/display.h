@@ -2,6 +2,7 @@
  * as stale or damaged, so a burst of them costs one update. */
 #pragma once
 
+#include "capture/x11/framebuffer.h"
 #include "capture/x11/pointer.h"
 #include "capture/x11/saver.h"
 #include "capture/x11/staging.h"
@@ -9,6 +10,9 @@
 struct display {
     struct link link;
     struct staging staging;
+    struct framebuffer framebuffer;
+    bool stands_still; /* the server is grabbed, until display_release */
+    struct band_taker band_taker;
     struct screen screen;
     struct pointer pointer;
     struct saver saver;
@@ -17,7 +21,7 @@ struct display {
 };
 
 /* Starts on a link that has just opened. */
-void display_attach(struct display *display, const struct accelerator *accelerator);
+void display_attach(struct display *display, const struct source_options *options);
 
 /* Closes the link, and every window with it. */
 void display_detach(struct display *display);
@@ -36,6 +40,9 @@ int display_update(struct display *display, struct target *target);
 /* Like source_grab. Its errors are the target's problems, and mean nothing if the link is down. */
 int display_grab(struct display *display, struct target *target, enum grab_mode mode,
                  struct frame *out);
+
+/* Like source_release. An error is the main target's problem. */
+int display_release(struct display *display);
 
 /* NULL if it is not followed. */
 struct target *display_find(const struct display *display, uint32_t window);

@@ -177,7 +177,7 @@ static void agree_on_versions(struct link *link)
     }
     if (offers(link, &xcb_xfixes_id, &has->first_xfixes_event)) {
         xcb_xfixes_query_version_reply_t *reply =
-            link_reply(link, xcb_xfixes_query_version(xcb, 2, 0).sequence);
+            link_reply(link, xcb_xfixes_query_version(xcb, 4, 0).sequence);
         has->xfixes = reply;
         free(reply);
     }

@@ -1,8 +1,8 @@
 /* Asks the X server what the pixel values of a window mean. */
 #pragma once
 
-#include "capture/x11/link.h"
 #include "capture/pixel_format.h"
+#include "capture/x11/link.h"
 
 struct visual {
     struct pixel_format format;

@@ -60,7 +60,8 @@ static void update_status(struct x11_source *x11)
         status->error.cause = display->main.problem;
     } else {
         status->error.text[0] = '\0';
-        status->method = staging_method_name(display->staging.method);
+        status->method = display->framebuffer.memory ? "framebuffer"
+                                                     : staging_method_name(display->staging.method);
         status->width = display->main.area.width;
         status->height = display->main.area.height;
     }
@@ -95,7 +96,7 @@ static void try_to_connect(struct x11_source *x11)
     x11->retry_us = clock_now_us() + x11->patience_us;
     if (status == 0 &&
         link_open(&x11->display.link, xcb, screen_number, source->options.cancel_fd, why) == 0) {
-        display_attach(&x11->display, &source->options.accelerator);
+        display_attach(&x11->display, &source->options);
         list_fallbacks(&source->status, &x11->display.link.has);
     }
 }
@@ -206,7 +207,15 @@ static int x11_grab(struct source *source, uint32_t window, enum grab_mode mode,
     int online = check_online(x11, err);
     if (online < 0 && status > 0)
         tile_set_fill(&target->changes.marked, true);
+    if (online < 0)
+        display_release(display);
     return online < 0 ? online : status;
+}
+
+static int x11_release(struct source *source, struct error *err)
+{
+    struct x11_source *x11 = (struct x11_source *)source;
+    return display_release(&x11->display) < 0 ? check_online(x11, err) : 0;
 }
 
 static void x11_forget_window(struct source *source, uint32_t window)
@@ -255,7 +264,8 @@ static int x11_describe(struct source *source, struct screen_layout *layout, str
     struct display *display = &x11->display;
     link_sync(&display->link);
     display_take_events(display);
-    layout->can = (struct abilities){true, !confinement_is_set(&source->options.confinement), true, true, true};
+    layout->can = (struct abilities){true, !confinement_is_set(&source->options.confinement), true,
+                                     true, true};
     int status = 0;
     if (link_is_up(&display->link) && display_update(display, &display->main) == 0)
         status = layout_describe(layout, &display->link, &display->screen, &display->main, err);
@@ -277,6 +287,7 @@ static const struct source_ops x11_ops = {
     .poll = x11_poll,
     .has_news = x11_has_news,
     .grab = x11_grab,
+    .release = x11_release,
     .forget_window = x11_forget_window,
     .window_key = x11_window_key,
     .cursor = x11_cursor,

@@ -8,8 +8,7 @@ int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struc
     int doorbell = scene->agenda->doorbell, status = pool_new(&jobs->pool, doorbell, err);
     if (status < 0 || !scene->settings->control)
         return status;
-    return errands_open(&jobs->errands, scene->source,
-                        scene->settings->display, doorbell, err);
+    return errands_open(&jobs->errands, scene->source, scene->settings->display, doorbell, err);
 }
 
 void jobs_close(struct jobs *jobs)

@@ -9,8 +9,8 @@
 
 /* They name another screen, or a part of it. */
 static const char *const misleading[] = {
-    "WAYLAND_DISPLAY",  "WAYLAND_SOCKET",  "TILECAST_SOURCE", "TILECAST_DISPLAY",
-    "TILECAST_MONITOR", "TILECAST_WINDOW", "TILECAST_CROP",
+    "WAYLAND_DISPLAY",      "WAYLAND_SOCKET",   "TILECAST_SOURCE", "TILECAST_DISPLAY",
+    "TILECAST_FRAMEBUFFER", "TILECAST_MONITOR", "TILECAST_WINDOW", "TILECAST_CROP",
 };
 
 /* How toolkits are told what to draw on, and their word for X. */

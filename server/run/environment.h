@@ -6,6 +6,7 @@
 struct environment {
     char display[16];
     char authority[PATH_MAX];
+    char framebuffer[PATH_MAX]; /* for the server alone */
     char url[96];
     char token[1025];
 };

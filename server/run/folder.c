@@ -29,6 +29,7 @@ int folder_choose(struct folder *folder, struct error *err)
     }
     snprintf(folder->authority, sizeof folder->authority, "%s/Xauthority", folder->path);
     snprintf(folder->log, sizeof folder->log, "%s/Xvfb.log", folder->path);
+    snprintf(folder->framebuffer, sizeof folder->framebuffer, "%s/Xvfb_screen0", folder->path);
     return 0;
 }
 

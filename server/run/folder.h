@@ -1,4 +1,4 @@
-/* The run's private folder, for the display's cookie and the log of Xvfb. */
+/* The run's private folder, for the display's cookie, its screen and the log of Xvfb. */
 #pragma once
 
 #include <limits.h>
@@ -7,7 +7,7 @@
 
 struct folder {
     char path[PATH_MAX - 16];
-    char authority[PATH_MAX], log[PATH_MAX];
+    char authority[PATH_MAX], log[PATH_MAX], framebuffer[PATH_MAX];
 };
 
 /* Only chooses the names, so that each process of the run knows what to remove. */

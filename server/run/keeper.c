@@ -120,6 +120,8 @@ static int start_display(struct keeper *keeper, struct error *err)
     snprintf(environment->display, sizeof environment->display, ":%d", keeper->xvfb.display);
     snprintf(environment->authority, sizeof environment->authority, "%s",
              keeper->charge->folder.authority);
+    snprintf(environment->framebuffer, sizeof environment->framebuffer, "%s",
+             keeper->charge->folder.framebuffer);
     return status;
 }
 
@@ -150,7 +152,10 @@ static void clear_up(struct keeper *keeper, bool keeps_recording)
     if (keeper->server.pid) {
         if (keeps_recording)
             recorder_catch_up(&keeper->recorder, &keeper->server);
-        kill(keeper->server.pid, SIGTERM);
+        /* Its farewell matters only to a recording, or to whoever watches a port that was chosen.
+         */
+        kill(keeper->server.pid,
+             keeper->recorder.is_running || keeper->settings->listen.port ? SIGTERM : SIGKILL);
     }
     recorder_stop(&keeper->recorder);
     children_end(keeper->xvfb.pid);

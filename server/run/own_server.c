@@ -29,6 +29,9 @@ static _Noreturn void become_server(struct own_server *server, struct settings s
     snprintf(display, sizeof display, "unix/%s", environment->display);
     settings.source = source;
     settings.display = display;
+    settings.framebuffer =
+        access(environment->framebuffer, R_OK) == 0 ? strdup(environment->framebuffer) : NULL;
+    settings.listens_first = true;
     settings.max_clients++; /* the recorder */
     if (!settings.token)
         settings.token = server->view_token.hex;

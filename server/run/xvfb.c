@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,6 +95,18 @@ static int write_authority(const char *path, int display, struct error *err)
     return 0;
 }
 
+/* A link leads Xvfb to a file in memory. One on a disk would be written out again and again. */
+static void keep_screen_in_memory(const char *path)
+{
+    char target[64];
+    snprintf(target, sizeof target, "/proc/%d/fd/%d", getpid(), memfd_create("screen", 0));
+    struct stat file;
+    unlink(path);
+    if (stat(target, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink == 0 &&
+        symlink(target, path) < 0)
+        perror(path);
+}
+
 static _Noreturn void become_xvfb(const struct xvfb *xvfb, struct screen_size size, int ready_fd)
 {
     char display[16], screen[48], ready[16];
@@ -102,12 +115,14 @@ static _Noreturn void become_xvfb(const struct xvfb *xvfb, struct screen_size si
     snprintf(ready, sizeof ready, "%d", dup(ready_fd));
     children_reset_signals();
     children_redirect(open(xvfb->folder->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    keep_screen_in_memory(xvfb->folder->framebuffer);
     /* Clients render their own OpenGL, so the server's Mesa needs no threads and no cache. */
     setenv("LP_NUM_THREADS", "0", true);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
     /* With -displayfd it takes no lock file. -s 0 keeps the screen from going black. */
     execlp("Xvfb", "Xvfb", display, "-screen", "0", screen, "-auth", xvfb->folder->authority,
-           "-nolisten", "tcp", "-noreset", "-s", "0", "-displayfd", ready, NULL);
+           "-nolisten", "tcp", "-noreset", "-s", "0", "-fbdir", xvfb->folder->path, "-displayfd",
+           ready, NULL);
     perror("Xvfb");
     _exit(EXIT_FAILURE);
 }

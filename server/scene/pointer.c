@@ -35,8 +35,10 @@ void pointer_follow(struct scene *scene, bool fresh)
     if (!fresh && !views_show_pointer(scene))
         return;
     bool rests = scene->agenda->now_us - scene->pointer.moved_us > RESTS_AFTER_US;
-    if (fresh || scene->agenda->now_us >= scene->pointer.due_us || (rests && source->tells_of_pointer))
+    if (fresh || scene->agenda->now_us >= scene->pointer.due_us ||
+        (rests && source->tells_of_pointer))
         ask(scene);
-    if (!source->tells_of_pointer || scene->agenda->now_us - scene->pointer.moved_us <= RESTS_AFTER_US)
+    if (!source->tells_of_pointer ||
+        scene->agenda->now_us - scene->pointer.moved_us <= RESTS_AFTER_US)
         agenda_wake_at(scene->agenda, scene->pointer.due_us);
 }

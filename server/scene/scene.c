@@ -6,6 +6,12 @@
 #include "server/scene/pointer.h"
 #include "server/scene/views.h"
 
+static bool take_band(void *context, const struct pixels *frame, const struct tile_set *band)
+{
+    const struct scene *scene = context;
+    return surface_take_ahead(&scene->root->surface, frame, band);
+}
+
 int scene_open(struct scene *scene, struct source_options options, struct error *err)
 {
     const struct settings *settings = scene->settings;
@@ -14,6 +20,7 @@ int scene_open(struct scene *scene, struct source_options options, struct error 
     if (status < 0)
         return status;
     options.accelerator.engine = &scene->engine;
+    options.band_taker = (struct band_taker){take_band, scene};
     status = source_open(&scene->source, &options, err);
     if (status < 0)
         return status;
@@ -56,7 +63,9 @@ bool scene_sleep(struct scene *scene, int stop_fd)
 void scene_capture(struct scene *scene, bool fresh_pointer)
 {
     /* A request may have to wait a turn for its grab to begin. */
-    scene->pointer.is_requested = fresh_pointer || (scene->pointer.is_requested && scene->root->fresh_wanted_us > scene->root->fresh_us);
+    scene->pointer.is_requested =
+        fresh_pointer ||
+        (scene->pointer.is_requested && scene->root->fresh_wanted_us > scene->root->fresh_us);
     source_want_pointer(scene->source, scene->pointer.is_requested || views_show_pointer(scene));
     surfaces_capture(scene);
     pointer_follow(scene, fresh_pointer);

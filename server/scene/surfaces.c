@@ -124,7 +124,8 @@ static int grab(struct scene *scene, struct shared_surface *shared, enum grab_mo
     int status = source_grab(scene->source, shared->window, mode, &frame, &shared->error);
     if (status > 0) {
         stats_time(scene->stats, STAGE_GRAB, began_us);
-        return take_in(scene, shared, &frame);
+        status = take_in(scene, shared, &frame);
+        return source_release(scene->source, &shared->error) < 0 ? -ENOTCONN : status;
     }
     if (!source_status(scene->source)->online || (status == 0 && !shared->surface.picture.data))
         return surfaces_offline(scene, &shared->error);

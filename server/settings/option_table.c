@@ -59,10 +59,14 @@ static const char *const keep_names[] = {[KEEP_ALWAYS] = "always", [KEEP_FAILED]
 
 const struct option_spec option_specs[] = {
     {"source", "SOURCE",
-     "auto, x11, wayland, portal, raw:WxH:FILE, image:FILE, y4m:FILE, mjpeg:FILE or stream:FILE. A FILE of - is standard input.",
+     "auto, x11, wayland, portal, raw:WxH:FILE, image:FILE, y4m:FILE, mjpeg:FILE or stream:FILE. A "
+     "FILE of - is standard input.",
      "auto", CAPTURING & ~RUN, STORE(TEXT, source), .section = "Source"},
     {"display", "DISPLAY", "The X display, in place of $DISPLAY.", NULL, CAPTURING & ~RUN,
      STORE(TEXT, display)},
+    {"framebuffer", "FILE",
+     "Read the pixels from this file of `Xvfb -fbdir`, with no copy through X.", NULL,
+     CAPTURING & ~RUN, STORE(TEXT, framebuffer)},
     {"size", "WxH[xDEPTH]", "The size of the private screen.", "1280x1024x24", RUN,
      STORE(SCREEN, size)},
     {"fps", "N", "Capture at most N times a second. Also the rate of raw and mjpeg files.", "60",

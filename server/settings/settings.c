@@ -14,19 +14,13 @@ void text_list_free(struct text_list *list)
 void settings_free(struct settings *settings)
 {
     char *texts[] = {
-        settings->source,
-        settings->display,
-        settings->token,
-        settings->token_file,
-        settings->tls_cert,
-        settings->tls_key,
-        settings->tls_cert_pem,
-        settings->tls_key_pem,
-        settings->output,
-        settings->url,
-        settings->url_token,
-        settings->control_token,
-        settings->control_token_file,
+        settings->source,        settings->display,
+        settings->framebuffer,   settings->token,
+        settings->token_file,    settings->tls_cert,
+        settings->tls_key,       settings->tls_cert_pem,
+        settings->tls_key_pem,   settings->output,
+        settings->url,           settings->url_token,
+        settings->control_token, settings->control_token_file,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
@@ -50,7 +44,8 @@ static const char *source_of(const struct settings *settings)
 {
     if (strcmp(settings->source, "auto") != 0)
         return settings->source;
-    bool names_x11 = settings->display || settings->view.window || settings->view.title[0];
+    bool names_x11 = settings->display || settings->framebuffer || settings->view.window ||
+                     settings->view.title[0];
     return names_x11 ? "x11" : source_of_session();
 }
 
@@ -61,6 +56,7 @@ struct source_options settings_source_options(const struct settings *settings)
         .spec = source_of(settings),
         .controls = settings->control,
         .display = settings->display,
+        .framebuffer = settings->framebuffer,
         .confinement.crop = view->shape.crop,
         .confinement.monitor = view->monitor[0] ? view->monitor : NULL,
         .confinement.window = view->window,

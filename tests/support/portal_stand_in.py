@@ -1,7 +1,7 @@
 """A desktop portal for tests, written from the portal's specification, in front of a real mutter.
 
-It prints "ready", and "dialog" where a real one would show one. It reads the user's clicks: "allow",
-"refuse" and "stop". With --view-only it has no RemoteDesktop.
+It prints "ready", and "dialog" where a real one would show one. It reads the user's clicks:
+"allow", "refuse" and "stop". With --view-only it has no RemoteDesktop.
 """
 
 import json

@@ -1,0 +1,146 @@
+#include "capture/x11/framebuffer.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xcb/xfixes.h>
+
+/* The big-endian words of an XWD header that matter. The colours and then the pixels follow it. */
+enum {
+    XWD_HEADER_BYTES = 0,
+    XWD_VERSION = 1,
+    XWD_WIDTH = 4,
+    XWD_HEIGHT = 5,
+    XWD_PIXEL_BITS = 11,
+    XWD_PITCH_BYTES = 12,
+    XWD_COLOURS = 19,
+    XWD_WORDS = 25,
+};
+#define XWD_COLOUR_BYTES 12
+
+static struct {
+    uint8_t *_Atomic memory;
+    atomic_size_t size;
+    atomic_bool was_cut;
+} guarded;
+
+static void on_bus_error(int number, siginfo_t *fault, void *context)
+{
+    (void)context;
+    uint8_t *memory = guarded.memory, *at = fault->si_addr;
+    guarded.was_cut = true;
+    if (!memory || at < memory || at >= memory + guarded.size ||
+        mmap(memory, guarded.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+            MAP_FAILED) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+static int map(struct framebuffer *framebuffer, struct error *err)
+{
+    /* Nothing is written, but CUDA registers only memory that could be. */
+    int fd = open(framebuffer->path, O_RDWR | O_CLOEXEC | O_NONBLOCK),
+        access = PROT_READ | PROT_WRITE;
+    if (fd < 0 && errno != ENOENT) {
+        fd = open(framebuffer->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        access = PROT_READ;
+    }
+    if (fd < 0)
+        return error_set(err, -EIO, "cannot open %s: %s", framebuffer->path, strerror(errno));
+    uint32_t words[XWD_WORDS] = {0};
+    bool has_header = pread(fd, words, sizeof words, 0) == sizeof words;
+    for (int i = 0; i < XWD_WORDS; i++)
+        words[i] = be32toh(words[i]);
+    uint64_t start = words[XWD_HEADER_BYTES] + (uint64_t)words[XWD_COLOURS] * XWD_COLOUR_BYTES;
+    size_t size = start + (uint64_t)words[XWD_PITCH_BYTES] * words[XWD_HEIGHT];
+    bool is_sound =
+        has_header && words[XWD_VERSION] == 7 && start % 4 == 0 &&
+        words[XWD_PITCH_BYTES] % 4 == 0 &&
+        (words[XWD_WIDTH] | words[XWD_HEIGHT]) <= PICTURE_MAX_SIDE &&
+        (uint64_t)words[XWD_WIDTH] * words[XWD_PIXEL_BITS] <= (uint64_t)8 * words[XWD_PITCH_BYTES];
+    void *memory = is_sound ? mmap(NULL, size, access, MAP_SHARED, fd, 0) : MAP_FAILED;
+    if (memory == MAP_FAILED) {
+        close(fd);
+        return error_set(err, -EIO,
+                         "%s is not a screen's file: `Xvfb -fbdir DIR` makes DIR/Xvfb_screen0",
+                         framebuffer->path);
+    }
+    framebuffer->fd = fd;
+    guarded.size = framebuffer->size = size;
+    guarded.memory = framebuffer->memory = memory;
+    guarded.was_cut = false;
+    framebuffer->pixels = (struct pixels){framebuffer->memory + start, words[XWD_PITCH_BYTES],
+                                          (int)words[XWD_WIDTH], (int)words[XWD_HEIGHT]};
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+              NULL);
+    return 0;
+}
+
+/* Two screens may look alike, so it inverts a pixel and puts it back, while no other client runs.
+ */
+static bool is_of_display(const struct framebuffer *framebuffer, struct link *link)
+{
+    xcb_connection_t *xcb = link->xcb;
+    const volatile uint8_t *corner = framebuffer->pixels.data;
+    xcb_gcontext_t pen = xcb_generate_id(xcb);
+    xcb_grab_server(xcb);
+    /* Xvfb draws the pointer into the file. It stays hidden for as long as we are connected. */
+    if (link->has.xfixes)
+        xcb_xfixes_hide_cursor(xcb, link->screen->root);
+    xcb_create_gc(xcb, pen, link->screen->root, XCB_GC_FUNCTION | XCB_GC_SUBWINDOW_MODE,
+                  (uint32_t[]){XCB_GX_INVERT, XCB_SUBWINDOW_MODE_INCLUDE_INFERIORS});
+    uint8_t seen[2];
+    for (int i = 0; i < 2; i++) {
+        xcb_poly_point(xcb, XCB_COORD_MODE_ORIGIN, link->screen->root, pen, 1, &(xcb_point_t){0});
+        link_sync(link);
+        seen[i] = *corner;
+    }
+    xcb_free_gc(xcb, pen);
+    xcb_ungrab_server(xcb);
+    link_flush(link);
+    return (seen[0] ^ seen[1]) == 0xff;
+}
+
+int framebuffer_check(struct framebuffer *framebuffer, struct link *link, struct rect screen,
+                      struct error *err)
+{
+    bool is_new = !framebuffer->memory;
+    int status = is_new ? map(framebuffer, err) : 0;
+    if (status < 0)
+        return status;
+    if (!framebuffer_is_whole(framebuffer))
+        status = error_set(err, -EIO, "%s has been cut short", framebuffer->path);
+    else if (!rect_contains(pixels_bounds(&framebuffer->pixels), screen) ||
+             (is_new && !is_of_display(framebuffer, link)))
+        status = error_set(err, -EIO, "%s is not the screen of this display", framebuffer->path);
+    if (status == 0 && is_new)
+        accelerator_pin(framebuffer->accelerator, framebuffer->memory, framebuffer->size);
+    if (status < 0)
+        framebuffer_close(framebuffer);
+    return status;
+}
+
+bool framebuffer_is_whole(const struct framebuffer *framebuffer)
+{
+    struct stat file;
+    return !guarded.was_cut && fstat(framebuffer->fd, &file) == 0 &&
+           (size_t)file.st_size >= framebuffer->size;
+}
+
+void framebuffer_close(struct framebuffer *framebuffer)
+{
+    if (!framebuffer->memory)
+        return;
+    accelerator_unpin(framebuffer->accelerator, framebuffer->memory);
+    guarded.memory = NULL;
+    munmap(framebuffer->memory, framebuffer->size);
+    close(framebuffer->fd);
+    framebuffer->memory = NULL;
+}
