@@ -6,7 +6,7 @@
 #include "codec/decoder.h"
 #include "codec/gzip.h"
 
-/* AVX2 where there is that. The caller closes it. */
+/* The best that the processor has. The caller closes it. */
 struct engine *open_cpu(int threads);
 
 void insist_same_pixels(const struct pixels *a, const struct pixels *b);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "bench/measure.h"
@@ -84,6 +85,11 @@ static struct bytes read_file(const char *path)
     }
     fclose(file);
     return bytes;
+}
+
+bool corpus_has(const char *path)
+{
+    return access(text("%s/%s", folder, path), F_OK) == 0;
 }
 
 struct album album_of_files(const char *pattern)

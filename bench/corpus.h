@@ -20,6 +20,8 @@ struct album {
 /* Takes the folder and the sections from the command line. */
 void corpus_choose(int argc, char **argv);
 
+bool corpus_has(const char *path);
+
 struct album album_new(int count, int width, int height);
 struct album album_of_files(const char *pattern);
 struct album album_of_scene(const char *name);

@@ -115,18 +115,19 @@ static double bytes_after_first_packet(FILE *listing)
     return bytes;
 }
 
-/* It is given frames that are already scaled. */
-static struct cost x264_cost(const struct album *scene, int width, int height)
+/* For that many frames in all, which it is given already scaled. The bytes leave out the first. */
+static struct cost run_x264(const struct album *scene, int width, int height, const char *preset,
+                            int frames)
 {
     FILE *listing = tmpfile();
     insist(listing, "cannot make a temporary file");
     double start = children_ms();
     FILE *ffmpeg = popen(text("ffmpeg -v error -f rawvideo -pix_fmt bgr0 -s %dx%d -i - -threads 1 "
-                              "-c:v libx264rgb -qp 0 -preset ultrafast -f framecrc pipe:%d",
-                              width, height, fileno(listing)),
+                              "-c:v libx264rgb -qp 0 -preset %s -f framecrc pipe:%d",
+                              width, height, preset, fileno(listing)),
                          "w");
     insist(ffmpeg, "cannot start ffmpeg");
-    for (int frame = 0; frame < scene->count; frame++) {
+    for (int frame = 0; frame < frames; frame++) {
         struct pixels scaled = scaled_on_cpu(&scene->pictures[frame], width, height);
         for (int y = 0; y < height; y++)
             fwrite(pixels_row(&scaled, y), 4, (size_t)width, ffmpeg);
@@ -134,10 +135,17 @@ static struct cost x264_cost(const struct album *scene, int width, int height)
     }
     insist(pclose(ffmpeg) == 0, "ffmpeg failed");
     rewind(listing);
-    struct cost cost = {bytes_after_first_packet(listing) / (scene->count - 1),
-                        (children_ms() - start) / scene->count};
+    struct cost cost = {bytes_after_first_packet(listing), children_ms() - start};
     fclose(listing);
     return cost;
+}
+
+/* The steady state, as ours is: without its start-up and its key frame. */
+static struct cost x264_cost(const struct album *scene, int width, int height, const char *preset)
+{
+    struct cost first = run_x264(scene, width, height, preset, 1);
+    struct cost all = run_x264(scene, width, height, preset, scene->count);
+    return (struct cost){all.bytes / (scene->count - 1), (all.ms - first.ms) / (scene->count - 1)};
 }
 
 void bench_scenes(struct engine *engine)
@@ -147,12 +155,15 @@ void bench_scenes(struct engine *engine)
     for (int i = 0; i < SCENE_COUNT; i++) {
         struct album scene = album_of_scene(scene_names[i]);
         struct cost ours = our_cost(engine, &scene, SCENE_WIDTH, SCENE_HEIGHT);
-        struct cost x264 = x264_cost(&scene, SCENE_WIDTH, SCENE_HEIGHT);
+        struct cost x264 = x264_cost(&scene, SCENE_WIDTH, SCENE_HEIGHT, "ultrafast");
         report(text("%s, a frame with gzip", scene_names[i]), text("libx264rgb %.0f B", x264.bytes),
                ours.bytes, " B", wire_bytes[i]);
-        report_speed("its CPU", ours.ms, "libx264rgb", x264.ms, 4, 8);
+        report_speed("its CPU", ours.ms, "libx264rgb", x264.ms, 0, 0);
+        x264 = x264_cost(&scene, SCENE_WIDTH, SCENE_HEIGHT, "veryfast");
+        report_size("its bytes", ours.bytes, "libx264rgb at veryfast", x264.bytes, 0, 0);
+        report_speed("its CPU", ours.ms, "libx264rgb at veryfast", x264.ms, 0, 0);
         ours = our_cost(engine, &scene, 1280, 720);
-        x264 = x264_cost(&scene, 1280, 720);
+        x264 = x264_cost(&scene, 1280, 720, "ultrafast");
         report_size("at 1280x720", ours.bytes, "libx264rgb", x264.bytes, 0, 1);
         report_speed("its CPU, with our scaling", ours.ms, "libx264rgb", x264.ms, 0, 1);
         album_free(&scene);

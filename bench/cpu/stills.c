@@ -2,10 +2,12 @@
 #include <isa-l/igzip_lib.h>
 #include <libyuv.h>
 #include <lz4.h>
+#include <math.h>
 #include <png.h>
 #include <stdlib.h>
 #include <zstd.h>
 
+#include "bench/cpu/fpnge.h"
 #include "bench/cpu/sections.h"
 
 struct peer {
@@ -99,9 +101,9 @@ static size_t with_libpng(struct peer *peer, const struct pixels *picture)
     return size;
 }
 
-void bench_rle(struct engine *engine)
+static void race_rle(struct engine *engine, const char *name)
 {
-    struct album screens = album_of_files("screens/*.png");
+    struct album screens = album_of_files(text("%s/*.png", name));
     struct stills plain = {.engine = engine, .album = &screens, .form = AS_RLE};
     struct stills gzipped = {.engine = engine, .album = &screens, .form = AS_GZIPPED_RLE};
     struct peer lz4 = peer_new(&screens, with_lz4), zstd = peer_new(&screens, with_zstd);
@@ -110,8 +112,8 @@ void bench_rle(struct engine *engine)
                                 {stills_code, &gzipped, 0},
                                 {peer_code, &zstd, 0}};
     race(field, COUNT_OF(field), screens.count, 21);
-    report_speed("RLE of the screens, per 1080p", per_1080p(&screens, field[0].ms), "LZ4",
-                 per_1080p(&screens, field[1].ms), 1.1, 1.75);
+    report_speed(text("RLE of the %s, per 1080p", name), per_1080p(&screens, field[0].ms), "LZ4",
+                 per_1080p(&screens, field[1].ms), 1.75, 2.5);
     report_size("its bytes", (double)plain.bytes, "LZ4", (double)lz4.bytes, 0, 0);
     report_speed("with gzip", per_1080p(&screens, field[2].ms), "zstd -1",
                  per_1080p(&screens, field[3].ms), 0, 1);
@@ -123,8 +125,41 @@ void bench_rle(struct engine *engine)
     album_free(&screens);
 }
 
-static void race_png(struct engine *engine, const char *name, bool has_speed_targets,
-                     double size_must)
+void bench_rle(struct engine *engine)
+{
+    race_rle(engine, "screens");
+    if (corpus_has("programs"))
+        race_rle(engine, "programs");
+}
+
+static void race_fpnge(struct stills *ours, double must, double aim)
+{
+    static const int levels[] = {4, 1}; /* its default, and its fastest */
+    struct fpnge_peer peer;
+    for (size_t i = 0; i < COUNT_OF(levels) && fpnge_peer_open(&peer, ours->album, levels[i]);
+         i++) {
+        struct contender field[] = {{stills_code, ours, 0}, {fpnge_peer_code, &peer, 0}};
+        race(field, 2, ours->album->count, 21);
+        report_speed("our time", per_1080p(ours->album, field[0].ms),
+                     text("fpnge at level %d", levels[i]), per_1080p(ours->album, field[1].ms),
+                     must, aim);
+        report_size("our bytes", (double)ours->bytes, "that", (double)peer.bytes, 1, 0);
+        fpnge_peer_close(&peer);
+    }
+}
+
+static double worst_against_libpng(struct stills *ours)
+{
+    double worst = 0;
+    for (int i = 0; i < ours->album->count; i++) {
+        stills_code(ours, i);
+        worst = fmax(worst,
+                     (double)ours->out.size / (double)with_libpng(NULL, &ours->album->pictures[i]));
+    }
+    return worst;
+}
+
+static void race_png(struct engine *engine, const char *name, double must, double aim)
 {
     struct album album = album_of_files(text("%s/*.png", name));
     struct stills ours = {.engine = engine, .album = &album, .form = AS_PNG};
@@ -132,14 +167,16 @@ static void race_png(struct engine *engine, const char *name, bool has_speed_tar
     struct contender field[] = {
         {stills_code, &ours, 0}, {peer_code, &isal, 0}, {peer_code, &libpng, 0}};
     race(field, 2, album.count, 21);
-    race(&field[2], 1, album.count, 3);
-    double ms = per_1080p(&album, field[0].ms), on = has_speed_targets;
+    race(&field[2], 1, album.count, 1);
+    double ms = per_1080p(&album, field[0].ms);
     report_speed(text("PNG of the %s, per 1080p", name), ms, "libpng",
-                 per_1080p(&album, field[2].ms), 30 * on, 60 * on);
-    report_speed("the same", ms, "RGB packing and ISA-L", per_1080p(&album, field[1].ms), on,
-                 2 * on);
-    report_size("its bytes", (double)ours.bytes, "libpng", (double)libpng.bytes, size_must, 1.1);
-    report_size("the same", (double)ours.bytes, "ISA-L", (double)isal.bytes, 0, 0);
+                 per_1080p(&album, field[2].ms), 30, 60);
+    report_speed("the same", ms, "RGB packing and ISA-L", per_1080p(&album, field[1].ms), 1, 2);
+    report_size("its bytes", (double)ours.bytes, "libpng", (double)libpng.bytes, 1.1, 0.9);
+    report("the same, at worst", "", worst_against_libpng(&ours), "x",
+           (struct target){AT_MOST, 1.25, 1});
+    report_size("its bytes", (double)ours.bytes, "ISA-L", (double)isal.bytes, 0, 0);
+    race_fpnge(&ours, must, aim);
     stills_release(&ours);
     peer_free(&isal);
     peer_free(&libpng);
@@ -148,6 +185,8 @@ static void race_png(struct engine *engine, const char *name, bool has_speed_tar
 
 void bench_png(struct engine *engine)
 {
-    race_png(engine, "screens", true, 1.3);
-    race_png(engine, "photos", false, 1.2);
+    race_png(engine, "screens", 1.2, 1.5);
+    if (corpus_has("programs"))
+        race_png(engine, "programs", 1.2, 1.5);
+    race_png(engine, "photos", 0.8, 1.1);
 }

@@ -1,8 +1,8 @@
 /* Usage: cinema X Y WIDTH HEIGHT FPS < FRAMES
  *
- * Plays BGRX frames over and over at that place of $DISPLAY. Each has its count as a row of black and
- * white squares at the top left, lowest bit first. It prints "ready" and waits for SIGUSR1. It then
- * prints the time of day of each frame, in milliseconds, until SIGTERM. */
+ * Plays BGRX frames over and over at that place of $DISPLAY. Each has its count as a row of black
+ * and white squares at the top left, lowest bit first. It prints "ready" and waits for SIGUSR1. It
+ * then prints the time of day of each frame, in milliseconds, until SIGTERM. */
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -55,9 +55,10 @@ int main(int argc, char **argv)
         sleep_until(began_s + (double)count / numbers[4]);
         struct timespec day;
         clock_gettime(CLOCK_REALTIME, &day);
-        xcb_shm_put_image(canvas.xcb, canvas.screen->root, canvas.gc, place.width, place.height, 0, 0,
-                          place.width, place.height, (int16_t)place.x, (int16_t)place.y, canvas.screen->root_depth,
-                          XCB_IMAGE_FORMAT_Z_PIXMAP, 0, segment, offset * 4);
+        xcb_shm_put_image(canvas.xcb, canvas.screen->root, canvas.gc, place.width, place.height, 0,
+                          0, place.width, place.height, (int16_t)place.x, (int16_t)place.y,
+                          canvas.screen->root_depth, XCB_IMAGE_FORMAT_Z_PIXMAP, 0, segment,
+                          offset * 4);
         canvas_sync(&canvas);
         printf("%.1f\n", (double)day.tv_sec * 1e3 + (double)day.tv_nsec / 1e6);
     }

@@ -111,8 +111,11 @@ export async function neighbour(corpus) {
             await sleep(5000);
             return (await recorder.count()) / 5;
         }
-        const ours = await picturesPerS();
+        // A browser would take the cores from both.
         await page.goto("about:blank");
+        const drafted = await Recorder.open(server, "draft=vp8&bitrate=10000");
+        const ours = await picturesPerS();
+        drafted.socket.destroy();
         const beside = await picturesPerS();
         printRow("an exact client beside a drafted one, and alone", { ours, beside, unit: "fps", must: 0.95 * beside, rate: true });
     });

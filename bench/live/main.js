@@ -2,6 +2,7 @@
 // Measures the real program on a real Xvfb, over loopback. Each row checks its pixels first.
 import { agent, takeover } from "./control.js";
 import { decoder } from "./decoder.js";
+import { grab } from "./grab.js";
 import { fall, links, neighbour } from "./links.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
@@ -21,6 +22,7 @@ const BENCHMARKS = {
     history,
     recording,
     start,
+    grab,
     agent,
     takeover,
     wayland,
