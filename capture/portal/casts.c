@@ -9,16 +9,15 @@
 #include "base/on_demand.h"
 #include "capture/sprite.h"
 
-#define FUNCTIONS(X)                                                                               \
-    X(pw_init)                                                                                     \
-    X(pw_thread_loop_new)                                                                          \
-    X(pw_thread_loop_start) X(pw_thread_loop_stop) X(pw_thread_loop_destroy)                       \
-        X(pw_thread_loop_get_loop) X(pw_thread_loop_lock) X(pw_thread_loop_unlock)                 \
-            X(pw_context_new) X(pw_context_destroy) X(pw_context_connect_fd) X(pw_core_disconnect) \
-                X(pw_properties_new) X(pw_stream_new) X(pw_stream_destroy)                         \
-                    X(pw_stream_add_listener) X(pw_stream_connect) X(pw_stream_update_params)      \
-                        X(pw_stream_set_active) X(pw_stream_dequeue_buffer)                        \
-                            X(pw_stream_queue_buffer)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(pw_init) X(pw_thread_loop_new) X(pw_thread_loop_start) X(pw_thread_loop_stop) \
+    X(pw_thread_loop_destroy) X(pw_thread_loop_get_loop) X(pw_thread_loop_lock) \
+    X(pw_thread_loop_unlock) X(pw_context_new) X(pw_context_destroy) X(pw_context_connect_fd) \
+    X(pw_core_disconnect) X(pw_properties_new) X(pw_stream_new) X(pw_stream_destroy) \
+    X(pw_stream_add_listener) X(pw_stream_connect) X(pw_stream_update_params) \
+    X(pw_stream_set_active) X(pw_stream_dequeue_buffer) X(pw_stream_queue_buffer)
+/* clang-format on */
 ON_DEMAND_LIBRARY(library, "libpipewire-0.3.so.0", FUNCTIONS)
 
 #define QUIET_US (300 * US_PER_MS)

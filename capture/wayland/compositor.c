@@ -9,14 +9,14 @@
 
 #define PING_INTERVAL_US (1500 * US_PER_MS)
 
-#define FUNCTIONS(X)                                                                               \
-    X(wl_display_connect)                                                                          \
-    X(wl_display_disconnect)                                                                       \
-    X(wl_display_get_fd)                                                                           \
-    X(wl_display_flush) X(wl_display_prepare_read) X(wl_display_read_events)                       \
-        X(wl_display_dispatch_pending) X(wl_display_get_error) X(wl_proxy_marshal_flags)           \
-            X(wl_proxy_add_listener) X(wl_proxy_add_dispatcher) X(wl_proxy_destroy)                \
-                X(wl_proxy_get_version) X(wl_proxy_get_user_data) X(wl_proxy_set_user_data)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(wl_display_connect) X(wl_display_disconnect) X(wl_display_get_fd) X(wl_display_flush) \
+    X(wl_display_prepare_read) X(wl_display_read_events) X(wl_display_dispatch_pending) \
+    X(wl_display_get_error) X(wl_proxy_marshal_flags) X(wl_proxy_add_listener) \
+    X(wl_proxy_add_dispatcher) X(wl_proxy_destroy) X(wl_proxy_get_version) \
+    X(wl_proxy_get_user_data) X(wl_proxy_set_user_data)
+/* clang-format on */
 ON_DEMAND_LIBRARY(library, "libwayland-client.so.0", FUNCTIONS)
 
 const char *compositor_name(void)

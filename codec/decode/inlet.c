@@ -111,6 +111,11 @@ static enum ownership try_stored_block(struct inlet *inlet, size_t stored_bytes)
     if (reader_left(&fed) < stored_bytes)
         return inlet->ended ? OWNER_NEXT_PART : OWNER_UNKNOWN;
     size_t size = start_find(fed, stored_bytes, stored_bytes + TRIAL_BYTES).offset;
+    size_t earlier =
+        start_find(fed, size > ZSTD_HEADS_BYTES ? size - ZSTD_HEADS_BYTES : 0, size).offset;
+    if (size < reader_left(&fed) && earlier < size &&
+        start_is_within_zstd(fed.at + earlier, fed.at + size))
+        return OWNER_NEXT_PART;
     z_stream trial;
     if (inflateCopy(&trial, &inlet->gzip) != Z_OK)
         return OWNER_THIS_PART;

@@ -41,6 +41,8 @@ static enum seam_verdict hear_witnesses(struct framed outer, struct reader inner
         if (reader_left(&rest) == 0)
             return ended ? SEAM_NONE : SEAM_UNLIKELY;
         enum start_kind start = start_find(rest, 0, 1).kind;
+        if (heard == 0 && start == START_FOUND && start_is_within_zstd(inner.at, rest.at))
+            return SEAM_FOUND;
         if (start != START_NONE)
             return start == START_FOUND || ended ? SEAM_NONE : SEAM_UNKNOWN;
         if (*rest.at == MESSAGE_SIGNATURE || !framed_is_known(*rest.at))

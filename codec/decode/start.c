@@ -108,3 +108,9 @@ struct start start_find(struct reader bytes, size_t from, size_t to)
     }
     return (struct start){START_NONE, end};
 }
+
+bool start_is_within_zstd(const uint8_t *earlier, const uint8_t *later)
+{
+    return *earlier == (uint8_t)ZSTD_MAGIC[0] && *later == MESSAGE_SIGNATURE &&
+           later - earlier <= ZSTD_HEADS_BYTES;
+}

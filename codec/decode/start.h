@@ -35,3 +35,9 @@ enum start_kind start_match_magic(struct reader bytes, enum wrapping *wrapping);
 /* The first one at an offset from `from` up to, and short of, `to`; it may reach past `to`. With
  * none, the offset is where the search ended. */
 struct start start_find(struct reader bytes, size_t from, size_t to);
+
+#define ZSTD_HEADS_BYTES (18 + 3 + 3) /* at most: of a frame, a block and its literals */
+
+/* Whether the later of two starts is only the signature of the earlier, which zstd left in the
+ * clear. */
+bool start_is_within_zstd(const uint8_t *earlier, const uint8_t *later);

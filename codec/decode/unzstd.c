@@ -154,6 +154,8 @@ static enum unzstd_result judge_piece(const struct unzstd *unzstd, struct reader
     }
     if (start.kind != START_FOUND)
         return UNZSTD_WENT_ON;
+    /* The blocks of another frame would pass for witnesses. */
+    is_block &= fed.at[start.offset] != (uint8_t)ZSTD_MAGIC[0];
     return is_block ? hear_witnesses(*unzstd, fed, ended) : UNZSTD_JOIN;
 }
 

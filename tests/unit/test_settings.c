@@ -195,7 +195,7 @@ static void a_bad_call_names_its_cause(void **state)
     assert_refused(LOAD("--lisen", "80"), "unknown option --lisen; did you mean --listen?");
     assert_refused(LOAD("--max", "5"), "unknown option --max");
     assert_refused(LOAD("-x"), "unknown option -x");
-    assert_refused(LOAD("--engine", "gpu"), "--engine is \"gpu\", expected auto, cuda, cpu or");
+    assert_refused(LOAD("--engine", "gpu"), "--engine is \"gpu\", expected auto, cuda, cpu,");
     assert_refused(LOAD("--token", "--listen", "80"), "--token needs a value");
     assert_refused(LOAD("--fps"), "--fps needs a value");
     assert_refused(LOAD("shot", "--gray", "0"), "as in --gray=0");
