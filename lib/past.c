@@ -166,7 +166,7 @@ static void unmark_covered(struct tile_set *tiles, const struct ignored *ignored
     for (int i = 0; i < tiles->count; i++) {
         struct rect tile = tile_rect(i, tiles->width, tiles->height);
         for (int k = 0; k < ignored->count && tiles->marks[i]; k++)
-            tiles->marks[i] = !rect_equal(rect_intersect(tile, ignored->rects[k]), tile);
+            tiles->marks[i] = !rect_contains(ignored->rects[k], tile);
     }
 }
 

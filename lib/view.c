@@ -103,7 +103,7 @@ static void want_surface_changes(struct view *view)
         /* Between two refreshes a tile can change and change back, which no comparison will show.
          */
         if (cache->surface_seq != surface->previous_seq &&
-            rect_equal(rect_intersect(tile, view->geometry.source), tile))
+            rect_contains(view->geometry.source, tile))
             raise_seqs(cache->tile_seqs, cache->wanted.columns, area, seq);
     }
     tile_set_mark_later(&cache->wanted, cache->newest_seqs, 0);

@@ -1,6 +1,4 @@
 /* stream:FILE, our own format. */
-#include <string.h>
-
 #include "capture/video/reader.h"
 #include "codec/decoder.h"
 
@@ -70,13 +68,6 @@ static int stream_read(struct reader *reader, struct error *err)
     }
 }
 
-static void copy_tile(const struct pixels *to, const struct pixels *from, int index)
-{
-    struct rect tile = tile_rect(index, to->width, to->height);
-    for (int y = tile.y; y < tile.y + tile.height; y++)
-        memcpy(pixels_row(to, y) + tile.x, pixels_row(from, y) + tile.x, (size_t)tile.width * 4);
-}
-
 /* The decoder's own picture is a frame ahead, so the one that is shown is a copy. */
 static int stream_show(struct reader *reader, struct error *err)
 {
@@ -92,7 +83,7 @@ static int stream_show(struct reader *reader, struct error *err)
     }
     for (int i = 0; i < tiles_across(decoded->width) * tiles_across(decoded->height); i++)
         if (!reader->changed || reader->changed->marks[i])
-            copy_tile(&reader->pixels, decoded, i);
+            pixels_copy(&reader->pixels, decoded, tile_rect(i, decoded->width, decoded->height));
     return 1;
 }
 

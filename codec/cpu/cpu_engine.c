@@ -1,7 +1,6 @@
 #include "codec/cpu/cpu_engine.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void cpu_close(struct engine *engine)
 {
@@ -30,8 +29,7 @@ static int cpu_read(struct engine *engine, const struct pixels *picture, const s
 {
     (void)engine;
     (void)err;
-    for (int y = 0; y < picture->height; y++)
-        memcpy(pixels_row(to, y), pixels_row(picture, y), (size_t)picture->width * 4);
+    pixels_copy(to, picture, pixels_bounds(picture));
     return 0;
 }
 
