@@ -7,6 +7,10 @@ const PAGE =
     '<meta charset="utf-8"><textarea autofocus spellcheck="false" ' +
     'style="position: fixed; inset: 0; width: 100%; height: 100%"></textarea>';
 
+// Chromium lays the box out anew for every key, and answers nothing until it has taken them all.
+// Thousands cost it seconds of processor, so on a busy machine they outlast the usual patience.
+const BACKLOG_MS = 6 * PATIENCE_MS;
+
 /** Covers the display with a page that is one text box. Gives `{page, text, stop}`. */
 export async function startTextBox(xvfb, html = PAGE) {
     const context = await chromium.launchPersistentContext("", {
@@ -26,5 +30,5 @@ export async function startTextBox(xvfb, html = PAGE) {
     const [page] = context.pages();
     await page.setContent(html);
     await until(() => page.evaluate("document.visibilityState === 'visible'"));
-    return { page, text: () => page.inputValue("textarea"), stop: () => context.close() };
+    return { page, text: () => page.inputValue("textarea", { timeout: BACKLOG_MS }), stop: () => context.close() };
 }
