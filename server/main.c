@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "capture/x11/dial.h"
 #include "server/commands/commands.h"
 #include "server/commands/progress.h"
 #include "server/run/run.h"
@@ -38,6 +39,7 @@ static int run(const struct invocation *call)
 
     /* A reader or an X server that goes away is an error to handle, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
+    dial_prepare();
     if (call->command == COMMAND_SERVE)
         return serve_run(&call->settings);
     if (call->command == COMMAND_RUN)

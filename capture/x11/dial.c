@@ -1,6 +1,7 @@
 #include "capture/x11/dial.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <netdb.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -29,6 +30,17 @@ struct dial {
     int over_fd;
     char display[];
 };
+
+static bool authority_is_default;
+
+void dial_prepare(void)
+{
+    const char *home = getenv("HOME");
+    char path[PATH_MAX];
+    authority_is_default = !getenv("XAUTHORITY");
+    if (home && snprintf(path, sizeof path, "%s/.Xauthority", home) < (int)sizeof path)
+        setenv("XAUTHORITY", path, false);
+}
 
 /* These give a connected socket, or -1. */
 static int call(const struct sockaddr *address, size_t size)
@@ -144,7 +156,7 @@ int dial_fd(const struct dial *dial)
 
 static int explain_refusal(const char *display, struct error *err)
 {
-    const char *file = getenv("XAUTHORITY");
+    const char *file = authority_is_default ? NULL : getenv("XAUTHORITY");
     return error_set(err, -EACCES,
                      "display %s refused the connection: set XAUTHORITY to a readable file with "
                      "its cookie (XAUTHORITY is %s)",
