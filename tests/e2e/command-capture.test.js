@@ -8,6 +8,7 @@ import {
     BINARY,
     Program,
     assertSamePicture,
+    atEnd,
     colourAt,
     crop,
     decodePictures,
@@ -28,7 +29,7 @@ const [first, second] = [1, 2].map((seed) => seededPicture(130, 70, seed));
 async function startDisplay(t, display) {
     const xvfb = await startXvfb({ width: 130, height: 70, display });
     const painter = await startPainter(xvfb.display);
-    t.after(() => Promise.all([painter.stop(), xvfb.stop()]));
+    atEnd(t, () => Promise.all([painter.stop(), xvfb.stop()]));
     await painter.put(first);
     return { xvfb, painter };
 }
@@ -36,7 +37,7 @@ async function startDisplay(t, display) {
 function startEncode(t, shop, args) {
     const all = ["encode", "--engine=cpu", "-o", "run.tcs", ...args];
     const encode = new Program(BINARY, all, { cwd: shop.folder });
-    t.after(() => encode.stop());
+    atEnd(t, () => encode.stop());
     return encode;
 }
 

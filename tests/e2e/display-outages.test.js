@@ -8,6 +8,7 @@ import { describe, test } from "node:test";
 import {
     Program,
     assertSnapshot,
+    atEnd,
     becomesOffline,
     keeper,
     openStream,
@@ -193,7 +194,7 @@ describe("outages of the display", { concurrency: true }, () => {
         const path = `/tmp/.X11-unix/X${xvfb.display.slice(1)}`;
         const clients = Array.from({ length: 64 }, () => connect(path).on("error", () => {}));
         const leave = () => clients.forEach((client) => client.destroy());
-        t.after(leave);
+        atEnd(t, leave);
         await Promise.all(clients.map((client) => once(client, "connect")));
         const server = await keep(startTilecast(["--display", xvfb.display]));
         await becomesOffline(server, /maximum number of clients/);

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
     assertSnapshot,
+    atEnd,
     crop,
     keeper,
     openStream,
@@ -60,7 +61,7 @@ for (const method of ["shm-fd", "shm-sysv"]) {
         const xvfb = await keep(startXvfb());
         const { display } = method === "shm-fd" ? xvfb : await keep(startRelay(xvfb));
         const server = await startTilecast(["--display", display]);
-        t.after(() => server.signal("SIGKILL"));
+        atEnd(t, () => server.signal("SIGKILL"));
         const madeByServer = (line) => Number(line.trim().split(/\s+/)[4]) === server.pid;
         const sysv = () =>
             readFileSync("/proc/sysvipc/shm", "utf8").split("\n").filter(madeByServer);

@@ -4,6 +4,7 @@ import { Readable } from "node:stream";
 import { describe, test } from "node:test";
 import {
     assertSamePicture,
+    atEnd,
     decodePictures,
     decodePng,
     noisePicture,
@@ -154,7 +155,7 @@ describe("connections", { concurrency: 5 }, () => {
     test("1,000 different sizes neither pile up nor stop a stream", async (t) => {
         const { painter, server } = await desktopFor(t);
         const stream = await openStream(server);
-        t.after(() => stream.stop());
+        atEnd(t, () => stream.stop());
         const ask = (i) =>
             `/snapshot.${i % 2 ? "png" : "jpg"}?crop=0,0,${1 + (i % 40)},${1 + Math.floor(i / 40)}`;
         for (let batch = 0; batch < 4; batch++) {

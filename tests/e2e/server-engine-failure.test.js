@@ -8,7 +8,7 @@ import { test } from "node:test";
 const folder = dirname(process.env.TILECAST_BINARY ?? "build/tilecast");
 process.env.TILECAST_BINARY = join(folder, "tests/tilecast-failing-gpu");
 const support = await import("../support/index.js");
-const { assertSamePicture, decodePictures, encodePng, openStream, runTilecast } = support;
+const { assertSamePicture, atEnd, decodePictures, encodePng, openStream, runTilecast } = support;
 const { currentSeq, desktopFor, getByWire, scene, stillServerFor, stillSource, untilClients } =
     await import("./server-support.js");
 
@@ -39,11 +39,11 @@ for (const operation of ["draw", "coder_collect", "diff", "histogram"]) {
         cue("");
         const { painter, server } = await desktopFor(t, ["--engine=auto", "--history", 60]);
         const stream = await openStream(server);
-        t.after(() => stream.stop());
+        atEnd(t, () => stream.stop());
         await stream.shows(scene(1));
         const waiter = server.json(`/changes?after=${await currentSeq(server)}&timeout=60000`);
         const patient = getByWire(server, "/changes?stable=60000&tolerance=5&timeout=60000");
-        t.after(() => patient.drop());
+        atEnd(t, () => patient.drop());
         await untilClients(server, { waiting: 2 });
         assert.equal((await server.json("/stats")).engine.name, "cuda");
 

@@ -1,7 +1,7 @@
 // Errors and heartbeats name what is wrong.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { openStream, startTilecast, until } from "../support/index.js";
+import { atEnd, openStream, startTilecast, until } from "../support/index.js";
 import { desktopFor, stillServerFor } from "./server-support.js";
 
 const PLACE = { x: 0, y: 0, width: 80, height: 60 };
@@ -38,7 +38,7 @@ describe("states", { concurrency: 3 }, () => {
         const { xvfb, painter, server } = await desktopFor(t);
         const window = await painter.createWindow(PLACE);
         const confined = await startTilecast(["--display", xvfb.display, "--window", window]);
-        t.after(() => confined.stop());
+        atEnd(t, () => confined.stop());
         const streams = [await openStream(server, `window=${window}`), await openStream(confined)];
 
         await painter.unmap(window);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openStream, output, until } from "../support/index.js";
+import { atEnd, openStream, output, until } from "../support/index.js";
 import { HEIGHT, WIDTH, currentSeq, desktopFor, scene } from "./server-support.js";
 
 describe("figures", { concurrency: 3 }, () => {
@@ -31,7 +31,7 @@ describe("figures", { concurrency: 3 }, () => {
     test("/stats follows the work, and rests with the screen", async (t) => {
         const { painter, server } = await desktopFor(t);
         const stream = await openStream(server, "", { headers: { "Accept-Encoding": "identity" } });
-        t.after(() => stream.stop());
+        atEnd(t, () => stream.stop());
         await stream.shows(scene(1));
         const before = await server.json("/stats");
         let seed = 1;

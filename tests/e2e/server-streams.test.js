@@ -4,6 +4,7 @@ import { describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import {
     assertSamePicture,
+    atEnd,
     crop,
     decodePictures,
     decodePng,
@@ -30,7 +31,7 @@ const PART_HEAD = "--tilecast-picture\r\nContent-Type: image/jpeg\r\n\r\n";
 
 async function streamFor(t, server, query, options) {
     const stream = await openStream(server, query, options);
-    t.after(() => stream.stop());
+    atEnd(t, () => stream.stop());
     return stream;
 }
 
@@ -113,7 +114,7 @@ describe("streams", { concurrency: 3 }, () => {
         const { painter, server } = await desktopFor(t);
         const normal = await streamFor(t, server, "", PLAIN);
         const [slow, deaf] = [0, 1].map(() => getByWire(server, "/stream"));
-        t.after(() => [slow, deaf].forEach((wire) => wire.drop()));
+        atEnd(t, () => [slow, deaf].forEach((wire) => wire.drop()));
         await untilClients(server, { streams: 3 });
         const noise = [1, 2, 3].map((seed) => noisePicture(WIDTH, HEIGHT, seed));
         const play = async (frames) => {
@@ -153,7 +154,7 @@ describe("streams", { concurrency: 3 }, () => {
         const { painter, server } = await desktopFor(t);
         const paths = ["/stream.mjpg", "/?action=stream"];
         const wires = paths.map((path) => getByWire(server, path, "Accept: image/*\r\n").listen());
-        t.after(() => wires.forEach((wire) => wire.drop()));
+        atEnd(t, () => wires.forEach((wire) => wire.drop()));
         await until(() => wires.every((wire) => partsOf(wire).length >= 2));
         assert.match(wires[0].text, /multipart\/x-mixed-replace; boundary=tilecast-picture/);
         assert.equal((await server.json("/stats")).stages_ms.jpeg.count, 1);

@@ -6,6 +6,7 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import {
+    atEnd,
     encodePng,
     scratchFolder,
     seededPicture,
@@ -22,7 +23,7 @@ export const scene = (seed) => seededPicture(WIDTH, HEIGHT, seed);
 /** A display that shows `scene(1)` and a server on it, whose streams leave out the pointer. */
 export async function desktopFor(t, args = [], screen = {}) {
     const desktop = await startDesktop({ screen, args: ["--engine=cpu", "--cursor=0", ...args] });
-    t.after(() => desktop.stop());
+    atEnd(t, () => desktop.stop());
     await desktop.painter.put(scene(1));
     return desktop;
 }
@@ -36,7 +37,7 @@ export function stillSource(picture = scene(1)) {
 
 export async function stillServerFor(t, args = [], picture = scene(1)) {
     const server = await startTilecast([...stillSource(picture), ...args]);
-    t.after(() => server.stop());
+    atEnd(t, () => server.stop());
     return server;
 }
 

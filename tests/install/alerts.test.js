@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { ROOT, output, startDesktop } from "../support/index.js";
+import { ROOT, atEnd, output, startDesktop } from "../support/index.js";
 
 test("the sample alerts are valid, and fire for the right screens", async () => {
     await output("promtool", ["check", "rules", "conf/alerts.yml"], { cwd: ROOT });
@@ -10,7 +10,7 @@ test("the sample alerts are valid, and fire for the right screens", async () => 
 
 test("the server has every metric that they use", async (t) => {
     const desktop = await startDesktop();
-    t.after(desktop.stop);
+    atEnd(t, desktop.stop);
     const metrics = String(await desktop.server.bytes("/metrics"));
     for (const name of readFileSync(`${ROOT}/conf/alerts.yml`, "utf8").match(/tilecast_\w+/g))
         assert.match(metrics, new RegExp(`^${name} \\d`, "m"));

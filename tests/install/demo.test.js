@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { BINARY, Program, ROOT, until } from "../support/index.js";
+import { BINARY, Program, ROOT, atEnd, until } from "../support/index.js";
 
 test("the demonstration shows three things that move, and Ctrl-C ends all of it", async (t) => {
     const demo = new Program(`${ROOT}/scripts/demo-display`, [BINARY, "--listen", 0]);
-    t.after(() => demo.stop());
+    atEnd(t, () => demo.stop());
     const [url] = await until(() => demo.stderr.match(/http:\/\/[\d.:]+(?=[/\s])/));
     const windows = await until(async () => {
         const screen = await (await fetch(`${url}/screen`)).json();

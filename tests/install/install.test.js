@@ -8,6 +8,7 @@ import {
     Program,
     ROOT,
     assertSamePicture,
+    atEnd,
     decodePng,
     output,
     run,
@@ -38,7 +39,7 @@ test("the installed program serves a display and the viewer from any folder", as
     const args = ["--config", installed("share/doc/tilecast/conf/tilecast.json"), "--listen", 0];
     const options = { cwd: scratchFolder(), env: { DISPLAY: xvfb.display } };
     const server = new Program(installed("bin/tilecast"), args, options);
-    t.after(() => Promise.all([server, painter, xvfb].map((program) => program.stop())));
+    atEnd(t, () => Promise.all([server, painter, xvfb].map((program) => program.stop())));
 
     const [url] = await until(() => server.stderr.match(/http:\/\/[\d.:]+(?=[/\s])/));
     const snapshot = await fetch(`${url}/snapshot.png`);
