@@ -42,10 +42,18 @@ enum png_samples {
     PNG_SAMPLES_BLUE, /* one byte a pixel: a gray level or a palette index */
 };
 
-/* Deflate blocks for some rows: byte-aligned, not final, with no match into another band. */
+#define PNG_CHUNK_FRAME_BYTES 12
+#define PNG_FILE_FRAME_BYTES 128 /* all but the bands' chunks */
+#define PNG_EMPTY_IDAT_CRC 0x35af061eU
+
+/* Deflate blocks for some rows: byte-aligned, not final, with no match into another band.
+ *
+ * If the engine spaces_bands, those of one call lie in order, a chunk's frame apart, and a file's
+ * frame is free at either end. So they can become a file where they lie. */
 struct deflated_band {
-    const uint8_t *data;
+    uint8_t *data;
     size_t size;
+    uint32_t crc;         /* as an IDAT chunk */
     uint32_t adler;       /* of the filtered rows */
     bool reads_row_above; /* the last of the band before */
 };
@@ -155,6 +163,7 @@ struct engine {
     const char *name; /* "cuda", "avx512", "avx2", "neon" or "scalar" */
     char device[256]; /* the card's name, or "CPU" */
     uint64_t uploaded_bytes, readback_bytes;
+    bool spaces_bands;
     bool broken; /* the device has failed: all that is left to do is free things and close */
 };
 

@@ -1,9 +1,10 @@
 /* The host's side of deflating a PNG's bands. */
 #include "gpu/deflate.cuh"
 
-static size_t lay_out_device(deflate_job *job, uint8_t *memory, size_t bands)
+static size_t lay_out_device(deflate_job *job, uint8_t *memory)
 {
     struct layout layout = {memory};
+    size_t bands = job->band_count;
     layout.place(&job->states_dev, bands);
     layout.place(&job->filtered_dev, bands * PNG_BAND_ROWS * job->pixels.width);
     layout.place(&job->tokens_dev, bands * PNG_BAND_ROWS * job->pixels.width);
@@ -11,11 +12,12 @@ static size_t lay_out_device(deflate_job *job, uint8_t *memory, size_t bands)
     return layout.size;
 }
 
-static size_t lay_out_host(deflate_job *job, uint8_t *memory, size_t bands)
+static size_t lay_out_host(deflate_job *job, uint8_t *memory)
 {
     struct layout layout = {memory};
+    size_t bands = job->band_count;
     layout.place(&job->replies_host, bands);
-    layout.place(&job->blocks_host, bands * job->slot_bytes);
+    layout.place(&job->blocks_host, bands * job->slot_bytes + 2 * PNG_FILE_FRAME_BYTES);
     return layout.size;
 }
 
@@ -33,23 +35,26 @@ int cuda_deflate_bands(struct engine *engine, const struct pixels *pixels, enum 
     if (count == 0)
         return 0;
 
-    deflate_job job = {*pixels, samples};
+    deflate_job job = {*pixels, samples, count};
     job.slot_bytes = png_band_max_bytes(pixels->width, samples);
-    TRY(buffer_reserve(cuda, &cuda->scratch_dev, lay_out_device(&job, nullptr, count), err));
-    TRY(buffer_reserve(cuda, &cuda->bands_host, lay_out_host(&job, nullptr, count), err));
-    lay_out_device(&job, cuda->scratch_dev.data, count);
-    lay_out_host(&job, cuda->bands_host.data, count);
+    TRY(buffer_reserve(cuda, &cuda->scratch_dev, lay_out_device(&job, nullptr), err));
+    TRY(buffer_reserve(cuda, &cuda->bands_host, lay_out_host(&job, nullptr), err));
+    lay_out_device(&job, cuda->scratch_dev.data);
+    lay_out_host(&job, cuda->bands_host.data);
     TRY(send_argument(cuda, numbers, count * sizeof *numbers, (const void **)&job.bands_dev, err));
     TRY(stage_pixels(cuda, &job.pixels, nullptr, err));
-    TRY(launch_token_search(cuda, job, count, err));
-    TRY(launch_block_writing(cuda, job, count, err));
+    TRY(launch_filtering(cuda, job, err));
+    TRY(launch_token_search(cuda, job, err));
+    TRY(launch_code_building(cuda, job, err));
+    TRY(launch_row_writing(cuda, job, err));
+    TRY(launch_sending(cuda, job, err));
     TRY(end_staging(cuda, err));
     TRY(wait_for_work(cuda, err));
 
     for (int i = 0; i < count; i++) {
         struct band_reply reply = job.replies_host[i];
-        bands[numbers[i]] = {job.blocks_host + i * job.slot_bytes, reply.size, reply.adler,
-                             reply.filter == PNG_FILTER_PAETH};
+        bands[numbers[i]] = {job.blocks_host + reply.offset, reply.size, reply.crc, reply.adler,
+                             reply.reads_row_above};
         engine->readback_bytes += sizeof reply + reply.size;
     }
     return 0;

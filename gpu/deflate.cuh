@@ -1,33 +1,47 @@
-/* What the three steps of a PNG's bands share: filtering, finding tokens, and writing blocks. */
+/* What the steps of a PNG's bands share: filtering, finding tokens, building codes, writing the
+ * rows, and sending.
+ *
+ * A step has a block for each band, or for each row. In a row, a warp takes a stretch. */
 #pragma once
 
 #include "gpu/cuda_engine.cuh"
 
-#include "codec/rules/huffman.h"
-#include "gpu/warps.cuh"
+#include "gpu/huffman.cuh"
 
-#define BAND_THREADS (PNG_BAND_ROWS * WARP) /* a warp for each row */
+#define BAND_THREADS (PNG_BAND_ROWS * WARP)
+#define ROW_STRETCHES 8
+#define ROW_THREADS (ROW_STRETCHES * WARP)
 
 /* A token is a pixel's sample, or this bit with a length in bytes above a distance less one. */
 #define TOKEN_MATCH 0x80000000U
 #define TOKEN_LENGTH_SHIFT 16
 
-struct band_state {
+struct row_state {
     enum png_filter filter;
-    uint32_t adler;
-    int row_tokens[PNG_BAND_ROWS];
+    struct row_sums sums;
+    int stretch_tokens[ROW_STRETCHES];
     uint32_t counts[BLOCK_SYMBOLS];
+    uint32_t first_bit;
+};
+
+struct band_state {
+    enum png_filter filter; /* of the rows that do not repeat */
+    uint32_t size;
+    struct symbol_code codes[BLOCK_SYMBOLS];
+    struct row_state rows[PNG_BAND_ROWS];
 };
 
 struct band_reply {
-    uint32_t size, adler;
-    enum png_filter filter;
+    size_t offset;
+    uint32_t size, crc, adler;
+    bool reads_row_above;
 };
 
 /* The arrays have a part for each wanted band. */
 struct deflate_job {
     struct pixels pixels;
     enum png_samples samples;
+    int band_count;
     const uint16_t *bands_dev; /* their numbers */
     struct band_state *states_dev;
     uint32_t *filtered_dev, *tokens_dev; /* one for each pixel */
@@ -35,6 +49,10 @@ struct deflate_job {
     uint8_t *blocks_dev, *blocks_host;
     struct band_reply *replies_host;
 
+    dim3 row_grid() const
+    {
+        return dim3(PNG_BAND_ROWS, band_count);
+    }
     __device__ int rows_of(int index) const
     {
         return png_band_rows(bands_dev[index], pixels.height);
@@ -42,6 +60,11 @@ struct deflate_job {
     __device__ size_t row_start(int index, int row) const
     {
         return ((size_t)index * PNG_BAND_ROWS + row) * pixels.width;
+    }
+    /* A whole number of the longest matches, so that cutting a plain row costs no token. */
+    __device__ int stretch_pixels() const
+    {
+        return divide_up(pixels.width, ROW_STRETCHES * DEFLATE_MAX_MATCH) * DEFLATE_MAX_MATCH;
     }
 };
 
@@ -58,5 +81,8 @@ static __device__ inline struct deflate_symbol token_distance(uint32_t token)
     return coded;
 }
 
-int launch_token_search(cuda_engine *cuda, const deflate_job &job, int bands, struct error *err);
-int launch_block_writing(cuda_engine *cuda, const deflate_job &job, int bands, struct error *err);
+int launch_filtering(cuda_engine *cuda, const deflate_job &job, struct error *err);
+int launch_token_search(cuda_engine *cuda, const deflate_job &job, struct error *err);
+int launch_code_building(cuda_engine *cuda, const deflate_job &job, struct error *err);
+int launch_row_writing(cuda_engine *cuda, const deflate_job &job, struct error *err);
+int launch_sending(cuda_engine *cuda, const deflate_job &job, struct error *err);

@@ -1,149 +1,114 @@
-/* Filters the rows of a PNG and finds their matches. Rows are independent, and each has a warp. */
+/* Finds the matches in the filtered rows of a PNG, and counts each row's symbols. */
 #include "gpu/deflate.cuh"
 
-#define ROWS_PER_BLOCK 4
-#define RECENT_BITS 11
-#define LOOK_WINDOWS 3      /* of 32 pixels, for the end of a run */
-#define LONGEST_RECENT 32   /* pixels: each is a step of one lane */
+#define SEEN_BITS 11
+#define MASK_WORDS (PICTURE_MAX_SIDE / WARP + 2)
+#define LONGEST_SEEN 32     /* pixels: each is a step of one lane */
 #define RUN_WORTH_TAKING 16 /* pixels, with no look for something longer */
 
-static __device__ uint32_t sample_at(const deflate_job &job, int x, int y)
-{
-    if (x < 0 || y < 0)
-        return 0;
-    return png_sample(__ldg(pixels_row(&job.pixels, y) + x), job.pixels.order, job.samples);
-}
-
-static __device__ struct row_sums filter_row(const deflate_job &job, enum png_filter filter, int y,
-                                             uint32_t *filtered)
-{
-    int width = job.pixels.width;
-    struct row_sums sums = {};
-#pragma unroll 8
-    for (int x = lane_index(); x < width; x += WARP) {
-        uint32_t sample = sample_at(job, x, y);
-        if (filter == PNG_FILTER_PAETH)
-            sample = paeth_residual(sample, sample_at(job, x - 1, y), sample_at(job, x, y - 1),
-                                    sample_at(job, x - 1, y - 1));
-        filtered[x] = sample;
-        row_sums_add(&sums, sample, (width - x) * png_pixel_bytes(job.samples));
-    }
-    if (lane_index() == 0)
-        row_sums_add(&sums, filter, png_row_bytes(width, job.samples));
-    return {warp_sum(sums.plain), warp_sum(sums.weighted)};
-}
-
-/* A block takes a band. The first barrier gathers the case for Paeth, the second the rows' sums. */
-static __global__ void __launch_bounds__(BAND_THREADS) filter_bands(deflate_job job)
-{
-    __shared__ int gains[WARP];
-    __shared__ struct row_sums sums[PNG_BAND_ROWS];
-    int index = blockIdx.x, top = job.bands_dev[index] * PNG_BAND_ROWS, rows = job.rows_of(index);
-    int gain = 0, row = warp_index();
-    for (int trial = FILTER_TRIAL_FIRST; trial < rows; trial += FILTER_TRIAL_STEP) {
-        for (int x = 1 + threadIdx.x; x < job.pixels.width; x += BAND_THREADS)
-            gain += paeth_gain(&job.pixels, job.samples, x, top + trial);
-    }
-    gain = warp_sum(gain);
-    if (lane_index() == 0)
-        gains[row] = gain;
-    __syncthreads();
-    enum png_filter filter = warp_sum(gains[lane_index()]) > 0 ? PNG_FILTER_PAETH : PNG_FILTER_NONE;
-    if (row < rows) {
-        struct row_sums own =
-            filter_row(job, filter, top + row, job.filtered_dev + job.row_start(index, row));
-        if (lane_index() == 0)
-            sums[row] = own;
-    }
-    struct band_state *state = &job.states_dev[index];
-    if (threadIdx.x < BLOCK_SYMBOLS)
-        state->counts[threadIdx.x] = threadIdx.x == filter ? rows : 0;
-    __syncthreads();
-    if (threadIdx.x > 0)
-        return;
-    uint32_t adler = 1;
-    for (int i = 0; i < rows; i++)
-        adler = adler_add_row(adler, sums[i], png_row_bytes(job.pixels.width, job.samples));
-    state->adler = adler;
-    state->filter = filter;
-}
+/* What is known of a row before the search, so that all its stretches can be searched at once. */
+struct row_survey {
+    uint32_t like_left[MASK_WORDS], like_above[MASK_WORDS]; /* a bit for each pixel */
+    int first_places[1 << SEEN_BITS];                       /* by the hash of some pixels */
+};
 
 struct row_search {
     const uint32_t *row, *above; /* `above` is NULL if it is out of reach */
-    int width, pixel_bytes, row_bytes, shortest_bytes;
-    int *recent; /* by hash, one more than where it was last seen in this row */
+    int width, pixel_bytes, above_bytes, shortest_bytes;
+    int end; /* of the warp's stretch */
+    row_survey *survey;
 };
 
 struct match {
     int pixels, distance_bytes;
 };
 
-/* How many pixels from each lane's own equal those of `other`, which starts at `lowest`. */
-static __device__ int run_length(const row_search &search, const uint32_t *other, int lowest,
-                                 int start)
+static __device__ int run_length(const uint32_t *mask, int x, int room)
 {
     int length = 0;
-    bool running = true;
-    for (int window = 0; window < LOOK_WINDOWS; window++) {
-        int x = start + window * WARP + lane_index(), from = window ? 0 : lane_index();
-        uint32_t same = __ballot_sync(ALL_LANES, x >= lowest && x < search.width &&
-                                                     __ldg(search.row + x) == __ldg(other + x));
-        int more = running ? bits_lowest(~(uint64_t)same >> from) : 0;
-        length += more;
-        running &= from + more == WARP;
-        if (!__any_sync(ALL_LANES, running))
-            break;
+    for (const uint32_t *word = mask + x / WARP; length < room; word++, length += WARP) {
+        uint32_t unlike = ~__funnelshift_r(word[0], word[1], x);
+        if (unlike)
+            return min(length + __ffs(unlike) - 1, room);
     }
-    return length;
+    return max(room, 0);
 }
 
-/* Looks up each lane's next pixels among those of earlier windows, and then enters them. */
-static __device__ match recent_match(const row_search &search, int x, bool worth_a_look)
+/* The entry for the next two pixels (or four gray ones). NULL if the row ends before. */
+static __device__ int *first_place_of(const row_search &search, int x)
 {
-    const uint32_t *at = search.row + x;
-    int key_pixels = search.pixel_bytes == 1 ? 4 : 2, room = search.width - x;
+    int key_pixels = search.pixel_bytes == 1 ? 4 : 2;
+    if (x + key_pixels > search.width)
+        return nullptr;
     uint32_t hash = 0;
-    for (int i = 0; i < key_pixels && key_pixels <= room; i++)
-        hash = (hash + __ldg(at + i) + 1) * 0x9e3779b1U;
-    int *slot = &search.recent[hash >> (32 - RECENT_BITS)], seen = *slot - 1;
-    __syncwarp();
-    if (worth_a_look && key_pixels <= room)
-        atomicMax(slot, x + 1);
-    __syncwarp();
+#pragma unroll
+    for (int i = 0; i < 4 && i < key_pixels; i++)
+        hash = (hash + __ldg(search.row + x + i) + 1) * 0x9e3779b1U;
+    return &search.survey->first_places[hash >> (32 - SEEN_BITS)];
+}
+
+static __device__ void survey_row(const row_search &search)
+{
+    for (int x = threadIdx.x; x - lane_index() < search.width + WARP; x += ROW_THREADS) {
+        bool inside = x < search.width;
+        uint32_t sample = inside ? __ldg(search.row + x) : 0;
+        uint32_t left =
+            __ballot_sync(ALL_LANES, inside && x && sample == __ldg(search.row + x - 1));
+        uint32_t above =
+            __ballot_sync(ALL_LANES, inside && search.above && sample == __ldg(search.above + x));
+        if (lane_index() == 0) {
+            search.survey->like_left[x / WARP] = left;
+            search.survey->like_above[x / WARP] = above;
+        }
+        /* No match is looked for from inside a run of one colour. */
+        if (int *place = ~left >> lane_index() & 3 ? first_place_of(search, x) : nullptr)
+            atomicMin(place, x);
+    }
+}
+
+static __device__ match seen_match(const row_search &search, int x)
+{
+    const int *place = first_place_of(search, x);
+    int seen = place ? *place : x, room = min(search.end - x, LONGEST_SEEN);
     match found = {0, (x - seen) * search.pixel_bytes};
-    if (!worth_a_look || seen < 0 || found.distance_bytes > DEFLATE_WINDOW_BYTES)
+    if (seen >= x || found.distance_bytes > DEFLATE_WINDOW_BYTES)
         return found;
-    while (found.pixels < min(room, LONGEST_RECENT) &&
-           __ldg(at + found.pixels) == __ldg(search.row + seen + found.pixels))
+    while (found.pixels < room &&
+           __ldg(search.row + x + found.pixels) == __ldg(search.row + seen + found.pixels))
         found.pixels++;
     return found;
 }
 
 /* Of equally long matches, the one to the left is the cheapest to write. */
-static __device__ match best_match(const row_search &search, int start)
+static __device__ match best_match(const row_search &search, int x)
 {
-    int longest = DEFLATE_MAX_MATCH / search.pixel_bytes;
-    match best = {min(run_length(search, search.row - 1, 1, start), longest), search.pixel_bytes};
-    int above = search.above ? min(run_length(search, search.above, 0, start), longest) : 0;
+    int longest = search.pixel_bytes == 1 ? DEFLATE_MAX_MATCH : DEFLATE_MAX_MATCH / 3;
+    int room = min(search.end - x, longest);
+    match best = {run_length(search.survey->like_left, x, room), search.pixel_bytes};
+    int above = run_length(search.survey->like_above, x, room);
     if (above > best.pixels)
-        best = {above, search.row_bytes};
-    match recent = recent_match(search, start + lane_index(), best.pixels < RUN_WORTH_TAKING);
-    best = recent.pixels > best.pixels ? recent : best;
+        best = {above, search.above_bytes};
+    /* The first lane's match passes over those that it covers. */
+    int covered = __shfl_sync(ALL_LANES, best.pixels, 0);
+    if (best.pixels < RUN_WORTH_TAKING && (covered < RUN_WORTH_TAKING || lane_index() >= covered)) {
+        match seen = seen_match(search, x);
+        best = seen.pixels > best.pixels ? seen : best;
+    }
     return best.pixels * search.pixel_bytes >= search.shortest_bytes ? best : match{};
 }
 
-/* Follows the matches from the window's first pixel. Returns the lanes at which a token starts. */
+/* Follows the matches from the window's first pixel. Returns the lanes at which a token starts.
+ * Each lane doubles the steps that it knows, so that the walk takes five rounds at most. */
 static __device__ uint32_t walk_window(match own, int *pixels_covered)
 {
-    uint32_t matching = __ballot_sync(ALL_LANES, own.pixels > 0), starts = 0;
-    int at = 0;
-    while (at < WARP) {
-        int next = min(at + bits_lowest(matching >> at), WARP - 1);
-        starts |= bits_below(next + 1) & ~bits_below(at);
-        at = next + max(__shfl_sync(ALL_LANES, own.pixels, next), 1);
+    uint32_t starts = 1U << lane_index();
+    int next = lane_index() + max(own.pixels, 1);
+    while ((*pixels_covered = __shfl_sync(ALL_LANES, next, 0)) < WARP) {
+        int from = next < WARP ? next : lane_index();
+        starts |= __shfl_sync(ALL_LANES, starts, from);
+        next = __shfl_sync(ALL_LANES, next, from);
     }
-    *pixels_covered = at;
-    return starts;
+    return __shfl_sync(ALL_LANES, starts, 0);
 }
 
 static __device__ void count_token(uint32_t *counts, uint32_t token, int pixel_bytes)
@@ -157,18 +122,20 @@ static __device__ void count_token(uint32_t *counts, uint32_t token, int pixel_b
         atomicAdd(&counts[token >> 8 * byte & 0xff], 1);
 }
 
-static __device__ int find_row_tokens(const row_search &search, uint32_t *tokens, uint32_t *counts)
+static __device__ int find_stretch_tokens(const row_search &search, int start, uint32_t *tokens,
+                                          uint32_t *counts)
 {
     int count = 0;
-    for (int start = 0, covered; start < search.width; start += covered) {
-        match own = best_match(search, start);
-        uint32_t starts = walk_window(own, &covered) & bits_below(search.width - start);
+    for (int covered; start < search.end; start += covered) {
+        int x = start + lane_index();
+        match own = best_match(search, x);
+        uint32_t starts = walk_window(own, &covered) & __ballot_sync(ALL_LANES, x < search.end);
         if (starts >> lane_index() & 1) {
             uint32_t token =
                 own.pixels ? TOKEN_MATCH | own.pixels * search.pixel_bytes << TOKEN_LENGTH_SHIFT |
                                  (own.distance_bytes - 1)
-                           : search.row[start + lane_index()];
-            tokens[count + __popc(starts & bits_below(lane_index()))] = token;
+                           : __ldg(search.row + x);
+            tokens[count + __popc(starts & ((1U << lane_index()) - 1))] = token;
             count_token(counts, token, search.pixel_bytes);
         }
         count += __popc(starts);
@@ -176,41 +143,55 @@ static __device__ int find_row_tokens(const row_search &search, uint32_t *tokens
     return count;
 }
 
-/* A block takes a few rows of one band, and counts their symbols between two barriers. */
-static __global__ void find_tokens(deflate_job job)
+/* The row above is the last that is there as it is. */
+static __device__ void find_row_above(row_search *search, const band_state &band, int row,
+                                      int row_bytes)
 {
-    __shared__ int recent[ROWS_PER_BLOCK][1 << RECENT_BITS];
+    uint32_t whole = __ballot_sync(ALL_LANES, lane_index() < row &&
+                                                  band.rows[lane_index()].filter != PNG_FILTER_UP);
+    int rows_up = row - bits_highest(whole | 1);
+    search->above_bytes = rows_up * row_bytes;
+    if (whole && search->above_bytes <= DEFLATE_WINDOW_BYTES)
+        search->above = search->row - rows_up * search->width;
+}
+
+/* The barriers separate clearing the tables, surveying, searching, and keeping the counts. */
+static __global__ void __launch_bounds__(ROW_THREADS) find_tokens(deflate_job job)
+{
+    __shared__ row_survey survey;
     __shared__ uint32_t counts[BLOCK_SYMBOLS];
-    for (int symbol = threadIdx.x; symbol < BLOCK_SYMBOLS; symbol += blockDim.x)
-        counts[symbol] = 0;
-    for (int slot = lane_index(); slot < 1 << RECENT_BITS; slot += WARP)
-        recent[warp_index()][slot] = 0;
+    int index = blockIdx.y, row = blockIdx.x, start = warp_index() * job.stretch_pixels();
+    if (row >= job.rows_of(index))
+        return;
+    band_state &band = job.states_dev[index];
+    row_state &state = band.rows[row];
+    for (int symbol = threadIdx.x; symbol < BLOCK_SYMBOLS; symbol += ROW_THREADS)
+        counts[symbol] = symbol == state.filter;
+    for (int slot = threadIdx.x; slot < 1 << SEEN_BITS; slot += ROW_THREADS)
+        survey.first_places[slot] = PICTURE_MAX_SIDE;
     __syncthreads();
-    int index = blockIdx.y, row = blockIdx.x * ROWS_PER_BLOCK + warp_index();
-    struct band_state *state = &job.states_dev[index];
     row_search search = {.row = job.filtered_dev + job.row_start(index, row),
                          .width = job.pixels.width,
                          .pixel_bytes = png_pixel_bytes(job.samples),
-                         .row_bytes = png_row_bytes(job.pixels.width, job.samples),
                          .shortest_bytes =
-                             shortest_match(state->filter, png_pixel_bytes(job.samples)),
-                         .recent = recent[warp_index()]};
-    if (row > 0 && search.row_bytes <= DEFLATE_WINDOW_BYTES)
-        search.above = search.row - search.width;
-    if (row < job.rows_of(index))
-        state->row_tokens[row] =
-            find_row_tokens(search, job.tokens_dev + job.row_start(index, row), counts);
+                             shortest_match(band.filter, png_pixel_bytes(job.samples)),
+                         .end = min(start + job.stretch_pixels(), job.pixels.width),
+                         .survey = &survey};
+    if (state.filter != PNG_FILTER_UP)
+        find_row_above(&search, band, row, png_row_bytes(job.pixels.width, job.samples));
+    survey_row(search);
     __syncthreads();
-    for (int symbol = threadIdx.x; symbol < BLOCK_SYMBOLS; symbol += blockDim.x) {
-        if (counts[symbol])
-            atomicAdd(&state->counts[symbol], counts[symbol]);
-    }
+    int count = find_stretch_tokens(search, start,
+                                    job.tokens_dev + job.row_start(index, row) + start, counts);
+    if (lane_index() == 0)
+        state.stretch_tokens[warp_index()] = count;
+    __syncthreads();
+    for (int symbol = threadIdx.x; symbol < BLOCK_SYMBOLS; symbol += ROW_THREADS)
+        state.counts[symbol] = counts[symbol];
 }
 
-int launch_token_search(cuda_engine *cuda, const deflate_job &job, int bands, struct error *err)
+int launch_token_search(cuda_engine *cuda, const deflate_job &job, struct error *err)
 {
-    TRY_CUDA(launch(cuda, filter_bands, bands, BAND_THREADS, job));
-    TRY_CUDA(launch(cuda, find_tokens, dim3(PNG_BAND_ROWS / ROWS_PER_BLOCK, bands),
-                    ROWS_PER_BLOCK * WARP, job));
+    TRY_CUDA(launch(cuda, find_tokens, job.row_grid(), ROW_THREADS, job));
     return 0;
 }

@@ -196,10 +196,10 @@ int tilecast_encoder_submit(struct tilecast_encoder *encoder,
 static int collect_png(struct tilecast_encoder *encoder, const struct in_flight *slot,
                        struct tilecast_bytes *out, struct error *err)
 {
-    encoder->png.size = 0;
-    int status = png_write_once(encoder->engine, &slot->copy, PNG_COLOURS_RGB, &encoder->png, err);
+    struct bytes png;
+    int status = png_lend(encoder->engine, &slot->copy, &encoder->png, &png, err);
     if (status == 0)
-        *out = (struct tilecast_bytes){encoder->png.data, encoder->png.size};
+        *out = (struct tilecast_bytes){png.data, png.size};
     return status;
 }
 

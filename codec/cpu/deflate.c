@@ -1,7 +1,9 @@
 /* Deflates the bands of a PNG, one to a job: filter, find matches, then write Huffman codes. */
+#include <isa-l/crc.h>
 #include <string.h>
 
 #include "codec/cpu/cpu_engine.h"
+#include "codec/cpu/huffman.h"
 #include "codec/cpu/tokens.h"
 
 #define FILTER_TRIAL_COLUMN_STEP 11
@@ -113,37 +115,6 @@ static bool count_plain(const struct band_rows *band, uint32_t *counts)
     return true;
 }
 
-/* A radix sort, as a photograph uses every symbol. */
-static int sort_weights(const uint32_t *counts, int symbols, uint32_t *weights)
-{
-    uint32_t other[LITLEN_SYMBOLS], all = 0;
-    int used = 0;
-    for (int symbol = 0; symbol < symbols; symbol++) {
-        all |= weights[used] = huffman_weight(counts[symbol], symbol);
-        used += counts[symbol] > 0;
-    }
-    for (int shift = WEIGHT_SYMBOL_BITS; shift < 32 && all >> shift; shift += 6) {
-        int places[64 + 1] = {0};
-        for (int i = 0; i < used; i++)
-            places[(weights[i] >> shift & 63) + 1]++;
-        for (int digit = 1; digit < 64; digit++)
-            places[digit] += places[digit - 1];
-        for (int i = 0; i < used; i++)
-            other[places[weights[i] >> shift & 63]++] = weights[i];
-        memcpy(weights, other, (size_t)used * sizeof *weights);
-    }
-    return used;
-}
-
-static void build_code(const uint32_t *counts, int symbols, int max_bits, uint8_t *lengths,
-                       uint16_t *codes)
-{
-    uint32_t weights[LITLEN_SYMBOLS] = {0}, nodes[LITLEN_SYMBOLS];
-    int used = sort_weights(counts, symbols, weights);
-    huffman_lengths(weights, used, max_bits, nodes, lengths);
-    huffman_codes(lengths, symbols, codes);
-}
-
 /* Neighbouring tokens are often alike, so they take turns at the tables, and no count waits for the
  * one before. */
 static void count_parts(const struct band_tokens *found, uint32_t *part_counts)
@@ -205,10 +176,10 @@ static size_t write_block(const struct cpu_kernels *kernels, const struct band_r
         count_symbols(found, counts);
     }
     block_counts_complete(counts);
-    build_code(counts, LITLEN_SYMBOLS, is_plain ? PLAIN_MAX_BITS : HUFFMAN_MAX_BITS, lengths,
-               codes);
-    build_code(counts + LITLEN_SYMBOLS, DISTANCE_SYMBOLS, HUFFMAN_MAX_BITS,
-               lengths + LITLEN_SYMBOLS, codes + LITLEN_SYMBOLS);
+    huffman_build(counts, LITLEN_SYMBOLS, is_plain ? PLAIN_MAX_BITS : HUFFMAN_MAX_BITS, lengths,
+                  codes);
+    huffman_build(counts + LITLEN_SYMBOLS, DISTANCE_SYMBOLS, HUFFMAN_MAX_BITS,
+                  lengths + LITLEN_SYMBOLS, codes + LITLEN_SYMBOLS);
     fill_part_codes(lengths, codes, &parts);
 
     struct bit_writer writer = {.at = out};
@@ -255,8 +226,9 @@ static void deflate_band(void *context, int index, void *memory)
     scratch->found.upcoming = upcoming_band(job, index + 1);
     uint8_t *out =
         job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
+    size_t coded_size = write_block(job->kernels, &rows, &scratch->found, out);
     job->bands[band] = (struct deflated_band){
-        out, write_block(job->kernels, &rows, &scratch->found, out),
+        out, coded_size, crc32_gzip_refl(PNG_EMPTY_IDAT_CRC, out, coded_size),
         job->kernels->adler(rows.bytes, size), rows.bytes[0] != PNG_FILTER_NONE};
 }
 

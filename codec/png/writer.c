@@ -8,21 +8,18 @@
 #include "codec/rules/deflate.h"
 
 #define BANDS_PER_TILE (TILE_SIDE / PNG_BAND_ROWS)
-#define CHUNK_FRAME_BYTES 12
-#define FILE_FRAME_BYTES 128 /* all but the bands */
+#define CHUNK_HEAD_BYTES 8
+#define RGB_HEAD_BYTES                                                                             \
+    (8 + PNG_CHUNK_FRAME_BYTES + 13 + PNG_CHUNK_FRAME_BYTES + 2) /* put_head's                     \
+                                                                  */
 
 /* Each band is an IDAT chunk of its own, so its CRC can be kept with it. */
-struct band {
-    struct bytes kept;
-    uint32_t crc;
-};
-
 struct png_writer {
     bool keeps_bands;
     int width, height; /* 0 while the bands are not all good */
     enum png_colours colours;
     struct deflated_band deflated[PNG_MAX_BANDS];
-    struct band bands[PNG_MAX_BANDS];
+    struct bytes kept[PNG_MAX_BANDS];
 };
 
 int png_writer_new(struct png_writer **out, struct error *err)
@@ -37,7 +34,7 @@ int png_writer_new(struct png_writer **out, struct error *err)
 void png_writer_free(struct png_writer *writer)
 {
     for (int band = 0; writer && band < PNG_MAX_BANDS; band++)
-        bytes_free(&writer->bands[band].kept);
+        bytes_free(&writer->kept[band]);
     free(writer);
 }
 
@@ -47,25 +44,22 @@ static void set_big_endian(uint8_t *at, uint32_t value)
         at[i] = (uint8_t)(value >> (24 - 8 * i));
 }
 
-static uint32_t chunk_crc(const char *type, const uint8_t *data, size_t size)
-{
-    return crc32_gzip_refl(crc32_gzip_refl(0, (const uint8_t *)type, 4), data, size);
-}
-
 static void put_summed_chunk(struct bytes *out, const char *type, const uint8_t *data, size_t size,
                              uint32_t crc)
 {
     uint8_t *at = out->data + out->size;
     set_big_endian(at, (uint32_t)size);
     memcpy(at + 4, type, 4);
-    memcpy(at + 8, data, size);
-    set_big_endian(at + 8 + size, crc);
-    out->size += CHUNK_FRAME_BYTES + size;
+    if (at + CHUNK_HEAD_BYTES != data)
+        memcpy(at + CHUNK_HEAD_BYTES, data, size);
+    set_big_endian(at + CHUNK_HEAD_BYTES + size, crc);
+    out->size += PNG_CHUNK_FRAME_BYTES + size;
 }
 
 static void put_chunk(struct bytes *out, const char *type, const uint8_t *data, size_t size)
 {
-    put_summed_chunk(out, type, data, size, chunk_crc(type, data, size));
+    uint32_t crc = crc32_gzip_refl(crc32_gzip_refl(0, (const uint8_t *)type, 4), data, size);
+    put_summed_chunk(out, type, data, size, crc);
 }
 
 static void put_head(struct bytes *out, const struct pixels *pixels, enum png_colours colours)
@@ -98,6 +92,11 @@ static void put_tail(struct bytes *out, uint32_t adler)
     put_chunk(out, "IEND", end, 0);
 }
 
+static enum png_samples samples_of(enum png_colours colours)
+{
+    return colours == PNG_COLOURS_RGB ? PNG_SAMPLES_RGB : PNG_SAMPLES_BLUE;
+}
+
 static bool band_is_touched(const struct png_writer *writer, const struct tile_set *changed,
                             int band)
 {
@@ -114,54 +113,53 @@ static int code_bands(struct png_writer *writer, struct engine *engine, const st
     for (int band = 0; band < count; band++)
         wanted[band] = !changed || band_is_touched(writer, changed, band);
     int status = engine->ops->deflate_bands(engine, pixels, samples, wanted, writer->deflated, err);
-    for (int i = 0; i < count && status == 0; i++) {
+    for (int i = 0; i < count && status == 0 && writer->keeps_bands; i++) {
         struct deflated_band *deflated = &writer->deflated[i];
-        struct band *band = &writer->bands[i];
         if (!wanted[i])
             continue;
-        band->crc = chunk_crc("IDAT", deflated->data, deflated->size);
-        if (!writer->keeps_bands)
-            continue;
-        band->kept.size = 0;
-        status = bytes_append(&band->kept, deflated->data, deflated->size, err);
-        deflated->data = band->kept.data;
+        writer->kept[i].size = 0;
+        status = bytes_append(&writer->kept[i], deflated->data, deflated->size, err);
+        deflated->data = writer->kept[i].data;
     }
     return status;
+}
+
+static void put_file(struct bytes *out, const struct deflated_band *bands,
+                     const struct pixels *pixels, enum png_colours colours)
+{
+    put_head(out, pixels, colours);
+    uLong adler = 1;
+    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++) {
+        put_summed_chunk(out, "IDAT", bands[band].data, bands[band].size, bands[band].crc);
+        adler = adler32_combine(adler, bands[band].adler,
+                                (z_off_t)png_row_bytes(pixels->width, samples_of(colours)) *
+                                    png_band_rows(band, pixels->height));
+    }
+    put_tail(out, (uint32_t)adler);
 }
 
 int png_writer_write(struct png_writer *writer, struct engine *engine, const struct pixels *pixels,
                      enum png_colours colours, const struct tile_set *changed, struct bytes *out,
                      struct error *err)
 {
-    enum png_samples samples = colours == PNG_COLOURS_RGB ? PNG_SAMPLES_RGB : PNG_SAMPLES_BLUE;
     bool follows = writer->width == pixels->width && writer->height == pixels->height &&
                    writer->colours == colours;
     writer->width = 0;
-    int status = code_bands(writer, engine, pixels, samples, follows ? changed : NULL, err);
+    int status =
+        code_bands(writer, engine, pixels, samples_of(colours), follows ? changed : NULL, err);
     if (status < 0)
         return status;
     writer->width = pixels->width;
     writer->height = pixels->height;
     writer->colours = colours;
 
-    int count = divide_up(pixels->height, PNG_BAND_ROWS);
-    size_t size = FILE_FRAME_BYTES;
-    for (int band = 0; band < count; band++)
-        size += CHUNK_FRAME_BYTES + writer->deflated[band].size;
+    size_t size = PNG_FILE_FRAME_BYTES;
+    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++)
+        size += PNG_CHUNK_FRAME_BYTES + writer->deflated[band].size;
     status = bytes_reserve(out, size, err);
-    if (status < 0)
-        return status;
-    put_head(out, pixels, colours);
-    uLong adler = 1;
-    for (int band = 0; band < count; band++) {
-        const struct deflated_band *deflated = &writer->deflated[band];
-        put_summed_chunk(out, "IDAT", deflated->data, deflated->size, writer->bands[band].crc);
-        adler = adler32_combine(adler, deflated->adler,
-                                (z_off_t)png_row_bytes(pixels->width, samples) *
-                                    png_band_rows(band, pixels->height));
-    }
-    put_tail(out, (uint32_t)adler);
-    return 0;
+    if (status == 0)
+        put_file(out, writer->deflated, pixels, colours);
+    return status;
 }
 
 int png_write_once(struct engine *engine, const struct pixels *pixels, enum png_colours colours,
@@ -169,4 +167,22 @@ int png_write_once(struct engine *engine, const struct pixels *pixels, enum png_
 {
     struct png_writer writer = {.keeps_bands = false};
     return png_writer_write(&writer, engine, pixels, colours, NULL, out, err);
+}
+
+int png_lend(struct engine *engine, const struct pixels *pixels, struct bytes *spare,
+             struct bytes *lent, struct error *err)
+{
+    struct png_writer writer = {.keeps_bands = false};
+    if (!engine->spaces_bands) {
+        spare->size = 0;
+        int status = png_writer_write(&writer, engine, pixels, PNG_COLOURS_RGB, NULL, spare, err);
+        *lent = *spare;
+        return status;
+    }
+    int status = code_bands(&writer, engine, pixels, PNG_SAMPLES_RGB, NULL, err);
+    if (status < 0)
+        return status;
+    *lent = (struct bytes){.data = writer.deflated[0].data - CHUNK_HEAD_BYTES - RGB_HEAD_BYTES};
+    put_file(lent, writer.deflated, pixels, PNG_COLOURS_RGB);
+    return 0;
 }

@@ -1,4 +1,4 @@
-/* Builds Huffman codes and writes the head of a dynamic deflate block. */
+/* What every engine needs to build Huffman codes, and to frame a dynamic deflate block. */
 #pragma once
 
 #include "codec/rules/deflate.h"
@@ -17,28 +17,11 @@ PORTABLE uint32_t huffman_weight(uint32_t count, int symbol)
     return count << WEIGHT_SYMBOL_BITS | (uint32_t)symbol;
 }
 
-/* For short lists. */
-PORTABLE int huffman_sort(const uint32_t *counts, int symbols, uint32_t *weights)
+/* Joins two or more weights in rising order into a tree, of `used` - 1 inner nodes. The last is the
+ * root, and each of the others ends up with its parent's index. */
+PORTABLE void huffman_join(const uint32_t *weights, int used, uint32_t *nodes)
 {
-    int used = 0;
-    for (int symbol = 0; symbol < symbols; symbol++) {
-        if (!counts[symbol])
-            continue;
-        uint32_t weight = huffman_weight(counts[symbol], symbol);
-        int at = used++;
-        for (; at > 0 && weights[at - 1] > weight; at--)
-            weights[at] = weights[at - 1];
-        weights[at] = weight;
-    }
-    return used;
-}
-
-/* Counts the leaves at each depth, the deeper ones at `max_bits`. `nodes` has room for `used`. */
-PORTABLE void huffman_count_depths(const uint32_t *weights, int used, int max_bits, uint32_t *nodes,
-                                   int *at_depth)
-{
-    /* Inner nodes arise in order of weight, so two queues do for a heap. A node that has been
-     * joined holds its parent's index, and later its own depth. */
+    /* Inner nodes arise in order of weight, so two queues do for a heap. */
     int leaf = 0, inner = 0;
     for (int made = 0; made < used - 1; made++) {
         uint32_t sum = 0;
@@ -54,21 +37,11 @@ PORTABLE void huffman_count_depths(const uint32_t *weights, int used, int max_bi
         }
         nodes[made] = sum;
     }
-    nodes[used - 2] = 0;
-    at_depth[1] = 2;
-    for (int node = used - 3; node >= 0; node--) {
-        int depth = (int)(nodes[node] = nodes[nodes[node]] + 1);
-        at_depth[min_int(depth, max_bits)]--;
-        at_depth[min_int(depth + 1, max_bits)] += 2;
-    }
 }
 
-/* Sets the length of each used symbol, from two or more weights in rising order. */
-PORTABLE void huffman_lengths(const uint32_t *weights, int used, int max_bits, uint32_t *nodes,
-                              uint8_t *lengths)
+/* `at_depth` counts the leaves, the deeper ones at `max_bits`. This makes room for those. */
+PORTABLE void huffman_limit_depths(int *at_depth, int max_bits)
 {
-    int at_depth[HUFFMAN_MAX_BITS + 1] = {0};
-    huffman_count_depths(weights, used, max_bits, nodes, at_depth);
     int excess = -(1 << max_bits);
     for (int depth = 1; depth <= max_bits; depth++)
         excess += at_depth[depth] << (max_bits - depth);
@@ -79,11 +52,6 @@ PORTABLE void huffman_lengths(const uint32_t *weights, int used, int max_bits, u
         at_depth[depth]--;
         at_depth[depth + 1] += 2;
         at_depth[max_bits]--;
-    }
-    int next = 0;
-    for (int depth = max_bits; depth > 0; depth--) {
-        for (int left = at_depth[depth]; left > 0; left--)
-            lengths[weights[next++] & ((1 << WEIGHT_SYMBOL_BITS) - 1)] = (uint8_t)depth;
     }
 }
 
@@ -97,24 +65,6 @@ PORTABLE uint32_t reverse_16_bits(uint32_t bits)
     bits = (bits & 0x0f0f) << 4 | (bits >> 4 & 0x0f0f);
     return (bits & 0xff) << 8 | bits >> 8;
 #endif
-}
-
-/* The canonical codes, reversed, as deflate sends them lowest bit first. */
-PORTABLE void huffman_codes(const uint8_t *lengths, int symbols, uint16_t *codes)
-{
-    uint32_t next[HUFFMAN_MAX_BITS + 1] = {0};
-    for (int symbol = 0; symbol < symbols; symbol++)
-        next[lengths[symbol]]++;
-    uint32_t code = 0;
-    for (int length = 1; length <= HUFFMAN_MAX_BITS; length++) {
-        uint32_t count = next[length];
-        next[length] = code;
-        code = (code + count) << 1;
-    }
-    for (int symbol = 0; symbol < symbols; symbol++) {
-        int length = lengths[symbol];
-        codes[symbol] = (uint16_t)(length ? reverse_16_bits(next[length]++) >> (16 - length) : 0);
-    }
 }
 
 struct bit_writer {
@@ -132,49 +82,28 @@ PORTABLE void bits_put(struct bit_writer *writer, uint32_t bits, int count)
     }
 }
 
-/* Shortens the code lengths by their repeats, into symbols with the repeat count above bit 5. */
-PORTABLE int header_squeeze(const uint8_t *lengths, uint16_t *items, uint32_t *counts)
-{
-    int count = 0;
-    for (int at = 0; at < BLOCK_SYMBOLS;) {
-        int length = lengths[at], same = 1;
-        bool repeats = length == 0 || (at > 0 && lengths[at - 1] == length);
-        while (repeats && at + same < BLOCK_SYMBOLS && lengths[at + same] == length &&
-               same < (length ? 6 : 138))
-            same++;
-        int symbol = same < 3 ? length : length ? 16 : same < 11 ? 17 : 18;
-        int extra = same < 3 ? 0 : same - (symbol == 18 ? 11 : 3);
-        items[count++] = (uint16_t)(symbol | extra << 5);
-        counts[symbol]++;
-        at += same < 3 ? 1 : same;
+/* A header lists the code lengths, with three more symbols for repeats. */
+#define HEADER_SYMBOL_ORDER                                                                        \
+    {                                                                                              \
+        16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15                           \
     }
-    return count;
+#define HEADER_LENGTH_BITS 3
+#define HEADER_START_BITS 17
+#define HEADER_START /* not final, dynamic, and how many symbols each code has */                  \
+    (4 | (LITLEN_SYMBOLS - 257) << 3 | (DISTANCE_SYMBOLS - 1) << 8 | (HEADER_SYMBOLS - 4) << 13)
+#define HEADER_SHORTEST_REPEAT 3
+
+PORTABLE int header_longest_repeat(int length)
+{
+    return length ? 6 : 138;
 }
 
-/* `lengths` holds those of the literals and lengths, then those of the distances. */
-PORTABLE void block_header_write(struct bit_writer *writer, const uint8_t *lengths)
+/* Zeros, or copies of the length before. */
+PORTABLE struct deflate_symbol header_repeat(int length, int times)
 {
-    uint16_t items[BLOCK_SYMBOLS], codes[HEADER_SYMBOLS];
-    uint32_t counts[HEADER_SYMBOLS] = {0}, weights[HEADER_SYMBOLS], nodes[HEADER_SYMBOLS];
-    uint8_t header_lengths[HEADER_SYMBOLS] = {0};
-    int item_count = header_squeeze(lengths, items, counts);
-    huffman_lengths(weights, huffman_sort(counts, HEADER_SYMBOLS, weights), HEADER_MAX_BITS, nodes,
-                    header_lengths);
-    huffman_codes(header_lengths, HEADER_SYMBOLS, codes);
-
-    const uint8_t order[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                           11, 4,  12, 3, 13, 2, 14, 1, 15};
-    bits_put(writer, 4, 3); /* not final, dynamic */
-    bits_put(writer, LITLEN_SYMBOLS - 257, 5);
-    bits_put(writer, DISTANCE_SYMBOLS - 1, 5);
-    bits_put(writer, HEADER_SYMBOLS - 4, 4);
-    for (int i = 0; i < HEADER_SYMBOLS; i++)
-        bits_put(writer, header_lengths[order[i]], 3);
-    for (int i = 0; i < item_count; i++) {
-        int symbol = items[i] & 31, length = header_lengths[symbol];
-        int extra_bits = symbol < 16 ? 0 : symbol == 18 ? 7 : symbol - 14;
-        bits_put(writer, codes[symbol] | (uint32_t)(items[i] >> 5) << length, length + extra_bits);
-    }
+    struct deflate_symbol copies = {16, 2, times - 3}, zeros = {17, 3, times - 3},
+                          many_zeros = {18, 7, times - 11};
+    return length ? copies : times < 11 ? zeros : many_zeros;
 }
 
 /* Every code needs two symbols. A band always has a filter byte besides the end of its block. */

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/bits.h"
 #include "codec/png/writer.h"
 #include "codec/rules/colour.h"
 #include "tests/unit/engines.h"
@@ -78,6 +79,46 @@ static void sizes_follow_the_content(void **state)
     assert_in_range(check_png(engine, sample_new(640, 256, CONTENT_FLAT), false), 1, raw / 100);
 }
 
+static void a_repeated_row_costs_next_to_nothing(void **state)
+{
+    (void)state;
+    struct sample sample = sample_new(4000, 256, CONTENT_NOISE);
+    for (int y = 1; y < 256; y++)
+        memcpy(pixels_row(&sample.pixels, y), pixels_row(&sample.pixels, 0), (size_t)4000 * 4);
+    assert_in_range(check_png(tested_engine(), sample, false), 4000 * 3, 4000 * 3 * 2);
+}
+
+/* Each level is half as common as the one before, so Huffman's code would pass deflate's limit. */
+static void very_rare_bytes_get_a_code(void **state)
+{
+    (void)state;
+    struct sample sample = sample_new(16384, 32, CONTENT_NOISE);
+    for (int at = 0; at < 16384 * 32; at++) {
+        int x = at % 16384, y = at / 16384;
+        uint32_t noise = pixel_at(&sample.pixels, x, y);
+        uint32_t level = (uint32_t)bits_lowest(noise | 1 << 23);
+        set_pixel(&sample.pixels, x, y,
+                  (noise >> 16 & 15) << 20 | (noise >> 20 & 15) << 12 | level);
+    }
+    check_png(tested_engine(), sample, false);
+}
+
+static void a_lent_file_is_the_written_one(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 30; i++) {
+        struct sample sample = sample_new(random_side(), random_side(), i % CONTENT_COUNT);
+        struct bytes written = {0}, spare = {0}, lent;
+        OK(png_write_once(tested_engine(), &sample.pixels, PNG_COLOURS_RGB, &written, &last_error));
+        OK(png_lend(tested_engine(), &sample.pixels, &spare, &lent, &last_error));
+        assert_int_equal(lent.size, written.size);
+        assert_memory_equal(lent.data, written.data, written.size);
+        bytes_free(&written);
+        bytes_free(&spare);
+        sample_free(&sample);
+    }
+}
+
 static void kept_bands_give_the_same_picture(void **state)
 {
     (void)state;
@@ -112,6 +153,9 @@ int main(void)
         cmocka_unit_test(libpng_reads_every_size_and_content),
         cmocka_unit_test(rows_may_be_wider_than_the_window),
         cmocka_unit_test(sizes_follow_the_content),
+        cmocka_unit_test(a_repeated_row_costs_next_to_nothing),
+        cmocka_unit_test(very_rare_bytes_get_a_code),
+        cmocka_unit_test(a_lent_file_is_the_written_one),
         cmocka_unit_test(kept_bands_give_the_same_picture),
     };
     return run_on_engines(tests);
