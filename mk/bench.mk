@@ -1,12 +1,13 @@
 # `make bench CORPUS=FOLDER` is bench-cpu and bench-live; `make bench-gpu CORPUS=FOLDER` needs a GPU.
 # With one of those three, ONLY="NAME..." picks some tables.
-# FPNGE=FOLDER adds that checkout of fpnge as a peer.
+# FPNGE=FOLDER adds that checkout of fpnge as a peer, and NVCOMP=PREFIX the nvCOMP 5 installed there.
 # docs/performance.md describes the folder. The peers are linked here and nowhere else.
 
 BENCH_SHARED := $(call objects_of,$(wildcard bench/*.c))
 HAS_NVJPEG := $(wildcard $(NVJPEG_ROOT)/include/nvjpeg.h)
 $(BUILD)/bench/gpu/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
 $(BUILD)/bench/nvjpeg/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
+$(BUILD)/bench/nvcomp/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVCOMP)/include
 
 $(BUILD)/bench/cpu/fpnge/glue.o: CPPFLAGS += -isystem $(FPNGE)
 $(BUILD)/bench/cpu/fpnge/itself.o: $(FPNGE)/fpnge.cc
@@ -26,6 +27,10 @@ $(BUILD)/bench-gpu: $(call objects_of,$(wildcard bench/gpu/*.c) examples/opengl_
 $(BUILD)/bench-nvjpeg: $(BUILD)/bench/nvjpeg/main.o $(BENCH_SHARED) $(ARCHIVE)
 	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -L$(NVJPEG_ROOT)/lib -lnvjpeg
 
+$(BUILD)/bench-nvcomp: $(call objects_of,$(wildcard bench/nvcomp/*.c)) $(BENCH_SHARED) $(ARCHIVE)
+	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd $(NVCOMP)/lib/libnvcomp.so \
+	    -Wl,-rpath,$(abspath $(NVCOMP)/lib)
+
 LIVE_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/live/*.c))
 $(LIVE_TOOLS): %: %.o
 	$(call announce,link) $(LINK) -o $@ $^ $(shell $(PKG_CONFIG) --libs xcb xcb-shm)
@@ -44,8 +49,8 @@ bench-live: packages-bench
 	NGINX=$(BUILD)/nginx/usr/sbin/nginx TILECAST_BINARY=$(BUILD)/tilecast TILECAST_PAINTER=$(BUILD)/tests/painter \
 	    node bench/live/main.js '$(CORPUS)' $(ONLY)
 
+GPU_BENCHES := $(addprefix $(BUILD)/bench-,gpu $(if $(HAS_NVJPEG),nvjpeg) $(if $(NVCOMP),nvcomp))
 bench-gpu: packages-bench packages-egl
 	$(if $(GPU_SOURCES),,$(error bench-gpu needs the CUDA Toolkit))
-	+@$(MAKE) $(PARALLEL) $(BUILD)/bench-gpu $(if $(HAS_NVJPEG),$(BUILD)/bench-nvjpeg)
-	$(BUILD)/bench-gpu '$(CORPUS)' $(ONLY)
-	$(if $(HAS_NVJPEG),$(BUILD)/bench-nvjpeg '$(CORPUS)' $(ONLY))
+	+@$(MAKE) $(PARALLEL) $(GPU_BENCHES)
+	for bench in $(GPU_BENCHES); do $$bench '$(CORPUS)' $(ONLY) || exit; done

@@ -11,7 +11,7 @@ TYPED_PYTHON = $(filter-out tests/%,$(LINTED_PYTHON))
 LINTED_SHELL = $(filter-out %.py,$(filter scripts/% .ci/run %.bash %.sh,$(LINTED)))
 
 # A C file cannot be parsed if it uses a header of the CUDA Toolkit, or of a peer, that is not here.
-lacks_cuda = $(shell $(CC) $(TIDY_FLAGS) -M -MG $(1) | grep -qE ' (cuda|nvjpeg|fpnge)\w*\.h' && echo $(1))
+lacks_cuda = $(shell $(CC) $(TIDY_FLAGS) -M -MG $(1) | grep -qE ' (cuda|nvjpeg|nvcomp/|fpnge)\w*\.h' && echo $(1))
 UNTIDIED = $(foreach file,$(filter bench/%.c examples/%.c,$(LINTED)),$(call lacks_cuda,$(file))) \
     $(filter-out %_neon.c,$(FOREIGN_KERNELS))
 TIDY_RUNS = $(addprefix tidy/,$(filter-out $(UNTIDIED),$(filter %.c,$(LINTED))))

@@ -102,16 +102,11 @@ static double time_stills(const char *work, struct feed feed, double must_ms, do
     race(field, COUNT_OF(field), COPIES, 25);
     struct pixels expected = scaled_on_cpu(&feed.supply->album.pictures[COPIES - 1],
                                            feed.settings.width, feed.settings.height);
-    struct decoder *decoder = open_decoder(false);
-    if (feed.settings.output == TILECAST_OUTPUT_PNG)
-        insist_png_shows(feed.last.data, feed.last.size, &expected);
-    else
-        insist_decodes_to(decoder, feed.last.data, feed.last.size, &expected);
+    insist_output_shows(feed.settings.output, feed.last, &expected);
     report(work,
            text("%zu kB; raw %s %.3f ms", feed.last.size / 1000,
                 feed.on_device ? "readback" : "upload", field[1].ms / COPIES),
            field[0].ms / COPIES, " ms", (struct target){AT_MOST, must_ms, aim_ms});
-    decoder_free(decoder);
     pixels_free(&expected);
     feed_close(&feed);
     return field[0].ms / field[1].ms;
@@ -123,8 +118,8 @@ void bench_latency(void)
     struct supply desktops = supply_of(album_of_desktops(COPIES));
     time_stills("4K desktop, host to RLE", feed_open(&desktops, false, 1, rle), 1.2, 0.95);
     time_stills("the same, halved", feed_open(&desktops, false, 2, rle), 1.2, 0.95);
-    time_stills("4K desktop, host to PNG", feed_open(&desktops, false, 1, png), 2.5, 1.3);
-    time_stills("4K desktop, device to PNG", feed_open(&desktops, true, 1, png), 0, 0);
+    time_stills("4K desktop, host to PNG", feed_open(&desktops, false, 1, png), 1.4, 1.1);
+    time_stills("4K desktop, device to PNG", feed_open(&desktops, true, 1, png), 0.7, 0.4);
     double share =
         time_stills("4K desktop, device to RLE", feed_open(&desktops, true, 1, rle), 0.25, 0.15);
     report("the same, against the raw readback", "", 1 / share, "x faster",

@@ -37,3 +37,15 @@ static inline struct tilecast_bytes collect(struct tilecast_encoder *encoder)
     must_library(tilecast_encoder_collect(encoder, &bytes, &library_error));
     return bytes;
 }
+
+static inline void insist_output_shows(enum tilecast_output output, struct tilecast_bytes bytes,
+                                       const struct pixels *expected)
+{
+    if (output == TILECAST_OUTPUT_PNG) {
+        insist_png_shows(bytes.data, bytes.size, expected);
+        return;
+    }
+    struct decoder *decoder = open_decoder(false);
+    insist_decodes_to(decoder, bytes.data, bytes.size, expected);
+    decoder_free(decoder);
+}
