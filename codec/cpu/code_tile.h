@@ -1,5 +1,5 @@
-/* Codes one tile. The kernels of each engine include this after defining equal_bits and
- * write_literals, so that those inline. */
+/* Codes tiles. The kernels of each engine include this after defining equal_bits, write_literals
+ * and keep_tile_row, so that those inline. */
 #pragma once
 
 #include "codec/cpu/kernels.h"
@@ -130,4 +130,33 @@ static void code_tile(const struct tile_job *job, struct tile_output *out)
     match_in_place(job, &matches);
     out->vector = vector_count ? match_moved(job, &matches) : (struct motion_vector){0, 0};
     write_tile(job, &matches, out);
+}
+
+static void code_key_row(const struct key_row *given)
+{
+    struct key_row row = *given;
+    struct key_tile *tile = row.tiles;
+    for (int x = 0; x < row.width; x += TILE_SIDE, tile++) {
+        prefetch_tile_row(row.upcoming + x);
+        keep_tile_row(row.kept + x, row.pixels + x);
+        int width = min_int(row.width - x, TILE_SIDE);
+        uint64_t all = bits_below(width);
+        struct matches found = {.above = all & equal_bits(row.pixels + x, row.above + x)};
+        if (found.above == all) {
+            tile->repeats |= (uint64_t)1 << row.y;
+            continue;
+        }
+        found.left = all & equal_bits(row.pixels + x, row.pixels + x - 1);
+        key_tile_catch_up(tile, row.y, row.height);
+        tile->rows_written++;
+        tile->out.runs += row_write_runs(found, width, tile->out.runs);
+        tile->out.literals =
+            write_literals(tile->out.literals, row.pixels + x, all & ~matches_any(found));
+    }
+}
+
+ALWAYS_INLINE void set_tile_kernels(struct cpu_kernels *kernels)
+{
+    kernels->code_tile = code_tile;
+    kernels->code_key_row = code_key_row;
 }

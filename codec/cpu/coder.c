@@ -8,11 +8,11 @@
 
 #include "base/pages.h"
 #include "codec/cpu/cpu_engine.h"
+#include "codec/cpu/key_strip.h"
 #include "codec/cpu/motion_search.h"
 
 #define MARGIN_PIXELS 16 /* one cache line */
 #define SPARE_BYTES 64
-#define KEY_SPAN_TILES 32
 
 /* Where a strip's sections are while it is coded, and where they go in the message. */
 struct strip {
@@ -146,11 +146,11 @@ static void take_strip(void *context, int strip, void *scratch)
     (void)scratch;
     const struct pass *pass = context;
     struct coder *coder = pass->coder;
-    const struct tile_set *suspect = pass->input->key ? NULL : pass->input->suspect;
+    const struct tile_set *suspect = pass->input->suspect;
     int columns = coder->changed.columns;
     uint8_t *states = &coder->changed.marks[strip * columns];
     for (int column = 0; column < columns; column++) {
-        states[column] = pass->input->key ? TILE_CHANGED : states[column] ? TILE_STALE : 0;
+        states[column] = states[column] ? TILE_STALE : 0;
         if (states[column] && suspect && !suspect->marks[strip * columns + column])
             take_span(coder, &coder->old, strip, (struct tile_span){column, column + 1}, states);
     }
@@ -160,33 +160,30 @@ static void take_strip(void *context, int strip, void *scratch)
         states[column] &= TILE_CHANGED;
 }
 
-/* A few tiles at a time, so that they are still in the cache when they are coded. */
-static void take_key_tiles(const struct pass *pass, int strip, int column)
+static void code_taken_strip(const struct pass *pass, int row, struct tile_output *out)
 {
-    struct tile_set *changed = &pass->coder->changed;
-    struct tile_span span = {column, min_int(column + KEY_SPAN_TILES, changed->columns)};
-    take_span(pass->coder, &pass->input->pixels, strip, span,
-              &changed->marks[strip * changed->columns]);
+    struct coder *coder = pass->coder;
+    struct tile_job job = {&coder->now, pass->uses_old ? &coder->old : NULL, &pass->vectors, {0}};
+    for (int i = row * coder->changed.columns; i < (row + 1) * coder->changed.columns; i++) {
+        if (pass->tiles && !pass->tiles->marks[i])
+            continue;
+        job.tile = tile_rect(i, coder->now.width, coder->now.height);
+        coder->cpu->kernels.code_tile(&job, out);
+        coder->tile_vectors[i] = out->vector;
+    }
 }
 
 static void code_strip(void *context, int row, void *scratch)
 {
-    (void)scratch;
     struct pass *pass = context;
     struct coder *coder = pass->coder;
     struct strip *strip = &coder->strips[row];
     uint8_t *literals = pass->literals_in_order ? pass->literals_in_order : strip->literals;
     struct tile_output out = {.runs = strip->runs, .literals = literals};
-    struct tile_job job = {&coder->now, pass->uses_old ? &coder->old : NULL, &pass->vectors, {0}};
-    for (int i = row * coder->changed.columns; i < (row + 1) * coder->changed.columns; i++) {
-        if (pass->tiles && !pass->tiles->marks[i])
-            continue;
-        if (pass->input && i % coder->changed.columns % KEY_SPAN_TILES == 0)
-            take_key_tiles(pass, row, i % coder->changed.columns);
-        job.tile = tile_rect(i, coder->now.width, coder->now.height);
-        coder->cpu->kernels.code_tile(&job, &out);
-        coder->tile_vectors[i] = out.vector;
-    }
+    if (pass->input)
+        code_key_strip(&coder->cpu->kernels, &pass->input->pixels, &coder->now, row, scratch, &out);
+    else
+        code_taken_strip(pass, row, &out);
     strip->runs_bytes = (size_t)(out.runs - strip->runs);
     strip->literals_bytes = (size_t)(out.literals - literals);
     if (pass->literals_in_order)
@@ -211,7 +208,9 @@ static int threads_for(const struct coder *coder, const struct tile_set *tiles)
 
 static int run_pass(struct pass *pass, job_function *run, int threads, struct error *err)
 {
-    struct jobs jobs = {run, pass, pass->coder->changed.rows, 0, threads};
+    bool is_key = pass->input && pass->input->key;
+    struct jobs jobs = {run, pass, pass->coder->changed.rows,
+                        is_key ? key_strip_scratch_bytes(pass->coder->now.width) : 0, threads};
     return workers_run(pass->coder->cpu->workers, &jobs, err);
 }
 
@@ -263,19 +262,16 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
     coder->old = coder->now;
     coder->now = older;
     struct pass pass = {.coder = coder, .input = input};
-    /* A key picture can be coded as it is taken in. Each strip reads the last row of the one above,
-     * so that holds on one thread only. */
-    if (input->key && threads_for(coder, NULL) == 1) {
+    if (input->key) {
         tile_set_fill(&coder->changed, true);
+        memset(coder->tile_vectors, 0, (size_t)coder->changed.count * sizeof *coder->tile_vectors);
         return code_tiles(&pass, err);
     }
-    int status =
-        run_pass(&pass, take_strip, threads_for(coder, input->key ? NULL : input->suspect), err);
+    int status = run_pass(&pass, take_strip, threads_for(coder, input->suspect), err);
     if (status < 0)
         return status;
-    pass = (struct pass){.coder = coder, .tiles = &coder->changed, .uses_old = !input->key};
-    if (!input->key)
-        pass.vectors = motion_search_run(&coder->search, &coder->now, &coder->old, &coder->changed);
+    pass = (struct pass){.coder = coder, .tiles = &coder->changed, .uses_old = true};
+    pass.vectors = motion_search_run(&coder->search, &coder->now, &coder->old, &coder->changed);
     return code_tiles(&pass, err);
 }
 

@@ -25,6 +25,13 @@ ALWAYS_INLINE uint8_t *write_literals(uint8_t *out, const uint32_t *row, uint64_
     return out;
 }
 
+ALWAYS_INLINE void keep_tile_row(uint32_t *to, const uint32_t *from)
+{
+#pragma GCC unroll 8
+    for (int x = 0; x < TILE_SIDE; x += 8)
+        _mm256_stream_si256((void *)(to + x), load(from + x));
+}
+
 #include "codec/cpu/code_tile.h"
 
 static uint64_t find_anchors_avx2(const uint32_t *row, uint32_t *hashes)
@@ -50,5 +57,5 @@ void coder_kernels_avx2(struct cpu_kernels *kernels)
 {
     prepare_packing_shuffles();
     kernels->find_anchors = find_anchors_avx2;
-    kernels->code_tile = code_tile;
+    set_tile_kernels(kernels);
 }

@@ -28,9 +28,16 @@ ALWAYS_INLINE uint8_t *write_literals(uint8_t *out, const uint32_t *row, uint64_
     return out;
 }
 
+ALWAYS_INLINE void keep_tile_row(uint32_t *to, const uint32_t *from)
+{
+#pragma GCC unroll 4
+    for (int x = 0; x < TILE_SIDE; x += 16)
+        _mm512_stream_si512((void *)(to + x), load(from + x));
+}
+
 #include "codec/cpu/code_tile.h"
 
 void coder_kernels_avx512(struct cpu_kernels *kernels)
 {
-    kernels->code_tile = code_tile;
+    set_tile_kernels(kernels);
 }

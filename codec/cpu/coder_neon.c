@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "codec/cpu/kernels.h"
 #include "codec/cpu/neon.h"
 #include "codec/cpu/packing.h"
@@ -32,6 +34,12 @@ ALWAYS_INLINE uint8_t *write_literals(uint8_t *out, const uint32_t *row, uint64_
     return out;
 }
 
+/* ARM cores see by themselves that whole lines are written, and do not read them first. */
+ALWAYS_INLINE void keep_tile_row(uint32_t *to, const uint32_t *from)
+{
+    memcpy(to, from, TILE_SIDE * sizeof *to);
+}
+
 #include "codec/cpu/code_tile.h"
 
 static uint64_t find_anchors_neon(const uint32_t *row, uint32_t *hashes)
@@ -56,5 +64,5 @@ void coder_kernels_neon(struct cpu_kernels *kernels)
 {
     prepare_packing_shuffles();
     kernels->find_anchors = find_anchors_neon;
-    kernels->code_tile = code_tile;
+    set_tile_kernels(kernels);
 }

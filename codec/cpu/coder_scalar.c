@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "codec/cpu/kernels.h"
 #include "codec/cpu/scalar.h"
 
@@ -10,6 +12,11 @@ static uint8_t *write_literals(uint8_t *out, const uint32_t *row, uint64_t place
             *out++ = (uint8_t)(literal >> 8 * byte);
     }
     return out;
+}
+
+ALWAYS_INLINE void keep_tile_row(uint32_t *to, const uint32_t *from)
+{
+    memcpy(to, from, TILE_SIDE * sizeof *to);
 }
 
 #include "codec/cpu/code_tile.h"
@@ -29,5 +36,5 @@ static uint64_t find_anchors_scalar(const uint32_t *row, uint32_t *hashes)
 void coder_kernels_scalar(struct cpu_kernels *kernels)
 {
     kernels->find_anchors = find_anchors_scalar;
-    kernels->code_tile = code_tile;
+    set_tile_kernels(kernels);
 }

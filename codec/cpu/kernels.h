@@ -105,6 +105,30 @@ struct tile_output {
     struct motion_vector vector;
 };
 
+/* A tile of a key picture, whose rows come one by one. */
+struct key_tile {
+    struct tile_output out;
+    uint64_t repeats; /* a bit for each row that equals the one above */
+    int rows_written;
+};
+
+/* Writes the rows before `y` that have waited, as they repeat. */
+static inline void key_tile_catch_up(struct key_tile *tile, int y, int height)
+{
+    while (tile->rows_written < y)
+        tile->rows_written = rows_write_run((struct matches){.above = tile->repeats},
+                                            tile->rows_written, height, tile->out.runs++);
+}
+
+/* One row across a strip of tiles. It and the one above have the margins of a tile_job. */
+struct key_row {
+    const uint32_t *pixels, *above;
+    uint32_t *kept;           /* gets a copy, past the cache; it starts at a cache line */
+    const uint32_t *upcoming; /* is fetched meanwhile */
+    int width, y, height;     /* in the strip */
+    struct key_tile *tiles;
+};
+
 #define LOOK_BYTES 32 /* how far a PNG match is compared at one time */
 
 struct cpu_kernels {
@@ -126,6 +150,8 @@ struct cpu_kernels {
     /* Which of a tile row's 64 places are anchors. It stores their hashes. */
     uint64_t (*find_anchors)(const uint32_t *row, uint32_t *hashes);
     void (*code_tile)(const struct tile_job *job, struct tile_output *out);
+    /* Gives what code_tile would with no earlier picture, a row at a time. */
+    void (*code_key_row)(const struct key_row *row);
 
     /* These two may write ROW_SPARE_BYTES too many. Left of their rows, paeth_row needs zeros. */
     void (*pack_samples)(uint8_t *to, const uint32_t *from, int count, enum pixel_order order,

@@ -146,6 +146,34 @@ CHECK(code_tile)
     return (size_t)(out.literals - trial->result);
 }
 
+CHECK(code_key_row)
+{
+    struct key_tile tiles[TRIAL_MAX_WIDTH / TILE_SIDE] = {0};
+    int columns = tiles_across(trial->width), y = 1 + choice(trial, 0, TILE_SIDE - 1);
+    struct key_row row = {.pixels = pixels_row(&trial->picture, y),
+                          .above = pixels_row(&trial->picture, y - 1),
+                          .kept = result_of(trial),
+                          .upcoming = pixels_row(&trial->picture, y + 1),
+                          .width = trial->width,
+                          .y = y,
+                          .height = TILE_SIDE,
+                          .tiles = tiles};
+    uint8_t slots[COUNT_OF(tiles)][2][TILE_SIDE * LITERAL_BYTES + 64];
+    AGAIN
+    {
+        for (int i = 0; i < columns; i++)
+            tiles[i] = (struct key_tile){{slots[i][0], slots[i][1]}, bits_below(y)};
+        kernels->code_key_row(&row);
+    }
+    uint8_t *end = (uint8_t *)(row.kept + columns * TILE_SIDE);
+    for (int i = 0; i < columns; i++) {
+        key_tile_catch_up(&tiles[i], y + 1, TILE_SIDE);
+        end = mempcpy(end, slots[i][0], (size_t)(tiles[i].out.runs - slots[i][0]));
+        end = mempcpy(end, slots[i][1], (size_t)(tiles[i].out.literals - slots[i][1]));
+    }
+    return (size_t)(end - trial->result);
+}
+
 CHECK(pack_samples)
 {
     enum png_samples samples = choice(trial, 1, 2);
@@ -238,23 +266,12 @@ CHECK(write_plain)
 #name, offsetof(struct cpu_kernels, name), name                                            \
     }
 
-const struct check checks[] = {ROW(take_row),
-                               ROW(gray_row),
-                               ROW(mix_columns),
-                               ROW(mix_row),
-                               ROW(yuv_row),
-                               ROW(diff_row),
-                               ROW(histogram_row),
-                               ROW(segment_row),
-                               ROW(find_anchors),
-                               ROW(code_tile),
-                               ROW(pack_samples),
-                               ROW(paeth_row),
-                               ROW(adler),
-                               ROW(find_tokens),
-                               ROW(write_tokens),
-                               ROW(write_plain),
-                               {0}};
+const struct check checks[] = {ROW(take_row),      ROW(gray_row),     ROW(mix_columns),
+                               ROW(mix_row),       ROW(yuv_row),      ROW(diff_row),
+                               ROW(histogram_row), ROW(segment_row),  ROW(find_anchors),
+                               ROW(code_tile),     ROW(code_key_row), ROW(pack_samples),
+                               ROW(paeth_row),     ROW(adler),        ROW(find_tokens),
+                               ROW(write_tokens),  ROW(write_plain),  {0}};
 
 _Static_assert(COUNT_OF(checks) - 1 == sizeof(struct cpu_kernels) / sizeof(void (*)(void)),
                "each kernel needs a check");

@@ -12,7 +12,7 @@ struct trial {
     struct pixels picture, earlier, junk;
     int width; /* to work on */
     uint32_t choices;
-    uint8_t *result; /* zeroed */
+    uint8_t *result; /* zeroed, and at a cache line */
 };
 
 /* Each sets up from the trial alone, calls its kernel `times` times, and returns the size of what

@@ -15,7 +15,8 @@
 #define TIMED_CALLS 2000
 
 static const unsigned feature_sets[] = {CPU_SCALAR, CPU_AVX2, CPU_AVX2 | CPU_AVX512, CPU_NEON};
-static uint32_t memory[3][(TRIAL_ROWS + 2) * PITCH], results[2][RESULT_BYTES / 4];
+static uint32_t memory[3][(TRIAL_ROWS + 2) * PITCH];
+static _Alignas(CACHE_LINE_BYTES) uint32_t results[2][RESULT_BYTES / 4];
 static uint64_t state;
 
 static uint32_t random_bits(void)
