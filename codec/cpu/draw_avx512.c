@@ -76,11 +76,8 @@ ALWAYS_INLINE void mix_some_columns(uint16_t *to, const struct column_mix *mix, 
 ALWAYS_INLINE void mix_rows(uint16_t *to, const struct column_mix *mix, int count, int rows)
 {
     int x = 0;
-    for (; x + 16 <= count; x += 16) {
-        for (int row = rows; row < rows + 2; row++) /* the next result row's */
-            __builtin_prefetch(mix->top + row * mix->pitch_bytes + 4 * x);
+    for (; x + 16 <= count; x += 16)
         mix_some_columns(to, mix, x, 16, rows);
-    }
     if (x < count)
         mix_some_columns(to, mix, x, count - x, rows);
 }
@@ -121,6 +118,8 @@ ALWAYS_INLINE void mix_pairs(uint32_t *to, struct row_mix mix, int count, int pa
     __m512i evens = _mm512_setr_epi32(0, 0, 0, 0, 2, 2, 2, 2, 4, 4, 4, 4, 6, 6, 6, 6);
     __m512i reciprocal = _mm512_set1_epi16((short)mix.reciprocal);
     for (int x = 0; x < count; x += 8) {
+        __builtin_prefetch(mix.upcoming[0] + mix.firsts[x]);
+        __builtin_prefetch(mix.upcoming[1] + mix.firsts[x]);
         __m512i sums[2] = {_mm512_setzero_si512(), _mm512_setzero_si512()};
 #pragma GCC unroll 2
         for (int pair = 0; pair < pairs; pair++) {

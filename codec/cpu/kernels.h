@@ -33,6 +33,7 @@ struct row_mix {
     const struct mix_weights *weights; /* `pairs` of them for every 8 result pixels */
     int pairs;
     uint32_t reciprocal;
+    const uint32_t *upcoming[2]; /* source rows that may be fetched meanwhile */
 };
 
 /* The rows under one result row. */
