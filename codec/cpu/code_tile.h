@@ -44,18 +44,32 @@ static inline bool moved_whole(const struct tile_job *job, struct motion_vector 
     return true;
 }
 
+/* Of a row that repeats, only a match throughout counts, and one pixel mostly rules that out. */
+static inline uint64_t kept_bits(const uint32_t *row, const uint32_t *old, bool repeats)
+{
+    if (repeats && *row != *old) {
+        __builtin_prefetch(old + TILE_SIDE, 0, 2);
+        return 0;
+    }
+    prefetch_tile_row(old + TILE_SIDE);
+    return equal_bits(row, old);
+}
+
 static inline void match_in_place(const struct tile_job *job, struct tile_matches *matches)
 {
     struct rect tile = job->tile;
     uint64_t all = matches->all = bits_below(tile.width);
     for (int y = 0; y < tile.height; y++) {
         const uint32_t *row = pixels_row(job->now, tile.y + y) + tile.x;
-        struct matches *found = &matches->rows[y];
-        found->above = all & equal_bits(row, pixels_row(job->now, tile.y + y - 1) + tile.x);
-        found->left = found->above == all ? 0 : all & equal_bits(row, row - 1);
-        found->kept =
-            job->old ? all & equal_bits(row, pixels_row(job->old, tile.y + y) + tile.x) : 0;
-        found->moved = 0;
+        prefetch_tile_row(row + TILE_SIDE);
+        struct matches found = {
+            .above = all & equal_bits(row, pixels_row(job->now, tile.y + y - 1) + tile.x)};
+        if (found.above != all)
+            found.left = all & equal_bits(row, row - 1);
+        if (job->old)
+            found.kept =
+                all & kept_bits(row, pixels_row(job->old, tile.y + y) + tile.x, found.above == all);
+        matches->rows[y] = found;
     }
 }
 

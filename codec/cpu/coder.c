@@ -32,6 +32,7 @@ struct coder {
     struct pixels framed[2]; /* with their margins */
     struct pixels now, old;
     struct tile_set changed; /* between the two */
+    bool past_cache;         /* of the update being taken in */
     struct motion_search search;
     struct motion_vector *tile_vectors;
     struct strip *strips;
@@ -136,7 +137,8 @@ static void take_span(const struct coder *coder, const struct pixels *from, int 
                                   pixels_row(&coder->old, y) + x,
                                   count,
                                   from->order,
-                                  &states[span.first]};
+                                  &states[span.first],
+                                  coder->past_cache};
         coder->cpu->kernels.take_row(&row);
     }
 }
@@ -158,6 +160,7 @@ static void take_strip(void *context, int strip, void *scratch)
         take_span(coder, &pass->input->pixels, strip, span, states);
     for (int column = 0; column < columns; column++)
         states[column] &= TILE_CHANGED;
+    end_stores_past_cache();
 }
 
 static void code_taken_strip(const struct pass *pass, int row, struct tile_output *out)
@@ -267,6 +270,9 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
         memset(coder->tile_vectors, 0, (size_t)coder->changed.count * sizeof *coder->tile_vectors);
         return code_tiles(&pass, err);
     }
+    coder->past_cache =
+        (int64_t)tile_set_marked(input->suspect, coder->changed.count) * TILE_PIXELS >=
+        PAST_CACHE_PIXELS;
     int status = run_pass(&pass, take_strip, threads_for(coder, input->suspect), err);
     if (status < 0)
         return status;

@@ -8,7 +8,7 @@
 struct draw_job {
     const struct cpu_kernels *kernels;
     const struct drawing *drawing;
-    bool scales;
+    bool scales, past_cache;
     struct area_axis across, down;
     struct row_mix row_mix; /* for the whole width, with no columns yet */
 };
@@ -78,6 +78,7 @@ static void draw_row(const struct draw_job *job, struct draw_scratch *scratch, i
         .count = min_int(span.end * TILE_SIDE, drawing->to.width) - x,
         .order = drawing->from.order,
         .tile_states = &tile_states[span.first],
+        .past_cache = job->past_cache && (uintptr_t)to % CACHE_LINE_BYTES == 0,
     };
     if (job->scales)
         scale_row(job, scratch, x, y, row.count);
@@ -101,6 +102,7 @@ static void draw_tile_row(void *context, int tile_row, void *scratch)
         for (int y = top; y < bottom; y++)
             draw_row(job, scratch, y, span, states);
     }
+    end_stores_past_cache();
     if (drawing->changed)
         memcpy(&drawing->changed->marks[tile_row * columns], states, (size_t)columns);
 }
@@ -120,8 +122,9 @@ int cpu_draw(struct engine *engine, const struct drawing *drawing, struct error 
     if (status < 0)
         return status;
     int rows = tiles_across(to->height), tiles = rows * tiles_across(to->width);
-    int64_t pixels = max_int(from->width * from->height, to->width * to->height);
-    pixels = pixels * tile_set_marked(drawing->wanted, tiles) / tiles;
+    int64_t wanted = tile_set_marked(drawing->wanted, tiles);
+    int64_t pixels = max_int(from->width * from->height, to->width * to->height) * wanted / tiles;
+    job.past_cache = wanted * TILE_PIXELS >= PAST_CACHE_PIXELS;
     struct jobs jobs = {draw_tile_row, &job, rows, sizeof(struct draw_scratch),
                         workers_threads_for(cpu->workers, pixels)};
     return workers_run(cpu->workers, &jobs, err);

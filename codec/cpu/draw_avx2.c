@@ -5,8 +5,14 @@
 
 /* Once a tile has changed, its other rows are stored unseen. Until then they are only read. */
 ALWAYS_INLINE uint8_t take_tile_row(uint32_t *to, const uint32_t *from, const uint32_t *against,
-                                    int count, __m256i cleaning, uint8_t state)
+                                    int count, __m256i cleaning, uint8_t state, bool past_cache)
 {
+    if (past_cache && state & TILE_CHANGED) {
+#pragma GCC unroll 8
+        for (int x = 0; x < count; x += 8)
+            _mm256_stream_si256((void *)(to + x), _mm256_shuffle_epi8(load(from + x), cleaning));
+        return state;
+    }
     if (!(state & TILE_CHANGED)) {
         __m256i differences = _mm256_setzero_si256();
 #pragma GCC unroll 8
@@ -32,11 +38,11 @@ static void take_row_avx2(const struct row_to_take *given)
     uint8_t *state = row.tile_states;
     int x = 0;
     for (; x + TILE_SIDE <= row.count; x += TILE_SIDE, state++)
-        *state =
-            take_tile_row(row.to + x, row.from + x, row.against + x, TILE_SIDE, cleaning, *state);
+        *state = take_tile_row(row.to + x, row.from + x, row.against + x, TILE_SIDE, cleaning,
+                               *state, row.past_cache);
     if (x < row.count)
         *state = take_tile_row(row.to + x, row.from + x, row.against + x, row.count - x, cleaning,
-                               *state);
+                               *state, false);
 }
 
 static void gray_row_avx2(uint32_t *to, const uint32_t *from, int count, enum pixel_order order)

@@ -20,7 +20,19 @@ struct row_to_take {
     int count;
     enum pixel_order order;
     uint8_t *tile_states;
+    bool past_cache; /* `to` starts at a cache line, and will have left the cache when it is read */
 };
+
+/* So many that no cache holds them and their copy. */
+#define PAST_CACHE_PIXELS (1 << 22)
+
+/* Stores past the cache are not seen by other threads until this. */
+static inline void end_stores_past_cache(void)
+{
+#ifdef __SSE__
+    __builtin_ia32_sfence();
+#endif
+}
 
 /* Weights for mixing along a row, two source pixels at a time, for 8 result pixels. */
 struct mix_weights {

@@ -54,9 +54,7 @@ void code_key_strip(const struct cpu_kernels *kernels, const struct pixels *from
         if (row.y >= 0)
             kernels->code_key_row(&row);
     }
-#ifdef __SSE__
-    __builtin_ia32_sfence(); /* other threads will read the copy */
-#endif
+    end_stores_past_cache();
 
     for (int i = 0; i < columns; i++) {
         struct tile_slot *slot = &slots[i];

@@ -35,8 +35,12 @@ CHECK(take_row)
                               against,
                               trial->width,
                               choice(trial, 0, 2),
-                              trial->result + row_bytes(trial)};
+                              trial->result + row_bytes(trial),
+                              choice(trial, 2, 2)};
+    for (int tile = 0; tile < tiles_across(trial->width); tile++)
+        row.tile_states[tile] = (uint8_t)(tile * choice(trial, 3, 4) % 4);
     AGAIN kernels->take_row(&row);
+    end_stores_past_cache();
     return row_bytes(trial) + (size_t)tiles_across(trial->width);
 }
 
