@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
     assertSamePicture,
     crop,
@@ -91,6 +92,22 @@ test("a file that is another's, none at all, or cut short is named", async (t) =
     await cut.snapshot();
     truncateSync(other.file, 20_000);
     await isOffline(cut, /cut short/);
+});
+
+test("a file that is cut between its check and its reading gives no crash, and no picture", async (t) => {
+    const { painter, file, serve, keep } = await mapped(t);
+    const server = await serve("--framebuffer", file, "--cursor=0");
+    const stream = await keep(openStream(server));
+    const [place, green] = [{ x: 0, y: 0, width: 320, height: 200 }, solidPicture(320, 200, 0x00ff00)];
+    await painter.put(green);
+    await stream.shows(green);
+    await painter.alone(async () => {
+        await painter.fill(place, 0xff0000);
+        await sleep(200); // The server hears of that, checks the file, and waits for its turn.
+        truncateSync(file, 20_000);
+    });
+    await isOffline(server, /cut short/);
+    await stream.shows(green);
 });
 
 test("a large change comes whole through the usual way too", async (t) => {

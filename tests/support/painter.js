@@ -121,6 +121,13 @@ class Painter extends Program {
         return this.#send(["grab_pointer", window]);
     }
 
+    /** Makes all other clients wait for the length of `work`. */
+    async alone(work) {
+        await this.#send(["grab_server", 0]);
+        await work();
+        await this.#send(["ungrab_server", 0]);
+    }
+
     repaintWhenExposed(window, delayMs) {
         return this.#send(["repaint", window, delayMs]);
     }

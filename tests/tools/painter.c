@@ -256,6 +256,10 @@ static bool run_plain(const char *name, xcb_window_t window)
         xcb_unmap_window(xcb, window);
     else if (strcmp(name, "close") == 0)
         xcb_destroy_window(xcb, window);
+    else if (strcmp(name, "grab_server") == 0)
+        xcb_grab_server(xcb);
+    else if (strcmp(name, "ungrab_server") == 0)
+        xcb_ungrab_server(xcb);
     else if (strcmp(name, "grab_pointer") == 0)
         xcb_discard_reply(xcb, xcb_grab_pointer(xcb, false, window, 0, XCB_GRAB_MODE_ASYNC,
                                                 XCB_GRAB_MODE_ASYNC, XCB_NONE, XCB_NONE,
