@@ -63,9 +63,10 @@ static __device__ uint32_t chunk_crc(const uint8_t *data, int size)
 
 static __device__ uint32_t band_adler(const deflate_job &job, int index)
 {
-    struct row_sums own = job.states_dev[index].rows[lane_index()].sums;
+    int rows = job.rows_of(index);
+    struct row_sums own = job.states_dev[index].rows[min(lane_index(), rows - 1)].sums;
     uint32_t adler = 1;
-    for (int row = 0; row < job.rows_of(index); row++)
+    for (int row = 0; row < rows; row++)
         adler = adler_add_row(
             adler,
             {__shfl_sync(ALL_LANES, own.plain, row), __shfl_sync(ALL_LANES, own.weighted, row)},
