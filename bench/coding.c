@@ -91,20 +91,25 @@ static struct message code_key(struct stills *stills, int item)
     return message_key(&tiles, 0, input.pixels.width, input.pixels.height);
 }
 
+static struct message code_png(struct stills *stills, int item)
+{
+    struct bytes png;
+    must(png_lend(stills->engine, &stills->album->pictures[item], &png, &bench_error));
+    return (struct message){png.data, png.size, 0};
+}
+
 void stills_code(void *context, int item)
 {
     struct stills *stills = context;
     const struct pixels *picture = &stills->album->pictures[item];
-    struct message result = {0};
-    stills->out.size = 0;
-    if (stills->form == AS_PNG)
-        must(png_write_once(stills->engine, picture, PNG_COLOURS_RGB, &stills->out, &bench_error));
-    else
-        result = code_key(stills, item);
-    if (stills->form == AS_GZIPPED_RLE)
+    struct message result =
+        stills->form == AS_PNG ? code_png(stills, item) : code_key(stills, item);
+    if (stills->form == AS_GZIPPED_RLE) {
+        stills->out.size = 0;
         must(gzip_message(stills->gzipper, result, &stills->out, &bench_error));
-    if (stills->form != AS_RLE)
         result = (struct message){stills->out.data, stills->out.size, 0};
+    }
+    stills->last_bytes = result.size;
     if (item < stills->checked)
         return;
     stills->checked++;

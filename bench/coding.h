@@ -33,7 +33,7 @@ struct stills {
     struct coder **coders;
     struct gzipper *gzipper;
     struct bytes out;
-    size_t bytes; /* of all the pictures */
+    size_t bytes, last_bytes; /* of all the pictures, and of the latest */
     int checked;
 };
 

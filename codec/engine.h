@@ -48,8 +48,8 @@ enum png_samples {
 
 /* Deflate blocks for some rows: byte-aligned, not final, with no match into another band.
  *
- * If the engine spaces_bands, those of one call lie in order, a chunk's frame apart, and a file's
- * frame is free at either end. So they can become a file where they lie. */
+ * Those of one call lie in order, a chunk's frame apart, and a file's frame is free at either end.
+ * So they can become a file where they lie. */
 struct deflated_band {
     uint8_t *data;
     size_t size;
@@ -163,7 +163,6 @@ struct engine {
     const char *name; /* "cuda", "avx512", "avx2", "neon" or "scalar" */
     char device[256]; /* the card's name, or "CPU" */
     uint64_t uploaded_bytes, readback_bytes;
-    bool spaces_bands;
     bool broken; /* the device has failed: all that is left to do is free things and close */
 };
 

@@ -138,7 +138,6 @@ int engine_open_cuda(struct engine **out, int gpu, struct error *err)
         return error_no_memory(err);
     cuda->engine.ops = &cuda_ops;
     cuda->engine.name = "cuda";
-    cuda->engine.spaces_bands = true;
     cuda->gpu = gpu;
     cuda->reply_host.on_host = cuda->bands_host.on_host = true;
     int status = retain_context(cuda, err);

@@ -21,7 +21,6 @@ struct tilecast_encoder {
     struct error fallback; /* why it is not CUDA */
     struct coder *coder;   /* NULL for PNG */
     struct pixels scaled;
-    struct bytes png;
     struct in_flight pictures[TILECAST_MAX_IN_FLIGHT];
     int oldest, waiting;
     bool started;
@@ -99,7 +98,6 @@ void tilecast_encoder_free(struct tilecast_encoder *encoder)
         engine->ops->picture_free(engine, &encoder->scaled);
         for (int i = 0; i < TILECAST_MAX_IN_FLIGHT; i++)
             engine->ops->picture_free(engine, &encoder->pictures[i].copy);
-        bytes_free(&encoder->png);
         engine_close(engine);
     }
     free(encoder);
@@ -197,7 +195,7 @@ static int collect_png(struct tilecast_encoder *encoder, const struct in_flight 
                        struct tilecast_bytes *out, struct error *err)
 {
     struct bytes png;
-    int status = png_lend(encoder->engine, &slot->copy, &encoder->png, &png, err);
+    int status = png_lend(encoder->engine, &slot->copy, &png, err);
     if (status == 0)
         *out = (struct tilecast_bytes){png.data, png.size};
     return status;

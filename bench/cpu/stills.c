@@ -153,8 +153,8 @@ static double worst_against_libpng(struct stills *ours)
     double worst = 0;
     for (int i = 0; i < ours->album->count; i++) {
         stills_code(ours, i);
-        worst = fmax(worst,
-                     (double)ours->out.size / (double)with_libpng(NULL, &ours->album->pictures[i]));
+        worst = fmax(worst, (double)ours->last_bytes /
+                                (double)with_libpng(NULL, &ours->album->pictures[i]));
     }
     return worst;
 }

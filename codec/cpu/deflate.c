@@ -16,8 +16,10 @@ struct deflate_job {
     enum png_samples samples;
     int row_bytes;
     uint16_t wanted[PNG_MAX_BANDS]; /* the bands' numbers */
-    int fetched_bands;              /* how many to fetch ahead: none if threads share them */
-    uint8_t *memory;                /* png_band_max_bytes for each of them */
+    int count;
+    uint8_t *slots;    /* png_band_max_bytes for each, if threads share them */
+    uint8_t *in_order; /* otherwise, where the next one goes */
+    uint8_t *places[PNG_MAX_BANDS];
     struct deflated_band *bands;
 };
 
@@ -195,7 +197,7 @@ static size_t write_block(const struct cpu_kernels *kernels, const struct band_r
 
 static struct upcoming upcoming_band(const struct deflate_job *job, int index)
 {
-    if (index >= job->fetched_bands)
+    if (index >= job->count)
         return (struct upcoming){0};
     int band = job->wanted[index], top = band * PNG_BAND_ROWS;
     int bottom = top + png_band_rows(band, job->pixels->height) - 1;
@@ -206,7 +208,7 @@ static struct upcoming upcoming_band(const struct deflate_job *job, int index)
 
 static void deflate_band(void *context, int index, void *memory)
 {
-    const struct deflate_job *job = context;
+    struct deflate_job *job = context;
     struct deflate_scratch *scratch = memory;
     uint8_t *two_rows = (uint8_t *)&scratch->tokens[max_tokens(job)];
     int band = job->wanted[index], top = band * PNG_BAND_ROWS;
@@ -224,12 +226,34 @@ static void deflate_band(void *context, int index, void *memory)
     memset(&scratch->found, 0, sizeof scratch->found);
     scratch->found.tokens = scratch->tokens;
     scratch->found.upcoming = upcoming_band(job, index + 1);
-    uint8_t *out =
-        job->memory + (size_t)index * png_band_max_bytes(job->pixels->width, job->samples);
+    size_t slot_bytes = png_band_max_bytes(job->pixels->width, job->samples);
+    uint8_t *out = job->slots ? job->slots + (size_t)index * slot_bytes : job->in_order;
     size_t coded_size = write_block(job->kernels, &rows, &scratch->found, out);
+    if (!job->slots)
+        job->in_order += coded_size + PNG_CHUNK_FRAME_BYTES;
     job->bands[band] = (struct deflated_band){
         out, coded_size, crc32_gzip_refl(PNG_EMPTY_IDAT_CRC, out, coded_size),
         job->kernels->adler(rows.bytes, size), rows.bytes[0] != PNG_FILTER_NONE};
+}
+
+static void place_band(void *context, int index, void *scratch)
+{
+    (void)scratch;
+    const struct deflate_job *job = context;
+    struct deflated_band *band = &job->bands[job->wanted[index]];
+    band->data = memcpy(job->places[index], band->data, band->size);
+}
+
+static int place_bands(struct cpu_engine *cpu, struct deflate_job *job, struct error *err)
+{
+    uint8_t *place = job->in_order;
+    for (int i = 0; i < job->count; i++) {
+        job->places[i] = place;
+        place += job->bands[job->wanted[i]].size + PNG_CHUNK_FRAME_BYTES;
+    }
+    struct jobs jobs = {place_band, job, job->count, 0,
+                        workers_threads_for(cpu->workers, place - job->in_order)};
+    return workers_run(cpu->workers, &jobs, err);
 }
 
 int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
@@ -241,21 +265,23 @@ int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum p
                               .samples = samples,
                               .row_bytes = png_row_bytes(pixels->width, samples),
                               .bands = bands};
-    struct jobs jobs = {.run = deflate_band, .context = &job};
     for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++) {
         if (wanted[band])
-            job.wanted[jobs.count++] = (uint16_t)band;
+            job.wanted[job.count++] = (uint16_t)band;
     }
-    int status = bytes_reserve(
-        &cpu->bands, (size_t)jobs.count * png_band_max_bytes(pixels->width, samples), err);
-    if (status < 0)
-        return status;
-    job.memory = cpu->bands.data;
+    struct jobs jobs = {.run = deflate_band, .context = &job, .count = job.count};
     jobs.scratch_bytes = sizeof(struct deflate_scratch) + max_tokens(&job) * sizeof(uint64_t) +
                          (PNG_BAND_ROWS + 2) * padded_row_bytes(&job);
     /* A pixel costs about twice as much here as in the stream. */
     jobs.threads =
-        workers_threads_for(cpu->workers, (int64_t)2 * jobs.count * PNG_BAND_ROWS * pixels->width);
-    job.fetched_bands = jobs.threads == 1 ? jobs.count : 0;
-    return workers_run(cpu->workers, &jobs, err);
+        workers_threads_for(cpu->workers, (int64_t)2 * job.count * PNG_BAND_ROWS * pixels->width);
+    size_t all_slots = (size_t)job.count * png_band_max_bytes(pixels->width, samples);
+    size_t file_bytes = all_slots + (size_t)2 * PNG_FILE_FRAME_BYTES;
+    int status = bytes_reserve(&cpu->bands, file_bytes + (jobs.threads > 1 ? all_slots : 0), err);
+    if (status < 0)
+        return status;
+    job.in_order = cpu->bands.data + PNG_FILE_FRAME_BYTES;
+    job.slots = jobs.threads > 1 ? cpu->bands.data + file_bytes : NULL;
+    status = workers_run(cpu->workers, &jobs, err);
+    return status == 0 && job.slots ? place_bands(cpu, &job, err) : status;
 }

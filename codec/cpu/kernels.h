@@ -96,6 +96,8 @@ static inline void histogram_add(struct histogram *sums, uint32_t pixel, uint32_
     sums->segments[segment_of(hsv, limits)] += times;
 }
 
+#define MARGIN_PIXELS 16 /* one cache line */
+
 /* A tile of a coder's picture, which has a margin: every row can be read to the full tile width,
  * and the pixels left of and above the picture are black. */
 struct tile_job {

@@ -8,13 +8,17 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "base/portable.h"
 
 #define MAX_THREADS 32
 #define PIXELS_PER_THREAD 400000 /* about 0.1 ms of work, which is what waking a thread costs */
 #define SPIN_US 40               /* bridges the gap between the passes over one picture */
 
+/* Each has neighbouring jobs, so it can fetch ahead, and meets its own data in the next pass. */
 struct worker {
+    _Alignas(CACHE_LINE_BYTES) atomic_int next_job;
+    int end_job;
     struct workers *team;
     pthread_t thread;
     void *scratch;
@@ -24,7 +28,6 @@ struct worker {
 struct workers {
     int limit, started; /* both count the calling thread, which is worker 0 */
     struct worker each[MAX_THREADS];
-    atomic_int next_job;
 
     /* These change under the lock. The atomic ones are also watched without it. */
     pthread_mutex_t lock;
@@ -60,7 +63,7 @@ static int usable_cores(void)
 
 int workers_new(struct workers **out, int threads, struct error *err)
 {
-    struct workers *workers = calloc(1, sizeof *workers);
+    struct workers *workers = pages_allocate(sizeof *workers, false);
     if (!workers)
         return error_no_memory(err);
     workers->limit = min_int(threads > 0 ? threads : usable_cores(), MAX_THREADS);
@@ -88,7 +91,7 @@ void workers_free(struct workers *workers)
     pthread_cond_destroy(&workers->work_done);
     pthread_cond_destroy(&workers->work_given);
     pthread_mutex_destroy(&workers->lock);
-    free(workers);
+    pages_free(workers, sizeof *workers);
 }
 
 int workers_threads_for(const struct workers *workers, int64_t pixels)
@@ -96,10 +99,14 @@ int workers_threads_for(const struct workers *workers, int64_t pixels)
     return clamp_int((int)(pixels / PIXELS_PER_THREAD), 1, workers->limit);
 }
 
-static void take_jobs(struct workers *workers, const struct jobs *jobs, void *scratch)
+/* Its own, and then those that the others have left. */
+static void take_jobs(struct workers *workers, const struct jobs *jobs, struct worker *self)
 {
-    for (int job; (job = workers->next_job++) < jobs->count;)
-        jobs->run(jobs->context, job, scratch);
+    for (int i = 0; i < jobs->threads; i++) {
+        struct worker *owner = &workers->each[(self - workers->each + i) % jobs->threads];
+        for (int job; (job = owner->next_job++) < owner->end_job;)
+            jobs->run(jobs->context, job, self->scratch);
+    }
 }
 
 static void *help(void *argument)
@@ -123,7 +130,7 @@ static void *help(void *argument)
             return NULL;
         if (!joins)
             continue;
-        take_jobs(team, jobs, self->scratch);
+        take_jobs(team, jobs, self);
         pthread_mutex_lock(&team->lock);
         if (--team->helping == 0)
             pthread_cond_signal(&team->work_done);
@@ -157,7 +164,7 @@ static void share_jobs(struct workers *workers, const struct jobs *jobs)
     pthread_mutex_unlock(&workers->lock);
     pthread_cond_broadcast(&workers->work_given);
 
-    take_jobs(workers, jobs, workers->each[0].scratch);
+    take_jobs(workers, jobs, workers->each);
 
     for (int64_t until = clock_now_us() + SPIN_US; workers->helping && clock_now_us() < until;)
         continue;
@@ -172,6 +179,8 @@ int workers_run(struct workers *workers, const struct jobs *jobs, struct error *
 {
     for (int i = 0; i < jobs->threads; i++) {
         struct worker *worker = &workers->each[i];
+        worker->next_job = jobs->count * i / jobs->threads;
+        worker->end_job = jobs->count * (i + 1) / jobs->threads;
         if (worker->scratch_bytes >= jobs->scratch_bytes)
             continue;
         void *larger;
@@ -181,10 +190,9 @@ int workers_run(struct workers *workers, const struct jobs *jobs, struct error *
         worker->scratch = larger;
         worker->scratch_bytes = jobs->scratch_bytes;
     }
-    workers->next_job = 0;
     if (jobs->threads > 1)
         share_jobs(workers, jobs);
     else
-        take_jobs(workers, jobs, workers->each[0].scratch);
+        take_jobs(workers, jobs, workers->each);
     return 0;
 }

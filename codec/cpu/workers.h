@@ -26,5 +26,5 @@ void workers_free(struct workers *workers);
 /* How many threads pay for themselves on so many pixels: one, for a small change. */
 int workers_threads_for(const struct workers *workers, int64_t pixels);
 
-/* Returns when all jobs are done. With one thread they run in order. */
+/* Returns when all jobs are done. A thread mostly takes them in order, and a lone one always. */
 int workers_run(struct workers *workers, const struct jobs *jobs, struct error *err);

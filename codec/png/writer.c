@@ -169,16 +169,10 @@ int png_write_once(struct engine *engine, const struct pixels *pixels, enum png_
     return png_writer_write(&writer, engine, pixels, colours, NULL, out, err);
 }
 
-int png_lend(struct engine *engine, const struct pixels *pixels, struct bytes *spare,
-             struct bytes *lent, struct error *err)
+int png_lend(struct engine *engine, const struct pixels *pixels, struct bytes *lent,
+             struct error *err)
 {
     struct png_writer writer = {.keeps_bands = false};
-    if (!engine->spaces_bands) {
-        spare->size = 0;
-        int status = png_writer_write(&writer, engine, pixels, PNG_COLOURS_RGB, NULL, spare, err);
-        *lent = *spare;
-        return status;
-    }
     int status = code_bands(&writer, engine, pixels, PNG_SAMPLES_RGB, NULL, err);
     if (status < 0)
         return status;

@@ -25,7 +25,6 @@ int png_writer_write(struct png_writer *writer, struct engine *engine, const str
 int png_write_once(struct engine *engine, const struct pixels *pixels, enum png_colours colours,
                    struct bytes *out, struct error *err);
 
-/* The same in RGB, with no copy if the engine allows. The file is then in the engine's memory,
- * until its next PNG; otherwise it is in `spare`. */
-int png_lend(struct engine *engine, const struct pixels *pixels, struct bytes *spare,
-             struct bytes *lent, struct error *err);
+/* The same in RGB, with no copy: the file is in the engine's memory, until its next PNG. */
+int png_lend(struct engine *engine, const struct pixels *pixels, struct bytes *lent,
+             struct error *err);

@@ -117,6 +117,7 @@ static void large_and_long_pictures_round_trip(void **state)
 {
     (void)state;
     check_sequence(1300, 700, CONTENT_PATCHWORK, 3);
+    check_sequence(2200, 1950, CONTENT_PATCHWORK, 2); /* two strips a row, and past the cache */
     check_sequence(PICTURE_MAX_SIDE, 3, CONTENT_TEXT, 3);
     check_sequence(3, PICTURE_MAX_SIDE, CONTENT_TEXT, 3);
 }

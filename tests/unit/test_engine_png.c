@@ -107,14 +107,15 @@ static void a_lent_file_is_the_written_one(void **state)
 {
     (void)state;
     for (int i = 0; i < 30; i++) {
-        struct sample sample = sample_new(random_side(), random_side(), i % CONTENT_COUNT);
-        struct bytes written = {0}, spare = {0}, lent;
+        int least = i ? 0 : 900; /* enough for threads */
+        struct sample sample =
+            sample_new(least + random_side(), least + random_side(), i % CONTENT_COUNT);
+        struct bytes written = {0}, lent;
         OK(png_write_once(tested_engine(), &sample.pixels, PNG_COLOURS_RGB, &written, &last_error));
-        OK(png_lend(tested_engine(), &sample.pixels, &spare, &lent, &last_error));
+        OK(png_lend(tested_engine(), &sample.pixels, &lent, &last_error));
         assert_int_equal(lent.size, written.size);
         assert_memory_equal(lent.data, written.data, written.size);
         bytes_free(&written);
-        bytes_free(&spare);
         sample_free(&sample);
     }
 }
