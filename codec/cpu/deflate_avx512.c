@@ -44,6 +44,32 @@ static void paeth_row_avx512(uint8_t *to, const uint8_t *row, const uint8_t *abo
     }
 }
 
+static uint32_t adler_avx512(const uint8_t *bytes, size_t size)
+{
+    const size_t stretch_bytes = 32768; /* no lane overflows */
+    __m512i zero = _mm512_setzero_si512(), ones = _mm512_set1_epi16(1);
+    __m512i weights = _mm512_sub_epi8(_mm512_set1_epi8(64), byte_numbers());
+    uint32_t adler = 1;
+    for (size_t start = 0; start < size; start += stretch_bytes) {
+        size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
+        __m512i plain = zero, earlier = zero, weighted = zero;
+#pragma GCC unroll 4
+        for (; at < count; at += 64) {
+            __m512i next = load(bytes + start + at);
+            earlier += plain;
+            plain += _mm512_sad_epu8(next, zero);
+            weighted = _mm512_add_epi32(
+                weighted, _mm512_madd_epi16(_mm512_maddubs_epi16(next, weights), ones));
+        }
+        struct row_sums sums = {(uint64_t)_mm512_reduce_add_epi64(plain),
+                                64 * (uint64_t)_mm512_reduce_add_epi64(earlier) +
+                                    (uint64_t)_mm512_reduce_add_epi32(weighted)};
+        sums.weighted -= (at - count) * sums.plain;
+        adler = adler_add_row(adler, sums, (int)count);
+    }
+    return adler;
+}
+
 ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
 {
     return _mm256_cmpeq_epi8_mask(_mm256_loadu_epi8(a), _mm256_loadu_epi8(b));
@@ -118,5 +144,6 @@ void deflate_kernels_avx512(struct cpu_kernels *kernels)
     set_band_kernels(kernels);
     kernels->pack_samples = pack_samples_avx512;
     kernels->paeth_row = paeth_row_avx512;
+    kernels->adler = adler_avx512;
     kernels->write_plain = write_plain_avx512;
 }
