@@ -147,6 +147,8 @@ static json_t *window_in_view(const json_t *window, const struct picture_facts *
 {
     struct rect place = {(int)number_at(window, "x"), (int)number_at(window, "y"),
                          (int)number_at(window, "width"), (int)number_at(window, "height")};
+    if (rect_is_empty(place)) /* Wayland does not tell it */
+        return json_pack("{sO}", "title", json_object_get(window, "title"));
     place = rect_intersect(place, view->source);
     if (rect_is_empty(place))
         return NULL;

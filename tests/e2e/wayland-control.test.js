@@ -1,7 +1,8 @@
 // The virtual keyboard and pointer, and the clipboard, on sway.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CONTROL_FLAGS, act, controlling, foreignText, keeper, startSway, startTilecast, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, foreignText, keeper, startSway, startTilecast, until } from "../support/index.js";
+import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
 /** The client starts first, on a seat that has no devices yet. */
 async function controlled(t, start) {
@@ -78,4 +79,14 @@ test("the clipboard works both ways, at 1 MB too, and a silent owner is a timeou
         owner.signal("SIGSTOP");
         if (text.length < 100) assert.match(await server.refusal("/clipboard", 504, controlling("GET")), /does not answer/);
     }
+});
+
+test("an agent sees the windows' titles, and clicks and types in the pixels of its picture", async (t) => {
+    const { client, server } = await controlled(t, (sway) => sway.startTerminal(["--title", "Привет"]));
+    const mcp = await mcpOverHttp(t, SDKS.handshake, `${server.url}/mcp`, CONTROL_TOKEN);
+    await until(async () => assert.deepEqual(JSON.parse((await mcp.use("windows")).text), { windows: [{ title: "Привет" }] }));
+    const { width, height } = (await mcp.use("screenshot")).picture;
+    await mcp.use("click", { x: width >> 1, y: height >> 1 });
+    await mcp.use("type", { text: "Zoë" });
+    await client.receives("Zoë");
 });
