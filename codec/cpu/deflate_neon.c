@@ -45,6 +45,7 @@ static uint32_t adler_neon(const uint8_t *bytes, size_t size)
         size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
         uint32x4_t plain = vdupq_n_u32(0), earlier = plain;
         uint16x8_t low = vdupq_n_u16(0), high = low;
+#pragma GCC unroll 8
         for (; at < count; at += 16) {
             uint8x16_t next = load(bytes + start + at);
             earlier += plain;

@@ -1,4 +1,4 @@
-/* Usage: checkasm [--time | --run ENGINE KERNEL TIMES]
+/* Usage: checkasm [--time | --list | --run ENGINE KERNEL TIMES]
  *
  * TEST_SEED=N repeats or varies a run. --run only calls one kernel, for counting its instructions.
  */
@@ -101,6 +101,11 @@ static void time_engine(const char *name, const struct cpu_kernels *kernels,
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], "--list") == 0) {
+        for (const struct check *check = checks; check->name; check++)
+            puts(check->name);
+        return 0;
+    }
     const char *seed = getenv("TEST_SEED");
     state = seed ? strtoull(seed, NULL, 10) : 1;
     struct trial typical = trial_new(TRIAL_MAX_WIDTH, 8);
