@@ -11,6 +11,7 @@ import { HEIGHT, Recorder, Scene, WIDTH, cpuSeconds, processMs } from "./stage.j
 import { median, millisecondsOf, printRow } from "./table.js";
 
 const FRAME_MS = 1000 / 60;
+const PLAY_MS = 15_000; // Processor time comes in ticks of 10 ms.
 const TEXT = readFileSync(new URL("../../docs/format.md", import.meta.url), "utf8");
 
 /** Runs `work({sway, print})`. A terminal lies over a part of a desktop's picture. */
@@ -102,7 +103,7 @@ export async function wayland(corpus) {
         const lines = TEXT.split("\n");
         for (const [name, stepMs, textOf] of [["typing", 33, (i) => TEXT[i]], ["scrolling", 16, (i) => `${lines[i % lines.length]}\n`]]) {
             async function play() {
-                for (let i = 0; i < 5000 / stepMs; i++) await sleep(stepMs, print(textOf(i)));
+                for (let i = 0; i < PLAY_MS / stepMs; i++) await sleep(stepMs, print(textOf(i)));
             }
             server = await serve();
             const recorder = await Recorder.open(server, "", "zstd");

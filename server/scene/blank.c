@@ -4,7 +4,7 @@
 #include "server/scene/surfaces.h"
 
 #define SAMPLED_ROW_STEP 16
-#define REST_PER_WORK 200
+#define REST_PER_WORK 1000
 #define SHORTEST_REST_US (100 * US_PER_MS)
 #define LONGEST_REST_US (2 * US_PER_S)
 
