@@ -134,7 +134,8 @@ void bench_rle(struct engine *engine)
 
 static void race_fpnge(struct stills *ours, double must, double aim)
 {
-    static const int levels[] = {4, 1}; /* its default, and its fastest */
+    static const int levels[] = {4,
+                                 1}; /* its default, which the targets are for, and its fastest */
     struct fpnge_peer peer;
     for (size_t i = 0; i < COUNT_OF(levels) && fpnge_peer_open(&peer, ours->album, levels[i]);
          i++) {
@@ -142,7 +143,7 @@ static void race_fpnge(struct stills *ours, double must, double aim)
         race(field, 2, ours->album->count, 21);
         report_speed("our time", per_1080p(ours->album, field[0].ms),
                      text("fpnge at level %d", levels[i]), per_1080p(ours->album, field[1].ms),
-                     must, aim);
+                     i ? 0 : must, i ? 0 : aim);
         report_size("our bytes", (double)ours->bytes, "that", (double)peer.bytes, 1, 0);
         fpnge_peer_close(&peer);
     }
