@@ -1,6 +1,9 @@
-# `make run` serves $DISPLAY, or else a demonstration. ARGS are further flags for the server.
+# `make run` serves your desktop, or else a demonstration. ARGS are further flags for the server.
+
+# `make run DISPLAY=` asks for the demonstration, in a Wayland session too.
+DESKTOP := $(DISPLAY)$(if $(filter command,$(origin DISPLAY)),,$(WAYLAND_DISPLAY))
 
 .PHONY: run
-run: packages-$(if $(DISPLAY),build,demo)
+run: packages-$(if $(DESKTOP),build,demo)
 	@$(MAKE) $(PARALLEL)
-	@exec $(if $(DISPLAY),,scripts/demo-display) $(BUILD)/tilecast $(ARGS)
+	@exec $(if $(DESKTOP),,scripts/demo-display) $(BUILD)/tilecast $(ARGS)
