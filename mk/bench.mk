@@ -45,8 +45,8 @@ bench-cpu: packages-bench
 	$(BUILD)/bench-cpu '$(CORPUS)' $(ONLY)
 
 bench-live: packages-bench
-	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules $(LIVE_TOOLS) $(BUILD)/nginx/usr/sbin/nginx
-	NGINX=$(BUILD)/nginx/usr/sbin/nginx TILECAST_BINARY=$(BUILD)/tilecast TILECAST_PAINTER=$(BUILD)/tests/painter \
+	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules $(LIVE_TOOLS) $(NGINX)
+	NGINX=$(NGINX) TILECAST_BINARY=$(BUILD)/tilecast TILECAST_PAINTER=$(BUILD)/tests/painter \
 	    node bench/live/main.js '$(CORPUS)' $(ONLY)
 
 GPU_BENCHES := $(addprefix $(BUILD)/bench-,gpu $(if $(HAS_NVJPEG),nvjpeg) $(if $(NVCOMP),nvcomp))

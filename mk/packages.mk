@@ -29,7 +29,7 @@ PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_e
     libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user \
     $(PACKAGES_browsers) python3-pytest python3-pytest-xdist python3-selenium python3-tk \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
-    pngcheck promtool:promtool openssl curl:curl man-db weston xwayland \
+    pngcheck openssl curl:curl man-db weston xwayland \
     zstd:zstd xdotool xclip x11-utils x11-xkb-utils \
     $(PACKAGES_sway) cage wev wl-clipboard mutter pipewire wireplumber dbus-daemon python3-dbus python3-gi
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
@@ -55,6 +55,10 @@ program-modules:
 $(CORE_OBJECTS): | library-modules
 $(APP_OBJECTS): | program-modules
 
-# Installing nginx would start it, so it is only unpacked.
-$(BUILD)/nginx/usr/sbin/nginx:
+# Installing these would start a service, so they are only unpacked. Debian 12 has promtool in prometheus.
+NGINX := $(BUILD)/nginx/usr/sbin/nginx
+PROMTOOL := $(BUILD)/promtool/usr/bin/promtool
+$(NGINX):
 	@scripts/packages unpack $(BUILD)/nginx nginx
+$(PROMTOOL):
+	@scripts/packages unpack $(BUILD)/promtool promtool prometheus

@@ -48,19 +48,19 @@ test-gpu: gpu-tests
 	@TEST_ENGINE=cuda scripts/count-tests sh -c \
 	    'for test; do $$test || status=1; done; exit $${status:-0}' - $(GPU_TESTS:%=$(BUILD)/%)
 
-node_tests = NGINX=$(BUILD)/nginx/usr/sbin/nginx \
+node_tests = NGINX=$(NGINX) PROMTOOL=$(PROMTOOL) \
     TILECAST_PAINTER=$(BUILD)/tests/painter scripts/node-tests $(1) tests/$(2)/$(ONLY)*.test.js
 
 .PHONY: test-viewer test-browser test-e2e test-e2e-asan test-e2e-tsan test-install
 test-viewer:
 	$(call node_tests,$(BUILD),viewer)
-test-browser: $(BUILD)/tilecast tools node_modules $(BUILD)/nginx/usr/sbin/nginx
+test-browser: $(BUILD)/tilecast tools node_modules $(NGINX)
 	$(call node_tests,$(BUILD),browser)
-test-e2e: $(BUILD)/tilecast tools node_modules
+test-e2e: $(BUILD)/tilecast tools node_modules $(PROMTOOL)
 	$(call node_tests,$(BUILD),e2e)
-test-e2e-asan test-e2e-tsan: test-e2e-%: % tools node_modules
+test-e2e-asan test-e2e-tsan: test-e2e-%: % tools node_modules $(PROMTOOL)
 	$(call node_tests,$(BUILD)/$*,e2e)
-test-install: all tools node_modules
+test-install: all tools node_modules $(PROMTOOL)
 	$(call node_tests,$(BUILD),install)
 
 .PHONY: soak

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { atEnd, openStream, output, until } from "../support/index.js";
+import { PROMTOOL, atEnd, openStream, output, until } from "../support/index.js";
 import { HEIGHT, WIDTH, currentSeq, desktopFor, scene } from "./server-support.js";
 
 describe("figures", { concurrency: 3 }, () => {
@@ -73,7 +73,7 @@ describe("figures", { concurrency: 3 }, () => {
         const { server } = await desktopFor(t);
         await server.snapshot();
         const input = await server.bytes("/metrics");
-        await output("promtool", ["check", "metrics"], { input });
+        await output(PROMTOOL, ["check", "metrics"], { input });
         const lines = String(input).split("\n");
         for (const line of [
             "tilecast_source_online 1",

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { ROOT, atEnd, output, startDesktop } from "../support/index.js";
+import { PROMTOOL, ROOT, atEnd, output, startDesktop } from "../support/index.js";
 
 test("the sample alerts are valid, and fire for the right screens", async () => {
-    await output("promtool", ["check", "rules", "conf/alerts.yml"], { cwd: ROOT });
-    await output("promtool", ["test", "rules", "tests/install/alerts.yml"], { cwd: ROOT });
+    await output(PROMTOOL, ["check", "rules", "conf/alerts.yml"], { cwd: ROOT });
+    await output(PROMTOOL, ["test", "rules", "tests/install/alerts.yml"], { cwd: ROOT });
 });
 
 test("the server has every metric that they use", async (t) => {

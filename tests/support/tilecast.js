@@ -9,6 +9,7 @@ import { PATIENCE_MS, until } from "./until.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = resolve(ROOT, process.env.TILECAST_BINARY ?? "build/tilecast");
+export const PROMTOOL = resolve(ROOT, process.env.PROMTOOL ?? "build/promtool/usr/bin/promtool");
 
 /** Keeps the user's own display and settings out of the tests. */
 export function isolated({ env, ...options }) {
