@@ -2,7 +2,7 @@
 
 #include "tests/checkasm/harness.h"
 
-#define AGAIN for (int round = 0; round < times; round++)
+#define AGAIN for (int round = 0; round == 0 || round < times; round++)
 #define CHECK(name)                                                                                \
     static size_t name(const struct cpu_kernels *kernels, const struct trial *trial, int times)
 #define BAND_TRIAL_ROWS 6

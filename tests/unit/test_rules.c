@@ -1,7 +1,7 @@
 /* Arithmetic that needs no engine. */
 #include <errno.h>
 
-#include "codec/rules/huffman.h"
+#include "codec/cpu/huffman.h"
 #include "lib/analysis.h"
 #include "lib/view_shape.h"
 #include "tests/unit/samples.h"
@@ -10,10 +10,11 @@
 static void codes_are_complete_at_the_length_limit(void **state)
 {
     (void)state;
-    uint32_t counts[28] = {1, 1}, weights[28], nodes[28];
+    uint32_t counts[28] = {1, 1};
+    uint16_t codes[28];
     for (int symbols = 2; symbols < 28; symbols++) {
         uint8_t lengths[28] = {0};
-        huffman_lengths(weights, huffman_sort(counts, symbols, weights), 7, nodes, lengths);
+        huffman_build(counts, symbols, 7, lengths, codes);
         int filled = 0;
         for (int i = 0; i < symbols; i++) {
             assert_in_range(lengths[i], 1, 7);
