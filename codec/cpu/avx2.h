@@ -32,6 +32,12 @@ ALWAYS_INLINE __m256i each(int value)
     return _mm256_set1_epi32(value);
 }
 
+/* In both halves of every lane. */
+ALWAYS_INLINE __m256i each_half(int value)
+{
+    return _mm256_set1_epi16((short)value);
+}
+
 /* Two 16-bit factors in every lane, for _mm256_madd_epi16. */
 ALWAYS_INLINE __m256i each_pair(int low, int high)
 {

@@ -8,8 +8,9 @@
 struct draw_job {
     const struct cpu_kernels *kernels;
     const struct drawing *drawing;
-    bool scales, past_cache;
+    bool scales, halves, past_cache;
     struct area_axis across, down;
+    int unit_down;
     struct row_mix row_mix; /* for the whole width, with no columns yet */
 };
 
@@ -26,7 +27,7 @@ static int build_row_mix(struct cpu_engine *cpu, struct draw_job *job, struct er
         taps = max_int(taps, area_end(job->across, x) - area_first(job->across, x));
     int pairs = divide_up(taps, 2);
     size_t weights_bytes = (size_t)groups * (size_t)pairs * sizeof(struct mix_weights);
-    size_t firsts_bytes = (size_t)groups * 8 * sizeof(int32_t);
+    size_t firsts_bytes = ((size_t)groups * 8 + 1) * sizeof(int32_t);
     int status = bytes_reserve(&cpu->tables, weights_bytes + firsts_bytes, err);
     if (status < 0)
         return status;
@@ -39,7 +40,9 @@ static int build_row_mix(struct cpu_engine *cpu, struct draw_job *job, struct er
             weights[x / 8 * pairs + tap / 2].of[x % 8][tap % 2] =
                 (int16_t)area_weight(job->across, x, first + tap);
     }
-    job->row_mix = (struct row_mix){NULL, firsts, weights, pairs, job->across.reciprocal};
+    job->row_mix = (struct row_mix){
+        NULL, firsts, weights, pairs, job->across.reciprocal, area_third_is_next(job->across)};
+    job->unit_down = area_unit(job->down);
     return 0;
 }
 
@@ -51,8 +54,12 @@ static void scale_row(const struct draw_job *job, struct draw_scratch *scratch, 
     for (int i = 0; i < rows; i++)
         scratch->column_weights[i] = (int16_t)area_weight(job->down, y, top + i);
     int left = job->row_mix.firsts[x];
-    struct column_mix columns = {(const uint8_t *)(pixels_row(from, top) + left), from->pitch_bytes,
-                                 scratch->column_weights, rows, job->down.reciprocal};
+    struct column_mix columns = {(const uint8_t *)(pixels_row(from, top) + left),
+                                 from->pitch_bytes,
+                                 scratch->column_weights,
+                                 rows,
+                                 job->down.reciprocal,
+                                 job->unit_down};
     job->kernels->mix_columns(&scratch->columns[4 * left], &columns,
                               area_end(job->across, x + count - 1) - left);
 
@@ -80,7 +87,10 @@ static void draw_row(const struct draw_job *job, struct draw_scratch *scratch, i
         .tile_states = &tile_states[span.first],
         .past_cache = job->past_cache && (uintptr_t)to % CACHE_LINE_BYTES == 0,
     };
-    if (job->scales)
+    if (job->halves)
+        job->kernels->halve_row(scratch->row, pixels_row(&drawing->from, 2 * y) + 2 * x,
+                                pixels_row(&drawing->from, 2 * y + 1) + 2 * x, row.count);
+    else if (job->scales)
         scale_row(job, scratch, x, y, row.count);
     if (drawing->gray) {
         job->kernels->gray_row(scratch->row, row.from, row.count, row.order);
@@ -115,10 +125,11 @@ int cpu_draw(struct engine *engine, const struct drawing *drawing, struct error 
         .kernels = &cpu->kernels,
         .drawing = drawing,
         .scales = !pixels_same_size(from, to),
+        .halves = from->width == 2 * to->width && from->height == 2 * to->height,
         .across = area_axis_for(from->width, to->width),
         .down = area_axis_for(from->height, to->height),
     };
-    int status = job.scales ? build_row_mix(cpu, &job, err) : 0;
+    int status = job.scales && !job.halves ? build_row_mix(cpu, &job, err) : 0;
     if (status < 0)
         return status;
     int rows = tiles_across(to->height), tiles = rows * tiles_across(to->width);

@@ -56,104 +56,6 @@ static void gray_row_avx2(uint32_t *to, const uint32_t *from, int count, enum pi
     store_some(to + x, gray_lanes(luma_lanes(load_some(from + x, count - x), order)), count - x);
 }
 
-/* Eight pixels, from two rows at a time. */
-ALWAYS_INLINE void mix_eight_columns(uint16_t *to, const struct column_mix *mix, int x, int rows)
-{
-    __m256i zero = _mm256_setzero_si256(), sums[4] = {zero, zero, zero, zero};
-    for (int row = 0; row < rows; row += 2) {
-        const uint8_t *at = mix->top + row * mix->pitch_bytes + 4 * x;
-        bool paired = row + 1 < rows;
-        __m256i weights = each_pair(mix->weights[row], paired ? mix->weights[row + 1] : 0);
-        __m256i upper = load(at), lower = paired ? load(at + mix->pitch_bytes) : zero;
-        __m256i low = _mm256_unpacklo_epi8(upper, lower), high = _mm256_unpackhi_epi8(upper, lower);
-        __m256i pairs[4] = {_mm256_unpacklo_epi8(low, zero), _mm256_unpackhi_epi8(low, zero),
-                            _mm256_unpacklo_epi8(high, zero), _mm256_unpackhi_epi8(high, zero)};
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++)
-            sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(pairs[i], weights));
-    }
-    __m256i reciprocal = _mm256_set1_epi16((short)mix->reciprocal), halves[2];
-#pragma GCC unroll 2
-    for (int i = 0; i < 2; i++)
-        halves[i] = _mm256_mulhi_epu16(
-            _mm256_packus_epi32(_mm256_srli_epi32(sums[2 * i], AREA_COLUMN_SHIFT),
-                                _mm256_srli_epi32(sums[2 * i + 1], AREA_COLUMN_SHIFT)),
-            reciprocal);
-    store(to + 4 * x, _mm256_permute2x128_si256(halves[0], halves[1], 0x20));
-    store(to + 4 * x + 16, _mm256_permute2x128_si256(halves[0], halves[1], 0x31));
-}
-
-/* With the count of rows a constant, the weights stay in registers. */
-ALWAYS_INLINE void mix_few_rows(uint16_t *to, struct column_mix mix, int count, int rows)
-{
-    int16_t weights[4];
-    memcpy(weights, mix.weights, (size_t)rows * sizeof *weights);
-    mix.weights = weights;
-    for (int x = 0; x + 8 <= count; x += 8) {
-        for (int row = rows; row < rows + 2; row++) /* the next result row's */
-            prefetch(mix.top + row * mix.pitch_bytes + 4 * x);
-        mix_eight_columns(to, &mix, x, rows);
-    }
-}
-
-static void mix_columns_avx2(uint16_t *to, const struct column_mix *mix, int count)
-{
-    if (mix->rows == 2) {
-        mix_few_rows(to, *mix, count, 2);
-    } else if (mix->rows == 3) {
-        mix_few_rows(to, *mix, count, 3);
-    } else {
-        for (int x = 0; x + 8 <= count; x += 8)
-            mix_eight_columns(to, mix, x, mix->rows);
-    }
-    for (int i = 4 * (count & ~7); i < 4 * count; i++)
-        to[i] = column_mix_channel(mix, i);
-}
-
-/* Vector i holds the sums of result pixels i and i + 4, which two packs then put in order. */
-ALWAYS_INLINE void mix_pairs(uint32_t *to, struct row_mix mix, int count, int pairs)
-{
-    __m256i by_channel = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
-    __m256i reciprocal = _mm256_set1_epi16((short)mix.reciprocal), zero = _mm256_setzero_si256();
-    for (int x = 0; x < count; x += 8) {
-        __m256i sums[4] = {zero, zero, zero, zero}, halves[2];
-        for (int pair = 0; pair < pairs; pair++) {
-            __m256i all = load(mix.weights++);
-            __m256i weights[4] = {_mm256_shuffle_epi32(all, 0x00), _mm256_shuffle_epi32(all, 0x55),
-                                  _mm256_shuffle_epi32(all, 0xaa), _mm256_shuffle_epi32(all, 0xff)};
-            const uint64_t *columns = (const uint64_t *)mix.columns + 2 * pair;
-#pragma GCC unroll 4
-            for (int i = 0; i < 4; i++) {
-                __m256i two = _mm256_loadu2_m128i((const __m128i *)&columns[mix.firsts[x + i + 4]],
-                                                  (const __m128i *)&columns[mix.firsts[x + i]]);
-                sums[i] = _mm256_add_epi32(
-                    sums[i], _mm256_madd_epi16(_mm256_shuffle_epi8(two, by_channel), weights[i]));
-            }
-        }
-#pragma GCC unroll 2
-        for (int i = 0; i < 2; i++) {
-            __m256i packed =
-                _mm256_packus_epi32(_mm256_srli_epi32(sums[2 * i], AREA_ROW_SHIFT),
-                                    _mm256_srli_epi32(sums[2 * i + 1], AREA_ROW_SHIFT));
-            halves[i] = _mm256_srli_epi16(_mm256_add_epi16(_mm256_mulhi_epu16(packed, reciprocal),
-                                                           _mm256_set1_epi16(AREA_ROUNDING)),
-                                          AREA_FRACTION_BITS);
-        }
-        store(to + x, _mm256_packus_epi16(halves[0], halves[1]));
-    }
-}
-
-static void mix_row_avx2(uint32_t *to, const struct row_mix *mix, int count)
-{
-    if (mix->pairs == 1)
-        mix_pairs(to, *mix, count, 1);
-    else if (mix->pairs == 2)
-        mix_pairs(to, *mix, count, 2);
-    else
-        mix_pairs(to, *mix, count, mix->pairs);
-}
-
 /* The chroma of eight pixels from `x`, a multiple of 8, one to a lane. */
 ALWAYS_INLINE __m256i chroma_lanes(const uint8_t *plane, int x, int shift)
 {
@@ -199,7 +101,5 @@ void draw_kernels_avx2(struct cpu_kernels *kernels)
 {
     kernels->take_row = take_row_avx2;
     kernels->gray_row = gray_row_avx2;
-    kernels->mix_columns = mix_columns_avx2;
-    kernels->mix_row = mix_row_avx2;
     kernels->yuv_row = yuv_row_in_eights;
 }

@@ -104,6 +104,22 @@ static void mix_row_neon(uint32_t *to, const struct row_mix *given, int count)
     }
 }
 
+static void halve_row_neon(uint32_t *to, const uint32_t *upper, const uint32_t *lower, int count)
+{
+    int x = 0;
+    for (; x + 8 <= count; x += 8) {
+        uint8x16x4_t above = vld4q_u8((const uint8_t *)(upper + 2 * x));
+        uint8x16x4_t below = vld4q_u8((const uint8_t *)(lower + 2 * x));
+        uint8x8x4_t planes;
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            planes.val[i] = vrshrn_n_u16(vpadalq_u8(vpaddlq_u8(above.val[i]), below.val[i]), 2);
+        vst4_u8((uint8_t *)(to + x), planes);
+    }
+    for (; x < count; x++)
+        to[x] = halved_pixel(upper + 2 * x, lower + 2 * x);
+}
+
 /* The chroma of eight pixels from `x`, a multiple of 8, about zero. */
 ALWAYS_INLINE int16x8_t chroma_of_eight(const uint8_t *plane, int x, int shift)
 {
@@ -148,5 +164,6 @@ void draw_kernels_neon(struct cpu_kernels *kernels)
     kernels->gray_row = gray_row_neon;
     kernels->mix_columns = mix_columns_neon;
     kernels->mix_row = mix_row_neon;
+    kernels->halve_row = halve_row_neon;
     kernels->yuv_row = yuv_row_in_eights;
 }

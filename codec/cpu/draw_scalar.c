@@ -37,6 +37,12 @@ static void mix_row_scalar(uint32_t *to, const struct row_mix *mix, int count)
     }
 }
 
+static void halve_row_scalar(uint32_t *to, const uint32_t *upper, const uint32_t *lower, int count)
+{
+    for (int x = 0; x < count; x++)
+        to[x] = halved_pixel(upper + 2 * x, lower + 2 * x);
+}
+
 static void yuv_row_scalar(uint32_t *to, const struct yuv_row *from, int first_x, int count)
 {
     for (int x = 0; x < count; x++)
@@ -49,5 +55,6 @@ void draw_kernels_scalar(struct cpu_kernels *kernels)
     kernels->gray_row = gray_row_scalar;
     kernels->mix_columns = mix_columns_scalar;
     kernels->mix_row = mix_row_scalar;
+    kernels->halve_row = halve_row_scalar;
     kernels->yuv_row = yuv_row_scalar;
 }

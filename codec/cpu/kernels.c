@@ -19,7 +19,7 @@ unsigned cpu_features(void)
 static const struct {
     const char *name;
     unsigned needs;
-    void (*parts[4])(struct cpu_kernels *kernels);
+    void (*parts[5])(struct cpu_kernels *kernels);
 } sets[] = {
     {"scalar",
      CPU_SCALAR,
@@ -27,7 +27,8 @@ static const struct {
 #if defined(__x86_64__)
     {"avx2",
      CPU_AVX2,
-     {draw_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2, deflate_kernels_avx2}},
+     {draw_kernels_avx2, scale_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2,
+      deflate_kernels_avx2}},
     {"avx512",
      CPU_AVX2 | CPU_AVX512,
      {draw_kernels_avx512, coder_kernels_avx512, deflate_kernels_avx512}},

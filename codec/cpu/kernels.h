@@ -45,6 +45,8 @@ struct row_mix {
     const struct mix_weights *weights; /* `pairs` of them for every 8 result pixels */
     int pairs;
     uint32_t reciprocal;
+    /* No result pixel has more than three source pixels, and a third is the next one's first. */
+    bool third_is_next;
     const uint32_t *upcoming[2]; /* source rows that may be fetched meanwhile */
 };
 
@@ -55,7 +57,25 @@ struct column_mix {
     const int16_t *weights;
     int rows;
     uint32_t reciprocal;
+    int unit; /* divides every weight */
 };
+
+/* The longest length that divides both spans. */
+static inline int area_unit(struct area_axis axis)
+{
+    int unit = axis.result_span;
+    for (int rest = axis.source_span; rest > 0;) {
+        int next = unit % rest;
+        unit = rest;
+        rest = next;
+    }
+    return unit;
+}
+
+static inline bool area_third_is_next(struct area_axis axis)
+{
+    return axis.result_span <= 2 * axis.source_span;
+}
 
 static inline uint16_t column_mix_channel(const struct column_mix *mix, int byte)
 {
@@ -63,6 +83,18 @@ static inline uint16_t column_mix_channel(const struct column_mix *mix, int byte
     for (int row = 0; row < mix->rows; row++)
         sum += (uint32_t)mix->weights[row] * mix->top[row * mix->pitch_bytes + byte];
     return (uint16_t)area_finish_column(sum, mix->reciprocal);
+}
+
+/* What the area average comes to at half the width and height, from two pixels of each row. */
+static inline uint32_t halved_pixel(const uint32_t *upper, const uint32_t *lower)
+{
+    uint32_t pixel = 0, mask = 0x00ff00ff;
+    for (int shift = 0; shift <= 8; shift += 8) {
+        uint32_t sums = (upper[0] >> shift & mask) + (upper[1] >> shift & mask) +
+                        (lower[0] >> shift & mask) + (lower[1] >> shift & mask);
+        pixel |= ((sums + 0x00020002) >> 2 & mask) << shift;
+    }
+    return pixel;
 }
 
 struct row_diff {
@@ -150,8 +182,9 @@ struct cpu_kernels {
     void (*take_row)(const struct row_to_take *row);
     void (*gray_row)(uint32_t *to, const uint32_t *from, int count, enum pixel_order order);
     void (*mix_columns)(uint16_t *to, const struct column_mix *mix, int count);
-    /* Works in eights: `to` and the tables must reach to the next multiple. */
+    /* Works in eights: `to` and the weights must reach to the next multiple, `firsts` one more. */
     void (*mix_row)(uint32_t *to, const struct row_mix *mix, int count);
+    void (*halve_row)(uint32_t *to, const uint32_t *upper, const uint32_t *lower, int count);
     void (*yuv_row)(uint32_t *to, const struct yuv_row *from, int first_x, int count);
 
     /* `to` and `skipped` may be NULL. */
@@ -191,6 +224,7 @@ const char *cpu_kernels_choose(struct cpu_kernels *kernels, unsigned features);
 typedef void kernel_setter(struct cpu_kernels *kernels);
 kernel_setter draw_kernels_scalar, analysis_kernels_scalar, coder_kernels_scalar,
     deflate_kernels_scalar;
-kernel_setter draw_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2, deflate_kernels_avx2;
+kernel_setter draw_kernels_avx2, scale_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2,
+    deflate_kernels_avx2;
 kernel_setter draw_kernels_avx512, coder_kernels_avx512, deflate_kernels_avx512;
 kernel_setter draw_kernels_neon, analysis_kernels_neon, coder_kernels_neon, deflate_kernels_neon;

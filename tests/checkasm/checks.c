@@ -53,13 +53,19 @@ CHECK(gray_row)
 
 CHECK(mix_columns)
 {
-    struct area_axis axis = area_axis_for(TRIAL_ROWS, 53 - choice(trial, 0, 50));
+    int height = TRIAL_ROWS + choice(trial, 2, 100);
+    struct area_axis axis =
+        area_axis_for(height, height * (53 - choice(trial, 0, 50)) / TRIAL_ROWS);
     int at = choice(trial, 1, 3), top = area_first(axis, at), rows = area_end(axis, at) - top;
     int16_t weights[TRIAL_ROWS];
     for (int i = 0; i < rows; i++)
         weights[i] = (int16_t)area_weight(axis, at, top + i);
-    struct column_mix mix = {(uint8_t *)pixels_row(&trial->junk, top), trial->junk.pitch_bytes,
-                             weights, rows, axis.reciprocal};
+    struct column_mix mix = {(uint8_t *)pixels_row(&trial->junk, top),
+                             trial->junk.pitch_bytes,
+                             weights,
+                             rows,
+                             axis.reciprocal,
+                             area_unit(axis)};
     AGAIN kernels->mix_columns((uint16_t *)trial->result, &mix, trial->width);
     return 2 * row_bytes(trial);
 }
@@ -67,16 +73,21 @@ CHECK(mix_columns)
 CHECK(mix_row)
 {
     static uint16_t columns[4 * (TRIAL_MAX_WIDTH + 16)];
-    static int32_t firsts[TRIAL_MAX_WIDTH + 8];
+    static int32_t firsts[TRIAL_MAX_WIDTH + 9];
     static struct mix_weights weights[(TRIAL_MAX_WIDTH / 8 + 1) * 8];
-    int count = divide_up(trial->width * 2, 3 + choice(trial, 0, 9)), taps = 1;
+    int tenths = 10 + (5 + choice(trial, 0, 46)) % 46; /* of the ratio */
+    int count = divide_up(trial->width * 10, tenths), taps = 1;
     struct area_axis axis = area_axis_for(trial->width, count);
     for (int i = 0; i < 4 * trial->width; i++)
         columns[i] = (uint16_t)(trial->junk.data[i] << AREA_FRACTION_BITS);
     for (int x = 0; x < count; x++)
         taps = max_int(taps, area_end(axis, x) - area_first(axis, x));
-    struct row_mix mix = {columns, memset(firsts, 0, sizeof firsts),
-                          memset(weights, 0, sizeof weights), divide_up(taps, 2), axis.reciprocal};
+    struct row_mix mix = {columns,
+                          memset(firsts, 0, sizeof firsts),
+                          memset(weights, 0, sizeof weights),
+                          divide_up(taps, 2),
+                          axis.reciprocal,
+                          area_third_is_next(axis)};
     for (int x = 0; x < count; x++) {
         firsts[x] = area_first(axis, x);
         for (int tap = 0; firsts[x] + tap < area_end(axis, x); tap++)
@@ -87,6 +98,13 @@ CHECK(mix_row)
     for (int x = 0; x < count; x++)
         result_of(trial)[x] &= 0xffffff;
     return (size_t)count * 4;
+}
+
+CHECK(halve_row)
+{
+    AGAIN kernels->halve_row(result_of(trial), pixels_row(&trial->junk, 0),
+                             pixels_row(&trial->junk, 1), trial->width / 2);
+    return row_bytes(trial) + 64;
 }
 
 CHECK(yuv_row)
@@ -270,12 +288,25 @@ CHECK(write_plain)
 #name, offsetof(struct cpu_kernels, name), name                                            \
     }
 
-const struct check checks[] = {ROW(take_row),      ROW(gray_row),     ROW(mix_columns),
-                               ROW(mix_row),       ROW(yuv_row),      ROW(diff_row),
-                               ROW(histogram_row), ROW(segment_row),  ROW(find_anchors),
-                               ROW(code_tile),     ROW(code_key_row), ROW(pack_samples),
-                               ROW(paeth_row),     ROW(adler),        ROW(find_tokens),
-                               ROW(write_tokens),  ROW(write_plain),  {0}};
+const struct check checks[] = {ROW(take_row),
+                               ROW(gray_row),
+                               ROW(mix_columns),
+                               ROW(mix_row),
+                               ROW(halve_row),
+                               ROW(yuv_row),
+                               ROW(diff_row),
+                               ROW(histogram_row),
+                               ROW(segment_row),
+                               ROW(find_anchors),
+                               ROW(code_tile),
+                               ROW(code_key_row),
+                               ROW(pack_samples),
+                               ROW(paeth_row),
+                               ROW(adler),
+                               ROW(find_tokens),
+                               ROW(write_tokens),
+                               ROW(write_plain),
+                               {0}};
 
 _Static_assert(COUNT_OF(checks) - 1 == sizeof(struct cpu_kernels) / sizeof(void (*)(void)),
                "each kernel needs a check");

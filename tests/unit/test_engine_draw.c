@@ -65,6 +65,9 @@ static void scaling_is_the_area_average(void **state)
         check_scaling(engine, sample_new(random_side(), random_side(), i % CONTENT_COUNT),
                       random_side(), random_side());
     check_scaling(engine, sample_new(258, 130, CONTENT_NOISE), 129, 65);
+    check_scaling(engine, sample_new(960, 135, CONTENT_NOISE), 683, 96);
+    for (int height = 126; height <= 129; height++) /* where weights stop fitting in bytes */
+        check_scaling(engine, sample_new(90, height, CONTENT_NOISE), 47, 125);
     check_scaling(engine, sample_new(1500, 600, CONTENT_NOISE), 500, 400);
     check_scaling(engine, sample_new(PICTURE_MAX_SIDE, 2, CONTENT_NOISE), 1, 1);
     check_scaling(engine, sample_new(2, PICTURE_MAX_SIDE, CONTENT_NOISE), 3, PICTURE_MAX_SIDE - 1);

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "codec/cpu/huffman.h"
+#include "codec/rules/area.h"
 #include "lib/analysis.h"
 #include "lib/view_shape.h"
 #include "tests/unit/samples.h"
@@ -68,12 +69,35 @@ static void shapes_resolve_to_sizes(void **state)
     }
 }
 
+/* The CPU halves with a plain mean of four, and the GPU with the area average's two steps. */
+static void halving_is_the_rounded_mean_at_every_size(void **state)
+{
+    (void)state;
+    enum {
+        HALF = 1 << (AREA_FRACTION_BITS - 1),
+        MOST_DROPPED = 2
+    };
+    for (int size = 2; size <= PICTURE_MAX_SIDE; size += 2) {
+        struct area_axis axis = area_axis_for(size, size / 2);
+        uint32_t weight = (uint32_t)axis.source_span;
+        for (uint32_t two = 0; two <= 2 * 255; two++)
+            assert_in_range(two * HALF - area_finish_column(two * weight, axis.reciprocal), 0,
+                            MOST_DROPPED);
+        for (uint32_t four = 1; four <= 4 * 255; four++) {
+            uint32_t most = four * HALF, least = most - 2 * MOST_DROPPED;
+            assert_int_equal(area_finish_row(least * weight, axis.reciprocal), (four + 2) / 4);
+            assert_int_equal(area_finish_row(most * weight, axis.reciprocal), (four + 2) / 4);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(codes_are_complete_at_the_length_limit),
         cmocka_unit_test(blank_means_five_levels_hold_nearly_all),
         cmocka_unit_test(shapes_resolve_to_sizes),
+        cmocka_unit_test(halving_is_the_rounded_mean_at_every_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
