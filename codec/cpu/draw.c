@@ -65,8 +65,7 @@ static void scale_row(const struct draw_job *job, struct draw_scratch *scratch, 
 
     struct row_mix row = job->row_mix;
     row.columns = scratch->columns;
-    for (int i = 0; i < 2; i++)
-        row.upcoming[i] = pixels_row(from, min_int(top + rows + i, from->height - 1));
+    row.upcoming = pixels_row(from, min_int(top + rows + 1, from->height - 1));
     row.firsts += x;
     row.weights += x / 8 * row.pairs;
     job->kernels->mix_row(scratch->row, &row, count);

@@ -47,7 +47,7 @@ struct row_mix {
     uint32_t reciprocal;
     /* No result pixel has more than three source pixels, and a third is the next one's first. */
     bool third_is_next;
-    const uint32_t *upcoming[2]; /* source rows that may be fetched meanwhile */
+    const uint32_t *upcoming; /* a source row that may be fetched meanwhile */
 };
 
 /* The rows under one result row. */

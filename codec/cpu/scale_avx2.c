@@ -111,7 +111,7 @@ ALWAYS_INLINE void sum_row(__m256i sums[4], const struct row_mix *mix, int x, in
 {
     const uint64_t *columns = (const uint64_t *)mix->columns;
     const int32_t *firsts = mix->firsts + x;
-    prefetch(mix->upcoming[1] + firsts[0]);
+    prefetch(mix->upcoming + firsts[0]);
 
     sums[0] = sums[1] = sums[2] = sums[3] = _mm256_setzero_si256();
 #pragma GCC unroll 2

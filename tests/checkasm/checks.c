@@ -87,7 +87,8 @@ CHECK(mix_row)
                           memset(weights, 0, sizeof weights),
                           divide_up(taps, 2),
                           axis.reciprocal,
-                          area_third_is_next(axis)};
+                          area_third_is_next(axis),
+                          pixels_row(&trial->picture, 0)};
     for (int x = 0; x < count; x++) {
         firsts[x] = area_first(axis, x);
         for (int tap = 0; firsts[x] + tap < area_end(axis, x); tap++)
