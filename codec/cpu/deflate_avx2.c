@@ -71,7 +71,7 @@ ALWAYS_INLINE uint64_t sum_of_lanes(__m256i lanes)
 static uint32_t adler_avx2(const uint8_t *bytes, size_t size)
 {
     const size_t stretch_bytes = 16384; /* no lane overflows */
-    __m256i zero = _mm256_setzero_si256(), ones = _mm256_set1_epi16(1);
+    __m256i zero = _mm256_setzero_si256(), ones = each_half(1);
     __m256i weights = _mm256_setr_epi8(32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18,
                                        17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1);
     uint32_t adler = 1;

@@ -42,7 +42,6 @@ static int build_row_mix(struct cpu_engine *cpu, struct draw_job *job, struct er
     }
     job->row_mix = (struct row_mix){
         NULL, firsts, weights, pairs, job->across.reciprocal, area_third_is_next(job->across)};
-    job->unit_down = area_unit(job->down);
     return 0;
 }
 
@@ -128,6 +127,7 @@ int cpu_draw(struct engine *engine, const struct drawing *drawing, struct error 
         .across = area_axis_for(from->width, to->width),
         .down = area_axis_for(from->height, to->height),
     };
+    job.unit_down = area_unit(job.down);
     int status = job.scales && !job.halves ? build_row_mix(cpu, &job, err) : 0;
     if (status < 0)
         return status;

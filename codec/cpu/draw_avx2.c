@@ -79,7 +79,7 @@ ALWAYS_INLINE int yuv_eights(uint32_t *to, struct yuv_row from, int x, int end, 
         if (from.u)
             chroma = _mm256_sub_epi16(chroma_lanes(from.u, x, shift) |
                                           _mm256_slli_epi32(chroma_lanes(from.v, x, shift), 16),
-                                      _mm256_set1_epi16(128));
+                                      each_half(128));
         __m256i factors[3] = {each_pair(matrix.blue_u, 0),
                               each_pair(matrix.green_u, matrix.green_v),
                               each_pair(0, matrix.red_v)};

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "codec/cpu/avx2.h"
 #include "codec/cpu/kernels.h"
 
@@ -73,14 +75,15 @@ ALWAYS_INLINE void mix_rows(uint16_t *to, const struct column_mix *mix, int coun
 ALWAYS_INLINE void mix_few_rows(uint16_t *to, struct column_mix mix, int count, int rows)
 {
     int16_t weights[4];
-    bool in_units = mix.unit >= LEAST_UNIT_FOR_BYTES;
-    for (int row = 0; row < rows; row++)
-        weights[row] = (int16_t)(mix.weights[row] / (in_units ? mix.unit : 1));
+    memcpy(weights, mix.weights, (size_t)rows * sizeof *weights);
     mix.weights = weights;
-    if (in_units)
+    if (mix.unit >= LEAST_UNIT_FOR_BYTES) {
+        for (int row = 0; row < rows; row++)
+            weights[row] = (int16_t)(weights[row] / mix.unit);
         mix_rows(to, &mix, count, rows, true);
-    else
+    } else {
         mix_rows(to, &mix, count, rows, false);
+    }
 }
 
 static void mix_columns_avx2(uint16_t *to, const struct column_mix *mix, int count)
@@ -105,12 +108,12 @@ ALWAYS_INLINE __m256i gather_pairs(const uint64_t *columns, const int32_t *first
                                by_channel);
 }
 
-/* Vector i gets the sums of result pixels x + i and x + i + 4. */
-ALWAYS_INLINE void sum_row(__m256i sums[4], const struct row_mix *mix, int x, int pairs,
+/* Vector i gets the sums of result pixels i and i + 4, from where the tables point. */
+ALWAYS_INLINE void sum_row(__m256i sums[4], const struct row_mix *mix, int pairs,
                            bool third_is_next)
 {
     const uint64_t *columns = (const uint64_t *)mix->columns;
-    const int32_t *firsts = mix->firsts + x;
+    const int32_t *firsts = mix->firsts;
     prefetch(mix->upcoming + firsts[0]);
 
     sums[0] = sums[1] = sums[2] = sums[3] = _mm256_setzero_si256();
@@ -147,9 +150,9 @@ ALWAYS_INLINE __m256i finish_row(const __m256i sums[4], uint32_t reciprocal)
 ALWAYS_INLINE void mix_pairs(uint32_t *to, struct row_mix mix, int count, int pairs,
                              bool third_is_next)
 {
-    for (int x = 0; x < count; x += 8, mix.weights += pairs) {
+    for (int x = 0; x < count; x += 8, mix.firsts += 8, mix.weights += pairs) {
         __m256i sums[4];
-        sum_row(sums, &mix, x, pairs, third_is_next);
+        sum_row(sums, &mix, pairs, third_is_next);
         store(to + x, finish_row(sums, mix.reciprocal));
     }
 }
