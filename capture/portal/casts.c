@@ -34,8 +34,8 @@ struct cast {
     struct pw_buffer *held;
     struct raw_picture raw; /* of the last frame; its data is there while that is held */
     bool is_new;
-    int64_t framed_us;
-    int unconfirmed; /* frames since it was last asked for one, less that one */
+    bool is_asked;      /* for a frame that has not come yet */
+    int64_t confirm_us; /* when to ask for one, or 0 */
 };
 
 struct casts {
@@ -160,8 +160,6 @@ static bool take_picture(struct cast *cast, const struct spa_buffer *buffer)
                                      data->chunk->stride,
                                      &cast->format,
                                      turn ? (int)turn->transform & 7 : 0};
-    cast->framed_us = clock_now_us();
-    cast->unconfirmed++;
     return cast->is_new = true;
 }
 
@@ -174,6 +172,10 @@ static void on_process(void *context)
         if (take_picture(cast, buffer->buffer)) {
             spare = cast->held;
             cast->held = buffer;
+            cast->confirm_us = cast->is_asked ? 0 : clock_now_us() + QUIET_US;
+            cast->is_asked = false;
+        } else if (cast->is_asked) { /* this one may have displaced it */
+            cast->confirm_us = clock_now_us() + QUIET_US;
         }
         if (spare)
             pw_stream_queue_buffer(cast->stream, spare);
@@ -266,13 +268,14 @@ int casts_fd(const struct casts *casts)
  * one. */
 static void confirm_last_frame(struct cast *cast, int64_t *due_us)
 {
-    if (cast->unconfirmed <= 0)
+    if (!cast->confirm_us)
         return;
-    if (clock_now_us() < cast->framed_us + QUIET_US) {
-        *due_us = earlier_us(*due_us, cast->framed_us + QUIET_US);
+    if (clock_now_us() < cast->confirm_us) {
+        *due_us = earlier_us(*due_us, cast->confirm_us);
         return;
     }
-    cast->unconfirmed = -1;
+    cast->confirm_us = 0;
+    cast->is_asked = true;
     pw_stream_set_active(cast->stream, false);
     pw_stream_set_active(cast->stream, true);
 }
