@@ -139,6 +139,11 @@ test("monitors lie side by side, and the pointer hits its pixel and follows curs
         return monitors.find((monitor) => crop(screen, monitor).data.equals(green.data)) ?? false;
     });
     const look = (cursor) => server.snapshot(`monitor=${own.name}&cursor=${cursor}`);
+    // A busy mutter may report the pointer with no image, and sends the next as it enters a window.
+    await until(async () => {
+        await act(server, [{ do: "move", x: 640 - own.x + 400, y: 300 }, { do: "move", x: own.x + 400, y: 300 }]);
+        await until(async () => assertPointerAt(await look(1), green, 400, 300), { timeoutMs: 2000 });
+    });
     await act(server, [{ do: "move", x: own.x + 140, y: 90 }]);
     await until(async () => assertPointerAt(await look(1), green, 140, 90));
     assertSamePicture(await look(0), green);
