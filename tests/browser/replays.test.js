@@ -1,7 +1,7 @@
 // A replay's link, its saving, and what it says of outages and of time.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSamePicture, decodePictures, paint, until } from "../support/index.js";
+import { assertSamePicture, decodePictures, paint, reserveDisplay, until } from "../support/index.js";
 import { packedIn, unwrapped } from "../support/messages.js";
 import { hasText, openPage, reaches, shows } from "./support/browser.js";
 import { drop, opens, savedBy, seekTo } from "./support/player.js";
@@ -54,7 +54,7 @@ test("a replay outlasts its server, wrong drops and keys, and is saved both ways
 });
 
 test("a replay shows that X died, on the picture and on the bar", async (t) => {
-    const { xvfb, server } = await paintedDesktop(t, ["--history", 60]);
+    const { xvfb, server } = await paintedDesktop(t, ["--history", 60], { display: reserveDisplay() });
     const page = await openPage(t, server.url);
     await reaches(page, "live");
     await xvfb.stop();

@@ -10,6 +10,7 @@ import {
     keeper,
     keymapOf,
     openStream,
+    reserveDisplay,
     startEventLog,
     startXterm,
     until,
@@ -138,7 +139,7 @@ test("a batch leaves a mark, without what was typed", async (t) => {
 });
 
 test("input fails while the display is gone", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
+    const { xvfb, server } = await controlledDesktop(t, { screen: { display: reserveDisplay() } });
     await act(server, [key("a")]);
     await xvfb.stop();
     await server.refusal("/input", 503, controlling("POST", [key("a")]));

@@ -11,6 +11,7 @@ import {
     describeDifference,
     noisePicture,
     openStream,
+    reserveDisplay,
     until,
 } from "../support/index.js";
 import { HEIGHT, WIDTH, ask, currentSeq, desktopFor, scene } from "./server-support.js";
@@ -89,7 +90,7 @@ describe("replay", { concurrency: 3 }, () => {
     });
 
     test("it follows a resize, and outlives the display", async (t) => {
-        const desktop = await desktopFor(t, ["--history", 600]);
+        const desktop = await desktopFor(t, ["--history", 600], { display: reserveDisplay() });
         const { xvfb, server } = desktop;
         const small = crop(scene(2), { x: 0, y: 0, width: 100, height: 80 });
         await currentSeq(server);
@@ -138,7 +139,7 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
     });
 
     test("a clip that starts within an outage says so", async (t) => {
-        const { xvfb, server } = await desktopFor(t, ["--history", 600]);
+        const { xvfb, server } = await desktopFor(t, ["--history", 600], { display: reserveDisplay() });
         await currentSeq(server);
         await xvfb.stop();
         await until(async () => (await server.fetch("/healthz")).status === 503);

@@ -1,7 +1,7 @@
 // Errors and heartbeats name what is wrong.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { atEnd, openStream, startTilecast, until } from "../support/index.js";
+import { atEnd, openStream, reserveDisplay, startTilecast, until } from "../support/index.js";
 import { desktopFor, stillServerFor } from "./server-support.js";
 
 const PLACE = { x: 0, y: 0, width: 80, height: 60 };
@@ -17,7 +17,7 @@ const reaches = (stream, condition) =>
 
 describe("states", { concurrency: 3 }, () => {
     test("each kind of error has its own", async (t) => {
-        const { xvfb, server } = await desktopFor(t);
+        const { xvfb, server } = await desktopFor(t, [], { display: reserveDisplay() });
         for (const [path, expected] of [
             ["/nothing", "404 unknown"],
             ["/snapshot.png?window=0x1234567", "404 closed"],

@@ -8,8 +8,8 @@ export function bearer(token) {
 }
 
 /** A desktop that shows `picture`, served without its pointer. Its size is no multiple of a tile. */
-export async function paintedDesktop(t, args = []) {
-    const screen = { width: 330, height: 210 };
+export async function paintedDesktop(t, args = [], { display } = {}) {
+    const screen = { width: 330, height: 210, display };
     const desktop = await startDesktop({ screen, args: ["--cursor=0", ...args] });
     atEnd(t, () => desktop.stop());
     desktop.picture = seededPicture(screen.width, screen.height, 1);
