@@ -80,7 +80,7 @@ void origins_add_headers(const struct request *request, struct MHD_Response *res
     MHD_add_response_header(response, "Cross-Origin-Resource-Policy",
                             may_embed ? "cross-origin" : "same-origin");
     if (request->site->settings->allow_origins.count)
-        MHD_add_response_header(response, "Vary", "Origin");
+        MHD_add_response_header(response, "Vary", "Origin, Referer");
     if (!origin)
         return;
     MHD_add_response_header(response, "Access-Control-Allow-Origin", origin);

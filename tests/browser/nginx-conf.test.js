@@ -13,6 +13,7 @@ import {
     decodePng,
     encodePng,
     imageSource,
+    keeper,
     noisePicture,
     seededPicture,
     startDesktop,
@@ -20,15 +21,16 @@ import {
     until,
 } from "../support/index.js";
 import { openPage, shows } from "./support/browser.js";
-import { NAME, startConfNginx } from "./support/nginx.js";
+import { NAME, freePort, startConfNginx } from "./support/nginx.js";
 import { bearer } from "./support/scenes.js";
 
 const GATE = noisePicture(800, 500, 1);
+const FRIEND = "https://friend.example";
 let lobby, gate, nginx, agent;
 
 before(async () => {
     lobby = await startDesktop({ args: ["--token", "lobby-secret", "--cursor=0"] });
-    gate = await startTilecast([...imageSource(GATE), "--token", "gate-secret"]);
+    gate = await startTilecast([...imageSource(GATE), "--token", "gate-secret", "--allow-origin", FRIEND]);
     nginx = await startConfNginx(lobby.server.url, gate.url);
     const secureContext = createSecureContext({ ca: readFileSync(nginx.certificate) });
     agent = new Agent({ secureContext, servername: NAME, keepAlive: true, maxFreeSockets: 500 });
@@ -77,6 +79,38 @@ test("a cached picture goes to nobody without that screen's token", async () => 
     assert.equal((await ask("/lobby/snapshot.png", bearer("gate-secret"))).status, 401);
 });
 
+test("the cache hands no page the permission of another", async () => {
+    const from = (page) => ask("/gate-2/snapshot.png?token=gate-secret&width=9", { headers: page });
+    const permissions = ({ headers }) => [headers["cross-origin-resource-policy"], headers["access-control-allow-origin"]];
+    const pages = [
+        [{ Referer: `${FRIEND}/page` }, ["cross-origin", undefined]],
+        [{ Referer: "https://foe.example/" }, ["same-origin", undefined]],
+        [{ Origin: FRIEND }, ["cross-origin", FRIEND]],
+        [{ Origin: "https://foe.example" }, ["same-origin", undefined]],
+        [{}, ["same-origin", undefined]],
+    ];
+    await until(async () => {
+        const replies = [];
+        for (const [page] of pages) replies.push(permissions(await from(page)));
+        return logLines().slice(-pages.length).every((line) => line.includes("cache=HIT")) && replies;
+    }).then((replies) => assert.deepEqual(replies, pages.map(([, expected]) => expected)));
+});
+
+test("a screen that is down puts no token in any log, and one with no token is not published", async (t) => {
+    const open = await keeper(t)(startTilecast(imageSource(GATE)));
+    const proxy = await keeper(t)(startConfNginx(`http://127.0.0.1:${await freePort()}`, open.url));
+    const statusOf = async (path) => {
+        const sent = request(proxy.url + path, { rejectUnauthorized: false, agent: false }).end();
+        return (await once(sent, "response"))[0].resume().statusCode;
+    };
+    assert.equal(await statusOf("/lobby/snapshot.png?token=lobby-secret"), 502);
+    assert.equal(await statusOf("/gate-2/snapshot.png"), 403);
+    await proxy.stop();
+    const log = readFileSync(join(proxy.folder, "log"), "utf8");
+    assert.match(log, /snapshot.png" 502/);
+    assert.doesNotMatch(log + proxy.stderr, /secret/);
+});
+
 test("500 polling clients cost at most one request a second", async () => {
     const [clients, polls] = [500, 4];
     const start = Date.now();
@@ -92,7 +126,7 @@ test("500 polling clients cost at most one request a second", async () => {
 
     const lines = () => logLines().filter((line) => line.includes("snapshot.jpg"));
     await until(() => lines().length === clients * polls);
-    const passedOn = lines().filter((line) => !line.endsWith("upstream=-")).length;
+    const passedOn = lines().filter((line) => !line.includes("upstream=-")).length;
     assert.ok(passedOn >= 2, "the cached picture was renewed");
     assert.ok(passedOn <= seconds + 1, `${passedOn} requests in ${seconds} s`);
 });
