@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -10,6 +11,8 @@
 #include "base/log.h"
 #include "server/http/daemon.h"
 #include "server/http/listener.h"
+#include "server/http/peer_user.h"
+#include "server/values/secret.h"
 
 /* The signals are never taken, so after one the descriptor stays readable for all threads. */
 static int open_stop_fd(struct error *err)
@@ -29,6 +32,25 @@ static int report_end(int status, const struct error *err)
         return EXIT_SUCCESS;
     log_line("%s", err->text);
     return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+/* With no token, only our own user and root get in. A Unix socket's mode sees to that; on a port
+ * the kernel names each client's user. Where it cannot, the server takes `spare_token` as its
+ * token. */
+static void guard_port(struct settings *settings, struct listener *listener, char *spare_token)
+{
+    if (settings->token || settings->no_auth || listener->path)
+        return;
+    struct error why;
+    listener->peer_user_fd = peer_user_open(listener->fd, &why);
+    if (listener->peer_user_fd >= 0)
+        return;
+    log_line("the users of this machine cannot be told apart (%s), so every client needs the token "
+             "in the URL below; --token chooses another, and --no-auth admits all",
+             why.text);
+    settings->token = spare_token;
+    size_t length = strlen(listener->url);
+    snprintf(listener->url + length, sizeof listener->url - length, "?token=%s", spare_token);
 }
 
 static int serve_until_stopped(const struct settings *settings, struct listener *listener,
@@ -57,15 +79,19 @@ static int serve_until_stopped(const struct settings *settings, struct listener 
     return status;
 }
 
-int serve_run(const struct settings *settings)
+int serve_run(const struct settings *given)
 {
+    struct settings settings = *given;
+    struct secret spare_token = secret_new();
+    settings.max_clients = daemon_fit_clients(settings.max_clients);
     struct error err;
     struct listener listener;
     int stop_fd = open_stop_fd(&err);
     /* Requests that come early wait in the socket's backlog until there is a picture. */
-    int status = stop_fd < 0 ? stop_fd : listener_open(&listener, settings, &err);
+    int status = stop_fd < 0 ? stop_fd : listener_open(&listener, &settings, &err);
     if (status >= 0) {
-        status = serve_until_stopped(settings, &listener, stop_fd, &err);
+        guard_port(&settings, &listener, spare_token.hex);
+        status = serve_until_stopped(&settings, &listener, stop_fd, &err);
         listener_close(&listener);
     }
     if (stop_fd >= 0)

@@ -21,6 +21,7 @@ enum slot {
     SLOT_NONE,
     SLOT_STREAM,
     SLOT_WAITING,
+    SLOT_CONTROL, /* a waiting request with the control token */
     SLOT_COUNT,
 };
 
@@ -32,14 +33,19 @@ struct account {
 /* Start it as {.max_clients = count}. */
 struct budget {
     int max_clients;
-    atomic_int admitted, slots[SLOT_COUNT];
+    bool for_control; /* the loop is working for a caller that has control; for its thread alone */
+    atomic_int slots[SLOT_COUNT];
     atomic_int zstd_clients;
     struct account pictures; /* of views, coders, waits and baselines */
     struct account streams;
     struct account replies; /* files, and the parts of replays that the history has let go */
 };
 
-/* -EBUSY past --max-clients. SLOT_NONE is always free. */
+/* What holds of `limit` for the work in hand. Control may take as much again as viewers may, so
+ * that they cannot shut it out. */
+size_t budget_limit(const struct budget *budget, size_t limit);
+
+/* -EBUSY past --max-clients, which counts the slots of control apart. SLOT_NONE is always free. */
 int budget_take_slot(struct budget *budget, enum slot slot, struct error *err);
 void budget_leave_slot(struct budget *budget, enum slot slot);
 

@@ -5,8 +5,10 @@
 #include <resolv.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "server/http/origins.h"
+#include "server/http/peer_user.h"
 #include "server/values/text.h"
 
 #define CREDENTIALS_MAX_BYTES 8192
@@ -95,7 +97,7 @@ static struct span basic_password_of(const struct request *request,
     return span_trimmed(colon ? colon + 1 : "");
 }
 
-bool access_may_control(const struct request *request)
+bool access_has_control_token(const struct request *request)
 {
     const char *token = request->site->settings->control_token;
     return token && is_token(token, bearer_of(request), ' ');
@@ -118,10 +120,39 @@ static bool has_view_token(struct request *request)
     return good;
 }
 
+/* A proxy or a tunnel may well run as root or as our user, but it asks for somebody else. */
+static bool is_forwarded(const struct request *request)
+{
+    return request_header(request, "Forwarded") || request_header(request, "X-Forwarded-For") ||
+           request_header(request, "X-Real-IP");
+}
+
+static int check_user(const struct request *request, struct error *err)
+{
+    int kernel = request->site->peer_user_fd;
+    uid_t user;
+    if (kernel < 0)
+        return 0;
+    if (is_forwarded(request))
+        error_set(err, 0, "this request came through a proxy");
+    else if (!peer_user_find(kernel, request_socket(request), &user))
+        error_set(err, 0, "this connection has no owner on the server's machine");
+    else if (user != 0 && user != geteuid())
+        error_set(err, 0, "this connection is that of user %u", user);
+    else
+        return 0;
+    return error_set(err, -EPERM,
+                     "only the user who started tilecast may see the screen, and %s: start it with "
+                     "--token to admit those who have a secret, or with --no-auth to admit all",
+                     err->text);
+}
+
 int access_check_token(struct request *request, struct error *err)
 {
-    if (has_view_token(request) || !request->site->settings->token || access_may_control(request))
+    if (has_view_token(request) || request->has_control)
         return 0;
+    if (!request->site->settings->token)
+        return check_user(request, err);
     bool tried = request_parameter(request, "token") || request_header(request, "Authorization");
     return error_set(err, -EACCES,
                      "%s: send it as \"Authorization: Bearer TOKEN\", as a Basic password or as "
@@ -137,7 +168,7 @@ int access_check_control(struct request *request, struct error *err)
         return error_set(err, -EPERM,
                          "control is off: start tilecast with --control-token or "
                          "--control-token-file");
-    if (access_may_control(request))
+    if (request->has_control)
         return 0;
     if (has_view_token(request))
         return error_set(err, -EPERM,

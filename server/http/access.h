@@ -1,4 +1,4 @@
-/* Who may ask: the token, and without one the Host. */
+/* Who may ask: the token, and without one the user and the Host. */
 #pragma once
 
 #include "server/http/request.h"
@@ -7,7 +7,7 @@
  * own origin. So a name that we do not know gets -EPERM. */
 int access_check_host(const struct request *request, struct error *err);
 
-/* -EACCES if a token is set and the request lacks it. */
+/* -EACCES if a token is set and the request lacks it. With none, -EPERM for another user. */
 int access_check_token(struct request *request, struct error *err);
 
 /* For WWW-Authenticate. */
@@ -17,4 +17,4 @@ const char *access_challenge(const struct request *request);
 int access_check(struct request *request, struct error *err);
 
 int access_check_control(struct request *request, struct error *err);
-bool access_may_control(const struct request *request);
+bool access_has_control_token(const struct request *request);

@@ -20,6 +20,12 @@ bool body_is_announced(const struct request *request)
     return stated_length(request) > 0 || request_header(request, "Transfer-Encoding");
 }
 
+/* Control has room of its own, which viewers cannot take. */
+static size_t *room_of_all(const struct request *request)
+{
+    return &request->site->body_room_bytes[request->has_control];
+}
+
 static int set_aside(struct request *request, uint64_t size, struct error *err)
 {
     if (size <= request->body_room_bytes)
@@ -30,11 +36,11 @@ static int set_aside(struct request *request, uint64_t size, struct error *err)
                          own_limit);
     if (size > (size_t)BODY_MAX_MB << 20)
         return error_set(err, -EMSGSIZE, "the body is over the limit of %d MB", BODY_MAX_MB);
-    size_t all_bytes = request->site->body_room_bytes - request->body_room_bytes + size;
+    size_t all_bytes = *room_of_all(request) - request->body_room_bytes + size;
     if (all_bytes > (size_t)ALL_BODIES_MAX_MB << 20)
         return error_set(err, -EBUSY, "%d MB of request bodies are in hand: try again later",
                          ALL_BODIES_MAX_MB);
-    request->site->body_room_bytes = all_bytes;
+    *room_of_all(request) = all_bytes;
     request->body_room_bytes = size;
     return 0;
 }
@@ -60,7 +66,7 @@ void body_append(struct request *request, const char *data, size_t size)
 
 void body_free(struct request *request)
 {
-    request->site->body_room_bytes -= request->body_room_bytes;
+    *room_of_all(request) -= request->body_room_bytes;
     request->body_room_bytes = 0;
     bytes_free(&request->body);
 }

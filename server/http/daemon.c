@@ -23,14 +23,16 @@
 
 struct daemon {
     struct site site;
+    int connection_limit;
     struct deadlines *deadlines;
     struct MHD_Daemon *library;
     struct side_door *side_door;
 };
 
-static unsigned connection_limit(const struct settings *settings)
+/* Raises the limit on open files as far as that needs. */
+static int connection_limit(int max_clients)
 {
-    rlim_t wanted = (rlim_t)settings->max_clients + SPARE_CONNECTIONS + OTHER_DESCRIPTORS;
+    rlim_t wanted = (rlim_t)max_clients + SPARE_CONNECTIONS + OTHER_DESCRIPTORS;
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     if (files.rlim_cur < wanted) {
@@ -38,12 +40,18 @@ static unsigned connection_limit(const struct settings *settings)
         setrlimit(RLIMIT_NOFILE, &files);
     }
     int usable = (int)(files.rlim_cur < wanted ? files.rlim_cur : wanted);
-    int limit = max_int(usable - OTHER_DESCRIPTORS, usable / 2);
-    if (limit <= settings->max_clients)
-        log_line("the limit on open files (ulimit -n) leaves room for %d connections, fewer than "
+    return max_int(usable - OTHER_DESCRIPTORS, usable / 2);
+}
+
+int daemon_fit_clients(int max_clients)
+{
+    int connections = connection_limit(max_clients);
+    int room = connections - min_int(SPARE_CONNECTIONS, connections / 8);
+    if (room < max_clients)
+        log_line("the limit on open files (ulimit -n) leaves room for %d clients, fewer than "
                  "--max-clients",
-                 limit);
-    return (unsigned)limit;
+                 room);
+    return min_int(room, max_clients);
 }
 
 /* A NUL would end the text early, and so hide whatever is wrong with the rest. */
@@ -74,7 +82,7 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
     };
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, connection_limit(settings), NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, daemon->connection_limit, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, REQUEST_PATIENCE_S, NULL},
         {MHD_OPTION_END, 0, NULL},
@@ -106,9 +114,10 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
     if (!daemon)
         return error_no_memory(err);
     char *policy = origins_content_policy(settings);
-    *daemon =
-        (struct daemon){.site = {.settings = settings, .loop = loop, .content_policy = policy}};
-    int status = policy ? deadlines_start(&daemon->deadlines, err) : error_no_memory(err);
+    *daemon = (struct daemon){.site = {settings, loop, listener->peer_user_fd, policy},
+                              .connection_limit = connection_limit(settings->max_clients)};
+    int status = policy ? deadlines_start(&daemon->deadlines, daemon->connection_limit, err)
+                        : error_no_memory(err);
     if (status >= 0 && settings->tls_cert_pem)
         status = tls_library_load(err);
     if (status >= 0) {

@@ -6,6 +6,9 @@
 
 struct daemon;
 
+/* As many of `max_clients` as the limit on open files allows, with connections to spare. */
+int daemon_fit_clients(int max_clients);
+
 /* Takes the listener's socket. */
 int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
                  struct listener *listener, struct error *err);

@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -14,18 +13,22 @@
 #include "base/doorbell.h"
 
 #define SWEEP_INTERVAL_MS 1000
+#define LIFE_WHEN_FULL_US US_PER_S
 
 struct deadline {
     LIST_ENTRY(deadline) link;
     int socket;
+    int64_t opened_us;
     _Atomic int64_t due_us;
+    atomic_bool spared;
 };
 
 struct deadlines {
     pthread_t thread;
     int stop_doorbell;
-    pthread_mutex_t lock; /* for the list. A socket stays open while it is listed. */
+    pthread_mutex_t lock; /* for the rest. A socket stays open while it is listed. */
     LIST_HEAD(, deadline) all;
+    int room; /* for more connections */
 };
 
 static void *sweep(void *context)
@@ -37,7 +40,9 @@ static void *sweep(void *context)
         int64_t now_us = clock_now_us();
         pthread_mutex_lock(&deadlines->lock);
         for (struct deadline *one = LIST_FIRST(&deadlines->all); one; one = LIST_NEXT(one, link)) {
-            if (now_us >= one->due_us)
+            bool must_yield = deadlines->room <= 0 && !one->spared &&
+                              now_us >= one->opened_us + LIFE_WHEN_FULL_US;
+            if (must_yield || now_us >= one->due_us)
                 shutdown(one->socket, SHUT_RDWR);
         }
         pthread_mutex_unlock(&deadlines->lock);
@@ -45,13 +50,14 @@ static void *sweep(void *context)
     return NULL;
 }
 
-int deadlines_start(struct deadlines **out, struct error *err)
+int deadlines_start(struct deadlines **out, int connection_limit, struct error *err)
 {
     struct deadlines *deadlines = malloc(sizeof *deadlines);
     if (!deadlines)
         return error_no_memory(err);
     int doorbell = eventfd(0, EFD_CLOEXEC);
-    *deadlines = (struct deadlines){.stop_doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *deadlines = (struct deadlines){
+        .stop_doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER, .room = connection_limit};
     int failure = doorbell < 0 ? errno : pthread_create(&deadlines->thread, NULL, sweep, deadlines);
     if (failure) {
         if (doorbell >= 0)
@@ -73,10 +79,15 @@ void deadlines_stop(struct deadlines *deadlines)
     free(deadlines);
 }
 
+/* NULL if memory ran out. */
+static struct deadline *deadline_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
 static void set_due(struct MHD_Connection *connection, int64_t due_us)
 {
-    struct deadline *deadline =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    struct deadline *deadline = deadline_of(connection);
     if (deadline)
         deadline->due_us = due_us;
 }
@@ -91,6 +102,13 @@ void deadline_lift(struct MHD_Connection *connection)
     set_due(connection, INT64_MAX);
 }
 
+void deadline_spare(struct MHD_Connection *connection, bool spared)
+{
+    struct deadline *deadline = deadline_of(connection);
+    if (deadline)
+        deadline->spared = spared;
+}
+
 void deadlines_follow(void *context, struct MHD_Connection *connection, void **deadline,
                       enum MHD_ConnectionNotificationCode change)
 {
@@ -100,8 +118,10 @@ void deadlines_follow(void *context, struct MHD_Connection *connection, void **d
     if (!own)
         return;
     pthread_mutex_lock(&deadlines->lock);
+    deadlines->room += opened ? -1 : 1;
     if (opened) {
         *deadline = own;
+        own->opened_us = clock_now_us();
         own->socket =
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         deadline_renew(connection);

@@ -59,6 +59,8 @@ static enum MHD_Result refuse(struct request *request)
 static enum MHD_Result take_head(struct request *request, const char *version)
 {
     deadline_renew(request->connection);
+    request->has_control = access_has_control_token(request);
+    deadline_spare(request->connection, request->has_control);
     request->refusal = admit(request, version, &request->error);
     if (request->refusal == -E2BIG && !request->site->settings->tls_cert_pem) {
         reply_error_bare(request, request->refusal, &request->error);
@@ -71,6 +73,7 @@ static enum MHD_Result finish(struct request *request)
 {
     struct job *job = request->job;
     const struct answer *answer = job_answer(job);
+    deadline_spare(request->connection, request->has_control || request->route->is_endless);
     if (answer->status >= 0)
         request->route->finish(request, answer);
     else if (request->route->fail)
@@ -129,6 +132,7 @@ void dispatch_completed(void *site, struct MHD_Connection *connection, void **re
     (void)site;
     (void)why;
     deadline_renew(connection);
+    deadline_spare(connection, false);
     struct request *over = *request;
     if (!over)
         return;

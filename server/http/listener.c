@@ -70,7 +70,7 @@ static int listen_on(const struct listen_address *address)
 
 static int listen_on_both(struct listener *listener, const struct listen_address *address)
 {
-    *listener = (struct listener){.fd = listen_on(address), .twin_fd = -1};
+    *listener = (struct listener){.fd = listen_on(address), .twin_fd = -1, .peer_user_fd = -1};
     if (listener->fd < 0 || !address->twin.sin6_family)
         return min_int(listener->fd, 0);
     struct listen_address twin = {.socket.ipv6 = address->twin,
@@ -114,6 +114,8 @@ void listener_close(struct listener *listener)
         close(listener->fd);
     if (listener->twin_fd >= 0)
         close(listener->twin_fd);
+    if (listener->peer_user_fd >= 0)
+        close(listener->peer_user_fd);
     if (listener->path)
         unlink(listener->path);
 }

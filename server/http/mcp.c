@@ -42,7 +42,7 @@ int mcp_route_start(struct request *request, struct error *err)
     if (status < 0)
         return status;
     mcp_default_view(&terms.look.view);
-    if (!access_may_control(request))
+    if (!request->has_control)
         terms.why_only_look = "this client may only look: it needs the server's control token";
     struct mcp_headers headers = {request_header(request, "MCP-Protocol-Version"),
                                   request_header(request, "Mcp-Method"),

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/http/deadlines.h"
+
 const char *request_header(const struct request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
@@ -146,11 +148,13 @@ int request_submit(struct request *request, struct job *job, struct error *err)
 {
     if (!job)
         return error_no_memory(err);
-    struct caller caller = {suspend, resume, has_left, request};
+    struct caller caller = {suspend, resume, has_left, request, request->has_control};
     int status = loop_submit(request->site->loop, job, caller, err);
-    if (status < 0)
+    if (status < 0) {
         job_free(job);
-    else
-        request->job = job;
-    return status;
+        return status;
+    }
+    request->job = job;
+    deadline_spare(request->connection, true);
+    return 0;
 }

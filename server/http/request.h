@@ -12,9 +12,10 @@
 struct site {
     const struct settings *settings;
     struct loop *loop;
+    int peer_user_fd; /* the listener's */
     char *content_policy;
-    size_t body_room_bytes; /* of all requests together */
-    struct request *gauged; /* the streams that have a gauge */
+    size_t body_room_bytes[2]; /* of all requests together, by `has_control` */
+    struct request *gauged;    /* the streams that have a gauge */
     atomic_int request_count;
 };
 
@@ -26,6 +27,7 @@ struct request {
     const struct route *route;
     char methods[32]; /* that its path takes, for the Allow header */
     int coding;       /* an enum coding, for the reply */
+    bool has_control; /* it carries the control token */
     bool settled, probed, replied;
     int refusal; /* below 0 once it is known to fail */
     struct error error;

@@ -1,6 +1,9 @@
 /* One row of the table of routes. */
 #pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #include "base/error.h"
 
 struct request;
@@ -25,4 +28,5 @@ struct route {
     void (*fail)(struct request *request, const struct answer *answer);
     size_t body_max_bytes; /* 0 for the limit that suits a picture */
     int highest_coding;    /* an enum coding */
+    bool is_endless;       /* a stream, which counts against --max-clients */
 };

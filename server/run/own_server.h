@@ -5,8 +5,8 @@
 #include <sys/types.h>
 
 #include "server/run/environment.h"
-#include "server/run/secret.h"
 #include "server/settings/settings.h"
+#include "server/values/secret.h"
 
 /* A zeroed struct is one that is not running. */
 struct own_server {

@@ -10,7 +10,7 @@
 
 #include "base/log.h"
 #include "server/commands/artifact.h"
-#include "server/run/secret.h"
+#include "server/values/secret.h"
 
 int takings_open(struct takings *takings, const char *path, struct error *err)
 {

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "server/run/children.h"
-#include "server/run/secret.h"
+#include "server/values/secret.h"
 
 /* Clear of real screens, of ssh's and of xvfb-run's. Left to itself Xvfb starts at :0, and replaces
  * the socket of a server that it cannot see, as when a container shares /tmp/.X11-unix. */

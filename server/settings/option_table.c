@@ -122,7 +122,7 @@ const struct option_spec option_specs[] = {
      STORE(TEXT, url)},
     {"url-token", "SECRET", "That server's view or control token.", NULL, MCP,
      STORE(SECRET, url_token)},
-    {"no-auth", NULL, "Allow an address other than loopback with no token.", NULL, SERVE,
+    {"no-auth", NULL, "With no token, admit every user and allow any address.", NULL, SERVE,
      STORE(SWITCH, no_auth)},
     {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain.", NULL, SERVE,
      STORE(TEXT, tls_cert), .protects = true},

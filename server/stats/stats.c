@@ -127,6 +127,7 @@ void stats_read(struct stats *stats, struct figures *out)
     out->still_s = (double)(now_us - changed_us) / US_PER_S;
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         out->slots[slot] = stats->budget->slots[slot];
+    out->slots[SLOT_WAITING] += out->slots[SLOT_CONTROL];
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         derive_percentiles(recent_us[stage], &out->stages[stage]);
 }

@@ -1,4 +1,4 @@
-#include "server/run/secret.h"
+#include "server/values/secret.h"
 
 #include <stdio.h>
 #include <stdlib.h>
