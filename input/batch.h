@@ -68,6 +68,14 @@ struct action {
 struct batch {
     struct action *actions;
     size_t count;
+    uint32_t window; /* the one that they are meant for, or 0 for any */
+};
+
+/* How far a batch got. */
+struct progress {
+    size_t actions;    /* those that were performed in full */
+    size_t characters; /* of the next one, if it is a `type` */
+    bool acted;        /* the display may have been given something, so a retry could act twice */
 };
 
 /* A picture of `width` by `height` that shows the part `source` of the screen. */

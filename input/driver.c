@@ -55,7 +55,8 @@ static int carry_out(struct driver *driver, struct driver_task *task)
     if (status < 0)
         return status;
     if (task->kind == DRIVER_ACT)
-        return performer_run(&driver->performer, &task->batch, task->lease_ms, &task->error);
+        return performer_run(&driver->performer, &task->batch, task->lease_ms, &task->progress,
+                             &task->error);
     return use_clipboard(seat, task);
 }
 

@@ -26,6 +26,7 @@ struct driver_task {
 
     int status;
     struct error error;
+    struct progress progress;
     atomic_bool done;
 };
 

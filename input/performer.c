@@ -180,32 +180,38 @@ static int perform(struct performer *performer, const struct action *action, int
     }
 }
 
-static int perform_all(struct performer *performer, struct batch *batch, int lease_ms,
-                       struct error *err)
+static int perform_all(struct performer *performer, const struct batch *batch, int lease_ms,
+                       struct progress *progress, struct error *err)
 {
+    struct seat *seat = performer->seat;
     int64_t deadline_us = clock_now_us() + BATCH_MAX_RUN_S * US_PER_S;
     for (size_t i = 0; i < batch->count; i++) {
         int status = wait_for(performer, 0, err);
         if (status == 0 && clock_now_us() > deadline_us)
             status = error_set(err, -ETIME, "the batch ran past its %d s", BATCH_MAX_RUN_S);
+        seat->typed = 0;
+        progress->acted |= status == 0;
         if (status == 0)
             status = perform(performer, &batch->actions[i], lease_ms, err);
-        if (status < 0)
+        if (status == 0)
+            status = seat->ops->commit(seat, err);
+        if (status < 0) {
+            progress->characters = seat->typed;
             return batch_blame(i, status, err);
+        }
+        progress->actions++;
     }
     return 0;
 }
 
-int performer_run(struct performer *performer, struct batch *batch, int lease_ms, struct error *err)
+int performer_run(struct performer *performer, const struct batch *batch, int lease_ms,
+                  struct progress *out, struct error *err)
 {
-    struct seat *seat = performer->seat;
     for (int i = 0; i < performer->hold_count && lease_ms; i++) {
         if (performer->holds[i].lease_ms == lease_ms)
             performer->holds[i].until_us = WHILE_BATCH_RUNS;
     }
-    int status = perform_all(performer, batch, lease_ms, err);
-    if (status == 0)
-        status = seat->ops->commit(seat, err);
+    int status = perform_all(performer, batch, lease_ms, out, err);
     if (status < 0)
         performer_expire(performer, INT64_MAX);
     int64_t until_us = clock_now_us() + (lease_ms ? lease_ms : HOLD_DEFAULT_MS) * US_PER_MS;

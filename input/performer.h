@@ -24,8 +24,8 @@ struct performer {
 
 /* What the batch leaves held is released `lease_ms` after the last batch with that same lease, or
  * for a lease of 0, HOLD_DEFAULT_MS after this one. A batch that fails leaves nothing held. */
-int performer_run(struct performer *performer, struct batch *batch, int lease_ms,
-                  struct error *err);
+int performer_run(struct performer *performer, const struct batch *batch, int lease_ms,
+                  struct progress *out, struct error *err);
 
 /* Releases the holds that run out by `time_us`. Returns when the next does, or INT64_MAX. */
 int64_t performer_expire(struct performer *performer, int64_t time_us);

@@ -30,14 +30,23 @@ struct seat_options {
     int abandon_fd;              /* once it is readable, nothing waits for the display */
 };
 
+/* What is about to be used. */
+enum device {
+    DEVICE_NONE, /* the pointer only hovers */
+    DEVICE_POINTER,
+    DEVICE_KEYBOARD,
+};
+
 struct seat {
     const struct seat_ops *ops;
+    size_t typed; /* `type` adds each character that it gives, so that a failure can say how many */
 };
 
 struct seat_ops {
     /* Comes before each task, and connects if need be. -ENOTCONN if the display is not there. */
     int (*begin)(struct seat *seat, struct error *err);
-    /* Returns once the display has taken all that was sent, and the keyboard is as it was found. */
+    /* Returns once the display has taken all that was sent. It follows every action, and every move
+     * and button within one, so it must be quick. */
     int (*commit)(struct seat *seat, struct error *err);
 
     /* The next three report a failure through `commit`. Points are pixels of the screen. */
@@ -62,6 +71,15 @@ struct seat_ops {
     void (*idle)(struct seat *seat, int64_t until_us);
     /* It gives back all that it has taken, as far as the display answers. */
     void (*close)(struct seat *seat);
+
+    /* The rest may be NULL. */
+
+    /* Waits until the programs that the pointer acts on have dealt with what was sent, as far as
+     * they can be asked. -ETIME if that time comes first. */
+    int (*catch_up)(struct seat *seat, int64_t until_us, struct error *err);
+    /* Raises and focuses a window of the source. -EAGAIN if that device's input would still go to
+     * another. Without it, input for one window is refused. */
+    int (*aim)(struct seat *seat, uint32_t window, enum device device, struct error *err);
 };
 
 /* A display that is not there yet is no error. input/driver.c lists each by its kind of source. */
