@@ -1,6 +1,7 @@
 // Headless compositors, and clients on them that show what arrived.
 import assert from "node:assert/strict";
 import { chmodSync, chownSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { decodePng, encodePng } from "./pictures.js";
 import { Program, output, scratchFolder } from "./processes.js";
@@ -103,16 +104,24 @@ class Wlroots extends Session {
 class Sway extends Wlroots {
     #pictures = 0;
 
-    /** `within` another, each output is a window there. */
-    async start({ width = 320, height = 200, within } = {}) {
+    /** `within` another, each output is a window there. With `xwayland`, `env.DISPLAY` names that. */
+    async start({ width = 320, height = 200, within, xwayland = false } = {}) {
         const config = join(this.folder, "config");
-        const lines = ["xwayland disable", "default_border none", "focus_follows_mouse no", "swaynag_command -"];
+        const lines = [`xwayland ${xwayland ? "force" : "disable"}`, "default_border none", "focus_follows_mouse no", "swaynag_command -"];
         writeFileSync(config, [...lines, `output HEADLESS-1 mode ${width}x${height}`, ""].join("\n"));
         await this.run("sway", ["-c", config], within && { WLR_BACKENDS: "wayland", WAYLAND_DISPLAY: within.socket });
         const name = await until(() => readdirSync(this.folder).find((each) => each.includes(`.${this.program.pid}.sock`)) ?? false);
         this.env.SWAYSOCK = join(this.folder, name);
         await until(() => this.grim());
+        if (xwayland) this.env.DISPLAY = await this.#findXwayland();
         return this;
+    }
+
+    async #findXwayland() {
+        const file = join(this.folder, "display");
+        // Xwayland admits only sway's own user at first.
+        await this.tell(`exec xhost +si:localuser:${userInfo().username} && echo "$DISPLAY" > ${file}`);
+        return until(() => /^:\d+(?=\n)/.exec(readFileSync(file, "utf8"))?.[0] ?? false);
     }
 
     tell(command) {
