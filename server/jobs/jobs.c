@@ -86,7 +86,9 @@ void jobs_run(struct jobs *jobs)
     while (*link && !jobs->scene->engine->broken) {
         struct job *job = *link;
         bool passed_over = false;
+        jobs->scene->budget->for_control = job->caller.has_control;
         int status = run(job, &passed_over);
+        jobs->scene->budget->for_control = false;
         if (passed_over && !first_passed)
             first_passed = link;
         if (status == 0) {
