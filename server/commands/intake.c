@@ -24,6 +24,24 @@ static int open_view(struct intake *intake, uint32_t window, const struct view_p
     return status;
 }
 
+/* With --stable, it waits for a window of that title. */
+static int find_window(struct intake *intake, uint32_t *window, struct error *err)
+{
+    struct scene *scene = &intake->scene;
+    const struct settings *settings = scene->settings;
+    bool waits = settings->view.title[0] && wait_is_asked(&settings->wait);
+    do {
+        agenda_begin_turn(&intake->agenda);
+        int status = windows_find(scene, &settings->view, window, err);
+        if (status != -ENOENT || !waits)
+            return status;
+        status = wait_for_window(scene, &settings->wait, intake->opened_us, &(int64_t){0}, err);
+        if (status < 0)
+            return status;
+    } while (scene_sleep(scene, intake->interruption_fd));
+    return error_set(err, -ECANCELED, "interrupted before the window had come");
+}
+
 int intake_open(struct intake *intake, const struct settings *settings, bool cursor,
                 struct error *err)
 {
@@ -46,8 +64,9 @@ int intake_open(struct intake *intake, const struct settings *settings, bool cur
         options.confinement = (struct confinement){0};
     }
     int status = scene_open(&intake->scene, options, err);
+    intake->opened_us = clock_now_us();
     if (status == 0)
-        status = windows_find(&intake->scene, &settings->view, &window, err);
+        status = find_window(intake, &window, err);
     return status < 0 ? status : open_view(intake, window, &params, err);
 }
 
@@ -161,17 +180,45 @@ static int judge_until_done(struct intake *intake, struct wait *wait, struct err
     return error_set(err, -ECANCELED, "interrupted before the picture had settled");
 }
 
-int intake_wait(struct intake *intake, const struct wait_terms *terms, struct error *err)
+static int wait_on_view(struct intake *intake, struct wait *wait, struct error *err)
 {
     struct scene *scene = &intake->scene;
+    int status = intake_next(intake, err);
+    if (status < 0)
+        return status;
     struct shared_view *view = intake->shared_view;
-    struct wait wait = {.terms = *terms};
-    int outcome = wait_start(scene, &wait, view->shared, &view->params, clock_now_us(), err);
+    /* The search for a window counts, but not the time that a person takes to allow the capture. */
+    int64_t asked_us = scene->settings->view.title[0] ? intake->opened_us : clock_now_us();
+    int outcome = wait_start(scene, wait, view->shared, &view->params, asked_us, err);
     if (outcome == 0)
-        outcome = judge_until_done(intake, &wait, err);
-    wait_release(scene, &wait);
-    int status = outcome < 0 ? outcome : views_refresh(scene, view, err);
+        outcome = judge_until_done(intake, wait, err);
+    wait_release(scene, wait);
+    status = outcome < 0 ? outcome : views_refresh(scene, view, err);
     return status < 0 ? status : outcome;
+}
+
+static int open_next_window(struct intake *intake, struct error *err)
+{
+    struct view_params params = intake->shared_view->params;
+    views_release(&intake->scene, &intake->shared_view);
+    views_tidy(&intake->scene);
+    intake->frame_count = 0;
+    uint32_t window;
+    int status = find_window(intake, &window, err);
+    return status < 0 ? status : open_view(intake, window, &params, err);
+}
+
+int intake_wait(struct intake *intake, const struct wait_terms *terms, struct error *err)
+{
+    struct wait wait = {.terms = *terms};
+    for (;;) {
+        int outcome = wait_on_view(intake, &wait, err);
+        if (!wait_outlives_window(&wait, &intake->scene.settings->view, outcome))
+            return outcome;
+        int status = open_next_window(intake, err);
+        if (status < 0)
+            return status;
+    }
 }
 
 void intake_show_progress(const struct intake *intake, const char *remark)

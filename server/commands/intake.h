@@ -25,6 +25,7 @@ struct intake {
     struct shared_view *shared_view;
     uint64_t taken_frames, taken_version; /* the surface's and the view's, at the last frame */
     int interruption_fd;
+    int64_t opened_us;
 };
 
 /* `cursor` is the default of --cursor. Close the intake on failure too, and do not move it. */
@@ -35,8 +36,8 @@ void intake_close(struct intake *intake);
 /* Waits for an enum intake_event. The first is a frame: a source that has none is an error. */
 int intake_next(struct intake *intake, struct error *err);
 
-/* After a frame, waits as a request does, and returns like wait_judge. The view then shows the
- * picture that was judged. With --stable, a file plays in real time. */
+/* In place of the first frame, waits as a request does, and returns like wait_judge. The view then
+ * shows the picture that was judged. With --stable, a file plays in real time. */
 int intake_wait(struct intake *intake, const struct wait_terms *terms, struct error *err);
 
 /* Shows the frames and seconds so far on a terminal. */

@@ -42,9 +42,8 @@ int command_shot(const struct invocation *call, struct error *err)
     struct bytes file = {0};
     status = intake_open(&intake, settings, false, err);
     if (status >= 0)
-        status = intake_next(&intake, err);
-    if (status >= 0 && settings->wait.judge.stable_ms > 0)
-        status = await_stillness(&intake, &settings->wait, err);
+        status = wait_is_asked(&settings->wait) ? await_stillness(&intake, &settings->wait, err)
+                                                : intake_next(&intake, err);
     if (status >= 0)
         status = write_view(&intake, &format, &file, err);
     if (status >= 0) {

@@ -93,6 +93,8 @@ static int read_view_and_wait(struct request *request, struct look_terms *look, 
     look->wait = (struct wait_terms){.timeout_ms = WAIT_DEFAULT_TIMEOUT_MS,
                                      .has_after = request_parameter(request, "after"),
                                      .has_stable = request_parameter(request, "stable")};
+    /* With no other condition, it is a wait for the window alone. */
+    look->wait.has_stable |= look->view.title[0] && request_parameter(request, "timeout");
     status = parameter_u64(request, "after", &look->wait.after, err);
     return status < 0 ? status : read_judgement(request, &look->wait, err);
 }
@@ -125,6 +127,8 @@ int parameters_read_diff(struct request *request, struct look_terms *look, struc
         parameter_choice(request, "until", goals, &goal, err) < 0)
         return -EINVAL;
     look->wait.until_match = request_parameter(request, "until");
+    if (look->wait.until_match && !request_parameter(request, "on_timeout"))
+        look->wait.on_timeout = ON_TIMEOUT_FAIL;
     return 0;
 }
 

@@ -1,5 +1,6 @@
 /* How the view differs from a baseline. */
 #include <errno.h>
+#include <inttypes.h>
 
 #include "codec/files/picture_files.h"
 #include "server/jobs/look.h"
@@ -23,6 +24,8 @@ static int read_baseline(struct job *job, struct error *err)
 static int prepare(struct look *look, struct error *err)
 {
     struct diff_job *diff = (struct diff_job *)look;
+    if (diff->file.data) /* from when the view was of another window */
+        return 1;
     if (!pool_has_room(look->job.room->pool))
         return 0;
     struct view_geometry size;
@@ -68,6 +71,25 @@ static int matches(struct look *look, struct error *err)
     return status < 0 ? status : diff_is_match(&result, &diff->order.terms);
 }
 
+static int explain_mismatch(struct look *look, struct error *err)
+{
+    struct diff_job *diff = (struct diff_job *)look;
+    const struct pixels *picture = &look->view->view.picture;
+    if (!pixels_same_size(picture, &diff->file))
+        return error_set(err, -ETIME, "%s: the baseline is %dx%d, but the view is %dx%d", err->text,
+                         diff->file.width, diff->file.height, picture->width, picture->height);
+    struct diff_result result;
+    int status = compare(diff, &result, NULL, err);
+    if (status < 0)
+        return status;
+    const struct rect *box = &result.box;
+    return error_set(err, -ETIME,
+                     "%s: %" PRIu64 " pixels differ by up to %d, within %d,%d,%d,%d; "
+                     "/diff.png?mode=highlight shows them",
+                     err->text, result.changed_pixels, result.max_delta, box->x, box->y, box->width,
+                     box->height);
+}
+
 static int answer(struct look *look, struct error *err)
 {
     struct diff_job *diff = (struct diff_job *)look;
@@ -94,7 +116,8 @@ static void let_go(struct look *look)
 
 struct job *diff_job_new(const struct look_terms *look, const struct diff_order *order)
 {
-    static const struct look_kind kind = {prepare, matches, answer, drop_engine, let_go};
+    static const struct look_kind kind = {prepare, matches,     explain_mismatch,
+                                          answer,  drop_engine, let_go};
     struct diff_job *diff = look_new(&kind, sizeof *diff, look);
     if (!diff)
         return NULL;

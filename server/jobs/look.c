@@ -6,6 +6,62 @@
 
 #define PRESENCE_INTERVAL_US US_PER_S
 
+enum {
+    STEP_FIND_WINDOW = 1
+};
+
+static int check_presence(struct look *look, struct error *err)
+{
+    struct agenda *agenda = look->job.room->scene->agenda;
+    const struct caller *caller = &look->job.caller;
+    if (agenda->now_us >= look->checked_us + PRESENCE_INTERVAL_US) {
+        if (look->checked_us && caller->has_left(caller->context))
+            return error_set(err, -ECANCELED, "the client closed its connection");
+        /* On the same tick for all, so that a thousand of them wake the loop only once. */
+        look->checked_us = agenda->now_us - agenda->now_us % PRESENCE_INTERVAL_US;
+    }
+    agenda_wake_at(agenda, look->checked_us + PRESENCE_INTERVAL_US);
+    return 0;
+}
+
+static void release_views(struct look *look)
+{
+    wait_release(look->job.room->scene, &look->wait);
+    views_release(look->job.room->scene, &look->view);
+}
+
+static int find_window(struct job *job, struct error *err)
+{
+    struct look *look = (struct look *)job;
+    struct scene *scene = job->room->scene;
+    if (!job->params.title[0] || !wait_is_asked(&look->wait.terms))
+        return job_find_window(job, err);
+    if (!agenda_is_due(scene->agenda, look->next_search_us))
+        return 0;
+    int status = check_presence(look, err);
+    if (status == 0)
+        status = job_find_window(job, err);
+    if (status == -ENOENT)
+        return wait_for_window(scene, &look->wait.terms, job->submitted_us, &look->next_search_us,
+                               err);
+    job->fresh_us = later_us(job->fresh_us, look->next_search_us);
+    return status;
+}
+
+/* Ends a step. If the window has gone and the wait is to go on, the job looks for another. */
+static int outlive_window(struct look *look, int status, struct error *err)
+{
+    struct job *job = &look->job;
+    struct scene *scene = job->room->scene;
+    if (!wait_outlives_window(&look->wait, &job->params, status))
+        return status;
+    release_views(look);
+    surfaces_let_go(scene, job->shared);
+    job->shared = surfaces_hold(scene, SOURCE_ROOT); /* which the scene holds, so it cannot fail */
+    job->step = STEP_FIND_WINDOW;
+    return wait_for_window(scene, &look->wait.terms, job->submitted_us, &look->next_search_us, err);
+}
+
 static int open_views(struct job *job, struct error *err)
 {
     struct look *look = (struct look *)job;
@@ -20,7 +76,7 @@ static int open_views(struct job *job, struct error *err)
         status = wait_start(scene, &look->wait, job->shared, &job->params, job->submitted_us, err);
     if (status == 0)
         status = views_refresh(scene, look->view, err);
-    return status < 0 ? status : 1;
+    return status < 0 ? outlive_window(look, status, err) : 1;
 }
 
 static bool prepares(const struct job *job)
@@ -34,21 +90,7 @@ static int prepare(struct job *job, struct error *err)
     if (!prepares(job))
         return 1;
     int status = views_refresh(job->room->scene, look->view, err);
-    return status < 0 ? status : look->kind->prepare(look, err);
-}
-
-static int check_presence(struct look *look, struct error *err)
-{
-    struct agenda *agenda = look->job.room->scene->agenda;
-    const struct caller *caller = &look->job.caller;
-    if (agenda->now_us >= look->checked_us + PRESENCE_INTERVAL_US) {
-        if (look->checked_us && caller->has_left(caller->context))
-            return error_set(err, -ECANCELED, "the client closed its connection");
-        /* On the same tick for all, so that a thousand of them wake the loop only once. */
-        look->checked_us = agenda->now_us - agenda->now_us % PRESENCE_INTERVAL_US;
-    }
-    agenda_wake_at(agenda, look->checked_us + PRESENCE_INTERVAL_US);
-    return 0;
+    return status < 0 ? outlive_window(look, status, err) : look->kind->prepare(look, err);
 }
 
 static struct picture_facts facts_of(const struct shared_view *view)
@@ -92,8 +134,10 @@ static int judge_and_answer(struct job *job, struct error *err)
     struct scene *scene = job->room->scene;
     if (look->wait.view) {
         int outcome = judge(look, err);
+        if (outcome == -ETIME && look->wait.unmatched)
+            return look->kind->explain_mismatch(look, err);
         if (outcome < 0)
-            return outcome;
+            return outlive_window(look, outcome, err);
         if (outcome == WAIT_PENDING)
             return check_presence(look, err);
         job->answer.outcome = outcome;
@@ -108,12 +152,6 @@ static int judge_and_answer(struct job *job, struct error *err)
     if (job->slot != SLOT_STREAM)
         pasts_tell(scene, job->shared);
     return look->kind->answer(look, err);
-}
-
-static void release_views(struct look *look)
-{
-    wait_release(look->job.room->scene, &look->wait);
-    views_release(look->job.room->scene, &look->view);
 }
 
 static int await_file(struct job *job, struct error *err)
@@ -145,7 +183,7 @@ static void let_go(struct job *job)
 }
 
 static const struct step steps[] = {
-    {errand_await_turn, NULL}, {job_find_window, job_must_find_window},
+    {errand_await_turn, NULL}, [STEP_FIND_WINDOW] = {find_window, job_must_find_window},
     {open_views, job_always},  {prepare, prepares},
     {job_await_worker, NULL},  {judge_and_answer, has_work},
     {await_file, NULL},        {0},

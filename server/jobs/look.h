@@ -15,6 +15,7 @@ struct look {
     struct shared_view *view;
     struct wait wait;
     uint64_t matched_version; /* of the view, when `matches` was last asked */
+    int64_t next_search_us;   /* for a window of the view's title */
     int64_t checked_us;       /* when its caller was last seen to be there */
 };
 
@@ -24,6 +25,8 @@ struct look_kind {
     int (*prepare)(struct look *look, struct error *err);
     /* For `until_match`: returns 1 if the view matches, else 0. It is asked of each version. */
     int (*matches)(struct look *look, struct error *err);
+    /* With `matches`: adds what differs to the words of a timeout, and returns an error. */
+    int (*explain_mismatch)(struct look *look, struct error *err);
     /* A worker may still be writing the file. After a wait it must not return 0. */
     int (*answer)(struct look *look, struct error *err);
     /* As those of a job_kind. */

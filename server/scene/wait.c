@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#define WINDOW_POLL_US (50 * US_PER_MS)
+
 static int64_t met_us(const struct wait *wait)
 {
     return wait->unmatched ? INT64_MAX : judge_met_us(&wait->judge, &wait->terms.judge);
@@ -17,6 +19,25 @@ static int64_t due_us(const struct wait *wait)
 {
     int64_t deadline_us = wait->began_us + wait->terms.timeout_ms * US_PER_MS;
     return earlier_us(earlier_us(met_us(wait), unanswered_us(wait)), deadline_us);
+}
+
+int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t asked_us,
+                    int64_t *next_us, struct error *err)
+{
+    struct agenda *agenda = scene->agenda;
+    int64_t deadline_us = asked_us + terms->timeout_ms * US_PER_MS;
+    if (agenda->now_us >= deadline_us)
+        return error_set(err, terms->on_timeout == ON_TIMEOUT_FAIL ? -ETIME : -ENOENT,
+                         "%s, after the timeout of %d ms", err->text, terms->timeout_ms);
+    *next_us = earlier_us(agenda->now_us + WINDOW_POLL_US, deadline_us);
+    agenda_wake_at(agenda, *next_us);
+    return 0;
+}
+
+bool wait_outlives_window(const struct wait *wait, const struct view_params *params, int status)
+{
+    return (status == -ENOENT || status == -EAGAIN) && params->title[0] &&
+           wait_is_asked(&wait->terms) && !wait->terms.has_after && !wait->expects_reaction;
 }
 
 int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
@@ -104,4 +125,5 @@ void wait_release(struct scene *scene, struct wait *wait)
 {
     wait_drop_engine(scene, wait);
     views_release(scene, &wait->view);
+    *wait = (struct wait){.terms = wait->terms};
 }

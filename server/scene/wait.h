@@ -16,6 +16,15 @@ struct wait {
     struct claim claim;
 };
 
+/* Call it when there is no window of the view's title, as `err` says. Returns an error if the time
+ * is up. Otherwise it returns 0, and asks for a turn at `next_us`, the time to search again. */
+int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t asked_us,
+                    int64_t *next_us, struct error *err);
+
+/* Whether a wait that failed with `status` goes on with the next window of the view's title, as
+ * when a splash screen gives way. To a wait for a change, the window's end is the news. */
+bool wait_outlives_window(const struct wait *wait, const struct view_params *params, int status);
+
 /* It has its terms. The timeout counts from `asked_us`. */
 int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
                const struct view_params *params, int64_t asked_us, struct error *err);
@@ -37,4 +46,5 @@ bool wait_has_news(const struct wait *wait);
 int wait_judge(struct scene *scene, struct wait *wait, struct error *err);
 
 void wait_drop_engine(struct scene *scene, struct wait *wait);
+/* It may be started again. */
 void wait_release(struct scene *scene, struct wait *wait);

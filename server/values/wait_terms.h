@@ -26,7 +26,8 @@ enum wait_outcome {
 
 static inline bool wait_is_asked(const struct wait_terms *terms)
 {
-    return terms->has_after || terms->has_stable || terms->until_match;
+    return terms->has_after || terms->has_stable || terms->judge.stable_ms > 0 ||
+           terms->until_match;
 }
 
 /* The defaults of a wait that follows actions. */

@@ -63,10 +63,8 @@ describe("matching", { concurrency: 3 }, () => {
     test("until=match waits for the baseline, and then answers from that picture", async (t) => {
         const { painter, server, tick } = await busyDesktopFor(t);
         const query = `until=match&${IGNORE}`;
-        const early = await server.fetch(`/diff?${query}&timeout=50`, post(scene(2)));
+        const early = await server.fetch(`/diff?${query}&timeout=50&on_timeout=picture`, post(scene(2)));
         assert.deepEqual([outcomeOf(early), (await early.json()).match], ["timeout", false]);
-        const failing = `/diff?${query}&timeout=0&on_timeout=fail`;
-        assert.match(await server.refusal(failing, 504, post(scene(2))), /did not match/);
 
         const [json, png] = ["/diff?stable=100&", "/diff.png?"].map((path) =>
             server.fetch(`${path}${query}&${LONG}`, post(scene(2))),
@@ -78,6 +76,22 @@ describe("matching", { concurrency: 3 }, () => {
         const same = { changed_pixels: 0, fraction: 0, max_delta: 0, box: null, match: true };
         assert.deepEqual(await (await json).json(), same);
         assertSamePicture(await pictureOf(await png), solidPicture(320, 200, 0));
+    });
+
+    test("until=match fails at its timeout, and says what differs", async (t) => {
+        const server = await stillServerFor(t, [], solidPicture(40, 30, 0));
+        const marked = post(paste(solidPicture(40, 30, 0), solidPicture(5, 2, 0x30), 7, 8));
+        for (const route of ["/diff", "/diff.png"]) {
+            const path = `${route}?until=match&timeout=0`;
+            assert.match(
+                await server.refusal(path, 504, marked),
+                /did not match .* 10 pixels differ by up to 48, within 7,8,5,2/,
+            );
+            assert.match(
+                await server.refusal(path, 504, post(solidPicture(9, 9, 0))),
+                /did not match .* is 9x9, but the view is 40x30/,
+            );
+        }
     });
 
     test("until=match waits for the view to come to the baseline's size", async (t) => {
@@ -105,7 +119,7 @@ describe("matching", { concurrency: 3 }, () => {
             "max_pixels=8&ignore=7,7,1,9": true,
         };
         for (const [query, match] of Object.entries(cases)) {
-            const reply = await server.fetch(`/diff?${query}&until=match&timeout=0`, baseline);
+            const reply = await server.fetch(`/diff?${query}&until=match&timeout=0&on_timeout=picture`, baseline);
             assert.deepEqual(
                 [(await reply.json()).match, outcomeOf(reply)],
                 [match, match ? "met" : "timeout"],
@@ -182,7 +196,7 @@ describe("matching", { concurrency: 3 }, () => {
         const restless = [...shot, "--stable=60000", "--timeout=100"];
         await shop.refusal([...restless, "--on-timeout=fail"], 1, /did not settle/);
         assert.throws(() => shop.read("s.png"));
-        await shop.refusal(restless, 0, /warning: .*did not settle/);
+        await shop.refusal([...restless, "--on-timeout=picture"], 0, /warning: .*did not settle/);
         assertSamePicture(shop.picture("s.png"), scene(1));
 
         await tick();

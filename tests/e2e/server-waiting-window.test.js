@@ -1,0 +1,90 @@
+// A wait with title= waits for the window too.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import {
+    assertSamePicture,
+    controlledDesktop,
+    controlling,
+    encodePng,
+    solidPicture,
+    until,
+} from "../support/index.js";
+import { Workshop } from "./command-support.js";
+import { currentSeq, desktopFor, getByWire, untilClients } from "./server-support.js";
+import { LONG, drawUntil, outcomeOf, pictureOf } from "./waiting-support.js";
+
+const PLACE = { x: 20, y: 30, width: 60, height: 40 };
+const APP = solidPicture(60, 40, 0x336699);
+const BASELINE = { method: "POST", body: encodePng(APP) };
+const openApp = (painter) => painter.createWindow(PLACE, { colour: 0x336699, title: "An App" });
+const openSplash = (painter) => painter.createWindow({ ...PLACE, width: 9 }, { title: "App" });
+
+describe("waiting for a window", { concurrency: 3 }, () => {
+    test("every route's wait outlasts the launch", async (t) => {
+        const { painter, server } = await desktopFor(t);
+        const view = `title=App&${LONG}`;
+        const replies = [
+            server.fetch(`/snapshot.png?${view}`),
+            server.fetch(`/snapshot.jpg?${view}&stable=50`),
+            server.fetch(`/changes?${view}&after=${await currentSeq(server)}`),
+            server.fetch(`/histogram?${view}&stable=0`),
+            server.fetch(`/diff?${view}&until=match`, BASELINE),
+        ];
+        await untilClients(server, { waiting: replies.length });
+        await openApp(painter);
+        for (const reply of replies) assert.equal(outcomeOf(await reply), "met");
+        assertSamePicture(await pictureOf(await replies[0]), APP);
+    });
+
+    test("actions wait for their window", async (t) => {
+        const { painter, server } = await controlledDesktop(t);
+        const move = controlling("POST", [{ do: "move", x: 5, y: 6 }]);
+        const reply = server.fetch(`/input.png?title=App&${LONG}`, move);
+        await untilClients(server, { waiting: 1 });
+        await openApp(painter);
+        assertSamePicture(await pictureOf(await reply), APP);
+        assert.deepEqual((await server.json("/screen")).pointer, { x: 25, y: 36 });
+    });
+
+    for (const end of ["close", "unmap"]) {
+        test(`it goes on with the next window after a splash screen's ${end}`, async (t) => {
+            const { painter, server } = await desktopFor(t);
+            const splash = await openSplash(painter);
+            const reply = server.fetch(`/diff?title=App&until=match&${LONG}`, BASELINE);
+            await until(async () => (await server.json("/stats")).views > 0);
+            await painter[end](splash);
+            await openApp(painter);
+            assert.equal((await (await reply).json()).match, true);
+        });
+    }
+
+    test("a window that never comes is an error, and a client that left is dropped", async (t) => {
+        const { server } = await desktopFor(t);
+        const absent = /no visible window has "App" in its title, after the timeout of 60 ms/;
+        assert.match(await server.refusal("/snapshot.png?title=App&timeout=60", 404), absent);
+        const path = "/diff?title=App&until=match&timeout=60";
+        assert.match(await server.refusal(path, 504, BASELINE), absent);
+        assert.match(await server.refusal("/snapshot.png?title=App", 404), /title$/);
+
+        const leaver = getByWire(server, "/snapshot.png?title=App&timeout=300000");
+        await untilClients(server, { waiting: 1 });
+        leaver.drop();
+        await untilClients(server, { waiting: 0 });
+    });
+
+    test("shot --stable waits for the window, past a splash screen", async (t) => {
+        const { xvfb, painter } = await desktopFor(t);
+        const shop = new Workshop();
+        const shot = ["shot", "--display", xvfb.display, "--title=App", "-o", "s.png"];
+        await shop.refusal([...shot, "--stable=50", "--timeout=60"], 1, /after the timeout/);
+
+        let splash;
+        const launch = async (step) => {
+            if (step === 10) splash = await openSplash(painter);
+            if (step > 10 && step < 30) await painter.fill({ ...PLACE, x: 0, y: 0 }, step, splash);
+            if (step === 30) await painter.close(splash).then(() => openApp(painter));
+        };
+        await drawUntil(shop.output([...shot, "--stable=1000", "--timeout=60000"]), launch);
+        assertSamePicture(shop.picture("s.png"), APP);
+    });
+});
