@@ -137,6 +137,8 @@ void loop_touch(struct loop *loop)
 
 int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct error *err)
 {
+    if (caller.has_control && job->slot == SLOT_WAITING)
+        job->slot = SLOT_CONTROL;
     int status = budget_take_slot(&loop->budget, job->slot, err);
     if (status < 0)
         return status;
