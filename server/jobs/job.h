@@ -27,11 +27,14 @@ struct answer {
     int status; /* -ETIME: the wait timed out, and was to fail then. -EBUSY: past a limit. */
     struct error error;
     enum wait_outcome outcome;
+    struct wait_report wait;  /* with an outcome */
+    struct progress progress; /* of its batch of actions, on failure too */
     struct picture_facts facts;
     struct picture_file *file; /* it, or one of the next three */
     json_t *json;
     const struct bytes *text;
     struct outlet *outlet;
+    int64_t missing_us; /* of a clip: how much of its start is no longer kept */
 };
 
 /* Borrowed from a job that the loop has answered. */
@@ -78,7 +81,7 @@ struct job *mark_job_new(const char *text);
 struct job *facts_job_new(const struct view_params *view);
 
 /* These two take the batch out of `terms`. The second answers as a snapshot does; with no `terms`,
- * it waits for the screen to change by itself. */
+ * it waits for the screen to change by itself: since the wait's `after`, if it has one. */
 struct job *input_job_new(const struct view_params *view, struct input_terms *terms);
 struct job *reaction_job_new(const struct look_terms *look, struct input_terms *terms,
                              enum file_format format, int quality);

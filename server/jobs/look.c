@@ -141,6 +141,7 @@ static int judge_and_answer(struct job *job, struct error *err)
         if (outcome == WAIT_PENDING)
             return check_presence(look, err);
         job->answer.outcome = outcome;
+        job->answer.wait = wait_report(&look->wait);
     }
     /* It is asked only now, since any number of jobs can arrive before the first is answered. */
     int status = look->makes_file ? budget_check_replies(scene->budget, err) : 0;

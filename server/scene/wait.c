@@ -66,6 +66,8 @@ static int refresh(struct scene *scene, struct wait *wait, struct error *err)
 int wait_expect_reaction(struct scene *scene, struct wait *wait, struct error *err)
 {
     wait->expects_reaction = true;
+    if (wait->terms.has_after)
+        return 0;
     int status = refresh(scene, wait, err);
     return status < 0
                ? status
@@ -113,6 +115,13 @@ int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
         return WAIT_TIMED_OUT;
     return error_set(err, -ETIME, "the view did not %s within the timeout of %d ms",
                      unmet_part(wait), wait->terms.timeout_ms);
+}
+
+struct wait_report wait_report(const struct wait *wait)
+{
+    bool changed = wait->judge.quiet_since_us;
+    int64_t still_us = judge_met_us(&wait->judge, &wait->terms.judge);
+    return (struct wait_report){changed, changed && wait->view->shared->fresh_us < still_us};
 }
 
 void wait_drop_engine(struct scene *scene, struct wait *wait)

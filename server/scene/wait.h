@@ -45,6 +45,9 @@ bool wait_has_news(const struct wait *wait);
  * on the surface as it stands, so use the picture before the next capture. */
 int wait_judge(struct scene *scene, struct wait *wait, struct error *err);
 
+/* Once it has an outcome. */
+struct wait_report wait_report(const struct wait *wait);
+
 void wait_drop_engine(struct scene *scene, struct wait *wait);
 /* It may be started again. */
 void wait_release(struct scene *scene, struct wait *wait);

@@ -10,6 +10,7 @@
 struct wait_terms {
     bool has_after, has_stable;
     bool until_match;
+    bool idle; /* the display's programs must have stopped working, too */
     uint64_t after;
     struct judge_terms judge;
     int react_ms; /* of actions: how long the screen has to answer them */
@@ -22,6 +23,20 @@ enum wait_outcome {
     WAIT_MET,
     WAIT_TIMED_OUT,
     WAIT_UNCHANGED, /* nothing answered the actions */
+};
+
+enum programs_state {
+    PROGRAMS_NOT_ASKED,
+    PROGRAMS_IDLE,
+    PROGRAMS_BUSY,    /* one is still working */
+    PROGRAMS_UNKNOWN, /* some cannot be seen, or never rest, so pixels alone spoke for them */
+};
+
+/* What had been seen when a wait ended. */
+struct wait_report {
+    bool changed; /* since the actions, or `after`; true if the wait asked for no change */
+    bool moving;  /* it changed, and had not been still for long enough */
+    enum programs_state programs;
 };
 
 static inline bool wait_is_asked(const struct wait_terms *terms)
