@@ -67,11 +67,14 @@ int views_acquire(struct scene *scene, struct shared_surface *shared,
 {
     struct shared_view *view = views_find(scene, shared, params);
     if (!view) {
-        if (views_count(scene) >= VIEWS_MAX && !evict_one(scene))
+        int limit = (int)budget_limit(scene->budget, VIEWS_MAX);
+        while (views_count(scene) >= VIEWS_MAX && evict_one(scene))
+            continue;
+        if (views_count(scene) >= limit)
             return error_set(err, -EBUSY,
                              "%d different views are in use, which is the limit: ask for one of "
                              "those, or try again later",
-                             VIEWS_MAX);
+                             limit);
         view = malloc(sizeof *view);
         if (!view)
             return error_no_memory(err);
