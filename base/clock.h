@@ -1,13 +1,26 @@
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define US_PER_MS INT64_C(1000)
 #define US_PER_S INT64_C(1000000)
 
-/* Microseconds since 1970. It starts from the wall clock and then runs steadily, so it serves for
- * deadlines and for timestamps alike. */
+/* Microseconds. It starts from the wall clock and then runs steadily, whatever that is set to. All
+ * times are of this clock, and become dates only as they leave the process. */
 int64_t clock_now_us(void);
+
+/* A time plus this is its date: microseconds since 1970. It is 0 until the wall clock is set. */
+int64_t clock_date_offset_us(void);
+
+/* Reads the wall clock anew. Returns whether that has been set, which changes the offset. One
+ * thread alone calls it. */
+bool clock_follow_date(void);
+
+static inline int64_t clock_date_us(int64_t time_us)
+{
+    return time_us + clock_date_offset_us();
+}
 
 /* A number above every one given before, in this run or an earlier one: the count starts from the
  * wall clock in microseconds. Safe from any thread. */
