@@ -25,7 +25,7 @@ struct source {
     const struct source_ops *ops;
     struct source_options options;
     struct source_status status;
-    bool wants_pointer;
+    struct last_move *last_move;
     struct portal *portal;
     struct screen_layout layout; /* its arrays are from malloc */
 };

@@ -127,9 +127,9 @@ void source_forget_window(struct source *source, uint32_t window)
         source->ops->forget_window(source, window);
 }
 
-void source_want_pointer(struct source *source, bool wanted)
+struct last_move *source_last_move(const struct source *source)
 {
-    source->wants_pointer = wanted;
+    return source->last_move;
 }
 
 struct portal *source_portal(const struct source *source)

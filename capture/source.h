@@ -11,6 +11,7 @@
 #include "base/tiles.h"
 #include "capture/accelerator.h"
 
+struct last_move;
 struct portal;
 struct source;
 
@@ -94,7 +95,7 @@ struct window {
 
 struct abilities {
     bool list_windows, view_windows;
-    bool separate_pointer; /* else one view that shows the pointer puts it into all */
+    bool separate_pointer; /* else a view shows only where our own input has put it */
     bool input, clipboard;
 };
 
@@ -151,9 +152,6 @@ int source_grab(struct source *source, uint32_t window, enum grab_mode mode, str
 int source_release(struct source *source, struct error *err);
 void source_forget_window(struct source *source, uint32_t window);
 
-/* Says whether a view shows the pointer, for a display that can only paint it into the screen. */
-void source_want_pointer(struct source *source, bool wanted);
-
 /* Asks where the pointer is now, in the root's coordinates. The image is borrowed until the next
  * call of this. With no pointer to show, its place is empty. */
 void source_cursor(struct source *source, struct cursor *out);
@@ -171,6 +169,9 @@ int source_describe(struct source *source, const struct screen_layout **out, str
 
 /* The session through which input must go, or NULL. It lasts as long as the source. */
 struct portal *source_portal(const struct source *source);
+
+/* For a seat to note its moves in, or NULL. It lasts as long as the source. */
+struct last_move *source_last_move(const struct source *source);
 
 /* What "auto" stands for in this environment. */
 const char *source_of_session(void);

@@ -9,12 +9,6 @@
          each < (screens)->taps + PANES_MAX; each++)                                               \
         if (each->tap.output_id)
 
-static void force(struct screens *screens, struct screen_tap *each)
-{
-    each->tap.with_pointer = screens->with_pointer;
-    tap_ask(&each->tap, true);
-}
-
 static int follow_outputs(struct screens *screens, const struct outputs *outputs,
                           const struct confinement *confinement, struct error *err)
 {
@@ -32,7 +26,7 @@ static int follow_outputs(struct screens *screens, const struct outputs *outputs
         tap_close(&each->tap);
         *each = (struct screen_tap){{&screens->means, output, shows ? output->id : 0}, pane};
         if (shows)
-            force(screens, each);
+            tap_ask(&each->tap, true);
     }
     if (status >= 0)
         screens->outputs_version = outputs->version;
@@ -53,7 +47,7 @@ static void tend_tap(struct screens *screens, struct screen_tap *each, int64_t n
     each->is_asleep = now_us >= each->owing_us + ASLEEP_AFTER_US;
     int64_t retry_us = tap->asked_us + (each->is_asleep ? ASLEEP_RETRY_US : RETRY_US);
     if (tap->state == TAP_FAILED && now_us >= retry_us)
-        force(screens, each);
+        tap_ask(tap, true);
     else if (tap->state == TAP_FAILED)
         screens->due_us = earlier_us(screens->due_us, retry_us);
     if (!each->is_asleep)
@@ -95,10 +89,9 @@ static bool has_news(const struct screen_tap *each)
     return each->tap.state == TAP_READY || (each->is_asleep && !each->is_blacked);
 }
 
-bool screens_have_news(const struct screens *screens, bool with_pointer)
+bool screens_have_news(const struct screens *screens)
 {
-    with_pointer &= !screens->means.gives_pointer;
-    bool any = screens->is_stale || with_pointer != screens->with_pointer, all = true;
+    bool any = screens->is_stale, all = true;
     EACH_TAP (screens) {
         any |= has_news(each);
         all &= has_news(each) || each->is_asleep;
@@ -118,17 +111,15 @@ static void take_frame(struct screens *screens, struct screen_tap *each)
     tap_ask(tap, false);
 }
 
-int screens_grab(struct screens *screens, enum grab_mode mode, bool with_pointer, struct frame *out)
+int screens_grab(struct screens *screens, enum grab_mode mode, struct frame *out)
 {
-    with_pointer &= !screens->means.gives_pointer;
-    if (!screens->is_awaited && (mode != GRAB_KNOWN || with_pointer != screens->with_pointer)) {
-        screens->with_pointer = with_pointer;
+    if (!screens->is_awaited && mode != GRAB_KNOWN) {
         screens->is_awaited = true;
         EACH_TAP (screens)
-            force(screens, each);
+            tap_ask(&each->tap, true);
     }
     screens->is_awaited |= screens->is_stale;
-    if (screens->is_awaited && !screens_have_news(screens, with_pointer))
+    if (screens->is_awaited && !screens_have_news(screens))
         return -EINPROGRESS;
     EACH_TAP (screens) {
         if (each->tap.state == TAP_READY)

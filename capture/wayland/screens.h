@@ -20,7 +20,6 @@ struct screens {
     struct mosaic mosaic;
     struct screen_tap taps[PANES_MAX]; /* by the slots of the outputs */
     unsigned outputs_version;
-    bool with_pointer;
     bool is_stale;   /* the mosaic needs all outputs whole */
     bool is_awaited; /* a grab is pending, until all have answered */
     int64_t due_us;
@@ -32,6 +31,6 @@ int screens_tend(struct screens *screens, const struct outputs *outputs,
 void screens_free(struct screens *screens);
 
 /* Like the source's calls of these names. */
-bool screens_have_news(const struct screens *screens, bool with_pointer);
-int screens_grab(struct screens *screens, enum grab_mode mode, bool with_pointer,
+bool screens_have_news(const struct screens *screens);
+int screens_grab(struct screens *screens, enum grab_mode mode,
                  struct frame *out);

@@ -17,7 +17,7 @@ struct means {
     void (*hang_up)(struct tap *tap);
     void *manager, *output_sources;
     struct wl_shm *shm;
-    bool gives_pointer; /* apart from the screen; else it can only be painted in */
+    bool gives_pointer; /* apart from the screen */
 };
 
 /* Each returns false if the compositor lacks it. */
@@ -38,7 +38,7 @@ struct tap {
     struct ext_image_copy_capture_cursor_session_v1 *cursor_session; /* if it is a pointer's */
 
     enum tap_state state;
-    bool forced, with_pointer;
+    bool forced;
     int64_t asked_us;
     struct error why; /* it has failed; may be empty */
     struct shm_buffer buffer;

@@ -9,6 +9,7 @@
 
 #include "capture/area.h"
 #include "capture/backend.h"
+#include "capture/last_move.h"
 #include "capture/wayland/pointers.h"
 #include "capture/wayland/toplevels.h"
 
@@ -20,6 +21,7 @@ struct wayland_source {
     struct screens screens;
     struct pointers pointers;
     struct toplevels toplevels;
+    struct last_move last_move;
     int64_t due_us;
 };
 
@@ -43,6 +45,8 @@ static int choose_means(struct wayland_source *own, struct error *err)
     if (own->screens.means.gives_pointer)
         pointers_follow(&own->pointers, compositor);
     own->source.status.method = own->screens.means.name;
+    own->source.status.tells_of_pointer =
+        own->screens.means.gives_pointer || !own->source.options.controls;
     if (!confinement_is_set(&own->source.options.confinement))
         toplevels_follow(&own->toplevels, compositor);
     return 0;
@@ -91,8 +95,7 @@ static struct source_wakeup wayland_wakeup(struct source *source)
 
 static bool wayland_has_news(const struct source *source, uint32_t window)
 {
-    return window || screens_have_news(&((const struct wayland_source *)source)->screens,
-                                       source->wants_pointer);
+    return window || screens_have_news(&((const struct wayland_source *)source)->screens);
 }
 
 static int wayland_grab(struct source *source, uint32_t window, enum grab_mode mode,
@@ -111,17 +114,26 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
                                &ext_foreign_toplevel_image_capture_source_manager_v1_interface)
                 ? "tilecast does not use"
                 : "the compositor lacks");
-    int status = screens_grab(&own->screens, mode, source->wants_pointer, out);
+    int status = screens_grab(&own->screens, mode, out);
     compositor_flush(&own->compositor);
     if (status == -EINPROGRESS)
         own->due_us = 0; /* to begin timing the answer */
     return status;
 }
 
+/* wlroots before 0.19, which is all that lacks ext-image-copy-capture, draws it in software there. */
+static bool has_pointer_in_picture(const struct wayland_source *own)
+{
+    return strncmp(own->screens.mosaic.panes[0].monitor.name, "HEADLESS-", 9) == 0;
+}
+
 static void wayland_cursor(struct source *source, struct cursor *out)
 {
     const struct wayland_source *own = (struct wayland_source *)source;
-    pointers_cursor(&own->pointers, &own->screens, out);
+    if (own->screens.means.gives_pointer)
+        pointers_cursor(&own->pointers, &own->screens, out);
+    else if (!has_pointer_in_picture(own))
+        last_move_cursor(&own->last_move, own->screens.mosaic.area, out);
 }
 
 static int wayland_find_monitor(struct source *source, const char *name, struct rect *out,
@@ -181,7 +193,8 @@ int wayland_source_open(struct source **out, const struct source_options *option
     own->source = (struct source){
         .ops = &wayland_ops,
         .options = *options,
-        .status = {.kind = "wayland", .method = "none", .live = true, .tells_of_pointer = true}};
+        .status = {.kind = "wayland", .method = "none", .live = true, .tells_of_pointer = true},
+        .last_move = &own->last_move};
     source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS + 100);
     *err = own->source.status.error;
     if (err->cause != -ELIBACC && !needs_portal(own)) {

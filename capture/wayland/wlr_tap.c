@@ -55,8 +55,11 @@ static void on_frame(void *context, struct event event)
 static void ask(struct tap *tap)
 {
     static const struct handler handler = {on_frame};
+    /* Once a client has asked for the pointer, wlroots paints it into every client's frames, and
+     * goes on until its shape next changes. */
+    const bool with_pointer = false;
     tap->frame = events_hear(zwlr_screencopy_manager_v1_capture_output(
-                                 tap->means->manager, tap->with_pointer, tap->output->object),
+                                 tap->means->manager, with_pointer, tap->output->object),
                              &handler, tap);
 }
 

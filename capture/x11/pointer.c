@@ -3,14 +3,7 @@
 #include <stdlib.h>
 #include <xcb/xfixes.h>
 
-#define ARROW_WIDTH 11
-
-/* Stands in for an image that the server cannot give. */
-static const char arrow[][ARROW_WIDTH + 1] = {
-    "o          ", "oo         ", "o#o        ", "o##o       ", "o###o      ", "o####o     ",
-    "o#####o    ", "o######o   ", "o#######o  ", "o########o ", "o#####ooooo", "o##o##o    ",
-    "o#o o##o   ", "oo  o##o   ", "o    o##o  ", "     o##o  ", "      oo   ",
-};
+#include "capture/arrow.h"
 
 void pointer_watch(struct pointer *pointer, struct link *link)
 {
@@ -52,16 +45,6 @@ static void set_image(struct pointer *pointer, const uint32_t *argb, struct rect
     pointer->image.shape++;
 }
 
-static void set_arrow(struct pointer *pointer)
-{
-    uint32_t argb[COUNT_OF(arrow) * ARROW_WIDTH];
-    for (size_t i = 0; i < COUNT_OF(argb); i++) {
-        char mark = arrow[i / ARROW_WIDTH][i % ARROW_WIDTH];
-        argb[i] = mark == 'o' ? 0xffffffff : mark == '#' ? 0xff000000 : 0;
-    }
-    set_image(pointer, argb, (struct rect){0, 0, ARROW_WIDTH, COUNT_OF(arrow)});
-}
-
 void pointer_update_image(struct pointer *pointer, struct link *link, bool withheld)
 {
     if (!pointer->stale && withheld == pointer->withheld)
@@ -76,7 +59,7 @@ void pointer_update_image(struct pointer *pointer, struct link *link, bool withh
         set_image(pointer, xcb_xfixes_get_cursor_image_cursor_image(reply),
                   (struct rect){-reply->xhot, -reply->yhot, reply->width, reply->height});
     else
-        set_arrow(pointer);
+        set_image(pointer, arrow_cursor().argb, arrow_cursor().place);
     free(reply);
     pointer->stale = !link_is_up(link);
 }

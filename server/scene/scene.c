@@ -62,11 +62,6 @@ bool scene_sleep(struct scene *scene, int stop_fd)
 
 void scene_capture(struct scene *scene, bool fresh_pointer)
 {
-    /* A request may have to wait a turn for its grab to begin. */
-    scene->pointer.is_requested =
-        fresh_pointer ||
-        (scene->pointer.is_requested && scene->root->fresh_wanted_us > scene->root->fresh_us);
-    source_want_pointer(scene->source, scene->pointer.is_requested || views_show_pointer(scene));
     surfaces_capture(scene);
     pointer_follow(scene, fresh_pointer);
 }

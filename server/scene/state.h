@@ -7,7 +7,6 @@
 
 struct pointer_watch {
     int64_t due_us, moved_us;
-    bool is_requested;
 };
 
 struct scene {

@@ -136,17 +136,23 @@ test("outputs come and go", async (t) => {
     await isOffline(confined, /no monitor "WL-2"/);
 });
 
-test("the pointer follows cursor=", async (t) => {
-    const { sway, server, keep } = await servedSway(t, CONTROL_FLAGS);
-    await act(server, [{ do: "move", x: 100, y: 60 }]);
-    // A compositor that draws it in software shows it to grim too.
-    await until(async () => assertSamePicture(await server.snapshot("cursor=0"), await sway.grim()));
+test("the pointer is only in views that ask for it, whoever else is watching", async (t) => {
+    const keep = keeper(t);
+    // As on a graphics card, the pointer of a nested sway is no part of its picture until a client asks for that.
+    const sway = await keep(startSway({ within: await keep(startSway()) }));
+    await sway.show(noisePicture(320, 200, 1), "WL-1");
+    const plain = await sway.grim();
+    const serve = (args) => keep(startTilecast(["--engine=cpu", ...args], { env: sway.env }));
+    const [server, other] = [await serve(CONTROL_FLAGS), await serve(["--history=5"])];
     const stream = await keep(openStream(server));
+    const seq = (await server.fetch("/snapshot.png", { method: "HEAD" })).headers.get("x-frame-seq");
     for (const x of [120, 200]) {
         await act(server, [{ do: "move", x, y: 90 }]);
-        await until(() => assertPointerAt(stream.picture, noisePicture(320, 200, 1), x, 90));
+        await until(() => assertPointerAt(stream.picture, plain, x, 90));
+        assertSamePicture(await server.snapshot("cursor=1"), stream.picture);
+        for (const picture of [await server.snapshot(), await other.snapshot(), await sway.grim()]) assertSamePicture(picture, plain);
     }
-    assertSamePicture(await server.snapshot("cursor=1"), stream.picture);
+    await server.refusal(`/snapshot.png?after=${seq}&timeout=100&on_timeout=fail`, 504);
 });
 
 test("windows are listed by title, and a view of one is refused", async (t) => {
