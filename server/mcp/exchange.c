@@ -274,3 +274,36 @@ json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_verdict *verdict
     *verdict = exchange->verdict;
     return exchange->reply;
 }
+
+static bool is_looking_tool(const char *name)
+{
+    const struct tool *tool = tools_find(name);
+    return tool && !tool->controls;
+}
+
+bool mcp_only_looks(const json_t *message)
+{
+    struct mcp_headers meant = mcp_headers_of(message);
+    return meant.method && (!is_same(meant.method, "tools/call") || is_looking_tool(meant.name));
+}
+
+json_t *mcp_refuse_control(const struct bytes *message, const char *why)
+{
+    struct mcp_exchange *exchange =
+        mcp_open(&(struct mcp_terms){.why_only_look = why}, message, NULL);
+    if (!exchange)
+        return NULL;
+    mcp_next(exchange, NULL);
+    json_t *reply = json_incref(exchange->reply);
+    mcp_close(exchange);
+    return reply;
+}
+
+void mcp_unlist_control(json_t *reply)
+{
+    json_t *tools = json_object_get(json_object_get(reply, "result"), "tools");
+    for (size_t i = json_array_size(tools); i-- > 0;) {
+        if (!is_looking_tool(text_at(json_array_get(tools, i), "name")))
+            json_array_remove(tools, i);
+    }
+}

@@ -46,3 +46,10 @@ struct mcp_headers mcp_headers_of(const json_t *message);
 
 /* A reply that says that the message with this id could not be passed on. */
 json_t *mcp_failure(json_t *id, const struct error *why);
+
+/* These let a relay deny control that its token would allow. A message that is not known to be
+ * harmless gets the reply of mcp_refuse_control, and a reply that lists tools loses those that act.
+ */
+bool mcp_only_looks(const json_t *message);
+json_t *mcp_refuse_control(const struct bytes *message, const char *why);
+void mcp_unlist_control(json_t *reply);

@@ -1,10 +1,12 @@
 #include "server/settings/invocation.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "server/settings/config_file.h"
+#include "server/settings/conflicts.h"
 #include "server/settings/flags.h"
 #include "server/settings/store.h"
 #include "server/settings/whole_file.h"
@@ -120,6 +122,35 @@ static int prepare_serving(struct settings *settings, enum command command, stru
                      settings->listen.host);
 }
 
+/* For a command that starts more displays like its own, as the pytest plugin does for workers. */
+static int list_run_flags(struct settings *settings, const struct layer *flags, struct error *err)
+{
+    size_t size;
+    FILE *list = open_memstream(&settings->run_flags, &size);
+    if (!list)
+        return error_no_memory(err);
+    for (size_t i = 0; i < flags->count; i++) {
+        const struct option_spec *option = flags->assignments[i].option;
+        const char *text = flags->assignments[i].text;
+        if ((option->flag_only || option_is_inherited(option, COMMAND_RUN)) && !strchr(text, '\n'))
+            fprintf(list, "--%s=%s\n", option->name, text);
+    }
+    return fclose(list) == 0 ? 0 : error_no_memory(err);
+}
+
+/* A flag that names a screen beats an inherited URL, and so does a display from anywhere. */
+static int prepare_mcp(struct settings *settings, const struct layer *flags, struct error *err)
+{
+    bool captures =
+        settings->display || layer_find(flags, "source") || layer_find(flags, "framebuffer");
+    if (captures && !layer_find(flags, "url")) {
+        free(settings->url);
+        settings->url = NULL;
+    }
+    settings->max_clients = 1;
+    return settings->control ? check_control(settings, err) : 0;
+}
+
 int invocation_load(struct invocation *out, int argc, char **argv, struct error *err)
 {
     *out = (struct invocation){.command = COMMAND_SERVE, .settings.max_pixels = -1};
@@ -130,10 +161,12 @@ int invocation_load(struct invocation *out, int argc, char **argv, struct error 
         status = apply_layers(&out->settings, &flags, out->command, err);
     if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))
         status = prepare_serving(&out->settings, out->command, err);
-    if (status == 0 && runs && out->command == COMMAND_MCP) {
-        out->settings.max_clients = 1;
-        status = read_tokens(&out->settings, err);
-    }
+    if (status == 0 && runs && out->command == COMMAND_RUN)
+        status = list_run_flags(&out->settings, &flags, err);
+    if (status == 0 && runs && out->command == COMMAND_MCP)
+        status = prepare_mcp(&out->settings, &flags, err);
+    if (status == 0 && runs)
+        status = conflicts_check(&flags, out->command, &out->settings, err);
     layer_free(&flags);
     return status;
 }

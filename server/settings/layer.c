@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/settings/server_url.h"
 #include "server/settings/store.h"
 
 struct variable {
@@ -81,8 +82,8 @@ static int apply_view(const struct layer *layer, struct settings *settings, stru
     struct view_reading reading = {.layer = layer};
     if (view_params_parse(&settings->view, look_up_view, &reading, err) < 0)
         return blame(layer, reading.latest, err);
-    if (layer_find(layer, "cursor"))
-        settings->cursor_given = true;
+    settings->cursor_given |= layer_find(layer, "cursor") != NULL;
+    settings->gray_given |= layer_find(layer, "gray") != NULL;
     return 0;
 }
 
@@ -104,6 +105,16 @@ static int clear_secret(const struct layer *layer, const char *name, const char 
     return 0;
 }
 
+/* A token goes only to the server that it was given with. */
+static void clear_url_token(const struct layer *layer, struct settings *settings)
+{
+    const struct assignment *url = layer_find(layer, "url");
+    if (url && settings->url && !server_url_is_same(url->text, settings->url)) {
+        free(settings->url_token);
+        settings->url_token = NULL;
+    }
+}
+
 /* A layer replaces a whole list. */
 static int clear_replaced(const struct layer *layer, struct settings *settings, struct error *err)
 {
@@ -112,6 +123,7 @@ static int clear_replaced(const struct layer *layer, struct settings *settings, 
     if (status == 0)
         status = clear_secret(layer, "control-token", "control-token-file",
                               &settings->control_token, &settings->control_token_file, err);
+    clear_url_token(layer, settings);
     for (size_t i = 0; i < layer->count; i++) {
         if (option_is_list(layer->assignments[i].option))
             store_clear_list(settings, layer->assignments[i].option);

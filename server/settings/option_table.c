@@ -56,6 +56,7 @@ enum {
 #define CHOICE(member, names) STORE(CHOICE, member), .choices = (names)
 
 static const char *const keep_names[] = {[KEEP_ALWAYS] = "always", [KEEP_FAILED] = "failed", NULL};
+static const char *const bus_names[] = {[BUS_PRIVATE] = "private", [BUS_SHARED] = "shared", NULL};
 
 const struct option_spec option_specs[] = {
     {"source", "SOURCE",
@@ -69,6 +70,8 @@ const struct option_spec option_specs[] = {
      CAPTURING & ~RUN, STORE(TEXT, framebuffer)},
     {"size", "WxH[xDEPTH]", "The size of the private screen.", "1280x1024x24", RUN,
      STORE(SCREEN, size)},
+    {"session-bus", "BUS", "Give the command a D-Bus session of its own, or the caller's.",
+     "private", RUN, CHOICE(session_bus, bus_names)},
     {"fps", "N", "Capture at most N times a second. Also the rate of raw and mjpeg files.", "60",
      CAPTURING, VIEW, .run_preset = "30"},
     {"monitor", "NAME", "Capture only this monitor, given by name or index.", NULL, CAPTURING, VIEW,
@@ -112,9 +115,9 @@ const struct option_spec option_specs[] = {
     {"token-file", "FILE", "Read that secret from a file.", NULL, SERVING, STORE(TEXT, token_file),
      .protects = true},
     {"control-token", "SECRET",
-     "Let those who have this secret use the mouse, the keyboard and the clipboard.", NULL,
-     SERVING | MCP, STORE(SECRET, control_token), .protects = true},
-    {"control-token-file", "FILE", "Read that secret from a file.", NULL, SERVING | MCP,
+     "Let those who have this secret use the mouse, the keyboard and the clipboard.", NULL, SERVING,
+     STORE(SECRET, control_token), .protects = true},
+    {"control-token-file", "FILE", "Read that secret from a file.", NULL, SERVING,
      STORE(TEXT, control_token_file), .protects = true},
     {"control", NULL, "Offer the tools that use the mouse, the keyboard and the clipboard.", NULL,
      MCP, STORE(SWITCH, control), .flag_only = true},

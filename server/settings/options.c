@@ -20,8 +20,8 @@ bool option_is_list(const struct option_spec *option)
 
 bool option_is_inherited(const struct option_spec *option, enum command command)
 {
-    bool of_another_server =
-        option->kind == OPTION_ADDRESS || (option->protects && option->kind != OPTION_ACTION);
+    bool of_another_server = option->kind == OPTION_ADDRESS || option->kind == OPTION_SECRET ||
+                             (option->protects && option->kind == OPTION_TEXT);
     return option_is_for(option, command) && !option->flag_only &&
            !(command == COMMAND_RUN && of_another_server);
 }

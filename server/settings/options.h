@@ -68,8 +68,8 @@ extern const struct option_spec option_specs[];
 bool option_is_for(const struct option_spec *option, enum command command);
 bool option_is_list(const struct option_spec *option);
 
-/* Whether a variable or the settings file sets it for that command. Run makes its own screen and
- * server, so it passes over what they say of the address, secrets and confinement of another. */
+/* Whether a variable or the settings file sets it for that command. Run makes its own
+ * server, so it passes over what they say of the address and the secrets of another. */
 bool option_is_inherited(const struct option_spec *option, enum command command);
 
 /* Prefers an option of `command` to one of another. NULL if no command has it. */

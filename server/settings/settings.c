@@ -21,6 +21,7 @@ void settings_free(struct settings *settings)
         settings->tls_key_pem,   settings->output,
         settings->url,           settings->url_token,
         settings->control_token, settings->control_token_file,
+        settings->run_flags,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);

@@ -17,6 +17,11 @@ enum keep {
     KEEP_FAILED,
 };
 
+enum bus_choice {
+    BUS_PRIVATE,
+    BUS_SHARED,
+};
+
 struct text_list {
     char **items;
     size_t count;
@@ -31,7 +36,7 @@ struct settings {
 
     /* view.fps caps the captures, and is never 0. The rest is read through the functions below. */
     struct view_params view;
-    bool cursor_given;
+    bool cursor_given, gray_given;
 
     /* For serve. By then, an address that is not private has a token or `no_auth`. */
     struct listen_address listen;     /* resolved */
@@ -49,11 +54,13 @@ struct settings {
     int history_s, history_mb;
 
     /* For run, with those of serve. */
+    char *run_flags; /* all but the address and the tokens, as --NAME=VALUE, one a line */
     struct screen_size size;
-    int keep; /* an enum keep */
+    int keep;        /* an enum keep */
+    int session_bus; /* an enum bus_choice */
 
     /* For the other commands. */
-    char *url, *url_token;
+    char *url, *url_token; /* `url` is NULL if mcp is to capture by itself */
     char *output;
     int bitrate_kbps; /* of a recording; 0 for exact */
     int compression;  /* an enum png_compression */

@@ -6,9 +6,8 @@
 
 #include "input/json_bytes.h"
 #include "server/client/ask.h"
+#include "server/settings/server_url.h"
 #include "server/stdio/responder.h"
-#include "server/values/text.h"
-#include "server/values/values.h"
 
 #define PATIENCE_S 120
 #define HEADER_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/_-"
@@ -18,6 +17,7 @@ struct bridge {
     struct listen_address address;
     const char *token;
     char *method_and_path;
+    bool may_control; /* whatever the token allows */
 };
 
 /* A value that a header cannot hold is left out, which the server then refuses. */
@@ -57,8 +57,13 @@ static json_t *respond(struct responder *responder, const struct bytes *text)
     json_t *message = json_of_bytes(text->data, text->size, 0, NULL), *reply = NULL;
     json_t *id = json_object_get(message, "id");
     struct error err;
-    if (pass_on((struct bridge *)responder, text, message, &reply, &err) < 0)
+    const struct bridge *bridge = (struct bridge *)responder;
+    if (!bridge->may_control && !mcp_only_looks(message))
+        reply = mcp_refuse_control(text, CONTROL_IS_OFF);
+    else if (pass_on(bridge, text, message, &reply, &err) < 0)
         reply = id ? mcp_failure(id, &err) : NULL;
+    if (!bridge->may_control)
+        mcp_unlist_control(reply);
     json_decref(message);
     return reply;
 }
@@ -69,28 +74,39 @@ static void close_bridge(struct responder *responder)
     free(responder);
 }
 
-/* http://HOST[:PORT][/PATH][/mcp][?QUERY], with or without the scheme; or unix:PATH. */
-static int read_url(struct bridge *bridge, const char *url, struct error *err)
+/* The picture settings, as parameters. They come first, and so count before those of the URL. */
+static void write_view(FILE *query, const struct settings *settings)
 {
-    struct span rest = span_trimmed(url);
-    span_skip(&rest, "http://");
-    bool is_socket = strncmp(rest.start, "unix:", strlen("unix:")) == 0;
-    int host_length = (int)(is_socket ? rest.length : strcspn(rest.start, "/? "));
-    const char *path = rest.start + host_length, *query = path + strcspn(path, "? ");
-    const char *colon = memrchr(rest.start, ':', (size_t)host_length);
-    char host[sizeof bridge->address.host + 16];
-    snprintf(host, sizeof host, "%.*s%s", host_length, rest.start,
-             colon && path[-1] != ']' ? "" : ":80");
-    if (strstr(rest.start, "://") || listen_address_parse("url", host, &bridge->address, err) < 0)
-        return value_refuse(
-            err, "url", url,
-            "http://HOST:PORT or unix:PATH. For HTTPS, give the client the server's /mcp itself");
-    int length = (int)(query - path);
-    length -= length > 0 && path[length - 1] == '/';
-    length -= length >= 4 && strncmp(path + length - 4, "/mcp", 4) == 0 ? 4 : 0;
-    if (asprintf(&bridge->method_and_path, "POST %.*s/mcp%.*s", length, path,
-                 (int)strcspn(query, " \r\n"), query) < 0)
+    const struct view_shape *shape = &settings->view.shape;
+    if (shape->scale > 0)
+        fprintf(query, "scale=%f&", shape->scale);
+    if (shape->box_width)
+        fprintf(query, "width=%d&", shape->box_width);
+    if (shape->box_height)
+        fprintf(query, "height=%d&", shape->box_height);
+    if (shape->exact)
+        fputs("fit=exact&", query);
+    if (settings->gray_given)
+        fprintf(query, "gray=%d&", shape->gray);
+    if (settings->cursor_given)
+        fprintf(query, "cursor=%d&", shape->cursor);
+}
+
+static int aim(struct bridge *bridge, const struct settings *settings, struct error *err)
+{
+    struct server_url url;
+    if (server_url_parse(settings->url, &url, err) < 0)
+        return -EINVAL;
+    size_t size;
+    FILE *line = open_memstream(&bridge->method_and_path, &size);
+    if (!line)
         return error_no_memory(err);
+    fprintf(line, "POST %.*s/mcp?", (int)url.path.length, url.path.start);
+    write_view(line, settings);
+    fwrite(url.query.start, 1, url.query.length, line);
+    if (fclose(line) != 0)
+        return error_no_memory(err);
+    bridge->address = url.address;
     return listen_address_resolve(&bridge->address, err);
 }
 
@@ -102,8 +118,9 @@ int bridge_open(struct responder **out, const struct settings *settings, int sto
     if (!bridge)
         return error_no_memory(err);
     bridge->responder = (struct responder){respond, close_bridge};
-    bridge->token = settings->control_token ? settings->control_token : settings->url_token;
-    int status = read_url(bridge, settings->url, err);
+    bridge->token = settings->url_token;
+    bridge->may_control = settings->control;
+    int status = aim(bridge, settings, err);
     if (status < 0)
         close_bridge(&bridge->responder);
     else

@@ -94,9 +94,8 @@ int command_mcp(const struct invocation *call, struct error *err)
     if (stop_fd < 0)
         return stop_fd;
     struct responder *responder;
-    int status = settings->url && !settings->display
-                     ? bridge_open(&responder, settings, stop_fd, err)
-                     : own_loop_open(&responder, settings, stop_fd, err);
+    int status = settings->url ? bridge_open(&responder, settings, stop_fd, err)
+                               : own_loop_open(&responder, settings, stop_fd, err);
     if (status < 0)
         return status;
     status = converse(responder, stop_fd, err);

@@ -74,7 +74,7 @@ int own_loop_open(struct responder **out, const struct settings *settings, int s
         (struct look_terms){settings_default_view(settings, false), mcp_default_wait()};
     mcp_default_view(&own->terms.look.view);
     if (!settings->control)
-        own->terms.why_only_look = "control is off: start tilecast mcp with --control";
+        own->terms.why_only_look = CONTROL_IS_OFF;
     sem_init(&own->answered, 0, 0);
     int status = loop_start(&own->loop, settings, stop_fd, err);
     if (status < 0)

@@ -4,6 +4,8 @@
 #include "server/mcp/exchange.h"
 #include "server/settings/settings.h"
 
+#define CONTROL_IS_OFF "control is off: start tilecast mcp with --control"
+
 struct responder {
     /* The caller takes the reply. It is NULL if the message takes none. */
     json_t *(*respond)(struct responder *responder, const struct bytes *message);

@@ -1,9 +1,12 @@
 // /mcp and `tilecast mcp`.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { test } from "node:test";
 import {
     CONTROL_TOKEN,
     assertSamePicture,
+    atEnd,
     clickAt,
     controlledDesktop,
     controlling,
@@ -20,7 +23,7 @@ const WAYS = {
     stdio: (t, sdk, { xvfb }) =>
         mcpOverStdio(t, sdk, ["--control", "--engine=cpu", "--width=160"], { DISPLAY: xvfb.display }),
     bridge: (t, sdk, { server }) =>
-        mcpOverStdio(t, sdk, [], { TILECAST_URL: `${server.url}/?width=160`, TILECAST_URL_TOKEN: CONTROL_TOKEN }),
+        mcpOverStdio(t, sdk, ["--control", "--width=160"], { TILECAST_URL: server.url, TILECAST_URL_TOKEN: CONTROL_TOKEN }),
 };
 
 for (const [era, sdk] of Object.entries(SDKS)) {
@@ -84,6 +87,8 @@ test("without control, only the tools that look are listed or run", async (t) =>
     for (const mcp of [
         await mcpOverHttp(t, SDKS.stateless, `${server.url}/mcp`, "view"),
         await mcpOverStdio(t, SDKS.handshake, ["--display", xvfb.display, "--engine=cpu"]),
+        await mcpOverStdio(t, SDKS.handshake, ["--engine=cpu"], { DISPLAY: xvfb.display, TILECAST_CONTROL_TOKEN: CONTROL_TOKEN }),
+        await mcpOverStdio(t, SDKS.stateless, [], { TILECAST_URL: server.url, TILECAST_URL_TOKEN: CONTROL_TOKEN }),
     ]) {
         assert.deepEqual(await mcp.names(), LOOKING);
         assert.match(await mcp.refusal("click", {}), /control/);
@@ -91,6 +96,29 @@ test("without control, only the tools that look are listed or run", async (t) =>
     }
     await server.refusal("/mcp", 401, { method: "POST", body: "{}" });
     await assert.rejects(mcpOverStdio(t, SDKS.handshake, ["--url", server.url]), /401: a token is needed/);
+});
+
+test("a token goes only to the server that it was given with", async (t) => {
+    const tokens = [];
+    const other = createServer((request, response) => {
+        tokens.push(request.headers.authorization);
+        response.writeHead(202).end();
+    });
+    await once(other.listen(0, "127.0.0.1"), "listening");
+    atEnd(t, () => other.close());
+    const url = `http://127.0.0.1:${other.address().port}`;
+    const input = '{"jsonrpc":"2.0","id":1,"method":"tools/list"}';
+    for (const [args, env, expected] of [
+        [["--url", url], { TILECAST_CONTROL_TOKEN: CONTROL_TOKEN, TILECAST_TOKEN: "view" }, undefined],
+        [[], { TILECAST_URL: url, TILECAST_URL_TOKEN: "own", TILECAST_CONTROL_TOKEN: CONTROL_TOKEN }, "Bearer own"],
+        [["--url", url], { TILECAST_URL: "http://127.0.0.1:9", TILECAST_URL_TOKEN: "of-a-run" }, undefined],
+        [["--url", `${url}/b/`], { TILECAST_URL: `${url}/a/`, TILECAST_URL_TOKEN: "of-a" }, undefined],
+        [["--url", `${url}/mcp?width=9`], { TILECAST_URL: url, TILECAST_URL_TOKEN: "own" }, "Bearer own"],
+        [["--url", url], { TILECAST_URL_TOKEN: "own" }, "Bearer own"],
+    ]) {
+        await runTilecast(["mcp", "--control", ...args], { env, input });
+        assert.deepEqual(tokens.splice(0), [expected], JSON.stringify([args, env]));
+    }
 });
 
 test("messages that break the protocol get its errors", async (t) => {
