@@ -56,6 +56,7 @@ static int run(const struct invocation *call)
 
 int main(int argc, char **argv)
 {
+    signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails, and is reported */
     struct invocation call;
     struct error err;
     int exit_status, status = invocation_load(&call, argc, argv, &err);

@@ -21,11 +21,23 @@ static int refuse(const struct output *output, struct error *err)
                      strerror(errno));
 }
 
+void output_make_folder(const char *path)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(folder, ACCESSPERMS);
+        *slash = '/';
+    }
+}
+
 /* These four return a descriptor, or -1 with errno set. */
 
 static int open_new(struct output *output, const char *path)
 {
     snprintf(output->created, sizeof output->created, "%s", path);
+    output_make_folder(path);
     return open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 }
 
@@ -111,6 +123,7 @@ int output_conclude(struct output *output, int status, struct error *err)
 int output_open_scratch(struct output *output, const char *path, struct error *err)
 {
     *output = (struct output){.name = path};
+    output_make_folder(path);
     output->fd = open_beside(output, path);
     if (output->fd < 0)
         return refuse(output, err);

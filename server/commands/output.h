@@ -17,7 +17,11 @@ struct output {
     char replaced[PATH_MAX]; /* the one whose place it will take; or empty */
 };
 
-/* Borrows the path. */
+/* Makes the folders that lead to a file, as far as it can. Opening the file then names any fault.
+ */
+void output_make_folder(const char *path);
+
+/* Borrows the path, and makes its folder. */
 int output_open(struct output *output, const char *path, struct error *err);
 int output_write(struct output *output, const void *data, size_t size, struct error *err);
 
@@ -29,7 +33,7 @@ void output_abandon(struct output *output);
 /* Finishes it if `status` is 0, or else removes what was written. Returns the outcome. */
 int output_conclude(struct output *output, int status, struct error *err);
 
-/* Whether output_open could be expected to work. It leaves nothing behind. */
+/* Whether output_open could be expected to work. It leaves nothing but the folder. */
 int output_check(const char *path, struct error *err);
 
 /* A file with no name that can be read back. It lies in the folder of `path`, as /tmp may be in

@@ -1,16 +1,32 @@
 #include "server/run/environment.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/portable.h"
 
-/* They name another screen, or a part of it. */
+/* They name another screen, or the programs that manage it. */
 static const char *const misleading[] = {
-    "WAYLAND_DISPLAY",      "WAYLAND_SOCKET",   "TILECAST_SOURCE", "TILECAST_DISPLAY",
-    "TILECAST_FRAMEBUFFER", "TILECAST_MONITOR", "TILECAST_WINDOW", "TILECAST_CROP",
+    "WAYLAND_DISPLAY",
+    "WAYLAND_SOCKET",
+    "TILECAST_SOURCE",
+    "TILECAST_DISPLAY",
+    "TILECAST_FRAMEBUFFER",
+    "TILECAST_URL",
+    "TILECAST_URL_TOKEN",
+    "SESSION_MANAGER",
+    "I3SOCK",
+    "SWAYSOCK",
+    "HYPRLAND_INSTANCE_SIGNATURE",
+};
+
+/* They lead to the caller's session bus, or to what lives on it. */
+static const char *const of_shared_bus[] = {
+    "DBUS_SESSION_BUS_PID",
+    "DBUS_STARTER_ADDRESS",
+    "DBUS_STARTER_BUS_TYPE",
+    "AT_SPI_BUS_ADDRESS",
 };
 
 /* How toolkits are told what to draw on, and their word for X. */
@@ -77,14 +93,27 @@ static void bypass_proxy(const char *url)
     free(new_upper);
 }
 
+/* With no address at all, programs would look for the caller's bus in XDG_RUNTIME_DIR. */
+static void leave_shared_bus(const char *address)
+{
+    for (size_t i = 0; i < COUNT_OF(of_shared_bus); i++)
+        unsetenv(of_shared_bus[i]);
+    setenv("DBUS_SESSION_BUS_ADDRESS", *address ? address : "disabled:", true);
+}
+
 void environment_apply(const struct environment *environment)
 {
     leave_wayland();
-    bypass_proxy(environment->url);
+    if (!environment->shares_bus)
+        leave_shared_bus(environment->bus_address);
     for (size_t i = 0; i < COUNT_OF(misleading); i++)
         unsetenv(misleading[i]);
     setenv("DISPLAY", environment->display, true);
+    setenv("TILECAST_RUN_DISPLAY", environment->display, true);
     setenv("XAUTHORITY", environment->authority, true);
+    if (!environment->url[0])
+        return;
+    bypass_proxy(environment->url);
     setenv("TILECAST_URL", environment->url, true);
     setenv("TILECAST_URL_TOKEN", environment->token, true);
 }

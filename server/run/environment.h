@@ -2,12 +2,15 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 
 struct environment {
     char display[16];
     char authority[PATH_MAX];
     char framebuffer[PATH_MAX]; /* for the server alone */
-    char url[96];
+    bool shares_bus;
+    char bus_address[256]; /* of the run's own; empty if there is none */
+    char url[96];          /* empty until the server listens */
     char token[1025];
 };
 

@@ -13,6 +13,7 @@
 #include "server/run/children.h"
 #include "server/run/program.h"
 #include "server/run/recorder.h"
+#include "server/run/session_bus.h"
 #include "server/run/xvfb.h"
 
 #define START_PATIENCE_S 60
@@ -25,6 +26,7 @@ struct keeper {
 
     struct program program;
     struct xvfb xvfb;
+    struct session_bus bus;
     struct own_server server;
     struct recorder recorder;
     struct environment environment;
@@ -77,15 +79,20 @@ static bool is_over(const struct keeper *keeper)
 static int attend(struct keeper *keeper, int timeout_ms, struct error *err)
 {
     struct xvfb *xvfb = &keeper->xvfb;
+    struct session_bus *bus = &keeper->bus;
     struct pollfd fds[] = {
         {.fd = xvfb->pid && !xvfb->is_ready ? xvfb->ready_fd : -1, .events = POLLIN},
         {.fd = keeper->server.pid ? keeper->server.log_fd : -1, .events = POLLIN},
         {.fd = keeper->charge->link_fd, .events = POLLIN},
         {.fd = keeper->charge->signal_fd, .events = POLLIN},
+        {.fd = bus->pid && !bus->is_settled ? bus->address_fd : -1, .events = POLLIN},
     };
     if (poll(fds, COUNT_OF(fds), timeout_ms) == 0)
         return error_set(err, -ETIMEDOUT, "%s did not start in %d s",
-                         xvfb->is_ready ? "the server" : "Xvfb", START_PATIENCE_S);
+                         !xvfb->is_ready            ? "Xvfb"
+                         : !keeper->server.is_ready ? "the server"
+                                                    : "dbus-daemon",
+                         START_PATIENCE_S);
     if (fds[0].revents)
         return xvfb_confirm(xvfb, err);
     if (fds[1].revents)
@@ -94,6 +101,8 @@ static int attend(struct keeper *keeper, int timeout_ms, struct error *err)
         take_relayed_signal(keeper);
     if (fds[3].revents)
         take_own_signal(keeper);
+    if (fds[4].revents)
+        session_bus_confirm(bus, &keeper->environment);
     return is_over(keeper) ? -ECANCELED : 0;
 }
 
@@ -131,6 +140,9 @@ static int start(struct keeper *keeper, struct error *err)
     int status = folder_make(&keeper->charge->folder, err);
     if (status == 0)
         status = start_display(keeper, err);
+    bool shares_bus = keeper->environment.shares_bus = keeper->settings->session_bus == BUS_SHARED;
+    if (status == 0 && !shares_bus)
+        status = session_bus_start(&keeper->bus, &keeper->environment, err);
     if (status == 0)
         status = own_server_start(&keeper->server, keeper->settings, &keeper->environment, err);
     if (status == 0)
@@ -138,6 +150,8 @@ static int start(struct keeper *keeper, struct error *err)
     if (status == 0 && takings->stream.is_open)
         status = recorder_start(&keeper->recorder, &keeper->server, takings,
                                 keeper->settings->bitrate_kbps, err);
+    if (status == 0 && !shares_bus)
+        status = await_start(keeper, &keeper->bus.is_settled, err);
     if (status < 0)
         return status;
     own_server_describe(&keeper->server, &keeper->environment);
@@ -150,7 +164,7 @@ static int start(struct keeper *keeper, struct error *err)
 static void clear_up(struct keeper *keeper, bool keeps_recording)
 {
     if (keeper->server.pid) {
-        if (keeps_recording)
+        if (keeps_recording && !keeper->loss.text[0])
             recorder_catch_up(&keeper->recorder, &keeper->server);
         /* Its farewell matters only to a recording, or to whoever watches a port that was chosen.
          */
@@ -170,8 +184,8 @@ int keeper_run(struct charge *charge)
     struct keeper keeper = {.settings = &call->settings, .charge = charge};
     struct error err;
     signal(SIGTSTP, SIG_IGN); /* once it has left the group, nothing would continue it */
-    signal(SIGXFSZ, SIG_IGN);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    setenv("TILECAST_RUN_FLAGS", call->settings.run_flags, true);
     int status = program_hold(&keeper.program, call->program, &err);
     setsid();
     prctl(PR_SET_NAME, TIDY_PREFIX "keeper");
@@ -190,7 +204,7 @@ int keeper_run(struct charge *charge)
     clear_up(&keeper, keeps_recording);
     close(charge->link_fd); /* from here on, a signal is for ffmpeg */
     if (keeps_recording && keeper.recorder.written_bytes > 0)
-        takings_keep(&charge->takings, !keeper.recorder.failed);
+        takings_keep(&charge->takings, !keeper.recorder.failed && !keeper.loss.text[0]);
     else
         takings_discard(&charge->takings);
     return exit_status;

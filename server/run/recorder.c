@@ -27,15 +27,17 @@ static void *copy_stream(void *context)
         }
         recorder->written_bytes += (size_t)size;
     }
+    recorder->has_ended = true;
     return NULL;
 }
 
 int recorder_start(struct recorder *recorder, const struct own_server *server,
                    struct takings *takings, int bitrate_kbps, struct error *err)
 {
-    char headers[64], wanted[64] = "GET /stream";
+    char headers[64], wanted[64] = "GET /stream?recording=1";
     if (bitrate_kbps)
-        snprintf(wanted, sizeof wanted, "GET /stream?draft=vp8&pieces=0&bitrate=%d", bitrate_kbps);
+        snprintf(wanted, sizeof wanted, "GET /stream?recording=1&draft=vp8&pieces=0&bitrate=%d",
+                 bitrate_kbps);
     snprintf(headers, sizeof headers, "Accept-Encoding: %s\r\n", takings->coding);
     int socket = own_server_ask(server, wanted, headers, err);
     if (socket < 0)
@@ -53,18 +55,28 @@ int recorder_start(struct recorder *recorder, const struct own_server *server,
 
 /* A request makes the server grab at once, whatever --fps says. A stream that is far behind gets
  * its way forward only when it has taken what was sent, so we ask until nothing more comes. */
-void recorder_catch_up(struct recorder *recorder, const struct own_server *server)
+static int catch_up(struct recorder *recorder, const struct own_server *server, struct error *err)
 {
-    for (int round = 0; recorder->is_running && round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
         size_t before = recorder->written_bytes;
-        int socket = own_server_ask(server, "HEAD /changes", "", &(struct error){0});
+        int socket = own_server_ask(server, "GET /changes", "", err);
         if (socket < 0)
-            return;
+            return socket;
         close(socket);
         struct pollfd unread = {.fd = recorder->socket, .events = POLLIN};
         if (poll(&unread, 1, 0) == 0 && recorder->written_bytes == before)
-            return;
+            break;
     }
+    return recorder->has_ended ? error_set(err, -EIO, "the server ended its stream early") : 0;
+}
+
+void recorder_catch_up(struct recorder *recorder, const struct own_server *server)
+{
+    struct error err;
+    if (!recorder->is_running || recorder->failed || catch_up(recorder, server, &err) == 0)
+        return;
+    recorder->failed = true;
+    log_line("the end of the recording is missing: %s", err.text);
 }
 
 void recorder_stop(struct recorder *recorder)
@@ -77,6 +89,7 @@ void recorder_stop(struct recorder *recorder)
     if (pthread_timedjoin_np(recorder->thread, NULL, &limit) != 0) {
         pthread_cancel(recorder->thread);
         pthread_join(recorder->thread, NULL);
+        recorder->failed = true;
         log_line("the end of the recording is missing: the server or the disk is stuck");
     }
     close(recorder->socket);

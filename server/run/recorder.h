@@ -15,14 +15,14 @@ struct recorder {
     int socket;
     struct takings *takings; /* borrowed */
     atomic_size_t written_bytes;
-    bool failed; /* to be read once it has stopped */
+    atomic_bool has_ended, failed;
 };
 
 /* When it returns, the stream has its first picture and will have every mark. */
 int recorder_start(struct recorder *recorder, const struct own_server *server,
                    struct takings *takings, int bitrate_kbps, struct error *err);
 
-/* Sees to it that the stream holds all that has been drawn. */
+/* Sees to it that the stream holds all that has been drawn, or else fails the recording. */
 void recorder_catch_up(struct recorder *recorder, const struct own_server *server);
 
 /* Reads the stream to its end, so the server must have been told to stop. */

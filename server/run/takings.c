@@ -54,6 +54,7 @@ static int restore_if_removed(const struct output *stream, struct error *err)
     char nameless[32];
     snprintf(nameless, sizeof nameless, "/proc/self/fd/%d", stream->fd);
     int from = open(nameless, O_RDONLY | O_CLOEXEC);
+    output_make_folder(stream->created);
     int to = open(stream->created, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     ssize_t copied = from < 0 || to < 0 ? -1 : 1;
     while (copied > 0)
@@ -68,14 +69,30 @@ static int restore_if_removed(const struct output *stream, struct error *err)
     return status;
 }
 
-static int finish(struct takings *takings, struct error *err)
+static int finish(struct takings *takings, const char *path, struct error *err)
 {
-    if (!takings->spool[0])
-        return output_finish(&takings->stream, err);
-    int status = artifact_convert(takings->spool, takings->path, err);
+    struct output *stream = &takings->stream;
+    if (!takings->spool[0]) {
+        if (path != takings->path)
+            snprintf(stream->replaced, sizeof stream->replaced, "%s", path);
+        return output_finish(stream, err);
+    }
+    int status = artifact_convert(takings->spool, path, err);
     if (status == 0)
         unlink(takings->spool);
     return status;
+}
+
+/* Such as run-cut.tcs.gz for run.tcs.gz, or run-cut-2.tcs.gz if that is taken. */
+static const char *name_beside(const char *path, char buffer[PATH_MAX])
+{
+    const char *name = basename(path);
+    const char *extension = name + 1 + strcspn(name + 1, ".");
+    int length = (int)(extension - path);
+    snprintf(buffer, PATH_MAX, "%.*s-cut%s", length, path, extension);
+    for (int copy = 2; access(buffer, F_OK) == 0; copy++)
+        snprintf(buffer, PATH_MAX, "%.*s-cut-%d%s", length, path, copy, extension);
+    return buffer;
 }
 
 static void release(struct takings *takings)
@@ -91,12 +108,19 @@ void takings_keep(struct takings *takings, bool is_whole)
     int status = is_whole && takings->html.output ? html_end(&takings->html, &err) : 0;
     if (status == 0)
         status = restore_if_removed(stream, &err);
-    if (status == 0 && is_whole)
-        status = finish(takings, &err);
+    char beside[PATH_MAX];
+    bool has_older = takings->spool[0] ? access(takings->path, F_OK) == 0 : stream->replaced[0];
+    const char *path = !is_whole && has_older ? name_beside(takings->path, beside) : takings->path;
+    if (status == 0)
+        status = finish(takings, path, &err);
     if (status < 0)
         log_line("%s", err.text);
-    if ((status < 0 || !is_whole) && access(stream->created, F_OK) == 0)
+    if (status < 0 && access(stream->created, F_OK) == 0)
         log_line("the recording so far is in %s", stream->created);
+    else if (status == 0 && path != takings->path)
+        log_line("the recording so far is in %s, and the older %s is kept", path, takings->path);
+    else if (status == 0 && !is_whole)
+        log_line("the recording so far is in %s", path);
     release(takings);
 }
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,6 +23,7 @@
 #define FAMILY_LOCAL 256
 #define FAMILY_WILD 0xffff
 #define LOG_TAIL_BYTES 300
+#define XWD_HEADER_MAX_BYTES 65536
 
 struct place {
     char path[32];
@@ -107,6 +109,14 @@ static void keep_screen_in_memory(const char *path)
         perror(path);
 }
 
+/* Past `ulimit -f`, Xvfb would die as it makes the file. */
+static bool screen_fits_in_file(struct screen_size size)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur >= (rlim_t)size.width * (rlim_t)size.height * 4 + XWD_HEADER_MAX_BYTES;
+}
+
 static _Noreturn void become_xvfb(const struct xvfb *xvfb, struct screen_size size, int ready_fd)
 {
     char display[16], screen[48], ready[16];
@@ -115,14 +125,16 @@ static _Noreturn void become_xvfb(const struct xvfb *xvfb, struct screen_size si
     snprintf(ready, sizeof ready, "%d", dup(ready_fd));
     children_reset_signals();
     children_redirect(open(xvfb->folder->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-    keep_screen_in_memory(xvfb->folder->framebuffer);
+    bool shares_screen = screen_fits_in_file(size);
+    if (shares_screen)
+        keep_screen_in_memory(xvfb->folder->framebuffer);
     /* Clients render their own OpenGL, so the server's Mesa needs no threads and no cache. */
     setenv("LP_NUM_THREADS", "0", true);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
     /* With -displayfd it takes no lock file. -s 0 keeps the screen from going black. */
     execlp("Xvfb", "Xvfb", display, "-screen", "0", screen, "-auth", xvfb->folder->authority,
-           "-nolisten", "tcp", "-noreset", "-s", "0", "-fbdir", xvfb->folder->path, "-displayfd",
-           ready, NULL);
+           "-nolisten", "tcp", "-noreset", "-s", "0", "-displayfd", ready,
+           shares_screen ? "-fbdir" : NULL, xvfb->folder->path, NULL);
     perror("Xvfb");
     _exit(EXIT_FAILURE);
 }

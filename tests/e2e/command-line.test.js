@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BINARY, ROOT, assertSamePicture, noisePicture, run } from "../support/index.js";
+import { BINARY, ROOT, assertSamePicture, noisePicture, run, runTilecast } from "../support/index.js";
 import { Workshop } from "./command-support.js";
 
 const picture = noisePicture(40, 30, 1);
@@ -36,8 +36,15 @@ test("a wrong call exits with 2, and a failure with 1", async () => {
     await shop.refusal(["shot", "--source", "vnc:1"], 2, /vnc/);
     await shop.refusal(["--config", "absent.json"], 1, /absent\.json: No such file/);
     await shop.refusal(["shot", "--source", "image:absent.png"], 1, /absent\.png.*No such file/);
-    await shop.refusal(["shot", shop.rawSource([picture]), "-o", "a/b.png"], 1, /a\/b\.png: No/);
+    await shop.refusal(["shot", shop.rawSource([picture]), "-o", "bad.json/b.png"], 1, /b\.png: Not a directory/);
     await shop.refusal(["shot", shop.rawSource([picture]), "-o", "/dev/full"], 1, /No space/);
+});
+
+test("the folder of an output is made", async () => {
+    const shop = new Workshop();
+    await shop.output(["encode", shop.rawSource([picture]), "-o", "a/b/c.tcs"]);
+    for (const name of ["d/e.html", "f/g.mp4", "h/%d.png"]) await shop.output(["decode", "a/b/c.tcs", "-o", name]);
+    assert.deepEqual(["d", "f", "h"].map((name) => readdirSync(join(shop.folder, name))), [["e.html"], ["g.mp4"], ["1.png"]]);
 });
 
 test("a failed command leaves an existing file as it was", async () => {
@@ -78,4 +85,32 @@ test("a replaced file keeps its mode, and the link that leads to it", async () =
     assertSamePicture(shop.picture("file.png"), picture);
     assert.equal(statSync(file).mode & 0o777, 0o640);
     assert.ok(lstatSync(link).isSymbolicLink());
+});
+
+test("a flag that could have no effect is refused, and so is a confinement that would not hold", async () => {
+    const inRun = { TILECAST_URL: "http://127.0.0.1:9" };
+    for (const [line, reason, env] of [
+        ["mcp --crop 0,0,10,10", /crop cannot go with --url or TILECAST_URL/, inRun],
+        ["mcp", /window cannot go with --url/, { ...inRun, TILECAST_WINDOW: "7" }],
+        ["mcp --fps 5", /--fps cannot go with --url/, inRun],
+        ["mcp --url 127.0.0.1:9 --display :9", /--display cannot go with --url/],
+        ["mcp --url-token secret", /needs --url/],
+        ["mcp --control-token 0123456789abcdef", /mcp has no option --control-token/],
+        ["shot --display :9 --source image:a.png", /--display is for the source x11/],
+        ["shot --quality 50 -o a.png", /--quality is for a JPEG/],
+        ["shot --compression best -o a.jpg", /--compression is for a PNG/],
+        ["shot --fit exact", /needs --width or --height/],
+        ["shot --ignore 0,0,5,5", /--ignore needs --stable/],
+        ["shot --engine cpu --gpu 1", /--gpu is for/],
+        ["decode a.tcs --quality 50 -o a.mp4", /--quality is for a JPEG/],
+        ["encode --source y4m:a.y4m --fps 5", /--fps cannot apply/],
+        ["diff a.png b.png --mode highlight", /give -o too/],
+        ["run --keep failed true", /give -o too/],
+        ["--history-mb 5", /needs --history/],
+        ["--no-auth", /cannot go with a token/, { TILECAST_TOKEN: "secret" }],
+    ]) {
+        const { status, stderr } = await runTilecast(line.split(" "), { env });
+        assert.match(stderr, reason, line);
+        assert.equal(status, 2, line);
+    }
 });

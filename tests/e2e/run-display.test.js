@@ -1,11 +1,11 @@
 // What the command of `tilecast run` finds, and what is refused before it starts.
 import assert from "node:assert/strict";
-import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { once } from "node:events";
 import { test } from "node:test";
 import { BINARY, atEnd, output, run, runTilecast } from "../support/index.js";
-import { OBEDIENT, SMALL, Site } from "./run-support.js";
+import { ANNOUNCE, OBEDIENT, SMALL, Site } from "./run-support.js";
 
 const runIn = (site, args, options) => runTilecast(["run", ...args], site.options(options));
 
@@ -68,13 +68,12 @@ test("another display is tried when one is taken at the last moment", async (t) 
 
 test("the settings of another server derail neither the run nor its command", async (t) => {
     const site = new Site(t);
-    const file = { source: "image:absent.png", crop: "0,0,5,5", "tls-key": "absent", fps: 5 };
+    const file = { source: "image:absent.png", "tls-key": "absent", fps: 5 };
     writeFileSync(site.path("mine.json"), JSON.stringify({ ...file, "token-file": "absent" }));
     const env = {
         TILECAST_CONFIG: "mine.json",
         TILECAST_LISTEN: "unix:absent/socket",
         TILECAST_DISPLAY: "unix/:99999",
-        TILECAST_WINDOW: "0x1234",
         TILECAST_TOKEN: "",
         TILECAST_CONTROL_TOKEN: "short",
         TILECAST_MAX_CLIENTS: "1",
@@ -86,6 +85,51 @@ test("the settings of another server derail neither the run nor its command", as
     assert.equal(await job.exit(0), 0);
     assert.equal(job.stderr, "");
     assert.deepEqual(site.files(), ["a.png", "a.tcs", "mine.json"]);
+});
+
+test("a crop confines the run, from wherever it comes", async (t) => {
+    const site = new Site(t);
+    writeFileSync(site.path("mine.json"), '{"crop": "0,0,5,7"}');
+    for (const env of [{ TILECAST_CROP: "0,0,5,7" }, { TILECAST_CONFIG: "mine.json" }]) {
+        const job = await site.start(["-o", "a.tcs"], OBEDIENT, { env });
+        assert.equal(await job.exit(0), 0);
+        const { width, height } = site.recording("a.tcs").picture;
+        assert.deepEqual([width, height], [5, 7]);
+    }
+});
+
+test("the command has a session bus of its own, whose services draw on its display", async (t) => {
+    const site = new Site(t);
+    mkdirSync(site.path("dbus-1/services"), { recursive: true });
+    const service = `[D-BUS Service]\nName=org.example.Probe\nExec=/bin/sh -c "env > ${site.path("env")}; exit 1"\n`;
+    writeFileSync(site.path("dbus-1/services/org.example.Probe.service"), service);
+    const callers = { DBUS_SESSION_BUS_ADDRESS: "unix:path=/callers", DISPLAY: ":0", WAYLAND_DISPLAY: "wayland-0" };
+    const activate = "dbus-send --session --print-reply --dest=org.example.Probe / org.example.Probe.Go 2>&1";
+    const script = `${ANNOUNCE}; echo $DBUS_SESSION_BUS_ADDRESS; ${activate}`;
+    const job = await site.start([], script, { env: { ...callers, XDG_DATA_HOME: site.folder } });
+    await job.finish();
+    assert.match(job.stdout, /Probe exited with status 1/);
+    const found = readFileSync(site.path("env"), "utf8").split("\n");
+    assert.ok(found.includes(`DISPLAY=${job.display}`) && found.includes(`XAUTHORITY=${job.authority}`));
+    assert.ok(!found.includes("WAYLAND_DISPLAY=wayland-0"));
+    assert.ok(!existsSync(job.stdout.match(/unix:path=([^,]+)/)[1]));
+    assert.equal(job.stderr, "");
+    site.assertNothingLeft(job);
+
+    const shared = await variablesOf(site, { ...callers, TILECAST_SESSION_BUS: "shared" });
+    assert.equal(shared.DBUS_SESSION_BUS_ADDRESS, "unix:path=/callers");
+});
+
+test("with no dbus-daemon, the command has no bus rather than the caller's", async (t) => {
+    const site = new Site(t);
+    for (const name of ["Xvfb", "env"])
+        symlinkSync(String(await output("sh", ["-c", `command -v ${name}`])).trim(), site.path(name));
+    assert.equal((await variablesOf(site, { PATH: site.folder })).DBUS_SESSION_BUS_ADDRESS, "disabled:");
+    writeFileSync(site.path("dbus-daemon"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+    const { status, stdout, stderr } = await runIn(site, [...SMALL, "env"], { env: { PATH: site.folder } });
+    assert.match(stderr, /dbus-daemon.* did not start/);
+    assert.match(String(stdout), /^DBUS_SESSION_BUS_ADDRESS=disabled:$/m);
+    assert.equal(status, 0);
 });
 
 test("the command is led away from Wayland and from a proxy", async (t) => {
@@ -126,7 +170,7 @@ test("what cannot work is named before anything runs", async (t) => {
         [touch, 1, /Xvfb: it is not on the PATH; install xvfb/, withPath("bare")],
         [["-o", "old.html", ...touch], 1, /Xvfb did not start.*: no keymap/, withPath("broken")],
         [["-o", "new.mp4", ...touch], 1, /ffmpeg/, withPath("no-ffmpeg")],
-        [["-o", "absent/new.html", ...touch], 1, /absent\/new\.html: No such file/],
+        [["-o", "old.html/new.html", ...touch], 1, /old\.html\/new\.html: Not a directory/],
         [["-o", "bare", ...touch], 1, /bare: Is a directory/],
         [["-o", "new.gif", ...touch], 2, /no \.gif file/],
         [["-o", "-", ...touch], 2, /standard output is the command's/],

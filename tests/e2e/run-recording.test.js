@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import {
+    BINARY,
     assertSamePicture,
     keeper,
     noisePicture,
@@ -12,7 +13,7 @@ import {
     startPainter,
     until,
 } from "../support/index.js";
-import { OBEDIENT, SIZE, Site, signalIfThere } from "./run-support.js";
+import { ANNOUNCE, OBEDIENT, SIZE, Site, signalIfThere } from "./run-support.js";
 
 const [first, last] = [1, 2].map((seed) => seededPicture(SIZE.width, SIZE.height, seed));
 
@@ -82,13 +83,13 @@ test("--keep failed writes a file only for a failure", async (t) => {
     assert.ok(readFileSync(site.path("a.html")).equals(failure));
 });
 
-test("the recording outlasts a command that empties its folder", async (t) => {
+test("the recording's folder is made, and made again if the command removes it", async (t) => {
     const site = new Site(t);
-    const job = await site.start(["-o", "a.html"]);
-    rmSync(site.path("a.html"));
+    const job = await site.start(["-o", "new/results/a.html"]);
+    rmSync(site.path("new"), { recursive: true });
     await job.show(last);
     assert.equal(await job.exit(0), 0);
-    assertSamePicture(site.recording("a.html").picture, last);
+    assertSamePicture(site.recording("new/results/a.html").picture, last);
 });
 
 test("a page opens after every process was killed at once", async (t) => {
@@ -145,6 +146,39 @@ for (const [name, message] of [
         site.assertNothingLeft(job);
     });
 }
+
+for (const [victim, signal, name, beside] of [
+    ["tilecast-server", "SIGKILL", "a.tcs", "a-cut.tcs"],
+    ["tilecast-server", "SIGTERM", "a.tcs.gz", "a-cut.tcs.gz"],
+    ["tilecast-server", "SIGKILL", "a.mp4", "a-cut.mp4"],
+    ["Xvfb", "SIGKILL", "a.html", "a-cut.html"],
+]) {
+    test(`after ${signal} to ${victim}, the broken recording goes beside an older ${name}`, async (t) => {
+        const site = new Site(t);
+        writeFileSync(site.path(name), "precious");
+        const job = await site.start(["-o", name]);
+        await until(() => site.files().some((file) => statSync(site.path(file)).size > 40));
+        const pid = site.pidOf(victim);
+        process.kill(pid, signal);
+        if (signal === "SIGTERM") await until(() => job.stderr !== "");
+        assert.equal(await job.exit(0), 0);
+        assert.deepEqual(site.files(), [beside, name]);
+        assert.equal(readFileSync(site.path(name), "utf8"), "precious");
+        assert.ok(job.stderr.includes(`is in ${beside}, and the older ${name} is kept`), job.stderr);
+    });
+}
+
+test("a limit on files that is under the screen's size stops neither the run nor the word of a command", async (t) => {
+    const site = new Site(t);
+    const commands = ["shot -o a.ppm", "encode -o a.tcs", "analyze >a.json"];
+    const script = `${ANNOUNCE}; read go; for each in ${commands.map((each) => `'${each}'`).join(" ")}; do
+        ulimit -f 0; eval "'${BINARY}' $each"; echo status $?; done`;
+    const job = await site.start(["--size=640x480"], script, { before: ["prlimit", "--fsize=100000"] });
+    assert.equal((await job.fetch("/snapshot.png")).status, 200);
+    await job.exit(0);
+    assert.deepEqual(job.stdout.match(/status \d+/g), commands.map(() => "status 1"));
+    assert.equal(job.stderr.match(/File too large/g).length, commands.length);
+});
 
 test("memory does not grow with the recording", async (t) => {
     const site = new Site(t);
