@@ -32,5 +32,4 @@ void screens_free(struct screens *screens);
 
 /* Like the source's calls of these names. */
 bool screens_have_news(const struct screens *screens);
-int screens_grab(struct screens *screens, enum grab_mode mode,
-                 struct frame *out);
+int screens_grab(struct screens *screens, enum grab_mode mode, struct frame *out);

@@ -121,7 +121,7 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
     return status;
 }
 
-/* wlroots before 0.19, which is all that lacks ext-image-copy-capture, draws it in software there. */
+/* wlroots draws it in software on a headless output, until 0.19 and ext-image-copy-capture. */
 static bool has_pointer_in_picture(const struct wayland_source *own)
 {
     return strncmp(own->screens.mosaic.panes[0].monitor.name, "HEADLESS-", 9) == 0;
