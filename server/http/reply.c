@@ -140,20 +140,37 @@ static unsigned status_of(int code)
     }
 }
 
-static json_t *json_of_refusal(int code, const struct error *err)
+static struct progress progress_of(const struct request *request)
 {
-    return json_pack("{so ss}", "error", json_of_error(err), "state", state_name_of(code, err));
+    return request->job ? job_answer(request->job)->progress : (struct progress){0};
+}
+
+static bool runs_actions(const struct route *route)
+{
+    return route && route->path && strncmp(route->path, "/input", strlen("/input")) == 0;
+}
+
+static json_t *json_of_refusal(const struct request *request, int code, const struct error *err)
+{
+    json_t *json =
+        json_pack("{so ss}", "error", json_of_error(err), "state", state_name_of(code, err));
+    struct progress progress = progress_of(request);
+    if (runs_actions(request->route))
+        json_object_set_new(json, "actions", json_integer((json_int_t)progress.actions));
+    if (progress.characters)
+        json_object_set_new(json, "characters", json_integer((json_int_t)progress.characters));
+    return json;
 }
 
 void reply_error(struct request *request, int code, const struct error *err)
 {
     unsigned status = status_of(code);
-    struct MHD_Response *response = response_of_json(json_of_refusal(code, err));
+    struct MHD_Response *response = response_of_json(json_of_refusal(request, code, err));
     if (status == MHD_HTTP_UNAUTHORIZED)
         response_add_header(response, "WWW-Authenticate", "%s", access_challenge(request));
     else if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
         response_add_header(response, "Allow", "%s", request->methods);
-    else if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
+    else if (status == MHD_HTTP_SERVICE_UNAVAILABLE && !progress_of(request).acted)
         response_add_header(response, "Retry-After", "1");
     else if (status == MHD_HTTP_GATEWAY_TIMEOUT)
         response_add_header(response, "X-Wait", "timeout");
@@ -162,7 +179,7 @@ void reply_error(struct request *request, int code, const struct error *err)
 
 void reply_error_bare(struct request *request, int code, const struct error *err)
 {
-    json_t *json = json_of_refusal(code, err);
+    json_t *json = json_of_refusal(request, code, err);
     char *body = json_dumps(json, REPORT_DUMP_FLAGS);
     unsigned status = status_of(code);
     if (body)

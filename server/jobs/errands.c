@@ -4,8 +4,8 @@
 
 #include "server/jobs/kind.h"
 
-/* A client that gives up after so long may well send its actions again. */
-#define GIVING_UP_US US_PER_S
+/* A distant client's absence takes a round trip to show, so it is asked for ahead of its turn. */
+#define PRESENCE_INTERVAL_US (50 * US_PER_MS)
 
 int errands_open(struct errands *errands, const struct source *source, const char *display,
                  int doorbell, struct error *err)
@@ -62,29 +62,37 @@ void errands_collect(struct errands *errands)
     job->with_worker = false;
     job->answer.status = errand->task.status;
     job->answer.error = errand->task.error;
+    job->answer.progress = errand->task.progress;
     if (errand->task.status < 0 || !errand->after)
         return;
     job->fresh_us = clock_now_us();
     errand->after(job);
 }
 
+int errand_check_caller(struct job *job, struct error *err)
+{
+    /* A page that is closing sends its releases, and does not wait for the reply. */
+    if (batch_only_releases(&job->errand->task.batch) || !job->caller.has_left(job->caller.context))
+        return 0;
+    return error_set(err, -ECANCELED, "the client closed its connection");
+}
+
 int errand_await_turn(struct job *job, struct error *err)
 {
     struct errand *errand = job->errand;
-    int64_t now_us = job->room->scene->agenda->now_us;
+    struct agenda *agenda = job->room->scene->agenda;
     if (!errand)
         return 1;
-    if (job->room->errands.line != job) {
-        errand->had_to_queue = true;
-        return 0;
+    if (job->room->errands.line == job) {
+        if (errand->next_check_us)
+            job->fresh_us = agenda->now_us;
+        return errand_check_caller(job, err) < 0 ? -ECANCELED : 1;
     }
-    if (!errand->had_to_queue)
-        return 1;
-    errand->had_to_queue = false;
-    if (now_us > job->submitted_us + GIVING_UP_US && job->caller.has_left(job->caller.context))
-        return error_set(err, -ECANCELED, "the client closed its connection");
-    job->fresh_us = now_us;
-    return 1;
+    bool is_due = agenda->now_us >= errand->next_check_us;
+    /* On the same tick for all, so that a long queue wakes the loop only once. */
+    errand->next_check_us = (agenda->now_us / PRESENCE_INTERVAL_US + 1) * PRESENCE_INTERVAL_US;
+    agenda_wake_at(agenda, errand->next_check_us);
+    return is_due ? errand_check_caller(job, err) : 0;
 }
 
 void errand_start(struct job *job)

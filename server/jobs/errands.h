@@ -16,7 +16,7 @@ struct errand {
     void (*after)(struct job *job);
 
     struct job *next;
-    bool had_to_queue;
+    int64_t next_check_us; /* of its caller; 0 unless it has had to queue */
 };
 
 struct errands {
@@ -41,7 +41,11 @@ void errands_leave(struct errands *errands, struct job *job);
 /* Gives the job in front back its answer, if the driver is done with it. */
 void errands_collect(struct errands *errands);
 
-/* A step that is done when it is the job's turn, or at once if it has no errand. */
+/* -ECANCELED if the job's caller has left, and so may well send its actions again. */
+int errand_check_caller(struct job *job, struct error *err);
+
+/* A step that is done when it is the job's turn, or at once if it has no errand. It fails if the
+ * caller leaves first. */
 int errand_await_turn(struct job *job, struct error *err);
 
 /* In its turn. The next step is job_await_worker. */

@@ -46,7 +46,9 @@ static int place(struct job *job, struct error *err)
 int input_start(struct input *input, struct job *job, struct error *err)
 {
     const struct batch *batch = &input->errand.task.batch;
-    int status = place(job, err);
+    int status = errand_check_caller(job, err);
+    if (status == 0)
+        status = place(job, err);
     if (status == 0 && input->marks && batch->count) {
         char summary[MARK_MAX_BYTES + 1];
         batch_summarize(batch, summary, sizeof summary);
