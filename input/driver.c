@@ -123,6 +123,7 @@ int driver_start(struct driver **out, const struct source *source, const char *d
         return error_no_memory(err);
     driver->options = (struct seat_options){.display = display,
                                             .portal = source_portal(source),
+                                            .last_move = source_last_move(source),
                                             .stopping = &driver->stopping,
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};

@@ -9,6 +9,8 @@
 
 #define CLIPBOARD_MAX_MB 16
 
+struct last_move;
+
 /* What Ctrl+C copies, and what is selected. */
 enum selection {
     SELECTION_CLIPBOARD,
@@ -25,6 +27,7 @@ enum key_meaning {
 struct seat_options {
     const char *display;         /* NULL for the environment's */
     struct portal *portal;       /* the source's, if it has one */
+    struct last_move *last_move; /* likewise */
     const atomic_bool *stopping; /* once it is set, long work ends early with -ECANCELED */
     int wake_fd;                 /* readable when there is a new task, or `stopping` is set */
     int abandon_fd;              /* once it is readable, nothing waits for the display */
