@@ -15,6 +15,7 @@ struct scene {
     struct agenda *agenda;
     struct budget *budget;
     struct stats *stats;
+    struct activity *activity; /* of the display's programs, for waits; or NULL */
 
     struct source *source;
     struct engine *engine;
