@@ -41,7 +41,7 @@ void display_free(struct display *display)
 {
     while (display->main.next)
         display_forget(display, display->main.next->wanted.window);
-    changes_free(&display->main.changes);
+    target_free(&display->main);
     pointer_free(&display->pointer);
 }
 
@@ -69,27 +69,38 @@ static size_t largest_frame_bytes(const struct display *display)
     return largest;
 }
 
-/* Returns whether the window's program has been asked to paint. */
-static bool scrub(struct display *display, struct target *target)
+static void scrub(struct display *display, struct target *target, bool is_new)
 {
+    struct link *link = &display->link;
     display_take_events(display);
     if (target->stale || target->problem)
-        return false;
-    bool asked = target_scrub(target, &display->link, target == &display->main) > 0;
+        return;
+    struct rect owed = target_scrub(target, link, target == &display->main, is_new);
     display_take_events(display);
-    return asked;
+    if (!target->problem && !rect_is_empty(owed))
+        target->problem =
+            repaint_await(&target->repaint, owed, &target->changes, link, &target->why);
+    link_flush(link);
 }
 
 int display_update(struct display *display, struct target *target)
 {
-    bool was_redirected = target->pixmap;
+    struct link *link = &display->link;
+    /* Its program must not paint until that can be told from the scrub's own drawing. */
+    bool is_new = target->wanted.window && !target->pixmap && target->stale && !target->closed;
+    if (is_new) {
+        link_grab(link);
+        link_sync(link);
+        display_take_events(display);
+    }
     target->uncovered = false;
-    screen_update(&display->screen, &display->link);
-    target_update(target, &display->link, &display->screen, target == &display->main);
-    if (target_needs_scrub(target)) {
-        bool asked = scrub(display, target);
-        if ((asked || (target->uncovered && !was_redirected)) && !target->problem)
-            repaint_await(&target->repaint, &target->changes, &display->link);
+    screen_update(&display->screen, link);
+    target_update(target, link, &display->screen, target == &display->main);
+    if (target_needs_scrub(target))
+        scrub(display, target, is_new);
+    if (is_new) {
+        link_ungrab(link);
+        link_flush(link);
     }
     if (target->problem)
         return target->problem;
@@ -107,7 +118,7 @@ int display_update(struct display *display, struct target *target)
 static bool stand_still(struct display *display)
 {
     if (!display->stands_still) {
-        xcb_grab_server(display->link.xcb);
+        link_grab(&display->link);
         link_sync(&display->link);
     }
     display->stands_still = true;
@@ -176,6 +187,24 @@ static int grab_marked(struct display *display, struct target *target, struct fr
     return -ESTALE;
 }
 
+/* Whether its pixels would be true. -EINPROGRESS if they soon may. */
+static int check_pixels(struct display *display, struct target *target)
+{
+    xcb_window_t window = target->wanted.window;
+    if (window && !target->pixmap && target_is_covered(target, &display->link))
+        return error_set(&target->why, -EAGAIN,
+                         "window 0x%x is covered, and the X server lacks Composite, Damage or "
+                         "XFixes to see through that: raise it",
+                         window);
+    if (!repaint_is_overdue(&target->repaint))
+        return target->repaint.due_us ? -EINPROGRESS : 0;
+    if (target == &display->main || target_is_covered(target, &display->link))
+        return error_set(&target->why, -EAGAIN, "the program of window 0x%x has not painted it%s",
+                         window, target == &display->main ? "" : " where it is covered: raise it");
+    repaint_end(&target->repaint, &target->changes); /* the screen shows the same */
+    return 0;
+}
+
 int display_grab(struct display *display, struct target *target, enum grab_mode mode,
                  struct frame *out)
 {
@@ -189,9 +218,9 @@ int display_grab(struct display *display, struct target *target, enum grab_mode 
     for (int attempt = 0; attempt < GRAB_ATTEMPTS && link_is_up(&display->link); attempt++) {
         if (display_update(display, target) < 0)
             return target->problem;
-        if (target->repaint.due_us)
-            return -EINPROGRESS;
-        int status = grab_marked(display, target, out);
+        int status = check_pixels(display, target);
+        if (status == 0)
+            status = grab_marked(display, target, out);
         if (status != -ESTALE)
             return status;
         display_release(display);
@@ -206,7 +235,7 @@ int display_release(struct display *display)
     if (!display->stands_still)
         return 0;
     display->stands_still = false;
-    xcb_ungrab_server(display->link.xcb);
+    link_ungrab(&display->link);
     link_flush(&display->link);
     if (framebuffer_is_whole(&display->framebuffer))
         return 0;
@@ -246,6 +275,6 @@ void display_forget(struct display *display, uint32_t window)
         target_detach(target, &display->link);
         link_flush(&display->link);
     }
-    changes_free(&target->changes);
+    target_free(target);
     free(target);
 }

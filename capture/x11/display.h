@@ -37,7 +37,8 @@ void display_doubt_all(struct display *display);
 /* Updates a target and what it depends on. Returns its problem. */
 int display_update(struct display *display, struct target *target);
 
-/* Like source_grab. Its errors are the target's problems, and mean nothing if the link is down. */
+/* Like source_grab. The target's `why` describes its errors, which mean nothing if the link is
+ * down. */
 int display_grab(struct display *display, struct target *target, enum grab_mode mode,
                  struct frame *out);
 

@@ -67,6 +67,7 @@ static void take_damage(struct display *display, struct target *target,
     xcb_rectangle_t area = damage->area;
     if (damage->damage == target->changes.damage) {
         changes_note(&target->changes, area, event->full_sequence);
+        repaint_note(&target->repaint, (struct rect){area.x, area.y, area.width, area.height});
     } else if (damage->damage == target->echo) {
         area.x = (int16_t)(area.x + damage->geometry.x);
         area.y = (int16_t)(area.y + damage->geometry.y);

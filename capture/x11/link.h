@@ -26,6 +26,7 @@ struct link {
     bool cancelled;
     bool silent;        /* the server has let a wait run out */
     unsigned roll_call; /* while it is silent, the request whose answer ends that */
+    int grabs;
     xcb_generic_event_t *peeked;
     struct watchdog watchdog;
 };
@@ -42,6 +43,19 @@ bool link_is_up(const struct link *link);
 bool link_revive(struct link *link);
 
 void link_flush(struct link *link);
+
+/* Between these, X serves no other client. They nest, and neither flushes. */
+static inline void link_grab(struct link *link)
+{
+    if (link->grabs++ == 0)
+        xcb_grab_server(link->xcb);
+}
+
+static inline void link_ungrab(struct link *link)
+{
+    if (--link->grabs == 0)
+        xcb_ungrab_server(link->xcb);
+}
 
 /* The reply to a cookie's request, which the caller frees. NULL for an X error too. */
 void *link_reply(struct link *link, unsigned sequence);

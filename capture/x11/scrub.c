@@ -16,6 +16,7 @@ struct member {
     struct rect area; /* the part that is in doubt, from its own corner */
     unsigned cleared_asked, drawn_asked;
     bool bare;
+    bool paints; /* a program hears of its exposures */
 };
 
 static xcb_rectangle_t x_rectangle(struct rect rect)
@@ -65,7 +66,7 @@ static void fill_region(xcb_connection_t *xcb, xcb_drawable_t drawable, xcb_xfix
 void scrub_outside_shape(struct link *link, const struct scrubbed *what)
 {
     xcb_connection_t *xcb = link->xcb;
-    if (!link->has.shape || !link->has.xfixes)
+    if (!link->has.shape)
         return;
     xcb_shape_query_extents_reply_t *extents =
         link_reply(link, xcb_shape_query_extents(xcb, what->window).sequence);
@@ -74,12 +75,17 @@ void scrub_outside_shape(struct link *link, const struct scrubbed *what)
     if (!shaped)
         return;
     xcb_xfixes_region_t outside = whole_window(what, xcb), shape = xcb_generate_id(xcb);
-    xcb_grab_server(xcb); /* or a shape that grows meanwhile would lose its new pixels */
+    link_grab(link); /* or a shape that grows meanwhile would lose its new pixels */
     xcb_xfixes_create_region_from_window(xcb, shape, what->window, XCB_SHAPE_SK_BOUNDING);
     subtract(xcb, outside, shape);
     fill_region(xcb, what->pixmap, outside, what->inside.x, what->inside.y, what->black);
-    xcb_ungrab_server(xcb);
+    link_ungrab(link);
     xcb_xfixes_destroy_region(xcb, outside);
+}
+
+static bool paints(const xcb_get_window_attributes_reply_t *attributes)
+{
+    return attributes && attributes->all_event_masks & XCB_EVENT_MASK_EXPOSURE;
 }
 
 static int add_children(struct link *link, struct member parent, struct bytes *family,
@@ -97,8 +103,12 @@ static int add_children(struct link *link, struct member parent, struct bytes *f
         if (geometry && attributes && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
             attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT) {
             int x = geometry->x + geometry->border_width, y = geometry->y + geometry->border_width;
-            struct member child = {window, geometry->depth, parent.x + x, parent.y + y,
-                                   .area = {0, 0, geometry->width, geometry->height}};
+            struct member child = {window,
+                                   geometry->depth,
+                                   parent.x + x,
+                                   parent.y + y,
+                                   .area = {0, 0, geometry->width, geometry->height},
+                                   .paints = paints(attributes)};
             child.area = rect_intersect(child.area, rect_moved(parent.area, -x, -y));
             if (!rect_is_empty(child.area))
                 status = bytes_append(family, &child, sizeof child, err);
@@ -114,9 +124,13 @@ static int add_children(struct link *link, struct member parent, struct bytes *f
 static int list_family(struct link *link, xcb_window_t window, struct rect area,
                        struct bytes *family, struct error *err)
 {
+    unsigned attributes_asked = xcb_get_window_attributes(link->xcb, window).sequence;
     xcb_get_geometry_reply_t *geometry =
         link_reply(link, xcb_get_geometry(link->xcb, window).sequence);
-    struct member head = {window, geometry ? geometry->depth : 0, .area = area};
+    xcb_get_window_attributes_reply_t *attributes = link_reply(link, attributes_asked);
+    struct member head = {window, geometry ? geometry->depth : 0, .area = area,
+                          .paints = paints(attributes)};
+    free(attributes);
     int status = geometry ? bytes_append(family, &head, sizeof head, err) : 0;
     free(geometry);
     for (size_t i = 0; i < family->size / sizeof head && status == 0; i++)
@@ -136,8 +150,9 @@ static unsigned ask_for_damage(xcb_connection_t *xcb, xcb_damage_damage_t damage
 
 /* No request tells whether a window has a background. So this clears it, sees whether that drew
  * anything, and puts its pixels back, while no other client can draw or look. */
-static void try_background(xcb_connection_t *xcb, struct member *member)
+static void try_background(struct link *link, struct member *member)
 {
+    xcb_connection_t *xcb = link->xcb;
     xcb_window_t window = member->window;
     xcb_rectangle_t area = x_rectangle(member->area);
     xcb_pixmap_t saved = xcb_generate_id(xcb);
@@ -145,7 +160,7 @@ static void try_background(xcb_connection_t *xcb, struct member *member)
     xcb_damage_damage_t damage = xcb_generate_id(xcb);
     xcb_create_pixmap(xcb, member->depth, saved, window, area.width, area.height);
     xcb_create_gc(xcb, gc, window, XCB_GC_GRAPHICS_EXPOSURES, (uint32_t[]){false});
-    xcb_grab_server(xcb);
+    link_grab(link);
     xcb_copy_area(xcb, window, saved, gc, area.x, area.y, 0, 0, area.width, area.height);
     xcb_damage_create(xcb, damage, window, XCB_DAMAGE_REPORT_LEVEL_NON_EMPTY);
     xcb_damage_subtract(xcb, damage, XCB_NONE, XCB_NONE);
@@ -153,17 +168,18 @@ static void try_background(xcb_connection_t *xcb, struct member *member)
     member->cleared_asked = ask_for_damage(xcb, damage);
     xcb_copy_area(xcb, saved, window, gc, 0, 0, area.x, area.y, area.width, area.height);
     member->drawn_asked = ask_for_damage(xcb, damage);
-    xcb_ungrab_server(xcb);
+    link_ungrab(link);
     xcb_damage_destroy(xcb, damage);
     xcb_free_gc(xcb, gc);
     xcb_free_pixmap(xcb, saved);
 }
 
-static int scrub_members(struct link *link, struct member *members, size_t count,
-                         xcb_xfixes_region_t doubted, uint32_t black)
+/* Returns the rectangle around what programs must paint. */
+static struct rect scrub_members(struct link *link, struct member *members, size_t count,
+                                 xcb_xfixes_region_t doubted, struct rect exposed, uint32_t black)
 {
     for (struct member *member = members; member < members + count; member++) {
-        try_background(link->xcb, member);
+        try_background(link, member);
         bool has_background = !rect_is_empty(extents_of(link, member->cleared_asked));
         member->area = extents_of(link, member->drawn_asked); /* less what its children hide */
         member->bare = !has_background && !rect_is_empty(member->area);
@@ -171,35 +187,47 @@ static int scrub_members(struct link *link, struct member *members, size_t count
             fill_region(link->xcb, member->window, doubted, -member->x, -member->y, black);
     }
     link_sync(link); /* so that any damage from here on is the programs' answer */
-    int asked = 0;
+    struct rect owed = {0};
     for (const struct member *member = members; member < members + count; member++) {
         xcb_rectangle_t area = x_rectangle(member->area);
         if (member->bare)
             xcb_clear_area(link->xcb, true, member->window, area.x, area.y, area.width,
                            area.height);
-        asked += member->bare;
+        struct rect place = rect_moved(member->area, member->x, member->y);
+        if (member->bare || member->paints)
+            owed = rect_union(owed, member->bare ? place : rect_intersect(place, exposed));
     }
-    return asked;
+    return owed;
+}
+
+static xcb_xfixes_region_t covered_region(const struct scrubbed *what, xcb_connection_t *xcb)
+{
+    xcb_xfixes_region_t covered = whole_window(what, xcb), shown = xcb_generate_id(xcb);
+    xcb_composite_create_region_from_border_clip(xcb, shown, what->window);
+    subtract(xcb, covered, shown);
+    return covered;
+}
+
+struct rect scrub_covered_area(struct link *link, const struct scrubbed *what)
+{
+    xcb_xfixes_region_t covered = covered_region(what, link->xcb);
+    struct rect area = extents_of(link, xcb_xfixes_fetch_region(link->xcb, covered).sequence);
+    xcb_xfixes_destroy_region(link->xcb, covered);
+    return area;
 }
 
 int scrub_bare_windows(struct link *link, const struct scrubbed *what, bool covered_only,
-                       struct error *err)
+                       struct rect exposed, struct rect *owed, struct error *err)
 {
     xcb_connection_t *xcb = link->xcb;
-    if (!link->has.damage || !link->has.xfixes)
-        return 0;
-    xcb_xfixes_region_t doubted = whole_window(what, xcb);
-    if (covered_only) {
-        xcb_xfixes_region_t shown = xcb_generate_id(xcb);
-        xcb_composite_create_region_from_border_clip(xcb, shown, what->window);
-        subtract(xcb, doubted, shown);
-    }
+    xcb_xfixes_region_t doubted =
+        covered_only ? covered_region(what, xcb) : whole_window(what, xcb);
     struct rect area = extents_of(link, xcb_xfixes_fetch_region(xcb, doubted).sequence);
     struct bytes family = {0};
     int status = rect_is_empty(area) ? 0 : list_family(link, what->window, area, &family, err);
     if (status == 0 && family.size > 0)
-        status = scrub_members(link, (struct member *)family.data,
-                               family.size / sizeof(struct member), doubted, what->black);
+        *owed = scrub_members(link, (struct member *)family.data,
+                              family.size / sizeof(struct member), doubted, exposed, what->black);
     bytes_free(&family);
     xcb_xfixes_destroy_region(xcb, doubted);
     return status;

@@ -3,7 +3,7 @@
  * background. These paint the rest black, in the pixmap itself, so no later drawing can bring it to
  * light.
  *
- * They need XFixes and Damage, and do nothing without. */
+ * They need XFixes and Damage. */
 #pragma once
 
 #include "base/error.h"
@@ -20,8 +20,12 @@ struct scrubbed {
 /* The screen does not show this part. */
 void scrub_outside_shape(struct link *link, const struct scrubbed *what);
 
+/* The rectangle around what the screen does not show of the window. */
+struct rect scrub_covered_area(struct link *link, const struct scrubbed *what);
+
 /* Blackens the window and its descendants where they have no background, and asks their programs to
- * paint there. With `covered_only` it spares what the screen shows. Returns how many it has asked;
- * those requests are not yet flushed. */
+ * paint there, in requests that are not yet flushed. With `covered_only` it spares what the screen
+ * shows. `owed` becomes the rectangle around those parts, and around those of `exposed`, which X
+ * has just cleared, that a program paints over its background. */
 int scrub_bare_windows(struct link *link, const struct scrubbed *what, bool covered_only,
-                       struct error *err);
+                       struct rect exposed, struct rect *owed, struct error *err);

@@ -7,6 +7,7 @@
 
 #include "capture/area.h"
 #include "capture/x11/scrub.h"
+#include "capture/x11/window_list.h"
 
 struct window_facts {
     struct rect place; /* inside its border */
@@ -176,13 +177,16 @@ static int aim_at_window(struct target *target, struct link *link, const struct 
     target->existed = true;
     if (!rooted || !facts.viewable)
         return hidden(target, err);
-    if (link->has.composite && !alone && !target->echo)
+    /* Without the other two, its pixmap could not be rid of other windows' pixels. */
+    bool redirects = link->has.composite && link->has.damage && link->has.xfixes;
+    if (redirects && !alone && !target->echo)
         target->echo = changes_new_damage(link, target->wanted.window);
-    if (link->has.composite)
+    if (redirects)
         return aim_at_pixmap(target, link, &facts, err);
     if (alone)
         return error_set(err, -ENOTSUP,
-                         "--window needs the Composite extension, which the X server lacks");
+                         "--window needs the Composite extension, with Damage and XFixes, and the "
+                         "X server lacks one");
     struct rect visible = rect_intersect(facts.place, screen->bounds);
     return rect_is_empty(visible) ? hidden(target, err)
                                   : aim_at_root(target, link, screen, visible, err);
@@ -206,20 +210,33 @@ void target_update(struct target *target, struct link *link, const struct screen
     target->stale = !link_is_up(link);
 }
 
-int target_scrub(struct target *target, struct link *link, bool alone)
+static struct scrubbed scrubbed_of(const struct target *target, const struct link *link)
 {
     bool shares_colours = target->visual.colormap == link->screen->default_colormap;
-    struct scrubbed what = {target->wanted.window, target->pixmap, target->inside,
-                            shares_colours ? link->screen->black_pixel : 0};
+    return (struct scrubbed){target->wanted.window, target->pixmap, target->inside,
+                             shares_colours ? link->screen->black_pixel : 0};
+}
+
+struct rect target_scrub(struct target *target, struct link *link, bool alone, bool is_new)
+{
+    struct scrubbed what = scrubbed_of(target, link);
+    struct rect owed = {0},
+                exposed = is_new && target->uncovered ? scrub_covered_area(link, &what) : owed;
     scrub_outside_shape(link, &what);
-    int asked = target->refilled ? scrub_bare_windows(link, &what, !alone, &target->why) : 0;
-    if (asked < 0) {
+    if (target->refilled)
+        target->problem = scrub_bare_windows(link, &what, !alone, exposed, &owed, &target->why);
+    if (target->problem)
         target->stale = target->untold = true;
-        return target->problem = asked;
-    }
-    if (link_is_up(link))
+    else if (link_is_up(link))
         target->refilled = target->reshaped = false;
-    return asked > 0;
+    return owed;
+}
+
+bool target_is_covered(const struct target *target, struct link *link)
+{
+    struct scrubbed what = scrubbed_of(target, link);
+    return target->pixmap ? !rect_is_empty(scrub_covered_area(link, &what))
+                          : window_is_covered(link, target->wanted.window, target->place);
 }
 
 void target_close(struct target *target)
@@ -242,4 +259,11 @@ void target_detach(struct target *target, struct link *link)
     xcb_composite_unredirect_window(link->xcb, target->wanted.window,
                                     XCB_COMPOSITE_REDIRECT_AUTOMATIC);
     target->pixmap = XCB_NONE;
+    target->repaint.due_us = 0;
+}
+
+void target_free(struct target *target)
+{
+    changes_free(&target->changes);
+    tile_set_free(&target->repaint.unpainted);
 }

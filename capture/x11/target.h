@@ -45,10 +45,15 @@ static inline bool target_needs_scrub(const struct target *target)
 }
 
 /* Blackens what is not the window's own. It must be up to date, with no event untaken. Unless it is
- * `alone`, it may keep what the screen shows in its place. Returns 1 if its program must paint. */
-int target_scrub(struct target *target, struct link *link, bool alone);
+ * `alone`, it may keep what the screen shows in its place. Returns what its program must paint.
+ * `is_new` says that the window was redirected within the present grab of the server. */
+struct rect target_scrub(struct target *target, struct link *link, bool alone, bool is_new);
+
+/* Whether the screen lacks some of the window, or has another in its place. */
+bool target_is_covered(const struct target *target, struct link *link);
 
 void target_close(struct target *target);
 
 /* Gives back what it holds on the server. */
 void target_detach(struct target *target, struct link *link);
+void target_free(struct target *target);

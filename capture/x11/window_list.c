@@ -132,3 +132,42 @@ int window_list(struct link *link, xcb_window_t only, struct bytes *windows, str
     free(tree);
     return status;
 }
+
+static bool reaches_into(struct link *link, xcb_window_t id, struct rect place)
+{
+    unsigned asked[] = {
+        xcb_get_window_attributes(link->xcb, id).sequence,
+        xcb_get_geometry(link->xcb, id).sequence,
+        xcb_translate_coordinates(link->xcb, id, link->screen->root, 0, 0).sequence,
+    };
+    xcb_get_window_attributes_reply_t *attributes = link_reply(link, asked[0]);
+    xcb_get_geometry_reply_t *geometry = link_reply(link, asked[1]);
+    xcb_translate_coordinates_reply_t *corner = link_reply(link, asked[2]);
+    struct rect outline = {0};
+    if (attributes && geometry && corner && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
+        attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT) {
+        int border = geometry->border_width;
+        outline = (struct rect){corner->dst_x - border, corner->dst_y - border,
+                                geometry->width + 2 * border, geometry->height + 2 * border};
+    }
+    free(attributes);
+    free(geometry);
+    free(corner);
+    return !rect_is_empty(rect_intersect(outline, place));
+}
+
+bool window_is_covered(struct link *link, xcb_window_t window, struct rect place)
+{
+    bool covered = false;
+    for (xcb_window_t child = XCB_NONE; window && !covered;) {
+        xcb_query_tree_reply_t *tree = link_reply(link, xcb_query_tree(link->xcb, window).sequence);
+        const xcb_window_t *children = tree && child ? xcb_query_tree_children(tree) : NULL;
+        for (int i = children ? tree->children_len : 0;
+             !covered && i-- > 0 && children[i] != child;)
+            covered = reaches_into(link, children[i], place);
+        child = window;
+        window = tree ? tree->parent : XCB_NONE;
+        free(tree);
+    }
+    return covered;
+}

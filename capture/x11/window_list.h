@@ -7,3 +7,7 @@
 
 /* Appends a struct window for each that is shown, from bottom to top; or for `only` alone. */
 int window_list(struct link *link, xcb_window_t only, struct bytes *windows, struct error *err);
+
+/* Whether a window that is above this one, or above an ancestor, reaches into `place` of the
+ * screen. */
+bool window_is_covered(struct link *link, xcb_window_t window, struct rect place);

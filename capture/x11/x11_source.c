@@ -34,7 +34,7 @@ static void list_fallbacks(struct source_status *status, const struct extensions
     if (!has->randr)
         *next++ = "no RandR: the screen is one monitor";
     if (!has->composite)
-        *next = "no Composite: a window shows what covers it";
+        *next = "no Composite: a covered window has no picture";
 }
 
 static void say_silent(struct x11_source *x11)
@@ -175,7 +175,8 @@ static bool x11_has_news(const struct source *source, uint32_t window)
         return true;
     if (target->problem)
         return target->untold;
-    return !target->repaint.due_us && tile_set_any(&target->changes.marked);
+    return target->repaint.due_us ? repaint_is_overdue(&target->repaint)
+                                  : tile_set_any(&target->changes.marked);
 }
 
 /* For the end of a call that has talked to the server: 0 if the source is still online. */
@@ -199,7 +200,7 @@ static int x11_grab(struct source *source, uint32_t window, enum grab_mode mode,
     if (is_new && !(target = display_follow(display, window)))
         return error_no_memory(err);
     int status = display_grab(display, target, mode, out);
-    if (target->problem)
+    if (status < 0)
         *err = target->why;
     target->untold &= !target->problem;
     if (is_new && target->closed)

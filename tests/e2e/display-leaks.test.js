@@ -84,7 +84,7 @@ describe("what is not a window's own", { concurrency: 2 }, () => {
         await assertSnapshot(await serve("--window", window), expected);
     });
 
-    test("with no background it is black until it is painted", async (t) => {
+    test("with no background it has no picture until it is painted", async (t) => {
         const { painter, window, serve } = await startScene(t);
         await painter.makeBare(window);
         await painter.unmap(window);
@@ -95,14 +95,22 @@ describe("what is not a window's own", { concurrency: 2 }, () => {
         await painter.makeBare(await painter.createWindow(pane, { parent: window }));
         const cover = await painter.createWindow(COVER, { colour: SECRET });
         const server = await serve("--window", window);
-        await assertSnapshot(server, greenPart(button));
+        assert.match(await server.refusal("/snapshot.png", 503), /has not painted it/);
 
+        // What the program leaves out is black.
+        const dot = { x: 0, y: 99, width: 1, height: 1 };
+        const paintsDot = (size) =>
+            until(async () => {
+                await painter.fill(dot, GREEN, window);
+                await assertSnapshot(server, paste(greenPart(button, size), solidPicture(1, 1, GREEN), dot.x, dot.y));
+            });
+        await paintsDot();
         await painter.close(cover);
         await painter.unmap(window);
         await painter.map(window);
-        await assertSnapshot(server, greenPart(button));
+        await paintsDot();
         await painter.resize(window, 250, 150);
-        await assertSnapshot(server, greenPart(button, { width: 250, height: 150 }));
+        await paintsDot({ width: 250, height: 150 });
         await assertNeverLeaked(server);
     });
 
@@ -125,14 +133,13 @@ describe("what is not a window's own", { concurrency: 2 }, () => {
         await assertSnapshot(await serve("--window", window), picture);
     });
 
-    test("window= blackens only what is covered, and leaves the screen as it is", async (t) => {
+    test("window= is refused while its covered part is unpainted, and leaves the screen as it is", async (t) => {
         const { painter, window, serve } = await startScene(t);
         await painter.makeBare(window);
         await painter.createWindow(COVER, { colour: SECRET });
         const server = await serve();
         const screen = await server.snapshot();
-        const expected = paste(solidPicture(200, 100, GREEN), solidPicture(70, 50, 0), 130, 0);
-        await assertSnapshot(server, expected, `window=${window}`);
+        assert.match(await server.refusal(`/snapshot.png?window=${window}`, 503), /has not painted it/);
         await assertSnapshot(server, screen);
     });
 

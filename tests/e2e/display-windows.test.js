@@ -1,6 +1,6 @@
 // window=, monitor= and /screen.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 import {
     assertSnapshot,
     colourAt,
@@ -12,6 +12,7 @@ import {
     solidPicture,
     startDesktop,
     startPainter,
+    startXterm,
     until,
 } from "../support/index.js";
 
@@ -82,16 +83,47 @@ test("a program that is started again is found under its old window id", async (
     assert.match(await server.refusal(`/snapshot.png?window=${[...ids][0]}`, 404), /window/);
 });
 
-test("the first picture of a covered window waits for its program to paint", async (t) => {
-    const { painter, server } = await keeper(t)(startDesktop());
-    const window = await painter.createWindow(PLACE);
-    const picture = await paint(painter, PLACE, 3, window);
-    await painter.createWindow({ ...PLACE, x: 80 }, { colour: 0xff0000 });
-    await painter.dropBackground(window);
-    await Promise.all([
-        painter.repaintWhenExposed(window, 10),
-        assertSnapshot(server, picture, `window=${window}`),
-    ]);
+describe("the first picture of a covered window", { concurrency: true }, () => {
+    async function coveredWindow(t) {
+        const { painter, server } = await keeper(t)(startDesktop());
+        const window = await painter.createWindow(PLACE);
+        const picture = await paint(painter, PLACE, 3, window);
+        await painter.createWindow({ ...PLACE, x: 80 }, { colour: 0xff0000 });
+        return { painter, server, window, picture, query: `window=${window}` };
+    }
+
+    for (const kind of ["dropBackground", "makeBare"]) {
+        for (const delayMs of [0, 700]) {
+            test(`waits for its program to paint: ${kind}, ${delayMs} ms`, async (t) => {
+                const { painter, server, window, picture, query } = await coveredWindow(t);
+                await painter[kind](window);
+                await Promise.all([painter.repaintWhenExposed(window, delayMs), assertSnapshot(server, picture, query)]);
+            });
+        }
+    }
+
+    test("is refused while its program is stopped, and true afterwards", async (t) => {
+        const keep = keeper(t);
+        const { xvfb, painter, server } = await keep(startDesktop());
+        const xterm = await keep(startXterm(xvfb));
+        const screen = await server.snapshot("stable=300");
+        const [{ id, ...place }] = (await server.json("/screen")).windows;
+        const seen = crop(screen, { ...place, width: 300, height: 180 });
+        await painter.createWindow({ x: 0, y: 0, width: 200, height: 100 }, { colour: 0xff0000 });
+        xterm.signal("SIGSTOP");
+        assert.match(await server.refusal(`/snapshot.png?window=${id}`, 503), /has not painted it where it is covered/);
+        xterm.signal("SIGCONT");
+        await assertSnapshot(server, seen, `window=${id}&crop=0,0,300,180`);
+    });
+
+    test("needs no painting where a terminal has no text", async (t) => {
+        const keep = keeper(t);
+        const { xvfb, painter, server } = await keep(startDesktop());
+        await keep(startXterm(xvfb));
+        await painter.createWindow({ x: 100, y: 100, width: 50, height: 50 }, { colour: 0xff0000 });
+        const [{ id }] = (await server.json("/screen")).windows;
+        assert.equal(colourAt(await server.snapshot(`window=${id}`), 120, 120), 0xffffff);
+    });
 });
 
 test("the screen is not stale where a window is followed", async (t) => {
@@ -133,7 +165,7 @@ test("a window moves, hides and closes with its frame, and leaves out pop-ups", 
     );
 });
 
-test("without Composite a window is its part of the screen", async (t) => {
+test("without Composite a window is its part of the screen, unless it is covered", async (t) => {
     const screen = { args: ["-extension", "Composite"] };
     const { painter, server } = await keeper(t)(startDesktop({ screen }));
     const window = await painter.createWindow(PLACE);
@@ -141,6 +173,10 @@ test("without Composite a window is its part of the screen", async (t) => {
     await assertSnapshot(server, picture, `window=${window}`);
     await painter.move(window, -50, 0);
     const visible = crop(picture, { x: 50, y: 0, width: 100, height: 100 });
+    await assertSnapshot(server, visible, `window=${window}`);
+    const cover = await painter.createWindow({ x: 99, y: 99, width: 20, height: 20 });
+    assert.match(await server.refusal(`/snapshot.png?window=${window}`, 503), /is covered/);
+    await painter.move(cover, 100, 99);
     await assertSnapshot(server, visible, `window=${window}`);
 });
 
