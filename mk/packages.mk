@@ -16,6 +16,7 @@ PACKAGES_browsers := $(if $(shell grep -s '^ID.*ubuntu' /etc/os-release),, \
     chromium:chromium chromium-driver:chromedriver firefox-esr:firefox-esr)
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
 PACKAGES_sway := sway swaybg grim foot
+PACKAGES_mutter := mutter pipewire wireplumber dbus-daemon python3-dbus python3-gi
 PACKAGES_peers := liblz4-dev libyuv-dev libswscale-dev
 PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
     zstd:zstd curl:curl $(PACKAGES_browsers) xterm xauth fonts-dejavu-core openssl \
@@ -30,8 +31,12 @@ PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_e
     $(PACKAGES_browsers) python3-pytest python3-pytest-xdist python3-selenium python3-tk \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck openssl curl:curl man-db weston xwayland \
-    zstd:zstd xdotool xclip x11-utils x11-xkb-utils \
-    $(PACKAGES_sway) cage wev wl-clipboard mutter pipewire wireplumber dbus-daemon python3-dbus python3-gi
+    zstd:zstd xdotool xclip x11-utils x11-xkb-utils mousepad openbox \
+    $(PACKAGES_sway) cage wev wl-clipboard $(PACKAGES_mutter)
+PACKAGES_test-desktops := $(PACKAGES_demo) $(PACKAGES_node) x11-utils x11-xkb-utils x11-xserver-utils \
+    fonts-dejavu-core openbox xfwm4 $(PACKAGES_sway) xwayland $(PACKAGES_mutter) $(PACKAGES_browsers) \
+    gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 qtwayland5 python3-tk default-jdk \
+    libreoffice-writer libreoffice-gtk3 python3-uno
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
     g++ libcmocka-dev libc6-dev-arm64-cross gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc clang-format clang-tidy shellcheck:shellcheck
 

@@ -1,0 +1,121 @@
+// What is asked of each program, and what it must report. `run` takes a session (session.js).
+//
+//   layout  the X keyboard layout to run it under, if not "us"
+import assert from "node:assert/strict";
+import { controlling, foreignText } from "../support/index.js";
+
+const key = (keys) => ({ do: "key", keys });
+const type = (text) => ({ do: "type", text });
+const times = (count, report) => Array(count).fill(report);
+
+/** One batch of clicks on the pad, each at a new place. */
+function clicks(...options) {
+    return async (session) => {
+        const points = options.map(() => session.newPoint("pad"));
+        await session.act(...options.map((option, i) => ({ do: "click", ...points[i], ...option })));
+        const { pad } = session.probe.areas;
+        const reports = options.flatMap(({ button = "left", count = 1, hold }, i) => {
+            const [what, at] = [hold ? `${hold}+${button}` : button, `${points[i].x - pad.x},${points[i].y - pad.y}`];
+            return Array.from({ length: count }, (_, done) => `click ${what} ${done + 1} at ${at}`);
+        });
+        await session.probe.receives(...reports);
+    };
+}
+
+async function pushButtons(session) {
+    const names = ["one", "two", "one", "two", "two", "one"];
+    await session.act(...names.map((name) => session.click(name)));
+    await session.probe.receives(...names.map((name) => `button ${name}`));
+}
+
+async function drag(session) {
+    const path = ["source", "target"].map((name) => session.newPoint(name)).map(({ x, y }) => [x, y]);
+    await session.act({ do: "drag", path });
+    await session.probe.receives("drop parcel");
+}
+
+function scroll(steps, reports) {
+    return async (session) => {
+        const point = session.newPoint("pad");
+        await session.act(...steps.map((step) => ({ do: "scroll", ...point, ...step })));
+        await session.probe.receives(...reports);
+    };
+}
+
+async function shortcuts(session) {
+    await session.act(session.click("field"), key("ctrl+b"), key("shift+F8"), key("ctrl+b"));
+    await session.probe.receives("shortcut ctrl+b", "shortcut shift+F8", "shortcut ctrl+b");
+}
+
+async function selectAll(session) {
+    await session.act(session.click("field"), type("123"), key(session.keys.selectAll), type("45\n"));
+    await session.probe.receives("enter 45");
+}
+
+/** Types each line as a batch of its own, with no wait for the program between them. */
+function typing(...lines) {
+    return async (session) => {
+        const { desktop, program, probe, server } = session;
+        await session.act(session.click("field"));
+        if (desktop.onlyLayout && /[^ -~]/.test(lines[0])) {
+            assert.match(await server.refusal("/input", 501, controlling("POST", [type(lines[0])])), /no key/);
+            await session.act(key("Return"));
+            return probe.receives("enter ");
+        }
+        for (const line of lines) await session.act(type(`${line}\n`));
+        const cut = (line) => String.fromCharCode(...Array.from(line, (character) => character.codePointAt(0)));
+        await probe.receives(...lines.map((line) => `enter ${program.cuts?.(desktop) ? cut(line) : line}`));
+    };
+}
+
+/** A program fetches the clipboard in its own time, so Enter waits until the text shows. */
+async function paste(session) {
+    const text = `Grüße, 世界 🙂 ${session.newNumber()}`;
+    await session.server.json("/clipboard", controlling("PUT", text));
+    await session.act(key(session.keys.paste));
+    await session.probe.shows(text);
+    await session.act(key("Return"));
+    await session.probe.receives(`enter ${text}`);
+}
+
+async function pasteIntoEmpty(session) {
+    await session.act(session.click("field"));
+    await paste(session);
+}
+
+async function pasteOverSelection(session) {
+    // The shortcut's report shows that the program has made its selection.
+    await session.act(session.click("field"), type("old"), key(session.keys.selectAll), key("shift+F8"));
+    await session.probe.receives("shortcut shift+F8");
+    await paste(session);
+}
+
+const ASCII = String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i));
+const MIXED = "Zyx @[~^`] Grüße, Привет";
+
+export const CASES = [
+    { name: "click", run: clicks({}, { button: "right" }, { button: "middle" }) },
+    { name: "double-click", run: clicks({ count: 2 }) },
+    { name: "triple-click", run: clicks({ count: 3 }) },
+    { name: "ctrl-click", run: clicks({ hold: "ctrl" }, {}, { hold: "ctrl" }) },
+    { name: "shift-click", run: clicks({ hold: "shift" }, { hold: "ctrl+shift" }) },
+    { name: "buttons", run: pushButtons },
+    { name: "drag", run: drag },
+    { name: "scroll", run: scroll([{ dy: 3 }], times(3, "scroll down")) },
+    { name: "scroll-sideways", run: scroll([{ dx: 2 }], times(2, "scroll right")) },
+    { name: "ctrl-scroll", run: scroll([{ dy: -2, hold: "ctrl" }], times(2, "scroll ctrl+up")) },
+    { name: "shortcuts", run: shortcuts },
+    { name: "select-all", run: selectAll },
+    { name: "text-ascii", run: typing(ASCII, "bookkeeper  aAaA") },
+    { name: "text-accents", run: typing("Müller", "Muñoz", "Orléans", "ÉØŁ Ærø żółć ß") },
+    { name: "text-scripts", run: typing("Привет Ελλάδα שלום مرحبا", "世界 こんにちは 안녕 नमस्ते") },
+    { name: "text-many", run: typing(foreignText(300, 300)) },
+    { name: "text-emoji", run: typing("a🙂b𠮷c") },
+    { name: "paste", run: pasteIntoEmpty },
+    { name: "paste-over", run: pasteOverSelection },
+    { name: "text-de", layout: "de", run: typing(MIXED) },
+    { name: "text-ru", layout: "ru", run: typing(MIXED) },
+    { name: "shortcuts-ru", layout: "ru", run: shortcuts },
+    { name: "select-all-ru", layout: "ru", run: selectAll },
+    { name: "text-fr-ru", layout: "fr,ru", run: typing(MIXED) },
+];

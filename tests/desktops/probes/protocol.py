@@ -1,0 +1,30 @@
+"""What the probes in Python share. ../probe.js describes the protocol."""
+
+COLOURS = {
+    "pad": "#ff0000",
+    "one": "#00ff00",
+    "two": "#0000ff",
+    "source": "#ffff00",
+    "target": "#00ffff",
+    "field": "#ff00ff",
+}
+WIDTH, HEIGHT = 600, 420
+BUTTONS = {1: "left", 2: "middle", 3: "right"}
+
+
+def report(*words):
+    print(f"report<{' '.join(map(str, words))}>", flush=True)
+
+
+def held(ctrl, shift):
+    return "ctrl+" * bool(ctrl) + "shift+" * bool(shift)
+
+
+def report_click(keys, button, count, x, y):
+    report("click", keys + button, count, "at", f"{int(x)},{int(y)}")
+
+
+def report_scroll(keys, dx, dy):
+    for notches, back, forth in ((dy, "up", "down"), (dx, "left", "right")):
+        for _ in range(abs(round(notches))):
+            report("scroll", keys + (back if notches < 0 else forth))

@@ -1,0 +1,84 @@
+// One program on a desktop of its own, with a server that controls it.
+import { act, output, scratchFolder } from "../support/index.js";
+import { launchProbe } from "./probe.js";
+
+/** No session bus, accessibility, input method or graphics card. */
+const PLAIN = {
+    LC_ALL: "C.UTF-8",
+    DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null",
+    NO_AT_BRIDGE: "1",
+    GTK_A11Y: "none",
+    GSETTINGS_BACKEND: "memory",
+    GSK_RENDERER: "cairo",
+    XMODIFIERS: undefined,
+    GTK_IM_MODULE: undefined,
+    QT_IM_MODULE: undefined,
+};
+/** Clicks this far apart never make a double click. */
+const STEP_PIXELS = 41;
+
+export class Session {
+    server;
+    probe;
+    #env;
+    #started = [];
+    #layout = "us";
+    #counter = 0;
+
+    constructor(program, desktop) {
+        this.program = program;
+        this.desktop = desktop;
+        this.keys = { selectAll: "ctrl+a", paste: "ctrl+v", ...program.keys };
+    }
+
+    async start() {
+        const keep = async (starting) => {
+            this.#started.push(await starting);
+            return this.#started.at(-1);
+        };
+        ({ env: this.#env, server: this.server } = await this.desktop.start(keep));
+        // Out of the window's way, since the pointer would change a button's colour.
+        await this.act({ do: "move", x: 799, y: 599 });
+        const home = scratchFolder();
+        const command = await this.program.command({ home, wayland: this.desktop.wayland });
+        const folders = { HOME: home, TMPDIR: home, XDG_RUNTIME_DIR: home, XDG_CONFIG_HOME: home, XDG_CACHE_HOME: home };
+        this.probe = await keep(launchProbe(command, { ...this.#env, ...PLAIN, ...folders }));
+        await this.probe.findAreas(this.server);
+    }
+
+    async stop() {
+        const failures = [];
+        for (const each of this.#started.splice(0).reverse()) await each.stop().catch((error) => failures.push(error));
+        this.#layout = "us";
+        if (failures.length > 0) throw failures[0];
+    }
+
+    async setLayout(layout = "us") {
+        if (layout !== this.#layout) await output("setxkbmap", [layout], { env: this.#env });
+        this.#layout = layout;
+    }
+
+    /** After a failure: empties the field, and drops what the case still reports. */
+    async recover() {
+        await this.act({ do: "up" }, { do: "key", keys: "Escape" }, this.click("field"), { do: "wait", ms: 500 }, { do: "type", text: "0\n" });
+        await this.probe.skipPast((report) => /^enter .*0/.test(report));
+    }
+
+    act(...actions) {
+        return act(this.server, actions);
+    }
+
+    newNumber() {
+        return this.#counter++;
+    }
+
+    /** A point in that area, away from the last few. */
+    newPoint(name) {
+        const { x, y, height } = this.probe.areas[name];
+        return { x: x + STEP_PIXELS * (1 + (this.newNumber() % 13)), y: y + (height >> 1) };
+    }
+
+    click(name) {
+        return { do: "click", ...this.newPoint(name) };
+    }
+}
