@@ -13,7 +13,7 @@ WITH_CLIENT = PATH=$(abspath $(BUILD)):$$PATH PYTHONPATH=$(abspath clients/pytho
 
 .PHONY: test-python test-oldest-python test-example
 test-python: $(BUILD)/tilecast
-	$(WITH_CLIENT) $(PYTEST) -p pytester tests/python/test_$(ONLY)*.py
+	$(WITH_CLIENT) $(PYTEST) -p pytester -p no:xvfb tests/python/test_$(ONLY)*.py
 test-oldest-python: $(PYTHON_TOOLS)/made
 	@$(MAKE) test-python PYTHON=$(OLDEST_PYTHON)
 test-example: $(BUILD)/tilecast node_modules

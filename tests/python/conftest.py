@@ -1,14 +1,26 @@
-"""These tests load no plugin themselves: test_plugin.py gives it to a pytest of its own."""
+"""These tests load no plugin themselves: the fixture `suite` gives it to a pytest of its own."""
 
 import json
 import os
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 import tilecast
+
+PYTEST = [sys.executable, "-m", "pytest", "-p", "tilecast.pytest_plugin", "-p", "no:cacheprovider"]
+HEAD = """
+import os, subprocess, pytest
+
+def paint(colour):
+    subprocess.run(["xsetroot", "-solid", colour], check=True)
+
+def draw(colour):
+    subprocess.run(["xsetroot", "-mod", "2", "2", "-fg", colour, "-bg", "white"], check=True)
+"""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -44,3 +56,16 @@ def stage(run):
 
         tcl("")
         yield tcl
+
+
+@pytest.fixture
+def suite(pytester, monkeypatch):
+    """Runs pytest, with the plugin, on a file with these tests."""
+    monkeypatch.setenv("TILECAST_SIZE", "64x48")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+    def run(tests, *flags, before=()):
+        pytester.makepyfile(**{"gui/test_a": HEAD + textwrap.dedent(tests)})
+        return pytester.run(*before, *PYTEST, *flags, timeout=120)
+
+    return run

@@ -69,10 +69,10 @@ def test_what_is_ignored_or_allowed_may_differ(screen, stage, tmp_path):
 def test_another_size_or_kind_of_file_is_named(screen, tmp_path):
     screen.snapshot(width=160).save(tmp_path / "small.png")
     with pytest.raises(tilecast.Mismatch, match="it is 320x200, and the baseline 160x100"):
-        screen.assert_matches("small.png")
+        screen.assert_matches("small.png", timeout=1)
     (tmp_path / "pointer.png").write_text("version https://git-lfs.github.com/spec/v1")
     with pytest.raises(tilecast.Mismatch, match=r"pointer\.png: that is not a PNG"):
-        screen.assert_matches("pointer.png")
+        screen.assert_matches("pointer.png", timeout=1)
 
 
 def test_an_update_rewrites_only_what_differs(screen, stage, tmp_path):
@@ -84,6 +84,7 @@ def test_an_update_rewrites_only_what_differs(screen, stage, tmp_path):
     for name in ("a.png", "empty.png", "new/b.png"):
         updating(screen).assert_matches(name, stable=1, timeout=100)
         assert screen.diff(name).match
+    assert (tmp_path / "out/a.replaced.png").read_bytes() == before
 
 
 def test_an_update_keeps_a_mask(screen, stage, tmp_path):
@@ -95,3 +96,75 @@ def test_an_update_keeps_a_mask(screen, stage, tmp_path):
     with pytest.raises(tilecast.Mismatch, match="would lose its transparent parts"):
         updating(screen).assert_matches("a.png", timeout=1, **edge)
     assert (tmp_path / "a.png").read_bytes() == masked
+
+
+def test_an_update_takes_the_picture_at_the_end_of_the_timeout(screen, stage):
+    stage(f"after 1000 {{{TURN_BLUE}}}")
+    updating(screen).assert_matches("a.png", stable=1, timeout=3000)
+    stage(TURN_BLUE)
+    assert screen.diff("a.png").match
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"crop": (0, 0, 30, 30)},
+        {"crop": (100, 40, 30, 30)},
+        {"crop": (45, 35, 60, 30), "ignore": (5, 5, 20, 10)},
+        {"crop": (45, 35, 60, 30), "max_pixels": 200},
+        {"crop": (39, 29, 202, 102), "ignore": (1, 1, 200, 100)},
+    ],
+)
+def test_an_update_refuses_what_one_colour_would_pass(screen, stage, tmp_path, terms):
+    with pytest.raises(tilecast.Mismatch, match="not updated, since the picture is blank"):
+        updating(screen).assert_matches("a.png", stable=1, timeout=1, **terms)
+    assert not (tmp_path / "a.png").exists()
+
+
+def test_a_few_pixels_are_not_blank(screen, stage):
+    stage(". configure -background black; place forget .line; place .canvas -width 2 -height 2")
+    updating(screen).assert_matches("a.png", stable=1, timeout=1)
+    assert screen.diff("a.png").match
+
+
+def test_an_update_after_a_crash_keeps_the_baseline(screen, stage, tmp_path):
+    good = screen.snapshot().save(tmp_path / "a.png").read_bytes()
+    stage("wm withdraw .")
+    with pytest.raises(tilecast.Mismatch, match="the picture is blank"):
+        updating(screen).assert_matches("a.png", stable=1, timeout=1)
+    assert (tmp_path / "a.png").read_bytes() == good
+
+
+def test_an_update_refuses_a_picture_that_never_settles(screen, stage, tmp_path):
+    stage("""proc tick {n} {
+        .canvas itemconfigure box -fill [format #%06x $n]; after 20 tick [expr $n + 257]
+    }; tick 0""")
+    with pytest.raises(tilecast.Mismatch, match="has not settled: it changes within"):
+        updating(screen).assert_matches("a.png", timeout=1)
+    assert not (tmp_path / "a.png").exists()
+    updating(screen).assert_matches("a.png", ignore=BOX, stable=1, timeout=1)
+    screen.assert_matches("a.png", ignore=BOX)
+
+
+def test_one_update_does_not_make_a_baseline_twice(screen, stage):
+    screen = updating(screen)
+    screen.assert_matches("a.png", stable=1, timeout=1)
+    stage(TURN_BLUE)
+    with pytest.raises(tilecast.Mismatch, match="this run has already made it"):
+        screen.assert_matches("a.png", stable=1, timeout=1)
+
+
+def test_it_waits_for_a_window(screen, stage, tmp_path):
+    screen.snapshot(title="The stage").save(tmp_path / "a.png")
+    stage("wm title . Starting; after 500 {wm title . App}")
+    screen.assert_matches("a.png", title="App", timeout=60_000)
+
+
+@pytest.mark.parametrize("name", ["a.png", "missing.png"])
+@pytest.mark.parametrize("prepare", [updating, lambda screen: screen])
+def test_a_window_that_never_comes_is_a_mismatch(screen, stage, tmp_path, name, prepare):
+    screen.snapshot(title="The stage").save(tmp_path / "a.png")
+    with pytest.raises(tilecast.Mismatch, match=r"(?s)no window.*App.*are: 'The stage'"):
+        prepare(screen).assert_matches(name, title="App", stable=1, timeout=50)
+    [picture] = (tmp_path / "out").iterdir()
+    assert screen.diff(picture).match

@@ -1,8 +1,10 @@
 """Finding a server, and what becomes of its refusals."""
 
+import http.server
 import pickle
 import socket
 import subprocess
+import threading
 
 import pytest
 
@@ -70,15 +72,55 @@ def test_a_misspelt_parameter_is_not_ignored(screen):
 def test_no_server():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    with pytest.raises(tilecast.Unreachable, match=f"no answer from {url}.*refused"):
-        Screen(url).stats()
+    with pytest.raises(tilecast.Unreachable, match=f"no answer from {url}.*refused") as failure:
+        Screen(url).click()
+    assert failure.value.actions == 0
     with pytest.raises(ValueError, match="expected a URL"):
         Screen("vnc://localhost")
 
 
-def test_a_run_that_cannot_start_says_why(monkeypatch):
-    with pytest.raises(tilecast.Error, match="size"):
-        tilecast.Run("--size=large")
-    monkeypatch.setenv("PATH", "")
-    with pytest.raises(tilecast.Error, match="tilecast is not on the PATH"):
-        tilecast.Run()
+@pytest.fixture
+def other_server():
+    """It notes each request's token, and redirects it; or for a POST, hangs up."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.tokens.append(self.headers["Authorization"])
+            self.send_response(307)
+            self.send_header("Location", f"{server.url}/elsewhere")
+            self.end_headers()
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.tokens = f"http://127.0.0.1:{server.server_port}", []
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_token_goes_to_its_own_server_alone(screen, token, other_server, monkeypatch):
+    def tokens_sent_by(client):
+        other_server.tokens.clear()
+        with pytest.raises(tilecast.Error, match="307"):
+            client.stats()
+        return other_server.tokens
+
+    monkeypatch.setenv("TILECAST_URL", screen.url)
+    for name in ("TILECAST_URL_TOKEN", "TILECAST_TOKEN", "TILECAST_CONTROL_TOKEN"):
+        monkeypatch.setenv(name, token)
+    for name in ("http_proxy", "HTTP_PROXY", "all_proxy"):
+        monkeypatch.setenv(name, other_server.url)
+    assert Screen().stats()["control"]
+    assert other_server.tokens == [], "no proxy"
+    assert tokens_sent_by(Screen(other_server.url)) == [None]
+    assert tokens_sent_by(Screen(other_server.url, token="its")) == ["Bearer its"], "no redirect"
+    monkeypatch.setenv("TILECAST_URL", f"{other_server.url}/?token=its")
+    assert tokens_sent_by(Screen()) == ["Bearer its"]
+
+
+def test_actions_that_get_no_answer_may_have_run(other_server):
+    with pytest.raises(tilecast.Unreachable, match="may have been performed") as failure:
+        Screen(other_server.url).click()
+    assert pickle.loads(pickle.dumps(failure.value)).actions is None

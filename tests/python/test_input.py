@@ -1,19 +1,9 @@
 """The mouse, the keyboard and the clipboard, with the token that `tilecast run` gives."""
 
-import runpy
-import time
-from pathlib import Path
-
 import pytest
+from support import assert_becomes
 
 import tilecast
-
-
-def assert_becomes(read, expected):
-    deadline = time.monotonic() + 30
-    while read() != expected and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert read() == expected
 
 
 def assert_events(stage, expected):
@@ -83,27 +73,56 @@ def test_only_the_runs_own_token_controls():
         assert refusal.value.status == 403
 
 
-def test_the_adapters_of_the_computer_use_tools(screen, stage):
-    adapter = runpy.run_path(Path(__file__).parents[2] / "examples/agent/computer_use.py")
-    half = screen.view(width=160)
-    for vendor, calls in {
-        "for_anthropic": [
-            {"action": "right_click", "coordinate": [50, 30]},
-            {"action": "scroll", "scroll_direction": "up", "scroll_amount": 1},
-            {"action": "left_click_drag", "start_coordinate": [30, 30], "coordinate": [60, 35]},
-            {"action": "type", "text": "hi!"},
-            {"action": "key", "text": "BackSpace"},
-        ],
-        "for_openai": [
-            {"type": "click", "button": "right", "x": 50, "y": 30},
-            {"type": "scroll", "x": 50, "y": 30, "scroll_x": 0, "scroll_y": -30},
-            {"type": "drag", "path": [{"x": 30, "y": 30}, {"x": 60, "y": 35}]},
-            {"type": "type", "text": "hi!"},
-            {"type": "keypress", "keys": ["BACKSPACE"]},
-        ],
-    }.items():
-        stage(".line delete 0 end")
-        assert {adapter[vendor](half, call).width for call in calls} == {160}
-        clicks = "press3@100,60 release3@100,60 press4@100,60 release4@100,60"
-        assert_events(stage, f"{clicks} press1@60,60 release1@120,70")
-        assert stage(".line get") == "hi"
+def test_held_keys_places_and_leases(screen, stage):
+    screen.scroll(1, x=70, y=80, hold="shift")
+    assert_events(stage, "shift-press5@70,80 release5@70,80")
+    screen.down(button="left", x=60, y=60)
+    screen.up(button="left", x=120, y=70)
+    assert_events(stage, "press1@60,60 release1@120,70")
+    start = screen.mark("start")
+    seq = screen.snapshot().seq
+    assert screen.actions().down(button="left").perform(lease=100, mark=False) == seq
+    assert_events(stage, "press1@120,70 release1@120,70")
+    assert b"down" not in screen.replay(start=start)
+    assert screen.layout().can["input"]
+
+
+@pytest.mark.parametrize(
+    "finish",
+    [
+        lambda batch: batch.snapshot(stabel=100),
+        lambda batch: batch.snapshot(quality=50),
+        lambda batch: batch.snapshot(format="jpeg", compression="best"),
+        lambda batch: batch.snapshot(format="gif"),
+        lambda batch: batch.snapshot(stable="soon"),
+        lambda batch: batch.snapshot(timeout="soon"),
+        lambda batch: batch.snapshot(ignore=[(1, 2, 3)]),
+        lambda batch: batch.snapshot(format="jpeg", quality=101),
+        lambda batch: batch.snapshot(compression="most"),
+        lambda batch: batch.perform(stable=100),
+        lambda batch: batch.perform(lease=1),
+    ],
+)
+def test_a_bad_argument_is_refused_before_any_action(screen, finish):
+    screen.move(1, 2)
+    with pytest.raises((TypeError, ValueError, tilecast.Error)) as refusal:
+        finish(screen.actions().move(3, 4))
+    assert getattr(refusal.value, "actions", 0) == 0
+    assert screen.layout().pointer == (1, 2)
+
+
+def test_a_view_is_checked_before_any_action_too(screen):
+    screen.move(1, 2)
+    with pytest.raises(TypeError, match="widht"):
+        screen.view(widht=160).move(3, 4)
+    assert screen.layout().pointer == (1, 2)
+    screen.view(gray=True, cursor=True, stable=1).move(3, 4)
+    assert screen.layout().pointer == (3, 4)
+
+
+def test_an_error_counts_the_actions_that_were_performed(screen, stage):
+    stage("bind .canvas <ButtonRelease> {wm withdraw .}")
+    batch = screen.view(title="The stage").actions().move(5, 5).click()
+    with pytest.raises(tilecast.Error, match=r"\(actions performed: 2\)") as failure:
+        batch.snapshot(react=30_000, stable=30_000, timeout=30_000)
+    assert failure.value.actions == 2

@@ -1,7 +1,7 @@
 """A client for tilecast, a Linux screen as a URL."""
 
 from .actions import Actions
-from .errors import Error, Mismatch, Timeout, Unreachable
+from .errors import Error, Mismatch, RecordingWarning, Timeout, Unreachable
 from .results import Changes, Difference, Layout, Monitor, Picture, Rect, Window
 from .run import Run
 from .screen import Screen
@@ -15,6 +15,7 @@ __all__ = [
     "Mismatch",
     "Monitor",
     "Picture",
+    "RecordingWarning",
     "Rect",
     "Run",
     "Screen",

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from .connection import Connection, Reply
-from .parameters import Reaction
+from .parameters import Batch, Reaction, check_names
 from .results import Picture
 
 if TYPE_CHECKING:
@@ -57,10 +57,16 @@ class Input(ABC, Generic[Outcome]):
         return self._do("drag", path=[list(point) for point in path], button=button, hold=hold)
 
     def scroll(
-        self, dy: int = 0, *, dx: int = 0, x: float | None = None, y: float | None = None
+        self,
+        dy: int = 0,
+        *,
+        dx: int = 0,
+        x: float | None = None,
+        y: float | None = None,
+        hold: str | None = None,
     ) -> Outcome:
         """In notches of the wheel: positive is down and right."""
-        return self._do("scroll", dy=dy, dx=dx, x=x, y=y)
+        return self._do("scroll", dy=dy, dx=dx, x=x, y=y, hold=hold)
 
     def type(self, text: str) -> Outcome:
         """Gives exactly this text, whatever the keyboard's layout."""
@@ -70,13 +76,27 @@ class Input(ABC, Generic[Outcome]):
         """Presses a key or a chord, such as "Enter" or "ctrl+s"."""
         return self._do("key", keys=keys)
 
-    def down(self, key: str | None = None, *, button: Button | None = None) -> Outcome:
-        """Holds a key or a button until `up`, or until the server's limit."""
-        return self._do("down", key=key, button=button)
+    def down(
+        self,
+        key: str | None = None,
+        *,
+        button: Button | None = None,
+        x: float | None = None,
+        y: float | None = None,
+    ) -> Outcome:
+        """Holds a key or a button until `up`, or for 10 s, or for the batch's `lease`."""
+        return self._do("down", key=key, button=button, x=x, y=y)
 
-    def up(self, key: str | None = None, *, button: Button | None = None) -> Outcome:
-        """With neither, lets go of all."""
-        return self._do("up", key=key, button=button)
+    def up(
+        self,
+        key: str | None = None,
+        *,
+        button: Button | None = None,
+        x: float | None = None,
+        y: float | None = None,
+    ) -> Outcome:
+        """With no key and no button, lets go of all."""
+        return self._do("up", key=key, button=button, x=x, y=y)
 
 
 class Actions(Input["Actions"]):
@@ -92,16 +112,23 @@ class Actions(Input["Actions"]):
         return self
 
     def _send(self, path: str, parameters: Mapping[str, object]) -> Reply:
+        check_names("view", self._view, Reaction)
         body = json.dumps(self._actions, ensure_ascii=False).encode()
         return self._connection.ask("POST", path, {**self._view, **parameters}, body)
 
     def wait(self, ms: int) -> Actions:
         return self._do("wait", ms=ms)
 
-    def perform(self) -> None:
-        """Runs the batch, and returns once the display has taken it."""
-        self._send("/input", {})
+    def perform(self, **parameters: Unpack[Batch]) -> int:
+        """Runs the batch. Gives the `seq` from just before it, for `after`."""
+        check_names("perform", parameters, Batch)
+        return int(self._send("/input", parameters).json()["seq"])
 
     def snapshot(self, *, format: Format = "png", **parameters: Unpack[Reaction]) -> Picture:
         """Runs the batch, and gives the picture once the screen has answered and settled."""
-        return Picture.of(self._send("/input" + extension_of(format), parameters))
+        check_names("snapshot", parameters, Reaction)
+        extension = extension_of(format)
+        of_other_format = "quality" if extension == ".png" else "compression"
+        if parameters.get(of_other_format) is not None:
+            raise TypeError(f"the format {format} has no parameter {of_other_format}")
+        return Picture.of(self._send("/input" + extension, parameters))

@@ -1,60 +1,108 @@
-"""Screen.assert_matches: where baselines lie, and what a mismatch leaves behind."""
+"""Screen.assert_matches: where baselines lie, what may become one, and what a mismatch leaves."""
 
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import Error, Mismatch
-from .parameters import areas_of
-from .results import Picture, png_size, save
+from . import png
+from .errors import Error, Mismatch, Timeout
+from .parameters import Comparison, View, areas_of, check_names
+from .proposals import Proposal, digest_of
+from .results import Picture, save
 
 if TYPE_CHECKING:
     from .screen import Screen
 
 TIMEOUT_MS = 5000
-NEW_BASELINE_STABLE_MS = 500
-ONLY_OF_COMPARISONS = ("threshold", "max_pixels", "until")
-ONLY_OF_WAITS = ("after", "stable", "tolerance", "timeout", "on_timeout", "until")
+STILL_MS = 1200  # longer than the tick of a clock
+BLACK = (0, 0, 0)
+NO_VIEW: dict[str, Any] = dict.fromkeys(View.__annotations__)
 
 
-def _without(parameters: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in parameters.items() if name not in names}
+class _Assertion:
+    """One call of assert_matches."""
 
+    def __init__(self, screen: Screen, given: Mapping[str, Any]) -> None:
+        check_names("assert_matches", given, Comparison)
+        given = {name: value for name, value in given.items() if value is not None}
+        self.given: dict[str, Any] = {"timeout": TIMEOUT_MS, **given}
+        self.screen = screen.view(**self._only(*View.__annotations__))
+        self.timeout_ms = int(self.given["timeout"])
+        self.still_ms = int(given.get("stable") or STILL_MS)
+        ignored = areas_of(given.get("ignore"))
+        self.has_mask = "transparent" in ignored
+        self.areas: list[Any] = [area for area in ignored if area != "transparent"]
+        tolerance = given.get("tolerance", given.get("max_pixels"))
+        self.stillness: dict[str, Any] = {"ignore": self.areas, "tolerance": tolerance}
 
-def _find_fault(screen: Screen, expected: bytes, parameters: Mapping[str, Any]) -> str | None:
-    size = png_size(expected)
-    if not size:  # such as a pointer of Git LFS
-        return "that is not a PNG file"
-    waiting: dict[str, Any] = {**parameters, "until": "match", "on_timeout": "picture"}
-    try:
-        difference = screen.diff(expected, **waiting)
-    except Error as error:
-        actual = _picture_now(screen, parameters) if error.status == 400 else None
-        if not actual or size == (actual.width, actual.height):
-            raise
-        return f"it is {actual.width}x{actual.height}, and the baseline {size[0]}x{size[1]}"
-    if difference.match:
-        return None
-    return (
-        f"after {parameters['timeout']} ms, {difference.changed_pixels} pixels differ, "
-        f"by up to {difference.max_delta}, within {tuple(difference.box or ())}"
-    )
+    def _only(self, *names: str) -> dict[str, Any]:
+        return {name: self.given[name] for name in names if name in self.given}
 
+    def wait_for(self, expected: bytes | None) -> str | None:
+        """Gives what is wrong, or None once the view matches."""
+        size = png.size_of(expected or b"")
+        if not expected or not size:
+            # The test gives the program this long, so an earlier picture may be of an earlier step.
+            time.sleep(self.timeout_ms / 1000)
+            return "that is not a PNG file"  # such as a pointer of Git LFS
+        waiting: dict[str, Any] = {**self.given, "until": "match", "on_timeout": "picture"}
+        try:
+            difference = self.screen.diff(expected, **waiting)
+        except Error as error:
+            if isinstance(error, Timeout) or error.state == "closed":
+                return str(error)
+            actual = self.screen.snapshot() if error.status == 400 else None
+            if not actual or size == (actual.width, actual.height):
+                raise
+            return f"it is {actual.width}x{actual.height}, and the baseline {size[0]}x{size[1]}"
+        if difference.wait == "met":
+            return None
+        if difference.match:
+            return f"after {self.timeout_ms} ms the pixels match, but the wait has not been met"
+        return (
+            f"after {self.timeout_ms} ms, {difference.changed_pixels} pixels differ, "
+            f"by up to {difference.max_delta}, within {tuple(difference.box or ())}"
+        )
 
-def _picture_now(screen: Screen, parameters: Mapping[str, Any]) -> Picture:
-    return screen.snapshot(**_without(parameters, "ignore", *ONLY_OF_COMPARISONS, *ONLY_OF_WAITS))
+    def settle(self) -> None:
+        """objection_to judges the outcome."""
+        timeout_ms = self.timeout_ms + self.still_ms
+        self.screen.changes(stable=self.still_ms, timeout=timeout_ms, **self.stillness)
 
+    def difference_from(self, expected: bytes | None, actual: Picture) -> bytes | None:
+        if not expected or png.size_of(expected) != (actual.width, actual.height):
+            return None
+        return self.screen.diff_picture(expected, **self._only("ignore", "threshold")).png
 
-def _settled_picture(screen: Screen, parameters: Mapping[str, Any]) -> Picture:
-    settling = _without(parameters, *ONLY_OF_COMPARISONS)
-    settling.setdefault("stable", NEW_BASELINE_STABLE_MS)
-    settling["timeout"] += settling["stable"]
-    settling["ignore"] = [a for a in areas_of(settling.get("ignore")) if a != "transparent"]
-    return screen.snapshot(compression="best", **settling)
+    def _is_blank(self, actual: Picture) -> bool:
+        """Whether one colour would pass for the view, on this assertion's own terms."""
+        counts = self.screen.histogram()
+        commonest = tuple(counts[c].index(max(counts[c])) for c in ("red", "green", "blue"))
+        terms = {**self._only("threshold", "max_pixels"), "ignore": self.areas}
+        return any(
+            self.screen.diff(png.of_one_colour(actual.width, actual.height, rgb), **terms).match
+            for rgb in {commonest, BLACK}
+        )
+
+    def objection_to(self, actual: Picture) -> str | None:
+        """Why a picture that was just taken would be no good as a baseline."""
+        try:
+            if self._is_blank(actual):
+                return "the picture is blank, so the test would pass with no program"
+            since = self.screen.changes(after=actual.seq, timeout=self.still_ms, **self.stillness)
+        except Error as error:
+            if error.status not in (400, 404):
+                raise
+            return f"the picture has not settled: {error}"  # it was resized, or closed
+        if since.wait == "timeout":
+            return None
+        places = ", ".join(str(tuple(rect)) for rect in since.rects[:3])
+        return f"the picture has not settled: it changes within {places}, which `ignore` can omit"
 
 
 @dataclass(frozen=True)
@@ -67,39 +115,72 @@ class Baselines:
     """What the names of the pictures of a mismatch start with."""
     update: bool = False
     """Whether the screen replaces a baseline that is missing or differs."""
+    written: list[Path] = field(default_factory=list)
+    """The baselines that `update` has written."""
+    root: Path = Path()
+    test_file: Path = Path()
+    """With `root`, it lets another checkout find the baseline of an actual picture."""
 
     def check(self, screen: Screen, name: str | os.PathLike[str], given: Mapping[str, Any]) -> None:
         __tracebackhide__ = True
-        parameters = {"timeout": TIMEOUT_MS, **given}
+        assertion = _Assertion(screen, given)
         path = self.folder / name
         expected = path.read_bytes() if path.exists() else None
-        fault = None if expected is None else _find_fault(screen, expected, parameters)
-        if expected is not None and fault is None:
+        fault = assertion.wait_for(expected)
+        if fault is None:
             return
-        has_mask = expected is not None and "transparent" in areas_of(given.get("ignore"))
-        if self.update and not has_mask:
-            _settled_picture(screen, parameters).save(path)
+        try:
+            if self.update:
+                assertion.settle()
+            actual = assertion.screen.snapshot(compression="best")
+            difference = assertion.difference_from(expected, actual)
+        except Error as error:
+            if not isinstance(error, Timeout) and error.state != "closed":
+                raise
+            raise self._no_window(assertion, path, error) from None
+
+        objection: str | None
+        if expected and assertion.has_mask:
+            objection = "that would lose its transparent parts"
+        elif path.resolve() in self.written:
+            objection = "this run has already made it, from another picture"
+        else:
+            objection = assertion.objection_to(actual)
+        if self.update and not objection:
+            self._leave(path, {"replaced": expected})
+            self.written.append(save(path, actual.png).resolve())
             return
+
         lines = [f"the screen does not match {path}: {fault}"]
         if expected is None:
-            lines = [f"there is no baseline {path}: run pytest with --tilecast-update to make it"]
-        elif self.update:
-            lines.append("it was not updated, since that would lose its transparent parts")
-        raise Mismatch("\n".join(lines + self._leave_evidence(screen, path, expected, parameters)))
+            advice = "" if self.update else ": run pytest with --tilecast-update to make it"
+            lines = [f"there is no baseline {path}{advice}"]
+        if self.update:
+            lines.append(f"it was not updated, since {objection}")
+        places = (os.path.relpath(file, self.root) for file in (self.test_file, path))
+        proposal = Proposal(next(places), next(places), digest_of(expected), objection or "")
+        pictures = {
+            "expected": expected,
+            "actual": proposal.attach_to(actual.png),
+            "difference": difference,
+        }
+        raise Mismatch("\n".join(lines + self._leave(path, pictures)))
 
-    def _leave_evidence(
-        self, screen: Screen, path: Path, expected: bytes | None, parameters: Mapping[str, Any]
-    ) -> list[str]:
-        actual = _picture_now(screen, parameters)
-        pictures = {"expected": expected, "actual": actual.png}
-        if expected and png_size(expected) == (actual.width, actual.height):
-            comparison = _without(parameters, "max_pixels", *ONLY_OF_WAITS)
-            pictures["difference"] = screen.diff_picture(expected, **comparison).png
+    def _no_window(self, assertion: _Assertion, path: Path, error: Error) -> Mismatch:
+        whole = assertion.screen.view(**NO_VIEW)
+        titles = ", ".join(repr(window.title) for window in whole.layout().windows)
+        lines = [
+            f"there is no window to compare with {path}, after {assertion.timeout_ms} ms: {error}",
+            f"the windows are: {titles}" if titles else "the screen has no windows",
+        ]
+        return Mismatch("\n".join(lines + self._leave(path, {"screen": whole.snapshot().png})))
+
+    def _leave(self, path: Path, pictures: Mapping[str, bytes | None]) -> list[str]:
         try:
             return [
-                f"  {kind}: {save(f'{self.evidence}{path.stem}.{kind}.png', png)}"
-                for kind, png in pictures.items()
-                if png
+                f"  {kind}: {save(f'{self.evidence}{path.stem}.{kind}.png', picture)}"
+                for kind, picture in pictures.items()
+                if picture
             ]
         except OSError as error:
             return [f"  its pictures were not saved: {error}"]

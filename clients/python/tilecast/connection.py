@@ -16,6 +16,7 @@ from .parameters import query_of
 # Beyond any wait that was asked for. A batch of input may take a minute.
 PATIENCE_S = 90.0
 CHUNK_BYTES = 1 << 16
+MAY_HAVE_ACTED = " (the actions may have been performed)"
 
 
 class Reply(NamedTuple):
@@ -37,13 +38,21 @@ class _UnixConnection(http.client.HTTPConnection):
         self.sock.connect(self._path)
 
 
-def _refusal(response: http.client.HTTPResponse) -> Error:
+def _refusal(response: http.client.HTTPResponse, acts: bool) -> Error:
     try:
         problem = json.loads(response.read())
-        message, state = problem["error"], problem.get("state")
+        message = str(problem["error"])
     except (ValueError, KeyError, TypeError):  # a proxy's page, or another program's
-        message, state = f"the server answered {response.status} {response.reason}", None
-    return (Timeout if response.status == 504 else Error)(message, response.status, state)
+        problem, message = {}, f"the server answered {response.status} {response.reason}"
+    actions, characters = problem.get("actions") if acts else 0, problem.get("characters", 0)
+    if actions is None:
+        message += MAY_HAVE_ACTED
+    elif characters:
+        message += f" (actions performed: {actions}, and {characters} characters of the next)"
+    elif actions:
+        message += f" (actions performed: {actions})"
+    kind = Timeout if response.status == 504 else Error
+    return kind(message, response.status, problem.get("state"), actions, characters)
 
 
 def take_apart(url: str) -> tuple[str, str | None]:
@@ -83,20 +92,26 @@ class Connection:
         query = query_of(parameters)
         target = self._prefix + path + (f"?{query}" if query else "")
         timeout_s = PATIENCE_S + max(float(parameters.get("timeout") or 0), 0) / 1000
+        acts, is_connected = path.startswith("/input"), False
         try:
             with closing(self._connect(timeout_s)) as connection:
                 connection.connect()
+                is_connected = True
                 # A server may refuse a body before it has all of it, and has then said why.
                 with suppress(BrokenPipeError, ConnectionResetError):
                     connection.request(method, target, body, self._headers)
                 with connection.getresponse() as response:
                     if response.status >= 300:
-                        raise _refusal(response)
-                    if ignored := response.headers["X-Ignored"]:
+                        raise _refusal(response, acts)
+                    # Actions checks its parameters beforehand: by now the batch has run.
+                    if not acts and (ignored := response.headers["X-Ignored"]):
                         raise TypeError(f"{path} has no parameter {ignored}")
                     yield response
         except (OSError, http.client.HTTPException) as cause:
-            raise Unreachable(f"no answer from {self.url}: {cause}") from cause
+            message = f"no answer from {self.url}: {cause}"
+            if acts and is_connected:
+                raise Unreachable(message + MAY_HAVE_ACTED, actions=None) from cause
+            raise Unreachable(message) from cause
 
     def ask(
         self,

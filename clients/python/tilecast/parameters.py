@@ -33,6 +33,7 @@ class Waiting(View, total=False):
     stable: int
     tolerance: int
     ignore: Sequence[Area] | Area
+    idle: bool
     timeout: int
     on_timeout: Literal["picture", "fail"]
 
@@ -42,7 +43,14 @@ class Snapshot(Waiting, total=False):
     quality: int
 
 
+class Batch(View, total=False):
+    lease: int
+    mark: bool
+
+
 class Reaction(Snapshot, total=False):
+    lease: int
+    mark: bool
     react: int
 
 
@@ -61,6 +69,13 @@ class Stream(View, total=False):
     fps: float
     stats: bool
     quality: int
+
+
+def check_names(function: str, given: Mapping[str, object], kind: type) -> None:
+    """For where the server would say so too late. `kind` is one of the classes above."""
+    for name, value in given.items():
+        if name not in kind.__annotations__ and value is not None:
+            raise TypeError(f"{function} has no parameter {name}")
 
 
 def areas_of(ignore: object) -> list[object]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import struct
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from . import png
 from .connection import Reply
 
-PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
 
 
@@ -32,13 +33,6 @@ def _rect_of(fields: Mapping[str, Any]) -> Rect:
     return Rect(*(fields[name] for name in Rect._fields))
 
 
-def png_size(data: bytes) -> tuple[int, int] | None:
-    if not data.startswith(PNG_SIGNATURE) or len(data) < 24:
-        return None
-    width, height = struct.unpack_from(">II", data, 16)
-    return width, height
-
-
 def _jpeg_size(data: bytes) -> tuple[int, int]:
     at = 2
     while data[at + 1] not in JPEG_FRAME_MARKERS:
@@ -48,10 +42,20 @@ def _jpeg_size(data: bytes) -> tuple[int, int]:
 
 
 def save(path: str | os.PathLike[str], data: bytes) -> Path:
-    """Makes the folder if need be."""
+    """Makes the folder if need be, and replaces an older file only with a whole one."""
     file = Path(path)
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(data)
+    if not file.is_file():
+        file.write_bytes(data)
+        return file
+    older = file.resolve()
+    part = older.with_name(f"tilecast-{uuid.uuid4().hex}.part")
+    try:
+        part.touch(older.stat().st_mode & 0o777)
+        part.write_bytes(data)
+        part.replace(older)
+    finally:
+        part.unlink(missing_ok=True)
     return file
 
 
@@ -76,7 +80,7 @@ class Picture:
         headers = reply.headers
         return cls(
             reply.body,
-            *(png_size(reply.body) or _jpeg_size(reply.body)),
+            *(png.size_of(reply.body) or _jpeg_size(reply.body)),
             seq=int(headers["X-Frame-Seq"]),
             time=float(headers["X-Frame-Time"]),
             source=Rect(*map(int, headers["X-Source-Rect"].split(","))),
@@ -85,13 +89,13 @@ class Picture:
 
     @property
     def png(self) -> bytes:
-        if not self.data.startswith(PNG_SIGNATURE):
+        if not self.data.startswith(png.SIGNATURE):
             raise ValueError("this picture is a JPEG")
         return self.data
 
     @property
     def jpeg(self) -> bytes:
-        if self.data.startswith(PNG_SIGNATURE):
+        if self.data.startswith(png.SIGNATURE):
             raise ValueError('this picture is a PNG: ask for format="jpeg"')
         return self.data
 
@@ -163,6 +167,8 @@ class Layout:
     monitors: list[Monitor]
     windows: list[Window]
     pointer: tuple[int, int] | None
+    can: dict[str, bool]
+    """What the display allows, such as "input" and "view_windows"."""
 
     @classmethod
     def of(cls, reply: Reply) -> Layout:
@@ -174,4 +180,5 @@ class Layout:
             [Monitor(m["name"], m["primary"], _rect_of(m)) for m in fields["monitors"]],
             [Window(w["id"], w["key"], w["title"], _rect_of(w)) for w in fields["windows"]],
             (pointer["x"], pointer["y"]) if pointer else None,
+            fields["can"],
         )

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import copy
 import os
+import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Union
 
 from .actions import Actions, Format, Input, extension_of
 from .baselines import Baselines
-from .connection import Connection, Reply
-from .errors import Error
+from .connection import Connection, Reply, take_apart
+from .errors import Error, RecordingWarning
 from .parameters import Colours, Comparison, Snapshot, Stream, View, Waiting
 from .results import Changes, Difference, Layout, Picture, save
 
@@ -26,11 +27,15 @@ class Screen(Input[None]):
     """The keyword arguments of its methods are the parameters of the HTTP routes."""
 
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
-        """The defaults are TILECAST_URL and, for that server alone, TILECAST_URL_TOKEN."""
+        """The defaults are TILECAST_URL and, if that holds no token, TILECAST_URL_TOKEN.
+
+        The variable's token is never sent to another URL.
+        """
         usual_url = os.environ.get("TILECAST_URL", "").strip()
         if not url and not usual_url:
             raise Error("TILECAST_URL is not set: give Screen a URL, or use `tilecast run`")
-        if token is None and (not url or url.strip().rstrip("/") == usual_url.rstrip("/")):
+        is_usual = not url or url.strip().rstrip("/") == usual_url.rstrip("/")
+        if token is None and is_usual and not take_apart(usual_url)[1]:
             token = os.environ.get("TILECAST_URL_TOKEN")
         self._connection = Connection(url or usual_url, token)
         self._view: dict[str, object] = {}
@@ -128,8 +133,22 @@ class Screen(Input[None]):
         html: bool = False,
     ) -> bytes:
         """The recent past as a recording or a page. `start` and `end` are times, as of marks."""
+        clip, loss = self._clip(seconds, start, end, html)
+        if loss:
+            warnings.warn(loss, RecordingWarning, stacklevel=2)
+        return clip
+
+    def _clip(
+        self, seconds: float | None, start: float | None, end: float | None, html: bool
+    ) -> tuple[bytes, str | None]:
+        """The clip, and words for what it lacks."""
         span = {"seconds": seconds, "from": start, "to": end}
-        return self._connection.ask("GET", "/replay.html" if html else "/replay", span).body
+        reply = self._connection.ask("GET", "/replay.html" if html else "/replay", span)
+        missing = reply.headers["X-Clip-Missing"]
+        return reply.body, missing and (
+            f"the clip lacks its first {float(missing):.1f} s, which the server no longer keeps: "
+            "raise --history-mb or --history"
+        )
 
     def save_replay(
         self,
@@ -143,7 +162,11 @@ class Screen(Input[None]):
         suffix = Path(path).suffix.lower()
         if suffix not in (".html", ".tcs"):
             raise ValueError(f"{path} is not named .html or .tcs")
-        return save(path, self.replay(seconds, start=start, end=end, html=suffix == ".html"))
+        clip, loss = self._clip(seconds, start, end, html=suffix == ".html")
+        file = save(path, clip)
+        if loss:
+            warnings.warn(loss, RecordingWarning, stacklevel=2)
+        return file
 
     def stream(self, **parameters: Unpack[Stream]) -> Iterator[bytes]:
         """The endless lossless stream, in pieces. Written to a file, they are a recording."""
