@@ -29,6 +29,7 @@ PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils
 PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_egl) g++ \
     libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user \
     $(PACKAGES_browsers) python3-pytest python3-pytest-xdist python3-selenium python3-tk \
+    python3-pytest-xvfb python3-xlib \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck openssl curl:curl man-db weston xwayland \
     zstd:zstd xdotool xclip x11-utils x11-xkb-utils mousepad openbox \
