@@ -1,15 +1,23 @@
 #include "server/http/mcp.h"
 
+#include "input/json_bytes.h"
 #include "server/http/access.h"
 #include "server/http/origins.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
+
+static struct last_pictures *last_pictures_of(const struct request *request)
+{
+    return &request->site->last_pictures[request->has_control];
+}
 
 static void send_reply(struct request *request)
 {
     static const unsigned statuses[] = {[MCP_ANSWERED] = MHD_HTTP_OK,
                                         [MCP_MALFORMED] = MHD_HTTP_BAD_REQUEST,
                                         [MCP_NO_SUCH_METHOD] = MHD_HTTP_NOT_FOUND};
+    if (request_has_left(request))
+        last_pictures_of(request)->cancellations++;
     enum mcp_verdict verdict;
     json_t *reply = mcp_reply(request->mcp, &verdict);
     if (reply)
@@ -31,7 +39,8 @@ void mcp_route_continue(struct request *request, const struct answer *answer)
 
 int mcp_route_start(struct request *request, struct error *err)
 {
-    struct mcp_terms terms = {.look.wait = mcp_default_wait()};
+    struct mcp_terms terms = {.look.wait = mcp_default_wait(),
+                              .last_pictures = last_pictures_of(request)};
     int status = origins_check(request, err);
     /* A client with a mistyped token would else find the tools gone, and not learn why. */
     if (status >= 0 && !request->site->settings->token && request->site->settings->control &&
@@ -47,7 +56,9 @@ int mcp_route_start(struct request *request, struct error *err)
     struct mcp_headers headers = {request_header(request, "MCP-Protocol-Version"),
                                   request_header(request, "Mcp-Method"),
                                   request_header(request, "Mcp-Name")};
-    request->mcp = mcp_open(&terms, &request->body, &headers);
+    json_t *message = json_of_bytes(request->body.data, request->body.size, 0, NULL);
+    request->mcp = mcp_open(&terms, message, &headers);
+    json_decref(message);
     if (!request->mcp)
         return error_no_memory(err);
     mcp_route_continue(request, NULL);

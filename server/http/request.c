@@ -134,7 +134,7 @@ static int events_of(int socket)
 /* libmicrohttpd does not watch a suspended connection. Over TCP, a client that has closed looks
  * like one that has only shut its sending side, as `nc -N` does, until something is sent. One byte
  * of urgent data draws a reset from the first, and is no part of what the second reads. */
-static bool has_left(void *context)
+bool request_has_left(void *context)
 {
     struct request *request = context;
     int socket = request_socket(request);
@@ -148,7 +148,7 @@ int request_submit(struct request *request, struct job *job, struct error *err)
 {
     if (!job)
         return error_no_memory(err);
-    struct caller caller = {suspend, resume, has_left, request, request->has_control};
+    struct caller caller = {suspend, resume, request_has_left, request, request->has_control};
     int status = loop_submit(request->site->loop, job, caller, err);
     if (status < 0) {
         job_free(job);

@@ -5,6 +5,7 @@
 
 #include "server/http/route.h"
 #include "server/loop/loop.h"
+#include "server/mcp/last_pictures.h"
 
 #define PARAMETERS_MAX 32
 
@@ -14,8 +15,9 @@ struct site {
     struct loop *loop;
     int peer_user_fd; /* the listener's */
     char *content_policy;
-    size_t body_room_bytes[2]; /* of all requests together, by `has_control` */
-    struct request *gauged;    /* the streams that have a gauge */
+    size_t body_room_bytes[2];             /* of all requests together, by `has_control` */
+    struct request *gauged;                /* the streams that have a gauge */
+    struct last_pictures last_pictures[2]; /* of MCP, by `has_control` */
     atomic_int request_count;
 };
 
@@ -64,6 +66,9 @@ bool request_only_reads(const struct request *request);
 /* POST or PUT. */
 bool request_has_body(const struct request *request);
 int request_socket(const struct request *request);
+
+/* Whether its client has closed the connection. The context is the request. */
+bool request_has_left(void *context);
 
 /* Takes the job, which is NULL if memory ran out, and hands it to the loop. The route's `finish`
  * runs once that has answered without an error. */

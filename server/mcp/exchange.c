@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/json_bytes.h"
 #include "server/mcp/tools.h"
 #include "server/report/json_text.h"
 
 #define META "io.modelcontextprotocol/"
+#define SPELLED(number) #number
+#define TEXT_OF(constant) SPELLED(constant)
 #define LIST_LIFE_MS 3600000
 /* Models scale larger pictures down, and then aim in pixels that are not ours. */
 #define VIEW_WIDTH 1280
@@ -31,10 +32,19 @@ static const char *const versions[] = {"2026-07-28", "2025-11-25", "2025-06-18",
 static const char instructions[] =
     "These tools show and drive one screen. Coordinates are pixels of the pictures that "
     "screenshot and the actions return, from the top left. Each action waits until the screen "
-    "has answered and returns the new picture, so no screenshot or pause is needed after it.";
+    "has answered and returns the new picture, or says that nothing changed, so no screenshot or "
+    "pause is needed after it.";
 
 struct mcp_exchange {
-    json_t *message, *id, *params, *reply;
+    struct mcp_terms terms;
+    bool has_headers;
+    struct mcp_headers headers;
+    json_t *received;
+    json_t *batch_replies; /* NULL unless that is a batch */
+    size_t batch_position;
+
+    /* Of the message in hand. */
+    json_t *id, *params, *reply;
     enum mcp_verdict verdict;
     bool stateless;
     struct tool_call call;
@@ -92,7 +102,7 @@ static json_t *identity(void)
 /* Takes `words` and `data`, which may be NULL. */
 static json_t *error_reply(json_t *id, enum rpc_error code, json_t *words, json_t *data)
 {
-    return json_pack("{ss sO? s{si so so*}}", "jsonrpc", "2.0", "id", id, "error", "code", code,
+    return json_pack("{ss sO* s{si so so*}}", "jsonrpc", "2.0", "id", id, "error", "code", code,
                      "message", words, "data", data);
 }
 
@@ -152,11 +162,12 @@ static void discover(struct mcp_exchange *exchange)
 static void list_tools(struct mcp_exchange *exchange)
 {
     answer_for_cache(exchange,
-                     json_pack("{so}", "tools", tools_list(!exchange->call.terms.why_only_look)));
+                     json_pack("{so}", "tools", tools_list(!exchange->terms.why_only_look)));
 }
 
 static void call_tool(struct mcp_exchange *exchange)
 {
+    exchange->call = (struct tool_call){.terms = exchange->terms};
     exchange->call.tool = tools_find(text_at(exchange->params, "name"));
     exchange->call.arguments = json_object_get(exchange->params, "arguments");
     if (!exchange->call.tool)
@@ -200,9 +211,10 @@ static bool agree(const struct mcp_headers *sent, const struct mcp_headers *mean
            (!tools_find(meant->name) || is_same(sent->name, meant->name));
 }
 
-static void take_request(struct mcp_exchange *exchange, const struct mcp_headers *sent)
+static void take_request(struct mcp_exchange *exchange, const json_t *message)
 {
-    struct mcp_headers meant = mcp_headers_of(exchange->message);
+    const struct mcp_headers *sent = exchange->has_headers ? &exchange->headers : NULL;
+    struct mcp_headers meant = mcp_headers_of(message);
     const char *version = meant.version ? meant.version : sent ? sent->version : NULL;
     const json_t *meta = json_object_get(exchange->params, "_meta");
     exchange->stateless = is_same(version, versions[0]);
@@ -222,9 +234,8 @@ static void take_request(struct mcp_exchange *exchange, const struct mcp_headers
         dispatch(exchange, meant.method);
 }
 
-static void take_message(struct mcp_exchange *exchange, const struct mcp_headers *sent)
+static void take_message(struct mcp_exchange *exchange, const json_t *message)
 {
-    const json_t *message = exchange->message;
     json_t *id = json_object_get(message, "id");
     exchange->id = json_is_string(id) || json_is_integer(id) ? id : NULL;
     exchange->params = json_object_get(message, "params");
@@ -235,18 +246,28 @@ static void take_message(struct mcp_exchange *exchange, const struct mcp_headers
              (!is_reply && (!text_at(message, "method") || id != exchange->id)))
         refuse(exchange, RPC_REQUEST, "expected one JSON-RPC 2.0 message, with a method", NULL);
     else if (id && !is_reply)
-        take_request(exchange, sent);
+        take_request(exchange, message);
+    else if (is_same(text_at(message, "method"), "notifications/cancelled") &&
+             exchange->terms.last_pictures)
+        exchange->terms.last_pictures->cancellations++;
 }
 
-struct mcp_exchange *mcp_open(const struct mcp_terms *terms, const struct bytes *message,
+struct mcp_exchange *mcp_open(const struct mcp_terms *terms, json_t *message,
                               const struct mcp_headers *headers)
 {
-    struct mcp_exchange *exchange = calloc(1, sizeof *exchange);
+    struct mcp_exchange *exchange = malloc(sizeof *exchange);
     if (!exchange)
         return NULL;
-    exchange->call.terms = *terms;
-    exchange->message = json_of_bytes(message->data, message->size, 0, NULL);
-    take_message(exchange, headers);
+    *exchange = (struct mcp_exchange){*terms, headers != NULL, .received = json_incref(message)};
+    if (headers)
+        exchange->headers = *headers;
+    if (json_array_size(message) > MCP_BATCH_MAX)
+        refuse(exchange, RPC_REQUEST,
+               "a batch may have at most " TEXT_OF(MCP_BATCH_MAX) " messages", NULL);
+    else if (json_array_size(message) > 0)
+        exchange->batch_replies = json_array();
+    else
+        take_message(exchange, message);
     return exchange;
 }
 
@@ -254,18 +275,40 @@ void mcp_close(struct mcp_exchange *exchange)
 {
     if (!exchange)
         return;
-    json_decref(exchange->message);
+    json_decref(exchange->received);
+    json_decref(exchange->batch_replies);
     json_decref(exchange->reply);
     free(exchange);
 }
 
-struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *job_answer)
+static struct job *advance_call(struct mcp_exchange *exchange, const struct answer *job_answer)
 {
     if (!exchange->call.tool)
         return NULL;
-    struct job *job = tools_advance(&exchange->call, job_answer);
-    if (!job)
+    struct job *job = tool_call_advance(&exchange->call, job_answer);
+    if (!job) {
         answer(exchange, exchange->call.result);
+        exchange->call.tool = NULL;
+    }
+    return job;
+}
+
+struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *job_answer)
+{
+    struct job *job = advance_call(exchange, job_answer);
+    while (!job && exchange->batch_replies) {
+        json_array_append_new(exchange->batch_replies, exchange->reply);
+        exchange->reply = NULL;
+        const json_t *message = json_array_get(exchange->received, exchange->batch_position++);
+        if (!message) {
+            if (json_array_size(exchange->batch_replies) > 0)
+                exchange->reply = json_incref(exchange->batch_replies);
+            exchange->verdict = MCP_ANSWERED;
+            break;
+        }
+        take_message(exchange, message);
+        job = advance_call(exchange, NULL);
+    }
     return job;
 }
 
@@ -287,10 +330,10 @@ bool mcp_only_looks(const json_t *message)
     return meant.method && (!is_same(meant.method, "tools/call") || is_looking_tool(meant.name));
 }
 
-json_t *mcp_refuse_control(const struct bytes *message, const char *why)
+json_t *mcp_answer_at_once(json_t *message, const char *why_only_look)
 {
     struct mcp_exchange *exchange =
-        mcp_open(&(struct mcp_terms){.why_only_look = why}, message, NULL);
+        mcp_open(&(struct mcp_terms){.why_only_look = why_only_look}, message, NULL);
     if (!exchange)
         return NULL;
     mcp_next(exchange, NULL);

@@ -1,14 +1,18 @@
-/* One message of the Model Context Protocol and its reply, whatever carries them. It speaks the
- * stateless revision, and those before it that open with `initialize`, and keeps no session. */
+/* One message of the Model Context Protocol, or one batch, and its reply, whatever carries them. It
+ * speaks the stateless revision, and those before it that open with `initialize`, and keeps no
+ * session. */
 #pragma once
 
 #include "server/jobs/job.h"
+#include "server/mcp/last_pictures.h"
 
 #define MCP_MESSAGE_MAX_BYTES ((size_t)(CLIPBOARD_MAX_MB + 1) << 20)
+#define MCP_BATCH_MAX 32
 
 struct mcp_terms {
-    struct look_terms look;    /* the model's view, and how to wait after its actions */
-    const char *why_only_look; /* NULL if the client may control */
+    struct look_terms look;              /* the model's view, and how to wait after its actions */
+    const char *why_only_look;           /* NULL if the client may control */
+    struct last_pictures *last_pictures; /* borrowed */
 };
 
 /* What a request over HTTP repeats of its message. Each is NULL if it is absent. */
@@ -28,8 +32,9 @@ struct mcp_exchange;
 void mcp_default_view(struct view_params *view);
 struct wait_terms mcp_default_wait(void);
 
-/* `headers` is NULL for stdio. It keeps nothing of them. NULL if memory runs out. */
-struct mcp_exchange *mcp_open(const struct mcp_terms *terms, const struct bytes *message,
+/* Takes a reference to the message, which may be a batch, or NULL for one that is not JSON. It
+ * borrows the texts of `headers`, which is NULL for stdio. NULL if memory runs out. */
+struct mcp_exchange *mcp_open(const struct mcp_terms *terms, json_t *message,
                               const struct mcp_headers *headers);
 /* NULL is fine. */
 void mcp_close(struct mcp_exchange *exchange);
@@ -47,9 +52,11 @@ struct mcp_headers mcp_headers_of(const json_t *message);
 /* A reply that says that the message with this id could not be passed on. */
 json_t *mcp_failure(json_t *id, const struct error *why);
 
-/* These let a relay deny control that its token would allow. A message that is not known to be
- * harmless gets the reply of mcp_refuse_control, and a reply that lists tools loses those that act.
- */
+/* The reply to a message that needs no job, or NULL. A tool that acts is refused, with
+ * `why_only_look`. The message must not call one that looks. */
+json_t *mcp_answer_at_once(json_t *message, const char *why_only_look);
+
+/* These let a relay deny control that its token would allow. The first is false for all that is not
+ * known to be harmless. The second takes the tools that act out of a reply that lists them. */
 bool mcp_only_looks(const json_t *message);
-json_t *mcp_refuse_control(const struct bytes *message, const char *why);
 void mcp_unlist_control(json_t *reply);

@@ -1,33 +1,24 @@
-/* The tools that a model is offered. */
+/* The tools that a model is offered, and one call of a tool. */
 #pragma once
 
+#include "server/mcp/arguments.h"
 #include "server/mcp/exchange.h"
 
-enum argument_type {
-    ARGUMENT_NUMBER,
-    ARGUMENT_INTEGER,
-    ARGUMENT_STRING,
-    ARGUMENT_BUTTON,
-    ARGUMENT_PATH,
-};
-
-struct argument {
-    const char *name;
-    enum argument_type type;
-    const char *description;
-};
+/* Hosts refuse a result of over 1 MB, after its action has happened. This is for its largest part.
+ */
+#define RESULT_MAX_BYTES 960000
 
 struct tool_call;
 
-/* Sets the call's job, or its result. `answer` is of the job before it, if there was one. */
+/* Sets the call's result, or else goes on with tool_call_await. `answer` is of the job before it,
+ * if there was one. */
 typedef int tool_step(struct tool_call *call, const struct answer *answer, struct error *err);
 
 struct tool {
     const char *name, *description;
-    struct argument arguments[6]; /* up to a zeroed one */
-    int needed;                   /* the first so many of them */
+    tool_step *start;
     bool controls;
-    tool_step *steps[3];
+    struct argument arguments[9];
 };
 
 /* Start it zeroed, but for the first three. */
@@ -36,10 +27,20 @@ struct tool_call {
     const struct tool *tool;
     json_t *arguments; /* borrowed, or NULL */
 
-    int step;
-    struct picture_facts view; /* once a step has asked for them */
     struct job *job;
+    tool_step *next_step;
     json_t *result;
+
+    /* What earlier steps have found. */
+    unsigned cancellations;
+    size_t action_count;
+    struct progress progress;
+    enum wait_outcome outcome;
+    struct wait_report wait;
+    struct picture_facts facts;
+    struct view_params shown; /* the view of its picture */
+    bool is_zoom, has_late_change;
+    int jpeg_tries;
 };
 
 /* NULL if there is none, or no name. */
@@ -49,4 +50,9 @@ const struct tool *tools_find(const char *name);
 json_t *tools_list(bool may_control);
 
 /* As mcp_next. After NULL, the caller takes the call's result, which is NULL if memory ran out. */
-struct job *tools_advance(struct tool_call *call, const struct answer *answer);
+struct job *tool_call_advance(struct tool_call *call, const struct answer *answer);
+
+/* These two end a step. They take the job or the words, which are NULL if memory ran out. */
+int tool_call_await(struct tool_call *call, struct job *job, tool_step *next_step,
+                    struct error *err);
+int tool_call_say(struct tool_call *call, json_t *words);

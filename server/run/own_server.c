@@ -127,8 +127,9 @@ void own_server_describe(const struct own_server *server, struct environment *en
 int own_server_ask(const struct own_server *server, const char *method_and_path,
                    const char *headers, struct error *err)
 {
-    struct question question = {&server->address, server->token, method_and_path, headers,
-                                .patience_s = PATIENCE_S};
+    struct question question = {&server->address,         server->token,
+                                method_and_path,          headers,
+                                .patience_s = PATIENCE_S, .cancel_fds = {-1, -1}};
     int http_status, fd = ask_server(&question, &http_status, err);
     if (fd < 0 || http_status == 200)
         return fd;

@@ -8,6 +8,7 @@
 #include "server/settings/config_file.h"
 #include "server/settings/conflicts.h"
 #include "server/settings/flags.h"
+#include "server/settings/host_environment.h"
 #include "server/settings/store.h"
 #include "server/settings/whole_file.h"
 
@@ -157,6 +158,8 @@ int invocation_load(struct invocation *out, int argc, char **argv, struct error 
     struct layer flags = {.origin = LAYER_FLAGS};
     int status = flags_parse(out, &flags, argc, argv, err);
     bool runs = !out->wants_help && !out->wants_version;
+    if (status == 0 && out->command == COMMAND_MCP)
+        host_environment_restore();
     if (status == 0 && runs)
         status = apply_layers(&out->settings, &flags, out->command, err);
     if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))

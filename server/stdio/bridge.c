@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "input/json_bytes.h"
 #include "server/client/ask.h"
 #include "server/settings/server_url.h"
 #include "server/stdio/responder.h"
@@ -17,6 +16,7 @@ struct bridge {
     struct listen_address address;
     const char *token;
     char *method_and_path;
+    int stop_fd;
     bool may_control; /* whatever the token allows */
 };
 
@@ -27,7 +27,7 @@ static void add_header(struct error *lines, const char *name, const char *value)
         error_set(lines, 0, "%s%s: %s\r\n", lines->text, name, value);
 }
 
-static int pass_on(const struct bridge *bridge, const struct bytes *text, const json_t *message,
+static int pass_on(const struct bridge *bridge, const json_t *message, int cancel_fd,
                    json_t **reply, struct error *err)
 {
     struct mcp_headers repeated = mcp_headers_of(message);
@@ -35,9 +35,18 @@ static int pass_on(const struct bridge *bridge, const struct bytes *text, const 
     add_header(&lines, "MCP-Protocol-Version", repeated.version);
     add_header(&lines, "Mcp-Method", repeated.method);
     add_header(&lines, "Mcp-Name", repeated.name);
-    struct question question = {&bridge->address, bridge->token, bridge->method_and_path,
-                                lines.text,       text,          PATIENCE_S};
+    char *text = json_dumps(message, JSON_COMPACT | JSON_ENCODE_ANY);
+    if (!text)
+        return error_no_memory(err);
+    struct question question = {&bridge->address,
+                                bridge->token,
+                                bridge->method_and_path,
+                                lines.text,
+                                text,
+                                PATIENCE_S,
+                                {cancel_fd, bridge->stop_fd}};
     int http_status, fd = ask_server(&question, &http_status, err);
+    free(text);
     FILE *body = fd < 0 ? NULL : fdopen(fd, "r");
     if (!body)
         return fd < 0 ? fd : error_no_memory(err);
@@ -52,19 +61,17 @@ static int pass_on(const struct bridge *bridge, const struct bytes *text, const 
     return -EIO;
 }
 
-static json_t *respond(struct responder *responder, const struct bytes *text)
+static json_t *respond(struct responder *responder, json_t *message, int cancel_fd)
 {
-    json_t *message = json_of_bytes(text->data, text->size, 0, NULL), *reply = NULL;
-    json_t *id = json_object_get(message, "id");
+    json_t *id = json_object_get(message, "id"), *reply = NULL;
     struct error err;
     const struct bridge *bridge = (struct bridge *)responder;
     if (!bridge->may_control && !mcp_only_looks(message))
-        reply = mcp_refuse_control(text, CONTROL_IS_OFF);
-    else if (pass_on(bridge, text, message, &reply, &err) < 0)
+        reply = mcp_answer_at_once(message, CONTROL_IS_OFF);
+    else if (pass_on(bridge, message, cancel_fd, &reply, &err) < 0)
         reply = id ? mcp_failure(id, &err) : NULL;
     if (!bridge->may_control)
         mcp_unlist_control(reply);
-    json_decref(message);
     return reply;
 }
 
@@ -113,11 +120,11 @@ static int aim(struct bridge *bridge, const struct settings *settings, struct er
 int bridge_open(struct responder **out, const struct settings *settings, int stop_fd,
                 struct error *err)
 {
-    (void)stop_fd;
     struct bridge *bridge = calloc(1, sizeof *bridge);
     if (!bridge)
         return error_no_memory(err);
     bridge->responder = (struct responder){respond, close_bridge};
+    bridge->stop_fd = stop_fd;
     bridge->token = settings->url_token;
     bridge->may_control = settings->control;
     int status = aim(bridge, settings, err);

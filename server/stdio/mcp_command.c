@@ -2,28 +2,45 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "input/json_bytes.h"
 #include "server/commands/interruption.h"
-#include "server/report/report.h"
-#include "server/stdio/responder.h"
+#include "server/stdio/call_queue.h"
 
 struct lines {
+    struct responder *responder;
+    struct call_queue *calls;
     struct bytes line;
     bool too_long; /* the rest of this line is passed over */
 };
 
-/* Takes the reply, which may be NULL. */
-static int print(json_t *reply, struct error *err)
+static bool has_method(const json_t *message, const char *method)
 {
-    bool failed = reply && (json_dumpf(reply, stdout, REPORT_DUMP_FLAGS) < 0 || puts("") < 0 ||
-                            fflush(stdout) != 0);
-    int code = errno;
-    json_decref(reply);
-    return failed ? error_set(err, -code, "cannot write to standard output: %s", strerror(code))
-                  : 0;
+    const char *own = mcp_headers_of(message).method;
+    return own && strcmp(own, method) == 0;
+}
+
+static void cancel_if_asked(struct call_queue *calls, const json_t *message)
+{
+    if (has_method(message, "notifications/cancelled"))
+        call_queue_cancel(calls, json_object_get(json_object_get(message, "params"), "requestId"));
+}
+
+/* Returns the reply, if it has one at once. The message is NULL if it is not JSON. */
+static json_t *take_message(const struct lines *lines, json_t *message)
+{
+    cancel_if_asked(lines->calls, message);
+    for (size_t i = 0; i < json_array_size(message); i++)
+        cancel_if_asked(lines->calls, json_array_get(message, i));
+    if (json_array_size(message) > 0 || has_method(message, "tools/call")) {
+        call_queue_add(lines->calls, message);
+        return NULL;
+    }
+    if (!json_is_object(message) || has_method(message, "ping"))
+        return mcp_answer_at_once(message, CONTROL_IS_OFF);
+    return lines->responder->respond(lines->responder, message, -1);
 }
 
 static bool is_blank(const struct bytes *line)
@@ -35,22 +52,23 @@ static bool is_blank(const struct bytes *line)
     return true;
 }
 
-static int end_line(struct lines *lines, struct responder *responder, struct error *err)
+static int end_line(struct lines *lines, struct error *err)
 {
     json_t *reply = NULL;
     if (lines->too_long) {
         error_set(err, 0, "the message is over the limit of %zu bytes", MCP_MESSAGE_MAX_BYTES);
         reply = mcp_failure(NULL, err);
     } else if (!is_blank(&lines->line)) {
-        reply = responder->respond(responder, &lines->line);
+        json_t *message = json_of_bytes(lines->line.data, lines->line.size, 0, NULL);
+        reply = take_message(lines, message);
+        json_decref(message);
     }
     lines->line.size = 0;
     lines->too_long = false;
-    return print(reply, err);
+    return stdio_send(reply, err);
 }
 
-static int take_input(struct lines *lines, const char *text, size_t size,
-                      struct responder *responder, struct error *err)
+static int take_input(struct lines *lines, const char *text, size_t size, struct error *err)
 {
     int status = 0;
     for (const char *end = text + size; text < end && status == 0;) {
@@ -60,17 +78,18 @@ static int take_input(struct lines *lines, const char *text, size_t size,
         if (!lines->too_long)
             status = bytes_append(&lines->line, text, length, err);
         if (status == 0 && newline)
-            status = end_line(lines, responder, err);
+            status = end_line(lines, err);
         text = newline ? newline + 1 : end;
     }
     return status;
 }
 
-/* One message at a time, so that actions keep their order. */
 static int converse(struct responder *responder, int stop_fd, struct error *err)
 {
-    struct lines lines = {0};
-    int status = 0;
+    struct lines lines = {responder};
+    int status = call_queue_start(&lines.calls, responder, err);
+    if (status < 0)
+        return status;
     for (ssize_t size = 1; size > 0 && status == 0;) {
         struct pollfd fds[] = {{.fd = stop_fd, .events = POLLIN},
                                {.fd = STDIN_FILENO, .events = POLLIN}};
@@ -80,11 +99,11 @@ static int converse(struct responder *responder, int stop_fd, struct error *err)
             break;
         char text[1 << 16];
         size = read(STDIN_FILENO, text, sizeof text);
-        status = size > 0 ? take_input(&lines, text, (size_t)size, responder, err)
-                          : end_line(&lines, responder, err);
+        status = size > 0 ? take_input(&lines, text, (size_t)size, err) : end_line(&lines, err);
     }
     bytes_free(&lines.line);
-    return status;
+    int queue_status = call_queue_finish(lines.calls, err);
+    return queue_status < 0 ? queue_status : status;
 }
 
 int command_mcp(const struct invocation *call, struct error *err)

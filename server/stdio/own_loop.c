@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <semaphore.h>
 #include <stdlib.h>
 
@@ -8,7 +9,9 @@ struct own_loop {
     struct responder responder;
     struct loop *loop;
     struct mcp_terms terms;
+    struct last_pictures last_pictures;
     sem_t answered;
+    int cancel_fd; /* of the call that is running */
 };
 
 static void stay_awake(void *context)
@@ -18,20 +21,20 @@ static void stay_awake(void *context)
 
 static void wake(void *context)
 {
-    sem_post(context);
+    sem_post(&((struct own_loop *)context)->answered);
 }
 
 static bool has_left(void *context)
 {
-    (void)context;
-    return false;
+    struct pollfd cancelled = {.fd = ((struct own_loop *)context)->cancel_fd, .events = POLLIN};
+    return poll(&cancelled, 1, 0) > 0;
 }
 
 /* Takes the job, and gives the next. */
 static struct job *run(struct own_loop *own, struct mcp_exchange *exchange, struct job *job)
 {
     struct answer refusal = {0};
-    struct caller caller = {stay_awake, wake, has_left, &own->answered};
+    struct caller caller = {stay_awake, wake, has_left, own};
     loop_touch(own->loop);
     refusal.status = loop_submit(own->loop, job, caller, &refusal.error);
     while (refusal.status == 0 && sem_wait(&own->answered) < 0)
@@ -41,14 +44,16 @@ static struct job *run(struct own_loop *own, struct mcp_exchange *exchange, stru
     return next;
 }
 
-static json_t *respond(struct responder *responder, const struct bytes *message)
+static json_t *respond(struct responder *responder, json_t *message, int cancel_fd)
 {
     struct own_loop *own = (struct own_loop *)responder;
     struct mcp_exchange *exchange = mcp_open(&own->terms, message, NULL);
     if (!exchange)
         return NULL;
-    for (struct job *job = mcp_next(exchange, NULL); job;)
+    for (struct job *job = mcp_next(exchange, NULL); job;) {
+        own->cancel_fd = cancel_fd;
         job = run(own, exchange, job);
+    }
     json_t *reply = json_incref(mcp_reply(exchange, &(enum mcp_verdict){0}));
     mcp_close(exchange);
     return reply;
@@ -72,6 +77,7 @@ int own_loop_open(struct responder **out, const struct settings *settings, int s
     own->responder = (struct responder){respond, close_loop};
     own->terms.look =
         (struct look_terms){settings_default_view(settings, false), mcp_default_wait()};
+    own->terms.last_pictures = &own->last_pictures;
     mcp_default_view(&own->terms.look.view);
     if (!settings->control)
         own->terms.why_only_look = CONTROL_IS_OFF;

@@ -7,8 +7,10 @@
 #define CONTROL_IS_OFF "control is off: start tilecast mcp with --control"
 
 struct responder {
-    /* The caller takes the reply. It is NULL if the message takes none. */
-    json_t *(*respond)(struct responder *responder, const struct bytes *message);
+    /* Answers one message, or gives up once `cancel_fd` is readable, which may be -1. The caller
+     * takes the reply, which is NULL if there is none. One tool call may run beside other messages.
+     */
+    json_t *(*respond)(struct responder *responder, json_t *message, int cancel_fd);
     /* Once `stop_fd` is readable. */
     void (*close)(struct responder *responder);
 };

@@ -32,7 +32,7 @@ for (const [era, sdk] of Object.entries(SDKS)) {
             const desktop = await controlledDesktop(t);
             const log = await keeper(t)(startEventLog(desktop.xvfb));
             const mcp = await connect(t, sdk, desktop);
-            assert.equal((await mcp.names()).length, 11);
+            assert.equal((await mcp.names()).length, 12);
             const { picture, text } = await mcp.use("click", { x: 50, y: 40 });
             assert.match(text, /^160x100 pixels/);
             assertSamePicture(picture, await desktop.server.snapshot("width=160"));
@@ -151,5 +151,5 @@ test("`tilecast mcp` answers each line, and ends with its input", async (t) => {
     const input = '\ufeff{"jsonrpc":"2.0","id":1,"method":"ping"}\r\n\r\nnonsense\n{"jsonrpc":"2.0","id":"z","method":"ping"}';
     const { status, stdout } = await runTilecast(["mcp", "--engine=cpu", "--display", xvfb.display], { input });
     assert.equal(status, 0);
-    assert.deepEqual(String(stdout).trim().split("\n").map((line) => JSON.parse(line).id), [1, null, "z"]);
+    assert.deepEqual(String(stdout).trim().split("\n").map((line) => JSON.parse(line).id), [1, undefined, "z"]);
 });

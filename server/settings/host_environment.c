@@ -1,0 +1,82 @@
+#include "server/settings/host_environment.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/portable.h"
+
+static const char *const choose_screen[] = {"DISPLAY", "WAYLAND_DISPLAY", "TILECAST_URL"};
+static const char *const reach_screen[] = {"XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP",
+                                           "XDG_STATE_HOME", "DBUS_SESSION_BUS_ADDRESS"};
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    while (count > 0 && strcmp(names[count - 1], name) != 0)
+        count--;
+    return count > 0;
+}
+
+/* A screen that we were given stays, and no token or setting of the host's screen comes with it. */
+static bool is_wanted(const char *name, bool has_screen)
+{
+    return is_among(name, reach_screen, COUNT_OF(reach_screen)) ||
+           (!has_screen && (is_among(name, choose_screen, COUNT_OF(choose_screen)) ||
+                            strncmp(name, "TILECAST_", strlen("TILECAST_")) == 0));
+}
+
+static FILE *open_of(pid_t pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return fopen(path, "re");
+}
+
+/* Returns false if the process has written its title over its variables, as Electron's do. */
+static bool copy_from(pid_t pid, bool has_screen)
+{
+    FILE *variables = open_of(pid, "environ");
+    if (!variables)
+        return true;
+    bool is_intact = false;
+    char *name = NULL;
+    for (size_t capacity = 0; getdelim(&name, &capacity, '\0', variables) > 0;) {
+        char *equals = strchr(name, '=');
+        if (!equals)
+            continue;
+        *equals = '\0';
+        is_intact |= strcmp(name, "PATH") == 0;
+        if (is_wanted(name, has_screen))
+            setenv(name, equals + 1, false);
+    }
+    free(name);
+    fclose(variables);
+    return is_intact;
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    FILE *status = open_of(pid, "status");
+    long parent = 0;
+    for (char line[128]; status && !parent && fgets(line, sizeof line, status);) {
+        if (strncmp(line, "PPid:", strlen("PPid:")) == 0)
+            parent = strtol(line + strlen("PPid:"), NULL, 10);
+    }
+    if (status)
+        fclose(status);
+    return (pid_t)parent;
+}
+
+void host_environment_restore(void)
+{
+    /* Every shell sets PWD. If it is here, then what is missing was unset on purpose. */
+    if (getenv("PWD"))
+        return;
+    bool has_screen = false;
+    for (size_t i = 0; i < COUNT_OF(choose_screen); i++)
+        has_screen |= getenv(choose_screen[i]) != NULL;
+    for (pid_t pid = getppid(); pid > 0 && !copy_from(pid, has_screen);)
+        pid = parent_of(pid);
+}

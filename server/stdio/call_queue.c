@@ -1,0 +1,167 @@
+#include "server/stdio/call_queue.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/doorbell.h"
+#include "server/commands/interruption.h"
+#include "server/report/report.h"
+
+#define QUEUED_MAX 1024
+
+struct call_queue {
+    struct responder *responder;
+    pthread_t thread;
+    int cancel_fd; /* readable once the running request is cancelled */
+    int status;
+    struct error error;
+
+    pthread_mutex_t lock; /* for the rest */
+    pthread_cond_t changed;
+    json_t *waiting; /* each is {"batch": true or false, "messages": [those not yet begun]} */
+    json_t *running;
+    bool is_cancelled, is_finishing;
+};
+
+int stdio_send(json_t *reply, struct error *err)
+{
+    flockfile(stdout);
+    bool failed = reply && (json_dumpf(reply, stdout, REPORT_DUMP_FLAGS) < 0 || puts("") < 0 ||
+                            fflush(stdout) != 0);
+    int code = errno;
+    funlockfile(stdout);
+    json_decref(reply);
+    return failed ? error_set(err, -code, "cannot write to standard output: %s", strerror(code))
+                  : 0;
+}
+
+/* It is called with the lock, and lets go of it meanwhile. Returns the reply, or NULL. */
+static json_t *run_first(struct call_queue *queue, json_t *messages)
+{
+    json_t *message = json_incref(json_array_get(messages, 0));
+    json_array_remove(messages, 0);
+    queue->running = json_incref(json_object_get(message, "id"));
+    queue->is_cancelled = false;
+    doorbell_clear(queue->cancel_fd);
+    pthread_mutex_unlock(&queue->lock);
+    /* A batch within a batch is no message. */
+    json_t *reply = json_is_object(message)
+                        ? queue->responder->respond(queue->responder, message, queue->cancel_fd)
+                        : mcp_answer_at_once(json_null(), CONTROL_IS_OFF);
+    json_decref(message);
+    pthread_mutex_lock(&queue->lock);
+    json_decref(queue->running);
+    queue->running = NULL;
+    if (!queue->is_cancelled)
+        return reply;
+    json_decref(reply);
+    return NULL;
+}
+
+/* Likewise, for the entry at the front, which it then removes. */
+static void run_entry(struct call_queue *queue)
+{
+    const json_t *entry = json_array_get(queue->waiting, 0);
+    json_t *messages = json_object_get(entry, "messages"), *replies = json_array();
+    while (json_array_size(messages) > 0 && queue->status == 0 && !interruption_came())
+        json_array_append_new(replies, run_first(queue, messages));
+    bool is_batch = json_is_true(json_object_get(entry, "batch"));
+    json_array_remove(queue->waiting, 0);
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    if (json_array_size(replies) > 0)
+        queue->status =
+            stdio_send(json_incref(is_batch ? replies : json_array_get(replies, 0)), &queue->error);
+    json_decref(replies);
+    pthread_mutex_lock(&queue->lock);
+}
+
+static void *run(void *context)
+{
+    struct call_queue *queue = context;
+    pthread_setname_np(pthread_self(), "tilecast-calls");
+    pthread_mutex_lock(&queue->lock);
+    while (json_array_size(queue->waiting) > 0 || !queue->is_finishing) {
+        if (json_array_size(queue->waiting) > 0)
+            run_entry(queue);
+        else
+            pthread_cond_wait(&queue->changed, &queue->lock);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+static void free_queue(struct call_queue *queue)
+{
+    if (queue->cancel_fd >= 0)
+        close(queue->cancel_fd);
+    json_decref(queue->waiting);
+    free(queue);
+}
+
+int call_queue_start(struct call_queue **out, struct responder *responder, struct error *err)
+{
+    struct call_queue *queue = malloc(sizeof *queue);
+    if (!queue)
+        return error_no_memory(err);
+    *queue = (struct call_queue){.responder = responder,
+                                 .cancel_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .changed = PTHREAD_COND_INITIALIZER,
+                                 .waiting = json_array()};
+    int failure = queue->cancel_fd < 0 ? errno : pthread_create(&queue->thread, NULL, run, queue);
+    if (failure) {
+        free_queue(queue);
+        return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+    }
+    *out = queue;
+    return 0;
+}
+
+void call_queue_add(struct call_queue *queue, json_t *message)
+{
+    bool is_batch = json_is_array(message);
+    json_t *messages = is_batch ? json_copy(message) : json_pack("[O]", message);
+    pthread_mutex_lock(&queue->lock);
+    while (json_array_size(queue->waiting) >= QUEUED_MAX)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    json_array_append_new(queue->waiting,
+                          json_pack("{sb so}", "batch", is_batch, "messages", messages));
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void call_queue_cancel(struct call_queue *queue, const json_t *id)
+{
+    pthread_mutex_lock(&queue->lock);
+    if (json_equal(queue->running, id)) {
+        queue->is_cancelled = true;
+        doorbell_ring(queue->cancel_fd);
+    }
+    for (size_t i = 0; i < json_array_size(queue->waiting); i++) {
+        json_t *messages = json_object_get(json_array_get(queue->waiting, i), "messages");
+        for (size_t j = json_array_size(messages); j-- > 0;) {
+            if (json_equal(json_object_get(json_array_get(messages, j), "id"), id))
+                json_array_remove(messages, j);
+        }
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+int call_queue_finish(struct call_queue *queue, struct error *err)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->is_finishing = true;
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    pthread_join(queue->thread, NULL);
+    int status = queue->status;
+    if (status < 0)
+        *err = queue->error;
+    free_queue(queue);
+    return status;
+}
