@@ -15,7 +15,7 @@ static void drop_suffix(struct span *span, const char *suffix)
 
 int server_url_parse(const char *text, struct server_url *out, struct error *err)
 {
-    *out = (struct server_url){0};
+    *out = (struct server_url){.path = span_of("")};
     struct span rest = span_trimmed(text);
     span_skip(&rest, "http://");
     bool is_socket = strncmp(rest.start, "unix:", strlen("unix:")) == 0;

@@ -96,7 +96,7 @@ test("an error after actions says that they were performed", async (t) => {
     const refused = mcp.refusal("move", { x: 7, y: 7, wait_ms: 50000 });
     await untilClients(server, { waiting: 1 });
     await server.json("/input", controlling("POST", []));
-    await painter.destroy(window);
+    await painter.close(window);
     assert.match(await refused, /^Everything was performed, so do not repeat it/);
 });
 
