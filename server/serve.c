@@ -79,19 +79,19 @@ static int serve_until_stopped(const struct settings *settings, struct listener 
     return status;
 }
 
-int serve_run(const struct settings *given)
+int serve_run(const struct settings *settings)
 {
-    struct settings settings = *given;
+    struct settings own = *settings;
     struct secret spare_token = secret_new();
-    settings.max_clients = daemon_fit_clients(settings.max_clients);
+    own.max_clients = daemon_fit_clients(own.max_clients);
     struct error err;
     struct listener listener;
     int stop_fd = open_stop_fd(&err);
     /* Requests that come early wait in the socket's backlog until there is a picture. */
-    int status = stop_fd < 0 ? stop_fd : listener_open(&listener, &settings, &err);
+    int status = stop_fd < 0 ? stop_fd : listener_open(&listener, &own, &err);
     if (status >= 0) {
-        guard_port(&settings, &listener, spare_token.hex);
-        status = serve_until_stopped(&settings, &listener, stop_fd, &err);
+        guard_port(&own, &listener, spare_token.hex);
+        status = serve_until_stopped(&own, &listener, stop_fd, &err);
         listener_close(&listener);
     }
     if (stop_fd >= 0)

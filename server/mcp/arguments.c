@@ -125,8 +125,8 @@ int arguments_check(const char *tool, const struct argument *list, json_t *given
     if (check_object(tool, list, given, err) < 0)
         return -EINVAL;
     for (const struct argument *argument = list; argument->name; argument++) {
-        const json_t *objects = argument->fields ? json_object_get(given, argument->name) : NULL;
-        for (size_t i = 0; i < json_array_size(objects); i++) {
+        const json_t *objects = json_object_get(given, argument->name);
+        for (size_t i = 0; argument->fields && i < json_array_size(objects); i++) {
             if (check_object("it", argument->fields, json_array_get(objects, i), err) < 0)
                 return batch_blame(i, -EINVAL, err);
         }
