@@ -3,6 +3,7 @@
 #include <protocols/wlr-virtual-pointer-unstable-v1.h>
 #include <stdlib.h>
 
+#include "capture/last_move.h"
 #include "input/wayland/data_control.h"
 #include "input/wayland/keyboard.h"
 
@@ -122,6 +123,7 @@ static void move(struct seat *seat, int x, int y)
         (uint32_t)((logical.y - all.y + down) * STEPS_A_UNIT), (uint32_t)all.width * STEPS_A_UNIT,
         (uint32_t)all.height * STEPS_A_UNIT);
     zwlr_virtual_pointer_v1_frame(own->pointer);
+    last_move_note(own->line.options->last_move, x, y);
 }
 
 static void button(struct seat *seat, enum button which, bool down)
