@@ -197,7 +197,7 @@ void handshake_hear_response(struct portal *portal, sd_bus_message *signal)
     else if (response != 0 && portal->step != START)
         fail(portal, "its backend gave no session");
     else if (response != 0 || (portal->step == START && portal->grant.pane_count == 0))
-        portal->stage = PORTAL_STOPPED;
+        portal->stage = PORTAL_ENDED;
     else
         go_to(portal, portal->step + 1);
 }

@@ -15,7 +15,8 @@
     X(sd_bus_message_new_method_call) X(sd_bus_message_unref) X(sd_bus_message_append) \
     X(sd_bus_message_appendv) X(sd_bus_message_read) X(sd_bus_message_skip) \
     X(sd_bus_message_enter_container) X(sd_bus_message_exit_container) \
-    X(sd_bus_message_get_error) X(sd_bus_message_get_member) X(sd_bus_message_get_signature)
+    X(sd_bus_message_get_error) X(sd_bus_message_get_member) X(sd_bus_message_get_signature) \
+    X(sd_bus_message_set_auto_start)
 /* clang-format on */
 ON_DEMAND_LIBRARY(library, "libsystemd.so.0", FUNCTIONS)
 
@@ -95,7 +96,7 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
     if (strcmp(name, "Response") == 0) {
         handshake_hear_response(portal, signal);
     } else if (strcmp(name, "Closed") == 0 && portal->stage < PORTAL_FAILED) {
-        portal->stage = PORTAL_STOPPED;
+        portal->stage = PORTAL_ENDED;
     } else if (strcmp(name, "NameOwnerChanged") == 0 && portal->stage < PORTAL_FAILED &&
                sd_bus_message_read(signal, "ss", &text, &owner) > 0 && *owner) {
         portal->stage = PORTAL_FAILED;

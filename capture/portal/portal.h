@@ -18,7 +18,8 @@ enum portal_stage {
     PORTAL_GRANTED,
     PORTAL_FAILED,
     PORTAL_REFUSED,
-    PORTAL_STOPPED, /* from the other side */
+    PORTAL_ENDED,   /* from the other side, which does not say why */
+    PORTAL_STOPPED, /* by the user, as the source has found */
 };
 
 struct portal {

@@ -1,5 +1,5 @@
 /* The source for GNOME and KDE. It asks the portal, and decides when it may ask again: after a
- * fault or a restart of the compositor, but never after the user has said no. */
+ * fault, a change of monitors or a locked screen, but never after the user has said no. */
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include "capture/backend.h"
 #include "capture/portal/casts.h"
 #include "capture/portal/portal.h"
+#include "capture/portal/screen_lock.h"
 #include "capture/wayland/compositor.h"
 
 #define RETRY_US (500 * US_PER_MS)
@@ -26,11 +27,12 @@ struct portal_source {
     int epoll_fd;
     int64_t due_us;
 
-    /* It is only watched, since the portal does not say why a session has ended. */
+    /* These two are only watched, since the portal does not say why a session has ended. */
     struct compositor compositor;
-    unsigned plugging;
+    struct screen_lock lock;
     bool has_connected;
-    int64_t plugged_us;
+    unsigned changes; /* of both, as last counted */
+    int64_t changed_us, lock_asked_us;
 
     enum portal_stage stage; /* as last seen */
     int64_t staged_us, broken_us, patience_us;
@@ -55,6 +57,7 @@ static void enter(struct portal_source *own, enum portal_stage stage)
     own->staged_us = clock_now_us();
     if (stage < PORTAL_FAILED)
         return;
+    own->due_us = 0; /* to find the cause, or when to ask again */
     casts_close(own->casts);
     own->casts = NULL;
     own->broken_us = 0;
@@ -69,18 +72,15 @@ static int watch_compositor(struct portal_source *own, struct error *err)
         return 0; /* the portal also serves X11 */
     if (status < 0 || (status = compositor_pump(compositor, err)) < 0) {
         compositor_disconnect(compositor);
-        has_come(own, clock_now_us() + RETRY_US);
-        if (own->stage != PORTAL_REFUSED)
+        if (own->stage != PORTAL_REFUSED && own->stage != PORTAL_STOPPED)
             enter(own, PORTAL_FAILED);
+        own->due_us = clock_now_us() + RETRY_US;
         own->fault = *err;
         own->patience_us = RETRY_US;
         return status;
     }
     watch(own, compositor_fd(compositor));
     own->has_connected = true;
-    if (own->plugging != compositor->outputs.plugging && own->has_shown)
-        own->plugged_us = clock_now_us();
-    own->plugging = compositor->outputs.plugging;
     return compositor_watch(compositor, &own->due_us, err);
 }
 
@@ -119,22 +119,57 @@ static int show(struct portal_source *own, struct error *err)
     return min_int(status, 0);
 }
 
+/* Whether the lock's state is known as of that time, which may be yet to come. */
+static bool knows_lock_at(struct portal_source *own, int64_t time_us)
+{
+    if (has_come(own, time_us) && own->lock_asked_us < time_us) {
+        own->lock_asked_us = clock_now_us();
+        screen_lock_ask(&own->lock);
+        if (own->lock.bus)
+            watch(own, sd_bus_get_fd(own->lock.bus));
+    }
+    return own->lock_asked_us >= time_us && !own->lock.awaited;
+}
+
+/* A session that the other side has ended was stopped by the user, unless a monitor has changed or
+ * the screen has been locked at that time. */
+static void find_cause(struct portal_source *own)
+{
+    bool is_settled = own->stage == PORTAL_ENDED && knows_lock_at(own, own->staged_us + CAUSE_US);
+    unsigned changes = own->compositor.outputs.version + own->lock.lockings;
+    if (changes != own->changes && own->stage >= PORTAL_ASKING)
+        own->changed_us = clock_now_us();
+    own->changes = changes;
+    if (own->stage != PORTAL_ENDED)
+        return;
+    if (own->changed_us >= own->staged_us - CAUSE_US)
+        own->stage = PORTAL_FAILED;
+    else if (is_settled)
+        own->stage = PORTAL_STOPPED;
+}
+
 static bool may_ask(struct portal_source *own)
 {
-    /* Compositors end a session when its monitor is unplugged. */
-    if (own->stage == PORTAL_STOPPED && llabs(own->plugged_us - own->staged_us) <= CAUSE_US) {
-        own->plugged_us = 0;
-        own->stage = PORTAL_FAILED;
+    bool is_connecting = own->compositor.display && !compositor_is_ready(&own->compositor);
+    if (is_connecting || (own->stage != PORTAL_CLOSED && own->stage != PORTAL_FAILED))
+        return false;
+    if (!knows_lock_at(own, own->staged_us + own->patience_us))
+        return false;
+    if (screen_is_locked(&own->lock)) {
+        own->patience_us = RETRY_US;
+        enter(own, PORTAL_FAILED);
+        return false;
     }
-    if (own->stage != PORTAL_FAILED || !has_come(own, own->staged_us + own->patience_us))
-        return own->stage == PORTAL_CLOSED;
     own->patience_us = earlier_us(2 * own->patience_us, LONGEST_RETRY_US);
+    own->changed_us = 0;
     return true;
 }
 
 static void follow_portal(struct portal_source *own)
 {
     struct portal *portal = &own->portal;
+    screen_lock_serve(&own->lock);
+    find_cause(own);
     if (may_ask(own)) {
         portal_open(portal);
         if (portal->bus)
@@ -162,8 +197,6 @@ static int tend(struct portal_source *own, struct error *err)
     struct error silence = *err;
     follow_portal(own);
     int status = own->stage == PORTAL_GRANTED ? show(own, err) : 0;
-    if (own->stage == PORTAL_FAILED)
-        has_come(own, later_us(own->staged_us + own->patience_us, clock_now_us() + US_PER_MS));
     if (compositor < 0)
         return error_set(err, compositor, "%s", silence.text);
     if (own->stage == PORTAL_GRANTED)
@@ -175,6 +208,11 @@ static int tend(struct portal_source *own, struct error *err)
         return error_set(
             err, SOURCE_DECLINED, "sharing was stopped%s%s%s; start tilecast again to ask",
             own->fault.text[0] ? " (" : "", own->fault.text, own->fault.text[0] ? ")" : "");
+    if (screen_is_locked(&own->lock))
+        return error_set(err, -ENOTCONN,
+                         "the screen is locked; sharing resumes once it is unlocked");
+    if (own->stage == PORTAL_ENDED)
+        return error_set(err, -ENOTCONN, "the desktop has ended the sharing");
     if (own->stage == PORTAL_ASKING && has_come(own, own->staged_us + DIALOG_AFTER_US))
         return error_set(err, SOURCE_ASKING,
                          "waiting for permission: allow sharing in the dialog on the screen");
@@ -243,6 +281,7 @@ static void portal_source_close(struct source *source)
 {
     struct portal_source *own = (struct portal_source *)source;
     casts_close(own->casts);
+    screen_lock_close(&own->lock);
     portal_release(&own->portal);
     compositor_disconnect(&own->compositor);
     mosaic_free(&own->mosaic);

@@ -53,7 +53,6 @@ void outputs_add(struct outputs *outputs, struct wl_registry *registry, uint32_t
         events_hear(wl_registry_bind(registry, id, &wl_output_interface, version < 4 ? version : 4),
                     &handler, output);
     ask_for_details(output);
-    outputs->plugging++;
 }
 
 void outputs_remove(struct outputs *outputs, uint32_t id)
@@ -69,7 +68,6 @@ void outputs_remove(struct outputs *outputs, uint32_t id)
             wl_output_destroy(output->object);
         *output = (struct output){0};
         outputs->version++;
-        outputs->plugging++;
     }
 }
 

@@ -18,8 +18,7 @@ struct output {
 struct outputs {
     struct output slots[PANES_MAX];
     struct zxdg_output_manager_v1 *manager;
-    unsigned version;  /* rises with every change */
-    unsigned plugging; /* rises as one comes or goes */
+    unsigned version; /* rises with every change */
 };
 
 void outputs_add(struct outputs *outputs, struct wl_registry *registry, uint32_t id,

@@ -24,9 +24,9 @@ import {
 
 const REPORTS_CLICKS = "\\033[?1000h\\033[?1016h";
 
-async function gnomeFor(t, { monitors, portal = [] } = {}) {
+async function gnomeFor(t, { monitors, portal = [], ...options } = {}) {
     const keep = keeper(t);
-    const gnome = await keep(startGnome(monitors));
+    const gnome = await keep(startGnome(monitors, options));
     if (portal) await gnome.startPortal(...portal);
     const serve = (args = []) => keep(startTilecast(["--engine=cpu", ...args], { env: gnome.env }));
     const fill = (colour) => keep(gnome.startTerminal(["--fullscreen", "-o", "pad=0x0", "-o", `colors.background=${colour}`], REPORTS_CLICKS));
@@ -75,7 +75,7 @@ test("it waits for permission, gives exact pixels, and asks only once", async (t
 });
 
 test("a refusal, and sharing that is stopped, are reported and not asked again", async (t) => {
-    const { gnome, serve, keep } = await gnomeFor(t);
+    const { gnome, serve, keep } = await gnomeFor(t, { monitors: ["1600x1000"], logical: true });
     const refused = await serve();
     await gnome.click("refuse");
     await isIn(refused, "declined", /was refused/);
@@ -85,10 +85,41 @@ test("a refusal, and sharing that is stopped, are reported and not asked again",
     const stream = await keep(openStream(stopped));
     await gnome.click("stop", 2);
     await isIn(stopped, "declined", /sharing was stopped/);
+    for (const later of ["lock", "unlock", "scale 2"]) await gnome.click(later, 2);
     await sleep(2500);
     assert.equal(gnome.dialogCount, 2);
     await isIn(stopped, "declined", /sharing was stopped/);
     assert.equal(stream.eventsOf("heartbeat").at(-1).condition, "declined");
+});
+
+test("sharing resumes after a change of scale and after a locked screen, with no dialog", async (t) => {
+    const { gnome, serve, fill, keep } = await gnomeFor(t, { monitors: ["1600x1000"], logical: true });
+    const server = await allowed(gnome, await serve(["--cursor=0"]));
+    const stream = await keep(openStream(server));
+    const shows = async (colour) => {
+        const terminal = await fill(colour);
+        await stream.shows(solidPicture(1600, 1000, parseInt(colour, 16)));
+        await terminal.stop();
+    };
+    await gnome.click("scale 2");
+    await until(() => stream.eventsOf("heartbeat").some(({ reason }) => reason));
+    await shows("ff8001");
+
+    await gnome.click("lock");
+    await isIn(server, "offline", /screen is locked/);
+    await gnome.click("unlock");
+    await shows("0180ff");
+
+    await gnome.click("lock");
+    await isIn(server, "offline", /screen is locked/);
+    await server.stop();
+    const later = await serve();
+    await isIn(later, "offline", /screen is locked/);
+    await gnome.click("unlock");
+    await isOnline(later);
+    assert.equal(gnome.dialogCount, 1);
+    await gnome.click("stop");
+    await isIn(later, "declined", /sharing was stopped/);
 });
 
 test("a late portal and a restart of mutter are outages", async (t) => {
@@ -105,6 +136,7 @@ test("a late portal and a restart of mutter are outages", async (t) => {
     assert.equal(gnome.dialogCount, 1);
     gnome.mutter.signal("SIGSTOP");
     await isIn(server, "offline", /not answering/);
+    gnome.mutter.signal("SIGCONT");
 });
 
 test("keys arrive from the first, and what the layout lacks is refused", async (t) => {

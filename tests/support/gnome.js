@@ -1,7 +1,7 @@
 // A real mutter and PipeWire with no display, behind a stand-in for the portal.
 import assert from "node:assert/strict";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { until } from "./until.js";
 import { Session } from "./wayland.js";
@@ -20,8 +20,19 @@ class Gnome extends Session {
         if (socket) await until(() => existsSync(join(this.folder, socket)));
     }
 
-    async start(monitors) {
-        Object.assign(this.env, { GSETTINGS_BACKEND: "memory", DBUS_SYSTEM_BUS_ADDRESS: this.env.DBUS_SESSION_BUS_ADDRESS });
+    #configure(path, text) {
+        mkdirSync(dirname(join(this.folder, path)), { recursive: true });
+        writeFileSync(join(this.folder, path), text);
+    }
+
+    /** `logical` is the layout of monitors that allows fractional scales. `keyboard` is as "es", or "us+ru:2". */
+    async start(monitors, { logical = false, keyboard } = {}) {
+        const features = logical ? "['scale-monitor-framebuffer']" : "@as []";
+        this.#configure("glib-2.0/settings/keyfile", `[org/gnome/mutter]\nexperimental-features=${features}\n`);
+        // Without gnome-shell, mutter always loads "us".
+        const symbols = keyboard?.replace(/\bus\b/, "us(basic)");
+        if (symbols) this.#configure("xkb/symbols/us", `default xkb_symbols "chosen" { include "${symbols}" };`);
+        Object.assign(this.env, { GSETTINGS_BACKEND: "keyfile", DBUS_SYSTEM_BUS_ADDRESS: this.env.DBUS_SESSION_BUS_ADDRESS });
         const config = join(this.folder, "bus.conf");
         writeFileSync(config, BUS_CONFIG.replace("ADDRESS", this.env.DBUS_SESSION_BUS_ADDRESS));
         await this.#startDaemon("bus", "dbus-daemon", "--nofork", `--config-file=${config}`);
@@ -50,7 +61,7 @@ class Gnome extends Session {
         return this.#said.split("dialog").length - 1;
     }
 
-    /** "allow" and "refuse" wait for that dialog, counted from 1. "stop" is the panel's. */
+    /** "allow" and "refuse" wait for that dialog, counted from 1. "stop" is the panel's. There are also "lock", "unlock" and "scale 2". */
     async click(button, dialog = 1) {
         await until(() => assert.equal(this.dialogCount, dialog));
         this.portal.child.stdin.write(`${button}\n`);
@@ -62,6 +73,6 @@ class Gnome extends Session {
     }
 }
 
-export function startGnome(monitors) {
-    return new Gnome("wayland-0").start(monitors);
+export function startGnome(monitors, options) {
+    return new Gnome("wayland-0").start(monitors, options);
 }

@@ -1,13 +1,15 @@
 """A desktop portal for tests, written from the portal's specification, in front of a real mutter.
 
 It prints "ready", and "dialog" where a real one would show one. It reads the user's clicks:
-"allow", "refuse" and "stop". With --view-only it has no RemoteDesktop.
+"allow", "refuse", "stop", "lock", "unlock" and "scale N". It is GNOME's screen saver too. With
+--view-only it has no RemoteDesktop.
 """
 
 import json
 import os
 import socket
 import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -21,6 +23,8 @@ CAST, REMOTE, CLIPBOARD = (
     f"org.freedesktop.portal.{name}" for name in ("ScreenCast", "RemoteDesktop", "Clipboard")
 )
 MUTTER_CAST, MUTTER_REMOTE = "org.gnome.Mutter.ScreenCast", "org.gnome.Mutter.RemoteDesktop"
+SAVER, SAVER_PATH = "org.gnome.ScreenSaver", "/org/gnome/ScreenSaver"
+LOCK_ANIMATION_MS = 1500
 FOLDER = Path(os.environ["XDG_RUNTIME_DIR"])
 TOKENS = FOLDER / "granted.json"
 
@@ -28,11 +32,13 @@ DBusGMainLoop(set_as_default=True)
 bus = dbus.SessionBus()
 sessions = {}
 dialogs = []
+clicks = sys.stdin.buffer.raw
 
 
 def emit(to, path, interface, name, signature, *arguments):
     signal = dbus.lowlevel.SignalMessage(path, interface, name)
-    signal.set_destination(to)
+    if to:
+        signal.set_destination(to)
     signal.append(*arguments, signature=signature)
     bus.send_message(signal)
 
@@ -57,11 +63,53 @@ def tokens():
     return json.loads(TOKENS.read_text()) if TOKENS.exists() else []
 
 
+class Saver:
+    """As in gnome-shell, sessions end at once, and the saver is active after an animation."""
+
+    def __init__(self):
+        self.since, self.is_active = None, False
+
+    def lock(self):
+        self.since = time.monotonic()
+        stop_all()
+        GLib.timeout_add(LOCK_ANIMATION_MS, self.announce)
+
+    def unlock(self):
+        self.since = None
+        self.announce()
+
+    def announce(self):
+        if self.is_active != bool(self.since):
+            self.is_active = not self.is_active
+            emit(None, SAVER_PATH, SAVER, "ActiveChanged", "b", self.is_active)
+
+    def answer(self, name):
+        if name == "GetActive":
+            return "b", self.is_active
+        return "u", int(time.monotonic() - self.since) if self.since else 0
+
+
+saver = Saver()
+
+
+def stop_all():
+    for session in sessions.values():
+        session.stop()
+
+
+def set_scale(scale):
+    config = mutter("org.gnome.Mutter.DisplayConfig")
+    serial, [((connector, *_), [(mode, *_), *_], _)], *_ = config.GetCurrentState()
+    layout = [(0, 0, scale, 0, True, [(connector, mode, {})])]
+    config.ApplyMonitorsConfig(serial, 1, layout, {})
+
+
 class Session:
     def __init__(self, sender, options, controls):
         self.sender, self.controls = sender, controls
         self.path = handle_of("session", sender, options["session_handle_token"])
         self.options, self.streams = {}, {}
+        self.sizes = []
         self.has_clipboard = False
         self.main = None
         sessions[self.path] = self
@@ -73,6 +121,9 @@ class Session:
             main.Stop(ignore_reply=True)
 
     def start(self, options):
+        if saver.since:
+            respond(self.sender, options, 2)
+            return
         properties = {}
         if self.controls:
             path = mutter(MUTTER_REMOTE).CreateSession()
@@ -116,6 +167,7 @@ class Session:
                 f"{MUTTER_CAST}.Stream", "Parameters", dbus_interface=dbus.PROPERTIES_IFACE
             )
             streams.append((each, {key: facts[key] for key in ("position", "size")}))
+            self.sizes.append(facts["size"])
         results = {"streams": streams}
         if self.controls:
             results.update(devices=dbus.UInt32(3), clipboard_enabled=self.has_clipboard)
@@ -169,6 +221,9 @@ def forward(name, session, *arguments):
     if name.startswith("Notify"):
         arguments = list(arguments[1:])
     if name == "NotifyPointerMotionAbsolute":
+        _, x, y = arguments
+        if not any(0 <= x < width and 0 <= y < height for width, height in session.sizes):
+            raise dbus.DBusException("Invalid position", name="org.freedesktop.DBus.Error.Failed")
         arguments[0] = str(session.streams[arguments[0]])
     if name == "SetSelection":
         arguments = [{"mime-types": arguments[0]["mime_types"]}]
@@ -189,18 +244,23 @@ METHODS = {
 
 
 def on_call(_bus, call):
-    if not isinstance(call, dbus.lowlevel.MethodCallMessage) or call.get_path() != PATH:
+    is_call = isinstance(call, dbus.lowlevel.MethodCallMessage)
+    if not is_call or call.get_path() not in (PATH, SAVER_PATH):
         return dbus.lowlevel.HANDLER_RESULT_NOT_YET_HANDLED
     name, interface, arguments = call.get_member(), call.get_interface(), call.get_args_list()
-    if isinstance(arguments[0], dbus.ObjectPath):
+    if arguments and isinstance(arguments[0], dbus.ObjectPath):
         arguments[0] = sessions[arguments[0]]
     try:
         if "--view-only" in sys.argv and interface in (REMOTE, CLIPBOARD):
             raise dbus.DBusException(interface, name="org.freedesktop.DBus.Error.UnknownMethod")
-        if name in METHODS:
+        if interface == SAVER:
+            signature, *values = saver.answer(name)
+        elif name in METHODS:
             signature, *values = METHODS[name](interface, call.get_sender(), *arguments)
-        else:
+        elif interface in (REMOTE, CLIPBOARD):
             signature, *values = forward(name, *arguments)
+        else:
+            raise dbus.DBusException(interface, name="org.freedesktop.DBus.Error.UnknownMethod")
         reply = dbus.lowlevel.MethodReturnMessage(call)
         reply.append(*values, signature=signature)
     except dbus.DBusException as error:
@@ -210,10 +270,12 @@ def on_call(_bus, call):
 
 
 def on_click(*_):
-    click = sys.stdin.readline().strip()
-    if click == "stop":
-        for session in sessions.values():
-            session.stop()
+    click = clicks.readline().decode().strip()
+    others = {"stop": stop_all, "lock": saver.lock, "unlock": saver.unlock}
+    if click in others:
+        others[click]()
+    elif click.startswith("scale "):
+        set_scale(float(click.split()[1]))
     elif click:
         session, options = dialogs.pop()
         if click == "allow":
@@ -224,6 +286,7 @@ def on_click(*_):
 
 
 bus.add_message_filter(on_call)
+bus.request_name(SAVER)
 bus.request_name("org.freedesktop.portal.Desktop")
 GLib.io_add_watch(sys.stdin, GLib.IO_IN, on_click)
 print("ready", flush=True)
