@@ -6,7 +6,6 @@ import { controlling, foreignText } from "../support/index.js";
 
 const key = (keys) => ({ do: "key", keys });
 const type = (text) => ({ do: "type", text });
-const times = (count, report) => Array(count).fill(report);
 
 /** One batch of clicks on the pad, each at a new place. */
 function clicks(...options) {
@@ -34,11 +33,24 @@ async function drag(session) {
     await session.probe.receives("drop parcel");
 }
 
-function scroll(steps, reports) {
+/** Programs differ in how far a notch goes, and may sum several. So three must go thrice as far as one. */
+function scroll(way, hold) {
     return async (session) => {
-        const point = session.newPoint("pad");
-        await session.act(...steps.map((step) => ({ do: "scroll", ...point, ...step })));
-        await session.probe.receives(...reports);
+        const { probe, program, desktop } = session;
+        const [axis, sign] = { up: ["dy", -1], down: ["dy", 1], right: ["dx", 1] }[way];
+        const turn = (notches) => session.act({ do: "scroll", ...session.newPoint("pad"), [axis]: sign * notches, hold });
+        const seen = axis === "dx" && program.mirrorsSideways?.(desktop) ? "left" : way;
+        async function nextDistance() {
+            const [, what, distance] = /^(.*?) ?([\d.]*)$/.exec(await probe.next());
+            assert.equal(what, `scroll ${hold ? `${hold}+` : ""}${seen}`);
+            return Number(distance);
+        }
+        await turn(1);
+        const notch = await nextDistance();
+        await turn(3);
+        let notches = 0;
+        while (notches < 2.99) notches += (await nextDistance()) / notch;
+        assert.ok(notches < 3.01, `three notches went as far as ${notches}`);
     };
 }
 
@@ -84,9 +96,7 @@ async function pasteIntoEmpty(session) {
 }
 
 async function pasteOverSelection(session) {
-    // The shortcut's report shows that the program has made its selection.
-    await session.act(session.click("field"), type("old"), key(session.keys.selectAll), key("shift+F8"));
-    await session.probe.receives("shortcut shift+F8");
+    await session.act(session.click("field"), type("old"), key(session.keys.selectAll));
     await paste(session);
 }
 
@@ -101,9 +111,9 @@ export const CASES = [
     { name: "shift-click", run: clicks({ hold: "shift" }, { hold: "ctrl+shift" }) },
     { name: "buttons", run: pushButtons },
     { name: "drag", run: drag },
-    { name: "scroll", run: scroll([{ dy: 3 }], times(3, "scroll down")) },
-    { name: "scroll-sideways", run: scroll([{ dx: 2 }], times(2, "scroll right")) },
-    { name: "ctrl-scroll", run: scroll([{ dy: -2, hold: "ctrl" }], times(2, "scroll ctrl+up")) },
+    { name: "scroll", run: scroll("down") },
+    { name: "scroll-sideways", run: scroll("right") },
+    { name: "ctrl-scroll", run: scroll("up", "ctrl") },
     { name: "shortcuts", run: shortcuts },
     { name: "select-all", run: selectAll },
     { name: "text-ascii", run: typing(ASCII, "bookkeeper  aAaA") },

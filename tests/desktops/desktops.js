@@ -43,7 +43,8 @@ async function x11(keep, windowManager) {
 
 async function sway(keep, { xwayland }) {
     const session = await keep(startSway({ ...SCREEN, xwayland }));
-    const env = xwayland ? x11Client(session.env.DISPLAY) : waylandClient(session);
+    // Java's windows stay blank on sway without this.
+    const env = xwayland ? { ...x11Client(session.env.DISPLAY), _JAVA_AWT_WM_NONREPARENTING: "1" } : waylandClient(session);
     return { env, server: await keep(serve(session.env)) };
 }
 

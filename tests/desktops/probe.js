@@ -5,7 +5,7 @@
 //
 //   area            colour       reports
 //   pad             red          "click ctrl+left 2 at 10,20": the second of a double click, in the pad's pixels
-//                                "scroll ctrl+down": one notch
+//                                "scroll ctrl+down 120": so far, in the toolkit's own unit
 //   one, two        green, blue  "button one": these are the toolkit's push buttons
 //   source, target  yellow, cyan "drop parcel": what was dragged from the one has reached the other
 //   field           magenta      "text abc": this line of text has changed
@@ -18,8 +18,9 @@ import { StringDecoder } from "node:string_decoder";
 import { Program, scratchFolder, until } from "../support/index.js";
 
 const COLOURS = { pad: 0xff0000, one: 0x00ff00, two: 0x0000ff, source: 0xffff00, target: 0x00ffff, field: 0xff00ff };
-const START_MS = 120_000;
+
 const REPORT = { timeoutMs: Number(process.env.PATIENCE_MS ?? 30_000), intervalMs: 10 };
+const START_MS = 30_000 + 3 * REPORT.timeoutMs;
 
 /** The box around the rows that are mostly of that colour, so that no icon counts. */
 function findArea({ width, height, data }, colour) {
@@ -94,20 +95,20 @@ class Probe extends Program {
         assert.ok(got === wanted, `it received ${got}, not ${wanted}`);
     }
 
+    /** Waits for the next report. */
+    next() {
+        return until(() => {
+            this.#read();
+            assert.ok(this.#reports.length > 0, "it received nothing more");
+            return this.#reports.shift();
+        }, REPORT);
+    }
+
     /** Waits until the field holds this text. */
     shows(text) {
         return until(() => {
             this.#read();
             assert.ok(this.#text === text, `its field holds "${this.#text}", not "${text}"`);
-        }, REPORT);
-    }
-
-    /** Drops the reports before the first that `isMark` accepts, and that one. */
-    skipPast(isMark) {
-        return until(() => {
-            this.#read();
-            while (this.#reports.length > 0) if (isMark(this.#reports.shift())) return true;
-            return false;
         }, REPORT);
     }
 

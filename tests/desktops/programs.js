@@ -5,6 +5,7 @@
 //   keys     its own chords, where they are not the usual ones
 //   lacks    the cases that it has no means for
 //   cuts     says where it keeps only 16 bits of a typed character, whoever types it
+//   mirrorsSideways  says where it takes a notch to the right for one to the left
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -51,7 +52,7 @@ function xterm() {
 
 export const PROGRAMS = [
     { name: "gtk3", title: "GTK 3", command: () => python("gtk3.py") },
-    { name: "gtk4", title: "GTK 4", command: () => python("gtk4.py") },
+    { name: "gtk4", title: "GTK 4", command: () => python("gtk4.py"), mirrorsSideways: ({ name }) => name === "sway" },
     { name: "qt", title: "Qt 5", command: () => python("qt.py") },
     { name: "tk", title: "Tk", command: () => python("tk.py"), x11Only: true, keys: { selectAll: "ctrl+slash" } },
     {
@@ -64,6 +65,12 @@ export const PROGRAMS = [
     },
     { name: "chromium", title: "Chromium", command: chromium, cuts: ({ wayland }) => wayland },
     { name: "firefox", title: "Firefox", command: firefox },
+    {
+        name: "libreoffice",
+        title: "LibreOffice",
+        command: ({ wayland }) => ["env", `SAL_USE_VCLPLUGIN=${wayland ? "gtk3" : "gen"}`, ...python("libreoffice.py")],
+        lacks: ["scroll", "scroll-sideways", "ctrl-scroll"], // Its API does not tell of the wheel.
+    },
     {
         name: "xterm",
         title: "xterm",

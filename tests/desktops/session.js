@@ -61,7 +61,7 @@ export class Session {
     /** After a failure: empties the field, and drops what the case still reports. */
     async recover() {
         await this.act({ do: "up" }, { do: "key", keys: "Escape" }, this.click("field"), { do: "wait", ms: 500 }, { do: "type", text: "0\n" });
-        await this.probe.skipPast((report) => /^enter .*0/.test(report));
+        while (!/^enter .*0$/.test(await this.probe.next()));
     }
 
     act(...actions) {

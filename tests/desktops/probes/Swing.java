@@ -23,9 +23,7 @@ public class Swing {
         });
         pad.addMouseWheelListener(event -> {
             int notches = event.getWheelRotation();
-            var way = notches < 0 ? "up" : "down";
-            for (int i = 0; i < Math.abs(notches); i++)
-                report("scroll " + (event.isControlDown() ? "ctrl+" : "") + way);
+            report("scroll " + (event.isControlDown() ? "ctrl+" : "") + (notches < 0 ? "up " : "down ") + Math.abs(notches));
         });
         return pad;
     }

@@ -24,9 +24,9 @@ def on_enter(_field):
 pad, source, target = Gtk.EventBox(), Gtk.EventBox(), Gtk.EventBox()
 clicks = Gtk.GestureMultiPress(widget=pad, button=0)
 clicks.connect("pressed", on_press)
-pad.add_events(Gdk.EventMask.SCROLL_MASK)
-STEPS = [(0, -1), (0, 1), (-1, 0), (1, 0)]  # in the order of Gdk.ScrollDirection
-pad.connect("scroll-event", lambda _, event: report_scroll(keys(), *STEPS[event.direction]))
+wheel = Gtk.EventControllerScroll.new(pad, Gtk.EventControllerScrollFlags.BOTH_AXES)
+wheel.connect("scroll", lambda _, dx, dy: report_scroll(keys(), dx, dy))
+pad.add_events(Gdk.EventMask.SCROLL_MASK | Gdk.EventMask.SMOOTH_SCROLL_MASK)
 
 one, two = Gtk.Button(), Gtk.Button()
 for button in (one, two):

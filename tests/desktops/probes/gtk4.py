@@ -28,8 +28,7 @@ def listen(widget, controller, signal, handler):
 
 pad, source, target = Gtk.Box(), Gtk.Box(), Gtk.Box()
 listen(pad, Gtk.GestureClick(button=0), "pressed", on_press)
-FLAGS = Gtk.EventControllerScrollFlags
-wheel = Gtk.EventControllerScroll(flags=FLAGS.BOTH_AXES | FLAGS.DISCRETE)
+wheel = Gtk.EventControllerScroll(flags=Gtk.EventControllerScrollFlags.BOTH_AXES)
 listen(pad, wheel, "scroll", lambda _, dx, dy: report_scroll(keys(wheel), dx, dy))
 
 one, two = Gtk.Button(), Gtk.Button()

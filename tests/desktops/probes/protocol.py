@@ -25,6 +25,6 @@ def report_click(keys, button, count, x, y):
 
 
 def report_scroll(keys, dx, dy):
-    for notches, back, forth in ((dy, "up", "down"), (dx, "left", "right")):
-        for _ in range(abs(round(notches))):
-            report("scroll", keys + (back if notches < 0 else forth))
+    for distance, back, forth in ((dy, "up", "down"), (dx, "left", "right")):
+        if distance:
+            report("scroll", keys + (back if distance < 0 else forth), abs(distance))

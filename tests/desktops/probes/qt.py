@@ -40,7 +40,7 @@ class Pad(QLabel):
         self.report(event, 2)
 
     def wheelEvent(self, event):
-        report_scroll(keys(event), -event.angleDelta().x() / 120, -event.angleDelta().y() / 120)
+        report_scroll(keys(event), -event.angleDelta().x(), -event.angleDelta().y())
 
 
 class Source(QLabel):
