@@ -128,14 +128,16 @@ async function enter(place, token) {
 
 test("when tokens change under an open wall, it asks, and recovers by itself", async (t) => {
     const pictures = [1, 2].map((seed) => seededPicture(160, 90, seed));
-    const { host, kiosks, walls } = await startFleet(t, pictures);
+    const { host, kiosks } = await startFleet(t, pictures);
+    const routes = Object.fromEntries(kiosks.map(({ url }, i) => [`/kiosk-${i}/`, url]));
+    const proxy = await startProxy(t, { "/": host.url, ...routes });
     const useToken = (token) =>
         Promise.all([
-            host.restart("--token", token, ...walls.flat()),
+            host.restart("--token", token, ...Object.keys(routes).flatMap((path) => ["--wall", path])),
             ...kiosks.map((kiosk) => kiosk.restart("--token", token)),
         ]);
     await useToken("old");
-    const page = await openPage(t, `${host.url}/wall?still=3600#token=old`);
+    const page = await openPage(t, `${proxy.url}/wall?still=3600#token=old`);
     const [summary, prompt, dialog] = ["#summary", "#prompt", "dialog"].map((it) => page.locator(it));
     await hasText(summary, /^2 live$/);
 
@@ -161,6 +163,27 @@ test("when tokens change under an open wall, it asks, and recovers by itself", a
     await reaches(page, "live");
     await page.reload();
     await hasText(summary, /^2 live$/);
+});
+
+test("each token goes only to the origin that it was given for", async (t) => {
+    const { host, kiosks, walls } = await startFleet(t, [1, 2].map((seed) => seededPicture(160, 90, seed)));
+    await Promise.all([host, ...kiosks].map((it) => it.restart("--token", `for-${new URL(it.url).port}`, ...(it === host ? walls.flat() : []))));
+    const page = await openPage(t, `${host.url}/wall?still=3600`);
+    const [summary, prompt] = ["#summary", "#prompt"].map((it) => page.locator(it));
+    await hasText(prompt, /This wall needs a token/);
+    await enter(prompt, `for-${new URL(host.url).port}`);
+    for (const before of [/^2 locked$/, /^1 live1 locked$/]) {
+        await hasText(summary, before);
+        const [, port] = (await page.locator("#prompt-title").textContent()).match(/^1 screen needs the token of .*:(\d+)$/);
+        await enter(prompt, `for-${port}`);
+    }
+    await hasText(summary, /^2 live$/);
+    await page.reload();
+    await hasText(summary, /^2 live$/);
+    const sent = page.requests.filter((request) => request.headers().authorization);
+    const pairs = sent.map((request) => `${new URL(request.url()).port}: ${request.headers().authorization}`);
+    const ports = [host, ...kiosks].map(({ url }) => new URL(url).port);
+    assert.deepEqual(new Set(pairs), new Set(ports.map((port) => `${port}: Bearer for-${port}`)));
 });
 
 test("an open wall follows its list, and Back closes an enlarged tile", async (t) => {

@@ -39,6 +39,11 @@ export class TokenForm {
         if (asking && focus) this.focus();
     }
 
+    /** Forgets what was typed, and any complaint. */
+    reset() {
+        this.#input.value = this.#complaint.textContent = "";
+    }
+
     focus() {
         this.#input.focus();
     }

@@ -1,16 +1,20 @@
 // The tokens that may open one server. Servers change theirs one by one, so each keeps to the token
-// that last worked for it, and tries the others once that is refused.
+// that last worked for it, and tries the others once that is refused. No token goes to another
+// origin than the one that it was given for.
 
 import { conditionOf } from "../../common/states.js";
 import { tabStore } from "../tab-store.js";
 import { pageToken } from "../token.js";
 
-/** The last token that was given for all locked screens. It need not be the wall's own. */
-const FLEET = "fleet-token";
+/** @param {string} origin */
+const nameOfShared = (origin) => `token for all of ${origin}`;
 
-/** @param {string} token for servers that are yet to be listed too */
-export function offerToFleet(token) {
-    tabStore.set(FLEET, token);
+/**
+ * @param {string} origin
+ * @param {string} token for its servers that are yet to be listed too
+ */
+export function offerToOrigin(origin, token) {
+    tabStore.set(nameOfShared(origin), token);
 }
 
 export class Keyring {
@@ -19,6 +23,7 @@ export class Keyring {
     locked = false;
     /** Whether it has refused a token that was offered while it was locked. */
     refusedOffer = false;
+    origin;
     #name;
     #own;
     #offers = 0;
@@ -30,7 +35,12 @@ export class Keyring {
     constructor(server, own) {
         this.#name = `token of ${server}`;
         this.#own = own;
-        this.token = own ?? pageToken.value;
+        this.origin = new URL(server).origin;
+        this.token = own ?? this.#wallToken;
+    }
+
+    get #wallToken() {
+        return this.origin === location.origin ? pageToken.value : null;
     }
 
     /** @param {string} token */
@@ -47,7 +57,7 @@ export class Keyring {
      */
     async open(ask) {
         const offers = this.#offers;
-        const usual = this.#own ? [this.#own] : [pageToken.value, tabStore.get(FLEET)];
+        const usual = this.#own ? [this.#own] : [this.#wallToken, tabStore.get(nameOfShared(this.origin))];
         const others = [tabStore.get(this.#name), ...usual].filter(Boolean);
         let refusal;
         for (const token of new Set([this.token, ...others])) {

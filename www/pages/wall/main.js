@@ -7,7 +7,7 @@ import { sleep } from "../../common/time.js";
 import { TokenForm } from "../../common/token-form.js";
 import { pageToken } from "../token.js";
 import { Enlarged } from "./enlarged.js";
-import { Keyring, offerToFleet } from "./keyring.js";
+import { Keyring, offerToOrigin } from "./keyring.js";
 import { inLane } from "./lanes.js";
 import { Tile } from "./tile.js";
 
@@ -28,6 +28,8 @@ const enlarged = new Enlarged(() => tiles);
 const form = new TokenForm(offer);
 /** How many were locked when the last token was entered. If all still are, it was wrong. */
 let offeredTo = NaN;
+/** @type {string | undefined} the one that the prompt is for */
+let askedOrigin;
 /** Ends the wait for the next reading of the list. */
 let rest = new AbortController();
 pageToken.takeFromAddress(() => rest.abort());
@@ -61,15 +63,28 @@ function say(title, text = "") {
     byId("message-text", HTMLElement).textContent = text;
 }
 
+function keyrings() {
+    return [listKeyring, ...tiles.map(({ keyring }) => keyring)];
+}
+
+/** Those of one origin, so that no server learns the token of another. */
 function lockedKeyrings() {
-    return [listKeyring, ...tiles.map(({ keyring }) => keyring)].filter(({ locked }) => locked);
+    const all = keyrings().filter(({ locked }) => locked);
+    const stays = !listKeyring.locked && all.some(({ origin }) => origin === askedOrigin);
+    if (!stays && askedOrigin !== all[0]?.origin) {
+        askedOrigin = all[0]?.origin;
+        offeredTo = NaN;
+        form.reset();
+    }
+    return all.filter(({ origin }) => origin === askedOrigin);
 }
 
 /** Asks for a token for as long as anything is locked. */
 function prompt() {
     const locked = lockedKeyrings();
     const screens = locked.length === 1 ? "1 screen needs" : `${locked.length} screens need`;
-    const title = `${listKeyring.locked ? "This wall needs" : screens} a token`;
+    const subject = locked.includes(listKeyring) ? "This wall needs" : screens;
+    const title = askedOrigin === location.origin ? `${subject} a token` : `${screens} the token of ${askedOrigin}`;
     byId("prompt-title", HTMLElement).textContent = title;
     byId("prompt", HTMLElement).hidden = locked.length === 0;
     form.ask(locked.length > 0);
@@ -82,10 +97,11 @@ function prompt() {
 
 /** @param {string} token */
 function offer(token) {
-    if (listKeyring.locked) pageToken.value = token;
-    else offerToFleet(token);
-    offeredTo = lockedKeyrings().length;
-    for (const keyring of lockedKeyrings()) keyring.offer(token);
+    const locked = keyrings().filter((it) => it.locked && it.origin === askedOrigin);
+    if (locked.includes(listKeyring)) pageToken.value = token;
+    else if (askedOrigin) offerToOrigin(askedOrigin, token);
+    offeredTo = locked.length;
+    for (const keyring of locked) keyring.offer(token);
     rest.abort();
 }
 
