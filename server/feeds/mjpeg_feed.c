@@ -2,11 +2,17 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "codec/files/picture_files.h"
 #include "server/feeds/feed.h"
 #include "server/scene/view_files.h"
 
 #define PART_TYPE "Content-Type: image/jpeg\r\n"
+
+#define STRIPE_PIXELS 32
+#define STRIPE_RED 0x8c2020
+#define STRIPE_DARK 0x1a1d23
 
 struct mjpeg_feed {
     struct feed feed;
@@ -14,6 +20,8 @@ struct mjpeg_feed {
     uint64_t version;
     struct picture_file *unsent;
     struct packet *part;
+    int width, height;
+    struct packet *offline_part; /* stands in for `part` during an outage */
 };
 
 static void start(struct feed *feed, const void *options)
@@ -36,8 +44,11 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
         return 0;
     struct file_order order = {FILE_JPEG, mjpeg->options.quality, .pool = feed->room->pool};
     int status = view_file_get(feed->room->scene, feed->view, &order, &mjpeg->unsent, err);
-    if (status > 0)
+    if (status > 0) {
         mjpeg->version = version;
+        mjpeg->width = feed->view->view.picture.width;
+        mjpeg->height = feed->view->view.picture.height;
+    }
     return status;
 }
 
@@ -55,12 +66,44 @@ static struct packet *pack(const struct mjpeg_feed *mjpeg, const struct bytes *j
     return packet_of_bytes(&mjpeg->feed.room->packer, before, jpeg, after, err);
 }
 
+/* MJPEG has no other way to say that the screen is gone, and its last picture would pass for a live
+ * one. NULL if memory runs out. */
+static struct packet *pack_stripes(const struct mjpeg_feed *mjpeg)
+{
+    int length = mjpeg->width + mjpeg->height;
+    uint32_t *row = malloc((size_t)length * sizeof *row);
+    if (!row)
+        return NULL;
+    for (int x = 0; x < length; x++)
+        row[x] = x / STRIPE_PIXELS % 2 ? STRIPE_DARK : STRIPE_RED;
+    /* Each row starts one pixel further on, which slants the stripes. */
+    struct pixels stripes = {.data = (void *)row,
+                             .width = mjpeg->width,
+                             .height = mjpeg->height,
+                             .pitch_bytes = sizeof *row};
+    struct bytes jpeg = {0};
+    struct error err;
+    int status = jpeg_file_write(&stripes, false, mjpeg->options.quality, &jpeg, &err);
+    struct packet *part = status < 0 ? NULL : pack(mjpeg, &jpeg, &err);
+    bytes_free(&jpeg);
+    free(row);
+    return part;
+}
+
 static void beat(struct feed *feed)
 {
-    const struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
+    struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
     feed->beat_due_us = feed->room->scene->agenda->now_us + feed->kind->beat_interval_us;
-    if (mjpeg->part && !mjpeg->unsent)
-        channel_publish(feed->channel, mjpeg->part, clock_next_serial());
+    /* A server that is at a limit has no memory to spare, so it sends nothing. */
+    if (feed->status == 0)
+        packet_unref(&mjpeg->offline_part);
+    else if (feed->status != -EBUSY && mjpeg->part && !mjpeg->offline_part)
+        mjpeg->offline_part = pack_stripes(mjpeg);
+    struct packet *part = feed->status < 0 ? mjpeg->offline_part
+                          : mjpeg->unsent  ? NULL
+                                           : mjpeg->part;
+    if (part)
+        channel_publish(feed->channel, part, clock_next_serial());
 }
 
 static int tend(struct feed *feed, struct error *err)
@@ -89,7 +132,8 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
     (void)from;
     (void)form;
     (void)err;
-    *out = ((struct mjpeg_feed *)feed)->part;
+    const struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
+    *out = mjpeg->offline_part ? mjpeg->offline_part : mjpeg->part;
     return 0;
 }
 
@@ -104,6 +148,7 @@ static void reset(struct feed *feed)
     struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
     picture_file_unref(&mjpeg->unsent);
     packet_unref(&mjpeg->part);
+    packet_unref(&mjpeg->offline_part);
     mjpeg->version = 0;
 }
 

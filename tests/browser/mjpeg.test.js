@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { get } from "node:http";
 import { test } from "node:test";
-import { assertSamePicture, atEnd, crop, solidPicture, until } from "../support/index.js";
+import { assertSamePicture, atEnd, colourAt, crop, keeper, reserveDisplay, solidPicture, startXvfb, until } from "../support/index.js";
 import { openPage, screenshotOf } from "./support/browser.js";
 import { paintedDesktop, startSite } from "./support/scenes.js";
 
@@ -12,9 +12,9 @@ const [FIRST, SECOND] = [0xc02040, 0x20a0e0];
 const JPEG_START = Buffer.from([0xff, 0xd8, 0xff]);
 const JPEG_END = Buffer.from([0xff, 0xd9]);
 
-async function setUp(t) {
+async function setUp(t, options) {
     const site = await startSite(t);
-    const desktop = await paintedDesktop(t, ["--allow-origin", site.url]);
+    const desktop = await paintedDesktop(t, ["--allow-origin", site.url], options);
     await desktop.painter.fill(SCREEN, FIRST);
     await desktop.server.snapshot();
     site.files["/"] = '<!doctype html><body style="margin: 0"><img>';
@@ -25,7 +25,7 @@ async function setUp(t) {
             const expected = solidPicture(SCREEN.width, SCREEN.height, colour);
             assertSamePicture(crop(await screenshotOf(page), SCREEN), expected, { tolerance: 3 });
         });
-    return { ...desktop, site, load, sees };
+    return { ...desktop, site, page, load, sees };
 }
 
 test("an <img> on an allowed site follows the screen", async (t) => {
@@ -34,6 +34,25 @@ test("an <img> on an allowed site follows the screen", async (t) => {
     await sees(FIRST);
     await painter.fill(SCREEN, SECOND);
     await sees(SECOND);
+});
+
+test("a screen that is gone shows as stripes, until it is back, and so does a stopped server", async (t) => {
+    const display = reserveDisplay();
+    const { server, xvfb, page, load, sees } = await setUp(t, { display });
+    const seesStripes = () =>
+        until(async () => {
+            const picture = await screenshotOf(page);
+            const reds = [16, 48, 80].map((x) => Math.round((colourAt(picture, x, 0) >> 16) / 28));
+            assert.deepEqual(reds, [5, 1, 5]);
+        });
+    await load(`${server.url}/stream.mjpg`);
+    await sees(FIRST);
+    await xvfb.stop();
+    await seesStripes();
+    await keeper(t)(startXvfb({ display, width: SCREEN.width, height: SCREEN.height }));
+    await sees(0);
+    await server.stop();
+    await seesStripes();
 });
 
 // The repeat every second would hide a picture that shows late. So a relay drops the repeats.
