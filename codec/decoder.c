@@ -18,7 +18,7 @@ struct decoder {
     struct overlay overlay;
 
     char reason[sizeof(struct error)];
-    char mark[MARK_MAX_BYTES + 1];
+    char text[MARK_MAX_BYTES + 1];
     int failure;
     struct error failure_text;
 };
@@ -144,6 +144,8 @@ static int read_picture(struct decoder *decoder, bool key, struct reader payload
     }
     decoder->picture = decoder->spare;
     decoder->spare = old;
+    if (decoder->framer.end == END_SEEN)
+        decoder->framer.end = END_UNKNOWN;
     *out = (struct decoded){
         .kind = DECODED_PICTURE, .time_us = fields[0], .changed = &decoder->overlay.changed};
     return 0;
@@ -159,6 +161,8 @@ static int read_heartbeat(struct decoder *decoder, struct reader payload, struct
     if (reader_left(&payload) == 0)
         return too_short(err);
     uint8_t state = *payload.at++;
+    if (state == STREAM_ENDED || state == STREAM_STOPPING)
+        decoder->framer.end = END_SEEN;
     size_t length = (size_t)min_int((int)reader_left(&payload), sizeof decoder->reason - 1);
     memcpy(decoder->reason, payload.at, length);
     decoder->reason[length] = '\0';
@@ -169,15 +173,28 @@ static int read_heartbeat(struct decoder *decoder, struct reader payload, struct
     return 0;
 }
 
+static const char *keep_text(struct decoder *decoder, struct reader payload)
+{
+    struct reader text = reader_take_at_most(&payload, MARK_MAX_BYTES);
+    memcpy(decoder->text, text.at, reader_left(&text));
+    decoder->text[reader_left(&text)] = '\0';
+    return decoder->text;
+}
+
 /* A faulty one is skipped, as it is by decoders that know no marks. */
 static void read_mark(struct decoder *decoder, struct reader payload, struct decoded *out)
 {
     int64_t time_us;
     if (reader_varint(&payload, &time_us) != VARINT_READ || reader_left(&payload) > MARK_MAX_BYTES)
         return;
-    memcpy(decoder->mark, payload.at, reader_left(&payload));
-    decoder->mark[reader_left(&payload)] = '\0';
-    *out = (struct decoded){.kind = DECODED_MARK, .time_us = time_us, .text = decoder->mark};
+    *out = (struct decoded){
+        .kind = DECODED_MARK, .time_us = time_us, .text = keep_text(decoder, payload)};
+}
+
+static void read_signature(struct decoder *decoder)
+{
+    decoder->overlay.waiting.size = 0;
+    framer_note_join(&decoder->framer, false);
 }
 
 /* Returns 1 after a message, or 0 if no whole one is at hand. */
@@ -196,17 +213,24 @@ static int read_message(struct decoder *decoder, struct decoded *out, struct err
     else if (message.type == MESSAGE_DRAFT)
         status = overlay_hold(&decoder->overlay, message.payload, err);
     else if (message.type == MESSAGE_SIGNATURE)
-        decoder->overlay.waiting.size = 0;
+        read_signature(decoder);
+    else if (message.type == MESSAGE_RECORDING)
+        decoder->framer.end = END_AWAITED;
+    else if (message.type == MESSAGE_LOSS)
+        *out = (struct decoded){.kind = DECODED_LOSS, .text = keep_text(decoder, message.payload)};
     return status >= 0 || (status == -EBADMSG && framer_reject(&decoder->framer)) ? 1 : status;
 }
 
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err)
 {
     *out = (struct decoded){.kind = DECODED_NOTHING};
+    const struct inlet *inlet = &decoder->framer.inlet;
     struct error *text = &decoder->failure_text;
     while (!decoder->failure) {
         int status = read_message(decoder, out, text);
-        if (status == 0 || out->kind != DECODED_NOTHING)
+        if (status == 0)
+            return inlet->ended ? page_reader_check(&inlet->page, err) : 0;
+        if (out->kind != DECODED_NOTHING)
             return 0;
         if (status == -EBADMSG)
             error_set(text, status,
@@ -228,6 +252,13 @@ const struct pixels *decoder_picture(const struct decoder *decoder)
 bool decoder_mid_message(const struct decoder *decoder)
 {
     return framer_is_mid_message(&decoder->framer);
+}
+
+bool decoder_is_cut(const struct decoder *decoder)
+{
+    const struct framer *framer = &decoder->framer;
+    return framer_is_mid_message(framer) || framer->end == END_AWAITED ||
+           (framer->end == END_UNKNOWN && page_reader_is_cut(&framer->inlet.page));
 }
 
 uint64_t decoder_cut_joins(const struct decoder *decoder)

@@ -1,5 +1,5 @@
-/* Turns the bytes of a stream, plain, gzip or zstd and in any pieces, into pictures. It reads on
- * through recordings that were joined, whole or cut. */
+/* Turns the bytes of a stream, plain, gzip, zstd or within a page, and in any pieces, into
+ * pictures. It reads on through recordings that were joined, whole or cut. */
 #pragma once
 
 #include "base/pixels.h"
@@ -13,6 +13,7 @@ enum decoded_kind {
     DECODED_PICTURE,
     DECODED_HEARTBEAT,
     DECODED_MARK,
+    DECODED_LOSS, /* it has no time */
 };
 
 /* Its pointers stay valid until the next decoder_next. */
@@ -22,7 +23,7 @@ struct decoded {
     const struct tile_set *changed; /* of a picture */
     enum stream_state state;        /* of a heartbeat */
     const char *reason;             /* of a heartbeat; outside text, perhaps empty */
-    const char *text;               /* of a mark; likewise */
+    const char *text;               /* of a mark or a loss; likewise */
 };
 
 int decoder_new(struct decoder **out, struct error *err);
@@ -35,7 +36,7 @@ int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct 
  * recording that was joined to it. */
 void decoder_end(struct decoder *decoder);
 
-/* Takes the next picture, heartbeat or mark, skipping other messages. -EBADMSG for a corrupt
+/* Takes the next picture, heartbeat, mark or loss, skipping other messages. -EBADMSG for a corrupt
  * stream; after any error, all later calls give that error too. */
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err);
 
@@ -43,8 +44,11 @@ int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err
  * the first. The pixels change in decoder_next, when that gives a picture. */
 const struct pixels *decoder_picture(const struct decoder *decoder);
 
-/* Whether a message has begun and not ended: at the end of input, the stream was cut. */
+/* Whether a message has begun and not ended. */
 bool decoder_mid_message(const struct decoder *decoder);
+
+/* At the end of input: whether the last recording was cut, within a message or between two. */
+bool decoder_is_cut(const struct decoder *decoder);
 
 /* How many recordings so far were cut, and had another joined to them. */
 uint64_t decoder_cut_joins(const struct decoder *decoder);

@@ -18,6 +18,8 @@ enum message_type {
     MESSAGE_MARK = 'M',
     MESSAGE_DRAFT = 'D',
     MESSAGE_TALLY = 'T',
+    MESSAGE_RECORDING = 'R',
+    MESSAGE_LOSS = 'L',
 };
 
 enum stream_state {

@@ -38,6 +38,12 @@ struct message message_signature(void)
     return (struct message){signature, sizeof signature, 0};
 }
 
+struct message message_recording(void)
+{
+    static const uint8_t recording[] = {MESSAGE_RECORDING, 0};
+    return (struct message){recording, sizeof recording, 0};
+}
+
 static struct message picture_message(enum message_type type, const struct coded_tiles *tiles,
                                       int64_t time_us, int width, int height)
 {
@@ -111,6 +117,12 @@ int message_mark(struct bytes *out, int64_t time_us, const char *text, struct er
     struct fields fields;
     fields.size = (size_t)(put_time(fields.bytes, time_us) - fields.bytes);
     return append_with_text(out, MESSAGE_MARK, &fields, text, err);
+}
+
+int message_loss(struct bytes *out, const char *text, struct error *err)
+{
+    struct fields none = {0};
+    return append_with_text(out, MESSAGE_LOSS, &none, text, err);
 }
 
 static uint8_t *put_rect(uint8_t *at, struct rect rect)

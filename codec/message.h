@@ -15,6 +15,9 @@ struct message {
 /* Opens every stream. */
 struct message message_signature(void);
 
+/* Follows the signature if the writer will end the stream with a heartbeat that says so. */
+struct message message_recording(void);
+
 /* These two write the head in front of the tiles, in place. */
 struct message message_key(const struct coded_tiles *tiles, int64_t time_us, int width, int height);
 struct message message_update(const struct coded_tiles *tiles, int64_t time_us);
@@ -22,16 +25,18 @@ struct message message_update(const struct coded_tiles *tiles, int64_t time_us);
 /* Likewise puts the signature in front of such a message. */
 struct message message_after_signature(struct message message);
 
-/* These append a message to `out`. `reason` may be NULL. A mark's `text` is UTF-8, of at most
- * MARK_MAX_BYTES. */
+/* These append a message to `out`. `reason` may be NULL. The `text` of a mark or a loss is
+ * UTF-8, of at most MARK_MAX_BYTES. */
 int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state state,
                       const char *reason, struct error *err);
 int message_stats(struct bytes *out, const char *json, struct error *err);
 int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err);
+int message_loss(struct bytes *out, const char *text, struct error *err);
 
 struct draft_terms {
     enum draft_codec codec; /* DRAFT_NONE for an exact stream */
     bool whole; /* as for a recording: nothing but film is ever late, and one can seek in that */
+    bool is_recorded; /* the client saves the stream up to its end; that makes it `whole` too */
 };
 
 struct draft {

@@ -49,5 +49,6 @@ int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_pict
 
 bool tilecast_decoder_is_cut(const struct tilecast_decoder *decoder)
 {
-    return decoder_mid_message((const struct decoder *)decoder);
+    const struct decoder *inner = (const struct decoder *)decoder;
+    return decoder_is_cut(inner) || decoder_cut_joins(inner) > 0;
 }

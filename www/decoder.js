@@ -68,9 +68,19 @@ export class Decoder {
         return this.#messages.offset;
     }
 
-    /** At the end of input, once all is taken: whether the stream was cut. */
+    /** Once all is taken: whether a message has begun and not ended. */
     get midMessage() {
         return this.#messages.midMessage;
+    }
+
+    /** At the end of input, once all is taken: whether the stream, or one joined in it, was cut. */
+    get cut() {
+        return this.#messages.cut || this.#messages.joinsCut;
+    }
+
+    /** What the stream has said so far that it lacks, such as the start of a clip. */
+    get losses() {
+        return [...this.#messages.losses];
     }
 
     /** @param {Uint8Array} bytes copied */

@@ -53,10 +53,10 @@ export class TilecastView extends HTMLElement {
         super();
         const root = this.attachShadow({ mode: "open" });
         root.adoptedStyleSheets = [styles, playerStyles];
-        const { banner, marks, bar } = this.#playback;
+        const { banner, warning, marks, bar } = this.#playback;
         const layers = [this.#screen.element, banner.element, this.#notice.element];
         const stage = make("div", { class: "stage" }, ...layers);
-        root.append(make("div", { class: "deck" }, stage, marks.element), bar.element);
+        root.append(warning.element, make("div", { class: "deck" }, stage, marks.element), bar.element);
     }
 
     get src() {

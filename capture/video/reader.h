@@ -2,6 +2,7 @@
  * time has come. Until then the picture before it stays as it is. */
 #pragma once
 
+#include "capture/video/annotations.h"
 #include "capture/video/frame_pair.h"
 #include "capture/video/input.h"
 
@@ -13,6 +14,7 @@ struct reader {
     double fps;            /* a format that has its own sets it */
     int64_t frame_index;   /* of the frame that is being read */
     int64_t overdue_index; /* the frames before this one are too late to be worth showing */
+    struct annotation_listener listener; /* may be zeroed */
 
     /* What the format tells: */
     int64_t time_us;                /* of the frame that was read, if the format has timestamps */
@@ -20,7 +22,7 @@ struct reader {
     struct yuv_planes yuv;          /* in its place, if `y` is set */
     const struct tile_set *changed; /* by the last frame; NULL for all */
     const char *method;             /* how it was got, if that can differ from frame to frame */
-    bool cut_short;                 /* the input ended within a frame */
+    bool cut_short;                 /* the input ended within a frame, or lacks its end */
     uint64_t skipped_frames;
     struct error why_skipped; /* the last of them */
 };

@@ -1,4 +1,5 @@
 /* stream:FILE, our own format. */
+#include "base/log.h"
 #include "capture/video/reader.h"
 #include "codec/decoder.h"
 
@@ -28,11 +29,22 @@ static void advance_time(struct stream_reader *stream, int64_t stamped_us)
     stream->stamped_us = stamped_us;
 }
 
+static void pass_on(const struct stream_reader *stream, struct decoded annotation)
+{
+    const struct reader *reader = &stream->reader;
+    if (annotation.kind == DECODED_LOSS)
+        log_line("warning: %s: %s", reader->input.name, annotation.text);
+    annotation.time_us =
+        reader->time_us + format_time_between(stream->stamped_us, annotation.time_us);
+    if (reader->listener.hear)
+        reader->listener.hear(reader->listener.context, &annotation);
+}
+
 /* Returns like input_append. */
 static int feed(struct stream_reader *stream, struct error *err)
 {
     if (stream->ended) {
-        stream->reader.cut_short = decoder_mid_message(stream->decoder);
+        stream->reader.cut_short = decoder_is_cut(stream->decoder);
         return 0;
     }
     stream->piece.size = 0;
@@ -56,6 +68,8 @@ static int stream_read(struct reader *reader, struct error *err)
             return status;
         if (decoded.kind == DECODED_PICTURE || decoded.kind == DECODED_HEARTBEAT)
             advance_time(stream, decoded.time_us);
+        if (decoded.kind == DECODED_MARK || decoded.kind == DECODED_LOSS)
+            pass_on(stream, decoded);
         if (decoded.kind == DECODED_PICTURE) {
             reader->changed = decoded.changed;
             return 1;

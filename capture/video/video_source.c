@@ -55,8 +55,8 @@ static void end(struct video_source *video, const struct error *cause)
         error_set(&status->error, 0, "%s: no frame is readable: %s", name,
                   reader->why_skipped.text);
     else if (reader->cut_short)
-        error_set(&status->error, 0, "%s: it is cut short within %s frame", name,
-                  status->online ? "its last" : "its first");
+        error_set(&status->error, 0, "%s: it is cut short within its %s", name,
+                  status->online ? "last frame, or after it" : "first frame");
     else if (status->failed)
         error_set(&status->error, 0, "%s: it holds no frames", name);
     const struct video_format *better = status->online ? NULL : reader_better_format(reader);
@@ -237,6 +237,12 @@ static const struct source_ops video_ops = {
     .has_news = video_has_news,
     .grab = video_grab,
 };
+
+void source_listen_for_annotations(struct source *source, struct annotation_listener listener)
+{
+    if (source->ops == &video_ops)
+        ((struct video_source *)source)->reader->listener = listener;
+}
 
 /* A regular file is read as far as its first frame, so that a bad one fails at once. */
 static int start(struct video_source *video, struct error *err)

@@ -24,11 +24,17 @@ static void drop(struct framer *framer, size_t size)
     framer->sure_bytes = 0;
 }
 
+void framer_note_join(struct framer *framer, bool is_cut)
+{
+    framer->cut_joins += is_cut || framer->end == END_AWAITED;
+    framer->end = END_UNKNOWN;
+}
+
 static enum step rejoin(struct framer *framer, size_t offset)
 {
     drop(framer, offset);
     framer->given_bytes = 0;
-    framer->cut_joins++;
+    framer_note_join(framer, true);
     return STEP_AGAIN;
 }
 
@@ -145,7 +151,8 @@ static int refill(struct framer *framer, struct error *err)
         return status > 0 ? STEP_AGAIN : status;
     }
     struct reader bytes = inlet_peek(inlet);
-    framer->cut_joins += reader_left(&bytes) > 0 || inlet_broke_off(inlet);
+    if (reader_left(&bytes) > 0 || inlet_broke_off(inlet))
+        framer_note_join(framer, true);
     framer->position += reader_left(&bytes);
     inlet_cross_join(inlet);
     return STEP_AGAIN;

@@ -55,7 +55,12 @@ void inlet_release(struct inlet *inlet)
 int inlet_feed(struct inlet *inlet, const void *data, size_t size, struct error *err)
 {
     queue_compact(&inlet->fed);
-    return bytes_append(&inlet->fed.bytes, data, size, err);
+    struct bytes *fed = &inlet->fed.bytes;
+    size_t before = fed->size;
+    int status = bytes_append(fed, data, size, err);
+    if (fed->size > before)
+        fed->size = before + page_reader_convert(&inlet->page, fed->data + before, size);
+    return status;
 }
 
 struct reader inlet_peek(const struct inlet *inlet)

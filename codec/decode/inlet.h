@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "codec/decode/start.h"
 #include "codec/decode/unzstd.h"
+#include "codec/page_reader.h"
 
 struct byte_queue {
     struct bytes bytes;
@@ -23,6 +24,7 @@ enum inlet_limit {
 
 /* A zeroed struct is an empty one, at the start of a plain part. It must stay where it is. */
 struct inlet {
+    struct page_reader page;
     struct byte_queue fed, inflated;
     bool ended;             /* nothing more will be fed */
     enum inlet_limit limit; /* what lies past the plain bytes at hand */

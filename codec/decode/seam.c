@@ -28,7 +28,7 @@ static bool follows_inner(struct framed outer, struct reader inner, struct frame
             inner_us = time_of(message);
     }
     if (inner_us == NO_TIME)
-        return next.type == MESSAGE_KEY;
+        return framed_follows_signature(next.type);
     return outer_us != NO_TIME && inner_us <= next_us &&
            (outer_us > next_us || outer_us < inner_us);
 }

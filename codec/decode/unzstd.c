@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "codec/decode/start.h"
-#include "codec/message.h"
+#include "codec/decode/framed.h"
 
 /* RFC 8878 has the layout. */
 #define BLOCK_HEAD_BYTES 3
@@ -145,10 +144,10 @@ static enum unzstd_result judge_piece(const struct unzstd *unzstd, struct reader
     struct start start = foreign_start(unzstd, fed, size);
     if (unzstd->place == AT_FIRST_BLOCK && start.kind == START_FOUND &&
         start.offset == BLOCK_HEAD_BYTES && block_at(fed.at).type == BLOCK_RAW) {
-        /* Our own signature is plain, and a key picture in the clear is no likely block. */
+        /* Our own signature is plain, and what follows one in the clear is no likely block. */
         if (size == BLOCK_HEAD_BYTES + message_signature().size &&
             (fed.at[start.offset] != MESSAGE_SIGNATURE ||
-             (reader_left(&fed) > size && fed.at[size] == MESSAGE_KEY)))
+             (reader_left(&fed) > size && framed_follows_signature(fed.at[size]))))
             return UNZSTD_JOIN;
         start = start_find(fed, start.offset + 1, size);
     }

@@ -3,9 +3,11 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "codec/page_reader.h"
+
 /* www/pages/packing.js writes and reads the same. */
-#define ELEMENT_START "<script type=\"application/x-tilecast\">"
-#define ELEMENT_END "</script>\n"
+#define ELEMENT_START PAGE_ELEMENT_START
+#define ELEMENT_END PAGE_ELEMENT_END "\n"
 
 /* A browser's strings have a limit, which a long recording would pass in one element. */
 #define ELEMENT_GROUPS ((size_t)1 << 18)
@@ -68,6 +70,14 @@ int player_page_add(struct player_page *page, const uint8_t *packed, size_t size
     page->group_bytes = size % 3;
     memcpy(page->group, packed + size - size % 3, size % 3);
     return status < 0 ? status : append_groups(page, packed, size / 3, out, err);
+}
+
+size_t player_page_pending(const struct player_page *page, uint8_t digits[4])
+{
+    uint8_t group[3] = {0};
+    memcpy(group, page->group, page->group_bytes);
+    put_base64(digits, group, 1);
+    return page->group_bytes > 0 ? page->group_bytes + 1 : 0;
 }
 
 int player_page_end(struct player_page *page, struct bytes *out, struct error *err)

@@ -21,3 +21,7 @@ int player_page_begin(struct bytes *out, struct error *err);
 int player_page_add(struct player_page *page, const uint8_t *packed, size_t size, struct bytes *out,
                     struct error *err);
 int player_page_end(struct player_page *page, struct bytes *out, struct error *err);
+
+/* Base64 takes three bytes at a time, so one or two may wait for more. This gives the digits that
+ * stand for them meanwhile, and their count. Whatever is appended next takes their place. */
+size_t player_page_pending(const struct player_page *page, uint8_t digits[4]);

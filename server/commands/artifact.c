@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "server/commands/ffmpeg.h"
 #include "server/commands/html.h"
 #include "server/commands/mp4.h"
+#include "server/commands/progress.h"
 #include "server/commands/recording.h"
 
 bool artifact_is_named(const char *path)
@@ -45,17 +47,37 @@ static int survey(struct conversion *job, struct error *err)
     return 0;
 }
 
-static int write_artifact(struct conversion *job, struct error *err)
+/* A video outlasts the warning, so its last chapter says the same. */
+static int add_last_chapter(struct conversion *job, bool is_corrupt, struct error *err)
+{
+    const struct decoder *decoder = job->reel.decoder;
+    struct decoded loss = {.kind = DECODED_LOSS};
+    if (is_corrupt || decoder_is_cut(decoder))
+        loss.text = "the recording is cut short here";
+    else if (decoder_cut_joins(decoder) > 0)
+        loss.text = "some of the joined recordings are cut short";
+    return loss.text && mp4_is_named(job->path) ? mp4_plan_add(&job->plan, &loss, NULL, err) : 0;
+}
+
+static int write_artifact(struct conversion *job, bool is_corrupt, struct error *err)
 {
     struct output output = {0};
-    int status = reel_rewind(&job->reel, err);
+    int status = add_last_chapter(job, is_corrupt, err);
+    if (status == 0)
+        status = reel_rewind(&job->reel, err);
     if (status == 0)
         status = output_open(&output, job->path, err);
     if (status < 0)
         return status;
     status = mp4_is_named(job->path) ? mp4_write(&job->plan, &job->reel, job->fps, &output, err)
                                      : html_write(&job->reel, &output, err);
-    return output_conclude(&output, status, err);
+    if (status < 0 || !is_corrupt || !output.replaced[0])
+        return output_conclude(&output, status, err);
+    output_abandon(&output);
+    progress_erase();
+    log_line("%s stays as it was, and the pictures before the fault are in %s", job->path,
+             output.created);
+    return 0;
 }
 
 static int survey_and_write(struct conversion *job, struct error *err)
@@ -63,7 +85,7 @@ static int survey_and_write(struct conversion *job, struct error *err)
     struct error fault;
     int surveyed = survey(job, &fault);
     bool usable = surveyed == 0 || (surveyed == -EBADMSG && job->reel.picture_count > 0);
-    int status = usable ? write_artifact(job, err) : 0;
+    int status = usable ? write_artifact(job, surveyed < 0, err) : 0;
     if (status == 0 && surveyed < 0)
         return error_set(err, surveyed, "%s", fault.text);
     return status;

@@ -18,6 +18,7 @@ int artifact_check(const char *path, struct error *err);
 int artifact_convert(const char *recording_path, const char *path, struct error *err);
 
 /* Likewise for any file or pipe, all of which it checks. -EBADMSG if that is corrupt: the artifact
- * then holds any pictures before the fault. `fps` is 0, or a constant rate for an MP4. */
+ * then holds any pictures before the fault, and replaces no file. `fps` is 0, or a constant rate
+ * for an MP4. */
 int artifact_convert_any(const char *recording_path, const char *path, double fps,
                          struct error *err);

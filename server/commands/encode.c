@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "capture/video/annotations.h"
 #include "lib/view_stream.h"
 #include "server/commands/artifact.h"
 #include "server/commands/commands.h"
@@ -38,6 +39,44 @@ static int add_heartbeat(struct recording *recording, const struct intake *intak
     return status;
 }
 
+static int add_annotation(struct recording *recording, const struct decoded *annotation,
+                          struct error *err)
+{
+    struct bytes written = {0};
+    int status = annotation->kind == DECODED_MARK
+                     ? message_mark(&written, annotation->time_us, annotation->text, err)
+                     : message_loss(&written, annotation->text, err);
+    if (status == 0)
+        status = recording_add(recording, (struct message){written.data, written.size, 0}, err);
+    bytes_free(&written);
+    return status;
+}
+
+struct annotation_copier {
+    struct recording *recording;
+    int status;
+    struct error error;
+};
+
+static void copy_annotation(void *context, const struct decoded *annotation)
+{
+    struct annotation_copier *copier = context;
+    if (copier->status == 0)
+        copier->status = add_annotation(copier->recording, annotation, &copier->error);
+}
+
+/* The recording gets an end of its own, so it must say that its source had none. */
+static int note_source_faults(struct recording *recording, const struct source_status *source,
+                              struct error *err)
+{
+    struct decoded loss = {.kind = DECODED_LOSS};
+    if (source->ended && source->error.text[0])
+        loss.text = "this recording ends early: the file that it was made from is cut short";
+    else if (source->skipped_frames > 0)
+        loss.text = "frames are missing: the file that this was made from is damaged";
+    return loss.text ? add_annotation(recording, &loss, err) : 0;
+}
+
 static int add_event(struct thrift *thrift, struct intake *intake, struct view_stream *stream,
                      enum intake_event event, struct error *err)
 {
@@ -58,6 +97,9 @@ static int record(struct recording *recording, struct intake *intake, struct err
 {
     struct view_stream stream = {.engine = intake->scene.engine};
     struct thrift thrift = {recording, intake->scene.settings->bitrate_kbps};
+    struct source *source = intake->scene.source;
+    struct annotation_copier copier = {recording};
+    source_listen_for_annotations(source, (struct annotation_listener){copy_annotation, &copier});
     int event = INTAKE_FRAME;
     while (event > INTAKE_END) {
         int status = add_event(&thrift, intake, &stream, event, err);
@@ -65,7 +107,12 @@ static int record(struct recording *recording, struct intake *intake, struct err
         snprintf(size, sizeof size, ", %.1f MB", (double)recording->written_bytes / 1e6);
         intake_show_progress(intake, size);
         event = status < 0 ? status : intake_next(intake, err);
+        if (copier.status < 0)
+            event = error_set(err, copier.status, "%s", copier.error.text);
     }
+    source_listen_for_annotations(source, (struct annotation_listener){0});
+    if (event == INTAKE_END)
+        event = note_source_faults(recording, source_status(source), err);
     if (event == INTAKE_END)
         event = add_event(&thrift, intake, &stream, INTAKE_END, err);
     view_stream_release(&stream);

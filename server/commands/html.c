@@ -1,7 +1,9 @@
 #include "server/commands/html.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "codec/page_reader.h"
 #include "codec/zstd_coder.h"
 
 #define CHUNK_BYTES (1 << 18)
@@ -24,10 +26,24 @@ int html_begin(struct html *html, struct error *err)
     return flush(html, player_page_begin(&html->text, err), err);
 }
 
+/* So that a page whose writer is killed has its last message too. */
+static void write_pending(const struct html *html)
+{
+    const struct output *output = html->output;
+    uint8_t digits[4];
+    size_t count = player_page_pending(&html->page, digits);
+    /* If this fails, so does the next write to the same place. */
+    if (count > 0 && output->created[0])
+        (void)!pwrite(output->fd, digits, count, lseek(output->fd, 0, SEEK_CUR));
+}
+
 int html_add(struct html *html, const uint8_t *packed, size_t size, struct error *err)
 {
     int status = player_page_add(&html->page, packed, size, &html->text, err);
-    return html->text.size > 0 ? flush(html, status, err) : status;
+    status = flush(html, status, err);
+    if (status == 0)
+        write_pending(html);
+    return status;
 }
 
 int html_end(struct html *html, struct error *err)
@@ -43,6 +59,7 @@ void html_release(struct html *html)
 struct packing {
     ZSTD_CCtx *coder;
     struct bytes coded;
+    struct page_reader page;
     uint8_t read[CHUNK_BYTES];
 };
 
@@ -56,11 +73,24 @@ static int add_plain(struct html *html, struct packing *packing, int size, struc
     return status < 0 ? status : html_add(html, packing->coded.data, packing->coded.size, err);
 }
 
+/* As reel_read, but of a page it gives the recording. */
+static int read_recording(struct packing *packing, struct reel *reel, struct error *err)
+{
+    for (;;) {
+        int size = reel_read(reel, packing->read, CHUNK_BYTES, err);
+        if (size <= 0)
+            return size;
+        size = (int)page_reader_convert(&packing->page, packing->read, (size_t)size);
+        if (size > 0)
+            return size;
+    }
+}
+
 static int add_all(struct html *html, struct packing *packing, struct reel *reel, struct error *err)
 {
-    int size = reel_read(reel, packing->read, CHUNK_BYTES, err);
+    int size = read_recording(packing, reel, err);
     bool is_plain = size > 0 && packing->read[0] == MESSAGE_SIGNATURE;
-    for (; size >= 0; size = reel_read(reel, packing->read, CHUNK_BYTES, err)) {
+    for (; size >= 0; size = read_recording(packing, reel, err)) {
         int status = is_plain ? add_plain(html, packing, size, err)
                               : html_add(html, packing->read, (size_t)size, err);
         if (status < 0 || size == 0)
@@ -79,7 +109,8 @@ int html_write(struct reel *reel, struct output *output, struct error *err)
     int status = packing->coder ? html_begin(&html, err) : error_no_memory(err);
     if (status == 0)
         status = add_all(&html, packing, reel, err);
-    if (status == 0)
+    /* An open element may be all that shows a cut. */
+    if (status == 0 && !page_reader_is_cut(&packing->page))
         status = html_end(&html, err);
     ZSTD_freeCCtx(packing->coder);
     bytes_free(&packing->coded);

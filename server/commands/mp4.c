@@ -38,7 +38,7 @@ int mp4_plan_add(struct mp4_plan *plan, const struct decoded *message, const str
                  struct error *err)
 {
     int64_t time_ms = nearest_ms(playhead_follow(&plan->playhead, message));
-    if (message->kind == DECODED_MARK)
+    if (message->kind == DECODED_MARK || message->kind == DECODED_LOSS)
         return chapters_add(&plan->chapters, time_ms, message->text, err);
     if (message->kind == DECODED_PICTURE) {
         plan->picture_count++;

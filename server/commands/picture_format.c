@@ -5,6 +5,7 @@
 
 #include "codec/files/picture_files.h"
 #include "codec/png/writer.h"
+#include "server/commands/extensions.h"
 #include "server/commands/output.h"
 
 int picture_format_choose(struct picture_format *out, const char *path,
@@ -15,7 +16,7 @@ int picture_format_choose(struct picture_format *out, const char *path,
         out->kind = PICTURE_JPEG;
     else if (output_has_extension(path, "ppm"))
         out->kind = PICTURE_PPM;
-    else if (output_promises_format(path) && !output_has_extension(path, "png"))
+    else if (extension_names_format(output_extension(path)) && !output_has_extension(path, "png"))
         return error_set(err, -EINVAL,
                          "cannot write .%s files: name a .png, .jpg or .ppm, or pipe -o - into "
                          "ffmpeg",

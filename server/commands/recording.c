@@ -1,8 +1,11 @@
 #include "server/commands/recording.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "base/log.h"
+#include "server/commands/extensions.h"
 #include "server/commands/progress.h"
 
 static int write_bytes(struct recording *recording, const void *data, size_t size,
@@ -16,13 +19,17 @@ static int write_bytes(struct recording *recording, const void *data, size_t siz
 
 int recording_check_name(const char *path, struct error *err)
 {
-    if (!output_promises_format(path) || output_has_extension(path, "tcs") ||
-        output_has_extension(path, "gz") || output_has_extension(path, "zst") ||
-        html_is_named(path))
+    /* The name before .gz or .zst must be a stream's too: run.html.gz would hold no page. */
+    bool is_compressed = output_has_extension(path, "gz") || output_has_extension(path, "zst");
+    size_t suffix_length = is_compressed ? strlen(output_extension(path)) + 1 : 0;
+    char inner[PATH_MAX];
+    snprintf(inner, sizeof inner, "%.*s", (int)(strlen(path) - suffix_length), path);
+    if (html_is_named(path) || output_has_extension(inner, "tcs") ||
+        !extension_names_format(output_extension(inner)))
         return 0;
     return error_set(err, -EINVAL,
                      "a recording is no .%s file: name an .html, .mp4, .tcs, .tcs.gz or .tcs.zst",
-                     output_extension(path));
+                     path + (output_extension(inner) - inner));
 }
 
 int recording_open(struct recording *recording, const char *path, struct error *err)
@@ -40,7 +47,9 @@ int recording_open(struct recording *recording, const char *path, struct error *
     }
     if (status == 0 && gzipped)
         status = write_bytes(recording, gzip_header, sizeof gzip_header, err);
-    return status < 0 ? status : recording_add(recording, message_signature(), err);
+    if (status == 0)
+        status = recording_add(recording, message_signature(), err);
+    return status < 0 ? status : recording_add(recording, message_recording(), err);
 }
 
 static int write_zstd(struct recording *recording, struct message message, ZSTD_EndDirective then,

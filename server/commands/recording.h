@@ -20,7 +20,8 @@ struct recording {
 /* -EINVAL if the name promises another format. */
 int recording_check_name(const char *path, struct error *err);
 
-/* Borrows the path, and writes the signature. Do not move an open recording. */
+/* Borrows the path, and writes the start. The last message must be a heartbeat of STREAM_ENDED, or
+ * readers will take the recording for a cut one. Do not move an open recording. */
 int recording_open(struct recording *recording, const char *path, struct error *err);
 int recording_add(struct recording *recording, struct message message, struct error *err);
 int recording_finish(struct recording *recording, struct error *err);

@@ -56,6 +56,10 @@ int reel_next(struct reel *reel, struct decoded *out, struct error *err)
             return blame(reel, err);
         if (out->kind == DECODED_PICTURE)
             progress_show("picture %" PRIu64, ++reel->picture_count);
+        if (out->kind == DECODED_LOSS && !reel->is_rewound) {
+            progress_erase();
+            log_line("warning: %s: %s", reel->name, out->text);
+        }
         if (out->kind != DECODED_NOTHING)
             return 1;
         if (reel->ended)
@@ -74,7 +78,7 @@ int reel_next(struct reel *reel, struct decoded *out, struct error *err)
 
 int reel_judge(const struct reel *reel, struct error *err)
 {
-    bool cut = decoder_mid_message(reel->decoder);
+    bool cut = decoder_is_cut(reel->decoder);
     if (reel->picture_count == 0)
         return error_set(err, -ENODATA, "%s %s", reel->name,
                          cut ? "is cut short before its first picture" : "holds no picture");
@@ -95,6 +99,7 @@ int reel_rewind(struct reel *reel, struct error *err)
         return unreadable(reel, err);
     reel->copy = NULL;
     reel->ended = false;
+    reel->is_rewound = true;
     reel->picture_count = 0;
     decoder_free(reel->decoder);
     return decoder_new(&reel->decoder, err);

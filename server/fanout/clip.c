@@ -1,11 +1,13 @@
 #include "server/fanout/clip.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/clock.h"
 #include "codec/decoder.h"
 #include "server/fanout/packet_reader.h"
 
@@ -15,7 +17,7 @@ struct clip {
     struct outlet outlet;
     struct packet_list packets;
     size_t next; /* those before it are let go */
-    int64_t start_us, end_us;
+    struct clip_span span;
     struct packet_reader reader;
 
     /* For a client that does not take gzip. */
@@ -86,16 +88,24 @@ static int append(struct packet_list *list, struct packet *packet, struct error 
 
 static bool is_folded(const struct clip *clip, const struct packet *packet)
 {
-    return packet->time_us < clip->start_us ||
-           (packet->time_us == clip->start_us && !packet->is_mark);
+    return packet->time_us < clip->span.start_us ||
+           (packet->time_us == clip->span.start_us && !packet->is_mark);
 }
 
-/* Writes the signature, and the picture and state at the start. */
+static struct packet *describe_missing(const struct clip_span *span)
+{
+    char text[MARK_MAX_BYTES];
+    double missing_s = (double)span->missing_us / US_PER_S;
+    snprintf(text, sizeof text, "the first %.*f s of this clip are missing: %s",
+             missing_s < 1 ? 3 : 1, missing_s, span->why_missing);
+    return packet_of_loss(text);
+}
+
+/* Writes the signature, the picture and state at the start, and what is missing before that. */
 static int write_opening(const struct clip *clip, struct packer *packer, struct folder *folder,
                          struct packet_list *cut, struct error *err)
 {
-    struct packet *signature =
-        packet_of_message(packer, message_signature(), FORM_BIT(FORM_GZIP), 0, err);
+    struct packet *signature = packet_of_opening(packer, true, err);
     int status = append(cut, signature, err);
     if (status >= 0)
         status = decoder_feed(folder->decoder, gzip_header, GZIP_HEADER_BYTES, err);
@@ -107,13 +117,16 @@ static int write_opening(const struct clip *clip, struct packer *packer, struct 
     }
     struct packet *key = NULL;
     if (status >= 0)
-        status = code_key(packer, decoder_picture(folder->decoder), clip->start_us, &key, err);
+        status = code_key(packer, decoder_picture(folder->decoder), clip->span.start_us, &key, err);
     if (status >= 0)
         status = append(cut, key, err);
+    if (status >= 0 && clip->span.missing_us > 0)
+        status = append(cut, describe_missing(&clip->span), err);
     if (status < 0 || folder->state == STREAM_ONLINE)
         return status;
     return append(
-        cut, packet_of_heartbeat(packer, clip->start_us, folder->state, folder->reason.text, err),
+        cut,
+        packet_of_heartbeat(packer, clip->span.start_us, folder->state, folder->reason.text, err),
         err);
 }
 
@@ -133,8 +146,8 @@ int clip_cut(struct clip *clip, struct account *account, struct error *err)
     }
     /* Its time says how long the last picture stood. */
     if (status >= 0)
-        status =
-            append(&cut, packet_of_heartbeat(&packer, clip->end_us, STREAM_ENDED, NULL, err), err);
+        status = append(
+            &cut, packet_of_heartbeat(&packer, clip->span.end_us, STREAM_ENDED, NULL, err), err);
     packet_list_free(&clip->packets);
     clip->packets = cut;
     packer_release(&packer);
@@ -190,7 +203,7 @@ static void clip_close(struct outlet *outlet)
     free(clip);
 }
 
-struct clip *clip_new(struct packet_list *packets, int64_t start_us, int64_t end_us, bool gzip)
+struct clip *clip_new(struct packet_list *packets, struct clip_span span, bool gzip)
 {
     struct clip *clip = calloc(1, sizeof *clip);
     if (!clip || (!gzip && inflateInit2(&clip->inflater, GZIP_WINDOW_BITS) != Z_OK)) {
@@ -200,11 +213,15 @@ struct clip *clip_new(struct packet_list *packets, int64_t start_us, int64_t end
     clip->outlet = (struct outlet){clip_read, clip_close};
     clip->packets = *packets;
     *packets = (struct packet_list){0};
-    clip->start_us = start_us;
-    clip->end_us = end_us;
+    clip->span = span;
     clip->inflates = !gzip;
     packet_reader_start(&clip->reader, FORM_GZIP);
     return clip;
+}
+
+int64_t clip_missing_us(const struct clip *clip)
+{
+    return clip->span.missing_us;
 }
 
 struct outlet *clip_outlet(struct clip *clip)

@@ -6,9 +6,17 @@
 
 struct clip;
 
-/* Takes over the list: a whole picture from no later than `start_us`, and all that came after it,
+struct clip_span {
+    int64_t start_us, end_us;
+    int64_t missing_us;      /* it was to start so much earlier */
+    const char *why_missing; /* a constant text */
+};
+
+/* Takes over the list: a whole picture from no later than the start, and all that came after it,
  * in gzip form. NULL, with the list untouched, if memory runs out. */
-struct clip *clip_new(struct packet_list *packets, int64_t start_us, int64_t end_us, bool gzip);
+struct clip *clip_new(struct packet_list *packets, struct clip_span span, bool gzip);
+
+int64_t clip_missing_us(const struct clip *clip);
 
 /* It can be read after the cut. Closing it frees the clip. */
 struct outlet *clip_outlet(struct clip *clip);

@@ -85,20 +85,40 @@ struct packet *packet_of_stats(struct packer *packer, const char *json, struct e
     return packet_of_written(packer, status, &written, 0, err);
 }
 
-struct packet *packet_of_tally(const struct tally *tally)
+/* As packet_of_written, but it compresses nothing. */
+static struct packet *packet_of_stored(int status, struct bytes *written)
 {
-    struct bytes written = {0};
     struct error err;
-    bool is_written = message_tally(&written, tally, &err) == 0;
-    struct message message = {written.data, written.size, 0};
+    struct message message = {written->data, written->size, 0};
     struct packet *packet =
-        is_written ? allocate(NULL, message.size, GZIP_STORED_BYTES + message.size, &err) : NULL;
+        status == 0 ? allocate(NULL, message.size, GZIP_STORED_BYTES + message.size, &err) : NULL;
     if (packet) {
         gzip_store(message, mempcpy(packet->data, message.data, message.size));
         packet->sum = gzip_sum_of(message);
     }
-    bytes_free(&written);
+    bytes_free(written);
     return packet;
+}
+
+struct packet *packet_of_tally(const struct tally *tally)
+{
+    struct bytes written = {0};
+    return packet_of_stored(message_tally(&written, tally, &(struct error){0}), &written);
+}
+
+struct packet *packet_of_loss(const char *text)
+{
+    struct bytes written = {0};
+    return packet_of_stored(message_loss(&written, text, &(struct error){0}), &written);
+}
+
+struct packet *packet_of_opening(struct packer *packer, bool is_recorded, struct error *err)
+{
+    struct bytes written = {0};
+    int status = bytes_append(&written, message_signature().data, message_signature().size, err);
+    if (status == 0 && is_recorded)
+        status = bytes_append(&written, message_recording().data, message_recording().size, err);
+    return packet_of_written(packer, status, &written, 0, err);
 }
 
 struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,

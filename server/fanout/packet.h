@@ -42,8 +42,11 @@ struct packet *packet_of_written(struct packer *packer, int status, struct bytes
 struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
                                    const char *reason, struct error *err);
 struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err);
-/* It needs no working memory, and no account pays for it. */
+/* The signature, and for a stream that will have an end, the message that says so. */
+struct packet *packet_of_opening(struct packer *packer, bool is_recorded, struct error *err);
+/* These two need no working memory, and no account pays for them. */
 struct packet *packet_of_tally(const struct tally *tally);
+struct packet *packet_of_loss(const char *text);
 /* In plain form alone: the bytes, between two texts. */
 struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
                                const char *suffix, struct error *err);

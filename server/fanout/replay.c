@@ -20,6 +20,8 @@ struct replay {
     int64_t span_us;
     size_t max_bytes, bytes;
     struct account *overflow;
+    int64_t began_us; /* of the first picture or mark ever; 0 before that */
+    bool has_dropped;
     struct chapter *first, *last;
 };
 
@@ -36,6 +38,7 @@ static void drop_first(struct replay *replay)
 {
     struct chapter *chapter = replay->first;
     replay->first = chapter->next;
+    replay->has_dropped = true;
     if (!replay->first)
         replay->last = NULL;
     replay->bytes -= packet_footprint(chapter->base) + chapter->update_bytes;
@@ -62,6 +65,8 @@ void replay_free(struct replay *replay)
 
 void replay_add(struct replay *replay, const struct packet *packet)
 {
+    if (!replay->began_us && packet->is_mark)
+        replay->began_us = packet->time_us;
     if (!replay->last)
         return;
     struct packet *copy = packet_copy_gzipped(packet, &(struct error){0});
@@ -85,6 +90,8 @@ void replay_add_base(struct replay *replay, const struct packet *base)
         return;
     }
     chapter->base = copy;
+    if (!replay->began_us)
+        replay->began_us = copy->time_us;
     *(replay->last ? &replay->last->next : &replay->first) = chapter;
     replay->last = chapter;
     replay->bytes += packet_footprint(copy);
@@ -121,29 +128,39 @@ static bool gather_from(const struct chapter *chapter, int64_t end_us, struct pa
     return good;
 }
 
+/* The time before the server began is no loss. */
+static struct clip_span fit(const struct replay *replay, int64_t now_us, int64_t start_us,
+                            int64_t end_us)
+{
+    int64_t by_age_us = now_us - replay->span_us, by_size_us = replay->first->base->time_us;
+    int64_t wanted_us =
+        later_us(start_us == REPLAY_OLDEST ? by_age_us : start_us, replay->began_us);
+    int64_t kept_us = later_us(wanted_us, later_us(by_age_us, by_size_us));
+    const char *why = by_age_us >= by_size_us ? "they are older than the server's --history"
+                      : replay->has_dropped   ? "they did not fit in the server's --history-mb"
+                                              : "the source had no picture yet";
+    return (struct clip_span){kept_us, end_us, kept_us - wanted_us, why};
+}
+
 int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us, int64_t end_us,
                   bool gzip, struct clip **out, struct error *err)
 {
     const struct chapter *chapter = replay->first;
     if (!chapter)
         return error_set(err, -ENOTCONN, "nothing is recorded yet: the source has had no picture");
-    int64_t oldest_us = now_us - replay->span_us;
-    if (oldest_us < chapter->base->time_us)
-        oldest_us = chapter->base->time_us;
+    int64_t oldest_us = later_us(now_us - replay->span_us, chapter->base->time_us);
     if (end_us < oldest_us)
         return error_set(err, -ESTALE,
                          "that time is no longer kept: it ended %.1f s ago, and the history goes "
                          "back %.1f s",
                          (double)(now_us - end_us) / US_PER_S,
                          (double)(now_us - oldest_us) / US_PER_S);
-    if (start_us < oldest_us)
-        start_us = oldest_us;
-    while (chapter->next && chapter->next->base->time_us < start_us)
+    struct clip_span span = fit(replay, now_us, start_us, end_us);
+    while (chapter->next && chapter->next->base->time_us < span.start_us)
         chapter = chapter->next;
 
     struct packet_list packets = {0};
-    *out =
-        gather_from(chapter, end_us, &packets) ? clip_new(&packets, start_us, end_us, gzip) : NULL;
+    *out = gather_from(chapter, end_us, &packets) ? clip_new(&packets, span, gzip) : NULL;
     packet_list_free(&packets);
     return *out ? 0 : error_no_memory(err);
 }

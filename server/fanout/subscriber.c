@@ -1,5 +1,7 @@
 /* A client's side of a channel. */
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -50,11 +52,21 @@ static struct packet *take_update(struct subscriber *subscriber, double room_byt
     return packet_ref(step->update);
 }
 
+static struct packet *skip_marks(struct subscriber *subscriber, uint64_t count)
+{
+    char text[128];
+    snprintf(text, sizeof text,
+             "marks are missing, as the stream was read too slowly: %" PRIu64 " of them", count);
+    struct packet *loss = packet_of_loss(text);
+    subscriber->marks_seen += loss ? count : 0;
+    return loss;
+}
+
 static struct packet *take_mark(struct subscriber *subscriber)
 {
     const struct channel *channel = subscriber->channel;
     if (channel->mark_count - subscriber->marks_seen > MARKS_KEPT)
-        subscriber->marks_seen = channel->mark_count - MARKS_KEPT;
+        return skip_marks(subscriber, channel->mark_count - subscriber->marks_seen - MARKS_KEPT);
     const struct kept_mark *next = &channel->marks[subscriber->marks_seen % MARKS_KEPT];
     if (subscriber->marks_seen == channel->mark_count ||
         (next->position > subscriber->position && !subscriber->is_pupil))
@@ -82,7 +94,9 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
         packet = take_mark(subscriber);
     if (!packet && is_behind(subscriber))
         packet = take_update(subscriber, room_bytes);
-    if (!packet && (!is_behind(subscriber) || channel->ended))
+    /* A recording that lacks its last pictures gets no last heartbeat, and so counts as cut. */
+    bool gives_up = channel->ended && !subscriber->pacing.drafts.is_recorded;
+    if (!packet && (!is_behind(subscriber) || gives_up))
         packet = take_notice(&channel->heartbeat, &subscriber->heartbeat_seen);
     bool large = packet && packet->sizes[subscriber->reader.form] > SMALL_LAG_BYTES;
     subscriber->took_large_us = large ? clock_now_us() : 0;

@@ -222,8 +222,8 @@ static int welcome(struct feed *feed, struct subscription *subscription, struct 
             return error_set(err, -EBUSY, "the stream is starting over: try again");
         subscription->picture = packet_ref(picture);
     }
-    subscription->greeting = packet_of_message(&feed->room->packer, message_signature(),
-                                               FORM_BIT(subscription->form), 0, err);
+    subscription->greeting =
+        packet_of_opening(&feed->room->packer, subscription->pacing.drafts.is_recorded, err);
     return subscription->greeting ? 0 : -ENOMEM;
 }
 

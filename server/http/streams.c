@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 
+#include "base/clock.h"
 #include "server/artifact/player_page.h"
 #include "server/fanout/page_outlet.h"
 #include "server/fanout/zstd_outlet.h"
@@ -40,9 +41,13 @@ int streams_start_tiles(struct request *request, struct error *err)
     int status = parameters_read_view(request, true, &view, err);
     if (status >= 0)
         status = value_bool("stats", request_parameter(request, "stats"), &wants_stats, err);
-    struct draft_terms drafts;
+    struct draft_terms drafts = {0};
+    if (status >= 0)
+        status = value_bool("recording", request_parameter(request, "recording"),
+                            &drafts.is_recorded, err);
     if (status >= 0)
         status = pacing_start(request, &drafts, err);
+    drafts.whole |= drafts.is_recorded;
     int gzip = status < 0 ? status : choose_gzip(request, err);
     return gzip < 0
                ? gzip
@@ -152,17 +157,24 @@ void streams_finish_mjpeg(struct request *request, const struct answer *answer)
     send_stream(request, response);
 }
 
+static void send_clip(struct request *request, struct MHD_Response *response,
+                      const struct answer *answer)
+{
+    if (answer->missing_us > 0)
+        response_add_header(response, "X-Clip-Missing", "%.6f",
+                            (double)answer->missing_us / US_PER_S);
+    send_stream(request, response);
+}
+
 void streams_finish_replay(struct request *request, const struct answer *answer)
 {
-    (void)answer;
     struct MHD_Response *response = response_of_tiles(request);
     response_add_header(response, "Content-Disposition", "attachment; filename=replay.tcs");
-    send_stream(request, response);
+    send_clip(request, response, answer);
 }
 
 void streams_finish_replay_page(struct request *request, const struct answer *answer)
 {
-    (void)answer;
     request->page = page_outlet_new(coded_outlet(request));
     if (!request->page)
         return;
@@ -170,5 +182,5 @@ void streams_finish_replay_page(struct request *request, const struct answer *an
     response_add_header(response, "Content-Security-Policy",
                         PLAYER_PAGE_POLICY "; frame-ancestors 'none'");
     response_add_header(response, "Content-Disposition", "inline; filename=replay.html");
-    send_stream(request, response);
+    send_clip(request, response, answer);
 }

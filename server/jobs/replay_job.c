@@ -25,7 +25,7 @@ static int place(struct clip_terms terms, int64_t now_us, int64_t *start_us, int
     *end_us = terms.to_us != CLIP_TERM_ABSENT ? terms.to_us
               : has_from && has_length        ? terms.from_us + terms.length_us
                                               : now_us;
-    *start_us = has_from ? terms.from_us : has_length ? *end_us - terms.length_us : 0;
+    *start_us = has_from ? terms.from_us : has_length ? *end_us - terms.length_us : REPLAY_OLDEST;
     if (*start_us > now_us)
         return error_set(err, -EINVAL,
                          "that time is %.1f s in the future: give seconds since 1970, as in "
@@ -56,6 +56,7 @@ static int gather(struct job *job, struct error *err)
         return status;
     replay->account = &budget->replies;
     job->answer.outlet = clip_outlet(replay->clip);
+    job->answer.missing_us = clip_missing_us(replay->clip);
     job_delegate(job, cut);
     return 1;
 }

@@ -111,7 +111,7 @@ test("what keeps a video from being made is named before the input is read", asy
     ]) {
         const env = { PATH: "/nowhere" };
         await shop.refusal([...args, "-o", "a.mp4"], 1, /needs ffmpeg.*\.html/, { env });
-        await shop.refusal([...args, "-o", "no/a.mp4"], 1, /cannot write no\/a\.mp4: No such/);
+        await shop.refusal([...args, "-o", "/dev/null/a.mp4"], 1, /a\.mp4: Not a directory/);
         await shop.refusal([...args, "-o", "a.mp4"], 1, /libx264/, withFfmpeg(shop, "echo mpeg4"));
     }
     assert.deepEqual(readdirSync(shop.folder), ["ffmpeg"]);
@@ -159,9 +159,16 @@ test("a cut or corrupt recording gives an artifact of what it holds, and other f
         assert.ok(!existsSync(join(shop.folder, name)));
         await refusal(Buffer.concat([RUN, Buffer.from("K\x01\x00")]), 1, /after picture 5/);
         assert.ok(shop.read(name).length > 0);
+        const before = shop.read(name);
+        const input = recordingOf(solidKey(0, BLUE, 8, 8), Buffer.from("K\x01\x00"));
+        const { stderr } = await shop.run(["decode", "-", "-o", name], { input });
+        assert.ok(shop.read(stderr.match(/stays as it was.* in .*\/(.*)/)[1]).length > 0);
+        assert.deepEqual(shop.read(name), before);
         await refusal(RUN.subarray(0, -20), 0, /cut short after picture 4/);
     }
-    assert.deepEqual((await probe(shop, "a.mp4")).times.slice(0, 2), [0, 1.234]);
+    const { times, chapters } = await probe(shop, "a.mp4");
+    assert.deepEqual(times.slice(0, 2), [0, 1.234]);
+    assert.equal(chapters.at(-1).tags.title, "the recording is cut short here");
 });
 
 test("a page that encode is still writing holds every picture so far", async (t) => {

@@ -164,7 +164,7 @@ test("encode outlasts its display, and its file outlasts a kill", async (t) => {
     await (await startDisplay(t, display)).painter.put(second);
     await until(() => assertSamePicture(lastRecorded(shop), second));
     await encode.stop("SIGKILL");
-    await shop.output(["decode", "run.tcs", "-o", "last.png"]);
+    await shop.refusal(["decode", "run.tcs", "-o", "last.png"], 0, /warning: run.tcs is cut short/);
     assertSamePicture(shop.picture("last.png"), second);
 });
 

@@ -54,7 +54,7 @@ test("a recording cut at any byte gives all that came before, and a warning", as
         if (!expected.length) assert.match(stderr, /no picture|before its first picture/);
         else if (!stderr.includes("warning: standard input is cut short")) quietSizes.push(size);
     }
-    assert.equal(quietSizes.length, 3, "only the two pictures and the heartbeat end a message");
+    assert.deepEqual(quietSizes, [whole.length]);
 });
 
 test("so does a gzipped one", async () => {
@@ -85,6 +85,23 @@ test("a wrong -o is explained", async () => {
     await shop.refusal(["decode", "run.tcs", "last.png"], 2, /"last\.png".*after -o/);
     await shop.refusal(["decode", "run.tcs", "-o", "%d-%d.png"], 2, /two places/);
     await shop.refusal(["decode", "run.tcs", "-o", "a.png", "--fps=30"], 2, /many pictures/);
+});
+
+test("no command writes one format under the name of another", async () => {
+    const shop = new Workshop();
+    const source = shop.rawSource(frames);
+    await shop.output(["encode", source, "-o", "run.tcs"]);
+    await shop.output(["shot", source, "-o", "a.png"]);
+    const commands = [["decode", "run.tcs"], ["shot", source], ["encode", source], ["diff", "a.png", "a.png"]];
+    for (const name of ["x.json", "x.TXT", "x.qoi", "x.tcs.xz", "x.html.gz", "x.tar.zst"]) {
+        for (const args of commands) await shop.refusal([...args, "-o", name], 2, /\.png|\.tcs/);
+        await shop.refusal(["run", "-o", name, "--", "true"], 2, /a recording is no/);
+    }
+    assert.deepEqual(readdirSync(shop.folder).sort(), ["a.png", "frames.raw", "run.tcs"]);
+    for (const name of ["x", "x.tmp", "tmp.Xq3jsonT7a", "x.2026"]) {
+        for (const args of commands) await shop.output([...args, "-o", name]);
+    }
+    await shop.output(["encode", source, "-o", "x.gz"]);
 });
 
 test("--fps repeats and drops pictures by their times", async () => {

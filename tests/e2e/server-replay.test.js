@@ -9,11 +9,15 @@ import {
     crop,
     decodePictures,
     describeDifference,
+    keeper,
     noisePicture,
     openStream,
     reserveDisplay,
+    startTilecast,
+    startXvfb,
     until,
 } from "../support/index.js";
+import { Workshop } from "./command-support.js";
 import { HEIGHT, WIDTH, ask, currentSeq, desktopFor, scene } from "./server-support.js";
 
 function eventsOf(bytes) {
@@ -21,6 +25,23 @@ function eventsOf(bytes) {
     decoder.push(bytes);
     return [...decoder];
 }
+
+/** The seconds that a clip lacks by its header, and what `decode` says of it. Both routes must agree. */
+async function missingFrom(server, query) {
+    const verdicts = [];
+    for (const route of ["/replay", "/replay.html"]) {
+        const reply = await server.fetch(`${route}?${query}`);
+        const input = Buffer.from(await reply.arrayBuffer());
+        const { status, stderr } = await new Workshop().run(["decode", "-", "-o", "last.png"], { input });
+        assert.equal(status, 0, stderr);
+        verdicts.push({ seconds: reply.headers.get("x-clip-missing"), warning: stderr });
+    }
+    const [stream, page] = verdicts.map((it) => JSON.stringify(it).replace(/[\d.]+/g, "N"));
+    assert.equal(page, stream);
+    return verdicts[0];
+}
+
+const NOTHING_MISSING = { seconds: null, warning: "" };
 
 /** Paints each picture, and has it captured before the next. */
 async function play({ painter, server }, pictures) {
@@ -77,12 +98,21 @@ describe("replay", { concurrency: 3 }, () => {
             assert.deepEqual([end.timeUs - start.timeUs, more], [spanUs, []]);
             assertSamePicture(decodePictures(bytes)[0], scene(4));
         }
+        assert.match((await missingFrom(server, "seconds=30")).warning, /are missing: .*--history\n/);
+        for (const query of ["", "seconds=1"]) assert.deepEqual(await missingFrom(server, query), NOTHING_MISSING);
     });
 
     test("past --history-mb the oldest goes, and the rest stays exact", async (t) => {
         const desktop = await desktopFor(t, ["--history", 600, "--history-mb", 2]);
         const noise = Array.from({ length: 24 }, (_, seed) => noisePicture(WIDTH, HEIGHT, seed));
+        const from = await postMark(desktop.server, "start");
+        for (const query of ["", "seconds=9999", `from=${from}`])
+            assert.deepEqual(await missingFrom(desktop.server, query), NOTHING_MISSING);
         await play(desktop, noise);
+        assert.match((await missingFrom(desktop.server, "")).warning, /are missing: .*--history-mb\n/);
+        const { seconds } = await missingFrom(desktop.server, `from=${from}`);
+        const [{ timeUs }] = eventsOf(await desktop.server.bytes(`/replay?from=${from}`));
+        assert.equal(seconds, ((timeUs - Number(from.replace(".", ""))) / 1e6).toFixed(6));
         const pictures = decodePictures(await desktop.server.bytes("/replay"));
         assertHoldsInOrder(pictures, noise.slice(-4));
         assert.ok(pictures.every((picture) => describeDifference(picture, noise[0])));
@@ -149,6 +179,15 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
             events.map(({ kind, state }) => state ?? kind),
             ["picture", "offline", "mark", "ended"],
         );
+    });
+
+    test("a clip from a mark that came before any picture says what it lacks", async (t) => {
+        const display = reserveDisplay();
+        const server = await keeper(t)(startTilecast(["--display", display, "--history", 600]));
+        const from = await postMark(server, "too early");
+        await keeper(t)(startXvfb({ display }));
+        await until(async () => (await server.fetch("/replay", { method: "HEAD" })).ok);
+        assert.match((await missingFrom(server, `from=${from}`)).warning, /no picture yet/);
     });
 
     test("a mark follows what was drawn, in every stream and in the replay", async (t) => {

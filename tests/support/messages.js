@@ -16,6 +16,10 @@ const time = (seconds) => varint(Math.round(1e6 * seconds));
 
 export const SIGNATURE = message("\x89", "TCS\x01");
 
+export const RECORDING = message("R");
+
+export const loss = (text) => message("L", text);
+
 export const heartbeat = (seconds, state = 0, reason = "") =>
     message("H", time(seconds), [state], reason);
 

@@ -49,7 +49,7 @@ struct outcome outcome_of(const uint8_t *data, size_t size, size_t piece_bytes)
     take_pictures(decoder, &outcome, &last_crc);
     if (decoder_picture(decoder)) /* even after an error */
         assert_int_equal(crc_of_rgb(decoder_picture(decoder)), last_crc);
-    outcome.cut = decoder_mid_message(decoder);
+    outcome.cut = decoder_is_cut(decoder);
     outcome.cut_joins = decoder_cut_joins(decoder);
     decoder_free(decoder);
     return outcome;

@@ -7,8 +7,10 @@
 #include "codec/decode/framed.h"
 #include "codec/decode/start.h"
 #include "codec/gzip.h"
+#include "codec/page_reader.h"
 #include "codec/zstd_coder.h"
 #include "lib/tilecast.h"
+#include "server/artifact/player_page.h"
 #include "tests/unit/decoding.h"
 
 #define FRAMES 3
@@ -60,6 +62,15 @@ static struct bytes record(int side, enum content content, int64_t time_us)
     pixels_free(&pixels);
     tilecast_encoder_free(encoder);
     return plain;
+}
+
+/* Makes it one that says that it will have an end. */
+static void announce_end(struct bytes *plain)
+{
+    size_t at = message_signature().size, size = message_recording().size;
+    append(plain, message_recording().data, size);
+    memmove(plain->data + at + size, plain->data + at, plain->size - at - size);
+    memcpy(plain->data + at, message_recording().data, size);
 }
 
 static void append_by_zlib(struct bytes *to, struct bytes plain, int level)
@@ -148,13 +159,8 @@ static void check_every_cut(struct bytes first, struct bytes second)
     bytes_free(&file);
 }
 
-/* The second is the longer, and is not stored: bytes that filled the cut and left well-formed
- * messages after it would pass for pixels. */
-static void a_recording_cut_at_any_byte_lets_the_next_be_read(void **state)
+static void check_every_form(struct bytes first, struct bytes second)
 {
-    (void)state;
-    struct bytes first = record(5, CONTENT_NOISE, 0),
-                 second = record(24, CONTENT_FEW_COLOURS, 100000);
     for (int forms = 0; forms < FORM_COUNT * FORM_STORED; forms++) {
         struct bytes parts[2] = {{0}};
         append_as(&parts[0], first, forms % FORM_COUNT);
@@ -163,8 +169,103 @@ static void a_recording_cut_at_any_byte_lets_the_next_be_read(void **state)
         bytes_free(&parts[0]);
         bytes_free(&parts[1]);
     }
+}
+
+/* The second is the longer, and is not stored: bytes that filled the cut and left well-formed
+ * messages after it would pass for pixels. */
+static void a_recording_cut_at_any_byte_lets_the_next_be_read(void **state)
+{
+    (void)state;
+    struct bytes first = record(5, CONTENT_NOISE, 0),
+                 second = record(24, CONTENT_FEW_COLOURS, 100000);
+    check_every_form(first, second);
+    announce_end(&second);
+    check_every_form(first, second);
+    announce_end(&first);
+    check_every_form(first, second);
     bytes_free(&first);
     bytes_free(&second);
+}
+
+/* The player is left out. */
+static struct bytes page_of(struct bytes packed)
+{
+    struct bytes page = {0};
+    struct player_page writer = {0};
+    append(&page, PAGE_ELEMENT_START, strlen(PAGE_ELEMENT_START));
+    OK(player_page_add(&writer, packed.data, packed.size, &page, &last_error));
+    OK(player_page_end(&writer, &page, &last_error));
+    return page;
+}
+
+/* Returns how many of its starts, with a picture or more, pass for whole. Each must have all. */
+static size_t count_quiet_cuts(struct bytes file)
+{
+    const struct outcome whole = outcome_of(file.data, file.size, 1);
+    assert_false(whole.status || whole.cut || !whole.pictures[0]);
+    size_t count = 0;
+    for (size_t size = 0; size < file.size; size++) {
+        struct outcome outcome = outcome_of(file.data, size, 7);
+        if (outcome.cut || !outcome.pictures[0])
+            continue;
+        assert_string_equal(outcome.pictures, whole.pictures);
+        count++;
+    }
+    return count;
+}
+
+static void a_cut_is_found_between_messages_too(void **state)
+{
+    (void)state;
+    struct bytes plain = record(5, CONTENT_NOISE, 0);
+    for (int announced = 0; announced < 2; announced++) {
+        for (enum form form = 0; form < FORM_COUNT; form++) {
+            struct bytes file = {0};
+            append_as(&file, plain, form);
+            struct bytes page = page_of(file);
+            /* Only what follows the last message may go unmissed. */
+            assert_in_range(count_quiet_cuts(page), 1, 32);
+            if (announced)
+                assert_in_range(count_quiet_cuts(file), 0, form == FORM_PLAIN ? 0 : 8);
+            bytes_free(&page);
+            bytes_free(&file);
+        }
+        announce_end(&plain);
+    }
+    bytes_free(&plain);
+}
+
+static bool library_calls_it_cut(struct bytes file)
+{
+    struct tilecast_decoder *decoder;
+    assert_int_equal(tilecast_decoder_new(&decoder, NULL), 0);
+    assert_int_equal(tilecast_decoder_feed(decoder, file.data, file.size, NULL), 0);
+    tilecast_decoder_end(decoder);
+    while (tilecast_decoder_next(decoder, &(struct tilecast_picture){0}, NULL) == 1)
+        continue;
+    bool is_cut = tilecast_decoder_is_cut(decoder);
+    tilecast_decoder_free(decoder);
+    return is_cut;
+}
+
+static void a_recording_that_lacks_its_end_is_counted_at_a_join(void **state)
+{
+    (void)state;
+    struct bytes plain = record(5, CONTENT_NOISE, 0), end = {0};
+    announce_end(&plain);
+    OK(message_heartbeat(&end, 5000, STREAM_ENDED, NULL, &last_error));
+    for (int forms = 0; forms < FORM_COUNT * FORM_COUNT; forms++) {
+        struct bytes file = {0};
+        append_as(&file, (struct bytes){plain.data, plain.size - end.size}, forms % FORM_COUNT);
+        append_as(&file, plain, forms / FORM_COUNT);
+        struct outcome outcome = outcome_of_all(file);
+        assert_false(outcome.status || outcome.cut);
+        assert_int_equal(outcome.cut_joins, 1);
+        assert_true(library_calls_it_cut(file));
+        bytes_free(&file);
+    }
+    bytes_free(&plain);
+    bytes_free(&end);
 }
 
 static void short_recordings_are_found_within_a_long_cut_message(void **state)
@@ -218,6 +319,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_recordings_join_in_any_order_and_any_pieces),
         cmocka_unit_test(a_recording_cut_at_any_byte_lets_the_next_be_read),
+        cmocka_unit_test(a_cut_is_found_between_messages_too),
+        cmocka_unit_test(a_recording_that_lacks_its_end_is_counted_at_a_join),
         cmocka_unit_test(short_recordings_are_found_within_a_long_cut_message),
         cmocka_unit_test(what_cannot_be_read_is_an_error),
     };

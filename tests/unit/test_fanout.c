@@ -10,7 +10,7 @@
 
 #include "base/doorbell.h"
 #include "server/budget/budget.h"
-#include "server/fanout/channel.h"
+#include "server/fanout/channel_state.h"
 #include "server/fanout/packet_ring.h"
 
 #define UPDATE_BYTES ((size_t)20000)
@@ -61,20 +61,32 @@ static ssize_t receive(void)
     return subscriber->read(subscriber, received, sizeof received);
 }
 
-static int subscribe_at_1(void **unused)
+static int subscribe(struct draft_terms terms)
 {
-    (void)unused;
     asleep = false;
     doorbell = eventfd(0, EFD_NONBLOCK);
     channel = channel_new(false, doorbell, &budget);
     publish(1, 1);
     struct subscription subscription = {.caller = {.sleep = fall_asleep, .wake = wake},
+                                        .pacing.drafts = terms,
                                         .greeting = packet_of_text("hello "),
                                         .picture = packet_of_text("picture")};
     subscriber = channel_subscribe(channel, &subscription);
     packet_unref(&subscription.greeting);
     packet_unref(&subscription.picture);
     return receive() == sizeof "hello picture" - 1 ? 0 : -1;
+}
+
+static int subscribe_at_1(void **unused)
+{
+    (void)unused;
+    return subscribe((struct draft_terms){0});
+}
+
+static int record_from_1(void **unused)
+{
+    (void)unused;
+    return subscribe((struct draft_terms){.is_recorded = true});
 }
 
 static int end_and_free(void **unused)
@@ -150,6 +162,30 @@ static void the_end_wakes_a_client_that_is_set_aside(void **unused)
 
 #define CHANNEL_TEST(test) cmocka_unit_test_setup_teardown(test, subscribe_at_1, end_and_free)
 
+static void a_recording_that_lacks_its_last_pictures_gets_no_end(void **unused)
+{
+    (void)unused;
+    publish(2, RING_LENGTH + 2);
+    struct packet *end = packet_of_heartbeat(&packer, 0, STREAM_STOPPING, NULL, &err);
+    channel_publish_heartbeat(channel, end);
+    packet_unref(&end);
+    channel_end(channel);
+    assert_int_equal(receive(), -1);
+}
+
+static void a_client_is_told_how_many_marks_it_missed(void **unused)
+{
+    (void)unused;
+    struct packet *mark = packet_of_text("M");
+    for (int i = 0; i < MARKS_KEPT + 37; i++)
+        channel_publish_mark(channel, mark);
+    packet_unref(&mark);
+    ssize_t size = receive();
+    assert_int_equal(received[0], MESSAGE_LOSS);
+    assert_int_equal(size, 2 + received[1] + MARKS_KEPT);
+    assert_non_null(memmem(received, 2 + received[1], ": 37 ", 5));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +193,9 @@ int main(void)
         CHANNEL_TEST(past_the_ring_it_takes_a_catch_up_and_then_the_next_update),
         CHANNEL_TEST(the_end_wakes_a_client_that_is_stuck),
         CHANNEL_TEST(the_end_wakes_a_client_that_is_set_aside),
+        CHANNEL_TEST(a_client_is_told_how_many_marks_it_missed),
+        cmocka_unit_test_setup_teardown(a_recording_that_lacks_its_last_pictures_gets_no_end,
+                                        record_from_1, end_and_free),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

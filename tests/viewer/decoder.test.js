@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 import { CorruptStream, Decoder } from "../../www/decoder.js";
+import { RECORDING, heartbeat, loss, recordingOf, solidKey } from "../support/messages.js";
 import * as fixtures from "./fixtures.js";
 
 const { fixture } = fixtures;
@@ -56,6 +57,17 @@ for (const { name, bytes, error } of corrupt) {
         }
     });
 }
+
+test("a recording that announces an end is cut until that comes, and its losses are no events", () => {
+    const decoder = new Decoder();
+    const start = recordingOf(RECORDING, solidKey(0, 1, 2, 2), loss("its start"), heartbeat(1));
+    for (const [bytes, cut] of [[start, true], [heartbeat(2, 7), false], [start, true], [recordingOf(), true]]) {
+        decoder.push(bytes);
+        assert.ok([...decoder].every(({ kind }) => kind === "picture" || kind === "heartbeat"));
+        assert.equal(decoder.cut, cut);
+    }
+    assert.deepEqual(decoder.losses, ["its start"]);
+});
 
 test("a stream cut at any byte gives the pictures before the cut", () => {
     const { bytes, pictures } = good.find(({ name }) => name === "example");

@@ -4,6 +4,7 @@ import { dateAt } from "../common/dates.js";
 import { Banner } from "./banner.js";
 import { MarkList } from "./mark-list.js";
 import { PlayerBar } from "./player-bar.js";
+import { WarningLine } from "./warning-line.js";
 
 /** @import { Contents, PlayerCommand, PlayerReport } from "../worker/protocol.js" */
 /** @typedef {{image: ImageData, exact: boolean, timeS: number, dateS: number | null}} Still */
@@ -17,6 +18,7 @@ export class Playback {
     /** @type {Contents | null} null until a recording has opened */
     contents = null;
     banner = new Banner();
+    warning = new WarningLine();
     marks;
     bar;
 
@@ -38,6 +40,7 @@ export class Playback {
         this.contents = null;
         this.bar.reset();
         this.banner.hide();
+        this.warning.hide();
         this.marks.open(null);
         for (const take of this.#stillTakers.splice(0)) take(null);
     }
@@ -63,6 +66,7 @@ export class Playback {
             const { timeS, durationS, picture, pictures } = report;
             this.bar.show(report, contents);
             this.banner.show(report, contents);
+            this.warning.show(report, contents);
             this.marks.show(timeS);
             const [dateS, seeking] = [dateAt(contents, timeS), report.progress !== null];
             this.#emit("position", { timeS, durationS, picture, pictures, dateS, seeking });
@@ -73,6 +77,7 @@ export class Playback {
     #open(contents) {
         this.contents = contents;
         this.marks.open(contents);
+        this.warning.show(contents, contents);
         // A listener may choose where to begin.
         this.#emit("open", contents);
         this.#send({ kind: "begin" });

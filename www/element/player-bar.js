@@ -24,7 +24,6 @@ export class PlayerBar {
         { "aria-label": "Speed", title: "Speed" },
         ...SPEEDS.map((factor) => new Option(`${factor}×`, `${factor}`)),
     );
-    #warning = make("p", { class: "warning-line", role: "status" });
     element = make("div", { class: "player", part: "controls", hidden: "" });
 
     /**
@@ -43,7 +42,7 @@ export class PlayerBar {
         const times = make("div", { class: "times" }, this.#clock, this.#date);
         const row = make("div", { class: "row" }, back, this.#toggle, forward, times);
         row.append(this.#count, this.#speed, marksButton);
-        this.element.append(this.#track.element, row, this.#warning);
+        this.element.append(this.#track.element, row);
     }
 
     /** @param {boolean} playing */
@@ -66,17 +65,12 @@ export class PlayerBar {
      * @param {Position} position
      * @param {Contents} contents
      */
-    show({ timeS, durationS, picture, pictures, warning }, contents) {
+    show({ timeS, durationS, picture, pictures }, contents) {
         this.element.hidden = false;
         this.#track.show(timeS, durationS, contents);
         setText(this.#clock, `${formatClock(timeS)} / ${formatClock(durationS)}`);
         this.#showDate(dateAt(contents, timeS));
         setText(this.#count, `picture ${picture + 1} of ${pictures}`);
-        const lines = [
-            contents.cutJoins > 0 && "This file joins recordings, and some were cut short.",
-            warning && `This recording ends early: ${warning}.`,
-        ];
-        setText(this.#warning, lines.filter(Boolean).join(" "));
     }
 
     /** @param {number | null} dateS */

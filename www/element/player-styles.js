@@ -20,6 +20,21 @@ playerStyles.replaceSync(`
     container-type: size;
 }
 
+.warning-line {
+    display: flex;
+    flex: none;
+    gap: 10px;
+    max-height: 40%;
+    padding: 9px 14px;
+    overflow: auto;
+    background: #f7c752;
+    color: #2b1d00;
+    font-size: 14px;
+    font-weight: 600;
+}
+.warning-line .icon { flex: none; }
+.warning-line p { min-width: 0; margin: 0; overflow-wrap: anywhere; }
+
 .player {
     padding: 2px 10px 5px;
     border-top: 1px solid var(--line);
@@ -51,8 +66,6 @@ playerStyles.replaceSync(`
 .times { display: flex; flex: 1; gap: 0 16px; min-width: 0; margin: 0 10px; overflow: hidden; }
 .date, .count { color: var(--muted); }
 .count { margin-right: 12px; }
-.warning-line { margin: 0 8px 4px; color: light-dark(#935700, #f2b94b); }
-.warning-line:empty { display: none; }
 @container (width < 720px) { .count { display: none; } }
 @container (width < 600px) { .day { display: none; } }
 @container (width < 520px) {

@@ -10,6 +10,8 @@ const STATS = 0x53;
 const MARK = 0x4d;
 const DRAFT = 0x44;
 const TALLY = 0x54;
+const RECORDING = 0x52;
+const LOSS = 0x4c;
 
 const KINDS = new Map([
     [SIGNATURE, "signature"],
@@ -20,6 +22,8 @@ const KINDS = new Map([
     [MARK, "mark"],
     [DRAFT, "draft"],
     [TALLY, "tally"],
+    [RECORDING, "recording"],
+    [LOSS, "loss"],
 ]);
 
 /** A type, a length and a time. */
@@ -28,6 +32,8 @@ export const MAX_HEAD_BYTES = 17;
 const VERSION = 1;
 const MAX_PAYLOAD_BYTES = 2 ** 30;
 const MAX_MARK_BYTES = 1000;
+/** More would tell a reader nothing new, and a live stream must not grow without end. */
+const MAX_LOSSES = 8;
 const MAX_SIDE = 32767;
 const MAX_PIXELS = 2 ** 27;
 
@@ -74,15 +80,26 @@ export class MessageReader {
 
     /** Where in the stream the next message starts. */
     offset;
+    /** @type {"unknown" | "awaited" | "seen"} the end of the present recording; a live stream has none */
+    end = "unknown";
+    /** Whether a recording whose end was awaited had another joined to it. */
+    joinsCut = false;
+    /** @type {Set<string>} what the stream says that it lacks */
+    losses = new Set();
 
     /** @param {number} offset where the first bytes to come lie: 0, or the start of a message */
     constructor(offset = 0) {
         this.offset = offset;
     }
 
-    /** At the end of input, once `next` has given null: whether the stream was cut. */
+    /** Once `next` has given null: whether a message has begun and not ended. */
     get midMessage() {
         return this.#end > this.#start;
+    }
+
+    /** At the end of input: whether the stream was cut, within a message or between two. */
+    get cut() {
+        return this.midMessage || this.end === "awaited";
     }
 
     /**
@@ -115,9 +132,30 @@ export class MessageReader {
             if (type === DRAFT) this.#hold(payload);
             if (message?.kind === "key" || message?.kind === "update") message.draft = this.#draft;
             if (type === KEY || type === UPDATE || type === SIGNATURE) this.#draft = undefined;
+            if (type === LOSS) this.#noteLoss(payload);
+            this.#followEnd(type, message);
             if (message) return message;
         }
         return null;
+    }
+
+    /** @param {Uint8Array} payload */
+    #noteLoss(payload) {
+        if (this.losses.size < MAX_LOSSES) this.losses.add(utf8.decode(payload.subarray(0, MAX_MARK_BYTES)));
+    }
+
+    /** @type {(type: number, message: Message | null) => void} */
+    #followEnd(type, message) {
+        if (type === SIGNATURE) {
+            this.joinsCut ||= this.end === "awaited";
+            this.end = "unknown";
+        } else if (type === RECORDING) {
+            this.end = "awaited";
+        } else if (message?.kind === "heartbeat") {
+            if (message.condition === "ended" || message.condition === "stopping") this.end = "seen";
+        } else if ((type === KEY || type === UPDATE) && this.end === "seen") {
+            this.end = "unknown";
+        }
     }
 
     /** @param {Uint8Array} payload */

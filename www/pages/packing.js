@@ -2,14 +2,15 @@
 // server/artifact/player_page.c writes the same.
 
 import { bytesAt } from "../worker/blobs.js";
-import { salvage } from "../worker/salvage.js";
+import { CUT_PAGE_TYPE, salvage } from "../worker/salvage.js";
 import { wrappingOf } from "../worker/starts.js";
 
 const TYPE = "application/x-tilecast";
 const ELEMENT_START = `<script type="${TYPE}">`;
-const ELEMENT_END = "</script>\n";
+const ELEMENT_END = "</script>";
 const ELEMENT_BYTES = 3 << 18;
-const DOCTYPE = "<!doctype html>";
+/** Room for a byte order mark, and one character. */
+const OPENING_BYTES = 4;
 
 /**
  * @param {Blob} template the player, as the server gives it
@@ -20,7 +21,8 @@ export async function pack(template, recording) {
     const parts = [template];
     for (let at = 0; at < packed.size; at += ELEMENT_BYTES) {
         const text = await toBase64(packed.slice(at, at + ELEMENT_BYTES));
-        parts.push(new Blob([ELEMENT_START, text, ELEMENT_END]));
+        const staysOpen = recording.type === CUT_PAGE_TYPE && at + ELEMENT_BYTES >= packed.size;
+        parts.push(new Blob([ELEMENT_START, text, staysOpen ? "" : `${ELEMENT_END}\n`]));
     }
     return new Blob(parts, { type: "text/html" });
 }
@@ -30,9 +32,14 @@ export async function pack(template, recording) {
  * @returns {Promise<Blob>} the recording in it, if it is such a page; else itself
  */
 export async function unpackIfPage(file) {
-    if (new TextDecoder().decode(await bytesAt(file, 0, DOCTYPE.length)) !== DOCTYPE) return file;
-    const [, ...elements] = (await file.text()).split(ELEMENT_START);
-    return elements.length > 0 ? new Blob(elements.map(fromBase64)) : file;
+    if (!new TextDecoder().decode(await bytesAt(file, 0, OPENING_BYTES)).startsWith("<")) return file;
+    const text = await file.text();
+    const [, ...elements] = text.split(ELEMENT_START);
+    const last = elements.at(-1);
+    if (last === undefined) throw new Error("it is a page with no recording in it, or is cut short before that");
+    // eslint-disable-next-line no-control-regex -- no text has these, and every recording's start does
+    if (/[\x01-\x08]/.test(text)) throw new Error("another kind of file follows the page");
+    return new Blob(elements.map(fromBase64), { type: last.includes(ELEMENT_END) ? "" : CUT_PAGE_TYPE });
 }
 
 /**
@@ -40,11 +47,14 @@ export async function unpackIfPage(file) {
  * @param {Document} page
  */
 export function unpack(page) {
-    const parts = [...page.querySelectorAll(`script[type="${TYPE}"]`)].map((element) => {
+    const elements = [...page.querySelectorAll(`script[type="${TYPE}"]`)];
+    // The parser closes an element that is cut, but only a whole one has a line break after it.
+    const type = elements.at(-1)?.nextSibling ? "" : CUT_PAGE_TYPE;
+    const parts = elements.map((element) => {
         element.remove();
         return fromBase64(element.textContent ?? "");
     });
-    return new Blob(parts);
+    return new Blob(parts, { type });
 }
 
 /** @param {Blob} plain */

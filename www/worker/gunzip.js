@@ -11,6 +11,7 @@ import { Inflater } from "./inflater.js";
  * @property {Blob} output
  * @property {number} end in the file
  * @property {boolean} failed at `end`, or in the piece that begins there
+ * @property {boolean} midBlock it reached the end of the file within a block
  * @property {Map<Start, number>} passed the size of the output at each start on the way
  */
 
@@ -23,25 +24,29 @@ const STORED_BLOCK_BYTES = 65535;
 const TRIAL_BYTES = 1024;
 /** So many bytes come out as they went in only from a stored block. */
 const VERBATIM_BYTES = 3;
+/** A browser does not tell whether a block has ended, but only then does this one give its data. */
+const PROBE_DATA = [1, 2, 3, 4];
+const PROBE_BLOCK = [0, 4, 0, 0xfb, 0xff, ...PROBE_DATA];
 
 /** @type {Unwrap} */
 export async function gunzip(file, from, starts) {
     const members = [];
     for (let at = from; ;) {
-        const { output, end, failed } = await inflateMember(file, at, starts);
+        const { output, end, failed, midBlock } = await inflateMember(file, at, starts);
         members.push(output);
         at = end;
         const next = starts.find(({ offset }) => offset === at);
         if (!failed && next?.wrapping === "gzip" && !next.signed) continue;
-        return { plain: new Blob(members), next: end, fault: failed ? "its gzip data is damaged" : "" };
+        const fault = failed ? "its gzip data is damaged" : "";
+        return { plain: new Blob(members), next: end, midBlock, fault };
     }
 }
 
 /** @type {(file: Blob, from: number, starts: Start[]) => Promise<Attempt>} */
 async function inflateMember(file, from, starts) {
     const ahead = starts.filter(({ offset }) => offset > from);
-    const rough = await endAtJoin(file, await attempt(file, from, ahead, Infinity));
-    return rough.failed ? endAtJoin(file, await attempt(file, from, ahead, rough.end)) : rough;
+    const rough = await endAtJoin(file, from, await attempt(file, from, ahead, Infinity));
+    return rough.failed ? endAtJoin(file, from, await attempt(file, from, ahead, rough.end)) : rough;
 }
 
 /** @type {(file: Blob, from: number, ahead: Start[], crumbsFrom: number) => Promise<Attempt>} */
@@ -52,7 +57,7 @@ async function attempt(file, from, ahead, crumbsFrom) {
     for (let unfed = new Uint8Array(0); at < file.size;) {
         const start = ahead[passed.size];
         if (start?.offset === at) {
-            if (await followsTrailer(file, at, inflater.size)) break;
+            if (inflater.size > 0 && (await followsTrailer(file, at, inflater.size))) break;
             passed.set(start, inflater.size);
             continue;
         }
@@ -66,7 +71,12 @@ async function attempt(file, from, ahead, crumbsFrom) {
         unfed = unfed.subarray(piece.length);
         at += piece.length;
     }
-    return { output: await inflater.end(), end: at, failed, passed };
+    const { size } = inflater;
+    const isOpen = !failed && at === file.size && !(await followsTrailer(file, at, size));
+    if (isOpen) await inflater.feed(new Uint8Array(PROBE_BLOCK));
+    const output = await inflater.end();
+    const midBlock = isOpen && `${await bytesAt(output, size, PROBE_BLOCK.length)}` !== `${PROBE_DATA}`;
+    return { output: isOpen ? output.slice(0, size) : output, end: at, failed, midBlock, passed };
 }
 
 /**
@@ -75,18 +85,17 @@ async function attempt(file, from, ahead, crumbsFrom) {
  */
 async function followsTrailer(file, offset, size) {
     const { buffer } = await bytesAt(file, Math.max(0, offset - 4), 4);
-    const wellFormed = buffer.byteLength === 4 && size > 0;
-    return wellFormed && new DataView(buffer).getUint32(0, true) === size % 2 ** 32;
+    return buffer.byteLength === 4 && new DataView(buffer).getUint32(0, true) === size % 2 ** 32;
 }
 
 /**
  * Takes back all that came of another recording's bytes.
- * @type {(file: Blob, tried: Attempt) => Promise<Attempt>}
+ * @type {(file: Blob, from: number, tried: Attempt) => Promise<Attempt>}
  */
-async function endAtJoin(file, tried) {
+async function endAtJoin(file, from, tried) {
     for (const [start, size] of tried.passed) {
         if (start.signed && (await isJoin(file, tried, start.offset, size))) {
-            return { ...tried, output: tried.output.slice(0, size), end: start.offset, failed: false };
+            return attempt(file.slice(0, start.offset), from, [], Infinity);
         }
     }
     return tried;

@@ -11,10 +11,12 @@ import { unzstd } from "./unzstd.js";
 /**
  * @typedef {object} Unjoined
  * @property {Blob} stream only its last message can be unfinished
- * @property {number} cutJoins how many recordings were cut, and had another joined to them
+ * @property {boolean} joinsCut a recording was cut, and had another joined to it
+ * @property {boolean} midBlock the last one ends within a block of compressed data
  * @property {string} fault in the compressed data, at which it stops; else empty
  *
- * @typedef {{plain: Blob, next: number, fault: string}} Unwrapped `next` is where it ends in the file
+ * @typedef {{plain: Blob, next: number, midBlock: boolean, fault: string}} Unwrapped `next` is where
+ *     it ends in the file
  * @typedef {(file: Blob, from: number, starts: Start[]) => Promise<Unwrapped>} Unwrap
  */
 
@@ -38,11 +40,11 @@ export function unjoin(file) {
  */
 async function unjoinLayer(file, layers, last) {
     const starts = (await findStarts(file)).filter(({ wrapping }) => layers > 0 || !wrapping);
-    if (last && starts[0]?.offset !== 0) return { stream: file, cutJoins: 0, fault: "" };
+    let [joinsCut, midBlock, fault] = [false, false, ""];
+    if (last && starts[0]?.offset !== 0) return { stream: file, joinsCut, midBlock, fault };
 
     const seams = new Seams(file, starts);
     const parts = [];
-    let [cutJoins, fault] = [0, ""];
     for (let at = 0; at < file.size && !fault;) {
         const wrapping = starts.find(({ offset }) => offset === at)?.wrapping;
         if (wrapping) {
@@ -51,14 +53,16 @@ async function unjoinLayer(file, layers, last) {
             const ends = outer.fault !== "" || (last && at === file.size);
             const inner = await unjoinLayer(outer.plain, layers - 1, ends);
             parts.push(inner.stream);
-            cutJoins += inner.cutJoins;
+            midBlock = outer.midBlock || inner.midBlock;
+            joinsCut ||= inner.joinsCut || (midBlock && !ends);
+            midBlock &&= ends;
             fault = outer.fault || inner.fault;
         } else {
             const { end, next } = await seams.endOfRecording(at, last);
             parts.push(file.slice(at, end));
-            if (end < next) cutJoins++;
+            joinsCut ||= end < next;
             at = next;
         }
     }
-    return { stream: new Blob(parts), cutJoins, fault };
+    return { stream: new Blob(parts), joinsCut, midBlock, fault };
 }

@@ -4,14 +4,13 @@ import { request } from "../common/requests.js";
 import { Bookmarks } from "./bookmarks.js";
 import { unjoin } from "./joins.js";
 import { Reel } from "./reel.js";
-import { salvage, snapshot } from "./salvage.js";
+import { CUT_PAGE_TYPE, salvage, snapshot } from "./salvage.js";
 import { Timeline } from "./timeline.js";
 
 /**
  * @typedef {object} Recording
  * @property {Blob} file as it came
  * @property {Blob} stream plain
- * @property {number} cutJoins
  * @property {Timeline} timeline
  * @property {Bookmarks} bookmarks
  * @property {Reel} reel at the first picture
@@ -25,9 +24,9 @@ import { Timeline } from "./timeline.js";
  */
 export async function openRecording(source, token, signal) {
     const { blob: file, whole } = await obtain(source, token, signal);
-    const { stream, cutJoins, fault } = await unjoin(file);
+    const { stream, fault, ...cuts } = await unjoin(file);
     signal.throwIfAborted();
-    const timeline = await Timeline.of(stream);
+    const timeline = await Timeline.of(stream, { ...cuts, openPage: file.type === CUT_PAGE_TYPE });
     if (fault) timeline.fault = fault;
     if (!whole) timeline.fault = "the download broke off";
     if (timeline.length === 0) throw new Error(timeline.fault || "it holds no picture");
@@ -35,7 +34,7 @@ export async function openRecording(source, token, signal) {
     const bookmarks = new Bookmarks(timeline);
     const reel = new Reel(stream, bookmarks);
     await reel.advance(0);
-    return { file, stream, cutJoins, timeline, bookmarks, reel };
+    return { file, stream, timeline, bookmarks, reel };
 }
 
 /**

@@ -27,9 +27,8 @@ const LONGEST_STRIDE_MS = 250;
 export async function openPlayer(source, token, output) {
     try {
         const recording = await openRecording(source, token, output.stopped);
-        const { file, cutJoins } = recording;
-        const { durationS, spans, marks, outages } = recording.timeline;
-        const contents = { file, durationS, spans, marks, outages, cutJoins };
+        const { durationS, spans, marks, outages, fault, losses } = recording.timeline;
+        const contents = { file: recording.file, durationS, spans, marks, outages, fault, losses };
         output.report({ kind: "opened", contents });
         return new Player(recording, output);
     } catch (error) {
@@ -238,7 +237,7 @@ export class Player {
             picture: this.#target,
             pictures: this.#timeline.length,
             progress,
-            warning: this.#timeline.fault,
+            fault: this.#timeline.fault,
         });
     }
 }

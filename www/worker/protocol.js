@@ -28,7 +28,8 @@
  * @property {{timeS: number, dateS: number | null}[]} spans in which its clock runs steadily
  * @property {Mark[]} marks
  * @property {Outage[]} outages
- * @property {number} cutJoins how many cut recordings it goes on after
+ * @property {string} fault why it ends early; else empty
+ * @property {string[]} losses what else it lacks
  *
  * @typedef {object} Position the place in a recording
  * @property {"position"} kind
@@ -37,7 +38,7 @@
  * @property {number} picture counted from 0
  * @property {number} pictures
  * @property {number | null} progress from 0 to 1, while the picture is still being sought
- * @property {string} warning why the recording ends early, if it does
+ * @property {string} fault as in the contents, or that of a picture which has since proved corrupt
  *
  * @typedef {object} Traffic the last second of a live stream, as this browser saw it
  * @property {number} fps

@@ -2,6 +2,9 @@
 
 import { BlobWriter } from "./blobs.js";
 
+/** The type of a recording from a cut page. Its bytes alone may look whole. */
+export const CUT_PAGE_TYPE = "application/x-tilecast;cut";
+
 /** A file this large is left on its disk, unless it has been written to this lately. */
 const LARGE_BYTES = 1 << 28;
 const LATELY_MS = 600000;

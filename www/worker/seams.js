@@ -98,7 +98,7 @@ export class Seams {
             innerUs = message.timeUs ?? innerUs;
             at = message.end;
         }
-        if (innerUs === null) return next.kind === "key";
+        if (innerUs === null) return next.kind === "key" || next.kind === "recording";
         if (outer.timeUs === null || next.timeUs === null || next.timeUs < innerUs) return false;
         return outer.timeUs > next.timeUs || outer.timeUs < innerUs;
     }

@@ -7,6 +7,14 @@ import { MessageReader } from "../format/messages.js";
 /** @import { Heartbeat, Key, Message, Update } from "../format/messages.js" */
 /** @import { Contents } from "./protocol.js" */
 
+/**
+ * @typedef {object} Cuts those that were found in unwrapping a stream, and that it may not show
+ * @property {boolean} midBlock its gzip or zstd data ends within a block
+ * @property {boolean} openPage its page ends within an element
+ * @property {boolean} joinsCut a cut recording had another joined to it
+ */
+
+const JOINS_CUT = "this file joins recordings, and some were cut short";
 /** A longer gap, like a step back, is a seam between two recordings and takes no time. */
 const LONGEST_GAP_US = 24 * 3600 * 1e6;
 /** A file's times count from 0, and a screen's from 1970. This is in 1979. */
@@ -25,6 +33,8 @@ export class Timeline {
     mostPixels = 0;
     /** Why the recording ends early, if it does. */
     fault = "";
+    /** @type {string[]} what else it lacks */
+    losses = [];
 
     /** @type {Contents["marks"]} */
     marks = [];
@@ -36,8 +46,11 @@ export class Timeline {
     #outage = null;
     #lastTimeUs = Infinity;
 
-    /** @param {Blob} blob a stream, not gzipped */
-    static async of(blob) {
+    /**
+     * @param {Blob} blob a stream, not gzipped
+     * @param {Partial<Cuts>} cuts
+     */
+    static async of(blob, cuts = {}) {
         const timeline = new Timeline();
         const messages = new MessageReader();
         const reader = blob.stream().getReader();
@@ -51,12 +64,15 @@ export class Timeline {
                     if ("body" in message) offset = messages.offset;
                 }
             }
-            if (messages.midMessage) timeline.fault = "it is cut off in the middle of a message";
+            const isCut = messages.cut || cuts.midBlock || (cuts.openPage && messages.end !== "seen");
+            if (isCut) timeline.fault = "it is cut off";
         } catch (error) {
             if (!(error instanceof CorruptStream)) throw error;
             timeline.fault = messages.offset > 0 ? error.message : "it is not a tilecast stream";
             await reader.cancel();
         }
+        timeline.losses = [...messages.losses];
+        if (cuts.joinsCut || messages.joinsCut) timeline.losses.push(JOINS_CUT);
         for (const mark of timeline.marks) mark.timeS = Math.min(mark.timeS, timeline.durationS);
         timeline.marks.sort((a, b) => a.timeS - b.timeS);
         return timeline;

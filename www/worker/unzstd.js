@@ -30,9 +30,9 @@ async function decodeFrames(file, from, ahead) {
     const [reader, writer] = [new BlobReader(file), new BlobWriter()];
     const startOffsets = new Set(ahead.map(({ offset }) => offset));
     const lastParts = [];
-    let [at, fault] = [from, ""];
+    let [at, fault, frame] = [from, "", new Frame()];
     try {
-        for (let frame = new Frame(); at < file.size && !startOffsets.has(at);) {
+        while (at < file.size && !startOffsets.has(at)) {
             if (lastParts.push(at) > TRIAL_PARTS) lastParts.shift();
             if (frame.done) frame = new Frame();
             const { size, output } = frame.next(await reader.bytesAt(at, LONGEST_PART_BYTES));
@@ -45,7 +45,8 @@ async function decodeFrames(file, from, ahead) {
         at += LONGEST_PART_BYTES;
     }
     const doubtFrom = fault || at > file.size ? lastParts[0] : Infinity;
-    return { plain: writer.toBlob(), next: Math.min(at, file.size), fault, doubtFrom };
+    const midBlock = at > file.size && !frame.done;
+    return { plain: writer.toBlob(), next: Math.min(at, file.size), midBlock, fault, doubtFrom };
 }
 
 /**
