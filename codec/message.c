@@ -106,6 +106,17 @@ int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state stat
     return append_with_text(out, MESSAGE_HEARTBEAT, &fields, reason ? reason : "", err);
 }
 
+int message_clock_change(struct bytes *out, int64_t from_us, int64_t to_us, enum stream_state state,
+                         const char *reason, struct error *err)
+{
+    /* Neither a step back nor one of over a day is played. */
+    const int64_t times_us[] = {from_us, 0, to_us};
+    int status = 0;
+    for (size_t i = 0; i < COUNT_OF(times_us) && status == 0; i++)
+        status = message_heartbeat(out, times_us[i], state, reason, err);
+    return status;
+}
+
 int message_stats(struct bytes *out, const char *json, struct error *err)
 {
     struct fields none = {0};

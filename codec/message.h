@@ -29,6 +29,9 @@ struct message message_after_signature(struct message message);
  * UTF-8, of at most MARK_MAX_BYTES. */
 int message_heartbeat(struct bytes *out, int64_t time_us, enum stream_state state,
                       const char *reason, struct error *err);
+/* Heartbeats that take the time from one date to another, so that none passes in play. */
+int message_clock_change(struct bytes *out, int64_t from_us, int64_t to_us, enum stream_state state,
+                         const char *reason, struct error *err);
 int message_stats(struct bytes *out, const char *json, struct error *err);
 int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err);
 int message_loss(struct bytes *out, const char *text, struct error *err);

@@ -15,14 +15,14 @@ static int add_frame(struct recording *recording, struct intake *intake, struct 
                      struct error *err)
 {
     struct message message;
-    int changed = view_stream_advance(stream, intake->view, intake->time_us, &message, err);
+    int64_t date_us = clock_date_us(intake->time_us);
+    int changed = view_stream_advance(stream, intake->view, date_us, &message, err);
     if (changed < 0)
         return changed;
     /* A frame that equals the last is still a frame, so that decoding gives as many as went in. */
     uint8_t head[CODED_HEADROOM_BYTES];
     if (!changed)
-        message =
-            message_update(&(struct coded_tiles){.data = head + sizeof head}, intake->time_us);
+        message = message_update(&(struct coded_tiles){.data = head + sizeof head}, date_us);
     return recording_add(recording, message, err);
 }
 
@@ -32,10 +32,25 @@ static int add_heartbeat(struct recording *recording, const struct intake *intak
     const char *reason =
         state == STREAM_OFFLINE ? source_status(intake->scene.source)->error.text : NULL;
     struct bytes heartbeat = {0};
-    int status = message_heartbeat(&heartbeat, intake->time_us, state, reason, err);
+    int status = message_heartbeat(&heartbeat, clock_date_us(intake->time_us), state, reason, err);
     if (status == 0)
         status = recording_add(recording, (struct message){heartbeat.data, heartbeat.size, 0}, err);
     bytes_free(&heartbeat);
+    return status;
+}
+
+static int follow_date(struct recording *recording, const struct intake *intake, struct error *err)
+{
+    const struct source_status *source = source_status(intake->scene.source);
+    int64_t old_date_us = clock_date_us(intake->time_us);
+    if (!source->live || !clock_follow_date())
+        return 0;
+    struct bytes written = {0};
+    int status = message_clock_change(&written, old_date_us, clock_date_us(intake->time_us),
+                                      intake->offline ? STREAM_OFFLINE : STREAM_ONLINE, NULL, err);
+    if (status == 0)
+        status = recording_add(recording, (struct message){written.data, written.size, 0}, err);
+    bytes_free(&written);
     return status;
 }
 
@@ -103,6 +118,8 @@ static int record(struct recording *recording, struct intake *intake, struct err
     int event = INTAKE_FRAME;
     while (event > INTAKE_END) {
         int status = add_event(&thrift, intake, &stream, event, err);
+        if (status == 0)
+            status = follow_date(recording, intake, err);
         char size[32];
         snprintf(size, sizeof size, ", %.1f MB", (double)recording->written_bytes / 1e6);
         intake_show_progress(intake, size);

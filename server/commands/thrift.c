@@ -15,8 +15,8 @@ void thrift_release(struct thrift *thrift)
 static int step(struct thrift *thrift, int64_t time_us, bool is_last, struct error *err)
 {
     double bytes_per_s = 125.0 * thrift->bitrate_kbps;
-    struct draft_step terms = {EPOCH_US + time_us, time_us, thrift->frames,
-                               bytes_per_s,        true,    is_last};
+    struct draft_step terms = {
+        EPOCH_US + time_us, clock_date_us(time_us), thrift->frames, bytes_per_s, true, is_last};
     struct message message;
     thrift->frames = 0;
     thrift->step_us = time_us;

@@ -92,6 +92,15 @@ static bool is_folded(const struct clip *clip, const struct packet *packet)
            (packet->time_us == clip->span.start_us && !packet->is_mark);
 }
 
+/* By the wall clock as it was set then, like the times in the packets around it. */
+static int64_t date_at(const struct clip *clip, int64_t time_us)
+{
+    size_t i = clip->packets.count - 1;
+    while (i > 0 && clip->packets.items[i]->time_us > time_us)
+        i--;
+    return time_us + clip->packets.items[i]->date_offset_us;
+}
+
 static struct packet *describe_missing(const struct clip_span *span)
 {
     char text[MARK_MAX_BYTES];
@@ -116,8 +125,9 @@ static int write_opening(const struct clip *clip, struct packer *packer, struct 
             status = fold(folder, clip->packets.items[i], err);
     }
     struct packet *key = NULL;
+    int64_t date_us = date_at(clip, clip->span.start_us);
     if (status >= 0)
-        status = code_key(packer, decoder_picture(folder->decoder), clip->span.start_us, &key, err);
+        status = code_key(packer, decoder_picture(folder->decoder), date_us, &key, err);
     if (status >= 0)
         status = append(cut, key, err);
     if (status >= 0 && clip->span.missing_us > 0)
@@ -125,9 +135,7 @@ static int write_opening(const struct clip *clip, struct packer *packer, struct 
     if (status < 0 || folder->state == STREAM_ONLINE)
         return status;
     return append(
-        cut,
-        packet_of_heartbeat(packer, clip->span.start_us, folder->state, folder->reason.text, err),
-        err);
+        cut, packet_of_heartbeat(packer, date_us, folder->state, folder->reason.text, err), err);
 }
 
 int clip_cut(struct clip *clip, struct account *account, struct error *err)
@@ -145,9 +153,9 @@ int clip_cut(struct clip *clip, struct account *account, struct error *err)
             status = append(&cut, packet_ref(clip->packets.items[i]), err);
     }
     /* Its time says how long the last picture stood. */
+    int64_t end_us = date_at(clip, clip->span.end_us);
     if (status >= 0)
-        status = append(
-            &cut, packet_of_heartbeat(&packer, clip->span.end_us, STREAM_ENDED, NULL, err), err);
+        status = append(&cut, packet_of_heartbeat(&packer, end_us, STREAM_ENDED, NULL, err), err);
     packet_list_free(&clip->packets);
     clip->packets = cut;
     packer_release(&packer);

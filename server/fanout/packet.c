@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+
 #define MALLOC_OVERHEAD_BYTES 16
 
 void packer_release(struct packer *packer)
@@ -51,6 +53,7 @@ struct packet *packet_of_message(struct packer *packer, struct message message, 
     if (!packet)
         return NULL;
     packet->time_us = time_us;
+    packet->date_offset_us = clock_date_offset_us();
     packet->is_mark = message.data[0] == MESSAGE_MARK;
     memcpy(packet->data, message.data, plain_size);
     if (gzipped) {
@@ -139,6 +142,7 @@ struct packet *packet_copy_gzipped(const struct packet *packet, struct error *er
     if (!copy)
         return NULL;
     copy->time_us = packet->time_us;
+    copy->date_offset_us = packet->date_offset_us;
     copy->is_mark = packet->is_mark;
     copy->sum = packet->sum;
     memcpy(copy->data, packet_data(packet, FORM_GZIP), packet->sizes[FORM_GZIP]);

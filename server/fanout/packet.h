@@ -19,6 +19,7 @@ struct packet {
     uint32_t sizes[FORM_COUNT]; /* 0 for a form that nobody wanted */
     struct account *account;    /* that pays for it, or NULL */
     int64_t time_us;
+    int64_t date_offset_us; /* that of the clock, when it was made */
     bool is_mark;
     struct gzip_sum sum;
     uint8_t data[]; /* the forms, one after the other */

@@ -10,17 +10,36 @@
 
 #define STATS_INTERVAL_US US_PER_S
 
+static enum stream_state state_of(const struct feed *feed)
+{
+    return feed->status < 0 ? stream_state_of(feed->status, &feed->reason) : STREAM_ONLINE;
+}
+
 struct packet *feed_heartbeat(struct feed *feed)
 {
     int64_t time_us = feed->stamped_us = clock_now_us();
-    enum stream_state state =
-        feed->status < 0 ? stream_state_of(feed->status, &feed->reason) : STREAM_ONLINE;
+    int64_t date_us = clock_date_us(time_us);
     struct bytes written = {0};
     struct error err;
-    int status = message_heartbeat(&written, time_us, state, feed->reason.text, &err);
+    int status = message_heartbeat(&written, date_us, state_of(feed), feed->reason.text, &err);
     if (status >= 0 && feed->ends)
-        status = message_heartbeat(&written, time_us, STREAM_ENDED, feed->reason.text, &err);
+        status = message_heartbeat(&written, date_us, STREAM_ENDED, feed->reason.text, &err);
     return packet_of_written(&feed->room->packer, status, &written, time_us, &err);
+}
+
+void feed_change_clock(struct feed *feed, int64_t old_offset_us)
+{
+    if (!feed->view || !feed->kind->mark)
+        return;
+    int64_t time_us = feed->stamped_us = clock_now_us();
+    struct bytes written = {0};
+    struct error err;
+    int status = message_clock_change(&written, time_us + old_offset_us, clock_date_us(time_us),
+                                      state_of(feed), feed->reason.text, &err);
+    struct packet *packet = packet_of_written(&feed->room->packer, status, &written, time_us, &err);
+    if (packet) /* like a mark, it must keep its place among the pictures */
+        feed->kind->mark(feed, packet);
+    packet_unref(&packet);
 }
 
 void feed_announce(struct feed *feed, int status, const struct error *reason)

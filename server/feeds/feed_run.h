@@ -18,3 +18,6 @@ void feed_announce(struct feed *feed, int status, const struct error *reason);
 
 /* Ends its clients' streams, and lets go of all but its channel. A second call is harmless. */
 void feed_end(struct feed *feed);
+
+/* Tells its clients and its replay that the wall clock has been set. */
+void feed_change_clock(struct feed *feed, int64_t old_offset_us);

@@ -119,10 +119,20 @@ static bool run_timed(struct feed *feed)
     return changed;
 }
 
+static void follow_date(struct feeds *feeds)
+{
+    int64_t old_offset_us = clock_date_offset_us();
+    if (!clock_follow_date())
+        return;
+    for (struct feed *feed = feeds->list; feed; feed = feed->next)
+        feed_change_clock(feed, old_offset_us);
+}
+
 void feeds_run_leading(struct feeds *feeds)
 {
     const struct scene *scene = feeds->scene;
     remove_deserted(feeds);
+    follow_date(feeds);
     int64_t costs_us = 0;
     for (struct feed *feed = feeds->list; feed && !scene->engine->broken; feed = feed->next) {
         feed->leads = costs_us < TRIFLE_US || costs_us + feed->cost_us < LEADERS_US;
@@ -155,7 +165,7 @@ void feeds_run_others(struct feeds *feeds)
 int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct error *err)
 {
     struct bytes written = {0};
-    int status = message_mark(&written, time_us, text, err);
+    int status = message_mark(&written, clock_date_us(time_us), text, err);
     struct packet *mark = packet_of_written(&feeds->packer, status, &written, time_us, err);
     if (!mark)
         return -ENOMEM;

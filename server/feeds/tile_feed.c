@@ -88,12 +88,12 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
         return 0;
     /* A recording begins now, however long the picture has stood. */
     int64_t began_us = clock_now_us();
-    int64_t time_us = from ? tiles->stream.time_us : (feed->stamped_us = began_us);
+    int64_t date_us = from ? tiles->stream.time_us : clock_date_us(feed->stamped_us = began_us);
     struct message message;
-    int status = view_stream_catch_up(&tiles->stream, from, time_us, &message, err);
+    int status = view_stream_catch_up(&tiles->stream, from, date_us, &message, err);
     if (status < 0)
         return status;
-    *out = pack(tiles, message, time_us, began_us, err);
+    *out = pack(tiles, message, began_us, began_us, err);
     if (!*out)
         return -ENOMEM;
     keep_catch_up(tiles, from, *out);
@@ -128,7 +128,7 @@ static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
     tiles->stream.engine = scene->engine;
     int64_t began_us = clock_now_us();
     struct message message;
-    status = view_stream_advance(&tiles->stream, view, time_us, &message, err);
+    status = view_stream_advance(&tiles->stream, view, clock_date_us(time_us), &message, err);
     if (status <= 0)
         return status;
     struct packet *update = pack(tiles, message, time_us, began_us, err);

@@ -35,6 +35,7 @@ struct tutor {
     struct packer packer;
     struct stats *stats;
     struct draft_step step;
+    int64_t stamped_us; /* the time of its last picture */
     int status;
     int64_t work_us;
     struct packet *packet;
@@ -148,7 +149,8 @@ static int start_step(struct tutor *tutor, const struct tutors *tutors, struct f
     }
     int64_t now_us = clock_now_us(), time_us = frames ? tutors->frame_us : now_us;
     tutor->frames = tutors->frames;
-    tutor->step = (struct draft_step){now_us, later_us(time_us, tutor->step.time_us), frames,
+    tutor->stamped_us = later_us(time_us, tutor->stamped_us);
+    tutor->step = (struct draft_step){now_us, clock_date_us(tutor->stamped_us), frames,
                                       link.bytes_per_s, link.is_known};
     tutor->state = WORKING;
     pool_submit(feed->room->pool, &tutor->task);

@@ -20,11 +20,13 @@ static int cut(struct job *job, struct error *err)
 static int place(struct clip_terms terms, int64_t now_us, int64_t *start_us, int64_t *end_us,
                  struct error *err)
 {
-    bool has_from = terms.from_us != CLIP_TERM_ABSENT,
+    bool has_from = terms.from_us != CLIP_TERM_ABSENT, has_to = terms.to_us != CLIP_TERM_ABSENT,
          has_length = terms.length_us != CLIP_TERM_ABSENT;
-    *end_us = terms.to_us != CLIP_TERM_ABSENT ? terms.to_us
-              : has_from && has_length        ? terms.from_us + terms.length_us
-                                              : now_us;
+    terms.from_us -= has_from ? clock_date_offset_us() : 0;
+    terms.to_us -= has_to ? clock_date_offset_us() : 0;
+    *end_us = has_to                   ? terms.to_us
+              : has_from && has_length ? terms.from_us + terms.length_us
+                                       : now_us;
     *start_us = has_from ? terms.from_us : has_length ? *end_us - terms.length_us : REPLAY_OLDEST;
     if (*start_us > now_us)
         return error_set(err, -EINVAL,
