@@ -83,6 +83,15 @@ static void scrub(struct display *display, struct target *target, bool is_new)
     link_flush(link);
 }
 
+static void update_popups(struct display *display)
+{
+    for (struct target *target = display->main.next; target; target = target->next) {
+        if (target->popups.stale && target->pixmap && !target->stale && !target->problem)
+            popups_update(&target->popups, &display->link, target->wanted.window, target->place,
+                          &target->changes.marked);
+    }
+}
+
 int display_update(struct display *display, struct target *target)
 {
     struct link *link = &display->link;
@@ -102,6 +111,7 @@ int display_update(struct display *display, struct target *target)
         link_ungrab(link);
         link_flush(link);
     }
+    update_popups(display);
     if (target->problem)
         return target->problem;
     if (is_in_file(display, target))
@@ -178,6 +188,7 @@ static int grab_marked(struct display *display, struct target *target, struct fr
         display->screen.stale = target->stale = true;
         return -ESTALE;
     }
+    popups_draw(&target->popups, &display->link, tiles, out);
     changes_drop_handed(&target->changes);
     if (tile_set_marked(tiles, tiles->count) < tiles->count)
         out->damage = tiles;
@@ -251,6 +262,15 @@ struct target *display_find(const struct display *display, uint32_t window)
     return target;
 }
 
+/* Only the root tells of a popup's coming. */
+static void watch_root(struct display *display)
+{
+    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY |
+                      (display->main.next ? XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY : 0);
+    xcb_change_window_attributes(display->link.xcb, display->link.screen->root, XCB_CW_EVENT_MASK,
+                                 &events);
+}
+
 struct target *display_follow(struct display *display, uint32_t window)
 {
     struct target *target = malloc(sizeof *target);
@@ -258,6 +278,7 @@ struct target *display_follow(struct display *display, uint32_t window)
         *target =
             (struct target){.next = display->main.next, .wanted.window = window, .stale = true};
         display->main.next = target;
+        watch_root(display);
     }
     return target;
 }
@@ -273,6 +294,7 @@ void display_forget(struct display *display, uint32_t window)
     *place = target->next;
     if (display->link.xcb) {
         target_detach(target, &display->link);
+        watch_root(display);
         link_flush(&display->link);
     }
     target_free(target);

@@ -65,7 +65,14 @@ static void take_damage(struct display *display, struct target *target,
 {
     const xcb_damage_notify_event_t *damage = (const xcb_damage_notify_event_t *)event;
     xcb_rectangle_t area = damage->area;
-    if (damage->damage == target->changes.damage) {
+    const struct popup *popup = popups_find(&target->popups, damage->damage);
+    if (popup) {
+        struct rect drawn = {popup->place.x + area.x, popup->place.y + area.y, area.width,
+                             area.height};
+        tile_set_mark(&target->changes.marked,
+                      rect_moved(drawn, -target->place.x, -target->place.y));
+        tile_set_mark(&display->main.changes.marked, drawn);
+    } else if (damage->damage == target->changes.damage) {
         changes_note(&target->changes, area, event->full_sequence);
         repaint_note(&target->repaint, (struct rect){area.x, area.y, area.width, area.height});
     } else if (damage->damage == target->echo) {
@@ -83,6 +90,14 @@ static bool changes_screen(const struct link *link, const xcb_generic_event_t *e
         return true;
     return event->response_type == XCB_CONFIGURE_NOTIFY &&
            ((const xcb_configure_notify_event_t *)event)->window == link->screen->root;
+}
+
+/* Whether the root tells of one of its children. */
+static bool is_from_root(const struct link *link, const xcb_generic_event_t *event)
+{
+    int type = event->response_type;
+    bool is_structural = type >= XCB_CREATE_NOTIFY && type <= XCB_CIRCULATE_NOTIFY;
+    return is_structural && ((const xcb_map_notify_event_t *)event)->event == link->screen->root;
 }
 
 /* Errors arrive here too, from requests on windows that had closed, and need nothing done. */
@@ -112,6 +127,8 @@ static void take_event(struct display *display, const xcb_generic_event_t *event
             take_damage(display, target, event);
         else if (has->shape && type == has->first_shape_event + XCB_SHAPE_NOTIFY)
             take_shape_event(target, (const xcb_shape_notify_event_t *)event);
+        else if (is_from_root(&display->link, event))
+            target->popups.stale |= type != XCB_CREATE_NOTIFY && type != XCB_DESTROY_NOTIFY;
         else if (target->wanted.window)
             take_window_event(target, event);
     }

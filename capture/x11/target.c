@@ -207,6 +207,7 @@ void target_update(struct target *target, struct link *link, const struct screen
     else
         target->problem = aim_at_window(target, link, screen, alone, &target->why);
     target->untold = target->problem;
+    target->popups.stale = true;
     target->stale = !link_is_up(link);
 }
 
@@ -250,6 +251,7 @@ void target_close(struct target *target)
 void target_detach(struct target *target, struct link *link)
 {
     changes_unwatch(&target->changes, link);
+    popups_clear(&target->popups, link);
     if (target->echo)
         xcb_damage_destroy(link->xcb, target->echo);
     target->echo = XCB_NONE;

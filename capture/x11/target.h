@@ -1,6 +1,7 @@
 /* One thing that is captured, the screen or a window, and where its pixels are to be found. */
 #pragma once
 
+#include "capture/x11/popups.h"
 #include "capture/x11/repaint.h"
 #include "capture/x11/screen.h"
 #include "capture/x11/visual.h"
@@ -32,6 +33,7 @@ struct target {
     bool uncovered;           /* its program has been asked to paint what was hidden until now */
     bool pointer_taken;       /* the pointer is elsewhere, or another window has grabbed it */
     struct repaint repaint;
+    struct popups popups; /* none for a confined source */
 };
 
 /* Brings a stale target up to date, with all its tiles marked. The screen must be up to date.
