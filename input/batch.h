@@ -11,6 +11,7 @@
 #define BATCH_MAX_NOTCHES 10000
 #define BATCH_MAX_WAIT_MS 30000
 #define CLICK_MAX_COUNT 10
+#define KEY_MAX_REPEAT 100
 #define CHORD_MAX_KEYS 8
 
 enum action_kind {
@@ -57,7 +58,7 @@ struct action {
     size_t point_count;
     enum button button;
     struct chord keys; /* what a pointer action holds meanwhile, or the keys of any other */
-    int count;         /* of clicks */
+    int count;         /* of clicks, or of presses of the keys */
     int dx, dy;        /* in notches */
     int wait_ms;
     uint32_t *text; /* a keysym for each character */

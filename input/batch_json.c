@@ -18,7 +18,7 @@ static const struct {
     [ACTION_DRAG] = {{"path", "button", "hold"}, 1},
     [ACTION_SCROLL] = {{"dx", "dy", "x", "y", "hold"}, 0},
     [ACTION_TYPE] = {{"text"}, 1},
-    [ACTION_KEY] = {{"keys"}, 1},
+    [ACTION_KEY] = {{"keys", "repeat"}, 1},
     [ACTION_DOWN] = {{"button", "key", "x", "y"}, 0},
     [ACTION_UP] = {{"button", "key", "x", "y"}, 0},
     [ACTION_WAIT] = {{"ms"}, 1},
@@ -87,6 +87,7 @@ static int read_int(const json_t *object, const char *name, int lowest, int high
 static int read_numbers(const json_t *object, struct action *action, struct error *err)
 {
     if (read_int(object, "count", 1, CLICK_MAX_COUNT, &action->count, err) < 0 ||
+        read_int(object, "repeat", 1, KEY_MAX_REPEAT, &action->count, err) < 0 ||
         read_int(object, "dx", -BATCH_MAX_NOTCHES, BATCH_MAX_NOTCHES, &action->dx, err) < 0 ||
         read_int(object, "dy", -BATCH_MAX_NOTCHES, BATCH_MAX_NOTCHES, &action->dy, err) < 0 ||
         read_int(object, "ms", 0, BATCH_MAX_WAIT_MS, &action->wait_ms, err) < 0)

@@ -1,4 +1,5 @@
-/* Turns actions into a seat's presses and moves, and remembers what they leave held. */
+/* Turns actions into a seat's presses and moves, at a pace that programs can follow, and remembers
+ * what they leave held. */
 #pragma once
 
 #include "input/seat.h"
@@ -15,11 +16,21 @@ struct hold {
     int64_t until_us;
 };
 
+enum event_kind {
+    EVENT_MOVE,
+    EVENT_BUTTON,
+    EVENT_WHEEL,
+    EVENT_KEY,
+    EVENT_KIND_COUNT,
+};
+
 struct performer {
     struct seat *seat;
     const struct seat_options *options;
     struct hold holds[HOLDS_MAX];
     int hold_count;
+    int64_t taken_us[EVENT_KIND_COUNT]; /* when the display took the last event of each kind */
+    struct point pointer;               /* where it was last sent */
 };
 
 /* What the batch leaves held is released `lease_ms` after the last batch with that same lease, or

@@ -5,9 +5,11 @@
 #include <stdatomic.h>
 
 #include "base/bytes.h"
+#include "base/clock.h"
 #include "input/batch.h"
 
 #define CLIPBOARD_MAX_MB 16
+#define PROGRAM_PATIENCE_US (10 * US_PER_S) /* for a program to take its input */
 
 struct last_move;
 

@@ -1,33 +1,38 @@
 /* Presses keysyms, whether or not the layout has them. */
 #pragma once
 
-#include "input/x11/echo.h"
-#include "input/x11/loans.h"
-#include "input/x11/posture.h"
+#include "input/x11/journal.h"
+#include "input/x11/programs.h"
 
-/* A zeroed struct, given its session, is ready. */
+/* A zeroed struct, given its first two, is ready for keyboard_connect. */
 struct keyboard {
     struct session *session;
+    struct programs *programs;
+    xcb_window_t target; /* the only window that may get keys, or XCB_NONE */
     struct keymap keymap;
-    struct posture posture;
-    struct loans loans;
-    struct echo echo;
-    int64_t recall_us; /* when the loans end with no echo; 0 unless one is awaited for that */
-    xcb_window_t deaf; /* a window that has let a question go unanswered */
+    struct modifiers modifiers;
+    struct remap remap;
+    struct journal journal;
+    xcb_keycode_t last_key;
+    int64_t last_key_us, last_remapped_key_us;
 };
+
+/* For each new connection. It mends what a server that died has left. */
+void keyboard_connect(struct keyboard *keyboard);
 
 int keyboard_press(struct keyboard *keyboard, uint32_t keysym, enum key_meaning meaning,
                    struct error *err);
 void keyboard_release(struct keyboard *keyboard, uint32_t keysym);
-int keyboard_type(struct keyboard *keyboard, const uint32_t *keysyms, size_t count,
+/* Adds to `typed` as it goes. */
+int keyboard_type(struct keyboard *keyboard, const uint32_t *keysyms, size_t count, size_t *typed,
                   struct error *err);
 
-/* Comes before what may send keys to another program. It waits for this one to catch up. */
-void keyboard_leave_program(struct keyboard *keyboard);
+/* Brings the journal up to date, with the session's buttons too. */
+void keyboard_save(struct keyboard *keyboard);
 
-/* Ends the loans if their keys are up and have been dealt with, waiting so long for that. Returns
- * when to call it again, or INT64_MAX. */
-int64_t keyboard_tidy(struct keyboard *keyboard, int64_t patience_us);
+/* Restores the keymap once remapped keys have rested for a while, and all have been looked up.
+ * Returns when to call it again, or INT64_MAX. */
+int64_t keyboard_tidy(struct keyboard *keyboard);
 
-/* Ends the loans at once. */
+/* Restores the keymap, unless a program still needs it as it is. */
 void keyboard_close(struct keyboard *keyboard);

@@ -21,7 +21,7 @@ static void add_stroke(struct keymap *keymap, struct stroke stroke, uint32_t key
 static void add_strokes_of_key(struct keymap *keymap, xcb_keycode_t keycode)
 {
     const xcb_xkb_key_sym_map_t *key = keymap->keys[keycode];
-    int group_count = min_int(key->groupInfo & 0x0f, COUNT_OF(key->kt_index));
+    int group_count = keymap_group_count(key);
     for (int group = 0; group < group_count && (group + 1) * key->width <= key->nSyms; group++) {
         const xcb_xkb_key_type_t *type = keymap->types[key->kt_index[group]];
         const xcb_keysym_t *levels = xcb_xkb_key_sym_map_syms(key) + group * key->width;
@@ -57,6 +57,32 @@ static void index_reply(struct keymap *keymap)
         keymap->modifiers[entries[i].keycode] = entries[i].mods;
 }
 
+static bool load_state(struct keymap *keymap, struct link *link)
+{
+    unsigned asked[] = {
+        xcb_xkb_get_state(link->xcb, XCB_XKB_ID_USE_CORE_KBD).sequence,
+        xcb_xkb_get_state(link->xcb, XTEST_KEYBOARD).sequence,
+        xcb_query_keymap(link->xcb).sequence,
+    };
+    xcb_xkb_get_state_reply_t *state = link_reply(link, asked[0]);
+    xcb_xkb_get_state_reply_t *xtest = link_reply(link, asked[1]);
+    xcb_query_keymap_reply_t *down = link_reply(link, asked[2]);
+    bool loaded = state && down;
+    if (loaded) {
+        keymap->locked_modifiers = state->lockedMods;
+        keymap->latched_modifiers = state->latchedMods;
+        keymap->locked_group = state->lockedGroup;
+        keymap->held_modifiers = state->baseMods;
+        keymap->xtest_modifiers = xtest ? xtest->baseMods : 0;
+        for (int code = 0; code < KEYCODE_COUNT; code++)
+            keymap->is_down[code] = down->keys[code / 8] >> code % 8 & 1;
+    }
+    free(state);
+    free(xtest);
+    free(down);
+    return loaded;
+}
+
 int keymap_load(struct keymap *keymap, struct session *session, struct error *err)
 {
     struct link *link = &session->link;
@@ -64,21 +90,15 @@ int keymap_load(struct keymap *keymap, struct session *session, struct error *er
     /* Each keyboard has a keymap, and the one in force is that of the last to be used. A release of
      * a key that is not down makes that XTEST's, and reaches no program. */
     session_fake(session, XCB_KEY_RELEASE, xcb_get_setup(link->xcb)->min_keycode, 0, 0);
-    unsigned state_request = xcb_xkb_get_state(link->xcb, XCB_XKB_ID_USE_CORE_KBD).sequence;
-    unsigned map_request = xcb_xkb_get_map(link->xcb, XCB_XKB_ID_USE_CORE_KBD, PARTS, 0, 0, 0, 0, 0,
-                                           0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
-                               .sequence;
-    xcb_xkb_get_state_reply_t *state = link_reply(link, state_request);
-    keymap->reply = link_reply(link, map_request);
-    bool loaded = state && keymap->reply;
-    if (loaded) {
-        keymap->locked_modifiers = state->lockedMods;
-        keymap->locked_group = state->lockedGroup;
+    unsigned request = xcb_xkb_get_map(link->xcb, XCB_XKB_ID_USE_CORE_KBD, PARTS, 0, 0, 0, 0, 0, 0,
+                                       0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+                           .sequence;
+    bool has_state = load_state(keymap, link);
+    keymap->reply = link_reply(link, request);
+    if (has_state && keymap->reply) {
         index_reply(keymap);
-    }
-    free(state);
-    if (loaded)
         return 0;
+    }
     int status = session_check(session, err);
     return status < 0 ? status : error_set(err, -EIO, "the X server did not give its keymap");
 }

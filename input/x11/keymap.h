@@ -1,4 +1,4 @@
-/* The keyboard's layout and locks as the server has them now, and the way to each keysym. */
+/* The keyboard's layout and state as the server has them now, and the way to each keysym. */
 #pragma once
 
 #include <xcb/xkb.h>
@@ -16,6 +16,7 @@ struct stroke {
     uint8_t modifiers;
     uint8_t relevant; /* the modifiers that choose among the key's keysyms */
     int group;        /* or ANY_GROUP */
+    bool is_remapped;
 };
 
 /* A zeroed struct is an empty one. */
@@ -24,10 +25,17 @@ struct keymap {
     const xcb_xkb_key_type_t *types[UINT8_MAX + 1];
     const xcb_xkb_key_sym_map_t *keys[KEYCODE_COUNT]; /* NULL outside the keyboard's range */
     uint8_t modifiers[KEYCODE_COUNT];                 /* those that each key sets */
-    uint8_t locked_modifiers, locked_group;
+    bool is_down[KEYCODE_COUNT];
+    uint8_t locked_modifiers, latched_modifiers, locked_group;
+    uint8_t held_modifiers, xtest_modifiers; /* on any keyboard, and on XTEST's */
     struct stroke strokes[MAX_STROKES];
     int stroke_count;
 };
+
+static inline int keymap_group_count(const xcb_xkb_key_sym_map_t *key)
+{
+    return min_int(key->groupInfo & 0x0f, COUNT_OF(key->kt_index));
+}
 
 /* It works while the server is stopping, too. */
 int keymap_load(struct keymap *keymap, struct session *session, struct error *err);

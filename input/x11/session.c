@@ -14,18 +14,19 @@
 #define MAX_UNSYNCED 256
 #define STOP_CHECK_US (50 * US_PER_MS)
 
-enum {
-    KNOWN_UP,
-    PRESSED,
-    RELEASE_SENT
-};
-
 static const char *const atom_names[ATOM_COUNT] = {
-    [ATOM_CLIPBOARD] = "CLIPBOARD",       [ATOM_TARGETS] = "TARGETS",
-    [ATOM_TIMESTAMP] = "TIMESTAMP",       [ATOM_INCR] = "INCR",
-    [ATOM_UTF8_STRING] = "UTF8_STRING",   [ATOM_TEXT] = "TEXT",
-    [ATOM_PLAIN] = "text/plain",          [ATOM_PLAIN_UTF8] = "text/plain;charset=utf-8",
-    [ATOM_WM_PROTOCOLS] = "WM_PROTOCOLS", [ATOM_NET_WM_PING] = "_NET_WM_PING",
+    [ATOM_CLIPBOARD] = "CLIPBOARD",
+    [ATOM_TARGETS] = "TARGETS",
+    [ATOM_TIMESTAMP] = "TIMESTAMP",
+    [ATOM_INCR] = "INCR",
+    [ATOM_UTF8_STRING] = "UTF8_STRING",
+    [ATOM_TEXT] = "TEXT",
+    [ATOM_PLAIN] = "text/plain",
+    [ATOM_PLAIN_UTF8] = "text/plain;charset=utf-8",
+    [ATOM_WM_PROTOCOLS] = "WM_PROTOCOLS",
+    [ATOM_NET_WM_PING] = "_NET_WM_PING",
+    [ATOM_NET_ACTIVE_WINDOW] = "_NET_ACTIVE_WINDOW",
+    [ATOM_NET_SUPPORTING_WM_CHECK] = "_NET_SUPPORTING_WM_CHECK",
     [ATOM_TILECAST] = "_TILECAST",
 };
 
@@ -92,14 +93,11 @@ static void intern_atoms(struct session *session)
     }
 }
 
-static void release_leftovers(struct session *session)
+/* Programs answer a ping with a message to the root, each with one of these masks. */
+static void watch_root(struct link *link)
 {
-    for (int code = 0; code <= UINT8_MAX; code++) {
-        if (session->keys[code] != KNOWN_UP)
-            session_fake(session, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
-        if (session->buttons[code] != KNOWN_UP)
-            session_fake(session, XCB_BUTTON_RELEASE, (uint8_t)code, 0, 0);
-    }
+    uint32_t events = XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY | XCB_EVENT_MASK_STRUCTURE_NOTIFY;
+    xcb_change_window_attributes(link->xcb, link->screen->root, XCB_CW_EVENT_MASK, &events);
 }
 
 int session_open(struct session *session, struct error *err)
@@ -110,7 +108,10 @@ int session_open(struct session *session, struct error *err)
     status = start_extensions(session, err);
     if (status == 0) {
         session->window = session_create_window(session);
-        release_leftovers(session);
+        session->window_width = 1;
+        memset(session->keys_down, 0, sizeof session->keys_down);
+        memset(session->buttons_down, 0, sizeof session->buttons_down);
+        watch_root(&session->link);
         intern_atoms(session);
         status = session_check(session, err);
     }
@@ -121,7 +122,7 @@ int session_open(struct session *session, struct error *err)
 
 int session_check(const struct session *session, struct error *err)
 {
-    if (*session->options->stopping)
+    if (*session->options->stopping && !session->is_closing)
         return error_set(err, -ECANCELED, "the server is stopping");
     if (!session->link.xcb || link_is_lost(&session->link))
         return error_set(err, -ENOTCONN, "lost the connection to display %s", session->name);
@@ -132,14 +133,6 @@ void session_sync(struct session *session)
 {
     link_sync(&session->link);
     session->unsynced_count = 0;
-    if (!link_is_up(&session->link))
-        return;
-    for (int code = 0; code <= UINT8_MAX; code++) {
-        if (session->keys[code] == RELEASE_SENT)
-            session->keys[code] = KNOWN_UP;
-        if (session->buttons[code] == RELEASE_SENT)
-            session->buttons[code] = KNOWN_UP;
-    }
 }
 
 void session_fake(struct session *session, uint8_t type, uint8_t detail, int x, int y)
@@ -150,12 +143,13 @@ void session_fake(struct session *session, uint8_t type, uint8_t detail, int x, 
     if (!link->xcb || (link->silent && !is_release))
         return;
     if (type != XCB_MOTION_NOTIFY) {
-        uint8_t *states = type <= XCB_KEY_RELEASE ? session->keys : session->buttons;
-        states[detail] = is_release ? RELEASE_SENT : PRESSED;
+        bool *down = type <= XCB_KEY_RELEASE ? session->keys_down : session->buttons_down;
+        down[detail] = !is_release;
     }
-    xcb_test_fake_input(link->xcb, type, detail, XCB_CURRENT_TIME, link->screen->root, (int16_t)x,
-                        (int16_t)y, 0);
-    if (++session->unsynced_count >= MAX_UNSYNCED)
+    xcb_test_fake_input(link->xcb, type, detail, (uint32_t)session->delay_ms, link->screen->root,
+                        (int16_t)x, (int16_t)y, 0);
+    session->delay_ms = 0;
+    if (++session->unsynced_count >= MAX_UNSYNCED && is_release)
         session_sync(session);
 }
 

@@ -4,6 +4,10 @@
 #include "capture/x11/link.h"
 #include "input/seat.h"
 
+/* The X server creates its two core devices, 2 and 3, and then one of XTEST for each. */
+#define CORE_KEYBOARD 3
+#define XTEST_KEYBOARD 5
+
 enum atom {
     ATOM_CLIPBOARD,
     ATOM_TARGETS,
@@ -15,6 +19,8 @@ enum atom {
     ATOM_PLAIN_UTF8,
     ATOM_WM_PROTOCOLS,
     ATOM_NET_WM_PING,
+    ATOM_NET_ACTIVE_WINDOW,
+    ATOM_NET_SUPPORTING_WM_CHECK,
     ATOM_TILECAST,
     ATOM_COUNT,
 };
@@ -24,10 +30,12 @@ struct session {
     const char *name; /* of the display */
     struct link link;
     xcb_window_t window; /* ours, and never shown */
+    uint32_t window_width;
     xcb_atom_t atoms[ATOM_COUNT];
     int unsynced_count;
-    /* What has been pressed since it was last known to be up. It outlives the connection. */
-    uint8_t keys[UINT8_MAX + 1], buttons[UINT8_MAX + 1];
+    int delay_ms;                                               /* before the next event */
+    bool keys_down[UINT8_MAX + 1], buttons_down[UINT8_MAX + 1]; /* by this connection */
+    bool is_closing; /* the server is stopping, but brief waits are to go on */
 
     /* Gets every event, so that others can paste from us whatever we are waiting for. */
     void (*observe)(void *context, const xcb_generic_event_t *event);
@@ -44,7 +52,7 @@ static inline int event_type(const xcb_generic_event_t *event)
 /* Opens a further connection to the display. */
 int session_dial(const struct session *session, struct link *out, struct error *err);
 
-/* It releases what an earlier connection left down. -ENOTSUP if the display lacks XTEST or XKB. */
+/* -ENOTSUP if the display lacks XTEST or XKB. */
 int session_open(struct session *session, struct error *err);
 
 /* 0 while the display answers and the server is not stopping. */
@@ -53,7 +61,8 @@ int session_check(const struct session *session, struct error *err);
 /* A round trip. */
 void session_sync(struct session *session);
 
-/* One event of XTEST: `detail` is a keycode or a button. */
+/* One event of XTEST: `detail` is a keycode or a button. A press and a release with no round trip
+ * between go out in one write, so the key cannot repeat though we are paused or killed. */
 void session_fake(struct session *session, uint8_t type, uint8_t detail, int x, int y);
 
 /* The next event that passes the test, which the caller frees. NULL if that time comes first, or

@@ -1,27 +1,27 @@
-/* The seat of an X display, through XTEST. It connects when it is first needed. */
+/* The seat of an X display, through XTEST. */
+#include <errno.h>
 #include <stdlib.h>
 
+#include "input/x11/focus.h"
 #include "input/x11/keyboard.h"
 #include "input/x11/offer.h"
 #include "input/x11/paste.h"
+#include "input/x11/pointer.h"
+#include "input/x11/windows.h"
 
-#define COMMIT_PATIENCE_US (2 * US_PER_S)
 #define RETRY_US (500 * US_PER_MS)
-
-enum {
-    WHEEL_UP = 4,
-    WHEEL_DOWN,
-    WHEEL_LEFT,
-    WHEEL_RIGHT
-};
-static const uint8_t button_numbers[BUTTON_COUNT] = {0, 1, 2, 3, 8, 9};
 
 struct x11_seat {
     struct seat seat;
     struct session session;
+    struct programs programs;
     struct keyboard keyboard;
+    struct x11_pointer pointer;
     struct offers offers;
-    bool clicked; /* since the last key */
+    xcb_window_t pressed_window; /* it gets the pointer's events while a button is down */
+    bool has_tried_to_connect;
+    int fault; /* for the next commit to report */
+    struct error why;
 };
 
 static struct x11_seat *x11_of(struct seat *seat)
@@ -33,101 +33,148 @@ static void observe(void *context, const xcb_generic_event_t *event)
 {
     struct x11_seat *x11 = context;
     offers_observe(&x11->offers, &x11->session, event);
-    echo_observe(&x11->keyboard.echo, &x11->session, event);
+    programs_observe(&x11->programs, &x11->session, event);
 }
 
-static void replace_lost_connection(struct x11_seat *x11)
+static int connect_to_display(struct x11_seat *x11, struct error *err)
+{
+    x11->has_tried_to_connect = true;
+    int status = session_open(&x11->session, err);
+    if (status == 0)
+        keyboard_connect(&x11->keyboard);
+    return status;
+}
+
+static void drop_lost_connection(struct x11_seat *x11)
 {
     struct link *link = &x11->session.link;
     if (!link->xcb || !link_is_lost(link))
         return;
-    echo_close(&x11->keyboard.echo);
+    programs_stop_asking(&x11->programs);
+    x11->programs = (struct programs){0};
+    x11->pointer = (struct x11_pointer){.session = &x11->session};
     offers_free(&x11->offers);
     link_close(link);
-    x11->keyboard.posture = (struct posture){0};
-    x11->keyboard.recall_us = 0;
-    /* If only the connection has gone, X still has our keys down and our loans in its keymap. */
-    if (!*x11->session.options->stopping)
-        session_open(&x11->session, &(struct error){0});
+    x11->has_tried_to_connect = false;
 }
 
 static int x11_begin(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     struct link *link = &x11->session.link;
+    x11->fault = 0;
+    x11->keyboard.target = XCB_NONE;
     if (link->xcb) {
         link_revive(link);
         if (!link->silent)
             session_sync(&x11->session);
     }
-    replace_lost_connection(x11);
-    return link->xcb ? session_check(&x11->session, err) : session_open(&x11->session, err);
+    drop_lost_connection(x11);
+    return link->xcb ? session_check(&x11->session, err) : connect_to_display(x11, err);
 }
 
 static int x11_commit(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    keyboard_tidy(&x11->keyboard, COMMIT_PATIENCE_US);
+    keyboard_save(&x11->keyboard);
     if (x11->session.link.xcb)
         session_sync(&x11->session);
-    return session_check(&x11->session, err);
+    if (x11->fault)
+        *err = x11->why;
+    return x11->fault ? x11->fault : session_check(&x11->session, err);
+}
+
+static bool settle_clicks(struct x11_seat *x11)
+{
+    if (!x11->fault)
+        x11->fault = x11_pointer_settle(&x11->pointer, &x11->why);
+    return !x11->fault;
+}
+
+/* A held character's Shift is no part of a click. */
+static void relax_modifiers(struct x11_seat *x11)
+{
+    modifiers_relax(&x11->keyboard.modifiers, &x11->session);
 }
 
 static void x11_move(struct seat *seat, int x, int y)
 {
     struct x11_seat *x11 = x11_of(seat);
-    keyboard_leave_program(&x11->keyboard);
-    session_fake(&x11->session, XCB_MOTION_NOTIFY, 0, x, y);
+    relax_modifiers(x11);
+    if (settle_clicks(x11))
+        session_fake(&x11->session, XCB_MOTION_NOTIFY, 0, x, y);
 }
 
 static void x11_button(struct seat *seat, enum button button, bool down)
 {
     struct x11_seat *x11 = x11_of(seat);
-    keyboard_leave_program(&x11->keyboard);
-    session_fake(&x11->session, down ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE,
-                 button_numbers[button], 0, 0);
-    x11->clicked |= down;
-}
-
-static void turn_wheel(struct session *session, uint8_t button, int notches)
-{
-    for (int i = 0; i < notches && link_is_up(&session->link); i++) {
-        session_fake(session, XCB_BUTTON_PRESS, button, 0, 0);
-        session_fake(session, XCB_BUTTON_RELEASE, button, 0, 0);
+    relax_modifiers(x11);
+    if (!down) {
+        x11_pointer_release(&x11->pointer, button);
+    } else if (!x11->fault && link_is_up(&x11->session.link)) {
+        x11->pressed_window = window_under_pointer(&x11->session.link);
+        x11->fault = x11_pointer_press(&x11->pointer, button, &x11->why);
     }
+    keyboard_save(&x11->keyboard);
 }
 
 static void x11_scroll(struct seat *seat, int dx, int dy)
 {
     struct x11_seat *x11 = x11_of(seat);
-    keyboard_leave_program(&x11->keyboard);
-    turn_wheel(&x11->session, dy < 0 ? WHEEL_UP : WHEEL_DOWN, abs(dy));
-    turn_wheel(&x11->session, dx < 0 ? WHEEL_LEFT : WHEEL_RIGHT, abs(dx));
-}
-
-/* Keys that follow a click are meant for the window that it gives the focus to. */
-static struct keyboard *keyboard_after_click(struct x11_seat *x11)
-{
-    if (x11->clicked && link_is_up(&x11->session.link))
-        echo_await_window_manager(&x11->session);
-    x11->clicked = false;
-    return &x11->keyboard;
+    relax_modifiers(x11);
+    if (!x11->fault)
+        x11->fault = x11_pointer_scroll(&x11->pointer, dx, dy, &x11->why);
 }
 
 static int x11_press(struct seat *seat, uint32_t keysym, enum key_meaning meaning,
                      struct error *err)
 {
-    return keyboard_press(keyboard_after_click(x11_of(seat)), keysym, meaning, err);
+    struct x11_seat *x11 = x11_of(seat);
+    int status = x11_pointer_settle(&x11->pointer, err);
+    return status < 0 ? status : keyboard_press(&x11->keyboard, keysym, meaning, err);
 }
 
 static void x11_release(struct seat *seat, uint32_t keysym)
 {
-    keyboard_release(&x11_of(seat)->keyboard, keysym);
+    struct x11_seat *x11 = x11_of(seat);
+    if (link_is_up(&x11->session.link))
+        settle_clicks(x11);
+    keyboard_release(&x11->keyboard, keysym);
 }
 
 static int x11_type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
 {
-    return keyboard_type(keyboard_after_click(x11_of(seat)), keysyms, count, err);
+    struct x11_seat *x11 = x11_of(seat);
+    int status = x11_pointer_settle(&x11->pointer, err);
+    return status < 0 ? status : keyboard_type(&x11->keyboard, keysyms, count, &seat->typed, err);
+}
+
+static int x11_catch_up(struct seat *seat, int64_t until_us, struct error *err)
+{
+    struct x11_seat *x11 = x11_of(seat);
+    struct session *session = &x11->session;
+    struct programs *programs = &x11->programs;
+    int status = session_check(session, err);
+    if (status < 0 || (status = x11_pointer_settle(&x11->pointer, err)) < 0)
+        return status;
+    bool is_dragging = x11_pointer_is_pressed(&x11->pointer);
+    uint32_t set = programs_note(programs, session, window_under_pointer(&session->link));
+    set |= programs_note(programs, session,
+                         is_dragging ? x11->pressed_window : window_with_focus(&session->link));
+    if (programs_await(programs, session, set & programs_taking_pings(programs), until_us))
+        return 0;
+    status = session_check(session, err);
+    return status < 0 ? status : error_set(err, -ETIME, "a program has stopped taking its input");
+}
+
+static int x11_aim(struct seat *seat, uint32_t window, enum device device, struct error *err)
+{
+    struct x11_seat *x11 = x11_of(seat);
+    x11->keyboard.target = device == DEVICE_KEYBOARD ? window : XCB_NONE;
+    if (device != DEVICE_KEYBOARD && x11_pointer_is_pressed(&x11->pointer))
+        return 0;
+    int status = x11_pointer_settle(&x11->pointer, err);
+    return status < 0 ? status : focus_aim(&x11->session, window, device, err);
 }
 
 static int x11_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
@@ -148,20 +195,26 @@ static void x11_idle(struct seat *seat, int64_t until_us)
 {
     struct x11_seat *x11 = x11_of(seat);
     struct session *session = &x11->session;
-    replace_lost_connection(x11);
+    drop_lost_connection(x11);
+    /* Keys that a dead server or a lost connection has left down must not wait for a task. */
+    if (!x11->has_tried_to_connect && !*session->options->stopping)
+        connect_to_display(x11, &(struct error){0});
     link_revive(&session->link);
-    int64_t due_us = keyboard_tidy(&x11->keyboard, 0);
+    keyboard_save(&x11->keyboard);
+    int64_t due_us = keyboard_tidy(&x11->keyboard);
     if (session->link.silent)
         due_us = clock_now_us() + RETRY_US;
-    session_idle(session, due_us < until_us ? due_us : until_us);
+    session_idle(session, earlier_us(due_us, until_us));
 }
 
 static void x11_close(struct seat *seat)
 {
     struct x11_seat *x11 = x11_of(seat);
+    x11->session.is_closing = true;
     keyboard_close(&x11->keyboard);
     if (x11->session.link.xcb)
         session_sync(&x11->session);
+    programs_stop_asking(&x11->programs);
     offers_free(&x11->offers);
     link_close(&x11->session.link);
     free(x11);
@@ -180,6 +233,8 @@ static const struct seat_ops x11_ops = {
     .write_selection = x11_write_selection,
     .idle = x11_idle,
     .close = x11_close,
+    .catch_up = x11_catch_up,
+    .aim = x11_aim,
 };
 
 int x11_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
@@ -192,7 +247,8 @@ int x11_seat_open(struct seat **out, const struct seat_options *options, struct 
                                     .name = options->display ? options->display : getenv("DISPLAY"),
                                     .observe = observe,
                                     .context = x11};
-    x11->keyboard.session = &x11->session;
+    x11->keyboard.session = x11->pointer.session = &x11->session;
+    x11->keyboard.programs = &x11->programs;
     *out = &x11->seat;
     return 0;
 }

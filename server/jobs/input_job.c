@@ -34,6 +34,7 @@ static int place(struct job *job, struct error *err)
     int status = views_locate(scene, job->shared, &job->params, &geometry, err);
     if (status < 0)
         return status;
+    batch->window = job->shared->window;
     const struct source_status *screen = source_status(scene->source);
     struct rect corner = job->shared->place;
     struct batch_view view = {rect_moved(geometry.source, corner.x, corner.y),

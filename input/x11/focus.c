@@ -1,0 +1,181 @@
+#include "input/x11/focus.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "capture/x11/popups.h"
+#include "input/x11/windows.h"
+
+#define PATIENCE_US (2 * US_PER_S)
+#define HOVER_PATIENCE_US (100 * US_PER_MS)
+#define LOOK_EVERY_US (5 * US_PER_MS)
+#define FROM_PAGER 2 /* the source of a request that a manager takes as the user's own */
+
+/* Who has the menus, lockers and other unmanaged windows that are showing above the target. */
+enum cover {
+    COVER_NONE,
+    COVER_OWN,
+    COVER_FOREIGN,
+};
+
+static xcb_window_t top_level_of(struct link *link, xcb_window_t window)
+{
+    for (xcb_window_t parent; (parent = window_parent(link, window)); window = parent) {
+        if (parent == link->screen->root)
+            break;
+    }
+    return window;
+}
+
+static bool belongs(struct link *link, xcb_window_t window, xcb_window_t target)
+{
+    for (; window && window != link->screen->root; window = window_parent(link, window)) {
+        if (window == target || popup_belongs(link, window, target))
+            return true;
+    }
+    return false;
+}
+
+static bool is_shown_unmanaged(struct link *link, xcb_window_t window)
+{
+    unsigned asked[] = {xcb_get_window_attributes(link->xcb, window).sequence,
+                        xcb_get_geometry(link->xcb, window).sequence};
+    xcb_get_window_attributes_reply_t *attributes = link_reply(link, asked[0]);
+    xcb_get_geometry_reply_t *place = link_reply(link, asked[1]);
+    bool is_shown = attributes && place && attributes->override_redirect &&
+                    attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
+                    attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT &&
+                    place->x + place->width > 1 && place->y + place->height > 1;
+    free(attributes);
+    free(place);
+    return is_shown;
+}
+
+/* The topmost decides. */
+static enum cover cover_of(struct link *link, xcb_window_t target)
+{
+    xcb_window_t top_level = top_level_of(link, target);
+    xcb_query_tree_reply_t *tree =
+        link_reply(link, xcb_query_tree(link->xcb, link->screen->root).sequence);
+    enum cover cover = COVER_NONE;
+    for (int i = tree ? tree->children_len : 0; i-- > 0 && cover == COVER_NONE;) {
+        xcb_window_t window = xcb_query_tree_children(tree)[i];
+        if (window == top_level)
+            break;
+        if (is_shown_unmanaged(link, window))
+            cover = popup_belongs(link, window, target) ? COVER_OWN : COVER_FOREIGN;
+    }
+    free(tree);
+    return cover;
+}
+
+/* X does not tell who has a grab. It is taken for the target's if that has a menu open, or has the
+ * focus with no other's menu or locker above it. */
+static bool is_grabbed_by_another(struct session *session, xcb_window_t target, enum device device)
+{
+    struct link *link = &session->link;
+    if (device == DEVICE_NONE || !device_is_grabbed(session, device))
+        return false;
+    enum cover cover = cover_of(link, target);
+    return cover == COVER_FOREIGN ||
+           (cover == COVER_NONE && !belongs(link, window_with_focus(link), target));
+}
+
+static bool has_ewmh_manager(struct session *session)
+{
+    struct link *link = &session->link;
+    xcb_window_t root = link->screen->root;
+    xcb_get_property_reply_t *reply = link_reply(
+        link, xcb_get_property(link->xcb, false, root, session->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
+                               XCB_ATOM_WINDOW, 0, 1)
+                  .sequence);
+    bool has = reply && reply->format == 32 && reply->value_len == 1 &&
+               window_exists(link, *(xcb_window_t *)xcb_get_property_value(reply));
+    free(reply);
+    return has;
+}
+
+static void move_into(struct session *session, xcb_window_t window)
+{
+    struct link *link = &session->link;
+    unsigned asked[] = {
+        xcb_translate_coordinates(link->xcb, window, link->screen->root, 0, 0).sequence,
+        xcb_get_geometry(link->xcb, window).sequence,
+        xcb_get_geometry(link->xcb, link->screen->root).sequence};
+    xcb_translate_coordinates_reply_t *corner = link_reply(link, asked[0]);
+    xcb_get_geometry_reply_t *size = link_reply(link, asked[1]);
+    xcb_get_geometry_reply_t *screen = link_reply(link, asked[2]);
+    if (corner && size && screen) {
+        struct rect part =
+            rect_intersect((struct rect){corner->dst_x, corner->dst_y, size->width, size->height},
+                           (struct rect){0, 0, screen->width, screen->height});
+        session_fake(session, XCB_MOTION_NOTIFY, 0, part.x + part.width / 2,
+                     part.y + part.height / 2);
+    }
+    free(corner);
+    free(size);
+    free(screen);
+}
+
+static void activate(struct session *session, xcb_window_t window, enum device device)
+{
+    struct link *link = &session->link;
+    if (has_ewmh_manager(session)) {
+        xcb_client_message_event_t request = {.response_type = XCB_CLIENT_MESSAGE,
+                                              .format = 32,
+                                              .window = window,
+                                              .type = session->atoms[ATOM_NET_ACTIVE_WINDOW],
+                                              .data.data32 = {FROM_PAGER}};
+        xcb_send_event(link->xcb, false, link->screen->root,
+                       XCB_EVENT_MASK_SUBSTRUCTURE_REDIRECT | XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY,
+                       (const char *)&request);
+        return;
+    }
+    xcb_configure_window(link->xcb, window, XCB_CONFIG_WINDOW_STACK_MODE,
+                         &(uint32_t){XCB_STACK_MODE_ABOVE});
+    /* To set the focus where it follows the pointer would leave it stuck to this window. */
+    if (!focus_follows_pointer(link))
+        xcb_set_input_focus(link->xcb, XCB_INPUT_FOCUS_POINTER_ROOT, window, XCB_CURRENT_TIME);
+    else if (device == DEVICE_KEYBOARD && !belongs(link, window_under_pointer(link), window))
+        move_into(session, window);
+}
+
+static int refuse(struct session *session, xcb_window_t window, const char *why, struct error *err)
+{
+    int status = session_check(session, err);
+    if (status == 0 && !window_exists(&session->link, window))
+        return error_set(err, -ENOENT, "window 0x%x has closed", window);
+    return status < 0 ? status : error_set(err, -EAGAIN, "window 0x%x %s", window, why);
+}
+
+int focus_aim(struct session *session, xcb_window_t window, enum device device, struct error *err)
+{
+    struct link *link = &session->link;
+    int status = session_check(session, err);
+    if (status < 0 || !window || window == link->screen->root)
+        return status;
+    bool is_keys = device == DEVICE_KEYBOARD, has_asked = false;
+    int64_t until_us = clock_now_us() + (device == DEVICE_NONE ? HOVER_PATIENCE_US : PATIENCE_US);
+    for (;;) {
+        bool is_grabbed = is_grabbed_by_another(session, window, device);
+        if (!is_grabbed &&
+            belongs(link, is_keys ? window_with_focus(link) : window_under_pointer(link), window))
+            return 0;
+        if (device == DEVICE_NONE && has_asked)
+            return 0;
+        if (clock_now_us() > until_us || session_check(session, err) < 0 ||
+            !window_exists(link, window))
+            return refuse(session, window,
+                          is_grabbed ? "gets no input while another program has grabbed it"
+                          : is_keys  ? "could not be given the focus"
+                                     : "is not what lies under that point, though it was raised",
+                          err);
+        if (is_grabbed || has_asked) {
+            session_await(session, clock_now_us() + LOOK_EVERY_US, NULL, NULL);
+            continue;
+        }
+        activate(session, window, device);
+        window_manager_sync(session, until_us);
+        has_asked = true;
+    }
+}

@@ -1,0 +1,93 @@
+#include "input/x11/journal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SERVERS 16
+#define HEAD_BYTES offsetof(struct journal_entry, remapped)
+
+static bool has_owner(struct link *link, xcb_atom_t selection)
+{
+    xcb_get_selection_owner_reply_t *reply =
+        link_reply(link, xcb_get_selection_owner(link->xcb, selection).sequence);
+    bool is_owned = !reply || reply->owner;
+    free(reply);
+    return is_owned;
+}
+
+static void undo(const struct journal_entry *entry, size_t size, struct session *session,
+                 struct remap *remap)
+{
+    for (int code = 0; code <= UINT8_MAX; code++) {
+        if (entry->keys_down[code])
+            session_fake(session, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
+        if (entry->buttons_down[code])
+            session_fake(session, XCB_BUTTON_RELEASE, (uint8_t)code, 0, 0);
+    }
+    modifiers_relax(&(struct modifiers){.locks = entry->locks}, session);
+    for (size_t i = 0; i < (size - HEAD_BYTES) / sizeof *entry->remapped; i++)
+        remap_adopt(remap, &entry->remapped[i]);
+}
+
+static void take_orphan(struct session *session, xcb_atom_t name, struct remap *remap)
+{
+    struct link *link = &session->link;
+    xcb_get_property_reply_t *reply = link_reply(
+        link, xcb_get_property(link->xcb, true, link->screen->root, name,
+                               session->atoms[ATOM_TILECAST], 0, sizeof(struct journal_entry) / 4)
+                  .sequence);
+    size_t size = reply ? (size_t)xcb_get_property_value_length(reply) : 0;
+    if (size >= HEAD_BYTES)
+        undo(xcb_get_property_value(reply), size, session, remap);
+    free(reply);
+}
+
+void journal_open(struct journal *journal, struct session *session, struct remap *remap)
+{
+    struct link *link = &session->link;
+    *journal = (struct journal){0};
+    for (int i = 0; i < MAX_SERVERS; i++) {
+        char text[32];
+        snprintf(text, sizeof text, "_TILECAST_INPUT_%d", i);
+        xcb_atom_t name = link_atom(link, text, !journal->name);
+        if (!name)
+            break; /* no server has ever needed so many */
+        if (has_owner(link, name))
+            continue;
+        if (!journal->name) {
+            xcb_set_selection_owner(link->xcb, session->window, name, XCB_CURRENT_TIME);
+            journal->name = name;
+        }
+        take_orphan(session, name, remap);
+    }
+}
+
+void journal_save(struct journal *journal, struct session *session, struct lock_changes locks,
+                  const struct remap *remap)
+{
+    static const struct journal_entry nothing;
+    struct link *link = &session->link;
+    if (!link->xcb || !journal->name)
+        return;
+    struct journal_entry entry;
+    memset(&entry, 0, HEAD_BYTES);
+    for (int code = 0; code <= UINT8_MAX; code++) {
+        entry.keys_down[code] = session->keys_down[code];
+        entry.buttons_down[code] = session->buttons_down[code];
+    }
+    if (locks.flipped || locks.has_group)
+        entry.locks = locks;
+    size_t size = (size_t)remap->key_count * sizeof *remap->keys;
+    memcpy(entry.remapped, remap->keys, size);
+    size = size || memcmp(&entry, &nothing, HEAD_BYTES) != 0 ? HEAD_BYTES + size : 0;
+    if (size == journal->saved_size && memcmp(&entry, &journal->saved, size) == 0)
+        return;
+    memcpy(&journal->saved, &entry, size);
+    journal->saved_size = size;
+    if (size)
+        session_set_property(session, link->screen->root, journal->name,
+                             session->atoms[ATOM_TILECAST], 8, &entry, size);
+    else
+        xcb_delete_property(link->xcb, link->screen->root, journal->name);
+}

@@ -1,0 +1,35 @@
+/* The keys that we hold, and the changes to modifiers, locks and group that a stroke needs for the
+ * moment. */
+#pragma once
+
+#include "input/x11/keymap.h"
+
+struct lock_changes {
+    uint8_t flipped; /* the modifiers whose lock is not as it was found */
+    uint8_t found_locks, found_group;
+    uint8_t has_group, group;
+};
+
+/* A zeroed struct holds and changes nothing. */
+struct modifiers {
+    uint32_t held[KEYCODE_COUNT]; /* the keysym that each key is held for, or 0 */
+    bool lifted[KEYCODE_COUNT];   /* held, but up for the moment */
+    xcb_keycode_t shift_key;      /* down for the moment, or 0 */
+    struct lock_changes locks;
+};
+
+/* Sets the keyboard up for a stroke. `lift` is the modifiers whose held keys would spoil it. The
+ * keymap was loaded while the modifiers were relaxed. */
+void modifiers_set(struct modifiers *state, struct session *session, const struct keymap *keymap,
+                   const struct stroke *stroke, uint8_t lift);
+
+/* Undoes that. The held keys stay down. */
+void modifiers_relax(struct modifiers *state, struct session *session);
+
+/* The modifiers that somebody else holds and that we cannot lift, as on a real keyboard. */
+uint8_t modifiers_stuck(const struct modifiers *state, const struct keymap *keymap);
+
+/* Releases the modifier keys that other programs hold through XTEST, or presses them again. Do both
+ * with no round trip between: a key that its holder released meanwhile would stay down. */
+void modifiers_lift_others(const struct modifiers *state, struct session *session,
+                           const struct keymap *keymap, bool lifts);

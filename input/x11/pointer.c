@@ -1,0 +1,97 @@
+#include "input/x11/pointer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/x11/windows.h"
+
+enum {
+    WHEEL_UP = 4,
+    WHEEL_DOWN,
+    WHEEL_LEFT,
+    WHEEL_RIGHT
+};
+static const uint8_t button_numbers[BUTTON_COUNT] = {0, 1, 2, 3, 8, 9};
+
+bool x11_pointer_is_pressed(const struct x11_pointer *pointer)
+{
+    static const uint8_t none[BUTTON_COUNT];
+    return memcmp(pointer->pressed, none, sizeof none) != 0;
+}
+
+int x11_pointer_settle(struct x11_pointer *pointer, struct error *err)
+{
+    struct session *session = pointer->session;
+    int64_t until_us = clock_now_us() + PROGRAM_PATIENCE_US;
+    /* The manager hears of a press only once it has passed on the one before. */
+    while (pointer->unsettled_count > 0) {
+        bool answered = window_manager_sync(session, clock_now_us() + MANAGER_PATIENCE_US);
+        int status = session_check(session, err);
+        if (status < 0)
+            return status;
+        if (!device_is_grabbed(session, DEVICE_POINTER))
+            pointer->unsettled_count = 0;
+        else if (answered || x11_pointer_is_pressed(pointer))
+            pointer->unsettled_count--;
+        else if (clock_now_us() > until_us)
+            return error_set(err, -ETIME, "the window manager has not passed on a click");
+    }
+    return 0;
+}
+
+/* XTEST presses physical buttons, which then pass through the user's map of them. */
+static int find_physical(struct session *session, uint8_t logical, uint8_t *out, struct error *err)
+{
+    struct link *link = &session->link;
+    int status = session_check(session, err);
+    if (status < 0)
+        return status;
+    xcb_get_pointer_mapping_reply_t *reply =
+        link_reply(link, xcb_get_pointer_mapping(link->xcb).sequence);
+    const uint8_t *map = reply ? xcb_get_pointer_mapping_map(reply) : NULL;
+    const uint8_t *found = map ? memchr(map, logical, reply->map_len) : NULL;
+    *out = found ? (uint8_t)(found - map + 1) : 0;
+    free(reply);
+    if ((status = session_check(session, err)) < 0 || *out)
+        return status;
+    return error_set(err, -ENOTSUP, "the display's map of the pointer has no button %d", logical);
+}
+
+int x11_pointer_press(struct x11_pointer *pointer, enum button button, struct error *err)
+{
+    struct session *session = pointer->session;
+    int status = find_physical(session, button_numbers[button], &pointer->pressed[button], err);
+    if (status < 0)
+        return status;
+    session_fake(session, XCB_BUTTON_PRESS, pointer->pressed[button], 0, 0);
+    pointer->unsettled_count++;
+    return 0;
+}
+
+void x11_pointer_release(struct x11_pointer *pointer, enum button button)
+{
+    if (pointer->pressed[button])
+        session_fake(pointer->session, XCB_BUTTON_RELEASE, pointer->pressed[button], 0, 0);
+    pointer->pressed[button] = 0;
+}
+
+static int turn_wheel(struct x11_pointer *pointer, uint8_t logical, int notches, struct error *err)
+{
+    struct session *session = pointer->session;
+    uint8_t physical = 0;
+    int status = notches ? find_physical(session, logical, &physical, err) : 0;
+    for (int i = 0; i < notches && status == 0 && link_is_up(&session->link); i++) {
+        session_fake(session, XCB_BUTTON_PRESS, physical, 0, 0);
+        session_fake(session, XCB_BUTTON_RELEASE, physical, 0, 0);
+        pointer->unsettled_count++;
+    }
+    return status;
+}
+
+int x11_pointer_scroll(struct x11_pointer *pointer, int dx, int dy, struct error *err)
+{
+    int status = turn_wheel(pointer, dy < 0 ? WHEEL_UP : WHEEL_DOWN, abs(dy), err);
+    return status < 0 ? status
+                      : turn_wheel(pointer, dx < 0 ? WHEEL_LEFT : WHEEL_RIGHT, abs(dx), err);
+}

@@ -1,0 +1,301 @@
+#include "input/x11/programs.h"
+
+#include <stdlib.h>
+#include <xcb/record.h>
+#include <xcb/xcbext.h>
+#include <xcb/xkb.h>
+
+#include "input/x11/windows.h"
+
+#define GRABBER 0 /* its place in the list */
+#define MAX_PROTOCOLS 32
+#define LOOK_EVERY_US US_PER_MS
+#define RECORD_FROM_CLIENT 1
+/* No change that we make to the keymap starts at one of these keycodes. */
+#define FIRST_TAG 59
+#define TAG_COUNT 30
+#define MAX_REPEATS 64
+
+static bool takes_pings(struct session *session, xcb_window_t window)
+{
+    struct link *link = &session->link;
+    xcb_get_property_reply_t *reply = link_reply(
+        link, xcb_get_property(link->xcb, false, window, session->atoms[ATOM_WM_PROTOCOLS],
+                               XCB_ATOM_ATOM, 0, MAX_PROTOCOLS)
+                  .sequence);
+    bool found = false;
+    for (uint32_t i = 0; reply && reply->format == 32 && i < reply->value_len; i++)
+        found |=
+            ((xcb_atom_t *)xcb_get_property_value(reply))[i] == session->atoms[ATOM_NET_WM_PING];
+    free(reply);
+    return found;
+}
+
+static uint32_t note(struct programs *programs, int index)
+{
+    struct program *program = &programs->list[index];
+    program->is_behind = true;
+    program->input_us = clock_now_us();
+    program->question = 0;
+    return 1U << index;
+}
+
+static struct program program_of(struct session *session, xcb_window_t window)
+{
+    xcb_window_t pinged = window;
+    while (pinged && !takes_pings(session, pinged))
+        pinged = window_parent(&session->link, pinged);
+    return (struct program){.window = pinged ? pinged : window, .takes_pings = pinged};
+}
+
+uint32_t programs_note_grab(struct programs *programs)
+{
+    programs->list[GRABBER] = (struct program){0};
+    return note(programs, GRABBER);
+}
+
+uint32_t programs_note(struct programs *programs, struct session *session, xcb_window_t window)
+{
+    if (!window)
+        return 0;
+    struct program wanted = program_of(session, window), *list = programs->list;
+    int oldest = GRABBER;
+    for (int i = GRABBER + 1; i < PROGRAMS_MAX; i++) {
+        if (list[i].window == wanted.window && list[i].takes_pings == wanted.takes_pings)
+            return note(programs, i);
+        if (!list[i].is_behind && (oldest == GRABBER || list[i].input_us < list[oldest].input_us))
+            oldest = i;
+    }
+    list[oldest] = oldest == GRABBER ? (struct program){0} : wanted;
+    return note(programs, oldest);
+}
+
+static void succeed_grabber(struct programs *programs, struct session *session)
+{
+    struct program *grabber = &programs->list[GRABBER];
+    if (grabber->window || !grabber->is_behind || device_is_grabbed(session, DEVICE_KEYBOARD))
+        return;
+    *grabber = program_of(session, window_with_focus(&session->link));
+    if (grabber->window)
+        note(programs, GRABBER);
+}
+
+uint32_t programs_taking_pings(const struct programs *programs)
+{
+    uint32_t set = 0;
+    for (int i = 0; i < PROGRAMS_MAX; i++)
+        set |= (uint32_t)programs->list[i].takes_pings << i;
+    return set;
+}
+
+uint32_t programs_behind(const struct programs *programs, int64_t trust_us)
+{
+    uint32_t set = 0;
+    for (int i = 0; i < PROGRAMS_MAX; i++) {
+        const struct program *program = &programs->list[i];
+        bool can_show = program->takes_pings || program->has_answered;
+        if (program->is_behind && (can_show || clock_now_us() - program->input_us < trust_us))
+            set |= 1U << i;
+    }
+    return set;
+}
+
+static void take_answer(struct program *program)
+{
+    program->has_answered = true;
+    program->is_behind = false;
+    program->question = 0;
+}
+
+static void send_ping(struct session *session, const struct program *program)
+{
+    xcb_client_message_event_t ping = {
+        .response_type = XCB_CLIENT_MESSAGE,
+        .format = 32,
+        .window = program->window,
+        .type = session->atoms[ATOM_WM_PROTOCOLS],
+        .data.data32 = {session->atoms[ATOM_NET_WM_PING], program->question, program->window}};
+    session_send_event(session, program->window, &ping, sizeof ping);
+}
+
+void programs_observe(struct programs *programs, const struct session *session,
+                      const xcb_generic_event_t *event)
+{
+    const xcb_client_message_event_t *message = (const void *)event;
+    if (event_type(event) != XCB_CLIENT_MESSAGE ||
+        message->data.data32[0] != session->atoms[ATOM_NET_WM_PING])
+        return;
+    for (int i = 0; i < PROGRAMS_MAX; i++) {
+        struct program *program = &programs->list[i];
+        if (program->question && message->data.data32[1] == program->question &&
+            message->data.data32[2] == program->window)
+            take_answer(program);
+    }
+}
+
+static void send_map_notify(struct session *session, xcb_window_t window, int first, int last)
+{
+    const xcb_setup_t *setup = xcb_get_setup(session->link.xcb);
+    xcb_xkb_map_notify_event_t change = {
+        .response_type = xcb_get_extension_data(session->link.xcb, &xcb_xkb_id)->first_event,
+        .xkbType = XCB_XKB_MAP_NOTIFY,
+        .deviceID = CORE_KEYBOARD,
+        .changed = XCB_XKB_MAP_PART_KEY_SYMS,
+        .minKeyCode = setup->min_keycode,
+        .maxKeyCode = setup->max_keycode,
+        .firstKeySym = (xcb_keycode_t)first,
+        .nKeySyms = (uint8_t)(last - first + 1)};
+    session_send_event(session, window, &change, sizeof change);
+}
+
+void programs_tell_of_keymap(struct programs *programs, struct session *session, uint32_t set)
+{
+    const xcb_setup_t *setup = xcb_get_setup(session->link.xcb);
+    for (int i = 0; i < PROGRAMS_MAX; i++) {
+        const struct program *program = &programs->list[i];
+        if (set >> i & 1 && program->window && !program->takes_pings)
+            send_map_notify(session, program->window, setup->min_keycode, setup->max_keycode);
+    }
+}
+
+static xcb_keycode_t tag_of(const struct program *program)
+{
+    return FIRST_TAG + program->question % TAG_COUNT;
+}
+
+/* When a program handles a core MappingNotify, Xlib asks for the keymap from that event's first
+ * keycode on, which tells its request from any other. It does so only while it has read of an XKB
+ * change and not yet fetched that, and otherwise asks for all. Hence the second event. */
+static void send_tag(struct session *session, const struct program *program)
+{
+    xcb_mapping_notify_event_t tag = {.response_type = XCB_MAPPING_NOTIFY,
+                                      .request = XCB_MAPPING_KEYBOARD,
+                                      .first_keycode = tag_of(program),
+                                      .count = 1};
+    session_send_event(session, program->window, &tag, sizeof tag);
+    send_map_notify(session, program->window, FIRST_TAG + TAG_COUNT, FIRST_TAG + TAG_COUNT);
+}
+
+static bool start_recording(struct programs *programs, struct session *session)
+{
+    struct link *link = &programs->record;
+    if (link->xcb || session_dial(session, link, &(struct error){0}) < 0)
+        return link->xcb;
+    xcb_prefetch_extension_data(link->xcb, &xcb_record_id);
+    link_sync(link);
+    if (!link_is_up(link) || !xcb_get_extension_data(link->xcb, &xcb_record_id)->present) {
+        link_close(link);
+        return false;
+    }
+    uint8_t xkb = xcb_get_extension_data(session->link.xcb, &xcb_xkb_id)->major_opcode;
+    xcb_record_range_t requests = {
+        .ext_requests = {{xkb, xkb}, {XCB_XKB_GET_MAP, XCB_XKB_GET_MAP}}};
+    xcb_record_client_spec_t clients = XCB_RECORD_CS_ALL_CLIENTS;
+    xcb_record_context_t context = xcb_generate_id(link->xcb);
+    xcb_record_create_context(link->xcb, context, 0, 1, 1, &clients, &requests);
+    programs->record_request = xcb_record_enable_context(link->xcb, context).sequence;
+    free(link_reply(link, programs->record_request));
+    return true;
+}
+
+/* Returns the programs that have asked for the keymap without their tag. */
+static uint32_t take_requests(struct programs *programs,
+                              const xcb_record_enable_context_reply_t *reply)
+{
+    const xcb_xkb_get_map_request_t *requests = (const void *)xcb_record_enable_context_data(reply);
+    int count = xcb_record_enable_context_data_length(reply) / (int)sizeof *requests;
+    uint32_t untagged = 0;
+    for (int i = 0; i < PROGRAMS_MAX && reply->category == RECORD_FROM_CLIENT; i++) {
+        struct program *program = &programs->list[i];
+        if (program->takes_pings ||
+            window_client(&programs->record, program->window) != reply->xid_base)
+            continue;
+        for (int j = 0; j < count && program->question; j++) {
+            if (requests[j].firstKeySym == tag_of(program))
+                take_answer(program);
+        }
+        untagged |= 1U << i;
+    }
+    return untagged;
+}
+
+static void read_recording(struct programs *programs, struct session *session)
+{
+    struct link *link = &programs->record;
+    uint32_t untagged = 0;
+    while (link_is_up(link)) {
+        void *reply = NULL;
+        watchdog_cross(&link->watchdog);
+        xcb_poll_for_reply(link->xcb, programs->record_request, &reply, NULL);
+        watchdog_cross(&link->watchdog);
+        if (!reply)
+            break;
+        untagged |= take_requests(programs, reply);
+        free(reply);
+    }
+    /* The lookup of an earlier key may have fetched the XKB change, and so spoilt the tag. */
+    for (int i = 0; i < PROGRAMS_MAX; i++) {
+        struct program *program = &programs->list[i];
+        if (untagged >> i & 1 && program->question && program->repeats++ < MAX_REPEATS)
+            send_tag(session, program);
+    }
+}
+
+static void ask(struct programs *programs, struct session *session, struct program *program)
+{
+    program->question = ++programs->question_count;
+    program->repeats = 0;
+    if (program->takes_pings)
+        send_ping(session, program);
+    else if (start_recording(programs, session))
+        send_tag(session, program);
+}
+
+static bool is_message(const xcb_generic_event_t *event, const void *context)
+{
+    (void)context;
+    return event_type(event) == XCB_CLIENT_MESSAGE;
+}
+
+uint32_t programs_ask(struct programs *programs, struct session *session, uint32_t set,
+                      int64_t until_us)
+{
+    uint32_t behind = set & programs_behind(programs, INT64_MAX);
+    while (set && behind == set && session_check(session, &(struct error){0}) == 0) {
+        succeed_grabber(programs, session);
+        for (int i = 0; i < PROGRAMS_MAX; i++) {
+            struct program *program = &programs->list[i];
+            if (!(set >> i & 1) || !program->window)
+                continue;
+            if (program->is_behind && !program->question)
+                ask(programs, session, program);
+            /* The round trip also makes RECORD write. */
+            if (!window_exists(&session->link, program->window))
+                *program = (struct program){0};
+        }
+        int64_t soon_us = earlier_us(until_us, clock_now_us() + LOOK_EVERY_US);
+        free(session_await(session, soon_us, is_message, NULL));
+        read_recording(programs, session);
+        behind &= programs_behind(programs, INT64_MAX);
+        if (clock_now_us() >= until_us)
+            break;
+    }
+    return behind;
+}
+
+bool programs_await(struct programs *programs, struct session *session, uint32_t set,
+                    int64_t until_us)
+{
+    for (uint32_t before = 0; set && set != before;) {
+        before = set;
+        set = programs_ask(programs, session, set, until_us);
+    }
+    return !set;
+}
+
+void programs_stop_asking(struct programs *programs)
+{
+    link_close(&programs->record);
+    for (int i = 0; i < PROGRAMS_MAX; i++)
+        programs->list[i].question = 0;
+}

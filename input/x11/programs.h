@@ -1,0 +1,58 @@
+/* Finds out when programs have dealt with the input sent to them, by their answer to a message that
+ * follows it. Most toolkits answer _NET_WM_PING. Plain Xlib programs, like xterm and Swing, answer
+ * a MappingNotify by asking the X server for the keymap, which RECORD shows.
+ *
+ * A set of programs is a mask, with a bit for each place in the list. */
+#pragma once
+
+#include "input/x11/session.h"
+
+#define PROGRAMS_MAX 32
+
+struct program {
+    xcb_window_t window; /* the one to ask */
+    bool takes_pings;
+    bool has_answered; /* ever */
+    bool is_behind;    /* as far as we know */
+    int64_t input_us;  /* when it was last sent any */
+    uint32_t question; /* the number of the one that is open, or 0 */
+    int repeats;       /* of that question */
+};
+
+/* A zeroed struct knows none. */
+struct programs {
+    struct program list[PROGRAMS_MAX];
+    uint32_t question_count;
+    struct link record; /* the connection that RECORD writes to, while it is needed */
+    unsigned record_request;
+};
+
+/* Notes that input has gone to a window, and gives its program: the empty set for XCB_NONE. */
+uint32_t programs_note(struct programs *programs, struct session *session, xcb_window_t window);
+/* Likewise for keys during a grab. X does not tell whose that is, so nobody can answer until it is
+ * over. Then the program with the focus does, since it gets any keys that the grab has held up. */
+uint32_t programs_note_grab(struct programs *programs);
+
+uint32_t programs_taking_pings(const struct programs *programs);
+
+/* Those that have not shown that they have caught up. One that may have no way to show it is left
+ * out once it has had `trust_us` to do so. */
+uint32_t programs_behind(const struct programs *programs, int64_t trust_us);
+
+/* Asks those of the set that are behind, and waits until one or more answer or close, or until that
+ * time. Returns those of the set that are still behind. */
+uint32_t programs_ask(struct programs *programs, struct session *session, uint32_t set,
+                      int64_t until_us);
+
+/* Likewise until all have answered. False if they have not. */
+bool programs_await(struct programs *programs, struct session *session, uint32_t set,
+                    int64_t until_us);
+
+/* Xlib misses a change of the keymap that comes while it reads that for the first time. */
+void programs_tell_of_keymap(struct programs *programs, struct session *session, uint32_t set);
+
+void programs_observe(struct programs *programs, const struct session *session,
+                      const xcb_generic_event_t *event);
+
+/* Gives up on the open questions, and closes the second connection. */
+void programs_stop_asking(struct programs *programs);

@@ -1,0 +1,31 @@
+/* Questions about where input would go. A window that closes meanwhile counts as none. */
+#pragma once
+
+#include "input/x11/session.h"
+
+/* Some window managers answer nothing while a window is dragged. */
+#define MANAGER_PATIENCE_US US_PER_S
+
+/* The innermost one, or XCB_NONE over the root. */
+xcb_window_t window_under_pointer(struct link *link);
+
+/* The one that keys go to unless the keyboard is grabbed, or XCB_NONE. */
+xcb_window_t window_with_focus(struct link *link);
+
+/* Whether keys go to whatever is under the pointer, as they do with no window manager. */
+bool focus_follows_pointer(struct link *link);
+
+/* XCB_NONE for the root. */
+xcb_window_t window_parent(struct link *link, xcb_window_t window);
+
+bool window_exists(struct link *link, xcb_window_t window);
+
+/* What all ids of the connection that made the window have in common. */
+uint32_t window_client(const struct link *link, xcb_window_t window);
+
+/* Whether some program has grabbed the device, as menus and screen lockers do. */
+bool device_is_grabbed(struct session *session, enum device device);
+
+/* Waits until the window manager, if there is one, has dealt with all that it has been sent. False
+ * if that time comes first. */
+bool window_manager_sync(struct session *session, int64_t until_us);
