@@ -77,7 +77,7 @@ class Probe extends Program {
         };
         try {
             await until(isAtRest, { timeoutMs: START_MS, intervalMs: 300 });
-            assert.equal(this.result, null, "it has ended");
+            assert.ok(!this.result, "it has ended");
         } catch (error) {
             this.#read();
             throw new Error(`the program did not start: ${error.message}\n${this.#otherOutput}`, { cause: error });

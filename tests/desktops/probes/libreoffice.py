@@ -11,7 +11,7 @@ from com.sun.star.awt import (
     KeyModifier,
     MouseButton,
     PosSize,
-    XActionListener,
+    XItemListener,
     XKeyListener,
     XMouseListener,
 )
