@@ -14,14 +14,14 @@
 #define CONVERTER_FUNCTIONS(X) X(xcb_compound_text_init) X(xcb_compound_text_to_utf8)
 ON_DEMAND_LIBRARY(imdkit, "libxcb-imdkit.so.1", CONVERTER_FUNCTIONS)
 
-/* NULL if it cannot be done. */
-static char *utf8_of_compound(const void *from, size_t *size)
+char *text_of_compound(const void *from, size_t *size)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     struct error err;
     if (on_demand_load(&imdkit, &err) < 0) {
         if (!atomic_flag_test_and_set(&told))
-            log_line("warning: titles in COMPOUND_TEXT are left empty: %s", err.text);
+            log_line("warning: COMPOUND_TEXT cannot be read, so such titles are empty: %s",
+                     err.text);
         return NULL;
     }
     xcb_compound_text_init();
@@ -37,7 +37,7 @@ void text_from_x(char *to, size_t capacity, enum text_encoding encoding, const v
         /* Compound text is Latin-1 until an escape sequence says otherwise. */
         text_from_latin1(to, capacity, from, size);
     } else {
-        char *converted = utf8_of_compound(from, &size);
+        char *converted = text_of_compound(from, &size);
         text_from_utf8(to, capacity, converted ? converted : "", converted ? size : 0);
         free(converted);
     }

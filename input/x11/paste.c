@@ -1,17 +1,29 @@
 #include "input/x11/paste.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "capture/x11/text.h"
+#include "input/clipboard_text.h"
 
 #define ANSWER_PATIENCE_S 2 /* for the first answer, and for each piece */
 #define WHOLE_PATIENCE_S 20
 #define MAX_BYTES ((size_t)CLIPBOARD_MAX_MB << 20)
+#define MAX_TARGETS 256
 
 struct paste {
     struct session *session;
     xcb_window_t window; /* a new one each time, so that no late answer passes for the next */
+    xcb_atom_t selection;
     int64_t deadline_us;
-    struct bytes *text;
+    struct bytes *data; /* the owner's last answer */
+    xcb_atom_t type;    /* of that answer, or XCB_NONE if it refused */
+};
+
+struct atom_name {
+    char text[128];
 };
 
 static bool is_notice(const xcb_generic_event_t *event, const void *context)
@@ -42,20 +54,8 @@ static int await_owner(struct paste *paste, event_test *test, struct error *err)
     return status;
 }
 
-static int append_latin1(struct bytes *text, const uint8_t *letters, size_t count,
-                         struct error *err)
-{
-    int status = bytes_reserve(text, 2 * count, err);
-    for (size_t i = 0; i < count && status == 0; i++) {
-        if (letters[i] >= 0x80)
-            text->data[text->size++] = 0xc0 | letters[i] >> 6;
-        text->data[text->size++] = letters[i] >= 0x80 ? letters[i] & 0xbf : letters[i];
-    }
-    return status;
-}
-
-/* Takes what the owner has left on our window, and gives its type: XCB_NONE if there is nothing. */
-static int take_piece(struct paste *paste, xcb_atom_t *type, struct error *err)
+/* Takes what the owner has left on our window. */
+static int take_piece(struct paste *paste, struct error *err)
 {
     struct link *link = &paste->session->link;
     const xcb_atom_t *atoms = paste->session->atoms;
@@ -63,47 +63,103 @@ static int take_piece(struct paste *paste, xcb_atom_t *type, struct error *err)
         link_reply(link, xcb_get_property(link->xcb, true, paste->window, atoms[ATOM_TILECAST],
                                           XCB_GET_PROPERTY_TYPE_ANY, 0, MAX_BYTES / 4 + 1)
                              .sequence);
-    *type = reply ? reply->type : XCB_NONE;
-    size_t size = reply ? (size_t)xcb_get_property_value_length(reply) : 0;
+    paste->type = reply ? reply->type : XCB_NONE;
     int status = session_check(paste->session, err);
-    if (*type == XCB_ATOM_STRING)
-        status = append_latin1(paste->text, xcb_get_property_value(reply), size, err);
-    else if (*type == atoms[ATOM_UTF8_STRING])
-        status = bytes_append(paste->text, xcb_get_property_value(reply), size, err);
+    if (reply && status == 0 && paste->type != atoms[ATOM_INCR])
+        status = bytes_append(paste->data, xcb_get_property_value(reply),
+                              (size_t)xcb_get_property_value_length(reply), err);
     free(reply);
-    if (paste->text->size > MAX_BYTES)
+    if (paste->data->size > MAX_BYTES)
         return error_set(err, -EMSGSIZE, "the clipboard is over the limit of %d MB",
                          CLIPBOARD_MAX_MB);
     return status;
 }
 
-/* Returns 1 if the owner has it in that form. */
-static int fetch(struct paste *paste, xcb_atom_t selection, xcb_atom_t target, struct error *err)
+static int fetch(struct paste *paste, xcb_atom_t target, struct error *err)
 {
     const xcb_atom_t *atoms = paste->session->atoms;
-    xcb_atom_t type;
-    xcb_convert_selection(paste->session->link.xcb, paste->window, selection, target,
+    paste->data->size = 0;
+    xcb_convert_selection(paste->session->link.xcb, paste->window, paste->selection, target,
                           atoms[ATOM_TILECAST], XCB_CURRENT_TIME);
     int status = await_owner(paste, is_notice, err);
-    if (status < 0 || (status = take_piece(paste, &type, err)) < 0)
+    if (status < 0 || (status = take_piece(paste, err)) < 0)
         return status;
-    for (bool more = type == atoms[ATOM_INCR]; more;) {
-        size_t size_before = paste->text->size;
+    for (bool more = paste->type == atoms[ATOM_INCR]; more;) {
+        size_t size_before = paste->data->size;
         if ((status = await_owner(paste, is_piece, err)) < 0 ||
-            (status = take_piece(paste, &type, err)) < 0)
+            (status = take_piece(paste, err)) < 0)
             return status;
-        more = paste->text->size > size_before || type == XCB_NONE;
+        more = paste->data->size > size_before || paste->type == XCB_NONE;
     }
-    return type != XCB_NONE;
+    return 0;
+}
+
+static struct atom_name name_of(struct link *link, xcb_atom_t atom)
+{
+    struct atom_name name = {""};
+    xcb_get_atom_name_reply_t *reply =
+        link_reply(link, xcb_get_atom_name(link->xcb, atom).sequence);
+    if (reply)
+        snprintf(name.text, sizeof name.text, "%.*s", xcb_get_atom_name_name_length(reply),
+                 xcb_get_atom_name_name(reply));
+    free(reply);
+    return name;
+}
+
+static int decode(const char *type, struct bytes *text, struct error *err)
+{
+    if (strcmp(type, "COMPOUND_TEXT") != 0 || text->size == 0)
+        return clipboard_decode(type, text, err);
+    size_t size = text->size;
+    char *utf8 = text_of_compound(text->data, &size);
+    if (!utf8)
+        return error_set(err, -ENOTSUP, "the clipboard's COMPOUND_TEXT cannot be converted");
+    bytes_free(text);
+    *text = (struct bytes){(uint8_t *)utf8, size, size};
+    return 0;
+}
+
+/* Asks for each type of text that the owner lists, the best first, until it gives one. */
+static int fetch_text(struct paste *paste, struct error *err)
+{
+    struct link *link = &paste->session->link;
+    int status = fetch(paste, paste->session->atoms[ATOM_TARGETS], err);
+    if (status < 0)
+        return status;
+    /* A simple owner lists nothing, or gives its text whatever it is asked for. */
+    xcb_atom_t targets[MAX_TARGETS] = {paste->session->atoms[ATOM_UTF8_STRING], XCB_ATOM_STRING};
+    int count = 2, ranks[MAX_TARGETS];
+    bool is_list =
+        paste->type == XCB_ATOM_ATOM || paste->type == paste->session->atoms[ATOM_TARGETS];
+    if (is_list && paste->data->size > 0) {
+        count = min_int((int)(paste->data->size / sizeof *targets), MAX_TARGETS);
+        memcpy(targets, paste->data->data, (size_t)count * sizeof *targets);
+    }
+    for (int i = 0; i < count; i++)
+        ranks[i] = clipboard_type_rank(name_of(link, targets[i]).text);
+    for (int rank = 0; rank < CLIPBOARD_NOT_TEXT; rank++) {
+        for (int i = 0; i < count; i++) {
+            if (ranks[i] != rank)
+                continue;
+            if ((status = fetch(paste, targets[i], err)) < 0)
+                return status;
+            struct atom_name type = name_of(link, paste->type);
+            if (clipboard_type_rank(type.text) < CLIPBOARD_NOT_TEXT)
+                return decode(type.text, paste->data, err);
+        }
+    }
+    paste->data->size = 0;
+    return session_check(paste->session, err);
 }
 
 int paste_read(struct session *session, xcb_atom_t selection, struct bytes *out, struct error *err)
 {
-    struct paste paste = {session, session_create_window(session),
-                          clock_now_us() + WHOLE_PATIENCE_S * US_PER_S, out};
-    int status = fetch(&paste, selection, session->atoms[ATOM_UTF8_STRING], err);
-    if (status == 0)
-        status = fetch(&paste, selection, XCB_ATOM_STRING, err);
+    struct paste paste = {.session = session,
+                          .window = session_create_window(session),
+                          .selection = selection,
+                          .deadline_us = clock_now_us() + WHOLE_PATIENCE_S * US_PER_S,
+                          .data = out};
+    int status = fetch_text(&paste, err);
     xcb_destroy_window(session->link.xcb, paste.window);
-    return min_int(status, 0);
+    return status;
 }

@@ -3,5 +3,6 @@
 
 #include "input/x11/session.h"
 
-/* Appends UTF-8 to `out`. -ETIME if the owner does not answer, -EMSGSIZE if it is too long. */
+/* Fills `out`, which is empty, with UTF-8. -ETIME if the owner does not answer, -EMSGSIZE if it is
+ * too long, and as for clipboard_decode. */
 int paste_read(struct session *session, xcb_atom_t selection, struct bytes *out, struct error *err);

@@ -1,5 +1,8 @@
 /* Reads or writes the clipboard, in its turn among the batches of actions. */
+#include <errno.h>
+
 #include "server/jobs/kind.h"
+#include "server/report/json_text.h"
 
 struct clipboard_job {
     struct job job;
@@ -14,10 +17,27 @@ static int start(struct job *job, struct error *err)
     return 1;
 }
 
+static bool has_read(const struct job *job)
+{
+    return job->errand->task.kind == DRIVER_READ_CLIPBOARD;
+}
+
+/* A guess at the charset could give other letters than were copied. */
+static int check_text(struct job *job, struct error *err)
+{
+    if (has_read(job) && !text_is_utf8(job->answer.text->data, job->answer.text->size))
+        return error_set(err, -ENOTSUP,
+                         "the clipboard's text is not UTF-8, and its owner names no other charset");
+    return 1;
+}
+
 static struct job *clipboard_job_new(enum driver_task_kind task_kind)
 {
-    static const struct step steps[] = {
-        {errand_await_turn, NULL}, {start, NULL}, {job_await_worker, NULL}, {0}};
+    static const struct step steps[] = {{errand_await_turn, NULL},
+                                        {start, NULL},
+                                        {job_await_worker, NULL},
+                                        {check_text, has_read},
+                                        {0}};
     static const struct job_kind kind = {.steps = steps};
     struct clipboard_job *own = job_new(&kind, sizeof *own);
     if (!own)
