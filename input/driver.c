@@ -33,17 +33,18 @@ static const struct {
 
 static int use_clipboard(struct seat *seat, struct driver_task *task)
 {
-    int status = 0;
-    for (int i = 0; i < SELECTION_COUNT && status == 0; i++) {
-        if (task->selections[i] && task->kind == DRIVER_READ_CLIPBOARD)
-            status = seat->ops->read_selection(seat, i, &task->text, &task->error);
-        else if (task->selections[i])
-            status = seat->ops->write_selection(seat, i, &task->text, &task->error);
-        /* Of both selections, one that the display does not have is no loss. */
-        if (status == -ENOTSUP && i == SELECTION_PRIMARY && task->selections[SELECTION_CLIPBOARD])
-            status = 0;
-    }
-    return status;
+    const struct seat_ops *ops = seat->ops;
+    if (task->kind == DRIVER_READ_CLIPBOARD)
+        return ops->read_selection(seat, task->selection, &task->text, &task->error);
+    if (task->selection != SELECTION_COUNT)
+        return ops->write_selection(seat, task->selection, &task->text, &task->error);
+    int status = ops->write_selection(seat, SELECTION_CLIPBOARD, &task->text, &task->error);
+    if (status < 0)
+        return status;
+    status = ops->offer_primary
+                 ? ops->offer_primary(seat, &task->text, &task->error)
+                 : ops->write_selection(seat, SELECTION_PRIMARY, &task->text, &task->error);
+    return status == -ENOTSUP ? 0 : status; /* the display has no primary selection */
 }
 
 static int carry_out(struct driver *driver, struct driver_task *task)

@@ -19,10 +19,10 @@ enum driver_task_kind {
 /* The caller owns it, and leaves it alone from driver_submit until `done` is set. */
 struct driver_task {
     enum driver_task_kind kind;
-    struct batch batch;               /* already placed */
-    int lease_ms;                     /* 0 for none */
-    bool selections[SELECTION_COUNT]; /* those to write, or the one to read */
-    struct bytes text;                /* to write, or as read */
+    struct batch batch;       /* already placed */
+    int lease_ms;             /* 0 for none */
+    enum selection selection; /* SELECTION_COUNT to write both */
+    struct bytes text;        /* to write, or as read */
 
     int status;
     struct error error;

@@ -66,7 +66,7 @@ struct seat_ops {
     /* Exactly these characters, whatever is held or locked. */
     int (*type)(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err);
 
-    /* Appends UTF-8 to `out`: nothing if the selection is empty or is not text. */
+    /* Fills `out`, which is empty, with UTF-8: nothing if the selection is empty or is not text. */
     int (*read_selection)(struct seat *seat, enum selection selection, struct bytes *out,
                           struct error *err);
     int (*write_selection)(struct seat *seat, enum selection selection, const struct bytes *text,
@@ -85,6 +85,9 @@ struct seat_ops {
     /* Raises and focuses a window of the source. -EAGAIN if that device's input would still go to
      * another. Without it, input for one window is refused. */
     int (*aim)(struct seat *seat, uint32_t window, enum device device, struct error *err);
+    /* As write_selection of the primary one, but while a program has that, it is taken only when a
+     * middle click or Shift+Insert is about to paste it. Editors unselect what they lose. */
+    int (*offer_primary)(struct seat *seat, const struct bytes *text, struct error *err);
 };
 
 /* A display that is not there yet is no error. input/driver.c lists each by its kind of source. */

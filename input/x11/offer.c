@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define PIECE_BYTES (128 << 10) /* well within the longest request that any server takes */
+#define MAX_MULTIPLE 256        /* conversions in one request */
 
 xcb_atom_t selection_atom(const struct session *session, enum selection selection)
 {
@@ -15,8 +16,7 @@ static bool is_about_window(const xcb_generic_event_t *event, const void *window
            ((const xcb_property_notify_event_t *)event)->window == *(const xcb_window_t *)window;
 }
 
-/* The server tells its time only in events. 0 if it does not. */
-static xcb_timestamp_t server_time(struct session *session)
+xcb_timestamp_t server_time(struct session *session)
 {
     session_set_property(session, session->window, session->atoms[ATOM_TILECAST], XCB_ATOM_STRING,
                          8, "", 0);
@@ -27,19 +27,29 @@ static xcb_timestamp_t server_time(struct session *session)
     return time;
 }
 
+int offers_set_text(struct offers *offers, enum selection selection, const struct bytes *text,
+                    struct error *err)
+{
+    bytes_free(&offers->texts[selection]);
+    return bytes_append(&offers->texts[selection], text->data, text->size, err);
+}
+
+void offers_claim(struct offers *offers, struct session *session, enum selection selection,
+                  xcb_timestamp_t time)
+{
+    offers->times[selection] = time;
+    xcb_set_selection_owner(session->link.xcb, session->window, selection_atom(session, selection),
+                            time);
+    session_sync(session);
+}
+
 int offers_make(struct offers *offers, struct session *session, enum selection selection,
                 const struct bytes *text, struct error *err)
 {
-    struct link *link = &session->link;
-    xcb_atom_t atom = selection_atom(session, selection);
-    xcb_timestamp_t time = server_time(session);
-    bytes_free(&offers->texts[selection]);
-    int status = bytes_append(&offers->texts[selection], text->data, text->size, err);
+    int status = offers_set_text(offers, selection, text, err);
     if (status < 0)
         return status;
-    offers->times[selection] = time;
-    xcb_set_selection_owner(link->xcb, session->window, atom, time);
-    session_sync(session);
+    offers_claim(offers, session, selection, server_time(session));
     return session_check(session, err);
 }
 
@@ -104,13 +114,14 @@ static bool convert(struct offers *offers, struct session *session,
     const xcb_atom_t *atoms = session->atoms;
     const xcb_atom_t targets[] = {
         atoms[ATOM_TARGETS], atoms[ATOM_TIMESTAMP], atoms[ATOM_UTF8_STRING], atoms[ATOM_PLAIN_UTF8],
-        atoms[ATOM_PLAIN],   atoms[ATOM_TEXT],      XCB_ATOM_STRING};
+        atoms[ATOM_PLAIN],   atoms[ATOM_TEXT],      XCB_ATOM_STRING,         atoms[ATOM_MULTIPLE]};
     enum selection selection =
         request->selection == XCB_ATOM_PRIMARY ? SELECTION_PRIMARY : SELECTION_CLIPBOARD;
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         known |= request->target == targets[i];
-    if (!known)
+    if (!known || request->target == atoms[ATOM_MULTIPLE] ||
+        request->selection != selection_atom(session, selection))
         return false;
     if (request->target == atoms[ATOM_TARGETS])
         session_set_property(session, request->requestor, request->property, XCB_ATOM_ATOM, 32,
@@ -123,18 +134,46 @@ static bool convert(struct offers *offers, struct session *session,
     return true;
 }
 
+/* The property lists pairs of a target and a property. One that is refused loses its property. */
+static bool convert_multiple(struct offers *offers, struct session *session,
+                             const xcb_selection_request_event_t *request)
+{
+    struct link *link = &session->link;
+    xcb_get_property_reply_t *list =
+        link_reply(link, xcb_get_property(link->xcb, false, request->requestor, request->property,
+                                          XCB_GET_PROPERTY_TYPE_ANY, 0, 2 * MAX_MULTIPLE)
+                             .sequence);
+    bool is_valid = list && list->format == 32 && list->bytes_after == 0;
+    if (is_valid) {
+        xcb_atom_t *pairs = xcb_get_property_value(list);
+        for (uint32_t i = 0; i + 1 < list->value_len; i += 2) {
+            xcb_selection_request_event_t part = *request;
+            part.target = pairs[i];
+            part.property = pairs[i + 1];
+            if (!part.property || !convert(offers, session, &part))
+                pairs[i + 1] = XCB_NONE;
+        }
+        session_set_property(session, request->requestor, request->property, list->type, 32, pairs,
+                             list->value_len);
+    }
+    free(list);
+    return is_valid;
+}
+
 static void answer(struct offers *offers, struct session *session,
                    xcb_selection_request_event_t request)
 {
     if (!request.property) /* as the oldest programs ask */
         request.property = request.target;
-    xcb_selection_notify_event_t notice = {
-        .response_type = XCB_SELECTION_NOTIFY,
-        .time = request.time,
-        .requestor = request.requestor,
-        .selection = request.selection,
-        .target = request.target,
-        .property = convert(offers, session, &request) ? request.property : XCB_NONE};
+    bool converted = request.target == session->atoms[ATOM_MULTIPLE]
+                         ? convert_multiple(offers, session, &request)
+                         : convert(offers, session, &request);
+    xcb_selection_notify_event_t notice = {.response_type = XCB_SELECTION_NOTIFY,
+                                           .time = request.time,
+                                           .requestor = request.requestor,
+                                           .selection = request.selection,
+                                           .target = request.target,
+                                           .property = converted ? request.property : XCB_NONE};
     session_send_event(session, request.requestor, &notice, sizeof notice);
 }
 

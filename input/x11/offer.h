@@ -23,7 +23,16 @@ struct offers {
 
 xcb_atom_t selection_atom(const struct session *session, enum selection selection);
 
+/* The server tells its time only in events. 0 if it does not. */
+xcb_timestamp_t server_time(struct session *session);
+
 /* It copies the text. */
+int offers_set_text(struct offers *offers, enum selection selection, const struct bytes *text,
+                    struct error *err);
+/* X ignores the claim if another was made later than `time`. */
+void offers_claim(struct offers *offers, struct session *session, enum selection selection,
+                  xcb_timestamp_t time);
+/* Both of those, as of now. */
 int offers_make(struct offers *offers, struct session *session, enum selection selection,
                 const struct bytes *text, struct error *err);
 void offers_observe(struct offers *offers, struct session *session,

@@ -18,6 +18,7 @@ static const char *const atom_names[ATOM_COUNT] = {
     [ATOM_CLIPBOARD] = "CLIPBOARD",
     [ATOM_TARGETS] = "TARGETS",
     [ATOM_TIMESTAMP] = "TIMESTAMP",
+    [ATOM_MULTIPLE] = "MULTIPLE",
     [ATOM_INCR] = "INCR",
     [ATOM_UTF8_STRING] = "UTF8_STRING",
     [ATOM_TEXT] = "TEXT",

@@ -1,12 +1,14 @@
 /* The seat of an X display, through XTEST. */
 #include <errno.h>
 #include <stdlib.h>
+#include <xkbcommon/xkbcommon-keysyms.h>
 
 #include "input/x11/focus.h"
 #include "input/x11/keyboard.h"
 #include "input/x11/offer.h"
 #include "input/x11/paste.h"
 #include "input/x11/pointer.h"
+#include "input/x11/primary.h"
 #include "input/x11/windows.h"
 
 #define RETRY_US (500 * US_PER_MS)
@@ -18,6 +20,7 @@ struct x11_seat {
     struct keyboard keyboard;
     struct x11_pointer pointer;
     struct offers offers;
+    struct primary primary;
     xcb_window_t pressed_window; /* it gets the pointer's events while a button is down */
     bool has_tried_to_connect;
     int fault; /* for the next commit to report */
@@ -33,6 +36,7 @@ static void observe(void *context, const xcb_generic_event_t *event)
 {
     struct x11_seat *x11 = context;
     offers_observe(&x11->offers, &x11->session, event);
+    primary_observe(&x11->primary, &x11->session, event);
     programs_observe(&x11->programs, &x11->session, event);
 }
 
@@ -40,8 +44,10 @@ static int connect_to_display(struct x11_seat *x11, struct error *err)
 {
     x11->has_tried_to_connect = true;
     int status = session_open(&x11->session, err);
-    if (status == 0)
+    if (status == 0) {
+        primary_connect(&x11->primary, &x11->session);
         keyboard_connect(&x11->keyboard);
+    }
     return status;
 }
 
@@ -112,6 +118,8 @@ static void x11_button(struct seat *seat, enum button button, bool down)
     if (!down) {
         x11_pointer_release(&x11->pointer, button);
     } else if (!x11->fault && link_is_up(&x11->session.link)) {
+        if (button == BUTTON_MIDDLE)
+            primary_before_middle_button(&x11->primary, &x11->offers, &x11->session);
         x11->pressed_window = window_under_pointer(&x11->session.link);
         x11->fault = x11_pointer_press(&x11->pointer, button, &x11->why);
     }
@@ -131,6 +139,8 @@ static int x11_press(struct seat *seat, uint32_t keysym, enum key_meaning meanin
 {
     struct x11_seat *x11 = x11_of(seat);
     int status = x11_pointer_settle(&x11->pointer, err);
+    if (status == 0 && keysym == XKB_KEY_Insert)
+        primary_before_insert_key(&x11->primary, &x11->offers, &x11->session);
     return status < 0 ? status : keyboard_press(&x11->keyboard, keysym, meaning, err);
 }
 
@@ -191,6 +201,12 @@ static int x11_write_selection(struct seat *seat, enum selection selection,
     return offers_make(&x11->offers, &x11->session, selection, text, err);
 }
 
+static int x11_offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
+{
+    struct x11_seat *x11 = x11_of(seat);
+    return primary_offer(&x11->primary, &x11->offers, &x11->session, text, err);
+}
+
 static void x11_idle(struct seat *seat, int64_t until_us)
 {
     struct x11_seat *x11 = x11_of(seat);
@@ -235,6 +251,7 @@ static const struct seat_ops x11_ops = {
     .close = x11_close,
     .catch_up = x11_catch_up,
     .aim = x11_aim,
+    .offer_primary = x11_offer_primary,
 };
 
 int x11_seat_open(struct seat **out, const struct seat_options *options, struct error *err)

@@ -31,7 +31,7 @@ static int check_text(struct job *job, struct error *err)
     return 1;
 }
 
-static struct job *clipboard_job_new(enum driver_task_kind task_kind)
+static struct job *clipboard_job_new(enum driver_task_kind task_kind, enum selection selection)
 {
     static const struct step steps[] = {{errand_await_turn, NULL},
                                         {start, NULL},
@@ -43,26 +43,22 @@ static struct job *clipboard_job_new(enum driver_task_kind task_kind)
     if (!own)
         return NULL;
     own->errand.task.kind = task_kind;
+    own->errand.task.selection = selection;
     own->job.errand = &own->errand;
     return &own->job;
 }
 
 struct job *clipboard_read_job_new(enum selection selection)
 {
-    struct job *job = clipboard_job_new(DRIVER_READ_CLIPBOARD);
-    if (job)
-        job->errand->task.selections[selection] = true;
-    return job;
+    return clipboard_job_new(DRIVER_READ_CLIPBOARD, selection);
 }
 
 struct job *clipboard_write_job_new(enum selection selection, const void *text, size_t size)
 {
-    struct job *job = clipboard_job_new(DRIVER_WRITE_CLIPBOARD);
+    struct job *job = clipboard_job_new(DRIVER_WRITE_CLIPBOARD, selection);
     if (!job || bytes_append(&job->errand->task.text, text, size, &job->answer.error) < 0) {
         job_free(job);
         return NULL;
     }
-    for (enum selection each = 0; each < SELECTION_COUNT; each++)
-        job->errand->task.selections[each] = selection == each || selection == SELECTION_COUNT;
     return job;
 }

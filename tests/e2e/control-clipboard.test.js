@@ -1,12 +1,15 @@
 // The clipboard, with xclip, xterm and an editor at the other end.
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { Program, act, controlledDesktop, controlling, keeper, output, startXterm, until } from "../support/index.js";
+import { Program, act, controlledDesktop, controlling, keeper, output, scratchFolder, startXterm, until } from "../support/index.js";
 
 const LARGE = "Grüße, 世界 🙂\n".repeat(60_000);
 const read = async (server, query = "") => String(await server.bytes(`/clipboard?${query}`, controlling("GET")));
 const write = (server, text) => server.json("/clipboard", controlling("PUT", text));
 
+const key = (keys) => ({ do: "key", keys });
 
 /** It offers that one type. */
 async function startOwner(t, { xvfb }, data, { type = "UTF8_STRING", selection = "clipboard" } = {}) {
@@ -16,6 +19,28 @@ async function startOwner(t, { xvfb }, data, { type = "UTF8_STRING", selection =
     const offered = (target) => output("xclip", ["-o", "-selection", selection, "-t", target], { env });
     await until(async () => String(await offered("TARGETS")) === `TARGETS\n${type}\n` && (await offered(type)).equals(Buffer.from(data)));
     return xclip;
+}
+
+/** mousepad with "old" in it, in the screen's right half. */
+async function startEditor(t, { xvfb, server }) {
+    const home = scratchFolder();
+    const file = join(home, "text");
+    writeFileSync(file, "old");
+    const env = { DISPLAY: xvfb.display, HOME: home, GDK_BACKEND: "x11", NO_AT_BRIDGE: "1", GSETTINGS_BACKEND: "memory" };
+    const folders = { XDG_CONFIG_HOME: undefined, XDG_DATA_HOME: undefined, DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null" };
+    const editor = new Program("mousepad", ["--disable-server", file], { env: { ...env, ...folders } });
+    await keeper(t)({ stop: () => editor.stop("SIGKILL") });
+    await xvfb.client("xdotool", "search", "--sync", "--onlyvisible", "--name", "Mousepad", "windowmove", "--sync", 400, 0);
+    async function select(text) {
+        await act(server, [{ do: "click", x: 600, y: 200 }, key("ctrl+a")]);
+        await until(async () => assert.equal(await read(server, "selection=primary"), text));
+    }
+    const holds = (text) =>
+        until(async () => {
+            await act(server, [key("ctrl+s")]);
+            assert.equal(readFileSync(file, "utf8"), text);
+        }, { intervalMs: 100 });
+    return Object.assign(editor, { select, holds });
 }
 
 test("text goes both ways, at over 1 MB too", async (t) => {
@@ -40,6 +65,60 @@ test("xterm pastes what was put there, and gives what is selected in it", async 
     await xterm.receives(LARGE);
     await act(server, [{ do: "click", x: 12, y: 8, count: 2 }]);
     await until(async () => assert.equal(await read(server, "selection=primary"), "shown"));
+});
+
+test("a paste replaces what is selected in an editor, and a terminal gets the same text", async (t) => {
+    const desktop = await controlledDesktop(t, { screen: { width: 1100, height: 600 } });
+    const { xvfb, server } = desktop;
+    const xterm = await keeper(t)(startXterm(xvfb));
+    const editor = await startEditor(t, desktop);
+    for (const [before, text, keys] of [["old", "new", "ctrl+v"], ["new", "newer", "shift+Insert"]]) {
+        await editor.select(before);
+        await write(server, text);
+        await act(server, [key(keys)]);
+        await editor.holds(text);
+    }
+
+    for (const paste of [key("shift+Insert"), { do: "click", button: "middle" }]) {
+        await editor.select("newer");
+        await write(server, `by ${paste.do}`);
+        await act(server, [{ do: "move", x: 100, y: 100 }, paste]);
+        await xterm.receives(`by ${paste.do}`);
+    }
+});
+
+test("an editor that is slow to select its text still has it replaced", async (t) => {
+    const desktop = await controlledDesktop(t, { screen: { width: 1100, height: 600 } });
+    const editor = await startEditor(t, desktop);
+    await act(desktop.server, [{ do: "click", x: 600, y: 200 }, key("ctrl+End"), { do: "type", text: "er" }]);
+    await editor.holds("older");
+    editor.signal("SIGSTOP");
+    await desktop.xvfb.client("xdotool", "key", "ctrl+a");
+    await write(desktop.server, "new");
+    editor.signal("SIGCONT");
+    await until(async () => assert.equal(await read(desktop.server, "selection=primary"), "older"));
+    await act(desktop.server, [key("ctrl+v")]);
+    await editor.holds("new");
+});
+
+test("a terminal pastes the later of what was put there and what was selected", async (t) => {
+    const desktop = await controlledDesktop(t);
+    const { xvfb, server } = desktop;
+    const xterm = await keeper(t)(startXterm(xvfb));
+    await act(server, [{ do: "click", x: 12, y: 8, count: 2 }]);
+    await until(async () => assert.equal(await read(server, "selection=primary"), "shown"));
+    await write(server, "put");
+    await act(server, [key("shift+Insert")]);
+    await xterm.receives("put");
+
+    await write(server, "put again");
+    assert.equal(await xvfb.client("xclip", "-o"), "put again");
+    await startOwner(t, desktop, "selected", { selection: "primary" });
+    await act(server, [key("shift+Insert"), { do: "click", button: "middle" }]);
+    await xterm.receives("selectedselected");
+
+    await server.json("/clipboard?selection=primary", controlling("PUT", "at once"));
+    assert.equal(await xvfb.client("xclip", "-o"), "at once");
 });
 
 test("text of any type and charset is read as UTF-8", async (t) => {
@@ -72,6 +151,26 @@ test("text that is not in the charset that it claims is refused", async (t) => {
         await startOwner(t, desktop, Buffer.from("café", "latin1"), { type });
         assert.match(await desktop.server.refusal("/clipboard", 501, controlling("GET")), words);
     }
+});
+
+const ASK_FOR_MULTIPLE = `
+from Xlib import X, display
+screen = display.Display()
+atom = screen.intern_atom
+window = screen.screen().root.create_window(0, 0, 1, 1, 0, 0)
+pairs = ["UTF8_STRING", "first", "image/png", "second", "MULTIPLE", "list", "STRING", "third"]
+window.change_property(atom("list"), atom("ATOM_PAIR"), 32, [atom(name) for name in pairs])
+window.convert_selection(atom("CLIPBOARD"), atom("MULTIPLE"), atom("list"), X.CurrentTime)
+assert screen.next_event().property == atom("list")
+for place in window.get_full_property(atom("list"), X.AnyPropertyType).value[1::2]:
+    print(window.get_full_property(place, X.AnyPropertyType).value.hex() if place else "refused")
+`;
+
+test("a program may ask for several types at once", async (t) => {
+    const { xvfb, server } = await controlledDesktop(t);
+    await write(server, "é");
+    assert.match(await xvfb.client("xclip", "-o", "-selection", "clipboard", "-t", "TARGETS"), /^MULTIPLE$/m);
+    assert.equal(await xvfb.client("/usr/bin/python3", "-c", ASK_FOR_MULTIPLE), "c3a9\nrefused\nrefused\ne9\n");
 });
 
 test("an owner that never answers gets a timeout, and control goes on", async (t) => {

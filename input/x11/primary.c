@@ -1,0 +1,112 @@
+#include "input/x11/primary.h"
+
+#include <stdlib.h>
+#include <xcb/xfixes.h>
+
+#include "input/x11/windows.h"
+
+/* In WM_NORMAL_HINTS. */
+#define HINT_HAS_INCREMENTS (1 << 6)
+#define HINT_WIDTH_INCREMENT 9
+
+void primary_connect(struct primary *primary, struct session *session)
+{
+    if (session->link.has.xfixes)
+        xcb_xfixes_select_selection_input(session->link.xcb, session->window, XCB_ATOM_PRIMARY,
+                                          XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER);
+    *primary = (struct primary){0};
+    primary->changed_time = server_time(session);
+}
+
+void primary_observe(struct primary *primary, struct session *session,
+                     const xcb_generic_event_t *event)
+{
+    const struct extensions *has = &session->link.has;
+    if (!has->xfixes || event_type(event) != has->first_xfixes_event + XCB_XFIXES_SELECTION_NOTIFY)
+        return;
+    const xcb_xfixes_selection_notify_event_t *change = (const void *)event;
+    primary->changed_time = change->selection_timestamp;
+    bool is_later = (int32_t)(primary->changed_time - primary->offered_time) > 0;
+    if (is_later && change->owner && change->owner != session->window)
+        primary->offered_time = 0;
+}
+
+/* XCB_NONE if there is none, or if it is ours. */
+static xcb_window_t other_owner(struct session *session)
+{
+    struct link *link = &session->link;
+    xcb_get_selection_owner_reply_t *reply =
+        link_reply(link, xcb_get_selection_owner(link->xcb, XCB_ATOM_PRIMARY).sequence);
+    xcb_window_t owner = reply ? reply->owner : XCB_NONE;
+    free(reply);
+    return owner == session->window ? XCB_NONE : owner;
+}
+
+int primary_offer(struct primary *primary, struct offers *offers, struct session *session,
+                  const struct bytes *text, struct error *err)
+{
+    int status = offers_set_text(offers, SELECTION_PRIMARY, text, err);
+    if (status < 0)
+        return status;
+    primary->offered_time = server_time(session);
+    /* With the earliest time that X accepts, so that a program which has yet to read the keys that
+     * select its text still wins. */
+    if (!other_owner(session))
+        offers_claim(offers, session, SELECTION_PRIMARY, primary->changed_time);
+    return session_check(session, err);
+}
+
+/* Events that come with the time may show that our text is out of date. */
+static void claim(struct primary *primary, struct offers *offers, struct session *session)
+{
+    xcb_timestamp_t now = server_time(session);
+    if (primary->offered_time)
+        offers_claim(offers, session, SELECTION_PRIMARY, now);
+}
+
+void primary_before_middle_button(struct primary *primary, struct offers *offers,
+                                  struct session *session)
+{
+    if (primary->offered_time && link_is_up(&session->link))
+        claim(primary, offers, session);
+}
+
+static bool is_shift_down(struct link *link)
+{
+    xcb_query_pointer_reply_t *reply =
+        link_reply(link, xcb_query_pointer(link->xcb, link->screen->root).sequence);
+    bool is_down = reply && reply->mask & XCB_MOD_MASK_SHIFT;
+    free(reply);
+    return is_down;
+}
+
+/* A terminal asks to be resized by whole characters. */
+static bool is_in_terminal(struct link *link, xcb_window_t window)
+{
+    bool found = false;
+    for (; window && !found; window = window_parent(link, window)) {
+        xcb_get_property_reply_t *reply =
+            link_reply(link, xcb_get_property(link->xcb, false, window, XCB_ATOM_WM_NORMAL_HINTS,
+                                              XCB_ATOM_WM_SIZE_HINTS, 0, HINT_WIDTH_INCREMENT + 1)
+                                 .sequence);
+        if (reply && reply->format == 32 && reply->value_len > HINT_WIDTH_INCREMENT) {
+            const uint32_t *hints = xcb_get_property_value(reply);
+            found = hints[0] & HINT_HAS_INCREMENTS && hints[HINT_WIDTH_INCREMENT] > 1;
+        }
+        free(reply);
+    }
+    return found;
+}
+
+/* Shift+Insert pastes the primary selection in a terminal, and the clipboard elsewhere. */
+void primary_before_insert_key(struct primary *primary, struct offers *offers,
+                               struct session *session)
+{
+    struct link *link = &session->link;
+    if (!primary->offered_time || !link_is_up(link) || !is_shift_down(link))
+        return;
+    xcb_window_t focus = window_with_focus(link);
+    bool has_selection = window_client(link, focus) == window_client(link, other_owner(session));
+    if (!has_selection || is_in_terminal(link, focus))
+        claim(primary, offers, session);
+}
