@@ -43,6 +43,7 @@ void marks_finish(struct request *request, const struct answer *answer)
 {
     /* By hand, since it has more digits than the numbers of other replies. */
     char *text;
-    if (asprintf(&text, "{\"time\":" TIME_FORMAT "}\n", TIME_ARGUMENTS(answer->facts.time_us)) >= 0)
+    int64_t date_us = clock_date_us(answer->facts.time_us);
+    if (asprintf(&text, "{\"time\":" TIME_FORMAT "}\n", TIME_ARGUMENTS(date_us)) >= 0)
         reply_send(request, MHD_HTTP_OK, response_of_text(text, "application/json"));
 }
