@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/portable.h"
 
 #define PART_SUFFIX ".part"
 
@@ -180,17 +179,4 @@ const char *output_extension(const char *path)
 bool output_has_extension(const char *path, const char *extension)
 {
     return strcasecmp(output_extension(path), extension) == 0;
-}
-
-bool output_promises_format(const char *path)
-{
-    static const char *const known[] = {"avi",  "avif", "bmp",  "gif", "gz",   "heic", "htm",
-                                        "html", "jpeg", "jpg",  "jxl", "mjpg", "mkv",  "mov",
-                                        "mp4",  "pdf",  "png",  "ppm", "svg",  "tcs",  "tif",
-                                        "tiff", "webm", "webp", "y4m", "zst"};
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (output_has_extension(path, known[i]))
-            return true;
-    }
-    return false;
 }

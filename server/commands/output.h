@@ -52,6 +52,3 @@ const char *output_extension(const char *path);
 
 /* Ignores case. */
 bool output_has_extension(const char *path, const char *extension);
-
-/* Whether its extension is that of a known format, so that any other in the file would mislead. */
-bool output_promises_format(const char *path);

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/report/json_text.h"
-
 /* Within RESULT_MAX_BYTES, even if each byte of every title needs escaping in both its copies. */
 #define WINDOWS_LISTED_MAX 250
 
@@ -88,11 +86,10 @@ static size_t length_that_fits(const struct bytes *text)
 
 static int tell_clipboard(struct tool_call *call, const struct answer *answer, struct error *err)
 {
+    (void)err;
     const struct bytes *text = answer->text;
     if (json_object_get(call->arguments, "text"))
         return tool_call_say(call, json_string("The clipboard now has that text."));
-    if (!text_is_utf8(text->data, text->size))
-        return error_set(err, -EBADMSG, "what is on the clipboard is not UTF-8 text");
     size_t length = length_that_fits(text);
     tool_call_say(call, json_stringn_nocheck(length ? (char *)text->data : "", length));
     if (length < text->size)
