@@ -1,9 +1,8 @@
 // The clipboard, with xclip, xterm and an editor at the other end.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { Program, act, controlledDesktop, controlling, keeper, output, scratchFolder, startXterm, until } from "../support/index.js";
+import { startEditor } from "../support/editor.js";
+import { Program, act, controlledDesktop, controlling, keeper, output, startXterm, until } from "../support/index.js";
 
 const LARGE = "Grüße, 世界 🙂\n".repeat(60_000);
 const read = async (server, query = "") => String(await server.bytes(`/clipboard?${query}`, controlling("GET")));
@@ -19,28 +18,6 @@ async function startOwner(t, { xvfb }, data, { type = "UTF8_STRING", selection =
     const offered = (target) => output("xclip", ["-o", "-selection", selection, "-t", target], { env });
     await until(async () => String(await offered("TARGETS")) === `TARGETS\n${type}\n` && (await offered(type)).equals(Buffer.from(data)));
     return xclip;
-}
-
-/** mousepad with "old" in it, in the screen's right half. */
-async function startEditor(t, { xvfb, server }) {
-    const home = scratchFolder();
-    const file = join(home, "text");
-    writeFileSync(file, "old");
-    const env = { DISPLAY: xvfb.display, HOME: home, GDK_BACKEND: "x11", NO_AT_BRIDGE: "1", GSETTINGS_BACKEND: "memory" };
-    const folders = { XDG_CONFIG_HOME: undefined, XDG_DATA_HOME: undefined, DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null" };
-    const editor = new Program("mousepad", ["--disable-server", file], { env: { ...env, ...folders } });
-    await keeper(t)({ stop: () => editor.stop("SIGKILL") });
-    await xvfb.client("xdotool", "search", "--sync", "--onlyvisible", "--name", "Mousepad", "windowmove", "--sync", 400, 0);
-    async function select(text) {
-        await act(server, [{ do: "click", x: 600, y: 200 }, key("ctrl+a")]);
-        await until(async () => assert.equal(await read(server, "selection=primary"), text));
-    }
-    const holds = (text) =>
-        until(async () => {
-            await act(server, [key("ctrl+s")]);
-            assert.equal(readFileSync(file, "utf8"), text);
-        }, { intervalMs: 100 });
-    return Object.assign(editor, { select, holds });
 }
 
 test("text goes both ways, at over 1 MB too", async (t) => {
@@ -68,19 +45,20 @@ test("xterm pastes what was put there, and gives what is selected in it", async 
 });
 
 test("a paste replaces what is selected in an editor, and a terminal gets the same text", async (t) => {
-    const desktop = await controlledDesktop(t, { screen: { width: 1100, height: 600 } });
-    const { xvfb, server } = desktop;
+    const { xvfb, server } = await controlledDesktop(t, { screen: { width: 1100, height: 600 } });
     const xterm = await keeper(t)(startXterm(xvfb));
-    const editor = await startEditor(t, desktop);
+    const editor = await keeper(t)(startEditor(xvfb, 400));
     for (const [before, text, keys] of [["old", "new", "ctrl+v"], ["new", "newer", "shift+Insert"]]) {
-        await editor.select(before);
+        await editor.press("ctrl+a");
+        await editor.hasSelected(before);
         await write(server, text);
         await act(server, [key(keys)]);
         await editor.holds(text);
     }
 
     for (const paste of [key("shift+Insert"), { do: "click", button: "middle" }]) {
-        await editor.select("newer");
+        await editor.press("ctrl+a");
+        await editor.hasSelected("newer");
         await write(server, `by ${paste.do}`);
         await act(server, [{ do: "move", x: 100, y: 100 }, paste]);
         await xterm.receives(`by ${paste.do}`);
@@ -88,16 +66,14 @@ test("a paste replaces what is selected in an editor, and a terminal gets the sa
 });
 
 test("an editor that is slow to select its text still has it replaced", async (t) => {
-    const desktop = await controlledDesktop(t, { screen: { width: 1100, height: 600 } });
-    const editor = await startEditor(t, desktop);
-    await act(desktop.server, [{ do: "click", x: 600, y: 200 }, key("ctrl+End"), { do: "type", text: "er" }]);
-    await editor.holds("older");
+    const { xvfb, server } = await controlledDesktop(t);
+    const editor = await keeper(t)(startEditor(xvfb));
     editor.signal("SIGSTOP");
-    await desktop.xvfb.client("xdotool", "key", "ctrl+a");
-    await write(desktop.server, "new");
+    await editor.press("ctrl+a");
+    await write(server, "new");
     editor.signal("SIGCONT");
-    await until(async () => assert.equal(await read(desktop.server, "selection=primary"), "older"));
-    await act(desktop.server, [key("ctrl+v")]);
+    await editor.hasSelected("old");
+    await act(server, [key("ctrl+v")]);
     await editor.holds("new");
 });
 
