@@ -87,8 +87,7 @@ def add_anthropic(batch: Actions, action: str, call: Mapping[str, Any]) -> None:
     elif action == "type":
         batch.type(call["text"])
     elif action == "key":
-        for _ in range(1 if call.get("repeat") is None else int(call["repeat"])):
-            batch.key(call["text"])
+        batch.key(call["text"], repeat=call.get("repeat"))
     else:
         raise ValueError(f"the action {action!r} is not supported")
 

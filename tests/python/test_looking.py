@@ -2,6 +2,8 @@
 
 import json
 import subprocess
+import time
+import warnings
 
 import pytest
 
@@ -83,3 +85,19 @@ def test_a_replay_runs_between_marks(screen, stage, tmp_path):
 def test_streams(screen):
     assert next(screen.stream(fps=1))[:4] == screen.replay(1)[:4]
     assert any(b"\xff\xd8" in piece for piece in screen.stream_mjpeg(width=32))
+
+
+@pytest.mark.filterwarnings("ignore::tilecast.RecordingWarning")
+def test_a_replay_that_lacks_its_start_warns_and_is_saved(tmp_path):
+    with tilecast.Run("--size=64x48", "--history=1") as run:
+        start = run.screen.mark("the start")
+        while b"the start" in run.screen.replay(3600):
+            colour = f"#{time.monotonic_ns() % 0xFFFFFF:06x}"
+            subprocess.run(["xsetroot", "-solid", colour], env=run.environment, check=True)
+        with pytest.warns(tilecast.RecordingWarning, match="lacks its first"):
+            run.screen.replay(start=start)
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            with pytest.raises(tilecast.RecordingWarning):
+                run.screen.save_replay(tmp_path / "a.tcs", start=start)
+    assert (tmp_path / "a.tcs").stat().st_size > 0

@@ -65,6 +65,21 @@ def test_alone_it_starts_a_screen_before_any_fixture_and_ends_it(suite, pytester
     assert not (pytester.path / (pytester.path / "authority").read_text()).exists()
 
 
+def test_a_clip_that_lacks_its_start_says_so(suite, pytester):
+    tests = """
+        import time
+
+        def test_1(screen):
+            while screen.replay(3600).count(b"test_1"):
+                paint(f"#{time.monotonic_ns() % 0xffffff:06x}")
+            assert False
+    """
+    result = suite(tests, before=["tilecast", "run", "--history=1", "--"])
+    [clip] = (pytester.path / "tilecast-artifacts").iterdir()
+    listed = ["*tilecast clips*", f"{clip} (the clip lacks its first * s*--history*)"]
+    result.stdout.fnmatch_lines(listed, consecutive=True)
+
+
 def test_any_name_gets_a_clip_of_its_own(suite, pytester):
     tests = """
         @pytest.mark.parametrize("name", ["../a", "..?a", "<b>", "é" * 900, "é" * 901])

@@ -72,9 +72,9 @@ class Input(ABC, Generic[Outcome]):
         """Gives exactly this text, whatever the keyboard's layout."""
         return self._do("type", text=text)
 
-    def key(self, keys: str) -> Outcome:
+    def key(self, keys: str, *, repeat: int | None = None) -> Outcome:
         """Presses a key or a chord, such as "Enter" or "ctrl+s"."""
-        return self._do("key", keys=keys)
+        return self._do("key", keys=keys, repeat=repeat)
 
     def down(
         self,

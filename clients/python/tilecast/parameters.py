@@ -68,6 +68,7 @@ class Colours(Waiting, total=False):
 class Stream(View, total=False):
     fps: float
     stats: bool
+    recording: bool
     quality: int
 
 
