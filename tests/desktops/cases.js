@@ -2,6 +2,7 @@
 //
 //   layout  the X keyboard layout to run it under, if not "us"
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { controlling, foreignText } from "../support/index.js";
 
 const key = (keys) => ({ do: "key", keys });
@@ -80,6 +81,21 @@ function typing(...lines) {
     };
 }
 
+function withCapsLock(run) {
+    return async (session) => {
+        await session.act(key("Caps_Lock"));
+        await run(session).finally(() => session.act(key("Caps_Lock")));
+    };
+}
+
+/** The program reads nothing for the case's first second. */
+function paused(run) {
+    return async (session) => {
+        session.probe.signal("SIGSTOP");
+        await Promise.all([run(session), sleep(1000).then(() => session.probe.signal("SIGCONT"))]);
+    };
+}
+
 /** A program fetches the clipboard in its own time, so Enter waits until the text shows. */
 async function paste(session) {
     const text = `Grüße, 世界 🙂 ${session.newNumber()}`;
@@ -121,6 +137,8 @@ export const CASES = [
     { name: "text-scripts", run: typing("Привет Ελλάδα שלום مرحبا", "世界 こんにちは 안녕 नमस्ते") },
     { name: "text-many", run: typing(foreignText(300, 300)) },
     { name: "text-emoji", run: typing("a🙂b𠮷c") },
+    { name: "text-caps-lock", run: withCapsLock(typing("Mixed Case 123")) },
+    { name: "text-paused", run: paused(typing("Grüße, 世界!", "Ærø, Привет")) },
     { name: "paste", run: pasteIntoEmpty },
     { name: "paste-over", run: pasteOverSelection },
     { name: "text-de", layout: "de", run: typing(MIXED) },

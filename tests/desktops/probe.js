@@ -114,12 +114,17 @@ class Probe extends Program {
 
     /** To its whole group: browsers and LibreOffice are several processes. */
     signal(name) {
-        if (!this.result) process.kill(-this.pid, name);
+        try {
+            process.kill(-this.pid, name);
+        } catch (error) {
+            if (error.code !== "ESRCH") throw error;
+        }
     }
 
     async stop() {
+        this.child.kill();
+        await this.finish();
         this.signal("SIGKILL");
-        await this.ended;
         closeSync(this.#file);
     }
 }

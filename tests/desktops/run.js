@@ -1,7 +1,10 @@
 // Drives real programs on real desktops, and judges by what each program reports that it received.
 // CONTRIBUTING.md has the variables. It ends with the table for docs/control.md.
+import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
+import { BINARY } from "../support/index.js";
 import { CASES } from "./cases.js";
 import { DESKTOPS } from "./desktops.js";
 import { PROGRAMS } from "./programs.js";
@@ -17,6 +20,8 @@ const REPEATS = Number(process.env.REPEATS ?? (FULL ? 20 : 1));
 const JOBS = Number(process.env.TEST_JOBS ?? 2 * availableParallelism());
 /** A failure takes long, and more of them say nothing new. */
 const MAX_FAILURES = 3;
+/** Each pair's screen at its last failure. */
+const PICTURES = join(dirname(BINARY), "desktop-failures");
 
 /** The rows that a variable names, by the starts of their names and with commas between. */
 function pick(variable, rows) {
@@ -50,9 +55,13 @@ class Pair {
         this.name = `PROGRAM=${program.name} DESKTOP=${desktop.name}`;
     }
 
-    #fail(what, error) {
+    async #fail(what, error) {
         console.log(`FAILED: ${this.name} ${what}: ${error.message}`);
         process.exitCode = 1;
+        const png = await this.#session.server?.bytes("/snapshot.png").catch(() => null);
+        if (!png) return;
+        mkdirSync(PICTURES, { recursive: true });
+        writeFileSync(join(PICTURES, `${this.program.name}-${this.desktop.name}.png`), png);
     }
 
     async #restart() {
@@ -70,7 +79,7 @@ class Pair {
                 this.passed++;
             } catch (error) {
                 failures++;
-                this.#fail(`CASE=${name} LOAD=${load.name}, try ${i + 1}`, error);
+                await this.#fail(`CASE=${name} LOAD=${load.name}, try ${i + 1}`, error);
                 await this.#session.recover().catch(() => this.#restart());
                 await this.#session.setLayout(layout);
             }
@@ -84,7 +93,7 @@ class Pair {
             for (const each of casesFor(this, load)) await this.#repeat(each, load);
         } catch (error) {
             this.tried++;
-            this.#fail(`LOAD=${load.name}`, error);
+            await this.#fail(`LOAD=${load.name}`, error);
             await this.stop();
         }
         const [passed, tried] = [this.passed - passedBefore, this.tried - triedBefore];

@@ -1,7 +1,9 @@
 """The probe for LibreOffice: a window of its own widgets, made and heard through its API."""
 
 import os
+import signal
 import subprocess
+import sys
 import time
 
 import uno
@@ -101,6 +103,7 @@ office, services = connect()
 dialog = services.createInstance("com.sun.star.awt.UnoControlDialog")
 dialog.setModel(services.createInstance("com.sun.star.awt.UnoControlDialogModel"))
 toolkit = services.createInstance("com.sun.star.awt.Toolkit")
+dialog.setVisible(False)
 dialog.createPeer(toolkit, None)
 dialog.setPosSize(0, 0, WIDTH, HEIGHT, PosSize.SIZE)
 
@@ -121,7 +124,13 @@ field.addKeyListener(listener(XKeyListener, keyPressed=on_key))
 # With execute(), a second thread would read input too, and swap letters.
 dialog.setVisible(True)
 shown = ""
-while office.poll() is None:  # A listener would slow every key.
-    if (text := field.Text) != shown:
-        report("text", shown := text)
-    time.sleep(0.05)
+signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+try:
+    while True:  # A listener would slow every key.
+        if (text := field.Text) != shown:
+            report("text", shown := text)
+        time.sleep(0.05)
+finally:  # If it were killed, it would leave its sockets in /tmp.
+    dialog.dispose()
+    services.createInstance("com.sun.star.frame.Desktop").terminate()
+    office.wait()
