@@ -4,6 +4,7 @@ import { agent, takeover } from "./control.js";
 import { decoder } from "./decoder.js";
 import { grab } from "./grab.js";
 import { fall, links, neighbour } from "./links.js";
+import { loaded, reactions } from "./reactions.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
 import { crowd, flood, history, remembering, scroll, still } from "./streams.js";
@@ -25,6 +26,8 @@ const BENCHMARKS = {
     grab,
     agent,
     takeover,
+    reactions,
+    loaded,
     wayland,
     remembering,
     links,

@@ -89,11 +89,10 @@ export function playBack(bytes) {
     };
 }
 
+const streamOfReply = (reply) => unwrapped(reply.subarray(reply.indexOf("\r\n\r\n") + 4));
+
 /** The same for a compressed HTTP/1.0 reply that has not ended. */
-export function playBackReply(reply) {
-    const body = reply.subarray(reply.indexOf("\r\n\r\n") + 4);
-    return playBack(unwrapped(body));
-}
+export const playBackReply = (reply) => playBack(streamOfReply(reply));
 
 /** Compares all but the pixel under the pointer. */
 export function assertShows(picture, expected) {
@@ -118,10 +117,15 @@ export class Recorder {
         return recorder;
     }
 
+    /** Hangs up, and gives the stream that it has had. */
+    bytes() {
+        this.socket.destroy();
+        return streamOfReply(Buffer.concat(this.#chunks));
+    }
+
     /** Hangs up, and gives how many pictures it has had. */
     count() {
-        this.socket.destroy();
-        return playBackReply(Buffer.concat(this.#chunks)).count;
+        return playBack(this.bytes()).count;
     }
 
     /** Waits until it shows that picture, hangs up, and gives how many it has had. */
