@@ -92,7 +92,7 @@ struct tilecast_decoder;
 int tilecast_decoder_new(struct tilecast_decoder **out, struct tilecast_error *error);
 void tilecast_decoder_free(struct tilecast_decoder *decoder);
 
-/* Takes a copy of any piece of a stream, plain, gzip or zstd. */
+/* Takes a copy of any piece of a stream: plain, gzip, zstd, or an HTML recording. */
 int tilecast_decoder_feed(struct tilecast_decoder *decoder, const void *data, size_t size,
                           struct tilecast_error *error);
 
@@ -105,7 +105,7 @@ void tilecast_decoder_end(struct tilecast_decoder *decoder);
 int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_picture *out,
                           struct tilecast_error *error);
 
-/* Once next has returned 0 at the end of input: whether the stream was cut within a message. */
+/* Once next has returned 0 at the end of input: whether any recording in it was cut short. */
 bool tilecast_decoder_is_cut(const struct tilecast_decoder *decoder);
 
 /* As "0.1.0". */
