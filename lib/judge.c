@@ -1,25 +1,26 @@
 #include "lib/judge.h"
 
-#include "base/clock.h"
-
 void judge_release(struct judge *judge, struct engine *engine)
 {
     baseline_release(&judge->reference, engine);
+    judge->seq = 0;
 }
 
 static int take_reference(struct judge *judge, const struct view *view,
                           const struct judge_terms *terms, struct error *err)
 {
-    if (!judge_keeps_picture(terms))
-        return 0;
-    return baseline_set(&judge->reference, view->surface->engine, &view->picture, false, err);
+    judge->version = view->version;
+    judge->seq = view->surface->seq;
+    if (judge_keeps_picture(terms))
+        return baseline_set(&judge->reference, view->surface->engine, &view->picture, false, err);
+    baseline_release(&judge->reference, view->surface->engine);
+    return 0;
 }
 
 int judge_await_change(struct judge *judge, const struct view *view,
                        const struct judge_terms *terms, struct error *err)
 {
     judge->quiet_since_us = 0;
-    judge->version = view->version;
     return take_reference(judge, view, terms, err);
 }
 
@@ -28,8 +29,9 @@ int judge_await_change_after(struct judge *judge, struct view *view, struct past
 {
     if (!tile_set_any(view_tiles_after_seq(view, seq)))
         return judge_await_change(judge, view, terms, err);
-    int status =
-        judge_keeps_picture(terms) ? past_recall(past, view, seq, &judge->reference, err) : 0;
+    judge->seq = seq > view->surface->seq ? 0 : seq;
+    bool compares = judge_keeps_picture(terms) || past_hinges_on_edges(past, view, seq);
+    int status = compares ? past_recall(past, view, seq, &judge->reference, err) : 0;
     if (status != 0)
         return min_int(status, 0);
     struct tile_set changed = {0};
@@ -40,33 +42,72 @@ int judge_await_change_after(struct judge *judge, struct view *view, struct past
     return status;
 }
 
-/* Returns whether a new version of the view differs enough from the reference. */
-static int has_changed(struct judge *judge, const struct view *view,
-                       const struct judge_terms *terms, struct error *err)
+static int compare_pixels(struct judge *judge, const struct view *view, const struct carets *carets,
+                          const struct judge_terms *terms, int64_t now_us, struct change *out,
+                          struct error *err)
 {
-    if (!pixels_same_size(&judge->reference.picture, &view->picture))
-        return true;
+    struct engine *engine = view->surface->engine;
+    struct ignored blinks = {0};
+    for (int i = 0; i < CARETS_MAX; i++) {
+        if (caret_explain(&carets->list[i], judge->seq, now_us).kind == CHANGE_BLINK)
+            blinks.rects[blinks.count++] =
+                view_geometry_project(&view->geometry, carets->list[i].place);
+    }
     struct diff_terms how = {.max_pixels = terms->tolerance, .ignored = &terms->ignored};
     struct diff_result result;
-    int status = baseline_compare(&judge->reference, view->surface->engine, &view->picture, &how,
-                                  &result, NULL, err);
-    return status < 0 ? status : !diff_is_match(&result, &how);
+    int status = baseline_excuse(&judge->reference, engine, &view->picture, &blinks, err);
+    if (status == 0)
+        status =
+            baseline_compare(&judge->reference, engine, &view->picture, &how, &result, NULL, err);
+    if (status < 0)
+        return status;
+    *out = (struct change){diff_is_match(&result, &how) ? CHANGE_NONE : CHANGE_REAL};
+    for (int i = 0; i < CARETS_MAX && out->kind == CHANGE_REAL; i++) {
+        const struct caret *caret = &carets->list[i];
+        if (rect_contains(view_geometry_project(&view->geometry, caret->place), result.box))
+            *out = caret_explain(caret, judge->seq, now_us);
+    }
+    return 0;
 }
 
-int judge_look(struct judge *judge, const struct view *view, const struct judge_terms *terms,
-               int64_t now_us, struct error *err)
+/* What a new version of the view amounts to. */
+static int find_change(struct judge *judge, const struct view *view, const struct carets *carets,
+                       const struct judge_terms *terms, int64_t now_us, struct change *out,
+                       struct error *err)
 {
-    if (judge->version == view->version)
-        return 0;
+    static const struct carets none = {0};
+    if (terms->awaits_any_change && !judge->quiet_since_us)
+        carets = &none;
+    if (pixels_same_size(&judge->reference.picture, &view->picture))
+        return compare_pixels(judge, view, carets, terms, now_us, out, err);
+    *out = carets_explain(carets, view->surface, view->geometry.source, judge->seq, now_us);
+    if (out->kind == CHANGE_NONE) /* the view itself has moved, as with its monitor */
+        out->kind = CHANGE_REAL;
+    return 0;
+}
+
+int judge_look(struct judge *judge, const struct view *view, const struct carets *carets,
+               const struct judge_terms *terms, int64_t now_us, struct error *err)
+{
+    struct change change = {CHANGE_NONE};
+    int status = judge->version == view->version
+                     ? 0
+                     : find_change(judge, view, carets, terms, now_us, &change, err);
+    judge->doubt = change;
+    if (status < 0 || change.kind == CHANGE_IN_DOUBT)
+        return status;
     judge->version = view->version;
-    int changed = has_changed(judge, view, terms, err);
-    if (changed <= 0)
-        return changed;
-    judge->quiet_since_us = now_us;
-    return terms->stable_ms > 0 ? take_reference(judge, view, terms, err) : 0;
+    if (change.kind == CHANGE_REAL)
+        judge->quiet_since_us = now_us;
+    bool keeps_reference =
+        change.kind != CHANGE_REAL && judge->reference.picture.data && judge_keeps_picture(terms);
+    return keeps_reference ? 0 : take_reference(judge, view, terms, err);
 }
 
-int64_t judge_met_us(const struct judge *judge, const struct judge_terms *terms)
+int64_t judge_still_since_us(const struct judge *judge)
 {
-    return judge->quiet_since_us ? judge->quiet_since_us + terms->stable_ms * US_PER_MS : INT64_MAX;
+    if (!judge->quiet_since_us)
+        return INT64_MAX;
+    bool doubts = judge->doubt.kind == CHANGE_IN_DOUBT;
+    return later_us(judge->quiet_since_us, doubts ? judge->doubt.changed_us : 0);
 }

@@ -29,6 +29,7 @@ void past_release(struct past *past, struct engine *engine)
     drop_patches(&past->patches, engine);
     baseline_release(&past->newest, engine);
     tile_set_free(&past->changed);
+    carets_release(&past->carets);
     past->seq = 0;
 }
 
@@ -121,6 +122,31 @@ int past_keep(struct past *past, const struct surface *surface, struct error *er
     return status;
 }
 
+int past_follow_carets(struct past *past, const struct surface *surface, int64_t now_us,
+                       struct error *err)
+{
+    if (!past->seq)
+        return 0;
+    return carets_update(&past->carets, surface, &past->newest.picture, past->seq, now_us, err);
+}
+
+bool past_hinges_on_edges(const struct past *past, const struct view *view, uint64_t seq)
+{
+    const struct surface *surface = view->surface;
+    struct rect source = view->geometry.source;
+    bool at_edge = false;
+    for (int i = 0; i < surface->changed.count; i++) {
+        struct rect tile = tile_rect(i, surface->picture.width, surface->picture.height);
+        if (surface->tile_seqs[i] <= seq || rect_is_empty(rect_intersect(tile, source)))
+            continue;
+        if (!rect_contains(source, tile))
+            at_edge = true;
+        else if (!carets_at(&past->carets, tile))
+            return false;
+    }
+    return at_edge;
+}
+
 static bool is_kept(const struct past *past, const struct surface *surface, uint64_t seq)
 {
     const struct patch *patch = past->patches;
@@ -180,7 +206,7 @@ int past_changed_tiles(struct past *past, struct view *view, uint64_t seq,
         return status;
     memcpy(out->marks, suspect->marks, (size_t)suspect->count);
     unmark_covered(out, ignored);
-    if (ignored->count == 0 || !tile_set_any(out))
+    if (!tile_set_any(out) || (ignored->count == 0 && !past_hinges_on_edges(past, view, seq)))
         return 0;
     struct baseline then = {0};
     status = past_recall(past, view, seq, &then, err);

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "server/commands/interruption.h"
 #include "server/commands/progress.h"
+#include "server/scene/pasts.h"
 #include "server/scene/windows.h"
 
 #define IDLE_US US_PER_S
@@ -73,6 +74,7 @@ int intake_open(struct intake *intake, const struct settings *settings, bool cur
 void intake_close(struct intake *intake)
 {
     views_release(&intake->scene, &intake->shared_view);
+    idle_close(&intake->scene);
     scene_close(&intake->scene);
     stats_free(intake->scene.stats);
 }
@@ -175,6 +177,7 @@ static int judge_until_done(struct intake *intake, struct wait *wait, struct err
         int outcome = wait_judge(scene, wait, err);
         if (outcome != WAIT_PENDING)
             return outcome;
+        pasts_keep(scene);
         scene_schedule(scene);
     }
     return error_set(err, -ECANCELED, "interrupted before the picture had settled");

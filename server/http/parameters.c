@@ -79,6 +79,7 @@ static int read_judgement(struct request *request, struct wait_terms *terms, str
     if (parameter_int(request, "stable", 0, WAIT_MAX_MS, &judge->stable_ms, err) < 0 ||
         parameter_int(request, "tolerance", 0, PICTURE_MAX_PIXELS, &judge->tolerance, err) < 0 ||
         read_ignored(request, &judge->ignored, err) < 0 ||
+        value_bool("idle", request_parameter(request, "idle"), &terms->idle, err) < 0 ||
         parameter_int(request, "timeout", 0, WAIT_MAX_MS, &terms->timeout_ms, err) < 0 ||
         parameter_choice(request, "on_timeout", on_timeout_names, &terms->on_timeout, err) < 0)
         return -EINVAL;
@@ -112,6 +113,10 @@ int parameters_read_reaction(struct request *request, struct look_terms *look, s
         status = parameter_int(request, "react", 0, WAIT_MAX_MS, &look->wait.react_ms, err);
     if (status >= 0)
         status = read_judgement(request, &look->wait, err);
+    /* That is how to ask for no wait at all. */
+    if (look->wait.react_ms == 0 && look->wait.judge.stable_ms == 0 &&
+        !request_parameter(request, "idle"))
+        look->wait.idle = false;
     return status < 0 ? status : ignored_check_rects_only(&look->wait.judge.ignored, err);
 }
 

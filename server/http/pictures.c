@@ -109,13 +109,18 @@ static void add_facts(struct MHD_Response *response, const struct answer *answer
 {
     static const char *const outcomes[] = {
         [WAIT_MET] = "met", [WAIT_TIMED_OUT] = "timeout", [WAIT_UNCHANGED] = "unchanged"};
+    static const char *const programs[] = {
+        [PROGRAMS_IDLE] = "idle", [PROGRAMS_BUSY] = "busy", [PROGRAMS_UNKNOWN] = "unknown"};
     const struct picture_facts *facts = &answer->facts;
     response_add_header(response, "X-Frame-Seq", "%" PRIu64, facts->seq);
-    response_add_header(response, "X-Frame-Time", TIME_FORMAT, TIME_ARGUMENTS(facts->time_us));
+    int64_t date_us = clock_date_us(facts->time_us);
+    response_add_header(response, "X-Frame-Time", TIME_FORMAT, TIME_ARGUMENTS(date_us));
     response_add_header(response, "X-Source-Rect", "%d,%d,%d,%d", facts->source.x, facts->source.y,
                         facts->source.width, facts->source.height);
     if (answer->outcome != WAIT_PENDING)
         response_add_header(response, "X-Wait", "%s", outcomes[answer->outcome]);
+    if (answer->wait.programs != PROGRAMS_NOT_ASKED)
+        response_add_header(response, "X-Programs", "%s", programs[answer->wait.programs]);
 }
 
 /* `tag` may be NULL. */

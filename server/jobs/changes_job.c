@@ -65,6 +65,7 @@ struct job *changes_job_new(const struct look_terms *look, uint64_t since)
     if (!changes)
         return NULL;
     changes->look.job.params.shape.cursor = false; /* the pointer is no change */
+    changes->look.wait.terms.judge.awaits_any_change = true;
     changes->since = since;
     return &changes->look.job;
 }

@@ -12,6 +12,7 @@ struct diff_job {
     struct pixels file; /* in host memory, so that it outlives an engine that fails */
     struct baseline baseline;
     struct claim claim;
+    int64_t caret_since_us; /* since when a caret alone has been in the way of a match; or 0 */
 };
 
 static int read_baseline(struct job *job, struct error *err)
@@ -61,6 +62,32 @@ static int compare(struct diff_job *diff, struct diff_result *result, struct byt
                                          terms, result, png, err);
 }
 
+/* A bar that is seen to blink, and is all that differs. A block could hide a letter that does. */
+static const struct caret *caret_in(const struct look *look, const struct diff_result *result)
+{
+    const struct carets *carets = &look->job.shared->past.carets;
+    for (const struct caret *caret = carets->list; caret < carets->list + CARETS_MAX; caret++) {
+        struct rect place = view_geometry_project(&look->view->view.geometry, caret->place);
+        if (caret->blinks && caret_is_bar(caret) && rect_contains(place, result->box) &&
+            2 * result->box.height > place.height)
+            return caret;
+    }
+    return NULL;
+}
+
+/* The baseline's phase comes round within a blink, unless the caret has stopped or it fades. */
+static bool matches_but_for_caret(struct diff_job *diff, const struct diff_result *result)
+{
+    struct look *look = &diff->look;
+    const struct caret *caret = caret_in(look, result);
+    if (!caret || !diff->caret_since_us)
+        diff->caret_since_us = caret ? caret->changed_us : 0;
+    if (!caret || look->job.room->scene->agenda->now_us >= diff->caret_since_us + BLINK_MAX_US)
+        return caret;
+    look->rematch_us = diff->caret_since_us + BLINK_MAX_US;
+    return false;
+}
+
 static int matches(struct look *look, struct error *err)
 {
     struct diff_job *diff = (struct diff_job *)look;
@@ -68,7 +95,12 @@ static int matches(struct look *look, struct error *err)
         return false;
     struct diff_result result;
     int status = compare(diff, &result, NULL, err);
-    return status < 0 ? status : diff_is_match(&result, &diff->order.terms);
+    if (status < 0)
+        return status;
+    if (!diff_is_match(&result, &diff->order.terms))
+        return matches_but_for_caret(diff, &result);
+    diff->caret_since_us = 0;
+    return true;
 }
 
 static int explain_mismatch(struct look *look, struct error *err)
@@ -98,7 +130,12 @@ static int answer(struct look *look, struct error *err)
     int status = compare(diff, &result, diff->order.as_picture ? &png : NULL, err);
     if (status < 0 || diff->order.as_picture)
         return job_give_png(&look->job, status, &png, err);
-    return job_give_json(&look->job, report_diff(&result, &diff->order.terms, &diff->file), err);
+    json_t *json = report_diff(&result, &diff->order.terms, &diff->file);
+    if (diff->caret_since_us && !look->wait.unmatched) {
+        json_object_set_new(json, "match", json_true());
+        json_object_set_new(json, "caret", report_rect(result.box));
+    }
+    return job_give_json(&look->job, json, err);
 }
 
 static void drop_engine(struct look *look)
@@ -123,6 +160,7 @@ struct job *diff_job_new(const struct look_terms *look, const struct diff_order 
         return NULL;
     diff->look.needs_worker = true;
     diff->look.makes_file = order->as_picture;
+    diff->look.wait.terms.judge.awaits_any_change = true;
     diff->order = *order;
     diff->order.terms.ignored = &diff->look.wait.terms.judge.ignored;
     return &diff->look.job;

@@ -112,20 +112,33 @@ static bool has_work(const struct job *job)
     return !wait->view || wait_has_news(wait);
 }
 
-static int judge(struct look *look, struct error *err)
+static int match(struct look *look, struct error *err)
 {
     struct scene *scene = look->job.room->scene;
-    if (look->wait.terms.until_match) {
-        int status = views_refresh(scene, look->view, err);
-        if (status == 0 && look->matched_version != look->view->view.version) {
-            status = look->kind->matches(look, err);
-            look->wait.unmatched = status <= 0;
-        }
+    struct shared_surface *shared = look->job.shared;
+    int status = views_refresh(scene, look->view, err);
+    if (status == 0)
+        status = past_follow_carets(&shared->past, &shared->surface, scene->agenda->now_us, err);
+    if (status < 0)
+        return status;
+    bool is_due = look->rematch_us && scene->agenda->now_us >= look->rematch_us;
+    if (is_due || look->matched_version != look->view->view.version) {
+        look->rematch_us = 0;
+        status = look->kind->matches(look, err);
         if (status < 0)
             return status;
+        look->wait.unmatched = !status;
         look->matched_version = look->view->view.version;
     }
-    return wait_judge(scene, &look->wait, err);
+    if (look->rematch_us)
+        agenda_wake_at(scene->agenda, look->rematch_us);
+    return 0;
+}
+
+static int judge(struct look *look, struct error *err)
+{
+    int status = look->wait.terms.until_match ? match(look, err) : 0;
+    return status < 0 ? status : wait_judge(look->job.room->scene, &look->wait, err);
 }
 
 static int judge_and_answer(struct job *job, struct error *err)

@@ -15,6 +15,7 @@ struct look {
     struct shared_view *view;
     struct wait wait;
     uint64_t matched_version; /* of the view, when `matches` was last asked */
+    int64_t rematch_us;       /* `matches` may set it, to be asked then even of the same version */
     int64_t next_search_us;   /* for a window of the view's title */
     int64_t checked_us;       /* when its caller was last seen to be there */
 };

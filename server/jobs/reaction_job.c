@@ -1,18 +1,51 @@
 /* A batch of actions, and then the picture once the screen has answered. */
+#include <xkbcommon/xkbcommon-keysyms.h>
+
 #include "server/jobs/input_job.h"
 #include "server/jobs/snapshot_job.h"
 
 struct reaction_job {
     struct snapshot_job snapshot;
     struct input input;
+    int64_t watched_us; /* when it began to watch the programs, before its actions */
+    bool knows_programs;
 };
+
+/* Which programs are busy anyway can be told only before the actions. */
+static void watch_programs(struct reaction_job *own)
+{
+    struct job *job = &own->snapshot.look.job;
+    struct scene *scene = job->room->scene;
+    if (!own->watched_us)
+        own->watched_us = scene->agenda->now_us;
+    own->knows_programs = idle_find_restless(scene, own->watched_us);
+    if (!own->knows_programs)
+        return;
+    job->fresh_us = scene->agenda->now_us; /* what was drawn meanwhile is no answer */
+    surfaces_freshen(job->shared, job->fresh_us);
+    agenda_wake_now(scene->agenda);
+}
+
+static bool ends_in_typing(const struct batch *batch)
+{
+    const struct action *last = batch->count ? &batch->actions[batch->count - 1] : NULL;
+    return last && last->kind == ACTION_TYPE && last->text_length &&
+           last->text[last->text_length - 1] != XKB_KEY_Return;
+}
 
 static int act(struct look *look, struct error *err)
 {
+    struct reaction_job *own = (struct reaction_job *)look;
+    if (look->job.errand && look->wait.terms.idle && !own->knows_programs) {
+        watch_programs(own);
+        return 0;
+    }
+    look->wait.idle.follows_actions = look->job.errand;
+    look->wait.follows_typing = ends_in_typing(&own->input.errand.task.batch);
     int status = wait_expect_reaction(look->job.room->scene, &look->wait, err);
     if (status < 0 || !look->job.errand)
         return status < 0 ? status : 1;
-    return input_start(&((struct reaction_job *)look)->input, &look->job, err);
+    return input_start(&own->input, &look->job, err);
 }
 
 static void start_waiting(struct job *job)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/scene/idle.h"
 #include "server/scene/pasts.h"
 #include "server/scene/png_prefetch.h"
 
@@ -33,6 +34,7 @@ void rooms_close(struct rooms *rooms)
 {
     jobs_close(&rooms->jobs);
     feeds_close(&rooms->feeds);
+    idle_close(&rooms->scene);
     scene_close(&rooms->scene);
 }
 

@@ -10,13 +10,21 @@ void pasts_tell(struct scene *scene, struct shared_surface *shared)
 static void keep(struct scene *scene, struct shared_surface *shared)
 {
     struct error err;
-    if (shared->told_us == scene->agenda->now_us) {
-        size_t bytes = past_bytes(&shared->past, &shared->surface.picture);
-        if (!budget_claim(scene->budget, &shared->past_claim, bytes))
+    struct past *past = &shared->past;
+    int64_t now_us = scene->agenda->now_us;
+    int status = past_follow_carets(past, &shared->surface, now_us, &err);
+    if (status == 0 && shared->told_us == now_us) {
+        if (budget_claim(scene->budget, &shared->past_claim,
+                         past_bytes(past, &shared->surface.picture)))
+            status = past_keep(past, &shared->surface, &err);
+        else
             surfaces_drop_past(scene, shared);
-        else if (past_keep(&shared->past, &shared->surface, &err) < 0)
-            scene_blames_engine(scene, &err);
     }
+    if (status == 0) /* from the first picture that is kept */
+        status = past_follow_carets(past, &shared->surface, now_us, &err);
+    if (status < 0)
+        scene_blames_engine(scene, &err);
+    past->carets.unwatched = shared->watchers == 0;
     if (shared->past_claim.bytes && agenda_is_due(scene->agenda, shared->told_us + LIFE_US))
         surfaces_drop_past(scene, shared);
 }

@@ -1,10 +1,10 @@
 /* Keeps the pictures whose numbers clients have been told, for `after` and `since` to compare with.
- * They are only a cache. */
+ * It follows the carets from there. They are only a cache. */
 #pragma once
 
 #include "server/scene/surfaces.h"
 
-/* A client is being told the surface's present number. */
+/* A client is being told the surface's present number, or a wait counts from its picture. */
 void pasts_tell(struct scene *scene, struct shared_surface *shared);
 
 /* Call it once the turn's answers are on their way, and before the next capture. */

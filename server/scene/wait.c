@@ -2,23 +2,55 @@
 
 #include <errno.h>
 
-#define WINDOW_POLL_US (50 * US_PER_MS)
+#include "server/scene/pasts.h"
 
-static int64_t met_us(const struct wait *wait)
+#define WINDOW_POLL_US (50 * US_PER_MS)
+#define KEEP_AFTER_US (200 * US_PER_MS) /* sooner than a caret first goes off */
+
+/* What WAIT_AUTO stands for. docs/performance.md has the benchmark behind them. */
+struct times {
+    int stable_ms, react_ms;
+};
+static const struct times seen_at_rest = {120, 180}, by_pixels = {300, 500};
+
+static struct times times_of(const struct wait *wait)
 {
-    return wait->unmatched ? INT64_MAX : judge_met_us(&wait->judge, &wait->terms.judge);
+    struct times times = wait->idle.sees_all ? seen_at_rest : by_pixels;
+    if (wait->follows_typing) /* a search field acts once the typing pauses, by a timer */
+        times.stable_ms = by_pixels.stable_ms;
+    if (wait->terms.judge.stable_ms != WAIT_AUTO)
+        times.stable_ms = wait->terms.judge.stable_ms;
+    if (wait->terms.react_ms != WAIT_AUTO)
+        times.react_ms = wait->terms.react_ms;
+    return times;
 }
 
-static int64_t unanswered_us(const struct wait *wait)
+/* When a view that has changed will have been still for long enough. */
+static int64_t still_us(const struct wait *wait)
 {
-    bool awaits = wait->expects_reaction && !wait->judge.quiet_since_us;
-    return awaits ? wait->began_us + wait->terms.react_ms * US_PER_MS : INT64_MAX;
+    int stable_ms = times_of(wait).stable_ms;
+    return stable_ms ? judge_still_since_us(&wait->judge) + stable_ms * US_PER_MS : wait->began_us;
+}
+
+/* When the pixels give an outcome, if nothing more changes. */
+static int64_t pixels_done_us(const struct wait *wait)
+{
+    if (wait->judge.quiet_since_us)
+        return wait->unmatched ? INT64_MAX : still_us(wait);
+    if (!wait->expects_reaction || wait->judge.doubt.kind == CHANGE_IN_DOUBT)
+        return INT64_MAX;
+    return wait->began_us + times_of(wait).react_ms * US_PER_MS;
+}
+
+static int64_t done_us(const struct wait *wait)
+{
+    int64_t pixels_us = pixels_done_us(wait);
+    return wait->terms.idle ? idle_done_us(&wait->idle, pixels_us) : pixels_us;
 }
 
 static int64_t due_us(const struct wait *wait)
 {
-    int64_t deadline_us = wait->began_us + wait->terms.timeout_ms * US_PER_MS;
-    return earlier_us(earlier_us(met_us(wait), unanswered_us(wait)), deadline_us);
+    return earlier_us(done_us(wait), wait->began_us + wait->terms.timeout_ms * US_PER_MS);
 }
 
 int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t asked_us,
@@ -68,10 +100,22 @@ int wait_expect_reaction(struct scene *scene, struct wait *wait, struct error *e
     wait->expects_reaction = true;
     if (wait->terms.has_after)
         return 0;
+    pasts_tell(scene, wait->view->shared);
     int status = refresh(scene, wait, err);
     return status < 0
                ? status
                : judge_await_change(&wait->judge, &wait->view->view, &wait->terms.judge, err);
+}
+
+/* A caret is recognised only on a picture that has been kept. */
+static void keep_still_picture(struct scene *scene, struct wait *wait)
+{
+    int64_t since_us = wait->judge.quiet_since_us;
+    if (!wait->judged_seq || (since_us != wait->kept_still_us &&
+                              agenda_is_due(scene->agenda, since_us + KEEP_AFTER_US))) {
+        pasts_tell(scene, wait->view->shared);
+        wait->kept_still_us = since_us;
+    }
 }
 
 static int look(struct scene *scene, struct wait *wait, struct error *err)
@@ -80,48 +124,67 @@ static int look(struct scene *scene, struct wait *wait, struct error *err)
     struct shared_surface *shared = wait->view->shared;
     struct view *view = &wait->view->view;
     int status = refresh(scene, wait, err);
+    if (status >= 0)
+        status = past_follow_carets(&shared->past, &shared->surface, scene->agenda->now_us, err);
     if (status >= 0 && terms->has_after && !wait->judged_seq)
         status = judge_await_change_after(&wait->judge, view, &shared->past, terms->after,
                                           &terms->judge, err);
+    if (status >= 0)
+        status = judge_look(&wait->judge, view, &shared->past.carets, &terms->judge, clock_now_us(),
+                            err);
     if (status < 0)
         return status;
+    keep_still_picture(scene, wait);
     wait->judged_seq = shared->surface.seq;
-    return judge_look(&wait->judge, view, &terms->judge, clock_now_us(), err);
+    if (wait->judge.doubt.kind == CHANGE_IN_DOUBT)
+        agenda_wake_at(scene->agenda, wait->judge.doubt.until_us);
+    return 0;
 }
 
-static const char *unmet_part(const struct wait *wait)
+static int time_out(const struct wait *wait, struct error *err)
 {
-    if (!wait->judge.quiet_since_us)
-        return "change";
-    return wait->unmatched ? "match the baseline" : "settle";
+    if (wait->terms.on_timeout == ON_TIMEOUT_PICTURE)
+        return WAIT_TIMED_OUT;
+    struct wait_report report = wait_report(wait);
+    const char *unmet = wait->unmatched                    ? "view did not match the baseline"
+                        : report.moving                    ? "view did not settle"
+                        : report.programs == PROGRAMS_BUSY ? "programs did not stop working"
+                        : report.changed                   ? "programs were not seen at rest"
+                                                           : "view did not change";
+    return error_set(err, -ETIME, "the %s within the timeout of %d ms", unmet,
+                     wait->terms.timeout_ms);
 }
 
 int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
 {
+    const struct wait_terms *terms = &wait->terms;
     int status = look(scene, wait, err);
     if (status < 0)
         return status;
-    if (met_us(wait) != INT64_MAX && wait->terms.judge.stable_ms == 0)
+    bool changed = wait->judge.quiet_since_us;
+    if (changed && !wait->unmatched && terms->judge.stable_ms == 0 && !terms->idle)
         return WAIT_MET;
+    if (terms->idle) {
+        idle_follow(scene, &wait->idle, terms->timeout_ms);
+        idle_confirm(scene, &wait->idle, pixels_done_us(wait));
+    }
     /* Its time is up only once the source has told of all that was drawn until then. */
     struct shared_surface *shared = wait->view->shared;
     if (!agenda_is_due(scene->agenda, due_us(wait)) || !surfaces_freshen(shared, due_us(wait)))
         return WAIT_PENDING;
-    if (shared->fresh_us >= met_us(wait))
-        return WAIT_MET;
-    if (shared->fresh_us >= unanswered_us(wait))
-        return WAIT_UNCHANGED;
-    if (wait->terms.on_timeout == ON_TIMEOUT_PICTURE)
-        return WAIT_TIMED_OUT;
-    return error_set(err, -ETIME, "the view did not %s within the timeout of %d ms",
-                     unmet_part(wait), wait->terms.timeout_ms);
+    if (shared->fresh_us >= done_us(wait))
+        return changed ? WAIT_MET : WAIT_UNCHANGED;
+    return time_out(wait, err);
 }
 
 struct wait_report wait_report(const struct wait *wait)
 {
     bool changed = wait->judge.quiet_since_us;
-    int64_t still_us = judge_met_us(&wait->judge, &wait->terms.judge);
-    return (struct wait_report){changed, changed && wait->view->shared->fresh_us < still_us};
+    return (struct wait_report){
+        .changed = changed,
+        .moving = changed && wait->view->shared->fresh_us < still_us(wait),
+        .programs = wait->terms.idle ? wait->idle.state : PROGRAMS_NOT_ASKED,
+    };
 }
 
 void wait_drop_engine(struct scene *scene, struct wait *wait)

@@ -1,8 +1,8 @@
 /* Puts one view before a judge each time that it may have changed, and keeps the time. */
 #pragma once
 
+#include "server/scene/idle.h"
 #include "server/scene/views.h"
-#include "server/values/wait_terms.h"
 
 /* A zeroed struct can be released. */
 struct wait {
@@ -10,10 +10,13 @@ struct wait {
     struct shared_view *view; /* with no pointer */
     int64_t began_us;
     bool expects_reaction;
+    bool follows_typing; /* its owner sets this */
     uint64_t judged_seq; /* of the surface; 0 until the first verdict */
     struct judge judge;
     bool unmatched; /* its owner keeps this up to date, if it is to wait for a match */
     struct claim claim;
+    int64_t kept_still_us; /* the start of the still spell whose picture has been kept */
+    struct idle_wait idle;
 };
 
 /* Call it when there is no window of the view's title, as `err` says. Returns an error if the time
@@ -35,7 +38,7 @@ int wait_expect_reaction(struct scene *scene, struct wait *wait, struct error *e
 /* `timeout_ms` and `react_ms` count from then. */
 static inline void wait_count_from(struct wait *wait, int64_t time_us)
 {
-    wait->began_us = time_us;
+    wait->began_us = wait->idle.began_us = time_us;
 }
 
 /* Whether judging it now would take pixel work, or end it. */

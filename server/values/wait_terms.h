@@ -7,6 +7,9 @@
 #define WAIT_DEFAULT_TIMEOUT_MS 10000
 #define WAIT_MAX_MS 300000
 
+/* For stable_ms and react_ms: a short time if the programs are seen at rest, else a long one. */
+#define WAIT_AUTO (-1)
+
 struct wait_terms {
     bool has_after, has_stable;
     bool until_match;
@@ -42,14 +45,15 @@ struct wait_report {
 static inline bool wait_is_asked(const struct wait_terms *terms)
 {
     return terms->has_after || terms->has_stable || terms->judge.stable_ms > 0 ||
-           terms->until_match;
+           terms->until_match || terms->idle;
 }
 
 /* The defaults of a wait that follows actions. */
 static inline struct wait_terms wait_for_reaction(void)
 {
     return (struct wait_terms){.has_stable = true,
-                               .judge.stable_ms = 300,
-                               .react_ms = 500,
+                               .idle = true,
+                               .judge.stable_ms = WAIT_AUTO,
+                               .react_ms = WAIT_AUTO,
                                .timeout_ms = WAIT_DEFAULT_TIMEOUT_MS};
 }

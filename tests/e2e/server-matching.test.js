@@ -202,7 +202,7 @@ describe("matching", { concurrency: 3 }, () => {
         await tick();
         await drawUntil(shop.output([...shot, "--stable=200", "--timeout=60000", ...ignore]), tick);
         assert.equal(colourAt(shop.picture("s.png"), CLOCK.x, CLOCK.y) >> 16, 0x40);
-        await shop.refusal([...shot, "--ignore=transparent"], 2, /needs a baseline/);
+        await shop.refusal([...restless, "--ignore=transparent"], 2, /needs a baseline/);
     });
 
     test("shot --stable plays a file until it stands still", async () => {

@@ -66,10 +66,10 @@ describe("waiting", { concurrency: 3 }, () => {
         assertSamePicture(await pictureOf(await reply), scenes.at(-1));
     });
 
-    test("tolerance passes a blinking caret, but not a slow progress bar", async (t) => {
+    test("tolerance passes a flicker, but not a slow progress bar", async (t) => {
         const { painter, server } = await desktopFor(t);
         const blink = (step) =>
-            painter.fill({ x: 9, y: 9, width: 1, height: 10 }, step % 2 ? 0xffffff : 0);
+            painter.fill({ x: 9, y: 9, width: 10, height: 1 }, step % 2 ? 0xffffff : 0);
         const creep = (step) => painter.fill({ x: step, y: 50, width: 1, height: 4 }, 0x00ff01);
         const outcome = async (query, draw) =>
             outcomeOf(await drawUntil(server.fetch(`/snapshot.png?${query}`), draw));
@@ -79,10 +79,10 @@ describe("waiting", { concurrency: 3 }, () => {
         assert.equal(await outcome(`${tight}&tolerance=10`, creep), "timeout");
     });
 
-    test("tolerance holds for after, whether the caret blinks before or during the wait", async (t) => {
+    test("tolerance holds for after, whether a lamp blinks before or during the wait", async (t) => {
         const { painter, server } = await desktopFor(t);
         const blink = (step) =>
-            painter.fill({ x: 9, y: 9, width: 2, height: 20 }, step % 2 ? 0xffffff : 0);
+            painter.fill({ x: 9, y: 9, width: 8, height: 5 }, step % 2 ? 0xffffff : 0);
         const wait = `/snapshot.png?after=${await currentSeq(server)}&stable=100&tolerance=200`;
         await blink(1);
         await currentSeq(server); // another client looks meanwhile

@@ -52,8 +52,10 @@ static uint64_t keep(struct stage *stage)
 
 static int64_t look_at_ms(struct stage *stage, const struct judge_terms *terms, int now_ms)
 {
-    OK(judge_look(&stage->judge, &stage->view, terms, now_ms * US_PER_MS, &last_error));
-    return judge_met_us(&stage->judge, terms) / US_PER_MS;
+    int64_t now_us = now_ms * US_PER_MS;
+    OK(past_follow_carets(&stage->past, &stage->surface, now_us, &last_error));
+    OK(judge_look(&stage->judge, &stage->view, &stage->past.carets, terms, now_us, &last_error));
+    return judge_still_since_us(&stage->judge) / US_PER_MS + terms->stable_ms;
 }
 
 static bool changed_after(struct stage *stage, uint64_t seq, const struct judge_terms *terms)
@@ -129,18 +131,18 @@ static void a_change_is_counted_from_the_picture_of_that_number(void **state)
     (void)state;
     struct stage stage;
     stage_open(&stage, 200, 100, (struct view_shape){0});
-    const struct rect caret = {70, 10, 2, 10};
+    const struct rect mark = {70, 10, 10, 2};
     uint64_t seq = keep(&stage);
-    invert(&stage, caret);
+    invert(&stage, mark);
     keep(&stage);
     assert_true(changed_after(&stage, seq, &(struct judge_terms){0}));
     assert_true(changed_after(&stage, seq, &(struct judge_terms){.tolerance = 19}));
     assert_false(changed_after(&stage, seq, &(struct judge_terms){.tolerance = 20}));
-    assert_false(changed_after(&stage, seq, &(struct judge_terms){.ignored = {{caret}, 1}}));
+    assert_false(changed_after(&stage, seq, &(struct judge_terms){.ignored = {{mark}, 1}}));
     assert_true(changed_after(&stage, 5, &(struct judge_terms){.tolerance = 20}));
 
     past_release(&stage.past, stage.surface.engine);
-    assert_true(changed_after(&stage, seq, &(struct judge_terms){.ignored = {{caret}, 1}}));
+    assert_true(changed_after(&stage, seq, &(struct judge_terms){.ignored = {{mark}, 1}}));
     assert_false(
         changed_after(&stage, seq, &(struct judge_terms){.ignored = {{{64, 0, 64, 64}}, 1}}));
     stage_close(&stage);
@@ -162,6 +164,151 @@ static void changed_tiles_leave_out_what_is_ignored(void **state)
     stage_close(&stage);
 }
 
+static void a_change_beside_the_view_is_none_to_a_new_view(void **state)
+{
+    (void)state;
+    struct stage stage;
+    stage_open(&stage, 200, 100, (struct view_shape){{0, 0, 100, 100}});
+    uint64_t seq = keep(&stage);
+    invert(&stage, (struct rect){101, 5, 20, 5});
+    view_release(&stage.view);
+    show(&stage);
+    assert_false(changed_after(&stage, seq, &(struct judge_terms){0}));
+    struct tile_set tiles = {0};
+    OK(past_changed_tiles(&stage.past, &stage.view, seq, &(struct ignored){0}, &tiles,
+                          &last_error));
+    assert_false(tile_set_any(&tiles));
+    tile_set_free(&tiles);
+    invert(&stage, (struct rect){99, 5, 1, 1});
+    assert_true(changed_after(&stage, seq, &(struct judge_terms){0}));
+    stage_close(&stage);
+}
+
+#define PAPER 0xffffff
+#define INK 0x000000
+
+static const struct rect bar = {63, 56, 2, 17}, block = {20, 56, 8, 16}; /* across tiles */
+
+/* An empty page, on which a change is awaited from 1 s on. */
+static void page_open(struct stage *stage, struct view_shape shape, const struct judge_terms *terms)
+{
+    stage_open(stage, 320, 200, shape);
+    for (int i = 0; i < 320 * 200; i++)
+        set_pixel(&stage->screen.pixels, i % 320, i / 320, PAPER);
+    show(stage);
+    keep(stage);
+    look_at_ms(stage, terms, 1000);
+    OK(judge_await_change(&stage->judge, &stage->view, terms, &last_error));
+}
+
+static enum change_kind verdict_at_ms(struct stage *stage, const struct judge_terms *terms,
+                                      int now_ms)
+{
+    look_at_ms(stage, terms, now_ms);
+    return stage->judge.quiet_since_us ? CHANGE_REAL : stage->judge.doubt.kind;
+}
+
+static enum change_kind invert_at_ms(struct stage *stage, struct rect part,
+                                     const struct judge_terms *terms, int now_ms)
+{
+    invert(stage, part);
+    return verdict_at_ms(stage, terms, now_ms);
+}
+
+/* The caret ends up off. */
+static void blink_until_known(struct stage *stage, struct rect caret,
+                              const struct judge_terms *terms)
+{
+    assert_int_equal(invert_at_ms(stage, caret, terms, 1500), CHANGE_IN_DOUBT);
+    assert_true(invert_at_ms(stage, caret, terms, 2000) <= CHANGE_BLINK);
+}
+
+static void a_blink_is_no_change_but_a_full_stop_is(void **state)
+{
+    (void)state;
+    const struct judge_terms terms[] = {{0}, {.ignored = {{{300, 0, 9, 9}}, 1}}};
+    const struct view_shape shapes[] = {{{0}}, {{10, 10, 300, 100}, 0.4, .gray = true}};
+    for (int i = 0; i < 8; i++) {
+        const struct judge_terms *these = &terms[i & 1];
+        struct rect caret = i & 2 ? block : bar;
+        struct stage stage;
+        page_open(&stage, shapes[i / 4], these);
+        blink_until_known(&stage, caret, these);
+        assert_true(invert_at_ms(&stage, caret, these, 2500) <= CHANGE_BLINK);
+        assert_true(invert_at_ms(&stage, caret, these, 60000) <= CHANGE_BLINK);
+        invert(&stage, caret);
+        struct rect full_stop = {caret.x - 3, caret.y + 12, 2, 2};
+        assert_int_equal(invert_at_ms(&stage, full_stop, these, 60500), CHANGE_REAL);
+        stage_close(&stage);
+    }
+}
+
+static void what_only_looks_like_a_caret_is_a_change(void **state)
+{
+    (void)state;
+    const struct judge_terms terms = {0};
+    struct stage stage;
+    page_open(&stage, (struct view_shape){0}, &terms); /* a letter l, which stays */
+    assert_int_equal(invert_at_ms(&stage, bar, &terms, 1500), CHANGE_IN_DOUBT);
+    assert_int_equal(verdict_at_ms(&stage, &terms, 2699), CHANGE_IN_DOUBT);
+    assert_int_equal(verdict_at_ms(&stage, &terms, 2700), CHANGE_REAL);
+    stage_close(&stage);
+
+    page_open(&stage, (struct view_shape){0}, &terms); /* a flicker */
+    invert_at_ms(&stage, bar, &terms, 1500);
+    assert_int_equal(invert_at_ms(&stage, bar, &terms, 1550), CHANGE_REAL);
+    stage_close(&stage);
+
+    page_open(&stage, (struct view_shape){0}, &terms); /* a progress bar */
+    invert_at_ms(&stage, bar, &terms, 1500);
+    assert_int_equal(invert_at_ms(&stage, rect_moved(bar, 2, 0), &terms, 2000), CHANGE_REAL);
+    stage_close(&stage);
+
+    page_open(&stage, (struct view_shape){0}, &terms); /* a lamp */
+    assert_int_equal(invert_at_ms(&stage, (struct rect){9, 9, 12, 12}, &terms, 1500), CHANGE_REAL);
+    stage_close(&stage);
+}
+
+static void a_caret_that_moves_while_it_is_off_is_a_change(void **state)
+{
+    (void)state;
+    const struct judge_terms terms = {0};
+    for (int dx = -8; dx < 200; dx += 150) {
+        struct stage stage;
+        page_open(&stage, (struct view_shape){0}, &terms);
+        blink_until_known(&stage, bar, &terms);
+        assert_int_equal(invert_at_ms(&stage, rect_moved(bar, dx, 0), &terms, 2300), CHANGE_REAL);
+
+        OK(judge_await_change(&stage.judge, &stage.view, &terms, &last_error));
+        assert_int_equal(invert_at_ms(&stage, rect_moved(bar, dx, 0), &terms, 2800), CHANGE_BLINK);
+        stage_close(&stage);
+    }
+}
+
+static void a_bar_may_fade_but_a_block_hides_no_letter(void **state)
+{
+    (void)state;
+    const struct judge_terms terms = {0};
+    const uint32_t greys[] = {0xaaaaaa, 0x555555, INK, 0x333333, 0xcccccc, PAPER, 0x999999};
+    struct stage stage;
+    page_open(&stage, (struct view_shape){0}, &terms);
+    for (int step = 0; step < (int)COUNT_OF(greys); step++) {
+        for (int i = 0; i < bar.width * bar.height; i++)
+            set_pixel(&stage.screen.pixels, bar.x + i % bar.width, bar.y + i / bar.width,
+                      greys[step]);
+        show(&stage);
+        assert_int_equal(verdict_at_ms(&stage, &terms, 1500 + 100 * step),
+                         step < 3 ? CHANGE_IN_DOUBT : CHANGE_BLINK);
+    }
+    stage_close(&stage);
+
+    page_open(&stage, (struct view_shape){0}, &terms);
+    blink_until_known(&stage, block, &terms);
+    invert(&stage, (struct rect){block.x + 3, block.y + 12, 2, 2});
+    assert_int_equal(invert_at_ms(&stage, block, &terms, 2500), CHANGE_REAL);
+    stage_close(&stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +317,11 @@ int main(void)
         cmocka_unit_test(only_what_counts_starts_the_quiet_anew),
         cmocka_unit_test(a_change_is_counted_from_the_picture_of_that_number),
         cmocka_unit_test(changed_tiles_leave_out_what_is_ignored),
+        cmocka_unit_test(a_change_beside_the_view_is_none_to_a_new_view),
+        cmocka_unit_test(a_blink_is_no_change_but_a_full_stop_is),
+        cmocka_unit_test(what_only_looks_like_a_caret_is_a_change),
+        cmocka_unit_test(a_caret_that_moves_while_it_is_off_is_a_change),
+        cmocka_unit_test(a_bar_may_fade_but_a_block_hides_no_letter),
     };
     return run_on_engines(tests);
 }

@@ -1,0 +1,131 @@
+#include "capture/programs/procfs.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/xattr.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define PATH_BYTES 64
+#define STAT_BYTES 512
+
+bool procfs_is_ours(void)
+{
+    char name[16] = "";
+    return readlink("/proc/self", name, sizeof name - 1) > 0 && atoi(name) == getpid();
+}
+
+/* The fields of a stat file from the third on, or NULL. The second, the name, may hold any text. */
+static const char *read_stat(pid_t pid, pid_t thread, char text[STAT_BYTES])
+{
+    char path[PATH_BYTES];
+    snprintf(path, sizeof path, thread ? "/proc/%d/task/%d/stat" : "/proc/%d/stat", pid, thread);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    ssize_t size = read(fd, text, STAT_BYTES - 1);
+    close(fd);
+    text[size < 0 ? 0 : size] = '\0';
+    const char *name_end = strrchr(text, ')');
+    return name_end && name_end[1] ? name_end + 2 : NULL;
+}
+
+static int64_t us_of(struct timespec time)
+{
+    return time.tv_sec * US_PER_S + time.tv_nsec / 1000;
+}
+
+bool procfs_stat(pid_t pid, struct process_stat *out)
+{
+    char text[STAT_BYTES];
+    const char *fields = read_stat(pid, 0, text);
+    int64_t start_ticks;
+    /* Fields 4, 22 and 24 of proc(5). */
+    static const char format[] =
+        "%*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+        "%*s %" SCNd64 " %*s %" SCNd64;
+    if (!fields || sscanf(fields, format, &out->parent, &start_ticks, &out->resident_pages) != 3)
+        return false;
+    struct timespec uptime;
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    out->age_us = us_of(uptime) - start_ticks * US_PER_S / sysconf(_SC_CLK_TCK);
+    return true;
+}
+
+int64_t procfs_cpu_us(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec time;
+    return clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &time) == 0 ? us_of(time)
+                                                                                     : 0;
+}
+
+static DIR *open_folder(pid_t pid, const char *name)
+{
+    char path[PATH_BYTES];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return opendir(path);
+}
+
+bool procfs_is_runnable(pid_t pid)
+{
+    DIR *threads = open_folder(pid, "task");
+    if (!threads)
+        return false;
+    bool runnable = false;
+    for (const struct dirent *entry; !runnable && (entry = readdir(threads));) {
+        char text[STAT_BYTES];
+        pid_t thread = atoi(entry->d_name);
+        const char *state = thread ? read_stat(pid, thread, text) : NULL;
+        runnable = state && (*state == 'R' || *state == 'D');
+    }
+    closedir(threads);
+    return runnable;
+}
+
+void procfs_getenv(pid_t pid, const char *name, char *out, size_t size)
+{
+    char path[PATH_BYTES], *entry = NULL;
+    snprintf(path, sizeof path, "/proc/%d/environ", pid);
+    *out = '\0';
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return;
+    size_t capacity = 0, length = strlen(name);
+    while (!*out && getdelim(&entry, &capacity, '\0', file) > 0) {
+        if (strncmp(entry, name, length) == 0 && entry[length] == '=')
+            snprintf(out, size, "%s", entry + length + 1);
+    }
+    free(entry);
+    fclose(file);
+}
+
+void procfs_sockets(pid_t pid, struct bytes *out)
+{
+    out->size = 0;
+    DIR *fds = open_folder(pid, "fd");
+    if (!fds)
+        return;
+    for (const struct dirent *entry; (entry = readdir(fds));) {
+        char target[32] = "";
+        struct open_socket socket = {.fd = atoi(entry->d_name)};
+        if (readlinkat(dirfd(fds), entry->d_name, target, sizeof target - 1) > 0 &&
+            sscanf(target, "socket:[%" SCNu32, &socket.inode) == 1)
+            bytes_append(out, &socket, sizeof socket, &(struct error){0});
+    }
+    closedir(fds);
+}
+
+bool procfs_is_unix_socket(pid_t pid, int fd)
+{
+    char path[PATH_BYTES], protocol[32] = "";
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, fd);
+    getxattr(path, "system.sockprotoname", protocol, sizeof protocol - 1);
+    return strncmp(protocol, "UNIX", 4) == 0;
+}

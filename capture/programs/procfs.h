@@ -1,0 +1,39 @@
+/* What the kernel tells of another process. One that has ended, or is hidden from us, has nothing.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/bytes.h"
+
+struct process_stat {
+    pid_t parent;
+    int64_t age_us;
+    int64_t resident_pages;
+};
+
+/* Whether /proc numbers processes as we do. It need not, in a PID namespace. */
+bool procfs_is_ours(void);
+
+bool procfs_stat(pid_t pid, struct process_stat *out);
+
+/* The processor time of all its threads. */
+int64_t procfs_cpu_us(pid_t pid);
+
+/* Whether a thread of it runs, waits for a processor or waits for a disk. */
+bool procfs_is_runnable(pid_t pid);
+
+/* Copies a variable of the environment that it was started with. Empty if it had none. */
+void procfs_getenv(pid_t pid, const char *name, char *out, size_t size);
+
+struct open_socket {
+    int fd;
+    uint32_t inode;
+};
+
+/* Fills `out` with an array of struct open_socket. */
+void procfs_sockets(pid_t pid, struct bytes *out);
+
+/* Whether that descriptor of it is a Unix socket. */
+bool procfs_is_unix_socket(pid_t pid, int fd);

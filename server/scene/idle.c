@@ -1,0 +1,87 @@
+#include "server/scene/idle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/programs/activity.h"
+
+/* Longer than the pause between two frames of a program that draws 30 a second. */
+#define IDLE_US (50 * US_PER_MS)
+
+/* NULL if the source is no display. */
+static struct activity *activity_of(struct scene *scene)
+{
+    const struct source_status *source = source_status(scene->source);
+    if (scene->activity || !source->live)
+        return scene->activity;
+    const char *display = scene->settings->display ? scene->settings->display : getenv("DISPLAY");
+    if (strcmp(source->kind, "wayland") == 0)
+        scene->activity = activity_new(NULL);
+    else if (display)
+        scene->activity = activity_new(display);
+    return scene->activity;
+}
+
+void idle_close(struct scene *scene)
+{
+    activity_free(scene->activity);
+}
+
+/* Returns NULL if there is nothing to see. */
+static struct activity *sample(struct scene *scene)
+{
+    struct activity *activity = activity_of(scene);
+    int64_t next_us = activity ? activity_sample(activity, scene->agenda->now_us) : INT64_MAX;
+    agenda_wake_at(scene->agenda, next_us);
+    return next_us == INT64_MAX ? NULL : activity;
+}
+
+bool idle_find_restless(struct scene *scene, int64_t since_us)
+{
+    struct activity *activity = sample(scene);
+    return !activity || activity_find_restless(activity, since_us);
+}
+
+static void take_report(const struct scene *scene, struct idle_wait *idle)
+{
+    struct activity_query query = {idle->began_us, idle->is_out_of_patience};
+    struct activity_report report = activity_report(scene->activity, query);
+    idle->sees_all = report.complete;
+    idle->rested_us = later_us(report.worked_us, report.watched_since_us) + IDLE_US;
+    if (idle->follows_actions)
+        idle->rested_us = later_us(idle->rested_us, idle->began_us + IDLE_US);
+    int64_t now_us = scene->agenda->now_us;
+    idle->state = now_us < report.worked_us + IDLE_US            ? PROGRAMS_BUSY
+                  : report.complete && now_us >= idle->rested_us ? PROGRAMS_IDLE
+                                                                 : PROGRAMS_UNKNOWN;
+}
+
+void idle_follow(struct scene *scene, struct idle_wait *idle, int timeout_ms)
+{
+    /* The grab that ends the wait makes work for the display's server. */
+    if (idle->is_grabbing)
+        return;
+    idle->state = PROGRAMS_UNKNOWN;
+    /* With no action to count from, only time tells a program that never rests. */
+    idle->is_out_of_patience = !idle->follows_actions &&
+                               scene->agenda->now_us >= idle->began_us + timeout_ms * US_PER_MS / 2;
+    if (sample(scene))
+        take_report(scene, idle);
+}
+
+void idle_confirm(struct scene *scene, struct idle_wait *idle, int64_t pixels_us)
+{
+    int64_t now_us = scene->agenda->now_us;
+    if (idle_done_us(idle, pixels_us) == INT64_MAX &&
+        agenda_is_due(scene->agenda, later_us(pixels_us, idle->rested_us))) {
+        if (idle->rested_us) {
+            activity_sample_closely(scene->activity, now_us);
+            take_report(scene, idle);
+        }
+        idle->confirmed_us = now_us;
+    }
+    bool was_grabbing = idle->is_grabbing;
+    idle->is_grabbing = idle_done_us(idle, pixels_us) != INT64_MAX;
+    if (was_grabbing && !idle->is_grabbing)
+        agenda_wake_now(scene->agenda);
+}
