@@ -87,7 +87,7 @@ void origins_add_headers(const struct request *request, struct MHD_Response *res
     MHD_add_response_header(
         response, "Access-Control-Expose-Headers",
         "ETag, Retry-After, X-Clip-Missing, X-Frame-Seq, X-Frame-Time, X-Ignored, "
-        "X-Source-Rect, X-Wait");
+        "X-Programs, X-Source-Rect, X-Wait");
     if (!request_is(request, "OPTIONS"))
         return;
     MHD_add_response_header(response, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT");

@@ -83,8 +83,8 @@ int conflicts_check(const struct layer *flags, enum command command,
          command == COMMAND_SHOT && !settings->wait.judge.stable_ms,
          "needs --stable"},
         {{"timeout", "on-timeout"},
-         !settings->wait.judge.stable_ms && !settings->view.title[0],
-         "needs --stable"},
+         !settings->wait.judge.stable_ms && !settings->wait.idle && !settings->view.title[0],
+         "needs --stable, --idle or --title"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         for (const char *const *name = rules[i].names; rules[i].in_vain && *name; name++) {

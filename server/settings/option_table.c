@@ -162,9 +162,11 @@ const struct option_spec option_specs[] = {
 
     {"stable", "MS", "Wait until the picture has been still for so long.", NULL, SHOT,
      INT(wait.judge.stable_ms, 0, WAIT_MAX_MS), .section = "Waits and comparisons"},
+    {"idle", NULL, "Wait until the display's programs have stopped working.", NULL, SHOT,
+     STORE(SWITCH, wait.idle)},
     {"tolerance", "N", "It counts as still while at most N pixels differ.", "0", SHOT,
      INT(wait.judge.tolerance, 0, PICTURE_MAX_PIXELS)},
-    {"timeout", "MS", "The longest that --stable may take.", TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS), SHOT,
+    {"timeout", "MS", "The longest that the wait may take.", TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS), SHOT,
      INT(wait.timeout_ms, 0, WAIT_MAX_MS)},
     {"on-timeout", "WHAT", "Then save the present picture with a warning, or fail.", "picture",
      SHOT, CHOICE(wait.on_timeout, on_timeout_names)},

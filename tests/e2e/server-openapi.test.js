@@ -27,7 +27,7 @@ function resolve(node) {
 }
 
 function assertFits(value, reference, where) {
-    const { type, properties, items } = resolve(reference);
+    const { type, properties, items, required } = resolve(reference);
     const types = [value === null ? "null" : Array.isArray(value) ? "array" : typeof value];
     if (Number.isInteger(value)) types.push("integer");
     assert.ok(
@@ -36,8 +36,9 @@ function assertFits(value, reference, where) {
     );
     if (items) value.forEach((item) => assertFits(item, items, `${where}[]`));
     if (!properties || value === null) return;
-    assert.deepEqual(Object.keys(value).sort(), Object.keys(properties).sort(), where);
-    for (const key in properties) assertFits(value[key], properties[key], `${where}.${key}`);
+    const expected = Object.keys(properties).filter((key) => key in value || !required || required.includes(key));
+    assert.deepEqual(Object.keys(value).sort(), expected.sort(), where);
+    for (const key of expected) assertFits(value[key], properties[key], `${where}.${key}`);
 }
 
 test("every route takes the parameters, and gives the reply, that are described", async (t) => {
@@ -57,7 +58,7 @@ test("every route takes the parameters, and gives the reply, that are described"
             continue;
         }
         const [[type, { schema }]] = Object.entries(responses[200].content);
-        const headers = await headOf(`${path}?stable=0&react=0&unknown`, options);
+        const headers = await headOf(`${path}?stable=0&react=0&idle=1&unknown`, options);
         assert.ok(headers.get("content-type").startsWith(type), path);
         for (const name in responses[200].headers) assert.ok(headers.has(name), `${path}: ${name}`);
         if (schema) assertFits(await server.json(path, options), schema, path);

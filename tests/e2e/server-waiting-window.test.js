@@ -76,7 +76,8 @@ describe("waiting for a window", { concurrency: 3 }, () => {
         const { xvfb, painter } = await desktopFor(t);
         const shop = new Workshop();
         const shot = ["shot", "--display", xvfb.display, "--title=App", "-o", "s.png"];
-        await shop.refusal([...shot, "--stable=50", "--timeout=60"], 1, /after the timeout/);
+        for (const wait of [["--stable=50"], ["--idle"], []])
+            await shop.refusal([...shot, ...wait, "--timeout=60"], 1, /after the timeout/);
 
         let splash;
         const launch = async (step) => {
