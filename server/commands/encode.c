@@ -26,6 +26,16 @@ static int add_frame(struct recording *recording, struct intake *intake, struct 
     return recording_add(recording, message, err);
 }
 
+/* Frees `written`, which holds messages unless `status` is an error. */
+static int add_written(struct recording *recording, int status, struct bytes *written,
+                       struct error *err)
+{
+    if (status == 0)
+        status = recording_add(recording, (struct message){written->data, written->size, 0}, err);
+    bytes_free(written);
+    return status;
+}
+
 static int add_heartbeat(struct recording *recording, const struct intake *intake,
                          enum stream_state state, struct error *err)
 {
@@ -33,10 +43,7 @@ static int add_heartbeat(struct recording *recording, const struct intake *intak
         state == STREAM_OFFLINE ? source_status(intake->scene.source)->error.text : NULL;
     struct bytes heartbeat = {0};
     int status = message_heartbeat(&heartbeat, clock_date_us(intake->time_us), state, reason, err);
-    if (status == 0)
-        status = recording_add(recording, (struct message){heartbeat.data, heartbeat.size, 0}, err);
-    bytes_free(&heartbeat);
-    return status;
+    return add_written(recording, status, &heartbeat, err);
 }
 
 static int follow_date(struct recording *recording, const struct intake *intake, struct error *err)
@@ -48,10 +55,7 @@ static int follow_date(struct recording *recording, const struct intake *intake,
     struct bytes written = {0};
     int status = message_clock_change(&written, old_date_us, clock_date_us(intake->time_us),
                                       intake->offline ? STREAM_OFFLINE : STREAM_ONLINE, NULL, err);
-    if (status == 0)
-        status = recording_add(recording, (struct message){written.data, written.size, 0}, err);
-    bytes_free(&written);
-    return status;
+    return add_written(recording, status, &written, err);
 }
 
 static int add_annotation(struct recording *recording, const struct decoded *annotation,
@@ -61,10 +65,7 @@ static int add_annotation(struct recording *recording, const struct decoded *ann
     int status = annotation->kind == DECODED_MARK
                      ? message_mark(&written, annotation->time_us, annotation->text, err)
                      : message_loss(&written, annotation->text, err);
-    if (status == 0)
-        status = recording_add(recording, (struct message){written.data, written.size, 0}, err);
-    bytes_free(&written);
-    return status;
+    return add_written(recording, status, &written, err);
 }
 
 struct annotation_copier {
