@@ -86,11 +86,11 @@ test("a run is whole, and is cut if it stops before its last message", async (t)
     const [site, shop] = [new Site(t), new Workshop()];
     for (const flags of [[], ["--bitrate=500"]]) {
         const run = await site.start(["-o", "a.html", ...flags]);
-        await run.mark("last words");
         await run.exit(0);
         await shop.output(["decode", site.path("a.html"), "-o", "last.png"]);
-        const { bytes } = site.recording("a.html");
-        const end = bytes.lastIndexOf("last words") + "last words".length;
+        const { bytes, events } = site.recording("a.html");
+        const { timeUs, reason } = events.findLast(({ kind }) => kind === "heartbeat");
+        const end = bytes.lastIndexOf(reason) + reason.length - heartbeat(timeUs / 1e6, 7, reason).length;
         await assertCalledCut(shop, bytes.subarray(0, end));
     }
 });
