@@ -46,6 +46,8 @@ static int apply_layers(struct settings *settings, const struct layer *flags, en
     const struct layer *weakest_first[] = {&presets, &file, &environment, flags};
     for (size_t i = 0; i < COUNT_OF(weakest_first) && status == 0; i++)
         status = layer_apply(weakest_first[i], settings, err);
+    /* With --title alone, it makes a wait for the window. */
+    settings->wait.has_stable = layer_find(flags, "timeout");
     layer_free(&presets);
     layer_free(&file);
     layer_free(&environment);

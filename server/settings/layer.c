@@ -140,8 +140,6 @@ int layer_apply(const struct layer *layer, struct settings *settings, struct err
         if (status == -EINVAL)
             return blame(layer, assignment, err);
     }
-    /* With --title alone, it makes a wait for the window. */
-    settings->wait.has_stable |= layer_find(layer, "timeout") != NULL;
     return status < 0 ? status : apply_view(layer, settings, err);
 }
 
