@@ -20,7 +20,8 @@ PACKAGES_mutter := mutter pipewire wireplumber dbus-daemon python3-dbus python3-
 PACKAGES_peers := liblz4-dev libyuv-dev libswscale-dev
 PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
     zstd:zstd curl:curl $(PACKAGES_browsers) xterm xauth fonts-dejavu-core openssl \
-    tigervnc-scraping-server x11vnc novnc websockify xdotool imagemagick:convert $(PACKAGES_sway) wayvnc
+    tigervnc-scraping-server x11vnc novnc websockify xdotool imagemagick:convert $(PACKAGES_sway) wayvnc \
+    xfwm4 dbus-daemon x11-utils mousepad thunar gimp libreoffice-calc libreoffice-gtk3
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_deb := $(PACKAGES_build) dpkg-dev
 PACKAGES_dist := $(PACKAGES_deb) meson bison nasm python3
