@@ -168,3 +168,20 @@ def test_a_window_that_never_comes_is_a_mismatch(screen, stage, tmp_path, name, 
         prepare(screen).assert_matches(name, title="App", stable=1, timeout=50)
     [picture] = (tmp_path / "out").iterdir()
     assert screen.diff(picture).match
+
+
+def test_a_caret_is_neither_unrest_nor_a_difference(screen, stage):
+    stage(".line insert 0 108.00; .line configure -insertontime 500 -insertofftime 500")
+    updating(screen).assert_matches("a.png", timeout=1)
+    assert screen.diff("a.png", until="match", stable=1500, timeout=60_000).match
+    stage(".line delete 3; .line insert 3 ,")
+    with pytest.raises(tilecast.Mismatch):
+        screen.assert_matches("a.png", timeout=2500, stable=1)
+
+
+def test_an_update_waits_for_a_program_at_work(screen, stage):
+    work = "set end [expr [clock millis] + 1500]; while {[clock millis] < $end} {}"
+    stage(f"after 300 {{{work}; {TURN_BLUE}}}")
+    updating(screen).assert_matches("a.png", stable=600, timeout=1)
+    stage(TURN_BLUE)
+    assert screen.diff("a.png").match

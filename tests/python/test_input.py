@@ -39,7 +39,7 @@ def test_a_batch_gives_the_picture_that_answers_it(screen, stage):
     stage("bind .canvas <ButtonPress> {.canvas itemconfigure box -fill blue}")
     box = screen.view(crop=(50, 40, 20, 10))
     picture = box.actions().click(5, 5).wait(1).snapshot(react=30_000, stable=1, timeout=60_000)
-    assert picture.wait == "met"
+    assert (picture.wait, picture.programs) == ("met", "idle")
     assert box.diff(picture).match
     assert box.histogram()["blue"][255] == 200
     assert box.actions().move(6, 6).snapshot(react=1, format="jpeg").wait == "unchanged"

@@ -69,10 +69,16 @@ class _Assertion:
             f"by up to {difference.max_delta}, within {tuple(difference.box or ())}"
         )
 
-    def settle(self) -> None:
-        """objection_to judges the outcome."""
-        timeout_ms = self.timeout_ms + self.still_ms
-        self.screen.changes(stable=self.still_ms, timeout=timeout_ms, **self.stillness)
+    def settle(self) -> bool:
+        """Whether the view and the display's programs have come to rest."""
+        self.screen.changes()  # a window that is not there by now is too late for the test
+        wait = self.screen.snapshot(
+            stable=self.still_ms,
+            idle=self.given.get("idle", True),
+            timeout=max(self.timeout_ms, TIMEOUT_MS) + self.still_ms,
+            **self.stillness,
+        ).wait
+        return wait == "met"
 
     def difference_from(self, expected: bytes | None, actual: Picture) -> bytes | None:
         if not expected or png.size_of(expected) != (actual.width, actual.height):
@@ -94,13 +100,14 @@ class _Assertion:
         try:
             if self._is_blank(actual):
                 return "the picture is blank, so the test would pass with no program"
-            since = self.screen.changes(after=actual.seq, timeout=self.still_ms, **self.stillness)
+            later = self.screen.snapshot(after=actual.seq, timeout=self.still_ms, **self.stillness)
+            if later.wait == "timeout":
+                return None
+            since = self.screen.changes(actual.seq, ignore=self.areas)
         except Error as error:
             if error.status not in (400, 404):
                 raise
             return f"the picture has not settled: {error}"  # it was resized, or closed
-        if since.wait == "timeout":
-            return None
         places = ", ".join(str(tuple(rect)) for rect in since.rects[:3])
         return f"the picture has not settled: it changes within {places}, which `ignore` can omit"
 
@@ -130,8 +137,7 @@ class Baselines:
         if fault is None:
             return
         try:
-            if self.update:
-                assertion.settle()
+            is_restless = self.update and not assertion.settle()
             actual = assertion.screen.snapshot(compression="best")
             difference = assertion.difference_from(expected, actual)
         except Error as error:
@@ -146,6 +152,8 @@ class Baselines:
             objection = "this run has already made it, from another picture"
         else:
             objection = assertion.objection_to(actual)
+        if is_restless and not objection:
+            objection = "the picture has not settled: it, or a program, was at work to the end"
         if self.update and not objection:
             self._leave(path, {"replaced": expected})
             self.written.append(save(path, actual.png).resolve())

@@ -74,6 +74,8 @@ class Picture:
     """Where the view lies on the screen."""
     wait: str | None
     """How a wait ended: "met", "timeout" or, after input, "unchanged"."""
+    programs: str | None = None
+    """After a wait with `idle`: "idle", "busy", or "unknown" if pixels alone decided."""
 
     @classmethod
     def of(cls, reply: Reply) -> Picture:
@@ -85,6 +87,7 @@ class Picture:
             time=float(headers["X-Frame-Time"]),
             source=Rect(*map(int, headers["X-Source-Rect"].split(","))),
             wait=headers["X-Wait"],
+            programs=headers["X-Programs"],
         )
 
     @property
@@ -113,6 +116,8 @@ class Difference:
     max_delta: int
     box: Rect | None
     wait: str | None
+    caret: Rect | None = None
+    """A blinking caret that until="match" has passed over."""
 
     @classmethod
     def of(cls, reply: Reply) -> Difference:
@@ -124,6 +129,7 @@ class Difference:
             max_delta=fields["max_delta"],
             box=_rect_of(fields["box"]) if fields["box"] else None,
             wait=reply.headers["X-Wait"],
+            caret=_rect_of(fields["caret"]) if fields.get("caret") else None,
         )
 
 
