@@ -15,7 +15,7 @@ struct key_place layout_find(struct xkb_keymap *keymap, xkb_layout_index_t group
                 const xkb_keysym_t *found;
                 if (xkb_keymap_key_get_syms_by_level(keymap, code, group, level, &found) == 1 &&
                     keysym_canonical(*found) == keysym)
-                    return (struct key_place){code, level, *found};
+                    return (struct key_place){code, level, *found, group};
             }
         }
     }

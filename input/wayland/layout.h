@@ -9,6 +9,7 @@ struct key_place {
     xkb_keycode_t keycode; /* 0 if there is none */
     xkb_level_index_t level;
     xkb_keysym_t keysym; /* as the keymap spells it */
+    xkb_layout_index_t group;
 };
 
 /* The plainest key for a canonical keysym, among the first `levels`. */

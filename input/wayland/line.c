@@ -7,6 +7,8 @@
 #define PIECE_BYTES ((size_t)64 << 10)
 #define EVENTS_AT_ONCE 16
 #define RECEIVING_US (10 * US_PER_S)
+#define READING_S 10
+#define READING_POLL_US (10 * US_PER_MS)
 
 int line_serve_either(struct line *line, int64_t until_us, int first, int second, struct error *err)
 {
@@ -35,7 +37,7 @@ int line_pause(struct line *line, int64_t until_us, struct error *err)
     return *line->options->stopping ? error_set(err, -ECANCELED, "the server is stopping") : status;
 }
 
-int line_pace(struct line *line, struct error *err)
+static int pace(struct line *line, struct error *err)
 {
     if (++line->events < EVENTS_AT_ONCE)
         return 0;
@@ -45,6 +47,35 @@ int line_pace(struct line *line, struct error *err)
         status = line_pause(line, line->rested_us + EVENTS_AT_ONCE * US_PER_MS, err);
     line->rested_us = clock_now_us();
     return status;
+}
+
+int line_pace(struct line *line, struct error *err)
+{
+    line->backlog.count = 0; /* the focus may move away from a program that hangs */
+    return pace(line, err);
+}
+
+static int await_readers(struct line *line, struct error *err)
+{
+    struct backlog before = line->backlog;
+    line->backlog = backlog_measure(compositor_fd(&line->compositor));
+    uint32_t late = backlog_find_grown(&line->backlog, &before);
+    int64_t until_us = clock_now_us() + READING_S * US_PER_S;
+    while (backlog_bytes_of(&line->backlog, late)) {
+        if (clock_now_us() >= until_us)
+            return error_set(err, -ETIME, "the program has not read its input for %d s", READING_S);
+        int status = line_pause(line, clock_now_us() + READING_POLL_US, err);
+        if (status < 0)
+            return status;
+        line->backlog = backlog_measure(compositor_fd(&line->compositor));
+    }
+    return 0;
+}
+
+int line_pace_series(struct line *line, size_t index, struct error *err)
+{
+    int status = pace(line, err);
+    return status == 0 && index % EVENTS_AT_ONCE == 0 ? await_readers(line, err) : status;
 }
 
 int line_sync(struct line *line, struct error *err)

@@ -3,6 +3,7 @@
 
 #include "capture/wayland/compositor.h"
 #include "input/seat.h"
+#include "input/wayland/backlog.h"
 #include "input/wayland/deliveries.h"
 
 struct line {
@@ -11,6 +12,7 @@ struct line {
     struct deliveries deliveries;
     int events; /* since the last rest */
     int64_t rested_us;
+    struct backlog backlog; /* as last measured */
 };
 
 /* Serves the compositor and the deliveries until that time, or until `first` is readable, which
@@ -26,9 +28,12 @@ static inline int line_serve(struct line *line, int64_t until_us, int fd, struct
 /* Serves until that time. -ECANCELED if the server is stopping. */
 int line_pause(struct line *line, int64_t until_us, struct error *err);
 
-/* Call it before each key or notch. A compositor drops a client whose socket is full, and nothing
- * says how far one has read. So this lets only a thousand a second pass. */
+/* Call it before each press or move. It lets a thousand a second pass. */
 int line_pace(struct line *line, struct error *err);
+
+/* Likewise for the characters of a text or the notches of a scroll, counted by `index`. It also waits
+ * for a program that has fallen behind, and gives -ETIME if that reads no more. */
+int line_pace_series(struct line *line, size_t index, struct error *err);
 
 /* Returns once the compositor has handled all that was sent. */
 int line_sync(struct line *line, struct error *err);

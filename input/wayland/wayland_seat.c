@@ -2,9 +2,11 @@
 #include <protocols/virtual-keyboard-unstable-v1.h>
 #include <protocols/wlr-virtual-pointer-unstable-v1.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "capture/last_move.h"
 #include "input/wayland/data_control.h"
+#include "input/wayland/held_buttons.h"
 #include "input/wayland/keyboard.h"
 
 #define RETRY_US US_PER_S
@@ -20,6 +22,7 @@ struct wayland_seat {
     bool is_attached;
     struct virtual_keyboard keyboard;
     struct zwlr_virtual_pointer_v1 *pointer;
+    int held_buttons_fd;
     struct data_control data_control;
     int fault; /* for the next commit to report */
     struct error why;
@@ -36,6 +39,28 @@ static void hang_up(struct wayland_seat *own)
     compositor_disconnect(&own->line.compositor);
 }
 
+static uint32_t now_ms(void)
+{
+    return (uint32_t)(clock_now_us() / US_PER_MS);
+}
+
+static void send_button(struct wayland_seat *own, enum button which, bool down)
+{
+    held_buttons_note(own->held_buttons_fd, which, down);
+    zwlr_virtual_pointer_v1_button(own->pointer, now_ms(), (uint32_t)button_code(which), down);
+    zwlr_virtual_pointer_v1_frame(own->pointer);
+}
+
+static void release_abandoned_buttons(struct wayland_seat *own)
+{
+    if (own->held_buttons_fd < 0)
+        own->held_buttons_fd = held_buttons_open();
+    for (enum button each = BUTTON_LEFT; each < BUTTON_COUNT && own->pointer; each++) {
+        if (held_buttons_is_abandoned(own->held_buttons_fd, each))
+            send_button(own, each, false);
+    }
+}
+
 static int attach(struct wayland_seat *own, struct error *err)
 {
     struct compositor *compositor = &own->line.compositor;
@@ -45,6 +70,7 @@ static int attach(struct wayland_seat *own, struct error *err)
     data_control_open(&own->data_control, &own->line, seat);
     if (pointers)
         own->pointer = zwlr_virtual_pointer_manager_v1_create_virtual_pointer(pointers, seat);
+    release_abandoned_buttons(own);
     own->is_attached = true;
     own->attempted_us = clock_now_us();
     if (!keyboards || !seat)
@@ -100,11 +126,6 @@ static bool has_pointer(struct wayland_seat *own)
     return !own->fault;
 }
 
-static uint32_t now_ms(void)
-{
-    return (uint32_t)(clock_now_us() / US_PER_MS);
-}
-
 static void move(struct seat *seat, int x, int y)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
@@ -130,16 +151,16 @@ static void button(struct seat *seat, enum button which, bool down)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
     /* A button must come up whatever has failed. */
-    if (down ? !has_pointer(own) : !own->pointer)
-        return;
-    zwlr_virtual_pointer_v1_button(own->pointer, now_ms(), (uint32_t)button_code(which), down);
-    zwlr_virtual_pointer_v1_frame(own->pointer);
+    if (down ? has_pointer(own) : own->pointer != NULL)
+        send_button(own, which, down);
 }
 
 static void turn_wheel(struct wayland_seat *own, uint32_t axis, int notches)
 {
     int step = notches < 0 ? -1 : 1;
-    for (int i = 0; i < abs(notches) && has_pointer(own); i++) {
+    for (int i = 0; i < abs(notches) && !own->fault; i++) {
+        if ((own->fault = line_pace_series(&own->line, (size_t)i, &own->why)) < 0)
+            break;
         zwlr_virtual_pointer_v1_axis_discrete(own->pointer, now_ms(), axis,
                                               wl_fixed_from_int(step * UNITS_A_NOTCH), step);
         zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
@@ -149,8 +170,11 @@ static void turn_wheel(struct wayland_seat *own, uint32_t axis, int notches)
 
 static void scroll(struct seat *seat, int dx, int dy)
 {
-    turn_wheel((struct wayland_seat *)seat, WL_POINTER_AXIS_VERTICAL_SCROLL, dy);
-    turn_wheel((struct wayland_seat *)seat, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx);
+    struct wayland_seat *own = (struct wayland_seat *)seat;
+    if (!has_pointer(own))
+        return;
+    turn_wheel(own, WL_POINTER_AXIS_VERTICAL_SCROLL, dy);
+    turn_wheel(own, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx);
 }
 
 static int check_keyboard(const struct wayland_seat *own, struct error *err)
@@ -178,7 +202,7 @@ static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
     int status = check_keyboard(own, err);
-    return status < 0 ? status : virtual_keyboard_type(&own->keyboard, keysyms, count, err);
+    return status < 0 ? status : virtual_keyboard_type(&own->keyboard, keysyms, count, &seat->typed, err);
 }
 
 static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
@@ -216,6 +240,8 @@ static void close_seat(struct seat *seat)
         line_sync(&own->line, &own->why);
     hang_up(own);
     deliveries_free(&own->line.deliveries);
+    if (own->held_buttons_fd >= 0)
+        close(own->held_buttons_fd);
     free(own);
 }
 
@@ -228,6 +254,7 @@ int wayland_seat_open(struct seat **out, const struct seat_options *options, str
     if (!own)
         return error_no_memory(err);
     own->seat.ops = &ops;
+    own->held_buttons_fd = -1;
     own->line.options = options;
     *out = &own->seat;
     return 0;

@@ -1,24 +1,24 @@
 // The virtual keyboard and pointer, and the clipboard, on sway.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, foreignText, keeper, startSway, startTilecast, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, foreignText, keeper, startSway, startTilecast, startXterm, until } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
 /** The client starts first, on a seat that has no devices yet. */
-async function controlled(t, start) {
+async function controlled(t, start, screen) {
     const keep = keeper(t);
-    const sway = await keep(startSway());
+    const sway = await keep(startSway(screen));
     const client = await keep(start(sway));
     await until(async () => /"pid"/.test(await sway.client("swaymsg", ["-t", "get_tree"])));
-    const server = await keep(startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env: sway.env }));
-    return { sway, client, server, keep };
+    const serve = () => startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env: sway.env });
+    return { sway, client, server: await keep(serve()), serve, keep };
 }
 
 const click = (at, button = 272) => [`press ${button} at ${at}`, `release ${button} at ${at}`];
 
 test("text arrives exactly, from the first key, whatever is locked or held", async (t) => {
     const { client, server } = await controlled(t, (sway) => sway.startTerminal());
-    const texts = ["First <key> & ~all~\n\tGrüße, ÄÖÜ € Привет 😀👍🏽", foreignText(1500, 300), "a|B".repeat(300)];
+    const texts = ["First <key> & ~all~\n\tGrüße, ÄÖÜ € Привет 😀👍🏽", foreignText(1500, 700), "a|B".repeat(300)];
     for (const text of texts) {
         await act(server, [{ do: "type", text }]);
         await client.receives(text);
@@ -36,6 +36,46 @@ test("text arrives exactly, from the first key, whatever is locked or held", asy
         { do: "key", keys: "Left" },
     ]);
     await client.receives("aBüQX\x01é\x1b[D");
+});
+
+test("an X program that reads late gets each character as it was meant", async (t) => {
+    const start = (sway) => startXterm({ display: sway.env.DISPLAY, client: (command, ...args) => sway.client(command, args) });
+    const { client, server } = await controlled(t, start, { xwayland: true });
+    await act(server, [{ do: "type", text: "-" }]);
+    await client.receives("-");
+    client.signal("SIGSTOP");
+    const texts = ["Müller", "Muñoz", "Orléans", "Привет", foreignText(550, 550)];
+    for (const text of texts) await act(server, [{ do: "type", text }, { do: "key", keys: "Tab" }]);
+    await act(server, [{ do: "key", keys: "ß" }, { do: "key", keys: "shift+ç" }]);
+    client.signal("SIGCONT");
+    await client.receives(`${texts.join("\t")}\tßç`);
+});
+
+test("a program that stops reading is not overrun, and the error says how much it was given", async (t) => {
+    const { client, server } = await controlled(t, (sway) => sway.startTerminal());
+    await act(server, [{ do: "type", text: "-" }]);
+    await client.receives("-");
+    client.signal("SIGSTOP");
+    const text = "aB".repeat(3000);
+    const reply = await server.fetch("/input", controlling("POST", [{ do: "type", text }]));
+    const { error, characters } = await reply.json();
+    assert.equal(reply.status, 504);
+    assert.match(error, /has not read its input/);
+    client.signal("SIGCONT");
+    await act(server, [{ do: "type", text: "." }]);
+    await client.receives(`${text.slice(0, characters)}.`);
+});
+
+test("what a killed server held comes up, at the latest when the next one starts", async (t) => {
+    const { client, serve, keep } = await controlled(t, (sway) => sway.startEventLog());
+    const killed = await serve();
+    await act(killed, [{ do: "down", x: 9, y: 8, button: "left" }, { do: "down", key: "ctrl" }]);
+    await client.receives("press 272 at 9,8", "down Control_L");
+    killed.signal("SIGKILL");
+    await client.receives("up Control_L");
+    const next = await keep(serve());
+    await act(next, [{ do: "click", x: 20, y: 30 }]);
+    await client.receives("release 272 at 9,8", ...click("20,30"));
 });
 
 test("the mouse hits its pixel, on scaled and turned outputs too", async (t) => {
