@@ -91,6 +91,7 @@ struct window {
     char key[WINDOW_KEY_SIZE]; /* tells it from others that have had its id, or will */
     char title[256];           /* valid UTF-8, but outside text */
     struct rect place;
+    bool is_popup; /* it evades the window manager, as a menu does */
 };
 
 struct abilities {

@@ -67,7 +67,7 @@ static void take_title(const struct lister *lister, unsigned asked, struct windo
 }
 
 /* A window that closes meanwhile is left out. */
-static int add_window(const struct lister *lister, xcb_window_t id)
+static int add_window(const struct lister *lister, xcb_window_t id, bool is_popup)
 {
     struct link *link = lister->link;
     unsigned asked[] = {
@@ -78,7 +78,7 @@ static int add_window(const struct lister *lister, xcb_window_t id)
     };
     xcb_get_geometry_reply_t *geometry = link_reply(link, asked[0]);
     xcb_translate_coordinates_reply_t *corner = link_reply(link, asked[1]);
-    struct window window = {.id = id};
+    struct window window = {.id = id, .is_popup = is_popup};
     take_title(lister, asked[2], &window);
     take_title(lister, asked[3], &window);
     int status = 0;
@@ -105,7 +105,8 @@ static int add_shown(const struct lister *lister, const xcb_window_t *ids, int c
         if (status == 0 && attributes && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
             attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT) {
             xcb_window_t managed = find_managed(lister, ids[i]);
-            status = add_window(lister, managed ? managed : ids[i]);
+            status = add_window(lister, managed ? managed : ids[i],
+                                !managed && attributes->override_redirect);
         }
         free(attributes);
     }
@@ -121,7 +122,7 @@ int window_list(struct link *link, xcb_window_t only, struct bytes *windows, str
     lister.compound_text = link_atom(link, "COMPOUND_TEXT", false);
     lister.key = window_key_property(link);
     if (only)
-        return add_window(&lister, only);
+        return add_window(&lister, only, false);
     xcb_query_tree_reply_t *tree =
         link_reply(link, xcb_query_tree(link->xcb, link->screen->root).sequence);
     int count = tree ? tree->children_len : 0;

@@ -9,10 +9,14 @@ static int find_by_title(struct scene *scene, const char *title, uint32_t *out, 
     int status = source_describe(scene->source, &layout, err);
     if (status < 0)
         return status;
-    for (int i = layout->window_count - 1; i >= 0; i--) {
-        if (strstr(layout->windows[i].title, title)) {
-            *out = layout->windows[i].id;
-            return 0;
+    /* Toolkits give menus and tooltips their program's name, so those come last. */
+    for (int popups = 0; popups <= 1; popups++) {
+        for (int i = layout->window_count - 1; i >= 0; i--) {
+            const struct window *window = &layout->windows[i];
+            if (window->is_popup == popups && strstr(window->title, title)) {
+                *out = window->id;
+                return 0;
+            }
         }
     }
     return error_set(err, -ENOENT, "no visible window has \"%s\" in its title", title);
