@@ -10,6 +10,12 @@ struct pane {
     struct rect logical;    /* in the display's own units */
 };
 
+/* Pixels to a logical unit. */
+static inline double pane_scale(const struct pane *pane)
+{
+    return (double)pane->monitor.place.width / max_int(pane->logical.width, 1);
+}
+
 /* Monitors that touch go on touching, keep their order and never overlap, whatever their scales.
  * Returns the bounds of all, which begin at 0,0. */
 struct rect panes_lay_out(struct pane *panes, int count);

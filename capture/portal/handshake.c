@@ -142,14 +142,17 @@ static int take_streams(struct grant *grant, sd_bus_message *message)
         return 0;
     sd_bus_message_enter_container(message, 'a', "(ua{sv})");
     for (int right = 0; sd_bus_message_enter_container(message, 'r', "ua{sv}") > 0;) {
-        struct pane pane = {.logical.x = right};
+        struct pane pane = {.logical.x = INT32_MIN};
         uint32_t node = 0;
         sd_bus_message_read(message, "u", &node);
         portal_read_entries(message, &pane, take_stream_entry);
         sd_bus_message_exit_container(message);
+        grant->has_positions = pane.logical.x != INT32_MIN;
+        pane.logical.x = grant->has_positions ? pane.logical.x : right;
         right = pane.logical.x + pane.logical.width;
         snprintf(pane.monitor.name, sizeof pane.monitor.name, "monitor-%d", grant->pane_count);
         if (grant->pane_count < PANES_MAX) {
+            grant->granted[grant->pane_count] = pane.logical;
             grant->nodes[grant->pane_count] = node;
             grant->panes[grant->pane_count++] = pane;
         }

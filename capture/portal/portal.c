@@ -66,7 +66,8 @@ static int take_types(struct grant *grant, sd_bus_message *message)
     size_t used = 0;
     for (const char *type; sd_bus_message_read(message, "s", &type) > 0;) {
         size_t size = strlen(type) + 1;
-        if (used + size < REMOTE_TYPES_SIZE && (strstr(type, "plain") || strstr(type, "UTF8"))) {
+        if (used + size < REMOTE_TYPES_SIZE &&
+            (strcasestr(type, "text") || strstr(type, "STRING"))) {
             memcpy(grant->clipboard_types + used, type, size);
             used += size;
         }
@@ -104,6 +105,7 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
     } else if (strcmp(name, "SelectionOwnerChanged") == 0 && sd_bus_message_skip(signal, "o") > 0) {
         memset(portal->grant.clipboard_types, 0, REMOTE_TYPES_SIZE);
         portal->grant.owns_clipboard = false;
+        portal->grant.knows_clipboard = true;
         portal_read_entries(signal, &portal->grant, take_ownership);
     } else if (strcmp(name, "SelectionTransfer") == 0 && portal->transfer_count < TRANSFERS_MAX &&
                sd_bus_message_read(signal, "osu", &owner, &text,
@@ -148,6 +150,7 @@ void portal_close(struct portal *portal)
     portal->stage = PORTAL_CLOSED;
     portal->grant = (struct grant){0};
     portal->has_token = false;
+    portal->mutter_session[0] = '\0';
     portal->transfer_count = 0;
     if (portal->replies.awaited)
         error_set(&portal->replies.first_error, 0, "the screen is no longer shared");

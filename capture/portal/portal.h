@@ -34,7 +34,8 @@ struct portal {
     bool controls, has_token;
     uint32_t cursor_mode;
     char session[256];
-    int pipewire_fd; /* for the source to take, once it is granted */
+    char mutter_session[256]; /* one that is never started, for its state of Caps Lock */
+    int pipewire_fd;          /* for the source to take, once it is granted */
 
     struct grant grant;
     struct remote_replies replies;

@@ -8,6 +8,7 @@
 #include "capture/portal/casts.h"
 #include "capture/portal/portal.h"
 #include "capture/portal/screen_lock.h"
+#include "capture/portal/stream_outputs.h"
 #include "capture/wayland/compositor.h"
 
 #define RETRY_US (500 * US_PER_MS)
@@ -23,6 +24,8 @@ struct portal_source {
     struct portal portal;
     struct casts *casts;
     struct mosaic mosaic;
+    uint32_t output_ids[PANES_MAX];
+    unsigned outputs_version; /* as the seat was last told */
     bool is_rearranged, has_shown;
     int epoll_fd;
     int64_t due_us;
@@ -87,15 +90,18 @@ static int watch_compositor(struct portal_source *own, struct error *err)
 static int show(struct portal_source *own, struct error *err)
 {
     struct portal *portal = &own->portal;
+    const struct outputs *outputs = &own->compositor.outputs;
     if (portal->pipewire_fd >= 0) {
         int fd = portal->pipewire_fd;
         portal->pipewire_fd = -1;
         own->has_shown = false;
+        stream_outputs_find(&portal->grant, outputs, own->output_ids);
         if (casts_open(&own->casts, fd, &portal->grant, &own->fault) == 0)
             watch(own, casts_fd(own->casts));
     }
     struct pane panes[PANES_MAX];
     memcpy(panes, portal->grant.panes, sizeof panes);
+    stream_outputs_place(own->output_ids, outputs, panes);
     int status = own->casts ? casts_serve(own->casts, panes, &own->due_us, &own->fault) : -ENOTCONN;
     if (status == SOURCE_STARTING && has_come(own, own->staged_us + FIRST_FRAME_US))
         status = error_set(&own->fault, -ENOTCONN, "PipeWire gives no frame");
@@ -110,8 +116,9 @@ static int show(struct portal_source *own, struct error *err)
         return status;
     status = mosaic_arrange(&own->mosaic, panes, portal->grant.pane_count,
                             &own->source.options.confinement, err);
-    if (status > 0 || !own->has_shown)
+    if (status > 0 || !own->has_shown || own->outputs_version != outputs->version)
         portal_set_panes(portal, panes);
+    own->outputs_version = outputs->version;
     own->is_rearranged |= status > 0;
     own->has_shown = true;
     own->patience_us = RETRY_US;

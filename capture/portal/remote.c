@@ -1,11 +1,14 @@
 #include "capture/portal/remote.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/doorbell.h"
 #include "capture/portal/portal.h"
+
+#define MUTTER "org.gnome.Mutter.RemoteDesktop"
 
 static int not_shared(struct error *err)
 {
@@ -66,6 +69,45 @@ void remote_call(struct portal *portal, const char *interface, const char *metho
     sd_bus_message_unref(call);
     pthread_mutex_unlock(&portal->lock);
     va_end(arguments);
+}
+
+static void ask_mutter(struct portal *portal);
+
+static int on_mutter_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
+{
+    (void)unused;
+    struct portal *portal = context;
+    const char *path;
+    int flag;
+    if (sd_bus_message_read(reply, "o", &path) > 0) {
+        snprintf(portal->mutter_session, sizeof portal->mutter_session, "%s", path);
+        ask_mutter(portal);
+    } else if (sd_bus_message_read(reply, "v", "b", &flag) > 0) {
+        portal->replies.caps_lock = flag ? CAPS_LOCK_ON : CAPS_LOCK_OFF;
+    }
+    if (--portal->replies.awaited == 0)
+        doorbell_ring(portal->doorbell);
+    return 1;
+}
+
+static void ask_mutter(struct portal *portal)
+{
+    int status =
+        *portal->mutter_session
+            ? sd_bus_call_method_async(portal->bus, NULL, MUTTER, portal->mutter_session,
+                                       "org.freedesktop.DBus.Properties", "Get", on_mutter_reply,
+                                       portal, "ss", MUTTER ".Session", "CapsLockState")
+            : sd_bus_call_method_async(portal->bus, NULL, MUTTER, "/org/gnome/Mutter/RemoteDesktop",
+                                       MUTTER, "CreateSession", on_mutter_reply, portal, "");
+    portal->replies.awaited += status >= 0;
+}
+
+void remote_ask_caps_lock(struct portal *portal)
+{
+    pthread_mutex_lock(&portal->lock);
+    if (portal->stage == PORTAL_GRANTED)
+        ask_mutter(portal);
+    pthread_mutex_unlock(&portal->lock);
 }
 
 struct remote_replies remote_collect(struct portal *portal)

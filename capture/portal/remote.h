@@ -14,16 +14,27 @@ struct grant {
     uint64_t serial; /* another for each session; 0 until there is a picture */
     uint32_t devices;
     bool has_clipboard, owns_clipboard;
+    bool knows_clipboard;                    /* KDE tells of it only once it changes */
     char clipboard_types[REMOTE_TYPES_SIZE]; /* those of text, each ending in a NUL */
     struct pane panes[PANES_MAX];
+    struct rect
+        granted[PANES_MAX]; /* the logical places, as the portal goes on taking them to be */
+    bool has_positions;     /* else those are guesses */
     uint32_t nodes[PANES_MAX];
     int pane_count;
+};
+
+enum caps_lock {
+    CAPS_LOCK_UNKNOWN,
+    CAPS_LOCK_OFF,
+    CAPS_LOCK_ON,
 };
 
 struct remote_replies {
     int awaited;
     struct error first_error; /* empty for none */
     int fd;                   /* from the last reply that had one, or -1 */
+    enum caps_lock caps_lock;
 };
 
 /* It is readable when there is a reply, a transfer or a new grant. */
@@ -35,6 +46,9 @@ int remote_grant(struct portal *portal, struct grant *out, struct error *err);
 /* Calls a method, with the session before the arguments. `types` is as sd-bus has it. */
 void remote_call(struct portal *portal, const char *interface, const char *method,
                  const char *types, ...);
+
+/* Its answer comes with the replies. The portal has no such call, so only GNOME gives one. */
+void remote_ask_caps_lock(struct portal *portal);
 
 /* Once none is awaited, the error and the descriptor pass to the caller. */
 struct remote_replies remote_collect(struct portal *portal);

@@ -141,6 +141,25 @@ int compositor_watch(struct compositor *compositor, int64_t *due_us, struct erro
     return error_set(err, -ENOTCONN, "the compositor on %s is not answering", compositor_name());
 }
 
+enum desktop compositor_desktop(const struct compositor *compositor)
+{
+    static const struct {
+        const char *name, *protocol;
+    } marks[] = {
+        [DESKTOP_GNOME] = {"GNOME", "gtk_shell1"},
+        [DESKTOP_KDE] = {"KDE", "org_kde_plasma_shell"},
+        [DESKTOP_HYPRLAND] = {"Hyprland", "hyprland_toplevel_export_manager_v1"},
+    };
+    const char *names = getenv("XDG_CURRENT_DESKTOP");
+    for (enum desktop each = DESKTOP_GNOME; each < COUNT_OF(marks); each++) {
+        if (compositor_is_ready(compositor)
+                ? compositor_version(compositor, &(struct wl_interface){marks[each].protocol}) > 0
+                : names && strstr(names, marks[each].name))
+            return each;
+    }
+    return DESKTOP_OTHER;
+}
+
 static const struct global *find(const struct compositor *compositor,
                                  const struct wl_interface *interface)
 {

@@ -57,6 +57,17 @@ void compositor_ping(struct compositor *compositor);
 /* Pings now and then, and sets `due_us` to when to call again. -ENOTCONN if it is silent. */
 int compositor_watch(struct compositor *compositor, int64_t *due_us, struct error *err);
 
+/* Those that depart from a protocol in ways that matter here. */
+enum desktop {
+    DESKTOP_OTHER,
+    DESKTOP_GNOME,
+    DESKTOP_KDE,
+    DESKTOP_HYPRLAND,
+};
+
+/* By its own protocols, or by $XDG_CURRENT_DESKTOP until it is ready. */
+enum desktop compositor_desktop(const struct compositor *compositor);
+
 /* 0 if it is not offered. */
 uint32_t compositor_version(const struct compositor *compositor,
                             const struct wl_interface *interface);

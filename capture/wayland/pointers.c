@@ -1,5 +1,6 @@
 #include "capture/wayland/pointers.h"
 
+#include <math.h>
 #include <protocols/ext-image-capture-source-v1.h>
 #include <protocols/ext-image-copy-capture-v1.h>
 
@@ -17,6 +18,7 @@ static void on_seat(void *context, struct event event)
 void pointers_follow(struct pointers *pointers, struct compositor *compositor)
 {
     static const struct handler handler = {on_seat};
+    pointers->is_hyprland = compositor_desktop(compositor) == DESKTOP_HYPRLAND;
     if ((pointers->seat = compositor_bind(compositor, &wl_seat_interface, 1)))
         events_hear(pointers->seat, &handler, pointers);
 }
@@ -24,6 +26,7 @@ void pointers_follow(struct pointers *pointers, struct compositor *compositor)
 static void on_session(void *context, struct event event)
 {
     struct output_pointer *each = context;
+    each->exists = true;
     if (event_is(event, "position")) {
         each->x = event.arguments[0].i;
         each->y = event.arguments[1].i;
@@ -36,7 +39,7 @@ static void on_session(void *context, struct event event)
 }
 
 static void open_session(struct output_pointer *each, const struct tap *screen,
-                         struct wl_pointer *pointer)
+                         const struct pointers *pointers)
 {
     static const struct handler handler = {on_session};
     each->source = ext_output_image_capture_source_manager_v1_create_source(
@@ -44,9 +47,9 @@ static void open_session(struct output_pointer *each, const struct tap *screen,
     each->tap = (struct tap){screen->means, screen->output, screen->output_id};
     each->tap.cursor_session =
         events_hear(ext_image_copy_capture_manager_v1_create_pointer_cursor_session(
-                        screen->means->manager, each->source, pointer),
+                        screen->means->manager, each->source, pointers->pointer),
                     &handler, each);
-    tap_ask(&each->tap, true);
+    each->exists = !pointers->is_hyprland;
 }
 
 static void close_session(struct output_pointer *each)
@@ -55,7 +58,10 @@ static void close_session(struct output_pointer *each)
     if (!session)
         return;
     tap_close(&each->tap);
-    ext_image_copy_capture_cursor_session_v1_destroy(session);
+    if (each->exists)
+        ext_image_copy_capture_cursor_session_v1_destroy(session);
+    else
+        wl_proxy_destroy((struct wl_proxy *)session);
     ext_image_capture_source_v1_destroy(each->source);
     bytes_free(&each->sprite.argb);
     *each = (struct output_pointer){0};
@@ -84,8 +90,12 @@ void pointers_tend(struct pointers *pointers, struct screens *screens)
         struct tap *tap = &each->tap;
         if (!screens->taps[i].tap.output_id) {
             close_session(each);
-        } else if (!tap->cursor_session) {
-            open_session(each, &screens->taps[i].tap, pointers->pointer);
+            continue;
+        }
+        if (!tap->cursor_session)
+            open_session(each, &screens->taps[i].tap, pointers);
+        if (tap->state == TAP_IDLE && each->exists) {
+            tap_ask(tap, true);
         } else if (tap->state == TAP_READY) {
             sprite_take(&each->sprite, tap->buffer.raw,
                         tap->buffer.terms.format == WL_SHM_FORMAT_ABGR8888);
@@ -111,10 +121,13 @@ void pointers_cursor(const struct pointers *pointers, const struct screens *scre
 {
     for (int i = 0; i < PANES_MAX; i++) {
         const struct output_pointer *each = &pointers->each[i];
+        if (!each->is_here)
+            continue;
+        const struct pane *pane = &screens->mosaic.panes[screens->taps[i].pane];
+        double scale = pointers->is_hyprland ? pane_scale(pane) : 1;
         struct cursor cursor = each->sprite.cursor;
-        cursor.place =
-            rect_moved(cursor.place, each->x - each->hotspot[0], each->y - each->hotspot[1]);
-        if (each->is_here)
-            *out = mosaic_place_cursor(&screens->mosaic, screens->taps[i].pane, cursor);
+        cursor.place = rect_moved(cursor.place, (int)lround((each->x - each->hotspot[0]) * scale),
+                                  (int)lround((each->y - each->hotspot[1]) * scale));
+        *out = mosaic_place_cursor(&screens->mosaic, screens->taps[i].pane, cursor);
     }
 }

@@ -9,6 +9,7 @@ struct output_pointer {
     struct tap tap;
     struct ext_image_capture_source_v1 *source;
     struct sprite sprite;
+    bool exists; /* its session, on the compositor's side */
     bool is_here;
     int x, y;
     int hotspot[2], next_hotspot[2]; /* a new one comes with the next image */
@@ -19,6 +20,9 @@ struct pointers {
     struct wl_seat *seat;
     struct wl_pointer *pointer;
     bool seat_has_pointer;
+    /* Hyprland counts in logical units. If its user denies the pointer it makes no session, and
+     * ends the connection on any request to that. */
+    bool is_hyprland;
     unsigned outputs_version;
     struct output_pointer each[PANES_MAX]; /* as the taps of the screens */
 };

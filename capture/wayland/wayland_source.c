@@ -176,10 +176,10 @@ static const struct source_ops wayland_ops = {
 /* With no compositor to ask yet, the session's name must do. */
 static bool needs_portal(const struct wayland_source *own)
 {
-    const char *desktop = getenv("XDG_CURRENT_DESKTOP");
+    enum desktop desktop = compositor_desktop(&own->compositor);
     if (compositor_is_ready(&own->compositor))
         return !own->screens.means.name;
-    return desktop && (strstr(desktop, "GNOME") || strstr(desktop, "KDE"));
+    return desktop == DESKTOP_GNOME || desktop == DESKTOP_KDE;
 }
 
 int wayland_source_open(struct source **out, const struct source_options *options,

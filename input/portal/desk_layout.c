@@ -1,12 +1,13 @@
 #include "input/portal/desk_layout.h"
 
+#include <linux/input-event-codes.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "capture/wayland/events.h"
 #include "input/keysyms.h"
 
-#define REACHED_LEVELS 3 /* mutter presses Shift or AltGr, but not both */
+#define LEVELS 4
 
 static void on_keyboard(void *context, struct event event)
 {
@@ -55,25 +56,79 @@ void desk_layout_free(struct desk_layout *layout)
     *layout = (struct desk_layout){0};
 }
 
-uint32_t desk_layout_spell(const struct desk_layout *layout, uint32_t keysym)
+static struct stroke find_in_group(struct xkb_keymap *keymap, xkb_layout_index_t group,
+                                   uint32_t keysym)
 {
-    if (!layout->keymap)
-        return keysym_is_character(keysym) && keysym > '~' ? 0 : keysym;
-    uint32_t spelt = 0;
-    for (xkb_layout_index_t group = 0; group < xkb_keymap_num_layouts(layout->keymap); group++) {
-        if (!(spelt = layout_find(layout->keymap, group, REACHED_LEVELS, keysym).keysym))
-            break;
+    struct key_place place = layout_find(keymap, group, LEVELS, keysym);
+    xkb_mod_mask_t masks[8];
+    size_t count = xkb_keymap_key_get_mods_for_level(keymap, place.keycode, group, place.level,
+                                                     masks, COUNT_OF(masks));
+    for (size_t i = 0; place.keycode && i < count; i++) {
+        if (!(masks[i] & ~(MODIFIER_SHIFT | MODIFIER_ALT_GR)))
+            return (struct stroke){(int)place.keycode - EVDEV_OFFSET, masks[i] & MODIFIER_SHIFT,
+                                   masks[i] & MODIFIER_ALT_GR, place.keysym};
     }
-    return spelt;
+    return (struct stroke){0};
 }
 
-int desk_layout_key(const struct desk_layout *layout, uint32_t keysym)
+/* mutter takes the first key that has a keysym, and presses Shift or AltGr for it, but not both. */
+static bool is_within_reach(struct xkb_keymap *keymap, xkb_layout_index_t group, uint32_t keysym)
 {
-    for (xkb_layout_index_t group = 0;
-         layout->keymap && group < xkb_keymap_num_layouts(layout->keymap); group++) {
-        xkb_keycode_t keycode = layout_find(layout->keymap, group, 1, keysym).keycode;
-        if (keycode)
-            return (int)keycode - EVDEV_OFFSET;
+    for (xkb_keycode_t code = 0; code < xkb_keymap_max_keycode(keymap); code++) {
+        for (xkb_level_index_t level = 0;
+             level < xkb_keymap_num_levels_for_key(keymap, code, group); level++) {
+            const xkb_keysym_t *found;
+            if (xkb_keymap_key_get_syms_by_level(keymap, code, group, level, &found) == 1 &&
+                *found == keysym)
+                return level < LEVELS - 1;
+        }
     }
-    return 0;
+    return false;
+}
+
+static struct stroke find_in_all(struct xkb_keymap *keymap, uint32_t keysym)
+{
+    struct stroke first = find_in_group(keymap, 0, keysym);
+    xkb_layout_index_t groups = xkb_keymap_num_layouts(keymap), group = 1;
+    for (; group < groups; group++) {
+        struct stroke each = find_in_group(keymap, group, keysym);
+        if (each.code != first.code || each.shift != first.shift || each.alt_gr != first.alt_gr)
+            break;
+    }
+    if (first.code && group >= groups)
+        return first;
+    uint32_t spelt = layout_find(keymap, 0, LEVELS, keysym).keysym;
+    for (group = 0; spelt && group < groups; group++)
+        spelt = is_within_reach(keymap, group, spelt) ? spelt : 0;
+    return (struct stroke){.keysym = spelt};
+}
+
+static struct stroke find_by_place(struct xkb_keymap *keymap, uint32_t keysym)
+{
+    for (xkb_layout_index_t group = 0; group < xkb_keymap_num_layouts(keymap); group++) {
+        struct stroke stroke = find_in_group(keymap, group, keysym);
+        if (stroke.code)
+            return stroke;
+    }
+    static const struct {
+        int code;
+        const char *keys;
+    } us_rows[] = {{KEY_Q, "qwertyuiop[]"}, {KEY_A, "asdfghjkl;'`"}, {KEY_Z, "zxcvbnm,./"}};
+    uint32_t lower = xkb_keysym_to_lower(keysym);
+    for (size_t row = 0; lower <= '~' && row < COUNT_OF(us_rows); row++) {
+        const char *at = strchr(us_rows[row].keys, (int)lower);
+        if (at)
+            return (struct stroke){us_rows[row].code + (int)(at - us_rows[row].keys),
+                                   lower != keysym};
+    }
+    return (struct stroke){0};
+}
+
+struct stroke desk_layout_find(const struct desk_layout *layout, uint32_t keysym, bool is_shortcut)
+{
+    if (!layout->keymap)
+        return (struct stroke){.keysym = keysym_is_character(keysym) && keysym > '~' ? 0 : keysym};
+    struct stroke stroke = find_in_all(layout->keymap, keysym);
+    return stroke.code || stroke.keysym || !is_shortcut ? stroke
+                                                        : find_by_place(layout->keymap, keysym);
 }

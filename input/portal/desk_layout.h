@@ -14,9 +14,15 @@ struct desk_layout {
 void desk_layout_follow(struct desk_layout *layout, struct compositor *compositor);
 void desk_layout_free(struct desk_layout *layout);
 
-/* A keysym as the layout spells it, or 0 unless it is sure to arrive. Only the focused program is
- * told which of several layouts is active, so each must have it. */
-uint32_t desk_layout_spell(const struct desk_layout *layout, uint32_t keysym);
+/* How to give a keysym: by a key and these modifiers, or else by asking for the keysym itself. It
+ * is zeroed if neither is sure to arrive. */
+struct stroke {
+    int code; /* Linux's */
+    bool shift, alt_gr;
+    uint32_t keysym; /* as the layout spells it */
+};
 
-/* The code of a key that gives it with no modifier in any of the layouts, or 0. */
-int desk_layout_key(const struct desk_layout *layout, uint32_t keysym);
+/* Only the focused program is told which of several layouts is active, so each must have the
+ * keysym. The key of a shortcut may go by its place instead, as Ctrl+C does under a Cyrillic
+ * layout. */
+struct stroke desk_layout_find(const struct desk_layout *layout, uint32_t keysym, bool is_shortcut);

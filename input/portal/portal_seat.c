@@ -1,33 +1,34 @@
 /* Drives GNOME or KDE through the portal's RemoteDesktop. */
+#include <linux/input-event-codes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/doorbell.h"
-#include "input/keysyms.h"
-#include "input/portal/desk_layout.h"
-#include "input/portal/session.h"
+#include "input/portal/keyboard.h"
 
 /* A compositor makes its devices on first use, and its clients must then ask for them. */
 #define BINDING_US (250 * US_PER_MS)
 #define VERTICAL 0
 #define HORIZONTAL 1
+#define KDE_STEPS_A_NOTCH 15 /* it passes steps on as a distance */
 
 struct portal_seat {
     struct seat seat;
     struct remote_session session;
-    struct desk_layout layout;
+    struct portal_keyboard keyboard;
+    enum desktop desktop;
     uint64_t warmed_serial;
     int64_t warmed_us;
-    int shortcut_keys; /* that are down */
-    int fault;         /* for the next commit to report */
+    struct point pointer; /* where it was last moved, in the desktop's logical units */
+    bool has_moved;       /* in this batch, or since the buttons that are down were pressed */
+    unsigned buttons;     /* a bit for each that is down */
+    int fault;            /* for the next commit to report */
     struct error why;
 };
 
-#define NOTIFY(own, method, types, ...)                                                            \
-    remote_call((own)->session.portal, REMOTE_DESKTOP, method, "a{sv}" types, 0, __VA_ARGS__)
-
 static void hang_up(struct portal_seat *own)
 {
-    desk_layout_free(&own->layout);
+    desk_layout_free(&own->keyboard.layout);
     compositor_disconnect(&own->session.line.compositor);
 }
 
@@ -37,15 +38,18 @@ static void warm_up(struct portal_seat *own)
     struct line *line = &session->line;
     struct error err;
     hang_up(own);
+    own->keyboard = (struct portal_keyboard){session}; /* the last session took its keys with it */
+    own->buttons = 0;
     for (int down = 1; down >= 0 && session->grant.devices & REMOTE_KEYBOARD; down--)
-        NOTIFY(own, "NotifyKeyboardKeysym", "iu", XKB_KEY_Shift_L, down);
+        REMOTE_NOTIFY(session, "NotifyKeyboardKeycode", "iu", KEY_LEFTSHIFT, down);
     if (session->grant.devices & REMOTE_POINTER)
-        NOTIFY(own, "NotifyPointerMotion", "dd", 0.0, 0.0);
+        REMOTE_NOTIFY(session, "NotifyPointerMotion", "dd", 0.0, 0.0);
     remote_session_settle(session, NULL, &err);
     if (compositor_connect(&line->compositor, &err) == 0 && line_sync(line, &err) == 0)
-        desk_layout_follow(&own->layout, &line->compositor);
+        desk_layout_follow(&own->keyboard.layout, &line->compositor);
     else
         hang_up(own);
+    own->desktop = compositor_desktop(&line->compositor);
     own->warmed_serial = session->grant.serial;
     own->warmed_us = clock_now_us();
 }
@@ -62,6 +66,7 @@ static int begin(struct seat *seat, struct error *err)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
     own->fault = 0;
+    own->has_moved &= own->buttons != 0;
     int status = follow_grant(own, err);
     return status < 0 ? status : line_pause(&own->session.line, own->warmed_us + BINDING_US, err);
 }
@@ -75,109 +80,82 @@ static int commit(struct seat *seat, struct error *err)
     return own->fault ? own->fault : status;
 }
 
-/* Comes before each press. */
-static int make_way(struct portal_seat *own, uint32_t device, struct error *err)
+static bool has_pointer(struct portal_seat *own, size_t index)
 {
-    struct remote_session *session = &own->session;
-    if (own->fault) {
-        *err = own->why;
-        return own->fault;
-    }
-    if (!(session->grant.devices & device))
-        return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant the %s",
-                         REMOTE_DESKTOP, device == REMOTE_KEYBOARD ? "keyboard" : "mouse");
-    int status = line_pace(&session->line, err);
-    return status == 0 && session->line.events == 0 ? remote_session_settle(session, NULL, err)
-                                                    : status;
+    if (!own->fault)
+        own->fault = remote_session_pace(&own->session, REMOTE_POINTER, index, &own->why);
+    return !own->fault;
 }
 
-static bool has_pointer(struct portal_seat *own)
-{
-    return (own->fault = make_way(own, REMOTE_POINTER, &own->why)) == 0;
-}
-
+/* GNOME takes a position in the stream's pixels, and others in logical units. The portal refuses
+ * one beyond the logical size that it has granted, so the rest of the way is a relative move. */
 static void move(struct seat *seat, int x, int y)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
-    const struct grant *grant = &own->session.grant;
-    if (!has_pointer(own) || !grant->pane_count)
+    struct remote_session *session = &own->session;
+    const struct grant *grant = &session->grant;
+    if (!has_pointer(own, REMOTE_SINGLE) || !grant->pane_count)
         return;
-    double across, down;
-    int pane = panes_locate(grant->panes, grant->pane_count, x, y, &across, &down);
-    NOTIFY(own, "NotifyPointerMotionAbsolute", "udd", grant->nodes[pane], across, down);
+    struct point within;
+    int index = panes_locate(grant->panes, grant->pane_count, x, y, &within.x, &within.y);
+    struct rect logical = grant->panes[index].logical, granted = grant->granted[index];
+    double scale = own->desktop == DESKTOP_GNOME ? pane_scale(&grant->panes[index]) : 1;
+    struct point wanted = {within.x * scale, within.y * scale}, from = own->pointer;
+    own->pointer = (struct point){logical.x + within.x, logical.y + within.y};
+    if (rect_is_empty(granted) || (wanted.x < granted.width && wanted.y < granted.height)) {
+        REMOTE_NOTIFY(session, "NotifyPointerMotionAbsolute", "udd", grant->nodes[index], wanted.x,
+                      wanted.y);
+    } else {
+        /* A detour must not become a part of a drag. */
+        if (!own->has_moved || !own->buttons) {
+            struct point nearest = {fmin(wanted.x, granted.width - 1),
+                                    fmin(wanted.y, granted.height - 1)};
+            REMOTE_NOTIFY(session, "NotifyPointerMotionAbsolute", "udd", grant->nodes[index],
+                          nearest.x, nearest.y);
+            from = (struct point){logical.x + nearest.x / scale, logical.y + nearest.y / scale};
+        }
+        REMOTE_NOTIFY(session, "NotifyPointerMotion", "dd", own->pointer.x - from.x,
+                      own->pointer.y - from.y);
+    }
+    own->has_moved = true;
 }
 
 static void button(struct seat *seat, enum button which, bool down)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
-    if (down ? has_pointer(own) : own->session.grant.devices & REMOTE_POINTER)
-        NOTIFY(own, "NotifyPointerButton", "iu", button_code(which), down);
+    if (down ? !has_pointer(own, REMOTE_SINGLE) : !(own->buttons & 1U << which))
+        return;
+    own->buttons = down ? own->buttons | 1U << which : own->buttons & ~(1U << which);
+    REMOTE_NOTIFY(&own->session, "NotifyPointerButton", "iu", button_code(which), down);
+}
+
+static void turn_wheel(struct portal_seat *own, uint32_t axis, int notches)
+{
+    int steps = (own->desktop == DESKTOP_KDE ? KDE_STEPS_A_NOTCH : 1) * (notches < 0 ? -1 : 1);
+    for (int i = 0; i < abs(notches) && has_pointer(own, (size_t)i); i++)
+        REMOTE_NOTIFY(&own->session, "NotifyPointerAxisDiscrete", "ui", axis, steps);
 }
 
 static void scroll(struct seat *seat, int dx, int dy)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    for (int i = 0; i < abs(dy) && has_pointer(own); i++)
-        NOTIFY(own, "NotifyPointerAxisDiscrete", "ui", VERTICAL, dy < 0 ? -1 : 1);
-    for (int i = 0; i < abs(dx) && has_pointer(own); i++)
-        NOTIFY(own, "NotifyPointerAxisDiscrete", "ui", HORIZONTAL, dx < 0 ? -1 : 1);
-}
-
-static int refuse(uint32_t keysym, struct error *err)
-{
-    char name[64];
-    keysym_name(keysym, name, sizeof name);
-    return error_set(
-        err, -ENOTSUP,
-        "the desktop's keyboard layout, or one of several, has no key for %s, and the portal "
-        "types no others: put the text on the clipboard and paste it",
-        name);
-}
-
-/* A shortcut's key may go by its place, as Ctrl+C does under a Cyrillic layout. */
-static bool send_key(struct portal_seat *own, uint32_t keysym, bool by_place_too, bool down)
-{
-    uint32_t spelt = desk_layout_spell(&own->layout, keysym);
-    int code = !spelt && by_place_too ? desk_layout_key(&own->layout, keysym) : 0;
-    if (spelt)
-        NOTIFY(own, "NotifyKeyboardKeysym", "iu", spelt, down);
-    else if (code)
-        NOTIFY(own, "NotifyKeyboardKeycode", "iu", code, down);
-    return spelt || code;
+    turn_wheel((struct portal_seat *)seat, VERTICAL, dy);
+    turn_wheel((struct portal_seat *)seat, HORIZONTAL, dx);
 }
 
 static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    (void)meaning;
-    int status = make_way(own, REMOTE_KEYBOARD, err);
-    if (status < 0)
-        return status;
-    own->shortcut_keys += keysym_makes_shortcut(keysym);
-    return send_key(own, keysym, own->shortcut_keys > 0, true) ? 0 : refuse(keysym, err);
+    return portal_keyboard_press(&((struct portal_seat *)seat)->keyboard, keysym, meaning, err);
 }
 
 static void release(struct seat *seat, uint32_t keysym)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    own->shortcut_keys -= own->shortcut_keys > 0 && keysym_makes_shortcut(keysym);
-    if (own->session.grant.devices & REMOTE_KEYBOARD)
-        send_key(own, keysym, true, false);
+    portal_keyboard_release(&((struct portal_seat *)seat)->keyboard, keysym);
 }
 
 static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    for (size_t i = 0; i < count; i++) {
-        if (!desk_layout_spell(&own->layout, keysyms[i]))
-            return refuse(keysyms[i], err);
-    }
-    int status = 0;
-    for (size_t i = 0; i < count && (status = make_way(own, REMOTE_KEYBOARD, err)) == 0; i++) {
-        send_key(own, keysyms[i], false, true);
-        send_key(own, keysyms[i], false, false);
-    }
-    return status;
+    return portal_keyboard_type(&((struct portal_seat *)seat)->keyboard, keysyms, count,
+                                &seat->typed, err);
 }
 
 static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
@@ -226,6 +204,7 @@ int portal_seat_open(struct seat **out, const struct seat_options *options, stru
     own->seat.ops = &ops;
     own->session.portal = options->portal;
     own->session.line.options = options;
+    own->keyboard.session = &own->session;
     *out = &own->seat;
     return 0;
 }

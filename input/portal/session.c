@@ -1,10 +1,10 @@
 #include "input/portal/session.h"
 
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/doorbell.h"
+#include "input/clipboard_text.h"
 
 int remote_session_settle(struct remote_session *session, int *fd, struct error *err)
 {
@@ -18,14 +18,29 @@ int remote_session_settle(struct remote_session *session, int *fd, struct error 
         if (status < 0)
             return status;
     }
+    session->caps_lock = replies.caps_lock;
     bool failed = replies.first_error.text[0];
     if (fd && !failed && replies.fd >= 0)
         *fd = replies.fd;
     else if (replies.fd >= 0)
         close(replies.fd);
-    else if (fd && !failed)
-        return error_set(err, -EIO, "the desktop portal gave no pipe");
+    else if (fd && remote_grant(session->portal, &(struct grant){0}, err) == 0)
+        return error_set(err, -EIO, "the desktop portal gave no pipe%s%s", failed ? ": " : "",
+                         replies.first_error.text);
+    else if (fd)
+        return -ENOTCONN;
     return failed ? error_set(err, -ENOTCONN, "%s", replies.first_error.text) : 0;
+}
+
+int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
+                        struct error *err)
+{
+    struct line *line = &session->line;
+    if (!(session->grant.devices & device))
+        return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant the %s",
+                         REMOTE_DESKTOP, device == REMOTE_KEYBOARD ? "keyboard" : "mouse");
+    int status = index == REMOTE_SINGLE ? line_pace(line, err) : line_pace_series(line, index, err);
+    return status == 0 && line->events == 0 ? remote_session_settle(session, NULL, err) : status;
 }
 
 static int check(const struct remote_session *session, enum selection selection, struct error *err)
@@ -41,18 +56,23 @@ static int check(const struct remote_session *session, enum selection selection,
 int remote_session_read(struct remote_session *session, enum selection selection, struct bytes *out,
                         struct error *err)
 {
-    int status = check(session, selection, err), best = INT_MAX, fd = -1;
+    const struct grant *grant = &session->grant;
+    int status = check(session, selection, err), fd = -1;
     if (status < 0)
         return status;
-    if (session->grant.owns_clipboard)
+    if (grant->owns_clipboard)
         return bytes_append(out, session->offered.data, session->offered.size, err);
-    for (const char *type = session->grant.clipboard_types; *type; type += strlen(type) + 1)
-        best = min_int(best, text_type_rank(type));
-    if (best == INT_MAX)
+    const char *best = grant->knows_clipboard ? "" : text_types[0];
+    for (const char *type = grant->clipboard_types; *type; type += strlen(type) + 1)
+        best = text_type_is_better(type, best) ? type : best;
+    if (!*best)
         return 0;
-    remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionRead", "s", text_types[best]);
+    remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionRead", "s", best);
     status = remote_session_settle(session, &fd, err);
-    return status < 0 ? status : line_receive(&session->line, fd, out, err);
+    if (status < 0) /* a guess is refused if there is no text */
+        return status == -EIO && !grant->knows_clipboard ? 0 : status;
+    status = line_receive(&session->line, fd, out, err);
+    return status < 0 ? status : clipboard_decode(best, out, err);
 }
 
 int remote_session_write(struct remote_session *session, enum selection selection,

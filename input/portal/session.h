@@ -9,10 +9,20 @@ struct remote_session {
     struct line line; /* its compositor may be unconnected */
     struct grant grant;
     struct bytes offered;
+    enum caps_lock caps_lock; /* by the last replies */
 };
+
+#define REMOTE_NOTIFY(session, method, types, ...)                                                 \
+    remote_call((session)->portal, REMOTE_DESKTOP, method, "a{sv}" types, 0, __VA_ARGS__)
 
 /* Waits for the replies to all calls. `fd` gets that of the last, and may be NULL. */
 int remote_session_settle(struct remote_session *session, int *fd, struct error *err);
+
+/* Like line_pace_series for that index, or like line_pace for REMOTE_SINGLE. -ENOTSUP unless the
+ * device is granted. */
+#define REMOTE_SINGLE SIZE_MAX
+int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
+                        struct error *err);
 
 /* Like a seat's read_selection and write_selection. */
 int remote_session_read(struct remote_session *session, enum selection selection, struct bytes *out,

@@ -30,7 +30,8 @@ static void take_socket(struct backlog *backlog, const struct nlmsghdr *head, co
     }
     if (is_compositors && queues.udiag_wqueue >= FAR_BEHIND_BYTES &&
         backlog->count < BACKLOG_CLIENTS_MAX)
-        backlog->clients[backlog->count++] = (struct unread){socket->udiag_ino, queues.udiag_wqueue};
+        backlog->clients[backlog->count++] =
+            (struct unread){socket->udiag_ino, queues.udiag_wqueue};
 }
 
 struct backlog backlog_measure(int fd)

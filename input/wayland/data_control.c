@@ -1,24 +1,27 @@
 #include "input/wayland/data_control.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <protocols/wlr-data-control-unstable-v1.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "capture/wayland/events.h"
+#include "input/clipboard_text.h"
 
 static void on_offer(void *context, struct event event)
 {
     struct data_control *control = context;
-    control->newest_type = min_int(control->newest_type, text_type_rank(event.arguments[0].s));
+    const char *type = event.arguments[0].s;
+    if (text_type_is_better(type, control->newest_type))
+        snprintf(control->newest_type, TEXT_TYPE_SIZE, "%s", type);
 }
 
-static void hold_offer(struct holding *holding, void *offer, int type)
+static void hold_offer(struct holding *holding, void *offer, const char *type)
 {
     if (holding->offer)
         zwlr_data_control_offer_v1_destroy(holding->offer);
     holding->offer = offer;
-    holding->type = type;
+    snprintf(holding->type, TEXT_TYPE_SIZE, "%s", type);
 }
 
 static void on_device(void *context, struct event event)
@@ -26,11 +29,13 @@ static void on_device(void *context, struct event event)
     static const struct handler handler = {on_offer};
     struct data_control *control = context;
     if (event_is(event, "data_offer")) {
-        control->newest_type = INT_MAX;
+        control->newest_type[0] = '\0';
         events_hear(event.arguments[0].o, &handler, control);
     } else if (!event_is(event, "finished")) {
         int selection = event_is(event, "selection") ? SELECTION_CLIPBOARD : SELECTION_PRIMARY;
         hold_offer(&control->holdings[selection], event.arguments[0].o, control->newest_type);
+        if (selection == SELECTION_PRIMARY && event.arguments[0].o)
+            control->has_next_primary = false; /* a later selection wins */
     }
 }
 
@@ -67,9 +72,10 @@ void data_control_open(struct data_control *control, struct line *line, struct w
 void data_control_close(struct data_control *control)
 {
     for (int i = 0; i < SELECTION_COUNT; i++) {
-        hold_offer(&control->holdings[i], NULL, 0);
+        hold_offer(&control->holdings[i], NULL, "");
         drop_source(&control->holdings[i]);
     }
+    bytes_free(&control->next_primary);
     if (control->device)
         zwlr_data_control_device_v1_destroy(control->device);
     *control = (struct data_control){0};
@@ -88,15 +94,16 @@ static int check(const struct data_control *control, enum selection selection, s
 int data_control_read(struct data_control *control, enum selection selection, struct bytes *out,
                       struct error *err)
 {
-    const struct holding *holding = &control->holdings[selection];
+    const struct holding holding = control->holdings[selection]; /* it may change meanwhile */
     int status = check(control, selection, err), ends[2];
-    if (status < 0 || !holding->offer || holding->type == INT_MAX)
+    if (status < 0 || !holding.offer || !*holding.type)
         return status;
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_set(err, -EBUSY, "cannot make a pipe: %s", strerror(errno));
-    zwlr_data_control_offer_v1_receive(holding->offer, text_types[holding->type], ends[1]);
+    zwlr_data_control_offer_v1_receive(holding.offer, holding.type, ends[1]);
     close(ends[1]);
-    return line_receive(control->line, ends[0], out, err);
+    status = line_receive(control->line, ends[0], out, err);
+    return status < 0 ? status : clipboard_decode(holding.type, out, err);
 }
 
 int data_control_write(struct data_control *control, enum selection selection,
@@ -117,4 +124,23 @@ int data_control_write(struct data_control *control, enum selection selection,
     else
         zwlr_data_control_device_v1_set_selection(control->device, holding->source);
     return line_sync(control->line, err);
+}
+
+int data_control_offer_primary(struct data_control *control, const struct bytes *text,
+                               struct error *err)
+{
+    const struct holding *holding = &control->holdings[SELECTION_PRIMARY];
+    if (!holding->offer || holding->source)
+        return data_control_write(control, SELECTION_PRIMARY, text, err);
+    bytes_free(&control->next_primary);
+    int status = bytes_append(&control->next_primary, text->data, text->size, err);
+    control->has_next_primary = status == 0;
+    return status;
+}
+
+int data_control_claim_primary(struct data_control *control, struct error *err)
+{
+    return control->has_next_primary
+               ? data_control_write(control, SELECTION_PRIMARY, &control->next_primary, err)
+               : 0;
 }

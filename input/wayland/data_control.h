@@ -3,6 +3,8 @@
 
 #include "input/wayland/line.h"
 
+#define TEXT_TYPE_SIZE 128
+
 /* A zeroed struct is one that is not connected. */
 struct data_control {
     struct line *line;
@@ -10,11 +12,13 @@ struct data_control {
     struct zwlr_data_control_device_v1 *device; /* NULL if the compositor lacks the protocol */
     struct holding {
         struct zwlr_data_control_offer_v1 *offer;   /* what is there now, whoever owns it */
-        int type;                                   /* the rank of its best for text */
+        char type[TEXT_TYPE_SIZE];                  /* its best for text, or empty */
         struct zwlr_data_control_source_v1 *source; /* ours */
         struct bytes text;
     } holdings[SELECTION_COUNT];
-    int newest_type; /* of the offer that is being announced */
+    struct bytes next_primary; /* see data_control_offer_primary */
+    bool has_next_primary;
+    char newest_type[TEXT_TYPE_SIZE]; /* of the offer that is being announced */
 };
 
 void data_control_open(struct data_control *control, struct line *line, struct wl_seat *seat);
@@ -25,3 +29,8 @@ int data_control_read(struct data_control *control, enum selection selection, st
                       struct error *err);
 int data_control_write(struct data_control *control, enum selection selection,
                        const struct bytes *text, struct error *err);
+
+/* Like a seat's offer_primary. Call the second just before what pastes the primary selection. */
+int data_control_offer_primary(struct data_control *control, const struct bytes *text,
+                               struct error *err);
+int data_control_claim_primary(struct data_control *control, struct error *err);

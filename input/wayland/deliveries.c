@@ -2,24 +2,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "input/clipboard_text.h"
 
 #define PATIENCE_US (10 * US_PER_S)
 
 const char *const text_types[] = {"text/plain;charset=utf-8", "UTF8_STRING", "text/plain", NULL};
 
-int text_type_rank(const char *type)
+bool text_type_is_better(const char *type, const char *other)
 {
-    for (int i = 0; text_types[i]; i++) {
-        if (strcasecmp(type, text_types[i]) == 0)
-            return i;
-    }
-    return INT_MAX;
+    return strcmp(type, "COMPOUND_TEXT") != 0 &&
+           clipboard_type_rank(type) < clipboard_type_rank(other);
 }
 
 static void end(struct delivery *delivery)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <poll.h>
+#include <stdbool.h>
 
 #include "base/bytes.h"
 
@@ -9,8 +10,8 @@
 
 /* The names under which programs ask for UTF-8, best first, up to a NULL. */
 extern const char *const text_types[];
-/* The index there, or INT_MAX. */
-int text_type_rank(const char *type);
+/* Whether `type` is one of text, and keeps it better than `other`, which may be empty. */
+bool text_type_is_better(const char *type, const char *other);
 
 /* A zeroed struct is an empty one. */
 struct deliveries {

@@ -8,10 +8,6 @@
 
 #include "input/keysyms.h"
 
-/* The real modifiers have these places in every keymap. */
-#define SHIFT 0x01U
-#define LEVEL_THREE 0x80U
-
 static int upload(struct virtual_keyboard *keyboard, struct error *err)
 {
     char *text = virtual_keymap_text(&keyboard->keymap);
@@ -47,7 +43,8 @@ void virtual_keyboard_close(struct virtual_keyboard *keyboard)
     *keyboard = (struct virtual_keyboard){0};
 }
 
-/* Finds the first keysym. If that needs a slot, those after it get theirs in the same new keymap. */
+/* Finds the first keysym. If that needs a slot, those after it get theirs in the same new keymap.
+ */
 static int find_or_add(struct virtual_keyboard *keyboard, const uint32_t *keysyms, size_t count,
                        enum shift shift, struct key_place *out, struct error *err)
 {
@@ -78,21 +75,35 @@ static uint32_t modifiers_of(const struct virtual_keyboard *keyboard, enum xkb_s
     return xkb_state_serialize_mods(keyboard->state, kind);
 }
 
+bool virtual_keyboard_holds_shift(const struct virtual_keyboard *keyboard)
+{
+    return modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED) & MODIFIER_SHIFT;
+}
+
 static void tell_state(struct virtual_keyboard *keyboard)
 {
     tell_modifiers(keyboard, (struct modifiers){modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED),
-                   modifiers_of(keyboard, XKB_STATE_MODS_LOCKED)});
+                                                modifiers_of(keyboard, XKB_STATE_MODS_LOCKED)});
 }
 
 static uint32_t modifiers_for(struct key_place place)
 {
-    return (place.level & 1 ? SHIFT : 0) | (place.level & 2 ? LEVEL_THREE : 0);
+    return (place.level & 1 ? MODIFIER_SHIFT : 0) | (place.level & 2 ? MODIFIER_ALT_GR : 0);
 }
 
 static void send_key(struct virtual_keyboard *keyboard, xkb_keycode_t code, bool down)
 {
     zwp_virtual_keyboard_v1_key(keyboard->device, (uint32_t)(clock_now_us() / US_PER_MS),
                                 code - EVDEV_OFFSET, down);
+}
+
+static void send_modifier_keys(struct virtual_keyboard *keyboard, struct key_place place, bool down)
+{
+    struct xkb_keymap *plain = keyboard->keymap.plain;
+    if (modifiers_for(place) & MODIFIER_SHIFT)
+        send_key(keyboard, xkb_keymap_key_by_name(plain, "LFSH"), down);
+    if (modifiers_for(place) & MODIFIER_ALT_GR)
+        send_key(keyboard, xkb_keymap_key_by_name(plain, "LVL3"), down);
 }
 
 static int find_down(const struct virtual_keyboard *keyboard, uint32_t keysym, xkb_keycode_t code)
@@ -123,9 +134,10 @@ int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym,
     if (status < 0 || find_down(keyboard, keysym, 0) >= 0 || keyboard->down_count == KEYS_DOWN_MAX)
         return status;
     bool is_exact = meaning == KEY_EXACT && keysym_is_character(keysym);
-    uint32_t held = modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED) & ~(is_exact ? SHIFT : 0);
+    uint32_t held =
+        modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED) & ~(is_exact ? MODIFIER_SHIFT : 0);
     struct key_place place;
-    enum shift shift = held & SHIFT ? SHIFT_DOWN : SHIFT_UP;
+    enum shift shift = held & MODIFIER_SHIFT ? SHIFT_DOWN : SHIFT_UP;
     if ((status = find_or_add(keyboard, &keysym, 1, shift, &place, err)) < 0)
         return status;
     lift(keyboard, find_down(keyboard, 0, place.keycode));
@@ -155,9 +167,17 @@ int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *key
             (status = find_or_add(keyboard, keysyms + i, count - i, SHIFT_EITHER, &place, err)) < 0)
             break;
         lift(keyboard, find_down(keyboard, 0, place.keycode));
+        /* At Xwayland's first key ever, Qt forgets the modifiers that it was told of before. */
+        bool uses_modifier_keys = i == 0 && keyboard->down_count == 0;
+        if (uses_modifier_keys)
+            send_modifier_keys(keyboard, place, true);
         tell_modifiers(keyboard, (struct modifiers){modifiers_for(place), .group = place.group});
         send_key(keyboard, place.keycode, true);
         send_key(keyboard, place.keycode, false);
+        if (uses_modifier_keys) {
+            send_modifier_keys(keyboard, place, false);
+            tell_state(keyboard);
+        }
         ++*typed;
     }
     tell_state(keyboard);

@@ -18,8 +18,8 @@ struct virtual_keyboard {
     } down[KEYS_DOWN_MAX];
     int down_count;
     struct modifiers {
- uint32_t held, locked, group;
- } told;
+        uint32_t held, locked, group;
+    } told;
 };
 
 /* It takes the device, after a failure too. */
@@ -32,4 +32,6 @@ int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym,
                            enum key_meaning meaning, struct error *err);
 void virtual_keyboard_release(struct virtual_keyboard *keyboard, uint32_t keysym);
 int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *keysyms, size_t count,
- size_t *typed, struct error *err);
+                          size_t *typed, struct error *err);
+
+bool virtual_keyboard_holds_shift(const struct virtual_keyboard *keyboard);

@@ -100,7 +100,8 @@ char *virtual_keymap_text(const struct virtual_keymap *keymap)
     return text;
 }
 
-struct key_place virtual_keymap_use(struct virtual_keymap *keymap, uint32_t keysym, enum shift shift)
+struct key_place virtual_keymap_use(struct virtual_keymap *keymap, uint32_t keysym,
+                                    enum shift shift)
 {
     for (int slot = 0; slot < SLOTS_MAX; slot++) {
         if (keymap->slots[slot].keysym == keysym && suits(slot, shift)) {

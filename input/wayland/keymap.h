@@ -36,7 +36,8 @@ void virtual_keymap_free(struct virtual_keymap *keymap);
 char *virtual_keymap_text(const struct virtual_keymap *keymap);
 
 /* Finds a keysym in the plain keymap or in a slot, and counts that as a use. */
-struct key_place virtual_keymap_use(struct virtual_keymap *keymap, uint32_t keysym, enum shift shift);
+struct key_place virtual_keymap_use(struct virtual_keymap *keymap, uint32_t keysym,
+                                    enum shift shift);
 
 /* Gives slots to as many of the keysyms as there is room for, in order. */
 void virtual_keymap_add(struct virtual_keymap *keymap, const uint32_t *keysyms, size_t count,

@@ -5,6 +5,10 @@
 
 #define EVDEV_OFFSET 8 /* from a code of Linux's to one of XKB's */
 
+/* The real modifiers have these places in every keymap. */
+#define MODIFIER_SHIFT 0x01U
+#define MODIFIER_ALT_GR 0x80U
+
 struct key_place {
     xkb_keycode_t keycode; /* 0 if there is none */
     xkb_level_index_t level;

@@ -31,8 +31,8 @@ int line_pause(struct line *line, int64_t until_us, struct error *err);
 /* Call it before each press or move. It lets a thousand a second pass. */
 int line_pace(struct line *line, struct error *err);
 
-/* Likewise for the characters of a text or the notches of a scroll, counted by `index`. It also waits
- * for a program that has fallen behind, and gives -ETIME if that reads no more. */
+/* Likewise for the characters of a text or the notches of a scroll, counted by `index`. It also
+ * waits for a program that has fallen behind, and gives -ETIME if that reads no more. */
 int line_pace_series(struct line *line, size_t index, struct error *err);
 
 /* Returns once the compositor has handled all that was sent. */

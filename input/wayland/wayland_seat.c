@@ -151,6 +151,8 @@ static void button(struct seat *seat, enum button which, bool down)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
     /* A button must come up whatever has failed. */
+    if (down && which == BUTTON_MIDDLE && !own->fault)
+        own->fault = data_control_claim_primary(&own->data_control, &own->why);
     if (down ? has_pointer(own) : own->pointer != NULL)
         send_button(own, which, down);
 }
@@ -190,6 +192,8 @@ static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, s
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
     int status = check_keyboard(own, err);
+    if (status == 0 && keysym == XKB_KEY_Insert && virtual_keyboard_holds_shift(&own->keyboard))
+        status = data_control_claim_primary(&own->data_control, err);
     return status < 0 ? status : virtual_keyboard_press(&own->keyboard, keysym, meaning, err);
 }
 
@@ -202,7 +206,8 @@ static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
     int status = check_keyboard(own, err);
-    return status < 0 ? status : virtual_keyboard_type(&own->keyboard, keysyms, count, &seat->typed, err);
+    return status < 0 ? status
+                      : virtual_keyboard_type(&own->keyboard, keysyms, count, &seat->typed, err);
 }
 
 static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
@@ -215,6 +220,11 @@ static int write_selection(struct seat *seat, enum selection selection, const st
                            struct error *err)
 {
     return data_control_write(&((struct wayland_seat *)seat)->data_control, selection, text, err);
+}
+
+static int offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
+{
+    return data_control_offer_primary(&((struct wayland_seat *)seat)->data_control, text, err);
 }
 
 /* The devices are made as early as can be, so that the first key need not wait. */
@@ -247,9 +257,19 @@ static void close_seat(struct seat *seat)
 
 int wayland_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
 {
-    static const struct seat_ops ops = {begin,          commit,          move,    button,
-                                        scroll,         press,           release, type,
-                                        read_selection, write_selection, idle,    close_seat};
+    static const struct seat_ops ops = {begin,
+                                        commit,
+                                        move,
+                                        button,
+                                        scroll,
+                                        press,
+                                        release,
+                                        type,
+                                        read_selection,
+                                        write_selection,
+                                        idle,
+                                        close_seat,
+                                        .offer_primary = offer_primary};
     struct wayland_seat *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);

@@ -121,6 +121,21 @@ test("the clipboard works both ways, at 1 MB too, and a silent owner is a timeou
     }
 });
 
+test("a program keeps its selection until ours is pasted, and another charset is converted", async (t) => {
+    const { sway, client, server, keep } = await controlled(t, (each) => each.startTerminal());
+    const selected = async () => String(await server.bytes("/clipboard?selection=primary", controlling("GET")));
+    for (const paste of [{ do: "key", keys: "shift+Insert" }, { do: "click", x: 50, y: 50, button: "middle" }]) {
+        // In lower case, wl-copy would offer it as UTF-8 too.
+        const owner = await keep(sway.launch("wl-copy", ["--foreground", "--primary", "--type", "Text/Plain;charset=koi8-r"]));
+        owner.child.stdin.end(Buffer.from("e4c1", "hex"));
+        await until(async () => assert.equal(await selected(), "Да"));
+        await server.json("/clipboard", controlling("PUT", "ours"));
+        assert.equal(await selected(), "Да");
+        await act(server, [paste]);
+        await client.receives("ours");
+    }
+});
+
 test("an agent sees the windows' titles, and clicks and types in the pixels of its picture", async (t) => {
     const { client, server } = await controlled(t, (sway) => sway.startTerminal(["--title", "Привет"]));
     const mcp = await mcpOverHttp(t, SDKS.handshake, `${server.url}/mcp`, CONTROL_TOKEN);

@@ -159,6 +159,57 @@ test("keys arrive from the first, and what the layout lacks is refused", async (
     await until(async () => assert.equal(String(await server.bytes("/clipboard", controlling("GET"))), "from a program"));
 });
 
+test("text is exact under Caps Lock and held keys, which stay as they were", async (t) => {
+    const { gnome, serve, fill } = await gnomeFor(t, { keyboard: "es" });
+    const terminal = await fill("000000");
+    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+    const key = (keys) => ({ do: "key", keys });
+    // "<" is also on the fourth level of an earlier key, and "Ω" only on such a level.
+    const text = "aB1ñÑ<@Ω";
+    await act(server, [key("capslock"), { do: "type", text }, key("q"), { do: "down", key: "z" }, { do: "up" }, key("capslock"), key("q")]);
+    await terminal.receives(`${text}Qzq`);
+    await act(server, [{ do: "down", key: "shift" }, { do: "down", key: "ctrl" }, { do: "type", text }]);
+    await act(server, [{ do: "up", key: "ctrl" }, key("q"), { do: "up" }, key("q")]);
+    await terminal.receives(`${text}Qq`);
+});
+
+for (const keyboard of ["ru", "us+ru:2"]) {
+    test(`a shortcut goes by its key's place under the layout ${keyboard}`, async (t) => {
+        const { gnome, serve, keep } = await gnomeFor(t, { keyboard });
+        const log = await keep(gnome.startEventLog());
+        const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+        await act(server, [{ do: "key", keys: "ctrl+a" }, { do: "type", text: "." }]);
+        const letter = keyboard === "ru" ? "Cyrillic_ef" : "a";
+        await log.receivesLast("down Control_L", `down ${letter}`, `up ${letter}`, "up Control_L", "down period", "up period");
+    });
+}
+
+test("the pointer hits its pixel on a scaled monitor, and a drag makes no detour", async (t) => {
+    const { gnome, serve, keep } = await gnomeFor(t, { monitors: ["1920x1200"], logical: true });
+    await gnome.click("scale 2", 0);
+    const terminal = await keep(gnome.startTerminal(["--fullscreen", "-o", "pad=0x0"], "\\033[?1002h\\033[?1016h"));
+    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+    await server.snapshot("stable=300");
+    // The terminal counts pixels from 1.
+    for (const [x, y] of [[1600, 1000], [100, 200], [1800, 40], [958, 1100]]) {
+        await act(server, [{ do: "click", x, y }]);
+        await terminal.receives(`\x1b[<0;${x + 1};${y + 1}M\x1b[<0;${x + 1};${y + 1}m`);
+    }
+    await act(server, [{ do: "down", x: 1500, y: 900, button: "left" }]);
+    await terminal.receives("\x1b[<0;1501;901M");
+    await act(server, [{ do: "up", x: 1700, y: 1100, button: "left" }]);
+    await terminal.receives("\x1b[<32;1701;1101M\x1b[<0;1701;1101m");
+});
+
+test("what a killed server held comes up", async (t) => {
+    const { gnome, keep } = await gnomeFor(t);
+    const log = await keep(gnome.startEventLog());
+    const server = await allowed(gnome, await startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env: gnome.env }));
+    await act(server, [{ do: "down", key: "ctrl" }]);
+    server.signal("SIGKILL");
+    await log.receivesLast("down Control_L", "up Control_L");
+});
+
 test("monitors lie side by side, and the pointer hits its pixel and follows cursor=", async (t) => {
     const { gnome, serve, fill } = await gnomeFor(t, { monitors: ["640x480", "640x480"] });
     const server = await allowed(gnome, await serve(CONTROL_FLAGS));

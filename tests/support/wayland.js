@@ -60,9 +60,11 @@ export class Session {
         function all() {
             let at;
             const pattern = /(?:motion|enter): .*x, y: (\d+)\.\d+, (\d+)\.|button: (\d+) .*state: (\d)|axis: \d \((\w+)\), value: (-?)|key: .*state: (\d).*\n\s+sym: (\S+)/g;
-            // It asks for the pointer anew whenever the seat changes, and so hears everything twice.
-            const first = /\[(\d+): +wl_pointer/.exec(log)?.[1];
-            const once = log.replace(new RegExp(`^\\[(?!${first}:)\\d+: +wl_pointer.*`, "gm"), "");
+            // It asks for the devices anew whenever the seat changes, and so hears everything twice.
+            const once = ["wl_pointer", "wl_keyboard"].reduce((text, device) => {
+                const first = new RegExp(`\\[(\\d+): +${device}`).exec(text)?.[1];
+                return text.replace(new RegExp(`^\\[(?!${first}:)\\d+: +${device}.*`, "gm"), "");
+            }, log);
             return [...once.matchAll(pattern)].flatMap(([, x, y, button, pressed, axis, sign, down, key]) => {
                 if (x) at = `${x},${y}`;
                 if (button) return `${+pressed ? "press" : "release"} ${button} at ${at}`;
@@ -75,7 +77,8 @@ export class Session {
             await until(() => assert.deepEqual(all().slice(taken), events));
             taken += events.length;
         }
-        return Object.assign(wev, { receives });
+        const receivesLast = (...events) => until(() => assert.deepEqual(all().slice(-events.length), events));
+        return Object.assign(wev, { receives, receivesLast });
     }
 }
 
