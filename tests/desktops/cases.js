@@ -32,6 +32,9 @@ async function drag(session) {
     const path = ["source", "target"].map((name) => session.newPoint(name)).map(({ x, y }) => [x, y]);
     await session.act({ do: "drag", path });
     await session.probe.receives("drop parcel");
+    // A drag holds the pointer until it is quite over.
+    await session.act(session.click("one"));
+    await session.probe.receives("button one");
 }
 
 /** Programs differ in how far a notch goes, and may sum several. So three must go thrice as far as one. */

@@ -119,7 +119,8 @@ target.addDropTargetListener(
     listener(XDropTargetListener, dragEnter=on_drag_over, dragOver=on_drag_over, drop=on_drop)
 )
 target.setActive(True)
-field = add_area("field", "Edit", Border=0)
+# A password field, since looking for a font for each new letter is slow.
+field = add_area("field", "Edit", Border=0, EchoChar=ord("*"))
 field.addKeyListener(listener(XKeyListener, keyPressed=on_key))
 # With execute(), a second thread would read input too, and swap letters.
 dialog.setVisible(True)

@@ -3,14 +3,12 @@
 import os
 import re
 import sys
-import time
 import tty
 from pathlib import Path
 
 from protocol import BUTTONS, COLOURS, held, report, report_click, report_scroll
 
 AREA_ROWS, ROW_PIXELS = 5, 13  # in the font "fixed"
-DOUBLE_CLICK_S = 0.5  # as in Vim: a terminal does not count clicks
 SHIFT, CONTROL, WHEEL = 4, 16, 64
 SHORTCUTS = {"\x02": "ctrl+b", "\x1b[19;2~": "shift+F8"}
 
@@ -31,9 +29,13 @@ def read_keys():
 
 
 class Mouse:
-    last, last_s, count = None, 0, 0
+    """A terminal tells neither a click's count nor its time, so presses at one place count up."""
+
+    last, count = None, 0
 
     def press(self, code, x, y):
+        self.count = self.count + 1 if (code, x, y) == self.last else 1
+        self.last = code, x, y
         area = list(COLOURS)[y // (AREA_ROWS * ROW_PIXELS)]
         keys = held(code & CONTROL, code & SHIFT)
         if area in ("one", "two"):
@@ -41,9 +43,6 @@ class Mouse:
         elif code & WHEEL:
             report_scroll(keys, *[(0, -1), (0, 1), (-1, 0), (1, 0)][code & 3])
         elif area == "pad":
-            again = (code, x, y) == self.last and time.monotonic() - self.last_s < DOUBLE_CLICK_S
-            self.count = self.count + 1 if again else 1
-            self.last, self.last_s = (code, x, y), time.monotonic()
             report_click(keys, BUTTONS[(code & 3) + 1], self.count, x, y)
 
 
