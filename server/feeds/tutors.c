@@ -174,9 +174,10 @@ static int tend(struct tutor *tutor, const struct tutors *tutors, struct feed *f
 {
     struct agenda *agenda = feed->room->scene->agenda;
     enum pupil_state pupil = channel_pupil_state(tutor->pupil);
-    if (pupil == PUPIL_LEFT || (tutor->state != WORKING && tutor->status < 0))
+    bool is_working = tutor->state == WORKING; /* read once: it may end at any moment */
+    if (pupil == PUPIL_LEFT || (!is_working && tutor->status < 0))
         return -1;
-    if (tutor->state == WORKING || pupil == PUPIL_BUSY)
+    if (is_working || pupil == PUPIL_BUSY)
         return 0;
     if (tutor->packet) {
         channel_teach(tutor->pupil, tutor->packet);

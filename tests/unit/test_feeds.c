@@ -5,9 +5,11 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+#include <vpx/vpx_encoder.h>
 
 #include "tests/unit/rooms_rig.h"
 
@@ -79,12 +81,13 @@ static void join(int slot)
     rig_turn_until_woken(job, rig.wakes + 1);
 }
 
+static uint8_t taken[1 << 20];
+
 /* It reads at most so much, and 0 leaves it asleep. */
 static ssize_t take(int slot, size_t most)
 {
-    static uint8_t buffer[1 << 20];
     struct outlet *outlet = job_answer(rig.jobs[slot])->outlet;
-    return outlet->read(outlet, buffer, most ? most : sizeof buffer);
+    return outlet->read(outlet, taken, most ? most : sizeof taken);
 }
 
 static uint64_t pictures_coded(void)
@@ -155,12 +158,57 @@ static void the_last_of_the_memory_is_for_prompt_readers_and_snapshots(void **un
     assert_true(take(0, 0) > RIG_SIDE * RIG_SIDE);
 }
 
+static atomic_int vp8_frames;
+
+/* In place of libvpx's own: the second frame fails. */
+const vpx_codec_cx_pkt_t *vpx_codec_get_cx_data(vpx_codec_ctx_t *ctx, vpx_codec_iter_t *iter)
+{
+    __typeof__(&vpx_codec_get_cx_data) real;
+    *(void **)&real = dlsym(RTLD_NEXT, "vpx_codec_get_cx_data");
+    return ++vp8_frames == 2 ? NULL : real(ctx, iter);
+}
+
+static int count_key_pictures(const uint8_t *at, const uint8_t *end)
+{
+    int count = 0;
+    while (at < end) {
+        count += *at++ == MESSAGE_KEY;
+        size_t size = 0;
+        for (int shift = 0; shift == 0 || at[-1] & 0x80; shift += 7)
+            size |= (size_t)(*at++ & 0x7f) << shift;
+        at += size;
+    }
+    return count;
+}
+
+static void after_its_encoder_fails_a_client_gets_a_whole_picture(void **unused)
+{
+    (void)unused;
+    struct gauge *gauge = gauge_new((struct gauge_terms){.bitrate_kbps = 100});
+    struct job *job = stream_job_new(&(struct view_params){0}, false, false, gauge,
+                                     (struct draft_terms){DRAFT_VP8});
+    rig_turn_until_woken(rig_keep(0, job, NULL), 1);
+    assert_true(take(0, 0) > 0); /* the signature */
+    int64_t until_us = clock_now_us() + 20 * US_PER_S;
+    for (int keys = 0; keys < 2;) {
+        assert_true(clock_now_us() < until_us);
+        int wakes = rig.wakes;
+        ssize_t size = take(0, 0);
+        keys += count_key_pictures(taken, taken + size);
+        while (size == 0 && rig.wakes == wakes)
+            rig_draw();
+    }
+    assert_true(vp8_frames > 2);
+    gauge_unref(gauge);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(the_oldest_feed_leads_and_the_others_take_turns),
         RIG_TEST(slow_readers_share_one_picture_while_memory_is_short),
         RIG_TEST(the_last_of_the_memory_is_for_prompt_readers_and_snapshots),
+        RIG_TEST(after_its_encoder_fails_a_client_gets_a_whole_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
