@@ -36,7 +36,7 @@ int message_stats(struct bytes *out, const char *json, struct error *err);
 int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err);
 int message_loss(struct bytes *out, const char *text, struct error *err);
 
-struct draft_terms {
+struct draft_options {
     enum draft_codec codec; /* DRAFT_NONE for an exact stream */
     bool whole; /* as for a recording: nothing but film is ever late, and one can seek in that */
     bool is_recorded; /* the client saves the stream up to its end; that makes it `whole` too */

@@ -51,7 +51,7 @@ int thrift_pass_time(struct thrift *thrift, int64_t time_us, struct error *err)
 int thrift_add_frame(struct thrift *thrift, struct view *view, int64_t time_us, struct error *err)
 {
     if (!thrift->drafter &&
-        !(thrift->drafter = drafter_new((struct draft_terms){DRAFT_VP8, .whole = true}, 0)))
+        !(thrift->drafter = drafter_new((struct draft_options){DRAFT_VP8, .whole = true}, 0)))
         return error_no_memory(err);
     int status = thrift_pass_time(thrift, time_us - 1, err);
     if (status == 0)

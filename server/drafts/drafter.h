@@ -1,5 +1,5 @@
 /* Codes a view for one link that may be too slow for it: exact where that fits, with drafts over
- * film, and the rest in pieces. docs/drafts.md has the rules. It reads no clock, and one thread at
+ * video, and the rest in pieces. docs/drafts.md has the rules. It reads no clock, and one thread at
  * a time uses it. */
 #pragma once
 
@@ -12,7 +12,7 @@
 struct drafter;
 
 /* The client holds the view's picture of `version`; for 0, nothing. NULL if memory runs out. */
-struct drafter *drafter_new(struct draft_terms terms, uint64_t version);
+struct drafter *drafter_new(struct draft_options options, uint64_t version);
 /* NULL is fine. */
 void drafter_free(struct drafter *drafter);
 

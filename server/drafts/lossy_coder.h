@@ -1,12 +1,12 @@
-/* Codes what a film map covers as one lossy picture after another, at a rate that may change. */
+/* Codes what a video map covers as one lossy picture after another, at a rate that may change. */
 #pragma once
 
 #include "codec/message.h"
-#include "server/drafts/film_map.h"
+#include "server/drafts/video_map.h"
 
-struct lossy_order {
+struct lossy_input {
     const struct pixels *screen; /* readable over the whole square of each tile */
-    const struct film_map *map;  /* some tile has a cover */
+    const struct video_map *map; /* some tile has a cover */
     int64_t now_us;
     int64_t interval_us; /* until the next, by the look of it */
     double bytes_per_s;
@@ -15,7 +15,7 @@ struct lossy_order {
 /* The first member of each kind's own struct. */
 struct lossy_coder {
     /* Appends to the draft's data, and sets its codec and area. */
-    int (*code)(struct lossy_coder *coder, const struct lossy_order *order, struct draft *draft,
+    int (*code)(struct lossy_coder *coder, const struct lossy_input *input, struct draft *draft,
                 struct error *err);
     void (*free)(struct lossy_coder *coder);
 };

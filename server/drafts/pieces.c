@@ -4,22 +4,22 @@
 #include <stdlib.h>
 
 #define TILE_BYTES 16
-#define BYTES_A_NOVEL_PIXEL 1.5
+#define BYTES_PER_NOVEL_PIXEL 1.5
 #define AGE_STEP_US (50.0 * US_PER_MS)
-#define AFTER_ALL_OWED 1e9
+#define AFTER_ALL_STALE 1e9
 
 static double bytes_of(const struct map_tile *tile)
 {
     double uncovered =
         1 - (double)tile->wanted.box.width * tile->wanted.box.height / (TILE_SIDE * TILE_SIDE);
-    return TILE_BYTES + BYTES_A_NOVEL_PIXEL * tile->grain.novel_pixels * uncovered;
+    return TILE_BYTES + BYTES_PER_NOVEL_PIXEL * tile->change.novel_pixels * uncovered;
 }
 
 static double rank_of(const struct map_tile *tile, int64_t now_us)
 {
-    if (tile->owed)
-        return bytes_of(tile) / (1 + (double)(now_us - tile->owed_us) / AGE_STEP_US);
-    return tile_can_sharpen(tile) ? AFTER_ALL_OWED + bytes_of(tile) : INFINITY;
+    if (tile->stale)
+        return bytes_of(tile) / (1 + (double)(now_us - tile->stale_us) / AGE_STEP_US);
+    return tile_can_sharpen(tile) ? AFTER_ALL_STALE + bytes_of(tile) : INFINITY;
 }
 
 struct ranked {
@@ -35,7 +35,7 @@ static int by_rank(const void *a, const void *b)
                                         : 1;
 }
 
-int pieces_choose(const struct film_map *map, int64_t now_us, double bytes, struct tile_set *out,
+int pieces_choose(const struct video_map *map, int64_t now_us, double bytes, struct tile_set *out,
                   struct error *err)
 {
     struct ranked *order = calloc((size_t)map->count, sizeof *order);

@@ -38,12 +38,12 @@ static void close_codec(struct vp8_coder *own)
     *own = (struct vp8_coder){.coder = own->coder, .seekable = own->seekable};
 }
 
-static unsigned kbps_of(const struct lossy_order *order)
+static unsigned kbps_of(const struct lossy_input *input)
 {
-    return (unsigned)fmin(fmax(STEADY_SHARE * order->bytes_per_s / 125, 8), MAX_KBPS);
+    return (unsigned)fmin(fmax(STEADY_SHARE * input->bytes_per_s / 125, 8), MAX_KBPS);
 }
 
-static void configure(struct vp8_coder *own, const struct lossy_order *order)
+static void configure(struct vp8_coder *own, const struct lossy_input *input)
 {
     vpx_codec_enc_cfg_t *config = &own->config;
     vpx_codec_enc_config_default(vpx_codec_vp8_cx(), config, 0);
@@ -52,7 +52,7 @@ static void configure(struct vp8_coder *own, const struct lossy_order *order)
     config->g_timebase = (vpx_rational_t){1, US_PER_S};
     config->g_lag_in_frames = 0;
     config->rc_end_usage = VPX_CBR;
-    config->rc_target_bitrate = kbps_of(order);
+    config->rc_target_bitrate = kbps_of(input);
     config->rc_min_quantizer = 11;
     config->rc_max_quantizer = 63;
     config->rc_undershoot_pct = 100;
@@ -63,12 +63,12 @@ static void configure(struct vp8_coder *own, const struct lossy_order *order)
     config->kf_max_dist = SEEKABLE_FRAMES;
 }
 
-static int open_codec(struct vp8_coder *own, struct rect area, const struct lossy_order *order,
+static int open_codec(struct vp8_coder *own, struct rect area, const struct lossy_input *input,
                       struct error *err)
 {
     close_codec(own);
     own->area = area;
-    configure(own, order);
+    configure(own, input);
     own->active.cols = (unsigned)divide_up(area.width, BLOCK_SIDE);
     own->active.rows = (unsigned)divide_up(area.height, BLOCK_SIDE);
     own->active.active_map = calloc((size_t)own->active.rows * own->active.cols + 1, 1);
@@ -136,46 +136,46 @@ static void activate(struct vp8_coder *own, struct rect box)
 }
 
 /* Returns 1 if it has begun afresh. */
-static int fit_area(struct vp8_coder *own, const struct lossy_order *order, struct error *err)
+static int fit_area(struct vp8_coder *own, const struct lossy_input *input, struct error *err)
 {
     struct rect needed = {0};
-    for (int i = 0; i < order->map->count; i++) {
-        if (tile_is_covered(&order->map->tiles[i]))
-            needed = rect_union(needed, order->map->tiles[i].place);
+    for (int i = 0; i < input->map->count; i++) {
+        if (tile_is_covered(&input->map->tiles[i]))
+            needed = rect_union(needed, input->map->tiles[i].place);
     }
     if (3 * (int64_t)needed.width * needed.height > 2 * (int64_t)own->area.width * own->area.height)
-        own->fitted_us = order->now_us;
-    bool oversize = order->now_us > own->fitted_us + OVERSIZE_US;
+        own->fitted_us = input->now_us;
+    bool oversize = input->now_us > own->fitted_us + OVERSIZE_US;
     if (!oversize && rect_contains(own->area, needed))
         return 0;
-    int status = open_codec(own, oversize ? needed : rect_union(own->area, needed), order, err);
-    own->fitted_us = order->now_us;
+    int status = open_codec(own, oversize ? needed : rect_union(own->area, needed), input, err);
+    own->fitted_us = input->now_us;
     return status < 0 ? status : 1;
 }
 
-static int code(struct lossy_coder *coder, const struct lossy_order *order, struct draft *draft,
+static int code(struct lossy_coder *coder, const struct lossy_input *input, struct draft *draft,
                 struct error *err)
 {
     struct vp8_coder *own = (struct vp8_coder *)coder;
-    int afresh = fit_area(own, order, err);
+    int afresh = fit_area(own, input, err);
     if (afresh < 0)
         return afresh;
     memset(own->active.active_map, 0, (size_t)own->active.rows * own->active.cols);
-    for (const struct map_tile *tile = order->map->tiles;
-         tile < order->map->tiles + order->map->count; tile++) {
+    for (const struct map_tile *tile = input->map->tiles;
+         tile < input->map->tiles + input->map->count; tile++) {
         if (!tile_is_covered(tile))
             continue;
         if (afresh || tile->repaint)
-            convert_tile(own, order->screen, tile->place);
-        if (afresh || tile->repaint || order->now_us < tile->changed_us + IMPROVES_US)
+            convert_tile(own, input->screen, tile->place);
+        if (afresh || tile->repaint || input->now_us < tile->changed_us + IMPROVES_US)
             activate(own, tile->cover.box);
     }
-    own->config.rc_target_bitrate = kbps_of(order);
+    own->config.rc_target_bitrate = kbps_of(input);
     vpx_codec_enc_config_set(&own->codec, &own->config);
     vpx_codec_control(&own->codec, VP8E_SET_ACTIVEMAP, &own->active);
-    vpx_codec_encode(&own->codec, own->image, own->clock_us, (unsigned long)order->interval_us, 0,
+    vpx_codec_encode(&own->codec, own->image, own->clock_us, (unsigned long)input->interval_us, 0,
                      VPX_DL_REALTIME);
-    own->clock_us += order->interval_us;
+    own->clock_us += input->interval_us;
     const vpx_codec_cx_pkt_t *packet =
         vpx_codec_get_cx_data(&own->codec, &(vpx_codec_iter_t){NULL});
     if (!packet || packet->kind != VPX_CODEC_CX_FRAME_PKT)

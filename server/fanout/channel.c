@@ -38,7 +38,7 @@ struct audience channel_audience(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
     struct audience audience = {.wants_stats = channel->stats_listeners > 0,
-                                .has_pupils = channel->pupils > 0};
+                                .has_private = channel->private_count > 0};
     for (int form = 0; form < FORM_COUNT; form++)
         audience.forms |= channel->listeners[form] ? FORM_BIT(form) : 0;
     pthread_mutex_unlock(&channel->lock);
@@ -100,7 +100,7 @@ void channel_publish_mark(struct channel *channel, struct packet *mark)
     unlock_and_wake_sleepers(channel);
 }
 
-void channel_shed(struct channel *channel)
+void channel_clear_ring(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
     packet_ring_clear(&channel->ring);
@@ -109,19 +109,19 @@ void channel_shed(struct channel *channel)
 
 void channel_end(struct channel *channel)
 {
-    channel_recall(channel);
+    channel_retry_deferred(channel);
     pthread_mutex_lock(&channel->lock);
     channel->ended = true;
-    struct subscriber *stuck = channel->stuck.first;
-    channel->stuck.first = NULL;
+    struct subscriber *behind = channel->behind.first;
+    channel->behind.first = NULL;
     unlock_and_wake_sleepers(channel);
-    wake_each(stuck);
+    wake_each(behind);
 }
 
-bool channel_first_stuck(struct channel *channel, struct lag *out)
+bool channel_first_behind(struct channel *channel, struct lag *out)
 {
     pthread_mutex_lock(&channel->lock);
-    const struct subscriber *first = channel->stuck.first;
+    const struct subscriber *first = channel->behind.first;
     if (first) {
         *out = (struct lag){first->position, channel->ring.position, first->reader.form,
                             .slow = first->slow, .pacing = first->pacing};
@@ -134,7 +134,7 @@ bool channel_first_stuck(struct channel *channel, struct lag *out)
 void channel_grant(struct channel *channel, struct packet *packet, uint64_t position)
 {
     pthread_mutex_lock(&channel->lock);
-    struct subscriber *first = queue_pop(&channel->stuck);
+    struct subscriber *first = queue_pop(&channel->behind);
     first->ring_until = position;
     if (packet) {
         first->granted = packet_ref(packet);
@@ -144,41 +144,41 @@ void channel_grant(struct channel *channel, struct packet *packet, uint64_t posi
     first->caller.wake(first->caller.context);
 }
 
-void channel_set_aside(struct channel *channel)
+void channel_defer(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
-    queue_push(&channel->aside, queue_pop(&channel->stuck));
+    queue_push(&channel->deferred, queue_pop(&channel->behind));
     pthread_mutex_unlock(&channel->lock);
 }
 
-void channel_recall(struct channel *channel)
+void channel_retry_deferred(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
-    while (channel->aside.first)
-        queue_push(&channel->stuck, queue_pop(&channel->aside));
+    while (channel->deferred.first)
+        queue_push(&channel->behind, queue_pop(&channel->deferred));
     pthread_mutex_unlock(&channel->lock);
 }
 
-struct subscriber *channel_enrol(struct channel *channel)
+struct subscriber *channel_attach_encoder(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
-    struct subscriber *pupil = queue_pop(&channel->stuck);
-    pupil->is_pupil = true;
-    channel->listeners[pupil->reader.form]--;
-    channel->pupils++;
-    pupil->next = channel->sleepers;
-    channel->sleepers = pupil;
+    struct subscriber *subscriber = queue_pop(&channel->behind);
+    subscriber->is_private = true;
+    channel->listeners[subscriber->reader.form]--;
+    channel->private_count++;
+    subscriber->next = channel->sleepers;
+    channel->sleepers = subscriber;
     pthread_mutex_unlock(&channel->lock);
-    return pupil;
+    return subscriber;
 }
 
-enum pupil_state channel_pupil_state(struct subscriber *pupil)
+enum private_state channel_private_state(struct subscriber *subscriber)
 {
-    pthread_mutex_lock(&pupil->channel->lock);
-    enum pupil_state state = pupil->has_left  ? PUPIL_LEFT
-                             : pupil->granted ? PUPIL_BUSY
-                                              : PUPIL_READY;
-    pthread_mutex_unlock(&pupil->channel->lock);
+    pthread_mutex_lock(&subscriber->channel->lock);
+    enum private_state state = subscriber->has_left  ? PRIVATE_LEFT
+                               : subscriber->granted ? PRIVATE_BUSY
+                                                     : PRIVATE_READY;
+    pthread_mutex_unlock(&subscriber->channel->lock);
     return state;
 }
 
@@ -195,24 +195,24 @@ static void unlock_and_wake(struct subscriber *subscriber)
         subscriber->caller.wake(subscriber->caller.context);
 }
 
-void channel_teach(struct subscriber *pupil, struct packet *packet)
+void channel_send_private(struct subscriber *subscriber, struct packet *packet)
 {
-    pthread_mutex_lock(&pupil->channel->lock);
-    packet_unref(&pupil->granted);
-    pupil->granted = packet_ref(packet);
-    unlock_and_wake(pupil);
+    pthread_mutex_lock(&subscriber->channel->lock);
+    packet_unref(&subscriber->granted);
+    subscriber->granted = packet_ref(packet);
+    unlock_and_wake(subscriber);
 }
 
-void channel_dismiss(struct subscriber *pupil, uint64_t position)
+void channel_detach_encoder(struct subscriber *subscriber, uint64_t position)
 {
-    struct channel *channel = pupil->channel;
+    struct channel *channel = subscriber->channel;
     pthread_mutex_lock(&channel->lock);
-    bool has_left = pupil->has_left;
-    pupil->is_pupil = false;
-    pupil->position = position;
-    channel->pupils--;
-    channel->listeners[pupil->reader.form] += !has_left;
-    unlock_and_wake(pupil);
+    bool has_left = subscriber->has_left;
+    subscriber->is_private = false;
+    subscriber->position = position;
+    channel->private_count--;
+    channel->listeners[subscriber->reader.form] += !has_left;
+    unlock_and_wake(subscriber);
     if (has_left)
-        subscriber_free(pupil);
+        subscriber_free(subscriber);
 }

@@ -23,7 +23,7 @@ struct kept_mark {
 };
 
 struct subscriber {
-    struct outlet outlet;
+    struct reply_body body;
     struct channel *channel;
     struct caller caller;
     struct packet_reader reader;
@@ -35,12 +35,12 @@ struct subscriber {
 
     /* Under the channel's lock. */
     struct subscriber *next; /* while it sleeps */
-    struct packet *greeting, *granted;
+    struct packet *header, *granted;
     uint64_t position;   /* with `granted` counted as sent */
     uint64_t ring_until; /* the loop found the ring shorter than a catch-up to here */
     uint64_t heartbeat_seen, stats_seen, marks_seen;
     bool slow;
-    bool is_pupil, has_left;
+    bool is_private, has_left;
 };
 
 /* Oldest first. */
@@ -57,9 +57,9 @@ struct channel {
     struct notice heartbeat, stats;
     struct kept_mark marks[MARKS_KEPT]; /* a ring */
     uint64_t mark_count;
-    int listeners[FORM_COUNT], stats_listeners, pupils;
+    int listeners[FORM_COUNT], stats_listeners, private_count;
     struct subscriber *sleepers; /* up to date */
-    struct queue stuck, aside;
+    struct queue behind, deferred;
 };
 
 static inline void queue_push(struct queue *queue, struct subscriber *subscriber)

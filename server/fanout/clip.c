@@ -14,7 +14,7 @@
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 struct clip {
-    struct outlet outlet;
+    struct reply_body body;
     struct packet_list packets;
     size_t next; /* those before it are let go */
     struct clip_span span;
@@ -193,17 +193,17 @@ static size_t read_inflated(struct clip *clip, uint8_t *buffer, size_t capacity)
     return capacity - inflater->avail_out;
 }
 
-static ssize_t clip_read(struct outlet *outlet, uint8_t *buffer, size_t capacity)
+static ssize_t clip_read(struct reply_body *body, uint8_t *buffer, size_t capacity)
 {
-    struct clip *clip = (struct clip *)outlet;
+    struct clip *clip = (struct clip *)body;
     size_t size = clip->inflates ? read_inflated(clip, buffer, capacity)
                                  : read_gzipped(clip, buffer, capacity);
     return size ? (ssize_t)size : -1;
 }
 
-static void clip_close(struct outlet *outlet)
+static void clip_close(struct reply_body *body)
 {
-    struct clip *clip = (struct clip *)outlet;
+    struct clip *clip = (struct clip *)body;
     if (clip->inflates)
         inflateEnd(&clip->inflater);
     packet_reader_release(&clip->reader);
@@ -218,7 +218,7 @@ struct clip *clip_new(struct packet_list *packets, struct clip_span span, bool g
         free(clip);
         return NULL;
     }
-    clip->outlet = (struct outlet){clip_read, clip_close};
+    clip->body = (struct reply_body){clip_read, clip_close};
     clip->packets = *packets;
     *packets = (struct packet_list){0};
     clip->span = span;
@@ -232,7 +232,7 @@ int64_t clip_missing_us(const struct clip *clip)
     return clip->span.missing_us;
 }
 
-struct outlet *clip_outlet(struct clip *clip)
+struct reply_body *clip_body(struct clip *clip)
 {
-    return &clip->outlet;
+    return &clip->body;
 }

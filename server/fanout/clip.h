@@ -1,8 +1,8 @@
 /* A stretch of the recorded past, as a finite stream. One thread at a time uses it. */
 #pragma once
 
-#include "server/fanout/outlet.h"
 #include "server/fanout/packet.h"
+#include "server/fanout/reply_body.h"
 
 struct clip;
 
@@ -19,7 +19,7 @@ struct clip *clip_new(struct packet_list *packets, struct clip_span span, bool g
 int64_t clip_missing_us(const struct clip *clip);
 
 /* It can be read after the cut. Closing it frees the clip. */
-struct outlet *clip_outlet(struct clip *clip);
+struct reply_body *clip_body(struct clip *clip);
 
 /* Puts one whole picture in place of all before the start. It is slow, so leave it to a worker. */
 int clip_cut(struct clip *clip, struct account *account, struct error *err);

@@ -27,10 +27,10 @@ static struct packet *take_notice(const struct notice *notice, uint64_t *seen)
 
 static double room_on_link(const struct subscriber *subscriber)
 {
-    if (!subscriber->pacing.gauge)
+    if (!subscriber->pacing.estimator)
         return INFINITY;
     int64_t now_us = clock_now_us();
-    struct outlook link = gauge_outlook(subscriber->pacing.gauge, now_us, -1);
+    struct link_estimate link = estimator_predict(subscriber->pacing.estimator, now_us, -1);
     return (QUEUE_S - fmax((double)(link.free_us - now_us) / US_PER_S, 0)) * link.bytes_per_s;
 }
 
@@ -41,9 +41,10 @@ static struct packet *take_update(struct subscriber *subscriber, double room_byt
     const struct ring_step *step = subscriber_next_step(subscriber, &missed_bytes);
     if (!step)
         return NULL;
-    bool rationed = subscriber->slow && budget_stream_pressure(channel->budget) >= PRESSURE_CROWDED;
+    bool must_share =
+        subscriber->slow && budget_stream_pressure(channel->budget) >= PRESSURE_CROWDED;
     bool is_cheap =
-        missed_bytes <= SMALL_LAG_BYTES || (step->to == channel->ring.position && !rationed);
+        missed_bytes <= SMALL_LAG_BYTES || (step->to == channel->ring.position && !must_share);
     bool allowed = (is_cheap && (double)missed_bytes <= room_bytes) || channel->ended ||
                    subscriber->position < subscriber->ring_until;
     if (!allowed)
@@ -69,7 +70,7 @@ static struct packet *take_mark(struct subscriber *subscriber)
         return skip_marks(subscriber, channel->mark_count - subscriber->marks_seen - MARKS_KEPT);
     const struct kept_mark *next = &channel->marks[subscriber->marks_seen % MARKS_KEPT];
     if (subscriber->marks_seen == channel->mark_count ||
-        (next->position > subscriber->position && !subscriber->is_pupil))
+        (next->position > subscriber->position && !subscriber->is_private))
         return NULL;
     subscriber->marks_seen++;
     return packet_ref(next->packet);
@@ -77,7 +78,7 @@ static struct packet *take_mark(struct subscriber *subscriber)
 
 static bool is_behind(const struct subscriber *subscriber)
 {
-    return !subscriber->is_pupil && subscriber->position != subscriber->channel->ring.position;
+    return !subscriber->is_private && subscriber->position != subscriber->channel->ring.position;
 }
 
 static struct packet *take_packet(struct subscriber *subscriber, double room_bytes)
@@ -85,7 +86,7 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
     const struct channel *channel = subscriber->channel;
     if (subscriber->took_large_us)
         subscriber->slow = clock_now_us() - subscriber->took_large_us > SLOW_PACKET_US;
-    struct packet **own = subscriber->greeting ? &subscriber->greeting : &subscriber->granted;
+    struct packet **own = subscriber->header ? &subscriber->header : &subscriber->granted;
     struct packet *packet = *own;
     *own = NULL;
     if (!packet && subscriber->wants_stats)
@@ -108,7 +109,7 @@ static void fall_asleep(struct subscriber *subscriber)
     struct channel *channel = subscriber->channel;
     subscriber->caller.sleep(subscriber->caller.context);
     if (is_behind(subscriber)) {
-        queue_push(&channel->stuck, subscriber);
+        queue_push(&channel->behind, subscriber);
         doorbell_ring(channel->doorbell);
     } else {
         subscriber->next = channel->sleepers;
@@ -127,10 +128,10 @@ static void load_tally(struct subscriber *subscriber, const struct tally *tally)
 static void load(struct subscriber *subscriber, struct packet *packet)
 {
     struct tally tally;
-    subscriber->in_burst = subscriber->pacing.gauge;
+    subscriber->in_burst = subscriber->pacing.estimator;
     if (subscriber->in_burst &&
-        gauge_begin_burst(subscriber->pacing.gauge, packet->sizes[subscriber->reader.form],
-                          clock_now_us(), &tally)) {
+        estimator_begin_burst(subscriber->pacing.estimator, packet->sizes[subscriber->reader.form],
+                              clock_now_us(), &tally)) {
         subscriber->after_tally = packet;
         load_tally(subscriber, &tally);
     } else {
@@ -148,23 +149,23 @@ static void follow_burst(struct subscriber *subscriber)
         return;
     }
     subscriber->in_burst = false;
-    if (gauge_end_burst(subscriber->pacing.gauge, clock_now_us(), &tally))
+    if (estimator_end_burst(subscriber->pacing.estimator, clock_now_us(), &tally))
         load_tally(subscriber, &tally);
     pthread_mutex_lock(&subscriber->channel->lock);
-    if (subscriber->is_pupil)
+    if (subscriber->is_private)
         doorbell_ring(subscriber->channel->doorbell);
     pthread_mutex_unlock(&subscriber->channel->lock);
 }
 
-static ssize_t subscriber_read(struct outlet *outlet, uint8_t *buffer, size_t capacity)
+static ssize_t subscriber_read(struct reply_body *body, uint8_t *buffer, size_t capacity)
 {
-    struct subscriber *subscriber = (struct subscriber *)outlet;
+    struct subscriber *subscriber = (struct subscriber *)body;
     struct channel *channel = subscriber->channel;
     for (size_t filled = 0;;) {
         filled += packet_reader_read(&subscriber->reader, buffer + filled, capacity - filled);
         /* Each packet and tally of a measured link is compressed and sent by itself. */
         if (filled == capacity || subscriber->reader.finished ||
-            (filled && subscriber->pacing.gauge))
+            (filled && subscriber->pacing.estimator))
             return filled ? (ssize_t)filled : -1;
         if (subscriber->in_burst) {
             follow_burst(subscriber);
@@ -191,41 +192,42 @@ static ssize_t subscriber_read(struct outlet *outlet, uint8_t *buffer, size_t ca
 
 void subscriber_free(struct subscriber *subscriber)
 {
-    packet_unref(&subscriber->greeting);
+    packet_unref(&subscriber->header);
     packet_unref(&subscriber->granted);
     packet_unref(&subscriber->after_tally);
     packet_reader_release(&subscriber->reader);
-    gauge_unref(subscriber->pacing.gauge);
+    estimator_unref(subscriber->pacing.estimator);
     free(subscriber);
 }
 
-static void subscriber_close(struct outlet *outlet)
+static void subscriber_close(struct reply_body *body)
 {
-    struct subscriber *subscriber = (struct subscriber *)outlet;
+    struct subscriber *subscriber = (struct subscriber *)body;
     struct channel *channel = subscriber->channel;
     pthread_mutex_lock(&channel->lock);
-    bool is_pupil = subscriber->has_left = subscriber->is_pupil;
+    bool is_private = subscriber->has_left = subscriber->is_private;
     channel->stats_listeners -= subscriber->wants_stats;
-    if (is_pupil || --channel->listeners[subscriber->reader.form] == 0)
+    if (is_private || --channel->listeners[subscriber->reader.form] == 0)
         doorbell_ring(channel->doorbell);
     pthread_mutex_unlock(&channel->lock);
-    if (!is_pupil)
+    if (!is_private)
         subscriber_free(subscriber);
 }
 
-struct outlet *channel_subscribe(struct channel *channel, const struct subscription *subscription)
+struct reply_body *channel_subscribe(struct channel *channel,
+                                     const struct subscription *subscription)
 {
     struct subscriber *subscriber = malloc(sizeof *subscriber);
     if (!subscriber)
         return NULL;
     pthread_mutex_lock(&channel->lock);
     *subscriber = (struct subscriber){
-        .outlet = {subscriber_read, subscriber_close},
+        .body = {subscriber_read, subscriber_close},
         .channel = channel,
         .caller = subscription->caller,
         .wants_stats = subscription->wants_stats,
-        .pacing = {gauge_ref(subscription->pacing.gauge), subscription->pacing.drafts},
-        .greeting = packet_ref(subscription->greeting),
+        .pacing = {estimator_ref(subscription->pacing.estimator), subscription->pacing.drafts},
+        .header = packet_ref(subscription->header),
         .granted = subscription->picture ? packet_ref(subscription->picture) : NULL,
         .position = subscription->picture ? channel->ring.position : 0,
         .heartbeat_seen = channel->heartbeat.number,
@@ -236,5 +238,5 @@ struct outlet *channel_subscribe(struct channel *channel, const struct subscript
     channel->stats_listeners += subscription->wants_stats;
     pthread_mutex_unlock(&channel->lock);
     packet_reader_start(&subscriber->reader, subscription->form);
-    return &subscriber->outlet;
+    return &subscriber->body;
 }

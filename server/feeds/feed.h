@@ -12,7 +12,7 @@ struct feeds {
     struct pool *pool; /* apart from that of the jobs, so that neither waits for the other */
     struct packer packer;
     struct feed *list; /* oldest first */
-    int tutor_count;
+    int encoder_count;
     uint64_t round;        /* each feed that does not lead runs once in a round */
     struct replay *replay; /* NULL without --history */
 };
@@ -21,7 +21,7 @@ struct feeds {
 struct feed {
     struct feed *next;
     const struct feed_kind *kind;
-    struct feeds *room;
+    struct feeds *feeds;
     struct shared_view *view; /* NULL once it has ended */
     double fps;
     struct channel *channel;
@@ -31,7 +31,7 @@ struct feed {
     int status;          /* below 0 while it has no picture to give */
     struct error reason; /* empty while it is online */
     bool ends;           /* the next heartbeat is its last */
-    int64_t picture_due_us, beat_due_us, stats_due_us;
+    int64_t picture_due_us, heartbeat_due_us, stats_due_us;
     int64_t stamped_us; /* the latest time in any of its messages */
 
     /* The whole picture that slow readers share while memory is short. */
@@ -39,7 +39,7 @@ struct feed {
         struct packet *packet;
         uint64_t position;
         int64_t made_us;
-    } ration;
+    } shared_key;
 
     bool leads;      /* in this turn */
     uint64_t round;  /* the next that it may run in */
@@ -50,7 +50,7 @@ struct feed {
 struct feed_kind {
     size_t size; /* of its struct, which starts zeroed */
     bool whole_pictures;
-    int64_t beat_interval_us;
+    int64_t heartbeat_interval_us;
 
     /* `options` are of the kind's own type. */
     void (*start)(struct feed *feed, const void *options);
@@ -59,20 +59,21 @@ struct feed_kind {
     /* Moves on to the picture of the refreshed view. Returns 1 if that is a new one, else 0. */
     int (*advance)(struct feed *feed, int64_t time_us, struct error *err);
     /* The rest of a turn's work, or NULL. */
-    int (*tend)(struct feed *feed, struct error *err);
+    int (*poll)(struct feed *feed, struct error *err);
     /* Lends what leads from that position to the present: from 0, a whole picture. It is NULL if
      * the feed has no picture. */
     int (*catch_up)(struct feed *feed, uint64_t from, enum form form, struct packet **out,
                     struct error *err);
-    /* Takes the first stuck subscriber off the ring, if it can serve that better. NULL for never.
+    /* Takes the first subscriber that is behind off the ring, if it can serve that better. NULL for
+     * never.
      */
-    bool (*enrol)(struct feed *feed, const struct lag *lag);
+    bool (*add_encoder)(struct feed *feed, const struct lag *lag);
     /* Sends something even if nothing changed: only a write shows that a client has gone. */
-    void (*beat)(struct feed *feed);
+    void (*heartbeat)(struct feed *feed);
     /* Passes a mark on. NULL for a kind that has none. */
     void (*mark)(struct feed *feed, struct packet *mark);
-    /* Fills in the greeting and the picture, as references for the caller. */
-    int (*welcome)(struct feed *feed, struct subscription *subscription, struct error *err);
+    /* Fills in the header and the picture, as references for the caller. */
+    int (*prepare_join)(struct feed *feed, struct subscription *subscription, struct error *err);
     /* Frees all that it holds. The next advance starts afresh. */
     void (*reset)(struct feed *feed);
 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/feeds/laggards.h"
+#include "server/feeds/behind.h"
 #include "server/report/report.h"
 #include "server/report/states.h"
 
@@ -24,7 +24,7 @@ struct packet *feed_heartbeat(struct feed *feed)
     int status = message_heartbeat(&written, date_us, state_of(feed), feed->reason.text, &err);
     if (status >= 0 && feed->ends)
         status = message_heartbeat(&written, date_us, STREAM_ENDED, feed->reason.text, &err);
-    return packet_of_written(&feed->room->packer, status, &written, time_us, &err);
+    return packet_of_written(&feed->feeds->packer, status, &written, time_us, &err);
 }
 
 void feed_change_clock(struct feed *feed, int64_t old_offset_us)
@@ -36,7 +36,8 @@ void feed_change_clock(struct feed *feed, int64_t old_offset_us)
     struct error err;
     int status = message_clock_change(&written, time_us + old_offset_us, clock_date_us(time_us),
                                       state_of(feed), feed->reason.text, &err);
-    struct packet *packet = packet_of_written(&feed->room->packer, status, &written, time_us, &err);
+    struct packet *packet =
+        packet_of_written(&feed->feeds->packer, status, &written, time_us, &err);
     if (packet) /* like a mark, it must keep its place among the pictures */
         feed->kind->mark(feed, packet);
     packet_unref(&packet);
@@ -44,29 +45,29 @@ void feed_change_clock(struct feed *feed, int64_t old_offset_us)
 
 void feed_announce(struct feed *feed, int status, const struct error *reason)
 {
-    struct agenda *agenda = feed->room->scene->agenda;
+    struct agenda *agenda = feed->feeds->scene->agenda;
     bool is_news = status != feed->status || strcmp(reason->text, feed->reason.text) != 0;
-    if (is_news || feed->ends || agenda->now_us >= feed->beat_due_us) {
+    if (is_news || feed->ends || agenda->now_us >= feed->heartbeat_due_us) {
         feed->status = status;
         feed->reason = *reason;
-        feed->beat_due_us = agenda->now_us + feed->kind->beat_interval_us;
-        laggards_shed(feed);
-        feed->kind->beat(feed);
+        feed->heartbeat_due_us = agenda->now_us + feed->kind->heartbeat_interval_us;
+        trim_memory(feed);
+        feed->kind->heartbeat(feed);
     }
-    agenda_wake_at(agenda, feed->beat_due_us);
+    agenda_wake_at(agenda, feed->heartbeat_due_us);
 }
 
 void feed_end(struct feed *feed)
 {
     channel_end(feed->channel);
     feed->kind->reset(feed);
-    packet_unref(&feed->ration.packet);
-    views_release(feed->room->scene, &feed->view);
+    packet_unref(&feed->shared_key.packet);
+    views_release(feed->feeds->scene, &feed->view);
 }
 
 static int retry_later(struct feed *feed, int status)
 {
-    struct agenda *agenda = feed->room->scene->agenda;
+    struct agenda *agenda = feed->feeds->scene->agenda;
     feed->picture_due_us = agenda->now_us + RETRY_US;
     agenda_wake_at(agenda, feed->picture_due_us);
     return status;
@@ -91,7 +92,7 @@ static int64_t stamp(struct feed *feed, int64_t due_us, int64_t interval_us)
 
 static int advance(struct feed *feed, struct error *err)
 {
-    struct scene *scene = feed->room->scene;
+    struct scene *scene = feed->feeds->scene;
     int64_t due_us = feed->picture_due_us, interval_us = interval_us_of(feed->fps);
     feed->picture_due_us = 0; /* after an outage, even a slow feed resumes at once */
     int status = views_refresh(scene, feed->view, err);
@@ -114,7 +115,7 @@ static int advance(struct feed *feed, struct error *err)
 /* Returns below 0 if it is offline. */
 static int bring_up_to_date(struct feed *feed, struct error *err)
 {
-    struct scene *scene = feed->room->scene;
+    struct scene *scene = feed->feeds->scene;
     int status = 0;
     if (feed->view->shared->status < 0 || agenda_is_due(scene->agenda, feed->picture_due_us)) {
         status = advance(feed, err);
@@ -124,15 +125,15 @@ static int bring_up_to_date(struct feed *feed, struct error *err)
     }
     if (scene->engine->broken)
         return status;
-    int tended = feed->kind->tend ? feed->kind->tend(feed, err) : 0;
-    if (tended >= 0)
-        tended = laggards_tend(feed, err);
-    return tended < 0 ? start_over(feed, tended) : status;
+    int polled = feed->kind->poll ? feed->kind->poll(feed, err) : 0;
+    if (polled >= 0)
+        polled = serve_behind(feed, err);
+    return polled < 0 ? start_over(feed, polled) : status;
 }
 
 static void send_stats(struct feed *feed)
 {
-    const struct scene *scene = feed->room->scene;
+    const struct scene *scene = feed->feeds->scene;
     feed->stats_due_us = scene->agenda->now_us + STATS_INTERVAL_US;
     agenda_wake_at(scene->agenda, feed->stats_due_us);
     struct figures figures;
@@ -140,7 +141,7 @@ static void send_stats(struct feed *feed)
     json_t *json = figures_json(&figures);
     char *text = json_dumps(json, REPORT_DUMP_FLAGS);
     struct error err;
-    struct packet *packet = text ? packet_of_stats(&feed->room->packer, text, &err) : NULL;
+    struct packet *packet = text ? packet_of_stats(&feed->feeds->packer, text, &err) : NULL;
     if (packet)
         channel_publish_stats(feed->channel, packet);
     packet_unref(&packet);
@@ -150,7 +151,7 @@ static void send_stats(struct feed *feed)
 
 void feed_run(struct feed *feed)
 {
-    struct scene *scene = feed->room->scene;
+    struct scene *scene = feed->feeds->scene;
     struct error err;
     int status = bring_up_to_date(feed, &err);
     if (status < 0 && scene_blames_engine(scene, &err))
@@ -165,21 +166,21 @@ void feed_run(struct feed *feed)
         send_stats(feed);
 }
 
-int feed_admit(struct feed *feed, struct subscription subscription, struct outlet **out,
+int feed_admit(struct feed *feed, struct subscription subscription, struct reply_body **out,
                struct error *err)
 {
     feed->audience.forms |= FORM_BIT(subscription.form);
     int status = bring_up_to_date(feed, err);
-    /* Or the next client, before the feed has tried again, would be welcomed with no picture. */
-    if (status < 0 && !feed->room->scene->engine->broken)
+    /* Or the next client, before the feed has tried again, would be taken in with no picture. */
+    if (status < 0 && !feed->feeds->scene->engine->broken)
         feed_announce(feed, status, err);
     if (status >= 0)
-        status = feed->kind->welcome(feed, &subscription, err);
+        status = feed->kind->prepare_join(feed, &subscription, err);
     if (status >= 0) {
         *out = channel_subscribe(feed->channel, &subscription);
         status = *out ? 0 : error_no_memory(err);
     }
-    packet_unref(&subscription.greeting);
+    packet_unref(&subscription.header);
     packet_unref(&subscription.picture);
     return status;
 }

@@ -3,11 +3,11 @@
 
 #include "server/feeds/feed.h"
 
-/* A turn's work: its picture, its stuck clients, its heartbeat and its figures. */
+/* A turn's work: its picture, its clients that are behind, its heartbeat and its figures. */
 void feed_run(struct feed *feed);
 
 /* Takes in a new client. The subscription has its caller, form and wishes. */
-int feed_admit(struct feed *feed, struct subscription subscription, struct outlet **out,
+int feed_admit(struct feed *feed, struct subscription subscription, struct reply_body **out,
                struct error *err);
 
 /* A heartbeat that says how it is now. NULL if memory runs out. */

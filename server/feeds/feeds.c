@@ -6,19 +6,20 @@
 #include "server/feeds/feed_run.h"
 #include "server/feeds/tile_feed.h"
 
-/* What the leading feeds may cost together. After those that cost a trifle, any one may lead. */
+/* What the leading feeds may cost together. After those that cost next to nothing, any one may
+ * lead. */
 #define LEADERS_US (8 * US_PER_MS)
-#define TRIFLE_US US_PER_MS
+#define CHEAP_US US_PER_MS
 
 /* NULL if memory runs out. */
-static struct feed *find_or_add(struct feeds *feeds, const struct feed_order *order)
+static struct feed *find_or_add(struct feeds *feeds, const struct feed_spec *spec)
 {
-    const struct feed_kind *kind = order->kind;
+    const struct feed_kind *kind = spec->kind;
     const struct scene *scene = feeds->scene;
     struct feed **link = &feeds->list;
     for (; *link; link = &(*link)->next) {
-        if ((*link)->kind == kind && (*link)->view == order->view && (*link)->fps == order->fps &&
-            kind->suits(*link, order->options))
+        if ((*link)->kind == kind && (*link)->view == spec->view && (*link)->fps == spec->fps &&
+            kind->suits(*link, spec->options))
             return *link;
     }
     struct feed *feed = calloc(1, kind->size);
@@ -29,14 +30,14 @@ static struct feed *find_or_add(struct feeds *feeds, const struct feed_order *or
         return NULL;
     }
     *feed = (struct feed){.kind = kind,
-                          .room = feeds,
-                          .view = order->view,
-                          .fps = order->fps,
+                          .feeds = feeds,
+                          .view = spec->view,
+                          .fps = spec->fps,
                           .channel = channel,
                           .stamped_us = clock_now_us(),
-                          .beat_due_us = scene->agenda->now_us + kind->beat_interval_us};
+                          .heartbeat_due_us = scene->agenda->now_us + kind->heartbeat_interval_us};
     views_share(feed->view);
-    kind->start(feed, order->options);
+    kind->start(feed, spec->options);
     return *link = feed;
 }
 
@@ -58,11 +59,11 @@ static int start_history(struct feeds *feeds, struct error *err)
     if (!feeds->replay)
         return error_no_memory(err);
     struct view_params params = settings_default_view(settings, true);
-    struct feed_order order = {&tile_feed_kind, .options = &(struct tile_options){feeds->replay}};
-    int status = views_acquire(scene, scene->root, &params, &order.view, err);
-    if (status == 0 && !find_or_add(feeds, &order))
+    struct feed_spec spec = {&tile_feed_kind, .options = &(struct tile_options){feeds->replay}};
+    int status = views_acquire(scene, scene->root, &params, &spec.view, err);
+    if (status == 0 && !find_or_add(feeds, &spec))
         status = error_no_memory(err);
-    views_release(scene, &order.view);
+    views_release(scene, &spec.view);
     return status;
 }
 
@@ -82,24 +83,24 @@ void feeds_close(struct feeds *feeds)
     packer_release(&feeds->packer);
 }
 
-int feeds_join(struct feeds *feeds, const struct feed_order *order,
-               struct subscription subscription, struct outlet **out, struct error *err)
+int feeds_join(struct feeds *feeds, const struct feed_spec *spec, struct subscription subscription,
+               struct reply_body **out, struct error *err)
 {
     int status = budget_check_streams(feeds->scene->budget, PRESSURE_TIGHT, err);
     if (status < 0)
         return status;
     agenda_wake_now(feeds->scene->agenda); /* to set the feed's timers, or to free it */
-    struct feed *feed = find_or_add(feeds, order);
+    struct feed *feed = find_or_add(feeds, spec);
     return feed ? feed_admit(feed, subscription, out, err) : error_no_memory(err);
 }
 
-static void remove_deserted(struct feeds *feeds)
+static void remove_unused(struct feeds *feeds)
 {
     for (struct feed **link = &feeds->list; *link;) {
         struct feed *feed = *link;
         feed->audience = channel_audience(feed->channel);
         feed->audience.forms |= feed->own_forms;
-        if (feed->audience.forms || feed->audience.has_pupils)
+        if (feed->audience.forms || feed->audience.has_private)
             link = &feed->next;
         else
             remove_at(link);
@@ -131,11 +132,11 @@ static void follow_date(struct feeds *feeds)
 void feeds_run_leading(struct feeds *feeds)
 {
     const struct scene *scene = feeds->scene;
-    remove_deserted(feeds);
+    remove_unused(feeds);
     follow_date(feeds);
     int64_t costs_us = 0;
     for (struct feed *feed = feeds->list; feed && !scene->engine->broken; feed = feed->next) {
-        feed->leads = costs_us < TRIFLE_US || costs_us + feed->cost_us < LEADERS_US;
+        feed->leads = costs_us < CHEAP_US || costs_us + feed->cost_us < LEADERS_US;
         if (!feed->leads || !feed->view)
             continue;
         if (run_timed(feed))

@@ -1,4 +1,4 @@
-/* Runs the feeds: finds one for each new client, shares time among them, and frees deserted ones.
+/* Runs the feeds: finds one for each new client, shares time among them, and frees unused ones.
  */
 #pragma once
 
@@ -9,16 +9,16 @@ int feeds_open(struct feeds *feeds, struct scene *scene, struct error *err);
 /* They must have ended, and have no clients. A zeroed struct is fine. */
 void feeds_close(struct feeds *feeds);
 
-struct feed_order {
+struct feed_spec {
     const struct feed_kind *kind;
     const void *options; /* of the kind's own type */
     struct shared_view *view;
     double fps;
 };
 
-/* Subscribes a client to the feed that suits the order, which is made if there is none. */
-int feeds_join(struct feeds *feeds, const struct feed_order *order,
-               struct subscription subscription, struct outlet **out, struct error *err);
+/* Subscribes a client to the feed that suits the spec, which is made if there is none. */
+int feeds_join(struct feeds *feeds, const struct feed_spec *spec, struct subscription subscription,
+               struct reply_body **out, struct error *err);
 
 /* The oldest feeds lead: they run in every turn. If there is too much work for all, the others take
  * turns in the slice. So new streams slow one another down, and hardly those that came before. */

@@ -42,8 +42,8 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
     uint64_t version = feed->view->view.version;
     if (mjpeg->unsent || mjpeg->version == version)
         return 0;
-    struct file_order order = {FILE_JPEG, mjpeg->options.quality, .pool = feed->room->pool};
-    int status = view_file_get(feed->room->scene, feed->view, &order, &mjpeg->unsent, err);
+    struct file_order order = {FILE_JPEG, mjpeg->options.quality, .pool = feed->feeds->pool};
+    int status = view_file_get(feed->feeds->scene, feed->view, &order, &mjpeg->unsent, err);
     if (status > 0) {
         mjpeg->version = version;
         mjpeg->width = feed->view->view.picture.width;
@@ -63,7 +63,7 @@ static struct packet *pack(const struct mjpeg_feed *mjpeg, const struct bytes *j
         snprintf(before, sizeof before, PART_TYPE "Content-Length: %zu\r\n\r\n", jpeg->size);
     snprintf(after, sizeof after, "%s--%s\r\n%s", jpeg->size ? "\r\n" : "", options->boundary,
              options->lengths ? "" : PART_TYPE "\r\n");
-    return packet_of_bytes(&mjpeg->feed.room->packer, before, jpeg, after, err);
+    return packet_of_bytes(&mjpeg->feed.feeds->packer, before, jpeg, after, err);
 }
 
 /* MJPEG has no other way to say that the screen is gone, and its last picture would pass for a live
@@ -90,10 +90,10 @@ static struct packet *pack_stripes(const struct mjpeg_feed *mjpeg)
     return part;
 }
 
-static void beat(struct feed *feed)
+static void send_heartbeat(struct feed *feed)
 {
     struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
-    feed->beat_due_us = feed->room->scene->agenda->now_us + feed->kind->beat_interval_us;
+    feed->heartbeat_due_us = feed->feeds->scene->agenda->now_us + feed->kind->heartbeat_interval_us;
     /* A server that is at a limit has no memory to spare, so it sends nothing. */
     if (feed->status == 0)
         packet_unref(&mjpeg->offline_part);
@@ -106,7 +106,7 @@ static void beat(struct feed *feed)
         channel_publish(feed->channel, part, clock_next_serial());
 }
 
-static int tend(struct feed *feed, struct error *err)
+static int poll_workers(struct feed *feed, struct error *err)
 {
     struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
     struct picture_file *file = mjpeg->unsent;
@@ -121,8 +121,8 @@ static int tend(struct feed *feed, struct error *err)
     if (!mjpeg->part)
         return -ENOMEM;
     picture_file_unref(&mjpeg->unsent);
-    beat(feed);
-    agenda_wake_now(feed->room->scene->agenda); /* the view may have changed meanwhile */
+    send_heartbeat(feed);
+    agenda_wake_now(feed->feeds->scene->agenda); /* the view may have changed meanwhile */
     return 0;
 }
 
@@ -137,10 +137,10 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
     return 0;
 }
 
-static int welcome(struct feed *feed, struct subscription *subscription, struct error *err)
+static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
 {
-    subscription->greeting = pack((struct mjpeg_feed *)feed, &(struct bytes){0}, err);
-    return subscription->greeting ? 0 : -ENOMEM;
+    subscription->header = pack((struct mjpeg_feed *)feed, &(struct bytes){0}, err);
+    return subscription->header ? 0 : -ENOMEM;
 }
 
 static void reset(struct feed *feed)
@@ -155,13 +155,13 @@ static void reset(struct feed *feed)
 const struct feed_kind mjpeg_feed_kind = {
     .size = sizeof(struct mjpeg_feed),
     .whole_pictures = true,
-    .beat_interval_us = US_PER_S,
+    .heartbeat_interval_us = US_PER_S,
     .start = start,
     .suits = suits,
     .advance = advance,
-    .tend = tend,
+    .poll = poll_workers,
     .catch_up = catch_up,
-    .beat = beat,
-    .welcome = welcome,
+    .heartbeat = send_heartbeat,
+    .prepare_join = prepare_join,
     .reset = reset,
 };

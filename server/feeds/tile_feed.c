@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "lib/view_stream.h"
+#include "server/feeds/client_encoders.h"
 #include "server/feeds/feed_run.h"
-#include "server/feeds/tutors.h"
 
 #define CODER_PICTURES 2
 #define CATCH_UPS_KEPT 8
@@ -26,7 +26,7 @@ struct tile_feed {
     unsigned catch_ups_made;
     struct replay *replay;
     int recorded_status;
-    struct tutors tutors;
+    struct client_encoders encoders;
 };
 
 static void start(struct feed *feed, const void *options)
@@ -47,12 +47,12 @@ static struct packet *pack(struct tile_feed *tiles, struct message message, int6
                            int64_t began_us, struct error *err)
 {
     struct feed *feed = &tiles->feed;
-    struct stats *stats = feed->room->scene->stats;
+    struct stats *stats = feed->feeds->scene->stats;
     stats_time(stats, STAGE_ENCODE, began_us);
     stats_count_coded(stats, tiles->stream.width, tiles->stream.height, message.size);
     began_us = clock_now_us();
     struct packet *packet =
-        packet_of_message(&feed->room->packer, message, feed->audience.forms, time_us, err);
+        packet_of_message(&feed->feeds->packer, message, feed->audience.forms, time_us, err);
     if (feed->audience.forms & FORM_BIT(FORM_GZIP))
         stats_time(stats, STAGE_GZIP, began_us);
     return packet;
@@ -76,7 +76,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
                     struct error *err)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    int64_t now_us = feed->room->scene->agenda->now_us;
+    int64_t now_us = feed->feeds->scene->agenda->now_us;
     for (int i = 0; i < CATCH_UPS_KEPT; i++) {
         const struct catch_up *kept = &tiles->catch_ups[i];
         *out = kept->packet;
@@ -119,7 +119,7 @@ static int record(struct tile_feed *tiles, const struct packet *packet, struct e
 static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    struct scene *scene = feed->room->scene;
+    struct scene *scene = feed->feeds->scene;
     struct view *view = &feed->view->view;
     int status = views_claim(scene, &tiles->claim, CODER_PICTURES, &view->geometry, err);
     if (status < 0)
@@ -145,21 +145,21 @@ static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
 
 static int advance(struct feed *feed, int64_t time_us, struct error *err)
 {
-    struct tutors *tutors = &((struct tile_feed *)feed)->tutors;
-    bool is_new = tutors_follow(tutors, feed, time_us);
-    return feed->audience.forms || tutors_want_ring(tutors) ? advance_ring(feed, time_us, err)
-                                                            : is_new;
+    struct client_encoders *encoders = &((struct tile_feed *)feed)->encoders;
+    bool is_new = encoders_follow(encoders, feed, time_us);
+    return feed->audience.forms || encoders_want_ring(encoders) ? advance_ring(feed, time_us, err)
+                                                                : is_new;
 }
 
-static int tend(struct feed *feed, struct error *err)
+static int poll_workers(struct feed *feed, struct error *err)
 {
     (void)err;
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    tutors_tend(&tiles->tutors, feed, tiles->stream.coded_version, tiles->stream.version);
+    encoders_run(&tiles->encoders, feed, tiles->stream.coded_version, tiles->stream.version);
     return 0;
 }
 
-static bool enrol(struct feed *feed, const struct lag *lag)
+static bool add_encoder(struct feed *feed, const struct lag *lag)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
     const struct view_stream *stream = &tiles->stream;
@@ -167,7 +167,7 @@ static bool enrol(struct feed *feed, const struct lag *lag)
     bool has_picture = stream->version && lag->position >= stream->key_version &&
                        stream->width == feed->view->view.picture.width &&
                        stream->height == feed->view->view.picture.height;
-    return tutors_enrol(&tiles->tutors, feed, lag, has_picture ? lag->position : 0);
+    return encoders_add(&tiles->encoders, feed, lag, has_picture ? lag->position : 0);
 }
 
 static void end_recordings(struct tile_feed *tiles)
@@ -176,18 +176,18 @@ static void end_recordings(struct tile_feed *tiles)
     struct packet *whole;
     struct error err;
     feed->audience.forms = EVERY_FORM;
-    if (views_refresh(feed->room->scene, feed->view, &err) == 0 &&
+    if (views_refresh(feed->feeds->scene, feed->view, &err) == 0 &&
         advance_ring(feed, clock_now_us(), &err) >= 0) {
         forget_catch_ups(tiles);
         if (catch_up(feed, 0, FORM_PLAIN, &whole, &err) == 0)
-            tutors_dismiss_all(&tiles->tutors, feed, whole, tiles->stream.version);
+            encoders_remove_all(&tiles->encoders, feed, whole, tiles->stream.version);
     }
 }
 
-static void beat(struct feed *feed)
+static void send_heartbeat(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    if (feed->status == -ECANCELED && tutors_serve_recorder(&tiles->tutors))
+    if (feed->status == -ECANCELED && encoders_serve_recorder(&tiles->encoders))
         end_recordings(tiles);
     forget_catch_ups(tiles);
     struct packet *heartbeat = feed_heartbeat(feed);
@@ -209,11 +209,11 @@ static void mark(struct feed *feed, struct packet *packet)
     record(tiles, packet, &(struct error){0});
 }
 
-static int welcome(struct feed *feed, struct subscription *subscription, struct error *err)
+static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
 {
-    struct gauge *gauge = subscription->pacing.gauge;
+    struct estimator *estimator = subscription->pacing.estimator;
     /* A whole picture could hold a slow link for many seconds. */
-    if (!subscription->pacing.drafts.codec || !gauge_paces_start(gauge)) {
+    if (!subscription->pacing.drafts.codec || !estimator_paces_start(estimator)) {
         struct packet *picture;
         int status = catch_up(feed, 0, subscription->form, &picture, err);
         if (status < 0)
@@ -222,15 +222,15 @@ static int welcome(struct feed *feed, struct subscription *subscription, struct 
             return error_set(err, -EBUSY, "the stream is starting over: try again");
         subscription->picture = packet_ref(picture);
     }
-    subscription->greeting =
-        packet_of_opening(&feed->room->packer, subscription->pacing.drafts.is_recorded, err);
-    return subscription->greeting ? 0 : -ENOMEM;
+    subscription->header =
+        packet_of_opening(&feed->feeds->packer, subscription->pacing.drafts.is_recorded, err);
+    return subscription->header ? 0 : -ENOMEM;
 }
 
 static void reset(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    tutors_dismiss_all(&tiles->tutors, feed, NULL, 0);
+    encoders_remove_all(&tiles->encoders, feed, NULL, 0);
     forget_catch_ups(tiles);
     if (tiles->stream.engine)
         view_stream_release(&tiles->stream);
@@ -240,15 +240,15 @@ static void reset(struct feed *feed)
 
 const struct feed_kind tile_feed_kind = {
     .size = sizeof(struct tile_feed),
-    .beat_interval_us = 2 * US_PER_S,
+    .heartbeat_interval_us = 2 * US_PER_S,
     .start = start,
     .suits = suits,
     .advance = advance,
-    .tend = tend,
-    .enrol = enrol,
+    .poll = poll_workers,
+    .add_encoder = add_encoder,
     .catch_up = catch_up,
-    .beat = beat,
+    .heartbeat = send_heartbeat,
     .mark = mark,
-    .welcome = welcome,
+    .prepare_join = prepare_join,
     .reset = reset,
 };

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "server/fanout/zstd_outlet.h"
+#include "server/fanout/zstd_body.h"
 #include "server/http/access.h"
 #include "server/http/body.h"
 #include "server/http/deadlines.h"
@@ -139,7 +139,7 @@ void dispatch_completed(void *site, struct MHD_Connection *connection, void **re
     job_free(over->job);
     pacing_end(over);
     mcp_close(over->mcp);
-    zstd_outlet_free(over->zstd);
+    zstd_body_free(over->zstd);
     if (over->page)
         over->page->close(over->page);
     body_free(over);

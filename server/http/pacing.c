@@ -26,35 +26,36 @@ static int read_codec(const char *list, enum draft_codec *out, struct error *err
                : 0;
 }
 
-int pacing_start(struct request *request, struct draft_terms *drafts, struct error *err)
+int pacing_start(struct request *request, struct draft_options *drafts, struct error *err)
 {
-    struct gauge_terms terms = {0};
+    struct estimator_options options = {0};
     bool pieces = true;
     if (read_codec(request_parameter(request, "draft"), &drafts->codec, err) < 0 ||
-        parameter_int(request, "bitrate", BITRATE_MIN_KBPS, BITRATE_MAX_KBPS, &terms.bitrate_kbps,
+        parameter_int(request, "bitrate", BITRATE_MIN_KBPS, BITRATE_MAX_KBPS, &options.bitrate_kbps,
                       err) < 0 ||
-        value_bool("receipts", request_parameter(request, "receipts"), &terms.receipts, err) < 0 ||
+        value_bool("receipts", request_parameter(request, "receipts"), &options.receipts, err) <
+            0 ||
         value_bool("pieces", request_parameter(request, "pieces"), &pieces, err) < 0)
         return -EINVAL;
     drafts->whole = !pieces;
-    if (!drafts->codec && !terms.bitrate_kbps && !terms.receipts)
+    if (!drafts->codec && !options.bitrate_kbps && !options.receipts)
         return 0;
-    if (!(request->gauge = gauge_new(terms)))
+    if (!(request->estimator = estimator_new(options)))
         return error_no_memory(err);
-    request->next_gauged = request->site->gauged;
-    request->site->gauged = request;
+    request->next_paced = request->site->paced;
+    request->site->paced = request;
     return 0;
 }
 
 void pacing_end(struct request *request)
 {
-    if (!request->gauge)
+    if (!request->estimator)
         return;
-    struct request **link = &request->site->gauged;
+    struct request **link = &request->site->paced;
     while (*link != request)
-        link = &(*link)->next_gauged;
-    *link = request->next_gauged;
-    gauge_unref(request->gauge);
+        link = &(*link)->next_paced;
+    *link = request->next_paced;
+    estimator_unref(request->estimator);
 }
 
 static bool is_varint(json_int_t number)
@@ -70,14 +71,14 @@ int pacing_take_receipt(struct request *request, struct error *err)
     bool good = json_unpack(receipt, "{sI so}", "link", &id, "arrivals", &arrivals) == 0 &&
                 json_is_array(arrivals);
     /* A stream that has just ended is no fault of its client's. */
-    const struct request *stream = request->site->gauged;
-    while (stream && gauge_id(stream->gauge) != (uint64_t)id)
-        stream = stream->next_gauged;
+    const struct request *stream = request->site->paced;
+    while (stream && estimator_id(stream->estimator) != (uint64_t)id)
+        stream = stream->next_paced;
     for (size_t i = 0; good && i < json_array_size(arrivals); i++) {
         good = json_unpack(json_array_get(arrivals, i), "[II]", &number, &time_us) == 0 &&
                is_varint(number) && is_varint(time_us);
         if (good && stream)
-            gauge_receive(stream->gauge, (uint64_t)number, time_us, clock_now_us());
+            estimator_receive(stream->estimator, (uint64_t)number, time_us, clock_now_us());
     }
     json_decref(receipt);
     if (!good)

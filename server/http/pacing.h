@@ -5,8 +5,8 @@
 
 #define RECEIPT_BODY_MAX_BYTES 8192
 
-/* Gives the request a gauge, if it asks for anything that needs one. */
-int pacing_start(struct request *request, struct draft_terms *drafts, struct error *err);
+/* Gives the request a bandwidth estimator, if it asks for anything that needs one. */
+int pacing_start(struct request *request, struct draft_options *drafts, struct error *err);
 /* At the request's end. */
 void pacing_end(struct request *request);
 

@@ -16,7 +16,7 @@ struct site {
     int peer_user_fd; /* the listener's */
     char *content_policy;
     size_t body_room_bytes[2];             /* of all requests together, by `has_control` */
-    struct request *gauged;                /* the streams that have a gauge */
+    struct request *paced;                 /* the streams that have a bandwidth estimator */
     struct last_pictures last_pictures[2]; /* of MCP, by `has_control` */
     atomic_int request_count;
 };
@@ -40,12 +40,12 @@ struct request {
     struct bytes body;
     size_t body_room_bytes; /* what is set aside for it */
     struct job *job;        /* once it has gone to the loop */
-    struct gauge *gauge;
-    struct request *next_gauged;
+    struct estimator *estimator;
+    struct request *next_paced;
     struct mcp_exchange *mcp;
-    struct zstd_outlet *zstd; /* if that is its coding */
-    struct outlet *page;      /* if a clip goes out as one */
-    struct outlet *outlet;    /* borrowed: the outermost of the job's and those two */
+    struct zstd_body *zstd;        /* if that is its coding */
+    struct reply_body *page;       /* if a clip goes out as one */
+    struct reply_body *reply_body; /* borrowed: the outermost of the job's and those two */
 };
 
 /* NULL if it is absent. */

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "server/artifact/player_page.h"
-#include "server/fanout/page_outlet.h"
-#include "server/fanout/zstd_outlet.h"
+#include "server/fanout/page_body.h"
+#include "server/fanout/zstd_body.h"
 #include "server/http/negotiation.h"
 #include "server/http/pacing.h"
 #include "server/http/parameters.h"
@@ -24,7 +24,7 @@
 static int choose_gzip(struct request *request, struct error *err)
 {
     if (request->coding == CODING_ZSTD) {
-        request->zstd = zstd_outlet_new(loop_budget(request->site->loop));
+        request->zstd = zstd_body_new(loop_budget(request->site->loop));
         if (!request->zstd)
             request->coding = negotiate_coding(request, CODING_GZIP, err);
     }
@@ -41,7 +41,7 @@ int streams_start_tiles(struct request *request, struct error *err)
     int status = parameters_read_view(request, true, &view, err);
     if (status >= 0)
         status = value_bool("stats", request_parameter(request, "stats"), &wants_stats, err);
-    struct draft_terms drafts = {0};
+    struct draft_options drafts = {0};
     if (status >= 0)
         status = value_bool("recording", request_parameter(request, "recording"),
                             &drafts.is_recorded, err);
@@ -51,9 +51,9 @@ int streams_start_tiles(struct request *request, struct error *err)
     int gzip = status < 0 ? status : choose_gzip(request, err);
     return gzip < 0
                ? gzip
-               : request_submit(request,
-                                stream_job_new(&view, gzip, wants_stats, request->gauge, drafts),
-                                err);
+               : request_submit(
+                     request, stream_job_new(&view, gzip, wants_stats, request->estimator, drafts),
+                     err);
 }
 
 int streams_start_mjpeg(struct request *request, struct error *err)
@@ -87,31 +87,31 @@ int streams_start_replay_page(struct request *request, struct error *err)
     int status = parameters_read_clip(request, &terms, err);
     if (status < 0)
         return status;
-    request->zstd = zstd_outlet_new(loop_budget(request->site->loop));
+    request->zstd = zstd_body_new(loop_budget(request->site->loop));
     return request_submit(request, replay_job_new(terms, !request->zstd), err);
 }
 
-static struct outlet *coded_outlet(struct request *request)
+static struct reply_body *coded_body(struct request *request)
 {
-    struct outlet *shared = job_answer(request->job)->outlet;
-    return request->zstd ? zstd_outlet_around(request->zstd, shared) : shared;
+    struct reply_body *shared = job_answer(request->job)->body;
+    return request->zstd ? zstd_body_around(request->zstd, shared) : shared;
 }
 
 static ssize_t read_body(void *context, uint64_t position, char *buffer, size_t capacity)
 {
     (void)position;
     struct request *request = context;
-    ssize_t size = request->outlet->read(request->outlet, (uint8_t *)buffer, capacity);
+    ssize_t size = request->reply_body->read(request->reply_body, (uint8_t *)buffer, capacity);
     if (size > 0)
         stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, (uint64_t)size);
-    if (size > 0 && request->gauge)
-        gauge_count(request->gauge, (size_t)size);
+    if (size > 0 && request->estimator)
+        estimator_count(request->estimator, (size_t)size);
     return size < 0 ? MHD_CONTENT_READER_END_OF_STREAM : size;
 }
 
-static struct MHD_Response *response_of_outlet(struct request *request, const char *type)
+static struct MHD_Response *response_of_body(struct request *request, const char *type)
 {
-    request->outlet = request->page ? request->page : coded_outlet(request);
+    request->reply_body = request->page ? request->page : coded_body(request);
     struct MHD_Response *response = MHD_create_response_from_callback(
         MHD_SIZE_UNKNOWN, HTTP_1_0_BLOCK_BYTES, read_body, request, NULL);
     response_add_header(response, "Content-Type", "%s", type);
@@ -120,7 +120,7 @@ static struct MHD_Response *response_of_outlet(struct request *request, const ch
 
 static struct MHD_Response *response_of_tiles(struct request *request)
 {
-    struct MHD_Response *response = response_of_outlet(request, "application/x-tilecast");
+    struct MHD_Response *response = response_of_body(request, "application/x-tilecast");
     response_add_header(response, "Vary", "Accept-Encoding");
     if (request->coding != CODING_IDENTITY)
         response_add_header(response, "Content-Encoding", "%s", coding_names[request->coding]);
@@ -152,7 +152,7 @@ void streams_finish_mjpeg(struct request *request, const struct answer *answer)
 {
     (void)answer;
     struct MHD_Response *response =
-        response_of_outlet(request, "multipart/x-mixed-replace; boundary=" MJPEG_BOUNDARY);
+        response_of_body(request, "multipart/x-mixed-replace; boundary=" MJPEG_BOUNDARY);
     response_add_header(response, "Vary", "Accept");
     send_stream(request, response);
 }
@@ -175,10 +175,10 @@ void streams_finish_replay(struct request *request, const struct answer *answer)
 
 void streams_finish_replay_page(struct request *request, const struct answer *answer)
 {
-    request->page = page_outlet_new(coded_outlet(request));
+    request->page = page_body_new(coded_body(request));
     if (!request->page)
         return;
-    struct MHD_Response *response = response_of_outlet(request, "text/html; charset=utf-8");
+    struct MHD_Response *response = response_of_body(request, "text/html; charset=utf-8");
     response_add_header(response, "Content-Security-Policy",
                         PLAYER_PAGE_POLICY "; frame-ancestors 'none'");
     response_add_header(response, "Content-Disposition", "inline; filename=replay.html");

@@ -5,9 +5,9 @@
 
 #include "codec/engine.h"
 #include "input/seat.h"
-#include "server/fanout/gauge.h"
-#include "server/fanout/outlet.h"
+#include "server/fanout/bandwidth_estimator.h"
 #include "server/fanout/picture_file.h"
+#include "server/fanout/reply_body.h"
 #include "server/values/clip_terms.h"
 #include "server/values/view_params.h"
 #include "server/values/wait_terms.h"
@@ -33,7 +33,7 @@ struct answer {
     struct picture_file *file; /* it, or one of the next three */
     json_t *json;
     const struct bytes *text;
-    struct outlet *outlet;
+    struct reply_body *body;
     int64_t missing_us; /* of a clip: how much of its start is no longer kept */
 };
 
@@ -68,9 +68,9 @@ struct job *segments_job_new(const struct look_terms *look, struct segment_limit
 struct job *changes_job_new(const struct look_terms *look, uint64_t since);
 struct job *diff_job_new(const struct look_terms *look, const struct diff_order *order);
 struct job *screen_job_new(void);
-/* `gauge` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
+/* `estimator` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
-                           struct gauge *gauge, struct draft_terms drafts);
+                           struct estimator *estimator, struct draft_options drafts);
 /* `boundary` is a constant text. */
 struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
                           bool lengths);

@@ -22,8 +22,8 @@ void job_free(struct job *job)
     if (!job)
         return;
     struct answer *answer = &job->answer;
-    if (answer->outlet)
-        answer->outlet->close(answer->outlet);
+    if (answer->body)
+        answer->body->close(answer->body);
     picture_file_unref(&answer->file);
     json_decref(answer->json);
     if (job->errand)

@@ -57,7 +57,7 @@ static int gather(struct job *job, struct error *err)
     if (status < 0)
         return status;
     replay->account = &budget->replies;
-    job->answer.outlet = clip_outlet(replay->clip);
+    job->answer.body = clip_body(replay->clip);
     job->answer.missing_us = clip_missing_us(replay->clip);
     job_delegate(job, cut);
     return 1;

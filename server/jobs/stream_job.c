@@ -17,10 +17,9 @@ static int answer(struct look *look, struct error *err)
 {
     struct stream_job *stream = (struct stream_job *)look;
     struct job *job = &look->job;
-    struct feed_order order = {stream->feed_kind, &stream->options, look->view, job->params.fps};
+    struct feed_spec spec = {stream->feed_kind, &stream->options, look->view, job->params.fps};
     stream->subscription.caller = job->caller;
-    int status =
-        feeds_join(job->room->feeds, &order, stream->subscription, &job->answer.outlet, err);
+    int status = feeds_join(job->room->feeds, &spec, stream->subscription, &job->answer.body, err);
     return status < 0 ? status : 1;
 }
 
@@ -37,14 +36,14 @@ static struct stream_job *make(const struct feed_kind *feed_kind, const struct v
 }
 
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
-                           struct gauge *gauge, struct draft_terms drafts)
+                           struct estimator *estimator, struct draft_options drafts)
 {
     struct stream_job *stream = make(&tile_feed_kind, view);
     if (!stream)
         return NULL;
     stream->subscription.form = gzip ? FORM_GZIP : FORM_PLAIN;
     stream->subscription.wants_stats = wants_stats;
-    stream->subscription.pacing = (struct pacing){gauge, drafts};
+    stream->subscription.pacing = (struct pacing){estimator, drafts};
     return &stream->look.job;
 }
 

@@ -64,7 +64,7 @@ static void publish_status(struct rooms *rooms)
     status->readback_bytes = rooms->earlier_readback_bytes + scene->engine->readback_bytes;
     status->changed_us = scene->root->changed_us;
     status->blank = rooms->blank.blank;
-    status->drafted_clients = rooms->feeds.tutor_count;
+    status->drafted_clients = rooms->feeds.encoder_count;
     status->views = views_count(scene);
     struct replay *replay = rooms->feeds.replay;
     status->history_bytes = replay ? replay_trim(replay, rooms->agenda.now_us) : 0;

@@ -111,7 +111,7 @@ test("past four coders a client gets the exact stream, and a leaver frees its co
     for (const stream of [...four, fifth]) await endsExact(stream, server);
 });
 
-test("wrong terms and receipts are refused", async (t) => {
+test("wrong parameters and receipts are refused", async (t) => {
     const server = await stillServerFor(t);
     assert.match(await server.refusal("/stream?draft=h264", 400), /vp8, jpeg/);
     assert.match(await server.refusal("/stream?bitrate=1", 400), /bitrate/);

@@ -20,7 +20,7 @@ static uint8_t received[8 * UPDATE_BYTES];
 static int doorbell;
 static bool asleep;
 static struct channel *channel;
-static struct outlet *subscriber;
+static struct reply_body *subscriber;
 static struct budget budget;
 static struct packer packer = {.account = &budget.streams};
 
@@ -61,18 +61,18 @@ static ssize_t receive(void)
     return subscriber->read(subscriber, received, sizeof received);
 }
 
-static int subscribe(struct draft_terms terms)
+static int subscribe(struct draft_options options)
 {
     asleep = false;
     doorbell = eventfd(0, EFD_NONBLOCK);
     channel = channel_new(false, doorbell, &budget);
     publish(1, 1);
     struct subscription subscription = {.caller = {.sleep = fall_asleep, .wake = wake},
-                                        .pacing.drafts = terms,
-                                        .greeting = packet_of_text("hello "),
+                                        .pacing.drafts = options,
+                                        .header = packet_of_text("hello "),
                                         .picture = packet_of_text("picture")};
     subscriber = channel_subscribe(channel, &subscription);
-    packet_unref(&subscription.greeting);
+    packet_unref(&subscription.header);
     packet_unref(&subscription.picture);
     return receive() == sizeof "hello picture" - 1 ? 0 : -1;
 }
@@ -80,13 +80,13 @@ static int subscribe(struct draft_terms terms)
 static int subscribe_at_1(void **unused)
 {
     (void)unused;
-    return subscribe((struct draft_terms){0});
+    return subscribe((struct draft_options){0});
 }
 
 static int record_from_1(void **unused)
 {
     (void)unused;
-    return subscribe((struct draft_terms){.is_recorded = true});
+    return subscribe((struct draft_options){.is_recorded = true});
 }
 
 static int end_and_free(void **unused)
@@ -99,13 +99,13 @@ static int end_and_free(void **unused)
     return budget.streams.bytes == 0 ? 0 : -1;
 }
 
-static struct lag get_stuck(void)
+static struct lag fall_behind(void)
 {
     struct lag lag;
     eventfd_t rings;
     assert_int_equal(receive(), 0);
     assert_int_equal(eventfd_read(doorbell, &rings), 0);
-    assert_true(channel_first_stuck(channel, &lag));
+    assert_true(channel_first_behind(channel, &lag));
     assert_int_equal(lag.position, 1);
     return lag;
 }
@@ -114,7 +114,7 @@ static void a_client_far_behind_can_be_sent_through_the_ring(void **unused)
 {
     (void)unused;
     publish(2, 4);
-    assert_int_equal(get_stuck().missed_bytes, 3 * UPDATE_BYTES);
+    assert_int_equal(fall_behind().missed_bytes, 3 * UPDATE_BYTES);
     channel_grant(channel, NULL, 4);
     assert_int_equal(receive(), 3 * UPDATE_BYTES);
     for (size_t i = 0; i < 3; i++)
@@ -127,7 +127,7 @@ static void past_the_ring_it_takes_a_catch_up_and_then_the_next_update(void **un
     (void)unused;
     const int last = RING_LENGTH + 2;
     publish(2, last);
-    assert_int_equal(get_stuck().missed_bytes, SIZE_MAX);
+    assert_int_equal(fall_behind().missed_bytes, SIZE_MAX);
     struct packet *catch_up = packet_of_text("C");
     channel_grant(channel, catch_up, last);
     packet_unref(&catch_up);
@@ -137,24 +137,24 @@ static void past_the_ring_it_takes_a_catch_up_and_then_the_next_update(void **un
     assert_int_equal(received[1], last + 1);
 }
 
-static void the_end_wakes_a_client_that_is_stuck(void **unused)
+static void the_end_wakes_a_client_that_is_behind(void **unused)
 {
     (void)unused;
     publish(2, RING_LENGTH + 2);
-    get_stuck();
+    fall_behind();
     channel_end(channel);
     assert_false(asleep);
     assert_int_equal(receive(), -1);
 }
 
-static void the_end_wakes_a_client_that_is_set_aside(void **unused)
+static void the_end_wakes_a_client_that_is_deferred(void **unused)
 {
     (void)unused;
     publish(2, 4);
-    channel_shed(channel);
-    assert_int_equal(get_stuck().missed_bytes, SIZE_MAX);
-    channel_set_aside(channel);
-    assert_false(channel_first_stuck(channel, &(struct lag){0}));
+    channel_clear_ring(channel);
+    assert_int_equal(fall_behind().missed_bytes, SIZE_MAX);
+    channel_defer(channel);
+    assert_false(channel_first_behind(channel, &(struct lag){0}));
     channel_end(channel);
     assert_false(asleep);
     assert_int_equal(receive(), -1);
@@ -191,8 +191,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CHANNEL_TEST(a_client_far_behind_can_be_sent_through_the_ring),
         CHANNEL_TEST(past_the_ring_it_takes_a_catch_up_and_then_the_next_update),
-        CHANNEL_TEST(the_end_wakes_a_client_that_is_stuck),
-        CHANNEL_TEST(the_end_wakes_a_client_that_is_set_aside),
+        CHANNEL_TEST(the_end_wakes_a_client_that_is_behind),
+        CHANNEL_TEST(the_end_wakes_a_client_that_is_deferred),
         CHANNEL_TEST(a_client_is_told_how_many_marks_it_missed),
         cmocka_unit_test_setup_teardown(a_recording_that_lacks_its_last_pictures_gets_no_end,
                                         record_from_1, end_and_free),

@@ -49,17 +49,17 @@ static void do_nothing(struct feed *feed)
 static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
 {
     (void)unused;
-    static const struct feed_kind dawdler = {sizeof(struct feed),      .beat_interval_us = US_PER_S,
-                                             .start = stay_for_nobody, .advance = dawdle,
-                                             .beat = do_nothing,       .welcome = refuse,
-                                             .reset = do_nothing};
+    static const struct feed_kind dawdler = {
+        sizeof(struct feed), .heartbeat_interval_us = US_PER_S, .start = stay_for_nobody,
+        .advance = dawdle,   .heartbeat = do_nothing,           .prepare_join = refuse,
+        .reset = do_nothing};
     struct scene *scene = &rig.rooms.scene;
     for (int i = 0; i < DAWDLERS; i++) {
-        struct feed_order order = {.kind = &dawdler};
+        struct feed_spec spec = {.kind = &dawdler};
         struct view_params params = {.shape.box_width = i + 1};
-        assert_int_equal(views_acquire(scene, scene->root, &params, &order.view, &rig.err), 0);
-        feeds_join(&rig.rooms.feeds, &order, (struct subscription){0}, NULL, &rig.err);
-        views_release(scene, &order.view);
+        assert_int_equal(views_acquire(scene, scene->root, &params, &spec.view, &rig.err), 0);
+        feeds_join(&rig.rooms.feeds, &spec, (struct subscription){0}, NULL, &rig.err);
+        views_release(scene, &spec.view);
     }
     rig_turn(NULL); /* which learns what they cost */
     memset(runs, 0, sizeof runs);
@@ -76,7 +76,8 @@ static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
 static void join(int slot)
 {
     struct job *job = rig_keep(
-        slot, stream_job_new(&(struct view_params){0}, false, false, NULL, (struct draft_terms){0}),
+        slot,
+        stream_job_new(&(struct view_params){0}, false, false, NULL, (struct draft_options){0}),
         NULL);
     rig_turn_until_woken(job, rig.wakes + 1);
 }
@@ -86,8 +87,8 @@ static uint8_t taken[1 << 20];
 /* It reads at most so much, and 0 leaves it asleep. */
 static ssize_t take(int slot, size_t most)
 {
-    struct outlet *outlet = job_answer(rig.jobs[slot])->outlet;
-    return outlet->read(outlet, taken, most ? most : sizeof taken);
+    struct reply_body *body = job_answer(rig.jobs[slot])->body;
+    return body->read(body, taken, most ? most : sizeof taken);
 }
 
 static uint64_t pictures_coded(void)
@@ -184,9 +185,9 @@ static int count_key_pictures(const uint8_t *at, const uint8_t *end)
 static void after_its_encoder_fails_a_client_gets_a_whole_picture(void **unused)
 {
     (void)unused;
-    struct gauge *gauge = gauge_new((struct gauge_terms){.bitrate_kbps = 100});
-    struct job *job = stream_job_new(&(struct view_params){0}, false, false, gauge,
-                                     (struct draft_terms){DRAFT_VP8});
+    struct estimator *estimator = estimator_new((struct estimator_options){.bitrate_kbps = 100});
+    struct job *job = stream_job_new(&(struct view_params){0}, false, false, estimator,
+                                     (struct draft_options){DRAFT_VP8});
     rig_turn_until_woken(rig_keep(0, job, NULL), 1);
     assert_true(take(0, 0) > 0); /* the signature */
     int64_t until_us = clock_now_us() + 20 * US_PER_S;
@@ -199,7 +200,7 @@ static void after_its_encoder_fails_a_client_gets_a_whole_picture(void **unused)
             rig_draw();
     }
     assert_true(vp8_frames > 2);
-    gauge_unref(gauge);
+    estimator_unref(estimator);
 }
 
 int main(void)

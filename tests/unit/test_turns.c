@@ -23,7 +23,7 @@ static const struct answer *answer(int slot)
 
 static struct job *stream(int slot, struct job *next)
 {
-    return rig_keep(slot, stream_job_new(&now.view, false, false, NULL, (struct draft_terms){0}),
+    return rig_keep(slot, stream_job_new(&now.view, false, false, NULL, (struct draft_options){0}),
                     next);
 }
 
@@ -62,7 +62,7 @@ static void streams_with_no_room_are_all_refused(void **unused)
     }
     claim_release(&taken);
     rig_turn_until_woken(stream(0, NULL), 3);
-    assert_non_null(answer(0)->outlet);
+    assert_non_null(answer(0)->body);
 }
 
 static void a_burst_stops_at_the_limit_on_replies_and_streams_go_on(void **unused)
@@ -74,7 +74,7 @@ static void a_burst_stops_at_the_limit_on_replies_and_streams_go_on(void **unuse
     assert_int_equal(answer(0)->status, 0);
     assert_int_equal(answer(1)->status, -EBUSY);
     assert_non_null(strstr(answer(1)->error.text, "slow clients"));
-    assert_non_null(answer(2)->outlet);
+    assert_non_null(answer(2)->body);
 
     rig_turn_until_woken(segments(0, NULL), 4);
     assert_int_equal(answer(0)->status, 0);
@@ -142,11 +142,11 @@ static void mjpeg_does_not_wait_for_slow_snapshots(void **unused)
     (void)unused;
     rig_occupy_workers();
     rig_turn_until_woken(rig_keep(0, mjpeg_job_new(&now.view, 85, "part", false), NULL), 1);
-    struct outlet *outlet = answer(0)->outlet;
+    struct reply_body *body = answer(0)->body;
     uint8_t part[4096];
     ssize_t size;
     do {
-        size = outlet->read(outlet, part, sizeof part);
+        size = body->read(body, part, sizeof part);
         if (size == 0)
             rig_turn_until_woken(NULL, rig.wakes + 1);
     } while (size >= 0 && !memmem(part, (size_t)size, "JFIF", strlen("JFIF")));

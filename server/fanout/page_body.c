@@ -1,4 +1,4 @@
-#include "server/fanout/page_outlet.h"
+#include "server/fanout/page_body.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -8,16 +8,16 @@
 
 #define PIECE_BYTES (48 << 10)
 
-struct page_outlet {
-    struct outlet outlet, *packed;
+struct page_body {
+    struct reply_body body, *packed;
     struct player_page page;
     struct bytes text;
     size_t sent;
     bool ended;
 };
 
-/* As an outlet's read, but into the text. */
-static ssize_t refill(struct page_outlet *self)
+/* As a body's read, but into the text. */
+static ssize_t refill(struct page_body *self)
 {
     struct error err;
     uint8_t piece[PIECE_BYTES];
@@ -36,9 +36,9 @@ static ssize_t refill(struct page_outlet *self)
     return self->text.size > 0 ? (ssize_t)self->text.size : -1;
 }
 
-static ssize_t read_text(struct outlet *outlet, uint8_t *buffer, size_t capacity)
+static ssize_t read_text(struct reply_body *body, uint8_t *buffer, size_t capacity)
 {
-    struct page_outlet *self = (struct page_outlet *)outlet;
+    struct page_body *self = (struct page_body *)body;
     ssize_t left =
         self->sent < self->text.size ? (ssize_t)(self->text.size - self->sent) : refill(self);
     if (left <= 0)
@@ -49,21 +49,21 @@ static ssize_t read_text(struct outlet *outlet, uint8_t *buffer, size_t capacity
     return (ssize_t)size;
 }
 
-static void close_page(struct outlet *outlet)
+static void close_page(struct reply_body *body)
 {
-    bytes_free(&((struct page_outlet *)outlet)->text);
-    free(outlet);
+    bytes_free(&((struct page_body *)body)->text);
+    free(body);
 }
 
-struct outlet *page_outlet_new(struct outlet *packed)
+struct reply_body *page_body_new(struct reply_body *packed)
 {
     struct error err;
-    struct page_outlet *self = malloc(sizeof *self);
+    struct page_body *self = malloc(sizeof *self);
     if (!self)
         return NULL;
-    *self = (struct page_outlet){.outlet = {read_text, close_page}, .packed = packed};
+    *self = (struct page_body){.body = {read_text, close_page}, .packed = packed};
     if (player_page_begin(&self->text, &err) == 0)
-        return &self->outlet;
-    close_page(&self->outlet);
+        return &self->body;
+    close_page(&self->body);
     return NULL;
 }

@@ -1,11 +1,11 @@
-#include "server/fanout/zstd_outlet.h"
+#include "server/fanout/zstd_body.h"
 
 #include <stdlib.h>
 
 #include "codec/zstd_coder.h"
 
-struct zstd_outlet {
-    struct outlet outlet, *plain;
+struct zstd_body {
+    struct reply_body body, *plain;
     struct budget *budget;
     ZSTD_CCtx *coder;
     ZSTD_inBuffer input;
@@ -13,10 +13,10 @@ struct zstd_outlet {
     uint8_t piece[ZSTD_BLOCKSIZE_MAX];
 };
 
-struct zstd_outlet *zstd_outlet_new(struct budget *budget)
+struct zstd_body *zstd_body_new(struct budget *budget)
 {
     bool has_room = budget->zstd_clients++ < ZSTD_CLIENTS_MAX;
-    struct zstd_outlet *zstd = has_room ? calloc(1, sizeof *zstd) : NULL;
+    struct zstd_body *zstd = has_room ? calloc(1, sizeof *zstd) : NULL;
     ZSTD_CCtx *coder = zstd ? zstd_coder_new() : NULL;
     if (!coder) {
         free(zstd);
@@ -28,7 +28,7 @@ struct zstd_outlet *zstd_outlet_new(struct budget *budget)
     return zstd;
 }
 
-void zstd_outlet_free(struct zstd_outlet *zstd)
+void zstd_body_free(struct zstd_body *zstd)
 {
     if (!zstd)
         return;
@@ -37,9 +37,9 @@ void zstd_outlet_free(struct zstd_outlet *zstd)
     free(zstd);
 }
 
-static ssize_t read_coded(struct outlet *outlet, uint8_t *buffer, size_t capacity)
+static ssize_t read_coded(struct reply_body *body, uint8_t *buffer, size_t capacity)
 {
-    struct zstd_outlet *zstd = (struct zstd_outlet *)outlet;
+    struct zstd_body *zstd = (struct zstd_body *)body;
     if (!zstd->flushing) {
         if (zstd->ending)
             return -1;
@@ -56,9 +56,9 @@ static ssize_t read_coded(struct outlet *outlet, uint8_t *buffer, size_t capacit
     return ZSTD_isError(left) ? -1 : (ssize_t)output.pos;
 }
 
-struct outlet *zstd_outlet_around(struct zstd_outlet *zstd, struct outlet *plain)
+struct reply_body *zstd_body_around(struct zstd_body *zstd, struct reply_body *plain)
 {
-    zstd->outlet.read = read_coded;
+    zstd->body.read = read_coded;
     zstd->plain = plain;
-    return &zstd->outlet;
+    return &zstd->body;
 }

@@ -1,13 +1,13 @@
-#include "server/drafts/film_map.h"
+#include "server/drafts/video_map.h"
 
 #include <stdlib.h>
 
 #define GENERATION_US US_PER_S
 #define RUNNING_US (500 * US_PER_MS)
 
-int film_map_init(struct film_map *map, int width, int height, struct error *err)
+int video_map_init(struct video_map *map, int width, int height, struct error *err)
 {
-    *map = (struct film_map){.columns = tiles_across(width), .rows = tiles_across(height)};
+    *map = (struct video_map){.columns = tiles_across(width), .rows = tiles_across(height)};
     map->tiles = calloc((size_t)map->columns * (size_t)map->rows, sizeof *map->tiles);
     if (!map->tiles)
         return error_no_memory(err);
@@ -17,14 +17,14 @@ int film_map_init(struct film_map *map, int width, int height, struct error *err
     return 0;
 }
 
-void film_map_free(struct film_map *map)
+void video_map_free(struct video_map *map)
 {
     free(map->tiles);
-    *map = (struct film_map){0};
+    *map = (struct video_map){0};
 }
 
 /* Empty past the picture's edge. */
-static struct rect film_beside(const struct film_map *map, int index, int dx, int dy)
+static struct rect video_beside(const struct video_map *map, int index, int dx, int dy)
 {
     int column = index % map->columns + dx, row = index / map->columns + dy;
     if (column < 0 || column >= map->columns || row < 0 || row >= map->rows)
@@ -33,16 +33,16 @@ static struct rect film_beside(const struct film_map *map, int index, int dx, in
     return rect_union(tile->seen[0], tile->seen[1]);
 }
 
-static bool touches_film(const struct film_map *map, int index)
+static bool touches_video(const struct video_map *map, int index)
 {
     bool touches = false;
     for (int i = 0; i < 9; i++)
-        touches |= !rect_is_empty(film_beside(map, index, i % 3 - 1, i / 3 - 1));
+        touches |= !rect_is_empty(video_beside(map, index, i % 3 - 1, i / 3 - 1));
     return touches;
 }
 
-/* Returns the tiles that have film which has just changed, as one rectangle. */
-static struct rect spread(struct film_map *map, int64_t now_us, bool eager)
+/* Returns the tiles that have video which has just changed, as one rectangle. */
+static struct rect spread(struct video_map *map, int64_t now_us, bool eager)
 {
     struct rect playing = {0};
     for (bool grew = true; grew;) {
@@ -50,46 +50,47 @@ static struct rect spread(struct film_map *map, int64_t now_us, bool eager)
         for (int i = 0; i < map->count; i++) {
             struct map_tile *tile = &map->tiles[i];
             bool begins =
-                tile->grain.is_film && (eager || now_us < tile->changed_before_us + RUNNING_US);
-            bool is_film = tile->fresh ? begins || touches_film(map, i)
-                                       : tile->owed && tile->grain.is_film &&
-                                             rect_contains(playing, tile->place);
-            if (!is_film || rect_is_empty(tile->grain.box))
+                tile->change.is_video && (eager || now_us < tile->changed_before_us + RUNNING_US);
+            bool is_video = tile->fresh ? begins || touches_video(map, i)
+                                        : tile->stale && tile->change.is_video &&
+                                              rect_contains(playing, tile->place);
+            if (!is_video || rect_is_empty(tile->change.box))
                 continue;
-            grew |= !rect_contains(tile->seen[0], tile->grain.box) ||
+            grew |= !rect_contains(tile->seen[0], tile->change.box) ||
                     !rect_contains(playing, tile->place);
-            tile->seen[0] = rect_union(tile->seen[0], tile->grain.box);
+            tile->seen[0] = rect_union(tile->seen[0], tile->change.box);
             playing = rect_union(playing, tile->place);
         }
     }
     return playing;
 }
 
-/* Between two stretches of film lies film. */
-static struct rect joined_to_neighbours(const struct film_map *map, int index)
+/* Between two stretches of video lies video. */
+static struct rect joined_to_neighbours(const struct video_map *map, int index)
 {
-    struct rect box = film_beside(map, index, 0, 0), place = map->tiles[index].place;
+    struct rect box = video_beside(map, index, 0, 0), place = map->tiles[index].place;
     if (rect_is_empty(box))
         return box;
-    if (!rect_is_empty(film_beside(map, index, -1, 0)))
+    if (!rect_is_empty(video_beside(map, index, -1, 0)))
         box = rect_union(box, (struct rect){place.x, box.y, 1, 1});
-    if (!rect_is_empty(film_beside(map, index, 1, 0)))
+    if (!rect_is_empty(video_beside(map, index, 1, 0)))
         box = rect_union(box, (struct rect){place.x + place.width - 1, box.y, 1, 1});
-    if (!rect_is_empty(film_beside(map, index, 0, -1)))
+    if (!rect_is_empty(video_beside(map, index, 0, -1)))
         box = rect_union(box, (struct rect){box.x, place.y, 1, 1});
-    if (!rect_is_empty(film_beside(map, index, 0, 1)))
+    if (!rect_is_empty(video_beside(map, index, 0, 1)))
         box = rect_union(box, (struct rect){box.x, place.y + place.height - 1, 1, 1});
     return box;
 }
 
-/* Where a window lies over a film, the tiles along its two edges show where its corner is. */
-static struct rect notch_of(const struct film_map *map, int index, struct rect box)
+/* Where a window lies over a video, the tiles along its two edges show where its corner is. */
+static struct rect notch_of(const struct video_map *map, int index, struct rect box)
 {
     for (int corner = 0; corner < 4; corner++) {
         int dx = corner % 2 ? 1 : -1, dy = corner / 2 ? 1 : -1;
-        struct rect across = film_beside(map, index, dx, 0), along = film_beside(map, index, 0, dy);
+        struct rect across = video_beside(map, index, dx, 0),
+                    along = video_beside(map, index, 0, dy);
         if (rect_is_empty(across) || rect_is_empty(along) ||
-            !rect_is_empty(film_beside(map, index, dx, dy)))
+            !rect_is_empty(video_beside(map, index, dx, dy)))
             continue;
         struct rect notch = {dx > 0 ? along.x + along.width : along.x - TILE_SIDE,
                              dy > 0 ? across.y + across.height : across.y - TILE_SIDE, TILE_SIDE,
@@ -117,7 +118,7 @@ static void grow_cover(struct map_tile *tile)
     *cover = grown;
 }
 
-static void age(struct film_map *map, int64_t now_us)
+static void age(struct video_map *map, int64_t now_us)
 {
     if (now_us < map->aged_us + GENERATION_US)
         return;
@@ -128,13 +129,13 @@ static void age(struct film_map *map, int64_t now_us)
     }
 }
 
-void film_map_follow(struct film_map *map, int64_t now_us, bool eager)
+void video_map_follow(struct video_map *map, int64_t now_us, bool eager)
 {
     age(map, now_us);
     if (!rect_is_empty(spread(map, now_us, eager)))
         map->played_us = now_us;
-    if (!film_is_playing(map, now_us))
-        film_map_forget(map);
+    if (!video_is_playing(map, now_us))
+        video_map_forget(map);
     for (int i = 0; i < map->count; i++) {
         struct map_tile *tile = &map->tiles[i];
         struct rect box = joined_to_neighbours(map, i);
@@ -143,7 +144,7 @@ void film_map_follow(struct film_map *map, int64_t now_us, bool eager)
     }
 }
 
-void film_map_forget(struct film_map *map)
+void video_map_forget(struct video_map *map)
 {
     map->played_us = 0;
     for (int i = 0; i < map->count; i++) {
@@ -173,7 +174,7 @@ static int add_rect(struct bytes *rects, struct rect rect, struct error *err)
     return 0;
 }
 
-int film_map_list_cover(const struct film_map *map, struct bytes *rects, struct error *err)
+int video_map_list_cover(const struct video_map *map, struct bytes *rects, struct error *err)
 {
     int status = 0;
     rects->size = 0;

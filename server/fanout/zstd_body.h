@@ -3,14 +3,14 @@
 #pragma once
 
 #include "server/budget/budget.h"
-#include "server/fanout/outlet.h"
+#include "server/fanout/reply_body.h"
 
-struct zstd_outlet;
+struct zstd_body;
 
 /* NULL past ZSTD_CLIENTS_MAX, or if memory runs out. */
-struct zstd_outlet *zstd_outlet_new(struct budget *budget);
+struct zstd_body *zstd_body_new(struct budget *budget);
 /* NULL is fine. */
-void zstd_outlet_free(struct zstd_outlet *zstd);
+void zstd_body_free(struct zstd_body *zstd);
 
 /* Borrows `plain`. A read codes a bounded piece, so other clients never wait for long. */
-struct outlet *zstd_outlet_around(struct zstd_outlet *zstd, struct outlet *plain);
+struct reply_body *zstd_body_around(struct zstd_body *zstd, struct reply_body *plain);

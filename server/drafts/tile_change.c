@@ -1,4 +1,4 @@
-#include "server/drafts/grain.h"
+#include "server/drafts/tile_change.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@
                         */
 #define BUSY_PIXELS 15 /* all but noise and foliage have more that equal a neighbour */
 #define NOISE_ROWS 4
-#define FILM_CELLS 24 /* of a tile's 256 */
+#define VIDEO_CELLS 24 /* of a tile's 256 */
 
 /* One row of a cell. A test gives -1 for each pixel that passes. */
 typedef int32_t quad __attribute__((vector_size(16)));
@@ -94,7 +94,7 @@ static bool is_costly(const struct pixels *now, const struct pixels *before, str
     return 4 * novel > line.width * line.height;
 }
 
-/* A cell that straddles the film's edge may have too few of its pixels to count. */
+/* A cell that straddles the video's edge may have too few of its pixels to count. */
 static struct rect widened(const struct pixels *now, const struct pixels *before, struct rect box,
                            struct rect tile)
 {
@@ -111,7 +111,7 @@ static struct rect widened(const struct pixels *now, const struct pixels *before
     return box;
 }
 
-/* The faint fringe of a letter may fill one cell, but film fills two that touch. */
+/* The faint fringe of a letter may fill one cell, but video fills two that touch. */
 static struct rect box_of_pairs(const struct pixels *now, const struct pixels *before,
                                 const uint32_t likely[CELLS + 2], struct rect tile, struct rect box)
 {
@@ -148,27 +148,28 @@ static struct rect box_of_noise(const uint32_t busy[CELLS], struct rect tile, in
     return box;
 }
 
-struct grain grain_of_tile(const struct pixels *now, const struct pixels *before, int x, int y)
+struct tile_change tile_change_measure(const struct pixels *now, const struct pixels *before, int x,
+                                       int y)
 {
     const struct rect tile = {x, y, TILE_SIDE, TILE_SIDE};
-    struct grain grain = {0};
+    struct tile_change change = {0};
     quad changed = {0};
     /* A bit for each cell; the first between two empty rows. */
     uint32_t likely[CELLS + 2] = {0}, busy[CELLS] = {0};
-    int film_cells = 0;
+    int video_cells = 0;
     for (int row = 0; row < CELLS; row++) {
         for (int column = 0; column < CELLS; column++) {
             struct cell cell = read_cell(now, before, x + column * CELL_SIDE, y + row * CELL_SIDE);
             changed |= cell.changed;
-            grain.novel_pixels += count_of(cell.novel);
-            film_cells += count_of(cell.grainy) >= GRAINY_PIXELS;
+            change.novel_pixels += count_of(cell.novel);
+            video_cells += count_of(cell.grainy) >= GRAINY_PIXELS;
             likely[row + 1] |= (uint32_t)is_likely(&cell) << column;
             busy[row] |= (uint32_t)(count_of(cell.novel) >= BUSY_PIXELS) << column;
         }
     }
-    grain.box = box_of_pairs(now, before, likely, tile, box_of_noise(busy, tile, &film_cells));
-    grain.box = rect_intersect(widened(now, before, grain.box, tile), pixels_bounds(now));
-    grain.changed = count_of(changed);
-    grain.is_film = film_cells >= FILM_CELLS;
-    return grain;
+    change.box = box_of_pairs(now, before, likely, tile, box_of_noise(busy, tile, &video_cells));
+    change.box = rect_intersect(widened(now, before, change.box, tile), pixels_bounds(now));
+    change.changed = count_of(changed);
+    change.is_video = video_cells >= VIDEO_CELLS;
+    return change;
 }

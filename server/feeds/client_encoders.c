@@ -1,0 +1,226 @@
+#include "server/feeds/client_encoders.h"
+
+#include <stdlib.h>
+
+#include "server/drafts/drafter.h"
+
+/* A step is to end so long before the link is free, or each large frame would cost the next. */
+#define LEAD_US (12 * US_PER_MS)
+#define LONGEST_WORK_US (30 * US_PER_MS)
+/* Rejoining and falling behind again blanks the tiles that are late, so only this link rejoins. */
+#define FAST_BYTES_PER_S 25e6
+/* Or any, after so long with an exact picture, if all encoders are taken. */
+#define IDLE_US (3 * US_PER_S)
+
+enum worker_state {
+    IDLE,
+    WORKING,
+    DONE,
+    ORPHANED, /* the worker frees the encoder */
+};
+
+struct client_encoder {
+    struct client_encoder *next;
+    struct subscriber *subscriber;
+    struct pacing pacing; /* it lasts as long as the subscriber */
+    enum form form;
+    struct claim claim;
+    int frames; /* of the feed, at the last step */
+    int64_t inexact_us;
+    bool would_rejoin;
+
+    _Atomic enum worker_state state; /* while it is WORKING, the worker owns the rest */
+    struct task task;
+    struct drafter *drafter;
+    struct packer packer;
+    struct stats *stats;
+    struct draft_step step;
+    int64_t stamped_us; /* the time of its last picture */
+    int status;
+    int64_t work_us;
+    struct packet *packet;
+};
+
+static void encoder_free(struct client_encoder *encoder)
+{
+    drafter_free(encoder->drafter);
+    packer_release(&encoder->packer);
+    packet_unref(&encoder->packet);
+    free(encoder);
+}
+
+static void work(void *context)
+{
+    struct client_encoder *encoder = context;
+    struct message message;
+    struct error err;
+    int64_t began_us = clock_now_us();
+    encoder->status = drafter_step(encoder->drafter, &encoder->step, &message, &err);
+    if (encoder->status > 0) {
+        encoder->packet = packet_of_message(&encoder->packer, message, FORM_BIT(encoder->form),
+                                            encoder->step.time_us, &err);
+        encoder->status = encoder->packet ? 0 : -1;
+        stats_time(encoder->stats, STAGE_DRAFT, began_us);
+    }
+    encoder->work_us = earlier_us(clock_now_us() - began_us, LONGEST_WORK_US);
+    if (atomic_exchange(&encoder->state, DONE) == ORPHANED)
+        encoder_free(encoder);
+}
+
+bool encoders_add(struct client_encoders *encoders, struct feed *feed, const struct lag *lag,
+                  uint64_t version)
+{
+    struct feeds *feeds = feed->feeds;
+    if (!lag->pacing.drafts.codec || feeds->encoder_count == CLIENT_ENCODERS_MAX ||
+        feed->status < 0)
+        return false;
+    struct client_encoder *encoder = malloc(sizeof *encoder);
+    if (!encoder)
+        return false;
+    *encoder = (struct client_encoder){.next = encoders->list,
+                                       .pacing = lag->pacing,
+                                       .form = lag->form,
+                                       .frames = encoders->frames - 1,
+                                       .task = {work, encoder, .paid = true},
+                                       .drafter = drafter_new(lag->pacing.drafts, version),
+                                       .packer.account = feeds->packer.account,
+                                       .stats = feeds->scene->stats};
+    if (!encoder->drafter || views_claim(feeds->scene, &encoder->claim, DRAFTER_PICTURES,
+                                         &feed->view->view.geometry, &(struct error){0}) < 0) {
+        encoder_free(encoder);
+        return false;
+    }
+    encoder->subscriber = channel_attach_encoder(feed->channel);
+    encoders->list = encoder;
+    feeds->encoder_count++;
+    agenda_wake_now(feeds->scene->agenda);
+    return true;
+}
+
+static void remove_encoder(struct client_encoder **link, struct feed *feed, uint64_t position)
+{
+    struct client_encoder *encoder = *link;
+    *link = encoder->next;
+    channel_detach_encoder(encoder->subscriber, position);
+    claim_release(&encoder->claim);
+    feed->feeds->encoder_count--;
+    agenda_wake_now(feed->feeds->scene->agenda);
+    if (atomic_exchange(&encoder->state, ORPHANED) != WORKING)
+        encoder_free(encoder);
+}
+
+bool encoders_follow(struct client_encoders *encoders, const struct feed *feed, int64_t time_us)
+{
+    if (encoders->version == feed->view->view.version)
+        return false;
+    encoders->version = feed->view->view.version;
+    encoders->frames++;
+    encoders->frame_us = time_us;
+    return true;
+}
+
+bool encoders_want_ring(const struct client_encoders *encoders)
+{
+    const struct client_encoder *encoder = encoders->list;
+    while (encoder && !encoder->would_rejoin)
+        encoder = encoder->next;
+    return encoder;
+}
+
+bool encoders_serve_recorder(const struct client_encoders *encoders)
+{
+    const struct client_encoder *encoder = encoders->list;
+    while (encoder && !encoder->pacing.drafts.whole)
+        encoder = encoder->next;
+    return encoder;
+}
+
+static int start_step(struct client_encoder *encoder, const struct client_encoders *encoders,
+                      struct feed *feed, struct link_estimate link)
+{
+    struct scene *scene = feed->feeds->scene;
+    struct view *view = &feed->view->view;
+    struct error err;
+    int frames = encoders->frames - encoder->frames, status = 0;
+    if (frames && (status = views_refresh(scene, feed->view, &err)) == 0 &&
+        (status = views_claim(scene, &encoder->claim, DRAFTER_PICTURES, &view->geometry, &err)) ==
+            0)
+        status = drafter_take(encoder->drafter, view, &err);
+    if (status < 0) {
+        scene_blames_engine(scene, &err);
+        return status;
+    }
+    int64_t now_us = clock_now_us(), time_us = frames ? encoders->frame_us : now_us;
+    encoder->frames = encoders->frames;
+    encoder->stamped_us = later_us(time_us, encoder->stamped_us);
+    encoder->step = (struct draft_step){now_us, clock_date_us(encoder->stamped_us), frames,
+                                        link.bytes_per_s, link.is_known};
+    encoder->state = WORKING;
+    pool_submit(feed->feeds->pool, &encoder->task);
+    return 0;
+}
+
+static void judge_rejoining(struct client_encoder *encoder, struct feed *feed,
+                            struct link_estimate link)
+{
+    struct agenda *agenda = feed->feeds->scene->agenda;
+    if (!drafter_is_exact(encoder->drafter))
+        encoder->inexact_us = agenda->now_us;
+    encoder->would_rejoin = drafter_is_exact(encoder->drafter) &&
+                            (link.bytes_per_s >= FAST_BYTES_PER_S ||
+                             (feed->feeds->encoder_count == CLIENT_ENCODERS_MAX &&
+                              agenda_is_due(agenda, encoder->inexact_us + IDLE_US)));
+}
+
+/* Returns below 0 if it cannot go on. */
+static int run_encoder(struct client_encoder *encoder, const struct client_encoders *encoders,
+                       struct feed *feed, uint64_t ring_version, bool *rejoins)
+{
+    struct agenda *agenda = feed->feeds->scene->agenda;
+    enum private_state subscriber = channel_private_state(encoder->subscriber);
+    bool is_working = encoder->state == WORKING; /* read once: it may end at any moment */
+    if (subscriber == PRIVATE_LEFT || (!is_working && encoder->status < 0))
+        return -1;
+    if (is_working || subscriber == PRIVATE_BUSY)
+        return 0;
+    if (encoder->packet) {
+        channel_send_private(encoder->subscriber, encoder->packet);
+        packet_unref(&encoder->packet);
+        return 0;
+    }
+    struct link_estimate link =
+        estimator_predict(encoder->pacing.estimator, agenda->now_us, agenda->doorbell);
+    bool wanted_ring = encoder->would_rejoin;
+    judge_rejoining(encoder, feed, link);
+    *rejoins = encoder->would_rejoin && drafter_version(encoder->drafter) == ring_version;
+    if (encoder->would_rejoin && !wanted_ring)
+        agenda_wake_now(agenda);
+    int64_t due_us = drafter_due_us(encoder->drafter, encoders->frames != encoder->frames);
+    if (*rejoins || feed->status < 0 || feed->view->shared->status < 0 ||
+        link.free_us == INT64_MAX ||
+        !agenda_is_due(agenda, later_us(due_us, link.free_us - LEAD_US - encoder->work_us)))
+        return 0;
+    return start_step(encoder, encoders, feed, link);
+}
+
+void encoders_run(struct client_encoders *encoders, struct feed *feed, uint64_t ring_version,
+                  uint64_t position)
+{
+    for (struct client_encoder **link = &encoders->list; *link;) {
+        bool rejoins = false;
+        if (run_encoder(*link, encoders, feed, ring_version, &rejoins) < 0 || rejoins)
+            remove_encoder(link, feed, rejoins ? position : 0);
+        else
+            link = &(*link)->next;
+    }
+}
+
+void encoders_remove_all(struct client_encoders *encoders, struct feed *feed,
+                         struct packet *picture, uint64_t position)
+{
+    while (encoders->list) {
+        if (picture)
+            channel_send_private(encoders->list->subscriber, picture);
+        remove_encoder(&encoders->list, feed, picture ? position : 0);
+    }
+}

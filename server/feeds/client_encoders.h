@@ -1,0 +1,39 @@
+/* A client that takes drafts and cannot keep up gets an encoder: a drafter of its own, which runs
+ * on a worker at the pace of its link. It rejoins the others once that link proves fast. */
+#pragma once
+
+#include "server/feeds/feed.h"
+
+/* Each may take most of a core. Past this, a slow client skips exact pictures like any other. */
+#define CLIENT_ENCODERS_MAX 4
+
+/* Those of one feed. Start it zeroed. */
+struct client_encoders {
+    struct client_encoder *list;
+    int frames;       /* that the feed has gone through */
+    int64_t frame_us; /* the time of the last */
+    uint64_t version;
+};
+
+/* Takes on the first subscriber that is behind, if there is room. `version` is that of its picture,
+ * or 0. */
+bool encoders_add(struct client_encoders *encoders, struct feed *feed, const struct lag *lag,
+                  uint64_t version);
+
+/* The feed has gone on to its refreshed view. Returns whether that is a new picture. */
+bool encoders_follow(struct client_encoders *encoders, const struct feed *feed, int64_t time_us);
+
+/* Whether a client would rejoin the ring, if that were up to date. */
+bool encoders_want_ring(const struct client_encoders *encoders);
+
+/* `ring_version` is the view's that the ring has been coded up to, and `position` the ring's own.
+ */
+void encoders_run(struct client_encoders *encoders, struct feed *feed, uint64_t ring_version,
+                  uint64_t position);
+
+/* Whether some client is a recorder, which must end on an exact picture. */
+bool encoders_serve_recorder(const struct client_encoders *encoders);
+
+/* The clients get that whole picture, at that position; or with NULL, start again from nothing. */
+void encoders_remove_all(struct client_encoders *encoders, struct feed *feed,
+                         struct packet *picture, uint64_t position);
