@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "server/drafts/lossy_coder.h"
-#include "server/drafts/pieces.h"
 #include "server/drafts/rate_control.h"
 #include "server/drafts/reference.h"
 
@@ -281,7 +280,7 @@ static int send_pieces(struct drafter *drafter, const struct draft_step *step, b
         bytes = INFINITY;
     }
     size_t change_bytes = change_is_stale ? 0 : *wire_bytes;
-    int status = pieces_choose(&drafter->map, step->now_us, bytes, &drafter->chosen, err);
+    int status = rate_choose_pieces(&drafter->map, step->now_us, bytes, &drafter->chosen, err);
     if (status == 0 && (change_is_stale || (bytes > 0 && tile_set_any(&drafter->chosen)))) {
         status = reference_retract(&drafter->reference, err);
         if (status == 0)

@@ -1,6 +1,7 @@
 #include "server/drafts/rate_control.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 
@@ -89,4 +90,59 @@ double rate_for_video(struct rate_control *control)
 int64_t rate_next_video_us(const struct rate_control *control)
 {
     return control->video_interval_us ? control->video_us + VIDEO_GAP_US : 0;
+}
+
+#define TILE_BYTES 16
+#define BYTES_PER_NOVEL_PIXEL 1.5
+#define AGE_STEP_US (50.0 * US_PER_MS)
+#define AFTER_ALL_STALE 1e9
+
+static double bytes_of(const struct map_tile *tile)
+{
+    double uncovered =
+        1 - (double)tile->wanted.box.width * tile->wanted.box.height / (TILE_SIDE * TILE_SIDE);
+    return TILE_BYTES + BYTES_PER_NOVEL_PIXEL * tile->change.novel_pixels * uncovered;
+}
+
+static double rank_of(const struct map_tile *tile, int64_t now_us)
+{
+    if (tile->stale)
+        return bytes_of(tile) / (1 + (double)(now_us - tile->stale_us) / AGE_STEP_US);
+    return tile_can_sharpen(tile) ? AFTER_ALL_STALE + bytes_of(tile) : INFINITY;
+}
+
+struct ranked {
+    double rank;
+    int index;
+};
+
+static int by_rank(const void *a, const void *b)
+{
+    const struct ranked *first = a, *second = b;
+    return first->rank == second->rank  ? first->index - second->index
+           : first->rank < second->rank ? -1
+                                        : 1;
+}
+
+int rate_choose_pieces(const struct video_map *map, int64_t now_us, double bytes,
+                       struct tile_set *out, struct error *err)
+{
+    struct ranked *order = calloc((size_t)map->count, sizeof *order);
+    if (!order)
+        return error_no_memory(err);
+    size_t count = 0;
+    for (int i = 0; i < map->count; i++) {
+        order[count] = (struct ranked){rank_of(&map->tiles[i], now_us), i};
+        count += isfinite(order[count].rank) ? 1 : 0;
+    }
+    qsort(order, count, sizeof *order, by_rank);
+    tile_set_fill(out, false);
+    for (size_t i = 0; i < count; i++) {
+        bytes -= bytes_of(&map->tiles[order[i].index]);
+        if (i > 0 && bytes < 0)
+            break;
+        out->marks[order[i].index] = 1;
+    }
+    free(order);
+    return 0;
 }

@@ -1,8 +1,8 @@
-/* Shares a link's time among video, exact changes and sharpening, and says when it cannot keep up.
- */
+/* Shares a link's time among video, exact changes and sharpening, and detects congestion. */
 #pragma once
 
 #include "server/drafts/drafter.h"
+#include "server/drafts/video_map.h"
 
 /* Start it zeroed. */
 struct rate_control {
@@ -33,3 +33,8 @@ double rate_for_video(struct rate_control *control);
 
 /* When the next may be. */
 int64_t rate_next_video_us(const struct rate_control *control);
+
+/* Marks tiles worth about `bytes`, and at least one if any waits. What is stale comes before what
+ * can sharpen, and within each the cheap and the old come first. */
+int rate_choose_pieces(const struct video_map *map, int64_t now_us, double bytes,
+                       struct tile_set *out, struct error *err);

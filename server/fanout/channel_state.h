@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include "server/fanout/channel.h"
-#include "server/fanout/packet_reader.h"
 #include "server/fanout/packet_ring.h"
 
 /* A message of which only the latest matters. */

@@ -9,7 +9,6 @@
 
 #include "base/clock.h"
 #include "codec/decoder.h"
-#include "server/fanout/packet_reader.h"
 
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 

@@ -3,9 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "server/feeds/feed_run.h"
-#include "server/feeds/tile_feed.h"
-
 /* What the leading feeds may cost together. After those that cost next to nothing, any one may
  * lead. */
 #define LEADERS_US (8 * US_PER_MS)

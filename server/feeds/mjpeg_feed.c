@@ -1,11 +1,10 @@
-#include "server/feeds/mjpeg_feed.h"
-
+/* JPEG pictures as the parts of a multipart body. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "codec/files/picture_files.h"
-#include "server/feeds/feed.h"
+#include "server/feeds/feeds.h"
 #include "server/scene/view_files.h"
 
 #define PART_TYPE "Content-Type: image/jpeg\r\n"

@@ -1,10 +1,9 @@
-#include "server/feeds/tile_feed.h"
-
+/* The lossless stream of docs/format.md. */
 #include <errno.h>
 
 #include "lib/view_stream.h"
 #include "server/feeds/client_encoders.h"
-#include "server/feeds/feed_run.h"
+#include "server/feeds/feeds.h"
 
 #define CODER_PICTURES 2
 #define CATCH_UPS_KEPT 8

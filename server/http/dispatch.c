@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "server/fanout/zstd_body.h"
+#include "server/fanout/reply_body.h"
 #include "server/http/access.h"
 #include "server/http/body.h"
 #include "server/http/deadlines.h"

@@ -5,8 +5,7 @@
 
 #include "base/clock.h"
 #include "server/artifact/player_page.h"
-#include "server/fanout/page_body.h"
-#include "server/fanout/zstd_body.h"
+#include "server/fanout/reply_body.h"
 #include "server/http/negotiation.h"
 #include "server/http/pacing.h"
 #include "server/http/parameters.h"

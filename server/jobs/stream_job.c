@@ -1,6 +1,5 @@
 /* Joins a client to the feed of a view. */
-#include "server/feeds/mjpeg_feed.h"
-#include "server/feeds/tile_feed.h"
+#include "server/feeds/feeds.h"
 #include "server/jobs/look.h"
 
 struct stream_job {
