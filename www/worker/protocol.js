@@ -3,6 +3,7 @@
 /** @import { Condition } from "../common/states.js" */
 
 /**
+ * @typedef {{x: number, y: number}} Point
  * @typedef {{x: number, y: number, width: number, height: number}} Rect
  *
  * @typedef {object} Patch what changed since the patch before
