@@ -18,6 +18,13 @@ enum cover {
     COVER_FOREIGN,
 };
 
+/* Where a device's input would go. */
+enum route {
+    TO_TARGET,
+    TO_OTHER_WINDOW,
+    TO_GRABBER,
+};
+
 static xcb_window_t top_level_of(struct link *link, xcb_window_t window)
 {
     for (xcb_window_t parent; (parent = window_parent(link, window)); window = parent) {
@@ -60,10 +67,11 @@ static enum cover cover_of(struct link *link, xcb_window_t target)
     enum cover cover = COVER_NONE;
     for (int i = tree ? tree->children_len : 0; i-- > 0 && cover == COVER_NONE;) {
         xcb_window_t window = xcb_query_tree_children(tree)[i];
+        bool is_frame = window == top_level && window != target;
+        if (!is_frame && is_shown_unmanaged(link, window))
+            cover = belongs(link, window, target) ? COVER_OWN : COVER_FOREIGN;
         if (window == top_level)
             break;
-        if (is_shown_unmanaged(link, window))
-            cover = popup_belongs(link, window, target) ? COVER_OWN : COVER_FOREIGN;
     }
     free(tree);
     return cover;
@@ -71,14 +79,20 @@ static enum cover cover_of(struct link *link, xcb_window_t target)
 
 /* X does not tell who has a grab. It is taken for the target's if that has a menu open, or has the
  * focus with no other's menu or locker above it. */
-static bool is_grabbed_by_another(struct session *session, xcb_window_t target, enum device device)
+static enum route route_of(struct session *session, xcb_window_t target, enum device device)
 {
     struct link *link = &session->link;
-    if (device == DEVICE_NONE || !device_is_grabbed(session, device))
-        return false;
-    enum cover cover = cover_of(link, target);
-    return cover == COVER_FOREIGN ||
-           (cover == COVER_NONE && !belongs(link, window_with_focus(link), target));
+    bool is_keys = device == DEVICE_KEYBOARD;
+    if (device != DEVICE_NONE && device_is_grabbed(session, device)) {
+        enum cover cover = cover_of(link, target);
+        if (cover == COVER_FOREIGN ||
+            (cover == COVER_NONE && !belongs(link, window_with_focus(link), target)))
+            return TO_GRABBER;
+        if (is_keys)
+            return TO_TARGET;
+    }
+    xcb_window_t window = is_keys ? window_with_focus(link) : window_under_pointer(link);
+    return belongs(link, window, target) ? TO_TARGET : TO_OTHER_WINDOW;
 }
 
 static bool has_ewmh_manager(struct session *session)
@@ -157,11 +171,9 @@ int focus_aim(struct session *session, xcb_window_t window, enum device device, 
     bool is_keys = device == DEVICE_KEYBOARD, has_asked = false;
     int64_t until_us = clock_now_us() + (device == DEVICE_NONE ? HOVER_PATIENCE_US : PATIENCE_US);
     for (;;) {
-        bool is_grabbed = is_grabbed_by_another(session, window, device);
-        if (!is_grabbed &&
-            belongs(link, is_keys ? window_with_focus(link) : window_under_pointer(link), window))
-            return 0;
-        if (device == DEVICE_NONE && has_asked)
+        enum route route = route_of(session, window, device);
+        bool is_grabbed = route == TO_GRABBER;
+        if (route == TO_TARGET || (device == DEVICE_NONE && has_asked))
             return 0;
         if (clock_now_us() > until_us || session_check(session, err) < 0 ||
             !window_exists(link, window))

@@ -8,6 +8,8 @@
 
 #define ALL_MODIFIERS 0xff
 #define RUN_MAX_KEYS 32 /* that go out in one write */
+/* Programs take a release and a press within 1 ms for auto-repeat, and LibreOffice drops that. */
+#define SAME_KEY_MS 2
 #define HELD_PATIENCE_US (2 * US_PER_S)
 #define HELD_LOOK_EVERY_US (10 * US_PER_MS)
 #define FIRST_LOOKUP_US (50 * US_PER_MS)
@@ -211,8 +213,7 @@ static void strike(struct keyboard *keyboard, const struct stroke *stroke, uint8
         session_fake(session, XCB_KEY_RELEASE, stroke->keycode, 0, 0);
     keyboard->modifiers.held[stroke->keycode] = 0;
     modifiers_set(&keyboard->modifiers, session, &keyboard->keymap, stroke, lift);
-    /* Toolkits take a release and a press with one timestamp for a key that repeats. */
-    session->delay_ms = stroke->keycode == keyboard->last_key;
+    session->delay_ms = stroke->keycode == keyboard->last_key ? SAME_KEY_MS : 0;
     session_fake(session, XCB_KEY_PRESS, stroke->keycode, 0, 0);
     keyboard->last_key = stroke->keycode;
     keyboard->last_key_us = clock_now_us();

@@ -41,6 +41,8 @@ test("each action arrives as its presses and releases", async (t) => {
     await act(server, [key("CTRL+s"), key("enter"), key("Esc")]);
     await log.receives("down Control_L", "down s", "up s", "up Control_L",
         "down Return", "up Return", "down Escape", "up Escape");
+    await act(server, [{ ...key("Tab"), repeat: 2 }]);
+    await log.receives("down Tab", "up Tab", "down Tab", "up Tab");
 });
 
 test("coordinates are those of the view", async (t) => {
@@ -64,6 +66,7 @@ test("a batch with a bad action is refused by its index, and none of it runs", a
         [{ do: "click", x: 1 }, /x and y/],
         [{ do: "click", buton: "left" }, /no field "buton"/],
         [key("ctrl+nokey"), /nokey/],
+        [{ ...key("a"), repeat: 101 }, /1 to 100/],
         [type("x".repeat(20001)), /limit of 20000 characters/],
         [{ do: "wait", ms: 30001 }, /0 to 30000/],
     ]) {

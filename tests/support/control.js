@@ -1,5 +1,6 @@
 // A server that takes input, and programs on its display that show what arrived.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startDesktop } from "./desktop.js";
@@ -54,6 +55,36 @@ export async function startXterm(xvfb, args = [], { echo = false } = {}) {
     return Object.assign(xterm, { receives });
 }
 
+/** Openbox, once it manages windows. */
+export async function startOpenbox(xvfb) {
+    const ready = join(scratchFolder(), "ready");
+    const env = { DISPLAY: xvfb.display, HOME: scratchFolder(), XDG_CONFIG_HOME: undefined };
+    const openbox = new Program("openbox", ["--sm-disable", "--startup", `touch ${ready}`], { env });
+    await until(() => existsSync(ready));
+    return openbox;
+}
+
+/** The keycodes that are down, and the core state of modifiers and buttons. */
+export async function heldOn(xvfb) {
+    const script = `import json, Xlib.display
+d = Xlib.display.Display()
+keys = d.query_keymap()
+print(json.dumps({"keys": [k for k in range(256) if keys[k // 8] >> k % 8 & 1], "state": d.screen().root.query_pointer().mask}))`;
+    return JSON.parse(await xvfb.client("/usr/bin/python3", "-c", script));
+}
+
+/** A program that grabs the keyboard, and so keeps all keys waiting until it is stopped. */
+export async function freezeKeyboard(xvfb) {
+    const script = `import signal, Xlib.display, Xlib.X as X
+d = Xlib.display.Display()
+d.screen().root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeSync, 0)
+print(flush=True)
+signal.pause()`;
+    const grabber = new Program("/usr/bin/python3", ["-c", script], { env: { DISPLAY: xvfb.display } });
+    await once(grabber.child.stdout, "data");
+    return grabber;
+}
+
 /** An Xvfb, a painter and a server that takes input, until the test ends. */
 export function controlledDesktop(t, { screen = {}, args = [] } = {}) {
     return keeper(t)(startDesktop({ screen, args: ["--engine=cpu", ...CONTROL_FLAGS, ...args] }));
@@ -79,7 +110,10 @@ export async function startEventLog(xvfb) {
         await until(() => assert.deepEqual(all().slice(taken), events));
         taken += events.length;
     }
-    return Object.assign(xev, { receives });
+    /** The values of a field, such as "time" or "keycode", in all presses so far. */
+    const pressed = (field) =>
+        [...text.matchAll(new RegExp(`^\\w+Press event.*?\\b${field} (\\d+)`, "gms"))].map(([, value]) => Number(value));
+    return Object.assign(xev, { receives, pressed });
 }
 
 /** The two events of a click, for an event log. */

@@ -1,0 +1,145 @@
+// Typing when programs are late, when others use the keyboard, and when the server dies.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import {
+    CONTROL_FLAGS,
+    act,
+    atEnd,
+    controlledDesktop,
+    controlling,
+    foreignText,
+    freezeKeyboard,
+    heldOn,
+    keeper,
+    keymapOf,
+    startEventLog,
+    startTilecast,
+    startXterm,
+    startXvfb,
+    until,
+} from "../support/index.js";
+
+const type = (text) => ({ do: "type", text });
+const key = (keys) => ({ do: "key", keys });
+const TEXT = "Grüße, 世界!";
+const NOTHING_HELD = { keys: [], state: 0 };
+
+async function terminal(t) {
+    const desktop = await controlledDesktop(t);
+    return { ...desktop, xterm: await keeper(t)(startXterm(desktop.xvfb)) };
+}
+
+const serve = (xvfb) => startTilecast(["--display", xvfb.display, "--engine=cpu", ...CONTROL_FLAGS]);
+const keymapReturns = (xvfb, keymap) => until(async () => (await keymapOf(xvfb)) === keymap, { intervalMs: 200 });
+
+describe("characters that the layout lacks", { concurrency: true }, () => {
+    test("wait for a stopped program, and an error counts those that there was room for", async (t) => {
+        const { xvfb, server, xterm } = await terminal(t);
+        const keymap = await keymapOf(xvfb);
+        xterm.signal("SIGSTOP");
+        await act(server, [type(TEXT)]);
+        const text = foreignText(300, 300);
+        const reply = await server.fetch("/input", controlling("POST", [type("a"), type(text)]));
+        const { actions, characters } = await reply.json();
+        assert.deepEqual([reply.status, actions], [504, 1]);
+        assert.ok(characters > 0 && characters < 300);
+        xterm.signal("SIGCONT");
+        await xterm.receives(`${TEXT}a${text.slice(0, characters)}`);
+        await keymapReturns(xvfb, keymap);
+    });
+
+    test("wait for the end of a grab", async (t) => {
+        const { xvfb, server, xterm } = await terminal(t);
+        const keymap = await keymapOf(xvfb);
+        const grabber = await keeper(t)(freezeKeyboard(xvfb));
+        await act(server, [type(TEXT), { do: "wait", ms: 3000 }]);
+        await grabber.stop();
+        await xterm.receives(TEXT);
+        await keymapReturns(xvfb, keymap);
+    });
+
+    test("outlast a server that stops before their program has run", async (t) => {
+        const { xvfb, server, xterm } = await terminal(t);
+        const keymap = await keymapOf(xvfb);
+        xterm.signal("SIGSTOP");
+        await act(server, [type(TEXT)]);
+        await server.stop();
+        await keeper(t)(serve(xvfb));
+        xterm.signal("SIGCONT");
+        await xterm.receives(TEXT);
+        await keymapReturns(xvfb, keymap);
+    });
+
+    test("arrive though the keymap has no empty key", async (t) => {
+        const { xvfb, server, xterm } = await terminal(t);
+        const empty = [...(await xvfb.client("xmodmap", "-pke")).matchAll(/(\d+) =$/gm)];
+        await xvfb.client("xmodmap", ...empty.flatMap(([, code]) => ["-e", `keycode ${code} = U${1200 + Number(code)}`]));
+        const text = foreignText(200, 200);
+        await act(server, [type(text)]);
+        await xterm.receives(text);
+    });
+});
+
+test("a Latin letter has its usual key under a layout without it", async (t) => {
+    const { xvfb, server } = await controlledDesktop(t);
+    const log = await keeper(t)(startEventLog(xvfb));
+    for (const layout of ["ru", "gr", "ru,gr"]) {
+        await xvfb.client("setxkbmap", layout);
+        await act(server, [key("ctrl+a"), key("m")]);
+        await log.receives("down Control_L", "down a", "up a", "up Control_L", "down m", "up m");
+        assert.deepEqual(log.pressed("keycode").slice(-3), [37, 38, 58]);
+    }
+});
+
+test("keys that another program holds do not change the text, and its modifiers stay down", async (t) => {
+    const { xvfb, server, xterm } = await terminal(t);
+    await xvfb.client("xset", "r", "off");
+    await xvfb.client("xdotool", "keydown", "b");
+    await xterm.receives("b");
+    await xvfb.client("xdotool", "keydown", "shift", "keydown", "ctrl");
+    await act(server, [type("abC1é"), key("x")]);
+    await xterm.receives("abC1éx");
+    assert.deepEqual((await heldOn(xvfb)).keys, [37, 50]);
+});
+
+test("no key is down while the server is paused in the middle of a text", async (t) => {
+    const { xvfb, server, xterm } = await terminal(t);
+    const text = "abcdefgh ".repeat(2000);
+    let isDone = false;
+    const done = act(server, [type(text)]).finally(() => (isDone = true));
+    for (let pauses = 0; pauses < 15 && !isDone; pauses++) {
+        await server.fetch("/healthz");
+        server.signal("SIGSTOP");
+        const held = await heldOn(xvfb);
+        server.signal("SIGCONT");
+        assert.deepEqual(held, NOTHING_HELD);
+    }
+    await done;
+    await xterm.receives(text);
+});
+
+test("the next server undoes what a killed one has left, and not what a live one holds", async (t) => {
+    const xvfb = await keeper(t)(startXvfb());
+    await keeper(t)(startXterm(xvfb));
+    const first = await serve(xvfb);
+    atEnd(t, () => first.signal("SIGKILL"));
+    await act(first, [key("shift")]);
+    const keymap = await keymapOf(xvfb);
+    const holds = [{ key: "ctrl" }, { button: "left" }, { key: "世" }].map((hold) => ({ do: "down", ...hold }));
+    await act(first, [type(foreignText(100, 100)), ...holds], "lease=60000");
+    const held = await heldOn(xvfb);
+    assert.ok(held.keys.length >= 2);
+
+    const second = await keeper(t)(serve(xvfb));
+    await act(second, [{ do: "up" }]);
+    assert.deepEqual(await heldOn(xvfb), held);
+    await second.stop();
+
+    first.signal("SIGKILL");
+    await first.finish();
+    const third = await keeper(t)(serve(xvfb));
+    await until(async () => assert.deepEqual(await heldOn(xvfb), NOTHING_HELD));
+    await keymapReturns(xvfb, keymap);
+    await third.stop();
+    assert.doesNotMatch(await xvfb.client("xprop", "-root"), /_TILECAST_INPUT/);
+});
