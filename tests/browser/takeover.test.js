@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startEditor } from "../support/editor.js";
 import {
     CONTROL_TOKEN,
     clickAt,
@@ -135,6 +136,18 @@ test("the two clipboards follow the copy and paste keys", async (t) => {
     await server.json("/clipboard", controlling("PUT", "from there"));
     await page.keyboard.press("Control+c");
     await until(async () => assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "from there"));
+});
+
+test("a paste replaces what is selected in an editor", async (t) => {
+    const { program: editor, page } = await inControl(t, startEditor, { permissions: ["clipboard-read", "clipboard-write"] });
+    await page.mouse.click(...(await placeOf(page, 150, 150)));
+    for (const [before, text, keys] of [["old", "new", "Control+v"], ["new", "newer", "Shift+Insert"]]) {
+        await page.keyboard.press("Control+a");
+        await editor.hasSelected(before);
+        await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+        await page.keyboard.press(keys);
+        await editor.holds(text);
+    }
 });
 
 test("on a phone a finger clicks and drags, and the keyboard types", async (t) => {

@@ -39,9 +39,9 @@ for (const managed of [false, true]) {
 
 test("input is refused under a locker, and where the window stays covered", async (t) => {
     const { xvfb, painter, server } = await controlledDesktop(t);
-    const openbox = await keeper(t)(startOpenbox(xvfb));
+    await keeper(t)(startOpenbox(xvfb));
     const editor = await keeper(t)(startXterm(xvfb, ["-T", "Editor"]));
-    await painter.createWindow({ x: 0, y: 0, width: 320, height: 200 }, { popup: true });
+    await painter.createWindow({ x: 0, y: 0, width: 320, height: 200 }, { popUp: true });
     const locker = await keeper(t)(freezeKeyboard(xvfb));
     const refusal = (action) => server.refusal("/input?title=Editor", 503, controlling("POST", [action]));
     assert.match(await refusal(type("secret")), /another program has grabbed/);
@@ -49,7 +49,6 @@ test("input is refused under a locker, and where the window stays covered", asyn
     assert.match(await refusal({ do: "click", x: 50, y: 50 }), /not what lies under that point/);
     await act(server, [type("a")], "title=Editor");
     await editor.receives("a");
-    await openbox.stop();
 });
 
 test("once the window has closed, the rest of a batch goes to no other", async (t) => {
