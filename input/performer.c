@@ -127,7 +127,7 @@ static int move(struct performer *performer, struct point to, struct error *err)
 {
     struct seat *seat = performer->seat;
     bool stays = to.x == performer->pointer.x && to.y == performer->pointer.y;
-    int status = pace(performer, EVENT_MOVE, err);
+    int status = stays ? 0 : pace(performer, EVENT_MOVE, err);
     if (status < 0)
         return status;
     seat->ops->move(seat, (int)lround(to.x), (int)lround(to.y));

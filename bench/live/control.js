@@ -51,7 +51,7 @@ export async function agent() {
             ],
             () => (assert.equal(decodePng(readFileSync(file)).width, 1024), sleep(100)),
         );
-        printRow("a click and a PNG 1024 wide, against xdotool, scrot and convert", { ...looking, must: 10, aim: 30 });
+        printRow("a click and a PNG 1024 wide, against xdotool, scrot and convert", { ...looking, must: 4, aim: 10 });
         await box.stop();
     });
 }

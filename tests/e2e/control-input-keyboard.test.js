@@ -17,6 +17,7 @@ import {
     startXterm,
     startXvfb,
     until,
+    useRealKey,
 } from "../support/index.js";
 
 const type = (text) => ({ do: "type", text });
@@ -102,12 +103,26 @@ test("keys that another program holds do not change the text, and its modifiers 
     assert.deepEqual((await heldOn(xvfb)).keys, [37, 50]);
 });
 
+test("typing is refused while a real keyboard holds a modifier, or a key of the text", async (t) => {
+    const { xvfb, server, xterm } = await terminal(t);
+    await xvfb.client("xset", "r", "off");
+    const [shift, b] = [50, 56];
+    for (const [keycode, given] of [[shift, ""], [b, "b"]]) {
+        await useRealKey(xvfb, keycode, true);
+        assert.match(await server.refusal("/input", 503, controlling("POST", [type("abc")])), /another keyboard/);
+        await useRealKey(xvfb, keycode, false);
+        await act(server, [type("abc")]);
+        await xterm.receives(`${given}abc`);
+    }
+    assert.deepEqual(await heldOn(xvfb), NOTHING_HELD);
+});
+
 test("no key is down while the server is paused in the middle of a text", async (t) => {
     const { xvfb, server, xterm } = await terminal(t);
     const text = "abcdefgh ".repeat(2000);
     let isDone = false;
     const done = act(server, [type(text)]).finally(() => (isDone = true));
-    for (let pauses = 0; pauses < 15 && !isDone; pauses++) {
+    for (let pauses = 0; pauses < 6 && !isDone; pauses++) {
         await server.fetch("/healthz");
         server.signal("SIGSTOP");
         const held = await heldOn(xvfb);

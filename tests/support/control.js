@@ -85,6 +85,18 @@ signal.pause()`;
     return grabber;
 }
 
+/** Presses or releases a key on Xvfb's own keyboard, which stands for a real one. */
+export function useRealKey(xvfb, keycode, down) {
+    const script = `import Xlib.display, Xlib.protocol.rq as rq
+class FakeInput(rq.Request):
+    _request = rq.Struct(rq.Card8("major"), rq.Opcode(2), rq.RequestLength(), rq.Card8("type"), rq.Card8("key"), rq.Pad(29), rq.Card8("device"))
+d = Xlib.display.Display()
+first_event = d.query_extension("XInputExtension").first_event
+FakeInput(d.display, major=d.query_extension("XTEST").major_opcode, type=first_event + ${down ? 1 : 2}, key=${keycode}, device=7)
+d.sync()`;
+    return xvfb.client("/usr/bin/python3", "-c", script);
+}
+
 /** An Xvfb, a painter and a server that takes input, until the test ends. */
 export function controlledDesktop(t, { screen = {}, args = [] } = {}) {
     return keeper(t)(startDesktop({ screen, args: ["--engine=cpu", ...CONTROL_FLAGS, ...args] }));
