@@ -138,15 +138,19 @@ static int extend_keymap(struct keyboard *keyboard, const uint32_t *keysyms, siz
     return 0;
 }
 
-/* Whether nothing that others hold would spoil these strokes. X drops the press of a key that is
- * down, so it releases such a key, which works unless that is on a real keyboard. */
+/* Releases what others hold, if it would spoil the run: a real keyboard's modifiers, and the run's
+ * own keys, since X drops the press of a key that is down. Returns whether there was nothing. */
 static bool clear_way(struct keyboard *keyboard, const struct run *run)
 {
-    bool is_clear = !modifiers_stuck(&keyboard->modifiers, &keyboard->keymap);
-    for (size_t i = 0; i < run->count; i++) {
-        xcb_keycode_t code = run->strokes[i].keycode;
-        if (keyboard->keymap.is_down[code] && !keyboard->modifiers.held[code]) {
-            session_fake(keyboard->session, XCB_KEY_RELEASE, code, 0, 0);
+    const struct keymap *keymap = &keyboard->keymap;
+    uint8_t real = modifiers_of_real_keys(&keyboard->modifiers, keymap);
+    bool is_needed[KEYCODE_COUNT] = {0}, is_clear = !real;
+    for (size_t i = 0; i < run->count; i++)
+        is_needed[run->strokes[i].keycode] = true;
+    for (int code = 0; code < KEYCODE_COUNT; code++) {
+        if (keymap->is_down[code] && !keyboard->modifiers.held[code] &&
+            (is_needed[code] || keymap->modifiers[code] & real)) {
+            session_fake(keyboard->session, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
             is_clear = false;
         }
     }
@@ -194,7 +198,7 @@ static int prepare(struct keyboard *keyboard, const uint32_t *keysyms, size_t co
     int64_t until_us = clock_now_us() + HELD_PATIENCE_US;
     while (status == 0 && !clear_way(keyboard, run)) {
         if (clock_now_us() > until_us)
-            return error_set(err, -EBUSY, "a key is being held down on another keyboard");
+            return error_set(err, -EBUSY, "a key is down, and does not come up when released");
         session_await(keyboard->session, clock_now_us() + HELD_LOOK_EVERY_US, NULL, NULL);
         status = find_run_afresh(keyboard, keysyms, count, run, err);
     }

@@ -81,7 +81,7 @@ void modifiers_relax(struct modifiers *state, struct session *session)
     lift_keys(state, session, no_modifiers, 0);
 }
 
-uint8_t modifiers_stuck(const struct modifiers *state, const struct keymap *keymap)
+uint8_t modifiers_of_real_keys(const struct modifiers *state, const struct keymap *keymap)
 {
     uint8_t ours = 0;
     for (int code = 0; code < KEYCODE_COUNT; code++)

@@ -26,8 +26,9 @@ void modifiers_set(struct modifiers *state, struct session *session, const struc
 /* Undoes that. The held keys stay down. */
 void modifiers_relax(struct modifiers *state, struct session *session);
 
-/* The modifiers that somebody else holds and that we cannot lift, as on a real keyboard. */
-uint8_t modifiers_stuck(const struct modifiers *state, const struct keymap *keymap);
+/* The modifiers that somebody else holds, and that would stay down for good if we pressed them
+ * again: those of a real keyboard, and Caps Lock. */
+uint8_t modifiers_of_real_keys(const struct modifiers *state, const struct keymap *keymap);
 
 /* Releases the modifier keys that other programs hold through XTEST, or presses them again. Do both
  * with no round trip between: a key that its holder released meanwhile would stay down. */

@@ -103,16 +103,16 @@ test("keys that another program holds do not change the text, and its modifiers 
     assert.deepEqual((await heldOn(xvfb)).keys, [37, 50]);
 });
 
-test("typing is refused while a real keyboard holds a modifier, or a key of the text", async (t) => {
+test("nor do keys that a real keyboard holds", async (t) => {
     const { xvfb, server, xterm } = await terminal(t);
     await xvfb.client("xset", "r", "off");
     const [shift, b] = [50, 56];
     for (const [keycode, given] of [[shift, ""], [b, "b"]]) {
         await useRealKey(xvfb, keycode, true);
-        assert.match(await server.refusal("/input", 503, controlling("POST", [type("abc")])), /another keyboard/);
+        assert.deepEqual((await heldOn(xvfb)).keys, [keycode]);
+        await act(server, [type("abC")]);
         await useRealKey(xvfb, keycode, false);
-        await act(server, [type("abc")]);
-        await xterm.receives(`${given}abc`);
+        await xterm.receives(`${given}abC`);
     }
     assert.deepEqual(await heldOn(xvfb), NOTHING_HELD);
 });
