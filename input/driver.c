@@ -15,7 +15,7 @@
 
 struct driver {
     struct seat_options options;
-    struct performer performer;
+    struct controller controller;
     struct driver_task *_Atomic task; /* submitted, and not yet taken */
     atomic_bool stopping;
     int doorbell, ended_fd;
@@ -49,14 +49,14 @@ static int use_clipboard(struct seat *seat, struct driver_task *task)
 
 static int carry_out(struct driver *driver, struct driver_task *task)
 {
-    struct seat *seat = driver->performer.seat;
+    struct seat *seat = driver->controller.seat;
     if (driver->stopping)
         return error_set(&task->error, -ECANCELED, "the server is stopping");
     int status = seat->ops->begin(seat, &task->error);
     if (status < 0)
         return status;
     if (task->kind == DRIVER_ACT)
-        return performer_run(&driver->performer, &task->batch, task->lease_ms, &task->progress,
+        return performer_run(&driver->controller, &task->batch, task->lease_ms, &task->progress,
                              &task->error);
     return use_clipboard(seat, task);
 }
@@ -64,7 +64,7 @@ static int carry_out(struct driver *driver, struct driver_task *task)
 static void *drive(void *context)
 {
     struct driver *driver = context;
-    struct seat *seat = driver->performer.seat;
+    struct seat *seat = driver->controller.seat;
     for (;;) {
         eventfd_read(driver->options.wake_fd, &(eventfd_t){0});
         bool stopping = driver->stopping;
@@ -76,10 +76,10 @@ static void *drive(void *context)
         } else if (stopping) {
             break;
         } else {
-            seat->ops->idle(seat, performer_expire(&driver->performer, clock_now_us()));
+            seat->ops->idle(seat, controller_expire(&driver->controller, clock_now_us()));
         }
     }
-    performer_expire(&driver->performer, INT64_MAX);
+    controller_expire(&driver->controller, INT64_MAX);
     seat->ops->close(seat);
     eventfd_write(driver->ended_fd, 1);
     return NULL;
@@ -99,13 +99,13 @@ static int start_thread(struct driver *driver, seat_opener *open_seat, struct er
 {
     if (driver->options.wake_fd < 0 || driver->options.abandon_fd < 0 || driver->ended_fd < 0)
         return error_set(err, -EMFILE, "cannot start control: %s", strerror(errno));
-    int status = open_seat(&driver->performer.seat, &driver->options, err);
+    int status = open_seat(&driver->controller.seat, &driver->options, err);
     if (status < 0)
         return status;
     int code = pthread_create(&driver->thread, NULL, drive, driver);
     if (code == 0)
         return 0;
-    driver->performer.seat->ops->close(driver->performer.seat);
+    driver->controller.seat->ops->close(driver->controller.seat);
     return error_set(err, -code, "cannot start control: %s", strerror(code));
 }
 
@@ -128,7 +128,7 @@ int driver_start(struct driver **out, const struct source *source, const char *d
                                             .stopping = &driver->stopping,
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};
-    driver->performer.options = &driver->options;
+    driver->controller.options = &driver->options;
     driver->doorbell = doorbell;
     driver->ended_fd = eventfd(0, EFD_CLOEXEC);
     int status = start_thread(driver, seats[kind].open, err);

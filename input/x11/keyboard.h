@@ -4,6 +4,14 @@
 #include "input/x11/journal.h"
 #include "input/x11/programs.h"
 
+#define RUN_MAX_KEYS 32
+
+/* Keys that go out in one write. Enter and Tab end a run, since they often move the focus. */
+struct run {
+    struct stroke strokes[RUN_MAX_KEYS];
+    size_t count;
+};
+
 /* A zeroed struct, given its first two, is ready for keyboard_connect. */
 struct keyboard {
     struct session *session;
@@ -36,3 +44,15 @@ int64_t keyboard_tidy(struct keyboard *keyboard);
 
 /* Restores the keymap, unless a program still needs it as it is. */
 void keyboard_close(struct keyboard *keyboard);
+
+/* The rest is what keyboard.c needs of keyboard_keymap.c. */
+
+/* Relaxes the modifiers, and loads the keymap. */
+int keyboard_refresh(struct keyboard *keyboard, struct error *err);
+
+/* Puts the first keysym on a key, and as many after it as there is room for. */
+int keyboard_extend_keymap(struct keyboard *keyboard, const uint32_t *keysyms, size_t count,
+                           struct error *err);
+
+/* Notes that the program which gets keys now has to look these up. */
+void keyboard_note_readers(struct keyboard *keyboard, const struct run *run);

@@ -89,7 +89,7 @@ int keymap_load(struct keymap *keymap, struct session *session, struct error *er
     keymap_free(keymap);
     /* Each keyboard has a keymap, and the one in force is that of the last to be used. A release of
      * a key that is not down makes that XTEST's, and reaches no program. */
-    session_fake(session, XCB_KEY_RELEASE, xcb_get_setup(link->xcb)->min_keycode, 0, 0);
+    session_fake(session, XCB_KEY_RELEASE, session->setup.min_keycode, 0, 0);
     unsigned request = xcb_xkb_get_map(link->xcb, XCB_XKB_ID_USE_CORE_KBD, PARTS, 0, 0, 0, 0, 0, 0,
                                        0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
                            .sequence;

@@ -106,7 +106,8 @@ void primary_before_insert_key(struct primary *primary, struct offers *offers,
     if (!primary->offered_time || !link_is_up(link) || !is_shift_down(link))
         return;
     xcb_window_t focus = window_with_focus(link);
-    bool has_selection = window_client(link, focus) == window_client(link, other_owner(session));
+    bool has_selection =
+        window_client(session, focus) == window_client(session, other_owner(session));
     if (!has_selection || is_in_terminal(link, focus))
         claim(primary, offers, session);
 }

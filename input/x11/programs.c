@@ -135,22 +135,21 @@ void programs_observe(struct programs *programs, const struct session *session,
 
 static void send_map_notify(struct session *session, xcb_window_t window, int first, int last)
 {
-    const xcb_setup_t *setup = xcb_get_setup(session->link.xcb);
-    xcb_xkb_map_notify_event_t change = {
-        .response_type = xcb_get_extension_data(session->link.xcb, &xcb_xkb_id)->first_event,
-        .xkbType = XCB_XKB_MAP_NOTIFY,
-        .deviceID = CORE_KEYBOARD,
-        .changed = XCB_XKB_MAP_PART_KEY_SYMS,
-        .minKeyCode = setup->min_keycode,
-        .maxKeyCode = setup->max_keycode,
-        .firstKeySym = (xcb_keycode_t)first,
-        .nKeySyms = (uint8_t)(last - first + 1)};
+    const xcb_setup_t *setup = &session->setup;
+    xcb_xkb_map_notify_event_t change = {.response_type = session->xkb.first_event,
+                                         .xkbType = XCB_XKB_MAP_NOTIFY,
+                                         .deviceID = CORE_KEYBOARD,
+                                         .changed = XCB_XKB_MAP_PART_KEY_SYMS,
+                                         .minKeyCode = setup->min_keycode,
+                                         .maxKeyCode = setup->max_keycode,
+                                         .firstKeySym = (xcb_keycode_t)first,
+                                         .nKeySyms = (uint8_t)(last - first + 1)};
     session_send_event(session, window, &change, sizeof change);
 }
 
 void programs_tell_of_keymap(struct programs *programs, struct session *session, uint32_t set)
 {
-    const xcb_setup_t *setup = xcb_get_setup(session->link.xcb);
+    const xcb_setup_t *setup = &session->setup;
     for (int i = 0; i < PROGRAMS_MAX; i++) {
         const struct program *program = &programs->list[i];
         if (set >> i & 1 && program->window && !program->takes_pings)
@@ -187,7 +186,7 @@ static bool start_recording(struct programs *programs, struct session *session)
         link_close(link);
         return false;
     }
-    uint8_t xkb = xcb_get_extension_data(session->link.xcb, &xcb_xkb_id)->major_opcode;
+    uint8_t xkb = session->xkb.major_opcode;
     xcb_record_range_t requests = {
         .ext_requests = {{xkb, xkb}, {XCB_XKB_GET_MAP, XCB_XKB_GET_MAP}}};
     xcb_record_client_spec_t clients = XCB_RECORD_CS_ALL_CLIENTS;
@@ -199,7 +198,7 @@ static bool start_recording(struct programs *programs, struct session *session)
 }
 
 /* Returns the programs that have asked for the keymap without their tag. */
-static uint32_t take_requests(struct programs *programs,
+static uint32_t take_requests(struct programs *programs, const struct session *session,
                               const xcb_record_enable_context_reply_t *reply)
 {
     const xcb_xkb_get_map_request_t *requests = (const void *)xcb_record_enable_context_data(reply);
@@ -207,8 +206,7 @@ static uint32_t take_requests(struct programs *programs,
     uint32_t untagged = 0;
     for (int i = 0; i < PROGRAMS_MAX && reply->category == RECORD_FROM_CLIENT; i++) {
         struct program *program = &programs->list[i];
-        if (program->takes_pings ||
-            window_client(&programs->record, program->window) != reply->xid_base)
+        if (program->takes_pings || window_client(session, program->window) != reply->xid_base)
             continue;
         for (int j = 0; j < count && program->question; j++) {
             if (requests[j].firstKeySym == tag_of(program))
@@ -230,7 +228,7 @@ static void read_recording(struct programs *programs, struct session *session)
         watchdog_cross(&link->watchdog);
         if (!reply)
             break;
-        untagged |= take_requests(programs, reply);
+        untagged |= take_requests(programs, session, reply);
         free(reply);
     }
     /* The lookup of an earlier key may have fetched the XKB change, and so spoilt the tag. */

@@ -74,6 +74,8 @@ static int start_extensions(struct session *session, struct error *err)
     if (!has_test || !xcb_get_extension_data(link->xcb, &xcb_xkb_id)->present)
         return error_set(err, -ENOTSUP, "display %s takes no input: it lacks the extension %s",
                          session->name, has_test ? "XKEYBOARD" : "XTEST");
+    session->setup = *xcb_get_setup(link->xcb);
+    session->xkb = *xcb_get_extension_data(link->xcb, &xcb_xkb_id);
     free(link_reply(link, xcb_xkb_use_extension(link->xcb, 1, 0).sequence));
     /* A window manager that holds the server during a drag must still get the button's release. */
     xcb_test_grab_control(link->xcb, true);

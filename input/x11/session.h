@@ -30,6 +30,9 @@ struct session {
     const struct seat_options *options;
     const char *name; /* of the display */
     struct link link;
+    /* Copies, since XCB stops giving these once the connection is lost. */
+    xcb_setup_t setup;
+    xcb_query_extension_reply_t xkb;
     xcb_window_t window; /* ours, and never shown */
     uint32_t window_width;
     xcb_atom_t atoms[ATOM_COUNT];

@@ -53,11 +53,6 @@ bool window_exists(struct link *link, xcb_window_t window)
     return link_refusal(link, xcb_get_geometry(link->xcb, window).sequence) == 0;
 }
 
-uint32_t window_client(const struct link *link, xcb_window_t window)
-{
-    return window & ~xcb_get_setup(link->xcb)->resource_id_mask;
-}
-
 /* A grab on a window that is not shown always fails, so it disturbs nobody, and X says why. */
 bool device_is_grabbed(struct session *session, enum device device)
 {

@@ -21,7 +21,10 @@ xcb_window_t window_parent(struct link *link, xcb_window_t window);
 bool window_exists(struct link *link, xcb_window_t window);
 
 /* What all ids of the connection that made the window have in common. */
-uint32_t window_client(const struct link *link, xcb_window_t window);
+static inline uint32_t window_client(const struct session *session, xcb_window_t window)
+{
+    return window & ~session->setup.resource_id_mask;
+}
 
 /* Whether some program has grabbed the device, as menus and screen lockers do. */
 bool device_is_grabbed(struct session *session, enum device device);

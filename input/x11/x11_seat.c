@@ -62,13 +62,13 @@ static void drop_lost_connection(struct x11_seat *x11)
     offers_free(&x11->offers);
     link_close(link);
     x11->has_tried_to_connect = false;
+    x11->fault = session_check(&x11->session, &x11->why); /* for a batch that is under way */
 }
 
 static int x11_begin(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     struct link *link = &x11->session.link;
-    x11->fault = 0;
     x11->keyboard.target = XCB_NONE;
     if (link->xcb) {
         link_revive(link);
@@ -76,6 +76,7 @@ static int x11_begin(struct seat *seat, struct error *err)
             session_sync(&x11->session);
     }
     drop_lost_connection(x11);
+    x11->fault = 0;
     return link->xcb ? session_check(&x11->session, err) : connect_to_display(x11, err);
 }
 

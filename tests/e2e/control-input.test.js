@@ -45,6 +45,12 @@ test("each action arrives as its presses and releases", async (t) => {
     await log.receives("down Tab", "up Tab", "down Tab", "up Tab");
 });
 
+test("a button or a key that is held comes up first, and is then clicked or pressed", async (t) => {
+    const { server, log } = await watched(t);
+    await act(server, [{ do: "down", button: "left", x: 70, y: 80 }, { do: "click" }, { do: "down", key: "a" }, key("a")]);
+    await log.receives(...clickAt("70,80"), ...clickAt("70,80"), "down a", "up a", "down a", "up a");
+});
+
 test("coordinates are those of the view", async (t) => {
     const { xvfb, painter, server } = await controlledDesktop(t);
     await xvfb.addMonitor("R", { x: 160, y: 0, width: 160, height: 200 });
@@ -140,6 +146,18 @@ test("a batch leaves a mark, without what was typed", async (t) => {
     await act(server, [{ do: "click", x: 5, y: 6 }, type("hunter2"), key("h"), key("ctrl+s")]);
     const [mark] = await until(() => stream.eventsOf("mark").length > 0 && stream.eventsOf("mark"));
     assert.equal(mark.text, "click 5,6; type; key *; key Control_L+s");
+});
+
+test("a text that the display's end cuts short says how far it got", async (t) => {
+    const { xvfb, server } = await controlledDesktop(t, { screen: { display: reserveDisplay() } });
+    const log = await keeper(t)(startEventLog(xvfb));
+    const reply = server.fetch("/input", controlling("POST", [type("a"), type("b".repeat(19000))]));
+    await until(() => log.pressed("keycode").length > 100);
+    await xvfb.stop();
+    const { status, headers } = await reply;
+    const { actions, characters } = await (await reply).json();
+    assert.deepEqual([status, headers.has("retry-after"), actions], [503, false, 1]);
+    assert.ok(characters > 0 && characters < 19000);
 });
 
 test("input fails while the display is gone", async (t) => {

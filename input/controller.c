@@ -1,0 +1,192 @@
+#include "input/controller.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sys/eventfd.h>
+
+#define DOUBLE_CLICK_US (400 * US_PER_MS) /* the default of GTK and Qt */
+
+/* The least time from an event of one kind to the next of another. Chromium takes presses with one
+ * timestamp for one click, and a compositor may hold a click for a moment before it passes it on.
+ */
+static const int gaps_ms[EVENT_KIND_COUNT][EVENT_KIND_COUNT] = {
+    [EVENT_MOVE] = {[EVENT_BUTTON] = 10, [EVENT_WHEEL] = 10},
+    [EVENT_BUTTON] = {[EVENT_MOVE] = 10, [EVENT_BUTTON] = 10, [EVENT_WHEEL] = 10, [EVENT_KEY] = 30},
+    [EVENT_WHEEL] = {[EVENT_MOVE] = 10, [EVENT_BUTTON] = 10, [EVENT_KEY] = 30},
+    [EVENT_KEY] = {[EVENT_BUTTON] = 10, [EVENT_WHEEL] = 10},
+};
+
+int controller_pause_until(struct controller *controller, int64_t until_us, struct error *err)
+{
+    for (;;) {
+        eventfd_read(controller->options->wake_fd, &(eventfd_t){0});
+        if (*controller->options->stopping)
+            return error_set(err, -ECANCELED, "the server is stopping");
+        if (clock_now_us() >= until_us)
+            return 0;
+        controller->seat->ops->idle(controller->seat, until_us);
+    }
+}
+
+/* Comes before an event. */
+static int pace(struct controller *controller, enum event_kind next, struct error *err)
+{
+    int64_t until_us = 0;
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        until_us = later_us(until_us, controller->taken_us[kind] + gaps_ms[kind][next] * US_PER_MS);
+    return controller_pause_until(controller, until_us, err);
+}
+
+/* Comes after it. */
+static int commit(struct controller *controller, enum event_kind kind, struct error *err)
+{
+    int status = controller->seat->ops->commit(controller->seat, err);
+    controller->taken_us[kind] = clock_now_us();
+    return status;
+}
+
+int controller_catch_up(struct controller *controller, int64_t patience_us, struct error *err)
+{
+    struct seat *seat = controller->seat;
+    return seat->ops->catch_up ? seat->ops->catch_up(seat, clock_now_us() + patience_us, err) : 0;
+}
+
+static int find_hold(const struct controller *controller, struct hold wanted)
+{
+    for (int i = 0; i < controller->hold_count; i++) {
+        const struct hold *hold = &controller->holds[i];
+        if (hold->button == wanted.button && hold->keysym == wanted.keysym)
+            return i;
+    }
+    return -1;
+}
+
+static int take_hold(struct controller *controller, struct hold hold, enum key_meaning meaning,
+                     struct error *err)
+{
+    struct seat *seat = controller->seat;
+    int index = find_hold(controller, hold);
+    if (index >= 0 && hold.until_us)
+        controller->holds[index] = hold;
+    if (index >= 0)
+        return 0;
+    if (controller->hold_count == HOLDS_MAX)
+        return error_set(err, -EBUSY, "%d keys and buttons are down already", HOLDS_MAX);
+    controller->holds[controller->hold_count++] = hold;
+    if (hold.keysym)
+        return seat->ops->press(seat, hold.keysym, meaning, err);
+    seat->ops->button(seat, hold.button, true);
+    return 0;
+}
+
+static void drop_hold(struct controller *controller, int index)
+{
+    struct seat *seat = controller->seat;
+    struct hold hold = controller->holds[index];
+    controller->hold_count--;
+    for (int i = index; i < controller->hold_count; i++)
+        controller->holds[i] = controller->holds[i + 1];
+    if (hold.keysym)
+        seat->ops->release(seat, hold.keysym);
+    else
+        seat->ops->button(seat, hold.button, false);
+}
+
+int controller_move(struct controller *controller, struct point to, struct error *err)
+{
+    struct seat *seat = controller->seat;
+    bool stays = to.x == controller->pointer.x && to.y == controller->pointer.y;
+    int status = stays ? 0 : pace(controller, EVENT_MOVE, err);
+    if (status < 0)
+        return status;
+    seat->ops->move(seat, (int)lround(to.x), (int)lround(to.y));
+    controller->pointer = to;
+    return stays ? seat->ops->commit(seat, err) : commit(controller, EVENT_MOVE, err);
+}
+
+int controller_press(struct controller *controller, struct hold hold, enum key_meaning meaning,
+                     struct error *err)
+{
+    enum event_kind kind = hold.keysym ? EVENT_KEY : EVENT_BUTTON;
+    int status = pace(controller, kind, err);
+    if (status == 0)
+        status = take_hold(controller, hold, meaning, err);
+    return status < 0 ? status : commit(controller, kind, err);
+}
+
+int controller_release(struct controller *controller, struct hold hold, struct error *err)
+{
+    int index = find_hold(controller, hold);
+    if (index < 0)
+        return 0;
+    enum event_kind kind = hold.keysym ? EVENT_KEY : EVENT_BUTTON;
+    int status = pace(controller, kind, err);
+    drop_hold(controller, index);
+    return status < 0 ? status : commit(controller, kind, err);
+}
+
+int controller_release_above(struct controller *controller, int count, struct error *err)
+{
+    int status = 0;
+    while (controller->hold_count > count && status == 0)
+        status = controller_release(controller, controller->holds[controller->hold_count - 1], err);
+    return status;
+}
+
+int controller_click_again(struct controller *controller, enum button button, struct error *err)
+{
+    struct seat *seat = controller->seat;
+    int64_t pressed_us = controller->taken_us[EVENT_BUTTON];
+    int status = 0;
+    for (int down = 0; down <= 1 && status == 0; down++) {
+        if ((status = pace(controller, EVENT_BUTTON, err)) < 0)
+            return status;
+        if (down && clock_now_us() > pressed_us + DOUBLE_CLICK_US)
+            return error_set(err, -ETIME, "the machine is too busy for clicks that count as one");
+        seat->ops->button(seat, button, down);
+        status = commit(controller, EVENT_BUTTON, err);
+    }
+    return status;
+}
+
+int controller_scroll(struct controller *controller, int dx, int dy, struct error *err)
+{
+    int status = pace(controller, EVENT_WHEEL, err);
+    if (status < 0)
+        return status;
+    controller->seat->ops->scroll(controller->seat, dx, dy);
+    return commit(controller, EVENT_WHEEL, err);
+}
+
+/* The press and the release go out together, so that no delay of ours can make the key repeat. */
+int controller_tap(struct controller *controller, uint32_t keysym, struct error *err)
+{
+    int held_before = controller->hold_count;
+    int status = pace(controller, EVENT_KEY, err);
+    if (status == 0)
+        status = take_hold(controller, (struct hold){.keysym = keysym}, KEY_AS_PRESSED, err);
+    if (controller->hold_count > held_before)
+        drop_hold(controller, held_before);
+    return status < 0 ? status : commit(controller, EVENT_KEY, err);
+}
+
+int controller_type(struct controller *controller, const uint32_t *keysyms, size_t count,
+                    struct error *err)
+{
+    int status = pace(controller, EVENT_KEY, err);
+    if (status == 0)
+        status = controller->seat->ops->type(controller->seat, keysyms, count, err);
+    return status < 0 ? status : commit(controller, EVENT_KEY, err);
+}
+
+int64_t controller_expire(struct controller *controller, int64_t time_us)
+{
+    int64_t next_us = INT64_MAX;
+    for (int i = controller->hold_count; i-- > 0;) {
+        if (controller->holds[i].until_us <= time_us)
+            drop_hold(controller, i);
+        else if (controller->holds[i].until_us < next_us)
+            next_us = controller->holds[i].until_us;
+    }
+    return next_us;
+}

@@ -1,0 +1,60 @@
+/* Gives a seat its presses and moves at a pace that programs can follow, and remembers what they
+ * leave held. Each call returns once the display has taken its event. */
+#pragma once
+
+#include "input/seat.h"
+
+#define HOLDS_MAX 32
+
+/* A button or a key that is down. */
+struct hold {
+    enum button button;
+    uint32_t keysym;
+    int lease_ms;
+    int64_t until_us;
+};
+
+enum event_kind {
+    EVENT_MOVE,
+    EVENT_BUTTON,
+    EVENT_WHEEL,
+    EVENT_KEY,
+    EVENT_KIND_COUNT,
+};
+
+struct controller {
+    struct seat *seat;
+    const struct seat_options *options;
+    struct hold holds[HOLDS_MAX];
+    int hold_count;
+    int64_t taken_us[EVENT_KIND_COUNT]; /* when the display took the last event of each kind */
+    struct point pointer;               /* where it was last sent */
+};
+
+/* Serves the display meanwhile. -ECANCELED if the server is stopping. */
+int controller_pause_until(struct controller *controller, int64_t until_us, struct error *err);
+
+/* As a seat's `catch_up`, if it has that. */
+int controller_catch_up(struct controller *controller, int64_t patience_us, struct error *err);
+
+int controller_move(struct controller *controller, struct point to, struct error *err);
+int controller_scroll(struct controller *controller, int dx, int dy, struct error *err);
+
+/* Pressing what is down only renews its time, if `hold` has one. Releasing what is up does nothing.
+ */
+int controller_press(struct controller *controller, struct hold hold, enum key_meaning meaning,
+                     struct error *err);
+int controller_release(struct controller *controller, struct hold hold, struct error *err);
+/* The latest first, until only `count` are left. */
+int controller_release_above(struct controller *controller, int count, struct error *err);
+
+/* Releases and presses a button that has just gone down, in time for a double click. */
+int controller_click_again(struct controller *controller, enum button button, struct error *err);
+
+int controller_tap(struct controller *controller, uint32_t keysym, struct error *err);
+int controller_type(struct controller *controller, const uint32_t *keysyms, size_t count,
+                    struct error *err);
+
+/* Releases at once the holds that run out by `time_us`. Returns when the next does, or INT64_MAX.
+ */
+int64_t controller_expire(struct controller *controller, int64_t time_us);
