@@ -1,7 +1,7 @@
 // A server that takes input, and programs on its display that show what arrived.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startDesktop } from "./desktop.js";
 import { keeper } from "./lifetime.js";
@@ -55,11 +55,16 @@ export async function startXterm(xvfb, args = [], { echo = false } = {}) {
     return Object.assign(xterm, { receives });
 }
 
-/** Openbox, once it manages windows. */
+/** Openbox, once it manages windows. Like xfwm4, it looks at every click before passing it on. */
 export async function startOpenbox(xvfb) {
-    const ready = join(scratchFolder(), "ready");
-    const env = { DISPLAY: xvfb.display, HOME: scratchFolder(), XDG_CONFIG_HOME: undefined };
-    const openbox = new Program("openbox", ["--sm-disable", "--startup", `touch ${ready}`], { env });
+    const home = scratchFolder();
+    const [ready, config] = ["ready", "rc.xml"].map((name) => join(home, name));
+    const bindings = ["Left", "C-Left"].map(
+        (button) => `<mousebind button="${button}" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>`,
+    );
+    writeFileSync(config, `<openbox_config><mouse><context name="Client">${bindings.join("")}</context></mouse></openbox_config>`);
+    const args = ["--sm-disable", "--config-file", config, "--startup", `touch ${ready}`];
+    const openbox = new Program("openbox", args, { env: { DISPLAY: xvfb.display, HOME: home } });
     await until(() => existsSync(ready));
     return openbox;
 }
