@@ -8,7 +8,7 @@ PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libi
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
     libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxkbcommon-dev \
-    libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev
+    libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev esbuild:esbuild
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 # Ubuntu has its browsers as snaps alone, which cannot read a test's files. scripts/browser fetches others.
@@ -30,7 +30,7 @@ PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils
 PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_egl) g++ \
     libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user \
     $(PACKAGES_browsers) python3-pytest python3-pytest-xdist python3-selenium python3-tk \
-    python3-pytest-xvfb python3-xlib \
+    python3-pytest-xvfb python3-xlib git:git python3-venv python3-build \
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck openssl curl:curl man-db weston xwayland \
     zstd:zstd xdotool xclip x11-utils x11-xkb-utils mousepad openbox \
