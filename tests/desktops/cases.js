@@ -37,24 +37,30 @@ async function drag(session) {
     await session.probe.receives("button one");
 }
 
+const WAYS = { dy: ["up", "down"], dx: ["left", "right"] };
+
 /** Programs differ in how far a notch goes, and may sum several. So three must go thrice as far as one. */
-function scroll(way, hold) {
+function scroll(axis, sign, hold) {
     return async (session) => {
-        const { probe, program, desktop } = session;
-        const [axis, sign] = { up: ["dy", -1], down: ["dy", 1], right: ["dx", 1] }[way];
-        const turn = (notches) => session.act({ do: "scroll", ...session.newPoint("pad"), [axis]: sign * notches, hold });
-        const seen = axis === "dx" && program.mirrorsSideways?.(desktop) ? "left" : way;
-        async function nextDistance() {
-            const [, what, distance] = /^(.*?) ?([\d.]*)$/.exec(await probe.next());
-            assert.equal(what, `scroll ${hold ? `${hold}+` : ""}${seen}`);
-            return Number(distance);
+        const { probe, limits } = session;
+        const point = session.newPoint("pad");
+        const turn = (notches) => session.act({ do: "scroll", ...point, [axis]: sign * notches, hold });
+        const isMirrored = axis === "dx" && limits.includes("mirrors-sideways");
+        const [back, forth] = (sign < 0) === isMirrored ? WAYS[axis] : [...WAYS[axis]].reverse();
+        function distanceOf(report) {
+            const start = `scroll ${hold ? `${hold}+` : ""}${forth} `;
+            assert.ok(report.startsWith(start), `it received "${report}", not "${start}..."`);
+            return Number(report.slice(start.length));
         }
+        const losesFirst = limits.includes("loses-first-notch");
+        if (losesFirst) await turn(-1);
         await turn(1);
-        const notch = await nextDistance();
+        const first = await probe.next();
+        const notch = distanceOf(losesFirst && first.includes(back) ? await probe.next() : first);
         await turn(3);
-        let notches = 0;
-        while (notches < 2.99) notches += (await nextDistance()) / notch;
-        assert.ok(notches < 3.01, `three notches went as far as ${notches}`);
+        let distance = 0;
+        while (distance < 3 * notch) distance += distanceOf(await probe.next());
+        assert.ok(distance === 3 * notch, `one notch went ${notch}, and three went ${distance}`);
     };
 }
 
@@ -71,7 +77,7 @@ async function selectAll(session) {
 /** Types each line as a batch of its own, with no wait for the program between them. */
 function typing(...lines) {
     return async (session) => {
-        const { desktop, program, probe, server } = session;
+        const { desktop, limits, probe, server } = session;
         await session.act(session.click("field"));
         if (desktop.onlyLayout && /[^ -~]/.test(lines[0])) {
             assert.match(await server.refusal("/input", 501, controlling("POST", [type(lines[0])])), /no key/);
@@ -80,7 +86,7 @@ function typing(...lines) {
         }
         for (const line of lines) await session.act(type(`${line}\n`));
         const cut = (line) => String.fromCharCode(...Array.from(line, (character) => character.codePointAt(0)));
-        await probe.receives(...lines.map((line) => `enter ${program.cuts?.(desktop) ? cut(line) : line}`));
+        await probe.receives(...lines.map((line) => `enter ${limits.includes("cuts-to-16-bits") ? cut(line) : line}`));
     };
 }
 
@@ -130,9 +136,9 @@ export const CASES = [
     { name: "shift-click", run: clicks({ hold: "shift" }, { hold: "ctrl+shift" }) },
     { name: "buttons", run: pushButtons },
     { name: "drag", run: drag },
-    { name: "scroll", run: scroll("down") },
-    { name: "scroll-sideways", run: scroll("right") },
-    { name: "ctrl-scroll", run: scroll("up", "ctrl") },
+    { name: "scroll", run: scroll("dy", 1) },
+    { name: "scroll-sideways", run: scroll("dx", 1) },
+    { name: "ctrl-scroll", run: scroll("dy", -1, "ctrl") },
     { name: "shortcuts", run: shortcuts },
     { name: "select-all", run: selectAll },
     { name: "text-ascii", run: typing(ASCII, "bookkeeper  aAaA") },

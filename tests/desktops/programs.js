@@ -4,8 +4,10 @@
 //   x11Only  it cannot be a Wayland client
 //   keys     its own chords, where they are not the usual ones
 //   lacks    the cases that it has no means for
-//   cuts     says where it keeps only 16 bits of a typed character, whoever types it
-//   mirrorsSideways  says where it takes a notch to the right for one to the left
+//   limits   what it gets wrong though the display gives it the right events, by desktop. The cases expect it.
+//     cuts-to-16-bits    of a typed character past U+FFFF
+//     loses-first-notch  of the wheel, after the pointer has entered its window
+//     mirrors-sideways   a notch to the right goes left
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -51,8 +53,13 @@ function xterm() {
 }
 
 export const PROGRAMS = [
-    { name: "gtk3", title: "GTK 3", command: () => python("gtk3.py") },
-    { name: "gtk4", title: "GTK 4", command: () => python("gtk4.py"), mirrorsSideways: ({ name }) => name === "sway" },
+    { name: "gtk3", title: "GTK 3", command: () => python("gtk3.py"), limits: { xwayland: ["loses-first-notch"] } },
+    {
+        name: "gtk4",
+        title: "GTK 4",
+        command: () => python("gtk4.py"),
+        limits: { sway: ["mirrors-sideways"], xwayland: ["loses-first-notch"] },
+    },
     { name: "qt", title: "Qt 5", command: () => python("qt.py") },
     { name: "tk", title: "Tk", command: () => python("tk.py"), x11Only: true, keys: { selectAll: "ctrl+slash" } },
     {
@@ -61,9 +68,14 @@ export const PROGRAMS = [
         command: () => ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", probe("Swing.java")],
         x11Only: true,
         lacks: ["scroll-sideways"], // On X11 it takes those notches for two more buttons.
-        cuts: () => true,
+        limits: { all: ["cuts-to-16-bits"] },
     },
-    { name: "chromium", title: "Chromium", command: chromium, cuts: ({ wayland }) => wayland },
+    {
+        name: "chromium",
+        title: "Chromium",
+        command: chromium,
+        limits: { sway: ["cuts-to-16-bits"], xwayland: ["loses-first-notch"] },
+    },
     { name: "firefox", title: "Firefox", command: firefox },
     {
         name: "libreoffice",

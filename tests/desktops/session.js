@@ -28,6 +28,7 @@ export class Session {
     constructor(program, desktop) {
         this.program = program;
         this.desktop = desktop;
+        this.limits = program.limits?.[desktop.name] ?? program.limits?.all ?? [];
         this.keys = { selectAll: "ctrl+a", paste: "ctrl+v", ...program.keys };
     }
 
