@@ -60,7 +60,8 @@ function scroll(axis, sign, hold) {
         await turn(3);
         let distance = 0;
         while (distance < 3 * notch) distance += distanceOf(await probe.next());
-        assert.ok(distance === 3 * notch, `one notch went ${notch}, and three went ${distance}`);
+        if (limits.includes("repeats-notches")) await session.reset();
+        else assert.ok(distance === 3 * notch, `one notch went ${notch}, and three went ${distance}`);
     };
 }
 

@@ -8,6 +8,7 @@
 //     cuts-to-16-bits    of a typed character past U+FFFF
 //     loses-first-notch  of the wheel, after the pointer has entered its window
 //     mirrors-sideways   a notch to the right goes left
+//     repeats-notches    some count twice if several wait to be read
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -76,7 +77,7 @@ export const PROGRAMS = [
         command: chromium,
         limits: { sway: ["cuts-to-16-bits"], xwayland: ["loses-first-notch"] },
     },
-    { name: "firefox", title: "Firefox", command: firefox },
+    { name: "firefox", title: "Firefox", command: firefox, limits: { mutter: ["repeats-notches"] } },
     {
         name: "libreoffice",
         title: "LibreOffice",

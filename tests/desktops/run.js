@@ -80,7 +80,7 @@ class Pair {
             } catch (error) {
                 failures++;
                 await this.#fail(`CASE=${name} LOAD=${load.name}, try ${i + 1}`, error);
-                await this.#session.recover().catch(() => this.#restart());
+                await this.#session.reset().catch(() => this.#restart());
                 await this.#session.setLayout(layout);
             }
         }

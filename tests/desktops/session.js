@@ -59,8 +59,8 @@ export class Session {
         this.#layout = layout;
     }
 
-    /** After a failure: empties the field, and drops what the case still reports. */
-    async recover() {
+    /** Empties the field, and drops what the last case still reports. */
+    async reset() {
         await this.act({ do: "up" }, { do: "key", keys: "Escape" }, this.click("field"), { do: "wait", ms: 500 }, { do: "type", text: "0\n" });
         while (!/^enter .*0$/.test(await this.probe.next()));
     }
