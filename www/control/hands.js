@@ -5,7 +5,7 @@ import { Keyboard } from "./keyboard.js";
 import { Mouse } from "./mouse.js";
 import { Touch } from "./touch.js";
 
-/** @import { Point } from "../element/lens.js" */
+/** @import { Point } from "../worker/protocol.js" */
 /** @import { Screen } from "../element/screen.js" */
 /** @import { Link } from "./link.js" */
 /** @import { TextField } from "./text-field.js" */

@@ -6,7 +6,7 @@ import { Refusal, request } from "../common/requests.js";
 /**
  * @typedef {{do: string} & Record<string, string | number>} Action as /input takes it
  * @typedef {{key: string} | {button: string}} Hold
- * @import { Point } from "../element/lens.js"
+ * @import { Point } from "../worker/protocol.js"
  */
 
 /** The parameters of a stream that say where its pixels are. */

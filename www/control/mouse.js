@@ -64,7 +64,7 @@ export class Mouse {
 
     /** @param {WheelEvent} event */
     #wheel(event) {
-        // A touchpad's pinch comes with a Ctrl that nobody holds, and is for the lens.
+        // A touchpad's pinch comes with a Ctrl that nobody holds, and is for the viewport.
         if (event.ctrlKey && !this.#keyboard.pressed.has("Control")) return;
         event.preventDefault();
         event.stopPropagation();

@@ -1,6 +1,6 @@
 // Turns scrolling by pixels into the notches of a wheel.
 
-/** @import { Point } from "../element/lens.js" */
+/** @import { Point } from "../worker/protocol.js" */
 
 const GESTURE_GAP_MS = 300;
 const MOST_AT_ONCE = 20;

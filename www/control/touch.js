@@ -1,9 +1,9 @@
 // Fingers on the picture. One clicks, drags, or by staying put gives a right click. Two are the
-// lens's, and scroll with whatever it has no room for.
+// viewport's, and scroll with whatever it has no room for.
 
 import { Notches } from "./notches.js";
 
-/** @import { Point } from "../element/lens.js" */
+/** @import { Point } from "../worker/protocol.js" */
 /** @import { Pointing } from "./hands.js" */
 
 /** A finger that strays less has not moved. */
