@@ -52,14 +52,25 @@ static int tile_at(const struct tile_set *tiles, struct rect place)
     return place.y / TILE_SIDE * tiles->columns + place.x / TILE_SIDE;
 }
 
+/* Whether a caret that is not listed may have been drawn there, and gone off unseen. Not if a
+ * listed one has blinked since. */
+static bool may_hide_caret(const struct carets *carets, struct rect place, int64_t now_us)
+{
+    int64_t redrawn_us = carets->redrawn_us[tile_at(&carets->changes.tiles, place)];
+    for (int i = 0; i < CARETS_MAX; i++) {
+        if (carets->list[i].changed_us > redrawn_us)
+            return false;
+    }
+    return now_us <= redrawn_us + BLINK_MAX_US;
+}
+
 /* A caret is drawn along with its text, so the first change of its own is that it goes off. One
- * that comes on in a new place has been put there, unless it may have gone off unseen. */
+ * that comes on in a new place has been put there. */
 static struct caret begin(const struct carets *carets, const struct small_change *change,
                           int64_t now_us)
 {
     struct rect box = change->box, last = carets->last_blinker;
-    int64_t redrawn_us = carets->redrawn_us[tile_at(&carets->changes.tiles, box)];
-    if (!has_caret_shape(change) || (change->stands_out && now_us > redrawn_us + BLINK_MAX_US))
+    if (!has_caret_shape(change) || (change->stands_out && !may_hide_caret(carets, box, now_us)))
         return (struct caret){0};
     return (struct caret){
         .place = box,

@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "lib/small_changes.h"
 
-/* No caret stays longer in one phase while it blinks. GTK's 800 ms is the longest default. */
-#define BLINK_MAX_US (1200 * US_PER_MS)
+/* No caret stays longer in one phase while it blinks. Firefox's is the longest, at 1200 ms. */
+#define BLINK_MAX_US (1500 * US_PER_MS)
 #define CARETS_MAX 4
 
 struct caret {

@@ -83,7 +83,7 @@ async function take(session, label, { actions, title, inert, before }) {
     const recorder = await Recorder.open(session.server, "cursor=0");
     before?.();
     const askedMs = nowMs();
-    const reply = await session.server.fetch("/input.png?timeout=25000", controlling("POST", actions));
+    const reply = await fetch(`${session.server.url}/input.png?timeout=${PATIENCE.timeoutMs}`, controlling("POST", actions));
     await reply.arrayBuffer();
     const answeredMs = nowMs();
     assert.equal(reply.status, 200, label);

@@ -8,11 +8,12 @@
 
 #define SAMPLE_US (10 * US_PER_MS)
 #define UPDATE_US (50 * US_PER_MS)
-#define GAP_US (100 * US_PER_MS) /* between samples: nobody has been watching */
+#define GAP_US (100 * US_PER_MS) /* from a sample to the next wait: it is out of date */
 
-#define WORK_US 1000                  /* of processor time between two samples */
-#define REST_US (40 * US_PER_MS)      /* with no work */
-#define RESTLESS_US (250 * US_PER_MS) /* with no rest; and as long a rest ends it */
+#define WORK_US 1000 /* of processor time between two samples */
+/* Longer than ACTIVITY_IDLE_US, since several programs may take turns at an animation's frames. */
+#define BREAK_US (100 * US_PER_MS)
+#define RESTLESS_US (250 * US_PER_MS) /* with no break; and as long a break ends it */
 
 /* A program is loading while it keeps growing. */
 #define LOADING_PAGES 64
@@ -73,7 +74,7 @@ static bool is_loading(struct process *process, int64_t now_us)
 static void note_work(const struct activity *activity, struct process *process, int64_t now_us)
 {
     struct usage *program = &process->leader->usage;
-    if (activity->sampled_us >= program->worked_us + REST_US || !program->worked_us)
+    if (activity->sampled_us >= program->worked_us + BREAK_US || !program->worked_us)
         program->busy_since_us = now_us;
     program->worked_us = now_us;
     if (is_loading(process, now_us))
@@ -83,8 +84,6 @@ static void note_work(const struct activity *activity, struct process *process, 
 static void sample(struct activity *activity, int64_t now_us)
 {
     struct processes *processes = &activity->processes;
-    if (now_us > activity->sampled_us + GAP_US)
-        activity->watched_since_us = now_us;
     if (now_us >= activity->updated_us + UPDATE_US || now_us == activity->closely_us) {
         processes_update(processes, now_us);
         activity->updated_us = now_us;
@@ -93,18 +92,20 @@ static void sample(struct activity *activity, int64_t now_us)
         if (processes->list[i].leader && is_working(activity, &processes->list[i], now_us))
             note_work(activity, &processes->list[i], now_us);
     }
-    for (size_t i = 0; i < processes->count && now_us >= activity->watched_since_us + REST_US;
-         i++) {
+    for (size_t i = 0;
+         i < processes->count && now_us >= activity->watched_since_us + ACTIVITY_IDLE_US; i++) {
         struct usage *usage = &processes->list[i].usage;
         usage->restless &= now_us < usage->worked_us + RESTLESS_US;
     }
     activity->sampled_us = now_us;
 }
 
-int64_t activity_sample(struct activity *activity, int64_t now_us)
+int64_t activity_sample(struct activity *activity, int64_t since_us, int64_t now_us)
 {
     if (!*activity->processes.socket_name)
         return INT64_MAX;
+    if (since_us > activity->sampled_us + GAP_US)
+        activity->watched_since_us = now_us;
     if (now_us >= activity->sampled_us + SAMPLE_US)
         sample(activity, now_us);
     return activity->sampled_us + SAMPLE_US;
@@ -127,15 +128,19 @@ bool activity_find_restless(struct activity *activity, int64_t since_us)
 {
     const struct processes *processes = &activity->processes;
     int64_t now_us = activity->sampled_us;
-    bool known = !processes->count || now_us >= activity->watched_since_us + REST_US;
+    bool known = true;
     for (size_t i = 0; i < processes->count; i++) {
         struct usage *usage = &processes->list[i].usage;
-        if (!leads(&processes->list[i]) || now_us >= usage->worked_us + REST_US)
+        if (!leads(&processes->list[i]))
+            continue;
+        known &= now_us >= activity->watched_since_us + ACTIVITY_IDLE_US;
+        if (now_us >= usage->worked_us + BREAK_US)
             continue;
         usage->restless |= now_us >= later_us(usage->busy_since_us, since_us) + RESTLESS_US;
         /* One that has rested since is only at some small job, such as drawing a caret. */
         known &= usage->restless ||
-                 usage->busy_since_us > later_us(since_us, activity->watched_since_us) + REST_US;
+                 usage->busy_since_us >
+                     later_us(since_us, activity->watched_since_us) + ACTIVITY_IDLE_US;
     }
     return known;
 }
@@ -147,7 +152,7 @@ static bool is_restless(const struct activity *activity, const struct usage *pro
         return false;
     return program->restless ||
            (query.is_out_of_patience && program->busy_since_us <= query.began_us + GAP_US &&
-            activity->sampled_us < program->worked_us + REST_US);
+            activity->sampled_us < program->worked_us + BREAK_US);
 }
 
 /* Until when a process that starts by itself may be due to the action. A program that is loading

@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/clock.h"
+
+/* With no work for so long, programs are idle. One that draws 30 frames a second is not. */
+#define ACTIVITY_IDLE_US (50 * US_PER_MS)
+
 struct activity;
 
 /* `x11_display` is as $DISPLAY, or NULL for the Wayland compositor of our own environment. NULL if
@@ -12,9 +17,9 @@ struct activity;
 struct activity *activity_new(const char *x11_display);
 void activity_free(struct activity *activity);
 
-/* Takes a sample if one is due. Returns when the next is, or INT64_MAX if there is nothing to see.
- */
-int64_t activity_sample(struct activity *activity, int64_t now_us);
+/* Takes a sample if one is due, for a caller that has been watching since `since_us`. Returns when
+ * the next is due, or INT64_MAX if there is nothing to see. */
+int64_t activity_sample(struct activity *activity, int64_t since_us, int64_t now_us);
 
 /* A dearer sample, which also finds a program that is new, or has been woken and not yet run. */
 void activity_sample_closely(struct activity *activity, int64_t now_us);

@@ -5,9 +5,6 @@
 
 #include "capture/programs/activity.h"
 
-/* Longer than the pause between two frames of a program that draws 30 a second. */
-#define IDLE_US (50 * US_PER_MS)
-
 /* NULL if the source is no display. */
 static struct activity *activity_of(struct scene *scene)
 {
@@ -28,17 +25,18 @@ void idle_close(struct scene *scene)
 }
 
 /* Returns NULL if there is nothing to see. */
-static struct activity *sample(struct scene *scene)
+static struct activity *sample(struct scene *scene, int64_t since_us)
 {
     struct activity *activity = activity_of(scene);
-    int64_t next_us = activity ? activity_sample(activity, scene->agenda->now_us) : INT64_MAX;
+    int64_t next_us =
+        activity ? activity_sample(activity, since_us, scene->agenda->now_us) : INT64_MAX;
     agenda_wake_at(scene->agenda, next_us);
     return next_us == INT64_MAX ? NULL : activity;
 }
 
 bool idle_find_restless(struct scene *scene, int64_t since_us)
 {
-    struct activity *activity = sample(scene);
+    struct activity *activity = sample(scene, since_us);
     return !activity || activity_find_restless(activity, since_us);
 }
 
@@ -47,11 +45,11 @@ static void take_report(const struct scene *scene, struct idle_wait *idle)
     struct activity_query query = {idle->began_us, idle->is_out_of_patience};
     struct activity_report report = activity_report(scene->activity, query);
     idle->sees_all = report.complete;
-    idle->rested_us = later_us(report.worked_us, report.watched_since_us) + IDLE_US;
+    idle->rested_us = later_us(report.worked_us, report.watched_since_us) + ACTIVITY_IDLE_US;
     if (idle->follows_actions)
-        idle->rested_us = later_us(idle->rested_us, idle->began_us + IDLE_US);
+        idle->rested_us = later_us(idle->rested_us, idle->began_us + ACTIVITY_IDLE_US);
     int64_t now_us = scene->agenda->now_us;
-    idle->state = now_us < report.worked_us + IDLE_US            ? PROGRAMS_BUSY
+    idle->state = now_us < report.worked_us + ACTIVITY_IDLE_US   ? PROGRAMS_BUSY
                   : report.complete && now_us >= idle->rested_us ? PROGRAMS_IDLE
                                                                  : PROGRAMS_UNKNOWN;
 }
@@ -65,7 +63,7 @@ void idle_follow(struct scene *scene, struct idle_wait *idle, int timeout_ms)
     /* With no action to count from, only time tells a program that never rests. */
     idle->is_out_of_patience = !idle->follows_actions &&
                                scene->agenda->now_us >= idle->began_us + timeout_ms * US_PER_MS / 2;
-    if (sample(scene))
+    if (sample(scene, idle->began_us))
         take_report(scene, idle);
 }
 

@@ -84,7 +84,8 @@ int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *sh
 bool wait_has_news(const struct wait *wait)
 {
     const struct shared_surface *shared = wait->view->shared;
-    return wait->judged_seq != shared->surface.seq || shared->fresh_us >= due_us(wait);
+    return wait->judged_seq != shared->surface.seq || wait->terms.idle ||
+           shared->fresh_us >= due_us(wait);
 }
 
 static int refresh(struct scene *scene, struct wait *wait, struct error *err)

@@ -41,7 +41,7 @@ static inline void wait_count_from(struct wait *wait, int64_t time_us)
     wait->began_us = wait->idle.began_us = time_us;
 }
 
-/* Whether judging it now would take pixel work, or end it. */
+/* Whether judging it now would take pixel work or a look at processes, or end it. */
 bool wait_has_news(const struct wait *wait);
 
 /* Returns an enum wait_outcome, or an error: -ETIME for a timeout that is to fail. The verdict is

@@ -250,8 +250,8 @@ static void what_only_looks_like_a_caret_is_a_change(void **state)
     struct stage stage;
     page_open(&stage, (struct view_shape){0}, &terms); /* a letter l, which stays */
     assert_int_equal(invert_at_ms(&stage, bar, &terms, 1500), CHANGE_IN_DOUBT);
-    assert_int_equal(verdict_at_ms(&stage, &terms, 2699), CHANGE_IN_DOUBT);
-    assert_int_equal(verdict_at_ms(&stage, &terms, 2700), CHANGE_REAL);
+    assert_int_equal(verdict_at_ms(&stage, &terms, 2999), CHANGE_IN_DOUBT);
+    assert_int_equal(verdict_at_ms(&stage, &terms, 3000), CHANGE_REAL);
     stage_close(&stage);
 
     page_open(&stage, (struct view_shape){0}, &terms); /* a flicker */
