@@ -60,7 +60,9 @@ test("every route takes the parameters, and gives the reply, that are described"
         const [[type, { schema }]] = Object.entries(responses[200].content);
         const headers = await headOf(`${path}?stable=0&react=0&idle=1&unknown`, options);
         assert.ok(headers.get("content-type").startsWith(type), path);
-        for (const name in responses[200].headers) assert.ok(headers.has(name), `${path}: ${name}`);
+        // Only a shortened clip has X-Clip-Missing.
+        const always = Object.keys(responses[200].headers ?? {}).filter((name) => name !== "X-Clip-Missing");
+        for (const name of always) assert.ok(headers.has(name), `${path}: ${name}`);
         if (schema) assertFits(await server.json(path, options), schema, path);
         if (type === "text/html" || path === "/openapi.json") continue;
 
