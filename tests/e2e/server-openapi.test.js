@@ -2,11 +2,17 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import Ajv from "ajv/dist/2020.js";
 import { CONTROL_FLAGS, controlling, encodePng } from "../support/index.js";
 import { HEIGHT, WIDTH, desktopFor, scene } from "./server-support.js";
 
 const read = (name) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), "utf8");
-const api = JSON.parse(read("openapi.json"));
+// The description leaves objects open to later fields. This server must send exactly those that it names.
+const api = JSON.parse(read("openapi.json"), (_, node) =>
+    node?.properties ? { required: Object.keys(node.properties), ...node, additionalProperties: false } : node,
+);
+const ajv = new Ajv({ strict: false, validateFormats: false });
+
 function bodyOf({ requestBody }) {
     if (!requestBody) return undefined;
     const [[type, { example }]] = Object.entries(resolve(requestBody).content);
@@ -26,19 +32,8 @@ function resolve(node) {
     return keys ? keys.reduce((parent, key) => parent[key], api) : node;
 }
 
-function assertFits(value, reference, where) {
-    const { type, properties, items, required } = resolve(reference);
-    const types = [value === null ? "null" : Array.isArray(value) ? "array" : typeof value];
-    if (Number.isInteger(value)) types.push("integer");
-    assert.ok(
-        [type].flat().some((one) => types.includes(one)),
-        `${where} is no ${type}`,
-    );
-    if (items) value.forEach((item) => assertFits(item, items, `${where}[]`));
-    if (!properties || value === null) return;
-    const expected = Object.keys(properties).filter((key) => key in value || !required || required.includes(key));
-    assert.deepEqual(Object.keys(value).sort(), expected.sort(), where);
-    for (const key of expected) assertFits(value[key], properties[key], `${where}.${key}`);
+function assertFits(value, schema, where) {
+    assert.ok(ajv.validate({ ...schema, components: api.components }, value), `${where}: ${ajv.errorsText()}`);
 }
 
 test("every route takes the parameters, and gives the reply, that are described", async (t) => {
