@@ -1,14 +1,81 @@
 #include "server/fanout/channel.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-#include "server/fanout/channel_state.h"
+#include "base/doorbell.h"
+#include "server/fanout/subscriber.h"
 
-static struct subscriber *queue_pop(struct queue *queue)
+/* What is not listed cannot happen. */
+static const enum subscriber_state transitions[STATE_COUNT][EVENT_COUNT] = {
+    [STATE_NONE] = {[ON_JOIN] = STATE_SENDING},
+    [STATE_SENDING] =
+        {[ON_UP_TO_DATE] = STATE_IDLE, [ON_BEHIND] = STATE_BEHIND, [ON_CLOSE] = STATE_CLOSED},
+    [STATE_IDLE] = {[ON_WAKE] = STATE_SENDING, [ON_HANG_UP] = STATE_GONE},
+    [STATE_BEHIND] = {[ON_WAKE] = STATE_SENDING,
+                      [ON_DEFER] = STATE_DEFERRED,
+                      [ON_ATTACH_ENCODER] = STATE_PRIVATE_IDLE,
+                      [ON_HANG_UP] = STATE_GONE},
+    [STATE_DEFERRED] =
+        {[ON_WAKE] = STATE_SENDING, [ON_RETRY] = STATE_BEHIND, [ON_HANG_UP] = STATE_GONE},
+    [STATE_PRIVATE_IDLE] = {[ON_WAKE] = STATE_PRIVATE_SENDING,
+                            [ON_DETACH_ENCODER] = STATE_SENDING,
+                            [ON_HANG_UP] = STATE_GONE},
+    [STATE_PRIVATE_SENDING] = {[ON_UP_TO_DATE] = STATE_PRIVATE_IDLE,
+                               [ON_DETACH_ENCODER] = STATE_SENDING,
+                               [ON_CLOSE] = STATE_CLOSED},
+    [STATE_GONE] = {[ON_DETACH_ENCODER] = STATE_GONE, [ON_CLOSE] = STATE_CLOSED},
+    [STATE_CLOSED] = {[ON_DETACH_ENCODER] = STATE_CLOSED},
+};
+
+static bool is_asleep(enum subscriber_state state)
 {
-    struct subscriber *first = queue->first;
-    queue->first = first->next;
-    return first;
+    return state >= STATE_IDLE;
+}
+
+static bool reads_ring(enum subscriber_state state)
+{
+    return state == STATE_SENDING || (is_asleep(state) && state != STATE_PRIVATE_IDLE);
+}
+
+void subscriber_transition(struct subscriber *subscriber, enum subscriber_event event)
+{
+    struct channel *channel = subscriber->channel;
+    enum subscriber_state from = subscriber->state, to = transitions[from][event];
+    assert(to != STATE_NONE);
+    subscriber->state = to;
+    int *readers = &channel->ring_readers[subscriber->reader.form];
+    *readers += reads_ring(to) - reads_ring(from);
+    if (is_asleep(from))
+        TAILQ_REMOVE(&channel->asleep[from], subscriber, queued);
+    else if (is_asleep(to))
+        subscriber->caller.sleep(subscriber->caller.context);
+    if (is_asleep(to))
+        TAILQ_INSERT_TAIL(&channel->asleep[to], subscriber, queued);
+    else if (is_asleep(from))
+        TAILQ_INSERT_TAIL(&channel->woken, subscriber, queued);
+    /* The loop has work: a catch-up to code, or an encoder or a feed to free. */
+    if (event == ON_BEHIND || (event == ON_CLOSE && (!reads_ring(from) || !*readers)))
+        doorbell_ring(channel->doorbell);
+}
+
+static void transition_all(struct channel *channel, enum subscriber_state state,
+                           enum subscriber_event event)
+{
+    while (!TAILQ_EMPTY(&channel->asleep[state]))
+        subscriber_transition(TAILQ_FIRST(&channel->asleep[state]), event);
+}
+
+void channel_unlock(struct channel *channel)
+{
+    struct subscriber *next = TAILQ_FIRST(&channel->woken);
+    TAILQ_INIT(&channel->woken);
+    pthread_mutex_unlock(&channel->lock);
+    while (next) {
+        struct caller caller = next->caller;
+        next = TAILQ_NEXT(next, queued); /* first, since one that is awake may be freed */
+        caller.wake(caller.context);
+    }
 }
 
 struct channel *channel_new(bool whole_pictures, int doorbell, const struct budget *budget)
@@ -20,6 +87,9 @@ struct channel *channel_new(bool whole_pictures, int doorbell, const struct budg
     channel->doorbell = doorbell;
     channel->whole_pictures = whole_pictures;
     channel->budget = budget;
+    for (int state = 0; state < STATE_COUNT; state++)
+        TAILQ_INIT(&channel->asleep[state]);
+    TAILQ_INIT(&channel->woken);
     return channel;
 }
 
@@ -37,29 +107,25 @@ void channel_free(struct channel *channel)
 struct audience channel_audience(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
-    struct audience audience = {.wants_stats = channel->stats_listeners > 0,
-                                .has_private = channel->private_count > 0};
+    struct audience audience = {.wants_stats = channel->stats_readers > 0,
+                                .has_subscribers = channel->subscriber_count > 0};
     for (int form = 0; form < FORM_COUNT; form++)
-        audience.forms |= channel->listeners[form] ? FORM_BIT(form) : 0;
-    pthread_mutex_unlock(&channel->lock);
+        audience.forms |= channel->ring_readers[form] ? FORM_BIT(form) : 0;
+    channel_unlock(channel);
     return audience;
 }
 
-static void wake_each(struct subscriber *subscriber)
+void channel_check_clients(struct channel *channel)
 {
-    while (subscriber) {
-        struct subscriber *next = subscriber->next; /* once awake, it may be gone */
-        subscriber->caller.wake(subscriber->caller.context);
-        subscriber = next;
+    pthread_mutex_lock(&channel->lock);
+    for (int state = STATE_IDLE; state < STATE_COUNT; state++) {
+        for (struct subscriber *at = TAILQ_FIRST(&channel->asleep[state]), *next; at; at = next) {
+            next = TAILQ_NEXT(at, queued);
+            if (++at->silent_checks > 1 && at->caller.has_left(at->caller.context))
+                subscriber_transition(at, ON_HANG_UP);
+        }
     }
-}
-
-static void unlock_and_wake_sleepers(struct channel *channel)
-{
-    struct subscriber *sleepers = channel->sleepers;
-    channel->sleepers = NULL;
-    pthread_mutex_unlock(&channel->lock);
-    wake_each(sleepers);
+    channel_unlock(channel);
 }
 
 void channel_publish(struct channel *channel, struct packet *update, uint64_t position)
@@ -68,151 +134,106 @@ void channel_publish(struct channel *channel, struct packet *update, uint64_t po
     if (channel->whole_pictures)
         packet_ring_clear(&channel->ring);
     packet_ring_add(&channel->ring, update, position);
-    packet_unref(&channel->heartbeat.packet);
-    unlock_and_wake_sleepers(channel);
+    transition_all(channel, STATE_IDLE, ON_WAKE);
+    channel_unlock(channel);
 }
 
-static void publish_notice(struct channel *channel, struct notice *notice, struct packet *packet)
+void channel_notify(struct channel *channel, enum notice_kind kind, struct packet *packet)
 {
     pthread_mutex_lock(&channel->lock);
+    struct notice *notice = kind == NOTICE_MARK
+                                ? &channel->marks[channel->mark_count++ % MARKS_KEPT]
+                            : kind == NOTICE_STATS ? &channel->stats
+                                                   : &channel->heartbeat;
     packet_unref(&notice->packet);
-    notice->packet = packet_ref(packet);
-    notice->number++;
-    unlock_and_wake_sleepers(channel);
-}
-
-void channel_publish_heartbeat(struct channel *channel, struct packet *heartbeat)
-{
-    publish_notice(channel, &channel->heartbeat, heartbeat);
-}
-
-void channel_publish_stats(struct channel *channel, struct packet *stats)
-{
-    publish_notice(channel, &channel->stats, stats);
-}
-
-void channel_publish_mark(struct channel *channel, struct packet *mark)
-{
-    pthread_mutex_lock(&channel->lock);
-    struct kept_mark *slot = &channel->marks[channel->mark_count++ % MARKS_KEPT];
-    packet_unref(&slot->packet);
-    *slot = (struct kept_mark){packet_ref(mark), channel->ring.position};
-    unlock_and_wake_sleepers(channel);
+    *notice = (struct notice){packet_ref(packet), notice->number + 1, channel->ring.position};
+    transition_all(channel, STATE_IDLE, ON_WAKE);
+    transition_all(channel, STATE_PRIVATE_IDLE, ON_WAKE);
+    channel_unlock(channel);
 }
 
 void channel_clear_ring(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
     packet_ring_clear(&channel->ring);
-    pthread_mutex_unlock(&channel->lock);
+    channel_unlock(channel);
 }
 
 void channel_end(struct channel *channel)
 {
-    channel_retry_deferred(channel);
     pthread_mutex_lock(&channel->lock);
     channel->ended = true;
-    struct subscriber *behind = channel->behind.first;
-    channel->behind.first = NULL;
-    unlock_and_wake_sleepers(channel);
-    wake_each(behind);
+    for (int state = STATE_IDLE; state < STATE_COUNT; state++)
+        transition_all(channel, state, ON_WAKE);
+    channel_unlock(channel);
 }
 
-bool channel_first_behind(struct channel *channel, struct lag *out)
+bool channel_first_behind(struct channel *channel, bool retry, struct lag *out)
 {
     pthread_mutex_lock(&channel->lock);
-    const struct subscriber *first = channel->behind.first;
+    if (retry)
+        transition_all(channel, STATE_DEFERRED, ON_RETRY);
+    struct subscriber *first = TAILQ_FIRST(&channel->asleep[STATE_BEHIND]);
     if (first) {
-        *out = (struct lag){first->position, channel->ring.position, first->reader.form,
-                            .slow = first->slow, .pacing = first->pacing};
+        *out = (struct lag){first,
+                            first->position,
+                            channel->ring.position,
+                            first->reader.form,
+                            .slow = first->slow,
+                            .needs_heartbeat = first->silent_checks > 0,
+                            .date_us = first->date_us,
+                            .pacing = first->pacing};
         subscriber_next_step(first, &out->missed_bytes);
     }
-    pthread_mutex_unlock(&channel->lock);
+    channel_unlock(channel);
     return first;
 }
 
-void channel_grant(struct channel *channel, struct packet *packet, uint64_t position)
+void subscriber_grant(struct subscriber *subscriber, struct packet *packet, uint64_t position)
 {
-    pthread_mutex_lock(&channel->lock);
-    struct subscriber *first = queue_pop(&channel->behind);
-    first->ring_until = position;
+    pthread_mutex_lock(&subscriber->channel->lock);
+    subscriber->ring_until = position;
     if (packet) {
-        first->granted = packet_ref(packet);
-        first->position = position;
+        packet_unref(&subscriber->granted);
+        subscriber->granted = packet_ref(packet);
+        subscriber->position = position;
     }
-    pthread_mutex_unlock(&channel->lock);
-    first->caller.wake(first->caller.context);
+    if (is_asleep(subscriber->state))
+        subscriber_transition(subscriber, ON_WAKE);
+    channel_unlock(subscriber->channel);
 }
 
-void channel_defer(struct channel *channel)
-{
-    pthread_mutex_lock(&channel->lock);
-    queue_push(&channel->deferred, queue_pop(&channel->behind));
-    pthread_mutex_unlock(&channel->lock);
-}
-
-void channel_retry_deferred(struct channel *channel)
-{
-    pthread_mutex_lock(&channel->lock);
-    while (channel->deferred.first)
-        queue_push(&channel->behind, queue_pop(&channel->deferred));
-    pthread_mutex_unlock(&channel->lock);
-}
-
-struct subscriber *channel_attach_encoder(struct channel *channel)
-{
-    pthread_mutex_lock(&channel->lock);
-    struct subscriber *subscriber = queue_pop(&channel->behind);
-    subscriber->is_private = true;
-    channel->listeners[subscriber->reader.form]--;
-    channel->private_count++;
-    subscriber->next = channel->sleepers;
-    channel->sleepers = subscriber;
-    pthread_mutex_unlock(&channel->lock);
-    return subscriber;
-}
-
-enum private_state channel_private_state(struct subscriber *subscriber)
+void subscriber_defer(struct subscriber *subscriber, struct packet *heartbeat)
 {
     pthread_mutex_lock(&subscriber->channel->lock);
-    enum private_state state = subscriber->has_left  ? PRIVATE_LEFT
-                               : subscriber->granted ? PRIVATE_BUSY
-                                                     : PRIVATE_READY;
-    pthread_mutex_unlock(&subscriber->channel->lock);
-    return state;
+    if (heartbeat) {
+        subscriber->granted = packet_ref(heartbeat);
+        subscriber->stats_seen = subscriber->channel->stats.number; /* they could fill its link */
+    }
+    subscriber_transition(subscriber, heartbeat ? ON_WAKE : ON_DEFER);
+    channel_unlock(subscriber->channel);
 }
 
-static void unlock_and_wake(struct subscriber *subscriber)
-{
-    struct subscriber **link = &subscriber->channel->sleepers;
-    while (*link && *link != subscriber)
-        link = &(*link)->next;
-    bool sleeps = *link;
-    if (sleeps)
-        *link = subscriber->next;
-    pthread_mutex_unlock(&subscriber->channel->lock);
-    if (sleeps)
-        subscriber->caller.wake(subscriber->caller.context);
-}
-
-void channel_send_private(struct subscriber *subscriber, struct packet *packet)
+void subscriber_attach_encoder(struct subscriber *subscriber)
 {
     pthread_mutex_lock(&subscriber->channel->lock);
-    packet_unref(&subscriber->granted);
-    subscriber->granted = packet_ref(packet);
-    unlock_and_wake(subscriber);
+    subscriber->references++;
+    subscriber_transition(subscriber, ON_ATTACH_ENCODER);
+    channel_unlock(subscriber->channel);
 }
 
-void channel_detach_encoder(struct subscriber *subscriber, uint64_t position)
+int subscriber_is_ready(struct subscriber *subscriber)
 {
-    struct channel *channel = subscriber->channel;
-    pthread_mutex_lock(&channel->lock);
-    bool has_left = subscriber->has_left;
-    subscriber->is_private = false;
+    pthread_mutex_lock(&subscriber->channel->lock);
+    int ready = subscriber->state == STATE_CLOSED ? -1 : !subscriber->granted;
+    channel_unlock(subscriber->channel);
+    return ready;
+}
+
+void subscriber_detach_encoder(struct subscriber *subscriber, uint64_t position)
+{
+    pthread_mutex_lock(&subscriber->channel->lock);
     subscriber->position = position;
-    channel->private_count--;
-    channel->listeners[subscriber->reader.form] += !has_left;
-    unlock_and_wake(subscriber);
-    if (has_left)
-        subscriber_free(subscriber);
+    subscriber_transition(subscriber, ON_DETACH_ENCODER);
+    subscriber_release(subscriber);
 }

@@ -19,8 +19,7 @@ void channel_free(struct channel *channel);
 
 struct audience {
     unsigned forms; /* of the subscribers that follow the ring */
-    bool has_private;
-    bool wants_stats;
+    bool has_subscribers, wants_stats;
 };
 
 struct audience channel_audience(struct channel *channel);
@@ -46,45 +45,48 @@ struct reply_body *channel_subscribe(struct channel *channel,
 
 /* `update` leads from the present position to the higher `position`. */
 void channel_publish(struct channel *channel, struct packet *update, uint64_t position);
-/* For those who are up to date, until the next update. */
-void channel_publish_heartbeat(struct channel *channel, struct packet *heartbeat);
-void channel_publish_stats(struct channel *channel, struct packet *stats);
-/* For all, once they have the present picture or a later one. A catch-up does not skip it. */
-void channel_publish_mark(struct channel *channel, struct packet *mark);
+
+enum notice_kind {
+    NOTICE_HEARTBEAT, /* for those who are up to date, until the next update */
+    NOTICE_STATS,     /* for those who want them */
+    NOTICE_MARK,      /* for all, once they have the present picture: a catch-up does not skip it */
+};
+
+void channel_notify(struct channel *channel, enum notice_kind kind, struct packet *packet);
 /* Empties the ring, to free its memory. */
 void channel_clear_ring(struct channel *channel);
 /* Every subscriber ends after what it can still get, and none sleeps again. */
 void channel_end(struct channel *channel);
 
+/* Call it once in each heartbeat interval. Those who are deferred then need a heartbeat, as a write
+ * shows that a client has gone. If it has been sent nothing for a whole interval, as happens with
+ * MJPEG while memory is short, its socket is asked. */
+void channel_check_clients(struct channel *channel);
+
 struct lag {
+    struct subscriber *subscriber;
     uint64_t position, present;
     enum form form;
     size_t missed_bytes; /* SIZE_MAX if the ring does not reach back so far */
     bool slow;           /* it took long over its last large packet */
+    bool needs_heartbeat;
+    int64_t date_us; /* of its last picture or heartbeat */
     struct pacing pacing;
 };
 
-/* Describes the subscriber that has been behind the longest, if there is one. Then do one of these:
- * send it on with a packet that leads to `position`, or with NULL through the ring; or defer it
- * until channel_retry_deferred. */
-bool channel_first_behind(struct channel *channel, struct lag *out);
-void channel_grant(struct channel *channel, struct packet *packet, uint64_t position);
-void channel_defer(struct channel *channel);
+/* Describes the subscriber that has been behind the longest, if there is one. With `retry`, those
+ * who were deferred first join the queue again. Then call one of the next three. */
+bool channel_first_behind(struct channel *channel, bool retry, struct lag *out);
+/* Sends it on with a packet that leads to `position`, or with NULL through the ring. */
+void subscriber_grant(struct subscriber *subscriber, struct packet *packet, uint64_t position);
+/* Leaves it behind for now. `heartbeat` is sent to it meanwhile, unless that is NULL. */
+void subscriber_defer(struct subscriber *subscriber, struct packet *heartbeat);
+/* It leaves the ring, and gets only notices and what is granted to it, at position 0. It lasts
+ * until the encoder is detached, even if its client leaves. */
+void subscriber_attach_encoder(struct subscriber *subscriber);
 
-void channel_retry_deferred(struct channel *channel);
-
-/* Or make it private, with an encoder of its own: it leaves the ring, and gets only notices and
- * what is sent to it alone. It lasts until the encoder is detached, even if its client leaves. */
-struct subscriber *channel_attach_encoder(struct channel *channel);
-
-enum private_state {
-    PRIVATE_READY,
-    PRIVATE_BUSY, /* it rings the doorbell when that ends */
-    PRIVATE_LEFT,
-};
-
-enum private_state channel_private_state(struct subscriber *subscriber);
-/* A busy one loses the packet that it has yet to take. */
-void channel_send_private(struct subscriber *subscriber, struct packet *packet);
+/* For its encoder. Returns 1 if it has taken the last packet, which a grant would otherwise
+ * replace; 0 if it will ring the doorbell once it has; or -1 if it has closed. */
+int subscriber_is_ready(struct subscriber *subscriber);
 /* It rejoins the ring at the position that it has been sent. */
-void channel_detach_encoder(struct subscriber *subscriber, uint64_t position);
+void subscriber_detach_encoder(struct subscriber *subscriber, uint64_t position);

@@ -205,7 +205,7 @@ static void clip_close(struct reply_body *body)
     struct clip *clip = (struct clip *)body;
     if (clip->inflates)
         inflateEnd(&clip->inflater);
-    packet_reader_release(&clip->reader);
+    packet_unref(&clip->reader.packet);
     packet_list_free(&clip->packets);
     free(clip);
 }

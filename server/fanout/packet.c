@@ -81,13 +81,6 @@ struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum 
     return packet_of_written(packer, status, &written, time_us, err);
 }
 
-struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err)
-{
-    struct bytes written = {0};
-    int status = message_stats(&written, json, err);
-    return packet_of_written(packer, status, &written, 0, err);
-}
-
 /* As packet_of_written, but it compresses nothing. */
 static struct packet *packet_of_stored(int status, struct bytes *written)
 {
@@ -202,11 +195,6 @@ void packet_reader_start(struct packet_reader *reader, enum form form)
 {
     *reader = (struct packet_reader){
         .form = form, .at = gzip_header, .left = form == FORM_GZIP ? GZIP_HEADER_BYTES : 0};
-}
-
-void packet_reader_release(struct packet_reader *reader)
-{
-    packet_unref(&reader->packet);
 }
 
 void packet_reader_load(struct packet_reader *reader, struct packet *packet)

@@ -42,7 +42,6 @@ struct packet *packet_of_written(struct packer *packer, int status, struct bytes
                                  int64_t time_us, struct error *err);
 struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
                                    const char *reason, struct error *err);
-struct packet *packet_of_stats(struct packer *packer, const char *json, struct error *err);
 /* The signature, and for a stream that will have an end, the message that says so. */
 struct packet *packet_of_opening(struct packer *packer, bool is_recorded, struct error *err);
 /* These two need no working memory, and no account pays for them. */
@@ -82,13 +81,12 @@ struct packet_reader {
     bool finished; /* no packet follows what is left */
     const uint8_t *at;
     size_t left;
-    struct packet *packet;
+    struct packet *packet; /* a reference, until it is read */
     struct gzip_sum sum;
     uint8_t trailer[GZIP_TRAILER_BYTES];
 };
 
 void packet_reader_start(struct packet_reader *reader, enum form form);
-void packet_reader_release(struct packet_reader *reader);
 
 /* Call one of these two once nothing is left. The first takes the reference. */
 void packet_reader_load(struct packet_reader *reader, struct packet *packet);

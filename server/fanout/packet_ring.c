@@ -47,8 +47,3 @@ const struct ring_step *packet_ring_find(const struct packet_ring *ring, uint64_
     *missed_bytes = SIZE_MAX;
     return NULL;
 }
-
-const struct ring_step *packet_ring_newest(const struct packet_ring *ring)
-{
-    return ring->count ? &ring->steps[slot_of(ring, ring->count - 1)] : NULL;
-}

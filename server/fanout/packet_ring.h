@@ -26,6 +26,3 @@ void packet_ring_add(struct packet_ring *ring, struct packet *update, uint64_t p
  * ones, or SIZE_MAX. */
 const struct ring_step *packet_ring_find(const struct packet_ring *ring, uint64_t position,
                                          enum form form, size_t *missed_bytes);
-
-/* NULL if it is empty. */
-const struct ring_step *packet_ring_newest(const struct packet_ring *ring);

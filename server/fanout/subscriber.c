@@ -1,4 +1,5 @@
-/* A client's side of a channel. */
+#include "server/fanout/subscriber.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -6,8 +7,6 @@
 
 #include "base/clock.h"
 #include "base/doorbell.h"
-#include "server/fanout/channel.h"
-#include "server/fanout/channel_state.h"
 
 /* Up to this much is sent as it stands: coding a catch-up to compare would cost more. */
 #define SMALL_LAG_BYTES ((size_t)32 << 10)
@@ -32,6 +31,15 @@ static double room_on_link(const struct subscriber *subscriber)
     int64_t now_us = clock_now_us();
     struct link_estimate link = estimator_predict(subscriber->pacing.estimator, now_us, -1);
     return (QUEUE_S - fmax((double)(link.free_us - now_us) / US_PER_S, 0)) * link.bytes_per_s;
+}
+
+const struct ring_step *subscriber_next_step(const struct subscriber *subscriber,
+                                             size_t *missed_bytes)
+{
+    const struct packet_ring *ring = &subscriber->channel->ring;
+    bool takes_newest = subscriber->channel->whole_pictures; /* the only one that is kept */
+    uint64_t from = takes_newest ? ring->steps[ring->oldest].from : subscriber->position;
+    return packet_ring_find(ring, from, subscriber->reader.form, missed_bytes);
 }
 
 static struct packet *take_update(struct subscriber *subscriber, double room_bytes)
@@ -68,9 +76,9 @@ static struct packet *take_mark(struct subscriber *subscriber)
     const struct channel *channel = subscriber->channel;
     if (channel->mark_count - subscriber->marks_seen > MARKS_KEPT)
         return skip_marks(subscriber, channel->mark_count - subscriber->marks_seen - MARKS_KEPT);
-    const struct kept_mark *next = &channel->marks[subscriber->marks_seen % MARKS_KEPT];
+    const struct notice *next = &channel->marks[subscriber->marks_seen % MARKS_KEPT];
     if (subscriber->marks_seen == channel->mark_count ||
-        (next->position > subscriber->position && !subscriber->is_private))
+        (next->position > subscriber->position && subscriber->state == STATE_SENDING))
         return NULL;
     subscriber->marks_seen++;
     return packet_ref(next->packet);
@@ -78,7 +86,8 @@ static struct packet *take_mark(struct subscriber *subscriber)
 
 static bool is_behind(const struct subscriber *subscriber)
 {
-    return !subscriber->is_private && subscriber->position != subscriber->channel->ring.position;
+    return subscriber->state == STATE_SENDING &&
+           subscriber->position != subscriber->channel->ring.position;
 }
 
 static struct packet *take_packet(struct subscriber *subscriber, double room_bytes)
@@ -97,24 +106,20 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
         packet = take_update(subscriber, room_bytes);
     /* A recording that lacks its last pictures gets no last heartbeat, and so counts as cut. */
     bool gives_up = channel->ended && !subscriber->pacing.drafts.is_recorded;
-    if (!packet && (!is_behind(subscriber) || gives_up))
+    /* An update outdates a heartbeat, unless the client gets no updates. */
+    bool is_outdated = channel->heartbeat.position != channel->ring.position;
+    if (!packet && (subscriber->state == STATE_PRIVATE_SENDING ||
+                    (!is_outdated && (!is_behind(subscriber) || gives_up))))
         packet = take_notice(&channel->heartbeat, &subscriber->heartbeat_seen);
+    else if (packet && is_outdated)
+        subscriber->heartbeat_seen = channel->heartbeat.number;
     bool large = packet && packet->sizes[subscriber->reader.form] > SMALL_LAG_BYTES;
     subscriber->took_large_us = large ? clock_now_us() : 0;
+    if (packet)
+        subscriber->silent_checks = 0;
+    if (packet && packet->time_us && !packet->is_mark)
+        subscriber->date_us = packet->time_us + packet->date_offset_us;
     return packet;
-}
-
-static void fall_asleep(struct subscriber *subscriber)
-{
-    struct channel *channel = subscriber->channel;
-    subscriber->caller.sleep(subscriber->caller.context);
-    if (is_behind(subscriber)) {
-        queue_push(&channel->behind, subscriber);
-        doorbell_ring(channel->doorbell);
-    } else {
-        subscriber->next = channel->sleepers;
-        channel->sleepers = subscriber;
-    }
 }
 
 static void load_tally(struct subscriber *subscriber, const struct tally *tally)
@@ -152,9 +157,9 @@ static void follow_burst(struct subscriber *subscriber)
     if (estimator_end_burst(subscriber->pacing.estimator, clock_now_us(), &tally))
         load_tally(subscriber, &tally);
     pthread_mutex_lock(&subscriber->channel->lock);
-    if (subscriber->is_private)
+    if (subscriber->state == STATE_PRIVATE_SENDING)
         doorbell_ring(subscriber->channel->doorbell);
-    pthread_mutex_unlock(&subscriber->channel->lock);
+    channel_unlock(subscriber->channel);
 }
 
 static ssize_t subscriber_read(struct reply_body *body, uint8_t *buffer, size_t capacity)
@@ -174,12 +179,12 @@ static ssize_t subscriber_read(struct reply_body *body, uint8_t *buffer, size_t 
 
         double room_bytes = room_on_link(subscriber);
         pthread_mutex_lock(&channel->lock);
-        struct packet *packet = take_packet(subscriber, room_bytes);
-        bool ended = channel->ended;
+        bool is_gone = subscriber->state == STATE_GONE, ended = is_gone || channel->ended;
+        struct packet *packet = is_gone ? NULL : take_packet(subscriber, room_bytes);
         /* Bytes from the call that goes to sleep would be held back until the next wake. */
         if (!packet && !ended && filled == 0)
-            fall_asleep(subscriber);
-        pthread_mutex_unlock(&channel->lock);
+            subscriber_transition(subscriber, is_behind(subscriber) ? ON_BEHIND : ON_UP_TO_DATE);
+        channel_unlock(channel);
 
         if (packet)
             load(subscriber, packet);
@@ -190,12 +195,17 @@ static ssize_t subscriber_read(struct reply_body *body, uint8_t *buffer, size_t 
     }
 }
 
-void subscriber_free(struct subscriber *subscriber)
+void subscriber_release(struct subscriber *subscriber)
 {
+    bool is_last = --subscriber->references == 0;
+    subscriber->channel->subscriber_count -= is_last;
+    channel_unlock(subscriber->channel);
+    if (!is_last)
+        return;
     packet_unref(&subscriber->header);
     packet_unref(&subscriber->granted);
     packet_unref(&subscriber->after_tally);
-    packet_reader_release(&subscriber->reader);
+    packet_unref(&subscriber->reader.packet);
     estimator_unref(subscriber->pacing.estimator);
     free(subscriber);
 }
@@ -203,15 +213,10 @@ void subscriber_free(struct subscriber *subscriber)
 static void subscriber_close(struct reply_body *body)
 {
     struct subscriber *subscriber = (struct subscriber *)body;
-    struct channel *channel = subscriber->channel;
-    pthread_mutex_lock(&channel->lock);
-    bool is_private = subscriber->has_left = subscriber->is_private;
-    channel->stats_listeners -= subscriber->wants_stats;
-    if (is_private || --channel->listeners[subscriber->reader.form] == 0)
-        doorbell_ring(channel->doorbell);
-    pthread_mutex_unlock(&channel->lock);
-    if (!is_private)
-        subscriber_free(subscriber);
+    pthread_mutex_lock(&subscriber->channel->lock);
+    subscriber->channel->stats_readers -= subscriber->wants_stats;
+    subscriber_transition(subscriber, ON_CLOSE);
+    subscriber_release(subscriber);
 }
 
 struct reply_body *channel_subscribe(struct channel *channel,
@@ -227,6 +232,8 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .caller = subscription->caller,
         .wants_stats = subscription->wants_stats,
         .pacing = {estimator_ref(subscription->pacing.estimator), subscription->pacing.drafts},
+        .references = 1,
+        .date_us = clock_date_us(clock_now_us()),
         .header = packet_ref(subscription->header),
         .granted = subscription->picture ? packet_ref(subscription->picture) : NULL,
         .position = subscription->picture ? channel->ring.position : 0,
@@ -234,9 +241,10 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .stats_seen = channel->stats.number,
         .marks_seen = channel->mark_count,
     };
-    channel->listeners[subscription->form]++;
-    channel->stats_listeners += subscription->wants_stats;
-    pthread_mutex_unlock(&channel->lock);
     packet_reader_start(&subscriber->reader, subscription->form);
+    subscriber_transition(subscriber, ON_JOIN);
+    channel->subscriber_count++;
+    channel->stats_readers += subscription->wants_stats;
+    channel_unlock(channel);
     return &subscriber->body;
 }

@@ -15,7 +15,6 @@
 enum worker_state {
     IDLE,
     WORKING,
-    DONE,
     ORPHANED, /* the worker frees the encoder */
 };
 
@@ -58,12 +57,12 @@ static void work(void *context)
     encoder->status = drafter_step(encoder->drafter, &encoder->step, &message, &err);
     if (encoder->status > 0) {
         encoder->packet = packet_of_message(&encoder->packer, message, FORM_BIT(encoder->form),
-                                            encoder->step.time_us, &err);
+                                            encoder->stamped_us, &err);
         encoder->status = encoder->packet ? 0 : -1;
         stats_time(encoder->stats, STAGE_DRAFT, began_us);
     }
     encoder->work_us = earlier_us(clock_now_us() - began_us, LONGEST_WORK_US);
-    if (atomic_exchange(&encoder->state, DONE) == ORPHANED)
+    if (atomic_exchange(&encoder->state, IDLE) == ORPHANED)
         encoder_free(encoder);
 }
 
@@ -78,6 +77,7 @@ bool encoders_add(struct client_encoders *encoders, struct feed *feed, const str
     if (!encoder)
         return false;
     *encoder = (struct client_encoder){.next = encoders->list,
+                                       .subscriber = lag->subscriber,
                                        .pacing = lag->pacing,
                                        .form = lag->form,
                                        .frames = encoders->frames - 1,
@@ -90,7 +90,7 @@ bool encoders_add(struct client_encoders *encoders, struct feed *feed, const str
         encoder_free(encoder);
         return false;
     }
-    encoder->subscriber = channel_attach_encoder(feed->channel);
+    subscriber_attach_encoder(lag->subscriber);
     encoders->list = encoder;
     feeds->encoder_count++;
     agenda_wake_now(feeds->scene->agenda);
@@ -101,7 +101,7 @@ static void remove_encoder(struct client_encoder **link, struct feed *feed, uint
 {
     struct client_encoder *encoder = *link;
     *link = encoder->next;
-    channel_detach_encoder(encoder->subscriber, position);
+    subscriber_detach_encoder(encoder->subscriber, position);
     claim_release(&encoder->claim);
     feed->feeds->encoder_count--;
     agenda_wake_now(feed->feeds->scene->agenda);
@@ -177,14 +177,14 @@ static int run_encoder(struct client_encoder *encoder, const struct client_encod
                        struct feed *feed, uint64_t ring_version, bool *rejoins)
 {
     struct agenda *agenda = feed->feeds->scene->agenda;
-    enum private_state subscriber = channel_private_state(encoder->subscriber);
+    int ready = subscriber_is_ready(encoder->subscriber);
     bool is_working = encoder->state == WORKING; /* read once: it may end at any moment */
-    if (subscriber == PRIVATE_LEFT || (!is_working && encoder->status < 0))
+    if (ready < 0 || (!is_working && encoder->status < 0))
         return -1;
-    if (is_working || subscriber == PRIVATE_BUSY)
+    if (is_working || !ready)
         return 0;
     if (encoder->packet) {
-        channel_send_private(encoder->subscriber, encoder->packet);
+        subscriber_grant(encoder->subscriber, encoder->packet, 0);
         packet_unref(&encoder->packet);
         return 0;
     }
@@ -220,7 +220,7 @@ void encoders_remove_all(struct client_encoders *encoders, struct feed *feed,
 {
     while (encoders->list) {
         if (picture)
-            channel_send_private(encoders->list->subscriber, picture);
+            subscriber_grant(encoders->list->subscriber, picture, 0);
         remove_encoder(&encoders->list, feed, picture ? position : 0);
     }
 }

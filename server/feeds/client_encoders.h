@@ -15,8 +15,7 @@ struct client_encoders {
     uint64_t version;
 };
 
-/* Takes on the first subscriber that is behind, if there is room. `version` is that of its picture,
- * or 0. */
+/* Gives that client an encoder, if there is room. `version` is that of its picture, or 0. */
 bool encoders_add(struct client_encoders *encoders, struct feed *feed, const struct lag *lag,
                   uint64_t version);
 

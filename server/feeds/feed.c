@@ -27,7 +27,7 @@ static int renew_shared_key(struct feed *feed, const struct lag *lag, struct err
     return 1;
 }
 
-/* These two return 1 if they have sent it on, or 0 if it must wait. */
+/* These three return 1 if they have sent it on, or 0 if it must wait. */
 
 static int grant_shared_key(struct feed *feed, const struct lag *lag, struct error *err)
 {
@@ -38,7 +38,7 @@ static int grant_shared_key(struct feed *feed, const struct lag *lag, struct err
     if (status <= 0)
         return status;
     stats_count(feed->feeds->scene->stats, COUNTER_CATCH_UPS, 1);
-    channel_grant(feed->channel, feed->shared_key.packet, feed->shared_key.position);
+    subscriber_grant(lag->subscriber, feed->shared_key.packet, feed->shared_key.position);
     return 1;
 }
 
@@ -50,17 +50,48 @@ static int grant_catch_up(struct feed *feed, const struct lag *lag, struct error
         return status;
     bool smaller = catch_up->sizes[lag->form] < lag->missed_bytes;
     stats_count(feed->feeds->scene->stats, COUNTER_CATCH_UPS, smaller);
-    channel_grant(feed->channel, smaller ? catch_up : NULL, lag->present);
+    subscriber_grant(lag->subscriber, smaller ? catch_up : NULL, lag->present);
     return 1;
 }
 
-static bool link_is_free(struct feed *feed, const struct lag *lag)
+static int send_on(struct feed *feed, const struct lag *lag, struct error *err)
 {
-    struct agenda *agenda = feed->feeds->scene->agenda;
-    return !lag->pacing.estimator ||
-           agenda_is_due(
-               agenda,
-               estimator_predict(lag->pacing.estimator, agenda->now_us, agenda->doorbell).free_us);
+    const struct scene *scene = feed->feeds->scene;
+    struct agenda *agenda = scene->agenda;
+    if (feed->kind->add_encoder && feed->kind->add_encoder(feed, lag))
+        return 1;
+    struct estimator *link = lag->pacing.estimator;
+    if (link &&
+        !agenda_is_due(agenda, estimator_predict(link, agenda->now_us, agenda->doorbell).free_us))
+        return 0;
+    feed->audience.forms |= FORM_BIT(lag->form); /* it may have left its encoder in this turn */
+    enum pressure pressure = budget_stream_pressure(scene->budget);
+    int status = pressure >= (lag->slow ? PRESSURE_CROWDED : PRESSURE_FULL)
+                     ? grant_shared_key(feed, lag, err)
+                     : grant_catch_up(feed, lag, err);
+    if (status == 0)
+        agenda_wake_at(agenda, agenda->now_us + RETRY_US);
+    return status;
+}
+
+static enum stream_state state_of(const struct feed *feed)
+{
+    return feed->status < 0 ? stream_state_of(feed->status, &feed->reason) : STREAM_ONLINE;
+}
+
+/* Its picture no longer stands, so its heartbeat repeats the last time that it was given. */
+static void defer(struct feed *feed, const struct lag *lag)
+{
+    struct packet *heartbeat = NULL;
+    if (lag->needs_heartbeat && !feed->kind->whole_pictures) {
+        struct bytes written = {0};
+        struct error err;
+        int status =
+            message_heartbeat(&written, lag->date_us, state_of(feed), feed->reason.text, &err);
+        heartbeat = packet_of_written(&feed->feeds->packer, status, &written, 0, &err);
+    }
+    subscriber_defer(lag->subscriber, heartbeat);
+    packet_unref(&heartbeat);
 }
 
 /* Each client that is behind gets the smaller of what it missed and a catch-up. It keeps its packet
@@ -68,30 +99,18 @@ static bool link_is_free(struct feed *feed, const struct lag *lag)
  * short they share one key picture instead, which is renewed when one of them has had it. */
 static int serve_behind(struct feed *feed, struct error *err)
 {
-    const struct scene *scene = feed->feeds->scene;
     int64_t until_us = clock_now_us() + WORK_SLICE_US;
-    channel_retry_deferred(feed->channel);
-    for (struct lag lag; channel_first_behind(feed->channel, &lag);) {
+    struct lag lag;
+    for (bool retry = true; channel_first_behind(feed->channel, retry, &lag); retry = false) {
         if (clock_now_us() > until_us) {
-            agenda_wake_now(scene->agenda);
+            agenda_wake_now(feed->feeds->scene->agenda);
             break;
         }
-        if (feed->kind->add_encoder && feed->kind->add_encoder(feed, &lag))
-            continue;
-        if (!link_is_free(feed, &lag)) {
-            channel_defer(feed->channel);
-            continue;
-        }
-        enum pressure pressure = budget_stream_pressure(scene->budget);
-        int status = pressure >= (lag.slow ? PRESSURE_CROWDED : PRESSURE_FULL)
-                         ? grant_shared_key(feed, &lag, err)
-                         : grant_catch_up(feed, &lag, err);
+        int status = send_on(feed, &lag, err);
         if (status < 0)
             return status;
-        if (status == 0) {
-            channel_defer(feed->channel);
-            agenda_wake_at(scene->agenda, scene->agenda->now_us + RETRY_US);
-        }
+        if (status == 0)
+            defer(feed, &lag);
     }
     return 0;
 }
@@ -103,11 +122,6 @@ static void trim_memory(struct feed *feed)
         packet_unref(&feed->shared_key.packet);
     if (budget_stream_pressure(feed->feeds->scene->budget) >= PRESSURE_TIGHT)
         channel_clear_ring(feed->channel);
-}
-
-static enum stream_state state_of(const struct feed *feed)
-{
-    return feed->status < 0 ? stream_state_of(feed->status, &feed->reason) : STREAM_ONLINE;
 }
 
 struct packet *feed_heartbeat(struct feed *feed)
@@ -236,9 +250,11 @@ static void send_stats(struct feed *feed)
     json_t *json = figures_json(&figures);
     char *text = json_dumps(json, REPORT_DUMP_FLAGS);
     struct error err;
-    struct packet *packet = text ? packet_of_stats(&feed->feeds->packer, text, &err) : NULL;
+    struct bytes written = {0};
+    int status = text ? message_stats(&written, text, &err) : -ENOMEM;
+    struct packet *packet = packet_of_written(&feed->feeds->packer, status, &written, 0, &err);
     if (packet)
-        channel_publish_stats(feed->channel, packet);
+        channel_notify(feed->channel, NOTICE_STATS, packet);
     packet_unref(&packet);
     free(text);
     json_decref(json);
@@ -247,6 +263,11 @@ static void send_stats(struct feed *feed)
 void feed_run(struct feed *feed)
 {
     struct scene *scene = feed->feeds->scene;
+    if (agenda_is_due(scene->agenda, feed->check_due_us)) {
+        feed->check_due_us = scene->agenda->now_us + feed->kind->heartbeat_interval_us;
+        agenda_wake_at(scene->agenda, feed->check_due_us);
+        channel_check_clients(feed->channel);
+    }
     struct error err;
     int status = bring_up_to_date(feed, &err);
     if (status < 0 && scene_blames_engine(scene, &err))

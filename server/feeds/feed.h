@@ -31,7 +31,7 @@ struct feed {
     int status;          /* below 0 while it has no picture to give */
     struct error reason; /* empty while it is online */
     bool ends;           /* the next heartbeat is its last */
-    int64_t picture_due_us, heartbeat_due_us, stats_due_us;
+    int64_t picture_due_us, heartbeat_due_us, stats_due_us, check_due_us;
     int64_t stamped_us; /* the latest time in any of its messages */
 
     /* The whole picture that slow readers share while memory is short. */
@@ -64,9 +64,7 @@ struct feed_kind {
      * the feed has no picture. */
     int (*catch_up)(struct feed *feed, uint64_t from, enum form form, struct packet **out,
                     struct error *err);
-    /* Takes the first subscriber that is behind off the ring, if it can serve that better. NULL for
-     * never.
-     */
+    /* Gives a client that is behind an encoder of its own, if it can. NULL for never. */
     bool (*add_encoder)(struct feed *feed, const struct lag *lag);
     /* Sends something even if nothing changed: only a write shows that a client has gone. */
     void (*heartbeat)(struct feed *feed);

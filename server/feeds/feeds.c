@@ -33,6 +33,7 @@ static struct feed *find_or_add(struct feeds *feeds, const struct feed_spec *spe
                           .channel = channel,
                           .stamped_us = clock_now_us(),
                           .heartbeat_due_us = scene->agenda->now_us + kind->heartbeat_interval_us};
+    feed->check_due_us = feed->heartbeat_due_us;
     views_share(feed->view);
     kind->start(feed, spec->options);
     return *link = feed;
@@ -97,7 +98,7 @@ static void remove_unused(struct feeds *feeds)
         struct feed *feed = *link;
         feed->audience = channel_audience(feed->channel);
         feed->audience.forms |= feed->own_forms;
-        if (feed->audience.forms || feed->audience.has_private)
+        if (feed->own_forms || feed->audience.has_subscribers)
             link = &feed->next;
         else
             remove_at(link);

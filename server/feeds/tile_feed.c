@@ -92,7 +92,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
     int status = view_stream_catch_up(&tiles->stream, from, date_us, &message, err);
     if (status < 0)
         return status;
-    *out = pack(tiles, message, began_us, began_us, err);
+    *out = pack(tiles, message, date_us - clock_date_offset_us(), began_us, err);
     if (!*out)
         return -ENOMEM;
     keep_catch_up(tiles, from, *out);
@@ -192,7 +192,7 @@ static void send_heartbeat(struct feed *feed)
     struct packet *heartbeat = feed_heartbeat(feed);
     if (!heartbeat)
         return;
-    channel_publish_heartbeat(feed->channel, heartbeat);
+    channel_notify(feed->channel, NOTICE_HEARTBEAT, heartbeat);
     if (tiles->replay && tiles->recorded_status != feed->status)
         replay_add(tiles->replay, heartbeat);
     tiles->recorded_status = feed->status;
@@ -202,7 +202,7 @@ static void send_heartbeat(struct feed *feed)
 static void mark(struct feed *feed, struct packet *packet)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    channel_publish_mark(feed->channel, packet);
+    channel_notify(feed->channel, NOTICE_MARK, packet);
     forget_catch_ups(tiles); /* their times lie before it */
     /* A base that fails is tried again with the next packet. */
     record(tiles, packet, &(struct error){0});

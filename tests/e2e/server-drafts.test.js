@@ -1,6 +1,6 @@
 // Streams for slow links: what is lossy, what stays exact, and what zstd remembers.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 import { isExact } from "../../www/format/draft.js";
 import {
     FILM_PLACE,
@@ -109,6 +109,24 @@ test("past four coders a client gets the exact stream, and a leaver frees its co
     await until(() => lossyCount(fifth) > 0);
     await film.stop();
     for (const stream of [...four, fifth]) await endsExact(stream, server);
+});
+
+describe("a client that waits for its link", { concurrency: true }, () => {
+    // No receipt is ever sent, and one picture takes over two minutes of that bitrate.
+    for (const query of ["bitrate=16", "draft=none&receipts=1", "draft=jpeg&receipts=1"]) {
+        test(`gets heartbeats with ${query}, and gives up its place when it closes`, async (t) => {
+            const { painter, server } = await cinema(t);
+            await painter.put(noisePicture(SCREEN.width, SCREEN.height, 1));
+            const stream = await keeper(t)(openStream(server, query));
+            startFilm(t, painter);
+            await until(() => stream.eventsOf("heartbeat").length >= 2);
+            assert.ok(stream.eventsOf("heartbeat").every(({ state }) => state === "online"));
+            const times = stream.events.flatMap(({ timeUs }) => timeUs ?? []);
+            if (query === "bitrate=16") assert.equal(new Set(times).size, 1, "its picture stands no longer");
+            await stream.stop();
+            await untilClients(server, { streams: 0, drafted: 0 });
+        });
+    }
 });
 
 test("wrong parameters and receipts are refused", async (t) => {

@@ -10,15 +10,14 @@
 
 #include "base/doorbell.h"
 #include "server/budget/budget.h"
-#include "server/fanout/channel_state.h"
-#include "server/fanout/packet_ring.h"
+#include "server/fanout/subscriber.h"
 
 #define UPDATE_BYTES ((size_t)20000)
 
 static struct error err;
 static uint8_t received[8 * UPDATE_BYTES];
 static int doorbell;
-static bool asleep;
+static bool asleep, hung_up;
 static struct channel *channel;
 static struct reply_body *subscriber;
 static struct budget budget;
@@ -36,6 +35,12 @@ static void wake(void *context)
     (void)context;
     assert_true(asleep);
     asleep = false;
+}
+
+static bool has_left(void *context)
+{
+    (void)context;
+    return hung_up;
 }
 
 static struct packet *packet_of_text(const char *text)
@@ -63,14 +68,15 @@ static ssize_t receive(void)
 
 static int subscribe(struct draft_options options)
 {
-    asleep = false;
+    asleep = hung_up = false;
     doorbell = eventfd(0, EFD_NONBLOCK);
     channel = channel_new(false, doorbell, &budget);
     publish(1, 1);
-    struct subscription subscription = {.caller = {.sleep = fall_asleep, .wake = wake},
-                                        .pacing.drafts = options,
-                                        .header = packet_of_text("hello "),
-                                        .picture = packet_of_text("picture")};
+    struct subscription subscription = {
+        .caller = {.sleep = fall_asleep, .wake = wake, .has_left = has_left},
+        .pacing.drafts = options,
+        .header = packet_of_text("hello "),
+        .picture = packet_of_text("picture")};
     subscriber = channel_subscribe(channel, &subscription);
     packet_unref(&subscription.header);
     packet_unref(&subscription.picture);
@@ -105,7 +111,7 @@ static struct lag fall_behind(void)
     eventfd_t rings;
     assert_int_equal(receive(), 0);
     assert_int_equal(eventfd_read(doorbell, &rings), 0);
-    assert_true(channel_first_behind(channel, &lag));
+    assert_true(channel_first_behind(channel, false, &lag));
     assert_int_equal(lag.position, 1);
     return lag;
 }
@@ -114,8 +120,9 @@ static void a_client_far_behind_can_be_sent_through_the_ring(void **unused)
 {
     (void)unused;
     publish(2, 4);
-    assert_int_equal(fall_behind().missed_bytes, 3 * UPDATE_BYTES);
-    channel_grant(channel, NULL, 4);
+    struct lag lag = fall_behind();
+    assert_int_equal(lag.missed_bytes, 3 * UPDATE_BYTES);
+    subscriber_grant(lag.subscriber, NULL, 4);
     assert_int_equal(receive(), 3 * UPDATE_BYTES);
     for (size_t i = 0; i < 3; i++)
         assert_int_equal(received[i * UPDATE_BYTES], 2 + i);
@@ -127,9 +134,10 @@ static void past_the_ring_it_takes_a_catch_up_and_then_the_next_update(void **un
     (void)unused;
     const int last = RING_LENGTH + 2;
     publish(2, last);
-    assert_int_equal(fall_behind().missed_bytes, SIZE_MAX);
+    struct lag lag = fall_behind();
+    assert_int_equal(lag.missed_bytes, SIZE_MAX);
     struct packet *catch_up = packet_of_text("C");
-    channel_grant(channel, catch_up, last);
+    subscriber_grant(lag.subscriber, catch_up, last);
     packet_unref(&catch_up);
     publish(last + 1, last + 1);
     assert_int_equal(receive(), 1 + UPDATE_BYTES);
@@ -152,9 +160,10 @@ static void the_end_wakes_a_client_that_is_deferred(void **unused)
     (void)unused;
     publish(2, 4);
     channel_clear_ring(channel);
-    assert_int_equal(fall_behind().missed_bytes, SIZE_MAX);
-    channel_defer(channel);
-    assert_false(channel_first_behind(channel, &(struct lag){0}));
+    struct lag lag = fall_behind();
+    assert_int_equal(lag.missed_bytes, SIZE_MAX);
+    subscriber_defer(lag.subscriber, NULL);
+    assert_false(channel_first_behind(channel, false, &(struct lag){0}));
     channel_end(channel);
     assert_false(asleep);
     assert_int_equal(receive(), -1);
@@ -167,7 +176,7 @@ static void a_recording_that_lacks_its_last_pictures_gets_no_end(void **unused)
     (void)unused;
     publish(2, RING_LENGTH + 2);
     struct packet *end = packet_of_heartbeat(&packer, 0, STREAM_STOPPING, NULL, &err);
-    channel_publish_heartbeat(channel, end);
+    channel_notify(channel, NOTICE_HEARTBEAT, end);
     packet_unref(&end);
     channel_end(channel);
     assert_int_equal(receive(), -1);
@@ -178,12 +187,52 @@ static void a_client_is_told_how_many_marks_it_missed(void **unused)
     (void)unused;
     struct packet *mark = packet_of_text("M");
     for (int i = 0; i < MARKS_KEPT + 37; i++)
-        channel_publish_mark(channel, mark);
+        channel_notify(channel, NOTICE_MARK, mark);
     packet_unref(&mark);
     ssize_t size = receive();
     assert_int_equal(received[0], MESSAGE_LOSS);
     assert_int_equal(size, 2 + received[1] + MARKS_KEPT);
     assert_non_null(memmem(received, 2 + received[1], ": 37 ", 5));
+}
+
+static void a_silent_client_that_has_left_is_ended_in_every_state(void **unused)
+{
+    for (int state = STATE_IDLE; state < STATE_COUNT; state++) {
+        assert_int_equal(subscribe_at_1(unused), 0);
+        struct subscriber *own = (struct subscriber *)subscriber;
+        publish(2, state == STATE_IDLE ? 1 : 4);
+        assert_int_equal(receive(), 0);
+        if (state == STATE_DEFERRED)
+            subscriber_defer(own, NULL);
+        if (state == STATE_PRIVATE_IDLE)
+            subscriber_attach_encoder(own);
+        channel_check_clients(channel);
+        channel_check_clients(channel);
+        assert_int_equal(own->state, state);
+        hung_up = true;
+        channel_check_clients(channel);
+        assert_false(asleep);
+        assert_int_equal(receive(), -1);
+        if (state == STATE_PRIVATE_IDLE)
+            subscriber_detach_encoder(own, 0);
+        assert_true(channel_audience(channel).has_subscribers);
+        assert_int_equal(end_and_free(unused), 0);
+    }
+}
+
+static void the_updates_of_others_cost_a_private_client_no_heartbeat(void **unused)
+{
+    (void)unused;
+    publish(2, 4);
+    struct lag lag = fall_behind();
+    subscriber_attach_encoder(lag.subscriber);
+    channel_check_clients(channel);
+    struct packet *heartbeat = packet_of_text("H");
+    channel_notify(channel, NOTICE_HEARTBEAT, heartbeat);
+    packet_unref(&heartbeat);
+    publish(5, 5);
+    assert_int_equal(receive(), 1);
+    subscriber_detach_encoder(lag.subscriber, 5);
 }
 
 int main(void)
@@ -193,6 +242,8 @@ int main(void)
         CHANNEL_TEST(past_the_ring_it_takes_a_catch_up_and_then_the_next_update),
         CHANNEL_TEST(the_end_wakes_a_client_that_is_behind),
         CHANNEL_TEST(the_end_wakes_a_client_that_is_deferred),
+        CHANNEL_TEST(the_updates_of_others_cost_a_private_client_no_heartbeat),
+        cmocka_unit_test(a_silent_client_that_has_left_is_ended_in_every_state),
         CHANNEL_TEST(a_client_is_told_how_many_marks_it_missed),
         cmocka_unit_test_setup_teardown(a_recording_that_lacks_its_last_pictures_gets_no_end,
                                         record_from_1, end_and_free),
