@@ -199,8 +199,7 @@ static void settle_chosen(struct drafter *drafter, bool sharpens)
     }
 }
 
-/* Tries all that has just changed as one message, which keeps a scroll cheap. Returns 1 if it fits.
- */
+/* Tries the whole change as one message, which keeps a scroll cheap. Returns 1 if it fits. */
 static int try_change(struct drafter *drafter, int novel_pixels, size_t *wire_bytes,
                       struct error *err)
 {

@@ -8,10 +8,8 @@
 #define CELLS (TILE_SIDE / CELL_SIDE)
 #define GENTLE 24       /* the most that a channel may differ */
 #define GRAINY_PIXELS 6 /* of a cell's 16 */
-#define MOVING_PIXELS                                                                              \
-    9                  /* that are grainy, where others change abruptly as those of a letter do    \
-                        */
-#define BUSY_PIXELS 15 /* all but noise and foliage have more that equal a neighbour */
+#define MOVING_PIXELS 9 /* that are grainy, in a cell where others change abruptly */
+#define BUSY_PIXELS 15  /* all but noise and foliage have more that equal a neighbour */
 #define NOISE_ROWS 4
 #define VIDEO_CELLS 24 /* of a tile's 256 */
 

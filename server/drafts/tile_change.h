@@ -6,8 +6,7 @@
 
 struct tile_change {
     bool changed;
-    int novel_pixels; /* that have changed, and equal neither neighbour: what exact coding pays for
-                       */
+    int novel_pixels; /* changed, and unlike both neighbours: what exact coding pays for */
     bool is_video;    /* by itself, with no help from the tiles around it */
     struct rect box;  /* around what may be video, to the pixel; in the picture's coordinates */
 };

@@ -73,60 +73,60 @@ static void min_add(struct running_min *min, int64_t value_us, int64_t now_us)
 
 struct estimator *estimator_new(struct estimator_options options)
 {
-    struct estimator *estimator = malloc(sizeof *estimator);
+    struct estimator *self = malloc(sizeof *self);
     uint64_t random = 0;
-    if (!estimator || getentropy(&random, sizeof random) < 0) {
-        free(estimator);
+    if (!self || getentropy(&random, sizeof random) < 0) {
+        free(self);
         return NULL;
     }
-    *estimator = (struct estimator){.references = 1,
-                                    .id = random >> 11 | 1,
-                                    .options = options,
-                                    .doorbell = -1,
-                                    .bytes_per_s = options.receipts ? GUESSED_BYTES_PER_S
-                                                                    : FASTEST_BYTES_PER_S};
-    pthread_mutex_init(&estimator->lock, NULL);
-    return estimator;
+    *self = (struct estimator){.references = 1,
+                               .id = random >> 11 | 1,
+                               .options = options,
+                               .doorbell = -1,
+                               .bytes_per_s =
+                                   options.receipts ? GUESSED_BYTES_PER_S : FASTEST_BYTES_PER_S};
+    pthread_mutex_init(&self->lock, NULL);
+    return self;
 }
 
-struct estimator *estimator_ref(struct estimator *estimator)
+struct estimator *estimator_ref(struct estimator *self)
 {
-    if (estimator)
-        estimator->references++;
-    return estimator;
+    if (self)
+        self->references++;
+    return self;
 }
 
-void estimator_unref(struct estimator *estimator)
+void estimator_unref(struct estimator *self)
 {
-    if (!estimator || --estimator->references > 0)
+    if (!self || --self->references > 0)
         return;
-    pthread_mutex_destroy(&estimator->lock);
-    free(estimator);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
 }
 
-uint64_t estimator_id(const struct estimator *estimator)
+uint64_t estimator_id(const struct estimator *self)
 {
-    return estimator->id;
+    return self->id;
 }
 
-bool estimator_paces_start(const struct estimator *estimator)
+bool estimator_paces_start(const struct estimator *self)
 {
-    return estimator->options.receipts || estimator->options.bitrate_kbps;
+    return self->options.receipts || self->options.bitrate_kbps;
 }
 
-void estimator_count(struct estimator *estimator, size_t wire_bytes)
+void estimator_count(struct estimator *self, size_t wire_bytes)
 {
-    pthread_mutex_lock(&estimator->lock);
-    estimator->wire_bytes += wire_bytes;
-    pthread_mutex_unlock(&estimator->lock);
+    pthread_mutex_lock(&self->lock);
+    self->wire_bytes += wire_bytes;
+    pthread_mutex_unlock(&self->lock);
 }
 
-static void unlock_with_news(struct estimator *estimator)
+static void unlock_with_news(struct estimator *self)
 {
-    if (estimator->doorbell >= 0)
-        doorbell_ring(estimator->doorbell);
-    estimator->doorbell = -1;
-    pthread_mutex_unlock(&estimator->lock);
+    if (self->doorbell >= 0)
+        doorbell_ring(self->doorbell);
+    self->doorbell = -1;
+    pthread_mutex_unlock(&self->lock);
 }
 
 /* When a queue that is free at `free_us` will have passed the burst. */
@@ -136,129 +136,119 @@ static int64_t passed_us(int64_t free_us, const struct burst *burst, double byte
            (int64_t)((double)(burst->end - burst->start) / bytes_per_s * US_PER_S);
 }
 
-static void take_sample(struct estimator *estimator, const struct burst *burst, int64_t took_us,
+static void take_sample(struct estimator *self, const struct burst *burst, int64_t took_us,
                         int64_t now_us)
 {
-    double elapsed_us =
-        (double)earlier_us(now_us - estimator->sample_time_us, LONGEST_FORGETTING_US);
+    double elapsed_us = (double)earlier_us(now_us - self->sample_time_us, LONGEST_FORGETTING_US);
     double kept = exp(-fmax(elapsed_us, (double)took_us) / MEMORY_US);
-    estimator->sample_time_us = now_us;
-    estimator->sampled_bytes =
-        kept * estimator->sampled_bytes + (double)(burst->end - burst->start);
-    estimator->sampled_us = kept * estimator->sampled_us + (double)took_us + 1;
-    double doubling_us = estimator->options.receipts ? DOUBLING_US : DOUBLING_WITHOUT_RECEIPTS_US;
-    double highest = estimator->bytes_per_s *
-                     (estimator->waited_us < KNOWN_AFTER_US ? 8 : exp2(elapsed_us / doubling_us));
-    estimator->waited_us += took_us;
-    estimator->bytes_per_s = fmax(fmin(estimator->sampled_bytes / estimator->sampled_us * US_PER_S,
-                                       fmin(highest, FASTEST_BYTES_PER_S)),
-                                  SLOWEST_BYTES_PER_S);
+    self->sample_time_us = now_us;
+    self->sampled_bytes = kept * self->sampled_bytes + (double)(burst->end - burst->start);
+    self->sampled_us = kept * self->sampled_us + (double)took_us + 1;
+    double doubling_us = self->options.receipts ? DOUBLING_US : DOUBLING_WITHOUT_RECEIPTS_US;
+    double highest =
+        self->bytes_per_s * (self->waited_us < KNOWN_AFTER_US ? 8 : exp2(elapsed_us / doubling_us));
+    self->waited_us += took_us;
+    self->bytes_per_s = fmax(
+        fmin(self->sampled_bytes / self->sampled_us * US_PER_S, fmin(highest, FASTEST_BYTES_PER_S)),
+        SLOWEST_BYTES_PER_S);
 }
 
-bool estimator_begin_burst(struct estimator *estimator, size_t size, int64_t now_us,
-                           struct tally *out)
+bool estimator_begin_burst(struct estimator *self, size_t size, int64_t now_us, struct tally *out)
 {
-    pthread_mutex_lock(&estimator->lock);
-    estimator->current = (struct burst){estimator->wire_bytes, 0, now_us, INT64_MIN};
-    estimator->sending = true;
-    double untimed = (double)(estimator->wire_bytes - estimator->timed_until + size);
-    bool timed = estimator->timing =
-        size >= TIMED_BYTES && estimator->burst_count - estimator->confirmed_count < BURSTS_KEPT &&
-        (!estimator->options.receipts || untimed >= UNTIMED_S * estimator->bytes_per_s);
-    *out = (struct tally){estimator->wire_bytes, estimator->id, 2 * estimator->burst_count};
+    pthread_mutex_lock(&self->lock);
+    self->current = (struct burst){self->wire_bytes, 0, now_us, INT64_MIN};
+    self->sending = true;
+    double untimed = (double)(self->wire_bytes - self->timed_until + size);
+    bool timed = self->timing =
+        size >= TIMED_BYTES && self->burst_count - self->confirmed_count < BURSTS_KEPT &&
+        (!self->options.receipts || untimed >= UNTIMED_S * self->bytes_per_s);
+    *out = (struct tally){self->wire_bytes, self->id, 2 * self->burst_count};
     if (timed)
-        estimator->bursts[estimator->burst_count++ % BURSTS_KEPT] = estimator->current;
-    pthread_mutex_unlock(&estimator->lock);
-    return timed && estimator->options.receipts;
+        self->bursts[self->burst_count++ % BURSTS_KEPT] = self->current;
+    pthread_mutex_unlock(&self->lock);
+    return timed && self->options.receipts;
 }
 
-bool estimator_end_burst(struct estimator *estimator, int64_t now_us, struct tally *out)
+bool estimator_end_burst(struct estimator *self, int64_t now_us, struct tally *out)
 {
-    pthread_mutex_lock(&estimator->lock);
-    struct burst *burst = &estimator->current;
-    burst->end = estimator->wire_bytes;
-    estimator->sending = false;
-    if (estimator->timing)
-        estimator->timed_until = estimator->bursts[(estimator->burst_count - 1) % BURSTS_KEPT].end =
-            burst->end;
-    if (estimator->timing && !estimator->options.receipts) {
-        estimator->confirmed_count++;
-        take_sample(estimator, burst, now_us - burst->began_us, now_us);
+    pthread_mutex_lock(&self->lock);
+    struct burst *burst = &self->current;
+    burst->end = self->wire_bytes;
+    self->sending = false;
+    if (self->timing)
+        self->timed_until = self->bursts[(self->burst_count - 1) % BURSTS_KEPT].end = burst->end;
+    if (self->timing && !self->options.receipts) {
+        self->confirmed_count++;
+        take_sample(self, burst, now_us - burst->began_us, now_us);
     }
-    estimator->free_us = passed_us(estimator->free_us, burst, estimator->bytes_per_s);
-    if (estimator->options.bitrate_kbps)
-        estimator->capped_us =
-            passed_us(estimator->capped_us, burst, 125.0 * estimator->options.bitrate_kbps);
-    bool tallies = estimator->options.receipts &&
-                   (estimator->timing || now_us >= estimator->tallied_us + TALLY_INTERVAL_US);
-    *out = estimator->timing
-               ? (struct tally){burst->end, estimator->id, 2 * estimator->burst_count - 1}
-               : (struct tally){burst->end};
+    self->free_us = passed_us(self->free_us, burst, self->bytes_per_s);
+    if (self->options.bitrate_kbps)
+        self->capped_us = passed_us(self->capped_us, burst, 125.0 * self->options.bitrate_kbps);
+    bool tallies =
+        self->options.receipts && (self->timing || now_us >= self->tallied_us + TALLY_INTERVAL_US);
+    *out = self->timing ? (struct tally){burst->end, self->id, 2 * self->burst_count - 1}
+                        : (struct tally){burst->end};
     if (tallies)
-        estimator->tallied_us = now_us;
-    unlock_with_news(estimator);
+        self->tallied_us = now_us;
+    unlock_with_news(self);
     return tallies;
 }
 
-static void confirm(struct estimator *estimator, uint64_t index, int64_t client_us, int64_t now_us)
+static void confirm(struct estimator *self, uint64_t index, int64_t client_us, int64_t now_us)
 {
-    const struct burst *burst = &estimator->bursts[index % BURSTS_KEPT];
-    estimator->confirmed_count = index + 1;
+    const struct burst *burst = &self->bursts[index % BURSTS_KEPT];
+    self->confirmed_count = index + 1;
     if (burst->opened_us == INT64_MIN || client_us < burst->opened_us)
         return;
-    min_add(&estimator->round_trip, now_us - burst->began_us, now_us);
-    take_sample(estimator, burst,
-                earlier_us(client_us - burst->opened_us, now_us - burst->began_us), now_us);
-    estimator->free_us = earlier_us(client_us - min_of(&estimator->delay), now_us);
-    for (uint64_t later = index + 1; later < estimator->burst_count; later++) {
-        if (estimator->bursts[later % BURSTS_KEPT].end)
-            estimator->free_us =
-                passed_us(estimator->free_us, &estimator->bursts[later % BURSTS_KEPT],
-                          estimator->bytes_per_s);
+    min_add(&self->round_trip, now_us - burst->began_us, now_us);
+    take_sample(self, burst, earlier_us(client_us - burst->opened_us, now_us - burst->began_us),
+                now_us);
+    self->free_us = earlier_us(client_us - min_of(&self->delay), now_us);
+    for (uint64_t later = index + 1; later < self->burst_count; later++) {
+        if (self->bursts[later % BURSTS_KEPT].end)
+            self->free_us =
+                passed_us(self->free_us, &self->bursts[later % BURSTS_KEPT], self->bytes_per_s);
     }
 }
 
-void estimator_receive(struct estimator *estimator, uint64_t number, int64_t client_us,
-                       int64_t now_us)
+void estimator_receive(struct estimator *self, uint64_t number, int64_t client_us, int64_t now_us)
 {
-    pthread_mutex_lock(&estimator->lock);
+    pthread_mutex_lock(&self->lock);
     uint64_t index = number / 2;
-    struct burst *burst = &estimator->bursts[index % BURSTS_KEPT];
-    if (estimator->options.receipts && index >= estimator->confirmed_count &&
-        index < estimator->burst_count) {
+    struct burst *burst = &self->bursts[index % BURSTS_KEPT];
+    if (self->options.receipts && index >= self->confirmed_count && index < self->burst_count) {
         if (number % 2 == 0) {
             burst->opened_us = client_us;
-            min_add(&estimator->delay, client_us - burst->began_us, now_us);
+            min_add(&self->delay, client_us - burst->began_us, now_us);
         } else if (burst->end) {
-            confirm(estimator, index, client_us, now_us);
+            confirm(self, index, client_us, now_us);
         }
     }
-    unlock_with_news(estimator);
+    unlock_with_news(self);
 }
 
-static bool awaits_receipt(const struct estimator *estimator, bool is_known, int64_t now_us)
+static bool awaits_receipt(const struct estimator *self, bool is_known, int64_t now_us)
 {
-    if (estimator->confirmed_count == estimator->burst_count)
+    if (self->confirmed_count == self->burst_count)
         return false;
-    const struct burst *oldest = &estimator->bursts[estimator->confirmed_count % BURSTS_KEPT];
-    if (!is_known && !estimator->confirmed_count)
-        return estimator->wire_bytes - oldest->start >= UNCONFIRMED_GUESS_BYTES;
-    return now_us > oldest->began_us + min_of(&estimator->round_trip) + OVERDUE_US;
+    const struct burst *oldest = &self->bursts[self->confirmed_count % BURSTS_KEPT];
+    if (!is_known && !self->confirmed_count)
+        return self->wire_bytes - oldest->start >= UNCONFIRMED_GUESS_BYTES;
+    return now_us > oldest->began_us + min_of(&self->round_trip) + OVERDUE_US;
 }
 
-struct link_estimate estimator_predict(struct estimator *estimator, int64_t now_us, int doorbell)
+struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int doorbell)
 {
-    pthread_mutex_lock(&estimator->lock);
-    double cap =
-        estimator->options.bitrate_kbps ? 125.0 * estimator->options.bitrate_kbps : INFINITY;
-    bool is_measured = estimator->waited_us >= KNOWN_AFTER_US;
-    struct link_estimate estimate = {later_us(estimator->free_us, estimator->capped_us),
-                                     fmin(estimator->bytes_per_s, cap),
-                                     is_measured || cap <= estimator->bytes_per_s};
-    if (estimator->sending || awaits_receipt(estimator, is_measured, now_us)) {
+    pthread_mutex_lock(&self->lock);
+    double cap = self->options.bitrate_kbps ? 125.0 * self->options.bitrate_kbps : INFINITY;
+    bool is_measured = self->waited_us >= KNOWN_AFTER_US;
+    struct link_estimate estimate = {later_us(self->free_us, self->capped_us),
+                                     fmin(self->bytes_per_s, cap),
+                                     is_measured || cap <= self->bytes_per_s};
+    if (self->sending || awaits_receipt(self, is_measured, now_us)) {
         estimate.free_us = INT64_MAX;
-        estimator->doorbell = doorbell >= 0 ? doorbell : estimator->doorbell;
+        self->doorbell = doorbell >= 0 ? doorbell : self->doorbell;
     }
-    pthread_mutex_unlock(&estimator->lock);
+    pthread_mutex_unlock(&self->lock);
     return estimate;
 }

@@ -13,28 +13,26 @@ struct estimator_options {
 
 /* NULL if memory runs out. */
 struct estimator *estimator_new(struct estimator_options options);
-struct estimator *estimator_ref(struct estimator *estimator);
+struct estimator *estimator_ref(struct estimator *self);
 /* NULL is fine. */
-void estimator_unref(struct estimator *estimator);
+void estimator_unref(struct estimator *self);
 
 /* Random, and below 2^53. */
-uint64_t estimator_id(const struct estimator *estimator);
+uint64_t estimator_id(const struct estimator *self);
 
 /* Whether it knows of a slow link before a byte has been sent, or can learn of one in time. */
-bool estimator_paces_start(const struct estimator *estimator);
+bool estimator_paces_start(const struct estimator *self);
 
 /* Bytes as they go on the wire, after any compression. */
-void estimator_count(struct estimator *estimator, size_t wire_bytes);
+void estimator_count(struct estimator *self, size_t wire_bytes);
 
 /* A burst is a packet, from its first byte until the socket asks for more after its last. Each of
  * these returns whether to send that tally next. */
-bool estimator_begin_burst(struct estimator *estimator, size_t size, int64_t now_us,
-                           struct tally *out);
-bool estimator_end_burst(struct estimator *estimator, int64_t now_us, struct tally *out);
+bool estimator_begin_burst(struct estimator *self, size_t size, int64_t now_us, struct tally *out);
+bool estimator_end_burst(struct estimator *self, int64_t now_us, struct tally *out);
 
 /* The tally of that number arrived at that time, by the client's clock. Nonsense is ignored. */
-void estimator_receive(struct estimator *estimator, uint64_t number, int64_t client_us,
-                       int64_t now_us);
+void estimator_receive(struct estimator *self, uint64_t number, int64_t client_us, int64_t now_us);
 
 struct link_estimate {
     int64_t free_us; /* when all that was sent will have passed; INT64_MAX until there is news */
@@ -43,4 +41,4 @@ struct link_estimate {
 };
 
 /* After INT64_MAX, the news rings `doorbell`, unless that is -1. */
-struct link_estimate estimator_predict(struct estimator *estimator, int64_t now_us, int doorbell);
+struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int doorbell);

@@ -26,25 +26,25 @@ struct clip {
 };
 
 /* Decodes the packets before the start. */
-struct folder {
+struct preroll {
     struct decoder *decoder;
     enum stream_state state; /* by the last heartbeat since the last picture */
     struct error reason;
 };
 
-static int fold(struct folder *folder, const struct packet *packet, struct error *err)
+static int decode_preroll(struct preroll *preroll, const struct packet *packet, struct error *err)
 {
-    int status = decoder_feed(folder->decoder, packet_data(packet, FORM_GZIP),
+    int status = decoder_feed(preroll->decoder, packet_data(packet, FORM_GZIP),
                               packet->sizes[FORM_GZIP], err);
     for (struct decoded decoded; status >= 0;) {
-        status = decoder_next(folder->decoder, &decoded, err);
+        status = decoder_next(preroll->decoder, &decoded, err);
         if (status < 0 || decoded.kind == DECODED_NOTHING)
             break;
         if (decoded.kind == DECODED_PICTURE)
-            folder->state = STREAM_ONLINE;
+            preroll->state = STREAM_ONLINE;
         if (decoded.kind == DECODED_HEARTBEAT) {
-            folder->state = decoded.state;
-            error_set(&folder->reason, 0, "%s", decoded.reason);
+            preroll->state = decoded.state;
+            error_set(&preroll->reason, 0, "%s", decoded.reason);
         }
     }
     return status;
@@ -85,7 +85,7 @@ static int append(struct packet_list *list, struct packet *packet, struct error 
     return added ? 0 : error_no_memory(err);
 }
 
-static bool is_folded(const struct clip *clip, const struct packet *packet)
+static bool is_preroll(const struct clip *clip, const struct packet *packet)
 {
     return packet->time_us < clip->span.start_us ||
            (packet->time_us == clip->span.start_us && !packet->is_mark);
@@ -110,45 +110,45 @@ static struct packet *describe_missing(const struct clip_span *span)
 }
 
 /* Writes the signature, the picture and state at the start, and what is missing before that. */
-static int write_opening(const struct clip *clip, struct packer *packer, struct folder *folder,
+static int write_opening(const struct clip *clip, struct packer *packer, struct preroll *preroll,
                          struct packet_list *cut, struct error *err)
 {
     struct packet *signature = packet_of_opening(packer, true, err);
     int status = append(cut, signature, err);
     if (status >= 0)
-        status = decoder_feed(folder->decoder, gzip_header, GZIP_HEADER_BYTES, err);
+        status = decoder_feed(preroll->decoder, gzip_header, GZIP_HEADER_BYTES, err);
     if (status >= 0)
-        status = fold(folder, signature, err);
+        status = decode_preroll(preroll, signature, err);
     for (size_t i = 0; status >= 0 && i < clip->packets.count; i++) {
-        if (is_folded(clip, clip->packets.items[i]))
-            status = fold(folder, clip->packets.items[i], err);
+        if (is_preroll(clip, clip->packets.items[i]))
+            status = decode_preroll(preroll, clip->packets.items[i], err);
     }
     struct packet *key = NULL;
     int64_t date_us = date_at(clip, clip->span.start_us);
     if (status >= 0)
-        status = code_key(packer, decoder_picture(folder->decoder), date_us, &key, err);
+        status = code_key(packer, decoder_picture(preroll->decoder), date_us, &key, err);
     if (status >= 0)
         status = append(cut, key, err);
     if (status >= 0 && clip->span.missing_us > 0)
         status = append(cut, describe_missing(&clip->span), err);
-    if (status < 0 || folder->state == STREAM_ONLINE)
+    if (status < 0 || preroll->state == STREAM_ONLINE)
         return status;
     return append(
-        cut, packet_of_heartbeat(packer, date_us, folder->state, folder->reason.text, err), err);
+        cut, packet_of_heartbeat(packer, date_us, preroll->state, preroll->reason.text, err), err);
 }
 
 int clip_cut(struct clip *clip, struct account *account, struct error *err)
 {
     struct packer packer = {.account = account};
     struct packet_list cut = {0};
-    struct folder folder = {0};
-    int status = decoder_new(&folder.decoder, err);
+    struct preroll preroll = {0};
+    int status = decoder_new(&preroll.decoder, err);
     if (status >= 0) {
-        status = write_opening(clip, &packer, &folder, &cut, err);
-        decoder_free(folder.decoder);
+        status = write_opening(clip, &packer, &preroll, &cut, err);
+        decoder_free(preroll.decoder);
     }
     for (size_t i = 0; status >= 0 && i < clip->packets.count; i++) {
-        if (!is_folded(clip, clip->packets.items[i]))
+        if (!is_preroll(clip, clip->packets.items[i]))
             status = append(&cut, packet_ref(clip->packets.items[i]), err);
     }
     /* Its time says how long the last picture stood. */

@@ -160,8 +160,8 @@ static int start_step(struct client_encoder *encoder, const struct client_encode
     return 0;
 }
 
-static void judge_rejoining(struct client_encoder *encoder, struct feed *feed,
-                            struct link_estimate link)
+static void update_would_rejoin(struct client_encoder *encoder, struct feed *feed,
+                                struct link_estimate link)
 {
     struct agenda *agenda = feed->feeds->scene->agenda;
     if (!drafter_is_exact(encoder->drafter))
@@ -191,7 +191,7 @@ static int run_encoder(struct client_encoder *encoder, const struct client_encod
     struct link_estimate link =
         estimator_predict(encoder->pacing.estimator, agenda->now_us, agenda->doorbell);
     bool wanted_ring = encoder->would_rejoin;
-    judge_rejoining(encoder, feed, link);
+    update_would_rejoin(encoder, feed, link);
     *rejoins = encoder->would_rejoin && drafter_version(encoder->drafter) == ring_version;
     if (encoder->would_rejoin && !wanted_ring)
         agenda_wake_now(agenda);

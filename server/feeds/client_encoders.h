@@ -25,8 +25,7 @@ bool encoders_follow(struct client_encoders *encoders, const struct feed *feed, 
 /* Whether a client would rejoin the ring, if that were up to date. */
 bool encoders_want_ring(const struct client_encoders *encoders);
 
-/* `ring_version` is the view's that the ring has been coded up to, and `position` the ring's own.
- */
+/* The ring is coded up to that version of the view, and that position. */
 void encoders_run(struct client_encoders *encoders, struct feed *feed, uint64_t ring_version,
                   uint64_t position);
 

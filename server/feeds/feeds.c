@@ -3,8 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* What the leading feeds may cost together. After those that cost next to nothing, any one may
- * lead. */
+/* What the leading feeds may cost together. After cheap ones, any one may lead. */
 #define LEADERS_US (8 * US_PER_MS)
 #define CHEAP_US US_PER_MS
 

@@ -1,5 +1,4 @@
-/* Runs the feeds: finds one for each new client, shares time among them, and frees unused ones.
- */
+/* Finds a feed for each new client, shares time among the feeds, and frees unused ones. */
 #pragma once
 
 #include "server/feeds/feed.h"
