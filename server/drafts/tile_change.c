@@ -1,8 +1,8 @@
-#include "server/drafts/tile_change.h"
-
+/* Tells video from text, within one tile. Video changes gently, and its pixels differ a little from
+ * their neighbours. Text is flat, with steep edges. */
 #include <string.h>
 
-#include "base/tiles.h"
+#include "server/drafts/video_map.h"
 
 #define CELL_SIDE 4
 #define CELLS (TILE_SIDE / CELL_SIDE)

@@ -3,11 +3,23 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "base/pixels.h"
 #include "base/tiles.h"
-#include "server/drafts/tile_change.h"
 
 /* How long a video must stand before it counts as being at rest. */
 #define VIDEO_REST_US (140 * US_PER_MS)
+
+struct tile_change {
+    bool changed;
+    int novel_pixels; /* changed, and unlike both neighbours: what exact coding pays for */
+    bool is_video;    /* by itself, with no help from the tiles around it */
+    struct rect box;  /* around what may be video, to the pixel; in the picture's coordinates */
+};
+
+/* Both pictures must be readable over the tile's whole square, a column to its left and a row
+ * above. */
+struct tile_change tile_change_measure(const struct pixels *now, const struct pixels *before, int x,
+                                       int y);
 
 /* A part of one tile: a box, less a notch at one of its corners. Either may be empty. */
 struct patch {
