@@ -1,24 +1,32 @@
-"""Makes the wheel, with nothing but the standard library, so that pip needs no network for it.
+"""The PEP 517 back end. It needs only the standard library, so pip needs no index to install us.
 
-pip calls build_wheel, which packs the client alone. `make wheel` runs this file with the tree of
-`make dist` and a folder, to pack the program too.
+`make wheel` runs this file with the tree of `make dist` and a folder, to pack that program.
 """
 
 from __future__ import annotations
 
 import base64
 import hashlib
+import io
+import os
 import platform
 import re
+import shlex
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 VERSION = re.findall(r"^VERSION := (\S+)", (ROOT / "Makefile").read_text(), re.MULTILINE)[0]
-INFO = f"tilecast-{VERSION}.dist-info"
+NAME = f"tilecast-{VERSION}"
+INFO = f"{NAME}.dist-info"
+SCRIPT = f"{NAME}.data/scripts/tilecast"
+ADVICE = f"{INFO}/build-failure.txt"
+PROGRAM = ROOT / "build/tilecast"
+NOT_SOURCE = r"[.]|(build|dist|node_modules|venv)/|PKG-INFO"
 PLUGIN = "tilecast.pytest_plugin"
 METADATA = f"""Metadata-Version: 2.1
 Name: tilecast
@@ -33,9 +41,7 @@ Classifier: Typing :: Typed
 
 def client_files() -> dict[str, bytes]:
     paths = [*sorted(HERE.glob("tilecast/*.py")), HERE / "tilecast/py.typed"]
-    return {f"tilecast/{path.name}": path.read_bytes() for path in paths} | {
-        f"{INFO}/licenses/tilecast": (ROOT / "LICENSE").read_bytes()
-    }
+    return {f"tilecast/{path.name}": path.read_bytes() for path in paths}
 
 
 def record_of(name: str, data: bytes) -> str:
@@ -48,33 +54,95 @@ def write_wheel(folder: str, platform_tag: str, files: dict[str, bytes]) -> str:
     about = f"Wheel-Version: 1.0\nGenerator: tilecast\nRoot-Is-Purelib: {is_pure}\nTag: {tag}\n"
     files = files | {
         f"{INFO}/METADATA": METADATA.encode(),
+        f"{INFO}/licenses/tilecast": (ROOT / "LICENSE").read_bytes(),
         f"{INFO}/WHEEL": about.encode(),
         f"{INFO}/entry_points.txt": f"[pytest11]\n{PLUGIN} = {PLUGIN}\n".encode(),
     }
     record = "".join(record_of(*file) for file in files.items()) + f"{INFO}/RECORD,,\n"
-    name = f"tilecast-{VERSION}-{tag}.whl"
+    name = f"{NAME}-{tag}.whl"
     with zipfile.ZipFile(Path(folder, name), "w") as wheel:
         for path, data in (files | {f"{INFO}/RECORD": record.encode()}).items():
             entry = zipfile.ZipInfo(path)
-            entry.external_attr = (0o100755 if "/scripts/" in path else 0o100644) << 16
+            entry.external_attr = (0o100755 if path == SCRIPT else 0o100644) << 16
             wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return name
+
+
+def build_packages() -> str:
+    """What `make packages-build` installs. It is read as text, since make itself may be missing."""
+    text = (ROOT / "mk/packages.mk").read_text().replace("\\\n", "")
+    names = re.findall(r"^PACKAGES_build := (.*)", text, re.MULTILINE)[0]
+    release = Path("/etc/os-release")
+    wlr = "" if release.exists() and "bookworm" in release.read_text() else "-wlr"
+    names = names.replace("$(PACKAGES_wlr)", f"librust-wayland-protocols{wlr}-dev")
+    return " ".join(["make", *re.sub(r":(\$\(.*?\)+|\S+)", "", names).split()])
+
+
+def make_program() -> bytes | None:
+    """If that fails, returns the advice that the client gives when it misses the program."""
+    command = ["make", "--silent", f"-j{os.cpu_count() or 1}", "BUILD=build", "build/tilecast"]
+    try:
+        subprocess.run(command, cwd=ROOT, stderr=subprocess.PIPE, check=True)
+    except subprocess.CalledProcessError as error:
+        cause = "\n".join(error.stderr.decode(errors="replace").splitlines()[-20:])
+    except OSError as error:
+        cause = str(error)
+    else:
+        return None
+    advice = f"""pip could not build it:
+{cause}
+The build needs these packages, as Debian and Ubuntu name them:
+    sudo apt-get install {build_packages()}
+Then repeat the pip install, with --force-reinstall --no-cache-dir."""
+    print(f"Packing the client without the program: {advice}", file=sys.stderr)
+    return advice.encode()
 
 
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: str | None = None
 ) -> str:
-    return write_wheel(wheel_directory, "any", client_files())
+    if advice := make_program():
+        return write_wheel(wheel_directory, "any", client_files() | {ADVICE: advice})
+    files = client_files() | {SCRIPT: PROGRAM.read_bytes()}
+    return write_wheel(wheel_directory, f"linux_{platform.machine()}", files)
 
 
-def build_with_program(tree: Path, folder: str) -> str:
+def build_editable(
+    wheel_directory: str, config_settings: object = None, metadata_directory: str | None = None
+) -> str:
+    """Points at this tree, so that an edit or a later `make` takes effect."""
+    launcher = os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(PROGRAM))} "$@"\n')
+    files = {ADVICE: advice} if (advice := make_program()) else {SCRIPT: launcher}
+    return write_wheel(wheel_directory, "any", files | {"tilecast.pth": bytes(HERE)})
+
+
+def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
+    """Of a checkout it takes only what git tracks, so that no stray file is published."""
+    if (ROOT / ".git").exists():
+        paths = os.fsdecode(subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT)).split(
+            "\0"
+        )
+    else:
+        everything = (str(path.relative_to(ROOT)) for path in sorted(ROOT.rglob("*")))
+        paths = [path for path in everything if not re.match(NOT_SOURCE, path)]
+    with tarfile.open(Path(sdist_directory, f"{NAME}.tar.gz"), "w:gz") as sdist:
+        for path in paths:
+            if (ROOT / path).is_file():
+                sdist.add(ROOT / path, f"{NAME}/{path}")
+        entry = tarfile.TarInfo(f"{NAME}/PKG-INFO")
+        entry.size = len(METADATA)
+        sdist.addfile(entry, io.BytesIO(METADATA.encode()))
+    return f"{NAME}.tar.gz"
+
+
+def build_manylinux(tree: Path, folder: str) -> str:
     program = tree / "bin/tilecast"
     glibc = subprocess.check_output([ROOT / "scripts/glibc-needed", program], text=True).split(".")
-    files = client_files() | {f"tilecast-{VERSION}.data/scripts/tilecast": program.read_bytes()}
+    files = client_files() | {SCRIPT: program.read_bytes()}
     for licence in sorted(tree.glob("licences/*")):
         files[f"{INFO}/licenses/{licence.name}"] = licence.read_bytes()
     return write_wheel(folder, f"manylinux_{glibc[0]}_{int(glibc[1])}_{platform.machine()}", files)
 
 
 if __name__ == "__main__":
-    print("Made", Path(sys.argv[2], build_with_program(Path(sys.argv[1]), sys.argv[2])))
+    print("Made", Path(sys.argv[2], build_manylinux(Path(sys.argv[1]), sys.argv[2])))

@@ -54,10 +54,10 @@ check "with the wheel, a failing suite leaves its page and its clip" '
     printf "def test_it(screen):\n    screen.click(5, 6)\n    assert screen.layout().pointer == (0, 0)\n" > test_it.py
     tilecast run -o failure.html --keep failed -- python -m pytest test_it.py >said || test $? = 1
     grep "(5, 6) == (0, 0)" said && test -s failure.html && test -s tilecast-artifacts/*.html'
-check "pip installs the client from a git URL" '
+check "with no compiler, pip installs the client from a git URL, and that names the packages" '
     git clone --quiet source.bundle source && . venv/bin/activate
     for place in "" "#subdirectory=clients/python"; do
         pip uninstall --yes tilecast
         pip install --no-index "git+file:///tmp/source$place"
-        python -c "import tilecast; tilecast.Screen"
+        python -c "import tilecast; tilecast.Run()" 2>&1 | grep "apt-get install make gcc"
     done'

@@ -26,13 +26,17 @@ STAND_IN = (
 
 def find_program() -> str:
     """The one that was installed with this package, or else the one on the PATH."""
+    advice = "install it, or the wheel that holds it"
     with suppress(importlib.metadata.PackageNotFoundError):
+        advice = (
+            importlib.metadata.distribution("tilecast").read_text("build-failure.txt") or advice
+        )
         for file in importlib.metadata.files("tilecast") or []:
             if file.name == "tilecast" and (installed := shutil.which(str(file.locate()))):
                 return installed
     if on_path := shutil.which("tilecast"):
         return on_path
-    raise Error("the program tilecast is not on the PATH: install it, or the wheel that holds it")
+    raise Error(f"the program tilecast is not on the PATH: {advice}")
 
 
 class Run:
