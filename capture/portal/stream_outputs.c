@@ -1,5 +1,15 @@
 #include "capture/portal/stream_outputs.h"
 
+/* Plasma 5 gives no position, and the size in pixels. */
+static bool fits(const struct output *output, struct rect granted, bool has_position)
+{
+    struct rect logical = output->logical;
+    if (rect_is_empty(logical) || has_position)
+        return !rect_is_empty(logical) && rect_equal(granted, logical);
+    return (granted.width == logical.width && granted.height == logical.height) ||
+           (granted.width == output->mode_width && granted.height == output->mode_height);
+}
+
 void stream_outputs_find(const struct grant *grant, const struct outputs *outputs,
                          uint32_t ids[PANES_MAX])
 {
@@ -8,11 +18,7 @@ void stream_outputs_find(const struct grant *grant, const struct outputs *output
         ids[stream] = 0;
         for (int slot = 0; stream < grant->pane_count && slot < PANES_MAX && !ids[stream]; slot++) {
             const struct output *output = &outputs->slots[slot];
-            struct rect place = grant->granted[stream];
-            if (!grant->has_positions)
-                place =
-                    (struct rect){output->logical.x, output->logical.y, place.width, place.height};
-            if (!is_taken[slot] && !rect_is_empty(place) && rect_equal(place, output->logical)) {
+            if (!is_taken[slot] && fits(output, grant->granted[stream], grant->has_positions)) {
                 is_taken[slot] = true;
                 ids[stream] = output->id;
             }
