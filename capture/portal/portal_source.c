@@ -34,7 +34,7 @@ struct portal_source {
     struct compositor compositor;
     struct screen_lock lock;
     bool has_connected;
-    unsigned changes; /* of both, as last counted */
+    unsigned changes; /* of the outputs, as last counted */
     int64_t changed_us, lock_asked_us;
 
     enum portal_stage stage; /* as last seen */
@@ -142,8 +142,7 @@ static bool knows_lock_at(struct portal_source *own, int64_t time_us)
  * the screen has been locked at that time. */
 static void find_cause(struct portal_source *own)
 {
-    bool is_settled = own->stage == PORTAL_ENDED && knows_lock_at(own, own->staged_us + CAUSE_US);
-    unsigned changes = own->compositor.outputs.version + own->lock.lockings;
+    unsigned changes = own->compositor.outputs.version;
     if (changes != own->changes && own->stage >= PORTAL_ASKING)
         own->changed_us = clock_now_us();
     own->changes = changes;
@@ -151,8 +150,8 @@ static void find_cause(struct portal_source *own)
         return;
     if (own->changed_us >= own->staged_us - CAUSE_US)
         own->stage = PORTAL_FAILED;
-    else if (is_settled)
-        own->stage = PORTAL_STOPPED;
+    else if (knows_lock_at(own, own->staged_us + CAUSE_US))
+        own->stage = screen_was_locked_at(&own->lock, own->staged_us) ? PORTAL_FAILED : PORTAL_STOPPED;
 }
 
 static bool may_ask(struct portal_source *own)
@@ -168,7 +167,7 @@ static bool may_ask(struct portal_source *own)
         return false;
     }
     own->patience_us = earlier_us(2 * own->patience_us, LONGEST_RETRY_US);
-    own->changed_us = 0;
+    own->changed_us = own->lock.activated_us = 0;
     return true;
 }
 
@@ -215,7 +214,7 @@ static int tend(struct portal_source *own, struct error *err)
         return error_set(
             err, SOURCE_DECLINED, "sharing was stopped%s%s%s; start tilecast again to ask",
             own->fault.text[0] ? " (" : "", own->fault.text, own->fault.text[0] ? ")" : "");
-    if (screen_is_locked(&own->lock))
+    if (own->stage == PORTAL_FAILED && screen_is_locked(&own->lock))
         return error_set(err, -ENOTCONN,
                          "the screen is locked; sharing resumes once it is unlocked");
     if (own->stage == PORTAL_ENDED)

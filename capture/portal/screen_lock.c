@@ -1,5 +1,8 @@
 #include "capture/portal/screen_lock.h"
 
+#include "base/clock.h"
+
+#define AT_ONCE_US (300 * US_PER_MS)
 #define NAME "org.gnome.ScreenSaver"
 #define PATH "/org/gnome/ScreenSaver"
 
@@ -7,13 +10,14 @@ static void take_activity(struct screen_lock *lock, sd_bus_message *message)
 {
     int flag;
     lock->is_active = sd_bus_message_read(message, "b", &flag) > 0 && flag;
-    lock->lockings += lock->is_active;
 }
 
 static int on_change(sd_bus_message *signal, void *context, sd_bus_error *unused)
 {
     (void)unused;
-    take_activity(context, signal);
+    struct screen_lock *lock = context;
+    take_activity(lock, signal);
+    lock->activated_us = lock->is_active ? clock_now_us() : lock->activated_us;
     return 0;
 }
 
@@ -30,9 +34,8 @@ static int on_active_time(sd_bus_message *reply, void *context, sd_bus_error *un
 {
     (void)unused;
     struct screen_lock *lock = context;
-    uint32_t seconds;
-    lock->has_been_active = sd_bus_message_read(reply, "u", &seconds) > 0 && seconds > 0;
-    lock->lockings += lock->has_been_active;
+    lock->active_s = 0;
+    lock->tells_time = sd_bus_message_read(reply, "u", &lock->active_s) > 0;
     lock->awaited--;
     return 1;
 }
@@ -73,5 +76,12 @@ void screen_lock_serve(struct screen_lock *lock)
 void screen_lock_close(struct screen_lock *lock)
 {
     sd_bus_close_unref(lock->bus);
-    *lock = (struct screen_lock){.lockings = lock->lockings};
+    *lock = (struct screen_lock){0};
+}
+
+bool screen_was_locked_at(const struct screen_lock *lock, int64_t time_us)
+{
+    int64_t delay_us = lock->activated_us - time_us;
+    return (lock->tells_time ? lock->active_s > 0 : lock->is_active) ||
+           (delay_us > -US_PER_S && delay_us < AT_ONCE_US);
 }

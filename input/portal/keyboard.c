@@ -168,10 +168,16 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
             return refuse(keysyms[i], err);
     }
     int was_locked = turn_caps_lock_off(keyboard, err), status = min_int(was_locked, 0);
+    struct stroke last = {0};
     for (size_t i = 0; i < count && status == 0; i++) {
         if ((status = remote_session_pace(keyboard->session, REMOTE_KEYBOARD, i, err)) < 0)
             break;
         struct stroke stroke = desk_layout_find(&keyboard->layout, keysyms[i], false);
+        if (stroke.code == last.code && (stroke.code || stroke.keysym == last.keysym) &&
+            ((status = remote_session_settle(keyboard->session, NULL, err)) < 0 ||
+             (status = line_part_same_keys(&keyboard->session->line, err)) < 0))
+            break;
+        last = stroke;
         lift(keyboard, keysyms[i], stroke.code);
         set_modifiers(keyboard, stroke, KEEP_NONE);
         send_key(keyboard, stroke, true);

@@ -10,6 +10,9 @@
 #define BINDING_US (250 * US_PER_MS)
 #define VERTICAL 0
 #define HORIZONTAL 1
+/* Firefox counts notches twice that queue up, so those of a usual scroll go at a hand's pace. */
+#define SLOW_NOTCHES 40
+#define NOTCH_US (15 * US_PER_MS)
 #define KDE_STEPS_A_NOTCH 15 /* it passes steps on as a distance */
 
 struct portal_seat {
@@ -132,8 +135,11 @@ static void button(struct seat *seat, enum button which, bool down)
 static void turn_wheel(struct portal_seat *own, uint32_t axis, int notches)
 {
     int steps = (own->desktop == DESKTOP_KDE ? KDE_STEPS_A_NOTCH : 1) * (notches < 0 ? -1 : 1);
-    for (int i = 0; i < abs(notches) && has_pointer(own, (size_t)i); i++)
+    for (int i = 0; i < abs(notches) && has_pointer(own, (size_t)i); i++) {
         REMOTE_NOTIFY(&own->session, "NotifyPointerAxisDiscrete", "ui", axis, steps);
+        if (i < SLOW_NOTCHES)
+            own->fault = line_pause(&own->session.line, clock_now_us() + NOTCH_US, &own->why);
+    }
 }
 
 static void scroll(struct seat *seat, int dx, int dy)

@@ -6,9 +6,11 @@
 #include "base/doorbell.h"
 #include "input/clipboard_text.h"
 
+#define PORTAL_PATIENCE_US (10 * US_PER_S) /* each call passes through three processes */
+
 int remote_session_settle(struct remote_session *session, int *fd, struct error *err)
 {
-    int64_t due_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
+    int64_t due_us = clock_now_us() + PORTAL_PATIENCE_US;
     int doorbell = remote_doorbell(session->portal);
     struct remote_replies replies;
     while (doorbell_clear(doorbell), (replies = remote_collect(session->portal)).awaited) {

@@ -161,11 +161,16 @@ int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *key
                           size_t *typed, struct error *err)
 {
     int status = 0;
+    xkb_keycode_t last = 0;
     for (size_t i = 0; i < count; i++) {
         struct key_place place;
         if ((status = line_pace_series(keyboard->line, i, err)) < 0 ||
             (status = find_or_add(keyboard, keysyms + i, count - i, SHIFT_EITHER, &place, err)) < 0)
             break;
+        if (place.keycode == last && ((status = line_sync(keyboard->line, err)) < 0 ||
+                                      (status = line_part_same_keys(keyboard->line, err)) < 0))
+            break;
+        last = place.keycode;
         lift(keyboard, find_down(keyboard, 0, place.keycode));
         /* At Xwayland's first key ever, Qt forgets the modifiers that it was told of before. */
         bool uses_modifier_keys = i == 0 && keyboard->down_count == 0;

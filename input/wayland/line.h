@@ -35,6 +35,13 @@ int line_pace(struct line *line, struct error *err);
  * waits for a program that has fallen behind, and gives -ETIME if that reads no more. */
 int line_pace_series(struct line *line, size_t index, struct error *err);
 
+/* X programs take a release and a press of one key within a millisecond or so for auto-repeat, and
+ * LibreOffice drops that. Call it between them, once the compositor has the release. */
+static inline int line_part_same_keys(struct line *line, struct error *err)
+{
+    return line_pause(line, clock_now_us() + 5 * US_PER_MS, err);
+}
+
 /* Returns once the compositor has handled all that was sent. */
 int line_sync(struct line *line, struct error *err);
 

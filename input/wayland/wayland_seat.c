@@ -139,11 +139,15 @@ static void move(struct seat *seat, int x, int y)
     panes_lay_out(panes, count);
     double across, down;
     struct rect logical = panes[panes_locate(panes, count, x, y, &across, &down)].logical;
-    zwlr_virtual_pointer_v1_motion_absolute(
-        own->pointer, now_ms(), (uint32_t)((logical.x - all.x + across) * STEPS_A_UNIT),
-        (uint32_t)((logical.y - all.y + down) * STEPS_A_UNIT), (uint32_t)all.width * STEPS_A_UNIT,
-        (uint32_t)all.height * STEPS_A_UNIT);
-    zwlr_virtual_pointer_v1_frame(own->pointer);
+    /* In two steps within the pixel: the first may only enter a window, and Xwayland would then
+     * press at the place of an earlier motion. */
+    for (uint32_t short_by = 2; short_by-- > 0;) {
+        zwlr_virtual_pointer_v1_motion_absolute(
+            own->pointer, now_ms(), (uint32_t)((logical.x - all.x + across) * STEPS_A_UNIT) - 4 * short_by,
+            (uint32_t)((logical.y - all.y + down) * STEPS_A_UNIT), (uint32_t)all.width * STEPS_A_UNIT,
+            (uint32_t)all.height * STEPS_A_UNIT);
+        zwlr_virtual_pointer_v1_frame(own->pointer);
+    }
     last_move_note(own->line.options->last_move, x, y);
 }
 
