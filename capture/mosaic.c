@@ -91,13 +91,25 @@ int mosaic_grab(struct mosaic *mosaic, bool whole, struct frame *out)
     return tiles > 0;
 }
 
+static void list_monitors(const struct mosaic *mosaic, struct monitor out[PANES_MAX])
+{
+    for (int i = 0; i < mosaic->count; i++)
+        out[i] = mosaic->panes[i].monitor;
+}
+
 int mosaic_find_monitor(const struct mosaic *mosaic, const char *name, struct rect *out,
                         struct error *err)
 {
     struct monitor monitors[PANES_MAX];
-    for (int i = 0; i < mosaic->count; i++)
-        monitors[i] = mosaic->panes[i].monitor;
+    list_monitors(mosaic, monitors);
     return area_of_monitor(monitors, mosaic->count, name, out, err);
+}
+
+struct monitor mosaic_monitor(const struct mosaic *mosaic, const char *name)
+{
+    struct monitor monitors[PANES_MAX];
+    list_monitors(mosaic, monitors);
+    return *area_find_monitor(monitors, mosaic->count, name);
 }
 
 int mosaic_describe(const struct mosaic *mosaic, struct screen_layout *layout, struct error *err)

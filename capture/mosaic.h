@@ -29,6 +29,9 @@ struct cursor mosaic_place_cursor(const struct mosaic *mosaic, int pane, struct 
 /* Like source_grab: all that has been painted since the last call, or the `whole`. */
 int mosaic_grab(struct mosaic *mosaic, bool whole, struct frame *out);
 
+/* By a name or an index that mosaic_find_monitor finds. */
+struct monitor mosaic_monitor(const struct mosaic *mosaic, const char *name);
+
 /* Like the source's calls of these names. */
 int mosaic_find_monitor(const struct mosaic *mosaic, const char *name, struct rect *out,
                         struct error *err);

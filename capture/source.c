@@ -1,12 +1,9 @@
 #include "capture/source.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "capture/area.h"
@@ -21,6 +18,12 @@ int source_open(struct source **out, const struct source_options *options, struc
         settled.fps = DEFAULT_FPS;
     if (settled.confinement.monitor && settled.confinement.window)
         return error_set(err, -EINVAL, "give --monitor or --window, not both");
+    if (strcmp(settled.spec, "auto") == 0)
+        return error_set(
+            err, -EINVAL,
+            "DISPLAY=%s is not the Xwayland of WAYLAND_DISPLAY=%s, so either could be meant: "
+            "give --source x11 or --source wayland",
+            getenv("DISPLAY"), getenv("WAYLAND_DISPLAY"));
     if (strcmp(settled.spec, "x11") == 0)
         return x11_source_open(out, &settled, err);
     if (settled.framebuffer)
@@ -30,18 +33,6 @@ int source_open(struct source **out, const struct source_options *options, struc
     if (strcmp(settled.spec, "portal") == 0)
         return portal_source_open(out, &settled, err);
     return video_source_open(out, &settled, err);
-}
-
-/* A variable that has outlived its compositor, as in a container, does not hide an X display. */
-const char *source_of_session(void)
-{
-    const char *name = getenv("WAYLAND_DISPLAY"), *x11 = getenv("DISPLAY");
-    const char *folder = getenv("XDG_RUNTIME_DIR");
-    if (!name || !*name)
-        return "x11";
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", *name == '/' || !folder ? "" : folder, name);
-    return x11 && *x11 && access(path, F_OK) < 0 ? "x11" : "wayland";
 }
 
 void source_await_start(struct source *source, int patience_ms)

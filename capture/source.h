@@ -35,7 +35,7 @@ struct band_taker {
 
 /* The strings must outlive the source. */
 struct source_options {
-    const char *spec;             /* as --source spells it, but not "auto" */
+    const char *spec;             /* as --source spells it; "auto" is refused */
     const char *display;          /* NULL for $DISPLAY */
     const char *framebuffer;      /* the file of `Xvfb -fbdir`, or NULL */
     struct band_taker band_taker; /* may be zeroed */
@@ -174,5 +174,5 @@ struct portal *source_portal(const struct source *source);
 /* For a seat to note its moves in, or NULL. It lasts as long as the source. */
 struct last_move *source_last_move(const struct source *source);
 
-/* What "auto" stands for in this environment. */
+/* What "auto" stands for in this environment, or "auto" if that names two displays. */
 const char *source_of_session(void);

@@ -151,7 +151,8 @@ static void find_cause(struct portal_source *own)
     if (own->changed_us >= own->staged_us - CAUSE_US)
         own->stage = PORTAL_FAILED;
     else if (knows_lock_at(own, own->staged_us + CAUSE_US))
-        own->stage = screen_was_locked_at(&own->lock, own->staged_us) ? PORTAL_FAILED : PORTAL_STOPPED;
+        own->stage =
+            screen_was_locked_at(&own->lock, own->staged_us) ? PORTAL_FAILED : PORTAL_STOPPED;
 }
 
 static bool may_ask(struct portal_source *own)

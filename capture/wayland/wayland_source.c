@@ -22,6 +22,7 @@ struct wayland_source {
     struct pointers pointers;
     struct toplevels toplevels;
     struct last_move last_move;
+    struct monitor shared; /* the one that it is confined to, once that is found */
     int64_t due_us;
 };
 
@@ -52,6 +53,16 @@ static int choose_means(struct wayland_source *own, struct error *err)
     return 0;
 }
 
+/* Once found it goes by its name, since its index may pass to a monitor that is not shared. */
+static void keep_to_monitor(struct wayland_source *own)
+{
+    struct confinement *confinement = &own->source.options.confinement;
+    if (confinement->monitor && !own->shared.name[0]) {
+        own->shared = mosaic_monitor(&own->screens.mosaic, confinement->monitor);
+        confinement->monitor = own->shared.name;
+    }
+}
+
 /* Returns why there is no picture, or 0. */
 static int tend(struct wayland_source *own, struct error *err)
 {
@@ -71,6 +82,8 @@ static int tend(struct wayland_source *own, struct error *err)
         return status;
     status =
         screens_tend(&own->screens, &compositor->outputs, &own->source.options.confinement, err);
+    if (status == 0)
+        keep_to_monitor(own);
     pointers_tend(&own->pointers, &own->screens);
     own->due_us = earlier_us(own->due_us, own->screens.due_us);
     compositor_flush(compositor);

@@ -143,9 +143,10 @@ static void move(struct seat *seat, int x, int y)
      * press at the place of an earlier motion. */
     for (uint32_t short_by = 2; short_by-- > 0;) {
         zwlr_virtual_pointer_v1_motion_absolute(
-            own->pointer, now_ms(), (uint32_t)((logical.x - all.x + across) * STEPS_A_UNIT) - 4 * short_by,
-            (uint32_t)((logical.y - all.y + down) * STEPS_A_UNIT), (uint32_t)all.width * STEPS_A_UNIT,
-            (uint32_t)all.height * STEPS_A_UNIT);
+            own->pointer, now_ms(),
+            (uint32_t)((logical.x - all.x + across) * STEPS_A_UNIT) - 4 * short_by,
+            (uint32_t)((logical.y - all.y + down) * STEPS_A_UNIT),
+            (uint32_t)all.width * STEPS_A_UNIT, (uint32_t)all.height * STEPS_A_UNIT);
         zwlr_virtual_pointer_v1_frame(own->pointer);
     }
     last_move_note(own->line.options->last_move, x, y);

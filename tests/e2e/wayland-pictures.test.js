@@ -24,9 +24,9 @@ import {
     until,
 } from "../support/index.js";
 
-async function servedSway(t, args = ["--cursor=0"]) {
+async function servedSway(t, args = ["--cursor=0"], screen = {}) {
     const keep = keeper(t);
-    const sway = await keep(startSway());
+    const sway = await keep(startSway(screen));
     await sway.show(noisePicture(320, 200, 1));
     const server = await keep(startTilecast(["--engine=cpu", ...args], { env: sway.env }));
     return { sway, server, keep };
@@ -36,13 +36,17 @@ const agrees = (stream, sway) => until(async () => assertSamePicture(stream.pict
 const isOffline = (server, pattern) => until(async () => assert.match(await server.refusal("/healthz", 503), pattern));
 
 test("with no flag it serves the session's compositor, and --display still means X11", async (t) => {
-    const { sway, server, keep } = await servedSway(t, []);
+    const { sway, server, keep } = await servedSway(t, [], { xwayland: true });
     const { source } = await server.json("/stats");
     assert.match(`${source.kind} ${source.method}`, /^wayland (wlr-screencopy|ext-image-copy-capture)$/);
     assertSamePicture(await server.snapshot(), await sway.grim());
     const { display } = await keep(startXvfb({ width: 100, height: 80 }));
     const widthOf = async (args, env) => decodePng((await runTilecast(["shot", ...args], { env: { ...sway.env, ...env } })).stdout).width;
-    assert.equal(await widthOf([], { DISPLAY: display }), 320);
+    assert.equal(await widthOf([], { DISPLAY: undefined }), 320);
+    const ambiguous = await runTilecast(["shot"], { env: { ...sway.env, DISPLAY: display } });
+    assert.notEqual(ambiguous.status, 0);
+    assert.match(ambiguous.stderr, /give --source x11 or --source wayland/);
+    assert.equal(await widthOf(["--source=wayland"], { DISPLAY: display }), 320);
     assert.equal(await widthOf(["--display", display]), 100);
     assert.equal(await widthOf([], { DISPLAY: display, WAYLAND_DISPLAY: "wayland-gone" }), 100);
 });
@@ -134,6 +138,18 @@ test("outputs come and go", async (t) => {
     await has("WL-1");
     await agrees(stream, sway);
     await isOffline(confined, /no monitor "WL-2"/);
+});
+
+test("--monitor INDEX never passes to another output", async (t) => {
+    const keep = keeper(t);
+    const outer = await keep(startSway());
+    const sway = await keep(startSway({ within: outer }));
+    await sway.tell("create_output");
+    await until(() => sway.grim("-o", "WL-2"));
+    const confined = await keep(startTilecast(["--monitor=0"], { env: sway.env }));
+    assert.equal((await confined.json("/screen")).monitors[0].name, "WL-1");
+    await until(() => outer.tell('[title="WL-1"] kill'));
+    await isOffline(confined, /no monitor "WL-1"/);
 });
 
 test("the pointer is only in views that ask for it, whoever else is watching", async (t) => {
