@@ -129,6 +129,8 @@ int driver_start(struct driver **out, const struct source *source, const char *d
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};
     driver->controller.options = &driver->options;
+    if (seats[kind].open == x11_seat_open)
+        driver->controller.x11_display = display ? display : getenv("DISPLAY");
     driver->doorbell = doorbell;
     driver->ended_fd = eventfd(0, EFD_CLOEXEC);
     int status = start_thread(driver, seats[kind].open, err);

@@ -2,13 +2,7 @@
 
 #include <errno.h>
 
-/* Programs start a drag only after some motion, and learn what its target says to each motion only
- * later. Much of that happens in processes that cannot be asked. */
-#define DRAG_MIN_STEPS 24
-#define DRAG_MIN_MS 400
-#define DRAG_MIN_STEP_MS 8
-#define DRAG_REST_STEPS 8
-#define DRAG_REST_STEP_MS 25
+#include "input/drag.h"
 
 #define CHORD_HOLD_MS 20
 #define CLICK_PATIENCE_US (3 * US_PER_S)
@@ -44,35 +38,6 @@ static int press_keys(struct controller *controller, const uint32_t *keysyms, in
     return status;
 }
 
-static int drag_step(struct controller *controller, struct point to, int pause_ms,
-                     struct error *err)
-{
-    int64_t until_us = clock_now_us() + pause_ms * US_PER_MS;
-    int status = controller_move(controller, to, err);
-    if (status == 0)
-        status = controller_catch_up(controller, PROGRAM_PATIENCE_US, err);
-    return status < 0 ? status : controller_pause_until(controller, until_us, err);
-}
-
-static int follow_path(struct controller *controller, const struct action *action,
-                       struct error *err)
-{
-    int lines = (int)action->point_count - 1, steps = divide_up(DRAG_MIN_STEPS, lines);
-    int step_ms = max_int(DRAG_MIN_MS / (lines * steps), DRAG_MIN_STEP_MS);
-    int status = controller_catch_up(controller, PROGRAM_PATIENCE_US, err);
-    for (int i = 0; i < lines * steps && status == 0; i++) {
-        struct point from = action->points[i / steps], to = action->points[i / steps + 1];
-        double part = (double)(i % steps + 1) / steps;
-        status = drag_step(
-            controller,
-            (struct point){from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part},
-            step_ms, err);
-    }
-    for (int i = 0; i < DRAG_REST_STEPS && status == 0; i++)
-        status = drag_step(controller, action->points[lines], DRAG_REST_STEP_MS, err);
-    return status;
-}
-
 /* A click, a drag or a scroll. What was down before it stays down, but for its own button. */
 static int use_pointer(struct controller *controller, const struct action *action,
                        struct error *err)
@@ -83,13 +48,16 @@ static int use_pointer(struct controller *controller, const struct action *actio
     if (status == 0)
         status = press_keys(controller, keys->keysyms, keys->count, (struct hold){0},
                             KEY_AS_PRESSED, err);
-    if (status == 0)
-        status = action->button ? controller_press(controller, button, KEY_EXACT, err)
-                                : controller_scroll(controller, action->dx, action->dy, err);
+    if (status < 0)
+        return status;
+    if (action->kind == ACTION_DRAG)
+        status = drag_along(controller, action, err);
+    else if (action->kind == ACTION_SCROLL)
+        status = controller_scroll(controller, action->dx, action->dy, err);
+    else
+        status = controller_press(controller, button, KEY_EXACT, err);
     for (int i = 1; i < action->count && status == 0; i++)
         status = controller_click_again(controller, action->button, err);
-    if (status == 0 && action->kind == ACTION_DRAG)
-        status = follow_path(controller, action, err);
     return status < 0 ? status : controller_release_above(controller, held_before, err);
 }
 
