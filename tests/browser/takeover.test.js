@@ -176,6 +176,14 @@ test("<tilecast-view control> drives a scaled view from an allowed site", async 
     await log.receives(...clickAt("120,90"));
 });
 
+test("keys go to the window that shows, though a later one with its title covers it", async (t) => {
+    const start = (xvfb) => startXterm(xvfb, ["-T", "Editor"]).then((xterm) => Object.assign(xterm, { xvfb }));
+    const { program, page } = await inControl(t, start, { query: "title=Editor" });
+    await keeper(t)(start(program.xvfb));
+    await page.keyboard.type("ok");
+    await program.receives("ok");
+});
+
 test("Firefox types too", async (t) => {
     const { xvfb, server } = await controlledDesktop(t);
     const xterm = await keeper(t)(startXterm(xvfb));

@@ -142,8 +142,25 @@ export class Link {
         if (this.#held.size > 0) this.#renewal = setTimeout(() => this.send(), RENEW_MS);
     }
 
+    /** A stream stays with the window that a title found, but each batch would search anew. */
+    async #pinWindow() {
+        const parameters = this.#url.searchParams;
+        const title = parameters.get("title");
+        if (!title) return;
+        /** @type {{windows: {id: number, key: string, title: string}[]}} */
+        const { windows } = await (await this.request("screen")).json();
+        const matches = windows.filter((window) => window.title.includes(title));
+        if (matches.length !== 1) {
+            throw new Error(`${matches.length} windows have "${title}" in their titles: pick the one to control`);
+        }
+        parameters.delete("title");
+        parameters.set("window", `${matches[0].id}`);
+        parameters.set("window_key", matches[0].key);
+    }
+
     /** @param {Action[]} actions */
     async #post(actions) {
+        await this.#pinWindow();
         if (this.#inDoubt) actions.unshift({ do: "up" });
         this.#inDoubt = false;
         const start = performance.now();
