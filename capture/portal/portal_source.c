@@ -146,13 +146,11 @@ static void find_cause(struct portal_source *own)
     if (changes != own->changes && own->stage >= PORTAL_ASKING)
         own->changed_us = clock_now_us();
     own->changes = changes;
-    if (own->stage != PORTAL_ENDED)
+    if (own->stage != PORTAL_ENDED || !knows_lock_at(own, own->staged_us + CAUSE_US))
         return;
-    if (own->changed_us >= own->staged_us - CAUSE_US)
-        own->stage = PORTAL_FAILED;
-    else if (knows_lock_at(own, own->staged_us + CAUSE_US))
-        own->stage =
-            screen_was_locked_at(&own->lock, own->staged_us) ? PORTAL_FAILED : PORTAL_STOPPED;
+    bool has_cause = own->changed_us >= own->staged_us - CAUSE_US ||
+                     screen_was_locked_at(&own->lock, own->staged_us);
+    own->stage = has_cause ? PORTAL_FAILED : PORTAL_STOPPED;
 }
 
 static bool may_ask(struct portal_source *own)

@@ -201,6 +201,21 @@ test("the pointer hits its pixel on a scaled monitor, and a drag makes no detour
     await terminal.receives("\x1b[<32;1701;1101M\x1b[<0;1701;1101m");
 });
 
+test("a program that stops reading is not overrun", async (t) => {
+    const { gnome, serve, fill } = await gnomeFor(t);
+    const terminal = await fill("000000");
+    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+    await act(server, [{ do: "type", text: "-" }]);
+    await terminal.receives("-");
+    terminal.signal("SIGSTOP");
+    const text = "aB".repeat(150);
+    const reply = await (await server.fetch("/input", controlling("POST", [{ do: "type", text }]))).json();
+    assert.match(reply.error, /has not read its input/);
+    terminal.signal("SIGCONT");
+    await act(server, [{ do: "type", text: text.slice(reply.characters) }]);
+    await terminal.receives(text);
+});
+
 test("what a killed server held comes up", async (t) => {
     const { gnome, keep } = await gnomeFor(t);
     const log = await keep(gnome.startEventLog());
