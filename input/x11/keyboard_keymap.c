@@ -121,10 +121,10 @@ int keyboard_extend_keymap(struct keyboard *keyboard, const uint32_t *keysyms, s
     /* A window manager's shortcuts are grabs of keycodes, which it must first renew. */
     window_manager_sync(session, clock_now_us() + MANAGER_PATIENCE_US);
     uint32_t reader = note_reader(keyboard);
-    programs_tell_of_keymap(programs, session, reader);
     /* Chromium looks keys up through a second connection, which must hear of the change first. */
     if (!programs_await(programs, session, reader & programs_taking_pings(programs), until_us))
         return say_behind(keyboard, "the program that has the focus does not answer", err);
+    programs_tell_of_keymap(programs, session, reader);
     return 0;
 }
 

@@ -5,11 +5,14 @@
 #include <xcb/xcbext.h>
 #include <xcb/xkb.h>
 
+#include "capture/programs/activity.h"
 #include "input/x11/windows.h"
 
 #define GRABBER 0 /* its place in the list */
 #define MAX_PROTOCOLS 32
 #define LOOK_EVERY_US US_PER_MS
+#define REST_PATIENCE_US US_PER_S
+#define REST_SAMPLE_US (10 * US_PER_MS)
 #define RECORD_FROM_CLIENT 1
 /* No change that we make to the keymap starts at one of these keycodes. */
 #define FIRST_TAG 59
@@ -147,13 +150,32 @@ static void send_map_notify(struct session *session, xcb_window_t window, int fi
     session_send_event(session, window, &change, sizeof change);
 }
 
+/* Until no process of the display is running, as one in the middle of a fetch would be. */
+static void await_rest(struct session *session)
+{
+    struct activity *activity = activity_new(session->name);
+    struct activity_query query = {.began_us = clock_now_us()};
+    for (int64_t now_us = query.began_us; activity && now_us < query.began_us + REST_PATIENCE_US;
+         now_us = clock_now_us()) {
+        activity_sample_closely(activity, now_us);
+        if (activity_report(activity, query).worked_us < now_us ||
+            session_check(session, &(struct error){0}) < 0)
+            break;
+        session_await(session, now_us + REST_SAMPLE_US, NULL, NULL);
+    }
+    activity_free(activity);
+}
+
 void programs_tell_of_keymap(struct programs *programs, struct session *session, uint32_t set)
 {
-    const xcb_setup_t *setup = &session->setup;
     for (int i = 0; i < PROGRAMS_MAX; i++) {
         const struct program *program = &programs->list[i];
-        if (set >> i & 1 && program->window && !program->takes_pings)
-            send_map_notify(session, program->window, setup->min_keycode, setup->max_keycode);
+        if (!(set >> i & 1) || !program->window)
+            continue;
+        if (!program->has_answered)
+            await_rest(session);
+        send_map_notify(session, program->window, session->setup.min_keycode,
+                        session->setup.max_keycode);
     }
 }
 

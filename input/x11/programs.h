@@ -48,7 +48,8 @@ uint32_t programs_ask(struct programs *programs, struct session *session, uint32
 bool programs_await(struct programs *programs, struct session *session, uint32_t set,
                     int64_t until_us);
 
-/* Xlib misses a change of the keymap that comes while it reads that for the first time. */
+/* Xlib misses a change of the keymap that comes while it fetches that. This tells of it again.
+ * Those that take pings must have answered since the change. */
 void programs_tell_of_keymap(struct programs *programs, struct session *session, uint32_t set);
 
 void programs_observe(struct programs *programs, const struct session *session,
