@@ -13,7 +13,8 @@ ASSET_FILES := $(filter-out www/standalone/%,$(WWW_FILES))
 PLAYER_TEMPLATE := $(BUILD)/generated/player.template
 $(PLAYER_TEMPLATE): $(WWW) scripts/pack-page
 	@mkdir -p $(@D)
-	@scripts/pack-page www standalone/page.html standalone/main.js worker/main.js > $@
+	@command -v esbuild >/dev/null || { scripts/packages advise $(call packages_of,build); exit 1; }
+	@scripts/pack-page > $@
 
 $(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) docs/openapi.json
 	@echo "embedding www/ in $@"
