@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Decoder } from "../../www/decoder.js";
-import { Backlog } from "../../www/worker/backlog.js";
-import { Bookmarks } from "../../www/worker/bookmarks.js";
+import { Backlog } from "../../www/worker/live.js";
 import { Patches } from "../../www/worker/patches.js";
-import { Reel } from "../../www/worker/reel.js";
+import { Bookmarks, Reel } from "../../www/worker/seeking.js";
 import { Timeline } from "../../www/worker/timeline.js";
 import { good } from "./fixtures.js";
 

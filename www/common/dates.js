@@ -1,6 +1,4 @@
-// The time of day of a moment in a recording, in this browser's time zone.
-
-import { lastAtMost } from "./search.js";
+// Finds a moment in a recording, and its time of day in this browser's time zone.
 
 /** @import { Contents } from "../worker/protocol.js" */
 
@@ -23,4 +21,21 @@ export function formatDate(dateS) {
     const local = new Date(date.getTime() - 60000 * date.getTimezoneOffset());
     const [day, time] = local.toISOString().slice(0, -1).split("T");
     return { day, time };
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items whose keys never fall
+ * @param {number} limit
+ * @param {(item: Item) => number} keyOf
+ * @returns {number} the index of the last whose key is at most the limit, or -1
+ */
+export function lastAtMost(items, limit, keyOf) {
+    let [low, high] = [-1, items.length - 1];
+    while (low < high) {
+        const middle = Math.ceil((low + high) / 2);
+        if (keyOf(items[middle]) <= limit) low = middle;
+        else high = middle - 1;
+    }
+    return low;
 }

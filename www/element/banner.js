@@ -1,10 +1,8 @@
-// Says over the picture when that is not the screen of the bar's time: while a seek is under way,
-// and where the source was offline.
+// What the player says about the picture that shows.
 
-import { dateAt, formatDate } from "../common/dates.js";
+import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { lastAtMost } from "../common/search.js";
 import { WORDS } from "../common/states.js";
 import { formatClock } from "../common/units.js";
 
@@ -20,6 +18,10 @@ export function outageAt({ outages }, timeS) {
     return outage && timeS < outage.endS ? outage : null;
 }
 
+/**
+ * Says over the picture when that is not the screen of the bar's time: while a seek is under way,
+ * and where the source was offline.
+ */
 export class Banner {
     /** @type {Outage | "seeking" | null} */
     #subject = null;
@@ -62,4 +64,32 @@ function describe({ timeS, condition, reason }, contents) {
     const title = make("b", {}, `${badge[0]} since ${since}`);
     const cause = make("span", {}, (!terse && reason) || (notice?.[1] ?? ""));
     return [icon("offline"), make("p", {}, title, " ", cause)];
+}
+
+/** Says above the picture, for as long as a recording shows, what that lacks. */
+export class WarningLine {
+    #text = make("p", { role: "alert" });
+    element = make("div", { class: "warning-line", part: "warning", hidden: "" }, icon("warning"), this.#text);
+
+    hide() {
+        this.element.hidden = true;
+        this.#text.textContent = "";
+    }
+
+    /**
+     * @param {Pick<Position, "fault" | "durationS">} end a corrupt picture moves it, once that is found
+     * @param {Contents} contents
+     */
+    show({ fault, durationS }, { losses }) {
+        const ending = `this recording ends early: ${fault}. What happened after ${formatClock(durationS)} is missing`;
+        const text = [...(fault ? [ending] : []), ...losses].map(toSentence).join(" ");
+        this.element.hidden = !text;
+        // Writing the same text again would undo a selection, and have it read out again.
+        if (this.#text.textContent !== text) this.#text.textContent = text;
+    }
+}
+
+/** @param {string} words */
+function toSentence(words) {
+    return `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
 }

@@ -1,12 +1,12 @@
 // All that the element shows of a recording but its picture, and what it can be asked about one.
 
 import { dateAt } from "../common/dates.js";
-import { Banner } from "./banner.js";
+import { Banner, WarningLine } from "./banner.js";
 import { MarkList } from "./mark-list.js";
 import { PlayerBar } from "./player-bar.js";
-import { WarningLine } from "./warning-line.js";
 
 /** @import { Contents, PlayerCommand, PlayerReport } from "../worker/protocol.js" */
+
 /** @typedef {{image: ImageData, exact: boolean, timeS: number, dateS: number | null}} Still */
 
 export class Playback {

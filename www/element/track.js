@@ -1,8 +1,7 @@
 // The seek bar: a slider over a picture of the recording's marks and outages.
 
-import { dateAt, formatDate } from "../common/dates.js";
+import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make } from "../common/dom.js";
-import { lastAtMost } from "../common/search.js";
 import { WORDS } from "../common/states.js";
 import { formatClock } from "../common/units.js";
 import { outageAt } from "./banner.js";

@@ -2,6 +2,8 @@
 
 import { CorruptStream, Fields } from "./fields.js";
 
+/** @import { Laid } from "../worker/protocol.js" */
+
 const CODECS = /** @type {const} */ ([null, "vp8", "jpeg"]);
 const BEHIND = 1;
 const MAX_RECTS = 65535;
@@ -94,4 +96,22 @@ function readRect(fields) {
 /** @type {(outer: Rect, inner: Rect) => boolean} */
 function contains(outer, { x, y, width, height }) {
     return x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width && y + height <= outer.y + outer.height;
+}
+
+// Paints a draft's lossy picture, where its cover lets it show.
+
+/**
+ * @param {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} context
+ * @param {NonNullable<Laid["lossy"]>} lossy
+ * @param {Rect[]} within the rest is left as it is
+ */
+export function paintCover(context, { image, area, cover }, within = cover) {
+    context.save();
+    for (const rects of new Set([cover, within])) {
+        context.beginPath();
+        for (const { x, y, width, height } of rects) context.rect(x, y, width, height);
+        context.clip();
+    }
+    context.drawImage(image, area.x, area.y);
+    context.restore();
 }

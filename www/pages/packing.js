@@ -1,8 +1,7 @@
 // A recording within a page that plays it: compressed, in base64, over as many elements as it takes.
 // server/artifact/player_page.c writes the same.
 
-import { bytesAt } from "../worker/blobs.js";
-import { CUT_PAGE_TYPE, salvage } from "../worker/salvage.js";
+import { CUT_PAGE_TYPE, bytesAt, salvage } from "../worker/blobs.js";
 import { wrappingOf } from "../worker/starts.js";
 
 const TYPE = "application/x-tilecast";

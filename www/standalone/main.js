@@ -4,11 +4,9 @@ import { byId } from "../common/dom.js";
 import { drawIcons } from "../common/icons.js";
 import { Session } from "../element/session.js";
 import { unpack } from "../pages/packing.js";
-import { bindFullScreen } from "../pages/viewer/full-screen.js";
-import { playerShortcuts } from "../pages/viewer/player-keys.js";
 import { bindCamera, recordingStem, saveStream } from "../pages/viewer/saving.js";
-import { bindShortcuts } from "../pages/viewer/shortcuts.js";
-import { showStatus } from "../pages/viewer/status.js";
+import { bindShortcuts, playerShortcuts } from "../pages/viewer/shortcuts.js";
+import { bindFullScreen, showStatus } from "../pages/viewer/toolbar.js";
 import { bindZooming } from "../pages/viewer/zooming.js";
 import { TilecastView } from "../tilecast-view.js";
 

@@ -1,7 +1,6 @@
 // Inflates one gzipped recording of a file. It may be cut, and another may follow it.
 
-import { bytesAt } from "./blobs.js";
-import { Inflater } from "./inflater.js";
+import { bytesAt, salvage } from "./blobs.js";
 
 /** @import { Unwrap } from "./joins.js" */
 /** @import { Start } from "./starts.js" */
@@ -113,4 +112,36 @@ async function isJoin(file, { output, end, failed, passed }, offset, size) {
     const blockEnd = offset + stored;
     const laterStart = [...passed.keys()].some((it) => it.signed && it.offset >= blockEnd);
     return blockEnd === file.size || (failed && end < blockEnd + TRIAL_BYTES && !laterStart);
+}
+
+/** The browser's gunzip, in step with its input: it tells how much has come out of what went in. */
+export class Inflater {
+    #gunzip = new DecompressionStream("gzip");
+    #writer = this.#gunzip.writable.getWriter();
+    #output = salvage(this.#gunzip.readable, (size) => (this.size = size));
+
+    /** Of the output so far. */
+    size = 0;
+
+    /**
+     * @param {Uint8Array<ArrayBuffer>} bytes
+     * @returns {Promise<boolean>} false if they are damaged, or go on past the end of the member.
+     *     All that they would have given may then be lost.
+     */
+    async feed(bytes) {
+        try {
+            await this.#writer.write(bytes);
+            // A write waits until all that came of the one before has been read.
+            await this.#writer.write(new Uint8Array(0));
+            return true;
+        } catch {
+            return false;
+        }
+    }
+
+    /** A missing trailer is no fault, as a live stream has none. */
+    async end() {
+        await this.#writer.abort(new Error("no more input"));
+        return (await this.#output).blob;
+    }
 }

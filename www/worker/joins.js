@@ -1,11 +1,14 @@
 // Makes one plain stream of a file in which recordings may be compressed, cut, and joined with `cat`.
 // "Joined recordings" in docs/format.md has the rules.
 
+import { Decoder } from "../decoder.js";
+import { MAX_HEAD_BYTES, readHead } from "../format/messages.js";
+import { BlobReader, bytesAt } from "./blobs.js";
 import { gunzip } from "./gunzip.js";
-import { Seams } from "./seams.js";
 import { findStarts } from "./starts.js";
 import { unzstd } from "./unzstd.js";
 
+/** @import { Head } from "../format/messages.js" */
 /** @import { Start } from "./starts.js" */
 
 /**
@@ -65,4 +68,122 @@ async function unjoinLayer(file, layers, last) {
         }
     }
     return { stream: new Blob(parts), joinsCut, midBlock, fault };
+}
+
+/** @typedef {Head & {offset: number, end: number}} Placed */
+
+/** So many messages of known types do not follow each other by chance. */
+const WITNESSES = 3;
+
+/**
+ * Finds where a plain recording gives way to the next. Pixels can spell a start too, so one within
+ * a message counts only by the rules of "Joined recordings" in docs/format.md.
+ */
+class Seams {
+    #file;
+    #starts;
+    #reader;
+    /** @type {Placed | null} the last key picture that was passed */
+    #key = null;
+
+    /**
+     * @param {Blob} file
+     * @param {Start[]} starts
+     */
+    constructor(file, starts) {
+        this.#file = file;
+        this.#starts = starts;
+        this.#reader = new BlobReader(file);
+    }
+
+    /**
+     * @param {number} from where it starts
+     * @param {boolean} mayEndCut at the end of the file
+     * @returns {Promise<{end: number, next: number}>} between the two lies an unfinished message
+     */
+    async endOfRecording(from, mayEndCut) {
+        const { size } = this.#file;
+        const ahead = this.#starts.filter(({ offset }) => offset > from);
+        for (let at = from; at < size;) {
+            if (ahead.length === 0 && mayEndCut) break;
+            if (ahead[0]?.offset === at) return { end: at, next: at };
+            const message = await this.#messageAt(at);
+            let inner;
+            while (ahead[0]?.offset < message.end) {
+                const start = ahead.shift();
+                if (start?.signed) inner ??= start.offset;
+            }
+            if (inner && (await this.#isJoin(message, inner))) return { end: at, next: inner };
+            if (message.end > size && !mayEndCut) return { end: at, next: size };
+            if (message.kind === "key") this.#key = message;
+            at = message.end;
+        }
+        return { end: size, next: size };
+    }
+
+    /**
+     * @param {number} offset
+     * @returns {Promise<Placed>}
+     */
+    async #messageAt(offset) {
+        const head = readHead(await this.#reader.bytesAt(offset, MAX_HEAD_BYTES));
+        return { ...head, offset, end: offset + head.size };
+    }
+
+    /**
+     * @param {Placed} outer
+     * @param {number} inner the first start in it
+     */
+    async #isJoin(outer, inner) {
+        if (outer.end > this.#file.size) return true;
+        return !(await this.#isBorneOut(outer, inner)) || this.#isCorrupt(outer);
+    }
+
+    /** @type {(outer: Placed, inner: number) => Promise<boolean>} */
+    async #isBorneOut(outer, inner) {
+        for (let heard = 0, at = outer.end; heard < WITNESSES; heard++) {
+            const isStart = this.#starts.some(({ offset, signed }) => signed && offset === at);
+            if (isStart || at === this.#file.size) return true;
+            const next = await this.#messageAt(at);
+            if (!next.kind || next.kind === "signature" || next.end > this.#file.size) return false;
+            if (heard === 0 && (await this.#followsInner(outer, inner, next))) return false;
+            at = next.end;
+        }
+        return true;
+    }
+
+    /**
+     * Whether `next` carries on from a recording that fills the end of `outer`. Either way the bytes
+     * are well formed, so the times must decide.
+     * @type {(outer: Placed, inner: number, next: Placed) => Promise<boolean>}
+     */
+    async #followsInner(outer, inner, next) {
+        let innerUs = null;
+        for (let at = inner; at < outer.end;) {
+            const message = await this.#messageAt(at);
+            if (!message.kind || message.end > outer.end) return false;
+            innerUs = message.timeUs ?? innerUs;
+            at = message.end;
+        }
+        if (innerUs === null) return next.kind === "key" || next.kind === "recording";
+        if (outer.timeUs === null || next.timeUs === null || next.timeUs < innerUs) return false;
+        return outer.timeUs > next.timeUs || outer.timeUs < innerUs;
+    }
+
+    /**
+     * No rule depends on the pixels so far, so the last key picture will do for them.
+     * @param {Placed} message
+     */
+    async #isCorrupt(message) {
+        const decoder = new Decoder(message.offset);
+        try {
+            for (const part of [message.kind === "update" && this.#key, message]) {
+                if (part) decoder.push(await bytesAt(this.#file, part.offset, part.size));
+                decoder.next();
+            }
+            return false;
+        } catch {
+            return true;
+        }
+    }
 }

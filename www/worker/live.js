@@ -4,14 +4,12 @@ import { Refusal, explain, request } from "../common/requests.js";
 import { WORDS, conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
 import { Decoder } from "../decoder.js";
-import { timeArrivals } from "./arrivals.js";
-import { Backlog } from "./backlog.js";
 import { draftCodecs } from "./lossy.js";
 import { Overlay } from "./overlay.js";
-import { Receipts } from "./receipts.js";
+import { Receipts, timeArrivals } from "./receipts.js";
 
-/** @import { Decoded } from "../decoder.js" */
 /** @import { Condition } from "../common/states.js" */
+/** @import { Decoded } from "../decoder.js" */
 /** @import { Output } from "./protocol.js" */
 
 /** @typedef {{decoder: Decoder, backlog: Backlog, overlay: Overlay, receipts: Receipts, wireBytes: number}} Reading */
@@ -185,5 +183,32 @@ class Watcher {
             decodeMs: pictures && decodeMs / pictures,
         };
         this.#output.report({ kind: "traffic", traffic });
+    }
+}
+
+/**
+ * How far the decoder has fallen behind a live stream.
+ *
+ * A browser takes in tens of megabytes before it pushes back on the server, so a slow page must
+ * notice by itself. This is Lindley's equation for a queue: a picture waits as long as the one
+ * before it waited and was worked on, less the time between the two. It compares no clocks of two
+ * machines, and a slow network does not count: there the server skips ahead.
+ */
+export class Backlog {
+    #lastTimeUs = Infinity;
+    #owedMs = 0;
+
+    /**
+     * @param {{key: boolean, timeUs: number}} picture
+     * @param {number} workMs what it took to decode and hand on
+     * @returns {number} how many milliseconds it had waited for the decoder
+     */
+    add({ key, timeUs }, workMs) {
+        const gapMs = (timeUs - this.#lastTimeUs) / 1000;
+        const waitedMs = gapMs < 0 ? 0 : Math.max(0, this.#owedMs - gapMs);
+        // Starting afresh costs a key picture too, so that cannot be a reason to.
+        this.#owedMs = waitedMs + (key ? 0 : workMs);
+        this.#lastTimeUs = timeUs;
+        return waitedMs;
     }
 }

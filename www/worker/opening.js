@@ -1,10 +1,9 @@
 // Turns a file or a URL into a recording that is known to play.
 
 import { request } from "../common/requests.js";
-import { Bookmarks } from "./bookmarks.js";
+import { CUT_PAGE_TYPE, salvage, snapshot } from "./blobs.js";
 import { unjoin } from "./joins.js";
-import { Reel } from "./reel.js";
-import { CUT_PAGE_TYPE, salvage, snapshot } from "./salvage.js";
+import { Bookmarks, Reel } from "./seeking.js";
 import { Timeline } from "./timeline.js";
 
 /**

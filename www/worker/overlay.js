@@ -1,8 +1,7 @@
 // Lays drafts over the exact picture, on its way to the page. Of pictures that are passed over, as
 // in a seek, it decodes no more than it must.
 
-import { paintCover } from "../common/cover.js";
-import { NO_DRAFT, isExact } from "../format/draft.js";
+import { NO_DRAFT, isExact, paintCover } from "../format/draft.js";
 import { LossyDecoder } from "./lossy.js";
 
 /** @import { Pixels } from "../decoder.js" */

@@ -5,7 +5,7 @@ import { WORDS, conditionOf } from "../common/states.js";
 import { breathe, sleep } from "../common/time.js";
 import { openRecording } from "./opening.js";
 import { Overlay } from "./overlay.js";
-import { Scout } from "./scout.js";
+import { Scout } from "./seeking.js";
 
 /** @import { Recording } from "./opening.js" */
 /** @import { Output, PlayerCommand } from "./protocol.js" */

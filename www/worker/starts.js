@@ -2,7 +2,7 @@
 
 import { LONGEST_PART_BYTES, beginsFrame } from "../zstd/frame.js";
 import { bytesAt } from "./blobs.js";
-import { Inflater } from "./inflater.js";
+import { Inflater } from "./gunzip.js";
 import { firstOfZstd } from "./unzstd.js";
 
 /**

@@ -1,9 +1,8 @@
 // Decodes one Zstandard frame, a part at a time: its header, each block, and perhaps a checksum.
 
 import { BLOCK_BYTES, Sections, ZstdFault, expect, numberOf } from "./bits.js";
-import { History } from "./history.js";
 import { Literals } from "./literals.js";
-import { Sequences } from "./sequences.js";
+import { History, Sequences } from "./sequences.js";
 import { Xxh64 } from "./xxh64.js";
 
 /** @typedef {{size: number, output?: Uint8Array<ArrayBuffer>}} Part `size` is of its input */

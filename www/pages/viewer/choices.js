@@ -1,7 +1,11 @@
 // What the user has chosen. The address bar is its store, so a link reproduces it and Back undoes it.
 // Every change, by either, fires "choice" on the window.
 
+import { tabStore } from "../storage.js";
+
+/** @import { WindowReport } from "../../element/window-pin.js" */
 /** @import { Kept } from "./recordings.js" */
+
 /** @typedef {Record<string, string | null>} Changes null takes a choice back */
 
 const VIEW_PARAMETERS = [
@@ -124,4 +128,30 @@ export function viewUrl(route) {
         if (value !== null) url.searchParams.set(name, value);
     }
     return url;
+}
+
+// What the live picture is of. A window is known by its key, and named by its title.
+
+/** @returns {string | null} null for the whole screen */
+export function subjectName() {
+    if (choice("window") === null) return choice("title") ?? choice("monitor");
+    const title = tabStore.get(`title:${choice("window_key")}`);
+    return title === "" ? "Untitled" : title;
+}
+
+/**
+ * The title outlasts the window and a reload, and stays out of links.
+ * @param {WindowReport} window
+ */
+export function rememberTitle({ key, title }) {
+    tabStore.set(`title:${key}`, title);
+}
+
+/**
+ * Completes an address that had only the window's id.
+ * @param {WindowReport} window
+ */
+export function adoptWindow(window) {
+    rememberTitle(window);
+    choose({ window_key: window.key });
 }

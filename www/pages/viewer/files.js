@@ -1,7 +1,7 @@
 // Takes in the files that are picked or dropped.
 
 import { byId } from "../../common/dom.js";
-import { FileChanged, snapshot } from "../../worker/salvage.js";
+import { FileChanged, snapshot } from "../../worker/blobs.js";
 
 /**
  * Gets a file's name, and its bytes as they are now. An error says why there are none.

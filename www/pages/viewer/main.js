@@ -5,8 +5,9 @@ import { byId } from "../../common/dom.js";
 import { drawIcons } from "../../common/icons.js";
 import { TokenForm } from "../../common/token-form.js";
 import { TilecastView } from "../../tilecast-view.js";
-import { pageToken } from "../token.js";
+import { pageToken } from "../storage.js";
 import {
+    adoptWindow,
     choice,
     choose,
     chosenRecording,
@@ -14,21 +15,18 @@ import {
     followChoices,
     hasViewChoices,
     isOn,
+    subjectName,
     viewUrl,
 } from "./choices.js";
-import { bindControlSwitch } from "./control-switch.js";
-import { bindFullScreen } from "./full-screen.js";
 import { Panel } from "./panel.js";
 import { PictureMenu } from "./picture-menu.js";
-import { playerShortcuts } from "./player-keys.js";
 import { bindRecordings, recordingName, replaySource } from "./recordings.js";
-import { bindShortcuts } from "./shortcuts.js";
-import { showStatus } from "./status.js";
-import { adoptWindow, subjectName } from "./subject.js";
+import { bindShortcuts, playerShortcuts } from "./shortcuts.js";
+import { bindControlSwitch, bindFullScreen, showStatus } from "./toolbar.js";
 import { bindZooming, keepInAddress } from "./zooming.js";
 
+/** @import { Stats } from "../../common/requests.js" */
 /** @import { Traffic } from "../../worker/protocol.js" */
-/** @import { Stats } from "../stats.js" */
 
 const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
 

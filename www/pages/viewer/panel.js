@@ -3,12 +3,12 @@
 import { byId, make } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
 import { formatNumber, formatRate, formatSpan } from "../../common/units.js";
-import { pageToken } from "../token.js";
+import { pageToken } from "../storage.js";
 import { viewUrl } from "./choices.js";
 import { Histogram, Plot } from "./plots.js";
 
+/** @import { Stats } from "../../common/requests.js" */
 /** @import { Traffic } from "../../worker/protocol.js" */
-/** @import { Stats } from "../stats.js" */
 
 const HISTOGRAM_TIMEOUT_MS = 5000;
 

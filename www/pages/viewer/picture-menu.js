@@ -2,12 +2,11 @@
 
 import { byId } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
-import { pageToken } from "../token.js";
-import { advance, choice, choose, isOn } from "./choices.js";
-import { rememberTitle, subjectName } from "./subject.js";
+import { pageToken } from "../storage.js";
+import { advance, choice, choose, isOn, rememberTitle, subjectName } from "./choices.js";
 
+/** @import { Stats } from "../../common/requests.js" */
 /** @import { WindowReport } from "../../element/window-pin.js" */
-/** @import { Stats } from "../stats.js" */
 
 /**
  * @typedef {object} ScreenReport what /screen gives

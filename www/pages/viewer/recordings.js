@@ -3,9 +3,9 @@
 import { dateAt } from "../../common/dates.js";
 import { byId } from "../../common/dom.js";
 import { explain, request } from "../../common/requests.js";
-import { FileChanged } from "../../worker/salvage.js";
+import { FileChanged } from "../../worker/blobs.js";
 import { unpackIfPage } from "../packing.js";
-import { pageToken } from "../token.js";
+import { pageToken } from "../storage.js";
 import { advance, choose, chosenRecording, viewChoices, viewUrl } from "./choices.js";
 import { acceptRecordings, patientPicker } from "./files.js";
 import { showNote, showNoteWhile } from "./note.js";
@@ -18,9 +18,7 @@ import {
     replayUrl,
     shortfallOf,
 } from "./replay-link.js";
-import { bindSaveMenu } from "./save-menu.js";
-import { saveExactPicture } from "./exact-picture.js";
-import { bindCamera } from "./saving.js";
+import { bindCamera, bindSaveMenu, saveExactPicture } from "./saving.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Contents } from "../../worker/protocol.js" */

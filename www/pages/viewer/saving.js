@@ -2,9 +2,13 @@
 
 import { dateAt, formatDate } from "../../common/dates.js";
 import { byId, contextOf, make } from "../../common/dom.js";
+import { explain, request } from "../../common/requests.js";
 import { formatClock } from "../../common/units.js";
 import { wrappingOf } from "../../worker/starts.js";
-import { showNote } from "./note.js";
+import { pack } from "../packing.js";
+import { pageToken } from "../storage.js";
+import { viewUrl } from "./choices.js";
+import { showNote, showNoteWhile } from "./note.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Contents } from "../../worker/protocol.js" */
@@ -90,4 +94,54 @@ function stemOf(fileName) {
 function datedStem(dateS, exact = false) {
     const { day, time } = formatDate(dateS);
     return `tilecast-${day}-${(exact ? time : time.slice(0, 8)).replaceAll(":", "")}`;
+}
+
+// Saves the server's own picture, while the canvas has only a draft.
+
+/** @param {string} stem */
+export async function saveExactPicture(stem) {
+    try {
+        const fetching = request(viewUrl("snapshot.png"), { token: pageToken.value }).then((reply) => reply.blob());
+        download(await showNoteWhile("Fetching the exact picture…", fetching), `${stem}.png`);
+    } catch (error) {
+        showNote(`There is no exact picture to save: ${explain(error, location.href)}.`, "bad");
+    }
+}
+
+// The Save button of a recording.
+
+/** @type {Blob | null} */
+let template = null;
+
+async function fetchTemplate() {
+    return (template ??= await (await request("player.template", {})).blob());
+}
+
+/**
+ * @param {TilecastView} view
+ * @param {() => string | null} fileName of the recording that shows, if it came from a file
+ */
+export function bindSaveMenu(view, fileName) {
+    const button = byId("save-recording", HTMLButtonElement);
+    view.addEventListener("statechange", () => (button.hidden = !view.contents));
+    // The clip of a crash is wanted most when its server has gone too.
+    view.addEventListener("open", () => fetchTemplate().catch(() => {}));
+
+    /** @type {(id: string, save: (contents: Contents, stem: string) => Promise<void>) => void} */
+    const bind = (id, save) => {
+        byId(id, HTMLButtonElement).onclick = async () => {
+            byId("save-menu", HTMLElement).hidePopover();
+            const { contents } = view;
+            if (!contents) return;
+            try {
+                await showNoteWhile("Saving…", save(contents, recordingStem(contents, fileName())));
+            } catch (error) {
+                showNote(`It was not saved: ${explain(error, location.href)}.`, "bad");
+            }
+        };
+    };
+    bind("save-stream", saveStream);
+    bind("save-page", async ({ file }, stem) => {
+        download(await pack(await fetchTemplate(), file), `${stem}.html`);
+    });
 }

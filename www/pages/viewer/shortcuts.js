@@ -1,7 +1,9 @@
 // Keyboard shortcuts. A control with a `data-key` is clicked by that key.
 
 import { byId, make } from "../../common/dom.js";
-import { claimKey } from "./focus.js";
+
+/** @import { TilecastView } from "../../tilecast-view.js" */
+/** @import { Mark } from "../../worker/protocol.js" */
 
 /**
  * @typedef {object} Shortcut
@@ -57,4 +59,86 @@ function list(shortcuts) {
 /** @param {string} key */
 function capOf(key) {
     return KEY_CAPS[key] ?? key[0].toUpperCase() + key.slice(1);
+}
+
+// Who gets a key: the control that has the focus, or the page's shortcuts. A control that was reached
+// with Tab keeps the keys that work it. One that was clicked keeps none, so that the space bar does
+// not click it again.
+
+const TYPED_IN = "textarea, input:not([type=checkbox], [type=range])";
+
+let byPointer = false;
+addEventListener("pointerdown", () => (byPointer = true), true);
+addEventListener("keydown", ({ key }) => (byPointer &&= key !== "Tab"), true);
+
+/**
+ * @param {KeyboardEvent} event
+ * @returns {boolean} false if the control keeps it
+ */
+function claimKey(event) {
+    const [target] = event.composedPath();
+    if (!(target instanceof HTMLElement)) return true;
+    if (target.matches(TYPED_IN)) return false;
+    const pressed = event.key === " " && target.matches("button, select, [type=checkbox]");
+    if (byPointer) {
+        if (pressed) target.blur();
+        return true;
+    }
+    // In a menu, letters find an entry of a list.
+    const chooses = /^(Arrow|Home|End)/.test(event.key) || target.closest("[popover]") !== null;
+    return !pressed && !(chooses && target.matches("select"));
+}
+
+/** @typedef {(marks: Mark[], timeS: number) => Mark | undefined} FindMark */
+
+const JUMP_S = 5;
+
+/** @type {FindMark} */
+const markBefore = (marks, timeS) => marks.findLast((mark) => mark.timeS < timeS);
+/** @type {FindMark} */
+const markAfter = (marks, timeS) => marks.find((mark) => mark.timeS > timeS);
+
+/**
+ * @param {TilecastView} view
+ * @returns {Shortcut[]}
+ */
+export function playerShortcuts(view) {
+    let timeS = 0;
+    view.addEventListener("position", (event) => {
+        timeS = /** @type {CustomEvent} */ (event).detail.timeS;
+    });
+    const applies = () => view.state === "playing" || view.state === "paused";
+    const toggle = () => (view.state === "playing" ? view.pause() : view.play());
+    // A second key may come before the position that answers the first.
+    const seek = (/** @type {number} */ to) => view.seek((timeS = to));
+    const jump = (/** @type {number} */ seconds) => () => seek(timeS + seconds);
+    const toMark = (/** @type {FindMark} */ find) => () => {
+        const mark = find(view.contents?.marks ?? [], timeS);
+        if (!mark) return;
+        view.pause();
+        seek(mark.timeS);
+    };
+    return [
+        { label: "Play or pause", keys: { " ": toggle }, applies },
+        {
+            label: "One picture back or on",
+            keys: { ",": () => view.step(-1), ".": () => view.step(1) },
+            applies,
+        },
+        {
+            label: `${JUMP_S} seconds back or on`,
+            keys: { ArrowLeft: jump(-JUMP_S), ArrowRight: jump(JUMP_S) },
+            applies: ({ shiftKey }) => applies() && !shiftKey,
+        },
+        {
+            label: "The mark before or after",
+            keys: { "[": toMark(markBefore), "]": toMark(markAfter) },
+            applies,
+        },
+        {
+            label: "The start or the end",
+            keys: { Home: () => seek(0), End: () => seek(view.contents?.durationS ?? 0) },
+            applies,
+        },
+    ];
 }

@@ -3,8 +3,7 @@
 // origin than the one that it was given for.
 
 import { conditionOf } from "../../common/states.js";
-import { tabStore } from "../tab-store.js";
-import { pageToken } from "../token.js";
+import { pageToken, tabStore } from "../storage.js";
 
 /** @param {string} origin */
 const nameOfShared = (origin) => `token for all of ${origin}`;

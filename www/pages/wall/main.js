@@ -5,11 +5,10 @@ import { drawIcons } from "../../common/icons.js";
 import { explain, requestJson } from "../../common/requests.js";
 import { sleep } from "../../common/time.js";
 import { TokenForm } from "../../common/token-form.js";
-import { pageToken } from "../token.js";
+import { pageToken } from "../storage.js";
 import { Enlarged } from "./enlarged.js";
 import { Keyring, offerToOrigin } from "./keyring.js";
-import { inLane } from "./lanes.js";
-import { Tile } from "./tile.js";
+import { Tile, inLane } from "./tile.js";
 
 const STILL_AFTER_S = 60;
 const LIST_MS = 2000;

@@ -1,5 +1,7 @@
 // What a page keeps for as long as its tab lasts.
 
+import { splitToken, tokenFault } from "../common/requests.js";
+
 /** Several servers may stand behind one host, each under its own path. */
 const keyOf = (/** @type {string} */ name) =>
     `tilecast-${name}:${location.pathname.replace(/[^/]*$/, "")}`;
@@ -31,5 +33,31 @@ export const tabStore = {
         } catch {
             unsaved.set(name, value);
         }
+    },
+};
+
+// A view token lasts as long as the tab, and is kept out of the address bar and so out of shared links.
+
+/** The token of the server that the page came from. */
+export const pageToken = {
+    get value() {
+        return tabStore.get("token");
+    },
+
+    set value(token) {
+        tabStore.set("token", token ?? "");
+    },
+
+    /** @param {() => void} onChange is called when a later address brings one */
+    takeFromAddress(onChange) {
+        const take = () => {
+            const { url, token } = splitToken(location.href);
+            if (token === null) return false;
+            history.replaceState(history.state, "", url);
+            if (!tokenFault(token.trim())) this.value = token.trim();
+            return true;
+        };
+        take();
+        addEventListener("hashchange", () => take() && onChange());
     },
 };
