@@ -3,21 +3,21 @@
 
 import { make } from "./common/dom.js";
 import { routeUrl, splitToken } from "./common/requests.js";
-import { WORDS } from "./common/states.js";
+import { CONDITION_INFO } from "./common/states.js";
 import { Notice } from "./element/notice.js";
 import { Playback } from "./element/playback.js";
 import { playerStyles } from "./element/player-styles.js";
 import { Screen } from "./element/screen.js";
-import { Session } from "./element/session.js";
 import { styles } from "./element/styles.js";
 import { WindowPin } from "./element/window-pin.js";
+import { WorkerClient } from "./element/worker-client.js";
 
 /** @import { Condition } from "./common/states.js" */
 /** @import { Takeover } from "./control/takeover.js" */
 /** @import { Job, Report } from "./worker/protocol.js" */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
-const SUBJECT_PARAMETERS = ["monitor", "window", "title", "crop"];
+const REGION_PARAMETERS = ["monitor", "window", "title", "crop"];
 
 export class TilecastView extends HTMLElement {
     static observedAttributes = [
@@ -28,15 +28,15 @@ export class TilecastView extends HTMLElement {
     #screen = new Screen(() => this.#emit("zoom"));
     #notice = new Notice();
     #playback = new Playback(
-        (command) => this.#session.send(command),
+        (command) => this.#worker.send(command),
         (type, detail) => this.#emit(type, detail),
     );
     #pin = new WindowPin(() => {
-        this.#session.send({ kind: "pin", key: this.#pin.window?.key ?? "" });
+        this.#worker.send({ kind: "pin", key: this.#pin.window?.key ?? "" });
         this.#showNotice();
         this.#emit("window", this.#pin.window);
     });
-    #session = new Session((report) => this.#receive(report));
+    #worker = new WorkerClient((report) => this.#receive(report));
     /** @type {Blob | string | null} the file, or the screen or part, that the canvas is from */
     #pictureFrom = null;
     /** @type {Blob | null} */
@@ -56,7 +56,7 @@ export class TilecastView extends HTMLElement {
         const { banner, warning, marks, bar } = this.#playback;
         const layers = [this.#screen.element, banner.element, this.#notice.element];
         const stage = make("div", { class: "stage" }, ...layers);
-        root.append(warning.element, make("div", { class: "deck" }, stage, marks.element), bar.element);
+        root.append(warning.element, make("div", { class: "panes" }, stage, marks.element), bar.element);
     }
 
     get src() {
@@ -67,7 +67,7 @@ export class TilecastView extends HTMLElement {
         this.setAttribute("src", address);
     }
 
-    /** A file to play. While there is one, `src` rests. */
+    /** A file to play. While there is one, `src` is ignored. */
     get recording() {
         return this.#recording;
     }
@@ -85,10 +85,10 @@ export class TilecastView extends HTMLElement {
     }
 
     get state() {
-        return WORDS[this.#condition].state;
+        return CONDITION_INFO[this.#condition].state;
     }
 
-    /** The state, more closely. */
+    /** The state, in more detail. */
     get condition() {
         return this.#condition;
     }
@@ -108,7 +108,7 @@ export class TilecastView extends HTMLElement {
         return !this.hasAttribute("draft");
     }
 
-    /** Zooms and pans. */
+    /** The viewport, which zooms and pans. */
     get lens() {
         return this.#screen.lens;
     }
@@ -151,7 +151,7 @@ export class TilecastView extends HTMLElement {
      */
     preload(source) {
         if (typeof source === "string") source = new URL(source, document.baseURI).href;
-        return this.#session.prepare({ kind: "play", source, token: this.getAttribute("token") });
+        return this.#worker.prepare({ kind: "play", source, token: this.getAttribute("token") });
     }
 
     /** The picture of the recording's position, even if a seek has yet to get there. */
@@ -160,21 +160,21 @@ export class TilecastView extends HTMLElement {
     }
 
     play() {
-        this.#session.send({ kind: "play" });
+        this.#worker.send({ kind: "play" });
     }
 
     pause() {
-        this.#session.send({ kind: "pause" });
+        this.#worker.send({ kind: "pause" });
     }
 
     /** @param {number} timeS from the start of the recording */
     seek(timeS) {
-        if (Number.isFinite(timeS)) this.#session.send({ kind: "seek", timeS });
+        if (Number.isFinite(timeS)) this.#worker.send({ kind: "seek", timeS });
     }
 
     /** @param {number} pictures negative to go back */
     step(pictures = 1) {
-        if (Number.isInteger(pictures)) this.#session.send({ kind: "step", pictures });
+        if (Number.isInteger(pictures)) this.#worker.send({ kind: "step", pictures });
     }
 
     connectedCallback() {
@@ -213,22 +213,22 @@ export class TilecastView extends HTMLElement {
 
     #restart() {
         const job = this.isConnected ? this.#job() : null;
-        const from = typeof job?.source === "string" ? subjectOf(job.source) : job?.source;
+        const from = typeof job?.source === "string" ? pictureKeyOf(job.source) : job?.source;
         if (from !== this.#pictureFrom) this.#screen.clear();
         this.#pictureFrom = from ?? null;
         this.#playback.reset();
-        this.#pin.rest();
+        this.#pin.stop();
 
         if (!job) {
-            this.#session.close();
+            this.#worker.close();
             if (this.isConnected && this.src) this.#enter("refused", `"${this.src}" is not a URL`);
             else this.#enter("idle");
         } else if (job.kind === "watch" && document.hidden) {
-            this.#session.stop();
+            this.#worker.stop();
             this.#enter("idle");
         } else {
             this.#enter(job.kind === "watch" ? "connecting" : "loading");
-            this.#session.start(job);
+            this.#worker.start(job);
         }
     }
 
@@ -248,7 +248,7 @@ export class TilecastView extends HTMLElement {
         switch (report.kind) {
             case "patch":
                 if (this.#screen.paint(report)) this.#emit("resize");
-                if (report.laid) this.#noteExact(report.laid.exact);
+                if (report.layer) this.#noteExact(report.layer.exact);
                 this.#emit("picture");
                 break;
             case "state":
@@ -293,7 +293,7 @@ export class TilecastView extends HTMLElement {
     #followWindow() {
         const job = this.state === "live" ? this.#job() : null;
         if (job?.kind === "watch") this.#pin.follow(new URL(job.source), job.token);
-        else this.#pin.rest();
+        else this.#pin.stop();
     }
 
     /** A page that only watches never loads the code for control. */
@@ -316,12 +316,12 @@ export class TilecastView extends HTMLElement {
 }
 
 /**
- * Two addresses with the same subject show the same thing, if perhaps at another size.
+ * Two addresses with the same key show the same thing, if perhaps at another size.
  * @param {string} address
  */
-function subjectOf(address) {
+function pictureKeyOf(address) {
     const { origin, pathname, searchParams } = new URL(address);
-    return [origin, pathname, ...SUBJECT_PARAMETERS.map((name) => searchParams.get(name))].join();
+    return [origin, pathname, ...REGION_PARAMETERS.map((name) => searchParams.get(name))].join();
 }
 
 // A page that shows several servers may well load this file from each.

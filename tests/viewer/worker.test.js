@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { Decoder } from "../../www/decoder.js";
 import { Backlog } from "../../www/worker/live.js";
 import { Patches } from "../../www/worker/patches.js";
-import { Bookmarks, Reel } from "../../www/worker/seeking.js";
+import { SeekIndex, Seeker } from "../../www/worker/seeking.js";
 import { Timeline } from "../../www/worker/timeline.js";
 import { good } from "./fixtures.js";
 
@@ -47,17 +47,17 @@ test("a file's recording joined to a screen's does not span the years between", 
     assert.deepEqual((await Timeline.of(blobOf(...file, ...screen))).timesUs, [0, 50, 50, 100]);
 });
 
-test("a reel gives any picture in any order, and soon after it has been there", async () => {
+test("a seeker gives any picture in any order, and soon after it has been there", async () => {
     const messages = Array.from({ length: 500 }, (_, i) => (i % 300 ? update : key)(i, i % 251));
     const blob = blobOf(SIGNATURE, ...messages);
     const decoder = new Decoder();
     decoder.push(new Uint8Array(await blob.arrayBuffer()));
     const expected = Array.from(decoder, ({ rgba }) => rgba.slice());
 
-    const reel = new Reel(blob, new Bookmarks(await Timeline.of(blob)));
+    const seeker = new Seeker(blob, new SeekIndex(await Timeline.of(blob)));
     async function stepsTo(target) {
         let [steps, picture] = [0, null];
-        for (; reel.picture !== target; steps++) picture = await reel.advance(target);
+        for (; seeker.picture !== target; steps++) picture = await seeker.advance(target);
         assert.deepEqual(picture.rgba, expected[target]);
         return steps;
     }

@@ -105,7 +105,7 @@ export function explain(error, url) {
 }
 
 /**
- * @typedef {object} Stats the parts of /stats that the pages read
+ * @typedef {object} ServerStats the parts of /stats that the pages read
  * @property {string} version
  * @property {number} uptime_s
  * @property {{kind: string, online: boolean, method: string | null, error: string | null}} source

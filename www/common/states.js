@@ -1,4 +1,4 @@
-// The one table from a condition to its words. The server names a condition in its errors and
+// The one table from a condition to what is shown for it. The server names a condition in its errors and
 // heartbeats, and the rest are the browser's own. Nothing here is guessed from a status code.
 
 import { Refusal } from "./requests.js";
@@ -8,12 +8,12 @@ import { Refusal } from "./requests.js";
  *     | "refused" | "ended" | "loading" | "playing" | "paused" | "unreadable"} State
  *     the coarser name, which <tilecast-view> gives as its `state`
  *
- * @typedef {object} Words
+ * @typedef {object} ConditionInfo
  * @property {State} state
  * @property {[label: string, tone: string]} badge
  * @property {[icon: string, title: string]} [notice] covers the picture
- * @property {string} [outlook] what happens next; a condition that has one may pass by itself
- * @property {boolean} [terse] the server's reason is written for programs, so it is left out
+ * @property {string} [nextStep] what happens next; a condition that has one may pass by itself
+ * @property {boolean} [hidesReason] the server's reason is written for programs, so it is left out
  *
  * @typedef {keyof typeof TABLE} Condition
  */
@@ -21,22 +21,22 @@ import { Refusal } from "./requests.js";
 const KEEPS_TRYING = "This page keeps trying";
 const WILL_RETURN = "It will show here as soon as it is back";
 
-/** @type {Words} */
+/** @type {ConditionInfo} */
 const RECONNECTING = {
     state: "reconnecting",
     badge: ["Reconnecting", "warn"],
     notice: ["spinner", "Reconnecting…"],
-    outlook: KEEPS_TRYING,
+    nextStep: KEEPS_TRYING,
 };
 
-/** @type {Words} */
+/** @type {ConditionInfo} */
 const REFUSED = {
     state: "refused",
     badge: ["Refused", "bad"],
     notice: ["warning", "This view cannot be shown"],
 };
 
-/** @satisfies {Record<string, Words>} */
+/** @satisfies {Record<string, ConditionInfo>} */
 const TABLE = {
     idle: { state: "idle", badge: ["", ""] },
     connecting: {
@@ -53,52 +53,52 @@ const TABLE = {
         state: "busy",
         badge: ["Busy", "warn"],
         notice: ["spinner", "The server is busy"],
-        outlook: KEEPS_TRYING,
+        nextStep: KEEPS_TRYING,
     },
     offline: {
         state: "offline",
         badge: ["Offline", "bad"],
         notice: ["offline", "The screen is offline"],
-        outlook: WILL_RETURN,
+        nextStep: WILL_RETURN,
     },
     asking: {
         state: "offline",
         badge: ["Waiting", "warn"],
         notice: ["lock", "Waiting for permission"],
-        outlook: "The screen shows a dialog. It will show here once sharing is allowed there",
-        terse: true,
+        nextStep: "The screen shows a dialog. It will show here once sharing is allowed there",
+        hidesReason: true,
     },
     declined: {
         state: "offline",
         badge: ["Not shared", "bad"],
         notice: ["lock", "The screen is not shared"],
-        outlook: WILL_RETURN,
+        nextStep: WILL_RETURN,
     },
     hidden: {
         state: "offline",
         badge: ["Minimised", "warn"],
         notice: ["window", "The window is minimised"],
-        outlook: WILL_RETURN,
-        terse: true,
+        nextStep: WILL_RETURN,
+        hidesReason: true,
     },
     missing: {
         state: "offline",
         badge: ["Missing", "bad"],
         notice: ["offline", "This part of the screen is not there now"],
-        outlook: WILL_RETURN,
+        nextStep: WILL_RETURN,
     },
     closed: {
         state: "ended",
         badge: ["Closed", "bad"],
         notice: ["window", "The window has closed"],
-        terse: true,
+        hidesReason: true,
     },
     ended: { state: "ended", badge: ["Ended", ""], notice: ["offline", "The stream has ended"] },
     locked: {
         state: "unauthorized",
         badge: ["Locked", "warn"],
         notice: ["lock", "This screen needs a token"],
-        terse: true,
+        hidesReason: true,
     },
     refused: REFUSED,
     forbidden: REFUSED,
@@ -130,8 +130,8 @@ const TABLE = {
     },
 };
 
-/** @type {Record<Condition, Words>} */
-export const WORDS = TABLE;
+/** @type {Record<Condition, ConditionInfo>} */
+export const CONDITION_INFO = TABLE;
 
 /**
  * The condition that a failed request names.

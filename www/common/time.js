@@ -20,7 +20,7 @@ export function sleep(ms, signal) {
  * Lets waiting messages in. A timer would do that too, but idles for 4 ms.
  * @returns {Promise<unknown>}
  */
-export function breathe() {
+export function yieldToEventLoop() {
     const { port1, port2 } = new MessageChannel();
     return new Promise((resolve) => {
         port1.onmessage = resolve;

@@ -5,7 +5,7 @@ import { tokenFault } from "./requests.js";
 
 export class TokenForm {
     #input;
-    #complaint = make("p", { role: "alert" });
+    #error = make("p", { role: "alert" });
     element = make("form", { class: "token-form", hidden: "" });
 
     /**
@@ -21,12 +21,12 @@ export class TokenForm {
             required: "",
         });
         this.element.append(this.#input, make("button", { class: "primary" }, action));
-        this.element.append(this.#complaint);
+        this.element.append(this.#error);
         this.element.addEventListener("submit", (event) => {
             event.preventDefault();
             const token = this.#input.value.trim();
             this.#input.value = "";
-            this.#complaint.textContent = tokenFault(token);
+            this.#error.textContent = tokenFault(token);
             if (!tokenFault(token)) onEntered(token);
         });
     }
@@ -35,20 +35,20 @@ export class TokenForm {
     ask(asking, { focus = true } = {}) {
         if (asking === !this.element.hidden) return;
         this.element.hidden = !asking;
-        this.#complaint.textContent = "";
+        this.#error.textContent = "";
         if (asking && focus) this.focus();
     }
 
-    /** Forgets what was typed, and any complaint. */
+    /** Forgets what was typed, and any error message. */
     reset() {
-        this.#input.value = this.#complaint.textContent = "";
+        this.#input.value = this.#error.textContent = "";
     }
 
     focus() {
         this.#input.focus();
     }
 
-    complain(complaint = "That token was not accepted.") {
-        this.#complaint.textContent = complaint;
+    complain(message = "That token was not accepted.") {
+        this.#error.textContent = message;
     }
 }

@@ -3,7 +3,7 @@
 import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { WORDS } from "../common/states.js";
+import { CONDITION_INFO } from "../common/states.js";
 import { formatClock } from "../common/units.js";
 
 /** @import { Contents, Outage, Position } from "../worker/protocol.js" */
@@ -24,13 +24,13 @@ export function outageAt({ outages }, timeS) {
  */
 export class Banner {
     /** @type {Outage | "seeking" | null} */
-    #subject = null;
+    #shown = null;
     #progress = make("progress", { "aria-label": "Progress" });
     #pill = make("div", { class: "pill", role: "status" });
     element = make("div", { class: "banner", hidden: "" }, this.#pill);
 
     hide() {
-        this.#subject = null;
+        this.#shown = null;
         this.element.hidden = true;
         this.#pill.replaceChildren();
     }
@@ -40,16 +40,16 @@ export class Banner {
      * @param {Contents} contents
      */
     show({ timeS, progress }, contents) {
-        const subject = progress === null ? outageAt(contents, timeS) : "seeking";
+        const shown = progress === null ? outageAt(contents, timeS) : "seeking";
         if (progress !== null) this.#progress.value = Math.min(progress, 1);
-        if (subject === this.#subject) return;
+        if (shown === this.#shown) return;
         this.hide();
-        if (!subject) return;
-        this.#subject = subject;
+        if (!shown) return;
+        this.#shown = shown;
         this.element.hidden = false;
-        this.element.classList.toggle("seeking", subject === "seeking");
-        if (subject === "seeking") this.#pill.append(make("b", {}, "Seeking…"), this.#progress);
-        else this.#pill.append(...describe(subject, contents));
+        this.element.classList.toggle("seeking", shown === "seeking");
+        if (shown === "seeking") this.#pill.append(make("b", {}, "Seeking…"), this.#progress);
+        else this.#pill.append(...describe(shown, contents));
     }
 }
 
@@ -58,11 +58,11 @@ export class Banner {
  * @param {Contents} contents
  */
 function describe({ timeS, condition, reason }, contents) {
-    const { notice, badge, terse } = WORDS[condition];
+    const { notice, badge, hidesReason } = CONDITION_INFO[condition];
     const dateS = dateAt(contents, timeS);
     const since = dateS === null ? formatClock(timeS) : formatDate(dateS).time;
     const title = make("b", {}, `${badge[0]} since ${since}`);
-    const cause = make("span", {}, (!terse && reason) || (notice?.[1] ?? ""));
+    const cause = make("span", {}, (!hidesReason && reason) || (notice?.[1] ?? ""));
     return [icon("offline"), make("p", {}, title, " ", cause)];
 }
 

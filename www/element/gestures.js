@@ -1,6 +1,7 @@
-// Works the lens by wheel, drag, pinch and double click.
+// Zooms and pans by wheel, drag, pinch and double click.
 
-/** @import { Lens, Point } from "./lens.js" */
+/** @import { Point } from "../worker/protocol.js" */
+/** @import { Viewport } from "./viewport.js" */
 
 /** Of a wheel. A touchpad's pinch comes as a wheel with Ctrl, in far smaller steps. */
 const PIXELS_TO_DOUBLE = 350;
@@ -24,7 +25,7 @@ export class Gestures {
      * @type {((by: Point, at: Point) => void) | null}
      */
     onOverscroll = null;
-    #lens;
+    #viewport;
     /** @type {Map<number, Point>} */
     #pointers = new Map();
     /** Between the fingers, when the last one came or went; 0 once they are pinching. */
@@ -32,15 +33,15 @@ export class Gestures {
 
     /**
      * @param {HTMLElement} frame
-     * @param {Lens} lens
+     * @param {Viewport} viewport
      */
-    constructor(frame, lens) {
-        this.#lens = lens;
+    constructor(frame, viewport) {
+        this.#viewport = viewport;
         frame.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
         frame.addEventListener("dblclick", ({ x, y }) => {
             if (this.onOverscroll) return;
-            if (lens.scale === null) lens.toggleActual({ x, y });
-            else lens.fit();
+            if (viewport.scale === null) viewport.toggleActual({ x, y });
+            else viewport.fit();
         });
         frame.addEventListener("pointerdown", (event) => {
             const { pointerId, x, y } = event;
@@ -48,7 +49,7 @@ export class Gestures {
             if (onScrollBar || event.button > 1) return;
             /** @type {Element} */ (event.target).setPointerCapture(pointerId);
             this.#pointers.set(pointerId, { x, y });
-            this.#firstGap = this.#grip().gap;
+            this.#firstGap = this.#pinch().gap;
         });
         frame.addEventListener("pointermove", (event) => this.#move(event));
         for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
@@ -64,30 +65,30 @@ export class Gestures {
         event.preventDefault();
         const pinch = event.ctrlKey && Math.abs(y) < LARGEST_PINCH_STEP;
         const factor = 2 ** (-y / (pinch ? PINCH_PIXELS_TO_DOUBLE : PIXELS_TO_DOUBLE));
-        this.#lens.zoomBy(factor, { x: event.x, y: event.y });
+        this.#viewport.zoomBy(factor, { x: event.x, y: event.y });
     }
 
     /** @param {PointerEvent} event */
     #move({ pointerId, x, y }) {
         if (!this.#pointers.has(pointerId)) return;
-        const before = this.#grip();
+        const before = this.#pinch();
         this.#pointers.set(pointerId, { x, y });
-        const { middle, gap } = this.#grip();
+        const { middle, gap } = this.#pinch();
         if (gap === 0 && this.onOverscroll) return;
 
-        const left = this.#lens.panBy(before.middle.x - middle.x, before.middle.y - middle.y);
+        const left = this.#viewport.panBy(before.middle.x - middle.x, before.middle.y - middle.y);
         if (gap === 0 || before.gap === 0) return;
         const spread = gap / (this.#firstGap || before.gap);
         if (this.#firstGap && Math.max(spread, 1 / spread) < PINCH_SLOP) {
             this.onOverscroll?.(left, middle);
         } else {
             this.#firstGap = 0;
-            this.#lens.zoomBy(spread, middle);
+            this.#viewport.zoomBy(spread, middle);
         }
     }
 
     /** Of the first two fingers. */
-    #grip() {
+    #pinch() {
         const [a, b = a] = this.#pointers.values();
         const middle = { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
         return { middle, gap: Math.hypot(a.x - b.x, a.y - b.y) };

@@ -8,13 +8,13 @@ import { formatClock } from "../common/units.js";
 /** @import { Contents, Mark } from "../worker/protocol.js" */
 
 /** In a narrower element the list would crowd the picture, so it waits to be asked for. */
-const ROOMY_PX = 800;
+const WIDE_PX = 800;
 
 /**
  * Whether its words stand out, as those of a failed test should among hundreds.
  * @param {Mark} mark
  */
-export function isAlarming({ text }) {
+export function isFailure({ text }) {
     return /\b(FAIL(ED|URE)?|ERROR)\b/.test(text);
 }
 
@@ -44,8 +44,8 @@ export class MarkList {
         if (contents) for (const mark of this.#marks) this.#rows.append(this.#rowOf(mark, contents));
         this.#count.textContent = `${this.#marks.length}`;
         this.toggle.hidden = this.#marks.length === 0;
-        const roomy = () => (this.element.parentElement?.clientWidth ?? 0) >= ROOMY_PX;
-        this.#reveal(!this.toggle.hidden && roomy());
+        const isWide = () => (this.element.parentElement?.clientWidth ?? 0) >= WIDE_PX;
+        this.#reveal(!this.toggle.hidden && isWide());
     }
 
     /** @param {number} timeS */
@@ -55,7 +55,7 @@ export class MarkList {
         this.#current?.removeAttribute("aria-current");
         row?.setAttribute("aria-current", "true");
         this.#current = row;
-        // Not from under a hand that is choosing.
+        // Not while the user is pointing at the list.
         if (!this.element.matches(":hover")) this.#scrollToCurrent();
     }
 
@@ -85,6 +85,6 @@ export class MarkList {
         if (dateS !== null) time.title = formatDate(dateS).time;
         const button = make("button", {}, time, make("bdi", {}, mark.text));
         button.onclick = () => this.#jump(mark.timeS);
-        return make("li", isAlarming(mark) ? { class: "alarming" } : {}, button);
+        return make("li", isFailure(mark) ? { class: "failure" } : {}, button);
     }
 }

@@ -2,7 +2,7 @@
 
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { WORDS } from "../common/states.js";
+import { CONDITION_INFO } from "../common/states.js";
 
 /** @import { Condition } from "../common/states.js" */
 
@@ -18,7 +18,7 @@ export class Notice {
      * @param {string | null} [label] the name of what should show
      */
     show(condition, reason, label) {
-        const { notice, outlook, terse } = WORDS[condition];
+        const { notice, nextStep, hidesReason } = CONDITION_INFO[condition];
         this.element.hidden = !notice;
         this.#words.replaceChildren();
         if (!notice) return;
@@ -27,7 +27,7 @@ export class Notice {
             icon(iconName),
             make("h2", {}, title),
             label ? make("bdi", { class: "label" }, label) : "",
-            ...[!terse && reason, outlook].flatMap((line) => (line ? make("p", {}, line) : [])),
+            ...[!hidesReason && reason, nextStep].flatMap((line) => (line ? make("p", {}, line) : [])),
         );
     }
 }

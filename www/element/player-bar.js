@@ -4,7 +4,7 @@ import { dateAt, formatDate } from "../common/dates.js";
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { formatClock } from "../common/units.js";
-import { Track } from "./track.js";
+import { SeekBar } from "./seek-bar.js";
 
 /** @import { Contents, PlayerCommand, Position } from "../worker/protocol.js" */
 
@@ -13,7 +13,7 @@ const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 export class PlayerBar {
     #playing = false;
     #toggle = make("button");
-    #track;
+    #seekBar;
     #clock = make("span", { class: "clock" });
     #day = make("span", { class: "day" });
     #timeOfDay = make("span");
@@ -31,29 +31,29 @@ export class PlayerBar {
      * @param {HTMLElement} marksButton
      */
     constructor(send, marksButton) {
-        const back = dress(make("button"), "back", "Previous picture");
-        const forward = dress(make("button"), "forward", "Next picture");
+        const back = setIcon(make("button"), "back", "Previous picture");
+        const forward = setIcon(make("button"), "forward", "Next picture");
         back.onclick = () => send({ kind: "step", pictures: -1 });
         forward.onclick = () => send({ kind: "step", pictures: 1 });
         this.#toggle.onclick = () => send({ kind: this.#playing ? "pause" : "play" });
-        this.#track = new Track((timeS) => send({ kind: "seek", timeS }));
+        this.#seekBar = new SeekBar((timeS) => send({ kind: "seek", timeS }));
         this.#bindSpeed((factor) => send({ kind: "speed", factor }));
 
         const times = make("div", { class: "times" }, this.#clock, this.#date);
         const row = make("div", { class: "row" }, back, this.#toggle, forward, times);
         row.append(this.#count, this.#speed, marksButton);
-        this.element.append(this.#track.element, row);
+        this.element.append(this.#seekBar.element, row);
     }
 
     /** @param {boolean} playing */
     set playing(playing) {
         this.#playing = playing;
-        dress(this.#toggle, playing ? "pause" : "play", playing ? "Pause" : "Play");
+        setIcon(this.#toggle, playing ? "pause" : "play", playing ? "Pause" : "Play");
     }
 
     /** @param {number} timeS up to which seeking is quick */
     set indexedS(timeS) {
-        this.#track.indexedS = timeS;
+        this.#seekBar.indexedS = timeS;
     }
 
     reset() {
@@ -67,7 +67,7 @@ export class PlayerBar {
      */
     show({ timeS, durationS, picture, pictures }, contents) {
         this.element.hidden = false;
-        this.#track.show(timeS, durationS, contents);
+        this.#seekBar.show(timeS, durationS, contents);
         setText(this.#clock, `${formatClock(timeS)} / ${formatClock(durationS)}`);
         this.#showDate(dateAt(contents, timeS));
         setText(this.#count, `picture ${picture + 1} of ${pictures}`);
@@ -111,7 +111,7 @@ function setText(element, text) {
  * @param {string} iconName
  * @param {string} label
  */
-function dress(button, iconName, label) {
+function setIcon(button, iconName, label) {
     button.replaceChildren(icon(iconName));
     button.title = label;
     button.setAttribute("aria-label", label);

@@ -12,7 +12,7 @@ playerStyles.replaceSync(`
 }
 @media (width < 640px) or (pointer: coarse) { :host { --press: 44px; --thumb: 18px; } }
 
-.deck {
+.panes {
     display: grid;
     flex: 1;
     grid-template: minmax(0, 1fr) auto / minmax(0, 1fr) auto;
@@ -108,7 +108,7 @@ playerStyles.replaceSync(`
     background: light-dark(#3d4554, #c9cfda);
     box-shadow: 0 0 0 1px var(--surface);
 }
-.tick.alarming { top: -6px; z-index: 1; width: 4px; height: 16px; margin-left: -2px; background: var(--bad); }
+.tick.failure { top: -6px; z-index: 1; width: 4px; height: 16px; margin-left: -2px; background: var(--bad); }
 .track input {
     position: absolute;
     z-index: 2;
@@ -154,7 +154,7 @@ ${["-webkit-slider-thumb", "-moz-range-thumb"].map(thumbRule).join("")}
 .marks button { display: flex; align-items: center; gap: 10px; width: 100%; padding: 6px 8px; text-align: left; }
 .marks time { color: var(--muted); font-size: 12px; font-variant-numeric: tabular-nums; }
 .marks bdi { min-width: 0; white-space: pre-wrap; overflow-wrap: anywhere; user-select: text; }
-.marks .alarming bdi { color: var(--bad); font-weight: 600; }
+.marks .failure bdi { color: var(--bad); font-weight: 600; }
 .marks li[aria-current] button { background: color-mix(in srgb, var(--accent) 15%, transparent); }
 
 .banner {

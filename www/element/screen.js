@@ -4,9 +4,9 @@ import { contextOf, make, onDensityChange } from "../common/dom.js";
 import { TILE_SIDE, tilesAlong } from "../format/body.js";
 import { paintCover } from "../format/draft.js";
 import { Gestures } from "./gestures.js";
-import { Lens } from "./lens.js";
+import { Viewport } from "./viewport.js";
 
-/** @import { Laid, Patch } from "../worker/protocol.js" */
+/** @import { DraftLayer, Patch } from "../worker/protocol.js" */
 
 export class Screen {
     canvas = make("canvas", { width: "0", height: "0", part: "picture" });
@@ -20,12 +20,12 @@ export class Screen {
     );
     element = make("div", { class: "screen" }, this.sheet);
     flashing = false;
-    /** @type {Laid["lossy"]} */
+    /** @type {DraftLayer["lossy"]} */
     #lossy = null;
 
     /** @param {() => void} onZoom */
     constructor(onZoom) {
-        this.lens = new Lens(this.element, this.canvas, onZoom);
+        this.lens = new Viewport(this.element, this.canvas, onZoom);
         this.gestures = new Gestures(this.element, this.lens);
     }
 
@@ -39,7 +39,7 @@ export class Screen {
      * @param {Patch} patch
      * @returns {boolean} whether the picture's size changed
      */
-    paint({ width, height, rects, buffer, tiles, laid }) {
+    paint({ width, height, rects, buffer, tiles, layer }) {
         const resized = width !== this.canvas.width || height !== this.canvas.height;
         if (resized) {
             this.canvas.width = width;
@@ -52,8 +52,8 @@ export class Screen {
             this.#context.putImageData(new ImageData(rgba, rect.width), rect.x, rect.y);
             at += rgba.length;
         }
-        if (laid) this.#keep(laid.lossy);
-        if (this.#lossy) paintCover(this.#context, this.#lossy, laid ? undefined : rects);
+        if (layer) this.#keep(layer.lossy);
+        if (this.#lossy) paintCover(this.#context, this.#lossy, layer ? undefined : rects);
         if (this.flashing) this.#flash.add(tiles, width, height);
         return resized;
     }
@@ -64,7 +64,7 @@ export class Screen {
         this.#measure();
     }
 
-    /** @param {Laid["lossy"]} lossy */
+    /** @param {DraftLayer["lossy"]} lossy */
     #keep(lossy) {
         this.#lossy?.image.close();
         this.#lossy = lossy;

@@ -10,7 +10,7 @@ import { sleep } from "../common/time.js";
  */
 
 /** How soon a new title is noticed. */
-const LOOK_MS = 3000;
+const POLL_MS = 3000;
 
 export class WindowPin {
     /** @type {WindowReport | null} */
@@ -41,23 +41,23 @@ export class WindowPin {
     }
 
     /**
-     * Learns the key of the stream's window, and then its changes of title, until `rest`.
+     * Learns the key of the stream's window, and then its changes of title, until `stop`.
      * @param {URL} stream
      * @param {string | null} token
      */
     async follow(stream, token) {
-        this.rest();
+        this.stop();
         const { signal } = (this.#following = new AbortController());
         while (stream.searchParams.has("window") && !signal.aborted) {
             const asking = requestJson(new URL("screen", stream), { token, signal });
             /** @type {{windows?: WindowReport[]}} */
             const { windows = [] } = await asking.catch(() => ({}));
             if (!signal.aborted) this.#findAmong(windows, this.pinned(stream).searchParams);
-            await sleep(LOOK_MS, signal);
+            await sleep(POLL_MS, signal);
         }
     }
 
-    rest() {
+    stop() {
         this.#following.abort();
     }
 

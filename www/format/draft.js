@@ -2,7 +2,7 @@
 
 import { CorruptStream, Fields } from "./fields.js";
 
-/** @import { Laid } from "../worker/protocol.js" */
+/** @import { DraftLayer } from "../worker/protocol.js" */
 
 const CODECS = /** @type {const} */ ([null, "vp8", "jpeg"]);
 const BEHIND = 1;
@@ -102,7 +102,7 @@ function contains(outer, { x, y, width, height }) {
 
 /**
  * @param {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} context
- * @param {NonNullable<Laid["lossy"]>} lossy
+ * @param {NonNullable<DraftLayer["lossy"]>} lossy
  * @param {Rect[]} within the rest is left as it is
  */
 export function paintCover(context, { image, area, cover }, within = cover) {

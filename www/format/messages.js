@@ -38,9 +38,9 @@ const MAX_SIDE = 32767;
 const MAX_PIXELS = 2 ** 27;
 
 /**
- * @typedef {{kind: "key", timeUs: number, width: number, height: number} & Painting} Key
- * @typedef {{kind: "update", timeUs: number} & Painting} Update
- * @typedef {{body: Uint8Array, draft?: Uint8Array<ArrayBuffer>}} Painting with the payload of its draft
+ * @typedef {{kind: "key", timeUs: number, width: number, height: number} & PictureData} Key
+ * @typedef {{kind: "update", timeUs: number} & PictureData} Update
+ * @typedef {{body: Uint8Array, draft?: Uint8Array<ArrayBuffer>}} PictureData with the payload of its draft
  * @typedef {"online" | "offline" | "ended"} SourceState
  * @typedef {typeof CONDITIONS[number]} SourceCondition
  * @typedef {{kind: "heartbeat", timeUs: number, state: SourceState, condition: SourceCondition,

@@ -1,8 +1,8 @@
 // A recording within a page that plays it: compressed, in base64, over as many elements as it takes.
 // server/artifact/player_page.c writes the same.
 
-import { CUT_PAGE_TYPE, bytesAt, salvage } from "../worker/blobs.js";
-import { wrappingOf } from "../worker/starts.js";
+import { CUT_PAGE_TYPE, bytesAt, readToBlob } from "../worker/blobs.js";
+import { compressionOf } from "../worker/starts.js";
 
 const TYPE = "application/x-tilecast";
 const ELEMENT_START = `<script type="${TYPE}">`;
@@ -16,7 +16,7 @@ const OPENING_BYTES = 4;
  * @param {Blob} recording
  */
 export async function pack(template, recording) {
-    const packed = (await wrappingOf(recording)) ? recording : await gzip(recording);
+    const packed = (await compressionOf(recording)) ? recording : await gzip(recording);
     const parts = [template];
     for (let at = 0; at < packed.size; at += ELEMENT_BYTES) {
         const text = await toBase64(packed.slice(at, at + ELEMENT_BYTES));
@@ -58,7 +58,7 @@ export function unpack(page) {
 
 /** @param {Blob} plain */
 async function gzip(plain) {
-    const { blob, whole } = await salvage(plain.stream().pipeThrough(new CompressionStream("gzip")));
+    const { blob, whole } = await readToBlob(plain.stream().pipeThrough(new CompressionStream("gzip")));
     if (!whole) throw new Error("the recording can no longer be read");
     return blob;
 }

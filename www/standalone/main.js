@@ -2,7 +2,7 @@
 
 import { byId } from "../common/dom.js";
 import { drawIcons } from "../common/icons.js";
-import { Session } from "../element/session.js";
+import { WorkerClient } from "../element/worker-client.js";
 import { unpack } from "../pages/packing.js";
 import { bindCamera, recordingStem, saveStream } from "../pages/viewer/saving.js";
 import { bindShortcuts, playerShortcuts } from "../pages/viewer/shortcuts.js";
@@ -19,7 +19,7 @@ function ownName() {
 
 /** @param {() => Worker} startWorker */
 export function start(startWorker) {
-    Session.startWorker = startWorker;
+    WorkerClient.startWorker = startWorker;
     const view = byId("view", TilecastView);
     const name = ownName() || "recording";
     byId("needs-scripts", HTMLElement).remove();

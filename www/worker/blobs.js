@@ -70,7 +70,7 @@ const LATELY_MS = 600000;
  * @param {(size: number) => void} [onGrowth] gets the count of bytes so far
  * @returns {Promise<{blob: Blob, whole: boolean}>}
  */
-export async function salvage(stream, onGrowth) {
+export async function readToBlob(stream, onGrowth) {
     const reader = stream.getReader();
     const writer = new BlobWriter();
     let whole = true;
@@ -98,9 +98,9 @@ export class FileChanged extends Error {
  * @returns {Promise<Blob>}
  * @throws {FileChanged}
  */
-export async function snapshot(file) {
+export async function copyFile(file) {
     if (file.size > LARGE_BYTES && Date.now() - file.lastModified > LATELY_MS) return file.slice();
-    const { blob, whole } = await salvage(file.stream());
+    const { blob, whole } = await readToBlob(file.stream());
     if (!whole) throw new FileChanged();
     return blob;
 }

@@ -1,8 +1,8 @@
 // Inflates one gzipped recording of a file. It may be cut, and another may follow it.
 
-import { bytesAt, salvage } from "./blobs.js";
+import { bytesAt, readToBlob } from "./blobs.js";
 
-/** @import { Unwrap } from "./joins.js" */
+/** @import { Decompress } from "./joins.js" */
 /** @import { Start } from "./starts.js" */
 
 /**
@@ -15,9 +15,9 @@ import { bytesAt, salvage } from "./blobs.js";
  */
 
 const READ_BYTES = 1 << 20;
-/** A fault takes its whole piece with it, so that is then tried again in crumbs. */
+/** A fault takes its whole piece with it, so that is then tried again in small ones. */
 const PIECE_BYTES = 1 << 15;
-const CRUMB_BYTES = 6;
+const SMALL_PIECE_BYTES = 6;
 const STORED_BLOCK_BYTES = 65535;
 /** Bytes that are no deflate data show it well within this many. */
 const TRIAL_BYTES = 1024;
@@ -27,7 +27,7 @@ const VERBATIM_BYTES = 3;
 const PROBE_DATA = [1, 2, 3, 4];
 const PROBE_BLOCK = [0, 4, 0, 0xfb, 0xff, ...PROBE_DATA];
 
-/** @type {Unwrap} */
+/** @type {Decompress} */
 export async function gunzip(file, from, starts) {
     const members = [];
     for (let at = from; ;) {
@@ -35,7 +35,7 @@ export async function gunzip(file, from, starts) {
         members.push(output);
         at = end;
         const next = starts.find(({ offset }) => offset === at);
-        if (!failed && next?.wrapping === "gzip" && !next.signed) continue;
+        if (!failed && next?.compression === "gzip" && !next.hasSignature) continue;
         const fault = failed ? "its gzip data is damaged" : "";
         return { plain: new Blob(members), next: end, midBlock, fault };
     }
@@ -48,8 +48,8 @@ async function inflateMember(file, from, starts) {
     return rough.failed ? endAtJoin(file, from, await attempt(file, from, ahead, rough.end)) : rough;
 }
 
-/** @type {(file: Blob, from: number, ahead: Start[], crumbsFrom: number) => Promise<Attempt>} */
-async function attempt(file, from, ahead, crumbsFrom) {
+/** @type {(file: Blob, from: number, ahead: Start[], smallFrom: number) => Promise<Attempt>} */
+async function attempt(file, from, ahead, smallFrom) {
     const inflater = new Inflater();
     const passed = new Map();
     let [at, failed] = [from, false];
@@ -62,8 +62,8 @@ async function attempt(file, from, ahead, crumbsFrom) {
         }
         if (unfed.length === 0) unfed = await bytesAt(file, at, READ_BYTES);
         // What a start turns into shows whether it lies in a stored block, so that must not be lost.
-        const careful = at >= crumbsFrom || ahead[passed.size - 1]?.offset === at;
-        const most = careful ? CRUMB_BYTES : PIECE_BYTES;
+        const careful = at >= smallFrom || ahead[passed.size - 1]?.offset === at;
+        const most = careful ? SMALL_PIECE_BYTES : PIECE_BYTES;
         const piece = unfed.subarray(0, Math.min(most, (start?.offset ?? Infinity) - at));
         failed = !(await inflater.feed(piece));
         if (failed) break;
@@ -93,7 +93,7 @@ async function followsTrailer(file, offset, size) {
  */
 async function endAtJoin(file, from, tried) {
     for (const [start, size] of tried.passed) {
-        if (start.signed && (await isJoin(file, tried, start.offset, size))) {
+        if (start.hasSignature && (await isJoin(file, tried, start.offset, size))) {
             return attempt(file.slice(0, start.offset), from, [], Infinity);
         }
     }
@@ -110,7 +110,7 @@ async function isJoin(file, { output, end, failed, passed }, offset, size) {
     if (size === 0) return false;
 
     const blockEnd = offset + stored;
-    const laterStart = [...passed.keys()].some((it) => it.signed && it.offset >= blockEnd);
+    const laterStart = [...passed.keys()].some((it) => it.hasSignature && it.offset >= blockEnd);
     return blockEnd === file.size || (failed && end < blockEnd + TRIAL_BYTES && !laterStart);
 }
 
@@ -118,7 +118,7 @@ async function isJoin(file, { output, end, failed, passed }, offset, size) {
 export class Inflater {
     #gunzip = new DecompressionStream("gzip");
     #writer = this.#gunzip.writable.getWriter();
-    #output = salvage(this.#gunzip.readable, (size) => (this.size = size));
+    #output = readToBlob(this.#gunzip.readable, (size) => (this.size = size));
 
     /** Of the output so far. */
     size = 0;

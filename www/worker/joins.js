@@ -18,12 +18,12 @@ import { unzstd } from "./unzstd.js";
  * @property {boolean} midBlock the last one ends within a block of compressed data
  * @property {string} fault in the compressed data, at which it stops; else empty
  *
- * @typedef {{plain: Blob, next: number, midBlock: boolean, fault: string}} Unwrapped `next` is where
+ * @typedef {{plain: Blob, next: number, midBlock: boolean, fault: string}} Decompressed `next` is where
  *     it ends in the file
- * @typedef {(file: Blob, from: number, starts: Start[]) => Promise<Unwrapped>} Unwrap
+ * @typedef {(file: Blob, from: number, starts: Start[]) => Promise<Decompressed>} Decompress
  */
 
-const UNWRAP = { gzip: gunzip, zstd: unzstd };
+const DECOMPRESS = { gzip: gunzip, zstd: unzstd };
 /** A page gzips a file that starts plain, though a compressed recording may be joined to it. */
 const MOST_LAYERS = 2;
 
@@ -42,16 +42,16 @@ export function unjoin(file) {
  * @returns {Promise<Unjoined>}
  */
 async function unjoinLayer(file, layers, last) {
-    const starts = (await findStarts(file)).filter(({ wrapping }) => layers > 0 || !wrapping);
+    const starts = (await findStarts(file)).filter(({ compression }) => layers > 0 || !compression);
     let [joinsCut, midBlock, fault] = [false, false, ""];
     if (last && starts[0]?.offset !== 0) return { stream: file, joinsCut, midBlock, fault };
 
-    const seams = new Seams(file, starts);
+    const finder = new JoinFinder(file, starts);
     const parts = [];
     for (let at = 0; at < file.size && !fault;) {
-        const wrapping = starts.find(({ offset }) => offset === at)?.wrapping;
-        if (wrapping) {
-            const outer = await UNWRAP[wrapping](file, at, starts);
+        const compression = starts.find(({ offset }) => offset === at)?.compression;
+        if (compression) {
+            const outer = await DECOMPRESS[compression](file, at, starts);
             at = outer.next;
             const ends = outer.fault !== "" || (last && at === file.size);
             const inner = await unjoinLayer(outer.plain, layers - 1, ends);
@@ -61,7 +61,7 @@ async function unjoinLayer(file, layers, last) {
             midBlock &&= ends;
             fault = outer.fault || inner.fault;
         } else {
-            const { end, next } = await seams.endOfRecording(at, last);
+            const { end, next } = await finder.endOfRecording(at, last);
             parts.push(file.slice(at, end));
             joinsCut ||= end < next;
             at = next;
@@ -73,13 +73,13 @@ async function unjoinLayer(file, layers, last) {
 /** @typedef {Head & {offset: number, end: number}} Placed */
 
 /** So many messages of known types do not follow each other by chance. */
-const WITNESSES = 3;
+const CONFIRMING_MESSAGES = 3;
 
 /**
  * Finds where a plain recording gives way to the next. Pixels can spell a start too, so one within
  * a message counts only by the rules of "Joined recordings" in docs/format.md.
  */
-class Seams {
+class JoinFinder {
     #file;
     #starts;
     #reader;
@@ -111,7 +111,7 @@ class Seams {
             let inner;
             while (ahead[0]?.offset < message.end) {
                 const start = ahead.shift();
-                if (start?.signed) inner ??= start.offset;
+                if (start?.hasSignature) inner ??= start.offset;
             }
             if (inner && (await this.#isJoin(message, inner))) return { end: at, next: inner };
             if (message.end > size && !mayEndCut) return { end: at, next: size };
@@ -136,17 +136,17 @@ class Seams {
      */
     async #isJoin(outer, inner) {
         if (outer.end > this.#file.size) return true;
-        return !(await this.#isBorneOut(outer, inner)) || this.#isCorrupt(outer);
+        return !(await this.#isConfirmed(outer, inner)) || this.#isCorrupt(outer);
     }
 
     /** @type {(outer: Placed, inner: number) => Promise<boolean>} */
-    async #isBorneOut(outer, inner) {
-        for (let heard = 0, at = outer.end; heard < WITNESSES; heard++) {
-            const isStart = this.#starts.some(({ offset, signed }) => signed && offset === at);
+    async #isConfirmed(outer, inner) {
+        for (let count = 0, at = outer.end; count < CONFIRMING_MESSAGES; count++) {
+            const isStart = this.#starts.some(({ offset, hasSignature }) => hasSignature && offset === at);
             if (isStart || at === this.#file.size) return true;
             const next = await this.#messageAt(at);
             if (!next.kind || next.kind === "signature" || next.end > this.#file.size) return false;
-            if (heard === 0 && (await this.#followsInner(outer, inner, next))) return false;
+            if (count === 0 && (await this.#followsInner(outer, inner, next))) return false;
             at = next.end;
         }
         return true;

@@ -1,8 +1,8 @@
-// Follows a live stream for as long as there is hope of one.
+// Follows a live stream, and reconnects until a refusal is final.
 
 import { Refusal, explain, request } from "../common/requests.js";
-import { WORDS, conditionOf } from "../common/states.js";
-import { breathe, sleep } from "../common/time.js";
+import { CONDITION_INFO, conditionOf } from "../common/states.js";
+import { sleep, yieldToEventLoop } from "../common/time.js";
 import { Decoder } from "../decoder.js";
 import { draftCodecs } from "./lossy.js";
 import { Overlay } from "./overlay.js";
@@ -19,7 +19,7 @@ const LONGEST_RETRY_MS = 2000;
 /** Heartbeats come far more often, so a connection this silent is dead. */
 const SILENCE_MS = 15000;
 const BACKLOG_MS = 1000;
-/** The longest spell of decoding in which the page gets no patch. */
+/** The longest period of decoding in which the page gets no patch. */
 const SLICE_MS = 12;
 const TRAFFIC_MS = 1000;
 
@@ -40,9 +40,9 @@ class Watcher {
     /** @type {Condition} */
     #condition = "connecting";
     /** What the server said when it ended the last stream. */
-    #farewell = "";
+    #endReason = "";
     #traffic = { since: performance.now(), pictures: 0, bytes: 0, decodeMs: 0 };
-    #lastSaid = "";
+    #lastReported = "";
     #sendsReceipts = true;
 
     /**
@@ -65,8 +65,8 @@ class Watcher {
             } catch (error) {
                 // Where a heartbeat has said that the window is gone, the stream's end adds nothing.
                 if (this.#condition === "closed") break;
-                this.#say(conditionOf(error, "reconnecting"), explain(error, this.#url));
-                if (!WORDS[this.#condition].outlook) break;
+                this.#reportState(conditionOf(error, "reconnecting"), explain(error, this.#url));
+                if (!CONDITION_INFO[this.#condition].nextStep) break;
                 // The jitter spreads out the viewers of a server that has just come back.
                 await sleep(this.#retryMs * (1 - Math.random() / 4), stopped);
                 this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
@@ -93,10 +93,10 @@ class Watcher {
                 connection.abort(error);
             });
             const reading = { decoder: new Decoder(), backlog: new Backlog(), overlay, receipts, wireBytes: 0 };
-            this.#farewell = "";
+            this.#endReason = "";
             for (;;) {
                 const piece = (await reader?.read())?.value;
-                if (!piece) throw new Error(this.#farewell || "the server closed the stream");
+                if (!piece) throw new Error(this.#endReason || "the server closed the stream");
                 clearTimeout(watchdog);
                 watchdog = setTimeout(giveUp, SILENCE_MS);
                 if (!this.#sendsReceipts) this.#traffic.bytes += piece.bytes.length;
@@ -136,7 +136,7 @@ class Watcher {
                 if (reading.backlog.add(event, workMs) > BACKLOG_MS) return false;
             }
             if (performance.now() - sliceStart > SLICE_MS) {
-                await breathe();
+                await yieldToEventLoop();
                 sliceStart = performance.now();
             }
         }
@@ -156,19 +156,19 @@ class Watcher {
             // A live stream never goes back, so the frames before may be freed.
             if (event.draft.lossy && event.draft.cover.length > 0) event.draft.lossy.follows = null;
             this.#retryMs = FIRST_RETRY_MS;
-            this.#say("online");
+            this.#reportState("online");
         } else if (event.kind === "heartbeat" && event.condition === "ended") {
-            this.#farewell = event.reason || "the server ended the stream";
+            this.#endReason = event.reason || "the server ended the stream";
         } else if (event.kind === "heartbeat") {
-            this.#say(event.condition, event.reason);
+            this.#reportState(event.condition, event.reason);
         }
     }
 
     /** @param {Condition} condition */
-    #say(condition, reason = "") {
-        if (condition + reason === this.#lastSaid) return;
+    #reportState(condition, reason = "") {
+        if (condition + reason === this.#lastReported) return;
         this.#condition = condition;
-        this.#lastSaid = condition + reason;
+        this.#lastReported = condition + reason;
         this.#output.report({ kind: "state", state: condition, reason });
     }
 
@@ -196,7 +196,7 @@ class Watcher {
  */
 export class Backlog {
     #lastTimeUs = Infinity;
-    #owedMs = 0;
+    #queuedMs = 0;
 
     /**
      * @param {{key: boolean, timeUs: number}} picture
@@ -205,9 +205,9 @@ export class Backlog {
      */
     add({ key, timeUs }, workMs) {
         const gapMs = (timeUs - this.#lastTimeUs) / 1000;
-        const waitedMs = gapMs < 0 ? 0 : Math.max(0, this.#owedMs - gapMs);
+        const waitedMs = gapMs < 0 ? 0 : Math.max(0, this.#queuedMs - gapMs);
         // Starting afresh costs a key picture too, so that cannot be a reason to.
-        this.#owedMs = waitedMs + (key ? 0 : workMs);
+        this.#queuedMs = waitedMs + (key ? 0 : workMs);
         this.#lastTimeUs = timeUs;
         return waitedMs;
     }

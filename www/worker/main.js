@@ -31,7 +31,7 @@ addEventListener(
             } else if (command.kind === "pin") {
                 stream?.searchParams.set("window_key", command.key);
             } else {
-                player?.obey(command);
+                player?.handle(command);
             }
         };
         if (stream) await watch(stream, job.token, output);

@@ -1,9 +1,9 @@
 // Turns a file or a URL into a recording that is known to play.
 
 import { request } from "../common/requests.js";
-import { CUT_PAGE_TYPE, salvage, snapshot } from "./blobs.js";
+import { CUT_PAGE_TYPE, copyFile, readToBlob } from "./blobs.js";
 import { unjoin } from "./joins.js";
-import { Bookmarks, Reel } from "./seeking.js";
+import { SeekIndex, Seeker } from "./seeking.js";
 import { Timeline } from "./timeline.js";
 
 /**
@@ -11,8 +11,8 @@ import { Timeline } from "./timeline.js";
  * @property {Blob} file as it came
  * @property {Blob} stream plain
  * @property {Timeline} timeline
- * @property {Bookmarks} bookmarks
- * @property {Reel} reel at the first picture
+ * @property {SeekIndex} index
+ * @property {Seeker} seeker at the first picture
  */
 
 /**
@@ -30,10 +30,10 @@ export async function openRecording(source, token, signal) {
     if (!whole) timeline.fault = "the download broke off";
     if (timeline.length === 0) throw new Error(timeline.fault || "it holds no picture");
 
-    const bookmarks = new Bookmarks(timeline);
-    const reel = new Reel(stream, bookmarks);
-    await reel.advance(0);
-    return { file, stream, timeline, bookmarks, reel };
+    const index = new SeekIndex(timeline);
+    const seeker = new Seeker(stream, index);
+    await seeker.advance(0);
+    return { file, stream, timeline, index, seeker };
 }
 
 /**
@@ -43,8 +43,8 @@ export async function openRecording(source, token, signal) {
  */
 async function obtain(source, token, signal) {
     if (source instanceof Blob) {
-        return { blob: source instanceof File ? await snapshot(source) : source, whole: true };
+        return { blob: source instanceof File ? await copyFile(source) : source, whole: true };
     }
     const { body } = await request(source, { token, signal });
-    return salvage(body ?? new Blob().stream());
+    return readToBlob(body ?? new Blob().stream());
 }

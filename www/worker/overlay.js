@@ -7,7 +7,7 @@ import { LossyDecoder } from "./lossy.js";
 /** @import { Pixels } from "../decoder.js" */
 /** @import { Draft, Lossy } from "../format/draft.js" */
 /** @import { Patches } from "./patches.js" */
-/** @import { Laid } from "./protocol.js" */
+/** @import { DraftLayer } from "./protocol.js" */
 
 export class Overlay {
     #patches;
@@ -17,7 +17,7 @@ export class Overlay {
     /** @type {Pixels | null} */
     #picture = null;
     #draft = NO_DRAFT;
-    /** @type {{draft: Draft, laid: Laid} | null} */
+    /** @type {{draft: Draft, layer: DraftLayer} | null} */
     #shown = null;
 
     /** @param {Patches} patches */
@@ -39,17 +39,17 @@ export class Overlay {
 
     async show() {
         const draft = this.#draft;
-        if (this.#shown?.draft !== draft || (draft.cover.length > 0 && this.#shown.laid.lossy?.image !== this.#decoded?.image)) {
+        if (this.#shown?.draft !== draft || (draft.cover.length > 0 && this.#shown.layer.lossy?.image !== this.#decoded?.image)) {
             const stays = new Set(draft.cover.map(nameOf));
             for (const rect of this.#shown?.draft.cover ?? []) if (!stays.has(nameOf(rect))) this.#patches.addRect(rect);
-            this.#shown = { draft, laid: await this.#lay() };
+            this.#shown = { draft, layer: await this.#makeLayer() };
         }
-        this.#patches.show(this.#shown.laid);
+        this.#patches.show(this.#shown.layer);
     }
 
     /** A copy of the last picture, as it shows. */
     async still() {
-        const { exact, lossy } = await this.#lay();
+        const { exact, lossy } = await this.#makeLayer();
         const { width, height, rgba } = /** @type {Pixels} */ (this.#picture);
         const image = new ImageData(rgba.slice(), width);
         if (!lossy) return { image, exact };
@@ -70,8 +70,8 @@ export class Overlay {
         this.#decoded = null;
     }
 
-    /** @returns {Promise<Laid>} */
-    async #lay() {
+    /** @returns {Promise<DraftLayer>} */
+    async #makeLayer() {
         const { cover, lossy } = this.#draft;
         const exact = isExact(this.#draft);
         if (this.#decoded?.lossy !== lossy) this.#forgetImage();

@@ -4,7 +4,7 @@
 import { TILE_SIDE, tilesAlong } from "../format/body.js";
 
 /** @import { Pixels } from "../decoder.js" */
-/** @import { Laid, Patch, Rect } from "./protocol.js" */
+/** @import { DraftLayer, Patch, Rect } from "./protocol.js" */
 
 export class Patches {
     #send;
@@ -14,10 +14,10 @@ export class Patches {
     #changed = new Uint8Array(0);
     /** @type {ArrayBuffer | null} travels to the page and back; null while it is away */
     #buffer = new ArrayBuffer(0);
-    /** @type {Laid | null} null while a change is held back */
-    #laid = null;
-    /** @type {Laid | null} */
-    #sentLaid = null;
+    /** @type {DraftLayer | null} null while a change is held back */
+    #layer = null;
+    /** @type {DraftLayer | null} */
+    #sentLayer = null;
     #workMs = 0;
 
     /** @param {(patch: Patch) => void} send takes the patch's buffer */
@@ -47,12 +47,12 @@ export class Patches {
     }
 
     holdBack() {
-        this.#laid = null;
+        this.#layer = null;
     }
 
-    /** @param {Laid} laid its picture is borrowed until `add` or `holdBack` */
-    show(laid) {
-        this.#laid = laid;
+    /** @param {DraftLayer} layer its picture is borrowed until `add` or `holdBack` */
+    show(layer) {
+        this.#layer = layer;
         this.#flush();
     }
 
@@ -70,21 +70,21 @@ export class Patches {
     }
 
     #flush() {
-        if (!this.#buffer || !this.#picture || !this.#laid) return;
-        const laid = this.#laid === this.#sentLaid ? null : this.#laid;
-        if (!laid && !this.#changed.includes(1)) return;
-        this.#sentLaid = this.#laid;
+        if (!this.#buffer || !this.#picture || !this.#layer) return;
+        const layer = this.#layer === this.#sentLayer ? null : this.#layer;
+        if (!layer && !this.#changed.includes(1)) return;
+        this.#sentLayer = this.#layer;
         const start = performance.now();
         const { width, height, rgba } = this.#picture;
         const fits = this.#buffer.byteLength === rgba.length;
         const buffer = fits ? this.#buffer : new ArrayBuffer(rgba.length);
         const rects = coveringRects(this.#changed, width, height);
         pack(this.#picture, rects, new Uint8ClampedArray(buffer));
-        for (const rect of laid?.lossy?.cover ?? []) markTiles(this.#changed, width, rect);
+        for (const rect of layer?.lossy?.cover ?? []) markTiles(this.#changed, width, rect);
         const tiles = [...this.#changed.keys()].filter((tile) => this.#changed[tile]);
         this.#changed.fill(0);
         this.#buffer = null;
-        this.#send({ kind: "patch", width, height, rects, buffer, tiles, laid });
+        this.#send({ kind: "patch", width, height, rects, buffer, tiles, layer });
         this.#workMs += performance.now() - start;
     }
 }

@@ -1,11 +1,11 @@
 // Plays a recording by its timestamps. Commands only move the target; one loop follows it.
 
 import { explain } from "../common/requests.js";
-import { WORDS, conditionOf } from "../common/states.js";
-import { breathe, sleep } from "../common/time.js";
+import { CONDITION_INFO, conditionOf } from "../common/states.js";
+import { sleep, yieldToEventLoop } from "../common/time.js";
 import { openRecording } from "./opening.js";
 import { Overlay } from "./overlay.js";
-import { Scout } from "./seeking.js";
+import { Indexer } from "./seeking.js";
 
 /** @import { Recording } from "./opening.js" */
 /** @import { Output, PlayerCommand } from "./protocol.js" */
@@ -15,7 +15,7 @@ const TICK_MS = 50;
 /** The longest that a seek goes on without hearing of a newer one. */
 const SLICE_MS = 12;
 /** If decoding cannot keep up, play slows down, and does not fall ever further behind. */
-const LONGEST_STRIDE_MS = 250;
+const LONGEST_STEP_MS = 250;
 
 /**
  * Reports what the recording holds. The player then waits for "begin".
@@ -33,23 +33,23 @@ export async function openPlayer(source, token, output) {
         return new Player(recording, output);
     } catch (error) {
         const named = conditionOf(error, "unreadable");
-        const state = named === "locked" || WORDS[named].state === "unreadable" ? named : "unreadable";
-        const reason = typeof source === "string" ? explain(error, source) : wordsOf(error);
+        const state = named === "locked" || CONDITION_INFO[named].state === "unreadable" ? named : "unreadable";
+        const reason = typeof source === "string" ? explain(error, source) : messageOf(error);
         output.report({ kind: "state", state, reason });
         return null;
     }
 }
 
 /** @param {unknown} error */
-function wordsOf(error) {
+function messageOf(error) {
     if (error instanceof DOMException) return "the file has changed or gone since it was opened";
     return error instanceof Error ? error.message : `${error}`;
 }
 
 export class Player {
     #timeline;
-    #reel;
-    #scout;
+    #seeker;
+    #indexer;
     #output;
     #overlay;
     #playing = true;
@@ -72,10 +72,10 @@ export class Player {
      * @param {Recording} recording
      * @param {Output} output
      */
-    constructor({ stream, timeline, bookmarks, reel }, output) {
+    constructor({ stream, timeline, index, seeker }, output) {
         this.#timeline = timeline;
-        this.#reel = reel;
-        this.#scout = new Scout(stream, bookmarks);
+        this.#seeker = seeker;
+        this.#indexer = new Indexer(stream, index);
         this.#output = output;
         this.#overlay = new Overlay(output.patches);
         output.stopped.addEventListener("abort", () => {
@@ -85,7 +85,7 @@ export class Player {
     }
 
     /** @param {PlayerCommand} command */
-    obey(command) {
+    handle(command) {
         const { timesUs, durationUs, length } = this.#timeline;
         if (command.kind !== "still") this.#followClock();
         switch (command.kind) {
@@ -123,16 +123,16 @@ export class Player {
         this.#begun = true;
         this.#setPlaying(this.#playing);
         this.#reportIndex();
-        if (this.#reel.pixels) this.#overlay.add(this.#reel.pixels, null, this.#reel.draft);
+        if (this.#seeker.pixels) this.#overlay.add(this.#seeker.pixels, null, this.#seeker.draft);
         while (timeline.length > 0) {
             if (this.#output.stopped.aborted) return;
             this.#commanded = new AbortController();
             try {
                 await this.#reachTarget();
             } catch (error) {
-                timeline.endBefore(this.#drawing ?? this.#reel.picture + 1, wordsOf(error));
+                timeline.endBefore(this.#drawing ?? this.#seeker.picture + 1, messageOf(error));
                 this.#drawing = null;
-                this.#reel.rewind();
+                this.#seeker.rewind();
                 this.#setTime(this.#timeUs);
                 for (const still of this.#stills) {
                     still.picture = Math.min(still.picture, timeline.length - 1);
@@ -141,7 +141,7 @@ export class Player {
             }
             this.#reportPosition(null);
             if (this.#playing && this.#timeUs >= timeline.durationUs) this.#setPlaying(false);
-            await this.#rest();
+            await this.#idle();
             this.#followClock();
         }
         this.#output.report({ kind: "state", state: "unreadable", reason: timeline.fault });
@@ -152,9 +152,9 @@ export class Player {
         let [sliceStart, reportedMs] = [performance.now(), performance.now()];
         for (let goal, from = 0, lastGoal; (goal = await this.#nextGoal()) !== null; lastGoal = goal) {
             if (this.#output.stopped.aborted) return;
-            const before = this.#reel.picture;
-            const picture = await this.#reel.advance(goal);
-            const reached = this.#reel.picture;
+            const before = this.#seeker.picture;
+            const picture = await this.#seeker.advance(goal);
+            const reached = this.#seeker.picture;
             const follows = reached === before + 1 && !picture.key;
             this.#overlay.add(picture, follows ? picture.tiles : null, picture.draft);
             if (goal !== lastGoal) from = work[reached - 1] ?? 0;
@@ -163,7 +163,7 @@ export class Player {
                 this.#reportPosition((work[reached] - from) / (work[goal] - from));
                 reportedMs = performance.now();
             }
-            await breathe();
+            await yieldToEventLoop();
             sliceStart = performance.now();
         }
         if (this.#seeking) this.#timeSetMs = performance.now();
@@ -172,7 +172,7 @@ export class Player {
 
     /** Hands over the stills that it has reached, and shows the target. Null once that is done. */
     async #nextGoal() {
-        const { picture } = this.#reel;
+        const { picture } = this.#seeker;
         this.#drawing = picture;
         for (; this.#stills[0]?.picture === picture; this.#stills.shift()) {
             const still = await this.#overlay.still();
@@ -184,7 +184,7 @@ export class Player {
     }
 
     /** Until the next picture is due, or a command comes. */
-    async #rest() {
+    async #idle() {
         const { signal } = this.#commanded;
         let dueMs = Infinity;
         if (this.#playing) {
@@ -192,14 +192,14 @@ export class Player {
             const nextMs = this.#timeSetMs + (nextUs - this.#timeUs) / 1000 / this.#speed;
             dueMs = Math.min(nextMs, performance.now() + TICK_MS);
         }
-        while (await this.#scout.work(dueMs, signal)) this.#reportIndex();
+        while (await this.#indexer.work(dueMs, signal)) this.#reportIndex();
         if (dueMs < Infinity) await sleep(dueMs - performance.now(), signal);
         else if (!signal.aborted) await new Promise((wake) => signal.addEventListener("abort", wake));
     }
 
     #followClock() {
         if (!this.#playing || this.#seeking) return;
-        const elapsedMs = Math.min(performance.now() - this.#timeSetMs, LONGEST_STRIDE_MS);
+        const elapsedMs = Math.min(performance.now() - this.#timeSetMs, LONGEST_STEP_MS);
         this.#setTime(this.#timeUs + 1000 * elapsedMs * this.#speed);
     }
 
@@ -224,7 +224,7 @@ export class Player {
     }
 
     #reportIndex() {
-        const timeUs = this.#timeline.timesUs[this.#scout.goal ?? -1] ?? Infinity;
+        const timeUs = this.#timeline.timesUs[this.#indexer.goal ?? -1] ?? Infinity;
         this.#output.report({ kind: "indexed", timeS: timeUs / 1e6 });
     }
 

@@ -13,9 +13,9 @@
  * @property {Rect[]} rects
  * @property {ArrayBuffer} buffer the RGBA of each rect in turn
  * @property {number[]} tiles the numbers of the changed tiles
- * @property {Laid | null} laid null if it is as before
+ * @property {DraftLayer | null} layer null if it is as before
  *
- * @typedef {object} Laid what lies over the exact pixels
+ * @typedef {object} DraftLayer what lies over the exact pixels
  * @property {boolean} exact
  * @property {{image: ImageBitmap | VideoFrame, area: Rect, cover: Rect[]} | null} lossy
  *

@@ -17,7 +17,7 @@ export class Receipts {
     /** @type {[number, number][]} */
     #arrivals = [];
     #underWay = 0;
-    #resting = false;
+    #throttled = false;
 
     /**
      * @param {URL} stream
@@ -43,11 +43,11 @@ export class Receipts {
 
     async #send() {
         const closesBurst = this.#arrivals.some(([number]) => number % 2 === 1);
-        if (!closesBurst || this.#resting || this.#underWay === AT_ONCE) return;
+        if (!closesBurst || this.#throttled || this.#underWay === AT_ONCE) return;
         const body = JSON.stringify({ link: this.#link, arrivals: this.#arrivals.splice(0) });
-        this.#resting = true;
+        this.#throttled = true;
         setTimeout(() => {
-            this.#resting = false;
+            this.#throttled = false;
             this.#send();
         }, GAP_MS);
         this.#underWay++;

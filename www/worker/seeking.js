@@ -1,7 +1,7 @@
 // Any picture of a recording, in any order. The format runs forwards only, so going back means
-// decoding from a key picture, or from a bookmark: a copy of a picture that was passed before.
+// decoding from a key picture, or from a seek point: a copy of a picture that was passed before.
 
-import { breathe } from "../common/time.js";
+import { yieldToEventLoop } from "../common/time.js";
 import { Decoder } from "../decoder.js";
 import { TILE_SIDE } from "../format/body.js";
 import { bytesAt } from "./blobs.js";
@@ -10,15 +10,15 @@ import { bytesAt } from "./blobs.js";
 /** @import { Draft } from "../format/draft.js" */
 /** @import { Timeline } from "./timeline.js" */
 
-/** @typedef {{picture: number, offset: number, pixels: Pixels | null, draft?: Draft}} Bookmark */
+/** @typedef {{picture: number, offset: number, pixels: Pixels | null, draft?: Draft}} SeekPoint */
 
 const COPIES_BYTES = 256 << 20;
-/** This many pictures decode in the blink of an eye, even if every tile changes. */
+/** This many pictures decode at once, even if every tile changes. */
 const NEAR = 32;
 
 /** The places from which decoding can begin: key pictures, and copies of pictures that were passed. */
-export class Bookmarks {
-    /** @type {Bookmark[]} */
+export class SeekIndex {
+    /** @type {SeekPoint[]} */
     #all = [];
     /** @type {Set<number>} the pictures still to be copied, in order */
     wanted = new Set();
@@ -43,22 +43,22 @@ export class Bookmarks {
         }
     }
 
-    /** @param {Bookmark} bookmark */
-    add(bookmark) {
-        this.wanted.delete(bookmark.picture);
-        this.#all.push(bookmark);
+    /** @param {SeekPoint} point */
+    add(point) {
+        this.wanted.delete(point.picture);
+        this.#all.push(point);
     }
 
     /**
      * @param {number} target
-     * @param {Bookmark | null} other one more to consider
-     * @returns {Bookmark | null} the last that stands before it
+     * @param {SeekPoint | null} other one more to consider
+     * @returns {SeekPoint | null} the last that stands before it
      */
     before(target, other) {
         let best = null;
-        for (const bookmark of [...this.#all, other]) {
-            if (!bookmark || bookmark.picture >= target) continue;
-            if (!best || bookmark.picture > best.picture) best = bookmark;
+        for (const point of [...this.#all, other]) {
+            if (!point || point.picture >= target) continue;
+            if (!best || point.picture > best.picture) best = point;
         }
         return best;
     }
@@ -66,26 +66,26 @@ export class Bookmarks {
 
 const READ_BYTES = 1 << 20;
 
-export class Reel {
+export class Seeker {
     #blob;
-    #bookmarks;
+    #index;
     #decoder = new Decoder();
     #readBytes = 0;
-    /** @type {Bookmark | null} just short of the last far target, so that stepping back is quick */
+    /** @type {SeekPoint | null} just short of the last far target, so that stepping back is quick */
     #near = null;
     /** @type {number | null} the target whose shortest way it is on */
-    #heading = null;
+    #currentTarget = null;
 
     /** The number of the last picture decoded. */
     picture = -1;
 
     /**
      * @param {Blob} blob
-     * @param {Bookmarks} bookmarks it leaves those that are wanted as it passes
+     * @param {SeekIndex} index it adds those that are wanted as it passes
      */
-    constructor(blob, bookmarks) {
+    constructor(blob, index) {
         this.#blob = blob;
-        this.#bookmarks = bookmarks;
+        this.#index = index;
     }
 
     /** Those of that picture, borrowed. */
@@ -104,12 +104,12 @@ export class Reel {
      * @throws {import("../decoder.js").CorruptStream} if the picture after `this.picture` is
      */
     async advance(target) {
-        if (target !== this.picture + 1 && target !== this.#heading) this.#jumpTowards(target);
+        if (target !== this.picture + 1 && target !== this.#currentTarget) this.#jumpTowards(target);
         const decoded = await this.#decodeNext();
         this.picture++;
-        this.#heading = this.picture < target ? target : null;
-        if (this.picture === target - NEAR) this.#near = this.#bookmark(decoded);
-        if (this.#bookmarks.wanted.has(this.picture)) this.#bookmarks.add(this.#bookmark(decoded));
+        this.#currentTarget = this.picture < target ? target : null;
+        if (this.picture === target - NEAR) this.#near = this.#seekPoint(decoded);
+        if (this.#index.wanted.has(this.picture)) this.#index.add(this.#seekPoint(decoded));
         return decoded;
     }
 
@@ -120,16 +120,16 @@ export class Reel {
 
     /** @param {number} target */
     #jumpTowards(target) {
-        const best = this.#bookmarks.before(target, this.#near);
+        const best = this.#index.before(target, this.#near);
         if (best && (this.picture >= target || best.picture > this.picture)) this.#resumeAt(best);
     }
 
-    /** @param {Bookmark} bookmark */
+    /** @param {SeekPoint} point */
     #resumeAt({ picture, offset, pixels, draft }) {
         this.#decoder = new Decoder(offset, pixels, draft);
         this.#readBytes = offset;
         this.picture = picture;
-        this.#heading = null;
+        this.#currentTarget = null;
     }
 
     async #decodeNext() {
@@ -144,9 +144,9 @@ export class Reel {
 
     /**
      * @param {Pixels} pixels
-     * @returns {Bookmark}
+     * @returns {SeekPoint}
      */
-    #bookmark({ width, height, rgba }) {
+    #seekPoint({ width, height, rgba }) {
         const pixels = { width, height, rgba: rgba.slice() };
         return { picture: this.picture, offset: this.#decoder.offset, pixels, draft: this.draft };
     }
@@ -155,47 +155,47 @@ export class Reel {
 /** The longest that it goes on without hearing of a command. */
 const SLICE_MS = 8;
 
-/** Decodes ahead in the player's spare time and leaves bookmarks, so that a far seek is short. */
-export class Scout {
-    #bookmarks;
-    /** @type {Reel | null} null once it is done, as it holds three pictures */
-    #reel;
+/** Decodes ahead in the player's spare time and adds seek points, so that a far seek is short. */
+export class Indexer {
+    #index;
+    /** @type {Seeker | null} null once it is done, as it holds three pictures */
+    #seeker;
 
     /**
      * @param {Blob} blob
-     * @param {Bookmarks} bookmarks
+     * @param {SeekIndex} index
      */
-    constructor(blob, bookmarks) {
-        this.#bookmarks = bookmarks;
-        this.#reel = new Reel(blob, bookmarks);
+    constructor(blob, index) {
+        this.#index = index;
+        this.#seeker = new Seeker(blob, index);
     }
 
-    /** The first picture that still lacks its bookmark. */
+    /** The first picture that still lacks its seek point. */
     get goal() {
-        return this.#bookmarks.wanted.values().next().value;
+        return this.#index.wanted.values().next().value;
     }
 
     /**
-     * Returns when it has left a bookmark, or has no time or nothing to do.
+     * Returns when it has added a seek point, or has no time or nothing to do.
      * @param {number} dueMs when the player has work of its own, by `performance.now`
      * @param {AbortSignal} signal
-     * @returns {Promise<boolean>} whether it left one
+     * @returns {Promise<boolean>} whether it added one
      */
     async work(dueMs, signal) {
         const { goal } = this;
-        if (goal === undefined) this.#reel = null;
+        if (goal === undefined) this.#seeker = null;
         try {
-            while (goal !== undefined && this.#reel && !signal.aborted) {
+            while (goal !== undefined && this.#seeker && !signal.aborted) {
                 const sliceEndMs = performance.now() + SLICE_MS;
                 if (sliceEndMs > dueMs) break;
                 while (this.goal === goal && performance.now() < sliceEndMs) {
-                    await this.#reel.advance(goal);
+                    await this.#seeker.advance(goal);
                 }
-                await breathe();
+                await yieldToEventLoop();
                 if (this.goal !== goal) return true;
             }
         } catch {
-            this.#reel = null; // The player will meet the same fault, and report it.
+            this.#seeker = null; // The player will meet the same fault, and report it.
         }
         return false;
     }

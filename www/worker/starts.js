@@ -6,12 +6,12 @@ import { Inflater } from "./gunzip.js";
 import { firstOfZstd } from "./unzstd.js";
 
 /**
- * @typedef {"gzip" | "zstd" | null} Wrapping null for plain bytes
+ * @typedef {"gzip" | "zstd" | null} Compression null for plain bytes
  *
  * @typedef {object} Start
  * @property {number} offset
- * @property {Wrapping} wrapping
- * @property {boolean} signed false for a wrapping whose data does not begin with the signature
+ * @property {Compression} compression
+ * @property {boolean} hasSignature false for compressed data that does not begin with the signature
  */
 
 const SIGNATURE = [0x89, 4, 0x54, 0x43, 0x53, 1];
@@ -36,17 +36,17 @@ export async function findStarts(file) {
     for (let base = 0; base < file.size; base += READ_BYTES) {
         const bytes = await bytesAt(file, base, READ_BYTES + OVERLAP_BYTES);
         for (const at of placesOf(SIGNATURE, bytes)) {
-            starts.push({ offset: base + at, wrapping: null, signed: true });
+            starts.push({ offset: base + at, compression: null, hasSignature: true });
         }
         for (const at of placesOf(GZIP_MAGIC, bytes)) {
-            const signed = await inflatesToSignature(bytes.subarray(at, at + PROBE_BYTES));
-            starts.push({ offset: base + at, wrapping: "gzip", signed });
+            const hasSignature = await inflatesToSignature(bytes.subarray(at, at + PROBE_BYTES));
+            starts.push({ offset: base + at, compression: "gzip", hasSignature });
         }
         // The first frame may be one to skip, as pzstd writes it.
         const first = base === 0 && beginsFrame(bytes) ? [0] : [];
         for (const at of new Set([...first, ...placesOf(ZSTD_MAGIC, bytes)])) {
-            const signed = holds(firstOfZstd(bytes.subarray(at), SIGNATURE.length), 0, SIGNATURE);
-            starts.push({ offset: base + at, wrapping: "zstd", signed });
+            const hasSignature = holds(firstOfZstd(bytes.subarray(at), SIGNATURE.length), 0, SIGNATURE);
+            starts.push({ offset: base + at, compression: "zstd", hasSignature });
         }
     }
     return starts.sort((a, b) => a.offset - b.offset);
@@ -54,9 +54,9 @@ export async function findStarts(file) {
 
 /**
  * @param {Blob} file
- * @returns {Promise<Wrapping>} that of its first recording
+ * @returns {Promise<Compression>} that of its first recording
  */
-export async function wrappingOf(file) {
+export async function compressionOf(file) {
     const head = await bytesAt(file, 0, ZSTD_MAGIC.length);
     if (beginsFrame(head)) return "zstd";
     return holds(head, 0, GZIP_MAGIC) ? "gzip" : null;

@@ -8,14 +8,14 @@ import { MessageReader } from "../format/messages.js";
 /** @import { Contents } from "./protocol.js" */
 
 /**
- * @typedef {object} Cuts those that were found in unwrapping a stream, and that it may not show
+ * @typedef {object} Cuts those that were found in decompressing a stream, and that it may not show
  * @property {boolean} midBlock its gzip or zstd data ends within a block
  * @property {boolean} openPage its page ends within an element
  * @property {boolean} joinsCut a cut recording had another joined to it
  */
 
 const JOINS_CUT = "this file joins recordings, and some were cut short";
-/** A longer gap, like a step back, is a seam between two recordings and takes no time. */
+/** A longer gap, like a step back, is a join between two recordings and takes no time. */
 const LONGEST_GAP_US = 24 * 3600 * 1e6;
 /** A file's times count from 0, and a screen's from 1970. This is in 1979. */
 const FIRST_DATE_US = 3e14;

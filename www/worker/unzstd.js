@@ -4,7 +4,7 @@ import { ZstdFault } from "../zstd/bits.js";
 import { Frame, LONGEST_PART_BYTES } from "../zstd/frame.js";
 import { BlobReader, BlobWriter } from "./blobs.js";
 
-/** @import { Unwrap, Unwrapped } from "./joins.js" */
+/** @import { Decompress, Decompressed } from "./joins.js" */
 /** @import { Start } from "./starts.js" */
 
 /** Bytes that are no zstd data show it within so many blocks. */
@@ -12,19 +12,19 @@ const TRIAL_PARTS = 3;
 /** A frame's own signature may stand in the clear so near its start. */
 const OWN_SIGNATURE_BYTES = 24;
 
-/** @type {Unwrap} */
+/** @type {Decompress} */
 export async function unzstd(file, from, starts) {
-    const ahead = starts.filter(({ offset, signed }) => signed && offset > from);
-    const { doubtFrom, ...unwrapped } = await decodeFrames(file, from, ahead);
-    const isOwn = (/** @type {Start} */ it) => !it.wrapping && it.offset <= from + OWN_SIGNATURE_BYTES;
-    const join = ahead.find((start) => start.offset >= doubtFrom && !isOwn(start));
-    if (!join || join.offset > unwrapped.next) return unwrapped;
+    const ahead = starts.filter(({ offset, hasSignature }) => hasSignature && offset > from);
+    const { suspectFrom, ...decompressed } = await decodeFrames(file, from, ahead);
+    const isOwn = (/** @type {Start} */ it) => !it.compression && it.offset <= from + OWN_SIGNATURE_BYTES;
+    const join = ahead.find((start) => start.offset >= suspectFrom && !isOwn(start));
+    if (!join || join.offset > decompressed.next) return decompressed;
     return decodeFrames(file.slice(0, join.offset), from, []);
 }
 
 /**
- * If it ends at a cut or a fault, the parts from `doubtFrom` on may hold another recording's bytes.
- * @type {(file: Blob, from: number, ahead: Start[]) => Promise<Unwrapped & {doubtFrom: number}>}
+ * If it ends at a cut or a fault, the parts from `suspectFrom` on may hold another recording's bytes.
+ * @type {(file: Blob, from: number, ahead: Start[]) => Promise<Decompressed & {suspectFrom: number}>}
  */
 async function decodeFrames(file, from, ahead) {
     const [reader, writer] = [new BlobReader(file), new BlobWriter()];
@@ -44,9 +44,9 @@ async function decodeFrames(file, from, ahead) {
         fault = error.message;
         at += LONGEST_PART_BYTES;
     }
-    const doubtFrom = fault || at > file.size ? lastParts[0] : Infinity;
+    const suspectFrom = fault || at > file.size ? lastParts[0] : Infinity;
     const midBlock = at > file.size && !frame.done;
-    return { plain: writer.toBlob(), next: Math.min(at, file.size), midBlock, fault, doubtFrom };
+    return { plain: writer.toBlob(), next: Math.min(at, file.size), midBlock, fault, suspectFrom };
 }
 
 /**

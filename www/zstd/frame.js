@@ -2,7 +2,7 @@
 
 import { BLOCK_BYTES, Sections, ZstdFault, expect, numberOf } from "./bits.js";
 import { Literals } from "./literals.js";
-import { History, Sequences } from "./sequences.js";
+import { Sequences, SlidingWindow } from "./sequences.js";
 import { Xxh64 } from "./xxh64.js";
 
 /** @typedef {{size: number, output?: Uint8Array<ArrayBuffer>}} Part `size` is of its input */
@@ -27,13 +27,13 @@ export function beginsFrame(bytes) {
 export class Frame {
     /** @type {((bytes: Uint8Array) => Part) | null} */
     #readPart = this.#readHeader;
-    #history = new History(0);
+    #window = new SlidingWindow(0);
     #literals = new Literals();
     #sequences = new Sequences();
     /** @type {Xxh64 | null} */
     #hash = null;
     /** @type {number | null} how much output is still to come, if the header has said */
-    #owedBytes = null;
+    #remainingBytes = null;
 
     get done() {
         return !this.#readPart;
@@ -65,15 +65,15 @@ export class Frame {
         if (bytes.length < size) return { size };
 
         const fields = new Sections(bytes.subarray(5));
-        const [window, dictionary, content] = widths.map((width) => fields.number(width));
-        if (widths[2] > 0) this.#owedBytes = content + (widths[2] === 2 ? 256 : 0);
-        const described = 2 ** (10 + (window >> 3)) * (1 + (window & 7) / 8);
-        const windowBytes = Math.min(oneSegment ? Infinity : described, this.#owedBytes ?? Infinity);
+        const [descriptor, dictionary, content] = widths.map((width) => fields.number(width));
+        if (widths[2] > 0) this.#remainingBytes = content + (widths[2] === 2 ? 256 : 0);
+        const described = 2 ** (10 + (descriptor >> 3)) * (1 + (descriptor & 7) / 8);
+        const windowBytes = Math.min(oneSegment ? Infinity : described, this.#remainingBytes ?? Infinity);
         expect(!(flags & FLAG_RESERVED));
         if (dictionary) throw new ZstdFault("its zstd data needs a dictionary");
         if (windowBytes > MOST_WINDOW_BYTES) throw new ZstdFault("its zstd window is over 128 MiB");
 
-        this.#history = new History(windowBytes);
+        this.#window = new SlidingWindow(windowBytes);
         this.#hash = flags & FLAG_CHECKSUM ? new Xxh64() : null;
         this.#readPart = this.#readBlock;
         return { size };
@@ -91,9 +91,9 @@ export class Frame {
 
         const output = this.#decode(type, body, length);
         this.#hash?.add(output);
-        if (this.#owedBytes !== null) this.#owedBytes -= output.length;
+        if (this.#remainingBytes !== null) this.#remainingBytes -= output.length;
         if (isLast) {
-            expect(!this.#owedBytes);
+            expect(!this.#remainingBytes);
             this.#readPart = this.#hash && this.#readChecksum;
         }
         return { size, output };
@@ -101,15 +101,15 @@ export class Frame {
 
     /** @type {(type: number, body: Uint8Array, length: number) => Uint8Array<ArrayBuffer>} */
     #decode(type, body, length) {
-        const history = this.#history;
-        history.beginBlock();
+        const window = this.#window;
+        window.beginBlock();
         if (type === COMPRESSED) {
             const block = new Sections(body);
-            this.#sequences.run(block, this.#literals.read(block), history);
+            this.#sequences.run(block, this.#literals.read(block), window);
         } else {
-            history.append(type === RUN ? new Uint8Array(length).fill(body[0]) : body, 0, length);
+            window.append(type === RUN ? new Uint8Array(length).fill(body[0]) : body, 0, length);
         }
-        return history.block();
+        return window.block();
     }
 
     /** @param {Uint8Array} bytes */

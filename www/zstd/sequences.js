@@ -44,20 +44,20 @@ export class Sequences {
     /**
      * @param {Sections} block
      * @param {Uint8Array} literals
-     * @param {History} history gets the block's bytes
+     * @param {SlidingWindow} window gets the block's bytes
      */
-    run(block, literals, history) {
+    run(block, literals, window) {
         const count = readCount(block);
-        const used = count > 0 ? this.#runEach(count, block, literals, history) : 0;
+        const used = count > 0 ? this.#runEach(count, block, literals, window) : 0;
         expect(count > 0 || block.rest.length === 0);
-        history.append(literals, used, literals.length - used);
+        window.append(literals, used, literals.length - used);
     }
 
     /**
      * Gives the number of literals that it has used.
-     * @type {(count: number, block: Sections, literals: Uint8Array, history: History) => number}
+     * @type {(count: number, block: Sections, literals: Uint8Array, window: SlidingWindow) => number}
      */
-    #runEach(count, block, literals, history) {
+    #runEach(count, block, literals, window) {
         const [lengths, offsets, matches] = this.#readTables(block);
         const bits = new BackwardBits(block.rest);
         let lengthState = bits.read(lengths.log);
@@ -75,8 +75,8 @@ export class Sequences {
                 matchState = matches.after(matchState, bits);
                 offsetState = offsets.after(offsetState, bits);
             }
-            history.append(literals, used, length);
-            history.repeat(this.#offsetOf(offsetValue, length), match);
+            window.append(literals, used, length);
+            window.repeat(this.#offsetOf(offsetValue, length), match);
             used += length;
         }
         expect(bits.left === 0);
@@ -129,7 +129,7 @@ function readOffsetValue(code, bits) {
 const SHORT_BYTES = 32;
 
 /** A frame's output, as far back as a match may reach. */
-export class History {
+export class SlidingWindow {
     #windowBytes;
     #bytes = new Uint8Array(0);
     #blockStart = 0;

@@ -4,7 +4,7 @@
 import { tabStore } from "../storage.js";
 
 /** @import { WindowReport } from "../../element/window-pin.js" */
-/** @import { Kept } from "./recordings.js" */
+/** @import { StoredRecording } from "./recordings.js" */
 
 /** @typedef {Record<string, string | null>} Changes null takes a choice back */
 
@@ -23,7 +23,7 @@ const VIEW_PARAMETERS = [
     "fps",
 ];
 
-/** @type {Map<number, Kept>} those of the latest steps, by the `recording` of their history entries */
+/** @type {Map<number, StoredRecording>} those of the latest steps, by the `recording` of their history entries */
 const recordings = new Map();
 const RECORDINGS_KEPT = 4;
 
@@ -49,7 +49,7 @@ export function chosenRecording() {
 /**
  * Changes how the present picture shows. Back does not stop at such a change.
  * @param {Changes} changes
- * @param {Kept | null} recording the one that the address has led to
+ * @param {StoredRecording | null} recording the one that the address has led to
  */
 export function choose(changes, recording = null) {
     history.replaceState(recording ? hold(recording) : history.state, "", addressWith(changes));
@@ -59,9 +59,9 @@ export function choose(changes, recording = null) {
 /**
  * Goes on to another picture, as a step that Back undoes.
  * @param {Changes} changes
- * @param {Kept | null} recording one to show
+ * @param {StoredRecording | null} recording one to show
  */
-export function advance(changes, recording = null) {
+export function navigate(changes, recording = null) {
     const url = addressWith(changes);
     if (url.href !== location.href || recording !== chosenRecording()) {
         history.pushState(recording && hold(recording), "", url);
@@ -70,7 +70,7 @@ export function advance(changes, recording = null) {
 }
 
 /**
- * @param {Kept} recording
+ * @param {StoredRecording} recording
  * @returns {object} the state of its history entry
  */
 function hold(recording) {
@@ -114,7 +114,7 @@ export function hasViewChoices() {
 }
 
 export function clearViewChoices() {
-    advance(Object.fromEntries([...VIEW_PARAMETERS, "at"].map((name) => [name, null])));
+    navigate(Object.fromEntries([...VIEW_PARAMETERS, "at"].map((name) => [name, null])));
 }
 
 /**
@@ -133,7 +133,7 @@ export function viewUrl(route) {
 // What the live picture is of. A window is known by its key, and named by its title.
 
 /** @returns {string | null} null for the whole screen */
-export function subjectName() {
+export function viewName() {
     if (choice("window") === null) return choice("title") ?? choice("monitor");
     const title = tabStore.get(`title:${choice("window_key")}`);
     return title === "" ? "Untitled" : title;

@@ -1,7 +1,7 @@
 // Takes in the files that are picked or dropped.
 
 import { byId } from "../../common/dom.js";
-import { FileChanged, snapshot } from "../../worker/blobs.js";
+import { FileChanged, copyFile } from "../../worker/blobs.js";
 
 /**
  * Gets a file's name, and its bytes as they are now. An error says why there are none.
@@ -17,7 +17,7 @@ export function acceptRecordings(open) {
     byId("open", HTMLButtonElement).onclick = () => picker.click();
     picker.onchange = () => {
         const file = picker.files?.[0];
-        if (file) open(file.name, snapshot(file));
+        if (file) open(file.name, copyFile(file));
         picker.value = "";
     };
 
@@ -47,8 +47,8 @@ export function acceptRecordings(open) {
 async function readDropped(file, entry) {
     if (entry?.isDirectory) throw new Error("it is a folder, so drop one recording from it");
     const fileEntry = /** @type {FileSystemFileEntry | null} */ (entry);
-    if (!fileEntry) return snapshot(file);
-    return snapshot(file).catch(() => readAfresh(() => new Promise(fileEntry.file.bind(fileEntry))));
+    if (!fileEntry) return copyFile(file);
+    return copyFile(file).catch(() => readAfresh(() => new Promise(fileEntry.file.bind(fileEntry))));
 }
 
 /**
@@ -57,7 +57,7 @@ async function readDropped(file, entry) {
  * @param {Opener} open
  * @returns {(() => void) | null}
  */
-export function patientPicker(open) {
+export function fileHandlePicker(open) {
     const { showOpenFilePicker } =
         /** @type {{showOpenFilePicker?: () => Promise<FileSystemFileHandle[]>}} */ (window);
     if (!showOpenFilePicker) return null;
@@ -71,7 +71,7 @@ export function patientPicker(open) {
 async function readAfresh(choose) {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
         const blob = await choose()
-            .then(snapshot)
+            .then(copyFile)
             .catch(() => null);
         if (blob) return blob;
     }

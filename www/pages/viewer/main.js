@@ -15,7 +15,7 @@ import {
     followChoices,
     hasViewChoices,
     isOn,
-    subjectName,
+    viewName,
     viewUrl,
 } from "./choices.js";
 import { Panel } from "./panel.js";
@@ -25,7 +25,7 @@ import { bindShortcuts, playerShortcuts } from "./shortcuts.js";
 import { bindControlSwitch, bindFullScreen, showStatus } from "./toolbar.js";
 import { bindZooming, keepInAddress } from "./zooming.js";
 
-/** @import { Stats } from "../../common/requests.js" */
+/** @import { ServerStats } from "../../common/requests.js" */
 /** @import { Traffic } from "../../worker/protocol.js" */
 
 const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
@@ -59,7 +59,7 @@ function applyChoices() {
     view.toggleAttribute("flash", isOn("flash"));
 
     const live = recordingName() === null;
-    view.setAttribute("label", (live && subjectName()) || "");
+    view.setAttribute("label", (live && viewName()) || "");
     panel.open = live && isOn("panel");
     button("panel-toggle").disabled = !live;
     button("panel-toggle").ariaPressed = `${live && isOn("panel")}`;
@@ -105,7 +105,7 @@ function followView() {
     });
     view.addEventListener("picture", () => panel.pictureChanged());
     view.addEventListener("stats", (event) => {
-        const { detail } = /** @type {CustomEvent<Stats>} */ (event);
+        const { detail } = /** @type {CustomEvent<ServerStats>} */ (event);
         panel.addStats(detail);
         pictureMenu.addStats(detail);
     });

@@ -4,23 +4,23 @@ import { byId, make } from "../../common/dom.js";
 import { icon } from "../../common/icons.js";
 
 /** Most waits are over before anyone could read about them. */
-const PATIENCE_MS = 300;
+const NOTE_DELAY_MS = 300;
 
 const line = byId("note", HTMLElement);
 
 /**
  * @param {string} text empty for no note
  * @param {"" | "warn" | "bad"} tone
- * @param {{label: string, act: () => void} | null} remedy
+ * @param {{label: string, act: () => void} | null} action
  */
-export function showNote(text, tone = "", remedy = null) {
+export function showNote(text, tone = "", action = null) {
     line.replaceChildren();
     line.dataset.tone = tone;
     if (!text) return;
     line.append(make("p", {}, text));
-    if (remedy) {
-        const button = line.appendChild(make("button", { class: "outlined" }, remedy.label));
-        button.onclick = remedy.act;
+    if (action) {
+        const button = line.appendChild(make("button", { class: "outlined" }, action.label));
+        button.onclick = action.act;
     }
     const dismiss = line.appendChild(make("button", { "aria-label": "Dismiss" }, icon("close")));
     dismiss.onclick = () => showNote("");
@@ -37,7 +37,7 @@ export async function showNoteWhile(text, work) {
     const timer = setTimeout(() => {
         showNote(text);
         shown = line.firstChild;
-    }, PATIENCE_MS);
+    }, NOTE_DELAY_MS);
     try {
         return await work;
     } finally {

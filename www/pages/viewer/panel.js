@@ -7,7 +7,7 @@ import { pageToken } from "../storage.js";
 import { viewUrl } from "./choices.js";
 import { Histogram, Plot } from "./plots.js";
 
-/** @import { Stats } from "../../common/requests.js" */
+/** @import { ServerStats } from "../../common/requests.js" */
 /** @import { Traffic } from "../../worker/protocol.js" */
 
 const HISTOGRAM_TIMEOUT_MS = 5000;
@@ -51,7 +51,7 @@ export class Panel {
         this.#decode.add(decodeMs, fps ? `${millis(decodeMs)} ms` : "–");
     }
 
-    /** @param {Stats} stats */
+    /** @param {ServerStats} stats */
     addStats(stats) {
         const sent = stats.throughput.sent_bytes_per_s;
         this.#sent.add(sent, formatRate(sent));
@@ -93,7 +93,7 @@ function millis(ms) {
     return ms.toFixed(ms < 1 ? 2 : ms < 100 ? 1 : 0);
 }
 
-/** @param {Stats} stats */
+/** @param {ServerStats} stats */
 function showFacts({ version, uptime_s, source, engine, throughput, clients }) {
     const ratio = throughput.compression_ratio;
     const facts = {

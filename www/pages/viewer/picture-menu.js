@@ -3,9 +3,9 @@
 import { byId } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
 import { pageToken } from "../storage.js";
-import { advance, choice, choose, isOn, rememberTitle, subjectName } from "./choices.js";
+import { choice, choose, isOn, navigate, rememberTitle, viewName } from "./choices.js";
 
-/** @import { Stats } from "../../common/requests.js" */
+/** @import { ServerStats } from "../../common/requests.js" */
 /** @import { WindowReport } from "../../element/window-pin.js" */
 
 /**
@@ -46,18 +46,18 @@ export class PictureMenu {
     #screen = {};
     #live = true;
     #confined = false;
-    /** @type {Stats["view"] | null} the server's, once it has said */
+    /** @type {ServerStats["view"] | null} the server's, once it has said */
     #defaults = null;
     /** @type {typeof SWITCHES[number][]} switches that were flipped before that */
     #flips = [];
 
     constructor() {
         this.#monitor.onchange = () =>
-            advance({ ...WHOLE_SCREEN, monitor: this.#monitor.value || null });
+            navigate({ ...WHOLE_SCREEN, monitor: this.#monitor.value || null });
         this.#window.onchange = () => this.#chooseWindow();
         this.#size.onchange = () => {
             const size = new URLSearchParams(this.#size.value);
-            advance(Object.fromEntries(SIZE_PARAMETERS.map((name) => [name, size.get(name)])));
+            navigate(Object.fromEntries(SIZE_PARAMETERS.map((name) => [name, size.get(name)])));
         };
         for (const name of SWITCHES) byId(name, HTMLInputElement).onchange = () => this.#flip(name);
         const menu = byId("picture-menu", HTMLElement);
@@ -76,7 +76,7 @@ export class PictureMenu {
         this.#enableControls();
     }
 
-    /** @param {Stats} stats */
+    /** @param {ServerStats} stats */
     addStats({ confined, view = { gray: false, cursor: true } }) {
         // A confined server refuses any monitor or window.
         this.#confined = confined;
@@ -89,8 +89,8 @@ export class PictureMenu {
     #chooseWindow() {
         const window = this.#screen.windows?.find(({ id, key }) => (key ?? hex(id)) === this.#window.value);
         if (window) rememberTitle(window);
-        if (window) advance({ ...WHOLE_SCREEN, window: hex(window.id), window_key: window.key ?? null });
-        else if (!this.#window.value) advance(WHOLE_SCREEN);
+        if (window) navigate({ ...WHOLE_SCREEN, window: hex(window.id), window_key: window.key ?? null });
+        else if (!this.#window.value) navigate(WHOLE_SCREEN);
     }
 
     /** @param {typeof SWITCHES[number]} name */
@@ -124,7 +124,7 @@ export class PictureMenu {
         const windowEntries = windows.map((each) => [each.key ?? hex(each.id), labelOf(each.title, each)]);
         const window = choice("window_key") ?? choice("window") ?? choice("title") ?? "";
         fill(this.#monitor, [["", "All"], ...monitorEntries], choice("monitor") ?? "");
-        fill(this.#window, [["", "All"], ...windowEntries], window, subjectName() ?? window);
+        fill(this.#window, [["", "All"], ...windowEntries], window, viewName() ?? window);
 
         const given = SIZE_PARAMETERS.filter((name) => choice(name) !== null);
         fill(this.#size, SIZES, given.map((name) => `${name}=${choice(name)}`).join("&"));

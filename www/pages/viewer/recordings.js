@@ -6,17 +6,17 @@ import { explain, request } from "../../common/requests.js";
 import { FileChanged } from "../../worker/blobs.js";
 import { unpackIfPage } from "../packing.js";
 import { pageToken } from "../storage.js";
-import { advance, choose, chosenRecording, viewChoices, viewUrl } from "./choices.js";
-import { acceptRecordings, patientPicker } from "./files.js";
+import { choose, chosenRecording, navigate, viewChoices, viewUrl } from "./choices.js";
+import { acceptRecordings, fileHandlePicker } from "./files.js";
 import { showNote, showNoteWhile } from "./note.js";
 import {
     NO_REPLAY,
-    askedInAddress,
+    describeMissing,
     formatLinkTime,
     linkTo,
     linkedTimeS,
+    replayInAddress,
     replayUrl,
-    shortfallOf,
 } from "./replay-link.js";
 import { bindCamera, bindSaveMenu, saveExactPicture } from "./saving.js";
 
@@ -24,10 +24,10 @@ import { bindCamera, bindSaveMenu, saveExactPicture } from "./saving.js";
 /** @import { Contents } from "../../worker/protocol.js" */
 /** @import { Changes } from "./choices.js" */
 /** @import { Opener } from "./files.js" */
-/** @import { Asked } from "./replay-link.js" */
+/** @import { ReplayRange } from "./replay-link.js" */
 
 /**
- * @typedef {object} Kept a recording that a step of the history holds
+ * @typedef {object} StoredRecording a recording that a step of the history holds
  * @property {Blob} file
  * @property {string | null} name null for a replay
  * @property {Changes} liveChoices those to go back to the live screen with
@@ -37,17 +37,17 @@ import { bindCamera, bindSaveMenu, saveExactPicture } from "./saving.js";
 /** Each address goes into the browser's history list, so one that plays changes seldom. */
 const LINK_PLAYING_MS = 2000;
 const LINK_PAUSED_MS = 100;
-const LIVE_PATIENCE_MS = 5000;
+const LIVE_TIMEOUT_MS = 5000;
 
 /** @returns {string | null} null while the live screen shows */
 export function recordingName() {
-    return chosenRecording()?.name ?? (chosenRecording() || askedInAddress() ? "Replay" : null);
+    return chosenRecording()?.name ?? (chosenRecording() || replayInAddress() ? "Replay" : null);
 }
 
 /** @returns {string | null} the address of the chosen replay, if there is one */
 export function replaySource() {
-    const asked = askedInAddress();
-    return asked && replayUrl(asked);
+    const range = replayInAddress();
+    return range && replayUrl(range);
 }
 
 /** @param {TilecastView} view */
@@ -68,78 +68,78 @@ export function bindRecordings(view) {
 
 class Switcher {
     #view;
-    /** Counts the wishes, as only the latest may come true. */
-    #turn = 0;
+    /** Counts the switches, as only the latest may take effect. */
+    #generation = 0;
 
     /** @param {TilecastView} view */
     constructor(view) {
         this.#view = view;
-        addEventListener("popstate", () => this.#wish());
+        addEventListener("popstate", () => this.#beginSwitch());
     }
 
-    /** @param {Asked} asked */
-    async replay(asked) {
-        const stillWanted = this.#wish();
+    /** @param {ReplayRange} range */
+    async replay(range) {
+        const stillWanted = this.#beginSwitch();
         try {
-            const opening = this.#view.preload(replayUrl(asked));
+            const opening = this.#view.preload(replayUrl(range));
             const clip = await showNoteWhile("Fetching the replay…", opening);
             if (!clip || !stillWanted()) return;
-            const note = noteOn(clip, asked, null);
-            const link = { ...NO_REPLAY, ...linkTo(clip, asked) };
-            advance({ ...noViewChoices(), ...link }, keep(clip, null));
+            const note = noteOn(clip, range, null);
+            const link = { ...NO_REPLAY, ...linkTo(clip, range) };
+            navigate({ ...noViewChoices(), ...link }, toStored(clip, null));
             showNote(note, "warn");
         } catch (error) {
-            if (stillWanted()) showNote(`There is no replay: ${wordsOf(error)}.`, "bad");
+            if (stillWanted()) showNote(`There is no replay: ${messageOf(error)}.`, "bad");
         }
     }
 
     /** @type {Opener} */
     openFile = async (name, reading) => {
-        const stillWanted = this.#wish();
+        const stillWanted = this.#beginSwitch();
         try {
             const preload = (/** @type {Blob} */ file) => (stillWanted() ? this.#view.preload(file) : null);
             const opening = reading.then(unpackIfPage).then(preload);
             const contents = await showNoteWhile(`Opening ${name}…`, opening);
             if (!contents || !stillWanted()) return;
-            advance({ ...noViewChoices(), ...NO_REPLAY }, keep(contents, name));
+            navigate({ ...noViewChoices(), ...NO_REPLAY }, toStored(contents, name));
         } catch (error) {
             if (!stillWanted()) return;
-            const act = error instanceof FileChanged ? patientPicker(this.openFile) : null;
+            const act = error instanceof FileChanged ? fileHandlePicker(this.openFile) : null;
             const advice = error instanceof FileChanged ? " Drop it on this page instead." : "";
-            const text = `${name} cannot be played: ${wordsOf(error)}.${advice}`;
+            const text = `${name} cannot be played: ${messageOf(error)}.${advice}`;
             showNote(text, "bad", act && { label: "Choose it again…", act });
         }
     };
 
     async goLive() {
-        const stillWanted = this.#wish();
+        const stillWanted = this.#beginSwitch();
         const choices = chosenRecording()?.liveChoices ?? {};
         const go = () => {
-            this.#wish();
-            advance({ ...NO_REPLAY, ...choices });
+            this.#beginSwitch();
+            navigate({ ...NO_REPLAY, ...choices });
         };
         try {
             if (this.#view.contents) await showNoteWhile("Connecting…", tryStream(choices));
             if (stillWanted()) go();
         } catch (error) {
-            const text = `The recording stays, as there is no live picture: ${wordsOf(error)}.`;
+            const text = `The recording stays, as there is no live picture: ${messageOf(error)}.`;
             if (stillWanted()) showNote(text, "bad", { label: "Leave it anyway", act: go });
         }
     }
 
     /** @returns {() => boolean} whether it is still the latest */
-    #wish() {
-        const turn = ++this.#turn;
+    #beginSwitch() {
+        const generation = ++this.#generation;
         showNote("");
         byId("recordings-menu", HTMLElement).hidePopover();
         // So that the space bar now goes to the player.
         if (document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
-        return () => turn === this.#turn;
+        return () => generation === this.#generation;
     }
 }
 
 /** @param {unknown} error */
-function wordsOf(error) {
+function messageOf(error) {
     if (!(error instanceof DOMException)) return explain(error, location.href);
     return error.name === "TimeoutError" ? "the server does not answer" : "it cannot be read";
 }
@@ -148,7 +148,7 @@ function wordsOf(error) {
 async function tryStream(choices) {
     const url = viewUrl("stream");
     for (const [name, value] of Object.entries(choices)) url.searchParams.set(name, value ?? "");
-    const signal = AbortSignal.timeout(LIVE_PATIENCE_MS);
+    const signal = AbortSignal.timeout(LIVE_TIMEOUT_MS);
     await (await request(url, { token: pageToken.value, signal })).body?.cancel();
 }
 
@@ -160,17 +160,17 @@ function noViewChoices() {
 /**
  * @param {Contents} contents
  * @param {string | null} name
- * @returns {Kept}
+ * @returns {StoredRecording}
  */
-function keep({ file }, name) {
+function toStored({ file }, name) {
     return { file, name, liveChoices: chosenRecording()?.liveChoices ?? viewChoices(), timeS: null };
 }
 
-/** @type {(clip: Contents, asked: Asked, timeS: number | null) => string} */
-function noteOn(clip, asked, timeS) {
+/** @type {(clip: Contents, range: ReplayRange, timeS: number | null) => string} */
+function noteOn(clip, range, timeS) {
     const names = Object.keys(viewChoices()).filter((name) => name !== "window_key");
     const ignored = `A replay is of the server's own view, so it is without your ${names.join(", ")}.`;
-    return [shortfallOf(clip, asked, timeS), names.length > 0 && ignored].filter(Boolean).join(" ");
+    return [describeMissing(clip, range, timeS), names.length > 0 && ignored].filter(Boolean).join(" ");
 }
 
 /**
@@ -179,12 +179,12 @@ function noteOn(clip, asked, timeS) {
  * @param {Contents} contents
  */
 function begin(view, contents) {
-    const asked = askedInAddress();
+    const range = replayInAddress();
     let timeS = chosenRecording()?.timeS ?? null;
-    if (asked && !chosenRecording()) {
+    if (range && !chosenRecording()) {
         timeS = linkedTimeS(contents);
-        showNote(noteOn(contents, asked, timeS), "warn");
-        choose({ ...noViewChoices(), ...linkTo(contents, asked) }, keep(contents, null));
+        showNote(noteOn(contents, range, timeS), "warn");
+        choose({ ...noViewChoices(), ...linkTo(contents, range) }, toStored(contents, null));
     }
     if (timeS === null) return;
     view.pause();
@@ -196,9 +196,9 @@ function followPosition(view) {
     let timer = 0;
     const relink = () => {
         timer = 0;
-        const [kept, { contents }] = [chosenRecording(), view];
-        if (!contents || kept?.file !== contents.file || kept.name !== null) return;
-        const dateS = dateAt(contents, kept.timeS ?? 0);
+        const [stored, { contents }] = [chosenRecording(), view];
+        if (!contents || stored?.file !== contents.file || stored.name !== null) return;
+        const dateS = dateAt(contents, stored.timeS ?? 0);
         if (dateS !== null) choose({ t: formatLinkTime(dateS) });
     };
     const schedule = () => {
@@ -211,8 +211,8 @@ function followPosition(view) {
     };
     view.addEventListener("statechange", schedule);
     view.addEventListener("position", (event) => {
-        const kept = chosenRecording();
-        if (kept) kept.timeS = /** @type {CustomEvent} */ (event).detail.timeS;
+        const stored = chosenRecording();
+        if (stored) stored.timeS = /** @type {CustomEvent} */ (event).detail.timeS;
         schedule();
     });
 }

@@ -7,7 +7,8 @@ import { choice } from "./choices.js";
 
 /** @import { Contents } from "../../worker/protocol.js" */
 /** @import { Changes } from "./choices.js" */
-/** @typedef {{seconds: string} | {from?: string, to?: string}} Asked the parameters of /replay */
+
+/** @typedef {{seconds: string} | {from?: string, to?: string}} ReplayRange the parameters of /replay */
 
 /** @type {Changes} */
 export const NO_REPLAY = { replay: null, from: null, to: null, t: null };
@@ -15,17 +16,17 @@ export const NO_REPLAY = { replay: null, from: null, to: null, t: null };
 /** Less than this may be missing from a clip without remark. */
 const SLACK_S = 1;
 
-/** @returns {Asked | null} */
-export function askedInAddress() {
+/** @returns {ReplayRange | null} */
+export function replayInAddress() {
     const times = ["from", "to"].flatMap((name) => (choice(name) ? [[name, choice(name)]] : []));
     if (times.length > 0) return Object.fromEntries(times);
     const seconds = choice("replay");
     return seconds === null ? null : { seconds };
 }
 
-/** @param {Asked} asked */
-export function replayUrl(asked) {
-    return `replay?${new URLSearchParams(asked)}`;
+/** @param {ReplayRange} range */
+export function replayUrl(range) {
+    return `replay?${new URLSearchParams(range)}`;
 }
 
 /** @param {number} dateS */
@@ -35,13 +36,13 @@ export function formatLinkTime(dateS) {
 
 /**
  * @param {Contents} clip
- * @param {Asked} asked
+ * @param {ReplayRange} range
  * @returns {Changes} a `from` that was given stays, so that a reload says again what is missing
  */
-export function linkTo(clip, asked) {
+export function linkTo(clip, range) {
     const startS = dateAt(clip, 0);
     if (startS === null) return {};
-    const from = ("from" in asked && asked.from) || formatLinkTime(startS);
+    const from = ("from" in range && range.from) || formatLinkTime(startS);
     return { replay: null, from, to: formatLinkTime(startS + clip.durationS) };
 }
 
@@ -56,21 +57,21 @@ export function linkedTimeS(clip) {
 
 /**
  * @param {Contents} clip
- * @param {Asked} asked
+ * @param {ReplayRange} range
  * @param {number | null} timeS where the link stands in it
- * @returns {string} what was asked for and is not in it; perhaps empty
+ * @returns {string} what was requested and is not in it; perhaps empty
  */
-export function shortfallOf(clip, asked, timeS) {
+export function describeMissing(clip, range, timeS) {
     const span = (/** @type {number} */ seconds) => formatSpan(Math.round(seconds));
-    if ("seconds" in asked) {
-        const seconds = Number(asked.seconds);
+    if ("seconds" in range) {
+        const seconds = Number(range.seconds);
         if (!(seconds - clip.durationS > SLACK_S)) return "";
         return (
             `The server has kept only the last ${span(clip.durationS)}, not ${span(seconds)}. ` +
             "It keeps no more than its --history and --history-mb allow, and nothing from before it started."
         );
     }
-    const lostS = (dateAt(clip, 0) ?? NaN) - Number(asked.from);
+    const lostS = (dateAt(clip, 0) ?? NaN) - Number(range.from);
     const momentIsLost = timeS !== null && timeS < 0;
     if (!(lostS > SLACK_S)) return momentIsLost ? "The linked moment is no longer kept." : "";
     const lost = `The first ${span(lostS)} of this clip`;

@@ -4,7 +4,7 @@ import { dateAt, formatDate } from "../../common/dates.js";
 import { byId, contextOf, make } from "../../common/dom.js";
 import { explain, request } from "../../common/requests.js";
 import { formatClock } from "../../common/units.js";
-import { wrappingOf } from "../../worker/starts.js";
+import { compressionOf } from "../../worker/starts.js";
 import { pack } from "../packing.js";
 import { pageToken } from "../storage.js";
 import { viewUrl } from "./choices.js";
@@ -66,7 +66,7 @@ export function recordingStem(contents, fileName) {
  * @param {string} stem
  */
 export async function saveStream({ file }, stem) {
-    const name = stem + EXTENSIONS[(await wrappingOf(file)) ?? "plain"];
+    const name = stem + EXTENSIONS[(await compressionOf(file)) ?? "plain"];
     download(new Blob([file], { type: "application/octet-stream" }), name);
 }
 

@@ -1,11 +1,11 @@
 // The page's bar: its status, and its switches for control and full screen.
 
 import { byId } from "../../common/dom.js";
-import { WORDS } from "../../common/states.js";
+import { CONDITION_INFO } from "../../common/states.js";
 import { formatRate } from "../../common/units.js";
-import { chosenRecording, followChoices, subjectName } from "./choices.js";
+import { chosenRecording, followChoices, viewName } from "./choices.js";
 
-/** @import { Stats } from "../../common/requests.js" */
+/** @import { ServerStats } from "../../common/requests.js" */
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Traffic } from "../../worker/protocol.js" */
 
@@ -17,7 +17,7 @@ import { chosenRecording, followChoices, subjectName } from "./choices.js";
  * @param {Traffic | null} traffic
  */
 export function showStatus(view, recordingName, traffic) {
-    const [label, tone] = WORDS[view.condition].badge;
+    const [label, tone] = CONDITION_INFO[view.condition].badge;
     const badge = byId("status", HTMLElement);
     badge.textContent = label;
     badge.dataset.tone = tone;
@@ -32,7 +32,7 @@ export function showStatus(view, recordingName, traffic) {
     const { scale } = view.lens;
     const flowing = view.state === "live" && traffic;
     const parts = [
-        recordingName ?? (subjectName() && `\u2068${subjectName()}\u2069`),
+        recordingName ?? (viewName() && `\u2068${viewName()}\u2069`),
         width > 0 && `${width} × ${height}`,
         width > 0 && scale && scale !== 1 && `${Math.round(100 * scale)}%`,
         flowing && `${Math.round(traffic.fps)} fps`,
@@ -42,7 +42,7 @@ export function showStatus(view, recordingName, traffic) {
 
     const place = location.host + location.pathname.replace(/\/[^/]*$/, "");
     const alert = view.controlState === "on" ? "In control" : tone !== "good" && label;
-    const title = [alert, recordingName ?? subjectName() ?? place, "tilecast"];
+    const title = [alert, recordingName ?? viewName() ?? place, "tilecast"];
     document.title = title.filter(Boolean).join(" · ");
 }
 
@@ -68,7 +68,7 @@ export function bindControlSwitch(view) {
     button.onclick = () => turn(!view.control && !button.hidden);
     followChoices(() => turn(view.control && chosenRecording() === null));
     view.addEventListener("stats", (event) => {
-        offered = /** @type {CustomEvent<Stats>} */ (event).detail.control;
+        offered = /** @type {CustomEvent<ServerStats>} */ (event).detail.control;
         turn(view.control);
     });
     view.addEventListener("controlchange", () => {

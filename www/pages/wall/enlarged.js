@@ -10,7 +10,7 @@ import { TilecastView } from "../../tilecast-view.js";
 export class Enlarged {
     #dialog = byId("enlarged", HTMLDialogElement);
     #view = byId("view", TilecastView);
-    #form = new TokenForm((token) => this.#tile?.keyring.offer(token));
+    #form = new TokenForm((token) => this.#tile?.credentials.offer(token));
     #tiles;
     /** @type {Tile | null} */
     #tile = null;
@@ -46,8 +46,8 @@ export class Enlarged {
     notePoll(tile) {
         if (tile !== this.#tile) return;
         this.#useToken(tile);
-        if (this.#view.state === "unauthorized" && !tile.keyring.locked) this.#view.reload();
-        if (tile.keyring.refusedOffer) this.#form.complain();
+        if (this.#view.state === "unauthorized" && !tile.credentials.locked) this.#view.reload();
+        if (tile.credentials.refusedOffer) this.#form.complain();
     }
 
     /** @param {Tile | null} tile */
@@ -64,7 +64,7 @@ export class Enlarged {
     }
 
     /** @param {Tile} tile */
-    #useToken({ server, keyring: { token } }) {
+    #useToken({ server, credentials: { token } }) {
         const viewer = routeUrl(server, "");
         if (token) viewer.hash = `token=${encodeURIComponent(token)}`;
         byId("enlarged-link", HTMLAnchorElement).href = viewer.href;

@@ -6,9 +6,9 @@ import { explain, requestJson } from "../../common/requests.js";
 import { sleep } from "../../common/time.js";
 import { TokenForm } from "../../common/token-form.js";
 import { pageToken } from "../storage.js";
+import { Credentials, offerToOrigin } from "./credentials.js";
 import { Enlarged } from "./enlarged.js";
-import { Keyring, offerToOrigin } from "./keyring.js";
-import { Tile, inLane } from "./tile.js";
+import { Tile, withConnection } from "./tile.js";
 
 const STILL_AFTER_S = 60;
 const LIST_MS = 2000;
@@ -30,46 +30,46 @@ let offeredTo = NaN;
 /** @type {string | undefined} the one that the prompt is for */
 let askedOrigin;
 /** Ends the wait for the next reading of the list. */
-let rest = new AbortController();
-pageToken.takeFromAddress(() => rest.abort());
-const listKeyring = new Keyring(list.href, null);
+let wait = new AbortController();
+pageToken.takeFromAddress(() => wait.abort());
+const listCredentials = new Credentials(list.href, null);
 
 async function followList() {
     for (;;) {
-        rest = new AbortController();
+        wait = new AbortController();
         try {
-            if (!document.hidden) arrange((await inLane(list, "answering", readList)).servers);
+            if (!document.hidden) arrange((await withConnection(list, "answering", readList)).servers);
         } catch (error) {
             // The tiles have their own servers, and carry on without the list.
-            const waiting = tiles.length === 0 && !listKeyring.locked;
-            say(waiting ? "Reconnecting…" : "", explain(error, list));
+            const waiting = tiles.length === 0 && !listCredentials.locked;
+            showMessage(waiting ? "Reconnecting…" : "", explain(error, list));
         }
         prompt();
-        await sleep(LIST_MS, rest.signal);
+        await sleep(LIST_MS, wait.signal);
     }
 }
 
 /** @returns {Promise<{servers: string[]}>} */
 function readList() {
     const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);
-    return listKeyring.open((token) => requestJson(list, { token, signal }));
+    return listCredentials.open((token) => requestJson(list, { token, signal }));
 }
 
 /** @param {string} title empty for no message */
-function say(title, text = "") {
+function showMessage(title, text = "") {
     byId("message", HTMLElement).hidden = !title;
     byId("message-title", HTMLElement).textContent = title;
     byId("message-text", HTMLElement).textContent = text;
 }
 
-function keyrings() {
-    return [listKeyring, ...tiles.map(({ keyring }) => keyring)];
+function allCredentials() {
+    return [listCredentials, ...tiles.map(({ credentials }) => credentials)];
 }
 
 /** Those of one origin, so that no server learns the token of another. */
-function lockedKeyrings() {
-    const all = keyrings().filter(({ locked }) => locked);
-    const stays = !listKeyring.locked && all.some(({ origin }) => origin === askedOrigin);
+function lockedCredentials() {
+    const all = allCredentials().filter(({ locked }) => locked);
+    const stays = !listCredentials.locked && all.some(({ origin }) => origin === askedOrigin);
     if (!stays && askedOrigin !== all[0]?.origin) {
         askedOrigin = all[0]?.origin;
         offeredTo = NaN;
@@ -80,9 +80,9 @@ function lockedKeyrings() {
 
 /** Asks for a token for as long as anything is locked. */
 function prompt() {
-    const locked = lockedKeyrings();
+    const locked = lockedCredentials();
     const screens = locked.length === 1 ? "1 screen needs" : `${locked.length} screens need`;
-    const subject = locked.includes(listKeyring) ? "This wall needs" : screens;
+    const subject = locked.includes(listCredentials) ? "This wall needs" : screens;
     const title = askedOrigin === location.origin ? `${subject} a token` : `${screens} the token of ${askedOrigin}`;
     byId("prompt-title", HTMLElement).textContent = title;
     byId("prompt", HTMLElement).hidden = locked.length === 0;
@@ -96,18 +96,18 @@ function prompt() {
 
 /** @param {string} token */
 function offer(token) {
-    const locked = keyrings().filter((it) => it.locked && it.origin === askedOrigin);
-    if (locked.includes(listKeyring)) pageToken.value = token;
+    const locked = allCredentials().filter((it) => it.locked && it.origin === askedOrigin);
+    if (locked.includes(listCredentials)) pageToken.value = token;
     else if (askedOrigin) offerToOrigin(askedOrigin, token);
     offeredTo = locked.length;
-    for (const keyring of locked) keyring.offer(token);
-    rest.abort();
+    for (const credentials of locked) credentials.offer(token);
+    wait.abort();
 }
 
 /** @param {string[]} servers those that have a tile keep it, with its picture */
 function arrange(servers) {
-    if (servers.length > 0) say("");
-    else say("This wall is empty", "Start tilecast with --wall URL for each screen to show here.");
+    if (servers.length > 0) showMessage("");
+    else showMessage("This wall is empty", "Start tilecast with --wall URL for each screen to show here.");
     const total = `${servers.length} ${servers.length === 1 ? "screen" : "screens"}`;
     byId("total", HTMLElement).textContent = total;
     if (servers.join("\n") === tiles.map(({ address }) => address).join("\n")) return;
@@ -149,10 +149,10 @@ function layOut() {
 }
 
 function summarize() {
-    const marks = tiles.flatMap(({ mark }) => (mark ? [mark] : []));
-    marks.sort((a, b) => TONES.indexOf(a[1]) - TONES.indexOf(b[1]) || a[0].localeCompare(b[0]));
-    const badges = [...new Map(marks)].map(([label, tone]) => {
-        const count = marks.filter(([each]) => each === label).length;
+    const statuses = tiles.flatMap(({ status }) => (status ? [status] : []));
+    statuses.sort((a, b) => TONES.indexOf(a[1]) - TONES.indexOf(b[1]) || a[0].localeCompare(b[0]));
+    const badges = [...new Map(statuses)].map(([label, tone]) => {
+        const count = statuses.filter(([each]) => each === label).length;
         const attributes = { class: "badge", "data-tone": tone };
         return make("span", attributes, `${count} ${label.toLowerCase()}`);
     });

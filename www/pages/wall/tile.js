@@ -2,17 +2,17 @@
 
 import { contextOf, make } from "../../common/dom.js";
 import { explain, request, requestJson, routeUrl, splitToken } from "../../common/requests.js";
-import { WORDS, conditionOf } from "../../common/states.js";
+import { CONDITION_INFO, conditionOf } from "../../common/states.js";
 import { sleep } from "../../common/time.js";
 import { formatSpan } from "../../common/units.js";
-import { Keyring } from "./keyring.js";
+import { Credentials } from "./credentials.js";
 
-/** @import { Stats } from "../../common/requests.js" */
+/** @import { ServerStats } from "../../common/requests.js" */
 
-/** @typedef {[label: string, tone: string]} Mark */
+/** @typedef {[label: string, tone: string]} Status */
 
-/** @type {Record<"still" | "blank", Mark>} what only the wall says of a screen that is online */
-const MARKS = { still: ["Still", "accent"], blank: ["Blank", "warn"] };
+/** @type {Record<"still" | "blank", Status>} what only the wall says of a screen that is online */
+const STATUSES = { still: ["Still", "accent"], blank: ["Blank", "warn"] };
 
 const POLL_MS = 1000;
 /** Longer than a server takes to say that its display is frozen. */
@@ -21,8 +21,8 @@ const TIMEOUT_MS = 5000;
 const THUMBNAIL_WIDTHS = [320, 640, 1280];
 
 export class Tile {
-    /** @type {Mark | null} null until the first answer */
-    mark = null;
+    /** @type {Status | null} null until the first answer */
+    status = null;
     #removal = new AbortController();
     #stillAfterS;
     /** @type {string | null} */
@@ -42,7 +42,7 @@ export class Tile {
         this.name = nameOf(url);
         this.server = url;
         this.server.hash = "";
-        this.keyring = new Keyring(this.server.href, token);
+        this.credentials = new Credentials(this.server.href, token);
         this.#stillAfterS = stillAfterS;
         this.button = make(
             "button",
@@ -63,7 +63,7 @@ export class Tile {
         const { signal } = this.#removal;
         while (!signal.aborted) {
             if (!document.hidden) {
-                await inLane(this.server, this.#hung ? "failing" : "answering", () =>
+                await withConnection(this.server, this.#hung ? "failing" : "answering", () =>
                     this.#refresh(),
                 );
                 onPolled();
@@ -81,16 +81,16 @@ export class Tile {
         const signal = AbortSignal.timeout(TIMEOUT_MS);
         try {
             const url = new URL("stats", routeUrl(this.server, ""));
-            /** @type {Stats} */
-            const stats = await this.keyring.open((token) => requestJson(url, { token, signal }));
+            /** @type {ServerStats} */
+            const stats = await this.credentials.open((token) => requestJson(url, { token, signal }));
             // Where there is no picture, its refusal names the cause.
             await this.#refreshThumbnail(signal);
-            this.#judge(stats);
+            this.#showStats(stats);
         } catch (error) {
-            const words = WORDS[conditionOf(error, "offline")];
+            const info = CONDITION_INFO[conditionOf(error, "offline")];
             const reason = signal.aborted ? "it does not answer" : explain(error, this.server);
-            const { badge } = words.state === "reconnecting" ? WORDS.offline : words;
-            this.#show(badge, (words.terse && words.notice?.[1]) || reason);
+            const { badge } = info.state === "reconnecting" ? CONDITION_INFO.offline : info;
+            this.#show(badge, (info.hidesReason && info.notice?.[1]) || reason);
         }
         this.#hung = signal.aborted;
     }
@@ -104,7 +104,7 @@ export class Tile {
             THUMBNAIL_WIDTHS.find((each) => each >= wanted) ?? Math.max(...THUMBNAIL_WIDTHS);
         url.searchParams.set("width", `${width}`);
         url.searchParams.set("height", `${(width * 9) / 16}`);
-        const { token } = this.keyring;
+        const { token } = this.credentials;
         const response = await request(url, { token, signal, etag: this.#etag });
         if (response.status === 304) return;
         const bitmap = await createImageBitmap(await response.blob());
@@ -115,16 +115,16 @@ export class Tile {
         this.#etag = response.headers.get("ETag");
     }
 
-    /** @param {Stats} stats */
-    #judge({ blank, still_s }) {
-        if (blank) this.#show(MARKS.blank);
-        else if (still_s >= this.#stillAfterS) this.#show(MARKS.still, "", formatSpan(still_s));
-        else this.#show(WORDS.online.badge);
+    /** @param {ServerStats} stats */
+    #showStats({ blank, still_s }) {
+        if (blank) this.#show(STATUSES.blank);
+        else if (still_s >= this.#stillAfterS) this.#show(STATUSES.still, "", formatSpan(still_s));
+        else this.#show(CONDITION_INFO.online.badge);
     }
 
-    /** @param {Mark} mark */
-    #show(mark, reason = "", detail = "") {
-        const [label, tone] = (this.mark = mark);
+    /** @param {Status} status */
+    #show(status, reason = "", detail = "") {
+        const [label, tone] = (this.status = status);
         this.#badge.textContent = `${label} ${detail}`.trim();
         this.#badge.dataset.tone = this.button.dataset.tone = tone;
         this.#reason.textContent = this.button.title = reason;
@@ -144,29 +144,29 @@ function nameOf(server) {
 // one for those that did not, and one left for the enlarged stream. So however many servers hang,
 // they only wait for each other.
 
-const WIDTHS = { answering: 4, failing: 1 };
+const POOL_SIZES = { answering: 4, failing: 1 };
 
 /** @type {Map<string, {free: number, waiting: (() => void)[]}>} */
-const lanes = new Map();
+const pools = new Map();
 
 /**
- * Runs a job once its lane has room.
+ * Runs a job once its pool has room.
  * @template Result
  * @param {URL} server
- * @param {keyof typeof WIDTHS} kind
+ * @param {keyof typeof POOL_SIZES} kind
  * @param {() => Promise<Result>} job uses one connection at a time
  */
-export async function inLane(server, kind, job) {
+export async function withConnection(server, kind, job) {
     const name = `${kind} ${server.origin}`;
-    const lane = lanes.get(name) ?? { free: WIDTHS[kind], waiting: [] };
-    lanes.set(name, lane);
-    if (lane.free > 0) lane.free--;
-    else await new Promise((resolve) => lane.waiting.push(() => resolve(null)));
+    const pool = pools.get(name) ?? { free: POOL_SIZES[kind], waiting: [] };
+    pools.set(name, pool);
+    if (pool.free > 0) pool.free--;
+    else await new Promise((resolve) => pool.waiting.push(() => resolve(null)));
     try {
         return await job();
     } finally {
-        const next = lane.waiting.shift();
+        const next = pool.waiting.shift();
         if (next) next();
-        else lane.free++;
+        else pool.free++;
     }
 }

@@ -18,7 +18,7 @@ const NO_WORKER = {
     reason: "the decoder cannot be loaded from the server",
 };
 
-export class Session {
+export class WorkerClient {
     /** A page that holds all its code puts another here. */
     static startWorker = () => new Worker(entryUrl(), { type: "module" });
 
@@ -106,7 +106,7 @@ export class Session {
     #post(job, take) {
         const { port1, port2 } = new MessageChannel();
         port1.onmessage = ({ data }) => take(data);
-        this.#worker ??= Session.startWorker();
+        this.#worker ??= WorkerClient.startWorker();
         this.#worker.onerror = () => {
             const retry = this.#onNoWorker;
             this.close();

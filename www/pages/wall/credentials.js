@@ -16,7 +16,7 @@ export function offerToOrigin(origin, token) {
     tabStore.set(nameOfShared(origin), token);
 }
 
-export class Keyring {
+export class Credentials {
     /** @type {string | null} the one that last worked */
     token;
     locked = false;

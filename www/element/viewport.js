@@ -1,10 +1,10 @@
 // How large the picture shows, and which part of it. The browser does the scrolling.
 
-/** @typedef {{x: number, y: number}} Point */
+/** @import { Point } from "../worker/protocol.js" */
 
 const LARGEST_SCALE = 16;
 
-export class Lens {
+export class Viewport {
     #frame;
     #canvas;
     #onChange;

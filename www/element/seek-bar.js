@@ -2,10 +2,10 @@
 
 import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make } from "../common/dom.js";
-import { WORDS } from "../common/states.js";
+import { CONDITION_INFO } from "../common/states.js";
 import { formatClock } from "../common/units.js";
 import { outageAt } from "./banner.js";
-import { isAlarming } from "./mark-list.js";
+import { isFailure } from "./mark-list.js";
 
 /** @import { Contents, Mark } from "../worker/protocol.js" */
 
@@ -14,7 +14,7 @@ const TICK_PLACES = 1000;
 /** A click so near a tick means its mark. */
 const SNAP_PX = 5;
 
-export class Track {
+export class SeekBar {
     /** @type {Contents | null} */
     #contents = null;
     #durationS = 0;
@@ -91,7 +91,7 @@ export class Track {
         }
         const taken = new Set();
         for (const mark of marks.filter((it) => it.timeS <= durationS)) {
-            const tick = isAlarming(mark) ? "tick alarming" : "tick";
+            const tick = isFailure(mark) ? "tick failure" : "tick";
             const place = tick + Math.round((TICK_PLACES * mark.timeS) / durationS);
             if (taken.has(place)) continue;
             taken.add(place);
@@ -132,7 +132,7 @@ export class Track {
         const facts = [
             formatClock(timeS),
             dateS !== null && formatDate(dateS).time,
-            outage && WORDS[outage.condition].badge[0],
+            outage && CONDITION_INFO[outage.condition].badge[0],
         ];
         const line = make("span", {}, facts.filter(Boolean).join(" · "));
         this.#tip.replaceChildren(mark ? make("bdi", {}, mark.text) : "", line);
