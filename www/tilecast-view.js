@@ -4,7 +4,7 @@
 import { make } from "./common/dom.js";
 import { routeUrl, splitToken } from "./common/requests.js";
 import { CONDITION_INFO } from "./common/states.js";
-import { Notice } from "./element/notice.js";
+import { Notice } from "./element/notices.js";
 import { Playback } from "./element/playback.js";
 import { playerStyles } from "./element/player-styles.js";
 import { Screen } from "./element/screen.js";

@@ -38,6 +38,15 @@ export function onDensityChange(action, signal) {
     query.addEventListener("change", changed, { once: true, signal });
 }
 
+/**
+ * Writing the same text again would undo a selection, and have it read out again.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+    if (element.textContent !== text) element.textContent = text;
+}
+
 /** @param {HTMLCanvasElement} canvas */
 export function contextOf(canvas) {
     return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

@@ -83,6 +83,14 @@ export function splitToken(address) {
 }
 
 /**
+ * Unlike decodeURIComponent, it lets a stray % stand.
+ * @param {string} text
+ */
+export function percentDecode(text) {
+    return new URLSearchParams(`text=${text.replace(/[&+]/g, encodeURIComponent)}`).get("text") ?? text;
+}
+
+/**
  * @param {URL} server the address of its viewer, perhaps with view parameters
  * @param {string} route
  */

@@ -1,7 +1,7 @@
 // All that the element shows of a recording but its picture, and what it can be asked about one.
 
 import { dateAt } from "../common/dates.js";
-import { Banner, WarningLine } from "./banner.js";
+import { Banner, WarningLine } from "./notices.js";
 import { MarkList } from "./mark-list.js";
 import { PlayerBar } from "./player-bar.js";
 

@@ -1,7 +1,7 @@
 // The controls under a recording.
 
 import { dateAt, formatDate } from "../common/dates.js";
-import { make } from "../common/dom.js";
+import { make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { formatClock } from "../common/units.js";
 import { SeekBar } from "./seek-bar.js";
@@ -95,15 +95,6 @@ export class PlayerBar {
             if (!byKeys) this.#speed.blur();
         };
     }
-}
-
-/**
- * Writing the same text again would undo a selection, and have it read out again.
- * @param {HTMLElement} element
- * @param {string} text
- */
-function setText(element, text) {
-    if (element.textContent !== text) element.textContent = text;
 }
 
 /**

@@ -4,7 +4,7 @@ import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make } from "../common/dom.js";
 import { CONDITION_INFO } from "../common/states.js";
 import { formatClock } from "../common/units.js";
-import { outageAt } from "./banner.js";
+import { outageAt } from "./notices.js";
 import { isFailure } from "./mark-list.js";
 
 /** @import { Contents, Mark } from "../worker/protocol.js" */

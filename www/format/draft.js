@@ -2,7 +2,7 @@
 
 import { CorruptStream, Fields } from "./fields.js";
 
-/** @import { DraftLayer } from "../worker/protocol.js" */
+/** @import { DraftLayer, Rect } from "../worker/protocol.js" */
 
 const CODECS = /** @type {const} */ ([null, "vp8", "jpeg"]);
 const BEHIND = 1;
@@ -11,8 +11,6 @@ const MAX_SIDE = 32767;
 const VP8_KEY_HEAD_BYTES = 10;
 
 /**
- * @typedef {{x: number, y: number, width: number, height: number}} Rect
- *
  * @typedef {object} Lossy
  * @property {"vp8" | "jpeg"} codec
  * @property {Rect} area
@@ -98,9 +96,8 @@ function contains(outer, { x, y, width, height }) {
     return x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width && y + height <= outer.y + outer.height;
 }
 
-// Paints a draft's lossy picture, where its cover lets it show.
-
 /**
+ * Paints a draft's lossy picture, where its cover lets it show.
  * @param {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} context
  * @param {NonNullable<DraftLayer["lossy"]>} lossy
  * @param {Rect[]} within the rest is left as it is

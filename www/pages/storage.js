@@ -36,9 +36,7 @@ export const tabStore = {
     },
 };
 
-// A view token lasts as long as the tab, and is kept out of the address bar and so out of shared links.
-
-/** The token of the server that the page came from. */
+/** The view token of the page's own server. It is kept out of the address bar, and so out of shared links. */
 export const pageToken = {
     get value() {
         return tabStore.get("token");

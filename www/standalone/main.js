@@ -2,6 +2,7 @@
 
 import { byId } from "../common/dom.js";
 import { drawIcons } from "../common/icons.js";
+import { percentDecode } from "../common/requests.js";
 import { WorkerClient } from "../element/worker-client.js";
 import { unpack } from "../pages/packing.js";
 import { bindCamera, recordingStem, saveStream } from "../pages/viewer/saving.js";
@@ -10,18 +11,12 @@ import { bindFullScreen, showStatus } from "../pages/viewer/toolbar.js";
 import { bindZooming } from "../pages/viewer/zooming.js";
 import { TilecastView } from "../tilecast-view.js";
 
-/** The page holds no name, so that it needs no escaping and can be renamed. */
-function ownName() {
-    const name = location.pathname.split("/").at(-1) ?? "";
-    // This decoder lets a stray % be.
-    return new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get("name");
-}
-
 /** @param {() => Worker} startWorker */
 export function start(startWorker) {
     WorkerClient.startWorker = startWorker;
     const view = byId("view", TilecastView);
-    const name = ownName() || "recording";
+    // The page holds no name, so that it needs no escaping and can be renamed.
+    const name = percentDecode(location.pathname.split("/").at(-1) || "recording");
     byId("needs-scripts", HTMLElement).remove();
     drawIcons();
 

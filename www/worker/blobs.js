@@ -1,6 +1,6 @@
 // Reads and writes a Blob in pieces. A browser may keep one on disk, so a recording need not fit in memory.
 
-const READ_BYTES = 1 << 20;
+export const READ_BYTES = 1 << 20;
 const PART_BYTES = 1 << 24;
 
 /**

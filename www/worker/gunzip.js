@@ -1,6 +1,6 @@
 // Inflates one gzipped recording of a file. It may be cut, and another may follow it.
 
-import { bytesAt, readToBlob } from "./blobs.js";
+import { READ_BYTES, bytesAt, readToBlob } from "./blobs.js";
 
 /** @import { Decompress } from "./joins.js" */
 /** @import { Start } from "./starts.js" */
@@ -14,7 +14,6 @@ import { bytesAt, readToBlob } from "./blobs.js";
  * @property {Map<Start, number>} passed the size of the output at each start on the way
  */
 
-const READ_BYTES = 1 << 20;
 /** A fault takes its whole piece with it, so that is then tried again in small ones. */
 const PIECE_BYTES = 1 << 15;
 const SMALL_PIECE_BYTES = 6;

@@ -4,7 +4,7 @@
 import { yieldToEventLoop } from "../common/time.js";
 import { Decoder } from "../decoder.js";
 import { TILE_SIDE } from "../format/body.js";
-import { bytesAt } from "./blobs.js";
+import { READ_BYTES, bytesAt } from "./blobs.js";
 
 /** @import { DecodedPicture, Pixels } from "../decoder.js" */
 /** @import { Draft } from "../format/draft.js" */
@@ -63,8 +63,6 @@ export class SeekIndex {
         return best;
     }
 }
-
-const READ_BYTES = 1 << 20;
 
 export class Seeker {
     #blob;

@@ -130,9 +130,7 @@ export function viewUrl(route) {
     return url;
 }
 
-// What the live picture is of. A window is known by its key, and named by its title.
-
-/** @returns {string | null} null for the whole screen */
+/** @returns {string | null} the title of the chosen window, or the monitor's name; null for the whole screen */
 export function viewName() {
     if (choice("window") === null) return choice("title") ?? choice("monitor");
     const title = tabStore.get(`title:${choice("window_key")}`);

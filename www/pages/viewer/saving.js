@@ -96,9 +96,10 @@ function datedStem(dateS, exact = false) {
     return `tilecast-${day}-${(exact ? time : time.slice(0, 8)).replaceAll(":", "")}`;
 }
 
-// Saves the server's own picture, while the canvas has only a draft.
-
-/** @param {string} stem */
+/**
+ * Saves the server's own picture, while the canvas has only a draft.
+ * @param {string} stem
+ */
 export async function saveExactPicture(stem) {
     try {
         const fetching = request(viewUrl("snapshot.png"), { token: pageToken.value }).then((reply) => reply.blob());
@@ -107,8 +108,6 @@ export async function saveExactPicture(stem) {
         showNote(`There is no exact picture to save: ${explain(error, location.href)}.`, "bad");
     }
 }
-
-// The Save button of a recording.
 
 /** @type {Blob | null} */
 let template = null;

@@ -9,9 +9,8 @@ import { chosenRecording, followChoices, viewName } from "./choices.js";
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Traffic } from "../../worker/protocol.js" */
 
-// The left half of the bar, and the tab's title: the state, and what is showing.
-
 /**
+ * The left half of the bar, and the tab's title: the state, and what is showing.
  * @param {TilecastView} view
  * @param {string | null} recordingName null for the live screen
  * @param {Traffic | null} traffic
@@ -46,9 +45,10 @@ export function showStatus(view, recordingName, traffic) {
     document.title = title.filter(Boolean).join(" · ");
 }
 
-// The bar's Control switch. It shows on a server that takes input, and is never on after a reload.
-
-/** @param {TilecastView} view */
+/**
+ * The Control switch shows on a server that takes input, and is never on after a reload.
+ * @param {TilecastView} view
+ */
 export function bindControlSwitch(view) {
     const button = byId("control", HTMLButtonElement);
     let offered = false;

@@ -1,7 +1,7 @@
 // One server on the wall: its thumbnail and its condition, both polled.
 
 import { contextOf, make } from "../../common/dom.js";
-import { explain, request, requestJson, routeUrl, splitToken } from "../../common/requests.js";
+import { explain, percentDecode, request, requestJson, routeUrl, splitToken } from "../../common/requests.js";
 import { CONDITION_INFO, conditionOf } from "../../common/states.js";
 import { sleep } from "../../common/time.js";
 import { formatSpan } from "../../common/units.js";
@@ -135,9 +135,7 @@ export class Tile {
 function nameOf(server) {
     const path = server.pathname.replace(/\/$/, "");
     const place = server.origin === location.origin && path ? path.slice(1) : server.host + path;
-    // URLSearchParams undoes percent signs and, unlike decodeURIComponent, forgives a stray one.
-    const name = (server.hash.slice(1) || place).replace(/[&+]/g, encodeURIComponent);
-    return new URLSearchParams(`name=${name}`).get("name") ?? name;
+    return percentDecode(server.hash.slice(1) || place);
 }
 
 // Shares out the six connections that a browser allows to a host: four for the screens that answer,

@@ -1,12 +1,40 @@
-// What the player says about the picture that shows.
+// The messages that show over and above the picture.
 
 import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
-import { make } from "../common/dom.js";
+import { make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { CONDITION_INFO } from "../common/states.js";
 import { formatClock } from "../common/units.js";
 
+/** @import { Condition } from "../common/states.js" */
 /** @import { Contents, Outage, Position } from "../worker/protocol.js" */
+
+/** Says why there is no present picture. */
+export class Notice {
+    #words = make("div", { class: "words", role: "status" });
+    /** The element's children show here: a form for the token, say. */
+    #card = make("div", { class: "card", part: "notice" }, this.#words, make("slot"));
+    element = make("div", { class: "notice", hidden: "" }, this.#card);
+
+    /**
+     * @param {Condition} condition
+     * @param {string} reason
+     * @param {string | null} [label] the name of what should show
+     */
+    show(condition, reason, label) {
+        const { notice, nextStep, hidesReason } = CONDITION_INFO[condition];
+        this.element.hidden = !notice;
+        this.#words.replaceChildren();
+        if (!notice) return;
+        const [iconName, title] = notice;
+        this.#words.append(
+            icon(iconName),
+            make("h2", {}, title),
+            label ? make("bdi", { class: "label" }, label) : "",
+            ...[!hidesReason && reason, nextStep].flatMap((line) => (line ? make("p", {}, line) : [])),
+        );
+    }
+}
 
 /**
  * @param {Contents} contents
@@ -84,8 +112,7 @@ export class WarningLine {
         const ending = `this recording ends early: ${fault}. What happened after ${formatClock(durationS)} is missing`;
         const text = [...(fault ? [ending] : []), ...losses].map(toSentence).join(" ");
         this.element.hidden = !text;
-        // Writing the same text again would undo a selection, and have it read out again.
-        if (this.#text.textContent !== text) this.#text.textContent = text;
+        setText(this.#text, text);
     }
 }
 
