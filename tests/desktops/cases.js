@@ -91,6 +91,21 @@ function typing(...lines) {
     };
 }
 
+/** More different characters than there are spare keys, so that keys must be used again. */
+async function typeMany(session) {
+    const text = foreignText(300, 300);
+    if (!session.limits.includes("never-answers")) return typing(text)(session);
+    await session.act(session.click("field"));
+    const reply = await session.server.fetch("/input", controlling("POST", [type(text)]));
+    assert.equal(reply.status, 504);
+    const { characters = 0 } = await reply.json();
+    await session.act(key("Return"));
+    await session.probe.receives(`enter ${text.slice(0, characters)}`);
+    // The spare keys would stay taken for a minute.
+    await session.stop();
+    await session.start();
+}
+
 function withCapsLock(run) {
     return async (session) => {
         await session.act(key("Caps_Lock"));
@@ -145,7 +160,7 @@ export const CASES = [
     { name: "text-ascii", run: typing(ASCII, "bookkeeper  aAaA") },
     { name: "text-accents", run: typing("Müller", "Muñoz", "Orléans", "ÉØŁ Ærø żółć ß") },
     { name: "text-scripts", run: typing("Привет Ελλάδα שלום مرحبا", "世界 こんにちは 안녕 नमस्ते") },
-    { name: "text-many", run: typing(foreignText(300, 300)) },
+    { name: "text-many", run: typeMany },
     { name: "text-emoji", run: typing("a🙂b𠮷c") },
     { name: "text-caps-lock", run: withCapsLock(typing("Mixed Case 123")) },
     { name: "text-paused", run: paused(typing("Grüße, 世界!", "Ærø, Привет")) },

@@ -8,6 +8,7 @@
 //     cuts-to-16-bits    of a typed character past U+FFFF
 //     loses-first-notch  of the wheel, after the pointer has entered its window
 //     mirrors-sideways   a notch to the right goes left
+//     never-answers      so it cannot show that it has read its keys
 //     repeats-notches    some count twice if several wait to be read
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -83,6 +84,7 @@ export const PROGRAMS = [
         title: "LibreOffice",
         command: ({ wayland }) => ["env", `SAL_USE_VCLPLUGIN=${wayland ? "gtk3" : "gen"}`, ...python("libreoffice.py")],
         lacks: ["scroll", "scroll-sideways", "ctrl-scroll"], // Its API does not tell of the wheel.
+        limits: { bare: ["never-answers"] },
     },
     {
         name: "xterm",
