@@ -75,6 +75,7 @@ static int take_hold(struct controller *controller, struct hold hold, enum key_m
     controller->holds[controller->hold_count++] = hold;
     if (hold.keysym)
         return seat->ops->press(seat, hold.keysym, meaning, err);
+    controller->press_sent_us = clock_now_us();
     seat->ops->button(seat, hold.button, true);
     return 0;
 }
@@ -136,17 +137,20 @@ int controller_release_above(struct controller *controller, int count, struct er
 int controller_click_again(struct controller *controller, enum button button, struct error *err)
 {
     struct seat *seat = controller->seat;
-    int64_t pressed_us = controller->taken_us[EVENT_BUTTON];
-    int status = 0;
-    for (int down = 0; down <= 1 && status == 0; down++) {
-        if ((status = pace(controller, EVENT_BUTTON, err)) < 0)
+    int64_t until_us = controller->press_sent_us + DOUBLE_CLICK_US;
+    for (int down = 0; down <= 1; down++) {
+        int status = pace(controller, EVENT_BUTTON, err);
+        if (status < 0)
             return status;
-        if (down && clock_now_us() > pressed_us + DOUBLE_CLICK_US)
-            return error_set(err, -ETIME, "the machine is too busy for clicks that count as one");
+        controller->press_sent_us = clock_now_us();
         seat->ops->button(seat, button, down);
-        status = commit(controller, EVENT_BUTTON, err);
+        if ((status = commit(controller, EVENT_BUTTON, err)) < 0)
+            return status;
+        /* The display stamps an event as it takes it, which may be long after it was sent. */
+        if (controller->taken_us[EVENT_BUTTON] > until_us)
+            return error_set(err, -ETIME, "the display is too slow for clicks that count as one");
     }
-    return status;
+    return 0;
 }
 
 int controller_scroll(struct controller *controller, int dx, int dy, struct error *err)

@@ -29,7 +29,8 @@ struct controller {
     struct hold holds[HOLDS_MAX];
     int hold_count;
     int64_t taken_us[EVENT_KIND_COUNT]; /* when the display took the last event of each kind */
-    struct point pointer;               /* where it was last sent */
+    int64_t press_sent_us; /* of the last button, which the display cannot have taken sooner */
+    struct point pointer;  /* where it was last sent */
 };
 
 /* Serves the display meanwhile. -ECANCELED if the server is stopping. */
@@ -49,7 +50,8 @@ int controller_release(struct controller *controller, struct hold hold, struct e
 /* The latest first, until only `count` are left. */
 int controller_release_above(struct controller *controller, int count, struct error *err);
 
-/* Releases and presses a button that has just gone down, in time for a double click. */
+/* Releases and presses a button that has just gone down, in time for a double click. -ETIME if that
+ * cannot be made sure. */
 int controller_click_again(struct controller *controller, enum button button, struct error *err);
 
 int controller_tap(struct controller *controller, uint32_t keysym, struct error *err);

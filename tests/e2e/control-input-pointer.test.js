@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+    CONTROL_FLAGS,
     act,
     clickAt,
     controlledDesktop,
@@ -9,6 +10,9 @@ import {
     keeper,
     startEventLog,
     startOpenbox,
+    startRelay,
+    startTilecast,
+    startXvfb,
 } from "../support/index.js";
 
 test("no two presses of a button or a key have one timestamp", async (t) => {
@@ -18,6 +22,21 @@ test("no two presses of a button or a key have one timestamp", async (t) => {
     await act(server, [{ do: "click", x: 70, y: 80, count: 3 }, down, up, down, up, { do: "type", text: "ooo" }]);
     await log.receives(...Array(5).fill(clickAt("70,80")).flat(), ...Array(3).fill(["down o", "up o"]).flat());
     assert.equal(new Set(log.pressed("time")).size, 8);
+});
+
+test("a double click whose second press the display takes too late is an error", async (t) => {
+    const xvfb = await keeper(t)(startXvfb());
+    const fakedPress = Buffer.from([2, 9, 0, 4, 1]);
+    let presses = 0;
+    function stallAtSecondPress(requests) {
+        if (!requests.includes(fakedPress) || ++presses !== 2) return;
+        xvfb.signal("SIGSTOP");
+        setTimeout(() => xvfb.signal("SIGCONT"), 600);
+    }
+    const { display } = await keeper(t)(startRelay(xvfb, { alter: stallAtSecondPress }));
+    const server = await keeper(t)(startTilecast(["--engine=cpu", "--display", display, ...CONTROL_FLAGS]));
+    const doubleClick = controlling("POST", [{ do: "click", x: 70, y: 80, count: 2 }]);
+    assert.match(await server.refusal("/input", 504, doubleClick), /too slow for clicks that count as one/);
 });
 
 test("while a window manager holds a click, its place and its keys stay as they are", async (t) => {
