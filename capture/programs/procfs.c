@@ -89,6 +89,24 @@ bool procfs_is_runnable(pid_t pid)
     return runnable;
 }
 
+bool procfs_any_is_awake(const char *name)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return false;
+    char quoted[32];
+    snprintf(quoted, sizeof quoted, " (%s) ", name);
+    bool awake = false;
+    for (const struct dirent *entry; !awake && (entry = readdir(processes));) {
+        char text[STAT_BYTES];
+        pid_t pid = atoi(entry->d_name);
+        const char *state = pid ? read_stat(pid, 0, text) : NULL;
+        awake = state && strchr("RDT", *state) && strstr(text, quoted);
+    }
+    closedir(processes);
+    return awake;
+}
+
 void procfs_getenv(pid_t pid, const char *name, char *out, size_t size)
 {
     char path[PATH_BYTES], *entry = NULL;

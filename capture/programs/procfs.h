@@ -24,6 +24,10 @@ int64_t procfs_cpu_us(pid_t pid);
 /* Whether a thread of it runs, waits for a processor or waits for a disk. */
 bool procfs_is_runnable(pid_t pid);
 
+/* Whether a process of that name has work in hand: its main thread is running, or is kept from it.
+ */
+bool procfs_any_is_awake(const char *name);
+
 /* Copies a variable of the environment that it was started with. Empty if it had none. */
 void procfs_getenv(pid_t pid, const char *name, char *out, size_t size);
 

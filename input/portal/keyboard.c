@@ -124,6 +124,14 @@ static int refuse(uint32_t keysym, struct error *err)
         name);
 }
 
+static int part_from_last(struct remote_session *session, struct stroke stroke, struct error *err)
+{
+    if (!line_repeats_key(&session->line, stroke.code ? (uint32_t)stroke.code : stroke.keysym))
+        return 0;
+    int status = remote_session_settle(session, NULL, err);
+    return status < 0 ? status : line_part_same_keys(&session->line, err);
+}
+
 int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym,
                           enum key_meaning meaning, struct error *err)
 {
@@ -135,6 +143,8 @@ int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym,
     struct stroke stroke = desk_layout_find(&keyboard->layout, keysym, is_shortcut);
     if (!stroke.code && !stroke.keysym)
         return refuse(keysym, err);
+    if ((status = part_from_last(session, stroke, err)) < 0)
+        return status;
     bool is_exact = meaning == KEY_EXACT && keysym_is_character(keysym);
     int was_locked = is_exact && !is_shortcut ? turn_caps_lock_off(keyboard, err) : 0;
     if (was_locked < 0)
@@ -168,16 +178,12 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
             return refuse(keysyms[i], err);
     }
     int was_locked = turn_caps_lock_off(keyboard, err), status = min_int(was_locked, 0);
-    struct stroke last = {0};
     for (size_t i = 0; i < count && status == 0; i++) {
         if ((status = remote_session_pace(keyboard->session, REMOTE_KEYBOARD, i, err)) < 0)
             break;
         struct stroke stroke = desk_layout_find(&keyboard->layout, keysyms[i], false);
-        if (stroke.code == last.code && (stroke.code || stroke.keysym == last.keysym) &&
-            ((status = remote_session_settle(keyboard->session, NULL, err)) < 0 ||
-             (status = line_part_same_keys(&keyboard->session->line, err)) < 0))
+        if ((status = part_from_last(keyboard->session, stroke, err)) < 0)
             break;
-        last = stroke;
         lift(keyboard, keysyms[i], stroke.code);
         set_modifiers(keyboard, stroke, KEEP_NONE);
         send_key(keyboard, stroke, true);

@@ -127,6 +127,14 @@ static void lift(struct virtual_keyboard *keyboard, int index)
     tell_state(keyboard);
 }
 
+static int part_from_last(struct virtual_keyboard *keyboard, xkb_keycode_t code, struct error *err)
+{
+    if (!line_repeats_key(keyboard->line, code))
+        return 0;
+    int status = line_sync(keyboard->line, err);
+    return status < 0 ? status : line_part_same_keys(keyboard->line, err);
+}
+
 int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym,
                            enum key_meaning meaning, struct error *err)
 {
@@ -138,7 +146,8 @@ int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym,
         modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED) & ~(is_exact ? MODIFIER_SHIFT : 0);
     struct key_place place;
     enum shift shift = held & MODIFIER_SHIFT ? SHIFT_DOWN : SHIFT_UP;
-    if ((status = find_or_add(keyboard, &keysym, 1, shift, &place, err)) < 0)
+    if ((status = find_or_add(keyboard, &keysym, 1, shift, &place, err)) < 0 ||
+        (status = part_from_last(keyboard, place.keycode, err)) < 0)
         return status;
     lift(keyboard, find_down(keyboard, 0, place.keycode));
     uint32_t locked = is_exact ? 0 : modifiers_of(keyboard, XKB_STATE_MODS_LOCKED);
@@ -161,16 +170,13 @@ int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *key
                           size_t *typed, struct error *err)
 {
     int status = 0;
-    xkb_keycode_t last = 0;
     for (size_t i = 0; i < count; i++) {
         struct key_place place;
         if ((status = line_pace_series(keyboard->line, i, err)) < 0 ||
-            (status = find_or_add(keyboard, keysyms + i, count - i, SHIFT_EITHER, &place, err)) < 0)
+            (status = find_or_add(keyboard, keysyms + i, count - i, SHIFT_EITHER, &place, err)) <
+                0 ||
+            (status = part_from_last(keyboard, place.keycode, err)) < 0)
             break;
-        if (place.keycode == last && ((status = line_sync(keyboard->line, err)) < 0 ||
-                                      (status = line_part_same_keys(keyboard->line, err)) < 0))
-            break;
-        last = place.keycode;
         lift(keyboard, find_down(keyboard, 0, place.keycode));
         /* At Xwayland's first key ever, Qt forgets the modifiers that it was told of before. */
         bool uses_modifier_keys = i == 0 && keyboard->down_count == 0;

@@ -4,11 +4,14 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "capture/programs/procfs.h"
+
 #define PIECE_BYTES ((size_t)64 << 10)
 #define EVENTS_AT_ONCE 16
 #define RECEIVING_US (10 * US_PER_S)
 #define READING_S 10
 #define READING_POLL_US (10 * US_PER_MS)
+#define SAME_KEY_US (3 * US_PER_MS)
 
 int line_serve_either(struct line *line, int64_t until_us, int first, int second, struct error *err)
 {
@@ -76,6 +79,24 @@ int line_pace_series(struct line *line, size_t index, struct error *err)
 {
     int status = pace(line, err);
     return status == 0 && index % EVENTS_AT_ONCE == 0 ? await_readers(line, err) : status;
+}
+
+bool line_repeats_key(struct line *line, uint32_t key)
+{
+    bool repeats = key == line->last_key;
+    line->last_key = key;
+    return repeats;
+}
+
+int line_part_same_keys(struct line *line, struct error *err)
+{
+    /* Xwayland stamps a key when it gets round to it. It has done so once it sleeps again. */
+    int64_t until_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
+    int status;
+    do
+        status = line_pause(line, clock_now_us() + SAME_KEY_US, err);
+    while (status == 0 && procfs_any_is_awake("Xwayland") && clock_now_us() < until_us);
+    return status < 0 ? status : line_pause(line, clock_now_us() + SAME_KEY_US, err);
 }
 
 int line_sync(struct line *line, struct error *err)

@@ -12,6 +12,7 @@ struct line {
     struct deliveries deliveries;
     int events; /* since the last rest */
     int64_t rested_us;
+    uint32_t last_key;
     struct backlog backlog; /* as last measured */
 };
 
@@ -35,12 +36,12 @@ int line_pace(struct line *line, struct error *err);
  * waits for a program that has fallen behind, and gives -ETIME if that reads no more. */
 int line_pace_series(struct line *line, size_t index, struct error *err);
 
+/* Notes the key that is about to be pressed, and returns whether it was the last one too. */
+bool line_repeats_key(struct line *line, uint32_t key);
+
 /* X programs take a release and a press of one key within a millisecond or so for auto-repeat, and
  * LibreOffice drops that. Call it between them, once the compositor has the release. */
-static inline int line_part_same_keys(struct line *line, struct error *err)
-{
-    return line_pause(line, clock_now_us() + 5 * US_PER_MS, err);
-}
+int line_part_same_keys(struct line *line, struct error *err);
 
 /* Returns once the compositor has handled all that was sent. */
 int line_sync(struct line *line, struct error *err);

@@ -1,7 +1,8 @@
 // The virtual keyboard and pointer, and the clipboard, on sway.
 import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
-import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, foreignText, keeper, startSway, startTilecast, startXterm, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, foreignText, keeper, startEventLog, startSway, startTilecast, startXterm, until } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
 /** The client starts first, on a seat that has no devices yet. */
@@ -12,6 +13,19 @@ async function controlled(t, start, screen) {
     await until(async () => /"pid"/.test(await sway.client("swaymsg", ["-t", "get_tree"])));
     const serve = () => startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env: sway.env });
     return { sway, client, server: await keep(serve()), serve, keep };
+}
+
+const xwaylandOf = (sway) => ({ display: sway.env.DISPLAY, width: 320, height: 200, client: (command, ...args) => sway.client(command, args) });
+
+function pidOfXwayland(sway) {
+    const isOurs = (pid) => {
+        try {
+            return readFileSync(`/proc/${pid}/cmdline`, "utf8").startsWith(`Xwayland\0${sway.env.DISPLAY}\0`);
+        } catch {
+            return false; // it has ended, or is no process
+        }
+    };
+    return Number(readdirSync("/proc").find(isOurs));
 }
 
 const click = (at, button = 272) => [`press ${button} at ${at}`, `release ${button} at ${at}`];
@@ -39,8 +53,7 @@ test("text arrives exactly, from the first key, whatever is locked or held", asy
 });
 
 test("an X program that reads late gets each character as it was meant", async (t) => {
-    const start = (sway) => startXterm({ display: sway.env.DISPLAY, client: (command, ...args) => sway.client(command, args) });
-    const { client, server } = await controlled(t, start, { xwayland: true });
+    const { client, server } = await controlled(t, (sway) => startXterm(xwaylandOf(sway)), { xwayland: true });
     await act(server, [{ do: "type", text: "-" }]);
     await client.receives("-");
     client.signal("SIGSTOP");
@@ -49,6 +62,21 @@ test("an X program that reads late gets each character as it was meant", async (
     await act(server, [{ do: "key", keys: "ß" }, { do: "key", keys: "shift+ç" }]);
     client.signal("SIGCONT");
     await client.receives(`${texts.join("\t")}\tßç`);
+});
+
+test("a late Xwayland does not stamp a key that is pressed twice as auto-repeat", async (t) => {
+    const { sway, client, server } = await controlled(t, (each) => startEventLog(xwaylandOf(each)), { xwayland: true });
+    const pid = pidOfXwayland(sway);
+    await act(server, [{ do: "key", keys: "a" }]);
+    await client.receives("down a", "up a");
+    for (const [key, action] of [["l", { do: "type", text: "ll" }], ["Down", { do: "key", keys: "Down", repeat: 2 }]]) {
+        process.kill(pid, "SIGSTOP");
+        setTimeout(() => process.kill(pid, "SIGCONT"), 300);
+        await act(server, [action]);
+        await client.receives(...Array(2).fill([`down ${key}`, `up ${key}`]).flat());
+        const [first, second] = client.pressed("time").slice(-2);
+        assert.ok(second - first > 1, `${key} at ${first} and ${second}`);
+    }
 });
 
 test("a program that stops reading is not overrun, and the error says how much it was given", async (t) => {
