@@ -5,10 +5,9 @@
 
 #include "server/mcp/tools.h"
 #include "server/report/json_text.h"
+#include "server/values/text.h"
 
 #define META "io.modelcontextprotocol/"
-#define SPELLED(number) #number
-#define TEXT_OF(constant) SPELLED(constant)
 #define LIST_LIFE_MS 3600000
 /* Models scale larger pictures down, and then aim in pixels that are not ours. */
 #define VIEW_WIDTH 1280

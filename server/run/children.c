@@ -75,6 +75,20 @@ pid_t children_fork(int death_signal, struct error *err)
     return pid;
 }
 
+pid_t children_fork_with_pipe(int flags, int *fd, struct error *err)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC | flags) < 0)
+        return error_set(err, -EIO, "cannot make a pipe: %s", strerror(errno));
+    pid_t pid = children_fork(SIGTERM, err);
+    *fd = ends[pid == 0];
+    if (pid != 0)
+        close(ends[1]);
+    if (pid < 0)
+        close(ends[0]);
+    return pid;
+}
+
 void children_reset_signals(void)
 {
     /* glibc refuses to touch its own two signals, which posix_spawn leaves ignored. All zeros is

@@ -14,6 +14,10 @@ int children_find_program(const char *name, struct error *err);
 /* As fork. The child gets `death_signal` if its parent dies. */
 pid_t children_fork(int death_signal, struct error *err);
 
+/* Likewise with SIGTERM, and a pipe with these flags: *fd is for the child to write, and the parent
+ * to read. */
+pid_t children_fork_with_pipe(int flags, int *fd, struct error *err);
+
 /* For a child: no signal is blocked or ignored any more. */
 void children_reset_signals(void);
 

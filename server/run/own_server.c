@@ -54,20 +54,13 @@ int own_server_start(struct own_server *server, const struct settings *settings,
     *server = (struct own_server){
         .view_token = secret_new(), .control_token = secret_new(), .address = settings->listen};
     server->token = strongest_token(server, settings);
-    int ends[2];
     /* Neither side may ever wait for the other. */
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
-        return error_set(err, -EIO, "cannot make a pipe: %s", strerror(errno));
-    pid_t pid = children_fork(SIGTERM, err);
+    pid_t pid = children_fork_with_pipe(O_NONBLOCK, &server->log_fd, err);
     if (pid == 0)
-        become_server(server, *settings, environment, ends[1]);
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
+        become_server(server, *settings, environment, server->log_fd);
+    if (pid < 0)
         return pid;
-    }
     server->pid = pid;
-    server->log_fd = ends[0];
     return 0;
 }
 

@@ -1,9 +1,7 @@
 #include "server/run/session_bus.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,19 +28,12 @@ int session_bus_start(struct session_bus *bus, const struct environment *environ
     *bus = (struct session_bus){.is_settled = children_find_program("dbus-daemon", err) < 0};
     if (bus->is_settled)
         return 0;
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_set(err, -EIO, "cannot make a pipe: %s", strerror(errno));
-    pid_t pid = children_fork(SIGTERM, err);
+    pid_t pid = children_fork_with_pipe(0, &bus->address_fd, err);
     if (pid == 0)
-        become_bus(environment, ends[1]);
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
+        become_bus(environment, bus->address_fd);
+    if (pid < 0)
         return pid;
-    }
     bus->pid = pid;
-    bus->address_fd = ends[0];
     return 0;
 }
 

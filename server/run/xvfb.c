@@ -117,12 +117,12 @@ static bool screen_fits_in_file(struct screen_size size)
     return limit.rlim_cur >= (rlim_t)size.width * (rlim_t)size.height * 4 + XWD_HEADER_MAX_BYTES;
 }
 
-static _Noreturn void become_xvfb(const struct xvfb *xvfb, struct screen_size size, int ready_fd)
+static _Noreturn void become_xvfb(const struct xvfb *xvfb, struct screen_size size)
 {
     char display[16], screen[48], ready[16];
     snprintf(display, sizeof display, ":%d", xvfb->display);
     snprintf(screen, sizeof screen, "%dx%dx%d", size.width, size.height, size.depth);
-    snprintf(ready, sizeof ready, "%d", dup(ready_fd));
+    snprintf(ready, sizeof ready, "%d", dup(xvfb->ready_fd));
     children_reset_signals();
     children_redirect(open(xvfb->folder->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
     bool shares_screen = screen_fits_in_file(size);
@@ -153,19 +153,12 @@ int xvfb_start(struct xvfb *xvfb, const struct folder *folder, struct screen_siz
     *xvfb = (struct xvfb){.display = choose_display(err), .folder = folder};
     if (xvfb->display < 0 || write_authority(folder->authority, xvfb->display, err) < 0)
         return -EIO;
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_set(err, -EIO, "cannot make a pipe: %s", strerror(errno));
-    pid_t pid = children_fork(SIGTERM, err);
+    pid_t pid = children_fork_with_pipe(0, &xvfb->ready_fd, err);
     if (pid == 0)
-        become_xvfb(xvfb, size, ends[1]);
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
+        become_xvfb(xvfb, size);
+    if (pid < 0)
         return pid;
-    }
     xvfb->pid = pid;
-    xvfb->ready_fd = ends[0];
     return 0;
 }
 

@@ -46,9 +46,6 @@ enum {
     ALL = CAPTURING | DECODE | DIFF,
 };
 
-#define SPELLED(number) #number
-#define TEXT_OF(constant) SPELLED(constant)
-
 #define VIEW .kind = OPTION_VIEW
 #define ACTION .kind = OPTION_ACTION, .flag_only = true
 #define STORE(type, member) .kind = OPTION_##type, .field = offsetof(struct settings, member)

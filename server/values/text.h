@@ -4,6 +4,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define SPELLED(number) #number
+/* A numeric constant as a string literal. */
+#define TEXT_OF(constant) SPELLED(constant)
+
 /* Part of a string, with no terminator of its own. */
 struct span {
     const char *start;
