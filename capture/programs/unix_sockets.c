@@ -19,6 +19,8 @@ static struct unix_socket socket_of(struct nlmsghdr *message)
         const char *value = RTA_DATA(field);
         if (field->rta_type == UNIX_DIAG_PEER)
             memcpy(&socket.peer, value, sizeof socket.peer);
+        if (field->rta_type == UNIX_DIAG_RQLEN)
+            socket.unread_bytes = ((const struct unix_diag_rqlen *)value)->udiag_wqueue;
         if (field->rta_type == UNIX_DIAG_NAME && RTA_PAYLOAD(field) > 0) {
             int mark = value[0] == '\0';
             snprintf(socket.name, sizeof socket.name, "%.*s", (int)RTA_PAYLOAD(field) - mark,
@@ -51,7 +53,8 @@ bool unix_sockets_list(struct bytes *out)
         struct unix_diag_req body;
     } request = {
         {sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST | NLM_F_DUMP},
-        {AF_UNIX, .udiag_states = UINT32_MAX, .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_PEER},
+        {AF_UNIX, .udiag_states = UINT32_MAX,
+         .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_PEER | UDIAG_SHOW_RQLEN},
     };
     out->size = 0;
     int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);

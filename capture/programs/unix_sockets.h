@@ -8,7 +8,8 @@
 #define SOCKET_NAME_BYTES 108
 
 struct unix_socket {
-    uint32_t inode, peer; /* that of its other end, or 0 */
+    uint32_t inode, peer;  /* that of its other end, or 0 */
+    uint32_t unread_bytes; /* of what it has sent, as the kernel counts them */
     bool listens;
     /* What a listener is bound to, which the sockets that it has accepted have too. An abstract
      * name is given without its mark. */
