@@ -133,7 +133,7 @@ static void run_takes_its_command_whole(void **state)
     assert_string_equal(call.program[0], "--help");
     assert_string_equal(call.program[2], "-o");
     assert_true(!call.program[3] && !call.wants_help && settings->view.fps == 5);
-    assert_accepted(LOAD("run", "--keep=failed", "pytest", "--keep", "-x"));
+    assert_accepted(LOAD("run", "-o", "a.tcs", "--keep=failed", "pytest", "--keep", "-x"));
     assert_string_equal(call.program[0], "pytest");
     assert_string_equal(call.program[2], "-x");
     assert_refused(LOAD("run", "--"), "a command is missing");
