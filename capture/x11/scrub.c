@@ -1,12 +1,18 @@
 #include "capture/x11/scrub.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 #include <xcb/composite.h>
 #include <xcb/damage.h>
 #include <xcb/shape.h>
 #include <xcb/xfixes.h>
 
 #include "base/bytes.h"
+#include "base/clock.h"
+
+/* X repaints the borders of a newly redirected window only between its turns for clients, and that
+ * damages all within them. This outlasts its longest turn. */
+#define BORDERS_US (25 * US_PER_MS)
 
 /* The window, or a descendant that is shown. */
 struct member {
@@ -17,6 +23,7 @@ struct member {
     unsigned cleared_asked, drawn_asked;
     bool bare;
     bool paints; /* a program hears of its exposures */
+    bool has_border;
 };
 
 static xcb_rectangle_t x_rectangle(struct rect rect)
@@ -108,7 +115,8 @@ static int add_children(struct link *link, struct member parent, struct bytes *f
                                    parent.x + x,
                                    parent.y + y,
                                    .area = {0, 0, geometry->width, geometry->height},
-                                   .paints = paints(attributes)};
+                                   .paints = paints(attributes),
+                                   .has_border = geometry->border_width > 0};
             child.area = rect_intersect(child.area, rect_moved(parent.area, -x, -y));
             if (!rect_is_empty(child.area))
                 status = bytes_append(family, &child, sizeof child, err);
@@ -129,7 +137,8 @@ static int list_family(struct link *link, xcb_window_t window, struct rect area,
         link_reply(link, xcb_get_geometry(link->xcb, window).sequence);
     xcb_get_window_attributes_reply_t *attributes = link_reply(link, attributes_asked);
     struct member head = {window, geometry ? geometry->depth : 0, .area = area,
-                          .paints = paints(attributes)};
+                          .paints = paints(attributes),
+                          .has_border = geometry && geometry->border_width > 0};
     free(attributes);
     int status = geometry ? bytes_append(family, &head, sizeof head, err) : 0;
     free(geometry);
@@ -178,6 +187,7 @@ static void try_background(struct link *link, struct member *member)
 static struct rect scrub_members(struct link *link, struct member *members, size_t count,
                                  xcb_xfixes_region_t doubted, struct rect exposed, uint32_t black)
 {
+    bool has_border = false, is_owed = !rect_is_empty(exposed);
     for (struct member *member = members; member < members + count; member++) {
         try_background(link, member);
         bool has_background = !rect_is_empty(extents_of(link, member->cleared_asked));
@@ -185,7 +195,11 @@ static struct rect scrub_members(struct link *link, struct member *members, size
         member->bare = !has_background && !rect_is_empty(member->area);
         if (member->bare)
             fill_region(link->xcb, member->window, doubted, -member->x, -member->y, black);
+        has_border |= member->has_border;
+        is_owed |= member->bare;
     }
+    if (has_border && is_owed)
+        usleep(BORDERS_US);
     link_sync(link); /* so that any damage from here on is the programs' answer */
     struct rect owed = {0};
     for (const struct member *member = members; member < members + count; member++) {
