@@ -122,10 +122,11 @@ int call_queue_start(struct call_queue **out, struct responder *responder, struc
     return 0;
 }
 
-void call_queue_add(struct call_queue *queue, json_t *message)
+void call_queue_add(struct call_queue *queue, const json_t *message)
 {
     bool is_batch = json_is_array(message);
-    json_t *messages = is_batch ? json_copy(message) : json_pack("[O]", message);
+    json_t *copy = json_deep_copy(message); /* so that the two threads share no reference counts */
+    json_t *messages = is_batch ? copy : json_pack("[o]", copy);
     pthread_mutex_lock(&queue->lock);
     while (json_array_size(queue->waiting) >= QUEUED_MAX)
         pthread_cond_wait(&queue->changed, &queue->lock);

@@ -9,8 +9,8 @@ struct call_queue;
 /* Borrows the responder. */
 int call_queue_start(struct call_queue **out, struct responder *responder, struct error *err);
 
-/* Borrows a message, or a batch of them. It blocks while the queue is full. */
-void call_queue_add(struct call_queue *queue, json_t *message);
+/* Copies a message, or a batch of them. It blocks while the queue is full. */
+void call_queue_add(struct call_queue *queue, const json_t *message);
 
 /* The request with this id gets no reply, and does nothing unless it has begun to. */
 void call_queue_cancel(struct call_queue *queue, const json_t *id);
