@@ -170,9 +170,9 @@ for (const [victim, signal, name, beside] of [
 
 test("a limit on files that is under the screen's size stops neither the run nor the word of a command", async (t) => {
     const site = new Site(t);
-    const commands = ["shot -o a.ppm", "encode -o a.tcs", "analyze >a.json"];
+    const commands = ["shot -o a.ppm", "encode -o a.html", "analyze >a.json"];
     const script = `${ANNOUNCE}; read go; for each in ${commands.map((each) => `'${each}'`).join(" ")}; do
-        ulimit -f 0; eval "'${BINARY}' $each"; echo status $?; done`;
+        ulimit -f 1; eval "'${BINARY}' $each"; echo status $?; done`;
     const job = await site.start(["--size=640x480"], script, { before: ["prlimit", "--fsize=100000"] });
     assert.equal((await job.fetch("/snapshot.png")).status, 200);
     await job.exit(0);

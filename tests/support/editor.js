@@ -1,17 +1,20 @@
 // A GTK editor in a real window on a display with no window manager.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Program, scratchFolder } from "./processes.js";
 import { until } from "./until.js";
 
-const PLAIN = { GDK_BACKEND: "x11", NO_AT_BRIDGE: "1", GSETTINGS_BACKEND: "memory", DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null" };
+const PLAIN = { GDK_BACKEND: "x11", NO_AT_BRIDGE: "1", GSETTINGS_BACKEND: "keyfile", DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null" };
 
 /** mousepad, with its left edge at `x`, and the word "old" in it. */
 export async function startEditor(xvfb, x = 0) {
     const home = scratchFolder();
     const file = join(home, "text");
     writeFileSync(file, "old");
+    // It would take quick saves of its own for another program's, and ask about them.
+    mkdirSync(join(home, "glib-2.0/settings"), { recursive: true });
+    writeFileSync(join(home, "glib-2.0/settings/keyfile"), "[org/xfce/mousepad/preferences/file]\nmonitor-changes=false\n");
     const env = { ...PLAIN, DISPLAY: xvfb.display, HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home };
     const editor = new Program("mousepad", ["--disable-server", file], { env });
     await xvfb.client("xdotool", "search", "--sync", "--onlyvisible", "--name", "Mousepad", "windowmove", "--sync", x, 0);
