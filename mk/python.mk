@@ -12,8 +12,9 @@ WITH_CLIENT = PATH=$(abspath $(BUILD)):$$PATH PYTHONPATH=$(abspath clients/pytho
     PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/pycache
 
 .PHONY: test-python test-oldest-python test-example
+# The tests mostly wait, so more than there are cores can run at once.
 test-python: $(BUILD)/tilecast
-	$(WITH_CLIENT) $(PYTEST) -p pytester -p no:xvfb tests/python/test_$(ONLY)*.py
+	$(WITH_CLIENT) $(PYTEST) -p pytester -p no:xvfb -n 3 tests/python/test_$(ONLY)*.py
 test-oldest-python: $(PYTHON_TOOLS)/made
 	@$(MAKE) test-python PYTHON=$(OLDEST_PYTHON)
 test-example: $(BUILD)/tilecast node_modules

@@ -63,6 +63,11 @@ test-e2e-asan test-e2e-tsan: test-e2e-%: % tools node_modules $(PROMTOOL)
 test-install: all tools node_modules $(PROMTOOL)
 	$(call node_tests,$(BUILD),install)
 
+# Each of its tests builds the whole program.
+.PHONY: test-pip
+test-pip: packages-test node_modules
+	$(call node_tests,$(BUILD),dist)
+
 .PHONY: soak
 soak: packages-soak
 	@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules
