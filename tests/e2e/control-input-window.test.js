@@ -81,8 +81,9 @@ test("a window's picture shows its menus and dialogs, which take its input", asy
             const [x, y] = [Math.max(popup.x, own.x), Math.max(popup.y, own.y)];
             const part = (left, top) => `crop=${x - left},${y - top},100,60`;
             assertSamePicture(await server.snapshot(`${view}&${part(own.x, own.y)}`), await server.snapshot(part(0, 0)));
+            // Until it is painted, it holds what was behind it.
+            assert.ok(describeDifference(await server.snapshot(view), bare));
         });
-        assert.ok(describeDifference(await server.snapshot(view), bare));
     }
     const closesPopup = () => until(async () => (await windowsOf(server)).length === 1);
 
