@@ -18,6 +18,8 @@
 #define FIRST_TAG 59
 #define TAG_COUNT 30
 #define MAX_REPEATS 64
+#define REMIND_AFTER_US (250 * US_PER_MS)
+#define MAX_REMINDERS 40
 
 static bool takes_pings(struct session *session, xcb_window_t window)
 {
@@ -264,11 +266,25 @@ static void read_recording(struct programs *programs, struct session *session)
 static void ask(struct programs *programs, struct session *session, struct program *program)
 {
     program->question = ++programs->question_count;
-    program->repeats = 0;
+    program->repeats = program->reminders = 0;
+    program->asked_us = clock_now_us();
     if (program->takes_pings)
         send_ping(session, program);
     else if (start_recording(programs, session))
         send_tag(session, program);
+}
+
+/* A tag can be spoilt with no request to show for it, and all its repeats can be. */
+static void remind(const struct programs *programs, struct session *session,
+                   struct program *program)
+{
+    if (program->takes_pings || !programs->record.xcb || program->reminders == MAX_REMINDERS ||
+        clock_now_us() < program->asked_us + REMIND_AFTER_US)
+        return;
+    program->reminders++;
+    program->repeats = 0;
+    program->asked_us = clock_now_us();
+    send_tag(session, program);
 }
 
 static bool is_message(const xcb_generic_event_t *event, const void *context)
@@ -289,6 +305,8 @@ uint32_t programs_ask(struct programs *programs, struct session *session, uint32
                 continue;
             if (program->is_behind && !program->question)
                 ask(programs, session, program);
+            else if (program->question)
+                remind(programs, session, program);
             /* The round trip also makes RECORD write. */
             if (!window_exists(&session->link, program->window))
                 *program = (struct program){0};

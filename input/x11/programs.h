@@ -17,6 +17,8 @@ struct program {
     int64_t input_us;  /* when it was last sent any */
     uint32_t question; /* the number of the one that is open, or 0 */
     int repeats;       /* of that question */
+    int reminders;     /* of its tag, after a silence */
+    int64_t asked_us;
 };
 
 /* A zeroed struct knows none. */
