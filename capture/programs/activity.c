@@ -41,6 +41,16 @@ void activity_free(struct activity *activity)
     free(activity);
 }
 
+/* A script's commands may each start and end between two samples. */
+static bool has_reaped_child(struct process *process)
+{
+    struct process_stat stat;
+    if (!procfs_stat(process->pid, &stat) || stat.children_faults == process->usage.children_faults)
+        return false;
+    process->usage.children_faults = stat.children_faults;
+    return true;
+}
+
 /* Processor time misses a thread that waits for its turn, as on a busy machine. States miss the
  * work between two samples, and are dear to read. */
 static bool is_working(const struct activity *activity, struct process *process, int64_t now_us)
@@ -51,7 +61,8 @@ static bool is_working(const struct activity *activity, struct process *process,
     usage->cpu_us = cpu_us;
     usage->sampled_us = now_us;
     usage->may_be_runnable |= used_us > 0 || now_us == activity->closely_us;
-    if (now_us > activity->watched_since_us && (is_new || used_us >= WORK_US))
+    bool has_reaped = used_us > 0 && has_reaped_child(process);
+    if (now_us > activity->watched_since_us && (is_new || has_reaped || used_us >= WORK_US))
         return true;
     usage->may_be_runnable = usage->may_be_runnable && procfs_is_runnable(process->pid);
     return usage->may_be_runnable;

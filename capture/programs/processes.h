@@ -22,7 +22,7 @@ enum role {
 
 /* What activity.c knows of a process. */
 struct usage {
-    int64_t sampled_us, cpu_us;
+    int64_t sampled_us, cpu_us, children_faults;
     bool may_be_runnable;   /* it has run since it was last found asleep */
     int64_t resident_pages; /* when it was last found to have grown */
 

@@ -46,11 +46,12 @@ bool procfs_stat(pid_t pid, struct process_stat *out)
     char text[STAT_BYTES];
     const char *fields = read_stat(pid, 0, text);
     int64_t start_ticks;
-    /* Fields 4, 22 and 24 of proc(5). */
+    /* Fields 4, 11, 22 and 24 of proc(5). */
     static const char format[] =
-        "%*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+        "%*c %d %*s %*s %*s %*s %*s %*s %" SCNd64 " %*s %*s %*s %*s %*s %*s %*s %*s %*s "
         "%*s %" SCNd64 " %*s %" SCNd64;
-    if (!fields || sscanf(fields, format, &out->parent, &start_ticks, &out->resident_pages) != 3)
+    if (!fields || sscanf(fields, format, &out->parent, &out->children_faults, &start_ticks,
+                          &out->resident_pages) != 4)
         return false;
     struct timespec uptime;
     clock_gettime(CLOCK_BOOTTIME, &uptime);

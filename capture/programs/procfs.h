@@ -11,6 +11,7 @@ struct process_stat {
     pid_t parent;
     int64_t age_us;
     int64_t resident_pages;
+    int64_t children_faults; /* it rises with each child that is reaped */
 };
 
 /* Whether /proc numbers processes as we do. It need not, in a PID namespace. */
