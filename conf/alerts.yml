@@ -1,4 +1,4 @@
-# Prometheus alerts for screens that are scraped by a job named tilecast. See docs/monitoring.md.
+# Prometheus alerts for screens that are scraped by a job named tilecast. See docs/kiosks.md.
 groups:
   - name: tilecast
     rules:

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { SDKS } from "../support/mcp.js";
 
-const manual = readFileSync(new URL("../../docs/mcp.md", import.meta.url), "utf8");
+const manual = readFileSync(new URL("../../docs/agents.md", import.meta.url), "utf8");
 const sdk = SDKS[process.argv[2]];
 const client = sdk.make();
 await client.connect(new sdk.Stdio(JSON.parse(manual.match(/```json\n(.*?)```/s)[1]).mcpServers.screen));
