@@ -1,10 +1,9 @@
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-int error_set(struct error *err, int code, const char *format, ...)
+int error_set(struct error *err, int fault, const char *format, ...)
 {
     struct error described;
     va_list arguments;
@@ -13,10 +12,10 @@ int error_set(struct error *err, int code, const char *format, ...)
     va_end(arguments);
     described.cause = 0;
     *err = described;
-    return code;
+    return fault;
 }
 
 int error_no_memory(struct error *err)
 {
-    return error_set(err, -ENOMEM, "out of memory");
+    return error_set(err, FAULT_NO_MEMORY, "out of memory");
 }

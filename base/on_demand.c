@@ -1,18 +1,17 @@
 #include "base/on_demand.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 
 static int load(struct on_demand_library *library, struct error *err)
 {
     void *handle = dlopen(library->file, RTLD_NOW);
     if (!handle)
-        return error_set(err, -ELIBACC, "%s", dlerror());
+        return error_set(err, FAULT_NO_LIBRARY, "%s", dlerror());
     for (const struct on_demand_function *function = library->functions; function->name;
          function++) {
         if (!(*function->address = dlsym(handle, function->name)))
-            return error_set(err, -ELIBACC, "%s is too old: it lacks %s", library->file,
+            return error_set(err, FAULT_NO_LIBRARY, "%s is too old: it lacks %s", library->file,
                              function->name);
     }
     library->is_loaded = true;

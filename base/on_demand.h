@@ -21,8 +21,8 @@ struct on_demand_library {
     bool is_loaded;
 };
 
-/* No function may be called until this has succeeded. Safe from any thread. -ELIBACC names the
- * file. */
+/* No function may be called until this has succeeded. Safe from any thread. FAULT_NO_LIBRARY names
+ * the file. */
 int on_demand_load(struct on_demand_library *library, struct error *err);
 
 #if defined(__x86_64__)

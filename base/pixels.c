@@ -1,6 +1,5 @@
 #include "base/pixels.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -9,11 +8,11 @@
 int pixels_check_size(int64_t width, int64_t height, struct error *err)
 {
     if (width < 1 || height < 1)
-        return error_set(err, -EINVAL, "a picture of %" PRId64 "x%" PRId64 " has no pixels", width,
-                         height);
+        return error_set(err, FAULT_INVALID, "a picture of %" PRId64 "x%" PRId64 " has no pixels",
+                         width, height);
     if (width > PICTURE_MAX_SIDE || height > PICTURE_MAX_SIDE ||
         width * height > PICTURE_MAX_PIXELS)
-        return error_set(err, -EFBIG,
+        return error_set(err, FAULT_TOO_LARGE,
                          "a picture of %" PRId64 "x%" PRId64
                          " is too large: the limits are %d pixels a side and %d in all",
                          width, height, PICTURE_MAX_SIDE, PICTURE_MAX_PIXELS);

@@ -81,7 +81,7 @@ PORTABLE uint32_t pixel_clean(uint32_t pixel, enum pixel_order order)
     return pixel & 0xffffff;
 }
 
-/* -EFBIG past the limits above, -EINVAL for an empty size. */
+/* FAULT_TOO_LARGE past the limits above, FAULT_INVALID for an empty size. */
 int pixels_check_size(int64_t width, int64_t height, struct error *err);
 
 /* A black BGRX picture in host memory, after checking the size. The caller frees it. */

@@ -1,6 +1,5 @@
 #include "capture/area.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -36,10 +35,10 @@ int area_of_monitor(const struct monitor *monitors, int count, const char *name,
         *out = found->place;
         return 0;
     }
-    error_set(err, 0, "there is no monitor \"%s\"; the monitors are", name);
+    error_describe(err, "there is no monitor \"%s\"; the monitors are", name);
     for (int i = 0; i < count; i++)
-        error_set(err, 0, "%s%s %d (%s)", err->text, i ? "," : "", i, monitors[i].name);
-    return -ENODEV;
+        error_describe(err, "%s%s %d (%s)", err->text, i ? "," : "", i, monitors[i].name);
+    return FAULT_NO_MONITOR;
 }
 
 int area_crop(struct rect *area, struct rect crop, struct error *err)
@@ -48,7 +47,7 @@ int area_crop(struct rect *area, struct rect crop, struct error *err)
         return 0;
     struct rect inside = rect_intersect(crop, (struct rect){0, 0, area->width, area->height});
     if (rect_is_empty(inside))
-        return error_set(err, -ERANGE, "--crop %d,%d,%d,%d lies outside the picture of %dx%d",
+        return error_set(err, FAULT_OUTSIDE, "--crop %d,%d,%d,%d lies outside the picture of %dx%d",
                          crop.x, crop.y, crop.width, crop.height, area->width, area->height);
     *area = rect_moved(inside, area->x, area->y);
     return 0;

@@ -12,9 +12,9 @@ struct monitor area_sole_monitor(int width, int height);
 const struct monitor *area_find_monitor(const struct monitor *monitors, int count,
                                         const char *name);
 
-/* The place of that monitor. -ENODEV lists the monitors. */
+/* The place of that monitor. FAULT_NO_MONITOR lists the monitors. */
 int area_of_monitor(const struct monitor *monitors, int count, const char *name, struct rect *out,
                     struct error *err);
 
-/* Narrows `area` to `crop`, which counts from its corner. -ERANGE if they do not meet. */
+/* Narrows `area` to `crop`, which counts from its corner. FAULT_OUTSIDE if they do not meet. */
 int area_crop(struct rect *area, struct rect crop, struct error *err);

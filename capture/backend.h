@@ -37,10 +37,10 @@ int portal_source_open(struct source **out, const struct source_options *options
                        struct error *err);
 int video_source_open(struct source **out, const struct source_options *options, struct error *err);
 
-/* Gives the reason why it is offline, and -ENOTCONN. */
+/* Gives the reason why it is offline, and FAULT_OFFLINE. */
 int source_offline(const struct source *source, struct error *err);
 
-/* Polls until it is online, has a cause other than SOURCE_STARTING, or the time has passed. */
+/* Polls until it is online, has a cause other than FAULT_PENDING, or the time has passed. */
 void source_await_start(struct source *source, int patience_ms);
 
 /* Sets the status: online with the size of `area` if `code` is 0, else offline for that reason. */

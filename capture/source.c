@@ -1,6 +1,5 @@
 #include "capture/source.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,17 +16,17 @@ int source_open(struct source **out, const struct source_options *options, struc
     if (settled.fps <= 0)
         settled.fps = DEFAULT_FPS;
     if (settled.confinement.monitor && settled.confinement.window)
-        return error_set(err, -EINVAL, "give --monitor or --window, not both");
+        return error_set(err, FAULT_INVALID, "give --monitor or --window, not both");
     if (strcmp(settled.spec, "auto") == 0)
         return error_set(
-            err, -EINVAL,
+            err, FAULT_INVALID,
             "DISPLAY=%s is not the Xwayland of WAYLAND_DISPLAY=%s, so either could be meant: "
             "give --source x11 or --source wayland",
             getenv("DISPLAY"), getenv("WAYLAND_DISPLAY"));
     if (strcmp(settled.spec, "x11") == 0)
         return x11_source_open(out, &settled, err);
     if (settled.framebuffer)
-        return error_set(err, -EINVAL, "--framebuffer is for the source x11");
+        return error_set(err, FAULT_INVALID, "--framebuffer is for the source x11");
     if (strcmp(settled.spec, "wayland") == 0)
         return wayland_source_open(out, &settled, err);
     if (strcmp(settled.spec, "portal") == 0)
@@ -38,7 +37,7 @@ int source_open(struct source **out, const struct source_options *options, struc
 void source_await_start(struct source *source, int patience_ms)
 {
     int64_t until_us = clock_now_us() + patience_ms * US_PER_MS;
-    for (source_poll(source); source->status.error.cause == SOURCE_STARTING; source_poll(source)) {
+    for (source_poll(source); source->status.error.cause == FAULT_PENDING; source_poll(source)) {
         struct source_wakeup wakeup = source_wakeup(source);
         struct pollfd fds[] = {{.fd = wakeup.fd, .events = POLLIN},
                                {.fd = source->options.cancel_fd, .events = POLLIN}};
@@ -53,7 +52,7 @@ void source_set_outcome(struct source *source, int code, const struct error *why
     struct source_status *status = &source->status;
     status->online = code == 0;
     status->error = code ? *why : (struct error){0};
-    status->error.cause = code == -ENOTCONN ? 0 : code;
+    status->error.cause = code == FAULT_OFFLINE ? 0 : code;
     status->width = code ? status->width : area.width;
     status->height = code ? status->height : area.height;
 }
@@ -81,7 +80,7 @@ const struct source_status *source_status(const struct source *source)
 int source_offline(const struct source *source, struct error *err)
 {
     *err = source->status.error;
-    return -ENOTCONN;
+    return FAULT_OFFLINE;
 }
 
 struct source_wakeup source_wakeup(struct source *source)
@@ -103,7 +102,8 @@ int source_grab(struct source *source, uint32_t window, enum grab_mode mode, str
                 struct error *err)
 {
     if (window != SOURCE_ROOT && confinement_is_set(&source->options.confinement))
-        return error_set(err, -EPERM, "only a part of the screen is shared, so no window is");
+        return error_set(err, FAULT_FORBIDDEN,
+                         "only a part of the screen is shared, so no window is");
     return source->ops->grab(source, window, mode, out, err);
 }
 
@@ -139,7 +139,8 @@ int source_find_monitor(struct source *source, const char *name, struct rect *ou
                         struct error *err)
 {
     if (confinement_is_set(&source->options.confinement))
-        return error_set(err, -EPERM, "only a part of the screen is shared, so no monitor is");
+        return error_set(err, FAULT_FORBIDDEN,
+                         "only a part of the screen is shared, so no monitor is");
     if (!source->status.online)
         return source_offline(source, err);
     if (source->ops->find_monitor)

@@ -43,7 +43,7 @@ struct source_options {
     bool controls; /* where the user is asked for the screen, ask for its input too */
     bool paced;    /* play files in real time, skipping late frames; else yield each in turn */
     double fps;    /* the pace of formats that have none of their own */
-    int cancel_fd; /* or -1. Once it is readable, waiting calls give up with -ECANCELED. */
+    int cancel_fd; /* or -1. Once it is readable, waiting calls give up with FAULT_CANCELLED. */
     struct accelerator accelerator; /* may be zeroed */
 };
 
@@ -110,18 +110,12 @@ struct screen_layout {
     int pointer_x, pointer_y;
 };
 
-/* -EINVAL for a bad spec; other codes for a file that cannot be opened or has a bad header. A
+/* FAULT_INVALID for a bad spec; other codes for a file that cannot be opened or has a bad header. A
  * display that is not there is no error: the source starts offline and keeps trying. */
 int source_open(struct source **out, const struct source_options *options, struct error *err);
 void source_close(struct source *source);
 
 const struct source_status *source_status(const struct source *source);
-
-/* The causes, in a status, of a source that is offline for now and expects a picture. */
-#define SOURCE_ASKING (-ENOKEY) /* it waits for the user's permission */
-#define SOURCE_STARTING (-EINPROGRESS)
-/* And of one that will not ask again. */
-#define SOURCE_DECLINED (-EKEYREJECTED)
 
 /* Call source_poll once `fd` (-1 for none) is readable or clock_now_us reaches `due_us` (INT64_MAX
  * for never). Ask anew before every sleep. A frame that waits to be grabbed wakes nobody again. */
@@ -141,11 +135,12 @@ bool source_has_news(const struct source *source, uint32_t window);
 
 /* Returns 1 with a frame, or 0 if nothing has changed. The first frame of a window, of a size and
  * after a reconnection is whole. The first grab of a window starts following it.
- * -EINPROGRESS: the answer is pending. Once there is news, a grab of GRAB_KNOWN gives it.
- * -ENOENT: no such window, or it has closed. -EAGAIN: the window is hidden for now.
- * -ENOTSUP: this display gives no window by itself.
- * -EPERM: a window of a confined source. -ENOTCONN: the source is offline. If that is for want of
- * the part that it is confined to, the error's cause is one of the codes here, or -ENODEV. */
+ * FAULT_PENDING: the answer is pending. Once there is news, a grab of GRAB_KNOWN gives it.
+ * FAULT_NO_WINDOW: no such window, or it has closed. FAULT_HIDDEN: the window is hidden for now.
+ * FAULT_UNSUPPORTED: this display gives no window by itself.
+ * FAULT_FORBIDDEN: a window of a confined source. FAULT_OFFLINE: the source is offline. If that is
+ * for want of the part that it is confined to, the error's cause is one of the codes here, or
+ * FAULT_NO_MONITOR. */
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
 /* Call it as soon as a frame has been read: the display may be standing still for it. After an
@@ -157,7 +152,8 @@ void source_forget_window(struct source *source, uint32_t window);
  * call of this. With no pointer to show, its place is empty. */
 void source_cursor(struct source *source, struct cursor *out);
 
-/* Finds a monitor by name or index, with no round trip. -ENODEV lists the ones that exist. */
+/* Finds a monitor by name or index, with no round trip. FAULT_NO_MONITOR lists the ones that exist.
+ */
 int source_find_monitor(struct source *source, const char *name, struct rect *out,
                         struct error *err);
 

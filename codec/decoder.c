@@ -1,6 +1,5 @@
 #include "codec/decoder.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +52,7 @@ void decoder_end(struct decoder *decoder)
 
 static int too_short(struct error *err)
 {
-    return error_set(err, -EBADMSG, "a message is too short for its fields");
+    return error_set(err, FAULT_CORRUPT, "a message is too short for its fields");
 }
 
 static int read_numbers(struct reader *payload, int64_t *numbers, int count, struct error *err)
@@ -63,7 +62,7 @@ static int read_numbers(struct reader *payload, int64_t *numbers, int count, str
         if (result == VARINT_CUT)
             return too_short(err);
         if (result == VARINT_TOO_LARGE)
-            return error_set(err, -EBADMSG, "a number is too large");
+            return error_set(err, FAULT_CORRUPT, "a number is too large");
     }
     return 0;
 }
@@ -117,16 +116,16 @@ static int read_picture(struct decoder *decoder, bool key, struct reader payload
                         struct decoded *out, struct error *err)
 {
     if (!key && !decoder->picture.data)
-        return error_set(err, -EBADMSG, "an update comes before any key picture");
+        return error_set(err, FAULT_CORRUPT, "an update comes before any key picture");
     int64_t fields[3] = {0, decoder->picture.width, decoder->picture.height};
     struct body body = {0};
     if (read_numbers(&payload, fields, key ? 3 : 1, err) < 0 ||
         pixels_check_size(fields[1], fields[2], err) < 0 || read_body(payload, &body, err) < 0)
-        return -EBADMSG;
+        return FAULT_CORRUPT;
     int width = (int)fields[1], height = (int)fields[2];
     if (key && reader_left(&body.records) / TILE_RECORD_BYTES <
                    (size_t)tiles_across(width) * (size_t)tiles_across(height))
-        return error_set(err, -EBADMSG, "a key picture lacks a tile");
+        return error_set(err, FAULT_CORRUPT, "a key picture lacks a tile");
 
     int status = size_spare(decoder, width, height, err);
     if (status < 0)
@@ -218,7 +217,7 @@ static int read_message(struct decoder *decoder, struct decoded *out, struct err
         decoder->framer.end = END_AWAITED;
     else if (message.type == MESSAGE_LOSS)
         *out = (struct decoded){.kind = DECODED_LOSS, .text = keep_text(decoder, message.payload)};
-    return status >= 0 || (status == -EBADMSG && framer_reject(&decoder->framer)) ? 1 : status;
+    return status >= 0 || (status == FAULT_CORRUPT && framer_reject(&decoder->framer)) ? 1 : status;
 }
 
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err)
@@ -232,7 +231,7 @@ int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err
             return inlet->ended ? page_reader_check(&inlet->page, err) : 0;
         if (out->kind != DECODED_NOTHING)
             return 0;
-        if (status == -EBADMSG)
+        if (status == FAULT_CORRUPT)
             error_set(text, status,
                       "the stream is corrupt at byte %" PRIu64 ", and unread from there: %s",
                       decoder->framer.fault_position, text->text);

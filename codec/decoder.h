@@ -36,8 +36,8 @@ int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct 
  * recording that was joined to it. */
 void decoder_end(struct decoder *decoder);
 
-/* Takes the next picture, heartbeat, mark or loss, skipping other messages. -EBADMSG for a corrupt
- * stream; after any error, all later calls give that error too. */
+/* Takes the next picture, heartbeat, mark or loss, skipping other messages. FAULT_CORRUPT for a
+ * corrupt stream; after any error, all later calls give that error too. */
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err);
 
 /* The last whole picture, with any draft over it, in host memory, even after an error. NULL before

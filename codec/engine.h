@@ -181,5 +181,5 @@ unsigned cpu_features(void);
  * use. */
 int engine_open_cpu(struct engine **out, unsigned features, int threads, struct error *err);
 
-/* In gpu/. -EINVAL: the machine has GPUs, but none of that index. */
+/* In gpu/. FAULT_INVALID: the machine has GPUs, but none of that index. */
 int engine_open_cuda(struct engine **out, int gpu, struct error *err);

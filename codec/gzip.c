@@ -1,6 +1,5 @@
 #include "codec/gzip.h"
 
-#include <errno.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
@@ -87,7 +86,7 @@ static int deflate_part(struct gzipper *gzipper, const uint8_t *data, size_t siz
         return status;
     bool done = size <= SMALL_MESSAGE_BYTES ? deflate_small(&gzipper->small, data, size, out)
                                             : deflate_large(gzipper, data, size, out);
-    return done ? 0 : error_set(err, -EIO, "deflate failed on %zu bytes", size);
+    return done ? 0 : error_set(err, FAULT_FAILED, "deflate failed on %zu bytes", size);
 }
 
 int gzip_message(struct gzipper *gzipper, struct message message, struct bytes *out,

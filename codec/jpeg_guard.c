@@ -11,7 +11,7 @@ static void fail(j_common_ptr jpeg)
     struct jpeg_guard *guard = (struct jpeg_guard *)jpeg->err;
     char message[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, message);
-    error_set(guard->err, 0, "%s", message);
+    error_describe(guard->err, "%s", message);
     longjmp(guard->failed, 1);
 }
 

@@ -1,7 +1,5 @@
 #include "codec/page_reader.h"
 
-#include <errno.h>
-
 #define BYTE_ORDER_MARK_START 0xef
 
 /* -1 for any other byte. */
@@ -67,10 +65,11 @@ size_t page_reader_convert(struct page_reader *reader, uint8_t *data, size_t siz
 int page_reader_check(const struct page_reader *reader, struct error *err)
 {
     if (reader->place == PAGE_BEFORE_ELEMENTS)
-        return error_set(err, -EBADMSG,
+        return error_set(err, FAULT_CORRUPT,
                          "it is a page with no recording in it, or is cut short before that");
     if (reader->place == PAGE_IN_OTHER_FILE)
-        return error_set(err, -EBADMSG, "another kind of file follows the page, and is unread");
+        return error_set(err, FAULT_CORRUPT,
+                         "another kind of file follows the page, and is unread");
     return 0;
 }
 

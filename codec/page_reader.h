@@ -30,7 +30,7 @@ struct page_reader {
  */
 size_t page_reader_convert(struct page_reader *reader, uint8_t *data, size_t size);
 
-/* These two are for the end of the file. -EBADMSG for a page with no recording, or with another
- * kind of file after it. */
+/* These two are for the end of the file. FAULT_CORRUPT for a page with no recording, or with
+ * another kind of file after it. */
 int page_reader_check(const struct page_reader *reader, struct error *err);
 bool page_reader_is_cut(const struct page_reader *reader);

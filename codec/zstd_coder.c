@@ -1,7 +1,5 @@
 #include "codec/zstd_coder.h"
 
-#include <errno.h>
-
 #define LEVEL 3
 #define WINDOW_BITS 23 /* the most that browsers take: RFC 9659 */
 
@@ -29,7 +27,7 @@ int zstd_code(ZSTD_CCtx *coder, struct message message, ZSTD_EndDirective then, 
         ZSTD_outBuffer output = {out->data + out->size, room, 0};
         left = ZSTD_compressStream2(coder, &output, &input, then);
         if (ZSTD_isError(left))
-            return error_set(err, -ENOMEM, "zstd failed: %s", ZSTD_getErrorName(left));
+            return error_set(err, FAULT_NO_MEMORY, "zstd failed: %s", ZSTD_getErrorName(left));
         out->size += output.pos;
     }
     return 0;

@@ -1,7 +1,6 @@
 /* Opens and closes a device, and says why one cannot be used. */
 #include "gpu/cuda_engine.cuh"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,9 +10,9 @@ int cuda_failed(cuda_engine *cuda, cudaError_t result, const char *where, struct
 {
     cudaGetLastError();
     if (result == cudaErrorMemoryAllocation)
-        return error_set(err, -ENOMEM, "GPU %d is out of memory", cuda->gpu);
+        return error_set(err, FAULT_NO_MEMORY, "GPU %d is out of memory", cuda->gpu);
     cuda->engine.broken = true;
-    return error_set(err, -EIO, "CUDA failed on GPU %d in %s: %s", cuda->gpu, where,
+    return error_set(err, FAULT_FAILED, "CUDA failed on GPU %d in %s: %s", cuda->gpu, where,
                      cudaGetErrorString(result));
 }
 
@@ -79,13 +78,13 @@ static int check_index(int gpu, struct error *err)
     int driver_version = 0, count = 0;
     cudaDriverGetVersion(&driver_version);
     if (driver_version == 0)
-        return error_set(err, -ENODEV, "no NVIDIA driver is installed");
+        return error_set(err, FAULT_NO_GPU, "no NVIDIA driver is installed");
     cudaError_t result = cudaGetDeviceCount(&count);
     if (result != cudaSuccess)
-        return error_set(err, -ENODEV, "CUDA %d.%d cannot start: %s", CUDART_VERSION / 1000,
+        return error_set(err, FAULT_NO_GPU, "CUDA %d.%d cannot start: %s", CUDART_VERSION / 1000,
                          CUDART_VERSION % 1000 / 10, cudaGetErrorString(result));
     if (gpu < 0 || gpu >= count)
-        return error_set(err, -EINVAL, "there is no GPU %d: this machine has %d, numbered from 0",
+        return error_set(err, FAULT_INVALID, "there is no GPU %d: this machine has %d, numbered from 0",
                          gpu, count);
     return 0;
 }
@@ -99,7 +98,7 @@ static int retain_context(cuda_engine *cuda, struct error *err)
         !find_call(library, "cuDevicePrimaryCtxRelease_v2", &driver->release) ||
         !find_call(library, "cuCtxPushCurrent_v2", &driver->push) ||
         !find_call(library, "cuCtxPopCurrent_v2", &driver->pop))
-        return error_set(err, -ENODEV, "the NVIDIA driver cannot be loaded: %s", dlerror());
+        return error_set(err, FAULT_NO_GPU, "the NVIDIA driver cannot be loaded: %s", dlerror());
     CUresult result = driver->device_get(&cuda->device, cuda->gpu);
     if (result == CUDA_SUCCESS)
         result = driver->retain(&cuda->context, cuda->device);

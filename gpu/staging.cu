@@ -1,7 +1,6 @@
 /* Brings input within reach of the kernels: from host memory, or from another CUDA stream. */
 #include "gpu/cuda_engine.cuh"
 
-#include <errno.h>
 #include <stdlib.h>
 
 static int take_slot(cuda_engine *cuda, size_t size, uint8_t **out, struct error *err)
@@ -137,9 +136,9 @@ static int check_on_device(cuda_engine *cuda, const void *pointer, struct error 
     cudaPointerAttributes attributes;
     TRY_CUDA(cudaPointerGetAttributes(&attributes, pointer));
     if (attributes.type == cudaMemoryTypeUnregistered)
-        return error_set(err, -EINVAL, "the picture is not wholly in CUDA memory");
+        return error_set(err, FAULT_INVALID, "the picture is not wholly in CUDA memory");
     if (attributes.type == cudaMemoryTypeDevice && attributes.device != cuda->gpu)
-        return error_set(err, -EINVAL, "the picture is on GPU %d, but the encoder is on GPU %d",
+        return error_set(err, FAULT_INVALID, "the picture is on GPU %d, but the encoder is on GPU %d",
                          attributes.device, cuda->gpu);
     return 0;
 }

@@ -1,6 +1,5 @@
 #include "input/batch.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,13 +28,13 @@ static int place(struct point *point, const struct batch_view *view, struct erro
 {
     struct rect source = view->source;
     if (!contains((struct rect){0, 0, view->width, view->height}, *point))
-        return error_set(err, -EINVAL, "the point %g,%g is outside the view, which is %dx%d",
+        return error_set(err, FAULT_INVALID, "the point %g,%g is outside the view, which is %dx%d",
                          point->x, point->y, view->width, view->height);
     struct point placed = {place_on_axis(point->x, view->width, source.x, source.width),
                            place_on_axis(point->y, view->height, source.y, source.height)};
     if (!contains(view->screen, placed))
-        return error_set(err, -EINVAL, "the point %g,%g is off the edge of the screen", point->x,
-                         point->y);
+        return error_set(err, FAULT_INVALID, "the point %g,%g is off the edge of the screen",
+                         point->x, point->y);
     *point = placed;
     return 0;
 }
@@ -45,7 +44,7 @@ int batch_place(struct batch *batch, const struct batch_view *view, struct error
     for (size_t i = 0; i < batch->count; i++) {
         for (size_t j = 0; j < batch->actions[i].point_count; j++) {
             if (place(&batch->actions[i].points[j], view, err) < 0)
-                return batch_blame(i, -EINVAL, err);
+                return batch_blame(i, FAULT_INVALID, err);
         }
     }
     return 0;
@@ -69,7 +68,7 @@ void batch_unblame(struct error *err)
 {
     static const char first[] = "action 0: ";
     if (strncmp(err->text, first, strlen(first)) == 0)
-        error_set(err, 0, "%s", err->text + strlen(first));
+        error_describe(err, "%s", err->text + strlen(first));
 }
 
 /* Keys one by one can spell a password, so a character shows only in a shortcut. */

@@ -86,7 +86,7 @@ struct batch_view {
     struct rect screen;
 };
 
-/* Turns points of the view into pixels of the screen. -EINVAL if one is outside either. */
+/* Turns points of the view into pixels of the screen. FAULT_INVALID if one is outside either. */
 int batch_place(struct batch *batch, const struct batch_view *view, struct error *err);
 
 /* Whether it has actions, and all of them are `up` with no point. */

@@ -1,6 +1,5 @@
 #include "input/batch_json.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,15 +56,15 @@ static int check_fields(const json_t *object, enum action_kind kind, struct erro
             known |= strcmp(name, fields[i]) == 0;
         if (known)
             continue;
-        error_set(err, 0, "%s has no field \"%s\": it takes %s", action_names[kind],
-                  strlen(name) < 40 ? name : "...", fields[0]);
+        error_describe(err, "%s has no field \"%s\": it takes %s", action_names[kind],
+                       strlen(name) < 40 ? name : "...", fields[0]);
         for (int i = 1; fields[i]; i++)
-            error_set(err, 0, "%s, %s", err->text, fields[i]);
-        return -EINVAL;
+            error_describe(err, "%s, %s", err->text, fields[i]);
+        return FAULT_INVALID;
     }
     for (int i = 0; i < grammar[kind].needed; i++) {
         if (!field(object, fields[i]))
-            return error_set(err, -EINVAL, "%s needs \"%s\"", action_names[kind], fields[i]);
+            return error_set(err, FAULT_INVALID, "%s needs \"%s\"", action_names[kind], fields[i]);
     }
     return 0;
 }
@@ -78,8 +77,8 @@ static int read_int(const json_t *object, const char *name, int lowest, int high
         return 0;
     double number = json_number_value(value);
     if (!json_is_number(value) || number != floor(number) || number < lowest || number > highest)
-        return error_set(err, -EINVAL, "%s must be a whole number from %d to %d", name, lowest,
-                         highest);
+        return error_set(err, FAULT_INVALID, "%s must be a whole number from %d to %d", name,
+                         lowest, highest);
     *out = (int)number;
     return 0;
 }
@@ -91,9 +90,9 @@ static int read_numbers(const json_t *object, struct action *action, struct erro
         read_int(object, "dx", -BATCH_MAX_NOTCHES, BATCH_MAX_NOTCHES, &action->dx, err) < 0 ||
         read_int(object, "dy", -BATCH_MAX_NOTCHES, BATCH_MAX_NOTCHES, &action->dy, err) < 0 ||
         read_int(object, "ms", 0, BATCH_MAX_WAIT_MS, &action->wait_ms, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     if (action->kind == ACTION_SCROLL && !field(object, "dx") && !field(object, "dy"))
-        return error_set(err, -EINVAL, "scroll needs \"dx\" or \"dy\"");
+        return error_set(err, FAULT_INVALID, "scroll needs \"dx\" or \"dy\"");
     return 0;
 }
 
@@ -112,8 +111,9 @@ static int read_points(const json_t *object, struct action *action, struct error
     if (!(action->points = calloc(json_array_size(path) + 1, sizeof *action->points)))
         return error_no_memory(err);
     if (!path)
-        return add_point(action, x, y) ? 0
-                                       : error_set(err, -EINVAL, "x and y must both be numbers");
+        return add_point(action, x, y)
+                   ? 0
+                   : error_set(err, FAULT_INVALID, "x and y must both be numbers");
     bool good = json_array_size(path) >= 2;
     for (size_t i = 0; good && i < json_array_size(path); i++) {
         const json_t *pair = json_array_get(path, i);
@@ -121,7 +121,7 @@ static int read_points(const json_t *object, struct action *action, struct error
                add_point(action, json_array_get(pair, 0), json_array_get(pair, 1));
     }
     return good ? 0
-                : error_set(err, -EINVAL,
+                : error_set(err, FAULT_INVALID,
                             "path must have two points or more, as in [[10, 20], [300, 40]]");
 }
 
@@ -133,7 +133,8 @@ static int read_keys(const json_t *object, struct action *action, struct error *
         if (json_is_string(value))
             return keysyms_of_chord(json_string_value(value), &action->keys, err);
         if (value)
-            return error_set(err, -EINVAL, "%s must be a string, such as \"ctrl+shift\"", names[i]);
+            return error_set(err, FAULT_INVALID, "%s must be a string, such as \"ctrl+shift\"",
+                             names[i]);
     }
     return 0;
 }
@@ -143,16 +144,16 @@ static int read_button(const json_t *object, struct action *action, struct error
     const json_t *value = field(object, "button");
     bool has_key = field(object, "key");
     if (value && has_key)
-        return error_set(err, -EINVAL, "give \"button\" or \"key\", not both");
+        return error_set(err, FAULT_INVALID, "give \"button\" or \"key\", not both");
     if (action->kind == ACTION_DOWN && !value && !has_key)
-        return error_set(err, -EINVAL, "down needs \"button\" or \"key\"");
+        return error_set(err, FAULT_INVALID, "down needs \"button\" or \"key\"");
     if (action->kind == ACTION_CLICK || action->kind == ACTION_DRAG)
         action->button = BUTTON_LEFT;
     if (!value)
         return 0;
     int button = index_of(value, button_names, BUTTON_COUNT);
     if (button < 0)
-        return error_set(err, -EINVAL, "button must be left, middle, right, back or forward");
+        return error_set(err, FAULT_INVALID, "button must be left, middle, right, back or forward");
     action->button = button;
     return 0;
 }
@@ -161,7 +162,7 @@ static int read_text(const json_t *object, struct action *action, struct error *
 {
     const json_t *text = field(object, "text");
     if (!json_is_string(text))
-        return text ? error_set(err, -EINVAL, "text must be a string") : 0;
+        return text ? error_set(err, FAULT_INVALID, "text must be a string") : 0;
     return keysyms_of_text(json_string_value(text), json_string_length(text), &action->text,
                            &action->text_length, err);
 }
@@ -172,7 +173,7 @@ static int read_action(const json_t *object, struct action *action, struct error
         read_numbers, read_points, read_button, read_keys, read_text};
     int kind = index_of(field(object, "do"), action_names, ACTION_KIND_COUNT);
     if (kind < 0)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "expected an object whose \"do\" is move, click, drag, scroll, type, key, "
                          "down, up or wait");
     *action = (struct action){.kind = kind, .count = 1};
@@ -187,7 +188,7 @@ static int add_up(size_t *total, size_t more, size_t limit, const char *what, st
     *total += more;
     if (*total <= limit)
         return 0;
-    return error_set(err, -EINVAL, "the batch is over the limit of %zu %s", limit, what);
+    return error_set(err, FAULT_INVALID, "the batch is over the limit of %zu %s", limit, what);
 }
 
 static int check_totals(struct totals *totals, const struct action *action, struct error *err)
@@ -197,7 +198,7 @@ static int check_totals(struct totals *totals, const struct action *action, stru
         add_up(&totals->points, action->point_count, BATCH_MAX_POINTS, "points", err) ||
         add_up(&totals->notches, notches, BATCH_MAX_NOTCHES, "notches", err) ||
         add_up(&totals->wait_ms, (size_t)action->wait_ms, BATCH_MAX_WAIT_MS, "ms of waits", err))
-        return -EINVAL;
+        return FAULT_INVALID;
     return 0;
 }
 
@@ -206,11 +207,11 @@ int batch_from_json(struct batch *out, const json_t *actions, struct error *err)
     *out = (struct batch){0};
     size_t count = json_array_size(actions);
     if (!json_is_array(actions))
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "expected an array of actions, such as [{\"do\": \"click\", \"x\": 10, "
                          "\"y\": 20}]");
     if (count > BATCH_MAX_ACTIONS)
-        return error_set(err, -EINVAL, "the batch is over the limit of %d actions",
+        return error_set(err, FAULT_INVALID, "the batch is over the limit of %d actions",
                          BATCH_MAX_ACTIONS);
     if (!(out->actions = calloc(count + 1, sizeof *out->actions)))
         return error_no_memory(err);
@@ -236,9 +237,9 @@ int batch_from_text(struct batch *out, const char *text, size_t size, struct err
         const char *quote = strstr(fault.text, " near ");
         *out = (struct batch){0};
         return error_set(
-            err, -EINVAL, "the actions are not valid JSON, at line %d, column %d: %.*s", fault.line,
-            fault.column, (int)(quote ? (size_t)(quote - fault.text) : strlen(fault.text)),
-            fault.text);
+            err, FAULT_INVALID, "the actions are not valid JSON, at line %d, column %d: %.*s",
+            fault.line, fault.column,
+            (int)(quote ? (size_t)(quote - fault.text) : strlen(fault.text)), fault.text);
     }
     int status = batch_from_json(out, actions, err);
     json_decref(actions);

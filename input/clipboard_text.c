@@ -1,6 +1,5 @@
 #include "input/clipboard_text.h"
 
-#include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <string.h>
@@ -50,15 +49,15 @@ int clipboard_decode(const char *type, struct bytes *text, struct error *err)
         return 0;
     iconv_t converter = iconv_open("UTF-8", charset.name);
     if ((intptr_t)converter == -1)
-        return error_set(err, -ENOTSUP, "the clipboard's text is in %s, which is unknown here",
-                         charset.name);
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "the clipboard's text is in %s, which is unknown here", charset.name);
     struct bytes utf8 = {0};
     int status = bytes_reserve(&utf8, MAX_GROWTH * text->size, err);
     char *unread = (char *)text->data, *unwritten = (char *)utf8.data;
     size_t room = utf8.capacity;
     if (status == 0 && iconv(converter, &unread, &text->size, &unwritten, &room) == (size_t)-1)
-        status = error_set(err, -ENOTSUP, "the clipboard's text claims to be %s, and is not",
-                           charset.name);
+        status = error_set(err, FAULT_UNSUPPORTED,
+                           "the clipboard's text claims to be %s, and is not", charset.name);
     /* A converter may hold a letter back, in case an accent follows. */
     iconv(converter, NULL, NULL, &unwritten, &room);
     iconv_close(converter);

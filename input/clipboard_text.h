@@ -9,5 +9,6 @@
 int clipboard_type_rank(const char *type);
 
 /* Converts text of that type to UTF-8, in place. What claims to be UTF-8 already, or names no
- * charset, is left unchecked. -ENOTSUP if the charset is unknown, or the bytes are not of it. */
+ * charset, is left unchecked. FAULT_UNSUPPORTED if the charset is unknown, or the bytes are not of
+ * it. */
 int clipboard_decode(const char *type, struct bytes *text, struct error *err);

@@ -1,6 +1,5 @@
 #include "input/controller.h"
 
-#include <errno.h>
 #include <math.h>
 #include <sys/eventfd.h>
 
@@ -21,7 +20,7 @@ int controller_pause_until(struct controller *controller, int64_t until_us, stru
     for (;;) {
         eventfd_read(controller->options->wake_fd, &(eventfd_t){0});
         if (*controller->options->stopping)
-            return error_set(err, -ECANCELED, "the server is stopping");
+            return error_set(err, FAULT_CANCELLED, "the server is stopping");
         if (clock_now_us() >= until_us)
             return 0;
         controller->seat->ops->idle(controller->seat, until_us);
@@ -71,7 +70,7 @@ static int take_hold(struct controller *controller, struct hold hold, enum key_m
     if (index >= 0)
         return 0;
     if (controller->hold_count == HOLDS_MAX)
-        return error_set(err, -EBUSY, "%d keys and buttons are down already", HOLDS_MAX);
+        return error_set(err, FAULT_BUSY, "%d keys and buttons are down already", HOLDS_MAX);
     controller->holds[controller->hold_count++] = hold;
     if (hold.keysym)
         return seat->ops->press(seat, hold.keysym, meaning, err);
@@ -148,7 +147,8 @@ int controller_click_again(struct controller *controller, enum button button, st
             return status;
         /* The display stamps an event as it takes it, which may be long after it was sent. */
         if (controller->taken_us[EVENT_BUTTON] > until_us)
-            return error_set(err, -ETIME, "the display is too slow for clicks that count as one");
+            return error_set(err, FAULT_TIMEOUT,
+                             "the display is too slow for clicks that count as one");
     }
     return 0;
 }

@@ -33,7 +33,7 @@ struct controller {
     struct point pointer;  /* where it was last sent */
 };
 
-/* Serves the display meanwhile. -ECANCELED if the server is stopping. */
+/* Serves the display meanwhile. FAULT_CANCELLED if the server is stopping. */
 int controller_pause_until(struct controller *controller, int64_t until_us, struct error *err);
 
 /* As a seat's `catch_up`, if it has that. */
@@ -50,8 +50,8 @@ int controller_release(struct controller *controller, struct hold hold, struct e
 /* The latest first, until only `count` are left. */
 int controller_release_above(struct controller *controller, int count, struct error *err);
 
-/* Releases and presses a button that has just gone down, in time for a double click. -ETIME if that
- * cannot be made sure. */
+/* Releases and presses a button that has just gone down, in time for a double click. FAULT_TIMEOUT
+ * if that cannot be made sure. */
 int controller_click_again(struct controller *controller, enum button button, struct error *err);
 
 int controller_tap(struct controller *controller, uint32_t keysym, struct error *err);

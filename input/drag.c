@@ -4,8 +4,6 @@
  */
 #include "input/drag.h"
 
-#include <errno.h>
-
 #include "capture/programs/activity.h"
 
 #define MIN_STEPS 24
@@ -99,7 +97,7 @@ int drag_along(struct controller *controller, const struct action *action, struc
         status = controller_release(controller, button, err);
     activity_free(drag.activity);
     /* The drop has been given, however long its program takes over it. */
-    if (status == 0 && controller_catch_up(controller, US_PER_S, err) == -ECANCELED)
-        return -ECANCELED;
+    if (status == 0 && controller_catch_up(controller, US_PER_S, err) == FAULT_CANCELLED)
+        return FAULT_CANCELLED;
     return status;
 }

@@ -44,14 +44,14 @@ static int use_clipboard(struct seat *seat, struct driver_task *task)
     status = ops->offer_primary
                  ? ops->offer_primary(seat, &task->text, &task->error)
                  : ops->write_selection(seat, SELECTION_PRIMARY, &task->text, &task->error);
-    return status == -ENOTSUP ? 0 : status; /* the display has no primary selection */
+    return status == FAULT_UNSUPPORTED ? 0 : status; /* the display has no primary selection */
 }
 
 static int carry_out(struct driver *driver, struct driver_task *task)
 {
     struct seat *seat = driver->controller.seat;
     if (driver->stopping)
-        return error_set(&task->error, -ECANCELED, "the server is stopping");
+        return error_set(&task->error, FAULT_CANCELLED, "the server is stopping");
     int status = seat->ops->begin(seat, &task->error);
     if (status < 0)
         return status;
@@ -98,7 +98,7 @@ static void driver_free(struct driver *driver)
 static int start_thread(struct driver *driver, seat_opener *open_seat, struct error *err)
 {
     if (driver->options.wake_fd < 0 || driver->options.abandon_fd < 0 || driver->ended_fd < 0)
-        return error_set(err, -EMFILE, "cannot start control: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot start control: %s", strerror(errno));
     int status = open_seat(&driver->controller.seat, &driver->options, err);
     if (status < 0)
         return status;
@@ -106,7 +106,7 @@ static int start_thread(struct driver *driver, seat_opener *open_seat, struct er
     if (code == 0)
         return 0;
     driver->controller.seat->ops->close(driver->controller.seat);
-    return error_set(err, -code, "cannot start control: %s", strerror(code));
+    return error_set(err, FAULT_FAILED, "cannot start control: %s", strerror(code));
 }
 
 int driver_start(struct driver **out, const struct source *source, const char *display,
@@ -117,7 +117,7 @@ int driver_start(struct driver **out, const struct source *source, const char *d
     while (kind < COUNT_OF(seats) && strcmp(seats[kind].source_kind, source_kind) != 0)
         kind++;
     if (kind == COUNT_OF(seats))
-        return error_set(err, -ENOTSUP, "only a display takes input, and the source is %s",
+        return error_set(err, FAULT_UNSUPPORTED, "only a display takes input, and the source is %s",
                          source_kind);
     struct driver *driver = calloc(1, sizeof *driver);
     if (!driver)

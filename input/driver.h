@@ -30,8 +30,8 @@ struct driver_task {
     atomic_bool done;
 };
 
-/* -ENOTSUP if the source takes no input. It and `display`, which may be NULL, must outlive the
- * driver. It rings the eventfd `doorbell` when a task is done. */
+/* FAULT_UNSUPPORTED if the source takes no input. It and `display`, which may be NULL, must outlive
+ * the driver. It rings the eventfd `doorbell` when a task is done. */
 int driver_start(struct driver **out, const struct source *source, const char *display,
                  int doorbell, struct error *err);
 

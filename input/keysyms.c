@@ -1,7 +1,6 @@
 #include "input/keysyms.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,7 +129,7 @@ int keysyms_of_text(const char *text, size_t size, uint32_t **out, size_t *count
         if (character == '\r' && keys[i + 1] == '\n')
             continue;
         if (!(keys[(*count)++] = keysym_of_character(character)))
-            return error_set(err, -EINVAL,
+            return error_set(err, FAULT_INVALID,
                              "text has the control character U+%04X: press keys with \"key\"",
                              character);
     }
@@ -166,13 +165,14 @@ static int add_key(struct chord *chord, const char *name, size_t length, struct 
     while (length > 1 && name[length - 1] == ' ')
         length--;
     if (chord->count == CHORD_MAX_KEYS)
-        return error_set(err, -EINVAL, "more than %d keys are pressed at once", CHORD_MAX_KEYS);
+        return error_set(err, FAULT_INVALID, "more than %d keys are pressed at once",
+                         CHORD_MAX_KEYS);
     if (length >= NAME_MAX_BYTES)
-        return error_set(err, -EINVAL, "no key has so long a name: send text with \"type\"");
+        return error_set(err, FAULT_INVALID, "no key has so long a name: send text with \"type\"");
     char copy[NAME_MAX_BYTES] = "";
     memcpy(copy, name, length);
     if (!(chord->keysyms[chord->count++] = keysym_of_name(copy)))
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "there is no key \"%s\": give a character, or a name such as Enter, F5 or "
                          "Page_Down, and join keys with +",
                          copy);

@@ -1,7 +1,5 @@
 #include "input/performer.h"
 
-#include <errno.h>
-
 #include "input/drag.h"
 
 #define CHORD_HOLD_MS 20
@@ -128,7 +126,7 @@ static int aim(struct seat *seat, const struct action *action, uint32_t window, 
     if (!window || action->kind == ACTION_UP || action->kind == ACTION_WAIT)
         return 0;
     if (!seat->ops->aim)
-        return error_set(err, -ENOTSUP, "this display cannot direct input to one window");
+        return error_set(err, FAULT_UNSUPPORTED, "this display cannot direct input to one window");
     enum device device = action->kind == ACTION_MOVE                       ? DEVICE_NONE
                          : action->button || action->kind == ACTION_SCROLL ? DEVICE_POINTER
                                                                            : DEVICE_KEYBOARD;
@@ -145,7 +143,7 @@ static int approach(struct controller *controller, const struct batch *batch, si
      * gets its clicks in order. */
     if (index > 0 && (action->kind == ACTION_CLICK || action->kind == ACTION_DRAG))
         status = controller_catch_up(controller, CLICK_PATIENCE_US, err);
-    if (status < 0 && status != -ETIME)
+    if (status < 0 && status != FAULT_TIMEOUT)
         return status;
     /* Programs count an earlier click into a double click, and GTK does so wherever that was. */
     bool is_multiple = action->kind == ACTION_CLICK && action->count > 1;
@@ -164,7 +162,7 @@ static int perform_all(struct controller *controller, const struct batch *batch,
     for (size_t i = 0; i < batch->count; i++) {
         int status = wait_for(controller, 0, err);
         if (status == 0 && clock_now_us() > deadline_us)
-            status = error_set(err, -ETIME, "the batch ran past its %d s", BATCH_MAX_RUN_S);
+            status = error_set(err, FAULT_TIMEOUT, "the batch ran past its %d s", BATCH_MAX_RUN_S);
         if (status == 0)
             status = approach(controller, batch, i, err);
         seat->typed = 0;

@@ -30,7 +30,7 @@ struct seat_options {
     const char *display;         /* NULL for the environment's */
     struct portal *portal;       /* the source's, if it has one */
     struct last_move *last_move; /* likewise */
-    const atomic_bool *stopping; /* once it is set, long work ends early with -ECANCELED */
+    const atomic_bool *stopping; /* once it is set, long work ends early with FAULT_CANCELLED */
     int wake_fd;                 /* readable when there is a new task, or `stopping` is set */
     int abandon_fd;              /* once it is readable, nothing waits for the display */
 };
@@ -48,7 +48,8 @@ struct seat {
 };
 
 struct seat_ops {
-    /* Comes before each task, and connects if need be. -ENOTCONN if the display is not there. */
+    /* Comes before each task, and connects if need be. FAULT_OFFLINE if the display is not there.
+     */
     int (*begin)(struct seat *seat, struct error *err);
     /* Returns once the display has taken all that was sent. It follows every action, and every move
      * and button within one, so it must be quick. */
@@ -80,10 +81,10 @@ struct seat_ops {
     /* The rest may be NULL. */
 
     /* Waits until the programs that the pointer acts on have dealt with what was sent, as far as
-     * they can be asked. -ETIME if that time comes first. */
+     * they can be asked. FAULT_TIMEOUT if that time comes first. */
     int (*catch_up)(struct seat *seat, int64_t until_us, struct error *err);
-    /* Raises and focuses a window of the source. -EAGAIN if that device's input would still go to
-     * another. Without it, input for one window is refused. */
+    /* Raises and focuses a window of the source. FAULT_HIDDEN if that device's input would still go
+     * to another. Without it, input for one window is refused. */
     int (*aim)(struct seat *seat, uint32_t window, enum device device, struct error *err);
     /* As write_selection of the primary one, but while a program has that, it is taken only when a
      * middle click or Shift+Insert is about to paste it. Editors unselect what they lose. */

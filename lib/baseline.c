@@ -1,7 +1,5 @@
 #include "lib/baseline.h"
 
-#include <errno.h>
-
 #include "codec/png/writer.h"
 
 void baseline_release(struct baseline *baseline, struct engine *engine)
@@ -72,7 +70,7 @@ int baseline_compare(struct baseline *baseline, struct engine *engine, const str
                      struct error *err)
 {
     if (!pixels_same_size(picture, &baseline->picture))
-        return error_set(err, -EINVAL, "the baseline is %dx%d, but the picture is %dx%d",
+        return error_set(err, FAULT_INVALID, "the baseline is %dx%d, but the picture is %dx%d",
                          baseline->picture.width, baseline->picture.height, picture->width,
                          picture->height);
     struct diff_request request = {.picture = *picture,

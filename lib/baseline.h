@@ -40,8 +40,8 @@ int baseline_set(struct baseline *baseline, struct engine *engine, const struct 
 int baseline_excuse(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
                     const struct ignored *ignored, struct error *err);
 
-/* Compares an engine picture with it. -EINVAL, with both sizes, if those differ. Unless `png` is
- * NULL, the difference is appended to that, and takes the baseline's place. */
+/* Compares an engine picture with it. FAULT_INVALID, with both sizes, if those differ. Unless `png`
+ * is NULL, the difference is appended to that, and takes the baseline's place. */
 int baseline_compare(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
                      const struct diff_terms *terms, struct diff_result *out, struct bytes *png,
                      struct error *err);

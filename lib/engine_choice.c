@@ -1,7 +1,5 @@
 #include "lib/engine_choice.h"
 
-#include <errno.h>
-
 static const struct {
     unsigned features;
     const char *needs;
@@ -18,16 +16,16 @@ int engine_open(struct engine **out, enum engine_choice choice, int gpu, int thr
     fallback->text[0] = '\0';
     if (choice == ENGINE_AUTO || choice == ENGINE_CUDA) {
         int status = engine_open_cuda(out, gpu, err);
-        if (status == 0 || status == -EINVAL || choice == ENGINE_CUDA)
+        if (status == 0 || status == FAULT_INVALID || choice == ENGINE_CUDA)
             return status;
         if (gpu != 0)
-            return error_set(err, -EINVAL, "GPU %d cannot be used: %s", gpu, err->text);
+            return error_set(err, FAULT_INVALID, "GPU %d cannot be used: %s", gpu, err->text);
         *fallback = *err;
     }
     if (choice < ENGINE_SCALAR)
         return engine_open_cpu(out, CPU_BEST, threads, err);
     if (named[choice].features & ~cpu_features())
-        return error_set(err, -ENOTSUP, "this processor has no %s", named[choice].needs);
+        return error_set(err, FAULT_UNSUPPORTED, "this processor has no %s", named[choice].needs);
     return engine_open_cpu(out, named[choice].features, threads, err);
 }
 

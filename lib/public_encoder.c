@@ -1,5 +1,4 @@
 /* The encoder of tilecast.h. */
-#include <errno.h>
 #include <stdlib.h>
 
 #include "codec/message.h"
@@ -40,13 +39,14 @@ static bool reserved_is_zero(const uint64_t reserved[4])
 static int check_settings(const struct tilecast_settings *settings, struct error *err)
 {
     if (!reserved_is_zero(settings->reserved))
-        return error_set(err, -EINVAL, "the settings' reserved fields are not zero");
+        return error_set(err, FAULT_INVALID, "the settings' reserved fields are not zero");
     if ((unsigned)settings->output > TILECAST_OUTPUT_PNG)
-        return error_set(err, -EINVAL, "output %d is no tilecast_output", settings->output);
+        return error_set(err, FAULT_INVALID, "output %d is no tilecast_output", settings->output);
     if ((unsigned)settings->engine > TILECAST_ENGINE_CPU)
-        return error_set(err, -EINVAL, "engine %d is no tilecast_engine", settings->engine);
+        return error_set(err, FAULT_INVALID, "engine %d is no tilecast_engine", settings->engine);
     if (settings->threads < 0)
-        return error_set(err, -EINVAL, "threads is %d, expected 0 or more", settings->threads);
+        return error_set(err, FAULT_INVALID, "threads is %d, expected 0 or more",
+                         settings->threads);
     return pixels_check_size(settings->width, settings->height, err);
 }
 
@@ -116,17 +116,18 @@ static int describe(const struct tilecast_picture *picture, struct pixels *out, 
     size_t row_bytes = (size_t)4 * (size_t)picture->width;
     size_t pitch_bytes = picture->pitch_bytes ? picture->pitch_bytes : row_bytes;
     if (!picture->data || (uintptr_t)picture->data % 4)
-        return error_set(err, -EINVAL, "the picture's data is NULL or not aligned to 4 bytes");
+        return error_set(err, FAULT_INVALID,
+                         "the picture's data is NULL or not aligned to 4 bytes");
     if (pitch_bytes < row_bytes || pitch_bytes % 4 || pitch_bytes > INT32_MAX)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "pitch_bytes is %zu, expected a multiple of 4 from %zu to 2^31",
                          pitch_bytes, row_bytes);
     if (!reserved_is_zero(picture->reserved))
-        return error_set(err, -EINVAL, "the picture's reserved fields are not zero");
+        return error_set(err, FAULT_INVALID, "the picture's reserved fields are not zero");
     if ((unsigned)picture->format > TILECAST_RGBA)
-        return error_set(err, -EINVAL, "format %d is no tilecast_format", picture->format);
+        return error_set(err, FAULT_INVALID, "format %d is no tilecast_format", picture->format);
     if (picture->time_us < 0 || picture->time_us >= VARINT_LIMIT)
-        return error_set(err, -EINVAL, "time_us must be from 0 to under 2^53");
+        return error_set(err, FAULT_INVALID, "time_us must be from 0 to under 2^53");
     struct pixels pixels = {.data = (uint8_t *)picture->data,
                             .pitch_bytes = (ptrdiff_t)pitch_bytes,
                             .width = picture->width,
@@ -161,12 +162,12 @@ static int submit(struct tilecast_encoder *encoder, const struct tilecast_pictur
 {
     struct engine *engine = encoder->engine;
     if (encoder->waiting == TILECAST_MAX_IN_FLIGHT)
-        return error_set(err, -EAGAIN, "%d pictures are in flight: collect one first",
+        return error_set(err, FAULT_RETRY, "%d pictures are in flight: collect one first",
                          encoder->waiting);
     if (picture->on_device && !engine->ops->borrow)
-        return error_set(err, -EINVAL, "the picture is on a GPU, but the encoder is on the CPU: %s",
-                         encoder->fallback.text[0] ? encoder->fallback.text
-                                                   : "its settings say so");
+        return error_set(
+            err, FAULT_INVALID, "the picture is on a GPU, but the encoder is on the CPU: %s",
+            encoder->fallback.text[0] ? encoder->fallback.text : "its settings say so");
     struct in_flight *slot =
         &encoder->pictures[(encoder->oldest + encoder->waiting) % TILECAST_MAX_IN_FLIGHT];
     slot->time_us = picture->time_us;
@@ -219,11 +220,11 @@ static int collect_message(struct tilecast_encoder *encoder, const struct in_fli
 static int collect(struct tilecast_encoder *encoder, struct tilecast_bytes *out, struct error *err)
 {
     if (encoder->waiting == 0)
-        return error_set(err, -EAGAIN, "no picture is in flight: submit one first");
+        return error_set(err, FAULT_RETRY, "no picture is in flight: submit one first");
     const struct in_flight *slot = &encoder->pictures[encoder->oldest];
     int status = encoder->coder ? collect_message(encoder, slot, out, err)
                                 : collect_png(encoder, slot, out, err);
-    if (status == -ENOMEM) /* the picture is still there for another try */
+    if (status == FAULT_NO_MEMORY) /* the picture is still there for another try */
         return status;
     encoder->oldest = (encoder->oldest + 1) % TILECAST_MAX_IN_FLIGHT;
     encoder->waiting--;

@@ -1,14 +1,37 @@
 #pragma once
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "base/error.h"
 #include "lib/tilecast.h"
 
-/* Hands a failure's text to the library's caller, and returns `status`. */
+static inline int errno_of(enum fault fault)
+{
+    switch (fault) {
+    case FAULT_INVALID:
+        return EINVAL;
+    case FAULT_CORRUPT:
+        return EBADMSG;
+    case FAULT_TOO_LARGE:
+        return EFBIG;
+    case FAULT_NO_MEMORY:
+        return ENOMEM;
+    case FAULT_RETRY:
+        return EAGAIN;
+    case FAULT_NO_CUDA:
+        return ENOSYS;
+    case FAULT_NO_GPU:
+        return ENODEV;
+    default:
+        return EIO;
+    }
+}
+
+/* Hands a fault to the library's caller, as a text and a negative errno value. */
 static inline int public_status(int status, const struct error *err, struct tilecast_error *error)
 {
     if (status < 0 && error)
         snprintf(error->message, sizeof error->message, "%s", err->text);
-    return status;
+    return status < 0 ? -errno_of(status) : status;
 }

@@ -1,6 +1,5 @@
 #include "lib/view_shape.h"
 
-#include <errno.h>
 #include <math.h>
 
 #include "base/pixels.h"
@@ -78,8 +77,8 @@ int view_shape_resolve(const struct view_shape *shape, struct rect area, struct 
 {
     struct rect crop = shape->crop, source = rect_is_empty(crop) ? area : clip_crop(crop, area);
     if (rect_is_empty(source))
-        return error_set(err, -ERANGE, "crop %d,%d,%d,%d lies outside the picture of %dx%d", crop.x,
-                         crop.y, crop.width, crop.height, area.width, area.height);
+        return error_set(err, FAULT_OUTSIDE, "crop %d,%d,%d,%d lies outside the picture of %dx%d",
+                         crop.x, crop.y, crop.width, crop.height, area.width, area.height);
     struct size size = size_of(shape, source);
     int status = pixels_check_size(size.width, size.height, err);
     if (status == 0)

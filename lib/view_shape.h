@@ -25,7 +25,7 @@ struct view_geometry {
 bool view_shape_equal(const struct view_shape *a, const struct view_shape *b);
 
 /* `area` is the part of the surface that the crop counts from and is clipped to: all of it, or a
- * monitor. -ERANGE if nothing is left, -EFBIG if the picture would be too large. */
+ * monitor. FAULT_OUTSIDE if nothing is left, FAULT_TOO_LARGE if the picture would be too large. */
 int view_shape_resolve(const struct view_shape *shape, struct rect area, struct view_geometry *out,
                        struct error *err);
 

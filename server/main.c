@@ -7,6 +7,7 @@
 #include "capture/x11/dial.h"
 #include "server/commands/commands.h"
 #include "server/commands/progress.h"
+#include "server/report/states.h"
 #include "server/run/run.h"
 #include "server/serve.h"
 #include "server/settings/help.h"
@@ -48,10 +49,10 @@ static int run(const struct invocation *call)
     struct error err;
     int status = commands[call->command](call, &err);
     progress_erase();
-    if (status >= 0 || status == -EPIPE)
+    if (status >= 0 || status == FAULT_BROKEN_PIPE)
         return EXIT_SUCCESS;
     log_line("%s", err.text);
-    return status == -EINVAL ? EXIT_USAGE : status == MISMATCH ? EXIT_MISMATCH : EXIT_FAILURE;
+    return fault_report(status, &err).exit_status;
 }
 
 int main(int argc, char **argv)
@@ -62,7 +63,7 @@ int main(int argc, char **argv)
     int exit_status, status = invocation_load(&call, argc, argv, &err);
     if (status < 0) {
         log_line("%s", err.text);
-        exit_status = status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+        exit_status = fault_report(status, &err).exit_status;
     } else {
         exit_status = run(&call);
     }

@@ -12,6 +12,7 @@
 #include "server/http/daemon.h"
 #include "server/http/listener.h"
 #include "server/http/peer_user.h"
+#include "server/report/states.h"
 #include "server/values/secret.h"
 
 /* The signals are never taken, so after one the descriptor stays readable for all threads. */
@@ -23,15 +24,16 @@ static int open_stop_fd(struct error *err)
     sigaddset(&signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     int fd = signalfd(-1, &signals, SFD_CLOEXEC);
-    return fd >= 0 ? fd : error_set(err, -EIO, "cannot watch for signals: %s", strerror(errno));
+    return fd >= 0 ? fd
+                   : error_set(err, FAULT_FAILED, "cannot watch for signals: %s", strerror(errno));
 }
 
 static int report_end(int status, const struct error *err)
 {
-    if (status >= 0 || status == -ECANCELED)
+    if (status >= 0 || status == FAULT_CANCELLED)
         return EXIT_SUCCESS;
     log_line("%s", err->text);
-    return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    return fault_report(status, err).exit_status;
 }
 
 /* With no token, only our own user and root get in. A Unix socket's mode sees to that; on a port

@@ -73,8 +73,8 @@ static void on_state(void *context, enum pw_stream_state before, enum pw_stream_
     (void)before;
     doorbell_ring(((struct cast *)context)->all->doorbell);
     if (state == PW_STREAM_STATE_ERROR || state == PW_STREAM_STATE_UNCONNECTED)
-        error_set(&((struct cast *)context)->all->ending, 0, "PipeWire's stream has ended%s%s",
-                  cause ? ": " : "", cause ? cause : "");
+        error_describe(&((struct cast *)context)->all->ending, "PipeWire's stream has ended%s%s",
+                       cause ? ": " : "", cause ? cause : "");
 }
 
 static void on_parameter(void *context, uint32_t id, const struct spa_pod *parameter)
@@ -230,7 +230,8 @@ int casts_open(struct casts **out, int pipewire_fd, const struct grant *grant, s
         works = connect_stream(&casts->each[casts->count], grant->nodes[casts->count]);
     }
     int status =
-        works ? 0 : error_set(err, -ENOTCONN, "cannot connect to PipeWire: %s", strerror(errno));
+        works ? 0
+              : error_set(err, FAULT_OFFLINE, "cannot connect to PipeWire: %s", strerror(errno));
     pw_thread_loop_unlock(casts->loop);
     if (works)
         *out = casts;
@@ -284,11 +285,12 @@ int casts_serve(struct casts *casts, struct pane *panes, int64_t *due_us, struct
 {
     doorbell_clear(casts->doorbell);
     pw_thread_loop_lock(casts->loop);
-    int status = casts->ending.text[0] ? error_set(err, -ENOTCONN, "%s", casts->ending.text) : 0;
+    int status =
+        casts->ending.text[0] ? error_set(err, FAULT_OFFLINE, "%s", casts->ending.text) : 0;
     for (int i = 0; i < casts->count && status == 0; i++) {
         const struct raw_picture *raw = &casts->each[i].raw;
         if (!raw->width)
-            status = error_set(err, SOURCE_STARTING, "waiting for PipeWire's first frame");
+            status = error_set(err, FAULT_PENDING, "waiting for PipeWire's first frame");
         confirm_last_frame(&casts->each[i], due_us);
         struct rect size = raw_picture_upright(raw, (struct rect){0, 0, raw->width, raw->height});
         panes[i].monitor.place = size;

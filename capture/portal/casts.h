@@ -7,7 +7,7 @@
 
 struct casts;
 
-/* -ELIBACC with no libpipewire. */
+/* FAULT_NO_LIBRARY with no libpipewire. */
 int casts_load(struct error *err);
 
 /* It takes the descriptor, after a failure too. */
@@ -18,8 +18,8 @@ void casts_close(struct casts *casts);
 /* Readable when casts_serve has work. */
 int casts_fd(const struct casts *casts);
 
-/* May bring `due_us` forward. Sets the sizes of the grant's `panes`. SOURCE_STARTING until each has
- * had a frame, and -ENOTCONN once a stream has ended. */
+/* May bring `due_us` forward. Sets the sizes of the grant's `panes`. FAULT_PENDING until each has
+ * had a frame, and FAULT_OFFLINE once a stream has ended. */
 int casts_serve(struct casts *casts, struct pane *panes, int64_t *due_us, struct error *err);
 
 bool casts_have_news(const struct casts *casts);

@@ -28,7 +28,7 @@ static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused);
 static void fail(struct portal *portal, const char *cause)
 {
     portal->stage = PORTAL_FAILED;
-    error_set(&portal->why, 0, "the desktop portal cannot share the screen: %s", cause);
+    error_describe(&portal->why, "the desktop portal cannot share the screen: %s", cause);
 }
 
 #define CALL(interface, method, ...)                                                               \

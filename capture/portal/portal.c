@@ -28,7 +28,7 @@ int portal_init(struct portal *portal, bool wants_control, struct error *err)
     *portal = (struct portal){wants_control, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                               PTHREAD_MUTEX_INITIALIZER, .pipewire_fd = -1, .replies.fd = -1};
     return portal->doorbell < 0
-               ? error_set(err, -EMFILE, "cannot ask the portal: %s", strerror(errno))
+               ? error_set(err, FAULT_FAILED, "cannot ask the portal: %s", strerror(errno))
                : 0;
 }
 
@@ -101,7 +101,7 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
     } else if (strcmp(name, "NameOwnerChanged") == 0 && portal->stage < PORTAL_FAILED &&
                sd_bus_message_read(signal, "ss", &text, &owner) > 0 && *owner) {
         portal->stage = PORTAL_FAILED;
-        error_set(&portal->why, 0, "the desktop portal has gone away");
+        error_describe(&portal->why, "the desktop portal has gone away");
     } else if (strcmp(name, "SelectionOwnerChanged") == 0 && sd_bus_message_skip(signal, "o") > 0) {
         memset(portal->grant.clipboard_types, 0, REMOTE_TYPES_SIZE);
         portal->grant.owns_clipboard = false;
@@ -119,8 +119,9 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
 static void lose_bus(struct portal *portal, int status)
 {
     portal->stage = PORTAL_FAILED;
-    error_set(&portal->why, 0, "cannot reach the session's D-Bus, where the desktop portal is: %s",
-              status == -ENOMEDIUM ? "DBUS_SESSION_BUS_ADDRESS is not set" : strerror(-status));
+    error_describe(
+        &portal->why, "cannot reach the session's D-Bus, where the desktop portal is: %s",
+        status == -ENOMEDIUM ? "DBUS_SESSION_BUS_ADDRESS is not set" : strerror(-status));
 }
 
 void portal_open(struct portal *portal)
@@ -153,7 +154,7 @@ void portal_close(struct portal *portal)
     portal->mutter_session[0] = '\0';
     portal->transfer_count = 0;
     if (portal->replies.awaited)
-        error_set(&portal->replies.first_error, 0, "the screen is no longer shared");
+        error_describe(&portal->replies.first_error, "the screen is no longer shared");
     portal->replies.awaited = 0;
     doorbell_ring(portal->doorbell);
     pthread_mutex_unlock(&portal->lock);

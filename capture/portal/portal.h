@@ -43,7 +43,7 @@ struct portal {
     int transfer_count;
 };
 
-/* -ELIBACC with no library for D-Bus. */
+/* FAULT_NO_LIBRARY with no library for D-Bus. */
 int portal_init(struct portal *portal, bool wants_control, struct error *err);
 void portal_release(struct portal *portal);
 

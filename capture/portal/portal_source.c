@@ -71,7 +71,8 @@ static int watch_compositor(struct portal_source *own, struct error *err)
 {
     struct compositor *compositor = &own->compositor;
     int status = compositor->display ? 0 : compositor_connect(compositor, err);
-    if (status == -ELIBACC || (status < 0 && !own->has_connected && !getenv("WAYLAND_DISPLAY")))
+    if (status == FAULT_NO_LIBRARY ||
+        (status < 0 && !own->has_connected && !getenv("WAYLAND_DISPLAY")))
         return 0; /* the portal also serves X11 */
     if (status < 0 || (status = compositor_pump(compositor, err)) < 0) {
         compositor_disconnect(compositor);
@@ -102,10 +103,11 @@ static int show(struct portal_source *own, struct error *err)
     struct pane panes[PANES_MAX];
     memcpy(panes, portal->grant.panes, sizeof panes);
     stream_outputs_place(own->output_ids, outputs, panes);
-    int status = own->casts ? casts_serve(own->casts, panes, &own->due_us, &own->fault) : -ENOTCONN;
-    if (status == SOURCE_STARTING && has_come(own, own->staged_us + FIRST_FRAME_US))
-        status = error_set(&own->fault, -ENOTCONN, "PipeWire gives no frame");
-    if (status == -ENOTCONN) {
+    int status =
+        own->casts ? casts_serve(own->casts, panes, &own->due_us, &own->fault) : FAULT_OFFLINE;
+    if (status == FAULT_PENDING && has_come(own, own->staged_us + FIRST_FRAME_US))
+        status = error_set(&own->fault, FAULT_OFFLINE, "PipeWire gives no frame");
+    if (status == FAULT_OFFLINE) {
         own->broken_us = own->broken_us ? own->broken_us : clock_now_us();
         /* With no token, a fault that lasts would bring up one dialog after another. */
         if (has_come(own, own->broken_us + CAUSE_US))
@@ -187,7 +189,7 @@ static void follow_portal(struct portal_source *own)
         (portal->stage != own->stage || portal->stage == PORTAL_FAILED))
         enter(own, portal->stage);
     if (own->stage == PORTAL_PREPARING && has_come(own, own->staged_us + STARTING_US)) {
-        error_set(&own->fault, 0, "the desktop portal does not answer");
+        error_describe(&own->fault, "the desktop portal does not answer");
         enter(own, PORTAL_FAILED);
     }
 }
@@ -207,23 +209,23 @@ static int tend(struct portal_source *own, struct error *err)
     if (own->stage == PORTAL_GRANTED)
         return status;
     if (own->stage == PORTAL_REFUSED)
-        return error_set(err, SOURCE_DECLINED,
+        return error_set(err, FAULT_DECLINED,
                          "permission to share the screen was refused; start tilecast again to ask");
     if (own->stage == PORTAL_STOPPED)
         return error_set(
-            err, SOURCE_DECLINED, "sharing was stopped%s%s%s; start tilecast again to ask",
+            err, FAULT_DECLINED, "sharing was stopped%s%s%s; start tilecast again to ask",
             own->fault.text[0] ? " (" : "", own->fault.text, own->fault.text[0] ? ")" : "");
     if (own->stage == PORTAL_FAILED && screen_is_locked(&own->lock))
-        return error_set(err, -ENOTCONN,
+        return error_set(err, FAULT_OFFLINE,
                          "the screen is locked; sharing resumes once it is unlocked");
     if (own->stage == PORTAL_ENDED)
-        return error_set(err, -ENOTCONN, "the desktop has ended the sharing");
+        return error_set(err, FAULT_OFFLINE, "the desktop has ended the sharing");
     if (own->stage == PORTAL_ASKING && has_come(own, own->staged_us + DIALOG_AFTER_US))
-        return error_set(err, SOURCE_ASKING,
+        return error_set(err, FAULT_ASKING,
                          "waiting for permission: allow sharing in the dialog on the screen");
     if (own->fault.text[0])
-        return error_set(err, -ENOTCONN, "%s", own->fault.text);
-    return error_set(err, SOURCE_STARTING, "asking the desktop portal");
+        return error_set(err, FAULT_OFFLINE, "%s", own->fault.text);
+    return error_set(err, FAULT_PENDING, "asking the desktop portal");
 }
 
 static void portal_poll(struct source *source)
@@ -254,7 +256,7 @@ static int portal_grab(struct source *source, uint32_t window, enum grab_mode mo
         return source_offline(source, err);
     if (window)
         return error_set(
-            err, -ENOTSUP,
+            err, FAULT_UNSUPPORTED,
             "the desktop portal gives whole monitors here, and no window by its id. Use crop");
     casts_paint(own->casts, &own->mosaic, own->is_rearranged);
     own->is_rearranged = false;
@@ -308,7 +310,7 @@ static const struct source_ops portal_ops = {
 int portal_source_open(struct source **out, const struct source_options *options, struct error *err)
 {
     if (options->confinement.window)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "--window is for X11: with the portal, use --crop or --monitor");
     struct portal_source *own = calloc(1, sizeof *own);
     if (!own)

@@ -12,7 +12,7 @@
 
 static int not_shared(struct error *err)
 {
-    return error_set(err, -ENOTCONN, "the screen is not shared");
+    return error_set(err, FAULT_OFFLINE, "the screen is not shared");
 }
 
 int remote_doorbell(const struct portal *portal)
@@ -38,8 +38,8 @@ static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
     const sd_bus_error *error = sd_bus_message_get_error(reply);
     int fd;
     if (error && !replies->first_error.text[0]) {
-        error_set(&replies->first_error, 0, "the portal says: %s",
-                  error->message ? error->message : error->name);
+        error_describe(&replies->first_error, "the portal says: %s",
+                       error->message ? error->message : error->name);
     } else if (!error && sd_bus_message_read(reply, "h", &fd) > 0) {
         if (replies->fd >= 0)
             close(replies->fd);

@@ -40,7 +40,7 @@ struct remote_replies {
 /* It is readable when there is a reply, a transfer or a new grant. */
 int remote_doorbell(const struct portal *portal);
 
-/* -ENOTCONN while nothing is shared. */
+/* FAULT_OFFLINE while nothing is shared. */
 int remote_grant(struct portal *portal, struct grant *out, struct error *err);
 
 /* Calls a method, with the session before the arguments. `types` is as sd-bus has it. */

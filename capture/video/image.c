@@ -1,5 +1,4 @@
 /* image:FILE, one PNG. */
-#include <errno.h>
 
 #include "capture/video/reader.h"
 #include "codec/files/picture_files.h"
@@ -20,7 +19,7 @@ static int image_read(struct reader *reader, struct error *err)
     int status;
     while ((status = input_append(&reader->input, file, err)) > 0) {
         if (file->size > MAX_FILE_BYTES)
-            return error_set(err, -EFBIG, "it is too large: the limit is %zu bytes",
+            return error_set(err, FAULT_TOO_LARGE, "it is too large: the limit is %zu bytes",
                              MAX_FILE_BYTES);
         if (file->size >= PNG_FILE_SIGNATURE_BYTES && !png_file_is_signed(file->data, file->size))
             break; /* it is no PNG, and may never end */

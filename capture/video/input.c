@@ -19,9 +19,9 @@ int input_open(struct input *input, const char *path, struct error *err)
     *input = (struct input){.name = standard ? "standard input" : path, .fd = fd};
     struct stat facts;
     if (fd < 0 || fstat(fd, &facts) < 0)
-        return error_set(err, -EIO, "cannot open %s: %s", input->name, strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot open %s: %s", input->name, strerror(errno));
     if (S_ISDIR(facts.st_mode))
-        return error_set(err, -EISDIR, "cannot open %s: %s", input->name, strerror(EISDIR));
+        return error_set(err, FAULT_FAILED, "cannot open %s: %s", input->name, strerror(EISDIR));
     input->is_file = S_ISREG(facts.st_mode);
     if (S_ISFIFO(facts.st_mode)) /* at its usual size, a 1080p frame takes 127 wake-ups */
         fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
@@ -38,19 +38,19 @@ void input_close(struct input *input)
 ssize_t input_read(struct input *input, void *to, size_t size, struct error *err)
 {
     if (input->budget == 0)
-        return -EAGAIN;
+        return FAULT_PENDING;
     input->budget--;
     /* Standard input may be shared, so it is asked first rather than made non-blocking. */
     if (!input->is_file && poll(&(struct pollfd){.fd = input->fd, .events = POLLIN}, 1, 0) <= 0)
-        return -EAGAIN;
+        return FAULT_PENDING;
     ssize_t count = read(input->fd, to, size);
     for (ssize_t i = 0; i < count && input->opening_size < sizeof input->opening; i++)
         input->opening[input->opening_size++] = ((uint8_t *)to)[i];
     if (count >= 0)
         return count;
     if (errno == EAGAIN || errno == EINTR)
-        return -EAGAIN;
-    return error_set(err, -EIO, "cannot read it: %s", strerror(errno));
+        return FAULT_PENDING;
+    return error_set(err, FAULT_FAILED, "cannot read it: %s", strerror(errno));
 }
 
 int input_fill(struct input *input, void *to, size_t size, size_t *filled, struct error *err)

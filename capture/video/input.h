@@ -19,7 +19,7 @@ struct input {
 int input_open(struct input *input, const char *path, struct error *err);
 void input_close(struct input *input);
 
-/* Returns how many bytes came, 0 at the end, or -EAGAIN if there are none for now. */
+/* Returns how many bytes came, 0 at the end, or FAULT_PENDING if there are none for now. */
 ssize_t input_read(struct input *input, void *to, size_t size, struct error *err);
 
 /* Reads on until *filled is `size`, and then returns 1. Otherwise like input_read. */

@@ -1,6 +1,5 @@
 #include "capture/video/jpeg_frame.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "base/bytes.h"
@@ -127,7 +126,7 @@ static void limit_scans(j_common_ptr jpeg)
 {
     struct jpeg_guard *guard = (struct jpeg_guard *)jpeg->err;
     if (((j_decompress_ptr)jpeg)->input_scan_number > MAX_SCANS) {
-        error_set(guard->err, 0, "a JPEG has more than %d scans", MAX_SCANS);
+        error_describe(guard->err, "a JPEG has more than %d scans", MAX_SCANS);
         longjmp(guard->failed, 1);
     }
 }
@@ -164,7 +163,7 @@ static int decode(j_decompress_ptr jpeg, bool was_ended, struct frame_pair *fram
     if (planar)
         read_planes(jpeg, &out->yuv);
     if (!was_ended && lacks_scans(jpeg))
-        return error_set(err, -EBADMSG, "a JPEG ends before its last scan");
+        return error_set(err, FAULT_CORRUPT, "a JPEG ends before its last scan");
     jpeg_finish_decompress(jpeg); /* data that is left over shows that some was misread */
     return 0;
 }
@@ -179,7 +178,7 @@ static int decode_guarded(const uint8_t *data, size_t size, bool was_ended,
     guard.filler_bytes = jpeg_filler_bytes(data, size - sizeof end_marker);
     if (setjmp(guard.failed)) {
         jpeg_destroy_decompress(&jpeg);
-        return -EBADMSG;
+        return FAULT_CORRUPT;
     }
     jpeg_create_decompress(&jpeg);
     jpeg.progress = &progress;

@@ -9,6 +9,7 @@ struct jpeg_frame {
     bool by_gpu;
 };
 
-/* The result lies in frames->next. -EBADMSG for a corrupt one, and -EFBIG for one too large. */
+/* The result lies in frames->next. FAULT_CORRUPT for a corrupt one, and FAULT_TOO_LARGE for one too
+ * large. */
 int jpeg_frame_decode(const uint8_t *data, size_t size, struct frame_pair *frames,
                       struct jpeg_frame *out, struct error *err);

@@ -1,5 +1,4 @@
 /* mjpeg:FILE, one JPEG after another. */
-#include <errno.h>
 #include <string.h>
 
 #include "capture/video/jpeg_frame.h"
@@ -77,7 +76,7 @@ static int mjpeg_show(struct reader *reader, struct error *err)
     mjpeg->frame = (struct byte_span){0};
     struct jpeg_frame frame;
     int status = jpeg_frame_decode(data, size, &reader->frames, &frame, err);
-    if (status == -ENOMEM)
+    if (status == FAULT_NO_MEMORY)
         return status;
     if (status < 0) {
         reader->skipped_frames++;

@@ -1,6 +1,5 @@
 /* raw:WxH:FILE, frames of packed BGRX with nothing between them. */
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "capture/video/reader.h"
@@ -25,9 +24,10 @@ static int raw_start(struct reader *reader, const char **path, struct error *err
     struct raw_reader *raw = (struct raw_reader *)reader;
     int64_t width, height;
     if (!take_number(path, 'x', &width) || !take_number(path, ':', &height))
-        return error_set(err, -EINVAL, "raw frames need their size, as in raw:1920x1080:FILE");
+        return error_set(err, FAULT_INVALID,
+                         "raw frames need their size, as in raw:1920x1080:FILE");
     if (pixels_check_size(width, height, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     raw->width = (int)width;
     raw->height = (int)height;
     return 0;

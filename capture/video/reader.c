@@ -1,6 +1,5 @@
 #include "capture/video/reader.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +23,7 @@ static int start(struct reader *reader, const char *spec, struct error *err)
     if (status < 0)
         return status;
     if (!*path)
-        return error_set(err, -EINVAL, "the source \"%s\" names no file; - is standard input",
+        return error_set(err, FAULT_INVALID, "the source \"%s\" names no file; - is standard input",
                          spec);
     return input_open(&reader->input, path, err);
 }
@@ -33,7 +32,7 @@ int reader_open(struct reader **out, const struct source_options *options, struc
 {
     const struct video_format *format = find_format(options->spec);
     if (!format)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "the source \"%s\" is none of auto, x11, wayland, portal, raw:WxH:FILE, "
                          "image:FILE, y4m:FILE, "
                          "mjpeg:FILE and stream:FILE",

@@ -37,7 +37,7 @@ struct video_format {
     /* May be NULL. Moves `*path` past any parameters of the format's own. */
     int (*start)(struct reader *reader, const char **path, struct error *err);
 
-    /* Returns 1 with a frame, 0 at the end, or -EAGAIN to go on once there is more input. */
+    /* Returns 1 with a frame, 0 at the end, or FAULT_PENDING to go on once there is more input. */
     int (*read)(struct reader *reader, struct error *err);
 
     /* Returns 1 with a new picture, or 0 if it skipped the frame. */

@@ -14,7 +14,7 @@ struct stream_reader {
 static int stream_start(struct reader *reader, const char **path, struct error *err)
 {
     (void)path;
-    error_set(&reader->why_skipped, 0, "each recording in it is cut short");
+    error_describe(&reader->why_skipped, "each recording in it is cut short");
     return decoder_new(&((struct stream_reader *)reader)->decoder, err);
 }
 

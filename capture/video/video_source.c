@@ -1,5 +1,4 @@
 /* The source for files and pipes: it plays any format's frames, in real time or one by one. */
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -50,19 +49,19 @@ static void end(struct video_source *video, const struct error *cause)
     status->ended = true;
     status->failed = cause || !status->online;
     if (cause)
-        error_set(&status->error, 0, "%s: %s", name, cause->text);
+        error_describe(&status->error, "%s: %s", name, cause->text);
     else if (status->failed && reader->skipped_frames)
-        error_set(&status->error, 0, "%s: no frame is readable: %s", name,
-                  reader->why_skipped.text);
+        error_describe(&status->error, "%s: no frame is readable: %s", name,
+                       reader->why_skipped.text);
     else if (reader->cut_short)
-        error_set(&status->error, 0, "%s: it is cut short within its %s", name,
-                  status->online ? "last frame, or after it" : "first frame");
+        error_describe(&status->error, "%s: it is cut short within its %s", name,
+                       status->online ? "last frame, or after it" : "first frame");
     else if (status->failed)
-        error_set(&status->error, 0, "%s: it holds no frames", name);
+        error_describe(&status->error, "%s: it holds no frames", name);
     const struct video_format *better = status->online ? NULL : reader_better_format(reader);
     if (better)
-        error_set(&status->error, 0, "%s; it looks like a file for %s:", status->error.text,
-                  better->kind);
+        error_describe(&status->error, "%s; it looks like a file for %s:", status->error.text,
+                       better->kind);
 }
 
 static int note_damage(struct video_source *video, struct rect area, struct error *err)
@@ -120,7 +119,7 @@ static void read_next(struct video_source *video)
         reader->overdue_index = llround((double)(clock_now_us() - video->offset_us - OVERDUE_US) *
                                         reader->fps / US_PER_S);
     int status = reader->format->read(reader, &err);
-    video->starved = status == -EAGAIN;
+    video->starved = status == FAULT_PENDING;
     video->has_next = status > 0;
     if (video->has_next)
         video->next_us = reader->format->has_timestamps
@@ -206,8 +205,8 @@ static int video_grab(struct source *source, uint32_t window, enum grab_mode mod
 {
     struct video_source *video = (struct video_source *)source;
     if (window != SOURCE_ROOT)
-        return error_set(err, -ENOENT, "there is no window 0x%x: only an X display has windows",
-                         window);
+        return error_set(err, FAULT_NO_WINDOW,
+                         "there is no window 0x%x: only an X display has windows", window);
     if (!source->status.online)
         return source_offline(source, err);
     if (!video->pending && mode != GRAB_WHOLE)
@@ -251,20 +250,21 @@ static int start(struct video_source *video, struct error *err)
     const struct reader *reader = video->reader;
     status->kind = reader->format->kind;
     status->method = reader->format->method;
-    error_set(&status->error, 0, "waiting for the first frame from %s", reader->input.name);
+    error_describe(&status->error, "waiting for the first frame from %s", reader->input.name);
     do
         video_poll(&video->source);
     while (reader->input.is_file && !status->online && !status->ended);
     if (!status->failed)
         return 0;
     *err = status->error;
-    return -EBADMSG;
+    return FAULT_CORRUPT;
 }
 
 int video_source_open(struct source **out, const struct source_options *options, struct error *err)
 {
     if (options->confinement.monitor || options->confinement.window)
-        return error_set(err, -EINVAL, "--monitor and --window need the x11 source; --crop works");
+        return error_set(err, FAULT_INVALID,
+                         "--monitor and --window need the x11 source; --crop works");
     struct video_source *video = calloc(1, sizeof *video);
     if (!video)
         return error_no_memory(err);

@@ -1,5 +1,4 @@
 /* y4m:FILE, YUV4MPEG2: a line of tags, then a line before the planes of each frame. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -25,16 +24,17 @@ static bool starts_as(const struct y4m_reader *y4m, const char *magic)
 }
 
 /* Takes no byte past the line, so that the planes can be read straight into place. Returns like
- * input_fill, or -EILSEQ as soon as it is plain that the line starts otherwise. */
+ * input_fill, or FAULT_CORRUPT as soon as it is plain that the line starts otherwise. */
 static int read_line(struct y4m_reader *y4m, const char *magic, struct error *err)
 {
     do {
         if (y4m->line_bytes == MAX_LINE_BYTES)
-            return error_set(err, -EBADMSG, "a Y4M header is longer than %d bytes", MAX_LINE_BYTES);
+            return error_set(err, FAULT_CORRUPT, "a Y4M header is longer than %d bytes",
+                             MAX_LINE_BYTES);
         size_t wanted = (y4m->line_bytes < strlen(magic) ? strlen(magic) : y4m->line_bytes) + 1;
         int status = input_fill(&y4m->reader.input, y4m->line, wanted, &y4m->line_bytes, err);
         if (!starts_as(y4m, magic))
-            return -EILSEQ;
+            return FAULT_CORRUPT;
         if (status <= 0)
             return status;
     } while (y4m->line[y4m->line_bytes - 1] != '\n');
@@ -46,10 +46,10 @@ static int read_line(struct y4m_reader *y4m, const char *magic, struct error *er
 static int read_header(struct y4m_reader *y4m, struct error *err)
 {
     int status = read_line(y4m, Y4M_MAGIC, err);
-    if (status == -EILSEQ)
-        return error_set(err, -EBADMSG, "not a Y4M file: it does not start with " Y4M_MAGIC);
+    if (status == FAULT_CORRUPT)
+        return error_set(err, FAULT_CORRUPT, "not a Y4M file: it does not start with " Y4M_MAGIC);
     if (status == 0 && y4m->line_bytes > 0)
-        return error_set(err, -EBADMSG, "it is cut short within its Y4M header");
+        return error_set(err, FAULT_CORRUPT, "it is cut short within its Y4M header");
     if (status <= 0)
         return status;
     status = y4m_header_parse(y4m->line + strlen(Y4M_MAGIC), &y4m->header, err);
@@ -62,8 +62,8 @@ static int read_frame(struct y4m_reader *y4m, struct error *err)
 {
     struct reader *reader = &y4m->reader;
     int status = y4m->in_planes ? 1 : read_line(y4m, FRAME_MAGIC, err);
-    if (status == -EILSEQ)
-        return error_set(err, -EBADMSG,
+    if (status == FAULT_CORRUPT)
+        return error_set(err, FAULT_CORRUPT,
                          "frame %" PRId64 " does not start with " FRAME_MAGIC
                          "; is the header's size or colour space wrong?",
                          reader->frame_index + 1);

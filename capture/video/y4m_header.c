@@ -1,7 +1,6 @@
 #include "capture/video/y4m_header.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +31,8 @@ static int parse_side(const char *tag, const char *what, int *out, struct error 
 {
     const char *text = tag + 1;
     if (!take_number(&text, '\0', out) || *out == 0)
-        return error_set(err, -EBADMSG, "the Y4M %s \"%.32s\" is not a number above 0", what, tag);
+        return error_set(err, FAULT_CORRUPT, "the Y4M %s \"%.32s\" is not a number above 0", what,
+                         tag);
     return 0;
 }
 
@@ -42,8 +42,8 @@ static int parse_rate(const char *tag, struct y4m_header *out, struct error *err
     int frames, seconds;
     if (!take_number(&text, ':', &frames) || !take_number(&text, '\0', &seconds) ||
         (frames == 0) != (seconds == 0))
-        return error_set(err, -EBADMSG, "the Y4M frame rate \"%.32s\" is not a ratio such as F30:1",
-                         tag);
+        return error_set(err, FAULT_CORRUPT,
+                         "the Y4M frame rate \"%.32s\" is not a ratio such as F30:1", tag);
     out->fps = seconds ? (double)frames / seconds : 0;
     return 0;
 }
@@ -58,7 +58,7 @@ static int parse_colour_space(const char *tag, struct y4m_header *out, struct er
             return 0;
         }
     }
-    return error_set(err, -ENOTSUP,
+    return error_set(err, FAULT_UNSUPPORTED,
                      "the Y4M colour space \"%.32s\" is not 8-bit 420, 422, 444, 411 or mono; "
                      "ffmpeg converts it with -pix_fmt yuv444p",
                      tag);
@@ -90,7 +90,7 @@ int y4m_header_parse(char *tags, struct y4m_header *out, struct error *err)
             return status;
     }
     if (!out->width || !out->height)
-        return error_set(err, -EBADMSG, "the Y4M header gives no %s",
+        return error_set(err, FAULT_CORRUPT, "the Y4M header gives no %s",
                          out->width ? "height (H)" : "width (W)");
     return pixels_check_size(out->width, out->height, err);
 }

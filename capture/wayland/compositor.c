@@ -75,10 +75,10 @@ int compositor_connect(struct compositor *compositor, struct error *err)
         return status;
     const char *name = compositor_name();
     if (*name != '/' && !getenv("XDG_RUNTIME_DIR"))
-        return error_set(err, -ENOTCONN, "cannot find the Wayland display %s: set XDG_RUNTIME_DIR",
-                         name);
+        return error_set(err, FAULT_OFFLINE,
+                         "cannot find the Wayland display %s: set XDG_RUNTIME_DIR", name);
     if (!(compositor->display = wl_display_connect(name)))
-        return error_set(err, -ENOTCONN, "cannot connect to the Wayland display %s: %s", name,
+        return error_set(err, FAULT_OFFLINE, "cannot connect to the Wayland display %s: %s", name,
                          strerror(errno));
     compositor->registry = wl_display_get_registry(compositor->display);
     wl_registry_add_listener(compositor->registry, &listener, compositor);
@@ -121,7 +121,7 @@ int compositor_pump(struct compositor *compositor, struct error *err)
     wl_display_dispatch_pending(display);
     compositor_flush(compositor);
     if (wl_display_get_error(display))
-        return error_set(err, -ENOTCONN, "lost the connection to the Wayland display %s",
+        return error_set(err, FAULT_OFFLINE, "lost the connection to the Wayland display %s",
                          compositor_name());
     return 0;
 }
@@ -138,7 +138,8 @@ int compositor_watch(struct compositor *compositor, int64_t *due_us, struct erro
     if (now_us < *due_us)
         return 0;
     *due_us = now_us + PING_INTERVAL_US;
-    return error_set(err, -ENOTCONN, "the compositor on %s is not answering", compositor_name());
+    return error_set(err, FAULT_OFFLINE, "the compositor on %s is not answering",
+                     compositor_name());
 }
 
 enum desktop compositor_desktop(const struct compositor *compositor)

@@ -34,12 +34,12 @@ struct compositor {
 /* That of $WAYLAND_DISPLAY. */
 const char *compositor_name(void);
 
-/* -ELIBACC with no libwayland, or -ENOTCONN. */
+/* FAULT_NO_LIBRARY with no libwayland, or FAULT_OFFLINE. */
 int compositor_connect(struct compositor *compositor, struct error *err);
 /* All objects that the caller made must be gone, but for those of compositor_bind. */
 void compositor_disconnect(struct compositor *compositor);
 
-/* Takes in what has come, and sends what is due. -ENOTCONN if the connection is lost. */
+/* Takes in what has come, and sends what is due. FAULT_OFFLINE if the connection is lost. */
 int compositor_pump(struct compositor *compositor, struct error *err);
 void compositor_flush(struct compositor *compositor);
 /* -1 while it is not connected. */
@@ -54,7 +54,7 @@ static inline bool compositor_is_ready(const struct compositor *compositor)
 /* `ping` is NULL again once all that was sent before has been handled. */
 void compositor_ping(struct compositor *compositor);
 
-/* Pings now and then, and sets `due_us` to when to call again. -ENOTCONN if it is silent. */
+/* Pings now and then, and sets `due_us` to when to call again. FAULT_OFFLINE if it is silent. */
 int compositor_watch(struct compositor *compositor, int64_t *due_us, struct error *err);
 
 /* Those that depart from a protocol in ways that matter here. */

@@ -15,7 +15,7 @@ static int follow_outputs(struct screens *screens, const struct outputs *outputs
     struct pane panes[PANES_MAX];
     int slots[PANES_MAX], count = outputs_as_panes(outputs, panes, slots);
     int status = count ? mosaic_arrange(&screens->mosaic, panes, count, confinement, err)
-                       : error_set(err, -ENOTCONN, "the compositor has no output");
+                       : error_set(err, FAULT_OFFLINE, "the compositor has no output");
     for (int slot = 0, pane = 0; slot < PANES_MAX; slot++) {
         struct screen_tap *each = &screens->taps[slot];
         const struct output *output = &outputs->slots[slot];
@@ -65,7 +65,7 @@ int screens_tend(struct screens *screens, const struct outputs *outputs,
     if (status < 0)
         return status;
     bool any_awake = false, any_at_all = false;
-    error_set(err, 0, "the screen is asleep: the compositor gives no picture of it");
+    error_describe(err, "the screen is asleep: the compositor gives no picture of it");
     EACH_TAP (screens) {
         tend_tap(screens, each, now_us);
         any_at_all = true;
@@ -73,7 +73,7 @@ int screens_tend(struct screens *screens, const struct outputs *outputs,
         if (each->tap.why.text[0])
             *err = each->tap.why;
     }
-    return any_awake || !any_at_all ? 0 : -ENOTCONN;
+    return any_awake || !any_at_all ? 0 : FAULT_OFFLINE;
 }
 
 void screens_free(struct screens *screens)
@@ -120,7 +120,7 @@ int screens_grab(struct screens *screens, enum grab_mode mode, struct frame *out
     }
     screens->is_awaited |= screens->is_stale;
     if (screens->is_awaited && !screens_have_news(screens))
-        return -EINPROGRESS;
+        return FAULT_PENDING;
     EACH_TAP (screens) {
         if (each->tap.state == TAP_READY)
             take_frame(screens, each);

@@ -56,7 +56,7 @@ static int share(struct shm_buffer *buffer, struct wl_shm *shm, struct error *er
         memory = mmap(NULL, size_of(raw), PROT_READ, MAP_SHARED, fd, 0);
     int status = memory != MAP_FAILED
                      ? 0
-                     : error_set(err, -ENOMEM, "cannot share memory: %s", strerror(errno));
+                     : error_set(err, FAULT_NO_MEMORY, "cannot share memory: %s", strerror(errno));
     if (status == 0) {
         raw->data = memory;
         struct wl_shm_pool *pool = wl_shm_create_pool(shm, fd, (int32_t)size_of(raw));
@@ -77,8 +77,8 @@ int shm_buffer_fit(struct shm_buffer *buffer, struct wl_shm *shm, struct shm_ter
     shm_buffer_free(buffer);
     int rank = shm_format_rank(terms.format, false);
     if (rank == INT_MAX)
-        return error_set(err, -ENOTSUP, "the compositor's pixel format, 0x%08x, cannot be read",
-                         terms.format);
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "the compositor's pixel format, 0x%08x, cannot be read", terms.format);
     int status = pixels_check_size(terms.width, terms.height, err);
     if (status < 0)
         return status;

@@ -39,7 +39,7 @@ static int choose_means(struct wayland_source *own, struct error *err)
     struct compositor *compositor = &own->compositor;
     if (!ext_means_bind(&own->screens.means, compositor) &&
         !wlr_means_bind(&own->screens.means, compositor))
-        return error_set(err, -EPROTONOSUPPORT,
+        return error_set(err, FAULT_FAILED,
                          "the compositor on %s offers neither ext-image-copy-capture nor "
                          "wlr-screencopy: start tilecast again, or with --source portal",
                          compositor_name());
@@ -76,7 +76,7 @@ static int tend(struct wayland_source *own, struct error *err)
     if ((status = compositor_watch(compositor, &own->due_us, err)) < 0)
         return status;
     if (!compositor_is_ready(compositor))
-        return error_set(err, SOURCE_STARTING, "connecting to the Wayland display %s",
+        return error_set(err, FAULT_PENDING, "connecting to the Wayland display %s",
                          compositor_name());
     if (!own->screens.means.name && (status = choose_means(own, err)) < 0)
         return status;
@@ -119,7 +119,7 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
         return source_offline(source, err);
     if (window)
         return error_set(
-            err, -ENOTSUP,
+            err, FAULT_UNSUPPORTED,
             "%s gives whole outputs here: a window by itself takes "
             "ext_foreign_toplevel_image_capture_source_manager_v1, which %s. Use crop",
             source->status.method,
@@ -129,7 +129,7 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
                 : "the compositor lacks");
     int status = screens_grab(&own->screens, mode, out);
     compositor_flush(&own->compositor);
-    if (status == -EINPROGRESS)
+    if (status == FAULT_PENDING)
         own->due_us = 0; /* to begin timing the answer */
     return status;
 }
@@ -199,7 +199,8 @@ int wayland_source_open(struct source **out, const struct source_options *option
                         struct error *err)
 {
     if (options->confinement.window)
-        return error_set(err, -EINVAL, "--window is for X11: on Wayland, use --crop or --monitor");
+        return error_set(err, FAULT_INVALID,
+                         "--window is for X11: on Wayland, use --crop or --monitor");
     struct wayland_source *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);
@@ -210,10 +211,11 @@ int wayland_source_open(struct source **out, const struct source_options *option
         .last_move = &own->last_move};
     source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS + 100);
     *err = own->source.status.error;
-    if (err->cause != -ELIBACC && !needs_portal(own)) {
+    if (err->cause != FAULT_NO_LIBRARY && !needs_portal(own)) {
         *out = &own->source;
         return 0;
     }
     wayland_close(&own->source);
-    return err->cause == -ELIBACC ? -ELIBACC : portal_source_open(out, options, err);
+    return err->cause == FAULT_NO_LIBRARY ? FAULT_NO_LIBRARY
+                                          : portal_source_open(out, options, err);
 }

@@ -142,7 +142,8 @@ int dial_start(struct dial **out, const char *display, struct error *err)
     if (dial->over_fd < 0 || code) {
         atomic_store(&dial->holders, 1);
         dial_release(dial);
-        return error_set(err, -code, "cannot connect to display %s: %s", display, strerror(code));
+        return error_set(err, FAULT_FAILED, "cannot connect to display %s: %s", display,
+                         strerror(code));
     }
     pthread_detach(thread);
     *out = dial;
@@ -157,7 +158,7 @@ int dial_fd(const struct dial *dial)
 static int explain_refusal(const char *display, struct error *err)
 {
     const char *file = authority_is_default ? NULL : getenv("XAUTHORITY");
-    return error_set(err, -EACCES,
+    return error_set(err, FAULT_REFUSED,
                      "display %s refused the connection: set XAUTHORITY to a readable file with "
                      "its cookie (XAUTHORITY is %s)",
                      display, file ? file : "not set");
@@ -166,19 +167,19 @@ static int explain_refusal(const char *display, struct error *err)
 int dial_result(struct dial *dial, xcb_connection_t **xcb, int *screen_number, struct error *err)
 {
     if (!atomic_load(&dial->over))
-        return -EINPROGRESS;
+        return FAULT_PENDING;
     int failure = xcb_connection_has_error(dial->xcb);
     if (failure == XCB_CONN_CLOSED_INVALID_SCREEN)
-        return error_set(err, -ENXIO, "display %s has no such screen", dial->display);
+        return error_set(err, FAULT_FAILED, "display %s has no such screen", dial->display);
     if (dial->listener == LISTENER_FULL)
-        return error_set(err, -EUSERS,
+        return error_set(err, FAULT_REFUSED,
                          "display %s has reached its maximum number of clients: close some "
                          "programs, or start X with a larger -maxclients",
                          dial->display);
     if (dial->listener == LISTENER_REFUSES)
         return explain_refusal(dial->display, err);
     if (failure)
-        return error_set(err, -ECONNREFUSED, "no X server is running on display %s", dial->display);
+        return error_set(err, FAULT_FAILED, "no X server is running on display %s", dial->display);
     *xcb = dial->xcb;
     *screen_number = dial->screen_number;
     dial->xcb = NULL;

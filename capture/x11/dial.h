@@ -17,8 +17,8 @@ int dial_start(struct dial **out, const char *display, struct error *err);
 /* Readable once the attempt is over. */
 int dial_fd(const struct dial *dial);
 
-/* Hands over the connection. -EINPROGRESS while the attempt lasts, -EACCES if the server refused
- * it, -EUSERS if it is full, -ECONNREFUSED if there is no server. */
+/* Hands over the connection. FAULT_PENDING while the attempt lasts, FAULT_REFUSED if the server
+ * refused it or is full, FAULT_FAILED if there is no server. */
 int dial_result(struct dial *dial, xcb_connection_t **xcb, int *screen_number, struct error *err);
 
 /* Does not wait: an attempt that still lasts cleans up after itself. NULL is fine. */

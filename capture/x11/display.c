@@ -1,6 +1,5 @@
 #include "capture/x11/display.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "capture/area.h"
@@ -162,7 +161,7 @@ static bool may_have_strayed(const struct target *target)
            (target->stale && target->wanted.monitor);
 }
 
-/* -ESTALE if the target changed under the grab. */
+/* FAULT_RETRY if the target changed under the grab. */
 static int grab_marked(struct display *display, struct target *target, struct frame *out)
 {
     if (visual_update_palette(&target->visual, &display->link))
@@ -186,7 +185,7 @@ static int grab_marked(struct display *display, struct target *target, struct fr
     fetching.taker = NULL;
     if (!fetched || (fetching.tiles && !fetch(display, target, &fetching, out))) {
         display->screen.stale = target->stale = true;
-        return -ESTALE;
+        return FAULT_RETRY;
     }
     popups_draw(&target->popups, &display->link, tiles, out);
     changes_drop_handed(&target->changes);
@@ -195,23 +194,24 @@ static int grab_marked(struct display *display, struct target *target, struct fr
     if (!may_have_strayed(target))
         return 1;
     tile_set_fill(&target->changes.marked, true);
-    return -ESTALE;
+    return FAULT_RETRY;
 }
 
-/* Whether its pixels would be true. -EINPROGRESS if they soon may. */
+/* Whether its pixels would be true. FAULT_PENDING if they soon may. */
 static int check_pixels(struct display *display, struct target *target)
 {
     xcb_window_t window = target->wanted.window;
     if (window && !target->pixmap && target_is_covered(target, &display->link))
-        return error_set(&target->why, -EAGAIN,
+        return error_set(&target->why, FAULT_HIDDEN,
                          "window 0x%x is covered, and the X server lacks Composite, Damage or "
                          "XFixes to see through that: raise it",
                          window);
     if (!repaint_is_overdue(&target->repaint))
-        return target->repaint.due_us ? -EINPROGRESS : 0;
+        return target->repaint.due_us ? FAULT_PENDING : 0;
     if (target == &display->main || target_is_covered(target, &display->link))
-        return error_set(&target->why, -EAGAIN, "the program of window 0x%x has not painted it%s",
-                         window, target == &display->main ? "" : " where it is covered: raise it");
+        return error_set(&target->why, FAULT_HIDDEN,
+                         "the program of window 0x%x has not painted it%s", window,
+                         target == &display->main ? "" : " where it is covered: raise it");
     repaint_end(&target->repaint, &target->changes); /* the screen shows the same */
     return 0;
 }
@@ -232,12 +232,13 @@ int display_grab(struct display *display, struct target *target, enum grab_mode 
         int status = check_pixels(display, target);
         if (status == 0)
             status = grab_marked(display, target, out);
-        if (status != -ESTALE)
+        if (status != FAULT_RETRY)
             return status;
         display_release(display);
     }
     if (!target->closed)
-        target->problem = error_set(&target->why, -EAGAIN, "the X server withholds the picture");
+        target->problem =
+            error_set(&target->why, FAULT_HIDDEN, "the X server withholds the picture");
     return target->problem;
 }
 

@@ -53,7 +53,8 @@ static int map(struct framebuffer *framebuffer, struct error *err)
         access = PROT_READ;
     }
     if (fd < 0)
-        return error_set(err, -EIO, "cannot open %s: %s", framebuffer->path, strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot open %s: %s", framebuffer->path,
+                         strerror(errno));
     uint32_t words[XWD_WORDS] = {0};
     bool has_header = pread(fd, words, sizeof words, 0) == sizeof words;
     for (int i = 0; i < XWD_WORDS; i++)
@@ -68,7 +69,7 @@ static int map(struct framebuffer *framebuffer, struct error *err)
     void *memory = is_sound ? mmap(NULL, size, access, MAP_SHARED, fd, 0) : MAP_FAILED;
     if (memory == MAP_FAILED) {
         close(fd);
-        return error_set(err, -EIO,
+        return error_set(err, FAULT_FAILED,
                          "%s is not a screen's file: `Xvfb -fbdir DIR` makes DIR/Xvfb_screen0",
                          framebuffer->path);
     }
@@ -116,10 +117,11 @@ int framebuffer_check(struct framebuffer *framebuffer, struct link *link, struct
     if (status < 0)
         return status;
     if (!framebuffer_is_whole(framebuffer))
-        status = error_set(err, -EIO, "%s has been cut short", framebuffer->path);
+        status = error_set(err, FAULT_FAILED, "%s has been cut short", framebuffer->path);
     else if (!rect_contains(pixels_bounds(&framebuffer->pixels), screen) ||
              (is_new && !is_of_display(framebuffer, link)))
-        status = error_set(err, -EIO, "%s is not the screen of this display", framebuffer->path);
+        status =
+            error_set(err, FAULT_FAILED, "%s is not the screen of this display", framebuffer->path);
     if (status == 0 && is_new)
         accelerator_pin(framebuffer->accelerator, framebuffer->memory, framebuffer->size);
     if (status < 0)

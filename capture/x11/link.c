@@ -62,14 +62,14 @@ static bool is_answered(struct link *link, unsigned sequence, void **reply, int 
     return answered;
 }
 
-/* Returns 0, the code of an X error, or -ENOTCONN. */
+/* Returns 0, the code of an X error, or FAULT_OFFLINE. */
 static int await(struct link *link, unsigned sequence, void **reply)
 {
     link_flush(link);
     while (link_is_up(link)) {
         int refusal;
         if (is_answered(link, sequence, reply, &refusal))
-            return link_is_lost(link) ? -ENOTCONN : refusal;
+            return link_is_lost(link) ? FAULT_OFFLINE : refusal;
         if (!link_wait(link, clock_now_us() + LINK_PATIENCE_US)) {
             link->silent = true;
             link->roll_call = xcb_get_input_focus(link->xcb).sequence;
@@ -77,7 +77,7 @@ static int await(struct link *link, unsigned sequence, void **reply)
         }
     }
     xcb_discard_reply(link->xcb, sequence);
-    return -ENOTCONN;
+    return FAULT_OFFLINE;
 }
 
 void *link_reply(struct link *link, unsigned sequence)
@@ -221,7 +221,7 @@ int link_open(struct link *link, xcb_connection_t *xcb, int screen_number, int c
         link_sync(link); /* so that xcb_get_extension_data has nothing to wait for */
         agree_on_versions(link);
         if (!link_is_up(link))
-            status = error_set(err, -ETIMEDOUT, "the X server stopped answering as we connected");
+            status = error_set(err, FAULT_FAILED, "the X server stopped answering as we connected");
     }
     if (status < 0)
         link_close(link);

@@ -1,6 +1,5 @@
 #include "capture/x11/staging.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <unistd.h>
@@ -69,7 +68,7 @@ int staging_fit(struct staging *staging, size_t size, struct error *err)
         if (!link_is_up(staging->link)) {
             if (staging->link->has.shm) /* it will still attach it, when it wakes */
                 xcb_shm_detach(staging->link->xcb, staging->segment);
-            return error_set(err, -ENOTCONN, "the X server did not answer");
+            return error_set(err, FAULT_OFFLINE, "the X server did not answer");
         }
         if (staging->method == STAGING_GET_IMAGE)
             return error_no_memory(err);

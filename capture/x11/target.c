@@ -1,6 +1,5 @@
 #include "capture/x11/target.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <xcb/composite.h>
 #include <xcb/shape.h>
@@ -35,7 +34,7 @@ static int aim_at_root(struct target *target, struct link *link, const struct sc
                        struct rect area, struct error *err)
 {
     if (!screen->has_pixels)
-        return error_set(err, -ENOTSUP,
+        return error_set(err, FAULT_UNSUPPORTED,
                          "this is a Wayland session, whose XWayland has no picture of the screen: "
                          "use --source wayland, or share one X window with --window");
     target->drawable = link->screen->root;
@@ -54,7 +53,7 @@ static int aim_at_screen(struct target *target, struct link *link, const struct 
     const char *name = target->monitor.name[0] ? target->monitor.name : target->wanted.monitor;
     const struct monitor *found = area_find_monitor(screen->monitors, screen->monitor_count, name);
     if (!found)
-        return error_set(err, -ENODEV, "there is no monitor \"%s\"", name);
+        return error_set(err, FAULT_NO_MONITOR, "there is no monitor \"%s\"", name);
     if (!screen->lacks_monitors)
         target->monitor = *found;
     return aim_at_root(target, link, screen, found->place, err);
@@ -134,13 +133,13 @@ static bool has_pointer(const struct target *target, struct link *link)
 static int gone(const struct target *target, struct error *err)
 {
     return target->existed
-               ? error_set(err, -ENOENT, "window 0x%x has closed", target->wanted.window)
-               : error_set(err, -ENOENT, "there is no window 0x%x", target->wanted.window);
+               ? error_set(err, FAULT_NO_WINDOW, "window 0x%x has closed", target->wanted.window)
+               : error_set(err, FAULT_NO_WINDOW, "there is no window 0x%x", target->wanted.window);
 }
 
 static int hidden(const struct target *target, struct error *err)
 {
-    return error_set(err, -EAGAIN, "window 0x%x is hidden", target->wanted.window);
+    return error_set(err, FAULT_HIDDEN, "window 0x%x is hidden", target->wanted.window);
 }
 
 static int aim_at_pixmap(struct target *target, struct link *link, const struct window_facts *facts,
@@ -184,7 +183,7 @@ static int aim_at_window(struct target *target, struct link *link, const struct 
     if (redirects)
         return aim_at_pixmap(target, link, &facts, err);
     if (alone)
-        return error_set(err, -ENOTSUP,
+        return error_set(err, FAULT_UNSUPPORTED,
                          "--window needs the Composite extension, with Damage and XFixes, and the "
                          "X server lacks one");
     struct rect visible = rect_intersect(facts.place, screen->bounds);
@@ -199,7 +198,7 @@ void target_update(struct target *target, struct link *link, const struct screen
         return;
     xcb_window_t window = target->wanted.window;
     if (screen->forbidden)
-        target->problem = error_set(&target->why, -EACCES,
+        target->problem = error_set(&target->why, FAULT_REFUSED,
                                     "the X server shows no pixels to an untrusted client: use ssh "
                                     "-Y instead of ssh -X, or a trusted cookie in XAUTHORITY");
     else if (window == SOURCE_ROOT || window == link->screen->root)

@@ -1,6 +1,5 @@
 #include "capture/x11/visual.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #define MAX_COLOURS (1 << CHANNEL_MAX_BITS)
@@ -35,15 +34,15 @@ int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t i
     int depth = 0;
     const xcb_visualtype_t *type = find_type(link->screen, id, &depth);
     if (!setup || !type)
-        return error_set(err, -ENOTSUP, "the X server does not describe visual 0x%x", id);
+        return error_set(err, FAULT_UNSUPPORTED, "the X server does not describe visual 0x%x", id);
     bool masked = type->_class == XCB_VISUAL_CLASS_TRUE_COLOR ||
                   type->_class == XCB_VISUAL_CLASS_DIRECT_COLOR;
     const uint32_t masks[] = {type->red_mask, type->green_mask, type->blue_mask};
     if (!pixel_format_init(&visual->format, bits_per_pixel(setup, depth),
                            setup->image_byte_order == XCB_IMAGE_ORDER_MSB_FIRST,
                            masked ? masks : NULL))
-        return error_set(err, -ENOTSUP, "cannot read pixels of depth %d; 8, 15, 16, 24 and 30 work",
-                         depth);
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "cannot read pixels of depth %d; 8, 15, 16, 24 and 30 work", depth);
     visual->colormap = colormap ? colormap : link->screen->default_colormap;
     visual->direct = type->_class == XCB_VISUAL_CLASS_DIRECT_COLOR;
     visual->colour_count =

@@ -11,7 +11,7 @@ struct visual {
     bool direct; /* the colormap has a table for each channel */
 };
 
-/* -ENOTSUP for one that cannot be read. */
+/* FAULT_UNSUPPORTED for one that cannot be read. */
 int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t id,
                 xcb_colormap_t colormap, struct error *err);
 

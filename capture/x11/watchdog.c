@@ -37,11 +37,11 @@ int watchdog_start(struct watchdog *watchdog, int socket_fd, int cancel_fd, stru
     watchdog->cancel_fd = cancel_fd;
     watchdog->stop_fd = eventfd(0, EFD_CLOEXEC);
     if (watchdog->stop_fd < 0)
-        return error_set(err, -EMFILE, "cannot watch the display: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot watch the display: %s", strerror(errno));
     int code = pthread_create(&watchdog->thread, NULL, watch, watchdog);
     if (code) {
         close(watchdog->stop_fd);
-        return error_set(err, -code, "cannot watch the display: %s", strerror(code));
+        return error_set(err, FAULT_FAILED, "cannot watch the display: %s", strerror(code));
     }
     watchdog->running = true;
     return 0;

@@ -1,5 +1,4 @@
 /* The X11 source: it keeps a display connected, and says why when there is no picture. */
-#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,8 +38,8 @@ static void list_fallbacks(struct source_status *status, const struct extensions
 
 static void say_silent(struct x11_source *x11)
 {
-    error_set(&x11->source.status.error, 0, "the X server on display %s is not answering",
-              x11->name);
+    error_describe(&x11->source.status.error, "the X server on display %s is not answering",
+                   x11->name);
 }
 
 static void update_status(struct x11_source *x11)
@@ -52,7 +51,7 @@ static void update_status(struct x11_source *x11)
     if (!display->link.xcb)
         return;
     if (link_is_lost(&display->link)) {
-        error_set(&status->error, 0, "lost the connection to display %s", x11->name);
+        error_describe(&status->error, "lost the connection to display %s", x11->name);
     } else if (display->link.silent) {
         say_silent(x11);
     } else if (display->main.problem) {
@@ -80,7 +79,7 @@ static void try_to_connect(struct x11_source *x11)
     xcb_connection_t *xcb;
     int screen_number;
     int status = dial_result(x11->dial, &xcb, &screen_number, why);
-    if (status == -EINPROGRESS) {
+    if (status == FAULT_PENDING) {
         if (clock_now_us() >= x11->retry_us) {
             say_silent(x11);
             x11->retry_us = INT64_MAX;
@@ -90,7 +89,7 @@ static void try_to_connect(struct x11_source *x11)
     dial_release(x11->dial);
     x11->dial = NULL;
     /* XCB prints every refusal, so those are repeated less and less often. */
-    x11->patience_us = status == -EACCES || status == -EUSERS ? 2 * x11->patience_us : RETRY_US;
+    x11->patience_us = status == FAULT_REFUSED ? 2 * x11->patience_us : RETRY_US;
     if (x11->patience_us > MAX_RETRY_US)
         x11->patience_us = MAX_RETRY_US;
     x11->retry_us = clock_now_us() + x11->patience_us;
@@ -184,7 +183,7 @@ static int check_online(struct x11_source *x11, struct error *err)
 {
     update_status(x11);
     if (x11->display.link.cancelled && !x11->source.status.online)
-        return error_set(err, -ECANCELED, "stopped while waiting for display %s", x11->name);
+        return error_set(err, FAULT_CANCELLED, "stopped while waiting for display %s", x11->name);
     return x11->source.status.online ? 0 : source_offline(&x11->source, err);
 }
 
@@ -299,11 +298,12 @@ static const struct source_ops x11_ops = {
 static int check_name(const char *name, struct error *err)
 {
     if (!name || !*name)
-        return error_set(err, -EINVAL, "no display is named: set DISPLAY or give --display");
+        return error_set(err, FAULT_INVALID, "no display is named: set DISPLAY or give --display");
     char *host;
     int number;
     if (!xcb_parse_display(name, &host, &number, NULL))
-        return error_set(err, -EINVAL, "\"%s\" is not a display name, such as :0 or host:1", name);
+        return error_set(err, FAULT_INVALID, "\"%s\" is not a display name, such as :0 or host:1",
+                         name);
     free(host);
     return 0;
 }

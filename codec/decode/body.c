@@ -1,6 +1,5 @@
 #include "codec/decode/body.h"
 
-#include <errno.h>
 #include <string.h>
 
 struct painter {
@@ -13,7 +12,7 @@ struct painter {
 
 static int corrupt(const struct painter *painter, const char *fault)
 {
-    return error_set(painter->err, -EBADMSG, "%s in the tile at %d,%d", fault, painter->tile.x,
+    return error_set(painter->err, FAULT_CORRUPT, "%s in the tile at %d,%d", fault, painter->tile.x,
                      painter->tile.y);
 }
 
@@ -113,7 +112,7 @@ int body_paint(struct body body, const struct pixels *now, const struct pixels *
         painter.dx = (int16_t)take_field(&body.records);
         painter.dy = (int16_t)take_field(&body.records);
         if (index >= painted->count)
-            return error_set(err, -EBADMSG, "tile %d is past the last one, %d", index,
+            return error_set(err, FAULT_CORRUPT, "tile %d is past the last one, %d", index,
                              painted->count - 1);
         painted->marks[index] = 1;
         painter.tile = tile_rect(index, now->width, now->height);
@@ -122,8 +121,8 @@ int body_paint(struct body body, const struct pixels *now, const struct pixels *
             return status;
     }
     if (reader_left(&painter.body.runs) > 0)
-        return error_set(err, -EBADMSG, "runs are left over after the last tile");
+        return error_set(err, FAULT_CORRUPT, "runs are left over after the last tile");
     if (reader_left(&painter.body.literals) > 0)
-        return error_set(err, -EBADMSG, "literals are left over after the last tile");
+        return error_set(err, FAULT_CORRUPT, "literals are left over after the last tile");
     return 0;
 }

@@ -10,6 +10,6 @@ struct body {
 };
 
 /* `now` must equal `old` outside the body's tiles, which are marked in `painted`. `old` is NULL for
- * a key picture. -EBADMSG leaves `now` half painted. */
+ * a key picture. FAULT_CORRUPT leaves `now` half painted. */
 int body_paint(struct body body, const struct pixels *now, const struct pixels *old,
                struct tile_set *painted, struct error *err);

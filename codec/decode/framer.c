@@ -1,7 +1,5 @@
 #include "codec/decode/framer.h"
 
-#include <errno.h>
-
 #include "codec/decode/seam.h"
 
 enum step {
@@ -43,8 +41,9 @@ static int refuse_signature(struct reader bytes, struct error *err)
     struct message signature = message_signature();
     size_t version_at = signature.size - 1;
     if (start_match(bytes, signature.data, version_at) != START_FOUND)
-        return error_set(err, -EBADMSG, "it lacks the signature of a tilecast stream");
-    return error_set(err, -EBADMSG, "its format is version %d, and this release reads up to %d",
+        return error_set(err, FAULT_CORRUPT, "it lacks the signature of a tilecast stream");
+    return error_set(err, FAULT_CORRUPT,
+                     "its format is version %d, and this release reads up to %d",
                      bytes.at[version_at], FORMAT_VERSION);
 }
 
@@ -67,7 +66,7 @@ static int give(struct framer *framer, struct framed *out, struct error *err)
     if (result == FRAMED_BAD_SIGNATURE)
         return refuse_signature(bytes, err);
     if (result == FRAMED_TOO_LONG)
-        return error_set(err, -EBADMSG, "a message is longer than the limit of 2^30 bytes");
+        return error_set(err, FAULT_CORRUPT, "a message is longer than the limit of 2^30 bytes");
     note_type(framer, out->type);
     if (result == FRAMED_CUT)
         return STEP_STARVED;
@@ -93,7 +92,7 @@ static int start_wrapping(struct framer *framer, enum wrapping wrapping, struct 
 {
     framer->fault_position = framer->position;
     if (framer->inlet.wrapping)
-        return error_set(err, -EBADMSG, "it is %s twice",
+        return error_set(err, FAULT_CORRUPT, "it is %s twice",
                          wrapping == WRAPPING_GZIP && framer->inlet.wrapping == wrapping
                              ? "gzipped"
                              : "compressed");
@@ -133,7 +132,7 @@ static int check_tail(struct framer *framer, struct error *err)
         stray_bytes < message_signature().size)
         return 0;
     framer->fault_position = framer->stray_position;
-    return error_set(err, -EBADMSG, "what follows is neither a message nor another recording");
+    return error_set(err, FAULT_CORRUPT, "what follows is neither a message nor another recording");
 }
 
 /* No whole message is at hand. */

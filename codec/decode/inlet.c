@@ -1,6 +1,5 @@
 #include "codec/decode/inlet.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define STEP_BYTES (256 << 10)
@@ -238,6 +237,6 @@ bool inlet_broke_off(const struct inlet *inlet)
 int inlet_damage(const struct inlet *inlet, struct error *err)
 {
     bool is_gzip = inlet->wrapping == WRAPPING_GZIP;
-    return error_set(err, -EBADMSG, "its %s wrapping is damaged (%s)", is_gzip ? "gzip" : "zstd",
-                     is_gzip ? inlet->gzip.msg : inlet->zstd.fault);
+    return error_set(err, FAULT_CORRUPT, "its %s wrapping is damaged (%s)",
+                     is_gzip ? "gzip" : "zstd", is_gzip ? inlet->gzip.msg : inlet->zstd.fault);
 }

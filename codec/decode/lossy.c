@@ -1,6 +1,5 @@
 #include "codec/decode/lossy.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vpx/vp8dx.h>
@@ -27,7 +26,7 @@ void lossy_decoder_release(struct lossy_decoder *decoder)
 
 static int damaged(const char *codec, const char *fault, struct error *err)
 {
-    return error_set(err, -EBADMSG, "a draft's %s data is damaged (%s)", codec, fault);
+    return error_set(err, FAULT_CORRUPT, "a draft's %s data is damaged (%s)", codec, fault);
 }
 
 static uint32_t channel_of(int scaled)
@@ -60,7 +59,7 @@ static int start_vp8(struct lossy_decoder *decoder, struct reader data, struct e
         !info.is_kf)
         return damaged("VP8", "a key frame lacks its header", err);
     if ((int)info.w != decoder->picture.width || (int)info.h != decoder->picture.height)
-        return error_set(err, -EBADMSG, "a draft's VP8 data is of another size");
+        return error_set(err, FAULT_CORRUPT, "a draft's VP8 data is of another size");
     if (decoder->vp8)
         return 0;
     decoder->vp8 = calloc(1, sizeof *decoder->vp8);
@@ -78,7 +77,7 @@ static int decode_vp8(struct lossy_decoder *decoder, struct reader data, struct 
     if (status < 0)
         return status;
     if (!decoder->vp8)
-        return error_set(err, -EBADMSG, "a draft's VP8 data has no frame to follow");
+        return error_set(err, FAULT_CORRUPT, "a draft's VP8 data has no frame to follow");
     if (vpx_codec_decode(decoder->vp8, data.at, (unsigned)reader_left(&data), NULL, 0) != 0)
         return damaged("VP8", vpx_codec_error(decoder->vp8), err);
     int corrupted = 0;
@@ -123,14 +122,14 @@ static int decode_jpeg(const struct pixels *to, struct reader data, struct error
     jpeg_create_decompress(&jpeg);
     const char *fault = read_jpeg(&jpeg, data, to);
     jpeg_destroy_decompress(&jpeg);
-    return fault ? error_set(err, -EBADMSG, "a draft's JPEG data %s", fault) : 0;
+    return fault ? error_set(err, FAULT_CORRUPT, "a draft's JPEG data %s", fault) : 0;
 }
 
 int lossy_decode(struct lossy_decoder *decoder, int codec, struct reader data, int width,
                  int height, struct error *err)
 {
     if (codec != DRAFT_VP8 && codec != DRAFT_JPEG)
-        return error_set(err, -EBADMSG, "a draft has the unknown codec %d", codec);
+        return error_set(err, FAULT_CORRUPT, "a draft has the unknown codec %d", codec);
     if (decoder->picture.width != width || decoder->picture.height != height) {
         lossy_decoder_release(decoder);
         int status = pixels_allocate(&decoder->picture, width, height, err);

@@ -1,7 +1,5 @@
 #include "codec/decode/overlay.h"
 
-#include <errno.h>
-
 void overlay_release(struct overlay *overlay)
 {
     bytes_free(&overlay->waiting);
@@ -13,13 +11,13 @@ void overlay_release(struct overlay *overlay)
 
 static int too_short(struct error *err)
 {
-    return error_set(err, -EBADMSG, "a draft is too short for its fields");
+    return error_set(err, FAULT_CORRUPT, "a draft is too short for its fields");
 }
 
 int overlay_hold(struct overlay *overlay, struct reader payload, struct error *err)
 {
     if (overlay->waiting.size)
-        return error_set(err, -EBADMSG, "two drafts come before one picture");
+        return error_set(err, FAULT_CORRUPT, "two drafts come before one picture");
     if (reader_left(&payload) == 0)
         return too_short(err);
     return bytes_append(&overlay->waiting, payload.at, reader_left(&payload), err);
@@ -32,7 +30,7 @@ static int read_number(struct reader *payload, int highest, int *out, struct err
     if (result == VARINT_CUT)
         return too_short(err);
     if (result == VARINT_TOO_LARGE || number > highest)
-        return error_set(err, -EBADMSG, "a number in a draft is too large");
+        return error_set(err, FAULT_CORRUPT, "a number in a draft is too large");
     *out = (int)number;
     return 0;
 }
@@ -42,9 +40,10 @@ static int read_rect(struct reader *payload, struct rect *out, struct error *err
     int *fields[] = {&out->x, &out->y, &out->width, &out->height};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (read_number(payload, PICTURE_MAX_SIDE, fields[i], err) < 0)
-            return -EBADMSG;
+            return FAULT_CORRUPT;
     }
-    return rect_is_empty(*out) ? error_set(err, -EBADMSG, "a draft has an empty rectangle") : 0;
+    return rect_is_empty(*out) ? error_set(err, FAULT_CORRUPT, "a draft has an empty rectangle")
+                               : 0;
 }
 
 static const struct rect *cover_of(const struct overlay *overlay, size_t *count)
@@ -70,9 +69,9 @@ static int read_lossy(struct overlay *overlay, struct reader payload, const stru
 {
     uint8_t codec = *payload.at++;
     if (read_rect(&payload, &overlay->area, err) < 0)
-        return -EBADMSG;
+        return FAULT_CORRUPT;
     if (!rect_contains(pixels_bounds(exact), overlay->area))
-        return error_set(err, -EBADMSG, "a draft lies outside the picture");
+        return error_set(err, FAULT_CORRUPT, "a draft lies outside the picture");
     return lossy_decode(&overlay->lossy, codec, payload, overlay->area.width, overlay->area.height,
                         err);
 }
@@ -85,7 +84,7 @@ static int check_cover(const struct overlay *overlay, struct error *err)
     for (size_t i = 0; i < count; i++) {
         room -= (int64_t)cover[i].width * cover[i].height;
         if (room < 0 || !rect_contains(overlay->area, cover[i]))
-            return error_set(err, -EBADMSG, "a draft covers more than its lossy picture");
+            return error_set(err, FAULT_CORRUPT, "a draft covers more than its lossy picture");
     }
     return 0;
 }

@@ -24,6 +24,6 @@ void overlay_release(struct overlay *overlay);
 int overlay_hold(struct overlay *overlay, struct reader payload, struct error *err);
 
 /* Applies any waiting draft to the exact picture that a message has just made, in which the
- * `painted` tiles are new. -EBADMSG leaves `shown` and `covers` as they were. */
+ * `painted` tiles are new. FAULT_CORRUPT leaves `shown` and `covers` as they were. */
 int overlay_show(struct overlay *overlay, const struct pixels *exact, bool key,
                  const struct tile_set *painted, struct error *err);

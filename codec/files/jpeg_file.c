@@ -1,7 +1,5 @@
 #include "codec/files/picture_files.h"
 
-#include <errno.h>
-
 #include "codec/files/gray_row.h"
 #include "codec/jpeg_guard.h"
 
@@ -67,7 +65,7 @@ int jpeg_file_write(const struct pixels *pixels, bool gray, int quality, struct 
     struct destination destination = {{NULL, 0, offer_room, take_full_room, take_last_bytes}, out};
     if (setjmp(guard.failed)) {
         jpeg_destroy_compress(&jpeg);
-        return error_set(err, -ENOMEM, "cannot make a JPEG: %s", err->text);
+        return error_set(err, FAULT_NO_MEMORY, "cannot make a JPEG: %s", err->text);
     }
     jpeg_create_compress(&jpeg);
     jpeg.dest = &destination.manager;

@@ -10,8 +10,8 @@
 /* Whether it starts as a PNG does. */
 bool png_file_is_signed(const uint8_t *data, size_t size);
 
-/* Any colour type, depth or interlace; alpha is dropped. -EBADMSG if it is no whole PNG. The caller
- * frees `out` with pixels_free. */
+/* Any colour type, depth or interlace; alpha is dropped. FAULT_CORRUPT if it is no whole PNG. The
+ * caller frees `out` with pixels_free. */
 int png_file_read(const uint8_t *data, size_t size, struct pixels *out, struct error *err);
 
 /* The same, with alpha in the fourth byte: 255 if the file has none. */

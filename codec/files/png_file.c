@@ -1,6 +1,5 @@
 #include "codec/files/picture_files.h"
 
-#include <errno.h>
 #include <png.h>
 #include <string.h>
 #include <zlib.h>
@@ -20,7 +19,7 @@ enum reading {
 
 static void fail(png_structp png, const char *message)
 {
-    error_set(png_get_error_ptr(png), 0, "%s", message);
+    error_describe(png_get_error_ptr(png), "%s", message);
     png_longjmp(png, 1);
 }
 
@@ -63,7 +62,7 @@ static int read_guarded(png_structp png, png_infop info, enum reading reading, s
 {
     if (setjmp(png_jmpbuf(png))) {
         pixels_free(out);
-        return error_set(err, -EBADMSG, "not a valid PNG: %s", err->text);
+        return error_set(err, FAULT_CORRUPT, "not a valid PNG: %s", err->text);
     }
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours make a better message */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
@@ -88,7 +87,7 @@ static int read_file(struct unread file, enum reading reading, struct pixels *ou
 {
     *out = (struct pixels){0};
     if (!png_file_is_signed(file.data, file.size))
-        return error_set(err, -EBADMSG, "not a PNG: it does not start with the PNG signature");
+        return error_set(err, FAULT_CORRUPT, "not a PNG: it does not start with the PNG signature");
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, fail, ignore_warning);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &file, read_bytes);
@@ -157,7 +156,7 @@ static void write_picture(png_structp png, png_infop info, const struct png_job 
 static int write_guarded(png_structp png, png_infop info, const struct png_job *job)
 {
     if (setjmp(png_jmpbuf(png)))
-        return -ENOMEM;
+        return FAULT_NO_MEMORY;
     write_picture(png, info, job);
     return 0;
 }

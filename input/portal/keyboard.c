@@ -86,7 +86,8 @@ static int await_caps_lock_change(struct remote_session *session, enum caps_lock
     int status;
     while ((status = read_caps_lock(session, err)) == 0 && session->caps_lock == before) {
         if (clock_now_us() >= until_us)
-            return error_set(err, -ENOTSUP, "Caps Lock is on, and its key does not turn it off");
+            return error_set(err, FAULT_UNSUPPORTED,
+                             "Caps Lock is on, and its key does not turn it off");
         if ((status = line_pause(&session->line, clock_now_us() + CAPS_LOCK_POLL_US, err)) < 0)
             break;
     }
@@ -118,7 +119,7 @@ static int refuse(uint32_t keysym, struct error *err)
     char name[64];
     keysym_name(keysym, name, sizeof name);
     return error_set(
-        err, -ENOTSUP,
+        err, FAULT_UNSUPPORTED,
         "the desktop's keyboard layout, or one of several, has no key for %s, and the portal "
         "types no others: put the text on the clipboard and paste it",
         name);

@@ -186,7 +186,7 @@ static void idle(struct seat *seat, int64_t until_us)
     follow_grant(own, &err);
     remote_session_deliver(session);
     if (line_serve_either(&session->line, until_us, session->line.options->wake_fd, doorbell,
-                          &err) == -ENOTCONN)
+                          &err) == FAULT_OFFLINE)
         hang_up(own);
 }
 

@@ -15,7 +15,7 @@ int remote_session_settle(struct remote_session *session, int *fd, struct error 
     struct remote_replies replies;
     while (doorbell_clear(doorbell), (replies = remote_collect(session->portal)).awaited) {
         if (clock_now_us() >= due_us)
-            return error_set(err, -ENOTCONN, "the desktop portal is not answering");
+            return error_set(err, FAULT_OFFLINE, "the desktop portal is not answering");
         int status = line_serve(&session->line, due_us, doorbell, err);
         if (status < 0)
             return status;
@@ -27,11 +27,11 @@ int remote_session_settle(struct remote_session *session, int *fd, struct error 
     else if (replies.fd >= 0)
         close(replies.fd);
     else if (fd && remote_grant(session->portal, &(struct grant){0}, err) == 0)
-        return error_set(err, -EIO, "the desktop portal gave no pipe%s%s", failed ? ": " : "",
-                         replies.first_error.text);
+        return error_set(err, FAULT_FAILED, "the desktop portal gave no pipe%s%s",
+                         failed ? ": " : "", replies.first_error.text);
     else if (fd)
-        return -ENOTCONN;
-    return failed ? error_set(err, -ENOTCONN, "%s", replies.first_error.text) : 0;
+        return FAULT_OFFLINE;
+    return failed ? error_set(err, FAULT_OFFLINE, "%s", replies.first_error.text) : 0;
 }
 
 int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
@@ -39,8 +39,9 @@ int remote_session_pace(struct remote_session *session, uint32_t device, size_t 
 {
     struct line *line = &session->line;
     if (!(session->grant.devices & device))
-        return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant the %s",
-                         REMOTE_DESKTOP, device == REMOTE_KEYBOARD ? "keyboard" : "mouse");
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "the desktop portal lacks %s, or did not grant the %s", REMOTE_DESKTOP,
+                         device == REMOTE_KEYBOARD ? "keyboard" : "mouse");
     int status = index == REMOTE_SINGLE ? line_pace(line, err) : line_pace_series(line, index, err);
     return status == 0 && line->events == 0 ? remote_session_settle(session, NULL, err) : status;
 }
@@ -48,10 +49,10 @@ int remote_session_pace(struct remote_session *session, uint32_t device, size_t 
 static int check(const struct remote_session *session, enum selection selection, struct error *err)
 {
     if (!session->grant.has_clipboard)
-        return error_set(err, -ENOTSUP, "the desktop portal lacks %s, or did not grant it",
+        return error_set(err, FAULT_UNSUPPORTED, "the desktop portal lacks %s, or did not grant it",
                          REMOTE_CLIPBOARD);
     if (selection == SELECTION_PRIMARY)
-        return error_set(err, -ENOTSUP, "the desktop portal has no primary selection");
+        return error_set(err, FAULT_UNSUPPORTED, "the desktop portal has no primary selection");
     return 0;
 }
 
@@ -72,7 +73,7 @@ int remote_session_read(struct remote_session *session, enum selection selection
     remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionRead", "s", best);
     status = remote_session_settle(session, &fd, err);
     if (status < 0) /* a guess is refused if there is no text */
-        return status == -EIO && !grant->knows_clipboard ? 0 : status;
+        return status == FAULT_FAILED && !grant->knows_clipboard ? 0 : status;
     status = line_receive(&session->line, fd, out, err);
     return status < 0 ? status : clipboard_decode(best, out, err);
 }

@@ -18,8 +18,8 @@ struct remote_session {
 /* Waits for the replies to all calls. `fd` gets that of the last, and may be NULL. */
 int remote_session_settle(struct remote_session *session, int *fd, struct error *err);
 
-/* Like line_pace_series for that index, or like line_pace for REMOTE_SINGLE. -ENOTSUP unless the
- * device is granted. */
+/* Like line_pace_series for that index, or like line_pace for REMOTE_SINGLE. FAULT_UNSUPPORTED
+ * unless the device is granted. */
 #define REMOTE_SINGLE SIZE_MAX
 int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
                         struct error *err);

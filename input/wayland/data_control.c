@@ -86,7 +86,7 @@ static int check(const struct data_control *control, enum selection selection, s
     uint32_t version = selection == SELECTION_PRIMARY ? 2 : 1;
     if (control->device && zwlr_data_control_device_v1_get_version(control->device) >= version)
         return 0;
-    return error_set(err, -ENOTSUP,
+    return error_set(err, FAULT_UNSUPPORTED,
                      "the compositor lacks version %u of %s, which the clipboard needs", version,
                      zwlr_data_control_manager_v1_interface.name);
 }
@@ -99,7 +99,7 @@ int data_control_read(struct data_control *control, enum selection selection, st
     if (status < 0 || !holding.offer || !*holding.type)
         return status;
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_set(err, -EBUSY, "cannot make a pipe: %s", strerror(errno));
+        return error_set(err, FAULT_BUSY, "cannot make a pipe: %s", strerror(errno));
     zwlr_data_control_offer_v1_receive(holding.offer, holding.type, ends[1]);
     close(ends[1]);
     status = line_receive(control->line, ends[0], out, err);

@@ -1,6 +1,5 @@
 #include "input/wayland/keymap.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -81,9 +80,9 @@ int virtual_keymap_init(struct virtual_keymap *keymap, struct error *err)
 {
     keymap->context = xkb_context_new(XKB_CONTEXT_NO_FLAGS);
     keymap->plain = keymap->context ? compile(keymap) : NULL;
-    return keymap->plain
-               ? 0
-               : error_set(err, -ENOTSUP, "cannot make a keymap: are XKB's data installed?");
+    return keymap->plain ? 0
+                         : error_set(err, FAULT_UNSUPPORTED,
+                                     "cannot make a keymap: are XKB's data installed?");
 }
 
 void virtual_keymap_free(struct virtual_keymap *keymap)

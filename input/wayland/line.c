@@ -26,7 +26,7 @@ int line_serve_either(struct line *line, int64_t until_us, int first, int second
     until_us = earlier_us(until_us, deliveries_list(&line->deliveries, fds + 4));
     poll(fds, COUNT_OF(fds), clock_ms_until(until_us));
     if (fds[1].revents)
-        return error_set(err, -ECANCELED, "the server is stopping");
+        return error_set(err, FAULT_CANCELLED, "the server is stopping");
     int status = compositor->display ? compositor_pump(compositor, err) : 0;
     deliveries_advance(&line->deliveries);
     return status < 0 ? status : fds[0].revents != 0;
@@ -37,7 +37,8 @@ int line_pause(struct line *line, int64_t until_us, struct error *err)
     int status = 0;
     while (status == 0 && !*line->options->stopping && clock_now_us() < until_us)
         status = line_serve(line, until_us, -1, err);
-    return *line->options->stopping ? error_set(err, -ECANCELED, "the server is stopping") : status;
+    return *line->options->stopping ? error_set(err, FAULT_CANCELLED, "the server is stopping")
+                                    : status;
 }
 
 static int pace(struct line *line, struct error *err)
@@ -66,7 +67,8 @@ static int await_readers(struct line *line, struct error *err)
     int64_t until_us = clock_now_us() + READING_S * US_PER_S;
     while (backlog_bytes_of(&line->backlog, late)) {
         if (clock_now_us() >= until_us)
-            return error_set(err, -ETIME, "the program has not read its input for %d s", READING_S);
+            return error_set(err, FAULT_TIMEOUT, "the program has not read its input for %d s",
+                             READING_S);
         int status = line_pause(line, clock_now_us() + READING_POLL_US, err);
         if (status < 0)
             return status;
@@ -128,10 +130,11 @@ int line_receive(struct line *line, int fd, struct bytes *out, struct error *err
             due_us = earlier_us(clock_now_us() + COMPOSITOR_PATIENCE_US, last_us);
         }
         if (out->size > (size_t)CLIPBOARD_MAX_MB << 20)
-            status = error_set(err, -EMSGSIZE, "the clipboard is over the limit of %d MB",
-                               CLIPBOARD_MAX_MB);
+            status = error_set(err, FAULT_BODY_TOO_LARGE,
+                               "the clipboard is over the limit of %d MB", CLIPBOARD_MAX_MB);
         else if (clock_now_us() >= due_us)
-            status = error_set(err, -ETIME, "the program that owns the clipboard does not answer");
+            status = error_set(err, FAULT_TIMEOUT,
+                               "the program that owns the clipboard does not answer");
     }
     close(fd);
     return status;

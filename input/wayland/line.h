@@ -17,7 +17,7 @@ struct line {
 };
 
 /* Serves the compositor and the deliveries until that time, or until `first` is readable, which
- * returns 1, or `second`. It may return 0 sooner. -ECANCELED once waits are abandoned. */
+ * returns 1, or `second`. It may return 0 sooner. FAULT_CANCELLED once waits are abandoned. */
 int line_serve_either(struct line *line, int64_t until_us, int first, int second,
                       struct error *err);
 
@@ -26,14 +26,14 @@ static inline int line_serve(struct line *line, int64_t until_us, int fd, struct
     return line_serve_either(line, until_us, fd, -1, err);
 }
 
-/* Serves until that time. -ECANCELED if the server is stopping. */
+/* Serves until that time. FAULT_CANCELLED if the server is stopping. */
 int line_pause(struct line *line, int64_t until_us, struct error *err);
 
 /* Call it before each press or move. It lets a thousand a second pass. */
 int line_pace(struct line *line, struct error *err);
 
 /* Likewise for the characters of a text or the notches of a scroll, counted by `index`. It also
- * waits for a program that has fallen behind, and gives -ETIME if that reads no more. */
+ * waits for a program that has fallen behind, and gives FAULT_TIMEOUT if that reads no more. */
 int line_pace_series(struct line *line, size_t index, struct error *err);
 
 /* Notes the key that is about to be pressed, and returns whether it was the last one too. */

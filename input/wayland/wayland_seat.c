@@ -113,8 +113,8 @@ static int commit(struct seat *seat, struct error *err)
 
 static int lack(const struct wl_interface *interface, const char *what, struct error *err)
 {
-    return error_set(err, -ENOTSUP, "the compositor lacks %s, which %s needs", interface->name,
-                     what);
+    return error_set(err, FAULT_UNSUPPORTED, "the compositor lacks %s, which %s needs",
+                     interface->name, what);
 }
 
 static bool has_pointer(struct wayland_seat *own)
@@ -241,9 +241,9 @@ static void idle(struct seat *seat, int64_t until_us)
         connect_and_sync(own, &err);
     if (!own->is_attached)
         until_us = earlier_us(until_us, own->attempted_us + RETRY_US);
-    if (line_serve(&own->line, until_us, own->line.options->wake_fd, &err) == -ENOTCONN) {
+    if (line_serve(&own->line, until_us, own->line.options->wake_fd, &err) == FAULT_OFFLINE) {
         own->why = err;
-        own->fault = -ENOTCONN;
+        own->fault = FAULT_OFFLINE;
         hang_up(own);
     }
 }

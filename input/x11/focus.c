@@ -1,6 +1,5 @@
 #include "input/x11/focus.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "capture/x11/popups.h"
@@ -158,8 +157,8 @@ static int refuse(struct session *session, xcb_window_t window, const char *why,
 {
     int status = session_check(session, err);
     if (status == 0 && !window_exists(&session->link, window))
-        return error_set(err, -ENOENT, "window 0x%x has closed", window);
-    return status < 0 ? status : error_set(err, -EAGAIN, "window 0x%x %s", window, why);
+        return error_set(err, FAULT_NO_WINDOW, "window 0x%x has closed", window);
+    return status < 0 ? status : error_set(err, FAULT_HIDDEN, "window 0x%x %s", window, why);
 }
 
 int focus_aim(struct session *session, xcb_window_t window, enum device device, struct error *err)

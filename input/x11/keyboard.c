@@ -1,7 +1,5 @@
 #include "input/x11/keyboard.h"
 
-#include <errno.h>
-
 #include "input/keysyms.h"
 #include "input/x11/focus.h"
 
@@ -63,12 +61,12 @@ static int prepare(struct keyboard *keyboard, const uint32_t *keysyms, size_t co
     int64_t until_us = clock_now_us() + HELD_PATIENCE_US;
     while (status == 0 && !clear_way(keyboard, run)) {
         if (clock_now_us() > until_us)
-            return error_set(err, -EBUSY, "a key is down, and does not come up when released");
+            return error_set(err, FAULT_BUSY, "a key is down, and does not come up when released");
         session_await(keyboard->session, clock_now_us() + HELD_LOOK_EVERY_US, NULL, NULL);
         status = find_run_afresh(keyboard, keysyms, count, run, err);
     }
     if (status == 0 && !run->count)
-        return error_set(err, -EBUSY, "another program has just changed the keymap");
+        return error_set(err, FAULT_BUSY, "another program has just changed the keymap");
     if (status == 0)
         keyboard_note_readers(keyboard, run);
     return status;

@@ -1,5 +1,4 @@
 /* When the keyboard's keymap gains the keysyms that it lacks, and when it is restored. */
-#include <errno.h>
 
 #include "input/x11/keyboard.h"
 #include "input/x11/windows.h"
@@ -41,7 +40,7 @@ static int write_keymap(struct keyboard *keyboard, struct error *err)
         if (remap_is_in_force(&keyboard->remap, &keyboard->keymap))
             return 0;
     }
-    return error_set(err, -EIO, "the X server did not let its keymap be changed");
+    return error_set(err, FAULT_FAILED, "the X server did not let its keymap be changed");
 }
 
 /* The program that keys go to now, which is then behind. */
@@ -88,7 +87,7 @@ static int say_behind(const struct keyboard *keyboard, const char *what, struct 
 {
     int status = session_check(keyboard->session, err);
     return status < 0 ? status
-                      : error_set(err, -ETIME,
+                      : error_set(err, FAULT_TIMEOUT,
                                   "%s, so characters that the layout lacks could be lost: put the "
                                   "text on the clipboard and paste it",
                                   what);
@@ -98,7 +97,8 @@ static int await_room(struct keyboard *keyboard, int64_t until_us, struct error 
 {
     uint32_t readers = remap_keep_readers(&keyboard->remap, UINT32_MAX);
     if (!readers)
-        return error_set(err, -ENOTSUP, "the layout lacks a character, and has no key to spare");
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "the layout lacks a character, and has no key to spare");
     if (programs_ask(keyboard->programs, keyboard->session, readers, until_us) == readers)
         return say_behind(keyboard, "a program has not shown that it has taken its keys", err);
     return keyboard_refresh(keyboard, err);

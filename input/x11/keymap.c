@@ -1,6 +1,5 @@
 #include "input/x11/keymap.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,7 +99,8 @@ int keymap_load(struct keymap *keymap, struct session *session, struct error *er
         return 0;
     }
     int status = session_check(session, err);
-    return status < 0 ? status : error_set(err, -EIO, "the X server did not give its keymap");
+    return status < 0 ? status
+                      : error_set(err, FAULT_FAILED, "the X server did not give its keymap");
 }
 
 void keymap_free(struct keymap *keymap)

@@ -1,6 +1,5 @@
 #include "input/x11/paste.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +48,8 @@ static int await_owner(struct paste *paste, event_test *test, struct error *err)
             : NULL;
     int status = session_check(paste->session, err);
     if (status == 0 && !event)
-        status = error_set(err, -ETIME, "the program that owns the clipboard does not answer");
+        status =
+            error_set(err, FAULT_TIMEOUT, "the program that owns the clipboard does not answer");
     free(event);
     return status;
 }
@@ -70,7 +70,7 @@ static int take_piece(struct paste *paste, struct error *err)
                               (size_t)xcb_get_property_value_length(reply), err);
     free(reply);
     if (paste->data->size > MAX_BYTES)
-        return error_set(err, -EMSGSIZE, "the clipboard is over the limit of %d MB",
+        return error_set(err, FAULT_BODY_TOO_LARGE, "the clipboard is over the limit of %d MB",
                          CLIPBOARD_MAX_MB);
     return status;
 }
@@ -113,7 +113,8 @@ static int decode(const char *type, struct bytes *text, struct error *err)
     size_t size = text->size;
     char *utf8 = text_of_compound(text->data, &size);
     if (!utf8)
-        return error_set(err, -ENOTSUP, "the clipboard's COMPOUND_TEXT cannot be converted");
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "the clipboard's COMPOUND_TEXT cannot be converted");
     bytes_free(text);
     *text = (struct bytes){(uint8_t *)utf8, size, size};
     return 0;

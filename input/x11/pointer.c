@@ -1,6 +1,5 @@
 #include "input/x11/pointer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,7 +34,7 @@ int x11_pointer_settle(struct x11_pointer *pointer, struct error *err)
         else if (answered || x11_pointer_is_pressed(pointer))
             pointer->unsettled_count--;
         else if (clock_now_us() > until_us)
-            return error_set(err, -ETIME, "the window manager has not passed on a click");
+            return error_set(err, FAULT_TIMEOUT, "the window manager has not passed on a click");
     }
     return 0;
 }
@@ -55,7 +54,8 @@ static int find_physical(struct session *session, uint8_t logical, uint8_t *out,
     free(reply);
     if ((status = session_check(session, err)) < 0 || *out)
         return status;
-    return error_set(err, -ENOTSUP, "the display's map of the pointer has no button %d", logical);
+    return error_set(err, FAULT_UNSUPPORTED, "the display's map of the pointer has no button %d",
+                     logical);
 }
 
 int x11_pointer_press(struct x11_pointer *pointer, enum button button, struct error *err)

@@ -1,6 +1,5 @@
 #include "input/x11/session.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -40,7 +39,8 @@ static void sleep_on(int first_fd, int second_fd, int64_t until_us)
 
 static int say_silent(const struct session *session, struct error *err)
 {
-    return error_set(err, -ENOTCONN, "the X server on display %s is not answering", session->name);
+    return error_set(err, FAULT_OFFLINE, "the X server on display %s is not answering",
+                     session->name);
 }
 
 int session_dial(const struct session *session, struct link *out, struct error *err)
@@ -55,11 +55,11 @@ int session_dial(const struct session *session, struct link *out, struct error *
     int screen_number;
     status = dial_result(dial, &xcb, &screen_number, err);
     dial_release(dial);
-    if (status == -EINPROGRESS)
+    if (status == FAULT_PENDING)
         return say_silent(session, err);
     if (status == 0)
         status = link_open(out, xcb, screen_number, abandon_fd, err);
-    return status < 0 ? -ENOTCONN : 0;
+    return status < 0 ? FAULT_OFFLINE : 0;
 }
 
 static int start_extensions(struct session *session, struct error *err)
@@ -72,8 +72,9 @@ static int start_extensions(struct session *session, struct error *err)
         return say_silent(session, err);
     bool has_test = xcb_get_extension_data(link->xcb, &xcb_test_id)->present;
     if (!has_test || !xcb_get_extension_data(link->xcb, &xcb_xkb_id)->present)
-        return error_set(err, -ENOTSUP, "display %s takes no input: it lacks the extension %s",
-                         session->name, has_test ? "XKEYBOARD" : "XTEST");
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "display %s takes no input: it lacks the extension %s", session->name,
+                         has_test ? "XKEYBOARD" : "XTEST");
     session->setup = *xcb_get_setup(link->xcb);
     session->xkb = *xcb_get_extension_data(link->xcb, &xcb_xkb_id);
     free(link_reply(link, xcb_xkb_use_extension(link->xcb, 1, 0).sequence));
@@ -126,9 +127,9 @@ int session_open(struct session *session, struct error *err)
 int session_check(const struct session *session, struct error *err)
 {
     if (*session->options->stopping && !session->is_closing)
-        return error_set(err, -ECANCELED, "the server is stopping");
+        return error_set(err, FAULT_CANCELLED, "the server is stopping");
     if (!session->link.xcb || link_is_lost(&session->link))
-        return error_set(err, -ENOTCONN, "lost the connection to display %s", session->name);
+        return error_set(err, FAULT_OFFLINE, "lost the connection to display %s", session->name);
     return session->link.silent ? say_silent(session, err) : 0;
 }
 

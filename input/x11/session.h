@@ -56,7 +56,7 @@ static inline int event_type(const xcb_generic_event_t *event)
 /* Opens a further connection to the display. */
 int session_dial(const struct session *session, struct link *out, struct error *err);
 
-/* -ENOTSUP if the display lacks XTEST or XKB. */
+/* FAULT_UNSUPPORTED if the display lacks XTEST or XKB. */
 int session_open(struct session *session, struct error *err);
 
 /* 0 while the display answers and the server is not stopping. */

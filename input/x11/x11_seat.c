@@ -1,5 +1,4 @@
 /* The seat of an X display, through XTEST. */
-#include <errno.h>
 #include <stdlib.h>
 #include <xkbcommon/xkbcommon-keysyms.h>
 
@@ -191,7 +190,8 @@ static int x11_catch_up(struct seat *seat, int64_t until_us, struct error *err)
     if (programs_await(programs, session, set & programs_taking_pings(programs), until_us))
         return 0;
     status = session_check(session, err);
-    return status < 0 ? status : error_set(err, -ETIME, "a program has stopped taking its input");
+    return status < 0 ? status
+                      : error_set(err, FAULT_TIMEOUT, "a program has stopped taking its input");
 }
 
 static int x11_aim(struct seat *seat, uint32_t window, enum device device, struct error *err)

@@ -57,7 +57,7 @@ int pool_new(struct pool **out, int doorbell, struct error *err)
         int failure = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
         if (failure) {
             pool_free(pool);
-            return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+            return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
         }
     }
     *out = pool;

@@ -1,7 +1,5 @@
 #include "server/budget/budget.h"
 
-#include <errno.h>
-
 size_t budget_limit(const struct budget *budget, size_t limit)
 {
     return budget->for_control ? 2 * limit : limit;
@@ -17,7 +15,7 @@ int budget_take_slot(struct budget *budget, enum slot slot, struct error *err)
     if (taken <= budget->max_clients)
         return 0;
     slots[slot]--;
-    return error_set(err, -EBUSY,
+    return error_set(err, FAULT_BUSY,
                      "%d streams and waiting requests are open, which is the limit: try again "
                      "later, or raise --max-clients",
                      budget->max_clients);
@@ -59,7 +57,7 @@ int budget_check_streams(const struct budget *budget, enum pressure refused, str
 {
     if (budget_stream_pressure(budget) < refused)
         return 0;
-    return error_set(err, -EBUSY,
+    return error_set(err, FAULT_BUSY,
                      "slow clients hold most of the %d MB for streams: try again later",
                      STREAMS_MAX_MB);
 }
@@ -68,6 +66,6 @@ int budget_check_replies(const struct budget *budget, struct error *err)
 {
     if (budget->replies.bytes >> 20 < budget_limit(budget, REPLIES_MAX_MB))
         return 0;
-    return error_set(err, -EBUSY, "%d MB of pictures wait for slow clients: try again later",
+    return error_set(err, FAULT_BUSY, "%d MB of pictures wait for slow clients: try again later",
                      REPLIES_MAX_MB);
 }

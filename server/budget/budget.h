@@ -45,7 +45,8 @@ struct budget {
  * that they cannot shut it out. */
 size_t budget_limit(const struct budget *budget, size_t limit);
 
-/* -EBUSY past --max-clients, which counts the slots of control apart. SLOT_NONE is always free. */
+/* FAULT_BUSY past --max-clients, which counts the slots of control apart. SLOT_NONE is always free.
+ */
 int budget_take_slot(struct budget *budget, enum slot slot, struct error *err);
 void budget_leave_slot(struct budget *budget, enum slot slot);
 
@@ -69,8 +70,8 @@ enum pressure {
 
 enum pressure budget_stream_pressure(const struct budget *budget);
 
-/* -EBUSY if the pressure is that high. */
+/* FAULT_BUSY if the pressure is that high. */
 int budget_check_streams(const struct budget *budget, enum pressure refused, struct error *err);
 
-/* -EBUSY if there is no room for one more. */
+/* FAULT_BUSY if there is no room for one more. */
 int budget_check_replies(const struct budget *budget, struct error *err);

@@ -45,12 +45,12 @@ static bool reply_begins(int fd, const struct question *question)
 static int read_head(int fd, const struct question *question, int *http_status, struct error *err)
 {
     if (!reply_begins(fd, question))
-        return error_set(err, -EIO, "the server did not answer");
+        return error_set(err, FAULT_FAILED, "the server did not answer");
     char head[4096] = "";
     size_t size = 0;
     while (size < 4 || memcmp(head + size - 4, "\r\n\r\n", 4) != 0) {
         if (size == sizeof head - 1 || recv(fd, head + size++, 1, 0) != 1)
-            return error_set(err, -EIO, "the server did not answer");
+            return error_set(err, FAULT_FAILED, "the server did not answer");
     }
     *http_status = (int)strtol(head + strcspn(head, " "), NULL, 10);
     return 0;
@@ -61,12 +61,13 @@ int ask_server(const struct question *question, int *http_status, struct error *
     const struct listen_address *address = question->address;
     int fd = socket(address->socket.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0)
-        return error_set(err, -EIO, "cannot make a socket: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
     set_patience(fd, question->patience_s);
     bool sent =
         connect(fd, &address->socket.any, address->socket_size) == 0 && send_question(fd, question);
-    int status = sent ? read_head(fd, question, http_status, err)
-                      : error_set(err, -EIO, "cannot reach the server: %s", strerror(errno));
+    int status = sent
+                     ? read_head(fd, question, http_status, err)
+                     : error_set(err, FAULT_FAILED, "cannot reach the server: %s", strerror(errno));
     if (status < 0) {
         close(fd);
         return status;

@@ -1,6 +1,5 @@
 #include "server/commands/artifact.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -32,7 +31,7 @@ struct conversion {
     struct mp4_plan plan;
 };
 
-/* The first of two readings. It returns -EBADMSG at a fault. */
+/* The first of two readings. It returns FAULT_CORRUPT at a fault. */
 static int survey(struct conversion *job, struct error *err)
 {
     for (struct decoded message; job->reel.picture_count < job->pictures_to_check;) {
@@ -84,7 +83,7 @@ static int survey_and_write(struct conversion *job, struct error *err)
 {
     struct error fault;
     int surveyed = survey(job, &fault);
-    bool usable = surveyed == 0 || (surveyed == -EBADMSG && job->reel.picture_count > 0);
+    bool usable = surveyed == 0 || (surveyed == FAULT_CORRUPT && job->reel.picture_count > 0);
     int status = usable ? write_artifact(job, surveyed < 0, err) : 0;
     if (status == 0 && surveyed < 0)
         return error_set(err, surveyed, "%s", fault.text);
@@ -119,7 +118,8 @@ int artifact_convert_any(const char *recording_path, const char *path, double fp
                          struct error *err)
 {
     if (fps > 0 && !mp4_is_named(path))
-        return error_set(err, -EINVAL, "a page keeps every picture at its time, so drop --fps");
+        return error_set(err, FAULT_INVALID,
+                         "a page keeps every picture at its time, so drop --fps");
     struct conversion job = {path, fps, .pictures_to_check = UINT64_MAX};
     return convert(&job, recording_path, err);
 }

@@ -1,14 +1,10 @@
-/* The commands that need no server. Each returns 0, or a negative errno value: -EINVAL for a wrong
- * call, and -EPIPE once nobody reads its output any more. */
+/* The commands that need no server. Each returns 0, or a fault: FAULT_INVALID for a wrong
+ * call, and FAULT_BROKEN_PIPE once nobody reads its output any more. */
 #pragma once
 
 #include <errno.h>
 
 #include "server/settings/invocation.h"
-
-/* What diff returns past --max-pixels, and its exit status then. */
-#define MISMATCH (-EDOM)
-#define EXIT_MISMATCH 3
 
 typedef int command_function(const struct invocation *call, struct error *err);
 

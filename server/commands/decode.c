@@ -1,4 +1,3 @@
-#include <errno.h>
 
 #include "server/commands/artifact.h"
 #include "server/commands/commands.h"
@@ -38,7 +37,7 @@ static int take_messages(struct decoding *job, struct error *err)
 static int decode(struct decoding *job, struct error *err)
 {
     int status = take_messages(job, err);
-    if (status == -EBADMSG) {
+    if (status == FAULT_CORRUPT) {
         struct error lesser;
         film_finish(&job->film, &lesser); /* it holds the last good picture */
     }
@@ -57,7 +56,7 @@ static int decode_to_pictures(const struct invocation *call, struct error *err)
     struct decoding job = {0};
     int status = picture_sink_init(&job.sink, settings, err);
     if (status == 0 && settings->constant_fps > 0 && !job.sink.takes_all)
-        status = error_set(err, -EINVAL,
+        status = error_set(err, FAULT_INVALID,
                            "--fps makes many pictures, so it needs -o - or a name "
                            "such as f%%04d.png or run.mp4");
     if (status == 0)

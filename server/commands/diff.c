@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,7 +18,7 @@ static int read_png(const char *path, struct pixels *out, struct error *err)
     struct bytes file = {0};
     int status = whole_file_read(path, PNG_MAX_BYTES, &file, err);
     if (status == 0 && png_file_read_alpha(file.data, file.size, out, err) < 0)
-        status = error_set(err, -EBADMSG, "%s: %s", path, err->text);
+        status = error_set(err, FAULT_CORRUPT, "%s: %s", path, err->text);
     bytes_free(&file);
     return status;
 }
@@ -62,10 +61,10 @@ static int report(const struct settings *settings, const struct pixels pair[2], 
     FILE *out = path && strcmp(path, "-") == 0 ? stderr : stdout;
     status = json_line_print(out, report_diff(&result, &terms, pair), err);
     /* The verdict stands if nobody reads the line. */
-    if ((status < 0 && status != -EPIPE) || settings->max_pixels < 0 ||
+    if ((status < 0 && status != FAULT_BROKEN_PIPE) || settings->max_pixels < 0 ||
         diff_is_match(&result, &terms))
         return status;
-    return error_set(err, MISMATCH, "%" PRIu64 " pixels differ, and --max-pixels is %d",
+    return error_set(err, FAULT_MISMATCH, "%" PRIu64 " pixels differ, and --max-pixels is %d",
                      result.changed_pixels, terms.max_pixels);
 }
 
@@ -76,7 +75,7 @@ static int check_output(const struct settings *settings, struct error *err)
     if (!path ||
         (picture_format_choose(&format, path, settings, err) == 0 && format.kind == PICTURE_PNG))
         return 0;
-    return error_set(err, -EINVAL, "the difference is a PNG, so %s should end in .png", path);
+    return error_set(err, FAULT_INVALID, "the difference is a PNG, so %s should end in .png", path);
 }
 
 int command_diff(const struct invocation *call, struct error *err)
@@ -86,7 +85,7 @@ int command_diff(const struct invocation *call, struct error *err)
     for (size_t i = 0; i < COUNT_OF(pair) && status == 0; i++)
         status = read_png(call->operands[i], &pair[i], err);
     if (status == 0 && !pixels_same_size(&pair[0], &pair[1]))
-        status = error_set(err, -ERANGE, "the sizes differ: %s is %dx%d and %s is %dx%d",
+        status = error_set(err, FAULT_OUTSIDE, "the sizes differ: %s is %dx%d and %s is %dx%d",
                            call->operands[0], pair[0].width, pair[0].height, call->operands[1],
                            pair[1].width, pair[1].height);
     if (status == 0)

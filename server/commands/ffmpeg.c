@@ -50,10 +50,10 @@ static int spawn_with(pid_t *pid, char **argv, const int fds[CHILD_FD_COUNT])
 static int refuse_start(int failure, struct error *err)
 {
     if (failure == ENOENT)
-        return error_set(err, -ENOENT,
+        return error_set(err, FAULT_FAILED,
                          "an .mp4 needs ffmpeg, which is not on the PATH: install it, or name an "
                          ".html, which needs nothing");
-    return error_set(err, -EIO, "cannot run ffmpeg: %s", strerror(failure));
+    return error_set(err, FAULT_FAILED, "cannot run ffmpeg: %s", strerror(failure));
 }
 
 /* Puts a pipe on the child's standard input or output, and returns our end of it. */
@@ -82,11 +82,11 @@ static int await_success(pid_t pid, struct error *err)
 {
     int outcome;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &outcome, 0)) < 0)
-        return error_set(err, -EIO, "cannot wait for ffmpeg: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot wait for ffmpeg: %s", strerror(errno));
     if (WIFSIGNALED(outcome))
-        return error_set(err, -EIO, "ffmpeg was ended: %s", strsignal(WTERMSIG(outcome)));
+        return error_set(err, FAULT_FAILED, "ffmpeg was ended: %s", strsignal(WTERMSIG(outcome)));
     if (WEXITSTATUS(outcome) != 0)
-        return error_set(err, -EIO, "ffmpeg failed, with status %d", WEXITSTATUS(outcome));
+        return error_set(err, FAULT_FAILED, "ffmpeg failed, with status %d", WEXITSTATUS(outcome));
     return 0;
 }
 
@@ -136,7 +136,7 @@ int ffmpeg_probe(struct ffmpeg_abilities *out, struct error *err)
     free(help);
     *out = known;
     if (status == 0 && !known.h264_encoder)
-        return error_set(err, -ENOTSUP,
+        return error_set(err, FAULT_UNSUPPORTED,
                          "an .mp4 needs an ffmpeg with libx264 or libopenh264, and the one on the "
                          "PATH has neither");
     return status;
@@ -159,9 +159,9 @@ int ffmpeg_finish(struct ffmpeg *ffmpeg, int status, struct error *err)
     output_abandon(&ffmpeg->input);
     struct error its_fault;
     int ended = await_success(ffmpeg->pid, &its_fault);
-    if (status < 0 && status != -EPIPE)
+    if (status < 0 && status != FAULT_BROKEN_PIPE)
         return status;
     if (ended < 0)
         return error_set(err, ended, "%s", its_fault.text);
-    return status < 0 ? error_set(err, -EIO, "ffmpeg ended before it had every frame") : 0;
+    return status < 0 ? error_set(err, FAULT_FAILED, "ffmpeg ended before it had every frame") : 0;
 }

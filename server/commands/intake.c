@@ -1,6 +1,5 @@
 #include "server/commands/intake.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -34,13 +33,13 @@ static int find_window(struct intake *intake, uint32_t *window, struct error *er
     do {
         agenda_begin_turn(&intake->agenda);
         int status = windows_find(scene, &settings->view, window, err);
-        if (status != -ENOENT || !waits)
+        if (status != FAULT_NO_WINDOW || !waits)
             return status;
         status = wait_for_window(scene, &settings->wait, intake->opened_us, &(int64_t){0}, err);
         if (status < 0)
             return status;
     } while (scene_sleep(scene, intake->interruption_fd));
-    return error_set(err, -ECANCELED, "interrupted before the window had come");
+    return error_set(err, FAULT_CANCELLED, "interrupted before the window had come");
 }
 
 int intake_open(struct intake *intake, const struct settings *settings, bool cursor,
@@ -83,8 +82,9 @@ void intake_close(struct intake *intake)
 static int take_frame(struct intake *intake, struct error *err)
 {
     const struct shared_surface *shared = intake->shared_view->shared;
-    bool away = intake->frame_count > 0 && (shared->status == -ENOENT || shared->status == -EAGAIN);
-    if (away || shared->status == -ENOTCONN)
+    bool away = intake->frame_count > 0 &&
+                (shared->status == FAULT_NO_WINDOW || shared->status == FAULT_HIDDEN);
+    if (away || shared->status == FAULT_OFFLINE)
         return 0;
     int status = views_refresh(&intake->scene, intake->shared_view, err);
     if (status < 0)
@@ -109,9 +109,9 @@ static int finish(struct intake *intake, struct error *err)
     if (source->skipped_frames > 0)
         log_line("warning: corrupt frames skipped: %" PRIu64, source->skipped_frames);
     if (intake->frame_count == 0 && interruption_came())
-        return error_set(err, -ECANCELED, "interrupted before the first picture");
+        return error_set(err, FAULT_CANCELLED, "interrupted before the first picture");
     if (source->failed || intake->frame_count == 0)
-        return error_set(err, -EIO, "%s", *remark ? remark : "the source holds no picture");
+        return error_set(err, FAULT_FAILED, "%s", *remark ? remark : "the source holds no picture");
     if (source->ended && *remark)
         log_line("warning: %s", remark);
     if (source->live)
@@ -138,10 +138,10 @@ static bool report_outage(struct intake *intake)
 static bool is_coming(struct intake *intake)
 {
     const struct error *why = &source_status(intake->scene.source)->error;
-    if (why->cause == SOURCE_ASKING && !intake->has_told_of_asking)
+    if (why->cause == FAULT_ASKING && !intake->has_told_of_asking)
         log_line("%s", why->text);
-    intake->has_told_of_asking |= why->cause == SOURCE_ASKING;
-    return why->cause == SOURCE_ASKING || why->cause == SOURCE_STARTING;
+    intake->has_told_of_asking |= why->cause == FAULT_ASKING;
+    return why->cause == FAULT_ASKING || why->cause == FAULT_PENDING;
 }
 
 int intake_next(struct intake *intake, struct error *err)
@@ -155,7 +155,7 @@ int intake_next(struct intake *intake, struct error *err)
         int status = take_frame(intake, err);
         if (status != 0)
             return status < 0 ? status : INTAKE_FRAME;
-        if (source->ended || intake->shared_view->shared->status == -ENOENT ||
+        if (source->ended || intake->shared_view->shared->status == FAULT_NO_WINDOW ||
             (source->live && !source->online && intake->frame_count == 0 && !is_coming(intake)))
             break;
         if (source->live && intake->frame_count > 0 &&
@@ -180,7 +180,7 @@ static int judge_until_done(struct intake *intake, struct wait *wait, struct err
         pasts_keep(scene);
         scene_schedule(scene);
     }
-    return error_set(err, -ECANCELED, "interrupted before the picture had settled");
+    return error_set(err, FAULT_CANCELLED, "interrupted before the picture had settled");
 }
 
 static int wait_on_view(struct intake *intake, struct wait *wait, struct error *err)

@@ -26,7 +26,7 @@ int interruption_catch(struct error *err)
 {
     event_fd = eventfd(0, EFD_CLOEXEC);
     if (event_fd < 0)
-        return error_set(err, -EIO, "cannot watch for signals: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot watch for signals: %s", strerror(errno));
     const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);

@@ -1,6 +1,5 @@
 #include "server/commands/mp4.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -80,7 +79,7 @@ static int feed(struct feeder *feeder, struct reel *reel, uint64_t picture_count
     for (struct decoded message; status >= 0 && reel->picture_count < picture_count;) {
         status = reel_next(reel, &message, err);
         if (status <= 0)
-            return status < 0 ? status : error_set(err, -EIO, "%s has shrunk", reel->name);
+            return status < 0 ? status : error_set(err, FAULT_FAILED, "%s has shrunk", reel->name);
         int64_t time_ms = nearest_ms(playhead_follow(&feeder->playhead, &message));
         if (message.kind == DECODED_PICTURE && tile_set_any(message.changed))
             status = take_change(feeder, decoder_picture(reel->decoder), time_ms, err);

@@ -16,8 +16,8 @@
 
 static int refuse(const struct output *output, struct error *err)
 {
-    return error_set(err, errno == EPIPE ? -EPIPE : -EIO, "cannot write %s: %s", output->name,
-                     strerror(errno));
+    return error_set(err, errno == EPIPE ? FAULT_BROKEN_PIPE : FAULT_FAILED, "cannot write %s: %s",
+                     output->name, strerror(errno));
 }
 
 void output_make_folder(const char *path)
@@ -74,7 +74,8 @@ int output_open(struct output *output, const char *path, struct error *err)
     bool standard = strcmp(path, "-") == 0;
     *output = (struct output){.name = standard ? "to standard output" : path};
     if (standard && isatty(STDOUT_FILENO))
-        return error_set(err, -EINVAL, "standard output is a terminal: pipe it, or give -o a file");
+        return error_set(err, FAULT_INVALID,
+                         "standard output is a terminal: pipe it, or give -o a file");
     output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
     if (output->fd < 0)
         return refuse(output, err);
@@ -142,7 +143,7 @@ int output_check(const char *path, struct error *err)
     struct output output;
     int status = (failure == ENOENT ? output_open_scratch : output_open)(&output, path, err);
     if (status == 0)
-        output_conclude(&output, -ECANCELED, err);
+        output_conclude(&output, FAULT_CANCELLED, err);
     return status;
 }
 

@@ -1,6 +1,5 @@
 #include "server/commands/picture_format.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "codec/files/picture_files.h"
@@ -17,7 +16,7 @@ int picture_format_choose(struct picture_format *out, const char *path,
     else if (output_has_extension(path, "ppm"))
         out->kind = PICTURE_PPM;
     else if (extension_names_format(output_extension(path)) && !output_has_extension(path, "png"))
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "cannot write .%s files: name a .png, .jpg or .ppm, or pipe -o - into "
                          "ffmpeg",
                          output_extension(path));
@@ -33,7 +32,7 @@ static int write_ppm(const struct pixels *picture, struct bytes *file, struct er
     size_t body_bytes = 3 * (size_t)picture->width * (size_t)picture->height;
     if (bytes_append(file, head, (size_t)length, err) < 0 ||
         bytes_reserve(file, body_bytes, err) < 0)
-        return -ENOMEM;
+        return FAULT_NO_MEMORY;
     uint8_t *rgb = file->data + file->size;
     for (int y = 0; y < picture->height; y++) {
         const uint32_t *row = pixels_row(picture, y);

@@ -1,6 +1,5 @@
 #include "server/commands/picture_sink.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +23,7 @@ int picture_sink_init(struct picture_sink *sink, const struct settings *settings
     const char *path = settings->output;
     *sink = (struct picture_sink){.path = path};
     if (!path)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "decode needs -o: a name such as run.html or run.mp4, last.png for the "
                          "final picture, f%%04d.png for each one, or - for PPMs on standard "
                          "output");
@@ -38,7 +37,8 @@ int picture_sink_init(struct picture_sink *sink, const struct settings *settings
     if (sink->takes_all) {
         sink->digits = (int)strtol(sink->number.start + 1, NULL, 10);
         if (find_number(sink->number.start + 1).length > 0)
-            return error_set(err, -EINVAL, "%s has two places for the number, expected one", path);
+            return error_set(err, FAULT_INVALID, "%s has two places for the number, expected one",
+                             path);
     }
     return picture_format_choose(&sink->format, path, settings, err);
 }

@@ -15,7 +15,7 @@ struct picture_sink {
     struct bytes file;
 };
 
-/* Borrows from the settings, and creates nothing yet. -EINVAL for a bad -o. */
+/* Borrows from the settings, and creates nothing yet. FAULT_INVALID for a bad -o. */
 int picture_sink_init(struct picture_sink *sink, const struct settings *settings,
                       struct error *err);
 void picture_sink_release(struct picture_sink *sink);

@@ -1,6 +1,5 @@
 #include "server/commands/recording.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -27,7 +26,7 @@ int recording_check_name(const char *path, struct error *err)
     if (html_is_named(path) || output_has_extension(inner, "tcs") ||
         !extension_names_format(output_extension(inner)))
         return 0;
-    return error_set(err, -EINVAL,
+    return error_set(err, FAULT_INVALID,
                      "a recording is no .%s file: name an .html, .mp4, .tcs, .tcs.gz or .tcs.zst",
                      path + (output_extension(inner) - inner));
 }

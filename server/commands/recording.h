@@ -17,7 +17,7 @@ struct recording {
     struct html html; /* used if it has an output */
 };
 
-/* -EINVAL if the name promises another format. */
+/* FAULT_INVALID if the name promises another format. */
 int recording_check_name(const char *path, struct error *err);
 
 /* Borrows the path, and writes the start. The last message must be a heartbeat of STREAM_ENDED, or

@@ -13,7 +13,7 @@
 
 static int unreadable(const struct reel *reel, struct error *err)
 {
-    return error_set(err, -EIO, "cannot read %s: %s", reel->name, strerror(errno));
+    return error_set(err, FAULT_FAILED, "cannot read %s: %s", reel->name, strerror(errno));
 }
 
 int reel_open(struct reel *reel, const char *path, struct error *err)
@@ -44,8 +44,8 @@ int reel_read(struct reel *reel, uint8_t *buffer, int capacity, struct error *er
 static int blame(const struct reel *reel, struct error *err)
 {
     if (reel->picture_count == 0)
-        return error_set(err, -EBADMSG, "%s: %s", reel->name, err->text);
-    return error_set(err, -EBADMSG, "%s, after picture %" PRIu64 ": %s", reel->name,
+        return error_set(err, FAULT_CORRUPT, "%s: %s", reel->name, err->text);
+    return error_set(err, FAULT_CORRUPT, "%s, after picture %" PRIu64 ": %s", reel->name,
                      reel->picture_count, err->text);
 }
 
@@ -80,7 +80,7 @@ int reel_judge(const struct reel *reel, struct error *err)
 {
     bool cut = decoder_is_cut(reel->decoder);
     if (reel->picture_count == 0)
-        return error_set(err, -ENODATA, "%s %s", reel->name,
+        return error_set(err, FAULT_FAILED, "%s %s", reel->name,
                          cut ? "is cut short before its first picture" : "holds no picture");
     progress_erase();
     if (decoder_cut_joins(reel->decoder) > 0)

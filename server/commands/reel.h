@@ -19,8 +19,8 @@ struct reel {
 int reel_open(struct reel *reel, const char *path, struct error *err);
 void reel_close(struct reel *reel);
 
-/* Returns 1 with a message, or 0 at the end. -EBADMSG if the recording is corrupt. It warns of each
- * loss that the recording tells of. */
+/* Returns 1 with a message, or 0 at the end. FAULT_CORRUPT if the recording is corrupt. It warns of
+ * each loss that the recording tells of. */
 int reel_next(struct reel *reel, struct decoded *out, struct error *err);
 
 /* At the end: refuses a recording that held no picture, and warns of one that was cut. */

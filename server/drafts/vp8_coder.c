@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +76,7 @@ static int open_codec(struct vp8_coder *own, struct rect area, const struct loss
         vpx_codec_enc_init(&own->codec, vpx_codec_vp8_cx(), &own->config, 0) != VPX_CODEC_OK) {
         close_codec(own);
         error_no_memory(err);
-        return -ENOMEM;
+        return FAULT_NO_MEMORY;
     }
     for (int plane = 0; plane < 3; plane++)
         memset(own->image->planes[plane], 128,
@@ -179,7 +178,8 @@ static int code(struct lossy_coder *coder, const struct lossy_input *input, stru
     const vpx_codec_cx_pkt_t *packet =
         vpx_codec_get_cx_data(&own->codec, &(vpx_codec_iter_t){NULL});
     if (!packet || packet->kind != VPX_CODEC_CX_FRAME_PKT)
-        return error_set(err, -EIO, "libvpx gave no frame: %s", vpx_codec_error(&own->codec));
+        return error_set(err, FAULT_FAILED, "libvpx gave no frame: %s",
+                         vpx_codec_error(&own->codec));
     draft->codec = DRAFT_VP8;
     draft->area = own->area;
     return bytes_append(&draft->data, packet->data.frame.buf, packet->data.frame.sz, err);

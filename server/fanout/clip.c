@@ -1,6 +1,5 @@
 #include "server/fanout/clip.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -44,7 +43,7 @@ static int decode_preroll(struct preroll *preroll, const struct packet *packet, 
             preroll->state = STREAM_ONLINE;
         if (decoded.kind == DECODED_HEARTBEAT) {
             preroll->state = decoded.state;
-            error_set(&preroll->reason, 0, "%s", decoded.reason);
+            error_describe(&preroll->reason, "%s", decoded.reason);
         }
     }
     return status;
@@ -70,7 +69,7 @@ static int code_key(struct packer *packer, const struct pixels *picture, int64_t
     if (status >= 0) {
         struct message key = message_key(&tiles, time_us, picture->width, picture->height);
         *out = packet_of_message(packer, key, FORM_BIT(FORM_GZIP), time_us, err);
-        status = *out ? 0 : -ENOMEM;
+        status = *out ? 0 : FAULT_NO_MEMORY;
     }
     ops->coder_free(coder);
     ops->close(engine);

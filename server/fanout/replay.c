@@ -1,6 +1,5 @@
 #include "server/fanout/replay.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -147,10 +146,11 @@ int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us,
 {
     const struct chapter *chapter = replay->first;
     if (!chapter)
-        return error_set(err, -ENOTCONN, "nothing is recorded yet: the source has had no picture");
+        return error_set(err, FAULT_OFFLINE,
+                         "nothing is recorded yet: the source has had no picture");
     int64_t oldest_us = later_us(now_us - replay->span_us, chapter->base->time_us);
     if (end_us < oldest_us)
-        return error_set(err, -ESTALE,
+        return error_set(err, FAULT_EXPIRED,
                          "that time is no longer kept: it ended %.1f s ago, and the history goes "
                          "back %.1f s",
                          (double)(now_us - end_us) / US_PER_S,

@@ -20,8 +20,9 @@ bool replay_wants_base(const struct replay *replay);
 /* Lets go of what is too old or too much, and returns the bytes that are left. */
 size_t replay_trim(struct replay *replay, int64_t now_us);
 
-/* Gathers that stretch, as far as it is kept, into a clip that is yet to be cut. -ESTALE if none of
- * it is. With a start of REPLAY_OLDEST it reaches back as many seconds as the replay is to keep. */
+/* Gathers that stretch, as far as it is kept, into a clip that is yet to be cut. FAULT_EXPIRED if
+ * none of it is. With a start of REPLAY_OLDEST it reaches back as many seconds as the replay is to
+ * keep. */
 #define REPLAY_OLDEST INT64_MIN
 int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us, int64_t end_us,
                   bool gzip, struct clip **out, struct error *err);

@@ -1,6 +1,5 @@
 #include "server/feeds/feed.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,7 +75,8 @@ static int send_on(struct feed *feed, const struct lag *lag, struct error *err)
 
 static enum stream_state state_of(const struct feed *feed)
 {
-    return feed->status < 0 ? stream_state_of(feed->status, &feed->reason) : STREAM_ONLINE;
+    return feed->status < 0 ? fault_report(feed->status, &feed->reason).stream_state
+                            : STREAM_ONLINE;
 }
 
 /* Its picture no longer stands, so its heartbeat repeats the last time that it was given. */
@@ -251,7 +251,7 @@ static void send_stats(struct feed *feed)
     char *text = json_dumps(json, REPORT_DUMP_FLAGS);
     struct error err;
     struct bytes written = {0};
-    int status = text ? message_stats(&written, text, &err) : -ENOMEM;
+    int status = text ? message_stats(&written, text, &err) : FAULT_NO_MEMORY;
     struct packet *packet = packet_of_written(&feed->feeds->packer, status, &written, 0, &err);
     if (packet)
         channel_notify(feed->channel, NOTICE_STATS, packet);
@@ -272,7 +272,7 @@ void feed_run(struct feed *feed)
     int status = bring_up_to_date(feed, &err);
     if (status < 0 && scene_blames_engine(scene, &err))
         return;
-    feed->ends = status < 0 && feed->view->shared->status == -ENOENT;
+    feed->ends = status < 0 && feed->view->shared->status == FAULT_NO_WINDOW;
     feed_announce(feed, status, status < 0 ? &err : &(struct error){0});
     if (feed->ends) {
         feed_end(feed);

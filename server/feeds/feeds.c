@@ -1,6 +1,5 @@
 #include "server/feeds/feeds.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* What the leading feeds may cost together. After cheap ones, any one may lead. */
@@ -166,7 +165,7 @@ int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct er
     int status = message_mark(&written, clock_date_us(time_us), text, err);
     struct packet *mark = packet_of_written(&feeds->packer, status, &written, time_us, err);
     if (!mark)
-        return -ENOMEM;
+        return FAULT_NO_MEMORY;
     for (struct feed *feed = feeds->list; feed; feed = feed->next) {
         if (feed->view && feed->kind->mark) {
             feed->stamped_us = time_us;
@@ -181,7 +180,7 @@ void feeds_end(struct feeds *feeds, const struct error *reason)
 {
     for (struct feed *feed = feeds->list; feed; feed = feed->next) {
         if (feed->view)
-            feed_announce(feed, -ECANCELED, reason);
+            feed_announce(feed, FAULT_CANCELLED, reason);
         feed_end(feed);
     }
 }

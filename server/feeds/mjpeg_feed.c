@@ -1,5 +1,4 @@
 /* JPEG pictures as the parts of a multipart body. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -96,7 +95,7 @@ static void send_heartbeat(struct feed *feed)
     /* A server that is at a limit has no memory to spare, so it sends nothing. */
     if (feed->status == 0)
         packet_unref(&mjpeg->offline_part);
-    else if (feed->status != -EBUSY && mjpeg->part && !mjpeg->offline_part)
+    else if (feed->status != FAULT_BUSY && mjpeg->part && !mjpeg->offline_part)
         mjpeg->offline_part = pack_stripes(mjpeg);
     struct packet *part = feed->status < 0 ? mjpeg->offline_part
                           : mjpeg->unsent  ? NULL
@@ -118,7 +117,7 @@ static int poll_workers(struct feed *feed, struct error *err)
     packet_unref(&mjpeg->part);
     mjpeg->part = pack(mjpeg, &file->bytes, err);
     if (!mjpeg->part)
-        return -ENOMEM;
+        return FAULT_NO_MEMORY;
     picture_file_unref(&mjpeg->unsent);
     send_heartbeat(feed);
     agenda_wake_now(feed->feeds->scene->agenda); /* the view may have changed meanwhile */
@@ -139,7 +138,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
 static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
 {
     subscription->header = pack((struct mjpeg_feed *)feed, &(struct bytes){0}, err);
-    return subscription->header ? 0 : -ENOMEM;
+    return subscription->header ? 0 : FAULT_NO_MEMORY;
 }
 
 static void reset(struct feed *feed)

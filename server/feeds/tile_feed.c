@@ -1,5 +1,4 @@
 /* The lossless stream of docs/format.md. */
-#include <errno.h>
 
 #include "lib/view_stream.h"
 #include "server/feeds/client_encoders.h"
@@ -94,7 +93,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
         return status;
     *out = pack(tiles, message, date_us - clock_date_offset_us(), began_us, err);
     if (!*out)
-        return -ENOMEM;
+        return FAULT_NO_MEMORY;
     keep_catch_up(tiles, from, *out);
     return 0;
 }
@@ -132,7 +131,7 @@ static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
         return status;
     struct packet *update = pack(tiles, message, time_us, began_us, err);
     if (!update)
-        return -ENOMEM;
+        return FAULT_NO_MEMORY;
     channel_publish(feed->channel, update, tiles->stream.version);
     forget_catch_ups(tiles);
     if (first)
@@ -186,7 +185,7 @@ static void end_recordings(struct tile_feed *tiles)
 static void send_heartbeat(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    if (feed->status == -ECANCELED && encoders_serve_recorder(&tiles->encoders))
+    if (feed->status == FAULT_CANCELLED && encoders_serve_recorder(&tiles->encoders))
         end_recordings(tiles);
     forget_catch_ups(tiles);
     struct packet *heartbeat = feed_heartbeat(feed);
@@ -218,12 +217,12 @@ static int prepare_join(struct feed *feed, struct subscription *subscription, st
         if (status < 0)
             return status;
         if (!picture)
-            return error_set(err, -EBUSY, "the stream is starting over: try again");
+            return error_set(err, FAULT_BUSY, "the stream is starting over: try again");
         subscription->picture = packet_ref(picture);
     }
     subscription->header =
         packet_of_opening(&feed->feeds->packer, subscription->pacing.drafts.is_recorded, err);
-    return subscription->header ? 0 : -ENOMEM;
+    return subscription->header ? 0 : FAULT_NO_MEMORY;
 }
 
 static void reset(struct feed *feed)

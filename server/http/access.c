@@ -1,7 +1,6 @@
 #include "server/http/access.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
 #include <resolv.h>
 #include <stdio.h>
 #include <string.h>
@@ -54,7 +53,7 @@ int access_check_host(const struct request *request, struct error *err)
         allowed |= is_same_name(name, settings->allow_hosts.items[i]);
     if (allowed)
         return 0;
-    return error_set(err, -EPERM,
+    return error_set(err, FAULT_FORBIDDEN,
                      "the host name \"%.*s\" is not allowed: start tilecast with --allow-host and "
                      "that name, or with a token",
                      min_int((int)name.length, 255), name.start);
@@ -134,14 +133,14 @@ static int check_user(const struct request *request, struct error *err)
     if (kernel < 0)
         return 0;
     if (is_forwarded(request))
-        error_set(err, 0, "this request came through a proxy");
+        error_describe(err, "this request came through a proxy");
     else if (!peer_user_find(kernel, request_socket(request), &user))
-        error_set(err, 0, "this connection has no owner on the server's machine");
+        error_describe(err, "this connection has no owner on the server's machine");
     else if (user != 0 && user != geteuid())
-        error_set(err, 0, "this connection is that of user %u", user);
+        error_describe(err, "this connection is that of user %u", user);
     else
         return 0;
-    return error_set(err, -EPERM,
+    return error_set(err, FAULT_FORBIDDEN,
                      "only the user who started tilecast may see the screen, and %s: start it with "
                      "--token to admit those who have a secret, or with --no-auth to admit all",
                      err->text);
@@ -154,7 +153,7 @@ int access_check_token(struct request *request, struct error *err)
     if (!request->site->settings->token)
         return check_user(request, err);
     bool tried = request_parameter(request, "token") || request_header(request, "Authorization");
-    return error_set(err, -EACCES,
+    return error_set(err, FAULT_UNAUTHORIZED,
                      "%s: send it as \"Authorization: Bearer TOKEN\", as a Basic password or as "
                      "?token=TOKEN",
                      tried ? "the token is wrong" : "a token is needed");
@@ -163,17 +162,17 @@ int access_check_token(struct request *request, struct error *err)
 int access_check_control(struct request *request, struct error *err)
 {
     if (origins_check(request, err) < 0)
-        return -EPERM;
+        return FAULT_FORBIDDEN;
     if (!request->site->settings->control_token)
-        return error_set(err, -EPERM,
+        return error_set(err, FAULT_FORBIDDEN,
                          "control is off: start tilecast with --control-token or "
                          "--control-token-file");
     if (request->has_control)
         return 0;
     if (has_view_token(request))
-        return error_set(err, -EPERM,
+        return error_set(err, FAULT_FORBIDDEN,
                          "that token only allows viewing: this needs the control token");
-    return error_set(err, -EACCES, "%s: send it as \"Authorization: Bearer TOKEN\"",
+    return error_set(err, FAULT_UNAUTHORIZED, "%s: send it as \"Authorization: Bearer TOKEN\"",
                      bearer_of(request).length ? "the control token is wrong"
                                                : "the control token is needed");
 }

@@ -4,10 +4,11 @@
 #include "server/http/request.h"
 
 /* With no token, a page under any name that resolves to this machine could read the screen as its
- * own origin. So a name that we do not know gets -EPERM. */
+ * own origin. So a name that we do not know gets FAULT_FORBIDDEN. */
 int access_check_host(const struct request *request, struct error *err);
 
-/* -EACCES if a token is set and the request lacks it. With none, -EPERM for another user. */
+/* FAULT_UNAUTHORIZED if a token is set and the request lacks it. With none, FAULT_FORBIDDEN for
+ * another user. */
 int access_check_token(struct request *request, struct error *err);
 
 /* For WWW-Authenticate. */

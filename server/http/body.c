@@ -1,6 +1,5 @@
 #include "server/http/body.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "server/http/deadlines.h"
@@ -32,13 +31,14 @@ static int set_aside(struct request *request, uint64_t size, struct error *err)
         return 0;
     size_t own_limit = request->route->body_max_bytes;
     if (own_limit && size > own_limit)
-        return error_set(err, -EMSGSIZE, "the body is over this route's limit of %zu bytes",
-                         own_limit);
+        return error_set(err, FAULT_BODY_TOO_LARGE,
+                         "the body is over this route's limit of %zu bytes", own_limit);
     if (size > (size_t)BODY_MAX_MB << 20)
-        return error_set(err, -EMSGSIZE, "the body is over the limit of %d MB", BODY_MAX_MB);
+        return error_set(err, FAULT_BODY_TOO_LARGE, "the body is over the limit of %d MB",
+                         BODY_MAX_MB);
     size_t all_bytes = *room_of_all(request) - request->body_room_bytes + size;
     if (all_bytes > (size_t)ALL_BODIES_MAX_MB << 20)
-        return error_set(err, -EBUSY, "%d MB of request bodies are in hand: try again later",
+        return error_set(err, FAULT_BUSY, "%d MB of request bodies are in hand: try again later",
                          ALL_BODIES_MAX_MB);
     *room_of_all(request) = all_bytes;
     request->body_room_bytes = size;

@@ -5,7 +5,8 @@
 
 bool body_is_announced(const struct request *request);
 
-/* Sets aside room for the stated length: -EMSGSIZE if it is too large, -EBUSY if just now. */
+/* Sets aside room for the stated length: FAULT_BODY_TOO_LARGE if it is too large, FAULT_BUSY if
+ * just now. */
 int body_expect(struct request *request, struct error *err);
 
 /* Past a limit it drops the body, and sets the request's refusal. A body that keeps coming earns

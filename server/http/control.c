@@ -1,7 +1,5 @@
 #include "server/http/control.h"
 
-#include <errno.h>
-
 #include "input/batch_json.h"
 #include "input/driver.h"
 #include "server/http/parameters.h"
@@ -14,7 +12,7 @@ static int read_input(struct request *request, struct input_terms *terms, struct
     *terms = (struct input_terms){.marks = true};
     if (parameter_int(request, "lease", LEASE_MIN_MS, LEASE_MAX_MS, &terms->lease_ms, err) < 0 ||
         value_bool("mark", request_parameter(request, "mark"), &terms->marks, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     return batch_from_text(&terms->batch, (char *)request->body.data, request->body.size, err);
 }
 
@@ -69,10 +67,10 @@ int control_start_copy(struct request *request, struct error *err)
 {
     int selection = SELECTION_COUNT;
     if (read_selection(request, &selection, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     const struct bytes *text = &request->body;
     if (!text_is_utf8(text->data, text->size))
-        return error_set(err, -EINVAL, "the body is not UTF-8 text");
+        return error_set(err, FAULT_INVALID, "the body is not UTF-8 text");
     return request_submit(request, clipboard_write_job_new(selection, text->data, text->size), err);
 }
 
@@ -86,7 +84,7 @@ int control_start_paste(struct request *request, struct error *err)
 {
     int selection = SELECTION_CLIPBOARD;
     if (read_selection(request, &selection, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     return request_submit(request, clipboard_read_job_new(selection), err);
 }
 

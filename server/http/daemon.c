@@ -1,6 +1,5 @@
 #include "server/http/daemon.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -98,10 +97,12 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
 static int explain_failure(const struct settings *settings, struct error *err)
 {
     if (!settings->tls_cert_pem)
-        return error_set(err, -EIO, "libmicrohttpd did not start: out of memory or descriptors");
+        return error_set(err, FAULT_FAILED,
+                         "libmicrohttpd did not start: out of memory or descriptors");
     if (MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
-        return error_set(err, -EIO, "--tls-cert needs a libmicrohttpd that was built with TLS");
-    return error_set(err, -EIO,
+        return error_set(err, FAULT_FAILED,
+                         "--tls-cert needs a libmicrohttpd that was built with TLS");
+    return error_set(err, FAULT_FAILED,
                      "cannot use --tls-cert %s with --tls-key %s: expected a PEM certificate and "
                      "its own key, with no passphrase",
                      settings->tls_cert, settings->tls_key);

@@ -63,7 +63,7 @@ int deadlines_start(struct deadlines **out, int connection_limit, struct error *
         if (doorbell >= 0)
             close(doorbell);
         free(deadlines);
-        return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+        return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
     }
     *out = deadlines;
     return 0;

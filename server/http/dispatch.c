@@ -1,6 +1,5 @@
 #include "server/http/dispatch.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "server/fanout/reply_body.h"
@@ -62,7 +61,7 @@ static enum MHD_Result take_head(struct request *request, const char *version)
     request->has_control = access_has_control_token(request);
     deadline_spare(request->connection, request->has_control);
     request->refusal = admit(request, version, &request->error);
-    if (request->refusal == -E2BIG && !request->site->settings->tls_cert_pem) {
+    if (request->refusal == FAULT_HEAD_TOO_LARGE && !request->site->settings->tls_cert_pem) {
         reply_error_bare(request, request->refusal, &request->error);
         return MHD_NO;
     }

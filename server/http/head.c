@@ -1,6 +1,5 @@
 #include "server/http/head.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "server/values/text.h"
@@ -51,13 +50,14 @@ int head_read(struct request *request, const char *version, struct error *err)
                               MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND | MHD_COOKIE_KIND, count,
                               &census);
     if (census.bytes > HEAD_MAX_KB << 10)
-        return error_set(err, -E2BIG, "the request's head is over the limit of %d kB", HEAD_MAX_KB);
+        return error_set(err, FAULT_HEAD_TOO_LARGE, "the request's head is over the limit of %d kB",
+                         HEAD_MAX_KB);
     if (census.hosts > 1 || (census.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
-        return error_set(err, -EINVAL, "the request has %d Host fields, expected one",
+        return error_set(err, FAULT_INVALID, "the request has %d Host fields, expected one",
                          census.hosts);
     struct span host = take_authority(request);
     if (host.length >= sizeof request->host || strcspn(host.start, " \t/\\@") < host.length)
-        return error_set(err, -EINVAL, "the request's host is not a name or an address");
+        return error_set(err, FAULT_INVALID, "the request's host is not a name or an address");
     snprintf(request->host, sizeof request->host, "%.*s", (int)host.length, host.start);
     return 0;
 }

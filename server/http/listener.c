@@ -94,8 +94,8 @@ int listener_open(struct listener *listener, const struct settings *settings, st
         status = listen_on_both(listener, address);
     if (status < 0) {
         describe(address, address->port, place, sizeof place);
-        return error_set(err, -EIO, "cannot listen on %s: %s; choose another with --listen", place,
-                         strerror(-status));
+        return error_set(err, FAULT_FAILED, "cannot listen on %s: %s; choose another with --listen",
+                         place, strerror(-status));
     }
     describe(address, bound_port(listener->fd), place, sizeof place);
     if (family == AF_UNIX) {

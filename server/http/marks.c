@@ -1,6 +1,5 @@
 #include "server/http/marks.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "codec/format.h"
@@ -15,16 +14,17 @@ static int read_text(const struct bytes *body, char text[MARK_BODY_MAX_BYTES + 1
     snprintf(text, MARK_BODY_MAX_BYTES + 1, "%.*s", (int)body->size,
              body->size ? (char *)body->data : "");
     if (strlen(text) != body->size || !text_is_utf8(text, body->size))
-        return error_set(err, -EINVAL, "the body is not UTF-8 text");
+        return error_set(err, FAULT_INVALID, "the body is not UTF-8 text");
     struct span span = span_of(text);
     span_skip(&span, "\xef\xbb\xbf");
     span = span_trimmed(span.start);
     if (span.length == 0)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "the body is empty: send the mark's text, as curl -d TEXT does");
     if (span.length > MARK_MAX_BYTES)
-        return error_set(err, -EMSGSIZE, "the text has %zu bytes, over a mark's limit of %d",
-                         span.length, MARK_MAX_BYTES);
+        return error_set(err, FAULT_BODY_TOO_LARGE,
+                         "the text has %zu bytes, over a mark's limit of %d", span.length,
+                         MARK_MAX_BYTES);
     memmove(text, span.start, span.length);
     text[span.length] = '\0';
     return 0;

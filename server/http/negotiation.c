@@ -1,6 +1,5 @@
 #include "server/http/negotiation.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "server/values/text.h"
@@ -117,7 +116,7 @@ int negotiate_coding(const struct request *request, enum coding highest, struct 
         best = of[i] > 0 && of[i] >= of[best] ? i : best;
     if (of[best] != 0)
         return best;
-    return error_set(err, -EMEDIUMTYPE,
+    return error_set(err, FAULT_NOT_ACCEPTABLE,
                      "Accept-Encoding rules out all that %s can be sent in: allow %s",
                      request->route->path ? request->route->path : "this file",
                      coding_names[min_int(highest, CODING_GZIP)]);

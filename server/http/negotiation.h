@@ -15,7 +15,8 @@ enum coding {
 
 extern const char *const coding_names[];
 
-/* The one up to `highest` that Accept-Encoding likes best. -EMEDIUMTYPE if it rules out all. */
+/* The one up to `highest` that Accept-Encoding likes best. FAULT_NOT_ACCEPTABLE if it rules out
+ * all. */
 int negotiate_coding(const struct request *request, enum coding highest, struct error *err);
 
 /* Whether Accept lists a media type that starts so. */

@@ -1,6 +1,5 @@
 #include "server/http/origins.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +66,7 @@ int origins_check(const struct request *request, struct error *err)
                     : authority && strcasecmp(authority + strlen("://"), host) == 0;
     if (!origin || own || allowed_origin(request, "Origin"))
         return 0;
-    return error_set(err, -EPERM,
+    return error_set(err, FAULT_FORBIDDEN,
                      "a page on another origin may not do this: start tilecast with "
                      "--allow-origin and that origin");
 }

@@ -1,6 +1,5 @@
 #include "server/http/pacing.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "server/http/parameters.h"
@@ -36,7 +35,7 @@ int pacing_start(struct request *request, struct draft_options *drafts, struct e
         value_bool("receipts", request_parameter(request, "receipts"), &options.receipts, err) <
             0 ||
         value_bool("pieces", request_parameter(request, "pieces"), &pieces, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     drafts->whole = !pieces;
     if (!drafts->codec && !options.bitrate_kbps && !options.receipts)
         return 0;
@@ -82,7 +81,7 @@ int pacing_take_receipt(struct request *request, struct error *err)
     }
     json_decref(receipt);
     if (!good)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "expected {\"link\": N, \"arrivals\": [[NUMBER, MICROSECONDS], ...]}");
     reply_send(request, MHD_HTTP_NO_CONTENT, response_of_nothing());
     return 0;

@@ -1,6 +1,5 @@
 #include "server/http/parameters.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <string.h>
 
@@ -39,9 +38,9 @@ int parameters_read_view(struct request *request, bool stream, struct view_param
     const struct settings *settings = request->site->settings;
     *view = settings_default_view(settings, stream);
     if (view_params_parse(view, stream ? request_parameter : parameter_of_still, request, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     if (settings_confined(settings) && view_params_target(view))
-        return error_set(err, -EPERM,
+        return error_set(err, FAULT_FORBIDDEN,
                          "this server is confined to a part of the screen: leave out %s",
                          view_params_target(view));
     return 0;
@@ -82,7 +81,7 @@ static int read_judgement(struct request *request, struct wait_terms *terms, str
         value_bool("idle", request_parameter(request, "idle"), &terms->idle, err) < 0 ||
         parameter_int(request, "timeout", 0, WAIT_MAX_MS, &terms->timeout_ms, err) < 0 ||
         parameter_choice(request, "on_timeout", on_timeout_names, &terms->on_timeout, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     return 0;
 }
 
@@ -130,7 +129,7 @@ int parameters_read_diff(struct request *request, struct look_terms *look, struc
     if (parameter_int(request, "threshold", 0, THRESHOLD_MAX, &terms->threshold, err) < 0 ||
         parameter_int(request, "max_pixels", 0, INT_MAX, &terms->max_pixels, err) < 0 ||
         parameter_choice(request, "until", goals, &goal, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     look->wait.until_match = request_parameter(request, "until");
     if (look->wait.until_match && !request_parameter(request, "on_timeout"))
         look->wait.on_timeout = ON_TIMEOUT_FAIL;
@@ -151,14 +150,15 @@ int parameters_read_clip(struct request *request, struct clip_terms *terms, stru
         parameter_time(request, "to", &terms->to_us, err) < 0 ||
         value_positive("seconds", request_parameter(request, "seconds"), CLIP_MAX_S, &seconds,
                        err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     if (seconds > 0)
         terms->length_us = (int64_t)(seconds * US_PER_S);
     if (terms->from_us == CLIP_TERM_ABSENT || terms->to_us == CLIP_TERM_ABSENT)
         return 0;
     if (seconds > 0)
-        return error_set(err, -EINVAL, "give at most two of from, to and seconds");
-    return terms->from_us > terms->to_us ? error_set(err, -EINVAL, "from is later than to") : 0;
+        return error_set(err, FAULT_INVALID, "give at most two of from, to and seconds");
+    return terms->from_us > terms->to_us ? error_set(err, FAULT_INVALID, "from is later than to")
+                                         : 0;
 }
 
 int parameters_read_compression(struct request *request, enum file_format *format,

@@ -3,7 +3,7 @@
 
 #include "server/http/request.h"
 
-/* These give -EPERM for a window or monitor of a confined server. */
+/* These give FAULT_FORBIDDEN for a window or monitor of a confined server. */
 int parameters_read_view(struct request *request, bool stream, struct view_params *view,
                          struct error *err);
 int parameters_read_look(struct request *request, struct look_terms *look, struct error *err);

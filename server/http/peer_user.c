@@ -83,10 +83,11 @@ static bool shares_id_with_strangers(void)
 int peer_user_open(int listening, struct error *err)
 {
     if (shares_id_with_strangers())
-        return error_set(err, -ENOTSUP, "this user namespace gives other users our own id");
+        return error_set(err, FAULT_UNSUPPORTED,
+                         "this user namespace gives other users our own id");
     int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
     if (kernel < 0)
-        return error_set(err, -ENOTSUP, "there is no sock_diag: %s", strerror(errno));
+        return error_set(err, FAULT_UNSUPPORTED, "there is no sock_diag: %s", strerror(errno));
     union address ours = {0};
     getsockname(listening, &ours.any, &(socklen_t){sizeof ours});
     union address nowhere = {.ipv6.sin6_family = ours.any.sa_family};
@@ -94,5 +95,5 @@ int peer_user_open(int listening, struct error *err)
     if (find_owner(kernel, &ours, &nowhere, &owner) && owner == geteuid())
         return kernel;
     close(kernel);
-    return error_set(err, -ENOTSUP, "sock_diag does not know our own socket");
+    return error_set(err, FAULT_UNSUPPORTED, "sock_diag does not know our own socket");
 }

@@ -1,6 +1,5 @@
 #include "server/http/pictures.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -12,7 +11,7 @@ int pictures_start_png(struct request *request, struct error *err)
 {
     enum file_format format;
     if (parameters_read_compression(request, &format, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     struct look_terms look;
     int status = parameters_read_look(request, &look, err);
     return status < 0 ? status : request_submit(request, snapshot_job_new(&look, format, 0), err);
@@ -22,7 +21,7 @@ int pictures_start_jpeg(struct request *request, struct error *err)
 {
     int quality;
     if (parameters_read_quality(request, &quality, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     struct look_terms look;
     int status = parameters_read_look(request, &look, err);
     return status < 0 ? status
@@ -37,7 +36,7 @@ int pictures_start_changes(struct request *request, struct error *err)
         return status;
     uint64_t since = look.wait.after;
     if (parameter_u64(request, "since", &since, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     return request_submit(request, changes_job_new(&look, since), err);
 }
 
@@ -45,7 +44,7 @@ static int start_diff(struct request *request, struct diff_order order, struct e
 {
     if (request->body.size == 0)
         return error_set(
-            err, -EINVAL,
+            err, FAULT_INVALID,
             "the body is empty: send a baseline PNG, as curl --data-binary @FILE does");
     order.baseline_png = &request->body;
     struct look_terms look;
@@ -62,7 +61,7 @@ int pictures_start_diff_png(struct request *request, struct error *err)
 {
     int mode = DIFF_ABSOLUTE;
     if (parameter_choice(request, "mode", diff_mode_names, &mode, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     return start_diff(request, (struct diff_order){.terms.mode = mode, .as_picture = true}, err);
 }
 
@@ -74,7 +73,7 @@ static int start_colours(struct request *request,
     const int most = SEGMENT_LIMIT_MAX;
     if (parameter_int(request, "dark_below", 0, most, &limits.dark_below, err) < 0 ||
         parameter_int(request, "neutral_below", 0, most, &limits.neutral_below, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     struct look_terms look;
     int status = parameters_read_look(request, &look, err);
     return status < 0 ? status : request_submit(request, job_new(&look, limits), err);

@@ -1,6 +1,5 @@
 #include "server/http/reply.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,7 +74,8 @@ static void queue(struct request *request, unsigned status, struct MHD_Response 
 
 int reply_condition_error(struct error *err)
 {
-    return error_set(err, -EBADE, "the condition of If-Match or If-None-Match does not hold");
+    return error_set(err, FAULT_PRECONDITION,
+                     "the condition of If-Match or If-None-Match does not hold");
 }
 
 bool reply_has_body(const struct request *request, const char *tag)
@@ -96,50 +96,6 @@ void reply_send(struct request *request, unsigned status, struct MHD_Response *r
     reply_error(request, reply_condition_error(&err), &err);
 }
 
-static unsigned status_of(int code)
-{
-    switch (-code) {
-    case EINVAL:
-    case ERANGE:
-    case EBADMSG:
-    case EFBIG:
-        return MHD_HTTP_BAD_REQUEST;
-    case EACCES:
-        return MHD_HTTP_UNAUTHORIZED;
-    case EPERM:
-        return MHD_HTTP_FORBIDDEN;
-    case ENOENT:
-    case ENODEV:
-    case ENODATA:
-    case EBADR:
-        return MHD_HTTP_NOT_FOUND;
-    case EMEDIUMTYPE:
-        return MHD_HTTP_NOT_ACCEPTABLE;
-    case ESTALE:
-        return MHD_HTTP_GONE;
-    case EBADE:
-        return MHD_HTTP_PRECONDITION_FAILED;
-    case E2BIG:
-        return MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE;
-    case EBADRQC:
-        return MHD_HTTP_METHOD_NOT_ALLOWED;
-    case EMSGSIZE:
-        return MHD_HTTP_CONTENT_TOO_LARGE;
-    case ENOTSUP:
-        return MHD_HTTP_NOT_IMPLEMENTED;
-    case ENOTCONN:
-    case EAGAIN:
-    case EBUSY:
-    case ECANCELED:
-    case ENOMEM:
-        return MHD_HTTP_SERVICE_UNAVAILABLE;
-    case ETIME:
-        return MHD_HTTP_GATEWAY_TIMEOUT;
-    default:
-        return MHD_HTTP_INTERNAL_SERVER_ERROR;
-    }
-}
-
 static struct progress progress_of(const struct request *request)
 {
     return request->job ? job_answer(request->job)->progress : (struct progress){0};
@@ -153,7 +109,7 @@ static bool runs_actions(const struct route *route)
 static json_t *json_of_refusal(const struct request *request, int code, const struct error *err)
 {
     json_t *json =
-        json_pack("{so ss}", "error", json_of_error(err), "state", state_name_of(code, err));
+        json_pack("{so ss}", "error", json_of_error(err), "state", fault_report(code, err).state);
     struct progress progress = progress_of(request);
     if (runs_actions(request->route))
         json_object_set_new(json, "actions", json_integer((json_int_t)progress.actions));
@@ -164,7 +120,7 @@ static json_t *json_of_refusal(const struct request *request, int code, const st
 
 void reply_error(struct request *request, int code, const struct error *err)
 {
-    unsigned status = status_of(code);
+    unsigned status = fault_report(code, err).http_status;
     struct MHD_Response *response = response_of_json(json_of_refusal(request, code, err));
     if (status == MHD_HTTP_UNAUTHORIZED)
         response_add_header(response, "WWW-Authenticate", "%s", access_challenge(request));
@@ -181,7 +137,7 @@ void reply_error_bare(struct request *request, int code, const struct error *err
 {
     json_t *json = json_of_refusal(request, code, err);
     char *body = json_dumps(json, REPORT_DUMP_FLAGS);
-    unsigned status = status_of(code);
+    unsigned status = fault_report(code, err).http_status;
     if (body)
         dprintf(request_socket(request),
                 "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: application/json\r\n"

@@ -1,6 +1,5 @@
 #include "server/http/routes.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -121,13 +120,13 @@ int routes_find(struct request *request, struct error *err)
     while (strncmp(request->path, "//", 2) == 0)
         request->path++;
     if (strcmp(request->path, "/") == 0 && follow_action(request, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     find_route(request);
     const struct route *route = request->route;
     if (!route)
-        return error_set(err, -EBADR,
+        return error_set(err, FAULT_NO_ROUTE,
                          "there is no such route: try /, /snapshot.png, /stream or /stats");
     if (takes_method(route, request))
         return 0;
-    return error_set(err, -EBADRQC, "%s takes %s requests", request->path, route->method);
+    return error_set(err, FAULT_WRONG_METHOD, "%s takes %s requests", request->path, route->method);
 }

@@ -46,7 +46,8 @@ int side_door_open(struct side_door **out, int socket, struct MHD_Daemon *librar
     int failure = pthread_create(&door->thread, NULL, admit, door);
     if (failure) {
         free(door);
-        return error_set(err, -failure, "cannot start a thread for IPv6: %s", strerror(failure));
+        return error_set(err, FAULT_FAILED, "cannot start a thread for IPv6: %s",
+                         strerror(failure));
     }
     *out = door;
     return 0;

@@ -1,7 +1,5 @@
 #include "server/http/status.h"
 
-#include <errno.h>
-
 #include "server/http/access.h"
 #include "server/http/reply.h"
 
@@ -24,7 +22,7 @@ int status_send_health(struct request *request, struct error *err)
     if (!source->online) {
         *err = source->error;
         bool tells = trusted && err->text[0];
-        return tells ? -ENOTCONN : error_set(err, -ENOTCONN, "the source is offline");
+        return tells ? FAULT_OFFLINE : error_set(err, FAULT_OFFLINE, "the source is offline");
     }
     reply_send(request, MHD_HTTP_OK, response_of_json(json_pack("{sb}", "ok", true)));
     return 0;

@@ -1,6 +1,5 @@
 #include "server/http/streams.h"
 
-#include <errno.h>
 #include <netinet/tcp.h>
 
 #include "base/clock.h"
@@ -28,7 +27,7 @@ static int choose_gzip(struct request *request, struct error *err)
             request->coding = negotiate_coding(request, CODING_GZIP, err);
     }
     if (request->coding < 0)
-        return error_set(err, -EBUSY, "%d clients have zstd already: allow gzip too",
+        return error_set(err, FAULT_BUSY, "%d clients have zstd already: allow gzip too",
                          ZSTD_CLIENTS_MAX);
     return request->coding == CODING_GZIP;
 }

@@ -1,5 +1,4 @@
 /* Reads or writes the clipboard, in its turn among the batches of actions. */
-#include <errno.h>
 
 #include "server/jobs/kind.h"
 #include "server/report/json_text.h"
@@ -26,7 +25,7 @@ static bool has_read(const struct job *job)
 static int check_text(struct job *job, struct error *err)
 {
     if (has_read(job) && !text_is_utf8(job->answer.text->data, job->answer.text->size))
-        return error_set(err, -ENOTSUP,
+        return error_set(err, FAULT_UNSUPPORTED,
                          "the clipboard's text is not UTF-8, and its owner names no other charset");
     return 1;
 }

@@ -1,5 +1,4 @@
 /* How the view differs from a baseline. */
-#include <errno.h>
 #include <inttypes.h>
 
 #include "codec/files/picture_files.h"
@@ -38,8 +37,8 @@ static int prepare(struct look *look, struct error *err)
     bool fits = size.width == view->width && size.height == view->height;
     /* With a wait, the view may yet come to the baseline's size. */
     if (!fits && !wait_is_asked(&look->wait.terms))
-        return error_set(err, -EINVAL, "the baseline is %dx%d, but the view is %dx%d", size.width,
-                         size.height, view->width, view->height);
+        return error_set(err, FAULT_INVALID, "the baseline is %dx%d, but the view is %dx%d",
+                         size.width, size.height, view->width, view->height);
     int pictures = 2 + diff->order.terms.ignored->transparent;
     status = views_claim(look->job.room->scene, &diff->claim, pictures, &size, err);
     if (status < 0)
@@ -108,14 +107,15 @@ static int explain_mismatch(struct look *look, struct error *err)
     struct diff_job *diff = (struct diff_job *)look;
     const struct pixels *picture = &look->view->view.picture;
     if (!pixels_same_size(picture, &diff->file))
-        return error_set(err, -ETIME, "%s: the baseline is %dx%d, but the view is %dx%d", err->text,
-                         diff->file.width, diff->file.height, picture->width, picture->height);
+        return error_set(err, FAULT_TIMEOUT, "%s: the baseline is %dx%d, but the view is %dx%d",
+                         err->text, diff->file.width, diff->file.height, picture->width,
+                         picture->height);
     struct diff_result result;
     int status = compare(diff, &result, NULL, err);
     if (status < 0)
         return status;
     const struct rect *box = &result.box;
-    return error_set(err, -ETIME,
+    return error_set(err, FAULT_TIMEOUT,
                      "%s: %" PRIu64 " pixels differ by up to %d, within %d,%d,%d,%d; "
                      "/diff.png?mode=highlight shows them",
                      err->text, result.changed_pixels, result.max_delta, box->x, box->y, box->width,

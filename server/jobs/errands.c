@@ -1,7 +1,5 @@
 #include "server/jobs/errands.h"
 
-#include <errno.h>
-
 #include "server/jobs/kind.h"
 
 /* A distant client's absence takes a round trip to show, so it is asked for ahead of its turn. */
@@ -11,7 +9,7 @@ int errands_open(struct errands *errands, const struct source *source, const cha
                  int doorbell, struct error *err)
 {
     int status = driver_start(&errands->driver, source, display, doorbell, err);
-    if (status != -ENOTSUP)
+    if (status != FAULT_UNSUPPORTED)
         return status;
     errands->absence = *err;
     return 0;
@@ -27,13 +25,13 @@ void errands_close(struct errands *errands)
 int errands_join(struct errands *errands, struct job *job, struct error *err)
 {
     if (!errands->driver)
-        return error_set(err, -ENOTSUP, "%s", errands->absence.text);
+        return error_set(err, FAULT_UNSUPPORTED, "%s", errands->absence.text);
     struct job **link = &errands->line;
     int count = 0;
     for (; *link; link = &(*link)->errand->next)
         count++;
     if (count == ERRANDS_MAX)
-        return error_set(err, -EBUSY,
+        return error_set(err, FAULT_BUSY,
                          "%d requests are waiting for the mouse and keyboard: try again later",
                          ERRANDS_MAX);
     *link = job;
@@ -74,7 +72,7 @@ int errand_check_caller(struct job *job, struct error *err)
     /* A page that is closing sends its releases, and does not wait for the reply. */
     if (batch_only_releases(&job->errand->task.batch) || !job->caller.has_left(job->caller.context))
         return 0;
-    return error_set(err, -ECANCELED, "the client closed its connection");
+    return error_set(err, FAULT_CANCELLED, "the client closed its connection");
 }
 
 int errand_await_turn(struct job *job, struct error *err)
@@ -86,7 +84,7 @@ int errand_await_turn(struct job *job, struct error *err)
     if (job->room->errands.line == job) {
         if (errand->next_check_us)
             job->fresh_us = agenda->now_us;
-        return errand_check_caller(job, err) < 0 ? -ECANCELED : 1;
+        return errand_check_caller(job, err) < 0 ? FAULT_CANCELLED : 1;
     }
     bool is_due = agenda->now_us >= errand->next_check_us;
     /* On the same tick for all, so that a long queue wakes the loop only once. */

@@ -32,7 +32,7 @@ int errands_open(struct errands *errands, const struct source *source, const cha
 /* Cuts short the errand in hand, and releases what is held. A zeroed struct is fine. */
 void errands_close(struct errands *errands);
 
-/* Puts a new job in the line. -EBUSY if that is full. */
+/* Puts a new job in the line. FAULT_BUSY if that is full. */
 int errands_join(struct errands *errands, struct job *job, struct error *err);
 
 /* At the job's end. It need not be in the line. */
@@ -41,7 +41,7 @@ void errands_leave(struct errands *errands, struct job *job);
 /* Gives the job in front back its answer, if the driver is done with it. */
 void errands_collect(struct errands *errands);
 
-/* -ECANCELED if the job's caller has left, and so may well send its actions again. */
+/* FAULT_CANCELLED if the job's caller has left, and so may well send its actions again. */
 int errand_check_caller(struct job *job, struct error *err);
 
 /* A step that is done when it is the job's turn, or at once if it has no errand. It fails if the

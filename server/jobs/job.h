@@ -24,7 +24,8 @@ struct picture_facts {
 };
 
 struct answer {
-    int status; /* -ETIME: the wait timed out, and was to fail then. -EBUSY: past a limit. */
+    int status; /* FAULT_TIMEOUT: the wait timed out, and was to fail then. FAULT_BUSY: past a
+                   limit. */
     struct error error;
     enum wait_outcome outcome;
     struct wait_report wait;  /* with an outcome */

@@ -1,7 +1,5 @@
 #include "server/jobs/jobs.h"
 
-#include <errno.h>
-
 int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err)
 {
     *jobs = (struct jobs){.scene = scene, .feeds = feeds};
@@ -119,7 +117,7 @@ void jobs_cancel(struct jobs *jobs, const struct error *reason)
         }
         *link = job->next;
         job->answer.error = *reason;
-        finish(job, -ECANCELED);
+        finish(job, FAULT_CANCELLED);
     }
 }
 

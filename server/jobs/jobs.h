@@ -15,7 +15,7 @@ bool jobs_admit(struct jobs *jobs, struct job *arrivals);
 /* Call it after the capture. */
 void jobs_run(struct jobs *jobs);
 
-/* Fails them with -ECANCELED, all but those that a worker holds, and releases held keys. */
+/* Fails them with FAULT_CANCELLED, all but those that a worker holds, and releases held keys. */
 void jobs_cancel(struct jobs *jobs, const struct error *reason);
 
 void jobs_drop_engine(struct jobs *jobs);

@@ -1,7 +1,5 @@
 #include "server/jobs/look.h"
 
-#include <errno.h>
-
 #include "server/scene/pasts.h"
 
 #define PRESENCE_INTERVAL_US US_PER_S
@@ -16,7 +14,7 @@ static int check_presence(struct look *look, struct error *err)
     const struct caller *caller = &look->job.caller;
     if (agenda->now_us >= look->checked_us + PRESENCE_INTERVAL_US) {
         if (look->checked_us && caller->has_left(caller->context))
-            return error_set(err, -ECANCELED, "the client closed its connection");
+            return error_set(err, FAULT_CANCELLED, "the client closed its connection");
         /* On the same tick for all, so that a thousand of them wake the loop only once. */
         look->checked_us = agenda->now_us - agenda->now_us % PRESENCE_INTERVAL_US;
     }
@@ -41,7 +39,7 @@ static int find_window(struct job *job, struct error *err)
     int status = check_presence(look, err);
     if (status == 0)
         status = job_find_window(job, err);
-    if (status == -ENOENT)
+    if (status == FAULT_NO_WINDOW)
         return wait_for_window(scene, &look->wait.terms, job->submitted_us, &look->next_search_us,
                                err);
     job->fresh_us = later_us(job->fresh_us, look->next_search_us);
@@ -147,7 +145,7 @@ static int judge_and_answer(struct job *job, struct error *err)
     struct scene *scene = job->room->scene;
     if (look->wait.view) {
         int outcome = judge(look, err);
-        if (outcome == -ETIME && look->wait.unmatched)
+        if (outcome == FAULT_TIMEOUT && look->wait.unmatched)
             return look->kind->explain_mismatch(look, err);
         if (outcome < 0)
             return outlive_window(look, outcome, err);

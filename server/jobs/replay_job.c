@@ -1,5 +1,4 @@
 /* A clip of the recorded past. */
-#include <errno.h>
 
 #include "server/jobs/kind.h"
 
@@ -29,7 +28,7 @@ static int place(struct clip_terms terms, int64_t now_us, int64_t *start_us, int
                                        : now_us;
     *start_us = has_from ? terms.from_us : has_length ? *end_us - terms.length_us : REPLAY_OLDEST;
     if (*start_us > now_us)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "that time is %.1f s in the future: give seconds since 1970, as in "
                          "X-Frame-Time",
                          (double)(*start_us - now_us) / US_PER_S);
@@ -44,7 +43,7 @@ static int gather(struct job *job, struct error *err)
     const struct replay *past = job->room->feeds->replay;
     struct budget *budget = job->room->scene->budget;
     if (!past)
-        return error_set(err, -ENODATA,
+        return error_set(err, FAULT_NO_HISTORY,
                          "no history is kept: start tilecast with --history SECONDS");
     if (!pool_has_room(job->room->pool))
         return 0;

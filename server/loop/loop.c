@@ -1,6 +1,5 @@
 #include "server/loop/loop.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +54,7 @@ static int open_and_run(struct loop *loop, struct error *err)
 {
     struct rooms *rooms = &loop->rooms;
     if (rooms->agenda.doorbell < 0)
-        return error_set(err, -EMFILE, "cannot make an eventfd: too many open files");
+        return error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files");
     if (!rooms->scene.stats)
         return error_no_memory(err);
     int status = rooms_open(rooms, loop->stop_fd, err);
@@ -66,7 +65,8 @@ static int open_and_run(struct loop *loop, struct error *err)
         return status;
     rooms_announce(rooms);
     int failure = pthread_create(&loop->thread, NULL, run, loop);
-    return failure ? error_set(err, -failure, "cannot start a thread: %s", strerror(failure)) : 0;
+    return failure ? error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure))
+                   : 0;
 }
 
 int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err)
@@ -154,7 +154,7 @@ int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct
     }
     pthread_mutex_unlock(&loop->lock);
     if (ended)
-        return error_set(err, -ECANCELED, "the server is stopping");
+        return error_set(err, FAULT_CANCELLED, "the server is stopping");
     doorbell_ring(loop->rooms.agenda.doorbell);
     return 0;
 }

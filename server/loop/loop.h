@@ -11,7 +11,7 @@ struct loop;
 
 /* Opens the engine and the source, takes a first picture if there is one, and starts the thread.
  * That ends once `stop_fd` is readable, or if the engine fails for good.
- * -EINVAL means that a setting is at fault. The settings must outlive the loop. */
+ * FAULT_INVALID means that a setting is at fault. The settings must outlive the loop. */
 int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err);
 
 /* Waits for the thread's end, after which no caller will be put to sleep. Returns the error that
@@ -32,5 +32,6 @@ struct budget *loop_budget(struct loop *loop);
 void loop_touch(struct loop *loop);
 
 /* Puts the caller to sleep until the job has its answer. It refuses at once, with no sleep, past
- * --max-clients (-EBUSY) and after the end (-ECANCELED). The job stays the caller's to free. */
+ * --max-clients (FAULT_BUSY) and after the end (FAULT_CANCELLED). The job stays the caller's to
+ * free. */
 int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct error *err);

@@ -1,6 +1,5 @@
 #include "server/loop/rooms.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -91,9 +90,10 @@ void rooms_announce(struct rooms *rooms)
 static int replace_engine(struct rooms *rooms, struct error *err)
 {
     struct scene *scene = &rooms->scene;
-    error_set(err, -EIO, "the %s engine failed: %s", scene->engine->name, scene->engine_fault.text);
+    error_set(err, FAULT_FAILED, "the %s engine failed: %s", scene->engine->name,
+              scene->engine_fault.text);
     if (scene->settings->engine != ENGINE_AUTO)
-        return -EIO;
+        return FAULT_FAILED;
     scene->fallback_reason = *err;
     struct engine *cpu;
     int status = engine_open_cpu(&cpu, CPU_BEST, scene->settings->threads, err);

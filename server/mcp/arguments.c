@@ -1,6 +1,5 @@
 #include "server/mcp/arguments.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "input/batch.h"
@@ -66,10 +65,10 @@ static const struct argument *find(const struct argument *list, const char *name
 static int refuse_name(const char *owner, const struct argument *list, const char *name,
                        struct error *err)
 {
-    error_set(err, 0, "%s has no argument \"%.40s\": it takes", owner, name);
+    error_describe(err, "%s has no argument \"%.40s\": it takes", owner, name);
     for (int i = 0; list[i].name; i++)
-        error_set(err, 0, "%s%s %s", err->text, i ? "," : "", list[i].name);
-    return error_set(err, -EINVAL, "%s%s", err->text, list->name ? "" : " none");
+        error_describe(err, "%s%s %s", err->text, i ? "," : "", list[i].name);
+    return error_set(err, FAULT_INVALID, "%s%s", err->text, list->name ? "" : " none");
 }
 
 static bool has_type(const json_t *value, enum argument_type type)
@@ -91,14 +90,15 @@ static int mend(json_t *given, const struct argument *argument, struct error *er
     }
     if (has_type(value, argument->type))
         return 0;
-    return error_set(err, -EINVAL, "%s must be %s", argument->name, types[argument->type].in_words);
+    return error_set(err, FAULT_INVALID, "%s must be %s", argument->name,
+                     types[argument->type].in_words);
 }
 
 static int check_object(const char *owner, const struct argument *list, json_t *given,
                         struct error *err)
 {
     if (given && !json_is_object(given) && !json_is_null(given))
-        return error_set(err, -EINVAL, "the arguments must be an object");
+        return error_set(err, FAULT_INVALID, "the arguments must be an object");
     const char *name;
     json_t *value;
     void *next;
@@ -111,11 +111,11 @@ static int check_object(const char *owner, const struct argument *list, json_t *
         else if (!argument)
             return refuse_name(owner, list, name, err);
         else if (mend(given, argument, err) < 0)
-            return -EINVAL;
+            return FAULT_INVALID;
     }
     for (const struct argument *argument = list; argument->name; argument++) {
         if (argument->is_required && !json_object_get(given, argument->name))
-            return error_set(err, -EINVAL, "%s needs \"%s\"", owner, argument->name);
+            return error_set(err, FAULT_INVALID, "%s needs \"%s\"", owner, argument->name);
     }
     return 0;
 }
@@ -123,12 +123,12 @@ static int check_object(const char *owner, const struct argument *list, json_t *
 int arguments_check(const char *tool, const struct argument *list, json_t *given, struct error *err)
 {
     if (check_object(tool, list, given, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     for (const struct argument *argument = list; argument->name; argument++) {
         const json_t *objects = json_object_get(given, argument->name);
         for (size_t i = 0; argument->fields && i < json_array_size(objects); i++) {
             if (check_object("it", argument->fields, json_array_get(objects, i), err) < 0)
-                return batch_blame(i, -EINVAL, err);
+                return batch_blame(i, FAULT_INVALID, err);
         }
     }
     return 0;
@@ -141,7 +141,7 @@ int argument_read_int(const json_t *given, const char *name, int highest, int *o
     if (!value)
         return 0;
     if (json_number_value(value) < 0 || json_number_value(value) > highest)
-        return error_set(err, -EINVAL, "%s must be from 0 to %d", name, highest);
+        return error_set(err, FAULT_INVALID, "%s must be from 0 to %d", name, highest);
     *out = (int)json_number_value(value);
     return 0;
 }

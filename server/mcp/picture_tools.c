@@ -1,6 +1,5 @@
 #include "server/mcp/picture_tools.h"
 
-#include <errno.h>
 #include <math.h>
 
 #include "input/batch_json.h"
@@ -50,7 +49,7 @@ static int zoom_into(struct tool_call *call, const struct answer *answer, struct
     stretch_in_source(number_at(given, "y"), height, whole->height, whole->source.height, &part.y,
                       &part.height);
     if (width <= 0 || height <= 0 || rect_is_empty(part))
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "that part is empty or outside the screenshot, which is %dx%d",
                          whole->width, whole->height);
     struct view_params view = call->terms.look.view;
@@ -81,7 +80,7 @@ static int read_wait(struct tool_call *call, const char *name, int react_ms, str
     int stable_ms = -1;
     if (argument_read_int(call->arguments, name, WAIT_LONGEST_MS, &react_ms, err) < 0 ||
         argument_read_int(call->arguments, "stable_ms", STABLE_LONGEST_MS, &stable_ms, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     if (react_ms >= 0)
         wait->react_ms = react_ms;
     if (stable_ms >= 0)
@@ -109,10 +108,10 @@ int tool_wait(struct tool_call *call, const struct answer *answer, struct error 
 {
     (void)answer;
     if (read_wait(call, "ms", WAIT_DEFAULT_MS, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     double since = number_at(call->arguments, "since");
     if (since < 0 || since > 0x1p53)
-        return error_set(err, -EINVAL, "since must be the frame number of an earlier result");
+        return error_set(err, FAULT_INVALID, "since must be the frame number of an earlier result");
     struct wait_terms *wait = &call->terms.look.wait;
     wait->after = since > 0 ? (uint64_t)since : last_seq(call);
     wait->has_after = wait->after > 0;

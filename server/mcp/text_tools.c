@@ -1,6 +1,5 @@
 #include "server/mcp/text_tools.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,7 +102,8 @@ int tool_clipboard(struct tool_call *call, const struct answer *answer, struct e
     (void)answer;
     const json_t *text = json_object_get(call->arguments, "text");
     if (json_string_length(text) > (size_t)CLIPBOARD_MAX_MB << 20)
-        return error_set(err, -EINVAL, "the text is over the limit of %d MB", CLIPBOARD_MAX_MB);
+        return error_set(err, FAULT_INVALID, "the text is over the limit of %d MB",
+                         CLIPBOARD_MAX_MB);
     struct job *job = text ? clipboard_write_job_new(SELECTION_COUNT, json_string_value(text),
                                                      json_string_length(text))
                            : clipboard_read_job_new(SELECTION_CLIPBOARD);

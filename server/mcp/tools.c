@@ -1,6 +1,5 @@
 #include "server/mcp/tools.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "server/mcp/picture_tools.h"
@@ -132,7 +131,7 @@ static int start(struct tool_call *call, struct error *err)
 {
     const struct tool *tool = call->tool;
     if (tool->controls && call->terms.why_only_look)
-        return error_set(err, -EPERM, "%s", call->terms.why_only_look);
+        return error_set(err, FAULT_FORBIDDEN, "%s", call->terms.why_only_look);
     call->cancellations = call->terms.last_pictures->cancellations;
     int status = arguments_check(tool->name, tool->arguments, call->arguments, err);
     return status < 0 ? status : tool->start(call, NULL, err);
@@ -145,12 +144,12 @@ static void fail(struct tool_call *call, struct error *err)
     if (call->action_count == 1)
         batch_unblame(err);
     if (done->acted && done->actions == call->action_count)
-        error_set(err, 0, "Everything was performed, so do not repeat it. Then: %s", err->text);
+        error_describe(err, "Everything was performed, so do not repeat it. Then: %s", err->text);
     else if (done->acted)
-        error_set(err, 0,
-                  "%zu of %zu actions were performed, and perhaps a part of the next, so look "
-                  "before you go on. Then: %s",
-                  done->actions, call->action_count, err->text);
+        error_describe(err,
+                       "%zu of %zu actions were performed, and perhaps a part of the next, so look "
+                       "before you go on. Then: %s",
+                       done->actions, call->action_count, err->text);
     tool_call_say(call, json_of_error(err));
     json_object_set_new(call->result, "isError", json_true());
 }

@@ -1,69 +1,56 @@
 #include "server/report/states.h"
 
-#include <errno.h>
+#include <stdlib.h>
 
-#include "capture/source.h"
+#define ROW(fault) ((fault)-FAULT_FAILED)
 
-struct state {
-    const char *name;
-    enum stream_state in_stream;
+/* A fault with no row is reported as the first is. */
+static const struct fault_report reports[ROW(FAULT_END)] = {
+    [ROW(FAULT_FAILED)] = {500, "failed", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_NO_MEMORY)] = {503, "busy", STREAM_BUSY, EXIT_FAILURE},
+    [ROW(FAULT_BUSY)] = {503, "busy", STREAM_BUSY, EXIT_FAILURE},
+    [ROW(FAULT_TIMEOUT)] = {504, "timeout", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_CANCELLED)] = {503, "stopping", STREAM_STOPPING, EXIT_FAILURE},
+    [ROW(FAULT_INVALID)] = {400, "invalid", STREAM_OFFLINE, EXIT_USAGE},
+    [ROW(FAULT_CORRUPT)] = {400, "invalid", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_TOO_LARGE)] = {400, "invalid", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_OUTSIDE)] = {400, "missing", STREAM_MISSING, EXIT_FAILURE},
+    [ROW(FAULT_MISMATCH)] = {500, "failed", STREAM_OFFLINE, EXIT_MISMATCH},
+    [ROW(FAULT_UNSUPPORTED)] = {501, "unsupported", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_NO_PROGRAM)] = {500, "failed", STREAM_OFFLINE, EXIT_NOT_FOUND},
+    [ROW(FAULT_NOT_EXECUTABLE)] = {500, "failed", STREAM_OFFLINE, EXIT_CANNOT_RUN},
+    [ROW(FAULT_BROKEN_PIPE)] = {500, "failed", STREAM_OFFLINE, EXIT_SUCCESS},
+    [ROW(FAULT_OFFLINE)] = {503, "offline", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_ASKING)] = {503, "asking", STREAM_ASKING, EXIT_FAILURE},
+    [ROW(FAULT_DECLINED)] = {503, "declined", STREAM_DECLINED, EXIT_FAILURE},
+    [ROW(FAULT_NO_WINDOW)] = {404, "closed", STREAM_CLOSED, EXIT_FAILURE},
+    [ROW(FAULT_HIDDEN)] = {503, "hidden", STREAM_HIDDEN, EXIT_FAILURE},
+    [ROW(FAULT_NO_MONITOR)] = {404, "missing", STREAM_MISSING, EXIT_FAILURE},
+    [ROW(FAULT_NO_HISTORY)] = {404, "no_history", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_EXPIRED)] = {410, "expired", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_UNAUTHORIZED)] = {401, "locked", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_FORBIDDEN)] = {403, "forbidden", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_NO_ROUTE)] = {404, "unknown", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_WRONG_METHOD)] = {405, "invalid", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_NOT_ACCEPTABLE)] = {406, "invalid", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_PRECONDITION)] = {412, "invalid", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_HEAD_TOO_LARGE)] = {431, "invalid", STREAM_OFFLINE, EXIT_FAILURE},
+    [ROW(FAULT_BODY_TOO_LARGE)] = {413, "invalid", STREAM_OFFLINE, EXIT_FAILURE},
 };
 
-static struct state state_of(int code, const struct error *err)
+static const struct fault_report *find(int fault)
 {
-    switch (code == -ENOTCONN && err->cause ? -err->cause : -code) {
-    case ENOTCONN:
-        return (struct state){"offline", STREAM_OFFLINE};
-    case EAGAIN:
-        return (struct state){"hidden", STREAM_HIDDEN};
-    case ENOENT:
-        return (struct state){"closed", STREAM_CLOSED};
-    case ENODEV:
-    case ERANGE:
-        return (struct state){"missing", STREAM_MISSING};
-    case EBUSY:
-    case ENOMEM:
-        return (struct state){"busy", STREAM_BUSY};
-    case ECANCELED:
-        return (struct state){"stopping", STREAM_STOPPING};
-    case -SOURCE_ASKING:
-        return (struct state){"asking", STREAM_ASKING};
-    case -SOURCE_DECLINED:
-        return (struct state){"declined", STREAM_DECLINED};
-    case EACCES:
-        return (struct state){"locked", STREAM_OFFLINE};
-    case EPERM:
-        return (struct state){"forbidden", STREAM_OFFLINE};
-    case EINVAL:
-    case EBADMSG:
-    case EFBIG:
-    case EBADRQC:
-    case EMSGSIZE:
-    case EMEDIUMTYPE:
-    case EBADE:
-    case E2BIG:
-        return (struct state){"invalid", STREAM_OFFLINE};
-    case EBADR:
-        return (struct state){"unknown", STREAM_OFFLINE};
-    case ENODATA:
-        return (struct state){"no_history", STREAM_OFFLINE};
-    case ESTALE:
-        return (struct state){"expired", STREAM_OFFLINE};
-    case ENOTSUP:
-        return (struct state){"unsupported", STREAM_OFFLINE};
-    case ETIME:
-        return (struct state){"timeout", STREAM_OFFLINE};
-    default:
-        return (struct state){code == -ENOTCONN ? "offline" : "failed", STREAM_OFFLINE};
+    bool has_row = fault >= FAULT_FAILED && fault < FAULT_END && reports[ROW(fault)].state;
+    return &reports[has_row ? ROW(fault) : 0];
+}
+
+struct fault_report fault_report(int fault, const struct error *err)
+{
+    struct fault_report report = *find(fault);
+    const struct fault_report *cause = find(err->cause);
+    if (fault == FAULT_OFFLINE && cause != reports) {
+        report.state = cause->state;
+        report.stream_state = cause->stream_state;
     }
-}
-
-enum stream_state stream_state_of(int code, const struct error *err)
-{
-    return state_of(code, err).in_stream;
-}
-
-const char *state_name_of(int code, const struct error *err)
-{
-    return state_of(code, err).name;
+    return report;
 }

@@ -28,20 +28,20 @@ static int check_executable(const char *path)
 {
     struct stat file;
     if (stat(path, &file) < 0)
-        return -ENOENT;
-    return S_ISREG(file.st_mode) && access(path, X_OK) == 0 ? 0 : -EACCES;
+        return FAULT_NO_PROGRAM;
+    return S_ISREG(file.st_mode) && access(path, X_OK) == 0 ? 0 : FAULT_NOT_EXECUTABLE;
 }
 
 static int search_path(const char *name)
 {
     const char *folder = getenv("PATH");
-    int status = -ENOENT;
+    int status = FAULT_NO_PROGRAM;
     for (folder = folder ? folder : _PATH_DEFPATH; *name; folder++) {
         int length = (int)strcspn(folder, ":");
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name);
         int found = check_executable(path);
-        if (found != -ENOENT)
+        if (found != FAULT_NO_PROGRAM)
             status = found;
         folder += length;
         if (status == 0 || !*folder)
@@ -54,7 +54,7 @@ int children_find_program(const char *name, struct error *err)
 {
     bool is_path = strchr(name, '/');
     int status = is_path ? check_executable(name) : search_path(name);
-    if (status == -EACCES)
+    if (status == FAULT_NOT_EXECUTABLE)
         return error_set(err, status, "cannot run %s: it is not an executable file", name);
     if (status < 0)
         return error_set(err, status, "cannot run %s: %s", name,
@@ -66,7 +66,7 @@ pid_t children_fork(int death_signal, struct error *err)
 {
     pid_t parent = getpid(), pid = fork();
     if (pid < 0)
-        return error_set(err, -EAGAIN, "cannot start a process: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot start a process: %s", strerror(errno));
     if (pid == 0 && death_signal) {
         prctl(PR_SET_PDEATHSIG, death_signal);
         if (getppid() != parent)
@@ -79,7 +79,7 @@ pid_t children_fork_with_pipe(int flags, int *fd, struct error *err)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | flags) < 0)
-        return error_set(err, -EIO, "cannot make a pipe: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot make a pipe: %s", strerror(errno));
     pid_t pid = children_fork(SIGTERM, err);
     *fd = ends[pid == 0];
     if (pid != 0)
@@ -197,9 +197,9 @@ struct error children_describe_end(int wait_status)
 {
     struct error end;
     if (WIFSIGNALED(wait_status))
-        error_set(&end, 0, "died of signal %d (%s)", WTERMSIG(wait_status),
-                  strsignal(WTERMSIG(wait_status)));
+        error_describe(&end, "died of signal %d (%s)", WTERMSIG(wait_status),
+                       strsignal(WTERMSIG(wait_status)));
     else
-        error_set(&end, 0, "exited with status %d", WEXITSTATUS(wait_status));
+        error_describe(&end, "exited with status %d", WEXITSTATUS(wait_status));
     return end;
 }

@@ -8,7 +8,8 @@
 /* A process whose name starts with this has a run's things to put away, and is given time. */
 #define TIDY_PREFIX "tilecast-"
 
-/* -ENOENT if execvp would not find the program, and -EACCES if it could not run it. */
+/* FAULT_NO_PROGRAM if execvp would not find the program, and FAULT_NOT_EXECUTABLE if it could not
+ * run it. */
 int children_find_program(const char *name, struct error *err);
 
 /* As fork. The child gets `death_signal` if its parent dies. */

@@ -11,8 +11,9 @@
 
 static int refuse(const char *place, struct error *err)
 {
-    return error_set(err, -EIO, "cannot make a temporary folder in %s: %s; TMPDIR names the place",
-                     place, strerror(errno));
+    return error_set(err, FAULT_FAILED,
+                     "cannot make a temporary folder in %s: %s; TMPDIR names the place", place,
+                     strerror(errno));
 }
 
 int folder_choose(struct folder *folder, struct error *err)
@@ -37,7 +38,8 @@ int folder_make(const struct folder *folder, struct error *err)
 {
     if (mkdir(folder->path, S_IRWXU) == 0)
         return 0;
-    return error_set(err, -EIO, "cannot make the temporary folder %s: %s; TMPDIR names the place",
+    return error_set(err, FAULT_FAILED,
+                     "cannot make the temporary folder %s: %s; TMPDIR names the place",
                      folder->path, strerror(errno));
 }
 

@@ -1,6 +1,5 @@
 #include "server/run/keeper.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/report/states.h"
 #include "server/run/children.h"
 #include "server/run/program.h"
 #include "server/run/recorder.h"
@@ -41,10 +41,10 @@ static void note_end(struct keeper *keeper, pid_t pid, int wait_status)
         return;
     }
     if (pid == keeper->xvfb.pid)
-        error_set(&keeper->loss, 0, "Xvfb %s", xvfb_bury(&keeper->xvfb, wait_status).text);
+        error_describe(&keeper->loss, "Xvfb %s", xvfb_bury(&keeper->xvfb, wait_status).text);
     else if (pid == keeper->server.pid)
-        error_set(&keeper->loss, 0, "the server %s",
-                  own_server_bury(&keeper->server, wait_status).text);
+        error_describe(&keeper->loss, "the server %s",
+                       own_server_bury(&keeper->server, wait_status).text);
     else
         return;
     if (keeper->program.released)
@@ -75,7 +75,7 @@ static bool is_over(const struct keeper *keeper)
     return keeper->abandoned || !keeper->program.pid;
 }
 
-/* Waits for anything to happen, and deals with it. -ECANCELED once the run is over. */
+/* Waits for anything to happen, and deals with it. FAULT_CANCELLED once the run is over. */
 static int attend(struct keeper *keeper, int timeout_ms, struct error *err)
 {
     struct xvfb *xvfb = &keeper->xvfb;
@@ -88,7 +88,7 @@ static int attend(struct keeper *keeper, int timeout_ms, struct error *err)
         {.fd = bus->pid && !bus->is_settled ? bus->address_fd : -1, .events = POLLIN},
     };
     if (poll(fds, COUNT_OF(fds), timeout_ms) == 0)
-        return error_set(err, -ETIMEDOUT, "%s did not start in %d s",
+        return error_set(err, FAULT_FAILED, "%s did not start in %d s",
                          !xvfb->is_ready            ? "Xvfb"
                          : !keeper->server.is_ready ? "the server"
                                                     : "dbus-daemon",
@@ -103,7 +103,7 @@ static int attend(struct keeper *keeper, int timeout_ms, struct error *err)
         take_own_signal(keeper);
     if (fds[4].revents)
         session_bus_confirm(bus, &keeper->environment);
-    return is_over(keeper) ? -ECANCELED : 0;
+    return is_over(keeper) ? FAULT_CANCELLED : 0;
 }
 
 static int await_start(struct keeper *keeper, const bool *is_ready, struct error *err)
@@ -112,15 +112,15 @@ static int await_start(struct keeper *keeper, const bool *is_ready, struct error
     while (status == 0 && !*is_ready) {
         status = attend(keeper, 1000 * START_PATIENCE_S, err);
         if (status == 0 && keeper->loss.text[0])
-            status = error_set(err, -EIO, "%s", keeper->loss.text);
+            status = error_set(err, FAULT_FAILED, "%s", keeper->loss.text);
     }
     return status;
 }
 
 static int start_display(struct keeper *keeper, struct error *err)
 {
-    int status = -EADDRINUSE;
-    for (int tries = 0; status == -EADDRINUSE && tries < MOST_DISPLAYS_TRIED; tries++) {
+    int status = FAULT_RETRY;
+    for (int tries = 0; status == FAULT_RETRY && tries < MOST_DISPLAYS_TRIED; tries++) {
         status = xvfb_start(&keeper->xvfb, &keeper->charge->folder, keeper->settings->size, err);
         if (status == 0)
             status = await_start(keeper, &keeper->xvfb.is_ready, err);
@@ -195,9 +195,9 @@ int keeper_run(struct charge *charge)
         status = attend(&keeper, -1, &err);
 
     int exit_status = keeper.abandoned ? 128 + SIGKILL : keeper.program.exit_status;
-    if (status != -ECANCELED) {
+    if (status != FAULT_CANCELLED) {
         log_line("%s", err.text);
-        exit_status = status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+        exit_status = fault_report(status, &err).exit_status;
     }
     bool keeps_recording = keeper.program.released &&
                            (call->settings.keep == KEEP_ALWAYS || exit_status != EXIT_SUCCESS);

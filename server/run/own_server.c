@@ -1,7 +1,6 @@
 #include "server/run/own_server.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -87,7 +86,7 @@ static void take_line(struct own_server *server)
 {
     struct span line = span_of(server->line.text);
     span_skip(&line, "tilecast: ");
-    error_set(&server->last_words, 0, "%s", line.start);
+    error_describe(&server->last_words, "%s", line.start);
     if (span_skip(&line, "serving http:") && strchr(line.start, ':')) {
         settle_address(&server->address, (int)strtol(strrchr(line.start, ':') + 1, NULL, 10));
         server->is_ready = true;
@@ -103,7 +102,7 @@ void own_server_read_log(struct own_server *server)
             if (text[i] == '\n')
                 take_line(server);
             else
-                error_set(&server->line, 0, "%s%c", server->line.text, text[i]);
+                error_describe(&server->line, "%s%c", server->line.text, text[i]);
         }
     }
 }
@@ -129,7 +128,7 @@ int own_server_ask(const struct own_server *server, const char *method_and_path,
     char body[sizeof err->text] = "";
     recv(fd, body, sizeof body - 1, MSG_WAITALL);
     close(fd);
-    return error_set(err, -EIO, "the server answered %s", body);
+    return error_set(err, FAULT_FAILED, "the server answered %s", body);
 }
 
 struct error own_server_bury(struct own_server *server, int wait_status)
@@ -140,6 +139,6 @@ struct error own_server_bury(struct own_server *server, int wait_status)
     bool explained = WIFEXITED(wait_status) && WEXITSTATUS(wait_status) != EXIT_SUCCESS;
     struct error end = children_describe_end(wait_status);
     if (explained)
-        error_set(&end, 0, "failed: %s", server->last_words.text);
+        error_describe(&end, "failed: %s", server->last_words.text);
     return end;
 }

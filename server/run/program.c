@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/report/states.h"
 #include "server/run/children.h"
 
 static _Noreturn void run_when_released(int gate_fd, char **arguments)
@@ -27,7 +28,7 @@ int program_hold(struct program *program, char **arguments, struct error *err)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return error_set(err, -EIO, "cannot make a socket: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
     pid_t pid = children_fork(SIGKILL, err);
     if (pid == 0)
         run_when_released(ends[1], arguments);

@@ -10,8 +10,6 @@
 #include "server/run/relay.h"
 
 /* A shell's statuses. */
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
 
 struct program {
     pid_t pid;   /* 0 once it is reaped */

@@ -1,6 +1,5 @@
 #include "server/run/recorder.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -47,7 +46,7 @@ int recorder_start(struct recorder *recorder, const struct own_server *server,
     int failure = pthread_create(&recorder->thread, NULL, copy_stream, recorder);
     if (failure) {
         close(socket);
-        return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+        return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
     }
     recorder->is_running = true;
     return 0;
@@ -67,7 +66,8 @@ static int catch_up(struct recorder *recorder, const struct own_server *server, 
         if (poll(&unread, 1, 0) == 0 && recorder->written_bytes == before)
             break;
     }
-    return recorder->has_ended ? error_set(err, -EIO, "the server ended its stream early") : 0;
+    return recorder->has_ended ? error_set(err, FAULT_FAILED, "the server ended its stream early")
+                               : 0;
 }
 
 void recorder_catch_up(struct recorder *recorder, const struct own_server *server)

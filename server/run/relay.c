@@ -33,7 +33,7 @@ static int start_witness(struct relay *relay, struct error *err)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return error_set(err, -EIO, "cannot make a socket: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
     relay->witness = children_fork(SIGKILL, err);
     if (relay->witness == 0)
         bear_witness(ends[1]);
@@ -58,7 +58,7 @@ int relay_open(struct relay *relay, struct error *err)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     relay->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
     if (relay->signal_fd < 0)
-        return error_set(err, -EIO, "cannot watch for signals: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot watch for signals: %s", strerror(errno));
     return start_witness(relay, err);
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/report/states.h"
 #include "server/run/children.h"
 #include "server/run/keeper.h"
 #include "server/run/program.h"
@@ -29,7 +30,8 @@ static int prepare(struct charge *charge, struct error *err)
 {
     const struct settings *settings = &charge->call->settings;
     if (settings->listen.socket.any.sa_family == AF_UNIX)
-        return error_set(err, -EINVAL, "--listen cannot be a Unix socket for run: give a port");
+        return error_set(err, FAULT_INVALID,
+                         "--listen cannot be a Unix socket for run: give a port");
     int status = xvfb_find(err);
     if (status == 0)
         status = folder_choose(&charge->folder, err);
@@ -41,7 +43,7 @@ static int follow_keeper(struct charge *charge, struct relay *relay, struct erro
 {
     int link[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, link) < 0)
-        return error_set(err, -EIO, "cannot make a socket: %s", strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
     pid_t keeper = children_fork(0, err);
     if (keeper == 0) {
         close(link[0]);
@@ -76,14 +78,13 @@ int run_supervise(const struct invocation *call)
     fill_closed_streams();
     struct charge charge = {.call = call};
     struct error err;
-    int found = children_find_program(call->program[0], &err);
-    int status = found < 0 ? found : prepare(&charge, &err);
+    int status = children_find_program(call->program[0], &err);
+    if (status == 0)
+        status = prepare(&charge, &err);
     if (status == 0)
         status = supervise(&charge, &err);
     if (status >= 0)
         return status;
     log_line("%s", err.text);
-    if (found < 0)
-        return found == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-    return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    return fault_report(status, &err).exit_status;
 }

@@ -18,7 +18,7 @@ int takings_open(struct takings *takings, const char *path, struct error *err)
     if (!path)
         return 0;
     if (strcmp(path, "-") == 0)
-        return error_set(err, -EINVAL, "standard output is the command's: give -o a file");
+        return error_set(err, FAULT_INVALID, "standard output is the command's: give -o a file");
     int status = artifact_check(path, err);
     if (status < 0)
         return status;
@@ -59,9 +59,10 @@ static int restore_if_removed(const struct output *stream, struct error *err)
     ssize_t copied = from < 0 || to < 0 ? -1 : 1;
     while (copied > 0)
         copied = sendfile(to, from, NULL, INT_MAX);
-    int status = copied == 0 ? 0
-                             : error_set(err, -EIO, "%s was removed, and cannot be made again: %s",
-                                         stream->created, strerror(errno));
+    int status = copied == 0
+                     ? 0
+                     : error_set(err, FAULT_FAILED, "%s was removed, and cannot be made again: %s",
+                                 stream->created, strerror(errno));
     if (from >= 0)
         close(from);
     if (to >= 0)

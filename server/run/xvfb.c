@@ -53,7 +53,7 @@ static int choose_display(struct error *err)
         if (!is_taken(display))
             return display;
     }
-    return error_set(err, -EBUSY, "no display is free: /tmp/.X11-unix has a socket for each");
+    return error_set(err, FAULT_BUSY, "no display is free: /tmp/.X11-unix has a socket for each");
 }
 
 static void put_number(FILE *file, size_t number)
@@ -93,7 +93,7 @@ static int write_authority(const char *path, int display, struct error *err)
         put_entry(file, FAMILY_WILD, "", display, &cookie);
     }
     if (!file || fclose(file) != 0)
-        return error_set(err, -EIO, "cannot write %s: %s", path, strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot write %s: %s", path, strerror(errno));
     return 0;
 }
 
@@ -143,8 +143,9 @@ int xvfb_find(struct error *err)
 {
     if (children_find_program("Xvfb", err) == 0)
         return 0;
-    return error_set(
-        err, -EIO, "%s; install xvfb (Debian, Ubuntu) or xorg-x11-server-Xvfb (Fedora)", err->text);
+    return error_set(err, FAULT_FAILED,
+                     "%s; install xvfb (Debian, Ubuntu) or xorg-x11-server-Xvfb (Fedora)",
+                     err->text);
 }
 
 int xvfb_start(struct xvfb *xvfb, const struct folder *folder, struct screen_size size,
@@ -152,7 +153,7 @@ int xvfb_start(struct xvfb *xvfb, const struct folder *folder, struct screen_siz
 {
     *xvfb = (struct xvfb){.display = choose_display(err), .folder = folder};
     if (xvfb->display < 0 || write_authority(folder->authority, xvfb->display, err) < 0)
-        return -EIO;
+        return FAULT_FAILED;
     pid_t pid = children_fork_with_pipe(0, &xvfb->ready_fd, err);
     if (pid == 0)
         become_xvfb(xvfb, size);
@@ -177,7 +178,7 @@ static void append_log(const struct xvfb *xvfb, struct error *end)
     for (char *word = strtok_r(tail, " \t\n", &rest); word; word = strtok_r(NULL, " \t\n", &rest)) {
         if (strcmp(word, "(EE)") == 0)
             continue;
-        error_set(end, 0, "%s%s%s", end->text, separator, word);
+        error_describe(end, "%s%s%s", end->text, separator, word);
         separator = " ";
     }
 }
@@ -203,7 +204,7 @@ int xvfb_confirm(struct xvfb *xvfb, struct error *err)
     int wait_status = 0;
     waitpid(xvfb->pid, &wait_status, 0);
     struct error end = xvfb_bury(xvfb, wait_status);
-    return error_set(err, strstr(end.text, "already running") ? -EADDRINUSE : -EIO,
+    return error_set(err, strstr(end.text, "already running") ? FAULT_RETRY : FAULT_FAILED,
                      "Xvfb did not start: it %s", end.text);
 }
 

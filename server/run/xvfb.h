@@ -20,7 +20,7 @@ int xvfb_find(struct error *err);
 int xvfb_start(struct xvfb *xvfb, const struct folder *folder, struct screen_size size,
                struct error *err);
 
-/* For when ready_fd is readable. -EADDRINUSE if another server took the display first, so that it
+/* For when ready_fd is readable. FAULT_RETRY if another server took the display first, so that it
  * is worth starting again. */
 int xvfb_confirm(struct xvfb *xvfb, struct error *err);
 

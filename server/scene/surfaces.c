@@ -1,6 +1,5 @@
 #include "server/scene/surfaces.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #define IDLE_INTERVAL_US US_PER_S
@@ -9,7 +8,8 @@
 int surfaces_offline(const struct scene *scene, struct error *err)
 {
     *err = source_status(scene->source)->error;
-    return err->text[0] ? -ENOTCONN : error_set(err, -ENOTCONN, "the source has no picture yet");
+    return err->text[0] ? FAULT_OFFLINE
+                        : error_set(err, FAULT_OFFLINE, "the source has no picture yet");
 }
 
 struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window)
@@ -125,7 +125,7 @@ static int grab(struct scene *scene, struct shared_surface *shared, enum grab_mo
     if (status > 0) {
         stats_time(scene->stats, STAGE_GRAB, began_us);
         status = take_in(scene, shared, &frame);
-        return source_release(scene->source, &shared->error) < 0 ? -ENOTCONN : status;
+        return source_release(scene->source, &shared->error) < 0 ? FAULT_OFFLINE : status;
     }
     if (!source_status(scene->source)->online || (status == 0 && !shared->surface.picture.data))
         return surfaces_offline(scene, &shared->error);
@@ -140,7 +140,7 @@ static int grab_or_follow_anew(struct scene *scene, struct shared_surface *share
                                                : GRAB_KNOWN;
     int outcome = grab(scene, shared, mode);
     /* The window that closed was only cached, and X may have given its id to the one asked for. */
-    if (outcome == -ENOENT && shared->watchers == 0 && shared->surface.picture.data) {
+    if (outcome == FAULT_NO_WINDOW && shared->watchers == 0 && shared->surface.picture.data) {
         source_forget_window(scene->source, shared->window);
         outcome = grab(scene, shared, GRAB_WHOLE);
     }
@@ -162,7 +162,7 @@ static void capture(struct scene *scene, struct shared_surface *shared)
     if (!shared->awaited)
         shared->awaited_us = fresh ? now_us : shared->fresh_us;
     int outcome = grab_or_follow_anew(scene, shared, fresh);
-    shared->awaited = outcome == -EINPROGRESS;
+    shared->awaited = outcome == FAULT_PENDING;
     if (shared->awaited)
         return;
     shared->status = outcome < 0 ? outcome : 0;

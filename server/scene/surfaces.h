@@ -13,7 +13,7 @@ struct shared_surface {
     uint64_t frame_count; /* from the source, changed or not */
     int64_t frame_us;     /* the time of the last */
 
-    /* Below 0 while the surface is not to be shown: -ENOENT for a closed window. */
+    /* Below 0 while the surface is not to be shown: FAULT_NO_WINDOW for a closed window. */
     int status;
     struct error error;
 
@@ -44,5 +44,5 @@ void surfaces_schedule(struct scene *scene);
 void surfaces_drop_past(const struct scene *scene, struct shared_surface *shared);
 void surfaces_drop_engine(struct scene *scene);
 
-/* Returns -ENOTCONN, with the source's own words. */
+/* Returns FAULT_OFFLINE, with the source's own words. */
 int surfaces_offline(const struct scene *scene, struct error *err);

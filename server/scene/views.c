@@ -1,6 +1,5 @@
 #include "server/scene/views.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,7 +70,7 @@ int views_acquire(struct scene *scene, struct shared_surface *shared,
         while (views_count(scene) >= VIEWS_MAX && evict_one(scene))
             continue;
         if (views_count(scene) >= limit)
-            return error_set(err, -EBUSY,
+            return error_set(err, FAULT_BUSY,
                              "%d different views are in use, which is the limit: ask for one of "
                              "those, or try again later",
                              limit);
@@ -110,7 +109,7 @@ int views_claim(struct scene *scene, struct claim *claim, int count,
     size_t wanted = (size_t)count * (size_t)size->width * (size_t)size->height * sizeof(uint32_t);
     while (!budget_claim(scene->budget, claim, wanted)) {
         if (!evict_one(scene) && !pasts_evict(scene))
-            return error_set(err, -EBUSY,
+            return error_set(err, FAULT_BUSY,
                              "no room for a view of %dx%d within the %d MB that views may take: "
                              "ask for a smaller one, or try again later",
                              size->width, size->height, PICTURES_MAX_MB);
@@ -177,7 +176,7 @@ void views_tidy(struct scene *scene)
         }
         /* A client that polls even the largest screen keeps its view. */
         bool fits = idle_count == 0 || idle_bytes + view->claim.bytes <= IDLE_MAX_BYTES;
-        bool useful = view->view.version && view->shared->status != -ENOENT;
+        bool useful = view->view.version && view->shared->status != FAULT_NO_WINDOW;
         if (!fits || !useful || agenda_is_due(scene->agenda, view->used_us + IDLE_LIFE_US)) {
             remove_at(scene, link);
             continue;

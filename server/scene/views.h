@@ -29,7 +29,7 @@ struct shared_view {
 struct shared_view *views_find(const struct scene *scene, const struct shared_surface *shared,
                                const struct view_params *params);
 
-/* Finds or makes the view. -EBUSY if too many are in use. */
+/* Finds or makes the view. FAULT_BUSY if too many are in use. */
 int views_acquire(struct scene *scene, struct shared_surface *shared,
                   const struct view_params *params, struct shared_view **out, struct error *err);
 /* Adds a user to a view that has one. */
@@ -45,7 +45,7 @@ int views_locate(struct scene *scene, const struct shared_surface *shared,
 int views_refresh(struct scene *scene, struct shared_view *view, struct error *err);
 
 /* Changes a claim on the memory for views to that of `count` pictures of this size, evicting idle
- * views to make room. -EBUSY if that is not enough. */
+ * views to make room. FAULT_BUSY if that is not enough. */
 int views_claim(struct scene *scene, struct claim *claim, int count,
                 const struct view_geometry *size, struct error *err);
 

@@ -1,7 +1,5 @@
 #include "server/scene/wait.h"
 
-#include <errno.h>
-
 #include "server/scene/pasts.h"
 
 #define WINDOW_POLL_US (50 * US_PER_MS)
@@ -59,7 +57,8 @@ int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t
     struct agenda *agenda = scene->agenda;
     int64_t deadline_us = asked_us + terms->timeout_ms * US_PER_MS;
     if (agenda->now_us >= deadline_us)
-        return error_set(err, terms->on_timeout == ON_TIMEOUT_FAIL ? -ETIME : -ENOENT,
+        return error_set(err,
+                         terms->on_timeout == ON_TIMEOUT_FAIL ? FAULT_TIMEOUT : FAULT_NO_WINDOW,
                          "%s, after the timeout of %d ms", err->text, terms->timeout_ms);
     *next_us = earlier_us(agenda->now_us + WINDOW_POLL_US, deadline_us);
     agenda_wake_at(agenda, *next_us);
@@ -68,7 +67,7 @@ int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t
 
 bool wait_outlives_window(const struct wait *wait, const struct view_params *params, int status)
 {
-    return (status == -ENOENT || status == -EAGAIN) && params->title[0] &&
+    return (status == FAULT_NO_WINDOW || status == FAULT_HIDDEN) && params->title[0] &&
            wait_is_asked(&wait->terms) && !wait->terms.has_after && !wait->expects_reaction;
 }
 
@@ -152,7 +151,7 @@ static int time_out(const struct wait *wait, struct error *err)
                         : report.programs == PROGRAMS_BUSY ? "programs did not stop working"
                         : report.changed                   ? "programs were not seen at rest"
                                                            : "view did not change";
-    return error_set(err, -ETIME, "the %s within the timeout of %d ms", unmet,
+    return error_set(err, FAULT_TIMEOUT, "the %s within the timeout of %d ms", unmet,
                      wait->terms.timeout_ms);
 }
 

@@ -44,8 +44,8 @@ static inline void wait_count_from(struct wait *wait, int64_t time_us)
 /* Whether judging it now would take pixel work or a look at processes, or end it. */
 bool wait_has_news(const struct wait *wait);
 
-/* Returns an enum wait_outcome, or an error: -ETIME for a timeout that is to fail. The verdict is
- * on the surface as it stands, so use the picture before the next capture. */
+/* Returns an enum wait_outcome, or an error: FAULT_TIMEOUT for a timeout that is to fail. The
+ * verdict is on the surface as it stands, so use the picture before the next capture. */
 int wait_judge(struct scene *scene, struct wait *wait, struct error *err);
 
 /* Once it has an outcome. */

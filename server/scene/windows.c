@@ -1,6 +1,5 @@
 #include "server/scene/windows.h"
 
-#include <errno.h>
 #include <string.h>
 
 static int find_by_title(struct scene *scene, const char *title, uint32_t *out, struct error *err)
@@ -19,7 +18,7 @@ static int find_by_title(struct scene *scene, const char *title, uint32_t *out, 
             }
         }
     }
-    return error_set(err, -ENOENT, "no visible window has \"%s\" in its title", title);
+    return error_set(err, FAULT_NO_WINDOW, "no visible window has \"%s\" in its title", title);
 }
 
 static int check_key(struct scene *scene, const struct view_params *params, struct error *err)
@@ -27,7 +26,7 @@ static int check_key(struct scene *scene, const struct view_params *params, stru
     char key[WINDOW_KEY_SIZE];
     int status = source_window_key(scene->source, params->window, key, err);
     if (status == 0 && strcasecmp(key, params->window_key) != 0)
-        return error_set(err, -ENOENT, "window 0x%x has closed", params->window);
+        return error_set(err, FAULT_NO_WINDOW, "window 0x%x has closed", params->window);
     return status;
 }
 

@@ -1,7 +1,6 @@
 #include "server/settings/config_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -53,9 +52,9 @@ static int add_value(struct layer *layer, const struct option_spec *option, cons
     if (text && (option->argument || span_trimmed(text).length > 0))
         return layer_add(layer, option, span_of(text), line, err);
     if (!option->argument)
-        return error_set(err, -EINVAL, "%s:%d: %s must be true or false", layer->path, line,
+        return error_set(err, FAULT_INVALID, "%s:%d: %s must be true or false", layer->path, line,
                          option->name);
-    return error_set(err, -EINVAL, "%s:%d: %s must be written as \"%s\"%s", layer->path, line,
+    return error_set(err, FAULT_INVALID, "%s:%d: %s must be written as \"%s\"%s", layer->path, line,
                      option->name, option->argument,
                      option_is_list(option) ? " or a list of those" : "");
 }
@@ -75,9 +74,9 @@ static int refuse_key(const char *path, int line, const char *key, struct error 
 {
     const char *nearest = option_nearest(span_trimmed(key));
     if (nearest)
-        return error_set(err, -EINVAL, "%s:%d: unknown key \"%.60s\"; did you mean \"%s\"?", path,
-                         line, key, nearest);
-    return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID, "%s:%d: unknown key \"%.60s\"; did you mean \"%s\"?",
+                         path, line, key, nearest);
+    return error_set(err, FAULT_INVALID,
                      "%s:%d: unknown key \"%.60s\"; tilecast --help lists the settings", path, line,
                      key);
 }
@@ -90,11 +89,11 @@ static int add_member(struct reader *reader, const char *key, const json_t *valu
     if (!option)
         return refuse_key(path, line, key, err);
     if (option->flag_only || option->kind == OPTION_ACTION)
-        return error_set(err, -EINVAL, "%s:%d: %s cannot be set in a file: give it as --%s", path,
-                         line, option->name, option->name);
+        return error_set(err, FAULT_INVALID, "%s:%d: %s cannot be set in a file: give it as --%s",
+                         path, line, option->name, option->name);
     const struct assignment *earlier = layer_find(&reader->keys, option->name);
     if (earlier)
-        return error_set(err, -EINVAL, "%s:%d: %s is already set on line %d", path, line,
+        return error_set(err, FAULT_INVALID, "%s:%d: %s is already set on line %d", path, line,
                          option->name, earlier->line);
     int status = layer_add(&reader->keys, option, span_of(key), line, err);
     if (status < 0 || json_is_null(value) || !option_is_inherited(option, reader->command))
@@ -142,14 +141,15 @@ static int check_syntax(const char *path, const char *text, struct error *err)
     if (is_object)
         return 0;
     if (parsed)
-        return error_set(err, -EINVAL, "%s:1: expected an object, such as {\"fps\": 30}", path);
+        return error_set(err, FAULT_INVALID, "%s:1: expected an object, such as {\"fps\": 30}",
+                         path);
     /* jansson quotes the text at the fault, which must not put a token in the log. */
     char *quote = strstr(fault.text, " near '");
     if (quote && strcasestr(text, "token"))
         *quote = '\0';
     const char *slip = name_slip(text, text + strnlen(text, (size_t)fault.position));
-    return error_set(err, -EINVAL, "%s:%d:%d: not valid JSON: %s", path, fault.line, fault.column,
-                     slip ? slip : fault.text);
+    return error_set(err, FAULT_INVALID, "%s:%d:%d: not valid JSON: %s", path, fault.line,
+                     fault.column, slip ? slip : fault.text);
 }
 
 int config_file_parse(struct layer *layer, const char *text, enum command command,

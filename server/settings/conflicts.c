@@ -1,6 +1,5 @@
 #include "server/settings/conflicts.h"
 
-#include <errno.h>
 #include <string.h>
 #include <strings.h>
 
@@ -43,7 +42,8 @@ int conflicts_check(const struct layer *flags, enum command command,
 {
     if (settings->url && settings_confined(settings)) {
         const char *target = view_params_target(&settings->view);
-        return error_set(err, -EINVAL, "the setting %s " CAPTURES_THERE, target ? target : "crop");
+        return error_set(err, FAULT_INVALID, "the setting %s " CAPTURES_THERE,
+                         target ? target : "crop");
     }
     const struct view_shape *shape = &settings->view.shape;
     const char *source = settings->source ? settings_source_options(settings).spec : "";
@@ -89,7 +89,7 @@ int conflicts_check(const struct layer *flags, enum command command,
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         for (const char *const *name = rules[i].names; rules[i].in_vain && *name; name++) {
             if (layer_find(flags, *name))
-                return error_set(err, -EINVAL, "--%s %s", *name, rules[i].reason);
+                return error_set(err, FAULT_INVALID, "--%s %s", *name, rules[i].reason);
         }
     }
     return 0;

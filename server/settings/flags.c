@@ -1,6 +1,5 @@
 #include "server/settings/flags.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,9 +53,9 @@ static int refuse_flag(struct span flag, struct error *err)
     const char *nearest = option_nearest(
         (struct span){flag.start + strspn(flag.start, "-"), flag.length - strspn(flag.start, "-")});
     if (nearest)
-        return error_set(err, -EINVAL, "unknown option %.*s; did you mean --%s?", (int)flag.length,
-                         flag.start, nearest);
-    return error_set(err, -EINVAL, "unknown option %.*s; tilecast --help lists them",
+        return error_set(err, FAULT_INVALID, "unknown option %.*s; did you mean --%s?",
+                         (int)flag.length, flag.start, nearest);
+    return error_set(err, FAULT_INVALID, "unknown option %.*s; tilecast --help lists them",
                      (int)flag.length, flag.start);
 }
 
@@ -84,7 +83,8 @@ static int add_flag(struct layer *layer, int found, char *typed, struct error *e
     /* As in `--token $UNSET --listen ...`, where the next flag would pass for the value. */
     bool took_next_flag = optarg && !typed[flag.length] && strncmp(optarg, "--", 2) == 0;
     if (found == FOUND_NO_VALUE || took_next_flag)
-        return error_set(err, -EINVAL, "%s needs a value: %s %s", typed, typed, option->argument);
+        return error_set(err, FAULT_INVALID, "%s needs a value: %s %s", typed, typed,
+                         option->argument);
     int status = layer_add(layer, option, span_of(optarg ? optarg : ""), 0, err);
     if (optarg && option->kind == OPTION_SECRET)
         memset(optarg, '*', strlen(optarg));
@@ -136,10 +136,10 @@ static int refuse_word(const char *word, const char *problem, const char *advice
 {
     bool unused;
     if (*word && value_bool("", word, &unused, err) > 0)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "%s \"%s\"; a switch takes its value with =, as in --gray=%s", problem,
                          word, word);
-    return error_set(err, -EINVAL, "%s \"%s\"; %s", problem, word, advice);
+    return error_set(err, FAULT_INVALID, "%s \"%s\"; %s", problem, word, advice);
 }
 
 static int take_command(struct invocation *invocation, const char *word, struct error *err)
@@ -166,7 +166,7 @@ static int take_operands(struct invocation *invocation, const char *const *opera
                                   : "a file to read is given as in --source stream:FILE",
                            err);
     if (count < command->operand_count)
-        return error_set(err, -EINVAL, "a file is missing: tilecast %s %s", command->name,
+        return error_set(err, FAULT_INVALID, "a file is missing: tilecast %s %s", command->name,
                          command->arguments);
     for (int i = 0; i < count; i++)
         invocation->operands[i] = operands[i];
@@ -180,7 +180,7 @@ static int match_flags(struct layer *layer, enum command command, struct error *
         const char *name = layer->assignments[i].option->name;
         const struct option_spec *option = option_find(span_of(name), command);
         if (!option_is_for(option, command))
-            return error_set(err, -EINVAL, "%s has no option --%s; see tilecast %s --help",
+            return error_set(err, FAULT_INVALID, "%s has no option --%s; see tilecast %s --help",
                              command_specs[command].name, name, command_specs[command].name);
         layer->assignments[i].option = option;
     }
@@ -205,7 +205,7 @@ int flags_parse(struct invocation *invocation, struct layer *layer, int argc, ch
         return status;
     invocation->program = words.program;
     if (invocation->command == COMMAND_RUN && !words.program)
-        return error_set(err, -EINVAL, "a command is missing: tilecast run %s",
+        return error_set(err, FAULT_INVALID, "a command is missing: tilecast run %s",
                          command_specs[COMMAND_RUN].arguments);
     status = take_operands(invocation, words.list + used, words.count - used, err);
     return status < 0 ? status : match_flags(layer, invocation->command, err);

@@ -1,6 +1,5 @@
 #include "server/settings/invocation.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,16 +73,16 @@ static int check_control(const struct settings *settings, struct error *err)
 {
     const char *token = settings->control_token;
     if (token && strlen(token) < CONTROL_TOKEN_MIN_BYTES)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "the control token is too short: it needs %d characters or more, such as "
                          "`openssl rand -hex 24` prints",
                          CONTROL_TOKEN_MIN_BYTES);
     if (token && settings->token && strcmp(settings->token, token) == 0)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "the control token is the same as the view token, so every viewer could "
                          "type: give each its own");
     if (settings_confined(settings))
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "control cannot go with --crop, --monitor or --window, since keys "
                          "cannot be confined to a part of the screen");
     return 0;
@@ -102,7 +101,7 @@ static int read_tokens(struct settings *settings, struct error *err)
 static int read_tls_files(struct settings *settings, struct error *err)
 {
     if (!settings->tls_cert != !settings->tls_key)
-        return error_set(err, -EINVAL, "HTTPS needs both --tls-cert and --tls-key");
+        return error_set(err, FAULT_INVALID, "HTTPS needs both --tls-cert and --tls-key");
     int status = read_named_file("tls-cert", settings->tls_cert, &settings->tls_cert_pem, err);
     if (status < 0)
         return status;
@@ -119,7 +118,7 @@ static int prepare_serving(struct settings *settings, enum command command, stru
     if (status < 0 || listen_address_is_private(&settings->listen) || settings->token ||
         settings->no_auth || command == COMMAND_RUN) /* which makes a token */
         return status;
-    return error_set(err, -EINVAL,
+    return error_set(err, FAULT_INVALID,
                      "listening on %s would show the screen to anyone who can reach it: give "
                      "--token or --token-file, or else --no-auth",
                      settings->listen.host);

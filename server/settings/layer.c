@@ -1,7 +1,6 @@
 #include "server/settings/layer.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,10 +55,11 @@ const struct assignment *layer_find(const struct layer *layer, const char *name)
 static int blame(const struct layer *layer, const struct assignment *culprit, struct error *err)
 {
     if (layer->origin == LAYER_FILE)
-        return error_set(err, -EINVAL, "%s:%d: %s", layer->path, culprit->line, err->text);
+        return error_set(err, FAULT_INVALID, "%s:%d: %s", layer->path, culprit->line, err->text);
     if (layer->origin == LAYER_ENVIRONMENT)
-        return error_set(err, -EINVAL, "%s: %s", variable_of(culprit->option).name, err->text);
-    return error_set(err, -EINVAL, "--%s", err->text);
+        return error_set(err, FAULT_INVALID, "%s: %s", variable_of(culprit->option).name,
+                         err->text);
+    return error_set(err, FAULT_INVALID, "--%s", err->text);
 }
 
 struct view_reading {
@@ -94,7 +94,7 @@ static int clear_secret(const struct layer *layer, const char *name, const char 
     const struct assignment *given = layer_find(layer, name);
     const struct assignment *file = layer_find(layer, file_name);
     if (given && file) {
-        error_set(err, -EINVAL, "%s cannot go with %s: give one of them", name, file_name);
+        error_set(err, FAULT_INVALID, "%s cannot go with %s: give one of them", name, file_name);
         return blame(layer, given, err);
     }
     if (given || file) {
@@ -137,7 +137,7 @@ int layer_apply(const struct layer *layer, struct settings *settings, struct err
     for (size_t i = 0; i < layer->count && status >= 0; i++) {
         const struct assignment *assignment = &layer->assignments[i];
         status = store_value(settings, assignment->option, assignment->text, err);
-        if (status == -EINVAL)
+        if (status == FAULT_INVALID)
             return blame(layer, assignment, err);
     }
     return status < 0 ? status : apply_view(layer, settings, err);
@@ -181,7 +181,7 @@ int layer_read_environment(struct layer *layer, enum command command, struct err
         else if (value.length > 0)
             status = layer_add(layer, option, value, 0, err);
         else if (option->protects)
-            status = error_set(err, -EINVAL, "%s is empty: give it a value, or unset it",
+            status = error_set(err, FAULT_INVALID, "%s is empty: give it a value, or unset it",
                                variable_of(option).name);
     }
     return status;

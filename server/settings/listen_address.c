@@ -1,6 +1,5 @@
 #include "server/settings/listen_address.h"
 
-#include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
@@ -79,7 +78,7 @@ int listen_address_resolve(struct listen_address *address, struct error *err)
     struct addrinfo *found;
     int status = getaddrinfo(address->host, port, &hints, &found);
     if (status != 0)
-        return error_set(err, -EADDRNOTAVAIL, "cannot find the address of %s: %s", address->host,
+        return error_set(err, FAULT_FAILED, "cannot find the address of %s: %s", address->host,
                          gai_strerror(status));
     const struct addrinfo *chosen = found;
     while (chosen->ai_family != AF_INET && chosen->ai_next)

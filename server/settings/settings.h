@@ -10,7 +10,6 @@
 #include "server/values/wait_terms.h"
 
 /* The exit status of a wrong call, beside EXIT_SUCCESS and EXIT_FAILURE. */
-#define EXIT_USAGE 2
 
 enum keep {
     KEEP_ALWAYS,

@@ -1,7 +1,6 @@
 #include "server/settings/store.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,13 +33,13 @@ int store_secret(const char *name, const char *text, char **out, struct error *e
 {
     struct span secret = span_trimmed(text);
     if (secret.length == 0)
-        return error_set(err, -EINVAL, "%s is empty, expected a secret", name);
+        return error_set(err, FAULT_INVALID, "%s is empty, expected a secret", name);
     bool fits_header = secret.length <= SECRET_MAX_BYTES;
     for (size_t i = 0; i < secret.length; i++)
         fits_header &= !iscntrl((unsigned char)secret.start[i]);
     if (!fits_header)
-        return error_set(err, -EINVAL, "%s must be one line of text, of at most %d bytes", name,
-                         SECRET_MAX_BYTES);
+        return error_set(err, FAULT_INVALID, "%s must be one line of text, of at most %d bytes",
+                         name, SECRET_MAX_BYTES);
     return replace_text(out, secret, err);
 }
 

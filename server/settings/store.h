@@ -4,8 +4,8 @@
 #include "server/settings/options.h"
 #include "server/settings/settings.h"
 
-/* Appends to a list, and replaces anything else. -EINVAL comes with a message that starts with the
- * option's name. */
+/* Appends to a list, and replaces anything else. FAULT_INVALID comes with a message that starts
+ * with the option's name. */
 int store_value(struct settings *settings, const struct option_spec *option, const char *text,
                 struct error *err);
 

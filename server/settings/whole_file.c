@@ -20,9 +20,10 @@ static int read_all(FILE *file, const char *path, size_t limit, struct bytes *ou
         count = fread(out->data + out->size, 1, CHUNK_BYTES, file);
         out->size += count;
         if (out->size > limit)
-            return error_set(err, -EFBIG, "%s is larger than %zu MB", path, limit >> 20);
+            return error_set(err, FAULT_TOO_LARGE, "%s is larger than %zu MB", path, limit >> 20);
     } while (count == CHUNK_BYTES);
-    return ferror(file) ? error_set(err, -EIO, "cannot read %s: %s", path, strerror(errno)) : 0;
+    return ferror(file) ? error_set(err, FAULT_FAILED, "cannot read %s: %s", path, strerror(errno))
+                        : 0;
 }
 
 int whole_file_read(const char *path, size_t limit, struct bytes *out, struct error *err)
@@ -31,7 +32,7 @@ int whole_file_read(const char *path, size_t limit, struct bytes *out, struct er
         return read_all(stdin, "standard input", limit, out, err);
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return error_set(err, -EIO, "cannot read %s: %s", path, strerror(errno));
+        return error_set(err, FAULT_FAILED, "cannot read %s: %s", path, strerror(errno));
     int status = read_all(file, path, limit, out, err);
     fclose(file);
     return status;
@@ -41,7 +42,7 @@ static int copy_as_text(const struct bytes *contents, const char *path, char **o
                         struct error *err)
 {
     if (contents->size > 0 && memchr(contents->data, '\0', contents->size))
-        return error_set(err, -EILSEQ, "%s is not UTF-8 text: save it in that encoding", path);
+        return error_set(err, FAULT_FAILED, "%s is not UTF-8 text: save it in that encoding", path);
     struct span text = {contents->size ? (const char *)contents->data : "", contents->size};
     span_skip(&text, "\xef\xbb\xbf");
     *out = strndup(text.start, text.length);

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +23,7 @@ struct bridge {
 static void add_header(struct error *lines, const char *name, const char *value)
 {
     if (value && strlen(value) < 64 && !value[strspn(value, HEADER_LETTERS)])
-        error_set(lines, 0, "%s%s: %s\r\n", lines->text, name, value);
+        error_describe(lines, "%s%s: %s\r\n", lines->text, name, value);
 }
 
 static int pass_on(const struct bridge *bridge, const json_t *message, int cancel_fd,
@@ -55,10 +54,10 @@ static int pass_on(const struct bridge *bridge, const json_t *message, int cance
     if (json_object_get(*reply, "jsonrpc") || http_status == 202)
         return 0;
     const char *words = json_string_value(json_object_get(*reply, "error"));
-    error_set(err, 0, "the server answered %d: %s", http_status,
-              words ? words : "it is no tilecast");
+    error_describe(err, "the server answered %d: %s", http_status,
+                   words ? words : "it is no tilecast");
     json_decref(*reply);
-    return -EIO;
+    return FAULT_FAILED;
 }
 
 static json_t *respond(struct responder *responder, json_t *message, int cancel_fd)
@@ -103,7 +102,7 @@ static int aim(struct bridge *bridge, const struct settings *settings, struct er
 {
     struct server_url url;
     if (server_url_parse(settings->url, &url, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     size_t size;
     FILE *line = open_memstream(&bridge->method_and_path, &size);
     if (!line)

@@ -35,8 +35,9 @@ int stdio_send(json_t *reply, struct error *err)
     int code = errno;
     funlockfile(stdout);
     json_decref(reply);
-    return failed ? error_set(err, -code, "cannot write to standard output: %s", strerror(code))
-                  : 0;
+    return failed
+               ? error_set(err, FAULT_FAILED, "cannot write to standard output: %s", strerror(code))
+               : 0;
 }
 
 /* It is called with the lock, and lets go of it meanwhile. Returns the reply, or NULL. */
@@ -116,7 +117,7 @@ int call_queue_start(struct call_queue **out, struct responder *responder, struc
     int failure = queue->cancel_fd < 0 ? errno : pthread_create(&queue->thread, NULL, run, queue);
     if (failure) {
         free_queue(queue);
-        return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+        return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
     }
     *out = queue;
     return 0;

@@ -56,7 +56,7 @@ static int end_line(struct lines *lines, struct error *err)
 {
     json_t *reply = NULL;
     if (lines->too_long) {
-        error_set(err, 0, "the message is over the limit of %zu bytes", MCP_MESSAGE_MAX_BYTES);
+        error_describe(err, "the message is over the limit of %zu bytes", MCP_MESSAGE_MAX_BYTES);
         reply = mcp_failure(NULL, err);
     } else if (!is_blank(&lines->line)) {
         json_t *message = json_of_bytes(lines->line.data, lines->line.size, 0, NULL);

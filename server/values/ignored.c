@@ -1,7 +1,5 @@
 #include "server/values/ignored.h"
 
-#include <errno.h>
-
 #include "server/values/text.h"
 #include "server/values/values.h"
 
@@ -12,12 +10,12 @@ int ignored_add(const char *name, const char *text, struct ignored *ignored, str
         return 1;
     }
     if (ignored->count == IGNORED_MAX_RECTS)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "%s is given more than %d times, which is the limit: use larger "
                          "rectangles, or a baseline with transparent parts",
                          name, IGNORED_MAX_RECTS);
     if (value_crop(name, text, &ignored->rects[ignored->count], err) < 0)
-        return error_set(err, -EINVAL, "%s, or transparent", err->text);
+        return error_set(err, FAULT_INVALID, "%s, or transparent", err->text);
     ignored->count++;
     return 1;
 }
@@ -26,6 +24,6 @@ int ignored_check_rects_only(const struct ignored *ignored, struct error *err)
 {
     if (!ignored->transparent)
         return 0;
-    return error_set(err, -EINVAL,
+    return error_set(err, FAULT_INVALID,
                      "ignore=transparent needs a baseline, which only a diff has: give X,Y,W,H");
 }

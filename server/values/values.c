@@ -31,7 +31,7 @@ int value_refuse(struct error *err, const char *name, const char *text, const ch
     va_start(arguments, expected);
     vsnprintf(wanted, sizeof wanted, expected, arguments);
     va_end(arguments);
-    return error_set(err, -EINVAL, "%s is \"%s%s\", expected %s", name, quoted,
+    return error_set(err, FAULT_INVALID, "%s is \"%s%s\", expected %s", name, quoted,
                      text[length] ? "..." : "", wanted);
 }
 

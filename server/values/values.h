@@ -2,7 +2,8 @@
  * spaces around them.
  *
  * Each returns 1 with the value in *out. A NULL `text` is a value that was not given: *out is left
- * as it is, and the result is 0. A bad one gives -EINVAL and a message that starts with `name`. */
+ * as it is, and the result is 0. A bad one gives FAULT_INVALID and a message that starts with
+ * `name`. */
 #pragma once
 
 #include "base/error.h"

@@ -1,7 +1,5 @@
 #include "server/values/view_params.h"
 
-#include <errno.h>
-
 #include "server/values/choices.h"
 #include "server/values/values.h"
 
@@ -26,12 +24,12 @@ static int parse_target(struct view_params *params, parameter_lookup *lookup, vo
         value_text("title", lookup(context, "title"), given.title, sizeof given.title, err) < 0 ||
         value_text("window_key", lookup(context, "window_key"), given.window_key,
                    sizeof given.window_key, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     if (!!given.monitor[0] + !!given.window + !!given.title[0] > 1)
-        return error_set(err, -EINVAL, "%s cannot go with %s: give one of them",
+        return error_set(err, FAULT_INVALID, "%s cannot go with %s: give one of them",
                          given.title[0] ? "title" : "window", view_params_target(&given));
     if (given.window_key[0] && !given.window)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "window_key needs window, the id that /screen gives with it");
     if (view_params_target(&given))
         *params = given;
@@ -46,10 +44,10 @@ static int parse_size(struct view_shape *shape, parameter_lookup *lookup, void *
     if (value_int("width", lookup(context, "width"), 1, BOX_MAX, &width, err) < 0 ||
         value_int("height", lookup(context, "height"), 1, BOX_MAX, &height, err) < 0 ||
         value_positive("scale", lookup(context, "scale"), VIEW_MAX_SCALE, &scale, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     bool boxed = width || height;
     if (scale > 0 && boxed)
-        return error_set(err, -EINVAL,
+        return error_set(err, FAULT_INVALID,
                          "scale cannot go with width or height: give one or the other");
     if (scale > 0 || boxed) {
         shape->scale = scale;
@@ -74,6 +72,6 @@ int view_params_parse(struct view_params *params, parameter_lookup *lookup, void
         parse_size(shape, lookup, context, err) < 0 ||
         value_bool("gray", lookup(context, "gray"), &shape->gray, err) < 0 ||
         value_positive("fps", lookup(context, "fps"), FPS_MAX, &params->fps, err) < 0)
-        return -EINVAL;
+        return FAULT_INVALID;
     return 0;
 }

@@ -24,7 +24,7 @@ typedef const char *parameter_lookup(void *context, const char *name);
 
 /* Lays the given parameters over the defaults that *params holds. Any size replaces the default
  * size and fit, and a monitor, window or title replaces all three. On success it has asked `lookup`
- * for every view parameter. -EINVAL names the bad one. */
+ * for every view parameter. FAULT_INVALID names the bad one. */
 int view_params_parse(struct view_params *params, parameter_lookup *lookup, void *context,
                       struct error *err);
 

@@ -1,6 +1,5 @@
 /* Takes the place of gpu/: a CPU engine that calls itself "cuda", and breaks for good at the
  * operation that the file $FAILING_GPU_CUE names. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,24 +29,24 @@ static bool fails(const char *operation, struct error *err)
     }
     device->broken = is_cued(operation);
     if (device->broken)
-        error_set(err, -EIO, "injected fault in %s", operation);
+        error_set(err, FAULT_FAILED, "injected fault in %s", operation);
     return device->broken;
 }
 
 static int read_pixels(struct engine *engine, const struct pixels *picture, const struct pixels *to,
                        struct error *err)
 {
-    return fails("read", err) ? -EIO : working.read(engine, picture, to, err);
+    return fails("read", err) ? FAULT_FAILED : working.read(engine, picture, to, err);
 }
 
 static int draw(struct engine *engine, const struct drawing *drawing, struct error *err)
 {
-    return fails("draw", err) ? -EIO : working.draw(engine, drawing, err);
+    return fails("draw", err) ? FAULT_FAILED : working.draw(engine, drawing, err);
 }
 
 static int coder_collect(struct coder *coder, struct coded_tiles *out, struct error *err)
 {
-    return fails("coder_collect", err) ? -EIO : working.coder_collect(coder, out, err);
+    return fails("coder_collect", err) ? FAULT_FAILED : working.coder_collect(coder, out, err);
 }
 
 static int deflate_bands(struct engine *engine, const struct pixels *pixels,
@@ -55,27 +54,28 @@ static int deflate_bands(struct engine *engine, const struct pixels *pixels,
                          struct deflated_band *bands, struct error *err)
 {
     return fails("deflate_bands", err)
-               ? -EIO
+               ? FAULT_FAILED
                : working.deflate_bands(engine, pixels, samples, wanted, bands, err);
 }
 
 static int diff(struct engine *engine, const struct diff_request *request, struct diff_result *out,
                 struct error *err)
 {
-    return fails("diff", err) ? -EIO : working.diff(engine, request, out, err);
+    return fails("diff", err) ? FAULT_FAILED : working.diff(engine, request, out, err);
 }
 
 static int histogram(struct engine *engine, const struct pixels *picture,
                      struct segment_limits limits, struct histogram *out, struct error *err)
 {
-    return fails("histogram", err) ? -EIO : working.histogram(engine, picture, limits, out, err);
+    return fails("histogram", err) ? FAULT_FAILED
+                                   : working.histogram(engine, picture, limits, out, err);
 }
 
 int engine_open_cuda(struct engine **out, int gpu, struct error *err)
 {
     (void)gpu;
     if (is_cued("open"))
-        return error_set(err, -EIO, "injected fault in open");
+        return error_set(err, FAULT_FAILED, "injected fault in open");
     int status = engine_open_cpu(out, CPU_BEST, 1, err);
     if (status < 0)
         return status;

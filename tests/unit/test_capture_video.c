@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -218,7 +217,7 @@ static void every_kind_of_jpeg_decodes_unless_it_is_cut_short(void **state)
         uint8_t *file = NULL;
         size_t size = write_jpeg(&kinds[i], &file);
         struct jpeg_frame frame;
-        assert_int_equal(jpeg_frame_decode(file, size - 20, &frames, &frame, &err), -EBADMSG);
+        assert_int_equal(jpeg_frame_decode(file, size - 20, &frames, &frame, &err), FAULT_CORRUPT);
         assert_int_equal(jpeg_frame_decode(file, size, &frames, &frame, &err), 0);
         assert_int_equal(frame.yuv.y != NULL, kinds[i].has_planes);
         assert_as_libjpeg(&frame, file, size);

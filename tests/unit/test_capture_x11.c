@@ -1,5 +1,4 @@
 /* The parts of the X11 source that need no server. */
-#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -149,7 +148,7 @@ static void a_monitor_is_found_by_name_before_index(void **state)
     assert_int_equal(found.x, 10);
     assert_int_equal(area_of_monitor(monitors, 1, "0", &found, &err), 0);
     assert_int_equal(found.x, 0);
-    assert_int_equal(area_of_monitor(monitors, 2, "2", &found, &err), -ENODEV);
+    assert_int_equal(area_of_monitor(monitors, 2, "2", &found, &err), FAULT_NO_MONITOR);
     assert_string_equal(err.text, "there is no monitor \"2\"; the monitors are 0 (DP-1), 1 (0)");
 }
 
@@ -159,7 +158,7 @@ static void a_crop_never_reaches_out_of_its_area(void **state)
     struct rect area = {100, 50, 40, 30};
     assert_int_equal(area_crop(&area, (struct rect){-20, 10, 999, 999}, &err), 0);
     assert_true(rect_equal(area, (struct rect){100, 60, 40, 20}));
-    assert_int_equal(area_crop(&area, (struct rect){40, 0, 5, 5}, &err), -ERANGE);
+    assert_int_equal(area_crop(&area, (struct rect){40, 0, 5, 5}, &err), FAULT_OUTSIDE);
 }
 
 int main(void)

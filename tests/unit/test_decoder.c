@@ -1,5 +1,4 @@
 /* The C decoder against the fixtures that pin the format. It runs from the top of the tree. */
-#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,7 +115,7 @@ static void corrupt_streams_are_refused(void **state)
     glob_t streams;
     assert_int_equal(glob(FIXTURES "corrupt/*.hex", 0, NULL, &streams), 0);
     for (size_t i = 0; i < streams.gl_pathc; i++)
-        check_all_ways(streams.gl_pathv[i], -EBADMSG, NULL);
+        check_all_ways(streams.gl_pathv[i], FAULT_CORRUPT, NULL);
     globfree(&streams);
 }
 
@@ -127,7 +126,7 @@ static void pictures_come_before_damage_to_the_gzip(void **state)
     append_gzipped(&gzipped, plain.data, plain.size);
     gzipped.data[gzipped.size - 6] ^= 1;
     struct outcome outcome = outcome_of(gzipped.data, gzipped.size, 9999);
-    assert_int_equal(outcome.status, -EBADMSG);
+    assert_int_equal(outcome.status, FAULT_CORRUPT);
     assert_non_null(strstr(last_error.text, "gzip"));
     assert_non_null(strstr(outcome.pictures, "\n1000 3 2 "));
     bytes_free(&plain);

@@ -1,5 +1,4 @@
 /* Recordings of every form, cut at every byte and joined, through the C decoder. */
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -302,12 +301,12 @@ static void what_cannot_be_read_is_an_error(void **state)
         append_as(&file, plain, form);
         append(&file, text, strlen(text));
         struct outcome outcome = outcome_of_all(file);
-        assert_int_equal(outcome.status, -EBADMSG);
+        assert_int_equal(outcome.status, FAULT_CORRUPT);
         assert_non_null(strstr(last_error.text, "unread"));
         assert_string_equal(outcome.pictures, expected.pictures);
     }
     append_as(&twice, file, FORM_HUFFMAN);
-    assert_int_equal(outcome_of_all(twice).status, -EBADMSG);
+    assert_int_equal(outcome_of_all(twice).status, FAULT_CORRUPT);
     assert_non_null(strstr(last_error.text, "gzipped twice"));
     bytes_free(&plain);
     bytes_free(&file);

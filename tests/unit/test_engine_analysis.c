@@ -1,5 +1,4 @@
 /* Differences, histograms and segments. */
-#include <errno.h>
 #include <string.h>
 
 #include "codec/rules/colour.h"
@@ -91,7 +90,7 @@ static void a_baseline_of_another_size_is_refused(void **state)
     struct diff_result result;
     assert_int_equal(baseline_compare(&baseline, tested_engine(), &picture, &(struct diff_terms){0},
                                       &result, NULL, &last_error),
-                     -EINVAL);
+                     FAULT_INVALID);
     assert_true(strstr(last_error.text, "4x3") && strstr(last_error.text, "3x4"));
 }
 

@@ -6,7 +6,6 @@
 
 #include <cmocka.h>
 #include <dlfcn.h>
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 #include <vpx/vpx_encoder.h>
@@ -38,7 +37,7 @@ static int refuse(struct feed *feed, struct subscription *subscription, struct e
 {
     (void)feed;
     (void)subscription;
-    return error_set(err, -EPERM, "it has no clients");
+    return error_set(err, FAULT_FORBIDDEN, "it has no clients");
 }
 
 static void do_nothing(struct feed *feed)
@@ -143,7 +142,7 @@ static void the_last_of_the_memory_is_for_prompt_readers_and_snapshots(void **un
     assert_int_equal(take(0, 0), 0);
     int wakes = rig.wakes;
     join(3);
-    assert_int_equal(job_answer(rig.jobs[3])->status, -EBUSY);
+    assert_int_equal(job_answer(rig.jobs[3])->status, FAULT_BUSY);
 
     hold_mb(STREAMS_MAX_MB / 4);
     uint64_t before = pictures_coded();

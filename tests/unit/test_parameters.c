@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -74,8 +73,8 @@ static void refuses_parameters_that_contradict(void **state)
 {
     (void)state;
     struct view_params params = {0};
-    assert_int_equal(PARSE(&params, "monitor", "0", "window", "9"), -EINVAL);
-    assert_int_equal(PARSE(&params, "scale", "1", "height", "9"), -EINVAL);
+    assert_int_equal(PARSE(&params, "monitor", "0", "window", "9"), FAULT_INVALID);
+    assert_int_equal(PARSE(&params, "scale", "1", "height", "9"), FAULT_INVALID);
 }
 
 static void a_refusal_names_the_parameter(void **state)
@@ -97,7 +96,7 @@ static void a_refusal_names_the_parameter(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         struct view_params params = {0};
-        assert_int_equal(PARSE(&params, bad[i][0], bad[i][1]), -EINVAL);
+        assert_int_equal(PARSE(&params, bad[i][0], bad[i][1]), FAULT_INVALID);
         assert_memory_equal(err.text, bad[i][0], strlen(bad[i][0]));
         assert_non_null(strstr(err.text, "expected"));
     }
@@ -107,7 +106,7 @@ static void a_refusal_quotes_plain_ascii(void **state)
 {
     (void)state;
     int number;
-    assert_int_equal(value_int("n", "\xff\r\nx", 1, 9, &number, &err), -EINVAL);
+    assert_int_equal(value_int("n", "\xff\r\nx", 1, 9, &number, &err), FAULT_INVALID);
     assert_string_equal(err.text, "n is \"???x\", expected a whole number from 1 to 9");
 }
 
@@ -117,8 +116,8 @@ static void sequence_numbers_use_all_64_bits(void **state)
     uint64_t seq;
     assert_int_equal(value_u64("since", "18446744073709551615\r", &seq, &err), 1);
     assert_true(seq == UINT64_MAX);
-    assert_int_equal(value_u64("since", "18446744073709551616", &seq, &err), -EINVAL);
-    assert_int_equal(value_u64("since", "-1", &seq, &err), -EINVAL);
+    assert_int_equal(value_u64("since", "18446744073709551616", &seq, &err), FAULT_INVALID);
+    assert_int_equal(value_u64("since", "-1", &seq, &err), FAULT_INVALID);
 }
 
 static void tells_private_addresses_from_open_ones(void **state)
@@ -152,7 +151,7 @@ static void refuses_malformed_addresses(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         struct listen_address address;
-        assert_int_equal(listen_address_parse("listen", bad[i], &address, &err), -EINVAL);
+        assert_int_equal(listen_address_parse("listen", bad[i], &address, &err), FAULT_INVALID);
     }
 }
 

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -40,7 +39,7 @@ static void a_png_gives_back_its_pixels_and_no_part_of_one_reads(void **state)
         }
         pixels_free(&read);
         for (size_t size = 0; size < file.size; size++)
-            assert_int_equal(png_file_read(file.data, size, &read, &err), -EBADMSG);
+            assert_int_equal(png_file_read(file.data, size, &read, &err), FAULT_CORRUPT);
         bytes_free(&file);
     }
     pixels_free(&written);

@@ -1,5 +1,4 @@
 /* Arithmetic that needs no engine. */
-#include <errno.h>
 
 #include "codec/cpu/huffman.h"
 #include "codec/rules/area.h"
@@ -56,8 +55,8 @@ static void shapes_resolve_to_sizes(void **state)
         {{.scale = 0.0001}, 0, 1, 1},
         {{.crop = {0, 0, 50, 10}, .scale = 0.29}, 0, 15, 3},
         {{.crop = {1900, -10, INT32_MAX, 30}}, 0, 20, 20},
-        {{.crop = {1920, 0, 5, 5}}, -ERANGE, 0, 0},
-        {{.scale = 20}, -EFBIG, 0, 0},
+        {{.crop = {1920, 0, 5, 5}}, FAULT_OUTSIDE, 0, 0},
+        {{.scale = 20}, FAULT_TOO_LARGE, 0, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct view_geometry geometry = {0};

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -42,7 +41,7 @@ static void assert_accepted(int status)
 
 static void assert_refused(int status, const char *message)
 {
-    assert_int_equal(status, -EINVAL);
+    assert_int_equal(status, FAULT_INVALID);
     if (!strstr(err.text, message))
         fail_msg("\"%s\" lacks \"%s\"", err.text, message);
 }

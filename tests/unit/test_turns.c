@@ -5,7 +5,6 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,7 +39,7 @@ static void views_have_room_for_two_8k_monitors_and_no_more_than_their_limit(voi
     const struct view_geometry size = {.width = 2 * 7680, .height = 4320};
     struct claim first = {0}, second = {0};
     assert_int_equal(views_claim(&scene, &first, 6, &size, &rig.err), 0);
-    assert_int_equal(views_claim(&scene, &second, 3, &size, &rig.err), -EBUSY);
+    assert_int_equal(views_claim(&scene, &second, 3, &size, &rig.err), FAULT_BUSY);
     assert_non_null(strstr(rig.err.text, "2048 MB"));
     assert_int_equal(views_claim(&scene, &first, 5, &size, &rig.err), 0);
     assert_int_equal(views_claim(&scene, &second, 3, &size, &rig.err), 0);
@@ -72,7 +71,7 @@ static void a_burst_stops_at_the_limit_on_replies_and_streams_go_on(void **unuse
     rig.budget.replies.bytes += held_bytes;
     rig_turn_until_woken(segments(0, segments(1, stream(2, NULL))), 3);
     assert_int_equal(answer(0)->status, 0);
-    assert_int_equal(answer(1)->status, -EBUSY);
+    assert_int_equal(answer(1)->status, FAULT_BUSY);
     assert_non_null(strstr(answer(1)->error.text, "slow clients"));
     assert_non_null(answer(2)->body);
 
@@ -160,7 +159,7 @@ static void the_end_does_not_wait_for_slow_snapshots(void **unused)
     rig_turn(rig_keep(0, snapshot_job_new(&now, FILE_BEST_PNG, 0), NULL));
     assert_false(rooms_end(&rig.rooms, NULL));
     assert_int_equal(rig.wakes, 1);
-    assert_int_equal(answer(0)->status, -ECANCELED);
+    assert_int_equal(answer(0)->status, FAULT_CANCELLED);
 }
 
 static void a_wait_keeps_its_picture_until_a_worker_is_free(void **unused)
