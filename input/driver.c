@@ -18,7 +18,7 @@ struct driver {
     struct controller controller;
     struct driver_task *_Atomic task; /* submitted, and not yet taken */
     atomic_bool stopping;
-    int doorbell, ended_fd;
+    int done_fd, ended_fd;
     pthread_t thread;
 };
 
@@ -72,7 +72,7 @@ static void *drive(void *context)
         if (task) {
             task->status = carry_out(driver, task);
             task->done = true;
-            eventfd_write(driver->doorbell, 1);
+            eventfd_write(driver->done_fd, 1);
         } else if (stopping) {
             break;
         } else {
@@ -109,8 +109,8 @@ static int start_thread(struct driver *driver, seat_opener *open_seat, struct er
     return error_set(err, FAULT_FAILED, "cannot start control: %s", strerror(code));
 }
 
-int driver_start(struct driver **out, const struct source *source, const char *display,
-                 int doorbell, struct error *err)
+int driver_start(struct driver **out, const struct source *source, const char *display, int done_fd,
+                 struct error *err)
 {
     const char *source_kind = source_portal(source) ? "portal" : source_status(source)->kind;
     size_t kind = 0;
@@ -131,7 +131,7 @@ int driver_start(struct driver **out, const struct source *source, const char *d
     driver->controller.options = &driver->options;
     if (seats[kind].open == x11_seat_open)
         driver->controller.x11_display = display ? display : getenv("DISPLAY");
-    driver->doorbell = doorbell;
+    driver->done_fd = done_fd;
     driver->ended_fd = eventfd(0, EFD_CLOEXEC);
     int status = start_thread(driver, seats[kind].open, err);
     if (status < 0)

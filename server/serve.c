@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/api/faults.h"
+#include "server/api/secret.h"
 #include "server/http/daemon.h"
 #include "server/http/listener.h"
 #include "server/http/peer_user.h"
-#include "server/report/states.h"
-#include "server/values/secret.h"
 
 /* The signals are never taken, so after one the descriptor stays readable for all threads. */
 static int open_stop_fd(struct error *err)

@@ -2,10 +2,10 @@
 
 #include <pipewire/pipewire.h>
 #include <spa/param/video/format-utils.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/doorbell.h"
 #include "base/on_demand.h"
 #include "capture/sprite.h"
 
@@ -41,7 +41,7 @@ struct cast {
 struct casts {
     struct bytes lent_argb; /* a copy of the sprite's, for the source's thread */
     uint64_t lent_shape;
-    int doorbell;
+    int wake_fd;
 
     struct pw_thread_loop *loop; /* its lock is for the rest, and is held in each callback */
     struct pw_context *context;
@@ -71,7 +71,7 @@ static void on_state(void *context, enum pw_stream_state before, enum pw_stream_
                      const char *cause)
 {
     (void)before;
-    doorbell_ring(((struct cast *)context)->all->doorbell);
+    eventfd_write(((struct cast *)context)->all->wake_fd, 1);
     if (state == PW_STREAM_STATE_ERROR || state == PW_STREAM_STATE_UNCONNECTED)
         error_describe(&((struct cast *)context)->all->ending, "PipeWire's stream has ended%s%s",
                        cause ? ": " : "", cause ? cause : "");
@@ -180,7 +180,7 @@ static void on_process(void *context)
         if (spare)
             pw_stream_queue_buffer(cast->stream, spare);
     }
-    doorbell_ring(cast->all->doorbell);
+    eventfd_write(cast->all->wake_fd, 1);
 }
 
 static bool connect_stream(struct cast *cast, uint32_t node)
@@ -218,8 +218,8 @@ int casts_open(struct casts **out, int pipewire_fd, const struct grant *grant, s
         free(casts);
         return error_no_memory(err);
     }
-    casts->doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    bool works = casts->doorbell >= 0 && pw_thread_loop_start(casts->loop) == 0;
+    casts->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    bool works = casts->wake_fd >= 0 && pw_thread_loop_start(casts->loop) == 0;
     pw_thread_loop_lock(casts->loop);
     if (works && (casts->context = pw_context_new(pw_thread_loop_get_loop(casts->loop), NULL, 0)))
         casts->core = pw_context_connect_fd(casts->context, pipewire_fd, NULL, 0);
@@ -254,7 +254,7 @@ void casts_close(struct casts *casts)
     if (casts->context)
         pw_context_destroy(casts->context);
     pw_thread_loop_destroy(casts->loop);
-    close(casts->doorbell);
+    close(casts->wake_fd);
     bytes_free(&casts->sprite.argb);
     bytes_free(&casts->lent_argb);
     free(casts);
@@ -262,7 +262,7 @@ void casts_close(struct casts *casts)
 
 int casts_fd(const struct casts *casts)
 {
-    return casts->doorbell;
+    return casts->wake_fd;
 }
 
 /* A busy machine may drop a frame, and nothing follows the last. A stream that resumes gets a new
@@ -283,7 +283,7 @@ static void confirm_last_frame(struct cast *cast, int64_t *due_us)
 
 int casts_serve(struct casts *casts, struct pane *panes, int64_t *due_us, struct error *err)
 {
-    doorbell_clear(casts->doorbell);
+    eventfd_read(casts->wake_fd, &(eventfd_t){0});
     pw_thread_loop_lock(casts->loop);
     int status =
         casts->ending.text[0] ? error_set(err, FAULT_OFFLINE, "%s", casts->ending.text) : 0;

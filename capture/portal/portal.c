@@ -1,10 +1,10 @@
 #include "capture/portal/portal.h"
 
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/doorbell.h"
 #include "base/on_demand.h"
 #include "capture/portal/handshake.h"
 
@@ -27,7 +27,7 @@ int portal_init(struct portal *portal, bool wants_control, struct error *err)
         return status;
     *portal = (struct portal){wants_control, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                               PTHREAD_MUTEX_INITIALIZER, .pipewire_fd = -1, .replies.fd = -1};
-    return portal->doorbell < 0
+    return portal->wake_fd < 0
                ? error_set(err, FAULT_FAILED, "cannot ask the portal: %s", strerror(errno))
                : 0;
 }
@@ -37,7 +37,7 @@ void portal_release(struct portal *portal)
     portal_close(portal);
     if (portal->replies.fd >= 0)
         close(portal->replies.fd);
-    close(portal->doorbell);
+    close(portal->wake_fd);
 }
 
 int portal_read_entries(sd_bus_message *message, void *context,
@@ -111,7 +111,7 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
                sd_bus_message_read(signal, "osu", &owner, &text,
                                    &portal->transfers[portal->transfer_count]) > 0) {
         portal->transfer_count++;
-        doorbell_ring(portal->doorbell);
+        eventfd_write(portal->wake_fd, 1);
     }
     return 0;
 }
@@ -156,7 +156,7 @@ void portal_close(struct portal *portal)
     if (portal->replies.awaited)
         error_describe(&portal->replies.first_error, "the screen is no longer shared");
     portal->replies.awaited = 0;
-    doorbell_ring(portal->doorbell);
+    eventfd_write(portal->wake_fd, 1);
     pthread_mutex_unlock(&portal->lock);
 }
 
@@ -176,6 +176,6 @@ void portal_set_panes(struct portal *portal, const struct pane *panes)
     pthread_mutex_lock(&portal->lock);
     memcpy(portal->grant.panes, panes, (size_t)portal->grant.pane_count * sizeof *panes);
     portal->grant.serial = portal->grant.serial ? portal->grant.serial : clock_next_serial();
-    doorbell_ring(portal->doorbell);
+    eventfd_write(portal->wake_fd, 1);
     pthread_mutex_unlock(&portal->lock);
 }

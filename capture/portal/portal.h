@@ -24,7 +24,7 @@ enum portal_stage {
 
 struct portal {
     bool wants_control;
-    int doorbell; /* rings for the seat */
+    int wake_fd; /* an eventfd, for the seat */
 
     pthread_mutex_t lock; /* for the rest, which only the source's thread reads without it */
     sd_bus *bus;

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/doorbell.h"
 #include "capture/portal/portal.h"
 
 #define MUTTER "org.gnome.Mutter.RemoteDesktop"
@@ -15,9 +15,9 @@ static int not_shared(struct error *err)
     return error_set(err, FAULT_OFFLINE, "the screen is not shared");
 }
 
-int remote_doorbell(const struct portal *portal)
+int remote_wake_fd(const struct portal *portal)
 {
-    return portal->doorbell;
+    return portal->wake_fd;
 }
 
 int remote_grant(struct portal *portal, struct grant *out, struct error *err)
@@ -46,7 +46,7 @@ static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
         replies->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     }
     if (--replies->awaited == 0)
-        doorbell_ring(portal->doorbell);
+        eventfd_write(portal->wake_fd, 1);
     return 1;
 }
 
@@ -86,7 +86,7 @@ static int on_mutter_reply(sd_bus_message *reply, void *context, sd_bus_error *u
         portal->replies.caps_lock = flag ? CAPS_LOCK_ON : CAPS_LOCK_OFF;
     }
     if (--portal->replies.awaited == 0)
-        doorbell_ring(portal->doorbell);
+        eventfd_write(portal->wake_fd, 1);
     return 1;
 }
 

@@ -38,7 +38,7 @@ struct remote_replies {
 };
 
 /* It is readable when there is a reply, a transfer or a new grant. */
-int remote_doorbell(const struct portal *portal);
+int remote_wake_fd(const struct portal *portal);
 
 /* FAULT_OFFLINE while nothing is shared. */
 int remote_grant(struct portal *portal, struct grant *out, struct error *err);

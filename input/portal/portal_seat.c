@@ -2,8 +2,8 @@
 #include <linux/input-event-codes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 
-#include "base/doorbell.h"
 #include "input/portal/keyboard.h"
 
 /* A compositor makes its devices on first use, and its clients must then ask for them. */
@@ -181,11 +181,11 @@ static void idle(struct seat *seat, int64_t until_us)
     struct portal_seat *own = (struct portal_seat *)seat;
     struct remote_session *session = &own->session;
     struct error err;
-    int doorbell = remote_doorbell(session->portal);
-    doorbell_clear(doorbell);
+    int reply_fd = remote_wake_fd(session->portal);
+    eventfd_read(reply_fd, &(eventfd_t){0});
     follow_grant(own, &err);
     remote_session_deliver(session);
-    if (line_serve_either(&session->line, until_us, session->line.options->wake_fd, doorbell,
+    if (line_serve_either(&session->line, until_us, session->line.options->wake_fd, reply_fd,
                           &err) == FAULT_OFFLINE)
         hang_up(own);
 }

@@ -1,9 +1,9 @@
 #include "input/portal/session.h"
 
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/doorbell.h"
 #include "input/clipboard_text.h"
 
 #define PORTAL_PATIENCE_US (10 * US_PER_S) /* each call passes through three processes */
@@ -11,12 +11,13 @@
 int remote_session_settle(struct remote_session *session, int *fd, struct error *err)
 {
     int64_t due_us = clock_now_us() + PORTAL_PATIENCE_US;
-    int doorbell = remote_doorbell(session->portal);
+    int reply_fd = remote_wake_fd(session->portal);
     struct remote_replies replies;
-    while (doorbell_clear(doorbell), (replies = remote_collect(session->portal)).awaited) {
+    while (eventfd_read(reply_fd, &(eventfd_t){0}),
+           (replies = remote_collect(session->portal)).awaited) {
         if (clock_now_us() >= due_us)
             return error_set(err, FAULT_OFFLINE, "the desktop portal is not answering");
-        int status = line_serve(&session->line, due_us, doorbell, err);
+        int status = line_serve(&session->line, due_us, reply_fd, err);
         if (status < 0)
             return status;
     }

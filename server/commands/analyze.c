@@ -1,8 +1,8 @@
 #include "base/clock.h"
+#include "server/api/report.h"
 #include "server/commands/commands.h"
 #include "server/commands/intake.h"
 #include "server/commands/json_line.h"
-#include "server/report/report.h"
 
 static int print_frame(struct intake *intake, struct segment_limits limits, struct error *err)
 {

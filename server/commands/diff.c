@@ -3,11 +3,11 @@
 
 #include "codec/files/picture_files.h"
 #include "lib/surface.h"
+#include "server/api/report.h"
 #include "server/commands/commands.h"
 #include "server/commands/json_line.h"
 #include "server/commands/output.h"
 #include "server/commands/picture_format.h"
-#include "server/report/report.h"
 #include "server/settings/whole_file.h"
 
 /* The largest picture, as 16-bit RGBA that does not compress, with room to spare. */

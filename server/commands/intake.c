@@ -31,7 +31,7 @@ static int find_window(struct intake *intake, uint32_t *window, struct error *er
     const struct settings *settings = scene->settings;
     bool waits = settings->view.title[0] && wait_is_asked(&settings->wait);
     do {
-        agenda_begin_turn(&intake->agenda);
+        scheduler_begin_turn(&intake->scheduler);
         int status = windows_find(scene, &settings->view, window, err);
         if (status != FAULT_NO_WINDOW || !waits)
             return status;
@@ -45,9 +45,9 @@ static int find_window(struct intake *intake, uint32_t *window, struct error *er
 int intake_open(struct intake *intake, const struct settings *settings, bool cursor,
                 struct error *err)
 {
-    *intake = (struct intake){
-        .scene = {settings, &intake->agenda, &intake->budget, .stats = stats_new(&intake->budget)},
-        .agenda.doorbell = -1};
+    *intake = (struct intake){.scene = {settings, &intake->scheduler, &intake->budget,
+                                        .stats = stats_new(&intake->budget)},
+                              .scheduler.wake_fd = -1};
     if (!intake->scene.stats)
         return error_no_memory(err);
     intake->interruption_fd = interruption_catch(err);
@@ -95,7 +95,7 @@ static int take_frame(struct intake *intake, struct error *err)
     intake->taken_version = intake->view->version;
     if (!(source_status(intake->scene.source)->live ? changed : grabbed))
         return 0;
-    intake->time_us = grabbed ? shared->frame_us : intake->agenda.now_us;
+    intake->time_us = grabbed ? shared->frame_us : intake->scheduler.now_us;
     if (intake->frame_count++ == 0)
         intake->first_time_us = intake->time_us;
     return 1;
@@ -147,10 +147,10 @@ static bool is_coming(struct intake *intake)
 int intake_next(struct intake *intake, struct error *err)
 {
     struct scene *scene = &intake->scene;
-    struct agenda *agenda = &intake->agenda;
+    struct scheduler *scheduler = &intake->scheduler;
     const struct source_status *source = source_status(scene->source);
-    for (agenda_wake_now(agenda); scene_sleep(scene, intake->interruption_fd);) {
-        agenda_begin_turn(agenda);
+    for (scheduler_wake_now(scheduler); scene_sleep(scene, intake->interruption_fd);) {
+        scheduler_begin_turn(scheduler);
         scene_capture(scene, false);
         int status = take_frame(intake, err);
         if (status != 0)
@@ -159,8 +159,8 @@ int intake_next(struct intake *intake, struct error *err)
             (source->live && !source->online && intake->frame_count == 0 && !is_coming(intake)))
             break;
         if (source->live && intake->frame_count > 0 &&
-            (report_outage(intake) || agenda_is_due(agenda, intake->time_us + IDLE_US))) {
-            intake->time_us = agenda->now_us;
+            (report_outage(intake) || scheduler_is_due(scheduler, intake->time_us + IDLE_US))) {
+            intake->time_us = scheduler->now_us;
             return INTAKE_IDLE;
         }
         scene_schedule(scene);
@@ -171,8 +171,8 @@ int intake_next(struct intake *intake, struct error *err)
 static int judge_until_done(struct intake *intake, struct wait *wait, struct error *err)
 {
     struct scene *scene = &intake->scene;
-    for (agenda_wake_now(&intake->agenda); scene_sleep(scene, intake->interruption_fd);) {
-        agenda_begin_turn(&intake->agenda);
+    for (scheduler_wake_now(&intake->scheduler); scene_sleep(scene, intake->interruption_fd);) {
+        scheduler_begin_turn(&intake->scheduler);
         scene_capture(scene, false);
         int outcome = wait_judge(scene, wait, err);
         if (outcome != WAIT_PENDING)

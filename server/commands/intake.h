@@ -20,7 +20,7 @@ struct intake {
     uint64_t frame_count;
     int64_t first_time_us, time_us; /* of the first event and of the last */
 
-    struct agenda agenda;
+    struct scheduler scheduler;
     struct budget budget;
     struct shared_view *shared_view;
     uint64_t taken_frames, taken_version; /* the surface's and the view's, at the last frame */

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "server/report/report.h"
+#include "server/api/report.h"
 
 int json_line_print(FILE *out, json_t *json, struct error *err)
 {

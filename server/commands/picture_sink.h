@@ -1,8 +1,8 @@
 /* Where decoded pictures go: one file, numbered files, or standard output. */
 #pragma once
 
+#include "server/api/text.h"
 #include "server/commands/picture_format.h"
-#include "server/values/text.h"
 
 struct picture_sink {
     bool takes_all; /* else its one file is for the final picture */

@@ -1,9 +1,9 @@
 #include "base/log.h"
+#include "server/api/ignored.h"
 #include "server/commands/commands.h"
 #include "server/commands/intake.h"
 #include "server/commands/output.h"
 #include "server/commands/picture_format.h"
-#include "server/values/ignored.h"
 
 static int write_view(struct intake *intake, const struct picture_format *format,
                       struct bytes *file, struct error *err)

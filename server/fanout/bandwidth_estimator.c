@@ -4,10 +4,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/random.h>
 
 #include "base/clock.h"
-#include "base/doorbell.h"
 
 #define BURSTS_KEPT 64
 #define GUESSED_BYTES_PER_S 500e3 /* with receipts; without, a link is taken to be fast */
@@ -50,7 +50,7 @@ struct estimator {
     struct burst bursts[BURSTS_KEPT], current; /* the timed ones, as a ring; and any one */
     uint64_t burst_count, confirmed_count;
     bool sending, timing;
-    int doorbell;
+    int wake_fd;
 
     double bytes_per_s, sampled_bytes, sampled_us;
     int64_t waited_us, sample_time_us;
@@ -82,7 +82,7 @@ struct estimator *estimator_new(struct estimator_options options)
     *self = (struct estimator){.references = 1,
                                .id = random >> 11 | 1,
                                .options = options,
-                               .doorbell = -1,
+                               .wake_fd = -1,
                                .bytes_per_s =
                                    options.receipts ? GUESSED_BYTES_PER_S : FASTEST_BYTES_PER_S};
     pthread_mutex_init(&self->lock, NULL);
@@ -123,9 +123,9 @@ void estimator_count(struct estimator *self, size_t wire_bytes)
 
 static void unlock_with_news(struct estimator *self)
 {
-    if (self->doorbell >= 0)
-        doorbell_ring(self->doorbell);
-    self->doorbell = -1;
+    if (self->wake_fd >= 0)
+        eventfd_write(self->wake_fd, 1);
+    self->wake_fd = -1;
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -237,7 +237,7 @@ static bool awaits_receipt(const struct estimator *self, bool is_known, int64_t 
     return now_us > oldest->began_us + min_of(&self->round_trip) + OVERDUE_US;
 }
 
-struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int doorbell)
+struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int wake_fd)
 {
     pthread_mutex_lock(&self->lock);
     double cap = self->options.bitrate_kbps ? 125.0 * self->options.bitrate_kbps : INFINITY;
@@ -247,7 +247,7 @@ struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, i
                                      is_measured || cap <= self->bytes_per_s};
     if (self->sending || awaits_receipt(self, is_measured, now_us)) {
         estimate.free_us = INT64_MAX;
-        self->doorbell = doorbell >= 0 ? doorbell : self->doorbell;
+        self->wake_fd = wake_fd >= 0 ? wake_fd : self->wake_fd;
     }
     pthread_mutex_unlock(&self->lock);
     return estimate;

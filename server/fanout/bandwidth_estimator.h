@@ -40,5 +40,5 @@ struct link_estimate {
     bool is_known; /* else that is a guess */
 };
 
-/* After INT64_MAX, the news rings `doorbell`, unless that is -1. */
-struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int doorbell);
+/* After INT64_MAX, the news signals `wake_fd`, unless that is -1. */
+struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int wake_fd);

@@ -2,8 +2,8 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 
-#include "base/doorbell.h"
 #include "server/fanout/subscriber.h"
 
 /* What is not listed cannot happen. */
@@ -56,7 +56,7 @@ void subscriber_transition(struct subscriber *subscriber, enum subscriber_event 
         TAILQ_INSERT_TAIL(&channel->woken, subscriber, queued);
     /* The loop has work: a catch-up to code, or an encoder or a feed to free. */
     if (event == ON_BEHIND || (event == ON_CLOSE && (!reads_ring(from) || !*readers)))
-        doorbell_ring(channel->doorbell);
+        eventfd_write(channel->wake_fd, 1);
 }
 
 static void transition_all(struct channel *channel, enum subscriber_state state,
@@ -78,13 +78,13 @@ void channel_unlock(struct channel *channel)
     }
 }
 
-struct channel *channel_new(bool whole_pictures, int doorbell, const struct budget *budget)
+struct channel *channel_new(bool whole_pictures, int wake_fd, const struct budget *budget)
 {
     struct channel *channel = calloc(1, sizeof *channel);
     if (!channel)
         return NULL;
     pthread_mutex_init(&channel->lock, NULL);
-    channel->doorbell = doorbell;
+    channel->wake_fd = wake_fd;
     channel->whole_pictures = whole_pictures;
     channel->budget = budget;
     for (int state = 0; state < STATE_COUNT; state++)

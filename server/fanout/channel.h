@@ -3,17 +3,17 @@
  * behind for that sleeps until the loop grants it a way forward. */
 #pragma once
 
-#include "server/agenda/caller.h"
 #include "server/fanout/bandwidth_estimator.h"
 #include "server/fanout/packet.h"
 #include "server/fanout/reply_body.h"
+#include "server/resources/caller.h"
 
 struct channel;
 
 /* These are all for the loop. Packets are borrowed. */
 
 /* With `whole_pictures` every packet stands alone, so a client that is behind takes the newest. */
-struct channel *channel_new(bool whole_pictures, int doorbell, const struct budget *budget);
+struct channel *channel_new(bool whole_pictures, int wake_fd, const struct budget *budget);
 /* It must have no subscribers. */
 void channel_free(struct channel *channel);
 
@@ -86,7 +86,7 @@ void subscriber_defer(struct subscriber *subscriber, struct packet *heartbeat);
 void subscriber_attach_encoder(struct subscriber *subscriber);
 
 /* For its encoder. Returns 1 if it has taken the last packet, which a grant would otherwise
- * replace; 0 if it will ring the doorbell once it has; or -1 if it has closed. */
+ * replace; 0 if it will signal wake_fd once it has; or -1 if it has closed. */
 int subscriber_is_ready(struct subscriber *subscriber);
 /* It rejoins the ring at the position that it has been sent. */
 void subscriber_detach_encoder(struct subscriber *subscriber, uint64_t position);

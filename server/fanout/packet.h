@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/gzip.h"
-#include "server/budget/budget.h"
+#include "server/resources/budget.h"
 
 enum form {
     FORM_PLAIN,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "server/budget/budget.h"
+#include "server/resources/budget.h"
 
 enum file_format {
     FILE_PNG,

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "server/budget/budget.h"
+#include "server/resources/budget.h"
 
 /* The first member of each kind's own struct. It belongs to the client's thread. */
 struct reply_body {

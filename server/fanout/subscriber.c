@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 
 #include "base/clock.h"
-#include "base/doorbell.h"
 
 /* Up to this much is sent as it stands: coding a catch-up to compare would cost more. */
 #define SMALL_LAG_BYTES ((size_t)32 << 10)
@@ -158,7 +158,7 @@ static void follow_burst(struct subscriber *subscriber)
         load_tally(subscriber, &tally);
     pthread_mutex_lock(&subscriber->channel->lock);
     if (subscriber->state == STATE_PRIVATE_SENDING)
-        doorbell_ring(subscriber->channel->doorbell);
+        eventfd_write(subscriber->channel->wake_fd, 1);
     channel_unlock(subscriber->channel);
 }
 

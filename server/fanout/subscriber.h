@@ -73,7 +73,7 @@ struct notice {
 
 struct channel {
     pthread_mutex_t lock;
-    int doorbell;
+    int wake_fd;
     const struct budget *budget;
     bool whole_pictures, ended;
     struct packet_ring ring;

@@ -93,7 +93,7 @@ bool encoders_add(struct client_encoders *encoders, struct feed *feed, const str
     subscriber_attach_encoder(lag->subscriber);
     encoders->list = encoder;
     feeds->encoder_count++;
-    agenda_wake_now(feeds->scene->agenda);
+    scheduler_wake_now(feeds->scene->scheduler);
     return true;
 }
 
@@ -104,7 +104,7 @@ static void remove_encoder(struct client_encoder **link, struct feed *feed, uint
     subscriber_detach_encoder(encoder->subscriber, position);
     claim_release(&encoder->claim);
     feed->feeds->encoder_count--;
-    agenda_wake_now(feed->feeds->scene->agenda);
+    scheduler_wake_now(feed->feeds->scene->scheduler);
     if (atomic_exchange(&encoder->state, ORPHANED) != WORKING)
         encoder_free(encoder);
 }
@@ -163,20 +163,20 @@ static int start_step(struct client_encoder *encoder, const struct client_encode
 static void update_would_rejoin(struct client_encoder *encoder, struct feed *feed,
                                 struct link_estimate link)
 {
-    struct agenda *agenda = feed->feeds->scene->agenda;
+    struct scheduler *scheduler = feed->feeds->scene->scheduler;
     if (!drafter_is_exact(encoder->drafter))
-        encoder->inexact_us = agenda->now_us;
+        encoder->inexact_us = scheduler->now_us;
     encoder->would_rejoin = drafter_is_exact(encoder->drafter) &&
                             (link.bytes_per_s >= FAST_BYTES_PER_S ||
                              (feed->feeds->encoder_count == CLIENT_ENCODERS_MAX &&
-                              agenda_is_due(agenda, encoder->inexact_us + IDLE_US)));
+                              scheduler_is_due(scheduler, encoder->inexact_us + IDLE_US)));
 }
 
 /* Returns below 0 if it cannot go on. */
 static int run_encoder(struct client_encoder *encoder, const struct client_encoders *encoders,
                        struct feed *feed, uint64_t ring_version, bool *rejoins)
 {
-    struct agenda *agenda = feed->feeds->scene->agenda;
+    struct scheduler *scheduler = feed->feeds->scene->scheduler;
     int ready = subscriber_is_ready(encoder->subscriber);
     bool is_working = encoder->state == WORKING; /* read once: it may end at any moment */
     if (ready < 0 || (!is_working && encoder->status < 0))
@@ -189,16 +189,16 @@ static int run_encoder(struct client_encoder *encoder, const struct client_encod
         return 0;
     }
     struct link_estimate link =
-        estimator_predict(encoder->pacing.estimator, agenda->now_us, agenda->doorbell);
+        estimator_predict(encoder->pacing.estimator, scheduler->now_us, scheduler->wake_fd);
     bool wanted_ring = encoder->would_rejoin;
     update_would_rejoin(encoder, feed, link);
     *rejoins = encoder->would_rejoin && drafter_version(encoder->drafter) == ring_version;
     if (encoder->would_rejoin && !wanted_ring)
-        agenda_wake_now(agenda);
+        scheduler_wake_now(scheduler);
     int64_t due_us = drafter_due_us(encoder->drafter, encoders->frames != encoder->frames);
     if (*rejoins || feed->status < 0 || feed->view->shared->status < 0 ||
         link.free_us == INT64_MAX ||
-        !agenda_is_due(agenda, later_us(due_us, link.free_us - LEAD_US - encoder->work_us)))
+        !scheduler_is_due(scheduler, later_us(due_us, link.free_us - LEAD_US - encoder->work_us)))
         return 0;
     return start_step(encoder, encoders, feed, link);
 }

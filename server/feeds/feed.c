@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/report/report.h"
-#include "server/report/states.h"
+#include "server/api/faults.h"
+#include "server/api/report.h"
 
 #define STATS_INTERVAL_US US_PER_S
 #define SHARED_KEY_LIFE_US US_PER_S
@@ -13,7 +13,7 @@ static int renew_shared_key(struct feed *feed, const struct lag *lag, struct err
 {
     const struct scene *scene = feed->feeds->scene;
     if (budget_stream_pressure(scene->budget) >= PRESSURE_TIGHT ||
-        scene->agenda->now_us < feed->shared_key.made_us + SHARED_KEY_LIFE_US)
+        scene->scheduler->now_us < feed->shared_key.made_us + SHARED_KEY_LIFE_US)
         return 0;
     struct packet *whole;
     int status = feed->kind->catch_up(feed, 0, lag->form, &whole, err);
@@ -22,7 +22,7 @@ static int renew_shared_key(struct feed *feed, const struct lag *lag, struct err
     packet_unref(&feed->shared_key.packet);
     feed->shared_key.packet = packet_ref(whole);
     feed->shared_key.position = lag->present;
-    feed->shared_key.made_us = scene->agenda->now_us;
+    feed->shared_key.made_us = scene->scheduler->now_us;
     return 1;
 }
 
@@ -56,12 +56,13 @@ static int grant_catch_up(struct feed *feed, const struct lag *lag, struct error
 static int send_on(struct feed *feed, const struct lag *lag, struct error *err)
 {
     const struct scene *scene = feed->feeds->scene;
-    struct agenda *agenda = scene->agenda;
+    struct scheduler *scheduler = scene->scheduler;
     if (feed->kind->add_encoder && feed->kind->add_encoder(feed, lag))
         return 1;
     struct estimator *link = lag->pacing.estimator;
     if (link &&
-        !agenda_is_due(agenda, estimator_predict(link, agenda->now_us, agenda->doorbell).free_us))
+        !scheduler_is_due(scheduler,
+                          estimator_predict(link, scheduler->now_us, scheduler->wake_fd).free_us))
         return 0;
     feed->audience.forms |= FORM_BIT(lag->form); /* it may have left its encoder in this turn */
     enum pressure pressure = budget_stream_pressure(scene->budget);
@@ -69,7 +70,7 @@ static int send_on(struct feed *feed, const struct lag *lag, struct error *err)
                      ? grant_shared_key(feed, lag, err)
                      : grant_catch_up(feed, lag, err);
     if (status == 0)
-        agenda_wake_at(agenda, agenda->now_us + RETRY_US);
+        scheduler_wake_at(scheduler, scheduler->now_us + RETRY_US);
     return status;
 }
 
@@ -103,7 +104,7 @@ static int serve_behind(struct feed *feed, struct error *err)
     struct lag lag;
     for (bool retry = true; channel_first_behind(feed->channel, retry, &lag); retry = false) {
         if (clock_now_us() > until_us) {
-            agenda_wake_now(feed->feeds->scene->agenda);
+            scheduler_wake_now(feed->feeds->scene->scheduler);
             break;
         }
         int status = send_on(feed, &lag, err);
@@ -154,16 +155,16 @@ void feed_change_clock(struct feed *feed, int64_t old_offset_us)
 
 void feed_announce(struct feed *feed, int status, const struct error *reason)
 {
-    struct agenda *agenda = feed->feeds->scene->agenda;
+    struct scheduler *scheduler = feed->feeds->scene->scheduler;
     bool is_news = status != feed->status || strcmp(reason->text, feed->reason.text) != 0;
-    if (is_news || feed->ends || agenda->now_us >= feed->heartbeat_due_us) {
+    if (is_news || feed->ends || scheduler->now_us >= feed->heartbeat_due_us) {
         feed->status = status;
         feed->reason = *reason;
-        feed->heartbeat_due_us = agenda->now_us + feed->kind->heartbeat_interval_us;
+        feed->heartbeat_due_us = scheduler->now_us + feed->kind->heartbeat_interval_us;
         trim_memory(feed);
         feed->kind->heartbeat(feed);
     }
-    agenda_wake_at(agenda, feed->heartbeat_due_us);
+    scheduler_wake_at(scheduler, feed->heartbeat_due_us);
 }
 
 void feed_end(struct feed *feed)
@@ -176,9 +177,9 @@ void feed_end(struct feed *feed)
 
 static int retry_later(struct feed *feed, int status)
 {
-    struct agenda *agenda = feed->feeds->scene->agenda;
-    feed->picture_due_us = agenda->now_us + RETRY_US;
-    agenda_wake_at(agenda, feed->picture_due_us);
+    struct scheduler *scheduler = feed->feeds->scene->scheduler;
+    feed->picture_due_us = scheduler->now_us + RETRY_US;
+    scheduler_wake_at(scheduler, feed->picture_due_us);
     return status;
 }
 
@@ -216,7 +217,7 @@ static int advance(struct feed *feed, struct error *err)
         return start_over(feed, status);
     if (status > 0 && interval_us) {
         feed->picture_due_us = time_us + interval_us;
-        agenda_wake_at(scene->agenda, feed->picture_due_us);
+        scheduler_wake_at(scene->scheduler, feed->picture_due_us);
     }
     return 0;
 }
@@ -226,7 +227,8 @@ static int bring_up_to_date(struct feed *feed, struct error *err)
 {
     struct scene *scene = feed->feeds->scene;
     int status = 0;
-    if (feed->view->shared->status < 0 || agenda_is_due(scene->agenda, feed->picture_due_us)) {
+    if (feed->view->shared->status < 0 ||
+        scheduler_is_due(scene->scheduler, feed->picture_due_us)) {
         status = advance(feed, err);
     } else if (feed->status < 0) {
         *err = feed->reason;
@@ -243,8 +245,8 @@ static int bring_up_to_date(struct feed *feed, struct error *err)
 static void send_stats(struct feed *feed)
 {
     const struct scene *scene = feed->feeds->scene;
-    feed->stats_due_us = scene->agenda->now_us + STATS_INTERVAL_US;
-    agenda_wake_at(scene->agenda, feed->stats_due_us);
+    feed->stats_due_us = scene->scheduler->now_us + STATS_INTERVAL_US;
+    scheduler_wake_at(scene->scheduler, feed->stats_due_us);
     struct figures figures;
     stats_read(scene->stats, &figures);
     json_t *json = figures_json(&figures);
@@ -263,9 +265,9 @@ static void send_stats(struct feed *feed)
 void feed_run(struct feed *feed)
 {
     struct scene *scene = feed->feeds->scene;
-    if (agenda_is_due(scene->agenda, feed->check_due_us)) {
-        feed->check_due_us = scene->agenda->now_us + feed->kind->heartbeat_interval_us;
-        agenda_wake_at(scene->agenda, feed->check_due_us);
+    if (scheduler_is_due(scene->scheduler, feed->check_due_us)) {
+        feed->check_due_us = scene->scheduler->now_us + feed->kind->heartbeat_interval_us;
+        scheduler_wake_at(scene->scheduler, feed->check_due_us);
         channel_check_clients(feed->channel);
     }
     struct error err;
@@ -278,7 +280,7 @@ void feed_run(struct feed *feed)
         feed_end(feed);
         return;
     }
-    if (feed->audience.wants_stats && agenda_is_due(scene->agenda, feed->stats_due_us))
+    if (feed->audience.wants_stats && scheduler_is_due(scene->scheduler, feed->stats_due_us))
         send_stats(feed);
 }
 

@@ -1,9 +1,9 @@
 /* One view as one kind of stream at one rate, coded once for all its clients. */
 #pragma once
 
-#include "server/agenda/pool.h"
 #include "server/fanout/channel.h"
 #include "server/fanout/replay.h"
+#include "server/resources/pool.h"
 #include "server/scene/views.h"
 
 /* The state of this folder. */

@@ -19,18 +19,19 @@ static struct feed *find_or_add(struct feeds *feeds, const struct feed_spec *spe
     }
     struct feed *feed = calloc(1, kind->size);
     struct channel *channel =
-        feed ? channel_new(kind->whole_pictures, scene->agenda->doorbell, scene->budget) : NULL;
+        feed ? channel_new(kind->whole_pictures, scene->scheduler->wake_fd, scene->budget) : NULL;
     if (!channel) {
         free(feed);
         return NULL;
     }
-    *feed = (struct feed){.kind = kind,
-                          .feeds = feeds,
-                          .view = spec->view,
-                          .fps = spec->fps,
-                          .channel = channel,
-                          .stamped_us = clock_now_us(),
-                          .heartbeat_due_us = scene->agenda->now_us + kind->heartbeat_interval_us};
+    *feed =
+        (struct feed){.kind = kind,
+                      .feeds = feeds,
+                      .view = spec->view,
+                      .fps = spec->fps,
+                      .channel = channel,
+                      .stamped_us = clock_now_us(),
+                      .heartbeat_due_us = scene->scheduler->now_us + kind->heartbeat_interval_us};
     feed->check_due_us = feed->heartbeat_due_us;
     views_share(feed->view);
     kind->start(feed, spec->options);
@@ -66,7 +67,7 @@ static int start_history(struct feeds *feeds, struct error *err)
 int feeds_open(struct feeds *feeds, struct scene *scene, struct error *err)
 {
     *feeds = (struct feeds){.scene = scene, .packer.account = &scene->budget->streams};
-    int status = pool_new(&feeds->pool, scene->agenda->doorbell, err);
+    int status = pool_new(&feeds->pool, scene->scheduler->wake_fd, err);
     return status >= 0 && scene->settings->history_s ? start_history(feeds, err) : status;
 }
 
@@ -85,7 +86,7 @@ int feeds_join(struct feeds *feeds, const struct feed_spec *spec, struct subscri
     int status = budget_check_streams(feeds->scene->budget, PRESSURE_TIGHT, err);
     if (status < 0)
         return status;
-    agenda_wake_now(feeds->scene->agenda); /* to set the feed's timers, or to free it */
+    scheduler_wake_now(feeds->scene->scheduler); /* to set the feed's timers, or to free it */
     struct feed *feed = find_or_add(feeds, spec);
     return feed ? feed_admit(feed, subscription, out, err) : error_no_memory(err);
 }
@@ -136,7 +137,7 @@ void feeds_run_leading(struct feeds *feeds)
         if (!feed->leads || !feed->view)
             continue;
         if (run_timed(feed))
-            scene->agenda->slice.streamed_us = clock_now_us();
+            scene->scheduler->slice.streamed_us = clock_now_us();
         costs_us += feed->cost_us;
     }
 }
@@ -147,10 +148,10 @@ void feeds_run_others(struct feeds *feeds)
     for (struct feed *feed = feeds->list; feed && !scene->engine->broken; feed = feed->next) {
         if (feed->leads || !feed->view)
             continue;
-        if (!agenda_has_time(scene->agenda))
+        if (!scheduler_has_time(scene->scheduler))
             return;
         if (feed->round > feeds->round) {
-            agenda_wake_now(scene->agenda);
+            scheduler_wake_now(scene->scheduler);
             continue;
         }
         feed->round = feeds->round + 1;

@@ -91,7 +91,8 @@ static struct packet *pack_stripes(const struct mjpeg_feed *mjpeg)
 static void send_heartbeat(struct feed *feed)
 {
     struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
-    feed->heartbeat_due_us = feed->feeds->scene->agenda->now_us + feed->kind->heartbeat_interval_us;
+    feed->heartbeat_due_us =
+        feed->feeds->scene->scheduler->now_us + feed->kind->heartbeat_interval_us;
     /* A server that is at a limit has no memory to spare, so it sends nothing. */
     if (feed->status == 0)
         packet_unref(&mjpeg->offline_part);
@@ -120,7 +121,7 @@ static int poll_workers(struct feed *feed, struct error *err)
         return FAULT_NO_MEMORY;
     picture_file_unref(&mjpeg->unsent);
     send_heartbeat(feed);
-    agenda_wake_now(feed->feeds->scene->agenda); /* the view may have changed meanwhile */
+    scheduler_wake_now(feed->feeds->scene->scheduler); /* the view may have changed meanwhile */
     return 0;
 }
 

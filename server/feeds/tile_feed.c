@@ -74,7 +74,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
                     struct error *err)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    int64_t now_us = feed->feeds->scene->agenda->now_us;
+    int64_t now_us = feed->feeds->scene->scheduler->now_us;
     for (int i = 0; i < CATCH_UPS_KEPT; i++) {
         const struct catch_up *kept = &tiles->catch_ups[i];
         *out = kept->packet;

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/api/text.h"
 #include "server/http/origins.h"
 #include "server/http/peer_user.h"
-#include "server/values/text.h"
 
 #define CREDENTIALS_MAX_BYTES 8192
 

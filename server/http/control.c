@@ -2,10 +2,10 @@
 
 #include "input/batch_json.h"
 #include "input/driver.h"
+#include "server/api/json_text.h"
+#include "server/api/values.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
-#include "server/report/json_text.h"
-#include "server/values/values.h"
 
 static int read_input(struct request *request, struct input_terms *terms, struct error *err)
 {

@@ -6,11 +6,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/doorbell.h"
 
 #define SWEEP_INTERVAL_MS 1000
 #define LIFE_WHEN_FULL_US US_PER_S
@@ -25,7 +25,7 @@ struct deadline {
 
 struct deadlines {
     pthread_t thread;
-    int stop_doorbell;
+    int stop_fd;
     pthread_mutex_t lock; /* for the rest. A socket stays open while it is listed. */
     LIST_HEAD(, deadline) all;
     int room; /* for more connections */
@@ -35,7 +35,7 @@ static void *sweep(void *context)
 {
     struct deadlines *deadlines = context;
     pthread_setname_np(pthread_self(), "tilecast-sweep");
-    struct pollfd stop = {.fd = deadlines->stop_doorbell, .events = POLLIN};
+    struct pollfd stop = {.fd = deadlines->stop_fd, .events = POLLIN};
     while (poll(&stop, 1, SWEEP_INTERVAL_MS) <= 0) {
         int64_t now_us = clock_now_us();
         pthread_mutex_lock(&deadlines->lock);
@@ -55,13 +55,13 @@ int deadlines_start(struct deadlines **out, int connection_limit, struct error *
     struct deadlines *deadlines = malloc(sizeof *deadlines);
     if (!deadlines)
         return error_no_memory(err);
-    int doorbell = eventfd(0, EFD_CLOEXEC);
+    int wake_fd = eventfd(0, EFD_CLOEXEC);
     *deadlines = (struct deadlines){
-        .stop_doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER, .room = connection_limit};
-    int failure = doorbell < 0 ? errno : pthread_create(&deadlines->thread, NULL, sweep, deadlines);
+        .stop_fd = wake_fd, .lock = PTHREAD_MUTEX_INITIALIZER, .room = connection_limit};
+    int failure = wake_fd < 0 ? errno : pthread_create(&deadlines->thread, NULL, sweep, deadlines);
     if (failure) {
-        if (doorbell >= 0)
-            close(doorbell);
+        if (wake_fd >= 0)
+            close(wake_fd);
         free(deadlines);
         return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
     }
@@ -73,9 +73,9 @@ void deadlines_stop(struct deadlines *deadlines)
 {
     if (!deadlines)
         return;
-    doorbell_ring(deadlines->stop_doorbell);
+    eventfd_write(deadlines->stop_fd, 1);
     pthread_join(deadlines->thread, NULL);
-    close(deadlines->stop_doorbell);
+    close(deadlines->stop_fd);
     free(deadlines);
 }
 

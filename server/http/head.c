@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "server/values/text.h"
+#include "server/api/text.h"
 
 #define HEAD_MAX_KB 120
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "server/values/text.h"
+#include "server/api/text.h"
 
 const char *const coding_names[] = {"identity", "gzip", "zstd"};
 

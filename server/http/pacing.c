@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "server/api/text.h"
+#include "server/api/values.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
-#include "server/values/text.h"
-#include "server/values/values.h"
 
 /* The first that we know, since a later client may list more. */
 static int read_codec(const char *list, enum draft_codec *out, struct error *err)

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "codec/files/picture_files.h"
-#include "server/values/ignored.h"
-#include "server/values/values.h"
+#include "server/api/ignored.h"
+#include "server/api/values.h"
 
 #define CLIP_MAX_S 1e9
 

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/faults.h"
+#include "server/api/json_text.h"
+#include "server/api/report.h"
 #include "server/http/access.h"
 #include "server/http/negotiation.h"
 #include "server/http/origins.h"
-#include "server/report/json_text.h"
-#include "server/report/report.h"
-#include "server/report/states.h"
 
 struct MHD_Response *response_of_text(char *text, const char *type)
 {

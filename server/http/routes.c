@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "server/api/values.h"
 #include "server/http/control.h"
 #include "server/http/marks.h"
 #include "server/http/mcp.h"
@@ -13,7 +14,6 @@
 #include "server/http/pictures.h"
 #include "server/http/status.h"
 #include "server/http/streams.h"
-#include "server/values/values.h"
 
 const struct route routes[] = {
     {"/", "GET", ACCESS_PAGE, .start = pages_send_file},

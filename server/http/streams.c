@@ -3,13 +3,13 @@
 #include <netinet/tcp.h>
 
 #include "base/clock.h"
+#include "server/api/values.h"
 #include "server/artifact/player_page.h"
 #include "server/fanout/reply_body.h"
 #include "server/http/negotiation.h"
 #include "server/http/pacing.h"
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
-#include "server/values/values.h"
 
 #define HTTP_1_0_BLOCK_BYTES (64 << 10)
 #define STALLED_TIMEOUT_S 60u

@@ -1,6 +1,6 @@
 /* Where the view has changed. */
+#include "server/api/report.h"
 #include "server/jobs/look.h"
-#include "server/report/report.h"
 
 struct changes_job {
     struct look look;

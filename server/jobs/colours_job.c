@@ -1,7 +1,7 @@
 /* The view's colours: counted, or as a picture of their classes. */
 #include "lib/analysis.h"
+#include "server/api/report.h"
 #include "server/jobs/look.h"
-#include "server/report/report.h"
 
 struct colours_job {
     struct look look;

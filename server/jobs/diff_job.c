@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "codec/files/picture_files.h"
+#include "server/api/report.h"
 #include "server/jobs/look.h"
-#include "server/report/report.h"
 
 struct diff_job {
     struct look look;
@@ -81,7 +81,7 @@ static bool matches_but_for_caret(struct diff_job *diff, const struct diff_resul
     const struct caret *caret = caret_in(look, result);
     if (!caret || !diff->caret_since_us)
         diff->caret_since_us = caret ? caret->changed_us : 0;
-    if (!caret || look->job.room->scene->agenda->now_us >= diff->caret_since_us + BLINK_MAX_US)
+    if (!caret || look->job.room->scene->scheduler->now_us >= diff->caret_since_us + BLINK_MAX_US)
         return caret;
     look->rematch_us = diff->caret_since_us + BLINK_MAX_US;
     return false;

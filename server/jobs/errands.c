@@ -6,9 +6,9 @@
 #define PRESENCE_INTERVAL_US (50 * US_PER_MS)
 
 int errands_open(struct errands *errands, const struct source *source, const char *display,
-                 int doorbell, struct error *err)
+                 int wake_fd, struct error *err)
 {
-    int status = driver_start(&errands->driver, source, display, doorbell, err);
+    int status = driver_start(&errands->driver, source, display, wake_fd, err);
     if (status != FAULT_UNSUPPORTED)
         return status;
     errands->absence = *err;
@@ -47,7 +47,7 @@ void errands_leave(struct errands *errands, struct job *job)
         return;
     *link = job->errand->next;
     if (errands->line)
-        agenda_wake_now(job->room->scene->agenda);
+        scheduler_wake_now(job->room->scene->scheduler);
 }
 
 void errands_collect(struct errands *errands)
@@ -78,18 +78,18 @@ int errand_check_caller(struct job *job, struct error *err)
 int errand_await_turn(struct job *job, struct error *err)
 {
     struct errand *errand = job->errand;
-    struct agenda *agenda = job->room->scene->agenda;
+    struct scheduler *scheduler = job->room->scene->scheduler;
     if (!errand)
         return 1;
     if (job->room->errands.line == job) {
         if (errand->next_check_us)
-            job->fresh_us = agenda->now_us;
+            job->fresh_us = scheduler->now_us;
         return errand_check_caller(job, err) < 0 ? FAULT_CANCELLED : 1;
     }
-    bool is_due = agenda->now_us >= errand->next_check_us;
+    bool is_due = scheduler->now_us >= errand->next_check_us;
     /* On the same tick for all, so that a long queue wakes the loop only once. */
-    errand->next_check_us = (agenda->now_us / PRESENCE_INTERVAL_US + 1) * PRESENCE_INTERVAL_US;
-    agenda_wake_at(agenda, errand->next_check_us);
+    errand->next_check_us = (scheduler->now_us / PRESENCE_INTERVAL_US + 1) * PRESENCE_INTERVAL_US;
+    scheduler_wake_at(scheduler, errand->next_check_us);
     return is_due ? errand_check_caller(job, err) : 0;
 }
 

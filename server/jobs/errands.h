@@ -27,7 +27,7 @@ struct errands {
 
 /* A source that takes no input is no error: its errands fail. */
 int errands_open(struct errands *errands, const struct source *source, const char *display,
-                 int doorbell, struct error *err);
+                 int wake_fd, struct error *err);
 
 /* Cuts short the errand in hand, and releases what is held. A zeroed struct is fine. */
 void errands_close(struct errands *errands);

@@ -5,12 +5,12 @@
 
 #include "codec/engine.h"
 #include "input/seat.h"
+#include "server/api/clip_terms.h"
+#include "server/api/view_params.h"
+#include "server/api/wait_terms.h"
 #include "server/fanout/bandwidth_estimator.h"
 #include "server/fanout/picture_file.h"
 #include "server/fanout/reply_body.h"
-#include "server/values/clip_terms.h"
-#include "server/values/view_params.h"
-#include "server/values/wait_terms.h"
 
 struct job;
 

@@ -3,10 +3,10 @@
 int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err)
 {
     *jobs = (struct jobs){.scene = scene, .feeds = feeds};
-    int doorbell = scene->agenda->doorbell, status = pool_new(&jobs->pool, doorbell, err);
+    int wake_fd = scene->scheduler->wake_fd, status = pool_new(&jobs->pool, wake_fd, err);
     if (status < 0 || !scene->settings->control)
         return status;
-    return errands_open(&jobs->errands, scene->source, scene->settings->display, doorbell, err);
+    return errands_open(&jobs->errands, scene->source, scene->settings->display, wake_fd, err);
 }
 
 void jobs_close(struct jobs *jobs)
@@ -46,7 +46,7 @@ bool jobs_admit(struct jobs *jobs, struct job *arrivals)
             finish(job, status);
             continue;
         }
-        job->fresh_us = jobs->scene->agenda->now_us;
+        job->fresh_us = jobs->scene->scheduler->now_us;
         surfaces_freshen(job->shared, job->fresh_us);
         wants_pointer |= job->params.shape.cursor;
         *link = job;
@@ -64,7 +64,7 @@ static int run(struct job *job, bool *passed_over)
         if (!surfaces_freshen(job->shared, job->fresh_us))
             return 0;
         if (!may_work && step->is_heavy && step->is_heavy(job)) {
-            may_work = agenda_has_time(scene->agenda);
+            may_work = scheduler_has_time(scene->scheduler);
             *passed_over = !may_work;
             if (!may_work)
                 return 0;

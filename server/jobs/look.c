@@ -10,15 +10,15 @@ enum {
 
 static int check_presence(struct look *look, struct error *err)
 {
-    struct agenda *agenda = look->job.room->scene->agenda;
+    struct scheduler *scheduler = look->job.room->scene->scheduler;
     const struct caller *caller = &look->job.caller;
-    if (agenda->now_us >= look->checked_us + PRESENCE_INTERVAL_US) {
+    if (scheduler->now_us >= look->checked_us + PRESENCE_INTERVAL_US) {
         if (look->checked_us && caller->has_left(caller->context))
             return error_set(err, FAULT_CANCELLED, "the client closed its connection");
         /* On the same tick for all, so that a thousand of them wake the loop only once. */
-        look->checked_us = agenda->now_us - agenda->now_us % PRESENCE_INTERVAL_US;
+        look->checked_us = scheduler->now_us - scheduler->now_us % PRESENCE_INTERVAL_US;
     }
-    agenda_wake_at(agenda, look->checked_us + PRESENCE_INTERVAL_US);
+    scheduler_wake_at(scheduler, look->checked_us + PRESENCE_INTERVAL_US);
     return 0;
 }
 
@@ -34,7 +34,7 @@ static int find_window(struct job *job, struct error *err)
     struct scene *scene = job->room->scene;
     if (!job->params.title[0] || !wait_is_asked(&look->wait.terms))
         return job_find_window(job, err);
-    if (!agenda_is_due(scene->agenda, look->next_search_us))
+    if (!scheduler_is_due(scene->scheduler, look->next_search_us))
         return 0;
     int status = check_presence(look, err);
     if (status == 0)
@@ -116,10 +116,10 @@ static int match(struct look *look, struct error *err)
     struct shared_surface *shared = look->job.shared;
     int status = views_refresh(scene, look->view, err);
     if (status == 0)
-        status = past_follow_carets(&shared->past, &shared->surface, scene->agenda->now_us, err);
+        status = past_follow_carets(&shared->past, &shared->surface, scene->scheduler->now_us, err);
     if (status < 0)
         return status;
-    bool is_due = look->rematch_us && scene->agenda->now_us >= look->rematch_us;
+    bool is_due = look->rematch_us && scene->scheduler->now_us >= look->rematch_us;
     if (is_due || look->matched_version != look->view->view.version) {
         look->rematch_us = 0;
         status = look->kind->matches(look, err);
@@ -129,7 +129,7 @@ static int match(struct look *look, struct error *err)
         look->matched_version = look->view->view.version;
     }
     if (look->rematch_us)
-        agenda_wake_at(scene->agenda, look->rematch_us);
+        scheduler_wake_at(scene->scheduler, look->rematch_us);
     return 0;
 }
 

@@ -17,13 +17,13 @@ static void watch_programs(struct reaction_job *own)
     struct job *job = &own->snapshot.look.job;
     struct scene *scene = job->room->scene;
     if (!own->watched_us)
-        own->watched_us = scene->agenda->now_us;
+        own->watched_us = scene->scheduler->now_us;
     own->knows_programs = idle_find_restless(scene, own->watched_us);
     if (!own->knows_programs)
         return;
-    job->fresh_us = scene->agenda->now_us; /* what was drawn meanwhile is no answer */
+    job->fresh_us = scene->scheduler->now_us; /* what was drawn meanwhile is no answer */
     surfaces_freshen(job->shared, job->fresh_us);
-    agenda_wake_now(scene->agenda);
+    scheduler_wake_now(scene->scheduler);
 }
 
 static bool ends_in_typing(const struct batch *batch)

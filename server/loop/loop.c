@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/doorbell.h"
 #include "server/loop/rooms.h"
 
 #define IDLE_AFTER_US (10 * US_PER_S)
@@ -53,7 +53,7 @@ static void *run(void *context)
 static int open_and_run(struct loop *loop, struct error *err)
 {
     struct rooms *rooms = &loop->rooms;
-    if (rooms->agenda.doorbell < 0)
+    if (rooms->scheduler.wake_fd < 0)
         return error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files");
     if (!rooms->scene.stats)
         return error_no_memory(err);
@@ -77,7 +77,7 @@ int loop_start(struct loop **out, const struct settings *settings, int stop_fd, 
     *loop = (struct loop){
         .budget.max_clients = settings->max_clients,
         .rooms.scene = {settings, .budget = &loop->budget, .stats = stats_new(&loop->budget)},
-        .rooms.agenda.doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .rooms.scheduler.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .stop_fd = stop_fd,
         .inbox_end = &loop->inbox,
         .touched_us = clock_now_us(),
@@ -109,8 +109,8 @@ void loop_free(struct loop *loop)
 {
     rooms_close(&loop->rooms);
     stats_free(loop->rooms.scene.stats);
-    if (loop->rooms.agenda.doorbell >= 0)
-        close(loop->rooms.agenda.doorbell);
+    if (loop->rooms.scheduler.wake_fd >= 0)
+        close(loop->rooms.scheduler.wake_fd);
     pthread_mutex_destroy(&loop->lock);
     free(loop);
 }
@@ -130,7 +130,7 @@ void loop_touch(struct loop *loop)
     pthread_mutex_lock(&loop->lock);
     int64_t now_us = clock_now_us();
     if (now_us > loop->touched_us + IDLE_AFTER_US)
-        doorbell_ring(loop->rooms.agenda.doorbell);
+        eventfd_write(loop->rooms.scheduler.wake_fd, 1);
     loop->touched_us = now_us;
     pthread_mutex_unlock(&loop->lock);
 }
@@ -155,6 +155,6 @@ int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct
     pthread_mutex_unlock(&loop->lock);
     if (ended)
         return error_set(err, FAULT_CANCELLED, "the server is stopping");
-    doorbell_ring(loop->rooms.agenda.doorbell);
+    eventfd_write(loop->rooms.scheduler.wake_fd, 1);
     return 0;
 }

@@ -2,10 +2,10 @@
  * Other threads hand it jobs, and never wait for it. */
 #pragma once
 
-#include "server/agenda/caller.h"
 #include "server/jobs/job.h"
+#include "server/resources/caller.h"
+#include "server/resources/stats.h"
 #include "server/settings/settings.h"
-#include "server/stats/stats.h"
 
 struct loop;
 

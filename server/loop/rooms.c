@@ -13,7 +13,7 @@
 int rooms_open(struct rooms *rooms, int cancel_fd, struct error *err)
 {
     struct scene *scene = &rooms->scene;
-    scene->agenda = &rooms->agenda;
+    scene->scheduler = &rooms->scheduler;
     rooms->status.confined = settings_confined(scene->settings);
     rooms->status.control = scene->settings->control;
     rooms->status.view = settings_default_view(scene->settings, true).shape;
@@ -66,7 +66,7 @@ static void publish_status(struct rooms *rooms)
     status->drafted_clients = rooms->feeds.encoder_count;
     status->views = views_count(scene);
     struct replay *replay = rooms->feeds.replay;
-    status->history_bytes = replay ? replay_trim(replay, rooms->agenda.now_us) : 0;
+    status->history_bytes = replay ? replay_trim(replay, rooms->scheduler.now_us) : 0;
     stats_set_status(scene->stats, status);
 }
 
@@ -111,7 +111,7 @@ static int replace_engine(struct rooms *rooms, struct error *err)
 
 static void use_slice(struct rooms *rooms)
 {
-    struct slice *slice = &rooms->agenda.slice;
+    struct slice *slice = &rooms->scheduler.slice;
     slice_open(slice, clock_now_us());
     if (!slice->jobs_first)
         feeds_run_others(&rooms->feeds);
@@ -124,7 +124,7 @@ static void use_slice(struct rooms *rooms)
 int rooms_turn(struct rooms *rooms, struct job *arrivals, struct error *err)
 {
     struct scene *scene = &rooms->scene;
-    agenda_begin_turn(&rooms->agenda);
+    scheduler_begin_turn(&rooms->scheduler);
     scene_capture(scene, jobs_admit(&rooms->jobs, arrivals));
     /* Whoever learns of a change from a stream or an answer finds it in the figures as well. */
     publish_status(rooms);

@@ -6,7 +6,7 @@
 #include "server/scene/scene.h"
 
 struct rooms {
-    struct agenda agenda;
+    struct scheduler scheduler;
     struct scene scene;
     struct feeds feeds;
     struct jobs jobs;
@@ -17,12 +17,12 @@ struct rooms {
     bool announced; /* changes of the source are logged from now on */
 };
 
-/* Start it zeroed, but for the doorbell and the scene's settings, budget and stats. Close it after
+/* Start it zeroed, but for wake_fd and the scene's settings, budget and stats. Close it after
  * a failure too, and do not move it. */
 int rooms_open(struct rooms *rooms, int cancel_fd, struct error *err);
 void rooms_close(struct rooms *rooms);
 
-/* Does what is due, with a list of new jobs, and sets the agenda. An error is for good. */
+/* Does what is due, with a list of new jobs, and sets the scheduler. An error is for good. */
 int rooms_turn(struct rooms *rooms, struct job *arrivals, struct error *err);
 
 /* Logs the source and the engine. */

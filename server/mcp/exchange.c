@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/json_text.h"
+#include "server/api/text.h"
 #include "server/mcp/tools.h"
-#include "server/report/json_text.h"
-#include "server/values/text.h"
 
 #define META "io.modelcontextprotocol/"
 #define LIST_LIFE_MS 3600000

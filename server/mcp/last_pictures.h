@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "server/values/view_params.h"
+#include "server/api/view_params.h"
 
 #define LAST_PICTURES_MAX 16
 

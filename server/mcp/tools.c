@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "server/api/json_text.h"
 #include "server/mcp/picture_tools.h"
 #include "server/mcp/text_tools.h"
-#include "server/report/json_text.h"
 
 static const char *const buttons[] = {"left", "middle", "right", "back", "forward", NULL};
 static const char *const verbs[] = {"move", "click", "drag", "scroll", "type",

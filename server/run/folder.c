@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "server/values/secret.h"
+#include "server/api/secret.h"
 
 static int refuse(const char *place, struct error *err)
 {

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/api/text.h"
 #include "server/client/ask.h"
 #include "server/run/children.h"
 #include "server/serve.h"
-#include "server/values/text.h"
 
 #define PATIENCE_S 10
 

@@ -4,9 +4,9 @@
 
 #include <sys/types.h>
 
+#include "server/api/secret.h"
 #include "server/run/environment.h"
 #include "server/settings/settings.h"
-#include "server/values/secret.h"
 
 /* A zeroed struct is one that is not running. */
 struct own_server {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "server/report/states.h"
+#include "server/api/faults.h"
 #include "server/run/children.h"
 
 static _Noreturn void run_when_released(int gate_fd, char **arguments)

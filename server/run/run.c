@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "server/report/states.h"
+#include "server/api/faults.h"
 #include "server/run/children.h"
 #include "server/run/keeper.h"
 #include "server/run/program.h"

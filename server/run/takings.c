@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/api/secret.h"
 #include "server/commands/artifact.h"
-#include "server/values/secret.h"
 
 int takings_open(struct takings *takings, const char *path, struct error *err)
 {

@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/api/secret.h"
 #include "server/run/children.h"
-#include "server/values/secret.h"
 
 /* Clear of real screens, of ssh's and of xvfb-run's. Left to itself Xvfb starts at :0, and replaces
  * the socket of a server that it cannot see, as when a container shares /tmp/.X11-unix. */

@@ -42,7 +42,7 @@ void blank_follow(struct blank_watch *watch, struct scene *scene)
 {
     const struct surface *surface = &scene->root->surface;
     if (scene->root->status < 0 || surface->seq == watch->seq ||
-        !agenda_is_due(scene->agenda, watch->due_us))
+        !scheduler_is_due(scene->scheduler, watch->due_us))
         return;
     int64_t began_us = clock_now_us();
     struct error err;

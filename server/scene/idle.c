@@ -29,8 +29,8 @@ static struct activity *sample(struct scene *scene, int64_t since_us)
 {
     struct activity *activity = activity_of(scene);
     int64_t next_us =
-        activity ? activity_sample(activity, since_us, scene->agenda->now_us) : INT64_MAX;
-    agenda_wake_at(scene->agenda, next_us);
+        activity ? activity_sample(activity, since_us, scene->scheduler->now_us) : INT64_MAX;
+    scheduler_wake_at(scene->scheduler, next_us);
     return next_us == INT64_MAX ? NULL : activity;
 }
 
@@ -48,7 +48,7 @@ static void take_report(const struct scene *scene, struct idle_wait *idle)
     idle->rested_us = later_us(report.worked_us, report.watched_since_us) + ACTIVITY_IDLE_US;
     if (idle->follows_actions)
         idle->rested_us = later_us(idle->rested_us, idle->began_us + ACTIVITY_IDLE_US);
-    int64_t now_us = scene->agenda->now_us;
+    int64_t now_us = scene->scheduler->now_us;
     idle->state = now_us < report.worked_us + ACTIVITY_IDLE_US   ? PROGRAMS_BUSY
                   : report.complete && now_us >= idle->rested_us ? PROGRAMS_IDLE
                                                                  : PROGRAMS_UNKNOWN;
@@ -61,17 +61,18 @@ void idle_follow(struct scene *scene, struct idle_wait *idle, int timeout_ms)
         return;
     idle->state = PROGRAMS_UNKNOWN;
     /* With no action to count from, only time tells a program that never rests. */
-    idle->is_out_of_patience = !idle->follows_actions &&
-                               scene->agenda->now_us >= idle->began_us + timeout_ms * US_PER_MS / 2;
+    idle->is_out_of_patience =
+        !idle->follows_actions &&
+        scene->scheduler->now_us >= idle->began_us + timeout_ms * US_PER_MS / 2;
     if (sample(scene, idle->began_us))
         take_report(scene, idle);
 }
 
 void idle_confirm(struct scene *scene, struct idle_wait *idle, int64_t pixels_us)
 {
-    int64_t now_us = scene->agenda->now_us;
+    int64_t now_us = scene->scheduler->now_us;
     if (idle_done_us(idle, pixels_us) == INT64_MAX &&
-        agenda_is_due(scene->agenda, later_us(pixels_us, idle->rested_us))) {
+        scheduler_is_due(scene->scheduler, later_us(pixels_us, idle->rested_us))) {
         if (idle->rested_us) {
             activity_sample_closely(scene->activity, now_us);
             take_report(scene, idle);
@@ -81,5 +82,5 @@ void idle_confirm(struct scene *scene, struct idle_wait *idle, int64_t pixels_us
     bool was_grabbing = idle->is_grabbing;
     idle->is_grabbing = idle_done_us(idle, pixels_us) != INT64_MAX;
     if (was_grabbing && !idle->is_grabbing)
-        agenda_wake_now(scene->agenda);
+        scheduler_wake_now(scene->scheduler);
 }

@@ -4,14 +4,14 @@
 
 void pasts_tell(struct scene *scene, struct shared_surface *shared)
 {
-    shared->told_us = scene->agenda->now_us;
+    shared->told_us = scene->scheduler->now_us;
 }
 
 static void keep(struct scene *scene, struct shared_surface *shared)
 {
     struct error err;
     struct past *past = &shared->past;
-    int64_t now_us = scene->agenda->now_us;
+    int64_t now_us = scene->scheduler->now_us;
     int status = past_follow_carets(past, &shared->surface, now_us, &err);
     if (status == 0 && shared->told_us == now_us) {
         if (budget_claim(scene->budget, &shared->past_claim,
@@ -25,7 +25,7 @@ static void keep(struct scene *scene, struct shared_surface *shared)
     if (status < 0)
         scene_blames_engine(scene, &err);
     past->carets.unwatched = shared->watchers == 0;
-    if (shared->past_claim.bytes && agenda_is_due(scene->agenda, shared->told_us + LIFE_US))
+    if (shared->past_claim.bytes && scheduler_is_due(scene->scheduler, shared->told_us + LIFE_US))
         surfaces_drop_past(scene, shared);
 }
 

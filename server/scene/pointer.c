@@ -9,7 +9,7 @@
 static void ask(struct scene *scene)
 {
     struct pointer_watch *watch = &scene->pointer;
-    int64_t now_us = scene->agenda->now_us;
+    int64_t now_us = scene->scheduler->now_us;
     struct cursor before = scene->cursor;
     source_cursor(scene->source, &scene->cursor);
     if (scene->cursor.shape != before.shape || !rect_equal(scene->cursor.place, before.place))
@@ -34,11 +34,11 @@ void pointer_follow(struct scene *scene, bool fresh)
     }
     if (!fresh && !views_show_pointer(scene))
         return;
-    bool rests = scene->agenda->now_us - scene->pointer.moved_us > RESTS_AFTER_US;
-    if (fresh || scene->agenda->now_us >= scene->pointer.due_us ||
+    bool rests = scene->scheduler->now_us - scene->pointer.moved_us > RESTS_AFTER_US;
+    if (fresh || scene->scheduler->now_us >= scene->pointer.due_us ||
         (rests && source->tells_of_pointer))
         ask(scene);
     if (!source->tells_of_pointer ||
-        scene->agenda->now_us - scene->pointer.moved_us <= RESTS_AFTER_US)
-        agenda_wake_at(scene->agenda, scene->pointer.due_us);
+        scene->scheduler->now_us - scene->pointer.moved_us <= RESTS_AFTER_US)
+        scheduler_wake_at(scene->scheduler, scene->pointer.due_us);
 }

@@ -1,8 +1,8 @@
 #include "server/scene/scene.h"
 
 #include <poll.h>
+#include <sys/eventfd.h>
 
-#include "base/doorbell.h"
 #include "server/scene/pointer.h"
 #include "server/scene/views.h"
 
@@ -40,21 +40,21 @@ void scene_close(struct scene *scene)
 
 bool scene_sleep(struct scene *scene, int stop_fd)
 {
-    const struct agenda *agenda = scene->agenda;
+    const struct scheduler *scheduler = scene->scheduler;
     struct source_wakeup wakeup = source_wakeup(scene->source);
     struct pollfd fds[] = {
         {.fd = stop_fd, .events = POLLIN},
-        {.fd = agenda->doorbell, .events = POLLIN},
+        {.fd = scheduler->wake_fd, .events = POLLIN},
         {.fd = wakeup.fd, .events = POLLIN},
     };
-    int64_t due_us = wakeup.due_us < agenda->due_us ? wakeup.due_us : agenda->due_us;
+    int64_t due_us = wakeup.due_us < scheduler->due_us ? wakeup.due_us : scheduler->due_us;
     int64_t now_us = clock_now_us(), sleep_us = due_us > now_us ? due_us - now_us : 0;
     struct timespec timeout = {sleep_us / US_PER_S, sleep_us % US_PER_S * 1000};
     ppoll(fds, COUNT_OF(fds), due_us == INT64_MAX ? NULL : &timeout, NULL);
     if (fds[0].revents)
         return false;
     if (fds[1].revents)
-        doorbell_clear(agenda->doorbell);
+        eventfd_read(scheduler->wake_fd, &(eventfd_t){0});
     if (fds[2].revents || clock_now_us() >= wakeup.due_us)
         source_poll(scene->source);
     return true;
@@ -77,5 +77,5 @@ void scene_replace_engine(struct scene *scene, struct engine *engine)
     surfaces_drop_engine(scene);
     engine_close(scene->engine);
     scene->engine = engine;
-    agenda_wake_now(scene->agenda);
+    scheduler_wake_now(scene->scheduler);
 }

@@ -9,7 +9,7 @@ int scene_open(struct scene *scene, struct source_options options, struct error 
 /* No view may be in use. */
 void scene_close(struct scene *scene);
 
-/* Sleeps until the source, the doorbell or the agenda calls for a turn. Returns false once
+/* Sleeps until the source, wake_fd or the scheduler calls for a turn. Returns false once
  * `stop_fd` is readable. */
 bool scene_sleep(struct scene *scene, int stop_fd);
 

@@ -1,9 +1,9 @@
 /* What the parts of a scene share. One thread alone touches it. */
 #pragma once
 
-#include "server/agenda/agenda.h"
+#include "server/resources/scheduler.h"
+#include "server/resources/stats.h"
 #include "server/settings/settings.h"
-#include "server/stats/stats.h"
 
 struct pointer_watch {
     int64_t due_us, moved_us;
@@ -12,7 +12,7 @@ struct pointer_watch {
 struct scene {
     /* Its owner sets these, and they outlive it. */
     const struct settings *settings;
-    struct agenda *agenda;
+    struct scheduler *scheduler;
     struct budget *budget;
     struct stats *stats;
     struct activity *activity; /* of the display's programs, for waits; or NULL */

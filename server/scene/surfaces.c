@@ -82,7 +82,7 @@ static int64_t next_grab_us(const struct scene *scene, const struct shared_surfa
 /* Counts a grab against the cap. */
 static void pace(struct scene *scene, struct shared_surface *shared, int outcome)
 {
-    int64_t now_us = scene->agenda->now_us, interval_us = scene->interval_us;
+    int64_t now_us = scene->scheduler->now_us, interval_us = scene->interval_us;
     /* A sweep that found nothing must not delay the change that comes just after it. */
     if (outcome == 0 && !scene->idle && now_us >= shared->free_grab_us) {
         shared->free_grab_us = now_us + INTERVALS_PER_FREE_GRAB * interval_us;
@@ -149,7 +149,7 @@ static int grab_or_follow_anew(struct scene *scene, struct shared_surface *share
 
 static void capture(struct scene *scene, struct shared_surface *shared)
 {
-    int64_t now_us = scene->agenda->now_us;
+    int64_t now_us = scene->scheduler->now_us;
     if (!source_status(scene->source)->online) {
         shared->status = surfaces_offline(scene, &shared->error);
         shared->fresh_us = now_us;
@@ -180,9 +180,9 @@ void surfaces_capture(struct scene *scene)
 
 void surfaces_schedule(struct scene *scene)
 {
-    agenda_wake_at(scene->agenda, next_grab_us(scene, scene->root));
+    scheduler_wake_at(scene->scheduler, next_grab_us(scene, scene->root));
     for (const struct shared_surface *window = scene->windows; window; window = window->next)
-        agenda_wake_at(scene->agenda, next_grab_us(scene, window));
+        scheduler_wake_at(scene->scheduler, next_grab_us(scene, window));
 }
 
 static void drop_engine(const struct scene *scene, struct shared_surface *shared)
@@ -194,7 +194,7 @@ static void drop_engine(const struct scene *scene, struct shared_surface *shared
     shared->status = surfaces_offline(scene, &shared->error);
     shared->fresh_us = shared->awaited_us = 0;
     shared->awaited = false;
-    surfaces_freshen(shared, scene->agenda->now_us);
+    surfaces_freshen(shared, scene->scheduler->now_us);
 }
 
 void surfaces_drop_engine(struct scene *scene)

@@ -1,7 +1,7 @@
 /* The latest PNG and JPEG of each view. */
 #pragma once
 
-#include "server/agenda/pool.h"
+#include "server/resources/pool.h"
 #include "server/scene/views.h"
 
 struct file_order {

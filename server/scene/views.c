@@ -98,7 +98,7 @@ void views_release(struct scene *scene, struct shared_view **view)
         return;
     (*view)->users--;
     (*view)->shared->watchers--;
-    (*view)->used_us = scene->agenda->now_us;
+    (*view)->used_us = scene->scheduler->now_us;
     move_to_front(scene, *view);
     *view = NULL;
 }
@@ -177,7 +177,7 @@ void views_tidy(struct scene *scene)
         /* A client that polls even the largest screen keeps its view. */
         bool fits = idle_count == 0 || idle_bytes + view->claim.bytes <= IDLE_MAX_BYTES;
         bool useful = view->view.version && view->shared->status != FAULT_NO_WINDOW;
-        if (!fits || !useful || agenda_is_due(scene->agenda, view->used_us + IDLE_LIFE_US)) {
+        if (!fits || !useful || scheduler_is_due(scene->scheduler, view->used_us + IDLE_LIFE_US)) {
             remove_at(scene, link);
             continue;
         }

@@ -54,14 +54,14 @@ static int64_t due_us(const struct wait *wait)
 int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t asked_us,
                     int64_t *next_us, struct error *err)
 {
-    struct agenda *agenda = scene->agenda;
+    struct scheduler *scheduler = scene->scheduler;
     int64_t deadline_us = asked_us + terms->timeout_ms * US_PER_MS;
-    if (agenda->now_us >= deadline_us)
+    if (scheduler->now_us >= deadline_us)
         return error_set(err,
                          terms->on_timeout == ON_TIMEOUT_FAIL ? FAULT_TIMEOUT : FAULT_NO_WINDOW,
                          "%s, after the timeout of %d ms", err->text, terms->timeout_ms);
-    *next_us = earlier_us(agenda->now_us + WINDOW_POLL_US, deadline_us);
-    agenda_wake_at(agenda, *next_us);
+    *next_us = earlier_us(scheduler->now_us + WINDOW_POLL_US, deadline_us);
+    scheduler_wake_at(scheduler, *next_us);
     return 0;
 }
 
@@ -112,7 +112,7 @@ static void keep_still_picture(struct scene *scene, struct wait *wait)
 {
     int64_t since_us = wait->judge.quiet_since_us;
     if (!wait->judged_seq || (since_us != wait->kept_still_us &&
-                              agenda_is_due(scene->agenda, since_us + KEEP_AFTER_US))) {
+                              scheduler_is_due(scene->scheduler, since_us + KEEP_AFTER_US))) {
         pasts_tell(scene, wait->view->shared);
         wait->kept_still_us = since_us;
     }
@@ -125,7 +125,7 @@ static int look(struct scene *scene, struct wait *wait, struct error *err)
     struct view *view = &wait->view->view;
     int status = refresh(scene, wait, err);
     if (status >= 0)
-        status = past_follow_carets(&shared->past, &shared->surface, scene->agenda->now_us, err);
+        status = past_follow_carets(&shared->past, &shared->surface, scene->scheduler->now_us, err);
     if (status >= 0 && terms->has_after && !wait->judged_seq)
         status = judge_await_change_after(&wait->judge, view, &shared->past, terms->after,
                                           &terms->judge, err);
@@ -137,7 +137,7 @@ static int look(struct scene *scene, struct wait *wait, struct error *err)
     keep_still_picture(scene, wait);
     wait->judged_seq = shared->surface.seq;
     if (wait->judge.doubt.kind == CHANGE_IN_DOUBT)
-        agenda_wake_at(scene->agenda, wait->judge.doubt.until_us);
+        scheduler_wake_at(scene->scheduler, wait->judge.doubt.until_us);
     return 0;
 }
 
@@ -170,7 +170,8 @@ int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
     }
     /* Its time is up only once the source has told of all that was drawn until then. */
     struct shared_surface *shared = wait->view->shared;
-    if (!agenda_is_due(scene->agenda, due_us(wait)) || !surfaces_freshen(shared, due_us(wait)))
+    if (!scheduler_is_due(scene->scheduler, due_us(wait)) ||
+        !surfaces_freshen(shared, due_us(wait)))
         return WAIT_PENDING;
     if (shared->fresh_us >= done_us(wait))
         return changed ? WAIT_MET : WAIT_UNCHANGED;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/values/values.h"
+#include "server/api/values.h"
 
 /* What getopt_long returns besides a letter. */
 enum {

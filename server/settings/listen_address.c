@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/values/text.h"
-#include "server/values/values.h"
+#include "server/api/text.h"
+#include "server/api/values.h"
 
 static bool parse_unix(struct span path, struct listen_address *out)
 {

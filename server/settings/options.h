@@ -2,7 +2,7 @@
  * --help, the man page and the completion. */
 #pragma once
 
-#include "server/values/text.h"
+#include "server/api/text.h"
 
 enum command {
     COMMAND_SERVE,

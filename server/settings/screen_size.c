@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/pixels.h"
-#include "server/values/text.h"
-#include "server/values/values.h"
+#include "server/api/text.h"
+#include "server/api/values.h"
 
 #define DEFAULT_DEPTH 24
 

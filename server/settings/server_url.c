@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "server/values/values.h"
+#include "server/api/values.h"
 
 static void drop_suffix(struct span *span, const char *suffix)
 {

@@ -1,8 +1,8 @@
 /* The URL of another tilecast, as --url gives it. */
 #pragma once
 
+#include "server/api/text.h"
 #include "server/settings/listen_address.h"
-#include "server/values/text.h"
 
 /* The spans borrow from the text. */
 struct server_url {

@@ -3,11 +3,11 @@
 
 #include "capture/source.h"
 #include "lib/engine_choice.h"
+#include "server/api/choices.h"
+#include "server/api/view_params.h"
+#include "server/api/wait_terms.h"
 #include "server/settings/listen_address.h"
 #include "server/settings/screen_size.h"
-#include "server/values/choices.h"
-#include "server/values/view_params.h"
-#include "server/values/wait_terms.h"
 
 /* The exit status of a wrong call, beside EXIT_SUCCESS and EXIT_FAILURE. */
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/values/text.h"
-#include "server/values/values.h"
+#include "server/api/text.h"
+#include "server/api/values.h"
 
 #define DIGITS "0123456789"
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/ignored.h"
+#include "server/api/values.h"
 #include "server/settings/sites.h"
-#include "server/values/ignored.h"
-#include "server/values/values.h"
 
 #define SECRET_MAX_BYTES 1024
 

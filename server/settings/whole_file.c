@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/values/text.h"
+#include "server/api/text.h"
 
 #define CHUNK_BYTES (1 << 16)
 #define TEXT_MAX_BYTES (1 << 20)

@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/doorbell.h"
+#include "server/api/report.h"
 #include "server/commands/interruption.h"
-#include "server/report/report.h"
 
 #define QUEUED_MAX 1024
 
@@ -47,7 +47,7 @@ static json_t *run_first(struct call_queue *queue, json_t *messages)
     json_array_remove(messages, 0);
     queue->running = json_incref(json_object_get(message, "id"));
     queue->is_cancelled = false;
-    doorbell_clear(queue->cancel_fd);
+    eventfd_read(queue->cancel_fd, &(eventfd_t){0});
     pthread_mutex_unlock(&queue->lock);
     /* A batch within a batch is no message. */
     json_t *reply = json_is_object(message)
@@ -142,7 +142,7 @@ void call_queue_cancel(struct call_queue *queue, const json_t *id)
     pthread_mutex_lock(&queue->lock);
     if (json_equal(queue->running, id)) {
         queue->is_cancelled = true;
-        doorbell_ring(queue->cancel_fd);
+        eventfd_write(queue->cancel_fd, 1);
     }
     for (size_t i = 0; i < json_array_size(queue->waiting); i++) {
         json_t *messages = json_object_get(json_array_get(queue->waiting, i), "messages");

@@ -2,14 +2,13 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <sys/eventfd.h>
 
 #include <cmocka.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#include "base/doorbell.h"
 
 #define PATIENCE_US (30 * US_PER_S)
 
@@ -44,7 +43,7 @@ int rig_open(void **unused)
     assert_int_equal(pipe(frames), 0);
     snprintf(source, sizeof source, "raw:%dx%d:/dev/fd/%d", RIG_SIDE, RIG_SIDE, frames[0]);
     rig = (struct rooms_rig){
-        .rooms.agenda.doorbell = eventfd(0, EFD_NONBLOCK),
+        .rooms.scheduler.wake_fd = eventfd(0, EFD_NONBLOCK),
         .rooms.scene = {&settings, .budget = &rig.budget, .stats = stats_new(&rig.budget)}};
     assert_int_equal(rooms_open(&rig.rooms, -1, &rig.err), 0);
     rig_draw();
@@ -60,7 +59,7 @@ int rig_close(void **unused)
         job_free(rig.jobs[i]);
     rooms_close(&rig.rooms);
     stats_free(rig.rooms.scene.stats);
-    close(rig.rooms.agenda.doorbell);
+    close(rig.rooms.scheduler.wake_fd);
     close(frames[0]);
     close(frames[1]);
     return rig.budget.pictures.bytes || rig.budget.streams.bytes || rig.budget.replies.bytes;

@@ -3,20 +3,20 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/eventfd.h>
 
 #include <cmocka.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/doorbell.h"
-#include "server/budget/budget.h"
 #include "server/fanout/subscriber.h"
+#include "server/resources/budget.h"
 
 #define UPDATE_BYTES ((size_t)20000)
 
 static struct error err;
 static uint8_t received[8 * UPDATE_BYTES];
-static int doorbell;
+static int wake_fd;
 static bool asleep, hung_up;
 static struct channel *channel;
 static struct reply_body *subscriber;
@@ -69,8 +69,8 @@ static ssize_t receive(void)
 static int subscribe(struct draft_options options)
 {
     asleep = hung_up = false;
-    doorbell = eventfd(0, EFD_NONBLOCK);
-    channel = channel_new(false, doorbell, &budget);
+    wake_fd = eventfd(0, EFD_NONBLOCK);
+    channel = channel_new(false, wake_fd, &budget);
     publish(1, 1);
     struct subscription subscription = {
         .caller = {.sleep = fall_asleep, .wake = wake, .has_left = has_left},
@@ -101,7 +101,7 @@ static int end_and_free(void **unused)
     channel_end(channel);
     subscriber->close(subscriber);
     channel_free(channel);
-    close(doorbell);
+    close(wake_fd);
     return budget.streams.bytes == 0 ? 0 : -1;
 }
 
@@ -110,7 +110,7 @@ static struct lag fall_behind(void)
     struct lag lag;
     eventfd_t rings;
     assert_int_equal(receive(), 0);
-    assert_int_equal(eventfd_read(doorbell, &rings), 0);
+    assert_int_equal(eventfd_read(wake_fd, &rings), 0);
     assert_true(channel_first_behind(channel, false, &lag));
     assert_int_equal(lag.position, 1);
     return lag;

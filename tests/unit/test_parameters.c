@@ -5,9 +5,9 @@
 
 #include <cmocka.h>
 
+#include "server/api/values.h"
+#include "server/api/view_params.h"
 #include "server/settings/listen_address.h"
-#include "server/values/values.h"
-#include "server/values/view_params.h"
 
 static struct error err;
 

@@ -1,4 +1,4 @@
-#include "server/values/secret.h"
+#include "server/api/secret.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "server/report/report.h"
+#include "server/api/report.h"
 
 #include "lib/analysis.h"
 

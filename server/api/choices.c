@@ -1,4 +1,4 @@
-#include "server/values/choices.h"
+#include "server/api/choices.h"
 
 #include "lib/engine_choice.h"
 

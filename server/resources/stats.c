@@ -1,4 +1,4 @@
-#include "server/stats/stats.h"
+#include "server/resources/stats.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 
-#define SLICE_US (50 * US_PER_MS)
-#define SLICES 40
+#define BUCKET_US (50 * US_PER_MS)
+#define BUCKETS 40
 #define RECENT_TIMES 256
 
 const char *const stage_names[STAGE_COUNT] = {"grab", "compare", "scale", "encode",
@@ -16,8 +16,8 @@ const char *const stage_names[STAGE_COUNT] = {"grab", "compare", "scale", "encod
 const int64_t stage_bucket_limits_us[STAGE_BUCKETS] = {50,   100,   250,   500,   1000,   2500,
                                                        5000, 10000, 25000, 50000, 250000, 1000000};
 
-/* What was counted during one slice of time. */
-struct slice {
+/* What was counted during one bucket of time. */
+struct bucket {
     int64_t number;
     uint64_t amounts[COUNTER_COUNT];
 };
@@ -27,7 +27,7 @@ struct stats {
     const struct budget *budget;
     int64_t started_us;
     struct figures kept; /* without what stats_read derives */
-    struct slice slices[SLICES];
+    struct bucket buckets[BUCKETS];
     int64_t recent_us[STAGE_COUNT][RECENT_TIMES];
 };
 
@@ -52,11 +52,11 @@ void stats_free(struct stats *stats)
 void stats_count(struct stats *stats, enum counter counter, uint64_t amount)
 {
     pthread_mutex_lock(&stats->lock);
-    int64_t number = clock_now_us() / SLICE_US;
-    struct slice *slice = &stats->slices[number % SLICES];
-    if (slice->number != number)
-        *slice = (struct slice){.number = number};
-    slice->amounts[counter] += amount;
+    int64_t number = clock_now_us() / BUCKET_US;
+    struct bucket *bucket = &stats->buckets[number % BUCKETS];
+    if (bucket->number != number)
+        *bucket = (struct bucket){.number = number};
+    bucket->amounts[counter] += amount;
     stats->kept.totals[counter] += amount;
     pthread_mutex_unlock(&stats->lock);
 }
@@ -88,12 +88,12 @@ void stats_set_status(struct stats *stats, const struct server_status *status)
 
 static void derive_rates(const struct stats *stats, int64_t now_us, struct figures *out)
 {
-    int64_t oldest = now_us / SLICE_US - (SLICES - 1);
-    double span_s = (double)(now_us - oldest * SLICE_US) / US_PER_S;
+    int64_t oldest = now_us / BUCKET_US - (BUCKETS - 1);
+    double span_s = (double)(now_us - oldest * BUCKET_US) / US_PER_S;
     for (int counter = 0; counter < COUNTER_COUNT; counter++) {
         uint64_t amount = 0;
-        for (int i = 0; i < SLICES; i++)
-            amount += stats->slices[i].number >= oldest ? stats->slices[i].amounts[counter] : 0;
+        for (int i = 0; i < BUCKETS; i++)
+            amount += stats->buckets[i].number >= oldest ? stats->buckets[i].amounts[counter] : 0;
         out->per_s[counter] = (double)amount / span_s;
     }
 }

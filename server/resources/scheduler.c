@@ -1,4 +1,4 @@
-#include "server/agenda/slice.h"
+#include "server/resources/scheduler.h"
 
 #define BUSY_FOR_US (50 * US_PER_MS)
 

@@ -1,4 +1,4 @@
-#include "server/budget/budget.h"
+#include "server/resources/budget.h"
 
 size_t budget_limit(const struct budget *budget, size_t limit)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/judge.h"
-#include "server/values/choices.h"
+#include "server/api/choices.h"
 
 #define WAIT_DEFAULT_TIMEOUT_MS 10000
 #define WAIT_MAX_MS 300000

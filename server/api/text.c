@@ -1,4 +1,4 @@
-#include "server/values/text.h"
+#include "server/api/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "server/values/ignored.h"
+#include "server/api/ignored.h"
 
-#include "server/values/text.h"
-#include "server/values/values.h"
+#include "server/api/text.h"
+#include "server/api/values.h"
 
 int ignored_add(const char *name, const char *text, struct ignored *ignored, struct error *err)
 {

@@ -1,4 +1,4 @@
-#include "server/report/json_text.h"
+#include "server/api/json_text.h"
 
 json_t *json_of_error(const struct error *error)
 {

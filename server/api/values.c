@@ -1,4 +1,4 @@
-#include "server/values/values.h"
+#include "server/api/values.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "server/values/text.h"
+#include "server/api/text.h"
 
 #define QUOTED_MAX 60
 

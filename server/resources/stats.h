@@ -6,7 +6,7 @@
 
 #include "capture/source.h"
 #include "lib/view_shape.h"
-#include "server/budget/budget.h"
+#include "server/resources/budget.h"
 
 struct stats;
 

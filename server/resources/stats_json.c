@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "server/report/json_text.h"
-#include "server/stats/stats.h"
+#include "server/api/json_text.h"
+#include "server/resources/stats.h"
 
 static double to_thousandths(double value)
 {

@@ -1,7 +1,7 @@
-#include "server/values/view_params.h"
+#include "server/api/view_params.h"
 
-#include "server/values/choices.h"
-#include "server/values/values.h"
+#include "server/api/choices.h"
+#include "server/api/values.h"
 
 /* A box is mostly a bound, so one far larger than any picture does no harm. */
 #define BOX_MAX 1000000

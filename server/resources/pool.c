@@ -1,10 +1,9 @@
-#include "server/agenda/pool.h"
+#include "server/resources/pool.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/doorbell.h"
+#include <sys/eventfd.h>
 
 #define POOL_THREADS 4
 
@@ -14,7 +13,7 @@ struct pool {
     struct task *queue, **queue_end;
     int unfinished_count, unpaid_count;
     bool stopping;
-    int doorbell;
+    int wake_fd;
     pthread_t threads[POOL_THREADS];
     int thread_count;
 };
@@ -38,13 +37,13 @@ static void *work(void *context)
         pthread_mutex_lock(&pool->lock);
         pool->unfinished_count--;
         pool->unpaid_count -= !task.paid;
-        doorbell_ring(pool->doorbell);
+        eventfd_write(pool->wake_fd, 1);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-int pool_new(struct pool **out, int doorbell, struct error *err)
+int pool_new(struct pool **out, int wake_fd, struct error *err)
 {
     struct pool *pool = calloc(1, sizeof *pool);
     if (!pool)
@@ -52,7 +51,7 @@ int pool_new(struct pool **out, int doorbell, struct error *err)
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->called, NULL);
     pool->queue_end = &pool->queue;
-    pool->doorbell = doorbell;
+    pool->wake_fd = wake_fd;
     for (; pool->thread_count < POOL_THREADS; pool->thread_count++) {
         int failure = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
         if (failure) {

@@ -16,8 +16,8 @@ struct task {
     struct task *next;
 };
 
-/* It rings the doorbell after each task. */
-int pool_new(struct pool **out, int doorbell, struct error *err);
+/* It signals the eventfd `wake_fd` after each task. */
+int pool_new(struct pool **out, int wake_fd, struct error *err);
 /* Finishes the tasks that it has. NULL is fine. */
 void pool_free(struct pool *pool);
 

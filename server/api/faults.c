@@ -1,4 +1,4 @@
-#include "server/report/states.h"
+#include "server/api/faults.h"
 
 #include <stdlib.h>
 
