@@ -7,7 +7,7 @@
 
 #define GRAB_ATTEMPTS 8
 
-void display_attach(struct display *display, const struct source_options *options)
+void display_attach(struct x11_capture *display, const struct source_options *options)
 {
     const struct accelerator *accelerator = &options->accelerator;
     display->framebuffer = (struct framebuffer){options->framebuffer, accelerator};
@@ -22,7 +22,7 @@ void display_attach(struct display *display, const struct source_options *option
     display->main.stale = true;
 }
 
-void display_detach(struct display *display)
+void display_detach(struct x11_capture *display)
 {
     if (!display->link.xcb)
         return;
@@ -36,7 +36,7 @@ void display_detach(struct display *display)
     link_close(&display->link);
 }
 
-void display_free(struct display *display)
+void display_free(struct x11_capture *display)
 {
     while (display->main.next)
         display_forget(display, display->main.next->wanted.window);
@@ -44,19 +44,19 @@ void display_free(struct display *display)
     pointer_free(&display->pointer);
 }
 
-void display_doubt_all(struct display *display)
+void display_doubt_all(struct x11_capture *display)
 {
     display->screen.stale = display->has_news = true;
     for (struct target *target = &display->main; target; target = target->next)
         target->stale = true;
 }
 
-static bool is_in_file(const struct display *display, const struct target *target)
+static bool is_in_file(const struct x11_capture *display, const struct target *target)
 {
     return display->framebuffer.path && !target->wanted.window;
 }
 
-static size_t largest_frame_bytes(const struct display *display)
+static size_t largest_frame_bytes(const struct x11_capture *display)
 {
     size_t largest = 0;
     for (const struct target *target = &display->main; target; target = target->next) {
@@ -68,7 +68,7 @@ static size_t largest_frame_bytes(const struct display *display)
     return largest;
 }
 
-static void scrub(struct display *display, struct target *target, bool is_new)
+static void scrub(struct x11_capture *display, struct target *target, bool is_new)
 {
     struct link *link = &display->link;
     display_take_events(display);
@@ -82,7 +82,7 @@ static void scrub(struct display *display, struct target *target, bool is_new)
     link_flush(link);
 }
 
-static void update_popups(struct display *display)
+static void update_popups(struct x11_capture *display)
 {
     for (struct target *target = display->main.next; target; target = target->next) {
         if (target->popups.stale && target->pixmap && !target->stale && !target->problem)
@@ -91,7 +91,7 @@ static void update_popups(struct display *display)
     }
 }
 
-int display_update(struct display *display, struct target *target)
+int display_update(struct x11_capture *display, struct target *target)
 {
     struct link *link = &display->link;
     /* Its program must not paint until that can be told from the scrub's own drawing. */
@@ -124,7 +124,7 @@ int display_update(struct display *display, struct target *target)
 }
 
 /* X draws one request at a time, so once it has granted the grab, none is half drawn. */
-static bool stand_still(struct display *display)
+static bool stand_still(struct x11_capture *display)
 {
     if (!display->stands_still) {
         link_grab(&display->link);
@@ -134,7 +134,7 @@ static bool stand_still(struct display *display)
     return link_is_up(&display->link);
 }
 
-static bool fetch(struct display *display, const struct target *target,
+static bool fetch(struct x11_capture *display, const struct target *target,
                   const struct fetching *fetching, struct frame *out)
 {
     bool fetched =
@@ -147,7 +147,7 @@ static bool fetch(struct display *display, const struct target *target,
 }
 
 /* Call it between the screen's changes_take and its fetch. */
-static void clear_echoes(struct display *display)
+static void clear_echoes(struct x11_capture *display)
 {
     for (const struct target *target = display->main.next; target; target = target->next)
         if (target->echo)
@@ -162,7 +162,7 @@ static bool may_have_strayed(const struct target *target)
 }
 
 /* FAULT_RETRY if the target changed under the grab. */
-static int grab_marked(struct display *display, struct target *target, struct frame *out)
+static int grab_marked(struct x11_capture *display, struct target *target, struct frame *out)
 {
     if (visual_update_palette(&target->visual, &display->link))
         tile_set_fill(&target->changes.marked, true);
@@ -198,7 +198,7 @@ static int grab_marked(struct display *display, struct target *target, struct fr
 }
 
 /* Whether its pixels would be true. FAULT_PENDING if they soon may. */
-static int check_pixels(struct display *display, struct target *target)
+static int check_pixels(struct x11_capture *display, struct target *target)
 {
     xcb_window_t window = target->wanted.window;
     if (window && !target->pixmap && target_is_covered(target, &display->link))
@@ -216,7 +216,7 @@ static int check_pixels(struct display *display, struct target *target)
     return 0;
 }
 
-int display_grab(struct display *display, struct target *target, enum grab_mode mode,
+int display_grab(struct x11_capture *display, struct target *target, enum grab_mode mode,
                  struct frame *out)
 {
     if (mode != GRAB_KNOWN) {
@@ -242,7 +242,7 @@ int display_grab(struct display *display, struct target *target, enum grab_mode 
     return target->problem;
 }
 
-int display_release(struct display *display)
+int display_release(struct x11_capture *display)
 {
     if (!display->stands_still)
         return 0;
@@ -255,7 +255,7 @@ int display_release(struct display *display)
     return display_update(display, &display->main);
 }
 
-struct target *display_find(const struct display *display, uint32_t window)
+struct target *display_find(const struct x11_capture *display, uint32_t window)
 {
     struct target *target = display->main.next;
     while (target && target->wanted.window != window)
@@ -264,7 +264,7 @@ struct target *display_find(const struct display *display, uint32_t window)
 }
 
 /* Only the root tells of a popup's coming. */
-static void watch_root(struct display *display)
+static void watch_root(struct x11_capture *display)
 {
     uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY |
                       (display->main.next ? XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY : 0);
@@ -272,7 +272,7 @@ static void watch_root(struct display *display)
                                  &events);
 }
 
-struct target *display_follow(struct display *display, uint32_t window)
+struct target *display_follow(struct x11_capture *display, uint32_t window)
 {
     struct target *target = malloc(sizeof *target);
     if (target) {
@@ -284,7 +284,7 @@ struct target *display_follow(struct display *display, uint32_t window)
     return target;
 }
 
-void display_forget(struct display *display, uint32_t window)
+void display_forget(struct x11_capture *display, uint32_t window)
 {
     struct target **place = &display->main.next;
     while (*place && (*place)->wanted.window != window)

@@ -7,7 +7,7 @@
 #include "capture/x11/saver.h"
 #include "capture/x11/staging.h"
 
-struct display {
+struct x11_capture {
     struct link link;
     struct staging staging;
     struct framebuffer framebuffer;
@@ -21,33 +21,33 @@ struct display {
 };
 
 /* Starts on a link that has just opened. */
-void display_attach(struct display *display, const struct source_options *options);
+void display_attach(struct x11_capture *display, const struct source_options *options);
 
 /* Closes the link, and every window with it. */
-void display_detach(struct display *display);
+void display_detach(struct x11_capture *display);
 
 /* For a detached one. */
-void display_free(struct display *display);
+void display_free(struct x11_capture *display);
 
-void display_take_events(struct display *display);
+void display_take_events(struct x11_capture *display);
 
 /* After a silence, in which some requests went unanswered. */
-void display_doubt_all(struct display *display);
+void display_doubt_all(struct x11_capture *display);
 
 /* Updates a target and what it depends on. Returns its problem. */
-int display_update(struct display *display, struct target *target);
+int display_update(struct x11_capture *display, struct target *target);
 
 /* Like source_grab. The target's `why` describes its errors, which mean nothing if the link is
  * down. */
-int display_grab(struct display *display, struct target *target, enum grab_mode mode,
+int display_grab(struct x11_capture *display, struct target *target, enum grab_mode mode,
                  struct frame *out);
 
 /* Like source_release. An error is the main target's problem. */
-int display_release(struct display *display);
+int display_release(struct x11_capture *display);
 
 /* NULL if it is not followed. */
-struct target *display_find(const struct display *display, uint32_t window);
+struct target *display_find(const struct x11_capture *display, uint32_t window);
 
 /* NULL with no memory. */
-struct target *display_follow(struct display *display, uint32_t window);
-void display_forget(struct display *display, uint32_t window);
+struct target *display_follow(struct x11_capture *display, uint32_t window);
+void display_forget(struct x11_capture *display, uint32_t window);

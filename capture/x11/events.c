@@ -60,7 +60,7 @@ static void take_shape_event(struct target *target, const xcb_shape_notify_event
 /* X copies a redirected window to the screen a little after it was drawn in. If it draws the
  * pointer first, the copy is made then and counts as no damage. So the window's own damage stands
  * in. */
-static void take_damage(struct display *display, struct target *target,
+static void take_damage(struct x11_capture *display, struct target *target,
                         const xcb_generic_event_t *event)
 {
     const xcb_damage_notify_event_t *damage = (const xcb_damage_notify_event_t *)event;
@@ -101,7 +101,7 @@ static bool is_from_root(const struct link *link, const xcb_generic_event_t *eve
 }
 
 /* Errors arrive here too, from requests on windows that had closed, and need nothing done. */
-static void take_event(struct display *display, const xcb_generic_event_t *event)
+static void take_event(struct x11_capture *display, const xcb_generic_event_t *event)
 {
     const struct extensions *has = &display->link.has;
     int type = event->response_type;
@@ -134,7 +134,7 @@ static void take_event(struct display *display, const xcb_generic_event_t *event
     }
 }
 
-void display_take_events(struct display *display)
+void display_take_events(struct x11_capture *display)
 {
     for (xcb_generic_event_t *event; (event = link_next_event(&display->link)); free(event))
         take_event(display, event);

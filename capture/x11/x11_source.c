@@ -16,7 +16,7 @@
 struct x11_source {
     struct source source;
     const char *name; /* of the display */
-    struct display display;
+    struct x11_capture display;
     struct dial *dial;   /* the attempt to connect that is under way */
     int64_t retry_us;    /* when to try again for a connection, or for a picture */
     int64_t patience_us; /* between attempts to connect */
@@ -45,7 +45,7 @@ static void say_silent(struct x11_source *x11)
 static void update_status(struct x11_source *x11)
 {
     struct source_status *status = &x11->source.status;
-    const struct display *display = &x11->display;
+    const struct x11_capture *display = &x11->display;
     status->online = link_is_up(&display->link) && !display->main.problem;
     status->blanked_by = status->online ? display->saver.cause : NULL;
     if (!display->link.xcb)
@@ -102,7 +102,7 @@ static void try_to_connect(struct x11_source *x11)
 
 static void poll_display(struct x11_source *x11)
 {
-    struct display *display = &x11->display;
+    struct x11_capture *display = &x11->display;
     display_take_events(display);
     if (link_revive(&display->link))
         display_doubt_all(display);
@@ -128,7 +128,7 @@ static void poll_display(struct x11_source *x11)
 static void x11_poll(struct source *source)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct display *display = &x11->display;
+    struct x11_capture *display = &x11->display;
     if (!display->link.xcb)
         try_to_connect(x11);
     if (display->link.xcb)
@@ -144,7 +144,7 @@ static void x11_poll(struct source *source)
 static struct source_wakeup x11_wakeup(struct source *source)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct display *display = &x11->display;
+    struct x11_capture *display = &x11->display;
     if (!display->link.xcb)
         return (struct source_wakeup){x11->dial ? dial_fd(x11->dial) : -1, x11->retry_us};
     if (display->has_news || link_is_lost(&display->link) || link_holds_events(&display->link))
@@ -168,7 +168,7 @@ static struct source_wakeup x11_wakeup(struct source *source)
 
 static bool x11_has_news(const struct source *source, uint32_t window)
 {
-    const struct display *display = &((const struct x11_source *)source)->display;
+    const struct x11_capture *display = &((const struct x11_source *)source)->display;
     const struct target *target = window ? display_find(display, window) : &display->main;
     if (!target || (target->stale && !target->closed))
         return true;
@@ -191,7 +191,7 @@ static int x11_grab(struct source *source, uint32_t window, enum grab_mode mode,
                     struct error *err)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct display *display = &x11->display;
+    struct x11_capture *display = &x11->display;
     if (!link_is_up(&display->link))
         return check_online(x11, err);
     struct target *target = window ? display_find(display, window) : &display->main;
@@ -234,7 +234,7 @@ static void x11_window_key(struct source *source, uint32_t window, char key[WIND
 static void x11_cursor(struct source *source, struct cursor *out)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct display *display = &x11->display;
+    struct x11_capture *display = &x11->display;
     int x, y;
     if (pointer_locate(&display->link, &display->main, &x, &y)) {
         if (link_holds_events(&display->link))
@@ -261,7 +261,7 @@ static int x11_find_monitor(struct source *source, const char *name, struct rect
 static int x11_describe(struct source *source, struct screen_layout *layout, struct error *err)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct display *display = &x11->display;
+    struct x11_capture *display = &x11->display;
     link_sync(&display->link);
     display_take_events(display);
     layout->can = (struct abilities){true, !confinement_is_set(&source->options.confinement), true,
