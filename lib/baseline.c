@@ -66,7 +66,7 @@ int baseline_excuse(struct baseline *baseline, struct engine *engine, const stru
 }
 
 int baseline_compare(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
-                     const struct diff_terms *terms, struct diff_result *out, struct bytes *png,
+                     const struct diff_options *options, struct diff_result *out, struct bytes *png,
                      struct error *err)
 {
     if (!pixels_same_size(picture, &baseline->picture))
@@ -75,11 +75,11 @@ int baseline_compare(struct baseline *baseline, struct engine *engine, const str
                          picture->height);
     struct diff_request request = {.picture = *picture,
                                    .baseline = baseline->picture,
-                                   .threshold = terms->threshold,
-                                   .mode = terms->mode,
+                                   .threshold = options->threshold,
+                                   .mode = options->mode,
                                    .to = png ? &baseline->picture : NULL,
                                    .skipped = baseline->holes.data ? &baseline->holes : NULL};
-    int status = baseline_excuse(baseline, engine, picture, terms->ignored, err);
+    int status = baseline_excuse(baseline, engine, picture, options->ignored, err);
     if (status == 0)
         status = engine->ops->diff(engine, &request, out, err);
     if (status == 0 && png)

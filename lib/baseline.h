@@ -13,7 +13,7 @@ struct ignored {
     bool transparent; /* the pixels of a baseline file whose alpha is 0 */
 };
 
-struct diff_terms {
+struct diff_options {
     int threshold;
     int max_pixels; /* that may differ in a match */
     enum diff_mode mode;
@@ -43,10 +43,11 @@ int baseline_excuse(struct baseline *baseline, struct engine *engine, const stru
 /* Compares an engine picture with it. FAULT_INVALID, with both sizes, if those differ. Unless `png`
  * is NULL, the difference is appended to that, and takes the baseline's place. */
 int baseline_compare(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
-                     const struct diff_terms *terms, struct diff_result *out, struct bytes *png,
+                     const struct diff_options *options, struct diff_result *out, struct bytes *png,
                      struct error *err);
 
-static inline bool diff_is_match(const struct diff_result *result, const struct diff_terms *terms)
+static inline bool diff_is_match(const struct diff_result *result,
+                                 const struct diff_options *options)
 {
-    return result->changed_pixels <= (uint64_t)terms->max_pixels;
+    return result->changed_pixels <= (uint64_t)options->max_pixels;
 }

@@ -3,9 +3,9 @@
 
 #include <stdint.h>
 
-#define CLIP_TERM_ABSENT INT64_C(-1)
+#define CLIP_ABSENT INT64_C(-1)
 
 /* At most two are given. With neither end, the length counts back from now. */
-struct clip_terms {
+struct clip_range {
     int64_t from_us, to_us, length_us;
 };

@@ -50,7 +50,7 @@ json_t *report_histogram(const struct histogram *histogram)
         shares_json(histogram->segments, pixels), "blank", histogram_is_blank(histogram));
 }
 
-json_t *report_diff(const struct diff_result *diff, const struct diff_terms *terms,
+json_t *report_diff(const struct diff_result *diff, const struct diff_options *terms,
                     const struct pixels *picture)
 {
     double fraction = (double)diff->changed_pixels / ((double)picture->width * picture->height);

@@ -1,7 +1,7 @@
 /* What a request waits for before it is answered. A zeroed struct is nothing. */
 #pragma once
 
-#include "lib/judge.h"
+#include "lib/change_detector.h"
 #include "server/api/choices.h"
 
 #define WAIT_DEFAULT_TIMEOUT_MS 10000
@@ -10,12 +10,12 @@
 /* For stable_ms and react_ms: a short time if the programs are seen at rest, else a long one. */
 #define WAIT_AUTO (-1)
 
-struct wait_terms {
+struct wait_options {
     bool has_after, has_stable;
     bool until_match;
     bool idle; /* the display's programs must have stopped working, too */
     uint64_t after;
-    struct judge_terms judge;
+    struct change_options change;
     int react_ms; /* of actions: how long the screen has to answer them */
     int timeout_ms;
     int on_timeout; /* an enum on_timeout */
@@ -42,18 +42,18 @@ struct wait_report {
     enum programs_state programs;
 };
 
-static inline bool wait_is_asked(const struct wait_terms *terms)
+static inline bool wait_is_asked(const struct wait_options *terms)
 {
-    return terms->has_after || terms->has_stable || terms->judge.stable_ms > 0 ||
+    return terms->has_after || terms->has_stable || terms->change.stable_ms > 0 ||
            terms->until_match || terms->idle;
 }
 
 /* The defaults of a wait that follows actions. */
-static inline struct wait_terms wait_for_reaction(void)
+static inline struct wait_options wait_for_reaction(void)
 {
-    return (struct wait_terms){.has_stable = true,
-                               .idle = true,
-                               .judge.stable_ms = WAIT_AUTO,
-                               .react_ms = WAIT_AUTO,
-                               .timeout_ms = WAIT_DEFAULT_TIMEOUT_MS};
+    return (struct wait_options){.has_stable = true,
+                                 .idle = true,
+                                 .change.stable_ms = WAIT_AUTO,
+                                 .react_ms = WAIT_AUTO,
+                                 .timeout_ms = WAIT_DEFAULT_TIMEOUT_MS};
 }

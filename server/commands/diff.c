@@ -24,7 +24,7 @@ static int read_png(const char *path, struct pixels *out, struct error *err)
 }
 
 static int compare(const struct settings *settings, const struct pixels pair[2],
-                   const struct diff_terms *terms, struct diff_result *result, struct bytes *png,
+                   const struct diff_options *terms, struct diff_result *result, struct bytes *png,
                    struct error *err)
 {
     struct engine *engine;
@@ -48,8 +48,8 @@ static int compare(const struct settings *settings, const struct pixels pair[2],
 static int report(const struct settings *settings, const struct pixels pair[2], struct error *err)
 {
     const char *path = settings->output;
-    struct diff_terms terms = {settings->threshold, max_int(settings->max_pixels, 0),
-                               settings->diff_mode, &settings->wait.judge.ignored};
+    struct diff_options terms = {settings->threshold, max_int(settings->max_pixels, 0),
+                                 settings->diff_mode, &settings->wait.change.ignored};
     struct diff_result result;
     struct bytes png = {0};
     int status = compare(settings, pair, &terms, &result, path ? &png : NULL, err);

@@ -18,7 +18,7 @@ static int open_view(struct intake *intake, uint32_t window, const struct view_p
     if (!shared)
         return error_no_memory(err);
     int status = views_acquire(&intake->scene, shared, params, &intake->shared_view, err);
-    surfaces_let_go(&intake->scene, shared);
+    surfaces_release(&intake->scene, shared);
     if (status == 0)
         intake->view = &intake->shared_view->view;
     return status;
@@ -56,7 +56,7 @@ int intake_open(struct intake *intake, const struct settings *settings, bool cur
     struct view_params params = settings_default_view(settings, cursor);
     struct source_options options = settings_source_options(settings);
     options.cancel_fd = intake->interruption_fd;
-    options.paced = settings->wait.judge.stable_ms > 0;
+    options.paced = settings->wait.change.stable_ms > 0;
     /* A source confined to a window only goes offline when that closes, and we want to end. */
     uint32_t window = SOURCE_ROOT;
     if (settings->view.window || settings->view.title[0]) {
@@ -174,10 +174,10 @@ static int judge_until_done(struct intake *intake, struct wait *wait, struct err
     for (scheduler_wake_now(&intake->scheduler); scene_sleep(scene, intake->interruption_fd);) {
         scheduler_begin_turn(&intake->scheduler);
         scene_capture(scene, false);
-        int outcome = wait_judge(scene, wait, err);
+        int outcome = wait_check(scene, wait, err);
         if (outcome != WAIT_PENDING)
             return outcome;
-        pasts_keep(scene);
+        surfaces_update_caches(scene);
         scene_schedule(scene);
     }
     return error_set(err, FAULT_CANCELLED, "interrupted before the picture had settled");
@@ -211,9 +211,9 @@ static int open_next_window(struct intake *intake, struct error *err)
     return status < 0 ? status : open_view(intake, window, &params, err);
 }
 
-int intake_wait(struct intake *intake, const struct wait_terms *terms, struct error *err)
+int intake_wait(struct intake *intake, const struct wait_options *terms, struct error *err)
 {
-    struct wait wait = {.terms = *terms};
+    struct wait wait = {.options = *terms};
     for (;;) {
         int outcome = wait_on_view(intake, &wait, err);
         if (!wait_outlives_window(&wait, &intake->scene.settings->view, outcome))

@@ -36,9 +36,9 @@ void intake_close(struct intake *intake);
 /* Waits for an enum intake_event. The first is a frame: a source that has none is an error. */
 int intake_next(struct intake *intake, struct error *err);
 
-/* In place of the first frame, waits as a request does, and returns like wait_judge. The view then
+/* In place of the first frame, waits as a request does, and returns like wait_check. The view then
  * shows the picture that was judged. With --stable, a file plays in real time. */
-int intake_wait(struct intake *intake, const struct wait_terms *terms, struct error *err);
+int intake_wait(struct intake *intake, const struct wait_options *terms, struct error *err);
 
 /* Shows the frames and seconds so far on a terminal. */
 void intake_show_progress(const struct intake *intake, const char *remark);

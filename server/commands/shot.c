@@ -19,7 +19,8 @@ static int write_view(struct intake *intake, const struct picture_format *format
     return status;
 }
 
-static int await_stillness(struct intake *intake, const struct wait_terms *terms, struct error *err)
+static int await_stillness(struct intake *intake, const struct wait_options *terms,
+                           struct error *err)
 {
     int outcome = intake_wait(intake, terms, err);
     if (outcome == WAIT_TIMED_OUT)
@@ -34,7 +35,7 @@ int command_shot(const struct invocation *call, struct error *err)
     int status =
         picture_format_choose(&format, settings->output ? settings->output : "", settings, err);
     if (status >= 0)
-        status = ignored_check_rects_only(&settings->wait.judge.ignored, err);
+        status = ignored_check_rects_only(&settings->wait.change.ignored, err);
     if (status < 0)
         return status;
 

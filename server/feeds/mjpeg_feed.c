@@ -40,7 +40,7 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
     uint64_t version = feed->view->view.version;
     if (mjpeg->unsent || mjpeg->version == version)
         return 0;
-    struct file_order order = {FILE_JPEG, mjpeg->options.quality, .pool = feed->feeds->pool};
+    struct file_request order = {FILE_JPEG, mjpeg->options.quality, .pool = feed->feeds->pool};
     int status = view_file_get(feed->feeds->scene, feed->view, &order, &mjpeg->unsent, err);
     if (status > 0) {
         mjpeg->version = version;

@@ -7,9 +7,9 @@
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
 
-static int read_input(struct request *request, struct input_terms *terms, struct error *err)
+static int read_input(struct request *request, struct input_options *terms, struct error *err)
 {
-    *terms = (struct input_terms){.marks = true};
+    *terms = (struct input_options){.marks = true};
     if (parameter_int(request, "lease", LEASE_MIN_MS, LEASE_MAX_MS, &terms->lease_ms, err) < 0 ||
         value_bool("mark", request_parameter(request, "mark"), &terms->marks, err) < 0)
         return FAULT_INVALID;
@@ -19,7 +19,7 @@ static int read_input(struct request *request, struct input_terms *terms, struct
 int control_start_input(struct request *request, struct error *err)
 {
     struct view_params view;
-    struct input_terms terms = {0};
+    struct input_options terms = {0};
     int status = parameters_read_view(request, false, &view, err);
     if (status >= 0)
         status = read_input(request, &terms, err);
@@ -32,8 +32,8 @@ int control_start_input(struct request *request, struct error *err)
 static int start_reaction(struct request *request, enum file_format format, int quality,
                           struct error *err)
 {
-    struct look_terms look = {.wait = wait_for_reaction()};
-    struct input_terms terms = {0};
+    struct picture_request look = {.wait = wait_for_reaction()};
+    struct input_options terms = {0};
     int status = parameters_read_reaction(request, &look, err);
     if (status >= 0)
         status = read_input(request, &terms, err);

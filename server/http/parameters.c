@@ -72,9 +72,9 @@ static int read_ignored(struct request *request, struct ignored *ignored, struct
 }
 
 /* Over the defaults that `terms` holds. */
-static int read_judgement(struct request *request, struct wait_terms *terms, struct error *err)
+static int read_judgement(struct request *request, struct wait_options *terms, struct error *err)
 {
-    struct judge_terms *judge = &terms->judge;
+    struct change_options *judge = &terms->change;
     if (parameter_int(request, "stable", 0, WAIT_MAX_MS, &judge->stable_ms, err) < 0 ||
         parameter_int(request, "tolerance", 0, PICTURE_MAX_PIXELS, &judge->tolerance, err) < 0 ||
         read_ignored(request, &judge->ignored, err) < 0 ||
@@ -85,27 +85,30 @@ static int read_judgement(struct request *request, struct wait_terms *terms, str
     return 0;
 }
 
-static int read_view_and_wait(struct request *request, struct look_terms *look, struct error *err)
+static int read_view_and_wait(struct request *request, struct picture_request *look,
+                              struct error *err)
 {
     int status = parameters_read_view(request, false, &look->view, err);
     if (status < 0)
         return status;
-    look->wait = (struct wait_terms){.timeout_ms = WAIT_DEFAULT_TIMEOUT_MS,
-                                     .has_after = request_parameter(request, "after"),
-                                     .has_stable = request_parameter(request, "stable")};
+    look->wait = (struct wait_options){.timeout_ms = WAIT_DEFAULT_TIMEOUT_MS,
+                                       .has_after = request_parameter(request, "after"),
+                                       .has_stable = request_parameter(request, "stable")};
     /* With no other condition, it is a wait for the window alone. */
     look->wait.has_stable |= look->view.title[0] && request_parameter(request, "timeout");
     status = parameter_u64(request, "after", &look->wait.after, err);
     return status < 0 ? status : read_judgement(request, &look->wait, err);
 }
 
-int parameters_read_look(struct request *request, struct look_terms *look, struct error *err)
+int parameters_read_picture(struct request *request, struct picture_request *look,
+                            struct error *err)
 {
     int status = read_view_and_wait(request, look, err);
-    return status < 0 ? status : ignored_check_rects_only(&look->wait.judge.ignored, err);
+    return status < 0 ? status : ignored_check_rects_only(&look->wait.change.ignored, err);
 }
 
-int parameters_read_reaction(struct request *request, struct look_terms *look, struct error *err)
+int parameters_read_reaction(struct request *request, struct picture_request *look,
+                             struct error *err)
 {
     int status = parameters_read_view(request, false, &look->view, err);
     if (status >= 0)
@@ -113,14 +116,14 @@ int parameters_read_reaction(struct request *request, struct look_terms *look, s
     if (status >= 0)
         status = read_judgement(request, &look->wait, err);
     /* That is how to ask for no wait at all. */
-    if (look->wait.react_ms == 0 && look->wait.judge.stable_ms == 0 &&
+    if (look->wait.react_ms == 0 && look->wait.change.stable_ms == 0 &&
         !request_parameter(request, "idle"))
         look->wait.idle = false;
-    return status < 0 ? status : ignored_check_rects_only(&look->wait.judge.ignored, err);
+    return status < 0 ? status : ignored_check_rects_only(&look->wait.change.ignored, err);
 }
 
-int parameters_read_diff(struct request *request, struct look_terms *look, struct diff_terms *terms,
-                         struct error *err)
+int parameters_read_diff(struct request *request, struct picture_request *look,
+                         struct diff_options *terms, struct error *err)
 {
     static const char *const goals[] = {"match", NULL};
     int goal, status = read_view_and_wait(request, look, err);
@@ -142,9 +145,9 @@ static int parameter_time(struct request *request, const char *name, int64_t *ou
     return value_time(name, request_parameter(request, name), out_us, err);
 }
 
-int parameters_read_clip(struct request *request, struct clip_terms *terms, struct error *err)
+int parameters_read_clip(struct request *request, struct clip_range *terms, struct error *err)
 {
-    *terms = (struct clip_terms){CLIP_TERM_ABSENT, CLIP_TERM_ABSENT, CLIP_TERM_ABSENT};
+    *terms = (struct clip_range){CLIP_ABSENT, CLIP_ABSENT, CLIP_ABSENT};
     double seconds = 0;
     if (parameter_time(request, "from", &terms->from_us, err) < 0 ||
         parameter_time(request, "to", &terms->to_us, err) < 0 ||
@@ -153,7 +156,7 @@ int parameters_read_clip(struct request *request, struct clip_terms *terms, stru
         return FAULT_INVALID;
     if (seconds > 0)
         terms->length_us = (int64_t)(seconds * US_PER_S);
-    if (terms->from_us == CLIP_TERM_ABSENT || terms->to_us == CLIP_TERM_ABSENT)
+    if (terms->from_us == CLIP_ABSENT || terms->to_us == CLIP_ABSENT)
         return 0;
     if (seconds > 0)
         return error_set(err, FAULT_INVALID, "give at most two of from, to and seconds");

@@ -12,8 +12,8 @@ int pictures_start_png(struct request *request, struct error *err)
     enum file_format format;
     if (parameters_read_compression(request, &format, err) < 0)
         return FAULT_INVALID;
-    struct look_terms look;
-    int status = parameters_read_look(request, &look, err);
+    struct picture_request look;
+    int status = parameters_read_picture(request, &look, err);
     return status < 0 ? status : request_submit(request, snapshot_job_new(&look, format, 0), err);
 }
 
@@ -22,16 +22,16 @@ int pictures_start_jpeg(struct request *request, struct error *err)
     int quality;
     if (parameters_read_quality(request, &quality, err) < 0)
         return FAULT_INVALID;
-    struct look_terms look;
-    int status = parameters_read_look(request, &look, err);
+    struct picture_request look;
+    int status = parameters_read_picture(request, &look, err);
     return status < 0 ? status
                       : request_submit(request, snapshot_job_new(&look, FILE_JPEG, quality), err);
 }
 
 int pictures_start_changes(struct request *request, struct error *err)
 {
-    struct look_terms look;
-    int status = parameters_read_look(request, &look, err);
+    struct picture_request look;
+    int status = parameters_read_picture(request, &look, err);
     if (status < 0)
         return status;
     uint64_t since = look.wait.after;
@@ -40,21 +40,21 @@ int pictures_start_changes(struct request *request, struct error *err)
     return request_submit(request, changes_job_new(&look, since), err);
 }
 
-static int start_diff(struct request *request, struct diff_order order, struct error *err)
+static int start_diff(struct request *request, struct diff_job_options order, struct error *err)
 {
     if (request->body.size == 0)
         return error_set(
             err, FAULT_INVALID,
             "the body is empty: send a baseline PNG, as curl --data-binary @FILE does");
     order.baseline_png = &request->body;
-    struct look_terms look;
-    int status = parameters_read_diff(request, &look, &order.terms, err);
+    struct picture_request look;
+    int status = parameters_read_diff(request, &look, &order.options, err);
     return status < 0 ? status : request_submit(request, diff_job_new(&look, &order), err);
 }
 
 int pictures_start_diff(struct request *request, struct error *err)
 {
-    return start_diff(request, (struct diff_order){0}, err);
+    return start_diff(request, (struct diff_job_options){0}, err);
 }
 
 int pictures_start_diff_png(struct request *request, struct error *err)
@@ -62,11 +62,13 @@ int pictures_start_diff_png(struct request *request, struct error *err)
     int mode = DIFF_ABSOLUTE;
     if (parameter_choice(request, "mode", diff_mode_names, &mode, err) < 0)
         return FAULT_INVALID;
-    return start_diff(request, (struct diff_order){.terms.mode = mode, .as_picture = true}, err);
+    return start_diff(request, (struct diff_job_options){.options.mode = mode, .as_picture = true},
+                      err);
 }
 
 static int start_colours(struct request *request,
-                         struct job *(*job_new)(const struct look_terms *, struct segment_limits),
+                         struct job *(*job_new)(const struct picture_request *,
+                                                struct segment_limits),
                          struct error *err)
 {
     struct segment_limits limits = {DEFAULT_DARK_BELOW, DEFAULT_NEUTRAL_BELOW};
@@ -74,8 +76,8 @@ static int start_colours(struct request *request,
     if (parameter_int(request, "dark_below", 0, most, &limits.dark_below, err) < 0 ||
         parameter_int(request, "neutral_below", 0, most, &limits.neutral_below, err) < 0)
         return FAULT_INVALID;
-    struct look_terms look;
-    int status = parameters_read_look(request, &look, err);
+    struct picture_request look;
+    int status = parameters_read_picture(request, &look, err);
     return status < 0 ? status : request_submit(request, job_new(&look, limits), err);
 }
 

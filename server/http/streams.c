@@ -73,7 +73,7 @@ int streams_start_mjpeg(struct request *request, struct error *err)
 
 int streams_start_replay(struct request *request, struct error *err)
 {
-    struct clip_terms terms;
+    struct clip_range terms;
     int status = parameters_read_clip(request, &terms, err);
     int gzip = status < 0 ? status : choose_gzip(request, err);
     return gzip < 0 ? gzip : request_submit(request, replay_job_new(terms, gzip), err);
@@ -81,7 +81,7 @@ int streams_start_replay(struct request *request, struct error *err)
 
 int streams_start_replay_page(struct request *request, struct error *err)
 {
-    struct clip_terms terms;
+    struct clip_range terms;
     int status = parameters_read_clip(request, &terms, err);
     if (status < 0)
         return status;

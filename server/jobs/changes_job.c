@@ -1,9 +1,9 @@
 /* Where the view has changed. */
 #include "server/api/report.h"
-#include "server/jobs/look.h"
+#include "server/jobs/view_job.h"
 
 struct changes_job {
-    struct look look;
+    struct view_job view_job;
     uint64_t since;
 };
 
@@ -41,13 +41,13 @@ static json_t *rects_json(const struct tile_set *tiles)
     return rects;
 }
 
-static int answer(struct look *look, struct error *err)
+static int answer(struct view_job *view_job, struct error *err)
 {
-    struct job *job = &look->job;
+    struct job *job = &view_job->job;
     struct tile_set tiles = {0};
-    int status = past_changed_tiles(&job->shared->past, &look->view->view,
-                                    ((struct changes_job *)look)->since,
-                                    &look->wait.terms.judge.ignored, &tiles, err);
+    int status = frame_cache_changed_tiles(&job->shared->cache, &view_job->view->view,
+                                           ((struct changes_job *)view_job)->since,
+                                           &view_job->wait.options.change.ignored, &tiles, err);
     if (status == 0)
         status =
             job_give_json(job,
@@ -58,14 +58,14 @@ static int answer(struct look *look, struct error *err)
     return status;
 }
 
-struct job *changes_job_new(const struct look_terms *look, uint64_t since)
+struct job *changes_job_new(const struct picture_request *view_job, uint64_t since)
 {
-    static const struct look_kind kind = {.answer = answer};
-    struct changes_job *changes = look_new(&kind, sizeof *changes, look);
+    static const struct view_job_ops kind = {.answer = answer};
+    struct changes_job *changes = view_job_new(&kind, sizeof *changes, view_job);
     if (!changes)
         return NULL;
-    changes->look.job.params.shape.cursor = false; /* the pointer is no change */
-    changes->look.wait.terms.judge.awaits_any_change = true;
+    changes->view_job.job.params.shape.cursor = false; /* the pointer is no change */
+    changes->view_job.wait.options.change.awaits_any_change = true;
     changes->since = since;
-    return &changes->look.job;
+    return &changes->view_job.job;
 }

@@ -5,20 +5,20 @@
 
 struct clipboard_job {
     struct job job;
-    struct errand errand;
+    struct queued_input input;
 };
 
 static int start(struct job *job, struct error *err)
 {
     (void)err;
-    job->answer.text = &job->errand->task.text;
-    errand_start(job);
+    job->answer.text = &job->input->task.text;
+    input_queue_start(job);
     return 1;
 }
 
 static bool has_read(const struct job *job)
 {
-    return job->errand->task.kind == DRIVER_READ_CLIPBOARD;
+    return job->input->task.kind == DRIVER_READ_CLIPBOARD;
 }
 
 /* A guess at the charset could give other letters than were copied. */
@@ -32,7 +32,7 @@ static int check_text(struct job *job, struct error *err)
 
 static struct job *clipboard_job_new(enum driver_task_kind task_kind, enum selection selection)
 {
-    static const struct step steps[] = {{errand_await_turn, NULL},
+    static const struct step steps[] = {{input_queue_await_turn, NULL},
                                         {start, NULL},
                                         {job_await_worker, NULL},
                                         {check_text, has_read},
@@ -41,9 +41,9 @@ static struct job *clipboard_job_new(enum driver_task_kind task_kind, enum selec
     struct clipboard_job *own = job_new(&kind, sizeof *own);
     if (!own)
         return NULL;
-    own->errand.task.kind = task_kind;
-    own->errand.task.selection = selection;
-    own->job.errand = &own->errand;
+    own->input.task.kind = task_kind;
+    own->input.task.selection = selection;
+    own->job.input = &own->input;
     return &own->job;
 }
 
@@ -55,7 +55,7 @@ struct job *clipboard_read_job_new(enum selection selection)
 struct job *clipboard_write_job_new(enum selection selection, const void *text, size_t size)
 {
     struct job *job = clipboard_job_new(DRIVER_WRITE_CLIPBOARD, selection);
-    if (!job || bytes_append(&job->errand->task.text, text, size, &job->answer.error) < 0) {
+    if (!job || bytes_append(&job->input->task.text, text, size, &job->answer.error) < 0) {
         job_free(job);
         return NULL;
     }

@@ -1,15 +1,15 @@
 /* Where a view lies on the screen, and its size. */
-#include "server/jobs/look.h"
+#include "server/jobs/view_job.h"
 
-static int answer(struct look *look, struct error *err)
+static int answer(struct view_job *view_job, struct error *err)
 {
-    (void)look;
+    (void)view_job;
     (void)err;
     return 1;
 }
 
 struct job *facts_job_new(const struct view_params *view)
 {
-    static const struct look_kind kind = {.answer = answer};
-    return look_new(&kind, sizeof(struct look), &(struct look_terms){.view = *view});
+    static const struct view_job_ops kind = {.answer = answer};
+    return view_job_new(&kind, sizeof(struct view_job), &(struct picture_request){.view = *view});
 }

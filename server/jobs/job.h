@@ -45,29 +45,31 @@ const struct answer *job_answer(const struct job *job);
 void job_free(struct job *job);
 
 /* Which picture a job is about, and when to take it. */
-struct look_terms {
+struct picture_request {
     struct view_params view;
-    struct wait_terms wait;
+    struct wait_options wait;
 };
 
-struct diff_order {
+struct diff_job_options {
     const struct bytes *baseline_png; /* it must outlive the job */
-    struct diff_terms terms;          /* but for what is ignored, which the look's wait says */
+    struct diff_options options;      /* but for what is ignored, which the look's wait says */
     bool as_picture;
 };
 
-struct input_terms {
+struct input_options {
     struct batch batch;
     int lease_ms; /* 0 for none */
     bool marks;
 };
 
 /* Each kind is in a file of its own. They give NULL if memory runs out. */
-struct job *snapshot_job_new(const struct look_terms *look, enum file_format format, int quality);
-struct job *histogram_job_new(const struct look_terms *look, struct segment_limits limits);
-struct job *segments_job_new(const struct look_terms *look, struct segment_limits limits);
-struct job *changes_job_new(const struct look_terms *look, uint64_t since);
-struct job *diff_job_new(const struct look_terms *look, const struct diff_order *order);
+struct job *snapshot_job_new(const struct picture_request *view_job, enum file_format format,
+                             int quality);
+struct job *histogram_job_new(const struct picture_request *view_job, struct segment_limits limits);
+struct job *segments_job_new(const struct picture_request *view_job, struct segment_limits limits);
+struct job *changes_job_new(const struct picture_request *view_job, uint64_t since);
+struct job *diff_job_new(const struct picture_request *view_job,
+                         const struct diff_job_options *extra);
 struct job *screen_job_new(void);
 /* `estimator` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
@@ -75,16 +77,17 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
 /* `boundary` is a constant text. */
 struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
                           bool lengths);
-struct job *replay_job_new(struct clip_terms terms, bool gzip);
+struct job *replay_job_new(struct clip_range options, bool gzip);
 /* Copies the text: UTF-8, of at most MARK_MAX_BYTES. The answer's facts have the mark's time. */
 struct job *mark_job_new(const char *text);
 /* Its answer is the facts alone. */
 struct job *facts_job_new(const struct view_params *view);
 
-/* These two take the batch out of `terms`. The second answers as a snapshot does; with no `terms`,
- * it waits for the screen to change by itself: since the wait's `after`, if it has one. */
-struct job *input_job_new(const struct view_params *view, struct input_terms *terms);
-struct job *reaction_job_new(const struct look_terms *look, struct input_terms *terms,
+/* These two take the batch out of `options`. The second answers as a snapshot does; with no
+ * `options`, it waits for the screen to change by itself: since the wait's `after`, if it has one.
+ */
+struct job *input_job_new(const struct view_params *view, struct input_options *options);
+struct job *reaction_job_new(const struct picture_request *view_job, struct input_options *options,
                              enum file_format format, int quality);
 struct job *clipboard_read_job_new(enum selection selection);
 /* Copies the text. SELECTION_COUNT stands for all. */

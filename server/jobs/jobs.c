@@ -6,23 +6,23 @@ int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struc
     int wake_fd = scene->scheduler->wake_fd, status = pool_new(&jobs->pool, wake_fd, err);
     if (status < 0 || !scene->settings->control)
         return status;
-    return errands_open(&jobs->errands, scene->source, scene->settings->display, wake_fd, err);
+    return input_queue_open(&jobs->queue, scene->source, scene->settings->display, wake_fd, err);
 }
 
 void jobs_close(struct jobs *jobs)
 {
-    errands_close(&jobs->errands);
+    input_queue_close(&jobs->queue);
     pool_free(jobs->pool);
 }
 
 static void finish(struct job *job, int status)
 {
-    if (job->kind->let_go)
-        job->kind->let_go(job);
-    if (job->errand)
-        errands_leave(&job->room->errands, job);
+    if (job->kind->release)
+        job->kind->release(job);
+    if (job->input)
+        input_queue_leave(&job->jobs->queue, job);
     if (job->shared)
-        surfaces_let_go(job->room->scene, job->shared);
+        surfaces_release(job->jobs->scene, job->shared);
     job->answer.status = status < 0 ? status : 0;
     job->caller.wake(job->caller.context);
 }
@@ -37,11 +37,11 @@ bool jobs_admit(struct jobs *jobs, struct job *arrivals)
         struct job *job = arrivals;
         arrivals = job->next;
         job->next = NULL;
-        job->room = jobs;
+        job->jobs = jobs;
         job->shared = surfaces_hold(jobs->scene, job->params.window);
         int status = job->shared ? 0 : error_no_memory(&job->answer.error);
-        if (status == 0 && job->errand)
-            status = errands_join(&jobs->errands, job, &job->answer.error);
+        if (status == 0 && job->input)
+            status = input_queue_join(&jobs->queue, job, &job->answer.error);
         if (status < 0) {
             finish(job, status);
             continue;
@@ -58,7 +58,7 @@ bool jobs_admit(struct jobs *jobs, struct job *arrivals)
 /* Returns like a step. A job that has begun its heavy work in this turn may go on with it. */
 static int run(struct job *job, bool *passed_over)
 {
-    struct scene *scene = job->room->scene;
+    struct scene *scene = job->jobs->scene;
     bool may_work = false;
     for (const struct step *step = job->kind->steps + job->step; step->run; step++) {
         if (!surfaces_freshen(job->shared, job->fresh_us))
@@ -79,7 +79,7 @@ static int run(struct job *job, bool *passed_over)
 
 void jobs_run(struct jobs *jobs)
 {
-    errands_collect(&jobs->errands);
+    input_queue_collect(&jobs->queue);
     struct job **link = &jobs->list, **first_passed = NULL;
     while (*link && !jobs->scene->engine->broken) {
         struct job *job = *link;
@@ -108,7 +108,7 @@ void jobs_run(struct jobs *jobs)
 
 void jobs_cancel(struct jobs *jobs, const struct error *reason)
 {
-    errands_close(&jobs->errands);
+    input_queue_close(&jobs->queue);
     for (struct job **link = &jobs->list; *link;) {
         struct job *job = *link;
         if (job->with_worker) {

@@ -26,8 +26,8 @@ void job_free(struct job *job)
         answer->body->close(answer->body);
     picture_file_unref(&answer->file);
     json_decref(answer->json);
-    if (job->errand)
-        driver_task_free(&job->errand->task);
+    if (job->input)
+        driver_task_free(&job->input->task);
     if (job->admitted_to)
         budget_leave_slot(job->admitted_to, job->slot);
     free(job);
@@ -46,7 +46,7 @@ bool job_must_find_window(const struct job *job)
 
 int job_find_window(struct job *job, struct error *err)
 {
-    struct scene *scene = job->room->scene;
+    struct scene *scene = job->jobs->scene;
     uint32_t window;
     int status = windows_find(scene, &job->params, &window, err);
     if (status < 0 || window == job->shared->window)
@@ -54,7 +54,7 @@ int job_find_window(struct job *job, struct error *err)
     struct shared_surface *shared = surfaces_hold(scene, window);
     if (!shared)
         return error_no_memory(err);
-    surfaces_let_go(scene, job->shared);
+    surfaces_release(scene, job->shared);
     job->shared = shared;
     return 1;
 }
@@ -71,7 +71,7 @@ void job_delegate(struct job *job, int (*work)(struct job *job, struct error *er
     job->work = work;
     job->task = (struct task){work_on, .context = job};
     job->with_worker = true;
-    pool_submit(job->room->pool, &job->task);
+    pool_submit(job->jobs->pool, &job->task);
 }
 
 int job_await_worker(struct job *job, struct error *err)
@@ -91,7 +91,7 @@ int job_give_json(struct job *job, json_t *json, struct error *err)
 int job_give_png(struct job *job, int status, struct bytes *png, struct error *err)
 {
     struct picture_file *file =
-        status < 0 ? NULL : picture_file_new(FILE_PNG, &job->room->scene->budget->replies);
+        status < 0 ? NULL : picture_file_new(FILE_PNG, &job->jobs->scene->budget->replies);
     if (!file) {
         bytes_free(png);
         return status < 0 ? status : error_no_memory(err);

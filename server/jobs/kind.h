@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/feeds/feeds.h"
-#include "server/jobs/errands.h"
+#include "server/jobs/input_queue.h"
 #include "server/jobs/job.h"
 
 /* The state of this folder. */
@@ -10,7 +10,7 @@ struct jobs {
     struct scene *scene;
     struct feeds *feeds;
     struct pool *pool;
-    struct errands errands;
+    struct input_queue queue;
     struct job *list; /* in the order of their turns */
 };
 
@@ -18,8 +18,8 @@ struct jobs {
 struct job {
     /* Its kind sets these. */
     const struct job_kind *kind;
-    struct view_params params; /* zeroed if it is about no view */
-    struct errand *errand;     /* if it needs the mouse, the keyboard or the clipboard */
+    struct view_params params;  /* zeroed if it is about no view */
+    struct queued_input *input; /* if it needs the mouse, the keyboard or the clipboard */
     enum slot slot;
 
     /* The loop sets these as it takes the job. */
@@ -28,7 +28,7 @@ struct job {
     int64_t submitted_us;
 
     struct job *next;
-    struct jobs *room;
+    struct jobs *jobs;
     struct shared_surface *shared;
     int64_t fresh_us; /* no step runs until the surface holds all that was drawn by then */
     int step;
@@ -52,7 +52,7 @@ struct job_kind {
     /* Either may be NULL. The first frees what is on the engine; the second, at the job's end, all
      * that it holds of the loop's. */
     void (*drop_engine)(struct job *job);
-    void (*let_go)(struct job *job);
+    void (*release)(struct job *job);
 };
 
 /* A zeroed struct of that size. NULL if memory runs out. */

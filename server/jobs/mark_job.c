@@ -12,7 +12,7 @@ struct mark_job {
 static int publish(struct job *job, struct error *err)
 {
     int64_t time_us = job->answer.facts.time_us = clock_now_us();
-    int status = feeds_mark(job->room->feeds, time_us, ((struct mark_job *)job)->text, err);
+    int status = feeds_mark(job->jobs->feeds, time_us, ((struct mark_job *)job)->text, err);
     return status < 0 ? status : 1;
 }
 

@@ -14,8 +14,8 @@ struct reaction_job {
 /* Which programs are busy anyway can be told only before the actions. */
 static void watch_programs(struct reaction_job *own)
 {
-    struct job *job = &own->snapshot.look.job;
-    struct scene *scene = job->room->scene;
+    struct job *job = &own->snapshot.view_job.job;
+    struct scene *scene = job->jobs->scene;
     if (!own->watched_us)
         own->watched_us = scene->scheduler->now_us;
     own->knows_programs = idle_find_restless(scene, own->watched_us);
@@ -33,37 +33,37 @@ static bool ends_in_typing(const struct batch *batch)
            last->text[last->text_length - 1] != XKB_KEY_Return;
 }
 
-static int act(struct look *look, struct error *err)
+static int act(struct view_job *view_job, struct error *err)
 {
-    struct reaction_job *own = (struct reaction_job *)look;
-    if (look->job.errand && look->wait.terms.idle && !own->knows_programs) {
+    struct reaction_job *own = (struct reaction_job *)view_job;
+    if (view_job->job.input && view_job->wait.options.idle && !own->knows_programs) {
         watch_programs(own);
         return 0;
     }
-    look->wait.idle.follows_actions = look->job.errand;
-    look->wait.follows_typing = ends_in_typing(&own->input.errand.task.batch);
-    int status = wait_expect_reaction(look->job.room->scene, &look->wait, err);
-    if (status < 0 || !look->job.errand)
+    view_job->wait.idle.follows_actions = view_job->job.input;
+    view_job->wait.follows_typing = ends_in_typing(&own->input.input.task.batch);
+    int status = wait_expect_reaction(view_job->job.jobs->scene, &view_job->wait, err);
+    if (status < 0 || !view_job->job.input)
         return status < 0 ? status : 1;
-    return input_start(&own->input, &look->job, err);
+    return input_start(&own->input, &view_job->job, err);
 }
 
 static void start_waiting(struct job *job)
 {
-    wait_count_from(&((struct look *)job)->wait, clock_now_us());
+    wait_count_from(&((struct view_job *)job)->wait, clock_now_us());
 }
 
-struct job *reaction_job_new(const struct look_terms *look, struct input_terms *terms,
+struct job *reaction_job_new(const struct picture_request *view_job, struct input_options *options,
                              enum file_format format, int quality)
 {
-    static const struct look_kind kind = {.prepare = act, .answer = snapshot_answer};
-    struct reaction_job *own = look_new(&kind, sizeof *own, look);
+    static const struct view_job_ops kind = {.prepare = act, .answer = snapshot_answer};
+    struct reaction_job *own = view_job_new(&kind, sizeof *own, view_job);
     if (!own)
         return NULL;
-    struct job *job = &own->snapshot.look.job;
+    struct job *job = &own->snapshot.view_job.job;
     snapshot_init(&own->snapshot, format, quality);
-    if (terms)
-        input_init(&own->input, job, terms);
-    own->input.errand.after = start_waiting;
+    if (options)
+        input_init(&own->input, job, options);
+    own->input.input.after = start_waiting;
     return job;
 }

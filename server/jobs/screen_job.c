@@ -13,7 +13,7 @@ static json_t *with_place(json_t *json, struct rect place)
 
 static int answer(struct job *job, struct error *err)
 {
-    const struct scene *scene = job->room->scene;
+    const struct scene *scene = job->jobs->scene;
     const struct screen_layout *layout;
     int status = source_describe(scene->source, &layout, err);
     if (status < 0)

@@ -3,31 +3,32 @@
 #include "server/scene/png_prefetch.h"
 #include "server/scene/view_files.h"
 
-int snapshot_answer(struct look *look, struct error *err)
+int snapshot_answer(struct view_job *view_job, struct error *err)
 {
-    const struct snapshot_job *snapshot = (struct snapshot_job *)look;
-    const struct jobs *room = look->job.room;
+    const struct snapshot_job *snapshot = (struct snapshot_job *)view_job;
+    const struct jobs *jobs = view_job->job.jobs;
     if (snapshot->format == FILE_PNG)
-        png_prefetch_grant(look->view);
-    struct file_order order = {snapshot->format, snapshot->quality, room->pool,
-                               .now = wait_is_asked(&look->wait.terms)};
-    return view_file_get(room->scene, look->view, &order, &look->job.answer.file, err);
+        png_prefetch_grant(view_job->view);
+    struct file_request extra = {snapshot->format, snapshot->quality, jobs->pool,
+                                 .now = wait_is_asked(&view_job->wait.options)};
+    return view_file_get(jobs->scene, view_job->view, &extra, &view_job->job.answer.file, err);
 }
 
 void snapshot_init(struct snapshot_job *snapshot, enum file_format format, int quality)
 {
-    snapshot->look.makes_file = true;
-    snapshot->look.needs_worker = format != FILE_PNG;
+    snapshot->view_job.makes_file = true;
+    snapshot->view_job.needs_worker = format != FILE_PNG;
     snapshot->format = format;
     snapshot->quality = format == FILE_JPEG ? quality : 0;
 }
 
-struct job *snapshot_job_new(const struct look_terms *look, enum file_format format, int quality)
+struct job *snapshot_job_new(const struct picture_request *view_job, enum file_format format,
+                             int quality)
 {
-    static const struct look_kind kind = {.answer = snapshot_answer};
-    struct snapshot_job *snapshot = look_new(&kind, sizeof *snapshot, look);
+    static const struct view_job_ops kind = {.answer = snapshot_answer};
+    struct snapshot_job *snapshot = view_job_new(&kind, sizeof *snapshot, view_job);
     if (!snapshot)
         return NULL;
     snapshot_init(snapshot, format, quality);
-    return &snapshot->look.job;
+    return &snapshot->view_job.job;
 }

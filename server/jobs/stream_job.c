@@ -1,9 +1,9 @@
 /* Joins a client to the feed of a view. */
 #include "server/feeds/feeds.h"
-#include "server/jobs/look.h"
+#include "server/jobs/view_job.h"
 
 struct stream_job {
-    struct look look;
+    struct view_job view_job;
     const struct feed_kind *feed_kind;
     union {
         struct tile_options tiles;
@@ -12,23 +12,23 @@ struct stream_job {
     struct subscription subscription;
 };
 
-static int answer(struct look *look, struct error *err)
+static int answer(struct view_job *view_job, struct error *err)
 {
-    struct stream_job *stream = (struct stream_job *)look;
-    struct job *job = &look->job;
-    struct feed_spec spec = {stream->feed_kind, &stream->options, look->view, job->params.fps};
+    struct stream_job *stream = (struct stream_job *)view_job;
+    struct job *job = &view_job->job;
+    struct feed_spec spec = {stream->feed_kind, &stream->options, view_job->view, job->params.fps};
     stream->subscription.caller = job->caller;
-    int status = feeds_join(job->room->feeds, &spec, stream->subscription, &job->answer.body, err);
+    int status = feeds_join(job->jobs->feeds, &spec, stream->subscription, &job->answer.body, err);
     return status < 0 ? status : 1;
 }
 
 static struct stream_job *make(const struct feed_kind *feed_kind, const struct view_params *view)
 {
-    static const struct look_kind kind = {.answer = answer};
+    static const struct view_job_ops kind = {.answer = answer};
     struct stream_job *stream =
-        look_new(&kind, sizeof *stream, &(struct look_terms){.view = *view});
+        view_job_new(&kind, sizeof *stream, &(struct picture_request){.view = *view});
     if (stream) {
-        stream->look.job.slot = SLOT_STREAM;
+        stream->view_job.job.slot = SLOT_STREAM;
         stream->feed_kind = feed_kind;
     }
     return stream;
@@ -43,7 +43,7 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
     stream->subscription.form = gzip ? FORM_GZIP : FORM_PLAIN;
     stream->subscription.wants_stats = wants_stats;
     stream->subscription.pacing = (struct pacing){estimator, drafts};
-    return &stream->look.job;
+    return &stream->view_job.job;
 }
 
 struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
@@ -53,5 +53,5 @@ struct job *mjpeg_job_new(const struct view_params *view, int quality, const cha
     if (!stream)
         return NULL;
     stream->options.mjpeg = (struct mjpeg_options){quality, boundary, lengths};
-    return &stream->look.job;
+    return &stream->view_job.job;
 }

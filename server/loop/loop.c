@@ -6,13 +6,13 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "server/loop/rooms.h"
+#include "server/loop/pipeline.h"
 
 #define IDLE_AFTER_US (10 * US_PER_S)
 
 struct loop {
     struct budget budget;
-    struct rooms rooms;
+    struct pipeline pipeline;
     pthread_t thread;
     int stop_fd;
     int status;
@@ -27,15 +27,15 @@ struct loop {
 
 static struct job *take_inbox(struct loop *loop, bool for_good)
 {
-    struct rooms *rooms = &loop->rooms;
+    struct pipeline *pipeline = &loop->pipeline;
     pthread_mutex_lock(&loop->lock);
     struct job *arrivals = loop->inbox;
     loop->inbox = NULL;
     loop->inbox_end = &loop->inbox;
     loop->ended = for_good;
-    if (rooms->feeds.list || rooms->jobs.list)
+    if (pipeline->feeds.list || pipeline->jobs.list)
         loop->touched_us = clock_now_us();
-    rooms->scene.idle = clock_now_us() > loop->touched_us + IDLE_AFTER_US;
+    pipeline->scene.idle = clock_now_us() > loop->touched_us + IDLE_AFTER_US;
     pthread_mutex_unlock(&loop->lock);
     return arrivals;
 }
@@ -44,26 +44,26 @@ static void *run(void *context)
 {
     struct loop *loop = context;
     pthread_setname_np(pthread_self(), "tilecast-loop");
-    while (loop->status >= 0 && scene_sleep(&loop->rooms.scene, loop->stop_fd))
-        loop->status = rooms_turn(&loop->rooms, take_inbox(loop, false), &loop->error);
-    loop->ended_whole = rooms_end(&loop->rooms, take_inbox(loop, true));
+    while (loop->status >= 0 && scene_sleep(&loop->pipeline.scene, loop->stop_fd))
+        loop->status = pipeline_turn(&loop->pipeline, take_inbox(loop, false), &loop->error);
+    loop->ended_whole = pipeline_end(&loop->pipeline, take_inbox(loop, true));
     return NULL;
 }
 
 static int open_and_run(struct loop *loop, struct error *err)
 {
-    struct rooms *rooms = &loop->rooms;
-    if (rooms->scheduler.wake_fd < 0)
+    struct pipeline *pipeline = &loop->pipeline;
+    if (pipeline->scheduler.wake_fd < 0)
         return error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files");
-    if (!rooms->scene.stats)
+    if (!pipeline->scene.stats)
         return error_no_memory(err);
-    int status = rooms_open(rooms, loop->stop_fd, err);
+    int status = pipeline_open(pipeline, loop->stop_fd, err);
     if (status < 0)
         return status;
-    status = rooms->scene.settings->listens_first ? 0 : rooms_turn(rooms, NULL, err);
+    status = pipeline->scene.settings->listens_first ? 0 : pipeline_turn(pipeline, NULL, err);
     if (status < 0)
         return status;
-    rooms_announce(rooms);
+    pipeline_announce(pipeline);
     int failure = pthread_create(&loop->thread, NULL, run, loop);
     return failure ? error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure))
                    : 0;
@@ -76,8 +76,8 @@ int loop_start(struct loop **out, const struct settings *settings, int stop_fd, 
         return error_no_memory(err);
     *loop = (struct loop){
         .budget.max_clients = settings->max_clients,
-        .rooms.scene = {settings, .budget = &loop->budget, .stats = stats_new(&loop->budget)},
-        .rooms.scheduler.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .pipeline.scene = {settings, .budget = &loop->budget, .stats = stats_new(&loop->budget)},
+        .pipeline.scheduler.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .stop_fd = stop_fd,
         .inbox_end = &loop->inbox,
         .touched_us = clock_now_us(),
@@ -107,17 +107,17 @@ bool loop_ended_whole(const struct loop *loop)
 
 void loop_free(struct loop *loop)
 {
-    rooms_close(&loop->rooms);
-    stats_free(loop->rooms.scene.stats);
-    if (loop->rooms.scheduler.wake_fd >= 0)
-        close(loop->rooms.scheduler.wake_fd);
+    pipeline_close(&loop->pipeline);
+    stats_free(loop->pipeline.scene.stats);
+    if (loop->pipeline.scheduler.wake_fd >= 0)
+        close(loop->pipeline.scheduler.wake_fd);
     pthread_mutex_destroy(&loop->lock);
     free(loop);
 }
 
 struct stats *loop_stats(struct loop *loop)
 {
-    return loop->rooms.scene.stats;
+    return loop->pipeline.scene.stats;
 }
 
 struct budget *loop_budget(struct loop *loop)
@@ -130,7 +130,7 @@ void loop_touch(struct loop *loop)
     pthread_mutex_lock(&loop->lock);
     int64_t now_us = clock_now_us();
     if (now_us > loop->touched_us + IDLE_AFTER_US)
-        eventfd_write(loop->rooms.scheduler.wake_fd, 1);
+        eventfd_write(loop->pipeline.scheduler.wake_fd, 1);
     loop->touched_us = now_us;
     pthread_mutex_unlock(&loop->lock);
 }
@@ -155,6 +155,6 @@ int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct
     pthread_mutex_unlock(&loop->lock);
     if (ended)
         return error_set(err, FAULT_CANCELLED, "the server is stopping");
-    eventfd_write(loop->rooms.scheduler.wake_fd, 1);
+    eventfd_write(loop->pipeline.scheduler.wake_fd, 1);
     return 0;
 }

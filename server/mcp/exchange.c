@@ -59,9 +59,9 @@ void mcp_default_view(struct view_params *view)
     shape->exact = false;
 }
 
-struct wait_terms mcp_default_wait(void)
+struct wait_options mcp_default_wait(void)
 {
-    struct wait_terms wait = wait_for_reaction();
+    struct wait_options wait = wait_for_reaction();
     wait.timeout_ms = SETTLE_TIMEOUT_MS;
     return wait;
 }

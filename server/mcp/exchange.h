@@ -10,7 +10,7 @@
 #define MCP_BATCH_MAX 32
 
 struct mcp_terms {
-    struct look_terms look;              /* the model's view, and how to wait after its actions */
+    struct picture_request look;         /* the model's view, and how to wait after its actions */
     const char *why_only_look;           /* NULL if the client may control */
     struct last_pictures *last_pictures; /* borrowed */
 };
@@ -30,7 +30,7 @@ struct mcp_exchange;
 
 /* Fills in the size and the wait that suit a model, where the view has no size. */
 void mcp_default_view(struct view_params *view);
-struct wait_terms mcp_default_wait(void);
+struct wait_options mcp_default_wait(void);
 
 /* Takes a reference to the message, which may be a batch, or NULL for one that is not JSON. It
  * borrows the texts of `headers`, which is NULL for stdio. NULL if memory runs out. */

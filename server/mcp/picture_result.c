@@ -52,7 +52,7 @@ static int try_jpeg(struct tool_call *call, struct error *err)
     if (call->jpeg_tries == COUNT_OF(jpeg_qualities))
         return picture_result_words(call, "The picture is over the 1 MB that a result may have, "
                                           "even as a JPEG: the server needs a smaller width.");
-    struct job *job = snapshot_job_new(&(struct look_terms){.view = call->shown}, FILE_JPEG,
+    struct job *job = snapshot_job_new(&(struct picture_request){.view = call->shown}, FILE_JPEG,
                                        jpeg_qualities[call->jpeg_tries++]);
     return tool_call_await(call, job, picture_result_show, err);
 }

@@ -19,7 +19,7 @@ static double number_at(const json_t *object, const char *name)
 static int take_picture(struct tool_call *call, struct view_params view, struct error *err)
 {
     call->shown = view;
-    struct job *job = snapshot_job_new(&(struct look_terms){.view = view}, FILE_PNG, 0);
+    struct job *job = snapshot_job_new(&(struct picture_request){.view = view}, FILE_PNG, 0);
     return tool_call_await(call, job, picture_result_show, err);
 }
 
@@ -76,7 +76,7 @@ int tool_zoom(struct tool_call *call, const struct answer *answer, struct error 
  */
 static int read_wait(struct tool_call *call, const char *name, int react_ms, struct error *err)
 {
-    struct wait_terms *wait = &call->terms.look.wait;
+    struct wait_options *wait = &call->terms.look.wait;
     int stable_ms = -1;
     if (argument_read_int(call->arguments, name, WAIT_LONGEST_MS, &react_ms, err) < 0 ||
         argument_read_int(call->arguments, "stable_ms", STABLE_LONGEST_MS, &stable_ms, err) < 0)
@@ -84,7 +84,7 @@ static int read_wait(struct tool_call *call, const char *name, int react_ms, str
     if (react_ms >= 0)
         wait->react_ms = react_ms;
     if (stable_ms >= 0)
-        wait->judge.stable_ms = stable_ms;
+        wait->change.stable_ms = stable_ms;
     wait->timeout_ms += max_int(react_ms, 0) + max_int(stable_ms, 0);
     call->shown = call->terms.look.view;
     return 0;
@@ -112,7 +112,7 @@ int tool_wait(struct tool_call *call, const struct answer *answer, struct error 
     double since = number_at(call->arguments, "since");
     if (since < 0 || since > 0x1p53)
         return error_set(err, FAULT_INVALID, "since must be the frame number of an earlier result");
-    struct wait_terms *wait = &call->terms.look.wait;
+    struct wait_options *wait = &call->terms.look.wait;
     wait->after = since > 0 ? (uint64_t)since : last_seq(call);
     wait->has_after = wait->after > 0;
     return tool_call_await(call, reaction_job_new(&call->terms.look, NULL, FILE_PNG, 0),
@@ -129,10 +129,10 @@ static int show_late_change(struct tool_call *call, const struct answer *answer,
 /* After actions that changed nothing, the model's last picture may still be out of date. */
 static int compare_with_last(struct tool_call *call, struct error *err)
 {
-    struct look_terms look = call->terms.look;
+    struct picture_request look = call->terms.look;
     look.wait.has_after = true;
     look.wait.after = last_seq(call);
-    look.wait.react_ms = look.wait.judge.stable_ms = 0;
+    look.wait.react_ms = look.wait.change.stable_ms = 0;
     look.wait.idle = false;
     return tool_call_await(call, reaction_job_new(&look, NULL, FILE_PNG, 0), show_late_change, err);
 }
@@ -152,7 +152,7 @@ static int show_reaction(struct tool_call *call, const struct answer *answer, st
 static int perform(struct tool_call *call, const json_t *actions, struct error *err)
 {
     /* A model may think for long between a down and its up. */
-    struct input_terms terms = {.lease_ms = LEASE_MAX_MS, .marks = true};
+    struct input_options terms = {.lease_ms = LEASE_MAX_MS, .marks = true};
     call->action_count = json_array_size(actions);
     int status = read_wait(call, "wait_ms", -1, err);
     if (status == 0)

@@ -19,8 +19,8 @@ static void add_to_commonest(uint32_t counts[256], uint32_t amount)
 }
 
 /* Whether the picture would be blank if all but every `step`th row were of the commonest colour. */
-static int judge_rows(struct engine *engine, const struct pixels *picture, int step,
-                      struct error *err)
+static int rows_are_blank(struct engine *engine, const struct pixels *picture, int step,
+                          struct error *err)
 {
     struct pixels rows = *picture;
     rows.pitch_bytes *= step;
@@ -47,9 +47,9 @@ void blank_follow(struct blank_watch *watch, struct scene *scene)
     int64_t began_us = clock_now_us();
     struct error err;
     /* A few rows are enough to prove that an ordinary screen is not blank. */
-    int blank = judge_rows(scene->engine, &surface->picture, SAMPLED_ROW_STEP, &err);
+    int blank = rows_are_blank(scene->engine, &surface->picture, SAMPLED_ROW_STEP, &err);
     if (blank > 0)
-        blank = judge_rows(scene->engine, &surface->picture, 1, &err);
+        blank = rows_are_blank(scene->engine, &surface->picture, 1, &err);
     if (blank < 0 && scene_blames_engine(scene, &err))
         return;
     int64_t rest_us = (clock_now_us() - began_us) * REST_PER_WORK;

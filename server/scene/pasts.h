@@ -5,10 +5,10 @@
 #include "server/scene/surfaces.h"
 
 /* A client is being told the surface's present number, or a wait counts from its picture. */
-void pasts_tell(struct scene *scene, struct shared_surface *shared);
+void surfaces_keep_frame(struct scene *scene, struct shared_surface *shared);
 
 /* Call it once the turn's answers are on their way, and before the next capture. */
-void pasts_keep(struct scene *scene);
+void surfaces_update_caches(struct scene *scene);
 
 /* Makes room. Returns whether there was any to make. */
-bool pasts_evict(struct scene *scene);
+bool surfaces_evict_cache(struct scene *scene);

@@ -37,7 +37,7 @@ void png_prefetch_run(struct scene *scene)
     struct error err;
     views_share(view); /* or making room could evict it */
     if (views_refresh(scene, view, &err) < 0 ||
-        view_file_get(scene, view, &(struct file_order){.format = FILE_PNG}, &file, &err) < 0)
+        view_file_get(scene, view, &(struct file_request){.format = FILE_PNG}, &file, &err) < 0)
         scene_blames_engine(scene, &err); /* any other fault is the next request's to report */
     picture_file_unref(&file);
     views_release(scene, &view);

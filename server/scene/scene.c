@@ -33,7 +33,7 @@ void scene_close(struct scene *scene)
 {
     views_free(scene);
     if (scene->root)
-        surfaces_let_go(scene, scene->root);
+        surfaces_release(scene, scene->root);
     source_close(scene->source);
     engine_close(scene->engine);
 }

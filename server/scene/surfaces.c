@@ -28,13 +28,13 @@ struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window)
     return *link;
 }
 
-void surfaces_drop_past(const struct scene *scene, struct shared_surface *shared)
+void surfaces_drop_cache(const struct scene *scene, struct shared_surface *shared)
 {
-    past_release(&shared->past, scene->engine);
-    claim_release(&shared->past_claim);
+    frame_cache_release(&shared->cache, scene->engine);
+    claim_release(&shared->cache_claim);
 }
 
-void surfaces_let_go(struct scene *scene, struct shared_surface *shared)
+void surfaces_release(struct scene *scene, struct shared_surface *shared)
 {
     if (--shared->holders > 0)
         return;
@@ -44,7 +44,7 @@ void surfaces_let_go(struct scene *scene, struct shared_surface *shared)
     *link = shared->next;
     if (shared->window != SOURCE_ROOT)
         source_forget_window(scene->source, shared->window);
-    surfaces_drop_past(scene, shared);
+    surfaces_drop_cache(scene, shared);
     if (shared->surface.engine)
         surface_release(&shared->surface);
     free(shared);
@@ -187,7 +187,7 @@ void surfaces_schedule(struct scene *scene)
 
 static void drop_engine(const struct scene *scene, struct shared_surface *shared)
 {
-    surfaces_drop_past(scene, shared);
+    surfaces_drop_cache(scene, shared);
     if (shared->surface.engine)
         surface_release(&shared->surface);
     shared->surface = (struct surface){0};

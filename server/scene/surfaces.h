@@ -1,7 +1,7 @@
 /* Keeps the surfaces of the screen and of the followed windows up to date. */
 #pragma once
 
-#include "lib/past.h"
+#include "lib/frame_cache.h"
 #include "server/scene/state.h"
 
 struct shared_surface {
@@ -26,14 +26,14 @@ struct shared_surface {
     bool awaited;            /* a grab has answered "pending" */
     int64_t awaited_us;      /* what `fresh_us` will be after it */
 
-    struct past past; /* see pasts.h */
-    struct claim past_claim;
-    int64_t told_us;
+    struct frame_cache cache; /* see pasts.h */
+    struct claim cache_claim;
+    int64_t kept_us;
 };
 
 /* NULL if memory runs out. */
 struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window);
-void surfaces_let_go(struct scene *scene, struct shared_surface *shared);
+void surfaces_release(struct scene *scene, struct shared_surface *shared);
 
 /* Whether it holds all that was drawn until `time_us`, which has passed. If not, that is asked of
  * the source at the next capture, whatever the cap. */
@@ -41,7 +41,7 @@ bool surfaces_freshen(struct shared_surface *shared, int64_t time_us);
 
 void surfaces_capture(struct scene *scene);
 void surfaces_schedule(struct scene *scene);
-void surfaces_drop_past(const struct scene *scene, struct shared_surface *shared);
+void surfaces_drop_cache(const struct scene *scene, struct shared_surface *shared);
 void surfaces_drop_engine(struct scene *scene);
 
 /* Returns FAULT_OFFLINE, with the source's own words. */

@@ -57,17 +57,17 @@ static void write_on_worker(void *context)
 }
 
 static int start_worker(struct scene *scene, const struct view *view,
-                        const struct file_order *order, struct picture_file *file,
+                        const struct file_request *request, struct picture_file *file,
                         struct error *err)
 {
     struct writing *writing = malloc(sizeof *writing);
     if (!writing)
         return error_no_memory(err);
-    bool queues = !pool_has_room(order->pool);
+    bool queues = !pool_has_room(request->pool);
     *writing = (struct writing){.task = {write_on_worker, writing, .paid = queues},
                                 .file = picture_file_ref(file),
                                 .gray = view->shape.gray,
-                                .quality = order->quality,
+                                .quality = request->quality,
                                 .stats = scene->stats};
     int status = queues ? views_claim(scene, &writing->claim, 1, &view->geometry, err) : 0;
     if (status >= 0)
@@ -75,20 +75,20 @@ static int start_worker(struct scene *scene, const struct view *view,
     if (status < 0)
         writing_end(writing, status);
     else
-        pool_submit(order->pool, &writing->task);
+        pool_submit(request->pool, &writing->task);
     return status;
 }
 
-static int renew(struct scene *scene, struct view *view, const struct file_order *order,
+static int renew(struct scene *scene, struct view *view, const struct file_request *request,
                  struct view_file *kept, struct error *err)
 {
     picture_file_unref(&kept->file);
-    *kept = (struct view_file){picture_file_new(order->format, &scene->budget->replies),
-                               view->version, order->quality};
+    *kept = (struct view_file){picture_file_new(request->format, &scene->budget->replies),
+                               view->version, request->quality};
     if (!kept->file)
         return error_no_memory(err);
-    int status = order->format == FILE_PNG ? write_fast_png(scene, view, kept->file, err)
-                                           : start_worker(scene, view, order, kept->file, err);
+    int status = request->format == FILE_PNG ? write_fast_png(scene, view, kept->file, err)
+                                             : start_worker(scene, view, request, kept->file, err);
     if (status < 0)
         picture_file_unref(&kept->file);
     return status;
@@ -100,14 +100,14 @@ static bool serves(const struct view_file *kept, uint64_t version, int quality)
            !(kept->file->done && kept->file->status < 0);
 }
 
-int view_file_get(struct scene *scene, struct shared_view *view, const struct file_order *order,
+int view_file_get(struct scene *scene, struct shared_view *view, const struct file_request *request,
                   struct picture_file **out, struct error *err)
 {
-    struct view_file *kept = &view->files[order->format];
-    if (!serves(kept, view->view.version, order->quality)) {
-        if (order->format != FILE_PNG && !order->now && !pool_has_room(order->pool))
+    struct view_file *kept = &view->files[request->format];
+    if (!serves(kept, view->view.version, request->quality)) {
+        if (request->format != FILE_PNG && !request->now && !pool_has_room(request->pool))
             return 0;
-        int status = renew(scene, &view->view, order, kept, err);
+        int status = renew(scene, &view->view, request, kept, err);
         if (!kept->file)
             return status;
     }

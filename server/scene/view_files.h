@@ -4,7 +4,7 @@
 #include "server/resources/pool.h"
 #include "server/scene/views.h"
 
-struct file_order {
+struct file_request {
     enum file_format format;
     int quality;       /* of a JPEG */
     struct pool *pool; /* for all but FILE_PNG */
@@ -13,5 +13,5 @@ struct file_order {
 
 /* Gives a reference to the file of a refreshed view that is in use. A worker may still be writing
  * it. Returns 1; or 0, unless it is wanted now, if the pool has no room. */
-int view_file_get(struct scene *scene, struct shared_view *view, const struct file_order *order,
+int view_file_get(struct scene *scene, struct shared_view *view, const struct file_request *request,
                   struct picture_file **out, struct error *err);

@@ -24,7 +24,7 @@ static void remove_at(struct scene *scene, struct shared_view **link)
     *link = view->next;
     empty(view);
     claim_release(&view->claim);
-    surfaces_let_go(scene, view->shared);
+    surfaces_release(scene, view->shared);
     free(view);
 }
 
@@ -108,7 +108,7 @@ int views_claim(struct scene *scene, struct claim *claim, int count,
 {
     size_t wanted = (size_t)count * (size_t)size->width * (size_t)size->height * sizeof(uint32_t);
     while (!budget_claim(scene->budget, claim, wanted)) {
-        if (!evict_one(scene) && !pasts_evict(scene))
+        if (!evict_one(scene) && !surfaces_evict_cache(scene))
             return error_set(err, FAULT_BUSY,
                              "no room for a view of %dx%d within the %d MB that views may take: "
                              "ask for a smaller one, or try again later",

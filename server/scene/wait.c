@@ -16,10 +16,10 @@ static struct times times_of(const struct wait *wait)
     struct times times = wait->idle.sees_all ? seen_at_rest : by_pixels;
     if (wait->follows_typing) /* a search field acts once the typing pauses, by a timer */
         times.stable_ms = by_pixels.stable_ms;
-    if (wait->terms.judge.stable_ms != WAIT_AUTO)
-        times.stable_ms = wait->terms.judge.stable_ms;
-    if (wait->terms.react_ms != WAIT_AUTO)
-        times.react_ms = wait->terms.react_ms;
+    if (wait->options.change.stable_ms != WAIT_AUTO)
+        times.stable_ms = wait->options.change.stable_ms;
+    if (wait->options.react_ms != WAIT_AUTO)
+        times.react_ms = wait->options.react_ms;
     return times;
 }
 
@@ -27,15 +27,16 @@ static struct times times_of(const struct wait *wait)
 static int64_t still_us(const struct wait *wait)
 {
     int stable_ms = times_of(wait).stable_ms;
-    return stable_ms ? judge_still_since_us(&wait->judge) + stable_ms * US_PER_MS : wait->began_us;
+    return stable_ms ? detector_still_since_us(&wait->detector) + stable_ms * US_PER_MS
+                     : wait->began_us;
 }
 
 /* When the pixels give an outcome, if nothing more changes. */
 static int64_t pixels_done_us(const struct wait *wait)
 {
-    if (wait->judge.quiet_since_us)
+    if (wait->detector.quiet_since_us)
         return wait->unmatched ? INT64_MAX : still_us(wait);
-    if (!wait->expects_reaction || wait->judge.doubt.kind == CHANGE_IN_DOUBT)
+    if (!wait->expects_reaction || wait->detector.doubt.kind == CHANGE_IN_DOUBT)
         return INT64_MAX;
     return wait->began_us + times_of(wait).react_ms * US_PER_MS;
 }
@@ -43,23 +44,23 @@ static int64_t pixels_done_us(const struct wait *wait)
 static int64_t done_us(const struct wait *wait)
 {
     int64_t pixels_us = pixels_done_us(wait);
-    return wait->terms.idle ? idle_done_us(&wait->idle, pixels_us) : pixels_us;
+    return wait->options.idle ? idle_done_us(&wait->idle, pixels_us) : pixels_us;
 }
 
 static int64_t due_us(const struct wait *wait)
 {
-    return earlier_us(done_us(wait), wait->began_us + wait->terms.timeout_ms * US_PER_MS);
+    return earlier_us(done_us(wait), wait->began_us + wait->options.timeout_ms * US_PER_MS);
 }
 
-int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t asked_us,
+int wait_for_window(struct scene *scene, const struct wait_options *options, int64_t asked_us,
                     int64_t *next_us, struct error *err)
 {
     struct scheduler *scheduler = scene->scheduler;
-    int64_t deadline_us = asked_us + terms->timeout_ms * US_PER_MS;
+    int64_t deadline_us = asked_us + options->timeout_ms * US_PER_MS;
     if (scheduler->now_us >= deadline_us)
         return error_set(err,
-                         terms->on_timeout == ON_TIMEOUT_FAIL ? FAULT_TIMEOUT : FAULT_NO_WINDOW,
-                         "%s, after the timeout of %d ms", err->text, terms->timeout_ms);
+                         options->on_timeout == ON_TIMEOUT_FAIL ? FAULT_TIMEOUT : FAULT_NO_WINDOW,
+                         "%s, after the timeout of %d ms", err->text, options->timeout_ms);
     *next_us = earlier_us(scheduler->now_us + WINDOW_POLL_US, deadline_us);
     scheduler_wake_at(scheduler, *next_us);
     return 0;
@@ -68,7 +69,7 @@ int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t
 bool wait_outlives_window(const struct wait *wait, const struct view_params *params, int status)
 {
     return (status == FAULT_NO_WINDOW || status == FAULT_HIDDEN) && params->title[0] &&
-           wait_is_asked(&wait->terms) && !wait->terms.has_after && !wait->expects_reaction;
+           wait_is_asked(&wait->options) && !wait->options.has_after && !wait->expects_reaction;
 }
 
 int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
@@ -83,14 +84,14 @@ int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *sh
 bool wait_has_news(const struct wait *wait)
 {
     const struct shared_surface *shared = wait->view->shared;
-    return wait->judged_seq != shared->surface.seq || wait->terms.idle ||
+    return wait->checked_seq != shared->surface.seq || wait->options.idle ||
            shared->fresh_us >= due_us(wait);
 }
 
 static int refresh(struct scene *scene, struct wait *wait, struct error *err)
 {
     int status = views_refresh(scene, wait->view, err);
-    if (status < 0 || !judge_keeps_picture(&wait->terms.judge))
+    if (status < 0 || !detector_keeps_picture(&wait->options.change))
         return status;
     return views_claim(scene, &wait->claim, 1, &wait->view->view.geometry, err);
 }
@@ -98,52 +99,53 @@ static int refresh(struct scene *scene, struct wait *wait, struct error *err)
 int wait_expect_reaction(struct scene *scene, struct wait *wait, struct error *err)
 {
     wait->expects_reaction = true;
-    if (wait->terms.has_after)
+    if (wait->options.has_after)
         return 0;
-    pasts_tell(scene, wait->view->shared);
+    surfaces_keep_frame(scene, wait->view->shared);
     int status = refresh(scene, wait, err);
-    return status < 0
-               ? status
-               : judge_await_change(&wait->judge, &wait->view->view, &wait->terms.judge, err);
+    return status < 0 ? status
+                      : detector_await_change(&wait->detector, &wait->view->view,
+                                              &wait->options.change, err);
 }
 
 /* A caret is recognised only on a picture that has been kept. */
 static void keep_still_picture(struct scene *scene, struct wait *wait)
 {
-    int64_t since_us = wait->judge.quiet_since_us;
-    if (!wait->judged_seq || (since_us != wait->kept_still_us &&
-                              scheduler_is_due(scene->scheduler, since_us + KEEP_AFTER_US))) {
-        pasts_tell(scene, wait->view->shared);
+    int64_t since_us = wait->detector.quiet_since_us;
+    if (!wait->checked_seq || (since_us != wait->kept_still_us &&
+                               scheduler_is_due(scene->scheduler, since_us + KEEP_AFTER_US))) {
+        surfaces_keep_frame(scene, wait->view->shared);
         wait->kept_still_us = since_us;
     }
 }
 
-static int look(struct scene *scene, struct wait *wait, struct error *err)
+static int detect_change(struct scene *scene, struct wait *wait, struct error *err)
 {
-    const struct wait_terms *terms = &wait->terms;
+    const struct wait_options *options = &wait->options;
     struct shared_surface *shared = wait->view->shared;
     struct view *view = &wait->view->view;
     int status = refresh(scene, wait, err);
     if (status >= 0)
-        status = past_follow_carets(&shared->past, &shared->surface, scene->scheduler->now_us, err);
-    if (status >= 0 && terms->has_after && !wait->judged_seq)
-        status = judge_await_change_after(&wait->judge, view, &shared->past, terms->after,
-                                          &terms->judge, err);
+        status = frame_cache_follow_carets(&shared->cache, &shared->surface,
+                                           scene->scheduler->now_us, err);
+    if (status >= 0 && options->has_after && !wait->checked_seq)
+        status = detector_await_change_after(&wait->detector, view, &shared->cache, options->after,
+                                             &options->change, err);
     if (status >= 0)
-        status = judge_look(&wait->judge, view, &shared->past.carets, &terms->judge, clock_now_us(),
-                            err);
+        status = detector_update(&wait->detector, view, &shared->cache.carets, &options->change,
+                                 clock_now_us(), err);
     if (status < 0)
         return status;
     keep_still_picture(scene, wait);
-    wait->judged_seq = shared->surface.seq;
-    if (wait->judge.doubt.kind == CHANGE_IN_DOUBT)
-        scheduler_wake_at(scene->scheduler, wait->judge.doubt.until_us);
+    wait->checked_seq = shared->surface.seq;
+    if (wait->detector.doubt.kind == CHANGE_IN_DOUBT)
+        scheduler_wake_at(scene->scheduler, wait->detector.doubt.until_us);
     return 0;
 }
 
 static int time_out(const struct wait *wait, struct error *err)
 {
-    if (wait->terms.on_timeout == ON_TIMEOUT_PICTURE)
+    if (wait->options.on_timeout == ON_TIMEOUT_PICTURE)
         return WAIT_TIMED_OUT;
     struct wait_report report = wait_report(wait);
     const char *unmet = wait->unmatched                    ? "view did not match the baseline"
@@ -152,20 +154,20 @@ static int time_out(const struct wait *wait, struct error *err)
                         : report.changed                   ? "programs were not seen at rest"
                                                            : "view did not change";
     return error_set(err, FAULT_TIMEOUT, "the %s within the timeout of %d ms", unmet,
-                     wait->terms.timeout_ms);
+                     wait->options.timeout_ms);
 }
 
-int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
+int wait_check(struct scene *scene, struct wait *wait, struct error *err)
 {
-    const struct wait_terms *terms = &wait->terms;
-    int status = look(scene, wait, err);
+    const struct wait_options *options = &wait->options;
+    int status = detect_change(scene, wait, err);
     if (status < 0)
         return status;
-    bool changed = wait->judge.quiet_since_us;
-    if (changed && !wait->unmatched && terms->judge.stable_ms == 0 && !terms->idle)
+    bool changed = wait->detector.quiet_since_us;
+    if (changed && !wait->unmatched && options->change.stable_ms == 0 && !options->idle)
         return WAIT_MET;
-    if (terms->idle) {
-        idle_follow(scene, &wait->idle, terms->timeout_ms);
+    if (options->idle) {
+        idle_follow(scene, &wait->idle, options->timeout_ms);
         idle_confirm(scene, &wait->idle, pixels_done_us(wait));
     }
     /* Its time is up only once the source has told of all that was drawn until then. */
@@ -180,17 +182,17 @@ int wait_judge(struct scene *scene, struct wait *wait, struct error *err)
 
 struct wait_report wait_report(const struct wait *wait)
 {
-    bool changed = wait->judge.quiet_since_us;
+    bool changed = wait->detector.quiet_since_us;
     return (struct wait_report){
         .changed = changed,
         .moving = changed && wait->view->shared->fresh_us < still_us(wait),
-        .programs = wait->terms.idle ? wait->idle.state : PROGRAMS_NOT_ASKED,
+        .programs = wait->options.idle ? wait->idle.state : PROGRAMS_NOT_ASKED,
     };
 }
 
 void wait_drop_engine(struct scene *scene, struct wait *wait)
 {
-    judge_release(&wait->judge, scene->engine);
+    detector_release(&wait->detector, scene->engine);
     claim_release(&wait->claim);
 }
 
@@ -198,5 +200,5 @@ void wait_release(struct scene *scene, struct wait *wait)
 {
     wait_drop_engine(scene, wait);
     views_release(scene, &wait->view);
-    *wait = (struct wait){.terms = wait->terms};
+    *wait = (struct wait){.options = wait->options};
 }

@@ -6,13 +6,13 @@
 
 /* A zeroed struct can be released. */
 struct wait {
-    struct wait_terms terms;
+    struct wait_options options;
     struct shared_view *view; /* with no pointer */
     int64_t began_us;
     bool expects_reaction;
-    bool follows_typing; /* its owner sets this */
-    uint64_t judged_seq; /* of the surface; 0 until the first verdict */
-    struct judge judge;
+    bool follows_typing;  /* its owner sets this */
+    uint64_t checked_seq; /* of the surface; 0 until the first verdict */
+    struct change_detector detector;
     bool unmatched; /* its owner keeps this up to date, if it is to wait for a match */
     struct claim claim;
     int64_t kept_still_us; /* the start of the still spell whose picture has been kept */
@@ -21,7 +21,7 @@ struct wait {
 
 /* Call it when there is no window of the view's title, as `err` says. Returns an error if the time
  * is up. Otherwise it returns 0, and asks for a turn at `next_us`, the time to search again. */
-int wait_for_window(struct scene *scene, const struct wait_terms *terms, int64_t asked_us,
+int wait_for_window(struct scene *scene, const struct wait_options *options, int64_t asked_us,
                     int64_t *next_us, struct error *err);
 
 /* Whether a wait that failed with `status` goes on with the next window of the view's title, as
@@ -46,7 +46,7 @@ bool wait_has_news(const struct wait *wait);
 
 /* Returns an enum wait_outcome, or an error: FAULT_TIMEOUT for a timeout that is to fail. The
  * verdict is on the surface as it stands, so use the picture before the next capture. */
-int wait_judge(struct scene *scene, struct wait *wait, struct error *err);
+int wait_check(struct scene *scene, struct wait *wait, struct error *err);
 
 /* Once it has an outcome. */
 struct wait_report wait_report(const struct wait *wait);

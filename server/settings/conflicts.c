@@ -80,10 +80,10 @@ int conflicts_check(const struct layer *flags, enum command command,
          !writes_png(settings, command),
          "is for a PNG: give -o a name that ends in .png"},
         {{"tolerance", "ignore"},
-         command == COMMAND_SHOT && !settings->wait.judge.stable_ms,
+         command == COMMAND_SHOT && !settings->wait.change.stable_ms,
          "needs --stable"},
         {{"timeout", "on-timeout"},
-         !settings->wait.judge.stable_ms && !settings->wait.idle && !settings->view.title[0],
+         !settings->wait.change.stable_ms && !settings->wait.idle && !settings->view.title[0],
          "needs --stable, --idle or --title"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {

@@ -158,11 +158,11 @@ const struct option_spec option_specs[] = {
      INT(segment_limits.neutral_below, 0, SEGMENT_LIMIT_MAX), .flag_only = true},
 
     {"stable", "MS", "Wait until the picture has been still for so long.", NULL, SHOT,
-     INT(wait.judge.stable_ms, 0, WAIT_MAX_MS), .section = "Waits and comparisons"},
+     INT(wait.change.stable_ms, 0, WAIT_MAX_MS), .section = "Waits and comparisons"},
     {"idle", NULL, "Wait until the display's programs have stopped working.", NULL, SHOT,
      STORE(SWITCH, wait.idle)},
     {"tolerance", "N", "It counts as still while at most N pixels differ.", "0", SHOT,
-     INT(wait.judge.tolerance, 0, PICTURE_MAX_PIXELS)},
+     INT(wait.change.tolerance, 0, PICTURE_MAX_PIXELS)},
     {"timeout", "MS", "The longest that the wait may take.", TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS), SHOT,
      INT(wait.timeout_ms, 0, WAIT_MAX_MS)},
     {"on-timeout", "WHAT", "Then save the present picture with a warning, or fail.", "picture",
@@ -170,7 +170,7 @@ const struct option_spec option_specs[] = {
     {"ignore", "X,Y,W,H",
      "Leave this part of the picture out of the judgement. For diff, also transparent: the pixels "
      "whose alpha is 0 in the baseline.",
-     NULL, SHOT | DIFF, STORE(IGNORED, wait.judge.ignored)},
+     NULL, SHOT | DIFF, STORE(IGNORED, wait.change.ignored)},
     {"max-pixels", "N", "Exit with status 3 if more than N pixels differ.", NULL, DIFF,
      INT(max_pixels, 0, INT_MAX)},
 

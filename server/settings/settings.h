@@ -66,8 +66,8 @@ struct settings {
     int quality;
     int diff_mode; /* an enum diff_mode */
     int threshold;
-    int max_pixels;         /* below 0 if it was not given */
-    struct wait_terms wait; /* of shot; diff takes what is ignored */
+    int max_pixels;           /* below 0 if it was not given */
+    struct wait_options wait; /* of shot; diff takes what is ignored */
     struct segment_limits segment_limits;
     double constant_fps; /* 0 for each picture once */
 };

@@ -76,7 +76,7 @@ int own_loop_open(struct responder **out, const struct settings *settings, int s
         return error_no_memory(err);
     own->responder = (struct responder){respond, close_loop};
     own->terms.look =
-        (struct look_terms){settings_default_view(settings, false), mcp_default_wait()};
+        (struct picture_request){settings_default_view(settings, false), mcp_default_wait()};
     own->terms.last_pictures = &own->last_pictures;
     mcp_default_view(&own->terms.look.view);
     if (!settings->control)

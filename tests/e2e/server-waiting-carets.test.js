@@ -1,4 +1,4 @@
-// A caret's blink is no change, with no parameter. tests/unit/test_engine_judge.c has the fine points.
+// A caret's blink is no change, with no parameter. tests/unit/test_engine_changes.c has the fine points.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";

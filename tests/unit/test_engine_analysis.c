@@ -9,7 +9,7 @@
 static const struct segment_limits defaults = {DEFAULT_DARK_BELOW, DEFAULT_NEUTRAL_BELOW};
 
 static struct diff_result diff_on(struct engine *engine, const struct pixels *pixels,
-                                  const struct pixels *file, const struct diff_terms *terms,
+                                  const struct pixels *file, const struct diff_options *terms,
                                   struct bytes *png)
 {
     struct pixels picture = engine_picture_of(engine, pixels);
@@ -55,7 +55,7 @@ static void differences_are_counted_boxed_and_drawn(void **state)
             paint(&then.pixels, random_part(width, height), CONTENT_NOISE);
         struct bytes png = {0};
         struct ignored ignored = random_ignored(&then.pixels);
-        struct diff_terms terms = {.threshold = threshold, .mode = mode, .ignored = &ignored};
+        struct diff_options terms = {.threshold = threshold, .mode = mode, .ignored = &ignored};
         struct diff_result expected = {0};
         struct diff_result result =
             diff_on(engine, &now.pixels, &then.pixels, &terms, i % 4 ? &png : NULL);
@@ -88,8 +88,8 @@ static void a_baseline_of_another_size_is_refused(void **state)
     struct pixels picture = {.width = 4, .height = 3};
     struct baseline baseline = {.picture = {.width = 3, .height = 4}};
     struct diff_result result;
-    assert_int_equal(baseline_compare(&baseline, tested_engine(), &picture, &(struct diff_terms){0},
-                                      &result, NULL, &last_error),
+    assert_int_equal(baseline_compare(&baseline, tested_engine(), &picture,
+                                      &(struct diff_options){0}, &result, NULL, &last_error),
                      FAULT_INVALID);
     assert_true(strstr(last_error.text, "4x3") && strstr(last_error.text, "3x4"));
 }

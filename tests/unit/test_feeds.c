@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <vpx/vpx_encoder.h>
 
-#include "tests/unit/rooms_rig.h"
+#include "tests/unit/pipeline_rig.h"
 
 #define DAWDLERS 3
 #define SLOW_READ_US (300 * US_PER_MS)
@@ -52,12 +52,12 @@ static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
         sizeof(struct feed), .heartbeat_interval_us = US_PER_S, .start = stay_for_nobody,
         .advance = dawdle,   .heartbeat = do_nothing,           .prepare_join = refuse,
         .reset = do_nothing};
-    struct scene *scene = &rig.rooms.scene;
+    struct scene *scene = &rig.pipeline.scene;
     for (int i = 0; i < DAWDLERS; i++) {
         struct feed_spec spec = {.kind = &dawdler};
         struct view_params params = {.shape.box_width = i + 1};
         assert_int_equal(views_acquire(scene, scene->root, &params, &spec.view, &rig.err), 0);
-        feeds_join(&rig.rooms.feeds, &spec, (struct subscription){0}, NULL, &rig.err);
+        feeds_join(&rig.pipeline.feeds, &spec, (struct subscription){0}, NULL, &rig.err);
         views_release(scene, &spec.view);
     }
     rig_turn(NULL); /* which learns what they cost */
@@ -93,7 +93,7 @@ static ssize_t take(int slot, size_t most)
 static uint64_t pictures_coded(void)
 {
     struct figures figures;
-    stats_read(rig.rooms.scene.stats, &figures);
+    stats_read(rig.pipeline.scene.stats, &figures);
     return figures.stages[STAGE_ENCODE].count;
 }
 
@@ -148,7 +148,7 @@ static void the_last_of_the_memory_is_for_prompt_readers_and_snapshots(void **un
     uint64_t before = pictures_coded();
     rig_draw();
     assert_int_equal(pictures_coded(), before);
-    struct job *snapshot = snapshot_job_new(&(struct look_terms){0}, FILE_PNG, 0);
+    struct job *snapshot = snapshot_job_new(&(struct picture_request){0}, FILE_PNG, 0);
     rig_turn_until_woken(rig_keep(3, snapshot, NULL), wakes + 2);
     assert_non_null(job_answer(snapshot)->file);
     assert_int_equal(rig.wakes, wakes + 2);

@@ -8,12 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/jobs/look.h"
-#include "tests/unit/rooms_rig.h"
+#include "server/jobs/view_job.h"
+#include "tests/unit/pipeline_rig.h"
 
 #define PICTURE_BYTES ((size_t)RIG_SIDE * RIG_SIDE * 4)
 
-static const struct look_terms now = {0};
+static const struct picture_request now = {0};
 
 static const struct answer *answer(int slot)
 {
@@ -91,21 +91,21 @@ static bool stay_and_dawdle(void *context)
 static void costly_waits_take_turns(void **unused)
 {
     (void)unused;
-    const struct look_terms endless = {
-        .wait = {.has_stable = true, .judge.stable_ms = 1e6, .timeout_ms = 1e6}};
+    const struct picture_request endless = {
+        .wait = {.has_stable = true, .change.stable_ms = 1e6, .timeout_ms = 1e6}};
     static int judged[2];
     for (int i = 0; i < 2; i++) {
         struct job *job = rig_keep(i, changes_job_new(&endless, 0), NULL);
         job->caller.has_left = stay_and_dawdle;
         job->caller.context = &judged[i];
-        for (rig_turn(job); !((struct look *)job)->checked_us;)
+        for (rig_turn(job); !((struct view_job *)job)->checked_us;)
             rig_turn(NULL);
     }
     for (int turn = 0; !judged[0] || !judged[1]; turn++) {
         assert_true(turn < 100);
         for (int i = 0; i < 2; i++) {
-            ((struct look *)rig.jobs[i])->checked_us = 1;
-            ((struct look *)rig.jobs[i])->wait.judged_seq = 0;
+            ((struct view_job *)rig.jobs[i])->checked_us = 1;
+            ((struct view_job *)rig.jobs[i])->wait.checked_seq = 0;
         }
         int before = judged[0] + judged[1];
         rig_turn(NULL);
@@ -157,7 +157,7 @@ static void the_end_does_not_wait_for_slow_snapshots(void **unused)
     (void)unused;
     rig_occupy_workers();
     rig_turn(rig_keep(0, snapshot_job_new(&now, FILE_BEST_PNG, 0), NULL));
-    assert_false(rooms_end(&rig.rooms, NULL));
+    assert_false(pipeline_end(&rig.pipeline, NULL));
     assert_int_equal(rig.wakes, 1);
     assert_int_equal(answer(0)->status, FAULT_CANCELLED);
 }
@@ -165,8 +165,8 @@ static void the_end_does_not_wait_for_slow_snapshots(void **unused)
 static void a_wait_keeps_its_picture_until_a_worker_is_free(void **unused)
 {
     (void)unused;
-    const struct look_terms settled = {
-        .wait = {.has_stable = true, .judge.stable_ms = 1, .timeout_ms = 1e6}};
+    const struct picture_request settled = {
+        .wait = {.has_stable = true, .change.stable_ms = 1, .timeout_ms = 1e6}};
     rig_turn_until_woken(rig_keep(0, snapshot_job_new(&now, FILE_JPEG, 50), NULL), 1);
     rig_turn_until_woken(rig_keep(1, snapshot_job_new(&now, FILE_JPEG, 51), NULL), 2);
     rig_occupy_workers();
@@ -188,10 +188,10 @@ static void a_diff_that_is_queued_outlives_the_engine(void **unused)
     (void)unused;
     rig_turn_until_woken(rig_keep(0, snapshot_job_new(&now, FILE_PNG, 0), NULL), 1);
     rig_occupy_workers();
-    struct diff_order terms = {.baseline_png = &answer(0)->file->bytes};
+    struct diff_job_options terms = {.baseline_png = &answer(0)->file->bytes};
     for (rig_turn(rig_keep(1, diff_job_new(&now, &terms), NULL)); rig.jobs[1]->step == 0;)
         rig_turn(NULL);
-    rig.rooms.scene.engine->broken = true;
+    rig.pipeline.scene.engine->broken = true;
     rig_turn(NULL);
     rig_free_workers();
     rig_turn_until_woken(NULL, 2);

@@ -1,14 +1,14 @@
 /* The judge of waits, and the earlier pictures that it compares with. */
 #include "base/clock.h"
-#include "lib/judge.h"
+#include "lib/change_detector.h"
 #include "tests/unit/engines.h"
 
 struct stage {
     struct sample screen;
     struct surface surface;
     struct view view;
-    struct past past;
-    struct judge judge;
+    struct frame_cache cache;
+    struct change_detector detector;
 };
 
 static void show(struct stage *stage)
@@ -28,8 +28,8 @@ static void stage_open(struct stage *stage, int width, int height, struct view_s
 
 static void stage_close(struct stage *stage)
 {
-    judge_release(&stage->judge, stage->surface.engine);
-    past_release(&stage->past, stage->surface.engine);
+    detector_release(&stage->detector, stage->surface.engine);
+    frame_cache_release(&stage->cache, stage->surface.engine);
     view_release(&stage->view);
     surface_release(&stage->surface);
     sample_free(&stage->screen);
@@ -46,25 +46,26 @@ static void invert(struct stage *stage, struct rect part)
 
 static uint64_t keep(struct stage *stage)
 {
-    OK(past_keep(&stage->past, &stage->surface, &last_error));
+    OK(frame_cache_add(&stage->cache, &stage->surface, &last_error));
     return stage->surface.seq;
 }
 
-static int64_t look_at_ms(struct stage *stage, const struct judge_terms *terms, int now_ms)
+static int64_t look_at_ms(struct stage *stage, const struct change_options *options, int now_ms)
 {
     int64_t now_us = now_ms * US_PER_MS;
-    OK(past_follow_carets(&stage->past, &stage->surface, now_us, &last_error));
-    OK(judge_look(&stage->judge, &stage->view, &stage->past.carets, terms, now_us, &last_error));
-    return judge_still_since_us(&stage->judge) / US_PER_MS + terms->stable_ms;
+    OK(frame_cache_follow_carets(&stage->cache, &stage->surface, now_us, &last_error));
+    OK(detector_update(&stage->detector, &stage->view, &stage->cache.carets, options, now_us,
+                       &last_error));
+    return detector_still_since_us(&stage->detector) / US_PER_MS + options->stable_ms;
 }
 
-static bool changed_after(struct stage *stage, uint64_t seq, const struct judge_terms *terms)
+static bool changed_after(struct stage *stage, uint64_t seq, const struct change_options *options)
 {
-    judge_release(&stage->judge, stage->surface.engine);
-    stage->judge = (struct judge){0};
-    OK(judge_await_change_after(&stage->judge, &stage->view, &stage->past, seq, terms,
-                                &last_error));
-    return look_at_ms(stage, terms, 1) == 1;
+    detector_release(&stage->detector, stage->surface.engine);
+    stage->detector = (struct change_detector){0};
+    OK(detector_await_change_after(&stage->detector, &stage->view, &stage->cache, seq, options,
+                                   &last_error));
+    return look_at_ms(stage, options, 1) == 1;
 }
 
 static void kept_pictures_come_back_as_the_view_showed_them(void **state)
@@ -83,12 +84,14 @@ static void kept_pictures_come_back_as_the_view_showed_them(void **state)
     }
     struct baseline then = {0};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
-        assert_int_equal(past_recall(&stage.past, &stage.view, seqs[i], &then, &last_error), 1);
+        assert_int_equal(frame_cache_draw(&stage.cache, &stage.view, seqs[i], &then, &last_error),
+                         1);
         assert_engine_picture(engine, &then.picture, &shown[i]);
         pixels_free(&shown[i]);
     }
     assert_int_equal(
-        past_recall(&stage.past, &stage.view, stage.surface.previous_seq, &then, &last_error), 0);
+        frame_cache_draw(&stage.cache, &stage.view, stage.surface.previous_seq, &then, &last_error),
+        0);
     baseline_release(&then, engine);
     stage_close(&stage);
 }
@@ -105,7 +108,7 @@ static void the_oldest_pictures_make_room(void **state)
     }
     struct baseline then = {0};
     for (size_t i = 0; i < COUNT_OF(seqs); i++)
-        assert_int_equal(past_recall(&stage.past, &stage.view, seqs[i], &then, &last_error),
+        assert_int_equal(frame_cache_draw(&stage.cache, &stage.view, seqs[i], &then, &last_error),
                          i >= 2);
     baseline_release(&then, stage.surface.engine);
     stage_close(&stage);
@@ -116,13 +119,13 @@ static void only_what_counts_starts_the_quiet_anew(void **state)
     (void)state;
     struct stage stage;
     stage_open(&stage, 200, 100, (struct view_shape){0});
-    struct judge_terms terms = {300, 10, {{{-5, -5, 25, 25}, {150, 50, 900, 900}}, 2}};
-    assert_int_equal(look_at_ms(&stage, &terms, 1000), 1300);
+    struct change_options options = {300, 10, {{{-5, -5, 25, 25}, {150, 50, 900, 900}}, 2}};
+    assert_int_equal(look_at_ms(&stage, &options, 1000), 1300);
     invert(&stage, (struct rect){0, 0, 20, 20});
     invert(&stage, (struct rect){149, 90, 51, 10}); /* ten pixels of it count */
-    assert_int_equal(look_at_ms(&stage, &terms, 1100), 1300);
+    assert_int_equal(look_at_ms(&stage, &options, 1100), 1300);
     invert(&stage, (struct rect){20, 0, 1, 1});
-    assert_int_equal(look_at_ms(&stage, &terms, 1200), 1500);
+    assert_int_equal(look_at_ms(&stage, &options, 1200), 1500);
     stage_close(&stage);
 }
 
@@ -135,16 +138,16 @@ static void a_change_is_counted_from_the_picture_of_that_number(void **state)
     uint64_t seq = keep(&stage);
     invert(&stage, mark);
     keep(&stage);
-    assert_true(changed_after(&stage, seq, &(struct judge_terms){0}));
-    assert_true(changed_after(&stage, seq, &(struct judge_terms){.tolerance = 19}));
-    assert_false(changed_after(&stage, seq, &(struct judge_terms){.tolerance = 20}));
-    assert_false(changed_after(&stage, seq, &(struct judge_terms){.ignored = {{mark}, 1}}));
-    assert_true(changed_after(&stage, 5, &(struct judge_terms){.tolerance = 20}));
+    assert_true(changed_after(&stage, seq, &(struct change_options){0}));
+    assert_true(changed_after(&stage, seq, &(struct change_options){.tolerance = 19}));
+    assert_false(changed_after(&stage, seq, &(struct change_options){.tolerance = 20}));
+    assert_false(changed_after(&stage, seq, &(struct change_options){.ignored = {{mark}, 1}}));
+    assert_true(changed_after(&stage, 5, &(struct change_options){.tolerance = 20}));
 
-    past_release(&stage.past, stage.surface.engine);
-    assert_true(changed_after(&stage, seq, &(struct judge_terms){.ignored = {{mark}, 1}}));
+    frame_cache_release(&stage.cache, stage.surface.engine);
+    assert_true(changed_after(&stage, seq, &(struct change_options){.ignored = {{mark}, 1}}));
     assert_false(
-        changed_after(&stage, seq, &(struct judge_terms){.ignored = {{{64, 0, 64, 64}}, 1}}));
+        changed_after(&stage, seq, &(struct change_options){.ignored = {{{64, 0, 64, 64}}, 1}}));
     stage_close(&stage);
 }
 
@@ -158,7 +161,7 @@ static void changed_tiles_leave_out_what_is_ignored(void **state)
     invert(&stage, ignored.rects[0]);
     invert(&stage, (struct rect){140, 5, 1, 1});
     struct tile_set tiles = {0};
-    OK(past_changed_tiles(&stage.past, &stage.view, seq, &ignored, &tiles, &last_error));
+    OK(frame_cache_changed_tiles(&stage.cache, &stage.view, seq, &ignored, &tiles, &last_error));
     assert_memory_equal(tiles.marks, ((uint8_t[]){0, 0, 1, 0}), 4);
     tile_set_free(&tiles);
     stage_close(&stage);
@@ -173,14 +176,14 @@ static void a_change_beside_the_view_is_none_to_a_new_view(void **state)
     invert(&stage, (struct rect){101, 5, 20, 5});
     view_release(&stage.view);
     show(&stage);
-    assert_false(changed_after(&stage, seq, &(struct judge_terms){0}));
+    assert_false(changed_after(&stage, seq, &(struct change_options){0}));
     struct tile_set tiles = {0};
-    OK(past_changed_tiles(&stage.past, &stage.view, seq, &(struct ignored){0}, &tiles,
-                          &last_error));
+    OK(frame_cache_changed_tiles(&stage.cache, &stage.view, seq, &(struct ignored){0}, &tiles,
+                                 &last_error));
     assert_false(tile_set_any(&tiles));
     tile_set_free(&tiles);
     invert(&stage, (struct rect){99, 5, 1, 1});
-    assert_true(changed_after(&stage, seq, &(struct judge_terms){0}));
+    assert_true(changed_after(&stage, seq, &(struct change_options){0}));
     stage_close(&stage);
 }
 
@@ -190,46 +193,47 @@ static void a_change_beside_the_view_is_none_to_a_new_view(void **state)
 static const struct rect bar = {63, 56, 2, 17}, block = {20, 56, 8, 16}; /* across tiles */
 
 /* An empty page, on which a change is awaited from 1 s on. */
-static void page_open(struct stage *stage, struct view_shape shape, const struct judge_terms *terms)
+static void page_open(struct stage *stage, struct view_shape shape,
+                      const struct change_options *options)
 {
     stage_open(stage, 320, 200, shape);
     for (int i = 0; i < 320 * 200; i++)
         set_pixel(&stage->screen.pixels, i % 320, i / 320, PAPER);
     show(stage);
     keep(stage);
-    look_at_ms(stage, terms, 1000);
-    OK(judge_await_change(&stage->judge, &stage->view, terms, &last_error));
+    look_at_ms(stage, options, 1000);
+    OK(detector_await_change(&stage->detector, &stage->view, options, &last_error));
 }
 
-static enum change_kind verdict_at_ms(struct stage *stage, const struct judge_terms *terms,
+static enum change_kind verdict_at_ms(struct stage *stage, const struct change_options *options,
                                       int now_ms)
 {
-    look_at_ms(stage, terms, now_ms);
-    return stage->judge.quiet_since_us ? CHANGE_REAL : stage->judge.doubt.kind;
+    look_at_ms(stage, options, now_ms);
+    return stage->detector.quiet_since_us ? CHANGE_REAL : stage->detector.doubt.kind;
 }
 
 static enum change_kind invert_at_ms(struct stage *stage, struct rect part,
-                                     const struct judge_terms *terms, int now_ms)
+                                     const struct change_options *options, int now_ms)
 {
     invert(stage, part);
-    return verdict_at_ms(stage, terms, now_ms);
+    return verdict_at_ms(stage, options, now_ms);
 }
 
 /* The caret ends up off. */
 static void blink_until_known(struct stage *stage, struct rect caret,
-                              const struct judge_terms *terms)
+                              const struct change_options *options)
 {
-    assert_int_equal(invert_at_ms(stage, caret, terms, 1500), CHANGE_IN_DOUBT);
-    assert_true(invert_at_ms(stage, caret, terms, 2000) <= CHANGE_BLINK);
+    assert_int_equal(invert_at_ms(stage, caret, options, 1500), CHANGE_IN_DOUBT);
+    assert_true(invert_at_ms(stage, caret, options, 2000) <= CHANGE_BLINK);
 }
 
 static void a_blink_is_no_change_but_a_full_stop_is(void **state)
 {
     (void)state;
-    const struct judge_terms terms[] = {{0}, {.ignored = {{{300, 0, 9, 9}}, 1}}};
+    const struct change_options options[] = {{0}, {.ignored = {{{300, 0, 9, 9}}, 1}}};
     const struct view_shape shapes[] = {{{0}}, {{10, 10, 300, 100}, 0.4, .gray = true}};
     for (int i = 0; i < 8; i++) {
-        const struct judge_terms *these = &terms[i & 1];
+        const struct change_options *these = &options[i & 1];
         struct rect caret = i & 2 ? block : bar;
         struct stage stage;
         page_open(&stage, shapes[i / 4], these);
@@ -246,41 +250,43 @@ static void a_blink_is_no_change_but_a_full_stop_is(void **state)
 static void what_only_looks_like_a_caret_is_a_change(void **state)
 {
     (void)state;
-    const struct judge_terms terms = {0};
+    const struct change_options options = {0};
     struct stage stage;
-    page_open(&stage, (struct view_shape){0}, &terms); /* a letter l, which stays */
-    assert_int_equal(invert_at_ms(&stage, bar, &terms, 1500), CHANGE_IN_DOUBT);
-    assert_int_equal(verdict_at_ms(&stage, &terms, 2999), CHANGE_IN_DOUBT);
-    assert_int_equal(verdict_at_ms(&stage, &terms, 3000), CHANGE_REAL);
+    page_open(&stage, (struct view_shape){0}, &options); /* a letter l, which stays */
+    assert_int_equal(invert_at_ms(&stage, bar, &options, 1500), CHANGE_IN_DOUBT);
+    assert_int_equal(verdict_at_ms(&stage, &options, 2999), CHANGE_IN_DOUBT);
+    assert_int_equal(verdict_at_ms(&stage, &options, 3000), CHANGE_REAL);
     stage_close(&stage);
 
-    page_open(&stage, (struct view_shape){0}, &terms); /* a flicker */
-    invert_at_ms(&stage, bar, &terms, 1500);
-    assert_int_equal(invert_at_ms(&stage, bar, &terms, 1550), CHANGE_REAL);
+    page_open(&stage, (struct view_shape){0}, &options); /* a flicker */
+    invert_at_ms(&stage, bar, &options, 1500);
+    assert_int_equal(invert_at_ms(&stage, bar, &options, 1550), CHANGE_REAL);
     stage_close(&stage);
 
-    page_open(&stage, (struct view_shape){0}, &terms); /* a progress bar */
-    invert_at_ms(&stage, bar, &terms, 1500);
-    assert_int_equal(invert_at_ms(&stage, rect_moved(bar, 2, 0), &terms, 2000), CHANGE_REAL);
+    page_open(&stage, (struct view_shape){0}, &options); /* a progress bar */
+    invert_at_ms(&stage, bar, &options, 1500);
+    assert_int_equal(invert_at_ms(&stage, rect_moved(bar, 2, 0), &options, 2000), CHANGE_REAL);
     stage_close(&stage);
 
-    page_open(&stage, (struct view_shape){0}, &terms); /* a lamp */
-    assert_int_equal(invert_at_ms(&stage, (struct rect){9, 9, 12, 12}, &terms, 1500), CHANGE_REAL);
+    page_open(&stage, (struct view_shape){0}, &options); /* a lamp */
+    assert_int_equal(invert_at_ms(&stage, (struct rect){9, 9, 12, 12}, &options, 1500),
+                     CHANGE_REAL);
     stage_close(&stage);
 }
 
 static void a_caret_that_moves_while_it_is_off_is_a_change(void **state)
 {
     (void)state;
-    const struct judge_terms terms = {0};
+    const struct change_options options = {0};
     for (int dx = -8; dx < 200; dx += 150) {
         struct stage stage;
-        page_open(&stage, (struct view_shape){0}, &terms);
-        blink_until_known(&stage, bar, &terms);
-        assert_int_equal(invert_at_ms(&stage, rect_moved(bar, dx, 0), &terms, 2300), CHANGE_REAL);
+        page_open(&stage, (struct view_shape){0}, &options);
+        blink_until_known(&stage, bar, &options);
+        assert_int_equal(invert_at_ms(&stage, rect_moved(bar, dx, 0), &options, 2300), CHANGE_REAL);
 
-        OK(judge_await_change(&stage.judge, &stage.view, &terms, &last_error));
-        assert_int_equal(invert_at_ms(&stage, rect_moved(bar, dx, 0), &terms, 2800), CHANGE_BLINK);
+        OK(detector_await_change(&stage.detector, &stage.view, &options, &last_error));
+        assert_int_equal(invert_at_ms(&stage, rect_moved(bar, dx, 0), &options, 2800),
+                         CHANGE_BLINK);
         stage_close(&stage);
     }
 }
@@ -288,24 +294,24 @@ static void a_caret_that_moves_while_it_is_off_is_a_change(void **state)
 static void a_bar_may_fade_but_a_block_hides_no_letter(void **state)
 {
     (void)state;
-    const struct judge_terms terms = {0};
+    const struct change_options options = {0};
     const uint32_t greys[] = {0xaaaaaa, 0x555555, INK, 0x333333, 0xcccccc, PAPER, 0x999999};
     struct stage stage;
-    page_open(&stage, (struct view_shape){0}, &terms);
+    page_open(&stage, (struct view_shape){0}, &options);
     for (int step = 0; step < (int)COUNT_OF(greys); step++) {
         for (int i = 0; i < bar.width * bar.height; i++)
             set_pixel(&stage.screen.pixels, bar.x + i % bar.width, bar.y + i / bar.width,
                       greys[step]);
         show(&stage);
-        assert_int_equal(verdict_at_ms(&stage, &terms, 1500 + 100 * step),
+        assert_int_equal(verdict_at_ms(&stage, &options, 1500 + 100 * step),
                          step < 3 ? CHANGE_IN_DOUBT : CHANGE_BLINK);
     }
     stage_close(&stage);
 
-    page_open(&stage, (struct view_shape){0}, &terms);
-    blink_until_known(&stage, block, &terms);
+    page_open(&stage, (struct view_shape){0}, &options);
+    blink_until_known(&stage, block, &options);
     invert(&stage, (struct rect){block.x + 3, block.y + 12, 2, 2});
-    assert_int_equal(invert_at_ms(&stage, block, &terms, 2500), CHANGE_REAL);
+    assert_int_equal(invert_at_ms(&stage, block, &options, 2500), CHANGE_REAL);
     stage_close(&stage);
 }
 

@@ -1,4 +1,4 @@
-#include "tests/unit/rooms_rig.h"
+#include "tests/unit/pipeline_rig.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -12,7 +12,7 @@
 
 #define PATIENCE_US (30 * US_PER_S)
 
-struct rooms_rig rig;
+struct pipeline_rig rig;
 static char source[64];
 static const struct settings settings = {
     .source = source, .engine = ENGINE_AUTO, .threads = 1, .view.fps = 1000};
@@ -42,10 +42,10 @@ int rig_open(void **unused)
     sem_init(&gate, 0, 0);
     assert_int_equal(pipe(frames), 0);
     snprintf(source, sizeof source, "raw:%dx%d:/dev/fd/%d", RIG_SIDE, RIG_SIDE, frames[0]);
-    rig = (struct rooms_rig){
-        .rooms.scheduler.wake_fd = eventfd(0, EFD_NONBLOCK),
-        .rooms.scene = {&settings, .budget = &rig.budget, .stats = stats_new(&rig.budget)}};
-    assert_int_equal(rooms_open(&rig.rooms, -1, &rig.err), 0);
+    rig = (struct pipeline_rig){
+        .pipeline.scheduler.wake_fd = eventfd(0, EFD_NONBLOCK),
+        .pipeline.scene = {&settings, .budget = &rig.budget, .stats = stats_new(&rig.budget)}};
+    assert_int_equal(pipeline_open(&rig.pipeline, -1, &rig.err), 0);
     rig_draw();
     return 0;
 }
@@ -54,12 +54,12 @@ int rig_close(void **unused)
 {
     (void)unused;
     rig_free_workers();
-    rooms_end(&rig.rooms, NULL);
+    pipeline_end(&rig.pipeline, NULL);
     for (int i = 0; i < RIG_JOBS; i++)
         job_free(rig.jobs[i]);
-    rooms_close(&rig.rooms);
-    stats_free(rig.rooms.scene.stats);
-    close(rig.rooms.scheduler.wake_fd);
+    pipeline_close(&rig.pipeline);
+    stats_free(rig.pipeline.scene.stats);
+    close(rig.pipeline.scheduler.wake_fd);
     close(frames[0]);
     close(frames[1]);
     return rig.budget.pictures.bytes || rig.budget.streams.bytes || rig.budget.replies.bytes;
@@ -76,8 +76,8 @@ struct job *rig_keep(int slot, struct job *job, struct job *next)
 
 void rig_turn(struct job *arrivals)
 {
-    source_poll(rig.rooms.scene.source);
-    assert_int_equal(rooms_turn(&rig.rooms, arrivals, &rig.err), 0);
+    source_poll(rig.pipeline.scene.source);
+    assert_int_equal(pipeline_turn(&rig.pipeline, arrivals, &rig.err), 0);
 }
 
 void rig_turn_until_woken(struct job *arrivals, int wakes)
@@ -90,14 +90,14 @@ void rig_turn_until_woken(struct job *arrivals, int wakes)
 
 void rig_draw(void)
 {
-    const struct shared_surface *root = rig.rooms.scene.root;
+    const struct shared_surface *root = rig.pipeline.scene.root;
     uint64_t seq = root->surface.seq;
     for (int y = 0; y < RIG_SIDE; y++) {
         uint32_t row[RIG_SIDE];
         for (int x = 0; x < RIG_SIDE; x++)
             row[x] = (uint32_t)random();
         assert_int_equal(write(frames[1], row, sizeof row), sizeof row);
-        source_poll(rig.rooms.scene.source);
+        source_poll(rig.pipeline.scene.source);
     }
     for (int64_t until_us = clock_now_us() + PATIENCE_US; root->surface.seq == seq; rig_turn(NULL))
         assert_true(clock_now_us() < until_us);
@@ -112,10 +112,10 @@ static void pass_gate(void *task)
 
 void rig_occupy_workers(void)
 {
-    while (pool_has_room(rig.rooms.jobs.pool)) {
+    while (pool_has_room(rig.pipeline.jobs.pool)) {
         struct task *task = malloc(sizeof *task);
         *task = (struct task){pass_gate, .context = task};
-        pool_submit(rig.rooms.jobs.pool, task);
+        pool_submit(rig.pipeline.jobs.pool, task);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "server/scene/blank.h"
 #include "server/scene/scene.h"
 
-struct rooms {
+struct pipeline {
     struct scheduler scheduler;
     struct scene scene;
     struct feeds feeds;
@@ -19,15 +19,15 @@ struct rooms {
 
 /* Start it zeroed, but for wake_fd and the scene's settings, budget and stats. Close it after
  * a failure too, and do not move it. */
-int rooms_open(struct rooms *rooms, int cancel_fd, struct error *err);
-void rooms_close(struct rooms *rooms);
+int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err);
+void pipeline_close(struct pipeline *pipeline);
 
 /* Does what is due, with a list of new jobs, and sets the scheduler. An error is for good. */
-int rooms_turn(struct rooms *rooms, struct job *arrivals, struct error *err);
+int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error *err);
 
 /* Logs the source and the engine. */
-void rooms_announce(struct rooms *rooms);
+void pipeline_announce(struct pipeline *pipeline);
 
 /* Ends every stream and fails every job, the new ones too. Returns false if some worker would take
  * too long to wait for. A job that such a worker holds is left as it is. */
-bool rooms_end(struct rooms *rooms, struct job *arrivals);
+bool pipeline_end(struct pipeline *pipeline, struct job *arrivals);

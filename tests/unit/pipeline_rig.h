@@ -1,20 +1,20 @@
 /* The loop's rooms on a raw source that a test feeds, turned by hand. */
 #pragma once
 
-#include "server/loop/rooms.h"
+#include "server/loop/pipeline.h"
 
 #define RIG_SIDE 128
 #define RIG_JOBS 4
 
-struct rooms_rig {
-    struct rooms rooms;
+struct pipeline_rig {
+    struct pipeline pipeline;
     struct budget budget;
     struct job *jobs[RIG_JOBS];
     int wakes;
     struct error err;
 };
 
-extern struct rooms_rig rig;
+extern struct pipeline_rig rig;
 
 /* For cmocka. The second fails if any account is not back at 0. */
 int rig_open(void **unused);

@@ -6,9 +6,9 @@
 #include "server/scene/wait.h"
 
 /* The first member of each kind's own struct. */
-struct look {
+struct view_job {
     struct job job;
-    const struct look_kind *kind;
+    const struct view_job_ops *kind;
     bool needs_worker; /* its kind sets these two */
     bool makes_file;
 
@@ -21,19 +21,20 @@ struct look {
 };
 
 /* Each gets the look with its view refreshed, and returns like a step. */
-struct look_kind {
+struct view_job_ops {
     /* Ahead of the wait, or NULL. It may delegate. */
-    int (*prepare)(struct look *look, struct error *err);
+    int (*prepare)(struct view_job *view_job, struct error *err);
     /* For `until_match`: returns 1 if the view matches, else 0. It is asked of each version. */
-    int (*matches)(struct look *look, struct error *err);
+    int (*matches)(struct view_job *view_job, struct error *err);
     /* With `matches`: adds what differs to the words of a timeout, and returns an error. */
-    int (*explain_mismatch)(struct look *look, struct error *err);
+    int (*explain_mismatch)(struct view_job *view_job, struct error *err);
     /* A worker may still be writing the file. After a wait it must not return 0. */
-    int (*answer)(struct look *look, struct error *err);
+    int (*answer)(struct view_job *view_job, struct error *err);
     /* As those of a job_kind. */
-    void (*drop_engine)(struct look *look);
-    void (*let_go)(struct look *look);
+    void (*drop_engine)(struct view_job *view_job);
+    void (*release)(struct view_job *view_job);
 };
 
 /* A struct of that size, whose kind's own fields are zeroed. NULL if memory runs out. */
-void *look_new(const struct look_kind *kind, size_t size, const struct look_terms *terms);
+void *view_job_new(const struct view_job_ops *kind, size_t size,
+                   const struct picture_request *options);

@@ -1,0 +1,228 @@
+#include "lib/frame_cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CAPACITY_PICTURES 2
+#define CAPACITY_MIN_PIXELS (1 << 20)
+
+/* A part of one row of tiles, as it was at `seq`. */
+struct patch {
+    struct patch *older;
+    uint64_t seq;
+    struct rect place;
+    struct pixels pixels;
+};
+
+static void drop_patches(struct patch **first, struct engine *engine)
+{
+    while (*first) {
+        struct patch *patch = *first;
+        *first = patch->older;
+        engine->ops->picture_free(engine, &patch->pixels);
+        free(patch);
+    }
+}
+
+void frame_cache_release(struct frame_cache *cache, struct engine *engine)
+{
+    drop_patches(&cache->patches, engine);
+    baseline_release(&cache->newest, engine);
+    tile_set_free(&cache->changed);
+    carets_release(&cache->carets);
+    cache->seq = 0;
+}
+
+static int copy(struct engine *engine, struct pixels to, struct pixels from, struct error *err)
+{
+    return engine->ops->draw(engine, &(struct drawing){.to = to, .from = from}, err);
+}
+
+static int add_patch(struct frame_cache *cache, struct engine *engine, struct rect place,
+                     struct error *err)
+{
+    struct patch *patch = malloc(sizeof *patch);
+    if (!patch)
+        return error_no_memory(err);
+    *patch = (struct patch){.older = cache->patches, .seq = cache->seq, .place = place};
+    cache->patches = patch;
+    int status = engine->ops->picture_new(engine, &patch->pixels, place.width, place.height, err);
+    return status < 0
+               ? status
+               : copy(engine, patch->pixels, pixels_crop(&cache->newest.picture, place), err);
+}
+
+static int64_t capacity_pixels(const struct frame_cache *cache, const struct pixels *picture)
+{
+    int64_t capacity =
+        cache->consulted ? (int64_t)CAPACITY_PICTURES * picture->width * picture->height : 0;
+    return capacity < CAPACITY_MIN_PIXELS ? CAPACITY_MIN_PIXELS : capacity;
+}
+
+size_t frame_cache_bytes(const struct frame_cache *cache, const struct pixels *picture)
+{
+    int64_t pixels = (int64_t)picture->width * picture->height + capacity_pixels(cache, picture);
+    return (size_t)pixels * sizeof(uint32_t);
+}
+
+/* In whole tiles, which bounds the number of patches too. */
+static int cost_of(struct rect place)
+{
+    return tiles_across(place.width) * TILE_SIDE * TILE_SIDE;
+}
+
+/* The patches of one picture go together. */
+static void shrink_to(struct frame_cache *cache, struct engine *engine, int64_t capacity)
+{
+    struct patch **first_of_picture = &cache->patches;
+    for (struct patch **link = &cache->patches; *link; link = &(*link)->older) {
+        if ((*link)->seq != (*first_of_picture)->seq)
+            first_of_picture = link;
+        capacity -= cost_of((*link)->place);
+        if (capacity < 0) {
+            drop_patches(first_of_picture, engine);
+            return;
+        }
+    }
+}
+
+static int advance(struct frame_cache *cache, const struct surface *surface, struct error *err)
+{
+    struct engine *engine = surface->engine;
+    tile_set_mark_later(&cache->changed, surface->tile_seqs, cache->seq);
+    int64_t capacity = capacity_pixels(cache, &surface->picture);
+    for (int row = 0; row < cache->changed.rows; row++)
+        capacity -= cost_of(tile_set_row_bounds(&cache->changed, row));
+    shrink_to(cache, engine, capacity);
+    int status = 0;
+    for (int row = 0; row < cache->changed.rows && capacity >= 0 && status == 0; row++) {
+        struct rect place = tile_set_row_bounds(&cache->changed, row);
+        if (!rect_is_empty(place))
+            status = add_patch(cache, engine, place, err);
+    }
+    struct drawing update = {cache->newest.picture, surface->picture, .wanted = &cache->changed};
+    return status < 0 ? status : engine->ops->draw(engine, &update, err);
+}
+
+static int start(struct frame_cache *cache, const struct surface *surface, struct error *err)
+{
+    const struct pixels *picture = &surface->picture;
+    frame_cache_release(cache, surface->engine);
+    int status = tile_set_resize(&cache->changed, picture->width, picture->height, err);
+    return status < 0 ? status : baseline_set(&cache->newest, surface->engine, picture, false, err);
+}
+
+int frame_cache_add(struct frame_cache *cache, const struct surface *surface, struct error *err)
+{
+    if (cache->seq == surface->seq)
+        return 0;
+    int status = pixels_same_size(&cache->newest.picture, &surface->picture)
+                     ? advance(cache, surface, err)
+                     : start(cache, surface, err);
+    cache->seq = surface->seq;
+    if (status < 0)
+        frame_cache_release(cache, surface->engine);
+    return status;
+}
+
+int frame_cache_follow_carets(struct frame_cache *cache, const struct surface *surface,
+                              int64_t now_us, struct error *err)
+{
+    if (!cache->seq)
+        return 0;
+    return carets_update(&cache->carets, surface, &cache->newest.picture, cache->seq, now_us, err);
+}
+
+bool frame_cache_hinges_on_edges(const struct frame_cache *cache, const struct view *view,
+                                 uint64_t seq)
+{
+    const struct surface *surface = view->surface;
+    struct rect source = view->geometry.source;
+    bool at_edge = false;
+    for (int i = 0; i < surface->changed.count; i++) {
+        struct rect tile = tile_rect(i, surface->picture.width, surface->picture.height);
+        if (surface->tile_seqs[i] <= seq || rect_is_empty(rect_intersect(tile, source)))
+            continue;
+        if (!rect_contains(source, tile))
+            at_edge = true;
+        else if (!carets_at(&cache->carets, tile))
+            return false;
+    }
+    return at_edge;
+}
+
+static bool is_kept(const struct frame_cache *cache, const struct surface *surface, uint64_t seq)
+{
+    const struct patch *patch = cache->patches;
+    while (patch && patch->seq != seq)
+        patch = patch->older;
+    return (patch || seq == cache->seq) &&
+           pixels_same_size(&cache->newest.picture, &surface->picture);
+}
+
+static int rebuild(const struct frame_cache *cache, struct engine *engine, uint64_t seq,
+                   struct baseline *out, struct error *err)
+{
+    int status = baseline_set(out, engine, &cache->newest.picture, false, err);
+    for (const struct patch *patch = cache->patches; patch && patch->seq >= seq && status == 0;
+         patch = patch->older)
+        status = copy(engine, pixels_crop(&out->picture, patch->place), patch->pixels, err);
+    return status;
+}
+
+int frame_cache_draw(struct frame_cache *cache, const struct view *view, uint64_t seq,
+                     struct baseline *out, struct error *err)
+{
+    struct engine *engine = view->surface->engine;
+    cache->consulted = true;
+    if (!is_kept(cache, view->surface, seq))
+        return 0;
+    struct baseline rebuilt = {0};
+    int status = baseline_resize(out, engine, view->picture.width, view->picture.height, err);
+    if (status == 0 && seq != cache->seq)
+        status = rebuild(cache, engine, seq, &rebuilt, err);
+    if (status == 0) {
+        const struct pixels *then = seq == cache->seq ? &cache->newest.picture : &rebuilt.picture;
+        struct drawing drawing = {out->picture, pixels_crop(then, view->geometry.source),
+                                  .gray = view->shape.gray};
+        status = engine->ops->draw(engine, &drawing, err);
+    }
+    baseline_release(&rebuilt, engine);
+    return status < 0 ? status : 1;
+}
+
+static void unmark_covered(struct tile_set *tiles, const struct ignored *ignored)
+{
+    for (int i = 0; i < tiles->count; i++) {
+        struct rect tile = tile_rect(i, tiles->width, tiles->height);
+        for (int k = 0; k < ignored->count && tiles->marks[i]; k++)
+            tiles->marks[i] = !rect_contains(ignored->rects[k], tile);
+    }
+}
+
+int frame_cache_changed_tiles(struct frame_cache *cache, struct view *view, uint64_t seq,
+                              const struct ignored *ignored, struct tile_set *out,
+                              struct error *err)
+{
+    struct engine *engine = view->surface->engine;
+    const struct tile_set *suspect = view_tiles_after_seq(view, seq);
+    int status = tile_set_resize(out, suspect->width, suspect->height, err);
+    if (status < 0)
+        return status;
+    memcpy(out->marks, suspect->marks, (size_t)suspect->count);
+    unmark_covered(out, ignored);
+    if (!tile_set_any(out) ||
+        (ignored->count == 0 && !frame_cache_hinges_on_edges(cache, view, seq)))
+        return 0;
+    struct baseline then = {0};
+    status = frame_cache_draw(cache, view, seq, &then, err);
+    if (status > 0) {
+        struct drawing comparison = {then.picture, view->picture, .wanted = suspect,
+                                     .changed = out};
+        status = baseline_excuse(&then, engine, &view->picture, ignored, err);
+        if (status == 0)
+            status = engine->ops->draw(engine, &comparison, err);
+    }
+    baseline_release(&then, engine);
+    return status;
+}

@@ -1,0 +1,165 @@
+#include "server/loop/pipeline.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "server/scene/idle.h"
+#include "server/scene/pasts.h"
+#include "server/scene/png_prefetch.h"
+
+#define WORKERS_GRACE_US (200 * US_PER_MS)
+
+int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err)
+{
+    struct scene *scene = &pipeline->scene;
+    scene->scheduler = &pipeline->scheduler;
+    pipeline->status.confined = settings_confined(scene->settings);
+    pipeline->status.control = scene->settings->control;
+    pipeline->status.view = settings_default_view(scene->settings, true).shape;
+    pipeline->status.history_s = scene->settings->history_s;
+    struct source_options options = settings_source_options(scene->settings);
+    options.paced = true;
+    options.cancel_fd = cancel_fd;
+    int status = scene_open(scene, options, err);
+    if (status < 0)
+        return status;
+    scene->root->watchers++; /* the figures follow the screen, whoever else does */
+    status = feeds_open(&pipeline->feeds, scene, err);
+    return status < 0 ? status : jobs_open(&pipeline->jobs, scene, &pipeline->feeds, err);
+}
+
+void pipeline_close(struct pipeline *pipeline)
+{
+    jobs_close(&pipeline->jobs);
+    feeds_close(&pipeline->feeds);
+    idle_close(&pipeline->scene);
+    scene_close(&pipeline->scene);
+}
+
+static void log_source(const struct source_status *source)
+{
+    const char *cause = source->error.text;
+    if (source->online)
+        log_line("source: %s, %dx%d, by %s%s%s", source->kind, source->width, source->height,
+                 source->method, cause[0] ? ": " : "", cause);
+    else
+        log_line("source: %s, offline: %s", source->kind, cause[0] ? cause : "no picture yet");
+}
+
+static void publish_status(struct pipeline *pipeline)
+{
+    const struct scene *scene = &pipeline->scene;
+    struct server_status *status = &pipeline->status;
+    const struct source_status *source = source_status(scene->source);
+    if (pipeline->announced && (source->online != status->source.online ||
+                                strcmp(source->error.text, status->source.error.text) != 0))
+        log_source(source);
+    status->source = *source;
+    status->engine_name = scene->engine->name;
+    memcpy(status->engine_device, scene->engine->device, sizeof status->engine_device);
+    status->fallback_reason = scene->fallback_reason;
+    status->uploaded_bytes = pipeline->earlier_uploaded_bytes + scene->engine->uploaded_bytes;
+    status->readback_bytes = pipeline->earlier_readback_bytes + scene->engine->readback_bytes;
+    status->changed_us = scene->root->changed_us;
+    status->blank = pipeline->blank.blank;
+    status->drafted_clients = pipeline->feeds.encoder_count;
+    status->views = views_count(scene);
+    struct replay *replay = pipeline->feeds.replay;
+    status->history_bytes = replay ? replay_trim(replay, pipeline->scheduler.now_us) : 0;
+    stats_set_status(scene->stats, status);
+}
+
+void pipeline_announce(struct pipeline *pipeline)
+{
+    const struct server_status *status = &pipeline->status;
+    int choice = pipeline->scene.settings->engine;
+    publish_status(pipeline);
+    log_source(&status->source);
+    if (status->fallback_reason.text[0])
+        log_line("engine: %s, since %s", status->engine_name, status->fallback_reason.text);
+    else if (choice == ENGINE_AUTO)
+        log_line("engine: %s on %s, since that GPU works", status->engine_name,
+                 status->engine_device);
+    else
+        log_line("engine: %s on %s, since --engine is %s", status->engine_name,
+                 status->engine_device, engine_choice_names[choice]);
+    pipeline->announced = true;
+}
+
+static int replace_engine(struct pipeline *pipeline, struct error *err)
+{
+    struct scene *scene = &pipeline->scene;
+    error_set(err, FAULT_FAILED, "the %s engine failed: %s", scene->engine->name,
+              scene->engine_fault.text);
+    if (scene->settings->engine != ENGINE_AUTO)
+        return FAULT_FAILED;
+    scene->fallback_reason = *err;
+    struct engine *cpu;
+    int status = engine_open_cpu(&cpu, CPU_BEST, scene->settings->threads, err);
+    if (status < 0)
+        return status;
+    pipeline->earlier_uploaded_bytes = scene->engine->uploaded_bytes;
+    pipeline->earlier_readback_bytes = scene->engine->readback_bytes;
+    jobs_drop_engine(&pipeline->jobs);
+    feeds_drop_engine(&pipeline->feeds);
+    scene_replace_engine(scene, cpu);
+    if (pipeline->announced)
+        log_line("engine: %s, since %s", cpu->name, scene->fallback_reason.text);
+    return 0;
+}
+
+static void use_slice(struct pipeline *pipeline)
+{
+    struct slice *slice = &pipeline->scheduler.slice;
+    slice_open(slice, clock_now_us());
+    if (!slice->jobs_first)
+        feeds_run_others(&pipeline->feeds);
+    jobs_run(&pipeline->jobs);
+    if (slice->jobs_first)
+        feeds_run_others(&pipeline->feeds);
+    slice_close(slice, clock_now_us());
+}
+
+int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error *err)
+{
+    struct scene *scene = &pipeline->scene;
+    scheduler_begin_turn(&pipeline->scheduler);
+    scene_capture(scene, jobs_admit(&pipeline->jobs, arrivals));
+    /* Whoever learns of a change from a stream or an answer finds it in the figures as well. */
+    publish_status(pipeline);
+    feeds_run_leading(&pipeline->feeds);
+    use_slice(pipeline);
+    if (!scene->engine->broken)
+        surfaces_update_caches(scene);
+    if (!scene->engine->broken)
+        png_prefetch_run(scene);
+    views_tidy(scene);
+    if (!scene->engine->broken)
+        blank_follow(&pipeline->blank, scene);
+    int status = scene->engine->broken ? replace_engine(pipeline, err) : 0;
+    scene_schedule(scene);
+    publish_status(pipeline);
+    return status;
+}
+
+static bool await_workers(struct pipeline *pipeline)
+{
+    int64_t until_us = clock_now_us() + WORKERS_GRACE_US;
+    while (!pool_is_idle(pipeline->jobs.pool) || !pool_is_idle(pipeline->feeds.pool)) {
+        if (clock_now_us() > until_us)
+            return false;
+        usleep(US_PER_MS);
+    }
+    return true;
+}
+
+bool pipeline_end(struct pipeline *pipeline, struct job *arrivals)
+{
+    static const struct error reason = {.text = "the server is stopping"};
+    feeds_end(&pipeline->feeds, &reason);
+    bool idle = await_workers(pipeline);
+    jobs_admit(&pipeline->jobs, arrivals);
+    jobs_cancel(&pipeline->jobs, &reason);
+    return idle;
+}
