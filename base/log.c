@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void log_line(const char *format, ...)
+void log_to(struct logger logger, const char *format, ...)
 {
     unsigned char line[1024];
     va_list arguments;
@@ -16,5 +16,8 @@ void log_line(const char *format, ...)
         else if (*at < ' ' || *at == 0x7f)
             *at = '?';
     }
-    fprintf(stderr, "tilecast: %s\n", line);
+    if (logger.write)
+        logger.write(logger.context, (const char *)line);
+    else
+        fprintf(stderr, "tilecast: %s\n", line);
 }

@@ -1,5 +1,14 @@
 #pragma once
 
-/* Prints one line on stderr, from any thread. Control characters become '?', so that outside text
- * can neither forge a line nor drive the terminal. The library never calls it. */
-void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Where the lines of a server or a source go. A zeroed struct stands for standard error. */
+struct logger {
+    void (*write)(void *context, const char *line); /* from any thread; the line has no newline */
+    void *context;
+};
+
+/* Logs one line, from any thread. Control characters become '?', so that outside text can neither
+ * forge a line nor drive the terminal. */
+void log_to(struct logger logger, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* To standard error. It is for the commands, and not for code that a server runs. */
+#define log_line(...) log_to((struct logger){0}, __VA_ARGS__)
