@@ -16,50 +16,71 @@ static bool has_owner(struct link *link, xcb_atom_t selection)
     return is_owned;
 }
 
-static void undo(const struct journal_entry *entry, size_t size, struct session *session,
-                 struct remap *remap)
+/* XCB_NONE if no server has ever needed so many. */
+static xcb_atom_t name_of(struct link *link, int index, bool create)
 {
-    for (int code = 0; code <= UINT8_MAX; code++) {
-        if (entry->keys_down[code])
-            session_fake(session, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
-        if (entry->buttons_down[code])
-            session_fake(session, XCB_BUTTON_RELEASE, (uint8_t)code, 0, 0);
-    }
-    modifiers_relax(&(struct modifiers){.locks = entry->locks}, session);
-    for (size_t i = 0; i < (size - HEAD_BYTES) / sizeof *entry->remapped; i++)
-        remap_adopt(remap, &entry->remapped[i]);
+    char text[32];
+    snprintf(text, sizeof text, "_TILECAST_INPUT_%d", index);
+    return index < MAX_SERVERS ? link_atom(link, text, create) : XCB_NONE;
 }
 
-static void take_orphan(struct session *session, xcb_atom_t name, struct remap *remap)
+/* Returns how many remapped keys it lists. One that is absent reads as empty. */
+static int read_entry(struct session *session, xcb_atom_t name, bool deletes,
+                      struct journal_entry *out)
 {
     struct link *link = &session->link;
-    xcb_get_property_reply_t *reply = link_reply(
-        link, xcb_get_property(link->xcb, true, link->screen->root, name,
-                               session->atoms[ATOM_TILECAST], 0, sizeof(struct journal_entry) / 4)
-                  .sequence);
+    xcb_get_property_reply_t *reply =
+        link_reply(link, xcb_get_property(link->xcb, deletes, link->screen->root, name,
+                                          session->atoms[ATOM_TILECAST], 0, sizeof *out / 4)
+                             .sequence);
     size_t size = reply ? (size_t)xcb_get_property_value_length(reply) : 0;
+    memset(out, 0, HEAD_BYTES);
     if (size >= HEAD_BYTES)
-        undo(xcb_get_property_value(reply), size, session, remap);
+        memcpy(out, xcb_get_property_value(reply), size);
     free(reply);
+    return size >= HEAD_BYTES ? (int)((size - HEAD_BYTES) / sizeof *out->remapped) : 0;
+}
+
+static void undo(struct session *session, xcb_atom_t name, struct remap *remap)
+{
+    struct journal_entry entry;
+    int count = read_entry(session, name, true, &entry);
+    for (int code = 0; code <= UINT8_MAX; code++) {
+        if (entry.keys_down[code])
+            session_fake(session, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
+        if (entry.buttons_down[code])
+            session_fake(session, XCB_BUTTON_RELEASE, (uint8_t)code, 0, 0);
+    }
+    modifiers_relax(&(struct modifiers){.locks = entry.locks}, session);
+    for (int i = 0; i < count; i++)
+        remap_adopt(remap, &entry.remapped[i]);
+}
+
+void journal_hide_other_keys(const struct journal *journal, struct session *session,
+                             struct keymap *keymap)
+{
+    xcb_atom_t name;
+    for (int i = 0; (name = name_of(&session->link, i, false)); i++) {
+        struct journal_entry entry;
+        int count = name == journal->name ? 0 : read_entry(session, name, false, &entry);
+        for (int j = 0; j < count; j++)
+            keymap_hide(keymap, entry.remapped[j].keycode, entry.remapped[j].first_group);
+    }
 }
 
 void journal_open(struct journal *journal, struct session *session, struct remap *remap)
 {
     struct link *link = &session->link;
     *journal = (struct journal){0};
-    for (int i = 0; i < MAX_SERVERS; i++) {
-        char text[32];
-        snprintf(text, sizeof text, "_TILECAST_INPUT_%d", i);
-        xcb_atom_t name = link_atom(link, text, !journal->name);
-        if (!name)
-            break; /* no server has ever needed so many */
+    xcb_atom_t name;
+    for (int i = 0; (name = name_of(link, i, !journal->name)); i++) {
         if (has_owner(link, name))
             continue;
         if (!journal->name) {
             xcb_set_selection_owner(link->xcb, session->window, name, XCB_CURRENT_TIME);
             journal->name = name;
         }
-        take_orphan(session, name, remap);
+        undo(session, name, remap);
     }
 }
 

@@ -23,6 +23,10 @@ struct journal {
  * locks, and adds the keys that they have remapped to `remap`. */
 void journal_open(struct journal *journal, struct session *session, struct remap *remap);
 
+/* Hides the keys that other servers have remapped, since those restore them in their own time. */
+void journal_hide_other_keys(const struct journal *journal, struct session *session,
+                             struct keymap *keymap);
+
 /* Call it before the requests that made a change are flushed, so that both arrive or neither. */
 void journal_save(struct journal *journal, struct session *session, struct lock_changes locks,
                   const struct remap *remap);

@@ -21,9 +21,11 @@ int keyboard_refresh(struct keyboard *keyboard, struct error *err)
     struct session *session = keyboard->session;
     modifiers_relax(&keyboard->modifiers, session);
     int status = session_check(session, err);
-    if (status == 0 && (status = keymap_load(&keyboard->keymap, session, err)) == 0)
-        remap_prune(&keyboard->remap, &keyboard->keymap);
-    return status;
+    if (status < 0 || (status = keymap_load(&keyboard->keymap, session, err)) < 0)
+        return status;
+    remap_prune(&keyboard->remap, &keyboard->keymap);
+    journal_hide_other_keys(&keyboard->journal, session, &keyboard->keymap);
+    return 0;
 }
 
 static int write_keymap(struct keyboard *keyboard, struct error *err)

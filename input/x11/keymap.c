@@ -110,6 +110,16 @@ void keymap_free(struct keymap *keymap)
     keymap->stroke_count = 0;
 }
 
+void keymap_hide(struct keymap *keymap, xcb_keycode_t keycode, int first_group)
+{
+    keymap->is_hidden[keycode] = true;
+    for (int i = 0; i < keymap->stroke_count; i++) {
+        struct stroke *stroke = &keymap->strokes[i];
+        if (stroke->keycode == keycode && max_int(stroke->group, 0) >= first_group)
+            stroke->keysym = XKB_KEY_NoSymbol;
+    }
+}
+
 static int cost_of(const struct keymap *keymap, const struct stroke *stroke)
 {
     bool changes_group = stroke->group != ANY_GROUP && stroke->group != keymap->locked_group;

@@ -26,6 +26,7 @@ struct keymap {
     const xcb_xkb_key_sym_map_t *keys[KEYCODE_COUNT]; /* NULL outside the keyboard's range */
     uint8_t modifiers[KEYCODE_COUNT];                 /* those that each key sets */
     bool is_down[KEYCODE_COUNT];
+    bool is_hidden[KEYCODE_COUNT];
     uint8_t locked_modifiers, latched_modifiers, locked_group;
     uint8_t held_modifiers, xtest_modifiers; /* on any keyboard, and on XTEST's */
     struct stroke strokes[MAX_STROKES];
@@ -40,6 +41,9 @@ static inline int keymap_group_count(const xcb_xkb_key_sym_map_t *key)
 /* It works while the server is stopping, too. */
 int keymap_load(struct keymap *keymap, struct session *session, struct error *err);
 void keymap_free(struct keymap *keymap);
+
+/* Puts a key's keysyms out of use, from that group on, until the next load. */
+void keymap_hide(struct keymap *keymap, xcb_keycode_t keycode, int first_group);
 
 /* The plainest way to a canonical keysym, in the locked group if there is one there; or NULL. */
 const struct stroke *keymap_find(const struct keymap *keymap, uint32_t keysym);

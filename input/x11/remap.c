@@ -60,9 +60,9 @@ bool remap_find(const struct remap *remap, const struct keymap *keymap, uint32_t
 static struct remapped_key *take_key(struct remap *remap, const struct keymap *keymap, int keycode)
 {
     const xcb_xkb_key_sym_map_t *found = keymap->keys[keycode];
-    if (!found || keymap->modifiers[keycode] || find_key(remap, keycode) ||
-        found->width * MAX_GROUPS > KEY_MAX_KEYSYMS || found->nSyms > KEY_MAX_KEYSYMS ||
-        remap->key_count == COUNT_OF(remap->keys))
+    if (!found || keymap->modifiers[keycode] || keymap->is_hidden[keycode] ||
+        find_key(remap, keycode) || found->width * MAX_GROUPS > KEY_MAX_KEYSYMS ||
+        found->nSyms > KEY_MAX_KEYSYMS || remap->key_count == COUNT_OF(remap->keys))
         return NULL;
     struct remapped_key *key = &remap->keys[remap->key_count++];
     *key = (struct remapped_key){.keycode = (xcb_keycode_t)keycode};

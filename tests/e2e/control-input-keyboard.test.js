@@ -71,6 +71,20 @@ describe("characters that the layout lacks", { concurrency: true }, () => {
         await keymapReturns(xvfb, keymap);
     });
 
+    test("outlast another server that had put them on keys", async (t) => {
+        const { xvfb, server, xterm } = await terminal(t);
+        const other = await keeper(t)(serve(xvfb));
+        // It restores nothing while it holds a key.
+        await act(other, [type(TEXT), { do: "down", key: "shift" }], "lease=60000");
+        await xterm.receives(TEXT);
+        const late = await keeper(t)(startXterm(xvfb));
+        late.signal("SIGSTOP");
+        await act(server, [type(TEXT)]);
+        await other.stop();
+        late.signal("SIGCONT");
+        await late.receives(TEXT);
+    });
+
     test("arrive though the keymap has no empty key", async (t) => {
         const { xvfb, server, xterm } = await terminal(t);
         const empty = [...(await xvfb.client("xmodmap", "-pke")).matchAll(/(\d+) =$/gm)];
