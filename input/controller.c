@@ -137,20 +137,21 @@ int controller_click_again(struct controller *controller, enum button button, st
 {
     struct seat *seat = controller->seat;
     int64_t until_us = controller->press_sent_us + DOUBLE_CLICK_US;
-    for (int down = 0; down <= 1; down++) {
-        int status = pace(controller, EVENT_BUTTON, err);
-        if (status < 0)
-            return status;
+    int status = pace(controller, EVENT_BUTTON, err);
+    if (status < 0)
+        return status;
+    /* Only presses are timed, so no time is lost waiting for the display to take the release. */
+    seat->ops->button(seat, button, false);
+    controller->taken_us[EVENT_BUTTON] = clock_now_us();
+    if ((status = pace(controller, EVENT_BUTTON, err)) == 0 && clock_now_us() < until_us) {
         controller->press_sent_us = clock_now_us();
-        seat->ops->button(seat, button, down);
-        if ((status = commit(controller, EVENT_BUTTON, err)) < 0)
-            return status;
-        /* The display stamps an event as it takes it, which may be long after it was sent. */
-        if (controller->taken_us[EVENT_BUTTON] > until_us)
-            return error_set(err, FAULT_TIMEOUT,
-                             "the display is too slow for clicks that count as one");
+        seat->ops->button(seat, button, true);
+        status = commit(controller, EVENT_BUTTON, err);
     }
-    return 0;
+    /* The display stamps a press at some moment between our sending it and its reply. */
+    if (status == 0 && clock_now_us() >= until_us)
+        return error_set(err, FAULT_TIMEOUT, "the display is too slow for clicks that count as one");
+    return status;
 }
 
 int controller_scroll(struct controller *controller, int dx, int dy, struct error *err)

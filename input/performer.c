@@ -5,6 +5,7 @@
 #define CHORD_HOLD_MS 20
 #define CLICK_PATIENCE_US (3 * US_PER_S)
 #define CLICKS_APART_US (520 * US_PER_MS) /* past that of any toolkit */
+#define REDRAW_US (50 * US_PER_MS)
 #define WHILE_BATCH_RUNS INT64_MAX
 
 static int pause_for(struct controller *controller, int ms, struct error *err)
@@ -133,6 +134,16 @@ static int aim(struct seat *seat, const struct action *action, uint32_t window, 
     return seat->ops->aim(seat, window, device, err);
 }
 
+/* Programs count an earlier click into a double click, and GTK does so wherever that was. And a
+ * compositor that is still drawing what the move has changed would take the presses late. */
+static int prepare_multiple_click(struct controller *controller, struct error *err)
+{
+    int64_t until_us = later_us(controller->taken_us[EVENT_BUTTON] + CLICKS_APART_US,
+                                controller->taken_us[EVENT_MOVE] + REDRAW_US);
+    int status = controller_pause_until(controller, until_us, err);
+    return status < 0 ? status : controller->seat->ops->commit(controller->seat, err);
+}
+
 /* Brings the pointer and the focus to where an action needs them. */
 static int approach(struct controller *controller, const struct batch *batch, size_t index,
                     struct error *err)
@@ -145,12 +156,9 @@ static int approach(struct controller *controller, const struct batch *batch, si
         status = controller_catch_up(controller, CLICK_PATIENCE_US, err);
     if (status < 0 && status != FAULT_TIMEOUT)
         return status;
-    /* Programs count an earlier click into a double click, and GTK does so wherever that was. */
-    bool is_multiple = action->kind == ACTION_CLICK && action->count > 1;
-    status = controller_pause_until(
-        controller, is_multiple ? controller->taken_us[EVENT_BUTTON] + CLICKS_APART_US : 0, err);
-    if (status == 0 && action->point_count)
-        status = controller_move(controller, action->points[0], err);
+    status = action->point_count ? controller_move(controller, action->points[0], err) : 0;
+    if (status == 0 && action->kind == ACTION_CLICK && action->count > 1)
+        status = prepare_multiple_click(controller, err);
     return status < 0 ? status : aim(controller->seat, action, batch->window, err);
 }
 
