@@ -96,6 +96,8 @@ int drag_along(struct controller *controller, const struct action *action, struc
     if (status == 0)
         status = controller_release(controller, button, err);
     activity_free(drag.activity);
+    if (status == 0)
+        controller->seat->ops->await_drop(controller->seat);
     /* The drop has been given, however long its program takes over it. */
     if (status == 0 && controller_catch_up(controller, US_PER_S, err) == FAULT_CANCELLED)
         return FAULT_CANCELLED;

@@ -78,6 +78,9 @@ struct seat_ops {
     /* It gives back all that it has taken, as far as the display answers. */
     void (*close)(struct seat *seat);
 
+    /* Follows the release that ends a drag. It waits until programs take input again. */
+    void (*await_drop)(struct seat *seat);
+
     /* The rest may be NULL. */
 
     /* Waits until the programs that the pointer acts on have dealt with what was sent, as far as

@@ -90,22 +90,37 @@ bool procfs_is_runnable(pid_t pid)
     return runnable;
 }
 
-bool procfs_any_is_awake(const char *name)
+pid_t procfs_find(const char *name, pid_t after)
 {
     DIR *processes = opendir("/proc");
     if (!processes)
-        return false;
+        return 0;
     char quoted[32];
     snprintf(quoted, sizeof quoted, " (%s) ", name);
-    bool awake = false;
-    for (const struct dirent *entry; !awake && (entry = readdir(processes));) {
+    pid_t found = 0;
+    for (const struct dirent *entry; !found && (entry = readdir(processes));) {
         char text[STAT_BYTES];
         pid_t pid = atoi(entry->d_name);
-        const char *state = pid ? read_stat(pid, 0, text) : NULL;
-        awake = state && strchr("RDT", *state) && strstr(text, quoted);
+        if (pid > after && read_stat(pid, 0, text) && strstr(text, quoted))
+            found = pid;
     }
     closedir(processes);
-    return awake;
+    return found;
+}
+
+void procfs_first_argument(pid_t pid, char *out, size_t size)
+{
+    char path[PATH_BYTES], *word = NULL;
+    snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
+    *out = '\0';
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return;
+    size_t capacity = 0;
+    for (int i = 0; i < 2 && getdelim(&word, &capacity, '\0', file) > 0; i++)
+        snprintf(out, size, "%s", i ? word : "");
+    free(word);
+    fclose(file);
 }
 
 void procfs_getenv(pid_t pid, const char *name, char *out, size_t size)

@@ -25,9 +25,11 @@ int64_t procfs_cpu_us(pid_t pid);
 /* Whether a thread of it runs, waits for a processor or waits for a disk. */
 bool procfs_is_runnable(pid_t pid);
 
-/* Whether a process of that name has work in hand: its main thread is running, or is kept from it.
- */
-bool procfs_any_is_awake(const char *name);
+/* The first process of that name whose number is above `after`, or 0. */
+pid_t procfs_find(const char *name, pid_t after);
+
+/* Copies the word after the program's name on its command line. Empty if there is none. */
+void procfs_first_argument(pid_t pid, char *out, size_t size);
 
 /* Copies a variable of the environment that it was started with. Empty if it had none. */
 void procfs_getenv(pid_t pid, const char *name, char *out, size_t size);

@@ -3,6 +3,7 @@
 #include "input/keysyms.h"
 
 #define CAPS_LOCK_POLL_US (2 * US_PER_MS)
+#define REPEAT_DELAY_US (250 * US_PER_MS) /* half of what desktops start with */
 
 /* The held modifiers that stay in force for a key. */
 enum kept {
@@ -11,16 +12,32 @@ enum kept {
     KEEP_NONE,
 };
 
-static void send_key(const struct portal_keyboard *keyboard, struct stroke stroke, bool down)
+/* A press and its release are two calls, and the server may be paused between them. */
+static void send_key(struct portal_keyboard *keyboard, struct stroke stroke, bool down)
 {
+    int64_t pressed_us = keyboard->pressed_us;
+    keyboard->pressed_us = down ? clock_now_us() : 0;
     if (stroke.code)
         REMOTE_NOTIFY(keyboard->session, "NotifyKeyboardKeycode", "iu", stroke.code, down);
     else if (stroke.keysym)
         REMOTE_NOTIFY(keyboard->session, "NotifyKeyboardKeysym", "iu", stroke.keysym, down);
+    keyboard->may_have_repeated |=
+        !down && pressed_us && clock_now_us() > pressed_us + REPEAT_DELAY_US;
 }
 
-static void set_added(const struct portal_keyboard *keyboard, uint32_t keysym, bool *is_down,
-                      bool down)
+int portal_keyboard_commit(struct portal_keyboard *keyboard, struct error *err)
+{
+    bool may_have_repeated = keyboard->may_have_repeated;
+    keyboard->may_have_repeated = false;
+    keyboard->pressed_us = 0;
+    return may_have_repeated
+               ? error_set(
+                     err, FAULT_TIMEOUT,
+                     "the server was held up while a key was down, so that key may have repeated")
+               : 0;
+}
+
+static void set_added(struct portal_keyboard *keyboard, uint32_t keysym, bool *is_down, bool down)
 {
     if (*is_down != down)
         send_key(keyboard, desk_layout_find(&keyboard->layout, keysym, true), down);
@@ -190,6 +207,7 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
         send_key(keyboard, stroke, true);
         send_key(keyboard, stroke, false);
         ++*typed;
+        status = portal_keyboard_commit(keyboard, err);
     }
     if (was_locked > 0)
         toggle_caps_lock(keyboard, CAPS_LOCK_OFF, &(struct error){0});

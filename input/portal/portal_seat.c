@@ -78,6 +78,8 @@ static int commit(struct seat *seat, struct error *err)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
     int status = remote_session_settle(&own->session, NULL, err);
+    if (status == 0 && (status = line_sync_xwayland(&own->session.line, err)) == 0)
+        status = portal_keyboard_commit(&own->keyboard, err);
     if (own->fault)
         *err = own->why;
     return own->fault ? own->fault : status;
@@ -135,6 +137,10 @@ static void button(struct seat *seat, enum button which, bool down)
 static void turn_wheel(struct portal_seat *own, uint32_t axis, int notches)
 {
     int steps = (own->desktop == DESKTOP_KDE ? KDE_STEPS_A_NOTCH : 1) * (notches < 0 ? -1 : 1);
+    for (int way = -1; way <= 1 && notches && line_points_at_x11(&own->session.line); way += 2) {
+        double nudge = notches < 0 ? -way * WHEEL_NUDGE : way * WHEEL_NUDGE;
+        REMOTE_NOTIFY(&own->session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0, axis == VERTICAL ? nudge : 0);
+    }
     for (int i = 0; i < abs(notches) && has_pointer(own, (size_t)i); i++) {
         REMOTE_NOTIFY(&own->session, "NotifyPointerAxisDiscrete", "ui", axis, steps);
         if (i < SLOW_NOTCHES)
@@ -146,6 +152,11 @@ static void scroll(struct seat *seat, int dx, int dy)
 {
     turn_wheel((struct portal_seat *)seat, VERTICAL, dy);
     turn_wheel((struct portal_seat *)seat, HORIZONTAL, dx);
+}
+
+static void await_drop(struct seat *seat)
+{
+    line_await_drop(&((struct portal_seat *)seat)->session.line);
 }
 
 static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err)
@@ -194,16 +205,16 @@ static void close_seat(struct seat *seat)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
     hang_up(own);
-    deliveries_free(&own->session.line.deliveries);
+    line_free(&own->session.line);
     bytes_free(&own->session.offered);
     free(own);
 }
 
 int portal_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
 {
-    static const struct seat_ops ops = {begin,          commit,          move,    button,
-                                        scroll,         press,           release, type,
-                                        read_selection, write_selection, idle,    close_seat};
+    static const struct seat_ops ops = {
+        begin,          commit,          move, button,     scroll,    press, release, type,
+        read_selection, write_selection, idle, close_seat, await_drop};
     struct portal_seat *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "capture/programs/procfs.h"
+#include "input/x11/windows.h"
 
 #define PIECE_BYTES ((size_t)64 << 10)
 #define EVENTS_AT_ONCE 16
@@ -47,7 +47,7 @@ static int pace(struct line *line, struct error *err)
         return 0;
     line->events = 0;
     int status = line->compositor.display ? line_sync(line, err) : 0;
-    if (status == 0)
+    if (status == 0 && (status = line_sync_xwayland(line, err)) == 0)
         status = line_pause(line, line->rested_us + EVENTS_AT_ONCE * US_PER_MS, err);
     line->rested_us = clock_now_us();
     return status;
@@ -92,13 +92,39 @@ bool line_repeats_key(struct line *line, uint32_t key)
 
 int line_part_same_keys(struct line *line, struct error *err)
 {
-    /* Xwayland stamps a key when it gets round to it. It has done so once it sleeps again. */
-    int64_t until_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
-    int status;
-    do
-        status = line_pause(line, clock_now_us() + SAME_KEY_US, err);
-    while (status == 0 && procfs_any_is_awake("Xwayland") && clock_now_us() < until_us);
+    int status = line_sync_xwayland(line, err);
     return status < 0 ? status : line_pause(line, clock_now_us() + SAME_KEY_US, err);
+}
+
+static bool line_has_xwayland(struct line *line)
+{
+    return xwayland_is_running(&line->xwayland, line->options, compositor_fd(&line->compositor));
+}
+
+int line_sync_xwayland(struct line *line, struct error *err)
+{
+    if (!line_has_xwayland(line))
+        return 0;
+    /* The compositor may have answered us before it wrote to Xwayland, but not twice. */
+    int status = line_sync(line, err);
+    return status < 0 ? status : xwayland_sync(&line->xwayland, err);
+}
+
+bool line_points_at_x11(struct line *line)
+{
+    return line_has_xwayland(line) && window_under_pointer(&line->xwayland.x11.link);
+}
+
+void line_await_drop(struct line *line)
+{
+    if (line_has_xwayland(line))
+        await_end_of_drag(&line->xwayland.x11);
+}
+
+void line_free(struct line *line)
+{
+    deliveries_free(&line->deliveries);
+    link_close(&line->xwayland.x11.link);
 }
 
 int line_sync(struct line *line, struct error *err)

@@ -5,10 +5,12 @@
 #include "input/seat.h"
 #include "input/wayland/backlog.h"
 #include "input/wayland/deliveries.h"
+#include "input/wayland/xwayland.h"
 
 struct line {
     const struct seat_options *options;
     struct compositor compositor;
+    struct xwayland xwayland;
     struct deliveries deliveries;
     int events; /* since the last rest */
     int64_t rested_us;
@@ -45,6 +47,20 @@ int line_part_same_keys(struct line *line, struct error *err);
 
 /* Returns once the compositor has handled all that was sent. */
 int line_sync(struct line *line, struct error *err);
+
+/* Follows that, and returns once Xwayland has taken it too. */
+int line_sync_xwayland(struct line *line, struct error *err);
+
+/* Xwayland gives its programs the wheel's position, and GTK and Chromium take the first that they
+ * see only as its start. So over an X program the wheel is first nudged back and forth by this
+ * distance, 1/512 of a notch. */
+#define WHEEL_NUDGE (5.0 / 256)
+bool line_points_at_x11(struct line *line);
+
+/* As a seat's await_drop. Only X programs need it. */
+void line_await_drop(struct line *line);
+
+void line_free(struct line *line);
 
 /* Appends what another program writes into a pipe for us, and closes that. */
 int line_receive(struct line *line, int fd, struct bytes *out, struct error *err);

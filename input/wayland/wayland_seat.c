@@ -105,10 +105,12 @@ static int begin(struct seat *seat, struct error *err)
 static int commit(struct seat *seat, struct error *err)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
-    if (!own->fault)
-        return line_sync(&own->line, err);
-    *err = own->why;
-    return own->fault;
+    if (own->fault) {
+        *err = own->why;
+        return own->fault;
+    }
+    int status = line_sync(&own->line, err);
+    return status < 0 ? status : line_sync_xwayland(&own->line, err);
 }
 
 static int lack(const struct wl_interface *interface, const char *what, struct error *err)
@@ -165,6 +167,11 @@ static void button(struct seat *seat, enum button which, bool down)
 static void turn_wheel(struct wayland_seat *own, uint32_t axis, int notches)
 {
     int step = notches < 0 ? -1 : 1;
+    for (int way = -1; way <= 1 && notches && line_points_at_x11(&own->line); way += 2) {
+        zwlr_virtual_pointer_v1_axis(own->pointer, now_ms(), axis, wl_fixed_from_double(way * step * WHEEL_NUDGE));
+        zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
+        zwlr_virtual_pointer_v1_frame(own->pointer);
+    }
     for (int i = 0; i < abs(notches) && !own->fault; i++) {
         if ((own->fault = line_pace_series(&own->line, (size_t)i, &own->why)) < 0)
             break;
@@ -182,6 +189,11 @@ static void scroll(struct seat *seat, int dx, int dy)
         return;
     turn_wheel(own, WL_POINTER_AXIS_VERTICAL_SCROLL, dy);
     turn_wheel(own, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx);
+}
+
+static void await_drop(struct seat *seat)
+{
+    line_await_drop(&((struct wayland_seat *)seat)->line);
 }
 
 static int check_keyboard(const struct wayland_seat *own, struct error *err)
@@ -254,7 +266,7 @@ static void close_seat(struct seat *seat)
     if (own->is_attached)
         line_sync(&own->line, &own->why);
     hang_up(own);
-    deliveries_free(&own->line.deliveries);
+    line_free(&own->line);
     if (own->held_buttons_fd >= 0)
         close(own->held_buttons_fd);
     free(own);
@@ -262,19 +274,13 @@ static void close_seat(struct seat *seat)
 
 int wayland_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
 {
-    static const struct seat_ops ops = {begin,
-                                        commit,
-                                        move,
-                                        button,
-                                        scroll,
-                                        press,
-                                        release,
-                                        type,
-                                        read_selection,
-                                        write_selection,
-                                        idle,
-                                        close_seat,
-                                        .offer_primary = offer_primary};
+    static const struct seat_ops ops = {begin,          commit,
+                                        move,           button,
+                                        scroll,         press,
+                                        release,        type,
+                                        read_selection, write_selection,
+                                        idle,           close_seat,
+                                        await_drop,     .offer_primary = offer_primary};
     struct wayland_seat *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);

@@ -166,7 +166,8 @@ static xcb_generic_event_t *take_events(struct session *session, event_test *tes
         xcb_generic_event_t *event = link_next_event(&session->link);
         if (!event)
             return NULL;
-        session->observe(session->context, event);
+        if (session->observe)
+            session->observe(session->context, event);
         if (test && test(event, context))
             return event;
         free(event);

@@ -4,6 +4,8 @@
 
 #define MAX_DEPTH 32
 #define WIDTH_COUNT 1000
+#define DROP_PATIENCE_US (3 * US_PER_S)
+#define DROP_LOOK_EVERY_US (5 * US_PER_MS)
 
 xcb_window_t window_under_pointer(struct link *link)
 {
@@ -69,6 +71,15 @@ bool device_is_grabbed(struct session *session, enum device device)
     bool is_grabbed = reply && reply->status == XCB_GRAB_STATUS_ALREADY_GRABBED;
     free(reply);
     return is_grabbed;
+}
+
+void await_end_of_drag(struct session *session)
+{
+    int64_t until_us = clock_now_us() + DROP_PATIENCE_US;
+    while (
+        clock_now_us() < until_us && session_check(session, &(struct error){0}) == 0 &&
+        (device_is_grabbed(session, DEVICE_POINTER) || device_is_grabbed(session, DEVICE_KEYBOARD)))
+        session_await(session, clock_now_us() + DROP_LOOK_EVERY_US, NULL, NULL);
 }
 
 static bool is_configured(const xcb_generic_event_t *event, const void *context)

@@ -29,6 +29,10 @@ static inline uint32_t window_client(const struct session *session, xcb_window_t
 /* Whether some program has grabbed the device, as menus and screen lockers do. */
 bool device_is_grabbed(struct session *session, enum device device);
 
+/* The source of a drag keeps its grabs for a while after the drop, and swallows all input. This
+ * gives up after a few seconds, since a drag may also have left a menu open. */
+void await_end_of_drag(struct session *session);
+
 /* Waits until the window manager, if there is one, has dealt with all that it has been sent. False
  * if that time comes first. */
 bool window_manager_sync(struct session *session, int64_t until_us);

@@ -11,8 +11,6 @@
 #include "input/x11/windows.h"
 
 #define RETRY_US (500 * US_PER_MS)
-#define DROP_PATIENCE_US US_PER_S
-#define DROP_LOOK_EVERY_US (5 * US_PER_MS)
 
 struct x11_seat {
     struct seat seat;
@@ -23,7 +21,6 @@ struct x11_seat {
     struct offers offers;
     struct primary primary;
     xcb_window_t pressed_window; /* it gets the pointer's events while a button is down */
-    bool was_dragging;           /* at the last catch_up */
     bool has_tried_to_connect;
     int fault; /* for the next commit to report */
     struct error why;
@@ -162,14 +159,9 @@ static int x11_type(struct seat *seat, const uint32_t *keysyms, size_t count, st
     return status < 0 ? status : keyboard_type(&x11->keyboard, keysyms, count, &seat->typed, err);
 }
 
-/* LibreOffice swallows all input for a while after a drop. A drag may also leave a menu open. */
-static void await_end_of_grab(struct session *session)
+static void x11_await_drop(struct seat *seat)
 {
-    int64_t until_us = clock_now_us() + DROP_PATIENCE_US;
-    while (
-        clock_now_us() < until_us && session_check(session, &(struct error){0}) == 0 &&
-        (device_is_grabbed(session, DEVICE_POINTER) || device_is_grabbed(session, DEVICE_KEYBOARD)))
-        session_await(session, clock_now_us() + DROP_LOOK_EVERY_US, NULL, NULL);
+    await_end_of_drag(&x11_of(seat)->session);
 }
 
 static int x11_catch_up(struct seat *seat, int64_t until_us, struct error *err)
@@ -181,9 +173,6 @@ static int x11_catch_up(struct seat *seat, int64_t until_us, struct error *err)
     if (status < 0 || (status = x11_pointer_settle(&x11->pointer, err)) < 0)
         return status;
     bool is_dragging = x11_pointer_is_pressed(&x11->pointer);
-    if (x11->was_dragging && !is_dragging)
-        await_end_of_grab(session);
-    x11->was_dragging = is_dragging;
     uint32_t set = programs_note(programs, session, window_under_pointer(&session->link));
     set |= programs_note(programs, session,
                          is_dragging ? x11->pressed_window : window_with_focus(&session->link));
@@ -266,6 +255,7 @@ static const struct seat_ops x11_ops = {
     .write_selection = x11_write_selection,
     .idle = x11_idle,
     .close = x11_close,
+    .await_drop = x11_await_drop,
     .catch_up = x11_catch_up,
     .aim = x11_aim,
     .offer_primary = x11_offer_primary,

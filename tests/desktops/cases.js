@@ -46,17 +46,14 @@ function scroll(axis, sign, hold) {
         const point = session.newPoint("pad");
         const turn = (notches) => session.act({ do: "scroll", ...point, [axis]: sign * notches, hold });
         const isMirrored = axis === "dx" && limits.includes("mirrors-sideways");
-        const [back, forth] = (sign < 0) === isMirrored ? WAYS[axis] : [...WAYS[axis]].reverse();
+        const way = WAYS[axis][(sign < 0) === isMirrored ? 1 : 0];
         function distanceOf(report) {
-            const start = `scroll ${hold ? `${hold}+` : ""}${forth} `;
+            const start = `scroll ${hold ? `${hold}+` : ""}${way} `;
             assert.ok(report.startsWith(start), `it received "${report}", not "${start}..."`);
             return Number(report.slice(start.length));
         }
-        const losesFirst = limits.includes("loses-first-notch");
-        if (losesFirst) await turn(-1);
         await turn(1);
-        const first = await probe.next();
-        const notch = distanceOf(losesFirst && first.includes(back) ? await probe.next() : first);
+        const notch = distanceOf(await probe.next());
         await turn(3);
         let distance = 0;
         while (distance < 3 * notch) distance += distanceOf(await probe.next());

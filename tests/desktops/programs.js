@@ -6,7 +6,6 @@
 //   lacks    the cases that it has no means for
 //   limits   what it gets wrong though the display gives it the right events, by desktop. The cases expect it.
 //     cuts-to-16-bits    of a typed character past U+FFFF
-//     loses-first-notch  of the wheel, after the pointer has entered its window
 //     mirrors-sideways   a notch to the right goes left
 //     never-answers      so it cannot show that it has read its keys
 //     repeats-notches    some count twice if several wait to be read
@@ -55,13 +54,8 @@ function xterm() {
 }
 
 export const PROGRAMS = [
-    { name: "gtk3", title: "GTK 3", command: () => python("gtk3.py"), limits: { xwayland: ["loses-first-notch"] } },
-    {
-        name: "gtk4",
-        title: "GTK 4",
-        command: () => python("gtk4.py"),
-        limits: { sway: ["mirrors-sideways"], xwayland: ["loses-first-notch"] },
-    },
+    { name: "gtk3", title: "GTK 3", command: () => python("gtk3.py") },
+    { name: "gtk4", title: "GTK 4", command: () => python("gtk4.py"), limits: { sway: ["mirrors-sideways"] } },
     { name: "qt", title: "Qt 5", command: () => python("qt.py") },
     { name: "tk", title: "Tk", command: () => python("tk.py"), x11Only: true, keys: { selectAll: "ctrl+slash" } },
     {
@@ -72,12 +66,7 @@ export const PROGRAMS = [
         lacks: ["scroll-sideways"], // On X11 it takes those notches for two more buttons.
         limits: { all: ["cuts-to-16-bits"] },
     },
-    {
-        name: "chromium",
-        title: "Chromium",
-        command: chromium,
-        limits: { sway: ["cuts-to-16-bits"], xwayland: ["loses-first-notch"] },
-    },
+    { name: "chromium", title: "Chromium", command: chromium, limits: { sway: ["cuts-to-16-bits"] } },
     { name: "firefox", title: "Firefox", command: firefox, limits: { mutter: ["repeats-notches"] } },
     {
         name: "libreoffice",

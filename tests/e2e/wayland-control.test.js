@@ -77,6 +77,13 @@ test("a late Xwayland does not stamp a key that is pressed twice as auto-repeat"
         const [first, second] = client.pressed("time").slice(-2);
         assert.ok(second - first > 1, `${key} at ${first} and ${second}`);
     }
+    // It also falls behind by itself, while it waits for a new keymap to be compiled.
+    for (const [letter, key] of [["λ", "U03BB"], ["ж", "U0436"]]) {
+        await act(server, [{ do: "type", text: `a${letter}${letter}` }]);
+        await client.receives("down a", "up a", ...Array(2).fill([`down ${key}`, `up ${key}`]).flat());
+        const [first, second] = client.pressed("time").slice(-2);
+        assert.ok(second - first > 1, `${letter} at ${first} and ${second}`);
+    }
 });
 
 test("a program that stops reading is not overrun, and the error says how much it was given", async (t) => {

@@ -26,5 +26,5 @@ def report_click(keys, button, count, x, y):
 
 def report_scroll(keys, dx, dy):
     for distance, back, forth in ((dy, "up", "down"), (dx, "left", "right")):
-        if distance:
-            report("scroll", keys + (back if distance < 0 else forth), abs(distance))
+        if size := round(abs(distance), 2):  # Xwayland's wheel is first nudged by less.
+            report("scroll", keys + (back if distance < 0 else forth), size)
