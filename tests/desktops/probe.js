@@ -26,8 +26,8 @@ const START_MS = 30_000 + 3 * REPORT.timeoutMs;
 function findArea({ width, height, data }, colour) {
     const rows = [];
     for (let y = 0; y < height; y++) {
-        const xs = [];
-        for (let x = 0; x < width; x++) if (data.readUInt32BE(4 * (y * width + x)) >>> 8 === colour) xs.push(x);
+        const hasColour = (x) => data.readUInt32BE(4 * (y * width + x)) >>> 8 === colour;
+        const xs = hasColour(width >> 1) ? [...Array(width).keys()].filter(hasColour) : [];
         if (xs.length > width / 2) rows.push({ x: xs[0], y, width: xs.length });
     }
     assert.ok(rows.length > 10, `no area of the colour ${colour.toString(16).padStart(6, 0)} shows`);

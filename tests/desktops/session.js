@@ -1,5 +1,6 @@
 // One program on a desktop of its own, with a server that controls it.
-import { act, output, scratchFolder } from "../support/index.js";
+import assert from "node:assert/strict";
+import { controlling, output, scratchFolder } from "../support/index.js";
 import { launchProbe } from "./probe.js";
 
 /** No session bus, accessibility, input method or graphics card. */
@@ -16,6 +17,9 @@ const PLAIN = {
 };
 /** Clicks this far apart never make a double click. */
 const STEP_PIXELS = 41;
+
+/** The server has said that it could not give the input in time. */
+export class Refusal extends Error {}
 
 export class Session {
     server;
@@ -65,8 +69,11 @@ export class Session {
         while (!/^enter .*0$/.test(await this.probe.next()));
     }
 
-    act(...actions) {
-        return act(this.server, actions);
+    async act(...actions) {
+        const reply = await this.server.fetch("/input", controlling("POST", actions));
+        const message = `/input gave ${reply.status}: ${await reply.text()}`;
+        if (reply.status === 503 || reply.status === 504) throw new Refusal(message);
+        assert.equal(reply.status, 200, message);
     }
 
     newNumber() {
