@@ -39,12 +39,14 @@ int command_shot(const struct invocation *call, struct error *err)
     if (status < 0)
         return status;
 
+    struct wait_options wait = settings->wait;
+    wait.has_stable = settings->timeout_given; /* with --title alone, it waits for the window */
     struct intake intake;
     struct bytes file = {0};
     status = intake_open(&intake, settings, false, err);
     if (status >= 0)
-        status = wait_is_asked(&settings->wait) ? await_stillness(&intake, &settings->wait, err)
-                                                : intake_next(&intake, err);
+        status =
+            wait_is_asked(&wait) ? await_stillness(&intake, &wait, err) : intake_next(&intake, err);
     if (status >= 0)
         status = write_view(&intake, &format, &file, err);
     if (status >= 0) {

@@ -5,7 +5,7 @@
 #include <sys/types.h>
 
 #include "server/run/folder.h"
-#include "server/settings/screen_size.h"
+#include "server/settings/settings.h"
 
 /* A zeroed struct is one that is not running. */
 struct xvfb {

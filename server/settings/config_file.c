@@ -7,11 +7,11 @@
 /* jansson keeps no positions, so once it has accepted the whole text, the members are read again
  * one by one, counting lines. */
 struct reader {
-    struct layer *layer;
+    struct assignments *list;
     enum command command;
     const char *at, *end;
     int line;
-    struct layer keys; /* those met so far, whichever command they are for */
+    struct assignments keys; /* those met so far, whichever command they are for */
 };
 
 static void advance(struct reader *reader, size_t count)
@@ -37,8 +37,8 @@ static json_t *take_json(struct reader *reader)
     return json;
 }
 
-static int add_value(struct layer *layer, const struct option_spec *option, const json_t *value,
-                     int line, struct error *err)
+static int add_value(struct assignments *list, const struct option_spec *option,
+                     const json_t *value, int line, struct error *err)
 {
     char number[32];
     const char *text = json_string_value(value);
@@ -50,23 +50,23 @@ static int add_value(struct layer *layer, const struct option_spec *option, cons
     }
     /* An empty text would turn a switch on. */
     if (text && (option->argument || span_trimmed(text).length > 0))
-        return layer_add(layer, option, span_of(text), line, err);
+        return assignments_add(list, option, span_of(text), line, err);
     if (!option->argument)
-        return error_set(err, FAULT_INVALID, "%s:%d: %s must be true or false", layer->path, line,
+        return error_set(err, FAULT_INVALID, "%s:%d: %s must be true or false", list->path, line,
                          option->name);
-    return error_set(err, FAULT_INVALID, "%s:%d: %s must be written as \"%s\"%s", layer->path, line,
+    return error_set(err, FAULT_INVALID, "%s:%d: %s must be written as \"%s\"%s", list->path, line,
                      option->name, option->argument,
                      option_is_list(option) ? " or a list of those" : "");
 }
 
-static int add_values(struct layer *layer, const struct option_spec *option, const json_t *value,
-                      int line, struct error *err)
+static int add_values(struct assignments *list, const struct option_spec *option,
+                      const json_t *value, int line, struct error *err)
 {
     if (!option_is_list(option) || !json_is_array(value))
-        return add_value(layer, option, value, line, err);
+        return add_value(list, option, value, line, err);
     int status = 0;
     for (size_t i = 0; i < json_array_size(value) && status == 0; i++)
-        status = add_value(layer, option, json_array_get(value, i), line, err);
+        status = add_value(list, option, json_array_get(value, i), line, err);
     return status;
 }
 
@@ -84,21 +84,21 @@ static int refuse_key(const char *path, int line, const char *key, struct error 
 static int add_member(struct reader *reader, const char *key, const json_t *value, int line,
                       struct error *err)
 {
-    const char *path = reader->layer->path;
+    const char *path = reader->list->path;
     const struct option_spec *option = option_find(span_trimmed(key), COMMAND_SERVE);
     if (!option)
         return refuse_key(path, line, key, err);
     if (option->flag_only || option->kind == OPTION_ACTION)
         return error_set(err, FAULT_INVALID, "%s:%d: %s cannot be set in a file: give it as --%s",
                          path, line, option->name, option->name);
-    const struct assignment *earlier = layer_find(&reader->keys, option->name);
+    const struct assignment *earlier = assignments_find(&reader->keys, option->name);
     if (earlier)
         return error_set(err, FAULT_INVALID, "%s:%d: %s is already set on line %d", path, line,
                          option->name, earlier->line);
-    int status = layer_add(&reader->keys, option, span_of(key), line, err);
+    int status = assignments_add(&reader->keys, option, span_of(key), line, err);
     if (status < 0 || json_is_null(value) || !option_is_inherited(option, reader->command))
         return status;
-    return add_values(reader->layer, option, value, line, err);
+    return add_values(reader->list, option, value, line, err);
 }
 
 static int read_member(struct reader *reader, struct error *err)
@@ -115,8 +115,9 @@ static int read_member(struct reader *reader, struct error *err)
     return status;
 }
 
-/* Plain words for the slips that people make most, or NULL. jansson stopped just before `stop`. */
-static const char *name_slip(const char *text, const char *stop)
+/* Plain words for the mistakes that people make most, or NULL. jansson stopped just before `stop`.
+ */
+static const char *describe_mistake(const char *text, const char *stop)
 {
     if (span_trimmed(text).length == 0)
         return "the file is empty; {} stands for no settings";
@@ -147,21 +148,21 @@ static int check_syntax(const char *path, const char *text, struct error *err)
     char *quote = strstr(fault.text, " near '");
     if (quote && strcasestr(text, "token"))
         *quote = '\0';
-    const char *slip = name_slip(text, text + strnlen(text, (size_t)fault.position));
+    const char *mistake = describe_mistake(text, text + strnlen(text, (size_t)fault.position));
     return error_set(err, FAULT_INVALID, "%s:%d:%d: not valid JSON: %s", path, fault.line,
-                     fault.column, slip ? slip : fault.text);
+                     fault.column, mistake ? mistake : fault.text);
 }
 
-int config_file_parse(struct layer *layer, const char *text, enum command command,
+int config_file_parse(struct assignments *list, const char *text, enum command command,
                       struct error *err)
 {
-    int status = check_syntax(layer->path, text, err);
+    int status = check_syntax(list->path, text, err);
     if (status < 0)
         return status;
-    struct reader reader = {layer, command, text, text + strlen(text), .line = 1};
+    struct reader reader = {list, command, text, text + strlen(text), .line = 1};
     skip_punctuation(&reader, "{");
     while (status == 0 && *reader.at == '"')
         status = read_member(&reader, err);
-    layer_free(&reader.keys);
+    assignments_free(&reader.keys);
     return status;
 }

@@ -14,7 +14,7 @@ enum {
     FOUND_UNKNOWN = '?',
 };
 
-struct grammar {
+struct getopt_tables {
     struct option *flags;
     char letters[64];
 };
@@ -26,20 +26,20 @@ struct words {
     char **program; /* all from the word after run, flags too */
 };
 
-static int grammar_build(struct grammar *grammar, struct error *err)
+static int build_tables(struct getopt_tables *getopt_tables, struct error *err)
 {
     size_t count = 0;
     while (option_specs[count].name)
         count++;
     /* "-" keeps the words in their places, and ":" leaves the messages to us. */
-    *grammar = (struct grammar){calloc(count + 1, sizeof *grammar->flags), "-:"};
-    if (!grammar->flags)
+    *getopt_tables = (struct getopt_tables){calloc(count + 1, sizeof *getopt_tables->flags), "-:"};
+    if (!getopt_tables->flags)
         return error_no_memory(err);
-    char *letter = strchr(grammar->letters, '\0');
+    char *letter = strchr(getopt_tables->letters, '\0');
     for (size_t i = 0; i < count; i++) {
         const struct option_spec *option = &option_specs[i];
-        grammar->flags[i].name = option->name;
-        grammar->flags[i].has_arg = option->argument ? required_argument : optional_argument;
+        getopt_tables->flags[i].name = option->name;
+        getopt_tables->flags[i].has_arg = option->argument ? required_argument : optional_argument;
         if (option->letter)
             *letter++ = option->letter;
         if (option->letter && option->argument)
@@ -74,7 +74,7 @@ static const struct option_spec *identify(int found, struct span flag)
     return option;
 }
 
-static int add_flag(struct layer *layer, int found, char *typed, struct error *err)
+static int add_flag(struct assignments *list, int found, char *typed, struct error *err)
 {
     struct span flag = {typed, strcspn(typed, "=")};
     const struct option_spec *option = identify(found, flag);
@@ -85,7 +85,7 @@ static int add_flag(struct layer *layer, int found, char *typed, struct error *e
     if (found == FOUND_NO_VALUE || took_next_flag)
         return error_set(err, FAULT_INVALID, "%s needs a value: %s %s", typed, typed,
                          option->argument);
-    int status = layer_add(layer, option, span_of(optarg ? optarg : ""), 0, err);
+    int status = assignments_add(list, option, span_of(optarg ? optarg : ""), 0, err);
     if (optarg && option->kind == OPTION_SECRET)
         memset(optarg, '*', strlen(optarg));
     return status;
@@ -103,14 +103,15 @@ static bool awaits_program(const struct words *words)
            span_is(span_trimmed(words->list[0]), command_specs[COMMAND_RUN].name);
 }
 
-static int scan(struct layer *layer, struct words *words, int argc, char **argv, struct error *err)
+static int scan(struct assignments *list, struct words *words, int argc, char **argv,
+                struct error *err)
 {
-    struct grammar grammar;
-    int status = grammar_build(&grammar, err);
+    struct getopt_tables getopt_tables;
+    int status = build_tables(&getopt_tables, err);
     optind = 0;
     while (status == 0) {
         char *typed = argv[max_int(optind, 1)];
-        int found = getopt_long(argc, argv, grammar.letters, grammar.flags, NULL);
+        int found = getopt_long(argc, argv, getopt_tables.letters, getopt_tables.flags, NULL);
         if (found == -1)
             break;
         if (found == FOUND_WORD && awaits_program(words)) {
@@ -120,7 +121,7 @@ static int scan(struct layer *layer, struct words *words, int argc, char **argv,
         if (found == FOUND_WORD)
             add_word(words, typed);
         else
-            status = add_flag(layer, found, typed, err);
+            status = add_flag(list, found, typed, err);
     }
     for (int i = optind; status == 0 && i < argc && !words->program; i++) { /* after -- */
         if (awaits_program(words))
@@ -128,7 +129,7 @@ static int scan(struct layer *layer, struct words *words, int argc, char **argv,
         else
             add_word(words, argv[i]);
     }
-    free(grammar.flags);
+    free(getopt_tables.flags);
     return status;
 }
 
@@ -174,29 +175,29 @@ static int take_operands(struct invocation *invocation, const char *const *opera
 }
 
 /* The command may come after its flags, so they are matched to it last. */
-static int match_flags(struct layer *layer, enum command command, struct error *err)
+static int match_flags(struct assignments *list, enum command command, struct error *err)
 {
-    for (size_t i = 0; i < layer->count; i++) {
-        const char *name = layer->assignments[i].option->name;
+    for (size_t i = 0; i < list->count; i++) {
+        const char *name = list->items[i].option->name;
         const struct option_spec *option = option_find(span_of(name), command);
         if (!option_is_for(option, command))
             return error_set(err, FAULT_INVALID, "%s has no option --%s; see tilecast %s --help",
                              command_specs[command].name, name, command_specs[command].name);
-        layer->assignments[i].option = option;
+        list->items[i].option = option;
     }
     return 0;
 }
 
-int flags_parse(struct invocation *invocation, struct layer *layer, int argc, char **argv,
+int flags_parse(struct invocation *invocation, struct assignments *list, int argc, char **argv,
                 struct error *err)
 {
     struct words words = {0};
-    int status = scan(layer, &words, argc, argv, err);
+    int status = scan(list, &words, argc, argv, err);
     if (status < 0)
         return status;
     bool help_word = words.count > 0 && strcmp(words.list[0], "help") == 0;
-    invocation->wants_help = help_word || layer_find(layer, "help");
-    invocation->wants_version = layer_find(layer, "version") != NULL;
+    invocation->wants_help = help_word || assignments_find(list, "help");
+    invocation->wants_version = assignments_find(list, "version") != NULL;
 
     int used = help_word;
     if (used < words.count)
@@ -208,5 +209,5 @@ int flags_parse(struct invocation *invocation, struct layer *layer, int argc, ch
         return error_set(err, FAULT_INVALID, "a command is missing: tilecast run %s",
                          command_specs[COMMAND_RUN].arguments);
     status = take_operands(invocation, words.list + used, words.count - used, err);
-    return status < 0 ? status : match_flags(layer, invocation->command, err);
+    return status < 0 ? status : match_flags(list, invocation->command, err);
 }

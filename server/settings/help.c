@@ -34,10 +34,10 @@ struct option_words help_describe(const struct option_spec *option, bool name_co
         append(&words, i == 0 ? " One of " : ", ", option->choices[i]);
         append(&words, option->choices[i + 1] ? "" : ".", "");
     }
-    if (option->preset) {
-        append(&words, " Default: ", option->preset);
-        if (option->run_preset)
-            append(&words, "; for run, ", option->run_preset);
+    if (option->default_text) {
+        append(&words, " Default: ", option->default_text);
+        if (option->run_default_text)
+            append(&words, "; for run, ", option->run_default_text);
         append(&words, ".", "");
     }
     return words;

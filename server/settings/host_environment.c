@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/portable.h"
+#include "capture/programs/procfs.h"
 
 static const char *const choose_screen[] = {"DISPLAY", "WAYLAND_DISPLAY", "TILECAST_URL"};
 static const char *const reach_screen[] = {"XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP",
@@ -27,17 +28,12 @@ static bool is_wanted(const char *name, bool has_screen)
                             strncmp(name, "TILECAST_", strlen("TILECAST_")) == 0));
 }
 
-static FILE *open_of(pid_t pid, const char *name)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    return fopen(path, "re");
-}
-
 /* Returns false if the process has written its title over its variables, as Electron's do. */
 static bool copy_from(pid_t pid, bool has_screen)
 {
-    FILE *variables = open_of(pid, "environ");
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/environ", pid);
+    FILE *variables = fopen(path, "re");
     if (!variables)
         return true;
     bool is_intact = false;
@@ -56,19 +52,6 @@ static bool copy_from(pid_t pid, bool has_screen)
     return is_intact;
 }
 
-static pid_t parent_of(pid_t pid)
-{
-    FILE *status = open_of(pid, "status");
-    long parent = 0;
-    for (char line[128]; status && !parent && fgets(line, sizeof line, status);) {
-        if (strncmp(line, "PPid:", strlen("PPid:")) == 0)
-            parent = strtol(line + strlen("PPid:"), NULL, 10);
-    }
-    if (status)
-        fclose(status);
-    return (pid_t)parent;
-}
-
 void host_environment_restore(void)
 {
     /* Every shell sets PWD. If it is here, then what is missing was unset on purpose. */
@@ -77,6 +60,9 @@ void host_environment_restore(void)
     bool has_screen = false;
     for (size_t i = 0; i < COUNT_OF(choose_screen); i++)
         has_screen |= getenv(choose_screen[i]) != NULL;
-    for (pid_t pid = getppid(); pid > 0 && !copy_from(pid, has_screen);)
-        pid = parent_of(pid);
+    struct process_stat process = {.parent = getppid()};
+    while (process.parent > 0 && !copy_from(process.parent, has_screen)) {
+        if (!procfs_stat(process.parent, &process))
+            return;
+    }
 }

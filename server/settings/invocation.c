@@ -3,18 +3,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "server/settings/config_file.h"
-#include "server/settings/conflicts.h"
 #include "server/settings/flags.h"
 #include "server/settings/host_environment.h"
-#include "server/settings/store.h"
+#include "server/settings/option_value.h"
 #include "server/settings/whole_file.h"
 
 #define CONTROL_TOKEN_MIN_BYTES 16
 
-static int read_config(struct layer *file, const struct assignment *config, enum command command,
-                       struct error *err)
+static int read_config(struct assignments *file, const struct assignment *config,
+                       enum command command, struct error *err)
 {
     if (!config)
         return 0;
@@ -28,28 +28,27 @@ static int read_config(struct layer *file, const struct assignment *config, enum
     return status;
 }
 
-static int apply_layers(struct settings *settings, const struct layer *flags, enum command command,
-                        struct error *err)
+static int read_settings(struct settings *settings, const struct assignments *flags,
+                         enum command command, struct error *err)
 {
-    struct layer presets = {.origin = LAYER_FLAGS};
-    struct layer file = {.origin = LAYER_FILE};
-    struct layer environment = {.origin = LAYER_ENVIRONMENT};
-    int status = layer_read_presets(&presets, command, err);
+    struct assignments defaults = {.origin = FROM_FLAGS};
+    struct assignments file = {.origin = FROM_FILE};
+    struct assignments environment = {.origin = FROM_ENVIRONMENT};
+    int status = assignments_read_defaults(&defaults, command, err);
     if (status == 0)
-        status = layer_read_environment(&environment, command, err);
+        status = assignments_read_environment(&environment, command, err);
     if (status == 0) {
-        const struct assignment *config = layer_find(flags, "config");
-        status =
-            read_config(&file, config ? config : layer_find(&environment, "config"), command, err);
+        const struct assignment *config = assignments_find(flags, "config");
+        status = read_config(&file, config ? config : assignments_find(&environment, "config"),
+                             command, err);
     }
-    const struct layer *weakest_first[] = {&presets, &file, &environment, flags};
+    const struct assignments *weakest_first[] = {&defaults, &file, &environment, flags};
     for (size_t i = 0; i < COUNT_OF(weakest_first) && status == 0; i++)
-        status = layer_apply(weakest_first[i], settings, err);
-    /* With --title alone, it makes a wait for the window. */
-    settings->wait.has_stable = layer_find(flags, "timeout");
-    layer_free(&presets);
-    layer_free(&file);
-    layer_free(&environment);
+        status = assignments_apply(weakest_first[i], settings, err);
+    settings->timeout_given = assignments_find(flags, "timeout");
+    assignments_free(&defaults);
+    assignments_free(&file);
+    assignments_free(&environment);
     return status;
 }
 
@@ -63,7 +62,7 @@ static int read_secret(const char *name, const char *path, char **out, struct er
 {
     char *text = NULL;
     int status = read_named_file(name, path, &text, err);
-    if (text && (status = store_secret(path, text, out, err)) < 0)
+    if (text && (status = option_value_set_secret(path, text, out, err)) < 0)
         error_set(err, status, "%s: %s", name, err->text);
     free(text);
     return status;
@@ -125,15 +124,16 @@ static int prepare_serving(struct settings *settings, enum command command, stru
 }
 
 /* For a command that starts more displays like its own, as the pytest plugin does for workers. */
-static int list_run_flags(struct settings *settings, const struct layer *flags, struct error *err)
+static int list_run_flags(struct settings *settings, const struct assignments *flags,
+                          struct error *err)
 {
     size_t size;
     FILE *list = open_memstream(&settings->run_flags, &size);
     if (!list)
         return error_no_memory(err);
     for (size_t i = 0; i < flags->count; i++) {
-        const struct option_spec *option = flags->assignments[i].option;
-        const char *text = flags->assignments[i].text;
+        const struct option_spec *option = flags->items[i].option;
+        const char *text = flags->items[i].text;
         if ((option->flag_only || option_is_inherited(option, COMMAND_RUN)) && !strchr(text, '\n'))
             fprintf(list, "--%s=%s\n", option->name, text);
     }
@@ -141,11 +141,12 @@ static int list_run_flags(struct settings *settings, const struct layer *flags, 
 }
 
 /* A flag that names a screen beats an inherited URL, and so does a display from anywhere. */
-static int prepare_mcp(struct settings *settings, const struct layer *flags, struct error *err)
+static int prepare_mcp(struct settings *settings, const struct assignments *flags,
+                       struct error *err)
 {
-    bool captures =
-        settings->display || layer_find(flags, "source") || layer_find(flags, "framebuffer");
-    if (captures && !layer_find(flags, "url")) {
+    bool captures = settings->display || assignments_find(flags, "source") ||
+                    assignments_find(flags, "framebuffer");
+    if (captures && !assignments_find(flags, "url")) {
         free(settings->url);
         settings->url = NULL;
     }
@@ -153,16 +154,110 @@ static int prepare_mcp(struct settings *settings, const struct layer *flags, str
     return settings->control ? check_control(settings, err) : 0;
 }
 
+#define CAPTURES_THERE                                                                             \
+    "cannot go with --url or TILECAST_URL, since that server does the capturing: start the "       \
+    "server with it, or give --display to capture here"
+
+static bool writes_any(const struct settings *settings, const char *const *extensions)
+{
+    const char *dot = settings->output ? strrchr(settings->output, '.') : NULL;
+    for (; dot && *extensions; extensions++) {
+        if (strcasecmp(dot + 1, *extensions) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool writes_jpeg(const struct settings *settings)
+{
+    return writes_any(settings, (const char *[]){"jpg", "jpeg", NULL});
+}
+
+static bool writes_png(const struct settings *settings, enum command command)
+{
+    bool pipes_ppm =
+        command == COMMAND_DECODE && settings->output && !strcmp(settings->output, "-");
+    return !pipes_ppm && !writes_jpeg(settings) &&
+           !writes_any(settings, (const char *[]){"ppm", "html", "htm", "mp4", NULL});
+}
+
+static bool takes_every_frame(const char *source, enum command command)
+{
+    struct span spec = span_of(source);
+    return (command == COMMAND_ENCODE || command == COMMAND_ANALYZE) &&
+           (span_skip(&spec, "y4m:") || span_skip(&spec, "stream:"));
+}
+
+/* Refuses a flag that the other settings would leave without effect. Variables and files are shared
+ * by many calls, so only those of their settings that confine the view are held to this. */
+static int check_conflicts(const struct assignments *flags, enum command command,
+                           const struct settings *settings, struct error *err)
+{
+    if (settings->url && settings_confined(settings)) {
+        const char *target = view_params_target(&settings->view);
+        return error_set(err, FAULT_INVALID, "the setting %s " CAPTURES_THERE,
+                         target ? target : "crop");
+    }
+    const struct view_shape *shape = &settings->view.shape;
+    const char *source = settings->source ? settings_source_options(settings).spec : "";
+    const struct {
+        const char *names[8];
+        bool has_no_effect;
+        const char *reason;
+    } rules[] = {
+        {{"display", "source", "framebuffer"},
+         settings->url,
+         "cannot go with --url: give one of them"},
+        {{"fps", "engine", "gpu", "threads"}, settings->url, CAPTURES_THERE},
+        {{"url-token"}, !settings->url, "needs --url"},
+        {{"display"}, strcmp(source, "x11") != 0, "is for the source x11"},
+        {{"fps"},
+         takes_every_frame(source, command),
+         "cannot apply, since every frame of this file is taken, with its own time"},
+        {{"fit"},
+         shape->exact && !shape->box_width && !shape->box_height,
+         "needs --width or --height"},
+        {{"gpu"},
+         settings->engine != ENGINE_AUTO && settings->engine != ENGINE_CUDA,
+         "is for --engine auto or cuda"},
+        {{"history-mb"}, !settings->history_s, "needs --history"},
+        {{"no-auth"},
+         settings->no_auth && settings->token,
+         "cannot go with a token, which every client would still need"},
+        {{"keep", "bitrate"},
+         command == COMMAND_RUN && !settings->output,
+         "is for a recording: give -o too"},
+        {{"mode"}, !settings->output, "is for the picture of the difference: give -o too"},
+        {{"quality"}, !writes_jpeg(settings), "is for a JPEG: give -o a name that ends in .jpg"},
+        {{"compression"},
+         !writes_png(settings, command),
+         "is for a PNG: give -o a name that ends in .png"},
+        {{"tolerance", "ignore"},
+         command == COMMAND_SHOT && !settings->wait.change.stable_ms,
+         "needs --stable"},
+        {{"timeout", "on-timeout"},
+         !settings->wait.change.stable_ms && !settings->wait.idle && !settings->view.title[0],
+         "needs --stable, --idle or --title"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        for (const char *const *name = rules[i].names; rules[i].has_no_effect && *name; name++) {
+            if (assignments_find(flags, *name))
+                return error_set(err, FAULT_INVALID, "--%s %s", *name, rules[i].reason);
+        }
+    }
+    return 0;
+}
+
 int invocation_load(struct invocation *out, int argc, char **argv, struct error *err)
 {
     *out = (struct invocation){.command = COMMAND_SERVE, .settings.max_pixels = -1};
-    struct layer flags = {.origin = LAYER_FLAGS};
+    struct assignments flags = {.origin = FROM_FLAGS};
     int status = flags_parse(out, &flags, argc, argv, err);
     bool runs = !out->wants_help && !out->wants_version;
     if (status == 0 && out->command == COMMAND_MCP)
         host_environment_restore();
     if (status == 0 && runs)
-        status = apply_layers(&out->settings, &flags, out->command, err);
+        status = read_settings(&out->settings, &flags, out->command, err);
     if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))
         status = prepare_serving(&out->settings, out->command, err);
     if (status == 0 && runs && out->command == COMMAND_RUN)
@@ -170,7 +265,7 @@ int invocation_load(struct invocation *out, int argc, char **argv, struct error 
     if (status == 0 && runs && out->command == COMMAND_MCP)
         status = prepare_mcp(&out->settings, &flags, err);
     if (status == 0 && runs)
-        status = conflicts_check(&flags, out->command, &out->settings, err);
-    layer_free(&flags);
+        status = check_conflicts(&flags, out->command, &out->settings, err);
+    assignments_free(&flags);
     return status;
 }

@@ -49,17 +49,17 @@ struct option_spec {
     const char *name;
     const char *argument; /* what stands for the value in the help; NULL if it needs none */
     const char *help;
-    const char *preset; /* the default, as a user would type it; or NULL */
-    unsigned commands;  /* a bit for each enum command that takes it */
+    const char *default_text; /* the default, as a user would type it; or NULL */
+    unsigned commands;        /* a bit for each enum command that takes it */
     enum option_kind kind;
-    size_t field;               /* an offset in struct settings */
-    int lowest, highest;        /* of an OPTION_INT */
-    const char *const *choices; /* of an OPTION_CHOICE */
-    const char *run_preset;     /* the default of run, where that is another */
-    const char *section;        /* the heading that starts here, or NULL */
-    char letter;                /* its short flag, or 0 */
-    bool flag_only;             /* it belongs to one call: no variable or file sets it */
-    bool protects;              /* it keeps the screen private, so it is never silently unset */
+    size_t field;                 /* an offset in struct settings */
+    int lowest, highest;          /* of an OPTION_INT */
+    const char *const *choices;   /* of an OPTION_CHOICE */
+    const char *run_default_text; /* the default of run, where that is another */
+    const char *section;          /* the heading that starts here, or NULL */
+    char letter;                  /* its short flag, or 0 */
+    bool flag_only;               /* it belongs to one call: no variable or file sets it */
+    bool protects;                /* it keeps the screen private, so it is never silently unset */
 };
 
 /* Ends with an entry that has no name. Two entries share a name only if they share no command. */

@@ -7,9 +7,6 @@
 #include "server/api/view_params.h"
 #include "server/api/wait_terms.h"
 #include "server/settings/listen_address.h"
-#include "server/settings/screen_size.h"
-
-/* The exit status of a wrong call, beside EXIT_SUCCESS and EXIT_FAILURE. */
 
 enum keep {
     KEEP_ALWAYS,
@@ -19,6 +16,11 @@ enum keep {
 enum bus_choice {
     BUS_PRIVATE,
     BUS_SHARED,
+};
+
+struct screen_size {
+    int width, height;
+    int depth; /* in bits */
 };
 
 struct text_list {
@@ -68,6 +70,7 @@ struct settings {
     int threshold;
     int max_pixels;           /* below 0 if it was not given */
     struct wait_options wait; /* of shot; diff takes what is ignored */
+    bool timeout_given;
     struct segment_limits segment_limits;
     double constant_fps; /* 0 for each picture once */
 };

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "server/client/ask.h"
-#include "server/settings/server_url.h"
+#include "server/settings/urls.h"
 #include "server/stdio/responder.h"
 
 #define PATIENCE_S 120

@@ -41,16 +41,16 @@ static void check_view(const struct view_params *view)
 
 static void read_as_settings(const char *text)
 {
-    struct layer layer = {.origin = LAYER_FILE, .path = "input"};
+    struct assignments list = {.origin = FROM_FILE, .path = "input"};
     struct settings settings = {0};
     struct error err;
-    if (config_file_parse(&layer, text, COMMAND_SERVE, &err) == 0 &&
-        layer_apply(&layer, &settings, &err) == 0)
+    if (config_file_parse(&list, text, COMMAND_SERVE, &err) == 0 &&
+        assignments_apply(&list, &settings, &err) == 0)
         check_view(&settings.view);
     else
         assert(strncmp(err.text, "input:", strlen("input:")) == 0);
     settings_free(&settings);
-    layer_free(&layer);
+    assignments_free(&list);
 }
 
 static void read_as_query(char *text)

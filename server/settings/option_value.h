@@ -6,10 +6,10 @@
 
 /* Appends to a list, and replaces anything else. FAULT_INVALID comes with a message that starts
  * with the option's name. */
-int store_value(struct settings *settings, const struct option_spec *option, const char *text,
-                struct error *err);
+int option_value_set(struct settings *settings, const struct option_spec *option, const char *text,
+                     struct error *err);
 
-void store_clear_list(struct settings *settings, const struct option_spec *option);
+void option_value_clear_list(struct settings *settings, const struct option_spec *option);
 
 /* Replaces *out with a trimmed copy. No message quotes the secret. */
-int store_secret(const char *name, const char *text, char **out, struct error *err);
+int option_value_set_secret(const char *name, const char *text, char **out, struct error *err);

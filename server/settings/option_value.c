@@ -1,4 +1,4 @@
-#include "server/settings/store.h"
+#include "server/settings/option_value.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -6,9 +6,10 @@
 
 #include "server/api/ignored.h"
 #include "server/api/values.h"
-#include "server/settings/sites.h"
+#include "server/settings/urls.h"
 
 #define SECRET_MAX_BYTES 1024
+#define DEFAULT_DEPTH 24
 
 static int replace_text(char **field, struct span text, struct error *err)
 {
@@ -20,8 +21,8 @@ static int replace_text(char **field, struct span text, struct error *err)
     return 0;
 }
 
-static int store_text(const struct option_spec *option, const char *text, char **field,
-                      struct error *err)
+static int set_text(const struct option_spec *option, const char *text, char **field,
+                    struct error *err)
 {
     struct span value = span_trimmed(text);
     if (value.length == 0)
@@ -29,7 +30,7 @@ static int store_text(const struct option_spec *option, const char *text, char *
     return replace_text(field, value, err);
 }
 
-int store_secret(const char *name, const char *text, char **out, struct error *err)
+int option_value_set_secret(const char *name, const char *text, char **out, struct error *err)
 {
     struct span secret = span_trimmed(text);
     if (secret.length == 0)
@@ -43,22 +44,58 @@ int store_secret(const char *name, const char *text, char **out, struct error *e
     return replace_text(out, secret, err);
 }
 
-static int store_site(const struct option_spec *option, const char *text, site_parser *parse,
-                      struct text_list *list, struct error *err)
+static int add_url(const struct option_spec *option, const char *text, url_parser *parse,
+                   struct text_list *list, struct error *err)
 {
-    char site[SITE_MAX_BYTES];
-    int status = parse(option->name, text, site, err);
+    char url[URL_MAX_BYTES];
+    int status = parse(option->name, text, url, err);
     if (status < 0)
         return status;
     char **items = reallocarray(list->items, list->count + 1, sizeof *items);
     if (!items)
         return error_no_memory(err);
     list->items = items;
-    items[list->count] = strdup(site);
+    items[list->count] = strdup(url);
     if (!items[list->count])
         return error_no_memory(err);
     list->count++;
     return 0;
+}
+
+/* 0 unless a number of at most PICTURE_MAX_SIDE comes next. */
+static int take_number(struct span *rest)
+{
+    *rest = span_trimmed(rest->start);
+    if (!isdigit((unsigned char)*rest->start))
+        return 0;
+    char *end;
+    unsigned long number = strtoul(rest->start, &end, 10);
+    *rest = span_trimmed(end);
+    return number <= PICTURE_MAX_SIDE ? (int)number : 0;
+}
+
+static bool take_times(struct span *rest)
+{
+    return span_skip(rest, "x") || span_skip(rest, "×");
+}
+
+/* WxH or WxHxDEPTH. */
+static int screen_size_parse(const char *name, const char *text, struct screen_size *out,
+                             struct error *err)
+{
+    struct span rest = span_of(text);
+    int width = take_number(&rest);
+    int height = take_times(&rest) ? take_number(&rest) : 0;
+    int depth = take_times(&rest) ? take_number(&rest) : DEFAULT_DEPTH;
+    if (rest.length > 0 || width == 0 || height == 0 || width * height > PICTURE_MAX_PIXELS)
+        return value_refuse(err, name, text,
+                            "WxH or WxHxDEPTH, such as 1920x1080, with sides of 1 to %d and at "
+                            "most %d pixels",
+                            PICTURE_MAX_SIDE, PICTURE_MAX_PIXELS);
+    if (depth != 8 && depth != 15 && depth != 16 && depth != 24 && depth != 30)
+        return value_refuse(err, name, text, "a depth of 8, 15, 16, 24 or 30");
+    *out = (struct screen_size){width, height, depth};
+    return 1;
 }
 
 static void *field_of(struct settings *settings, const struct option_spec *option)
@@ -66,8 +103,8 @@ static void *field_of(struct settings *settings, const struct option_spec *optio
     return (char *)settings + option->field;
 }
 
-int store_value(struct settings *settings, const struct option_spec *option, const char *text,
-                struct error *err)
+int option_value_set(struct settings *settings, const struct option_spec *option, const char *text,
+                     struct error *err)
 {
     void *field = field_of(settings, option);
     switch (option->kind) {
@@ -80,9 +117,9 @@ int store_value(struct settings *settings, const struct option_spec *option, con
     case OPTION_RATE:
         return value_positive(option->name, text, FPS_MAX, field, err);
     case OPTION_TEXT:
-        return store_text(option, text, field, err);
+        return set_text(option, text, field, err);
     case OPTION_SECRET:
-        return store_secret(option->name, text, field, err);
+        return option_value_set_secret(option->name, text, field, err);
     case OPTION_ADDRESS:
         return listen_address_parse(option->name, text, field, err);
     case OPTION_SCREEN:
@@ -90,11 +127,11 @@ int store_value(struct settings *settings, const struct option_spec *option, con
     case OPTION_IGNORED:
         return ignored_add(option->name, text, field, err);
     case OPTION_HOSTS:
-        return store_site(option, text, site_parse_host, field, err);
+        return add_url(option, text, url_parse_host, field, err);
     case OPTION_ORIGINS:
-        return store_site(option, text, site_parse_origin, field, err);
+        return add_url(option, text, url_parse_origin, field, err);
     case OPTION_URLS:
-        return store_site(option, text, site_parse_url, field, err);
+        return add_url(option, text, url_parse_link, field, err);
     case OPTION_ACTION:
     case OPTION_VIEW:
         break;
@@ -102,7 +139,7 @@ int store_value(struct settings *settings, const struct option_spec *option, con
     return 0;
 }
 
-void store_clear_list(struct settings *settings, const struct option_spec *option)
+void option_value_clear_list(struct settings *settings, const struct option_spec *option)
 {
     if (option->kind == OPTION_IGNORED)
         memset(field_of(settings, option), 0, sizeof(struct ignored));

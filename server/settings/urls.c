@@ -1,11 +1,11 @@
-#include "server/settings/sites.h"
+#include "server/settings/urls.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-#include "server/api/text.h"
 #include "server/api/values.h"
 
 #define DIGITS "0123456789"
@@ -45,7 +45,7 @@ static const char *take_authority(const char *text, struct authority *out)
 }
 
 /* Returns what follows the origin in `text`, or NULL. */
-static const char *take_origin(const char *text, char out[SITE_MAX_BYTES])
+static const char *take_origin(const char *text, char out[URL_MAX_BYTES])
 {
     struct span span = span_trimmed(text);
     bool secure = span_skip(&span, "https://");
@@ -55,24 +55,23 @@ static const char *take_origin(const char *text, char out[SITE_MAX_BYTES])
     const char *rest = take_authority(span.start, &authority);
     if (!rest)
         return NULL;
-    int length = snprintf(out, SITE_MAX_BYTES, "http%s://%s", secure ? "s" : "", authority.host);
+    int length = snprintf(out, URL_MAX_BYTES, "http%s://%s", secure ? "s" : "", authority.host);
     if (authority.port && authority.port != (secure ? 443 : 80))
-        snprintf(out + length, SITE_MAX_BYTES - (size_t)length, ":%ld", authority.port);
+        snprintf(out + length, URL_MAX_BYTES - (size_t)length, ":%ld", authority.port);
     return rest;
 }
 
-int site_parse_host(const char *name, const char *text, char out[SITE_MAX_BYTES], struct error *err)
+int url_parse_host(const char *name, const char *text, char out[URL_MAX_BYTES], struct error *err)
 {
     struct authority authority;
     const char *rest = take_authority(span_trimmed(text).start, &authority);
     if (!rest || span_trimmed(rest).length > 0)
         return value_refuse(err, name, text, "one host name, such as kiosk.example.org");
-    snprintf(out, SITE_MAX_BYTES, "%s", authority.host);
+    snprintf(out, URL_MAX_BYTES, "%s", authority.host);
     return 1;
 }
 
-int site_parse_origin(const char *name, const char *text, char out[SITE_MAX_BYTES],
-                      struct error *err)
+int url_parse_origin(const char *name, const char *text, char out[URL_MAX_BYTES], struct error *err)
 {
     const char *rest = take_origin(text, out);
     if (!rest || span_trimmed(rest + (*rest == '/')).length > 0)
@@ -89,23 +88,64 @@ static bool is_path(struct span span)
     return span_skip(&span, "./") || span_skip(&span, "../");
 }
 
-int site_parse_url(const char *name, const char *text, char out[SITE_MAX_BYTES], struct error *err)
+int url_parse_link(const char *name, const char *text, char out[URL_MAX_BYTES], struct error *err)
 {
     out[0] = '\0';
     struct span whole = span_trimmed(text);
     const char *rest = is_path(whole) ? whole.start : take_origin(text, out);
     struct span tail = span_trimmed(rest ? rest : "");
     size_t used = strlen(out);
-    bool good = rest && used + tail.length < SITE_MAX_BYTES &&
+    bool good = rest && used + tail.length < URL_MAX_BYTES &&
                 (used == 0 || tail.length == 0 || strchr("/?#", *rest));
     for (size_t i = 0; i < tail.length; i++)
         good &= !iscntrl((unsigned char)tail.start[i]);
     if (!good) {
         /* What follows the ? may be a token. */
-        snprintf(out, SITE_MAX_BYTES, "%.*s", (int)strcspn(text, "?"), text);
+        snprintf(out, URL_MAX_BYTES, "%.*s", (int)strcspn(text, "?"), text);
         return value_refuse(err, name, out,
                             "a URL such as http://kiosk:8080/, or a path such as /kiosk/");
     }
-    snprintf(out + used, SITE_MAX_BYTES - used, "%.*s", (int)tail.length, tail.start);
+    snprintf(out + used, URL_MAX_BYTES - used, "%.*s", (int)tail.length, tail.start);
     return 1;
+}
+
+static void drop_suffix(struct span *span, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    if (span->length >= length && memcmp(span->start + span->length - length, suffix, length) == 0)
+        span->length -= length;
+}
+
+int server_url_parse(const char *text, struct server_url *out, struct error *err)
+{
+    *out = (struct server_url){.path = span_of("")};
+    struct span rest = span_trimmed(text);
+    span_skip(&rest, "http://");
+    bool is_socket = strncmp(rest.start, "unix:", strlen("unix:")) == 0;
+    int host_length = (int)(is_socket ? rest.length : strcspn(rest.start, "/? \r\n"));
+    const char *path = rest.start + host_length;
+    const char *colon = memrchr(rest.start, ':', (size_t)host_length);
+    char host[sizeof out->address.host + 16];
+    snprintf(host, sizeof host, "%.*s%s", host_length, rest.start,
+             colon && path[-1] != ']' ? "" : ":80");
+    if (strstr(rest.start, "://") || listen_address_parse("url", host, &out->address, err) < 0)
+        return value_refuse(
+            err, "url", text,
+            "http://HOST:PORT or unix:PATH. For HTTPS, give the client the server's /mcp itself");
+    out->path = (struct span){path, strcspn(path, "? \r\n")};
+    const char *query = path + out->path.length + (path[out->path.length] == '?');
+    out->query = (struct span){query, strcspn(query, " \r\n")};
+    drop_suffix(&out->path, "/");
+    drop_suffix(&out->path, "/mcp");
+    return 0;
+}
+
+bool server_url_is_same(const char *one, const char *other)
+{
+    struct server_url a, b;
+    struct error unused;
+    return server_url_parse(one, &a, &unused) >= 0 && server_url_parse(other, &b, &unused) >= 0 &&
+           strcasecmp(a.address.host, b.address.host) == 0 && a.address.port == b.address.port &&
+           strcmp(a.address.socket.local.sun_path, b.address.socket.local.sun_path) == 0 &&
+           a.path.length == b.path.length && memcmp(a.path.start, b.path.start, a.path.length) == 0;
 }
