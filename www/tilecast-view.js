@@ -1,5 +1,5 @@
 // <tilecast-view src="http://host:8080/"> shows a live screen or a recording on any page.
-// docs/remote-desktop.md lists its attributes, properties and events.
+// docs/embedding.md lists its attributes, properties and events.
 
 import { make } from "./common/dom.js";
 import { routeUrl, splitToken } from "./common/requests.js";

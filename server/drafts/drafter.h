@@ -1,6 +1,6 @@
 /* Codes a view for one link that may be too slow for it: exact where that fits, with drafts over
- * video, and the rest in pieces. docs/drafts.md has the rules. It reads no clock, and one thread at
- * a time uses it. */
+ * video, and the rest in pieces. docs/remote-desktop.md has the rules. It reads no clock, and one
+ * thread at a time uses it. */
 #pragma once
 
 #include "codec/message.h"

@@ -1,4 +1,4 @@
-/* Measures the link to one client, and says when it is free. docs/drafts.md has the method.
+/* Measures the link to one client, and says when it is free. docs/format.md has the method.
  * It is counted, has a lock of its own, and is safe from any thread. */
 #pragma once
 

@@ -87,7 +87,7 @@ test("every route that is not described as open needs the token", async (t) => {
 });
 
 test("the manual names every route and parameter", () => {
-    const manual = read("http.md") + read("control.md") + read("drafts.md");
+    const manual = read("http.md") + read("control.md");
     for (const name of [...Object.keys(api.paths), ...Object.keys(api.components.parameters)])
         assert.match(manual, new RegExp(`[\`? ]${name}[\`=]`), name);
 });

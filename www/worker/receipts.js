@@ -1,4 +1,4 @@
-// Tells the server when its tallies arrived, by which it measures the link. See docs/drafts.md.
+// Tells the server when its tallies arrived, by which it measures the link. See docs/format.md.
 
 import { request } from "../common/requests.js";
 
