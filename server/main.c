@@ -7,7 +7,6 @@
 #include "capture/x11/dial.h"
 #include "server/api/faults.h"
 #include "server/commands/commands.h"
-#include "server/commands/progress.h"
 #include "server/run/run.h"
 #include "server/serve.h"
 #include "server/settings/help.h"

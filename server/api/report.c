@@ -1,5 +1,8 @@
 #include "server/api/report.h"
 
+#include <errno.h>
+#include <string.h>
+
 #include "lib/analysis.h"
 
 #define BINS 256
@@ -64,4 +67,16 @@ json_t *report_rect(struct rect rect)
 {
     return json_pack("{si si si si}", "x", rect.x, "y", rect.y, "width", rect.width, "height",
                      rect.height);
+}
+
+int report_print(FILE *out, json_t *json, struct error *err)
+{
+    if (!json)
+        return error_no_memory(err);
+    int status = 0;
+    if (json_dumpf(json, out, REPORT_DUMP_FLAGS) < 0 || fputc('\n', out) < 0 || fflush(out) < 0)
+        status = error_set(err, errno == EPIPE ? FAULT_BROKEN_PIPE : FAULT_FAILED,
+                           "cannot print the result: %s", strerror(errno));
+    json_decref(json);
+    return status;
 }

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdio.h>
 
+#include "base/error.h"
 #include "lib/baseline.h"
 
 /* For json_dumps: one line, and fractions without the noise of their last binary digits. */
@@ -18,3 +20,6 @@ json_t *report_diff(const struct diff_result *diff, const struct diff_options *t
 
 /* x, y, width, height */
 json_t *report_rect(struct rect rect);
+
+/* Prints a result on a line of its own, at once. Takes `json`, which is NULL if memory ran out. */
+int report_print(FILE *out, json_t *json, struct error *err);

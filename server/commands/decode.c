@@ -1,31 +1,31 @@
 
-#include "server/commands/artifact.h"
 #include "server/commands/commands.h"
-#include "server/commands/film.h"
-#include "server/commands/reel.h"
+#include "server/formats/convert.h"
+#include "server/formats/picture_sequence.h"
+#include "server/formats/recording_reader.h"
 
 struct decoding {
-    struct reel reel;
+    struct recording_reader reader;
     struct engine *engine;
-    struct picture_sink sink;
-    struct film film; /* used if it has an fps */
+    struct picture_sequence sequence;
+    struct constant_rate rate; /* used if it has an fps */
 };
 
 static int take_message(struct decoding *job, const struct decoded *message, struct error *err)
 {
     const struct pixels *picture =
-        message->kind == DECODED_PICTURE ? decoder_picture(job->reel.decoder) : NULL;
-    if (job->film.fps > 0)
-        return film_advance(&job->film, message, picture, err);
-    if (picture && job->sink.takes_all)
-        return picture_sink_write(&job->sink, job->engine, picture, 1, err);
+        message->kind == DECODED_PICTURE ? decoder_picture(job->reader.decoder) : NULL;
+    if (job->rate.fps > 0)
+        return constant_rate_advance(&job->rate, message, picture, err);
+    if (picture && job->sequence.takes_all)
+        return picture_sequence_write(&job->sequence, job->engine, picture, 1, err);
     return 0;
 }
 
 static int take_messages(struct decoding *job, struct error *err)
 {
     for (struct decoded message;;) {
-        int status = reel_next(&job->reel, &message, err);
+        int status = recording_reader_next(&job->reader, &message, err);
         if (status <= 0)
             return status;
         status = take_message(job, &message, err);
@@ -39,38 +39,39 @@ static int decode(struct decoding *job, struct error *err)
     int status = take_messages(job, err);
     if (status == FAULT_CORRUPT) {
         struct error lesser;
-        film_finish(&job->film, &lesser); /* it holds the last good picture */
+        constant_rate_finish(&job->rate, &lesser); /* it holds the last good picture */
     }
     if (status == 0)
-        status = reel_judge(&job->reel, err);
+        status = recording_reader_check_end(&job->reader, err);
     if (status < 0)
         return status;
-    if (job->sink.takes_all)
-        return film_finish(&job->film, err);
-    return picture_sink_write(&job->sink, job->engine, decoder_picture(job->reel.decoder), 1, err);
+    if (job->sequence.takes_all)
+        return constant_rate_finish(&job->rate, err);
+    return picture_sequence_write(&job->sequence, job->engine, decoder_picture(job->reader.decoder),
+                                  1, err);
 }
 
 static int decode_to_pictures(const struct invocation *call, struct error *err)
 {
     const struct settings *settings = &call->settings;
     struct decoding job = {0};
-    int status = picture_sink_init(&job.sink, settings, err);
-    if (status == 0 && settings->constant_fps > 0 && !job.sink.takes_all)
+    int status = picture_sequence_init(&job.sequence, settings, err);
+    if (status == 0 && settings->constant_fps > 0 && !job.sequence.takes_all)
         status = error_set(err, FAULT_INVALID,
                            "--fps makes many pictures, so it needs -o - or a name "
                            "such as f%%04d.png or run.mp4");
     if (status == 0)
         status = settings_open_engine(settings, &job.engine, err);
     if (status == 0)
-        status = reel_open(&job.reel, call->operands[0], err);
+        status = recording_reader_open(&job.reader, call->operands[0], err);
     if (status == 0) {
-        job.film = (struct film){
-            .sink = &job.sink, .fps = settings->constant_fps, .canvas.engine = job.engine};
+        job.rate = (struct constant_rate){
+            .sequence = &job.sequence, .fps = settings->constant_fps, .canvas.engine = job.engine};
         status = decode(&job, err);
-        film_release(&job.film);
+        constant_rate_release(&job.rate);
     }
-    reel_close(&job.reel);
-    picture_sink_release(&job.sink);
+    recording_reader_close(&job.reader);
+    picture_sequence_release(&job.sequence);
     engine_close(job.engine);
     return status;
 }
@@ -78,10 +79,10 @@ static int decode_to_pictures(const struct invocation *call, struct error *err)
 int command_decode(const struct invocation *call, struct error *err)
 {
     const char *path = call->settings.output;
-    if (!path || !artifact_is_named(path))
+    if (!path || !convert_is_target(path))
         return decode_to_pictures(call, err);
-    int status = artifact_check(path, err);
+    int status = convert_check_target(path, err);
     if (status < 0)
         return status;
-    return artifact_convert_any(call->operands[0], path, call->settings.constant_fps, err);
+    return convert_any_recording(call->operands[0], path, call->settings.constant_fps, err);
 }

@@ -5,9 +5,8 @@
 #include "lib/surface.h"
 #include "server/api/report.h"
 #include "server/commands/commands.h"
-#include "server/commands/json_line.h"
-#include "server/commands/output.h"
-#include "server/commands/picture_format.h"
+#include "server/formats/output_file.h"
+#include "server/formats/picture_format.h"
 #include "server/settings/whole_file.h"
 
 /* The largest picture, as 16-bit RGBA that does not compress, with room to spare. */
@@ -24,8 +23,8 @@ static int read_png(const char *path, struct pixels *out, struct error *err)
 }
 
 static int compare(const struct settings *settings, const struct pixels pair[2],
-                   const struct diff_options *terms, struct diff_result *result, struct bytes *png,
-                   struct error *err)
+                   const struct diff_options *options, struct diff_result *result,
+                   struct bytes *png, struct error *err)
 {
     struct engine *engine;
     int status = settings_open_engine(settings, &engine, err);
@@ -35,9 +34,9 @@ static int compare(const struct settings *settings, const struct pixels pair[2],
     struct baseline baseline = {0};
     status = surface_update(&surface, &pair[0], NULL, err);
     if (status >= 0)
-        status = baseline_set(&baseline, engine, &pair[1], terms->ignored->transparent, err);
+        status = baseline_set(&baseline, engine, &pair[1], options->ignored->transparent, err);
     if (status >= 0)
-        status = baseline_compare(&baseline, engine, &surface.picture, terms, result, png, err);
+        status = baseline_compare(&baseline, engine, &surface.picture, options, result, png, err);
     baseline_release(&baseline, engine);
     surface_release(&surface);
     engine_close(engine);
@@ -48,24 +47,24 @@ static int compare(const struct settings *settings, const struct pixels pair[2],
 static int report(const struct settings *settings, const struct pixels pair[2], struct error *err)
 {
     const char *path = settings->output;
-    struct diff_options terms = {settings->threshold, max_int(settings->max_pixels, 0),
-                                 settings->diff_mode, &settings->wait.change.ignored};
+    struct diff_options options = {settings->threshold, max_int(settings->max_pixels, 0),
+                                   settings->diff_mode, &settings->wait.change.ignored};
     struct diff_result result;
     struct bytes png = {0};
-    int status = compare(settings, pair, &terms, &result, path ? &png : NULL, err);
+    int status = compare(settings, pair, &options, &result, path ? &png : NULL, err);
     if (status >= 0 && path)
         status = output_save(path, png.data, png.size, err);
     bytes_free(&png);
     if (status < 0)
         return status;
     FILE *out = path && strcmp(path, "-") == 0 ? stderr : stdout;
-    status = json_line_print(out, report_diff(&result, &terms, pair), err);
+    status = report_print(out, report_diff(&result, &options, pair), err);
     /* The verdict stands if nobody reads the line. */
     if ((status < 0 && status != FAULT_BROKEN_PIPE) || settings->max_pixels < 0 ||
-        diff_is_match(&result, &terms))
+        diff_is_match(&result, &options))
         return status;
     return error_set(err, FAULT_MISMATCH, "%" PRIu64 " pixels differ, and --max-pixels is %d",
-                     result.changed_pixels, terms.max_pixels);
+                     result.changed_pixels, options.max_pixels);
 }
 
 static int check_output(const struct settings *settings, struct error *err)

@@ -1,22 +1,23 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "capture/video/annotations.h"
 #include "lib/view_stream.h"
-#include "server/commands/artifact.h"
+#include "server/commands/bitrate_encoder.h"
 #include "server/commands/commands.h"
-#include "server/commands/intake.h"
+#include "server/commands/frame_reader.h"
 #include "server/commands/interruption.h"
-#include "server/commands/mp4.h"
-#include "server/commands/recording.h"
-#include "server/commands/thrift.h"
+#include "server/formats/convert.h"
+#include "server/formats/file_type.h"
+#include "server/formats/recording_writer.h"
 
-static int add_frame(struct recording *recording, struct intake *intake, struct view_stream *stream,
-                     struct error *err)
+static int add_frame(struct recording_writer *recording, struct frame_reader *reader,
+                     struct view_stream *stream, struct error *err)
 {
     struct message message;
-    int64_t date_us = clock_date_us(intake->time_us);
-    int changed = view_stream_advance(stream, intake->view, date_us, &message, err);
+    int64_t date_us = clock_date_us(reader->time_us);
+    int changed = view_stream_advance(stream, reader->view, date_us, &message, err);
     if (changed < 0)
         return changed;
     /* A frame that equals the last is still a frame, so that decoding gives as many as went in. */
@@ -27,7 +28,7 @@ static int add_frame(struct recording *recording, struct intake *intake, struct 
 }
 
 /* Frees `written`, which holds messages unless `status` is an error. */
-static int add_written(struct recording *recording, int status, struct bytes *written,
+static int add_written(struct recording_writer *recording, int status, struct bytes *written,
                        struct error *err)
 {
     if (status == 0)
@@ -36,29 +37,30 @@ static int add_written(struct recording *recording, int status, struct bytes *wr
     return status;
 }
 
-static int add_heartbeat(struct recording *recording, const struct intake *intake,
+static int add_heartbeat(struct recording_writer *recording, const struct frame_reader *reader,
                          enum stream_state state, struct error *err)
 {
     const char *reason =
-        state == STREAM_OFFLINE ? source_status(intake->scene.source)->error.text : NULL;
+        state == STREAM_OFFLINE ? source_status(reader->scene.source)->error.text : NULL;
     struct bytes heartbeat = {0};
-    int status = message_heartbeat(&heartbeat, clock_date_us(intake->time_us), state, reason, err);
+    int status = message_heartbeat(&heartbeat, clock_date_us(reader->time_us), state, reason, err);
     return add_written(recording, status, &heartbeat, err);
 }
 
-static int follow_date(struct recording *recording, const struct intake *intake, struct error *err)
+static int follow_date(struct recording_writer *recording, const struct frame_reader *reader,
+                       struct error *err)
 {
-    const struct source_status *source = source_status(intake->scene.source);
-    int64_t old_date_us = clock_date_us(intake->time_us);
+    const struct source_status *source = source_status(reader->scene.source);
+    int64_t old_date_us = clock_date_us(reader->time_us);
     if (!source->live || !clock_follow_date())
         return 0;
     struct bytes written = {0};
-    int status = message_clock_change(&written, old_date_us, clock_date_us(intake->time_us),
-                                      intake->offline ? STREAM_OFFLINE : STREAM_ONLINE, NULL, err);
+    int status = message_clock_change(&written, old_date_us, clock_date_us(reader->time_us),
+                                      reader->offline ? STREAM_OFFLINE : STREAM_ONLINE, NULL, err);
     return add_written(recording, status, &written, err);
 }
 
-static int add_annotation(struct recording *recording, const struct decoded *annotation,
+static int add_annotation(struct recording_writer *recording, const struct decoded *annotation,
                           struct error *err)
 {
     struct bytes written = {0};
@@ -69,7 +71,7 @@ static int add_annotation(struct recording *recording, const struct decoded *ann
 }
 
 struct annotation_copier {
-    struct recording *recording;
+    struct recording_writer *recording;
     int status;
     struct error error;
 };
@@ -82,8 +84,8 @@ static void copy_annotation(void *context, const struct decoded *annotation)
 }
 
 /* The recording gets an end of its own, so it must say that its source had none. */
-static int note_source_faults(struct recording *recording, const struct source_status *source,
-                              struct error *err)
+static int note_source_faults(struct recording_writer *recording,
+                              const struct source_status *source, struct error *err)
 {
     struct decoded loss = {.kind = DECODED_LOSS};
     if (source->ended && source->error.text[0])
@@ -93,68 +95,72 @@ static int note_source_faults(struct recording *recording, const struct source_s
     return loss.text ? add_annotation(recording, &loss, err) : 0;
 }
 
-static int add_event(struct thrift *thrift, struct intake *intake, struct view_stream *stream,
-                     enum intake_event event, struct error *err)
+static int add_event(struct bitrate_encoder *encoder, struct frame_reader *reader,
+                     struct view_stream *stream, enum frame_event event, struct error *err)
 {
-    if (event == INTAKE_FRAME)
-        return thrift->bitrate_kbps ? thrift_add_frame(thrift, intake->view, intake->time_us, err)
-                                    : add_frame(thrift->recording, intake, stream, err);
-    int status = event == INTAKE_END ? thrift_finish(thrift, intake->time_us, err)
-                 : intake->offline   ? 0
-                                     : thrift_pass_time(thrift, intake->time_us, err);
-    enum stream_state state = event == INTAKE_END ? STREAM_ENDED
-                              : intake->offline   ? STREAM_OFFLINE
-                                                  : STREAM_ONLINE;
-    return status < 0 ? status : add_heartbeat(thrift->recording, intake, state, err);
+    if (event == FRAME_NEW)
+        return encoder->bitrate_kbps
+                   ? bitrate_encoder_add_frame(encoder, reader->view, reader->time_us, err)
+                   : add_frame(encoder->recording, reader, stream, err);
+    int status = event == FRAME_END ? bitrate_encoder_finish(encoder, reader->time_us, err)
+                 : reader->offline  ? 0
+                                    : bitrate_encoder_pass_time(encoder, reader->time_us, err);
+    enum stream_state state = event == FRAME_END ? STREAM_ENDED
+                              : reader->offline  ? STREAM_OFFLINE
+                                                 : STREAM_ONLINE;
+    return status < 0 ? status : add_heartbeat(encoder->recording, reader, state, err);
 }
 
-/* The intake stands at its first frame. */
-static int record(struct recording *recording, struct intake *intake, struct error *err)
+/* The reader stands at its first frame. */
+static int record(struct recording_writer *recording, struct frame_reader *reader,
+                  struct error *err)
 {
-    struct view_stream stream = {.engine = intake->scene.engine};
-    struct thrift thrift = {recording, intake->scene.settings->bitrate_kbps};
-    struct source *source = intake->scene.source;
+    struct view_stream stream = {.engine = reader->scene.engine};
+    struct bitrate_encoder encoder = {recording, reader->scene.settings->bitrate_kbps};
+    struct source *source = reader->scene.source;
     struct annotation_copier copier = {recording};
     source_listen_for_annotations(source, (struct annotation_listener){copy_annotation, &copier});
-    int event = INTAKE_FRAME;
-    while (event > INTAKE_END) {
-        int status = add_event(&thrift, intake, &stream, event, err);
+    int event = FRAME_NEW;
+    while (event > FRAME_END) {
+        int status = add_event(&encoder, reader, &stream, event, err);
         if (status == 0)
-            status = follow_date(recording, intake, err);
+            status = follow_date(recording, reader, err);
         char size[32];
         snprintf(size, sizeof size, ", %.1f MB", (double)recording->written_bytes / 1e6);
-        intake_show_progress(intake, size);
-        event = status < 0 ? status : intake_next(intake, err);
+        frame_reader_show_progress(reader, size);
+        event = status < 0 ? status : frame_reader_next(reader, err);
         if (copier.status < 0)
             event = error_set(err, copier.status, "%s", copier.error.text);
     }
     source_listen_for_annotations(source, (struct annotation_listener){0});
-    if (event == INTAKE_END)
+    if (event == FRAME_END)
         event = note_source_faults(recording, source_status(source), err);
-    if (event == INTAKE_END)
-        event = add_event(&thrift, intake, &stream, INTAKE_END, err);
+    if (event == FRAME_END)
+        event = add_event(&encoder, reader, &stream, FRAME_END, err);
     view_stream_release(&stream);
-    thrift_release(&thrift);
+    bitrate_encoder_release(&encoder);
     return event;
 }
 
 /* `given` is the path, or NULL for the usual one. */
 static int encode(const struct settings *settings, const char *given, struct error *err)
 {
-    struct intake intake;
-    struct recording recording = {0};
+    struct frame_reader reader;
+    struct recording_writer recording = {0};
     char dated[NAME_MAX];
-    int status = intake_open(&intake, settings, true, err);
+    int status = frame_reader_open(&reader, settings, true, err);
     if (status >= 0)
-        status = intake_next(&intake, err);
+        status = frame_reader_next(&reader, err);
     if (status >= 0)
         status = recording_open(&recording, output_choose_path(given, "tcs", dated), err);
     if (status >= 0)
-        status = record(&recording, &intake, err);
+        status = record(&recording, &reader, err);
     if (status >= 0)
         status = recording_finish(&recording, err);
+    if (recording.output.is_open && recording.output.created[0])
+        log_line("the frames so far are in %s", recording.output.created);
     recording_release(&recording);
-    intake_close(&intake);
+    frame_reader_close(&reader);
     return status;
 }
 
@@ -167,7 +173,7 @@ static int encode_video(const struct settings *settings, struct error *err)
     if (status < 0)
         return status;
     interruption_forget();
-    status = artifact_convert(recorded, settings->output, err);
+    status = convert_recording(recorded, settings->output, err);
     if (status < 0)
         return error_set(err, status, "%s; the recording is in %s", err->text, recorded);
     unlink(recorded);
@@ -178,10 +184,10 @@ int command_encode(const struct invocation *call, struct error *err)
 {
     const struct settings *settings = &call->settings;
     const char *path = settings->output;
-    if (!path || !mp4_is_named(path)) {
+    if (file_type_of(path) != FILE_TYPE_MP4) {
         int status = path ? recording_check_name(path, err) : 0;
         return status < 0 ? status : encode(settings, path, err);
     }
-    int status = artifact_check(path, err);
+    int status = convert_check_target(path, err);
     return status < 0 ? status : encode_video(settings, err);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "codec/zstd_coder.h"
-#include "server/artifact/player_page.h"
+#include "server/formats/player_page.h"
 
 struct zstd_body {
     struct reply_body body, *plain;

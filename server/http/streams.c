@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "server/api/values.h"
-#include "server/artifact/player_page.h"
 #include "server/fanout/reply_body.h"
+#include "server/formats/player_page.h"
 #include "server/http/negotiation.h"
 #include "server/http/pacing.h"
 #include "server/http/parameters.h"

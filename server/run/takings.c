@@ -10,7 +10,8 @@
 
 #include "base/log.h"
 #include "server/api/secret.h"
-#include "server/commands/artifact.h"
+#include "server/formats/convert.h"
+#include "server/formats/file_type.h"
 
 int takings_open(struct takings *takings, const char *path, struct error *err)
 {
@@ -19,17 +20,17 @@ int takings_open(struct takings *takings, const char *path, struct error *err)
         return 0;
     if (strcmp(path, "-") == 0)
         return error_set(err, FAULT_INVALID, "standard output is the command's: give -o a file");
-    int status = artifact_check(path, err);
+    int status = convert_check_target(path, err);
     if (status < 0)
         return status;
     takings->coding = "identity";
-    if (artifact_is_named(path) || output_has_extension(path, "gz"))
+    if (convert_is_target(path) || file_type_of(path) == FILE_TYPE_STREAM_GZIP)
         takings->coding = "gzip";
-    if (html_is_named(path) || output_has_extension(path, "zst"))
+    if (file_type_of(path) == FILE_TYPE_HTML || file_type_of(path) == FILE_TYPE_STREAM_ZSTD)
         takings->coding = "zstd";
-    if (html_is_named(path)) {
+    if (file_type_of(path) == FILE_TYPE_HTML) {
         takings->html.output = &takings->stream;
-    } else if (artifact_is_named(path)) {
+    } else if (convert_is_target(path)) {
         snprintf(takings->spool, sizeof takings->spool, "%s.%.6s.tcs.gz", path, secret_new().hex);
         path = takings->spool;
     }
@@ -46,7 +47,7 @@ int takings_add(struct takings *takings, const uint8_t *data, size_t size, struc
 }
 
 /* Test tools often empty their folder of results as they start. */
-static int restore_if_removed(const struct output *stream, struct error *err)
+static int restore_if_removed(const struct output_file *stream, struct error *err)
 {
     struct stat file;
     if (!stream->created[0] || fstat(stream->fd, &file) < 0 || file.st_nlink > 0)
@@ -72,13 +73,13 @@ static int restore_if_removed(const struct output *stream, struct error *err)
 
 static int finish(struct takings *takings, const char *path, struct error *err)
 {
-    struct output *stream = &takings->stream;
+    struct output_file *stream = &takings->stream;
     if (!takings->spool[0]) {
         if (path != takings->path)
             snprintf(stream->replaced, sizeof stream->replaced, "%s", path);
         return output_finish(stream, err);
     }
-    int status = artifact_convert(takings->spool, path, err);
+    int status = convert_recording(takings->spool, path, err);
     if (status == 0)
         unlink(takings->spool);
     return status;
@@ -104,7 +105,7 @@ static void release(struct takings *takings)
 
 void takings_keep(struct takings *takings, bool is_whole)
 {
-    const struct output *stream = &takings->stream;
+    const struct output_file *stream = &takings->stream;
     struct error err;
     int status = is_whole && takings->html.output ? html_end(&takings->html, &err) : 0;
     if (status == 0)

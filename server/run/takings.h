@@ -1,14 +1,14 @@
 /* What a run leaves under the name that -o gives. */
 #pragma once
 
-#include "server/commands/html.h"
+#include "server/formats/html.h"
 
 /* A page or a recording grows under that name. A video is made at the end, from a spool. */
 struct takings {
-    const char *path;     /* borrowed */
-    struct output stream; /* closed if there is no path */
-    const char *coding;   /* as HTTP names it */
-    struct html html;     /* of a page */
+    const char *path;          /* borrowed */
+    struct output_file stream; /* closed if there is no path */
+    const char *coding;        /* as HTTP names it */
+    struct html html;          /* of a page */
     bool has_begun;
     char spool[PATH_MAX]; /* of a video */
 };

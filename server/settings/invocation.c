@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "server/formats/file_type.h"
 #include "server/settings/config_file.h"
 #include "server/settings/flags.h"
 #include "server/settings/host_environment.h"
@@ -158,27 +158,13 @@ static int prepare_mcp(struct settings *settings, const struct assignments *flag
     "cannot go with --url or TILECAST_URL, since that server does the capturing: start the "       \
     "server with it, or give --display to capture here"
 
-static bool writes_any(const struct settings *settings, const char *const *extensions)
-{
-    const char *dot = settings->output ? strrchr(settings->output, '.') : NULL;
-    for (; dot && *extensions; extensions++) {
-        if (strcasecmp(dot + 1, *extensions) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool writes_jpeg(const struct settings *settings)
-{
-    return writes_any(settings, (const char *[]){"jpg", "jpeg", NULL});
-}
-
 static bool writes_png(const struct settings *settings, enum command command)
 {
+    enum file_type type = file_type_of(settings->output);
     bool pipes_ppm =
         command == COMMAND_DECODE && settings->output && !strcmp(settings->output, "-");
-    return !pipes_ppm && !writes_jpeg(settings) &&
-           !writes_any(settings, (const char *[]){"ppm", "html", "htm", "mp4", NULL});
+    return !pipes_ppm && type != FILE_TYPE_JPEG && type != FILE_TYPE_PPM &&
+           type != FILE_TYPE_HTML && type != FILE_TYPE_MP4;
 }
 
 static bool takes_every_frame(const char *source, enum command command)
@@ -228,7 +214,9 @@ static int check_conflicts(const struct assignments *flags, enum command command
          command == COMMAND_RUN && !settings->output,
          "is for a recording: give -o too"},
         {{"mode"}, !settings->output, "is for the picture of the difference: give -o too"},
-        {{"quality"}, !writes_jpeg(settings), "is for a JPEG: give -o a name that ends in .jpg"},
+        {{"quality"},
+         file_type_of(settings->output) != FILE_TYPE_JPEG,
+         "is for a JPEG: give -o a name that ends in .jpg"},
         {{"compression"},
          !writes_png(settings, command),
          "is for a PNG: give -o a name that ends in .png"},

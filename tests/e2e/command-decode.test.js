@@ -81,7 +81,7 @@ test("a wrong -o is explained", async () => {
     const shop = new Workshop();
     await shop.refusal(["decode", "run.tcs"], 2, /needs -o/);
     await shop.refusal(["decode", "run.tcs", "-o", "run.webm"], 2, /ffmpeg/);
-    await shop.refusal(["decode", "run.tcs.gz", "-o", "run.tcs.gz"], 2, /cannot write \.gz/);
+    await shop.refusal(["decode", "run.tcs.gz", "-o", "run.tcs.gz"], 2, /cannot write \.tcs\.gz/);
     await shop.refusal(["decode", "run.tcs", "last.png"], 2, /"last\.png".*after -o/);
     await shop.refusal(["decode", "run.tcs", "-o", "%d-%d.png"], 2, /two places/);
     await shop.refusal(["decode", "run.tcs", "-o", "a.png", "--fps=30"], 2, /many pictures/);

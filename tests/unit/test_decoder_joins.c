@@ -9,7 +9,7 @@
 #include "codec/page_reader.h"
 #include "codec/zstd_coder.h"
 #include "lib/tilecast.h"
-#include "server/artifact/player_page.h"
+#include "server/formats/player_page.h"
 #include "tests/unit/decoding.h"
 
 #define FRAMES 3

@@ -1,5 +1,5 @@
 // A recording within a page that plays it: compressed, in base64, over as many elements as it takes.
-// server/artifact/player_page.c writes the same.
+// server/formats/player_page.c writes the same.
 
 import { CUT_PAGE_TYPE, bytesAt, readToBlob } from "../worker/blobs.js";
 import { compressionOf } from "../worker/starts.js";

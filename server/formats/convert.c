@@ -1,0 +1,130 @@
+#include "server/formats/convert.h"
+
+#include <unistd.h>
+
+#include "base/log.h"
+#include "server/formats/ffmpeg.h"
+#include "server/formats/file_type.h"
+#include "server/formats/html.h"
+#include "server/formats/mp4.h"
+#include "server/formats/recording_writer.h"
+
+static bool is_mp4(const char *path)
+{
+    return file_type_of(path) == FILE_TYPE_MP4;
+}
+
+bool convert_is_target(const char *path)
+{
+    enum file_type type = file_type_of(path);
+    return type == FILE_TYPE_HTML || type == FILE_TYPE_MP4;
+}
+
+int convert_check_target(const char *path, struct error *err)
+{
+    int status = convert_is_target(path) ? 0 : recording_check_name(path, err);
+    if (status == 0)
+        status = output_check(path, err);
+    struct ffmpeg_abilities abilities;
+    return status == 0 && is_mp4(path) ? ffmpeg_probe(&abilities, err) : status;
+}
+
+struct conversion {
+    const char *path;
+    double fps;
+    uint64_t pictures_to_check;
+    struct recording_reader reader;
+    struct mp4_plan plan;
+};
+
+/* The first of two readings. It returns FAULT_CORRUPT at a fault. */
+static int scan(struct conversion *job, struct error *err)
+{
+    for (struct decoded message; job->reader.picture_count < job->pictures_to_check;) {
+        int status = recording_reader_next(&job->reader, &message, err);
+        if (status <= 0)
+            return status < 0 ? status : recording_reader_check_end(&job->reader, err);
+        if (is_mp4(job->path))
+            status = mp4_plan_add(&job->plan, &message, decoder_picture(job->reader.decoder), err);
+        if (status < 0)
+            return status;
+    }
+    return 0;
+}
+
+/* A video outlasts the warning, so its last chapter says the same. */
+static int add_last_chapter(struct conversion *job, bool is_corrupt, struct error *err)
+{
+    const struct decoder *decoder = job->reader.decoder;
+    struct decoded loss = {.kind = DECODED_LOSS};
+    if (is_corrupt || decoder_is_cut(decoder))
+        loss.text = "the recording is cut short here";
+    else if (decoder_cut_joins(decoder) > 0)
+        loss.text = "some of the joined recordings are cut short";
+    return loss.text && is_mp4(job->path) ? mp4_plan_add(&job->plan, &loss, NULL, err) : 0;
+}
+
+static int write_target(struct conversion *job, bool is_corrupt, struct error *err)
+{
+    struct output_file output = {0};
+    int status = add_last_chapter(job, is_corrupt, err);
+    if (status == 0)
+        status = recording_reader_rewind(&job->reader, err);
+    if (status == 0)
+        status = output_open(&output, job->path, err);
+    if (status < 0)
+        return status;
+    status = is_mp4(job->path) ? mp4_write(&job->plan, &job->reader, job->fps, &output, err)
+                               : html_write(&job->reader, &output, err);
+    if (status < 0 || !is_corrupt || !output.replaced[0])
+        return output_conclude(&output, status, err);
+    output_abandon(&output);
+    log_line("%s stays as it was, and the pictures before the fault are in %s", job->path,
+             output.created);
+    return 0;
+}
+
+static int scan_and_write(struct conversion *job, struct error *err)
+{
+    struct error fault;
+    int scanned = scan(job, &fault);
+    bool usable = scanned == 0 || (scanned == FAULT_CORRUPT && job->reader.picture_count > 0);
+    int status = usable ? write_target(job, scanned < 0, err) : 0;
+    if (status == 0 && scanned < 0)
+        return error_set(err, scanned, "%s", fault.text);
+    return status;
+}
+
+static int convert(struct conversion *job, const char *recording_path, struct error *err)
+{
+    struct output_file copy = {0};
+    int status = recording_reader_open(&job->reader, recording_path, err);
+    if (status == 0 && lseek(job->reader.fd, 0, SEEK_CUR) != 0) {
+        status = output_open_scratch(&copy, job->path, err);
+        job->reader.copy = &copy;
+    }
+    if (status == 0 && is_mp4(job->path))
+        status = mp4_plan_init(&job->plan, job->path, err);
+    if (status == 0)
+        status = scan_and_write(job, err);
+    mp4_plan_release(&job->plan);
+    output_abandon(&copy);
+    recording_reader_close(&job->reader);
+    return status;
+}
+
+int convert_recording(const char *recording_path, const char *path, struct error *err)
+{
+    struct conversion job = {path, .pictures_to_check = is_mp4(path) ? UINT64_MAX : 1};
+    return convert(&job, recording_path, err);
+}
+
+int convert_any_recording(const char *recording_path, const char *path, double fps,
+                          struct error *err)
+{
+    if (fps > 0 && !is_mp4(path))
+        return error_set(err, FAULT_INVALID,
+                         "a page keeps every picture at its time, so drop --fps");
+    struct conversion job = {path, fps, .pictures_to_check = UINT64_MAX};
+    return convert(&job, recording_path, err);
+}
