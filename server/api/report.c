@@ -53,14 +53,14 @@ json_t *report_histogram(const struct histogram *histogram)
         shares_json(histogram->segments, pixels), "blank", histogram_is_blank(histogram));
 }
 
-json_t *report_diff(const struct diff_result *diff, const struct diff_options *terms,
+json_t *report_diff(const struct diff_result *diff, const struct diff_options *options,
                     const struct pixels *picture)
 {
     double fraction = (double)diff->changed_pixels / ((double)picture->width * picture->height);
     json_t *box = diff->changed_pixels ? report_rect(diff->box) : json_null();
     return json_pack("{sI sf si so sb}", "changed_pixels", (json_int_t)diff->changed_pixels,
                      "fraction", fraction, "max_delta", diff->max_delta, "box", box, "match",
-                     diff_is_match(diff, terms));
+                     diff_is_match(diff, options));
 }
 
 json_t *report_rect(struct rect rect)

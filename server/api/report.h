@@ -15,7 +15,7 @@
 json_t *report_histogram(const struct histogram *histogram);
 
 /* changed_pixels, fraction (of `picture`), max_delta, box (null if no pixel changed), match */
-json_t *report_diff(const struct diff_result *diff, const struct diff_options *terms,
+json_t *report_diff(const struct diff_result *diff, const struct diff_options *options,
                     const struct pixels *picture);
 
 /* x, y, width, height */

@@ -42,7 +42,7 @@ static bool is_same_name(struct span name, const char *host)
 
 int access_check_host(const struct request *request, struct error *err)
 {
-    const struct settings *settings = request->site->settings;
+    const struct settings *settings = request->http->settings;
     const char *host = request->host;
     if (settings->token || !host[0])
         return 0;
@@ -98,13 +98,13 @@ static struct span basic_password_of(const struct request *request,
 
 bool access_has_control_token(const struct request *request)
 {
-    const char *token = request->site->settings->control_token;
+    const char *token = request->http->settings->control_token;
     return token && is_token(token, bearer_of(request), ' ');
 }
 
 static bool has_view_token(struct request *request)
 {
-    const char *token = request->site->settings->token;
+    const char *token = request->http->settings->token;
     const char *in_query = request_parameter(request, "token");
     if (!token)
         return false;
@@ -128,7 +128,7 @@ static bool is_forwarded(const struct request *request)
 
 static int check_user(const struct request *request, struct error *err)
 {
-    int kernel = request->site->peer_user_fd;
+    int kernel = request->http->peer_user_fd;
     uid_t user;
     if (kernel < 0)
         return 0;
@@ -150,7 +150,7 @@ int access_check_token(struct request *request, struct error *err)
 {
     if (has_view_token(request) || request->has_control)
         return 0;
-    if (!request->site->settings->token)
+    if (!request->http->settings->token)
         return check_user(request, err);
     bool tried = request_parameter(request, "token") || request_header(request, "Authorization");
     return error_set(err, FAULT_UNAUTHORIZED,
@@ -163,7 +163,7 @@ int access_check_control(struct request *request, struct error *err)
 {
     if (origins_check(request, err) < 0)
         return FAULT_FORBIDDEN;
-    if (!request->site->settings->control_token)
+    if (!request->http->settings->control_token)
         return error_set(err, FAULT_FORBIDDEN,
                          "control is off: start tilecast with --control-token or "
                          "--control-token-file");

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "server/http/deadlines.h"
+#include "server/http/timeouts.h"
 
 #define BODY_MAX_MB 128
 #define ALL_BODIES_MAX_MB 512
@@ -20,14 +20,14 @@ bool body_is_announced(const struct request *request)
 }
 
 /* Control has room of its own, which viewers cannot take. */
-static size_t *room_of_all(const struct request *request)
+static size_t *reserved_by_all(const struct request *request)
 {
-    return &request->site->body_room_bytes[request->has_control];
+    return &request->http->body_reserved_bytes[request->has_control];
 }
 
-static int set_aside(struct request *request, uint64_t size, struct error *err)
+static int reserve(struct request *request, uint64_t size, struct error *err)
 {
-    if (size <= request->body_room_bytes)
+    if (size <= request->body_reserved_bytes)
         return 0;
     size_t own_limit = request->route->body_max_bytes;
     if (own_limit && size > own_limit)
@@ -36,37 +36,37 @@ static int set_aside(struct request *request, uint64_t size, struct error *err)
     if (size > (size_t)BODY_MAX_MB << 20)
         return error_set(err, FAULT_BODY_TOO_LARGE, "the body is over the limit of %d MB",
                          BODY_MAX_MB);
-    size_t all_bytes = *room_of_all(request) - request->body_room_bytes + size;
+    size_t all_bytes = *reserved_by_all(request) - request->body_reserved_bytes + size;
     if (all_bytes > (size_t)ALL_BODIES_MAX_MB << 20)
         return error_set(err, FAULT_BUSY, "%d MB of request bodies are in hand: try again later",
                          ALL_BODIES_MAX_MB);
-    *room_of_all(request) = all_bytes;
-    request->body_room_bytes = size;
+    *reserved_by_all(request) = all_bytes;
+    request->body_reserved_bytes = size;
     return 0;
 }
 
 int body_expect(struct request *request, struct error *err)
 {
-    return request_has_body(request) ? set_aside(request, stated_length(request), err) : 0;
+    return request_has_body(request) ? reserve(request, stated_length(request), err) : 0;
 }
 
 void body_append(struct request *request, const char *data, size_t size)
 {
-    if (request->refusal < 0)
+    if (request->fault < 0)
         return;
     size_t before = request->body.size;
-    request->refusal = set_aside(request, before + size, &request->error);
-    if (request->refusal == 0)
-        request->refusal = bytes_append(&request->body, data, size, &request->error);
-    if (request->refusal < 0)
+    request->fault = reserve(request, before + size, &request->error);
+    if (request->fault == 0)
+        request->fault = bytes_append(&request->body, data, size, &request->error);
+    if (request->fault < 0)
         body_free(request);
     else if (request->body.size / PROGRESS_BYTES > before / PROGRESS_BYTES)
-        deadline_renew(request->connection);
+        timeout_renew(request->connection);
 }
 
 void body_free(struct request *request)
 {
-    *room_of_all(request) -= request->body_room_bytes;
-    request->body_room_bytes = 0;
+    *reserved_by_all(request) -= request->body_reserved_bytes;
+    request->body_reserved_bytes = 0;
     bytes_free(&request->body);
 }

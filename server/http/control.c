@@ -7,39 +7,40 @@
 #include "server/http/parameters.h"
 #include "server/http/reply.h"
 
-static int read_input(struct request *request, struct input_options *terms, struct error *err)
+static int read_input(struct request *request, struct input_options *options, struct error *err)
 {
-    *terms = (struct input_options){.marks = true};
-    if (parameter_int(request, "lease", LEASE_MIN_MS, LEASE_MAX_MS, &terms->lease_ms, err) < 0 ||
-        value_bool("mark", request_parameter(request, "mark"), &terms->marks, err) < 0)
+    *options = (struct input_options){.marks = true};
+    if (parameter_int(request, "lease", LEASE_MIN_MS, LEASE_MAX_MS, &options->lease_ms, err) < 0 ||
+        value_bool("mark", request_parameter(request, "mark"), &options->marks, err) < 0)
         return FAULT_INVALID;
-    return batch_from_text(&terms->batch, (char *)request->body.data, request->body.size, err);
+    return batch_from_text(&options->batch, (char *)request->body.data, request->body.size, err);
 }
 
 int control_start_input(struct request *request, struct error *err)
 {
     struct view_params view;
-    struct input_options terms = {0};
+    struct input_options options = {0};
     int status = parameters_read_view(request, false, &view, err);
     if (status >= 0)
-        status = read_input(request, &terms, err);
+        status = read_input(request, &options, err);
     if (status >= 0)
-        status = request_submit(request, input_job_new(&view, &terms), err);
-    batch_free(&terms.batch);
+        status = request_submit(request, input_job_new(&view, &options), err);
+    batch_free(&options.batch);
     return status;
 }
 
 static int start_reaction(struct request *request, enum file_format format, int quality,
                           struct error *err)
 {
-    struct picture_request look = {.wait = wait_for_reaction()};
-    struct input_options terms = {0};
-    int status = parameters_read_reaction(request, &look, err);
+    struct picture_request picture = {.wait = wait_for_reaction()};
+    struct input_options options = {0};
+    int status = parameters_read_reaction(request, &picture, err);
     if (status >= 0)
-        status = read_input(request, &terms, err);
+        status = read_input(request, &options, err);
     if (status >= 0)
-        status = request_submit(request, reaction_job_new(&look, &terms, format, quality), err);
-    batch_free(&terms.batch);
+        status =
+            request_submit(request, reaction_job_new(&picture, &options, format, quality), err);
+    batch_free(&options.batch);
     return status;
 }
 

@@ -6,11 +6,11 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "server/http/deadlines.h"
 #include "server/http/dispatch.h"
 #include "server/http/head.h"
 #include "server/http/origins.h"
 #include "server/http/side_door.h"
+#include "server/http/timeouts.h"
 #include "server/http/tls_library.h"
 
 /* At its connection limit the library lets new clients hang, so that lies well above the limit on
@@ -21,9 +21,9 @@
 #define FAREWELL_US (200 * US_PER_MS)
 
 struct daemon {
-    struct site site;
+    struct http_context http;
     int connection_limit;
-    struct deadlines *deadlines;
+    struct timeouts *timeouts;
     struct MHD_Daemon *library;
     struct side_door *side_door;
 };
@@ -70,8 +70,8 @@ static size_t unescape(void *context, struct MHD_Connection *connection, char *t
  * stays off, since that quotes requests, and a request may hold the token. */
 static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
 {
-    struct site *site = &daemon->site;
-    const struct settings *settings = site->settings;
+    struct http_context *http = &daemon->http;
+    const struct settings *settings = http->settings;
     bool secure = settings->tls_cert_pem;
     struct MHD_OptionItem tls[] = {
         {secure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, settings->tls_cert_pem},
@@ -83,14 +83,14 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, daemon->connection_limit, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, REQUEST_PATIENCE_S, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, REQUEST_TIMEOUT_S, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags =
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
-    return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, site, MHD_OPTION_ARRAY, options,
+    return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, http, MHD_OPTION_ARRAY, options,
                             MHD_OPTION_ARRAY, tls, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
-                            site, MHD_OPTION_NOTIFY_CONNECTION, deadlines_follow, daemon->deadlines,
+                            http, MHD_OPTION_NOTIFY_CONNECTION, timeouts_follow, daemon->timeouts,
                             MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
 }
 
@@ -115,9 +115,9 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
     if (!daemon)
         return error_no_memory(err);
     char *policy = origins_content_policy(settings);
-    *daemon = (struct daemon){.site = {settings, loop, listener->peer_user_fd, policy},
+    *daemon = (struct daemon){.http = {settings, loop, listener->peer_user_fd, policy},
                               .connection_limit = connection_limit(settings->max_clients)};
-    int status = policy ? deadlines_start(&daemon->deadlines, daemon->connection_limit, err)
+    int status = policy ? timeouts_start(&daemon->timeouts, daemon->connection_limit, err)
                         : error_no_memory(err);
     if (status >= 0 && settings->tls_cert_pem)
         status = tls_library_load(err);
@@ -140,7 +140,7 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
 void daemon_see_off(struct daemon *daemon)
 {
     int64_t until_us = clock_now_us() + FAREWELL_US;
-    while (daemon->site.request_count > 0 && clock_now_us() < until_us)
+    while (daemon->http.request_count > 0 && clock_now_us() < until_us)
         usleep(US_PER_MS);
 }
 
@@ -149,7 +149,7 @@ void daemon_stop(struct daemon *daemon)
     side_door_close(daemon->side_door);
     if (daemon->library)
         MHD_stop_daemon(daemon->library);
-    deadlines_stop(daemon->deadlines);
-    free(daemon->site.content_policy);
+    timeouts_stop(daemon->timeouts);
+    free(daemon->http.content_policy);
     free(daemon);
 }

@@ -5,13 +5,13 @@
 #include "server/fanout/reply_body.h"
 #include "server/http/access.h"
 #include "server/http/body.h"
-#include "server/http/deadlines.h"
 #include "server/http/head.h"
 #include "server/http/mcp.h"
 #include "server/http/negotiation.h"
 #include "server/http/pacing.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
+#include "server/http/timeouts.h"
 
 static int admit(struct request *request, const char *version, struct error *err)
 {
@@ -39,7 +39,7 @@ static int start_route(struct request *request, struct error *err)
 
 static int start(struct request *request, struct error *err)
 {
-    loop_touch(request->site->loop);
+    loop_touch(request->http->loop);
     if (!request_is(request, "OPTIONS"))
         return start_route(request, err);
     struct MHD_Response *response = response_of_nothing();
@@ -50,29 +50,29 @@ static int start(struct request *request, struct error *err)
 
 static enum MHD_Result refuse(struct request *request)
 {
-    reply_error(request, request->refusal, &request->error);
+    reply_error(request, request->fault, &request->error);
     return request->replied ? MHD_YES : MHD_NO;
 }
 
 /* A reply to the head alone closes the connection. That is only right if it spares an upload. */
 static enum MHD_Result take_head(struct request *request, const char *version)
 {
-    deadline_renew(request->connection);
+    timeout_renew(request->connection);
     request->has_control = access_has_control_token(request);
-    deadline_spare(request->connection, request->has_control);
-    request->refusal = admit(request, version, &request->error);
-    if (request->refusal == FAULT_HEAD_TOO_LARGE && !request->site->settings->tls_cert_pem) {
-        reply_error_bare(request, request->refusal, &request->error);
+    timeout_exempt(request->connection, request->has_control);
+    request->fault = admit(request, version, &request->error);
+    if (request->fault == FAULT_HEAD_TOO_LARGE && !request->http->settings->tls_cert_pem) {
+        reply_error_bare(request, request->fault, &request->error);
         return MHD_NO;
     }
-    return request->refusal < 0 && body_is_announced(request) ? refuse(request) : MHD_YES;
+    return request->fault < 0 && body_is_announced(request) ? refuse(request) : MHD_YES;
 }
 
 static enum MHD_Result finish(struct request *request)
 {
     struct job *job = request->job;
     const struct answer *answer = job_answer(job);
-    deadline_spare(request->connection, request->has_control || request->route->is_endless);
+    timeout_exempt(request->connection, request->has_control || request->route->is_endless);
     if (answer->status >= 0)
         request->route->finish(request, answer);
     else if (request->route->fail)
@@ -88,23 +88,23 @@ static enum MHD_Result finish(struct request *request)
 /* It runs once the request is whole, and again once the loop has answered its job. */
 static enum MHD_Result respond(struct request *request)
 {
-    deadline_lift(request->connection);
+    timeout_disarm(request->connection);
     if (request->job)
         return finish(request);
     /* Until a call has returned without a suspension, the library goes on reading. It would then
      * take a client's shutting of its sending side for the end of the connection. */
-    if (request->refusal >= 0 && request->route->finish && !request->settled) {
+    if (request->fault >= 0 && request->route->finish && !request->settled) {
         request->settled = true;
         return MHD_YES;
     }
-    if (request->refusal >= 0)
-        request->refusal = start(request, &request->error);
-    if (request->refusal < 0)
+    if (request->fault >= 0)
+        request->fault = start(request, &request->error);
+    if (request->fault < 0)
         return refuse(request);
     return request->replied || request->job ? MHD_YES : MHD_NO;
 }
 
-enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, const char *path,
+enum MHD_Result dispatch_request(void *http, struct MHD_Connection *connection, const char *path,
                                  const char *method, const char *version, const char *upload,
                                  size_t *upload_size, void **request)
 {
@@ -120,18 +120,18 @@ enum MHD_Result dispatch_request(void *site, struct MHD_Connection *connection, 
     if (!fresh)
         return MHD_NO;
     *fresh =
-        (struct request){.site = site, .connection = connection, .method = method, .path = path};
-    fresh->site->request_count++;
+        (struct request){.http = http, .connection = connection, .method = method, .path = path};
+    fresh->http->request_count++;
     return take_head(fresh, version);
 }
 
-void dispatch_completed(void *site, struct MHD_Connection *connection, void **request,
+void dispatch_completed(void *http, struct MHD_Connection *connection, void **request,
                         enum MHD_RequestTerminationCode why)
 {
-    (void)site;
+    (void)http;
     (void)why;
-    deadline_renew(connection);
-    deadline_spare(connection, false);
+    timeout_renew(connection);
+    timeout_exempt(connection, false);
     struct request *over = *request;
     if (!over)
         return;
@@ -142,7 +142,7 @@ void dispatch_completed(void *site, struct MHD_Connection *connection, void **re
     if (over->page)
         over->page->close(over->page);
     body_free(over);
-    over->site->request_count--;
+    over->http->request_count--;
     free(over);
     *request = NULL;
 }

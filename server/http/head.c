@@ -9,7 +9,7 @@
 /* What the library takes to list a field, a parameter or a cookie. */
 #define ENTRY_BYTES 64
 
-struct census {
+struct head_count {
     size_t bytes;
     int hosts;
 };
@@ -17,13 +17,13 @@ struct census {
 static enum MHD_Result count(void *context, enum MHD_ValueKind kind, const char *name,
                              const char *value)
 {
-    struct census *census = context;
-    census->bytes += ENTRY_BYTES;
+    struct head_count *head_count = context;
+    head_count->bytes += ENTRY_BYTES;
     if (kind != MHD_HEADER_KIND)
         return MHD_YES;
-    census->hosts += strcasecmp(name, "Host") == 0;
+    head_count->hosts += strcasecmp(name, "Host") == 0;
     if (value && strcasecmp(name, "Cookie") == 0) /* it is copied to be split */
-        census->bytes += strlen(value);
+        head_count->bytes += strlen(value);
     return MHD_YES;
 }
 
@@ -42,19 +42,20 @@ static struct span take_authority(struct request *request)
 
 int head_read(struct request *request, const char *version, struct error *err)
 {
-    struct census census = {
+    struct head_count head_count = {
         .bytes =
             MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
                 ->header_size};
     MHD_get_connection_values(request->connection,
                               MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND | MHD_COOKIE_KIND, count,
-                              &census);
-    if (census.bytes > HEAD_MAX_KB << 10)
+                              &head_count);
+    if (head_count.bytes > HEAD_MAX_KB << 10)
         return error_set(err, FAULT_HEAD_TOO_LARGE, "the request's head is over the limit of %d kB",
                          HEAD_MAX_KB);
-    if (census.hosts > 1 || (census.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
+    if (head_count.hosts > 1 ||
+        (head_count.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
         return error_set(err, FAULT_INVALID, "the request has %d Host fields, expected one",
-                         census.hosts);
+                         head_count.hosts);
     struct span host = take_authority(request);
     if (host.length >= sizeof request->host || strcspn(host.start, " \t/\\@") < host.length)
         return error_set(err, FAULT_INVALID, "the request's host is not a name or an address");

@@ -8,7 +8,7 @@
 
 static struct last_pictures *last_pictures_of(const struct request *request)
 {
-    return &request->site->last_pictures[request->has_control];
+    return &request->http->last_pictures[request->has_control];
 }
 
 static void send_reply(struct request *request)
@@ -18,20 +18,20 @@ static void send_reply(struct request *request)
                                         [MCP_NO_SUCH_METHOD] = MHD_HTTP_NOT_FOUND};
     if (request_has_left(request))
         last_pictures_of(request)->cancellations++;
-    enum mcp_verdict verdict;
-    json_t *reply = mcp_reply(request->mcp, &verdict);
+    enum mcp_outcome outcome;
+    json_t *reply = mcp_reply(request->mcp, &outcome);
     if (reply)
-        reply_send(request, statuses[verdict], response_of_json(json_incref(reply)));
+        reply_send(request, statuses[outcome], response_of_json(json_incref(reply)));
     else
         reply_send(request, MHD_HTTP_ACCEPTED, response_of_nothing());
 }
 
 void mcp_route_continue(struct request *request, const struct answer *answer)
 {
-    struct answer refusal = {0};
-    for (struct job *job; (job = mcp_next(request->mcp, answer)); answer = &refusal) {
-        refusal.status = request_submit(request, job, &refusal.error);
-        if (refusal.status == 0)
+    struct answer fault = {0};
+    for (struct job *job; (job = mcp_next(request->mcp, answer)); answer = &fault) {
+        fault.status = request_submit(request, job, &fault.error);
+        if (fault.status == 0)
             return;
     }
     send_reply(request);
@@ -39,25 +39,25 @@ void mcp_route_continue(struct request *request, const struct answer *answer)
 
 int mcp_route_start(struct request *request, struct error *err)
 {
-    struct mcp_terms terms = {.look.wait = mcp_default_wait(),
-                              .last_pictures = last_pictures_of(request)};
+    struct mcp_options options = {.picture.wait = mcp_default_wait(),
+                                  .last_pictures = last_pictures_of(request)};
     int status = origins_check(request, err);
     /* A client with a mistyped token would else find the tools gone, and not learn why. */
-    if (status >= 0 && !request->site->settings->token && request->site->settings->control &&
+    if (status >= 0 && !request->http->settings->token && request->http->settings->control &&
         request_header(request, "Authorization"))
         status = access_check_control(request, err);
     if (status >= 0)
-        status = parameters_read_reaction(request, &terms.look, err);
+        status = parameters_read_reaction(request, &options.picture, err);
     if (status < 0)
         return status;
-    mcp_default_view(&terms.look.view);
+    mcp_default_view(&options.picture.view);
     if (!request->has_control)
-        terms.why_only_look = "this client may only look: it needs the server's control token";
+        options.why_read_only = "this client may only look: it needs the server's control token";
     struct mcp_headers headers = {request_header(request, "MCP-Protocol-Version"),
                                   request_header(request, "Mcp-Method"),
                                   request_header(request, "Mcp-Name")};
     json_t *message = json_of_bytes(request->body.data, request->body.size, 0, NULL);
-    request->mcp = mcp_open(&terms, message, &headers);
+    request->mcp = mcp_open(&options, message, &headers);
     json_decref(message);
     if (!request->mcp)
         return error_no_memory(err);

@@ -108,7 +108,7 @@ static void write_stage(FILE *out, const char *name, const struct stage_figures 
 int metrics_send(struct request *request, struct error *err)
 {
     struct figures figures;
-    stats_read(loop_stats(request->site->loop), &figures);
+    stats_read(loop_stats(request->http->loop), &figures);
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);

@@ -46,7 +46,7 @@ char *origins_content_policy(const struct settings *settings)
 /* The allowed origin that the URL in this header lies on, or NULL. */
 static const char *allowed_origin(const struct request *request, const char *header)
 {
-    const struct text_list *origins = &request->site->settings->allow_origins;
+    const struct text_list *origins = &request->http->settings->allow_origins;
     const char *url = request_header(request, header);
     size_t length = url ? origin_length(url) : 0;
     for (size_t i = 0; length && i < origins->count; i++) {
@@ -59,11 +59,11 @@ static const char *allowed_origin(const struct request *request, const char *hea
 int origins_check(const struct request *request, struct error *err)
 {
     const char *origin = request_header(request, "Origin"), *host = request->host;
-    const char *site = request_header(request, "Sec-Fetch-Site");
+    const char *fetch_site = request_header(request, "Sec-Fetch-Site");
     const char *authority = origin ? strstr(origin, "://") : NULL;
     /* A proxy may have changed the Host, but a page cannot set Sec-Fetch-Site. */
-    bool own = site ? strcmp(site, "same-origin") == 0
-                    : authority && strcasecmp(authority + strlen("://"), host) == 0;
+    bool own = fetch_site ? strcmp(fetch_site, "same-origin") == 0
+                          : authority && strcasecmp(authority + strlen("://"), host) == 0;
     if (!origin || own || allowed_origin(request, "Origin"))
         return 0;
     return error_set(err, FAULT_FORBIDDEN,
@@ -78,7 +78,7 @@ void origins_add_headers(const struct request *request, struct MHD_Response *res
     bool may_embed = origin || allowed_origin(request, "Referer");
     MHD_add_response_header(response, "Cross-Origin-Resource-Policy",
                             may_embed ? "cross-origin" : "same-origin");
-    if (request->site->settings->allow_origins.count)
+    if (request->http->settings->allow_origins.count)
         MHD_add_response_header(response, "Vary", "Origin, Referer");
     if (!origin)
         return;

@@ -41,8 +41,8 @@ int pacing_start(struct request *request, struct draft_options *drafts, struct e
         return 0;
     if (!(request->estimator = estimator_new(options)))
         return error_no_memory(err);
-    request->next_paced = request->site->paced;
-    request->site->paced = request;
+    request->next_paced = request->http->paced;
+    request->http->paced = request;
     return 0;
 }
 
@@ -50,7 +50,7 @@ void pacing_end(struct request *request)
 {
     if (!request->estimator)
         return;
-    struct request **link = &request->site->paced;
+    struct request **link = &request->http->paced;
     while (*link != request)
         link = &(*link)->next_paced;
     *link = request->next_paced;
@@ -70,7 +70,7 @@ int pacing_take_receipt(struct request *request, struct error *err)
     bool good = json_unpack(receipt, "{sI so}", "link", &id, "arrivals", &arrivals) == 0 &&
                 json_is_array(arrivals);
     /* A stream that has just ended is no fault of its client's. */
-    const struct request *stream = request->site->paced;
+    const struct request *stream = request->http->paced;
     while (stream && estimator_id(stream->estimator) != (uint64_t)id)
         stream = stream->next_paced;
     for (size_t i = 0; good && i < json_array_size(arrivals); i++) {

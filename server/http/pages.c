@@ -74,7 +74,7 @@ int pages_redirect_wall(struct request *request, struct error *err)
 int pages_send_wall_list(struct request *request, struct error *err)
 {
     (void)err;
-    const struct text_list *wall = &request->site->settings->wall;
+    const struct text_list *wall = &request->http->settings->wall;
     json_t *servers = json_array();
     for (size_t i = 0; i < wall->count; i++)
         json_array_append_new(servers, json_string(wall->items[i]));

@@ -12,9 +12,10 @@ int pictures_start_png(struct request *request, struct error *err)
     enum file_format format;
     if (parameters_read_compression(request, &format, err) < 0)
         return FAULT_INVALID;
-    struct picture_request look;
-    int status = parameters_read_picture(request, &look, err);
-    return status < 0 ? status : request_submit(request, snapshot_job_new(&look, format, 0), err);
+    struct picture_request picture;
+    int status = parameters_read_picture(request, &picture, err);
+    return status < 0 ? status
+                      : request_submit(request, snapshot_job_new(&picture, format, 0), err);
 }
 
 int pictures_start_jpeg(struct request *request, struct error *err)
@@ -22,22 +23,23 @@ int pictures_start_jpeg(struct request *request, struct error *err)
     int quality;
     if (parameters_read_quality(request, &quality, err) < 0)
         return FAULT_INVALID;
-    struct picture_request look;
-    int status = parameters_read_picture(request, &look, err);
-    return status < 0 ? status
-                      : request_submit(request, snapshot_job_new(&look, FILE_JPEG, quality), err);
+    struct picture_request picture;
+    int status = parameters_read_picture(request, &picture, err);
+    return status < 0
+               ? status
+               : request_submit(request, snapshot_job_new(&picture, FILE_JPEG, quality), err);
 }
 
 int pictures_start_changes(struct request *request, struct error *err)
 {
-    struct picture_request look;
-    int status = parameters_read_picture(request, &look, err);
+    struct picture_request picture;
+    int status = parameters_read_picture(request, &picture, err);
     if (status < 0)
         return status;
-    uint64_t since = look.wait.after;
+    uint64_t since = picture.wait.after;
     if (parameter_u64(request, "since", &since, err) < 0)
         return FAULT_INVALID;
-    return request_submit(request, changes_job_new(&look, since), err);
+    return request_submit(request, changes_job_new(&picture, since), err);
 }
 
 static int start_diff(struct request *request, struct diff_job_options order, struct error *err)
@@ -47,9 +49,9 @@ static int start_diff(struct request *request, struct diff_job_options order, st
             err, FAULT_INVALID,
             "the body is empty: send a baseline PNG, as curl --data-binary @FILE does");
     order.baseline_png = &request->body;
-    struct picture_request look;
-    int status = parameters_read_diff(request, &look, &order.options, err);
-    return status < 0 ? status : request_submit(request, diff_job_new(&look, &order), err);
+    struct picture_request picture;
+    int status = parameters_read_diff(request, &picture, &order.options, err);
+    return status < 0 ? status : request_submit(request, diff_job_new(&picture, &order), err);
 }
 
 int pictures_start_diff(struct request *request, struct error *err)
@@ -76,9 +78,9 @@ static int start_colours(struct request *request,
     if (parameter_int(request, "dark_below", 0, most, &limits.dark_below, err) < 0 ||
         parameter_int(request, "neutral_below", 0, most, &limits.neutral_below, err) < 0)
         return FAULT_INVALID;
-    struct picture_request look;
-    int status = parameters_read_picture(request, &look, err);
-    return status < 0 ? status : request_submit(request, job_new(&look, limits), err);
+    struct picture_request picture;
+    int status = parameters_read_picture(request, &picture, err);
+    return status < 0 ? status : request_submit(request, job_new(&picture, limits), err);
 }
 
 int pictures_start_histogram(struct request *request, struct error *err)
@@ -131,7 +133,7 @@ static void send_answer(struct request *request, const struct answer *answer, co
     struct MHD_Response *response =
         answer->file ? response_of_file(answer->file) : response_of_json(json_incref(answer->json));
     if (answer->file && reply_has_body(request, tag))
-        stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, answer->file->bytes.size);
+        stats_count(loop_stats(request->http->loop), COUNTER_SENT_BYTES, answer->file->bytes.size);
     if (tag)
         response_add_header(response, "ETag", "%s", tag);
     if (answer->facts.seq)

@@ -56,7 +56,7 @@ static void queue(struct request *request, unsigned status, struct MHD_Response 
     bool tagged = MHD_get_response_header(response, "ETag");
     MHD_add_response_header(response, "Cache-Control", tagged ? "private, no-cache" : "no-store");
     if (!MHD_get_response_header(response, "Content-Security-Policy"))
-        MHD_add_response_header(response, "Content-Security-Policy", request->site->content_policy);
+        MHD_add_response_header(response, "Content-Security-Policy", request->http->content_policy);
     MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     origins_add_headers(request, response);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/http/deadlines.h"
+#include "server/http/timeouts.h"
 
 const char *request_header(const struct request *request, const char *name)
 {
@@ -138,7 +138,7 @@ bool request_has_left(void *context)
 {
     struct request *request = context;
     int socket = request_socket(request);
-    bool is_tcp = request->site->settings->listen.socket.any.sa_family != AF_UNIX;
+    bool is_tcp = request->http->settings->listen.socket.any.sa_family != AF_UNIX;
     if (is_tcp && !request->probed && events_of(socket) == POLLRDHUP)
         request->probed = send(socket, "\n", 1, MSG_OOB | MSG_NOSIGNAL) == 1;
     return events_of(socket) & (POLLHUP | POLLERR);
@@ -149,12 +149,12 @@ int request_submit(struct request *request, struct job *job, struct error *err)
     if (!job)
         return error_no_memory(err);
     struct caller caller = {suspend, resume, request_has_left, request, request->has_control};
-    int status = loop_submit(request->site->loop, job, caller, err);
+    int status = loop_submit(request->http->loop, job, caller, err);
     if (status < 0) {
         job_free(job);
         return status;
     }
     request->job = job;
-    deadline_spare(request->connection, true);
+    timeout_exempt(request->connection, true);
     return 0;
 }

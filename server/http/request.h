@@ -10,19 +10,19 @@
 #define PARAMETERS_MAX 32
 
 /* What all requests share. */
-struct site {
+struct http_context {
     const struct settings *settings;
     struct loop *loop;
     int peer_user_fd; /* the listener's */
     char *content_policy;
-    size_t body_room_bytes[2];             /* of all requests together, by `has_control` */
+    size_t body_reserved_bytes[2];         /* of all requests together, by `has_control` */
     struct request *paced;                 /* the streams that have a bandwidth estimator */
     struct last_pictures last_pictures[2]; /* of MCP, by `has_control` */
     atomic_int request_count;
 };
 
 struct request {
-    struct site *site;
+    struct http_context *http;
     struct MHD_Connection *connection;
     const char *method, *path;
     char host[272]; /* with any port; empty if HTTP/1.0 names none */
@@ -31,15 +31,15 @@ struct request {
     int coding;       /* an enum coding, for the reply */
     bool has_control; /* it carries the control token */
     bool settled, probed, replied;
-    int refusal; /* below 0 once it is known to fail */
+    int fault; /* below 0 once it is known to fail */
     struct error error;
 
     const char *used_parameters[PARAMETERS_MAX];
     int used_count;
 
     struct bytes body;
-    size_t body_room_bytes; /* what is set aside for it */
-    struct job *job;        /* once it has gone to the loop */
+    size_t body_reserved_bytes; /* what is set aside for it */
+    struct job *job;            /* once it has gone to the loop */
     struct estimator *estimator;
     struct request *next_paced;
     struct mcp_exchange *mcp;

@@ -7,7 +7,7 @@ int status_send_stats(struct request *request, struct error *err)
 {
     (void)err;
     struct figures figures;
-    stats_read(loop_stats(request->site->loop), &figures);
+    stats_read(loop_stats(request->http->loop), &figures);
     reply_send(request, MHD_HTTP_OK, response_of_json(figures_json(&figures)));
     return 0;
 }
@@ -17,7 +17,7 @@ int status_send_health(struct request *request, struct error *err)
     /* The cause names the display or a file, so it is for those who could read /stats. */
     bool trusted = access_check_token(request, err) == 0;
     struct figures figures;
-    stats_read(loop_stats(request->site->loop), &figures);
+    stats_read(loop_stats(request->http->loop), &figures);
     const struct source_status *source = &figures.status.source;
     if (!source->online) {
         *err = source->error;

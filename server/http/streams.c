@@ -22,7 +22,7 @@
 static int choose_gzip(struct request *request, struct error *err)
 {
     if (request->coding == CODING_ZSTD) {
-        request->zstd = zstd_body_new(loop_budget(request->site->loop));
+        request->zstd = zstd_body_new(loop_budget(request->http->loop));
         if (!request->zstd)
             request->coding = negotiate_coding(request, CODING_GZIP, err);
     }
@@ -73,20 +73,20 @@ int streams_start_mjpeg(struct request *request, struct error *err)
 
 int streams_start_replay(struct request *request, struct error *err)
 {
-    struct clip_range terms;
-    int status = parameters_read_clip(request, &terms, err);
+    struct clip_range options;
+    int status = parameters_read_clip(request, &options, err);
     int gzip = status < 0 ? status : choose_gzip(request, err);
-    return gzip < 0 ? gzip : request_submit(request, replay_job_new(terms, gzip), err);
+    return gzip < 0 ? gzip : request_submit(request, replay_job_new(options, gzip), err);
 }
 
 int streams_start_replay_page(struct request *request, struct error *err)
 {
-    struct clip_range terms;
-    int status = parameters_read_clip(request, &terms, err);
+    struct clip_range options;
+    int status = parameters_read_clip(request, &options, err);
     if (status < 0)
         return status;
-    request->zstd = zstd_body_new(loop_budget(request->site->loop));
-    return request_submit(request, replay_job_new(terms, !request->zstd), err);
+    request->zstd = zstd_body_new(loop_budget(request->http->loop));
+    return request_submit(request, replay_job_new(options, !request->zstd), err);
 }
 
 static struct reply_body *coded_body(struct request *request)
@@ -101,7 +101,7 @@ static ssize_t read_body(void *context, uint64_t position, char *buffer, size_t 
     struct request *request = context;
     ssize_t size = request->reply_body->read(request->reply_body, (uint8_t *)buffer, capacity);
     if (size > 0)
-        stats_count(loop_stats(request->site->loop), COUNTER_SENT_BYTES, (uint64_t)size);
+        stats_count(loop_stats(request->http->loop), COUNTER_SENT_BYTES, (uint64_t)size);
     if (size > 0 && request->estimator)
         estimator_count(request->estimator, (size_t)size);
     return size < 0 ? MHD_CONTENT_READER_END_OF_STREAM : size;

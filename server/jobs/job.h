@@ -7,7 +7,7 @@
 #include "input/seat.h"
 #include "server/api/clip_terms.h"
 #include "server/api/view_params.h"
-#include "server/api/wait_terms.h"
+#include "server/api/wait_options.h"
 #include "server/fanout/bandwidth_estimator.h"
 #include "server/fanout/picture_file.h"
 #include "server/fanout/reply_body.h"

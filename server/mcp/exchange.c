@@ -35,7 +35,7 @@ static const char instructions[] =
     "pause is needed after it.";
 
 struct mcp_exchange {
-    struct mcp_terms terms;
+    struct mcp_options options;
     bool has_headers;
     struct mcp_headers headers;
     json_t *received;
@@ -44,7 +44,7 @@ struct mcp_exchange {
 
     /* Of the message in hand. */
     json_t *id, *params, *reply;
-    enum mcp_verdict verdict;
+    enum mcp_outcome outcome;
     bool stateless;
     struct tool_call call;
 };
@@ -98,11 +98,11 @@ static json_t *identity(void)
     return json_pack("{ss ss}", "name", "tilecast", "version", TILECAST_VERSION);
 }
 
-/* Takes `words` and `data`, which may be NULL. */
-static json_t *error_reply(json_t *id, enum rpc_error code, json_t *words, json_t *data)
+/* Takes `text` and `data`, which may be NULL. */
+static json_t *error_reply(json_t *id, enum rpc_error code, json_t *text, json_t *data)
 {
     return json_pack("{ss sO* s{si so so*}}", "jsonrpc", "2.0", "id", id, "error", "code", code,
-                     "message", words, "data", data);
+                     "message", text, "data", data);
 }
 
 json_t *mcp_failure(json_t *id, const struct error *why)
@@ -110,11 +110,11 @@ json_t *mcp_failure(json_t *id, const struct error *why)
     return error_reply(id, RPC_INTERNAL, json_of_error(why), NULL);
 }
 
-static void refuse(struct mcp_exchange *exchange, enum rpc_error code, const char *words,
+static void refuse(struct mcp_exchange *exchange, enum rpc_error code, const char *text,
                    json_t *data)
 {
-    exchange->reply = error_reply(exchange->id, code, json_string(words), data);
-    exchange->verdict = MCP_MALFORMED;
+    exchange->reply = error_reply(exchange->id, code, json_string(text), data);
+    exchange->outcome = MCP_MALFORMED;
 }
 
 /* Takes the result. */
@@ -161,12 +161,12 @@ static void discover(struct mcp_exchange *exchange)
 static void list_tools(struct mcp_exchange *exchange)
 {
     answer_for_cache(exchange,
-                     json_pack("{so}", "tools", tools_list(!exchange->terms.why_only_look)));
+                     json_pack("{so}", "tools", tools_list(!exchange->options.why_read_only)));
 }
 
 static void call_tool(struct mcp_exchange *exchange)
 {
-    exchange->call = (struct tool_call){.terms = exchange->terms};
+    exchange->call = (struct tool_call){.options = exchange->options};
     exchange->call.tool = tools_find(text_at(exchange->params, "name"));
     exchange->call.arguments = json_object_get(exchange->params, "arguments");
     if (!exchange->call.tool)
@@ -193,7 +193,7 @@ static void dispatch(struct mcp_exchange *exchange, const char *method)
     }
     refuse(exchange, RPC_METHOD, "there is no such method: this server has tools alone", NULL);
     /* To an older client, a 404 would mean that its session is over. */
-    exchange->verdict = exchange->stateless ? MCP_NO_SUCH_METHOD : MCP_ANSWERED;
+    exchange->outcome = exchange->stateless ? MCP_NO_SUCH_METHOD : MCP_ANSWERED;
 }
 
 struct mcp_headers mcp_headers_of(const json_t *message)
@@ -247,17 +247,17 @@ static void take_message(struct mcp_exchange *exchange, const json_t *message)
     else if (id && !is_reply)
         take_request(exchange, message);
     else if (is_same(text_at(message, "method"), "notifications/cancelled") &&
-             exchange->terms.last_pictures)
-        exchange->terms.last_pictures->cancellations++;
+             exchange->options.last_pictures)
+        exchange->options.last_pictures->cancellations++;
 }
 
-struct mcp_exchange *mcp_open(const struct mcp_terms *terms, json_t *message,
+struct mcp_exchange *mcp_open(const struct mcp_options *options, json_t *message,
                               const struct mcp_headers *headers)
 {
     struct mcp_exchange *exchange = malloc(sizeof *exchange);
     if (!exchange)
         return NULL;
-    *exchange = (struct mcp_exchange){*terms, headers != NULL, .received = json_incref(message)};
+    *exchange = (struct mcp_exchange){*options, headers != NULL, .received = json_incref(message)};
     if (headers)
         exchange->headers = *headers;
     if (json_array_size(message) > MCP_BATCH_MAX)
@@ -302,7 +302,7 @@ struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *job_ans
         if (!message) {
             if (json_array_size(exchange->batch_replies) > 0)
                 exchange->reply = json_incref(exchange->batch_replies);
-            exchange->verdict = MCP_ANSWERED;
+            exchange->outcome = MCP_ANSWERED;
             break;
         }
         take_message(exchange, message);
@@ -311,28 +311,28 @@ struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *job_ans
     return job;
 }
 
-json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_verdict *verdict)
+json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_outcome *outcome)
 {
-    *verdict = exchange->verdict;
+    *outcome = exchange->outcome;
     return exchange->reply;
 }
 
-static bool is_looking_tool(const char *name)
+static bool is_read_only_tool(const char *name)
 {
     const struct tool *tool = tools_find(name);
     return tool && !tool->controls;
 }
 
-bool mcp_only_looks(const json_t *message)
+bool mcp_is_read_only(const json_t *message)
 {
     struct mcp_headers meant = mcp_headers_of(message);
-    return meant.method && (!is_same(meant.method, "tools/call") || is_looking_tool(meant.name));
+    return meant.method && (!is_same(meant.method, "tools/call") || is_read_only_tool(meant.name));
 }
 
-json_t *mcp_answer_at_once(json_t *message, const char *why_only_look)
+json_t *mcp_answer_at_once(json_t *message, const char *why_read_only)
 {
     struct mcp_exchange *exchange =
-        mcp_open(&(struct mcp_terms){.why_only_look = why_only_look}, message, NULL);
+        mcp_open(&(struct mcp_options){.why_read_only = why_read_only}, message, NULL);
     if (!exchange)
         return NULL;
     mcp_next(exchange, NULL);
@@ -341,11 +341,11 @@ json_t *mcp_answer_at_once(json_t *message, const char *why_only_look)
     return reply;
 }
 
-void mcp_unlist_control(json_t *reply)
+void mcp_remove_control_tools(json_t *reply)
 {
     json_t *tools = json_object_get(json_object_get(reply, "result"), "tools");
     for (size_t i = json_array_size(tools); i-- > 0;) {
-        if (!is_looking_tool(text_at(json_array_get(tools, i), "name")))
+        if (!is_read_only_tool(text_at(json_array_get(tools, i), "name")))
             json_array_remove(tools, i);
     }
 }

@@ -9,9 +9,9 @@
 #define MCP_MESSAGE_MAX_BYTES ((size_t)(CLIPBOARD_MAX_MB + 1) << 20)
 #define MCP_BATCH_MAX 32
 
-struct mcp_terms {
-    struct picture_request look;         /* the model's view, and how to wait after its actions */
-    const char *why_only_look;           /* NULL if the client may control */
+struct mcp_options {
+    struct picture_request picture;      /* the model's view, and how to wait after its actions */
+    const char *why_read_only;           /* NULL if the client may control */
     struct last_pictures *last_pictures; /* borrowed */
 };
 
@@ -20,7 +20,7 @@ struct mcp_headers {
     const char *version, *method, *name;
 };
 
-enum mcp_verdict {
+enum mcp_outcome {
     MCP_ANSWERED, /* with a result or an error; or with nothing, for a notification */
     MCP_MALFORMED,
     MCP_NO_SUCH_METHOD,
@@ -34,7 +34,7 @@ struct wait_options mcp_default_wait(void);
 
 /* Takes a reference to the message, which may be a batch, or NULL for one that is not JSON. It
  * borrows the texts of `headers`, which is NULL for stdio. NULL if memory runs out. */
-struct mcp_exchange *mcp_open(const struct mcp_terms *terms, json_t *message,
+struct mcp_exchange *mcp_open(const struct mcp_options *options, json_t *message,
                               const struct mcp_headers *headers);
 /* NULL is fine. */
 void mcp_close(struct mcp_exchange *exchange);
@@ -44,7 +44,7 @@ void mcp_close(struct mcp_exchange *exchange);
 struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *answer);
 
 /* Borrowed. NULL if the message takes none. */
-json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_verdict *verdict);
+json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_outcome *outcome);
 
 /* The headers that go with a message. They borrow from it. */
 struct mcp_headers mcp_headers_of(const json_t *message);
@@ -53,10 +53,10 @@ struct mcp_headers mcp_headers_of(const json_t *message);
 json_t *mcp_failure(json_t *id, const struct error *why);
 
 /* The reply to a message that needs no job, or NULL. A tool that acts is refused, with
- * `why_only_look`. The message must not call one that looks. */
-json_t *mcp_answer_at_once(json_t *message, const char *why_only_look);
+ * `why_read_only`. The message must not call one that looks. */
+json_t *mcp_answer_at_once(json_t *message, const char *why_read_only);
 
 /* These let a relay deny control that its token would allow. The first is false for all that is not
  * known to be harmless. The second takes the tools that act out of a reply that lists them. */
-bool mcp_only_looks(const json_t *message);
-void mcp_unlist_control(json_t *reply);
+bool mcp_is_read_only(const json_t *message);
+void mcp_remove_control_tools(json_t *reply);

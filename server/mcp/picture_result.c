@@ -7,7 +7,7 @@
 
 static const int jpeg_qualities[] = {90, 70, 40, 10};
 
-static const char *words_of_pixels(const struct tool_call *call)
+static const char *describe_pixels(const struct tool_call *call)
 {
     if (call->outcome == WAIT_PENDING)
         return "";
@@ -19,22 +19,22 @@ static const char *words_of_pixels(const struct tool_call *call)
                              : " The screen changed, and is now still.";
 }
 
-static const char *words_of_programs(const struct tool_call *call)
+static const char *describe_programs(const struct tool_call *call)
 {
-    static const char *const words[] = {
+    static const char *const text[] = {
         [PROGRAMS_NOT_ASKED] = "",
         [PROGRAMS_IDLE] = " The programs are idle.",
         [PROGRAMS_BUSY] = " A program is still working, so more may come: use wait.",
         [PROGRAMS_UNKNOWN] = " Whether a program is still working could not be seen.",
     };
-    return words[call->wait.programs];
+    return text[call->wait.programs];
 }
 
-int picture_result_words(struct tool_call *call, const char *ending)
+int reply_without_picture(struct tool_call *call, const char *ending)
 {
-    const char *pixels = words_of_pixels(call);
-    return tool_call_say(
-        call, json_sprintf("%s%s %s", pixels + (*pixels == ' '), words_of_programs(call), ending));
+    const char *pixels = describe_pixels(call);
+    return tool_call_add_text(
+        call, json_sprintf("%s%s %s", pixels + (*pixels == ' '), describe_programs(call), ending));
 }
 
 static json_t *base64_of(const struct bytes *file)
@@ -50,8 +50,8 @@ static json_t *base64_of(const struct bytes *file)
 static int try_jpeg(struct tool_call *call, struct error *err)
 {
     if (call->jpeg_tries == COUNT_OF(jpeg_qualities))
-        return picture_result_words(call, "The picture is over the 1 MB that a result may have, "
-                                          "even as a JPEG: the server needs a smaller width.");
+        return reply_without_picture(call, "The picture is over the 1 MB that a result may have, "
+                                           "even as a JPEG: the server needs a smaller width.");
     struct job *job = snapshot_job_new(&(struct picture_request){.view = call->shown}, FILE_JPEG,
                                        jpeg_qualities[call->jpeg_tries++]);
     return tool_call_await(call, job, picture_result_show, err);
@@ -69,13 +69,13 @@ int picture_result_show(struct tool_call *call, const struct answer *answer, str
         return error_no_memory(err);
     char frame[32] = "";
     if (!call->is_zoom) {
-        last_pictures_note(call->terms.last_pictures,
+        last_pictures_note(call->options.last_pictures,
                            &(struct last_picture){call->shown, facts->seq, call->cancellations});
         snprintf(frame, sizeof frame, ", frame %" PRIu64, facts->seq);
     }
-    return tool_call_say(
+    return tool_call_add_text(
         call, json_sprintf("%dx%d pixels%s.%s%s%s", facts->width, facts->height, frame,
-                           words_of_pixels(call), words_of_programs(call),
+                           describe_pixels(call), describe_programs(call),
                            call->jpeg_tries ? " It is a JPEG, since the exact picture is over 1 MB."
                                             : ""));
 }

@@ -8,4 +8,4 @@
 tool_step picture_result_show;
 
 /* What the wait saw, and then `ending`. */
-int picture_result_words(struct tool_call *call, const char *ending);
+int reply_without_picture(struct tool_call *call, const char *ending);

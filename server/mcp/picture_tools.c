@@ -26,7 +26,7 @@ static int take_picture(struct tool_call *call, struct view_params view, struct 
 int tool_screenshot(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     (void)answer;
-    return take_picture(call, call->terms.look.view, err);
+    return take_picture(call, call->options.picture.view, err);
 }
 
 /* The pixels of the source under a stretch of the view, as far as that goes. */
@@ -52,7 +52,7 @@ static int zoom_into(struct tool_call *call, const struct answer *answer, struct
         return error_set(err, FAULT_INVALID,
                          "that part is empty or outside the screenshot, which is %dx%d",
                          whole->width, whole->height);
-    struct view_params view = call->terms.look.view;
+    struct view_params view = call->options.picture.view;
     struct rect crop = view.shape.crop; /* which the screen's edges have clipped */
     double scale = fmin((double)whole->width / part.width, (double)whole->height / part.height);
     view.shape = (struct view_shape){
@@ -69,14 +69,14 @@ static int zoom_into(struct tool_call *call, const struct answer *answer, struct
 int tool_zoom(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     (void)answer;
-    return tool_call_await(call, facts_job_new(&call->terms.look.view), zoom_into, err);
+    return tool_call_await(call, facts_job_new(&call->options.picture.view), zoom_into, err);
 }
 
 /* Lays the call's own times over the wait, whose timeout grows by as much. A time below 0 is none.
  */
 static int read_wait(struct tool_call *call, const char *name, int react_ms, struct error *err)
 {
-    struct wait_options *wait = &call->terms.look.wait;
+    struct wait_options *wait = &call->options.picture.wait;
     int stable_ms = -1;
     if (argument_read_int(call->arguments, name, WAIT_LONGEST_MS, &react_ms, err) < 0 ||
         argument_read_int(call->arguments, "stable_ms", STABLE_LONGEST_MS, &stable_ms, err) < 0)
@@ -86,21 +86,21 @@ static int read_wait(struct tool_call *call, const char *name, int react_ms, str
     if (stable_ms >= 0)
         wait->change.stable_ms = stable_ms;
     wait->timeout_ms += max_int(react_ms, 0) + max_int(stable_ms, 0);
-    call->shown = call->terms.look.view;
+    call->shown = call->options.picture.view;
     return 0;
 }
 
 static uint64_t last_seq(const struct tool_call *call)
 {
-    return last_pictures_find(call->terms.last_pictures, &call->terms.look.view);
+    return last_pictures_find(call->options.last_pictures, &call->options.picture.view);
 }
 
 static int show_if_changed(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     call->outcome = answer->outcome;
     call->wait = answer->wait;
-    if (!answer->wait.changed && call->terms.look.wait.has_after)
-        return picture_result_words(call, NO_NEW_PICTURE);
+    if (!answer->wait.changed && call->options.picture.wait.has_after)
+        return reply_without_picture(call, NO_NEW_PICTURE);
     return picture_result_show(call, answer, err);
 }
 
@@ -112,10 +112,10 @@ int tool_wait(struct tool_call *call, const struct answer *answer, struct error 
     double since = number_at(call->arguments, "since");
     if (since < 0 || since > 0x1p53)
         return error_set(err, FAULT_INVALID, "since must be the frame number of an earlier result");
-    struct wait_options *wait = &call->terms.look.wait;
+    struct wait_options *wait = &call->options.picture.wait;
     wait->after = since > 0 ? (uint64_t)since : last_seq(call);
     wait->has_after = wait->after > 0;
-    return tool_call_await(call, reaction_job_new(&call->terms.look, NULL, FILE_PNG, 0),
+    return tool_call_await(call, reaction_job_new(&call->options.picture, NULL, FILE_PNG, 0),
                            show_if_changed, err);
 }
 
@@ -123,18 +123,19 @@ static int show_late_change(struct tool_call *call, const struct answer *answer,
 {
     call->has_late_change = answer->wait.changed;
     return call->has_late_change ? picture_result_show(call, answer, err)
-                                 : picture_result_words(call, NO_NEW_PICTURE);
+                                 : reply_without_picture(call, NO_NEW_PICTURE);
 }
 
 /* After actions that changed nothing, the model's last picture may still be out of date. */
 static int compare_with_last(struct tool_call *call, struct error *err)
 {
-    struct picture_request look = call->terms.look;
-    look.wait.has_after = true;
-    look.wait.after = last_seq(call);
-    look.wait.react_ms = look.wait.change.stable_ms = 0;
-    look.wait.idle = false;
-    return tool_call_await(call, reaction_job_new(&look, NULL, FILE_PNG, 0), show_late_change, err);
+    struct picture_request picture = call->options.picture;
+    picture.wait.has_after = true;
+    picture.wait.after = last_seq(call);
+    picture.wait.react_ms = picture.wait.change.stable_ms = 0;
+    picture.wait.idle = false;
+    return tool_call_await(call, reaction_job_new(&picture, NULL, FILE_PNG, 0), show_late_change,
+                           err);
 }
 
 static int show_reaction(struct tool_call *call, const struct answer *answer, struct error *err)
@@ -142,25 +143,26 @@ static int show_reaction(struct tool_call *call, const struct answer *answer, st
     call->outcome = answer->outcome;
     call->wait = answer->wait;
     if (json_is_false(json_object_get(call->arguments, "picture")))
-        return picture_result_words(call, "No picture was asked for.");
+        return reply_without_picture(call, "No picture was asked for.");
     if (answer->wait.changed || !last_seq(call))
         return picture_result_show(call, answer, err);
-    return answer->facts.seq == last_seq(call) ? picture_result_words(call, NO_NEW_PICTURE)
+    return answer->facts.seq == last_seq(call) ? reply_without_picture(call, NO_NEW_PICTURE)
                                                : compare_with_last(call, err);
 }
 
 static int perform(struct tool_call *call, const json_t *actions, struct error *err)
 {
     /* A model may think for long between a down and its up. */
-    struct input_options terms = {.lease_ms = LEASE_MAX_MS, .marks = true};
+    struct input_options options = {.lease_ms = LEASE_MAX_MS, .marks = true};
     call->action_count = json_array_size(actions);
     int status = read_wait(call, "wait_ms", -1, err);
     if (status == 0)
-        status = batch_from_json(&terms.batch, actions, err);
+        status = batch_from_json(&options.batch, actions, err);
     if (status == 0)
-        status = tool_call_await(call, reaction_job_new(&call->terms.look, &terms, FILE_PNG, 0),
-                                 show_reaction, err);
-    batch_free(&terms.batch);
+        status =
+            tool_call_await(call, reaction_job_new(&call->options.picture, &options, FILE_PNG, 0),
+                            show_reaction, err);
+    batch_free(&options.batch);
     return status;
 }
 

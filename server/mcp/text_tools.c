@@ -30,7 +30,8 @@ static json_t *window_in_view(const json_t *window, const struct picture_facts *
                      llround(place.width * across), "height", llround(place.height * down));
 }
 
-static int tell_windows(struct tool_call *call, const struct answer *answer, struct error *err)
+static int reply_with_windows(struct tool_call *call, const struct answer *answer,
+                              struct error *err)
 {
     const json_t *all = json_object_get(answer->json, "windows");
     json_t *listed = json_array(), *structured = json_pack("{so}", "windows", listed);
@@ -45,22 +46,22 @@ static int tell_windows(struct tool_call *call, const struct answer *answer, str
     while (count > WINDOWS_LISTED_MAX)
         json_array_remove(listed, --count);
     char *text = json_dumps(structured, JSON_COMPACT);
-    int status = text ? tool_call_say(call, json_string(text)) : error_no_memory(err);
+    int status = text ? tool_call_add_text(call, json_string(text)) : error_no_memory(err);
     json_object_set_new(call->result, "structuredContent", structured);
     free(text);
     return status;
 }
 
-static int ask_windows(struct tool_call *call, const struct answer *answer, struct error *err)
+static int list_windows(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     call->facts = answer->facts;
-    return tool_call_await(call, screen_job_new(), tell_windows, err);
+    return tool_call_await(call, screen_job_new(), reply_with_windows, err);
 }
 
 int tool_windows(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     (void)answer;
-    return tool_call_await(call, facts_job_new(&call->terms.look.view), ask_windows, err);
+    return tool_call_await(call, facts_job_new(&call->options.picture.view), list_windows, err);
 }
 
 /* The bytes of whole characters that fit a result, also if a host escapes all but ASCII. */
@@ -83,17 +84,19 @@ static size_t length_that_fits(const struct bytes *text)
     return length;
 }
 
-static int tell_clipboard(struct tool_call *call, const struct answer *answer, struct error *err)
+static int reply_with_clipboard(struct tool_call *call, const struct answer *answer,
+                                struct error *err)
 {
     (void)err;
     const struct bytes *text = answer->text;
     if (json_object_get(call->arguments, "text"))
-        return tool_call_say(call, json_string("The clipboard now has that text."));
+        return tool_call_add_text(call, json_string("The clipboard now has that text."));
     size_t length = length_that_fits(text);
-    tool_call_say(call, json_stringn_nocheck(length ? (char *)text->data : "", length));
+    tool_call_add_text(call, json_stringn_nocheck(length ? (char *)text->data : "", length));
     if (length < text->size)
-        tool_call_say(call, json_sprintf("That is only the first %zu of the clipboard's %zu bytes.",
-                                         length, text->size));
+        tool_call_add_text(call,
+                           json_sprintf("That is only the first %zu of the clipboard's %zu bytes.",
+                                        length, text->size));
     return 0;
 }
 
@@ -107,5 +110,5 @@ int tool_clipboard(struct tool_call *call, const struct answer *answer, struct e
     struct job *job = text ? clipboard_write_job_new(SELECTION_COUNT, json_string_value(text),
                                                      json_string_length(text))
                            : clipboard_read_job_new(SELECTION_CLIPBOARD);
-    return tool_call_await(call, job, tell_clipboard, err);
+    return tool_call_await(call, job, reply_with_clipboard, err);
 }

@@ -118,21 +118,21 @@ int tool_call_await(struct tool_call *call, struct job *job, tool_step *next_ste
     return job ? 0 : error_no_memory(err);
 }
 
-int tool_call_say(struct tool_call *call, json_t *words)
+int tool_call_add_text(struct tool_call *call, json_t *text)
 {
     if (!call->result)
         call->result = json_pack("{s[]}", "content");
     json_array_append_new(json_object_get(call->result, "content"),
-                          json_pack("{ss so}", "type", "text", "text", words));
+                          json_pack("{ss so}", "type", "text", "text", text));
     return 0;
 }
 
 static int start(struct tool_call *call, struct error *err)
 {
     const struct tool *tool = call->tool;
-    if (tool->controls && call->terms.why_only_look)
-        return error_set(err, FAULT_FORBIDDEN, "%s", call->terms.why_only_look);
-    call->cancellations = call->terms.last_pictures->cancellations;
+    if (tool->controls && call->options.why_read_only)
+        return error_set(err, FAULT_FORBIDDEN, "%s", call->options.why_read_only);
+    call->cancellations = call->options.last_pictures->cancellations;
     int status = arguments_check(tool->name, tool->arguments, call->arguments, err);
     return status < 0 ? status : tool->start(call, NULL, err);
 }
@@ -150,7 +150,7 @@ static void fail(struct tool_call *call, struct error *err)
                        "%zu of %zu actions were performed, and perhaps a part of the next, so look "
                        "before you go on. Then: %s",
                        done->actions, call->action_count, err->text);
-    tool_call_say(call, json_of_error(err));
+    tool_call_add_text(call, json_of_error(err));
     json_object_set_new(call->result, "isError", json_true());
 }
 

@@ -23,7 +23,7 @@ struct tool {
 
 /* Start it zeroed, but for the first three. */
 struct tool_call {
-    struct mcp_terms terms;
+    struct mcp_options options;
     const struct tool *tool;
     json_t *arguments; /* borrowed, or NULL */
 
@@ -55,4 +55,4 @@ struct job *tool_call_advance(struct tool_call *call, const struct answer *answe
 /* These two end a step. They take the job or the words, which are NULL if memory ran out. */
 int tool_call_await(struct tool_call *call, struct job *job, tool_step *next_step,
                     struct error *err);
-int tool_call_say(struct tool_call *call, json_t *words);
+int tool_call_add_text(struct tool_call *call, json_t *text);

@@ -5,7 +5,7 @@
 #include "lib/engine_choice.h"
 #include "server/api/choices.h"
 #include "server/api/view_params.h"
-#include "server/api/wait_terms.h"
+#include "server/api/wait_options.h"
 #include "server/settings/listen_address.h"
 
 enum keep {

@@ -65,12 +65,12 @@ static json_t *respond(struct responder *responder, json_t *message, int cancel_
     json_t *id = json_object_get(message, "id"), *reply = NULL;
     struct error err;
     const struct bridge *bridge = (struct bridge *)responder;
-    if (!bridge->may_control && !mcp_only_looks(message))
+    if (!bridge->may_control && !mcp_is_read_only(message))
         reply = mcp_answer_at_once(message, CONTROL_IS_OFF);
     else if (pass_on(bridge, message, cancel_fd, &reply, &err) < 0)
         reply = id ? mcp_failure(id, &err) : NULL;
     if (!bridge->may_control)
-        mcp_unlist_control(reply);
+        mcp_remove_control_tools(reply);
     return reply;
 }
 

@@ -8,7 +8,7 @@
 struct own_loop {
     struct responder responder;
     struct loop *loop;
-    struct mcp_terms terms;
+    struct mcp_options options;
     struct last_pictures last_pictures;
     sem_t answered;
     int cancel_fd; /* of the call that is running */
@@ -47,14 +47,14 @@ static struct job *run(struct own_loop *own, struct mcp_exchange *exchange, stru
 static json_t *respond(struct responder *responder, json_t *message, int cancel_fd)
 {
     struct own_loop *own = (struct own_loop *)responder;
-    struct mcp_exchange *exchange = mcp_open(&own->terms, message, NULL);
+    struct mcp_exchange *exchange = mcp_open(&own->options, message, NULL);
     if (!exchange)
         return NULL;
     for (struct job *job = mcp_next(exchange, NULL); job;) {
         own->cancel_fd = cancel_fd;
         job = run(own, exchange, job);
     }
-    json_t *reply = json_incref(mcp_reply(exchange, &(enum mcp_verdict){0}));
+    json_t *reply = json_incref(mcp_reply(exchange, &(enum mcp_outcome){0}));
     mcp_close(exchange);
     return reply;
 }
@@ -75,12 +75,12 @@ int own_loop_open(struct responder **out, const struct settings *settings, int s
     if (!own)
         return error_no_memory(err);
     own->responder = (struct responder){respond, close_loop};
-    own->terms.look =
+    own->options.picture =
         (struct picture_request){settings_default_view(settings, false), mcp_default_wait()};
-    own->terms.last_pictures = &own->last_pictures;
-    mcp_default_view(&own->terms.look.view);
+    own->options.last_pictures = &own->last_pictures;
+    mcp_default_view(&own->options.picture.view);
     if (!settings->control)
-        own->terms.why_only_look = CONTROL_IS_OFF;
+        own->options.why_read_only = CONTROL_IS_OFF;
     sem_init(&own->answered, 0, 0);
     int status = loop_start(&own->loop, settings, stop_fd, err);
     if (status < 0)

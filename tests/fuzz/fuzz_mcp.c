@@ -5,7 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void converse(json_t *message, const char *why_only_look, const struct mcp_headers *headers)
+static void converse(json_t *message, const char *why_read_only, const struct mcp_headers *headers)
 {
     static uint8_t word[] = "word";
     struct picture_file file = {.bytes = {word, sizeof word - 1}};
@@ -13,14 +13,14 @@ static void converse(json_t *message, const char *why_only_look, const struct mc
         .facts = {.seq = 7, .source = {10, 10, 1920, 1080}, .width = 1280, .height = 720},
         .file = &file,
         .text = &file.bytes};
-    struct mcp_terms terms = {.look.wait = mcp_default_wait(),
-                              .why_only_look = why_only_look,
-                              .last_pictures = &(struct last_pictures){0}};
-    struct mcp_exchange *exchange = mcp_open(&terms, message, headers);
+    struct mcp_options options = {.picture.wait = mcp_default_wait(),
+                                  .why_read_only = why_read_only,
+                                  .last_pictures = &(struct last_pictures){0}};
+    struct mcp_exchange *exchange = mcp_open(&options, message, headers);
     assert(exchange);
     for (struct job *job = mcp_next(exchange, NULL); job; job = mcp_next(exchange, &answer))
         job_free(job);
-    const json_t *reply = mcp_reply(exchange, &(enum mcp_verdict){0});
+    const json_t *reply = mcp_reply(exchange, &(enum mcp_outcome){0});
     assert(!json_is_object(reply) ||
            !json_object_get(reply, "result") != !json_object_get(reply, "error"));
     mcp_close(exchange);

@@ -42,10 +42,10 @@ struct wait_report {
     enum programs_state programs;
 };
 
-static inline bool wait_is_asked(const struct wait_options *terms)
+static inline bool wait_is_asked(const struct wait_options *options)
 {
-    return terms->has_after || terms->has_stable || terms->change.stable_ms > 0 ||
-           terms->until_match || terms->idle;
+    return options->has_after || options->has_stable || options->change.stable_ms > 0 ||
+           options->until_match || options->idle;
 }
 
 /* The defaults of a wait that follows actions. */
