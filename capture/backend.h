@@ -7,7 +7,7 @@ struct source_ops {
     void (*close)(struct source *source);
     struct source_wakeup (*wakeup)(struct source *source);
     void (*poll)(struct source *source);
-    bool (*has_news)(const struct source *source, uint32_t window);
+    bool (*has_changes)(const struct source *source, uint32_t window);
     int (*grab)(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
     int (*release)(struct source *source, struct error *err); /* or NULL */
@@ -41,7 +41,7 @@ int video_source_open(struct source **out, const struct source_options *options,
 int source_offline(const struct source *source, struct error *err);
 
 /* Polls until it is online, has a cause other than FAULT_PENDING, or the time has passed. */
-void source_await_start(struct source *source, int patience_ms);
+void source_await_start(struct source *source, int timeout_ms);
 
 /* Sets the status: online with the size of `area` if `code` is 0, else offline for that reason. */
 void source_set_outcome(struct source *source, int code, const struct error *why, struct rect area);

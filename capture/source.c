@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "capture/area.h"
 #include "capture/backend.h"
+#include "capture/monitors.h"
 
 #define DEFAULT_FPS 60
 
@@ -34,9 +34,9 @@ int source_open(struct source **out, const struct source_options *options, struc
     return video_source_open(out, &settled, err);
 }
 
-void source_await_start(struct source *source, int patience_ms)
+void source_await_start(struct source *source, int timeout_ms)
 {
-    int64_t until_us = clock_now_us() + patience_ms * US_PER_MS;
+    int64_t until_us = clock_now_us() + timeout_ms * US_PER_MS;
     for (source_poll(source); source->status.error.cause == FAULT_PENDING; source_poll(source)) {
         struct source_wakeup wakeup = source_wakeup(source);
         struct pollfd fds[] = {{.fd = wakeup.fd, .events = POLLIN},
@@ -93,9 +93,9 @@ void source_poll(struct source *source)
     source->ops->poll(source);
 }
 
-bool source_has_news(const struct source *source, uint32_t window)
+bool source_has_changes(const struct source *source, uint32_t window)
 {
-    return source->status.online && source->ops->has_news(source, window);
+    return source->status.online && source->ops->has_changes(source, window);
 }
 
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
@@ -145,8 +145,8 @@ int source_find_monitor(struct source *source, const char *name, struct rect *ou
         return source_offline(source, err);
     if (source->ops->find_monitor)
         return source->ops->find_monitor(source, name, out, err);
-    struct monitor sole = area_sole_monitor(source->status.width, source->status.height);
-    return area_of_monitor(&sole, 1, name, out, err);
+    struct monitor sole = monitor_of_screen(source->status.width, source->status.height);
+    return monitors_find_place(&sole, 1, name, out, err);
 }
 
 int source_window_key(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE],
@@ -174,7 +174,7 @@ int source_describe(struct source *source, const struct screen_layout **out, str
         if (!layout->monitors)
             return error_no_memory(err);
         layout->monitors[layout->monitor_count++] =
-            area_sole_monitor(layout->width, layout->height);
+            monitor_of_screen(layout->width, layout->height);
     }
     *out = layout;
     return 0;

@@ -11,6 +11,7 @@
 #include "base/tiles.h"
 #include "capture/accelerator.h"
 
+struct decoded;
 struct last_move;
 struct portal;
 struct source;
@@ -28,17 +29,17 @@ struct confinement {
 
 /* Takes rows of the root's next frame while the rest is still being fetched. If it returns true,
  * those tiles are left out of that frame's damage. */
-struct band_taker {
+struct band_consumer {
     bool (*take)(void *context, const struct pixels *frame, const struct tile_set *band);
     void *context;
 };
 
 /* The strings must outlive the source. */
 struct source_options {
-    const char *spec;             /* as --source spells it; "auto" is refused */
-    const char *display;          /* NULL for $DISPLAY */
-    const char *framebuffer;      /* the file of `Xvfb -fbdir`, or NULL */
-    struct band_taker band_taker; /* may be zeroed */
+    const char *spec;                   /* as --source spells it; "auto" is refused */
+    const char *display;                /* NULL for $DISPLAY */
+    const char *framebuffer;            /* the file of `Xvfb -fbdir`, or NULL */
+    struct band_consumer band_consumer; /* may be zeroed */
     struct confinement confinement;
     bool controls; /* where the user is asked for the screen, ask for its input too */
     bool paced;    /* play files in real time, skipping late frames; else yield each in turn */
@@ -131,7 +132,7 @@ struct source_wakeup source_wakeup(struct source *source);
 void source_poll(struct source *source);
 
 /* Whether a grab of GRAB_KNOWN has something to tell, be it a frame or a closed window. */
-bool source_has_news(const struct source *source, uint32_t window);
+bool source_has_changes(const struct source *source, uint32_t window);
 
 /* Returns 1 with a frame, or 0 if nothing has changed. The first frame of a window, of a size and
  * after a reconnection is whole. The first grab of a window starts following it.
@@ -163,6 +164,15 @@ int source_window_key(struct source *source, uint32_t window, char key[WINDOW_KE
 
 /* The layout is borrowed until the next call of this. */
 int source_describe(struct source *source, const struct screen_layout **out, struct error *err);
+
+struct annotation_listener {
+    /* Gets each mark and loss as it is read, with its time counted as the frames' times are. */
+    void (*hear)(void *context, const struct decoded *annotation);
+    void *context;
+};
+
+/* For a caller that makes a recording of a stream: source. Other sources have no annotations. */
+void source_listen_for_annotations(struct source *source, struct annotation_listener listener);
 
 /* The session through which input must go, or NULL. It lasts as long as the source. */
 struct portal *source_portal(const struct source *source);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "capture/x11/dial.h"
+#include "capture/x11/connector.h"
 #include "server/api/faults.h"
 #include "server/commands/commands.h"
 #include "server/run/run.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "bench/gpu/sections.h"
-#include "capture/video/jpeg_frame.h"
+#include "capture/video/jpeg.h"
 #include "codec/files/picture_files.h"
 #include "lib/engine_choice.h"
 

@@ -1,10 +1,60 @@
-#include "capture/portal/handshake.h"
-
+/* The calls that lead to a session of the portal, and what their answers hold. */
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "capture/portal/token.h"
+#include "base/log.h"
+#include "capture/portal/portal.h"
+
+#define RESTORE_TOKEN_SIZE 128
+
+static bool find_path(bool controls, char path[PATH_MAX])
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    bool has_state = state && *state == '/';
+    return (has_state || home) &&
+           snprintf(path, PATH_MAX, "%s%s/tilecast/portal-%s-token", has_state ? state : home,
+                    has_state ? "" : "/.local/state", controls ? "control" : "view") < PATH_MAX;
+}
+
+static void restore_token_read(bool controls, char out[RESTORE_TOKEN_SIZE])
+{
+    char path[PATH_MAX];
+    FILE *file = find_path(controls, path) ? fopen(path, "re") : NULL;
+    if (!file || fscanf(file, " %127[0-9A-Za-z_-]", out) != 1)
+        out[0] = '\0';
+    if (file)
+        fclose(file);
+}
+
+static void restore_token_write(bool controls, const char *token)
+{
+    char path[PATH_MAX], part[PATH_MAX + 8];
+    if (!find_path(controls, path))
+        return;
+    if (!*token) {
+        unlink(path);
+        return;
+    }
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    snprintf(part, sizeof part, "%s.XXXXXX", path);
+    int fd = mkostemp(part, O_CLOEXEC);
+    if (fd < 0 || dprintf(fd, "%s\n", token) < 0 || rename(part, path) < 0) {
+        log_line("warning: cannot write %s, so the next start will ask again: %s", path,
+                 strerror(errno));
+        unlink(part);
+    }
+    if (fd >= 0)
+        close(fd);
+}
 
 #define SCREEN_CAST "org.freedesktop.portal.ScreenCast"
 #define MONITORS 1
@@ -85,7 +135,7 @@ void handshake_begin(struct portal *portal)
     go_to(portal, ASK_CURSOR_MODES);
 }
 
-static void hear_error(struct portal *portal, const sd_bus_error *error)
+static void on_error(struct portal *portal, const sd_bus_error *error)
 {
     if (portal->step == REQUEST_CLIPBOARD) {
         go_to(portal, START);
@@ -97,7 +147,7 @@ static void hear_error(struct portal *portal, const sd_bus_error *error)
         char token[RESTORE_TOKEN_SIZE];
         restore_token_read(portal->controls, token);
         if (*token && strstr(error->name, "InvalidArg")) {
-            restore_token_keep(portal->controls, "");
+            restore_token_write(portal->controls, "");
             portal->why = (struct error){0}; /* the next attempt will ask the user */
         }
     }
@@ -113,7 +163,7 @@ static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
     if (portal->stage != PORTAL_PREPARING && portal->stage != PORTAL_ASKING)
         return 1;
     if (sd_bus_message_get_error(reply)) {
-        hear_error(portal, sd_bus_message_get_error(reply));
+        on_error(portal, sd_bus_message_get_error(reply));
     } else if (sd_bus_message_read(reply, "v", "u", &modes) > 0) {
         portal->cursor_mode = modes & CURSOR_AS_METADATA ? CURSOR_AS_METADATA : CURSOR_HIDDEN;
         go_to(portal, CREATE_SESSION);
@@ -128,7 +178,7 @@ static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
 
 static int take_stream_entry(void *context, const char *key, sd_bus_message *message)
 {
-    struct rect *logical = &((struct pane *)context)->logical;
+    struct rect *logical = &((struct logical_monitor *)context)->logical;
     if (strcmp(key, "position") == 0)
         return sd_bus_message_read(message, "v", "(ii)", &logical->x, &logical->y);
     if (strcmp(key, "size") == 0)
@@ -142,19 +192,20 @@ static int take_streams(struct grant *grant, sd_bus_message *message)
         return 0;
     sd_bus_message_enter_container(message, 'a', "(ua{sv})");
     for (int right = 0; sd_bus_message_enter_container(message, 'r', "ua{sv}") > 0;) {
-        struct pane pane = {.logical.x = INT32_MIN};
+        struct logical_monitor monitor = {.logical.x = INT32_MIN};
         uint32_t node = 0;
         sd_bus_message_read(message, "u", &node);
-        portal_read_entries(message, &pane, take_stream_entry);
+        portal_read_entries(message, &monitor, take_stream_entry);
         sd_bus_message_exit_container(message);
-        grant->has_positions = pane.logical.x != INT32_MIN;
-        pane.logical.x = grant->has_positions ? pane.logical.x : right;
-        right = pane.logical.x + pane.logical.width;
-        snprintf(pane.monitor.name, sizeof pane.monitor.name, "monitor-%d", grant->pane_count);
-        if (grant->pane_count < PANES_MAX) {
-            grant->granted[grant->pane_count] = pane.logical;
-            grant->nodes[grant->pane_count] = node;
-            grant->panes[grant->pane_count++] = pane;
+        grant->has_positions = monitor.logical.x != INT32_MIN;
+        monitor.logical.x = grant->has_positions ? monitor.logical.x : right;
+        right = monitor.logical.x + monitor.logical.width;
+        snprintf(monitor.physical.name, sizeof monitor.physical.name, "monitor-%d",
+                 grant->monitor_count);
+        if (grant->monitor_count < MONITORS_MAX) {
+            grant->granted[grant->monitor_count] = monitor.logical;
+            grant->nodes[grant->monitor_count] = node;
+            grant->monitors[grant->monitor_count++] = monitor;
         }
     }
     sd_bus_message_exit_container(message);
@@ -176,7 +227,7 @@ static int take_result(void *context, const char *key, sd_bus_message *message)
         return 1;
     }
     if (strcmp(key, "restore_token") == 0 && sd_bus_message_read(message, "v", "s", &text) > 0) {
-        restore_token_keep(portal->controls, text);
+        restore_token_write(portal->controls, text);
         portal->has_token = true;
         return 1;
     }
@@ -188,7 +239,7 @@ static int take_result(void *context, const char *key, sd_bus_message *message)
     return 1;
 }
 
-void handshake_hear_response(struct portal *portal, sd_bus_message *signal)
+void handshake_on_response(struct portal *portal, sd_bus_message *signal)
 {
     uint32_t response = CANCELLED;
     if (portal->stage != PORTAL_PREPARING && portal->stage != PORTAL_ASKING)
@@ -199,7 +250,7 @@ void handshake_hear_response(struct portal *portal, sd_bus_message *signal)
         portal->stage = PORTAL_REFUSED;
     else if (response != 0 && portal->step != START)
         fail(portal, "its backend gave no session");
-    else if (response != 0 || (portal->step == START && portal->grant.pane_count == 0))
+    else if (response != 0 || (portal->step == START && portal->grant.monitor_count == 0))
         portal->stage = PORTAL_ENDED;
     else
         go_to(portal, portal->step + 1);

@@ -6,7 +6,6 @@
 
 #include "base/clock.h"
 #include "base/on_demand.h"
-#include "capture/portal/handshake.h"
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -95,7 +94,7 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
     struct portal *portal = context;
     const char *name = sd_bus_message_get_member(signal), *text, *owner;
     if (strcmp(name, "Response") == 0) {
-        handshake_hear_response(portal, signal);
+        handshake_on_response(portal, signal);
     } else if (strcmp(name, "Closed") == 0 && portal->stage < PORTAL_FAILED) {
         portal->stage = PORTAL_ENDED;
     } else if (strcmp(name, "NameOwnerChanged") == 0 && portal->stage < PORTAL_FAILED &&
@@ -171,10 +170,11 @@ void portal_serve(struct portal *portal)
     pthread_mutex_unlock(&portal->lock);
 }
 
-void portal_set_panes(struct portal *portal, const struct pane *panes)
+void portal_set_monitors(struct portal *portal, const struct logical_monitor *monitors)
 {
     pthread_mutex_lock(&portal->lock);
-    memcpy(portal->grant.panes, panes, (size_t)portal->grant.pane_count * sizeof *panes);
+    memcpy(portal->grant.monitors, monitors,
+           (size_t)portal->grant.monitor_count * sizeof *monitors);
     portal->grant.serial = portal->grant.serial ? portal->grant.serial : clock_next_serial();
     eventfd_write(portal->wake_fd, 1);
     pthread_mutex_unlock(&portal->lock);

@@ -54,9 +54,13 @@ void portal_close(struct portal *portal);
 /* Takes in what has come. */
 void portal_serve(struct portal *portal);
 /* Tells the seat how the monitors lie in pixels. */
-void portal_set_panes(struct portal *portal, const struct pane *panes);
+void portal_set_monitors(struct portal *portal, const struct logical_monitor *monitors);
 
 /* Calls `take` on each entry of an a{sv}, with the message at its variant. That returns 0 to skip
  * it. */
 int portal_read_entries(sd_bus_message *message, void *context,
                         int (*take)(void *context, const char *key, sd_bus_message *message));
+
+void handshake_begin(struct portal *portal);
+/* Takes the Response signal of the request that is under way. */
+void handshake_on_response(struct portal *portal, sd_bus_message *signal);

@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 #include "capture/backend.h"
-#include "capture/portal/casts.h"
 #include "capture/portal/portal.h"
 #include "capture/portal/screen_lock.h"
-#include "capture/portal/stream_outputs.h"
+#include "capture/portal/streams.h"
 #include "capture/wayland/compositor.h"
 
 #define RETRY_US (500 * US_PER_MS)
@@ -22,9 +21,9 @@
 struct portal_source {
     struct source source;
     struct portal portal;
-    struct casts *casts;
-    struct mosaic mosaic;
-    uint32_t output_ids[PANES_MAX];
+    struct portal_streams *streams;
+    struct screen_image image;
+    uint32_t output_ids[MONITORS_MAX];
     unsigned outputs_version; /* as the seat was last told */
     bool is_rearranged, has_shown;
     int epoll_fd;
@@ -38,7 +37,7 @@ struct portal_source {
     int64_t changed_us, lock_asked_us;
 
     enum portal_stage stage; /* as last seen */
-    int64_t staged_us, broken_us, patience_us;
+    int64_t entered_us, broken_us, backoff_us;
     struct error fault;
 };
 
@@ -57,12 +56,12 @@ static bool has_come(struct portal_source *own, int64_t time_us)
 static void enter(struct portal_source *own, enum portal_stage stage)
 {
     own->stage = stage;
-    own->staged_us = clock_now_us();
+    own->entered_us = clock_now_us();
     if (stage < PORTAL_FAILED)
         return;
     own->due_us = 0; /* to find the cause, or when to ask again */
-    casts_close(own->casts);
-    own->casts = NULL;
+    streams_close(own->streams);
+    own->streams = NULL;
     own->broken_us = 0;
     portal_close(&own->portal);
 }
@@ -74,18 +73,56 @@ static int watch_compositor(struct portal_source *own, struct error *err)
     if (status == FAULT_NO_LIBRARY ||
         (status < 0 && !own->has_connected && !getenv("WAYLAND_DISPLAY")))
         return 0; /* the portal also serves X11 */
-    if (status < 0 || (status = compositor_pump(compositor, err)) < 0) {
+    if (status < 0 || (status = compositor_dispatch(compositor, err)) < 0) {
         compositor_disconnect(compositor);
         if (own->stage != PORTAL_REFUSED && own->stage != PORTAL_STOPPED)
             enter(own, PORTAL_FAILED);
         own->due_us = clock_now_us() + RETRY_US;
         own->fault = *err;
-        own->patience_us = RETRY_US;
+        own->backoff_us = RETRY_US;
         return status;
     }
     watch(own, compositor_fd(compositor));
     own->has_connected = true;
     return compositor_watch(compositor, &own->due_us, err);
+}
+
+/* Plasma 5 gives no position, and the size in pixels. */
+static bool fits(const struct wayland_output *output, struct rect granted, bool has_position)
+{
+    struct rect logical = output->logical;
+    if (rect_is_empty(logical) || has_position)
+        return !rect_is_empty(logical) && rect_equal(granted, logical);
+    return (granted.width == logical.width && granted.height == logical.height) ||
+           (granted.width == output->mode_width && granted.height == output->mode_height);
+}
+
+static void stream_outputs_find(const struct grant *grant, const struct outputs *outputs,
+                                uint32_t ids[MONITORS_MAX])
+{
+    bool is_taken[MONITORS_MAX] = {0};
+    for (int stream = 0; stream < MONITORS_MAX; stream++) {
+        ids[stream] = 0;
+        for (int slot = 0; stream < grant->monitor_count && slot < MONITORS_MAX && !ids[stream];
+             slot++) {
+            const struct wayland_output *output = &outputs->slots[slot];
+            if (!is_taken[slot] && fits(output, grant->granted[stream], grant->has_positions)) {
+                is_taken[slot] = true;
+                ids[stream] = output->id;
+            }
+        }
+    }
+}
+
+static void stream_outputs_place(const uint32_t ids[MONITORS_MAX], const struct outputs *outputs,
+                                 struct logical_monitor monitors[MONITORS_MAX])
+{
+    for (int stream = 0; stream < MONITORS_MAX; stream++) {
+        for (int slot = 0; ids[stream] && slot < MONITORS_MAX; slot++) {
+            if (outputs->slots[slot].id == ids[stream])
+                monitors[stream].logical = outputs->slots[slot].logical;
+        }
+    }
 }
 
 static int show(struct portal_source *own, struct error *err)
@@ -97,15 +134,15 @@ static int show(struct portal_source *own, struct error *err)
         portal->pipewire_fd = -1;
         own->has_shown = false;
         stream_outputs_find(&portal->grant, outputs, own->output_ids);
-        if (casts_open(&own->casts, fd, &portal->grant, &own->fault) == 0)
-            watch(own, casts_fd(own->casts));
+        if (streams_open(&own->streams, fd, &portal->grant, &own->fault) == 0)
+            watch(own, streams_fd(own->streams));
     }
-    struct pane panes[PANES_MAX];
-    memcpy(panes, portal->grant.panes, sizeof panes);
-    stream_outputs_place(own->output_ids, outputs, panes);
-    int status =
-        own->casts ? casts_serve(own->casts, panes, &own->due_us, &own->fault) : FAULT_OFFLINE;
-    if (status == FAULT_PENDING && has_come(own, own->staged_us + FIRST_FRAME_US))
+    struct logical_monitor monitors[MONITORS_MAX];
+    memcpy(monitors, portal->grant.monitors, sizeof monitors);
+    stream_outputs_place(own->output_ids, outputs, monitors);
+    int status = own->streams ? streams_serve(own->streams, monitors, &own->due_us, &own->fault)
+                              : FAULT_OFFLINE;
+    if (status == FAULT_PENDING && has_come(own, own->entered_us + FIRST_FRAME_US))
         status = error_set(&own->fault, FAULT_OFFLINE, "PipeWire gives no frame");
     if (status == FAULT_OFFLINE) {
         own->broken_us = own->broken_us ? own->broken_us : clock_now_us();
@@ -116,14 +153,14 @@ static int show(struct portal_source *own, struct error *err)
     *err = own->fault;
     if (status < 0)
         return status;
-    status = mosaic_arrange(&own->mosaic, panes, portal->grant.pane_count,
-                            &own->source.options.confinement, err);
+    status = screen_image_arrange(&own->image, monitors, portal->grant.monitor_count,
+                                  &own->source.options.confinement, err);
     if (status > 0 || !own->has_shown || own->outputs_version != outputs->version)
-        portal_set_panes(portal, panes);
+        portal_set_monitors(portal, monitors);
     own->outputs_version = outputs->version;
     own->is_rearranged |= status > 0;
     own->has_shown = true;
-    own->patience_us = RETRY_US;
+    own->backoff_us = RETRY_US;
     own->fault.text[0] = '\0';
     return min_int(status, 0);
 }
@@ -148,10 +185,10 @@ static void find_cause(struct portal_source *own)
     if (changes != own->changes && own->stage >= PORTAL_ASKING)
         own->changed_us = clock_now_us();
     own->changes = changes;
-    if (own->stage != PORTAL_ENDED || !knows_lock_at(own, own->staged_us + CAUSE_US))
+    if (own->stage != PORTAL_ENDED || !knows_lock_at(own, own->entered_us + CAUSE_US))
         return;
-    bool has_cause = own->changed_us >= own->staged_us - CAUSE_US ||
-                     screen_was_locked_at(&own->lock, own->staged_us);
+    bool has_cause = own->changed_us >= own->entered_us - CAUSE_US ||
+                     screen_was_locked_at(&own->lock, own->entered_us);
     own->stage = has_cause ? PORTAL_FAILED : PORTAL_STOPPED;
 }
 
@@ -160,14 +197,14 @@ static bool may_ask(struct portal_source *own)
     bool is_connecting = own->compositor.display && !compositor_is_ready(&own->compositor);
     if (is_connecting || (own->stage != PORTAL_CLOSED && own->stage != PORTAL_FAILED))
         return false;
-    if (!knows_lock_at(own, own->staged_us + own->patience_us))
+    if (!knows_lock_at(own, own->entered_us + own->backoff_us))
         return false;
     if (screen_is_locked(&own->lock)) {
-        own->patience_us = RETRY_US;
+        own->backoff_us = RETRY_US;
         enter(own, PORTAL_FAILED);
         return false;
     }
-    own->patience_us = earlier_us(2 * own->patience_us, LONGEST_RETRY_US);
+    own->backoff_us = earlier_us(2 * own->backoff_us, LONGEST_RETRY_US);
     own->changed_us = own->lock.activated_us = 0;
     return true;
 }
@@ -188,14 +225,14 @@ static void follow_portal(struct portal_source *own)
     if (portal->stage != PORTAL_CLOSED &&
         (portal->stage != own->stage || portal->stage == PORTAL_FAILED))
         enter(own, portal->stage);
-    if (own->stage == PORTAL_PREPARING && has_come(own, own->staged_us + STARTING_US)) {
+    if (own->stage == PORTAL_PREPARING && has_come(own, own->entered_us + STARTING_US)) {
         error_describe(&own->fault, "the desktop portal does not answer");
         enter(own, PORTAL_FAILED);
     }
 }
 
 /* Returns why there is no picture, or 0. */
-static int tend(struct portal_source *own, struct error *err)
+static int update(struct portal_source *own, struct error *err)
 {
     own->due_us = INT64_MAX;
     int compositor = watch_compositor(own, err);
@@ -220,7 +257,7 @@ static int tend(struct portal_source *own, struct error *err)
                          "the screen is locked; sharing resumes once it is unlocked");
     if (own->stage == PORTAL_ENDED)
         return error_set(err, FAULT_OFFLINE, "the desktop has ended the sharing");
-    if (own->stage == PORTAL_ASKING && has_come(own, own->staged_us + DIALOG_AFTER_US))
+    if (own->stage == PORTAL_ASKING && has_come(own, own->entered_us + DIALOG_AFTER_US))
         return error_set(err, FAULT_ASKING,
                          "waiting for permission: allow sharing in the dialog on the screen");
     if (own->fault.text[0])
@@ -232,8 +269,8 @@ static void portal_poll(struct source *source)
 {
     struct portal_source *own = (struct portal_source *)source;
     struct error why = {0};
-    int status = tend(own, &why);
-    source_set_outcome(source, status, &why, own->mosaic.area);
+    int status = update(own, &why);
+    source_set_outcome(source, status, &why, own->image.area);
 }
 
 static struct source_wakeup portal_wakeup(struct source *source)
@@ -242,10 +279,10 @@ static struct source_wakeup portal_wakeup(struct source *source)
     return (struct source_wakeup){own->epoll_fd, own->due_us};
 }
 
-static bool portal_has_news(const struct source *source, uint32_t window)
+static bool portal_has_changes(const struct source *source, uint32_t window)
 {
     const struct portal_source *own = (const struct portal_source *)source;
-    return window || own->is_rearranged || casts_have_news(own->casts);
+    return window || own->is_rearranged || streams_have_changes(own->streams);
 }
 
 static int portal_grab(struct source *source, uint32_t window, enum grab_mode mode,
@@ -258,21 +295,21 @@ static int portal_grab(struct source *source, uint32_t window, enum grab_mode mo
         return error_set(
             err, FAULT_UNSUPPORTED,
             "the desktop portal gives whole monitors here, and no window by its id. Use crop");
-    casts_paint(own->casts, &own->mosaic, own->is_rearranged);
+    streams_paint(own->streams, &own->image, own->is_rearranged);
     own->is_rearranged = false;
-    return mosaic_grab(&own->mosaic, mode == GRAB_WHOLE, out);
+    return screen_image_grab(&own->image, mode == GRAB_WHOLE, out);
 }
 
 static void portal_cursor(struct source *source, struct cursor *out)
 {
     const struct portal_source *own = (struct portal_source *)source;
-    casts_cursor(own->casts, &own->mosaic, out);
+    streams_cursor(own->streams, &own->image, out);
 }
 
 static int portal_find_monitor(struct source *source, const char *name, struct rect *out,
                                struct error *err)
 {
-    return mosaic_find_monitor(&((struct portal_source *)source)->mosaic, name, out, err);
+    return screen_image_find_monitor(&((struct portal_source *)source)->image, name, out, err);
 }
 
 static int portal_describe(struct source *source, struct screen_layout *layout, struct error *err)
@@ -281,17 +318,17 @@ static int portal_describe(struct source *source, struct screen_layout *layout, 
     const struct grant *grant = &own->portal.grant;
     layout->can = (struct abilities){
         .separate_pointer = true, .input = grant->devices != 0, .clipboard = grant->has_clipboard};
-    return mosaic_describe(&own->mosaic, layout, err);
+    return screen_image_describe(&own->image, layout, err);
 }
 
 static void portal_source_close(struct source *source)
 {
     struct portal_source *own = (struct portal_source *)source;
-    casts_close(own->casts);
+    streams_close(own->streams);
     screen_lock_close(&own->lock);
     portal_release(&own->portal);
     compositor_disconnect(&own->compositor);
-    mosaic_free(&own->mosaic);
+    screen_image_free(&own->image);
     close(own->epoll_fd);
     free(own);
 }
@@ -300,7 +337,7 @@ static const struct source_ops portal_ops = {
     .close = portal_source_close,
     .wakeup = portal_wakeup,
     .poll = portal_poll,
-    .has_news = portal_has_news,
+    .has_changes = portal_has_changes,
     .grab = portal_grab,
     .cursor = portal_cursor,
     .find_monitor = portal_find_monitor,
@@ -315,7 +352,7 @@ int portal_source_open(struct source **out, const struct source_options *options
     struct portal_source *own = calloc(1, sizeof *own);
     if (!own)
         return error_no_memory(err);
-    int status = casts_load(err);
+    int status = streams_load(err);
     if (status < 0 || (status = portal_init(&own->portal, options->controls, err)) < 0) {
         free(own);
         return status;
@@ -326,7 +363,7 @@ int portal_source_open(struct source **out, const struct source_options *options
         .status = {.kind = "wayland", .method = "portal", .live = true, .tells_of_pointer = true},
         .portal = &own->portal};
     own->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-    own->patience_us = RETRY_US;
+    own->backoff_us = RETRY_US;
     source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS);
     *out = &own->source;
     return 0;

@@ -1,7 +1,7 @@
 /* What a seat may do with the portal's session, from its own thread. No call waits. */
 #pragma once
 
-#include "capture/panes.h"
+#include "capture/monitors.h"
 
 #define REMOTE_DESKTOP "org.freedesktop.portal.RemoteDesktop"
 #define REMOTE_CLIPBOARD "org.freedesktop.portal.Clipboard"
@@ -16,12 +16,12 @@ struct grant {
     bool has_clipboard, owns_clipboard;
     bool knows_clipboard;                    /* KDE tells of it only once it changes */
     char clipboard_types[REMOTE_TYPES_SIZE]; /* those of text, each ending in a NUL */
-    struct pane panes[PANES_MAX];
+    struct logical_monitor monitors[MONITORS_MAX];
     struct rect
-        granted[PANES_MAX]; /* the logical places, as the portal goes on taking them to be */
-    bool has_positions;     /* else those are guesses */
-    uint32_t nodes[PANES_MAX];
-    int pane_count;
+        granted[MONITORS_MAX]; /* the logical places, as the portal goes on taking them to be */
+    bool has_positions;        /* else those are guesses */
+    uint32_t nodes[MONITORS_MAX];
+    int monitor_count;
 };
 
 enum caps_lock {

@@ -1,4 +1,4 @@
-#include "capture/programs/connections.h"
+#include "capture/programs/processes.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "capture/programs/connections.h"
 #include "capture/programs/procfs.h"
 
 #define ANCESTORS_MAX 64

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "capture/programs/unix_sockets.h"
+#include "capture/programs/procfs.h"
 
 /* A process that is older when it is first seen is not taken for one that is starting. */
 #define STARTING_US (2 * US_PER_S)
@@ -64,3 +64,8 @@ void processes_update(struct processes *processes, int64_t now_us);
 
 /* NULL if there is none. */
 struct process *processes_find(const struct processes *processes, pid_t pid);
+
+#define X11_SOCKET_PREFIX "/tmp/.X11-unix/X"
+
+/* Gives the server and its clients their roles. Returns whether it has found all of the clients. */
+bool connections_assign_roles(struct processes *processes);

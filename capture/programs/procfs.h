@@ -1,5 +1,5 @@
-/* What the kernel tells of another process. One that has ended, or is hidden from us, has nothing.
- */
+/* What the kernel tells of other processes and their sockets. Of a process that has ended, or is
+ * hidden from us, it tells nothing. */
 #pragma once
 
 #include <stdbool.h>
@@ -44,3 +44,17 @@ void procfs_sockets(pid_t pid, struct bytes *out);
 
 /* Whether that descriptor of it is a Unix socket. */
 bool procfs_is_unix_socket(pid_t pid, int fd);
+
+#define SOCKET_NAME_BYTES 108
+
+struct unix_socket {
+    uint32_t inode, peer;  /* that of its other end, or 0 */
+    uint32_t unread_bytes; /* of what it has sent, as the kernel counts them */
+    bool listens;
+    /* What a listener is bound to, which the sockets that it has accepted have too. An abstract
+     * name is given without its mark. */
+    char name[SOCKET_NAME_BYTES];
+};
+
+/* Fills `out` with an array of struct unix_socket. Returns false if the kernel does not tell. */
+bool unix_sockets_list(struct bytes *out);

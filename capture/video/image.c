@@ -7,17 +7,17 @@
 #define MAX_FILE_BYTES ((size_t)PICTURE_MAX_PIXELS * 9)
 
 struct image_reader {
-    struct reader reader;
+    struct video_reader reader;
     struct bytes file;
 };
 
-static int image_read(struct reader *reader, struct error *err)
+static int image_read(struct video_reader *reader, struct error *err)
 {
     struct bytes *file = &((struct image_reader *)reader)->file;
     if (reader->frame_index > 0)
         return 0;
     int status;
-    while ((status = input_append(&reader->input, file, err)) > 0) {
+    while ((status = input_file_append(&reader->input, file, err)) > 0) {
         if (file->size > MAX_FILE_BYTES)
             return error_set(err, FAULT_TOO_LARGE, "it is too large: the limit is %zu bytes",
                              MAX_FILE_BYTES);
@@ -27,7 +27,7 @@ static int image_read(struct reader *reader, struct error *err)
     return status < 0 ? status : file->size > 0;
 }
 
-static int image_show(struct reader *reader, struct error *err)
+static int image_show(struct video_reader *reader, struct error *err)
 {
     struct bytes *file = &((struct image_reader *)reader)->file;
     int status = png_file_read(file->data, file->size, &reader->pixels, err);
@@ -35,7 +35,7 @@ static int image_show(struct reader *reader, struct error *err)
     return status < 0 ? status : 1;
 }
 
-static void image_finish(struct reader *reader)
+static void image_finish(struct video_reader *reader)
 {
     bytes_free(&((struct image_reader *)reader)->file);
     pixels_free(&reader->pixels);

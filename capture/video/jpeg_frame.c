@@ -1,10 +1,8 @@
-#include "capture/video/jpeg_frame.h"
+#include "capture/video/jpeg.h"
 
 #include <string.h>
 
 #include "base/bytes.h"
-#include "capture/video/jpeg_scan.h"
-#include "capture/video/jpeg_splitter.h"
 
 #define MAX_SCANS 100 /* each is a pass over the whole picture; real files have about ten */
 #define ROW_ALIGNMENT 64

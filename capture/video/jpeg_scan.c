@@ -1,4 +1,4 @@
-#include "capture/video/jpeg_scan.h"
+#include "capture/video/jpeg.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -10,19 +10,19 @@
 #define SPARE_BYTES 512 /* more than one block can take */
 
 /* Past some coefficients, and then perhaps the mark that ends a block. 0 bits is no step. */
-struct step {
+struct huffman_step {
     uint8_t bits, coefficients;
     bool ends_block;
 };
 
-struct code {
+struct huffman_code {
     const JHUFF_TBL *table;
     bool is_dc;
-    struct step leaps[1 << LOOK_BITS]; /* by the next bits: as many steps as they decide */
+    struct huffman_step lookup[1 << LOOK_BITS]; /* by the next bits: as many steps as they decide */
 };
 
 /* `bits` is aligned to the top. */
-static struct step one_step(const struct code *code, uint64_t bits)
+static struct huffman_step one_step(const struct huffman_code *code, uint64_t bits)
 {
     for (unsigned length = 1, first = 0, index = 0; length <= MAX_CODE_BITS; length++) {
         unsigned count = code->table->bits[length],
@@ -31,30 +31,31 @@ static struct step one_step(const struct code *code, uint64_t bits)
             int symbol = code->table->huffval[(index + rank) & 0xff];
             int zeros = symbol >> 4, value_bits = symbol & 15;
             if (code->is_dc)
-                return (struct step){zeros ? 0 : length + value_bits, 1, false};
+                return (struct huffman_step){zeros ? 0 : length + value_bits, 1, false};
             bool ends = value_bits == 0 && zeros != 15;
-            return (struct step){length + value_bits, ends ? 0 : zeros + 1, ends};
+            return (struct huffman_step){length + value_bits, ends ? 0 : zeros + 1, ends};
         }
         first = (first + count) << 1;
         index += count;
     }
-    return (struct step){0};
+    return (struct huffman_step){0};
 }
 
-static void code_build(struct code *code, const JHUFF_TBL *table, bool is_dc)
+static void code_build(struct huffman_code *code, const JHUFF_TBL *table, bool is_dc)
 {
     code->table = table;
     code->is_dc = is_dc;
     for (uint64_t look = 0; look < 1 << LOOK_BITS; look++) {
-        struct step leap = {0};
+        struct huffman_step combined = {0};
         do {
-            struct step step = one_step(code, look << (64 - LOOK_BITS) << leap.bits);
-            if (!step.bits || leap.bits + step.bits > LOOK_BITS)
+            struct huffman_step step = one_step(code, look << (64 - LOOK_BITS) << combined.bits);
+            if (!step.bits || combined.bits + step.bits > LOOK_BITS)
                 break;
-            leap = (struct step){leap.bits + step.bits, leap.coefficients + step.coefficients,
-                                 step.ends_block};
-        } while (!is_dc && !leap.ends_block);
-        code->leaps[look] = leap;
+            combined =
+                (struct huffman_step){combined.bits + step.bits,
+                                      combined.coefficients + step.coefficients, step.ends_block};
+        } while (!is_dc && !combined.ends_block);
+        code->lookup[look] = combined;
     }
 }
 
@@ -65,14 +66,14 @@ struct bit_reader {
 };
 
 /* Returns how many of the block's coefficients are then behind: too many, for bad data. */
-ALWAYS_INLINE int take_step(struct bit_reader *reader, const struct code *code, int behind)
+ALWAYS_INLINE int take_step(struct bit_reader *reader, const struct huffman_code *code, int behind)
 {
     uint64_t next;
     memcpy(&next, reader->at, sizeof next);
     reader->bits |= be64toh(next) >> reader->count;
     reader->at += (63 - reader->count) / 8;
     reader->count |= 56;
-    struct step step = code->leaps[reader->bits >> (64 - LOOK_BITS)];
+    struct huffman_step step = code->lookup[reader->bits >> (64 - LOOK_BITS)];
     if (!step.bits || behind + step.coefficients >= DCTSIZE2) /* a full block has no mark */
         step = one_step(code, reader->bits);
     reader->bits <<= step.bits;
@@ -80,13 +81,13 @@ ALWAYS_INLINE int take_step(struct bit_reader *reader, const struct code *code, 
     return !step.bits ? DCTSIZE2 + 1 : step.ends_block ? DCTSIZE2 : behind + step.coefficients;
 }
 
-struct scan {
-    struct code dc[COMPONENTS], ac[COMPONENTS];
+struct jpeg_scan {
+    struct huffman_code dc[COMPONENTS], ac[COMPONENTS];
     int blocks[COMPONENTS]; /* in each unit */
     uint8_t unstuffed[];
 };
 
-static bool holds_exactly(const struct scan *scan, size_t size, int units)
+static bool holds_exactly(const struct jpeg_scan *scan, size_t size, int units)
 {
     struct bit_reader reader = {.at = scan->unstuffed};
     for (int part = 0; part < units * COMPONENTS; part++) {
@@ -118,7 +119,7 @@ static int unstuff(const uint8_t **at, const uint8_t *end, uint8_t *out, size_t 
     return -1;
 }
 
-static bool intervals_are_sound(const struct jpeg_decompress_struct *jpeg, struct scan *scan)
+static bool intervals_are_sound(const struct jpeg_decompress_struct *jpeg, struct jpeg_scan *scan)
 {
     const uint8_t *at = jpeg->src->next_input_byte, *end = at + jpeg->src->bytes_in_buffer;
     int left = divide_up((int)jpeg->image_width, jpeg->max_h_samp_factor * DCTSIZE) *
@@ -135,7 +136,7 @@ static bool intervals_are_sound(const struct jpeg_decompress_struct *jpeg, struc
     return true;
 }
 
-static bool build_codes(const struct jpeg_decompress_struct *jpeg, struct scan *scan)
+static bool build_codes(const struct jpeg_decompress_struct *jpeg, struct jpeg_scan *scan)
 {
     for (int i = 0; i < COMPONENTS; i++) {
         const jpeg_component_info *component = jpeg->cur_comp_info[i];
@@ -156,7 +157,7 @@ bool jpeg_scan_is_sound(const struct jpeg_decompress_struct *jpeg)
 {
     if (jpeg->progressive_mode || jpeg->arith_code || jpeg->comps_in_scan != COMPONENTS)
         return false;
-    struct scan *scan = calloc(1, sizeof *scan + jpeg->src->bytes_in_buffer + SPARE_BYTES);
+    struct jpeg_scan *scan = calloc(1, sizeof *scan + jpeg->src->bytes_in_buffer + SPARE_BYTES);
     bool sound = scan && build_codes(jpeg, scan) && intervals_are_sound(jpeg, scan);
     free(scan);
     return sound;

@@ -1,4 +1,4 @@
-#include "capture/video/jpeg_splitter.h"
+#include "capture/video/jpeg.h"
 
 #include <ctype.h>
 #include <string.h>

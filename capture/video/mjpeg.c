@@ -1,14 +1,13 @@
 /* mjpeg:FILE, one JPEG after another. */
 #include <string.h>
 
-#include "capture/video/jpeg_frame.h"
-#include "capture/video/jpeg_splitter.h"
+#include "capture/video/jpeg.h"
 #include "capture/video/reader.h"
 
 #define COMMENTS_BYTES 128
 
 struct mjpeg_reader {
-    struct reader reader;
+    struct video_reader reader;
     struct bytes buffer;
     struct jpeg_splitter splitter;
     struct byte_span frame; /* the one that was read; empty for none */
@@ -32,13 +31,13 @@ static void drop_used_bytes(struct mjpeg_reader *mjpeg)
         mjpeg->frame = (struct byte_span){0, mjpeg->frame.end - used};
 }
 
-/* Replaces the frame with the next, and returns like input_append. */
+/* Replaces the frame with the next, and returns like input_file_append. */
 static int split_next(struct mjpeg_reader *mjpeg, struct error *err)
 {
     struct bytes *buffer = &mjpeg->buffer;
     while (!jpeg_splitter_next(&mjpeg->splitter, buffer->data, buffer->size, &mjpeg->frame)) {
         drop_used_bytes(mjpeg);
-        int status = input_append(&mjpeg->reader.input, buffer, err);
+        int status = input_file_append(&mjpeg->reader.input, buffer, err);
         if (status == 0 && !has_frame(mjpeg) &&
             jpeg_splitter_finish(&mjpeg->splitter, buffer->data, buffer->size, &mjpeg->frame)) {
             mjpeg->reader.cut_short = mjpeg->frame.end == buffer->size;
@@ -50,7 +49,7 @@ static int split_next(struct mjpeg_reader *mjpeg, struct error *err)
     return 1;
 }
 
-static int mjpeg_read(struct reader *reader, struct error *err)
+static int mjpeg_read(struct video_reader *reader, struct error *err)
 {
     struct mjpeg_reader *mjpeg = (struct mjpeg_reader *)reader;
     int status = split_next(mjpeg, err);
@@ -68,7 +67,7 @@ static bool is_limited_range(const uint8_t *data, size_t size)
     return memmem(data, size < COMMENTS_BYTES ? size : COMMENTS_BYTES, comment, sizeof comment);
 }
 
-static int mjpeg_show(struct reader *reader, struct error *err)
+static int mjpeg_show(struct video_reader *reader, struct error *err)
 {
     struct mjpeg_reader *mjpeg = (struct mjpeg_reader *)reader;
     const uint8_t *data = mjpeg->buffer.data + mjpeg->frame.start;
@@ -92,7 +91,7 @@ static int mjpeg_show(struct reader *reader, struct error *err)
     return 1;
 }
 
-static void mjpeg_finish(struct reader *reader)
+static void mjpeg_finish(struct video_reader *reader)
 {
     bytes_free(&((struct mjpeg_reader *)reader)->buffer);
 }

@@ -5,7 +5,7 @@
 #include "capture/video/reader.h"
 
 struct raw_reader {
-    struct reader reader;
+    struct video_reader reader;
     int width, height;
     size_t filled;
 };
@@ -19,7 +19,7 @@ static bool take_number(const char **text, char after, int64_t *out)
     return taken;
 }
 
-static int raw_start(struct reader *reader, const char **path, struct error *err)
+static int raw_start(struct video_reader *reader, const char **path, struct error *err)
 {
     struct raw_reader *raw = (struct raw_reader *)reader;
     int64_t width, height;
@@ -33,18 +33,18 @@ static int raw_start(struct reader *reader, const char **path, struct error *err
     return 0;
 }
 
-static int raw_read(struct reader *reader, struct error *err)
+static int raw_read(struct video_reader *reader, struct error *err)
 {
     struct raw_reader *raw = (struct raw_reader *)reader;
     size_t size = (size_t)raw->width * (size_t)raw->height * 4;
     int status = frame_pair_prepare(&reader->frames, size, err);
     if (status == 0)
-        status = input_fill(&reader->input, reader->frames.next.data, size, &raw->filled, err);
+        status = input_file_fill(&reader->input, reader->frames.next.data, size, &raw->filled, err);
     reader->cut_short = status == 0 && raw->filled > 0;
     return status;
 }
 
-static int raw_show(struct reader *reader, struct error *err)
+static int raw_show(struct video_reader *reader, struct error *err)
 {
     (void)err;
     struct raw_reader *raw = (struct raw_reader *)reader;

@@ -4,14 +4,14 @@
 #include "codec/decoder.h"
 
 struct stream_reader {
-    struct reader reader;
+    struct video_reader reader;
     struct decoder *decoder;
     struct bytes piece;
     bool ended;
     int64_t stamped_us; /* the time that the last picture or heartbeat bore */
 };
 
-static int stream_start(struct reader *reader, const char **path, struct error *err)
+static int stream_start(struct video_reader *reader, const char **path, struct error *err)
 {
     (void)path;
     error_describe(&reader->why_skipped, "each recording in it is cut short");
@@ -21,7 +21,7 @@ static int stream_start(struct reader *reader, const char **path, struct error *
 /* Play starts at the first picture's time. */
 static void advance_time(struct stream_reader *stream, int64_t stamped_us)
 {
-    struct reader *reader = &stream->reader;
+    struct video_reader *reader = &stream->reader;
     if (!reader->pixels.data)
         reader->time_us = stamped_us;
     else if (reader->time_us < INT64_MAX / 2)
@@ -31,7 +31,7 @@ static void advance_time(struct stream_reader *stream, int64_t stamped_us)
 
 static void pass_on(const struct stream_reader *stream, struct decoded annotation)
 {
-    const struct reader *reader = &stream->reader;
+    const struct video_reader *reader = &stream->reader;
     if (annotation.kind == DECODED_LOSS)
         log_line("warning: %s: %s", reader->input.name, annotation.text);
     annotation.time_us =
@@ -40,7 +40,7 @@ static void pass_on(const struct stream_reader *stream, struct decoded annotatio
         reader->listener.hear(reader->listener.context, &annotation);
 }
 
-/* Returns like input_append. */
+/* Returns like input_file_append. */
 static int feed(struct stream_reader *stream, struct error *err)
 {
     if (stream->ended) {
@@ -48,7 +48,7 @@ static int feed(struct stream_reader *stream, struct error *err)
         return 0;
     }
     stream->piece.size = 0;
-    int status = input_append(&stream->reader.input, &stream->piece, err);
+    int status = input_file_append(&stream->reader.input, &stream->piece, err);
     stream->ended = status == 0;
     if (stream->ended)
         decoder_end(stream->decoder);
@@ -57,7 +57,7 @@ static int feed(struct stream_reader *stream, struct error *err)
     return status < 0 ? status : 1;
 }
 
-static int stream_read(struct reader *reader, struct error *err)
+static int stream_read(struct video_reader *reader, struct error *err)
 {
     struct stream_reader *stream = (struct stream_reader *)reader;
     for (;;) {
@@ -83,7 +83,7 @@ static int stream_read(struct reader *reader, struct error *err)
 }
 
 /* The decoder's own picture is a frame ahead, so the one that is shown is a copy. */
-static int stream_show(struct reader *reader, struct error *err)
+static int stream_show(struct video_reader *reader, struct error *err)
 {
     const struct pixels *decoded = decoder_picture(((struct stream_reader *)reader)->decoder);
     if (!pixels_same_size(decoded, &reader->pixels)) {
@@ -101,7 +101,7 @@ static int stream_show(struct reader *reader, struct error *err)
     return 1;
 }
 
-static void stream_finish(struct reader *reader)
+static void stream_finish(struct video_reader *reader)
 {
     struct stream_reader *stream = (struct stream_reader *)reader;
     if (stream->decoder)

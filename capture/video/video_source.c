@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "capture/area.h"
 #include "capture/backend.h"
+#include "capture/monitors.h"
 #include "capture/video/reader.h"
 
 /* One poll does no more than this, however much input there is. */
@@ -16,7 +16,7 @@
 
 struct video_source {
     struct source source;
-    struct reader *reader;
+    struct video_reader *reader;
 
     bool has_next;     /* a frame has been read and not shown */
     bool starved;      /* the last read ran out of input */
@@ -30,7 +30,7 @@ struct video_source {
     bool pending;
 };
 
-static int64_t time_of_frame(const struct reader *reader, int64_t index)
+static int64_t time_of_frame(const struct video_reader *reader, int64_t index)
 {
     return llround(fmin((double)index * US_PER_S / reader->fps, LATEST_US));
 }
@@ -44,7 +44,7 @@ static bool is_due(const struct video_source *video, int64_t time_us)
 static void end(struct video_source *video, const struct error *cause)
 {
     struct source_status *status = &video->source.status;
-    const struct reader *reader = video->reader;
+    const struct video_reader *reader = video->reader;
     const char *name = reader->input.name;
     status->ended = true;
     status->failed = cause || !status->online;
@@ -86,7 +86,7 @@ static int note_damage(struct video_source *video, struct rect area, struct erro
 static int show_next(struct video_source *video, struct error *err)
 {
     struct source_status *state = &video->source.status;
-    struct reader *reader = video->reader;
+    struct video_reader *reader = video->reader;
     int status = reader->format->show(reader, err);
     video->has_next = false;
     reader->frame_index++;
@@ -94,7 +94,7 @@ static int show_next(struct video_source *video, struct error *err)
         return status;
 
     struct rect area = reader->yuv.y ? reader->yuv.visible : pixels_bounds(&reader->pixels);
-    status = area_crop(&area, video->source.options.confinement.crop, err);
+    status = confinement_crop(&area, video->source.options.confinement.crop, err);
     if (status == 0)
         status = note_damage(video, area, err);
     if (status < 0) { /* and the picture before this one is gone */
@@ -113,7 +113,7 @@ static int show_next(struct video_source *video, struct error *err)
 
 static void read_next(struct video_source *video)
 {
-    struct reader *reader = video->reader;
+    struct video_reader *reader = video->reader;
     struct error err;
     if (video->source.options.paced && video->source.status.online)
         reader->overdue_index = llround((double)(clock_now_us() - video->offset_us - OVERDUE_US) *
@@ -176,14 +176,14 @@ static struct source_wakeup video_wakeup(struct source *source)
     return (struct source_wakeup){-1, timed ? video->next_us + video->offset_us : clock_now_us()};
 }
 
-static bool video_has_news(const struct source *source, uint32_t window)
+static bool video_has_changes(const struct source *source, uint32_t window)
 {
     return window != SOURCE_ROOT || ((const struct video_source *)source)->pending;
 }
 
 static size_t describe_picture(struct video_source *video, struct frame *out)
 {
-    const struct reader *reader = video->reader;
+    const struct video_reader *reader = video->reader;
     if (reader->yuv.y) {
         video->yuv = reader->yuv;
         video->yuv.visible = video->area;
@@ -233,7 +233,7 @@ static const struct source_ops video_ops = {
     .close = video_close,
     .wakeup = video_wakeup,
     .poll = video_poll,
-    .has_news = video_has_news,
+    .has_changes = video_has_changes,
     .grab = video_grab,
 };
 
@@ -247,7 +247,7 @@ void source_listen_for_annotations(struct source *source, struct annotation_list
 static int start(struct video_source *video, struct error *err)
 {
     struct source_status *status = &video->source.status;
-    const struct reader *reader = video->reader;
+    const struct video_reader *reader = video->reader;
     status->kind = reader->format->kind;
     status->method = reader->format->method;
     error_describe(&status->error, "waiting for the first frame from %s", reader->input.name);

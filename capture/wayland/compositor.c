@@ -32,8 +32,8 @@ static void on_global(void *context, struct wl_registry *registry, uint32_t id,
     if (strcmp(interface, wl_output_interface.name) == 0) {
         outputs_add(&compositor->outputs, registry, id, version);
     } else if (compositor->global_count < GLOBALS_MAX && !compositor_is_ready(compositor)) {
-        struct global *global = &compositor->globals[compositor->global_count++];
-        *global = (struct global){id, version};
+        struct wayland_global *global = &compositor->globals[compositor->global_count++];
+        *global = (struct wayland_global){id, version};
         snprintf(global->interface, sizeof global->interface, "%s", interface);
     }
 }
@@ -104,7 +104,7 @@ void compositor_disconnect(struct compositor *compositor)
 
 void compositor_flush(struct compositor *compositor)
 {
-    compositor->is_clogged = wl_display_flush(compositor->display) < 0 && errno == EAGAIN;
+    compositor->is_socket_full = wl_display_flush(compositor->display) < 0 && errno == EAGAIN;
 }
 
 int compositor_fd(const struct compositor *compositor)
@@ -112,7 +112,7 @@ int compositor_fd(const struct compositor *compositor)
     return compositor->display ? wl_display_get_fd(compositor->display) : -1;
 }
 
-int compositor_pump(struct compositor *compositor, struct error *err)
+int compositor_dispatch(struct compositor *compositor, struct error *err)
 {
     struct wl_display *display = compositor->display;
     /* Reading never blocks, and the queue is always left empty. */
@@ -161,8 +161,8 @@ enum desktop compositor_desktop(const struct compositor *compositor)
     return DESKTOP_OTHER;
 }
 
-static const struct global *find(const struct compositor *compositor,
-                                 const struct wl_interface *interface)
+static const struct wayland_global *find(const struct compositor *compositor,
+                                         const struct wl_interface *interface)
 {
     for (int i = 0; i < compositor->global_count; i++) {
         if (strcmp(compositor->globals[i].interface, interface->name) == 0)
@@ -174,14 +174,14 @@ static const struct global *find(const struct compositor *compositor,
 uint32_t compositor_version(const struct compositor *compositor,
                             const struct wl_interface *interface)
 {
-    const struct global *global = find(compositor, interface);
+    const struct wayland_global *global = find(compositor, interface);
     return global ? global->version : 0;
 }
 
 void *compositor_bind(struct compositor *compositor, const struct wl_interface *interface,
                       uint32_t highest_version)
 {
-    const struct global *global = find(compositor, interface);
+    const struct wayland_global *global = find(compositor, interface);
     if (!global || compositor->bound_count == BOUND_MAX)
         return NULL;
     uint32_t version = global->version < highest_version ? global->version : highest_version;

@@ -1,6 +1,8 @@
 /* A connection to a Wayland compositor, with its globals and outputs. No call waits for it. */
 #pragma once
 
+#include <stdbool.h>
+#include <string.h>
 #include <wayland-client.h>
 
 #include "base/clock.h"
@@ -10,7 +12,7 @@
 #define GLOBALS_MAX 256
 #define BOUND_MAX 16
 
-struct global {
+struct wayland_global {
     uint32_t id, version;
     char interface[64];
 };
@@ -19,7 +21,7 @@ struct global {
 struct compositor {
     struct wl_display *display;
     struct wl_registry *registry;
-    struct global globals[GLOBALS_MAX];
+    struct wayland_global globals[GLOBALS_MAX];
     int global_count;
     struct wl_proxy *bound[BOUND_MAX];
     int bound_count;
@@ -28,7 +30,7 @@ struct compositor {
     struct wl_callback *ping; /* the one that is not answered yet */
     int64_t pinged_us;
     int answers;
-    bool is_clogged; /* its socket takes no more for now */
+    bool is_socket_full; /* its socket takes no more for now */
 };
 
 /* That of $WAYLAND_DISPLAY. */
@@ -40,7 +42,7 @@ int compositor_connect(struct compositor *compositor, struct error *err);
 void compositor_disconnect(struct compositor *compositor);
 
 /* Takes in what has come, and sends what is due. FAULT_OFFLINE if the connection is lost. */
-int compositor_pump(struct compositor *compositor, struct error *err);
+int compositor_dispatch(struct compositor *compositor, struct error *err);
 void compositor_flush(struct compositor *compositor);
 /* -1 while it is not connected. */
 int compositor_fd(const struct compositor *compositor);
@@ -74,3 +76,36 @@ uint32_t compositor_version(const struct compositor *compositor,
 /* NULL if it is not offered. The object lasts as long as the connection. */
 void *compositor_bind(struct compositor *compositor, const struct wl_interface *interface,
                       uint32_t highest_version);
+
+struct wayland_event {
+    void *object;
+    const char *name;
+    const union wl_argument *arguments;
+};
+
+struct wayland_handler {
+    void (*handle)(void *context, struct wayland_event event);
+};
+
+static inline bool event_is(struct wayland_event event, const char *name)
+{
+    return strcmp(event.name, name) == 0;
+}
+
+static inline int wayland_dispatch(const void *handler, void *object, uint32_t opcode,
+                                   const struct wl_message *message, union wl_argument *arguments)
+{
+    (void)opcode;
+    ((const struct wayland_handler *)handler)
+        ->handle(wl_proxy_get_user_data(object),
+                 (struct wayland_event){object, message->name, arguments});
+    return 0;
+}
+
+/* Returns the object. */
+static inline void *wayland_listen(void *object, const struct wayland_handler *handler,
+                                   void *context)
+{
+    wl_proxy_add_dispatcher(object, wayland_dispatch, handler, context);
+    return object;
+}

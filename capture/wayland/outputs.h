@@ -3,9 +3,9 @@
 
 #include <wayland-client.h>
 
-#include "capture/panes.h"
+#include "capture/monitors.h"
 
-struct output {
+struct wayland_output {
     struct outputs *all;
     uint32_t id; /* 0 for a free slot */
     struct wl_output *object;
@@ -16,7 +16,7 @@ struct output {
 };
 
 struct outputs {
-    struct output slots[PANES_MAX];
+    struct wayland_output slots[MONITORS_MAX];
     struct zxdg_output_manager_v1 *manager;
     unsigned version; /* rises with every change */
 };
@@ -30,5 +30,5 @@ void outputs_use_manager(struct outputs *outputs, struct zxdg_output_manager_v1 
 void outputs_free(struct outputs *outputs);
 
 /* Lists those that are described, but for mirrors, and returns their count. `slots` may be NULL. */
-int outputs_as_panes(const struct outputs *outputs, struct pane panes[PANES_MAX],
-                     int slots[PANES_MAX]);
+int outputs_as_monitors(const struct outputs *outputs,
+                        struct logical_monitor monitors[MONITORS_MAX], int slots[MONITORS_MAX]);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "capture/text.h"
-#include "capture/wayland/events.h"
+#include "capture/wayland/compositor.h"
 
 struct toplevel {
     struct toplevel *next;
@@ -49,7 +49,7 @@ static void take_states(struct toplevel *toplevel, const struct wl_array *array)
     }
 }
 
-static void on_toplevel(void *context, struct event event)
+static void on_toplevel(void *context, struct wayland_event event)
 {
     struct toplevel *toplevel = context;
     if (event_is(event, "title"))
@@ -61,38 +61,40 @@ static void on_toplevel(void *context, struct event event)
         forget(toplevel);
 }
 
-static void add(struct toplevels *all, struct event event, bool is_wlr)
+static void add(struct toplevels *all, struct wayland_event event, bool is_wlr)
 {
-    static const struct handler handler = {on_toplevel};
+    static const struct wayland_handler handler = {on_toplevel};
     struct toplevel *toplevel = event_is(event, "toplevel") ? malloc(sizeof *toplevel) : NULL;
     if (!toplevel)
         return;
-    *toplevel = (struct toplevel){.all = all,
-                                  .handle = events_hear(event.arguments[0].o, &handler, toplevel),
-                                  .is_wlr = is_wlr,
-                                  .window.id = ++all->last_id};
+    *toplevel =
+        (struct toplevel){.all = all,
+                          .handle = wayland_listen(event.arguments[0].o, &handler, toplevel),
+                          .is_wlr = is_wlr,
+                          .window.id = ++all->last_id};
     snprintf(toplevel->window.key, WINDOW_KEY_SIZE, "%016" PRIx64, clock_next_serial());
     *link_to(all, NULL) = toplevel;
 }
 
-static void on_wlr_list(void *context, struct event event)
+static void on_wlr_list(void *context, struct wayland_event event)
 {
     add(context, event, true);
 }
 
-static void on_ext_list(void *context, struct event event)
+static void on_ext_list(void *context, struct wayland_event event)
 {
     add(context, event, false);
 }
 
 void toplevels_follow(struct toplevels *toplevels, struct compositor *compositor)
 {
-    static const struct handler wlr_handler = {on_wlr_list}, ext_handler = {on_ext_list};
+    static const struct wayland_handler wlr_handler = {on_wlr_list}, ext_handler = {on_ext_list};
     /* Only the older protocol says which are minimised. */
     void *wlr = compositor_bind(compositor, &zwlr_foreign_toplevel_manager_v1_interface, 1);
     void *list =
         wlr ? wlr : compositor_bind(compositor, &ext_foreign_toplevel_list_v1_interface, 1);
-    toplevels->are_told = list && events_hear(list, wlr ? &wlr_handler : &ext_handler, toplevels);
+    toplevels->is_supported =
+        list && wayland_listen(list, wlr ? &wlr_handler : &ext_handler, toplevels);
 }
 
 void toplevels_free(struct toplevels *toplevels)
@@ -101,7 +103,7 @@ void toplevels_free(struct toplevels *toplevels)
         next = each->next;
         forget(each);
     }
-    toplevels->are_told = false;
+    toplevels->is_supported = false;
 }
 
 int toplevels_list(const struct toplevels *toplevels, struct screen_layout *layout,

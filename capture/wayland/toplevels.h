@@ -5,7 +5,7 @@
 
 /* A zeroed struct is an empty one. */
 struct toplevels {
-    bool are_told;
+    bool is_supported;
     struct toplevel *first; /* the one that had the focus last is last */
     uint32_t last_id;
 };

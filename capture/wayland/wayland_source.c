@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/area.h"
 #include "capture/backend.h"
-#include "capture/last_move.h"
-#include "capture/wayland/pointers.h"
+#include "capture/cursor.h"
+#include "capture/monitors.h"
+#include "capture/wayland/cursor_capture.h"
 #include "capture/wayland/toplevels.h"
 
 #define RETRY_US (250 * US_PER_MS)
@@ -18,36 +18,36 @@
 struct wayland_source {
     struct source source;
     struct compositor compositor;
-    struct screens screens;
-    struct pointers pointers;
+    struct output_capture screens;
+    struct cursor_capture pointers;
     struct toplevels toplevels;
     struct last_move last_move;
     struct monitor shared; /* the one that it is confined to, once that is found */
     int64_t due_us;
 };
 
-static void hang_up(struct wayland_source *own)
+static void disconnect(struct wayland_source *own)
 {
-    pointers_free(&own->pointers);
-    screens_free(&own->screens);
+    cursor_capture_free(&own->pointers);
+    output_capture_free(&own->screens);
     toplevels_free(&own->toplevels);
     compositor_disconnect(&own->compositor);
 }
 
-static int choose_means(struct wayland_source *own, struct error *err)
+static int choose_protocol(struct wayland_source *own, struct error *err)
 {
     struct compositor *compositor = &own->compositor;
-    if (!ext_means_bind(&own->screens.means, compositor) &&
-        !wlr_means_bind(&own->screens.means, compositor))
+    if (!ext_protocol_bind(&own->screens.protocol, compositor) &&
+        !wlr_protocol_bind(&own->screens.protocol, compositor))
         return error_set(err, FAULT_FAILED,
                          "the compositor on %s offers neither ext-image-copy-capture nor "
                          "wlr-screencopy: start tilecast again, or with --source portal",
                          compositor_name());
-    if (own->screens.means.gives_pointer)
-        pointers_follow(&own->pointers, compositor);
-    own->source.status.method = own->screens.means.name;
+    if (own->screens.protocol.gives_pointer)
+        cursor_capture_start(&own->pointers, compositor);
+    own->source.status.method = own->screens.protocol.name;
     own->source.status.tells_of_pointer =
-        own->screens.means.gives_pointer || !own->source.options.controls;
+        own->screens.protocol.gives_pointer || !own->source.options.controls;
     if (!confinement_is_set(&own->source.options.confinement))
         toplevels_follow(&own->toplevels, compositor);
     return 0;
@@ -58,18 +58,18 @@ static void keep_to_monitor(struct wayland_source *own)
 {
     struct confinement *confinement = &own->source.options.confinement;
     if (confinement->monitor && !own->shared.name[0]) {
-        own->shared = mosaic_monitor(&own->screens.mosaic, confinement->monitor);
+        own->shared = screen_image_monitor(&own->screens.image, confinement->monitor);
         confinement->monitor = own->shared.name;
     }
 }
 
 /* Returns why there is no picture, or 0. */
-static int tend(struct wayland_source *own, struct error *err)
+static int update(struct wayland_source *own, struct error *err)
 {
     struct compositor *compositor = &own->compositor;
     int status = compositor->display ? 0 : compositor_connect(compositor, err);
-    if (status < 0 || (status = compositor_pump(compositor, err)) < 0) {
-        hang_up(own);
+    if (status < 0 || (status = compositor_dispatch(compositor, err)) < 0) {
+        disconnect(own);
         own->due_us = clock_now_us() + RETRY_US;
         return status;
     }
@@ -78,13 +78,13 @@ static int tend(struct wayland_source *own, struct error *err)
     if (!compositor_is_ready(compositor))
         return error_set(err, FAULT_PENDING, "connecting to the Wayland display %s",
                          compositor_name());
-    if (!own->screens.means.name && (status = choose_means(own, err)) < 0)
+    if (!own->screens.protocol.name && (status = choose_protocol(own, err)) < 0)
         return status;
-    status =
-        screens_tend(&own->screens, &compositor->outputs, &own->source.options.confinement, err);
+    status = output_capture_update(&own->screens, &compositor->outputs,
+                                   &own->source.options.confinement, err);
     if (status == 0)
         keep_to_monitor(own);
-    pointers_tend(&own->pointers, &own->screens);
+    cursor_capture_update(&own->pointers, &own->screens);
     own->due_us = earlier_us(own->due_us, own->screens.due_us);
     compositor_flush(compositor);
     return status;
@@ -96,8 +96,8 @@ static void wayland_poll(struct source *source)
     if (!own->compositor.display && clock_now_us() < own->due_us)
         return;
     struct error why;
-    int status = tend(own, &why);
-    source_set_outcome(source, status, &why, own->screens.mosaic.area);
+    int status = update(own, &why);
+    source_set_outcome(source, status, &why, own->screens.image.area);
 }
 
 static struct source_wakeup wayland_wakeup(struct source *source)
@@ -106,9 +106,9 @@ static struct source_wakeup wayland_wakeup(struct source *source)
     return (struct source_wakeup){compositor_fd(&own->compositor), own->due_us};
 }
 
-static bool wayland_has_news(const struct source *source, uint32_t window)
+static bool wayland_has_changes(const struct source *source, uint32_t window)
 {
-    return window || screens_have_news(&((const struct wayland_source *)source)->screens);
+    return window || output_capture_has_changes(&((const struct wayland_source *)source)->screens);
 }
 
 static int wayland_grab(struct source *source, uint32_t window, enum grab_mode mode,
@@ -127,7 +127,7 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
                                &ext_foreign_toplevel_image_capture_source_manager_v1_interface)
                 ? "tilecast does not use"
                 : "the compositor lacks");
-    int status = screens_grab(&own->screens, mode, out);
+    int status = output_capture_grab(&own->screens, mode, out);
     compositor_flush(&own->compositor);
     if (status == FAULT_PENDING)
         own->due_us = 0; /* to begin timing the answer */
@@ -137,22 +137,23 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
 /* wlroots draws it in software on a headless output, until 0.19 and ext-image-copy-capture. */
 static bool has_pointer_in_picture(const struct wayland_source *own)
 {
-    return strncmp(own->screens.mosaic.panes[0].monitor.name, "HEADLESS-", 9) == 0;
+    return strncmp(own->screens.image.monitors[0].physical.name, "HEADLESS-", 9) == 0;
 }
 
 static void wayland_cursor(struct source *source, struct cursor *out)
 {
     const struct wayland_source *own = (struct wayland_source *)source;
-    if (own->screens.means.gives_pointer)
-        pointers_cursor(&own->pointers, &own->screens, out);
+    if (own->screens.protocol.gives_pointer)
+        cursor_capture_get(&own->pointers, &own->screens, out);
     else if (!has_pointer_in_picture(own))
-        last_move_cursor(&own->last_move, own->screens.mosaic.area, out);
+        last_move_cursor(&own->last_move, own->screens.image.area, out);
 }
 
 static int wayland_find_monitor(struct source *source, const char *name, struct rect *out,
                                 struct error *err)
 {
-    return mosaic_find_monitor(&((struct wayland_source *)source)->screens.mosaic, name, out, err);
+    return screen_image_find_monitor(&((struct wayland_source *)source)->screens.image, name, out,
+                                     err);
 }
 
 static int wayland_describe(struct source *source, struct screen_layout *layout, struct error *err)
@@ -160,18 +161,18 @@ static int wayland_describe(struct source *source, struct screen_layout *layout,
     const struct wayland_source *own = (struct wayland_source *)source;
     const struct compositor *compositor = &own->compositor;
     layout->can = (struct abilities){
-        .list_windows = own->toplevels.are_told,
-        .separate_pointer = own->screens.means.gives_pointer,
+        .list_windows = own->toplevels.is_supported,
+        .separate_pointer = own->screens.protocol.gives_pointer,
         .input = compositor_version(compositor, &zwp_virtual_keyboard_manager_v1_interface) &&
                  compositor_version(compositor, &zwlr_virtual_pointer_manager_v1_interface),
         .clipboard = compositor_version(compositor, &zwlr_data_control_manager_v1_interface)};
-    int status = mosaic_describe(&own->screens.mosaic, layout, err);
+    int status = screen_image_describe(&own->screens.image, layout, err);
     return status < 0 ? status : toplevels_list(&own->toplevels, layout, err);
 }
 
 static void wayland_close(struct source *source)
 {
-    hang_up((struct wayland_source *)source);
+    disconnect((struct wayland_source *)source);
     free(source);
 }
 
@@ -179,7 +180,7 @@ static const struct source_ops wayland_ops = {
     .close = wayland_close,
     .wakeup = wayland_wakeup,
     .poll = wayland_poll,
-    .has_news = wayland_has_news,
+    .has_changes = wayland_has_changes,
     .grab = wayland_grab,
     .cursor = wayland_cursor,
     .find_monitor = wayland_find_monitor,
@@ -191,7 +192,7 @@ static bool needs_portal(const struct wayland_source *own)
 {
     enum desktop desktop = compositor_desktop(&own->compositor);
     if (compositor_is_ready(&own->compositor))
-        return !own->screens.means.name;
+        return !own->screens.protocol.name;
     return desktop == DESKTOP_GNOME || desktop == DESKTOP_KDE;
 }
 

@@ -8,25 +8,25 @@
 
 #define MAX_POLLING_FPS 30
 
-xcb_damage_damage_t changes_new_damage(struct link *link, xcb_window_t window)
+xcb_damage_damage_t changes_new_damage(struct x11_connection *conn, xcb_window_t window)
 {
-    if (!link->has.damage)
+    if (!conn->has.damage)
         return 0;
-    xcb_damage_damage_t damage = xcb_generate_id(link->xcb);
-    xcb_damage_create(link->xcb, damage, window, XCB_DAMAGE_REPORT_LEVEL_DELTA_RECTANGLES);
+    xcb_damage_damage_t damage = xcb_generate_id(conn->xcb);
+    xcb_damage_create(conn->xcb, damage, window, XCB_DAMAGE_REPORT_LEVEL_DELTA_RECTANGLES);
     return damage;
 }
 
-void changes_watch(struct changes *changes, struct link *link, xcb_window_t window)
+void changes_watch(struct changes *changes, struct x11_connection *conn, xcb_window_t window)
 {
     if (!changes->damage)
-        changes->damage = changes_new_damage(link, window);
+        changes->damage = changes_new_damage(conn, window);
 }
 
-void changes_unwatch(struct changes *changes, struct link *link)
+void changes_unwatch(struct changes *changes, struct x11_connection *conn)
 {
     if (changes->damage)
-        xcb_damage_destroy(link->xcb, changes->damage);
+        xcb_damage_destroy(conn->xcb, changes->damage);
     changes->damage = 0;
 }
 
@@ -35,7 +35,7 @@ void changes_free(struct changes *changes)
     tile_set_free(&changes->marked);
     tile_set_free(&changes->taken);
     tile_set_free(&changes->late);
-    tile_set_free(&changes->handed);
+    tile_set_free(&changes->consumed);
 }
 
 int changes_reset(struct changes *changes, struct rect area, struct error *err)
@@ -48,7 +48,7 @@ int changes_reset(struct changes *changes, struct rect area, struct error *err)
     if (status == 0)
         status = tile_set_resize(&changes->late, area.width, area.height, err);
     if (status == 0)
-        status = tile_set_resize(&changes->handed, area.width, area.height, err);
+        status = tile_set_resize(&changes->consumed, area.width, area.height, err);
     tile_set_fill(&changes->marked, true);
     changes->sweep_due_us = clock_now_us() + (changes->damage ? SWEEP_STEP_US : 0);
     return status;
@@ -84,22 +84,22 @@ void changes_sweep(struct changes *changes, double fps)
         mark_next_slice(changes);
 }
 
-void changes_clear(struct changes *changes, struct link *link)
+void changes_clear(struct changes *changes, struct x11_connection *conn)
 {
     if (changes->damage)
         changes->cleared_by =
-            xcb_damage_subtract(link->xcb, changes->damage, XCB_NONE, XCB_NONE).sequence;
+            xcb_damage_subtract(conn->xcb, changes->damage, XCB_NONE, XCB_NONE).sequence;
     tile_set_fill(&changes->marked, false);
 }
 
-const struct tile_set *changes_take(struct changes *changes, struct link *link)
+const struct tile_set *changes_take(struct changes *changes, struct x11_connection *conn)
 {
     struct tile_set spare = changes->taken;
     changes->taken = changes->marked;
     changes->marked = spare;
-    changes_clear(changes, link);
+    changes_clear(changes, conn);
     tile_set_fill(&changes->late, false);
-    tile_set_fill(&changes->handed, false);
+    tile_set_fill(&changes->consumed, false);
     changes->taking = true;
     return &changes->taken;
 }
@@ -123,8 +123,75 @@ const struct tile_set *changes_missed(struct changes *changes)
     return tile_set_any(&changes->late) ? &changes->late : NULL;
 }
 
-void changes_drop_handed(struct changes *changes)
+void changes_drop_consumed(struct changes *changes)
 {
     for (int i = 0; i < changes->taken.count; i++)
-        changes->taken.marks[i] &= changes->late.marks[i] || !changes->handed.marks[i];
+        changes->taken.marks[i] &= changes->late.marks[i] || !changes->consumed.marks[i];
+}
+
+#define REPAINT_TIMEOUT_US (5 * US_PER_S)
+/* A program need not paint where it wants its background, so it may be done with tiles left. */
+#define PARTLY_PAINTED_US US_PER_S
+/* It may also paint a tile in several strokes, or never rest. */
+#define QUIET_US (30 * US_PER_MS)
+#define LAST_STROKES_US (200 * US_PER_MS)
+
+int repaint_await(struct repaint *repaint, struct rect area, struct changes *changes,
+                  struct x11_connection *conn, struct error *err)
+{
+    int status = tile_set_resize(&repaint->unpainted, area.width, area.height, err);
+    if (status < 0)
+        return status;
+    tile_set_fill(&repaint->unpainted, true);
+    if (!repaint->due_us || repaint->drawn_us)
+        repaint->asked_us = clock_now_us();
+    repaint->due_us = repaint->asked_us + REPAINT_TIMEOUT_US;
+    repaint->drawn_us = repaint->painted_us = 0;
+    repaint->area = area;
+    changes_clear(changes, conn);
+    return 0;
+}
+
+void repaint_note(struct repaint *repaint, struct rect damaged)
+{
+    if (!repaint->due_us)
+        return;
+    struct tile_set *unpainted = &repaint->unpainted;
+    repaint->due_us = repaint->drawn_us = clock_now_us();
+    damaged = rect_moved(damaged, -repaint->area.x, -repaint->area.y);
+    for (int i = 0; i < unpainted->count; i++) {
+        struct rect tile = tile_rect(i, unpainted->width, unpainted->height);
+        if (unpainted->marks[i] && !rect_is_empty(rect_intersect(tile, damaged))) {
+            unpainted->marks[i] = 0;
+            repaint->painted_us = repaint->drawn_us;
+        }
+    }
+}
+
+static int64_t end_us(const struct repaint *repaint)
+{
+    if (!repaint->painted_us)
+        return repaint->asked_us + REPAINT_TIMEOUT_US;
+    if (tile_set_any(&repaint->unpainted))
+        return repaint->painted_us + PARTLY_PAINTED_US;
+    return earlier_us(repaint->drawn_us + QUIET_US, repaint->painted_us + LAST_STROKES_US);
+}
+
+void repaint_follow(struct repaint *repaint, struct changes *changes, struct x11_connection *conn)
+{
+    if (tile_set_any(&changes->marked))
+        changes_clear(changes, conn); /* so that the next stroke is reported too */
+    repaint->due_us = end_us(repaint);
+    if (clock_now_us() < repaint->due_us)
+        return;
+    if (repaint->drawn_us)
+        repaint_end(repaint, changes);
+    else
+        repaint->due_us = INT64_MAX;
+}
+
+void repaint_end(struct repaint *repaint, struct changes *changes)
+{
+    repaint->due_us = 0;
+    tile_set_fill(&changes->marked, true);
 }

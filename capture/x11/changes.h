@@ -8,26 +8,26 @@
 #include <xcb/damage.h>
 
 #include "base/tiles.h"
-#include "capture/x11/link.h"
+#include "capture/x11/connection.h"
 
 /* Start it zeroed. */
 struct changes {
     xcb_damage_damage_t damage; /* 0 without the extension */
     int origin_x, origin_y;     /* of the picture, in the watched window */
     struct tile_set marked, taken;
-    bool taking;            /* between changes_take and changes_missed */
-    unsigned cleared_by;    /* the request that last cleared the server's record */
-    struct tile_set late;   /* drawn before that request, and heard of after it was sent */
-    struct tile_set handed; /* of the taken ones, those that a band taker has had */
+    bool taking;              /* between changes_take and changes_missed */
+    unsigned cleared_by;      /* the request that last cleared the server's record */
+    struct tile_set late;     /* drawn before that request, and heard of after it was sent */
+    struct tile_set consumed; /* of the taken ones, those that a band taker has had */
     int64_t sweep_due_us;
     int sweep_slice;
 };
 
 /* A record of a window's damage, on the server. 0 without the extension. */
-xcb_damage_damage_t changes_new_damage(struct link *link, xcb_window_t window);
+xcb_damage_damage_t changes_new_damage(struct x11_connection *conn, xcb_window_t window);
 
-void changes_watch(struct changes *changes, struct link *link, xcb_window_t window);
-void changes_unwatch(struct changes *changes, struct link *link);
+void changes_watch(struct changes *changes, struct x11_connection *conn, xcb_window_t window);
+void changes_unwatch(struct changes *changes, struct x11_connection *conn);
 void changes_free(struct changes *changes);
 
 /* Starts on `area` of the watched window, with every tile marked. */
@@ -40,11 +40,11 @@ void changes_note(struct changes *changes, xcb_rectangle_t damaged, unsigned seq
 void changes_sweep(struct changes *changes, double fps);
 
 /* Leaves no tile marked, here or on the server. */
-void changes_clear(struct changes *changes, struct link *link);
+void changes_clear(struct changes *changes, struct x11_connection *conn);
 
 /* Clears them, and gives those that were marked. Grab these, note the events that came with the
  * reply, and then call changes_missed. */
-const struct tile_set *changes_take(struct changes *changes, struct link *link);
+const struct tile_set *changes_take(struct changes *changes, struct x11_connection *conn);
 
 /* A program's first stroke wakes us while X is still drawing the rest. This adds the rest to the
  * taken tiles, so that the frame is not torn, and gives the tiles to grab for that, or NULL. They
@@ -52,4 +52,33 @@ const struct tile_set *changes_take(struct changes *changes, struct link *link);
 const struct tile_set *changes_missed(struct changes *changes);
 
 /* After that, takes the handed tiles out of the taken ones, unless they were grabbed again. */
-void changes_drop_handed(struct changes *changes);
+void changes_drop_consumed(struct changes *changes);
+
+/* A zeroed struct awaits nothing. */
+struct repaint {
+    int64_t due_us; /* when to call repaint_follow again; 0 unless it is awaited */
+    int64_t asked_us;
+    int64_t drawn_us;   /* when the program last drew anything since then, or 0 */
+    int64_t painted_us; /* when `unpainted` last shrank, or 0 */
+    struct rect area;   /* in the window */
+    struct tile_set unpainted;
+};
+
+/* The program has been asked to paint `area`. All events until now must have been taken. */
+int repaint_await(struct repaint *repaint, struct rect area, struct changes *changes,
+                  struct x11_connection *conn, struct error *err);
+
+/* Takes in a part of the window's damage. */
+void repaint_note(struct repaint *repaint, struct rect damaged);
+
+/* Call it after taking in events, while it is awaited. */
+void repaint_follow(struct repaint *repaint, struct changes *changes, struct x11_connection *conn);
+
+/* Whether the program has had its time and drawn nothing. It is still awaited. */
+static inline bool repaint_is_overdue(const struct repaint *repaint)
+{
+    return repaint->due_us == INT64_MAX;
+}
+
+/* Awaits nothing more, and marks every tile. */
+void repaint_end(struct repaint *repaint, struct changes *changes);

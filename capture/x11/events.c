@@ -5,15 +5,15 @@
 #include <xcb/shape.h>
 #include <xcb/xfixes.h>
 
-#include "capture/x11/display.h"
+#include "capture/x11/capture.h"
 
-static bool resizes(const struct target *target, const xcb_configure_notify_event_t *event)
+static bool resizes(const struct capture_target *target, const xcb_configure_notify_event_t *event)
 {
     struct rect inside = {event->border_width, event->border_width, event->width, event->height};
     return event->window == target->wanted.window && !rect_equal(inside, target->inside);
 }
 
-static void take_window_event(struct target *target, const xcb_generic_event_t *event)
+static void take_window_event(struct capture_target *target, const xcb_generic_event_t *event)
 {
     xcb_window_t window = target->wanted.window;
     const xcb_enter_notify_event_t *crossing = (const xcb_enter_notify_event_t *)event;
@@ -50,7 +50,7 @@ static void take_window_event(struct target *target, const xcb_generic_event_t *
     }
 }
 
-static void take_shape_event(struct target *target, const xcb_shape_notify_event_t *event)
+static void take_shape_event(struct capture_target *target, const xcb_shape_notify_event_t *event)
 {
     if (event->affected_window == target->wanted.window &&
         event->shape_kind == XCB_SHAPE_SK_BOUNDING)
@@ -60,7 +60,7 @@ static void take_shape_event(struct target *target, const xcb_shape_notify_event
 /* X copies a redirected window to the screen a little after it was drawn in. If it draws the
  * pointer first, the copy is made then and counts as no damage. So the window's own damage stands
  * in. */
-static void take_damage(struct x11_capture *display, struct target *target,
+static void take_damage(struct x11_capture *capture, struct capture_target *target,
                         const xcb_generic_event_t *event)
 {
     const xcb_damage_notify_event_t *damage = (const xcb_damage_notify_event_t *)event;
@@ -71,71 +71,71 @@ static void take_damage(struct x11_capture *display, struct target *target,
                              area.height};
         tile_set_mark(&target->changes.marked,
                       rect_moved(drawn, -target->place.x, -target->place.y));
-        tile_set_mark(&display->main.changes.marked, drawn);
+        tile_set_mark(&capture->main.changes.marked, drawn);
     } else if (damage->damage == target->changes.damage) {
         changes_note(&target->changes, area, event->full_sequence);
         repaint_note(&target->repaint, (struct rect){area.x, area.y, area.width, area.height});
-    } else if (damage->damage == target->echo) {
+    } else if (damage->damage == target->screen_damage) {
         area.x = (int16_t)(area.x + damage->geometry.x);
         area.y = (int16_t)(area.y + damage->geometry.y);
-        changes_note(&display->main.changes, area, event->full_sequence);
+        changes_note(&capture->main.changes, area, event->full_sequence);
     }
 }
 
-static bool changes_screen(const struct link *link, const xcb_generic_event_t *event)
+static bool changes_screen(const struct x11_connection *conn, const xcb_generic_event_t *event)
 {
-    int randr_type = event->response_type - link->has.first_randr_event;
-    if (link->has.randr &&
+    int randr_type = event->response_type - conn->has.first_randr_event;
+    if (conn->has.randr &&
         (randr_type == XCB_RANDR_SCREEN_CHANGE_NOTIFY || randr_type == XCB_RANDR_NOTIFY))
         return true;
     return event->response_type == XCB_CONFIGURE_NOTIFY &&
-           ((const xcb_configure_notify_event_t *)event)->window == link->screen->root;
+           ((const xcb_configure_notify_event_t *)event)->window == conn->screen->root;
 }
 
 /* Whether the root tells of one of its children. */
-static bool is_from_root(const struct link *link, const xcb_generic_event_t *event)
+static bool is_from_root(const struct x11_connection *conn, const xcb_generic_event_t *event)
 {
     int type = event->response_type;
     bool is_structural = type >= XCB_CREATE_NOTIFY && type <= XCB_CIRCULATE_NOTIFY;
-    return is_structural && ((const xcb_map_notify_event_t *)event)->event == link->screen->root;
+    return is_structural && ((const xcb_map_notify_event_t *)event)->event == conn->screen->root;
 }
 
 /* Errors arrive here too, from requests on windows that had closed, and need nothing done. */
-static void take_event(struct x11_capture *display, const xcb_generic_event_t *event)
+static void take_event(struct x11_capture *capture, const xcb_generic_event_t *event)
 {
-    const struct extensions *has = &display->link.has;
+    const struct x11_extensions *has = &capture->conn.has;
     int type = event->response_type;
     if (has->xfixes && type == has->first_xfixes_event + XCB_XFIXES_CURSOR_NOTIFY) {
-        display->pointer.stale = true;
+        capture->pointer.stale = true;
         return;
     }
-    display->has_news = true;
-    if (changes_screen(&display->link, event)) {
-        display_doubt_all(display);
+    capture->has_changes = true;
+    if (changes_screen(&capture->conn, event)) {
+        capture_invalidate(capture);
         return;
     }
     /* The pointer returns as the saver ends, so windows that others have redirected go unreported.
      */
     if (has->saver && type == has->first_saver_event + XCB_SCREENSAVER_NOTIFY) {
-        display->saver.due_us = 0;
-        if (!display->main.pixmap)
-            tile_set_fill(&display->main.changes.marked, true);
+        capture->saver.due_us = 0;
+        if (!capture->main.pixmap)
+            tile_set_fill(&capture->main.changes.marked, true);
         return;
     }
-    for (struct target *target = &display->main; target; target = target->next) {
+    for (struct capture_target *target = &capture->main; target; target = target->next) {
         if (has->damage && type == has->first_damage_event + XCB_DAMAGE_NOTIFY)
-            take_damage(display, target, event);
+            take_damage(capture, target, event);
         else if (has->shape && type == has->first_shape_event + XCB_SHAPE_NOTIFY)
             take_shape_event(target, (const xcb_shape_notify_event_t *)event);
-        else if (is_from_root(&display->link, event))
+        else if (is_from_root(&capture->conn, event))
             target->popups.stale |= type != XCB_CREATE_NOTIFY && type != XCB_DESTROY_NOTIFY;
         else if (target->wanted.window)
             take_window_event(target, event);
     }
 }
 
-void display_take_events(struct x11_capture *display)
+void capture_take_events(struct x11_capture *capture)
 {
-    for (xcb_generic_event_t *event; (event = link_next_event(&display->link)); free(event))
-        take_event(display, event);
+    for (xcb_generic_event_t *event; (event = x11_next_event(&capture->conn)); free(event))
+        take_event(capture, event);
 }

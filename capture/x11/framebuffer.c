@@ -86,31 +86,31 @@ static int map(struct framebuffer *framebuffer, struct error *err)
 
 /* Two screens may look alike, so it inverts a pixel and puts it back, while no other client runs.
  */
-static bool is_of_display(const struct framebuffer *framebuffer, struct link *link)
+static bool is_of_display(const struct framebuffer *framebuffer, struct x11_connection *conn)
 {
-    xcb_connection_t *xcb = link->xcb;
+    xcb_connection_t *xcb = conn->xcb;
     const volatile uint8_t *corner = framebuffer->pixels.data;
     xcb_gcontext_t pen = xcb_generate_id(xcb);
     xcb_grab_server(xcb);
     /* Xvfb draws the pointer into the file. It stays hidden for as long as we are connected. */
-    if (link->has.xfixes)
-        xcb_xfixes_hide_cursor(xcb, link->screen->root);
-    xcb_create_gc(xcb, pen, link->screen->root, XCB_GC_FUNCTION | XCB_GC_SUBWINDOW_MODE,
+    if (conn->has.xfixes)
+        xcb_xfixes_hide_cursor(xcb, conn->screen->root);
+    xcb_create_gc(xcb, pen, conn->screen->root, XCB_GC_FUNCTION | XCB_GC_SUBWINDOW_MODE,
                   (uint32_t[]){XCB_GX_INVERT, XCB_SUBWINDOW_MODE_INCLUDE_INFERIORS});
     uint8_t seen[2];
     for (int i = 0; i < 2; i++) {
-        xcb_poly_point(xcb, XCB_COORD_MODE_ORIGIN, link->screen->root, pen, 1, &(xcb_point_t){0});
-        link_sync(link);
+        xcb_poly_point(xcb, XCB_COORD_MODE_ORIGIN, conn->screen->root, pen, 1, &(xcb_point_t){0});
+        x11_sync(conn);
         seen[i] = *corner;
     }
     xcb_free_gc(xcb, pen);
     xcb_ungrab_server(xcb);
-    link_flush(link);
+    x11_flush(conn);
     return (seen[0] ^ seen[1]) == 0xff;
 }
 
-int framebuffer_check(struct framebuffer *framebuffer, struct link *link, struct rect screen,
-                      struct error *err)
+int framebuffer_check(struct framebuffer *framebuffer, struct x11_connection *conn,
+                      struct rect screen, struct error *err)
 {
     bool is_new = !framebuffer->memory;
     int status = is_new ? map(framebuffer, err) : 0;
@@ -119,7 +119,7 @@ int framebuffer_check(struct framebuffer *framebuffer, struct link *link, struct
     if (!framebuffer_is_whole(framebuffer))
         status = error_set(err, FAULT_FAILED, "%s has been cut short", framebuffer->path);
     else if (!rect_contains(pixels_bounds(&framebuffer->pixels), screen) ||
-             (is_new && !is_of_display(framebuffer, link)))
+             (is_new && !is_of_display(framebuffer, conn)))
         status =
             error_set(err, FAULT_FAILED, "%s is not the screen of this display", framebuffer->path);
     if (status == 0 && is_new)

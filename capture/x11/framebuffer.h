@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/accelerator.h"
-#include "capture/x11/link.h"
+#include "capture/x11/connection.h"
 
 /* Start it with its first two fields. */
 struct framebuffer {
@@ -15,8 +15,8 @@ struct framebuffer {
 };
 
 /* Opens it if need be, and sees that it is this display's and has all of `screen`. */
-int framebuffer_check(struct framebuffer *framebuffer, struct link *link, struct rect screen,
-                      struct error *err);
+int framebuffer_check(struct framebuffer *framebuffer, struct x11_connection *conn,
+                      struct rect screen, struct error *err);
 /* It is cheap. If the file is cut while it is read, the rest reads as black. */
 bool framebuffer_is_whole(const struct framebuffer *framebuffer);
 void framebuffer_close(struct framebuffer *framebuffer);

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <xcb/xfixes.h>
 
-#include "capture/arrow.h"
+#include "capture/cursor.h"
 
-void pointer_watch(struct pointer *pointer, struct link *link)
+void pointer_watch(struct pointer *pointer, struct x11_connection *conn)
 {
-    if (link->has.xfixes)
-        xcb_xfixes_select_cursor_input(link->xcb, link->screen->root,
+    if (conn->has.xfixes)
+        xcb_xfixes_select_cursor_input(conn->xcb, conn->screen->root,
                                        XCB_XFIXES_CURSOR_NOTIFY_MASK_DISPLAY_CURSOR);
     pointer->stale = true;
 }
@@ -18,11 +18,12 @@ void pointer_free(struct pointer *pointer)
     bytes_free(&pointer->argb);
 }
 
-bool pointer_locate(struct link *link, const struct target *target, int *x, int *y)
+bool pointer_locate(struct x11_connection *conn, const struct capture_target *target, int *x,
+                    int *y)
 {
-    xcb_window_t around = target->parent ? target->parent : link->screen->root;
+    xcb_window_t around = target->parent ? target->parent : conn->screen->root;
     xcb_query_pointer_reply_t *reply =
-        link_reply(link, xcb_query_pointer(link->xcb, around).sequence);
+        x11_reply(conn, xcb_query_pointer(conn->xcb, around).sequence);
     if (!reply)
         return false;
     *x = reply->root_x - target->place.x;
@@ -45,21 +46,21 @@ static void set_image(struct pointer *pointer, const uint32_t *argb, struct rect
     pointer->image.shape++;
 }
 
-void pointer_update_image(struct pointer *pointer, struct link *link, bool withheld)
+void pointer_update_image(struct pointer *pointer, struct x11_connection *conn, bool withheld)
 {
     if (!pointer->stale && withheld == pointer->withheld)
         return;
     pointer->withheld = withheld;
     /* The server also withholds an image whose maker has exited. */
     xcb_xfixes_get_cursor_image_reply_t *reply =
-        link->has.xfixes && !withheld
-            ? link_reply(link, xcb_xfixes_get_cursor_image(link->xcb).sequence)
+        conn->has.xfixes && !withheld
+            ? x11_reply(conn, xcb_xfixes_get_cursor_image(conn->xcb).sequence)
             : NULL;
     if (reply && reply->length >= (uint32_t)reply->width * reply->height)
         set_image(pointer, xcb_xfixes_get_cursor_image_cursor_image(reply),
                   (struct rect){-reply->xhot, -reply->yhot, reply->width, reply->height});
     else
-        set_image(pointer, arrow_cursor().argb, arrow_cursor().place);
+        set_image(pointer, cursor_arrow().argb, cursor_arrow().place);
     free(reply);
-    pointer->stale = !link_is_up(link);
+    pointer->stale = !x11_is_up(conn);
 }

@@ -12,11 +12,12 @@ struct pointer {
     struct bytes argb;
 };
 
-void pointer_watch(struct pointer *pointer, struct link *link);
+void pointer_watch(struct pointer *pointer, struct x11_connection *conn);
 void pointer_free(struct pointer *pointer);
 
 /* Gives the hotspot, counted from the target's corner. False if it is not over the target. */
-bool pointer_locate(struct link *link, const struct target *target, int *x, int *y);
+bool pointer_locate(struct x11_connection *conn, const struct capture_target *target, int *x,
+                    int *y);
 
 /* A plain arrow stands in for an image that is `withheld`. */
-void pointer_update_image(struct pointer *pointer, struct link *link, bool withheld);
+void pointer_update_image(struct pointer *pointer, struct x11_connection *conn, bool withheld);

@@ -23,18 +23,18 @@ struct popups {
 };
 
 /* Whether a window is a menu, a tooltip or a dialog of `owner`, or of one of those. */
-bool popup_belongs(struct link *link, xcb_window_t window, xcb_window_t owner);
+bool popup_belongs(struct x11_connection *conn, xcb_window_t window, xcb_window_t owner);
 
 /* Finds those that reach into `place`, which is the owner's, and marks the tiles that they have
  * left or entered. */
-void popups_update(struct popups *popups, struct link *link, xcb_window_t owner, struct rect place,
-                   struct tile_set *marked);
+void popups_update(struct popups *popups, struct x11_connection *conn, xcb_window_t owner,
+                   struct rect place, struct tile_set *marked);
 
 /* NULL if that damage is not one of theirs. */
 const struct popup *popups_find(const struct popups *popups, xcb_damage_damage_t damage);
 
 /* Draws them over the frame of their owner, whose `tiles` have just been fetched. */
-void popups_draw(const struct popups *popups, struct link *link, const struct tile_set *tiles,
-                 struct frame *frame);
+void popups_draw(const struct popups *popups, struct x11_connection *conn,
+                 const struct tile_set *tiles, struct frame *frame);
 
-void popups_clear(struct popups *popups, struct link *link);
+void popups_clear(struct popups *popups, struct x11_connection *conn);

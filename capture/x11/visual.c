@@ -27,12 +27,12 @@ static int bits_per_pixel(const xcb_setup_t *setup, int depth)
     return 0;
 }
 
-int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t id,
+int visual_find(struct visual *visual, const struct x11_connection *conn, xcb_visualid_t id,
                 xcb_colormap_t colormap, struct error *err)
 {
-    const xcb_setup_t *setup = xcb_get_setup(link->xcb);
+    const xcb_setup_t *setup = xcb_get_setup(conn->xcb);
     int depth = 0;
-    const xcb_visualtype_t *type = find_type(link->screen, id, &depth);
+    const xcb_visualtype_t *type = find_type(conn->screen, id, &depth);
     if (!setup || !type)
         return error_set(err, FAULT_UNSUPPORTED, "the X server does not describe visual 0x%x", id);
     bool masked = type->_class == XCB_VISUAL_CLASS_TRUE_COLOR ||
@@ -43,7 +43,7 @@ int visual_find(struct visual *visual, const struct link *link, xcb_visualid_t i
                            masked ? masks : NULL))
         return error_set(err, FAULT_UNSUPPORTED,
                          "cannot read pixels of depth %d; 8, 15, 16, 24 and 30 work", depth);
-    visual->colormap = colormap ? colormap : link->screen->default_colormap;
+    visual->colormap = colormap ? colormap : conn->screen->default_colormap;
     visual->direct = type->_class == XCB_VISUAL_CLASS_DIRECT_COLOR;
     visual->colour_count =
         min_int(type->colormap_entries, visual->direct ? MAX_COLOURS : PALETTE_SIZE);
@@ -80,7 +80,7 @@ static bool set_colour(struct pixel_format *format, int index, xcb_rgb_t rgb)
     return changed;
 }
 
-bool visual_update_palette(struct visual *visual, struct link *link)
+bool visual_update_palette(struct visual *visual, struct x11_connection *conn)
 {
     struct pixel_format *format = &visual->format;
     if (!format->indexed && !visual->direct)
@@ -88,8 +88,8 @@ bool visual_update_palette(struct visual *visual, struct link *link)
     uint32_t pixels[MAX_COLOURS];
     for (uint32_t i = 0; i < MAX_COLOURS; i++)
         pixels[i] = visual->direct ? pixel_of_levels(format, i) : i;
-    xcb_query_colors_reply_t *reply = link_reply(
-        link, xcb_query_colors(link->xcb, visual->colormap, visual->colour_count, pixels).sequence);
+    xcb_query_colors_reply_t *reply = x11_reply(
+        conn, xcb_query_colors(conn->xcb, visual->colormap, visual->colour_count, pixels).sequence);
     int count = reply ? min_int(reply->colors_len, visual->colour_count) : 0;
     bool changed = false;
     for (int i = 0; i < count; i++) {

@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/area.h"
 #include "capture/backend.h"
-#include "capture/x11/dial.h"
-#include "capture/x11/display.h"
-#include "capture/x11/layout.h"
-#include "capture/x11/window_key.h"
+#include "capture/monitors.h"
+#include "capture/x11/capture.h"
+#include "capture/x11/connector.h"
+#include "capture/x11/windows.h"
 
 #define RETRY_US (250 * US_PER_MS)
 #define MAX_RETRY_US (16 * US_PER_S)
@@ -16,13 +15,13 @@
 struct x11_source {
     struct source source;
     const char *name; /* of the display */
-    struct x11_capture display;
-    struct dial *dial;   /* the attempt to connect that is under way */
-    int64_t retry_us;    /* when to try again for a connection, or for a picture */
-    int64_t patience_us; /* between attempts to connect */
+    struct x11_capture capture;
+    struct connector *connector; /* the attempt to connect that is under way */
+    int64_t retry_us;            /* when to try again for a connection, or for a picture */
+    int64_t backoff_us;          /* between attempts to connect */
 };
 
-static void list_fallbacks(struct source_status *status, const struct extensions *has)
+static void list_fallbacks(struct source_status *status, const struct x11_extensions *has)
 {
     memset((void *)status->fallbacks, 0, sizeof status->fallbacks);
     const char **next = status->fallbacks;
@@ -36,7 +35,7 @@ static void list_fallbacks(struct source_status *status, const struct extensions
         *next = "no Composite: a covered window has no picture";
 }
 
-static void say_silent(struct x11_source *x11)
+static void describe_silence(struct x11_source *x11)
 {
     error_describe(&x11->source.status.error, "the X server on display %s is not answering",
                    x11->name);
@@ -45,24 +44,24 @@ static void say_silent(struct x11_source *x11)
 static void update_status(struct x11_source *x11)
 {
     struct source_status *status = &x11->source.status;
-    const struct x11_capture *display = &x11->display;
-    status->online = link_is_up(&display->link) && !display->main.problem;
-    status->blanked_by = status->online ? display->saver.cause : NULL;
-    if (!display->link.xcb)
+    const struct x11_capture *capture = &x11->capture;
+    status->online = x11_is_up(&capture->conn) && !capture->main.problem;
+    status->blanked_by = status->online ? capture->saver.cause : NULL;
+    if (!capture->conn.xcb)
         return;
-    if (link_is_lost(&display->link)) {
+    if (x11_is_lost(&capture->conn)) {
         error_describe(&status->error, "lost the connection to display %s", x11->name);
-    } else if (display->link.silent) {
-        say_silent(x11);
-    } else if (display->main.problem) {
-        status->error = display->main.why;
-        status->error.cause = display->main.problem;
+    } else if (capture->conn.silent) {
+        describe_silence(x11);
+    } else if (capture->main.problem) {
+        status->error = capture->main.why;
+        status->error.cause = capture->main.problem;
     } else {
         status->error.text[0] = '\0';
-        status->method = display->framebuffer.memory ? "framebuffer"
-                                                     : staging_method_name(display->staging.method);
-        status->width = display->main.area.width;
-        status->height = display->main.area.height;
+        status->method =
+            capture->framebuffer.memory ? "framebuffer" : grab_method_name(capture->buffer.method);
+        status->width = capture->main.area.width;
+        status->height = capture->main.area.height;
     }
 }
 
@@ -70,73 +69,73 @@ static void try_to_connect(struct x11_source *x11)
 {
     struct source *source = &x11->source;
     struct error *why = &source->status.error;
-    if (!x11->dial && clock_now_us() >= x11->retry_us) {
-        int started = dial_start(&x11->dial, x11->name, why);
-        x11->retry_us = clock_now_us() + (started == 0 ? LINK_PATIENCE_US : RETRY_US);
+    if (!x11->connector && clock_now_us() >= x11->retry_us) {
+        int started = connector_start(&x11->connector, x11->name, why);
+        x11->retry_us = clock_now_us() + (started == 0 ? X11_TIMEOUT_US : RETRY_US);
     }
-    if (!x11->dial)
+    if (!x11->connector)
         return;
     xcb_connection_t *xcb;
     int screen_number;
-    int status = dial_result(x11->dial, &xcb, &screen_number, why);
+    int status = connector_result(x11->connector, &xcb, &screen_number, why);
     if (status == FAULT_PENDING) {
         if (clock_now_us() >= x11->retry_us) {
-            say_silent(x11);
+            describe_silence(x11);
             x11->retry_us = INT64_MAX;
         }
         return;
     }
-    dial_release(x11->dial);
-    x11->dial = NULL;
+    connector_release(x11->connector);
+    x11->connector = NULL;
     /* XCB prints every refusal, so those are repeated less and less often. */
-    x11->patience_us = status == FAULT_REFUSED ? 2 * x11->patience_us : RETRY_US;
-    if (x11->patience_us > MAX_RETRY_US)
-        x11->patience_us = MAX_RETRY_US;
-    x11->retry_us = clock_now_us() + x11->patience_us;
-    if (status == 0 &&
-        link_open(&x11->display.link, xcb, screen_number, source->options.cancel_fd, why) == 0) {
-        display_attach(&x11->display, &source->options);
-        list_fallbacks(&source->status, &x11->display.link.has);
+    x11->backoff_us = status == FAULT_REFUSED ? 2 * x11->backoff_us : RETRY_US;
+    if (x11->backoff_us > MAX_RETRY_US)
+        x11->backoff_us = MAX_RETRY_US;
+    x11->retry_us = clock_now_us() + x11->backoff_us;
+    if (status == 0 && x11_connection_open(&x11->capture.conn, xcb, screen_number,
+                                           source->options.cancel_fd, why) == 0) {
+        capture_attach(&x11->capture, &source->options);
+        list_fallbacks(&source->status, &x11->capture.conn.has);
     }
 }
 
 static void poll_display(struct x11_source *x11)
 {
-    struct x11_capture *display = &x11->display;
-    display_take_events(display);
-    if (link_revive(&display->link))
-        display_doubt_all(display);
-    if (!link_is_up(&display->link))
+    struct x11_capture *capture = &x11->capture;
+    capture_take_events(capture);
+    if (x11_has_recovered(&capture->conn))
+        capture_invalidate(capture);
+    if (!x11_is_up(&capture->conn))
         return;
     if (clock_now_us() >= x11->retry_us) {
-        display->main.stale |= display->main.problem != 0;
+        capture->main.stale |= capture->main.problem != 0;
         x11->retry_us = clock_now_us() + RETRY_US;
     }
-    display_update(display, &display->main);
-    saver_update(&display->saver, &display->link);
-    for (struct target *target = &display->main; target; target = target->next) {
+    capture_update(capture, &capture->main);
+    saver_update(&capture->saver, &capture->conn);
+    for (struct capture_target *target = &capture->main; target; target = target->next) {
         if (target->closed)
-            target_detach(target, &display->link);
+            target_detach(target, &capture->conn);
         else if (!target->problem && target->repaint.due_us)
-            repaint_follow(&target->repaint, &target->changes, &display->link);
+            repaint_follow(&target->repaint, &target->changes, &capture->conn);
         else if (!target->problem)
             changes_sweep(&target->changes, x11->source.options.fps);
     }
-    link_flush(&display->link);
+    x11_flush(&capture->conn);
 }
 
 static void x11_poll(struct source *source)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct x11_capture *display = &x11->display;
-    if (!display->link.xcb)
+    struct x11_capture *capture = &x11->capture;
+    if (!capture->conn.xcb)
         try_to_connect(x11);
-    if (display->link.xcb)
+    if (capture->conn.xcb)
         poll_display(x11);
-    display->has_news = false;
+    capture->has_changes = false;
     update_status(x11);
-    if (display->link.xcb && link_is_lost(&display->link)) {
-        display_detach(display);
+    if (capture->conn.xcb && x11_is_lost(&capture->conn)) {
+        capture_detach(capture);
         x11->retry_us = clock_now_us() + RETRY_US;
     }
 }
@@ -144,20 +143,21 @@ static void x11_poll(struct source *source)
 static struct source_wakeup x11_wakeup(struct source *source)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct x11_capture *display = &x11->display;
-    if (!display->link.xcb)
-        return (struct source_wakeup){x11->dial ? dial_fd(x11->dial) : -1, x11->retry_us};
-    if (display->has_news || link_is_lost(&display->link) || link_holds_events(&display->link))
+    struct x11_capture *capture = &x11->capture;
+    if (!capture->conn.xcb)
+        return (struct source_wakeup){x11->connector ? connector_fd(x11->connector) : -1,
+                                      x11->retry_us};
+    if (capture->has_changes || x11_is_lost(&capture->conn) || x11_holds_events(&capture->conn))
         return (struct source_wakeup){-1, clock_now_us()};
-    struct source_wakeup wakeup = {xcb_get_file_descriptor(display->link.xcb), INT64_MAX};
+    struct source_wakeup wakeup = {xcb_get_file_descriptor(capture->conn.xcb), INT64_MAX};
     /* The answer that ends a silence may have been read along with something else. */
-    if (display->link.silent)
+    if (capture->conn.silent)
         return (struct source_wakeup){wakeup.fd, clock_now_us() + RETRY_US};
-    if (display->main.problem && !display->main.closed)
+    if (capture->main.problem && !capture->main.closed)
         wakeup.due_us = x11->retry_us;
-    if (display->saver.due_us < wakeup.due_us)
-        wakeup.due_us = display->saver.due_us;
-    for (const struct target *target = &display->main; target; target = target->next) {
+    if (capture->saver.due_us < wakeup.due_us)
+        wakeup.due_us = capture->saver.due_us;
+    for (const struct capture_target *target = &capture->main; target; target = target->next) {
         int64_t repaint_us = target->repaint.due_us;
         int64_t due_us = repaint_us ? repaint_us : target->changes.sweep_due_us;
         if (!target->problem && due_us < wakeup.due_us)
@@ -166,14 +166,14 @@ static struct source_wakeup x11_wakeup(struct source *source)
     return wakeup;
 }
 
-static bool x11_has_news(const struct source *source, uint32_t window)
+static bool x11_has_changes(const struct source *source, uint32_t window)
 {
-    const struct x11_capture *display = &((const struct x11_source *)source)->display;
-    const struct target *target = window ? display_find(display, window) : &display->main;
+    const struct x11_capture *capture = &((const struct x11_source *)source)->capture;
+    const struct capture_target *target = window ? capture_find(capture, window) : &capture->main;
     if (!target || (target->stale && !target->closed))
         return true;
     if (target->problem)
-        return target->untold;
+        return target->unreported;
     return target->repaint.due_us ? repaint_is_overdue(&target->repaint)
                                   : tile_set_any(&target->changes.marked);
 }
@@ -182,7 +182,7 @@ static bool x11_has_news(const struct source *source, uint32_t window)
 static int check_online(struct x11_source *x11, struct error *err)
 {
     update_status(x11);
-    if (x11->display.link.cancelled && !x11->source.status.online)
+    if (x11->capture.conn.cancelled && !x11->source.status.online)
         return error_set(err, FAULT_CANCELLED, "stopped while waiting for display %s", x11->name);
     return x11->source.status.online ? 0 : source_offline(&x11->source, err);
 }
@@ -191,93 +191,93 @@ static int x11_grab(struct source *source, uint32_t window, enum grab_mode mode,
                     struct error *err)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct x11_capture *display = &x11->display;
-    if (!link_is_up(&display->link))
+    struct x11_capture *capture = &x11->capture;
+    if (!x11_is_up(&capture->conn))
         return check_online(x11, err);
-    struct target *target = window ? display_find(display, window) : &display->main;
+    struct capture_target *target = window ? capture_find(capture, window) : &capture->main;
     bool is_new = window && !target;
-    if (is_new && !(target = display_follow(display, window)))
+    if (is_new && !(target = capture_follow(capture, window)))
         return error_no_memory(err);
-    int status = display_grab(display, target, mode, out);
+    int status = capture_grab(capture, target, mode, out);
     if (status < 0)
         *err = target->why;
-    target->untold &= !target->problem;
+    target->unreported &= !target->problem;
     if (is_new && target->closed)
-        display_forget(display, window);
+        capture_forget(capture, window);
     int online = check_online(x11, err);
     if (online < 0 && status > 0)
         tile_set_fill(&target->changes.marked, true);
     if (online < 0)
-        display_release(display);
+        capture_release(capture);
     return online < 0 ? online : status;
 }
 
 static int x11_release(struct source *source, struct error *err)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    return display_release(&x11->display) < 0 ? check_online(x11, err) : 0;
+    return capture_release(&x11->capture) < 0 ? check_online(x11, err) : 0;
 }
 
 static void x11_forget_window(struct source *source, uint32_t window)
 {
-    display_forget(&((struct x11_source *)source)->display, window);
+    capture_forget(&((struct x11_source *)source)->capture, window);
 }
 
 static void x11_window_key(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE])
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct link *link = &x11->display.link;
-    window_key_get(link, window_key_property(link), window, key);
+    struct x11_connection *conn = &x11->capture.conn;
+    window_key_get(conn, window_key_property(conn), window, key);
     update_status(x11);
 }
 
 static void x11_cursor(struct source *source, struct cursor *out)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct x11_capture *display = &x11->display;
+    struct x11_capture *capture = &x11->capture;
     int x, y;
-    if (pointer_locate(&display->link, &display->main, &x, &y)) {
-        if (link_holds_events(&display->link))
-            display_take_events(display);
-        pointer_update_image(&display->pointer, &display->link, display->main.pointer_taken);
+    if (pointer_locate(&capture->conn, &capture->main, &x, &y)) {
+        if (x11_holds_events(&capture->conn))
+            capture_take_events(capture);
+        pointer_update_image(&capture->pointer, &capture->conn, capture->main.pointer_taken);
         /* It may have left the window just before its image was read. */
-        if (link_holds_events(&display->link))
-            display_take_events(display);
-        if (display->main.pointer_taken)
-            pointer_update_image(&display->pointer, &display->link, true);
-        *out = display->pointer.image;
+        if (x11_holds_events(&capture->conn))
+            capture_take_events(capture);
+        if (capture->main.pointer_taken)
+            pointer_update_image(&capture->pointer, &capture->conn, true);
+        *out = capture->pointer.image;
         out->place = rect_moved(out->place, x, y);
     }
-    display->has_news |= !link_is_up(&display->link);
+    capture->has_changes |= !x11_is_up(&capture->conn);
 }
 
 static int x11_find_monitor(struct source *source, const char *name, struct rect *out,
                             struct error *err)
 {
-    const struct screen *screen = &((struct x11_source *)source)->display.screen;
-    return area_of_monitor(screen->monitors, screen->monitor_count, name, out, err);
+    const struct x11_screen *screen = &((struct x11_source *)source)->capture.screen;
+    return monitors_find_place(screen->monitors, screen->monitor_count, name, out, err);
 }
 
 static int x11_describe(struct source *source, struct screen_layout *layout, struct error *err)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct x11_capture *display = &x11->display;
-    link_sync(&display->link);
-    display_take_events(display);
+    struct x11_capture *capture = &x11->capture;
+    x11_sync(&capture->conn);
+    capture_take_events(capture);
     layout->can = (struct abilities){true, !confinement_is_set(&source->options.confinement), true,
                                      true, true};
     int status = 0;
-    if (link_is_up(&display->link) && display_update(display, &display->main) == 0)
-        status = layout_describe(layout, &display->link, &display->screen, &display->main, err);
+    if (x11_is_up(&capture->conn) && capture_update(capture, &capture->main) == 0)
+        status = layout_describe(layout, &capture->conn, &capture->screen, &capture->main, err);
     return status < 0 ? status : check_online(x11, err);
 }
 
 static void x11_close(struct source *source)
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    dial_release(x11->dial);
-    display_detach(&x11->display);
-    display_free(&x11->display);
+    connector_release(x11->connector);
+    capture_detach(&x11->capture);
+    capture_free(&x11->capture);
     free(x11);
 }
 
@@ -285,7 +285,7 @@ static const struct source_ops x11_ops = {
     .close = x11_close,
     .wakeup = x11_wakeup,
     .poll = x11_poll,
-    .has_news = x11_has_news,
+    .has_changes = x11_has_changes,
     .grab = x11_grab,
     .release = x11_release,
     .forget_window = x11_forget_window,
@@ -321,16 +321,16 @@ int x11_source_open(struct source **out, const struct source_options *options, s
                                   .options = *options,
                                   .status = {.kind = "x11", .method = "none", .live = true}};
     x11->name = name;
-    x11->patience_us = RETRY_US;
-    x11->display.main.wanted = options->confinement;
-    say_silent(x11);
+    x11->backoff_us = RETRY_US;
+    x11->capture.main.wanted = options->confinement;
+    describe_silence(x11);
 
     /* A display that is there is online from the start. */
     x11_poll(&x11->source);
-    if (x11->dial) {
-        struct pollfd fds[] = {{.fd = dial_fd(x11->dial), .events = POLLIN},
+    if (x11->connector) {
+        struct pollfd fds[] = {{.fd = connector_fd(x11->connector), .events = POLLIN},
                                {.fd = options->cancel_fd, .events = POLLIN}};
-        poll(fds, COUNT_OF(fds), LINK_PATIENCE_US / US_PER_MS);
+        poll(fds, COUNT_OF(fds), X11_TIMEOUT_US / US_PER_MS);
         x11_poll(&x11->source);
     }
     *out = &x11->source;

@@ -4,12 +4,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "capture/wayland/events.h"
+#include "capture/wayland/compositor.h"
 #include "input/keysyms.h"
 
 #define LEVELS 4
 
-static void on_keyboard(void *context, struct event event)
+static void on_keyboard(void *context, struct wayland_event event)
 {
     struct desk_layout *layout = context;
     if (!event_is(event, "keymap"))
@@ -28,9 +28,9 @@ static void on_keyboard(void *context, struct event event)
     munmap(text, size);
 }
 
-static void on_seat(void *context, struct event event)
+static void on_seat(void *context, struct wayland_event event)
 {
-    static const struct handler handler = {on_keyboard};
+    static const struct wayland_handler handler = {on_keyboard};
     struct desk_layout *layout = context;
     if (!event_is(event, "capabilities"))
         return;
@@ -38,14 +38,14 @@ static void on_seat(void *context, struct event event)
         wl_keyboard_destroy(layout->keyboard);
     bool has_keyboard = event.arguments[0].u & WL_SEAT_CAPABILITY_KEYBOARD;
     layout->keyboard =
-        has_keyboard ? events_hear(wl_seat_get_keyboard(layout->seat), &handler, layout) : NULL;
+        has_keyboard ? wayland_listen(wl_seat_get_keyboard(layout->seat), &handler, layout) : NULL;
 }
 
 void desk_layout_follow(struct desk_layout *layout, struct compositor *compositor)
 {
-    static const struct handler handler = {on_seat};
+    static const struct wayland_handler handler = {on_seat};
     if ((layout->seat = compositor_bind(compositor, &wl_seat_interface, 1)))
-        events_hear(layout->seat, &handler, layout);
+        wayland_listen(layout->seat, &handler, layout);
 }
 
 void desk_layout_free(struct desk_layout *layout)

@@ -99,12 +99,12 @@ static void move(struct seat *seat, int x, int y)
     struct portal_seat *own = (struct portal_seat *)seat;
     struct remote_session *session = &own->session;
     const struct grant *grant = &session->grant;
-    if (!has_pointer(own, REMOTE_SINGLE) || !grant->pane_count)
+    if (!has_pointer(own, REMOTE_SINGLE) || !grant->monitor_count)
         return;
     struct point within;
-    int index = panes_locate(grant->panes, grant->pane_count, x, y, &within.x, &within.y);
-    struct rect logical = grant->panes[index].logical, granted = grant->granted[index];
-    double scale = own->desktop == DESKTOP_GNOME ? pane_scale(&grant->panes[index]) : 1;
+    int index = monitors_locate(grant->monitors, grant->monitor_count, x, y, &within.x, &within.y);
+    struct rect logical = grant->monitors[index].logical, granted = grant->granted[index];
+    double scale = own->desktop == DESKTOP_GNOME ? monitor_scale(&grant->monitors[index]) : 1;
     struct point wanted = {within.x * scale, within.y * scale}, from = own->pointer;
     own->pointer = (struct point){logical.x + within.x, logical.y + within.y};
     if (rect_is_empty(granted) || (wanted.x < granted.width && wanted.y < granted.height)) {
@@ -139,7 +139,8 @@ static void turn_wheel(struct portal_seat *own, uint32_t axis, int notches)
     int steps = (own->desktop == DESKTOP_KDE ? KDE_STEPS_A_NOTCH : 1) * (notches < 0 ? -1 : 1);
     for (int way = -1; way <= 1 && notches && line_points_at_x11(&own->session.line); way += 2) {
         double nudge = notches < 0 ? -way * WHEEL_NUDGE : way * WHEEL_NUDGE;
-        REMOTE_NOTIFY(&own->session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0, axis == VERTICAL ? nudge : 0);
+        REMOTE_NOTIFY(&own->session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0,
+                      axis == VERTICAL ? nudge : 0);
     }
     for (int i = 0; i < abs(notches) && has_pointer(own, (size_t)i); i++) {
         REMOTE_NOTIFY(&own->session, "NotifyPointerAxisDiscrete", "ui", axis, steps);

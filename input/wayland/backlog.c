@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "capture/programs/unix_sockets.h"
+#include "capture/programs/procfs.h"
 
 /* A socket holds about 200 kB, in which each write counts as 768 bytes or more. */
 #define FAR_BEHIND_BYTES (24 << 10)

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "capture/wayland/events.h"
+#include "capture/wayland/compositor.h"
 #include "input/clipboard_text.h"
 
-static void on_offer(void *context, struct event event)
+static void on_offer(void *context, struct wayland_event event)
 {
     struct data_control *control = context;
     const char *type = event.arguments[0].s;
@@ -24,13 +24,13 @@ static void hold_offer(struct holding *holding, void *offer, const char *type)
     snprintf(holding->type, TEXT_TYPE_SIZE, "%s", type);
 }
 
-static void on_device(void *context, struct event event)
+static void on_device(void *context, struct wayland_event event)
 {
-    static const struct handler handler = {on_offer};
+    static const struct wayland_handler handler = {on_offer};
     struct data_control *control = context;
     if (event_is(event, "data_offer")) {
         control->newest_type[0] = '\0';
-        events_hear(event.arguments[0].o, &handler, control);
+        wayland_listen(event.arguments[0].o, &handler, control);
     } else if (!event_is(event, "finished")) {
         int selection = event_is(event, "selection") ? SELECTION_CLIPBOARD : SELECTION_PRIMARY;
         hold_offer(&control->holdings[selection], event.arguments[0].o, control->newest_type);
@@ -47,7 +47,7 @@ static void drop_source(struct holding *holding)
     bytes_free(&holding->text);
 }
 
-static void on_source(void *context, struct event event)
+static void on_source(void *context, struct wayland_event event)
 {
     struct data_control *control = context;
     struct holding *holding = &control->holdings[control->holdings[1].source == event.object];
@@ -59,14 +59,14 @@ static void on_source(void *context, struct event event)
 
 void data_control_open(struct data_control *control, struct line *line, struct wl_seat *seat)
 {
-    static const struct handler handler = {on_device};
+    static const struct wayland_handler handler = {on_device};
     control->line = line;
     control->manager =
         compositor_bind(&line->compositor, &zwlr_data_control_manager_v1_interface, 2);
     if (control->manager && seat)
         control->device =
-            events_hear(zwlr_data_control_manager_v1_get_data_device(control->manager, seat),
-                        &handler, control);
+            wayland_listen(zwlr_data_control_manager_v1_get_data_device(control->manager, seat),
+                           &handler, control);
 }
 
 void data_control_close(struct data_control *control)
@@ -109,14 +109,14 @@ int data_control_read(struct data_control *control, enum selection selection, st
 int data_control_write(struct data_control *control, enum selection selection,
                        const struct bytes *text, struct error *err)
 {
-    static const struct handler handler = {on_source};
+    static const struct wayland_handler handler = {on_source};
     struct holding *holding = &control->holdings[selection];
     int status = check(control, selection, err);
     drop_source(holding);
     if (status < 0 || (status = bytes_append(&holding->text, text->data, text->size, err)) < 0)
         return status;
-    holding->source = events_hear(zwlr_data_control_manager_v1_create_data_source(control->manager),
-                                  &handler, control);
+    holding->source = wayland_listen(
+        zwlr_data_control_manager_v1_create_data_source(control->manager), &handler, control);
     for (const char *const *type = text_types; *type; type++)
         zwlr_data_control_source_v1_offer(holding->source, *type);
     if (selection == SELECTION_PRIMARY)

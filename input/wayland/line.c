@@ -21,13 +21,13 @@ int line_serve_either(struct line *line, int64_t until_us, int first, int second
     struct pollfd fds[4 + DELIVERIES_MAX] = {
         {first, POLLIN},
         {line->options->abandon_fd, POLLIN},
-        {compositor_fd(compositor), compositor->is_clogged ? POLLIN | POLLOUT : POLLIN},
+        {compositor_fd(compositor), compositor->is_socket_full ? POLLIN | POLLOUT : POLLIN},
         {second, POLLIN}};
     until_us = earlier_us(until_us, deliveries_list(&line->deliveries, fds + 4));
     poll(fds, COUNT_OF(fds), clock_ms_until(until_us));
     if (fds[1].revents)
         return error_set(err, FAULT_CANCELLED, "the server is stopping");
-    int status = compositor->display ? compositor_pump(compositor, err) : 0;
+    int status = compositor->display ? compositor_dispatch(compositor, err) : 0;
     deliveries_advance(&line->deliveries);
     return status < 0 ? status : fds[0].revents != 0;
 }
@@ -112,7 +112,7 @@ int line_sync_xwayland(struct line *line, struct error *err)
 
 bool line_points_at_x11(struct line *line)
 {
-    return line_has_xwayland(line) && window_under_pointer(&line->xwayland.x11.link);
+    return line_has_xwayland(line) && window_under_pointer(&line->xwayland.x11.conn);
 }
 
 void line_await_drop(struct line *line)
@@ -124,7 +124,7 @@ void line_await_drop(struct line *line)
 void line_free(struct line *line)
 {
     deliveries_free(&line->deliveries);
-    link_close(&line->xwayland.x11.link);
+    x11_connection_close(&line->xwayland.x11.conn);
 }
 
 int line_sync(struct line *line, struct error *err)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "capture/last_move.h"
+#include "capture/cursor.h"
 #include "input/wayland/data_control.h"
 #include "input/wayland/held_buttons.h"
 #include "input/wayland/keyboard.h"
@@ -83,7 +83,7 @@ static int attach(struct wayland_seat *own, struct error *err)
 static int connect_and_sync(struct wayland_seat *own, struct error *err)
 {
     struct compositor *compositor = &own->line.compositor;
-    if (compositor->display && compositor_pump(compositor, err) < 0)
+    if (compositor->display && compositor_dispatch(compositor, err) < 0)
         hang_up(own);
     own->attempted_us = own->is_attached ? own->attempted_us : clock_now_us();
     int status = compositor->display ? 0 : compositor_connect(compositor, err);
@@ -131,16 +131,17 @@ static bool has_pointer(struct wayland_seat *own)
 static void move(struct seat *seat, int x, int y)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
-    struct pane panes[PANES_MAX];
-    int count = has_pointer(own) ? outputs_as_panes(&own->line.compositor.outputs, panes, NULL) : 0;
+    struct logical_monitor monitors[MONITORS_MAX];
+    int count =
+        has_pointer(own) ? outputs_as_monitors(&own->line.compositor.outputs, monitors, NULL) : 0;
     if (!count)
         return;
     struct rect all = {0};
     for (int i = 0; i < count; i++)
-        all = rect_union(all, panes[i].logical);
-    panes_lay_out(panes, count);
+        all = rect_union(all, monitors[i].logical);
+    monitors_lay_out(monitors, count);
     double across, down;
-    struct rect logical = panes[panes_locate(panes, count, x, y, &across, &down)].logical;
+    struct rect logical = monitors[monitors_locate(monitors, count, x, y, &across, &down)].logical;
     /* In two steps within the pixel: the first may only enter a window, and Xwayland would then
      * press at the place of an earlier motion. */
     for (uint32_t short_by = 2; short_by-- > 0;) {
@@ -168,7 +169,8 @@ static void turn_wheel(struct wayland_seat *own, uint32_t axis, int notches)
 {
     int step = notches < 0 ? -1 : 1;
     for (int way = -1; way <= 1 && notches && line_points_at_x11(&own->line); way += 2) {
-        zwlr_virtual_pointer_v1_axis(own->pointer, now_ms(), axis, wl_fixed_from_double(way * step * WHEEL_NUDGE));
+        zwlr_virtual_pointer_v1_axis(own->pointer, now_ms(), axis,
+                                     wl_fixed_from_double(way * step * WHEEL_NUDGE));
         zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
         zwlr_virtual_pointer_v1_frame(own->pointer);
     }

@@ -6,7 +6,6 @@
 #include <sys/un.h>
 
 #include "capture/programs/procfs.h"
-#include "capture/programs/unix_sockets.h"
 
 #define SEARCH_EVERY_US US_PER_S
 
@@ -35,19 +34,19 @@ static bool find_display(int fd, char *out, size_t size)
 bool xwayland_is_running(struct xwayland *xwayland, const struct seat_options *options, int fd)
 {
     struct session *x11 = &xwayland->x11;
-    if (x11->link.xcb) {
-        link_revive(&x11->link);
+    if (x11->conn.xcb) {
+        x11_has_recovered(&x11->conn);
         session_await(x11, 0, NULL, NULL);
-        if (link_is_lost(&x11->link))
-            link_close(&x11->link);
+        if (x11_is_lost(&x11->conn))
+            x11_connection_close(&x11->conn);
     }
-    if (!x11->link.xcb && clock_now_us() >= xwayland->searched_us + SEARCH_EVERY_US) {
+    if (!x11->conn.xcb && clock_now_us() >= xwayland->searched_us + SEARCH_EVERY_US) {
         *x11 = (struct session){.options = options, .name = xwayland->name};
         if (find_display(fd, xwayland->name, sizeof xwayland->name))
             session_open(x11, &(struct error){0});
         xwayland->searched_us = clock_now_us();
     }
-    return x11->link.xcb;
+    return x11->conn.xcb;
 }
 
 int xwayland_sync(struct xwayland *xwayland, struct error *err)
@@ -55,5 +54,5 @@ int xwayland_sync(struct xwayland *xwayland, struct error *err)
     /* It reads from the compositor once before each reply, and a read ends at a keymap. */
     for (int i = 0; i < 2; i++)
         session_sync(&xwayland->x11);
-    return link_is_lost(&xwayland->x11.link) ? 0 : session_check(&xwayland->x11, err);
+    return x11_is_lost(&xwayland->x11.conn) ? 0 : session_check(&xwayland->x11, err);
 }

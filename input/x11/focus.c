@@ -24,30 +24,30 @@ enum route {
     TO_GRABBER,
 };
 
-static xcb_window_t top_level_of(struct link *link, xcb_window_t window)
+static xcb_window_t top_level_of(struct x11_connection *conn, xcb_window_t window)
 {
-    for (xcb_window_t parent; (parent = window_parent(link, window)); window = parent) {
-        if (parent == link->screen->root)
+    for (xcb_window_t parent; (parent = window_parent(conn, window)); window = parent) {
+        if (parent == conn->screen->root)
             break;
     }
     return window;
 }
 
-static bool belongs(struct link *link, xcb_window_t window, xcb_window_t target)
+static bool belongs(struct x11_connection *conn, xcb_window_t window, xcb_window_t target)
 {
-    for (; window && window != link->screen->root; window = window_parent(link, window)) {
-        if (window == target || popup_belongs(link, window, target))
+    for (; window && window != conn->screen->root; window = window_parent(conn, window)) {
+        if (window == target || popup_belongs(conn, window, target))
             return true;
     }
     return false;
 }
 
-static bool is_shown_unmanaged(struct link *link, xcb_window_t window)
+static bool is_shown_unmanaged(struct x11_connection *conn, xcb_window_t window)
 {
-    unsigned asked[] = {xcb_get_window_attributes(link->xcb, window).sequence,
-                        xcb_get_geometry(link->xcb, window).sequence};
-    xcb_get_window_attributes_reply_t *attributes = link_reply(link, asked[0]);
-    xcb_get_geometry_reply_t *place = link_reply(link, asked[1]);
+    unsigned asked[] = {xcb_get_window_attributes(conn->xcb, window).sequence,
+                        xcb_get_geometry(conn->xcb, window).sequence};
+    xcb_get_window_attributes_reply_t *attributes = x11_reply(conn, asked[0]);
+    xcb_get_geometry_reply_t *place = x11_reply(conn, asked[1]);
     bool is_shown = attributes && place && attributes->override_redirect &&
                     attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
                     attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT &&
@@ -58,17 +58,17 @@ static bool is_shown_unmanaged(struct link *link, xcb_window_t window)
 }
 
 /* The topmost decides. */
-static enum cover cover_of(struct link *link, xcb_window_t target)
+static enum cover cover_of(struct x11_connection *conn, xcb_window_t target)
 {
-    xcb_window_t top_level = top_level_of(link, target);
+    xcb_window_t top_level = top_level_of(conn, target);
     xcb_query_tree_reply_t *tree =
-        link_reply(link, xcb_query_tree(link->xcb, link->screen->root).sequence);
+        x11_reply(conn, xcb_query_tree(conn->xcb, conn->screen->root).sequence);
     enum cover cover = COVER_NONE;
     for (int i = tree ? tree->children_len : 0; i-- > 0 && cover == COVER_NONE;) {
         xcb_window_t window = xcb_query_tree_children(tree)[i];
         bool is_frame = window == top_level && window != target;
-        if (!is_frame && is_shown_unmanaged(link, window))
-            cover = belongs(link, window, target) ? COVER_OWN : COVER_FOREIGN;
+        if (!is_frame && is_shown_unmanaged(conn, window))
+            cover = belongs(conn, window, target) ? COVER_OWN : COVER_FOREIGN;
         if (window == top_level)
             break;
     }
@@ -80,44 +80,44 @@ static enum cover cover_of(struct link *link, xcb_window_t target)
  * focus with no other's menu or locker above it. */
 static enum route route_of(struct session *session, xcb_window_t target, enum device device)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     bool is_keys = device == DEVICE_KEYBOARD;
     if (device != DEVICE_NONE && device_is_grabbed(session, device)) {
-        enum cover cover = cover_of(link, target);
+        enum cover cover = cover_of(conn, target);
         if (cover == COVER_FOREIGN ||
-            (cover == COVER_NONE && !belongs(link, window_with_focus(link), target)))
+            (cover == COVER_NONE && !belongs(conn, window_with_focus(conn), target)))
             return TO_GRABBER;
         if (is_keys)
             return TO_TARGET;
     }
-    xcb_window_t window = is_keys ? window_with_focus(link) : window_under_pointer(link);
-    return belongs(link, window, target) ? TO_TARGET : TO_OTHER_WINDOW;
+    xcb_window_t window = is_keys ? window_with_focus(conn) : window_under_pointer(conn);
+    return belongs(conn, window, target) ? TO_TARGET : TO_OTHER_WINDOW;
 }
 
 static bool has_ewmh_manager(struct session *session)
 {
-    struct link *link = &session->link;
-    xcb_window_t root = link->screen->root;
-    xcb_get_property_reply_t *reply = link_reply(
-        link, xcb_get_property(link->xcb, false, root, session->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
+    struct x11_connection *conn = &session->conn;
+    xcb_window_t root = conn->screen->root;
+    xcb_get_property_reply_t *reply = x11_reply(
+        conn, xcb_get_property(conn->xcb, false, root, session->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
                                XCB_ATOM_WINDOW, 0, 1)
                   .sequence);
     bool has = reply && reply->format == 32 && reply->value_len == 1 &&
-               window_exists(link, *(xcb_window_t *)xcb_get_property_value(reply));
+               window_exists(conn, *(xcb_window_t *)xcb_get_property_value(reply));
     free(reply);
     return has;
 }
 
 static void move_into(struct session *session, xcb_window_t window)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     unsigned asked[] = {
-        xcb_translate_coordinates(link->xcb, window, link->screen->root, 0, 0).sequence,
-        xcb_get_geometry(link->xcb, window).sequence,
-        xcb_get_geometry(link->xcb, link->screen->root).sequence};
-    xcb_translate_coordinates_reply_t *corner = link_reply(link, asked[0]);
-    xcb_get_geometry_reply_t *size = link_reply(link, asked[1]);
-    xcb_get_geometry_reply_t *screen = link_reply(link, asked[2]);
+        xcb_translate_coordinates(conn->xcb, window, conn->screen->root, 0, 0).sequence,
+        xcb_get_geometry(conn->xcb, window).sequence,
+        xcb_get_geometry(conn->xcb, conn->screen->root).sequence};
+    xcb_translate_coordinates_reply_t *corner = x11_reply(conn, asked[0]);
+    xcb_get_geometry_reply_t *size = x11_reply(conn, asked[1]);
+    xcb_get_geometry_reply_t *screen = x11_reply(conn, asked[2]);
     if (corner && size && screen) {
         struct rect part =
             rect_intersect((struct rect){corner->dst_x, corner->dst_y, size->width, size->height},
@@ -132,40 +132,40 @@ static void move_into(struct session *session, xcb_window_t window)
 
 static void activate(struct session *session, xcb_window_t window, enum device device)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     if (has_ewmh_manager(session)) {
         xcb_client_message_event_t request = {.response_type = XCB_CLIENT_MESSAGE,
                                               .format = 32,
                                               .window = window,
                                               .type = session->atoms[ATOM_NET_ACTIVE_WINDOW],
                                               .data.data32 = {FROM_PAGER}};
-        xcb_send_event(link->xcb, false, link->screen->root,
+        xcb_send_event(conn->xcb, false, conn->screen->root,
                        XCB_EVENT_MASK_SUBSTRUCTURE_REDIRECT | XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY,
                        (const char *)&request);
         return;
     }
-    xcb_configure_window(link->xcb, window, XCB_CONFIG_WINDOW_STACK_MODE,
+    xcb_configure_window(conn->xcb, window, XCB_CONFIG_WINDOW_STACK_MODE,
                          &(uint32_t){XCB_STACK_MODE_ABOVE});
     /* To set the focus where it follows the pointer would leave it stuck to this window. */
-    if (!focus_follows_pointer(link))
-        xcb_set_input_focus(link->xcb, XCB_INPUT_FOCUS_POINTER_ROOT, window, XCB_CURRENT_TIME);
-    else if (device == DEVICE_KEYBOARD && !belongs(link, window_under_pointer(link), window))
+    if (!focus_follows_pointer(conn))
+        xcb_set_input_focus(conn->xcb, XCB_INPUT_FOCUS_POINTER_ROOT, window, XCB_CURRENT_TIME);
+    else if (device == DEVICE_KEYBOARD && !belongs(conn, window_under_pointer(conn), window))
         move_into(session, window);
 }
 
 static int refuse(struct session *session, xcb_window_t window, const char *why, struct error *err)
 {
     int status = session_check(session, err);
-    if (status == 0 && !window_exists(&session->link, window))
+    if (status == 0 && !window_exists(&session->conn, window))
         return error_set(err, FAULT_NO_WINDOW, "window 0x%x has closed", window);
     return status < 0 ? status : error_set(err, FAULT_HIDDEN, "window 0x%x %s", window, why);
 }
 
 int focus_aim(struct session *session, xcb_window_t window, enum device device, struct error *err)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     int status = session_check(session, err);
-    if (status < 0 || !window || window == link->screen->root)
+    if (status < 0 || !window || window == conn->screen->root)
         return status;
     bool is_keys = device == DEVICE_KEYBOARD, has_asked = false;
     int64_t until_us = clock_now_us() + (device == DEVICE_NONE ? HOVER_PATIENCE_US : PATIENCE_US);
@@ -175,7 +175,7 @@ int focus_aim(struct session *session, xcb_window_t window, enum device device, 
         if (route == TO_TARGET || (device == DEVICE_NONE && has_asked))
             return 0;
         if (clock_now_us() > until_us || session_check(session, err) < 0 ||
-            !window_exists(link, window))
+            !window_exists(conn, window))
             return refuse(session, window,
                           is_grabbed ? "gets no input while another program has grabbed it"
                           : is_keys  ? "could not be given the focus"

@@ -7,32 +7,32 @@
 #define MAX_SERVERS 16
 #define HEAD_BYTES offsetof(struct journal_entry, remapped)
 
-static bool has_owner(struct link *link, xcb_atom_t selection)
+static bool has_owner(struct x11_connection *conn, xcb_atom_t selection)
 {
     xcb_get_selection_owner_reply_t *reply =
-        link_reply(link, xcb_get_selection_owner(link->xcb, selection).sequence);
+        x11_reply(conn, xcb_get_selection_owner(conn->xcb, selection).sequence);
     bool is_owned = !reply || reply->owner;
     free(reply);
     return is_owned;
 }
 
 /* XCB_NONE if no server has ever needed so many. */
-static xcb_atom_t name_of(struct link *link, int index, bool create)
+static xcb_atom_t name_of(struct x11_connection *conn, int index, bool create)
 {
     char text[32];
     snprintf(text, sizeof text, "_TILECAST_INPUT_%d", index);
-    return index < MAX_SERVERS ? link_atom(link, text, create) : XCB_NONE;
+    return index < MAX_SERVERS ? x11_atom(conn, text, create) : XCB_NONE;
 }
 
 /* Returns how many remapped keys it lists. One that is absent reads as empty. */
 static int read_entry(struct session *session, xcb_atom_t name, bool deletes,
                       struct journal_entry *out)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     xcb_get_property_reply_t *reply =
-        link_reply(link, xcb_get_property(link->xcb, deletes, link->screen->root, name,
-                                          session->atoms[ATOM_TILECAST], 0, sizeof *out / 4)
-                             .sequence);
+        x11_reply(conn, xcb_get_property(conn->xcb, deletes, conn->screen->root, name,
+                                         session->atoms[ATOM_TILECAST], 0, sizeof *out / 4)
+                            .sequence);
     size_t size = reply ? (size_t)xcb_get_property_value_length(reply) : 0;
     memset(out, 0, HEAD_BYTES);
     if (size >= HEAD_BYTES)
@@ -60,7 +60,7 @@ void journal_hide_other_keys(const struct journal *journal, struct session *sess
                              struct keymap *keymap)
 {
     xcb_atom_t name;
-    for (int i = 0; (name = name_of(&session->link, i, false)); i++) {
+    for (int i = 0; (name = name_of(&session->conn, i, false)); i++) {
         struct journal_entry entry;
         int count = name == journal->name ? 0 : read_entry(session, name, false, &entry);
         for (int j = 0; j < count; j++)
@@ -70,14 +70,14 @@ void journal_hide_other_keys(const struct journal *journal, struct session *sess
 
 void journal_open(struct journal *journal, struct session *session, struct remap *remap)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     *journal = (struct journal){0};
     xcb_atom_t name;
-    for (int i = 0; (name = name_of(link, i, !journal->name)); i++) {
-        if (has_owner(link, name))
+    for (int i = 0; (name = name_of(conn, i, !journal->name)); i++) {
+        if (has_owner(conn, name))
             continue;
         if (!journal->name) {
-            xcb_set_selection_owner(link->xcb, session->window, name, XCB_CURRENT_TIME);
+            xcb_set_selection_owner(conn->xcb, session->window, name, XCB_CURRENT_TIME);
             journal->name = name;
         }
         undo(session, name, remap);
@@ -88,8 +88,8 @@ void journal_save(struct journal *journal, struct session *session, struct lock_
                   const struct remap *remap)
 {
     static const struct journal_entry nothing;
-    struct link *link = &session->link;
-    if (!link->xcb || !journal->name)
+    struct x11_connection *conn = &session->conn;
+    if (!conn->xcb || !journal->name)
         return;
     struct journal_entry entry;
     memset(&entry, 0, HEAD_BYTES);
@@ -107,8 +107,8 @@ void journal_save(struct journal *journal, struct session *session, struct lock_
     memcpy(&journal->saved, &entry, size);
     journal->saved_size = size;
     if (size)
-        session_set_property(session, link->screen->root, journal->name,
+        session_set_property(session, conn->screen->root, journal->name,
                              session->atoms[ATOM_TILECAST], 8, &entry, size);
     else
-        xcb_delete_property(link->xcb, link->screen->root, journal->name);
+        xcb_delete_property(conn->xcb, conn->screen->root, journal->name);
 }

@@ -126,7 +126,7 @@ void keyboard_release(struct keyboard *keyboard, uint32_t keysym)
     modifiers_relax(modifiers, keyboard->session);
     /* It may have repeated until now. */
     struct run run = {0};
-    find_run(keyboard, &keysym, link_is_up(&keyboard->session->link), &run);
+    find_run(keyboard, &keysym, x11_is_up(&keyboard->session->conn), &run);
     keyboard_note_readers(keyboard, &run);
 }
 

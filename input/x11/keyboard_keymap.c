@@ -35,7 +35,7 @@ static int write_keymap(struct keyboard *keyboard, struct error *err)
     struct session *session = keyboard->session;
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
         int status =
-            remap_send(&keyboard->remap, &keyboard->keymap, &session->link, devices[i], err);
+            remap_send(&keyboard->remap, &keyboard->keymap, &session->conn, devices[i], err);
         keyboard_save(keyboard);
         if (status < 0 || (status = keymap_load(&keyboard->keymap, session, err)) < 0)
             return status;
@@ -53,7 +53,7 @@ static uint32_t note_reader(struct keyboard *keyboard)
     keyboard->last_remapped_key_us = clock_now_us();
     return device_is_grabbed(session, DEVICE_KEYBOARD)
                ? programs_note_grab(keyboard->programs)
-               : programs_note(keyboard->programs, session, window_with_focus(&session->link));
+               : programs_note(keyboard->programs, session, window_with_focus(&session->conn));
 }
 
 void keyboard_note_readers(struct keyboard *keyboard, const struct run *run)
@@ -163,8 +163,7 @@ static void restore_keymap(struct keyboard *keyboard)
 
 int64_t keyboard_tidy(struct keyboard *keyboard)
 {
-    if (!keyboard->remap.key_count || holds_a_key(keyboard) ||
-        !link_is_up(&keyboard->session->link))
+    if (!keyboard->remap.key_count || holds_a_key(keyboard) || !x11_is_up(&keyboard->session->conn))
         return INT64_MAX;
     int64_t now_us = clock_now_us(), rested_us = now_us - keyboard->last_remapped_key_us;
     if (rested_us < REST_US)

@@ -56,16 +56,16 @@ static void index_reply(struct keymap *keymap)
         keymap->modifiers[entries[i].keycode] = entries[i].mods;
 }
 
-static bool load_state(struct keymap *keymap, struct link *link)
+static bool load_state(struct keymap *keymap, struct x11_connection *conn)
 {
     unsigned asked[] = {
-        xcb_xkb_get_state(link->xcb, XCB_XKB_ID_USE_CORE_KBD).sequence,
-        xcb_xkb_get_state(link->xcb, XTEST_KEYBOARD).sequence,
-        xcb_query_keymap(link->xcb).sequence,
+        xcb_xkb_get_state(conn->xcb, XCB_XKB_ID_USE_CORE_KBD).sequence,
+        xcb_xkb_get_state(conn->xcb, XTEST_KEYBOARD).sequence,
+        xcb_query_keymap(conn->xcb).sequence,
     };
-    xcb_xkb_get_state_reply_t *state = link_reply(link, asked[0]);
-    xcb_xkb_get_state_reply_t *xtest = link_reply(link, asked[1]);
-    xcb_query_keymap_reply_t *down = link_reply(link, asked[2]);
+    xcb_xkb_get_state_reply_t *state = x11_reply(conn, asked[0]);
+    xcb_xkb_get_state_reply_t *xtest = x11_reply(conn, asked[1]);
+    xcb_query_keymap_reply_t *down = x11_reply(conn, asked[2]);
     bool loaded = state && down;
     if (loaded) {
         keymap->locked_modifiers = state->lockedMods;
@@ -84,16 +84,16 @@ static bool load_state(struct keymap *keymap, struct link *link)
 
 int keymap_load(struct keymap *keymap, struct session *session, struct error *err)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     keymap_free(keymap);
     /* Each keyboard has a keymap, and the one in force is that of the last to be used. A release of
      * a key that is not down makes that XTEST's, and reaches no program. */
     session_fake(session, XCB_KEY_RELEASE, session->setup.min_keycode, 0, 0);
-    unsigned request = xcb_xkb_get_map(link->xcb, XCB_XKB_ID_USE_CORE_KBD, PARTS, 0, 0, 0, 0, 0, 0,
+    unsigned request = xcb_xkb_get_map(conn->xcb, XCB_XKB_ID_USE_CORE_KBD, PARTS, 0, 0, 0, 0, 0, 0,
                                        0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
                            .sequence;
-    bool has_state = load_state(keymap, link);
-    keymap->reply = link_reply(link, request);
+    bool has_state = load_state(keymap, conn);
+    keymap->reply = x11_reply(conn, request);
     if (has_state && keymap->reply) {
         index_reply(keymap);
         return 0;

@@ -14,8 +14,8 @@ static void set_locks(struct lock_changes *locks, struct session *session, uint8
 {
     uint8_t affected = locks->flipped ^ flipped;
     bool sets_group = has_group != locks->has_group || (has_group && group != locks->group);
-    if (session->link.xcb && (affected || sets_group))
-        xcb_xkb_latch_lock_state(session->link.xcb, XCB_XKB_ID_USE_CORE_KBD, affected,
+    if (session->conn.xcb && (affected || sets_group))
+        xcb_xkb_latch_lock_state(session->conn.xcb, XCB_XKB_ID_USE_CORE_KBD, affected,
                                  (locks->found_locks ^ flipped) & affected, sets_group,
                                  has_group ? (uint8_t)group : locks->found_group, 0, false, 0);
     locks->flipped = flipped;
@@ -102,6 +102,6 @@ void modifiers_lift_others(const struct modifiers *state, struct session *sessio
     }
     /* Sticky keys leave a modifier latched for the next key. */
     if (lifts && keymap->latched_modifiers)
-        xcb_xkb_latch_lock_state(session->link.xcb, XCB_XKB_ID_USE_CORE_KBD, 0, 0, false, 0,
+        xcb_xkb_latch_lock_state(session->conn.xcb, XCB_XKB_ID_USE_CORE_KBD, 0, 0, false, 0,
                                  keymap->latched_modifiers, false, 0);
 }

@@ -21,7 +21,7 @@ xcb_timestamp_t server_time(struct session *session)
     session_set_property(session, session->window, session->atoms[ATOM_TILECAST], XCB_ATOM_STRING,
                          8, "", 0);
     xcb_property_notify_event_t *event = (void *)session_await(
-        session, clock_now_us() + LINK_PATIENCE_US, is_about_window, &session->window);
+        session, clock_now_us() + X11_TIMEOUT_US, is_about_window, &session->window);
     xcb_timestamp_t time = event ? event->time : 0;
     free(event);
     return time;
@@ -38,7 +38,7 @@ void offers_claim(struct offers *offers, struct session *session, enum selection
                   xcb_timestamp_t time)
 {
     offers->times[selection] = time;
-    xcb_set_selection_owner(session->link.xcb, session->window, selection_atom(session, selection),
+    xcb_set_selection_owner(session->conn.xcb, session->window, selection_atom(session, selection),
                             time);
     session_sync(session);
 }
@@ -101,7 +101,7 @@ static bool send_text(struct offers *offers, struct session *session,
     struct transfer *place = &offers->transfers[offers->transfer_count++ % MAX_TRANSFERS];
     end_transfer(place);
     *place = transfer;
-    xcb_change_window_attributes(session->link.xcb, transfer.window, XCB_CW_EVENT_MASK,
+    xcb_change_window_attributes(session->conn.xcb, transfer.window, XCB_CW_EVENT_MASK,
                                  &(uint32_t){XCB_EVENT_MASK_PROPERTY_CHANGE});
     session_set_property(session, transfer.window, transfer.property, session->atoms[ATOM_INCR], 32,
                          &(uint32_t){(uint32_t)transfer.text.size}, 1);
@@ -138,11 +138,11 @@ static bool convert(struct offers *offers, struct session *session,
 static bool convert_multiple(struct offers *offers, struct session *session,
                              const xcb_selection_request_event_t *request)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     xcb_get_property_reply_t *list =
-        link_reply(link, xcb_get_property(link->xcb, false, request->requestor, request->property,
-                                          XCB_GET_PROPERTY_TYPE_ANY, 0, 2 * MAX_MULTIPLE)
-                             .sequence);
+        x11_reply(conn, xcb_get_property(conn->xcb, false, request->requestor, request->property,
+                                         XCB_GET_PROPERTY_TYPE_ANY, 0, 2 * MAX_MULTIPLE)
+                            .sequence);
     bool is_valid = list && list->format == 32 && list->bytes_after == 0;
     if (is_valid) {
         xcb_atom_t *pairs = xcb_get_property_value(list);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/x11/text.h"
+#include "capture/text.h"
 #include "input/clipboard_text.h"
 
 #define ANSWER_PATIENCE_S 2 /* for the first answer, and for each piece */
@@ -57,12 +57,12 @@ static int await_owner(struct paste *paste, event_test *test, struct error *err)
 /* Takes what the owner has left on our window. */
 static int take_piece(struct paste *paste, struct error *err)
 {
-    struct link *link = &paste->session->link;
+    struct x11_connection *conn = &paste->session->conn;
     const xcb_atom_t *atoms = paste->session->atoms;
     xcb_get_property_reply_t *reply =
-        link_reply(link, xcb_get_property(link->xcb, true, paste->window, atoms[ATOM_TILECAST],
-                                          XCB_GET_PROPERTY_TYPE_ANY, 0, MAX_BYTES / 4 + 1)
-                             .sequence);
+        x11_reply(conn, xcb_get_property(conn->xcb, true, paste->window, atoms[ATOM_TILECAST],
+                                         XCB_GET_PROPERTY_TYPE_ANY, 0, MAX_BYTES / 4 + 1)
+                            .sequence);
     paste->type = reply ? reply->type : XCB_NONE;
     int status = session_check(paste->session, err);
     if (reply && status == 0 && paste->type != atoms[ATOM_INCR])
@@ -79,7 +79,7 @@ static int fetch(struct paste *paste, xcb_atom_t target, struct error *err)
 {
     const xcb_atom_t *atoms = paste->session->atoms;
     paste->data->size = 0;
-    xcb_convert_selection(paste->session->link.xcb, paste->window, paste->selection, target,
+    xcb_convert_selection(paste->session->conn.xcb, paste->window, paste->selection, target,
                           atoms[ATOM_TILECAST], XCB_CURRENT_TIME);
     int status = await_owner(paste, is_notice, err);
     if (status < 0 || (status = take_piece(paste, err)) < 0)
@@ -94,11 +94,10 @@ static int fetch(struct paste *paste, xcb_atom_t target, struct error *err)
     return 0;
 }
 
-static struct atom_name name_of(struct link *link, xcb_atom_t atom)
+static struct atom_name name_of(struct x11_connection *conn, xcb_atom_t atom)
 {
     struct atom_name name = {""};
-    xcb_get_atom_name_reply_t *reply =
-        link_reply(link, xcb_get_atom_name(link->xcb, atom).sequence);
+    xcb_get_atom_name_reply_t *reply = x11_reply(conn, xcb_get_atom_name(conn->xcb, atom).sequence);
     if (reply)
         snprintf(name.text, sizeof name.text, "%.*s", xcb_get_atom_name_name_length(reply),
                  xcb_get_atom_name_name(reply));
@@ -123,7 +122,7 @@ static int decode(const char *type, struct bytes *text, struct error *err)
 /* Asks for each type of text that the owner lists, the best first, until it gives one. */
 static int fetch_text(struct paste *paste, struct error *err)
 {
-    struct link *link = &paste->session->link;
+    struct x11_connection *conn = &paste->session->conn;
     int status = fetch(paste, paste->session->atoms[ATOM_TARGETS], err);
     if (status < 0)
         return status;
@@ -137,14 +136,14 @@ static int fetch_text(struct paste *paste, struct error *err)
         memcpy(targets, paste->data->data, (size_t)count * sizeof *targets);
     }
     for (int i = 0; i < count; i++)
-        ranks[i] = clipboard_type_rank(name_of(link, targets[i]).text);
+        ranks[i] = clipboard_type_rank(name_of(conn, targets[i]).text);
     for (int rank = 0; rank < CLIPBOARD_NOT_TEXT; rank++) {
         for (int i = 0; i < count; i++) {
             if (ranks[i] != rank)
                 continue;
             if ((status = fetch(paste, targets[i], err)) < 0)
                 return status;
-            struct atom_name type = name_of(link, paste->type);
+            struct atom_name type = name_of(conn, paste->type);
             if (clipboard_type_rank(type.text) < CLIPBOARD_NOT_TEXT)
                 return decode(type.text, paste->data, err);
         }
@@ -161,6 +160,6 @@ int paste_read(struct session *session, xcb_atom_t selection, struct bytes *out,
                           .deadline_us = clock_now_us() + WHOLE_PATIENCE_S * US_PER_S,
                           .data = out};
     int status = fetch_text(&paste, err);
-    xcb_destroy_window(session->link.xcb, paste.window);
+    xcb_destroy_window(session->conn.xcb, paste.window);
     return status;
 }

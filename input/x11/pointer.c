@@ -42,12 +42,12 @@ int x11_pointer_settle(struct x11_pointer *pointer, struct error *err)
 /* XTEST presses physical buttons, which then pass through the user's map of them. */
 static int find_physical(struct session *session, uint8_t logical, uint8_t *out, struct error *err)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     int status = session_check(session, err);
     if (status < 0)
         return status;
     xcb_get_pointer_mapping_reply_t *reply =
-        link_reply(link, xcb_get_pointer_mapping(link->xcb).sequence);
+        x11_reply(conn, xcb_get_pointer_mapping(conn->xcb).sequence);
     const uint8_t *map = reply ? xcb_get_pointer_mapping_map(reply) : NULL;
     const uint8_t *found = map ? memchr(map, logical, reply->map_len) : NULL;
     *out = found ? (uint8_t)(found - map + 1) : 0;
@@ -81,7 +81,7 @@ static int turn_wheel(struct x11_pointer *pointer, uint8_t logical, int notches,
     struct session *session = pointer->session;
     uint8_t physical = 0;
     int status = notches ? find_physical(session, logical, &physical, err) : 0;
-    for (int i = 0; i < notches && status == 0 && link_is_up(&session->link); i++) {
+    for (int i = 0; i < notches && status == 0 && x11_is_up(&session->conn); i++) {
         session_fake(session, XCB_BUTTON_PRESS, physical, 0, 0);
         session_fake(session, XCB_BUTTON_RELEASE, physical, 0, 0);
         pointer->unsettled_count++;

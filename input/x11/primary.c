@@ -11,8 +11,8 @@
 
 void primary_connect(struct primary *primary, struct session *session)
 {
-    if (session->link.has.xfixes)
-        xcb_xfixes_select_selection_input(session->link.xcb, session->window, XCB_ATOM_PRIMARY,
+    if (session->conn.has.xfixes)
+        xcb_xfixes_select_selection_input(session->conn.xcb, session->window, XCB_ATOM_PRIMARY,
                                           XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER);
     *primary = (struct primary){0};
     primary->changed_time = server_time(session);
@@ -21,7 +21,7 @@ void primary_connect(struct primary *primary, struct session *session)
 void primary_observe(struct primary *primary, struct session *session,
                      const xcb_generic_event_t *event)
 {
-    const struct extensions *has = &session->link.has;
+    const struct x11_extensions *has = &session->conn.has;
     if (!has->xfixes || event_type(event) != has->first_xfixes_event + XCB_XFIXES_SELECTION_NOTIFY)
         return;
     const xcb_xfixes_selection_notify_event_t *change = (const void *)event;
@@ -34,9 +34,9 @@ void primary_observe(struct primary *primary, struct session *session,
 /* XCB_NONE if there is none, or if it is ours. */
 static xcb_window_t other_owner(struct session *session)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     xcb_get_selection_owner_reply_t *reply =
-        link_reply(link, xcb_get_selection_owner(link->xcb, XCB_ATOM_PRIMARY).sequence);
+        x11_reply(conn, xcb_get_selection_owner(conn->xcb, XCB_ATOM_PRIMARY).sequence);
     xcb_window_t owner = reply ? reply->owner : XCB_NONE;
     free(reply);
     return owner == session->window ? XCB_NONE : owner;
@@ -67,28 +67,28 @@ static void claim(struct primary *primary, struct offers *offers, struct session
 void primary_before_middle_button(struct primary *primary, struct offers *offers,
                                   struct session *session)
 {
-    if (primary->offered_time && link_is_up(&session->link))
+    if (primary->offered_time && x11_is_up(&session->conn))
         claim(primary, offers, session);
 }
 
-static bool is_shift_down(struct link *link)
+static bool is_shift_down(struct x11_connection *conn)
 {
     xcb_query_pointer_reply_t *reply =
-        link_reply(link, xcb_query_pointer(link->xcb, link->screen->root).sequence);
+        x11_reply(conn, xcb_query_pointer(conn->xcb, conn->screen->root).sequence);
     bool is_down = reply && reply->mask & XCB_MOD_MASK_SHIFT;
     free(reply);
     return is_down;
 }
 
 /* A terminal asks to be resized by whole characters. */
-static bool is_in_terminal(struct link *link, xcb_window_t window)
+static bool is_in_terminal(struct x11_connection *conn, xcb_window_t window)
 {
     bool found = false;
-    for (; window && !found; window = window_parent(link, window)) {
+    for (; window && !found; window = window_parent(conn, window)) {
         xcb_get_property_reply_t *reply =
-            link_reply(link, xcb_get_property(link->xcb, false, window, XCB_ATOM_WM_NORMAL_HINTS,
-                                              XCB_ATOM_WM_SIZE_HINTS, 0, HINT_WIDTH_INCREMENT + 1)
-                                 .sequence);
+            x11_reply(conn, xcb_get_property(conn->xcb, false, window, XCB_ATOM_WM_NORMAL_HINTS,
+                                             XCB_ATOM_WM_SIZE_HINTS, 0, HINT_WIDTH_INCREMENT + 1)
+                                .sequence);
         if (reply && reply->format == 32 && reply->value_len > HINT_WIDTH_INCREMENT) {
             const uint32_t *hints = xcb_get_property_value(reply);
             found = hints[0] & HINT_HAS_INCREMENTS && hints[HINT_WIDTH_INCREMENT] > 1;
@@ -102,12 +102,12 @@ static bool is_in_terminal(struct link *link, xcb_window_t window)
 void primary_before_insert_key(struct primary *primary, struct offers *offers,
                                struct session *session)
 {
-    struct link *link = &session->link;
-    if (!primary->offered_time || !link_is_up(link) || !is_shift_down(link))
+    struct x11_connection *conn = &session->conn;
+    if (!primary->offered_time || !x11_is_up(conn) || !is_shift_down(conn))
         return;
-    xcb_window_t focus = window_with_focus(link);
+    xcb_window_t focus = window_with_focus(conn);
     bool has_selection =
         window_client(session, focus) == window_client(session, other_owner(session));
-    if (!has_selection || is_in_terminal(link, focus))
+    if (!has_selection || is_in_terminal(conn, focus))
         claim(primary, offers, session);
 }

@@ -23,9 +23,9 @@
 
 static bool takes_pings(struct session *session, xcb_window_t window)
 {
-    struct link *link = &session->link;
-    xcb_get_property_reply_t *reply = link_reply(
-        link, xcb_get_property(link->xcb, false, window, session->atoms[ATOM_WM_PROTOCOLS],
+    struct x11_connection *conn = &session->conn;
+    xcb_get_property_reply_t *reply = x11_reply(
+        conn, xcb_get_property(conn->xcb, false, window, session->atoms[ATOM_WM_PROTOCOLS],
                                XCB_ATOM_ATOM, 0, MAX_PROTOCOLS)
                   .sequence);
     bool found = false;
@@ -49,7 +49,7 @@ static struct program program_of(struct session *session, xcb_window_t window)
 {
     xcb_window_t pinged = window;
     while (pinged && !takes_pings(session, pinged))
-        pinged = window_parent(&session->link, pinged);
+        pinged = window_parent(&session->conn, pinged);
     return (struct program){.window = pinged ? pinged : window, .takes_pings = pinged};
 }
 
@@ -80,7 +80,7 @@ static void succeed_grabber(struct programs *programs, struct session *session)
     struct program *grabber = &programs->list[GRABBER];
     if (grabber->window || !grabber->is_behind || device_is_grabbed(session, DEVICE_KEYBOARD))
         return;
-    *grabber = program_of(session, window_with_focus(&session->link));
+    *grabber = program_of(session, window_with_focus(&session->conn));
     if (grabber->window)
         note(programs, GRABBER);
 }
@@ -201,23 +201,23 @@ static void send_tag(struct session *session, const struct program *program)
 
 static bool start_recording(struct programs *programs, struct session *session)
 {
-    struct link *link = &programs->record;
-    if (link->xcb || session_dial(session, link, &(struct error){0}) < 0)
-        return link->xcb;
-    xcb_prefetch_extension_data(link->xcb, &xcb_record_id);
-    link_sync(link);
-    if (!link_is_up(link) || !xcb_get_extension_data(link->xcb, &xcb_record_id)->present) {
-        link_close(link);
+    struct x11_connection *conn = &programs->record;
+    if (conn->xcb || session_dial(session, conn, &(struct error){0}) < 0)
+        return conn->xcb;
+    xcb_prefetch_extension_data(conn->xcb, &xcb_record_id);
+    x11_sync(conn);
+    if (!x11_is_up(conn) || !xcb_get_extension_data(conn->xcb, &xcb_record_id)->present) {
+        x11_connection_close(conn);
         return false;
     }
     uint8_t xkb = session->xkb.major_opcode;
     xcb_record_range_t requests = {
         .ext_requests = {{xkb, xkb}, {XCB_XKB_GET_MAP, XCB_XKB_GET_MAP}}};
     xcb_record_client_spec_t clients = XCB_RECORD_CS_ALL_CLIENTS;
-    xcb_record_context_t context = xcb_generate_id(link->xcb);
-    xcb_record_create_context(link->xcb, context, 0, 1, 1, &clients, &requests);
-    programs->record_request = xcb_record_enable_context(link->xcb, context).sequence;
-    free(link_reply(link, programs->record_request));
+    xcb_record_context_t context = xcb_generate_id(conn->xcb);
+    xcb_record_create_context(conn->xcb, context, 0, 1, 1, &clients, &requests);
+    programs->record_request = xcb_record_enable_context(conn->xcb, context).sequence;
+    free(x11_reply(conn, programs->record_request));
     return true;
 }
 
@@ -243,13 +243,13 @@ static uint32_t take_requests(struct programs *programs, const struct session *s
 
 static void read_recording(struct programs *programs, struct session *session)
 {
-    struct link *link = &programs->record;
+    struct x11_connection *conn = &programs->record;
     uint32_t untagged = 0;
-    while (link_is_up(link)) {
+    while (x11_is_up(conn)) {
         void *reply = NULL;
-        watchdog_cross(&link->watchdog);
-        xcb_poll_for_reply(link->xcb, programs->record_request, &reply, NULL);
-        watchdog_cross(&link->watchdog);
+        watchdog_cross(&conn->watchdog);
+        xcb_poll_for_reply(conn->xcb, programs->record_request, &reply, NULL);
+        watchdog_cross(&conn->watchdog);
         if (!reply)
             break;
         untagged |= take_requests(programs, session, reply);
@@ -308,7 +308,7 @@ uint32_t programs_ask(struct programs *programs, struct session *session, uint32
             else if (program->question)
                 remind(programs, session, program);
             /* The round trip also makes RECORD write. */
-            if (!window_exists(&session->link, program->window))
+            if (!window_exists(&session->conn, program->window))
                 *program = (struct program){0};
         }
         int64_t soon_us = earlier_us(until_us, clock_now_us() + LOOK_EVERY_US);
@@ -333,7 +333,7 @@ bool programs_await(struct programs *programs, struct session *session, uint32_t
 
 void programs_stop_asking(struct programs *programs)
 {
-    link_close(&programs->record);
+    x11_connection_close(&programs->record);
     for (int i = 0; i < PROGRAMS_MAX; i++)
         programs->list[i].question = 0;
 }

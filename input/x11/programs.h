@@ -25,7 +25,7 @@ struct program {
 struct programs {
     struct program list[PROGRAMS_MAX];
     uint32_t question_count;
-    struct link record; /* the connection that RECORD writes to, while it is needed */
+    struct x11_connection record; /* the connection that RECORD writes to, while it is needed */
     unsigned record_request;
 };
 

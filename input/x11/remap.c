@@ -217,7 +217,7 @@ bool remap_is_in_force(const struct remap *remap, const struct keymap *keymap)
 
 /* One request for all keys from the first to the last that changes, since every program on the
  * display reads the keymap again after each. */
-int remap_send(const struct remap *remap, const struct keymap *keymap, struct link *link,
+int remap_send(const struct remap *remap, const struct keymap *keymap, struct x11_connection *conn,
                xcb_xkb_device_spec_t device, struct error *err)
 {
     int first = KEYCODE_COUNT, last = 0, keysym_count = 0, status = 0;
@@ -237,8 +237,8 @@ int remap_send(const struct remap *remap, const struct keymap *keymap, struct li
         status = bytes_append(&keys, key, size_of(key), err);
     }
     if (status == 0 && keys.size) {
-        link_flush(link);
-        xcb_xkb_set_map(link->xcb, device, XCB_XKB_MAP_PART_KEY_SYMS, 0, keymap->reply->minKeyCode,
+        x11_flush(conn);
+        xcb_xkb_set_map(conn->xcb, device, XCB_XKB_MAP_PART_KEY_SYMS, 0, keymap->reply->minKeyCode,
                         keymap->reply->maxKeyCode, 0, 0, first, last - first + 1, keysym_count, 0,
                         0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, keys.data);
     }

@@ -52,7 +52,7 @@ uint32_t remap_keep_readers(struct remap *remap, uint32_t programs);
 void remap_clear(struct remap *remap);
 
 /* Brings a device's keymap in line. `keymap` has just been loaded. */
-int remap_send(const struct remap *remap, const struct keymap *keymap, struct link *link,
+int remap_send(const struct remap *remap, const struct keymap *keymap, struct x11_connection *conn,
                xcb_xkb_device_spec_t device, struct error *err);
 bool remap_is_in_force(const struct remap *remap, const struct keymap *keymap);
 

@@ -7,7 +7,7 @@
 #include <xcb/xkb.h>
 #include <xcb/xtest.h>
 
-#include "capture/x11/dial.h"
+#include "capture/x11/connector.h"
 
 /* So many requests fit XCB's buffer, which then is only written where the watchdog sees it. */
 #define MAX_UNSYNCED 256
@@ -43,43 +43,43 @@ static int say_silent(const struct session *session, struct error *err)
                      session->name);
 }
 
-int session_dial(const struct session *session, struct link *out, struct error *err)
+int session_dial(const struct session *session, struct x11_connection *out, struct error *err)
 {
     int abandon_fd = session->options->abandon_fd;
-    struct dial *dial;
-    int status = dial_start(&dial, session->name, err);
+    struct connector *connector;
+    int status = connector_start(&connector, session->name, err);
     if (status < 0)
         return status;
-    sleep_on(dial_fd(dial), abandon_fd, clock_now_us() + LINK_PATIENCE_US);
+    sleep_on(connector_fd(connector), abandon_fd, clock_now_us() + X11_TIMEOUT_US);
     xcb_connection_t *xcb;
     int screen_number;
-    status = dial_result(dial, &xcb, &screen_number, err);
-    dial_release(dial);
+    status = connector_result(connector, &xcb, &screen_number, err);
+    connector_release(connector);
     if (status == FAULT_PENDING)
         return say_silent(session, err);
     if (status == 0)
-        status = link_open(out, xcb, screen_number, abandon_fd, err);
+        status = x11_connection_open(out, xcb, screen_number, abandon_fd, err);
     return status < 0 ? FAULT_OFFLINE : 0;
 }
 
 static int start_extensions(struct session *session, struct error *err)
 {
-    struct link *link = &session->link;
-    xcb_prefetch_extension_data(link->xcb, &xcb_test_id);
-    xcb_prefetch_extension_data(link->xcb, &xcb_xkb_id);
-    link_sync(link);
-    if (!link_is_up(link))
+    struct x11_connection *conn = &session->conn;
+    xcb_prefetch_extension_data(conn->xcb, &xcb_test_id);
+    xcb_prefetch_extension_data(conn->xcb, &xcb_xkb_id);
+    x11_sync(conn);
+    if (!x11_is_up(conn))
         return say_silent(session, err);
-    bool has_test = xcb_get_extension_data(link->xcb, &xcb_test_id)->present;
-    if (!has_test || !xcb_get_extension_data(link->xcb, &xcb_xkb_id)->present)
+    bool has_test = xcb_get_extension_data(conn->xcb, &xcb_test_id)->present;
+    if (!has_test || !xcb_get_extension_data(conn->xcb, &xcb_xkb_id)->present)
         return error_set(err, FAULT_UNSUPPORTED,
                          "display %s takes no input: it lacks the extension %s", session->name,
                          has_test ? "XKEYBOARD" : "XTEST");
-    session->setup = *xcb_get_setup(link->xcb);
-    session->xkb = *xcb_get_extension_data(link->xcb, &xcb_xkb_id);
-    free(link_reply(link, xcb_xkb_use_extension(link->xcb, 1, 0).sequence));
+    session->setup = *xcb_get_setup(conn->xcb);
+    session->xkb = *xcb_get_extension_data(conn->xcb, &xcb_xkb_id);
+    free(x11_reply(conn, xcb_xkb_use_extension(conn->xcb, 1, 0).sequence));
     /* A window manager that holds the server during a drag must still get the button's release. */
-    xcb_test_grab_control(link->xcb, true);
+    xcb_test_grab_control(conn->xcb, true);
     return 0;
 }
 
@@ -88,25 +88,25 @@ static void intern_atoms(struct session *session)
     unsigned requests[ATOM_COUNT];
     for (int i = 0; i < ATOM_COUNT; i++)
         requests[i] =
-            xcb_intern_atom(session->link.xcb, false, strlen(atom_names[i]), atom_names[i])
+            xcb_intern_atom(session->conn.xcb, false, strlen(atom_names[i]), atom_names[i])
                 .sequence;
     for (int i = 0; i < ATOM_COUNT; i++) {
-        xcb_intern_atom_reply_t *reply = link_reply(&session->link, requests[i]);
+        xcb_intern_atom_reply_t *reply = x11_reply(&session->conn, requests[i]);
         session->atoms[i] = reply ? reply->atom : XCB_NONE;
         free(reply);
     }
 }
 
 /* Programs answer a ping with a message to the root, each with one of these masks. */
-static void watch_root(struct link *link)
+static void watch_root(struct x11_connection *conn)
 {
     uint32_t events = XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY | XCB_EVENT_MASK_STRUCTURE_NOTIFY;
-    xcb_change_window_attributes(link->xcb, link->screen->root, XCB_CW_EVENT_MASK, &events);
+    xcb_change_window_attributes(conn->xcb, conn->screen->root, XCB_CW_EVENT_MASK, &events);
 }
 
 int session_open(struct session *session, struct error *err)
 {
-    int status = session_dial(session, &session->link, err);
+    int status = session_dial(session, &session->conn, err);
     if (status < 0)
         return status;
     status = start_extensions(session, err);
@@ -115,12 +115,12 @@ int session_open(struct session *session, struct error *err)
         session->window_width = 1;
         memset(session->keys_down, 0, sizeof session->keys_down);
         memset(session->buttons_down, 0, sizeof session->buttons_down);
-        watch_root(&session->link);
+        watch_root(&session->conn);
         intern_atoms(session);
         status = session_check(session, err);
     }
     if (status < 0)
-        link_close(&session->link);
+        x11_connection_close(&session->conn);
     return status;
 }
 
@@ -128,29 +128,29 @@ int session_check(const struct session *session, struct error *err)
 {
     if (*session->options->stopping && !session->is_closing)
         return error_set(err, FAULT_CANCELLED, "the server is stopping");
-    if (!session->link.xcb || link_is_lost(&session->link))
+    if (!session->conn.xcb || x11_is_lost(&session->conn))
         return error_set(err, FAULT_OFFLINE, "lost the connection to display %s", session->name);
-    return session->link.silent ? say_silent(session, err) : 0;
+    return session->conn.silent ? say_silent(session, err) : 0;
 }
 
 void session_sync(struct session *session)
 {
-    link_sync(&session->link);
+    x11_sync(&session->conn);
     session->unsynced_count = 0;
 }
 
 void session_fake(struct session *session, uint8_t type, uint8_t detail, int x, int y)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     /* A silent server gets releases alone, so that nothing else happens when it wakes. */
     bool is_release = type == XCB_KEY_RELEASE || type == XCB_BUTTON_RELEASE;
-    if (!link->xcb || (link->silent && !is_release))
+    if (!conn->xcb || (conn->silent && !is_release))
         return;
     if (type != XCB_MOTION_NOTIFY) {
         bool *down = type <= XCB_KEY_RELEASE ? session->keys_down : session->buttons_down;
         down[detail] = !is_release;
     }
-    xcb_test_fake_input(link->xcb, type, detail, (uint32_t)session->delay_ms, link->screen->root,
+    xcb_test_fake_input(conn->xcb, type, detail, (uint32_t)session->delay_ms, conn->screen->root,
                         (int16_t)x, (int16_t)y, 0);
     session->delay_ms = 0;
     if (++session->unsynced_count >= MAX_UNSYNCED && is_release)
@@ -162,8 +162,8 @@ static xcb_generic_event_t *take_events(struct session *session, event_test *tes
                                         const void *context)
 {
     for (;;) {
-        link_flush(&session->link);
-        xcb_generic_event_t *event = link_next_event(&session->link);
+        x11_flush(&session->conn);
+        xcb_generic_event_t *event = x11_next_event(&session->conn);
         if (!event)
             return NULL;
         if (session->observe)
@@ -182,7 +182,7 @@ xcb_generic_event_t *session_await(struct session *session, int64_t until_us, ev
         int64_t now_us = clock_now_us();
         if (event || now_us >= until_us)
             return event;
-        sleep_on(xcb_get_file_descriptor(session->link.xcb), -1,
+        sleep_on(xcb_get_file_descriptor(session->conn.xcb), -1,
                  until_us < now_us + STOP_CHECK_US ? until_us : now_us + STOP_CHECK_US);
     }
     return NULL;
@@ -190,20 +190,20 @@ xcb_generic_event_t *session_await(struct session *session, int64_t until_us, ev
 
 void session_idle(struct session *session, int64_t until_us)
 {
-    struct link *link = &session->link;
-    if (link->xcb)
+    struct x11_connection *conn = &session->conn;
+    if (conn->xcb)
         take_events(session, NULL, NULL);
-    bool listens = link->xcb && !link_is_lost(link);
-    sleep_on(listens ? xcb_get_file_descriptor(link->xcb) : -1, session->options->wake_fd,
+    bool listens = conn->xcb && !x11_is_lost(conn);
+    sleep_on(listens ? xcb_get_file_descriptor(conn->xcb) : -1, session->options->wake_fd,
              until_us);
 }
 
 xcb_window_t session_create_window(struct session *session)
 {
-    struct link *link = &session->link;
-    xcb_window_t window = xcb_generate_id(link->xcb);
+    struct x11_connection *conn = &session->conn;
+    xcb_window_t window = xcb_generate_id(conn->xcb);
     uint32_t events = XCB_EVENT_MASK_PROPERTY_CHANGE | XCB_EVENT_MASK_STRUCTURE_NOTIFY;
-    xcb_create_window(link->xcb, 0, window, link->screen->root, -1, -1, 1, 1, 0,
+    xcb_create_window(conn->xcb, 0, window, conn->screen->root, -1, -1, 1, 1, 0,
                       XCB_WINDOW_CLASS_INPUT_ONLY, XCB_COPY_FROM_PARENT, XCB_CW_EVENT_MASK,
                       &events);
     return window;
@@ -214,15 +214,15 @@ void session_send_event(struct session *session, xcb_window_t window, const void
 {
     char whole[32] = {0};
     memcpy(whole, event, size);
-    xcb_send_event(session->link.xcb, false, window, XCB_EVENT_MASK_NO_EVENT, whole);
+    xcb_send_event(session->conn.xcb, false, window, XCB_EVENT_MASK_NO_EVENT, whole);
 }
 
 void session_set_property(struct session *session, xcb_window_t window, xcb_atom_t property,
                           xcb_atom_t type, int item_bits, const void *items, size_t count)
 {
-    struct link *link = &session->link;
-    watchdog_cross(&link->watchdog);
-    xcb_change_property(link->xcb, XCB_PROP_MODE_REPLACE, window, property, type,
+    struct x11_connection *conn = &session->conn;
+    watchdog_cross(&conn->watchdog);
+    xcb_change_property(conn->xcb, XCB_PROP_MODE_REPLACE, window, property, type,
                         (uint8_t)item_bits, (uint32_t)count, items);
-    watchdog_cross(&link->watchdog);
+    watchdog_cross(&conn->watchdog);
 }

@@ -1,7 +1,7 @@
 /* The connection that input and the clipboard share, and its events. */
 #pragma once
 
-#include "capture/x11/link.h"
+#include "capture/x11/connection.h"
 #include "input/seat.h"
 
 /* The X server creates its two core devices, 2 and 3, and then one of XTEST for each. */
@@ -29,7 +29,7 @@ enum atom {
 struct session {
     const struct seat_options *options;
     const char *name; /* of the display */
-    struct link link;
+    struct x11_connection conn;
     /* Copies, since XCB stops giving these once the connection is lost. */
     xcb_setup_t setup;
     xcb_query_extension_reply_t xkb;
@@ -54,7 +54,7 @@ static inline int event_type(const xcb_generic_event_t *event)
 }
 
 /* Opens a further connection to the display. */
-int session_dial(const struct session *session, struct link *out, struct error *err);
+int session_dial(const struct session *session, struct x11_connection *out, struct error *err);
 
 /* FAULT_UNSUPPORTED if the display lacks XTEST or XKB. */
 int session_open(struct session *session, struct error *err);

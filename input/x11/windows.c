@@ -7,67 +7,67 @@
 #define DROP_PATIENCE_US (3 * US_PER_S)
 #define DROP_LOOK_EVERY_US (5 * US_PER_MS)
 
-xcb_window_t window_under_pointer(struct link *link)
+xcb_window_t window_under_pointer(struct x11_connection *conn)
 {
-    xcb_window_t window = link->screen->root;
+    xcb_window_t window = conn->screen->root;
     for (int depth = 0; depth < MAX_DEPTH; depth++) {
         xcb_query_pointer_reply_t *reply =
-            link_reply(link, xcb_query_pointer(link->xcb, window).sequence);
+            x11_reply(conn, xcb_query_pointer(conn->xcb, window).sequence);
         xcb_window_t child = reply ? reply->child : XCB_NONE;
         free(reply);
         if (!child)
             break;
         window = child;
     }
-    return window == link->screen->root ? XCB_NONE : window;
+    return window == conn->screen->root ? XCB_NONE : window;
 }
 
 /* The root stands for PointerRoot too. */
-static xcb_window_t focus_of(struct link *link)
+static xcb_window_t focus_of(struct x11_connection *conn)
 {
-    xcb_get_input_focus_reply_t *reply = link_reply(link, xcb_get_input_focus(link->xcb).sequence);
+    xcb_get_input_focus_reply_t *reply = x11_reply(conn, xcb_get_input_focus(conn->xcb).sequence);
     xcb_window_t focus = reply ? reply->focus : XCB_NONE;
     free(reply);
-    return focus == XCB_INPUT_FOCUS_POINTER_ROOT ? link->screen->root : focus;
+    return focus == XCB_INPUT_FOCUS_POINTER_ROOT ? conn->screen->root : focus;
 }
 
-xcb_window_t window_with_focus(struct link *link)
+xcb_window_t window_with_focus(struct x11_connection *conn)
 {
-    xcb_window_t focus = focus_of(link);
-    return focus == link->screen->root ? window_under_pointer(link) : focus;
+    xcb_window_t focus = focus_of(conn);
+    return focus == conn->screen->root ? window_under_pointer(conn) : focus;
 }
 
-bool focus_follows_pointer(struct link *link)
+bool focus_follows_pointer(struct x11_connection *conn)
 {
-    return focus_of(link) == link->screen->root;
+    return focus_of(conn) == conn->screen->root;
 }
 
-xcb_window_t window_parent(struct link *link, xcb_window_t window)
+xcb_window_t window_parent(struct x11_connection *conn, xcb_window_t window)
 {
-    xcb_query_tree_reply_t *reply = link_reply(link, xcb_query_tree(link->xcb, window).sequence);
+    xcb_query_tree_reply_t *reply = x11_reply(conn, xcb_query_tree(conn->xcb, window).sequence);
     xcb_window_t parent = reply ? reply->parent : XCB_NONE;
     free(reply);
     return parent;
 }
 
-bool window_exists(struct link *link, xcb_window_t window)
+bool window_exists(struct x11_connection *conn, xcb_window_t window)
 {
-    return link_refusal(link, xcb_get_geometry(link->xcb, window).sequence) == 0;
+    return x11_error_code(conn, xcb_get_geometry(conn->xcb, window).sequence) == 0;
 }
 
 /* A grab on a window that is not shown always fails, so it disturbs nobody, and X says why. */
 bool device_is_grabbed(struct session *session, enum device device)
 {
-    struct link *link = &session->link;
+    struct x11_connection *conn = &session->conn;
     const uint8_t mode = XCB_GRAB_MODE_ASYNC;
     unsigned request =
         device == DEVICE_KEYBOARD
-            ? xcb_grab_keyboard(link->xcb, false, session->window, XCB_CURRENT_TIME, mode, mode)
+            ? xcb_grab_keyboard(conn->xcb, false, session->window, XCB_CURRENT_TIME, mode, mode)
                   .sequence
-            : xcb_grab_pointer(link->xcb, false, session->window, 0, mode, mode, XCB_NONE, XCB_NONE,
+            : xcb_grab_pointer(conn->xcb, false, session->window, 0, mode, mode, XCB_NONE, XCB_NONE,
                                XCB_CURRENT_TIME)
                   .sequence;
-    xcb_grab_pointer_reply_t *reply = link_reply(link, request); /* the two replies are alike */
+    xcb_grab_pointer_reply_t *reply = x11_reply(conn, request); /* the two replies are alike */
     bool is_grabbed = reply && reply->status == XCB_GRAB_STATUS_ALREADY_GRABBED;
     free(reply);
     return is_grabbed;
@@ -95,7 +95,7 @@ static bool is_configured(const xcb_generic_event_t *event, const void *context)
 bool window_manager_sync(struct session *session, int64_t until_us)
 {
     session->window_width = session->window_width % WIDTH_COUNT + 1;
-    xcb_configure_window(session->link.xcb, session->window, XCB_CONFIG_WINDOW_WIDTH,
+    xcb_configure_window(session->conn.xcb, session->window, XCB_CONFIG_WINDOW_WIDTH,
                          &session->window_width);
     xcb_generic_event_t *event = session_await(session, until_us, is_configured, session);
     bool answered = event;

@@ -7,18 +7,18 @@
 #define MANAGER_PATIENCE_US US_PER_S
 
 /* The innermost one, or XCB_NONE over the root. */
-xcb_window_t window_under_pointer(struct link *link);
+xcb_window_t window_under_pointer(struct x11_connection *conn);
 
 /* The one that keys go to unless the keyboard is grabbed, or XCB_NONE. */
-xcb_window_t window_with_focus(struct link *link);
+xcb_window_t window_with_focus(struct x11_connection *conn);
 
 /* Whether keys go to whatever is under the pointer, as they do with no window manager. */
-bool focus_follows_pointer(struct link *link);
+bool focus_follows_pointer(struct x11_connection *conn);
 
 /* XCB_NONE for the root. */
-xcb_window_t window_parent(struct link *link, xcb_window_t window);
+xcb_window_t window_parent(struct x11_connection *conn, xcb_window_t window);
 
-bool window_exists(struct link *link, xcb_window_t window);
+bool window_exists(struct x11_connection *conn, xcb_window_t window);
 
 /* What all ids of the connection that made the window have in common. */
 static inline uint32_t window_client(const struct session *session, xcb_window_t window)

@@ -52,14 +52,14 @@ static int connect_to_display(struct x11_seat *x11, struct error *err)
 
 static void drop_lost_connection(struct x11_seat *x11)
 {
-    struct link *link = &x11->session.link;
-    if (!link->xcb || !link_is_lost(link))
+    struct x11_connection *conn = &x11->session.conn;
+    if (!conn->xcb || !x11_is_lost(conn))
         return;
     programs_stop_asking(&x11->programs);
     x11->programs = (struct programs){0};
     x11->pointer = (struct x11_pointer){.session = &x11->session};
     offers_free(&x11->offers);
-    link_close(link);
+    x11_connection_close(conn);
     x11->has_tried_to_connect = false;
     x11->fault = session_check(&x11->session, &x11->why); /* for a batch that is under way */
 }
@@ -67,23 +67,23 @@ static void drop_lost_connection(struct x11_seat *x11)
 static int x11_begin(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    struct link *link = &x11->session.link;
+    struct x11_connection *conn = &x11->session.conn;
     x11->keyboard.target = XCB_NONE;
-    if (link->xcb) {
-        link_revive(link);
-        if (!link->silent)
+    if (conn->xcb) {
+        x11_has_recovered(conn);
+        if (!conn->silent)
             session_sync(&x11->session);
     }
     drop_lost_connection(x11);
     x11->fault = 0;
-    return link->xcb ? session_check(&x11->session, err) : connect_to_display(x11, err);
+    return conn->xcb ? session_check(&x11->session, err) : connect_to_display(x11, err);
 }
 
 static int x11_commit(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     keyboard_save(&x11->keyboard);
-    if (x11->session.link.xcb)
+    if (x11->session.conn.xcb)
         session_sync(&x11->session);
     if (x11->fault)
         *err = x11->why;
@@ -117,10 +117,10 @@ static void x11_button(struct seat *seat, enum button button, bool down)
     relax_modifiers(x11);
     if (!down) {
         x11_pointer_release(&x11->pointer, button);
-    } else if (!x11->fault && link_is_up(&x11->session.link)) {
+    } else if (!x11->fault && x11_is_up(&x11->session.conn)) {
         if (button == BUTTON_MIDDLE)
             primary_before_middle_button(&x11->primary, &x11->offers, &x11->session);
-        x11->pressed_window = window_under_pointer(&x11->session.link);
+        x11->pressed_window = window_under_pointer(&x11->session.conn);
         x11->fault = x11_pointer_press(&x11->pointer, button, &x11->why);
     }
     keyboard_save(&x11->keyboard);
@@ -147,7 +147,7 @@ static int x11_press(struct seat *seat, uint32_t keysym, enum key_meaning meanin
 static void x11_release(struct seat *seat, uint32_t keysym)
 {
     struct x11_seat *x11 = x11_of(seat);
-    if (link_is_up(&x11->session.link))
+    if (x11_is_up(&x11->session.conn))
         settle_clicks(x11);
     keyboard_release(&x11->keyboard, keysym);
 }
@@ -173,9 +173,9 @@ static int x11_catch_up(struct seat *seat, int64_t until_us, struct error *err)
     if (status < 0 || (status = x11_pointer_settle(&x11->pointer, err)) < 0)
         return status;
     bool is_dragging = x11_pointer_is_pressed(&x11->pointer);
-    uint32_t set = programs_note(programs, session, window_under_pointer(&session->link));
+    uint32_t set = programs_note(programs, session, window_under_pointer(&session->conn));
     set |= programs_note(programs, session,
-                         is_dragging ? x11->pressed_window : window_with_focus(&session->link));
+                         is_dragging ? x11->pressed_window : window_with_focus(&session->conn));
     if (programs_await(programs, session, set & programs_taking_pings(programs), until_us))
         return 0;
     status = session_check(session, err);
@@ -221,10 +221,10 @@ static void x11_idle(struct seat *seat, int64_t until_us)
     /* Keys that a dead server or a lost connection has left down must not wait for a task. */
     if (!x11->has_tried_to_connect && !*session->options->stopping)
         connect_to_display(x11, &(struct error){0});
-    link_revive(&session->link);
+    x11_has_recovered(&session->conn);
     keyboard_save(&x11->keyboard);
     int64_t due_us = keyboard_tidy(&x11->keyboard);
-    if (session->link.silent)
+    if (session->conn.silent)
         due_us = clock_now_us() + RETRY_US;
     session_idle(session, earlier_us(due_us, until_us));
 }
@@ -234,11 +234,11 @@ static void x11_close(struct seat *seat)
     struct x11_seat *x11 = x11_of(seat);
     x11->session.is_closing = true;
     keyboard_close(&x11->keyboard);
-    if (x11->session.link.xcb)
+    if (x11->session.conn.xcb)
         session_sync(&x11->session);
     programs_stop_asking(&x11->programs);
     offers_free(&x11->offers);
-    link_close(&x11->session.link);
+    x11_connection_close(&x11->session.conn);
     free(x11);
 }
 

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "capture/video/annotations.h"
+#include "capture/source.h"
 #include "lib/view_stream.h"
 #include "server/commands/bitrate_encoder.h"
 #include "server/commands/commands.h"

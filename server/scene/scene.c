@@ -20,7 +20,7 @@ int scene_open(struct scene *scene, struct source_options options, struct error 
     if (status < 0)
         return status;
     options.accelerator.engine = &scene->engine;
-    options.band_taker = (struct band_taker){take_band, scene};
+    options.band_consumer = (struct band_consumer){take_band, scene};
     status = source_open(&scene->source, &options, err);
     if (status < 0)
         return status;

@@ -66,14 +66,14 @@ static int64_t next_grab_us(const struct scene *scene, const struct shared_surfa
 {
     bool online = source_status(scene->source)->online;
     if (shared->awaited)
-        return online && !source_has_news(scene->source, shared->window) ? INT64_MAX : 0;
+        return online && !source_has_changes(scene->source, shared->window) ? INT64_MAX : 0;
     if (wants_fresh(shared))
         return 0;
     if (!online || shared->watchers == 0)
         return INT64_MAX;
     if (shared->status < 0)
         return shared->grabbed_us + RETRY_US;
-    if (!source_has_news(scene->source, shared->window))
+    if (!source_has_changes(scene->source, shared->window))
         return INT64_MAX;
     bool rests = scene->idle && scene->interval_us < IDLE_INTERVAL_US;
     return shared->grabbed_us + (rests ? IDLE_INTERVAL_US : scene->interval_us);

@@ -1,4 +1,4 @@
-#include "capture/video/jpeg_scan.h"
+#include "capture/video/jpeg.h"
 #include "tests/fuzz/play_video.h"
 
 /* Such a JPEG takes seconds to decode, and runs no other code than a small one. */

@@ -9,9 +9,8 @@
 #include <cmocka.h>
 #include <jpeglib.h>
 
-#include "capture/video/jpeg_frame.h"
-#include "capture/video/jpeg_splitter.h"
-#include "capture/video/y4m_header.h"
+#include "capture/video/jpeg.h"
+#include "capture/video/y4m.h"
 #include "codec/rules/colour.h"
 
 static struct error err;

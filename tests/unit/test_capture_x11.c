@@ -7,10 +7,10 @@
 
 #include <cmocka.h>
 
-#include "capture/area.h"
-#include "capture/pixel_format.h"
-#include "capture/x11/bands.h"
+#include "capture/monitors.h"
+#include "capture/raw_picture.h"
 #include "capture/x11/changes.h"
+#include "capture/x11/fetch.h"
 
 static struct error err;
 
@@ -144,11 +144,11 @@ static void a_monitor_is_found_by_name_before_index(void **state)
     (void)state;
     const struct monitor monitors[] = {{"DP-1", {0, 0, 10, 10}, true}, {"0", {10, 0, 5, 5}, false}};
     struct rect found;
-    assert_int_equal(area_of_monitor(monitors, 2, "0", &found, &err), 0);
+    assert_int_equal(monitors_find_place(monitors, 2, "0", &found, &err), 0);
     assert_int_equal(found.x, 10);
-    assert_int_equal(area_of_monitor(monitors, 1, "0", &found, &err), 0);
+    assert_int_equal(monitors_find_place(monitors, 1, "0", &found, &err), 0);
     assert_int_equal(found.x, 0);
-    assert_int_equal(area_of_monitor(monitors, 2, "2", &found, &err), FAULT_NO_MONITOR);
+    assert_int_equal(monitors_find_place(monitors, 2, "2", &found, &err), FAULT_NO_MONITOR);
     assert_string_equal(err.text, "there is no monitor \"2\"; the monitors are 0 (DP-1), 1 (0)");
 }
 
@@ -156,9 +156,9 @@ static void a_crop_never_reaches_out_of_its_area(void **state)
 {
     (void)state;
     struct rect area = {100, 50, 40, 30};
-    assert_int_equal(area_crop(&area, (struct rect){-20, 10, 999, 999}, &err), 0);
+    assert_int_equal(confinement_crop(&area, (struct rect){-20, 10, 999, 999}, &err), 0);
     assert_true(rect_equal(area, (struct rect){100, 60, 40, 20}));
-    assert_int_equal(area_crop(&area, (struct rect){40, 0, 5, 5}, &err), FAULT_OUTSIDE);
+    assert_int_equal(confinement_crop(&area, (struct rect){40, 0, 5, 5}, &err), FAULT_OUTSIDE);
 }
 
 int main(void)

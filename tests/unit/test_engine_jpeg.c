@@ -2,8 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/video/jpeg_frame.h"
-#include "capture/video/jpeg_scan.h"
+#include "capture/video/jpeg.h"
 #include "tests/unit/engines.h"
 
 static struct bytes random_jpeg(int variety)

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "capture/video/jpeg_frame.h"
+#include "capture/video/jpeg.h"
 #include "codec/files/picture_files.h"
 #include "codec/rules/colour.h"
 
