@@ -53,8 +53,8 @@ int line_sync_xwayland(struct line *line, struct error *err);
 
 /* Xwayland gives its programs the wheel's position, and GTK and Chromium take the first that they
  * see only as its start. So over an X program the wheel is first nudged back and forth by this
- * distance, 1/512 of a notch. */
-#define WHEEL_NUDGE (5.0 / 256)
+ * distance, 1/256 of a notch, which is the least that mutter passes on. */
+#define WHEEL_NUDGE (10.0 / 256)
 bool line_points_at_x11(struct line *line);
 
 /* As a seat's await_drop. Only X programs need it. */
