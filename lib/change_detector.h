@@ -1,4 +1,4 @@
-/* Judges when a view has changed, and when it has then stood still. A caret's blink is no change.
+/* Detects when a view has changed, and when it has then stood still. A caret's blink is no change.
  * It is given the view, with no pointer, after each refresh, and reads no clock. */
 #pragma once
 
@@ -11,13 +11,13 @@ struct change_options {
     bool awaits_any_change; /* a blink too */
 };
 
-/* Start it zeroed: the quiet then begins at the first look. To await a change first, call one of
- * the judge_await functions before that. */
+/* Start it zeroed: the quiet then begins at the first update. To await a change first, call one of
+ * the detector_await functions before that. */
 struct change_detector {
-    int64_t quiet_since_us; /* 0 until the first look, and while a change is awaited */
-    struct change doubt;    /* since then, if it is of that kind. Look again at its end. */
+    int64_t quiet_since_us; /* 0 until the first update, and while a change is awaited */
+    struct change doubt;    /* since then, if it is of that kind. Update again at its end. */
 
-    uint64_t version;          /* of the view, when it was last judged with no doubt */
+    uint64_t version;          /* of the view, when it was last seen with no doubt */
     uint64_t seq;              /* of the surface: what changes are counted from */
     struct baseline reference; /* the view as it was then, if pixels are compared */
 };
@@ -28,7 +28,7 @@ static inline bool detector_keeps_picture(const struct change_options *options)
     return options->tolerance > 0 || options->ignored.count > 0;
 }
 
-/* A judge that goes on after this takes the next new picture for a change. */
+/* A detector that goes on after this takes the next new picture for a change. */
 void detector_release(struct change_detector *detector, struct engine *engine);
 
 /* From the view as it is now. */

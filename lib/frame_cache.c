@@ -7,17 +7,17 @@
 #define CAPACITY_MIN_PIXELS (1 << 20)
 
 /* A part of one row of tiles, as it was at `seq`. */
-struct patch {
-    struct patch *older;
+struct undo_patch {
+    struct undo_patch *older;
     uint64_t seq;
     struct rect place;
     struct pixels pixels;
 };
 
-static void drop_patches(struct patch **first, struct engine *engine)
+static void drop_patches(struct undo_patch **first, struct engine *engine)
 {
     while (*first) {
-        struct patch *patch = *first;
+        struct undo_patch *patch = *first;
         *first = patch->older;
         engine->ops->picture_free(engine, &patch->pixels);
         free(patch);
@@ -41,10 +41,10 @@ static int copy(struct engine *engine, struct pixels to, struct pixels from, str
 static int add_patch(struct frame_cache *cache, struct engine *engine, struct rect place,
                      struct error *err)
 {
-    struct patch *patch = malloc(sizeof *patch);
+    struct undo_patch *patch = malloc(sizeof *patch);
     if (!patch)
         return error_no_memory(err);
-    *patch = (struct patch){.older = cache->patches, .seq = cache->seq, .place = place};
+    *patch = (struct undo_patch){.older = cache->patches, .seq = cache->seq, .place = place};
     cache->patches = patch;
     int status = engine->ops->picture_new(engine, &patch->pixels, place.width, place.height, err);
     return status < 0
@@ -74,8 +74,8 @@ static int cost_of(struct rect place)
 /* The patches of one picture go together. */
 static void shrink_to(struct frame_cache *cache, struct engine *engine, int64_t capacity)
 {
-    struct patch **first_of_picture = &cache->patches;
-    for (struct patch **link = &cache->patches; *link; link = &(*link)->older) {
+    struct undo_patch **first_of_picture = &cache->patches;
+    for (struct undo_patch **link = &cache->patches; *link; link = &(*link)->older) {
         if ((*link)->seq != (*first_of_picture)->seq)
             first_of_picture = link;
         capacity -= cost_of((*link)->place);
@@ -153,7 +153,7 @@ bool frame_cache_hinges_on_edges(const struct frame_cache *cache, const struct v
 
 static bool is_kept(const struct frame_cache *cache, const struct surface *surface, uint64_t seq)
 {
-    const struct patch *patch = cache->patches;
+    const struct undo_patch *patch = cache->patches;
     while (patch && patch->seq != seq)
         patch = patch->older;
     return (patch || seq == cache->seq) &&
@@ -164,7 +164,7 @@ static int rebuild(const struct frame_cache *cache, struct engine *engine, uint6
                    struct baseline *out, struct error *err)
 {
     int status = baseline_set(out, engine, &cache->newest.picture, false, err);
-    for (const struct patch *patch = cache->patches; patch && patch->seq >= seq && status == 0;
+    for (const struct undo_patch *patch = cache->patches; patch && patch->seq >= seq && status == 0;
          patch = patch->older)
         status = copy(engine, pixels_crop(&out->picture, patch->place), patch->pixels, err);
     return status;

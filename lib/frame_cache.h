@@ -1,6 +1,6 @@
 /* Earlier pictures of a surface, so that a view can be compared with what a client once saw. The
  * newest is kept whole, and those before it as the patches that lead back to them. The oldest go
- * once the patches outgrow their room, and all go when the size changes. */
+ * once the patches outgrow their capacity, and all go when the size changes. */
 #pragma once
 
 #include "lib/baseline.h"
@@ -10,10 +10,10 @@
 /* Start it zeroed, and release it before the surface. */
 struct frame_cache {
     struct baseline newest;
-    uint64_t seq;          /* of that one; 0 for none */
-    struct patch *patches; /* the newest first */
+    uint64_t seq;               /* of that one; 0 for none */
+    struct undo_patch *patches; /* the newest first */
     struct tile_set changed;
-    bool consulted; /* until then the room is small, since most clients never ask */
+    bool consulted; /* until then the capacity is small, since most clients never ask */
     struct carets carets;
 };
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "server/commands/interruption.h"
-#include "server/scene/pasts.h"
+#include "server/scene/surfaces.h"
 #include "server/scene/windows.h"
 
 #define IDLE_US US_PER_S

@@ -39,14 +39,14 @@ int command_shot(const struct invocation *call, struct error *err)
     if (status < 0)
         return status;
 
-    struct wait_options wait = settings->wait;
-    wait.has_stable = settings->timeout_given; /* with --title alone, it waits for the window */
+    struct settings own = *settings;
+    own.wait.has_stable = settings->timeout_given; /* with --title alone, it waits for the window */
     struct frame_reader reader;
     struct bytes file = {0};
-    status = frame_reader_open(&reader, settings, false, err);
+    status = frame_reader_open(&reader, &own, false, err);
     if (status >= 0)
-        status = wait_is_asked(&wait) ? await_stillness(&reader, &wait, err)
-                                      : frame_reader_next(&reader, err);
+        status = wait_is_asked(&own.wait) ? await_stillness(&reader, &own.wait, err)
+                                          : frame_reader_next(&reader, err);
     if (status >= 0)
         status = write_view(&reader, &format, &file, err);
     if (status >= 0) {

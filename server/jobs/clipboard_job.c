@@ -1,7 +1,7 @@
 /* Reads or writes the clipboard, in its turn among the batches of actions. */
 
 #include "server/api/json_text.h"
-#include "server/jobs/kind.h"
+#include "server/jobs/jobs.h"
 
 struct clipboard_job {
     struct job job;

@@ -1,7 +1,7 @@
 /* What the jobs that act share, with or without a picture to follow. */
 #pragma once
 
-#include "server/jobs/kind.h"
+#include "server/jobs/jobs.h"
 
 struct input {
     struct queued_input input;

@@ -1,6 +1,6 @@
 #include "server/jobs/input_queue.h"
 
-#include "server/jobs/kind.h"
+#include "server/jobs/jobs.h"
 
 /* A distant client's absence takes a round trip to show, so it is asked for ahead of its turn. */
 #define PRESENCE_INTERVAL_US (50 * US_PER_MS)

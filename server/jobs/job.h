@@ -52,7 +52,7 @@ struct picture_request {
 
 struct diff_job_options {
     const struct bytes *baseline_png; /* it must outlive the job */
-    struct diff_options options;      /* but for what is ignored, which the look's wait says */
+    struct diff_options options;      /* but for what is ignored, which the request's wait says */
     bool as_picture;
 };
 

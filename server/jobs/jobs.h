@@ -1,7 +1,77 @@
-/* Takes each job through its steps, as far as it can go in a turn, and then wakes its caller. */
+/* Takes each job through its steps, as far as it can go in a turn, and then wakes its caller.
+ * For the loop's thread. */
 #pragma once
 
-#include "server/jobs/kind.h"
+#include "server/feeds/feeds.h"
+#include "server/jobs/input_queue.h"
+#include "server/jobs/job.h"
+
+struct jobs {
+    struct scene *scene;
+    struct feeds *feeds;
+    struct pool *pool;
+    struct input_queue queue;
+    struct job *list; /* in the order of their turns */
+};
+
+/* The first member of each kind's own struct. */
+struct job {
+    /* Its kind sets these. */
+    const struct job_kind *kind;
+    struct view_params params;  /* zeroed if it is about no view */
+    struct queued_input *input; /* if it needs the mouse, the keyboard or the clipboard */
+    enum slot slot;
+
+    /* The loop sets these as it takes the job. */
+    struct caller caller;
+    struct budget *admitted_to;
+    int64_t submitted_us;
+
+    struct job *next;
+    struct jobs *jobs;
+    struct shared_surface *shared;
+    int64_t fresh_us; /* no step runs until the surface holds all that was drawn by then */
+    int step;
+
+    struct task task;
+    int (*work)(struct job *job, struct error *err);
+    atomic_bool with_worker; /* which owns the answer meanwhile */
+
+    struct answer answer;
+};
+
+/* A step returns 1 when it is done, 0 to be called again in a later turn, or an error. */
+struct step {
+    int (*run)(struct job *job, struct error *err);
+    /* Heavy work waits for a later turn if this one's slice is used up. NULL for never. */
+    bool (*is_heavy)(const struct job *job);
+};
+
+struct job_kind {
+    const struct step *steps; /* up to a zeroed one */
+    /* Either may be NULL. The first frees what is on the engine; the second, at the job's end, all
+     * that it holds of the loop's. */
+    void (*drop_engine)(struct job *job);
+    void (*release)(struct job *job);
+};
+
+/* A zeroed struct of that size. NULL if memory runs out. */
+void *job_new(const struct job_kind *kind, size_t size);
+
+bool job_always(const struct job *job);
+
+/* A step that goes over to the surface of the window that the view's title or key names. */
+int job_find_window(struct job *job, struct error *err);
+bool job_must_find_window(const struct job *job);
+
+/* Has a worker do it. The pool must have room, and the next step is job_await_worker. */
+void job_delegate(struct job *job, int (*work)(struct job *job, struct error *err));
+int job_await_worker(struct job *job, struct error *err);
+
+/* These end a step. The first takes `json`, which is NULL if memory ran out. The second takes
+ * `png`, which holds a file unless `status` is an error. */
+int job_give_json(struct job *job, json_t *json, struct error *err);
+int job_give_png(struct job *job, int status, struct bytes *png, struct error *err);
 
 /* Close it after a failure too. */
 int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err);

@@ -2,7 +2,7 @@
  * that was drawn before it was asked for. */
 #include <string.h>
 
-#include "server/jobs/kind.h"
+#include "server/jobs/jobs.h"
 
 struct mark_job {
     struct job job;

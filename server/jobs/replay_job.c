@@ -1,6 +1,6 @@
 /* A clip of the recorded past. */
 
-#include "server/jobs/kind.h"
+#include "server/jobs/jobs.h"
 
 struct replay_job {
     struct job job;

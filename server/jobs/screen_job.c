@@ -1,6 +1,6 @@
 /* The monitors, the windows and the pointer. */
 #include "server/api/report.h"
-#include "server/jobs/kind.h"
+#include "server/jobs/jobs.h"
 
 /* Adds the place to `json`, and takes that. */
 static json_t *with_place(json_t *json, struct rect place)

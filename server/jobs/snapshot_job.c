@@ -1,9 +1,17 @@
-#include "server/jobs/snapshot_job.h"
+/* The view as a PNG or JPEG: as it is, after a wait, or once it has answered a batch of actions. */
+#include <xkbcommon/xkbcommon-keysyms.h>
 
-#include "server/scene/png_prefetch.h"
+#include "server/jobs/input_job.h"
+#include "server/jobs/view_job.h"
 #include "server/scene/view_files.h"
 
-int snapshot_answer(struct view_job *view_job, struct error *err)
+struct snapshot_job {
+    struct view_job view_job;
+    enum file_format format;
+    int quality;
+};
+
+static int snapshot_answer(struct view_job *view_job, struct error *err)
 {
     const struct snapshot_job *snapshot = (struct snapshot_job *)view_job;
     const struct jobs *jobs = view_job->job.jobs;
@@ -14,7 +22,7 @@ int snapshot_answer(struct view_job *view_job, struct error *err)
     return view_file_get(jobs->scene, view_job->view, &extra, &view_job->job.answer.file, err);
 }
 
-void snapshot_init(struct snapshot_job *snapshot, enum file_format format, int quality)
+static void snapshot_init(struct snapshot_job *snapshot, enum file_format format, int quality)
 {
     snapshot->view_job.makes_file = true;
     snapshot->view_job.needs_worker = format != FILE_PNG;
@@ -31,4 +39,68 @@ struct job *snapshot_job_new(const struct picture_request *view_job, enum file_f
         return NULL;
     snapshot_init(snapshot, format, quality);
     return &snapshot->view_job.job;
+}
+
+struct reaction_job {
+    struct snapshot_job snapshot;
+    struct input input;
+    int64_t watched_us; /* when it began to watch the programs, before its actions */
+    bool knows_programs;
+};
+
+/* Which programs are busy anyway can be told only before the actions. */
+static void watch_programs(struct reaction_job *own)
+{
+    struct job *job = &own->snapshot.view_job.job;
+    struct scene *scene = job->jobs->scene;
+    if (!own->watched_us)
+        own->watched_us = scene->scheduler->now_us;
+    own->knows_programs = idle_find_restless(scene, own->watched_us);
+    if (!own->knows_programs)
+        return;
+    job->fresh_us = scene->scheduler->now_us; /* what was drawn meanwhile is no answer */
+    surfaces_freshen(job->shared, job->fresh_us);
+    scheduler_wake_now(scene->scheduler);
+}
+
+static bool ends_in_typing(const struct batch *batch)
+{
+    const struct action *last = batch->count ? &batch->actions[batch->count - 1] : NULL;
+    return last && last->kind == ACTION_TYPE && last->text_length &&
+           last->text[last->text_length - 1] != XKB_KEY_Return;
+}
+
+static int act(struct view_job *view_job, struct error *err)
+{
+    struct reaction_job *own = (struct reaction_job *)view_job;
+    if (view_job->job.input && view_job->wait.options.idle && !own->knows_programs) {
+        watch_programs(own);
+        return 0;
+    }
+    view_job->wait.idle.follows_actions = view_job->job.input;
+    view_job->wait.follows_typing = ends_in_typing(&own->input.input.task.batch);
+    int status = wait_expect_reaction(view_job->job.jobs->scene, &view_job->wait, err);
+    if (status < 0 || !view_job->job.input)
+        return status < 0 ? status : 1;
+    return input_start(&own->input, &view_job->job, err);
+}
+
+static void start_waiting(struct job *job)
+{
+    wait_count_from(&((struct view_job *)job)->wait, clock_now_us());
+}
+
+struct job *reaction_job_new(const struct picture_request *view_job, struct input_options *options,
+                             enum file_format format, int quality)
+{
+    static const struct view_job_ops kind = {.prepare = act, .answer = snapshot_answer};
+    struct reaction_job *own = view_job_new(&kind, sizeof *own, view_job);
+    if (!own)
+        return NULL;
+    struct job *job = &own->snapshot.view_job.job;
+    snapshot_init(&own->snapshot, format, quality);
+    if (options)
+        input_init(&own->input, job, options);
+    own->input.input.after = start_waiting;
+    return job;
 }

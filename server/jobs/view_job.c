@@ -1,6 +1,6 @@
 #include "server/jobs/view_job.h"
 
-#include "server/scene/pasts.h"
+#include "server/scene/surfaces.h"
 
 #define PRESENCE_INTERVAL_US US_PER_S
 
@@ -111,7 +111,7 @@ static struct picture_facts facts_of(const struct shared_view *view)
 static bool has_work(const struct job *job)
 {
     const struct wait *wait = &((const struct view_job *)job)->wait;
-    return !wait->view || wait_has_news(wait);
+    return !wait->view || wait_has_work(wait);
 }
 
 static int match(struct view_job *view_job, struct error *err)
@@ -222,4 +222,17 @@ void *view_job_new(const struct view_job_ops *kind, size_t size,
     view_job->wait.options = options->wait;
     view_job->job.slot = wait_is_asked(&options->wait) ? SLOT_WAITING : SLOT_NONE;
     return view_job;
+}
+
+static int answer_nothing(struct view_job *view_job, struct error *err)
+{
+    (void)view_job;
+    (void)err;
+    return 1;
+}
+
+struct job *facts_job_new(const struct view_params *view)
+{
+    static const struct view_job_ops kind = {.answer = answer_nothing};
+    return view_job_new(&kind, sizeof(struct view_job), &(struct picture_request){.view = *view});
 }

@@ -1,8 +1,8 @@
-/* A job that is answered from one view, perhaps after a wait. The verdict of the wait and the
- * answer are one step, so the picture that is sent is the picture that was judged. */
+/* A job that is answered from one view, perhaps after a wait. The end of the wait and the
+ * answer are one step, so the picture that is sent is the picture that ended the wait. */
 #pragma once
 
-#include "server/jobs/kind.h"
+#include "server/jobs/jobs.h"
 #include "server/scene/wait.h"
 
 /* The first member of each kind's own struct. */
@@ -20,7 +20,7 @@ struct view_job {
     int64_t checked_us;       /* when its caller was last seen to be there */
 };
 
-/* Each gets the look with its view refreshed, and returns like a step. */
+/* Each gets the job with its view refreshed, and returns like a step. */
 struct view_job_ops {
     /* Ahead of the wait, or NULL. It may delegate. */
     int (*prepare)(struct view_job *view_job, struct error *err);

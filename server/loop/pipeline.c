@@ -5,8 +5,8 @@
 
 #include "base/log.h"
 #include "server/scene/idle.h"
-#include "server/scene/pasts.h"
-#include "server/scene/png_prefetch.h"
+#include "server/scene/surfaces.h"
+#include "server/scene/view_files.h"
 
 #define WORKERS_GRACE_US (200 * US_PER_MS)
 

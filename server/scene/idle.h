@@ -1,7 +1,7 @@
 /* The part of a wait that lasts until the display's programs have stopped working. */
 #pragma once
 
-#include "server/scene/state.h"
+#include "server/scene/scene.h"
 
 /* Start it zeroed. */
 struct idle_wait {
@@ -16,7 +16,7 @@ struct idle_wait {
     bool is_out_of_patience;
     bool is_grabbing;     /* they have rested, and the last picture is on its way */
     int64_t rested_us;    /* when they will have rested for long enough */
-    int64_t confirmed_us; /* when a close look last found that they had */
+    int64_t confirmed_us; /* when a close sample last found that they had */
 };
 
 /* Call it in each turn before actions, from `since_us` on, until it returns true. */

@@ -4,6 +4,7 @@
 
 #define IDLE_INTERVAL_US US_PER_S
 #define INTERVALS_PER_FREE_GRAB 4
+#define CACHE_LIFE_US (600 * US_PER_S)
 
 int surfaces_offline(const struct scene *scene, struct error *err)
 {
@@ -28,7 +29,7 @@ struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window)
     return *link;
 }
 
-void surfaces_drop_cache(const struct scene *scene, struct shared_surface *shared)
+static void drop_cache(const struct scene *scene, struct shared_surface *shared)
 {
     frame_cache_release(&shared->cache, scene->engine);
     claim_release(&shared->cache_claim);
@@ -44,7 +45,7 @@ void surfaces_release(struct scene *scene, struct shared_surface *shared)
     *link = shared->next;
     if (shared->window != SOURCE_ROOT)
         source_forget_window(scene->source, shared->window);
-    surfaces_drop_cache(scene, shared);
+    drop_cache(scene, shared);
     if (shared->surface.engine)
         surface_release(&shared->surface);
     free(shared);
@@ -92,7 +93,8 @@ static void pace(struct scene *scene, struct shared_surface *shared, int outcome
         outcome < 0 ? now_us : keep_step(shared->grabbed_us + interval_us, interval_us, now_us);
 }
 
-static int take_in(struct scene *scene, struct shared_surface *shared, const struct frame *frame)
+static int store_frame(struct scene *scene, struct shared_surface *shared,
+                       const struct frame *frame)
 {
     int64_t began_us = clock_now_us();
     struct surface *surface = &shared->surface;
@@ -124,7 +126,7 @@ static int grab(struct scene *scene, struct shared_surface *shared, enum grab_mo
     int status = source_grab(scene->source, shared->window, mode, &frame, &shared->error);
     if (status > 0) {
         stats_time(scene->stats, STAGE_GRAB, began_us);
-        status = take_in(scene, shared, &frame);
+        status = store_frame(scene, shared, &frame);
         return source_release(scene->source, &shared->error) < 0 ? FAULT_OFFLINE : status;
     }
     if (!source_status(scene->source)->online || (status == 0 && !shared->surface.picture.data))
@@ -132,7 +134,7 @@ static int grab(struct scene *scene, struct shared_surface *shared, enum grab_mo
     return status;
 }
 
-static int grab_or_follow_anew(struct scene *scene, struct shared_surface *shared, bool fresh)
+static int grab_or_retry(struct scene *scene, struct shared_surface *shared, bool fresh)
 {
     enum grab_mode mode = shared->awaited      ? GRAB_KNOWN
                           : shared->status < 0 ? GRAB_WHOLE
@@ -161,7 +163,7 @@ static void capture(struct scene *scene, struct shared_surface *shared)
     bool fresh = wants_fresh(shared);
     if (!shared->awaited)
         shared->awaited_us = fresh ? now_us : shared->fresh_us;
-    int outcome = grab_or_follow_anew(scene, shared, fresh);
+    int outcome = grab_or_retry(scene, shared, fresh);
     shared->awaited = outcome == FAULT_PENDING;
     if (shared->awaited)
         return;
@@ -187,7 +189,7 @@ void surfaces_schedule(struct scene *scene)
 
 static void drop_engine(const struct scene *scene, struct shared_surface *shared)
 {
-    surfaces_drop_cache(scene, shared);
+    drop_cache(scene, shared);
     if (shared->surface.engine)
         surface_release(&shared->surface);
     shared->surface = (struct surface){0};
@@ -202,4 +204,51 @@ void surfaces_drop_engine(struct scene *scene)
     drop_engine(scene, scene->root);
     for (struct shared_surface *window = scene->windows; window; window = window->next)
         drop_engine(scene, window);
+}
+
+void surfaces_keep_frame(struct scene *scene, struct shared_surface *shared)
+{
+    shared->kept_us = scene->scheduler->now_us;
+}
+
+static void update_cache(struct scene *scene, struct shared_surface *shared)
+{
+    struct error err;
+    struct frame_cache *cache = &shared->cache;
+    int64_t now_us = scene->scheduler->now_us;
+    int status = frame_cache_follow_carets(cache, &shared->surface, now_us, &err);
+    if (status == 0 && shared->kept_us == now_us) {
+        if (budget_claim(scene->budget, &shared->cache_claim,
+                         frame_cache_bytes(cache, &shared->surface.picture)))
+            status = frame_cache_add(cache, &shared->surface, &err);
+        else
+            drop_cache(scene, shared);
+    }
+    if (status == 0) /* from the first picture that is kept */
+        status = frame_cache_follow_carets(cache, &shared->surface, now_us, &err);
+    if (status < 0)
+        scene_blames_engine(scene, &err);
+    cache->carets.unwatched = shared->watchers == 0;
+    if (shared->cache_claim.bytes &&
+        scheduler_is_due(scene->scheduler, shared->kept_us + CACHE_LIFE_US))
+        drop_cache(scene, shared);
+}
+
+void surfaces_update_caches(struct scene *scene)
+{
+    update_cache(scene, scene->root);
+    for (struct shared_surface *window = scene->windows; window; window = window->next)
+        update_cache(scene, window);
+}
+
+bool surfaces_evict_cache(struct scene *scene)
+{
+    struct shared_surface *shared = scene->windows;
+    while (shared && !shared->cache_claim.bytes)
+        shared = shared->next;
+    shared = shared ? shared : scene->root;
+    if (!shared || !shared->cache_claim.bytes)
+        return false;
+    drop_cache(scene, shared);
+    return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/frame_cache.h"
-#include "server/scene/state.h"
+#include "server/scene/scene.h"
 
 struct shared_surface {
     struct shared_surface *next;
@@ -26,7 +26,7 @@ struct shared_surface {
     bool awaited;            /* a grab has answered "pending" */
     int64_t awaited_us;      /* what `fresh_us` will be after it */
 
-    struct frame_cache cache; /* see pasts.h */
+    struct frame_cache cache;
     struct claim cache_claim;
     int64_t kept_us;
 };
@@ -41,8 +41,17 @@ bool surfaces_freshen(struct shared_surface *shared, int64_t time_us);
 
 void surfaces_capture(struct scene *scene);
 void surfaces_schedule(struct scene *scene);
-void surfaces_drop_cache(const struct scene *scene, struct shared_surface *shared);
 void surfaces_drop_engine(struct scene *scene);
 
 /* Returns FAULT_OFFLINE, with the source's own words. */
 int surfaces_offline(const struct scene *scene, struct error *err);
+
+/* Has the present picture kept in the frame cache, for `after` and `since` to compare with. Call it
+ * when a client is told the picture's number, or a wait counts from it. */
+void surfaces_keep_frame(struct scene *scene, struct shared_surface *shared);
+
+/* Call it once the turn's answers are on their way, and before the next capture. */
+void surfaces_update_caches(struct scene *scene);
+
+/* Frees one frame cache. Returns whether there was one. */
+bool surfaces_evict_cache(struct scene *scene);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/resources/pool.h"
+#include "server/scene/scene.h"
 #include "server/scene/views.h"
 
 struct file_request {
@@ -15,3 +16,10 @@ struct file_request {
  * it. Returns 1; or 0, unless it is wanted now, if the pool has no room. */
 int view_file_get(struct scene *scene, struct shared_view *view, const struct file_request *request,
                   struct picture_file **out, struct error *err);
+
+/* Whoever took a snapshot tends to press a key and take another. So a small change is coded into
+ * the latest view's PNG as it happens, and the next request finds it ready. Each request for a PNG
+ * allows about as much of this work as one whole picture takes. */
+void png_prefetch_grant(struct shared_view *view);
+
+void png_prefetch_run(struct scene *scene);

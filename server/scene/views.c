@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/scene/pasts.h"
+#include "server/scene/surfaces.h"
 
 #define VIEWS_MAX 64
 #define IDLE_MAX_BYTES ((size_t)128 << 20)

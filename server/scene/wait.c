@@ -1,6 +1,6 @@
 #include "server/scene/wait.h"
 
-#include "server/scene/pasts.h"
+#include "server/scene/surfaces.h"
 
 #define WINDOW_POLL_US (50 * US_PER_MS)
 #define KEEP_AFTER_US (200 * US_PER_MS) /* sooner than a caret first goes off */
@@ -75,13 +75,13 @@ bool wait_outlives_window(const struct wait *wait, const struct view_params *par
 int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
                const struct view_params *params, int64_t asked_us, struct error *err)
 {
-    struct view_params judged = *params;
-    judged.shape.cursor = false;
+    struct view_params watched = *params;
+    watched.shape.cursor = false;
     wait_count_from(wait, asked_us);
-    return views_acquire(scene, shared, &judged, &wait->view, err);
+    return views_acquire(scene, shared, &watched, &wait->view, err);
 }
 
-bool wait_has_news(const struct wait *wait)
+bool wait_has_work(const struct wait *wait)
 {
     const struct shared_surface *shared = wait->view->shared;
     return wait->checked_seq != shared->surface.seq || wait->options.idle ||

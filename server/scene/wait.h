@@ -1,4 +1,4 @@
-/* Puts one view before a judge each time that it may have changed, and keeps the time. */
+/* Waits until a view has changed or is still, and its programs are idle, within a timeout. */
 #pragma once
 
 #include "server/scene/idle.h"
@@ -11,7 +11,7 @@ struct wait {
     int64_t began_us;
     bool expects_reaction;
     bool follows_typing;  /* its owner sets this */
-    uint64_t checked_seq; /* of the surface; 0 until the first verdict */
+    uint64_t checked_seq; /* of the surface; 0 until the first check */
     struct change_detector detector;
     bool unmatched; /* its owner keeps this up to date, if it is to wait for a match */
     struct claim claim;
@@ -25,7 +25,7 @@ int wait_for_window(struct scene *scene, const struct wait_options *options, int
                     int64_t *next_us, struct error *err);
 
 /* Whether a wait that failed with `status` goes on with the next window of the view's title, as
- * when a splash screen gives way. To a wait for a change, the window's end is the news. */
+ * when a splash screen gives way. To a wait for a change, the window's end is one. */
 bool wait_outlives_window(const struct wait *wait, const struct view_params *params, int status);
 
 /* It has its terms. The timeout counts from `asked_us`. */
@@ -41,11 +41,11 @@ static inline void wait_count_from(struct wait *wait, int64_t time_us)
     wait->began_us = wait->idle.began_us = time_us;
 }
 
-/* Whether judging it now would take pixel work or a look at processes, or end it. */
-bool wait_has_news(const struct wait *wait);
+/* Whether checking it now would take pixel work or a sample of processes, or end it. */
+bool wait_has_work(const struct wait *wait);
 
-/* Returns an enum wait_outcome, or an error: FAULT_TIMEOUT for a timeout that is to fail. The
- * verdict is on the surface as it stands, so use the picture before the next capture. */
+/* Returns an enum wait_outcome, or an error: FAULT_TIMEOUT for a timeout that is to fail. It
+ * speaks of the surface as it stands, so use the picture before the next capture. */
 int wait_check(struct scene *scene, struct wait *wait, struct error *err);
 
 /* Once it has an outcome. */

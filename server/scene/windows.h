@@ -1,7 +1,7 @@
 /* Finds the window that a view is of, when its id alone does not say. */
 #pragma once
 
-#include "server/scene/state.h"
+#include "server/scene/scene.h"
 
 /* Whether windows_find takes a round trip. */
 static inline bool windows_must_ask(const struct view_params *params)
