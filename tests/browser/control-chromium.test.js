@@ -2,24 +2,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    CONTROL_TOKEN,
-    act,
-    colourAt,
-    controlledDesktop,
-    controlling,
-    foreignText,
-    keeper,
-    until,
+    CONTROL_TOKEN, act, colourAt, controlledDesktop, controlling, foreignText, key, stopAtEnd, until,
 } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 import { startTextBox } from "../support/text-box.js";
 
-const key = (keys) => ({ do: "key", keys });
 const CLEAR = [{ do: "click", x: 400, y: 400 }, key("ctrl+a"), key("Delete")];
 
 async function chromiumFor(t, screen, html) {
     const desktop = await controlledDesktop(t, { screen });
-    return { ...desktop, box: await keeper(t)(startTextBox(desktop.xvfb, html)) };
+    return { ...desktop, box: await stopAtEnd(t, startTextBox(desktop.xvfb, html)) };
 }
 
 test("text arrives exactly, whatever the layout, and the clipboard goes both ways", async (t) => {

@@ -1,17 +1,10 @@
 // tilecast on other people's pages and behind their proxies: what works, and what is kept out.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-    imageSource,
-    noisePicture,
-    paste,
-    runTilecast,
-    solidPicture,
-    until,
-} from "../support/index.js";
+import { imageSource, noisePicture, paste, runTilecast, solidPicture, until } from "../support/index.js";
 import { openPage, reaches, shows, streamCount } from "./support/browser.js";
 import { startProxy } from "./support/nginx.js";
-import { bearer, paintedDesktop, startServer, startSite } from "./support/scenes.js";
+import { bearer, paintedDesktop, startServer, startSite } from "./support/servers.js";
 
 test("the viewer works behind a bare proxy_pass under /a/b/", async (t) => {
     const { server, painter, picture } = await paintedDesktop(t, ["--token", "secret"]);

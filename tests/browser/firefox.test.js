@@ -1,10 +1,12 @@
 // The live viewer in Firefox.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { crop, noisePicture, paste, seededPicture } from "../support/index.js";
-import { streamCount } from "./support/browser.js";
+import {
+    CONTROL_TOKEN, crop, desktopWithXterm, noisePicture, paste, seededPicture, startFilm, until,
+} from "../support/index.js";
+import { pixelsOf, streamCount } from "./support/browser.js";
 import { hasText, openTab, reaches, shows } from "./support/firefox.js";
-import { paintedDesktop } from "./support/scenes.js";
+import { desktopOnSlowLink, paintedDesktop } from "./support/servers.js";
 
 test("Firefox shows the screen exactly, through drawing, scrolling and resizing", async (t) => {
     const { server, painter, xvfb, picture } = await paintedDesktop(t, ["--token", "secret"]);
@@ -44,4 +46,26 @@ test("behind another tab it holds no stream, and shows the present on return", a
         await shows(tab, later);
         await streamCount(server, 1);
     }
+});
+
+test("Firefox shows drafts, and sharpens", async (t) => {
+    const { painter, server, link, picture } = await desktopOnSlowLink(t);
+    const tab = await openTab(t, link.url);
+    await shows(tab, picture);
+    const film = startFilm(t, painter);
+    await hasText(tab, "#fidelity", /Draft/);
+    await until(async () => film.assertDraft(await pixelsOf(tab)));
+    await film.stop();
+    await shows(tab, await server.snapshot());
+});
+
+test("Firefox types too", async (t) => {
+    const { server, xterm } = await desktopWithXterm(t);
+    const tab = await openTab(t, server.url);
+    await (await tab.waitForSelector("#control:not([hidden])")).click();
+    await hasText(tab, "tilecast-view >>> .control-bar", /needs its token/);
+    await tab.keyboard.type(`${CONTROL_TOKEN}\n`);
+    await hasText(tab, "tilecast-view >>> .control-bar", /You are in control/);
+    await tab.keyboard.type("Grüße/'\n");
+    await xterm.receives("Grüße/'\n");
 });

@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { get } from "node:http";
 import { test } from "node:test";
-import { assertSamePicture, atEnd, colourAt, crop, keeper, reserveDisplay, solidPicture, startXvfb, until } from "../support/index.js";
+import {
+    assertSamePicture, atEnd, colourAt, crop, reserveDisplay, solidPicture, startXvfb, stopAtEnd, until,
+} from "../support/index.js";
 import { openPage, screenshotOf } from "./support/browser.js";
-import { paintedDesktop, startSite } from "./support/scenes.js";
+import { paintedDesktop, startSite } from "./support/servers.js";
 
 const SCREEN = { x: 0, y: 0, width: 330, height: 210 };
 const [FIRST, SECOND] = [0xc02040, 0x20a0e0];
@@ -49,7 +51,7 @@ test("a screen that is gone shows as stripes, until it is back, and so does a st
     await sees(FIRST);
     await xvfb.stop();
     await seesStripes();
-    await keeper(t)(startXvfb({ display, width: SCREEN.width, height: SCREEN.height }));
+    await stopAtEnd(t, startXvfb({ display, width: SCREEN.width, height: SCREEN.height }));
     await sees(0);
     await server.stop();
     await seesStripes();

@@ -9,20 +9,12 @@ import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
 import {
-    assertSamePicture,
-    decodePng,
-    encodePng,
-    imageSource,
-    keeper,
-    noisePicture,
-    seededPicture,
-    startDesktop,
-    startTilecast,
-    until,
+    assertSamePicture, decodePng, encodePng, imageSource, noisePicture, seededPicture, startDesktop, startTilecast,
+    stopAtEnd, until,
 } from "../support/index.js";
 import { openPage, shows } from "./support/browser.js";
 import { NAME, freePort, startConfNginx } from "./support/nginx.js";
-import { bearer } from "./support/scenes.js";
+import { bearer } from "./support/servers.js";
 
 const GATE = noisePicture(800, 500, 1);
 const FRIEND = "https://friend.example";
@@ -97,8 +89,8 @@ test("the cache hands no page the permission of another", async () => {
 });
 
 test("a screen that is down puts no token in any log, and one with no token is not published", async (t) => {
-    const open = await keeper(t)(startTilecast(imageSource(GATE)));
-    const proxy = await keeper(t)(startConfNginx(`http://127.0.0.1:${await freePort()}`, open.url));
+    const open = await stopAtEnd(t, startTilecast(imageSource(GATE)));
+    const proxy = await stopAtEnd(t, startConfNginx(`http://127.0.0.1:${await freePort()}`, open.url));
     const statusOf = async (path) => {
         const sent = request(proxy.url + path, { rejectUnauthorized: false, agent: false }).end();
         return (await once(sent, "response"))[0].resume().statusCode;

@@ -3,22 +3,16 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { constants, gunzipSync, gzipSync } from "node:zlib";
 import {
-    assertSamePicture,
-    crop,
-    decodePictures,
-    encodePng,
-    imageSource,
-    noisePicture,
-    runTilecast,
-    seededPicture,
-    startTilecast,
-    toBgrx,
-    until,
+    assertSamePicture, crop, decodePictures, decodePng, encodePng, imageSource, noisePicture, paint, reserveDisplay,
+    runTilecast, seededPicture, solidPicture, startTilecast, toBgrx, until,
 } from "../support/index.js";
+import { heartbeat, mark, packedIn, recordingOf, solidKey, solidUpdate, unwrapped } from "../support/messages.js";
 import { hasText, openPage, pixelsOf, reaches, shows } from "./support/browser.js";
-import { drop, opens, pick, seekTo } from "./support/player.js";
-import { paintedDesktop, startServer } from "./support/scenes.js";
+import { paintedDesktop, startServer } from "./support/servers.js";
+import { drop, opens, pick, savedBy, seekTo } from "./support/user.js";
 
+/** 2026-03-08T14:05:09Z */
+const START_S = 1772978709;
 const LIVE = seededPicture(100, 80, 1);
 const TALL = seededPicture(150, 400, 2);
 const FRAMES = Array.from({ length: 100 }, (_, i) =>
@@ -66,8 +60,7 @@ test("a picked recording plays, pauses, steps and seeks, pixel for pixel", async
     await shows(page, FRAMES[0]);
 
     // A heartbeat ten minutes on keeps it from ending before a slow machine has paused it.
-    const heartbeat = Buffer.from("4806808c8d9e0200", "hex");
-    await drop(page, Buffer.concat([recording, heartbeat]));
+    await drop(page, Buffer.concat([recording, heartbeat(600)]));
     await hasText(page.locator(".clock"), /\/ 10:00\.00$/);
     await seekTo(page, 0);
     await reaches(page, "paused");
@@ -170,4 +163,106 @@ test("the replay shows what happened while nobody watched", async (t) => {
 test("a replay without history says what is missing", async (t) => {
     const page = await openPage(t, `${server.url}/?replay=30`);
     assert.match(await reaches(page, "unreadable"), /--history/);
+});
+
+async function replayOfTwoPictures(t, query = "") {
+    const desktop = await paintedDesktop(t, ["--history", 60]);
+    await desktop.server.snapshot();
+    const second = await paint(desktop.painter, desktop.picture, 2);
+    const page = await openPage(t, `${desktop.server.url}/?${query}`);
+    await reaches(page, "live");
+    await page.keyboard.press("r");
+    await opens(page, "Replay");
+    await seekTo(page, 1e6);
+    await shows(page, second);
+    return { ...desktop, page, second };
+}
+
+test("a replay's link shows the same footage later, or says that it is gone", async (t) => {
+    const { page, painter, picture, server } = await replayOfTwoPictures(t);
+    await page.keyboard.press(",");
+    await shows(page, picture);
+    const dateS = async () => Number((await page.locator(".date").getAttribute("title")).match(/or ([\d.]+)\.$/)[1]);
+    await until(async () => assert.equal(Number(new URL(page.url()).searchParams.get("t")), await dateS()));
+    await paint(painter, picture, 3);
+    const later = await openPage(t, page.url());
+    await reaches(later, "paused");
+    await shows(later, picture);
+    await later.goto(`${server.url}/?from=1000&to=1030`);
+    assert.match(await reaches(later, "unreadable"), /no longer kept/);
+});
+
+test("a replay outlasts its server, wrong drops and keys, and is saved both ways", async (t) => {
+    const { page, server, second } = await replayOfTwoPictures(t);
+    await server.stop();
+    for (const [slip, words] of [
+        [() => page.keyboard.press("r"), /There is no replay/],
+        [() => page.keyboard.press("l"), /The recording stays/],
+        [() => drop(page, Buffer.from("my notes"), "notes.txt"), /notes.txt cannot be played/],
+    ]) {
+        await slip();
+        await hasText(page.locator("#note"), words);
+        await shows(page, second);
+    }
+    for (const [name, unpack] of [["Save as a stream", (bytes) => bytes], ["Save as a page", packedIn]]) {
+        await page.getByRole("button", { name: "Save the recording" }).click();
+        const { bytes } = await savedBy(page, () => page.getByRole("button", { name }).click());
+        assertSamePicture(decodePictures(unwrapped(unpack(bytes))).at(-1), second);
+    }
+});
+
+test("a replay shows that X died, on the picture and on the bar", async (t) => {
+    const { xvfb, server } = await paintedDesktop(t, ["--history", 60], { display: reserveDisplay() });
+    const page = await openPage(t, server.url);
+    await reaches(page, "live");
+    await xvfb.stop();
+    await reaches(page, "offline");
+    await page.keyboard.press("r");
+    await seekTo(page, 1e6);
+    await hasText(page.locator(".banner"), /Offline since \d\d:\d\d:\d\d/);
+    assert.equal(await page.locator(".track .outage").count(), 1);
+});
+
+test("it says what a replay lacks of the time and the view that were asked for", async (t) => {
+    const { page, server } = await replayOfTwoPictures(t, "gray=1&crop=0,0,50,50");
+    await hasText(page.locator("#note"), /kept only the last.*without your (gray, crop|crop, gray)/);
+    assert.doesNotMatch(page.url(), /gray|crop/);
+    await page.goto(`${server.url}/?replay=9999999999`);
+    assert.match(await reaches(page, "unreadable"), /1,?000,?000,?000/);
+});
+
+test("a far seek shows its progress, and S saves the picture that the bar names, by its time", async (t) => {
+    const page = await openPage(t, server.url, { timezoneId: "UTC" });
+    const updates = Array.from({ length: 600 }, (_, i) => solidUpdate(START_S + i + 1, i + 1, 1920, 1080));
+    await drop(page, recordingOf(solidKey(START_S, 0, 1920, 1080), ...updates));
+    await seekTo(page, 590);
+    await hasText(page.locator(".banner"), /Seeking/);
+    const { name, bytes } = await savedBy(page, () => page.keyboard.press("s"));
+    assert.equal(name, "tilecast-2026-03-08-141459.000.png");
+    assertSamePicture(decodePng(bytes), solidPicture(1920, 1080, 590));
+    await hasText(page.locator(".date"), /^2026-03-08 14:14:59/);
+});
+
+test("the keys work after a click on a control, and go from mark to mark", async (t) => {
+    const page = await openPage(t, server.url);
+    const start = [solidKey(START_S, 1, 64, 64), solidUpdate(START_S + 0.1, 2, 64, 64)];
+    const later = [mark(START_S + 100, "<b>one</b>"), solidUpdate(START_S + 150, 3, 64, 64), mark(START_S + 200, "two")];
+    await drop(page, recordingOf(...start, ...later, heartbeat(START_S + 900)), "run.tcs");
+    await opens(page, "run.tcs");
+    await seekTo(page, 0);
+    await page.getByLabel("Speed").click();
+    await page.getByLabel("Speed").selectOption("0.25");
+    await page.keyboard.press("Escape");
+    await page.getByRole("button", { name: "Next picture" }).click();
+    for (const state of ["playing", "paused"]) {
+        await page.keyboard.press("Space");
+        await reaches(page, state);
+    }
+    await shows(page, solidPicture(64, 64, 2));
+    for (const clock of [/^1:40\.00/, /^3:20\.00/]) {
+        await page.keyboard.press("]");
+        await hasText(page.locator(".clock"), clock);
+    }
+    await shows(page, solidPicture(64, 64, 3));
+    await until(async () => assert.match(await page.locator(".marks").textContent(), /<b>one<\/b>.*two/));
 });

@@ -2,19 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    atEnd,
-    imageSource,
-    openStream,
-    paste,
-    reserveDisplay,
-    seededPicture,
-    solidPicture,
-    startPainter,
-    startXvfb,
+    imageSource, openStream, paste, reserveDisplay, seededPicture, solidPicture, startPainter, startXvfb, stopAtEnd,
     until,
 } from "../support/index.js";
 import { hasText, openPage, reaches, setHidden, shows, streamCount } from "./support/browser.js";
-import { paintedDesktop, startServer } from "./support/scenes.js";
+import { paintedDesktop, startServer } from "./support/servers.js";
 
 const PICTURE = seededPicture(200, 120, 1);
 
@@ -27,10 +19,8 @@ test("it says why the screen is offline, and shows it whenever it is there", asy
         const words = await reaches(page, "offline");
         assert.match(words, /^The screen is offline.*(display|X server)/i);
         assert.match(await page.title(), /^Offline/);
-        const xvfb = await startXvfb({ display, width: picture.width, height: picture.height });
-        atEnd(t, () => xvfb.stop());
-        const painter = await startPainter(display);
-        atEnd(t, () => painter.stop());
+        const xvfb = await stopAtEnd(t, startXvfb({ display, width: picture.width, height: picture.height }));
+        const painter = await stopAtEnd(t, startPainter(display));
         await painter.put(picture);
         await shows(page, picture);
         assert.equal(await reaches(page, "live"), "");
@@ -168,8 +158,7 @@ test("a decoder that cannot keep up skips to the present", async (t) => {
     });
 
     // Waiting for another client to get each change makes each an update of its own.
-    const witness = await openStream(server);
-    atEnd(t, () => witness.stop());
+    const witness = await stopAtEnd(t, openStream(server));
     const changes = 30;
     for (let i = 0; i < changes; i++) {
         const bar = solidPicture(10, 200, 0x080503 * i);

@@ -2,21 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startEditor } from "../support/editor.js";
 import {
-    CONTROL_TOKEN,
-    clickAt,
-    controlledDesktop,
-    controlling,
-    keeper,
-    startEventLog,
-    startXterm,
-    until,
+    CONTROL_TOKEN, clickAt, controlledDesktop, controlling, desktopWithLog, startEditor, startEventLog, startXterm,
+    stopAtEnd, until,
 } from "../support/index.js";
 import { hasText, openPage, reaches } from "./support/browser.js";
-import * as firefox from "./support/firefox.js";
-import { paintedDesktop, startSite } from "./support/scenes.js";
-import { PHONE, fingersOn, line } from "./support/touch.js";
+import { paintedDesktop, startSite } from "./support/servers.js";
+import { PHONE, fingersOn, line } from "./support/user.js";
 
 async function takeControl(page, token = CONTROL_TOKEN) {
     await page.getByRole("switch", { name: "Control" }).click();
@@ -35,15 +27,14 @@ async function placeOf(page, x, y) {
 
 async function inControl(t, start, { query = "", ...options } = {}) {
     const { xvfb, server } = await controlledDesktop(t);
-    const program = await keeper(t)(start(xvfb));
+    const program = await stopAtEnd(t, start(xvfb));
     const page = await openPage(t, `${server.url}/?${query}`, options);
     await takeControl(page);
     return { server, program, page };
 }
 
 test("nothing is sent without the token, which is kept in no store or address", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
-    const log = await keeper(t)(startEventLog(xvfb));
+    const { server, log } = await desktopWithLog(t);
     const page = await openPage(t, server.url);
     await page.getByRole("switch", { name: "Control" }).click();
     await page.getByLabel("Control token").fill("a guess");
@@ -165,8 +156,7 @@ test("on a phone a finger clicks and drags, and the keyboard types", async (t) =
 
 test("<tilecast-view control> drives a scaled view from an allowed site", async (t) => {
     const site = await startSite(t);
-    const { xvfb, server } = await controlledDesktop(t, { args: ["--allow-origin", site.url] });
-    const log = await keeper(t)(startEventLog(xvfb));
+    const { server, log } = await desktopWithLog(t, { args: ["--allow-origin", site.url] });
     site.files["/"] = `<script type="module" src="${server.url}/tilecast-view.js"></script>
         <tilecast-view control control-token="${CONTROL_TOKEN}" src="${server.url}/?crop=100,60,200,120"></tilecast-view>`;
     const page = await openPage(t, site.url);
@@ -179,19 +169,7 @@ test("<tilecast-view control> drives a scaled view from an allowed site", async 
 test("keys go to the window that shows, though a later one with its title covers it", async (t) => {
     const start = (xvfb) => startXterm(xvfb, ["-T", "Editor"]).then((xterm) => Object.assign(xterm, { xvfb }));
     const { program, page } = await inControl(t, start, { query: "title=Editor" });
-    await keeper(t)(start(program.xvfb));
+    await stopAtEnd(t, start(program.xvfb));
     await page.keyboard.type("ok");
     await program.receives("ok");
-});
-
-test("Firefox types too", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
-    const xterm = await keeper(t)(startXterm(xvfb));
-    const tab = await firefox.openTab(t, server.url);
-    await (await tab.waitForSelector("#control:not([hidden])")).click();
-    await firefox.hasText(tab, "tilecast-view >>> .control-bar", /needs its token/);
-    await tab.keyboard.type(`${CONTROL_TOKEN}\n`);
-    await firefox.hasText(tab, "tilecast-view >>> .control-bar", /You are in control/);
-    await tab.keyboard.type("Grüße/'\n");
-    await xterm.receives("Grüße/'\n");
 });

@@ -1,22 +1,14 @@
-// The picture and the controls of the viewer, on a live screen.
+// The picture and the controls of the viewer, on a live screen, a monitor or a window.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
-    assertSamePicture,
-    colourAt,
-    crop,
-    decodePng,
-    imageSource,
-    noisePicture,
-    paste,
-    seededPicture,
-    solidPicture,
-    until,
+    assertSamePicture, colourAt, crop, decodePng, imageSource, noisePicture, paste, seededPicture, solidPicture,
+    startPainter, stopAtEnd, until,
 } from "../support/index.js";
-import { hasText, openPage, pixelsOf, reaches, screenshotOf, shows } from "./support/browser.js";
-import { paintedDesktop, startServer } from "./support/scenes.js";
-import { PHONE } from "./support/touch.js";
+import { hasText, openPage, pixelsOf, reaches, screenshotOf, setHidden, shows } from "./support/browser.js";
+import { paintedDesktop, startServer } from "./support/servers.js";
+import { PHONE } from "./support/user.js";
 
 const pictureBox = (page) => page.locator("[part=picture]").boundingBox();
 const queryOf = (page) => new URL(page.url()).search;
@@ -220,4 +212,57 @@ test("on a phone every control has a name and fits a finger, light and dark", as
     };
     assert.ok((await barBlue("light")) > 200);
     assert.ok((await barBlue("dark")) < 60);
+});
+
+const PLACE = { x: 10, y: 10, width: 80, height: 50 };
+const RED = solidPicture(80, 50, 0xff0000);
+
+test("a window whose id has passed to another stays closed", async (t) => {
+    const { xvfb, server } = await paintedDesktop(t);
+    const first = await stopAtEnd(t, startPainter(xvfb.display));
+    const id = await first.createWindow(PLACE, { colour: 0xff0000, title: "first" });
+    const page = await openPage(t, `${server.url}/?window=${id}`);
+    await shows(page, RED);
+    await hasText(page.locator("#readout"), /first/);
+
+    await setHidden(page, true);
+    await first.stop();
+    await until(async () => (await server.json("/screen")).windows.length === 0);
+    const second = await stopAtEnd(t, startPainter(xvfb.display));
+    assert.equal(await second.createWindow(PLACE, { colour: 0x00ff00, title: "second" }), id);
+    const retry = () => page.getByRole("button", { name: "Try again" }).click();
+    for (const comeBack of [() => setHidden(page, false), retry, () => page.reload()]) {
+        await comeBack();
+        assert.match(await reaches(page, "ended"), /has closed.*first|first.*has closed/);
+    }
+});
+
+test("a monitor that is missing at a reconnection shows once it is back", async (t) => {
+    const { xvfb, server, picture } = await paintedDesktop(t);
+    const page = await openPage(t, `${server.url}/?monitor=RIGHT`);
+    assert.match(await reaches(page, "offline"), /no monitor "RIGHT"/);
+    await xvfb.addMonitor("RIGHT", PLACE);
+    await shows(page, crop(picture, PLACE));
+});
+
+test("a minimised window is called so, and a closed one is not promised back", async (t) => {
+    const { xvfb, painter, server } = await paintedDesktop(t);
+    const id = await painter.createWindow(PLACE, { colour: 0xff0000 });
+    const confined = await startServer(t, ["--display", xvfb.display, "--window", id, "--cursor=0"]);
+    await painter.unmap(id);
+    const pages = [await openPage(t, `${server.url}/?window=${id}`), await openPage(t, confined.url)];
+    for (const page of pages) assert.match(await reaches(page, "offline"), /minimised/);
+    await painter.map(id);
+    for (const page of pages) await shows(page, RED);
+    await painter.close(id);
+    for (const page of pages) assert.match(await reaches(page, "ended"), /^(?!.*back).*has closed/);
+});
+
+test("the switches start from the server's defaults", async (t) => {
+    const { server, picture } = await paintedDesktop(t, ["--gray"]);
+    const page = await openPage(t, server.url);
+    await until(() => page.locator("#gray").isChecked());
+    assert.equal(await page.locator("#cursor").isChecked(), false);
+    await page.keyboard.press("g");
+    await shows(page, picture);
 });

@@ -2,16 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    assertSamePicture,
-    imageSource,
-    reserveDisplay,
-    seededPicture,
-    solidPicture,
-    until,
+    assertSamePicture, imageSource, reserveDisplay, seededPicture, solidPicture, until,
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, shows, streamCount } from "./support/browser.js";
 import { freePort, startProxy } from "./support/nginx.js";
-import { bearer, paintedDesktop, startServer } from "./support/scenes.js";
+import { bearer, paintedDesktop, startServer } from "./support/servers.js";
 
 const TOKEN = ["--token", "fleet"];
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { imageSource, seededPicture, startTilecast, until } from "../support/index.js";
 import { hasText, openPage, pointUnder, reaches } from "./support/browser.js";
-import { PHONE, fingersOn, line } from "./support/touch.js";
+import { PHONE, fingersOn, line } from "./support/user.js";
 
 const [WIDTH, HEIGHT] = [2000, 1236];
 /** Of the picture's place in the window. */

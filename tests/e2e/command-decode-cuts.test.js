@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BINARY, Program, assertSamePicture, atEnd, decodePictures, noisePicture, solidPicture, toBgrx, until } from "../support/index.js";
-import { eventsIn, heartbeat, loss, mark, packedIn, recordingOf, solidKey, solidUpdate, unwrapped } from "../support/messages.js";
-import { RELEASED, cutPageOf } from "../support/recordings.js";
+import { RELEASED, cutPageOf, eventsIn, heartbeat, loss, mark, packedIn, recordingOf, solidKey, solidUpdate, unwrapped } from "../support/messages.js";
 import { Workshop, splitPpms } from "./command-support.js";
 import { Site } from "./run-support.js";
 

@@ -1,19 +1,19 @@
 // The clipboard, with xclip, xterm and an editor at the other end.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { startEditor } from "../support/editor.js";
-import { Program, act, controlledDesktop, controlling, keeper, output, startXterm, until } from "../support/index.js";
+import {
+    Program, act, controlledDesktop, controlling, desktopWithXterm, key, output, startEditor, startXterm, stopAtEnd,
+    until,
+} from "../support/index.js";
 
 const LARGE = "Grüße, 世界 🙂\n".repeat(60_000);
 const read = async (server, query = "") => String(await server.bytes(`/clipboard?${query}`, controlling("GET")));
 const write = (server, text) => server.json("/clipboard", controlling("PUT", text));
 
-const key = (keys) => ({ do: "key", keys });
-
 /** It offers that one type. */
 async function startOwner(t, { xvfb }, data, { type = "UTF8_STRING", selection = "clipboard" } = {}) {
     const env = { DISPLAY: xvfb.display };
-    const xclip = await keeper(t)(new Program("xclip", ["-quiet", "-selection", selection, "-t", type], { env }));
+    const xclip = await stopAtEnd(t, new Program("xclip", ["-quiet", "-selection", selection, "-t", type], { env }));
     xclip.child.stdin.end(data);
     const offered = (target) => output("xclip", ["-o", "-selection", selection, "-t", target], { env });
     await until(async () => String(await offered("TARGETS")) === `TARGETS\n${type}\n` && (await offered(type)).equals(Buffer.from(data)));
@@ -35,8 +35,7 @@ test("text goes both ways, at over 1 MB too", async (t) => {
 });
 
 test("xterm pastes what was put there, and gives what is selected in it", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
-    const xterm = await keeper(t)(startXterm(xvfb));
+    const { server, xterm } = await desktopWithXterm(t);
     await write(server, LARGE);
     await act(server, [{ do: "key", keys: "shift+Insert" }]);
     await xterm.receives(LARGE);
@@ -45,9 +44,8 @@ test("xterm pastes what was put there, and gives what is selected in it", async 
 });
 
 test("a paste replaces what is selected in an editor, and a terminal gets the same text", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t, { screen: { width: 1100, height: 600 } });
-    const xterm = await keeper(t)(startXterm(xvfb));
-    const editor = await keeper(t)(startEditor(xvfb, 400));
+    const { xvfb, server, xterm } = await desktopWithXterm(t, { screen: { width: 1100, height: 600 } });
+    const editor = await stopAtEnd(t, startEditor(xvfb, 400));
     for (const [before, text, keys] of [["old", "new", "ctrl+v"], ["new", "newer", "shift+Insert"]]) {
         await editor.press("ctrl+a");
         await editor.hasSelected(before);
@@ -67,7 +65,7 @@ test("a paste replaces what is selected in an editor, and a terminal gets the sa
 
 test("an editor that is slow to select its text still has it replaced", async (t) => {
     const { xvfb, server } = await controlledDesktop(t);
-    const editor = await keeper(t)(startEditor(xvfb));
+    const editor = await stopAtEnd(t, startEditor(xvfb));
     editor.signal("SIGSTOP");
     await editor.press("ctrl+a");
     await write(server, "new");
@@ -80,7 +78,7 @@ test("an editor that is slow to select its text still has it replaced", async (t
 test("a terminal pastes the later of what was put there and what was selected", async (t) => {
     const desktop = await controlledDesktop(t);
     const { xvfb, server } = desktop;
-    const xterm = await keeper(t)(startXterm(xvfb));
+    const xterm = await stopAtEnd(t, startXterm(xvfb));
     await act(server, [{ do: "click", x: 12, y: 8, count: 2 }]);
     await until(async () => assert.equal(await read(server, "selection=primary"), "shown"));
     await write(server, "put");

@@ -1,41 +1,20 @@
-// Typing when programs are late, when others use the keyboard, and when the server dies.
+// Typing: under any layout, when programs are late, when others use the keyboard, and when the server dies.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
-    CONTROL_FLAGS,
-    act,
-    atEnd,
-    controlledDesktop,
-    controlling,
-    foreignText,
-    freezeKeyboard,
-    heldOn,
-    keeper,
-    keymapOf,
-    startEventLog,
-    startTilecast,
-    startXterm,
-    startXvfb,
-    until,
-    useRealKey,
+    CONTROL_FLAGS, act, atEnd, controlling, desktopWithLog, desktopWithXterm, foreignText, freezeKeyboard, heldOn, key,
+    keymapOf, reserveDisplay, startTilecast, startXterm, startXvfb, stopAtEnd, type, until, useRealKey,
 } from "../support/index.js";
 
-const type = (text) => ({ do: "type", text });
-const key = (keys) => ({ do: "key", keys });
 const TEXT = "Grüße, 世界!";
 const NOTHING_HELD = { keys: [], state: 0 };
-
-async function terminal(t) {
-    const desktop = await controlledDesktop(t);
-    return { ...desktop, xterm: await keeper(t)(startXterm(desktop.xvfb)) };
-}
 
 const serve = (xvfb) => startTilecast(["--display", xvfb.display, "--engine=cpu", ...CONTROL_FLAGS]);
 const keymapReturns = (xvfb, keymap) => until(async () => (await keymapOf(xvfb)) === keymap, { intervalMs: 200 });
 
 describe("characters that the layout lacks", { concurrency: true }, () => {
     test("wait for a stopped program, and an error counts those that there was room for", async (t) => {
-        const { xvfb, server, xterm } = await terminal(t);
+        const { xvfb, server, xterm } = await desktopWithXterm(t);
         const keymap = await keymapOf(xvfb);
         xterm.signal("SIGSTOP");
         await act(server, [type(TEXT)]);
@@ -50,9 +29,9 @@ describe("characters that the layout lacks", { concurrency: true }, () => {
     });
 
     test("wait for the end of a grab", async (t) => {
-        const { xvfb, server, xterm } = await terminal(t);
+        const { xvfb, server, xterm } = await desktopWithXterm(t);
         const keymap = await keymapOf(xvfb);
-        const grabber = await keeper(t)(freezeKeyboard(xvfb));
+        const grabber = await stopAtEnd(t, freezeKeyboard(xvfb));
         await act(server, [type(TEXT), { do: "wait", ms: 3000 }]);
         await grabber.stop();
         await xterm.receives(TEXT);
@@ -60,12 +39,12 @@ describe("characters that the layout lacks", { concurrency: true }, () => {
     });
 
     test("outlast a server that stops before their program has run", async (t) => {
-        const { xvfb, server, xterm } = await terminal(t);
+        const { xvfb, server, xterm } = await desktopWithXterm(t);
         const keymap = await keymapOf(xvfb);
         xterm.signal("SIGSTOP");
         await act(server, [type(TEXT)]);
         await server.stop();
-        await keeper(t)(serve(xvfb));
+        await stopAtEnd(t, serve(xvfb));
         xterm.signal("SIGCONT");
         await xterm.receives(TEXT);
         await keymapReturns(xvfb, keymap);
@@ -86,7 +65,7 @@ describe("characters that the layout lacks", { concurrency: true }, () => {
     });
 
     test("arrive though the keymap has no empty key", async (t) => {
-        const { xvfb, server, xterm } = await terminal(t);
+        const { xvfb, server, xterm } = await desktopWithXterm(t);
         const empty = [...(await xvfb.client("xmodmap", "-pke")).matchAll(/(\d+) =$/gm)];
         await xvfb.client("xmodmap", ...empty.flatMap(([, code]) => ["-e", `keycode ${code} = U${1200 + Number(code)}`]));
         const text = foreignText(200, 200);
@@ -96,8 +75,7 @@ describe("characters that the layout lacks", { concurrency: true }, () => {
 });
 
 test("a Latin letter has its usual key under a layout without it", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
-    const log = await keeper(t)(startEventLog(xvfb));
+    const { xvfb, server, log } = await desktopWithLog(t);
     for (const layout of ["ru", "gr", "ru,gr"]) {
         await xvfb.client("setxkbmap", layout);
         await act(server, [key("ctrl+a"), key("m")]);
@@ -107,7 +85,7 @@ test("a Latin letter has its usual key under a layout without it", async (t) => 
 });
 
 test("keys that another program holds do not change the text, and its modifiers stay down", async (t) => {
-    const { xvfb, server, xterm } = await terminal(t);
+    const { xvfb, server, xterm } = await desktopWithXterm(t);
     await xvfb.client("xset", "r", "off");
     await xvfb.client("xdotool", "keydown", "b");
     await xterm.receives("b");
@@ -118,7 +96,7 @@ test("keys that another program holds do not change the text, and its modifiers 
 });
 
 test("nor do keys that a real keyboard holds", async (t) => {
-    const { xvfb, server, xterm } = await terminal(t);
+    const { xvfb, server, xterm } = await desktopWithXterm(t);
     await xvfb.client("xset", "r", "off");
     const [shift, b] = [50, 56];
     for (const [keycode, given] of [[shift, ""], [b, "b"]]) {
@@ -132,7 +110,7 @@ test("nor do keys that a real keyboard holds", async (t) => {
 });
 
 test("no key is down while the server is paused in the middle of a text", async (t) => {
-    const { xvfb, server, xterm } = await terminal(t);
+    const { xvfb, server, xterm } = await desktopWithXterm(t);
     const text = "abcdefgh ".repeat(2000);
     let isDone = false;
     const done = act(server, [type(text)]).finally(() => (isDone = true));
@@ -148,8 +126,8 @@ test("no key is down while the server is paused in the middle of a text", async 
 });
 
 test("the next server undoes what a killed one has left, and not what a live one holds", async (t) => {
-    const xvfb = await keeper(t)(startXvfb());
-    await keeper(t)(startXterm(xvfb));
+    const xvfb = await stopAtEnd(t, startXvfb());
+    await stopAtEnd(t, startXterm(xvfb));
     const first = await serve(xvfb);
     atEnd(t, () => first.signal("SIGKILL"));
     await act(first, [key("shift")]);
@@ -159,16 +137,47 @@ test("the next server undoes what a killed one has left, and not what a live one
     const held = await heldOn(xvfb);
     assert.ok(held.keys.length >= 2);
 
-    const second = await keeper(t)(serve(xvfb));
+    const second = await stopAtEnd(t, serve(xvfb));
     await act(second, [{ do: "up" }]);
     assert.deepEqual(await heldOn(xvfb), held);
     await second.stop();
 
     first.signal("SIGKILL");
     await first.finish();
-    const third = await keeper(t)(serve(xvfb));
+    const third = await stopAtEnd(t, serve(xvfb));
     await until(async () => assert.deepEqual(await heldOn(xvfb), NOTHING_HELD));
     await keymapReturns(xvfb, keymap);
     await third.stop();
     assert.doesNotMatch(await xvfb.client("xprop", "-root"), /_TILECAST_INPUT/);
+});
+
+test("text comes out exactly, whatever the layout and Caps Lock, and the keymap is restored", async (t) => {
+    const { xvfb, server, xterm } = await desktopWithXterm(t);
+    const text = "Grüße, QWERTY azm 123 @#{}~^`'\" é€ Привет 世界 🙂\n\tend";
+    for (const layout of ["us", "fr", "de", "ru"]) {
+        await xvfb.client("setxkbmap", layout);
+        const keymap = await keymapOf(xvfb);
+        await act(server, [type(text), key("Caps_Lock"), type(text), key("Caps_Lock")]);
+        await xterm.receives(text + text);
+        if (layout === "ru") await server.stop();
+        if (layout !== "fr") await until(async () => (await keymapOf(xvfb)) === keymap, { intervalMs: 200 });
+    }
+});
+
+test("5,000 characters, of which 900 differ and none is in the layout, all arrive", async (t) => {
+    const { server, xterm } = await desktopWithXterm(t);
+    const text = foreignText(5000, 900);
+    await act(server, [type(text)]);
+    await xterm.receives(text);
+});
+
+test("a text that the display's end cuts short says how far it got", async (t) => {
+    const { xvfb, server, log } = await desktopWithLog(t, { screen: { display: reserveDisplay() } });
+    const reply = server.fetch("/input", controlling("POST", [type("a"), type("b".repeat(19000))]));
+    await until(() => log.pressed("keycode").length > 100);
+    await xvfb.stop();
+    const { status, headers } = await reply;
+    const { actions, characters } = await (await reply).json();
+    assert.deepEqual([status, headers.has("retry-after"), actions], [503, false, 1]);
+    assert.ok(characters > 0 && characters < 19000);
 });

@@ -2,31 +2,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    Program,
-    act,
-    assertSamePicture,
-    controlledDesktop,
-    controlling,
-    describeDifference,
-    freezeKeyboard,
-    keeper,
-    scratchFolder,
-    startOpenbox,
-    startXterm,
-    until,
+    PLAIN_GTK, Program, act, assertSamePicture, controlledDesktop, controlling, describeDifference, freezeKeyboard, key,
+    scratchFolder, startOpenbox, startXterm, stopAtEnd, type, until,
 } from "../support/index.js";
 
-const type = (text) => ({ do: "type", text });
-const key = (keys) => ({ do: "key", keys });
 const windowsOf = async (server) => (await server.json("/screen")).windows;
 const SCREEN = { width: 800, height: 600 };
 
 for (const managed of [false, true]) {
     test(`a covered window is raised and focused, ${managed ? "by" : "without"} a window manager`, async (t) => {
         const { xvfb, server } = await controlledDesktop(t, { screen: SCREEN });
-        if (managed) await keeper(t)(startOpenbox(xvfb));
-        const editor = await keeper(t)(startXterm(xvfb, ["-T", "Editor"]));
-        const shell = await keeper(t)(startXterm(xvfb, ["-T", "Shell"]));
+        if (managed) await stopAtEnd(t, startOpenbox(xvfb));
+        const editor = await stopAtEnd(t, startXterm(xvfb, ["-T", "Editor"]));
+        const shell = await stopAtEnd(t, startXterm(xvfb, ["-T", "Shell"]));
         await act(server, [type("one é")], "title=Editor");
         await act(server, [key("2")], "title=Shell");
         await act(server, [{ do: "click", x: 50, y: 50 }], "title=Editor");
@@ -39,10 +27,10 @@ for (const managed of [false, true]) {
 
 test("input is refused under a locker, and where the window stays covered", async (t) => {
     const { xvfb, painter, server } = await controlledDesktop(t);
-    await keeper(t)(startOpenbox(xvfb));
-    const editor = await keeper(t)(startXterm(xvfb, ["-T", "Editor"]));
+    await stopAtEnd(t, startOpenbox(xvfb));
+    const editor = await stopAtEnd(t, startXterm(xvfb, ["-T", "Editor"]));
     await painter.createWindow({ x: 0, y: 0, width: 320, height: 200 }, { popUp: true });
-    const locker = await keeper(t)(freezeKeyboard(xvfb));
+    const locker = await stopAtEnd(t, freezeKeyboard(xvfb));
     const refusal = (action) => server.refusal("/input?title=Editor", 503, controlling("POST", [action]));
     assert.match(await refusal(type("secret")), /another program has grabbed/);
     await locker.stop();
@@ -53,8 +41,8 @@ test("input is refused under a locker, and where the window stays covered", asyn
 
 test("once the window has closed, the rest of a batch goes to no other", async (t) => {
     const { xvfb, server } = await controlledDesktop(t);
-    const shell = await keeper(t)(startXterm(xvfb, ["-T", "Shell"]));
-    const editor = await keeper(t)(startXterm(xvfb, ["-T", "Editor"]));
+    const shell = await stopAtEnd(t, startXterm(xvfb, ["-T", "Shell"]));
+    const editor = await stopAtEnd(t, startXterm(xvfb, ["-T", "Editor"]));
     const lines = Array(500).fill([type("\n"), { do: "wait", ms: 50 }]).flat();
     const reply = server.refusal("/input?title=Editor", 404, controlling("POST", lines));
     await editor.receives("\n");
@@ -66,10 +54,9 @@ test("once the window has closed, the rest of a batch goes to no other", async (
 
 test("a window's picture shows its menus and dialogs, which take its input", async (t) => {
     const { xvfb, server } = await controlledDesktop(t, { screen: SCREEN });
-    await keeper(t)(startOpenbox(xvfb));
-    const home = scratchFolder();
-    const env = { DISPLAY: xvfb.display, HOME: home, NO_AT_BRIDGE: 1, GSETTINGS_BACKEND: "memory", DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null" };
-    await keeper(t)(new Program("mousepad", ["--disable-server"], { env }));
+    await stopAtEnd(t, startOpenbox(xvfb));
+    const env = { ...PLAIN_GTK, GSETTINGS_BACKEND: "memory", DISPLAY: xvfb.display, HOME: scratchFolder() };
+    await stopAtEnd(t, new Program("mousepad", ["--disable-server"], { env }));
     const [own] = await until(async () => (await windowsOf(server)).length === 1 && windowsOf(server));
     const view = "title=Mousepad";
     const bare = await server.snapshot(`${view}&stable=300`);

@@ -1,37 +1,18 @@
-// The mouse and the keyboard, as the programs on the display get them.
+// Batches of actions, as the programs on the display get them. Each runs once, and an error says how much ran.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import {
-    act,
-    clickAt,
-    controlledDesktop,
-    controlling,
-    foreignText,
-    keeper,
-    keymapOf,
-    openStream,
-    reserveDisplay,
-    startEventLog,
-    startXterm,
+    CONTROL_FLAGS, CONTROL_TOKEN, act, clickAt, controlledDesktop, controlling, desktopWithLog, desktopWithXterm, key,
+    openStream, reserveDisplay, startEventLog, startOpenbox, startRelay, startTilecast, startXvfb, stopAtEnd, type,
     until,
 } from "../support/index.js";
 import { scene } from "./server-support.js";
 
-const type = (text) => ({ do: "type", text });
-const key = (keys) => ({ do: "key", keys });
-
-async function watched(t, options) {
-    const desktop = await controlledDesktop(t, options);
-    return { ...desktop, log: await keeper(t)(startEventLog(desktop.xvfb)) };
-}
-
-async function terminal(t) {
-    const desktop = await controlledDesktop(t);
-    return { ...desktop, xterm: await keeper(t)(startXterm(desktop.xvfb)) };
-}
-
 test("each action arrives as its presses and releases", async (t) => {
-    const { server, log } = await watched(t);
+    const { server, log } = await desktopWithLog(t);
     await act(server, [{ do: "click", x: 70, y: 80, button: "Right" }, { do: "click", count: 2 }]);
     await log.receives(...clickAt("70,80", 3), ...clickAt("70,80"), ...clickAt("70,80"));
     await act(server, [{ do: "drag", path: [[100, 90], [200, 150]], hold: "shift" }]);
@@ -46,7 +27,7 @@ test("each action arrives as its presses and releases", async (t) => {
 });
 
 test("a button or a key that is held comes up first, and is then clicked or pressed", async (t) => {
-    const { server, log } = await watched(t);
+    const { server, log } = await desktopWithLog(t);
     await act(server, [{ do: "down", button: "left", x: 70, y: 80 }, { do: "click" }, { do: "down", key: "a" }, key("a")]);
     await log.receives(...clickAt("70,80"), ...clickAt("70,80"), "down a", "up a", "down a", "up a");
 });
@@ -65,7 +46,7 @@ test("coordinates are those of the view", async (t) => {
 });
 
 test("a batch with a bad action is refused by its index, and none of it runs", async (t) => {
-    const { server, log } = await watched(t);
+    const { server, log } = await desktopWithLog(t);
     for (const [action, reason] of [
         [{ do: "jump" }, /"do" is move/],
         [{ do: "move", x: 320, y: 0 }, /outside the view, which is 320x200/],
@@ -88,29 +69,9 @@ test("a batch with a bad action is refused by its index, and none of it runs", a
     await log.receives("down b", "up b");
 });
 
-test("text comes out exactly, whatever the layout and Caps Lock, and the keymap is restored", async (t) => {
-    const { xvfb, server, xterm } = await terminal(t);
-    const text = "Grüße, QWERTY azm 123 @#{}~^`'\" é€ Привет 世界 🙂\n\tend";
-    for (const layout of ["us", "fr", "de", "ru"]) {
-        await xvfb.client("setxkbmap", layout);
-        const keymap = await keymapOf(xvfb);
-        await act(server, [type(text), key("Caps_Lock"), type(text), key("Caps_Lock")]);
-        await xterm.receives(text + text);
-        if (layout === "ru") await server.stop();
-        if (layout !== "fr") await until(async () => (await keymapOf(xvfb)) === keymap, { intervalMs: 200 });
-    }
-});
-
-test("5,000 characters, of which 900 differ and none is in the layout, all arrive", async (t) => {
-    const { server, xterm } = await terminal(t);
-    const text = foreignText(5000, 900);
-    await act(server, [type(text)]);
-    await xterm.receives(text);
-});
-
 test("batches never interleave, and a wait holds up no stream or snapshot", async (t) => {
-    const { painter, server, xterm } = await terminal(t);
-    const stream = await keeper(t)(openStream(server, "cursor=0"));
+    const { painter, server, xterm } = await desktopWithXterm(t);
+    const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
     let done = false;
     const slow = act(server, [type("a"), { do: "wait", ms: 3000 }, type("b")]).then(() => (done = true));
     await xterm.receives("a");
@@ -123,7 +84,7 @@ test("batches never interleave, and a wait holds up no stream or snapshot", asyn
 });
 
 test("what is held comes up at the end of its lease, and when the server stops", async (t) => {
-    const { server, log } = await watched(t);
+    const { server, log } = await desktopWithLog(t);
     const hold = [{ do: "down", key: "shift" }, { do: "down", button: "left", x: 80, y: 80 }];
     const events = ["down Shift_L", "press 1 at 80,80", "release 1 at 80,80", "up Shift_L"];
     await act(server, hold, "lease=100");
@@ -141,23 +102,11 @@ test("what is held comes up at the end of its lease, and when the server stops",
 
 test("a batch leaves a mark, without what was typed", async (t) => {
     const { server } = await controlledDesktop(t);
-    const stream = await keeper(t)(openStream(server));
+    const stream = await stopAtEnd(t, openStream(server));
     await act(server, [key("F1")], "mark=0");
     await act(server, [{ do: "click", x: 5, y: 6 }, type("hunter2"), key("h"), key("ctrl+s")]);
     const [mark] = await until(() => stream.eventsOf("mark").length > 0 && stream.eventsOf("mark"));
     assert.equal(mark.text, "click 5,6; type; key *; key Control_L+s");
-});
-
-test("a text that the display's end cuts short says how far it got", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t, { screen: { display: reserveDisplay() } });
-    const log = await keeper(t)(startEventLog(xvfb));
-    const reply = server.fetch("/input", controlling("POST", [type("a"), type("b".repeat(19000))]));
-    await until(() => log.pressed("keycode").length > 100);
-    await xvfb.stop();
-    const { status, headers } = await reply;
-    const { actions, characters } = await (await reply).json();
-    assert.deepEqual([status, headers.has("retry-after"), actions], [503, false, 1]);
-    assert.ok(characters > 0 && characters < 19000);
 });
 
 test("input fails while the display is gone", async (t) => {
@@ -166,4 +115,101 @@ test("input fails while the display is gone", async (t) => {
     await xvfb.stop();
     await server.refusal("/input", 503, controlling("POST", [key("a")]));
     await server.refusal("/clipboard", 503, controlling("GET"));
+});
+
+test("no two presses of a button or a key have one timestamp", async (t) => {
+    const { server, log } = await desktopWithLog(t);
+    const [down, up] = [{ do: "down", button: "left" }, { do: "up" }];
+    await act(server, [{ do: "click", x: 70, y: 80, count: 3 }, down, up, down, up, { do: "type", text: "ooo" }]);
+    await log.receives(...Array(5).fill(clickAt("70,80")).flat(), ...Array(3).fill(["down o", "up o"]).flat());
+    assert.equal(new Set(log.pressed("time")).size, 8);
+});
+
+test("a double click whose second press the display takes too late is an error", async (t) => {
+    const xvfb = await stopAtEnd(t, startXvfb());
+    const fakedPress = Buffer.from([2, 9, 0, 4, 1]);
+    let presses = 0;
+    function stallAtSecondPress(requests) {
+        if (!requests.includes(fakedPress) || ++presses !== 2) return;
+        xvfb.signal("SIGSTOP");
+        setTimeout(() => xvfb.signal("SIGCONT"), 600);
+    }
+    const { display } = await stopAtEnd(t, startRelay(xvfb, { alter: stallAtSecondPress }));
+    const server = await stopAtEnd(t, startTilecast(["--engine=cpu", "--display", display, ...CONTROL_FLAGS]));
+    const doubleClick = controlling("POST", [{ do: "click", x: 70, y: 80, count: 2 }]);
+    assert.match(await server.refusal("/input", 504, doubleClick), /too slow for clicks that count as one/);
+});
+
+test("while a window manager holds a click, its place and its keys stay as they are", async (t) => {
+    const { xvfb, server } = await controlledDesktop(t);
+    const openbox = await stopAtEnd(t, startOpenbox(xvfb));
+    const log = await stopAtEnd(t, startEventLog(xvfb));
+    await act(server, [{ do: "click", x: 80, y: 90 }]);
+    await log.receives(...clickAt("80,90"));
+    openbox.signal("SIGSTOP");
+    const done = act(server, [{ do: "click", x: 100, y: 110, hold: "ctrl" }, { do: "click", x: 150, y: 120 }]);
+    await log.receives("down Control_L");
+    // The pause is the fault under test: a manager that is later than any fixed wait.
+    await xvfb.client("xdotool", "sleep", 1.2);
+    openbox.signal("SIGCONT");
+    await done;
+    await log.receives(...clickAt("100,110"), "up Control_L", ...clickAt("150,120"));
+});
+
+test("buttons and the wheel keep their meanings under any map of the pointer", async (t) => {
+    const { xvfb, server, log } = await desktopWithLog(t);
+    await act(server, [{ do: "move", x: 70, y: 80 }]);
+    await xvfb.client("xmodmap", "-e", "pointer = 3 0 1 5 4 7 6 8 9 10");
+    await act(server, [{ do: "click" }, { do: "click", button: "right" }, { do: "scroll", dy: 1, dx: 1 }]);
+    await log.receives(...[1, 3, 5, 7].flatMap((button) => clickAt("70,80", button)));
+    const middle = controlling("POST", [{ do: "click", button: "middle" }]);
+    assert.match(await server.refusal("/input", 501, middle), /no button 2/);
+});
+
+/** Sends a batch on a socket of its own, and gives that once the server has queued the request. */
+async function send(server, path, actions) {
+    const socket = connect(new URL(server.url).port, "127.0.0.1");
+    await once(socket, "connect");
+    const body = JSON.stringify(actions);
+    const head = [`POST ${path} HTTP/1.0`, `Authorization: Bearer ${CONTROL_TOKEN}`, `Content-Length: ${body.length}`];
+    await new Promise((resolve) => socket.write(`${head.join("\r\n")}\r\n\r\n${body}`, resolve));
+    await server.json("/screen");
+    return socket;
+}
+
+async function failure(reply) {
+    const { status, headers } = await reply;
+    const { actions } = await (await reply).json();
+    return { status, actions, retry: headers.has("retry-after") };
+}
+
+test("a queued batch is dropped if its client closes, and not if it only stops sending", async (t) => {
+    const { server, xterm } = await desktopWithXterm(t);
+    for (const path of ["/input", "/input.png?react=0&stable=0"]) {
+        const slow = act(server, [type("a"), { do: "wait", ms: 800 }]);
+        await xterm.receives("a");
+        (await send(server, path, [type("gone")])).destroy();
+        const patient = (await send(server, path, [type("b")])).end();
+        assert.match(await text(patient), /^HTTP\/1\.\d 200/);
+        await slow;
+        await xterm.receives("b");
+    }
+});
+
+test("an error counts the actions that ran, and invites a retry only if none did", async (t) => {
+    const { server, log } = await desktopWithLog(t);
+    const post = (path, actions) => failure(server.fetch(path, controlling("POST", actions)));
+    for (const path of ["/input", "/input.png", "/input.jpg"]) {
+        assert.deepEqual(await post(path, [key("a"), { do: "jump" }]), { status: 400, actions: 0, retry: false });
+        assert.deepEqual(await post(`${path}?title=None&timeout=1`, [key("a")]), { status: 404, actions: 0, retry: false });
+    }
+    const waiting = post("/input.png?react=60000&timeout=60000", [key("a"), key("b")]);
+    await log.receives("down a", "up a", "down b", "up b");
+    const running = post("/input", [key("c"), { do: "wait", ms: 30000 }, key("d")]);
+    await log.receives("down c", "up c");
+    const queued = text(await send(server, "/input", [key("e")]));
+    await server.stop();
+    assert.deepEqual(await waiting, { status: 503, actions: 2, retry: false });
+    assert.deepEqual(await running, { status: 503, actions: 1, retry: false });
+    assert.match(await queued, /^HTTP\/1\.\d 503.*Retry-After.*"actions": ?0/s);
 });

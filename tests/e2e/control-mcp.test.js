@@ -4,16 +4,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import {
-    CONTROL_TOKEN,
-    assertSamePicture,
-    atEnd,
-    clickAt,
-    controlledDesktop,
-    controlling,
-    keeper,
-    runTilecast,
-    seededPicture,
-    startEventLog,
+    CONTROL_TOKEN, assertSamePicture, atEnd, clickAt, controlledDesktop, controlling, runTilecast, seededPicture,
+    startEventLog, stopAtEnd,
 } from "../support/index.js";
 import { SDKS, mcpOverHttp, mcpOverStdio } from "../support/mcp.js";
 
@@ -30,7 +22,7 @@ for (const [era, sdk] of Object.entries(SDKS)) {
     for (const [way, connect] of Object.entries(WAYS)) {
         test(`the ${era} client looks and acts, by ${way}`, async (t) => {
             const desktop = await controlledDesktop(t);
-            const log = await keeper(t)(startEventLog(desktop.xvfb));
+            const log = await stopAtEnd(t, startEventLog(desktop.xvfb));
             const mcp = await connect(t, sdk, desktop);
             assert.equal((await mcp.names()).length, 12);
             const { picture, text } = await mcp.use("click", { x: 50, y: 40 });
@@ -55,7 +47,7 @@ test("a large screen is shown at a model's size, and every tool counts in those 
     assertSamePicture((await mcp.use("zoom", place)).picture, seededPicture(600, 400, 1));
     assert.match((await mcp.use("wait", { ms: 10 })).text, /did not change/);
 
-    const log = await keeper(t)(startEventLog(xvfb));
+    const log = await stopAtEnd(t, startEventLog(xvfb));
     await mcp.use("move", { x: "300", y: "200" });
     await mcp.use("scroll", { dy: -1, x: null });
     await mcp.use("drag", { path: "[[300, 200], [400, 300]]" });

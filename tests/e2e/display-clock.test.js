@@ -4,23 +4,8 @@ import { readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-    BINARY,
-    CONTROL_FLAGS,
-    Program,
-    ROOT,
-    assertSamePicture,
-    controlling,
-    decodePictures,
-    isolated,
-    keeper,
-    openStream,
-    output,
-    paint,
-    scratchFolder,
-    startPainter,
-    startTilecast,
-    startXvfb,
-    until,
+    BINARY, CONTROL_FLAGS, Program, ROOT, assertSamePicture, controlling, decodePictures, isolated, openStream, output,
+    paint, scratchFolder, startPainter, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 import { eventsIn } from "../support/messages.js";
 
@@ -53,16 +38,15 @@ function assertSound(events, shift) {
 
 for (const shift of [3600, -3600, 400 * DAY_S]) {
     test(`times follow a step of ${shift} s, and numbers, replays and recordings stay sound`, async (t) => {
-        const keep = keeper(t);
         const { env, shift: setClock } = await shiftableClock();
-        const xvfb = await keep(startXvfb());
-        const painter = await keep(startPainter(xvfb.display));
+        const xvfb = await stopAtEnd(t, startXvfb());
+        const painter = await stopAtEnd(t, startPainter(xvfb.display));
         const first = await paint(painter, xvfb, 1);
-        const server = await keep(startTilecast(["--display", xvfb.display, "--engine=cpu", "--history=600", "--cursor=0", ...CONTROL_FLAGS], { env }));
+        const server = await stopAtEnd(t, startTilecast(["--display", xvfb.display, "--engine=cpu", "--history=600", "--cursor=0", ...CONTROL_FLAGS], { env }));
         const file = join(scratchFolder(), "run.tcs");
-        const encode = await keep(new Program(BINARY, ["encode", "--display", xvfb.display, "--engine=cpu", "-o", file], isolated({ env })));
+        const encode = await stopAtEnd(t, new Program(BINARY, ["encode", "--display", xvfb.display, "--engine=cpu", "-o", file], isolated({ env })));
         await until(() => decodePictures(readFileSync(file)).length > 0);
-        const stream = await keep(openStream(server));
+        const stream = await stopAtEnd(t, openStream(server));
         async function facts() {
             const { headers } = await server.fetch("/snapshot.png", { method: "HEAD" });
             return { seq: BigInt(headers.get("x-frame-seq")), time: headers.get("x-frame-time") };

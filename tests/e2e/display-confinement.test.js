@@ -2,32 +2,17 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
-    assertSamePicture,
-    assertSnapshot,
-    becomesOffline,
-    decodePictures,
-    decodePng,
-    encodePng,
-    keeper,
-    openStream,
-    paint,
-    paste,
-    reserveDisplay,
-    solidPicture,
-    sourceOf,
-    startPainter,
-    startTilecast,
-    startXvfb,
-    until,
+    assertSamePicture, assertSnapshot, becomesOffline, decodePictures, decodePng, encodePng, openStream, paint, paste,
+    reserveDisplay, solidPicture, sourceOf, startPainter, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 
 const SHARED = { x: 70, y: 40, width: 130, height: 90 };
 const SECRET = 0xff0000;
 
 /** A secret root and a secret window, around a shared window. */
-async function startScene(keep, screen = {}) {
-    const xvfb = await keep(startXvfb(screen));
-    const painter = await keep(startPainter(xvfb.display));
+async function startScene(t, screen = {}) {
+    const xvfb = await stopAtEnd(t, startXvfb(screen));
+    const painter = await stopAtEnd(t, startPainter(xvfb.display));
     await painter.fill({ x: 0, y: 0, width: xvfb.width, height: xvfb.height }, SECRET);
     await painter.setPointer({ x: 0, y: 0, width: 16, height: 16 }, SECRET);
     await painter.warpPointer(SHARED.x - 2, SHARED.y - 2);
@@ -35,7 +20,7 @@ async function startScene(keep, screen = {}) {
     const secret = await painter.createWindow(around, { colour: SECRET, title: "secret" });
     const window = await painter.createWindow(SHARED, { title: "shared" });
     const picture = await paint(painter, SHARED, 1, window);
-    const serve = (...args) => keep(startTilecast(["--display", xvfb.display, ...args]));
+    const serve = (...args) => stopAtEnd(t, startTilecast(["--display", xvfb.display, ...args]));
     return { xvfb, painter, secret, window, picture, serve };
 }
 
@@ -53,11 +38,11 @@ async function startOfReply(server, path) {
     return bytes;
 }
 
-async function assertEveryPictureIs(keep, server, picture) {
+async function assertEveryPictureIs(t, server, picture) {
     const size = [picture.width, picture.height];
     for (const query of ["", "cursor=1", "crop=-60,-30,999,999"])
         await assertSnapshot(server, picture, query);
-    await (await keep(openStream(server))).shows(picture);
+    await (await stopAtEnd(t, openStream(server))).shows(picture);
     for (const path of [
         "/snapshot.jpg",
         "/snapshot",
@@ -118,17 +103,16 @@ describe("confinement", { concurrency: 2 }, () => {
     };
     for (const [flag, valueFor] of Object.entries(flags)) {
         test(`${flag} holds on every route`, async (t) => {
-            const keep = keeper(t);
-            const scene = await startScene(keep);
+            const scene = await startScene(t);
             const server = await scene.serve(flag, await valueFor(scene), "--history", 30);
-            await assertEveryPictureIs(keep, server, scene.picture);
+            await assertEveryPictureIs(t, server, scene.picture);
             await assertLayoutIsConfined(server, scene);
             await assertOnlyInsideChangesShow(server, scene);
         });
     }
 
     test("a window shows neither what covers it nor a pointer over that", async (t) => {
-        const { painter, secret, window, picture, serve } = await startScene(keeper(t));
+        const { painter, secret, window, picture, serve } = await startScene(t);
         await painter.raise(secret);
         await painter.warpPointer(SHARED.x + 7, SHARED.y + 9);
         const server = await serve("--window", window);
@@ -137,7 +121,7 @@ describe("confinement", { concurrency: 2 }, () => {
     });
 
     test("a crop counts from the window's corner, and hides its title", async (t) => {
-        const { painter, window, serve } = await startScene(keeper(t));
+        const { painter, window, serve } = await startScene(t);
         const server = await serve("--window", window, "--crop", "100,70,50,50");
         await painter.fill({ x: 100, y: 70, width: 30, height: 20 }, 0x123456, window);
         await assertSnapshot(server, solidPicture(30, 20, 0x123456));
@@ -147,9 +131,8 @@ describe("confinement", { concurrency: 2 }, () => {
     });
 
     test("a closed window stays offline, even when its id is used again", async (t) => {
-        const keep = keeper(t);
         const display = reserveDisplay();
-        const { xvfb, painter, window, picture, serve } = await startScene(keep, { display });
+        const { xvfb, painter, window, picture, serve } = await startScene(t, { display });
         const server = await serve("--window", window);
         await painter.unmap(window);
         await becomesOffline(server, /is hidden/);
@@ -159,7 +142,7 @@ describe("confinement", { concurrency: 2 }, () => {
         await xvfb.stop();
         await becomesOffline(server, /no X server/);
         server.signal("SIGSTOP"); // Ids go by the order of connection.
-        const again = await startScene(keep, { display });
+        const again = await startScene(t, { display });
         server.signal("SIGCONT");
         assert.equal(again.window, window);
         await becomesOffline(server, /has closed/);
@@ -172,7 +155,7 @@ describe("confinement", { concurrency: 2 }, () => {
     });
 
     test("a monitor that is unplugged is offline until it returns", async (t) => {
-        const { xvfb, picture, serve } = await startScene(keeper(t));
+        const { xvfb, picture, serve } = await startScene(t);
         await xvfb.addMonitor("SHARED", SHARED);
         const server = await serve("--monitor", "SHARED");
         await xvfb.client("xrandr", "--delmonitor", "SHARED");
@@ -182,7 +165,7 @@ describe("confinement", { concurrency: 2 }, () => {
     });
 
     test("a monitor's index does not pass to the next one when it is unplugged", async (t) => {
-        const { xvfb, picture, serve } = await startScene(keeper(t));
+        const { xvfb, picture, serve } = await startScene(t);
         await xvfb.addMonitor("SHARED", SHARED);
         const server = await serve("--monitor", 0);
         await assertSnapshot(server, picture);
@@ -194,7 +177,7 @@ describe("confinement", { concurrency: 2 }, () => {
     });
 
     test("without Composite a window is refused, since others could show in it", async (t) => {
-        const { window, serve } = await startScene(keeper(t), {
+        const { window, serve } = await startScene(t, {
             args: ["-extension", "Composite"],
         });
         await becomesOffline(await serve("--window", window), /needs the Composite extension/);

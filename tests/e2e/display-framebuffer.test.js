@@ -5,35 +5,22 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-    assertSamePicture,
-    crop,
-    keeper,
-    noisePicture,
-    openStream,
-    paste,
-    scratchFolder,
-    solidPicture,
-    startPainter,
-    startTilecast,
-    startXvfb,
-    until,
+    assertSamePicture, becomesOffline, crop, noisePicture, openStream, paste, scratchFolder, solidPicture, startPainter,
+    startTilecast, startXvfb, stopAtEnd,
 } from "../support/index.js";
 import { Site } from "./run-support.js";
 
 async function mapped(t, screen = {}) {
-    const keep = keeper(t);
     const folder = scratchFolder();
-    const xvfb = await keep(startXvfb({ ...screen, args: ["-fbdir", folder] }));
-    const painter = await keep(startPainter(xvfb.display));
+    const xvfb = await stopAtEnd(t, startXvfb({ ...screen, args: ["-fbdir", folder] }));
+    const painter = await stopAtEnd(t, startPainter(xvfb.display));
     const file = join(folder, "Xvfb_screen0");
-    const serve = (...args) => keep(startTilecast(["--display", xvfb.display, ...args]));
-    return { xvfb, painter, file, serve, keep };
+    const serve = (...args) => stopAtEnd(t, startTilecast(["--display", xvfb.display, ...args]));
+    return { xvfb, painter, file, serve };
 }
 
-const isOffline = (server, pattern) => until(async () => assert.match(await server.refusal("/snapshot.png", 503), pattern));
-
 test("it is exact, without the pointer, cropped, and after a resize", async (t) => {
-    const { xvfb, painter, file, serve, keep } = await mapped(t);
+    const { xvfb, painter, file, serve } = await mapped(t);
     const picture = noisePicture(320, 200, 1);
     await painter.put(picture);
     const pointer = { x: 0, y: 0, width: 4, height: 4 };
@@ -46,7 +33,7 @@ test("it is exact, without the pointer, cropped, and after a resize", async (t) 
     assertSamePicture(await server.snapshot("cursor=1&crop=0,0,4,4"), solidPicture(4, 4, 0x00ff00));
     const confined = await serve("--framebuffer", file, "--crop=7,9,100,90");
     assertSamePicture(await confined.snapshot(), crop(picture, { x: 7, y: 9, width: 100, height: 90 }));
-    const stream = await keep(openStream(server, "cursor=0"));
+    const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
     await xvfb.resize(200, 150);
     await painter.put(noisePicture(200, 150, 2));
     await stream.shows(noisePicture(200, 150, 2));
@@ -82,22 +69,22 @@ test("no picture holds half of a request", async (t) => {
 
 test("a file that is another's, none at all, or cut short is named", async (t) => {
     const [one, other] = [await mapped(t), await mapped(t)];
-    await isOffline(await one.serve("--framebuffer", other.file), /not the screen of this display/);
+    await becomesOffline(await one.serve("--framebuffer", other.file), /not the screen of this display/);
     const junk = join(scratchFolder(), "junk");
     const server = await one.serve("--framebuffer", junk);
-    await isOffline(server, /cannot open/);
+    await becomesOffline(server, /cannot open/);
     writeFileSync(junk, "x".repeat(5000));
-    await isOffline(server, /not a screen's file/);
+    await becomesOffline(server, /not a screen's file/);
     const cut = await other.serve("--framebuffer", other.file);
     await cut.snapshot();
     truncateSync(other.file, 20_000);
-    await isOffline(cut, /cut short/);
+    await becomesOffline(cut, /cut short/);
 });
 
 test("a file that is cut between its check and its reading gives no crash, and no picture", async (t) => {
-    const { painter, file, serve, keep } = await mapped(t);
+    const { painter, file, serve } = await mapped(t);
     const server = await serve("--framebuffer", file, "--cursor=0");
-    const stream = await keep(openStream(server));
+    const stream = await stopAtEnd(t, openStream(server));
     const [place, green] = [{ x: 0, y: 0, width: 320, height: 200 }, solidPicture(320, 200, 0x00ff00)];
     await painter.put(green);
     await stream.shows(green);
@@ -106,14 +93,14 @@ test("a file that is cut between its check and its reading gives no crash, and n
         await sleep(200); // The server hears of that, checks the file, and waits for its turn.
         truncateSync(file, 20_000);
     });
-    await isOffline(server, /cut short/);
+    await becomesOffline(server, /cut short/);
     await stream.shows(green);
 });
 
 test("a large change comes whole through the usual way too", async (t) => {
-    const { painter, serve, keep } = await mapped(t, { width: 1700, height: 1500 });
+    const { painter, serve } = await mapped(t, { width: 1700, height: 1500 });
     const server = await serve("--cursor=0");
-    const stream = await keep(openStream(server));
+    const stream = await stopAtEnd(t, openStream(server));
     const picture = solidPicture(1700, 1500, 0);
     for (const place of [{ x: 0, y: 0, width: 1700, height: 1500 }, { x: 5, y: 70, width: 1690, height: 1300 }]) {
         await painter.fill(place, place.height);

@@ -2,18 +2,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
-    assertSnapshot,
-    colourAt,
-    decodePictures,
-    keeper,
-    openStream,
-    paint,
-    paste,
-    solidPicture,
-    startPainter,
-    startTilecast,
-    startXvfb,
-    until,
+    assertSnapshot, colourAt, decodePictures, openStream, paint, paste, solidPicture, startPainter, startTilecast,
+    startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 
 const SECRET = 0xff0000;
@@ -23,15 +13,14 @@ const COVER = { x: 150, y: 0, width: 170, height: 80 };
 
 /** A green window over a secret one. `serve` keeps a history, in which every picture can be seen. */
 async function startScene(t, options = {}) {
-    const keep = keeper(t);
-    const xvfb = await keep(startXvfb());
-    const painter = await keep(startPainter(xvfb.display));
+    const xvfb = await stopAtEnd(t, startXvfb());
+    const painter = await stopAtEnd(t, startPainter(xvfb.display));
     const whole = { x: 0, y: 0, width: xvfb.width, height: xvfb.height };
     const behind = await painter.createWindow(whole, { colour: SECRET });
     const window = await painter.createWindow(PLACE, { colour: GREEN, ...options });
     const flags = ["--display", xvfb.display, "--history", 60];
-    const serve = (...args) => keep(startTilecast([...flags, ...args]));
-    return { keep, painter, behind, window, serve };
+    const serve = (...args) => stopAtEnd(t, startTilecast([...flags, ...args]));
+    return { painter, behind, window, serve };
 }
 
 function greenPart({ x, y, width, height }, size = PLACE) {
@@ -54,14 +43,14 @@ async function assertNeverLeaked(server) {
 describe("what is not a window's own", { concurrency: 2 }, () => {
     for (const confined of [true, false]) {
         test(`${confined ? "--window" : "window="} is black outside its shape`, async (t) => {
-            const { keep, painter, window, serve } = await startScene(t, { border: 2 });
+            const { painter, window, serve } = await startScene(t, { border: 2 });
             const left = { x: 0, y: 0, width: 100, height: 100 };
             await painter.shape(window, left);
             const server = await (confined ? serve("--window", window) : serve());
             const query = confined ? "cursor=0" : `cursor=0&window=${window}`;
             await assertSnapshot(server, greenPart(left), query);
 
-            const stream = await keep(openStream(server, query));
+            const stream = await stopAtEnd(t, openStream(server, query));
             const middle = { x: 70, y: 10, width: 90, height: 50 };
             await painter.shape(window, middle);
             await stream.shows(greenPart(middle));

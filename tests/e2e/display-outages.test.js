@@ -6,25 +6,8 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import {
-    Program,
-    assertSnapshot,
-    atEnd,
-    becomesOffline,
-    keeper,
-    openStream,
-    output,
-    paint,
-    reserveDisplay,
-    resourcesOf,
-    runTilecast,
-    scratchFolder,
-    solidPicture,
-    sourceOf,
-    startDesktop,
-    startPainter,
-    startRelay,
-    startTilecast,
-    startXvfb,
+    Program, assertSnapshot, atEnd, becomesOffline, openStream, output, paint, reserveDisplay, resourcesOf, runTilecast,
+    scratchFolder, solidPicture, sourceOf, startDesktop, startPainter, startRelay, startTilecast, startXvfb, stopAtEnd,
     until,
 } from "../support/index.js";
 
@@ -51,15 +34,13 @@ function exitingWhileConnecting() {
     return { TSAN_OPTIONS: `${process.env.TSAN_OPTIONS ?? ""} suppressions=${path}` };
 }
 
-async function startRootlessXwayland(keep) {
+async function startRootlessXwayland(t) {
     const env = { XDG_RUNTIME_DIR: scratchFolder(), WAYLAND_DISPLAY: "wayland-test" };
     const shell = ["--shell=kiosk-shell.so", "--no-config", `--socket=${env.WAYLAND_DISPLAY}`];
-    const weston = await keep(
-        new Program("weston", ["--backend=headless-backend.so", ...shell], { env }),
-    );
+    const weston = await stopAtEnd(t, new Program("weston", ["--backend=headless-backend.so", ...shell], { env }));
     await until(() => weston.result ?? existsSync(join(env.XDG_RUNTIME_DIR, env.WAYLAND_DISPLAY)));
     const options = ["-rootless", "-noreset", "-shm", "-extension", "GLX", "-displayfd", 1];
-    const xwayland = await keep(new Program("Xwayland", options, { env }));
+    const xwayland = await stopAtEnd(t, new Program("Xwayland", options, { env }));
     const number = await until(() => xwayland.child.stdout.read() ?? xwayland.result);
     assert.equal(xwayland.result, null, weston.stderr + xwayland.stderr);
     return `:${Number.parseInt(number, 10)}`;
@@ -67,9 +48,8 @@ async function startRootlessXwayland(keep) {
 
 describe("outages of the display", { concurrency: true }, () => {
     test("X starts late, exits, and returns at another size", async (t) => {
-        const keep = keeper(t);
         const display = reserveDisplay();
-        const server = await keep(startTilecast(["--display", display]));
+        const server = await stopAtEnd(t, startTilecast(["--display", display]));
         await becomesOffline(server, /no X server is running on display/);
 
         let stream;
@@ -77,10 +57,10 @@ describe("outages of the display", { concurrency: true }, () => {
             { width: 320, height: 200 },
             { width: 417, height: 131 },
         ]) {
-            const xvfb = await keep(startXvfb({ ...size, display }));
-            const picture = await paint(await keep(startPainter(display)), size, size.width);
+            const xvfb = await stopAtEnd(t, startXvfb({ ...size, display }));
+            const picture = await paint(await stopAtEnd(t, startPainter(display)), size, size.width);
             await until(() => assertSnapshot(server, picture));
-            stream ??= await keep(openStream(server, "cursor=0"));
+            stream ??= await stopAtEnd(t, openStream(server, "cursor=0"));
             await stream.shows(picture);
             assert.equal((await sourceOf(server)).error, null);
             assert.equal((await server.fetch("/healthz")).status, 200);
@@ -94,27 +74,25 @@ describe("outages of the display", { concurrency: true }, () => {
     });
 
     test("a slow stream resumes when X returns, not at its next picture", async (t) => {
-        const keep = keeper(t);
         const display = reserveDisplay();
-        const first = await keep(startXvfb({ display }));
-        const server = await keep(startTilecast(["--display", display]));
+        const first = await stopAtEnd(t, startXvfb({ display }));
+        const server = await stopAtEnd(t, startTilecast(["--display", display]));
         const query = "cursor=0&fps=0.01";
-        const stream = await keep(openStream(server, query));
+        const stream = await stopAtEnd(t, openStream(server, query));
         await first.stop();
         await heardOffline(stream, /display/);
 
-        const { width, height } = await keep(startXvfb({ width: 417, height: 131, display }));
+        const { width, height } = await stopAtEnd(t, startXvfb({ width: 417, height: 131, display }));
         await until(() => server.snapshot());
-        const newcomer = await keep(openStream(server, query));
+        const newcomer = await stopAtEnd(t, openStream(server, query));
         for (const each of [stream, newcomer]) await each.shows(solidPicture(width, height, 0));
     });
 
     test("a frozen server is offline until it thaws, and its windows live on", async (t) => {
-        const keep = keeper(t);
-        const { xvfb, painter, server } = await keep(startDesktop());
+        const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
         const place = { x: 10, y: 10, width: 90, height: 70 };
         const window = await painter.createWindow(place);
-        const stream = await keep(openStream(server, `window=${window}&cursor=0`));
+        const stream = await stopAtEnd(t, openStream(server, `window=${window}&cursor=0`));
         await stream.shows(await paint(painter, place, 1, window));
 
         xvfb.signal("SIGSTOP");
@@ -126,11 +104,10 @@ describe("outages of the display", { concurrency: true }, () => {
     });
 
     test("a server that is frozen from the start", async (t) => {
-        const keep = keeper(t);
-        const xvfb = await keep(startXvfb());
-        const picture = await paint(await keep(startPainter(xvfb.display)), xvfb, 3);
+        const xvfb = await stopAtEnd(t, startXvfb());
+        const picture = await paint(await stopAtEnd(t, startPainter(xvfb.display)), xvfb, 3);
         xvfb.signal("SIGSTOP");
-        const start = (env) => keep(startTilecast(["--display", xvfb.display], { env }));
+        const start = (env) => stopAtEnd(t, startTilecast(["--display", xvfb.display], { env }));
         const [server, quitter] = await Promise.all([start(), start(exitingWhileConnecting())]);
         await becomesOffline(server, /not answering/);
         await quitter.stop();
@@ -139,12 +116,11 @@ describe("outages of the display", { concurrency: true }, () => {
     });
 
     test("a network that fails in the middle of an image", async (t) => {
-        const keep = keeper(t);
-        const xvfb = await keep(startXvfb());
-        const painter = await keep(startPainter(xvfb.display));
-        const relay = await keep(startRelay(xvfb, { tcp: true }));
-        const server = await keep(startTilecast(["--display", relay.display]));
-        const stream = await keep(openStream(server, "cursor=0"));
+        const xvfb = await stopAtEnd(t, startXvfb());
+        const painter = await stopAtEnd(t, startPainter(xvfb.display));
+        const relay = await stopAtEnd(t, startRelay(xvfb, { tcp: true }));
+        const server = await stopAtEnd(t, startTilecast(["--display", relay.display]));
+        const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
         await stream.shows(await paint(painter, xvfb, 4));
         relay.allowance = 20_000;
         await stream.shows(await paint(painter, xvfb, 5));
@@ -152,11 +128,10 @@ describe("outages of the display", { concurrency: true }, () => {
     });
 
     test("a refused authorisation names XAUTHORITY, and a good cookie ends it", async (t) => {
-        const keep = keeper(t);
         const cookie = "0123456789abcdef";
         const good = { XAUTHORITY: authorityFile(cookie) };
-        const xvfb = await keep(startXvfb({ args: ["-auth", good.XAUTHORITY] }));
-        const picture = await paint(await keep(startPainter(xvfb.display, good)), xvfb, 6);
+        const xvfb = await stopAtEnd(t, startXvfb({ args: ["-auth", good.XAUTHORITY] }));
+        const picture = await paint(await stopAtEnd(t, startPainter(xvfb.display, good)), xvfb, 6);
         const args = ["--display", xvfb.display];
 
         const absent = join(scratchFolder(), "absent");
@@ -167,51 +142,48 @@ describe("outages of the display", { concurrency: true }, () => {
         assert.ok(shot.stderr.includes(`XAUTHORITY is ${absent}`), shot.stderr);
 
         const env = { XAUTHORITY: authorityFile("another cookie!!") };
-        const server = await keep(startTilecast(args, { env }));
+        const server = await stopAtEnd(t, startTilecast(args, { env }));
         await becomesOffline(server, /refused the connection: set XAUTHORITY/);
         copyFileSync(good.XAUTHORITY, env.XAUTHORITY);
         await until(() => assertSnapshot(server, picture));
     });
 
     test("an untrusted cookie is named as the cause", async (t) => {
-        const keep = keeper(t);
         const env = { XAUTHORITY: authorityFile("0123456789abcdef") };
-        const { display } = await keep(startXvfb({ args: ["-auth", env.XAUTHORITY] }));
-        const painter = await keep(startPainter(display, env));
+        const { display } = await stopAtEnd(t, startXvfb({ args: ["-auth", env.XAUTHORITY] }));
+        const painter = await stopAtEnd(t, startPainter(display, env));
         const window = await painter.createWindow({ x: 0, y: 0, width: 9, height: 9 });
         const untrusted = join(scratchFolder(), "untrusted");
         await output("xauth", ["-f", untrusted, "generate", display, ".", "untrusted"], { env });
         for (const flags of [[], ["--window", window]]) {
             const args = ["--display", display, ...flags];
-            const server = await keep(startTilecast(args, { env: { XAUTHORITY: untrusted } }));
+            const server = await stopAtEnd(t, startTilecast(args, { env: { XAUTHORITY: untrusted } }));
             await becomesOffline(server, /untrusted client: use ssh -Y/);
         }
     });
 
     test("a server with no room for a client says so, until it has some", async (t) => {
-        const keep = keeper(t);
-        const xvfb = await keep(startXvfb({ args: ["-maxclients", 64] }));
+        const xvfb = await stopAtEnd(t, startXvfb({ args: ["-maxclients", 64] }));
         const path = `/tmp/.X11-unix/X${xvfb.display.slice(1)}`;
         const clients = Array.from({ length: 64 }, () => connect(path).on("error", () => {}));
         const leave = () => clients.forEach((client) => client.destroy());
         atEnd(t, leave);
         await Promise.all(clients.map((client) => once(client, "connect")));
-        const server = await keep(startTilecast(["--display", xvfb.display]));
+        const server = await stopAtEnd(t, startTilecast(["--display", xvfb.display]));
         await becomesOffline(server, /maximum number of clients/);
         leave();
         await until(() => server.snapshot());
     });
 
     test("rootless XWayland names Wayland, and still shares one window", async (t) => {
-        const keep = keeper(t);
-        const display = await startRootlessXwayland(keep);
-        await becomesOffline(await keep(startTilecast(["--display", display])), /Wayland session/);
+        const display = await startRootlessXwayland(t);
+        await becomesOffline(await stopAtEnd(t, startTilecast(["--display", display])), /Wayland session/);
 
-        const painter = await keep(startPainter(display));
+        const painter = await stopAtEnd(t, startPainter(display));
         const place = { x: 10, y: 10, width: 90, height: 70 };
         const window = await painter.createWindow(place);
         const picture = await paint(painter, place, 7, window);
-        const server = await keep(startTilecast(["--display", display, "--window", window]));
+        const server = await stopAtEnd(t, startTilecast(["--display", display, "--window", window]));
         await assertSnapshot(server, picture);
     });
 

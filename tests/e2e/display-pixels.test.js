@@ -1,30 +1,17 @@
-// The same pixels at every depth and by every method, with or without each extension.
+// The same pixels at every depth and size and by every method, with or without each extension.
 import assert from "node:assert/strict";
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import {
-    assertSnapshot,
-    hideExtension,
-    keeper,
-    noisePicture,
-    openStream,
-    paint,
-    paste,
-    scratchFolder,
-    seededRandom,
-    solidPicture,
-    sourceOf,
-    startDesktop,
-    startPainter,
-    startRelay,
-    startTilecast,
-    startXvfb,
+    assertSnapshot, atEnd, crop, hideExtension, noisePicture, openStream, paint, paste, resourcesOf, scratchFolder,
+    seededRandom, solidPicture, sourceOf, startDesktop, startPainter, startRelay, startTilecast, startXvfb, stopAtEnd,
+    until,
 } from "../support/index.js";
 
 /** Whole and small changes, which are grabbed in different ways, by a stream and by snapshots. */
-async function assertFollowsDrawing(keep, { xvfb, painter, server }) {
-    const stream = await keep(openStream(server, "cursor=0"));
+async function assertFollowsDrawing(t, { xvfb, painter, server }) {
+    const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
     const picture = await paint(painter, xvfb, 1);
     await stream.shows(picture);
     const random = seededRandom(2);
@@ -60,7 +47,7 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
     for (const [depth, shown] of Object.entries(DEPTHS)) {
         test(`depth ${depth} at 1023x767`, async (t) => {
             const screen = { width: 1023, height: 767, depth };
-            const { painter, server } = await keeper(t)(startDesktop({ screen }));
+            const { painter, server } = await stopAtEnd(t, startDesktop({ screen }));
             const picture = solidPicture(screen.width, screen.height, 0);
             const boxes = [
                 { x: 0, y: 0, width: 1023, height: 301 },
@@ -83,7 +70,7 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
 
     test("the colours of a DirectColor screen are its colormap's", async (t) => {
         const screen = { args: ["-cc", 5] };
-        const { xvfb, painter, server } = await keeper(t)(startDesktop({ screen }));
+        const { xvfb, painter, server } = await stopAtEnd(t, startDesktop({ screen }));
         for (const colour of COLOURS) {
             await painter.fill({ x: 0, y: 0, width: 320, height: 200 }, colour);
             await assertSnapshot(server, solidPicture(xvfb.width, xvfb.height, colour));
@@ -115,13 +102,12 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
     ];
     for (const { name, method, without, relay, fallback = /^$/ } of ways) {
         test(`${name}: ${method}`, async (t) => {
-            const keep = keeper(t);
             const args = without ? ["-extension", without] : [];
-            const xvfb = await keep(startXvfb({ width: 333, height: 211, args }));
-            const painter = await keep(startPainter(xvfb.display));
-            const { display } = relay ? await keep(startRelay(xvfb, await relay(painter))) : xvfb;
-            const server = await keep(startTilecast(["--display", display]));
-            await assertFollowsDrawing(keep, { xvfb, painter, server });
+            const xvfb = await stopAtEnd(t, startXvfb({ width: 333, height: 211, args }));
+            const painter = await stopAtEnd(t, startPainter(xvfb.display));
+            const { display } = relay ? await stopAtEnd(t, startRelay(xvfb, await relay(painter))) : xvfb;
+            const server = await stopAtEnd(t, startTilecast(["--display", display]));
+            await assertFollowsDrawing(t, { xvfb, painter, server });
             const source = await sourceOf(server);
             assert.equal(source.method, method);
             assert.match(source.fallbacks.join(), fallback);
@@ -131,9 +117,8 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
     }
 
     test("strokes that race with the grabs are never lost", async (t) => {
-        const keep = keeper(t);
-        const { xvfb, painter, server } = await keep(startDesktop({ args: ["--fps", 240] }));
-        const stream = await keep(openStream(server, "cursor=0"));
+        const { xvfb, painter, server } = await stopAtEnd(t, startDesktop({ args: ["--fps", 240] }));
+        const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
         const picture = solidPicture(xvfb.width, xvfb.height, 0);
         const random = seededRandom(3);
         for (let round = 0; round < 20; round++) {
@@ -151,7 +136,7 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
 
     test("a snapshot straight after drawing is never stale", async (t) => {
         const screen = { width: 130, height: 70 };
-        const { painter, server } = await keeper(t)(startDesktop({ screen }));
+        const { painter, server } = await stopAtEnd(t, startDesktop({ screen }));
         const picture = solidPicture(screen.width, screen.height, 0);
         for (let i = 1; i <= 100; i++) {
             await painter.fill({ x: i, y: i % 70, width: 1, height: 1 }, i);
@@ -160,12 +145,11 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
     });
 
     test("pixels that change with no damage event are found", async (t) => {
-        const keep = keeper(t);
         const folder = scratchFolder();
         const screen = { width: 200, height: 300, args: ["-fbdir", folder] };
-        const { server } = await keep(startDesktop({ screen }));
+        const { server } = await stopAtEnd(t, startDesktop({ screen }));
         const picture = solidPicture(screen.width, screen.height, 0);
-        const stream = await keep(openStream(server, "cursor=0"));
+        const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
         await stream.shows(picture);
 
         const path = join(folder, "Xvfb_screen0");
@@ -182,3 +166,57 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
         await assertSnapshot(server, picture);
     });
 });
+
+const SCREEN = { width: 512, height: 384 };
+
+test("every client follows 100 resizes, and neither side keeps anything", async (t) => {
+    const { xvfb, painter, server } = await stopAtEnd(t, startDesktop({ screen: SCREEN }));
+    const picture = await paint(painter, SCREEN, 1);
+    const streams = [
+        await stopAtEnd(t, openStream(server, "cursor=0")),
+        await stopAtEnd(t, openStream(server, "cursor=0", { headers: { "Accept-Encoding": "identity" } })),
+    ];
+    async function resize(width, height) {
+        await xvfb.resize(width, height);
+        const expected = crop(picture, { x: 0, y: 0, width, height });
+        for (const stream of streams) await stream.shows(expected);
+        return expected;
+    }
+
+    await resize(SCREEN.width, SCREEN.height);
+    const before = [server, xvfb].map(resourcesOf);
+    const random = seededRandom(3);
+    for (let round = 0; round < 50; round++) {
+        await resize(32 + random(100), 32 + random(100)); // So each resize needs a new segment.
+        await resize(SCREEN.width - random(200), SCREEN.height - random(200));
+    }
+    const last = await resize(SCREEN.width, SCREEN.height);
+    await until(() => {
+        const after = [server, xvfb].map(resourcesOf);
+        for (const [i, { descriptors, segments }] of after.entries()) {
+            assert.ok(descriptors <= before[i].descriptors, `${descriptors} descriptors`);
+            assert.equal(segments, 1);
+        }
+        const growth = after[1].residentBytes - before[1].residentBytes;
+        assert.ok(growth < 4 << 20, `X grew by ${growth} bytes`);
+    });
+    await assertSnapshot(server, last);
+});
+
+for (const method of ["shm-fd", "shm-sysv"]) {
+    test(`SIGKILL leaves no ${method} segment behind`, async (t) => {
+        const xvfb = await stopAtEnd(t, startXvfb());
+        const { display } = method === "shm-fd" ? xvfb : await stopAtEnd(t, startRelay(xvfb));
+        const server = await startTilecast(["--display", display]);
+        atEnd(t, () => server.signal("SIGKILL"));
+        const madeByServer = (line) => Number(line.trim().split(/\s+/)[4]) === server.pid;
+        const sysv = () =>
+            readFileSync("/proc/sysvipc/shm", "utf8").split("\n").filter(madeByServer);
+        await server.snapshot();
+        assert.equal((await sourceOf(server)).method, method);
+        assert.equal(resourcesOf(xvfb).segments, 1);
+        assert.equal(sysv().length, method === "shm-sysv" ? 1 : 0);
+        server.signal("SIGKILL");
+        await until(() => resourcesOf(xvfb).segments === 0 && sysv().length === 0);
+    });
+}

@@ -1,20 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    assertSnapshot,
-    colourAt,
-    copyPicture,
-    hideExtension,
-    keeper,
-    openStream,
-    paint,
-    paste,
-    solidPicture,
-    startDesktop,
-    startPainter,
-    startRelay,
-    startTilecast,
-    startXvfb,
+    assertSnapshot, colourAt, copyPicture, hideExtension, openStream, paint, paste, solidPicture, startDesktop,
+    startPainter, startRelay, startTilecast, startXvfb, stopAtEnd,
 } from "../support/index.js";
 
 function withPointer(picture, shape, colour, x, y) {
@@ -23,11 +11,10 @@ function withPointer(picture, shape, colour, x, y) {
 }
 
 test("the pointer is drawn at its hotspot, and only where it is asked for", async (t) => {
-    const keep = keeper(t);
-    const { xvfb, painter, server } = await keep(startDesktop());
+    const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
     const picture = await paint(painter, xvfb, 1);
-    const shown = await keep(openStream(server));
-    const hidden = await keep(openStream(server, "cursor=0"));
+    const shown = await stopAtEnd(t, openStream(server));
+    const hidden = await stopAtEnd(t, openStream(server, "cursor=0"));
     await hidden.shows(picture);
     const picturesBefore = hidden.eventsOf("picture").length;
 
@@ -63,7 +50,7 @@ test("the pointer is drawn at its hotspot, and only where it is asked for", asyn
 });
 
 test("a window's pointer counts from its corner", async (t) => {
-    const { painter, server } = await keeper(t)(startDesktop());
+    const { painter, server } = await stopAtEnd(t, startDesktop());
     const place = { x: 40, y: 30, width: 100, height: 80 };
     const window = await painter.createWindow(place);
     const picture = await paint(painter, place, 2, window);
@@ -87,15 +74,14 @@ async function assertArrow({ xvfb, painter, server }) {
 }
 
 test("without XFixes it is an arrow", async (t) => {
-    const keep = keeper(t);
-    const xvfb = await keep(startXvfb());
-    const painter = await keep(startPainter(xvfb.display));
-    const { display } = await keep(startRelay(xvfb, { alter: hideExtension("XFIXES") }));
-    await assertArrow({ xvfb, painter, server: await keep(startTilecast(["--display", display])) });
+    const xvfb = await stopAtEnd(t, startXvfb());
+    const painter = await stopAtEnd(t, startPainter(xvfb.display));
+    const { display } = await stopAtEnd(t, startRelay(xvfb, { alter: hideExtension("XFIXES") }));
+    await assertArrow({ xvfb, painter, server: await stopAtEnd(t, startTilecast(["--display", display])) });
 });
 
 test("so is one whose image X withholds, since its maker has exited", async (t) => {
-    const desktop = await keeper(t)(startDesktop());
+    const desktop = await stopAtEnd(t, startDesktop());
     await desktop.xvfb.client("xsetroot", "-cursor_name", "crosshair");
     await assertArrow(desktop);
 });

@@ -2,18 +2,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
-    assertSnapshot,
-    colourAt,
-    crop,
-    keeper,
-    openStream,
-    paint,
-    paste,
-    solidPicture,
-    startDesktop,
-    startPainter,
-    startXterm,
-    until,
+    assertSnapshot, colourAt, crop, openStream, paint, paste, solidPicture, startDesktop, startPainter, startXterm,
+    stopAtEnd, until,
 } from "../support/index.js";
 
 const PLACE = { x: 30, y: 20, width: 150, height: 100 };
@@ -25,8 +15,7 @@ async function sourceRect(server, query) {
 }
 
 test("a window is true when covered, and is followed until it closes", async (t) => {
-    const keep = keeper(t);
-    const { painter, server } = await keep(startDesktop());
+    const { painter, server } = await stopAtEnd(t, startDesktop());
     const window = await painter.createWindow(PLACE, { border: 3 });
     await painter.createWindow({ x: 60, y: 0, width: 200, height: 90 }, { colour: 0xff0000 });
     let picture = await paint(painter, PLACE, 1, window);
@@ -36,7 +25,7 @@ test("a window is true when covered, and is followed until it closes", async (t)
     await assertSnapshot(server, screen);
     assert.equal(await sourceRect(server, query), "33,23,150,100");
 
-    const stream = await keep(openStream(server, `window=${window}&cursor=0`));
+    const stream = await stopAtEnd(t, openStream(server, `window=${window}&cursor=0`));
     await painter.fill({ x: 70, y: 10, width: 5, height: 5 }, 0x00ff00, window);
     await stream.shows(paste(picture, solidPicture(5, 5, 0x00ff00), 70, 10));
 
@@ -68,11 +57,10 @@ test("a window is true when covered, and is followed until it closes", async (t)
 });
 
 test("a program that is started again is found under its old window id", async (t) => {
-    const keep = keeper(t);
-    const { xvfb, server } = await keep(startDesktop());
+    const { xvfb, server } = await stopAtEnd(t, startDesktop());
     const ids = new Set();
     for (const seed of [1, 2]) {
-        const program = await keep(startPainter(xvfb.display));
+        const program = await stopAtEnd(t, startPainter(xvfb.display));
         const window = await program.createWindow(PLACE);
         await assertSnapshot(server, await paint(program, PLACE, seed, window), `window=${window}`);
         ids.add(window);
@@ -85,7 +73,7 @@ test("a program that is started again is found under its old window id", async (
 
 describe("the first picture of a covered window", { concurrency: true }, () => {
     async function coveredWindow(t) {
-        const { painter, server } = await keeper(t)(startDesktop());
+        const { painter, server } = await stopAtEnd(t, startDesktop());
         const window = await painter.createWindow(PLACE);
         const picture = await paint(painter, PLACE, 3, window);
         await painter.createWindow({ ...PLACE, x: 80 }, { colour: 0xff0000 });
@@ -103,9 +91,8 @@ describe("the first picture of a covered window", { concurrency: true }, () => {
     }
 
     test("is refused while its program is stopped, and true afterwards", async (t) => {
-        const keep = keeper(t);
-        const { xvfb, painter, server } = await keep(startDesktop());
-        const xterm = await keep(startXterm(xvfb));
+        const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
+        const xterm = await stopAtEnd(t, startXterm(xvfb));
         const screen = await server.snapshot("stable=300");
         const [{ id, ...place }] = (await server.json("/screen")).windows;
         const seen = crop(screen, { ...place, width: 300, height: 180 });
@@ -117,9 +104,8 @@ describe("the first picture of a covered window", { concurrency: true }, () => {
     });
 
     test("needs no painting where a terminal has no text", async (t) => {
-        const keep = keeper(t);
-        const { xvfb, painter, server } = await keep(startDesktop());
-        await keep(startXterm(xvfb));
+        const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
+        await stopAtEnd(t, startXterm(xvfb));
         await painter.createWindow({ x: 100, y: 100, width: 50, height: 50 }, { colour: 0xff0000 });
         const [{ id }] = (await server.json("/screen")).windows;
         assert.equal(colourAt(await server.snapshot(`window=${id}`), 120, 120), 0xffffff);
@@ -127,7 +113,7 @@ describe("the first picture of a covered window", { concurrency: true }, () => {
 });
 
 test("the screen is not stale where a window is followed", async (t) => {
-    const { xvfb, painter, server } = await keeper(t)(startDesktop());
+    const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
     const window = await painter.createWindow({ x: 50, y: 50, width: 200, height: 150 });
     await server.snapshot(`window=${window}`);
     const picture = await server.snapshot();
@@ -144,7 +130,7 @@ test("the screen is not stale where a window is followed", async (t) => {
 });
 
 test("a window moves, hides and closes with its frame, and leaves out pop-ups", async (t) => {
-    const { painter, server } = await keeper(t)(startDesktop());
+    const { painter, server } = await stopAtEnd(t, startDesktop());
     const frame = await painter.createWindow({ x: 10, y: 10, width: 200, height: 150 });
     const window = await painter.createWindow(PLACE, { parent: frame });
     const picture = await paint(painter, PLACE, 4, window);
@@ -167,7 +153,7 @@ test("a window moves, hides and closes with its frame, and leaves out pop-ups", 
 
 test("without Composite a window is its part of the screen, unless it is covered", async (t) => {
     const screen = { args: ["-extension", "Composite"] };
-    const { painter, server } = await keeper(t)(startDesktop({ screen }));
+    const { painter, server } = await stopAtEnd(t, startDesktop({ screen }));
     const window = await painter.createWindow(PLACE);
     const picture = await paint(painter, PLACE, 5, window);
     await assertSnapshot(server, picture, `window=${window}`);
@@ -181,8 +167,7 @@ test("without Composite a window is its part of the screen, unless it is covered
 });
 
 test("a monitor is found by name or index, and followed", async (t) => {
-    const keep = keeper(t);
-    const { xvfb, painter, server } = await keep(startDesktop());
+    const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
     const picture = await paint(painter, xvfb, 6);
     const side = { x: 170, y: 10, width: 150, height: 120 };
     await xvfb.addMonitor("SIDE", side);
@@ -193,7 +178,7 @@ test("a monitor is found by name or index, and followed", async (t) => {
     await assertSnapshot(server, crop(picture, side), `monitor=${index}`);
     assert.match(await server.refusal("/snapshot.png?monitor=9", 404), /\d \(SIDE\)/);
 
-    const stream = await keep(openStream(server, "monitor=SIDE&cursor=0"));
+    const stream = await stopAtEnd(t, openStream(server, "monitor=SIDE&cursor=0"));
     await stream.shows(crop(picture, side));
     const moved = { x: 0, y: 50, width: 99, height: 101 };
     await xvfb.client("xrandr", "--delmonitor", "SIDE");
@@ -202,7 +187,7 @@ test("a monitor is found by name or index, and followed", async (t) => {
 });
 
 test("/screen lists what programs show, from bottom to top, with titles as text", async (t) => {
-    const { xvfb, painter, server } = await keeper(t)(startDesktop());
+    const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
     const expected = [];
     async function add(bytes, title, options) {
         const id = await painter.createWindow(PLACE);

@@ -2,16 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    CONTROL_TOKEN,
-    assertSamePicture,
-    clickAt,
-    controlledDesktop,
-    controlling,
-    crop,
-    keeper,
-    noisePicture,
+    CONTROL_TOKEN, assertSamePicture, clickAt, controlledDesktop, controlling, crop, desktopWithLog, noisePicture,
     seededPicture,
-    startEventLog,
 } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 import { scene, untilClients } from "./server-support.js";
@@ -73,8 +65,7 @@ test("a call can wait longer than the default", async (t) => {
 });
 
 test("several actions go in one call, and blank arguments count as absent", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
-    const log = await keeper(t)(startEventLog(xvfb));
+    const { server, log } = await desktopWithLog(t);
     const mcp = await connect(t, server, "react=0");
     const blank = { button: "", hold: "", count: "", picture: "", wait_ms: "" };
     await mcp.use("click", { x: 5, y: 5, ...blank });

@@ -3,18 +3,8 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import {
-    BINARY,
-    CONTROL_TOKEN,
-    Program,
-    ROOT,
-    clickAt,
-    controlledDesktop,
-    isolated,
-    keeper,
-    output,
-    startEventLog,
-    startSway,
-    until,
+    BINARY, CONTROL_TOKEN, Program, ROOT, clickAt, controlledDesktop, desktopWithLog, isolated, output, startEventLog,
+    startSway, stopAtEnd, until,
 } from "../support/index.js";
 import { SDKS } from "../support/mcp.js";
 import { untilClients } from "./server-support.js";
@@ -27,7 +17,7 @@ for (const era of Object.keys(SDKS)) {
     test(`the manual's configuration works under the ${era} SDK: with a cookie, in a run and on Wayland`, async (t) => {
         assert.match(await inRun("env", "-u", "TILECAST_URL", ...HOST, era), /click.* 200x100 pixels/);
         assert.match(await inRun("env", "-u", "DISPLAY", ...HOST, era), /click.* 200x100 pixels/);
-        const sway = await keeper(t)(startSway({ width: 400, height: 300 }));
+        const sway = await stopAtEnd(t, startSway({ width: 400, height: 300 }));
         assert.match(String(await output(HOST[0], [HOST[1], era], withProgram(sway.env))), /click.* 400x300 pixels/);
     });
 }
@@ -71,8 +61,8 @@ const WAYS = {
 for (const [way, start] of Object.entries(WAYS)) {
     test(`${way}, a ping passes a running call, and a cancelled call neither acts nor answers`, async (t) => {
         const desktop = await controlledDesktop(t);
-        const log = await keeper(t)(startEventLog(desktop.xvfb));
-        const mcp = await keeper(t)(start(desktop));
+        const log = await stopAtEnd(t, startEventLog(desktop.xvfb));
+        const mcp = await stopAtEnd(t, start(desktop));
         mcp.send(call(1, "screenshot"));
         await mcp.replyTo(1);
         mcp.send(call(2, "wait", { ms: 50000 }), call(3, "click", { x: 30, y: 30 }), request(4, "ping"));
@@ -85,7 +75,7 @@ for (const [way, start] of Object.entries(WAYS)) {
     });
 
     test(`${way}, a batch gets one line with a reply to each request`, async (t) => {
-        const mcp = await keeper(t)(start(await controlledDesktop(t)));
+        const mcp = await stopAtEnd(t, start(await controlledDesktop(t)));
         mcp.send([request(1, "ping"), request(undefined, "notifications/initialized"), call(2, "windows"), 7], []);
         await until(() => mcp.replies.length === 2);
         const batch = mcp.replies.find(Array.isArray);
@@ -95,9 +85,8 @@ for (const [way, start] of Object.entries(WAYS)) {
 }
 
 test("a click that waits at the server behind another client's batch is dropped when it is cancelled", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
-    const log = await keeper(t)(startEventLog(xvfb));
-    const [first, second] = await Promise.all([1, 2].map(() => keeper(t)(WAYS["through a server"]({ server }))));
+    const { server, log } = await desktopWithLog(t);
+    const [first, second] = await Promise.all([1, 2].map(() => stopAtEnd(t, WAYS["through a server"]({ server }))));
     first.send(call(1, "actions", { actions: [{ do: "click", x: 9, y: 9 }, { do: "wait", ms: 3000 }] }));
     await log.receives(...clickAt("9,9"));
     second.send(call(1, "click", { x: 30, y: 30 }));

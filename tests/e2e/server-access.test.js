@@ -5,13 +5,7 @@ import { request as secureRequest } from "node:https";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-    assertSamePicture,
-    decodePictures,
-    decodePng,
-    output,
-    runTilecast,
-    scratchFolder,
-    startTilecast,
+    assertSamePicture, decodePictures, decodePng, output, runTilecast, scratchFolder, startTilecast,
 } from "../support/index.js";
 import { ask, scene, stillServerFor, stillSource } from "./server-support.js";
 

@@ -5,14 +5,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import {
-    colourAt,
-    decodePng,
-    encodePng,
-    makePicture,
-    paste,
-    run,
-    scratchFolder,
-    solidPicture,
+    colourAt, decodePng, encodePng, makePicture, paste, run, scratchFolder, solidPicture,
 } from "../support/index.js";
 import { currentSeq, desktopFor, scene, stillServerFor } from "./server-support.js";
 

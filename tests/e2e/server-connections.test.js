@@ -3,26 +3,11 @@ import assert from "node:assert/strict";
 import { Readable } from "node:stream";
 import { describe, test } from "node:test";
 import {
-    assertSamePicture,
-    atEnd,
-    decodePictures,
-    decodePng,
-    noisePicture,
-    openStream,
-    resourcesOf,
-    runTilecast,
-    solidPicture,
-    until,
+    assertSamePicture, decodePictures, decodePng, noisePicture, openStream, resourcesOf, runTilecast, solidPicture,
+    stopAtEnd, until,
 } from "../support/index.js";
 import {
-    Wire,
-    currentSeq,
-    desktopFor,
-    getByWire,
-    scene,
-    stillServerFor,
-    stillSource,
-    untilClients,
+    Wire, currentSeq, desktopFor, getByWire, scene, stillServerFor, stillSource, untilClients,
 } from "./server-support.js";
 
 const head = (line, headers = "") => `${line} HTTP/1.1\r\nHost: localhost\r\n${headers}\r\n`;
@@ -154,8 +139,7 @@ describe("connections", { concurrency: 5 }, () => {
 
     test("1,000 different sizes neither pile up nor stop a stream", async (t) => {
         const { painter, server } = await desktopFor(t);
-        const stream = await openStream(server);
-        atEnd(t, () => stream.stop());
+        const stream = await stopAtEnd(t, openStream(server));
         const ask = (i) =>
             `/snapshot.${i % 2 ? "png" : "jpg"}?crop=0,0,${1 + (i % 40)},${1 + Math.floor(i / 40)}`;
         for (let batch = 0; batch < 4; batch++) {

@@ -3,24 +3,8 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { isExact } from "../../www/format/draft.js";
 import {
-    FILM_PLACE,
-    assertSamePicture,
-    atEnd,
-    copyPicture,
-    crop,
-    decodePictures,
-    decodePng,
-    filmFrame,
-    keeper,
-    noisePicture,
-    openStream,
-    paste,
-    solidPicture,
-    startDesktop,
-    startFilm,
-    startPainter,
-    startXterm,
-    until,
+    FILM_PLACE, assertSamePicture, atEnd, copyPicture, crop, decodePictures, decodePng, filmFrame, noisePicture,
+    openStream, paste, solidPicture, startDesktop, startFilm, startPainter, startXterm, stopAtEnd, until,
 } from "../support/index.js";
 import { unwrapped } from "../support/messages.js";
 import { Workshop, splitPpms } from "./command-support.js";
@@ -29,9 +13,8 @@ import { Wire, stillServerFor, untilClients } from "./server-support.js";
 
 const SCREEN = { width: 400, height: 260 };
 
-async function cinema(t) {
-    const desktop = await startDesktop({ screen: SCREEN, args: ["--engine=cpu", "--cursor=0"] });
-    atEnd(t, () => desktop.stop());
+async function blackDesktop(t) {
+    const desktop = await stopAtEnd(t, startDesktop({ screen: SCREEN, args: ["--engine=cpu", "--cursor=0"] }));
     return desktop;
 }
 
@@ -50,11 +33,11 @@ for (const [codec, x, y, where] of [
     ["jpeg", 110, 100, "over its corner"],
 ]) {
     test(`film goes as ${codec}, a terminal ${where} stays exact, and all ends exact`, async (t) => {
-        const { xvfb, painter, server } = await cinema(t);
+        const { xvfb, painter, server } = await blackDesktop(t);
         const options = ["-fa", "DejaVu Sans Mono", "-fs", 9, "-geometry", `24x7+${x}+${y}`];
-        await keeper(t)(startXterm(xvfb, options, { echo: true }));
+        await stopAtEnd(t, startXterm(xvfb, options, { echo: true }));
         await painter.warpPointer(x + 20, y + 20);
-        const stream = await keeper(t)(openStream(server, `draft=${codec}&bitrate=600`));
+        const stream = await stopAtEnd(t, openStream(server, `draft=${codec}&bitrate=600`));
         const film = startFilm(t, painter);
         await until(() => lossyCount(stream) > 5);
         await xvfb.client("xdotool", "type", "--delay", 30, "Sphinx of black quartz, judge my vow: W@M#%&");
@@ -73,9 +56,9 @@ for (const [codec, x, y, where] of [
 }
 
 test("no draft goes to a link that keeps up, or to a client that did not ask", async (t) => {
-    const { painter, server } = await cinema(t);
+    const { painter, server } = await blackDesktop(t);
     const queries = ["draft=vp8", "bitrate=3000", "draft=none&bitrate=3000", "draft=av9,vp8&bitrate=600"];
-    const streams = await Promise.all(queries.map((query) => keeper(t)(openStream(server, query))));
+    const streams = await Promise.all(queries.map((query) => stopAtEnd(t, openStream(server, query))));
     const film = startFilm(t, painter);
     await until(() => lossyCount(streams.at(-1)) > 20);
     await film.stop();
@@ -84,8 +67,8 @@ test("no draft goes to a link that keeps up, or to a client that did not ask", a
 });
 
 test("a small change overtakes a large one that is still being sent", async (t) => {
-    const { painter, server } = await cinema(t);
-    const stream = await keeper(t)(openStream(server, "draft=vp8&bitrate=200"));
+    const { painter, server } = await blackDesktop(t);
+    const stream = await stopAtEnd(t, openStream(server, "draft=vp8&bitrate=200"));
     await endsExact(stream, server);
     await painter.put(noisePicture(400, 190, 1));
     await until(() => !isExact(draftsOf(stream).at(-1)));
@@ -96,9 +79,9 @@ test("a small change overtakes a large one that is still being sent", async (t) 
 });
 
 test("past four coders a client gets the exact stream, and a leaver frees its coder", async (t) => {
-    const { painter, server } = await cinema(t);
+    const { painter, server } = await blackDesktop(t);
     const film = startFilm(t, painter);
-    const open = () => keeper(t)(openStream(server, "draft=jpeg&bitrate=1500"));
+    const open = () => stopAtEnd(t, openStream(server, "draft=jpeg&bitrate=1500"));
     const four = await Promise.all([1, 2, 3, 4].map(open));
     await until(() => four.every((stream) => lossyCount(stream) > 0));
     const fifth = await open();
@@ -115,9 +98,9 @@ describe("a client that waits for its link", { concurrency: true }, () => {
     // No receipt is ever sent, and one picture takes over two minutes of that bitrate.
     for (const query of ["bitrate=16", "draft=none&receipts=1", "draft=jpeg&receipts=1"]) {
         test(`gets heartbeats with ${query}, and gives up its place when it closes`, async (t) => {
-            const { painter, server } = await cinema(t);
+            const { painter, server } = await blackDesktop(t);
             await painter.put(noisePicture(SCREEN.width, SCREEN.height, 1));
-            const stream = await keeper(t)(openStream(server, query));
+            const stream = await stopAtEnd(t, openStream(server, query));
             startFilm(t, painter);
             await until(() => stream.eventsOf("heartbeat").length >= 2);
             assert.ok(stream.eventsOf("heartbeat").every(({ state }) => state === "online"));
@@ -140,7 +123,7 @@ test("wrong parameters and receipts are refused", async (t) => {
 });
 
 test("zstd makes a return to a picture cheap, and the ninth client gets gzip", async (t) => {
-    const { painter, server } = await cinema(t);
+    const { painter, server } = await blackDesktop(t);
     const open = async () => {
         const wire = new Wire(server, "GET /stream HTTP/1.0\r\nAccept-Encoding: zstd, gzip\r\n\r\n").listen();
         atEnd(t, () => wire.drop());
@@ -181,7 +164,7 @@ test("encode --bitrate keeps every frame of a film in a fraction, and ends exact
 test("run --bitrate records film as drafts, and ends exact", async (t) => {
     const site = new Site(t);
     const job = await site.start(["-o", "a.tcs.zst", "--bitrate=300"]);
-    const painter = await keeper(t)(startPainter(job.display, { XAUTHORITY: job.authority }));
+    const painter = await stopAtEnd(t, startPainter(job.display, { XAUTHORITY: job.authority }));
     const film = startFilm(t, painter);
     await until(() => site.recording("a.tcs.zst").events.some(({ draft }) => draft?.lossy));
     await film.stop();

@@ -4,25 +4,9 @@ import { once } from "node:events";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-    assertSamePicture,
-    atEnd,
-    decodePictures,
-    keeper,
-    noisePicture,
-    openStream,
-    solidPicture,
-    until,
+    assertSamePicture, atEnd, decodePictures, noisePicture, openStream, solidPicture, stopAtEnd, until,
 } from "../support/index.js";
-import {
-    HEIGHT,
-    WIDTH,
-    currentSeq,
-    desktopFor,
-    getByWire,
-    scene,
-    seqOf,
-    untilClients,
-} from "./server-support.js";
+import { HEIGHT, WIDTH, currentSeq, desktopFor, getByWire, scene, seqOf, untilClients } from "./server-support.js";
 
 const CORNER = { x: 0, y: 0, width: 8, height: 8 };
 
@@ -52,7 +36,7 @@ describe("fairness", { concurrency: 2 }, () => {
 
     test("streams go on while a covered window repaints for its first request", async (t) => {
         const { painter, server } = await desktopFor(t);
-        const stream = await keeper(t)(openStream(server, "crop=0,0,8,8"));
+        const stream = await stopAtEnd(t, openStream(server, "crop=0,0,8,8"));
         const place = { x: 50, y: 50, width: 60, height: 40 };
         let colour = 0;
         // A busy machine can miss the moment, so each try has a window of its own.
@@ -75,7 +59,7 @@ describe("fairness", { concurrency: 2 }, () => {
 
     test("fps=N keeps its step, so that N pictures come in each second", async (t) => {
         const { painter, server } = await desktopFor(t, ["--fps", 200]);
-        const stream = await keeper(t)(openStream(server, "fps=10&crop=0,0,8,8"));
+        const stream = await stopAtEnd(t, openStream(server, "fps=10&crop=0,0,8,8"));
         const gaps = () => {
             const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);
             return times.slice(1).map((time, i) => time - times[i]);
@@ -122,7 +106,7 @@ describe("fairness", { concurrency: 2 }, () => {
         const sizes = [];
         for (const headers of [{}, { "Accept-Encoding": "identity" }]) {
             const { painter, server } = await desktopFor(t, ["--history", 60]);
-            const stream = await keeper(t)(openStream(server, "", { headers }));
+            const stream = await stopAtEnd(t, openStream(server, "", { headers }));
             await stream.shows(scene(1));
             const before = (await server.json("/stats")).history.bytes;
             const noise = noisePicture(WIDTH, HEIGHT, 1);

@@ -1,24 +1,16 @@
 // ignore, max_pixels and until=match, and the same in `shot`.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import {
-    assertSamePicture,
-    colourAt,
-    encodePng,
-    paste,
-    run,
-    solidPicture,
-} from "../support/index.js";
+import { assertSamePicture, colourAt, encodePng, paste, run, solidPicture } from "../support/index.js";
 import { Workshop } from "./command-support.js";
-import { currentSeq, desktopFor, scene, stillServerFor, untilClients } from "./server-support.js";
-import { LONG, drawUntil, outcomeOf, pictureOf } from "./waiting-support.js";
+import {
+    LONG, currentSeq, desktopFor, drawUntil, outcomeOf, pictureOf, postPng, scene, stillServerFor, untilClients,
+} from "./server-support.js";
 
 const CLOCK = { x: 250, y: 3, width: 60, height: 12 };
 const SPINNER = { x: 55, y: 120, width: 20, height: 20 };
 const RECTS = [CLOCK, SPINNER].map((rect) => Object.values(rect).join());
 const IGNORE = RECTS.map((rect) => `ignore=${rect}`).join("&");
-
-const post = (picture) => ({ method: "POST", body: encodePng(picture) });
 
 /** A desktop whose `tick` redraws a clock and a spinner, never the same. */
 async function busyDesktopFor(t) {
@@ -63,11 +55,11 @@ describe("matching", { concurrency: 3 }, () => {
     test("until=match waits for the baseline, and then answers from that picture", async (t) => {
         const { painter, server, tick } = await busyDesktopFor(t);
         const query = `until=match&${IGNORE}`;
-        const early = await server.fetch(`/diff?${query}&timeout=50&on_timeout=picture`, post(scene(2)));
+        const early = await server.fetch(`/diff?${query}&timeout=50&on_timeout=picture`, postPng(scene(2)));
         assert.deepEqual([outcomeOf(early), (await early.json()).match], ["timeout", false]);
 
         const [json, png] = ["/diff?stable=100&", "/diff.png?"].map((path) =>
-            server.fetch(`${path}${query}&${LONG}`, post(scene(2))),
+            server.fetch(`${path}${query}&${LONG}`, postPng(scene(2))),
         );
         await untilClients(server, { waiting: 2 });
         await painter.put(scene(3));
@@ -80,7 +72,7 @@ describe("matching", { concurrency: 3 }, () => {
 
     test("until=match fails at its timeout, and says what differs", async (t) => {
         const server = await stillServerFor(t, [], solidPicture(40, 30, 0));
-        const marked = post(paste(solidPicture(40, 30, 0), solidPicture(5, 2, 0x30), 7, 8));
+        const marked = postPng(paste(solidPicture(40, 30, 0), solidPicture(5, 2, 0x30), 7, 8));
         for (const route of ["/diff", "/diff.png"]) {
             const path = `${route}?until=match&timeout=0`;
             assert.match(
@@ -88,7 +80,7 @@ describe("matching", { concurrency: 3 }, () => {
                 /did not match .* 10 pixels differ by up to 48, within 7,8,5,2/,
             );
             assert.match(
-                await server.refusal(path, 504, post(solidPicture(9, 9, 0))),
+                await server.refusal(path, 504, postPng(solidPicture(9, 9, 0))),
                 /did not match .* is 9x9, but the view is 40x30/,
             );
         }
@@ -102,7 +94,7 @@ describe("matching", { concurrency: 3 }, () => {
         );
         const reply = server.fetch(
             `/diff?window=${window}&until=match&${LONG}`,
-            post(solidPicture(30, 20, 0xff)),
+            postPng(solidPicture(30, 20, 0xff)),
         );
         await untilClients(server, { waiting: 1 });
         await painter.resize(window, 30, 20);
@@ -111,7 +103,7 @@ describe("matching", { concurrency: 3 }, () => {
 
     test("max_pixels decides the match", async (t) => {
         const server = await stillServerFor(t, [], solidPicture(40, 30, 0));
-        const baseline = post(paste(solidPicture(40, 30, 0), solidPicture(5, 2, 0xff), 7, 7));
+        const baseline = postPng(paste(solidPicture(40, 30, 0), solidPicture(5, 2, 0xff), 7, 7));
         const cases = {
             "": false,
             "max_pixels=9": false,
@@ -169,7 +161,7 @@ describe("matching", { concurrency: 3 }, () => {
             assert.match(await server.refusal(path, 400), message);
         for (const query of ["until=still", "max_pixels=-1"])
             assert.match(
-                await server.refusal(`/diff?${query}`, 400, post(scene(1))),
+                await server.refusal(`/diff?${query}`, 400, postPng(scene(1))),
                 new RegExp(query.split("=")[0]),
             );
     });

@@ -5,15 +5,7 @@ import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ROOT, until } from "../support/index.js";
-import {
-    Wire,
-    ask,
-    currentSeq,
-    desktopFor,
-    scene,
-    stillServerFor,
-    untilClients,
-} from "./server-support.js";
+import { Wire, ask, currentSeq, desktopFor, scene, stillServerFor, untilClients } from "./server-support.js";
 
 const CLOSING = "Host: localhost\r\nConnection: close\r\n";
 

@@ -3,28 +3,13 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { Decoder } from "../../www/decoder.js";
 import {
-    assertSamePicture,
-    crop,
-    decodePictures,
-    describeDifference,
-    keeper,
-    noisePicture,
-    openStream,
-    reserveDisplay,
-    startTilecast,
-    startXvfb,
-    until,
+    assertSamePicture, crop, decodePictures, describeDifference, noisePicture, openStream, reserveDisplay,
+    startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
+import { eventsIn } from "../support/messages.js";
 import { Workshop } from "./command-support.js";
 import { HEIGHT, WIDTH, ask, currentSeq, desktopFor, scene } from "./server-support.js";
-
-function eventsOf(bytes) {
-    const decoder = new Decoder();
-    decoder.push(bytes);
-    return [...decoder];
-}
 
 /** The seconds that a clip lacks by its header, and what `decode` says of it. Both routes must agree. */
 async function missingFrom(server, query) {
@@ -73,7 +58,7 @@ describe("replay", { concurrency: 3 }, () => {
         }
         const plain = await ask(`${server.url}/replay`);
         assertHoldsInOrder(decodePictures(plain.body), scenes);
-        const events = eventsOf(plain.body);
+        const events = eventsIn(plain.body);
         assert.equal(events.at(-1).state, "ended");
         events.slice(1).forEach(({ timeUs }, i) => assert.ok(timeUs >= events[i].timeUs));
 
@@ -94,7 +79,7 @@ describe("replay", { concurrency: 3 }, () => {
             ["seconds=30", 1_000_000],
         ]) {
             const bytes = await server.bytes(`/replay?${query}`);
-            const [start, end, ...more] = eventsOf(bytes);
+            const [start, end, ...more] = eventsIn(bytes);
             assert.deepEqual([end.timeUs - start.timeUs, more], [spanUs, []]);
             assertSamePicture(decodePictures(bytes)[0], scene(4));
         }
@@ -111,7 +96,7 @@ describe("replay", { concurrency: 3 }, () => {
         await play(desktop, noise);
         assert.match((await missingFrom(desktop.server, "")).warning, /are missing: .*--history-mb\n/);
         const { seconds } = await missingFrom(desktop.server, `from=${from}`);
-        const [{ timeUs }] = eventsOf(await desktop.server.bytes(`/replay?from=${from}`));
+        const [{ timeUs }] = eventsIn(await desktop.server.bytes(`/replay?from=${from}`));
         assert.equal(seconds, ((timeUs - Number(from.replace(".", ""))) / 1e6).toFixed(6));
         const pictures = decodePictures(await desktop.server.bytes("/replay"));
         assertHoldsInOrder(pictures, noise.slice(-4));
@@ -130,7 +115,7 @@ describe("replay", { concurrency: 3 }, () => {
         await until(async () => (await server.fetch("/healthz")).status === 503);
         const bytes = await server.bytes("/replay");
         assertHoldsInOrder(decodePictures(bytes), [scene(1), small]);
-        const states = eventsOf(bytes).map(({ state }) => state);
+        const states = eventsIn(bytes).map(({ state }) => state);
         assert.deepEqual(states.slice(-2), ["offline", "ended"]);
     });
 });
@@ -150,7 +135,7 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
             times.push(await timeOf(server));
         }
         const bytes = await server.bytes(`/replay?from=${times[1]}&to=${times[2]}`);
-        const [pictures, events] = [decodePictures(bytes), eventsOf(bytes)];
+        const [pictures, events] = [decodePictures(bytes), eventsIn(bytes)];
         assertSamePicture(pictures[0], scene(2));
         assertSamePicture(pictures.at(-1), scene(3));
         assert.deepEqual(
@@ -174,7 +159,7 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
         await xvfb.stop();
         await until(async () => (await server.fetch("/healthz")).status === 503);
         const from = await postMark(server, "after the crash");
-        const events = eventsOf(await server.bytes(`/replay?from=${from}`));
+        const events = eventsIn(await server.bytes(`/replay?from=${from}`));
         assert.deepEqual(
             events.map(({ kind, state }) => state ?? kind),
             ["picture", "offline", "mark", "ended"],
@@ -183,9 +168,9 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
 
     test("a clip from a mark that came before any picture says what it lacks", async (t) => {
         const display = reserveDisplay();
-        const server = await keeper(t)(startTilecast(["--display", display, "--history", 600]));
+        const server = await stopAtEnd(t, startTilecast(["--display", display, "--history", 600]));
         const from = await postMark(server, "too early");
-        await keeper(t)(startXvfb({ display }));
+        await stopAtEnd(t, startXvfb({ display }));
         await until(async () => (await server.fetch("/replay", { method: "HEAD" })).ok);
         assert.match((await missingFrom(server, `from=${from}`)).warning, /no picture yet/);
     });
@@ -202,7 +187,7 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
             await stream.stop();
         }
         const clip = await server.bytes(`/replay?from=${from}`);
-        assert.deepEqual(marksOf(eventsOf(clip)), ["Grüße <b>", "second"]);
+        assert.deepEqual(marksOf(eventsIn(clip)), ["Grüße <b>", "second"]);
         assertSamePicture(decodePictures(clip)[0], scene(2));
     });
 

@@ -2,14 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    assertSamePicture,
-    colourAt,
-    crop,
-    decodePng,
-    makePicture,
-    output,
-    solidPicture,
-    until,
+    assertSamePicture, colourAt, crop, decodePng, makePicture, output, solidPicture, until,
 } from "../support/index.js";
 import { HEIGHT, WIDTH, desktopFor, scene, seqOf, stillServerFor } from "./server-support.js";
 

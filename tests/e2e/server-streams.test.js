@@ -3,37 +3,13 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import {
-    assertSamePicture,
-    atEnd,
-    crop,
-    decodePictures,
-    decodePng,
-    noisePicture,
-    openStream,
-    output,
-    paste,
-    resourcesOf,
-    solidPicture,
-    until,
+    assertSamePicture, atEnd, crop, decodePictures, decodePng, noisePicture, openStream, output, paste, resourcesOf,
+    solidPicture, stopAtEnd, until,
 } from "../support/index.js";
-import {
-    HEIGHT,
-    WIDTH,
-    desktopFor,
-    getByWire,
-    scene,
-    stillServerFor,
-    untilClients,
-} from "./server-support.js";
+import { HEIGHT, WIDTH, desktopFor, getByWire, scene, stillServerFor, untilClients } from "./server-support.js";
 
 const PLAIN = { headers: { "Accept-Encoding": "identity" } };
 const PART_HEAD = "--tilecast-picture\r\nContent-Type: image/jpeg\r\n\r\n";
-
-async function streamFor(t, server, query, options) {
-    const stream = await openStream(server, query, options);
-    atEnd(t, () => stream.stop());
-    return stream;
-}
 
 /** The pictures that are followed by the whole head of the next part, as a browser needs. */
 function partsOf(wire) {
@@ -52,7 +28,7 @@ describe("streams", { concurrency: 3 }, () => {
             PLAIN,
             { headers: { "Accept-Encoding": "gzip;q=0" } },
         ])
-            streams.push(await streamFor(t, server, "", options));
+            streams.push(await stopAtEnd(t, openStream(server, "", options)));
         assert.deepEqual(
             streams.map(({ response }) => response.headers.get("content-encoding")),
             ["gzip", null, "gzip", null, null],
@@ -77,7 +53,7 @@ describe("streams", { concurrency: 3 }, () => {
     test("a stream of a view equals the snapshot of that view", async (t) => {
         const { painter, server } = await desktopFor(t);
         const view = "crop=11,13,250,150&scale=0.7&gray=1";
-        const stream = await streamFor(t, server, view);
+        const stream = await stopAtEnd(t, openStream(server, view));
         for (const seed of [2, 3]) {
             await painter.put(scene(seed));
             await stream.shows(await server.snapshot(view));
@@ -86,7 +62,7 @@ describe("streams", { concurrency: 3 }, () => {
 
     test("fps spaces the pictures, and the last change arrives", async (t) => {
         const { painter, server } = await desktopFor(t);
-        const stream = await streamFor(t, server, "fps=4&crop=0,0,8,8");
+        const stream = await stopAtEnd(t, openStream(server, "fps=4&crop=0,0,8,8"));
         for (let colour = 1; stream.eventsOf("picture").length < 4; colour++)
             await painter.fill({ x: 0, y: 0, width: 8, height: 8 }, colour);
         await painter.put(scene(2));
@@ -97,22 +73,22 @@ describe("streams", { concurrency: 3 }, () => {
 
     test("a still screen sends only heartbeats, and stats to those who ask", async (t) => {
         const server = await stillServerFor(t);
-        const quiet = await streamFor(t, server);
-        const curious = await streamFor(t, server, "stats=1");
+        const quiet = await stopAtEnd(t, openStream(server));
+        const curious = await stopAtEnd(t, openStream(server, "stats=1"));
         await until(() => quiet.eventsOf("heartbeat").length >= 1);
         await until(() => curious.eventsOf("stats").length >= 2);
         const [first, ...rest] = quiet.events;
         assert.ok(first.key && rest.every((event) => event.state === "online"));
         assert.equal(JSON.parse(curious.eventsOf("stats").at(-1).json).clients.streams, 2);
 
-        const late = await streamFor(t, server);
+        const late = await stopAtEnd(t, openStream(server));
         await late.shows(scene(1));
         assert.ok(late.events[0].timeUs > rest[0].timeUs, "a recording starts at its own time");
     });
 
     test("a slow client skips ahead, and holds up nobody", async (t) => {
         const { painter, server } = await desktopFor(t);
-        const normal = await streamFor(t, server, "", PLAIN);
+        const normal = await stopAtEnd(t, openStream(server, "", PLAIN));
         const [slow, deaf] = [0, 1].map(() => getByWire(server, "/stream"));
         atEnd(t, () => [slow, deaf].forEach((wire) => wire.drop()));
         await untilClients(server, { streams: 3 });

@@ -1,18 +1,11 @@
-// What the server's tests share: servers that end with their test, and HTTP by hand.
+// What the server's tests share: servers that end with their test, HTTP by hand, and waits.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
-import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
-    atEnd,
-    encodePng,
-    scratchFolder,
-    seededPicture,
-    startDesktop,
-    startTilecast,
-    until,
+    decodePng, encodePng, imageSource, seededPicture, startDesktop, startTilecast, stopAtEnd, until,
 } from "../support/index.js";
 
 export const [WIDTH, HEIGHT] = [320, 200];
@@ -22,23 +15,16 @@ export const scene = (seed) => seededPicture(WIDTH, HEIGHT, seed);
 
 /** A display that shows `scene(1)` and a server on it, whose streams leave out the pointer. */
 export async function desktopFor(t, args = [], screen = {}) {
-    const desktop = await startDesktop({ screen, args: ["--engine=cpu", "--cursor=0", ...args] });
-    atEnd(t, () => desktop.stop());
+    const desktop = await stopAtEnd(t, startDesktop({ screen, args: ["--engine=cpu", "--cursor=0", ...args] }));
     await desktop.painter.put(scene(1));
     return desktop;
 }
 
 /** The flags for a source that shows one picture for ever. */
-export function stillSource(picture = scene(1)) {
-    const path = join(scratchFolder(), "still.png");
-    writeFileSync(path, encodePng(picture));
-    return ["--engine=cpu", "--source", `image:${path}`];
-}
+export const stillSource = (picture = scene(1)) => ["--engine=cpu", ...imageSource(picture)];
 
-export async function stillServerFor(t, args = [], picture = scene(1)) {
-    const server = await startTilecast([...stillSource(picture), ...args]);
-    atEnd(t, () => server.stop());
-    return server;
+export function stillServerFor(t, args = [], picture = scene(1)) {
+    return stopAtEnd(t, startTilecast([...stillSource(picture), ...args]));
 }
 
 export const seqOf = (response) => response.headers.get("x-frame-seq");
@@ -103,3 +89,18 @@ export class Wire {
 export function getByWire(server, path, headers = "") {
     return new Wire(server, `GET ${path} HTTP/1.0\r\n${headers}\r\n`);
 }
+
+export const LONG = "timeout=60000";
+export const outcomeOf = (response) => response.headers.get("x-wait");
+export const pictureOf = async (response) => decodePng(await response.arrayBuffer());
+
+/** Calls `draw` with 0, 1, 2 and so on, until the reply has come. */
+export async function drawUntil(reply, draw) {
+    let answered = false;
+    const done = reply.finally(() => (answered = true));
+    for (let step = 0; !answered; step++) await Promise.all([draw(step), sleep(20)]);
+    return done;
+}
+
+/** The options of a request that posts a picture. */
+export const postPng = (picture) => ({ method: "POST", body: encodePng(picture) });

@@ -4,16 +4,7 @@ import { chmodSync, copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-    BINARY,
-    CONTROL_FLAGS,
-    CONTROL_TOKEN,
-    Program,
-    isolated,
-    keeper,
-    openStream,
-    output,
-    scratchFolder,
-    until,
+    BINARY, CONTROL_FLAGS, CONTROL_TOKEN, Program, isolated, openStream, output, scratchFolder, stopAtEnd, until,
 } from "../support/index.js";
 import { ask, stillServerFor, stillSource } from "./server-support.js";
 
@@ -32,7 +23,7 @@ async function serverUnder(t, wrapper, args = []) {
     chmodSync(folder, 0o755);
     copyFileSync(BINARY, join(folder, "tilecast"));
     const [command, ...rest] = [...wrapper, join(folder, "tilecast"), "--engine=cpu", "--source=image:-", "--listen=0", ...args];
-    const server = await keeper(t)(new Program(command, rest, isolated({ cwd: folder })));
+    const server = await stopAtEnd(t, new Program(command, rest, isolated({ cwd: folder })));
     server.child.stdin.end(readFileSync(stillSource().at(-1).slice("image:".length)));
     const [, url] = await until(() => server.stderr.match(/serving (\S+)\n/));
     return Object.assign(server, { url: new URL(url) });
@@ -70,7 +61,7 @@ test("a token or --no-auth admits others, and a control token only those who hav
 
 test("a connection that was closed before it was read does not pass for root's", AS_ROOT, async (t) => {
     const server = await stillServerFor(t);
-    const stream = await keeper(t)(openStream(server));
+    const stream = await stopAtEnd(t, openStream(server));
     const request = "POST /mark HTTP/1.0\r\nContent-Length: 3\r\n\r\nBob";
     server.signal("SIGSTOP");
     await output("bash", ["-c", 'printf %s "$0" > "/dev/tcp/127.0.0.1/$1"', request, new URL(server.url).port], { uid: BOB });

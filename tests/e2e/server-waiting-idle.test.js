@@ -4,21 +4,10 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-    CONTROL_FLAGS,
-    Program,
-    assertSamePicture,
-    controlledDesktop,
-    controlling,
-    describeDifference,
-    keeper,
-    scratchFolder,
-    startSway,
-    startTilecast,
-    startXvfb,
-    until,
+    CONTROL_FLAGS, Program, assertSamePicture, controlledDesktop, controlling, describeDifference, scratchFolder,
+    startSway, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
-import { stillServerFor } from "./server-support.js";
-import { LONG, outcomeOf, pictureOf } from "./waiting-support.js";
+import { LONG, outcomeOf, pictureOf, stillServerFor } from "./server-support.js";
 
 const ENTER = controlling("POST", [{ do: "move", x: 50, y: 50 }, { do: "key", keys: "Return" }]);
 const MOVE = controlling("POST", [{ do: "move", x: 60, y: 60 }]);
@@ -29,7 +18,7 @@ const spin = (seconds) => `timeout --foreground ${seconds} sh -c 'while :; do :;
 async function terminalFor(t, server, command, env, script) {
     const cwd = scratchFolder();
     const all = `stty -echo; printf '\\033[?25l'; : > ready; ${script}; exec cat`;
-    await keeper(t)(new Program(command[0], [...command.slice(1), "sh", "-c", all], { env, cwd }));
+    await stopAtEnd(t, new Program(command[0], [...command.slice(1), "sh", "-c", all], { env, cwd }));
     await until(() => existsSync(join(cwd, "ready")));
     await until(async () => (await server.json("/screen")).windows.length > 0);
     await server.bytes("/snapshot.png?stable=300");
@@ -44,9 +33,9 @@ async function onX11(t, script) {
 }
 
 async function onSway(t, script, command) {
-    const sway = await keeper(t)(startSway({ xwayland: command === XTERM }));
+    const sway = await stopAtEnd(t, startSway({ xwayland: command === XTERM }));
     const env = { ...sway.env, DISPLAY: undefined };
-    const server = await keeper(t)(startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env }));
+    const server = await stopAtEnd(t, startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env }));
     return { server, folder: await terminalFor(t, server, command, sway.env, script) };
 }
 
@@ -89,7 +78,7 @@ test("a program that is starting counts before it has connected", async (t) => {
     const { xvfb, server } = await controlledDesktop(t);
     const before = await server.snapshot();
     const script = `${spin(1)}; exec xterm -bg red -e cat`;
-    await keeper(t)(new Program("sh", ["-c", script], { env: { DISPLAY: xvfb.display } }));
+    await stopAtEnd(t, new Program("sh", ["-c", script], { env: { DISPLAY: xvfb.display } }));
     const reply = await server.fetch(`/snapshot.png?idle=1&stable=100&${LONG}`);
     assert.equal(verdictOf(reply), "met, idle");
     assert.ok(describeDifference(await pictureOf(reply), before));
@@ -97,15 +86,15 @@ test("a program that is starting counts before it has connected", async (t) => {
 
 test("the work of another display's program does not count", async (t) => {
     const { server } = await controlledDesktop(t);
-    const other = await keeper(t)(new Program("sh", ["-c", `exec ${spin(20)}`], { env: { DISPLAY: ":99999" } }));
+    const other = await stopAtEnd(t, new Program("sh", ["-c", `exec ${spin(20)}`], { env: { DISPLAY: ":99999" } }));
     assert.equal(verdictOf(await server.fetch(`/snapshot.png?idle=1&${LONG}`)), "met, idle");
     assert.equal(other.result, null);
 });
 
 test("where processes cannot be seen, pixels decide and the reply says so", async (t) => {
-    const xvfb = await keeper(t)(startXvfb({ args: ["-listen", "tcp"] }));
+    const xvfb = await stopAtEnd(t, startXvfb({ args: ["-listen", "tcp"] }));
     const flags = ["--engine=cpu", "--display", `127.0.0.1${xvfb.display}`, ...CONTROL_FLAGS];
-    const remote = await keeper(t)(startTilecast(flags));
+    const remote = await stopAtEnd(t, startTilecast(flags));
     assert.equal(verdictOf(await remote.fetch("/input.png", MOVE)), "unchanged, unknown");
     const file = await stillServerFor(t);
     assert.equal(verdictOf(await file.fetch("/snapshot.png?idle=1")), "met, unknown");

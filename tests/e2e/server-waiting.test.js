@@ -1,18 +1,15 @@
-// after, stable, tolerance and timeout.
+// after, stable, tolerance and timeout; the picture after actions; and carets.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-    assertSamePicture,
-    colourAt,
-    crop,
-    decodePng,
-    encodePng,
-    paste,
-    solidPicture,
+    assertSamePicture, atEnd, colourAt, controlledDesktop, controlling, crop, decodePng, describeDifference, encodePng,
+    paste, solidPicture, startXterm, stopAtEnd, until,
 } from "../support/index.js";
-import { currentSeq, desktopFor, getByWire, scene, untilClients } from "./server-support.js";
-import { LONG, drawUntil, outcomeOf, pictureOf } from "./waiting-support.js";
+import { Workshop } from "./command-support.js";
+import {
+    LONG, currentSeq, desktopFor, drawUntil, getByWire, outcomeOf, pictureOf, postPng, scene, untilClients,
+} from "./server-support.js";
 
 describe("waiting", { concurrency: 3 }, () => {
     test("after waits for a change, on snapshots, /changes and /diff", async (t) => {
@@ -118,5 +115,106 @@ describe("waiting", { concurrency: 3 }, () => {
         await painter.put(scene(2));
         const expected = crop(scene(2), area);
         for (const png of await Promise.all(patient)) assertSamePicture(decodePng(png), expected);
+    });
+});
+
+const CORNER = { x: 0, y: 0, width: 10, height: 10 };
+const move = controlling("POST", [{ do: "move", x: 100, y: 100 }]);
+
+test("it waits for a late answer, and then for rest", async (t) => {
+    const { painter, server } = await controlledDesktop(t);
+    const reply = server.fetch(`/input.png?react=60000&stable=1000&${LONG}`, move);
+    await until(async () => (await server.json("/screen")).pointer.x === 100);
+    for (const colour of [0xff0000, 0x00ff00, 0x0000ff]) await painter.fill(CORNER, colour);
+    assert.equal(outcomeOf(await reply), "met");
+    assertSamePicture(await pictureOf(await reply), await server.snapshot());
+});
+
+test("typing gives the picture with its echo", async (t) => {
+    const { xvfb, server } = await controlledDesktop(t);
+    await stopAtEnd(t, startXterm(xvfb, [], { echo: true }));
+    const before = await server.snapshot("stable=300");
+    const reply = await server.fetch(`/input.png?react=60000&${LONG}`, controlling("POST", [{ do: "type", text: "hello" }]));
+    assert.equal(outcomeOf(reply), "met");
+    assert.ok(describeDifference(await pictureOf(reply), before));
+});
+
+test("with no answer it says so after `react`, however long the timeout", async (t) => {
+    const { server } = await controlledDesktop(t);
+    const reply = await server.fetch(`/input.jpg?react=50&on_timeout=fail&${LONG}&width=200`, move);
+    assert.equal(outcomeOf(reply), "unchanged");
+    assert.equal(reply.headers.get("content-type"), "image/jpeg");
+    assert.equal(reply.headers.get("x-source-rect"), "0,0,320,200");
+});
+
+test("what is ignored or tolerated is no answer, and what never rests times out", async (t) => {
+    const { painter, server } = await controlledDesktop(t);
+    const outcome = async (query) =>
+        outcomeOf(await drawUntil(server.fetch(`/input.png?${query}`, move), (step) => painter.fill(CORNER, step + 1)));
+    assert.equal(await outcome("ignore=0,0,10,10"), "unchanged");
+    assert.equal(await outcome("tolerance=100"), "unchanged");
+    assert.equal(await outcome("react=60000&stable=60000&timeout=500"), "timeout");
+});
+
+const BAR = { x: 100, y: 56, width: 1, height: 17 };
+const page = () => solidPicture(320, 200, 0xffffff);
+const withBar = () => paste(page(), solidPicture(BAR.width, BAR.height, 0), BAR.x, BAR.y);
+
+/** A white page with a bar that blinks until `stop` leaves it on. */
+async function pageFor(t) {
+    const desktop = await controlledDesktop(t);
+    await desktop.painter.put(withBar());
+    let blinks = true;
+    const blinking = (async () => {
+        while (blinks) {
+            for (const colour of [0xffffff, 0]) await sleep(300).then(() => desktop.painter.fill(BAR, colour));
+        }
+    })();
+    const stop = () => ((blinks = false), blinking);
+    atEnd(t, stop);
+    return { ...desktop, stop };
+}
+
+// tests/unit/test_engine_judge.c has the fine points.
+describe("carets", { concurrency: 3 }, () => {
+    test("a terminal's block is neither an answer nor unrest, and a full stop is one", async (t) => {
+        const { xvfb, server } = await controlledDesktop(t);
+        await stopAtEnd(t, startXterm(xvfb, ["-bc", "-bcn", 300, "-bcf", 300], { echo: true }));
+        const outcome = async (query, action) =>
+            outcomeOf(await server.fetch(`/input.png?${query}&${LONG}`, controlling("POST", [action])));
+        await outcome("stable=1000", { do: "move", x: 300, y: 150 });
+        assert.equal(await outcome("stable=1000", { do: "type", text: "." }), "met");
+        assert.equal(await outcome("react=1000&width=200", { do: "key", keys: "shift" }), "unchanged");
+        assert.equal(await outcome("react=60000", { do: "type", text: "." }), "met");
+    });
+
+    test("after and stable pass over a bar, while /changes and /diff see it", async (t) => {
+        const { xvfb, server } = await pageFor(t);
+        const seq = await currentSeq(server);
+        const changes = await server.fetch(`/changes?after=${seq}&${LONG}`);
+        assert.deepEqual([outcomeOf(changes), (await changes.json()).changed], ["met", true]);
+        const shot = ["shot", "--display", xvfb.display, "--stable=1000", "--timeout=20000", "-o", "s.png"];
+        const [after, ignoring, stable] = await Promise.all([
+            server.fetch(`/snapshot.png?after=${seq}&timeout=1500`),
+            server.fetch(`/snapshot.png?after=${seq}&timeout=1500&ignore=0,0,9,9`),
+            server.fetch(`/snapshot.png?stable=1000&${LONG}`),
+            new Workshop().output(shot),
+        ]);
+        assert.deepEqual([after, ignoring, stable].map(outcomeOf), ["timeout", "timeout", "met"]);
+        const diff = await server.fetch(`/diff?after=${await currentSeq(server)}&${LONG}`, postPng(page()));
+        assert.equal(outcomeOf(diff), "met");
+    });
+
+    test("a baseline matches in either phase, also once the blinking has stopped", async (t) => {
+        const { server, stop } = await pageFor(t);
+        const match = (picture) => server.json(`/diff?until=match&stable=1000&${LONG}`, postPng(picture));
+        for (const reply of await Promise.all([page(), withBar()].map(match))) assert.equal(reply.match, true);
+        await stop();
+        const { changed_pixels, caret, match: matched } = await match(page());
+        assert.deepEqual([changed_pixels, caret, matched], [17, BAR, true]);
+        assert.equal((await server.json("/diff", postPng(page()))).match, false);
+
+        const withComma = paste(page(), solidPicture(1, 1, 0), BAR.x - 1, BAR.y + 14);
+        assert.match(await server.refusal("/diff?until=match&timeout=1500", 504, postPng(withComma)), /18 pixels differ/);
     });
 });

@@ -3,28 +3,10 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import {
-    assertSamePicture,
-    copyPicture,
-    crop,
-    decodePictures,
-    encodePng,
-    noisePicture,
-    output,
-    paste,
-    runTilecast,
-    scratchFolder,
-    seededPicture,
-    solidPicture,
-    toBgrx,
+    assertSamePicture, copyPicture, crop, decodePictures, encodePng, noisePicture, output, paste, runTilecast,
+    scratchFolder, seededPicture, solidPicture, toBgrx,
 } from "../support/index.js";
-import {
-    SUBSAMPLING,
-    makeJpeg,
-    noiseFrame,
-    referencePicture,
-    saved,
-    y4mFile,
-} from "./video-support.js";
+import { SUBSAMPLING, makeJpeg, noiseFrame, referencePicture, saved, y4mFile } from "./video-support.js";
 
 const SIZE = { width: 131, height: 67 };
 const PART = { x: 3, y: 5, width: 99, height: 60 };

@@ -4,19 +4,8 @@ import { readFileSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { before, test } from "node:test";
 import {
-    BINARY,
-    Program,
-    ROOT,
-    assertSamePicture,
-    atEnd,
-    decodePng,
-    output,
-    run,
-    scratchFolder,
-    seededPicture,
-    startPainter,
-    startXvfb,
-    until,
+    BINARY, Program, ROOT, assertSamePicture, atEnd, decodePng, output, run, scratchFolder, seededPicture, startPainter,
+    startXvfb, until,
 } from "../support/index.js";
 
 const PREFIX = "/opt/screen";

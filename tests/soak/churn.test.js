@@ -2,20 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    assertSnapshot,
-    crop,
-    keeper,
-    noisePicture,
-    openStream,
-    paint,
-    paste,
-    reserveDisplay,
-    resourcesOf,
-    seededRandom,
-    startPainter,
-    startTilecast,
-    startXvfb,
-    until,
+    assertSnapshot, crop, noisePicture, openStream, paint, paste, reserveDisplay, resourcesOf, seededRandom,
+    startPainter, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 
 const SECONDS = Number(process.env.SOAK_SECONDS ?? 600);
@@ -86,18 +74,17 @@ function median(values) {
 }
 
 test(`${SECONDS} s of churn end with flat memory and exact pictures`, async (t) => {
-    const keep = keeper(t);
     const display = reserveDisplay();
-    const server = await keep(startTilecast(["--display", display, "--history", 2]));
+    const server = await stopAtEnd(t, startTilecast(["--display", display, "--history", 2]));
     const samples = [];
     let lasting;
     for (const end = performance.now() + 1000 * SECONDS; performance.now() < end;) {
-        const xvfb = await keep(startXvfb({ width: 800 + random(400), height: 600, display }));
-        const painter = await keep(startPainter(display));
+        const xvfb = await stopAtEnd(t, startXvfb({ width: 800 + random(400), height: 600, display }));
+        const painter = await stopAtEnd(t, startPainter(display));
         await until(() => server.snapshot());
         lasting ??= [
-            await keep(openStream(server, "cursor=0")),
-            await keep(openStream(server, "cursor=0&fps=10")),
+            await stopAtEnd(t, openStream(server, "cursor=0")),
+            await stopAtEnd(t, openStream(server, "cursor=0&fps=10")),
         ];
         for (let round = 0; round < ROUNDS_PER_SERVER; round++) {
             await playRound({ server, xvfb, painter, lasting });

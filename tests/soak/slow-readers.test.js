@@ -6,15 +6,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getByWire, untilClients } from "../e2e/server-support.js";
 import {
-    Program,
-    atEnd,
-    keeper,
-    noisePicture,
-    output,
-    resourcesOf,
-    scratchFolder,
-    startTilecast,
-    toBgrx,
+    Program, atEnd, noisePicture, output, resourcesOf, scratchFolder, startTilecast, stopAtEnd, toBgrx,
 } from "../support/index.js";
 
 const [WIDTH, HEIGHT] = [1920, 1080];
@@ -40,9 +32,9 @@ for (const path of ["/stream", "/stream.mjpg?quality=100"]) {
         await output("mkfifo", [pipe]);
         const play = `exec >"$1"; head -c ${frames[0].length} /dev/zero; read -r go
             while cat "$2"; do :; done`;
-        const player = await keeper(t)(new Program("sh", ["-c", play, "-", pipe, noise]));
+        const player = await stopAtEnd(t, new Program("sh", ["-c", play, "-", pipe, noise]));
         const source = ["--source", `raw:${WIDTH}x${HEIGHT}:${pipe}`];
-        const server = await keeper(t)(startTilecast([...source, "--engine=cpu", "--fps=30"]));
+        const server = await stopAtEnd(t, startTilecast([...source, "--engine=cpu", "--fps=30"]));
         await sleep(1000);
         const readers = Array.from({ length: READERS }, (_, i) => {
             const wire = getByWire(server, path);

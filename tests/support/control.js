@@ -1,11 +1,10 @@
 // A server that takes input, and programs on its display that show what arrived.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startDesktop } from "./desktop.js";
-import { keeper } from "./lifetime.js";
-import { Program, scratchFolder } from "./processes.js";
+import { Program, scratchFolder, stopAtEnd } from "./processes.js";
 import { until } from "./until.js";
 
 export const CONTROL_TOKEN = "control-0123456789abcdef";
@@ -19,6 +18,9 @@ export function controlling(method, body, headers = {}) {
         headers: { Authorization: `Bearer ${CONTROL_TOKEN}`, ...headers },
     };
 }
+
+export const type = (text) => ({ do: "type", text });
+export const key = (keys) => ({ do: "key", keys });
 
 /** Runs a batch that must succeed. */
 export function act(server, actions, query = "") {
@@ -104,7 +106,19 @@ d.sync()`;
 
 /** An Xvfb, a painter and a server that takes input, until the test ends. */
 export function controlledDesktop(t, { screen = {}, args = [] } = {}) {
-    return keeper(t)(startDesktop({ screen, args: ["--engine=cpu", ...CONTROL_FLAGS, ...args] }));
+    return stopAtEnd(t, startDesktop({ screen, args: ["--engine=cpu", ...CONTROL_FLAGS, ...args] }));
+}
+
+/** A controlled desktop with an `xterm`. */
+export async function desktopWithXterm(t, options) {
+    const desktop = await controlledDesktop(t, options);
+    return { ...desktop, xterm: await stopAtEnd(t, startXterm(desktop.xvfb)) };
+}
+
+/** A controlled desktop with an event `log`. */
+export async function desktopWithLog(t, options) {
+    const desktop = await controlledDesktop(t, options);
+    return { ...desktop, log: await stopAtEnd(t, startEventLog(desktop.xvfb)) };
 }
 
 /** A window over the whole display that lists what it gets, as "press 1 at 10,20" or "down a". */
@@ -135,3 +149,29 @@ export async function startEventLog(xvfb) {
 
 /** The two events of a click, for an event log. */
 export const clickAt = (at, button = 1) => [`press ${button} at ${at}`, `release ${button} at ${at}`];
+
+/** Keeps a GTK program away from the user's settings and session. */
+export const PLAIN_GTK = { GDK_BACKEND: "x11", NO_AT_BRIDGE: "1", GSETTINGS_BACKEND: "keyfile", DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null" };
+
+/** mousepad, for a display with no window manager, with its left edge at `x`, and the word "old" in it. */
+export async function startEditor(xvfb, x = 0) {
+    const home = scratchFolder();
+    const file = join(home, "text");
+    writeFileSync(file, "old");
+    // It would take quick saves of its own for another program's, and ask about them.
+    mkdirSync(join(home, "glib-2.0/settings"), { recursive: true });
+    writeFileSync(join(home, "glib-2.0/settings/keyfile"), "[org/xfce/mousepad/preferences/file]\nmonitor-changes=false\n");
+    const env = { ...PLAIN_GTK, DISPLAY: xvfb.display, HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home };
+    const editor = new Program("mousepad", ["--disable-server", file], { env });
+    await xvfb.client("xdotool", "search", "--sync", "--onlyvisible", "--name", "Mousepad", "windowmove", "--sync", x, 0);
+
+    const press = (keys) => xvfb.client("xdotool", "mousemove", x + 150, 150, "key", keys);
+    const hasSelected = (text) => until(async () => assert.equal(await xvfb.client("xclip", "-o"), text));
+    /** Saves until the file has this text. */
+    async function holds(text) {
+        const isSaved = () => press("ctrl+s").then(() => assert.equal(readFileSync(file, "utf8"), text));
+        await until(isSaved, { intervalMs: 100 });
+    }
+    // SIGTERM would have it ask about its changes.
+    return { press, hasSelected, holds, signal: (name) => editor.signal(name), stop: () => editor.stop("SIGKILL") };
+}

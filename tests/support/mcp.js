@@ -5,8 +5,8 @@ import { StdioClientTransport as StatelessStdio } from "@modelcontextprotocol/cl
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { atEnd } from "./lifetime.js";
 import { decodePng } from "./pictures.js";
+import { atEnd } from "./processes.js";
 import { BINARY } from "./tilecast.js";
 
 const ABOUT = { name: "test", version: "1" };

@@ -1,4 +1,5 @@
-// Writes the messages of a stream, to make recordings with chosen times.
+// Recordings: their messages, to make some with chosen times; pages that hold them; and those of the release.
+import { readFileSync, readdirSync } from "node:fs";
 import { constants, gunzipSync } from "node:zlib";
 import { Decoder } from "../../www/decoder.js";
 import { Frame, beginsFrame } from "../../www/zstd/frame.js";
@@ -74,4 +75,20 @@ export function unwrapped(bytes) {
         at += size;
     }
     return Buffer.concat(parts);
+}
+
+const RELEASE_FOLDER = new URL("../fixtures/release-0.1.0/", import.meta.url);
+const ELEMENT_START = '<script type="application/x-tilecast">';
+
+/** The bytes of the release's recordings, by name. The last picture of each is 32x24 and blue. */
+export const RELEASED = Object.fromEntries(
+    readdirSync(RELEASE_FOLDER)
+        .filter((name) => name !== "README.md")
+        .map((name) => [name, readFileSync(new URL(name, RELEASE_FOLDER))]),
+);
+
+/** A page with the player of `page`, which stops within its element, just after `packed`. */
+export function cutPageOf(page, packed) {
+    const player = page.subarray(0, page.indexOf(ELEMENT_START) + ELEMENT_START.length);
+    return Buffer.concat([player, Buffer.from(packed.toString("base64").replaceAll("=", ""))]);
 }

@@ -1,4 +1,4 @@
-// Child processes, none of which outlives the test that started it.
+// Child processes, and whatever else must not outlive the test that started it.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -8,6 +8,7 @@ import { PATIENCE_MS } from "./until.js";
 
 const running = new Set();
 const folders = [];
+const cleanups = new WeakMap();
 
 process.on("exit", () => {
     for (const child of running) child.kill("SIGKILL");
@@ -81,3 +82,33 @@ export async function output(command, args = [], options = {}) {
     assert.equal(status, 0, `${command} ${args.join(" ")} failed:\n${stderr}`);
     return stdout;
 }
+
+/**
+ * Calls `stop` when the test ends, the latest first. With plain `t.after`, one that fails would
+ * skip the rest, and what they left running would hang the whole file.
+ */
+export function atEnd(t, stop) {
+    if (!cleanups.has(t)) {
+        cleanups.set(t, []);
+        t.after(async () => {
+            const failures = [];
+            for (const each of cleanups.get(t).reverse()) {
+                await Promise.resolve()
+                    .then(each)
+                    .catch((error) => failures.push(error));
+            }
+            if (failures.length > 0) throw failures[0];
+        });
+    }
+    cleanups.get(t).push(stop);
+}
+
+/** Awaits something that was started, gives it, and calls its `stop` when the test ends. */
+export async function stopAtEnd(t, starting) {
+    const started = await starting;
+    atEnd(t, () => started.stop());
+    return started;
+}
+
+/** Gives `keep`, which awaits something that was started and stops it when the test ends. */
+export const keeper = (t) => (starting) => stopAtEnd(t, starting);

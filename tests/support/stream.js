@@ -4,7 +4,7 @@ import { Decoder } from "../../www/decoder.js";
 import { assertSamePicture } from "./pictures.js";
 import { until } from "./until.js";
 
-function keep({ width, height, rgba }) {
+function copyOf({ width, height, rgba }) {
     return { width, height, data: Buffer.from(rgba) };
 }
 
@@ -15,7 +15,7 @@ export function decodePictures(bytes) {
     const pictures = [];
     for (const event of decoder) {
         if (event.kind === "picture")
-            pictures.push({ ...keep(event), timeUs: event.timeUs, key: event.key });
+            pictures.push({ ...copyOf(event), timeUs: event.timeUs, key: event.key });
     }
     return pictures;
 }
@@ -49,7 +49,7 @@ class Stream {
 
     /** A copy of the present picture, or null before the first. */
     get picture() {
-        return this.#decoder.picture && keep(this.#decoder.picture);
+        return this.#decoder.picture && copyOf(this.#decoder.picture);
     }
 
     /** The events of one kind: "picture", "heartbeat" or "stats". */

@@ -1,6 +1,6 @@
 // Chromium in a real window on a display, where keys and clicks reach it through X.
 import { chromium } from "playwright-core";
-import { findBrowser } from "./browsers.js";
+import { findBrowser } from "./tilecast.js";
 import { PATIENCE_MS, until } from "./until.js";
 
 const PAGE =

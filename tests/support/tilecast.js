@@ -4,7 +4,7 @@ import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { decodePng, encodePng } from "./pictures.js";
-import { Program, run, scratchFolder } from "./processes.js";
+import { Program, output, run, scratchFolder } from "./processes.js";
 import { PATIENCE_MS, until } from "./until.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -96,4 +96,10 @@ export function resourcesOf({ pid }) {
         segments: read("maps").match(/memfd:tilecast|\/SYSV/g)?.length ?? 0,
         residentBytes: 1024 * read("status").match(/VmRSS:\s*(\d+)/)[1],
     };
+}
+
+/** The path of "chromium" or "firefox": that in $CHROMIUM or $FIREFOX, or one that will do. */
+export async function findBrowser(name) {
+    const find = () => output(join(ROOT, "scripts/browser"), [name], { timeoutMs: 600_000 });
+    return process.env[name.toUpperCase()] ?? String(await find()).trim();
 }

@@ -2,14 +2,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import {
-    PATIENCE_MS,
-    assertSamePicture,
-    atEnd,
-    decodePng,
-    findBrowser,
-    until,
-} from "../../support/index.js";
+import { PATIENCE_MS, assertSamePicture, atEnd, decodePng, findBrowser, until } from "../../support/index.js";
 
 const FLAGS = [
     "--disable-gpu",

@@ -1,7 +1,7 @@
 // Screens and sites to point the browser at. Each lasts until its test ends.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { atEnd, seededPicture, startDesktop, startTilecast } from "../../support/index.js";
+import { atEnd, seededPicture, startDesktop, startSlowLink, startTilecast, stopAtEnd } from "../../support/index.js";
 
 export function bearer(token) {
     return { headers: { Authorization: `Bearer ${token}` } };
@@ -10,16 +10,14 @@ export function bearer(token) {
 /** A desktop that shows `picture`, served without its pointer. Its size is no multiple of a tile. */
 export async function paintedDesktop(t, args = [], { display } = {}) {
     const screen = { width: 330, height: 210, display };
-    const desktop = await startDesktop({ screen, args: ["--cursor=0", ...args] });
-    atEnd(t, () => desktop.stop());
+    const desktop = await stopAtEnd(t, startDesktop({ screen, args: ["--cursor=0", ...args] }));
     desktop.picture = seededPicture(screen.width, screen.height, 1);
     await desktop.painter.put(desktop.picture);
     return desktop;
 }
 
 export async function startServer(t, args) {
-    const server = await startTilecast(args);
-    atEnd(t, () => server.stop());
+    const server = await stopAtEnd(t, startTilecast(args));
     return server;
 }
 
@@ -40,4 +38,11 @@ export async function startSite(t) {
         server.closeAllConnections();
     });
     return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}` });
+}
+
+/** A painted desktop, and a `link` to it of 1.5 Mbit/s. */
+export async function desktopOnSlowLink(t) {
+    const desktop = await paintedDesktop(t);
+    const link = await stopAtEnd(t, startSlowLink(desktop.server.url, { mbits: 1.5 }));
+    return { ...desktop, link };
 }
