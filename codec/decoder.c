@@ -32,7 +32,7 @@ void decoder_free(struct decoder *decoder)
 {
     if (!decoder)
         return;
-    inlet_release(&decoder->framer.inlet);
+    decompressor_release(&decoder->framer.input);
     pixels_free(&decoder->picture);
     pixels_free(&decoder->spare);
     tile_set_free(&decoder->changed);
@@ -42,12 +42,12 @@ void decoder_free(struct decoder *decoder)
 
 int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err)
 {
-    return decoder->failure ? 0 : inlet_feed(&decoder->framer.inlet, data, size, err);
+    return decoder->failure ? 0 : decompressor_feed(&decoder->framer.input, data, size, err);
 }
 
 void decoder_end(struct decoder *decoder)
 {
-    decoder->framer.inlet.ended = true;
+    decoder->framer.input.ended = true;
 }
 
 static int too_short(struct error *err)
@@ -55,7 +55,7 @@ static int too_short(struct error *err)
     return error_set(err, FAULT_CORRUPT, "a message is too short for its fields");
 }
 
-static int read_numbers(struct reader *payload, int64_t *numbers, int count, struct error *err)
+static int read_numbers(struct byte_reader *payload, int64_t *numbers, int count, struct error *err)
 {
     for (int i = 0; i < count; i++) {
         enum varint_result result = reader_varint(payload, &numbers[i]);
@@ -67,7 +67,7 @@ static int read_numbers(struct reader *payload, int64_t *numbers, int count, str
     return 0;
 }
 
-static int read_body(struct reader payload, struct body *out, struct error *err)
+static int read_body(struct byte_reader payload, struct body *out, struct error *err)
 {
     int64_t sizes[2];
     int status = read_numbers(&payload, sizes, 2, err);
@@ -95,7 +95,7 @@ static int size_spare(struct decoder *decoder, int width, int height, struct err
 }
 
 /* Brings the spare picture up to date, but for the tiles that are about to be painted. */
-static void refresh_spare(struct decoder *decoder, struct reader records)
+static void refresh_spare(struct decoder *decoder, struct byte_reader records)
 {
     struct tile_set *stale = &decoder->changed;
     for (int index = 0; reader_left(&records) > 0; index++) {
@@ -112,7 +112,7 @@ static void refresh_spare(struct decoder *decoder, struct reader records)
     }
 }
 
-static int read_picture(struct decoder *decoder, bool key, struct reader payload,
+static int read_picture(struct decoder *decoder, bool key, struct byte_reader payload,
                         struct decoded *out, struct error *err)
 {
     if (!key && !decoder->picture.data)
@@ -150,7 +150,7 @@ static int read_picture(struct decoder *decoder, bool key, struct reader payload
     return 0;
 }
 
-static int read_heartbeat(struct decoder *decoder, struct reader payload, struct decoded *out,
+static int read_heartbeat(struct decoder *decoder, struct byte_reader payload, struct decoded *out,
                           struct error *err)
 {
     int64_t time_us;
@@ -172,16 +172,16 @@ static int read_heartbeat(struct decoder *decoder, struct reader payload, struct
     return 0;
 }
 
-static const char *keep_text(struct decoder *decoder, struct reader payload)
+static const char *keep_text(struct decoder *decoder, struct byte_reader payload)
 {
-    struct reader text = reader_take_at_most(&payload, MARK_MAX_BYTES);
+    struct byte_reader text = reader_take_at_most(&payload, MARK_MAX_BYTES);
     memcpy(decoder->text, text.at, reader_left(&text));
     decoder->text[reader_left(&text)] = '\0';
     return decoder->text;
 }
 
 /* A faulty one is skipped, as it is by decoders that know no marks. */
-static void read_mark(struct decoder *decoder, struct reader payload, struct decoded *out)
+static void read_mark(struct decoder *decoder, struct byte_reader payload, struct decoded *out)
 {
     int64_t time_us;
     if (reader_varint(&payload, &time_us) != VARINT_READ || reader_left(&payload) > MARK_MAX_BYTES)
@@ -223,12 +223,12 @@ static int read_message(struct decoder *decoder, struct decoded *out, struct err
 int decoder_next(struct decoder *decoder, struct decoded *out, struct error *err)
 {
     *out = (struct decoded){.kind = DECODED_NOTHING};
-    const struct inlet *inlet = &decoder->framer.inlet;
+    const struct decompressor *input = &decoder->framer.input;
     struct error *text = &decoder->failure_text;
     while (!decoder->failure) {
         int status = read_message(decoder, out, text);
         if (status == 0)
-            return inlet->ended ? page_reader_check(&inlet->page, err) : 0;
+            return input->ended ? page_reader_check(&input->page, err) : 0;
         if (out->kind != DECODED_NOTHING)
             return 0;
         if (status == FAULT_CORRUPT)
@@ -257,7 +257,7 @@ bool decoder_is_cut(const struct decoder *decoder)
 {
     const struct framer *framer = &decoder->framer;
     return framer_is_mid_message(framer) || framer->end == END_AWAITED ||
-           (framer->end == END_UNKNOWN && page_reader_is_cut(&framer->inlet.page));
+           (framer->end == END_UNKNOWN && page_reader_is_cut(&framer->input.page));
 }
 
 uint64_t decoder_cut_joins(const struct decoder *decoder)

@@ -16,8 +16,8 @@ static int run_on_tile_rows(struct engine *engine, job_function *run, struct ana
 {
     struct cpu_engine *cpu = cpu_engine_of(engine);
     int64_t pixels = (int64_t)job->picture->width * job->picture->height;
-    struct jobs jobs = {run, job, tiles_across(job->picture->height), 0,
-                        workers_threads_for(cpu->workers, pixels)};
+    struct parallel_jobs jobs = {run, job, tiles_across(job->picture->height), 0,
+                                 workers_threads_for(cpu->workers, pixels)};
     int status = bytes_reserve(&cpu->tables, (size_t)jobs.count * result_bytes, err);
     if (status < 0)
         return status;

@@ -230,8 +230,8 @@ static int threads_for(const struct coder *coder, const struct tile_set *tiles)
 
 static int run_on_strips(struct pass *pass, job_function *run, int threads, struct error *err)
 {
-    struct jobs jobs = {run, pass, pass->coder->strip_count,
-                        pass->input ? sizeof(struct key_scratch) : 0, threads};
+    struct parallel_jobs jobs = {run, pass, pass->coder->strip_count,
+                                 pass->input ? sizeof(struct key_scratch) : 0, threads};
     return workers_run(pass->coder->cpu->workers, &jobs, err);
 }
 
@@ -290,8 +290,8 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
     }
     pass.past_cache =
         tile_set_marked(input->suspect, coder->changed.count) >= PAST_CACHE_PIXELS / TILE_PIXELS;
-    struct jobs taking = {take_tile_row, &pass, coder->changed.rows, 0,
-                          threads_for(coder, input->suspect)};
+    struct parallel_jobs taking = {take_tile_row, &pass, coder->changed.rows, 0,
+                                   threads_for(coder, input->suspect)};
     int status = workers_run(coder->cpu->workers, &taking, err);
     if (status < 0)
         return status;

@@ -251,8 +251,8 @@ static int place_bands(struct cpu_engine *cpu, struct deflate_job *job, struct e
         job->places[i] = place;
         place += job->bands[job->wanted[i]].size + PNG_CHUNK_FRAME_BYTES;
     }
-    struct jobs jobs = {place_band, job, job->count, 0,
-                        workers_threads_for(cpu->workers, place - job->in_order)};
+    struct parallel_jobs jobs = {place_band, job, job->count, 0,
+                                 workers_threads_for(cpu->workers, place - job->in_order)};
     return workers_run(cpu->workers, &jobs, err);
 }
 
@@ -269,7 +269,7 @@ int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum p
         if (wanted[band])
             job.wanted[job.count++] = (uint16_t)band;
     }
-    struct jobs jobs = {.run = deflate_band, .context = &job, .count = job.count};
+    struct parallel_jobs jobs = {.run = deflate_band, .context = &job, .count = job.count};
     jobs.scratch_bytes = sizeof(struct deflate_scratch) + max_tokens(&job) * sizeof(uint64_t) +
                          (PNG_BAND_ROWS + 2) * padded_row_bytes(&job);
     /* A pixel costs about twice as much here as in the stream. */

@@ -135,8 +135,8 @@ int cpu_draw(struct engine *engine, const struct drawing *drawing, struct error 
     int64_t wanted = tile_set_marked(drawing->wanted, tiles);
     int64_t pixels = max_int(from->width * from->height, to->width * to->height) * wanted / tiles;
     job.past_cache = wanted * TILE_PIXELS >= PAST_CACHE_PIXELS;
-    struct jobs jobs = {draw_tile_row, &job, rows, sizeof(struct draw_scratch),
-                        workers_threads_for(cpu->workers, pixels)};
+    struct parallel_jobs jobs = {draw_tile_row, &job, rows, sizeof(struct draw_scratch),
+                                 workers_threads_for(cpu->workers, pixels)};
     return workers_run(cpu->workers, &jobs, err);
 }
 
@@ -177,7 +177,8 @@ int cpu_convert_yuv(struct engine *engine, const struct pixels *to, const struct
 {
     struct cpu_engine *cpu = cpu_engine_of(engine);
     struct yuv_job job = {&cpu->kernels, to, from};
-    struct jobs jobs = {convert_tile_row, &job, tiles_across(to->height), 0,
-                        workers_threads_for(cpu->workers, (int64_t)to->width * to->height)};
+    struct parallel_jobs jobs = {
+        convert_tile_row, &job, tiles_across(to->height), 0,
+        workers_threads_for(cpu->workers, (int64_t)to->width * to->height)};
     return workers_run(cpu->workers, &jobs, err);
 }

@@ -32,7 +32,7 @@ struct workers {
     /* These change under the lock. The atomic ones are also watched without it. */
     pthread_mutex_t lock;
     pthread_cond_t work_given, work_done;
-    const struct jobs *jobs; /* NULL once no further helper may join */
+    const struct parallel_jobs *jobs; /* NULL once no further helper may join */
     atomic_int round;
     atomic_int helping;
     bool stopping;
@@ -100,7 +100,8 @@ int workers_threads_for(const struct workers *workers, int64_t pixels)
 }
 
 /* Its own, and then those that the others have left. */
-static void take_jobs(struct workers *workers, const struct jobs *jobs, struct worker *self)
+static void take_jobs(struct workers *workers, const struct parallel_jobs *jobs,
+                      struct worker *self)
 {
     for (int i = 0; i < jobs->threads; i++) {
         struct worker *owner = &workers->each[(self - workers->each + i) % jobs->threads];
@@ -122,7 +123,7 @@ static void *help(void *argument)
             pthread_cond_wait(&team->work_given, &team->lock);
         seen = team->round;
         bool stopping = team->stopping;
-        const struct jobs *jobs = team->jobs;
+        const struct parallel_jobs *jobs = team->jobs;
         bool joins = jobs && self - team->each < jobs->threads;
         team->helping += joins;
         pthread_mutex_unlock(&team->lock);
@@ -154,7 +155,7 @@ static void start_threads(struct workers *workers, int threads)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void share_jobs(struct workers *workers, const struct jobs *jobs)
+static void share_jobs(struct workers *workers, const struct parallel_jobs *jobs)
 {
     if (workers->started < jobs->threads)
         start_threads(workers, jobs->threads);
@@ -175,7 +176,7 @@ static void share_jobs(struct workers *workers, const struct jobs *jobs)
     pthread_mutex_unlock(&workers->lock);
 }
 
-int workers_run(struct workers *workers, const struct jobs *jobs, struct error *err)
+int workers_run(struct workers *workers, const struct parallel_jobs *jobs, struct error *err)
 {
     for (int i = 0; i < jobs->threads; i++) {
         struct worker *worker = &workers->each[i];

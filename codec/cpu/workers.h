@@ -11,7 +11,7 @@ struct workers;
 /* `scratch` is the running thread's own memory, aligned to a cache line. */
 typedef void job_function(void *context, int job, void *scratch);
 
-struct jobs {
+struct parallel_jobs {
     job_function *run;
     void *context;
     int count;
@@ -27,4 +27,4 @@ void workers_free(struct workers *workers);
 int workers_threads_for(const struct workers *workers, int64_t pixels);
 
 /* Returns when all jobs are done. A thread mostly takes them in order, and a lone one always. */
-int workers_run(struct workers *workers, const struct jobs *jobs, struct error *err);
+int workers_run(struct workers *workers, const struct parallel_jobs *jobs, struct error *err);

@@ -97,7 +97,7 @@ static int paint_tile(struct painter *painter)
     return status;
 }
 
-static uint16_t take_field(struct reader *records)
+static uint16_t take_field(struct byte_reader *records)
 {
     const uint8_t *field = reader_take(records, 2).at;
     return (uint16_t)(field[0] | field[1] << 8);

@@ -6,7 +6,7 @@
 #include "codec/decode/reader.h"
 
 struct body {
-    struct reader records, runs, literals;
+    struct byte_reader records, runs, literals;
 };
 
 /* `now` must equal `old` outside the body's tiles, which are marked in `painted`. `old` is NULL for

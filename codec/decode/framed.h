@@ -7,7 +7,7 @@
 
 struct framed {
     uint8_t type;
-    struct reader payload;
+    struct byte_reader payload;
 };
 
 enum framed_result {
@@ -18,11 +18,11 @@ enum framed_result {
 };
 
 /* `bytes` is not empty. They move past the message, or as much of it as was looked at. */
-static inline enum framed_result framed_take(struct reader *bytes, struct framed *out)
+static inline enum framed_result framed_take(struct byte_reader *bytes, struct framed *out)
 {
     struct message signature = message_signature();
     *out = (struct framed){.type = *bytes->at};
-    /* It is judged as far as it has come, so that another kind of file is refused at once. */
+    /* It is checked as far as it has come, so that another kind of file is refused at once. */
     if (out->type == MESSAGE_SIGNATURE &&
         start_match(*bytes, signature.data, signature.size) == START_NONE) {
         reader_take_at_most(bytes, signature.size);

@@ -1,6 +1,87 @@
 #include "codec/decode/framer.h"
 
-#include "codec/decode/seam.h"
+enum join_verdict {
+    JOIN_UNKNOWN, /* until more bytes come */
+    JOIN_NONE,
+    JOIN_UNLIKELY, /* more bytes may yet show one, but those at hand end as a live stream rests */
+    JOIN_FOUND,
+};
+
+/* So many messages of known types do not follow each other by chance. */
+#define CONFIRMING_MESSAGES 3
+
+#define NO_TIME (-1)
+
+static int64_t time_of(struct framed message)
+{
+    int64_t time_us;
+    bool in_order = message.type == MESSAGE_KEY || message.type == MESSAGE_UPDATE ||
+                    message.type == MESSAGE_HEARTBEAT;
+    return in_order && reader_varint(&message.payload, &time_us) == VARINT_READ ? time_us : NO_TIME;
+}
+
+/* Whether `next` carries on from the recording that fills the end of `outer`, and not from `outer`
+ * itself. Either way the bytes are well formed, so the times must decide. */
+static bool follows_inner(struct framed outer, struct byte_reader inner, struct framed next)
+{
+    int64_t inner_us = NO_TIME, outer_us = time_of(outer), next_us = time_of(next);
+    for (struct framed message; reader_left(&inner) > 0;) {
+        if (framed_take(&inner, &message) != FRAMED_WHOLE || !framed_is_known(message.type))
+            return false;
+        if (time_of(message) != NO_TIME)
+            inner_us = time_of(message);
+    }
+    if (inner_us == NO_TIME)
+        return framed_follows_signature(next.type);
+    return outer_us != NO_TIME && inner_us <= next_us &&
+           (outer_us > next_us || outer_us < inner_us);
+}
+
+/* `inner` is the end of the message, from the start that lies in it; `rest` is all after it. */
+static enum join_verdict check_following(struct framed outer, struct byte_reader inner,
+                                         struct byte_reader rest, bool ended)
+{
+    for (int checked = 0; checked < CONFIRMING_MESSAGES; checked++) {
+        if (reader_left(&rest) == 0)
+            return ended ? JOIN_NONE : JOIN_UNLIKELY;
+        enum start_kind start = start_find(rest, 0, 1).kind;
+        if (checked == 0 && start == START_FOUND && start_is_within_zstd(inner.at, rest.at))
+            return JOIN_FOUND;
+        if (start != START_NONE)
+            return start == START_FOUND || ended ? JOIN_NONE : JOIN_UNKNOWN;
+        if (*rest.at == MESSAGE_SIGNATURE || !framed_is_known(*rest.at))
+            return JOIN_FOUND;
+        struct framed next;
+        enum framed_result result = framed_take(&rest, &next);
+        if (result != FRAMED_WHOLE)
+            return result == FRAMED_CUT && !ended ? JOIN_UNKNOWN : JOIN_FOUND;
+        if (checked == 0 && follows_inner(outer, inner, next))
+            return JOIN_FOUND;
+    }
+    return JOIN_NONE;
+}
+
+/* Tells a whole message at the front of `bytes` from one that was cut and has another recording
+ * joined to it, which then starts at *offset. Pixels can spell anything, so a start within a
+ * message is not enough: docs/format.md has the rule. `ended` says that no more bytes follow. */
+static enum join_verdict find_join(struct byte_reader bytes, bool ended, size_t *offset)
+{
+    struct byte_reader rest = bytes;
+    struct framed message;
+    enum framed_result result = framed_take(&rest, &message);
+    if (result == FRAMED_CUT && !ended)
+        return JOIN_UNKNOWN;
+    struct start start = start_find(bytes, 1, (size_t)(rest.at - bytes.at));
+    *offset = start.offset;
+    if (start.kind == START_NONE || (start.kind == START_PERHAPS && ended))
+        return JOIN_NONE;
+    if (start.kind == START_PERHAPS)
+        return result == FRAMED_WHOLE && reader_left(&rest) == 0 ? JOIN_UNLIKELY : JOIN_UNKNOWN;
+    if (result != FRAMED_WHOLE)
+        return JOIN_FOUND;
+    return check_following(message, (struct byte_reader){bytes.at + start.offset, rest.at}, rest,
+                           ended);
+}
 
 enum step {
     STEP_STARVED,
@@ -8,15 +89,15 @@ enum step {
     STEP_AGAIN,
 };
 
-static struct reader ungiven(const struct framer *framer)
+static struct byte_reader ungiven(const struct framer *framer)
 {
-    struct reader bytes = inlet_peek(&framer->inlet);
-    return bytes.at ? (struct reader){bytes.at + framer->given_bytes, bytes.end} : bytes;
+    struct byte_reader bytes = decompressor_peek(&framer->input);
+    return bytes.at ? (struct byte_reader){bytes.at + framer->given_bytes, bytes.end} : bytes;
 }
 
 static void drop(struct framer *framer, size_t size)
 {
-    inlet_skip(&framer->inlet, size);
+    decompressor_skip(&framer->input, size);
     framer->position += size;
     framer->given_bytes -= size < framer->given_bytes ? size : framer->given_bytes;
     framer->sure_bytes = 0;
@@ -36,7 +117,7 @@ static enum step rejoin(struct framer *framer, size_t offset)
     return STEP_AGAIN;
 }
 
-static int refuse_signature(struct reader bytes, struct error *err)
+static int refuse_signature(struct byte_reader bytes, struct error *err)
 {
     struct message signature = message_signature();
     size_t version_at = signature.size - 1;
@@ -58,7 +139,7 @@ static void note_type(struct framer *framer, uint8_t type)
 
 static int give(struct framer *framer, struct framed *out, struct error *err)
 {
-    struct reader bytes = ungiven(framer), rest = bytes;
+    struct byte_reader bytes = ungiven(framer), rest = bytes;
     if (reader_left(&bytes) == 0)
         return STEP_STARVED;
     framer->fault_position = framer->position + framer->given_bytes;
@@ -82,7 +163,7 @@ static int settle(struct framer *framer, struct framed *out, struct error *err)
         framer->sure_bytes = framer->given_bytes;
         return step;
     }
-    struct reader bytes = inlet_peek(&framer->inlet), rest = bytes;
+    struct byte_reader bytes = decompressor_peek(&framer->input), rest = bytes;
     framed_take(&rest, out);
     drop(framer, (size_t)(rest.at - bytes.at));
     return STEP_AGAIN;
@@ -91,19 +172,19 @@ static int settle(struct framer *framer, struct framed *out, struct error *err)
 static int start_wrapping(struct framer *framer, enum wrapping wrapping, struct error *err)
 {
     framer->fault_position = framer->position;
-    if (framer->inlet.wrapping)
+    if (framer->input.wrapping)
         return error_set(err, FAULT_CORRUPT, "it is %s twice",
-                         wrapping == WRAPPING_GZIP && framer->inlet.wrapping == wrapping
+                         wrapping == WRAPPING_GZIP && framer->input.wrapping == wrapping
                              ? "gzipped"
                              : "compressed");
-    int status = inlet_start_wrapping(&framer->inlet, wrapping, err);
+    int status = decompressor_start_wrapping(&framer->input, wrapping, err);
     return status < 0 ? status : STEP_AGAIN;
 }
 
 /* Deals with the first message at hand. */
 static int step(struct framer *framer, struct framed *out, struct error *err)
 {
-    struct reader bytes = inlet_peek(&framer->inlet);
+    struct byte_reader bytes = decompressor_peek(&framer->input);
     enum wrapping wrapping;
     enum start_kind magic = start_match_magic(bytes, &wrapping);
     if (magic != START_NONE)
@@ -112,21 +193,21 @@ static int step(struct framer *framer, struct framed *out, struct error *err)
         return refuse_signature(bytes, err);
 
     size_t offset;
-    enum seam_verdict seam = seam_find(bytes, framer->inlet.limit != INLET_OPEN, &offset);
-    if (seam == SEAM_NONE)
+    enum join_verdict join = find_join(bytes, framer->input.limit != INPUT_OPEN, &offset);
+    if (join == JOIN_NONE)
         return settle(framer, out, err);
-    if (seam == SEAM_FOUND)
+    if (join == JOIN_FOUND)
         return rejoin(framer, offset);
-    int status = inlet_fetch(&framer->inlet, err);
+    int status = decompressor_fetch(&framer->input, err);
     if (status != 0)
         return status < 0 ? status : STEP_AGAIN;
-    return seam == SEAM_UNLIKELY ? give(framer, out, err) : STEP_STARVED;
+    return join == JOIN_UNLIKELY ? give(framer, out, err) : STEP_STARVED;
 }
 
 /* Bytes that are no messages at all must not pass for a recording that was cut. */
 static int check_tail(struct framer *framer, struct error *err)
 {
-    struct reader bytes = inlet_peek(&framer->inlet);
+    struct byte_reader bytes = decompressor_peek(&framer->input);
     uint64_t stray_bytes = framer->position + reader_left(&bytes) - framer->stray_position;
     if (!framer->stray_position || reader_left(&bytes) == 0 ||
         stray_bytes < message_signature().size)
@@ -138,22 +219,22 @@ static int check_tail(struct framer *framer, struct error *err)
 /* No whole message is at hand. */
 static int refill(struct framer *framer, struct error *err)
 {
-    struct inlet *inlet = &framer->inlet;
-    if (inlet->limit == INLET_END)
+    struct decompressor *input = &framer->input;
+    if (input->limit == INPUT_END)
         return check_tail(framer, err);
-    if (inlet->limit == INLET_DAMAGED) {
+    if (input->limit == INPUT_DAMAGED) {
         framer->fault_position = framer->position;
-        return inlet_damage(inlet, err);
+        return decompressor_damage(input, err);
     }
-    if (inlet->limit == INLET_OPEN) {
-        int status = inlet_fetch(inlet, err);
+    if (input->limit == INPUT_OPEN) {
+        int status = decompressor_fetch(input, err);
         return status > 0 ? STEP_AGAIN : status;
     }
-    struct reader bytes = inlet_peek(inlet);
-    if (reader_left(&bytes) > 0 || inlet_broke_off(inlet))
+    struct byte_reader bytes = decompressor_peek(input);
+    if (reader_left(&bytes) > 0 || decompressor_broke_off(input))
         framer_note_join(framer, true);
     framer->position += reader_left(&bytes);
-    inlet_cross_join(inlet);
+    decompressor_cross_join(input);
     return STEP_AGAIN;
 }
 
@@ -171,7 +252,7 @@ int framer_next(struct framer *framer, struct framed *out, struct error *err)
 
 bool framer_reject(struct framer *framer)
 {
-    struct start start = start_find(inlet_peek(&framer->inlet), 1, framer->given_bytes);
+    struct start start = start_find(decompressor_peek(&framer->input), 1, framer->given_bytes);
     if (start.kind == START_FOUND)
         rejoin(framer, start.offset);
     return start.kind == START_FOUND;
@@ -179,6 +260,6 @@ bool framer_reject(struct framer *framer)
 
 bool framer_is_mid_message(const struct framer *framer)
 {
-    struct reader bytes = ungiven(framer);
-    return reader_left(&bytes) > 0 || inlet_is_mid_block(&framer->inlet);
+    struct byte_reader bytes = ungiven(framer);
+    return reader_left(&bytes) > 0 || decompressor_is_mid_block(&framer->input);
 }

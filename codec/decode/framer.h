@@ -1,8 +1,8 @@
 /* Gives the messages of a stream one by one, across gzip and joins. */
 #pragma once
 
+#include "codec/decode/decompressor.h"
 #include "codec/decode/framed.h"
-#include "codec/decode/inlet.h"
 
 enum recording_end {
     END_UNKNOWN, /* it may stop after any message, as a saved live stream does */
@@ -12,7 +12,7 @@ enum recording_end {
 
 /* A zeroed struct is an empty one. Positions count plain bytes. */
 struct framer {
-    struct inlet inlet;
+    struct decompressor input;
     uint64_t position;  /* of the first byte at hand */
     size_t given_bytes; /* of those at hand; they stay until it is sure that they hold no join */
     size_t sure_bytes;  /* of those given */

@@ -51,7 +51,7 @@ static void convert_frame(const vpx_image_t *frame, const struct pixels *to)
 }
 
 /* The size is checked first, so that a few bytes cannot make libvpx allocate much. */
-static int start_vp8(struct lossy_decoder *decoder, struct reader data, struct error *err)
+static int start_vp8(struct lossy_decoder *decoder, struct byte_reader data, struct error *err)
 {
     vpx_codec_stream_info_t info = {.sz = sizeof info};
     if (vpx_codec_peek_stream_info(vpx_codec_vp8_dx(), data.at, (unsigned)reader_left(&data),
@@ -69,7 +69,7 @@ static int start_vp8(struct lossy_decoder *decoder, struct reader data, struct e
     return error_no_memory(err);
 }
 
-static int decode_vp8(struct lossy_decoder *decoder, struct reader data, struct error *err)
+static int decode_vp8(struct lossy_decoder *decoder, struct byte_reader data, struct error *err)
 {
     if (reader_left(&data) < VP8_TAG_BYTES)
         return damaged("VP8", "it is too short", err);
@@ -90,7 +90,8 @@ static int decode_vp8(struct lossy_decoder *decoder, struct reader data, struct 
 }
 
 /* Returns what is wrong with a file that libjpeg would take, or NULL. */
-static const char *read_jpeg(j_decompress_ptr jpeg, struct reader data, const struct pixels *to)
+static const char *read_jpeg(j_decompress_ptr jpeg, struct byte_reader data,
+                             const struct pixels *to)
 {
     jpeg_mem_src(jpeg, data.at, reader_left(&data));
     jpeg_read_header(jpeg, TRUE);
@@ -111,7 +112,7 @@ static const char *read_jpeg(j_decompress_ptr jpeg, struct reader data, const st
     return NULL;
 }
 
-static int decode_jpeg(const struct pixels *to, struct reader data, struct error *err)
+static int decode_jpeg(const struct pixels *to, struct byte_reader data, struct error *err)
 {
     struct jpeg_guard guard;
     struct jpeg_decompress_struct jpeg = {.err = jpeg_guard_start(&guard, err)};
@@ -125,7 +126,7 @@ static int decode_jpeg(const struct pixels *to, struct reader data, struct error
     return fault ? error_set(err, FAULT_CORRUPT, "a draft's JPEG data %s", fault) : 0;
 }
 
-int lossy_decode(struct lossy_decoder *decoder, int codec, struct reader data, int width,
+int lossy_decode(struct lossy_decoder *decoder, int codec, struct byte_reader data, int width,
                  int height, struct error *err)
 {
     if (codec != DRAFT_VP8 && codec != DRAFT_JPEG)

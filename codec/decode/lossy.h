@@ -13,5 +13,5 @@ struct lossy_decoder {
 void lossy_decoder_release(struct lossy_decoder *decoder);
 
 /* `codec` is an enum draft_codec, or else refused. The data must hold a picture of that size. */
-int lossy_decode(struct lossy_decoder *decoder, int codec, struct reader data, int width,
+int lossy_decode(struct lossy_decoder *decoder, int codec, struct byte_reader data, int width,
                  int height, struct error *err);

@@ -14,7 +14,7 @@ static int too_short(struct error *err)
     return error_set(err, FAULT_CORRUPT, "a draft is too short for its fields");
 }
 
-int overlay_hold(struct overlay *overlay, struct reader payload, struct error *err)
+int overlay_hold(struct overlay *overlay, struct byte_reader payload, struct error *err)
 {
     if (overlay->waiting.size)
         return error_set(err, FAULT_CORRUPT, "two drafts come before one picture");
@@ -23,7 +23,7 @@ int overlay_hold(struct overlay *overlay, struct reader payload, struct error *e
     return bytes_append(&overlay->waiting, payload.at, reader_left(&payload), err);
 }
 
-static int read_number(struct reader *payload, int highest, int *out, struct error *err)
+static int read_number(struct byte_reader *payload, int highest, int *out, struct error *err)
 {
     int64_t number;
     enum varint_result result = reader_varint(payload, &number);
@@ -35,7 +35,7 @@ static int read_number(struct reader *payload, int highest, int *out, struct err
     return 0;
 }
 
-static int read_rect(struct reader *payload, struct rect *out, struct error *err)
+static int read_rect(struct byte_reader *payload, struct rect *out, struct error *err)
 {
     int *fields[] = {&out->x, &out->y, &out->width, &out->height};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
@@ -52,7 +52,7 @@ static const struct rect *cover_of(const struct overlay *overlay, size_t *count)
     return (const struct rect *)overlay->cover.data;
 }
 
-static int read_cover(struct overlay *overlay, struct reader *payload, struct error *err)
+static int read_cover(struct overlay *overlay, struct byte_reader *payload, struct error *err)
 {
     int count = 0, status = read_number(payload, DRAFT_MAX_RECTS, &count, err);
     overlay->cover.size = 0;
@@ -64,8 +64,8 @@ static int read_cover(struct overlay *overlay, struct reader *payload, struct er
     return status;
 }
 
-static int read_lossy(struct overlay *overlay, struct reader payload, const struct pixels *exact,
-                      struct error *err)
+static int read_lossy(struct overlay *overlay, struct byte_reader payload,
+                      const struct pixels *exact, struct error *err)
 {
     uint8_t codec = *payload.at++;
     if (read_rect(&payload, &overlay->area, err) < 0)
@@ -92,8 +92,8 @@ static int check_cover(const struct overlay *overlay, struct error *err)
 static int read_waiting(struct overlay *overlay, const struct pixels *exact, struct error *err)
 {
     /* The first byte, of flags, changes no pixel. */
-    struct reader payload = {overlay->waiting.data + 1,
-                             overlay->waiting.data + overlay->waiting.size};
+    struct byte_reader payload = {overlay->waiting.data + 1,
+                                  overlay->waiting.data + overlay->waiting.size};
     overlay->waiting.size = 0;
     int status = read_cover(overlay, &payload, err);
     if (status == 0 && reader_left(&payload) > 0)

@@ -21,7 +21,7 @@ struct overlay {
 void overlay_release(struct overlay *overlay);
 
 /* Copies the payload of a draft message. */
-int overlay_hold(struct overlay *overlay, struct reader payload, struct error *err);
+int overlay_hold(struct overlay *overlay, struct byte_reader payload, struct error *err);
 
 /* Applies any waiting draft to the exact picture that a message has just made, in which the
  * `painted` tiles are new. FAULT_CORRUPT leaves `shown` and `covers` as they were. */

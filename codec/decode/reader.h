@@ -3,7 +3,7 @@
 
 #include "codec/format.h"
 
-struct reader {
+struct byte_reader {
     const uint8_t *at, *end;
 };
 
@@ -13,12 +13,12 @@ enum varint_result {
     VARINT_TOO_LARGE,
 };
 
-static inline size_t reader_left(const struct reader *reader)
+static inline size_t reader_left(const struct byte_reader *reader)
 {
     return (size_t)(reader->end - reader->at);
 }
 
-static inline enum varint_result reader_varint(struct reader *reader, int64_t *out)
+static inline enum varint_result reader_varint(struct byte_reader *reader, int64_t *out)
 {
     *out = 0;
     for (int i = 0; i < VARINT_MAX_BYTES; i++) {
@@ -33,13 +33,13 @@ static inline enum varint_result reader_varint(struct reader *reader, int64_t *o
 }
 
 /* Splits off the next `size` bytes, which must be there. */
-static inline struct reader reader_take(struct reader *reader, size_t size)
+static inline struct byte_reader reader_take(struct byte_reader *reader, size_t size)
 {
     reader->at += size;
-    return (struct reader){reader->at - size, reader->at};
+    return (struct byte_reader){reader->at - size, reader->at};
 }
 
-static inline struct reader reader_take_at_most(struct reader *reader, size_t size)
+static inline struct byte_reader reader_take_at_most(struct byte_reader *reader, size_t size)
 {
     return reader_take(reader, size < reader_left(reader) ? size : reader_left(reader));
 }

@@ -12,7 +12,7 @@
 #define GZIP_FLAG_EXTRA 4
 #define STRIDE_BYTES 256
 
-enum start_kind start_match(struct reader bytes, const void *prefix, size_t size)
+enum start_kind start_match(struct byte_reader bytes, const void *prefix, size_t size)
 {
     size_t left = reader_left(&bytes);
     if (left > 0 && memcmp(bytes.at, prefix, left < size ? left : size) != 0)
@@ -20,7 +20,7 @@ enum start_kind start_match(struct reader bytes, const void *prefix, size_t size
     return left < size ? START_PERHAPS : START_FOUND;
 }
 
-enum start_kind start_match_magic(struct reader bytes, enum wrapping *wrapping)
+enum start_kind start_match_magic(struct byte_reader bytes, enum wrapping *wrapping)
 {
     bool is_zstd = reader_left(&bytes) > 0 && *bytes.at == (uint8_t)ZSTD_MAGIC[0];
     const char *magic = is_zstd ? ZSTD_MAGIC : GZIP_MAGIC;
@@ -28,12 +28,12 @@ enum start_kind start_match_magic(struct reader bytes, enum wrapping *wrapping)
     return start_match(bytes, magic, strlen(magic));
 }
 
-static enum start_kind match_signature(struct reader bytes)
+static enum start_kind match_signature(struct byte_reader bytes)
 {
     return start_match(bytes, message_signature().data, message_signature().size);
 }
 
-static enum start_kind match_gzip(struct reader bytes)
+static enum start_kind match_gzip(struct byte_reader bytes)
 {
     enum start_kind magic = start_match(bytes, GZIP_MAGIC, strlen(GZIP_MAGIC));
     size_t size = reader_left(&bytes) < PROBE_BYTES ? reader_left(&bytes) : PROBE_BYTES;
@@ -50,13 +50,13 @@ static enum start_kind match_gzip(struct reader bytes)
     if (inflateInit2(&gzip, GZIP_WINDOW_BITS) != Z_OK)
         return START_NONE;
     bool may_go_on = inflate(&gzip, Z_NO_FLUSH) == Z_OK && size < PROBE_BYTES;
-    enum start_kind kind = match_signature((struct reader){first, gzip.next_out});
+    enum start_kind kind = match_signature((struct byte_reader){first, gzip.next_out});
     inflateEnd(&gzip);
     return kind == START_PERHAPS && !may_go_on ? START_NONE : kind;
 }
 
 /* Nothing comes of a block until it is whole. */
-static enum start_kind match_zstd(struct reader bytes)
+static enum start_kind match_zstd(struct byte_reader bytes)
 {
     enum start_kind magic = start_match(bytes, ZSTD_MAGIC, strlen(ZSTD_MAGIC));
     ZSTD_DCtx *context = magic == START_FOUND ? ZSTD_createDCtx() : NULL;
@@ -68,7 +68,7 @@ static enum start_kind match_zstd(struct reader bytes)
     ZSTD_outBuffer output = {first, message_signature().size, 0};
     size_t result = ZSTD_decompressStream(context, &output, &input);
     ZSTD_freeDCtx(context);
-    enum start_kind kind = match_signature((struct reader){first, first + output.pos});
+    enum start_kind kind = match_signature((struct byte_reader){first, first + output.pos});
     bool may_go_on = result && !ZSTD_isError(result) && reader_left(&bytes) < most;
     return kind == START_PERHAPS && !may_go_on ? START_NONE : kind;
 }
@@ -85,7 +85,7 @@ static bool stride_is_clear(const uint8_t *at)
     return !hits;
 }
 
-static enum start_kind match_any(struct reader bytes)
+static enum start_kind match_any(struct byte_reader bytes)
 {
     if (*bytes.at == MESSAGE_SIGNATURE)
         return match_signature(bytes);
@@ -94,14 +94,14 @@ static enum start_kind match_any(struct reader bytes)
     return *bytes.at == (uint8_t)GZIP_MAGIC[0] ? match_gzip(bytes) : START_NONE;
 }
 
-struct start start_find(struct reader bytes, size_t from, size_t to)
+struct start start_find(struct byte_reader bytes, size_t from, size_t to)
 {
     size_t size = reader_left(&bytes), end = to < size ? to : size;
     for (size_t stride = from; stride < end; stride += STRIDE_BYTES) {
         if (stride + STRIDE_BYTES < end && stride_is_clear(bytes.at + stride))
             continue;
         for (size_t at = stride; at < end && at < stride + STRIDE_BYTES; at++) {
-            enum start_kind kind = match_any((struct reader){bytes.at + at, bytes.end});
+            enum start_kind kind = match_any((struct byte_reader){bytes.at + at, bytes.end});
             if (kind != START_NONE)
                 return (struct start){kind, at};
         }

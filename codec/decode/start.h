@@ -27,14 +27,14 @@ struct start {
 };
 
 /* Whether the bytes begin with these. */
-enum start_kind start_match(struct reader bytes, const void *prefix, size_t size);
+enum start_kind start_match(struct byte_reader bytes, const void *prefix, size_t size);
 
 /* Whether they begin with the magic number of a wrapping, and of which. */
-enum start_kind start_match_magic(struct reader bytes, enum wrapping *wrapping);
+enum start_kind start_match_magic(struct byte_reader bytes, enum wrapping *wrapping);
 
 /* The first one at an offset from `from` up to, and short of, `to`; it may reach past `to`. With
  * none, the offset is where the search ended. */
-struct start start_find(struct reader bytes, size_t from, size_t to);
+struct start start_find(struct byte_reader bytes, size_t from, size_t to);
 
 #define ZSTD_HEADS_BYTES (18 + 3 + 3) /* at most: of a frame, a block and its literals */
 

@@ -6,7 +6,7 @@
 
 /* RFC 8878 has the layout. */
 #define BLOCK_HEAD_BYTES 3
-#define WITNESSES 3
+#define CONFIRMING_MESSAGES 3
 #define CHECKSUM_BYTES 4
 #define DESCRIPTOR_AT 4
 #define SKIPPABLE_HEAD_BYTES 8
@@ -34,13 +34,13 @@ static struct block block_at(const uint8_t *at)
     return block;
 }
 
-static bool is_skippable(struct reader fed)
+static bool is_skippable(struct byte_reader fed)
 {
     return (*fed.at & 0xf0) == 0x50 &&
-           start_match((struct reader){fed.at + 1, fed.end}, "\x2a\x4d\x18", 3) != START_NONE;
+           start_match((struct byte_reader){fed.at + 1, fed.end}, "\x2a\x4d\x18", 3) != START_NONE;
 }
 
-static size_t frame_head_size(struct reader fed)
+static size_t frame_head_size(struct byte_reader fed)
 {
     if (reader_left(&fed) < (is_skippable(fed) ? SKIPPABLE_HEAD_BYTES : DESCRIPTOR_AT + 1))
         return SIZE_MAX;
@@ -52,7 +52,7 @@ static size_t frame_head_size(struct reader fed)
 }
 
 /* SIZE_MAX until enough has come to tell. */
-static size_t piece_size(const struct unzstd *unzstd, struct reader fed)
+static size_t piece_size(const struct unzstd *unzstd, struct byte_reader fed)
 {
     if (unzstd->place == AT_FRAME)
         return frame_head_size(fed);
@@ -63,7 +63,8 @@ static size_t piece_size(const struct unzstd *unzstd, struct reader fed)
 
 /* A first block that is compressed holds our own signature in the clear, if its literals are raw.
  */
-static bool is_own_signature(const struct unzstd *unzstd, struct reader fed, struct start start)
+static bool is_own_signature(const struct unzstd *unzstd, struct byte_reader fed,
+                             struct start start)
 {
     static const size_t literals_head_bytes[] = {1, 2, 1, 3};
     if (unzstd->place != AT_FIRST_BLOCK || unzstd->fault || start.kind == START_NONE ||
@@ -74,14 +75,14 @@ static bool is_own_signature(const struct unzstd *unzstd, struct reader fed, str
            start.offset == BLOCK_HEAD_BYTES + literals_head_bytes[literals >> 2 & 3];
 }
 
-static struct start foreign_start(const struct unzstd *unzstd, struct reader fed, size_t size)
+static struct start foreign_start(const struct unzstd *unzstd, struct byte_reader fed, size_t size)
 {
     struct start start = start_find(fed, unzstd->place == AT_FRAME, size);
     return is_own_signature(unzstd, fed, start) ? start_find(fed, start.offset + 1, size) : start;
 }
 
 /* The piece at hand is cut or damaged. */
-static enum unzstd_result give_up(struct unzstd *unzstd, struct reader *fed, size_t size,
+static enum unzstd_result give_up(struct unzstd *unzstd, struct byte_reader *fed, size_t size,
                                   bool ended)
 {
     struct start start = foreign_start(unzstd, *fed, size);
@@ -93,7 +94,7 @@ static enum unzstd_result give_up(struct unzstd *unzstd, struct reader *fed, siz
     return unzstd->fault && (ended || start.kind == START_NONE) ? UNZSTD_DAMAGED : UNZSTD_STARVED;
 }
 
-static void advance(struct unzstd *unzstd, struct reader piece)
+static void advance(struct unzstd *unzstd, struct byte_reader piece)
 {
     if (unzstd->place == AT_FRAME && !is_skippable(piece)) {
         unzstd->has_checksum = piece.at[DESCRIPTOR_AT] & 4;
@@ -109,12 +110,12 @@ static void advance(struct unzstd *unzstd, struct reader piece)
 
 /* Whether the block at hand is followed by more of the same data, by another recording or by
  * nothing. */
-static enum unzstd_result hear_witnesses(struct unzstd trial, struct reader fed, bool ended)
+static enum unzstd_result check_following(struct unzstd trial, struct byte_reader fed, bool ended)
 {
-    for (int heard = 0; heard <= WITNESSES; heard++) {
+    for (int checked = 0; checked <= CONFIRMING_MESSAGES; checked++) {
         if (reader_left(&fed) == 0)
-            return ended || heard > 1 ? UNZSTD_WENT_ON : UNZSTD_STARVED;
-        if (heard > 0 && start_find(fed, 0, 1).kind == START_FOUND)
+            return ended || checked > 1 ? UNZSTD_WENT_ON : UNZSTD_STARVED;
+        if (checked > 0 && start_find(fed, 0, 1).kind == START_FOUND)
             return UNZSTD_WENT_ON;
         size_t size = piece_size(&trial, fed);
         if (trial.place == AT_FRAME)
@@ -135,8 +136,8 @@ static enum unzstd_result hear_witnesses(struct unzstd trial, struct reader fed,
 
 /* Any bytes pass for a raw block, for raw literals or for a frame's head. So a start in a piece is
  * judged by what follows. */
-static enum unzstd_result judge_piece(const struct unzstd *unzstd, struct reader fed, size_t size,
-                                      bool ended)
+static enum unzstd_result judge_piece(const struct unzstd *unzstd, struct byte_reader fed,
+                                      size_t size, bool ended)
 {
     bool is_block = unzstd->place == AT_FIRST_BLOCK || unzstd->place == AT_BLOCK;
     if (unzstd->place == AT_CHECKSUM)
@@ -155,10 +156,11 @@ static enum unzstd_result judge_piece(const struct unzstd *unzstd, struct reader
         return UNZSTD_WENT_ON;
     /* The blocks of another frame would pass for witnesses. */
     is_block &= fed.at[start.offset] != (uint8_t)ZSTD_MAGIC[0];
-    return is_block ? hear_witnesses(*unzstd, fed, ended) : UNZSTD_JOIN;
+    return is_block ? check_following(*unzstd, fed, ended) : UNZSTD_JOIN;
 }
 
-static int decode(struct unzstd *unzstd, struct reader piece, struct bytes *out, struct error *err)
+static int decode(struct unzstd *unzstd, struct byte_reader piece, struct bytes *out,
+                  struct error *err)
 {
     if (!unzstd->context && !(unzstd->context = ZSTD_createDCtx()))
         return error_no_memory(err);
@@ -178,7 +180,7 @@ static int decode(struct unzstd *unzstd, struct reader piece, struct bytes *out,
     return 0;
 }
 
-int unzstd_step(struct unzstd *unzstd, struct reader *fed, bool ended, struct bytes *out,
+int unzstd_step(struct unzstd *unzstd, struct byte_reader *fed, bool ended, struct bytes *out,
                 struct error *err)
 {
     unzstd->is_cut = reader_left(fed) > 0 && unzstd->place != AT_CHECKSUM;
@@ -196,7 +198,7 @@ int unzstd_step(struct unzstd *unzstd, struct reader *fed, bool ended, struct by
     if (verdict == UNZSTD_STARVED)
         return UNZSTD_STARVED;
     if (verdict == UNZSTD_WENT_ON && !unzstd->fault) {
-        int status = decode(unzstd, (struct reader){fed->at, fed->at + size}, out, err);
+        int status = decode(unzstd, (struct byte_reader){fed->at, fed->at + size}, out, err);
         if (status < 0)
             return status;
     }

@@ -33,5 +33,5 @@ void unzstd_release(struct unzstd *unzstd);
 
 /* Takes one piece of a frame from `fed`, and appends what that gives to `out`. `ended` says that no
  * more will be fed. Returns an enum unzstd_result, or FAULT_NO_MEMORY. */
-int unzstd_step(struct unzstd *unzstd, struct reader *fed, bool ended, struct bytes *out,
+int unzstd_step(struct unzstd *unzstd, struct byte_reader *fed, bool ended, struct bytes *out,
                 struct error *err);
