@@ -88,7 +88,7 @@ static void append_by_zlib(struct bytes *to, struct bytes plain, int level)
 static void append_by_zstd(struct bytes *to, struct bytes plain, bool live)
 {
     ZSTD_CCtx *coder = zstd_coder_new();
-    for (struct reader rest = {plain.data, plain.data + plain.size}; rest.at < rest.end;) {
+    for (struct byte_reader rest = {plain.data, plain.data + plain.size}; rest.at < rest.end;) {
         const uint8_t *start = rest.at;
         if (live)
             framed_take(&rest, &(struct framed){0});
