@@ -47,7 +47,9 @@ class Probe extends Program {
     constructor(command, env) {
         const path = join(scratchFolder(), "reports");
         appendFileSync(path, "");
-        super("sh", ["-c", 'exec "$@" >>"$REPORTS" 2>&1', "sh", ...command], { env: { ...env, REPORTS: path }, detached: true });
+        // In a process group of its own. A session of its own would get a fair share beside any busy loops.
+        const script = `exec perl -e 'setpgrp; exec @ARGV' "$@" >>"$REPORTS" 2>&1`;
+        super("sh", ["-c", script, "sh", ...command], { env: { ...env, REPORTS: path } });
         this.#file = openSync(path);
     }
 
