@@ -12,6 +12,7 @@ struct source_ops {
                 struct error *err);
     int (*release)(struct source *source, struct error *err); /* or NULL */
     /* These are NULL for a source with no windows, no pointer and one monitor. */
+    int (*locate)(struct source *source, uint32_t window, struct rect *place, struct error *err);
     void (*forget_window)(struct source *source, uint32_t window);
     void (*window_key)(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE]);
     void (*cursor)(struct source *source, struct cursor *out);
@@ -25,8 +26,7 @@ struct source {
     const struct source_ops *ops;
     struct source_options options;
     struct source_status status;
-    struct last_move *last_move;
-    struct portal *portal;
+    struct display_address display;
     struct screen_layout layout; /* its arrays are from malloc */
 };
 
@@ -39,6 +39,9 @@ int video_source_open(struct source **out, const struct source_options *options,
 
 /* Gives the reason why it is offline, and FAULT_OFFLINE. */
 int source_offline(const struct source *source, struct error *err);
+
+/* The name in the options, or the usual one. */
+const char *source_wayland_name(const struct source_options *options);
 
 /* Polls until it is online, has a cause other than FAULT_PENDING, or the time has passed. */
 void source_await_start(struct source *source, int timeout_ms);

@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool confinement_is_set(const struct confinement *confinement)
-{
-    return !rect_is_empty(confinement->crop) || confinement->monitor || confinement->window;
-}
-
 struct monitor monitor_of_screen(int width, int height)
 {
     return (struct monitor){"screen", {0, 0, width, height}, true};
@@ -37,10 +32,27 @@ int monitors_find_place(const struct monitor *monitors, int count, const char *n
         *out = found->place;
         return 0;
     }
-    error_describe(err, "there is no monitor \"%s\"; the monitors are", name);
-    for (int i = 0; i < count; i++)
-        error_describe(err, "%s%s %d (%s)", err->text, i ? "," : "", i, monitors[i].name);
-    return FAULT_NO_MONITOR;
+    char list[sizeof err->text] = "";
+    for (size_t i = 0, used = 0; i < (size_t)count && used < sizeof list; i++)
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s %zu (%s)", i ? "," : "", i,
+                                 monitors[i].name);
+    return error_set(err, FAULT_NO_MONITOR, "there is no monitor \"%s\"; the monitors are%s", name,
+                     list);
+}
+
+int monitor_describe(struct monitor monitor, struct rect area, struct screen_layout *layout,
+                     struct error *err)
+{
+    monitor.place = rect_moved(rect_intersect(monitor.place, area), -area.x, -area.y);
+    if (rect_is_empty(monitor.place))
+        return 0;
+    struct monitor *grown =
+        reallocarray(layout->monitors, (size_t)layout->monitor_count + 1, sizeof monitor);
+    if (!grown)
+        return error_no_memory(err);
+    layout->monitors = grown;
+    grown[layout->monitor_count++] = monitor;
+    return 0;
 }
 
 int confinement_crop(struct rect *area, struct rect crop, struct error *err)

@@ -3,8 +3,6 @@
 
 #include "capture/source.h"
 
-bool confinement_is_set(const struct confinement *confinement);
-
 /* The one monitor of a screen that names none. */
 struct monitor monitor_of_screen(int width, int height);
 
@@ -14,6 +12,10 @@ const struct monitor *monitors_find(const struct monitor *monitors, int count, c
 /* The place of that monitor. FAULT_NO_MONITOR lists the monitors. */
 int monitors_find_place(const struct monitor *monitors, int count, const char *name,
                         struct rect *out, struct error *err);
+
+/* Adds to the layout what lies of a monitor in `area`, counted from the corner of that. */
+int monitor_describe(struct monitor monitor, struct rect area, struct screen_layout *layout,
+                     struct error *err);
 
 /* Narrows `area` to `crop`, which counts from its corner. FAULT_OUTSIDE if they do not meet. */
 int confinement_crop(struct rect *area, struct rect crop, struct error *err);
@@ -35,7 +37,7 @@ static inline double monitor_scale(const struct logical_monitor *monitor)
  * Returns the bounds of all, which begin at 0,0. */
 struct rect monitors_lay_out(struct logical_monitor *monitors, int count);
 
-/* Where a pixel lies, in the display's units from the corner of the pane that is returned. A pixel
- * between panes goes to the nearest. There must be one. */
+/* Where a pixel lies, in the display's units from the corner of the monitor that is returned. A
+ * pixel between monitors goes to the nearest. There must be one. */
 int monitors_locate(const struct logical_monitor *monitors, int count, int x, int y,
                     double *logical_x, double *logical_y);

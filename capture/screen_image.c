@@ -1,6 +1,5 @@
 #include "capture/screen_image.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -119,14 +118,8 @@ struct monitor screen_image_monitor(const struct screen_image *image, const char
 int screen_image_describe(const struct screen_image *image, struct screen_layout *layout,
                           struct error *err)
 {
-    if (!(layout->monitors = calloc(MONITORS_MAX, sizeof *layout->monitors)))
-        return error_no_memory(err);
-    for (int i = 0; i < image->count; i++) {
-        struct monitor monitor = image->monitors[i].physical;
-        monitor.place =
-            rect_moved(rect_intersect(monitor.place, image->area), -image->area.x, -image->area.y);
-        if (!rect_is_empty(monitor.place))
-            layout->monitors[layout->monitor_count++] = monitor;
-    }
-    return 0;
+    int status = 0;
+    for (int i = 0; i < image->count && status == 0; i++)
+        status = monitor_describe(image->monitors[i].physical, image->area, layout, err);
+    return status;
 }

@@ -18,11 +18,13 @@ int source_open(struct source **out, const struct source_options *options, struc
     if (settled.confinement.monitor && settled.confinement.window)
         return error_set(err, FAULT_INVALID, "give --monitor or --window, not both");
     if (strcmp(settled.spec, "auto") == 0)
+        settled.spec = source_of_session(settled.display, settled.wayland_display);
+    if (strcmp(settled.spec, "auto") == 0)
         return error_set(
             err, FAULT_INVALID,
             "DISPLAY=%s is not the Xwayland of WAYLAND_DISPLAY=%s, so either could be meant: "
             "give --source x11 or --source wayland",
-            getenv("DISPLAY"), getenv("WAYLAND_DISPLAY"));
+            settled.display, settled.wayland_display);
     if (strcmp(settled.spec, "x11") == 0)
         return x11_source_open(out, &settled, err);
     if (settled.framebuffer)
@@ -32,6 +34,12 @@ int source_open(struct source **out, const struct source_options *options, struc
     if (strcmp(settled.spec, "portal") == 0)
         return portal_source_open(out, &settled, err);
     return video_source_open(out, &settled, err);
+}
+
+const char *source_wayland_name(const struct source_options *options)
+{
+    const char *name = options->wayland_display;
+    return name && *name ? name : WAYLAND_DEFAULT_NAME;
 }
 
 void source_await_start(struct source *source, int timeout_ms)
@@ -77,6 +85,11 @@ const struct source_status *source_status(const struct source *source)
     return &source->status;
 }
 
+const struct display_address *source_display(const struct source *source)
+{
+    return &source->display;
+}
+
 int source_offline(const struct source *source, struct error *err)
 {
     *err = source->status.error;
@@ -107,6 +120,17 @@ int source_grab(struct source *source, uint32_t window, enum grab_mode mode, str
     return source->ops->grab(source, window, mode, out, err);
 }
 
+int source_locate(struct source *source, uint32_t window, struct rect *place, struct error *err)
+{
+    bool has_windows = source->ops->locate && !confinement_is_set(&source->options.confinement);
+    if (window != SOURCE_ROOT && !has_windows) /* a grab says why not */
+        return source_grab(source, window, GRAB_KNOWN, &(struct frame){0}, err);
+    if (source->ops->locate)
+        return source->ops->locate(source, window, place, err);
+    *place = (struct rect){0, 0, source->status.width, source->status.height};
+    return source->status.online ? 0 : source_offline(source, err);
+}
+
 int source_release(struct source *source, struct error *err)
 {
     return source->ops->release ? source->ops->release(source, err) : 0;
@@ -116,16 +140,6 @@ void source_forget_window(struct source *source, uint32_t window)
 {
     if (source->ops->forget_window && window != SOURCE_ROOT)
         source->ops->forget_window(source, window);
-}
-
-struct last_move *source_last_move(const struct source *source)
-{
-    return source->last_move;
-}
-
-struct portal *source_portal(const struct source *source)
-{
-    return source->portal;
 }
 
 void source_cursor(struct source *source, struct cursor *out)
@@ -169,13 +183,7 @@ int source_describe(struct source *source, const struct screen_layout **out, str
         return status;
     layout->width = source->status.width;
     layout->height = source->status.height;
-    if (!layout->monitors) {
-        layout->monitors = malloc(sizeof *layout->monitors);
-        if (!layout->monitors)
-            return error_no_memory(err);
-        layout->monitors[layout->monitor_count++] =
-            monitor_of_screen(layout->width, layout->height);
-    }
     *out = layout;
-    return 0;
+    struct monitor sole = monitor_of_screen(layout->width, layout->height);
+    return layout->monitors ? 0 : monitor_describe(sole, sole.place, layout, err);
 }

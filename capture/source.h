@@ -7,13 +7,13 @@
 
 #include <errno.h>
 
+#include "base/log.h"
 #include "base/pixels.h"
 #include "base/tiles.h"
 #include "capture/accelerator.h"
+#include "capture/display_address.h"
 
 struct decoded;
-struct last_move;
-struct portal;
 struct source;
 
 /* The whole source, as opposed to one of its windows. */
@@ -27,6 +27,11 @@ struct confinement {
     uint32_t window;     /* 0 for none */
 };
 
+static inline bool confinement_is_set(const struct confinement *confinement)
+{
+    return !rect_is_empty(confinement->crop) || confinement->monitor || confinement->window;
+}
+
 /* Takes rows of the root's next frame while the rest is still being fetched. If it returns true,
  * those tiles are left out of that frame's damage. */
 struct band_consumer {
@@ -36,8 +41,9 @@ struct band_consumer {
 
 /* The strings must outlive the source. */
 struct source_options {
-    const char *spec;                   /* as --source spells it; "auto" is refused */
-    const char *display;                /* NULL for $DISPLAY */
+    const char *spec;                   /* as --source spells it */
+    const char *display;                /* of X11, as $DISPLAY; may be NULL */
+    const char *wayland_display;        /* as $WAYLAND_DISPLAY, or a socket's path; may be NULL */
     const char *framebuffer;            /* the file of `Xvfb -fbdir`, or NULL */
     struct band_consumer band_consumer; /* may be zeroed */
     struct confinement confinement;
@@ -46,6 +52,7 @@ struct source_options {
     double fps;    /* the pace of formats that have none of their own */
     int cancel_fd; /* or -1. Once it is readable, waiting calls give up with FAULT_CANCELLED. */
     struct accelerator accelerator; /* may be zeroed */
+    struct logger log;              /* for warnings */
 };
 
 struct source_status {
@@ -117,6 +124,7 @@ int source_open(struct source **out, const struct source_options *options, struc
 void source_close(struct source *source);
 
 const struct source_status *source_status(const struct source *source);
+const struct display_address *source_display(const struct source *source);
 
 /* Call source_poll once `fd` (-1 for none) is readable or clock_now_us reaches `due_us` (INT64_MAX
  * for never). Ask anew before every sleep. A frame that waits to be grabbed wakes nobody again. */
@@ -136,7 +144,7 @@ bool source_has_changes(const struct source *source, uint32_t window);
 
 /* Returns 1 with a frame, or 0 if nothing has changed. The first frame of a window, of a size and
  * after a reconnection is whole. The first grab of a window starts following it.
- * FAULT_PENDING: the answer is pending. Once there is news, a grab of GRAB_KNOWN gives it.
+ * FAULT_PENDING: the answer is pending. Once source_has_changes, a grab of GRAB_KNOWN gives it.
  * FAULT_NO_WINDOW: no such window, or it has closed. FAULT_HIDDEN: the window is hidden for now.
  * FAULT_UNSUPPORTED: this display gives no window by itself.
  * FAULT_FORBIDDEN: a window of a confined source. FAULT_OFFLINE: the source is offline. If that is
@@ -148,6 +156,10 @@ int source_grab(struct source *source, uint32_t window, enum grab_mode mode, str
  * error the frame was no good. */
 int source_release(struct source *source, struct error *err);
 void source_forget_window(struct source *source, uint32_t window);
+
+/* The `place` that a frame of that window would have now. It fetches no pixels, waits for none and
+ * does not follow the window. The faults are those of source_grab, but for FAULT_PENDING. */
+int source_locate(struct source *source, uint32_t window, struct rect *place, struct error *err);
 
 /* Asks where the pointer is now, in the root's coordinates. The image is borrowed until the next
  * call of this. With no pointer to show, its place is empty. */
@@ -173,12 +185,3 @@ struct annotation_listener {
 
 /* For a caller that makes a recording of a stream: source. Other sources have no annotations. */
 void source_listen_for_annotations(struct source *source, struct annotation_listener listener);
-
-/* The session through which input must go, or NULL. It lasts as long as the source. */
-struct portal *source_portal(const struct source *source);
-
-/* For a seat to note its moves in, or NULL. It lasts as long as the source. */
-struct last_move *source_last_move(const struct source *source);
-
-/* What "auto" stands for in this environment, or "auto" if that names two displays. */
-const char *source_of_session(void);

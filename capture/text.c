@@ -1,17 +1,18 @@
 #include "capture/text.h"
 
 #include <iconv.h>
-#include <stdatomic.h>
+
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xcb-imdkit/encoding.h>
 
-#include "base/log.h"
 #include "base/on_demand.h"
 
 /* These are built into glibc, so they work where none of its modules is installed. */
 #define UTF8 "UTF-8"
 #define WIDE "WCHAR_T"
+#define TEXT_MAX_CHARACTERS 256
 
 static size_t convert(const char *to_encoding, char *to, size_t capacity, const char *encoding,
                       const void *from, size_t size)
@@ -42,7 +43,7 @@ void text_from_utf8(char *to, size_t capacity, const void *from, size_t size)
     encode(to, capacity, wide, bytes / sizeof *wide);
 }
 
-void text_from_latin1(char *to, size_t capacity, const uint8_t *from, size_t size)
+static void text_from_latin1(char *to, size_t capacity, const uint8_t *from, size_t size)
 {
     uint32_t wide[TEXT_MAX_CHARACTERS];
     size_t count = size < TEXT_MAX_CHARACTERS ? size : TEXT_MAX_CHARACTERS;
@@ -56,31 +57,30 @@ void text_from_latin1(char *to, size_t capacity, const uint8_t *from, size_t siz
 #define CONVERTER_FUNCTIONS(X) X(xcb_compound_text_init) X(xcb_compound_text_to_utf8)
 ON_DEMAND_LIBRARY(imdkit, "libxcb-imdkit.so.1", CONVERTER_FUNCTIONS)
 
-char *text_of_compound(const void *from, size_t *size)
+int text_of_compound(char **out, const void *from, size_t *size, struct error *err)
 {
-    static atomic_flag told = ATOMIC_FLAG_INIT;
-    struct error err;
-    if (on_demand_load(&imdkit, &err) < 0) {
-        if (!atomic_flag_test_and_set(&told))
-            log_line("warning: COMPOUND_TEXT cannot be read, so such titles are empty: %s",
-                     err.text);
-        return NULL;
-    }
+    int status = on_demand_load(&imdkit, err);
+    if (status < 0)
+        return status;
     xcb_compound_text_init();
-    return xcb_compound_text_to_utf8(from, *size, size);
+    *out = xcb_compound_text_to_utf8(from, *size, size);
+    return *out ? 0 : error_set(err, FAULT_UNSUPPORTED, "COMPOUND_TEXT cannot be converted");
 }
 
-void text_from_x(char *to, size_t capacity, enum text_encoding encoding, const void *from,
-                 size_t size)
+int text_from_x(char *to, size_t capacity, enum text_encoding encoding, const void *from,
+                size_t size, struct error *err)
 {
+    int status = 0;
     if (encoding == TEXT_UTF8) {
         text_from_utf8(to, capacity, from, size);
     } else if (encoding == TEXT_LATIN1 || !memchr(from, ESCAPE, size)) {
         /* Compound text is Latin-1 until an escape sequence says otherwise. */
         text_from_latin1(to, capacity, from, size);
     } else {
-        char *converted = text_of_compound(from, &size);
+        char *converted = NULL;
+        status = text_of_compound(&converted, from, &size, err);
         text_from_utf8(to, capacity, converted ? converted : "", converted ? size : 0);
         free(converted);
     }
+    return status;
 }

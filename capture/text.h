@@ -2,13 +2,8 @@
 #pragma once
 
 #include <stddef.h>
-#include <stdint.h>
 
-#define TEXT_MAX_CHARACTERS 256
-
-/* Each makes a string of valid UTF-8 from as much as fits. Invalid bytes are left out. */
-void text_from_utf8(char *to, size_t capacity, const void *from, size_t size);
-void text_from_latin1(char *to, size_t capacity, const uint8_t *from, size_t size);
+#include "base/error.h"
 
 enum text_encoding {
     TEXT_UTF8,
@@ -16,9 +11,11 @@ enum text_encoding {
     TEXT_COMPOUND,
 };
 
-/* Makes a string of valid UTF-8 from as much as fits. Invalid bytes are left out. */
-void text_from_x(char *to, size_t capacity, enum text_encoding encoding, const void *from,
-                 size_t size);
+/* These make a string of valid UTF-8 from as much as fits. Invalid bytes are left out. After a
+ * fault of text_of_compound, the string is empty. */
+void text_from_utf8(char *to, size_t capacity, const void *from, size_t size);
+int text_from_x(char *to, size_t capacity, enum text_encoding encoding, const void *from,
+                size_t size, struct error *err);
 
-/* UTF-8 for the caller to free, and its `size`. NULL if it cannot be done. */
-char *text_of_compound(const void *from, size_t *size);
+/* Gives UTF-8 for the caller to free, and its `size`. FAULT_NO_LIBRARY without the converter. */
+int text_of_compound(char **out, const void *from, size_t *size, struct error *err);

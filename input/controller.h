@@ -25,7 +25,6 @@ enum event_kind {
 struct controller {
     struct seat *seat;
     const struct seat_options *options;
-    const char *x11_display; /* NULL on Wayland */
     struct hold holds[HOLDS_MAX];
     int hold_count;
     int64_t taken_us[EVENT_KIND_COUNT]; /* when the display took the last event of each kind */

@@ -83,7 +83,7 @@ static int follow_path(struct drag *drag, const struct action *action, struct er
 
 int drag_along(struct controller *controller, const struct action *action, struct error *err)
 {
-    struct drag drag = {controller, activity_new(controller->x11_display), clock_now_us(),
+    struct drag drag = {controller, activity_new(controller->options->display), clock_now_us(),
                         WORK_PATIENCE_US};
     struct hold button = {.button = action->button};
     int status = drag.activity ? survey_programs(&drag, err) : error_no_memory(err);

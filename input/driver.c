@@ -22,13 +22,10 @@ struct driver {
     pthread_t thread;
 };
 
-static const struct {
-    const char *source_kind;
-    seat_opener *open;
-} seats[] = {
-    {"x11", x11_seat_open},
-    {"wayland", wayland_seat_open},
-    {"portal", portal_seat_open},
+static seat_opener *const seats[] = {
+    [DISPLAY_X11] = x11_seat_open,
+    [DISPLAY_WAYLAND] = wayland_seat_open,
+    [DISPLAY_PORTAL] = portal_seat_open,
 };
 
 static int use_clipboard(struct seat *seat, struct driver_task *task)
@@ -109,31 +106,25 @@ static int start_thread(struct driver *driver, seat_opener *open_seat, struct er
     return error_set(err, FAULT_FAILED, "cannot start control: %s", strerror(code));
 }
 
-int driver_start(struct driver **out, const struct source *source, const char *display, int done_fd,
-                 struct error *err)
+int driver_start(struct driver **out, const struct source *source, int done_fd, struct error *err)
 {
-    const char *source_kind = source_portal(source) ? "portal" : source_status(source)->kind;
-    size_t kind = 0;
-    while (kind < COUNT_OF(seats) && strcmp(seats[kind].source_kind, source_kind) != 0)
-        kind++;
-    if (kind == COUNT_OF(seats))
+    const struct display_address *display = source_display(source);
+    if (display->kind == DISPLAY_NONE)
         return error_set(err, FAULT_UNSUPPORTED, "only a display takes input, and the source is %s",
-                         source_kind);
+                         source_status(source)->kind);
     struct driver *driver = calloc(1, sizeof *driver);
     if (!driver)
         return error_no_memory(err);
     driver->options = (struct seat_options){.display = display,
-                                            .portal = source_portal(source),
-                                            .last_move = source_last_move(source),
+
                                             .stopping = &driver->stopping,
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};
     driver->controller.options = &driver->options;
-    if (seats[kind].open == x11_seat_open)
-        driver->controller.x11_display = display ? display : getenv("DISPLAY");
+
     driver->done_fd = done_fd;
     driver->ended_fd = eventfd(0, EFD_CLOEXEC);
-    int status = start_thread(driver, seats[kind].open, err);
+    int status = start_thread(driver, seats[display->kind], err);
     if (status < 0)
         driver_free(driver);
     else

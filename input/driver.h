@@ -30,10 +30,9 @@ struct driver_task {
     atomic_bool done;
 };
 
-/* FAULT_UNSUPPORTED if the source takes no input. It and `display`, which may be NULL, must outlive
+/* FAULT_UNSUPPORTED if the source takes no input. It must outlive
  * the driver. It signals the eventfd `done_fd` when a task is done. */
-int driver_start(struct driver **out, const struct source *source, const char *display, int done_fd,
-                 struct error *err);
+int driver_start(struct driver **out, const struct source *source, int done_fd, struct error *err);
 
 /* Only when the task before it is done. */
 void driver_submit(struct driver *driver, struct driver_task *task);

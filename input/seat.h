@@ -6,12 +6,11 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "capture/display_address.h"
 #include "input/batch.h"
 
 #define CLIPBOARD_MAX_MB 16
 #define PROGRAM_PATIENCE_US (10 * US_PER_S) /* for a program to take its input */
-
-struct last_move;
 
 /* What Ctrl+C copies, and what is selected. */
 enum selection {
@@ -27,9 +26,7 @@ enum key_meaning {
 
 /* All of it outlives the seat. */
 struct seat_options {
-    const char *display;         /* NULL for the environment's */
-    struct portal *portal;       /* the source's, if it has one */
-    struct last_move *last_move; /* likewise */
+    const struct display_address *display;
     const atomic_bool *stopping; /* once it is set, long work ends early with FAULT_CANCELLED */
     int wake_fd;                 /* readable when there is a new task, or `stopping` is set */
     int abandon_fd;              /* once it is readable, nothing waits for the display */

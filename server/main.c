@@ -1,10 +1,12 @@
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
-#include "capture/x11/connector.h"
+
 #include "server/api/faults.h"
 #include "server/commands/commands.h"
 #include "server/run/run.h"
@@ -32,6 +34,16 @@ static int describe_program(const struct invocation *call)
     return EXIT_FAILURE;
 }
 
+/* Unless XAUTHORITY is set, libXau keeps the default in a buffer that all threads share, and frees
+ * that at exit, when an attempt to connect may still be under way. */
+static void default_xauthority(void)
+{
+    const char *home = getenv("HOME");
+    char path[PATH_MAX];
+    if (home && snprintf(path, sizeof path, "%s/.Xauthority", home) < (int)sizeof path)
+        setenv("XAUTHORITY", path, false);
+}
+
 static int run(const struct invocation *call)
 {
     if (call->wants_help || call->wants_version)
@@ -39,7 +51,7 @@ static int run(const struct invocation *call)
 
     /* A reader or an X server that goes away is an error to handle, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
-    dial_prepare();
+    default_xauthority();
     if (call->command == COMMAND_SERVE)
         return serve_run(&call->settings);
     if (call->command == COMMAND_RUN)

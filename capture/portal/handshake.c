@@ -8,11 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "capture/portal/portal.h"
 
-#define RESTORE_TOKEN_SIZE 128
-
+/* With the restore token, a restart asks the user nothing. There is one for viewing and one for
+ * control, in $XDG_STATE_HOME/tilecast. */
 static bool find_path(bool controls, char path[PATH_MAX])
 {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
@@ -22,20 +21,21 @@ static bool find_path(bool controls, char path[PATH_MAX])
                     has_state ? "" : "/.local/state", controls ? "control" : "view") < PATH_MAX;
 }
 
-static void restore_token_read(bool controls, char out[RESTORE_TOKEN_SIZE])
+static void restore_token_read(struct portal *portal)
 {
     char path[PATH_MAX];
-    FILE *file = find_path(controls, path) ? fopen(path, "re") : NULL;
-    if (!file || fscanf(file, " %127[0-9A-Za-z_-]", out) != 1)
-        out[0] = '\0';
+    FILE *file = find_path(portal->controls, path) ? fopen(path, "re") : NULL;
+    if (!file || fscanf(file, " %127[0-9A-Za-z_-]", portal->token) != 1)
+        portal->token[0] = '\0';
     if (file)
         fclose(file);
 }
 
-static void restore_token_write(bool controls, const char *token)
+/* An empty one removes the file. */
+static void restore_token_write(const struct portal *portal, const char *token)
 {
     char path[PATH_MAX], part[PATH_MAX + 8];
-    if (!find_path(controls, path))
+    if (!find_path(portal->controls, path))
         return;
     if (!*token) {
         unlink(path);
@@ -48,8 +48,8 @@ static void restore_token_write(bool controls, const char *token)
     snprintf(part, sizeof part, "%s.XXXXXX", path);
     int fd = mkostemp(part, O_CLOEXEC);
     if (fd < 0 || dprintf(fd, "%s\n", token) < 0 || rename(part, path) < 0) {
-        log_line("warning: cannot write %s, so the next start will ask again: %s", path,
-                 strerror(errno));
+        log_to(portal->log, "warning: cannot write %s, so the next start will ask again: %s", path,
+               strerror(errno));
         unlink(part);
     }
     if (fd >= 0)
@@ -88,8 +88,7 @@ static void fail(struct portal *portal, const char *cause)
 static int call(struct portal *portal)
 {
     const char *main = portal->controls ? REMOTE_DESKTOP : SCREEN_CAST, *session = portal->session;
-    char token[RESTORE_TOKEN_SIZE];
-    restore_token_read(portal->controls, token);
+    const char *token = portal->token;
     /* The count of a dictionary leaves out its last entries, where they do not apply. */
     int persisting = 1 + (*token != '\0');
     switch (portal->step) {
@@ -123,6 +122,8 @@ static void go_to(struct portal *portal, int step)
 {
     bool is_for_control = step == SELECT_DEVICES || step == REQUEST_CLIPBOARD;
     portal->step = step + (is_for_control && !portal->controls);
+    if (step == CREATE_SESSION)
+        restore_token_read(portal);
     int status = call(portal);
     if (status < 0)
         fail(portal, strerror(-status));
@@ -144,10 +145,8 @@ static void on_error(struct portal *portal, const sd_bus_error *error)
         go_to(portal, CREATE_SESSION);
     } else {
         fail(portal, error->message ? error->message : error->name);
-        char token[RESTORE_TOKEN_SIZE];
-        restore_token_read(portal->controls, token);
-        if (*token && strstr(error->name, "InvalidArg")) {
-            restore_token_write(portal->controls, "");
+        if (*portal->token && strstr(error->name, "InvalidArg")) {
+            restore_token_write(portal, "");
             portal->why = (struct error){0}; /* the next attempt will ask the user */
         }
     }
@@ -227,7 +226,7 @@ static int take_result(void *context, const char *key, sd_bus_message *message)
         return 1;
     }
     if (strcmp(key, "restore_token") == 0 && sd_bus_message_read(message, "v", "s", &text) > 0) {
-        restore_token_write(portal->controls, text);
+        restore_token_write(portal, text);
         portal->has_token = true;
         return 1;
     }

@@ -19,13 +19,14 @@
 /* clang-format on */
 ON_DEMAND_LIBRARY(library, "libsystemd.so.0", FUNCTIONS)
 
-int portal_init(struct portal *portal, bool wants_control, struct error *err)
+int portal_init(struct portal *portal, const struct source_options *options, struct error *err)
 {
     int status = on_demand_load(&library, err);
     if (status < 0)
         return status;
-    *portal = (struct portal){wants_control, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-                              PTHREAD_MUTEX_INITIALIZER, .pipewire_fd = -1, .replies.fd = -1};
+    *portal = (struct portal){
+        options->controls,         options->log,      eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        PTHREAD_MUTEX_INITIALIZER, .pipewire_fd = -1, .replies.fd = -1};
     return portal->wake_fd < 0
                ? error_set(err, FAULT_FAILED, "cannot ask the portal: %s", strerror(errno))
                : 0;

@@ -10,6 +10,7 @@
 #define PORTAL_NAME "org.freedesktop.portal.Desktop"
 #define PORTAL_PATH "/org/freedesktop/portal/desktop"
 #define TRANSFERS_MAX 8
+#define RESTORE_TOKEN_SIZE 128
 
 enum portal_stage {
     PORTAL_CLOSED,
@@ -24,6 +25,7 @@ enum portal_stage {
 
 struct portal {
     bool wants_control;
+    struct logger log;
     int wake_fd; /* an eventfd, for the seat */
 
     pthread_mutex_t lock; /* for the rest, which only the source's thread reads without it */
@@ -31,7 +33,9 @@ struct portal {
     enum portal_stage stage;
     struct error why; /* it has failed */
     int step;
-    bool controls, has_token;
+    bool controls;
+    char token[RESTORE_TOKEN_SIZE]; /* the one that this session is asked for with, or empty */
+    bool has_token;                 /* it has given one for the next */
     uint32_t cursor_mode;
     char session[256];
     char mutter_session[256]; /* one that is never started, for its state of Caps Lock */
@@ -44,7 +48,7 @@ struct portal {
 };
 
 /* FAULT_NO_LIBRARY with no library for D-Bus. */
-int portal_init(struct portal *portal, bool wants_control, struct error *err);
+int portal_init(struct portal *portal, const struct source_options *options, struct error *err);
 void portal_release(struct portal *portal);
 
 /* Begins to ask. A failure shows in the stage. */
@@ -61,6 +65,7 @@ void portal_set_monitors(struct portal *portal, const struct logical_monitor *mo
 int portal_read_entries(sd_bus_message *message, void *context,
                         int (*take)(void *context, const char *key, sd_bus_message *message));
 
+/* The calls that lead to a session. Both run under the lock. */
 void handshake_begin(struct portal *portal);
 /* Takes the Response signal of the request that is under way. */
 void handshake_on_response(struct portal *portal, sd_bus_message *signal);

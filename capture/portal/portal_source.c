@@ -69,9 +69,10 @@ static void enter(struct portal_source *own, enum portal_stage stage)
 static int watch_compositor(struct portal_source *own, struct error *err)
 {
     struct compositor *compositor = &own->compositor;
-    int status = compositor->display ? 0 : compositor_connect(compositor, err);
+    int status =
+        compositor->display ? 0 : compositor_connect(compositor, own->source.display.name, err);
     if (status == FAULT_NO_LIBRARY ||
-        (status < 0 && !own->has_connected && !getenv("WAYLAND_DISPLAY")))
+        (status < 0 && !own->has_connected && !own->source.options.wayland_display))
         return 0; /* the portal also serves X11 */
     if (status < 0 || (status = compositor_dispatch(compositor, err)) < 0) {
         compositor_disconnect(compositor);
@@ -353,7 +354,7 @@ int portal_source_open(struct source **out, const struct source_options *options
     if (!own)
         return error_no_memory(err);
     int status = streams_load(err);
-    if (status < 0 || (status = portal_init(&own->portal, options->controls, err)) < 0) {
+    if (status < 0 || (status = portal_init(&own->portal, options, err)) < 0) {
         free(own);
         return status;
     }
@@ -361,7 +362,7 @@ int portal_source_open(struct source **out, const struct source_options *options
         .ops = &portal_ops,
         .options = *options,
         .status = {.kind = "wayland", .method = "portal", .live = true, .tells_of_pointer = true},
-        .portal = &own->portal};
+        .display = {DISPLAY_PORTAL, source_wayland_name(options), &own->portal}};
     own->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     own->backoff_us = RETRY_US;
     source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS);

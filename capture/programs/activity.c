@@ -26,11 +26,11 @@ struct activity {
     int64_t watched_since_us, sampled_us, updated_us, closely_us;
 };
 
-struct activity *activity_new(const char *x11_display)
+struct activity *activity_new(const struct display_address *display)
 {
     struct activity *activity = calloc(1, sizeof *activity);
     if (activity)
-        processes_init(&activity->processes, x11_display);
+        processes_init(&activity->processes, display);
     return activity;
 }
 

@@ -6,15 +6,15 @@
 #include <stdint.h>
 
 #include "base/clock.h"
+#include "capture/display_address.h"
 
 /* With no work for so long, programs are idle. One that draws 30 frames a second is not. */
 #define ACTIVITY_IDLE_US (50 * US_PER_MS)
 
 struct activity;
 
-/* `x11_display` is as $DISPLAY, or NULL for the Wayland compositor of our own environment. NULL if
- * memory runs out. */
-struct activity *activity_new(const char *x11_display);
+/* NULL if memory runs out. */
+struct activity *activity_new(const struct display_address *display);
 void activity_free(struct activity *activity);
 
 /* Takes a sample if one is due, for a caller that has been watching since `since_us`. Returns when

@@ -11,37 +11,15 @@
 
 #define ANCESTORS_MAX 64
 
-static void name_x11_socket(const char *display, char out[SOCKET_NAME_BYTES])
+void processes_init(struct processes *processes, const struct display_address *display)
 {
-    const char *colon = strrchr(display, ':');
-    bool is_local =
-        colon == display ||
-        (colon && (strncmp(display, "unix:", 5) == 0 || strncmp(display, "unix/", 5) == 0));
-    *out = '\0';
-    if (is_local)
-        snprintf(out, SOCKET_NAME_BYTES, X11_SOCKET_PREFIX "%d", atoi(colon + 1));
-}
-
-static void name_wayland_socket(const char *folder, const char *display,
-                                char out[SOCKET_NAME_BYTES])
-{
-    bool is_path = *display == '/';
-    if (snprintf(out, SOCKET_NAME_BYTES, "%s%s%s", is_path ? "" : folder, is_path ? "" : "/",
-                 display) >= SOCKET_NAME_BYTES)
-        *out = '\0';
-}
-
-void processes_init(struct processes *processes, const char *x11_display)
-{
-    *processes = (struct processes){.wayland = !x11_display};
-    const char *folder = getenv("XDG_RUNTIME_DIR"), *display = getenv("WAYLAND_DISPLAY");
+    *processes = (struct processes){.wayland = display->kind != DISPLAY_X11};
     if (!procfs_is_ours())
         return;
-    if (x11_display)
-        name_x11_socket(x11_display, processes->socket_name);
+    if (processes->wayland)
+        wayland_socket_path(display->name, getenv("XDG_RUNTIME_DIR"), processes->socket_name);
     else
-        name_wayland_socket(folder ? folder : "", display && *display ? display : "wayland-0",
-                            processes->socket_name);
+        x11_socket_path(display->name, processes->socket_name);
 }
 
 void processes_release(struct processes *processes)
@@ -68,9 +46,9 @@ static bool names_display(const struct processes *processes, pid_t pid)
     procfs_getenv(pid, processes->wayland ? "WAYLAND_DISPLAY" : "DISPLAY", display, sizeof display);
     if (processes->wayland) {
         procfs_getenv(pid, "XDG_RUNTIME_DIR", folder, sizeof folder);
-        name_wayland_socket(folder, display, name);
+        wayland_socket_path(display, folder, name);
     } else {
-        name_x11_socket(display, name);
+        x11_socket_path(display, name);
     }
     return strcmp(name, processes->socket_name) == 0;
 }

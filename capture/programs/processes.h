@@ -55,8 +55,7 @@ struct processes {
     struct bytes holders;                /* of its connections, at either end */
 };
 
-/* `x11_display` is as $DISPLAY, or NULL for the Wayland compositor of our own environment. */
-void processes_init(struct processes *processes, const char *x11_display);
+void processes_init(struct processes *processes, const struct display_address *display);
 void processes_release(struct processes *processes);
 
 /* It reads only of processes and connections that are new to it. */
@@ -64,8 +63,6 @@ void processes_update(struct processes *processes, int64_t now_us);
 
 /* NULL if there is none. */
 struct process *processes_find(const struct processes *processes, pid_t pid);
-
-#define X11_SOCKET_PREFIX "/tmp/.X11-unix/X"
 
 /* Gives the server and its clients their roles. Returns whether it has found all of the clients. */
 bool connections_assign_roles(struct processes *processes);

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "base/bytes.h"
+#include "capture/display_address.h"
 
 struct process_stat {
     pid_t parent;
@@ -45,8 +46,7 @@ void procfs_sockets(pid_t pid, struct bytes *out);
 /* Whether that descriptor of it is a Unix socket. */
 bool procfs_is_unix_socket(pid_t pid, int fd);
 
-#define SOCKET_NAME_BYTES 108
-
+/* A Unix socket of our network namespace, as `ss -x` lists it. */
 struct unix_socket {
     uint32_t inode, peer;  /* that of its other end, or 0 */
     uint32_t unread_bytes; /* of what it has sent, as the kernel counts them */

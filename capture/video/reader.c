@@ -158,7 +158,8 @@ int reader_open(struct video_reader **out, const struct source_options *options,
     *reader = (struct video_reader){.format = format,
                                     .input.fd = -1,
                                     .frames.accelerator = &options->accelerator,
-                                    .fps = options->fps};
+                                    .fps = options->fps,
+                                    .log = options->log};
     int status = start(reader, options->spec, err);
     if (status < 0)
         reader_close(reader);

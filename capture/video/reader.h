@@ -58,6 +58,7 @@ struct video_reader {
     double fps;            /* a format that has its own sets it */
     int64_t frame_index;   /* of the frame that is being read */
     int64_t overdue_index; /* the frames before this one are too late to be worth showing */
+    struct logger log;
     struct annotation_listener listener; /* may be zeroed */
 
     /* What the format tells: */

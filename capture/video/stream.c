@@ -1,5 +1,5 @@
 /* stream:FILE, our own format. */
-#include "base/log.h"
+
 #include "capture/video/reader.h"
 #include "codec/decoder.h"
 
@@ -33,7 +33,7 @@ static void pass_on(const struct stream_reader *stream, struct decoded annotatio
 {
     const struct video_reader *reader = &stream->reader;
     if (annotation.kind == DECODED_LOSS)
-        log_line("warning: %s: %s", reader->input.name, annotation.text);
+        log_to(reader->log, "warning: %s: %s", reader->input.name, annotation.text);
     annotation.time_us =
         reader->time_us + format_time_between(stream->stamped_us, annotation.time_us);
     if (reader->listener.hear)

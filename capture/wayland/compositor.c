@@ -19,12 +19,6 @@
 /* clang-format on */
 ON_DEMAND_LIBRARY(library, "libwayland-client.so.0", FUNCTIONS)
 
-const char *compositor_name(void)
-{
-    const char *name = getenv("WAYLAND_DISPLAY");
-    return name && *name ? name : "wayland-0";
-}
-
 static void on_global(void *context, struct wl_registry *registry, uint32_t id,
                       const char *interface, uint32_t version)
 {
@@ -67,19 +61,20 @@ void compositor_ping(struct compositor *compositor)
     compositor->pinged_us = clock_now_us();
 }
 
-int compositor_connect(struct compositor *compositor, struct error *err)
+int compositor_connect(struct compositor *compositor, const char *name, struct error *err)
 {
     static const struct wl_registry_listener listener = {on_global, on_global_gone};
     int status = on_demand_load(&library, err);
     if (status < 0)
         return status;
-    const char *name = compositor_name();
+
     if (*name != '/' && !getenv("XDG_RUNTIME_DIR"))
         return error_set(err, FAULT_OFFLINE,
                          "cannot find the Wayland display %s: set XDG_RUNTIME_DIR", name);
     if (!(compositor->display = wl_display_connect(name)))
         return error_set(err, FAULT_OFFLINE, "cannot connect to the Wayland display %s: %s", name,
                          strerror(errno));
+    compositor->name = name;
     compositor->registry = wl_display_get_registry(compositor->display);
     wl_registry_add_listener(compositor->registry, &listener, compositor);
     compositor_ping(compositor);
@@ -122,7 +117,7 @@ int compositor_dispatch(struct compositor *compositor, struct error *err)
     compositor_flush(compositor);
     if (wl_display_get_error(display))
         return error_set(err, FAULT_OFFLINE, "lost the connection to the Wayland display %s",
-                         compositor_name());
+                         compositor->name);
     return 0;
 }
 
@@ -138,8 +133,7 @@ int compositor_watch(struct compositor *compositor, int64_t *due_us, struct erro
     if (now_us < *due_us)
         return 0;
     *due_us = now_us + PING_INTERVAL_US;
-    return error_set(err, FAULT_OFFLINE, "the compositor on %s is not answering",
-                     compositor_name());
+    return error_set(err, FAULT_OFFLINE, "the compositor on %s is not answering", compositor->name);
 }
 
 enum desktop compositor_desktop(const struct compositor *compositor)

@@ -19,6 +19,7 @@ struct wayland_global {
 
 /* A zeroed struct is one that is not connected. Do not move it while it is. */
 struct compositor {
+    const char *name;
     struct wl_display *display;
     struct wl_registry *registry;
     struct wayland_global globals[GLOBALS_MAX];
@@ -33,11 +34,8 @@ struct compositor {
     bool is_socket_full; /* its socket takes no more for now */
 };
 
-/* That of $WAYLAND_DISPLAY. */
-const char *compositor_name(void);
-
-/* FAULT_NO_LIBRARY with no libwayland, or FAULT_OFFLINE. */
-int compositor_connect(struct compositor *compositor, struct error *err);
+/* `name` must outlive the connection. FAULT_NO_LIBRARY with no libwayland, or FAULT_OFFLINE. */
+int compositor_connect(struct compositor *compositor, const char *name, struct error *err);
 /* All objects that the caller made must be gone, but for those of compositor_bind. */
 void compositor_disconnect(struct compositor *compositor);
 

@@ -42,7 +42,7 @@ static int choose_protocol(struct wayland_source *own, struct error *err)
         return error_set(err, FAULT_FAILED,
                          "the compositor on %s offers neither ext-image-copy-capture nor "
                          "wlr-screencopy: start tilecast again, or with --source portal",
-                         compositor_name());
+                         compositor->name);
     if (own->screens.protocol.gives_pointer)
         cursor_capture_start(&own->pointers, compositor);
     own->source.status.method = own->screens.protocol.name;
@@ -67,7 +67,8 @@ static void keep_to_monitor(struct wayland_source *own)
 static int update(struct wayland_source *own, struct error *err)
 {
     struct compositor *compositor = &own->compositor;
-    int status = compositor->display ? 0 : compositor_connect(compositor, err);
+    int status =
+        compositor->display ? 0 : compositor_connect(compositor, own->source.display.name, err);
     if (status < 0 || (status = compositor_dispatch(compositor, err)) < 0) {
         disconnect(own);
         own->due_us = clock_now_us() + RETRY_US;
@@ -77,7 +78,7 @@ static int update(struct wayland_source *own, struct error *err)
         return status;
     if (!compositor_is_ready(compositor))
         return error_set(err, FAULT_PENDING, "connecting to the Wayland display %s",
-                         compositor_name());
+                         compositor->name);
     if (!own->screens.protocol.name && (status = choose_protocol(own, err)) < 0)
         return status;
     status = output_capture_update(&own->screens, &compositor->outputs,
@@ -209,7 +210,7 @@ int wayland_source_open(struct source **out, const struct source_options *option
         .ops = &wayland_ops,
         .options = *options,
         .status = {.kind = "wayland", .method = "none", .live = true, .tells_of_pointer = true},
-        .last_move = &own->last_move};
+        .display = {DISPLAY_WAYLAND, source_wayland_name(options), .last_move = &own->last_move}};
     source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS + 100);
     *err = own->source.status.error;
     if (err->cause != FAULT_NO_LIBRARY && !needs_portal(own)) {

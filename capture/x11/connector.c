@@ -1,19 +1,21 @@
 #include "capture/x11/connector.h"
 
 #include <errno.h>
-#include <limits.h>
+
 #include <netdb.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
-#include <sys/un.h>
+
 #include <unistd.h>
+
+#include "capture/display_address.h"
 
 enum listener {
     LISTENER_NONE,
@@ -31,39 +33,7 @@ struct connector {
     char display[];
 };
 
-static bool authority_is_default;
-
-void dial_prepare(void)
-{
-    const char *home = getenv("HOME");
-    char path[PATH_MAX];
-    authority_is_default = !getenv("XAUTHORITY");
-    if (home && snprintf(path, sizeof path, "%s/.Xauthority", home) < (int)sizeof path)
-        setenv("XAUTHORITY", path, false);
-}
-
 /* These give a connected socket, or -1. */
-static int connect_to(const struct sockaddr *address, size_t size)
-{
-    int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0 || connect(fd, address, (socklen_t)size) == 0)
-        return fd;
-    close(fd);
-    return -1;
-}
-
-static int connect_locally(int number)
-{
-    int fd = -1;
-    for (int abstract = 0; abstract <= 1 && fd < 0; abstract++) {
-        struct sockaddr_un address = {.sun_family = AF_UNIX};
-        int length = snprintf(address.sun_path + abstract, sizeof address.sun_path - 1,
-                              "/tmp/.X11-unix/X%d", number);
-        fd = connect_to((struct sockaddr *)&address,
-                        offsetof(struct sockaddr_un, sun_path) + (size_t)length + 1);
-    }
-    return fd;
-}
 
 static int connect_by_tcp(const char *host, int number)
 {
@@ -73,8 +43,13 @@ static int connect_by_tcp(const char *host, int number)
     if (getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses))
         return -1;
     int fd = -1;
-    for (const struct addrinfo *next = addresses; next && fd < 0; next = next->ai_next)
-        fd = connect_to(next->ai_addr, next->ai_addrlen);
+    for (const struct addrinfo *next = addresses; next && fd < 0; next = next->ai_next) {
+        fd = socket(next->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (fd >= 0 && connect(fd, next->ai_addr, next->ai_addrlen) < 0) {
+            close(fd);
+            fd = -1;
+        }
+    }
     freeaddrinfo(addresses);
     return fd;
 }
@@ -85,8 +60,8 @@ static int connect_display(const char *display)
     int number;
     if (!xcb_parse_display(display, &host, &number, NULL))
         return -1;
-    bool local = !*host || strcmp(host, "unix") == 0;
-    int fd = local ? connect_locally(number) : connect_by_tcp(host, number);
+    int fd = !*host || strcmp(host, "unix") == 0 ? x11_socket_connect(display, 0)
+                                                 : connect_by_tcp(host, number);
     free(host);
     return fd;
 }
@@ -157,7 +132,7 @@ int connector_fd(const struct connector *connector)
 
 static int explain_refusal(const char *display, struct error *err)
 {
-    const char *file = authority_is_default ? NULL : getenv("XAUTHORITY");
+    const char *file = getenv("XAUTHORITY");
     return error_set(err, FAULT_REFUSED,
                      "display %s refused the connection: set XAUTHORITY to a readable file with "
                      "its cookie (XAUTHORITY is %s)",

@@ -8,10 +8,6 @@
 
 struct connector;
 
-/* Call it before any thread starts. Unless XAUTHORITY is set, libXau keeps the default in a buffer
- * that all threads share, and frees that at exit, when an attempt may still last. */
-void dial_prepare(void);
-
 int connector_start(struct connector **out, const char *display, struct error *err);
 
 /* Readable once the attempt is over. */

@@ -98,18 +98,19 @@ void popups_update(struct popups *popups, struct x11_connection *conn, xcb_windo
                    struct rect place, struct tile_set *marked)
 {
     struct popups old = *popups;
-    struct bytes listed = {0};
+    struct window_list listed = {0};
     *popups = (struct popups){0};
     window_list(conn, XCB_NONE, &listed, &(struct error){0});
-    const struct window *windows = (const struct window *)listed.data;
+    const struct window *windows = (const struct window *)listed.windows.data;
     bool is_above = false;
-    for (size_t i = 0; i < listed.size / sizeof *windows && popups->count < POPUPS_MAX; i++) {
+    for (size_t i = 0; i < listed.windows.size / sizeof *windows && popups->count < POPUPS_MAX;
+         i++) {
         if (is_above && !rect_is_empty(rect_intersect(windows[i].place, place)) &&
             popup_belongs(conn, windows[i].id, owner) && !is_tooltip(conn, windows[i].id))
             add(popups, conn, &windows[i]);
         is_above |= windows[i].id == owner;
     }
-    bytes_free(&listed);
+    bytes_free(&listed.windows);
     mark(&old, place, marked);
     mark(popups, place, marked);
     popups_clear(&old, conn); /* only now, so that one that stays keeps its pixels */

@@ -24,8 +24,8 @@ static void read_name(struct monitor *monitor, struct x11_connection *conn, xcb_
 {
     xcb_get_atom_name_reply_t *name = x11_reply(conn, xcb_get_atom_name(conn->xcb, atom).sequence);
     if (name)
-        text_from_x(monitor->name, sizeof monitor->name, TEXT_UTF8, xcb_get_atom_name_name(name),
-                    name->name_len);
+        text_from_utf8(monitor->name, sizeof monitor->name, xcb_get_atom_name_name(name),
+                       name->name_len);
     free(name);
 }
 

@@ -8,14 +8,6 @@
 #include "capture/x11/window_pixmap.h"
 #include "capture/x11/windows.h"
 
-struct window_state {
-    struct rect place; /* inside its border */
-    int border;
-    bool viewable;
-    xcb_visualid_t visual;
-    xcb_colormap_t colormap;
-};
-
 /* Narrows the target to its crop. `watched` is where its whole area lies for Damage. */
 static int apply_crop(struct capture_target *target, struct rect watched, struct error *err)
 {
@@ -81,31 +73,6 @@ static bool watch_ancestry(struct capture_target *target, struct x11_connection 
     return true;
 }
 
-static bool inspect(struct x11_connection *conn, xcb_window_t window, struct window_state *out)
-{
-    unsigned asked[] = {
-        xcb_get_window_attributes(conn->xcb, window).sequence,
-        xcb_get_geometry(conn->xcb, window).sequence,
-        xcb_translate_coordinates(conn->xcb, window, conn->screen->root, 0, 0).sequence,
-    };
-    xcb_get_window_attributes_reply_t *attributes = x11_reply(conn, asked[0]);
-    xcb_get_geometry_reply_t *geometry = x11_reply(conn, asked[1]);
-    xcb_translate_coordinates_reply_t *corner = x11_reply(conn, asked[2]);
-    bool found = attributes && geometry && corner && corner->same_screen &&
-                 attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT;
-    if (found)
-        *out = (struct window_state){
-            .place = {corner->dst_x, corner->dst_y, geometry->width, geometry->height},
-            .border = geometry->border_width,
-            .viewable = attributes->map_state == XCB_MAP_STATE_VIEWABLE,
-            .visual = attributes->visual,
-            .colormap = attributes->colormap};
-    free(attributes);
-    free(geometry);
-    free(corner);
-    return found;
-}
-
 /* The server gives a window a new pixmap whenever it is resized or shown. */
 static bool name_pixmap(struct capture_target *target, struct x11_connection *conn)
 {
@@ -162,12 +129,18 @@ static int point_at_pixmap(struct capture_target *target, struct x11_connection 
     return status < 0 ? status : apply_crop(target, inside, err);
 }
 
+/* Without the other two, its pixmap could not be rid of other windows' pixels. */
+static bool can_redirect(const struct x11_connection *conn)
+{
+    return conn->has.composite && conn->has.damage && conn->has.xfixes;
+}
+
 static int point_at_window(struct capture_target *target, struct x11_connection *conn,
                            const struct x11_screen *screen, bool alone, struct error *err)
 {
     struct window_state state;
     bool rooted = watch_ancestry(target, conn, alone);
-    if (!inspect(conn, target->wanted.window, &state)) {
+    if (!window_query(conn, target->wanted.window, &state)) {
         target->closed = x11_is_up(conn);
         return gone(target, err);
     }
@@ -176,8 +149,7 @@ static int point_at_window(struct capture_target *target, struct x11_connection 
     target->existed = true;
     if (!rooted || !state.viewable)
         return hidden(target, err);
-    /* Without the other two, its pixmap could not be rid of other windows' pixels. */
-    bool redirects = conn->has.composite && conn->has.damage && conn->has.xfixes;
+    bool redirects = can_redirect(conn);
     if (redirects && !alone && !target->screen_damage)
         target->screen_damage = changes_new_damage(conn, target->wanted.window);
     if (redirects)
@@ -208,6 +180,16 @@ void target_update(struct capture_target *target, struct x11_connection *conn,
     target->unreported = target->problem;
     target->popups.stale = true;
     target->stale = !x11_is_up(conn);
+}
+
+int target_locate(const struct capture_target *target, struct x11_connection *conn,
+                  const struct x11_screen *screen, struct rect *place, struct error *err)
+{
+    struct window_state state;
+    if (target->closed || !window_query(conn, target->wanted.window, &state))
+        return gone(target, err);
+    *place = can_redirect(conn) ? state.place : rect_intersect(state.place, screen->bounds);
+    return state.viewable && !rect_is_empty(*place) ? 0 : hidden(target, err);
 }
 
 static struct window_pixmap pixmap_of(const struct capture_target *target,

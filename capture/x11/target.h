@@ -41,6 +41,10 @@ struct capture_target {
 void target_update(struct capture_target *target, struct x11_connection *conn,
                    const struct x11_screen *screen, bool alone);
 
+/* Like source_locate, for a window. The target need not be up to date. */
+int target_locate(const struct capture_target *target, struct x11_connection *conn,
+                  const struct x11_screen *screen, struct rect *place, struct error *err);
+
 static inline bool target_needs_clearing(const struct capture_target *target)
 {
     return target->pixmap && (target->refilled || target->reshaped);

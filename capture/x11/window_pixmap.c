@@ -9,6 +9,7 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "capture/x11/windows.h"
 
 /* X repaints the borders of a newly redirected window only between its turns for clients, and that
  * damages all within them. This outlasts its longest turn. */
@@ -17,13 +18,11 @@
 /* The window, or a descendant that is shown. */
 struct subwindow {
     xcb_window_t window;
-    uint8_t depth;
-    int x, y;         /* of its corner, from the scrubbed window's */
-    struct rect area; /* the part that is in doubt, from its own corner */
+    struct window_state state;
+    int x, y;         /* of its corner, from that of the pixmap's window */
+    struct rect area; /* the part that may hold foreign pixels, from its own corner */
     unsigned cleared_asked, drawn_asked;
-    bool bare;
-    bool paints; /* a program hears of its exposures */
-    bool has_border;
+    bool bare; /* it has no background */
 };
 
 static xcb_rectangle_t x_rectangle(struct rect rect)
@@ -90,11 +89,6 @@ void pixmap_clear_outside_shape(struct x11_connection *conn, const struct window
     xcb_xfixes_destroy_region(xcb, outside);
 }
 
-static bool paints(const xcb_get_window_attributes_reply_t *attributes)
-{
-    return attributes && attributes->all_event_masks & XCB_EVENT_MASK_EXPOSURE;
-}
-
 static int add_children(struct x11_connection *conn, struct subwindow parent,
                         struct bytes *subwindows, struct error *err)
 {
@@ -103,26 +97,15 @@ static int add_children(struct x11_connection *conn, struct subwindow parent,
     int status = 0;
     for (int i = 0; tree && i < tree->children_len && status == 0; i++) {
         xcb_window_t window = xcb_query_tree_children(tree)[i];
-        unsigned attributes_asked = xcb_get_window_attributes(conn->xcb, window).sequence;
-        xcb_get_geometry_reply_t *geometry =
-            x11_reply(conn, xcb_get_geometry(conn->xcb, window).sequence);
-        xcb_get_window_attributes_reply_t *attributes = x11_reply(conn, attributes_asked);
-        if (geometry && attributes && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
-            attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT) {
-            int x = geometry->x + geometry->border_width, y = geometry->y + geometry->border_width;
-            struct subwindow child = {window,
-                                      geometry->depth,
-                                      parent.x + x,
-                                      parent.y + y,
-                                      .area = {0, 0, geometry->width, geometry->height},
-                                      .paints = paints(attributes),
-                                      .has_border = geometry->border_width > 0};
-            child.area = rect_intersect(child.area, rect_moved(parent.area, -x, -y));
-            if (!rect_is_empty(child.area))
-                status = bytes_append(subwindows, &child, sizeof child, err);
-        }
-        free(geometry);
-        free(attributes);
+        struct window_state state;
+        if (!window_query(conn, window, &state) || !state.viewable)
+            continue;
+        struct rect area =
+            rect_intersect((struct rect){0, 0, state.place.width, state.place.height},
+                           rect_moved(parent.area, -state.x, -state.y));
+        struct subwindow child = {window, state, parent.x + state.x, parent.y + state.y, area};
+        if (!rect_is_empty(area))
+            status = bytes_append(subwindows, &child, sizeof child, err);
     }
     free(tree);
     return status;
@@ -132,16 +115,10 @@ static int add_children(struct x11_connection *conn, struct subwindow parent,
 static int list_subwindows(struct x11_connection *conn, xcb_window_t window, struct rect area,
                            struct bytes *subwindows, struct error *err)
 {
-    unsigned attributes_asked = xcb_get_window_attributes(conn->xcb, window).sequence;
-    xcb_get_geometry_reply_t *geometry =
-        x11_reply(conn, xcb_get_geometry(conn->xcb, window).sequence);
-    xcb_get_window_attributes_reply_t *attributes = x11_reply(conn, attributes_asked);
-    struct subwindow head = {window, geometry ? geometry->depth : 0, .area = area,
-                             .paints = paints(attributes),
-                             .has_border = geometry && geometry->border_width > 0};
-    free(attributes);
-    int status = geometry ? bytes_append(subwindows, &head, sizeof head, err) : 0;
-    free(geometry);
+    struct subwindow head = {window, .area = area};
+    int status = window_query(conn, window, &head.state)
+                     ? bytes_append(subwindows, &head, sizeof head, err)
+                     : 0;
     for (size_t i = 0; i < subwindows->size / sizeof head && status == 0; i++)
         status = add_children(conn, ((struct subwindow *)subwindows->data)[i], subwindows, err);
     return status;
@@ -167,7 +144,7 @@ static void try_background(struct x11_connection *conn, struct subwindow *each)
     xcb_pixmap_t saved = xcb_generate_id(xcb);
     xcb_gcontext_t gc = xcb_generate_id(xcb);
     xcb_damage_damage_t damage = xcb_generate_id(xcb);
-    xcb_create_pixmap(xcb, each->depth, saved, window, area.width, area.height);
+    xcb_create_pixmap(xcb, each->state.depth, saved, window, area.width, area.height);
     xcb_create_gc(xcb, gc, window, XCB_GC_GRAPHICS_EXPOSURES, (uint32_t[]){false});
     x11_grab_server(conn);
     xcb_copy_area(xcb, window, saved, gc, area.x, area.y, 0, 0, area.width, area.height);
@@ -196,7 +173,7 @@ static struct rect clear_subwindows(struct x11_connection *conn, struct subwindo
         each->bare = !has_background && !rect_is_empty(each->area);
         if (each->bare)
             fill_region(conn->xcb, each->window, foreign, -each->x, -each->y, black);
-        has_border |= each->has_border;
+        has_border |= each->state.border > 0;
         needs_paint |= each->bare;
     }
     if (has_border && needs_paint)
@@ -208,7 +185,7 @@ static struct rect clear_subwindows(struct x11_connection *conn, struct subwindo
         if (each->bare)
             xcb_clear_area(conn->xcb, true, each->window, area.x, area.y, area.width, area.height);
         struct rect place = rect_moved(each->area, each->x, each->y);
-        if (each->bare || each->paints)
+        if (each->bare || each->state.paints)
             to_paint = rect_union(to_paint, each->bare ? place : rect_intersect(place, exposed));
     }
     return to_paint;

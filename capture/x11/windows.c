@@ -4,15 +4,42 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-#include "capture/monitors.h"
 #include "capture/text.h"
-#include "capture/x11/pointer.h"
 
+#define KEY_PROPERTY "_TILECAST_KEY"
 #define KEY_WORDS 2
+#define MAX_FRAME_DEPTH 3 /* from a manager's frame down to the program's window */
+#define MAX_FRAME_PARTS 64
+#define BATCH_WINDOWS 128
+#define TITLE_WORDS 1024 /* compound text may have an escape sequence before each letter */
 
-xcb_atom_t window_key_property(struct x11_connection *conn)
+bool window_query(struct x11_connection *conn, xcb_window_t window, struct window_state *out)
 {
-    return x11_atom(conn, "_TILECAST_KEY", true);
+    unsigned asked[] = {
+        xcb_get_window_attributes(conn->xcb, window).sequence,
+        xcb_get_geometry(conn->xcb, window).sequence,
+        xcb_translate_coordinates(conn->xcb, window, conn->screen->root, 0, 0).sequence,
+    };
+    xcb_get_window_attributes_reply_t *attributes = x11_reply(conn, asked[0]);
+    xcb_get_geometry_reply_t *geometry = x11_reply(conn, asked[1]);
+    xcb_translate_coordinates_reply_t *corner = x11_reply(conn, asked[2]);
+    bool found = attributes && geometry && corner && corner->same_screen &&
+                 attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT;
+    if (found)
+        *out = (struct window_state){
+            .place = {corner->dst_x, corner->dst_y, geometry->width, geometry->height},
+            .x = geometry->x + geometry->border_width,
+            .y = geometry->y + geometry->border_width,
+            .border = geometry->border_width,
+            .depth = geometry->depth,
+            .viewable = attributes->map_state == XCB_MAP_STATE_VIEWABLE,
+            .paints = attributes->all_event_masks & XCB_EVENT_MASK_EXPOSURE,
+            .visual = attributes->visual,
+            .colormap = attributes->colormap};
+    free(attributes);
+    free(geometry);
+    free(corner);
+    return found;
 }
 
 static bool read_key(struct x11_connection *conn, xcb_atom_t property, xcb_window_t window,
@@ -30,7 +57,7 @@ static bool read_key(struct x11_connection *conn, xcb_atom_t property, xcb_windo
     return found;
 }
 
-void window_key_get(struct x11_connection *conn, xcb_atom_t property, xcb_window_t window,
+static void get_key(struct x11_connection *conn, xcb_atom_t property, xcb_window_t window,
                     char key[WINDOW_KEY_SIZE])
 {
     uint32_t words[KEY_WORDS];
@@ -43,15 +70,15 @@ void window_key_get(struct x11_connection *conn, xcb_atom_t property, xcb_window
     read_key(conn, property, window, key);
 }
 
-#define MAX_FRAME_DEPTH 3 /* from a manager's frame down to the program's window */
-#define MAX_FRAME_PARTS 64
-#define BATCH_WINDOWS 128
-#define TITLE_WORDS 1024 /* compound text may have an escape sequence before each letter */
+void window_key_get(struct x11_connection *conn, xcb_window_t window, char key[WINDOW_KEY_SIZE])
+{
+    get_key(conn, x11_atom(conn, KEY_PROPERTY, true), window, key);
+}
 
 struct lister {
     struct x11_connection *conn;
     xcb_atom_t wm_state, net_wm_name, utf8_string, compound_text, key;
-    struct bytes *windows;
+    struct window_list *list;
     struct error *err;
 };
 
@@ -99,9 +126,12 @@ static enum text_encoding encoding_of(const struct lister *lister, xcb_atom_t ty
 static void take_title(const struct lister *lister, unsigned asked, struct window *window)
 {
     xcb_get_property_reply_t *title = x11_reply(lister->conn, asked);
-    if (title && title->format == 8 && !*window->title)
+    struct error err;
+    if (title && title->format == 8 && !*window->title &&
         text_from_x(window->title, sizeof window->title, encoding_of(lister, title->type),
-                    xcb_get_property_value(title), (size_t)xcb_get_property_value_length(title));
+                    xcb_get_property_value(title), (size_t)xcb_get_property_value_length(title),
+                    &err) == FAULT_NO_LIBRARY)
+        lister->list->title_error = err;
     free(title);
 }
 
@@ -122,10 +152,10 @@ static int add_window(const struct lister *lister, xcb_window_t id, bool is_popu
     take_title(lister, asked[3], &window);
     int status = 0;
     if (geometry && corner) {
-        window_key_get(conn, lister->key, id, window.key);
+        get_key(conn, lister->key, id, window.key);
         window.place =
             (struct rect){corner->dst_x, corner->dst_y, geometry->width, geometry->height};
-        status = bytes_append(lister->windows, &window, sizeof window, lister->err);
+        status = bytes_append(&lister->list->windows, &window, sizeof window, lister->err);
     }
     free(geometry);
     free(corner);
@@ -152,15 +182,15 @@ static int add_shown(const struct lister *lister, const xcb_window_t *ids, int c
     return status;
 }
 
-int window_list(struct x11_connection *conn, xcb_window_t only, struct bytes *windows,
+int window_list(struct x11_connection *conn, xcb_window_t only, struct window_list *out,
                 struct error *err)
 {
-    struct lister lister = {.conn = conn, .windows = windows, .err = err};
+    struct lister lister = {.conn = conn, .list = out, .err = err};
     lister.wm_state = x11_atom(conn, "WM_STATE", false);
     lister.net_wm_name = x11_atom(conn, "_NET_WM_NAME", false);
     lister.utf8_string = x11_atom(conn, "UTF8_STRING", false);
     lister.compound_text = x11_atom(conn, "COMPOUND_TEXT", false);
-    lister.key = window_key_property(conn);
+    lister.key = x11_atom(conn, KEY_PROPERTY, true);
     if (only)
         return add_window(&lister, only, false);
     xcb_query_tree_reply_t *tree =
@@ -176,24 +206,12 @@ int window_list(struct x11_connection *conn, xcb_window_t only, struct bytes *wi
 
 static bool reaches_into(struct x11_connection *conn, xcb_window_t id, struct rect place)
 {
-    unsigned asked[] = {
-        xcb_get_window_attributes(conn->xcb, id).sequence,
-        xcb_get_geometry(conn->xcb, id).sequence,
-        xcb_translate_coordinates(conn->xcb, id, conn->screen->root, 0, 0).sequence,
-    };
-    xcb_get_window_attributes_reply_t *attributes = x11_reply(conn, asked[0]);
-    xcb_get_geometry_reply_t *geometry = x11_reply(conn, asked[1]);
-    xcb_translate_coordinates_reply_t *corner = x11_reply(conn, asked[2]);
-    struct rect outline = {0};
-    if (attributes && geometry && corner && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
-        attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT) {
-        int border = geometry->border_width;
-        outline = (struct rect){corner->dst_x - border, corner->dst_y - border,
-                                geometry->width + 2 * border, geometry->height + 2 * border};
-    }
-    free(attributes);
-    free(geometry);
-    free(corner);
+    struct window_state state;
+    if (!window_query(conn, id, &state) || !state.viewable)
+        return false;
+    struct rect outline = rect_moved(state.place, -state.border, -state.border);
+    outline.width += 2 * state.border;
+    outline.height += 2 * state.border;
     return !rect_is_empty(rect_intersect(outline, place));
 }
 
@@ -211,24 +229,6 @@ bool window_is_covered(struct x11_connection *conn, xcb_window_t window, struct 
         free(tree);
     }
     return covered;
-}
-
-static int describe_monitors(struct screen_layout *layout, const struct x11_screen *screen,
-                             const struct capture_target *shown, struct error *err)
-{
-    for (int i = 0; i < screen->monitor_count; i++) {
-        struct monitor monitor = screen->monitors[i];
-        monitor.place = rect_moved(rect_intersect(monitor.place, shown->place), -shown->place.x,
-                                   -shown->place.y);
-        if (rect_is_empty(monitor.place))
-            continue;
-        if (!layout->monitors)
-            layout->monitors = calloc((size_t)screen->monitor_count, sizeof monitor);
-        if (!layout->monitors)
-            return error_no_memory(err);
-        layout->monitors[layout->monitor_count++] = monitor;
-    }
-    return 0;
 }
 
 static bool is_covered(struct rect part, const struct window *above, const struct window *end)
@@ -255,42 +255,25 @@ static bool is_covered(struct rect part, const struct window *above, const struc
 
 /* A window that reaches out of a confinement, or of which it shows nothing, belongs to the outside.
  * Those above it follow it in the list. */
-static bool is_shared(const struct window *window, const struct window *end,
-                      const struct capture_target *shown)
+static bool is_shared(const struct window *window, const struct window *end, struct rect area,
+                      bool is_confined)
 {
-    struct rect inside = rect_intersect(window->place, shown->place);
-    if (!confinement_is_set(&shown->wanted))
+    struct rect inside = rect_intersect(window->place, area);
+    if (!is_confined)
         return !rect_is_empty(inside);
     return rect_equal(inside, window->place) && !is_covered(inside, window + 1, end);
 }
 
-static int describe_windows(struct screen_layout *layout, struct x11_connection *conn,
-                            const struct capture_target *shown, struct error *err)
+void window_list_describe(struct window_list *list, struct rect area, bool is_confined,
+                          struct screen_layout *layout)
 {
-    struct bytes list = {0};
-    int status = window_list(conn, shown->wanted.window, &list, err);
-    layout->windows = (struct window *)list.data;
-    size_t count = list.size / sizeof(struct window);
+    layout->windows = (struct window *)list->windows.data;
+    size_t count = list->windows.size / sizeof(struct window);
     for (size_t i = 0; i < count; i++) {
         struct window window = layout->windows[i];
-        if (!is_shared(&layout->windows[i], layout->windows + count, shown))
+        if (!is_shared(&layout->windows[i], layout->windows + count, area, is_confined))
             continue;
-        window.place = rect_moved(window.place, -shown->place.x, -shown->place.y);
+        window.place = rect_moved(window.place, -area.x, -area.y);
         layout->windows[layout->window_count++] = window;
     }
-    return status;
-}
-
-int layout_describe(struct screen_layout *layout, struct x11_connection *conn,
-                    const struct x11_screen *screen, const struct capture_target *shown,
-                    struct error *err)
-{
-    int x, y;
-    layout->has_pointer = pointer_locate(conn, shown, &x, &y);
-    if (layout->has_pointer) {
-        layout->pointer_x = x;
-        layout->pointer_y = y;
-    }
-    int status = shown->wanted.window ? 0 : describe_monitors(layout, screen, shown, err);
-    return status < 0 ? status : describe_windows(layout, conn, shown, err);
 }

@@ -5,25 +5,41 @@
 #include "capture/source.h"
 #include "capture/x11/connection.h"
 
-/* Makes the key if need be. It is empty if there is no such window. */
-void window_key_get(struct x11_connection *conn, xcb_atom_t property, xcb_window_t window,
-                    char key[WINDOW_KEY_SIZE]);
+struct window_state {
+    struct rect place; /* on the screen, inside its border */
+    int x, y;          /* the corner of that, in its parent */
+    int border;
+    uint8_t depth;
+    bool viewable;
+    bool paints; /* a program asks for its Expose events */
+    xcb_visualid_t visual;
+    xcb_colormap_t colormap;
+};
 
-xcb_atom_t window_key_property(struct x11_connection *conn);
+/* False unless it is a window of our screen, of the class that has pixels. */
+bool window_query(struct x11_connection *conn, xcb_window_t window, struct window_state *out);
 
-/* Appends a struct window for each that is shown, from bottom to top; or for `only` alone. */
-int window_list(struct x11_connection *conn, xcb_window_t only, struct bytes *windows,
+/* X gives a closed window's id to the next one, so a window also gets a random key, which this
+ * makes if need be. It is kept in a property of the window, and so outlives a restart of tilecast.
+ * It is empty if there is no such window. */
+void window_key_get(struct x11_connection *conn, xcb_window_t window, char key[WINDOW_KEY_SIZE]);
+
+/* Start it zeroed, and free `windows`. */
+struct window_list {
+    struct bytes windows;     /* of struct window, from bottom to top */
+    struct error title_error; /* empty, unless a title needs a library that is missing */
+};
+
+/* Lists the shown windows that a person would point at: each program's own, and not its manager's
+ * frame. With `only`, it lists just that one. */
+int window_list(struct x11_connection *conn, xcb_window_t only, struct window_list *out,
                 struct error *err);
+
+/* Hands the layout those of the listed windows that are shared, counted from the corner of `area`.
+ * The layout takes the list's memory. */
+void window_list_describe(struct window_list *list, struct rect area, bool is_confined,
+                          struct screen_layout *layout);
 
 /* Whether a window that is above this one, or above an ancestor, reaches into `place` of the
  * screen. */
 bool window_is_covered(struct x11_connection *conn, xcb_window_t window, struct rect place);
-
-struct capture_target;
-struct x11_screen;
-
-/* Fills in the monitors, windows and pointer as if `shown` were the whole screen. It leaves out the
- * monitors of a window. The arrays are from malloc, on failure too. */
-int layout_describe(struct screen_layout *layout, struct x11_connection *conn,
-                    const struct x11_screen *screen, const struct capture_target *shown,
-                    struct error *err);

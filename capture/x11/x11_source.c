@@ -14,11 +14,12 @@
 
 struct x11_source {
     struct source source;
-    const char *name; /* of the display */
+
     struct x11_capture capture;
     struct connector *connector; /* the attempt to connect that is under way */
     int64_t retry_us;            /* when to try again for a connection, or for a picture */
     int64_t backoff_us;          /* between attempts to connect */
+    bool has_warned_of_titles;
 };
 
 static void list_fallbacks(struct source_status *status, const struct x11_extensions *has)
@@ -38,7 +39,7 @@ static void list_fallbacks(struct source_status *status, const struct x11_extens
 static void describe_silence(struct x11_source *x11)
 {
     error_describe(&x11->source.status.error, "the X server on display %s is not answering",
-                   x11->name);
+                   x11->source.display.name);
 }
 
 static void update_status(struct x11_source *x11)
@@ -50,7 +51,8 @@ static void update_status(struct x11_source *x11)
     if (!capture->conn.xcb)
         return;
     if (x11_is_lost(&capture->conn)) {
-        error_describe(&status->error, "lost the connection to display %s", x11->name);
+        error_describe(&status->error, "lost the connection to display %s",
+                       x11->source.display.name);
     } else if (capture->conn.silent) {
         describe_silence(x11);
     } else if (capture->main.problem) {
@@ -70,7 +72,7 @@ static void try_to_connect(struct x11_source *x11)
     struct source *source = &x11->source;
     struct error *why = &source->status.error;
     if (!x11->connector && clock_now_us() >= x11->retry_us) {
-        int started = connector_start(&x11->connector, x11->name, why);
+        int started = connector_start(&x11->connector, x11->source.display.name, why);
         x11->retry_us = clock_now_us() + (started == 0 ? X11_TIMEOUT_US : RETRY_US);
     }
     if (!x11->connector)
@@ -183,7 +185,8 @@ static int check_online(struct x11_source *x11, struct error *err)
 {
     update_status(x11);
     if (x11->capture.conn.cancelled && !x11->source.status.online)
-        return error_set(err, FAULT_CANCELLED, "stopped while waiting for display %s", x11->name);
+        return error_set(err, FAULT_CANCELLED, "stopped while waiting for display %s",
+                         x11->source.display.name);
     return x11->source.status.online ? 0 : source_offline(&x11->source, err);
 }
 
@@ -226,8 +229,7 @@ static void x11_forget_window(struct source *source, uint32_t window)
 static void x11_window_key(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE])
 {
     struct x11_source *x11 = (struct x11_source *)source;
-    struct x11_connection *conn = &x11->capture.conn;
-    window_key_get(conn, window_key_property(conn), window, key);
+    window_key_get(&x11->capture.conn, window, key);
     update_status(x11);
 }
 
@@ -258,17 +260,65 @@ static int x11_find_monitor(struct source *source, const char *name, struct rect
     return monitors_find_place(screen->monitors, screen->monitor_count, name, out, err);
 }
 
+/* Takes in all that has happened until now. Returns whether the screen then has a picture. */
+static bool catch_up(struct x11_capture *capture)
+{
+    if (!x11_is_up(&capture->conn))
+        return false;
+    x11_sync(&capture->conn);
+    capture_take_events(capture);
+    return x11_is_up(&capture->conn) && capture_update(capture, &capture->main) == 0;
+}
+
+static int x11_locate(struct source *source, uint32_t window, struct rect *place, struct error *err)
+{
+    struct x11_source *x11 = (struct x11_source *)source;
+    struct x11_capture *capture = &x11->capture;
+    int status = 0;
+    if (catch_up(capture) && window != SOURCE_ROOT) {
+        struct capture_target unknown = {.wanted.window = window},
+                              *target = capture_find(capture, window);
+        status =
+            target_locate(target ? target : &unknown, &capture->conn, &capture->screen, place, err);
+    } else {
+        *place = (struct rect){0, 0, capture->main.place.width, capture->main.place.height};
+    }
+    int online = check_online(x11, err);
+    return online < 0 ? online : status;
+}
+
+static int describe_windows(struct x11_source *x11, struct screen_layout *layout, struct error *err)
+{
+    const struct capture_target *shown = &x11->capture.main;
+    struct window_list list = {0};
+    int status = window_list(&x11->capture.conn, shown->wanted.window, &list, err);
+    window_list_describe(&list, shown->place, confinement_is_set(&shown->wanted), layout);
+    if (list.title_error.text[0] && !x11->has_warned_of_titles) {
+        log_to(x11->source.options.log,
+               "warning: COMPOUND_TEXT cannot be read, so such titles are empty: %s",
+               list.title_error.text);
+        x11->has_warned_of_titles = true;
+    }
+    return status;
+}
+
 static int x11_describe(struct source *source, struct screen_layout *layout, struct error *err)
 {
     struct x11_source *x11 = (struct x11_source *)source;
     struct x11_capture *capture = &x11->capture;
-    x11_sync(&capture->conn);
-    capture_take_events(capture);
-    layout->can = (struct abilities){true, !confinement_is_set(&source->options.confinement), true,
-                                     true, true};
-    int status = 0;
-    if (x11_is_up(&capture->conn) && capture_update(capture, &capture->main) == 0)
-        status = layout_describe(layout, &capture->conn, &capture->screen, &capture->main, err);
+    const struct capture_target *shown = &capture->main;
+    if (!catch_up(capture))
+        return check_online(x11, err);
+    layout->can = (struct abilities){true, !confinement_is_set(&shown->wanted), true, true, true};
+    int x, y, status = 0;
+    if ((layout->has_pointer = pointer_locate(&capture->conn, shown, &x, &y))) {
+        layout->pointer_x = x;
+        layout->pointer_y = y;
+    }
+    for (int i = 0; !shown->wanted.window && i < capture->screen.monitor_count && status == 0; i++)
+        status = monitor_describe(capture->screen.monitors[i], shown->place, layout, err);
+    if (status == 0)
+        status = describe_windows(x11, layout, err);
     return status < 0 ? status : check_online(x11, err);
 }
 
@@ -288,6 +338,7 @@ static const struct source_ops x11_ops = {
     .has_changes = x11_has_changes,
     .grab = x11_grab,
     .release = x11_release,
+    .locate = x11_locate,
     .forget_window = x11_forget_window,
     .window_key = x11_window_key,
     .cursor = x11_cursor,
@@ -310,8 +361,7 @@ static int check_name(const char *name, struct error *err)
 
 int x11_source_open(struct source **out, const struct source_options *options, struct error *err)
 {
-    const char *name = options->display ? options->display : getenv("DISPLAY");
-    int status = check_name(name, err);
+    int status = check_name(options->display, err);
     if (status < 0)
         return status;
     struct x11_source *x11 = calloc(1, sizeof *x11);
@@ -319,8 +369,8 @@ int x11_source_open(struct source **out, const struct source_options *options, s
         return error_no_memory(err);
     x11->source = (struct source){.ops = &x11_ops,
                                   .options = *options,
-                                  .status = {.kind = "x11", .method = "none", .live = true}};
-    x11->name = name;
+                                  .status = {.kind = "x11", .method = "none", .live = true},
+                                  .display = {DISPLAY_X11, options->display}};
     x11->backoff_us = RETRY_US;
     x11->capture.main.wanted = options->confinement;
     describe_silence(x11);

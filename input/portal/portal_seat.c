@@ -48,7 +48,8 @@ static void warm_up(struct portal_seat *own)
     if (session->grant.devices & REMOTE_POINTER)
         REMOTE_NOTIFY(session, "NotifyPointerMotion", "dd", 0.0, 0.0);
     remote_session_settle(session, NULL, &err);
-    if (compositor_connect(&line->compositor, &err) == 0 && line_sync(line, &err) == 0)
+    if (compositor_connect(&line->compositor, line->options->display->name, &err) == 0 &&
+        line_sync(line, &err) == 0)
         desk_layout_follow(&own->keyboard.layout, &line->compositor);
     else
         hang_up(own);
@@ -220,7 +221,7 @@ int portal_seat_open(struct seat **out, const struct seat_options *options, stru
     if (!own)
         return error_no_memory(err);
     own->seat.ops = &ops;
-    own->session.portal = options->portal;
+    own->session.portal = options->display->portal;
     own->session.line.options = options;
     own->keyboard.session = &own->session;
     *out = &own->seat;

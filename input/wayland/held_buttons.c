@@ -8,15 +8,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "capture/wayland/compositor.h"
-
-int held_buttons_open(void)
+int held_buttons_open(const char *display)
 {
     const char *folder = getenv("XDG_RUNTIME_DIR");
     char path[PATH_MAX];
     if (!folder)
         return -1;
-    snprintf(path, sizeof path, "%s/tilecast-buttons-%s", folder, basename(compositor_name()));
+    snprintf(path, sizeof path, "%s/tilecast-buttons-%s", folder, basename(display));
     return open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
 

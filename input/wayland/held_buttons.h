@@ -5,7 +5,7 @@
 #include "input/batch.h"
 
 /* -1 if the file cannot be opened, which the other calls take too. */
-int held_buttons_open(void);
+int held_buttons_open(const char *display);
 
 void held_buttons_note(int fd, enum button button, bool down);
 

@@ -54,7 +54,7 @@ static void send_button(struct wayland_seat *own, enum button which, bool down)
 static void release_abandoned_buttons(struct wayland_seat *own)
 {
     if (own->held_buttons_fd < 0)
-        own->held_buttons_fd = held_buttons_open();
+        own->held_buttons_fd = held_buttons_open(own->line.options->display->name);
     for (enum button each = BUTTON_LEFT; each < BUTTON_COUNT && own->pointer; each++) {
         if (held_buttons_is_abandoned(own->held_buttons_fd, each))
             send_button(own, each, false);
@@ -86,7 +86,9 @@ static int connect_and_sync(struct wayland_seat *own, struct error *err)
     if (compositor->display && compositor_dispatch(compositor, err) < 0)
         hang_up(own);
     own->attempted_us = own->is_attached ? own->attempted_us : clock_now_us();
-    int status = compositor->display ? 0 : compositor_connect(compositor, err);
+    int status = compositor->display
+                     ? 0
+                     : compositor_connect(compositor, own->line.options->display->name, err);
     if (status < 0 || (status = line_sync(&own->line, err)) < 0 || own->is_attached)
         return status;
     if ((status = attach(own, err)) < 0)
@@ -152,7 +154,7 @@ static void move(struct seat *seat, int x, int y)
             (uint32_t)all.width * STEPS_A_UNIT, (uint32_t)all.height * STEPS_A_UNIT);
         zwlr_virtual_pointer_v1_frame(own->pointer);
     }
-    last_move_note(own->line.options->last_move, x, y);
+    last_move_note(own->line.options->display->last_move, x, y);
 }
 
 static void button(struct seat *seat, enum button which, bool down)

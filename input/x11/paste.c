@@ -110,10 +110,9 @@ static int decode(const char *type, struct bytes *text, struct error *err)
     if (strcmp(type, "COMPOUND_TEXT") != 0 || text->size == 0)
         return clipboard_decode(type, text, err);
     size_t size = text->size;
-    char *utf8 = text_of_compound(text->data, &size);
-    if (!utf8)
-        return error_set(err, FAULT_UNSUPPORTED,
-                         "the clipboard's COMPOUND_TEXT cannot be converted");
+    char *utf8;
+    if (text_of_compound(&utf8, text->data, &size, err) < 0)
+        return error_set(err, FAULT_UNSUPPORTED, "the clipboard cannot be read: %s", err->text);
     bytes_free(text);
     *text = (struct bytes){(uint8_t *)utf8, size, size};
     return 0;

@@ -155,7 +155,7 @@ static void send_map_notify(struct session *session, xcb_window_t window, int fi
 /* Until no process of the display is running, as one in the middle of a fetch would be. */
 static void await_rest(struct session *session)
 {
-    struct activity *activity = activity_new(session->name);
+    struct activity *activity = activity_new(&(struct display_address){DISPLAY_X11, session->name});
     struct activity_query query = {.began_us = clock_now_us()};
     for (int64_t now_us = query.began_us; activity && now_us < query.began_us + REST_PATIENCE_US;
          now_us = clock_now_us()) {

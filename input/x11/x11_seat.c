@@ -267,10 +267,8 @@ int x11_seat_open(struct seat **out, const struct seat_options *options, struct 
     if (!x11)
         return error_no_memory(err);
     x11->seat.ops = &x11_ops;
-    x11->session = (struct session){.options = options,
-                                    .name = options->display ? options->display : getenv("DISPLAY"),
-                                    .observe = observe,
-                                    .context = x11};
+    x11->session = (struct session){
+        .options = options, .name = options->display->name, .observe = observe, .context = x11};
     x11->keyboard.session = x11->pointer.session = &x11->session;
     x11->keyboard.programs = &x11->programs;
     *out = &x11->seat;

@@ -5,10 +5,10 @@
 /* A distant client's absence takes a round trip to show, so it is asked for ahead of its turn. */
 #define PRESENCE_INTERVAL_US (50 * US_PER_MS)
 
-int input_queue_open(struct input_queue *queue, const struct source *source, const char *display,
-                     int wake_fd, struct error *err)
+int input_queue_open(struct input_queue *queue, const struct source *source, int wake_fd,
+                     struct error *err)
 {
-    int status = driver_start(&queue->driver, source, display, wake_fd, err);
+    int status = driver_start(&queue->driver, source, wake_fd, err);
     if (status != FAULT_UNSUPPORTED)
         return status;
     queue->absence = *err;

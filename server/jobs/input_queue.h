@@ -26,8 +26,8 @@ struct input_queue {
 };
 
 /* A source that takes no input is no error: its errands fail. */
-int input_queue_open(struct input_queue *queue, const struct source *source, const char *display,
-                     int wake_fd, struct error *err);
+int input_queue_open(struct input_queue *queue, const struct source *source, int wake_fd,
+                     struct error *err);
 
 /* Cuts short the errand in hand, and releases what is held. A zeroed struct is fine. */
 void input_queue_close(struct input_queue *queue);

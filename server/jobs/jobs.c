@@ -108,7 +108,7 @@ int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struc
     int wake_fd = scene->scheduler->wake_fd, status = pool_new(&jobs->pool, wake_fd, err);
     if (status < 0 || !scene->settings->control)
         return status;
-    return input_queue_open(&jobs->queue, scene->source, scene->settings->display, wake_fd, err);
+    return input_queue_open(&jobs->queue, scene->source, wake_fd, err);
 }
 
 void jobs_close(struct jobs *jobs)

@@ -1,20 +1,12 @@
 #include "server/scene/idle.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "capture/programs/activity.h"
 
 /* NULL if the source is no display. */
 static struct activity *activity_of(struct scene *scene)
 {
-    const struct source_status *source = source_status(scene->source);
-    if (scene->activity || !source->live)
-        return scene->activity;
-    const char *display = scene->settings->display ? scene->settings->display : getenv("DISPLAY");
-    if (strcmp(source->kind, "wayland") == 0)
-        scene->activity = activity_new(NULL);
-    else if (display)
+    const struct display_address *display = source_display(scene->source);
+    if (!scene->activity && display->kind != DISPLAY_NONE)
         scene->activity = activity_new(display);
     return scene->activity;
 }

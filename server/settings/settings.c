@@ -47,7 +47,7 @@ static const char *source_of(const struct settings *settings)
         return settings->source;
     bool names_x11 = settings->display || settings->framebuffer || settings->view.window ||
                      settings->view.title[0];
-    return names_x11 ? "x11" : source_of_session();
+    return names_x11 ? "x11" : source_of_session(getenv("DISPLAY"), getenv("WAYLAND_DISPLAY"));
 }
 
 struct source_options settings_source_options(const struct settings *settings)
@@ -56,7 +56,8 @@ struct source_options settings_source_options(const struct settings *settings)
     return (struct source_options){
         .spec = source_of(settings),
         .controls = settings->control,
-        .display = settings->display,
+        .display = settings->display ? settings->display : getenv("DISPLAY"),
+        .wayland_display = getenv("WAYLAND_DISPLAY"),
         .framebuffer = settings->framebuffer,
         .confinement.crop = view->shape.crop,
         .confinement.monitor = view->monitor[0] ? view->monitor : NULL,
