@@ -1,5 +1,5 @@
 /* A display's pointer, keyboard and clipboard: what each kind of display implements. Only the
- * driver's thread calls it. A call may block, but never for long on a display that has stopped. */
+ * seat's thread calls it. A call may block, but never for long on a display that has stopped. */
 #pragma once
 
 #include <stdatomic.h>
@@ -91,7 +91,7 @@ struct seat_ops {
     int (*offer_primary)(struct seat *seat, const struct bytes *text, struct error *err);
 };
 
-/* A display that is not there yet is no error. input/driver.c lists each by its kind of source. */
+/* A display that is not there yet is no error. input/seat_thread.c lists each by its kind. */
 typedef int seat_opener(struct seat **out, const struct seat_options *options, struct error *err);
 
 seat_opener x11_seat_open, wayland_seat_open, portal_seat_open;

@@ -41,7 +41,7 @@ static int add_heartbeat(struct recording_writer *recording, const struct frame_
                          enum stream_state state, struct error *err)
 {
     const char *reason =
-        state == STREAM_OFFLINE ? source_status(reader->scene.source)->error.text : NULL;
+        state == STREAM_OFFLINE ? source_status(reader->scene.display.source)->error.text : NULL;
     struct bytes heartbeat = {0};
     int status = message_heartbeat(&heartbeat, clock_date_us(reader->time_us), state, reason, err);
     return add_written(recording, status, &heartbeat, err);
@@ -50,7 +50,7 @@ static int add_heartbeat(struct recording_writer *recording, const struct frame_
 static int follow_date(struct recording_writer *recording, const struct frame_reader *reader,
                        struct error *err)
 {
-    const struct source_status *source = source_status(reader->scene.source);
+    const struct source_status *source = source_status(reader->scene.display.source);
     int64_t old_date_us = clock_date_us(reader->time_us);
     if (!source->live || !clock_follow_date())
         return 0;
@@ -117,7 +117,7 @@ static int record(struct recording_writer *recording, struct frame_reader *reade
 {
     struct view_stream stream = {.engine = reader->scene.engine};
     struct bitrate_encoder encoder = {recording, reader->scene.settings->bitrate_kbps};
-    struct source *source = reader->scene.source;
+    struct source *source = reader->scene.display.source;
     struct annotation_copier copier = {recording};
     source_listen_for_annotations(source, (struct annotation_listener){copy_annotation, &copier});
     int event = FRAME_NEW;

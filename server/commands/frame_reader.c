@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "server/commands/interruption.h"
 #include "server/scene/surfaces.h"
-#include "server/scene/windows.h"
 
 #define IDLE_US US_PER_S
 
@@ -31,7 +30,7 @@ static int find_window(struct frame_reader *reader, uint32_t *window, struct err
     bool waits = settings->view.title[0] && wait_is_asked(&settings->wait);
     do {
         scheduler_begin_turn(&reader->scheduler);
-        int status = windows_find(scene, &settings->view, window, err);
+        int status = display_find_window(&scene->display, &settings->view, window, err);
         if (status != FAULT_NO_WINDOW || !waits)
             return status;
         status = wait_for_window(scene, &settings->wait, reader->opened_us, &(int64_t){0}, err);
@@ -72,7 +71,6 @@ int frame_reader_open(struct frame_reader *reader, const struct settings *settin
 void frame_reader_close(struct frame_reader *reader)
 {
     views_release(&reader->scene, &reader->shared_view);
-    idle_close(&reader->scene);
     scene_close(&reader->scene);
     stats_free(reader->scene.stats);
 }
@@ -92,7 +90,7 @@ static int take_frame(struct frame_reader *reader, struct error *err)
     bool changed = reader->view->version != reader->taken_version;
     reader->taken_frames = shared->frame_count;
     reader->taken_version = reader->view->version;
-    if (!(source_status(reader->scene.source)->live ? changed : grabbed))
+    if (!(source_status(reader->scene.display.source)->live ? changed : grabbed))
         return 0;
     reader->time_us = grabbed ? shared->frame_us : reader->scheduler.now_us;
     if (reader->frame_count++ == 0)
@@ -102,7 +100,7 @@ static int take_frame(struct frame_reader *reader, struct error *err)
 
 static int finish(struct frame_reader *reader, struct error *err)
 {
-    const struct source_status *source = source_status(reader->scene.source);
+    const struct source_status *source = source_status(reader->scene.display.source);
     const char *remark = source->error.text;
     if (source->skipped_frames > 0)
         log_line("warning: corrupt frames skipped: %" PRIu64, source->skipped_frames);
@@ -120,7 +118,7 @@ static int finish(struct frame_reader *reader, struct error *err)
 /* Returns whether the display has just gone offline. */
 static bool report_outage(struct frame_reader *reader)
 {
-    const struct source_status *source = source_status(reader->scene.source);
+    const struct source_status *source = source_status(reader->scene.display.source);
     if (reader->offline == !source->online)
         return false;
     reader->offline = !source->online;
@@ -134,7 +132,7 @@ static bool report_outage(struct frame_reader *reader)
 /* Whether a first picture is worth waiting for. */
 static bool is_coming(struct frame_reader *reader)
 {
-    const struct error *why = &source_status(reader->scene.source)->error;
+    const struct error *why = &source_status(reader->scene.display.source)->error;
     if (why->cause == FAULT_ASKING && !reader->logged_asking)
         log_line("%s", why->text);
     reader->logged_asking |= why->cause == FAULT_ASKING;
@@ -145,7 +143,7 @@ int frame_reader_next(struct frame_reader *reader, struct error *err)
 {
     struct scene *scene = &reader->scene;
     struct scheduler *scheduler = &reader->scheduler;
-    const struct source_status *source = source_status(scene->source);
+    const struct source_status *source = source_status(scene->display.source);
     for (scheduler_wake_now(scheduler); scene_sleep(scene, reader->interruption_fd);) {
         scheduler_begin_turn(scheduler);
         scene_capture(scene, false);

@@ -1,7 +1,7 @@
 #include "server/http/control.h"
 
 #include "input/batch_json.h"
-#include "input/driver.h"
+#include "input/seat_thread.h"
 #include "server/api/json_text.h"
 #include "server/api/values.h"
 #include "server/http/parameters.h"

@@ -8,17 +8,9 @@ struct clipboard_job {
     struct queued_input input;
 };
 
-static int start(struct job *job, struct error *err)
-{
-    (void)err;
-    job->answer.text = &job->input->task.text;
-    input_queue_start(job);
-    return 1;
-}
-
 static bool has_read(const struct job *job)
 {
-    return job->input->task.kind == DRIVER_READ_CLIPBOARD;
+    return job->input->task.kind == SEAT_READ_CLIPBOARD;
 }
 
 /* A guess at the charset could give other letters than were copied. */
@@ -30,11 +22,11 @@ static int check_text(struct job *job, struct error *err)
     return 1;
 }
 
-static struct job *clipboard_job_new(enum driver_task_kind task_kind, enum selection selection)
+static struct job *clipboard_job_new(enum seat_task_kind task_kind, enum selection selection)
 {
-    static const struct step steps[] = {{input_queue_await_turn, NULL},
-                                        {start, NULL},
-                                        {job_await_worker, NULL},
+    static const struct step steps[] = {{input_queue_await_turn},
+                                        {input_queue_start},
+                                        {job_await_worker},
                                         {check_text, has_read},
                                         {0}};
     static const struct job_kind kind = {.steps = steps};
@@ -43,18 +35,19 @@ static struct job *clipboard_job_new(enum driver_task_kind task_kind, enum selec
         return NULL;
     own->input.task.kind = task_kind;
     own->input.task.selection = selection;
+    own->job.answer.text = &own->input.task.text;
     own->job.input = &own->input;
     return &own->job;
 }
 
 struct job *clipboard_read_job_new(enum selection selection)
 {
-    return clipboard_job_new(DRIVER_READ_CLIPBOARD, selection);
+    return clipboard_job_new(SEAT_READ_CLIPBOARD, selection);
 }
 
 struct job *clipboard_write_job_new(enum selection selection, const void *text, size_t size)
 {
-    struct job *job = clipboard_job_new(DRIVER_WRITE_CLIPBOARD, selection);
+    struct job *job = clipboard_job_new(SEAT_WRITE_CLIPBOARD, selection);
     if (!job || bytes_append(&job->input->task.text, text, size, &job->answer.error) < 0) {
         job_free(job);
         return NULL;

@@ -1,22 +1,11 @@
-/* A batch of actions. */
-#include "server/jobs/input_job.h"
-
-#include "codec/format.h"
-#include "server/scene/views.h"
+/* A batch of actions. It asks the display for no frame, and waits for none. */
+#include "server/jobs/jobs.h"
 
 struct input_job {
     struct job job;
-    struct input input;
+    struct queued_input input;
+    bool has_hurried;
 };
-
-void input_init(struct input *input, struct job *job, struct input_options *options)
-{
-    input->input.task = (struct driver_task){
-        .kind = DRIVER_ACT, .batch = options->batch, .lease_ms = options->lease_ms};
-    options->batch = (struct batch){0};
-    input->marks = options->marks;
-    job->input = &input->input;
-}
 
 /* The key that has closed a window must still come up. */
 static int find_window(struct job *job, struct error *err)
@@ -26,63 +15,57 @@ static int find_window(struct job *job, struct error *err)
 
 static int place(struct job *job, struct error *err)
 {
-    struct scene *scene = job->jobs->scene;
-    struct batch *batch = &job->input->task.batch;
-    if (batch_only_releases(batch))
-        return 0;
-    struct view_geometry geometry;
-    int status = views_locate(scene, job->shared, &job->params, &geometry, err);
-    if (status < 0)
-        return status;
-    batch->window = job->shared->window;
-    const struct source_status *screen = source_status(scene->source);
-    struct rect corner = job->shared->place;
-    struct batch_view view = {rect_moved(geometry.source, corner.x, corner.y),
-                              geometry.width,
-                              geometry.height,
-                              {0, 0, screen->width, screen->height}};
-    return batch_place(batch, &view, err);
+    int status = input_place_batch(job, err);
+    return status < 0 ? status : 1;
 }
 
-int input_start(struct input *input, struct job *job, struct error *err)
+static bool only_moves(const struct batch *batch)
 {
-    const struct batch *batch = &input->input.task.batch;
-    int status = input_check_caller(job, err);
-    if (status == 0)
-        status = place(job, err);
-    if (status == 0 && input->marks && batch->count) {
-        char summary[MARK_MAX_BYTES + 1];
-        batch_summarize(batch, summary, sizeof summary);
-        status = feeds_mark(job->jobs->feeds, clock_now_us(), summary, err);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->actions[i].kind != ACTION_MOVE)
+            return false;
     }
-    if (status < 0)
-        return status;
-    input_queue_start(job);
-    return 1;
+    return true;
 }
 
-static int act(struct job *job, struct error *err)
+/* A wait after the reply's `seq` must not take earlier drawing for the answer to the actions, so
+ * damage that has been reported by now is read first. Moves come too often for that. */
+static int read_reported_damage(struct job *job, struct error *err)
 {
+    (void)err;
     struct input_job *own = (struct input_job *)job;
+    if (own->has_hurried || only_moves(&own->input.task.batch))
+        return 1;
+    own->has_hurried = surfaces_hurry(job->jobs->scene, job->shared);
+    if (own->has_hurried)
+        scheduler_wake_now(job->jobs->scene->scheduler);
+    return !own->has_hurried;
+}
+
+static int start(struct job *job, struct error *err)
+{
+    /* A window that has not been grabbed has no number yet, and any earlier one does as well. */
+    uint64_t seq = job->shared->surface.seq;
     json_t *json = json_pack("{sI sI}", "actions", (json_int_t)job->input->task.batch.count, "seq",
-                             (json_int_t)job->shared->surface.seq);
+                             (json_int_t)(seq ? seq : job->jobs->scene->root->surface.seq));
     int status = job_give_json(job, json, err);
-    return status < 0 ? status : input_start(&own->input, job, err);
+    return status < 0 ? status : input_queue_start(job, err);
 }
 
 struct job *input_job_new(const struct view_params *view, struct input_options *options)
 {
-    static const struct step steps[] = {{input_queue_await_turn, NULL},
-                                        {find_window, NULL},
-                                        {act, NULL},
-                                        {job_await_worker, NULL},
+    static const struct step steps[] = {{input_queue_await_turn},
+                                        {find_window},
+                                        {place},
+                                        {read_reported_damage},
+                                        {start},
+                                        {job_await_worker},
                                         {0}};
     static const struct job_kind kind = {.steps = steps};
     struct input_job *own = job_new(&kind, sizeof *own);
     if (!own)
         return NULL;
     own->job.params = *view;
-    own->job.params.shape.cursor = false;
-    input_init(&own->input, &own->job, options);
+    input_set_batch(&own->job, &own->input, options);
     return &own->job;
 }

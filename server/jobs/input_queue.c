@@ -1,32 +1,29 @@
 #include "server/jobs/input_queue.h"
 
+#include "codec/format.h"
 #include "server/jobs/jobs.h"
+
+#define INPUT_QUEUE_MAX 256
 
 /* A distant client's absence takes a round trip to show, so it is asked for ahead of its turn. */
 #define PRESENCE_INTERVAL_US (50 * US_PER_MS)
 
-int input_queue_open(struct input_queue *queue, const struct source *source, int wake_fd,
-                     struct error *err)
+void input_set_batch(struct job *job, struct queued_input *input, struct input_options *options)
 {
-    int status = driver_start(&queue->driver, source, wake_fd, err);
-    if (status != FAULT_UNSUPPORTED)
-        return status;
-    queue->absence = *err;
-    return 0;
+    input->task = (struct seat_task){
+        .kind = SEAT_ACT, .batch = options->batch, .lease_ms = options->lease_ms};
+    options->batch = (struct batch){0};
+    input->marks = options->marks;
+    job->input = input;
 }
 
-void input_queue_close(struct input_queue *queue)
+int input_queue_join(struct job *job, struct error *err)
 {
-    driver_stop(queue->driver);
-    queue->driver = NULL;
-    input_queue_collect(queue);
-}
-
-int input_queue_join(struct input_queue *queue, struct job *job, struct error *err)
-{
-    if (!queue->driver)
-        return error_set(err, FAULT_UNSUPPORTED, "%s", queue->absence.text);
-    struct job **link = &queue->head;
+    const struct display *display = &job->jobs->scene->display;
+    if (!display->seat)
+        return error_set(err, FAULT_UNSUPPORTED, "only a display takes input, and the source is %s",
+                         source_status(display->source)->kind);
+    struct job **link = &job->jobs->input_queue;
     int count = 0;
     for (; *link; link = &(*link)->input->next)
         count++;
@@ -38,25 +35,25 @@ int input_queue_join(struct input_queue *queue, struct job *job, struct error *e
     return 0;
 }
 
-void input_queue_leave(struct input_queue *queue, struct job *job)
+void input_queue_leave(struct job *job)
 {
-    struct job **link = &queue->head;
+    struct job **link = &job->jobs->input_queue;
     while (*link && *link != job)
         link = &(*link)->input->next;
     if (!*link)
         return;
     *link = job->input->next;
-    if (queue->head)
+    if (job->jobs->input_queue)
         scheduler_wake_now(job->jobs->scene->scheduler);
 }
 
-void input_queue_collect(struct input_queue *queue)
+void input_queue_collect(struct jobs *jobs)
 {
-    struct job *job = queue->head;
+    struct job *job = jobs->input_queue;
     if (!job || !job->input->task.done)
         return;
     struct queued_input *input = job->input;
-    input_queue_leave(queue, job);
+    input_queue_leave(job);
     job->with_worker = false;
     job->answer.status = input->task.status;
     job->answer.error = input->task.error;
@@ -67,7 +64,8 @@ void input_queue_collect(struct input_queue *queue)
     input->after(job);
 }
 
-int input_check_caller(struct job *job, struct error *err)
+/* FAULT_CANCELLED if it has left, and so may well send its actions again. */
+static int check_caller(struct job *job, struct error *err)
 {
     /* A page that is closing sends its releases, and does not wait for the reply. */
     if (batch_only_releases(&job->input->task.batch) || !job->caller.has_left(job->caller.context))
@@ -81,20 +79,42 @@ int input_queue_await_turn(struct job *job, struct error *err)
     struct scheduler *scheduler = job->jobs->scene->scheduler;
     if (!input)
         return 1;
-    if (job->jobs->queue.head == job) {
+    if (job->jobs->input_queue == job) {
         if (input->next_check_us)
-            job->fresh_us = scheduler->now_us;
-        return input_check_caller(job, err) < 0 ? FAULT_CANCELLED : 1;
+            job_ask_for_pixels(job);
+        return check_caller(job, err) < 0 ? FAULT_CANCELLED : 1;
     }
     bool is_due = scheduler->now_us >= input->next_check_us;
     /* On the same tick for all, so that a long queue wakes the loop only once. */
     input->next_check_us = (scheduler->now_us / PRESENCE_INTERVAL_US + 1) * PRESENCE_INTERVAL_US;
     scheduler_wake_at(scheduler, input->next_check_us);
-    return is_due ? input_check_caller(job, err) : 0;
+    return is_due ? check_caller(job, err) : 0;
 }
 
-void input_queue_start(struct job *job)
+int input_place_batch(struct job *job, struct error *err)
 {
+    struct batch *batch = &job->input->task.batch;
+    if (batch_only_releases(batch))
+        return 0;
+    batch->window = job->shared->window;
+    struct batch_view view;
+    int status =
+        display_locate_view(&job->jobs->scene->display, batch->window, &job->params, &view, err);
+    return status < 0 ? status : batch_place(batch, &view, err);
+}
+
+int input_queue_start(struct job *job, struct error *err)
+{
+    struct queued_input *input = job->input;
+    int status = check_caller(job, err);
+    if (status == 0 && input->marks && input->task.batch.count) {
+        char summary[MARK_MAX_BYTES + 1];
+        batch_summarize(&input->task.batch, summary, sizeof summary);
+        status = feeds_mark(job->jobs->feeds, clock_now_us(), summary, err);
+    }
+    if (status < 0)
+        return status;
     job->with_worker = true;
-    driver_submit(job->jobs->queue.driver, &job->input->task);
+    seat_thread_submit(job->jobs->scene->display.seat, &input->task);
+    return 1;
 }

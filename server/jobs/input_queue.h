@@ -1,17 +1,18 @@
-/* The line of jobs that use the mouse, the keyboard or the clipboard. They have the driver one at a
- * time, in the order of their arrival. */
+/* The jobs that use the mouse, the keyboard or the clipboard have the display's seat one at a time,
+ * in the order of their arrival. */
 #pragma once
 
-#include "input/driver.h"
-
-#define INPUT_QUEUE_MAX 256
+#include "input/seat_thread.h"
 
 struct job;
+struct jobs;
+struct input_options;
 
-/* A member of its kind's own struct, which `job.errand` points to. */
+/* A member of its kind's own struct, which `job.input` points to. */
 struct queued_input {
-    struct driver_task task;
-    /* Called once the driver has done the task without an error. The next step then waits for a
+    struct seat_task task;
+    bool marks; /* its batch is marked in streams */
+    /* Called once the seat has done the task without an error. The next step then waits for a
      * fresh picture. It may be NULL. */
     void (*after)(struct job *job);
 
@@ -19,34 +20,25 @@ struct queued_input {
     int64_t next_check_us; /* of its caller; 0 unless it has had to queue */
 };
 
-struct input_queue {
-    struct driver *driver; /* NULL if there is none */
-    struct error absence;  /* then why */
-    struct job *head;
-};
+/* Makes `input` the job's, and takes the batch out of `options`. */
+void input_set_batch(struct job *job, struct queued_input *input, struct input_options *options);
 
-/* A source that takes no input is no error: its errands fail. */
-int input_queue_open(struct input_queue *queue, const struct source *source, int wake_fd,
-                     struct error *err);
+/* FAULT_BUSY if the queue is full, and FAULT_UNSUPPORTED if the display has no seat. */
+int input_queue_join(struct job *job, struct error *err);
 
-/* Cuts short the errand in hand, and releases what is held. A zeroed struct is fine. */
-void input_queue_close(struct input_queue *queue);
+/* At the job's end. It need not be in the queue. */
+void input_queue_leave(struct job *job);
 
-/* Puts a new job in the line. FAULT_BUSY if that is full. */
-int input_queue_join(struct input_queue *queue, struct job *job, struct error *err);
+/* Gives the job in front its answer, if the seat is done with it. */
+void input_queue_collect(struct jobs *jobs);
 
-/* At the job's end. It need not be in the line. */
-void input_queue_leave(struct input_queue *queue, struct job *job);
-
-/* Gives the job in front back its answer, if the driver is done with it. */
-void input_queue_collect(struct input_queue *queue);
-
-/* FAULT_CANCELLED if the job's caller has left, and so may well send its actions again. */
-int input_check_caller(struct job *job, struct error *err);
-
-/* A step that is done when it is the job's turn, or at once if it has no errand. It fails if the
+/* A step that is done when it is the job's turn, or at once if it has no input. It fails if the
  * caller leaves first. */
 int input_queue_await_turn(struct job *job, struct error *err);
 
-/* In its turn. The next step is job_await_worker. */
-void input_queue_start(struct job *job);
+/* In the job's turn: turns its batch's points in the view into points on the screen. */
+int input_place_batch(struct job *job, struct error *err);
+
+/* In the job's turn: marks its batch, if it has one, and gives its task to the seat. It returns
+ * like a step, and the next one is job_await_worker. */
+int input_queue_start(struct job *job, struct error *err);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "server/scene/windows.h"
-
 void *job_new(const struct job_kind *kind, size_t size)
 {
     struct job *job = calloc(1, size);
@@ -27,7 +25,7 @@ void job_free(struct job *job)
     picture_file_unref(&answer->file);
     json_decref(answer->json);
     if (job->input)
-        driver_task_free(&job->input->task);
+        seat_task_free(&job->input->task);
     if (job->admitted_to)
         budget_leave_slot(job->admitted_to, job->slot);
     free(job);
@@ -39,16 +37,24 @@ bool job_always(const struct job *job)
     return true;
 }
 
+void job_ask_for_pixels(struct job *job)
+{
+    if (!job->kind->needs_pixels)
+        return;
+    job->fresh_us = job->jobs->scene->scheduler->now_us;
+    surfaces_freshen(job->shared, job->fresh_us);
+}
+
 bool job_must_find_window(const struct job *job)
 {
-    return windows_must_ask(&job->params);
+    return display_must_search(&job->params);
 }
 
 int job_find_window(struct job *job, struct error *err)
 {
     struct scene *scene = job->jobs->scene;
     uint32_t window;
-    int status = windows_find(scene, &job->params, &window, err);
+    int status = display_find_window(&scene->display, &job->params, &window, err);
     if (status < 0 || window == job->shared->window)
         return status < 0 ? status : 1;
     struct shared_surface *shared = surfaces_hold(scene, window);
@@ -105,15 +111,11 @@ int job_give_png(struct job *job, int status, struct bytes *png, struct error *e
 int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err)
 {
     *jobs = (struct jobs){.scene = scene, .feeds = feeds};
-    int wake_fd = scene->scheduler->wake_fd, status = pool_new(&jobs->pool, wake_fd, err);
-    if (status < 0 || !scene->settings->control)
-        return status;
-    return input_queue_open(&jobs->queue, scene->source, wake_fd, err);
+    return pool_new(&jobs->pool, scene->scheduler->wake_fd, err);
 }
 
 void jobs_close(struct jobs *jobs)
 {
-    input_queue_close(&jobs->queue);
     pool_free(jobs->pool);
 }
 
@@ -122,7 +124,7 @@ static void finish(struct job *job, int status)
     if (job->kind->release)
         job->kind->release(job);
     if (job->input)
-        input_queue_leave(&job->jobs->queue, job);
+        input_queue_leave(job);
     if (job->shared)
         surfaces_release(job->jobs->scene, job->shared);
     job->answer.status = status < 0 ? status : 0;
@@ -143,14 +145,13 @@ bool jobs_admit(struct jobs *jobs, struct job *arrivals)
         job->shared = surfaces_hold(jobs->scene, job->params.window);
         int status = job->shared ? 0 : error_no_memory(&job->answer.error);
         if (status == 0 && job->input)
-            status = input_queue_join(&jobs->queue, job, &job->answer.error);
+            status = input_queue_join(job, &job->answer.error);
         if (status < 0) {
             finish(job, status);
             continue;
         }
-        job->fresh_us = jobs->scene->scheduler->now_us;
-        surfaces_freshen(job->shared, job->fresh_us);
-        wants_pointer |= job->params.shape.cursor;
+        job_ask_for_pixels(job);
+        wants_pointer |= job->kind->needs_pixels && job->params.shape.cursor;
         *link = job;
         link = &job->next;
     }
@@ -181,7 +182,7 @@ static int run(struct job *job, bool *passed_over)
 
 void jobs_run(struct jobs *jobs)
 {
-    input_queue_collect(&jobs->queue);
+    input_queue_collect(jobs);
     struct job **link = &jobs->list, **first_passed = NULL;
     while (*link && !jobs->scene->engine->broken) {
         struct job *job = *link;
@@ -210,7 +211,8 @@ void jobs_run(struct jobs *jobs)
 
 void jobs_cancel(struct jobs *jobs, const struct error *reason)
 {
-    input_queue_close(&jobs->queue);
+    display_close_seat(&jobs->scene->display);
+    input_queue_collect(jobs);
     for (struct job **link = &jobs->list; *link;) {
         struct job *job = *link;
         if (job->with_worker) {

@@ -10,8 +10,8 @@ struct jobs {
     struct scene *scene;
     struct feeds *feeds;
     struct pool *pool;
-    struct input_queue queue;
-    struct job *list; /* in the order of their turns */
+    struct job *input_queue; /* those that need the seat, in the order of their arrival */
+    struct job *list;        /* in the order of their turns */
 };
 
 /* The first member of each kind's own struct. */
@@ -49,6 +49,7 @@ struct step {
 
 struct job_kind {
     const struct step *steps; /* up to a zeroed one */
+    bool needs_pixels;        /* so it begins after a grab of all that was drawn before it came */
     /* Either may be NULL. The first frees what is on the engine; the second, at the job's end, all
      * that it holds of the loop's. */
     void (*drop_engine)(struct job *job);
@@ -59,6 +60,9 @@ struct job_kind {
 void *job_new(const struct job_kind *kind, size_t size);
 
 bool job_always(const struct job *job);
+
+/* If its kind needs pixels, its next step waits for all that was drawn until now. */
+void job_ask_for_pixels(struct job *job);
 
 /* A step that goes over to the surface of the window that the view's title or key names. */
 int job_find_window(struct job *job, struct error *err);
@@ -78,8 +82,8 @@ int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struc
 /* It must hold no job. A zeroed struct is fine. */
 void jobs_close(struct jobs *jobs);
 
-/* Takes in a list of new jobs, and asks for a fresh picture for each. Returns whether one needs a
- * fresh pointer too. */
+/* Takes in a list of new jobs, and asks for a fresh picture for those that need one. Returns
+ * whether one needs a fresh pointer too. */
 bool jobs_admit(struct jobs *jobs, struct job *arrivals);
 
 /* Call it after the capture. */

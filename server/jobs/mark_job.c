@@ -1,4 +1,4 @@
-/* A label on the present moment. As every job does, it comes after a fresh grab, and so after all
+/* A label on the present moment. It comes after a fresh grab, and so after all
  * that was drawn before it was asked for. */
 #include <string.h>
 
@@ -18,8 +18,8 @@ static int publish(struct job *job, struct error *err)
 
 struct job *mark_job_new(const char *text)
 {
-    static const struct step steps[] = {{publish, NULL}, {0}};
-    static const struct job_kind kind = {.steps = steps};
+    static const struct step steps[] = {{publish}, {0}};
+    static const struct job_kind kind = {steps, .needs_pixels = true};
     size_t size = strlen(text) + 1;
     struct mark_job *mark = job_new(&kind, sizeof *mark + size);
     if (!mark)

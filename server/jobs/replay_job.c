@@ -66,8 +66,8 @@ static int gather(struct job *job, struct error *err)
 
 struct job *replay_job_new(struct clip_range options, bool gzip)
 {
-    static const struct step steps[] = {{gather, job_always}, {job_await_worker, NULL}, {0}};
-    static const struct job_kind kind = {.steps = steps};
+    static const struct step steps[] = {{gather, job_always}, {job_await_worker}, {0}};
+    static const struct job_kind kind = {steps, .needs_pixels = true};
     struct replay_job *replay = job_new(&kind, sizeof *replay);
     if (!replay)
         return NULL;

@@ -15,9 +15,9 @@ static int answer(struct job *job, struct error *err)
 {
     const struct scene *scene = job->jobs->scene;
     const struct screen_layout *layout;
-    int status = source_describe(scene->source, &layout, err);
+    int status = source_describe(scene->display.source, &layout, err);
     if (status < 0)
-        return source_status(scene->source)->online ? status : surfaces_offline(scene, err);
+        return source_status(scene->display.source)->online ? status : surfaces_offline(scene, err);
     json_t *monitors = json_array(), *windows = json_array();
     for (int i = 0; i < layout->monitor_count; i++) {
         const struct monitor *monitor = &layout->monitors[i];

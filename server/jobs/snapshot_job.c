@@ -1,7 +1,6 @@
 /* The view as a PNG or JPEG: as it is, after a wait, or once it has answered a batch of actions. */
 #include <xkbcommon/xkbcommon-keysyms.h>
 
-#include "server/jobs/input_job.h"
 #include "server/jobs/view_job.h"
 #include "server/scene/view_files.h"
 
@@ -43,7 +42,7 @@ struct job *snapshot_job_new(const struct picture_request *view_job, enum file_f
 
 struct reaction_job {
     struct snapshot_job snapshot;
-    struct input input;
+    struct queued_input input;
     int64_t watched_us; /* when it began to watch the programs, before its actions */
     bool knows_programs;
 };
@@ -58,8 +57,7 @@ static void watch_programs(struct reaction_job *own)
     own->knows_programs = idle_find_restless(scene, own->watched_us);
     if (!own->knows_programs)
         return;
-    job->fresh_us = scene->scheduler->now_us; /* what was drawn meanwhile is no answer */
-    surfaces_freshen(job->shared, job->fresh_us);
+    job_ask_for_pixels(job); /* what was drawn meanwhile is no answer */
     scheduler_wake_now(scene->scheduler);
 }
 
@@ -78,11 +76,12 @@ static int act(struct view_job *view_job, struct error *err)
         return 0;
     }
     view_job->wait.idle.follows_actions = view_job->job.input;
-    view_job->wait.follows_typing = ends_in_typing(&own->input.input.task.batch);
+    view_job->wait.follows_typing = ends_in_typing(&own->input.task.batch);
     int status = wait_expect_reaction(view_job->job.jobs->scene, &view_job->wait, err);
     if (status < 0 || !view_job->job.input)
         return status < 0 ? status : 1;
-    return input_start(&own->input, &view_job->job, err);
+    status = input_place_batch(&view_job->job, err);
+    return status < 0 ? status : input_queue_start(&view_job->job, err);
 }
 
 static void start_waiting(struct job *job)
@@ -100,7 +99,7 @@ struct job *reaction_job_new(const struct picture_request *view_job, struct inpu
     struct job *job = &own->snapshot.view_job.job;
     snapshot_init(&own->snapshot, format, quality);
     if (options)
-        input_init(&own->input, job, options);
-    own->input.input.after = start_waiting;
+        input_set_batch(job, &own->input, options);
+    own->input.after = start_waiting;
     return job;
 }

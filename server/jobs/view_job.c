@@ -200,20 +200,20 @@ static void release(struct job *job)
 }
 
 static const struct step steps[] = {
-    {input_queue_await_turn, NULL},
+    {input_queue_await_turn},
     [STEP_FIND_WINDOW] = {find_window, job_must_find_window},
     {open_views, job_always},
     {prepare, prepares},
-    {job_await_worker, NULL},
+    {job_await_worker},
     {check_and_answer, has_work},
-    {await_file, NULL},
+    {await_file},
     {0},
 };
 
 void *view_job_new(const struct view_job_ops *kind, size_t size,
                    const struct picture_request *options)
 {
-    static const struct job_kind as_job = {steps, drop_engine, release};
+    static const struct job_kind as_job = {steps, true, drop_engine, release};
     struct view_job *view_job = job_new(&as_job, size);
     if (!view_job)
         return NULL;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "server/scene/idle.h"
 #include "server/scene/surfaces.h"
 #include "server/scene/view_files.h"
 
@@ -33,7 +32,6 @@ void pipeline_close(struct pipeline *pipeline)
 {
     jobs_close(&pipeline->jobs);
     feeds_close(&pipeline->feeds);
-    idle_close(&pipeline->scene);
     scene_close(&pipeline->scene);
 }
 
@@ -51,7 +49,7 @@ static void publish_status(struct pipeline *pipeline)
 {
     const struct scene *scene = &pipeline->scene;
     struct server_status *status = &pipeline->status;
-    const struct source_status *source = source_status(scene->source);
+    const struct source_status *source = source_status(scene->display.source);
     if (pipeline->announced && (source->online != status->source.online ||
                                 strcmp(source->error.text, status->source.error.text) != 0))
         log_source(source);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "input/batch_json.h"
-#include "input/driver.h"
+#include "input/seat_thread.h"
 #include "server/mcp/picture_result.h"
 
 #define WAIT_DEFAULT_MS 2000

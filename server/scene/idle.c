@@ -1,25 +1,9 @@
 #include "server/scene/idle.h"
 
-#include "capture/programs/activity.h"
-
-/* NULL if the source is no display. */
-static struct activity *activity_of(struct scene *scene)
-{
-    const struct display_address *display = source_display(scene->source);
-    if (!scene->activity && display->kind != DISPLAY_NONE)
-        scene->activity = activity_new(display);
-    return scene->activity;
-}
-
-void idle_close(struct scene *scene)
-{
-    activity_free(scene->activity);
-}
-
 /* Returns NULL if there is nothing to see. */
 static struct activity *sample(struct scene *scene, int64_t since_us)
 {
-    struct activity *activity = activity_of(scene);
+    struct activity *activity = display_programs(&scene->display);
     int64_t next_us =
         activity ? activity_sample(activity, since_us, scene->scheduler->now_us) : INT64_MAX;
     scheduler_wake_at(scene->scheduler, next_us);
@@ -35,7 +19,7 @@ bool idle_find_restless(struct scene *scene, int64_t since_us)
 static void take_report(const struct scene *scene, struct idle_wait *idle)
 {
     struct activity_query query = {idle->began_us, idle->is_out_of_patience};
-    struct activity_report report = activity_report(scene->activity, query);
+    struct activity_report report = activity_report(scene->display.programs, query);
     idle->sees_all = report.complete;
     idle->rested_us = later_us(report.worked_us, report.watched_since_us) + ACTIVITY_IDLE_US;
     if (idle->follows_actions)
@@ -66,7 +50,7 @@ void idle_confirm(struct scene *scene, struct idle_wait *idle, int64_t pixels_us
     if (idle_done_us(idle, pixels_us) == INT64_MAX &&
         scheduler_is_due(scene->scheduler, later_us(pixels_us, idle->rested_us))) {
         if (idle->rested_us) {
-            activity_sample_closely(scene->activity, now_us);
+            activity_sample_closely(scene->display.programs, now_us);
             take_report(scene, idle);
         }
         idle->confirmed_us = now_us;

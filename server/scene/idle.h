@@ -32,6 +32,3 @@ static inline int64_t idle_done_us(const struct idle_wait *idle, int64_t pixels_
     return idle->confirmed_us >= later_us(pixels_us, idle->rested_us) ? idle->confirmed_us
                                                                       : INT64_MAX;
 }
-
-/* Frees what the scene knows of programs. */
-void idle_close(struct scene *scene);

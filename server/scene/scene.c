@@ -14,7 +14,7 @@ static void query_pointer(struct scene *scene)
     struct pointer_watch *watch = &scene->pointer;
     int64_t now_us = scene->scheduler->now_us;
     struct cursor before = scene->cursor;
-    source_cursor(scene->source, &scene->cursor);
+    source_cursor(scene->display.source, &scene->cursor);
     if (scene->cursor.shape != before.shape || !rect_equal(scene->cursor.place, before.place))
         watch->moved_us = now_us;
 
@@ -31,7 +31,7 @@ static void query_pointer(struct scene *scene)
 /* X tells nobody when the pointer moves, so we ask, while any view in use shows it. */
 static void follow_pointer(struct scene *scene, bool fresh)
 {
-    const struct source_status *source = source_status(scene->source);
+    const struct source_status *source = source_status(scene->display.source);
     if (!source->live || !source->online) {
         scene->cursor = (struct cursor){0};
         return;
@@ -62,10 +62,10 @@ int scene_open(struct scene *scene, struct source_options options, struct error 
         return status;
     options.accelerator.engine = &scene->engine;
     options.band_consumer = (struct band_consumer){take_band, scene};
-    status = source_open(&scene->source, &options, err);
+    status = display_open(&scene->display, &options, scene->scheduler->wake_fd, err);
     if (status < 0)
         return status;
-    if (options.paced || source_status(scene->source)->live)
+    if (options.paced || source_status(scene->display.source)->live)
         scene->interval_us = interval_us_of(settings->view.fps);
     return surfaces_hold(scene, SOURCE_ROOT) ? 0 : error_no_memory(err);
 }
@@ -75,14 +75,14 @@ void scene_close(struct scene *scene)
     views_free(scene);
     if (scene->root)
         surfaces_release(scene, scene->root);
-    source_close(scene->source);
+    display_close(&scene->display);
     engine_close(scene->engine);
 }
 
 bool scene_sleep(struct scene *scene, int stop_fd)
 {
     const struct scheduler *scheduler = scene->scheduler;
-    struct source_wakeup wakeup = source_wakeup(scene->source);
+    struct source_wakeup wakeup = source_wakeup(scene->display.source);
     struct pollfd fds[] = {
         {.fd = stop_fd, .events = POLLIN},
         {.fd = scheduler->wake_fd, .events = POLLIN},
@@ -97,7 +97,7 @@ bool scene_sleep(struct scene *scene, int stop_fd)
     if (fds[1].revents)
         eventfd_read(scheduler->wake_fd, &(eventfd_t){0});
     if (fds[2].revents || clock_now_us() >= wakeup.due_us)
-        source_poll(scene->source);
+        source_poll(scene->display.source);
     return true;
 }
 

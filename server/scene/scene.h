@@ -1,9 +1,10 @@
-/* A source, an engine and the pictures between them, kept up to date at the pace of --fps. The
+/* A display, an engine and the pictures between them, kept up to date at the pace of --fps. The
  * server and the commands both go round it: sleep, begin a turn, capture, use views, schedule. */
 #pragma once
 
 #include "server/resources/scheduler.h"
 #include "server/resources/stats.h"
+#include "server/scene/display.h"
 #include "server/settings/settings.h"
 
 struct pointer_watch {
@@ -16,9 +17,7 @@ struct scene {
     struct scheduler *scheduler;
     struct budget *budget;
     struct stats *stats;
-    struct activity *activity; /* of the display's programs, for waits; or NULL */
-
-    struct source *source;
+    struct display display;
     struct engine *engine;
     struct error fallback_reason; /* why that is not CUDA, or empty */
     struct error engine_fault;    /* what broke it */

@@ -8,7 +8,7 @@
 
 int surfaces_offline(const struct scene *scene, struct error *err)
 {
-    *err = source_status(scene->source)->error;
+    *err = source_status(scene->display.source)->error;
     return err->text[0] ? FAULT_OFFLINE
                         : error_set(err, FAULT_OFFLINE, "the source has no picture yet");
 }
@@ -44,7 +44,7 @@ void surfaces_release(struct scene *scene, struct shared_surface *shared)
         link = &(*link)->next;
     *link = shared->next;
     if (shared->window != SOURCE_ROOT)
-        source_forget_window(scene->source, shared->window);
+        source_forget_window(scene->display.source, shared->window);
     drop_cache(scene, shared);
     if (shared->surface.engine)
         surface_release(&shared->surface);
@@ -58,6 +58,13 @@ bool surfaces_freshen(struct shared_surface *shared, int64_t time_us)
     return shared->fresh_us >= time_us;
 }
 
+bool surfaces_hurry(struct scene *scene, struct shared_surface *shared)
+{
+    shared->skips_cap =
+        shared->surface.picture.data && source_has_changes(scene->display.source, shared->window);
+    return shared->skips_cap;
+}
+
 static bool wants_fresh(const struct shared_surface *shared)
 {
     return shared->fresh_wanted_us > shared->fresh_us;
@@ -65,16 +72,16 @@ static bool wants_fresh(const struct shared_surface *shared)
 
 static int64_t next_grab_us(const struct scene *scene, const struct shared_surface *shared)
 {
-    bool online = source_status(scene->source)->online;
+    bool online = source_status(scene->display.source)->online;
     if (shared->awaited)
-        return online && !source_has_changes(scene->source, shared->window) ? INT64_MAX : 0;
-    if (wants_fresh(shared))
+        return online && !source_has_changes(scene->display.source, shared->window) ? INT64_MAX : 0;
+    if (wants_fresh(shared) || (online && shared->skips_cap))
         return 0;
     if (!online || shared->watchers == 0)
         return INT64_MAX;
     if (shared->status < 0)
         return shared->grabbed_us + RETRY_US;
-    if (!source_has_changes(scene->source, shared->window))
+    if (!source_has_changes(scene->display.source, shared->window))
         return INT64_MAX;
     bool rests = scene->idle && scene->interval_us < IDLE_INTERVAL_US;
     return shared->grabbed_us + (rests ? IDLE_INTERVAL_US : scene->interval_us);
@@ -123,13 +130,14 @@ static int grab(struct scene *scene, struct shared_surface *shared, enum grab_mo
 {
     int64_t began_us = clock_now_us();
     struct frame frame;
-    int status = source_grab(scene->source, shared->window, mode, &frame, &shared->error);
+    int status = source_grab(scene->display.source, shared->window, mode, &frame, &shared->error);
     if (status > 0) {
         stats_time(scene->stats, STAGE_GRAB, began_us);
         status = store_frame(scene, shared, &frame);
-        return source_release(scene->source, &shared->error) < 0 ? FAULT_OFFLINE : status;
+        return source_release(scene->display.source, &shared->error) < 0 ? FAULT_OFFLINE : status;
     }
-    if (!source_status(scene->source)->online || (status == 0 && !shared->surface.picture.data))
+    if (!source_status(scene->display.source)->online ||
+        (status == 0 && !shared->surface.picture.data))
         return surfaces_offline(scene, &shared->error);
     return status;
 }
@@ -143,7 +151,7 @@ static int grab_or_retry(struct scene *scene, struct shared_surface *shared, boo
     int outcome = grab(scene, shared, mode);
     /* The window that closed was only cached, and X may have given its id to the one asked for. */
     if (outcome == FAULT_NO_WINDOW && shared->watchers == 0 && shared->surface.picture.data) {
-        source_forget_window(scene->source, shared->window);
+        source_forget_window(scene->display.source, shared->window);
         outcome = grab(scene, shared, GRAB_WHOLE);
     }
     return outcome;
@@ -152,7 +160,7 @@ static int grab_or_retry(struct scene *scene, struct shared_surface *shared, boo
 static void capture(struct scene *scene, struct shared_surface *shared)
 {
     int64_t now_us = scene->scheduler->now_us;
-    if (!source_status(scene->source)->online) {
+    if (!source_status(scene->display.source)->online) {
         shared->status = surfaces_offline(scene, &shared->error);
         shared->fresh_us = now_us;
         shared->awaited = false;
@@ -160,7 +168,8 @@ static void capture(struct scene *scene, struct shared_surface *shared)
     }
     if (scene->engine->broken || now_us < next_grab_us(scene, shared))
         return;
-    bool fresh = wants_fresh(shared);
+    bool fresh = wants_fresh(shared), is_paced = !fresh && !shared->skips_cap;
+    shared->skips_cap = false;
     if (!shared->awaited)
         shared->awaited_us = fresh ? now_us : shared->fresh_us;
     int outcome = grab_or_retry(scene, shared, fresh);
@@ -169,7 +178,7 @@ static void capture(struct scene *scene, struct shared_surface *shared)
         return;
     shared->status = outcome < 0 ? outcome : 0;
     shared->fresh_us = shared->awaited_us;
-    if (!fresh)
+    if (is_paced)
         pace(scene, shared, outcome);
 }
 

@@ -24,6 +24,7 @@ struct shared_surface {
     int64_t fresh_us;        /* it, or its status, holds all that was drawn until then */
     int64_t fresh_wanted_us; /* the same, as somebody wants it */
     bool awaited;            /* a grab has answered "pending" */
+    bool skips_cap;          /* the next capture reads any reported damage, however soon */
     int64_t awaited_us;      /* what `fresh_us` will be after it */
 
     struct frame_cache cache;
@@ -38,6 +39,10 @@ void surfaces_release(struct scene *scene, struct shared_surface *shared);
 /* Whether it holds all that was drawn until `time_us`, which has passed. If not, that is asked of
  * the source at the next capture, whatever the cap. */
 bool surfaces_freshen(struct shared_surface *shared, int64_t time_us);
+
+/* If the source has reported damage that the surface lacks, this has the next capture read it,
+ * whatever the cap, and returns true. It asks the source for no new frame. */
+bool surfaces_hurry(struct scene *scene, struct shared_surface *shared);
 
 void surfaces_capture(struct scene *scene);
 void surfaces_schedule(struct scene *scene);

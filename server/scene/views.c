@@ -117,42 +117,20 @@ int views_claim(struct scene *scene, struct claim *claim, int count,
     return 0;
 }
 
-/* Finds the area that the view counts from too. */
-static int locate(struct scene *scene, const struct shared_surface *shared,
-                  const struct view_params *params, struct rect *area,
-                  struct view_geometry *geometry, struct error *err)
+int views_refresh(struct scene *scene, struct shared_view *view, struct error *err)
 {
+    struct shared_surface *shared = view->shared;
     if (shared->status < 0) {
         *err = shared->error;
         return shared->status;
     }
-    *area = pixels_bounds(&shared->surface.picture);
-    if (params->monitor[0]) {
-        struct rect monitor;
-        int status = source_find_monitor(scene->source, params->monitor, &monitor, err);
-        if (status < 0)
-            return status;
-        *area = rect_intersect(*area, monitor);
-    }
-    return view_shape_resolve(&params->shape, *area, geometry, err);
-}
-
-int views_locate(struct scene *scene, const struct shared_surface *shared,
-                 const struct view_params *params, struct view_geometry *out, struct error *err)
-{
-    return locate(scene, shared, params, &(struct rect){0}, out, err);
-}
-
-int views_refresh(struct scene *scene, struct shared_view *view, struct error *err)
-{
-    struct rect area;
+    struct rect area = pixels_bounds(&shared->surface.picture);
     struct view_geometry geometry;
-    int status = locate(scene, view->shared, &view->params, &area, &geometry, err);
+    int status = display_resolve_view(&scene->display, &view->params, &area, &geometry, err);
     if (status >= 0)
         status = views_claim(scene, &view->claim, 1, &geometry, err);
     if (status < 0)
         return status;
-    struct shared_surface *shared = view->shared;
     view->view.surface = &shared->surface;
     view->view.shape = view->params.shape;
     struct cursor cursor = scene->cursor;

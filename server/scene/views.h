@@ -37,10 +37,6 @@ void views_share(struct shared_view *view);
 /* Clears the pointer; NULL is fine. The view stays for a while, as a cache. */
 void views_release(struct scene *scene, struct shared_view **view);
 
-/* Where such a view would lie on the surface, and its size. No view is made. */
-int views_locate(struct scene *scene, const struct shared_surface *shared,
-                 const struct view_params *params, struct view_geometry *out, struct error *err);
-
 /* Brings its picture up to date, or says why it has none. */
 int views_refresh(struct scene *scene, struct shared_view *view, struct error *err);
 

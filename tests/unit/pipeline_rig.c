@@ -76,7 +76,7 @@ struct job *rig_keep(int slot, struct job *job, struct job *next)
 
 void rig_turn(struct job *arrivals)
 {
-    source_poll(rig.pipeline.scene.source);
+    source_poll(rig.pipeline.scene.display.source);
     assert_int_equal(pipeline_turn(&rig.pipeline, arrivals, &rig.err), 0);
 }
 
@@ -97,7 +97,7 @@ void rig_draw(void)
         for (int x = 0; x < RIG_SIDE; x++)
             row[x] = (uint32_t)random();
         assert_int_equal(write(frames[1], row, sizeof row), sizeof row);
-        source_poll(rig.pipeline.scene.source);
+        source_poll(rig.pipeline.scene.display.source);
     }
     for (int64_t until_us = clock_now_us() + PATIENCE_US; root->surface.seq == seq; rig_turn(NULL))
         assert_true(clock_now_us() < until_us);
