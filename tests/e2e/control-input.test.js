@@ -32,6 +32,19 @@ test("a button or a key that is held comes up first, and is then clicked or pres
     await log.receives(...clickAt("70,80"), ...clickAt("70,80"), "down a", "up a", "down a", "up a");
 });
 
+test("moves and the clipboard cause no grab, and the seq of a key counts all that was drawn before it", async (t) => {
+    const { painter, server } = await controlledDesktop(t, { args: ["--fps", "0.001"] });
+    const seqOf = async (action) => (await server.json("/input", controlling("POST", [action]))).seq;
+    const first = await seqOf(key("a"));
+    await painter.fill({ x: 0, y: 0, width: 50, height: 50 }, 0xff0000);
+    await server.json("/clipboard", controlling("PUT", "text"));
+    await server.json("/screen");
+    assert.equal(await seqOf({ do: "move", x: 10, y: 20 }), first);
+    const second = await seqOf(key("a"));
+    assert.ok(second > first);
+    assert.equal((await server.json(`/changes?since=${second}`)).changed, false);
+});
+
 test("coordinates are those of the view", async (t) => {
     const { xvfb, painter, server } = await controlledDesktop(t);
     await xvfb.addMonitor("R", { x: 160, y: 0, width: 160, height: 200 });
