@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/log.h"
-
 #include "server/api/faults.h"
 #include "server/commands/commands.h"
 #include "server/run/run.h"
@@ -55,7 +54,7 @@ static int run(const struct invocation *call)
     if (call->command == COMMAND_SERVE)
         return serve_run(&call->settings);
     if (call->command == COMMAND_RUN)
-        return run_supervise(call);
+        return run_command(call);
 
     struct error err;
     int status = commands[call->command](call, &err);

@@ -108,7 +108,8 @@ struct audience channel_audience(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
     struct audience audience = {.wants_stats = channel->stats_readers > 0,
-                                .has_subscribers = channel->subscriber_count > 0};
+                                .has_subscribers = channel->subscriber_count > 0,
+                                .is_backed_up = packet_ring_is_backed_up(&channel->ring)};
     for (int form = 0; form < FORM_COUNT; form++)
         audience.forms |= channel->ring_readers[form] ? FORM_BIT(form) : 0;
     channel_unlock(channel);

@@ -20,6 +20,7 @@ void channel_free(struct channel *channel);
 struct audience {
     unsigned forms; /* of the subscribers that follow the ring */
     bool has_subscribers, wants_stats;
+    bool is_backed_up; /* the recorder is far behind; it signals wake_fd once it is not */
 };
 
 struct audience channel_audience(struct channel *channel);
@@ -35,6 +36,9 @@ struct subscription {
     enum form form;
     bool wants_stats;
     struct pacing pacing;
+    /* For the recorder, of which a channel has at most one; else NULL. The ring keeps every update
+     * until it has read it. If that is too much even so, its read sets this, and it catches up. */
+    bool *has_skipped;
     struct packet *header;
     struct packet *picture; /* whole, at the present position; or NULL to start from nothing */
 };
@@ -53,7 +57,7 @@ enum notice_kind {
 };
 
 void channel_notify(struct channel *channel, enum notice_kind kind, struct packet *packet);
-/* Empties the ring, to free its memory. */
+/* Empties the ring, to free its memory, but for what the recorder has yet to read. */
 void channel_clear_ring(struct channel *channel);
 /* Every subscriber ends after what it can still get, and none sleeps again. */
 void channel_end(struct channel *channel);

@@ -42,19 +42,38 @@ const struct ring_step *subscriber_next_step(const struct subscriber *subscriber
     return packet_ring_find(ring, from, subscriber->reader.form, missed_bytes);
 }
 
+/* The recording says where it has a gap. */
+static struct packet *note_gap(struct subscriber *recorder)
+{
+    if (recorder->skipped_from == recorder->position)
+        return NULL;
+    recorder->skipped_from = recorder->position;
+    *recorder->has_skipped = true;
+    return packet_of_loss("pictures are missing, as the disk was too slow");
+}
+
+/* A position of 0 pins nothing. */
+static void pin_ring(struct channel *channel, uint64_t position)
+{
+    bool was_backed_up = packet_ring_is_backed_up(&channel->ring);
+    packet_ring_pin(&channel->ring, position);
+    if (was_backed_up && !packet_ring_is_backed_up(&channel->ring))
+        eventfd_write(channel->wake_fd, 1);
+}
+
 static struct packet *take_update(struct subscriber *subscriber, double room_bytes)
 {
     const struct channel *channel = subscriber->channel;
     size_t missed_bytes;
     const struct ring_step *step = subscriber_next_step(subscriber, &missed_bytes);
     if (!step)
-        return NULL;
+        return subscriber->has_skipped ? note_gap(subscriber) : NULL;
     bool must_share =
         subscriber->slow && budget_stream_pressure(channel->budget) >= PRESSURE_CROWDED;
     bool is_cheap =
         missed_bytes <= SMALL_LAG_BYTES || (step->to == channel->ring.position && !must_share);
     bool allowed = (is_cheap && (double)missed_bytes <= room_bytes) || channel->ended ||
-                   subscriber->position < subscriber->ring_until;
+                   subscriber->has_skipped || subscriber->position < subscriber->ring_until;
     if (!allowed)
         return NULL;
     subscriber->position = step->to;
@@ -181,6 +200,8 @@ static ssize_t subscriber_read(struct reply_body *body, uint8_t *buffer, size_t 
         pthread_mutex_lock(&channel->lock);
         bool is_gone = subscriber->state == STATE_GONE, ended = is_gone || channel->ended;
         struct packet *packet = is_gone ? NULL : take_packet(subscriber, room_bytes);
+        if (subscriber->has_skipped)
+            pin_ring(channel, subscriber->position);
         /* Bytes from the call that goes to sleep would be held back until the next wake. */
         if (!packet && !ended && filled == 0)
             subscriber_transition(subscriber, is_behind(subscriber) ? ON_BEHIND : ON_UP_TO_DATE);
@@ -215,6 +236,8 @@ static void subscriber_close(struct reply_body *body)
     struct subscriber *subscriber = (struct subscriber *)body;
     pthread_mutex_lock(&subscriber->channel->lock);
     subscriber->channel->stats_readers -= subscriber->wants_stats;
+    if (subscriber->has_skipped)
+        pin_ring(subscriber->channel, 0);
     subscriber_transition(subscriber, ON_CLOSE);
     subscriber_release(subscriber);
 }
@@ -232,6 +255,7 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .caller = subscription->caller,
         .wants_stats = subscription->wants_stats,
         .pacing = {estimator_ref(subscription->pacing.estimator), subscription->pacing.drafts},
+        .has_skipped = subscription->has_skipped,
         .references = 1,
         .date_us = clock_date_us(clock_now_us()),
         .header = packet_ref(subscription->header),
@@ -242,6 +266,8 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .marks_seen = channel->mark_count,
     };
     packet_reader_start(&subscriber->reader, subscription->form);
+    if (subscriber->has_skipped)
+        pin_ring(channel, subscriber->position);
     subscriber_transition(subscriber, ON_JOIN);
     channel->subscriber_count++;
     channel->stats_readers += subscription->wants_stats;

@@ -45,6 +45,8 @@ struct subscriber {
     bool wants_stats;
     int64_t took_large_us; /* when it began the packet in hand, if that is a large one */
     struct pacing pacing;
+    bool *has_skipped;     /* NULL but for the recorder */
+    uint64_t skipped_from; /* the position of its last gap */
     bool in_burst;
     struct packet *after_tally;
 

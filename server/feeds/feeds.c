@@ -160,6 +160,12 @@ void feeds_run_others(struct feeds *feeds)
     feeds->round++;
 }
 
+/* The recorder joins before any client, so its feed is the oldest. */
+bool feeds_wait_for_disk(const struct feeds *feeds)
+{
+    return feeds->list && channel_audience(feeds->list->channel).is_backed_up;
+}
+
 int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct error *err)
 {
     struct bytes written = {0};

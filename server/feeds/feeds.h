@@ -38,6 +38,9 @@ int feeds_join(struct feeds *feeds, const struct feed_spec *spec, struct subscri
 void feeds_run_leading(struct feeds *feeds);
 void feeds_run_others(struct feeds *feeds);
 
+/* Whether the recorder is so far behind that the loop should capture less often. */
+bool feeds_wait_for_disk(const struct feeds *feeds);
+
 /* Puts a mark into every stream, and into the replay. The time is the present. */
 int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct error *err);
 

@@ -18,7 +18,8 @@
 #define SPARE_CONNECTIONS 2048
 #define OTHER_DESCRIPTORS 128
 
-#define FAREWELL_US (200 * US_PER_MS)
+/* It is long enough for the HTTP thread to get a turn on a starved machine. */
+#define DRAIN_US US_PER_S
 
 struct daemon {
     struct http_context http;
@@ -28,29 +29,30 @@ struct daemon {
     struct side_door *side_door;
 };
 
-/* Raises the limit on open files as far as that needs. */
+int daemon_files_wanted(int max_clients)
+{
+    return max_clients + SPARE_CONNECTIONS + OTHER_DESCRIPTORS;
+}
+
 static int connection_limit(int max_clients)
 {
-    rlim_t wanted = (rlim_t)max_clients + SPARE_CONNECTIONS + OTHER_DESCRIPTORS;
+    int wanted = daemon_files_wanted(max_clients);
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
-    if (files.rlim_cur < wanted) {
-        files.rlim_cur = wanted < files.rlim_max ? wanted : files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-    int usable = (int)(files.rlim_cur < wanted ? files.rlim_cur : wanted);
+    int usable = files.rlim_cur < (rlim_t)wanted ? (int)files.rlim_cur : wanted;
     return max_int(usable - OTHER_DESCRIPTORS, usable / 2);
 }
 
-int daemon_fit_clients(int max_clients)
+int daemon_fit_clients(const struct settings *settings)
 {
-    int connections = connection_limit(max_clients);
+    int connections = connection_limit(settings->max_clients);
     int room = connections - min_int(SPARE_CONNECTIONS, connections / 8);
-    if (room < max_clients)
-        log_line("the limit on open files (ulimit -n) leaves room for %d clients, fewer than "
-                 "--max-clients",
-                 room);
-    return min_int(room, max_clients);
+    if (room < settings->max_clients)
+        log_to(settings->log,
+               "the limit on open files (ulimit -n) leaves room for %d clients, fewer than "
+               "--max-clients",
+               room);
+    return min_int(room, settings->max_clients);
 }
 
 /* A NUL would end the text early, and so hide whatever is wrong with the rest. */
@@ -132,20 +134,22 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
     }
     if (listener->twin_fd >= 0 &&
         side_door_open(&daemon->side_door, listener->twin_fd, daemon->library, err) < 0)
-        log_line("%s", err->text);
+        log_to(settings->log, "%s", err->text);
     *out = daemon;
     return 0;
 }
 
-void daemon_see_off(struct daemon *daemon)
+void daemon_drain(struct daemon *daemon)
 {
-    int64_t until_us = clock_now_us() + FAREWELL_US;
-    while (daemon->http.request_count > 0 && clock_now_us() < until_us)
+    int64_t until_us = clock_now_us() + DRAIN_US;
+    while (daemon && daemon->http.request_count > 0 && clock_now_us() < until_us)
         usleep(US_PER_MS);
 }
 
 void daemon_stop(struct daemon *daemon)
 {
+    if (!daemon)
+        return;
     side_door_close(daemon->side_door);
     if (daemon->library)
         MHD_stop_daemon(daemon->library);

@@ -6,15 +6,19 @@
 
 struct daemon;
 
-/* As many of `max_clients` as the limit on open files allows, with connections to spare. */
-int daemon_fit_clients(int max_clients);
+/* The limit on open files that so many clients need. */
+int daemon_files_wanted(int max_clients);
+
+/* As many of --max-clients as the limit on open files allows, with connections to spare. */
+int daemon_fit_clients(const struct settings *settings);
 
 /* Takes the listener's socket. */
 int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
                  struct listener *listener, struct error *err);
 
-/* Gives the last words to open requests a moment to go out. */
-void daemon_see_off(struct daemon *daemon);
+/* Gives open requests a moment to send the rest of their replies. NULL is fine. */
+void daemon_drain(struct daemon *daemon);
 
-/* The loop must have ended whole: libmicrohttpd aborts if it stops with a connection suspended. */
+/* The loop must be joined and not busy: libmicrohttpd aborts if it stops with a connection
+ * suspended. NULL is fine. */
 void daemon_stop(struct daemon *daemon);

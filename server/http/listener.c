@@ -32,10 +32,10 @@ static int bind_address(int fd, const struct listen_address *address)
         setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     if (family == AF_INET6)
         setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
-    mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
-    int status = bind(fd, &address->socket.any, address->socket_size);
-    umask(mask);
-    return status;
+    /* On Linux, the file gets the mode that the socket has before it is bound. */
+    if (family == AF_UNIX && fchmod(fd, S_IRUSR | S_IWUSR) < 0)
+        return -1;
+    return bind(fd, &address->socket.any, address->socket_size);
 }
 
 static void describe(const struct listen_address *address, int port, char *out, size_t capacity)
@@ -97,7 +97,8 @@ int listener_open(struct listener *listener, const struct settings *settings, st
         return error_set(err, FAULT_FAILED, "cannot listen on %s: %s; choose another with --listen",
                          place, strerror(-status));
     }
-    describe(address, bound_port(listener->fd), place, sizeof place);
+    listener->port = bound_port(listener->fd);
+    describe(address, listener->port, place, sizeof place);
     if (family == AF_UNIX) {
         listener->path = address->socket.local.sun_path;
         snprintf(listener->url, sizeof listener->url, "unix:%s", place);
@@ -108,6 +109,13 @@ int listener_open(struct listener *listener, const struct settings *settings, st
     return 0;
 }
 
+void listener_unlink(struct listener *listener)
+{
+    if (listener->path)
+        unlink(listener->path);
+    listener->path = NULL;
+}
+
 void listener_close(struct listener *listener)
 {
     if (listener->fd >= 0)
@@ -116,6 +124,5 @@ void listener_close(struct listener *listener)
         close(listener->twin_fd);
     if (listener->peer_user_fd >= 0)
         close(listener->peer_user_fd);
-    if (listener->path)
-        unlink(listener->path);
+    listener_unlink(listener);
 }

@@ -8,9 +8,12 @@ struct listener {
     int twin_fd;      /* for the IPv6 address of the same name, or below 0 */
     int peer_user_fd; /* if only our own user and root may connect; else below 0 */
     const char *path; /* of a Unix socket, or NULL */
+    int port;
     char url[320];
 };
 
-/* Call it before the process has other threads: it changes the umask for a moment. */
+/* The settings must outlive it. */
 int listener_open(struct listener *listener, const struct settings *settings, struct error *err);
+/* Removes the file of a Unix socket. Closing does so too. */
+void listener_unlink(struct listener *listener);
 void listener_close(struct listener *listener);

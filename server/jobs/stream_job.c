@@ -46,6 +46,19 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
     return &stream->view_job.job;
 }
 
+struct job *recording_job_new(const struct view_params *view, bool gzip,
+                              struct estimator *estimator, bool *has_skipped)
+{
+    struct draft_options drafts = {
+        .codec = estimator ? DRAFT_VP8 : DRAFT_NONE, .whole = true, .is_recorded = true};
+    struct job *job = stream_job_new(view, gzip, false, estimator, drafts);
+    if (!job)
+        return NULL;
+    job->slot = SLOT_NONE;
+    ((struct stream_job *)job)->subscription.has_skipped = estimator ? NULL : has_skipped;
+    return job;
+}
+
 struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
                           bool lengths)
 {

@@ -1,5 +1,6 @@
 #include "server/loop/loop.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ struct loop {
     int stop_fd;
     int status;
     struct error error;
-    bool ended_whole;
+    bool is_busy;
 
     pthread_mutex_t lock; /* for the rest */
     struct job *inbox, **inbox_end;
@@ -28,6 +29,7 @@ struct loop {
 static struct job *take_inbox(struct loop *loop, bool for_good)
 {
     struct pipeline *pipeline = &loop->pipeline;
+    bool waits_for_disk = feeds_wait_for_disk(&pipeline->feeds);
     pthread_mutex_lock(&loop->lock);
     struct job *arrivals = loop->inbox;
     loop->inbox = NULL;
@@ -35,7 +37,7 @@ static struct job *take_inbox(struct loop *loop, bool for_good)
     loop->ended = for_good;
     if (pipeline->feeds.list || pipeline->jobs.list)
         loop->touched_us = clock_now_us();
-    pipeline->scene.idle = clock_now_us() > loop->touched_us + IDLE_AFTER_US;
+    pipeline->scene.idle = waits_for_disk || clock_now_us() > loop->touched_us + IDLE_AFTER_US;
     pthread_mutex_unlock(&loop->lock);
     return arrivals;
 }
@@ -46,7 +48,8 @@ static void *run(void *context)
     pthread_setname_np(pthread_self(), "tilecast-loop");
     while (loop->status >= 0 && scene_sleep(&loop->pipeline.scene, loop->stop_fd))
         loop->status = pipeline_turn(&loop->pipeline, take_inbox(loop, false), &loop->error);
-    loop->ended_whole = pipeline_end(&loop->pipeline, take_inbox(loop, true));
+    eventfd_write(loop->stop_fd, 1);
+    loop->is_busy = !pipeline_end(&loop->pipeline, take_inbox(loop, true));
     return NULL;
 }
 
@@ -60,7 +63,7 @@ static int open_and_run(struct loop *loop, struct error *err)
     int status = pipeline_open(pipeline, loop->stop_fd, err);
     if (status < 0)
         return status;
-    status = pipeline->scene.settings->listens_first ? 0 : pipeline_turn(pipeline, NULL, err);
+    status = pipeline->scene.settings->skips_first_grab ? 0 : pipeline_turn(pipeline, NULL, err);
     if (status < 0)
         return status;
     pipeline_announce(pipeline);
@@ -100,9 +103,15 @@ int loop_join(struct loop *loop, struct error *err)
     return loop->status;
 }
 
-bool loop_ended_whole(const struct loop *loop)
+bool loop_is_busy(const struct loop *loop)
 {
-    return loop->ended_whole;
+    return loop->is_busy;
+}
+
+void loop_wait_for_workers(struct loop *loop)
+{
+    while (loop->is_busy)
+        loop->is_busy = !pipeline_end(&loop->pipeline, NULL);
 }
 
 void loop_free(struct loop *loop)
@@ -157,4 +166,44 @@ int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct
         return error_set(err, FAULT_CANCELLED, "the server is stopping");
     eventfd_write(loop->pipeline.scheduler.wake_fd, 1);
     return 0;
+}
+
+void waiter_init(struct waiter *waiter, int cancel_fd)
+{
+    waiter->cancel_fd = cancel_fd;
+    sem_init(&waiter->woken, 0, 0);
+}
+
+void waiter_wait(struct waiter *waiter)
+{
+    while (sem_wait(&waiter->woken) < 0)
+        continue;
+}
+
+static void waiter_sleep(void *context)
+{
+    (void)context; /* its thread does so in waiter_wait */
+}
+
+static void waiter_wake(void *context)
+{
+    sem_post(&((struct waiter *)context)->woken);
+}
+
+static bool waiter_has_left(void *context)
+{
+    struct pollfd cancelled = {.fd = ((struct waiter *)context)->cancel_fd, .events = POLLIN};
+    return poll(&cancelled, 1, 0) > 0;
+}
+
+const struct answer *loop_run_job(struct loop *loop, struct job *job, struct waiter *waiter)
+{
+    struct caller caller = {waiter_sleep, waiter_wake, waiter_has_left, waiter};
+    loop_touch(loop);
+    int status = loop_submit(loop, job, caller, &job->answer.error);
+    if (status < 0)
+        job->answer.status = status;
+    else
+        waiter_wait(waiter);
+    return &job->answer;
 }

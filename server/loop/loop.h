@@ -2,6 +2,8 @@
  * Other threads hand it jobs, and never wait for it. */
 #pragma once
 
+#include <semaphore.h>
+
 #include "server/jobs/job.h"
 #include "server/resources/caller.h"
 #include "server/resources/stats.h"
@@ -10,7 +12,7 @@
 struct loop;
 
 /* Opens the engine and the source, takes a first picture if there is one, and starts the thread.
- * That ends once `stop_fd` is readable, or if the engine fails for good.
+ * That ends once the eventfd `stop_fd` is signalled. If the engine fails for good, it signals that.
  * FAULT_INVALID means that a setting is at fault. The settings must outlive the loop. */
 int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err);
 
@@ -18,9 +20,10 @@ int loop_start(struct loop **out, const struct settings *settings, int stop_fd, 
  * ended it, if one did. */
 int loop_join(struct loop *loop, struct error *err);
 
-/* After the join: whether every caller is awake and every worker idle. If not, slow work is still
- * going on, which cannot be interrupted: exit, and free nothing. */
-bool loop_ended_whole(const struct loop *loop);
+/* After the join: whether a worker is still in a long task, whose caller may still be asleep. That
+ * cannot be interrupted, so wait for it before freeing anything, or exit. */
+bool loop_is_busy(const struct loop *loop);
+void loop_wait_for_workers(struct loop *loop);
 
 /* After the join, once every job has been freed. */
 void loop_free(struct loop *loop);
@@ -35,3 +38,17 @@ void loop_touch(struct loop *loop);
  * --max-clients (FAULT_BUSY) and after the end (FAULT_CANCELLED). The job stays the caller's to
  * free. */
 int loop_submit(struct loop *loop, struct job *job, struct caller caller, struct error *err);
+
+/* A caller with a thread of its own to block. It has left once `cancel_fd` is readable, which may
+ * be -1. */
+struct waiter {
+    sem_t woken;
+    int cancel_fd;
+};
+
+void waiter_init(struct waiter *waiter, int cancel_fd);
+/* For when a read of its stream has put it to sleep. */
+void waiter_wait(struct waiter *waiter);
+
+/* Submits the job and waits. The answer, which may be a refusal, is borrowed from the job. */
+const struct answer *loop_run_job(struct loop *loop, struct job *job, struct waiter *waiter);

@@ -35,14 +35,14 @@ void pipeline_close(struct pipeline *pipeline)
     scene_close(&pipeline->scene);
 }
 
-static void log_source(const struct source_status *source)
+static void log_source(struct logger log, const struct source_status *source)
 {
     const char *cause = source->error.text;
     if (source->online)
-        log_line("source: %s, %dx%d, by %s%s%s", source->kind, source->width, source->height,
-                 source->method, cause[0] ? ": " : "", cause);
+        log_to(log, "source: %s, %dx%d, by %s%s%s", source->kind, source->width, source->height,
+               source->method, cause[0] ? ": " : "", cause);
     else
-        log_line("source: %s, offline: %s", source->kind, cause[0] ? cause : "no picture yet");
+        log_to(log, "source: %s, offline: %s", source->kind, cause[0] ? cause : "no picture yet");
 }
 
 static void publish_status(struct pipeline *pipeline)
@@ -52,7 +52,7 @@ static void publish_status(struct pipeline *pipeline)
     const struct source_status *source = source_status(scene->display.source);
     if (pipeline->announced && (source->online != status->source.online ||
                                 strcmp(source->error.text, status->source.error.text) != 0))
-        log_source(source);
+        log_source(scene->settings->log, source);
     status->source = *source;
     status->engine_name = scene->engine->name;
     memcpy(status->engine_device, scene->engine->device, sizeof status->engine_device);
@@ -71,17 +71,18 @@ static void publish_status(struct pipeline *pipeline)
 void pipeline_announce(struct pipeline *pipeline)
 {
     const struct server_status *status = &pipeline->status;
+    struct logger log = pipeline->scene.settings->log;
     int choice = pipeline->scene.settings->engine;
     publish_status(pipeline);
-    log_source(&status->source);
+    log_source(log, &status->source);
     if (status->fallback_reason.text[0])
-        log_line("engine: %s, since %s", status->engine_name, status->fallback_reason.text);
+        log_to(log, "engine: %s, since %s", status->engine_name, status->fallback_reason.text);
     else if (choice == ENGINE_AUTO)
-        log_line("engine: %s on %s, since that GPU works", status->engine_name,
-                 status->engine_device);
+        log_to(log, "engine: %s on %s, since that GPU works", status->engine_name,
+               status->engine_device);
     else
-        log_line("engine: %s on %s, since --engine is %s", status->engine_name,
-                 status->engine_device, engine_choice_names[choice]);
+        log_to(log, "engine: %s on %s, since --engine is %s", status->engine_name,
+               status->engine_device, engine_choice_names[choice]);
     pipeline->announced = true;
 }
 
@@ -103,7 +104,8 @@ static int replace_engine(struct pipeline *pipeline, struct error *err)
     feeds_drop_engine(&pipeline->feeds);
     scene_replace_engine(scene, cpu);
     if (pipeline->announced)
-        log_line("engine: %s, since %s", cpu->name, scene->fallback_reason.text);
+        log_to(scene->settings->log, "engine: %s, since %s", cpu->name,
+               scene->fallback_reason.text);
     return 0;
 }
 

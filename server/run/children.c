@@ -20,7 +20,7 @@
 #include "base/clock.h"
 
 #define GRACE_US US_PER_S
-#define TIDY_GRACE_US (10 * US_PER_S)
+#define HELPER_GRACE_US (10 * US_PER_S)
 #define GIVE_UP_US (15 * US_PER_S)
 #define RESCAN_NS 20000000
 
@@ -75,10 +75,10 @@ pid_t children_fork(int death_signal, struct error *err)
     return pid;
 }
 
-pid_t children_fork_with_pipe(int flags, int *fd, struct error *err)
+pid_t children_fork_with_pipe(int *fd, struct error *err)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC | flags) < 0)
+    if (pipe2(ends, O_CLOEXEC) < 0)
         return error_set(err, FAULT_FAILED, "cannot make a pipe: %s", strerror(errno));
     pid_t pid = children_fork(SIGTERM, err);
     *fd = ends[pid == 0];
@@ -108,15 +108,15 @@ void children_redirect(int log_fd)
     dup2(log_fd, STDERR_FILENO);
 }
 
-static bool is_tidy(pid_t pid)
+static bool is_helper(pid_t pid)
 {
-    char path[32], name[sizeof TIDY_PREFIX] = "";
+    char path[32], name[sizeof HELPER_PREFIX] = "";
     snprintf(path, sizeof path, "/proc/%d/comm", pid);
     FILE *file = fopen(path, "re");
-    bool tidy = file && fgets(name, sizeof name, file) && strcmp(name, TIDY_PREFIX) == 0;
+    bool helper = file && fgets(name, sizeof name, file) && strcmp(name, HELPER_PREFIX) == 0;
     if (file)
         fclose(file);
-    return tidy;
+    return helper;
 }
 
 struct sweep {
@@ -135,10 +135,10 @@ static bool was_warned(const struct sweep *sweep, pid_t pid)
 }
 
 /* Returns false for one that is out of reach, such as another user's. */
-static bool press(struct sweep *sweep, pid_t pid)
+static bool terminate(struct sweep *sweep, pid_t pid)
 {
     int64_t waited_us = clock_now_us() - sweep->began_us;
-    if (waited_us > TIDY_GRACE_US || (waited_us > GRACE_US && !is_tidy(pid)))
+    if (waited_us > HELPER_GRACE_US || (waited_us > GRACE_US && !is_helper(pid)))
         return kill(pid, SIGKILL) == 0;
     if (was_warned(sweep, pid))
         return true;
@@ -149,29 +149,29 @@ static bool press(struct sweep *sweep, pid_t pid)
     return true;
 }
 
-enum finding {
+enum sweep_result {
     FOUND_NONE,
     FOUND_LIVING,
     FOUND_DEAD, /* whose children are ours now */
 };
 
 /* Only a child is signalled, since its id stays its own until it is reaped. */
-static enum finding sweep_once(struct sweep *sweep)
+static enum sweep_result sweep_once(struct sweep *sweep)
 {
-    enum finding finding = FOUND_NONE;
+    enum sweep_result sweep_result = FOUND_NONE;
     DIR *processes = opendir("/proc");
     if (!processes)
-        return finding;
+        return sweep_result;
     for (const struct dirent *entry; (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         pid_t reaped = pid > 0 && pid != sweep->spared ? waitpid(pid, NULL, WNOHANG) : -1;
         if (reaped > 0)
-            finding = FOUND_DEAD;
-        else if (reaped == 0 && press(sweep, pid) && finding == FOUND_NONE)
-            finding = FOUND_LIVING;
+            sweep_result = FOUND_DEAD;
+        else if (reaped == 0 && terminate(sweep, pid) && sweep_result == FOUND_NONE)
+            sweep_result = FOUND_LIVING;
     }
     closedir(processes);
-    return finding;
+    return sweep_result;
 }
 
 void children_end(pid_t spared)
@@ -180,9 +180,9 @@ void children_end(pid_t spared)
     sigemptyset(&child_ended);
     sigaddset(&child_ended, SIGCHLD);
     struct sweep sweep = {.spared = spared, .began_us = clock_now_us()};
-    enum finding finding;
-    while ((finding = sweep_once(&sweep)) && clock_now_us() < sweep.began_us + GIVE_UP_US) {
-        if (finding == FOUND_LIVING)
+    enum sweep_result sweep_result;
+    while ((sweep_result = sweep_once(&sweep)) && clock_now_us() < sweep.began_us + GIVE_UP_US) {
+        if (sweep_result == FOUND_LIVING)
             sigtimedwait(&child_ended, NULL, &(struct timespec){.tv_nsec = RESCAN_NS});
     }
     bytes_free(&sweep.warned);
@@ -193,13 +193,11 @@ int children_exit_status(int wait_status)
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-struct error children_describe_end(int wait_status)
+void children_describe_end(const char *subject, int wait_status, struct error *end)
 {
-    struct error end;
     if (WIFSIGNALED(wait_status))
-        error_describe(&end, "died of signal %d (%s)", WTERMSIG(wait_status),
+        error_describe(end, "%s died of signal %d (%s)", subject, WTERMSIG(wait_status),
                        strsignal(WTERMSIG(wait_status)));
     else
-        error_describe(&end, "exited with status %d", WEXITSTATUS(wait_status));
-    return end;
+        error_describe(end, "%s exited with status %d", subject, WEXITSTATUS(wait_status));
 }

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 
-/* A process whose name starts with this has a run's things to put away, and is given time. */
-#define TIDY_PREFIX "tilecast-"
+/* A process whose name starts with this is part of a run, and gets longer to clean up. */
+#define HELPER_PREFIX "tilecast-"
 
 /* FAULT_NO_PROGRAM if execvp would not find the program, and FAULT_NOT_EXECUTABLE if it could not
  * run it. */
@@ -15,9 +15,9 @@ int children_find_program(const char *name, struct error *err);
 /* As fork. The child gets `death_signal` if its parent dies. */
 pid_t children_fork(int death_signal, struct error *err);
 
-/* Likewise with SIGTERM, and a pipe with these flags: *fd is for the child to write, and the parent
+/* Likewise with SIGTERM, and a pipe: *fd is for the child to write, and the parent
  * to read. */
-pid_t children_fork_with_pipe(int flags, int *fd, struct error *err);
+pid_t children_fork_with_pipe(int *fd, struct error *err);
 
 /* For a child: no signal is blocked or ignored any more. */
 void children_reset_signals(void);
@@ -32,5 +32,5 @@ void children_end(pid_t spared);
 /* The exit status, or 128 plus the signal. */
 int children_exit_status(int wait_status);
 
-/* Such as "exited with status 1". */
-struct error children_describe_end(int wait_status);
+/* Such as "SUBJECT exited with status 1". */
+void children_describe_end(const char *subject, int wait_status, struct error *end);

@@ -11,9 +11,8 @@
 #include "base/log.h"
 #include "server/api/faults.h"
 #include "server/run/children.h"
-#include "server/run/keeper.h"
-#include "server/run/program.h"
-#include "server/run/xvfb.h"
+#include "server/run/signals.h"
+#include "server/run/supervisor.h"
 
 /* Or one of our descriptors would pass for a standard stream that the caller has closed. The
  * command finds it closed all the same. */
@@ -26,63 +25,69 @@ static void fill_closed_streams(void)
         close(fd);
 }
 
-static int prepare(struct charge *charge, struct error *err)
+static int prepare(struct run_setup *setup, struct error *err)
 {
-    const struct settings *settings = &charge->call->settings;
+    const struct settings *settings = &setup->call->settings;
     if (settings->listen.socket.any.sa_family == AF_UNIX)
         return error_set(err, FAULT_INVALID,
                          "--listen cannot be a Unix socket for run: give a port");
+    if (settings->output && strcmp(settings->output, "-") == 0)
+        return error_set(err, FAULT_INVALID, "standard output is the command's: give -o a file");
     int status = xvfb_find(err);
     if (status == 0)
-        status = folder_choose(&charge->folder, err);
-    return status < 0 ? status : takings_open(&charge->takings, settings->output, err);
-}
-
-/* Returns the exit status, or an error. */
-static int follow_keeper(struct charge *charge, struct relay *relay, struct error *err)
-{
-    int link[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, link) < 0)
-        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
-    pid_t keeper = children_fork(0, err);
-    if (keeper == 0) {
-        close(link[0]);
-        charge->link_fd = link[1];
-        charge->signal_fd = relay->signal_fd;
-        exit(keeper_run(charge));
-    }
-    close(link[1]);
-    int wait_status = keeper < 0 ? 0 : relay_until_end(relay, keeper, link[0]);
-    close(link[0]);
-    if (WIFSIGNALED(wait_status)) { /* its children have gone with it */
-        log_line("the run's keeper %s", children_describe_end(wait_status).text);
-        folder_remove(&charge->folder);
-    }
-    return keeper < 0 ? keeper : children_exit_status(wait_status);
-}
-
-static int supervise(struct charge *charge, struct error *err)
-{
-    struct relay relay;
-    int status = relay_open(&relay, err);
-    if (status == 0)
-        status = follow_keeper(charge, &relay, err);
-    relay_close(&relay);
-    if (status < 0)
-        takings_discard(&charge->takings);
+        status = xvfb_files_choose(&setup->files, err);
+    if (status == 0 && settings->output)
+        status = live_recording_open(&setup->recording, settings->output, err);
     return status;
 }
 
-int run_supervise(const struct invocation *call)
+/* Returns the exit status, or an error. */
+static int run_supervisor(struct run_setup *setup, struct signal_forwarder *forwarder,
+                          struct error *err)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
+    pid_t supervisor = children_fork(0, err);
+    if (supervisor == 0) {
+        close(ends[0]);
+        setup->parent_fd = ends[1];
+        setup->signal_fd = forwarder->signal_fd;
+        exit(supervisor_run(setup));
+    }
+    close(ends[1]);
+    int wait_status = supervisor < 0 ? 0 : forwarder_run(forwarder, supervisor, ends[0]);
+    close(ends[0]);
+    if (WIFSIGNALED(wait_status)) { /* its children have gone with it */
+        children_describe_end("the run's keeper", wait_status, err);
+        log_line("%s", err->text);
+        xvfb_files_remove(&setup->files);
+    }
+    return supervisor < 0 ? supervisor : children_exit_status(wait_status);
+}
+
+static int supervise(struct run_setup *setup, struct error *err)
+{
+    struct signal_forwarder forwarder;
+    int status = forwarder_open(&forwarder, err);
+    if (status == 0)
+        status = run_supervisor(setup, &forwarder, err);
+    forwarder_close(&forwarder);
+    if (status < 0)
+        live_recording_discard(&setup->recording);
+    return status;
+}
+
+int run_command(const struct invocation *call)
 {
     fill_closed_streams();
-    struct charge charge = {.call = call};
+    struct run_setup setup = {.call = call};
     struct error err;
     int status = children_find_program(call->program[0], &err);
     if (status == 0)
-        status = prepare(&charge, &err);
+        status = prepare(&setup, &err);
     if (status == 0)
-        status = supervise(&charge, &err);
+        status = supervise(&setup, &err);
     if (status >= 0)
         return status;
     log_line("%s", err.text);

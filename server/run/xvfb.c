@@ -1,7 +1,9 @@
 #include "server/run/xvfb.h"
 
+#include <X11/Xauth.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,18 +22,65 @@
 #define FIRST_DISPLAY 400
 #define DISPLAY_COUNT 4000
 
-#define FAMILY_LOCAL 256
-#define FAMILY_WILD 0xffff
 #define LOG_TAIL_BYTES 300
 #define XWD_HEADER_MAX_BYTES 65536
 
-struct place {
+static int refuse_folder(const char *place, struct error *err)
+{
+    return error_set(err, FAULT_FAILED,
+                     "cannot make a temporary folder in %s: %s; TMPDIR names the place", place,
+                     strerror(errno));
+}
+
+int xvfb_files_choose(struct xvfb_files *files, struct error *err)
+{
+    const char *given = getenv("TMPDIR"), *place = given && *given ? given : P_tmpdir;
+    char absolute[PATH_MAX]; /* the command may change its directory */
+    if (!realpath(place, absolute))
+        return refuse_folder(place, err);
+    int length = snprintf(files->folder, sizeof files->folder, "%s/tilecast-run-%.12s", absolute,
+                          secret_new().hex);
+    if (length >= (int)sizeof files->folder) {
+        errno = ENAMETOOLONG;
+        return refuse_folder(place, err);
+    }
+    snprintf(files->authority, sizeof files->authority, "%s/Xauthority", files->folder);
+    snprintf(files->log, sizeof files->log, "%s/Xvfb.log", files->folder);
+    snprintf(files->framebuffer, sizeof files->framebuffer, "%s/Xvfb_screen0", files->folder);
+    return 0;
+}
+
+int xvfb_files_make_folder(const struct xvfb_files *files, struct error *err)
+{
+    if (mkdir(files->folder, S_IRWXU) == 0)
+        return 0;
+    return error_set(err, FAULT_FAILED,
+                     "cannot make the temporary folder %s: %s; TMPDIR names the place",
+                     files->folder, strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *walk)
+{
+    (void)file;
+    (void)kind;
+    (void)walk;
+    remove(path);
+    return 0;
+}
+
+/* The command's xauth may have put more files there. */
+void xvfb_files_remove(const struct xvfb_files *files)
+{
+    nftw(files->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+struct socket_path {
     char path[32];
 };
 
-static struct place socket_of(int display)
+static struct socket_path socket_of(int display)
 {
-    struct place place;
+    struct socket_path place;
     snprintf(place.path, sizeof place.path, "/tmp/.X11-unix/X%d", display);
     return place;
 }
@@ -56,43 +105,29 @@ static int choose_display(struct error *err)
     return error_set(err, FAULT_BUSY, "no display is free: /tmp/.X11-unix has a socket for each");
 }
 
-static void put_number(FILE *file, size_t number)
-{
-    fputc((int)(number >> 8), file);
-    fputc((int)(number & 0xff), file);
-}
-
-static void put_field(FILE *file, const void *data, size_t size)
-{
-    put_number(file, size);
-    fwrite(data, 1, size, file);
-}
-
-static void put_entry(FILE *file, size_t family, const char *host, int display,
-                      const struct secret *cookie)
-{
-    static const char protocol[] = "MIT-MAGIC-COOKIE-1";
-    char number[16];
-    put_number(file, family);
-    put_field(file, host, strlen(host));
-    put_field(file, number, (size_t)snprintf(number, sizeof number, "%d", display));
-    put_field(file, protocol, strlen(protocol));
-    put_field(file, cookie->bytes, sizeof cookie->bytes);
-}
-
 /* One entry as xauth writes it, and one for a client under another host name. */
 static int write_authority(const char *path, int display, struct error *err)
 {
-    char host[HOST_NAME_MAX + 1] = "";
+    char host[HOST_NAME_MAX + 1] = "", number[16], protocol[] = "MIT-MAGIC-COOKIE-1";
     gethostname(host, sizeof host);
+    snprintf(number, sizeof number, "%d", display);
     struct secret cookie = secret_new();
+    Xauth local = {.family = FamilyLocal,
+                   .address = host,
+                   .address_length = strlen(host),
+                   .number = number,
+                   .number_length = strlen(number),
+                   .name = protocol,
+                   .name_length = strlen(protocol),
+                   .data = (char *)cookie.bytes,
+                   .data_length = sizeof cookie.bytes};
+    Xauth wild = local;
+    wild.family = FamilyWild;
+    wild.address_length = 0;
     FILE *file = fopen(path, "we");
-    if (file) {
-        fchmod(fileno(file), S_IRUSR | S_IWUSR);
-        put_entry(file, FAMILY_LOCAL, host, display, &cookie);
-        put_entry(file, FAMILY_WILD, "", display, &cookie);
-    }
-    if (!file || fclose(file) != 0)
+    bool written = file && fchmod(fileno(file), S_IRUSR | S_IWUSR) == 0 &&
+                   XauWriteAuth(file, &local) && XauWriteAuth(file, &wild);
+    if (!file || fclose(file) != 0 || !written)
         return error_set(err, FAULT_FAILED, "cannot write %s: %s", path, strerror(errno));
     return 0;
 }
@@ -117,24 +152,24 @@ static bool screen_fits_in_file(struct screen_size size)
     return limit.rlim_cur >= (rlim_t)size.width * (rlim_t)size.height * 4 + XWD_HEADER_MAX_BYTES;
 }
 
-static _Noreturn void become_xvfb(const struct xvfb *xvfb, struct screen_size size)
+static _Noreturn void exec_xvfb(const struct xvfb *xvfb, struct screen_size size)
 {
     char display[16], screen[48], ready[16];
     snprintf(display, sizeof display, ":%d", xvfb->display);
     snprintf(screen, sizeof screen, "%dx%dx%d", size.width, size.height, size.depth);
     snprintf(ready, sizeof ready, "%d", dup(xvfb->ready_fd));
     children_reset_signals();
-    children_redirect(open(xvfb->folder->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    children_redirect(open(xvfb->files->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
     bool shares_screen = screen_fits_in_file(size);
     if (shares_screen)
-        keep_screen_in_memory(xvfb->folder->framebuffer);
+        keep_screen_in_memory(xvfb->files->framebuffer);
     /* Clients render their own OpenGL, so the server's Mesa needs no threads and no cache. */
     setenv("LP_NUM_THREADS", "0", true);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
     /* With -displayfd it takes no lock file. -s 0 keeps the screen from going black. */
-    execlp("Xvfb", "Xvfb", display, "-screen", "0", screen, "-auth", xvfb->folder->authority,
+    execlp("Xvfb", "Xvfb", display, "-screen", "0", screen, "-auth", xvfb->files->authority,
            "-nolisten", "tcp", "-noreset", "-s", "0", "-displayfd", ready,
-           shares_screen ? "-fbdir" : NULL, xvfb->folder->path, NULL);
+           shares_screen ? "-fbdir" : NULL, xvfb->files->folder, NULL);
     perror("Xvfb");
     _exit(EXIT_FAILURE);
 }
@@ -148,15 +183,15 @@ int xvfb_find(struct error *err)
                      err->text);
 }
 
-int xvfb_start(struct xvfb *xvfb, const struct folder *folder, struct screen_size size,
+int xvfb_start(struct xvfb *xvfb, const struct xvfb_files *files, struct screen_size size,
                struct error *err)
 {
-    *xvfb = (struct xvfb){.display = choose_display(err), .folder = folder};
-    if (xvfb->display < 0 || write_authority(folder->authority, xvfb->display, err) < 0)
+    *xvfb = (struct xvfb){.display = choose_display(err), .files = files};
+    if (xvfb->display < 0 || write_authority(files->authority, xvfb->display, err) < 0)
         return FAULT_FAILED;
-    pid_t pid = children_fork_with_pipe(0, &xvfb->ready_fd, err);
+    pid_t pid = children_fork_with_pipe(&xvfb->ready_fd, err);
     if (pid == 0)
-        become_xvfb(xvfb, size);
+        exec_xvfb(xvfb, size);
     if (pid < 0)
         return pid;
     xvfb->pid = pid;
@@ -167,35 +202,33 @@ int xvfb_start(struct xvfb *xvfb, const struct folder *folder, struct screen_siz
 static void append_log(const struct xvfb *xvfb, struct error *end)
 {
     char tail[LOG_TAIL_BYTES + 1] = "";
-    FILE *log = fopen(xvfb->folder->log, "re");
+    FILE *log = fopen(xvfb->files->log, "re");
     if (!log)
         return;
     fseek(log, -LOG_TAIL_BYTES, SEEK_END); /* in a shorter one it stays at the start */
     tail[fread(tail, 1, LOG_TAIL_BYTES, log)] = '\0';
     fclose(log);
-    const char *separator = ": ";
-    char *rest;
+    char line[sizeof tail + 1] = "", *at = line, *rest;
     for (char *word = strtok_r(tail, " \t\n", &rest); word; word = strtok_r(NULL, " \t\n", &rest)) {
-        if (strcmp(word, "(EE)") == 0)
-            continue;
-        error_describe(end, "%s%s%s", end->text, separator, word);
-        separator = " ";
+        if (strcmp(word, "(EE)") != 0)
+            at = stpcpy(stpcpy(at, " "), word);
     }
+    if (line[0])
+        error_describe(end, "%s:%s", end->text, line);
 }
 
-struct error xvfb_bury(struct xvfb *xvfb, int wait_status)
+void xvfb_ended(struct xvfb *xvfb, int wait_status, const char *subject, struct error *end)
 {
     if (xvfb->is_ready && WIFSIGNALED(wait_status))
         unlink(socket_of(xvfb->display).path);
-    struct error end = children_describe_end(wait_status);
+    children_describe_end(subject, wait_status, end);
     if (!WIFSIGNALED(wait_status) || WTERMSIG(wait_status) != SIGKILL)
-        append_log(xvfb, &end);
+        append_log(xvfb, end);
     close(xvfb->ready_fd);
     *xvfb = (struct xvfb){0};
-    return end;
 }
 
-int xvfb_confirm(struct xvfb *xvfb, struct error *err)
+int xvfb_read_ready(struct xvfb *xvfb, struct error *err)
 {
     char number[16];
     xvfb->is_ready = read(xvfb->ready_fd, number, sizeof number) > 0;
@@ -203,9 +236,8 @@ int xvfb_confirm(struct xvfb *xvfb, struct error *err)
         return 0;
     int wait_status = 0;
     waitpid(xvfb->pid, &wait_status, 0);
-    struct error end = xvfb_bury(xvfb, wait_status);
-    return error_set(err, strstr(end.text, "already running") ? FAULT_RETRY : FAULT_FAILED,
-                     "Xvfb did not start: it %s", end.text);
+    xvfb_ended(xvfb, wait_status, "Xvfb did not start: it", err);
+    return strstr(err->text, "already running") ? FAULT_RETRY : FAULT_FAILED;
 }
 
 /* It has nothing to save, so it need not take its time, and it may be frozen. */
@@ -216,5 +248,5 @@ void xvfb_stop(struct xvfb *xvfb)
     int wait_status = 0;
     kill(xvfb->pid, SIGKILL);
     waitpid(xvfb->pid, &wait_status, 0);
-    xvfb_bury(xvfb, wait_status);
+    xvfb_ended(xvfb, wait_status, "Xvfb", &(struct error){0});
 }

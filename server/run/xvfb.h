@@ -1,11 +1,22 @@
 /* The private X server: on a free display, with a cookie and without TCP. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "server/run/folder.h"
 #include "server/settings/settings.h"
+
+/* The run's private folder, with the display's cookie, its screen and the log of Xvfb. */
+struct xvfb_files {
+    char folder[PATH_MAX - 16];
+    char authority[PATH_MAX], log[PATH_MAX], framebuffer[PATH_MAX];
+};
+
+/* Only chooses the names, so that each process of the run knows what to remove. */
+int xvfb_files_choose(struct xvfb_files *files, struct error *err);
+int xvfb_files_make_folder(const struct xvfb_files *files, struct error *err);
+void xvfb_files_remove(const struct xvfb_files *files);
 
 /* A zeroed struct is one that is not running. */
 struct xvfb {
@@ -13,19 +24,19 @@ struct xvfb {
     int display;
     int ready_fd; /* readable once it is ready, or has failed */
     bool is_ready;
-    const struct folder *folder; /* borrowed */
+    const struct xvfb_files *files; /* borrowed */
 };
 
 int xvfb_find(struct error *err);
-int xvfb_start(struct xvfb *xvfb, const struct folder *folder, struct screen_size size,
+int xvfb_start(struct xvfb *xvfb, const struct xvfb_files *files, struct screen_size size,
                struct error *err);
 
 /* For when ready_fd is readable. FAULT_RETRY if another server took the display first, so that it
  * is worth starting again. */
-int xvfb_confirm(struct xvfb *xvfb, struct error *err);
+int xvfb_read_ready(struct xvfb *xvfb, struct error *err);
 
-/* For whoever has reaped it. It removes what is left, and says how it ended. */
-struct error xvfb_bury(struct xvfb *xvfb, int wait_status);
+/* For whoever has reaped it. It removes what is left, and says in `end` how it ended. */
+void xvfb_ended(struct xvfb *xvfb, int wait_status, const char *subject, struct error *end);
 
 /* Leaves one that is still starting to children_end. */
 void xvfb_stop(struct xvfb *xvfb);

@@ -244,6 +244,8 @@ int invocation_load(struct invocation *out, int argc, char **argv, struct error 
     bool runs = !out->wants_help && !out->wants_version;
     if (status == 0 && out->command == COMMAND_MCP)
         host_environment_restore();
+    out->settings.session_display = getenv("DISPLAY");
+    out->settings.wayland_display = getenv("WAYLAND_DISPLAY");
     if (status == 0 && runs)
         status = read_settings(&out->settings, &flags, out->command, err);
     if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))

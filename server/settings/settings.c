@@ -47,7 +47,7 @@ static const char *source_of(const struct settings *settings)
         return settings->source;
     bool names_x11 = settings->display || settings->framebuffer || settings->view.window ||
                      settings->view.title[0];
-    return names_x11 ? "x11" : source_of_session(getenv("DISPLAY"), getenv("WAYLAND_DISPLAY"));
+    return names_x11 ? "x11" : source_of_session(settings->session_display, settings->wayland_display);
 }
 
 struct source_options settings_source_options(const struct settings *settings)
@@ -56,14 +56,15 @@ struct source_options settings_source_options(const struct settings *settings)
     return (struct source_options){
         .spec = source_of(settings),
         .controls = settings->control,
-        .display = settings->display ? settings->display : getenv("DISPLAY"),
-        .wayland_display = getenv("WAYLAND_DISPLAY"),
+        .display = settings->display ? settings->display : settings->session_display,
+        .wayland_display = settings->wayland_display,
         .framebuffer = settings->framebuffer,
         .confinement.crop = view->shape.crop,
         .confinement.monitor = view->monitor[0] ? view->monitor : NULL,
         .confinement.window = view->window,
         .fps = view->fps,
         .cancel_fd = -1,
+        .log = settings->log,
     };
 }
 

@@ -1,6 +1,7 @@
 /* What the flags, the environment and the settings file say, parsed and checked. */
 #pragma once
 
+#include "base/log.h"
 #include "capture/source.h"
 #include "lib/engine_choice.h"
 #include "server/api/choices.h"
@@ -30,7 +31,11 @@ struct text_list {
 
 /* It owns its strings. One that was not given is NULL. */
 struct settings {
-    bool listens_first; /* before it has a picture, so that the command of `run` need not wait */
+    /* No flag sets these four: they come from whoever holds the settings. */
+    const char *session_display, *wayland_display; /* as DISPLAY and WAYLAND_DISPLAY; borrowed */
+    struct logger log;
+    bool skips_first_grab; /* so that it is ready sooner */
+
     char *source, *display, *framebuffer;
     int engine; /* an enum engine_choice */
     int gpu, threads;

@@ -23,11 +23,12 @@ url_parser url_parse_link;
 /* The URL of another tilecast, as --url gives it. The spans borrow from the text. */
 struct server_url {
     struct listen_address address; /* not resolved */
-    struct span path;              /* under which its routes lie, with no final slash */
-    struct span query;             /* without the "?" */
+    bool is_https;
+    struct span path;  /* under which its routes lie, with no final slash */
+    struct span query; /* without the "?" */
 };
 
-/* http://HOST[:PORT][/PATH][/mcp][?QUERY], with or without the scheme; or unix:PATH. */
+/* [http[s]://]HOST[:PORT][/PATH][/mcp][?QUERY], or unix:PATH. */
 int server_url_parse(const char *text, struct server_url *out, struct error *err);
 
 /* Whether both are URLs, and differ in no more than their spelling and their queries. */

@@ -1,7 +1,6 @@
 #include "server/stdio/mcp_command.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,8 +17,8 @@ struct lines {
 
 static bool has_method(const json_t *message, const char *method)
 {
-    const char *own = mcp_headers_of(message).method;
-    return own && strcmp(own, method) == 0;
+    const char *local = mcp_headers_of(message).method;
+    return local && strcmp(local, method) == 0;
 }
 
 static void cancel_if_asked(struct call_queue *calls, const json_t *message)
@@ -84,7 +83,7 @@ static int take_input(struct lines *lines, const char *text, size_t size, struct
     return status;
 }
 
-static int converse(struct responder *responder, int stop_fd, struct error *err)
+static int serve_lines(struct responder *responder, int stop_fd, struct error *err)
 {
     struct lines lines = {responder};
     int status = call_queue_start(&lines.calls, responder, err);
@@ -113,13 +112,11 @@ int command_mcp(const struct invocation *call, struct error *err)
     if (stop_fd < 0)
         return stop_fd;
     struct responder *responder;
-    int status = settings->url ? bridge_open(&responder, settings, stop_fd, err)
-                               : own_loop_open(&responder, settings, stop_fd, err);
+    int status = settings->url ? remote_responder_open(&responder, settings, stop_fd, err)
+                               : local_responder_open(&responder, settings, stop_fd, err);
     if (status < 0)
         return status;
-    status = converse(responder, stop_fd, err);
-    if (!interruption_came())
-        raise(SIGTERM); /* which is how a loop is stopped */
-    responder->close(responder);
-    return status;
+    status = serve_lines(responder, stop_fd, err);
+    int close_status = responder->close(responder, err);
+    return close_status < 0 ? close_status : status;
 }

@@ -11,16 +11,17 @@ struct responder {
      * takes the reply, which is NULL if there is none. One tool call may run beside other messages.
      */
     json_t *(*respond)(struct responder *responder, json_t *message, int cancel_fd);
-    /* Once `stop_fd` is readable. */
-    void (*close)(struct responder *responder);
+    /* Returns the error that ended its work early, if one did. */
+    int (*close)(struct responder *responder, struct error *err);
 };
 
-/* The settings must outlive it. */
+/* The settings must outlive it. It gives up on all once the eventfd `stop_fd` is signalled, and
+ * signals that if it cannot go on. */
 typedef int responder_opener(struct responder **out, const struct settings *settings, int stop_fd,
                              struct error *err);
 
 /* A capture loop in this process, with no socket. */
-responder_opener own_loop_open;
+responder_opener local_responder_open;
 
 /* The server at --url. */
-responder_opener bridge_open;
+responder_opener remote_responder_open;

@@ -1,13 +1,15 @@
 // `tilecast mcp` as hosts start it and talk to it.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import {
-    BINARY, CONTROL_TOKEN, Program, ROOT, clickAt, controlledDesktop, desktopWithLog, isolated, output, startEventLog,
-    startSway, stopAtEnd, until,
+    BINARY, CONTROL_TOKEN, Program, ROOT, atEnd, clickAt, controlledDesktop, desktopWithLog, isolated, output,
+    runTilecast, scratchFolder, startEventLog, startSway, stopAtEnd, until,
 } from "../support/index.js";
 import { SDKS } from "../support/mcp.js";
-import { untilClients } from "./server-support.js";
+import { stillServerFor, untilClients } from "./server-support.js";
 
 const HOST = [process.execPath, join(ROOT, "tests/e2e/mcp-host.js")];
 const withProgram = (env) => isolated({ env: { PATH: `${dirname(BINARY)}:${process.env.PATH}`, TILECAST_ENGINE: "cpu", ...env } });
@@ -94,4 +96,39 @@ test("a click that waits at the server behind another client's batch is dropped 
     second.send(cancel(1), call(2, "click", { x: 50, y: 50 }));
     await second.replyTo(2);
     await log.receives(...clickAt("50,50"));
+});
+
+async function replyFrom(url, env) {
+    const input = JSON.stringify(call(1, "screenshot"));
+    const { stdout } = await runTilecast(["mcp", "--url", url], { env: { TILECAST_URL_TOKEN: "secret", ...env }, input });
+    return JSON.parse(String(stdout));
+}
+
+async function listen(t, handle) {
+    const server = createServer(handle);
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    atEnd(t, () => server.close());
+    return `http://127.0.0.1:${server.address().port}`;
+}
+
+test("--url takes a Unix socket, and HTTPS with a certificate that is trusted", async (t) => {
+    const [key, cert, socket] = ["key", "cert", "socket"].map((name) => join(scratchFolder(), name));
+    const subject = ["-subj", "/CN=tilecast", "-addext", "subjectAltName=IP:127.0.0.1"];
+    const curve = ["-pkeyopt", "ec_paramgen_curve:P-256"];
+    await output("openssl", ["req", "-x509", "-newkey", "ec", ...curve, ...subject, "-nodes", "-keyout", key, "-out", cert]);
+    const { url } = await stillServerFor(t, ["--tls-cert", cert, "--tls-key", key, "--token", "secret"]);
+    const trusting = { SSL_CERT_FILE: cert, https_proxy: await listen(t, assert.fail), no_proxy: undefined, NO_PROXY: undefined };
+    assert.equal((await replyFrom(url, trusting)).result.content[0].type, "image");
+    assert.match((await replyFrom(url, { SSL_CERT_FILE: undefined })).error.message, /certificate/);
+    await stillServerFor(t, ["--listen", `unix:${socket}`, "--token", "secret"]);
+    assert.equal((await replyFrom(`unix:${socket}`)).result.content[0].type, "image");
+});
+
+test("the token follows no redirect, and goes to no proxy", async (t) => {
+    let strayed = 0;
+    const elsewhere = await listen(t, (_, response) => response.end(String(++strayed)));
+    const url = await listen(t, (_, response) => response.writeHead(307, { Location: elsewhere }).end());
+    const { error } = await replyFrom(url, { http_proxy: elsewhere, no_proxy: undefined, NO_PROXY: undefined });
+    assert.match(error.message, /answered 307/);
+    assert.equal(strayed, 0);
 });

@@ -1,16 +1,16 @@
 // What `tilecast run` records, and what becomes of that when things go wrong.
 import assert from "node:assert/strict";
-import { readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { closeSync, constants, openSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import {
     BINARY,
     assertSamePicture,
-    keeper,
     noisePicture,
     output,
     resourcesOf,
     seededPicture,
     startPainter,
+    stopAtEnd,
     until,
 } from "../support/index.js";
 import { ANNOUNCE, OBEDIENT, SIZE, Site, signalIfThere } from "./run-support.js";
@@ -114,6 +114,29 @@ test("a disk that is full from the start is reported, and the command goes on", 
     site.assertNothingLeft(job);
 });
 
+test("a disk that stalls holds up no request, and no picture is lost", async (t) => {
+    const site = new Site(t);
+    await output("mkfifo", [site.path("stalled.tcs")]);
+    const reader = openSync(site.path("stalled.tcs"), constants.O_RDONLY | constants.O_NONBLOCK);
+    const job = await site.start(["-o", "stalled.tcs", "--size=640x480", "--fps=0.01"]);
+    const painter = await stopAtEnd(t, startPainter(job.display, { XAUTHORITY: job.authority }));
+    const seeds = [...Array(20).keys()];
+    for (const seed of seeds) {
+        await painter.put(noisePicture(640, 480, seed));
+        assert.ok((await job.fetch("/changes", { method: "HEAD" })).ok);
+        await job.mark(String(seed));
+    }
+    await painter.stop();
+    const copied = output("cp", [site.path("stalled.tcs"), site.path("a.tcs")]);
+    assert.equal(await job.exit(0), 0);
+    await copied;
+    closeSync(reader);
+    const { events } = site.recording("a.tcs");
+    const order = events.filter(({ kind }) => kind !== "heartbeat").map(({ kind, text }) => text ?? kind);
+    assert.deepEqual(order.slice(-2 * seeds.length), seeds.flatMap((seed) => ["picture", String(seed)]));
+    assert.equal(job.stderr, "");
+});
+
 test("a recording that runs out of room keeps what it had", async (t) => {
     const site = new Site(t);
     const job = await site.start(["-o", "a.tcs"], OBEDIENT, {
@@ -185,7 +208,7 @@ test("memory does not grow with the recording", async (t) => {
     const env = { ASAN_OPTIONS: `${process.env.ASAN_OPTIONS ?? ""} quarantine_size_mb=0` };
     const flags = ["-o", "a.html", "--size=640x480", "--history-mb=1", "--fps=1000"];
     const job = await site.start(flags, OBEDIENT, { env });
-    const painter = await keeper(t)(startPainter(job.display, { XAUTHORITY: job.authority }));
+    const painter = await stopAtEnd(t, startPainter(job.display, { XAUTHORITY: job.authority }));
     let shown = 0;
     async function residentAt(fileBytes) {
         while (statSync(site.path("a.html")).size < fileBytes) {

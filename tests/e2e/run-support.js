@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { Decoder } from "../../www/decoder.js";
 import {
     BINARY,
+    PATIENCE_MS,
     Program,
     atEnd,
     isolated,
@@ -138,7 +139,7 @@ export class Run extends Program {
 
     fetch(path, options = {}) {
         const headers = { Authorization: `Bearer ${this.token}` };
-        return fetch(this.url + path, { headers, ...options });
+        return fetch(this.url + path, { headers, signal: AbortSignal.timeout(PATIENCE_MS), ...options });
     }
 
     async mark(text) {

@@ -17,7 +17,7 @@
 static struct error err;
 static uint8_t received[8 * UPDATE_BYTES];
 static int wake_fd;
-static bool asleep, hung_up;
+static bool asleep, hung_up, has_skipped;
 static struct channel *channel;
 static struct reply_body *subscriber;
 static struct budget budget;
@@ -66,15 +66,16 @@ static ssize_t receive(void)
     return subscriber->read(subscriber, received, sizeof received);
 }
 
-static int subscribe(struct draft_options options)
+static int subscribe(struct draft_options options, bool *skipped)
 {
-    asleep = hung_up = false;
+    asleep = hung_up = has_skipped = false;
     wake_fd = eventfd(0, EFD_NONBLOCK);
     channel = channel_new(false, wake_fd, &budget);
     publish(1, 1);
     struct subscription subscription = {
         .caller = {.sleep = fall_asleep, .wake = wake, .has_left = has_left},
         .pacing.drafts = options,
+        .has_skipped = skipped,
         .header = packet_of_text("hello "),
         .picture = packet_of_text("picture")};
     subscriber = channel_subscribe(channel, &subscription);
@@ -86,13 +87,19 @@ static int subscribe(struct draft_options options)
 static int subscribe_at_1(void **unused)
 {
     (void)unused;
-    return subscribe((struct draft_options){0});
+    return subscribe((struct draft_options){0}, NULL);
 }
 
 static int record_from_1(void **unused)
 {
     (void)unused;
-    return subscribe((struct draft_options){.is_recorded = true});
+    return subscribe((struct draft_options){.is_recorded = true}, NULL);
+}
+
+static int be_the_recorder(void **unused)
+{
+    (void)unused;
+    return subscribe((struct draft_options){.is_recorded = true}, &has_skipped);
 }
 
 static int end_and_free(void **unused)
@@ -235,6 +242,29 @@ static void the_updates_of_others_cost_a_private_client_no_heartbeat(void **unus
     subscriber_detach_encoder(lag.subscriber, 5);
 }
 
+static void the_recorder_gets_every_update_and_slows_the_loop_meanwhile(void **unused)
+{
+    (void)unused;
+    publish(2, 1001);
+    channel_clear_ring(channel);
+    assert_true(channel_audience(channel).is_backed_up);
+    for (int position = 2; position <= 1001; position++) {
+        assert_int_equal(subscriber->read(subscriber, received, UPDATE_BYTES), UPDATE_BYTES);
+        assert_int_equal(received[0], position % 256);
+    }
+    assert_false(channel_audience(channel).is_backed_up || has_skipped);
+    assert_int_equal(eventfd_read(wake_fd, &(eventfd_t){0}), 0);
+}
+
+static void past_all_limits_the_recording_says_that_it_has_a_gap(void **unused)
+{
+    (void)unused;
+    publish(2, 2 + RING_CAPACITY);
+    assert_true(receive() > 0 && has_skipped);
+    assert_int_equal(received[0], MESSAGE_LOSS);
+    assert_int_equal(fall_behind().missed_bytes, SIZE_MAX);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +277,10 @@ int main(void)
         CHANNEL_TEST(a_client_is_told_how_many_marks_it_missed),
         cmocka_unit_test_setup_teardown(a_recording_that_lacks_its_last_pictures_gets_no_end,
                                         record_from_1, end_and_free),
+        cmocka_unit_test_setup_teardown(the_recorder_gets_every_update_and_slows_the_loop_meanwhile,
+                                        be_the_recorder, end_and_free),
+        cmocka_unit_test_setup_teardown(past_all_limits_the_recording_says_that_it_has_a_gap,
+                                        be_the_recorder, end_and_free),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,13 +1,19 @@
-#include "server/run/environment.h"
+#include "server/run/command.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
+#include "base/log.h"
 #include "base/portable.h"
+#include "server/api/faults.h"
+#include "server/run/children.h"
 
 /* They name another screen, or the programs that manage it. */
-static const char *const misleading[] = {
+static const char *const other_screen_variables[] = {
     "WAYLAND_DISPLAY",
     "WAYLAND_SOCKET",
     "TILECAST_SOURCE",
@@ -22,7 +28,7 @@ static const char *const misleading[] = {
 };
 
 /* They lead to the caller's session bus, or to what lives on it. */
-static const char *const of_shared_bus[] = {
+static const char *const shared_bus_variables[] = {
     "DBUS_SESSION_BUS_PID",
     "DBUS_STARTER_ADDRESS",
     "DBUS_STARTER_BUS_TYPE",
@@ -96,8 +102,8 @@ static void bypass_proxy(const char *url)
 /* With no address at all, programs would look for the caller's bus in XDG_RUNTIME_DIR. */
 static void leave_shared_bus(const char *address)
 {
-    for (size_t i = 0; i < COUNT_OF(of_shared_bus); i++)
-        unsetenv(of_shared_bus[i]);
+    for (size_t i = 0; i < COUNT_OF(shared_bus_variables); i++)
+        unsetenv(shared_bus_variables[i]);
     setenv("DBUS_SESSION_BUS_ADDRESS", *address ? address : "disabled:", true);
 }
 
@@ -106,8 +112,8 @@ void environment_apply(const struct environment *environment)
     leave_wayland();
     if (!environment->shares_bus)
         leave_shared_bus(environment->bus_address);
-    for (size_t i = 0; i < COUNT_OF(misleading); i++)
-        unsetenv(misleading[i]);
+    for (size_t i = 0; i < COUNT_OF(other_screen_variables); i++)
+        unsetenv(other_screen_variables[i]);
     setenv("DISPLAY", environment->display, true);
     setenv("TILECAST_RUN_DISPLAY", environment->display, true);
     setenv("XAUTHORITY", environment->authority, true);
@@ -116,4 +122,52 @@ void environment_apply(const struct environment *environment)
     bypass_proxy(environment->url);
     setenv("TILECAST_URL", environment->url, true);
     setenv("TILECAST_URL_TOKEN", environment->token, true);
+}
+
+static _Noreturn void run_when_released(int release_fd, char **arguments)
+{
+    children_reset_signals();
+    struct environment environment;
+    if (recv(release_fd, &environment, sizeof environment, 0) != sizeof environment)
+        _exit(EXIT_FAILURE);
+    environment_apply(&environment);
+    execvp(arguments[0], arguments);
+    int failure = errno;
+    log_line("cannot run %s: %s", arguments[0],
+             failure == ENOENT ? "its interpreter is missing" : strerror(failure));
+    _exit(failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+int command_fork(struct command_process *command, char **arguments, struct error *err)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
+    pid_t pid = children_fork(SIGKILL, err);
+    if (pid == 0)
+        run_when_released(ends[1], arguments);
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return pid;
+    }
+    *command = (struct command_process){.pid = pid, .group = getpgrp(), .release_fd = ends[0]};
+    return 0;
+}
+
+void command_release(struct command_process *command, const struct environment *environment)
+{
+    send(command->release_fd, environment, sizeof *environment, 0);
+    close(command->release_fd);
+    command->is_released = true;
+}
+
+/* A signal to the group has missed one that did not exist yet, or that has left the group, as
+ * timeout(1) does. */
+void command_signal(const struct command_process *command, struct forwarded_signal forwarded)
+{
+    bool has_it =
+        forwarded.went_to_group && command->is_released && getpgid(command->pid) == command->group;
+    if (command->pid && !has_it)
+        kill(command->pid, forwarded.number);
 }

@@ -1,0 +1,271 @@
+#include "server/run/supervisor.h"
+
+#include <fcntl.h>
+#include <paths.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "server/api/faults.h"
+#include "server/run/children.h"
+#include "server/run/server_process.h"
+
+#define START_TIMEOUT_S 60
+#define RECORDING_END_TIMEOUT_S 10
+#define MOST_DISPLAYS_TRIED 20
+
+struct supervisor {
+    const struct settings *settings;
+    struct run_setup *setup;
+    bool parent_is_gone;
+
+    struct command_process command;
+    struct xvfb xvfb;
+    struct server_process server;
+    int bus_address_fd; /* while the session bus is starting; else -1 */
+    struct environment environment;
+    struct error early_end; /* how Xvfb or the server ended, if one did */
+};
+
+/* On the caller's D-Bus session, a program such as an editor would hand its window to the instance
+ * on the caller's desktop. The services that this one starts get the run's display. */
+static int start_bus(struct supervisor *run, struct error *err)
+{
+    if (run->environment.shares_bus || children_find_program("dbus-daemon", err) < 0)
+        return 0;
+    int fd;
+    pid_t pid = children_fork_with_pipe(&fd, err);
+    if (pid < 0)
+        return pid;
+    if (pid > 0) {
+        run->bus_address_fd = fd;
+        return 0;
+    }
+    char print_address[32];
+    snprintf(print_address, sizeof print_address, "--print-address=%d", dup(fd));
+    children_reset_signals();
+    children_redirect(open(_PATH_DEVNULL, O_WRONLY | O_CLOEXEC));
+    environment_apply(&run->environment);
+    execlp("dbus-daemon", "dbus-daemon", "--session", "--nofork", "--nosyslog", print_address,
+           NULL);
+    _exit(EXIT_FAILURE);
+}
+
+static void read_bus_address(struct supervisor *run)
+{
+    char line[sizeof run->environment.bus_address] = "";
+    ssize_t size = read(run->bus_address_fd, line, sizeof line - 1);
+    close(run->bus_address_fd);
+    run->bus_address_fd = -1;
+    if (size > 0 && line[size - 1] == '\n')
+        memcpy(run->environment.bus_address, line, (size_t)size - 1);
+    else
+        log_line("`dbus-daemon --session` did not start, so the command has no session bus");
+}
+
+/* Returns as server_process_read does. */
+static bool read_server_report(struct supervisor *run)
+{
+    const char *failure = run->server.recording_error.text;
+    bool is_explained = failure[0] || run->early_end.text[0];
+    bool is_open = server_process_read(&run->server);
+    if (failure[0] && !is_explained)
+        log_line("%s%s", failure,
+                 run->command.pid ? "; the recording ends here, and the command goes on" : "");
+    return is_open;
+}
+
+static void note_end(struct supervisor *run, pid_t pid, int wait_status)
+{
+    if (pid == run->command.pid) {
+        run->command.pid = 0;
+        run->command.exit_status = children_exit_status(wait_status);
+        return;
+    }
+    if (pid == run->xvfb.pid) {
+        xvfb_ended(&run->xvfb, wait_status, "Xvfb", &run->early_end);
+    } else if (pid == run->server.pid) {
+        while (read_server_report(run))
+            continue;
+        server_process_ended(&run->server, wait_status, &run->early_end);
+    } else {
+        return;
+    }
+    if (run->command.is_released)
+        log_line("%s", run->early_end.text);
+}
+
+static void read_own_signal(struct supervisor *run)
+{
+    struct signalfd_siginfo got;
+    if (read(run->setup->signal_fd, &got, sizeof got) > 0 && got.ssi_signo != SIGCHLD)
+        command_signal(&run->command, (struct forwarded_signal){(int)got.ssi_signo, false});
+    int wait_status;
+    for (pid_t pid; (pid = waitpid(-1, &wait_status, WNOHANG)) > 0;)
+        note_end(run, pid, wait_status);
+}
+
+static void read_forwarded_signal(struct supervisor *run)
+{
+    struct forwarded_signal forwarded;
+    if (recv(run->setup->parent_fd, &forwarded, sizeof forwarded, 0) > 0)
+        command_signal(&run->command, forwarded);
+    else
+        run->parent_is_gone = true;
+}
+
+/* The first program that is not ready yet, or NULL. */
+static const char *still_starting(const struct supervisor *run)
+{
+    return !run->xvfb.is_ready                        ? "Xvfb"
+           : run->server.pid && !run->server.is_ready ? "the server"
+           : run->bus_address_fd >= 0                 ? "dbus-daemon"
+                                                      : NULL;
+}
+
+/* Waits for anything to happen, and deals with it. FAULT_CANCELLED once the run is over. */
+static int handle_events(struct supervisor *run, int timeout_ms, struct error *err)
+{
+    struct xvfb *xvfb = &run->xvfb;
+    struct pollfd fds[] = {
+        {.fd = xvfb->pid && !xvfb->is_ready ? xvfb->ready_fd : -1, .events = POLLIN},
+        {.fd = run->server.pid ? run->server.report_fd : -1, .events = POLLIN},
+        {.fd = run->setup->parent_fd, .events = POLLIN},
+        {.fd = run->setup->signal_fd, .events = POLLIN},
+        {.fd = run->bus_address_fd, .events = POLLIN},
+    };
+    if (poll(fds, COUNT_OF(fds), timeout_ms) == 0)
+        return error_set(err, FAULT_FAILED, "%s did not start in %d s", still_starting(run),
+                         START_TIMEOUT_S);
+    if (fds[0].revents)
+        return xvfb_read_ready(xvfb, err);
+    int wait_status;
+    if (fds[1].revents && !read_server_report(run) && waitpid(run->server.pid, &wait_status, 0) > 0)
+        note_end(run, run->server.pid, wait_status);
+    if (fds[2].revents)
+        read_forwarded_signal(run);
+    if (fds[3].revents)
+        read_own_signal(run);
+    if (fds[4].revents)
+        read_bus_address(run);
+    return run->parent_is_gone || !run->command.pid ? FAULT_CANCELLED : 0;
+}
+
+static int wait_until_ready(struct supervisor *run, struct error *err)
+{
+    int status = 0;
+    while (status == 0 && still_starting(run)) {
+        status = handle_events(run, 1000 * START_TIMEOUT_S, err);
+        if (status == 0 && run->early_end.text[0])
+            status = error_set(err, FAULT_FAILED, "%s", run->early_end.text);
+    }
+    return status;
+}
+
+static int start_display(struct supervisor *run, struct error *err)
+{
+    const struct xvfb_files *files = &run->setup->files;
+    int status = xvfb_files_make_folder(files, err);
+    if (status < 0)
+        return status;
+    status = FAULT_RETRY;
+    for (int tries = 0; status == FAULT_RETRY && tries < MOST_DISPLAYS_TRIED; tries++) {
+        status = xvfb_start(&run->xvfb, files, run->settings->size, err);
+        if (status == 0)
+            status = wait_until_ready(run, err);
+    }
+    struct environment *environment = &run->environment;
+    snprintf(environment->display, sizeof environment->display, ":%d", run->xvfb.display);
+    snprintf(environment->authority, sizeof environment->authority, "%s", files->authority);
+    return status;
+}
+
+static int start(struct supervisor *run, struct error *err)
+{
+    struct run_setup *setup = run->setup;
+    int status = start_display(run, err);
+    if (status == 0)
+        status = start_bus(run, err);
+    if (status == 0)
+        status = server_process_start(&run->server, run->settings, setup->files.framebuffer,
+                                      run->settings->output ? &setup->recording : NULL,
+                                      &run->environment, err);
+    if (status == 0)
+        status = wait_until_ready(run, err);
+    if (status == 0)
+        command_release(&run->command, &run->environment);
+    return status;
+}
+
+/* Stops the server, which writes the last picture. Returns whether the recording is whole. */
+static bool finish_recording(struct supervisor *run)
+{
+    struct server_process *server = &run->server;
+    if (!server->pid)
+        return false;
+    kill(server->pid, SIGTERM);
+    struct pollfd reports = {.fd = server->report_fd, .events = POLLIN};
+    while (!server->has_stopped && poll(&reports, 1, 1000 * RECORDING_END_TIMEOUT_S) > 0 &&
+           read_server_report(run))
+        continue;
+    if (!server->has_stopped) {
+        log_line("the end of the recording is missing: %s",
+                 reports.revents ? "the server died" : "the server or the disk is stuck");
+        kill(server->pid, SIGKILL);
+    }
+    return server->has_stopped && !server->recording_error.text[0] && !run->early_end.text[0];
+}
+
+/* The display goes last, so that the command's leftovers end without a complaint about it. */
+static void end_processes(struct supervisor *run)
+{
+    /* A clean stop matters only to whoever watches a port that was chosen. */
+    if (run->server.pid && !run->server.has_stopped)
+        kill(run->server.pid, run->settings->listen.port ? SIGTERM : SIGKILL);
+    children_end(run->xvfb.pid);
+    xvfb_stop(&run->xvfb);
+    children_end(0);
+    xvfb_files_remove(&run->setup->files);
+}
+
+int supervisor_run(struct run_setup *setup)
+{
+    const struct settings *settings = &setup->call->settings;
+    struct supervisor run = {.settings = settings,
+                             .setup = setup,
+                             .bus_address_fd = -1,
+                             .environment.shares_bus = settings->session_bus == BUS_SHARED};
+    struct error err;
+    signal(SIGTSTP, SIG_IGN); /* once it has left the group, nothing would continue it */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    setenv("TILECAST_RUN_FLAGS", settings->run_flags, true);
+    int status = command_fork(&run.command, setup->call->program, &err);
+    setsid();
+    prctl(PR_SET_NAME, HELPER_PREFIX "keeper");
+    if (status == 0)
+        status = start(&run, &err);
+    while (status == 0)
+        status = handle_events(&run, -1, &err);
+
+    int exit_status = run.parent_is_gone ? 128 + SIGKILL : run.command.exit_status;
+    if (status != FAULT_CANCELLED) {
+        log_line("%s", err.text);
+        exit_status = fault_report(status, &err).exit_status;
+    }
+    bool keeps_recording = settings->output && run.command.is_released &&
+                           (settings->keep == KEEP_ALWAYS || exit_status != EXIT_SUCCESS);
+    /* The recording ends first, while the command's leftovers still show. */
+    bool is_whole = keeps_recording && finish_recording(&run);
+    end_processes(&run);
+    close(setup->parent_fd); /* from here on, a signal is for ffmpeg */
+    if (keeps_recording)
+        live_recording_keep(&setup->recording, is_whole, settings->log);
+    else
+        live_recording_discard(&setup->recording);
+    return exit_status;
+}
