@@ -44,7 +44,7 @@ void subscriber_transition(struct subscriber *subscriber, enum subscriber_event 
     enum subscriber_state from = subscriber->state, to = transitions[from][event];
     assert(to != STATE_NONE);
     subscriber->state = to;
-    int *readers = &channel->ring_readers[subscriber->reader.form];
+    int *readers = &channel->ring_readers[subscriber->reader.encoding];
     *readers += reads_ring(to) - reads_ring(from);
     if (is_asleep(from))
         TAILQ_REMOVE(&channel->asleep[from], subscriber, queued);
@@ -104,16 +104,16 @@ void channel_free(struct channel *channel)
     free(channel);
 }
 
-struct audience channel_audience(struct channel *channel)
+struct channel_summary channel_summarize(struct channel *channel)
 {
     pthread_mutex_lock(&channel->lock);
-    struct audience audience = {.wants_stats = channel->stats_readers > 0,
-                                .has_subscribers = channel->subscriber_count > 0,
-                                .is_backed_up = packet_ring_is_backed_up(&channel->ring)};
-    for (int form = 0; form < FORM_COUNT; form++)
-        audience.forms |= channel->ring_readers[form] ? FORM_BIT(form) : 0;
+    struct channel_summary summary = {.wants_stats = channel->stats_readers > 0,
+                                      .has_subscribers = channel->subscriber_count > 0,
+                                      .is_backed_up = packet_ring_is_backed_up(&channel->ring)};
+    for (int encoding = 0; encoding < ENCODING_COUNT; encoding++)
+        summary.encodings |= channel->ring_readers[encoding] ? ENCODING_BIT(encoding) : 0;
     channel_unlock(channel);
-    return audience;
+    return summary;
 }
 
 void channel_check_clients(struct channel *channel)
@@ -179,7 +179,7 @@ bool channel_first_behind(struct channel *channel, bool retry, struct lag *out)
         *out = (struct lag){first,
                             first->position,
                             channel->ring.position,
-                            first->reader.form,
+                            first->reader.encoding,
                             .slow = first->slow,
                             .needs_heartbeat = first->silent_checks > 0,
                             .date_us = first->date_us,
@@ -190,13 +190,13 @@ bool channel_first_behind(struct channel *channel, bool retry, struct lag *out)
     return first;
 }
 
-void subscriber_grant(struct subscriber *subscriber, struct packet *packet, uint64_t position)
+void subscriber_send(struct subscriber *subscriber, struct packet *packet, uint64_t position)
 {
     pthread_mutex_lock(&subscriber->channel->lock);
     subscriber->ring_until = position;
     if (packet) {
-        packet_unref(&subscriber->granted);
-        subscriber->granted = packet_ref(packet);
+        packet_unref(&subscriber->pending);
+        subscriber->pending = packet_ref(packet);
         subscriber->position = position;
     }
     if (is_asleep(subscriber->state))
@@ -208,7 +208,7 @@ void subscriber_defer(struct subscriber *subscriber, struct packet *heartbeat)
 {
     pthread_mutex_lock(&subscriber->channel->lock);
     if (heartbeat) {
-        subscriber->granted = packet_ref(heartbeat);
+        subscriber->pending = packet_ref(heartbeat);
         subscriber->stats_seen = subscriber->channel->stats.number; /* they could fill its link */
     }
     subscriber_transition(subscriber, heartbeat ? ON_WAKE : ON_DEFER);
@@ -226,7 +226,7 @@ void subscriber_attach_encoder(struct subscriber *subscriber)
 int subscriber_is_ready(struct subscriber *subscriber)
 {
     pthread_mutex_lock(&subscriber->channel->lock);
-    int ready = subscriber->state == STATE_CLOSED ? -1 : !subscriber->granted;
+    int ready = subscriber->state == STATE_CLOSED ? -1 : !subscriber->pending;
     channel_unlock(subscriber->channel);
     return ready;
 }

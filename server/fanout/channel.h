@@ -1,6 +1,6 @@
 /* Where the loop and the clients of one stream meet. Nothing queues for a client: it has a
  * position, and takes what comes after that from a short ring that all share. One that is too far
- * behind for that sleeps until the loop grants it a way forward. */
+ * behind for that sleeps until the loop sends it a catch-up. */
 #pragma once
 
 #include "server/fanout/bandwidth_estimator.h"
@@ -17,13 +17,13 @@ struct channel *channel_new(bool whole_pictures, int wake_fd, const struct budge
 /* It must have no subscribers. */
 void channel_free(struct channel *channel);
 
-struct audience {
-    unsigned forms; /* of the subscribers that follow the ring */
+struct channel_summary {
+    unsigned encodings; /* of the subscribers that follow the ring */
     bool has_subscribers, wants_stats;
     bool is_backed_up; /* the recorder is far behind; it signals wake_fd once it is not */
 };
 
-struct audience channel_audience(struct channel *channel);
+struct channel_summary channel_summarize(struct channel *channel);
 
 /* A zeroed struct is a client that takes all as fast as its socket does. */
 struct pacing {
@@ -33,7 +33,7 @@ struct pacing {
 
 struct subscription {
     struct caller caller;
-    enum form form;
+    enum encoding encoding;
     bool wants_stats;
     struct pacing pacing;
     /* For the recorder, of which a channel has at most one; else NULL. The ring keeps every update
@@ -70,7 +70,7 @@ void channel_check_clients(struct channel *channel);
 struct lag {
     struct subscriber *subscriber;
     uint64_t position, present;
-    enum form form;
+    enum encoding encoding;
     size_t missed_bytes; /* SIZE_MAX if the ring does not reach back so far */
     bool slow;           /* it took long over its last large packet */
     bool needs_heartbeat;
@@ -82,14 +82,14 @@ struct lag {
  * who were deferred first join the queue again. Then call one of the next three. */
 bool channel_first_behind(struct channel *channel, bool retry, struct lag *out);
 /* Sends it on with a packet that leads to `position`, or with NULL through the ring. */
-void subscriber_grant(struct subscriber *subscriber, struct packet *packet, uint64_t position);
+void subscriber_send(struct subscriber *subscriber, struct packet *packet, uint64_t position);
 /* Leaves it behind for now. `heartbeat` is sent to it meanwhile, unless that is NULL. */
 void subscriber_defer(struct subscriber *subscriber, struct packet *heartbeat);
-/* It leaves the ring, and gets only notices and what is granted to it, at position 0. It lasts
+/* It leaves the ring, and gets only notices and what the encoder sends it, at position 0. It lasts
  * until the encoder is detached, even if its client leaves. */
 void subscriber_attach_encoder(struct subscriber *subscriber);
 
-/* For its encoder. Returns 1 if it has taken the last packet, which a grant would otherwise
+/* For its encoder. Returns 1 if it has taken the last packet, which the next would otherwise
  * replace; 0 if it will signal wake_fd once it has; or -1 if it has closed. */
 int subscriber_is_ready(struct subscriber *subscriber);
 /* It rejoins the ring at the position that it has been sent. */

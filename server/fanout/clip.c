@@ -33,8 +33,8 @@ struct preroll {
 
 static int decode_preroll(struct preroll *preroll, const struct packet *packet, struct error *err)
 {
-    int status = decoder_feed(preroll->decoder, packet_data(packet, FORM_GZIP),
-                              packet->sizes[FORM_GZIP], err);
+    int status = decoder_feed(preroll->decoder, packet_data(packet, ENCODING_GZIP),
+                              packet->sizes[ENCODING_GZIP], err);
     for (struct decoded decoded; status >= 0;) {
         status = decoder_next(preroll->decoder, &decoded, err);
         if (status < 0 || decoded.kind == DECODED_NOTHING)
@@ -68,7 +68,7 @@ static int code_key(struct packer *packer, const struct pixels *picture, int64_t
         status = ops->coder_collect(coder, &tiles, err);
     if (status >= 0) {
         struct message key = message_key(&tiles, time_us, picture->width, picture->height);
-        *out = packet_of_message(packer, key, FORM_BIT(FORM_GZIP), time_us, err);
+        *out = packet_of_message(packer, key, ENCODING_BIT(ENCODING_GZIP), time_us, err);
         status = *out ? 0 : FAULT_NO_MEMORY;
     }
     ops->coder_free(coder);
@@ -221,7 +221,7 @@ struct clip *clip_new(struct packet_list *packets, struct clip_span span, bool g
     *packets = (struct packet_list){0};
     clip->span = span;
     clip->inflates = !gzip;
-    packet_reader_start(&clip->reader, FORM_GZIP);
+    packet_reader_start(&clip->reader, ENCODING_GZIP);
     return clip;
 }
 

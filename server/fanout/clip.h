@@ -13,7 +13,7 @@ struct clip_span {
 };
 
 /* Takes over the list: a whole picture from no later than the start, and all that came after it,
- * in gzip form. NULL, with the list untouched, if memory runs out. */
+ * in gzip encoding. NULL, with the list untouched, if memory runs out. */
 struct clip *clip_new(struct packet_list *packets, struct clip_span span, bool gzip);
 
 int64_t clip_missing_us(const struct clip *clip);

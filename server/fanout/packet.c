@@ -41,14 +41,14 @@ static int gzip_to_scratch(struct packer *packer, struct message message, struct
     return status < 0 ? status : gzip_message(packer->gzipper, message, &packer->scratch, err);
 }
 
-struct packet *packet_of_message(struct packer *packer, struct message message, unsigned forms,
+struct packet *packet_of_message(struct packer *packer, struct message message, unsigned encodings,
                                  int64_t time_us, struct error *err)
 {
-    bool gzipped = forms & FORM_BIT(FORM_GZIP);
+    bool gzipped = encodings & ENCODING_BIT(ENCODING_GZIP);
     packer->scratch.size = 0;
     if (gzipped && gzip_to_scratch(packer, message, err) < 0)
         return NULL;
-    size_t plain_size = forms & FORM_BIT(FORM_PLAIN) ? message.size : 0;
+    size_t plain_size = encodings & ENCODING_BIT(ENCODING_PLAIN) ? message.size : 0;
     struct packet *packet = allocate(packer->account, plain_size, packer->scratch.size, err);
     if (!packet)
         return NULL;
@@ -68,7 +68,7 @@ struct packet *packet_of_written(struct packer *packer, int status, struct bytes
 {
     struct message message = {.data = written->data, .size = written->size};
     struct packet *packet =
-        status < 0 ? NULL : packet_of_message(packer, message, EVERY_FORM, time_us, err);
+        status < 0 ? NULL : packet_of_message(packer, message, EVERY_ENCODING, time_us, err);
     bytes_free(written);
     return packet;
 }
@@ -131,14 +131,14 @@ struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const 
 
 struct packet *packet_copy_gzipped(const struct packet *packet, struct error *err)
 {
-    struct packet *copy = allocate(NULL, 0, packet->sizes[FORM_GZIP], err);
+    struct packet *copy = allocate(NULL, 0, packet->sizes[ENCODING_GZIP], err);
     if (!copy)
         return NULL;
     copy->time_us = packet->time_us;
     copy->date_offset_us = packet->date_offset_us;
     copy->is_mark = packet->is_mark;
     copy->sum = packet->sum;
-    memcpy(copy->data, packet_data(packet, FORM_GZIP), packet->sizes[FORM_GZIP]);
+    memcpy(copy->data, packet_data(packet, ENCODING_GZIP), packet->sizes[ENCODING_GZIP]);
     return copy;
 }
 
@@ -158,15 +158,15 @@ void packet_unref(struct packet **packet)
     *packet = NULL;
 }
 
-const uint8_t *packet_data(const struct packet *packet, enum form form)
+const uint8_t *packet_data(const struct packet *packet, enum encoding encoding)
 {
-    return packet->data + (form == FORM_GZIP ? packet->sizes[FORM_PLAIN] : 0);
+    return packet->data + (encoding == ENCODING_GZIP ? packet->sizes[ENCODING_PLAIN] : 0);
 }
 
 size_t packet_footprint(const struct packet *packet)
 {
-    return MALLOC_OVERHEAD_BYTES + sizeof *packet + packet->sizes[FORM_PLAIN] +
-           packet->sizes[FORM_GZIP];
+    return MALLOC_OVERHEAD_BYTES + sizeof *packet + packet->sizes[ENCODING_PLAIN] +
+           packet->sizes[ENCODING_GZIP];
 }
 
 bool packet_list_add(struct packet_list *list, struct packet *packet)
@@ -191,25 +191,26 @@ void packet_list_free(struct packet_list *list)
     *list = (struct packet_list){0};
 }
 
-void packet_reader_start(struct packet_reader *reader, enum form form)
+void packet_reader_start(struct packet_reader *reader, enum encoding encoding)
 {
-    *reader = (struct packet_reader){
-        .form = form, .at = gzip_header, .left = form == FORM_GZIP ? GZIP_HEADER_BYTES : 0};
+    *reader = (struct packet_reader){.encoding = encoding,
+                                     .at = gzip_header,
+                                     .left = encoding == ENCODING_GZIP ? GZIP_HEADER_BYTES : 0};
 }
 
 void packet_reader_load(struct packet_reader *reader, struct packet *packet)
 {
     reader->packet = packet;
-    reader->at = packet_data(packet, reader->form);
-    reader->left = packet->sizes[reader->form];
-    if (reader->form == FORM_GZIP)
+    reader->at = packet_data(packet, reader->encoding);
+    reader->left = packet->sizes[reader->encoding];
+    if (reader->encoding == ENCODING_GZIP)
         reader->sum = gzip_sum_join(reader->sum, packet->sum);
 }
 
 void packet_reader_finish(struct packet_reader *reader)
 {
     reader->finished = true;
-    if (reader->form != FORM_GZIP)
+    if (reader->encoding != ENCODING_GZIP)
         return;
     gzip_trailer(reader->sum, reader->trailer);
     reader->at = reader->trailer;

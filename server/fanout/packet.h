@@ -4,25 +4,25 @@
 #include "codec/gzip.h"
 #include "server/resources/budget.h"
 
-enum form {
-    FORM_PLAIN,
-    FORM_GZIP,
-    FORM_COUNT,
+enum encoding {
+    ENCODING_PLAIN,
+    ENCODING_GZIP,
+    ENCODING_COUNT,
 };
 
-/* A set of forms has these bits. */
-#define FORM_BIT(form) (1u << (form))
-#define EVERY_FORM (FORM_BIT(FORM_PLAIN) | FORM_BIT(FORM_GZIP))
+/* A set of encodings has these bits. */
+#define ENCODING_BIT(encoding) (1u << (encoding))
+#define EVERY_ENCODING (ENCODING_BIT(ENCODING_PLAIN) | ENCODING_BIT(ENCODING_GZIP))
 
 struct packet {
     atomic_int references;
-    uint32_t sizes[FORM_COUNT]; /* 0 for a form that nobody wanted */
-    struct account *account;    /* that pays for it, or NULL */
+    uint32_t sizes[ENCODING_COUNT]; /* 0 for an encoding that nobody wanted */
+    struct account *account;        /* that pays for it, or NULL */
     int64_t time_us;
     int64_t date_offset_us; /* that of the clock, when it was made */
     bool is_mark;
     struct gzip_sum sum;
-    uint8_t data[]; /* the forms, one after the other */
+    uint8_t data[]; /* the encodings, one after the other */
 };
 
 /* Working memory, for one thread at a time. Start it as {.account = account}. */
@@ -35,9 +35,9 @@ struct packer {
 void packer_release(struct packer *packer);
 
 /* These return NULL, with the cause in `err`, if memory runs out. */
-struct packet *packet_of_message(struct packer *packer, struct message message, unsigned forms,
+struct packet *packet_of_message(struct packer *packer, struct message message, unsigned encodings,
                                  int64_t time_us, struct error *err);
-/* In every form. Frees `written`, which holds messages unless `status` is an error. */
+/* In every encoding. Frees `written`, which holds messages unless `status` is an error. */
 struct packet *packet_of_written(struct packer *packer, int status, struct bytes *written,
                                  int64_t time_us, struct error *err);
 struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum stream_state state,
@@ -47,10 +47,10 @@ struct packet *packet_of_opening(struct packer *packer, bool is_recorded, struct
 /* These two need no working memory, and no account pays for them. */
 struct packet *packet_of_tally(const struct tally *tally);
 struct packet *packet_of_loss(const char *text);
-/* In plain form alone: the bytes, between two texts. */
+/* In plain encoding alone: the bytes, between two texts. */
 struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
                                const char *suffix, struct error *err);
-/* A copy of the gzip form alone, which no account pays for. */
+/* A copy of the gzip encoding alone, which no account pays for. */
 struct packet *packet_copy_gzipped(const struct packet *packet, struct error *err);
 
 /* For a packet that no account has paid for so far, by a thread that holds a reference. */
@@ -60,7 +60,7 @@ struct packet *packet_ref(struct packet *packet);
 /* Clears the pointer. NULL is fine. */
 void packet_unref(struct packet **packet);
 
-const uint8_t *packet_data(const struct packet *packet, enum form form);
+const uint8_t *packet_data(const struct packet *packet, enum encoding encoding);
 
 /* All the memory that it takes. */
 size_t packet_footprint(const struct packet *packet);
@@ -77,7 +77,7 @@ void packet_list_free(struct packet_list *list);
 
 /* Turns a series of packets into the bytes of one reply, with gzip's header and trailer. */
 struct packet_reader {
-    enum form form;
+    enum encoding encoding;
     bool finished; /* no packet follows what is left */
     const uint8_t *at;
     size_t left;
@@ -86,7 +86,7 @@ struct packet_reader {
     uint8_t trailer[GZIP_TRAILER_BYTES];
 };
 
-void packet_reader_start(struct packet_reader *reader, enum form form);
+void packet_reader_start(struct packet_reader *reader, enum encoding encoding);
 
 /* Call one of these two once nothing is left. The first takes the reference. */
 void packet_reader_load(struct packet_reader *reader, struct packet *packet);

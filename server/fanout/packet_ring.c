@@ -64,14 +64,14 @@ bool packet_ring_is_backed_up(const struct packet_ring *ring)
 }
 
 const struct ring_step *packet_ring_find(const struct packet_ring *ring, uint64_t position,
-                                         enum form form, size_t *missed_bytes)
+                                         enum encoding encoding, size_t *missed_bytes)
 {
     *missed_bytes = 0;
     for (unsigned index = ring->count; index-- > 0;) {
         const struct ring_step *step = &ring->steps[slot_of(ring, index)];
-        if (!step->update->sizes[form])
-            break; /* nobody listened in that form at the time */
-        *missed_bytes += step->update->sizes[form];
+        if (!step->update->sizes[encoding])
+            break; /* nobody listened in that encoding at the time */
+        *missed_bytes += step->update->sizes[encoding];
         if (step->from == position)
             return step;
     }

@@ -34,4 +34,4 @@ bool packet_ring_is_backed_up(const struct packet_ring *ring);
 /* The step that leaves `position`, or NULL. `missed_bytes` is its size plus that of all later
  * ones, or SIZE_MAX. */
 const struct ring_step *packet_ring_find(const struct packet_ring *ring, uint64_t position,
-                                         enum form form, size_t *missed_bytes);
+                                         enum encoding encoding, size_t *missed_bytes);

@@ -1,6 +1,7 @@
-/* The recent past of the default view, gzipped: a chain of updates, with a whole picture (a base)
- * beside it now and then. A clip starts from the nearest base, so cutting one takes little decoding
- * however long the past is. The oldest base goes together with the updates up to the next. */
+/* The recent past of the default view, gzipped: a chain of updates, with a whole picture (a key
+ * frame) beside it now and then. A clip starts from the nearest key frame, so cutting one takes
+ * little decoding however long the past is. The oldest key frame goes together with the updates up
+ * to the next. */
 #pragma once
 
 #include "server/fanout/clip.h"
@@ -11,11 +12,11 @@ struct replay;
 struct replay *replay_new(int seconds, size_t max_bytes, struct account *overflow);
 void replay_free(struct replay *replay);
 
-/* These two copy the packet's gzip form. If memory runs out, the past is forgotten. A base is the
- * picture after the last update. */
+/* These two copy the packet's gzip encoding. If memory runs out, the history is dropped. A key
+ * frame is the picture after the last update. */
 void replay_add(struct replay *replay, const struct packet *packet);
-void replay_add_base(struct replay *replay, const struct packet *base);
-bool replay_wants_base(const struct replay *replay);
+void replay_add_key(struct replay *replay, const struct packet *key);
+bool replay_wants_key(const struct replay *replay);
 
 /* Lets go of what is too old or too much, and returns the bytes that are left. */
 size_t replay_trim(struct replay *replay, int64_t now_us);

@@ -39,7 +39,7 @@ const struct ring_step *subscriber_next_step(const struct subscriber *subscriber
     const struct packet_ring *ring = &subscriber->channel->ring;
     bool takes_newest = subscriber->channel->whole_pictures; /* the only one that is kept */
     uint64_t from = takes_newest ? ring->steps[ring->oldest].from : subscriber->position;
-    return packet_ring_find(ring, from, subscriber->reader.form, missed_bytes);
+    return packet_ring_find(ring, from, subscriber->reader.encoding, missed_bytes);
 }
 
 /* The recording says where it has a gap. */
@@ -114,7 +114,7 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
     const struct channel *channel = subscriber->channel;
     if (subscriber->took_large_us)
         subscriber->slow = clock_now_us() - subscriber->took_large_us > SLOW_PACKET_US;
-    struct packet **own = subscriber->header ? &subscriber->header : &subscriber->granted;
+    struct packet **own = subscriber->header ? &subscriber->header : &subscriber->pending;
     struct packet *packet = *own;
     *own = NULL;
     if (!packet && subscriber->wants_stats)
@@ -132,7 +132,7 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
         packet = take_notice(&channel->heartbeat, &subscriber->heartbeat_seen);
     else if (packet && is_outdated)
         subscriber->heartbeat_seen = channel->heartbeat.number;
-    bool large = packet && packet->sizes[subscriber->reader.form] > SMALL_LAG_BYTES;
+    bool large = packet && packet->sizes[subscriber->reader.encoding] > SMALL_LAG_BYTES;
     subscriber->took_large_us = large ? clock_now_us() : 0;
     if (packet)
         subscriber->silent_checks = 0;
@@ -154,8 +154,8 @@ static void load(struct subscriber *subscriber, struct packet *packet)
     struct tally tally;
     subscriber->in_burst = subscriber->pacing.estimator;
     if (subscriber->in_burst &&
-        estimator_begin_burst(subscriber->pacing.estimator, packet->sizes[subscriber->reader.form],
-                              clock_now_us(), &tally)) {
+        estimator_begin_burst(subscriber->pacing.estimator,
+                              packet->sizes[subscriber->reader.encoding], clock_now_us(), &tally)) {
         subscriber->after_tally = packet;
         load_tally(subscriber, &tally);
     } else {
@@ -224,7 +224,7 @@ void subscriber_release(struct subscriber *subscriber)
     if (!is_last)
         return;
     packet_unref(&subscriber->header);
-    packet_unref(&subscriber->granted);
+    packet_unref(&subscriber->pending);
     packet_unref(&subscriber->after_tally);
     packet_unref(&subscriber->reader.packet);
     estimator_unref(subscriber->pacing.estimator);
@@ -259,13 +259,13 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .references = 1,
         .date_us = clock_date_us(clock_now_us()),
         .header = packet_ref(subscription->header),
-        .granted = subscription->picture ? packet_ref(subscription->picture) : NULL,
+        .pending = subscription->picture ? packet_ref(subscription->picture) : NULL,
         .position = subscription->picture ? channel->ring.position : 0,
         .heartbeat_seen = channel->heartbeat.number,
         .stats_seen = channel->stats.number,
         .marks_seen = channel->mark_count,
     };
-    packet_reader_start(&subscriber->reader, subscription->form);
+    packet_reader_start(&subscriber->reader, subscription->encoding);
     if (subscriber->has_skipped)
         pin_ring(channel, subscriber->position);
     subscriber_transition(subscriber, ON_JOIN);

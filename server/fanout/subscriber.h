@@ -55,8 +55,8 @@ struct subscriber {
     TAILQ_ENTRY(subscriber) queued;
     int references;    /* its connection, and its encoder */
     int silent_checks; /* how often it has been checked asleep since its last packet */
-    struct packet *header, *granted;
-    uint64_t position;   /* with `granted` counted as sent */
+    struct packet *header, *pending;
+    uint64_t position;   /* with `pending` counted as sent */
     uint64_t ring_until; /* the loop found the ring shorter than a catch-up to here */
     int64_t date_us;     /* of its last picture or heartbeat */
     uint64_t heartbeat_seen, stats_seen, marks_seen;
@@ -81,7 +81,7 @@ struct channel {
     struct packet_ring ring;
     struct notice heartbeat, stats, marks[MARKS_KEPT]; /* the marks are a ring */
     uint64_t mark_count;
-    int subscriber_count, ring_readers[FORM_COUNT], stats_readers;
+    int subscriber_count, ring_readers[ENCODING_COUNT], stats_readers;
     TAILQ_HEAD(, subscriber) asleep[STATE_COUNT], woken; /* oldest first */
 };
 

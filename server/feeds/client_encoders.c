@@ -22,7 +22,7 @@ struct client_encoder {
     struct client_encoder *next;
     struct subscriber *subscriber;
     struct pacing pacing; /* it lasts as long as the subscriber */
-    enum form form;
+    enum encoding encoding;
     struct claim claim;
     int frames; /* of the feed, at the last step */
     int64_t inexact_us;
@@ -56,8 +56,8 @@ static void work(void *context)
     int64_t began_us = clock_now_us();
     encoder->status = drafter_step(encoder->drafter, &encoder->step, &message, &err);
     if (encoder->status > 0) {
-        encoder->packet = packet_of_message(&encoder->packer, message, FORM_BIT(encoder->form),
-                                            encoder->stamped_us, &err);
+        encoder->packet = packet_of_message(
+            &encoder->packer, message, ENCODING_BIT(encoder->encoding), encoder->stamped_us, &err);
         encoder->status = encoder->packet ? 0 : -1;
         stats_time(encoder->stats, STAGE_DRAFT, began_us);
     }
@@ -79,7 +79,7 @@ bool encoders_add(struct client_encoders *encoders, struct feed *feed, const str
     *encoder = (struct client_encoder){.next = encoders->list,
                                        .subscriber = lag->subscriber,
                                        .pacing = lag->pacing,
-                                       .form = lag->form,
+                                       .encoding = lag->encoding,
                                        .frames = encoders->frames - 1,
                                        .task = {work, encoder, .paid = true},
                                        .drafter = drafter_new(lag->pacing.drafts, version),
@@ -184,7 +184,7 @@ static int run_encoder(struct client_encoder *encoder, const struct client_encod
     if (is_working || !ready)
         return 0;
     if (encoder->packet) {
-        subscriber_grant(encoder->subscriber, encoder->packet, 0);
+        subscriber_send(encoder->subscriber, encoder->packet, 0);
         packet_unref(&encoder->packet);
         return 0;
     }
@@ -220,7 +220,7 @@ void encoders_remove_all(struct client_encoders *encoders, struct feed *feed,
 {
     while (encoders->list) {
         if (picture)
-            subscriber_grant(encoders->list->subscriber, picture, 0);
+            subscriber_send(encoders->list->subscriber, picture, 0);
         remove_encoder(&encoders->list, feed, picture ? position : 0);
     }
 }

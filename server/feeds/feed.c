@@ -16,7 +16,7 @@ static int renew_shared_key(struct feed *feed, const struct lag *lag, struct err
         scene->scheduler->now_us < feed->shared_key.made_us + SHARED_KEY_LIFE_US)
         return 0;
     struct packet *whole;
-    int status = feed->kind->catch_up(feed, 0, lag->form, &whole, err);
+    int status = feed->kind->catch_up(feed, 0, lag->encoding, &whole, err);
     if (status < 0 || !whole)
         return status;
     packet_unref(&feed->shared_key.packet);
@@ -28,32 +28,32 @@ static int renew_shared_key(struct feed *feed, const struct lag *lag, struct err
 
 /* These three return 1 if they have sent it on, or 0 if it must wait. */
 
-static int grant_shared_key(struct feed *feed, const struct lag *lag, struct error *err)
+static int send_shared_key(struct feed *feed, const struct lag *lag, struct error *err)
 {
     const struct packet *shared_key = feed->shared_key.packet;
     bool serves =
-        shared_key && shared_key->sizes[lag->form] && feed->shared_key.position > lag->position;
+        shared_key && shared_key->sizes[lag->encoding] && feed->shared_key.position > lag->position;
     int status = serves ? 1 : renew_shared_key(feed, lag, err);
     if (status <= 0)
         return status;
     stats_count(feed->feeds->scene->stats, COUNTER_CATCH_UPS, 1);
-    subscriber_grant(lag->subscriber, feed->shared_key.packet, feed->shared_key.position);
+    subscriber_send(lag->subscriber, feed->shared_key.packet, feed->shared_key.position);
     return 1;
 }
 
-static int grant_catch_up(struct feed *feed, const struct lag *lag, struct error *err)
+static int send_catch_up(struct feed *feed, const struct lag *lag, struct error *err)
 {
     struct packet *catch_up;
-    int status = feed->kind->catch_up(feed, lag->position, lag->form, &catch_up, err);
+    int status = feed->kind->catch_up(feed, lag->position, lag->encoding, &catch_up, err);
     if (status < 0 || !catch_up)
         return status;
-    bool smaller = catch_up->sizes[lag->form] < lag->missed_bytes;
+    bool smaller = catch_up->sizes[lag->encoding] < lag->missed_bytes;
     stats_count(feed->feeds->scene->stats, COUNTER_CATCH_UPS, smaller);
-    subscriber_grant(lag->subscriber, smaller ? catch_up : NULL, lag->present);
+    subscriber_send(lag->subscriber, smaller ? catch_up : NULL, lag->present);
     return 1;
 }
 
-static int send_on(struct feed *feed, const struct lag *lag, struct error *err)
+static int serve_one_behind(struct feed *feed, const struct lag *lag, struct error *err)
 {
     const struct scene *scene = feed->feeds->scene;
     struct scheduler *scheduler = scene->scheduler;
@@ -64,11 +64,12 @@ static int send_on(struct feed *feed, const struct lag *lag, struct error *err)
         !scheduler_is_due(scheduler,
                           estimator_predict(link, scheduler->now_us, scheduler->wake_fd).free_us))
         return 0;
-    feed->audience.forms |= FORM_BIT(lag->form); /* it may have left its encoder in this turn */
+    feed->clients.encodings |=
+        ENCODING_BIT(lag->encoding); /* it may have left its encoder in this turn */
     enum pressure pressure = budget_stream_pressure(scene->budget);
     int status = pressure >= (lag->slow ? PRESSURE_CROWDED : PRESSURE_FULL)
-                     ? grant_shared_key(feed, lag, err)
-                     : grant_catch_up(feed, lag, err);
+                     ? send_shared_key(feed, lag, err)
+                     : send_catch_up(feed, lag, err);
     if (status == 0)
         scheduler_wake_at(scheduler, scheduler->now_us + RETRY_US);
     return status;
@@ -107,7 +108,7 @@ static int serve_behind(struct feed *feed, struct error *err)
             scheduler_wake_now(feed->feeds->scene->scheduler);
             break;
         }
-        int status = send_on(feed, &lag, err);
+        int status = serve_one_behind(feed, &lag, err);
         if (status < 0)
             return status;
         if (status == 0)
@@ -280,14 +281,14 @@ void feed_run(struct feed *feed)
         feed_end(feed);
         return;
     }
-    if (feed->audience.wants_stats && scheduler_is_due(scene->scheduler, feed->stats_due_us))
+    if (feed->clients.wants_stats && scheduler_is_due(scene->scheduler, feed->stats_due_us))
         send_stats(feed);
 }
 
 int feed_admit(struct feed *feed, struct subscription subscription, struct reply_body **out,
                struct error *err)
 {
-    feed->audience.forms |= FORM_BIT(subscription.form);
+    feed->clients.encodings |= ENCODING_BIT(subscription.encoding);
     int status = bring_up_to_date(feed, err);
     /* Or the next client, before the feed has tried again, would be taken in with no picture. */
     if (status < 0 && !feed->feeds->scene->engine->broken)

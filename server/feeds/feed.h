@@ -25,8 +25,8 @@ struct feed {
     struct shared_view *view; /* NULL once it has ended */
     double fps;
     struct channel *channel;
-    struct audience audience; /* as of this turn */
-    unsigned own_forms;       /* what it needs even with no clients */
+    struct channel_summary clients; /* as of this turn */
+    unsigned own_encodings;         /* what it needs even with no clients */
 
     int status;          /* below 0 while it has no picture to give */
     struct error reason; /* empty while it is online */
@@ -62,7 +62,7 @@ struct feed_kind {
     int (*poll)(struct feed *feed, struct error *err);
     /* Lends what leads from that position to the present: from 0, a whole picture. It is NULL if
      * the feed has no picture. */
-    int (*catch_up)(struct feed *feed, uint64_t from, enum form form, struct packet **out,
+    int (*catch_up)(struct feed *feed, uint64_t from, enum encoding encoding, struct packet **out,
                     struct error *err);
     /* Gives a client that is behind an encoder of its own, if it can. NULL for never. */
     bool (*add_encoder)(struct feed *feed, const struct lag *lag);
@@ -79,7 +79,7 @@ struct feed_kind {
 /* A turn's work: its picture, its clients that are behind, its heartbeat and its figures. */
 void feed_run(struct feed *feed);
 
-/* Takes in a new client. The subscription has its caller, form and wishes. */
+/* Takes in a new client. The subscription has its caller, encoding and options. */
 int feed_admit(struct feed *feed, struct subscription subscription, struct reply_body **out,
                struct error *err);
 

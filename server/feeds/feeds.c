@@ -95,9 +95,9 @@ static void remove_unused(struct feeds *feeds)
 {
     for (struct feed **link = &feeds->list; *link;) {
         struct feed *feed = *link;
-        feed->audience = channel_audience(feed->channel);
-        feed->audience.forms |= feed->own_forms;
-        if (feed->own_forms || feed->audience.has_subscribers)
+        feed->clients = channel_summarize(feed->channel);
+        feed->clients.encodings |= feed->own_encodings;
+        if (feed->own_encodings || feed->clients.has_subscribers)
             link = &feed->next;
         else
             remove_at(link);
@@ -163,7 +163,7 @@ void feeds_run_others(struct feeds *feeds)
 /* The recorder joins before any client, so its feed is the oldest. */
 bool feeds_wait_for_disk(const struct feeds *feeds)
 {
-    return feeds->list && channel_audience(feeds->list->channel).is_backed_up;
+    return feeds->list && channel_summarize(feeds->list->channel).is_backed_up;
 }
 
 int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct error *err)

@@ -125,11 +125,11 @@ static int poll_workers(struct feed *feed, struct error *err)
     return 0;
 }
 
-static int catch_up(struct feed *feed, uint64_t from, enum form form, struct packet **out,
+static int catch_up(struct feed *feed, uint64_t from, enum encoding encoding, struct packet **out,
                     struct error *err)
 {
     (void)from;
-    (void)form;
+    (void)encoding;
     (void)err;
     const struct mjpeg_feed *mjpeg = (struct mjpeg_feed *)feed;
     *out = mjpeg->offline_part ? mjpeg->offline_part : mjpeg->part;

@@ -23,7 +23,7 @@ struct tile_feed {
     struct catch_up catch_ups[CATCH_UPS_KEPT];
     unsigned catch_ups_made;
     struct replay *replay;
-    int recorded_status;
+    int replay_status;
     struct client_encoders encoders;
 };
 
@@ -31,7 +31,7 @@ static void start(struct feed *feed, const void *options)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
     tiles->replay = ((const struct tile_options *)options)->replay;
-    feed->own_forms = tiles->replay ? FORM_BIT(FORM_GZIP) : 0;
+    feed->own_encodings = tiles->replay ? ENCODING_BIT(ENCODING_GZIP) : 0;
 }
 
 static bool suits(const struct feed *feed, const void *options)
@@ -50,8 +50,8 @@ static struct packet *pack(struct tile_feed *tiles, struct message message, int6
     stats_count_coded(stats, tiles->stream.width, tiles->stream.height, message.size);
     began_us = clock_now_us();
     struct packet *packet =
-        packet_of_message(&feed->feeds->packer, message, feed->audience.forms, time_us, err);
-    if (feed->audience.forms & FORM_BIT(FORM_GZIP))
+        packet_of_message(&feed->feeds->packer, message, feed->clients.encodings, time_us, err);
+    if (feed->clients.encodings & ENCODING_BIT(ENCODING_GZIP))
         stats_time(stats, STAGE_GZIP, began_us);
     return packet;
 }
@@ -70,7 +70,7 @@ static void keep_catch_up(struct tile_feed *tiles, uint64_t from, struct packet 
     *slot = (struct catch_up){from, packet, clock_now_us() + CATCH_UP_LIFE_US};
 }
 
-static int catch_up(struct feed *feed, uint64_t from, enum form form, struct packet **out,
+static int catch_up(struct feed *feed, uint64_t from, enum encoding encoding, struct packet **out,
                     struct error *err)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
@@ -78,7 +78,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
     for (int i = 0; i < CATCH_UPS_KEPT; i++) {
         const struct catch_up *kept = &tiles->catch_ups[i];
         *out = kept->packet;
-        if (*out && kept->from == from && (*out)->sizes[form] && now_us < kept->expires_us)
+        if (*out && kept->from == from && (*out)->sizes[encoding] && now_us < kept->expires_us)
             return 0;
     }
     *out = NULL;
@@ -98,18 +98,18 @@ static int catch_up(struct feed *feed, uint64_t from, enum form form, struct pac
     return 0;
 }
 
-static int record(struct tile_feed *tiles, const struct packet *packet, struct error *err)
+static int add_to_replay(struct tile_feed *tiles, const struct packet *packet, struct error *err)
 {
     if (!tiles->replay)
         return 0;
     replay_add(tiles->replay, packet);
-    if (!replay_wants_base(tiles->replay))
+    if (!replay_wants_key(tiles->replay))
         return 0;
-    struct packet *base;
-    int status = catch_up(&tiles->feed, 0, FORM_GZIP, &base, err);
-    if (status == 0 && base) {
-        replay_add_base(tiles->replay, base);
-        tiles->recorded_status = 0; /* a clip that starts here must hear of an outage too */
+    struct packet *key;
+    int status = catch_up(&tiles->feed, 0, ENCODING_GZIP, &key, err);
+    if (status == 0 && key) {
+        replay_add_key(tiles->replay, key);
+        tiles->replay_status = 0; /* a clip that starts here must hear of an outage too */
     }
     return status;
 }
@@ -136,7 +136,7 @@ static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
     forget_catch_ups(tiles);
     if (first)
         keep_catch_up(tiles, 0, packet_ref(update));
-    status = record(tiles, update, err);
+    status = add_to_replay(tiles, update, err);
     packet_unref(&update);
     return status < 0 ? status : 1;
 }
@@ -145,8 +145,9 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
 {
     struct client_encoders *encoders = &((struct tile_feed *)feed)->encoders;
     bool is_new = encoders_follow(encoders, feed, time_us);
-    return feed->audience.forms || encoders_want_ring(encoders) ? advance_ring(feed, time_us, err)
-                                                                : is_new;
+    return feed->clients.encodings || encoders_want_ring(encoders)
+               ? advance_ring(feed, time_us, err)
+               : is_new;
 }
 
 static int poll_workers(struct feed *feed, struct error *err)
@@ -173,11 +174,11 @@ static void end_recordings(struct tile_feed *tiles)
     struct feed *feed = &tiles->feed;
     struct packet *whole;
     struct error err;
-    feed->audience.forms = EVERY_FORM;
+    feed->clients.encodings = EVERY_ENCODING;
     if (views_refresh(feed->feeds->scene, feed->view, &err) == 0 &&
         advance_ring(feed, clock_now_us(), &err) >= 0) {
         forget_catch_ups(tiles);
-        if (catch_up(feed, 0, FORM_PLAIN, &whole, &err) == 0)
+        if (catch_up(feed, 0, ENCODING_PLAIN, &whole, &err) == 0)
             encoders_remove_all(&tiles->encoders, feed, whole, tiles->stream.version);
     }
 }
@@ -192,9 +193,9 @@ static void send_heartbeat(struct feed *feed)
     if (!heartbeat)
         return;
     channel_notify(feed->channel, NOTICE_HEARTBEAT, heartbeat);
-    if (tiles->replay && tiles->recorded_status != feed->status)
+    if (tiles->replay && tiles->replay_status != feed->status)
         replay_add(tiles->replay, heartbeat);
-    tiles->recorded_status = feed->status;
+    tiles->replay_status = feed->status;
     packet_unref(&heartbeat);
 }
 
@@ -203,8 +204,8 @@ static void mark(struct feed *feed, struct packet *packet)
     struct tile_feed *tiles = (struct tile_feed *)feed;
     channel_notify(feed->channel, NOTICE_MARK, packet);
     forget_catch_ups(tiles); /* their times lie before it */
-    /* A base that fails is tried again with the next packet. */
-    record(tiles, packet, &(struct error){0});
+    /* A key frame that fails is tried again with the next packet. */
+    add_to_replay(tiles, packet, &(struct error){0});
 }
 
 static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
@@ -213,7 +214,7 @@ static int prepare_join(struct feed *feed, struct subscription *subscription, st
     /* A whole picture could hold a slow link for many seconds. */
     if (!subscription->pacing.drafts.codec || !estimator_paces_start(estimator)) {
         struct packet *picture;
-        int status = catch_up(feed, 0, subscription->form, &picture, err);
+        int status = catch_up(feed, 0, subscription->encoding, &picture, err);
         if (status < 0)
             return status;
         if (!picture)

@@ -40,7 +40,7 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
     struct stream_job *stream = make(&tile_feed_kind, view);
     if (!stream)
         return NULL;
-    stream->subscription.form = gzip ? FORM_GZIP : FORM_PLAIN;
+    stream->subscription.encoding = gzip ? ENCODING_GZIP : ENCODING_PLAIN;
     stream->subscription.wants_stats = wants_stats;
     stream->subscription.pacing = (struct pacing){estimator, drafts};
     return &stream->view_job.job;

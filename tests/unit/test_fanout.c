@@ -129,7 +129,7 @@ static void a_client_far_behind_can_be_sent_through_the_ring(void **unused)
     publish(2, 4);
     struct lag lag = fall_behind();
     assert_int_equal(lag.missed_bytes, 3 * UPDATE_BYTES);
-    subscriber_grant(lag.subscriber, NULL, 4);
+    subscriber_send(lag.subscriber, NULL, 4);
     assert_int_equal(receive(), 3 * UPDATE_BYTES);
     for (size_t i = 0; i < 3; i++)
         assert_int_equal(received[i * UPDATE_BYTES], 2 + i);
@@ -144,7 +144,7 @@ static void past_the_ring_it_takes_a_catch_up_and_then_the_next_update(void **un
     struct lag lag = fall_behind();
     assert_int_equal(lag.missed_bytes, SIZE_MAX);
     struct packet *catch_up = packet_of_text("C");
-    subscriber_grant(lag.subscriber, catch_up, last);
+    subscriber_send(lag.subscriber, catch_up, last);
     packet_unref(&catch_up);
     publish(last + 1, last + 1);
     assert_int_equal(receive(), 1 + UPDATE_BYTES);
@@ -222,7 +222,7 @@ static void a_silent_client_that_has_left_is_ended_in_every_state(void **unused)
         assert_int_equal(receive(), -1);
         if (state == STATE_PRIVATE_IDLE)
             subscriber_detach_encoder(own, 0);
-        assert_true(channel_audience(channel).has_subscribers);
+        assert_true(channel_summarize(channel).has_subscribers);
         assert_int_equal(end_and_free(unused), 0);
     }
 }
@@ -247,12 +247,12 @@ static void the_recorder_gets_every_update_and_slows_the_loop_meanwhile(void **u
     (void)unused;
     publish(2, 1001);
     channel_clear_ring(channel);
-    assert_true(channel_audience(channel).is_backed_up);
+    assert_true(channel_summarize(channel).is_backed_up);
     for (int position = 2; position <= 1001; position++) {
         assert_int_equal(subscriber->read(subscriber, received, UPDATE_BYTES), UPDATE_BYTES);
         assert_int_equal(received[0], position % 256);
     }
-    assert_false(channel_audience(channel).is_backed_up || has_skipped);
+    assert_false(channel_summarize(channel).is_backed_up || has_skipped);
     assert_int_equal(eventfd_read(wake_fd, &(eventfd_t){0}), 0);
 }
 
