@@ -8,8 +8,7 @@ GLIBC_PARTS := m pthread dl rt
 # GnuTLS, which libmicrohttpd names, is loaded on demand.
 LINKED_IN = microhttpd $(filter-out $(GLIBC_PARTS),$(patsubst -l%,%,$(sort $(shell $(PKG_CONFIG) \
     --static --libs-only-l $(filter-out libmicrohttpd,$(PROGRAM_MODULES)) 2>/dev/null))))
-DIST_OBJECTS = $(filter-out %/tls_library.o,$(APP_OBJECTS)) $(CORE_OBJECTS) $(GPU_OBJECTS) \
-    $(DIST)/tls_on_demand.o
+DIST_OBJECTS = $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS) $(DIST)/tls_on_demand.o
 
 .PHONY: dist wheel test-dist
 dist: packages-dist

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/on_demand.h"
-#include "server/http/tls_library.h"
+#include "server/http/daemon.h"
 
 #ifndef GNUTLS_FUNCTIONS
 #define GNUTLS_FUNCTIONS(X)

@@ -11,7 +11,6 @@
 #include "server/run/run.h"
 #include "server/serve.h"
 #include "server/settings/help.h"
-#include "server/stdio/mcp_command.h"
 
 static command_function *const commands[COMMAND_COUNT] = {
     [COMMAND_SHOT] = command_shot,     [COMMAND_ENCODE] = command_encode,

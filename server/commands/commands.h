@@ -13,3 +13,4 @@ command_function command_encode;
 command_function command_decode;
 command_function command_analyze;
 command_function command_diff;
+command_function command_mcp; /* in server/stdio/ */

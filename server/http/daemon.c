@@ -1,6 +1,10 @@
 #include "server/http/daemon.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -9,14 +13,13 @@
 #include "server/http/dispatch.h"
 #include "server/http/head.h"
 #include "server/http/origins.h"
-#include "server/http/side_door.h"
 #include "server/http/timeouts.h"
-#include "server/http/tls_library.h"
 
 /* At its connection limit the library lets new clients hang, so that lies well above the limit on
  * streams, past which we can still answer. */
 #define SPARE_CONNECTIONS 2048
 #define OTHER_DESCRIPTORS 128
+#define NO_DESCRIPTORS_PAUSE_US (20 * US_PER_MS)
 
 /* It is long enough for the HTTP thread to get a turn on a starved machine. */
 #define DRAIN_US US_PER_S
@@ -26,7 +29,8 @@ struct daemon {
     int connection_limit;
     struct timeouts *timeouts;
     struct MHD_Daemon *library;
-    struct side_door *side_door;
+    int ipv6_fd; /* borrowed, while its thread runs; else -1 */
+    pthread_t ipv6_thread;
 };
 
 int daemon_files_wanted(int max_clients)
@@ -96,6 +100,41 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
                             MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
 }
 
+/* The library listens on one socket alone, so this thread accepts for the second. */
+static void *accept_ipv6(void *context)
+{
+    struct daemon *daemon = context;
+    pthread_setname_np(pthread_self(), "tilecast-accept");
+    for (struct pollfd waiting = {.fd = daemon->ipv6_fd, .events = POLLIN};;) {
+        poll(&waiting, 1, -1);
+        if (waiting.revents & POLLHUP)
+            return NULL;
+        struct sockaddr_storage peer;
+        socklen_t size = sizeof peer;
+        int fd = accept4(waiting.fd, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        if (fd >= 0)
+            MHD_add_connection(daemon->library, fd, (struct sockaddr *)&peer, size);
+        else if (errno != EAGAIN)
+            usleep(NO_DESCRIPTORS_PAUSE_US);
+    }
+}
+
+static void start_accepting_ipv6(struct daemon *daemon, int socket)
+{
+    daemon->ipv6_fd = socket;
+    int failure = pthread_create(&daemon->ipv6_thread, NULL, accept_ipv6, daemon);
+    if (failure) {
+        daemon->ipv6_fd = -1;
+        log_to(daemon->http.settings->log, "cannot start a thread for IPv6: %s", strerror(failure));
+    }
+}
+
+__attribute__((weak)) int tls_library_load(struct error *err)
+{
+    (void)err;
+    return 0;
+}
+
 static int explain_failure(const struct settings *settings, struct error *err)
 {
     if (!settings->tls_cert_pem)
@@ -118,6 +157,7 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
         return error_no_memory(err);
     char *policy = origins_content_policy(settings);
     *daemon = (struct daemon){.http = {settings, loop, listener->peer_user_fd, policy},
+                              .ipv6_fd = -1,
                               .connection_limit = connection_limit(settings->max_clients)};
     int status = policy ? timeouts_start(&daemon->timeouts, daemon->connection_limit, err)
                         : error_no_memory(err);
@@ -132,9 +172,8 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
         daemon_stop(daemon);
         return status;
     }
-    if (listener->twin_fd >= 0 &&
-        side_door_open(&daemon->side_door, listener->twin_fd, daemon->library, err) < 0)
-        log_to(settings->log, "%s", err->text);
+    if (listener->ipv6_fd >= 0)
+        start_accepting_ipv6(daemon, listener->ipv6_fd);
     *out = daemon;
     return 0;
 }
@@ -150,7 +189,10 @@ void daemon_stop(struct daemon *daemon)
 {
     if (!daemon)
         return;
-    side_door_close(daemon->side_door);
+    if (daemon->ipv6_fd >= 0) {
+        shutdown(daemon->ipv6_fd, SHUT_RDWR);
+        pthread_join(daemon->ipv6_thread, NULL);
+    }
     if (daemon->library)
         MHD_stop_daemon(daemon->library);
     timeouts_stop(daemon->timeouts);

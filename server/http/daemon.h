@@ -22,3 +22,7 @@ void daemon_drain(struct daemon *daemon);
 /* The loop must be joined and not busy: libmicrohttpd aborts if it stops with a connection
  * suspended. NULL is fine. */
 void daemon_stop(struct daemon *daemon);
+
+/* Makes libmicrohttpd's TLS library ready for use. It has nothing to do, except in `make dist`,
+ * where packaging/tls_on_demand.c replaces it. */
+int tls_library_load(struct error *err);

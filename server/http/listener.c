@@ -70,15 +70,15 @@ static int listen_on(const struct listen_address *address)
 
 static int listen_on_both(struct listener *listener, const struct listen_address *address)
 {
-    *listener = (struct listener){.fd = listen_on(address), .twin_fd = -1, .peer_user_fd = -1};
-    if (listener->fd < 0 || !address->twin.sin6_family)
+    *listener = (struct listener){.fd = listen_on(address), .ipv6_fd = -1, .peer_user_fd = -1};
+    if (listener->fd < 0 || !address->also_ipv6.sin6_family)
         return min_int(listener->fd, 0);
-    struct listen_address twin = {.socket.ipv6 = address->twin,
-                                  .socket_size = sizeof address->twin};
-    twin.socket.ipv6.sin6_port = htons((uint16_t)bound_port(listener->fd));
-    listener->twin_fd = listen_on(&twin);
+    struct listen_address also_ipv6 = {.socket.ipv6 = address->also_ipv6,
+                                       .socket_size = sizeof address->also_ipv6};
+    also_ipv6.socket.ipv6.sin6_port = htons((uint16_t)bound_port(listener->fd));
+    listener->ipv6_fd = listen_on(&also_ipv6);
     /* A machine may lack IPv6. But another program there would get some of our clients. */
-    if (listener->twin_fd != -EADDRINUSE)
+    if (listener->ipv6_fd != -EADDRINUSE)
         return 0;
     close(listener->fd);
     return -EADDRINUSE;
@@ -120,8 +120,8 @@ void listener_close(struct listener *listener)
 {
     if (listener->fd >= 0)
         close(listener->fd);
-    if (listener->twin_fd >= 0)
-        close(listener->twin_fd);
+    if (listener->ipv6_fd >= 0)
+        close(listener->ipv6_fd);
     if (listener->peer_user_fd >= 0)
         close(listener->peer_user_fd);
     listener_unlink(listener);

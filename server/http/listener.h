@@ -5,7 +5,7 @@
 
 struct listener {
     int fd;           /* -1 once the daemon has taken it */
-    int twin_fd;      /* for the IPv6 address of the same name, or below 0 */
+    int ipv6_fd;      /* for the IPv6 address of the same name, or below 0 */
     int peer_user_fd; /* if only our own user and root may connect; else below 0 */
     const char *path; /* of a Unix socket, or NULL */
     int port;

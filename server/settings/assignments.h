@@ -39,3 +39,8 @@ int assignments_apply(const struct assignments *list, struct settings *settings,
 /* The options' defaults, and their TILECAST_ variables. Both leave out other commands' options. */
 int assignments_read_defaults(struct assignments *list, enum command command, struct error *err);
 int assignments_read_environment(struct assignments *list, enum command command, struct error *err);
+
+/* Likewise for the text of a settings file, into a list that has its path. Errors start with the
+ * path and the line. */
+int assignments_read_file(struct assignments *list, const char *text, enum command command,
+                          struct error *err);

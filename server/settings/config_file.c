@@ -1,4 +1,5 @@
-#include "server/settings/config_file.h"
+/* The settings file: one JSON object whose keys are the names of the flags. */
+#include "server/settings/assignments.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -153,8 +154,8 @@ static int check_syntax(const char *path, const char *text, struct error *err)
                      fault.column, mistake ? mistake : fault.text);
 }
 
-int config_file_parse(struct assignments *list, const char *text, enum command command,
-                      struct error *err)
+int assignments_read_file(struct assignments *list, const char *text, enum command command,
+                          struct error *err)
 {
     int status = check_syntax(list->path, text, err);
     if (status < 0)

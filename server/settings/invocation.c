@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "server/formats/file_type.h"
-#include "server/settings/config_file.h"
 #include "server/settings/flags.h"
 #include "server/settings/host_environment.h"
 #include "server/settings/option_value.h"
@@ -23,7 +22,7 @@ static int read_config(struct assignments *file, const struct assignment *config
     int status = whole_file_text(file->path, &text, err);
     if (status < 0)
         return error_set(err, status, "config: %s", err->text);
-    status = config_file_parse(file, text, command, err);
+    status = assignments_read_file(file, text, command, err);
     free(text);
     return status;
 }

@@ -54,17 +54,17 @@ int listen_address_parse(const char *name, const char *text, struct listen_addre
     return 1;
 }
 
-static void find_twin(struct listen_address *address, const struct addrinfo *found)
+static void find_ipv6(struct listen_address *address, const struct addrinfo *found)
 {
     /* Not every hosts file says so, and curl and browsers do not look there. */
     if (strcasecmp(address->host, "localhost") == 0)
-        address->twin =
+        address->also_ipv6 =
             (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_addr = in6addr_loopback};
-    for (; found && !address->twin.sin6_family; found = found->ai_next) {
-        const struct sockaddr_in6 *twin = (const struct sockaddr_in6 *)found->ai_addr;
+    for (; found && !address->also_ipv6.sin6_family; found = found->ai_next) {
+        const struct sockaddr_in6 *also_ipv6 = (const struct sockaddr_in6 *)found->ai_addr;
         if (found->ai_family == AF_INET6 &&
-            (IN6_IS_ADDR_LOOPBACK(&twin->sin6_addr) || !listen_address_is_private(address)))
-            address->twin = *twin;
+            (IN6_IS_ADDR_LOOPBACK(&also_ipv6->sin6_addr) || !listen_address_is_private(address)))
+            address->also_ipv6 = *also_ipv6;
     }
 }
 
@@ -88,7 +88,7 @@ int listen_address_resolve(struct listen_address *address, struct error *err)
     memcpy(&address->socket, chosen->ai_addr, chosen->ai_addrlen);
     address->socket_size = chosen->ai_addrlen;
     if (chosen->ai_family == AF_INET)
-        find_twin(address, found);
+        find_ipv6(address, found);
     freeaddrinfo(found);
     return 0;
 }

@@ -20,14 +20,14 @@ struct listen_address {
         struct sockaddr_un local;
     } socket;
     socklen_t socket_size;
-    struct sockaddr_in6 twin; /* of a name that has both kinds of address; else zeroed */
+    struct sockaddr_in6 also_ipv6; /* of a name that has both kinds of address; else zeroed */
 };
 
 /* As the parsers of values.h. It looks no name up. */
 int listen_address_parse(const char *name, const char *text, struct listen_address *out,
                          struct error *err);
 
-/* Fills in the socket address. A twin is no less private than that. */
+/* Fills in the socket address. The IPv6 address beside it is no less private. */
 int listen_address_resolve(struct listen_address *address, struct error *err);
 
 /* Whether a resolved address is out of other machines' reach: loopback, or a Unix socket. */

@@ -1,10 +1,10 @@
-#include "server/stdio/mcp_command.h"
-
+/* `tilecast mcp`: the Model Context Protocol on standard input and output, a message to a line. */
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "input/json_bytes.h"
+#include "server/commands/commands.h"
 #include "server/commands/interruption.h"
 #include "server/stdio/call_queue.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/pixels.h"
-#include "server/settings/config_file.h"
+#include "server/settings/assignments.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -44,7 +44,7 @@ static void read_as_settings(const char *text)
     struct assignments list = {.origin = FROM_FILE, .path = "input"};
     struct settings settings = {0};
     struct error err;
-    if (config_file_parse(&list, text, COMMAND_SERVE, &err) == 0 &&
+    if (assignments_read_file(&list, text, COMMAND_SERVE, &err) == 0 &&
         assignments_apply(&list, &settings, &err) == 0)
         check_view(&settings.view);
     else
