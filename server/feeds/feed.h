@@ -13,8 +13,9 @@ struct feeds {
     struct packer packer;
     struct feed *list; /* oldest first */
     int encoder_count;
-    uint64_t round;        /* each feed that does not lead runs once in a round */
-    struct replay *replay; /* NULL without --history */
+    uint64_t round;         /* each feed that does not lead runs once in a round */
+    struct replay *replay;  /* NULL without --history */
+    int64_t date_offset_us; /* of the wall clock, as the clients know it */
 };
 
 /* The first member of each kind's own struct. */

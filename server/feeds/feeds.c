@@ -66,7 +66,9 @@ static int start_history(struct feeds *feeds, struct error *err)
 
 int feeds_open(struct feeds *feeds, struct scene *scene, struct error *err)
 {
-    *feeds = (struct feeds){.scene = scene, .packer.account = &scene->budget->streams};
+    *feeds = (struct feeds){.scene = scene,
+                            .packer.account = &scene->budget->streams,
+                            .date_offset_us = clock_date_offset_us()};
     int status = pool_new(&feeds->pool, scene->scheduler->wake_fd, err);
     return status >= 0 && scene->settings->history_s ? start_history(feeds, err) : status;
 }
@@ -117,10 +119,13 @@ static bool run_timed(struct feed *feed)
     return changed;
 }
 
+/* Another server in this process may have been the first to notice that the clock was set. */
 static void follow_date(struct feeds *feeds)
 {
-    int64_t old_offset_us = clock_date_offset_us();
-    if (!clock_follow_date())
+    int64_t old_offset_us = feeds->date_offset_us;
+    clock_follow_date();
+    feeds->date_offset_us = clock_date_offset_us();
+    if (feeds->date_offset_us == old_offset_us)
         return;
     for (struct feed *feed = feeds->list; feed; feed = feed->next)
         feed_change_clock(feed, old_offset_us);

@@ -8,13 +8,17 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "codec/decoder.h"
 #include "server/server.h"
 #include "server/settings/invocation.h"
 
@@ -29,6 +33,16 @@ struct held {
 
 static struct error err;
 static char folder[] = "/tmp/tilecast-test-XXXXXX";
+
+static atomic_int wall_clock_shift_s;
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int status = (int)syscall(SYS_clock_gettime, clock, now);
+    if (clock == CLOCK_REALTIME)
+        now->tv_sec += wall_clock_shift_s;
+    return status;
+}
 
 static void add_to_log(void *context, const char *line)
 {
@@ -179,6 +193,47 @@ static void a_recording_with_no_reader_fails_without_a_signal(void **unused)
     release(&held);
 }
 
+/* A change of the clock is written as heartbeats, one of which has the time 0. */
+static bool has_clock_change(const char *path)
+{
+    static uint8_t data[4096];
+    struct decoder *decoder;
+    struct decoded message;
+    int fd = open(path, O_RDONLY);
+    assert_int_equal(decoder_new(&decoder, &err), 0);
+    assert_int_equal(decoder_feed(decoder, data, read(fd, data, sizeof data), &err), 0);
+    bool found = false;
+    while (decoder_next(decoder, &message, &err) >= 0 && message.kind != DECODED_NOTHING)
+        found |= message.kind == DECODED_HEARTBEAT && message.time_us == 0;
+    decoder_free(decoder);
+    close(fd);
+    return found;
+}
+
+static void each_server_records_that_the_clock_was_set(void **unused)
+{
+    (void)unused;
+    static struct held held[2];
+    char paths[2][64];
+    for (int i = 0; i < 2; i++) {
+        configure(&held[i], 8, "0");
+        snprintf(paths[i], sizeof paths[i], "%s/%d.tcs", folder, i);
+        assert_int_equal(live_recording_open(&held[i].recording, paths[i], &err), 0);
+        draw(&held[i], 8);
+        assert_int_equal(start(&held[i], NULL), 0);
+    }
+    wall_clock_shift_s = 3600;
+    while (clock_date_offset_us() == 0)
+        clock_follow_date();
+    for (int i = 0; i < 2; i++) {
+        server_stop(held[i].server);
+        assert_int_equal(server_join(held[i].server, &err), 0);
+        assert_string_equal(held[i].recording_error.text, "");
+        assert_true(has_clock_change(paths[i]));
+        release(&held[i]);
+    }
+}
+
 static void a_server_that_cannot_start_says_why(void **unused)
 {
     (void)unused;
@@ -196,6 +251,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_servers_run_at_once_and_leave_the_process_as_it_was),
         cmocka_unit_test(a_recording_with_no_reader_fails_without_a_signal),
+        cmocka_unit_test(each_server_records_that_the_clock_was_set),
         cmocka_unit_test(a_server_that_cannot_start_says_why),
     };
     if (!mkdtemp(folder))
