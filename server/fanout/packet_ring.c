@@ -1,6 +1,5 @@
 #include "server/fanout/packet_ring.h"
 
-#define USUAL_LENGTH 128
 #define USUAL_BYTES ((size_t)4 << 20)
 #define BACKED_UP_BYTES ((size_t)16 << 20)
 #define PINNED_MAX_BYTES ((size_t)192 << 20)
@@ -30,7 +29,7 @@ static void trim(struct packet_ring *ring)
     while (ring->count > 1) {
         bool is_over = oldest_is_pinned(ring)
                            ? ring->count == RING_CAPACITY || ring->bytes > PINNED_MAX_BYTES
-                           : ring->count > USUAL_LENGTH || ring->bytes > USUAL_BYTES;
+                           : ring->count > RING_LENGTH || ring->bytes > USUAL_BYTES;
         if (!is_over)
             return;
         drop_oldest(ring);
@@ -60,7 +59,7 @@ void packet_ring_pin(struct packet_ring *ring, uint64_t position)
 
 bool packet_ring_is_backed_up(const struct packet_ring *ring)
 {
-    return ring->count > USUAL_LENGTH || (ring->count > 1 && ring->bytes > BACKED_UP_BYTES);
+    return ring->count > RING_LENGTH || (ring->count > 1 && ring->bytes > BACKED_UP_BYTES);
 }
 
 const struct ring_step *packet_ring_find(const struct packet_ring *ring, uint64_t position,

@@ -3,7 +3,8 @@
 
 #include "server/fanout/packet.h"
 
-#define RING_CAPACITY 4096
+#define RING_LENGTH 128    /* the usual limit */
+#define RING_CAPACITY 4096 /* with updates that are pinned */
 
 struct ring_step {
     uint64_t from, to;

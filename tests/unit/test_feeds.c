@@ -30,7 +30,7 @@ static int dawdle(struct feed *feed, int64_t time_us, struct error *err)
 static void stay_for_nobody(struct feed *feed, const void *options)
 {
     (void)options;
-    feed->own_forms = EVERY_FORM;
+    feed->own_encodings = EVERY_ENCODING;
 }
 
 static int refuse(struct feed *feed, struct subscription *subscription, struct error *err)
