@@ -16,7 +16,8 @@ async function chromiumFor(t, screen, html) {
 
 test("text arrives exactly, whatever the layout, and the clipboard goes both ways", async (t) => {
     const { xvfb, server, box } = await chromiumFor(t, { width: 800, height: 600 });
-    await server.snapshot("stable=500");
+    await box.page.locator("textarea").evaluate((area) => (area.style.background = "#ffff80"));
+    await until(async () => colourAt(await server.snapshot("crop=400,400,1,1"), 0, 0) === 0xffff80);
     const mixed = "Grüße, QWERTY azm 123 @#{}~^`'\" é€ Привет 世界 🙂\nend";
     for (const [layout, text] of [["us", mixed], ["fr", mixed], ["us", foreignText(2500, 400) + "Ab c\n".repeat(500)]]) {
         await xvfb.client("setxkbmap", layout);

@@ -4,8 +4,8 @@ import { test } from "node:test";
 import {
     CONTROL_TOKEN, crop, desktopWithXterm, noisePicture, paste, seededPicture, startFilm, until,
 } from "../support/index.js";
-import { pixelsOf, streamCount } from "./support/browser.js";
-import { hasText, openTab, reaches, shows } from "./support/firefox.js";
+import { streamCount } from "./support/browser.js";
+import { hasText, openTab, pixelsOf, reaches, shows } from "./support/firefox.js";
 import { desktopOnSlowLink, paintedDesktop } from "./support/servers.js";
 
 test("Firefox shows the screen exactly, through drawing, scrolling and resizing", async (t) => {
@@ -60,7 +60,8 @@ test("Firefox shows drafts, and sharpens", async (t) => {
 });
 
 test("Firefox types too", async (t) => {
-    const { server, xterm } = await desktopWithXterm(t);
+    const { xvfb, server, xterm } = await desktopWithXterm(t);
+    await xvfb.client("xset", "r", "off"); // On a busy machine, a key's release may be late.
     const tab = await openTab(t, server.url);
     await (await tab.waitForSelector("#control:not([hidden])")).click();
     await hasText(tab, "tilecast-view >>> .control-bar", /needs its token/);

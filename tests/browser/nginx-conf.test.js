@@ -13,7 +13,7 @@ import {
     stopAtEnd, until,
 } from "../support/index.js";
 import { openPage, shows } from "./support/browser.js";
-import { NAME, freePort, startConfNginx } from "./support/nginx.js";
+import { NAME, reserveAddress, startConfNginx } from "./support/nginx.js";
 import { bearer } from "./support/servers.js";
 
 const GATE = noisePicture(800, 500, 1);
@@ -81,16 +81,19 @@ test("the cache hands no page the permission of another", async () => {
         [{ Origin: "https://foe.example" }, ["same-origin", undefined]],
         [{}, ["same-origin", undefined]],
     ];
+    const hitCount = () => logLines().filter((line) => line.includes("cache=HIT")).length;
+    const enough = hitCount() + 2 * pages.length;
+    const replies = [];
     await until(async () => {
-        const replies = [];
-        for (const [page] of pages) replies.push(permissions(await from(page)));
-        return logLines().slice(-pages.length).every((line) => line.includes("cache=HIT")) && replies;
-    }).then((replies) => assert.deepEqual(replies, pages.map(([, expected]) => expected)));
+        for (const [page, expected] of pages) replies.push([permissions(await from(page)), expected]);
+        return hitCount() >= enough;
+    });
+    for (const [given, expected] of replies) assert.deepEqual(given, expected);
 });
 
 test("a screen that is down puts no token in any log, and one with no token is not published", async (t) => {
     const open = await stopAtEnd(t, startTilecast(imageSource(GATE)));
-    const proxy = await stopAtEnd(t, startConfNginx(`http://127.0.0.1:${await freePort()}`, open.url));
+    const proxy = await stopAtEnd(t, startConfNginx(`http://${reserveAddress()}`, open.url));
     const statusOf = async (path) => {
         const sent = request(proxy.url + path, { rejectUnauthorized: false, agent: false }).end();
         return (await once(sent, "response"))[0].resume().statusCode;

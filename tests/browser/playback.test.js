@@ -235,8 +235,12 @@ test("a far seek shows its progress, and S saves the picture that the bar names,
     const page = await openPage(t, server.url, { timezoneId: "UTC" });
     const updates = Array.from({ length: 600 }, (_, i) => solidUpdate(START_S + i + 1, i + 1, 1920, 1080));
     await drop(page, recordingOf(solidKey(START_S, 0, 1920, 1080), ...updates));
+    await seekTo(page, 0);
+    await page.locator(".banner").evaluate((banner) => {
+        new MutationObserver(() => (window.said += banner.textContent)).observe(banner, { childList: true, subtree: true });
+    });
     await seekTo(page, 590);
-    await hasText(page.locator(".banner"), /Seeking/);
+    await until(() => page.evaluate(() => /Seeking/.test(window.said)));
     const { name, bytes } = await savedBy(page, () => page.keyboard.press("s"));
     assert.equal(name, "tilecast-2026-03-08-141459.000.png");
     assertSamePicture(decodePng(bytes), solidPicture(1920, 1080, 590));

@@ -169,7 +169,7 @@ test("/replay.html says that it lacks its start", async (t) => {
     const { server, painter } = await paintedDesktop(t, ["--history=1"]);
     const { time } = await server.json("/mark", { method: "POST", body: "start" });
     await painter.put(seededPicture(330, 210, 2));
-    await until(async () => (await server.json("/stats")).still_s > 1.2);
+    await until(async () => (await server.fetch(`/replay?from=${time}`, { method: "HEAD" })).headers.has("x-clip-missing"));
     const page = await chromium.openPage(t, `${server.url}/replay.html?from=${time}`);
     await chromium.hasText(page.locator(".warning-line"), /^The first [\d.]+ s of this clip are missing: .*--history\.$/);
 });

@@ -1,6 +1,7 @@
 // What the viewer does and says when something is wrong, or nobody is looking.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { untilClients } from "../e2e/server-support.js";
 import {
     imageSource, openStream, paste, reserveDisplay, seededPicture, solidPicture, startPainter, startXvfb, stopAtEnd,
     until,
@@ -144,29 +145,34 @@ test("a decoder that cannot keep up skips to the present", async (t) => {
     const { server, painter, picture } = await paintedDesktop(t);
     const page = await openPage(t, server.url);
     await shows(page, picture);
-    await page.workers()[0].evaluate(async () => {
+    // Its first update takes until the screen's last pixel changes, and by its own clock a minute.
+    const release = `${server.url}/changes?crop=329,209,1,1&after=${(await server.json("/changes")).seq}&timeout=60000`;
+    await page.workers()[0].evaluate(async (url) => {
         const { Decoder } = await import(new URL("../decoder.js", location.href));
         const { next } = Decoder.prototype;
         self.decoded = 0;
         Decoder.prototype.next = function () {
             const event = next.call(this);
-            if (event?.kind !== "picture" || event.key) return event;
-            self.decoded++;
-            for (const end = performance.now() + 400; performance.now() < end;);
+            if (event?.kind !== "picture" || event.key || self.decoded++ > 0) return event;
+            const request = new XMLHttpRequest();
+            request.open("GET", url, false);
+            request.send();
+            const now = performance.now.bind(performance);
+            performance.now = () => now() + 60_000;
             return event;
         };
-    });
+    }, release);
 
     // Waiting for another client to get each change makes each an update of its own.
-    const witness = await stopAtEnd(t, openStream(server));
-    const changes = 30;
-    for (let i = 0; i < changes; i++) {
-        const bar = solidPicture(10, 200, 0x080503 * i);
-        await painter.put(bar, 10 * i, 0);
-        await witness.shows(paste(picture, bar, 10 * i, 0));
+    const other = await stopAtEnd(t, openStream(server));
+    for (const [x, y] of [...Array.from({ length: 10 }, (_, i) => [10 * i, 0]), [320, 200]]) {
+        const square = solidPicture(10, 10, 0x080503 + x);
+        await painter.put(square, x, y);
+        await other.shows(paste(picture, square, x, y));
+        if (x === 0) await untilClients(server, { waiting: 1 });
     }
     await shows(page, picture);
     await until(() => page.requests.filter((each) => each.url().includes("/stream")).length > 1);
-    assert.ok((await page.workers()[0].evaluate(() => self.decoded)) < changes * 0.75);
+    assert.equal(await page.workers()[0].evaluate(() => self.decoded), 2);
     await reaches(page, "live");
 });

@@ -210,8 +210,8 @@ test("on a phone every control has a name and fits a finger, light and dark", as
         await page.emulateMedia({ colorScheme });
         return colourAt(await screenshotOf(page), 2, 2) & 255;
     };
-    assert.ok((await barBlue("light")) > 200);
-    assert.ok((await barBlue("dark")) < 60);
+    await until(async () => (await barBlue("light")) > 200);
+    await until(async () => (await barBlue("dark")) < 60);
 });
 
 const PLACE = { x: 10, y: 10, width: 80, height: 50 };

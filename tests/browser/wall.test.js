@@ -5,7 +5,7 @@ import {
     assertSamePicture, imageSource, reserveDisplay, seededPicture, solidPicture, until,
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, shows, streamCount } from "./support/browser.js";
-import { freePort, startProxy } from "./support/nginx.js";
+import { reserveAddress, startProxy } from "./support/nginx.js";
 import { bearer, paintedDesktop, startServer } from "./support/servers.js";
 
 const TOKEN = ["--token", "fleet"];
@@ -71,7 +71,7 @@ test("twenty servers behind one host are all marked, and only one streams", asyn
 });
 
 test("servers on other origins show with their own names and tokens", async (t) => {
-    const address = `127.0.0.1:${await freePort()}`;
+    const address = reserveAddress();
     const picture = seededPicture(160, 90, 1);
     const start = (...args) => startServer(t, [...imageSource(picture), ...args]);
     const allow = ["--allow-origin", `http://${address}`];
@@ -98,9 +98,9 @@ test("servers on other origins show with their own names and tokens", async (t) 
 });
 
 /** A wall's host and its kiosks. Each `restart` brings one back on its address, with other flags. */
-async function startFleet(t, pictures) {
-    const start = async (picture, args) => {
-        const listen = ["--listen", `127.0.0.1:${await freePort()}`];
+function planFleet(t, pictures) {
+    const start = (picture, args) => {
+        const listen = ["--listen", reserveAddress()];
         const flags = [...imageSource(picture), ...listen, ...args];
         let server;
         const restart = async (...more) => {
@@ -109,9 +109,8 @@ async function startFleet(t, pictures) {
         };
         return { url: `http://${listen[1]}`, restart };
     };
-    const host = await start(pictures[0], []);
-    const kiosks = [];
-    for (const picture of pictures) kiosks.push(await start(picture, ["--allow-origin", host.url]));
+    const host = start(pictures[0], []);
+    const kiosks = pictures.map((picture) => start(picture, ["--allow-origin", host.url]));
     const walls = kiosks.map(({ url }, i) => ["--wall", `${url}#kiosk-${i}`]);
     return { host, kiosks, walls };
 }
@@ -123,7 +122,7 @@ async function enter(place, token) {
 
 test("when tokens change under an open wall, it asks, and recovers by itself", async (t) => {
     const pictures = [1, 2].map((seed) => seededPicture(160, 90, seed));
-    const { host, kiosks } = await startFleet(t, pictures);
+    const { host, kiosks } = planFleet(t, pictures);
     const routes = Object.fromEntries(kiosks.map(({ url }, i) => [`/kiosk-${i}/`, url]));
     const proxy = await startProxy(t, { "/": host.url, ...routes });
     const useToken = (token) =>
@@ -161,7 +160,7 @@ test("when tokens change under an open wall, it asks, and recovers by itself", a
 });
 
 test("each token goes only to the origin that it was given for", async (t) => {
-    const { host, kiosks, walls } = await startFleet(t, [1, 2].map((seed) => seededPicture(160, 90, seed)));
+    const { host, kiosks, walls } = planFleet(t, [1, 2].map((seed) => seededPicture(160, 90, seed)));
     await Promise.all([host, ...kiosks].map((it) => it.restart("--token", `for-${new URL(it.url).port}`, ...(it === host ? walls.flat() : []))));
     const page = await openPage(t, `${host.url}/wall?still=3600`);
     const [summary, prompt] = ["#summary", "#prompt"].map((it) => page.locator(it));
@@ -183,7 +182,7 @@ test("each token goes only to the origin that it was given for", async (t) => {
 
 test("an open wall follows its list, and Back closes an enlarged tile", async (t) => {
     const pictures = [1, 2].map((seed) => seededPicture(160, 90, seed));
-    const { host, kiosks, walls } = await startFleet(t, pictures);
+    const { host, kiosks, walls } = planFleet(t, pictures);
     await Promise.all([host.restart(...walls[0]), ...kiosks.map((kiosk) => kiosk.restart())]);
     const page = await openPage(t, `${host.url}/wall?still=3600`);
     const dialog = page.locator("dialog");

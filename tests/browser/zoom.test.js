@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { imageSource, seededPicture, startTilecast, until } from "../support/index.js";
-import { hasText, openPage, pointUnder, reaches } from "./support/browser.js";
+import { hasText, openPage, pointUnder, reaches, stopTimers } from "./support/browser.js";
 import { PHONE, fingersOn, line } from "./support/user.js";
 
 const [WIDTH, HEIGHT] = [2000, 1236];
@@ -112,10 +112,9 @@ test("in full screen the menus work, and the bar comes at a touch", async (t) =>
     await page.getByRole("button", { name: "Full screen" }).tap();
     await until(async () => (await page.locator("tilecast-view").boundingBox()).y === 0);
     await until(async () => (await page.locator("#bar").boundingBox()).y < -80);
-    await until(async () => {
-        await page.touchscreen.tap(180, 600);
-        await page.getByRole("button", { name: "Choose the picture" }).tap({ timeout: 2000 });
-    });
+    await stopTimers(page); // Or the bar would slide away again.
+    await page.touchscreen.tap(180, 600);
+    await page.getByRole("button", { name: "Choose the picture" }).tap();
     await page.getByLabel("Gray").tap();
     await until(() => page.url().endsWith("?gray=1"));
     await reaches(page, "live");

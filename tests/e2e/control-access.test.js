@@ -86,6 +86,14 @@ function openMany(t, length, open) {
     return wires;
 }
 
+/** Uploads that go on, so that the server does not take them for stalled. */
+function uploadSlowly(t, server, length, headers) {
+    const uploads = openMany(t, length, () => new Wire(server, `POST /diff HTTP/1.1\r\nHost: localhost\r\n${headers}\r\n`).listen());
+    const trickle = setInterval(() => uploads.forEach((wire) => wire.socket.write(Buffer.alloc(8 << 10))), 1000);
+    atEnd(t, () => clearInterval(trickle));
+    return uploads;
+}
+
 async function assertControlWorks(server, view = "width=77") {
     await act(server, MOVE);
     await server.bytes(`/input.png?react=0&stable=1&${view}`, controlling("POST", MOVE));
@@ -97,8 +105,7 @@ async function assertControlWorks(server, view = "width=77") {
 describe("control works while viewers hold", { concurrency: 2 }, () => {
     test("all the room for bodies", async (t) => {
         const { server } = await controlledDesktop(t);
-        const head = "POST /diff HTTP/1.1\r\nHost: localhost\r\nContent-Length: 134217728\r\nExpect: 100-continue\r\n\r\n";
-        const wires = openMany(t, 4, () => new Wire(server, head).listen());
+        const wires = uploadSlowly(t, server, 4, "Content-Length: 134217728\r\nExpect: 100-continue\r\n");
         await until(() => wires.every((wire) => wire.text.includes("100")));
         await assertControlWorks(server);
         assert.match(await server.refusal("/mark", 503, { method: "POST", body: "x" }), /request bodies/);
@@ -128,10 +135,7 @@ describe("control works while viewers hold", { concurrency: 2 }, () => {
         const room = Number(server.stderr.match(/room for (\d+) clients/)[1]);
         const streams = openMany(t, room, () => getByWire(server, "/stream").listen());
         await until(() => streams.every((wire) => wire.body.length > 0));
-        const head = "POST /diff HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000000\r\n\r\n";
-        const uploads = openMany(t, 40, () => new Wire(server, head).listen());
-        const trickle = setInterval(() => uploads.forEach((wire) => wire.socket.write(Buffer.alloc(8 << 10))), 1000);
-        atEnd(t, () => clearInterval(trickle));
+        uploadSlowly(t, server, 40, "Content-Length: 9000000\r\n");
         const { status } = await ask(`${server.url}/clipboard`, { ...controlling("GET"), signal: AbortSignal.timeout(30_000) });
         assert.equal(status, 200);
         assert.ok(streams.every((wire) => !wire.closed));

@@ -7,6 +7,8 @@ import {
 } from "../support/index.js";
 
 const LARGE = "Grüße, 世界 🙂\n".repeat(60_000);
+/** In an xterm. A double click would have a time limit. */
+const SELECT_FIRST_WORD = [{ do: "down", button: "left", x: 3, y: 8 }, { do: "move", x: 33, y: 8 }, { do: "up" }];
 const read = async (server, query = "") => String(await server.bytes(`/clipboard?${query}`, controlling("GET")));
 const write = (server, text) => server.json("/clipboard", controlling("PUT", text));
 
@@ -39,7 +41,7 @@ test("xterm pastes what was put there, and gives what is selected in it", async 
     await write(server, LARGE);
     await act(server, [{ do: "key", keys: "shift+Insert" }]);
     await xterm.receives(LARGE);
-    await act(server, [{ do: "click", x: 12, y: 8, count: 2 }]);
+    await act(server, SELECT_FIRST_WORD);
     await until(async () => assert.equal(await read(server, "selection=primary"), "shown"));
 });
 
@@ -79,7 +81,7 @@ test("a terminal pastes the later of what was put there and what was selected", 
     const desktop = await controlledDesktop(t);
     const { xvfb, server } = desktop;
     const xterm = await stopAtEnd(t, startXterm(xvfb));
-    await act(server, [{ do: "click", x: 12, y: 8, count: 2 }]);
+    await act(server, SELECT_FIRST_WORD);
     await until(async () => assert.equal(await read(server, "selection=primary"), "shown"));
     await write(server, "put");
     await act(server, [key("shift+Insert")]);

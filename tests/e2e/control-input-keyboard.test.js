@@ -51,12 +51,12 @@ describe("characters that the layout lacks", { concurrency: true }, () => {
     });
 
     test("outlast another server that had put them on keys", async (t) => {
-        const { xvfb, server, xterm } = await terminal(t);
-        const other = await keeper(t)(serve(xvfb));
+        const { xvfb, server, xterm } = await desktopWithXterm(t);
+        const other = await stopAtEnd(t, serve(xvfb));
         // It restores nothing while it holds a key.
         await act(other, [type(TEXT), { do: "down", key: "shift" }], "lease=60000");
         await xterm.receives(TEXT);
-        const late = await keeper(t)(startXterm(xvfb));
+        const late = await stopAtEnd(t, startXterm(xvfb));
         late.signal("SIGSTOP");
         await act(server, [type(TEXT)]);
         await other.stop();

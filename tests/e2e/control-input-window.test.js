@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    PLAIN_GTK, Program, act, assertSamePicture, controlledDesktop, controlling, describeDifference, freezeKeyboard, key,
-    scratchFolder, startOpenbox, startXterm, stopAtEnd, type, until,
+    CONTROL_FLAGS, PLAIN_GTK, Program, act, assertSamePicture, controlledDesktop, controlling, describeDifference,
+    freezeKeyboard, key, scratchFolder, startOpenbox, startXterm, stopAtEnd, type, until,
 } from "../support/index.js";
+import { LONG, steppedDesktopFor } from "./server-support.js";
 
 const windowsOf = async (server) => (await server.json("/screen")).windows;
 const SCREEN = { width: 800, height: 600 };
@@ -40,13 +41,15 @@ test("input is refused under a locker, and where the window stays covered", asyn
 });
 
 test("once the window has closed, the rest of a batch goes to no other", async (t) => {
-    const { xvfb, server } = await controlledDesktop(t);
+    const { xvfb, server, clock } = await steppedDesktopFor(t, CONTROL_FLAGS);
     const shell = await stopAtEnd(t, startXterm(xvfb, ["-T", "Shell"]));
     const editor = await stopAtEnd(t, startXterm(xvfb, ["-T", "Editor"]));
-    const lines = Array(500).fill([type("\n"), { do: "wait", ms: 50 }]).flat();
-    const reply = server.refusal("/input?title=Editor", 404, controlling("POST", lines));
-    await editor.receives("\n");
+    const batch = [type("\n"), { do: "wait", ms: 3000 }, type("rest")];
+    const reply = server.refusal("/input?title=Editor", 404, controlling("POST", batch));
+    await until(() => (clock.advance(10), editor.typed() === "\n")); // The wait then stands still.
     await editor.stop();
+    await until(async () => (await windowsOf(server)).length === 1);
+    clock.run();
     assert.match(await reply, /has closed/);
     await act(server, [type("a")]);
     await shell.receives("a");
@@ -59,10 +62,11 @@ test("a window's picture shows its menus and dialogs, which take its input", asy
     await stopAtEnd(t, new Program("mousepad", ["--disable-server"], { env }));
     const [own] = await until(async () => (await windowsOf(server)).length === 1 && windowsOf(server));
     const view = "title=Mousepad";
-    const bare = await server.snapshot(`${view}&stable=300`);
+    const bare = await server.snapshot(`${view}&idle=1&stable=300&${LONG}`);
 
     /** Waits until there is one more window, and the view shows what the screen does of it. */
     async function showsPopup() {
+        await server.bytes(`/changes?idle=1&${LONG}`);
         await until(async () => {
             const [, popup] = await windowsOf(server);
             const [x, y] = [Math.max(popup.x, own.x), Math.max(popup.y, own.y)];

@@ -1,15 +1,24 @@
 // Batches of actions, as the programs on the display get them. Each runs once, and an error says how much ran.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
-    CONTROL_FLAGS, CONTROL_TOKEN, act, clickAt, controlledDesktop, controlling, desktopWithLog, desktopWithXterm, key,
-    openStream, reserveDisplay, startEventLog, startOpenbox, startRelay, startTilecast, startXvfb, stopAtEnd, type,
-    until,
+    CONTROL_FLAGS, CONTROL_TOKEN, act, blockInput, clickAt, controlledDesktop, controlling, desktopWithLog,
+    desktopWithXterm, key, openStream, reserveDisplay, startEventLog, startOpenbox, startRelay, startTilecast,
+    startXvfb, stopAtEnd, type, until,
 } from "../support/index.js";
-import { scene } from "./server-support.js";
+import { Wire, ask, scene, untilClients } from "./server-support.js";
+
+/** Sends a batch on a socket of its own, and gives that once the server has queued the request. */
+async function send(server, path, actions) {
+    const body = JSON.stringify(actions);
+    const head = [`POST ${path} HTTP/1.0`, `Authorization: Bearer ${CONTROL_TOKEN}`, `Content-Length: ${body.length}`];
+    const { socket } = new Wire(server, `${head.join("\r\n")}\r\n\r\n`);
+    await new Promise((resolve) => socket.write(body, resolve));
+    await ask(`${server.url}/screen`); // A later connection is read later.
+    return socket;
+}
 
 test("each action arrives as its presses and releases", async (t) => {
     const { server, log } = await desktopWithLog(t);
@@ -82,18 +91,15 @@ test("a batch with a bad action is refused by its index, and none of it runs", a
     await log.receives("down b", "up b");
 });
 
-test("batches never interleave, and a wait holds up no stream or snapshot", async (t) => {
-    const { painter, server, xterm } = await desktopWithXterm(t);
+test("batches never interleave, and one that waits holds up no stream or snapshot", async (t) => {
+    const desktop = await desktopWithXterm(t);
+    const { painter, server, xterm } = desktop;
     const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
-    let done = false;
-    const slow = act(server, [type("a"), { do: "wait", ms: 3000 }, type("b")]).then(() => (done = true));
-    await xterm.receives("a");
-    const next = act(server, [type("c")]);
+    const release = await blockInput(desktop);
+    for (const batch of [[type("a"), { do: "wait", ms: 200 }, type("b")], [type("c")]]) (await send(server, "/input", batch)).end();
     await painter.put(scene(2), 0, 0, await painter.createWindow({ x: 0, y: 0, width: 20, height: 20 }));
     await stream.shows(await server.snapshot());
-    assert.equal(done, false);
-    await Promise.all([slow, next]);
-    await xterm.receives("bc");
+    await xterm.receives(`${await release()}abc`);
 });
 
 test("what is held comes up at the end of its lease, and when the server stops", async (t) => {
@@ -163,7 +169,7 @@ test("while a window manager holds a click, its place and its keys stay as they 
     const done = act(server, [{ do: "click", x: 100, y: 110, hold: "ctrl" }, { do: "click", x: 150, y: 120 }]);
     await log.receives("down Control_L");
     // The pause is the fault under test: a manager that is later than any fixed wait.
-    await xvfb.client("xdotool", "sleep", 1.2);
+    await sleep(1200);
     openbox.signal("SIGCONT");
     await done;
     await log.receives(...clickAt("100,110"), "up Control_L", ...clickAt("150,120"));
@@ -179,17 +185,6 @@ test("buttons and the wheel keep their meanings under any map of the pointer", a
     assert.match(await server.refusal("/input", 501, middle), /no button 2/);
 });
 
-/** Sends a batch on a socket of its own, and gives that once the server has queued the request. */
-async function send(server, path, actions) {
-    const socket = connect(new URL(server.url).port, "127.0.0.1");
-    await once(socket, "connect");
-    const body = JSON.stringify(actions);
-    const head = [`POST ${path} HTTP/1.0`, `Authorization: Bearer ${CONTROL_TOKEN}`, `Content-Length: ${body.length}`];
-    await new Promise((resolve) => socket.write(`${head.join("\r\n")}\r\n\r\n${body}`, resolve));
-    await server.json("/screen");
-    return socket;
-}
-
 async function failure(reply) {
     const { status, headers } = await reply;
     const { actions } = await (await reply).json();
@@ -197,15 +192,15 @@ async function failure(reply) {
 }
 
 test("a queued batch is dropped if its client closes, and not if it only stops sending", async (t) => {
-    const { server, xterm } = await desktopWithXterm(t);
+    const desktop = await desktopWithXterm(t);
+    const { server, xterm } = desktop;
     for (const path of ["/input", "/input.png?react=0&stable=0"]) {
-        const slow = act(server, [type("a"), { do: "wait", ms: 800 }]);
-        await xterm.receives("a");
+        const release = await blockInput(desktop);
         (await send(server, path, [type("gone")])).destroy();
-        const patient = (await send(server, path, [type("b")])).end();
-        assert.match(await text(patient), /^HTTP\/1\.\d 200/);
-        await slow;
-        await xterm.receives("b");
+        const reply = text((await send(server, path, [type("b")])).end());
+        await xterm.receives(`${await release()}b`);
+        assert.match(await reply, /^HTTP\/1\.\d 200/);
+        await untilClients(server, { waiting: 0 });
     }
 });
 

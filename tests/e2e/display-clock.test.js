@@ -1,10 +1,10 @@
 // A wall clock that is set while the program runs, as NTP does on a kiosk.
 import assert from "node:assert/strict";
-import { readFileSync, renameSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-    BINARY, CONTROL_FLAGS, Program, ROOT, assertSamePicture, controlling, decodePictures, isolated, openStream, output,
+    BINARY, CONTROL_FLAGS, Program, assertSamePicture, controlling, decodePictures, isolated, makeClock, openStream,
     paint, scratchFolder, startPainter, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 import { eventsIn } from "../support/messages.js";
@@ -12,19 +12,6 @@ import { eventsIn } from "../support/messages.js";
 const DAY_S = 86_400;
 /** Far less than any step, and far more than a test takes. */
 const NEAR_S = 900;
-
-async function shiftableClock() {
-    const folder = scratchFolder();
-    const [library, link, next] = ["clock.so", "shift", "next"].map((name) => join(folder, name));
-    await output("cc", ["-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, join(ROOT, "tests/e2e/shifted_clock.c")]);
-    return {
-        env: { LD_PRELOAD: library, CLOCK_SHIFT: link, ASAN_OPTIONS: `${process.env.ASAN_OPTIONS ?? ""}:verify_asan_link_order=0` },
-        shift(seconds) {
-            symlinkSync(String(seconds), next);
-            renameSync(next, link);
-        },
-    };
-}
 
 const assertDate = (seconds, shift) => assert.ok(Math.abs(seconds - shift - Date.now() / 1000) < NEAR_S, `${seconds} at a shift of ${shift}`);
 
@@ -38,7 +25,8 @@ function assertSound(events, shift) {
 
 for (const shift of [3600, -3600, 400 * DAY_S]) {
     test(`times follow a step of ${shift} s, and numbers, replays and recordings stay sound`, async (t) => {
-        const { env, shift: setClock } = await shiftableClock();
+        const { env, run, stepDate } = await makeClock();
+        run();
         const xvfb = await stopAtEnd(t, startXvfb());
         const painter = await stopAtEnd(t, startPainter(xvfb.display));
         const first = await paint(painter, xvfb, 1);
@@ -54,7 +42,7 @@ for (const shift of [3600, -3600, 400 * DAY_S]) {
         const before = await facts();
         assertDate(before.time, 0);
 
-        setClock(shift);
+        stepDate(shift);
         await until(async () => assertDate((await facts()).time, shift));
         const { time: marked } = await server.json("/mark", controlling("POST", "set"));
         assertDate(marked, shift);

@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
     assertSamePicture, becomesOffline, crop, noisePicture, openStream, paste, scratchFolder, solidPicture, startPainter,
-    startTilecast, startXvfb, stopAtEnd,
+    startRelay, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 import { Site } from "./run-support.js";
 
@@ -82,15 +81,19 @@ test("a file that is another's, none at all, or cut short is named", async (t) =
 });
 
 test("a file that is cut between its check and its reading gives no crash, and no picture", async (t) => {
-    const { painter, file, serve } = await mapped(t);
-    const server = await serve("--framebuffer", file, "--cursor=0");
+    const { xvfb, painter, file } = await mapped(t);
+    const grabServer = Buffer.from([36, 0, 1, 0]);
+    let grabCount = 0;
+    const { display } = await stopAtEnd(t, startRelay(xvfb, { alter: (requests) => (grabCount += requests.includes(grabServer)) }));
+    const server = await stopAtEnd(t, startTilecast(["--display", display, "--framebuffer", file, "--cursor=0"]));
     const stream = await stopAtEnd(t, openStream(server));
     const [place, green] = [{ x: 0, y: 0, width: 320, height: 200 }, solidPicture(320, 200, 0x00ff00)];
     await painter.put(green);
     await stream.shows(green);
     await painter.alone(async () => {
+        grabCount = 0;
         await painter.fill(place, 0xff0000);
-        await sleep(200); // The server hears of that, checks the file, and waits for its turn.
+        await until(() => grabCount > 0); // The server has checked the file, and waits for its turn.
         truncateSync(file, 20_000);
     });
     await becomesOffline(server, /cut short/);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
-    assertSamePicture, controlledDesktop, controlling, decodePng, runTilecast, solidPicture, startPainter,
+    assertSamePicture, controlledDesktop, controlling, decodePng, makeClock, runTilecast, solidPicture, startPainter,
     startTilecast, stopAtEnd, until,
 } from "../support/index.js";
 import { Workshop } from "./command-support.js";
@@ -113,13 +113,14 @@ describe("waiting for a window", { concurrency: 3 }, () => {
         for (const wait of [["--stable=50"], ["--idle"], []])
             await shop.refusal([...shot, ...wait, "--timeout=60"], 1, /after the timeout/);
 
+        const clock = await makeClock();
         let splash;
         const launch = async (step) => {
+            clock.advance(20);
             if (step === 10) splash = await openSplash(painter);
-            if (step > 10 && step < 30) await painter.fill({ ...PLACE, x: 0, y: 0 }, step, splash);
             if (step === 30) await painter.close(splash).then(() => openApp(painter));
         };
-        await drawUntil(shop.output([...shot, "--stable=1000", "--timeout=60000"]), launch);
+        await drawUntil(shop.output([...shot, "--stable=1000", "--timeout=60000", "--engine=cpu"], { env: clock.env }), launch);
         assertSamePicture(shop.picture("s.png"), APP);
     });
 });

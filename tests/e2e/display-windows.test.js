@@ -5,6 +5,7 @@ import {
     assertSnapshot, colourAt, crop, openStream, paint, paste, solidPicture, startDesktop, startPainter, startXterm,
     stopAtEnd, until,
 } from "../support/index.js";
+import { LONG } from "./server-support.js";
 
 const PLACE = { x: 30, y: 20, width: 150, height: 100 };
 
@@ -93,14 +94,14 @@ describe("the first picture of a covered window", { concurrency: true }, () => {
     test("is refused while its program is stopped, and true afterwards", async (t) => {
         const { xvfb, painter, server } = await stopAtEnd(t, startDesktop());
         const xterm = await stopAtEnd(t, startXterm(xvfb));
-        const screen = await server.snapshot("stable=300");
+        const screen = await server.snapshot(`idle=1&stable=300&${LONG}`);
         const [{ id, ...place }] = (await server.json("/screen")).windows;
         const seen = crop(screen, { ...place, width: 300, height: 180 });
         await painter.createWindow({ x: 0, y: 0, width: 200, height: 100 }, { colour: 0xff0000 });
         xterm.signal("SIGSTOP");
         assert.match(await server.refusal(`/snapshot.png?window=${id}`, 503), /has not painted it where it is covered/);
         xterm.signal("SIGCONT");
-        await assertSnapshot(server, seen, `window=${id}&crop=0,0,300,180`);
+        await until(() => assertSnapshot(server, seen, `window=${id}&crop=0,0,300,180`));
     });
 
     test("needs no painting where a terminal has no text", async (t) => {

@@ -5,8 +5,8 @@ import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import {
-    BINARY, CONTROL_TOKEN, Program, ROOT, atEnd, clickAt, controlledDesktop, desktopWithLog, isolated, output,
-    runTilecast, scratchFolder, startEventLog, startSway, stopAtEnd, until,
+    BINARY, CONTROL_TOKEN, Program, ROOT, atEnd, blockInput, clickAt, controlledDesktop, desktopWithXterm, isolated,
+    output, runTilecast, scratchFolder, startEventLog, startSway, stopAtEnd, until,
 } from "../support/index.js";
 import { SDKS } from "../support/mcp.js";
 import { stillServerFor, untilClients } from "./server-support.js";
@@ -86,16 +86,19 @@ for (const [way, start] of Object.entries(WAYS)) {
     });
 }
 
-test("a click that waits at the server behind another client's batch is dropped when it is cancelled", async (t) => {
-    const { server, log } = await desktopWithLog(t);
-    const [first, second] = await Promise.all([1, 2].map(() => stopAtEnd(t, WAYS["through a server"]({ server }))));
-    first.send(call(1, "actions", { actions: [{ do: "click", x: 9, y: 9 }, { do: "wait", ms: 3000 }] }));
-    await log.receives(...clickAt("9,9"));
-    second.send(call(1, "click", { x: 30, y: 30 }));
-    await untilClients(server, { waiting: 2 });
-    second.send(cancel(1), call(2, "click", { x: 50, y: 50 }));
-    await second.replyTo(2);
-    await log.receives(...clickAt("50,50"));
+test("a call that waits at the server behind another client's batch is dropped when it is cancelled", async (t) => {
+    const desktop = await desktopWithXterm(t);
+    const mcp = await stopAtEnd(t, WAYS["through a server"](desktop));
+    mcp.send(request(1, "ping"));
+    await mcp.replyTo(1);
+    const release = await blockInput(desktop);
+    mcp.send(call(2, "type", { text: "cancelled" }));
+    await untilClients(desktop.server, { waiting: 2 });
+    mcp.send(cancel(2));
+    await untilClients(desktop.server, { waiting: 1 });
+    mcp.send(call(3, "type", { text: "wanted" }));
+    await desktop.xterm.receives(`${await release()}wanted`);
+    await mcp.replyTo(3);
 });
 
 async function replyFrom(url, env) {

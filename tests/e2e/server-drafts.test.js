@@ -1,10 +1,11 @@
 // Streams for slow links: what is lossy, what stays exact, and what zstd remembers.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isExact } from "../../www/format/draft.js";
 import {
-    FILM_PLACE, assertSamePicture, atEnd, copyPicture, crop, decodePictures, decodePng, filmFrame, noisePicture,
-    openStream, paste, solidPicture, startDesktop, startFilm, startPainter, startXterm, stopAtEnd, until,
+    FILM_PLACE, assertSamePicture, atEnd, copyPicture, crop, decodePictures, decodePng, filmFrame, makeClock,
+    noisePicture, openStream, paste, solidPicture, startDesktop, startFilm, startPainter, startXterm, stopAtEnd, until,
 } from "../support/index.js";
 import { unwrapped } from "../support/messages.js";
 import { Workshop, splitPpms } from "./command-support.js";
@@ -13,9 +14,25 @@ import { Wire, stillServerFor, untilClients } from "./server-support.js";
 
 const SCREEN = { width: 400, height: 260 };
 
-async function blackDesktop(t) {
-    const desktop = await stopAtEnd(t, startDesktop({ screen: SCREEN, args: ["--engine=cpu", "--cursor=0"] }));
-    return desktop;
+const blackDesktop = (t, env) => stopAtEnd(t, startDesktop({ screen: SCREEN, env, args: ["--engine=cpu", "--cursor=0"] }));
+
+/** One whose clock moves with the film, which so has 25 frames a second on any machine. It runs once that stops. */
+async function desktopForFilm(t) {
+    const clock = await makeClock();
+    const desktop = await blackDesktop(t, clock.env);
+    atEnd(t, clock.run);
+    const frameCount = async () => (await desktop.server.json("/stats")).frames;
+    function play() {
+        let seen = 0;
+        const film = startFilm(t, desktop.painter, async () => {
+            clock.advance(40);
+            await sleep(20);
+            await until(async () => (await frameCount()) > seen, { intervalMs: 5 });
+            seen = await frameCount();
+        });
+        return () => film.stop().then(clock.run);
+    }
+    return { ...desktop, play };
 }
 
 const draftsOf = (stream) => stream.eventsOf("picture").map(({ draft }) => draft);
@@ -33,35 +50,40 @@ for (const [codec, x, y, where] of [
     ["jpeg", 110, 100, "over its corner"],
 ]) {
     test(`film goes as ${codec}, a terminal ${where} stays exact, and all ends exact`, async (t) => {
-        const { xvfb, painter, server } = await blackDesktop(t);
+        const { xvfb, painter, server, play } = await desktopForFilm(t);
         const options = ["-fa", "DejaVu Sans Mono", "-fs", 9, "-geometry", `24x7+${x}+${y}`];
-        await stopAtEnd(t, startXterm(xvfb, options, { echo: true }));
+        const xterm = await stopAtEnd(t, startXterm(xvfb, options, { echo: true }));
         await painter.warpPointer(x + 20, y + 20);
         const stream = await stopAtEnd(t, openStream(server, `draft=${codec}&bitrate=600`));
-        const film = startFilm(t, painter);
+        const stopFilm = play();
         await until(() => lossyCount(stream) > 5);
-        await xvfb.client("xdotool", "type", "--delay", 30, "Sphinx of black quartz, judge my vow: W@M#%&");
+        const sentence = "Sphinx of black quartz, judge my vow: W@M#%&";
+        await xvfb.client("xset", "r", "off");
+        await xvfb.client("xdotool", "type", "--delay", 30, sentence);
         const terminal = { x, y, width: 160, height: 90 };
-        const typed = crop(await server.snapshot(), terminal);
-        await until(() => assertSamePicture(crop(stream.picture, terminal), typed));
-        const { cover, lossy } = draftsOf(stream).at(-1);
-        assert.equal(lossy.codec, codec);
-        const covered = cover.reduce((sum, { width, height }) => sum + width * height, 0);
-        assert.ok(covered > 0.75 * FILM_PLACE.width * FILM_PLACE.height, `${covered} are covered`);
+        await xterm.receives(sentence);
+        await until(async () => {
+            const typed = crop(await server.snapshot(), terminal);
+            const { cover, lossy } = draftsOf(stream).at(-1);
+            assert.equal(lossy.codec, codec);
+            const covered = cover.reduce((sum, { width, height }) => sum + width * height, 0);
+            assert.ok(covered > 0.75 * FILM_PLACE.width * FILM_PLACE.height, `${covered} are covered`);
+            assertSamePicture(crop(stream.picture, terminal), typed);
+        });
         for (const rect of draftsOf(stream).flatMap((draft) => draft.cover))
             assert.ok(!overlap(rect, terminal), JSON.stringify(rect));
-        await film.stop();
+        await stopFilm();
         await endsExact(stream, server);
     });
 }
 
 test("no draft goes to a link that keeps up, or to a client that did not ask", async (t) => {
-    const { painter, server } = await blackDesktop(t);
+    const { server, play } = await desktopForFilm(t);
     const queries = ["draft=vp8", "bitrate=3000", "draft=none&bitrate=3000", "draft=av9,vp8&bitrate=600"];
     const streams = await Promise.all(queries.map((query) => stopAtEnd(t, openStream(server, query))));
-    const film = startFilm(t, painter);
+    const stopFilm = play();
     await until(() => lossyCount(streams.at(-1)) > 20);
-    await film.stop();
+    await stopFilm();
     for (const stream of streams) await endsExact(stream, server);
     assert.deepEqual(streams.slice(0, 3).map(lossyCount), [0, 0, 0]);
 });
@@ -79,8 +101,8 @@ test("a small change overtakes a large one that is still being sent", async (t) 
 });
 
 test("past four coders a client gets the exact stream, and a leaver frees its coder", async (t) => {
-    const { painter, server } = await blackDesktop(t);
-    const film = startFilm(t, painter);
+    const { server, play } = await desktopForFilm(t);
+    const stopFilm = play();
     const open = () => stopAtEnd(t, openStream(server, "draft=jpeg&bitrate=1500"));
     const four = await Promise.all([1, 2, 3, 4].map(open));
     await until(() => four.every((stream) => lossyCount(stream) > 0));
@@ -90,7 +112,7 @@ test("past four coders a client gets the exact stream, and a leaver frees its co
     await untilClients(server, { streams: 5, drafted: 4 });
     await four.pop().stop();
     await until(() => lossyCount(fifth) > 0);
-    await film.stop();
+    await stopFilm();
     for (const stream of [...four, fifth]) await endsExact(stream, server);
 });
 

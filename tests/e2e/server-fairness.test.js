@@ -2,11 +2,12 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
     assertSamePicture, atEnd, decodePictures, noisePicture, openStream, solidPicture, stopAtEnd, until,
 } from "../support/index.js";
-import { HEIGHT, WIDTH, currentSeq, desktopFor, getByWire, scene, seqOf, untilClients } from "./server-support.js";
+import {
+    HEIGHT, WIDTH, currentSeq, desktopFor, getByWire, scene, seqOf, steppedDesktopFor, untilClients,
+} from "./server-support.js";
 
 const CORNER = { x: 0, y: 0, width: 8, height: 8 };
 
@@ -22,9 +23,9 @@ describe("fairness", { concurrency: 2 }, () => {
         const waits = ["/snapshot.jpg?stable=20", "/snapshot.png?compression=best&stable=20"].map(
             (path) => server.fetch(path),
         );
-        let answered = false;
-        Promise.race(waits).then(() => (answered = true));
-        await until(async () => answered || (await server.json("/stats")).clients.waiting === 2);
+        let answered = 0;
+        for (const wait of waits) wait.then(() => answered++);
+        await until(async () => answered + (await server.json("/stats")).clients.waiting === 2);
         await server.json("/changes?stable=20");
         await painter.put(scene(2));
         for (const response of await Promise.all(waits)) {
@@ -35,63 +36,57 @@ describe("fairness", { concurrency: 2 }, () => {
     });
 
     test("streams go on while a covered window repaints for its first request", async (t) => {
-        const { painter, server } = await desktopFor(t);
+        const { painter, server, clock } = await steppedDesktopFor(t);
         const stream = await stopAtEnd(t, openStream(server, "crop=0,0,8,8"));
         const place = { x: 50, y: 50, width: 60, height: 40 };
-        let colour = 0;
-        // A busy machine can miss the moment, so each try has a window of its own.
-        await until(async () => {
-            const window = await painter.createWindow(place);
-            await painter.createWindow({ ...place, x: 80 });
-            await painter.dropBackground(window);
-            let [answered, updates] = [false, 0];
-            const exposed = painter.repaintWhenExposed(window, 0);
-            const snapshot = server.snapshot(`window=${window}`).then(() => (answered = true));
-            for (await exposed; !answered; updates++) {
-                await painter.fill(CORNER, ++colour, window);
-                await painter.fill(CORNER, colour);
-                await stream.shows(solidPicture(8, 8, colour));
-            }
-            await snapshot;
-            return updates > 3;
-        });
+        const window = await painter.createWindow(place);
+        await painter.createWindow({ ...place, x: 80 });
+        await painter.dropBackground(window);
+        clock.advance(100);
+        let answered = false;
+        const snapshot = server.snapshot(`window=${window}`).finally(() => (answered = true));
+        await painter.repaintWhenExposed(0, 0); // It hears that the window is exposed, and paints only the root.
+        for (let colour = 1; colour <= 4; colour++) {
+            await painter.fill(CORNER, colour);
+            clock.advance(100);
+            await stream.shows(solidPicture(8, 8, colour));
+        }
+        assert.equal(answered, false);
+        await painter.fill({ ...place, x: 0, y: 0 }, 0x123456, window);
+        clock.run();
+        assertSamePicture(await snapshot, solidPicture(60, 40, 0x123456));
     });
 
     test("fps=N keeps its step, so that N pictures come in each second", async (t) => {
-        const { painter, server } = await desktopFor(t, ["--fps", 200]);
+        const { painter, server, clock } = await steppedDesktopFor(t, ["--fps", 200]);
         const stream = await stopAtEnd(t, openStream(server, "fps=10&crop=0,0,8,8"));
-        const gaps = () => {
-            const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);
-            return times.slice(1).map((time, i) => time - times[i]);
-        };
-        let colour = 0;
-        await until(
-            async () => {
-                await painter.fill(CORNER, ++colour);
-                return gaps().join().includes(Array(3).fill(100_000).join());
-            },
-            { intervalMs: 5 },
-        );
-        assert.ok(Math.min(...gaps()) >= 100_000, `${gaps()}`);
+        // Each picture is due a little before the clock gets there, and that lateness must not add up.
+        for (let colour = 1; colour <= 5; colour++) {
+            await painter.fill(CORNER, colour);
+            await server.bytes("/changes");
+            clock.advance(103);
+            await stream.shows(solidPicture(8, 8, colour));
+        }
+        const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);
+        assert.deepEqual(times.slice(1).map((time, i) => time - times[i]), Array(5).fill(100_000));
     });
 
     test("a reader on a throttled link gets true pictures in order, and the last", async (t) => {
         const { painter, server } = await desktopFor(t);
         const wire = getByWire(server, "/stream").listen();
         atEnd(t, () => wire.drop());
-        wire.socket.on("data", async (chunk) => {
-            wire.socket.pause();
-            await sleep(chunk.length / 500);
-            wire.socket.resume();
-        });
-        await once(wire.socket, "data");
+        // It reads one piece for each picture, which takes three.
+        const pause = () => wire.socket.pause();
+        await once(wire.socket.on("data", pause), "data");
         await untilClients(server, { streams: 1 });
         const shown = [scene(1)];
         while ((await server.json("/stats")).clients.catch_ups < 2) {
             shown.push(noisePicture(WIDTH, HEIGHT, shown.length));
             await painter.put(shown.at(-1));
             await server.json("/changes");
+            wire.socket.resume();
         }
+        wire.socket.off("data", pause).resume();
         await until(() => assertSamePicture(decodePictures(wire.body).at(-1), shown.at(-1)), {
             intervalMs: 200,
         });
@@ -108,12 +103,15 @@ describe("fairness", { concurrency: 2 }, () => {
             const { painter, server } = await desktopFor(t, ["--history", 60]);
             const stream = await stopAtEnd(t, openStream(server, "", { headers }));
             await stream.shows(scene(1));
+            await server.json("/changes");
             const before = (await server.json("/stats")).history.bytes;
             const noise = noisePicture(WIDTH, HEIGHT, 1);
             await painter.put(noise);
             await stream.shows(noise);
+            const growth = async () => (await server.json("/stats")).history.bytes - before;
+            await until(async () => (await growth()) > 3 * WIDTH * HEIGHT);
             await server.json("/changes");
-            sizes.push((await server.json("/stats")).history.bytes - before);
+            sizes.push(await growth());
         }
         assert.ok(sizes[1] < 1.2 * sizes[0], `${sizes}`);
     });

@@ -4,7 +4,8 @@ import { describe, test } from "node:test";
 import { assertSamePicture, colourAt, encodePng, paste, run, solidPicture } from "../support/index.js";
 import { Workshop } from "./command-support.js";
 import {
-    LONG, currentSeq, desktopFor, drawUntil, outcomeOf, pictureOf, postPng, scene, stillServerFor, untilClients,
+    LONG, currentSeq, desktopFor, drawUntil, outcomeOf, pictureOf, postPng, scene, steppedDesktopFor, stillServerFor,
+    untilClients,
 } from "./server-support.js";
 
 const CLOCK = { x: 250, y: 3, width: 60, height: 12 };
@@ -12,20 +13,20 @@ const SPINNER = { x: 55, y: 120, width: 20, height: 20 };
 const RECTS = [CLOCK, SPINNER].map((rect) => Object.values(rect).join());
 const IGNORE = RECTS.map((rect) => `ignore=${rect}`).join("&");
 
-/** A desktop whose `tick` redraws a clock and a spinner, never the same. */
-async function busyDesktopFor(t) {
-    const desktop = await desktopFor(t);
+/** A desktop whose `redraw` redraws a clock and a spinner, never the same. */
+async function busyDesktopFor(t, start = desktopFor) {
+    const desktop = await start(t);
     let colour = 0x400000;
-    const tick = () =>
+    const redraw = () =>
         Promise.all([CLOCK, SPINNER].map((at) => desktop.painter.fill(at, ++colour)));
-    return { ...desktop, tick };
+    return { ...desktop, redraw };
 }
 
 describe("matching", { concurrency: 3 }, () => {
     test("a page with a clock and a spinner settles once both are ignored", async (t) => {
-        const { server, tick } = await busyDesktopFor(t);
-        const ask = (query) => drawUntil(server.fetch(`/snapshot.png?${query}`), tick);
-        await tick();
+        const { server, redraw, stepUntil } = await busyDesktopFor(t, steppedDesktopFor);
+        const ask = (query) => stepUntil(server.fetch(`/snapshot.png?${query}`), redraw);
+        await redraw();
         const reply = await ask(`stable=200&${IGNORE}&${LONG}`);
         assert.deepEqual([outcomeOf(reply), reply.headers.get("x-ignored")], ["met", null]);
         assert.equal(colourAt(await pictureOf(reply), CLOCK.x, CLOCK.y) >> 16, 0x40);
@@ -36,14 +37,14 @@ describe("matching", { concurrency: 3 }, () => {
     });
 
     test("after and /changes pass over what is ignored, in the view's pixels", async (t) => {
-        const { painter, server, tick } = await busyDesktopFor(t);
+        const { painter, server, redraw } = await busyDesktopFor(t);
         const seq = await currentSeq(server);
-        await tick();
+        await redraw();
         const half = "scale=0.5&ignore=125,1,30,7&ignore=27,60,11,10";
         for (const view of [IGNORE, half]) {
             const reply = await drawUntil(
                 server.fetch(`/changes?after=${seq}&timeout=200&${view}`),
-                tick,
+                redraw,
             );
             assert.deepEqual([outcomeOf(reply), (await reply.json()).changed], ["timeout", false]);
         }
@@ -53,7 +54,7 @@ describe("matching", { concurrency: 3 }, () => {
     });
 
     test("until=match waits for the baseline, and then answers from that picture", async (t) => {
-        const { painter, server, tick } = await busyDesktopFor(t);
+        const { painter, server, redraw } = await busyDesktopFor(t);
         const query = `until=match&${IGNORE}`;
         const early = await server.fetch(`/diff?${query}&timeout=50&on_timeout=picture`, postPng(scene(2)));
         assert.deepEqual([outcomeOf(early), (await early.json()).match], ["timeout", false]);
@@ -64,7 +65,7 @@ describe("matching", { concurrency: 3 }, () => {
         await untilClients(server, { waiting: 2 });
         await painter.put(scene(3));
         await painter.put(scene(2));
-        assert.equal(outcomeOf(await drawUntil(json, tick)), "met");
+        assert.equal(outcomeOf(await drawUntil(json, redraw)), "met");
         const same = { changed_pixels: 0, fraction: 0, max_delta: 0, box: null, match: true };
         assert.deepEqual(await (await json).json(), same);
         assertSamePicture(await pictureOf(await png), solidPicture(320, 200, 0));
@@ -181,7 +182,7 @@ describe("matching", { concurrency: 3 }, () => {
     });
 
     test("shot --stable waits like a request", async (t) => {
-        const { xvfb, tick } = await busyDesktopFor(t);
+        const { xvfb, redraw } = await busyDesktopFor(t);
         const shop = new Workshop();
         const shot = ["shot", "--display", xvfb.display, "-o", "s.png"];
         const ignore = RECTS.map((rect) => `--ignore=${rect}`);
@@ -191,8 +192,8 @@ describe("matching", { concurrency: 3 }, () => {
         await shop.refusal([...restless, "--on-timeout=picture"], 0, /warning: .*did not settle/);
         assertSamePicture(shop.picture("s.png"), scene(1));
 
-        await tick();
-        await drawUntil(shop.output([...shot, "--stable=200", "--timeout=60000", ...ignore]), tick);
+        await redraw();
+        await drawUntil(shop.output([...shot, "--stable=200", "--timeout=60000", ...ignore]), redraw);
         assert.equal(colourAt(shop.picture("s.png"), CLOCK.x, CLOCK.y) >> 16, 0x40);
         await shop.refusal([...restless, "--ignore=transparent"], 2, /needs a baseline/);
     });

@@ -4,8 +4,8 @@ import { randomBytes } from "node:crypto";
 import { describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import {
-    assertSamePicture, crop, decodePictures, describeDifference, noisePicture, openStream, reserveDisplay,
-    startTilecast, startXvfb, stopAtEnd, until,
+    assertSamePicture, becomesOffline, crop, decodePictures, describeDifference, noisePicture, openStream,
+    reserveDisplay, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 import { eventsIn } from "../support/messages.js";
 import { Workshop } from "./command-support.js";
@@ -50,7 +50,7 @@ describe("replay", { concurrency: 3 }, () => {
     test("it records with no client, and is a whole stream, gzipped or not", async (t) => {
         const { painter, server } = await desktopFor(t, ["--history", 600]);
         const scenes = [1, 2, 3].map(scene);
-        await currentSeq(server);
+        await play({ painter, server }, [scenes[0], scenes[0]]); // The figures of one request are out by the next.
         for (const picture of scenes.slice(1)) {
             const { bytes } = (await server.json("/stats")).history;
             await painter.put(picture);
@@ -73,7 +73,7 @@ describe("replay", { concurrency: 3 }, () => {
         const desktop = await desktopFor(t, ["--history", 1]);
         const { server } = desktop;
         await play(desktop, [2, 3, 4].map(scene));
-        await until(async () => (await server.json("/stats")).still_s > 1.2);
+        await until(async () => decodePictures(await server.bytes("/replay")).length === 1);
         for (const [query, spanUs] of [
             ["seconds=0.25", 250_000],
             ["seconds=30", 1_000_000],
@@ -157,7 +157,7 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
         const { xvfb, server } = await desktopFor(t, ["--history", 600], { display: reserveDisplay() });
         await currentSeq(server);
         await xvfb.stop();
-        await until(async () => (await server.fetch("/healthz")).status === 503);
+        await becomesOffline(server, /no X server/); // That is its last reason.
         const from = await postMark(server, "after the crash");
         const events = eventsIn(await server.bytes(`/replay?from=${from}`));
         assert.deepEqual(

@@ -2,30 +2,40 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PROMTOOL, openStream, output, reserveDisplay, startTilecast, stopAtEnd, until } from "../support/index.js";
-import { HEIGHT, WIDTH, currentSeq, desktopFor, scene, stillServerFor } from "./server-support.js";
+import {
+    PROMTOOL, atEnd, makeClock, openStream, output, reserveDisplay, startPainter, startRelay, startTilecast, startXvfb,
+    stopAtEnd, until,
+} from "../support/index.js";
+import { HEIGHT, WIDTH, desktopFor, scene, stillServerFor } from "./server-support.js";
 
 describe("figures", { concurrency: 3 }, () => {
     test("with nobody watching, captures slow down, and any request wakes them", async (t) => {
-        const { painter, server } = await desktopFor(t);
-        let colour = 0;
-        /** The frames that were captured while the screen changed 60 times, unwatched. */
-        const framesAfter = async (quietMs) => {
-            const { frames, uptime_s } = await server.json("/stats");
-            await sleep(quietMs); // The rule is about time, and a request to ask would break it.
-            for (let change = 0; change < 60; change++) {
-                await painter.fill({ x: 0, y: 0, width: 1, height: 1 }, ++colour);
-                await sleep(20);
-            }
-            const after = await server.json("/stats");
-            const seconds = after.uptime_s - uptime_s - quietMs / 1000;
-            return { frames: after.frames - frames, oneASecond: Math.ceil(seconds) + 2 };
-        };
-        await currentSeq(server);
-        const idle = await framesAfter(10_100);
-        assert.ok(idle.frames >= 1 && idle.frames <= idle.oneASecond, JSON.stringify(idle));
-        const awake = await framesAfter(0);
-        assert.ok(awake.frames > awake.oneASecond, JSON.stringify(awake));
+        const xvfb = await stopAtEnd(t, startXvfb());
+        const painter = await stopAtEnd(t, startPainter(xvfb.display));
+        // A request to ask the server would wake it, so a relay watches for its grabs.
+        const getImage = Buffer.from([await painter.shmOpcode(), 4, 8, 0]);
+        let hasGrabbed = false;
+        const { display } = await stopAtEnd(t, startRelay(xvfb, { alter: (requests) => (hasGrabbed ||= requests.includes(getImage)) }));
+        const clock = await makeClock();
+        const server = await stopAtEnd(t, startTilecast(["--engine=cpu", "--display", display], { env: clock.env }));
+        atEnd(t, clock.run);
+        const frames = async () => (await server.json("/stats")).frames;
+        const change = (colour) => painter.fill({ x: 0, y: 0, width: 1, height: 1 }, colour).then(() => clock.advance(40));
+
+        const before = await until(async () => (await frames()) || false);
+        hasGrabbed = false;
+        clock.advance(11_000);
+        await change(1);
+        await until(() => hasGrabbed);
+        // Under a second of changes. The pauses leave room for grabs that must not come.
+        for (let colour = 2; colour < 22; colour++) await change(colour).then(() => sleep(10));
+        assert.ok((await frames()) - before <= 3);
+
+        for (let colour = 30; colour < 35; colour++) {
+            const count = await frames();
+            await change(colour);
+            await until(async () => (await frames()) > count);
+        }
     });
 
     test("/stats follows the work, and rests with the screen", async (t) => {

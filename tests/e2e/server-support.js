@@ -5,7 +5,7 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-    decodePng, encodePng, imageSource, seededPicture, startDesktop, startTilecast, stopAtEnd, until,
+    atEnd, decodePng, encodePng, imageSource, makeClock, seededPicture, startDesktop, startTilecast, stopAtEnd, until,
 } from "../support/index.js";
 
 export const [WIDTH, HEIGHT] = [320, 200];
@@ -14,10 +14,25 @@ export const [WIDTH, HEIGHT] = [320, 200];
 export const scene = (seed) => seededPicture(WIDTH, HEIGHT, seed);
 
 /** A display that shows `scene(1)` and a server on it, whose streams leave out the pointer. */
-export async function desktopFor(t, args = [], screen = {}) {
-    const desktop = await stopAtEnd(t, startDesktop({ screen, args: ["--engine=cpu", "--cursor=0", ...args] }));
+export async function desktopFor(t, args = [], screen = {}, env = {}) {
+    const desktop = await stopAtEnd(t, startDesktop({ screen, env, args: ["--engine=cpu", "--cursor=0", ...args] }));
     await desktop.painter.put(scene(1));
     return desktop;
+}
+
+/**
+ * The same, with a `clock` that moves only when the test says. `tick` has the server take in what was
+ * drawn, and then advances that. `stepUntil` is `drawUntil` with a tick after each drawing.
+ */
+export async function steppedDesktopFor(t, args = [], screen = {}) {
+    const clock = await makeClock();
+    const desktop = await desktopFor(t, args, screen, clock.env);
+    atEnd(t, clock.run);
+    const tick = (ms) => desktop.server.bytes("/changes").then(() => clock.advance(ms));
+    async function stepUntil(reply, draw = () => {}, stepMs = 100) {
+        return drawUntil(reply, (step) => Promise.resolve(draw(step)).then(() => tick(stepMs)));
+    }
+    return { ...desktop, clock, tick, stepUntil };
 }
 
 /** The flags for a source that shows one picture for ever. */
@@ -97,9 +112,9 @@ export const pictureOf = async (response) => decodePng(await response.arrayBuffe
 /** Calls `draw` with 0, 1, 2 and so on, until the reply has come. */
 export async function drawUntil(reply, draw) {
     let answered = false;
-    const done = reply.finally(() => (answered = true));
+    Promise.allSettled([reply]).then(() => (answered = true));
     for (let step = 0; !answered; step++) await Promise.all([draw(step), sleep(20)]);
-    return done;
+    return reply;
 }
 
 /** The options of a request that posts a picture. */

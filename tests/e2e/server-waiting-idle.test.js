@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import {
     CONTROL_FLAGS, Program, assertSamePicture, controlledDesktop, controlling, describeDifference, scratchFolder,
-    startSway, startTilecast, startXvfb, stopAtEnd, until,
+    startRelay, startSway, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 import { LONG, outcomeOf, pictureOf, stillServerFor } from "./server-support.js";
 
@@ -21,7 +21,7 @@ async function terminalFor(t, server, command, env, script) {
     await stopAtEnd(t, new Program(command[0], [...command.slice(1), "sh", "-c", all], { env, cwd }));
     await until(() => existsSync(join(cwd, "ready")));
     await until(async () => (await server.json("/screen")).windows.length > 0);
-    await server.bytes("/snapshot.png?stable=300");
+    await until(async () => verdictOf(await server.fetch("/snapshot.png?idle=1&stable=300")) === "met, idle");
     return cwd;
 }
 
@@ -57,19 +57,21 @@ for (const [name, start] of Object.entries(DISPLAYS)) {
 
 test("a wait that gives up on a program says so, and the next action is not held", async (t) => {
     const work = "timeout --foreground 60 sh -c ': > working; while [ -e working ]; do :; done'";
-    const { server, folder } = await onX11(t, `read line; ${work}; read line; ${spin(1)}; echo answer`);
+    const { server, folder } = await onX11(t, `read line; ${work}; read line; ${work}`);
     assert.equal(verdictOf(await server.fetch("/input.png?timeout=1000", ENTER)), "timeout, busy");
     assert.equal(verdictOf(await server.fetch(`/input.png?${LONG}`, MOVE)), "unchanged, unknown");
     assert.equal(verdictOf(await server.fetch("/input.png?idle=0", MOVE)), "unchanged, null");
 
-    rmSync(join(folder, "working"));
+    await until(() => rmSync(join(folder, "working")));
     await until(async () => verdictOf(await server.fetch("/snapshot.png?idle=1")) === "met, idle");
     const refusal = await server.refusal("/input.png?timeout=500&on_timeout=fail", 504, ENTER);
     assert.match(refusal, /programs did not stop working/);
 });
 
 test("a build in a terminal holds neither actions nor a baseline", async (t) => {
-    const { server } = await onX11(t, "timeout --foreground 60 sh -c 'while :; do sh -c :; done'");
+    const { server, folder } = await onX11(t, "read line; timeout --foreground 60 sh -c 'while :; do sh -c \": > built\"; done'");
+    await server.json("/input", ENTER);
+    await until(() => existsSync(join(folder, "built")));
     assert.equal(verdictOf(await server.fetch("/snapshot.png?idle=1&timeout=3000")), "met, unknown");
     assert.equal(verdictOf(await server.fetch(`/input.png?${LONG}`, MOVE)), "unchanged, unknown");
 });
@@ -86,14 +88,15 @@ test("a program that is starting counts before it has connected", async (t) => {
 
 test("the work of another display's program does not count", async (t) => {
     const { server } = await controlledDesktop(t);
-    const other = await stopAtEnd(t, new Program("sh", ["-c", `exec ${spin(20)}`], { env: { DISPLAY: ":99999" } }));
+    const other = await stopAtEnd(t, new Program("sh", ["-c", `exec ${spin(60)}`], { env: { DISPLAY: ":99999" } }));
     assert.equal(verdictOf(await server.fetch(`/snapshot.png?idle=1&${LONG}`)), "met, idle");
     assert.equal(other.result, null);
 });
 
 test("where processes cannot be seen, pixels decide and the reply says so", async (t) => {
-    const xvfb = await stopAtEnd(t, startXvfb({ args: ["-listen", "tcp"] }));
-    const flags = ["--engine=cpu", "--display", `127.0.0.1${xvfb.display}`, ...CONTROL_FLAGS];
+    const xvfb = await stopAtEnd(t, startXvfb());
+    const { display } = await stopAtEnd(t, startRelay(xvfb, { tcp: true }));
+    const flags = ["--engine=cpu", "--display", display, ...CONTROL_FLAGS];
     const remote = await stopAtEnd(t, startTilecast(flags));
     assert.equal(verdictOf(await remote.fetch("/input.png", MOVE)), "unchanged, unknown");
     const file = await stillServerFor(t);

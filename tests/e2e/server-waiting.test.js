@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-    assertSamePicture, atEnd, colourAt, controlledDesktop, controlling, crop, decodePng, describeDifference, encodePng,
-    paste, solidPicture, startXterm, stopAtEnd, until,
+    CONTROL_FLAGS, assertSamePicture, colourAt, controlledDesktop, controlling, crop, decodePng, describeDifference,
+    encodePng, paste, solidPicture, startXterm, stopAtEnd, until,
 } from "../support/index.js";
 import { Workshop } from "./command-support.js";
 import {
-    LONG, currentSeq, desktopFor, drawUntil, getByWire, outcomeOf, pictureOf, postPng, scene, untilClients,
+    LONG, currentSeq, desktopFor, drawUntil, getByWire, outcomeOf, pictureOf, postPng, scene, steppedDesktopFor,
+    untilClients,
 } from "./server-support.js";
 
 describe("waiting", { concurrency: 3 }, () => {
@@ -52,24 +53,22 @@ describe("waiting", { concurrency: 3 }, () => {
     });
 
     test("stable waits for the last of a series of changes", async (t) => {
-        const { painter, server } = await desktopFor(t);
-        const reply = server.fetch(
-            `/snapshot.png?after=${await currentSeq(server)}&stable=1500&${LONG}`,
-        );
+        const { painter, server, tick, stepUntil } = await steppedDesktopFor(t);
+        const reply = server.fetch(`/snapshot.png?after=${await currentSeq(server)}&stable=500&${LONG}`);
         const scenes = [2, 3, 4, 5].map(scene);
         await untilClients(server, { waiting: 1 });
-        for (const picture of scenes) await Promise.all([painter.put(picture), sleep(50)]);
-        assert.equal(outcomeOf(await reply), "met");
+        for (const picture of scenes) await painter.put(picture).then(() => tick(400));
+        assert.equal(outcomeOf(await stepUntil(reply)), "met");
         assertSamePicture(await pictureOf(await reply), scenes.at(-1));
     });
 
     test("tolerance passes a flicker, but not a slow progress bar", async (t) => {
-        const { painter, server } = await desktopFor(t);
+        const { painter, server, stepUntil } = await steppedDesktopFor(t);
         const blink = (step) =>
             painter.fill({ x: 9, y: 9, width: 10, height: 1 }, step % 2 ? 0xffffff : 0);
         const creep = (step) => painter.fill({ x: step, y: 50, width: 1, height: 4 }, 0x00ff01);
         const outcome = async (query, draw) =>
-            outcomeOf(await drawUntil(server.fetch(`/snapshot.png?${query}`), draw));
+            outcomeOf(await stepUntil(server.fetch(`/snapshot.png?${query}`), draw));
         assert.equal(await outcome("stable=300&tolerance=10", blink), "met");
         const tight = "stable=1000&timeout=1300";
         assert.equal(await outcome(`${tight}&tolerance=9`, blink), "timeout");
@@ -90,13 +89,16 @@ describe("waiting", { concurrency: 3 }, () => {
     });
 
     test("a timeout gives the present picture, past the cap on captures, or 504", async (t) => {
-        const { painter, server } = await desktopFor(t, ["--fps", 0.01]);
+        const { painter, server, clock } = await steppedDesktopFor(t, ["--fps", 0.01]);
         const dot = { x: 0, y: 0, width: 1, height: 1 };
         await painter.fill(dot, 0);
-        const wait = server.fetch("/snapshot.png?stable=60000&timeout=2000");
-        const reply = await drawUntil(wait, (step) => painter.fill(dot, step));
+        const wait = server.fetch("/snapshot.png?stable=60000&timeout=100");
+        await until(async () => (await server.json("/stats")).views === 1);
+        await painter.fill(dot, 10);
+        clock.run();
+        const reply = await wait;
         assert.deepEqual([reply.status, outcomeOf(reply)], [200, "timeout"]);
-        assert.ok(colourAt(await pictureOf(reply), 0, 0) >= 10, "it is from the request's time");
+        assert.equal(colourAt(await pictureOf(reply), 0, 0), 10);
 
         const path = `/changes?after=${await currentSeq(server)}&timeout=0`;
         assert.equal((await server.json(path)).changed, false);
@@ -122,11 +124,11 @@ const CORNER = { x: 0, y: 0, width: 10, height: 10 };
 const move = controlling("POST", [{ do: "move", x: 100, y: 100 }]);
 
 test("it waits for a late answer, and then for rest", async (t) => {
-    const { painter, server } = await controlledDesktop(t);
-    const reply = server.fetch(`/input.png?react=60000&stable=1000&${LONG}`, move);
-    await until(async () => (await server.json("/screen")).pointer.x === 100);
-    for (const colour of [0xff0000, 0x00ff00, 0x0000ff]) await painter.fill(CORNER, colour);
-    assert.equal(outcomeOf(await reply), "met");
+    const { painter, server, tick, stepUntil } = await steppedDesktopFor(t, CONTROL_FLAGS);
+    const reply = server.fetch(`/input.png?react=60000&stable=500&${LONG}`, move);
+    await until(() => tick(20).then(async () => (await server.json("/screen")).pointer.x === 100));
+    for (const colour of [0xff0000, 0x00ff00, 0x0000ff]) await painter.fill(CORNER, colour).then(() => tick(400));
+    assert.equal(outcomeOf(await stepUntil(reply)), "met");
     assertSamePicture(await pictureOf(await reply), await server.snapshot());
 });
 
@@ -148,9 +150,9 @@ test("with no answer it says so after `react`, however long the timeout", async 
 });
 
 test("what is ignored or tolerated is no answer, and what never rests times out", async (t) => {
-    const { painter, server } = await controlledDesktop(t);
+    const { painter, server, stepUntil } = await steppedDesktopFor(t, CONTROL_FLAGS);
     const outcome = async (query) =>
-        outcomeOf(await drawUntil(server.fetch(`/input.png?${query}`, move), (step) => painter.fill(CORNER, step + 1)));
+        outcomeOf(await stepUntil(server.fetch(`/input.png?${query}`, move), (step) => painter.fill(CORNER, step + 1), 20));
     assert.equal(await outcome("ignore=0,0,10,10"), "unchanged");
     assert.equal(await outcome("tolerance=100"), "unchanged");
     assert.equal(await outcome("react=60000&stable=60000&timeout=500"), "timeout");
@@ -160,61 +162,60 @@ const BAR = { x: 100, y: 56, width: 1, height: 17 };
 const page = () => solidPicture(320, 200, 0xffffff);
 const withBar = () => paste(page(), solidPicture(BAR.width, BAR.height, 0), BAR.x, BAR.y);
 
-/** A white page with a bar that blinks until `stop` leaves it on. */
+/** A white page with a bar. `blink` turns that off or on, and `blinkUntil` does so every 300 ms of the server's clock. */
 async function pageFor(t) {
-    const desktop = await controlledDesktop(t);
+    const desktop = await steppedDesktopFor(t);
     await desktop.painter.put(withBar());
-    let blinks = true;
-    const blinking = (async () => {
-        while (blinks) {
-            for (const colour of [0xffffff, 0]) await sleep(300).then(() => desktop.painter.fill(BAR, colour));
-        }
-    })();
-    const stop = () => ((blinks = false), blinking);
-    atEnd(t, stop);
-    return { ...desktop, stop };
+    let colour = 0;
+    const blink = () => desktop.painter.fill(BAR, (colour ^= 0xffffff));
+    const blinkUntil = (reply) => desktop.stepUntil(reply, blink, 300);
+    const leaveOn = () => colour && blink();
+    return { ...desktop, blink, blinkUntil, leaveOn };
 }
 
-// tests/unit/test_engine_judge.c has the fine points.
+// tests/unit/test_engine_changes.c has the fine points.
 describe("carets", { concurrency: 3 }, () => {
     test("a terminal's block is neither an answer nor unrest, and a full stop is one", async (t) => {
         const { xvfb, server } = await controlledDesktop(t);
-        await stopAtEnd(t, startXterm(xvfb, ["-bc", "-bcn", 300, "-bcf", 300], { echo: true }));
+        await stopAtEnd(t, startXterm(xvfb, ["-bc", "-bcn", 700, "-bcf", 700], { echo: true }));
         const outcome = async (query, action) =>
             outcomeOf(await server.fetch(`/input.png?${query}&${LONG}`, controlling("POST", [action])));
         await outcome("stable=1000", { do: "move", x: 300, y: 150 });
-        assert.equal(await outcome("stable=1000", { do: "type", text: "." }), "met");
+        assert.equal(await outcome("react=60000&stable=1000", { do: "type", text: "." }), "met");
         assert.equal(await outcome("react=1000&width=200", { do: "key", keys: "shift" }), "unchanged");
         assert.equal(await outcome("react=60000", { do: "type", text: "." }), "met");
     });
 
     test("after and stable pass over a bar, while /changes and /diff see it", async (t) => {
-        const { xvfb, server } = await pageFor(t);
+        const { server, blinkUntil } = await pageFor(t);
         const seq = await currentSeq(server);
-        const changes = await server.fetch(`/changes?after=${seq}&${LONG}`);
+        const changes = await blinkUntil(server.fetch(`/changes?after=${seq}&${LONG}`));
         assert.deepEqual([outcomeOf(changes), (await changes.json()).changed], ["met", true]);
+        const queries = [`after=${seq}&timeout=1500`, `after=${seq}&timeout=1500&ignore=0,0,9,9`, `stable=1000&${LONG}`];
+        const replies = await blinkUntil(Promise.all(queries.map((query) => server.fetch(`/snapshot.png?${query}`))));
+        assert.deepEqual(replies.map(outcomeOf), ["timeout", "timeout", "met"]);
+        const diff = server.fetch(`/diff?after=${await currentSeq(server)}&${LONG}`, postPng(page()));
+        assert.equal(outcomeOf(await blinkUntil(diff)), "met");
+    });
+
+    test("so does shot --stable", async (t) => {
+        const { xvfb, blink } = await pageFor(t);
         const shot = ["shot", "--display", xvfb.display, "--stable=1000", "--timeout=20000", "-o", "s.png"];
-        const [after, ignoring, stable] = await Promise.all([
-            server.fetch(`/snapshot.png?after=${seq}&timeout=1500`),
-            server.fetch(`/snapshot.png?after=${seq}&timeout=1500&ignore=0,0,9,9`),
-            server.fetch(`/snapshot.png?stable=1000&${LONG}`),
-            new Workshop().output(shot),
-        ]);
-        assert.deepEqual([after, ignoring, stable].map(outcomeOf), ["timeout", "timeout", "met"]);
-        const diff = await server.fetch(`/diff?after=${await currentSeq(server)}&${LONG}`, postPng(page()));
-        assert.equal(outcomeOf(diff), "met");
+        await drawUntil(new Workshop().output(shot), () => blink().then(() => sleep(400)));
     });
 
     test("a baseline matches in either phase, also once the blinking has stopped", async (t) => {
-        const { server, stop } = await pageFor(t);
+        const { server, blinkUntil, leaveOn, stepUntil } = await pageFor(t);
+        await currentSeq(server);
         const match = (picture) => server.json(`/diff?until=match&stable=1000&${LONG}`, postPng(picture));
-        for (const reply of await Promise.all([page(), withBar()].map(match))) assert.equal(reply.match, true);
-        await stop();
-        const { changed_pixels, caret, match: matched } = await match(page());
+        for (const reply of await blinkUntil(Promise.all([page(), withBar()].map(match)))) assert.equal(reply.match, true);
+        await leaveOn();
+        const { changed_pixels, caret, match: matched } = await stepUntil(match(page()));
         assert.deepEqual([changed_pixels, caret, matched], [17, BAR, true]);
         assert.equal((await server.json("/diff", postPng(page()))).match, false);
 
         const withComma = paste(page(), solidPicture(1, 1, 0), BAR.x - 1, BAR.y + 14);
-        assert.match(await server.refusal("/diff?until=match&timeout=1500", 504, postPng(withComma)), /18 pixels differ/);
+        const refusal = server.refusal("/diff?until=match&timeout=1500", 504, postPng(withComma));
+        assert.match(await stepUntil(refusal), /18 pixels differ/);
     });
 });

@@ -54,7 +54,7 @@ export async function startXterm(xvfb, args = [], { echo = false } = {}) {
         await until(() => assert.equal(readFileSync(file, "utf8").slice(taken), text));
         taken += text.length;
     }
-    return Object.assign(xterm, { receives });
+    return Object.assign(xterm, { receives, typed: () => readFileSync(file, "utf8") });
 }
 
 /** Openbox, once it manages windows. Like xfwm4, it looks at every click before passing it on. */
@@ -115,6 +115,18 @@ export async function desktopWithXterm(t, options) {
     return { ...desktop, xterm: await stopAtEnd(t, startXterm(desktop.xvfb)) };
 }
 
+/**
+ * Starts a batch that runs until `release` is called, so that others queue behind it: its xterm is stopped, and
+ * its text needs more spare keys than there are. `release` gives that text.
+ */
+export async function blockInput({ server, xterm }) {
+    const text = foreignText(300, 300);
+    xterm.signal("SIGSTOP");
+    const done = server.bytes("/input.png?react=0&stable=0&idle=0", controlling("POST", [type(text)]));
+    await until(async () => (await server.json("/stats")).clients.waiting === 1);
+    return () => (xterm.signal("SIGCONT"), done.then(() => text));
+}
+
 /** A controlled desktop with an event `log`. */
 export async function desktopWithLog(t, options) {
     const desktop = await controlledDesktop(t, options);
@@ -167,9 +179,9 @@ export async function startEditor(xvfb, x = 0) {
 
     const press = (keys) => xvfb.client("xdotool", "mousemove", x + 150, 150, "key", keys);
     const hasSelected = (text) => until(async () => assert.equal(await xvfb.client("xclip", "-o"), text));
-    /** Saves until the file has this text. */
-    async function holds(text) {
-        const isSaved = () => press("ctrl+s").then(() => assert.equal(readFileSync(file, "utf8"), text));
+    /** Saves until the file has this text. While keys are on their way, `save` must follow the same way, or they mix. */
+    async function holds(text, save = () => press("ctrl+s")) {
+        const isSaved = () => save().then(() => assert.equal(readFileSync(file, "utf8"), text));
         await until(isSaved, { intervalMs: 100 });
     }
     // SIGTERM would have it ask about its changes.

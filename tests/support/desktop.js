@@ -9,10 +9,10 @@ import { until } from "./until.js";
 import { startXvfb } from "./xvfb.js";
 
 /**
- * Starts an Xvfb with the options `screen`, a painter on it, and a server with the flags `args`.
+ * Starts an Xvfb with the options `screen`, a painter on it, and a server with the flags `args` and `env`.
  * Gives `{xvfb, painter, server, stop}`.
  */
-export async function startDesktop({ screen = {}, args = [] } = {}) {
+export async function startDesktop({ screen = {}, args = [], env } = {}) {
     const xvfb = await startXvfb(screen);
     const desktop = { xvfb, stop };
     async function stop() {
@@ -25,7 +25,7 @@ export async function startDesktop({ screen = {}, args = [] } = {}) {
     }
     try {
         desktop.painter = await startPainter(xvfb.display);
-        desktop.server = await startTilecast(["--display", xvfb.display, ...args]);
+        desktop.server = await startTilecast(["--display", xvfb.display, ...args], { env });
     } catch (error) {
         await stop();
         throw error;

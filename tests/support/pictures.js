@@ -25,7 +25,7 @@ export function makePicture(width, height, colourOf) {
 }
 
 export function solidPicture(width, height, colour) {
-    return makePicture(width, height, () => colour);
+    return { width, height, data: Buffer.alloc(4 * width * height, makePicture(1, 1, () => colour).data) };
 }
 
 /** Every pixel is random, so it does not compress. */
@@ -55,7 +55,7 @@ export function colourAt({ width, data }, x, y) {
 
 /** A copy of an area, which must lie within the picture. */
 export function crop(picture, { x, y, width, height }) {
-    return makePicture(width, height, (dx, dy) => colourAt(picture, x + dx, y + dy));
+    return paste({ width, height, data: Buffer.alloc(4 * width * height) }, picture, -x, -y);
 }
 
 export function copyPicture({ width, height, data }) {
@@ -104,6 +104,7 @@ export function describeDifference(actual, expected, tolerance = 0) {
     );
     if (size !== expectedSize) return `the picture is ${size}, expected ${expectedSize}`;
     const [a, b] = [actual.data, expected.data];
+    if (Buffer.compare(a, b) === 0) return null;
     let [count, first, last] = [0, -1, -1];
     for (let at = 0; at < b.length; at++) {
         if (Math.abs(a[at] - b[at]) <= tolerance || at >> 2 === last) continue;

@@ -70,6 +70,9 @@ class Tilecast extends Program {
     }
 }
 
+/** A loopback address for this process alone. No other test can take a port on it that is free for a while. */
+export const OWN_HOST = `127.${1 + (process.pid >> 16)}.${(process.pid >> 8) & 255}.${process.pid & 255}`;
+
 /** Starts a server on a free port, unless `args` hold a --listen, and waits until it listens. */
 export async function startTilecast(args = [], options = {}) {
     const chosen = args.some((arg) => String(arg).startsWith("--listen"));

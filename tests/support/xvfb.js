@@ -1,5 +1,10 @@
 import { Program, output } from "./processes.js";
 
+let displayCount = 0;
+
+/** For this process alone, and far above the numbers that other X servers pick. */
+const newDisplayNumber = () => 100_000 + process.pid * 100 + (displayCount++ % 100);
+
 /** An X server in memory. `display` is its name, such as ":3". */
 class Xvfb extends Program {
     /** Runs an X client against it, which must succeed, and gives the text that it printed. */
@@ -27,33 +32,27 @@ class Xvfb extends Program {
 }
 
 /**
- * Starts Xvfb with a black screen on a free display. A test that lets the server come and go passes
- * a `display` from `reserveDisplay`, since other tests would take an ordinary one meanwhile.
+ * Starts Xvfb with a black screen on a display that no other test has had. A test that lets the
+ * server come and go passes a `display` from `reserveDisplay`.
  */
 export async function startXvfb({
     width = 320,
     height = 200,
     depth = 24,
-    display,
+    display = `:${newDisplayNumber()}`,
     args = [],
 } = {}) {
     const screen = ["-screen", 0, `${width}x${height}x${depth}`];
     const common = ["-displayfd", 1, "-noreset", "-s", 0, "-extension", "GLX"];
-    const named = display?.match(/:\d+$/) ?? [];
-    const xvfb = new Xvfb("Xvfb", [...named, ...common, ...screen, ...args]);
-    const number = await new Promise((resolve, reject) => {
-        xvfb.child.stdout.once("data", (text) => resolve(Number.parseInt(text, 10)));
+    const xvfb = new Xvfb("Xvfb", [display.match(/:\d+$/)[0], ...common, ...screen, ...args]);
+    await new Promise((resolve, reject) => {
+        xvfb.child.stdout.once("data", resolve);
         xvfb.ended.then(() => reject(new Error(`Xvfb did not start:\n${xvfb.stderr}`)));
     });
-    return Object.assign(xvfb, { display: display ?? `:${number}`, width, height });
+    return Object.assign(xvfb, { display, width, height });
 }
 
-let reserved = 0;
-
-/**
- * A display name for this process alone, so that it stays ours while no server is on it. Its number
- * is far above those that Xvfb picks, and its prefix keeps clients from trying TCP.
- */
+/** A display name that stays ours while no server is on it. Its prefix keeps clients from trying TCP then. */
 export function reserveDisplay() {
-    return `unix/:${100_000 + process.pid * 100 + reserved++}`;
+    return `unix/:${newDisplayNumber()}`;
 }

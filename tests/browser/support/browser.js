@@ -7,7 +7,7 @@ import { PATIENCE_MS, assertSamePicture, atEnd, decodePng, findBrowser, until } 
 const FLAGS = [
     "--disable-gpu",
     "--force-color-profile=srgb",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
     // The first three each start a process for every window. This list replaces Playwright's.
     "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup," +
         "DialMediaRouteProvider,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",
@@ -55,9 +55,12 @@ export async function openPage(t, url, { prepare, density = 1, ...options } = {}
 
 /** Waits for the page's <tilecast-view> to be in a state, and gives the words that it shows. */
 export async function reaches(page, state) {
-    const view = page.locator("tilecast-view");
-    await until(async () => assert.equal(await view.getAttribute("state"), state));
-    return view.locator(".words").textContent();
+    const read = (view) => [view.getAttribute("state"), view.shadowRoot?.querySelector(".words").textContent];
+    return until(async () => {
+        const [found, words] = await page.locator("tilecast-view").evaluate(read);
+        assert.equal(found, state);
+        return words;
+    });
 }
 
 /** Runs in the page, on a canvas or an image. `unpackPixels` takes what it gives. */
@@ -108,6 +111,14 @@ export function setHidden(page, hidden) {
         Object.defineProperty(document, "hidden", { value, configurable: true });
         document.dispatchEvent(new Event("visibilitychange"));
     }, hidden);
+}
+
+/** From now on, the page sets no timer that has a delay. */
+export function stopTimers(page) {
+    return page.evaluate(() => {
+        const { setTimeout } = window;
+        window.setTimeout = (action, ms) => (ms ? 0 : setTimeout(action));
+    });
 }
 
 /** The point of the picture that shows at `x, y` of the window. */

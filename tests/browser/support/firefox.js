@@ -6,7 +6,7 @@ import { PATIENCE_MS, assertSamePicture, atEnd, findBrowser, until } from "../..
 import { readPixels, unpackPixels } from "./browser.js";
 
 const PREFERENCES = {
-    // Tests use 127.0.0.1, and Firefox has no business elsewhere.
+    // Tests use loopback addresses, and Firefox has no business elsewhere.
     "network.dns.disabled": true,
     "dom.ipc.processPrelaunch.enabled": false,
 };

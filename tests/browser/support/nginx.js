@@ -4,22 +4,27 @@ import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
-import { Program, ROOT, atEnd, output, scratchFolder, until } from "../../support/index.js";
+import { OWN_HOST, Program, ROOT, atEnd, output, scratchFolder, until } from "../../support/index.js";
 
 const NGINX = resolve(ROOT, process.env.NGINX ?? "build/nginx/usr/sbin/nginx");
 
-export async function freePort() {
-    const probe = createServer().listen(0, "127.0.0.1");
+export async function freePort(host = "127.0.0.1") {
+    const probe = createServer().listen(0, host);
     await once(probe, "listening");
     const { port } = probe.address();
     await once(probe.close(), "close");
     return port;
 }
 
+let portCount = 0;
+
+/** "HOST:PORT" for a server that starts later. It lies below the ports that the kernel gives out. */
+export const reserveAddress = () => `${OWN_HOST}:${20_000 + portCount++}`;
+
 /** `httpBlock(address, folder)` gives the inside of the http block. */
 export async function startNginx(httpBlock) {
     const folder = scratchFolder();
-    const address = `127.0.0.1:${await freePort()}`;
+    const address = reserveAddress();
     const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
     const config = `
         daemon off; master_process off; pid nginx.pid; error_log stderr;

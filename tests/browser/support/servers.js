@@ -1,7 +1,12 @@
 // Screens and sites to point the browser at. Each lasts until its test ends.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { atEnd, seededPicture, startDesktop, startSlowLink, startTilecast, stopAtEnd } from "../../support/index.js";
+import {
+    OWN_HOST, atEnd, seededPicture, startDesktop, startSlowLink, startTilecast, stopAtEnd,
+} from "../../support/index.js";
+
+/** A page goes on asking for a server that has stopped, so its port must not pass to another test's. */
+const withAddress = (args) => (args.includes("--listen") ? args : [...args, "--listen", `${OWN_HOST}:0`]);
 
 export function bearer(token) {
     return { headers: { Authorization: `Bearer ${token}` } };
@@ -10,16 +15,13 @@ export function bearer(token) {
 /** A desktop that shows `picture`, served without its pointer. Its size is no multiple of a tile. */
 export async function paintedDesktop(t, args = [], { display } = {}) {
     const screen = { width: 330, height: 210, display };
-    const desktop = await stopAtEnd(t, startDesktop({ screen, args: ["--cursor=0", ...args] }));
+    const desktop = await stopAtEnd(t, startDesktop({ screen, args: ["--cursor=0", ...withAddress(args)] }));
     desktop.picture = seededPicture(screen.width, screen.height, 1);
     await desktop.painter.put(desktop.picture);
     return desktop;
 }
 
-export async function startServer(t, args) {
-    const server = await stopAtEnd(t, startTilecast(args));
-    return server;
-}
+export const startServer = (t, args) => stopAtEnd(t, startTilecast(withAddress(args)));
 
 /** Somebody else's site. It serves `site.files`, which map paths to HTML, bytes or a handler. */
 export async function startSite(t) {
@@ -32,12 +34,12 @@ export async function startSite(t) {
             .writeHead(body ? 200 : 404, { "Content-Type": type, ...site.headers })
             .end(body);
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
+    await once(server.listen(0, OWN_HOST), "listening");
     atEnd(t, () => {
         server.close();
         server.closeAllConnections();
     });
-    return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}` });
+    return Object.assign(site, { url: `http://${OWN_HOST}:${server.address().port}` });
 }
 
 /** A painted desktop, and a `link` to it of 1.5 Mbit/s. */

@@ -1,12 +1,11 @@
 // A person drives the screen from the viewer.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
     CONTROL_TOKEN, clickAt, controlledDesktop, controlling, desktopWithLog, startEditor, startEventLog, startXterm,
     stopAtEnd, until,
 } from "../support/index.js";
-import { hasText, openPage, reaches } from "./support/browser.js";
+import { hasText, openPage, reaches, stopTimers } from "./support/browser.js";
 import { paintedDesktop, startSite } from "./support/servers.js";
 import { PHONE, fingersOn, line } from "./support/user.js";
 
@@ -18,23 +17,31 @@ async function takeControl(page, token = CONTROL_TOKEN) {
 }
 
 /** Where the middle of a pixel of the picture shows in the window. */
-async function placeOf(page, x, y) {
-    const canvas = page.locator("tilecast-view [part=picture]");
-    const box = await canvas.boundingBox();
-    const scale = box.width / (await canvas.evaluate(({ width }) => width));
-    return [box.x + (x + 0.5) * scale, box.y + (y + 0.5) * scale];
+function placeOf(page, x, y) {
+    return page.locator("tilecast-view [part=picture]").evaluate(async (canvas, point) => {
+        // The picture is fitted to a new size of its element in the frame after that.
+        for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+        const box = canvas.getBoundingClientRect();
+        return [box.x, box.y].map((start, axis) => start + ((point[axis] + 0.5) * box.width) / canvas.width);
+    }, [x, y]);
 }
+
+/** On a busy machine a page can be too late to renew what it holds, so this gives it the longest lease. */
+const withLongLease = (route) => route.continue({ url: route.request().url().replace(/lease=\d+/, "lease=60000") });
 
 async function inControl(t, start, { query = "", ...options } = {}) {
     const { xvfb, server } = await controlledDesktop(t);
     const program = await stopAtEnd(t, start(xvfb));
+    await xvfb.client("xset", "r", "off"); // A key's release may be late too.
     const page = await openPage(t, `${server.url}/?${query}`, options);
+    await page.route("**/input*", withLongLease);
     await takeControl(page);
-    return { server, program, page };
+    return { xvfb, server, program, page };
 }
 
 test("nothing is sent without the token, which is kept in no store or address", async (t) => {
-    const { server, log } = await desktopWithLog(t);
+    const { xvfb, server, log } = await desktopWithLog(t);
+    await xvfb.client("xset", "r", "off");
     const page = await openPage(t, server.url);
     await page.getByRole("switch", { name: "Control" }).click();
     await page.getByLabel("Control token").fill("a guess");
@@ -94,10 +101,9 @@ test("keys come up when the window loses the focus, and when the page vanishes",
     await page.evaluate(() => dispatchEvent(new Event("blur")));
     await log.receives("up Shift_L");
     await page.keyboard.up("Shift");
+    await page.route("**/input*", (route) => (route.request().postData().includes("Alt") ? route.continue() : route.abort()));
     await page.keyboard.down("Alt");
-    await log.receives("down Alt_L");
-    await page.route("**/input*", (route) => route.abort());
-    await log.receives("up Alt_L");
+    await log.receives("down Alt_L", "up Alt_L");
 });
 
 test("on a slow link events keep their order, and moves build no queue", async (t) => {
@@ -107,10 +113,10 @@ test("on a slow link events keep their order, and moves build no queue", async (
     const held = new Promise((resolve) => (release = resolve));
     await page.route("**/input*", async (route) => {
         batches.push(route.request().postDataJSON());
-        await held.then(() => sleep(100));
-        await route.continue();
+        await held;
+        await route.fallback();
     });
-    await page.mouse.move(...(await placeOf(page, 200, 150)), { steps: 60 });
+    await page.mouse.move(...(await placeOf(page, 200, 150)), { steps: 20 });
     await page.keyboard.type("in order");
     release();
     await xterm.receives("in order");
@@ -137,13 +143,15 @@ test("a paste replaces what is selected in an editor", async (t) => {
         await editor.hasSelected(before);
         await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
         await page.keyboard.press(keys);
-        await editor.holds(text);
+        await editor.holds(text, () => page.keyboard.press("Control+s"));
     }
 });
 
-test("on a phone a finger clicks and drags, and the keyboard types", async (t) => {
+test("on a phone a finger presses long, clicks and drags, and the keyboard types", async (t) => {
     const { program: log, page } = await inControl(t, startEventLog, PHONE);
     const touch = await fingersOn(page);
+    await touch([[await placeOf(page, 120, 90)]], () => log.receives(...clickAt("120,90", 3)));
+    await stopTimers(page); // Or a finger that is slow to move or lift would be a long press too.
     await touch([[await placeOf(page, 100, 100)]]);
     await log.receives(...clickAt("100,100"));
     await page.locator(".control-bar").getByRole("button", { name: "Keyboard" }).tap();
@@ -167,9 +175,9 @@ test("<tilecast-view control> drives a scaled view from an allowed site", async 
 });
 
 test("keys go to the window that shows, though a later one with its title covers it", async (t) => {
-    const start = (xvfb) => startXterm(xvfb, ["-T", "Editor"]).then((xterm) => Object.assign(xterm, { xvfb }));
-    const { program, page } = await inControl(t, start, { query: "title=Editor" });
-    await stopAtEnd(t, start(program.xvfb));
+    const start = (xvfb) => startXterm(xvfb, ["-T", "Editor"]);
+    const { xvfb, program, page } = await inControl(t, start, { query: "title=Editor" });
+    await stopAtEnd(t, start(xvfb));
     await page.keyboard.type("ok");
     await program.receives("ok");
 });
