@@ -9,9 +9,8 @@
 //         }
 //     }
 
-import { Body, tilesAlong } from "./format/body.js";
 import { NO_DRAFT, readDraft } from "./format/draft.js";
-import { CorruptStream } from "./format/fields.js";
+import { Body, CorruptStream, tilesAlong } from "./format/fields.js";
 import { MessageReader } from "./format/messages.js";
 import { Picture } from "./format/picture.js";
 

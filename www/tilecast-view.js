@@ -13,7 +13,7 @@ import { WindowPin } from "./element/window-pin.js";
 import { WorkerClient } from "./element/worker-client.js";
 
 /** @import { Condition } from "./common/states.js" */
-/** @import { Takeover } from "./control/takeover.js" */
+/** @import { RemoteControl } from "./control/remote-control.js" */
 /** @import { Job, Report } from "./worker/protocol.js" */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
@@ -44,8 +44,8 @@ export class TilecastView extends HTMLElement {
     /** @type {Condition} */
     #condition = "idle";
     #reason = "";
-    /** @type {Takeover | null} */
-    #takeover = null;
+    /** @type {RemoteControl | null} */
+    #remoteControl = null;
     #restartQueued = false;
     #attachment = new AbortController();
 
@@ -110,7 +110,7 @@ export class TilecastView extends HTMLElement {
 
     /** The viewport, which zooms and pans. */
     get lens() {
-        return this.#screen.lens;
+        return this.#screen.viewport;
     }
 
     /** Whether the user may drive the screen. */
@@ -123,7 +123,7 @@ export class TilecastView extends HTMLElement {
     }
 
     get controlState() {
-        return this.#takeover?.state ?? "off";
+        return this.#remoteControl?.state ?? "off";
     }
 
     /**
@@ -131,7 +131,7 @@ export class TilecastView extends HTMLElement {
      * @param {FocusOptions} [options]
      */
     focus(options) {
-        if (this.control) this.#takeover?.focus();
+        if (this.control) this.#remoteControl?.focus();
         else super.focus(options);
     }
 
@@ -298,12 +298,12 @@ export class TilecastView extends HTMLElement {
 
     /** A page that only watches never loads the code for control. */
     async #followControl() {
-        if (this.control && this.state === "live" && !this.#takeover) {
-            const { Takeover } = await import("./control/takeover.js");
-            this.#takeover ??= new Takeover(this, this.#screen);
+        if (this.control && this.state === "live" && !this.#remoteControl) {
+            const { RemoteControl } = await import("./control/remote-control.js");
+            this.#remoteControl ??= new RemoteControl(this, this.#screen);
         }
         const job = this.control && this.isConnected ? this.#job() : null;
-        this.#takeover?.follow(job?.kind === "watch" ? new URL(job.source) : null);
+        this.#remoteControl?.follow(job?.kind === "watch" ? new URL(job.source) : null);
     }
 
     /**

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CONTROL_FLAGS, CONTROL_TOKEN, act, decodePng, scratchFolder, startXterm, until } from "../../tests/support/index.js";
 import { startTextBox } from "../../tests/support/text-box.js";
-import { Scene, WIDTH, onDesktop, processMs } from "./stage.js";
+import { Scene, WIDTH, onDesktop, processMs } from "./desktop.js";
 import { median, millisecondsOf, printRow } from "./table.js";
 import { NOVNC_CANVAS, OUR_CANVAS, openViewer, startNoVnc } from "./viewers.js";
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { chromium } from "playwright-core";
 import { runTilecast, startTilecast } from "../../tests/support/index.js";
-import { HEIGHT, Scene, WIDTH } from "./stage.js";
+import { HEIGHT, Scene, WIDTH } from "./desktop.js";
 import { median, printRow } from "./table.js";
 
 /** Runs in the page: the mean time of an update in each of several passes, and the last pixels. */

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodePng, solidPicture, startPainter, startTilecast, startXvfb } from "../../tests/support/index.js";
-import { Recorder } from "./stage.js";
+import { Recorder } from "./desktop.js";
 import { median, millisecondsOf, printRow } from "./table.js";
 
 const SCREEN = { width: 3840, height: 2160 };

@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startConfNginx } from "../../tests/browser/support/nginx.js";
 import { decodePng, startSlowLink, until } from "../../tests/support/index.js";
-import { Recorder, assertShows, cpuSeconds, onDesktop } from "./stage.js";
+import { Recorder, assertShows, cpuSeconds, onDesktop } from "./desktop.js";
 import { percentile, printRow } from "./table.js";
-import { loadShow, startShow, startWatching } from "./theatre.js";
+import { loadFilm, startFilmDesktop, startWatching } from "./film.js";
 import { NOVNC_CANVAS, OUR_CANVAS, openViewer, startNoVnc } from "./viewers.js";
 
 const WARM_UP_MS = 3000;
@@ -18,12 +18,12 @@ const ROWS = [
 ];
 
 /** Runs `work` while the film plays in a viewer of ours or of the peer's. */
-async function inTheatre(material, { mbits, query = "", nginx, peer }, work) {
+async function whileFilmPlays(pictures, { mbits, query = "", nginx, peer }, work) {
     await onDesktop(["--engine=cpu", "--cursor=0"], async (desktop) => {
         const started = [];
         const keep = async (starting) => (started.push(await starting), started.at(-1));
         try {
-            const show = await keep(startShow(desktop, material));
+            const film = await keep(startFilmDesktop(desktop, pictures));
             const front = peer ? await keep(startNoVnc("tigervnc", desktop.xvfb))
                 : nginx ? await keep(startConfNginx(desktop.server.url, desktop.server.url))
                 : desktop.server;
@@ -33,9 +33,9 @@ async function inTheatre(material, { mbits, query = "", nginx, peer }, work) {
             const canvas = page.locator(peer ? NOVNC_CANVAS : OUR_CANVAS);
             await until(() => canvas.evaluate(({ width }) => width === 1920));
             await sleep(WARM_UP_MS);
-            show.play();
+            film.play();
             await sleep(WARM_UP_MS);
-            await work({ ...desktop, show, link, page, canvas });
+            await work({ ...desktop, film, link, page, canvas });
         } finally {
             for (const each of started.reverse()) await each.stop();
         }
@@ -52,34 +52,34 @@ async function timeSharpening({ server, page, canvas, link }, mbits) {
     return { seconds, neededS };
 }
 
-async function measure(material, row) {
+async function measure(pictures, row) {
     let result;
-    await inTheatre(material, row, async (theatre) => {
-        const { server, show, canvas } = theatre;
+    await whileFilmPlays(pictures, row, async (setup) => {
+        const { server, film, canvas } = setup;
         const sampling = await startWatching(canvas, { samples: true });
         await sleep(1000 * WATCH_S);
-        await sampling.stop(show.drawnMs);
+        await sampling.stop(film.drawnMs);
         const watching = await startWatching(canvas);
         const cpuBefore = cpuSeconds(server);
         await sleep(1000 * WATCH_S);
         const core = (100 * (cpuSeconds(server) - cpuBefore)) / WATCH_S;
-        const shown = await watching.stop(show.drawnMs);
-        await show.freeze();
-        const sharpening = row.peer ? null : await timeSharpening(theatre, row.mbits);
+        const shown = await watching.stop(film.drawnMs);
+        await film.freeze();
+        const sharpening = row.peer ? null : await timeSharpening(setup, row.mbits);
         server.signal("SIGCONT");
-        const quality = await sampling.judge(material.frames, await server.snapshot());
+        const quality = await sampling.judge(pictures.frames, await server.snapshot());
         result = { fps: shown.length / WATCH_S, lagMs: percentile(shown.map(({ lagMs }) => lagMs), 95), core, sharpening, ...quality };
     });
     return result;
 }
 
 export async function links(corpus) {
-    const material = await loadShow(corpus);
+    const pictures = await loadFilm(corpus);
     const peers = new Map();
     for (const row of ROWS) {
         const { label, mbits } = row;
-        const ours = await measure(material, row);
-        if (!peers.has(mbits)) peers.set(mbits, await measure(material, { mbits, peer: true }));
+        const ours = await measure(pictures, row);
+        if (!peers.has(mbits)) peers.set(mbits, await measure(pictures, { mbits, peer: true }));
         const peer = peers.get(mbits);
         printRow(`${label}: film`, { ours: ours.fps, beside: peer.fps, unit: "fps", must: row.fps, rate: true });
         printRow(`${label}: luma PSNR`, { ours: ours.psnr, beside: peer.psnr, unit: "dB", must: row.psnr, rate: true });
@@ -92,12 +92,12 @@ export async function links(corpus) {
 
 /** The lag is back once it is under the 2 Mbit/s row's target for good. */
 export async function fall(corpus) {
-    await inTheatre(await loadShow(corpus), { mbits: 10 }, async ({ show, link, canvas }) => {
+    await whileFilmPlays(await loadFilm(corpus), { mbits: 10 }, async ({ film, link, canvas }) => {
         const watching = await startWatching(canvas);
         const fellMs = Date.now();
         link.setRate(2);
         await sleep(6000);
-        const shown = await watching.stop(show.drawnMs);
+        const shown = await watching.stop(film.drawnMs);
         const ours = ((shown.findLast(({ lagMs }) => lagMs > ROWS[1].lagMs)?.ms ?? fellMs) - fellMs) / 1000;
         printRow("from 10 to 2 Mbit/s: until the lag is back", { ours, unit: "s", must: 3 });
     });
@@ -105,7 +105,7 @@ export async function fall(corpus) {
 
 /** An exact client on loopback, with a drafted viewer beside it and then alone. */
 export async function neighbour(corpus) {
-    await inTheatre(await loadShow(corpus), { mbits: 10 }, async ({ server, page }) => {
+    await whileFilmPlays(await loadFilm(corpus), { mbits: 10 }, async ({ server, page }) => {
         async function picturesPerS() {
             const recorder = await Recorder.open(server);
             await sleep(5000);

@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CONTROL_FLAGS, Program, act, controlling, scratchFolder, startTilecast, startXvfb, until } from "../../tests/support/index.js";
 import { PAGE, TASKS } from "./reaction-tasks.js";
-import { Recorder } from "./stage.js";
+import { Decoder } from "../../www/decoder.js";
+import { Recorder } from "./desktop.js";
 import { median, printRow } from "./table.js";
-import { answerByPixels, judge, readTrace } from "./trace.js";
 
 const LOOPS = 6;
 const LOOP_S = 900;
@@ -181,3 +181,55 @@ async function measure(label, loops) {
 
 export const reactions = () => measure("at rest", 0);
 export const loaded = () => measure(`beside ${LOOPS} busy loops`, LOOPS);
+
+// What changed on a screen and when, from its stream; and when a rule would have answered.
+
+const CARET_WIDTH = 3;
+/** An answer came early if more than so many tiles changed after it. */
+const EARLY_TILES = 12;
+
+function widthOfChange(before, after, width) {
+    let [left, right] = [width, -1];
+    for (let i = 0; i < after.length; i++) {
+        if (before[i] === after[i]) continue;
+        left = Math.min(left, i % width);
+        right = Math.max(right, i % width);
+    }
+    return right - left + 1;
+}
+
+/** Gives the `changes`, each `{ms, tiles, blink}`, and the times of the `marks`. */
+function readTrace(bytes) {
+    const decoder = new Decoder();
+    decoder.push(bytes);
+    const trace = { changes: [], marks: [] };
+    let before;
+    for (const event of decoder) {
+        const ms = event.timeUs / 1000;
+        if (event.kind === "mark") trace.marks.push(ms);
+        if (event.kind !== "picture") continue;
+        const after = new Uint32Array(event.rgba.slice().buffer);
+        if (before) {
+            const blink = widthOfChange(before, after, event.width) <= CARET_WIDTH;
+            trace.changes.push({ ms, tiles: [...event.tiles], blink });
+        }
+        before = after;
+    }
+    return trace;
+}
+
+/** When `idle=0&react=500&stable=300` would answer, had it no notion of carets. */
+function answerByPixels(changes, actedMs) {
+    let dueMs = actedMs + 500;
+    for (const { ms } of changes) if (ms > actedMs && ms <= dueMs) dueMs = ms + 300;
+    return dueMs;
+}
+
+/** Judges an answer that showed the screen of `shownMs`, and came at `answeredMs`. */
+function judge(changes, actedMs, answeredMs, shownMs = answeredMs) {
+    const real = changes.filter(({ ms, blink }) => ms > actedMs && !blink);
+    const lateTiles = new Set(real.filter(({ ms }) => ms > shownMs).flatMap(({ tiles }) => tiles)).size;
+    const last = real.findLast(({ ms }) => ms <= shownMs);
+    const early = lateTiles > EARLY_TILES;
+    return { early, lateTiles, pastMs: last && !early ? answeredMs - last.ms : undefined };
+}

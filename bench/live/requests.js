@@ -13,7 +13,7 @@ import {
     scratchFolder,
     solidPicture,
 } from "../../tests/support/index.js";
-import { Scene, assertShows, onDesktop, playBackReply, processMs, toolPath } from "./stage.js";
+import { Scene, assertShows, onDesktop, playBackReply, processMs, toolPath } from "./desktop.js";
 import { median, printRow } from "./table.js";
 
 const ROUNDS = 21;

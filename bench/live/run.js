@@ -14,7 +14,7 @@ import {
     scratchFolder,
 } from "../../tests/support/index.js";
 import { packedIn, unwrapped } from "../../tests/support/messages.js";
-import { HEIGHT, WIDTH, cpuSeconds, playBack } from "./stage.js";
+import { HEIGHT, WIDTH, cpuSeconds, playBack } from "./desktop.js";
 import { median, printRow } from "./table.js";
 
 const MB = 1e6;

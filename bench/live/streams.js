@@ -1,7 +1,7 @@
 // What streams and the history cost while a scene plays, or while nothing does.
 import { setTimeout as sleep } from "node:timers/promises";
 import { resourcesOf } from "../../tests/support/index.js";
-import { Recorder, Scene, assertShows, cpuSeconds, onDesktop, playBack } from "./stage.js";
+import { Recorder, Scene, assertShows, cpuSeconds, onDesktop, playBack } from "./desktop.js";
 import { printRow } from "./table.js";
 
 const MB = 1e6;
@@ -35,7 +35,7 @@ export async function still(corpus) {
 export async function scroll(corpus) {
     const scene = await Scene.load(corpus, "webscroll");
     await onDesktop([], async ({ xvfb, server }) => {
-        const play = await scene.cue(xvfb, 60, 600);
+        const play = await scene.prepare(xvfb, 60, 600);
         const recorder = await Recorder.open(server);
         const { seconds, last, core } = await watch(server, play);
         const fps = ((await recorder.endsOn(scene.picture(last))) - 1) / seconds;
@@ -48,7 +48,7 @@ export async function scroll(corpus) {
 export async function crowd(corpus) {
     const scene = await Scene.load(corpus, "typing");
     await onDesktop([], async ({ xvfb, server }) => {
-        const play = await scene.cue(xvfb, 30, 300);
+        const play = await scene.prepare(xvfb, 30, 300);
         const viewers = [];
         while (viewers.length < 1000) viewers.push(await Recorder.open(server, "", "zstd, gzip"));
         const { last, core } = await watch(server, play);
@@ -64,7 +64,7 @@ export async function crowd(corpus) {
 export async function flood(corpus) {
     const scene = await Scene.load(corpus, "webscroll");
     await onDesktop([], async ({ xvfb, server }) => {
-        const play = await scene.cue(xvfb, 60, 600);
+        const play = await scene.prepare(xvfb, 60, 600);
         const recorder = await Recorder.open(server);
         const rivals = [];
         for (let width = 600; width < 630; width++)
@@ -94,7 +94,7 @@ export async function history(corpus) {
     const scene = await Scene.load(corpus, "typing");
     await onDesktop(["--history", 600, "--fps", 1000], async ({ xvfb, server }) => {
         const framesInTenMinutes = 600 * 30;
-        const play = await scene.cue(xvfb, 600, framesInTenMinutes);
+        const play = await scene.prepare(xvfb, 600, framesInTenMinutes);
         const measure = async () => (await server.bytes("/changes"), server.json("/stats"));
         const before = await measure();
         const { last } = await play();

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../../tests/browser/support/nginx.js";
 import { assertSamePicture, decodePng, startSway, startTilecast, until } from "../../tests/support/index.js";
-import { HEIGHT, Recorder, Scene, WIDTH, cpuSeconds, processMs } from "./stage.js";
+import { HEIGHT, Recorder, Scene, WIDTH, cpuSeconds, processMs } from "./desktop.js";
 import { median, millisecondsOf, printRow } from "./table.js";
 
 const FRAME_MS = 1000 / 60;

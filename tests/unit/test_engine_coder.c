@@ -3,49 +3,49 @@
 #include "codec/message.h"
 #include "tests/unit/engines.h"
 
-struct rig {
+struct coder_pair {
     struct engine *engines[2];
     struct coder *coders[2];
     struct decoder *decoder;
     struct sample screen;
 };
 
-static struct rig rig_new(int width, int height, enum content content, int in_flight)
+static struct coder_pair pair_new(int width, int height, enum content content, int in_flight)
 {
-    struct rig rig = {.engines = {tested_engine(), reference_engine()}};
+    struct coder_pair pair = {.engines = {tested_engine(), reference_engine()}};
     for (int i = 0; i < 2; i++)
-        OK(rig.engines[i]->ops->coder_new(rig.engines[i], &rig.coders[i], width, height, in_flight,
-                                          &last_error));
-    OK(decoder_new(&rig.decoder, &last_error));
+        OK(pair.engines[i]->ops->coder_new(pair.engines[i], &pair.coders[i], width, height,
+                                           in_flight, &last_error));
+    OK(decoder_new(&pair.decoder, &last_error));
     struct message signature = message_signature();
-    OK(decoder_feed(rig.decoder, signature.data, signature.size, &last_error));
-    rig.screen = sample_new(width, height, content);
-    return rig;
+    OK(decoder_feed(pair.decoder, signature.data, signature.size, &last_error));
+    pair.screen = sample_new(width, height, content);
+    return pair;
 }
 
-static void rig_free(struct rig *rig)
+static void pair_free(struct coder_pair *pair)
 {
     for (int i = 0; i < 2; i++)
-        rig->engines[i]->ops->coder_free(rig->coders[i]);
-    decoder_free(rig->decoder);
-    sample_free(&rig->screen);
+        pair->engines[i]->ops->coder_free(pair->coders[i]);
+    decoder_free(pair->decoder);
+    sample_free(&pair->screen);
 }
 
-static void submit(struct rig *rig, struct coder_input input)
+static void submit(struct coder_pair *pair, struct coder_input input)
 {
-    input.pixels = rig->screen.pixels;
+    input.pixels = pair->screen.pixels;
     for (int i = 0; i < 2; i++)
-        OK(rig->engines[i]->ops->coder_submit(rig->coders[i], &input, &last_error));
+        OK(pair->engines[i]->ops->coder_submit(pair->coders[i], &input, &last_error));
 }
 
-static struct message collect_message(struct rig *rig, bool key)
+static struct message collect_message(struct coder_pair *pair, bool key)
 {
     struct message messages[2];
     for (int i = 0; i < 2; i++) {
         struct coded_tiles tiles;
-        OK(rig->engines[i]->ops->coder_collect(rig->coders[i], &tiles, &last_error));
+        OK(pair->engines[i]->ops->coder_collect(pair->coders[i], &tiles, &last_error));
         messages[i] =
-            key ? message_key(&tiles, 0, rig->screen.pixels.width, rig->screen.pixels.height)
+            key ? message_key(&tiles, 0, pair->screen.pixels.width, pair->screen.pixels.height)
                 : message_update(&tiles, 0);
     }
     assert_int_equal(messages[0].size, messages[1].size);
@@ -53,21 +53,21 @@ static struct message collect_message(struct rig *rig, bool key)
     return messages[0];
 }
 
-static size_t collect(struct rig *rig, bool key, const struct pixels *expected)
+static size_t collect(struct coder_pair *pair, bool key, const struct pixels *expected)
 {
-    struct message message = collect_message(rig, key);
+    struct message message = collect_message(pair, key);
     struct decoded decoded;
-    OK(decoder_feed(rig->decoder, message.data, message.size, &last_error));
-    OK(decoder_next(rig->decoder, &decoded, &last_error));
+    OK(decoder_feed(pair->decoder, message.data, message.size, &last_error));
+    OK(decoder_next(pair->decoder, &decoded, &last_error));
     assert_int_equal(decoded.kind, DECODED_PICTURE);
-    assert_same_pixels(decoder_picture(rig->decoder), expected);
+    assert_same_pixels(decoder_picture(pair->decoder), expected);
     return message.size;
 }
 
-static size_t code(struct rig *rig, struct coder_input input)
+static size_t code(struct coder_pair *pair, struct coder_input input)
 {
-    submit(rig, input);
-    return collect(rig, input.key, &rig->screen.pixels);
+    submit(pair, input);
+    return collect(pair, input.key, &pair->screen.pixels);
 }
 
 /* What comes into sight is new text. */
@@ -92,18 +92,18 @@ static struct rect change_something(const struct pixels *screen)
 
 static void check_sequence(int width, int height, enum content content, int steps)
 {
-    struct rig rig = rig_new(width, height, content, 1);
+    struct coder_pair pair = pair_new(width, height, content, 1);
     struct tile_set suspect = {0};
     OK(tile_set_resize(&suspect, width, height, &last_error));
     for (int step = 0; step < steps; step++) {
         tile_set_fill(&suspect, false);
         for (int changes = step ? random_between(0, 3) : 0; changes > 0; changes--)
-            tile_set_mark(&suspect, change_something(&rig.screen.pixels));
-        code(&rig, (struct coder_input){.key = step % 7 == 0,
-                                        .suspect = random_bits() % 2 ? &suspect : NULL});
+            tile_set_mark(&suspect, change_something(&pair.screen.pixels));
+        code(&pair, (struct coder_input){.key = step % 7 == 0,
+                                         .suspect = random_bits() % 2 ? &suspect : NULL});
     }
     tile_set_free(&suspect);
-    rig_free(&rig);
+    pair_free(&pair);
 }
 
 static void sequences_round_trip(void **state)
@@ -125,91 +125,91 @@ static void large_and_long_pictures_round_trip(void **state)
 static void any_scroll_keeps_the_pixels(void **state)
 {
     (void)state;
-    struct rig rig = rig_new(150, 140, CONTENT_FEW_COLOURS, 1);
-    code(&rig, (struct coder_input){.key = true});
+    struct coder_pair pair = pair_new(150, 140, CONTENT_FEW_COLOURS, 1);
+    code(&pair, (struct coder_input){.key = true});
     for (int step = 0; step < 30; step++) {
-        scroll(&rig.screen.pixels, pixels_bounds(&rig.screen.pixels), random_between(-160, 160),
+        scroll(&pair.screen.pixels, pixels_bounds(&pair.screen.pixels), random_between(-160, 160),
                random_between(-150, 150));
-        code(&rig, (struct coder_input){0});
+        code(&pair, (struct coder_input){0});
     }
-    rig_free(&rig);
+    pair_free(&pair);
 }
 
 static void finds_two_panes_that_scroll_apart(void **state)
 {
     (void)state;
-    struct rig rig = rig_new(768, 448, CONTENT_TEXT, 1);
-    size_t key_bytes = code(&rig, (struct coder_input){.key = true});
+    struct coder_pair pair = pair_new(768, 448, CONTENT_TEXT, 1);
+    size_t key_bytes = code(&pair, (struct coder_input){.key = true});
     for (int step = 1; step < 5; step++) {
-        scroll(&rig.screen.pixels, (struct rect){0, 0, 384, 448}, 0, 3 * step);
-        scroll(&rig.screen.pixels, (struct rect){384, 0, 384, 448}, -2 * step, -step);
-        assert_in_range(code(&rig, (struct coder_input){0}), 1, key_bytes / 12);
+        scroll(&pair.screen.pixels, (struct rect){0, 0, 384, 448}, 0, 3 * step);
+        scroll(&pair.screen.pixels, (struct rect){384, 0, 384, 448}, -2 * step, -step);
+        assert_in_range(code(&pair, (struct coder_input){0}), 1, key_bytes / 12);
     }
-    rig_free(&rig);
+    pair_free(&pair);
 }
 
 static void finds_motion_again_after_video(void **state)
 {
     (void)state;
-    struct rig rig = rig_new(448, 384, CONTENT_NOISE, 1);
-    struct rect all = pixels_bounds(&rig.screen.pixels);
-    size_t bytes = 0, key_bytes = code(&rig, (struct coder_input){.key = true});
+    struct coder_pair pair = pair_new(448, 384, CONTENT_NOISE, 1);
+    struct rect all = pixels_bounds(&pair.screen.pixels);
+    size_t bytes = 0, key_bytes = code(&pair, (struct coder_input){.key = true});
     for (int step = 0; step < 24; step++) {
         if (step < 14)
-            paint(&rig.screen.pixels, all, CONTENT_NOISE);
+            paint(&pair.screen.pixels, all, CONTENT_NOISE);
         else
-            scroll(&rig.screen.pixels, all, 0, 2);
-        bytes = code(&rig, (struct coder_input){0});
+            scroll(&pair.screen.pixels, all, 0, 2);
+        bytes = code(&pair, (struct coder_input){0});
     }
     assert_in_range(bytes, 1, key_bytes / 20);
     assert_in_range(key_bytes, 1, 448 * 384 * 3 * 102 / 100);
-    rig_free(&rig);
+    pair_free(&pair);
 }
 
 static void results_come_in_order(void **state)
 {
     (void)state;
-    struct rig rig = rig_new(200, 130, CONTENT_PATCHWORK, CODER_MAX_IN_FLIGHT);
+    struct coder_pair pair = pair_new(200, 130, CONTENT_PATCHWORK, CODER_MAX_IN_FLIGHT);
     struct sample sent[10 + CODER_MAX_IN_FLIGHT];
     for (int step = 0; step < 10 + CODER_MAX_IN_FLIGHT - 1; step++) {
         if (step < 10) {
-            change_something(&rig.screen.pixels);
-            sent[step] = sample_of(&rig.screen.pixels);
-            submit(&rig, (struct coder_input){.key = step == 0});
+            change_something(&pair.screen.pixels);
+            sent[step] = sample_of(&pair.screen.pixels);
+            submit(&pair, (struct coder_input){.key = step == 0});
         }
         int oldest = step - (CODER_MAX_IN_FLIGHT - 1);
         if (oldest >= 0) {
-            collect(&rig, oldest == 0, &sent[oldest].pixels);
+            collect(&pair, oldest == 0, &sent[oldest].pixels);
             sample_free(&sent[oldest]);
         }
     }
-    rig_free(&rig);
+    pair_free(&pair);
 }
 
 static void kept_tiles_make_up_for_missed_updates(void **state)
 {
     (void)state;
-    struct rig rig = rig_new(300, 200, CONTENT_PATCHWORK, 1);
+    struct coder_pair pair = pair_new(300, 200, CONTENT_PATCHWORK, 1);
     struct tile_set missed = {0};
     OK(tile_set_resize(&missed, 300, 200, &last_error));
-    code(&rig, (struct coder_input){.key = true});
+    code(&pair, (struct coder_input){.key = true});
     for (int round = 0; round < 12; round++) {
         tile_set_fill(&missed, false);
         for (int step = 0; step < round % 3; step++) {
-            tile_set_mark(&missed, change_something(&rig.screen.pixels));
-            submit(&rig, (struct coder_input){0});
-            collect_message(&rig, false);
+            tile_set_mark(&missed, change_something(&pair.screen.pixels));
+            submit(&pair, (struct coder_input){0});
+            collect_message(&pair, false);
         }
         bool key = round % 4 == 0;
         for (int i = 0; i < 2; i++)
-            OK(rig.engines[i]->ops->coder_submit_kept(rig.coders[i], key ? NULL : &missed,
-                                                      &last_error));
-        collect(&rig, key, &rig.screen.pixels);
-        change_something(&rig.screen.pixels);
-        code(&rig, (struct coder_input){0});
+            OK(pair.engines[i]->ops->coder_submit_kept(pair.coders[i], key ? NULL : &missed,
+                                                       &last_error));
+        collect(&pair, key, &pair.screen.pixels);
+        change_something(&pair.screen.pixels);
+        code(&pair, (struct coder_input){0});
     }
     tile_set_free(&missed);
-    rig_free(&rig);
+    pair_free(&pair);
 }
 
 int main(void)

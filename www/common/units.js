@@ -1,4 +1,6 @@
-// Figures as people read them.
+// Figures and times as people read them, and the date of a moment in a recording.
+
+/** @import { Contents } from "../worker/protocol.js" */
 
 /** @param {number} value */
 export function formatNumber(value) {
@@ -35,4 +37,42 @@ export function formatClock(seconds) {
     const tail = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");
     if (minutes < 60) return `${minutes}:${tail}`;
     return `${Math.floor(minutes / 60)}:${`${minutes % 60}`.padStart(2, "0")}:${tail}`;
+}
+
+/**
+ * @param {Contents} contents
+ * @param {number} timeS from the start
+ * @returns {number | null} seconds since 1970, as in X-Frame-Time; null if it was made from a file
+ */
+export function dateAt({ spans }, timeS) {
+    const span = spans[lastAtMost(spans, timeS, (each) => each.timeS)] ?? spans[0];
+    return span.dateS === null ? null : span.dateS + (timeS - span.timeS);
+}
+
+/**
+ * As "2026-03-09" and "14:05:09.250", in this browser's time zone.
+ * @param {number} dateS
+ */
+export function formatDate(dateS) {
+    const date = new Date(Math.floor(Math.round(dateS * 1e6) / 1000));
+    const local = new Date(date.getTime() - 60000 * date.getTimezoneOffset());
+    const [day, time] = local.toISOString().slice(0, -1).split("T");
+    return { day, time };
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items whose keys never fall
+ * @param {number} limit
+ * @param {(item: Item) => number} keyOf
+ * @returns {number} the index of the last whose key is at most the limit, or -1
+ */
+export function lastAtMost(items, limit, keyOf) {
+    let [low, high] = [-1, items.length - 1];
+    while (low < high) {
+        const middle = Math.ceil((low + high) / 2);
+        if (keyOf(items[middle]) <= limit) low = middle;
+        else high = middle - 1;
+    }
+    return low;
 }

@@ -4,11 +4,13 @@
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { TokenForm } from "../common/token-form.js";
+import { copyLocally } from "./clipboard.js";
 
-/** @import { ControlState } from "./takeover.js" */
+/** @import { Clipboard } from "./clipboard.js" */
+/** @import { ControlState } from "./remote-control.js" */
 
 /** @type {Record<ControlState, string>} */
-const SIGNS = {
+const LABELS = {
     off: "",
     asking: "Control needs its token",
     checking: "Asking for control…",
@@ -31,7 +33,7 @@ const ARROWS = { "←": "ArrowLeft", "↑": "ArrowUp", "↓": "ArrowDown", "→"
  */
 
 export class ControlBar {
-    #sign = make("b");
+    #label = make("b");
     #detail = make("span", { class: "detail" });
     keyboard = make("button", { class: "typing", "aria-label": "Keyboard" }, icon("keyboard"));
     clipboard = make("button", { "aria-label": "Clipboard", title: "Clipboard" }, icon("clipboard"));
@@ -53,7 +55,7 @@ export class ControlBar {
         this.element = make(
             "div",
             { class: "control-bar", part: "control-bar", hidden: "" },
-            make("p", { role: "status" }, icon("pointer"), this.#sign, this.#detail, hint),
+            make("p", { role: "status" }, icon("pointer"), this.#label, this.#detail, hint),
             this.form.element,
             make("div", { class: "keys" }, ...keys),
             tools,
@@ -71,14 +73,14 @@ export class ControlBar {
 
     /**
      * @param {ControlState} state
-     * @param {string} trouble
+     * @param {string} problem
      */
-    show(state, trouble) {
+    show(state, problem) {
         this.element.hidden = state === "off";
-        this.#sign.textContent = SIGNS[state];
-        this.#detail.textContent = state === "asking" ? "" : trouble;
+        this.#label.textContent = LABELS[state];
+        this.#detail.textContent = state === "asking" ? "" : problem;
         this.form.ask(state === "asking", { focus: false });
-        if (state === "asking") this.form.complain(trouble);
+        if (state === "asking") this.form.complain(problem);
         const running = state === "on" || state === "paused";
         this.toggle.textContent = state === "stopped" ? "Take control" : running ? "Stop" : "Cancel";
         this.toggle.title = state === "on" ? "Stop (Ctrl+Alt+K)" : "";
@@ -87,5 +89,49 @@ export class ControlBar {
     /** @param {Set<string>} latched */
     showLatches(latched) {
         for (const [key, button] of this.#latches) button.ariaPressed = `${latched.has(key)}`;
+    }
+}
+
+/** Shows the remote clipboard and takes a new text for it, for devices with no copy or paste key. */
+export class ClipboardBox {
+    #text = make("textarea", { "aria-label": "The screen's clipboard", spellcheck: "false" });
+    #error = make("p", { role: "alert" });
+    #copy = make("button", {}, "Copy to this device");
+    #send = make("button", { class: "primary" }, "Send to the screen");
+    element = make(
+        "div",
+        { class: "clipboard-box", hidden: "" },
+        this.#text,
+        this.#error,
+        make("div", {}, this.#copy, this.#send),
+    );
+
+    /** @param {() => void} onDone */
+    constructor(onDone) {
+        this.#copy.onclick = async () => {
+            if (await copyLocally(this.#text.value)) onDone();
+            else this.#error.textContent = "The browser refused. Select the text, and copy it.";
+        };
+        this.#send.addEventListener("click", onDone);
+        this.element.onkeydown = (event) => {
+            event.stopPropagation();
+            if (event.key === "Escape") onDone();
+        };
+    }
+
+    /** @param {Clipboard} clipboard */
+    async open(clipboard) {
+        this.element.hidden = false;
+        this.#text.value = this.#error.textContent = "";
+        this.#text.focus();
+        this.#send.onclick = () => clipboard.set(this.#text.value);
+        try {
+            const text = await clipboard.read();
+            if (this.#text.value) return;
+            this.#text.value = text;
+            this.#text.select();
+        } catch (error) {
+            this.#error.textContent = /** @type {Error} */ (error).message;
+        }
     }
 }

@@ -1,45 +1,45 @@
-// Keeps the two clipboards in step. A page may read this one only when its user pastes, so the text
-// goes over just ahead of the paste key. The other is read after whatever may have copied.
+// Keeps the local and the remote clipboard in step. A page may read the local one only when its user pastes,
+// so the text is sent just ahead of the paste key. The remote one is polled after whatever may have copied.
 
 import { sleep } from "../common/time.js";
 
-/** @import { Link } from "./link.js" */
+/** @import { InputSender } from "./sender.js" */
 
 const PASTES = /^((Shift\+)?Control\+v|Shift\+Insert)$/;
 const COPIES = /^((Shift\+)?Control\+[cx]|Control\+Insert|Shift\+Delete)$/;
-/** The pauses before each look. A program takes a moment to copy. */
+/** The pauses before each poll. A program takes a moment to copy. */
 const AFTER_KEY_MS = [60, 300, 900];
 const AFTER_CLICK_MS = [400];
 /** A longer text is not fetched again after every click. */
-const LIGHT_CHARACTERS = 20000;
+const MAX_POLLED_CHARACTERS = 20000;
 
 export class Clipboard {
-    #link;
-    #spell;
-    /** @type {string | null} the other clipboard, as last seen; null if it could not be read */
-    #theirs = null;
-    /** Whether the other clipboard has a later copy than this one, which a paste must not undo. */
-    #behind = false;
-    /** What was brought here from there, where it may also be a picture or rich text. */
-    #brought = "";
+    #sender;
+    #ended;
+    /** @type {string | null} as last seen; null if it could not be read */
+    #remoteText = null;
+    /** If so, a paste must not overwrite the remote clipboard. */
+    #remoteIsNewer = false;
+    /** What was copied from the remote clipboard, which may also hold it as a picture or rich text. */
+    #copiedText = "";
     /** @type {(() => void) | null} sends the paste key */
     #sendPasteKey = null;
-    #looking = new AbortController();
+    #polling = new AbortController();
 
     /**
-     * @param {Link} link
+     * @param {InputSender} sender
      * @param {HTMLElement} field has the focus
      * @param {AbortSignal} signal
      */
-    constructor(link, field, signal) {
-        this.#link = link;
-        this.#spell = signal;
+    constructor(sender, field, signal) {
+        this.#sender = sender;
+        this.#ended = signal;
         field.addEventListener("paste", (event) => this.#paste(event), { signal });
         // Anything may be copied while the user is away.
         const leave = () => {
-            this.#looking.abort();
-            this.#behind = false;
-            this.#brought = "";
+            this.#polling.abort();
+            this.#remoteIsNewer = false;
+            this.#copiedText = "";
         };
         addEventListener("blur", leave, { signal });
         signal.addEventListener("abort", leave);
@@ -54,48 +54,48 @@ export class Clipboard {
      * @param {string} chord
      * @param {() => void} send
      */
-    accompany(chord, send) {
-        this.stopAwaiting();
+    onChord(chord, send) {
+        this.sendPendingPaste();
         if (PASTES.test(chord)) {
             this.#sendPasteKey = send;
-            setTimeout(() => this.stopAwaiting());
+            setTimeout(() => this.sendPendingPaste());
             return;
         }
         send();
         if (!COPIES.test(chord)) return;
-        this.#behind = true;
-        this.#link.inTurn(async () => void this.#look(AFTER_KEY_MS, true));
+        this.#remoteIsNewer = true;
+        this.#sender.enqueue(async () => void this.#poll(AFTER_KEY_MS, true));
     }
 
     /** The browser gives no "paste" for some keys, and for a clipboard that is empty. */
-    stopAwaiting() {
+    sendPendingPaste() {
         const send = this.#sendPasteKey;
         this.#sendPasteKey = null;
         send?.();
     }
 
     /** A menu or a button may have copied. */
-    lookAfterClick() {
-        const light = this.#theirs !== null && this.#theirs.length < LIGHT_CHARACTERS;
-        if (light) this.#link.inTurn(async () => void this.#look(AFTER_CLICK_MS, false));
+    pollAfterClick() {
+        const isShort = this.#remoteText !== null && this.#remoteText.length < MAX_POLLED_CHARACTERS;
+        if (isShort) this.#sender.enqueue(async () => void this.#poll(AFTER_CLICK_MS, false));
     }
 
     async read() {
         try {
-            return (this.#theirs = await (await this.#link.request("clipboard")).text());
+            return (this.#remoteText = await (await this.#sender.request("clipboard")).text());
         } catch (error) {
-            this.#theirs = null;
+            this.#remoteText = null;
             throw error;
         }
     }
 
     /** @param {string} text */
     write(text) {
-        this.#looking.abort();
-        this.#brought = "";
-        this.#link.inTurn(async () => {
-            await this.#link.request("clipboard", { method: "PUT", body: text });
-            this.#theirs = text;
+        this.#polling.abort();
+        this.#copiedText = "";
+        this.#sender.enqueue(async () => {
+            await this.#sender.request("clipboard", { method: "PUT", body: text });
+            this.#remoteText = text;
         });
     }
 
@@ -105,7 +105,7 @@ export class Clipboard {
      */
     set(text) {
         this.write(text);
-        this.#behind = true;
+        this.#remoteIsNewer = true;
     }
 
     /** @param {ClipboardEvent} event */
@@ -113,19 +113,19 @@ export class Clipboard {
         event.preventDefault();
         const text = event.clipboardData?.getData("text/plain") ?? "";
         // An on-screen keyboard pastes with no key to pass on.
-        if (!this.awaitsPaste) this.#link.type(text);
-        else if (text && !this.#behind && text !== this.#brought) this.write(text);
-        this.stopAwaiting();
+        if (!this.awaitsPaste) this.#sender.type(text);
+        else if (text && !this.#remoteIsNewer && text !== this.#copiedText) this.write(text);
+        this.sendPendingPaste();
     }
 
     /**
      * @param {number[]} pausesMs
      * @param {boolean} asked a key asked for a copy, so even the same text is wanted here
      */
-    async #look(pausesMs, asked) {
-        this.#looking.abort();
-        const signal = AbortSignal.any([(this.#looking = new AbortController()).signal, this.#spell]);
-        const before = this.#theirs;
+    async #poll(pausesMs, asked) {
+        this.#polling.abort();
+        const signal = AbortSignal.any([(this.#polling = new AbortController()).signal, this.#ended]);
+        const before = this.#remoteText;
         /** @type {string | null} */
         let text = before;
         for (const ms of pausesMs) {
@@ -135,17 +135,17 @@ export class Clipboard {
             if (text !== before) break;
         }
         if (text === before && !asked) return;
-        this.#behind = !text || !(await copyHere(text));
-        this.#brought = text ?? "";
+        this.#remoteIsNewer = !text || !(await copyLocally(text));
+        this.#copiedText = text ?? "";
     }
 }
 
 /**
  * Browsers allow it for a few seconds after a key or a click.
  * @param {string} text
- * @returns {Promise<boolean>} whether this one did
+ * @returns {Promise<boolean>} whether the browser did
  */
-export async function copyHere(text) {
+export async function copyLocally(text) {
     // Only a secure origin has navigator.clipboard, and a server on the LAN is not one.
     if (navigator.clipboard) return navigator.clipboard.writeText(text).then(() => true, () => false);
     const fill = (/** @type {ClipboardEvent} */ event) => {

@@ -1,7 +1,7 @@
 // Sends keys as what they mean here, so the two keyboard layouts need not agree. A key that has no
 // meaning yet, such as a dead key, is left to the text field.
 
-/** @import { Link } from "./link.js" */
+/** @import { InputSender } from "./sender.js" */
 
 const APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 const MODIFIERS = /** @type {const} */ ({
@@ -24,18 +24,18 @@ export class Keyboard {
      * @type {(chord: string, send: () => void) => void}
      */
     onChord = (_, send) => send();
-    #link;
+    #sender;
     #onLatch;
     /** @type {Map<string, string>} the key that each physical one went down as */
     #down = new Map();
     #afterDeadKey = false;
 
     /**
-     * @param {Link} link
+     * @param {InputSender} sender
      * @param {() => void} onLatch
      */
-    constructor(link, onLatch) {
-        this.#link = link;
+    constructor(sender, onLatch) {
+        this.#sender = sender;
         this.#onLatch = onLatch;
     }
 
@@ -70,15 +70,15 @@ export class Keyboard {
         // Windows reports AltGr as Control with Alt, and a Mac's Option does the same work.
         const thirdLevel = APPLE ? event.altKey && !event.metaKey : event.getModifierState("AltGraph");
         if (character && thirdLevel && !(APPLE && event.ctrlKey)) {
-            this.#link.type(event.key);
+            this.#sender.type(event.key);
             return true;
         }
         const key = character && this.#inShortcut() ? shortcutKey(event) : event.key;
         // A Mac tells of no release while Command is down.
-        const brief = this.#link.slow || (APPLE && event.metaKey) || this.latched.size > 0;
+        const asTap = this.#sender.slow || (APPLE && event.metaKey) || this.latched.size > 0;
         // What is held there repeats by itself.
         if (event.repeat && this.#down.has(event.code)) return true;
-        this.onChord(this.#chord(key), () => (brief ? this.tap(key) : this.#press(event.code, key)));
+        this.onChord(this.#chord(key), () => (asTap ? this.tap(key) : this.#press(event.code, key)));
         return true;
     }
 
@@ -91,7 +91,7 @@ export class Keyboard {
     /** @param {string} key */
     tap(key) {
         this.#holdModifiers();
-        this.#link.send({ do: "key", keys: key });
+        this.#sender.send({ do: "key", keys: key });
         this.unlatch();
     }
 
@@ -101,9 +101,9 @@ export class Keyboard {
         if (first && this.latched.size > 0) {
             const key = first.toLowerCase();
             this.onChord(this.#chord(key), () => this.tap(key));
-            this.#link.type(rest.join(""));
+            this.#sender.type(rest.join(""));
         } else {
-            this.#link.type(text);
+            this.#sender.type(text);
         }
     }
 
@@ -119,7 +119,7 @@ export class Keyboard {
     }
 
     releaseAll() {
-        this.#link.releaseAll();
+        this.#sender.releaseAll();
         this.#down.clear();
         this.pressed.clear();
         this.latched.clear();
@@ -134,14 +134,14 @@ export class Keyboard {
     #press(code, key) {
         this.#release(code);
         this.#down.set(code, key);
-        this.#link.hold({ key }, true);
+        this.#sender.hold({ key }, true);
     }
 
     /** @param {string} code */
     #release(code) {
         const key = this.#down.get(code);
         this.#down.delete(code);
-        if (key) this.#link.hold({ key }, false);
+        if (key) this.#sender.hold({ key }, false);
     }
 
     #modifiers() {
@@ -150,7 +150,7 @@ export class Keyboard {
 
     #holdModifiers() {
         const wanted = this.#modifiers();
-        for (const key of Object.keys(MODIFIERS)) this.#link.hold({ key }, wanted.includes(key));
+        for (const key of Object.keys(MODIFIERS)) this.#sender.hold({ key }, wanted.includes(key));
     }
 
     #inShortcut() {

@@ -1,39 +1,41 @@
-// A mouse or a pen on the picture.
+// A mouse or a pen on the picture, and the notches of its wheel.
 
 import { wheelPixels } from "../element/gestures.js";
-import { Notches } from "./notches.js";
 
-/** @import { Pointing } from "./hands.js" */
+/** @import { Point } from "../worker/protocol.js" */
+/** @import { PointerContext } from "./forwarder.js" */
 /** @import { Keyboard } from "./keyboard.js" */
 
 /** By their bits in an event's `buttons`. */
 const BUTTONS = ["left", "right", "middle", "back", "forward"];
 /** Browsers give a wheel's notch as 100 to 120 pixels. */
 const NOTCH_PX = 110;
+const GESTURE_GAP_MS = 300;
+const MOST_AT_ONCE = 20;
 
 export class Mouse {
-    #pointing;
+    #context;
     #keyboard;
     #notches = new Notches(NOTCH_PX);
     /** Whether a press began on the picture. One that began elsewhere only passes over it. */
     #pressing = false;
 
     /**
-     * @param {Pointing} pointing
+     * @param {PointerContext} context
      * @param {Keyboard} keyboard
      */
-    constructor(pointing, keyboard) {
-        this.#pointing = pointing;
+    constructor(context, keyboard) {
+        this.#context = context;
         this.#keyboard = keyboard;
-        const { signal } = pointing;
-        const { sheet } = pointing.screen;
+        const { signal } = context;
+        const { layers } = context.screen;
         for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
-            sheet.addEventListener(type, (event) => this.#follow(/** @type {PointerEvent} */ (event)), { signal });
+            layers.addEventListener(type, (event) => this.#follow(/** @type {PointerEvent} */ (event)), { signal });
         }
-        sheet.addEventListener("wheel", (event) => this.#wheel(event), { signal, passive: false });
+        layers.addEventListener("wheel", (event) => this.#wheel(event), { signal, passive: false });
         // These would take the focus, show a menu, paste, or go back.
         for (const type of ["mousedown", "mouseup", "auxclick", "contextmenu"]) {
-            sheet.addEventListener(type, (event) => event.preventDefault(), { signal });
+            layers.addEventListener(type, (event) => event.preventDefault(), { signal });
         }
     }
 
@@ -44,20 +46,20 @@ export class Mouse {
     /** @param {PointerEvent} event a second button comes and goes in a "pointermove" */
     #follow(event) {
         if (event.pointerType === "touch") return;
-        const { link, screen, place, beforePress, afterRelease } = this.#pointing;
+        const { sender, screen, place, beforePress, afterRelease } = this.#context;
         if (event.type === "pointerdown") {
             beforePress(event);
-            screen.sheet.setPointerCapture(event.pointerId);
+            screen.layers.setPointerCapture(event.pointerId);
             this.#pressing = true;
         }
         const cancelled = event.type === "pointercancel";
         const point = place(event);
         if (this.#pressing) this.#keyboard.followModifiers(event);
-        if (!cancelled && event.type !== "pointerdown") link.move(point);
+        if (!cancelled && event.type !== "pointerdown") sender.move(point);
         if (!this.#pressing) return;
 
         const bits = cancelled ? 0 : event.buttons;
-        BUTTONS.forEach((button, bit) => link.hold({ button }, (bits & (1 << bit)) !== 0, point));
+        BUTTONS.forEach((button, bit) => sender.hold({ button }, (bits & (1 << bit)) !== 0, point));
         this.#pressing = bits !== 0;
         if (!this.#pressing) afterRelease();
     }
@@ -68,8 +70,44 @@ export class Mouse {
         if (event.ctrlKey && !this.#keyboard.pressed.has("Control")) return;
         event.preventDefault();
         event.stopPropagation();
-        const { link, place } = this.#pointing;
+        const { sender, place } = this.#context;
         const turn = this.#notches.add(wheelPixels(event));
-        if (turn) link.send({ do: "scroll", ...turn, ...place(event) });
+        if (turn) sender.send({ do: "scroll", ...turn, ...place(event) });
+    }
+}
+
+/** Turns scrolling by pixels into the notches of a wheel. */
+export class Notches {
+    #notchPx;
+    #rest = { x: 0, y: 0 };
+    #lastMs = -Infinity;
+
+    /** @param {number} notchPx */
+    constructor(notchPx) {
+        this.#notchPx = notchPx;
+    }
+
+    /**
+     * @param {Point} pixels
+     * @returns {{dx: number, dy: number} | null} null until they make up a notch
+     */
+    add(pixels) {
+        const axis = Math.abs(pixels.x) > Math.abs(pixels.y) ? "x" : "y";
+        const notches = pixels[axis] / this.#notchPx;
+        if (notches === 0) return null;
+        const begins = performance.now() - this.#lastMs > GESTURE_GAP_MS;
+        this.#lastMs = performance.now();
+        if (begins) this.#rest = { x: 0, y: 0 };
+
+        let whole = Math.trunc(this.#rest[axis] + notches);
+        // A wheel's own step always counts, and so does a touchpad's first, however small.
+        if (begins || Math.abs(notches) > 0.4) {
+            whole = Math.sign(notches) * Math.max(1, Math.round(Math.abs(notches)));
+        } else {
+            this.#rest[axis] += notches - whole;
+        }
+        whole = Math.max(-MOST_AT_ONCE, Math.min(whole, MOST_AT_ONCE));
+        if (whole === 0) return null;
+        return axis === "x" ? { dx: whole, dy: 0 } : { dx: 0, dy: whole };
     }
 }

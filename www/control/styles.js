@@ -12,7 +12,7 @@ controlStyles.replaceSync(`
     pointer-events: none;
 }
 :host([control-state="on"]) .screen { touch-action: none; -webkit-touch-callout: none; }
-:host([control-state="on"]) .screen .sheet { cursor: default; }
+:host([control-state="on"]) .screen .layers { cursor: default; }
 
 .text-field {
     position: absolute;

@@ -20,8 +20,8 @@ export class TextField {
         inputmode: "none",
     });
     /** What an input method has not yet settled on. */
-    #draft = make("span");
-    element = make("div", { class: "text-field" }, this.#draft, this.input);
+    #composition = make("span");
+    element = make("div", { class: "text-field" }, this.#composition, this.input);
     #sent = "";
     #composing = false;
 
@@ -37,10 +37,10 @@ export class TextField {
         };
         this.input.addEventListener("input", () => this.#composing || settle());
         this.input.addEventListener("compositionstart", () => (this.#composing = true));
-        this.input.addEventListener("compositionupdate", ({ data }) => (this.#draft.textContent = data));
+        this.input.addEventListener("compositionupdate", ({ data }) => (this.#composition.textContent = data));
         this.input.addEventListener("compositionend", () => {
             this.#composing = false;
-            this.#draft.textContent = "";
+            this.#composition.textContent = "";
             settle();
         });
         this.input.addEventListener("focus", () => this.forget());

@@ -1,10 +1,10 @@
 // Fingers on the picture. One clicks, drags, or by staying put gives a right click. Two are the
 // viewport's, and scroll with whatever it has no room for.
 
-import { Notches } from "./notches.js";
+import { Notches } from "./mouse.js";
 
 /** @import { Point } from "../worker/protocol.js" */
-/** @import { Pointing } from "./hands.js" */
+/** @import { PointerContext } from "./forwarder.js" */
 
 /** A finger that strays less has not moved. */
 const SLOP_PX = 10;
@@ -16,28 +16,28 @@ const NOTCH_PX = 40;
 const distance = (/** @type {Point} */ a, /** @type {Point} */ b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 export class Touch {
-    #pointing;
+    #context;
     /** @type {{id: number, from: Point, dragging: boolean} | null} */
     #finger = null;
     #longPress = 0;
     #lastTap = { at: { x: 0, y: 0 }, ms: -Infinity };
 
-    /** @param {Pointing} pointing */
-    constructor(pointing) {
-        this.#pointing = pointing;
-        const { link, screen, place, signal } = pointing;
+    /** @param {PointerContext} context */
+    constructor(context) {
+        this.#context = context;
+        const { sender, screen, place, signal } = context;
         const { element, gestures } = screen;
         const on = (/** @type {string} */ type, /** @type {(event: PointerEvent) => void} */ act) =>
             element.addEventListener(type, /** @type {EventListener} */ (act), { signal });
-        on("pointerdown", (event) => event.pointerType === "touch" && this.#land(event));
-        on("pointermove", (event) => this.#slide(event));
-        on("pointerup", (event) => this.#lift(event));
+        on("pointerdown", (event) => event.pointerType === "touch" && this.#onDown(event));
+        on("pointermove", (event) => this.#onMove(event));
+        on("pointerup", (event) => this.#onUp(event));
         on("pointercancel", () => this.forget());
 
         const notches = new Notches(NOTCH_PX);
         gestures.onOverscroll = (by, at) => {
             const turn = notches.add(by);
-            if (turn) link.send({ do: "scroll", ...turn, ...place(at) });
+            if (turn) sender.send({ do: "scroll", ...turn, ...place(at) });
         };
         signal.addEventListener("abort", () => (gestures.onOverscroll = null));
     }
@@ -45,24 +45,24 @@ export class Touch {
     forget() {
         clearTimeout(this.#longPress);
         if (this.#finger?.dragging) {
-            this.#pointing.link.hold({ button: "left" }, false);
-            this.#pointing.afterRelease();
+            this.#context.sender.hold({ button: "left" }, false);
+            this.#context.afterRelease();
         }
         this.#finger = null;
     }
 
     /** @param {PointerEvent} event */
-    #land({ isPrimary, pointerId, target, x, y }) {
+    #onDown({ isPrimary, pointerId, target, x, y }) {
         this.forget();
-        if (!isPrimary || target === this.#pointing.screen.element) return;
+        if (!isPrimary || target === this.#context.screen.element) return;
         const from = { x, y };
         this.#finger = { id: pointerId, from, dragging: false };
         this.#longPress = setTimeout(() => this.#click(from, "right"), LONG_PRESS_MS);
     }
 
     /** @param {PointerEvent} event */
-    #slide(event) {
-        const { link, place, beforePress } = this.#pointing;
+    #onMove(event) {
+        const { sender, place, beforePress } = this.#context;
         const finger = this.#finger;
         if (finger?.id !== event.pointerId) return;
         if (!finger.dragging) {
@@ -70,13 +70,13 @@ export class Touch {
             clearTimeout(this.#longPress);
             finger.dragging = true;
             beforePress(finger.from);
-            link.hold({ button: "left" }, true, place(finger.from));
+            sender.hold({ button: "left" }, true, place(finger.from));
         }
-        link.move(place(event));
+        sender.move(place(event));
     }
 
     /** @param {PointerEvent} event */
-    #lift({ pointerId, timeStamp }) {
+    #onUp({ pointerId, timeStamp }) {
         if (this.#finger?.id !== pointerId) return;
         const { from, dragging } = this.#finger;
         this.forget();
@@ -93,10 +93,10 @@ export class Touch {
      * @param {string} button
      */
     #click(at, button) {
-        const { link, place, beforePress, afterRelease } = this.#pointing;
+        const { sender, place, beforePress, afterRelease } = this.#context;
         this.#finger = null;
         beforePress(at);
-        link.send({ do: "click", button, ...place(at) });
+        sender.send({ do: "click", button, ...place(at) });
         afterRelease();
     }
 }

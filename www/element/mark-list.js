@@ -1,9 +1,8 @@
 // The marks of a recording, beside its picture, and the button that shows them.
 
-import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { formatClock } from "../common/units.js";
+import { dateAt, formatClock, formatDate, lastAtMost } from "../common/units.js";
 
 /** @import { Contents, Mark } from "../worker/protocol.js" */
 

@@ -1,10 +1,9 @@
 // The messages that show over and above the picture.
 
-import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { CONDITION_INFO } from "../common/states.js";
-import { formatClock } from "../common/units.js";
+import { dateAt, formatClock, formatDate, lastAtMost } from "../common/units.js";
 
 /** @import { Condition } from "../common/states.js" */
 /** @import { Contents, Outage, Position } from "../worker/protocol.js" */

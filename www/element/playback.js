@@ -1,6 +1,6 @@
 // All that the element shows of a recording but its picture, and what it can be asked about one.
 
-import { dateAt } from "../common/dates.js";
+import { dateAt } from "../common/units.js";
 import { Banner, WarningLine } from "./notices.js";
 import { MarkList } from "./mark-list.js";
 import { PlayerBar } from "./player-bar.js";

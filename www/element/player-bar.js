@@ -1,9 +1,8 @@
 // The controls under a recording.
 
-import { dateAt, formatDate } from "../common/dates.js";
 import { make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { formatClock } from "../common/units.js";
+import { dateAt, formatClock, formatDate } from "../common/units.js";
 import { SeekBar } from "./seek-bar.js";
 
 /** @import { Contents, PlayerCommand, Position } from "../worker/protocol.js" */

@@ -1,7 +1,7 @@
 // The picture: a canvas of its own size, which CSS fits to the element or zooms.
 
 import { contextOf, make, onDensityChange } from "../common/dom.js";
-import { TILE_SIDE, tilesAlong } from "../format/body.js";
+import { TILE_SIDE, tilesAlong } from "../format/fields.js";
 import { paintCover } from "../format/draft.js";
 import { Gestures } from "./gestures.js";
 import { Viewport } from "./viewport.js";
@@ -12,21 +12,21 @@ export class Screen {
     canvas = make("canvas", { width: "0", height: "0", part: "picture" });
     #context = contextOf(this.canvas);
     #flash = new Flash();
-    sheet = make(
+    layers = make(
         "div",
-        { class: "sheet", role: "img", "aria-label": "The screen" },
+        { class: "layers", role: "img", "aria-label": "The screen" },
         this.canvas,
         this.#flash.canvas,
     );
-    element = make("div", { class: "screen" }, this.sheet);
+    element = make("div", { class: "screen" }, this.layers);
     flashing = false;
     /** @type {DraftLayer["lossy"]} */
     #lossy = null;
 
     /** @param {() => void} onZoom */
     constructor(onZoom) {
-        this.lens = new Viewport(this.element, this.canvas, onZoom);
-        this.gestures = new Gestures(this.element, this.lens);
+        this.viewport = new Viewport(this.element, this.canvas, onZoom);
+        this.gestures = new Gestures(this.element, this.viewport);
     }
 
     clear() {
@@ -76,7 +76,7 @@ export class Screen {
         style.setProperty("--height", `${this.canvas.height}`);
         style.setProperty("--density", `${devicePixelRatio}`);
         this.element.classList.toggle("empty", this.canvas.width === 0);
-        this.lens.layOut();
+        this.viewport.layOut();
     }
 }
 

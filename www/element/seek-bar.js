@@ -1,9 +1,8 @@
 // The seek bar: a slider over a picture of the recording's marks and outages.
 
-import { dateAt, formatDate, lastAtMost } from "../common/dates.js";
 import { make } from "../common/dom.js";
 import { CONDITION_INFO } from "../common/states.js";
-import { formatClock } from "../common/units.js";
+import { dateAt, formatClock, formatDate, lastAtMost } from "../common/units.js";
 import { outageAt } from "./notices.js";
 import { isFailure } from "./mark-list.js";
 

@@ -24,7 +24,7 @@ styles.replaceSync(`
 .stage { position: relative; }
 .screen, .notice { position: absolute; inset: 0; display: flex; overflow: auto; }
 .screen { container-type: size; overflow: hidden; touch-action: pan-x pan-y; user-select: none; }
-.sheet {
+.layers {
     position: relative;
     flex: none;
     width: min(100cqw, 100cqh * var(--width) / var(--height));
@@ -33,18 +33,18 @@ styles.replaceSync(`
     overflow: hidden;
     box-shadow: 0 0 0 1px light-dark(#0002, #fff1);
 }
-.empty .sheet { display: none; }
+.empty .layers { display: none; }
 canvas { position: absolute; top: 0; left: 0; width: 100%; height: 100%; }
 .flash { image-rendering: pixelated; pointer-events: none; }
 .zoomed { overflow: auto; scrollbar-width: thin; overflow-anchor: none; outline: none; }
 .zoomed, :host([gestures]) .screen { touch-action: none; }
-.zoomed .sheet {
+.zoomed .layers {
     width: calc(1px * var(--width) * var(--scale) / var(--density));
     height: calc(1px * var(--height) * var(--scale) / var(--density));
     cursor: grab;
 }
-.zoomed .sheet:active { cursor: grabbing; }
-.crisp .sheet { image-rendering: pixelated; }
+.zoomed .layers:active { cursor: grabbing; }
+.crisp .layers { image-rendering: pixelated; }
 
 .notice { padding: 12px; background: light-dark(#e9ebefb8, #0c0e11b8); }
 /* Most waits are over before anyone could read about them. */

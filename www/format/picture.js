@@ -4,10 +4,9 @@
 // after each body. A scrolled pixel is thus copied once, and a corrupt body spoils nothing. Both
 // lie in one array, because copyWithin is the only bulk copy that allocates nothing.
 
-import { TILE_SIDE, tilesAlong } from "./body.js";
-import { CorruptStream } from "./fields.js";
+import { CorruptStream, TILE_SIDE, tilesAlong } from "./fields.js";
 
-/** @import { Body } from "./body.js" */
+/** @import { Body } from "./fields.js" */
 
 const LITERAL = 0;
 const LEFT = 1;

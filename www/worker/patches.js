@@ -1,7 +1,7 @@
 // Hands changed pixels to the page. One patch is under way at a time, and whatever changes until
 // it is painted goes into the next. So a slow page skips pictures, and nothing queues.
 
-import { TILE_SIDE, tilesAlong } from "../format/body.js";
+import { TILE_SIDE, tilesAlong } from "../format/fields.js";
 
 /** @import { Pixels } from "../decoder.js" */
 /** @import { DraftLayer, Patch, Rect } from "./protocol.js" */

@@ -3,7 +3,7 @@
 
 import { yieldToEventLoop } from "../common/time.js";
 import { Decoder } from "../decoder.js";
-import { TILE_SIDE } from "../format/body.js";
+import { TILE_SIDE } from "../format/fields.js";
 import { READ_BYTES, bytesAt } from "./blobs.js";
 
 /** @import { DecodedPicture, Pixels } from "../decoder.js" */

@@ -1,6 +1,6 @@
 // When each picture of a recording shows and where it lies, found without decoding a pixel.
 
-import { lastAtMost } from "../common/dates.js";
+import { lastAtMost } from "../common/units.js";
 import { CorruptStream, Fields } from "../format/fields.js";
 import { MessageReader } from "../format/messages.js";
 

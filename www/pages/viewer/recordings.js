@@ -1,6 +1,6 @@
 // Goes between the live screen, replays and files. What shows stays until its successor has opened.
 
-import { dateAt } from "../../common/dates.js";
+import { dateAt } from "../../common/units.js";
 import { byId } from "../../common/dom.js";
 import { explain, request } from "../../common/requests.js";
 import { FileChanged } from "../../worker/blobs.js";

@@ -1,8 +1,7 @@
 // A replay in the address. `replay=N` asks for the last N seconds. Once a clip has opened, `from`,
 // `to` and `t` say which it is and where it stands, all in seconds as in X-Frame-Time.
 
-import { dateAt } from "../../common/dates.js";
-import { formatSpan } from "../../common/units.js";
+import { dateAt, formatSpan } from "../../common/units.js";
 import { choice } from "./choices.js";
 
 /** @import { Contents } from "../../worker/protocol.js" */

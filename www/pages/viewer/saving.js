@@ -1,9 +1,8 @@
 // Saves pictures and recordings, under names that say when the screen looked so.
 
-import { dateAt, formatDate } from "../../common/dates.js";
 import { byId, contextOf, make } from "../../common/dom.js";
 import { explain, request } from "../../common/requests.js";
-import { formatClock } from "../../common/units.js";
+import { dateAt, formatClock, formatDate } from "../../common/units.js";
 import { compressionOf } from "../../worker/starts.js";
 import { pack } from "../packing.js";
 import { pageToken } from "../storage.js";

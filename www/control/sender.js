@@ -1,5 +1,5 @@
-// Carries actions to the server, in order. One request is under way at a time, and whatever happens
-// meanwhile goes into the next. So a slow link gets larger batches, and builds no queue.
+// Sends actions to the server, in order. One request is under way at a time, and whatever happens
+// meanwhile goes into the next. So a slow network gets larger batches, and builds no queue.
 
 import { Refusal, request } from "../common/requests.js";
 
@@ -15,16 +15,16 @@ const GEOMETRY = /^(monitor|window|window_key|title|crop|scale|width|height|fit)
 const SHORTEST_LEASE_MS = 2000;
 const RENEW_MS = 500;
 /** Past this, what is waiting would arrive too late to mean what it meant. */
-const PATIENCE_MS = 10000;
+const TIMEOUT_MS = 10000;
 /** X repeats a key that stays down for a quarter of a second or more, as its user has set it. */
 const SLOW_MS = 200;
 /** A drag keeps its shape, up to this many actions in a batch. */
-const LONGEST_TRAIL = 30;
+const MAX_DRAG_ACTIONS = 30;
 const LARGEST_BATCH = 500;
 /** With LARGEST_BATCH, this stays within the server's limit on characters. */
 const TEXT_PIECES = /.{1,40}/gsu;
 
-export class Link {
+export class InputSender {
     #url;
     #token;
     #onResult;
@@ -34,7 +34,7 @@ export class Link {
     /** @type {Map<string, Hold>} */
     #held = new Map();
     /** After a failure, nobody knows what the server holds. */
-    #inDoubt = false;
+    #holdsAreUnknown = false;
     #roundTripMs = 0;
     #renewal = 0;
 
@@ -73,7 +73,7 @@ export class Link {
         const batch = this.#waiting.at(-1);
         if (Array.isArray(batch) && batch.at(-1)?.do === "move") {
             const dragging = [...this.#held.values()].some((hold) => "button" in hold);
-            if (!dragging || batch.length >= LONGEST_TRAIL) batch.pop();
+            if (!dragging || batch.length >= MAX_DRAG_ACTIONS) batch.pop();
         }
         this.send({ do: "move", ...point });
     }
@@ -103,18 +103,18 @@ export class Link {
     }
 
     /** @param {() => Promise<unknown>} task runs after the actions so far, and before any later */
-    inTurn(task) {
+    enqueue(task) {
         this.#waiting.push(task);
         this.#wake();
     }
 
     /**
-     * A request out of turn.
+     * A request that does not wait in the queue.
      * @param {URL | string} route
      * @param {RequestInit} [init]
      */
     request(route, init) {
-        const signal = AbortSignal.timeout(PATIENCE_MS);
+        const signal = AbortSignal.timeout(TIMEOUT_MS);
         return request(new URL(route, this.#url), { ...init, token: this.#token, signal });
     }
 
@@ -134,7 +134,7 @@ export class Link {
             } catch (error) {
                 this.#waiting = [];
                 this.#held.clear();
-                this.#inDoubt = true;
+                this.#holdsAreUnknown = true;
                 this.#onResult(error);
             }
         }
@@ -161,8 +161,8 @@ export class Link {
     /** @param {Action[]} actions */
     async #post(actions) {
         await this.#pinWindow();
-        if (this.#inDoubt) actions.unshift({ do: "up" });
-        this.#inDoubt = false;
+        if (this.#holdsAreUnknown) actions.unshift({ do: "up" });
+        this.#holdsAreUnknown = false;
         const start = performance.now();
         // A release must get there though the tab is closing.
         const keepalive = actions.every((action) => action.do === "up");
@@ -172,10 +172,10 @@ export class Link {
         } catch (error) {
             // A point can be off the screen, or past a picture that has just shrunk. Nothing of such
             // a batch has run, and its keys are still wanted.
-            const pointless = actions.filter((action) => !("x" in action));
+            const withoutPoints = actions.filter((action) => !("x" in action));
             const invalid = error instanceof Refusal && error.state === "invalid";
-            if (!invalid || pointless.length === actions.length) throw error;
-            await this.#post(pointless);
+            if (!invalid || withoutPoints.length === actions.length) throw error;
+            await this.#post(withoutPoints);
         }
     }
 }

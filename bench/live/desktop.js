@@ -62,7 +62,7 @@ export class Scene {
     }
 
     /** Shows the first frame. The function that it gives plays `count` more: `{seconds, last}`. */
-    async cue(xvfb, fps, count) {
+    async prepare(xvfb, fps, count) {
         const env = { DISPLAY: xvfb.display };
         const player = new Program(toolPath("player"), [fps, count], { env });
         player.child.stdin.end(this.frames);

@@ -1,9 +1,13 @@
-// A spreadsheet, a form, a dark editor and a map, the same each time.
-import { readFileSync } from "node:fs";
-import { seededRandom } from "../../tests/support/index.js";
+// Usage: node bench/pages.js CORPUS
+// Makes CORPUS/programs: screens at 1080p of kinds that the published pictures lack. They are a spreadsheet,
+// a form, a dark editor and a map, the same each time.
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { findBrowser, seededRandom } from "../tests/support/index.js";
 
 const random = seededRandom(1);
-const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url), "utf8");
 const WORDS = read("LICENSE").toLowerCase().match(/[a-z]{3,}/g);
 const many = (count, make) => Array.from({ length: count }, (_, i) => make(i)).join("");
 const words = (count) => many(count, () => `${WORDS[random(WORDS.length)]} `);
@@ -44,4 +48,14 @@ function map() {
         ${many(70, () => `<text transform="translate(${place()}) rotate(${random(60) - 30})" fill="#555">${words(2)}</text>`)}</svg>`;
 }
 
-export const PAGES = { spreadsheet, form, editor, map };
+const PAGES = { spreadsheet, form, editor, map };
+
+const folder = join(process.argv[2], "programs");
+mkdirSync(folder, { recursive: true });
+const browser = await chromium.launch({ executablePath: await findBrowser("chromium") });
+const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
+for (const [name, make] of Object.entries(PAGES)) {
+    await page.setContent(`<body style="margin: 0; font: 13px DejaVu Sans; overflow: hidden">${make()}`);
+    await page.screenshot({ path: join(folder, `${name}.png`) });
+}
+await browser.close();

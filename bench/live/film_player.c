@@ -1,4 +1,4 @@
-/* Usage: cinema X Y WIDTH HEIGHT FPS < FRAMES
+/* Usage: film_player X Y WIDTH HEIGHT FPS < FRAMES
  *
  * Plays BGRX frames over and over at that place of $DISPLAY. Each has its count as a row of black
  * and white squares at the top left, lowest bit first. It prints "ready" and waits for SIGUSR1. It

@@ -7,7 +7,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Program, output } from "../../tests/support/index.js";
-import { Scene, toolPath } from "./stage.js";
+import { Scene, toolPath } from "./desktop.js";
 
 /** Neither lies on the grid of tiles, and they share a column of those. */
 export const FILM = { x: 37, y: 150, width: 1280, height: 720 };
@@ -16,7 +16,7 @@ const FPS = 24;
 const FRAME_BYTES = 4 * FILM.width * FILM.height;
 const STAMP_ROWS = 16;
 
-export async function loadShow(corpus) {
+export async function loadFilm(corpus) {
     const path = process.env.BENCH_FILM ?? join(corpus, "films", readdirSync(join(corpus, "films"))[0]);
     const format = ["-frames:v", 288, "-s", `${FILM.width}x${FILM.height}`, "-f", "rawvideo", "-pix_fmt", "bgr0", "-"];
     const frames = await output("ffmpeg", ["-v", "error", "-i", path, ...format], { timeoutMs: 300_000 });
@@ -24,27 +24,27 @@ export async function loadShow(corpus) {
 }
 
 /** Gives `{play, drawnMs, freeze, stop}`. The text only grows, so any earlier state can be checked. */
-export async function startShow({ xvfb, painter }, { frames, desktop }) {
+export async function startFilmDesktop({ xvfb, painter }, { frames, desktop }) {
     const env = { DISPLAY: xvfb.display };
     await painter.put(desktop);
-    const typist = `printf '\\033[?25l'; fold -w 1 "$0" | head -n 1200 |
+    const typing = `printf '\\033[?25l'; fold -w 1 "$0" | head -n 1200 |
         while IFS= read -r letter; do printf %s "$letter"; sleep 0.1; done; sleep 600`;
     const options = ["-fa", "DejaVu Sans Mono", "-fs", 10, "-bw", 0, "-geometry", `72x26+${TERMINAL.x}+${TERMINAL.y}`];
-    const xterm = new Program("xterm", [...options, "-e", "sh", "-c", typist, "LICENSE"], { env });
-    const cinema = new Program(toolPath("cinema"), [...Object.values(FILM), FPS], { env });
-    cinema.child.stdin.end(frames);
-    const lines = createInterface(cinema.child.stdout);
+    const xterm = new Program("xterm", [...options, "-e", "sh", "-c", typing, "LICENSE"], { env });
+    const player = new Program(toolPath("film_player"), [...Object.values(FILM), FPS], { env });
+    player.child.stdin.end(frames);
+    const lines = createInterface(player.child.stdout);
     await once(lines, "line");
     const drawnMs = [];
     lines.on("line", (line) => drawnMs.push(Number(line)));
     return {
         drawnMs,
-        play: () => cinema.signal("SIGUSR1"),
+        play: () => player.signal("SIGUSR1"),
         async freeze() {
             xterm.signal("SIGSTOP");
-            await cinema.stop();
+            await player.stop();
         },
-        stop: () => Promise.all([cinema.stop(), xterm.stop()]),
+        stop: () => Promise.all([player.stop(), xterm.stop()]),
     };
 }
 

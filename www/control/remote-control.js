@@ -2,10 +2,9 @@
 // server has taken, and only while the picture is live, so that nobody acts blind.
 
 import { Refusal, explain } from "../common/requests.js";
-import { ControlBar } from "./bar.js";
-import { ClipboardBox } from "./clipboard-box.js";
-import { Hands } from "./hands.js";
-import { Link } from "./link.js";
+import { ClipboardBox, ControlBar } from "./bar.js";
+import { InputForwarder } from "./forwarder.js";
+import { InputSender } from "./sender.js";
 import { controlStyles } from "./styles.js";
 import { TextField } from "./text-field.js";
 
@@ -22,14 +21,14 @@ import { TextField } from "./text-field.js";
 
 const LOSS_SHOWS_MS = 5000;
 
-export class Takeover {
+export class RemoteControl {
     /** @type {ControlState} */
     state = "off";
     #view;
     #screen;
     #field = new TextField((erased, text) => {
-        for (let i = 0; i < erased; i++) this.#hands?.keyboard.tap("Backspace");
-        this.#hands?.keyboard.write(text);
+        for (let i = 0; i < erased; i++) this.#forwarder?.keyboard.tap("Backspace");
+        this.#forwarder?.keyboard.write(text);
     });
     #bar = new ControlBar({
         onToken: (token) => {
@@ -43,10 +42,10 @@ export class Takeover {
     #box = new ClipboardBox(() => this.#field.focus());
     /** @type {Target | null} */
     #target = null;
-    /** @type {Link | null} */
-    #link = null;
-    /** @type {Hands | null} */
-    #hands = null;
+    /** @type {InputSender | null} */
+    #sender = null;
+    /** @type {InputForwarder | null} */
+    #forwarder = null;
     /** The token that the user gave. It is kept in no store, and goes to no other server. */
     #typed = "";
     #accepted = "";
@@ -99,7 +98,7 @@ export class Takeover {
         keyboard.onclick = () => showKeyboard(!this.#field.onScreenKeyboard);
         clipboard.onclick = () => {
             if (!this.#box.element.hidden) this.#field.focus();
-            else if (this.#hands) this.#box.open(this.#hands.clipboard);
+            else if (this.#forwarder) this.#box.open(this.#forwarder.clipboard);
         };
         toggle.onclick = () => {
             this.#wantsFocus = true;
@@ -113,7 +112,7 @@ export class Takeover {
     #withKeyboard() {
         this.#field.focus();
         this.#field.forget();
-        return this.#hands?.keyboard;
+        return this.#forwarder?.keyboard;
     }
 
     #begin() {
@@ -124,24 +123,24 @@ export class Takeover {
             return;
         }
         this.#end("checking");
-        const link = new Link(target.stream, token, (error) => {
-            if (link !== this.#link) return;
+        const sender = new InputSender(target.stream, token, (error) => {
+            if (sender !== this.#sender) return;
             if (error) this.#fail(error, target.stream);
-            else this.#succeed(link, token);
+            else this.#succeed(sender, token);
         });
-        this.#link = link;
-        if (token === this.#accepted) this.#succeed(link, token);
-        link.send();
+        this.#sender = sender;
+        if (token === this.#accepted) this.#succeed(sender, token);
+        sender.send();
     }
 
     /**
-     * @param {Link} link
+     * @param {InputSender} sender
      * @param {string} token
      */
-    #succeed(link, token) {
+    #succeed(sender, token) {
         this.#accepted = token;
-        const showLatches = () => this.#bar.showLatches(this.#hands?.keyboard.latched ?? new Set());
-        this.#hands ??= new Hands(link, this.#screen, this.#field, {
+        const showLatches = () => this.#bar.showLatches(this.#forwarder?.keyboard.latched ?? new Set());
+        this.#forwarder ??= new InputForwarder(sender, this.#screen, this.#field, {
             onLatch: showLatches,
             onEscape: () => this.#end("stopped"),
         });
@@ -156,11 +155,11 @@ export class Takeover {
         const named = error instanceof Refusal ? error.state : "";
         const reason = explain(error, stream);
         if (named === "locked" || named === "forbidden") {
-            const complaint = named === "locked" ? "That token was not accepted." : reason;
+            const message = named === "locked" ? "That token was not accepted." : reason;
             this.#typed = this.#accepted = "";
-            this.#end("asking", complaint);
+            this.#end("asking", message);
         } else if (this.state === "on") {
-            this.#hands?.letGo();
+            this.#forwarder?.releaseAll();
             this.#enter("on", `Some input was lost: ${reason}`);
             this.#lostMs = performance.now();
         } else {
@@ -169,18 +168,18 @@ export class Takeover {
     }
 
     /** @param {ControlState} state */
-    #end(state, trouble = "") {
-        this.#hands?.end();
-        this.#hands = this.#link = null;
+    #end(state, problem = "") {
+        this.#forwarder?.end();
+        this.#forwarder = this.#sender = null;
         this.#box.element.hidden = true;
-        this.#enter(state, trouble);
+        this.#enter(state, problem);
     }
 
     /** @param {ControlState} state */
-    #enter(state, trouble = "") {
+    #enter(state, problem = "") {
         const changed = state !== this.state;
         this.state = state;
-        this.#bar.show(state, trouble);
+        this.#bar.show(state, problem);
         if (!changed) return;
         this.#view.setAttribute("control-state", state);
         this.#view.dispatchEvent(new Event("controlchange"));

@@ -1,4 +1,4 @@
-// One spell of control: joins the keyboard, the mouse, the fingers and the clipboard to a link.
+// Forwards the keyboard, the mouse, touches and the clipboard to the server, until control ends.
 
 import { Clipboard } from "./clipboard.js";
 import { Keyboard } from "./keyboard.js";
@@ -7,41 +7,41 @@ import { Touch } from "./touch.js";
 
 /** @import { Point } from "../worker/protocol.js" */
 /** @import { Screen } from "../element/screen.js" */
-/** @import { Link } from "./link.js" */
+/** @import { InputSender } from "./sender.js" */
 /** @import { TextField } from "./text-field.js" */
 
 /**
- * @typedef {object} Pointing what the mouse and the fingers share
- * @property {Link} link
+ * @typedef {object} PointerContext what the mouse and the fingers share
+ * @property {InputSender} sender
  * @property {Screen} screen
  * @property {(at: Point) => Point} place from the window to the picture's nearest point
  * @property {(at: Point) => void} beforePress
  * @property {() => void} afterRelease
- * @property {AbortSignal} signal ends the spell
+ * @property {AbortSignal} signal aborts when control ends
  */
 
-export class Hands {
-    #spell = new AbortController();
+export class InputForwarder {
+    #lifetime = new AbortController();
 
     /**
-     * @param {Link} link
+     * @param {InputSender} sender
      * @param {Screen} screen
      * @param {TextField} field
      * @param {{onLatch: () => void, onEscape: () => void}} callbacks
      */
-    constructor(link, screen, field, { onLatch, onEscape }) {
-        const { signal } = this.#spell;
-        const keyboard = (this.keyboard = new Keyboard(link, onLatch));
-        const clipboard = (this.clipboard = new Clipboard(link, field.input, signal));
+    constructor(sender, screen, field, { onLatch, onEscape }) {
+        const { signal } = this.#lifetime;
+        const keyboard = (this.keyboard = new Keyboard(sender, onLatch));
+        const clipboard = (this.clipboard = new Clipboard(sender, field.input, signal));
         keyboard.onChord = (chord, send) => {
             field.forget();
             if (chord === "Control+Alt+k") onEscape();
-            else clipboard.accompany(chord, send);
+            else clipboard.onChord(chord, send);
         };
 
-        /** @type {Pointing} */
-        const pointing = {
-            link,
+        /** @type {PointerContext} */
+        const context = {
+            sender,
             screen,
             signal,
             place: (at) => placeIn(screen, at),
@@ -52,23 +52,23 @@ export class Hands {
             },
             afterRelease: () => {
                 keyboard.unlatch();
-                clipboard.lookAfterClick();
+                clipboard.pollAfterClick();
             },
         };
-        this.mouse = new Mouse(pointing, keyboard);
-        this.touch = new Touch(pointing);
+        this.mouse = new Mouse(context, keyboard);
+        this.touch = new Touch(context);
         this.#bindKeys(field.input);
         this.#bindLeaving(field.input);
     }
 
     end() {
-        this.letGo();
-        this.#spell.abort();
+        this.releaseAll();
+        this.#lifetime.abort();
     }
 
     /** @param {HTMLElement} input */
     #bindKeys(input) {
-        const { signal } = this.#spell;
+        const { signal } = this.#lifetime;
         const keyDown = (/** @type {KeyboardEvent} */ event) => {
             event.stopPropagation();
             if (this.keyboard.keyDown(event) && !this.clipboard.awaitsPaste) event.preventDefault();
@@ -76,7 +76,7 @@ export class Hands {
         const keyUp = (/** @type {KeyboardEvent} */ event) => {
             event.stopPropagation();
             event.preventDefault();
-            this.clipboard.stopAwaiting();
+            this.clipboard.sendPendingPaste();
             this.keyboard.keyUp(event);
         };
         input.addEventListener("keydown", keyDown, { signal });
@@ -90,9 +90,9 @@ export class Hands {
 
     /** @param {HTMLElement} input */
     #bindLeaving(input) {
-        const { signal } = this.#spell;
-        input.addEventListener("blur", () => this.letGo(), { signal });
-        for (const type of ["blur", "pagehide"]) addEventListener(type, () => this.letGo(), { signal });
+        const { signal } = this.#lifetime;
+        input.addEventListener("blur", () => this.releaseAll(), { signal });
+        for (const type of ["blur", "pagehide"]) addEventListener(type, () => this.releaseAll(), { signal });
         // Ctrl+W is the browser's, though it was surely meant for the screen.
         const question = (/** @type {Event} */ event) => {
             if (this.keyboard.pressed.has("Control")) event.preventDefault();
@@ -100,8 +100,8 @@ export class Hands {
         addEventListener("beforeunload", question, { signal });
     }
 
-    letGo() {
-        this.clipboard.stopAwaiting();
+    releaseAll() {
+        this.clipboard.sendPendingPaste();
         this.mouse.forget();
         this.touch.forget();
         this.keyboard.releaseAll();
@@ -113,8 +113,8 @@ export class Hands {
  * @param {Screen} screen
  * @param {Point} at
  */
-function placeIn({ lens, canvas }, at) {
-    const { x, y } = lens.pointAt(at);
+function placeIn({ viewport, canvas }, at) {
+    const { x, y } = viewport.pointAt(at);
     const within = (/** @type {number} */ value, /** @type {number} */ size) =>
         Math.max(0, Math.min(Math.floor(64 * value), 64 * size - 1)) / 64;
     return { x: within(x, canvas.width), y: within(y, canvas.height) };
