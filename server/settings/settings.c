@@ -47,7 +47,8 @@ static const char *source_of(const struct settings *settings)
         return settings->source;
     bool names_x11 = settings->display || settings->framebuffer || settings->view.window ||
                      settings->view.title[0];
-    return names_x11 ? "x11" : source_of_session(settings->session_display, settings->wayland_display);
+    return names_x11 ? "x11"
+                     : source_of_session(settings->session_display, settings->wayland_display);
 }
 
 struct source_options settings_source_options(const struct settings *settings)

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -36,6 +37,7 @@ static char folder[] = "/tmp/tilecast-test-XXXXXX";
 
 static atomic_int wall_clock_shift_s;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     int status = (int)syscall(SYS_clock_gettime, clock, now);
@@ -234,6 +236,41 @@ static void each_server_records_that_the_clock_was_set(void **unused)
     }
 }
 
+static void freeing_waits_for_a_worker_that_is_busy(void **unused)
+{
+    (void)unused;
+    enum {
+        SIDE = 1000
+    };
+    static uint32_t noise[SIDE * SIDE];
+    for (size_t i = 0; i < COUNT_OF(noise); i++)
+        noise[i] = (uint32_t)random() & 0x030303; /* slow to compress */
+    int file = memfd_create("noise", 0);
+    assert_int_equal(write(file, noise, sizeof noise), sizeof noise);
+    static struct held held;
+    char socket_name[64];
+    snprintf(socket_name, sizeof socket_name, "unix:%s/socket", folder);
+    configure(&held, 1, socket_name);
+    struct settings *settings = &held.call.settings;
+    free(settings->source);
+    assert_true(asprintf(&settings->source, "raw:%dx%d:/dev/fd/%d", SIDE, SIDE, file) > 0);
+    assert_int_equal(start(&held, NULL), 0);
+    while (!strstr(ask_for_screen(&settings->listen), "\"width\":1000"))
+        continue;
+
+    int client = socket(AF_UNIX, SOCK_STREAM, 0);
+    assert_int_equal(connect(client, &settings->listen.socket.any, settings->listen.socket_size),
+                     0);
+    dprintf(client, "GET /snapshot.png?compression=best HTTP/1.0\r\n\r\n");
+    assert_non_null(strstr(ask_for_screen(&settings->listen), " 200 "));
+    release(&held);
+    char reply[sizeof "HTTP/"] = "";
+    recv(client, reply, sizeof reply - 1, MSG_WAITALL);
+    assert_string_equal(reply, "HTTP/");
+    close(client);
+    close(file);
+}
+
 static void a_server_that_cannot_start_says_why(void **unused)
 {
     (void)unused;
@@ -252,6 +289,7 @@ int main(void)
         cmocka_unit_test(two_servers_run_at_once_and_leave_the_process_as_it_was),
         cmocka_unit_test(a_recording_with_no_reader_fails_without_a_signal),
         cmocka_unit_test(each_server_records_that_the_clock_was_set),
+        cmocka_unit_test(freeing_waits_for_a_worker_that_is_busy),
         cmocka_unit_test(a_server_that_cannot_start_says_why),
     };
     if (!mkdtemp(folder))
