@@ -13,7 +13,8 @@ BUTTONS = {1: "left", 2: "middle", 3: "right"}
 
 
 def report(*words):
-    print(f"report<{' '.join(map(str, words))}>", flush=True)
+    # In one piece, since LibreOffice's probe reports from several threads.
+    print(f"report<{' '.join(map(str, words))}>\n", end="", flush=True)
 
 
 def held(ctrl, shift):
