@@ -23,7 +23,9 @@ int controller_pause_until(struct controller *controller, int64_t until_us, stru
             return error_set(err, FAULT_CANCELLED, "the server is stopping");
         if (clock_now_us() >= until_us)
             return 0;
-        controller->seat->ops->idle(controller->seat, until_us);
+        int status = controller->seat->ops->idle(controller->seat, until_us, err);
+        if (status < 0)
+            return status;
     }
 }
 
@@ -36,10 +38,13 @@ static int pace(struct controller *controller, enum event_kind next, struct erro
     return controller_pause_until(controller, until_us, err);
 }
 
-/* Comes after it. */
-static int commit(struct controller *controller, enum event_kind kind, struct error *err)
+/* Comes after it, and does nothing but pass on the `status` of one that has failed. */
+static int commit(struct controller *controller, enum event_kind kind, int status,
+                  struct error *err)
 {
-    int status = controller->seat->ops->commit(controller->seat, err);
+    if (status < 0)
+        return status;
+    status = controller->seat->ops->commit(controller->seat, err);
     controller->taken_us[kind] = clock_now_us();
     return status;
 }
@@ -75,21 +80,18 @@ static int take_hold(struct controller *controller, struct hold hold, enum key_m
     if (hold.keysym)
         return seat->ops->press(seat, hold.keysym, meaning, err);
     controller->press_sent_us = clock_now_us();
-    seat->ops->button(seat, hold.button, true);
-    return 0;
+    return seat->ops->button(seat, hold.button, true, err);
 }
 
-static void drop_hold(struct controller *controller, int index)
+static int drop_hold(struct controller *controller, int index, struct error *err)
 {
     struct seat *seat = controller->seat;
     struct hold hold = controller->holds[index];
     controller->hold_count--;
     for (int i = index; i < controller->hold_count; i++)
         controller->holds[i] = controller->holds[i + 1];
-    if (hold.keysym)
-        seat->ops->release(seat, hold.keysym);
-    else
-        seat->ops->button(seat, hold.button, false);
+    return hold.keysym ? seat->ops->release(seat, hold.keysym, err)
+                       : seat->ops->button(seat, hold.button, false, err);
 }
 
 int controller_move(struct controller *controller, struct point to, struct error *err)
@@ -97,11 +99,11 @@ int controller_move(struct controller *controller, struct point to, struct error
     struct seat *seat = controller->seat;
     bool stays = to.x == controller->pointer.x && to.y == controller->pointer.y;
     int status = stays ? 0 : pace(controller, EVENT_MOVE, err);
-    if (status < 0)
+    if (status < 0 ||
+        (status = seat->ops->move(seat, (int)lround(to.x), (int)lround(to.y), err)) < 0)
         return status;
-    seat->ops->move(seat, (int)lround(to.x), (int)lround(to.y));
     controller->pointer = to;
-    return stays ? seat->ops->commit(seat, err) : commit(controller, EVENT_MOVE, err);
+    return stays ? seat->ops->commit(seat, err) : commit(controller, EVENT_MOVE, 0, err);
 }
 
 int controller_press(struct controller *controller, struct hold hold, enum key_meaning meaning,
@@ -111,7 +113,7 @@ int controller_press(struct controller *controller, struct hold hold, enum key_m
     int status = pace(controller, kind, err);
     if (status == 0)
         status = take_hold(controller, hold, meaning, err);
-    return status < 0 ? status : commit(controller, kind, err);
+    return commit(controller, kind, status, err);
 }
 
 int controller_release(struct controller *controller, struct hold hold, struct error *err)
@@ -121,8 +123,7 @@ int controller_release(struct controller *controller, struct hold hold, struct e
         return 0;
     enum event_kind kind = hold.keysym ? EVENT_KEY : EVENT_BUTTON;
     int status = pace(controller, kind, err);
-    drop_hold(controller, index);
-    return status < 0 ? status : commit(controller, kind, err);
+    return status < 0 ? status : commit(controller, kind, drop_hold(controller, index, err), err);
 }
 
 int controller_release_above(struct controller *controller, int count, struct error *err)
@@ -138,29 +139,27 @@ int controller_click_again(struct controller *controller, enum button button, st
     struct seat *seat = controller->seat;
     int64_t until_us = controller->press_sent_us + DOUBLE_CLICK_US;
     int status = pace(controller, EVENT_BUTTON, err);
-    if (status < 0)
-        return status;
     /* Only presses are timed, so no time is lost waiting for the display to take the release. */
-    seat->ops->button(seat, button, false);
+    if (status < 0 || (status = seat->ops->button(seat, button, false, err)) < 0)
+        return status;
     controller->taken_us[EVENT_BUTTON] = clock_now_us();
     if ((status = pace(controller, EVENT_BUTTON, err)) == 0 && clock_now_us() < until_us) {
         controller->press_sent_us = clock_now_us();
-        seat->ops->button(seat, button, true);
-        status = commit(controller, EVENT_BUTTON, err);
+        status = commit(controller, EVENT_BUTTON, seat->ops->button(seat, button, true, err), err);
     }
     /* The display stamps a press at some moment between our sending it and its reply. */
     if (status == 0 && clock_now_us() >= until_us)
-        return error_set(err, FAULT_TIMEOUT, "the display is too slow for clicks that count as one");
+        return error_set(err, FAULT_TIMEOUT,
+                         "the display is too slow for clicks that count as one");
     return status;
 }
 
 int controller_scroll(struct controller *controller, int dx, int dy, struct error *err)
 {
     int status = pace(controller, EVENT_WHEEL, err);
-    if (status < 0)
-        return status;
-    controller->seat->ops->scroll(controller->seat, dx, dy);
-    return commit(controller, EVENT_WHEEL, err);
+    if (status == 0)
+        status = controller->seat->ops->scroll(controller->seat, dx, dy, err);
+    return commit(controller, EVENT_WHEEL, status, err);
 }
 
 /* The press and the release go out together, so that no delay of ours can make the key repeat. */
@@ -170,9 +169,9 @@ int controller_tap(struct controller *controller, uint32_t keysym, struct error 
     int status = pace(controller, EVENT_KEY, err);
     if (status == 0)
         status = take_hold(controller, (struct hold){.keysym = keysym}, KEY_AS_PRESSED, err);
-    if (controller->hold_count > held_before)
-        drop_hold(controller, held_before);
-    return status < 0 ? status : commit(controller, EVENT_KEY, err);
+    if (status == 0 && controller->hold_count > held_before)
+        status = drop_hold(controller, held_before, err);
+    return commit(controller, EVENT_KEY, status, err);
 }
 
 int controller_type(struct controller *controller, const uint32_t *keysyms, size_t count,
@@ -181,7 +180,7 @@ int controller_type(struct controller *controller, const uint32_t *keysyms, size
     int status = pace(controller, EVENT_KEY, err);
     if (status == 0)
         status = controller->seat->ops->type(controller->seat, keysyms, count, err);
-    return status < 0 ? status : commit(controller, EVENT_KEY, err);
+    return commit(controller, EVENT_KEY, status, err);
 }
 
 int64_t controller_expire(struct controller *controller, int64_t time_us)
@@ -189,7 +188,7 @@ int64_t controller_expire(struct controller *controller, int64_t time_us)
     int64_t next_us = INT64_MAX;
     for (int i = controller->hold_count; i-- > 0;) {
         if (controller->holds[i].until_us <= time_us)
-            drop_hold(controller, i);
+            drop_hold(controller, i, &(struct error){0});
         else if (controller->holds[i].until_us < next_us)
             next_us = controller->holds[i].until_us;
     }

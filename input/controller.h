@@ -1,5 +1,6 @@
 /* Gives a seat its presses and moves at a pace that programs can follow, and remembers what they
- * leave held. Each call returns once the display has taken its event. */
+ * leave held. Each call returns once the display has taken its event. After a failure, release
+ * all with controller_expire. */
 #pragma once
 
 #include "input/seat.h"

@@ -52,15 +52,15 @@ struct seat_ops {
      * and button within one, so it must be quick. */
     int (*commit)(struct seat *seat, struct error *err);
 
-    /* The next three report a failure through `commit`. Points are pixels of the screen. */
-    void (*move)(struct seat *seat, int x, int y);
-    void (*button)(struct seat *seat, enum button button, bool down);
-    void (*scroll)(struct seat *seat, int dx, int dy);
+    /* Points are pixels of the screen. A button or a key comes up even if its release fails. */
+    int (*move)(struct seat *seat, int x, int y, struct error *err);
+    int (*button)(struct seat *seat, enum button button, bool down, struct error *err);
+    int (*scroll)(struct seat *seat, int dx, int dy, struct error *err);
 
     /* Keysyms are canonical, as input/keysyms.h has them. Pressing what is down, or releasing what
      * is not, does nothing. */
     int (*press)(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err);
-    void (*release)(struct seat *seat, uint32_t keysym);
+    int (*release)(struct seat *seat, uint32_t keysym, struct error *err);
     /* Exactly these characters, whatever is held or locked. */
     int (*type)(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err);
 
@@ -70,8 +70,9 @@ struct seat_ops {
     int (*write_selection)(struct seat *seat, enum selection selection, const struct bytes *text,
                            struct error *err);
 
-    /* Serves the display until that time, or until wake_fd is readable. It may return sooner. */
-    void (*idle)(struct seat *seat, int64_t until_us);
+    /* Serves the display until that time, or until wake_fd is readable. It may return sooner. It
+     * fails, once, when it finds the connection lost, so that no batch goes on with the next. */
+    int (*idle)(struct seat *seat, int64_t until_us, struct error *err);
     /* It gives back all that it has taken, as far as the display answers. */
     void (*close)(struct seat *seat);
 

@@ -73,7 +73,8 @@ static void *run_thread(void *context)
         } else if (stopping) {
             break;
         } else {
-            seat->ops->idle(seat, controller_expire(&thread->controller, clock_now_us()));
+            seat->ops->idle(seat, controller_expire(&thread->controller, clock_now_us()),
+                            &(struct error){0});
         }
     }
     controller_expire(&thread->controller, INT64_MAX);

@@ -12,32 +12,25 @@ enum kept {
     KEEP_NONE,
 };
 
-/* A press and its release are two calls, and the server may be paused between them. */
-static void send_key(struct portal_keyboard *keyboard, struct stroke stroke, bool down)
+static void send_key(const struct portal_keyboard *keyboard, struct stroke stroke, bool down)
 {
-    int64_t pressed_us = keyboard->pressed_us;
-    keyboard->pressed_us = down ? clock_now_us() : 0;
     if (stroke.code)
         REMOTE_NOTIFY(keyboard->session, "NotifyKeyboardKeycode", "iu", stroke.code, down);
     else if (stroke.keysym)
         REMOTE_NOTIFY(keyboard->session, "NotifyKeyboardKeysym", "iu", stroke.keysym, down);
-    keyboard->may_have_repeated |=
-        !down && pressed_us && clock_now_us() > pressed_us + REPEAT_DELAY_US;
 }
 
-int portal_keyboard_commit(struct portal_keyboard *keyboard, struct error *err)
+/* A press and its release are two calls, and the server may be paused between them. */
+static int check_for_repeat(int64_t pressed_us, struct error *err)
 {
-    bool may_have_repeated = keyboard->may_have_repeated;
-    keyboard->may_have_repeated = false;
-    keyboard->pressed_us = 0;
-    return may_have_repeated
-               ? error_set(
-                     err, FAULT_TIMEOUT,
-                     "the server was held up while a key was down, so that key may have repeated")
-               : 0;
+    if (!pressed_us || clock_now_us() < pressed_us + REPEAT_DELAY_US)
+        return 0;
+    return error_set(err, FAULT_TIMEOUT,
+                     "the server was held up while a key was down, so that key may have repeated");
 }
 
-static void set_added(struct portal_keyboard *keyboard, uint32_t keysym, bool *is_down, bool down)
+static void set_added(const struct portal_keyboard *keyboard, uint32_t keysym, bool *is_down,
+                      bool down)
 {
     if (*is_down != down)
         send_key(keyboard, desk_layout_find(&keyboard->layout, keysym, true), down);
@@ -171,6 +164,7 @@ int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym,
         keyboard->caps_lock_before = session->caps_lock;
     lift(keyboard, keysym, stroke.code);
     set_modifiers(keyboard, stroke, is_exact ? KEEP_SHORTCUTS : KEEP_ALL);
+    keyboard->pressed_us = was_locked ? 0 : clock_now_us();
     send_key(keyboard, stroke, true);
     keyboard->down[keyboard->down_count++] = (struct held_key){keysym, stroke};
     if (!was_locked)
@@ -179,12 +173,14 @@ int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym,
     return toggle_caps_lock(keyboard, CAPS_LOCK_OFF, err);
 }
 
-void portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym)
+int portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym, struct error *err)
 {
     lift(keyboard, keysym, 0);
+    int status = check_for_repeat(keyboard->pressed_us, err);
     set_modifiers(keyboard, (struct stroke){0}, KEEP_ALL);
     if (keysym == XKB_KEY_Caps_Lock && keyboard->caps_lock_before != CAPS_LOCK_UNKNOWN)
         await_caps_lock_change(keyboard->session, keyboard->caps_lock_before, &(struct error){0});
+    return status;
 }
 
 int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysyms, size_t count,
@@ -204,10 +200,11 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
             break;
         lift(keyboard, keysyms[i], stroke.code);
         set_modifiers(keyboard, stroke, KEEP_NONE);
+        int64_t pressed_us = clock_now_us();
         send_key(keyboard, stroke, true);
         send_key(keyboard, stroke, false);
         ++*typed;
-        status = portal_keyboard_commit(keyboard, err);
+        status = check_for_repeat(pressed_us, err);
     }
     if (was_locked > 0)
         toggle_caps_lock(keyboard, CAPS_LOCK_OFF, &(struct error){0});

@@ -18,14 +18,12 @@ struct portal_keyboard {
     int down_count;
     bool adds_shift, adds_alt_gr;    /* down for the sake of another key */
     enum caps_lock caps_lock_before; /* the press of that key */
-    int64_t pressed_us;              /* of a key whose release is to follow at once, or 0 */
-    bool may_have_repeated;
+    int64_t pressed_us;              /* of the last press, or 0 once that is committed */
 };
 
 /* Like a seat's calls of these names. */
-int portal_keyboard_commit(struct portal_keyboard *keyboard, struct error *err);
 int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym,
                           enum key_meaning meaning, struct error *err);
-void portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym);
+int portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym, struct error *err);
 int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysyms, size_t count,
                          size_t *typed, struct error *err);

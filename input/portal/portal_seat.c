@@ -25,8 +25,6 @@ struct portal_seat {
     struct point pointer; /* where it was last moved, in the desktop's logical units */
     bool has_moved;       /* in this batch, or since the buttons that are down were pressed */
     unsigned buttons;     /* a bit for each that is down */
-    int fault;            /* for the next commit to report */
-    struct error why;
 };
 
 static void hang_up(struct portal_seat *own)
@@ -69,7 +67,6 @@ static int follow_grant(struct portal_seat *own, struct error *err)
 static int begin(struct seat *seat, struct error *err)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
-    own->fault = 0;
     own->has_moved &= own->buttons != 0;
     int status = follow_grant(own, err);
     return status < 0 ? status : line_pause(&own->session.line, own->warmed_us + BINDING_US, err);
@@ -79,29 +76,20 @@ static int commit(struct seat *seat, struct error *err)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
     int status = remote_session_settle(&own->session, NULL, err);
-    if (status == 0 && (status = line_sync_xwayland(&own->session.line, err)) == 0)
-        status = portal_keyboard_commit(&own->keyboard, err);
-    if (own->fault)
-        *err = own->why;
-    return own->fault ? own->fault : status;
-}
-
-static bool has_pointer(struct portal_seat *own, size_t index)
-{
-    if (!own->fault)
-        own->fault = remote_session_pace(&own->session, REMOTE_POINTER, index, &own->why);
-    return !own->fault;
+    own->keyboard.pressed_us = 0;
+    return status < 0 ? status : line_sync_xwayland(&own->session.line, err);
 }
 
 /* GNOME takes a position in the stream's pixels, and others in logical units. The portal refuses
  * one beyond the logical size that it has granted, so the rest of the way is a relative move. */
-static void move(struct seat *seat, int x, int y)
+static int move(struct seat *seat, int x, int y, struct error *err)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
     struct remote_session *session = &own->session;
     const struct grant *grant = &session->grant;
-    if (!has_pointer(own, REMOTE_SINGLE) || !grant->monitor_count)
-        return;
+    int status = remote_session_pace(session, REMOTE_POINTER, REMOTE_SINGLE, err);
+    if (status < 0 || !grant->monitor_count)
+        return status;
     struct point within;
     int index = monitors_locate(grant->monitors, grant->monitor_count, x, y, &within.x, &within.y);
     struct rect logical = grant->monitors[index].logical, granted = grant->granted[index];
@@ -124,36 +112,45 @@ static void move(struct seat *seat, int x, int y)
                       own->pointer.y - from.y);
     }
     own->has_moved = true;
+    return 0;
 }
 
-static void button(struct seat *seat, enum button which, bool down)
+static int button(struct seat *seat, enum button which, bool down, struct error *err)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
-    if (down ? !has_pointer(own, REMOTE_SINGLE) : !(own->buttons & 1U << which))
-        return;
+    int status = down ? remote_session_pace(&own->session, REMOTE_POINTER, REMOTE_SINGLE, err) : 0;
+    if (status < 0 || (!down && !(own->buttons & 1U << which)))
+        return status;
     own->buttons = down ? own->buttons | 1U << which : own->buttons & ~(1U << which);
     REMOTE_NOTIFY(&own->session, "NotifyPointerButton", "iu", button_code(which), down);
+    return 0;
 }
 
-static void turn_wheel(struct portal_seat *own, uint32_t axis, int notches)
+static int turn_wheel(struct portal_seat *own, uint32_t axis, int notches, struct error *err)
 {
-    int steps = (own->desktop == DESKTOP_KDE ? KDE_STEPS_A_NOTCH : 1) * (notches < 0 ? -1 : 1);
-    for (int way = -1; way <= 1 && notches && line_points_at_x11(&own->session.line); way += 2) {
-        double nudge = notches < 0 ? -way * WHEEL_NUDGE : way * WHEEL_NUDGE;
-        REMOTE_NOTIFY(&own->session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0,
-                      axis == VERTICAL ? nudge : 0);
-    }
-    for (int i = 0; i < abs(notches) && has_pointer(own, (size_t)i); i++) {
-        REMOTE_NOTIFY(&own->session, "NotifyPointerAxisDiscrete", "ui", axis, steps);
+    struct remote_session *session = &own->session;
+    int step = notches < 0 ? -1 : 1, status = 0;
+    for (int i = 0; i < abs(notches) && status == 0; i++) {
+        if ((status = remote_session_pace(session, REMOTE_POINTER, (size_t)i, err)) < 0)
+            break;
+        bool nudges = i == 0 && line_points_at_x11(&session->line);
+        for (int way = -1; way <= 1 && nudges; way += 2) {
+            double nudge = way * step * WHEEL_NUDGE;
+            REMOTE_NOTIFY(session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0,
+                          axis == VERTICAL ? nudge : 0);
+        }
+        REMOTE_NOTIFY(session, "NotifyPointerAxisDiscrete", "ui", axis,
+                      own->desktop == DESKTOP_KDE ? step * KDE_STEPS_A_NOTCH : step);
         if (i < SLOW_NOTCHES)
-            own->fault = line_pause(&own->session.line, clock_now_us() + NOTCH_US, &own->why);
+            status = line_pause(&session->line, clock_now_us() + NOTCH_US, err);
     }
+    return status;
 }
 
-static void scroll(struct seat *seat, int dx, int dy)
+static int scroll(struct seat *seat, int dx, int dy, struct error *err)
 {
-    turn_wheel((struct portal_seat *)seat, VERTICAL, dy);
-    turn_wheel((struct portal_seat *)seat, HORIZONTAL, dx);
+    int status = turn_wheel((struct portal_seat *)seat, VERTICAL, dy, err);
+    return status < 0 ? status : turn_wheel((struct portal_seat *)seat, HORIZONTAL, dx, err);
 }
 
 static void await_drop(struct seat *seat)
@@ -166,9 +163,9 @@ static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, s
     return portal_keyboard_press(&((struct portal_seat *)seat)->keyboard, keysym, meaning, err);
 }
 
-static void release(struct seat *seat, uint32_t keysym)
+static int release(struct seat *seat, uint32_t keysym, struct error *err)
 {
-    portal_keyboard_release(&((struct portal_seat *)seat)->keyboard, keysym);
+    return portal_keyboard_release(&((struct portal_seat *)seat)->keyboard, keysym, err);
 }
 
 static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
@@ -189,18 +186,18 @@ static int write_selection(struct seat *seat, enum selection selection, const st
     return remote_session_write(&((struct portal_seat *)seat)->session, selection, text, err);
 }
 
-static void idle(struct seat *seat, int64_t until_us)
+static int idle(struct seat *seat, int64_t until_us, struct error *err)
 {
     struct portal_seat *own = (struct portal_seat *)seat;
     struct remote_session *session = &own->session;
-    struct error err;
     int reply_fd = remote_wake_fd(session->portal);
     eventfd_read(reply_fd, &(eventfd_t){0});
-    follow_grant(own, &err);
+    follow_grant(own, err);
     remote_session_deliver(session);
     if (line_serve_either(&session->line, until_us, session->line.options->wake_fd, reply_fd,
-                          &err) == FAULT_OFFLINE)
+                          err) == FAULT_OFFLINE)
         hang_up(own);
+    return 0; /* input goes by the portal, which reports its own loss */
 }
 
 static void close_seat(struct seat *seat)

@@ -24,8 +24,6 @@ struct wayland_seat {
     struct zwlr_virtual_pointer_v1 *pointer;
     int held_buttons_fd;
     struct data_control data_control;
-    int fault; /* for the next commit to report */
-    struct error why;
 };
 
 static void hang_up(struct wayland_seat *own)
@@ -99,7 +97,6 @@ static int connect_and_sync(struct wayland_seat *own, struct error *err)
 static int begin(struct seat *seat, struct error *err)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
-    own->fault = 0;
     int status = connect_and_sync(own, err);
     return status < 0 ? status : line_pause(&own->line, own->attempted_us + BINDING_US, err);
 }
@@ -107,10 +104,6 @@ static int begin(struct seat *seat, struct error *err)
 static int commit(struct seat *seat, struct error *err)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
-    if (own->fault) {
-        *err = own->why;
-        return own->fault;
-    }
     int status = line_sync(&own->line, err);
     return status < 0 ? status : line_sync_xwayland(&own->line, err);
 }
@@ -121,23 +114,20 @@ static int lack(const struct wl_interface *interface, const char *what, struct e
                      interface->name, what);
 }
 
-static bool has_pointer(struct wayland_seat *own)
+static int pace_pointer(struct wayland_seat *own, struct error *err)
 {
-    if (!own->fault)
-        own->fault = own->pointer
-                         ? line_pace(&own->line, &own->why)
-                         : lack(&zwlr_virtual_pointer_manager_v1_interface, "the mouse", &own->why);
-    return !own->fault;
+    return own->pointer ? line_pace(&own->line, err)
+                        : lack(&zwlr_virtual_pointer_manager_v1_interface, "the mouse", err);
 }
 
-static void move(struct seat *seat, int x, int y)
+static int move(struct seat *seat, int x, int y, struct error *err)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
     struct logical_monitor monitors[MONITORS_MAX];
-    int count =
-        has_pointer(own) ? outputs_as_monitors(&own->line.compositor.outputs, monitors, NULL) : 0;
-    if (!count)
-        return;
+    int status = pace_pointer(own, err);
+    int count = outputs_as_monitors(&own->line.compositor.outputs, monitors, NULL);
+    if (status < 0 || !count)
+        return status;
     struct rect all = {0};
     for (int i = 0; i < count; i++)
         all = rect_union(all, monitors[i].logical);
@@ -155,44 +145,53 @@ static void move(struct seat *seat, int x, int y)
         zwlr_virtual_pointer_v1_frame(own->pointer);
     }
     last_move_note(own->line.options->display->last_move, x, y);
+    return 0;
 }
 
-static void button(struct seat *seat, enum button which, bool down)
+static int button(struct seat *seat, enum button which, bool down, struct error *err)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
-    /* A button must come up whatever has failed. */
-    if (down && which == BUTTON_MIDDLE && !own->fault)
-        own->fault = data_control_claim_primary(&own->data_control, &own->why);
-    if (down ? has_pointer(own) : own->pointer != NULL)
+    int status = down ? pace_pointer(own, err) : 0;
+    if (status == 0 && down && which == BUTTON_MIDDLE)
+        status = data_control_claim_primary(&own->data_control, err);
+    if (status == 0 && own->pointer)
         send_button(own, which, down);
+    return status;
 }
 
-static void turn_wheel(struct wayland_seat *own, uint32_t axis, int notches)
+static void end_wheel_event(struct wayland_seat *own)
+{
+    zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
+    zwlr_virtual_pointer_v1_frame(own->pointer);
+}
+
+static int turn_wheel(struct wayland_seat *own, uint32_t axis, int notches, struct error *err)
 {
     int step = notches < 0 ? -1 : 1;
-    for (int way = -1; way <= 1 && notches && line_points_at_x11(&own->line); way += 2) {
+    bool nudges = notches && line_points_at_x11(&own->line);
+    for (int way = -1; way <= 1 && nudges; way += 2) {
         zwlr_virtual_pointer_v1_axis(own->pointer, now_ms(), axis,
                                      wl_fixed_from_double(way * step * WHEEL_NUDGE));
-        zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
-        zwlr_virtual_pointer_v1_frame(own->pointer);
+        end_wheel_event(own);
     }
-    for (int i = 0; i < abs(notches) && !own->fault; i++) {
-        if ((own->fault = line_pace_series(&own->line, (size_t)i, &own->why)) < 0)
-            break;
+    for (int i = 0; i < abs(notches); i++) {
+        int status = line_pace_series(&own->line, (size_t)i, err);
+        if (status < 0)
+            return status;
         zwlr_virtual_pointer_v1_axis_discrete(own->pointer, now_ms(), axis,
                                               wl_fixed_from_int(step * UNITS_A_NOTCH), step);
-        zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
-        zwlr_virtual_pointer_v1_frame(own->pointer);
+        end_wheel_event(own);
     }
+    return 0;
 }
 
-static void scroll(struct seat *seat, int dx, int dy)
+static int scroll(struct seat *seat, int dx, int dy, struct error *err)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
-    if (!has_pointer(own))
-        return;
-    turn_wheel(own, WL_POINTER_AXIS_VERTICAL_SCROLL, dy);
-    turn_wheel(own, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx);
+    int status = pace_pointer(own, err);
+    if (status == 0)
+        status = turn_wheel(own, WL_POINTER_AXIS_VERTICAL_SCROLL, dy, err);
+    return status < 0 ? status : turn_wheel(own, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx, err);
 }
 
 static void await_drop(struct seat *seat)
@@ -202,11 +201,8 @@ static void await_drop(struct seat *seat)
 
 static int check_keyboard(const struct wayland_seat *own, struct error *err)
 {
-    if (own->fault)
-        *err = own->why;
-    if (own->fault || own->keyboard.device)
-        return own->fault;
-    return lack(&zwp_virtual_keyboard_manager_v1_interface, "typing", err);
+    return own->keyboard.device ? 0
+                                : lack(&zwp_virtual_keyboard_manager_v1_interface, "typing", err);
 }
 
 static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err)
@@ -218,9 +214,11 @@ static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, s
     return status < 0 ? status : virtual_keyboard_press(&own->keyboard, keysym, meaning, err);
 }
 
-static void release(struct seat *seat, uint32_t keysym)
+static int release(struct seat *seat, uint32_t keysym, struct error *err)
 {
+    (void)err;
     virtual_keyboard_release(&((struct wayland_seat *)seat)->keyboard, keysym);
+    return 0;
 }
 
 static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
@@ -249,26 +247,24 @@ static int offer_primary(struct seat *seat, const struct bytes *text, struct err
 }
 
 /* The devices are made as early as can be, so that the first key need not wait. */
-static void idle(struct seat *seat, int64_t until_us)
+static int idle(struct seat *seat, int64_t until_us, struct error *err)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
-    struct error err;
     if (!own->is_attached && clock_now_us() >= own->attempted_us + RETRY_US)
-        connect_and_sync(own, &err);
+        connect_and_sync(own, err);
     if (!own->is_attached)
         until_us = earlier_us(until_us, own->attempted_us + RETRY_US);
-    if (line_serve(&own->line, until_us, own->line.options->wake_fd, &err) == FAULT_OFFLINE) {
-        own->why = err;
-        own->fault = FAULT_OFFLINE;
-        hang_up(own);
-    }
+    if (line_serve(&own->line, until_us, own->line.options->wake_fd, err) != FAULT_OFFLINE)
+        return 0;
+    hang_up(own);
+    return FAULT_OFFLINE;
 }
 
 static void close_seat(struct seat *seat)
 {
     struct wayland_seat *own = (struct wayland_seat *)seat;
     if (own->is_attached)
-        line_sync(&own->line, &own->why);
+        line_sync(&own->line, &(struct error){0});
     hang_up(own);
     line_free(&own->line);
     if (own->held_buttons_fd >= 0)

@@ -22,8 +22,6 @@ struct x11_seat {
     struct primary primary;
     xcb_window_t pressed_window; /* it gets the pointer's events while a button is down */
     bool has_tried_to_connect;
-    int fault; /* for the next commit to report */
-    struct error why;
 };
 
 static struct x11_seat *x11_of(struct seat *seat)
@@ -50,18 +48,18 @@ static int connect_to_display(struct x11_seat *x11, struct error *err)
     return status;
 }
 
-static void drop_lost_connection(struct x11_seat *x11)
+static bool drop_lost_connection(struct x11_seat *x11)
 {
     struct x11_connection *conn = &x11->session.conn;
     if (!conn->xcb || !x11_is_lost(conn))
-        return;
+        return false;
     programs_stop_asking(&x11->programs);
     x11->programs = (struct programs){0};
     x11->pointer = (struct x11_pointer){.session = &x11->session};
     offers_free(&x11->offers);
     x11_connection_close(conn);
     x11->has_tried_to_connect = false;
-    x11->fault = session_check(&x11->session, &x11->why); /* for a batch that is under way */
+    return true;
 }
 
 static int x11_begin(struct seat *seat, struct error *err)
@@ -75,7 +73,6 @@ static int x11_begin(struct seat *seat, struct error *err)
             session_sync(&x11->session);
     }
     drop_lost_connection(x11);
-    x11->fault = 0;
     return conn->xcb ? session_check(&x11->session, err) : connect_to_display(x11, err);
 }
 
@@ -85,16 +82,7 @@ static int x11_commit(struct seat *seat, struct error *err)
     keyboard_save(&x11->keyboard);
     if (x11->session.conn.xcb)
         session_sync(&x11->session);
-    if (x11->fault)
-        *err = x11->why;
-    return x11->fault ? x11->fault : session_check(&x11->session, err);
-}
-
-static bool settle_clicks(struct x11_seat *x11)
-{
-    if (!x11->fault)
-        x11->fault = x11_pointer_settle(&x11->pointer, &x11->why);
-    return !x11->fault;
+    return session_check(&x11->session, err);
 }
 
 /* A held character's Shift is no part of a click. */
@@ -103,35 +91,37 @@ static void relax_modifiers(struct x11_seat *x11)
     modifiers_relax(&x11->keyboard.modifiers, &x11->session);
 }
 
-static void x11_move(struct seat *seat, int x, int y)
+static int x11_move(struct seat *seat, int x, int y, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     relax_modifiers(x11);
-    if (settle_clicks(x11))
+    int status = x11_pointer_settle(&x11->pointer, err);
+    if (status == 0)
         session_fake(&x11->session, XCB_MOTION_NOTIFY, 0, x, y);
+    return status;
 }
 
-static void x11_button(struct seat *seat, enum button button, bool down)
+static int x11_button(struct seat *seat, enum button button, bool down, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
+    int status = 0;
     relax_modifiers(x11);
     if (!down) {
         x11_pointer_release(&x11->pointer, button);
-    } else if (!x11->fault && x11_is_up(&x11->session.conn)) {
+    } else if ((status = session_check(&x11->session, err)) == 0) {
         if (button == BUTTON_MIDDLE)
             primary_before_middle_button(&x11->primary, &x11->offers, &x11->session);
         x11->pressed_window = window_under_pointer(&x11->session.conn);
-        x11->fault = x11_pointer_press(&x11->pointer, button, &x11->why);
+        status = x11_pointer_press(&x11->pointer, button, err);
     }
     keyboard_save(&x11->keyboard);
+    return status;
 }
 
-static void x11_scroll(struct seat *seat, int dx, int dy)
+static int x11_scroll(struct seat *seat, int dx, int dy, struct error *err)
 {
-    struct x11_seat *x11 = x11_of(seat);
-    relax_modifiers(x11);
-    if (!x11->fault)
-        x11->fault = x11_pointer_scroll(&x11->pointer, dx, dy, &x11->why);
+    relax_modifiers(x11_of(seat));
+    return x11_pointer_scroll(&x11_of(seat)->pointer, dx, dy, err);
 }
 
 static int x11_press(struct seat *seat, uint32_t keysym, enum key_meaning meaning,
@@ -144,12 +134,12 @@ static int x11_press(struct seat *seat, uint32_t keysym, enum key_meaning meanin
     return status < 0 ? status : keyboard_press(&x11->keyboard, keysym, meaning, err);
 }
 
-static void x11_release(struct seat *seat, uint32_t keysym)
+static int x11_release(struct seat *seat, uint32_t keysym, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    if (x11_is_up(&x11->session.conn))
-        settle_clicks(x11);
+    int status = x11_is_up(&x11->session.conn) ? x11_pointer_settle(&x11->pointer, err) : 0;
     keyboard_release(&x11->keyboard, keysym);
+    return status;
 }
 
 static int x11_type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
@@ -213,11 +203,12 @@ static int x11_offer_primary(struct seat *seat, const struct bytes *text, struct
     return primary_offer(&x11->primary, &x11->offers, &x11->session, text, err);
 }
 
-static void x11_idle(struct seat *seat, int64_t until_us)
+static int x11_idle(struct seat *seat, int64_t until_us, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     struct session *session = &x11->session;
-    drop_lost_connection(x11);
+    if (drop_lost_connection(x11))
+        return session_check(session, err);
     /* Keys that a dead server or a lost connection has left down must not wait for a task. */
     if (!x11->has_tried_to_connect && !*session->options->stopping)
         connect_to_display(x11, &(struct error){0});
@@ -227,6 +218,7 @@ static void x11_idle(struct seat *seat, int64_t until_us)
     if (session->conn.silent)
         due_us = clock_now_us() + RETRY_US;
     session_idle(session, earlier_us(due_us, until_us));
+    return 0;
 }
 
 static void x11_close(struct seat *seat)
