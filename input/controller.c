@@ -49,10 +49,12 @@ static int commit(struct controller *controller, enum event_kind kind, int statu
     return status;
 }
 
-int controller_catch_up(struct controller *controller, int64_t patience_us, struct error *err)
+int controller_await_programs(struct controller *controller, int64_t timeout_us, struct error *err)
 {
     struct seat *seat = controller->seat;
-    return seat->ops->catch_up ? seat->ops->catch_up(seat, clock_now_us() + patience_us, err) : 0;
+    return seat->ops->await_programs
+               ? seat->ops->await_programs(seat, clock_now_us() + timeout_us, err)
+               : 0;
 }
 
 static int find_hold(const struct controller *controller, struct hold wanted)
@@ -65,8 +67,8 @@ static int find_hold(const struct controller *controller, struct hold wanted)
     return -1;
 }
 
-static int take_hold(struct controller *controller, struct hold hold, enum key_meaning meaning,
-                     struct error *err)
+static int press_and_note(struct controller *controller, struct hold hold, enum key_mode mode,
+                          struct error *err)
 {
     struct seat *seat = controller->seat;
     int index = find_hold(controller, hold);
@@ -78,12 +80,12 @@ static int take_hold(struct controller *controller, struct hold hold, enum key_m
         return error_set(err, FAULT_BUSY, "%d keys and buttons are down already", HOLDS_MAX);
     controller->holds[controller->hold_count++] = hold;
     if (hold.keysym)
-        return seat->ops->press(seat, hold.keysym, meaning, err);
+        return seat->ops->press(seat, hold.keysym, mode, err);
     controller->press_sent_us = clock_now_us();
     return seat->ops->button(seat, hold.button, true, err);
 }
 
-static int drop_hold(struct controller *controller, int index, struct error *err)
+static int release_and_forget(struct controller *controller, int index, struct error *err)
 {
     struct seat *seat = controller->seat;
     struct hold hold = controller->holds[index];
@@ -106,13 +108,13 @@ int controller_move(struct controller *controller, struct point to, struct error
     return stays ? seat->ops->commit(seat, err) : commit(controller, EVENT_MOVE, 0, err);
 }
 
-int controller_press(struct controller *controller, struct hold hold, enum key_meaning meaning,
+int controller_press(struct controller *controller, struct hold hold, enum key_mode mode,
                      struct error *err)
 {
     enum event_kind kind = hold.keysym ? EVENT_KEY : EVENT_BUTTON;
     int status = pace(controller, kind, err);
     if (status == 0)
-        status = take_hold(controller, hold, meaning, err);
+        status = press_and_note(controller, hold, mode, err);
     return commit(controller, kind, status, err);
 }
 
@@ -123,7 +125,8 @@ int controller_release(struct controller *controller, struct hold hold, struct e
         return 0;
     enum event_kind kind = hold.keysym ? EVENT_KEY : EVENT_BUTTON;
     int status = pace(controller, kind, err);
-    return status < 0 ? status : commit(controller, kind, drop_hold(controller, index, err), err);
+    return status < 0 ? status
+                      : commit(controller, kind, release_and_forget(controller, index, err), err);
 }
 
 int controller_release_above(struct controller *controller, int count, struct error *err)
@@ -168,9 +171,9 @@ int controller_tap(struct controller *controller, uint32_t keysym, struct error 
     int held_before = controller->hold_count;
     int status = pace(controller, EVENT_KEY, err);
     if (status == 0)
-        status = take_hold(controller, (struct hold){.keysym = keysym}, KEY_AS_PRESSED, err);
+        status = press_and_note(controller, (struct hold){.keysym = keysym}, KEY_AS_PRESSED, err);
     if (status == 0 && controller->hold_count > held_before)
-        status = drop_hold(controller, held_before, err);
+        status = release_and_forget(controller, held_before, err);
     return commit(controller, EVENT_KEY, status, err);
 }
 
@@ -188,7 +191,7 @@ int64_t controller_expire(struct controller *controller, int64_t time_us)
     int64_t next_us = INT64_MAX;
     for (int i = controller->hold_count; i-- > 0;) {
         if (controller->holds[i].until_us <= time_us)
-            drop_hold(controller, i, &(struct error){0});
+            release_and_forget(controller, i, &(struct error){0});
         else if (controller->holds[i].until_us < next_us)
             next_us = controller->holds[i].until_us;
     }

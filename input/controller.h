@@ -33,18 +33,18 @@ struct controller {
     struct point pointer;  /* where it was last sent */
 };
 
-/* Serves the display meanwhile. FAULT_CANCELLED if the server is stopping. */
+/* It handles the display's events meanwhile. FAULT_CANCELLED if the server is stopping. */
 int controller_pause_until(struct controller *controller, int64_t until_us, struct error *err);
 
-/* As a seat's `catch_up`, if it has that. */
-int controller_catch_up(struct controller *controller, int64_t patience_us, struct error *err);
+/* As a seat's `await_programs`, if it has that. */
+int controller_await_programs(struct controller *controller, int64_t timeout_us, struct error *err);
 
 int controller_move(struct controller *controller, struct point to, struct error *err);
 int controller_scroll(struct controller *controller, int dx, int dy, struct error *err);
 
 /* Pressing what is down only renews its time, if `hold` has one. Releasing what is up does nothing.
  */
-int controller_press(struct controller *controller, struct hold hold, enum key_meaning meaning,
+int controller_press(struct controller *controller, struct hold hold, enum key_mode mode,
                      struct error *err);
 int controller_release(struct controller *controller, struct hold hold, struct error *err);
 /* The latest first, until only `count` are left. */

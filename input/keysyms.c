@@ -4,11 +4,11 @@
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xkbcommon/xkbcommon.h>
 
 #define UNICODE_KEYSYMS 0x1000000
 #define UNICODE_END 0x110000
 #define NAME_MAX_BYTES 48
+#define LAST_KEYCODE 255 /* that Xwayland can pass on */
 
 /* What xdotool, browsers, pyautogui and people call keys. Keysyms' own names need no entry. */
 static const struct {
@@ -196,4 +196,22 @@ int keysyms_of_chord(const char *text, struct chord *out, struct error *err)
     for (int i = 0; out->count > 1 && i < out->count; i++)
         out->keysyms[i] = keysym_canonical(xkb_keysym_to_lower(out->keysyms[i]));
     return 0;
+}
+
+struct key_place keysym_find_key(struct xkb_keymap *keymap, xkb_layout_index_t group,
+                                 xkb_level_index_t levels, uint32_t keysym)
+{
+    /* The main keys come first: for "<", say, there is also one that US keyboards lack. */
+    const xkb_keycode_t ranges[] = {EVDEV_OFFSET + 1, EVDEV_OFFSET + 59, LAST_KEYCODE + 1};
+    for (int range = 0; range < 2; range++) {
+        for (xkb_level_index_t level = 0; level < levels; level++) {
+            for (xkb_keycode_t code = ranges[range]; code < ranges[range + 1]; code++) {
+                const xkb_keysym_t *found;
+                if (xkb_keymap_key_get_syms_by_level(keymap, code, group, level, &found) == 1 &&
+                    keysym_canonical(*found) == keysym)
+                    return (struct key_place){code, level, *found, group};
+            }
+        }
+    }
+    return (struct key_place){0};
 }

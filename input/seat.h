@@ -10,7 +10,7 @@
 #include "input/batch.h"
 
 #define CLIPBOARD_MAX_MB 16
-#define PROGRAM_PATIENCE_US (10 * US_PER_S) /* for a program to take its input */
+#define PROGRAM_TIMEOUT_US (10 * US_PER_S) /* for a program to take its input */
 
 /* What Ctrl+C copies, and what is selected. */
 enum selection {
@@ -19,7 +19,7 @@ enum selection {
     SELECTION_COUNT
 };
 
-enum key_meaning {
+enum key_mode {
     KEY_AS_PRESSED, /* a Shift that is held stays in force, so that shift+a gives "A" */
     KEY_EXACT,      /* a character comes out as itself */
 };
@@ -59,7 +59,7 @@ struct seat_ops {
 
     /* Keysyms are canonical, as input/keysyms.h has them. Pressing what is down, or releasing what
      * is not, does nothing. */
-    int (*press)(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err);
+    int (*press)(struct seat *seat, uint32_t keysym, enum key_mode mode, struct error *err);
     int (*release)(struct seat *seat, uint32_t keysym, struct error *err);
     /* Exactly these characters, whatever is held or locked. */
     int (*type)(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err);
@@ -70,8 +70,9 @@ struct seat_ops {
     int (*write_selection)(struct seat *seat, enum selection selection, const struct bytes *text,
                            struct error *err);
 
-    /* Serves the display until that time, or until wake_fd is readable. It may return sooner. It
-     * fails, once, when it finds the connection lost, so that no batch goes on with the next. */
+    /* Handles the display's events until that time, or until wake_fd is readable. It may return
+     * sooner. It fails, once, when it finds the connection lost, so that no batch goes on with the
+     * next. */
     int (*idle)(struct seat *seat, int64_t until_us, struct error *err);
     /* It gives back all that it has taken, as far as the display answers. */
     void (*close)(struct seat *seat);
@@ -83,10 +84,10 @@ struct seat_ops {
 
     /* Waits until the programs that the pointer acts on have dealt with what was sent, as far as
      * they can be asked. FAULT_TIMEOUT if that time comes first. */
-    int (*catch_up)(struct seat *seat, int64_t until_us, struct error *err);
+    int (*await_programs)(struct seat *seat, int64_t until_us, struct error *err);
     /* Raises and focuses a window of the source. FAULT_HIDDEN if that device's input would still go
      * to another. Without it, input for one window is refused. */
-    int (*aim)(struct seat *seat, uint32_t window, enum device device, struct error *err);
+    int (*focus)(struct seat *seat, uint32_t window, enum device device, struct error *err);
     /* As write_selection of the primary one, but while a program has that, it is taken only when a
      * middle click or Shift+Insert is about to paste it. Editors unselect what they lose. */
     int (*offer_primary)(struct seat *seat, const struct bytes *text, struct error *err);

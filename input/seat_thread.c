@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "input/performer.h"
+#include "input/executor.h"
 
 #define RELEASE_TIMEOUT_MS 500 /* for the display to take the releases */
 
@@ -53,7 +53,7 @@ static int run_task(struct seat_thread *thread, struct seat_task *task)
     if (status < 0)
         return status;
     if (task->kind == SEAT_ACT)
-        return performer_run(&thread->controller, &task->batch, task->lease_ms, &task->progress,
+        return execute_batch(&thread->controller, &task->batch, task->lease_ms, &task->progress,
                              &task->error);
     return use_clipboard(seat, task);
 }

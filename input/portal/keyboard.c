@@ -12,7 +12,7 @@ enum kept {
     KEEP_NONE,
 };
 
-static void send_key(const struct portal_keyboard *keyboard, struct stroke stroke, bool down)
+static void send_key(const struct portal_keyboard *keyboard, struct portal_stroke stroke, bool down)
 {
     if (stroke.code)
         REMOTE_NOTIFY(keyboard->session, "NotifyKeyboardKeycode", "iu", stroke.code, down);
@@ -33,7 +33,7 @@ static void set_added(const struct portal_keyboard *keyboard, uint32_t keysym, b
                       bool down)
 {
     if (*is_down != down)
-        send_key(keyboard, desk_layout_find(&keyboard->layout, keysym, true), down);
+        send_key(keyboard, user_layout_find(&keyboard->layout, keysym, true), down);
     *is_down = down;
 }
 
@@ -52,7 +52,8 @@ static bool is_alt_gr(uint32_t keysym)
 
 /* Presses and lifts modifiers until they are those that the stroke needs, and those that are kept.
  */
-static void set_modifiers(struct portal_keyboard *keyboard, struct stroke stroke, enum kept kept)
+static void set_modifiers(struct portal_keyboard *keyboard, struct portal_stroke stroke,
+                          enum kept kept)
 {
     for (struct held_key *key = keyboard->down; key < keyboard->down + keyboard->down_count;
          key++) {
@@ -85,7 +86,7 @@ static void lift(struct portal_keyboard *keyboard, uint32_t keysym, int code)
 static int read_caps_lock(struct remote_session *session, struct error *err)
 {
     remote_ask_caps_lock(session->portal);
-    return remote_session_settle(session, NULL, err);
+    return remote_session_await_replies(session, NULL, err);
 }
 
 /* The portal replies before the compositor has taken a key. */
@@ -98,7 +99,7 @@ static int await_caps_lock_change(struct remote_session *session, enum caps_lock
         if (clock_now_us() >= until_us)
             return error_set(err, FAULT_UNSUPPORTED,
                              "Caps Lock is on, and its key does not turn it off");
-        if ((status = line_pause(&session->line, clock_now_us() + CAPS_LOCK_POLL_US, err)) < 0)
+        if ((status = wayland_pause(&session->client, clock_now_us() + CAPS_LOCK_POLL_US, err)) < 0)
             break;
     }
     return status;
@@ -107,7 +108,7 @@ static int await_caps_lock_change(struct remote_session *session, enum caps_lock
 static int toggle_caps_lock(struct portal_keyboard *keyboard, enum caps_lock before,
                             struct error *err)
 {
-    struct stroke stroke = desk_layout_find(&keyboard->layout, XKB_KEY_Caps_Lock, true);
+    struct portal_stroke stroke = user_layout_find(&keyboard->layout, XKB_KEY_Caps_Lock, true);
     set_modifiers(keyboard, stroke, KEEP_SHORTCUTS);
     send_key(keyboard, stroke, true);
     send_key(keyboard, stroke, false);
@@ -135,28 +136,29 @@ static int refuse(uint32_t keysym, struct error *err)
         name);
 }
 
-static int part_from_last(struct remote_session *session, struct stroke stroke, struct error *err)
+static int separate_from_last_key(struct remote_session *session, struct portal_stroke stroke,
+                                  struct error *err)
 {
-    if (!line_repeats_key(&session->line, stroke.code ? (uint32_t)stroke.code : stroke.keysym))
+    if (!wayland_repeats_key(&session->client, stroke.code ? (uint32_t)stroke.code : stroke.keysym))
         return 0;
-    int status = remote_session_settle(session, NULL, err);
-    return status < 0 ? status : line_part_same_keys(&session->line, err);
+    int status = remote_session_await_replies(session, NULL, err);
+    return status < 0 ? status : wayland_separate_keys(&session->client, err);
 }
 
-int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym,
-                          enum key_meaning meaning, struct error *err)
+int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym, enum key_mode mode,
+                          struct error *err)
 {
     struct remote_session *session = keyboard->session;
     int status = remote_session_pace(session, REMOTE_KEYBOARD, REMOTE_SINGLE, err);
     if (status < 0 || keyboard->down_count == PORTAL_KEYS_DOWN_MAX)
         return status;
     bool is_shortcut = holds(keyboard, keysym_makes_shortcut);
-    struct stroke stroke = desk_layout_find(&keyboard->layout, keysym, is_shortcut);
+    struct portal_stroke stroke = user_layout_find(&keyboard->layout, keysym, is_shortcut);
     if (!stroke.code && !stroke.keysym)
         return refuse(keysym, err);
-    if ((status = part_from_last(session, stroke, err)) < 0)
+    if ((status = separate_from_last_key(session, stroke, err)) < 0)
         return status;
-    bool is_exact = meaning == KEY_EXACT && keysym_is_character(keysym);
+    bool is_exact = mode == KEY_EXACT && keysym_is_character(keysym);
     int was_locked = is_exact && !is_shortcut ? turn_caps_lock_off(keyboard, err) : 0;
     if (was_locked < 0)
         return was_locked;
@@ -177,7 +179,7 @@ int portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym, s
 {
     lift(keyboard, keysym, 0);
     int status = check_for_repeat(keyboard->pressed_us, err);
-    set_modifiers(keyboard, (struct stroke){0}, KEEP_ALL);
+    set_modifiers(keyboard, (struct portal_stroke){0}, KEEP_ALL);
     if (keysym == XKB_KEY_Caps_Lock && keyboard->caps_lock_before != CAPS_LOCK_UNKNOWN)
         await_caps_lock_change(keyboard->session, keyboard->caps_lock_before, &(struct error){0});
     return status;
@@ -187,7 +189,7 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
                          size_t *typed, struct error *err)
 {
     for (size_t i = 0; i < count; i++) {
-        struct stroke stroke = desk_layout_find(&keyboard->layout, keysyms[i], false);
+        struct portal_stroke stroke = user_layout_find(&keyboard->layout, keysyms[i], false);
         if (!stroke.code && !stroke.keysym)
             return refuse(keysyms[i], err);
     }
@@ -195,8 +197,8 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
     for (size_t i = 0; i < count && status == 0; i++) {
         if ((status = remote_session_pace(keyboard->session, REMOTE_KEYBOARD, i, err)) < 0)
             break;
-        struct stroke stroke = desk_layout_find(&keyboard->layout, keysyms[i], false);
-        if ((status = part_from_last(keyboard->session, stroke, err)) < 0)
+        struct portal_stroke stroke = user_layout_find(&keyboard->layout, keysyms[i], false);
+        if ((status = separate_from_last_key(keyboard->session, stroke, err)) < 0)
             break;
         lift(keyboard, keysyms[i], stroke.code);
         set_modifiers(keyboard, stroke, KEEP_NONE);
@@ -208,6 +210,6 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
     }
     if (was_locked > 0)
         toggle_caps_lock(keyboard, CAPS_LOCK_OFF, &(struct error){0});
-    set_modifiers(keyboard, (struct stroke){0}, KEEP_ALL);
+    set_modifiers(keyboard, (struct portal_stroke){0}, KEEP_ALL);
     return status;
 }

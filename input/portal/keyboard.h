@@ -1,7 +1,7 @@
 /* Types through the portal, with the user's own layout. */
 #pragma once
 
-#include "input/portal/desk_layout.h"
+#include "input/portal/layout.h"
 #include "input/portal/session.h"
 
 #define PORTAL_KEYS_DOWN_MAX 64
@@ -9,10 +9,10 @@
 /* Start it zeroed, but for its session. */
 struct portal_keyboard {
     struct remote_session *session;
-    struct desk_layout layout;
+    struct user_layout layout;
     struct held_key {
         uint32_t keysym;
-        struct stroke stroke;
+        struct portal_stroke stroke;
         bool is_lifted; /* a modifier that is up for the sake of another key */
     } down[PORTAL_KEYS_DOWN_MAX];
     int down_count;
@@ -22,8 +22,8 @@ struct portal_keyboard {
 };
 
 /* Like a seat's calls of these names. */
-int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym,
-                          enum key_meaning meaning, struct error *err);
+int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym, enum key_mode mode,
+                          struct error *err);
 int portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym, struct error *err);
 int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysyms, size_t count,
                          size_t *typed, struct error *err);

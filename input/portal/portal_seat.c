@@ -20,72 +20,75 @@ struct portal_seat {
     struct remote_session session;
     struct portal_keyboard keyboard;
     enum desktop desktop;
-    uint64_t warmed_serial;
-    int64_t warmed_us;
+    uint64_t devices_serial;
+    int64_t devices_us;
     struct point pointer; /* where it was last moved, in the desktop's logical units */
     bool has_moved;       /* in this batch, or since the buttons that are down were pressed */
     unsigned buttons;     /* a bit for each that is down */
 };
 
-static void hang_up(struct portal_seat *own)
+static void disconnect(struct portal_seat *portal)
 {
-    desk_layout_free(&own->keyboard.layout);
-    compositor_disconnect(&own->session.line.compositor);
+    user_layout_free(&portal->keyboard.layout);
+    compositor_disconnect(&portal->session.client.compositor);
 }
 
-static void warm_up(struct portal_seat *own)
+static void create_devices(struct portal_seat *portal)
 {
-    struct remote_session *session = &own->session;
-    struct line *line = &session->line;
+    struct remote_session *session = &portal->session;
+    struct wayland_client *client = &session->client;
     struct error err;
-    hang_up(own);
-    own->keyboard = (struct portal_keyboard){session}; /* the last session took its keys with it */
-    own->buttons = 0;
+    disconnect(portal);
+    portal->keyboard =
+        (struct portal_keyboard){session}; /* the last session took its keys with it */
+    portal->buttons = 0;
     for (int down = 1; down >= 0 && session->grant.devices & REMOTE_KEYBOARD; down--)
         REMOTE_NOTIFY(session, "NotifyKeyboardKeycode", "iu", KEY_LEFTSHIFT, down);
     if (session->grant.devices & REMOTE_POINTER)
         REMOTE_NOTIFY(session, "NotifyPointerMotion", "dd", 0.0, 0.0);
-    remote_session_settle(session, NULL, &err);
-    if (compositor_connect(&line->compositor, line->options->display->name, &err) == 0 &&
-        line_sync(line, &err) == 0)
-        desk_layout_follow(&own->keyboard.layout, &line->compositor);
+    remote_session_await_replies(session, NULL, &err);
+    if (compositor_connect(&client->compositor, client->options->display->name, &err) == 0 &&
+        wayland_sync(client, &err) == 0)
+        user_layout_follow(&portal->keyboard.layout, &client->compositor);
     else
-        hang_up(own);
-    own->desktop = compositor_desktop(&line->compositor);
-    own->warmed_serial = session->grant.serial;
-    own->warmed_us = clock_now_us();
+        disconnect(portal);
+    portal->desktop = compositor_desktop(&client->compositor);
+    portal->devices_serial = session->grant.serial;
+    portal->devices_us = clock_now_us();
 }
 
-static int follow_grant(struct portal_seat *own, struct error *err)
+static int follow_grant(struct portal_seat *portal, struct error *err)
 {
-    int status = remote_grant(own->session.portal, &own->session.grant, err);
-    if (status == 0 && own->session.grant.serial != own->warmed_serial)
-        warm_up(own);
+    int status = remote_grant(portal->session.portal, &portal->session.grant, err);
+    if (status == 0 && portal->session.grant.serial != portal->devices_serial)
+        create_devices(portal);
     return status;
 }
 
 static int begin(struct seat *seat, struct error *err)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    own->has_moved &= own->buttons != 0;
-    int status = follow_grant(own, err);
-    return status < 0 ? status : line_pause(&own->session.line, own->warmed_us + BINDING_US, err);
+    struct portal_seat *portal = (struct portal_seat *)seat;
+    portal->has_moved &= portal->buttons != 0;
+    int status = follow_grant(portal, err);
+    return status < 0
+               ? status
+               : wayland_pause(&portal->session.client, portal->devices_us + BINDING_US, err);
 }
 
 static int commit(struct seat *seat, struct error *err)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    int status = remote_session_settle(&own->session, NULL, err);
-    own->keyboard.pressed_us = 0;
-    return status < 0 ? status : line_sync_xwayland(&own->session.line, err);
+    struct portal_seat *portal = (struct portal_seat *)seat;
+    int status = remote_session_await_replies(&portal->session, NULL, err);
+    portal->keyboard.pressed_us = 0;
+    return status < 0 ? status : xwayland_sync(&portal->session.client, err);
 }
 
 /* GNOME takes a position in the stream's pixels, and others in logical units. The portal refuses
  * one beyond the logical size that it has granted, so the rest of the way is a relative move. */
 static int move(struct seat *seat, int x, int y, struct error *err)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    struct remote_session *session = &own->session;
+    struct portal_seat *portal = (struct portal_seat *)seat;
+    struct remote_session *session = &portal->session;
     const struct grant *grant = &session->grant;
     int status = remote_session_pace(session, REMOTE_POINTER, REMOTE_SINGLE, err);
     if (status < 0 || !grant->monitor_count)
@@ -93,56 +96,57 @@ static int move(struct seat *seat, int x, int y, struct error *err)
     struct point within;
     int index = monitors_locate(grant->monitors, grant->monitor_count, x, y, &within.x, &within.y);
     struct rect logical = grant->monitors[index].logical, granted = grant->granted[index];
-    double scale = own->desktop == DESKTOP_GNOME ? monitor_scale(&grant->monitors[index]) : 1;
-    struct point wanted = {within.x * scale, within.y * scale}, from = own->pointer;
-    own->pointer = (struct point){logical.x + within.x, logical.y + within.y};
+    double scale = portal->desktop == DESKTOP_GNOME ? monitor_scale(&grant->monitors[index]) : 1;
+    struct point wanted = {within.x * scale, within.y * scale}, from = portal->pointer;
+    portal->pointer = (struct point){logical.x + within.x, logical.y + within.y};
     if (rect_is_empty(granted) || (wanted.x < granted.width && wanted.y < granted.height)) {
         REMOTE_NOTIFY(session, "NotifyPointerMotionAbsolute", "udd", grant->nodes[index], wanted.x,
                       wanted.y);
     } else {
         /* A detour must not become a part of a drag. */
-        if (!own->has_moved || !own->buttons) {
+        if (!portal->has_moved || !portal->buttons) {
             struct point nearest = {fmin(wanted.x, granted.width - 1),
                                     fmin(wanted.y, granted.height - 1)};
             REMOTE_NOTIFY(session, "NotifyPointerMotionAbsolute", "udd", grant->nodes[index],
                           nearest.x, nearest.y);
             from = (struct point){logical.x + nearest.x / scale, logical.y + nearest.y / scale};
         }
-        REMOTE_NOTIFY(session, "NotifyPointerMotion", "dd", own->pointer.x - from.x,
-                      own->pointer.y - from.y);
+        REMOTE_NOTIFY(session, "NotifyPointerMotion", "dd", portal->pointer.x - from.x,
+                      portal->pointer.y - from.y);
     }
-    own->has_moved = true;
+    portal->has_moved = true;
     return 0;
 }
 
 static int button(struct seat *seat, enum button which, bool down, struct error *err)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    int status = down ? remote_session_pace(&own->session, REMOTE_POINTER, REMOTE_SINGLE, err) : 0;
-    if (status < 0 || (!down && !(own->buttons & 1U << which)))
+    struct portal_seat *portal = (struct portal_seat *)seat;
+    int status =
+        down ? remote_session_pace(&portal->session, REMOTE_POINTER, REMOTE_SINGLE, err) : 0;
+    if (status < 0 || (!down && !(portal->buttons & 1U << which)))
         return status;
-    own->buttons = down ? own->buttons | 1U << which : own->buttons & ~(1U << which);
-    REMOTE_NOTIFY(&own->session, "NotifyPointerButton", "iu", button_code(which), down);
+    portal->buttons = down ? portal->buttons | 1U << which : portal->buttons & ~(1U << which);
+    REMOTE_NOTIFY(&portal->session, "NotifyPointerButton", "iu", button_code(which), down);
     return 0;
 }
 
-static int turn_wheel(struct portal_seat *own, uint32_t axis, int notches, struct error *err)
+static int turn_wheel(struct portal_seat *portal, uint32_t axis, int notches, struct error *err)
 {
-    struct remote_session *session = &own->session;
+    struct remote_session *session = &portal->session;
     int step = notches < 0 ? -1 : 1, status = 0;
     for (int i = 0; i < abs(notches) && status == 0; i++) {
         if ((status = remote_session_pace(session, REMOTE_POINTER, (size_t)i, err)) < 0)
             break;
-        bool nudges = i == 0 && line_points_at_x11(&session->line);
+        bool nudges = i == 0 && xwayland_has_pointer(&session->client);
         for (int way = -1; way <= 1 && nudges; way += 2) {
             double nudge = way * step * WHEEL_NUDGE;
             REMOTE_NOTIFY(session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0,
                           axis == VERTICAL ? nudge : 0);
         }
         REMOTE_NOTIFY(session, "NotifyPointerAxisDiscrete", "ui", axis,
-                      own->desktop == DESKTOP_KDE ? step * KDE_STEPS_A_NOTCH : step);
+                      portal->desktop == DESKTOP_KDE ? step * KDE_STEPS_A_NOTCH : step);
         if (i < SLOW_NOTCHES)
-            status = line_pause(&session->line, clock_now_us() + NOTCH_US, err);
+            status = wayland_pause(&session->client, clock_now_us() + NOTCH_US, err);
     }
     return status;
 }
@@ -155,12 +159,12 @@ static int scroll(struct seat *seat, int dx, int dy, struct error *err)
 
 static void await_drop(struct seat *seat)
 {
-    line_await_drop(&((struct portal_seat *)seat)->session.line);
+    xwayland_await_drop(&((struct portal_seat *)seat)->session.client);
 }
 
-static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err)
+static int press(struct seat *seat, uint32_t keysym, enum key_mode mode, struct error *err)
 {
-    return portal_keyboard_press(&((struct portal_seat *)seat)->keyboard, keysym, meaning, err);
+    return portal_keyboard_press(&((struct portal_seat *)seat)->keyboard, keysym, mode, err);
 }
 
 static int release(struct seat *seat, uint32_t keysym, struct error *err)
@@ -188,25 +192,25 @@ static int write_selection(struct seat *seat, enum selection selection, const st
 
 static int idle(struct seat *seat, int64_t until_us, struct error *err)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    struct remote_session *session = &own->session;
+    struct portal_seat *portal = (struct portal_seat *)seat;
+    struct remote_session *session = &portal->session;
     int reply_fd = remote_wake_fd(session->portal);
     eventfd_read(reply_fd, &(eventfd_t){0});
-    follow_grant(own, err);
-    remote_session_deliver(session);
-    if (line_serve_either(&session->line, until_us, session->line.options->wake_fd, reply_fd,
-                          err) == FAULT_OFFLINE)
-        hang_up(own);
+    follow_grant(portal, err);
+    remote_session_serve_clipboard(session);
+    if (wayland_poll_either(&session->client, until_us, session->client.options->wake_fd, reply_fd,
+                            err) == FAULT_OFFLINE)
+        disconnect(portal);
     return 0; /* input goes by the portal, which reports its own loss */
 }
 
 static void close_seat(struct seat *seat)
 {
-    struct portal_seat *own = (struct portal_seat *)seat;
-    hang_up(own);
-    line_free(&own->session.line);
-    bytes_free(&own->session.offered);
-    free(own);
+    struct portal_seat *portal = (struct portal_seat *)seat;
+    disconnect(portal);
+    wayland_client_free(&portal->session.client);
+    bytes_free(&portal->session.offered);
+    free(portal);
 }
 
 int portal_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
@@ -214,13 +218,13 @@ int portal_seat_open(struct seat **out, const struct seat_options *options, stru
     static const struct seat_ops ops = {
         begin,          commit,          move, button,     scroll,    press, release, type,
         read_selection, write_selection, idle, close_seat, await_drop};
-    struct portal_seat *own = calloc(1, sizeof *own);
-    if (!own)
+    struct portal_seat *portal = calloc(1, sizeof *portal);
+    if (!portal)
         return error_no_memory(err);
-    own->seat.ops = &ops;
-    own->session.portal = options->display->portal;
-    own->session.line.options = options;
-    own->keyboard.session = &own->session;
-    *out = &own->seat;
+    portal->seat.ops = &ops;
+    portal->session.portal = options->display->portal;
+    portal->session.client.options = options;
+    portal->keyboard.session = &portal->session;
+    *out = &portal->seat;
     return 0;
 }

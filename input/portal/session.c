@@ -6,18 +6,18 @@
 
 #include "input/clipboard_text.h"
 
-#define PORTAL_PATIENCE_US (10 * US_PER_S) /* each call passes through three processes */
+#define PORTAL_TIMEOUT_US (10 * US_PER_S) /* each call passes through three processes */
 
-int remote_session_settle(struct remote_session *session, int *fd, struct error *err)
+int remote_session_await_replies(struct remote_session *session, int *fd, struct error *err)
 {
-    int64_t due_us = clock_now_us() + PORTAL_PATIENCE_US;
+    int64_t due_us = clock_now_us() + PORTAL_TIMEOUT_US;
     int reply_fd = remote_wake_fd(session->portal);
     struct remote_replies replies;
     while (eventfd_read(reply_fd, &(eventfd_t){0}),
            (replies = remote_collect(session->portal)).awaited) {
         if (clock_now_us() >= due_us)
             return error_set(err, FAULT_OFFLINE, "the desktop portal is not answering");
-        int status = line_serve(&session->line, due_us, reply_fd, err);
+        int status = wayland_poll(&session->client, due_us, reply_fd, err);
         if (status < 0)
             return status;
     }
@@ -38,13 +38,15 @@ int remote_session_settle(struct remote_session *session, int *fd, struct error 
 int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
                         struct error *err)
 {
-    struct line *line = &session->line;
+    struct wayland_client *client = &session->client;
     if (!(session->grant.devices & device))
         return error_set(err, FAULT_UNSUPPORTED,
                          "the desktop portal lacks %s, or did not grant the %s", REMOTE_DESKTOP,
                          device == REMOTE_KEYBOARD ? "keyboard" : "mouse");
-    int status = index == REMOTE_SINGLE ? line_pace(line, err) : line_pace_series(line, index, err);
-    return status == 0 && line->events == 0 ? remote_session_settle(session, NULL, err) : status;
+    int status = index == REMOTE_SINGLE ? wayland_pace(client, err)
+                                        : wayland_pace_series(client, index, err);
+    return status == 0 && client->events == 0 ? remote_session_await_replies(session, NULL, err)
+                                              : status;
 }
 
 static int check(const struct remote_session *session, enum selection selection, struct error *err)
@@ -72,10 +74,10 @@ int remote_session_read(struct remote_session *session, enum selection selection
     if (!*best)
         return 0;
     remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionRead", "s", best);
-    status = remote_session_settle(session, &fd, err);
+    status = remote_session_await_replies(session, &fd, err);
     if (status < 0) /* a guess is refused if there is no text */
         return status == FAULT_FAILED && !grant->knows_clipboard ? 0 : status;
-    status = line_receive(&session->line, fd, out, err);
+    status = wayland_receive(&session->client, fd, out, err);
     return status < 0 ? status : clipboard_decode(best, out, err);
 }
 
@@ -90,19 +92,19 @@ int remote_session_write(struct remote_session *session, enum selection selectio
         return status;
     remote_call(session->portal, REMOTE_CLIPBOARD, "SetSelection", "a{sv}", 1, "mime_types", "as",
                 3, text_types[0], text_types[1], text_types[2]);
-    return remote_session_settle(session, NULL, err);
+    return remote_session_await_replies(session, NULL, err);
 }
 
-void remote_session_deliver(struct remote_session *session)
+void remote_session_serve_clipboard(struct remote_session *session)
 {
     struct error err;
     for (uint32_t serial; remote_next_transfer(session->portal, &serial);) {
         int fd = -1;
         remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionWrite", "u", serial);
-        if (remote_session_settle(session, &fd, &err) == 0)
-            deliveries_add(&session->line.deliveries, fd, &session->offered);
-        deliveries_advance(&session->line.deliveries);
+        if (remote_session_await_replies(session, &fd, &err) == 0)
+            transfers_add(&session->client.transfers, fd, &session->offered);
+        transfers_advance(&session->client.transfers);
         remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionWriteDone", "ub", serial, fd >= 0);
-        remote_session_settle(session, NULL, &err);
+        remote_session_await_replies(session, NULL, &err);
     }
 }

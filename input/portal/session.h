@@ -2,11 +2,11 @@
 #pragma once
 
 #include "capture/portal/remote.h"
-#include "input/wayland/line.h"
+#include "input/wayland/client.h"
 
 struct remote_session {
     struct portal *portal;
-    struct line line; /* its compositor may be unconnected */
+    struct wayland_client client; /* its compositor may be unconnected */
     struct grant grant;
     struct bytes offered;
     enum caps_lock caps_lock; /* by the last replies */
@@ -16,10 +16,10 @@ struct remote_session {
     remote_call((session)->portal, REMOTE_DESKTOP, method, "a{sv}" types, 0, __VA_ARGS__)
 
 /* Waits for the replies to all calls. `fd` gets that of the last, and may be NULL. */
-int remote_session_settle(struct remote_session *session, int *fd, struct error *err);
+int remote_session_await_replies(struct remote_session *session, int *fd, struct error *err);
 
-/* Like line_pace_series for that index, or like line_pace for REMOTE_SINGLE. FAULT_UNSUPPORTED
- * unless the device is granted. */
+/* Like wayland_pace_series for that index, or like wayland_pace for REMOTE_SINGLE.
+ * FAULT_UNSUPPORTED unless the device is granted. */
 #define REMOTE_SINGLE SIZE_MAX
 int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
                         struct error *err);
@@ -31,4 +31,4 @@ int remote_session_write(struct remote_session *session, enum selection selectio
                          const struct bytes *text, struct error *err);
 
 /* Gives the offered text to those that have asked for it. */
-void remote_session_deliver(struct remote_session *session);
+void remote_session_serve_clipboard(struct remote_session *session);

@@ -16,12 +16,12 @@ static void on_offer(void *context, struct wayland_event event)
         snprintf(control->newest_type, TEXT_TYPE_SIZE, "%s", type);
 }
 
-static void hold_offer(struct holding *holding, void *offer, const char *type)
+static void set_offer(struct selection_state *state, void *offer, const char *type)
 {
-    if (holding->offer)
-        zwlr_data_control_offer_v1_destroy(holding->offer);
-    holding->offer = offer;
-    snprintf(holding->type, TEXT_TYPE_SIZE, "%s", type);
+    if (state->offer)
+        zwlr_data_control_offer_v1_destroy(state->offer);
+    state->offer = offer;
+    snprintf(state->type, TEXT_TYPE_SIZE, "%s", type);
 }
 
 static void on_device(void *context, struct wayland_event event)
@@ -33,36 +33,38 @@ static void on_device(void *context, struct wayland_event event)
         wayland_listen(event.arguments[0].o, &handler, control);
     } else if (!event_is(event, "finished")) {
         int selection = event_is(event, "selection") ? SELECTION_CLIPBOARD : SELECTION_PRIMARY;
-        hold_offer(&control->holdings[selection], event.arguments[0].o, control->newest_type);
+        set_offer(&control->selections[selection], event.arguments[0].o, control->newest_type);
         if (selection == SELECTION_PRIMARY && event.arguments[0].o)
             control->has_next_primary = false; /* a later selection wins */
     }
 }
 
-static void drop_source(struct holding *holding)
+static void drop_source(struct selection_state *state)
 {
-    if (holding->source)
-        zwlr_data_control_source_v1_destroy(holding->source);
-    holding->source = NULL;
-    bytes_free(&holding->text);
+    if (state->source)
+        zwlr_data_control_source_v1_destroy(state->source);
+    state->source = NULL;
+    bytes_free(&state->text);
 }
 
 static void on_source(void *context, struct wayland_event event)
 {
     struct data_control *control = context;
-    struct holding *holding = &control->holdings[control->holdings[1].source == event.object];
+    struct selection_state *state =
+        &control->selections[control->selections[1].source == event.object];
     if (event_is(event, "send"))
-        deliveries_add(&control->line->deliveries, event.arguments[1].h, &holding->text);
+        transfers_add(&control->client->transfers, event.arguments[1].h, &state->text);
     else
-        drop_source(holding);
+        drop_source(state);
 }
 
-void data_control_open(struct data_control *control, struct line *line, struct wl_seat *seat)
+void data_control_open(struct data_control *control, struct wayland_client *client,
+                       struct wl_seat *seat)
 {
     static const struct wayland_handler handler = {on_device};
-    control->line = line;
+    control->client = client;
     control->manager =
-        compositor_bind(&line->compositor, &zwlr_data_control_manager_v1_interface, 2);
+        compositor_bind(&client->compositor, &zwlr_data_control_manager_v1_interface, 2);
     if (control->manager && seat)
         control->device =
             wayland_listen(zwlr_data_control_manager_v1_get_data_device(control->manager, seat),
@@ -72,8 +74,8 @@ void data_control_open(struct data_control *control, struct line *line, struct w
 void data_control_close(struct data_control *control)
 {
     for (int i = 0; i < SELECTION_COUNT; i++) {
-        hold_offer(&control->holdings[i], NULL, "");
-        drop_source(&control->holdings[i]);
+        set_offer(&control->selections[i], NULL, "");
+        drop_source(&control->selections[i]);
     }
     bytes_free(&control->next_primary);
     if (control->device)
@@ -94,43 +96,44 @@ static int check(const struct data_control *control, enum selection selection, s
 int data_control_read(struct data_control *control, enum selection selection, struct bytes *out,
                       struct error *err)
 {
-    const struct holding holding = control->holdings[selection]; /* it may change meanwhile */
+    const struct selection_state state =
+        control->selections[selection]; /* it may change meanwhile */
     int status = check(control, selection, err), ends[2];
-    if (status < 0 || !holding.offer || !*holding.type)
+    if (status < 0 || !state.offer || !*state.type)
         return status;
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_set(err, FAULT_BUSY, "cannot make a pipe: %s", strerror(errno));
-    zwlr_data_control_offer_v1_receive(holding.offer, holding.type, ends[1]);
+    zwlr_data_control_offer_v1_receive(state.offer, state.type, ends[1]);
     close(ends[1]);
-    status = line_receive(control->line, ends[0], out, err);
-    return status < 0 ? status : clipboard_decode(holding.type, out, err);
+    status = wayland_receive(control->client, ends[0], out, err);
+    return status < 0 ? status : clipboard_decode(state.type, out, err);
 }
 
 int data_control_write(struct data_control *control, enum selection selection,
                        const struct bytes *text, struct error *err)
 {
     static const struct wayland_handler handler = {on_source};
-    struct holding *holding = &control->holdings[selection];
+    struct selection_state *state = &control->selections[selection];
     int status = check(control, selection, err);
-    drop_source(holding);
-    if (status < 0 || (status = bytes_append(&holding->text, text->data, text->size, err)) < 0)
+    drop_source(state);
+    if (status < 0 || (status = bytes_append(&state->text, text->data, text->size, err)) < 0)
         return status;
-    holding->source = wayland_listen(
+    state->source = wayland_listen(
         zwlr_data_control_manager_v1_create_data_source(control->manager), &handler, control);
     for (const char *const *type = text_types; *type; type++)
-        zwlr_data_control_source_v1_offer(holding->source, *type);
+        zwlr_data_control_source_v1_offer(state->source, *type);
     if (selection == SELECTION_PRIMARY)
-        zwlr_data_control_device_v1_set_primary_selection(control->device, holding->source);
+        zwlr_data_control_device_v1_set_primary_selection(control->device, state->source);
     else
-        zwlr_data_control_device_v1_set_selection(control->device, holding->source);
-    return line_sync(control->line, err);
+        zwlr_data_control_device_v1_set_selection(control->device, state->source);
+    return wayland_sync(control->client, err);
 }
 
 int data_control_offer_primary(struct data_control *control, const struct bytes *text,
                                struct error *err)
 {
-    const struct holding *holding = &control->holdings[SELECTION_PRIMARY];
-    if (!holding->offer || holding->source)
+    const struct selection_state *state = &control->selections[SELECTION_PRIMARY];
+    if (!state->offer || state->source)
         return data_control_write(control, SELECTION_PRIMARY, text, err);
     bytes_free(&control->next_primary);
     int status = bytes_append(&control->next_primary, text->data, text->size, err);

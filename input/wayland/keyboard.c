@@ -17,17 +17,17 @@ static int upload(struct virtual_keyboard *keyboard, struct error *err)
     if (status == 0)
         zwp_virtual_keyboard_v1_keymap(keyboard->device, WL_KEYBOARD_KEYMAP_FORMAT_XKB_V1, fd,
                                        (uint32_t)size);
-    keyboard->told.held = UINT32_MAX; /* a keymap resets the compositor's state */
+    keyboard->sent.held = UINT32_MAX; /* a keymap resets the compositor's state */
     if (fd >= 0)
         close(fd);
     free(text);
     return status;
 }
 
-int virtual_keyboard_open(struct virtual_keyboard *keyboard, struct line *line,
+int virtual_keyboard_open(struct virtual_keyboard *keyboard, struct wayland_client *client,
                           struct zwp_virtual_keyboard_v1 *device, struct error *err)
 {
-    *keyboard = (struct virtual_keyboard){line, device};
+    *keyboard = (struct virtual_keyboard){client, device};
     int status = virtual_keymap_init(&keyboard->keymap, err);
     if (status == 0 && !(keyboard->state = xkb_state_new(keyboard->keymap.plain)))
         return error_no_memory(err);
@@ -51,7 +51,8 @@ static int find_or_add(struct virtual_keyboard *keyboard, const uint32_t *keysym
     struct virtual_keymap *keymap = &keyboard->keymap;
     int status = 0;
     while (status == 0 && !(*out = virtual_keymap_use(keymap, *keysyms, shift)).keycode) {
-        if ((status = line_pause(keyboard->line, virtual_keymap_room_us(keymap, shift), err)) < 0)
+        if ((status = wayland_pause(keyboard->client, virtual_keymap_room_us(keymap, shift), err)) <
+            0)
             break;
         for (int i = 0; i < keyboard->down_count; i++)
             virtual_keymap_use(keymap, keyboard->down[i].keysym, SHIFT_EITHER);
@@ -63,11 +64,11 @@ static int find_or_add(struct virtual_keyboard *keyboard, const uint32_t *keysym
     return status;
 }
 
-static void tell_modifiers(struct virtual_keyboard *keyboard, struct modifiers now)
+static void send_modifiers(struct virtual_keyboard *keyboard, struct modifier_masks now)
 {
-    if (memcmp(&keyboard->told, &now, sizeof now) != 0)
+    if (memcmp(&keyboard->sent, &now, sizeof now) != 0)
         zwp_virtual_keyboard_v1_modifiers(keyboard->device, now.held, 0, now.locked, now.group);
-    keyboard->told = now;
+    keyboard->sent = now;
 }
 
 static uint32_t modifiers_of(const struct virtual_keyboard *keyboard, enum xkb_state_component kind)
@@ -80,10 +81,11 @@ bool virtual_keyboard_holds_shift(const struct virtual_keyboard *keyboard)
     return modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED) & MODIFIER_SHIFT;
 }
 
-static void tell_state(struct virtual_keyboard *keyboard)
+static void send_state(struct virtual_keyboard *keyboard)
 {
-    tell_modifiers(keyboard, (struct modifiers){modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED),
-                                                modifiers_of(keyboard, XKB_STATE_MODS_LOCKED)});
+    send_modifiers(keyboard,
+                   (struct modifier_masks){modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED),
+                                           modifiers_of(keyboard, XKB_STATE_MODS_LOCKED)});
 }
 
 static uint32_t modifiers_for(struct key_place place)
@@ -124,40 +126,42 @@ static void lift(struct virtual_keyboard *keyboard, int index)
     keyboard->down[index] = keyboard->down[--keyboard->down_count];
     send_key(keyboard, code, false);
     xkb_state_update_key(keyboard->state, code, XKB_KEY_UP);
-    tell_state(keyboard);
+    send_state(keyboard);
 }
 
-static int part_from_last(struct virtual_keyboard *keyboard, xkb_keycode_t code, struct error *err)
+static int separate_from_last_key(struct virtual_keyboard *keyboard, xkb_keycode_t code,
+                                  struct error *err)
 {
-    if (!line_repeats_key(keyboard->line, code))
+    if (!wayland_repeats_key(keyboard->client, code))
         return 0;
-    int status = line_sync(keyboard->line, err);
-    return status < 0 ? status : line_part_same_keys(keyboard->line, err);
+    int status = wayland_sync(keyboard->client, err);
+    return status < 0 ? status : wayland_separate_keys(keyboard->client, err);
 }
 
-int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym,
-                           enum key_meaning meaning, struct error *err)
+int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym, enum key_mode mode,
+                           struct error *err)
 {
-    int status = line_pace(keyboard->line, err);
+    int status = wayland_pace(keyboard->client, err);
     if (status < 0 || find_down(keyboard, keysym, 0) >= 0 || keyboard->down_count == KEYS_DOWN_MAX)
         return status;
-    bool is_exact = meaning == KEY_EXACT && keysym_is_character(keysym);
+    bool is_exact = mode == KEY_EXACT && keysym_is_character(keysym);
     uint32_t held =
         modifiers_of(keyboard, XKB_STATE_MODS_DEPRESSED) & ~(is_exact ? MODIFIER_SHIFT : 0);
     struct key_place place;
     enum shift shift = held & MODIFIER_SHIFT ? SHIFT_DOWN : SHIFT_UP;
     if ((status = find_or_add(keyboard, &keysym, 1, shift, &place, err)) < 0 ||
-        (status = part_from_last(keyboard, place.keycode, err)) < 0)
+        (status = separate_from_last_key(keyboard, place.keycode, err)) < 0)
         return status;
     lift(keyboard, find_down(keyboard, 0, place.keycode));
     uint32_t locked = is_exact ? 0 : modifiers_of(keyboard, XKB_STATE_MODS_LOCKED);
-    tell_modifiers(keyboard, (struct modifiers){held | modifiers_for(place), locked, place.group});
+    send_modifiers(keyboard,
+                   (struct modifier_masks){held | modifiers_for(place), locked, place.group});
     send_key(keyboard, place.keycode, true);
     keyboard->down[keyboard->down_count].keysym = keysym;
     keyboard->down[keyboard->down_count++].keycode = place.keycode;
     /* A character keeps its modifiers while it repeats. */
     if (xkb_state_update_key(keyboard->state, place.keycode, XKB_KEY_DOWN))
-        tell_state(keyboard);
+        send_state(keyboard);
     return 0;
 }
 
@@ -172,25 +176,26 @@ int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *key
     int status = 0;
     for (size_t i = 0; i < count; i++) {
         struct key_place place;
-        if ((status = line_pace_series(keyboard->line, i, err)) < 0 ||
+        if ((status = wayland_pace_series(keyboard->client, i, err)) < 0 ||
             (status = find_or_add(keyboard, keysyms + i, count - i, SHIFT_EITHER, &place, err)) <
                 0 ||
-            (status = part_from_last(keyboard, place.keycode, err)) < 0)
+            (status = separate_from_last_key(keyboard, place.keycode, err)) < 0)
             break;
         lift(keyboard, find_down(keyboard, 0, place.keycode));
         /* At Xwayland's first key ever, Qt forgets the modifiers that it was told of before. */
         bool uses_modifier_keys = i == 0 && keyboard->down_count == 0;
         if (uses_modifier_keys)
             send_modifier_keys(keyboard, place, true);
-        tell_modifiers(keyboard, (struct modifiers){modifiers_for(place), .group = place.group});
+        send_modifiers(keyboard,
+                       (struct modifier_masks){modifiers_for(place), .group = place.group});
         send_key(keyboard, place.keycode, true);
         send_key(keyboard, place.keycode, false);
         if (uses_modifier_keys) {
             send_modifier_keys(keyboard, place, false);
-            tell_state(keyboard);
+            send_state(keyboard);
         }
         ++*typed;
     }
-    tell_state(keyboard);
+    send_state(keyboard);
     return status;
 }

@@ -109,7 +109,7 @@ struct key_place virtual_keymap_use(struct virtual_keymap *keymap, uint32_t keys
         }
     }
     /* Shift is the way to the second level only on keys that print. */
-    return layout_find(keymap->plain, 0, keysym_is_character(keysym) ? 2 : 1, keysym);
+    return keysym_find_key(keymap->plain, 0, keysym_is_character(keysym) ? 2 : 1, keysym);
 }
 
 static int least_recently_used(const struct virtual_keymap *keymap, enum shift shift)

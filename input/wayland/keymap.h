@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "input/wayland/layout.h"
+#include "input/keysyms.h"
 
 /* Each key that prints has one slot behind AltGr, and four in each of three more groups. */
 #define SLOT_KEYS 47

@@ -6,8 +6,10 @@
 
 #include "capture/cursor.h"
 #include "input/wayland/data_control.h"
-#include "input/wayland/held_buttons.h"
 #include "input/wayland/keyboard.h"
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
 
 #define RETRY_US US_PER_S
 /* A seat that had no keyboard or pointer tells its clients of ours, and they must ask for it. */
@@ -17,7 +19,7 @@
 
 struct wayland_seat {
     struct seat seat;
-    struct line line;
+    struct wayland_client client;
     int64_t attempted_us;
     bool is_attached;
     struct virtual_keyboard keyboard;
@@ -26,15 +28,15 @@ struct wayland_seat {
     struct data_control data_control;
 };
 
-static void hang_up(struct wayland_seat *own)
+static void disconnect(struct wayland_seat *wayland)
 {
-    virtual_keyboard_close(&own->keyboard);
-    data_control_close(&own->data_control);
-    if (own->pointer)
-        zwlr_virtual_pointer_v1_destroy(own->pointer);
-    own->pointer = NULL;
-    own->is_attached = false;
-    compositor_disconnect(&own->line.compositor);
+    virtual_keyboard_close(&wayland->keyboard);
+    data_control_close(&wayland->data_control);
+    if (wayland->pointer)
+        zwlr_virtual_pointer_v1_destroy(wayland->pointer);
+    wayland->pointer = NULL;
+    wayland->is_attached = false;
+    compositor_disconnect(&wayland->client.compositor);
 }
 
 static uint32_t now_ms(void)
@@ -42,90 +44,110 @@ static uint32_t now_ms(void)
     return (uint32_t)(clock_now_us() / US_PER_MS);
 }
 
-static void send_button(struct wayland_seat *own, enum button which, bool down)
+/* wlroots lets go of a dead client's keys, but not of its buttons. So a file beside the
+ * compositor's socket has a byte for each button, which is 1 while it is down. Its holder locks
+ * that byte. */
+static int open_held_buttons(const struct wayland_seat *wayland)
 {
-    held_buttons_note(own->held_buttons_fd, which, down);
-    zwlr_virtual_pointer_v1_button(own->pointer, now_ms(), (uint32_t)button_code(which), down);
-    zwlr_virtual_pointer_v1_frame(own->pointer);
+    struct sockaddr_un socket = wayland_socket(&wayland->client);
+    const char *name = basename(socket.sun_path);
+    char path[2 * sizeof socket.sun_path];
+    snprintf(path, sizeof path, "%.*stilecast-buttons-%s", (int)(name - socket.sun_path),
+             socket.sun_path, name);
+    return *path == '/' ? open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600) : -1;
 }
 
-static void release_abandoned_buttons(struct wayland_seat *own)
+static void send_button(struct wayland_seat *wayland, enum button which, bool down)
 {
-    if (own->held_buttons_fd < 0)
-        own->held_buttons_fd = held_buttons_open(own->line.options->display->name);
-    for (enum button each = BUTTON_LEFT; each < BUTTON_COUNT && own->pointer; each++) {
-        if (held_buttons_is_abandoned(own->held_buttons_fd, each))
-            send_button(own, each, false);
+    struct flock lock = {down ? F_RDLCK : F_UNLCK, SEEK_SET, which, 1};
+    if (pwrite(wayland->held_buttons_fd, &(uint8_t){down}, 1, which) == 1)
+        fcntl(wayland->held_buttons_fd, F_OFD_SETLK, &lock);
+    zwlr_virtual_pointer_v1_button(wayland->pointer, now_ms(), (uint32_t)button_code(which), down);
+    zwlr_virtual_pointer_v1_frame(wayland->pointer);
+}
+
+static void release_abandoned_buttons(struct wayland_seat *wayland)
+{
+    if (wayland->held_buttons_fd < 0)
+        wayland->held_buttons_fd = open_held_buttons(wayland);
+    for (enum button each = BUTTON_LEFT; each < BUTTON_COUNT && wayland->pointer; each++) {
+        uint8_t down;
+        struct flock lock = {F_WRLCK, SEEK_SET, each, 1};
+        if (pread(wayland->held_buttons_fd, &down, 1, each) == 1 && down &&
+            fcntl(wayland->held_buttons_fd, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_UNLCK)
+            send_button(wayland, each, false);
     }
 }
 
-static int attach(struct wayland_seat *own, struct error *err)
+static int attach(struct wayland_seat *wayland, struct error *err)
 {
-    struct compositor *compositor = &own->line.compositor;
+    struct compositor *compositor = &wayland->client.compositor;
     struct wl_seat *seat = compositor_bind(compositor, &wl_seat_interface, 1);
     void *keyboards = compositor_bind(compositor, &zwp_virtual_keyboard_manager_v1_interface, 1);
     void *pointers = compositor_bind(compositor, &zwlr_virtual_pointer_manager_v1_interface, 1);
-    data_control_open(&own->data_control, &own->line, seat);
+    data_control_open(&wayland->data_control, &wayland->client, seat);
     if (pointers)
-        own->pointer = zwlr_virtual_pointer_manager_v1_create_virtual_pointer(pointers, seat);
-    release_abandoned_buttons(own);
-    own->is_attached = true;
-    own->attempted_us = clock_now_us();
+        wayland->pointer = zwlr_virtual_pointer_manager_v1_create_virtual_pointer(pointers, seat);
+    release_abandoned_buttons(wayland);
+    wayland->is_attached = true;
+    wayland->attempted_us = clock_now_us();
     if (!keyboards || !seat)
         return 0;
     return virtual_keyboard_open(
-        &own->keyboard, &own->line,
+        &wayland->keyboard, &wayland->client,
         zwp_virtual_keyboard_manager_v1_create_virtual_keyboard(keyboards, seat), err);
 }
 
-static int connect_and_sync(struct wayland_seat *own, struct error *err)
+static int connect_and_sync(struct wayland_seat *wayland, struct error *err)
 {
-    struct compositor *compositor = &own->line.compositor;
+    struct compositor *compositor = &wayland->client.compositor;
     if (compositor->display && compositor_dispatch(compositor, err) < 0)
-        hang_up(own);
-    own->attempted_us = own->is_attached ? own->attempted_us : clock_now_us();
+        disconnect(wayland);
+    wayland->attempted_us = wayland->is_attached ? wayland->attempted_us : clock_now_us();
     int status = compositor->display
                      ? 0
-                     : compositor_connect(compositor, own->line.options->display->name, err);
-    if (status < 0 || (status = line_sync(&own->line, err)) < 0 || own->is_attached)
+                     : compositor_connect(compositor, wayland->client.options->display->name, err);
+    if (status < 0 || (status = wayland_sync(&wayland->client, err)) < 0 || wayland->is_attached)
         return status;
-    if ((status = attach(own, err)) < 0)
-        hang_up(own);
-    return status < 0 ? status : line_sync(&own->line, err);
+    if ((status = attach(wayland, err)) < 0)
+        disconnect(wayland);
+    return status < 0 ? status : wayland_sync(&wayland->client, err);
 }
 
 static int begin(struct seat *seat, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    int status = connect_and_sync(own, err);
-    return status < 0 ? status : line_pause(&own->line, own->attempted_us + BINDING_US, err);
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    int status = connect_and_sync(wayland, err);
+    return status < 0 ? status
+                      : wayland_pause(&wayland->client, wayland->attempted_us + BINDING_US, err);
 }
 
 static int commit(struct seat *seat, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    int status = line_sync(&own->line, err);
-    return status < 0 ? status : line_sync_xwayland(&own->line, err);
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    int status = wayland_sync(&wayland->client, err);
+    return status < 0 ? status : xwayland_sync(&wayland->client, err);
 }
 
-static int lack(const struct wl_interface *interface, const char *what, struct error *err)
+static int report_missing(const struct wl_interface *interface, const char *what, struct error *err)
 {
     return error_set(err, FAULT_UNSUPPORTED, "the compositor lacks %s, which %s needs",
                      interface->name, what);
 }
 
-static int pace_pointer(struct wayland_seat *own, struct error *err)
+static int pace_pointer(struct wayland_seat *wayland, struct error *err)
 {
-    return own->pointer ? line_pace(&own->line, err)
-                        : lack(&zwlr_virtual_pointer_manager_v1_interface, "the mouse", err);
+    return wayland->pointer
+               ? wayland_pace(&wayland->client, err)
+               : report_missing(&zwlr_virtual_pointer_manager_v1_interface, "the mouse", err);
 }
 
 static int move(struct seat *seat, int x, int y, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
     struct logical_monitor monitors[MONITORS_MAX];
-    int status = pace_pointer(own, err);
-    int count = outputs_as_monitors(&own->line.compositor.outputs, monitors, NULL);
+    int status = pace_pointer(wayland, err);
+    int count = outputs_as_monitors(&wayland->client.compositor.outputs, monitors, NULL);
     if (status < 0 || !count)
         return status;
     struct rect all = {0};
@@ -138,80 +160,81 @@ static int move(struct seat *seat, int x, int y, struct error *err)
      * press at the place of an earlier motion. */
     for (uint32_t short_by = 2; short_by-- > 0;) {
         zwlr_virtual_pointer_v1_motion_absolute(
-            own->pointer, now_ms(),
+            wayland->pointer, now_ms(),
             (uint32_t)((logical.x - all.x + across) * STEPS_A_UNIT) - 4 * short_by,
             (uint32_t)((logical.y - all.y + down) * STEPS_A_UNIT),
             (uint32_t)all.width * STEPS_A_UNIT, (uint32_t)all.height * STEPS_A_UNIT);
-        zwlr_virtual_pointer_v1_frame(own->pointer);
+        zwlr_virtual_pointer_v1_frame(wayland->pointer);
     }
-    last_move_note(own->line.options->display->last_move, x, y);
+    last_move_note(wayland->client.options->display->last_move, x, y);
     return 0;
 }
 
 static int button(struct seat *seat, enum button which, bool down, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    int status = down ? pace_pointer(own, err) : 0;
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    int status = down ? pace_pointer(wayland, err) : 0;
     if (status == 0 && down && which == BUTTON_MIDDLE)
-        status = data_control_claim_primary(&own->data_control, err);
-    if (status == 0 && own->pointer)
-        send_button(own, which, down);
+        status = data_control_claim_primary(&wayland->data_control, err);
+    if (status == 0 && wayland->pointer)
+        send_button(wayland, which, down);
     return status;
 }
 
-static void end_wheel_event(struct wayland_seat *own)
+static void end_wheel_event(struct wayland_seat *wayland)
 {
-    zwlr_virtual_pointer_v1_axis_source(own->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
-    zwlr_virtual_pointer_v1_frame(own->pointer);
+    zwlr_virtual_pointer_v1_axis_source(wayland->pointer, WL_POINTER_AXIS_SOURCE_WHEEL);
+    zwlr_virtual_pointer_v1_frame(wayland->pointer);
 }
 
-static int turn_wheel(struct wayland_seat *own, uint32_t axis, int notches, struct error *err)
+static int turn_wheel(struct wayland_seat *wayland, uint32_t axis, int notches, struct error *err)
 {
     int step = notches < 0 ? -1 : 1;
-    bool nudges = notches && line_points_at_x11(&own->line);
+    bool nudges = notches && xwayland_has_pointer(&wayland->client);
     for (int way = -1; way <= 1 && nudges; way += 2) {
-        zwlr_virtual_pointer_v1_axis(own->pointer, now_ms(), axis,
+        zwlr_virtual_pointer_v1_axis(wayland->pointer, now_ms(), axis,
                                      wl_fixed_from_double(way * step * WHEEL_NUDGE));
-        end_wheel_event(own);
+        end_wheel_event(wayland);
     }
     for (int i = 0; i < abs(notches); i++) {
-        int status = line_pace_series(&own->line, (size_t)i, err);
+        int status = wayland_pace_series(&wayland->client, (size_t)i, err);
         if (status < 0)
             return status;
-        zwlr_virtual_pointer_v1_axis_discrete(own->pointer, now_ms(), axis,
+        zwlr_virtual_pointer_v1_axis_discrete(wayland->pointer, now_ms(), axis,
                                               wl_fixed_from_int(step * UNITS_A_NOTCH), step);
-        end_wheel_event(own);
+        end_wheel_event(wayland);
     }
     return 0;
 }
 
 static int scroll(struct seat *seat, int dx, int dy, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    int status = pace_pointer(own, err);
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    int status = pace_pointer(wayland, err);
     if (status == 0)
-        status = turn_wheel(own, WL_POINTER_AXIS_VERTICAL_SCROLL, dy, err);
-    return status < 0 ? status : turn_wheel(own, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx, err);
+        status = turn_wheel(wayland, WL_POINTER_AXIS_VERTICAL_SCROLL, dy, err);
+    return status < 0 ? status : turn_wheel(wayland, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx, err);
 }
 
 static void await_drop(struct seat *seat)
 {
-    line_await_drop(&((struct wayland_seat *)seat)->line);
+    xwayland_await_drop(&((struct wayland_seat *)seat)->client);
 }
 
-static int check_keyboard(const struct wayland_seat *own, struct error *err)
+static int check_keyboard(const struct wayland_seat *wayland, struct error *err)
 {
-    return own->keyboard.device ? 0
-                                : lack(&zwp_virtual_keyboard_manager_v1_interface, "typing", err);
+    return wayland->keyboard.device
+               ? 0
+               : report_missing(&zwp_virtual_keyboard_manager_v1_interface, "typing", err);
 }
 
-static int press(struct seat *seat, uint32_t keysym, enum key_meaning meaning, struct error *err)
+static int press(struct seat *seat, uint32_t keysym, enum key_mode mode, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    int status = check_keyboard(own, err);
-    if (status == 0 && keysym == XKB_KEY_Insert && virtual_keyboard_holds_shift(&own->keyboard))
-        status = data_control_claim_primary(&own->data_control, err);
-    return status < 0 ? status : virtual_keyboard_press(&own->keyboard, keysym, meaning, err);
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    int status = check_keyboard(wayland, err);
+    if (status == 0 && keysym == XKB_KEY_Insert && virtual_keyboard_holds_shift(&wayland->keyboard))
+        status = data_control_claim_primary(&wayland->data_control, err);
+    return status < 0 ? status : virtual_keyboard_press(&wayland->keyboard, keysym, mode, err);
 }
 
 static int release(struct seat *seat, uint32_t keysym, struct error *err)
@@ -223,10 +246,11 @@ static int release(struct seat *seat, uint32_t keysym, struct error *err)
 
 static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    int status = check_keyboard(own, err);
-    return status < 0 ? status
-                      : virtual_keyboard_type(&own->keyboard, keysyms, count, &seat->typed, err);
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    int status = check_keyboard(wayland, err);
+    return status < 0
+               ? status
+               : virtual_keyboard_type(&wayland->keyboard, keysyms, count, &seat->typed, err);
 }
 
 static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
@@ -249,27 +273,28 @@ static int offer_primary(struct seat *seat, const struct bytes *text, struct err
 /* The devices are made as early as can be, so that the first key need not wait. */
 static int idle(struct seat *seat, int64_t until_us, struct error *err)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    if (!own->is_attached && clock_now_us() >= own->attempted_us + RETRY_US)
-        connect_and_sync(own, err);
-    if (!own->is_attached)
-        until_us = earlier_us(until_us, own->attempted_us + RETRY_US);
-    if (line_serve(&own->line, until_us, own->line.options->wake_fd, err) != FAULT_OFFLINE)
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    if (!wayland->is_attached && clock_now_us() >= wayland->attempted_us + RETRY_US)
+        connect_and_sync(wayland, err);
+    if (!wayland->is_attached)
+        until_us = earlier_us(until_us, wayland->attempted_us + RETRY_US);
+    if (wayland_poll(&wayland->client, until_us, wayland->client.options->wake_fd, err) !=
+        FAULT_OFFLINE)
         return 0;
-    hang_up(own);
+    disconnect(wayland);
     return FAULT_OFFLINE;
 }
 
 static void close_seat(struct seat *seat)
 {
-    struct wayland_seat *own = (struct wayland_seat *)seat;
-    if (own->is_attached)
-        line_sync(&own->line, &(struct error){0});
-    hang_up(own);
-    line_free(&own->line);
-    if (own->held_buttons_fd >= 0)
-        close(own->held_buttons_fd);
-    free(own);
+    struct wayland_seat *wayland = (struct wayland_seat *)seat;
+    if (wayland->is_attached)
+        wayland_sync(&wayland->client, &(struct error){0});
+    disconnect(wayland);
+    wayland_client_free(&wayland->client);
+    if (wayland->held_buttons_fd >= 0)
+        close(wayland->held_buttons_fd);
+    free(wayland);
 }
 
 int wayland_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
@@ -281,12 +306,12 @@ int wayland_seat_open(struct seat **out, const struct seat_options *options, str
                                         read_selection, write_selection,
                                         idle,           close_seat,
                                         await_drop,     .offer_primary = offer_primary};
-    struct wayland_seat *own = calloc(1, sizeof *own);
-    if (!own)
+    struct wayland_seat *wayland = calloc(1, sizeof *wayland);
+    if (!wayland)
         return error_no_memory(err);
-    own->seat.ops = &ops;
-    own->held_buttons_fd = -1;
-    own->line.options = options;
-    *out = &own->seat;
+    wayland->seat.ops = &ops;
+    wayland->held_buttons_fd = -1;
+    wayland->client.options = options;
+    *out = &wayland->seat;
     return 0;
 }

@@ -1,58 +1,75 @@
-#include "input/wayland/xwayland.h"
-
-#include <stdio.h>
+/* Xwayland stamps each event with the time at which it gets round to it, which after a new keymap
+ * or on a busy machine is much later. X programs judge double clicks and auto-repeat by those
+ * stamps. So a seat also connects to Xwayland, to ask it questions. It sends no input there. */
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 #include "capture/programs/procfs.h"
+#include "input/wayland/client.h"
+#include "input/x11/windows.h"
 
 #define SEARCH_EVERY_US US_PER_S
 
 static bool is_client_of(pid_t pid, const char *socket_path)
 {
-    char folder[SOCKET_NAME_BYTES], name[SOCKET_NAME_BYTES], path[2 * SOCKET_NAME_BYTES];
+    char folder[SOCKET_NAME_BYTES], name[SOCKET_NAME_BYTES], path[SOCKET_NAME_BYTES];
     procfs_getenv(pid, "XDG_RUNTIME_DIR", folder, sizeof folder);
     procfs_getenv(pid, "WAYLAND_DISPLAY", name, sizeof name);
-    snprintf(path, sizeof path, "%s/%s", folder, *name ? name : "wayland-0");
-    return strcmp(*name == '/' ? name : path, socket_path) == 0;
+    wayland_socket_path(*name ? name : WAYLAND_DEFAULT_NAME, folder, path);
+    return *path && strcmp(path, socket_path) == 0;
 }
 
-/* Compositors give Xwayland its display as the first argument. */
-static bool find_display(int fd, char *out, size_t size)
+/* It looks for the process, since to connect to $DISPLAY could make the compositor start one.
+ * Compositors give Xwayland its display as the first argument. */
+static void search(struct wayland_client *client)
 {
-    struct sockaddr_un compositor = {0};
-    if (getpeername(fd, (struct sockaddr *)&compositor, &(socklen_t){sizeof compositor - 1}) < 0)
-        return false;
-    pid_t pid = 0;
-    while ((pid = procfs_find("Xwayland", pid)) && !is_client_of(pid, compositor.sun_path)) {
-    }
-    procfs_first_argument(pid, out, size);
-    return *out == ':';
+    struct sockaddr_un compositor = wayland_socket(client);
+    pid_t pid = procfs_find("Xwayland", 0);
+    while (pid && !is_client_of(pid, compositor.sun_path))
+        pid = procfs_find("Xwayland", pid);
+    procfs_first_argument(pid, client->xwayland_name, sizeof client->xwayland_name);
+    client->xwayland =
+        (struct x11_client){.options = client->options, .name = client->xwayland_name};
+    if (*client->xwayland_name == ':')
+        x11_client_open(&client->xwayland, &(struct error){0});
+    client->xwayland_searched_us = clock_now_us();
 }
 
-bool xwayland_is_running(struct xwayland *xwayland, const struct seat_options *options, int fd)
+/* False too if it does not admit us. */
+static bool has_xwayland(struct wayland_client *client)
 {
-    struct session *x11 = &xwayland->x11;
-    if (x11->conn.xcb) {
-        x11_has_recovered(&x11->conn);
-        session_await(x11, 0, NULL, NULL);
-        if (x11_is_lost(&x11->conn))
-            x11_connection_close(&x11->conn);
+    struct x11_connection *conn = &client->xwayland.conn;
+    if (conn->xcb) {
+        x11_has_recovered(conn);
+        x11_client_await(&client->xwayland, 0, NULL, NULL);
+        if (x11_is_lost(conn))
+            x11_connection_close(conn);
     }
-    if (!x11->conn.xcb && clock_now_us() >= xwayland->searched_us + SEARCH_EVERY_US) {
-        *x11 = (struct session){.options = options, .name = xwayland->name};
-        if (find_display(fd, xwayland->name, sizeof xwayland->name))
-            session_open(x11, &(struct error){0});
-        xwayland->searched_us = clock_now_us();
-    }
-    return x11->conn.xcb;
+    if (!conn->xcb && clock_now_us() >= client->xwayland_searched_us + SEARCH_EVERY_US)
+        search(client);
+    return conn->xcb;
 }
 
-int xwayland_sync(struct xwayland *xwayland, struct error *err)
+int xwayland_sync(struct wayland_client *client, struct error *err)
 {
-    /* It reads from the compositor once before each reply, and a read ends at a keymap. */
+    if (!has_xwayland(client))
+        return 0;
+    /* The compositor may have answered us before it wrote to Xwayland, but not twice. */
+    int status = wayland_sync(client, err);
+    if (status < 0)
+        return status;
+    /* Xwayland reads from the compositor once before each reply, and a read ends at a keymap. */
     for (int i = 0; i < 2; i++)
-        session_sync(&xwayland->x11);
-    return x11_is_lost(&xwayland->x11.conn) ? 0 : session_check(&xwayland->x11, err);
+        x11_client_sync(&client->xwayland);
+    return x11_is_lost(&client->xwayland.conn) ? 0 : x11_client_check(&client->xwayland, err);
+}
+
+bool xwayland_has_pointer(struct wayland_client *client)
+{
+    return has_xwayland(client) && window_under_pointer(&client->xwayland.conn);
+}
+
+void xwayland_await_drop(struct wayland_client *client)
+{
+    if (has_xwayland(client))
+        await_end_of_drag(&client->xwayland);
 }

@@ -1,13 +1,12 @@
-#include "input/x11/focus.h"
+#include "input/x11/windows.h"
 
 #include <stdlib.h>
 
 #include "capture/x11/popups.h"
-#include "input/x11/windows.h"
 
-#define PATIENCE_US (2 * US_PER_S)
-#define HOVER_PATIENCE_US (100 * US_PER_MS)
-#define LOOK_EVERY_US (5 * US_PER_MS)
+#define TIMEOUT_US (2 * US_PER_S)
+#define HOVER_TIMEOUT_US (100 * US_PER_MS)
+#define POLL_US (5 * US_PER_MS)
 #define FROM_PAGER 2 /* the source of a request that a manager takes as the user's own */
 
 /* Who has the menus, lockers and other unmanaged windows that are showing above the target. */
@@ -78,11 +77,11 @@ static enum cover cover_of(struct x11_connection *conn, xcb_window_t target)
 
 /* X does not tell who has a grab. It is taken for the target's if that has a menu open, or has the
  * focus with no other's menu or locker above it. */
-static enum route route_of(struct session *session, xcb_window_t target, enum device device)
+static enum route route_of(struct x11_client *client, xcb_window_t target, enum device device)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     bool is_keys = device == DEVICE_KEYBOARD;
-    if (device != DEVICE_NONE && device_is_grabbed(session, device)) {
+    if (device != DEVICE_NONE && device_is_grabbed(client, device)) {
         enum cover cover = cover_of(conn, target);
         if (cover == COVER_FOREIGN ||
             (cover == COVER_NONE && !belongs(conn, window_with_focus(conn), target)))
@@ -94,12 +93,12 @@ static enum route route_of(struct session *session, xcb_window_t target, enum de
     return belongs(conn, window, target) ? TO_TARGET : TO_OTHER_WINDOW;
 }
 
-static bool has_ewmh_manager(struct session *session)
+static bool has_ewmh_manager(struct x11_client *client)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     xcb_window_t root = conn->screen->root;
     xcb_get_property_reply_t *reply = x11_reply(
-        conn, xcb_get_property(conn->xcb, false, root, session->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
+        conn, xcb_get_property(conn->xcb, false, root, client->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
                                XCB_ATOM_WINDOW, 0, 1)
                   .sequence);
     bool has = reply && reply->format == 32 && reply->value_len == 1 &&
@@ -108,9 +107,9 @@ static bool has_ewmh_manager(struct session *session)
     return has;
 }
 
-static void move_into(struct session *session, xcb_window_t window)
+static void move_into(struct x11_client *client, xcb_window_t window)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     unsigned asked[] = {
         xcb_translate_coordinates(conn->xcb, window, conn->screen->root, 0, 0).sequence,
         xcb_get_geometry(conn->xcb, window).sequence,
@@ -122,22 +121,22 @@ static void move_into(struct session *session, xcb_window_t window)
         struct rect part =
             rect_intersect((struct rect){corner->dst_x, corner->dst_y, size->width, size->height},
                            (struct rect){0, 0, screen->width, screen->height});
-        session_fake(session, XCB_MOTION_NOTIFY, 0, part.x + part.width / 2,
-                     part.y + part.height / 2);
+        x11_client_fake_input(client, XCB_MOTION_NOTIFY, 0, part.x + part.width / 2,
+                              part.y + part.height / 2);
     }
     free(corner);
     free(size);
     free(screen);
 }
 
-static void activate(struct session *session, xcb_window_t window, enum device device)
+static void activate(struct x11_client *client, xcb_window_t window, enum device device)
 {
-    struct x11_connection *conn = &session->conn;
-    if (has_ewmh_manager(session)) {
+    struct x11_connection *conn = &client->conn;
+    if (has_ewmh_manager(client)) {
         xcb_client_message_event_t request = {.response_type = XCB_CLIENT_MESSAGE,
                                               .format = 32,
                                               .window = window,
-                                              .type = session->atoms[ATOM_NET_ACTIVE_WINDOW],
+                                              .type = client->atoms[ATOM_NET_ACTIVE_WINDOW],
                                               .data.data32 = {FROM_PAGER}};
         xcb_send_event(conn->xcb, false, conn->screen->root,
                        XCB_EVENT_MASK_SUBSTRUCTURE_REDIRECT | XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY,
@@ -150,43 +149,45 @@ static void activate(struct session *session, xcb_window_t window, enum device d
     if (!focus_follows_pointer(conn))
         xcb_set_input_focus(conn->xcb, XCB_INPUT_FOCUS_POINTER_ROOT, window, XCB_CURRENT_TIME);
     else if (device == DEVICE_KEYBOARD && !belongs(conn, window_under_pointer(conn), window))
-        move_into(session, window);
+        move_into(client, window);
 }
 
-static int refuse(struct session *session, xcb_window_t window, const char *why, struct error *err)
+static int refuse(struct x11_client *client, xcb_window_t window, const char *why,
+                  struct error *err)
 {
-    int status = session_check(session, err);
-    if (status == 0 && !window_exists(&session->conn, window))
+    int status = x11_client_check(client, err);
+    if (status == 0 && !window_exists(&client->conn, window))
         return error_set(err, FAULT_NO_WINDOW, "window 0x%x has closed", window);
     return status < 0 ? status : error_set(err, FAULT_HIDDEN, "window 0x%x %s", window, why);
 }
 
-int focus_aim(struct session *session, xcb_window_t window, enum device device, struct error *err)
+int window_focus(struct x11_client *client, xcb_window_t window, enum device device,
+                 struct error *err)
 {
-    struct x11_connection *conn = &session->conn;
-    int status = session_check(session, err);
+    struct x11_connection *conn = &client->conn;
+    int status = x11_client_check(client, err);
     if (status < 0 || !window || window == conn->screen->root)
         return status;
     bool is_keys = device == DEVICE_KEYBOARD, has_asked = false;
-    int64_t until_us = clock_now_us() + (device == DEVICE_NONE ? HOVER_PATIENCE_US : PATIENCE_US);
+    int64_t until_us = clock_now_us() + (device == DEVICE_NONE ? HOVER_TIMEOUT_US : TIMEOUT_US);
     for (;;) {
-        enum route route = route_of(session, window, device);
+        enum route route = route_of(client, window, device);
         bool is_grabbed = route == TO_GRABBER;
         if (route == TO_TARGET || (device == DEVICE_NONE && has_asked))
             return 0;
-        if (clock_now_us() > until_us || session_check(session, err) < 0 ||
+        if (clock_now_us() > until_us || x11_client_check(client, err) < 0 ||
             !window_exists(conn, window))
-            return refuse(session, window,
+            return refuse(client, window,
                           is_grabbed ? "gets no input while another program has grabbed it"
                           : is_keys  ? "could not be given the focus"
                                      : "is not what lies under that point, though it was raised",
                           err);
         if (is_grabbed || has_asked) {
-            session_await(session, clock_now_us() + LOOK_EVERY_US, NULL, NULL);
+            x11_client_await(client, clock_now_us() + POLL_US, NULL, NULL);
             continue;
         }
-        activate(session, window, device);
-        window_manager_sync(session, until_us);
+        activate(client, window, device);
+        window_manager_sync(client, until_us);
         has_asked = true;
     }
 }

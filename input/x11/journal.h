@@ -21,12 +21,12 @@ struct journal {
 
 /* For a new connection. It releases the keys and buttons of servers that have died, undoes their
  * locks, and adds the keys that they have remapped to `remap`. */
-void journal_open(struct journal *journal, struct session *session, struct remap *remap);
+void journal_open(struct journal *journal, struct x11_client *client, struct remap *remap);
 
 /* Hides the keys that other servers have remapped, since those restore them in their own time. */
-void journal_hide_other_keys(const struct journal *journal, struct session *session,
-                             struct keymap *keymap);
+void journal_hide_other_keys(const struct journal *journal, struct x11_client *client,
+                             struct x11_keymap *keymap);
 
 /* Call it before the requests that made a change are flushed, so that both arrive or neither. */
-void journal_save(struct journal *journal, struct session *session, struct lock_changes locks,
+void journal_save(struct journal *journal, struct x11_client *client, struct lock_changes locks,
                   const struct remap *remap);

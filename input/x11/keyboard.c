@@ -1,19 +1,19 @@
 #include "input/x11/keyboard.h"
 
 #include "input/keysyms.h"
-#include "input/x11/focus.h"
+#include "input/x11/windows.h"
 
 #define ALL_MODIFIERS 0xff
 /* Programs take a release and a press within 1 ms for auto-repeat, and LibreOffice drops that. */
 #define SAME_KEY_MS 2
-#define HELD_PATIENCE_US (2 * US_PER_S)
-#define HELD_LOOK_EVERY_US (10 * US_PER_MS)
+#define HELD_TIMEOUT_US (2 * US_PER_S)
+#define HELD_POLL_US (10 * US_PER_MS)
 
 /* Releases what others hold, if it would spoil the run: a real keyboard's modifiers, and the run's
  * own keys, since X drops the press of a key that is down. Returns whether there was nothing. */
-static bool clear_way(struct keyboard *keyboard, const struct run *run)
+static bool release_foreign_keys(struct x11_keyboard *keyboard, const struct key_run *run)
 {
-    const struct keymap *keymap = &keyboard->keymap;
+    const struct x11_keymap *keymap = &keyboard->keymap;
     uint8_t real = modifiers_of_real_keys(&keyboard->modifiers, keymap);
     bool is_needed[KEYCODE_COUNT] = {0}, is_clear = !real;
     for (size_t i = 0; i < run->count; i++)
@@ -21,15 +21,15 @@ static bool clear_way(struct keyboard *keyboard, const struct run *run)
     for (int code = 0; code < KEYCODE_COUNT; code++) {
         if (keymap->is_down[code] && !keyboard->modifiers.held[code] &&
             (is_needed[code] || keymap->modifiers[code] & real)) {
-            session_fake(keyboard->session, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
+            x11_client_fake_input(keyboard->client, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
             is_clear = false;
         }
     }
     return is_clear;
 }
 
-static void find_run(const struct keyboard *keyboard, const uint32_t *keysyms, size_t count,
-                     struct run *run)
+static void find_run(const struct x11_keyboard *keyboard, const uint32_t *keysyms, size_t count,
+                     struct key_run *run)
 {
     run->count = 0;
     while (run->count < count && run->count < RUN_MAX_KEYS &&
@@ -41,28 +41,28 @@ static void find_run(const struct keyboard *keyboard, const uint32_t *keysyms, s
     }
 }
 
-static int find_run_afresh(struct keyboard *keyboard, const uint32_t *keysyms, size_t count,
-                           struct run *run, struct error *err)
+static int find_run_afresh(struct x11_keyboard *keyboard, const uint32_t *keysyms, size_t count,
+                           struct key_run *run, struct error *err)
 {
-    int status = focus_aim(keyboard->session, keyboard->target, DEVICE_KEYBOARD, err);
+    int status = window_focus(keyboard->client, keyboard->target, DEVICE_KEYBOARD, err);
     if (status == 0 && (status = keyboard_refresh(keyboard, err)) == 0)
         find_run(keyboard, keysyms, count, run);
     return status;
 }
 
 /* Gets the keyboard ready for a run of one or more of the keysyms, from the first on. */
-static int prepare(struct keyboard *keyboard, const uint32_t *keysyms, size_t count,
-                   struct run *run, struct error *err)
+static int prepare(struct x11_keyboard *keyboard, const uint32_t *keysyms, size_t count,
+                   struct key_run *run, struct error *err)
 {
     int status = find_run_afresh(keyboard, keysyms, count, run, err);
     if (status == 0 && !run->count &&
         (status = keyboard_extend_keymap(keyboard, keysyms, count, err)) == 0)
         status = find_run_afresh(keyboard, keysyms, count, run, err);
-    int64_t until_us = clock_now_us() + HELD_PATIENCE_US;
-    while (status == 0 && !clear_way(keyboard, run)) {
+    int64_t until_us = clock_now_us() + HELD_TIMEOUT_US;
+    while (status == 0 && !release_foreign_keys(keyboard, run)) {
         if (clock_now_us() > until_us)
             return error_set(err, FAULT_BUSY, "a key is down, and does not come up when released");
-        session_await(keyboard->session, clock_now_us() + HELD_LOOK_EVERY_US, NULL, NULL);
+        x11_client_await(keyboard->client, clock_now_us() + HELD_POLL_US, NULL, NULL);
         status = find_run_afresh(keyboard, keysyms, count, run, err);
     }
     if (status == 0 && !run->count)
@@ -72,40 +72,40 @@ static int prepare(struct keyboard *keyboard, const uint32_t *keysyms, size_t co
     return status;
 }
 
-static void strike(struct keyboard *keyboard, const struct stroke *stroke, uint8_t lift)
+static void press_stroke(struct x11_keyboard *keyboard, const struct stroke *stroke, uint8_t lift)
 {
-    struct session *session = keyboard->session;
+    struct x11_client *client = keyboard->client;
     /* X drops the press of a key that is down, as when it is held for another of its keysyms. */
     if (keyboard->modifiers.held[stroke->keycode])
-        session_fake(session, XCB_KEY_RELEASE, stroke->keycode, 0, 0);
+        x11_client_fake_input(client, XCB_KEY_RELEASE, stroke->keycode, 0, 0);
     keyboard->modifiers.held[stroke->keycode] = 0;
-    modifiers_set(&keyboard->modifiers, session, &keyboard->keymap, stroke, lift);
-    session->delay_ms = stroke->keycode == keyboard->last_key ? SAME_KEY_MS : 0;
-    session_fake(session, XCB_KEY_PRESS, stroke->keycode, 0, 0);
+    modifiers_set(&keyboard->modifiers, client, &keyboard->keymap, stroke, lift);
+    client->delay_ms = stroke->keycode == keyboard->last_key ? SAME_KEY_MS : 0;
+    x11_client_fake_input(client, XCB_KEY_PRESS, stroke->keycode, 0, 0);
     keyboard->last_key = stroke->keycode;
     keyboard->last_key_us = clock_now_us();
 }
 
-static void lift_others(struct keyboard *keyboard, bool lifts)
+static void lift_others(struct x11_keyboard *keyboard, bool lifts)
 {
-    modifiers_lift_others(&keyboard->modifiers, keyboard->session, &keyboard->keymap, lifts);
+    modifiers_lift_others(&keyboard->modifiers, keyboard->client, &keyboard->keymap, lifts);
 }
 
-int keyboard_press(struct keyboard *keyboard, uint32_t keysym, enum key_meaning meaning,
+int keyboard_press(struct x11_keyboard *keyboard, uint32_t keysym, enum key_mode mode,
                    struct error *err)
 {
-    struct run run = {0};
+    struct key_run run = {0};
     int status = prepare(keyboard, &keysym, 1, &run, err);
     if (status < 0)
         return status;
     const struct stroke *stroke = run.strokes;
     bool is_modifier = keyboard->keymap.modifiers[stroke->keycode];
-    bool is_exact = meaning == KEY_EXACT && keysym_is_character(keysym);
+    bool is_exact = mode == KEY_EXACT && keysym_is_character(keysym);
     if (!is_modifier)
         lift_others(keyboard, true);
     /* The modifiers stay set, for the key to repeat with. */
-    strike(keyboard, stroke,
-           is_exact ? stroke->relevant & (XCB_MOD_MASK_SHIFT | XCB_MOD_MASK_5) : 0);
+    press_stroke(keyboard, stroke,
+                 is_exact ? stroke->relevant & (XCB_MOD_MASK_SHIFT | XCB_MOD_MASK_5) : 0);
     keyboard->modifiers.held[stroke->keycode] = keysym;
     if (!is_modifier)
         lift_others(keyboard, false);
@@ -113,40 +113,40 @@ int keyboard_press(struct keyboard *keyboard, uint32_t keysym, enum key_meaning 
     return 0;
 }
 
-void keyboard_release(struct keyboard *keyboard, uint32_t keysym)
+void keyboard_release(struct x11_keyboard *keyboard, uint32_t keysym)
 {
     struct modifiers *modifiers = &keyboard->modifiers;
     for (int code = 0; code < KEYCODE_COUNT; code++) {
         if (modifiers->held[code] != keysym)
             continue;
-        session_fake(keyboard->session, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
+        x11_client_fake_input(keyboard->client, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
         modifiers->held[code] = 0;
         modifiers->lifted[code] = false;
     }
-    modifiers_relax(modifiers, keyboard->session);
+    modifiers_restore(modifiers, keyboard->client);
     /* It may have repeated until now. */
-    struct run run = {0};
-    find_run(keyboard, &keysym, x11_is_up(&keyboard->session->conn), &run);
+    struct key_run run = {0};
+    find_run(keyboard, &keysym, x11_is_up(&keyboard->client->conn), &run);
     keyboard_note_readers(keyboard, &run);
 }
 
-static void type_run(struct keyboard *keyboard, const struct run *run)
+static void type_run(struct x11_keyboard *keyboard, const struct key_run *run)
 {
     lift_others(keyboard, true);
     for (size_t i = 0; i < run->count; i++) {
-        strike(keyboard, &run->strokes[i], ALL_MODIFIERS);
-        session_fake(keyboard->session, XCB_KEY_RELEASE, run->strokes[i].keycode, 0, 0);
+        press_stroke(keyboard, &run->strokes[i], ALL_MODIFIERS);
+        x11_client_fake_input(keyboard->client, XCB_KEY_RELEASE, run->strokes[i].keycode, 0, 0);
     }
-    modifiers_relax(&keyboard->modifiers, keyboard->session);
+    modifiers_restore(&keyboard->modifiers, keyboard->client);
     lift_others(keyboard, false);
-    session_sync(keyboard->session);
+    x11_client_sync(keyboard->client);
     keyboard_note_readers(keyboard, run); /* the focus may have moved meanwhile */
 }
 
-int keyboard_type(struct keyboard *keyboard, const uint32_t *keysyms, size_t count, size_t *typed,
-                  struct error *err)
+int keyboard_type(struct x11_keyboard *keyboard, const uint32_t *keysyms, size_t count,
+                  size_t *typed, struct error *err)
 {
-    struct run run = {0};
+    struct key_run run = {0};
     for (size_t done = 0; done < count; done += run.count) {
         int status = prepare(keyboard, keysyms + done, count - done, &run, err);
         if (status < 0)

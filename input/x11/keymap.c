@@ -10,14 +10,14 @@
 #define PARTS                                                                                      \
     (XCB_XKB_MAP_PART_KEY_TYPES | XCB_XKB_MAP_PART_KEY_SYMS | XCB_XKB_MAP_PART_MODIFIER_MAP)
 
-static void add_stroke(struct keymap *keymap, struct stroke stroke, uint32_t keysym)
+static void add_stroke(struct x11_keymap *keymap, struct stroke stroke, uint32_t keysym)
 {
     stroke.keysym = keysym_canonical(keysym);
     if (keysym && keymap->stroke_count < MAX_STROKES)
         keymap->strokes[keymap->stroke_count++] = stroke;
 }
 
-static void add_strokes_of_key(struct keymap *keymap, xcb_keycode_t keycode)
+static void add_strokes_of_key(struct x11_keymap *keymap, xcb_keycode_t keycode)
 {
     const xcb_xkb_key_sym_map_t *key = keymap->keys[keycode];
     int group_count = keymap_group_count(key);
@@ -40,7 +40,7 @@ static void add_strokes_of_key(struct keymap *keymap, xcb_keycode_t keycode)
     }
 }
 
-static void index_reply(struct keymap *keymap)
+static void index_reply(struct x11_keymap *keymap)
 {
     const xcb_xkb_get_map_reply_t *reply = keymap->reply;
     const char *at = xcb_xkb_get_map_map(reply);
@@ -56,7 +56,7 @@ static void index_reply(struct keymap *keymap)
         keymap->modifiers[entries[i].keycode] = entries[i].mods;
 }
 
-static bool load_state(struct keymap *keymap, struct x11_connection *conn)
+static bool load_state(struct x11_keymap *keymap, struct x11_connection *conn)
 {
     unsigned asked[] = {
         xcb_xkb_get_state(conn->xcb, XCB_XKB_ID_USE_CORE_KBD).sequence,
@@ -82,13 +82,13 @@ static bool load_state(struct keymap *keymap, struct x11_connection *conn)
     return loaded;
 }
 
-int keymap_load(struct keymap *keymap, struct session *session, struct error *err)
+int keymap_load(struct x11_keymap *keymap, struct x11_client *client, struct error *err)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     keymap_free(keymap);
     /* Each keyboard has a keymap, and the one in force is that of the last to be used. A release of
      * a key that is not down makes that XTEST's, and reaches no program. */
-    session_fake(session, XCB_KEY_RELEASE, session->setup.min_keycode, 0, 0);
+    x11_client_fake_input(client, XCB_KEY_RELEASE, client->setup.min_keycode, 0, 0);
     unsigned request = xcb_xkb_get_map(conn->xcb, XCB_XKB_ID_USE_CORE_KBD, PARTS, 0, 0, 0, 0, 0, 0,
                                        0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
                            .sequence;
@@ -98,19 +98,19 @@ int keymap_load(struct keymap *keymap, struct session *session, struct error *er
         index_reply(keymap);
         return 0;
     }
-    int status = session_check(session, err);
+    int status = x11_client_check(client, err);
     return status < 0 ? status
                       : error_set(err, FAULT_FAILED, "the X server did not give its keymap");
 }
 
-void keymap_free(struct keymap *keymap)
+void keymap_free(struct x11_keymap *keymap)
 {
     free(keymap->reply);
-    memset(keymap, 0, offsetof(struct keymap, strokes));
+    memset(keymap, 0, offsetof(struct x11_keymap, strokes));
     keymap->stroke_count = 0;
 }
 
-void keymap_hide(struct keymap *keymap, xcb_keycode_t keycode, int first_group)
+void keymap_hide(struct x11_keymap *keymap, xcb_keycode_t keycode, int first_group)
 {
     keymap->is_hidden[keycode] = true;
     for (int i = 0; i < keymap->stroke_count; i++) {
@@ -120,13 +120,13 @@ void keymap_hide(struct keymap *keymap, xcb_keycode_t keycode, int first_group)
     }
 }
 
-static int cost_of(const struct keymap *keymap, const struct stroke *stroke)
+static int cost_of(const struct x11_keymap *keymap, const struct stroke *stroke)
 {
     bool changes_group = stroke->group != ANY_GROUP && stroke->group != keymap->locked_group;
     return changes_group << 8 | stroke->modifiers;
 }
 
-const struct stroke *keymap_find(const struct keymap *keymap, uint32_t keysym)
+const struct stroke *keymap_find(const struct x11_keymap *keymap, uint32_t keysym)
 {
     const struct stroke *best = NULL;
     for (int i = 0; i < keymap->stroke_count; i++) {
@@ -137,7 +137,7 @@ const struct stroke *keymap_find(const struct keymap *keymap, uint32_t keysym)
     return best;
 }
 
-xcb_keycode_t keymap_shift_key(const struct keymap *keymap)
+xcb_keycode_t keymap_shift_key(const struct x11_keymap *keymap)
 {
     for (int i = 0; i < keymap->stroke_count; i++) {
         const struct stroke *stroke = &keymap->strokes[i];

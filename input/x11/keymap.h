@@ -3,7 +3,7 @@
 
 #include <xcb/xkb.h>
 
-#include "input/x11/session.h"
+#include "input/x11/client.h"
 
 #define KEYCODE_COUNT 256
 #define MAX_STROKES 4096
@@ -20,7 +20,7 @@ struct stroke {
 };
 
 /* A zeroed struct is an empty one. */
-struct keymap {
+struct x11_keymap {
     xcb_xkb_get_map_reply_t *reply;
     const xcb_xkb_key_type_t *types[UINT8_MAX + 1];
     const xcb_xkb_key_sym_map_t *keys[KEYCODE_COUNT]; /* NULL outside the keyboard's range */
@@ -39,14 +39,14 @@ static inline int keymap_group_count(const xcb_xkb_key_sym_map_t *key)
 }
 
 /* It works while the server is stopping, too. */
-int keymap_load(struct keymap *keymap, struct session *session, struct error *err);
-void keymap_free(struct keymap *keymap);
+int keymap_load(struct x11_keymap *keymap, struct x11_client *client, struct error *err);
+void keymap_free(struct x11_keymap *keymap);
 
 /* Puts a key's keysyms out of use, from that group on, until the next load. */
-void keymap_hide(struct keymap *keymap, xcb_keycode_t keycode, int first_group);
+void keymap_hide(struct x11_keymap *keymap, xcb_keycode_t keycode, int first_group);
 
 /* The plainest way to a canonical keysym, in the locked group if there is one there; or NULL. */
-const struct stroke *keymap_find(const struct keymap *keymap, uint32_t keysym);
+const struct stroke *keymap_find(const struct x11_keymap *keymap, uint32_t keysym);
 
 /* A key whose modifier is Shift, or 0. */
-xcb_keycode_t keymap_shift_key(const struct keymap *keymap);
+xcb_keycode_t keymap_shift_key(const struct x11_keymap *keymap);

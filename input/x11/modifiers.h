@@ -19,18 +19,18 @@ struct modifiers {
 };
 
 /* Sets the keyboard up for a stroke. `lift` is the modifiers whose held keys would spoil it. The
- * keymap was loaded while the modifiers were relaxed. */
-void modifiers_set(struct modifiers *state, struct session *session, const struct keymap *keymap,
-                   const struct stroke *stroke, uint8_t lift);
+ * keymap was loaded while the modifiers were as they had been found. */
+void modifiers_set(struct modifiers *state, struct x11_client *client,
+                   const struct x11_keymap *keymap, const struct stroke *stroke, uint8_t lift);
 
 /* Undoes that. The held keys stay down. */
-void modifiers_relax(struct modifiers *state, struct session *session);
+void modifiers_restore(struct modifiers *state, struct x11_client *client);
 
 /* The modifiers that somebody else holds, and that would stay down for good if we pressed them
  * again: those of a real keyboard, and Caps Lock. */
-uint8_t modifiers_of_real_keys(const struct modifiers *state, const struct keymap *keymap);
+uint8_t modifiers_of_real_keys(const struct modifiers *state, const struct x11_keymap *keymap);
 
 /* Releases the modifier keys that other programs hold through XTEST, or presses them again. Do both
  * with no round trip between: a key that its holder released meanwhile would stay down. */
-void modifiers_lift_others(const struct modifiers *state, struct session *session,
-                           const struct keymap *keymap, bool lifts);
+void modifiers_lift_others(const struct modifiers *state, struct x11_client *client,
+                           const struct x11_keymap *keymap, bool lifts);

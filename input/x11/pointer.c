@@ -19,20 +19,20 @@ bool x11_pointer_is_pressed(const struct x11_pointer *pointer)
     return memcmp(pointer->pressed, none, sizeof none) != 0;
 }
 
-int x11_pointer_settle(struct x11_pointer *pointer, struct error *err)
+int x11_pointer_await_manager(struct x11_pointer *pointer, struct error *err)
 {
-    struct session *session = pointer->session;
-    int64_t until_us = clock_now_us() + PROGRAM_PATIENCE_US;
+    struct x11_client *client = pointer->client;
+    int64_t until_us = clock_now_us() + PROGRAM_TIMEOUT_US;
     /* The manager hears of a press only once it has passed on the one before. */
-    while (pointer->unsettled_count > 0) {
-        bool answered = window_manager_sync(session, clock_now_us() + MANAGER_PATIENCE_US);
-        int status = session_check(session, err);
+    while (pointer->pending_presses > 0) {
+        bool answered = window_manager_sync(client, clock_now_us() + MANAGER_TIMEOUT_US);
+        int status = x11_client_check(client, err);
         if (status < 0)
             return status;
-        if (!device_is_grabbed(session, DEVICE_POINTER))
-            pointer->unsettled_count = 0;
+        if (!device_is_grabbed(client, DEVICE_POINTER))
+            pointer->pending_presses = 0;
         else if (answered || x11_pointer_is_pressed(pointer))
-            pointer->unsettled_count--;
+            pointer->pending_presses--;
         else if (clock_now_us() > until_us)
             return error_set(err, FAULT_TIMEOUT, "the window manager has not passed on a click");
     }
@@ -40,10 +40,11 @@ int x11_pointer_settle(struct x11_pointer *pointer, struct error *err)
 }
 
 /* XTEST presses physical buttons, which then pass through the user's map of them. */
-static int find_physical(struct session *session, uint8_t logical, uint8_t *out, struct error *err)
+static int find_physical(struct x11_client *client, uint8_t logical, uint8_t *out,
+                         struct error *err)
 {
-    struct x11_connection *conn = &session->conn;
-    int status = session_check(session, err);
+    struct x11_connection *conn = &client->conn;
+    int status = x11_client_check(client, err);
     if (status < 0)
         return status;
     xcb_get_pointer_mapping_reply_t *reply =
@@ -52,7 +53,7 @@ static int find_physical(struct session *session, uint8_t logical, uint8_t *out,
     const uint8_t *found = map ? memchr(map, logical, reply->map_len) : NULL;
     *out = found ? (uint8_t)(found - map + 1) : 0;
     free(reply);
-    if ((status = session_check(session, err)) < 0 || *out)
+    if ((status = x11_client_check(client, err)) < 0 || *out)
         return status;
     return error_set(err, FAULT_UNSUPPORTED, "the display's map of the pointer has no button %d",
                      logical);
@@ -60,31 +61,31 @@ static int find_physical(struct session *session, uint8_t logical, uint8_t *out,
 
 int x11_pointer_press(struct x11_pointer *pointer, enum button button, struct error *err)
 {
-    struct session *session = pointer->session;
-    int status = find_physical(session, button_numbers[button], &pointer->pressed[button], err);
+    struct x11_client *client = pointer->client;
+    int status = find_physical(client, button_numbers[button], &pointer->pressed[button], err);
     if (status < 0)
         return status;
-    session_fake(session, XCB_BUTTON_PRESS, pointer->pressed[button], 0, 0);
-    pointer->unsettled_count++;
+    x11_client_fake_input(client, XCB_BUTTON_PRESS, pointer->pressed[button], 0, 0);
+    pointer->pending_presses++;
     return 0;
 }
 
 void x11_pointer_release(struct x11_pointer *pointer, enum button button)
 {
     if (pointer->pressed[button])
-        session_fake(pointer->session, XCB_BUTTON_RELEASE, pointer->pressed[button], 0, 0);
+        x11_client_fake_input(pointer->client, XCB_BUTTON_RELEASE, pointer->pressed[button], 0, 0);
     pointer->pressed[button] = 0;
 }
 
 static int turn_wheel(struct x11_pointer *pointer, uint8_t logical, int notches, struct error *err)
 {
-    struct session *session = pointer->session;
+    struct x11_client *client = pointer->client;
     uint8_t physical = 0;
-    int status = notches ? find_physical(session, logical, &physical, err) : 0;
-    for (int i = 0; i < notches && status == 0 && x11_is_up(&session->conn); i++) {
-        session_fake(session, XCB_BUTTON_PRESS, physical, 0, 0);
-        session_fake(session, XCB_BUTTON_RELEASE, physical, 0, 0);
-        pointer->unsettled_count++;
+    int status = notches ? find_physical(client, logical, &physical, err) : 0;
+    for (int i = 0; i < notches && status == 0 && x11_is_up(&client->conn); i++) {
+        x11_client_fake_input(client, XCB_BUTTON_PRESS, physical, 0, 0);
+        x11_client_fake_input(client, XCB_BUTTON_RELEASE, physical, 0, 0);
+        pointer->pending_presses++;
     }
     return status;
 }

@@ -3,17 +3,17 @@
  * time, so nothing else may happen meanwhile. */
 #pragma once
 
-#include "input/x11/session.h"
+#include "input/x11/client.h"
 
-/* A zeroed struct, given its session, is ready. */
+/* A zeroed struct, given its client, is ready. */
 struct x11_pointer {
-    struct session *session;
+    struct x11_client *client;
     uint8_t pressed[BUTTON_COUNT]; /* the physical number of each that is down, or 0 */
-    int unsettled_count;           /* presses that the manager may still hold */
+    int pending_presses;           /* presses that the manager may still hold */
 };
 
 /* Waits until the window manager has passed on the presses so far, and moved the focus for them. */
-int x11_pointer_settle(struct x11_pointer *pointer, struct error *err);
+int x11_pointer_await_manager(struct x11_pointer *pointer, struct error *err);
 
 bool x11_pointer_is_pressed(const struct x11_pointer *pointer);
 

@@ -10,8 +10,8 @@
 
 #define GRABBER 0 /* its place in the list */
 #define MAX_PROTOCOLS 32
-#define LOOK_EVERY_US US_PER_MS
-#define REST_PATIENCE_US US_PER_S
+#define POLL_US US_PER_MS
+#define REST_TIMEOUT_US US_PER_S
 #define REST_SAMPLE_US (10 * US_PER_MS)
 #define RECORD_FROM_CLIENT 1
 /* No change that we make to the keymap starts at one of these keycodes. */
@@ -21,49 +21,50 @@
 #define REMIND_AFTER_US (250 * US_PER_MS)
 #define MAX_REMINDERS 40
 
-static bool takes_pings(struct session *session, xcb_window_t window)
+static bool takes_pings(struct x11_client *client, xcb_window_t window)
 {
-    struct x11_connection *conn = &session->conn;
-    xcb_get_property_reply_t *reply = x11_reply(
-        conn, xcb_get_property(conn->xcb, false, window, session->atoms[ATOM_WM_PROTOCOLS],
-                               XCB_ATOM_ATOM, 0, MAX_PROTOCOLS)
-                  .sequence);
+    struct x11_connection *conn = &client->conn;
+    xcb_get_property_reply_t *reply =
+        x11_reply(conn, xcb_get_property(conn->xcb, false, window, client->atoms[ATOM_WM_PROTOCOLS],
+                                         XCB_ATOM_ATOM, 0, MAX_PROTOCOLS)
+                            .sequence);
     bool found = false;
     for (uint32_t i = 0; reply && reply->format == 32 && i < reply->value_len; i++)
         found |=
-            ((xcb_atom_t *)xcb_get_property_value(reply))[i] == session->atoms[ATOM_NET_WM_PING];
+            ((xcb_atom_t *)xcb_get_property_value(reply))[i] == client->atoms[ATOM_NET_WM_PING];
     free(reply);
     return found;
 }
 
-static uint32_t note(struct programs *programs, int index)
+static uint32_t note(struct x11_programs *programs, int index)
 {
-    struct program *program = &programs->list[index];
+    struct x11_program *program = &programs->list[index];
     program->is_behind = true;
     program->input_us = clock_now_us();
     program->question = 0;
     return 1U << index;
 }
 
-static struct program program_of(struct session *session, xcb_window_t window)
+static struct x11_program program_of(struct x11_client *client, xcb_window_t window)
 {
     xcb_window_t pinged = window;
-    while (pinged && !takes_pings(session, pinged))
-        pinged = window_parent(&session->conn, pinged);
-    return (struct program){.window = pinged ? pinged : window, .takes_pings = pinged};
+    while (pinged && !takes_pings(client, pinged))
+        pinged = window_parent(&client->conn, pinged);
+    return (struct x11_program){.window = pinged ? pinged : window, .takes_pings = pinged};
 }
 
-uint32_t programs_note_grab(struct programs *programs)
+uint32_t programs_note_grab(struct x11_programs *programs)
 {
-    programs->list[GRABBER] = (struct program){0};
+    programs->list[GRABBER] = (struct x11_program){0};
     return note(programs, GRABBER);
 }
 
-uint32_t programs_note(struct programs *programs, struct session *session, xcb_window_t window)
+uint32_t programs_note(struct x11_programs *programs, struct x11_client *client,
+                       xcb_window_t window)
 {
     if (!window)
         return 0;
-    struct program wanted = program_of(session, window), *list = programs->list;
+    struct x11_program wanted = program_of(client, window), *list = programs->list;
     int oldest = GRABBER;
     for (int i = GRABBER + 1; i < PROGRAMS_MAX; i++) {
         if (list[i].window == wanted.window && list[i].takes_pings == wanted.takes_pings)
@@ -71,21 +72,21 @@ uint32_t programs_note(struct programs *programs, struct session *session, xcb_w
         if (!list[i].is_behind && (oldest == GRABBER || list[i].input_us < list[oldest].input_us))
             oldest = i;
     }
-    list[oldest] = oldest == GRABBER ? (struct program){0} : wanted;
+    list[oldest] = oldest == GRABBER ? (struct x11_program){0} : wanted;
     return note(programs, oldest);
 }
 
-static void succeed_grabber(struct programs *programs, struct session *session)
+static void replace_grabber(struct x11_programs *programs, struct x11_client *client)
 {
-    struct program *grabber = &programs->list[GRABBER];
-    if (grabber->window || !grabber->is_behind || device_is_grabbed(session, DEVICE_KEYBOARD))
+    struct x11_program *grabber = &programs->list[GRABBER];
+    if (grabber->window || !grabber->is_behind || device_is_grabbed(client, DEVICE_KEYBOARD))
         return;
-    *grabber = program_of(session, window_with_focus(&session->conn));
+    *grabber = program_of(client, window_with_focus(&client->conn));
     if (grabber->window)
         note(programs, GRABBER);
 }
 
-uint32_t programs_taking_pings(const struct programs *programs)
+uint32_t programs_taking_pings(const struct x11_programs *programs)
 {
     uint32_t set = 0;
     for (int i = 0; i < PROGRAMS_MAX; i++)
@@ -93,11 +94,11 @@ uint32_t programs_taking_pings(const struct programs *programs)
     return set;
 }
 
-uint32_t programs_behind(const struct programs *programs, int64_t trust_us)
+uint32_t programs_behind(const struct x11_programs *programs, int64_t trust_us)
 {
     uint32_t set = 0;
     for (int i = 0; i < PROGRAMS_MAX; i++) {
-        const struct program *program = &programs->list[i];
+        const struct x11_program *program = &programs->list[i];
         bool can_show = program->takes_pings || program->has_answered;
         if (program->is_behind && (can_show || clock_now_us() - program->input_us < trust_us))
             set |= 1U << i;
@@ -105,43 +106,43 @@ uint32_t programs_behind(const struct programs *programs, int64_t trust_us)
     return set;
 }
 
-static void take_answer(struct program *program)
+static void take_answer(struct x11_program *program)
 {
     program->has_answered = true;
     program->is_behind = false;
     program->question = 0;
 }
 
-static void send_ping(struct session *session, const struct program *program)
+static void send_ping(struct x11_client *client, const struct x11_program *program)
 {
     xcb_client_message_event_t ping = {
         .response_type = XCB_CLIENT_MESSAGE,
         .format = 32,
         .window = program->window,
-        .type = session->atoms[ATOM_WM_PROTOCOLS],
-        .data.data32 = {session->atoms[ATOM_NET_WM_PING], program->question, program->window}};
-    session_send_event(session, program->window, &ping, sizeof ping);
+        .type = client->atoms[ATOM_WM_PROTOCOLS],
+        .data.data32 = {client->atoms[ATOM_NET_WM_PING], program->question, program->window}};
+    x11_client_send_event(client, program->window, &ping, sizeof ping);
 }
 
-void programs_observe(struct programs *programs, const struct session *session,
+void programs_observe(struct x11_programs *programs, const struct x11_client *client,
                       const xcb_generic_event_t *event)
 {
     const xcb_client_message_event_t *message = (const void *)event;
     if (event_type(event) != XCB_CLIENT_MESSAGE ||
-        message->data.data32[0] != session->atoms[ATOM_NET_WM_PING])
+        message->data.data32[0] != client->atoms[ATOM_NET_WM_PING])
         return;
     for (int i = 0; i < PROGRAMS_MAX; i++) {
-        struct program *program = &programs->list[i];
+        struct x11_program *program = &programs->list[i];
         if (program->question && message->data.data32[1] == program->question &&
             message->data.data32[2] == program->window)
             take_answer(program);
     }
 }
 
-static void send_map_notify(struct session *session, xcb_window_t window, int first, int last)
+static void send_map_notify(struct x11_client *client, xcb_window_t window, int first, int last)
 {
-    const xcb_setup_t *setup = &session->setup;
-    xcb_xkb_map_notify_event_t change = {.response_type = session->xkb.first_event,
+    const xcb_setup_t *setup = &client->setup;
+    xcb_xkb_map_notify_event_t change = {.response_type = client->xkb.first_event,
                                          .xkbType = XCB_XKB_MAP_NOTIFY,
                                          .deviceID = CORE_KEYBOARD,
                                          .changed = XCB_XKB_MAP_PART_KEY_SYMS,
@@ -149,39 +150,39 @@ static void send_map_notify(struct session *session, xcb_window_t window, int fi
                                          .maxKeyCode = setup->max_keycode,
                                          .firstKeySym = (xcb_keycode_t)first,
                                          .nKeySyms = (uint8_t)(last - first + 1)};
-    session_send_event(session, window, &change, sizeof change);
+    x11_client_send_event(client, window, &change, sizeof change);
 }
 
 /* Until no process of the display is running, as one in the middle of a fetch would be. */
-static void await_rest(struct session *session)
+static void await_idle_programs(struct x11_client *client)
 {
-    struct activity *activity = activity_new(&(struct display_address){DISPLAY_X11, session->name});
+    struct activity *activity = activity_new(&(struct display_address){DISPLAY_X11, client->name});
     struct activity_query query = {.began_us = clock_now_us()};
-    for (int64_t now_us = query.began_us; activity && now_us < query.began_us + REST_PATIENCE_US;
+    for (int64_t now_us = query.began_us; activity && now_us < query.began_us + REST_TIMEOUT_US;
          now_us = clock_now_us()) {
         activity_sample_closely(activity, now_us);
         if (activity_report(activity, query).worked_us < now_us ||
-            session_check(session, &(struct error){0}) < 0)
+            x11_client_check(client, &(struct error){0}) < 0)
             break;
-        session_await(session, now_us + REST_SAMPLE_US, NULL, NULL);
+        x11_client_await(client, now_us + REST_SAMPLE_US, NULL, NULL);
     }
     activity_free(activity);
 }
 
-void programs_tell_of_keymap(struct programs *programs, struct session *session, uint32_t set)
+void programs_tell_of_keymap(struct x11_programs *programs, struct x11_client *client, uint32_t set)
 {
     for (int i = 0; i < PROGRAMS_MAX; i++) {
-        const struct program *program = &programs->list[i];
+        const struct x11_program *program = &programs->list[i];
         if (!(set >> i & 1) || !program->window)
             continue;
         if (!program->has_answered)
-            await_rest(session);
-        send_map_notify(session, program->window, session->setup.min_keycode,
-                        session->setup.max_keycode);
+            await_idle_programs(client);
+        send_map_notify(client, program->window, client->setup.min_keycode,
+                        client->setup.max_keycode);
     }
 }
 
-static xcb_keycode_t tag_of(const struct program *program)
+static xcb_keycode_t tag_of(const struct x11_program *program)
 {
     return FIRST_TAG + program->question % TAG_COUNT;
 }
@@ -189,20 +190,20 @@ static xcb_keycode_t tag_of(const struct program *program)
 /* When a program handles a core MappingNotify, Xlib asks for the keymap from that event's first
  * keycode on, which tells its request from any other. It does so only while it has read of an XKB
  * change and not yet fetched that, and otherwise asks for all. Hence the second event. */
-static void send_tag(struct session *session, const struct program *program)
+static void send_tag(struct x11_client *client, const struct x11_program *program)
 {
     xcb_mapping_notify_event_t tag = {.response_type = XCB_MAPPING_NOTIFY,
                                       .request = XCB_MAPPING_KEYBOARD,
                                       .first_keycode = tag_of(program),
                                       .count = 1};
-    session_send_event(session, program->window, &tag, sizeof tag);
-    send_map_notify(session, program->window, FIRST_TAG + TAG_COUNT, FIRST_TAG + TAG_COUNT);
+    x11_client_send_event(client, program->window, &tag, sizeof tag);
+    send_map_notify(client, program->window, FIRST_TAG + TAG_COUNT, FIRST_TAG + TAG_COUNT);
 }
 
-static bool start_recording(struct programs *programs, struct session *session)
+static bool start_recording(struct x11_programs *programs, struct x11_client *client)
 {
     struct x11_connection *conn = &programs->record;
-    if (conn->xcb || session_dial(session, conn, &(struct error){0}) < 0)
+    if (conn->xcb || x11_client_connect(client, conn, &(struct error){0}) < 0)
         return conn->xcb;
     xcb_prefetch_extension_data(conn->xcb, &xcb_record_id);
     x11_sync(conn);
@@ -210,7 +211,7 @@ static bool start_recording(struct programs *programs, struct session *session)
         x11_connection_close(conn);
         return false;
     }
-    uint8_t xkb = session->xkb.major_opcode;
+    uint8_t xkb = client->xkb.major_opcode;
     xcb_record_range_t requests = {
         .ext_requests = {{xkb, xkb}, {XCB_XKB_GET_MAP, XCB_XKB_GET_MAP}}};
     xcb_record_client_spec_t clients = XCB_RECORD_CS_ALL_CLIENTS;
@@ -222,15 +223,15 @@ static bool start_recording(struct programs *programs, struct session *session)
 }
 
 /* Returns the programs that have asked for the keymap without their tag. */
-static uint32_t take_requests(struct programs *programs, const struct session *session,
+static uint32_t take_requests(struct x11_programs *programs, const struct x11_client *client,
                               const xcb_record_enable_context_reply_t *reply)
 {
     const xcb_xkb_get_map_request_t *requests = (const void *)xcb_record_enable_context_data(reply);
     int count = xcb_record_enable_context_data_length(reply) / (int)sizeof *requests;
     uint32_t untagged = 0;
     for (int i = 0; i < PROGRAMS_MAX && reply->category == RECORD_FROM_CLIENT; i++) {
-        struct program *program = &programs->list[i];
-        if (program->takes_pings || window_client(session, program->window) != reply->xid_base)
+        struct x11_program *program = &programs->list[i];
+        if (program->takes_pings || window_owner(client, program->window) != reply->xid_base)
             continue;
         for (int j = 0; j < count && program->question; j++) {
             if (requests[j].firstKeySym == tag_of(program))
@@ -241,7 +242,7 @@ static uint32_t take_requests(struct programs *programs, const struct session *s
     return untagged;
 }
 
-static void read_recording(struct programs *programs, struct session *session)
+static void read_recording(struct x11_programs *programs, struct x11_client *client)
 {
     struct x11_connection *conn = &programs->record;
     uint32_t untagged = 0;
@@ -252,31 +253,32 @@ static void read_recording(struct programs *programs, struct session *session)
         watchdog_cross(&conn->watchdog);
         if (!reply)
             break;
-        untagged |= take_requests(programs, session, reply);
+        untagged |= take_requests(programs, client, reply);
         free(reply);
     }
     /* The lookup of an earlier key may have fetched the XKB change, and so spoilt the tag. */
     for (int i = 0; i < PROGRAMS_MAX; i++) {
-        struct program *program = &programs->list[i];
+        struct x11_program *program = &programs->list[i];
         if (untagged >> i & 1 && program->question && program->repeats++ < MAX_REPEATS)
-            send_tag(session, program);
+            send_tag(client, program);
     }
 }
 
-static void ask(struct programs *programs, struct session *session, struct program *program)
+static void ask(struct x11_programs *programs, struct x11_client *client,
+                struct x11_program *program)
 {
     program->question = ++programs->question_count;
     program->repeats = program->reminders = 0;
     program->asked_us = clock_now_us();
     if (program->takes_pings)
-        send_ping(session, program);
-    else if (start_recording(programs, session))
-        send_tag(session, program);
+        send_ping(client, program);
+    else if (start_recording(programs, client))
+        send_tag(client, program);
 }
 
 /* A tag can be spoilt with no request to show for it, and all its repeats can be. */
-static void remind(const struct programs *programs, struct session *session,
-                   struct program *program)
+static void remind(const struct x11_programs *programs, struct x11_client *client,
+                   struct x11_program *program)
 {
     if (program->takes_pings || !programs->record.xcb || program->reminders == MAX_REMINDERS ||
         clock_now_us() < program->asked_us + REMIND_AFTER_US)
@@ -284,7 +286,7 @@ static void remind(const struct programs *programs, struct session *session,
     program->reminders++;
     program->repeats = 0;
     program->asked_us = clock_now_us();
-    send_tag(session, program);
+    send_tag(client, program);
 }
 
 static bool is_message(const xcb_generic_event_t *event, const void *context)
@@ -293,27 +295,27 @@ static bool is_message(const xcb_generic_event_t *event, const void *context)
     return event_type(event) == XCB_CLIENT_MESSAGE;
 }
 
-uint32_t programs_ask(struct programs *programs, struct session *session, uint32_t set,
+uint32_t programs_ask(struct x11_programs *programs, struct x11_client *client, uint32_t set,
                       int64_t until_us)
 {
     uint32_t behind = set & programs_behind(programs, INT64_MAX);
-    while (set && behind == set && session_check(session, &(struct error){0}) == 0) {
-        succeed_grabber(programs, session);
+    while (set && behind == set && x11_client_check(client, &(struct error){0}) == 0) {
+        replace_grabber(programs, client);
         for (int i = 0; i < PROGRAMS_MAX; i++) {
-            struct program *program = &programs->list[i];
+            struct x11_program *program = &programs->list[i];
             if (!(set >> i & 1) || !program->window)
                 continue;
             if (program->is_behind && !program->question)
-                ask(programs, session, program);
+                ask(programs, client, program);
             else if (program->question)
-                remind(programs, session, program);
+                remind(programs, client, program);
             /* The round trip also makes RECORD write. */
-            if (!window_exists(&session->conn, program->window))
-                *program = (struct program){0};
+            if (!window_exists(&client->conn, program->window))
+                *program = (struct x11_program){0};
         }
-        int64_t soon_us = earlier_us(until_us, clock_now_us() + LOOK_EVERY_US);
-        free(session_await(session, soon_us, is_message, NULL));
-        read_recording(programs, session);
+        int64_t soon_us = earlier_us(until_us, clock_now_us() + POLL_US);
+        free(x11_client_await(client, soon_us, is_message, NULL));
+        read_recording(programs, client);
         behind &= programs_behind(programs, INT64_MAX);
         if (clock_now_us() >= until_us)
             break;
@@ -321,17 +323,17 @@ uint32_t programs_ask(struct programs *programs, struct session *session, uint32
     return behind;
 }
 
-bool programs_await(struct programs *programs, struct session *session, uint32_t set,
+bool programs_await(struct x11_programs *programs, struct x11_client *client, uint32_t set,
                     int64_t until_us)
 {
     for (uint32_t before = 0; set && set != before;) {
         before = set;
-        set = programs_ask(programs, session, set, until_us);
+        set = programs_ask(programs, client, set, until_us);
     }
     return !set;
 }
 
-void programs_stop_asking(struct programs *programs)
+void programs_stop_asking(struct x11_programs *programs)
 {
     x11_connection_close(&programs->record);
     for (int i = 0; i < PROGRAMS_MAX; i++)

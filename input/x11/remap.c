@@ -33,7 +33,7 @@ static const struct remapped_key *find_place(const struct remap *remap, uint32_t
     return NULL;
 }
 
-bool remap_find(const struct remap *remap, const struct keymap *keymap, uint32_t keysym,
+bool remap_find(const struct remap *remap, const struct x11_keymap *keymap, uint32_t keysym,
                 struct stroke *out)
 {
     int place;
@@ -57,7 +57,8 @@ bool remap_find(const struct remap *remap, const struct keymap *keymap, uint32_t
 }
 
 /* NULL if that key will not do. */
-static struct remapped_key *take_key(struct remap *remap, const struct keymap *keymap, int keycode)
+static struct remapped_key *take_key(struct remap *remap, const struct x11_keymap *keymap,
+                                     int keycode)
 {
     const xcb_xkb_key_sym_map_t *found = keymap->keys[keycode];
     if (!found || keymap->modifiers[keycode] || keymap->is_hidden[keycode] ||
@@ -73,7 +74,7 @@ static struct remapped_key *take_key(struct remap *remap, const struct keymap *k
 
 /* Some programs know a shortcut by its keysym and some by its key. So a Latin letter goes where a
  * US layout has it, as if that were the user's last layout. */
-static bool add_letter(struct remap *remap, const struct keymap *keymap, uint32_t keysym)
+static bool add_letter(struct remap *remap, const struct x11_keymap *keymap, uint32_t keysym)
 {
     static const char letters[] = "qwertyuiop    asdfghjkl     zxcvbnm";
     const int first_keycode = 24, case_bit = 'a' - 'A';
@@ -99,7 +100,7 @@ static bool is_media_key(const xcb_xkb_key_sym_map_t *key)
     return *xcb_xkb_key_sym_map_syms(key) >= FIRST_MEDIA_KEYSYM;
 }
 
-static bool add_on_new_key(struct remap *remap, const struct keymap *keymap, uint32_t keysym,
+static bool add_on_new_key(struct remap *remap, const struct x11_keymap *keymap, uint32_t keysym,
                            bool takes_media_key)
 {
     /* keymap_load needs the lowest keycode to stay up. */
@@ -116,7 +117,7 @@ static bool add_on_new_key(struct remap *remap, const struct keymap *keymap, uin
 }
 
 /* The plainest places first, so that a short text needs neither Shift nor a group. */
-static bool add_on_taken_key(struct remap *remap, const struct keymap *keymap, uint32_t keysym,
+static bool add_on_taken_key(struct remap *remap, const struct x11_keymap *keymap, uint32_t keysym,
                              bool replaces)
 {
     for (int place = 0; place < KEY_PLACES; place++) {
@@ -134,7 +135,7 @@ static bool add_on_taken_key(struct remap *remap, const struct keymap *keymap, u
     return false;
 }
 
-bool remap_add(struct remap *remap, const struct keymap *keymap, uint32_t keysym)
+bool remap_add(struct remap *remap, const struct x11_keymap *keymap, uint32_t keysym)
 {
     int spare_count = 0;
     for (int i = 0; i < remap->key_count; i++)
@@ -154,7 +155,7 @@ void remap_add_readers(struct remap *remap, uint32_t keysym, uint32_t programs)
         remap->readers[key->keycode][place] |= programs;
 }
 
-void remap_give_reader(struct remap *remap, uint32_t programs)
+void remap_set_all_readers(struct remap *remap, uint32_t programs)
 {
     for (int i = 0; i < remap->key_count; i++) {
         for (int place = 0; place < KEY_PLACES; place++)
@@ -197,7 +198,7 @@ static struct key_symbols symbols_of(const struct remapped_key *key)
     return symbols;
 }
 
-static bool is_in_force(const struct remapped_key *key, const struct keymap *keymap)
+static bool is_in_force(const struct remapped_key *key, const struct x11_keymap *keymap)
 {
     struct key_symbols wanted = symbols_of(key);
     const xcb_xkb_key_sym_map_t *actual = keymap->keys[key->keycode];
@@ -206,7 +207,7 @@ static bool is_in_force(const struct remapped_key *key, const struct keymap *key
                   actual->nSyms * sizeof(xcb_keysym_t)) == 0;
 }
 
-bool remap_is_in_force(const struct remap *remap, const struct keymap *keymap)
+bool remap_is_in_force(const struct remap *remap, const struct x11_keymap *keymap)
 {
     for (int i = 0; i < remap->key_count; i++) {
         if (!is_in_force(&remap->keys[i], keymap))
@@ -217,8 +218,8 @@ bool remap_is_in_force(const struct remap *remap, const struct keymap *keymap)
 
 /* One request for all keys from the first to the last that changes, since every program on the
  * display reads the keymap again after each. */
-int remap_send(const struct remap *remap, const struct keymap *keymap, struct x11_connection *conn,
-               xcb_xkb_device_spec_t device, struct error *err)
+int remap_send(const struct remap *remap, const struct x11_keymap *keymap,
+               struct x11_connection *conn, xcb_xkb_device_spec_t device, struct error *err)
 {
     int first = KEYCODE_COUNT, last = 0, keysym_count = 0, status = 0;
     for (int i = 0; i < remap->key_count; i++) {
@@ -246,7 +247,7 @@ int remap_send(const struct remap *remap, const struct keymap *keymap, struct x1
     return status;
 }
 
-void remap_prune(struct remap *remap, const struct keymap *keymap)
+void remap_prune(struct remap *remap, const struct x11_keymap *keymap)
 {
     int kept = 0;
     for (int i = 0; i < remap->key_count; i++) {

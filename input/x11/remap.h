@@ -34,17 +34,17 @@ struct remap {
 };
 
 /* The way to a keysym, by a remapped key or else by the layout. */
-bool remap_find(const struct remap *remap, const struct keymap *keymap, uint32_t keysym,
+bool remap_find(const struct remap *remap, const struct x11_keymap *keymap, uint32_t keysym,
                 struct stroke *out);
 
 /* Finds it a place, which counts from the next remap_send. False if every place has readers or is
  * on a key that is down. */
-bool remap_add(struct remap *remap, const struct keymap *keymap, uint32_t keysym);
+bool remap_add(struct remap *remap, const struct x11_keymap *keymap, uint32_t keysym);
 
 /* Notes that these programs have to look the keysym up. */
 void remap_add_readers(struct remap *remap, uint32_t keysym, uint32_t programs);
 /* Likewise for every keysym. */
-void remap_give_reader(struct remap *remap, uint32_t programs);
+void remap_set_all_readers(struct remap *remap, uint32_t programs);
 /* Forgets all readers but these, and returns those that are left. */
 uint32_t remap_keep_readers(struct remap *remap, uint32_t programs);
 
@@ -52,12 +52,12 @@ uint32_t remap_keep_readers(struct remap *remap, uint32_t programs);
 void remap_clear(struct remap *remap);
 
 /* Brings a device's keymap in line. `keymap` has just been loaded. */
-int remap_send(const struct remap *remap, const struct keymap *keymap, struct x11_connection *conn,
-               xcb_xkb_device_spec_t device, struct error *err);
-bool remap_is_in_force(const struct remap *remap, const struct keymap *keymap);
+int remap_send(const struct remap *remap, const struct x11_keymap *keymap,
+               struct x11_connection *conn, xcb_xkb_device_spec_t device, struct error *err);
+bool remap_is_in_force(const struct remap *remap, const struct x11_keymap *keymap);
 
 /* Forgets the keys that have been given back, or that somebody else has set since. */
-void remap_prune(struct remap *remap, const struct keymap *keymap);
+void remap_prune(struct remap *remap, const struct x11_keymap *keymap);
 
 /* Takes over a key that another server has remapped, if it is sound and there is room. */
 void remap_adopt(struct remap *remap, const struct remapped_key *key);

@@ -4,8 +4,8 @@
 
 #define MAX_DEPTH 32
 #define WIDTH_COUNT 1000
-#define DROP_PATIENCE_US (3 * US_PER_S)
-#define DROP_LOOK_EVERY_US (5 * US_PER_MS)
+#define DROP_TIMEOUT_US (3 * US_PER_S)
+#define DROP_POLL_US (5 * US_PER_MS)
 
 xcb_window_t window_under_pointer(struct x11_connection *conn)
 {
@@ -56,15 +56,15 @@ bool window_exists(struct x11_connection *conn, xcb_window_t window)
 }
 
 /* A grab on a window that is not shown always fails, so it disturbs nobody, and X says why. */
-bool device_is_grabbed(struct session *session, enum device device)
+bool device_is_grabbed(struct x11_client *client, enum device device)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     const uint8_t mode = XCB_GRAB_MODE_ASYNC;
     unsigned request =
         device == DEVICE_KEYBOARD
-            ? xcb_grab_keyboard(conn->xcb, false, session->window, XCB_CURRENT_TIME, mode, mode)
+            ? xcb_grab_keyboard(conn->xcb, false, client->window, XCB_CURRENT_TIME, mode, mode)
                   .sequence
-            : xcb_grab_pointer(conn->xcb, false, session->window, 0, mode, mode, XCB_NONE, XCB_NONE,
+            : xcb_grab_pointer(conn->xcb, false, client->window, 0, mode, mode, XCB_NONE, XCB_NONE,
                                XCB_CURRENT_TIME)
                   .sequence;
     xcb_grab_pointer_reply_t *reply = x11_reply(conn, request); /* the two replies are alike */
@@ -73,31 +73,31 @@ bool device_is_grabbed(struct session *session, enum device device)
     return is_grabbed;
 }
 
-void await_end_of_drag(struct session *session)
+void await_end_of_drag(struct x11_client *client)
 {
-    int64_t until_us = clock_now_us() + DROP_PATIENCE_US;
+    int64_t until_us = clock_now_us() + DROP_TIMEOUT_US;
     while (
-        clock_now_us() < until_us && session_check(session, &(struct error){0}) == 0 &&
-        (device_is_grabbed(session, DEVICE_POINTER) || device_is_grabbed(session, DEVICE_KEYBOARD)))
-        session_await(session, clock_now_us() + DROP_LOOK_EVERY_US, NULL, NULL);
+        clock_now_us() < until_us && x11_client_check(client, &(struct error){0}) == 0 &&
+        (device_is_grabbed(client, DEVICE_POINTER) || device_is_grabbed(client, DEVICE_KEYBOARD)))
+        x11_client_await(client, clock_now_us() + DROP_POLL_US, NULL, NULL);
 }
 
 static bool is_configured(const xcb_generic_event_t *event, const void *context)
 {
-    const struct session *session = context;
+    const struct x11_client *client = context;
     const xcb_configure_notify_event_t *change = (const void *)event;
-    return event_type(event) == XCB_CONFIGURE_NOTIFY && change->window == session->window &&
-           change->width == session->window_width;
+    return event_type(event) == XCB_CONFIGURE_NOTIFY && change->window == client->window &&
+           change->width == client->window_width;
 }
 
 /* A request to resize a window goes to the manager, and queues behind its other events. Each has
  * another width, so that no late answer passes for the next. */
-bool window_manager_sync(struct session *session, int64_t until_us)
+bool window_manager_sync(struct x11_client *client, int64_t until_us)
 {
-    session->window_width = session->window_width % WIDTH_COUNT + 1;
-    xcb_configure_window(session->conn.xcb, session->window, XCB_CONFIG_WINDOW_WIDTH,
-                         &session->window_width);
-    xcb_generic_event_t *event = session_await(session, until_us, is_configured, session);
+    client->window_width = client->window_width % WIDTH_COUNT + 1;
+    xcb_configure_window(client->conn.xcb, client->window, XCB_CONFIG_WINDOW_WIDTH,
+                         &client->window_width);
+    xcb_generic_event_t *event = x11_client_await(client, until_us, is_configured, client);
     bool answered = event;
     free(event);
     return answered;

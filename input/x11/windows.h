@@ -1,10 +1,11 @@
-/* Questions about where input would go. A window that closes meanwhile counts as none. */
+/* Where input would go, and how to make it go to one window. A window that closes meanwhile counts
+ * as none. */
 #pragma once
 
-#include "input/x11/session.h"
+#include "input/x11/client.h"
 
 /* Some window managers answer nothing while a window is dragged. */
-#define MANAGER_PATIENCE_US US_PER_S
+#define MANAGER_TIMEOUT_US US_PER_S
 
 /* The innermost one, or XCB_NONE over the root. */
 xcb_window_t window_under_pointer(struct x11_connection *conn);
@@ -21,18 +22,23 @@ xcb_window_t window_parent(struct x11_connection *conn, xcb_window_t window);
 bool window_exists(struct x11_connection *conn, xcb_window_t window);
 
 /* What all ids of the connection that made the window have in common. */
-static inline uint32_t window_client(const struct session *session, xcb_window_t window)
+static inline uint32_t window_owner(const struct x11_client *client, xcb_window_t window)
 {
-    return window & ~session->setup.resource_id_mask;
+    return window & ~client->setup.resource_id_mask;
 }
 
 /* Whether some program has grabbed the device, as menus and screen lockers do. */
-bool device_is_grabbed(struct session *session, enum device device);
+bool device_is_grabbed(struct x11_client *client, enum device device);
 
 /* The source of a drag keeps its grabs for a while after the drop, and swallows all input. This
  * gives up after a few seconds, since a drag may also have left a menu open. */
-void await_end_of_drag(struct session *session);
+void await_end_of_drag(struct x11_client *client);
 
 /* Waits until the window manager, if there is one, has dealt with all that it has been sent. False
  * if that time comes first. */
-bool window_manager_sync(struct session *session, int64_t until_us);
+bool window_manager_sync(struct x11_client *client, int64_t until_us);
+
+/* As a seat's `focus`. A window's menus and dialogs count as the window. With XCB_NONE it does
+ * nothing. */
+int window_focus(struct x11_client *client, xcb_window_t window, enum device device,
+                 struct error *err);

@@ -2,24 +2,21 @@
 #include <stdlib.h>
 #include <xkbcommon/xkbcommon-keysyms.h>
 
-#include "input/x11/focus.h"
 #include "input/x11/keyboard.h"
-#include "input/x11/offer.h"
-#include "input/x11/paste.h"
 #include "input/x11/pointer.h"
-#include "input/x11/primary.h"
+#include "input/x11/selection.h"
 #include "input/x11/windows.h"
 
 #define RETRY_US (500 * US_PER_MS)
 
 struct x11_seat {
     struct seat seat;
-    struct session session;
-    struct programs programs;
-    struct keyboard keyboard;
+    struct x11_client client;
+    struct x11_programs programs;
+    struct x11_keyboard keyboard;
     struct x11_pointer pointer;
-    struct offers offers;
-    struct primary primary;
+    struct selection_owner owner;
+    struct primary_selection primary;
     xcb_window_t pressed_window; /* it gets the pointer's events while a button is down */
     bool has_tried_to_connect;
 };
@@ -32,17 +29,17 @@ static struct x11_seat *x11_of(struct seat *seat)
 static void observe(void *context, const xcb_generic_event_t *event)
 {
     struct x11_seat *x11 = context;
-    offers_observe(&x11->offers, &x11->session, event);
-    primary_observe(&x11->primary, &x11->session, event);
-    programs_observe(&x11->programs, &x11->session, event);
+    selection_owner_observe(&x11->owner, &x11->client, event);
+    primary_observe(&x11->primary, &x11->client, event);
+    programs_observe(&x11->programs, &x11->client, event);
 }
 
 static int connect_to_display(struct x11_seat *x11, struct error *err)
 {
     x11->has_tried_to_connect = true;
-    int status = session_open(&x11->session, err);
+    int status = x11_client_open(&x11->client, err);
     if (status == 0) {
-        primary_connect(&x11->primary, &x11->session);
+        primary_connect(&x11->primary, &x11->client);
         keyboard_connect(&x11->keyboard);
     }
     return status;
@@ -50,13 +47,13 @@ static int connect_to_display(struct x11_seat *x11, struct error *err)
 
 static bool drop_lost_connection(struct x11_seat *x11)
 {
-    struct x11_connection *conn = &x11->session.conn;
+    struct x11_connection *conn = &x11->client.conn;
     if (!conn->xcb || !x11_is_lost(conn))
         return false;
     programs_stop_asking(&x11->programs);
-    x11->programs = (struct programs){0};
-    x11->pointer = (struct x11_pointer){.session = &x11->session};
-    offers_free(&x11->offers);
+    x11->programs = (struct x11_programs){0};
+    x11->pointer = (struct x11_pointer){.client = &x11->client};
+    selection_owner_free(&x11->owner);
     x11_connection_close(conn);
     x11->has_tried_to_connect = false;
     return true;
@@ -65,39 +62,39 @@ static bool drop_lost_connection(struct x11_seat *x11)
 static int x11_begin(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    struct x11_connection *conn = &x11->session.conn;
+    struct x11_connection *conn = &x11->client.conn;
     x11->keyboard.target = XCB_NONE;
     if (conn->xcb) {
         x11_has_recovered(conn);
         if (!conn->silent)
-            session_sync(&x11->session);
+            x11_client_sync(&x11->client);
     }
     drop_lost_connection(x11);
-    return conn->xcb ? session_check(&x11->session, err) : connect_to_display(x11, err);
+    return conn->xcb ? x11_client_check(&x11->client, err) : connect_to_display(x11, err);
 }
 
 static int x11_commit(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     keyboard_save(&x11->keyboard);
-    if (x11->session.conn.xcb)
-        session_sync(&x11->session);
-    return session_check(&x11->session, err);
+    if (x11->client.conn.xcb)
+        x11_client_sync(&x11->client);
+    return x11_client_check(&x11->client, err);
 }
 
 /* A held character's Shift is no part of a click. */
-static void relax_modifiers(struct x11_seat *x11)
+static void restore_modifiers(struct x11_seat *x11)
 {
-    modifiers_relax(&x11->keyboard.modifiers, &x11->session);
+    modifiers_restore(&x11->keyboard.modifiers, &x11->client);
 }
 
 static int x11_move(struct seat *seat, int x, int y, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    relax_modifiers(x11);
-    int status = x11_pointer_settle(&x11->pointer, err);
+    restore_modifiers(x11);
+    int status = x11_pointer_await_manager(&x11->pointer, err);
     if (status == 0)
-        session_fake(&x11->session, XCB_MOTION_NOTIFY, 0, x, y);
+        x11_client_fake_input(&x11->client, XCB_MOTION_NOTIFY, 0, x, y);
     return status;
 }
 
@@ -105,13 +102,13 @@ static int x11_button(struct seat *seat, enum button button, bool down, struct e
 {
     struct x11_seat *x11 = x11_of(seat);
     int status = 0;
-    relax_modifiers(x11);
+    restore_modifiers(x11);
     if (!down) {
         x11_pointer_release(&x11->pointer, button);
-    } else if ((status = session_check(&x11->session, err)) == 0) {
+    } else if ((status = x11_client_check(&x11->client, err)) == 0) {
         if (button == BUTTON_MIDDLE)
-            primary_before_middle_button(&x11->primary, &x11->offers, &x11->session);
-        x11->pressed_window = window_under_pointer(&x11->session.conn);
+            primary_before_middle_button(&x11->primary, &x11->owner, &x11->client);
+        x11->pressed_window = window_under_pointer(&x11->client.conn);
         status = x11_pointer_press(&x11->pointer, button, err);
     }
     keyboard_save(&x11->keyboard);
@@ -120,24 +117,23 @@ static int x11_button(struct seat *seat, enum button button, bool down, struct e
 
 static int x11_scroll(struct seat *seat, int dx, int dy, struct error *err)
 {
-    relax_modifiers(x11_of(seat));
+    restore_modifiers(x11_of(seat));
     return x11_pointer_scroll(&x11_of(seat)->pointer, dx, dy, err);
 }
 
-static int x11_press(struct seat *seat, uint32_t keysym, enum key_meaning meaning,
-                     struct error *err)
+static int x11_press(struct seat *seat, uint32_t keysym, enum key_mode mode, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    int status = x11_pointer_settle(&x11->pointer, err);
+    int status = x11_pointer_await_manager(&x11->pointer, err);
     if (status == 0 && keysym == XKB_KEY_Insert)
-        primary_before_insert_key(&x11->primary, &x11->offers, &x11->session);
-    return status < 0 ? status : keyboard_press(&x11->keyboard, keysym, meaning, err);
+        primary_before_insert_key(&x11->primary, &x11->owner, &x11->client);
+    return status < 0 ? status : keyboard_press(&x11->keyboard, keysym, mode, err);
 }
 
 static int x11_release(struct seat *seat, uint32_t keysym, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    int status = x11_is_up(&x11->session.conn) ? x11_pointer_settle(&x11->pointer, err) : 0;
+    int status = x11_is_up(&x11->client.conn) ? x11_pointer_await_manager(&x11->pointer, err) : 0;
     keyboard_release(&x11->keyboard, keysym);
     return status;
 }
@@ -145,92 +141,92 @@ static int x11_release(struct seat *seat, uint32_t keysym, struct error *err)
 static int x11_type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    int status = x11_pointer_settle(&x11->pointer, err);
+    int status = x11_pointer_await_manager(&x11->pointer, err);
     return status < 0 ? status : keyboard_type(&x11->keyboard, keysyms, count, &seat->typed, err);
 }
 
 static void x11_await_drop(struct seat *seat)
 {
-    await_end_of_drag(&x11_of(seat)->session);
+    await_end_of_drag(&x11_of(seat)->client);
 }
 
-static int x11_catch_up(struct seat *seat, int64_t until_us, struct error *err)
+static int x11_await_programs(struct seat *seat, int64_t until_us, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    struct session *session = &x11->session;
-    struct programs *programs = &x11->programs;
-    int status = session_check(session, err);
-    if (status < 0 || (status = x11_pointer_settle(&x11->pointer, err)) < 0)
+    struct x11_client *client = &x11->client;
+    struct x11_programs *programs = &x11->programs;
+    int status = x11_client_check(client, err);
+    if (status < 0 || (status = x11_pointer_await_manager(&x11->pointer, err)) < 0)
         return status;
     bool is_dragging = x11_pointer_is_pressed(&x11->pointer);
-    uint32_t set = programs_note(programs, session, window_under_pointer(&session->conn));
-    set |= programs_note(programs, session,
-                         is_dragging ? x11->pressed_window : window_with_focus(&session->conn));
-    if (programs_await(programs, session, set & programs_taking_pings(programs), until_us))
+    uint32_t set = programs_note(programs, client, window_under_pointer(&client->conn));
+    set |= programs_note(programs, client,
+                         is_dragging ? x11->pressed_window : window_with_focus(&client->conn));
+    if (programs_await(programs, client, set & programs_taking_pings(programs), until_us))
         return 0;
-    status = session_check(session, err);
+    status = x11_client_check(client, err);
     return status < 0 ? status
                       : error_set(err, FAULT_TIMEOUT, "a program has stopped taking its input");
 }
 
-static int x11_aim(struct seat *seat, uint32_t window, enum device device, struct error *err)
+static int x11_focus(struct seat *seat, uint32_t window, enum device device, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     x11->keyboard.target = device == DEVICE_KEYBOARD ? window : XCB_NONE;
     if (device != DEVICE_KEYBOARD && x11_pointer_is_pressed(&x11->pointer))
         return 0;
-    int status = x11_pointer_settle(&x11->pointer, err);
-    return status < 0 ? status : focus_aim(&x11->session, window, device, err);
+    int status = x11_pointer_await_manager(&x11->pointer, err);
+    return status < 0 ? status : window_focus(&x11->client, window, device, err);
 }
 
 static int x11_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
                               struct error *err)
 {
-    struct session *session = &x11_of(seat)->session;
-    return paste_read(session, selection_atom(session, selection), out, err);
+    struct x11_client *client = &x11_of(seat)->client;
+    return selection_read(client, selection_atom(client, selection), out, err);
 }
 
 static int x11_write_selection(struct seat *seat, enum selection selection,
                                const struct bytes *text, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    return offers_make(&x11->offers, &x11->session, selection, text, err);
+    return selection_owner_write(&x11->owner, &x11->client, selection, text, err);
 }
 
 static int x11_offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    return primary_offer(&x11->primary, &x11->offers, &x11->session, text, err);
+    return primary_offer(&x11->primary, &x11->owner, &x11->client, text, err);
 }
 
 static int x11_idle(struct seat *seat, int64_t until_us, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
-    struct session *session = &x11->session;
+    struct x11_client *client = &x11->client;
     if (drop_lost_connection(x11))
-        return session_check(session, err);
+        return x11_client_check(client, err);
     /* Keys that a dead server or a lost connection has left down must not wait for a task. */
-    if (!x11->has_tried_to_connect && !*session->options->stopping)
+    if (!x11->has_tried_to_connect && !*client->options->stopping)
         connect_to_display(x11, &(struct error){0});
-    x11_has_recovered(&session->conn);
+    x11_has_recovered(&client->conn);
     keyboard_save(&x11->keyboard);
-    int64_t due_us = keyboard_tidy(&x11->keyboard);
-    if (session->conn.silent)
+    int64_t due_us = keyboard_restore_when_unused(&x11->keyboard);
+    if (client->conn.silent)
         due_us = clock_now_us() + RETRY_US;
-    session_idle(session, earlier_us(due_us, until_us));
+    x11_client_idle(client, earlier_us(due_us, until_us));
     return 0;
 }
 
 static void x11_close(struct seat *seat)
 {
     struct x11_seat *x11 = x11_of(seat);
-    x11->session.is_closing = true;
+    x11->client.is_closing = true;
     keyboard_close(&x11->keyboard);
-    if (x11->session.conn.xcb)
-        session_sync(&x11->session);
+    if (x11->client.conn.xcb)
+        x11_client_sync(&x11->client);
     programs_stop_asking(&x11->programs);
-    offers_free(&x11->offers);
-    x11_connection_close(&x11->session.conn);
+    selection_owner_free(&x11->owner);
+    x11_connection_close(&x11->client.conn);
     free(x11);
 }
 
@@ -248,8 +244,8 @@ static const struct seat_ops x11_ops = {
     .idle = x11_idle,
     .close = x11_close,
     .await_drop = x11_await_drop,
-    .catch_up = x11_catch_up,
-    .aim = x11_aim,
+    .await_programs = x11_await_programs,
+    .focus = x11_focus,
     .offer_primary = x11_offer_primary,
 };
 
@@ -259,9 +255,9 @@ int x11_seat_open(struct seat **out, const struct seat_options *options, struct 
     if (!x11)
         return error_no_memory(err);
     x11->seat.ops = &x11_ops;
-    x11->session = (struct session){
+    x11->client = (struct x11_client){
         .options = options, .name = options->display->name, .observe = observe, .context = x11};
-    x11->keyboard.session = x11->pointer.session = &x11->session;
+    x11->keyboard.client = x11->pointer.client = &x11->client;
     x11->keyboard.programs = &x11->programs;
     *out = &x11->seat;
     return 0;

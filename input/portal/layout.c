@@ -1,4 +1,4 @@
-#include "input/portal/desk_layout.h"
+#include "input/portal/layout.h"
 
 #include <linux/input-event-codes.h>
 #include <sys/mman.h>
@@ -11,7 +11,7 @@
 
 static void on_keyboard(void *context, struct wayland_event event)
 {
-    struct desk_layout *layout = context;
+    struct user_layout *layout = context;
     if (!event_is(event, "keymap"))
         return;
     size_t size = event.arguments[2].u;
@@ -31,7 +31,7 @@ static void on_keyboard(void *context, struct wayland_event event)
 static void on_seat(void *context, struct wayland_event event)
 {
     static const struct wayland_handler handler = {on_keyboard};
-    struct desk_layout *layout = context;
+    struct user_layout *layout = context;
     if (!event_is(event, "capabilities"))
         return;
     if (layout->keyboard)
@@ -41,34 +41,35 @@ static void on_seat(void *context, struct wayland_event event)
         has_keyboard ? wayland_listen(wl_seat_get_keyboard(layout->seat), &handler, layout) : NULL;
 }
 
-void desk_layout_follow(struct desk_layout *layout, struct compositor *compositor)
+void user_layout_follow(struct user_layout *layout, struct compositor *compositor)
 {
     static const struct wayland_handler handler = {on_seat};
     if ((layout->seat = compositor_bind(compositor, &wl_seat_interface, 1)))
         wayland_listen(layout->seat, &handler, layout);
 }
 
-void desk_layout_free(struct desk_layout *layout)
+void user_layout_free(struct user_layout *layout)
 {
     if (layout->keyboard)
         wl_keyboard_destroy(layout->keyboard);
     xkb_keymap_unref(layout->keymap);
-    *layout = (struct desk_layout){0};
+    *layout = (struct user_layout){0};
 }
 
-static struct stroke find_in_group(struct xkb_keymap *keymap, xkb_layout_index_t group,
-                                   uint32_t keysym)
+static struct portal_stroke find_in_group(struct xkb_keymap *keymap, xkb_layout_index_t group,
+                                          uint32_t keysym)
 {
-    struct key_place place = layout_find(keymap, group, LEVELS, keysym);
+    struct key_place place = keysym_find_key(keymap, group, LEVELS, keysym);
     xkb_mod_mask_t masks[8];
     size_t count = xkb_keymap_key_get_mods_for_level(keymap, place.keycode, group, place.level,
                                                      masks, COUNT_OF(masks));
     for (size_t i = 0; place.keycode && i < count; i++) {
         if (!(masks[i] & ~(MODIFIER_SHIFT | MODIFIER_ALT_GR)))
-            return (struct stroke){(int)place.keycode - EVDEV_OFFSET, masks[i] & MODIFIER_SHIFT,
-                                   masks[i] & MODIFIER_ALT_GR, place.keysym};
+            return (struct portal_stroke){(int)place.keycode - EVDEV_OFFSET,
+                                          masks[i] & MODIFIER_SHIFT, masks[i] & MODIFIER_ALT_GR,
+                                          place.keysym};
     }
-    return (struct stroke){0};
+    return (struct portal_stroke){0};
 }
 
 /* mutter takes the first key that has a keysym, and presses Shift or AltGr for it, but not both. */
@@ -86,27 +87,27 @@ static bool is_within_reach(struct xkb_keymap *keymap, xkb_layout_index_t group,
     return false;
 }
 
-static struct stroke find_in_all(struct xkb_keymap *keymap, uint32_t keysym)
+static struct portal_stroke find_in_all(struct xkb_keymap *keymap, uint32_t keysym)
 {
-    struct stroke first = find_in_group(keymap, 0, keysym);
+    struct portal_stroke first = find_in_group(keymap, 0, keysym);
     xkb_layout_index_t groups = xkb_keymap_num_layouts(keymap), group = 1;
     for (; group < groups; group++) {
-        struct stroke each = find_in_group(keymap, group, keysym);
+        struct portal_stroke each = find_in_group(keymap, group, keysym);
         if (each.code != first.code || each.shift != first.shift || each.alt_gr != first.alt_gr)
             break;
     }
     if (first.code && group >= groups)
         return first;
-    uint32_t spelt = layout_find(keymap, 0, LEVELS, keysym).keysym;
+    uint32_t spelt = keysym_find_key(keymap, 0, LEVELS, keysym).keysym;
     for (group = 0; spelt && group < groups; group++)
         spelt = is_within_reach(keymap, group, spelt) ? spelt : 0;
-    return (struct stroke){.keysym = spelt};
+    return (struct portal_stroke){.keysym = spelt};
 }
 
-static struct stroke find_by_place(struct xkb_keymap *keymap, uint32_t keysym)
+static struct portal_stroke find_by_place(struct xkb_keymap *keymap, uint32_t keysym)
 {
     for (xkb_layout_index_t group = 0; group < xkb_keymap_num_layouts(keymap); group++) {
-        struct stroke stroke = find_in_group(keymap, group, keysym);
+        struct portal_stroke stroke = find_in_group(keymap, group, keysym);
         if (stroke.code)
             return stroke;
     }
@@ -118,17 +119,19 @@ static struct stroke find_by_place(struct xkb_keymap *keymap, uint32_t keysym)
     for (size_t row = 0; lower <= '~' && row < COUNT_OF(us_rows); row++) {
         const char *at = strchr(us_rows[row].keys, (int)lower);
         if (at)
-            return (struct stroke){us_rows[row].code + (int)(at - us_rows[row].keys),
-                                   lower != keysym};
+            return (struct portal_stroke){us_rows[row].code + (int)(at - us_rows[row].keys),
+                                          lower != keysym};
     }
-    return (struct stroke){0};
+    return (struct portal_stroke){0};
 }
 
-struct stroke desk_layout_find(const struct desk_layout *layout, uint32_t keysym, bool is_shortcut)
+struct portal_stroke user_layout_find(const struct user_layout *layout, uint32_t keysym,
+                                      bool is_shortcut)
 {
     if (!layout->keymap)
-        return (struct stroke){.keysym = keysym_is_character(keysym) && keysym > '~' ? 0 : keysym};
-    struct stroke stroke = find_in_all(layout->keymap, keysym);
+        return (struct portal_stroke){.keysym =
+                                          keysym_is_character(keysym) && keysym > '~' ? 0 : keysym};
+    struct portal_stroke stroke = find_in_all(layout->keymap, keysym);
     return stroke.code || stroke.keysym || !is_shortcut ? stroke
                                                         : find_by_place(layout->keymap, keysym);
 }

@@ -1,4 +1,4 @@
-/* Turns actions into presses and moves. */
+/* Runs a batch: turns its actions into a controller's presses and moves. */
 #pragma once
 
 #include "input/controller.h"
@@ -8,5 +8,5 @@
 
 /* What the batch leaves held is released `lease_ms` after the last batch with that same lease, or
  * for a lease of 0, HOLD_DEFAULT_MS after this one. A batch that fails leaves nothing held. */
-int performer_run(struct controller *controller, const struct batch *batch, int lease_ms,
+int execute_batch(struct controller *controller, const struct batch *batch, int lease_ms,
                   struct progress *out, struct error *err);

@@ -1,4 +1,4 @@
-#include "input/x11/primary.h"
+#include "input/x11/selection.h"
 
 #include <stdlib.h>
 #include <xcb/xfixes.h>
@@ -9,66 +9,67 @@
 #define HINT_HAS_INCREMENTS (1 << 6)
 #define HINT_WIDTH_INCREMENT 9
 
-void primary_connect(struct primary *primary, struct session *session)
+void primary_connect(struct primary_selection *primary, struct x11_client *client)
 {
-    if (session->conn.has.xfixes)
-        xcb_xfixes_select_selection_input(session->conn.xcb, session->window, XCB_ATOM_PRIMARY,
+    if (client->conn.has.xfixes)
+        xcb_xfixes_select_selection_input(client->conn.xcb, client->window, XCB_ATOM_PRIMARY,
                                           XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER);
-    *primary = (struct primary){0};
-    primary->changed_time = server_time(session);
+    *primary = (struct primary_selection){0};
+    primary->changed_time = server_time(client);
 }
 
-void primary_observe(struct primary *primary, struct session *session,
+void primary_observe(struct primary_selection *primary, struct x11_client *client,
                      const xcb_generic_event_t *event)
 {
-    const struct x11_extensions *has = &session->conn.has;
+    const struct x11_extensions *has = &client->conn.has;
     if (!has->xfixes || event_type(event) != has->first_xfixes_event + XCB_XFIXES_SELECTION_NOTIFY)
         return;
     const xcb_xfixes_selection_notify_event_t *change = (const void *)event;
     primary->changed_time = change->selection_timestamp;
-    bool is_later = (int32_t)(primary->changed_time - primary->offered_time) > 0;
-    if (is_later && change->owner && change->owner != session->window)
-        primary->offered_time = 0;
+    bool is_later = (int32_t)(primary->changed_time - primary->text_time) > 0;
+    if (is_later && change->owner && change->owner != client->window)
+        primary->text_time = 0;
 }
 
 /* XCB_NONE if there is none, or if it is ours. */
-static xcb_window_t other_owner(struct session *session)
+static xcb_window_t other_owner(struct x11_client *client)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     xcb_get_selection_owner_reply_t *reply =
         x11_reply(conn, xcb_get_selection_owner(conn->xcb, XCB_ATOM_PRIMARY).sequence);
     xcb_window_t owner = reply ? reply->owner : XCB_NONE;
     free(reply);
-    return owner == session->window ? XCB_NONE : owner;
+    return owner == client->window ? XCB_NONE : owner;
 }
 
-int primary_offer(struct primary *primary, struct offers *offers, struct session *session,
-                  const struct bytes *text, struct error *err)
+int primary_offer(struct primary_selection *primary, struct selection_owner *owner,
+                  struct x11_client *client, const struct bytes *text, struct error *err)
 {
-    int status = offers_set_text(offers, SELECTION_PRIMARY, text, err);
+    int status = selection_owner_set_text(owner, SELECTION_PRIMARY, text, err);
     if (status < 0)
         return status;
-    primary->offered_time = server_time(session);
+    primary->text_time = server_time(client);
     /* With the earliest time that X accepts, so that a program which has yet to read the keys that
      * select its text still wins. */
-    if (!other_owner(session))
-        offers_claim(offers, session, SELECTION_PRIMARY, primary->changed_time);
-    return session_check(session, err);
+    if (!other_owner(client))
+        selection_owner_claim(owner, client, SELECTION_PRIMARY, primary->changed_time);
+    return x11_client_check(client, err);
 }
 
 /* Events that come with the time may show that our text is out of date. */
-static void claim(struct primary *primary, struct offers *offers, struct session *session)
+static void claim(struct primary_selection *primary, struct selection_owner *owner,
+                  struct x11_client *client)
 {
-    xcb_timestamp_t now = server_time(session);
-    if (primary->offered_time)
-        offers_claim(offers, session, SELECTION_PRIMARY, now);
+    xcb_timestamp_t now = server_time(client);
+    if (primary->text_time)
+        selection_owner_claim(owner, client, SELECTION_PRIMARY, now);
 }
 
-void primary_before_middle_button(struct primary *primary, struct offers *offers,
-                                  struct session *session)
+void primary_before_middle_button(struct primary_selection *primary, struct selection_owner *owner,
+                                  struct x11_client *client)
 {
-    if (primary->offered_time && x11_is_up(&session->conn))
-        claim(primary, offers, session);
+    if (primary->text_time && x11_is_up(&client->conn))
+        claim(primary, owner, client);
 }
 
 static bool is_shift_down(struct x11_connection *conn)
@@ -99,15 +100,14 @@ static bool is_in_terminal(struct x11_connection *conn, xcb_window_t window)
 }
 
 /* Shift+Insert pastes the primary selection in a terminal, and the clipboard elsewhere. */
-void primary_before_insert_key(struct primary *primary, struct offers *offers,
-                               struct session *session)
+void primary_before_insert_key(struct primary_selection *primary, struct selection_owner *owner,
+                               struct x11_client *client)
 {
-    struct x11_connection *conn = &session->conn;
-    if (!primary->offered_time || !x11_is_up(conn) || !is_shift_down(conn))
+    struct x11_connection *conn = &client->conn;
+    if (!primary->text_time || !x11_is_up(conn) || !is_shift_down(conn))
         return;
     xcb_window_t focus = window_with_focus(conn);
-    bool has_selection =
-        window_client(session, focus) == window_client(session, other_owner(session));
+    bool has_selection = window_owner(client, focus) == window_owner(client, other_owner(client));
     if (!has_selection || is_in_terminal(conn, focus))
-        claim(primary, offers, session);
+        claim(primary, owner, client);
 }

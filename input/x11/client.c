@@ -1,4 +1,4 @@
-#include "input/x11/session.h"
+#include "input/x11/client.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -37,17 +37,18 @@ static void sleep_on(int first_fd, int second_fd, int64_t until_us)
     poll(fds, COUNT_OF(fds), left_ms > INT_MAX ? -1 : max_int((int)left_ms, 0));
 }
 
-static int say_silent(const struct session *session, struct error *err)
+static int report_silent(const struct x11_client *client, struct error *err)
 {
     return error_set(err, FAULT_OFFLINE, "the X server on display %s is not answering",
-                     session->name);
+                     client->name);
 }
 
-int session_dial(const struct session *session, struct x11_connection *out, struct error *err)
+int x11_client_connect(const struct x11_client *client, struct x11_connection *out,
+                       struct error *err)
 {
-    int abandon_fd = session->options->abandon_fd;
+    int abandon_fd = client->options->abandon_fd;
     struct connector *connector;
-    int status = connector_start(&connector, session->name, err);
+    int status = connector_start(&connector, client->name, err);
     if (status < 0)
         return status;
     sleep_on(connector_fd(connector), abandon_fd, clock_now_us() + X11_TIMEOUT_US);
@@ -56,43 +57,42 @@ int session_dial(const struct session *session, struct x11_connection *out, stru
     status = connector_result(connector, &xcb, &screen_number, err);
     connector_release(connector);
     if (status == FAULT_PENDING)
-        return say_silent(session, err);
+        return report_silent(client, err);
     if (status == 0)
         status = x11_connection_open(out, xcb, screen_number, abandon_fd, err);
     return status < 0 ? FAULT_OFFLINE : 0;
 }
 
-static int start_extensions(struct session *session, struct error *err)
+static int start_extensions(struct x11_client *client, struct error *err)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     xcb_prefetch_extension_data(conn->xcb, &xcb_test_id);
     xcb_prefetch_extension_data(conn->xcb, &xcb_xkb_id);
     x11_sync(conn);
     if (!x11_is_up(conn))
-        return say_silent(session, err);
+        return report_silent(client, err);
     bool has_test = xcb_get_extension_data(conn->xcb, &xcb_test_id)->present;
     if (!has_test || !xcb_get_extension_data(conn->xcb, &xcb_xkb_id)->present)
         return error_set(err, FAULT_UNSUPPORTED,
-                         "display %s takes no input: it lacks the extension %s", session->name,
+                         "display %s takes no input: it lacks the extension %s", client->name,
                          has_test ? "XKEYBOARD" : "XTEST");
-    session->setup = *xcb_get_setup(conn->xcb);
-    session->xkb = *xcb_get_extension_data(conn->xcb, &xcb_xkb_id);
+    client->setup = *xcb_get_setup(conn->xcb);
+    client->xkb = *xcb_get_extension_data(conn->xcb, &xcb_xkb_id);
     free(x11_reply(conn, xcb_xkb_use_extension(conn->xcb, 1, 0).sequence));
     /* A window manager that holds the server during a drag must still get the button's release. */
     xcb_test_grab_control(conn->xcb, true);
     return 0;
 }
 
-static void intern_atoms(struct session *session)
+static void intern_atoms(struct x11_client *client)
 {
     unsigned requests[ATOM_COUNT];
     for (int i = 0; i < ATOM_COUNT; i++)
         requests[i] =
-            xcb_intern_atom(session->conn.xcb, false, strlen(atom_names[i]), atom_names[i])
-                .sequence;
+            xcb_intern_atom(client->conn.xcb, false, strlen(atom_names[i]), atom_names[i]).sequence;
     for (int i = 0; i < ATOM_COUNT; i++) {
-        xcb_intern_atom_reply_t *reply = x11_reply(&session->conn, requests[i]);
-        session->atoms[i] = reply ? reply->atom : XCB_NONE;
+        xcb_intern_atom_reply_t *reply = x11_reply(&client->conn, requests[i]);
+        client->atoms[i] = reply ? reply->atom : XCB_NONE;
         free(reply);
     }
 }
@@ -104,103 +104,102 @@ static void watch_root(struct x11_connection *conn)
     xcb_change_window_attributes(conn->xcb, conn->screen->root, XCB_CW_EVENT_MASK, &events);
 }
 
-int session_open(struct session *session, struct error *err)
+int x11_client_open(struct x11_client *client, struct error *err)
 {
-    int status = session_dial(session, &session->conn, err);
+    int status = x11_client_connect(client, &client->conn, err);
     if (status < 0)
         return status;
-    status = start_extensions(session, err);
+    status = start_extensions(client, err);
     if (status == 0) {
-        session->window = session_create_window(session);
-        session->window_width = 1;
-        memset(session->keys_down, 0, sizeof session->keys_down);
-        memset(session->buttons_down, 0, sizeof session->buttons_down);
-        watch_root(&session->conn);
-        intern_atoms(session);
-        status = session_check(session, err);
+        client->window = x11_client_create_window(client);
+        client->window_width = 1;
+        memset(client->keys_down, 0, sizeof client->keys_down);
+        memset(client->buttons_down, 0, sizeof client->buttons_down);
+        watch_root(&client->conn);
+        intern_atoms(client);
+        status = x11_client_check(client, err);
     }
     if (status < 0)
-        x11_connection_close(&session->conn);
+        x11_connection_close(&client->conn);
     return status;
 }
 
-int session_check(const struct session *session, struct error *err)
+int x11_client_check(const struct x11_client *client, struct error *err)
 {
-    if (*session->options->stopping && !session->is_closing)
+    if (*client->options->stopping && !client->is_closing)
         return error_set(err, FAULT_CANCELLED, "the server is stopping");
-    if (!session->conn.xcb || x11_is_lost(&session->conn))
-        return error_set(err, FAULT_OFFLINE, "lost the connection to display %s", session->name);
-    return session->conn.silent ? say_silent(session, err) : 0;
+    if (!client->conn.xcb || x11_is_lost(&client->conn))
+        return error_set(err, FAULT_OFFLINE, "lost the connection to display %s", client->name);
+    return client->conn.silent ? report_silent(client, err) : 0;
 }
 
-void session_sync(struct session *session)
+void x11_client_sync(struct x11_client *client)
 {
-    x11_sync(&session->conn);
-    session->unsynced_count = 0;
+    x11_sync(&client->conn);
+    client->unsynced_count = 0;
 }
 
-void session_fake(struct session *session, uint8_t type, uint8_t detail, int x, int y)
+void x11_client_fake_input(struct x11_client *client, uint8_t type, uint8_t detail, int x, int y)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     /* A silent server gets releases alone, so that nothing else happens when it wakes. */
     bool is_release = type == XCB_KEY_RELEASE || type == XCB_BUTTON_RELEASE;
     if (!conn->xcb || (conn->silent && !is_release))
         return;
     if (type != XCB_MOTION_NOTIFY) {
-        bool *down = type <= XCB_KEY_RELEASE ? session->keys_down : session->buttons_down;
+        bool *down = type <= XCB_KEY_RELEASE ? client->keys_down : client->buttons_down;
         down[detail] = !is_release;
     }
-    xcb_test_fake_input(conn->xcb, type, detail, (uint32_t)session->delay_ms, conn->screen->root,
+    xcb_test_fake_input(conn->xcb, type, detail, (uint32_t)client->delay_ms, conn->screen->root,
                         (int16_t)x, (int16_t)y, 0);
-    session->delay_ms = 0;
-    if (++session->unsynced_count >= MAX_UNSYNCED && is_release)
-        session_sync(session);
+    client->delay_ms = 0;
+    if (++client->unsynced_count >= MAX_UNSYNCED && is_release)
+        x11_client_sync(client);
 }
 
 /* Takes in the events that are here, up to the first that passes the test. */
-static xcb_generic_event_t *take_events(struct session *session, event_test *test,
+static xcb_generic_event_t *take_events(struct x11_client *client, event_test *test,
                                         const void *context)
 {
     for (;;) {
-        x11_flush(&session->conn);
-        xcb_generic_event_t *event = x11_next_event(&session->conn);
+        x11_flush(&client->conn);
+        xcb_generic_event_t *event = x11_next_event(&client->conn);
         if (!event)
             return NULL;
-        if (session->observe)
-            session->observe(session->context, event);
+        if (client->observe)
+            client->observe(client->context, event);
         if (test && test(event, context))
             return event;
         free(event);
     }
 }
 
-xcb_generic_event_t *session_await(struct session *session, int64_t until_us, event_test *test,
-                                   const void *context)
+xcb_generic_event_t *x11_client_await(struct x11_client *client, int64_t until_us, event_test *test,
+                                      const void *context)
 {
-    while (session_check(session, &(struct error){0}) == 0) {
-        xcb_generic_event_t *event = take_events(session, test, context);
+    while (x11_client_check(client, &(struct error){0}) == 0) {
+        xcb_generic_event_t *event = take_events(client, test, context);
         int64_t now_us = clock_now_us();
         if (event || now_us >= until_us)
             return event;
-        sleep_on(xcb_get_file_descriptor(session->conn.xcb), -1,
+        sleep_on(xcb_get_file_descriptor(client->conn.xcb), -1,
                  until_us < now_us + STOP_CHECK_US ? until_us : now_us + STOP_CHECK_US);
     }
     return NULL;
 }
 
-void session_idle(struct session *session, int64_t until_us)
+void x11_client_idle(struct x11_client *client, int64_t until_us)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     if (conn->xcb)
-        take_events(session, NULL, NULL);
+        take_events(client, NULL, NULL);
     bool listens = conn->xcb && !x11_is_lost(conn);
-    sleep_on(listens ? xcb_get_file_descriptor(conn->xcb) : -1, session->options->wake_fd,
-             until_us);
+    sleep_on(listens ? xcb_get_file_descriptor(conn->xcb) : -1, client->options->wake_fd, until_us);
 }
 
-xcb_window_t session_create_window(struct session *session)
+xcb_window_t x11_client_create_window(struct x11_client *client)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     xcb_window_t window = xcb_generate_id(conn->xcb);
     uint32_t events = XCB_EVENT_MASK_PROPERTY_CHANGE | XCB_EVENT_MASK_STRUCTURE_NOTIFY;
     xcb_create_window(conn->xcb, 0, window, conn->screen->root, -1, -1, 1, 1, 0,
@@ -209,18 +208,18 @@ xcb_window_t session_create_window(struct session *session)
     return window;
 }
 
-void session_send_event(struct session *session, xcb_window_t window, const void *event,
-                        size_t size)
+void x11_client_send_event(struct x11_client *client, xcb_window_t window, const void *event,
+                           size_t size)
 {
     char whole[32] = {0};
     memcpy(whole, event, size);
-    xcb_send_event(session->conn.xcb, false, window, XCB_EVENT_MASK_NO_EVENT, whole);
+    xcb_send_event(client->conn.xcb, false, window, XCB_EVENT_MASK_NO_EVENT, whole);
 }
 
-void session_set_property(struct session *session, xcb_window_t window, xcb_atom_t property,
-                          xcb_atom_t type, int item_bits, const void *items, size_t count)
+void x11_client_set_property(struct x11_client *client, xcb_window_t window, xcb_atom_t property,
+                             xcb_atom_t type, int item_bits, const void *items, size_t count)
 {
-    struct x11_connection *conn = &session->conn;
+    struct x11_connection *conn = &client->conn;
     watchdog_cross(&conn->watchdog);
     xcb_change_property(conn->xcb, XCB_PROP_MODE_REPLACE, window, property, type,
                         (uint8_t)item_bits, (uint32_t)count, items);

@@ -1,12 +1,114 @@
-#include "input/performer.h"
-
-#include "input/drag.h"
+#include "input/executor.h"
+#include "capture/programs/activity.h"
 
 #define CHORD_HOLD_MS 20
-#define CLICK_PATIENCE_US (3 * US_PER_S)
+#define CLICK_TIMEOUT_US (3 * US_PER_S)
 #define CLICKS_APART_US (520 * US_PER_MS) /* past that of any toolkit */
 #define REDRAW_US (50 * US_PER_MS)
 #define WHILE_BATCH_RUNS INT64_MAX
+/* Of a drag. */
+#define MIN_STEPS 24
+#define MIN_PATH_MS 400
+#define MIN_STEP_MS 8
+#define HOVER_STEPS 8 /* over the target */
+#define HOVER_STEP_MS 25
+#define WORK_TIMEOUT_US (3 * US_PER_S) /* in all */
+#define SAMPLE_US (10 * US_PER_MS)
+#define SURVEY_TIMEOUT_US (300 * US_PER_MS)
+
+/* A program starts a drag only after some motion, and hears what the target says to each motion
+ * only later. It drops nothing unless both have happened by the release. Much of that is done by
+ * threads and processes that cannot be asked, so a drag takes its time, and pauses while they work.
+ */
+struct drag {
+    struct controller *controller;
+    struct activity *activity;
+    int64_t began_us, timeout_us;
+};
+
+/* Programs that were working anyway are not waited for. */
+static int survey_programs(struct drag *drag, struct error *err)
+{
+    int status = 0;
+    for (int64_t now_us = drag->began_us;
+         status == 0 && now_us < drag->began_us + SURVEY_TIMEOUT_US; now_us = clock_now_us()) {
+        int64_t next_us = activity_sample(drag->activity, drag->began_us, now_us);
+        if (next_us == INT64_MAX || activity_find_restless(drag->activity, drag->began_us))
+            break;
+        status = controller_pause_until(drag->controller, next_us, err);
+    }
+    return status;
+}
+
+static int await_idle_programs(struct drag *drag, struct error *err)
+{
+    struct activity_query query = {.began_us = drag->began_us};
+    int status = 0;
+    while (status == 0 && drag->timeout_us > 0) {
+        int64_t now_us = clock_now_us();
+        activity_sample_closely(drag->activity, now_us);
+        if (activity_report(drag->activity, query).worked_us < now_us)
+            break;
+        status = controller_pause_until(drag->controller, now_us + SAMPLE_US, err);
+        drag->timeout_us -= clock_now_us() - now_us;
+    }
+    return status;
+}
+
+static int step(struct drag *drag, struct point to, int pause_ms, struct error *err)
+{
+    struct controller *controller = drag->controller;
+    int64_t until_us = clock_now_us() + pause_ms * US_PER_MS;
+    int status = controller_move(controller, to, err);
+    if (status == 0)
+        status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
+    activity_sample(drag->activity, drag->began_us, clock_now_us());
+    return status < 0 ? status : controller_pause_until(controller, until_us, err);
+}
+
+static int follow_path(struct drag *drag, const struct action *action, struct error *err)
+{
+    int lines = (int)action->point_count - 1, steps = divide_up(MIN_STEPS, lines), status = 0;
+    int step_ms = max_int(MIN_PATH_MS / (lines * steps), MIN_STEP_MS);
+    for (int i = 0; i < lines * steps && status == 0; i++) {
+        struct point from = action->points[i / steps], to = action->points[i / steps + 1];
+        double part = (double)(i % steps + 1) / steps;
+        struct point at = {from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
+        status = step(drag, at, step_ms, err);
+        if (status == 0 && i == lines * steps / 2)
+            status = await_idle_programs(drag, err);
+    }
+    for (int i = 0; i < HOVER_STEPS && status == 0; i++) {
+        status = step(drag, action->points[lines], HOVER_STEP_MS, err);
+        if (status == 0 && i % 2)
+            status = await_idle_programs(drag, err);
+    }
+    return status;
+}
+
+/* Presses the button where the pointer is, follows the path and releases the button. */
+static int drag_along(struct controller *controller, const struct action *action, struct error *err)
+{
+    struct drag drag = {controller, activity_new(controller->options->display), clock_now_us(),
+                        WORK_TIMEOUT_US};
+    struct hold button = {.button = action->button};
+    int status = drag.activity ? survey_programs(&drag, err) : error_no_memory(err);
+    if (status == 0)
+        status = controller_press(controller, button, KEY_EXACT, err);
+    if (status == 0)
+        status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
+    if (status == 0)
+        status = follow_path(&drag, action, err);
+    if (status == 0)
+        status = controller_release(controller, button, err);
+    activity_free(drag.activity);
+    if (status == 0)
+        controller->seat->ops->await_drop(controller->seat);
+    /* The drop has been given, however long its program takes over it. */
+    if (status == 0 && controller_await_programs(controller, US_PER_S, err) == FAULT_CANCELLED)
+        return FAULT_CANCELLED;
+    return status;
+}
 
 static int pause_for(struct controller *controller, int ms, struct error *err)
 {
@@ -25,21 +127,21 @@ static int wait_for(struct controller *controller, int ms, struct error *err)
     return status;
 }
 
-/* `terms` is zeroed if the same action releases them. */
+/* `hold` is zeroed if the same action releases them. */
 static int press_keys(struct controller *controller, const uint32_t *keysyms, int count,
-                      struct hold terms, enum key_meaning meaning, struct error *err)
+                      struct hold hold, enum key_mode mode, struct error *err)
 {
     int status = 0;
     for (int i = 0; i < count && status == 0; i++) {
-        terms.keysym = keysyms[i];
-        status = controller_press(controller, terms, meaning, err);
+        hold.keysym = keysyms[i];
+        status = controller_press(controller, hold, mode, err);
     }
     return status;
 }
 
 /* A click, a drag or a scroll. What was down before it stays down, but for its own button. */
-static int use_pointer(struct controller *controller, const struct action *action,
-                       struct error *err)
+static int execute_pointer_action(struct controller *controller, const struct action *action,
+                                  struct error *err)
 {
     const struct chord *keys = &action->keys;
     struct hold button = {.button = action->button};
@@ -76,17 +178,17 @@ static int tap_chord(struct controller *controller, const struct chord *chord, s
     return status < 0 ? status : controller_release_above(controller, held_before, err);
 }
 
-static int hold_down(struct controller *controller, const struct action *action, int lease_ms,
-                     struct error *err)
+static int execute_down(struct controller *controller, const struct action *action, int lease_ms,
+                        struct error *err)
 {
-    struct hold terms = {action->button, .lease_ms = lease_ms, .until_us = WHILE_BATCH_RUNS};
+    struct hold hold = {action->button, .lease_ms = lease_ms, .until_us = WHILE_BATCH_RUNS};
     if (action->button)
-        return controller_press(controller, terms, KEY_EXACT, err);
-    return press_keys(controller, action->keys.keysyms, action->keys.count, terms,
+        return controller_press(controller, hold, KEY_EXACT, err);
+    return press_keys(controller, action->keys.keysyms, action->keys.count, hold,
                       action->keys.count == 1 ? KEY_EXACT : KEY_AS_PRESSED, err);
 }
 
-static int let_up(struct controller *controller, const struct action *action, struct error *err)
+static int execute_up(struct controller *controller, const struct action *action, struct error *err)
 {
     if (action->button)
         return controller_release(controller, (struct hold){action->button}, err);
@@ -98,7 +200,7 @@ static int let_up(struct controller *controller, const struct action *action, st
     return status;
 }
 
-static int perform(struct controller *controller, const struct action *action, int lease_ms,
+static int execute(struct controller *controller, const struct action *action, int lease_ms,
                    struct error *err)
 {
     int status = 0;
@@ -112,26 +214,26 @@ static int perform(struct controller *controller, const struct action *action, i
             status = tap_chord(controller, &action->keys, err);
         return status;
     case ACTION_DOWN:
-        return hold_down(controller, action, lease_ms, err);
+        return execute_down(controller, action, lease_ms, err);
     case ACTION_UP:
-        return let_up(controller, action, err);
+        return execute_up(controller, action, err);
     case ACTION_WAIT:
         return wait_for(controller, action->wait_ms, err);
     default:
-        return use_pointer(controller, action, err);
+        return execute_pointer_action(controller, action, err);
     }
 }
 
-static int aim(struct seat *seat, const struct action *action, uint32_t window, struct error *err)
+static int focus(struct seat *seat, const struct action *action, uint32_t window, struct error *err)
 {
     if (!window || action->kind == ACTION_UP || action->kind == ACTION_WAIT)
         return 0;
-    if (!seat->ops->aim)
+    if (!seat->ops->focus)
         return error_set(err, FAULT_UNSUPPORTED, "this display cannot direct input to one window");
     enum device device = action->kind == ACTION_MOVE                       ? DEVICE_NONE
                          : action->button || action->kind == ACTION_SCROLL ? DEVICE_POINTER
                                                                            : DEVICE_KEYBOARD;
-    return seat->ops->aim(seat, window, device, err);
+    return seat->ops->focus(seat, window, device, err);
 }
 
 /* Programs count an earlier click into a double click, and GTK does so wherever that was. And a
@@ -145,24 +247,24 @@ static int prepare_multiple_click(struct controller *controller, struct error *e
 }
 
 /* Brings the pointer and the focus to where an action needs them. */
-static int approach(struct controller *controller, const struct batch *batch, size_t index,
-                    struct error *err)
+static int prepare_action(struct controller *controller, const struct batch *batch, size_t index,
+                          struct error *err)
 {
     const struct action *action = &batch->actions[index];
     int status = 0;
     /* It may be for a menu that the action before has opened. A program that is busy for long still
      * gets its clicks in order. */
     if (index > 0 && (action->kind == ACTION_CLICK || action->kind == ACTION_DRAG))
-        status = controller_catch_up(controller, CLICK_PATIENCE_US, err);
+        status = controller_await_programs(controller, CLICK_TIMEOUT_US, err);
     if (status < 0 && status != FAULT_TIMEOUT)
         return status;
     status = action->point_count ? controller_move(controller, action->points[0], err) : 0;
     if (status == 0 && action->kind == ACTION_CLICK && action->count > 1)
         status = prepare_multiple_click(controller, err);
-    return status < 0 ? status : aim(controller->seat, action, batch->window, err);
+    return status < 0 ? status : focus(controller->seat, action, batch->window, err);
 }
 
-static int perform_all(struct controller *controller, const struct batch *batch, int lease_ms,
+static int execute_all(struct controller *controller, const struct batch *batch, int lease_ms,
                        struct progress *progress, struct error *err)
 {
     struct seat *seat = controller->seat;
@@ -172,11 +274,11 @@ static int perform_all(struct controller *controller, const struct batch *batch,
         if (status == 0 && clock_now_us() > deadline_us)
             status = error_set(err, FAULT_TIMEOUT, "the batch ran past its %d s", BATCH_MAX_RUN_S);
         if (status == 0)
-            status = approach(controller, batch, i, err);
+            status = prepare_action(controller, batch, i, err);
         seat->typed = 0;
         progress->acted |= status == 0;
         if (status == 0)
-            status = perform(controller, &batch->actions[i], lease_ms, err);
+            status = execute(controller, &batch->actions[i], lease_ms, err);
         if (status < 0) {
             progress->characters = seat->typed;
             return batch_blame(i, status, err);
@@ -186,14 +288,14 @@ static int perform_all(struct controller *controller, const struct batch *batch,
     return 0;
 }
 
-int performer_run(struct controller *controller, const struct batch *batch, int lease_ms,
+int execute_batch(struct controller *controller, const struct batch *batch, int lease_ms,
                   struct progress *out, struct error *err)
 {
     for (int i = 0; i < controller->hold_count && lease_ms; i++) {
         if (controller->holds[i].lease_ms == lease_ms)
             controller->holds[i].until_us = WHILE_BATCH_RUNS;
     }
-    int status = perform_all(controller, batch, lease_ms, out, err);
+    int status = execute_all(controller, batch, lease_ms, out, err);
     if (status < 0)
         controller_expire(controller, INT64_MAX);
     int64_t until_us = clock_now_us() + (lease_ms ? lease_ms : HOLD_DEFAULT_MS) * US_PER_MS;

@@ -1,4 +1,4 @@
-#include "input/wayland/deliveries.h"
+#include "input/wayland/transfers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "input/clipboard_text.h"
 
-#define PATIENCE_US (10 * US_PER_S)
+#define TIMEOUT_US (10 * US_PER_S)
 
 const char *const text_types[] = {"text/plain;charset=utf-8", "UTF8_STRING", "text/plain", NULL};
 
@@ -19,15 +19,15 @@ bool text_type_is_better(const char *type, const char *other)
            clipboard_type_rank(type) < clipboard_type_rank(other);
 }
 
-static void end(struct delivery *delivery)
+static void end(struct pipe_transfer *transfer)
 {
-    if (delivery->due_us)
-        close(delivery->fd);
-    bytes_free(&delivery->text);
-    *delivery = (struct delivery){0};
+    if (transfer->due_us)
+        close(transfer->fd);
+    bytes_free(&transfer->text);
+    *transfer = (struct pipe_transfer){0};
 }
 
-void deliveries_add(struct deliveries *deliveries, int fd, const struct bytes *text)
+void transfers_add(struct pipe_transfers *transfers, int fd, const struct bytes *text)
 {
     /* A reader may go away. */
     sigset_t broken_pipe;
@@ -35,30 +35,30 @@ void deliveries_add(struct deliveries *deliveries, int fd, const struct bytes *t
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, NULL);
 
-    struct delivery *slot = deliveries->slots;
-    for (int i = 1; i < DELIVERIES_MAX; i++)
-        slot = deliveries->slots[i].due_us < slot->due_us ? &deliveries->slots[i] : slot;
+    struct pipe_transfer *slot = transfers->slots;
+    for (int i = 1; i < TRANSFERS_MAX; i++)
+        slot = transfers->slots[i].due_us < slot->due_us ? &transfers->slots[i] : slot;
     end(slot);
-    *slot = (struct delivery){clock_now_us() + PATIENCE_US, fd};
+    *slot = (struct pipe_transfer){clock_now_us() + TIMEOUT_US, fd};
     if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
         bytes_append(&slot->text, text->data, text->size, &(struct error){0}) < 0)
         end(slot);
 }
 
-int64_t deliveries_list(const struct deliveries *deliveries, struct pollfd fds[DELIVERIES_MAX])
+int64_t transfers_list(const struct pipe_transfers *transfers, struct pollfd fds[TRANSFERS_MAX])
 {
     int64_t due_us = INT64_MAX;
-    for (int i = 0; i < DELIVERIES_MAX; i++) {
-        const struct delivery *slot = &deliveries->slots[i];
+    for (int i = 0; i < TRANSFERS_MAX; i++) {
+        const struct pipe_transfer *slot = &transfers->slots[i];
         fds[i] = (struct pollfd){slot->due_us ? slot->fd : -1, POLLOUT};
         due_us = slot->due_us ? earlier_us(due_us, slot->due_us) : due_us;
     }
     return due_us;
 }
 
-void deliveries_advance(struct deliveries *deliveries)
+void transfers_advance(struct pipe_transfers *transfers)
 {
-    for (struct delivery *slot = deliveries->slots; slot < deliveries->slots + DELIVERIES_MAX;
+    for (struct pipe_transfer *slot = transfers->slots; slot < transfers->slots + TRANSFERS_MAX;
          slot++) {
         size_t left = slot->text.size - slot->written;
         ssize_t size = left ? write(slot->fd, slot->text.data + slot->written, left) : 0;
@@ -68,8 +68,8 @@ void deliveries_advance(struct deliveries *deliveries)
     }
 }
 
-void deliveries_free(struct deliveries *deliveries)
+void transfers_free(struct pipe_transfers *transfers)
 {
-    for (int i = 0; i < DELIVERIES_MAX; i++)
-        end(&deliveries->slots[i]);
+    for (int i = 0; i < TRANSFERS_MAX; i++)
+        end(&transfers->slots[i]);
 }

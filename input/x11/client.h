@@ -26,7 +26,7 @@ enum atom {
     ATOM_COUNT,
 };
 
-struct session {
+struct x11_client {
     const struct seat_options *options;
     const char *name; /* of the display */
     struct x11_connection conn;
@@ -54,37 +54,38 @@ static inline int event_type(const xcb_generic_event_t *event)
 }
 
 /* Opens a further connection to the display. */
-int session_dial(const struct session *session, struct x11_connection *out, struct error *err);
+int x11_client_connect(const struct x11_client *client, struct x11_connection *out,
+                       struct error *err);
 
 /* FAULT_UNSUPPORTED if the display lacks XTEST or XKB. */
-int session_open(struct session *session, struct error *err);
+int x11_client_open(struct x11_client *client, struct error *err);
 
 /* 0 while the display answers and the server is not stopping. */
-int session_check(const struct session *session, struct error *err);
+int x11_client_check(const struct x11_client *client, struct error *err);
 
 /* A round trip. */
-void session_sync(struct session *session);
+void x11_client_sync(struct x11_client *client);
 
 /* One event of XTEST: `detail` is a keycode or a button. A press and a release with no round trip
  * between go out in one write, so the key cannot repeat though we are paused or killed. */
-void session_fake(struct session *session, uint8_t type, uint8_t detail, int x, int y);
+void x11_client_fake_input(struct x11_client *client, uint8_t type, uint8_t detail, int x, int y);
 
 /* The next event that passes the test, which the caller frees. NULL if that time comes first, or
- * if session_check fails. */
-xcb_generic_event_t *session_await(struct session *session, int64_t until_us, event_test *test,
-                                   const void *context);
+ * if x11_client_check fails. */
+xcb_generic_event_t *x11_client_await(struct x11_client *client, int64_t until_us, event_test *test,
+                                      const void *context);
 
 /* Takes in events, and sleeps until there are more, until that time or until wake_fd is readable.
  */
-void session_idle(struct session *session, int64_t until_us);
+void x11_client_idle(struct x11_client *client, int64_t until_us);
 
 /* A window that is never shown, and reports changes of its properties and its size. */
-xcb_window_t session_create_window(struct session *session);
+xcb_window_t x11_client_create_window(struct x11_client *client);
 
 /* To the program that made the window. */
-void session_send_event(struct session *session, xcb_window_t window, const void *event,
-                        size_t size);
+void x11_client_send_event(struct x11_client *client, xcb_window_t window, const void *event,
+                           size_t size);
 
 /* For a request with so much data that sending it might block. */
-void session_set_property(struct session *session, xcb_window_t window, xcb_atom_t property,
-                          xcb_atom_t type, int item_bits, const void *items, size_t count);
+void x11_client_set_property(struct x11_client *client, xcb_window_t window, xcb_atom_t property,
+                             xcb_atom_t type, int item_bits, const void *items, size_t count);

@@ -1,4 +1,4 @@
-#include "input/x11/paste.h"
+#include "input/x11/selection.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,13 +7,13 @@
 #include "capture/text.h"
 #include "input/clipboard_text.h"
 
-#define ANSWER_PATIENCE_S 2 /* for the first answer, and for each piece */
-#define WHOLE_PATIENCE_S 20
+#define ANSWER_TIMEOUT_S 2 /* for the first answer, and for each piece */
+#define WHOLE_TIMEOUT_S 20
 #define MAX_BYTES ((size_t)CLIPBOARD_MAX_MB << 20)
 #define MAX_TARGETS 256
 
-struct paste {
-    struct session *session;
+struct selection_reader {
+    struct x11_client *client;
     xcb_window_t window; /* a new one each time, so that no late answer passes for the next */
     xcb_atom_t selection;
     int64_t deadline_us;
@@ -29,24 +29,24 @@ static bool is_notice(const xcb_generic_event_t *event, const void *context)
 {
     return event_type(event) == XCB_SELECTION_NOTIFY &&
            ((const xcb_selection_notify_event_t *)event)->requestor ==
-               ((const struct paste *)context)->window;
+               ((const struct selection_reader *)context)->window;
 }
 
 static bool is_piece(const xcb_generic_event_t *event, const void *context)
 {
     const xcb_property_notify_event_t *change = (const void *)event;
     return event_type(event) == XCB_PROPERTY_NOTIFY && change->state == XCB_PROPERTY_NEW_VALUE &&
-           change->window == ((const struct paste *)context)->window;
+           change->window == ((const struct selection_reader *)context)->window;
 }
 
-static int await_owner(struct paste *paste, event_test *test, struct error *err)
+static int await_owner(struct selection_reader *reader, event_test *test, struct error *err)
 {
     int64_t now_us = clock_now_us();
     xcb_generic_event_t *event =
-        now_us < paste->deadline_us
-            ? session_await(paste->session, now_us + ANSWER_PATIENCE_S * US_PER_S, test, paste)
+        now_us < reader->deadline_us
+            ? x11_client_await(reader->client, now_us + ANSWER_TIMEOUT_S * US_PER_S, test, reader)
             : NULL;
-    int status = session_check(paste->session, err);
+    int status = x11_client_check(reader->client, err);
     if (status == 0 && !event)
         status =
             error_set(err, FAULT_TIMEOUT, "the program that owns the clipboard does not answer");
@@ -55,41 +55,41 @@ static int await_owner(struct paste *paste, event_test *test, struct error *err)
 }
 
 /* Takes what the owner has left on our window. */
-static int take_piece(struct paste *paste, struct error *err)
+static int take_piece(struct selection_reader *reader, struct error *err)
 {
-    struct x11_connection *conn = &paste->session->conn;
-    const xcb_atom_t *atoms = paste->session->atoms;
+    struct x11_connection *conn = &reader->client->conn;
+    const xcb_atom_t *atoms = reader->client->atoms;
     xcb_get_property_reply_t *reply =
-        x11_reply(conn, xcb_get_property(conn->xcb, true, paste->window, atoms[ATOM_TILECAST],
+        x11_reply(conn, xcb_get_property(conn->xcb, true, reader->window, atoms[ATOM_TILECAST],
                                          XCB_GET_PROPERTY_TYPE_ANY, 0, MAX_BYTES / 4 + 1)
                             .sequence);
-    paste->type = reply ? reply->type : XCB_NONE;
-    int status = session_check(paste->session, err);
-    if (reply && status == 0 && paste->type != atoms[ATOM_INCR])
-        status = bytes_append(paste->data, xcb_get_property_value(reply),
+    reader->type = reply ? reply->type : XCB_NONE;
+    int status = x11_client_check(reader->client, err);
+    if (reply && status == 0 && reader->type != atoms[ATOM_INCR])
+        status = bytes_append(reader->data, xcb_get_property_value(reply),
                               (size_t)xcb_get_property_value_length(reply), err);
     free(reply);
-    if (paste->data->size > MAX_BYTES)
+    if (reader->data->size > MAX_BYTES)
         return error_set(err, FAULT_BODY_TOO_LARGE, "the clipboard is over the limit of %d MB",
                          CLIPBOARD_MAX_MB);
     return status;
 }
 
-static int fetch(struct paste *paste, xcb_atom_t target, struct error *err)
+static int fetch(struct selection_reader *reader, xcb_atom_t target, struct error *err)
 {
-    const xcb_atom_t *atoms = paste->session->atoms;
-    paste->data->size = 0;
-    xcb_convert_selection(paste->session->conn.xcb, paste->window, paste->selection, target,
+    const xcb_atom_t *atoms = reader->client->atoms;
+    reader->data->size = 0;
+    xcb_convert_selection(reader->client->conn.xcb, reader->window, reader->selection, target,
                           atoms[ATOM_TILECAST], XCB_CURRENT_TIME);
-    int status = await_owner(paste, is_notice, err);
-    if (status < 0 || (status = take_piece(paste, err)) < 0)
+    int status = await_owner(reader, is_notice, err);
+    if (status < 0 || (status = take_piece(reader, err)) < 0)
         return status;
-    for (bool more = paste->type == atoms[ATOM_INCR]; more;) {
-        size_t size_before = paste->data->size;
-        if ((status = await_owner(paste, is_piece, err)) < 0 ||
-            (status = take_piece(paste, err)) < 0)
+    for (bool more = reader->type == atoms[ATOM_INCR]; more;) {
+        size_t size_before = reader->data->size;
+        if ((status = await_owner(reader, is_piece, err)) < 0 ||
+            (status = take_piece(reader, err)) < 0)
             return status;
-        more = paste->data->size > size_before || paste->type == XCB_NONE;
+        more = reader->data->size > size_before || reader->type == XCB_NONE;
     }
     return 0;
 }
@@ -119,20 +119,20 @@ static int decode(const char *type, struct bytes *text, struct error *err)
 }
 
 /* Asks for each type of text that the owner lists, the best first, until it gives one. */
-static int fetch_text(struct paste *paste, struct error *err)
+static int fetch_text(struct selection_reader *reader, struct error *err)
 {
-    struct x11_connection *conn = &paste->session->conn;
-    int status = fetch(paste, paste->session->atoms[ATOM_TARGETS], err);
+    struct x11_connection *conn = &reader->client->conn;
+    int status = fetch(reader, reader->client->atoms[ATOM_TARGETS], err);
     if (status < 0)
         return status;
     /* A simple owner lists nothing, or gives its text whatever it is asked for. */
-    xcb_atom_t targets[MAX_TARGETS] = {paste->session->atoms[ATOM_UTF8_STRING], XCB_ATOM_STRING};
+    xcb_atom_t targets[MAX_TARGETS] = {reader->client->atoms[ATOM_UTF8_STRING], XCB_ATOM_STRING};
     int count = 2, ranks[MAX_TARGETS];
     bool is_list =
-        paste->type == XCB_ATOM_ATOM || paste->type == paste->session->atoms[ATOM_TARGETS];
-    if (is_list && paste->data->size > 0) {
-        count = min_int((int)(paste->data->size / sizeof *targets), MAX_TARGETS);
-        memcpy(targets, paste->data->data, (size_t)count * sizeof *targets);
+        reader->type == XCB_ATOM_ATOM || reader->type == reader->client->atoms[ATOM_TARGETS];
+    if (is_list && reader->data->size > 0) {
+        count = min_int((int)(reader->data->size / sizeof *targets), MAX_TARGETS);
+        memcpy(targets, reader->data->data, (size_t)count * sizeof *targets);
     }
     for (int i = 0; i < count; i++)
         ranks[i] = clipboard_type_rank(name_of(conn, targets[i]).text);
@@ -140,25 +140,26 @@ static int fetch_text(struct paste *paste, struct error *err)
         for (int i = 0; i < count; i++) {
             if (ranks[i] != rank)
                 continue;
-            if ((status = fetch(paste, targets[i], err)) < 0)
+            if ((status = fetch(reader, targets[i], err)) < 0)
                 return status;
-            struct atom_name type = name_of(conn, paste->type);
+            struct atom_name type = name_of(conn, reader->type);
             if (clipboard_type_rank(type.text) < CLIPBOARD_NOT_TEXT)
-                return decode(type.text, paste->data, err);
+                return decode(type.text, reader->data, err);
         }
     }
-    paste->data->size = 0;
-    return session_check(paste->session, err);
+    reader->data->size = 0;
+    return x11_client_check(reader->client, err);
 }
 
-int paste_read(struct session *session, xcb_atom_t selection, struct bytes *out, struct error *err)
+int selection_read(struct x11_client *client, xcb_atom_t selection, struct bytes *out,
+                   struct error *err)
 {
-    struct paste paste = {.session = session,
-                          .window = session_create_window(session),
-                          .selection = selection,
-                          .deadline_us = clock_now_us() + WHOLE_PATIENCE_S * US_PER_S,
-                          .data = out};
-    int status = fetch_text(&paste, err);
-    xcb_destroy_window(session->conn.xcb, paste.window);
+    struct selection_reader reader = {.client = client,
+                                      .window = x11_client_create_window(client),
+                                      .selection = selection,
+                                      .deadline_us = clock_now_us() + WHOLE_TIMEOUT_S * US_PER_S,
+                                      .data = out};
+    int status = fetch_text(&reader, err);
+    xcb_destroy_window(client->conn.xcb, reader.window);
     return status;
 }

@@ -1,0 +1,89 @@
+/* A seat's own connection to the compositor, and the one place where its thread waits. */
+#pragma once
+
+#include "capture/wayland/compositor.h"
+#include "input/seat.h"
+#include "input/wayland/transfers.h"
+#include "input/x11/client.h"
+#include <sys/un.h>
+
+#define SLOW_READERS_MAX 32
+
+/* The compositor's clients that have left much unread. */
+struct slow_readers {
+    struct {
+        uint32_t inode, unread_bytes;
+    } sockets[SLOW_READERS_MAX];
+    int count;
+};
+
+/* A zeroed struct, given its options, is one that is not connected. */
+struct wayland_client {
+    const struct seat_options *options;
+    struct compositor compositor;
+    struct pipe_transfers transfers;
+    int events; /* since the last pause */
+    int64_t paused_us;
+    uint32_t last_key;
+    struct slow_readers slow_readers; /* as last measured */
+    struct x11_client xwayland;
+    char xwayland_name[16];
+    int64_t xwayland_searched_us;
+};
+
+/* Handles the compositor's events and the transfers until that time, or until `first` is readable,
+ * which returns 1, or `second`. It may return 0 sooner. FAULT_CANCELLED once waits are abandoned.
+ */
+int wayland_poll_either(struct wayland_client *client, int64_t until_us, int first, int second,
+                        struct error *err);
+
+static inline int wayland_poll(struct wayland_client *client, int64_t until_us, int fd,
+                               struct error *err)
+{
+    return wayland_poll_either(client, until_us, fd, -1, err);
+}
+
+/* Does so until that time. FAULT_CANCELLED if the server is stopping. */
+int wayland_pause(struct wayland_client *client, int64_t until_us, struct error *err);
+
+/* Call it before each press or move. It lets a thousand a second pass. */
+int wayland_pace(struct wayland_client *client, struct error *err);
+
+/* Likewise for the characters of a text or the notches of a scroll, counted by `index`. It also
+ * waits for a program that has fallen behind, and gives FAULT_TIMEOUT if that reads no more. */
+int wayland_pace_series(struct wayland_client *client, size_t index, struct error *err);
+
+/* Notes the key that is about to be pressed, and returns whether it was the last one too. */
+bool wayland_repeats_key(struct wayland_client *client, uint32_t key);
+
+/* X programs take a release and a press of one key within a millisecond or so for auto-repeat, and
+ * LibreOffice drops that. Call it between them, once the compositor has the release. */
+int wayland_separate_keys(struct wayland_client *client, struct error *err);
+
+/* Returns once the compositor has handled all that was sent. */
+int wayland_sync(struct wayland_client *client, struct error *err);
+
+/* The compositor's. Its path is empty if there is none. */
+struct sockaddr_un wayland_socket(const struct wayland_client *client);
+
+void wayland_client_free(struct wayland_client *client);
+
+/* Appends what another program writes into a pipe for us, and closes that. */
+int wayland_receive(struct wayland_client *client, int fd, struct bytes *out, struct error *err);
+
+/* The codes of Linux's input events. */
+int button_code(enum button button);
+
+/* The rest is in xwayland.c. */
+
+/* Follows wayland_sync, and returns once Xwayland has taken all that too. */
+int xwayland_sync(struct wayland_client *client, struct error *err);
+
+/* Xwayland gives its programs the wheel's position, and GTK and Chromium take the first that they
+ * see only as its start. So over an X program the wheel is first nudged back and forth by this
+ * distance, 1/256 of a notch, which is the least that mutter passes on. */
+#define WHEEL_NUDGE (10.0 / 256)
+bool xwayland_has_pointer(struct wayland_client *client);
+
+/* As a seat's await_drop. Only X programs need it. */
+void xwayland_await_drop(struct wayland_client *client);
