@@ -1,15 +1,8 @@
 #include "input/batch.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "input/keysyms.h"
-
-const char *const action_names[] = {"move", "click", "drag", "scroll", "type",
-                                    "key",  "down",  "up",   "wait"};
-const char *const button_names[] = {NULL, "left", "middle", "right", "back", "forward"};
 
 /* A whole number names a pixel, and so stands for its middle. A fraction is an exact place. */
 static double place_on_axis(double at, int size, int source_start, int source_size)
@@ -69,54 +62,6 @@ void batch_unblame(struct error *err)
     static const char first[] = "action 0: ";
     if (strncmp(err->text, first, strlen(first)) == 0)
         error_describe(err, "%s", err->text + strlen(first));
-}
-
-/* Keys one by one can spell a password, so a character shows only in a shortcut. */
-static void summarize_keys(FILE *out, const struct chord *chord)
-{
-    bool is_shortcut = false;
-    for (int i = 0; i < chord->count; i++) {
-        uint32_t keysym = chord->keysyms[i];
-        char name[64] = "*";
-        if (is_shortcut || !keysym_can_spell(keysym))
-            keysym_name(keysym, name, sizeof name);
-        fprintf(out, "%c%s", i ? '+' : ' ', name);
-        is_shortcut |= keysym_makes_shortcut(keysym);
-    }
-}
-
-static void summarize(FILE *out, const struct action *action)
-{
-    fputs(action_names[action->kind], out);
-    summarize_keys(out, &action->keys);
-    if (action->button > BUTTON_LEFT)
-        fprintf(out, " %s", button_names[action->button]);
-    if (action->count > 1)
-        fprintf(out, " x%d", action->count);
-    if (action->point_count > 1)
-        fprintf(out, " %g,%g to", action->points[0].x, action->points[0].y);
-    if (action->point_count) {
-        struct point last = action->points[action->point_count - 1];
-        fprintf(out, " %g,%g", last.x, last.y);
-    }
-    if (action->kind == ACTION_SCROLL)
-        fprintf(out, " by %d,%d", action->dx, action->dy);
-    if (action->kind == ACTION_WAIT)
-        fprintf(out, " %d ms", action->wait_ms);
-}
-
-void batch_summarize(const struct batch *batch, char *out, size_t capacity)
-{
-    out[0] = '\0';
-    FILE *line = fmemopen(out, capacity, "w");
-    if (!line)
-        return;
-    for (size_t i = 0; i < batch->count; i++) {
-        fputs(i ? "; " : "", line);
-        summarize(line, &batch->actions[i]);
-    }
-    fclose(line);
-    out[capacity - 1] = '\0';
 }
 
 void batch_free(struct batch *batch)

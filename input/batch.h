@@ -14,6 +14,7 @@
 #define KEY_MAX_REPEAT 100
 #define CHORD_MAX_KEYS 8
 
+/* server/api/actions.c has the name and the fields of each. */
 enum action_kind {
     ACTION_MOVE,
     ACTION_CLICK,
@@ -36,10 +37,6 @@ enum button {
     BUTTON_FORWARD,
     BUTTON_COUNT,
 };
-
-/* As JSON spells them. BUTTON_NONE has no name. */
-extern const char *const action_names[ACTION_KIND_COUNT];
-extern const char *const button_names[BUTTON_COUNT];
 
 /* In a view's pixels as it is read, and in whole pixels of the screen after batch_place. */
 struct point {
@@ -97,8 +94,5 @@ int batch_blame(size_t index, int code, struct error *err);
 
 /* Takes that index off again, where there was only one action. */
 void batch_unblame(struct error *err);
-
-/* One line about a placed batch that gives away nothing typed, as far as it fits. */
-void batch_summarize(const struct batch *batch, char *out, size_t capacity);
 
 void batch_free(struct batch *batch);

@@ -16,15 +16,16 @@ $(PLAYER_TEMPLATE): $(WWW) scripts/pack-page
 	@command -v esbuild >/dev/null || { scripts/packages advise $(call packages_of,build); exit 1; }
 	@scripts/pack-page > $@
 
-$(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) docs/openapi.json
+$(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) server/http/openapi.json
 	@echo "embedding www/ in $@"
 	@bytes() { echo '{'; od -An -v -tu1 $$1 | sed 's/[0-9][0-9]*/&,/g'; echo '0}'; }; \
 	facts() { printf '"%s", "\\"%s\\"", %s,' "$$2" "$$(cksum < $$1 | tr ' ' -)" "$$(wc -c < $$1)"; }; \
 	{ echo '#include "server/http/assets.h"'; \
 	  echo "const unsigned char player_template[] = $$(bytes $(PLAYER_TEMPLATE));"; \
+	  echo "const unsigned char openapi_template[] = $$(bytes server/http/openapi.json);"; \
 	  echo 'const struct asset assets[] = {'; \
 	  echo "{$$(facts $(PLAYER_TEMPLATE) /player.template) player_template},"; \
-	  for file in $(ASSET_FILES) docs/openapi.json; do \
+	  for file in $(ASSET_FILES); do \
 	      echo "{$$(facts $$file /$${file#*/}) (const unsigned char[])$$(bytes $$file)},"; \
 	  done; \
 	  echo '{0}};'; } > $@

@@ -12,7 +12,7 @@ UNIT_BASE = $(if $(filter /usr /usr/local,$(PREFIX)),$(PREFIX)/lib,$(DATADIR))
 INSTALLED_UNIT = $(DESTDIR)$(UNIT_BASE)/systemd/user/tilecast.service
 
 TABLE_OBJECTS := $(addprefix $(BUILD)/server/,settings/option_table.o settings/options.o \
-    settings/help.o values/choices.o values/text.o)
+    settings/help.o api/parameter_table.o api/text.o)
 $(BUILD)/packaging/fill_template: $(BUILD)/packaging/fill_template.o $(TABLE_OBJECTS)
 	$(call announce,link) $(LINK) -o $@ $^
 

@@ -16,7 +16,7 @@ $(TOOLS): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o
 .PHONY: test suites
 test: packages-test
 	@scripts/count-tests $(MAKE) $(PARALLEL) --keep-going --output-sync=target suites
-suites: test-unit test-kernels test-viewer test-library examples test-aarch64 test-fuzz test-install \
+suites: test-unit test-generated test-kernels test-viewer test-library examples test-aarch64 test-fuzz test-install \
     test-e2e test-browser test-python test-example test-e2e-asan test-e2e-tsan
 
 .PHONY: tools

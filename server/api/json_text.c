@@ -1,5 +1,7 @@
 #include "server/api/json_text.h"
 
+#include <string.h>
+
 json_t *json_of_error(const struct error *error)
 {
     json_t *json = error->text[0] ? json_string(error->text) : json_null();
@@ -18,4 +20,11 @@ bool text_is_utf8(const void *text, size_t size)
     json_t *valid = json_stringn(size ? text : "", size);
     json_decref(valid);
     return valid;
+}
+
+json_t *json_of_bytes(const void *data, size_t size, size_t flags, json_error_t *error)
+{
+    static const char mark[3] = "\xef\xbb\xbf";
+    size_t skipped = size >= sizeof mark && memcmp(data, mark, sizeof mark) == 0 ? sizeof mark : 0;
+    return json_loadb(size ? (const char *)data + skipped : "", size - skipped, flags, error);
 }

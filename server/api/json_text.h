@@ -1,3 +1,4 @@
+/* Outside text on its way into or out of JSON. */
 #pragma once
 
 #include <jansson.h>
@@ -10,3 +11,6 @@
 json_t *json_of_error(const struct error *error);
 
 bool text_is_utf8(const void *text, size_t size);
+
+/* json_loadb, past the byte order mark that some editors and shells write. */
+json_t *json_of_bytes(const void *data, size_t size, size_t flags, json_error_t *error);

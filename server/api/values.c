@@ -144,17 +144,13 @@ int value_choice(const char *name, const char *text, const char *const *choices,
 {
     if (!text)
         return 0;
-    char listed[200] = "";
     for (int i = 0; choices[i]; i++) {
         if (span_is(span_trimmed(text), choices[i])) {
             *out = i;
             return 1;
         }
-        const char *joint = choices[i + 1] ? ", " : " or ";
-        size_t used = strlen(listed);
-        snprintf(listed + used, sizeof listed - used, "%s%s", i ? joint : "", choices[i]);
     }
-    return value_refuse(err, name, text, "%s", listed);
+    return value_refuse(err, name, text, "%s", text_of_choices(choices).text);
 }
 
 int value_crop(const char *name, const char *text, struct rect *out, struct error *err)
@@ -172,6 +168,42 @@ int value_crop(const char *name, const char *text, struct rect *out, struct erro
                             "X,Y,W,H in whole pixels with W and H above 0, such as 0,0,640,480");
     *out = crop;
     return 1;
+}
+
+int value_ignored(const char *name, const char *text, struct ignored *out, struct error *err)
+{
+    if (!text)
+        return 0;
+    if (span_is(span_trimmed(text), "transparent")) {
+        out->transparent = true;
+        return 1;
+    }
+    if (out->count == IGNORED_MAX_RECTS)
+        return error_set(err, FAULT_INVALID,
+                         "%s is given more than %d times, which is the limit: use larger "
+                         "rectangles, or a baseline with transparent parts",
+                         name, IGNORED_MAX_RECTS);
+    if (value_crop(name, text, &out->rects[out->count], err) < 0)
+        return error_set(err, FAULT_INVALID, "%s, or transparent", err->text);
+    out->count++;
+    return 1;
+}
+
+int value_codecs(const char *name, const char *text, enum draft_codec *out, struct error *err)
+{
+    static const char *const names[] = {
+        [DRAFT_NONE] = "none", [DRAFT_VP8] = "vp8", [DRAFT_JPEG] = "jpeg"};
+    if (!text || !text[strspn(text, ", ")])
+        return 0;
+    for (const char *at = text; *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            if (span_is((struct span){at, strcspn(at, ", ")}, names[i])) {
+                *out = (enum draft_codec)i;
+                return 1;
+            }
+        }
+    }
+    return value_refuse(err, name, text, "vp8, jpeg, both with a comma, or none");
 }
 
 int value_window(const char *name, const char *text, uint32_t *out, struct error *err)

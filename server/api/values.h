@@ -7,7 +7,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/rect.h"
+#include "codec/format.h"
+#include "lib/baseline.h"
 
 /* An empty text is true, as in `--gray` and `?gray`. */
 int value_bool(const char *name, const char *text, bool *out, struct error *err);
@@ -31,6 +32,13 @@ int value_choice(const char *name, const char *text, const char *const *choices,
 
 /* X,Y,W,H. It is never empty, and its far edges fit an int. */
 int value_crop(const char *name, const char *text, struct rect *out, struct error *err);
+
+/* Adds X,Y,W,H or "transparent". */
+int value_ignored(const char *name, const char *text, struct ignored *out, struct error *err);
+
+/* The first codec that we know in a list with commas, since a later client may list more. An empty
+ * list counts as not given. */
+int value_codecs(const char *name, const char *text, enum draft_codec *out, struct error *err);
 
 /* Hexadecimal after 0x, or else decimal. It is never 0. */
 int value_window(const char *name, const char *text, uint32_t *out, struct error *err);

@@ -2,13 +2,17 @@
 #pragma once
 
 #include "lib/change_detector.h"
-#include "server/api/choices.h"
 
 #define WAIT_DEFAULT_TIMEOUT_MS 10000
 #define WAIT_MAX_MS 300000
 
 /* For stable_ms and react_ms: a short time if the programs are seen at rest, else a long one. */
 #define WAIT_AUTO (-1)
+
+enum on_timeout {
+    ON_TIMEOUT_PICTURE,
+    ON_TIMEOUT_FAIL,
+};
 
 struct wait_options {
     bool has_after, has_stable;

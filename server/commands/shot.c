@@ -1,5 +1,5 @@
 #include "base/log.h"
-#include "server/api/ignored.h"
+#include "server/api/parameters.h"
 #include "server/commands/commands.h"
 #include "server/commands/frame_reader.h"
 #include "server/formats/output_file.h"

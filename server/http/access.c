@@ -9,6 +9,8 @@
 #include "server/api/text.h"
 #include "server/http/origins.h"
 #include "server/http/peer_user.h"
+#include "server/http/query.h"
+#include "server/http/routes.h"
 
 #define CREDENTIALS_MAX_BYTES 8192
 
@@ -105,7 +107,7 @@ bool access_has_control_token(const struct request *request)
 static bool has_view_token(struct request *request)
 {
     const char *token = request->http->settings->token;
-    const char *in_query = request_parameter(request, "token");
+    const char *in_query = query_get(request, "token");
     if (!token)
         return false;
     bool good = false;
@@ -132,18 +134,19 @@ static int check_user(const struct request *request, struct error *err)
     uid_t user;
     if (kernel < 0)
         return 0;
+    char why[64];
     if (is_forwarded(request))
-        error_describe(err, "this request came through a proxy");
+        snprintf(why, sizeof why, "this request came through a proxy");
     else if (!peer_user_find(kernel, request_socket(request), &user))
-        error_describe(err, "this connection has no owner on the server's machine");
+        snprintf(why, sizeof why, "this connection has no owner on the server's machine");
     else if (user != 0 && user != geteuid())
-        error_describe(err, "this connection is that of user %u", user);
+        snprintf(why, sizeof why, "this connection is that of user %u", user);
     else
         return 0;
     return error_set(err, FAULT_FORBIDDEN,
                      "only the user who started tilecast may see the screen, and %s: start it with "
                      "--token to admit those who have a secret, or with --no-auth to admit all",
-                     err->text);
+                     why);
 }
 
 int access_check_token(struct request *request, struct error *err)
@@ -152,7 +155,7 @@ int access_check_token(struct request *request, struct error *err)
         return 0;
     if (!request->http->settings->token)
         return check_user(request, err);
-    bool tried = request_parameter(request, "token") || request_header(request, "Authorization");
+    bool tried = query_get(request, "token") || request_header(request, "Authorization");
     return error_set(err, FAULT_UNAUTHORIZED,
                      "%s: send it as \"Authorization: Bearer TOKEN\", as a Basic password or as "
                      "?token=TOKEN",

@@ -1,4 +1,4 @@
-/* The files of www/, which mk/assets.mk compiles into the program. */
+/* The files that mk/assets.mk compiles into the program. */
 #pragma once
 
 #include <stddef.h>
@@ -12,3 +12,6 @@ struct asset {
 
 /* Ends with a zeroed one. */
 extern const struct asset assets[];
+
+/* openapi.json of this folder, with a terminator. */
+extern const unsigned char openapi_template[];

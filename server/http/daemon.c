@@ -11,8 +11,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "server/http/dispatch.h"
-#include "server/http/head.h"
 #include "server/http/origins.h"
+#include "server/http/request.h"
 #include "server/http/timeouts.h"
 
 /* At its connection limit the library lets new clients hang, so that lies well above the limit on

@@ -2,20 +2,17 @@
 
 #include <stdlib.h>
 
-#include "server/fanout/reply_body.h"
 #include "server/http/access.h"
-#include "server/http/body.h"
-#include "server/http/head.h"
-#include "server/http/mcp.h"
 #include "server/http/negotiation.h"
-#include "server/http/pacing.h"
+#include "server/http/query.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/http/timeouts.h"
+#include "server/mcp/exchange.h"
 
 static int admit(struct request *request, const char *version, struct error *err)
 {
-    int status = head_read(request, version, err);
+    int status = request_read_head(request, version, err);
     if (status >= 0)
         status = access_check_host(request, err);
     if (status >= 0)
@@ -23,7 +20,7 @@ static int admit(struct request *request, const char *version, struct error *err
     /* A browser's preflight never carries the token. */
     if (status >= 0 && !request_is(request, "OPTIONS"))
         status = access_check(request, err);
-    return status < 0 ? status : body_expect(request, err);
+    return status < 0 ? status : request_expect_body(request, err);
 }
 
 static int start_route(struct request *request, struct error *err)
@@ -34,7 +31,8 @@ static int start_route(struct request *request, struct error *err)
     /* What only reads is judged with its reply, which may have an ETag. */
     if (!request_only_reads(request) && negotiate_conditions(request, NULL) != MHD_HTTP_OK)
         return reply_condition_error(err);
-    return request->route->start(request, err);
+    int status = query_read(request, err);
+    return status < 0 ? status : request->route->start(request, err);
 }
 
 static int start(struct request *request, struct error *err)
@@ -65,7 +63,7 @@ static enum MHD_Result take_head(struct request *request, const char *version)
         reply_error_bare(request, request->fault, &request->error);
         return MHD_NO;
     }
-    return request->fault < 0 && body_is_announced(request) ? refuse(request) : MHD_YES;
+    return request->fault < 0 && request_announces_body(request) ? refuse(request) : MHD_YES;
 }
 
 static enum MHD_Result finish(struct request *request)
@@ -93,8 +91,8 @@ static enum MHD_Result respond(struct request *request)
         return finish(request);
     /* Until a call has returned without a suspension, the library goes on reading. It would then
      * take a client's shutting of its sending side for the end of the connection. */
-    if (request->fault >= 0 && request->route->finish && !request->settled) {
-        request->settled = true;
+    if (request->fault >= 0 && request->route->finish && !request->is_complete) {
+        request->is_complete = true;
         return MHD_YES;
     }
     if (request->fault >= 0)
@@ -110,7 +108,7 @@ enum MHD_Result dispatch_request(void *http, struct MHD_Connection *connection, 
 {
     if (*upload_size > 0) {
         if (request_has_body(*request))
-            body_append(*request, upload, *upload_size);
+            request_append_body(*request, upload, *upload_size);
         *upload_size = 0;
         return MHD_YES;
     }
@@ -136,12 +134,9 @@ void dispatch_completed(void *http, struct MHD_Connection *connection, void **re
     if (!over)
         return;
     job_free(over->job);
-    pacing_end(over);
+    streams_release(over);
     mcp_close(over->mcp);
-    zstd_body_free(over->zstd);
-    if (over->page)
-        over->page->close(over->page);
-    body_free(over);
+    request_free_body(over);
     over->http->request_count--;
     free(over);
     *request = NULL;

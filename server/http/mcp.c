@@ -1,10 +1,11 @@
-#include "server/http/mcp.h"
-
-#include "input/json_bytes.h"
+/* The Model Context Protocol over HTTP. */
+#include "server/api/json_text.h"
 #include "server/http/access.h"
+#include "server/http/handlers.h"
 #include "server/http/origins.h"
-#include "server/http/parameters.h"
+#include "server/http/query.h"
 #include "server/http/reply.h"
+#include "server/mcp/exchange.h"
 
 static struct last_pictures *last_pictures_of(const struct request *request)
 {
@@ -28,10 +29,10 @@ static void send_reply(struct request *request)
 
 void mcp_route_continue(struct request *request, const struct answer *answer)
 {
-    struct answer fault = {0};
-    for (struct job *job; (job = mcp_next(request->mcp, answer)); answer = &fault) {
-        fault.status = request_submit(request, job, &fault.error);
-        if (fault.status == 0)
+    struct answer failure = {0};
+    for (struct job *job; (job = mcp_next(request->mcp, answer)); answer = &failure) {
+        failure.status = request_submit(request, job, &failure.error);
+        if (failure.status == 0)
             return;
     }
     send_reply(request);
@@ -39,17 +40,17 @@ void mcp_route_continue(struct request *request, const struct answer *answer)
 
 int mcp_route_start(struct request *request, struct error *err)
 {
-    struct mcp_options options = {.picture.wait = mcp_default_wait(),
+    struct mcp_options options = {.picture = request->params.picture,
                                   .last_pictures = last_pictures_of(request)};
     int status = origins_check(request, err);
     /* A client with a mistyped token would else find the tools gone, and not learn why. */
     if (status >= 0 && !request->http->settings->token && request->http->settings->control &&
         request_header(request, "Authorization"))
         status = access_check_control(request, err);
-    if (status >= 0)
-        status = parameters_read_reaction(request, &options.picture, err);
     if (status < 0)
         return status;
+    if (!query_get(request, "timeout"))
+        options.picture.wait.timeout_ms = mcp_default_wait().timeout_ms;
     mcp_default_view(&options.picture.view);
     if (!request->has_control)
         options.why_read_only = "this client may only look: it needs the server's control token";

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/api/text.h"
+#include "server/http/routes.h"
 
 const char *const coding_names[] = {"identity", "gzip", "zstd"};
 

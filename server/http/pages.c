@@ -1,10 +1,11 @@
-#include "server/http/pages.h"
-
+/* The viewer and the wall. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "server/http/assets.h"
+#include "server/http/handlers.h"
+#include "server/http/query.h"
 #include "server/http/reply.h"
 
 static const struct asset *asset_at(const char *path)
@@ -58,7 +59,7 @@ int pages_send_file(struct request *request, struct error *err)
 
 int pages_redirect_wall(struct request *request, struct error *err)
 {
-    char *query = request_query(request), *location;
+    char *query = query_text(request), *location;
     int length = query ? asprintf(&location, "../wall%s", query) : -1;
     free(query);
     if (length < 0)

@@ -1,96 +1,52 @@
-#include "server/http/pictures.h"
-
+/* The routes that answer once, about the screen as it is. */
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "lib/analysis.h"
-#include "server/http/parameters.h"
 #include "server/http/reply.h"
+#include "server/http/routes.h"
 
-int pictures_start_png(struct request *request, struct error *err)
+enum file_format pictures_format(const struct request *request)
 {
-    enum file_format format;
-    if (parameters_read_compression(request, &format, err) < 0)
-        return FAULT_INVALID;
-    struct picture_request picture;
-    int status = parameters_read_picture(request, &picture, err);
-    return status < 0 ? status
-                      : request_submit(request, snapshot_job_new(&picture, format, 0), err);
+    if (request->route->takes & PARAMS_JPEG)
+        return FILE_JPEG;
+    return request->params.compression == COMPRESSION_BEST ? FILE_BEST_PNG : FILE_PNG;
 }
 
-int pictures_start_jpeg(struct request *request, struct error *err)
+int pictures_start_snapshot(struct request *request, struct error *err)
 {
-    int quality;
-    if (parameters_read_quality(request, &quality, err) < 0)
-        return FAULT_INVALID;
-    struct picture_request picture;
-    int status = parameters_read_picture(request, &picture, err);
-    return status < 0
-               ? status
-               : request_submit(request, snapshot_job_new(&picture, FILE_JPEG, quality), err);
+    const struct parameters *params = &request->params;
+    return request_submit(
+        request, snapshot_job_new(&params->picture, pictures_format(request), params->quality),
+        err);
 }
 
 int pictures_start_changes(struct request *request, struct error *err)
 {
-    struct picture_request picture;
-    int status = parameters_read_picture(request, &picture, err);
-    if (status < 0)
-        return status;
-    uint64_t since = picture.wait.after;
-    if (parameter_u64(request, "since", &since, err) < 0)
-        return FAULT_INVALID;
-    return request_submit(request, changes_job_new(&picture, since), err);
+    const struct parameters *params = &request->params;
+    return request_submit(request, changes_job_new(&params->picture, params->since), err);
 }
 
-static int start_diff(struct request *request, struct diff_job_options order, struct error *err)
+int pictures_start_diff(struct request *request, struct error *err)
 {
     if (request->body.size == 0)
         return error_set(
             err, FAULT_INVALID,
             "the body is empty: send a baseline PNG, as curl --data-binary @FILE does");
-    order.baseline_png = &request->body;
-    struct picture_request picture;
-    int status = parameters_read_diff(request, &picture, &order.options, err);
-    return status < 0 ? status : request_submit(request, diff_job_new(&picture, &order), err);
-}
-
-int pictures_start_diff(struct request *request, struct error *err)
-{
-    return start_diff(request, (struct diff_job_options){0}, err);
-}
-
-int pictures_start_diff_png(struct request *request, struct error *err)
-{
-    int mode = DIFF_ABSOLUTE;
-    if (parameter_choice(request, "mode", diff_mode_names, &mode, err) < 0)
-        return FAULT_INVALID;
-    return start_diff(request, (struct diff_job_options){.options.mode = mode, .as_picture = true},
-                      err);
-}
-
-static int start_colours(struct request *request,
-                         struct job *(*job_new)(const struct picture_request *,
-                                                struct segment_limits),
-                         struct error *err)
-{
-    struct segment_limits limits = {DEFAULT_DARK_BELOW, DEFAULT_NEUTRAL_BELOW};
-    const int most = SEGMENT_LIMIT_MAX;
-    if (parameter_int(request, "dark_below", 0, most, &limits.dark_below, err) < 0 ||
-        parameter_int(request, "neutral_below", 0, most, &limits.neutral_below, err) < 0)
-        return FAULT_INVALID;
-    struct picture_request picture;
-    int status = parameters_read_picture(request, &picture, err);
-    return status < 0 ? status : request_submit(request, job_new(&picture, limits), err);
+    struct diff_job_options options = {&request->body, request->params.diff,
+                                       .as_picture = request->route->takes & PARAMS_DIFF_IMAGE};
+    return request_submit(request, diff_job_new(&request->params.picture, &options), err);
 }
 
 int pictures_start_histogram(struct request *request, struct error *err)
 {
-    return start_colours(request, histogram_job_new, err);
+    const struct parameters *params = &request->params;
+    return request_submit(request, histogram_job_new(&params->picture, params->colours), err);
 }
 
 int pictures_start_segments(struct request *request, struct error *err)
 {
-    return start_colours(request, segments_job_new, err);
+    const struct parameters *params = &request->params;
+    return request_submit(request, segments_job_new(&params->picture, params->colours), err);
 }
 
 int pictures_start_screen(struct request *request, struct error *err)
@@ -126,9 +82,11 @@ static void add_facts(struct MHD_Response *response, const struct answer *answer
         response_add_header(response, "X-Programs", "%s", programs[answer->wait.programs]);
 }
 
-/* `tag` may be NULL. */
-static void send_answer(struct request *request, const struct answer *answer, const char *tag)
+void pictures_finish(struct request *request, const struct answer *answer)
 {
+    char version[32];
+    snprintf(version, sizeof version, "\"%" PRIu64 "\"", answer->facts.version);
+    const char *tag = request->route->has_etag ? version : NULL;
     /* A 304 goes out without its body, but libmicrohttpd states a length, which must be true. */
     struct MHD_Response *response =
         answer->file ? response_of_file(answer->file) : response_of_json(json_incref(answer->json));
@@ -139,16 +97,4 @@ static void send_answer(struct request *request, const struct answer *answer, co
     if (answer->facts.seq)
         add_facts(response, answer);
     reply_send(request, MHD_HTTP_OK, response);
-}
-
-void pictures_finish(struct request *request, const struct answer *answer)
-{
-    send_answer(request, answer, NULL);
-}
-
-void pictures_finish_tagged(struct request *request, const struct answer *answer)
-{
-    char tag[32];
-    snprintf(tag, sizeof tag, "\"%" PRIu64 "\"", answer->facts.version);
-    send_answer(request, answer, tag);
 }

@@ -11,6 +11,8 @@
 #include "server/http/access.h"
 #include "server/http/negotiation.h"
 #include "server/http/origins.h"
+#include "server/http/query.h"
+#include "server/http/routes.h"
 
 struct MHD_Response *response_of_text(char *text, const char *type)
 {
@@ -61,11 +63,12 @@ static void queue(struct request *request, unsigned status, struct MHD_Response 
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     origins_add_headers(request, response);
 
-    char ignored[1024];
-    request_list_ignored(request, ignored, sizeof ignored);
-    /* A refused request was not read to its end, and a page's query is the page's own affair. */
-    if (ignored[0] && status < MHD_HTTP_BAD_REQUEST && request->route->access != ACCESS_PAGE &&
+    char ignored[1024] = "";
+    /* A page's query is for the page's own script. */
+    if (status < MHD_HTTP_BAD_REQUEST && request->route->access != ACCESS_PAGE &&
         !request_is(request, "OPTIONS"))
+        query_list_ignored(request, ignored, sizeof ignored);
+    if (ignored[0])
         MHD_add_response_header(response, "X-Ignored", ignored);
 
     request->replied = MHD_queue_response(request->connection, status, response) == MHD_YES;
@@ -101,17 +104,12 @@ static struct progress progress_of(const struct request *request)
     return request->job ? job_answer(request->job)->progress : (struct progress){0};
 }
 
-static bool runs_actions(const struct route *route)
-{
-    return route && route->path && strncmp(route->path, "/input", strlen("/input")) == 0;
-}
-
 static json_t *json_of_refusal(const struct request *request, int code, const struct error *err)
 {
     json_t *json =
         json_pack("{so ss}", "error", json_of_error(err), "state", fault_report(code, err).state);
     struct progress progress = progress_of(request);
-    if (runs_actions(request->route))
+    if (request->route && request->route->takes & PARAMS_INPUT)
         json_object_set_new(json, "actions", json_integer((json_int_t)progress.actions));
     if (progress.characters)
         json_object_set_new(json, "characters", json_integer((json_int_t)progress.characters));

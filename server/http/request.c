@@ -1,97 +1,17 @@
 #include "server/http/request.h"
 
-#include <ctype.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/text.h"
+#include "server/http/routes.h"
 #include "server/http/timeouts.h"
 
 const char *request_header(const struct request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
-}
-
-static bool is_used(const struct request *request, const char *name)
-{
-    for (int i = 0; i < request->used_count; i++) {
-        if (strcasecmp(request->used_parameters[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
-const char *request_parameter(void *context, const char *name)
-{
-    struct request *request = context;
-    const char *value;
-    if (MHD_lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name,
-                                      strlen(name), &value, NULL) == MHD_NO)
-        return NULL;
-    if (!is_used(request, name) && request->used_count < PARAMETERS_MAX)
-        request->used_parameters[request->used_count++] = name;
-    return value ? value : "";
-}
-
-static void put_escaped(FILE *out, const char *text)
-{
-    for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++)
-        fprintf(out, isalnum(*letter) || strchr("-._~", *letter) ? "%c" : "%%%02X", *letter);
-}
-
-struct listing {
-    const struct request *request;
-    FILE *out;
-    size_t capacity;
-};
-
-static enum MHD_Result list_if_ignored(void *context, enum MHD_ValueKind kind, const char *name,
-                                       const char *value)
-{
-    (void)kind;
-    (void)value;
-    struct listing *list = context;
-    size_t length = (size_t)ftell(list->out);
-    if (name[0] && !is_used(list->request, name) &&
-        length + sizeof ", " + strlen(name) * strlen("%XX") <= list->capacity) {
-        fputs(length ? ", " : "", list->out);
-        put_escaped(list->out, name);
-    }
-    return MHD_YES;
-}
-
-void request_list_ignored(const struct request *request, char *out, size_t capacity)
-{
-    out[0] = '\0';
-    struct listing list = {request, fmemopen(out, capacity, "w"), capacity};
-    if (!list.out)
-        return;
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, list_if_ignored, &list);
-    fclose(list.out);
-}
-
-static enum MHD_Result put_parameter(void *out, enum MHD_ValueKind kind, const char *name,
-                                     const char *value)
-{
-    (void)kind;
-    fputc(ftell(out) ? '&' : '?', out);
-    put_escaped(out, name);
-    fputs(value ? "=" : "", out);
-    put_escaped(out, value ? value : "");
-    return MHD_YES;
-}
-
-char *request_query(const struct request *request)
-{
-    char *query = NULL;
-    size_t size;
-    FILE *out = open_memstream(&query, &size);
-    if (out) {
-        MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, put_parameter, out);
-        fclose(out);
-    }
-    return query;
 }
 
 bool request_is(const struct request *request, const char *method)
@@ -157,4 +77,129 @@ int request_submit(struct request *request, struct job *job, struct error *err)
     request->job = job;
     timeout_exempt(request->connection, true);
     return 0;
+}
+
+#define HEAD_MAX_KB 120
+
+/* What the library takes to list a field, a parameter or a cookie. */
+#define ENTRY_BYTES 64
+
+struct head_count {
+    size_t bytes;
+    int hosts;
+};
+
+static enum MHD_Result count_entry(void *context, enum MHD_ValueKind kind, const char *name,
+                                   const char *value)
+{
+    struct head_count *count = context;
+    count->bytes += ENTRY_BYTES;
+    if (kind != MHD_HEADER_KIND)
+        return MHD_YES;
+    count->hosts += strcasecmp(name, "Host") == 0;
+    if (value && strcasecmp(name, "Cookie") == 0) /* it is copied to be split */
+        count->bytes += strlen(value);
+    return MHD_YES;
+}
+
+/* A target in absolute form, as sent to a proxy, names the host in place of the Host field. */
+static struct span take_authority(struct request *request)
+{
+    struct span target = span_of(request->path);
+    if (!span_skip(&target, "http://") && !span_skip(&target, "https://")) {
+        const char *field = request_header(request, "Host");
+        return span_trimmed(field ? field : "");
+    }
+    target.length = strcspn(target.start, "/");
+    request->path = target.start[target.length] ? target.start + target.length : "/";
+    return target;
+}
+
+int request_read_head(struct request *request, const char *version, struct error *err)
+{
+    struct head_count count = {
+        .bytes =
+            MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+                ->header_size};
+    MHD_get_connection_values(request->connection,
+                              MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND | MHD_COOKIE_KIND,
+                              count_entry, &count);
+    if (count.bytes > HEAD_MAX_KB << 10)
+        return error_set(err, FAULT_HEAD_TOO_LARGE, "the request's head is over the limit of %d kB",
+                         HEAD_MAX_KB);
+    if (count.hosts > 1 || (count.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
+        return error_set(err, FAULT_INVALID, "the request has %d Host fields, expected one",
+                         count.hosts);
+    struct span host = take_authority(request);
+    if (host.length >= sizeof request->host || strcspn(host.start, " \t/\\@") < host.length)
+        return error_set(err, FAULT_INVALID, "the request's host is not a name or an address");
+    snprintf(request->host, sizeof request->host, "%.*s", (int)host.length, host.start);
+    return 0;
+}
+
+#define BODY_MAX_MB 128
+#define ALL_BODIES_MAX_MB 512
+#define PROGRESS_BYTES (32 << 10)
+
+static uint64_t stated_length(const struct request *request)
+{
+    const char *length = request_header(request, "Content-Length");
+    return length ? strtoull(length, NULL, 10) : 0;
+}
+
+bool request_announces_body(const struct request *request)
+{
+    return stated_length(request) > 0 || request_header(request, "Transfer-Encoding");
+}
+
+/* Control has room of its own, which viewers cannot take. */
+static size_t *reserved_by_all(const struct request *request)
+{
+    return &request->http->body_reserved_bytes[request->has_control];
+}
+
+static int reserve(struct request *request, uint64_t size, struct error *err)
+{
+    if (size <= request->body_reserved_bytes)
+        return 0;
+    size_t own_limit = request->route->body_max_bytes;
+    if (own_limit && size > own_limit)
+        return error_set(err, FAULT_BODY_TOO_LARGE,
+                         "the body is over this route's limit of %zu bytes", own_limit);
+    if (size > (size_t)BODY_MAX_MB << 20)
+        return error_set(err, FAULT_BODY_TOO_LARGE, "the body is over the limit of %d MB",
+                         BODY_MAX_MB);
+    size_t all_bytes = *reserved_by_all(request) - request->body_reserved_bytes + size;
+    if (all_bytes > (size_t)ALL_BODIES_MAX_MB << 20)
+        return error_set(err, FAULT_BUSY, "%d MB of request bodies are in hand: try again later",
+                         ALL_BODIES_MAX_MB);
+    *reserved_by_all(request) = all_bytes;
+    request->body_reserved_bytes = size;
+    return 0;
+}
+
+int request_expect_body(struct request *request, struct error *err)
+{
+    return request_has_body(request) ? reserve(request, stated_length(request), err) : 0;
+}
+
+void request_append_body(struct request *request, const char *data, size_t size)
+{
+    if (request->fault < 0)
+        return;
+    size_t before = request->body.size;
+    request->fault = reserve(request, before + size, &request->error);
+    if (request->fault == 0)
+        request->fault = bytes_append(&request->body, data, size, &request->error);
+    if (request->fault < 0)
+        request_free_body(request);
+    else if (request->body.size / PROGRESS_BYTES > before / PROGRESS_BYTES)
+        timeout_renew(request->connection);
+}
+
+void request_free_body(struct request *request)
+{
+    *reserved_by_all(request) -= request->body_reserved_bytes;
+    request->body_reserved_bytes = 0;
+    bytes_free(&request->body);
 }

@@ -3,11 +3,12 @@
 
 #include <microhttpd.h>
 
-#include "server/http/route.h"
+#include "server/api/parameters.h"
 #include "server/loop/loop.h"
 #include "server/mcp/last_pictures.h"
 
-#define PARAMETERS_MAX 32
+/* It bounds a request's head, and is how much of a stream goes out at once. */
+#define CONNECTION_MEMORY_BYTES ((size_t)128 << 10)
 
 /* What all requests share. */
 struct http_context {
@@ -30,12 +31,14 @@ struct request {
     char methods[32]; /* that its path takes, for the Allow header */
     int coding;       /* an enum coding, for the reply */
     bool has_control; /* it carries the control token */
-    bool settled, probed, replied;
+    bool is_complete; /* all of it has been read */
+    bool probed;      /* by request_has_left */
+    bool replied;
     int fault; /* below 0 once it is known to fail */
     struct error error;
 
-    const char *used_parameters[PARAMETERS_MAX];
-    int used_count;
+    bool is_alias; /* it named its route as /?action=NAME */
+    struct parameters params;
 
     struct bytes body;
     size_t body_reserved_bytes; /* what is set aside for it */
@@ -51,14 +54,21 @@ struct request {
 /* NULL if it is absent. */
 const char *request_header(const struct request *request, const char *name);
 
-/* A parameter_lookup, whose context is the request. `name` must be a constant text. */
-const char *request_parameter(void *context, const char *name);
+/* Checks what HTTP/1.1 asks of a head, and libmicrohttpd lets pass. Sets the host, and makes the
+ * path one that starts at the root. FAULT_HEAD_TOO_LARGE if it leaves the library no room for the
+ * head of a reply. */
+int request_read_head(struct request *request, const char *version, struct error *err);
 
-/* Lists the parameters that nothing has looked up, as far as they fit, safe for a header. */
-void request_list_ignored(const struct request *request, char *out, size_t capacity);
+bool request_announces_body(const struct request *request);
 
-/* The query, with its "?", or an empty text. It is safe for a header. The caller frees it. */
-char *request_query(const struct request *request);
+/* Bodies have a limit for each and a limit for all. This reserves room for the stated length:
+ * FAULT_BODY_TOO_LARGE if it is too large, FAULT_BUSY if just now. */
+int request_expect_body(struct request *request, struct error *err);
+
+/* Past a limit it drops the body, and sets the request's fault. A body that keeps coming earns its
+ * connection more time. */
+void request_append_body(struct request *request, const char *data, size_t size);
+void request_free_body(struct request *request);
 
 bool request_is(const struct request *request, const char *method);
 /* GET or HEAD. */

@@ -1,67 +1,92 @@
 #include "server/http/routes.h"
 
-#include <stdio.h>
 #include <string.h>
 
-#include "server/api/values.h"
-#include "server/http/control.h"
-#include "server/http/marks.h"
-#include "server/http/mcp.h"
-#include "server/http/metrics.h"
+#include "server/api/text.h"
 #include "server/http/negotiation.h"
-#include "server/http/pacing.h"
-#include "server/http/pages.h"
-#include "server/http/pictures.h"
-#include "server/http/status.h"
-#include "server/http/streams.h"
+#include "server/http/query.h"
+#include "server/mcp/exchange.h"
 
+#define PICTURE (PARAMS_VIEW | PARAMS_AFTER | PARAMS_WAIT)
+#define DIFF (PICTURE | PARAMS_DIFF | PARAMS_UNTIL_MATCH)
+#define REACTION (PARAMS_VIEW | PARAMS_REACT | PARAMS_WAIT)
+#define RUNS_BATCH                                                                                 \
+    control_start_input, pictures_finish, .access = ACCESS_CONTROL, .body = "Actions",             \
+                                          .body_max_bytes = (size_t)BATCH_MAX_MB << 20
+
+// clang-format off
 const struct route routes[] = {
-    {"/", "GET", ACCESS_PAGE, .start = pages_send_file},
-    {"/wall", "GET", ACCESS_PAGE, .start = pages_send_file},
-    {"/openapi.json", "GET", ACCESS_PAGE, .start = pages_send_file},
-    {"/wall.json", "GET", ACCESS_TOKEN, .start = pages_send_wall_list},
-    {"/snapshot.png", "GET", ACCESS_TOKEN, pictures_start_png, .finish = pictures_finish_tagged},
-    {"/snapshot.jpg", "GET", ACCESS_TOKEN, pictures_start_jpeg, .finish = pictures_finish_tagged},
-    {"/snapshot", "GET", ACCESS_TOKEN, pictures_start_jpeg, .finish = pictures_finish_tagged},
-    {"/changes", "GET", ACCESS_TOKEN, pictures_start_changes, .finish = pictures_finish},
-    {"/diff", "POST", ACCESS_TOKEN, pictures_start_diff, .finish = pictures_finish},
-    {"/diff.png", "POST", ACCESS_TOKEN, pictures_start_diff_png, .finish = pictures_finish},
-    {"/histogram", "GET", ACCESS_TOKEN, pictures_start_histogram, .finish = pictures_finish_tagged},
-    {"/segments.png", "GET", ACCESS_TOKEN, pictures_start_segments,
-     .finish = pictures_finish_tagged},
-    {"/screen", "GET", ACCESS_TOKEN, pictures_start_screen, .finish = pictures_finish},
-    {"/stream", "GET", ACCESS_TOKEN, streams_start_tiles, streams_finish_tiles,
+    {"GET", "/", "getViewer", "The viewer.", "text/html",
+     PARAMS_ALIAS, pages_send_file, .access = ACCESS_PAGE},
+    {"GET", "/wall", "getWall", "A grid of the --wall servers.", "text/html",
+     0, pages_send_file, .access = ACCESS_PAGE},
+    {"GET", "/openapi.json", "getDescription", "This description.", "application/json",
+     0, openapi_send, .access = ACCESS_PAGE},
+    {"GET", "/wall.json", "getWallList", "The --wall servers.", "Wall",
+     0, pages_send_wall_list},
+
+    {"GET", "/snapshot.png", "getPng", "The screen now, as a PNG.", "image/png",
+     PICTURE | PARAMS_PNG, pictures_start_snapshot, pictures_finish, .has_etag = true},
+    {"GET", "/snapshot.jpg", "getJpeg", "The screen now, as a JPEG.", "image/jpeg",
+     PICTURE | PARAMS_JPEG, pictures_start_snapshot, pictures_finish, .has_etag = true},
+    {"GET", "/snapshot", "getSnapshot", "The same as /snapshot.jpg, as ustreamer names it.", "image/jpeg",
+     PICTURE | PARAMS_JPEG, pictures_start_snapshot, pictures_finish, .has_etag = true},
+    {"GET", "/changes", "getChanges", "Rectangles that cover every change since a sequence number.", "Changes",
+     PICTURE | PARAMS_CHANGES, pictures_start_changes, pictures_finish},
+    {"POST", "/diff", "postDiff", "How the view differs from a baseline.", "Diff",
+     DIFF, pictures_start_diff, pictures_finish, .body = "Baseline"},
+    {"POST", "/diff.png", "postDiffPng", "The difference from a baseline, as an image.", "image/png",
+     DIFF | PARAMS_DIFF_IMAGE, pictures_start_diff, pictures_finish, .body = "Baseline"},
+    {"GET", "/histogram", "getHistogram", "The view's colours, counted.", "Histogram",
+     PICTURE | PARAMS_COLOURS, pictures_start_histogram, pictures_finish, .has_etag = true},
+    {"GET", "/segments.png", "getSegments", "Each pixel's colour class, as a palette PNG.", "image/png",
+     PICTURE | PARAMS_COLOURS, pictures_start_segments, pictures_finish, .has_etag = true},
+    {"GET", "/screen", "getScreen", "The monitors, the windows and the pointer.", "Screen",
+     0, pictures_start_screen, pictures_finish},
+
+    {"GET", "/stream", "getStream", "The endless lossless stream of docs/format.md.", "application/x-tilecast",
+     PARAMS_VIEW | PARAMS_RATE | PARAMS_STREAM, streams_start_tiles, streams_finish_tiles,
      .highest_coding = CODING_ZSTD, .is_endless = true},
-    {"/receipt", "POST", ACCESS_TOKEN, pacing_take_receipt,
-     .body_max_bytes = RECEIPT_BODY_MAX_BYTES},
-    {"/stream.mjpg", "GET", ACCESS_TOKEN, streams_start_mjpeg, streams_finish_mjpeg,
+    {"POST", "/receipt", "postReceipt", "Says when the parts of a stream arrived.", NULL,
+     0, receipt_take, .body = "Receipt", .body_max_bytes = 8192},
+    {"GET", "/stream.mjpg", "getMjpeg", "An endless series of JPEG images.", "multipart/x-mixed-replace",
+     PARAMS_VIEW | PARAMS_RATE | PARAMS_JPEG | PARAMS_MJPEG, streams_start_mjpeg, streams_finish_mjpeg,
      .is_endless = true},
-    {"/replay", "GET", ACCESS_TOKEN, streams_start_replay, streams_finish_replay,
-     .highest_coding = CODING_ZSTD},
-    {"/replay.html", "GET", ACCESS_TOKEN, streams_start_replay_page,
-     .finish = streams_finish_replay_page},
-    {"/mark", "POST", ACCESS_TOKEN, marks_start, marks_finish,
-     .body_max_bytes = MARK_BODY_MAX_BYTES},
-    {"/input", "POST", ACCESS_CONTROL, control_start_input, pictures_finish,
-     .body_max_bytes = INPUT_BODY_MAX_BYTES},
-    {"/input.png", "POST", ACCESS_CONTROL, control_start_png, pictures_finish,
-     .body_max_bytes = INPUT_BODY_MAX_BYTES},
-    {"/input.jpg", "POST", ACCESS_CONTROL, control_start_jpeg, pictures_finish,
-     .body_max_bytes = INPUT_BODY_MAX_BYTES},
-    {"/clipboard", "GET", ACCESS_CONTROL, control_start_paste, .finish = control_finish_paste},
-    {"/clipboard", "PUT", ACCESS_CONTROL, control_start_copy, control_finish_copy,
-     .body_max_bytes = CLIPBOARD_BODY_MAX_BYTES},
-    {"/mcp", "POST", ACCESS_TOKEN, mcp_route_start, mcp_route_continue, mcp_route_continue,
-     .body_max_bytes = MCP_MESSAGE_MAX_BYTES},
-    {"/stats", "GET", ACCESS_TOKEN, .start = status_send_stats},
-    {"/metrics", "GET", ACCESS_TOKEN, .start = metrics_send},
-    {"/healthz", "GET", ACCESS_OPEN, .start = status_send_health},
+    {"GET", "/replay", "getReplay", "The recent past of the default view, as a finite stream.", "application/x-tilecast",
+     PARAMS_REPLAY, streams_start_replay, streams_finish_replay, .highest_coding = CODING_ZSTD},
+    {"GET", "/replay.html", "getReplayPage", "The same as /replay, as one page that plays by itself.", "text/html",
+     PARAMS_REPLAY, streams_start_replay_page, streams_finish_replay_page},
+    {"POST", "/mark", "postMark", "Puts a label on the present moment, in streams and in the replay.", "Mark",
+     0, mark_start, mark_finish, .body = "Label", .body_max_bytes = MARK_BODY_MAX_BYTES},
+
+    {"POST", "/input", "postInput", "Runs a batch of actions.", "Performed",
+     PARAMS_VIEW | PARAMS_INPUT, RUNS_BATCH},
+    {"POST", "/input.png", "postInputPng", "Runs a batch, and gives a PNG once the screen has responded.", "image/png",
+     REACTION | PARAMS_INPUT | PARAMS_PNG, RUNS_BATCH},
+    {"POST", "/input.jpg", "postInputJpeg", "Runs a batch, and gives a JPEG once the screen has responded.", "image/jpeg",
+     REACTION | PARAMS_INPUT | PARAMS_JPEG, RUNS_BATCH},
+    {"GET", "/clipboard", "getClipboard", "The text on the clipboard.", "text/plain",
+     PARAMS_CLIPBOARD, control_start_paste, control_finish_paste, .access = ACCESS_CONTROL},
+    {"PUT", "/clipboard", "putClipboard", "Puts text on the clipboard.", "Copied",
+     PARAMS_CLIPBOARD, control_start_copy, control_finish_copy, .access = ACCESS_CONTROL,
+     .body = "Text", .body_max_bytes = (size_t)CLIPBOARD_MAX_MB << 20},
+    {"POST", "/mcp", "postMcp", "The Model Context Protocol.", "application/json",
+     REACTION, mcp_route_start, mcp_route_continue, mcp_route_continue,
+     .body = "Message", .body_max_bytes = MCP_MESSAGE_MAX_BYTES},
+
+    {"GET", "/stats", "getStats", "What the server is doing.", "Stats",
+     0, monitoring_send_stats},
+    {"GET", "/metrics", "getMetrics", "The figures of /stats, for Prometheus.", "text/plain",
+     0, monitoring_send_metrics},
+    {"GET", "/healthz", "getHealth", "The source is online.", "Health",
+     0, monitoring_send_health, .access = ACCESS_OPEN},
     {0},
 };
+// clang-format on
 
-static const struct route viewer_file = {NULL, "GET", ACCESS_PAGE, .start = pages_send_file};
-
-static const struct route wall_folder = {NULL, "GET", ACCESS_PAGE, .start = pages_redirect_wall};
+static const struct route viewer_file = {"GET", .start = pages_send_file, .access = ACCESS_PAGE};
+static const struct route wall_folder = {"GET", .start = pages_redirect_wall,
+                                         .access = ACCESS_PAGE};
 
 static bool is_at(const struct route *route, const char *path)
 {
@@ -78,9 +103,8 @@ static bool takes_method(const struct route *route, const struct request *reques
 
 static void consider(struct request *request, const struct route *route)
 {
-    size_t length = strlen(request->methods);
-    snprintf(request->methods + length, sizeof request->methods - length, "%s, ",
-             strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
+    text_append(request->methods, sizeof request->methods, "%s, ",
+                strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
     if (!request->route || takes_method(route, request))
         request->route = route;
 }
@@ -95,20 +119,18 @@ static void find_route(struct request *request)
         consider(request, &wall_folder);
     if (!request->route && pages_have(request->path))
         consider(request, &viewer_file);
-    size_t length = strlen(request->methods);
-    snprintf(request->methods + length, sizeof request->methods - length, "OPTIONS");
+    text_append(request->methods, sizeof request->methods, "OPTIONS");
 }
 
 /* mjpg-streamer spells its routes as /?action=NAME. */
 static int follow_action(struct request *request, struct error *err)
 {
-    static const char *const actions[] = {"snapshot", "stream", NULL};
     static const char *const paths[] = {"/snapshot.jpg", "/stream.mjpg"};
-    int action;
-    int status =
-        value_choice("action", request_parameter(request, "action"), actions, &action, err);
-    if (status > 0)
-        request->path = paths[action];
+    int alias, status = field_read_text(parameter_find("action", PARAMS_ALIAS), "action",
+                                        query_get(request, "action"), &alias, err);
+    request->is_alias = status > 0;
+    if (request->is_alias)
+        request->path = paths[alias];
     return status;
 }
 

@@ -1,14 +1,12 @@
-#include "server/http/streams.h"
-
+/* The routes whose replies have no known length. */
 #include <netinet/tcp.h>
 
 #include "base/clock.h"
-#include "server/api/values.h"
 #include "server/fanout/reply_body.h"
 #include "server/formats/player_page.h"
+#include "server/http/handlers.h"
 #include "server/http/negotiation.h"
-#include "server/http/pacing.h"
-#include "server/http/parameters.h"
+#include "server/http/query.h"
 #include "server/http/reply.h"
 
 #define HTTP_1_0_BLOCK_BYTES (64 << 10)
@@ -32,61 +30,73 @@ static int choose_gzip(struct request *request, struct error *err)
     return request->coding == CODING_GZIP;
 }
 
+/* Only a client that is paced needs a bandwidth estimator. Receipts find it in the list. */
+static int start_pacing(struct request *request, struct error *err)
+{
+    const struct parameters *params = &request->params;
+    if (!params->draft && !params->bitrate_kbps && !params->receipts)
+        return 0;
+    request->estimator =
+        estimator_new((struct estimator_options){params->bitrate_kbps, params->receipts});
+    if (!request->estimator)
+        return error_no_memory(err);
+    request->next_paced = request->http->paced;
+    request->http->paced = request;
+    return 0;
+}
+
+void streams_release(struct request *request)
+{
+    if (request->estimator) {
+        struct request **link = &request->http->paced;
+        while (*link != request)
+            link = &(*link)->next_paced;
+        *link = request->next_paced;
+        estimator_unref(request->estimator);
+    }
+    zstd_body_free(request->zstd);
+    if (request->page)
+        request->page->close(request->page);
+}
+
 int streams_start_tiles(struct request *request, struct error *err)
 {
-    struct view_params view;
-    bool wants_stats = false;
-    int status = parameters_read_view(request, true, &view, err);
-    if (status >= 0)
-        status = value_bool("stats", request_parameter(request, "stats"), &wants_stats, err);
-    struct draft_options drafts = {0};
-    if (status >= 0)
-        status = value_bool("recording", request_parameter(request, "recording"),
-                            &drafts.is_recorded, err);
-    if (status >= 0)
-        status = pacing_start(request, &drafts, err);
-    drafts.whole |= drafts.is_recorded;
+    const struct parameters *params = &request->params;
+    int status = start_pacing(request, err);
     int gzip = status < 0 ? status : choose_gzip(request, err);
-    return gzip < 0
-               ? gzip
-               : request_submit(
-                     request, stream_job_new(&view, gzip, wants_stats, request->estimator, drafts),
-                     err);
+    if (gzip < 0)
+        return gzip;
+    struct draft_options drafts = {.codec = params->draft,
+                                   .whole = !params->pieces || params->recording,
+                                   .is_recorded = params->recording};
+    struct job *job =
+        stream_job_new(&params->picture.view, gzip, params->stats, request->estimator, drafts);
+    return request_submit(request, job, err);
 }
 
 int streams_start_mjpeg(struct request *request, struct error *err)
 {
-    /* A browser names the types of an <img> or a page. Programs, and scripts in a page, take any.
-     */
-    bool lengths =
-        !negotiate_names_type(request, "image/") && !negotiate_names_type(request, "text/html");
-    struct view_params view;
-    int quality, status = parameters_read_view(request, true, &view, err);
-    if (status >= 0)
-        status = parameters_read_quality(request, &quality, err);
-    if (status >= 0)
-        status = value_bool("length", request_parameter(request, "length"), &lengths, err);
-    return status < 0 ? status
-                      : request_submit(request,
-                                       mjpeg_job_new(&view, quality, MJPEG_BOUNDARY, lengths), err);
+    const struct parameters *params = &request->params;
+    /* A browser names the types of an <img> or a page. Programs and scripts take any. */
+    bool is_browser =
+        negotiate_names_type(request, "image/") || negotiate_names_type(request, "text/html");
+    bool lengths = query_get(request, "length") ? params->length : !is_browser;
+    struct job *job =
+        mjpeg_job_new(&params->picture.view, params->quality, MJPEG_BOUNDARY, lengths);
+    return request_submit(request, job, err);
 }
 
 int streams_start_replay(struct request *request, struct error *err)
 {
-    struct clip_range options;
-    int status = parameters_read_clip(request, &options, err);
-    int gzip = status < 0 ? status : choose_gzip(request, err);
-    return gzip < 0 ? gzip : request_submit(request, replay_job_new(options, gzip), err);
+    int gzip = choose_gzip(request, err);
+    return gzip < 0 ? gzip
+                    : request_submit(request, replay_job_new(request->params.clip, gzip), err);
 }
 
 int streams_start_replay_page(struct request *request, struct error *err)
 {
-    struct clip_range options;
-    int status = parameters_read_clip(request, &options, err);
-    if (status < 0)
-        return status;
     request->zstd = zstd_body_new(loop_budget(request->http->loop));
-    return request_submit(request, replay_job_new(options, !request->zstd), err);
+    return request_submit(request, replay_job_new(request->params.clip, !request->zstd), err);
 }
 
 static struct reply_body *coded_body(struct request *request)

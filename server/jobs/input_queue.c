@@ -1,6 +1,7 @@
 #include "server/jobs/input_queue.h"
 
 #include "codec/format.h"
+#include "server/api/actions.h"
 #include "server/jobs/jobs.h"
 
 #define INPUT_QUEUE_MAX 256

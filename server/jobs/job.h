@@ -5,9 +5,7 @@
 
 #include "codec/engine.h"
 #include "input/seat.h"
-#include "server/api/clip_terms.h"
-#include "server/api/view_params.h"
-#include "server/api/wait_options.h"
+#include "server/api/parameters.h"
 #include "server/fanout/bandwidth_estimator.h"
 #include "server/fanout/picture_file.h"
 #include "server/fanout/reply_body.h"
@@ -43,12 +41,6 @@ const struct answer *job_answer(const struct job *job);
 
 /* Frees the answer too, and ends its stream. The loop must not hold it. NULL is fine. */
 void job_free(struct job *job);
-
-/* Which picture a job is about, and when to take it. */
-struct picture_request {
-    struct view_params view;
-    struct wait_options wait;
-};
 
 struct diff_job_options {
     const struct bytes *baseline_png; /* it must outlive the job */

@@ -168,7 +168,7 @@ static void call_tool(struct mcp_exchange *exchange)
 {
     exchange->call = (struct tool_call){.options = exchange->options};
     exchange->call.tool = tools_find(text_at(exchange->params, "name"));
-    exchange->call.arguments = json_object_get(exchange->params, "arguments");
+    exchange->call.json = json_object_get(exchange->params, "arguments");
     if (!exchange->call.tool)
         exchange->reply =
             error_reply(exchange->id, RPC_PARAMS,
@@ -320,7 +320,7 @@ json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_outcome *outcome
 static bool is_read_only_tool(const char *name)
 {
     const struct tool *tool = tools_find(name);
-    return tool && !tool->controls;
+    return tool && tool->effect == TOOL_READS;
 }
 
 bool mcp_is_read_only(const json_t *message)

@@ -1,26 +1,100 @@
-#include "server/mcp/picture_tools.h"
-
+/* The tools that answer with a picture. */
+#include <inttypes.h>
 #include <math.h>
+#include <resolv.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-#include "input/batch_json.h"
 #include "input/seat_thread.h"
-#include "server/mcp/picture_result.h"
+#include "server/mcp/tools.h"
 
-#define WAIT_DEFAULT_MS 2000
-#define WAIT_LONGEST_MS 50000 /* clients give up on a call after a minute */
-#define STABLE_LONGEST_MS 5000
-#define NO_NEW_PICTURE "Your last picture still shows it."
+static const int jpeg_qualities[] = {90, 70, 40, 10};
 
-static double number_at(const json_t *object, const char *name)
+static const char *describe_pixels(const struct tool_call *call)
 {
-    return json_number_value(json_object_get(object, name));
+    if (call->outcome == WAIT_PENDING)
+        return "";
+    if (call->has_late_change)
+        return " The screen did not change with this action, but it has since your last picture.";
+    if (!call->wait.changed)
+        return " The screen did not change.";
+    return call->wait.moving ? " The screen is still changing."
+                             : " The screen changed, and is now still.";
 }
+
+static const char *describe_programs(const struct tool_call *call)
+{
+    static const char *const text[] = {
+        [PROGRAMS_NOT_ASKED] = "",
+        [PROGRAMS_IDLE] = " The programs are idle.",
+        [PROGRAMS_BUSY] = " A program is still working, so more may come: use wait.",
+        [PROGRAMS_UNKNOWN] = " Whether a program is still working could not be seen.",
+    };
+    return text[call->wait.programs];
+}
+
+/* What the wait saw, and then `ending`. */
+static int reply_without_picture(struct tool_call *call, const char *ending)
+{
+    const char *pixels = describe_pixels(call);
+    return tool_call_add_text(
+        call, json_sprintf("%s%s %s", pixels + (*pixels == ' '), describe_programs(call), ending));
+}
+
+static json_t *base64_of(const struct bytes *file)
+{
+    size_t capacity = (file->size + 2) / 3 * 4 + 1;
+    char *text = malloc(capacity);
+    int length = text ? b64_ntop(file->data, file->size, text, capacity) : -1;
+    json_t *json = length < 0 ? NULL : json_stringn_nocheck(text, (size_t)length);
+    free(text);
+    return json;
+}
+
+static tool_step reply_with_picture;
+
+static int try_jpeg(struct tool_call *call, struct error *err)
+{
+    if (call->jpeg_tries == COUNT_OF(jpeg_qualities))
+        return reply_without_picture(call, "The picture is over the 1 MB that a result may have, "
+                                           "even as a JPEG: the server needs a smaller width.");
+    struct job *job = snapshot_job_new(&(struct picture_request){.view = call->shown}, FILE_JPEG,
+                                       jpeg_qualities[call->jpeg_tries++]);
+    return tool_call_await(call, job, reply_with_picture, err);
+}
+
+/* For an answer with a PNG. One that is too large is taken again, as a JPEG. */
+static int reply_with_picture(struct tool_call *call, const struct answer *answer,
+                              struct error *err)
+{
+    const struct picture_facts *facts = &answer->facts;
+    if (answer->file->bytes.size > RESULT_MAX_BYTES / 4 * 3)
+        return try_jpeg(call, err);
+    call->result = json_pack("{s[{ss ss so}]}", "content", "type", "image", "mimeType",
+                             call->jpeg_tries ? "image/jpeg" : "image/png", "data",
+                             base64_of(&answer->file->bytes));
+    if (!call->result)
+        return error_no_memory(err);
+    char frame[32] = "";
+    if (!call->is_zoom) {
+        last_pictures_note(call->options.last_pictures,
+                           &(struct last_picture){call->shown, facts->seq, call->cancellations});
+        snprintf(frame, sizeof frame, ", frame %" PRIu64, facts->seq);
+    }
+    return tool_call_add_text(
+        call, json_sprintf("%dx%d pixels%s.%s%s%s", facts->width, facts->height, frame,
+                           describe_pixels(call), describe_programs(call),
+                           call->jpeg_tries ? " It is a JPEG, since the exact picture is over 1 MB."
+                                            : ""));
+}
+
+#define NO_NEW_PICTURE "Your last picture still shows it."
 
 static int take_picture(struct tool_call *call, struct view_params view, struct error *err)
 {
     call->shown = view;
     struct job *job = snapshot_job_new(&(struct picture_request){.view = view}, FILE_PNG, 0);
-    return tool_call_await(call, job, picture_result_show, err);
+    return tool_call_await(call, job, reply_with_picture, err);
 }
 
 int tool_screenshot(struct tool_call *call, const struct answer *answer, struct error *err)
@@ -29,9 +103,9 @@ int tool_screenshot(struct tool_call *call, const struct answer *answer, struct 
     return take_picture(call, call->options.picture.view, err);
 }
 
-/* The pixels of the source under a stretch of the view, as far as that goes. */
-static void stretch_in_source(double start, double length, int size, int source_size,
-                              int *out_start, int *out_length)
+/* The pixels of the source under a span of the view, as far as that goes. */
+static void span_in_source(double start, double length, int size, int source_size, int *out_start,
+                           int *out_length)
 {
     double factor = (double)source_size / size;
     *out_start = (int)floor(fmin(fmax(start, 0), size) * factor);
@@ -41,14 +115,12 @@ static void stretch_in_source(double start, double length, int size, int source_
 static int zoom_into(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     const struct picture_facts *whole = &answer->facts;
-    const json_t *given = call->arguments;
-    double width = number_at(given, "width"), height = number_at(given, "height");
+    const struct tool_arguments *given = &call->arguments;
     struct rect part;
-    stretch_in_source(number_at(given, "x"), width, whole->width, whole->source.width, &part.x,
-                      &part.width);
-    stretch_in_source(number_at(given, "y"), height, whole->height, whole->source.height, &part.y,
-                      &part.height);
-    if (width <= 0 || height <= 0 || rect_is_empty(part))
+    span_in_source(given->x, given->width, whole->width, whole->source.width, &part.x, &part.width);
+    span_in_source(given->y, given->height, whole->height, whole->source.height, &part.y,
+                   &part.height);
+    if (given->width <= 0 || given->height <= 0 || rect_is_empty(part))
         return error_set(err, FAULT_INVALID,
                          "that part is empty or outside the screenshot, which is %dx%d",
                          whole->width, whole->height);
@@ -72,22 +144,17 @@ int tool_zoom(struct tool_call *call, const struct answer *answer, struct error 
     return tool_call_await(call, facts_job_new(&call->options.picture.view), zoom_into, err);
 }
 
-/* Lays the call's own times over the wait, whose timeout grows by as much. A time below 0 is none.
- */
-static int read_wait(struct tool_call *call, const char *name, int react_ms, struct error *err)
+/* Lays the call's own times over the wait, whose timeout grows by as much. */
+static void apply_times(struct tool_call *call)
 {
     struct wait_options *wait = &call->options.picture.wait;
-    int stable_ms = -1;
-    if (argument_read_int(call->arguments, name, WAIT_LONGEST_MS, &react_ms, err) < 0 ||
-        argument_read_int(call->arguments, "stable_ms", STABLE_LONGEST_MS, &stable_ms, err) < 0)
-        return FAULT_INVALID;
+    int react_ms = call->arguments.react_ms, stable_ms = call->arguments.stable_ms;
     if (react_ms >= 0)
         wait->react_ms = react_ms;
     if (stable_ms >= 0)
         wait->change.stable_ms = stable_ms;
     wait->timeout_ms += max_int(react_ms, 0) + max_int(stable_ms, 0);
     call->shown = call->options.picture.view;
-    return 0;
 }
 
 static uint64_t last_seq(const struct tool_call *call)
@@ -101,19 +168,15 @@ static int show_if_changed(struct tool_call *call, const struct answer *answer, 
     call->wait = answer->wait;
     if (!answer->wait.changed && call->options.picture.wait.has_after)
         return reply_without_picture(call, NO_NEW_PICTURE);
-    return picture_result_show(call, answer, err);
+    return reply_with_picture(call, answer, err);
 }
 
 int tool_wait(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     (void)answer;
-    if (read_wait(call, "ms", WAIT_DEFAULT_MS, err) < 0)
-        return FAULT_INVALID;
-    double since = number_at(call->arguments, "since");
-    if (since < 0 || since > 0x1p53)
-        return error_set(err, FAULT_INVALID, "since must be the frame number of an earlier result");
+    apply_times(call);
     struct wait_options *wait = &call->options.picture.wait;
-    wait->after = since > 0 ? (uint64_t)since : last_seq(call);
+    wait->after = call->arguments.since ? call->arguments.since : last_seq(call);
     wait->has_after = wait->after > 0;
     return tool_call_await(call, reaction_job_new(&call->options.picture, NULL, FILE_PNG, 0),
                            show_if_changed, err);
@@ -122,7 +185,7 @@ int tool_wait(struct tool_call *call, const struct answer *answer, struct error 
 static int show_late_change(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     call->has_late_change = answer->wait.changed;
-    return call->has_late_change ? picture_result_show(call, answer, err)
+    return call->has_late_change ? reply_with_picture(call, answer, err)
                                  : reply_without_picture(call, NO_NEW_PICTURE);
 }
 
@@ -142,10 +205,10 @@ static int show_reaction(struct tool_call *call, const struct answer *answer, st
 {
     call->outcome = answer->outcome;
     call->wait = answer->wait;
-    if (json_is_false(json_object_get(call->arguments, "picture")))
+    if (!call->arguments.picture)
         return reply_without_picture(call, "No picture was asked for.");
     if (answer->wait.changed || !last_seq(call))
-        return picture_result_show(call, answer, err);
+        return reply_with_picture(call, answer, err);
     return answer->facts.seq == last_seq(call) ? reply_without_picture(call, NO_NEW_PICTURE)
                                                : compare_with_last(call, err);
 }
@@ -155,9 +218,8 @@ static int perform(struct tool_call *call, const json_t *actions, struct error *
     /* A model may think for long between a down and its up. */
     struct input_options options = {.lease_ms = LEASE_MAX_MS, .marks = true};
     call->action_count = json_array_size(actions);
-    int status = read_wait(call, "wait_ms", -1, err);
-    if (status == 0)
-        status = batch_from_json(&options.batch, actions, err);
+    apply_times(call);
+    int status = batch_from_json(&options.batch, actions, err);
     if (status == 0)
         status =
             tool_call_await(call, reaction_job_new(&call->options.picture, &options, FILE_PNG, 0),
@@ -169,12 +231,11 @@ static int perform(struct tool_call *call, const json_t *actions, struct error *
 int tool_action(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     (void)answer;
-    static const char *const not_of_action[] = {"wait_ms", "stable_ms", "picture"};
     json_t *actions = json_pack("[{ss}]", "do", call->tool->name);
     json_t *action = json_array_get(actions, 0);
-    json_object_update_missing(action, call->arguments);
-    for (size_t i = 0; i < COUNT_OF(not_of_action); i++)
-        json_object_del(action, not_of_action[i]);
+    json_object_update_missing(action, call->json);
+    for (const struct field *field = acting_arguments; field->name; field++)
+        json_object_del(action, field->name);
     int status = perform(call, actions, err);
     json_decref(actions);
     return status;
@@ -183,5 +244,13 @@ int tool_action(struct tool_call *call, const struct answer *answer, struct erro
 int tool_actions(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     (void)answer;
-    return perform(call, json_object_get(call->arguments, "actions"), err);
+    const json_t *actions = call->arguments.actions;
+    for (size_t i = 0; i < json_array_size(actions); i++) {
+        json_t *action = json_array_get(actions, i);
+        const struct action_spec *spec =
+            action_find(json_string_value(json_object_get(action, "do")));
+        if (spec)
+            fields_repair_json(spec->fields, action);
+    }
+    return perform(call, actions, err);
 }

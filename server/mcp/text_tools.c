@@ -1,8 +1,9 @@
-#include "server/mcp/text_tools.h"
-
+/* The tools that answer with text. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "server/mcp/tools.h"
 
 /* Within RESULT_MAX_BYTES, even if each byte of every title needs escaping in both its copies. */
 #define WINDOWS_LISTED_MAX 250
@@ -89,7 +90,7 @@ static int reply_with_clipboard(struct tool_call *call, const struct answer *ans
 {
     (void)err;
     const struct bytes *text = answer->text;
-    if (json_object_get(call->arguments, "text"))
+    if (call->arguments.text)
         return tool_call_add_text(call, json_string("The clipboard now has that text."));
     size_t length = length_that_fits(text);
     tool_call_add_text(call, json_stringn_nocheck(length ? (char *)text->data : "", length));
@@ -103,7 +104,7 @@ static int reply_with_clipboard(struct tool_call *call, const struct answer *ans
 int tool_clipboard(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     (void)answer;
-    const json_t *text = json_object_get(call->arguments, "text");
+    const json_t *text = call->arguments.text;
     if (json_string_length(text) > (size_t)CLIPBOARD_MAX_MB << 20)
         return error_set(err, FAULT_INVALID, "the text is over the limit of %d MB",
                          CLIPBOARD_MAX_MB);

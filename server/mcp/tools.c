@@ -1,113 +1,152 @@
 #include "server/mcp/tools.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "server/api/json_text.h"
-#include "server/mcp/picture_tools.h"
-#include "server/mcp/text_tools.h"
 
-static const char *const buttons[] = {"left", "middle", "right", "back", "forward", NULL};
-static const char *const verbs[] = {"move", "click", "drag", "scroll", "type",
-                                    "key",  "down",  "up",   "wait",   NULL};
+#define WAIT_LONGEST_MS 50000 /* clients give up on a call after a minute */
+#define STABLE_LONGEST_MS 5000
 
 // clang-format off
+#define FIELD_OWNER struct tool_arguments
 #define REQUIRED .is_required = true
-#define X "x", ARGUMENT_NUMBER, "Pixels from the left edge of the screenshot."
-#define Y "y", ARGUMENT_NUMBER, "Pixels from its top edge."
-#define BUTTON "button", ARGUMENT_STRING, "The default is left.", .choices = buttons
-#define HOLD "hold", ARGUMENT_STRING, "Keys to hold meanwhile, such as shift or ctrl+alt."
-#define STABLE "stable_ms", ARGUMENT_INTEGER, "How long the screen must be still, if it draws in stages."
-#define AFTERWARDS \
-    {"wait_ms", ARGUMENT_INTEGER, "How long to wait for the screen to change, if the answer is slow."}, \
-    {STABLE}, \
-    {"picture", ARGUMENT_BOOLEAN, "false for words alone."}
+#define STABLE_MS "stable_ms", "How long the screen must be still, if it draws in stages.", \
+    STORED_INT(stable_ms, 0, STABLE_LONGEST_MS)
 
-static const struct argument action_fields[] = {
-    {"do", ARGUMENT_STRING, REQUIRED, .choices = verbs},
-    {"x", ARGUMENT_NUMBER}, {"y", ARGUMENT_NUMBER}, {"button", ARGUMENT_STRING, .choices = buttons},
-    {"count", ARGUMENT_INTEGER}, {"hold", ARGUMENT_STRING}, {"path", ARGUMENT_PATH},
-    {"dx", ARGUMENT_INTEGER}, {"dy", ARGUMENT_INTEGER}, {"text", ARGUMENT_STRING},
-    {"keys", ARGUMENT_STRING}, {"repeat", ARGUMENT_INTEGER},
-    {"key", ARGUMENT_STRING, "For down and up."}, {"ms", ARGUMENT_INTEGER, "For wait."},
+const struct field acting_arguments[] = {
+    {"wait_ms", "How long to wait for the screen to change, if the answer is slow.",
+     STORED_INT(react_ms, 0, WAIT_LONGEST_MS)},
+    {STABLE_MS},
+    {"picture", "With false, only text.", STORED_AS(BOOL, picture), .default_text = "1"},
     {0},
 };
 
-static const struct tool tools[] = {
-    {"screenshot", "The screen as it is now.", tool_screenshot},
-    {"zoom",
+const struct tool tool_table[] = {
+    {"screenshot", tool_screenshot, TOOL_READS, "The screen as it is now."},
+    {"zoom", tool_zoom, TOOL_READS,
      "A part of the screenshot, enlarged from the screen's own pixels, to read small text. "
      "Coordinates of other tools stay those of the whole screenshot.",
-     tool_zoom, false,
-     {{X, REQUIRED}, {Y, REQUIRED},
-      {"width", ARGUMENT_NUMBER, "Of the part.", REQUIRED},
-      {"height", ARGUMENT_NUMBER, "Of the part.", REQUIRED}}},
-    {"click", "Clicks at a point, or with no x and y where the pointer is.", tool_action, true,
-     {{X}, {Y}, {BUTTON}, {"count", ARGUMENT_INTEGER, "2 for a double click, 3 for a triple."},
-      {HOLD}, AFTERWARDS}},
-    {"move", "Moves the pointer, as for a tooltip or a menu that opens on hover.", tool_action, true,
-     {{X, REQUIRED}, {Y, REQUIRED}, AFTERWARDS}},
-    {"drag", "Presses a button at the first point, moves through the rest, and lets go.",
-     tool_action, true,
-     {{"path", ARGUMENT_PATH, "Two points or more, such as [[10, 20], [300, 40]].", REQUIRED},
-      {BUTTON}, {HOLD}, AFTERWARDS}},
-    {"scroll", "Turns the wheel at a point, or with no x and y where the pointer is.",
-     tool_action, true,
-     {{"dy", ARGUMENT_INTEGER, "Notches down; negative is up."},
-      {"dx", ARGUMENT_INTEGER, "Notches to the right; negative is left."},
-      {X}, {Y}, {HOLD}, AFTERWARDS}},
-    {"type", "Types text, in any script, into what has the focus. A newline presses Enter.",
-     tool_action, true,
-     {{"text", ARGUMENT_STRING, "Exactly what is to come out.", REQUIRED}, AFTERWARDS}},
-    {"key", "Presses a key or a chord.", tool_action, true,
-     {{"keys", ARGUMENT_STRING, "Such as Enter, Tab, Escape, Page_Down, F5 or ctrl+shift+t.", REQUIRED},
-      {"repeat", ARGUMENT_INTEGER, "How many times."}, AFTERWARDS}},
-    {"actions",
+     FIELD_LIST({"x", "Pixels from the left edge of the screenshot.", STORED_AS(NUMBER, x), REQUIRED},
+                {"y", "Pixels from its top edge.", STORED_AS(NUMBER, y), REQUIRED},
+                {"width", "Of the part.", STORED_AS(NUMBER, width), REQUIRED},
+                {"height", "Of the part.", STORED_AS(NUMBER, height), REQUIRED})},
+    {"click", tool_action, TOOL_ACTS},
+    {"move", tool_action, TOOL_ACTS},
+    {"drag", tool_action, TOOL_ACTS},
+    {"scroll", tool_action, TOOL_ACTS},
+    {"type", tool_action, TOOL_ACTS},
+    {"key", tool_action, TOOL_ACTS},
+    {"actions", tool_actions, TOOL_ACTS,
      "Performs several actions in order, and then returns one picture. Each takes the arguments of "
      "the tool that \"do\" names. down holds a button or a key, up releases one or all, and wait "
      "pauses.",
-     tool_actions, true,
-     {{"actions", ARGUMENT_OBJECTS,
-       "Such as [{\"do\": \"click\", \"x\": 10, \"y\": 20}, {\"do\": \"type\", \"text\": \"hello\"}].",
-       REQUIRED, .fields = action_fields},
-      AFTERWARDS}},
-    {"wait",
+     FIELD_LIST({"actions",
+                 "Such as [{\"do\": \"click\", \"x\": 10, \"y\": 20}, {\"do\": \"type\", \"text\": \"hello\"}].",
+                 STORED_AS(ACTIONS, actions), REQUIRED})},
+    {"wait", tool_wait, TOOL_READS,
      "Waits until the screen differs from the last picture and comes to rest, as while a page "
      "loads, and returns it.",
-     tool_wait, false,
-     {{"ms", ARGUMENT_INTEGER, "The longest to wait for a change. The default is 2000."},
-      {"since", ARGUMENT_INTEGER, "The frame number of the picture to compare with, if not the last."},
-      {STABLE}}},
-    {"windows", "The visible windows from top to bottom, with their titles and places.", tool_windows},
-    {"clipboard", "Returns the text on the clipboard, or puts text there for ctrl+v.",
-     tool_clipboard, true,
-     {{"text", ARGUMENT_STRING, "What to put there. Leave it out to read."}}},
+     FIELD_LIST({"ms", "The longest to wait for a change. The default is 2000.",
+                 STORED_INT(react_ms, 0, WAIT_LONGEST_MS), .default_text = "2000"},
+                {"since", "The frame number of the picture to compare with, if not the last.",
+                 STORED_AS(SEQ, since)},
+                {STABLE_MS})},
+    {"windows", tool_windows, TOOL_READS,
+     "The visible windows from top to bottom, with their titles and places."},
+    {"clipboard", tool_clipboard, TOOL_CONTROLS,
+     "Returns the text on the clipboard, or puts text there for ctrl+v.",
+     FIELD_LIST({"text", "What to put there. Leave it out to read.", STORED_AS(STRING, text)})},
+    {0},
 };
 // clang-format on
 
 const struct tool *tools_find(const char *name)
 {
-    for (size_t i = 0; name && i < COUNT_OF(tools); i++) {
-        if (strcmp(tools[i].name, name) == 0)
-            return &tools[i];
+    for (const struct tool *tool = tool_table; name && tool->name; tool++) {
+        if (strcmp(tool->name, name) == 0)
+            return tool;
     }
     return NULL;
 }
 
+const struct action_spec *tool_action_spec(const struct tool *tool)
+{
+    return tool->start == tool_action ? action_find(tool->name) : NULL;
+}
+
+struct argument_list {
+    struct field fields[24];
+};
+
+/* Those of its action, its own, and those of all tools that act. */
+static struct argument_list all_arguments(const struct tool *tool)
+{
+    const struct action_spec *action = tool_action_spec(tool);
+    const struct field *parts[] = {action ? action->fields : tool->arguments,
+                                   tool->effect == TOOL_ACTS ? acting_arguments : NULL};
+    struct argument_list all = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (const struct field *field = parts[i]; field && field->name; field++) {
+            assert(count + 1 < COUNT_OF(all.fields));
+            all.fields[count++] = *field;
+        }
+    }
+    return all;
+}
+
+/* A model pays for every word, so a field that some tool describes is not described again. */
+static json_t *brief_actions_schema(void)
+{
+    json_t *schema = actions_schema(false), *properties = json_object_get(schema, "properties");
+    for (const struct tool *tool = tool_table; tool->name; tool++) {
+        const struct action_spec *action = tool_action_spec(tool);
+        for (const struct field *field = action ? action->fields : NULL; field && field->name;
+             field++)
+            json_object_del(json_object_get(properties, field->name), "description");
+    }
+    return schema;
+}
+
 static json_t *describe(const struct tool *tool)
 {
-    return json_pack("{ss ss so s{sb}}", "name", tool->name, "description", tool->description,
-                     "inputSchema", arguments_schema(tool->arguments), "annotations",
-                     "readOnlyHint", !tool->controls);
+    const struct action_spec *action = tool_action_spec(tool);
+    struct argument_list all = all_arguments(tool);
+    json_t *schema = fields_schema(all.fields, false);
+    json_t *actions = json_object_get(json_object_get(schema, "properties"), "actions");
+    if (actions)
+        json_object_set_new(actions, "items", brief_actions_schema());
+    return json_pack("{ss ss so s{sb}}", "name", tool->name, "description",
+                     action ? action->description : tool->description, "inputSchema", schema,
+                     "annotations", "readOnlyHint", tool->effect == TOOL_READS);
 }
 
 json_t *tools_list(bool may_control)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        if (may_control || !tools[i].controls)
-            json_array_append_new(list, describe(&tools[i]));
+    for (const struct tool *tool = tool_table; tool->name; tool++) {
+        if (may_control || tool->effect == TOOL_READS)
+            json_array_append_new(list, describe(tool));
     }
     return list;
+}
+
+/* The fields of an action are left for the reading of its batch. */
+static int read_arguments(struct tool_call *call, struct error *err)
+{
+    const struct tool *tool = call->tool;
+    if (call->json && !json_is_object(call->json) && !json_is_null(call->json))
+        return error_set(err, FAULT_INVALID, "the arguments must be an object");
+    struct argument_list all = all_arguments(tool);
+    fields_repair_json(all.fields, call->json);
+    call->arguments = (struct tool_arguments){.react_ms = -1, .stable_ms = -1};
+    int status = fields_check_names(all.fields, call->json, tool->name, "argument", err);
+    if (status == 0 && tool->arguments)
+        status = fields_read_json(tool->arguments, call->json, tool->name, &call->arguments, err);
+    if (status == 0 && tool->effect == TOOL_ACTS)
+        status = fields_read_json(acting_arguments, call->json, tool->name, &call->arguments, err);
+    return status;
 }
 
 int tool_call_await(struct tool_call *call, struct job *job, tool_step *next_step,
@@ -130,10 +169,10 @@ int tool_call_add_text(struct tool_call *call, json_t *text)
 static int start(struct tool_call *call, struct error *err)
 {
     const struct tool *tool = call->tool;
-    if (tool->controls && call->options.why_read_only)
+    if (tool->effect != TOOL_READS && call->options.why_read_only)
         return error_set(err, FAULT_FORBIDDEN, "%s", call->options.why_read_only);
     call->cancellations = call->options.last_pictures->cancellations;
-    int status = arguments_check(tool->name, tool->arguments, call->arguments, err);
+    int status = read_arguments(call, err);
     return status < 0 ? status : tool->start(call, NULL, err);
 }
 

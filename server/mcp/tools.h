@@ -1,7 +1,7 @@
 /* The tools that a model is offered, and one call of a tool. */
 #pragma once
 
-#include "server/mcp/arguments.h"
+#include "server/api/actions.h"
 #include "server/mcp/exchange.h"
 
 /* Hosts refuse a result of over 1 MB, after its action has happened. This is for its largest part.
@@ -14,19 +14,45 @@ struct tool_call;
  * if there was one. */
 typedef int tool_step(struct tool_call *call, const struct answer *answer, struct error *err);
 
+/* picture_tools.c. The last two run the one action that the tool is named for, and a list. */
+tool_step tool_screenshot, tool_zoom, tool_wait, tool_action, tool_actions;
+/* text_tools.c */
+tool_step tool_windows, tool_clipboard;
+
+enum tool_effect {
+    TOOL_READS,
+    TOOL_CONTROLS, /* it needs control, as does the next */
+    TOOL_ACTS,     /* it runs actions, and takes acting_arguments too */
+};
+
 struct tool {
-    const char *name, *description;
+    const char *name;
     tool_step *start;
-    bool controls;
-    struct argument arguments[9];
+    enum tool_effect effect;
+    /* A tool that is one action has that action's description and fields instead. */
+    const char *description;
+    const struct field *arguments; /* or NULL */
+};
+
+/* Both end with a zeroed one. */
+extern const struct tool tool_table[];
+extern const struct field acting_arguments[];
+
+struct tool_arguments {
+    double x, y, width, height;
+    int react_ms, stable_ms; /* below 0 if absent */
+    uint64_t since;
+    bool picture;
+    const json_t *text, *actions;
 };
 
 /* Start it zeroed, but for the first three. */
 struct tool_call {
     struct mcp_options options;
     const struct tool *tool;
-    json_t *arguments; /* borrowed, or NULL */
+    json_t *json; /* its arguments as they came: borrowed, or NULL */
 
+    struct tool_arguments arguments;
     struct job *job;
     tool_step *next_step;
     json_t *result;
@@ -46,13 +72,16 @@ struct tool_call {
 /* NULL if there is none, or no name. */
 const struct tool *tools_find(const char *name);
 
+/* NULL unless the tool is one action. */
+const struct action_spec *tool_action_spec(const struct tool *tool);
+
 /* As tools/list has them. */
 json_t *tools_list(bool may_control);
 
 /* As mcp_next. After NULL, the caller takes the call's result, which is NULL if memory ran out. */
 struct job *tool_call_advance(struct tool_call *call, const struct answer *answer);
 
-/* These two end a step. They take the job or the words, which are NULL if memory ran out. */
+/* These two end a step. They take the job or the text, which are NULL if memory ran out. */
 int tool_call_await(struct tool_call *call, struct job *job, tool_step *next_step,
                     struct error *err);
 int tool_call_add_text(struct tool_call *call, json_t *text);

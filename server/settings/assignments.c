@@ -67,11 +67,11 @@ struct view_reading {
     const struct assignment *latest;
 };
 
-static const char *look_up_view(void *context, const char *name)
+static const char *look_up_view(void *context, const char *name, int index)
 {
     struct view_reading *reading = context;
     const struct assignment *found = assignments_find(reading->list, name);
-    if (!found || found->option->kind != OPTION_VIEW)
+    if (!found || index > 0 || found->option->kind != OPTION_VIEW)
         return NULL;
     reading->latest = found;
     return found->text;
@@ -82,8 +82,6 @@ static int apply_view(const struct assignments *list, struct settings *settings,
     struct view_reading reading = {.list = list};
     if (view_params_parse(&settings->view, look_up_view, &reading, err) < 0)
         return locate_error(list, reading.latest, err);
-    settings->cursor_given |= assignments_find(list, "cursor") != NULL;
-    settings->gray_given |= assignments_find(list, "gray") != NULL;
     return 0;
 }
 

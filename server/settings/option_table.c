@@ -1,7 +1,5 @@
 #include "server/settings/options.h"
 
-#include <limits.h>
-
 #include "codec/files/picture_files.h"
 #include "lib/analysis.h"
 #include "server/settings/settings.h"
@@ -50,6 +48,14 @@ enum {
 #define STORE(type, member) .kind = OPTION_##type, .field = offsetof(struct settings, member)
 #define INT(member, from, to) STORE(INT, member), .lowest = (from), .highest = (to)
 #define CHOICE(member, names) STORE(CHOICE, member), .choices = (names)
+#define PARAMETER(name, member) STORE(PARAMETER, member), .parameter = (name)
+
+const char *const engine_choice_names[] = {
+    [ENGINE_AUTO] = "auto", [ENGINE_CUDA] = "cuda",
+    [ENGINE_CPU] = "cpu",   [ENGINE_SCALAR] = "scalar",
+    [ENGINE_AVX2] = "avx2", [ENGINE_AVX512] = "avx512",
+    [ENGINE_NEON] = "neon", NULL,
+};
 
 static const char *const keep_names[] = {[KEEP_ALWAYS] = "always", [KEEP_FAILED] = "failed", NULL};
 static const char *const bus_names[] = {[BUS_PRIVATE] = "private", [BUS_SHARED] = "shared", NULL};
@@ -138,39 +144,39 @@ const struct option_spec option_specs[] = {
      CHOICE(keep, keep_names)},
     {"bitrate", "N",
      "Record video regions lossy, within N kbit/s. Text and still parts stay lossless.", NULL,
-     ENCODE | RUN, INT(bitrate_kbps, BITRATE_MIN_KBPS, BITRATE_MAX_KBPS)},
+     ENCODE | RUN, PARAMETER("bitrate", bitrate_kbps)},
     {"compression", "LEVEL", "best gives a smaller PNG, but is much slower.", "fast", SHOT | DECODE,
-     CHOICE(compression, compression_names), .flag_only = true},
+     PARAMETER("compression", compression), .choices = compression_names, .flag_only = true},
     {"quality", "N", "The quality of a JPEG, from 1 to 100.", TEXT_OF(JPEG_DEFAULT_QUALITY),
-     SHOT | DECODE, INT(quality, QUALITY_MIN, QUALITY_MAX), .flag_only = true},
+     SHOT | DECODE, PARAMETER("quality", quality), .flag_only = true},
     {"fps", "N", "Write a constant N frames a second, all of one size.", NULL, DECODE,
      STORE(RATE, constant_fps), .flag_only = true},
     {"threshold", "N", "Treat a pixel as equal if no colour channel differs by more than N.", "0",
-     DIFF, INT(threshold, 0, THRESHOLD_MAX), .flag_only = true},
-    {"mode", "MODE", "What the saved image shows.", "absolute", DIFF,
-     CHOICE(diff_mode, diff_mode_names), .flag_only = true},
+     DIFF, PARAMETER("threshold", threshold), .flag_only = true},
+    {"mode", "MODE", "What the saved image shows.", "absolute", DIFF, PARAMETER("mode", diff_mode),
+     .choices = diff_mode_names, .flag_only = true},
     {"dark-below", "N", "A pixel is dark if its HSV value is below N.", TEXT_OF(DEFAULT_DARK_BELOW),
-     ANALYZE, INT(segment_limits.dark_below, 0, SEGMENT_LIMIT_MAX), .flag_only = true},
+     ANALYZE, PARAMETER("dark_below", segment_limits.dark_below), .flag_only = true},
     {"neutral-below", "N", "Any other pixel is neutral if its saturation is under N.",
      TEXT_OF(DEFAULT_NEUTRAL_BELOW), ANALYZE,
-     INT(segment_limits.neutral_below, 0, SEGMENT_LIMIT_MAX), .flag_only = true},
+     PARAMETER("neutral_below", segment_limits.neutral_below), .flag_only = true},
 
     {"stable", "MS", "Wait until the screen has been still for this long.", NULL, SHOT,
-     INT(wait.change.stable_ms, 0, WAIT_MAX_MS), .section = "Waits and comparisons"},
+     PARAMETER("stable", wait.change.stable_ms), .section = "Waits and comparisons"},
     {"idle", NULL, "Wait until the programs on the display are idle.", NULL, SHOT,
      STORE(SWITCH, wait.idle)},
     {"tolerance", "N", "The screen counts as still while at most N pixels differ.", "0", SHOT,
-     INT(wait.change.tolerance, 0, PICTURE_MAX_PIXELS)},
+     PARAMETER("tolerance", wait.change.tolerance)},
     {"timeout", "MS", "The longest time to wait.", TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS), SHOT,
-     INT(wait.timeout_ms, 0, WAIT_MAX_MS)},
+     PARAMETER("timeout", wait.timeout_ms)},
     {"on-timeout", "WHAT", "At the timeout, save the picture anyway with a warning, or fail.",
-     "picture", SHOT, CHOICE(wait.on_timeout, on_timeout_names)},
+     "picture", SHOT, PARAMETER("on_timeout", wait.on_timeout), .choices = on_timeout_names},
     {"ignore", "X,Y,W,H",
      "Ignore this rectangle. For diff, transparent ignores the pixels whose alpha is 0 in the "
      "baseline.",
      NULL, SHOT | DIFF, STORE(IGNORED, wait.change.ignored)},
     {"max-pixels", "N", "Exit with status 3 if more than N pixels differ.", NULL, DIFF,
-     INT(max_pixels, 0, INT_MAX)},
+     PARAMETER("max_pixels", max_pixels)},
 
     {"config", "FILE", "Read settings from this JSON file.", NULL, ALL, .kind = OPTION_ACTION,
      .protects = true, .section = "General"},

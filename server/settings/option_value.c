@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/api/ignored.h"
+#include "server/api/parameters.h"
 #include "server/api/values.h"
 #include "server/settings/urls.h"
 
@@ -108,6 +108,9 @@ int option_value_set(struct settings *settings, const struct option_spec *option
 {
     void *field = field_of(settings, option);
     switch (option->kind) {
+    case OPTION_PARAMETER:
+        return field_read_text(field_find(parameter_table, option->parameter), option->name, text,
+                               field, err);
     case OPTION_SWITCH:
         return value_bool(option->name, text, field, err);
     case OPTION_INT:
@@ -125,7 +128,7 @@ int option_value_set(struct settings *settings, const struct option_spec *option
     case OPTION_SCREEN:
         return screen_size_parse(option->name, text, field, err);
     case OPTION_IGNORED:
-        return ignored_add(option->name, text, field, err);
+        return value_ignored(option->name, text, field, err);
     case OPTION_HOSTS:
         return add_url(option, text, url_parse_host, field, err);
     case OPTION_ORIGINS:

@@ -1,11 +1,7 @@
 #include "server/settings/options.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "base/portable.h"
 
-#define LONGEST_NAME 32
 #define MOST_TYPOS 2
 
 bool option_is_for(const struct option_spec *option, enum command command)
@@ -36,26 +32,9 @@ const struct option_spec *option_find(struct span name, enum command command)
     return found;
 }
 
-/* The Levenshtein distance. */
-static int count_typos(struct span typed, const char *name)
-{
-    int row[LONGEST_NAME + 1];
-    for (size_t j = 0; j <= typed.length; j++)
-        row[j] = (int)j;
-    for (; *name; name++) {
-        int diagonal = row[0]++;
-        for (size_t j = 1; j <= typed.length; j++) {
-            int replaced = diagonal + (tolower((unsigned char)typed.start[j - 1]) != *name);
-            diagonal = row[j];
-            row[j] = min_int(replaced, min_int(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[typed.length];
-}
-
 const char *option_nearest(struct span name)
 {
-    if (name.length > LONGEST_NAME)
+    if (name.length > TYPO_MAX_LENGTH)
         return NULL;
     /* What other servers call it. */
     if (span_is(name, "port") || span_is(name, "host") || span_is(name, "bind"))
@@ -63,7 +42,7 @@ const char *option_nearest(struct span name)
     const char *nearest = NULL;
     int allowed = min_int(MOST_TYPOS, (int)name.length / 2);
     for (const struct option_spec *option = option_specs; option->name; option++) {
-        int typos = count_typos(name, option->name);
+        int typos = span_count_typos(name, span_of(option->name));
         if (typos <= allowed) {
             nearest = option->name;
             allowed = typos - 1;

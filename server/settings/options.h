@@ -29,18 +29,19 @@ extern const struct command_spec command_specs[COMMAND_COUNT];
 
 /* Each kind is stored in a field of struct settings that has the type named here. */
 enum option_kind {
-    OPTION_ACTION,  /* none: the loader itself acts on it */
-    OPTION_VIEW,    /* none: view_params_parse reads these together */
-    OPTION_SWITCH,  /* bool */
-    OPTION_INT,     /* int */
-    OPTION_CHOICE,  /* int */
-    OPTION_RATE,    /* double */
-    OPTION_TEXT,    /* char * */
-    OPTION_SECRET,  /* char * */
-    OPTION_ADDRESS, /* struct listen_address */
-    OPTION_SCREEN,  /* struct screen_size */
-    OPTION_IGNORED, /* struct ignored; it and the rest are lists */
-    OPTION_HOSTS,   /* struct text_list, as are the rest */
+    OPTION_ACTION,    /* none: the loader itself acts on it */
+    OPTION_VIEW,      /* none: view_params_parse reads these together */
+    OPTION_PARAMETER, /* that of the query parameter, whose type and limits it has */
+    OPTION_SWITCH,    /* bool */
+    OPTION_INT,       /* int */
+    OPTION_CHOICE,    /* int */
+    OPTION_RATE,      /* double */
+    OPTION_TEXT,      /* char * */
+    OPTION_SECRET,    /* char * */
+    OPTION_ADDRESS,   /* struct listen_address */
+    OPTION_SCREEN,    /* struct screen_size */
+    OPTION_IGNORED,   /* struct ignored; it and the rest are lists */
+    OPTION_HOSTS,     /* struct text_list, as are the rest */
     OPTION_ORIGINS,
     OPTION_URLS,
 };
@@ -53,8 +54,9 @@ struct option_spec {
     unsigned commands;        /* a bit for each enum command that takes it */
     enum option_kind kind;
     size_t field;                 /* an offset in struct settings */
+    const char *parameter;        /* of an OPTION_PARAMETER: its name in a query */
     int lowest, highest;          /* of an OPTION_INT */
-    const char *const *choices;   /* of an OPTION_CHOICE */
+    const char *const *choices;   /* of an OPTION_CHOICE; of any other, for the help */
     const char *run_default_text; /* the default of run, where that is another */
     const char *section;          /* the heading that starts here, or NULL */
     char letter;                  /* its short flag, or 0 */

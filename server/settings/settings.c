@@ -35,7 +35,7 @@ struct view_params settings_default_view(const struct settings *settings, bool s
 {
     struct view_params view = {.shape = settings->view.shape};
     view.shape.crop = (struct rect){0};
-    if (!settings->cursor_given)
+    if (!view_params_has(&settings->view, "cursor"))
         view.shape.cursor = stream;
     return view;
 }

@@ -4,9 +4,7 @@
 #include "base/log.h"
 #include "capture/source.h"
 #include "lib/engine_choice.h"
-#include "server/api/choices.h"
-#include "server/api/view_params.h"
-#include "server/api/wait_options.h"
+#include "server/api/parameters.h"
 #include "server/settings/listen_address.h"
 
 enum keep {
@@ -42,7 +40,6 @@ struct settings {
 
     /* view.fps caps the captures, and is never 0. The rest is read through the functions below. */
     struct view_params view;
-    bool cursor_given, gray_given;
 
     /* For serve. By then, an address that is not private has a token or `no_auth`. */
     struct listen_address listen;     /* resolved */
@@ -79,6 +76,9 @@ struct settings {
     struct segment_limits segment_limits;
     double constant_fps; /* 0 for each picture once */
 };
+
+/* By enum engine_choice, up to a NULL. */
+extern const char *const engine_choice_names[];
 
 void text_list_free(struct text_list *list);
 void settings_free(struct settings *settings);

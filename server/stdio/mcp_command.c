@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "input/json_bytes.h"
+#include "server/api/json_text.h"
 #include "server/commands/commands.h"
 #include "server/commands/interruption.h"
 #include "server/stdio/call_queue.h"

@@ -76,24 +76,6 @@ static int close_remote(struct responder *responder, struct error *err)
     return 0;
 }
 
-/* The picture settings, as parameters. They come first, and so count before those of the URL. */
-static void write_view(FILE *query, const struct settings *settings)
-{
-    const struct view_shape *shape = &settings->view.shape;
-    if (shape->scale > 0)
-        fprintf(query, "scale=%f&", shape->scale);
-    if (shape->box_width)
-        fprintf(query, "width=%d&", shape->box_width);
-    if (shape->box_height)
-        fprintf(query, "height=%d&", shape->box_height);
-    if (shape->exact)
-        fputs("fit=exact&", query);
-    if (settings->gray_given)
-        fprintf(query, "gray=%d&", shape->gray);
-    if (settings->cursor_given)
-        fprintf(query, "cursor=%d&", shape->cursor);
-}
-
 static int write_target(struct http_client *client, const struct settings *settings,
                         struct error *err)
 {
@@ -103,7 +85,8 @@ static int write_target(struct http_client *client, const struct settings *setti
     if (!target)
         return error_no_memory(err);
     fprintf(target, "%.*s/mcp?", (int)url->path.length, url->path.start);
-    write_view(target, settings);
+    /* The flags come first, and so count before the parameters of the URL. */
+    view_params_write(target, &settings->view);
     fwrite(url->query.start, 1, url->query.length, target);
     return fclose(target) == 0 ? 0 : error_no_memory(err);
 }

@@ -209,7 +209,8 @@ test("an error counts the actions that ran, and invites a retry only if none did
     const post = (path, actions) => failure(server.fetch(path, controlling("POST", actions)));
     for (const path of ["/input", "/input.png", "/input.jpg"]) {
         assert.deepEqual(await post(path, [key("a"), { do: "jump" }]), { status: 400, actions: 0, retry: false });
-        assert.deepEqual(await post(`${path}?title=None&timeout=1`, [key("a")]), { status: 404, actions: 0, retry: false });
+        const query = path === "/input" ? "title=None" : "title=None&timeout=1";
+        assert.deepEqual(await post(`${path}?${query}`, [key("a")]), { status: 404, actions: 0, retry: false });
     }
     const waiting = post("/input.png?react=60000&timeout=60000", [key("a"), key("b")]);
     await log.receives("down a", "up a", "down b", "up b");

@@ -1,10 +1,8 @@
 // What RFC 9110 and 9112 ask of a server, and the ways in which real clients speak them.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
-import { join } from "node:path";
 import { describe, test } from "node:test";
-import { ROOT, until } from "../support/index.js";
+import { until } from "../support/index.js";
 import { Wire, ask, currentSeq, desktopFor, scene, stillServerFor, untilClients } from "./server-support.js";
 
 const CLOSING = "Host: localhost\r\nConnection: close\r\n";
@@ -124,12 +122,12 @@ describe("the protocol", { concurrency: 3 }, () => {
         }
     });
 
-    test("a final slash does no harm, and the routes describe themselves", async (t) => {
+    test("a final slash does no harm, and the description of the routes can be cached", async (t) => {
         const server = await stillServerFor(t, [], scene(2));
         const { status, headers } = await ask(`${server.url}/wall/?token=a%20b`);
         assert.deepEqual([status, headers.location], [308, "../wall?token=a%20b"]);
         assert.equal((await server.fetch("/stats/")).status, 200);
-        const description = readFileSync(join(ROOT, "docs/openapi.json"));
-        assert.deepEqual(await server.bytes("/openapi.json"), description);
+        const etag = (await ask(`${server.url}/openapi.json`)).headers.etag;
+        assert.equal((await server.fetch("/openapi.json", { headers: { "If-None-Match": etag } })).status, 304);
     });
 });

@@ -132,7 +132,7 @@ test("unknown parameters are named, and stay text", async (t) => {
     const ignored = async (query) =>
         (await server.fetch(`/snapshot.png?${query}`)).headers.get("x-ignored");
     assert.equal(await ignored("scale=1&token=x"), null);
-    assert.equal(await ignored("_=1&scale=1&sacle=2&fps=5"), "_, sacle, fps");
+    assert.equal(await ignored("_=1&scale=1&zoom=2&fps=5"), "_, zoom, fps");
     assert.equal(await ignored("a%0d%0aSet-Cookie:%20b=1"), "a%0D%0ASet-Cookie%3A%20b");
     assert.equal(await ignored(`${"x".repeat(2000)}&y`), "y");
 });

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "input/batch_json.h"
+#include "server/api/actions.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

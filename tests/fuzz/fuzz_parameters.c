@@ -14,12 +14,12 @@ struct query {
     char *start, *end;
 };
 
-static const char *look_up(void *context, const char *name)
+static const char *look_up(void *context, const char *name, int index)
 {
     const struct query *query = context;
     size_t length = strlen(name);
     for (const char *pair = query->start; pair < query->end; pair += strlen(pair) + 1) {
-        if (strncmp(pair, name, length) == 0 && pair[length] == '=')
+        if (strncmp(pair, name, length) == 0 && pair[length] == '=' && index-- == 0)
             return pair + length + 1;
     }
     return NULL;

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 import tilecast
-from tilecast import Screen
+from tilecast import Screen, parameters
 
 
 @pytest.fixture
@@ -67,6 +67,30 @@ def test_a_body_that_is_refused_early_has_them_too(screen):
 def test_a_misspelt_parameter_is_not_ignored(screen):
     with pytest.raises(TypeError, match="stabel"):
         screen.snapshot(stabel=100)
+
+
+@pytest.mark.parametrize(
+    ("kind", "paths", "named_apart"),
+    [
+        (parameters.Snapshot, "/snapshot.png /snapshot.jpg", ""),
+        (parameters.Waiting, "/changes", "since"),
+        (parameters.Comparison, "/diff /diff.png", "mode"),
+        (parameters.Colours, "/histogram /segments.png", ""),
+        (parameters.Stream, "/stream", ""),
+        (parameters.Mjpeg, "/stream.mjpg", ""),
+        (parameters.Batch, "/input", ""),
+        (parameters.Reaction, "/input.png /input.jpg", ""),
+    ],
+)
+def test_the_keywords_are_the_parameters_of_the_routes(screen, kind, paths, named_apart):
+    routes = screen._connection.ask("GET", "/openapi.json").json()["paths"]
+    taken = {
+        parameter["$ref"].rpartition("/")[2]
+        for path in paths.split()
+        for operation in routes[path].values()
+        for parameter in operation["parameters"]
+    }
+    assert {*kind.__annotations__, *named_apart.split()} == taken
 
 
 def test_no_server():

@@ -5,16 +5,17 @@
 
 #include <cmocka.h>
 
+#include "server/api/parameters.h"
 #include "server/api/values.h"
-#include "server/api/view_params.h"
+#include "server/mcp/tools.h"
 #include "server/settings/listen_address.h"
 
 static struct error err;
 
-static const char *find_pair(void *context, const char *name)
+static const char *find_pair(void *context, const char *name, int index)
 {
     for (const char **pair = context; *pair; pair += 2) {
-        if (strcmp(pair[0], name) == 0)
+        if (strcmp(pair[0], name) == 0 && index-- == 0)
             return pair[1];
     }
     return NULL;
@@ -120,6 +121,49 @@ static void sequence_numbers_use_all_64_bits(void **state)
     assert_int_equal(value_u64("since", "-1", &seq, &err), FAULT_INVALID);
 }
 
+static void a_view_is_written_as_it_was_given(void **state)
+{
+    (void)state;
+    struct view_params view = {0};
+    assert_int_equal(PARSE(&view, "width", "9", "fit", "exact", "gray", "no"), 0);
+    assert_int_equal(PARSE(&view, "scale", "0.0009765625"), 0);
+    char text[100] = "";
+    FILE *query = fmemopen(text, sizeof text, "w");
+    view_params_write(query, &view);
+    fclose(query);
+    assert_string_equal(text, "scale=0.0009765625&gray=0&");
+}
+
+/* Nothing else would notice a default that its own row refuses. */
+static void assert_defaults_are_valid(const struct field *list)
+{
+    for (const struct field *field = list; field && field->name; field++) {
+        struct parameters room = {0};
+        if (field->default_text)
+            assert_int_equal(field_read_text(field, field->name, field->default_text, &room, &err),
+                             1);
+    }
+}
+
+static void the_tables_take_their_own_defaults_and_examples(void **state)
+{
+    (void)state;
+    assert_defaults_are_valid(parameter_table);
+    assert_defaults_are_valid(acting_arguments);
+    for (const struct tool *tool = tool_table; tool->name; tool++)
+        assert_defaults_are_valid(tool->arguments);
+    for (enum action_kind kind = 0; kind < ACTION_KIND_COUNT; kind++) {
+        const struct action_spec *action = &action_table[kind];
+        assert_defaults_are_valid(action->fields);
+        char text[200];
+        snprintf(text, sizeof text, "[{\"do\": \"%s\", %s}]", action->name, action->example);
+        struct batch batch;
+        assert_int_equal(batch_from_text(&batch, text, strlen(text), &err), 0);
+        assert_int_equal(batch.actions[0].kind, kind);
+        batch_free(&batch);
+    }
+}
+
 static void tells_private_addresses_from_open_ones(void **state)
 {
     (void)state;
@@ -165,6 +209,8 @@ int main(void)
         cmocka_unit_test(a_refusal_names_the_parameter),
         cmocka_unit_test(a_refusal_quotes_plain_ascii),
         cmocka_unit_test(sequence_numbers_use_all_64_bits),
+        cmocka_unit_test(a_view_is_written_as_it_was_given),
+        cmocka_unit_test(the_tables_take_their_own_defaults_and_examples),
         cmocka_unit_test(tells_private_addresses_from_open_ones),
         cmocka_unit_test(refuses_malformed_addresses),
     };

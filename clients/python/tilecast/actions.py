@@ -8,13 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from .connection import Connection, Reply
-from .parameters import Batch, Reaction, check_names
+from .parameters import Batch, Reaction, Waiting, check_names
 from .results import Picture
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+# generated: choices
 Button = Literal["left", "middle", "right", "back", "forward"]
+# end generated
 Format = Literal["png", "jpeg"]
 Outcome = TypeVar("Outcome")
 
@@ -26,7 +28,7 @@ def extension_of(format: Format) -> str:
 
 
 class Input(ABC, Generic[Outcome]):
-    """What a Screen does at once, and Actions collects."""
+    """What a Screen does at once, and Actions collects. `make generate` writes its methods."""
 
     @abstractmethod
     def _act(self, action: Mapping[str, object]) -> Outcome: ...
@@ -35,7 +37,9 @@ class Input(ABC, Generic[Outcome]):
         given = {name: value for name, value in fields.items() if value is not None}
         return self._act({"do": kind, **given})
 
+    # generated: methods
     def move(self, x: float, y: float) -> Outcome:
+        """Moves the pointer, as for a tooltip or a menu that opens on hover."""
         return self._do("move", x=x, y=y)
 
     def click(
@@ -47,14 +51,18 @@ class Input(ABC, Generic[Outcome]):
         count: int = 1,
         hold: str | None = None,
     ) -> Outcome:
-        """With no place, where the pointer is. `hold` names keys, such as "shift"."""
+        """Clicks at a point, or with no x and y where the pointer is."""
         return self._do("click", x=x, y=y, button=button, count=count, hold=hold)
 
     def drag(
-        self, path: Iterable[Sequence[float]], *, button: Button = "left", hold: str | None = None
+        self,
+        path: Iterable[Sequence[float]],
+        *,
+        button: Button = "left",
+        hold: str | None = None,
     ) -> Outcome:
-        """Presses at the first point of the path, and lets go at the last."""
-        return self._do("drag", path=[list(point) for point in path], button=button, hold=hold)
+        """Presses a button at the first point, moves through the rest, and lets go."""
+        return self._do("drag", path=path, button=button, hold=hold)
 
     def scroll(
         self,
@@ -65,15 +73,15 @@ class Input(ABC, Generic[Outcome]):
         y: float | None = None,
         hold: str | None = None,
     ) -> Outcome:
-        """In notches of the wheel: positive is down and right."""
+        """Turns the wheel at a point, or with no x and y where the pointer is."""
         return self._do("scroll", dy=dy, dx=dx, x=x, y=y, hold=hold)
 
     def type(self, text: str) -> Outcome:
-        """Gives exactly this text, whatever the keyboard's layout."""
+        """Types text, in any script, into what has the focus. A newline presses Enter."""
         return self._do("type", text=text)
 
     def key(self, keys: str, *, repeat: int | None = None) -> Outcome:
-        """Presses a key or a chord, such as "Enter" or "ctrl+s"."""
+        """Presses a key or a chord."""
         return self._do("key", keys=keys, repeat=repeat)
 
     def down(
@@ -84,7 +92,7 @@ class Input(ABC, Generic[Outcome]):
         x: float | None = None,
         y: float | None = None,
     ) -> Outcome:
-        """Holds a key or a button until `up`, or for 10 s, or for the batch's `lease`."""
+        """Holds a key or a button until up, or for 10 s, or for the batch's lease."""
         return self._do("down", key=key, button=button, x=x, y=y)
 
     def up(
@@ -95,8 +103,14 @@ class Input(ABC, Generic[Outcome]):
         x: float | None = None,
         y: float | None = None,
     ) -> Outcome:
-        """With no key and no button, lets go of all."""
+        """Releases a key or a button. With neither, it releases everything."""
         return self._do("up", key=key, button=button, x=x, y=y)
+
+    def wait(self, ms: int) -> Outcome:
+        """Pauses. Later batches wait too, but other requests do not."""
+        return self._do("wait", ms=ms)
+
+    # end generated
 
 
 class Actions(Input["Actions"]):
@@ -105,24 +119,23 @@ class Actions(Input["Actions"]):
     def __init__(self, connection: Connection, view: Mapping[str, object]) -> None:
         self._connection = connection
         self._view = view
-        self._actions: list[Mapping[str, object]] = []
+        self._actions: list[str] = []
 
     def _act(self, action: Mapping[str, object]) -> Actions:
-        self._actions.append(action)
+        self._actions.append(json.dumps(action, ensure_ascii=False, default=list))
         return self
 
-    def _send(self, path: str, parameters: Mapping[str, object]) -> Reply:
-        check_names("view", self._view, Reaction)
-        body = json.dumps(self._actions, ensure_ascii=False).encode()
-        return self._connection.ask("POST", path, {**self._view, **parameters}, body)
-
-    def wait(self, ms: int) -> Actions:
-        return self._do("wait", ms=ms)
+    def _send(self, path: str, kind: type, parameters: Mapping[str, object]) -> Reply:
+        check_names("view", self._view, Reaction, Waiting)
+        # A view may say how to wait for its pictures, which not every batch does.
+        view = {name: value for name, value in self._view.items() if name in kind.__annotations__}
+        body = f"[{','.join(self._actions)}]".encode()
+        return self._connection.ask("POST", path, {**view, **parameters}, body)
 
     def perform(self, **parameters: Unpack[Batch]) -> int:
         """Runs the batch. Gives the `seq` from just before it, for `after`."""
         check_names("perform", parameters, Batch)
-        return int(self._send("/input", parameters).json()["seq"])
+        return int(self._send("/input", Batch, parameters).json()["seq"])
 
     def snapshot(self, *, format: Format = "png", **parameters: Unpack[Reaction]) -> Picture:
         """Runs the batch, and gives the picture once the screen has answered and settled."""
@@ -131,4 +144,4 @@ class Actions(Input["Actions"]):
         of_other_format = "quality" if extension == ".png" else "compression"
         if parameters.get(of_other_format) is not None:
             raise TypeError(f"the format {format} has no parameter {of_other_format}")
-        return Picture.of(self._send("/input" + extension, parameters))
+        return Picture.of(self._send("/input" + extension, Reaction, parameters))

@@ -86,12 +86,12 @@ class _Assertion:
         return self.screen.diff_picture(expected, **self._only("ignore", "threshold")).png
 
     def _is_blank(self, actual: Picture) -> bool:
-        """Whether one colour would pass for the view, on this assertion's own terms."""
+        """Whether one colour would pass for the view, with this assertion's own options."""
         counts = self.screen.histogram()
         commonest = tuple(counts[c].index(max(counts[c])) for c in ("red", "green", "blue"))
-        terms = {**self._only("threshold", "max_pixels"), "ignore": self.areas}
+        options = {**self._only("threshold", "max_pixels"), "ignore": self.areas}
         return any(
-            self.screen.diff(png.of_one_colour(actual.width, actual.height, rgb), **terms).match
+            self.screen.diff(png.of_one_colour(actual.width, actual.height, rgb), **options).match
             for rgb in {commonest, BLACK}
         )
 

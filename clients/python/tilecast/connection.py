@@ -14,7 +14,7 @@ from .errors import Error, Timeout, Unreachable
 from .parameters import query_of
 
 # Beyond any wait that was asked for. A batch of input may take a minute.
-PATIENCE_S = 90.0
+TIMEOUT_S = 90.0
 CHUNK_BYTES = 1 << 16
 MAY_HAVE_ACTED = " (the actions may have been performed)"
 
@@ -38,7 +38,7 @@ class _UnixConnection(http.client.HTTPConnection):
         self.sock.connect(self._path)
 
 
-def _refusal(response: http.client.HTTPResponse, acts: bool) -> Error:
+def _error_of(response: http.client.HTTPResponse, acts: bool) -> Error:
     try:
         problem = json.loads(response.read())
         message = str(problem["error"])
@@ -55,7 +55,7 @@ def _refusal(response: http.client.HTTPResponse, acts: bool) -> Error:
     return kind(message, response.status, problem.get("state"), actions, characters)
 
 
-def take_apart(url: str) -> tuple[str, str | None]:
+def split_token(url: str) -> tuple[str, str | None]:
     """A server's URL in its plain form, and any token that it held."""
     url = url.strip()
     if url.startswith("unix:"):
@@ -72,7 +72,7 @@ class Connection:
     """Each request has a socket of its own, so threads and forked processes can share this."""
 
     def __init__(self, url: str, token: str | None) -> None:
-        self.url, token_in_url = take_apart(url)
+        self.url, token_in_url = split_token(url)
         self._parts = urlsplit(self.url)
         self._prefix = "" if self._parts.scheme == "unix" else self._parts.path
         token = (token or token_in_url or "").strip()
@@ -91,7 +91,7 @@ class Connection:
     ) -> Iterator[http.client.HTTPResponse]:
         query = query_of(parameters)
         target = self._prefix + path + (f"?{query}" if query else "")
-        timeout_s = PATIENCE_S + max(float(parameters.get("timeout") or 0), 0) / 1000
+        timeout_s = TIMEOUT_S + max(float(parameters.get("timeout") or 0), 0) / 1000
         acts, is_connected = path.startswith("/input"), False
         try:
             with closing(self._connect(timeout_s)) as connection:
@@ -102,7 +102,7 @@ class Connection:
                     connection.request(method, target, body, self._headers)
                 with connection.getresponse() as response:
                     if response.status >= 300:
-                        raise _refusal(response, acts)
+                        raise _error_of(response, acts)
                     # Actions checks its parameters beforehand: by now the batch has run.
                     if not acts and (ignored := response.headers["X-Ignored"]):
                         raise TypeError(f"{path} has no parameter {ignored}")

@@ -1,4 +1,7 @@
-"""The routes' parameters as keyword arguments. Times are in milliseconds, as they are there."""
+"""The routes' parameters as keyword arguments. Times are in milliseconds, as they are there.
+
+`make generate` writes the members of these classes from the server's table of parameters.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +16,7 @@ Area = Union[Sequence[int], str]
 class View(TypedDict, total=False):
     """Which part of the screen, and how it is drawn."""
 
+    # generated: keywords view
     monitor: str | int
     window: int
     window_key: str
@@ -22,60 +26,93 @@ class View(TypedDict, total=False):
     scale: float
     width: int
     height: int
-    fit: str
+    fit: Literal["contain", "exact"]
     gray: bool
+    # end generated
 
 
-class Waiting(View, total=False):
-    """A view, and what to wait for before looking at it."""
-
-    after: int
+class _Stillness(TypedDict, total=False):
+    # generated: keywords wait
     stable: int
+    idle: bool
     tolerance: int
     ignore: Sequence[Area] | Area
-    idle: bool
     timeout: int
     on_timeout: Literal["picture", "fail"]
+    # end generated
 
 
-class Snapshot(Waiting, total=False):
+class _Image(TypedDict, total=False):
+    # generated: keywords png jpeg
     compression: Literal["fast", "best"]
     quality: int
+    # end generated
+
+
+class Waiting(View, _Stillness, total=False):
+    """A view, and what to wait for first."""
+
+    # generated: keywords after
+    after: int
+    # end generated
+
+
+class Snapshot(Waiting, _Image):
+    pass
 
 
 class Batch(View, total=False):
+    # generated: keywords input
     lease: int
     mark: bool
+    # end generated
 
 
-class Reaction(Snapshot, total=False):
-    lease: int
-    mark: bool
+class Reaction(Batch, _Stillness, _Image, total=False):
+    # generated: keywords react
     react: int
+    # end generated
 
 
 class Comparison(Waiting, total=False):
+    # generated: keywords diff
     threshold: int
     max_pixels: int
     until: Literal["match"]
+    # end generated
 
 
 class Colours(Waiting, total=False):
+    # generated: keywords colours
     dark_below: int
     neutral_below: int
+    # end generated
 
 
 class Stream(View, total=False):
+    # generated: keywords rate stream
     fps: float
-    stats: bool
     recording: bool
+    stats: bool
+    draft: str
+    bitrate: int
+    receipts: bool
+    pieces: bool
+    # end generated
+
+
+class Mjpeg(View, total=False):
+    # generated: keywords rate jpeg mjpeg
+    fps: float
     quality: int
+    length: bool
+    # end generated
 
 
-def check_names(function: str, given: Mapping[str, object], kind: type) -> None:
-    """For where the server would say so too late. `kind` is one of the classes above."""
+def check_names(function: str, given: Mapping[str, object], *kinds: type) -> None:
+    """Raises TypeError for a name that none of `kinds`, which are classes from above, has."""
     for name, value in given.items():
-        if name not in kind.__annotations__ and value is not None:
+        if value is not None and not any(name in kind.__annotations__ for kind in kinds):
             raise TypeError(f"{function} has no parameter {name}")
 
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, Union
 
 from .actions import Actions, Format, Input, extension_of
 from .baselines import Baselines
-from .connection import Connection, Reply, take_apart
+from .connection import Connection, Reply, split_token
 from .errors import Error, RecordingWarning
-from .parameters import Colours, Comparison, Snapshot, Stream, View, Waiting
+from .parameters import Colours, Comparison, Mjpeg, Snapshot, Stream, View, Waiting, check_names
 from .results import Changes, Difference, Layout, Picture, save
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Screen(Input[None]):
         if not url and not usual_url:
             raise Error("TILECAST_URL is not set: give Screen a URL, or use `tilecast run`")
         is_usual = not url or url.strip().rstrip("/") == usual_url.rstrip("/")
-        if token is None and is_usual and not take_apart(usual_url)[1]:
+        if token is None and is_usual and not split_token(usual_url)[1]:
             token = os.environ.get("TILECAST_URL_TOKEN")
         self._connection = Connection(url or usual_url, token)
         self._view: dict[str, object] = {}
@@ -54,9 +54,21 @@ class Screen(Input[None]):
         other._view = {**self._view, **view}
         return other
 
-    def _look(self, path: str, parameters: Mapping[str, object], png: bytes | None = None) -> Reply:
-        method = "GET" if png is None else "POST"
-        return self._connection.ask(method, path, {**self._view, **parameters}, png)
+    def _query(self, path: str, kind: type, given: Mapping[str, object]) -> dict[str, object]:
+        query = {**self._view, **given}
+        check_names(path, query, kind)
+        return query
+
+    def _ask(
+        self,
+        path: str,
+        kind: type,
+        given: Mapping[str, object],
+        png: bytes | None = None,
+        **more: object,
+    ) -> Reply:
+        query = {**more, **self._query(path, kind, given)}
+        return self._connection.ask("GET" if png is None else "POST", path, query, png)
 
     def _png_of(self, baseline: Baseline) -> bytes:
         if isinstance(baseline, Picture):
@@ -67,14 +79,14 @@ class Screen(Input[None]):
 
     def snapshot(self, *, format: Format = "png", **parameters: Unpack[Snapshot]) -> Picture:
         """The screen now, or after a wait such as stable=300."""
-        return Picture.of(self._look("/snapshot" + extension_of(format), parameters))
+        return Picture.of(self._ask("/snapshot" + extension_of(format), Snapshot, parameters))
 
     def changes(self, since: int | None = None, **parameters: Unpack[Waiting]) -> Changes:
         """Where the view has changed since a picture's `seq`."""
-        return Changes.of(self._look("/changes", {"since": since, **parameters}))
+        return Changes.of(self._ask("/changes", Waiting, parameters, since=since))
 
     def diff(self, baseline: Baseline, **parameters: Unpack[Comparison]) -> Difference:
-        return Difference.of(self._look("/diff", parameters, self._png_of(baseline)))
+        return Difference.of(self._ask("/diff", Comparison, parameters, self._png_of(baseline)))
 
     def diff_picture(
         self,
@@ -84,7 +96,7 @@ class Screen(Input[None]):
         **parameters: Unpack[Comparison],
     ) -> Picture:
         """The difference as a picture: by default, the changed pixels in red."""
-        reply = self._look("/diff.png", {"mode": mode, **parameters}, self._png_of(baseline))
+        reply = self._ask("/diff.png", Comparison, parameters, self._png_of(baseline), mode=mode)
         return Picture.of(reply)
 
     def assert_matches(
@@ -95,10 +107,10 @@ class Screen(Input[None]):
         self.baselines.check(self, baseline, parameters)
 
     def histogram(self, **parameters: Unpack[Colours]) -> dict[str, Any]:
-        return dict(self._look("/histogram", parameters).json())
+        return dict(self._ask("/histogram", Colours, parameters).json())
 
     def segments(self, **parameters: Unpack[Colours]) -> Picture:
-        return Picture.of(self._look("/segments.png", parameters))
+        return Picture.of(self._ask("/segments.png", Colours, parameters))
 
     def layout(self) -> Layout:
         """The monitors, the windows and the pointer."""
@@ -141,7 +153,7 @@ class Screen(Input[None]):
     def _clip(
         self, seconds: float | None, start: float | None, end: float | None, html: bool
     ) -> tuple[bytes, str | None]:
-        """The clip, and words for what it lacks."""
+        """The clip, and a warning if it lacks its start."""
         span = {"seconds": seconds, "from": start, "to": end}
         reply = self._connection.ask("GET", "/replay.html" if html else "/replay", span)
         missing = reply.headers["X-Clip-Missing"]
@@ -170,11 +182,13 @@ class Screen(Input[None]):
 
     def stream(self, **parameters: Unpack[Stream]) -> Iterator[bytes]:
         """The endless lossless stream, in pieces. Written to a file, they are a recording."""
-        return self._connection.follow("/stream", {**self._view, **parameters})
+        return self._connection.follow("/stream", self._query("/stream", Stream, parameters))
 
-    def stream_mjpeg(self, **parameters: Unpack[Stream]) -> Iterator[bytes]:
+    def stream_mjpeg(self, **parameters: Unpack[Mjpeg]) -> Iterator[bytes]:
         """The endless MJPEG stream, in pieces."""
-        return self._connection.follow("/stream.mjpg", {**self._view, **parameters})
+        return self._connection.follow(
+            "/stream.mjpg", self._query("/stream.mjpg", Mjpeg, parameters)
+        )
 
     def actions(self) -> Actions:
         """Starts a batch of input: screen.actions().click(9, 9).type("hi").snapshot()."""

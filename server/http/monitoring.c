@@ -1,10 +1,11 @@
-#include "server/http/metrics.h"
-
+/* /stats, /healthz, and the same figures in Prometheus's text format. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "server/http/access.h"
+#include "server/http/handlers.h"
 #include "server/http/reply.h"
 
 static void write_head(FILE *out, const char *name, const char *type, const char *help)
@@ -105,7 +106,7 @@ static void write_stage(FILE *out, const char *name, const struct stage_figures 
     fprintf(out, "%s_count{stage=\"%s\"} %" PRIu64 "\n", metric, name, stage->count);
 }
 
-int metrics_send(struct request *request, struct error *err)
+int monitoring_send_metrics(struct request *request, struct error *err)
 {
     struct figures figures;
     stats_read(loop_stats(request->http->loop), &figures);
@@ -126,5 +127,30 @@ int metrics_send(struct request *request, struct error *err)
     }
     reply_send(request, MHD_HTTP_OK,
                response_of_text(text, "text/plain; version=0.0.4; charset=utf-8"));
+    return 0;
+}
+
+int monitoring_send_stats(struct request *request, struct error *err)
+{
+    (void)err;
+    struct figures figures;
+    stats_read(loop_stats(request->http->loop), &figures);
+    reply_send(request, MHD_HTTP_OK, response_of_json(figures_json(&figures)));
+    return 0;
+}
+
+int monitoring_send_health(struct request *request, struct error *err)
+{
+    /* The cause names the display or a file, so it is for those who could read /stats. */
+    bool trusted = access_check_token(request, err) == 0;
+    struct figures figures;
+    stats_read(loop_stats(request->http->loop), &figures);
+    const struct source_status *source = &figures.status.source;
+    if (!source->online) {
+        *err = source->error;
+        bool may_say_why = trusted && err->text[0];
+        return may_say_why ? FAULT_OFFLINE : error_set(err, FAULT_OFFLINE, "the source is offline");
+    }
+    reply_send(request, MHD_HTTP_OK, response_of_json(json_pack("{sb}", "ok", true)));
     return 0;
 }

@@ -1,0 +1,108 @@
+/* The query parameters. Their table drives the reading of a query and of the flags that mean the
+ * same, /openapi.json, the keyword arguments of the Python client and the tables of the manual. */
+#pragma once
+
+#include <stdio.h>
+
+#include "codec/format.h"
+#include "server/api/field.h"
+#include "server/api/view_params.h"
+#include "server/api/wait_options.h"
+
+/* A route takes whole groups. */
+enum parameter_group {
+    PARAMS_VIEW = 1 << 0,
+    PARAMS_RATE = 1 << 1,
+    PARAMS_AFTER = 1 << 2,
+    PARAMS_WAIT = 1 << 3,
+    PARAMS_REACT = 1 << 4,
+    PARAMS_PNG = 1 << 5,
+    PARAMS_JPEG = 1 << 6,
+    PARAMS_CHANGES = 1 << 7,
+    PARAMS_DIFF = 1 << 8,
+    PARAMS_UNTIL_MATCH = 1 << 9,
+    PARAMS_DIFF_IMAGE = 1 << 10,
+    PARAMS_COLOURS = 1 << 11,
+    PARAMS_STREAM = 1 << 12,
+    PARAMS_MJPEG = 1 << 13,
+    PARAMS_REPLAY = 1 << 14,
+    PARAMS_INPUT = 1 << 15,
+    PARAMS_CLIPBOARD = 1 << 16,
+    PARAMS_ALIAS = 1 << 17,
+
+    /* To drop one of these would give another picture than the client asked for. */
+    PARAMS_NEVER_DROPPED =
+        PARAMS_VIEW | PARAMS_AFTER | PARAMS_WAIT | PARAMS_REACT | PARAMS_UNTIL_MATCH,
+};
+
+enum png_compression {
+    COMPRESSION_FAST,
+    COMPRESSION_BEST,
+};
+
+/* Which picture a request is about, and when to take it. */
+struct picture_request {
+    struct view_params view;
+    struct wait_options wait;
+};
+
+#define CLIP_ABSENT INT64_C(-1)
+
+/* A part of the past. At most two are given. With neither end, the length counts back from now. */
+struct clip_range {
+    int64_t from_us, to_us, length_us;
+};
+
+/* The values of one query. Only those of the groups that were read mean anything. */
+struct parameters {
+    struct picture_request picture;
+    enum png_compression compression;
+    int quality;
+    uint64_t since;
+    struct diff_options diff; /* but for what is ignored, which the wait has */
+    int until;
+    struct segment_limits colours;
+    bool stats, recording, receipts, pieces, length;
+    enum draft_codec draft;
+    int bitrate_kbps;
+    struct clip_range clip;
+    double seconds;
+    int lease_ms;
+    bool mark;
+    int selection; /* an enum selection */
+    int alias;
+};
+
+/* Two rows share a name only if no route takes both. */
+extern const struct field parameter_table[];
+
+/* The choices that flags have too. */
+extern const char *const compression_names[], *const diff_mode_names[],
+                                                  *const fit_names[], *const on_timeout_names[];
+
+/* By its name in any case. NULL if none of these groups has it. */
+const struct field *parameter_find(const char *name, unsigned groups);
+
+/* Gives the text of a parameter, "" for one that has no value, or NULL if it is absent. `index`
+ * counts the repetitions of a name. */
+typedef const char *parameter_lookup(void *context, const char *name, int index);
+
+/* Reads these groups, as view_params_parse does for the view. FAULT_INVALID names the bad one. */
+int parameters_read(struct parameters *out, unsigned groups, const struct view_params *default_view,
+                    parameter_lookup *lookup, void *context, struct error *err);
+
+/* Lays the view parameters and `fps` over the defaults that *view holds. Any size replaces the
+ * default size and fit, and a monitor, window or title replaces all three. An error is about the
+ * last parameter that `lookup` has found. */
+int view_params_parse(struct view_params *view, parameter_lookup *lookup, void *context,
+                      struct error *err);
+
+/* Whether that parameter was given, for this view or for its defaults. */
+bool view_params_has(const struct view_params *view, const char *name);
+
+/* Writes how the view is drawn, as "NAME=VALUE&" for each parameter. Which part of the screen it
+ * shows is left out. */
+void view_params_write(FILE *query, const struct view_params *view);
+
+/* For a use that has no baseline: FAULT_INVALID if "transparent" was given. */
+int ignored_check_rects_only(const struct ignored *ignored, struct error *err);
