@@ -27,7 +27,7 @@ static const char *const button_names[] = {"left", "middle", "right", "back", "f
 #define Y "y", "Pixels from its top edge.", STORED_AS(NUMBER, point.y)
 #define KEYS STORED_AS(STRING, keys), .example = "\"ctrl+shift\""
 #define HOLD "hold", "Keys to hold meanwhile, such as shift or ctrl+alt.", KEYS
-#define KEY "key", "For down and up, as in keys.", KEYS
+#define KEY "key", "For down and up: a name, as in keys.", KEYS
 #define BUTTON "button", "The default is left.", STORED_CHOICE(button, button_names), .default_text = "left"
 #define OR_BUTTON "button", "For down and up, instead of a key.", STORED_CHOICE(button, button_names)
 #define NOTCHES(member) STORED_INT(action.member, -BATCH_MAX_NOTCHES, BATCH_MAX_NOTCHES), .default_text = "0"
@@ -42,23 +42,23 @@ const struct action_spec action_table[ACTION_KIND_COUNT] = {
                    {"count", "2 for a double click, 3 for a triple.",
                     STORED_INT(action.count, 1, CLICK_MAX_COUNT), .default_text = "1"},
                    {HOLD})},
-    [ACTION_DRAG] = {"drag", "Presses a button at the first point, moves through the rest, and lets go.",
+    [ACTION_DRAG] = {"drag", "Presses a button at the first point, moves through the rest, and releases it.",
         "\"path\": [[10, 20], [300, 40]]", 1,
         FIELD_LIST({"path", "Two points or more, such as [[10, 20], [300, 40]].",
                     STORED_AS(PATH, path), REQUIRED, .example = "[[10, 20], [300, 40]]"},
                    {BUTTON}, {HOLD})},
     [ACTION_SCROLL] = {"scroll", "Turns the wheel at a point, or with no x and y where the pointer is.",
         "\"dy\": 3", 1,
-        FIELD_LIST({"dy", "Notches down; negative is up.", NOTCHES(dy)},
+        FIELD_LIST({"dy", "Wheel notches down; negative is up.", NOTCHES(dy)},
                    {"dx", "Notches to the right; negative is left.", NOTCHES(dx)},
                    {X}, {Y}, {HOLD})},
-    [ACTION_TYPE] = {"type", "Types text, in any script, into what has the focus. A newline presses Enter.",
+    [ACTION_TYPE] = {"type", "Types text, in any language, into the focused window. A newline presses Enter.",
         "\"text\": \"Grüße, 世界\\n\"", 1,
-        FIELD_LIST({"text", "Exactly what is to come out.", STORED_AS(STRING, text), REQUIRED})},
-    [ACTION_KEY] = {"key", "Presses a key or a chord.",
+        FIELD_LIST({"text", "The exact text to type.", STORED_AS(STRING, text), REQUIRED})},
+    [ACTION_KEY] = {"key", "Presses a key or a shortcut.",
         "\"keys\": \"ctrl+s\"", 1,
         FIELD_LIST({"keys", "Such as Enter, Tab, Escape, Page_Down, F5 or ctrl+shift+t.", KEYS, REQUIRED},
-                   {"repeat", "How many times.", STORED_INT(action.count, 1, KEY_MAX_REPEAT)})},
+                   {"repeat", "How many presses.", STORED_INT(action.count, 1, KEY_MAX_REPEAT)})},
     [ACTION_DOWN] = {"down", "Holds a key or a button until up, or for 10 s, or for the batch's lease.",
         "\"key\": \"shift\"", 1,
         FIELD_LIST({KEY}, {OR_BUTTON}, {X}, {Y})},
@@ -67,7 +67,7 @@ const struct action_spec action_table[ACTION_KIND_COUNT] = {
         FIELD_LIST({KEY}, {OR_BUTTON}, {X}, {Y})},
     [ACTION_WAIT] = {"wait", "Pauses. Later batches wait too, but other requests do not.",
         "\"ms\": 100", 1,
-        FIELD_LIST({"ms", "How long to wait.", STORED_INT(action.wait_ms, 0, BATCH_MAX_WAIT_MS), REQUIRED})},
+        FIELD_LIST({"ms", "The pause, in ms.", STORED_INT(action.wait_ms, 0, BATCH_MAX_WAIT_MS), REQUIRED})},
 };
 // clang-format on
 

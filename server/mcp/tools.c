@@ -11,14 +11,14 @@
 // clang-format off
 #define FIELD_OWNER struct tool_arguments
 #define REQUIRED .is_required = true
-#define STABLE_MS "stable_ms", "How long the screen must be still, if it draws in stages.", \
+#define STABLE_MS "stable_ms", "How long the screen must be still, if it updates in steps.", \
     STORED_INT(stable_ms, 0, STABLE_LONGEST_MS)
 
 const struct field acting_arguments[] = {
-    {"wait_ms", "How long to wait for the screen to change, if the answer is slow.",
+    {"wait_ms", "How long to wait for the screen to change, if the program is slow.",
      STORED_INT(react_ms, 0, WAIT_LONGEST_MS)},
     {STABLE_MS},
-    {"picture", "With false, only text.", STORED_AS(BOOL, picture), .default_text = "1"},
+    {"picture", "With false, the result has no image.", STORED_AS(BOOL, picture), .default_text = "1"},
     {0},
 };
 
@@ -29,8 +29,8 @@ const struct tool tool_table[] = {
      "Coordinates of other tools stay those of the whole screenshot.",
      FIELD_LIST({"x", "Pixels from the left edge of the screenshot.", STORED_AS(NUMBER, x), REQUIRED},
                 {"y", "Pixels from its top edge.", STORED_AS(NUMBER, y), REQUIRED},
-                {"width", "Of the part.", STORED_AS(NUMBER, width), REQUIRED},
-                {"height", "Of the part.", STORED_AS(NUMBER, height), REQUIRED})},
+                {"width", "The width of the part.", STORED_AS(NUMBER, width), REQUIRED},
+                {"height", "The height of the part.", STORED_AS(NUMBER, height), REQUIRED})},
     {"click", tool_action, TOOL_ACTS},
     {"move", tool_action, TOOL_ACTS},
     {"drag", tool_action, TOOL_ACTS},
@@ -38,22 +38,22 @@ const struct tool tool_table[] = {
     {"type", tool_action, TOOL_ACTS},
     {"key", tool_action, TOOL_ACTS},
     {"actions", tool_actions, TOOL_ACTS,
-     "Performs several actions in order, and then returns one picture. Each takes the arguments of "
+     "Performs several actions in order, and returns one screenshot. Each takes the arguments of "
      "the tool that \"do\" names. down holds a button or a key, up releases one or all, and wait "
      "pauses.",
      FIELD_LIST({"actions",
                  "Such as [{\"do\": \"click\", \"x\": 10, \"y\": 20}, {\"do\": \"type\", \"text\": \"hello\"}].",
                  STORED_AS(ACTIONS, actions), REQUIRED})},
     {"wait", tool_wait, TOOL_READS,
-     "Waits until the screen differs from the last picture and comes to rest, as while a page "
+     "Waits until the screen differs from the last screenshot and is still, as while a page "
      "loads, and returns it.",
      FIELD_LIST({"ms", "The longest to wait for a change. The default is 2000.",
                  STORED_INT(react_ms, 0, WAIT_LONGEST_MS), .default_text = "2000"},
-                {"since", "The frame number of the picture to compare with, if not the last.",
+                {"since", "The frame number of the screenshot to compare with, if not the last.",
                  STORED_AS(SEQ, since)},
                 {STABLE_MS})},
     {"windows", tool_windows, TOOL_READS,
-     "The visible windows from top to bottom, with their titles and places."},
+     "The visible windows from top to bottom, with their titles and positions."},
     {"clipboard", tool_clipboard, TOOL_CONTROLS,
      "Returns the text on the clipboard, or puts text there for ctrl+v.",
      FIELD_LIST({"text", "What to put there. Leave it out to read.", STORED_AS(STRING, text)})},

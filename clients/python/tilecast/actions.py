@@ -61,7 +61,7 @@ class Input(ABC, Generic[Outcome]):
         button: Button = "left",
         hold: str | None = None,
     ) -> Outcome:
-        """Presses a button at the first point, moves through the rest, and lets go."""
+        """Presses a button at the first point, moves through the rest, and releases it."""
         return self._do("drag", path=path, button=button, hold=hold)
 
     def scroll(
@@ -77,11 +77,11 @@ class Input(ABC, Generic[Outcome]):
         return self._do("scroll", dy=dy, dx=dx, x=x, y=y, hold=hold)
 
     def type(self, text: str) -> Outcome:
-        """Types text, in any script, into what has the focus. A newline presses Enter."""
+        """Types text, in any language, into the focused window. A newline presses Enter."""
         return self._do("type", text=text)
 
     def key(self, keys: str, *, repeat: int | None = None) -> Outcome:
-        """Presses a key or a chord."""
+        """Presses a key or a shortcut."""
         return self._do("key", keys=keys, repeat=repeat)
 
     def down(
