@@ -12,3 +12,10 @@ int clipboard_type_rank(const char *type);
  * charset, is left unchecked. FAULT_UNSUPPORTED if the charset is unknown, or the bytes are not of
  * it. */
 int clipboard_decode(const char *type, struct bytes *text, struct error *err);
+
+/* Replaces what `out` holds. */
+static inline int clipboard_copy(struct bytes *out, const struct bytes *text, struct error *err)
+{
+    bytes_free(out);
+    return bytes_append(out, text->data, text->size, err);
+}

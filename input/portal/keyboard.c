@@ -1,4 +1,5 @@
-#include "input/portal/keyboard.h"
+/* Types through the portal. */
+#include "input/portal/portal_seat.h"
 
 #include "input/keysyms.h"
 
@@ -139,15 +140,15 @@ static int refuse(uint32_t keysym, struct error *err)
 static int separate_from_last_key(struct remote_session *session, struct portal_stroke stroke,
                                   struct error *err)
 {
-    if (!wayland_repeats_key(&session->client, stroke.code ? (uint32_t)stroke.code : stroke.keysym))
-        return 0;
-    int status = remote_session_await_replies(session, NULL, err);
-    return status < 0 ? status : wayland_separate_keys(&session->client, err);
+    uint32_t key = stroke.code ? (uint32_t)stroke.code : stroke.keysym;
+    int status =
+        key == session->client.last_key ? remote_session_await_replies(session, NULL, err) : 0;
+    return status < 0 ? status : wayland_separate_keys(&session->client, key, err);
 }
 
-int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym, enum key_mode mode,
-                          struct error *err)
+int portal_keyboard_press(struct seat *seat, uint32_t keysym, enum key_mode mode, struct error *err)
 {
+    struct portal_keyboard *keyboard = &((struct portal_seat *)seat)->keyboard;
     struct remote_session *session = keyboard->session;
     int status = remote_session_pace(session, REMOTE_KEYBOARD, REMOTE_SINGLE, err);
     if (status < 0 || keyboard->down_count == PORTAL_KEYS_DOWN_MAX)
@@ -175,8 +176,9 @@ int portal_keyboard_press(struct portal_keyboard *keyboard, uint32_t keysym, enu
     return toggle_caps_lock(keyboard, CAPS_LOCK_OFF, err);
 }
 
-int portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym, struct error *err)
+int portal_keyboard_release(struct seat *seat, uint32_t keysym, struct error *err)
 {
+    struct portal_keyboard *keyboard = &((struct portal_seat *)seat)->keyboard;
     lift(keyboard, keysym, 0);
     int status = check_for_repeat(keyboard->pressed_us, err);
     set_modifiers(keyboard, (struct portal_stroke){0}, KEEP_ALL);
@@ -185,9 +187,10 @@ int portal_keyboard_release(struct portal_keyboard *keyboard, uint32_t keysym, s
     return status;
 }
 
-int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysyms, size_t count,
-                         size_t *typed, struct error *err)
+int portal_keyboard_type(struct seat *seat, const uint32_t *keysyms, size_t count,
+                         struct error *err)
 {
+    struct portal_keyboard *keyboard = &((struct portal_seat *)seat)->keyboard;
     for (size_t i = 0; i < count; i++) {
         struct portal_stroke stroke = user_layout_find(&keyboard->layout, keysyms[i], false);
         if (!stroke.code && !stroke.keysym)
@@ -205,7 +208,7 @@ int portal_keyboard_type(struct portal_keyboard *keyboard, const uint32_t *keysy
         int64_t pressed_us = clock_now_us();
         send_key(keyboard, stroke, true);
         send_key(keyboard, stroke, false);
-        ++*typed;
+        seat->typed++;
         status = check_for_repeat(pressed_us, err);
     }
     if (was_locked > 0)

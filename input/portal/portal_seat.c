@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
-#include "input/portal/keyboard.h"
+#include "input/portal/portal_seat.h"
 
 /* A compositor makes its devices on first use, and its clients must then ask for them. */
 #define BINDING_US (250 * US_PER_MS)
@@ -14,18 +14,6 @@
 #define SLOW_NOTCHES 40
 #define NOTCH_US (15 * US_PER_MS)
 #define KDE_STEPS_A_NOTCH 15 /* it passes steps on as a distance */
-
-struct portal_seat {
-    struct seat seat;
-    struct remote_session session;
-    struct portal_keyboard keyboard;
-    enum desktop desktop;
-    uint64_t devices_serial;
-    int64_t devices_us;
-    struct point pointer; /* where it was last moved, in the desktop's logical units */
-    bool has_moved;       /* in this batch, or since the buttons that are down were pressed */
-    unsigned buttons;     /* a bit for each that is down */
-};
 
 static void disconnect(struct portal_seat *portal)
 {
@@ -157,39 +145,6 @@ static int scroll(struct seat *seat, int dx, int dy, struct error *err)
     return status < 0 ? status : turn_wheel((struct portal_seat *)seat, HORIZONTAL, dx, err);
 }
 
-static void await_drop(struct seat *seat)
-{
-    xwayland_await_drop(&((struct portal_seat *)seat)->session.client);
-}
-
-static int press(struct seat *seat, uint32_t keysym, enum key_mode mode, struct error *err)
-{
-    return portal_keyboard_press(&((struct portal_seat *)seat)->keyboard, keysym, mode, err);
-}
-
-static int release(struct seat *seat, uint32_t keysym, struct error *err)
-{
-    return portal_keyboard_release(&((struct portal_seat *)seat)->keyboard, keysym, err);
-}
-
-static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
-{
-    return portal_keyboard_type(&((struct portal_seat *)seat)->keyboard, keysyms, count,
-                                &seat->typed, err);
-}
-
-static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
-                          struct error *err)
-{
-    return remote_session_read(&((struct portal_seat *)seat)->session, selection, out, err);
-}
-
-static int write_selection(struct seat *seat, enum selection selection, const struct bytes *text,
-                           struct error *err)
-{
-    return remote_session_write(&((struct portal_seat *)seat)->session, selection, text, err);
-}
-
 static int idle(struct seat *seat, int64_t until_us, struct error *err)
 {
     struct portal_seat *portal = (struct portal_seat *)seat;
@@ -198,8 +153,8 @@ static int idle(struct seat *seat, int64_t until_us, struct error *err)
     eventfd_read(reply_fd, &(eventfd_t){0});
     follow_grant(portal, err);
     remote_session_serve_clipboard(session);
-    if (wayland_poll_either(&session->client, until_us, session->client.options->wake_fd, reply_fd,
-                            err) == FAULT_OFFLINE)
+    if (wayland_poll(&session->client, until_us, session->client.options->wake_fd, reply_fd, err) ==
+        FAULT_OFFLINE)
         disconnect(portal);
     return 0; /* input goes by the portal, which reports its own loss */
 }
@@ -215,16 +170,26 @@ static void close_seat(struct seat *seat)
 
 int portal_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
 {
-    static const struct seat_ops ops = {
-        begin,          commit,          move, button,     scroll,    press, release, type,
-        read_selection, write_selection, idle, close_seat, await_drop};
+    static const struct seat_ops ops = {begin,
+                                        commit,
+                                        move,
+                                        button,
+                                        scroll,
+                                        portal_keyboard_press,
+                                        portal_keyboard_release,
+                                        portal_keyboard_type,
+                                        portal_read_selection,
+                                        portal_write_selection,
+                                        idle,
+                                        close_seat,
+                                        xwayland_await_drop};
     struct portal_seat *portal = calloc(1, sizeof *portal);
     if (!portal)
         return error_no_memory(err);
-    portal->seat.ops = &ops;
+    portal->session.client.seat.ops = &ops;
     portal->session.portal = options->display->portal;
     portal->session.client.options = options;
     portal->keyboard.session = &portal->session;
-    *out = &portal->seat;
+    *out = &portal->session.client.seat;
     return 0;
 }

@@ -1,4 +1,5 @@
-#include "input/portal/session.h"
+/* The portal's session: its replies, and the clipboard through it. */
+#include "input/portal/portal_seat.h"
 
 #include <string.h>
 #include <sys/eventfd.h>
@@ -17,7 +18,7 @@ int remote_session_await_replies(struct remote_session *session, int *fd, struct
            (replies = remote_collect(session->portal)).awaited) {
         if (clock_now_us() >= due_us)
             return error_set(err, FAULT_OFFLINE, "the desktop portal is not answering");
-        int status = wayland_poll(&session->client, due_us, reply_fd, err);
+        int status = wayland_poll(&session->client, due_us, reply_fd, -1, err);
         if (status < 0)
             return status;
     }
@@ -59,9 +60,10 @@ static int check(const struct remote_session *session, enum selection selection,
     return 0;
 }
 
-int remote_session_read(struct remote_session *session, enum selection selection, struct bytes *out,
-                        struct error *err)
+int portal_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
+                          struct error *err)
 {
+    struct remote_session *session = (struct remote_session *)seat;
     const struct grant *grant = &session->grant;
     int status = check(session, selection, err), fd = -1;
     if (status < 0)
@@ -81,14 +83,12 @@ int remote_session_read(struct remote_session *session, enum selection selection
     return status < 0 ? status : clipboard_decode(best, out, err);
 }
 
-int remote_session_write(struct remote_session *session, enum selection selection,
-                         const struct bytes *text, struct error *err)
+int portal_write_selection(struct seat *seat, enum selection selection, const struct bytes *text,
+                           struct error *err)
 {
+    struct remote_session *session = (struct remote_session *)seat;
     int status = check(session, selection, err);
-    if (status < 0)
-        return status;
-    bytes_free(&session->offered);
-    if ((status = bytes_append(&session->offered, text->data, text->size, err)) < 0)
+    if (status < 0 || (status = clipboard_copy(&session->offered, text, err)) < 0)
         return status;
     remote_call(session->portal, REMOTE_CLIPBOARD, "SetSelection", "a{sv}", 1, "mime_types", "as",
                 3, text_types[0], text_types[1], text_types[2]);

@@ -17,8 +17,8 @@
 #define READING_POLL_US (10 * US_PER_MS)
 #define SAME_KEY_US (3 * US_PER_MS)
 
-int wayland_poll_either(struct wayland_client *client, int64_t until_us, int first, int second,
-                        struct error *err)
+int wayland_poll(struct wayland_client *client, int64_t until_us, int first, int second,
+                 struct error *err)
 {
     struct compositor *compositor = &client->compositor;
     if (compositor->display)
@@ -41,7 +41,7 @@ int wayland_pause(struct wayland_client *client, int64_t until_us, struct error 
 {
     int status = 0;
     while (status == 0 && !*client->options->stopping && clock_now_us() < until_us)
-        status = wayland_poll(client, until_us, -1, err);
+        status = wayland_poll(client, until_us, -1, -1, err);
     return *client->options->stopping ? error_set(err, FAULT_CANCELLED, "the server is stopping")
                                       : status;
 }
@@ -51,8 +51,8 @@ static int pace(struct wayland_client *client, struct error *err)
     if (++client->events < EVENTS_AT_ONCE)
         return 0;
     client->events = 0;
-    int status = client->compositor.display ? wayland_sync(client, err) : 0;
-    if (status == 0 && (status = xwayland_sync(client, err)) == 0)
+    int status = wayland_sync_all(client, err);
+    if (status == 0)
         status = wayland_pause(client, client->paused_us + EVENTS_AT_ONCE * US_PER_MS, err);
     client->paused_us = clock_now_us();
     return status;
@@ -134,17 +134,20 @@ int wayland_pace_series(struct wayland_client *client, size_t index, struct erro
     return status == 0 && index % EVENTS_AT_ONCE == 0 ? await_slow_reader(client, err) : status;
 }
 
-bool wayland_repeats_key(struct wayland_client *client, uint32_t key)
+int wayland_separate_keys(struct wayland_client *client, uint32_t key, struct error *err)
 {
-    bool repeats = key == client->last_key;
-    client->last_key = key;
-    return repeats;
+    if (key != client->last_key) {
+        client->last_key = key;
+        return 0;
+    }
+    int status = wayland_sync_all(client, err);
+    return status < 0 ? status : wayland_pause(client, clock_now_us() + SAME_KEY_US, err);
 }
 
-int wayland_separate_keys(struct wayland_client *client, struct error *err)
+int wayland_sync_all(struct wayland_client *client, struct error *err)
 {
-    int status = xwayland_sync(client, err);
-    return status < 0 ? status : wayland_pause(client, clock_now_us() + SAME_KEY_US, err);
+    int status = client->compositor.display ? wayland_sync(client, err) : 0;
+    return status < 0 ? status : xwayland_sync(client, err);
 }
 
 void wayland_client_free(struct wayland_client *client)
@@ -161,7 +164,7 @@ int wayland_sync(struct wayland_client *client, struct error *err)
     int status = 0;
     for (int64_t due_us; status == 0 && compositor->ping;) {
         if ((status = compositor_watch(compositor, &due_us, err)) == 0)
-            status = wayland_poll(client, due_us, -1, err);
+            status = wayland_poll(client, due_us, -1, -1, err);
     }
     return status;
 }
@@ -172,7 +175,7 @@ int wayland_receive(struct wayland_client *client, int fd, struct bytes *out, st
             due_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
     int status = 0;
     while (status == 0 && (status = bytes_reserve(out, PIECE_BYTES, err)) == 0) {
-        status = wayland_poll(client, due_us, fd, err);
+        status = wayland_poll(client, due_us, fd, -1, err);
         ssize_t size = status > 0 ? read(fd, out->data + out->size, PIECE_BYTES) : -1;
         status = min_int(status, 0);
         if (size == 0)

@@ -1,11 +1,13 @@
-/* A seat's own connection to the compositor, and the one place where its thread waits. */
+/* What the two seats on Wayland start with: a connection to the compositor, and the one place where
+ * their thread waits. */
 #pragma once
+
+#include <sys/un.h>
 
 #include "capture/wayland/compositor.h"
 #include "input/seat.h"
 #include "input/wayland/transfers.h"
 #include "input/x11/client.h"
-#include <sys/un.h>
 
 #define SLOW_READERS_MAX 32
 
@@ -19,6 +21,7 @@ struct slow_readers {
 
 /* A zeroed struct, given its options, is one that is not connected. */
 struct wayland_client {
+    struct seat seat;
     const struct seat_options *options;
     struct compositor compositor;
     struct pipe_transfers transfers;
@@ -34,14 +37,8 @@ struct wayland_client {
 /* Handles the compositor's events and the transfers until that time, or until `first` is readable,
  * which returns 1, or `second`. It may return 0 sooner. FAULT_CANCELLED once waits are abandoned.
  */
-int wayland_poll_either(struct wayland_client *client, int64_t until_us, int first, int second,
-                        struct error *err);
-
-static inline int wayland_poll(struct wayland_client *client, int64_t until_us, int fd,
-                               struct error *err)
-{
-    return wayland_poll_either(client, until_us, fd, -1, err);
-}
+int wayland_poll(struct wayland_client *client, int64_t until_us, int first, int second,
+                 struct error *err);
 
 /* Does so until that time. FAULT_CANCELLED if the server is stopping. */
 int wayland_pause(struct wayland_client *client, int64_t until_us, struct error *err);
@@ -53,15 +50,14 @@ int wayland_pace(struct wayland_client *client, struct error *err);
  * waits for a program that has fallen behind, and gives FAULT_TIMEOUT if that reads no more. */
 int wayland_pace_series(struct wayland_client *client, size_t index, struct error *err);
 
-/* Notes the key that is about to be pressed, and returns whether it was the last one too. */
-bool wayland_repeats_key(struct wayland_client *client, uint32_t key);
-
-/* X programs take a release and a press of one key within a millisecond or so for auto-repeat, and
- * LibreOffice drops that. Call it between them, once the compositor has the release. */
-int wayland_separate_keys(struct wayland_client *client, struct error *err);
+/* Call it before each key's press. X programs take a release and a press of one key within a
+ * millisecond for auto-repeat, and LibreOffice drops that. */
+int wayland_separate_keys(struct wayland_client *client, uint32_t key, struct error *err);
 
 /* Returns once the compositor has handled all that was sent. */
 int wayland_sync(struct wayland_client *client, struct error *err);
+/* Likewise for Xwayland. It does nothing with no compositor. */
+int wayland_sync_all(struct wayland_client *client, struct error *err);
 
 /* The compositor's. Its path is empty if there is none. */
 struct sockaddr_un wayland_socket(const struct wayland_client *client);
@@ -86,4 +82,4 @@ int xwayland_sync(struct wayland_client *client, struct error *err);
 bool xwayland_has_pointer(struct wayland_client *client);
 
 /* As a seat's await_drop. Only X programs need it. */
-void xwayland_await_drop(struct wayland_client *client);
+void xwayland_await_drop(struct seat *seat);

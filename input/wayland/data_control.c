@@ -135,8 +135,7 @@ int data_control_offer_primary(struct data_control *control, const struct bytes 
     const struct selection_state *state = &control->selections[SELECTION_PRIMARY];
     if (!state->offer || state->source)
         return data_control_write(control, SELECTION_PRIMARY, text, err);
-    bytes_free(&control->next_primary);
-    int status = bytes_append(&control->next_primary, text->data, text->size, err);
+    int status = clipboard_copy(&control->next_primary, text, err);
     control->has_next_primary = status == 0;
     return status;
 }

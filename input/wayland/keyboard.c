@@ -129,15 +129,6 @@ static void lift(struct virtual_keyboard *keyboard, int index)
     send_state(keyboard);
 }
 
-static int separate_from_last_key(struct virtual_keyboard *keyboard, xkb_keycode_t code,
-                                  struct error *err)
-{
-    if (!wayland_repeats_key(keyboard->client, code))
-        return 0;
-    int status = wayland_sync(keyboard->client, err);
-    return status < 0 ? status : wayland_separate_keys(keyboard->client, err);
-}
-
 int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym, enum key_mode mode,
                            struct error *err)
 {
@@ -150,7 +141,7 @@ int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym, e
     struct key_place place;
     enum shift shift = held & MODIFIER_SHIFT ? SHIFT_DOWN : SHIFT_UP;
     if ((status = find_or_add(keyboard, &keysym, 1, shift, &place, err)) < 0 ||
-        (status = separate_from_last_key(keyboard, place.keycode, err)) < 0)
+        (status = wayland_separate_keys(keyboard->client, place.keycode, err)) < 0)
         return status;
     lift(keyboard, find_down(keyboard, 0, place.keycode));
     uint32_t locked = is_exact ? 0 : modifiers_of(keyboard, XKB_STATE_MODS_LOCKED);
@@ -171,7 +162,7 @@ void virtual_keyboard_release(struct virtual_keyboard *keyboard, uint32_t keysym
 }
 
 int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *keysyms, size_t count,
-                          size_t *typed, struct error *err)
+                          struct error *err)
 {
     int status = 0;
     for (size_t i = 0; i < count; i++) {
@@ -179,7 +170,7 @@ int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *key
         if ((status = wayland_pace_series(keyboard->client, i, err)) < 0 ||
             (status = find_or_add(keyboard, keysyms + i, count - i, SHIFT_EITHER, &place, err)) <
                 0 ||
-            (status = separate_from_last_key(keyboard, place.keycode, err)) < 0)
+            (status = wayland_separate_keys(keyboard->client, place.keycode, err)) < 0)
             break;
         lift(keyboard, find_down(keyboard, 0, place.keycode));
         /* At Xwayland's first key ever, Qt forgets the modifiers that it was told of before. */
@@ -194,7 +185,7 @@ int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *key
             send_modifier_keys(keyboard, place, false);
             send_state(keyboard);
         }
-        ++*typed;
+        keyboard->client->seat.typed++;
     }
     send_state(keyboard);
     return status;

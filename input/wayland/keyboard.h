@@ -32,6 +32,6 @@ int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym, e
                            struct error *err);
 void virtual_keyboard_release(struct virtual_keyboard *keyboard, uint32_t keysym);
 int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *keysyms, size_t count,
-                          size_t *typed, struct error *err);
+                          struct error *err);
 
 bool virtual_keyboard_holds_shift(const struct virtual_keyboard *keyboard);

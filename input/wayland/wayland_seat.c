@@ -18,7 +18,6 @@
 #define UNITS_A_NOTCH 15
 
 struct wayland_seat {
-    struct seat seat;
     struct wayland_client client;
     int64_t attempted_us;
     bool is_attached;
@@ -124,9 +123,7 @@ static int begin(struct seat *seat, struct error *err)
 
 static int commit(struct seat *seat, struct error *err)
 {
-    struct wayland_seat *wayland = (struct wayland_seat *)seat;
-    int status = wayland_sync(&wayland->client, err);
-    return status < 0 ? status : xwayland_sync(&wayland->client, err);
+    return wayland_sync_all((struct wayland_client *)seat, err);
 }
 
 static int report_missing(const struct wl_interface *interface, const char *what, struct error *err)
@@ -216,11 +213,6 @@ static int scroll(struct seat *seat, int dx, int dy, struct error *err)
     return status < 0 ? status : turn_wheel(wayland, WL_POINTER_AXIS_HORIZONTAL_SCROLL, dx, err);
 }
 
-static void await_drop(struct seat *seat)
-{
-    xwayland_await_drop(&((struct wayland_seat *)seat)->client);
-}
-
 static int check_keyboard(const struct wayland_seat *wayland, struct error *err)
 {
     return wayland->keyboard.device
@@ -248,9 +240,7 @@ static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct
 {
     struct wayland_seat *wayland = (struct wayland_seat *)seat;
     int status = check_keyboard(wayland, err);
-    return status < 0
-               ? status
-               : virtual_keyboard_type(&wayland->keyboard, keysyms, count, &seat->typed, err);
+    return status < 0 ? status : virtual_keyboard_type(&wayland->keyboard, keysyms, count, err);
 }
 
 static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
@@ -278,7 +268,7 @@ static int idle(struct seat *seat, int64_t until_us, struct error *err)
         connect_and_sync(wayland, err);
     if (!wayland->is_attached)
         until_us = earlier_us(until_us, wayland->attempted_us + RETRY_US);
-    if (wayland_poll(&wayland->client, until_us, wayland->client.options->wake_fd, err) !=
+    if (wayland_poll(&wayland->client, until_us, wayland->client.options->wake_fd, -1, err) !=
         FAULT_OFFLINE)
         return 0;
     disconnect(wayland);
@@ -299,19 +289,26 @@ static void close_seat(struct seat *seat)
 
 int wayland_seat_open(struct seat **out, const struct seat_options *options, struct error *err)
 {
-    static const struct seat_ops ops = {begin,          commit,
-                                        move,           button,
-                                        scroll,         press,
-                                        release,        type,
-                                        read_selection, write_selection,
-                                        idle,           close_seat,
-                                        await_drop,     .offer_primary = offer_primary};
+    static const struct seat_ops ops = {begin,
+                                        commit,
+                                        move,
+                                        button,
+                                        scroll,
+                                        press,
+                                        release,
+                                        type,
+                                        read_selection,
+                                        write_selection,
+                                        idle,
+                                        close_seat,
+                                        xwayland_await_drop,
+                                        .offer_primary = offer_primary};
     struct wayland_seat *wayland = calloc(1, sizeof *wayland);
     if (!wayland)
         return error_no_memory(err);
-    wayland->seat.ops = &ops;
+    wayland->client.seat.ops = &ops;
     wayland->held_buttons_fd = -1;
     wayland->client.options = options;
-    *out = &wayland->seat;
+    *out = &wayland->client.seat;
     return 0;
 }

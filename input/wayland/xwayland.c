@@ -68,8 +68,9 @@ bool xwayland_has_pointer(struct wayland_client *client)
     return has_xwayland(client) && window_under_pointer(&client->xwayland.conn);
 }
 
-void xwayland_await_drop(struct wayland_client *client)
+void xwayland_await_drop(struct seat *seat)
 {
+    struct wayland_client *client = (struct wayland_client *)seat;
     if (has_xwayland(client))
         await_end_of_drag(&client->xwayland);
 }

@@ -1,6 +1,5 @@
 #include "input/x11/client.h"
 
-#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,8 +32,7 @@ static const char *const atom_names[ATOM_COUNT] = {
 static void sleep_on(int first_fd, int second_fd, int64_t until_us)
 {
     struct pollfd fds[] = {{.fd = first_fd, .events = POLLIN}, {.fd = second_fd, .events = POLLIN}};
-    int64_t left_ms = (until_us - clock_now_us()) / US_PER_MS + 1;
-    poll(fds, COUNT_OF(fds), left_ms > INT_MAX ? -1 : max_int((int)left_ms, 0));
+    poll(fds, COUNT_OF(fds), clock_ms_until(until_us));
 }
 
 static int report_silent(const struct x11_client *client, struct error *err)
@@ -78,7 +76,7 @@ static int start_extensions(struct x11_client *client, struct error *err)
                          has_test ? "XKEYBOARD" : "XTEST");
     client->setup = *xcb_get_setup(conn->xcb);
     client->xkb = *xcb_get_extension_data(conn->xcb, &xcb_xkb_id);
-    free(x11_reply(conn, xcb_xkb_use_extension(conn->xcb, 1, 0).sequence));
+    free(X11_ASK(conn, xkb_use_extension, 1, 0));
     /* A window manager that holds the server during a drag must still get the button's release. */
     xcb_test_grab_control(conn->xcb, true);
     return 0;

@@ -8,6 +8,9 @@
 #define CORE_KEYBOARD 3
 #define XTEST_KEYBOARD 5
 
+/* Sends the request xcb_NAME, and gives its reply as x11_reply does. */
+#define X11_ASK(conn, name, ...) x11_reply(conn, xcb_##name((conn)->xcb, __VA_ARGS__).sequence)
+
 enum atom {
     ATOM_CLIPBOARD,
     ATOM_TARGETS,
@@ -35,6 +38,7 @@ struct x11_client {
     xcb_query_extension_reply_t xkb;
     xcb_window_t window; /* ours, and never shown */
     uint32_t window_width;
+    xcb_window_t target; /* the only window that may get input, or XCB_NONE */
     xcb_atom_t atoms[ATOM_COUNT];
     int unsynced_count;
     int delay_ms;                                               /* before the next event */
@@ -62,6 +66,13 @@ int x11_client_open(struct x11_client *client, struct error *err);
 
 /* 0 while the display answers and the server is not stopping. */
 int x11_client_check(const struct x11_client *client, struct error *err);
+
+/* Returns `fault`, unless x11_client_check finds a deeper cause and describes that instead. */
+static inline int x11_client_explain(const struct x11_client *client, int fault, struct error *err)
+{
+    int status = x11_client_check(client, err);
+    return status < 0 ? status : fault;
+}
 
 /* A round trip. */
 void x11_client_sync(struct x11_client *client);

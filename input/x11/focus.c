@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "capture/x11/popups.h"
+#include "capture/x11/windows.h"
 
 #define TIMEOUT_US (2 * US_PER_S)
 #define HOVER_TIMEOUT_US (100 * US_PER_MS)
@@ -60,8 +61,7 @@ static bool is_shown_unmanaged(struct x11_connection *conn, xcb_window_t window)
 static enum cover cover_of(struct x11_connection *conn, xcb_window_t target)
 {
     xcb_window_t top_level = top_level_of(conn, target);
-    xcb_query_tree_reply_t *tree =
-        x11_reply(conn, xcb_query_tree(conn->xcb, conn->screen->root).sequence);
+    xcb_query_tree_reply_t *tree = X11_ASK(conn, query_tree, conn->screen->root);
     enum cover cover = COVER_NONE;
     for (int i = tree ? tree->children_len : 0; i-- > 0 && cover == COVER_NONE;) {
         xcb_window_t window = xcb_query_tree_children(tree)[i];
@@ -97,10 +97,9 @@ static bool has_ewmh_manager(struct x11_client *client)
 {
     struct x11_connection *conn = &client->conn;
     xcb_window_t root = conn->screen->root;
-    xcb_get_property_reply_t *reply = x11_reply(
-        conn, xcb_get_property(conn->xcb, false, root, client->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
-                               XCB_ATOM_WINDOW, 0, 1)
-                  .sequence);
+    xcb_get_property_reply_t *reply =
+        X11_ASK(conn, get_property, false, root, client->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
+                XCB_ATOM_WINDOW, 0, 1);
     bool has = reply && reply->format == 32 && reply->value_len == 1 &&
                window_exists(conn, *(xcb_window_t *)xcb_get_property_value(reply));
     free(reply);
@@ -110,23 +109,12 @@ static bool has_ewmh_manager(struct x11_client *client)
 static void move_into(struct x11_client *client, xcb_window_t window)
 {
     struct x11_connection *conn = &client->conn;
-    unsigned asked[] = {
-        xcb_translate_coordinates(conn->xcb, window, conn->screen->root, 0, 0).sequence,
-        xcb_get_geometry(conn->xcb, window).sequence,
-        xcb_get_geometry(conn->xcb, conn->screen->root).sequence};
-    xcb_translate_coordinates_reply_t *corner = x11_reply(conn, asked[0]);
-    xcb_get_geometry_reply_t *size = x11_reply(conn, asked[1]);
-    xcb_get_geometry_reply_t *screen = x11_reply(conn, asked[2]);
-    if (corner && size && screen) {
-        struct rect part =
-            rect_intersect((struct rect){corner->dst_x, corner->dst_y, size->width, size->height},
-                           (struct rect){0, 0, screen->width, screen->height});
-        x11_client_fake_input(client, XCB_MOTION_NOTIFY, 0, part.x + part.width / 2,
-                              part.y + part.height / 2);
-    }
-    free(corner);
-    free(size);
-    free(screen);
+    struct window_state state, screen;
+    if (!window_query(conn, window, &state) || !window_query(conn, conn->screen->root, &screen))
+        return;
+    struct rect part = rect_intersect(state.place, screen.place);
+    x11_client_fake_input(client, XCB_MOTION_NOTIFY, 0, part.x + part.width / 2,
+                          part.y + part.height / 2);
 }
 
 static void activate(struct x11_client *client, xcb_window_t window, enum device device)
@@ -190,4 +178,22 @@ int window_focus(struct x11_client *client, xcb_window_t window, enum device dev
         window_manager_sync(client, until_us);
         has_asked = true;
     }
+}
+
+int window_lock_target(struct x11_client *client, struct error *err)
+{
+    if (!client->target)
+        return 0;
+    struct window_state state;
+    x11_grab_server(&client->conn);
+    if (window_query(&client->conn, client->target, &state) && state.viewable)
+        return 0;
+    x11_ungrab_server(&client->conn);
+    return refuse(client, client->target, "is no longer shown", err);
+}
+
+void window_unlock_target(struct x11_client *client)
+{
+    if (client->target)
+        x11_ungrab_server(&client->conn);
 }

@@ -4,17 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input/x11/windows.h"
+
 #define MAX_SERVERS 16
 #define HEAD_BYTES offsetof(struct journal_entry, remapped)
-
-static bool has_owner(struct x11_connection *conn, xcb_atom_t selection)
-{
-    xcb_get_selection_owner_reply_t *reply =
-        x11_reply(conn, xcb_get_selection_owner(conn->xcb, selection).sequence);
-    bool is_owned = !reply || reply->owner;
-    free(reply);
-    return is_owned;
-}
 
 /* XCB_NONE if no server has ever needed so many. */
 static xcb_atom_t name_of(struct x11_connection *conn, int index, bool create)
@@ -29,10 +22,8 @@ static int read_entry(struct x11_client *client, xcb_atom_t name, bool deletes,
                       struct journal_entry *out)
 {
     struct x11_connection *conn = &client->conn;
-    xcb_get_property_reply_t *reply =
-        x11_reply(conn, xcb_get_property(conn->xcb, deletes, conn->screen->root, name,
-                                         client->atoms[ATOM_TILECAST], 0, sizeof *out / 4)
-                            .sequence);
+    xcb_get_property_reply_t *reply = X11_ASK(conn, get_property, deletes, conn->screen->root, name,
+                                              client->atoms[ATOM_TILECAST], 0, sizeof *out / 4);
     size_t size = reply ? (size_t)xcb_get_property_value_length(reply) : 0;
     memset(out, 0, HEAD_BYTES);
     if (size >= HEAD_BYTES)
@@ -74,7 +65,7 @@ void journal_open(struct journal *journal, struct x11_client *client, struct rem
     *journal = (struct journal){0};
     xcb_atom_t name;
     for (int i = 0; (name = name_of(conn, i, !journal->name)); i++) {
-        if (has_owner(conn, name))
+        if (window_with_selection(conn, name) || !x11_is_up(conn))
             continue;
         if (!journal->name) {
             xcb_set_selection_owner(conn->xcb, client->window, name, XCB_CURRENT_TIME);

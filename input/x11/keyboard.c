@@ -50,7 +50,8 @@ static int find_run_afresh(struct x11_keyboard *keyboard, const uint32_t *keysym
     return status;
 }
 
-/* Gets the keyboard ready for a run of one or more of the keysyms, from the first on. */
+/* Gets the keyboard ready for a run of one or more of the keysyms, from the first on. On
+ * success the target is locked. */
 static int prepare(struct x11_keyboard *keyboard, const uint32_t *keysyms, size_t count,
                    struct key_run *run, struct error *err)
 {
@@ -67,9 +68,10 @@ static int prepare(struct x11_keyboard *keyboard, const uint32_t *keysyms, size_
     }
     if (status == 0 && !run->count)
         return error_set(err, FAULT_BUSY, "another program has just changed the keymap");
-    if (status == 0)
-        keyboard_note_readers(keyboard, run);
-    return status;
+    if (status < 0)
+        return status;
+    keyboard_note_readers(keyboard, run);
+    return window_lock_target(keyboard->client, err);
 }
 
 static void press_stroke(struct x11_keyboard *keyboard, const struct stroke *stroke, uint8_t lift)
@@ -109,6 +111,7 @@ int keyboard_press(struct x11_keyboard *keyboard, uint32_t keysym, enum key_mode
     keyboard->modifiers.held[stroke->keycode] = keysym;
     if (!is_modifier)
         lift_others(keyboard, false);
+    window_unlock_target(keyboard->client);
     keyboard_save(keyboard);
     return 0;
 }
@@ -139,6 +142,7 @@ static void type_run(struct x11_keyboard *keyboard, const struct key_run *run)
     }
     modifiers_restore(&keyboard->modifiers, keyboard->client);
     lift_others(keyboard, false);
+    window_unlock_target(keyboard->client);
     x11_client_sync(keyboard->client);
     keyboard_note_readers(keyboard, run); /* the focus may have moved meanwhile */
 }

@@ -16,7 +16,7 @@ struct key_run {
 struct x11_keyboard {
     struct x11_client *client;
     struct x11_programs *programs;
-    xcb_window_t target; /* the only window that may get keys, or XCB_NONE */
+    xcb_window_t target; /* the window that must have the focus, or XCB_NONE */
     struct x11_keymap keymap;
     struct modifiers modifiers;
     struct remap remap;

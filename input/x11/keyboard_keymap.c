@@ -86,12 +86,11 @@ static bool plan(struct x11_keyboard *keyboard, const uint32_t *keysyms, size_t 
 
 static int report_behind(const struct x11_keyboard *keyboard, const char *what, struct error *err)
 {
-    int status = x11_client_check(keyboard->client, err);
-    return status < 0 ? status
-                      : error_set(err, FAULT_TIMEOUT,
-                                  "%s, so characters that the layout lacks could be lost: put the "
-                                  "text on the clipboard and paste it",
-                                  what);
+    int fault = error_set(err, FAULT_TIMEOUT,
+                          "%s, so characters that the layout lacks could be lost: put the "
+                          "text on the clipboard and paste it",
+                          what);
+    return x11_client_explain(keyboard->client, fault, err);
 }
 
 static int await_room(struct x11_keyboard *keyboard, int64_t until_us, struct error *err)

@@ -98,9 +98,8 @@ int keymap_load(struct x11_keymap *keymap, struct x11_client *client, struct err
         index_reply(keymap);
         return 0;
     }
-    int status = x11_client_check(client, err);
-    return status < 0 ? status
-                      : error_set(err, FAULT_FAILED, "the X server did not give its keymap");
+    return x11_client_explain(
+        client, error_set(err, FAULT_FAILED, "the X server did not give its keymap"), err);
 }
 
 void keymap_free(struct x11_keymap *keymap)

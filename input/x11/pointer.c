@@ -63,9 +63,10 @@ int x11_pointer_press(struct x11_pointer *pointer, enum button button, struct er
 {
     struct x11_client *client = pointer->client;
     int status = find_physical(client, button_numbers[button], &pointer->pressed[button], err);
-    if (status < 0)
+    if (status < 0 || (status = window_lock_target(client, err)) < 0)
         return status;
     x11_client_fake_input(client, XCB_BUTTON_PRESS, pointer->pressed[button], 0, 0);
+    window_unlock_target(client);
     pointer->pending_presses++;
     return 0;
 }
@@ -82,12 +83,15 @@ static int turn_wheel(struct x11_pointer *pointer, uint8_t logical, int notches,
     struct x11_client *client = pointer->client;
     uint8_t physical = 0;
     int status = notches ? find_physical(client, logical, &physical, err) : 0;
-    for (int i = 0; i < notches && status == 0 && x11_is_up(&client->conn); i++) {
+    if (!notches || status < 0 || (status = window_lock_target(client, err)) < 0)
+        return status;
+    for (int i = 0; i < notches && x11_is_up(&client->conn); i++) {
         x11_client_fake_input(client, XCB_BUTTON_PRESS, physical, 0, 0);
         x11_client_fake_input(client, XCB_BUTTON_RELEASE, physical, 0, 0);
         pointer->pending_presses++;
     }
-    return status;
+    window_unlock_target(client);
+    return 0;
 }
 
 int x11_pointer_scroll(struct x11_pointer *pointer, int dx, int dy, struct error *err)

@@ -25,9 +25,8 @@ static bool takes_pings(struct x11_client *client, xcb_window_t window)
 {
     struct x11_connection *conn = &client->conn;
     xcb_get_property_reply_t *reply =
-        x11_reply(conn, xcb_get_property(conn->xcb, false, window, client->atoms[ATOM_WM_PROTOCOLS],
-                                         XCB_ATOM_ATOM, 0, MAX_PROTOCOLS)
-                            .sequence);
+        X11_ASK(conn, get_property, false, window, client->atoms[ATOM_WM_PROTOCOLS], XCB_ATOM_ATOM,
+                0, MAX_PROTOCOLS);
     bool found = false;
     for (uint32_t i = 0; reply && reply->format == 32 && i < reply->value_len; i++)
         found |=

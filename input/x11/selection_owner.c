@@ -1,14 +1,16 @@
 #include "input/x11/selection.h"
 
 #include <stdlib.h>
+#include <xcb/xfixes.h>
+
+#include "input/clipboard_text.h"
+#include "input/x11/windows.h"
 
 #define PIECE_BYTES (128 << 10) /* well within the longest request that any server takes */
 #define MAX_MULTIPLE 256        /* conversions in one request */
-
-xcb_atom_t selection_atom(const struct x11_client *client, enum selection selection)
-{
-    return selection == SELECTION_PRIMARY ? XCB_ATOM_PRIMARY : client->atoms[ATOM_CLIPBOARD];
-}
+/* In WM_NORMAL_HINTS. */
+#define HINT_HAS_INCREMENTS (1 << 6)
+#define HINT_WIDTH_INCREMENT 9
 
 static bool is_about_window(const xcb_generic_event_t *event, const void *window)
 {
@@ -16,7 +18,8 @@ static bool is_about_window(const xcb_generic_event_t *event, const void *window
            ((const xcb_property_notify_event_t *)event)->window == *(const xcb_window_t *)window;
 }
 
-xcb_timestamp_t server_time(struct x11_client *client)
+/* The server tells its time only in events. 0 if it does not. */
+static xcb_timestamp_t server_time(struct x11_client *client)
 {
     x11_client_set_property(client, client->window, client->atoms[ATOM_TILECAST], XCB_ATOM_STRING,
                             8, "", 0);
@@ -27,30 +30,96 @@ xcb_timestamp_t server_time(struct x11_client *client)
     return time;
 }
 
-int selection_owner_set_text(struct selection_owner *owner, enum selection selection,
-                             const struct bytes *text, struct error *err)
+void selection_owner_connect(struct selection_owner *owner)
 {
-    bytes_free(&owner->texts[selection]);
-    return bytes_append(&owner->texts[selection], text->data, text->size, err);
+    struct x11_client *client = owner->client;
+    if (client->conn.has.xfixes)
+        xcb_xfixes_select_selection_input(client->conn.xcb, client->window, XCB_ATOM_PRIMARY,
+                                          XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER);
+    owner->primary_changed_time = server_time(client);
 }
 
-void selection_owner_claim(struct selection_owner *owner, struct x11_client *client,
-                           enum selection selection, xcb_timestamp_t time)
+/* X ignores the claim if another was made later than `time`. */
+static void claim(struct selection_owner *owner, enum selection selection, xcb_timestamp_t time)
 {
+    struct x11_client *client = owner->client;
     owner->times[selection] = time;
     xcb_set_selection_owner(client->conn.xcb, client->window, selection_atom(client, selection),
                             time);
     x11_client_sync(client);
 }
 
-int selection_owner_write(struct selection_owner *owner, struct x11_client *client,
-                          enum selection selection, const struct bytes *text, struct error *err)
+int selection_write(struct selection_owner *owner, enum selection selection,
+                    const struct bytes *text, struct error *err)
 {
-    int status = selection_owner_set_text(owner, selection, text, err);
+    int status = clipboard_copy(&owner->texts[selection], text, err);
     if (status < 0)
         return status;
-    selection_owner_claim(owner, client, selection, server_time(client));
+    claim(owner, selection, server_time(owner->client));
+    return x11_client_check(owner->client, err);
+}
+
+int selection_offer_primary(struct selection_owner *owner, const struct bytes *text,
+                            struct error *err)
+{
+    struct x11_client *client = owner->client;
+    int status = clipboard_copy(&owner->texts[SELECTION_PRIMARY], text, err);
+    if (status < 0)
+        return status;
+    owner->primary_offered_time = server_time(client);
+    /* With the earliest time that X accepts, so that a program which has yet to read the keys that
+     * select its text still wins. */
+    xcb_window_t window = window_with_selection(&client->conn, XCB_ATOM_PRIMARY);
+    if (!window || window == client->window)
+        claim(owner, SELECTION_PRIMARY, owner->primary_changed_time);
     return x11_client_check(client, err);
+}
+
+static bool is_shift_down(struct x11_connection *conn)
+{
+    xcb_query_pointer_reply_t *reply = X11_ASK(conn, query_pointer, conn->screen->root);
+    bool is_down = reply && reply->mask & XCB_MOD_MASK_SHIFT;
+    free(reply);
+    return is_down;
+}
+
+/* A terminal asks to be resized by whole characters. */
+static bool is_in_terminal(struct x11_connection *conn, xcb_window_t window)
+{
+    bool found = false;
+    for (; window && !found; window = window_parent(conn, window)) {
+        xcb_get_property_reply_t *reply =
+            X11_ASK(conn, get_property, false, window, XCB_ATOM_WM_NORMAL_HINTS,
+                    XCB_ATOM_WM_SIZE_HINTS, 0, HINT_WIDTH_INCREMENT + 1);
+        if (reply && reply->format == 32 && reply->value_len > HINT_WIDTH_INCREMENT) {
+            const uint32_t *hints = xcb_get_property_value(reply);
+            found = hints[0] & HINT_HAS_INCREMENTS && hints[HINT_WIDTH_INCREMENT] > 1;
+        }
+        free(reply);
+    }
+    return found;
+}
+
+/* Shift+Insert pastes the primary selection in a terminal, and the clipboard elsewhere. GTK, Tk and
+ * Swing unselect their text when they lose the primary one, and would then replace nothing. */
+static bool should_claim_for_insert(struct x11_client *client)
+{
+    struct x11_connection *conn = &client->conn;
+    xcb_window_t focus = window_with_focus(conn);
+    bool has_selection = window_owner(client, focus) ==
+                         window_owner(client, window_with_selection(conn, XCB_ATOM_PRIMARY));
+    return is_shift_down(conn) && (!has_selection || is_in_terminal(conn, focus));
+}
+
+void selection_before_paste(struct selection_owner *owner, bool is_middle_button)
+{
+    if (!owner->primary_offered_time || !x11_is_up(&owner->client->conn) ||
+        !(is_middle_button || should_claim_for_insert(owner->client)))
+        return;
+    /* Events that come with the time may show that our text is out of date. */
+    xcb_timestamp_t now = server_time(owner->client);
+    if (owner->primary_offered_time)
+        claim(owner, SELECTION_PRIMARY, now);
 }
 
 /* In place. What Latin-1 lacks becomes "?". */
@@ -139,9 +208,8 @@ static bool convert_multiple(struct selection_owner *owner, struct x11_client *c
 {
     struct x11_connection *conn = &client->conn;
     xcb_get_property_reply_t *list =
-        x11_reply(conn, xcb_get_property(conn->xcb, false, request->requestor, request->property,
-                                         XCB_GET_PROPERTY_TYPE_ANY, 0, 2 * MAX_MULTIPLE)
-                            .sequence);
+        X11_ASK(conn, get_property, false, request->requestor, request->property,
+                XCB_GET_PROPERTY_TYPE_ANY, 0, 2 * MAX_MULTIPLE);
     bool is_valid = list && list->format == 32 && list->bytes_after == 0;
     if (is_valid) {
         xcb_atom_t *pairs = xcb_get_property_value(list);
@@ -194,13 +262,25 @@ static void send_next_piece(struct selection_owner *owner, struct x11_client *cl
     }
 }
 
-void selection_owner_observe(struct selection_owner *owner, struct x11_client *client,
-                             const xcb_generic_event_t *event)
+static void note_primary_change(struct selection_owner *owner,
+                                const xcb_xfixes_selection_notify_event_t *change)
 {
+    owner->primary_changed_time = change->selection_timestamp;
+    bool is_later = (int32_t)(change->selection_timestamp - owner->primary_offered_time) > 0;
+    if (is_later && change->owner && change->owner != owner->client->window)
+        owner->primary_offered_time = 0;
+}
+
+void selection_owner_observe(struct selection_owner *owner, const xcb_generic_event_t *event)
+{
+    const struct x11_extensions *has = &owner->client->conn.has;
     if (event_type(event) == XCB_SELECTION_REQUEST)
-        answer(owner, client, *(const xcb_selection_request_event_t *)event);
+        answer(owner, owner->client, *(const xcb_selection_request_event_t *)event);
     else if (event_type(event) == XCB_PROPERTY_NOTIFY)
-        send_next_piece(owner, client, (const xcb_property_notify_event_t *)event);
+        send_next_piece(owner, owner->client, (const void *)event);
+    else if (has->xfixes &&
+             event_type(event) == has->first_xfixes_event + XCB_XFIXES_SELECTION_NOTIFY)
+        note_primary_change(owner, (const void *)event);
 }
 
 void selection_owner_free(struct selection_owner *owner)
@@ -209,5 +289,5 @@ void selection_owner_free(struct selection_owner *owner)
         bytes_free(&owner->texts[i]);
     for (int i = 0; i < MAX_TRANSFERS; i++)
         end_transfer(&owner->transfers[i]);
-    *owner = (struct selection_owner){0};
+    *owner = (struct selection_owner){owner->client};
 }

@@ -60,9 +60,8 @@ static int take_piece(struct selection_reader *reader, struct error *err)
     struct x11_connection *conn = &reader->client->conn;
     const xcb_atom_t *atoms = reader->client->atoms;
     xcb_get_property_reply_t *reply =
-        x11_reply(conn, xcb_get_property(conn->xcb, true, reader->window, atoms[ATOM_TILECAST],
-                                         XCB_GET_PROPERTY_TYPE_ANY, 0, MAX_BYTES / 4 + 1)
-                            .sequence);
+        X11_ASK(conn, get_property, true, reader->window, atoms[ATOM_TILECAST],
+                XCB_GET_PROPERTY_TYPE_ANY, 0, MAX_BYTES / 4 + 1);
     reader->type = reply ? reply->type : XCB_NONE;
     int status = x11_client_check(reader->client, err);
     if (reply && status == 0 && reader->type != atoms[ATOM_INCR])
@@ -97,7 +96,7 @@ static int fetch(struct selection_reader *reader, xcb_atom_t target, struct erro
 static struct atom_name name_of(struct x11_connection *conn, xcb_atom_t atom)
 {
     struct atom_name name = {""};
-    xcb_get_atom_name_reply_t *reply = x11_reply(conn, xcb_get_atom_name(conn->xcb, atom).sequence);
+    xcb_get_atom_name_reply_t *reply = X11_ASK(conn, get_atom_name, atom);
     if (reply)
         snprintf(name.text, sizeof name.text, "%.*s", xcb_get_atom_name_name_length(reply),
                  xcb_get_atom_name_name(reply));
@@ -151,12 +150,12 @@ static int fetch_text(struct selection_reader *reader, struct error *err)
     return x11_client_check(reader->client, err);
 }
 
-int selection_read(struct x11_client *client, xcb_atom_t selection, struct bytes *out,
+int selection_read(struct x11_client *client, enum selection selection, struct bytes *out,
                    struct error *err)
 {
     struct selection_reader reader = {.client = client,
                                       .window = x11_client_create_window(client),
-                                      .selection = selection,
+                                      .selection = selection_atom(client, selection),
                                       .deadline_us = clock_now_us() + WHOLE_TIMEOUT_S * US_PER_S,
                                       .data = out};
     int status = fetch_text(&reader, err);

@@ -11,8 +11,7 @@ xcb_window_t window_under_pointer(struct x11_connection *conn)
 {
     xcb_window_t window = conn->screen->root;
     for (int depth = 0; depth < MAX_DEPTH; depth++) {
-        xcb_query_pointer_reply_t *reply =
-            x11_reply(conn, xcb_query_pointer(conn->xcb, window).sequence);
+        xcb_query_pointer_reply_t *reply = X11_ASK(conn, query_pointer, window);
         xcb_window_t child = reply ? reply->child : XCB_NONE;
         free(reply);
         if (!child)
@@ -42,9 +41,17 @@ bool focus_follows_pointer(struct x11_connection *conn)
     return focus_of(conn) == conn->screen->root;
 }
 
+xcb_window_t window_with_selection(struct x11_connection *conn, xcb_atom_t selection)
+{
+    xcb_get_selection_owner_reply_t *reply = X11_ASK(conn, get_selection_owner, selection);
+    xcb_window_t owner = reply ? reply->owner : XCB_NONE;
+    free(reply);
+    return owner;
+}
+
 xcb_window_t window_parent(struct x11_connection *conn, xcb_window_t window)
 {
-    xcb_query_tree_reply_t *reply = x11_reply(conn, xcb_query_tree(conn->xcb, window).sequence);
+    xcb_query_tree_reply_t *reply = X11_ASK(conn, query_tree, window);
     xcb_window_t parent = reply ? reply->parent : XCB_NONE;
     free(reply);
     return parent;

@@ -16,6 +16,8 @@ xcb_window_t window_with_focus(struct x11_connection *conn);
 /* Whether keys go to whatever is under the pointer, as they do with no window manager. */
 bool focus_follows_pointer(struct x11_connection *conn);
 
+xcb_window_t window_with_selection(struct x11_connection *conn, xcb_atom_t selection);
+
 /* XCB_NONE for the root. */
 xcb_window_t window_parent(struct x11_connection *conn, xcb_window_t window);
 
@@ -42,3 +44,8 @@ bool window_manager_sync(struct x11_client *client, int64_t until_us);
  * nothing. */
 int window_focus(struct x11_client *client, xcb_window_t window, enum device device,
                  struct error *err);
+
+/* Input sent between these cannot reach another window because the client's target has closed: X
+ * serves no other program meanwhile. After a failure there is nothing to unlock. */
+int window_lock_target(struct x11_client *client, struct error *err);
+void window_unlock_target(struct x11_client *client);

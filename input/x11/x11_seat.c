@@ -16,7 +16,6 @@ struct x11_seat {
     struct x11_keyboard keyboard;
     struct x11_pointer pointer;
     struct selection_owner owner;
-    struct primary_selection primary;
     xcb_window_t pressed_window; /* it gets the pointer's events while a button is down */
     bool has_tried_to_connect;
 };
@@ -29,8 +28,7 @@ static struct x11_seat *x11_of(struct seat *seat)
 static void observe(void *context, const xcb_generic_event_t *event)
 {
     struct x11_seat *x11 = context;
-    selection_owner_observe(&x11->owner, &x11->client, event);
-    primary_observe(&x11->primary, &x11->client, event);
+    selection_owner_observe(&x11->owner, event);
     programs_observe(&x11->programs, &x11->client, event);
 }
 
@@ -39,7 +37,7 @@ static int connect_to_display(struct x11_seat *x11, struct error *err)
     x11->has_tried_to_connect = true;
     int status = x11_client_open(&x11->client, err);
     if (status == 0) {
-        primary_connect(&x11->primary, &x11->client);
+        selection_owner_connect(&x11->owner);
         keyboard_connect(&x11->keyboard);
     }
     return status;
@@ -63,7 +61,7 @@ static int x11_begin(struct seat *seat, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
     struct x11_connection *conn = &x11->client.conn;
-    x11->keyboard.target = XCB_NONE;
+    x11->client.target = x11->keyboard.target = XCB_NONE;
     if (conn->xcb) {
         x11_has_recovered(conn);
         if (!conn->silent)
@@ -107,7 +105,7 @@ static int x11_button(struct seat *seat, enum button button, bool down, struct e
         x11_pointer_release(&x11->pointer, button);
     } else if ((status = x11_client_check(&x11->client, err)) == 0) {
         if (button == BUTTON_MIDDLE)
-            primary_before_middle_button(&x11->primary, &x11->owner, &x11->client);
+            selection_before_paste(&x11->owner, true);
         x11->pressed_window = window_under_pointer(&x11->client.conn);
         status = x11_pointer_press(&x11->pointer, button, err);
     }
@@ -126,7 +124,7 @@ static int x11_press(struct seat *seat, uint32_t keysym, enum key_mode mode, str
     struct x11_seat *x11 = x11_of(seat);
     int status = x11_pointer_await_manager(&x11->pointer, err);
     if (status == 0 && keysym == XKB_KEY_Insert)
-        primary_before_insert_key(&x11->primary, &x11->owner, &x11->client);
+        selection_before_paste(&x11->owner, false);
     return status < 0 ? status : keyboard_press(&x11->keyboard, keysym, mode, err);
 }
 
@@ -164,14 +162,14 @@ static int x11_await_programs(struct seat *seat, int64_t until_us, struct error 
                          is_dragging ? x11->pressed_window : window_with_focus(&client->conn));
     if (programs_await(programs, client, set & programs_taking_pings(programs), until_us))
         return 0;
-    status = x11_client_check(client, err);
-    return status < 0 ? status
-                      : error_set(err, FAULT_TIMEOUT, "a program has stopped taking its input");
+    return x11_client_explain(
+        client, error_set(err, FAULT_TIMEOUT, "a program has stopped taking its input"), err);
 }
 
 static int x11_focus(struct seat *seat, uint32_t window, enum device device, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
+    x11->client.target = window;
     x11->keyboard.target = device == DEVICE_KEYBOARD ? window : XCB_NONE;
     if (device != DEVICE_KEYBOARD && x11_pointer_is_pressed(&x11->pointer))
         return 0;
@@ -182,21 +180,18 @@ static int x11_focus(struct seat *seat, uint32_t window, enum device device, str
 static int x11_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
                               struct error *err)
 {
-    struct x11_client *client = &x11_of(seat)->client;
-    return selection_read(client, selection_atom(client, selection), out, err);
+    return selection_read(&x11_of(seat)->client, selection, out, err);
 }
 
 static int x11_write_selection(struct seat *seat, enum selection selection,
                                const struct bytes *text, struct error *err)
 {
-    struct x11_seat *x11 = x11_of(seat);
-    return selection_owner_write(&x11->owner, &x11->client, selection, text, err);
+    return selection_write(&x11_of(seat)->owner, selection, text, err);
 }
 
 static int x11_offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
 {
-    struct x11_seat *x11 = x11_of(seat);
-    return primary_offer(&x11->primary, &x11->owner, &x11->client, text, err);
+    return selection_offer_primary(&x11_of(seat)->owner, text, err);
 }
 
 static int x11_idle(struct seat *seat, int64_t until_us, struct error *err)
@@ -257,7 +252,7 @@ int x11_seat_open(struct seat **out, const struct seat_options *options, struct 
     x11->seat.ops = &x11_ops;
     x11->client = (struct x11_client){
         .options = options, .name = options->display->name, .observe = observe, .context = x11};
-    x11->keyboard.client = x11->pointer.client = &x11->client;
+    x11->keyboard.client = x11->pointer.client = x11->owner.client = &x11->client;
     x11->keyboard.programs = &x11->programs;
     *out = &x11->seat;
     return 0;

@@ -1,0 +1,68 @@
+/* What the parts of the portal's seat share. */
+#pragma once
+
+#include "capture/portal/remote.h"
+#include "input/portal/layout.h"
+#include "input/wayland/client.h"
+
+struct remote_session {
+    struct wayland_client client; /* its compositor may be unconnected */
+    struct portal *portal;
+    struct grant grant;
+    struct bytes offered;
+    enum caps_lock caps_lock; /* by the last replies */
+};
+
+#define PORTAL_KEYS_DOWN_MAX 64
+
+/* Start it zeroed, but for its session. */
+struct portal_keyboard {
+    struct remote_session *session;
+    struct user_layout layout;
+    struct held_key {
+        uint32_t keysym;
+        struct portal_stroke stroke;
+        bool is_lifted; /* a modifier that is up for the sake of another key */
+    } down[PORTAL_KEYS_DOWN_MAX];
+    int down_count;
+    bool adds_shift, adds_alt_gr;    /* down for the sake of another key */
+    enum caps_lock caps_lock_before; /* the press of that key */
+    int64_t pressed_us;              /* of the last press, or 0 once that is committed */
+};
+
+struct portal_seat {
+    struct remote_session session;
+    struct portal_keyboard keyboard;
+    enum desktop desktop;
+    uint64_t devices_serial;
+    int64_t devices_us;
+    struct point pointer; /* where it was last moved, in the desktop's logical units */
+    bool has_moved;       /* in this batch, or since the buttons that are down were pressed */
+    unsigned buttons;     /* a bit for each that is down */
+};
+
+#define REMOTE_NOTIFY(session, method, types, ...)                                                 \
+    remote_call((session)->portal, REMOTE_DESKTOP, method, "a{sv}" types, 0, __VA_ARGS__)
+
+/* Waits for the replies to all calls. `fd` gets that of the last, and may be NULL. */
+int remote_session_await_replies(struct remote_session *session, int *fd, struct error *err);
+
+/* Like wayland_pace_series for that index, or like wayland_pace for REMOTE_SINGLE.
+ * FAULT_UNSUPPORTED unless the device is granted. */
+#define REMOTE_SINGLE SIZE_MAX
+int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
+                        struct error *err);
+
+/* Gives the offered text to those that have asked for it. */
+void remote_session_serve_clipboard(struct remote_session *session);
+
+/* These are the seat's calls. It types with the user's own layout. */
+int portal_keyboard_press(struct seat *seat, uint32_t keysym, enum key_mode mode,
+                          struct error *err);
+int portal_keyboard_release(struct seat *seat, uint32_t keysym, struct error *err);
+int portal_keyboard_type(struct seat *seat, const uint32_t *keysyms, size_t count,
+                         struct error *err);
+int portal_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
+                          struct error *err);
+int portal_write_selection(struct seat *seat, enum selection selection, const struct bytes *text,
+                           struct error *err);
