@@ -99,11 +99,6 @@ bool keysym_can_spell(uint32_t keysym)
     return keysym_is_character(keysym) || is_dead || is_on_keypad(keysym);
 }
 
-void keysym_name(uint32_t keysym, char *out, size_t capacity)
-{
-    xkb_keysym_get_name(keysym, out, capacity);
-}
-
 /* `out` has room for a character for each byte. Returns how many there are. */
 static size_t decode(const char *text, size_t size, uint32_t *out)
 {

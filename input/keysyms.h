@@ -15,8 +15,6 @@ bool keysym_makes_shortcut(uint32_t keysym);
 /* Whether pressing it can be a part of typing text: a character, a dead key or a keypad's key. */
 bool keysym_can_spell(uint32_t keysym);
 
-void keysym_name(uint32_t keysym, char *out, size_t capacity);
-
 /* Reads names joined by "+", as in "ctrl+shift+t". `text` is valid UTF-8. */
 int keysyms_of_chord(const char *text, struct chord *out, struct error *err);
 

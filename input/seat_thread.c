@@ -38,9 +38,7 @@ static int use_clipboard(struct seat *seat, struct seat_task *task)
     int status = ops->write_selection(seat, SELECTION_CLIPBOARD, &task->text, &task->error);
     if (status < 0)
         return status;
-    status = ops->offer_primary
-                 ? ops->offer_primary(seat, &task->text, &task->error)
-                 : ops->write_selection(seat, SELECTION_PRIMARY, &task->text, &task->error);
+    status = ops->offer_primary ? ops->offer_primary(seat, &task->text, &task->error) : 0;
     return status == FAULT_UNSUPPORTED ? 0 : status; /* the display has no primary selection */
 }
 

@@ -129,7 +129,7 @@ static int turn_caps_lock_off(struct portal_keyboard *keyboard, struct error *er
 static int refuse(uint32_t keysym, struct error *err)
 {
     char name[64];
-    keysym_name(keysym, name, sizeof name);
+    xkb_keysym_get_name(keysym, name, sizeof name);
     return error_set(
         err, FAULT_UNSUPPORTED,
         "the desktop's keyboard layout, or one of several, has no key for %s, and the portal "

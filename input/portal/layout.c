@@ -1,11 +1,11 @@
-#include "input/portal/layout.h"
+/* Follows the user's keyboard layout, and finds keys in it. */
+#include "input/portal/portal_seat.h"
 
 #include <linux/input-event-codes.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "capture/wayland/compositor.h"
-#include "input/keysyms.h"
 
 #define LEVELS 4
 

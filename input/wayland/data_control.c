@@ -1,4 +1,5 @@
-#include "input/wayland/data_control.h"
+/* The clipboard and the primary selection, through wlr-data-control. */
+#include "input/wayland/wayland_seat.h"
 
 #include <fcntl.h>
 #include <protocols/wlr-data-control-unstable-v1.h>
@@ -93,9 +94,10 @@ static int check(const struct data_control *control, enum selection selection, s
                      zwlr_data_control_manager_v1_interface.name);
 }
 
-int data_control_read(struct data_control *control, enum selection selection, struct bytes *out,
+int data_control_read(struct seat *seat, enum selection selection, struct bytes *out,
                       struct error *err)
 {
+    struct data_control *control = &((struct wayland_seat *)seat)->data_control;
     const struct selection_state state =
         control->selections[selection]; /* it may change meanwhile */
     int status = check(control, selection, err), ends[2];
@@ -109,10 +111,11 @@ int data_control_read(struct data_control *control, enum selection selection, st
     return status < 0 ? status : clipboard_decode(state.type, out, err);
 }
 
-int data_control_write(struct data_control *control, enum selection selection,
-                       const struct bytes *text, struct error *err)
+int data_control_write(struct seat *seat, enum selection selection, const struct bytes *text,
+                       struct error *err)
 {
     static const struct wayland_handler handler = {on_source};
+    struct data_control *control = &((struct wayland_seat *)seat)->data_control;
     struct selection_state *state = &control->selections[selection];
     int status = check(control, selection, err);
     drop_source(state);
@@ -129,12 +132,12 @@ int data_control_write(struct data_control *control, enum selection selection,
     return wayland_sync(control->client, err);
 }
 
-int data_control_offer_primary(struct data_control *control, const struct bytes *text,
-                               struct error *err)
+int data_control_offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
 {
+    struct data_control *control = &((struct wayland_seat *)seat)->data_control;
     const struct selection_state *state = &control->selections[SELECTION_PRIMARY];
     if (!state->offer || state->source)
-        return data_control_write(control, SELECTION_PRIMARY, text, err);
+        return data_control_write(seat, SELECTION_PRIMARY, text, err);
     int status = clipboard_copy(&control->next_primary, text, err);
     control->has_next_primary = status == 0;
     return status;
@@ -142,7 +145,7 @@ int data_control_offer_primary(struct data_control *control, const struct bytes 
 
 int data_control_claim_primary(struct data_control *control, struct error *err)
 {
-    return control->has_next_primary
-               ? data_control_write(control, SELECTION_PRIMARY, &control->next_primary, err)
-               : 0;
+    return control->has_next_primary ? data_control_write(&control->client->seat, SELECTION_PRIMARY,
+                                                          &control->next_primary, err)
+                                     : 0;
 }

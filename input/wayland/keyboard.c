@@ -1,4 +1,5 @@
-#include "input/wayland/keyboard.h"
+/* A virtual keyboard. It has a keymap of its own, so the user's does not matter. */
+#include "input/wayland/wayland_seat.h"
 
 #include <protocols/virtual-keyboard-unstable-v1.h>
 #include <stdlib.h>
@@ -156,9 +157,12 @@ int virtual_keyboard_press(struct virtual_keyboard *keyboard, uint32_t keysym, e
     return 0;
 }
 
-void virtual_keyboard_release(struct virtual_keyboard *keyboard, uint32_t keysym)
+int virtual_keyboard_release(struct seat *seat, uint32_t keysym, struct error *err)
 {
+    struct virtual_keyboard *keyboard = &((struct wayland_seat *)seat)->keyboard;
+    (void)err;
     lift(keyboard, find_down(keyboard, keysym, 0));
+    return 0;
 }
 
 int virtual_keyboard_type(struct virtual_keyboard *keyboard, const uint32_t *keysyms, size_t count,

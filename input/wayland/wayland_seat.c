@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include "capture/cursor.h"
-#include "input/wayland/data_control.h"
-#include "input/wayland/keyboard.h"
+#include "input/wayland/wayland_seat.h"
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,16 +15,6 @@
 #define BINDING_US (200 * US_PER_MS)
 #define STEPS_A_UNIT 256
 #define UNITS_A_NOTCH 15
-
-struct wayland_seat {
-    struct wayland_client client;
-    int64_t attempted_us;
-    bool is_attached;
-    struct virtual_keyboard keyboard;
-    struct zwlr_virtual_pointer_v1 *pointer;
-    int held_buttons_fd;
-    struct data_control data_control;
-};
 
 static void disconnect(struct wayland_seat *wayland)
 {
@@ -229,35 +218,11 @@ static int press(struct seat *seat, uint32_t keysym, enum key_mode mode, struct 
     return status < 0 ? status : virtual_keyboard_press(&wayland->keyboard, keysym, mode, err);
 }
 
-static int release(struct seat *seat, uint32_t keysym, struct error *err)
-{
-    (void)err;
-    virtual_keyboard_release(&((struct wayland_seat *)seat)->keyboard, keysym);
-    return 0;
-}
-
 static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err)
 {
     struct wayland_seat *wayland = (struct wayland_seat *)seat;
     int status = check_keyboard(wayland, err);
     return status < 0 ? status : virtual_keyboard_type(&wayland->keyboard, keysyms, count, err);
-}
-
-static int read_selection(struct seat *seat, enum selection selection, struct bytes *out,
-                          struct error *err)
-{
-    return data_control_read(&((struct wayland_seat *)seat)->data_control, selection, out, err);
-}
-
-static int write_selection(struct seat *seat, enum selection selection, const struct bytes *text,
-                           struct error *err)
-{
-    return data_control_write(&((struct wayland_seat *)seat)->data_control, selection, text, err);
-}
-
-static int offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
-{
-    return data_control_offer_primary(&((struct wayland_seat *)seat)->data_control, text, err);
 }
 
 /* The devices are made as early as can be, so that the first key need not wait. */
@@ -295,14 +260,14 @@ int wayland_seat_open(struct seat **out, const struct seat_options *options, str
                                         button,
                                         scroll,
                                         press,
-                                        release,
+                                        virtual_keyboard_release,
                                         type,
-                                        read_selection,
-                                        write_selection,
+                                        data_control_read,
+                                        data_control_write,
                                         idle,
                                         close_seat,
                                         xwayland_await_drop,
-                                        .offer_primary = offer_primary};
+                                        .offer_primary = data_control_offer_primary};
     struct wayland_seat *wayland = calloc(1, sizeof *wayland);
     if (!wayland)
         return error_no_memory(err);

@@ -82,26 +82,6 @@ static int start_extensions(struct x11_client *client, struct error *err)
     return 0;
 }
 
-static void intern_atoms(struct x11_client *client)
-{
-    unsigned requests[ATOM_COUNT];
-    for (int i = 0; i < ATOM_COUNT; i++)
-        requests[i] =
-            xcb_intern_atom(client->conn.xcb, false, strlen(atom_names[i]), atom_names[i]).sequence;
-    for (int i = 0; i < ATOM_COUNT; i++) {
-        xcb_intern_atom_reply_t *reply = x11_reply(&client->conn, requests[i]);
-        client->atoms[i] = reply ? reply->atom : XCB_NONE;
-        free(reply);
-    }
-}
-
-/* Programs answer a ping with a message to the root, each with one of these masks. */
-static void watch_root(struct x11_connection *conn)
-{
-    uint32_t events = XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY | XCB_EVENT_MASK_STRUCTURE_NOTIFY;
-    xcb_change_window_attributes(conn->xcb, conn->screen->root, XCB_CW_EVENT_MASK, &events);
-}
-
 int x11_client_open(struct x11_client *client, struct error *err)
 {
     int status = x11_client_connect(client, &client->conn, err);
@@ -113,8 +93,12 @@ int x11_client_open(struct x11_client *client, struct error *err)
         client->window_width = 1;
         memset(client->keys_down, 0, sizeof client->keys_down);
         memset(client->buttons_down, 0, sizeof client->buttons_down);
-        watch_root(&client->conn);
-        intern_atoms(client);
+        /* Programs answer a ping with a message to the root, each with one of these masks. */
+        uint32_t events = XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY | XCB_EVENT_MASK_STRUCTURE_NOTIFY;
+        xcb_change_window_attributes(client->conn.xcb, client->conn.screen->root, XCB_CW_EVENT_MASK,
+                                     &events);
+        for (int i = 0; i < ATOM_COUNT; i++)
+            client->atoms[i] = x11_atom(&client->conn, atom_names[i], true);
         status = x11_client_check(client, err);
     }
     if (status < 0)

@@ -52,7 +52,7 @@ static uint32_t note_reader(struct x11_keyboard *keyboard)
     keyboard->last_remapped_key_us = clock_now_us();
     return device_is_grabbed(client, DEVICE_KEYBOARD)
                ? programs_note_grab(keyboard->programs)
-               : programs_note(keyboard->programs, client, window_with_focus(&client->conn));
+               : programs_note(keyboard->programs, window_with_focus(&client->conn));
 }
 
 void keyboard_note_readers(struct x11_keyboard *keyboard, const struct key_run *run)
@@ -99,7 +99,7 @@ static int await_room(struct x11_keyboard *keyboard, int64_t until_us, struct er
     if (!readers)
         return error_set(err, FAULT_UNSUPPORTED,
                          "the layout lacks a character, and has no key to spare");
-    if (programs_ask(keyboard->programs, keyboard->client, readers, until_us) == readers)
+    if (programs_ask(keyboard->programs, readers, until_us) == readers)
         return report_behind(keyboard, "a program has not shown that it has taken its keys", err);
     return keyboard_refresh(keyboard, err);
 }
@@ -122,9 +122,9 @@ int keyboard_extend_keymap(struct x11_keyboard *keyboard, const uint32_t *keysym
     window_manager_sync(client, clock_now_us() + MANAGER_TIMEOUT_US);
     uint32_t reader = note_reader(keyboard);
     /* Chromium looks keys up through a second connection, which must hear of the change first. */
-    if (!programs_await(programs, client, reader & programs_taking_pings(programs), until_us))
+    if (!programs_await(programs, reader & programs_taking_pings(programs), until_us))
         return report_behind(keyboard, "the program that has the focus does not answer", err);
-    programs_tell_of_keymap(programs, client, reader);
+    programs_tell_of_keymap(programs, reader);
     return 0;
 }
 
@@ -167,7 +167,7 @@ int64_t keyboard_restore_when_unused(struct x11_keyboard *keyboard)
     if (unused_us < REST_US)
         return keyboard->last_remapped_key_us + REST_US;
     uint32_t readers = remap_keep_readers(&keyboard->remap, UINT32_MAX);
-    if (!programs_await(keyboard->programs, keyboard->client, readers, now_us))
+    if (!programs_await(keyboard->programs, readers, now_us))
         return now_us + (unused_us < REST_US + US_PER_S ? RESTORE_POLL_US : US_PER_S);
     restore_keymap(keyboard);
     return INT64_MAX;
@@ -178,7 +178,7 @@ void keyboard_close(struct x11_keyboard *keyboard)
     struct x11_programs *programs = keyboard->programs;
     modifiers_restore(&keyboard->modifiers, keyboard->client);
     if (keyboard->remap.key_count) {
-        programs_await(programs, keyboard->client,
+        programs_await(programs,
                        remap_keep_readers(&keyboard->remap, programs_behind(programs, INT64_MAX)),
                        clock_now_us() + CLOSING_TIMEOUT_US);
         if (!remap_keep_readers(&keyboard->remap, programs_behind(programs, REST_US)))

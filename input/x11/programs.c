@@ -10,7 +10,8 @@
 
 #define GRABBER 0 /* its place in the list */
 #define MAX_PROTOCOLS 32
-#define POLL_US US_PER_MS
+#define POLL_US (20 * US_PER_MS) /* for a window that closes; a ping's answer wakes us */
+#define RECORD_POLL_US US_PER_MS
 #define REST_TIMEOUT_US US_PER_S
 #define REST_SAMPLE_US (10 * US_PER_MS)
 #define RECORD_FROM_CLIENT 1
@@ -58,12 +59,11 @@ uint32_t programs_note_grab(struct x11_programs *programs)
     return note(programs, GRABBER);
 }
 
-uint32_t programs_note(struct x11_programs *programs, struct x11_client *client,
-                       xcb_window_t window)
+uint32_t programs_note(struct x11_programs *programs, xcb_window_t window)
 {
     if (!window)
         return 0;
-    struct x11_program wanted = program_of(client, window), *list = programs->list;
+    struct x11_program wanted = program_of(programs->client, window), *list = programs->list;
     int oldest = GRABBER;
     for (int i = GRABBER + 1; i < PROGRAMS_MAX; i++) {
         if (list[i].window == wanted.window && list[i].takes_pings == wanted.takes_pings)
@@ -75,12 +75,13 @@ uint32_t programs_note(struct x11_programs *programs, struct x11_client *client,
     return note(programs, oldest);
 }
 
-static void replace_grabber(struct x11_programs *programs, struct x11_client *client)
+static void replace_grabber(struct x11_programs *programs)
 {
     struct x11_program *grabber = &programs->list[GRABBER];
-    if (grabber->window || !grabber->is_behind || device_is_grabbed(client, DEVICE_KEYBOARD))
+    if (grabber->window || !grabber->is_behind ||
+        device_is_grabbed(programs->client, DEVICE_KEYBOARD))
         return;
-    *grabber = program_of(client, window_with_focus(&client->conn));
+    *grabber = program_of(programs->client, window_with_focus(&programs->client->conn));
     if (grabber->window)
         note(programs, GRABBER);
 }
@@ -123,12 +124,11 @@ static void send_ping(struct x11_client *client, const struct x11_program *progr
     x11_client_send_event(client, program->window, &ping, sizeof ping);
 }
 
-void programs_observe(struct x11_programs *programs, const struct x11_client *client,
-                      const xcb_generic_event_t *event)
+void programs_observe(struct x11_programs *programs, const xcb_generic_event_t *event)
 {
     const xcb_client_message_event_t *message = (const void *)event;
     if (event_type(event) != XCB_CLIENT_MESSAGE ||
-        message->data.data32[0] != client->atoms[ATOM_NET_WM_PING])
+        message->data.data32[0] != programs->client->atoms[ATOM_NET_WM_PING])
         return;
     for (int i = 0; i < PROGRAMS_MAX; i++) {
         struct x11_program *program = &programs->list[i];
@@ -168,8 +168,9 @@ static void await_idle_programs(struct x11_client *client)
     activity_free(activity);
 }
 
-void programs_tell_of_keymap(struct x11_programs *programs, struct x11_client *client, uint32_t set)
+void programs_tell_of_keymap(struct x11_programs *programs, uint32_t set)
 {
+    struct x11_client *client = programs->client;
     for (int i = 0; i < PROGRAMS_MAX; i++) {
         const struct x11_program *program = &programs->list[i];
         if (!(set >> i & 1) || !program->window)
@@ -199,10 +200,10 @@ static void send_tag(struct x11_client *client, const struct x11_program *progra
     send_map_notify(client, program->window, FIRST_TAG + TAG_COUNT, FIRST_TAG + TAG_COUNT);
 }
 
-static bool start_recording(struct x11_programs *programs, struct x11_client *client)
+static bool start_recording(struct x11_programs *programs)
 {
     struct x11_connection *conn = &programs->record;
-    if (conn->xcb || x11_client_connect(client, conn, &(struct error){0}) < 0)
+    if (conn->xcb || x11_client_connect(programs->client, conn, &(struct error){0}) < 0)
         return conn->xcb;
     xcb_prefetch_extension_data(conn->xcb, &xcb_record_id);
     x11_sync(conn);
@@ -210,7 +211,7 @@ static bool start_recording(struct x11_programs *programs, struct x11_client *cl
         x11_connection_close(conn);
         return false;
     }
-    uint8_t xkb = client->xkb.major_opcode;
+    uint8_t xkb = programs->client->xkb.major_opcode;
     xcb_record_range_t requests = {
         .ext_requests = {{xkb, xkb}, {XCB_XKB_GET_MAP, XCB_XKB_GET_MAP}}};
     xcb_record_client_spec_t clients = XCB_RECORD_CS_ALL_CLIENTS;
@@ -222,7 +223,7 @@ static bool start_recording(struct x11_programs *programs, struct x11_client *cl
 }
 
 /* Returns the programs that have asked for the keymap without their tag. */
-static uint32_t take_requests(struct x11_programs *programs, const struct x11_client *client,
+static uint32_t take_requests(struct x11_programs *programs,
                               const xcb_record_enable_context_reply_t *reply)
 {
     const xcb_xkb_get_map_request_t *requests = (const void *)xcb_record_enable_context_data(reply);
@@ -230,7 +231,8 @@ static uint32_t take_requests(struct x11_programs *programs, const struct x11_cl
     uint32_t untagged = 0;
     for (int i = 0; i < PROGRAMS_MAX && reply->category == RECORD_FROM_CLIENT; i++) {
         struct x11_program *program = &programs->list[i];
-        if (program->takes_pings || window_owner(client, program->window) != reply->xid_base)
+        if (program->takes_pings ||
+            window_owner(programs->client, program->window) != reply->xid_base)
             continue;
         for (int j = 0; j < count && program->question; j++) {
             if (requests[j].firstKeySym == tag_of(program))
@@ -241,7 +243,7 @@ static uint32_t take_requests(struct x11_programs *programs, const struct x11_cl
     return untagged;
 }
 
-static void read_recording(struct x11_programs *programs, struct x11_client *client)
+static void read_recording(struct x11_programs *programs)
 {
     struct x11_connection *conn = &programs->record;
     uint32_t untagged = 0;
@@ -252,32 +254,30 @@ static void read_recording(struct x11_programs *programs, struct x11_client *cli
         watchdog_cross(&conn->watchdog);
         if (!reply)
             break;
-        untagged |= take_requests(programs, client, reply);
+        untagged |= take_requests(programs, reply);
         free(reply);
     }
     /* The lookup of an earlier key may have fetched the XKB change, and so spoilt the tag. */
     for (int i = 0; i < PROGRAMS_MAX; i++) {
         struct x11_program *program = &programs->list[i];
         if (untagged >> i & 1 && program->question && program->repeats++ < MAX_REPEATS)
-            send_tag(client, program);
+            send_tag(programs->client, program);
     }
 }
 
-static void ask(struct x11_programs *programs, struct x11_client *client,
-                struct x11_program *program)
+static void ask(struct x11_programs *programs, struct x11_program *program)
 {
     program->question = ++programs->question_count;
     program->repeats = program->reminders = 0;
     program->asked_us = clock_now_us();
     if (program->takes_pings)
-        send_ping(client, program);
-    else if (start_recording(programs, client))
-        send_tag(client, program);
+        send_ping(programs->client, program);
+    else if (start_recording(programs))
+        send_tag(programs->client, program);
 }
 
 /* A tag can be spoilt with no request to show for it, and all its repeats can be. */
-static void remind(const struct x11_programs *programs, struct x11_client *client,
-                   struct x11_program *program)
+static void remind(const struct x11_programs *programs, struct x11_program *program)
 {
     if (program->takes_pings || !programs->record.xcb || program->reminders == MAX_REMINDERS ||
         clock_now_us() < program->asked_us + REMIND_AFTER_US)
@@ -285,7 +285,7 @@ static void remind(const struct x11_programs *programs, struct x11_client *clien
     program->reminders++;
     program->repeats = 0;
     program->asked_us = clock_now_us();
-    send_tag(client, program);
+    send_tag(programs->client, program);
 }
 
 static bool is_message(const xcb_generic_event_t *event, const void *context)
@@ -294,27 +294,27 @@ static bool is_message(const xcb_generic_event_t *event, const void *context)
     return event_type(event) == XCB_CLIENT_MESSAGE;
 }
 
-uint32_t programs_ask(struct x11_programs *programs, struct x11_client *client, uint32_t set,
-                      int64_t until_us)
+uint32_t programs_ask(struct x11_programs *programs, uint32_t set, int64_t until_us)
 {
     uint32_t behind = set & programs_behind(programs, INT64_MAX);
-    while (set && behind == set && x11_client_check(client, &(struct error){0}) == 0) {
-        replace_grabber(programs, client);
+    while (set && behind == set && x11_client_check(programs->client, &(struct error){0}) == 0) {
+        replace_grabber(programs);
         for (int i = 0; i < PROGRAMS_MAX; i++) {
             struct x11_program *program = &programs->list[i];
             if (!(set >> i & 1) || !program->window)
                 continue;
             if (program->is_behind && !program->question)
-                ask(programs, client, program);
+                ask(programs, program);
             else if (program->question)
-                remind(programs, client, program);
+                remind(programs, program);
             /* The round trip also makes RECORD write. */
-            if (!window_exists(&client->conn, program->window))
+            if (!window_exists(&programs->client->conn, program->window))
                 *program = (struct x11_program){0};
         }
-        int64_t soon_us = earlier_us(until_us, clock_now_us() + POLL_US);
-        free(x11_client_await(client, soon_us, is_message, NULL));
-        read_recording(programs, client);
+        int64_t soon_us = earlier_us(
+            until_us, clock_now_us() + (programs->record.xcb ? RECORD_POLL_US : POLL_US));
+        free(x11_client_await(programs->client, soon_us, is_message, NULL));
+        read_recording(programs);
         behind &= programs_behind(programs, INT64_MAX);
         if (clock_now_us() >= until_us)
             break;
@@ -322,12 +322,11 @@ uint32_t programs_ask(struct x11_programs *programs, struct x11_client *client, 
     return behind;
 }
 
-bool programs_await(struct x11_programs *programs, struct x11_client *client, uint32_t set,
-                    int64_t until_us)
+bool programs_await(struct x11_programs *programs, uint32_t set, int64_t until_us)
 {
     for (uint32_t before = 0; set && set != before;) {
         before = set;
-        set = programs_ask(programs, client, set, until_us);
+        set = programs_ask(programs, set, until_us);
     }
     return !set;
 }

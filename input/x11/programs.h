@@ -21,8 +21,9 @@ struct x11_program {
     int64_t asked_us;
 };
 
-/* A zeroed struct knows none. */
+/* A zeroed struct, given its client, knows none. */
 struct x11_programs {
+    struct x11_client *client;
     struct x11_program list[PROGRAMS_MAX];
     uint32_t question_count;
     struct x11_connection record; /* the connection that RECORD writes to, while it is needed */
@@ -30,8 +31,7 @@ struct x11_programs {
 };
 
 /* Notes that input has gone to a window, and gives its program: the empty set for XCB_NONE. */
-uint32_t programs_note(struct x11_programs *programs, struct x11_client *client,
-                       xcb_window_t window);
+uint32_t programs_note(struct x11_programs *programs, xcb_window_t window);
 /* Likewise for keys during a grab. X does not tell whose that is, so nobody can answer until it is
  * over. Then the program with the focus does, since it gets any keys that the grab has held up. */
 uint32_t programs_note_grab(struct x11_programs *programs);
@@ -44,20 +44,16 @@ uint32_t programs_behind(const struct x11_programs *programs, int64_t trust_us);
 
 /* Asks those of the set that are behind, and waits until one or more answer or close, or until that
  * time. Returns those of the set that are still behind. */
-uint32_t programs_ask(struct x11_programs *programs, struct x11_client *client, uint32_t set,
-                      int64_t until_us);
+uint32_t programs_ask(struct x11_programs *programs, uint32_t set, int64_t until_us);
 
 /* Likewise until all have answered. False if they have not. */
-bool programs_await(struct x11_programs *programs, struct x11_client *client, uint32_t set,
-                    int64_t until_us);
+bool programs_await(struct x11_programs *programs, uint32_t set, int64_t until_us);
 
 /* Xlib misses a change of the keymap that comes while it fetches that. This tells of it again.
  * Those that take pings must have answered since the change. */
-void programs_tell_of_keymap(struct x11_programs *programs, struct x11_client *client,
-                             uint32_t set);
+void programs_tell_of_keymap(struct x11_programs *programs, uint32_t set);
 
-void programs_observe(struct x11_programs *programs, const struct x11_client *client,
-                      const xcb_generic_event_t *event);
+void programs_observe(struct x11_programs *programs, const xcb_generic_event_t *event);
 
 /* Gives up on the open questions, and closes the second connection. */
 void programs_stop_asking(struct x11_programs *programs);

@@ -29,7 +29,7 @@ static void observe(void *context, const xcb_generic_event_t *event)
 {
     struct x11_seat *x11 = context;
     selection_owner_observe(&x11->owner, event);
-    programs_observe(&x11->programs, &x11->client, event);
+    programs_observe(&x11->programs, event);
 }
 
 static int connect_to_display(struct x11_seat *x11, struct error *err)
@@ -49,7 +49,7 @@ static bool drop_lost_connection(struct x11_seat *x11)
     if (!conn->xcb || !x11_is_lost(conn))
         return false;
     programs_stop_asking(&x11->programs);
-    x11->programs = (struct x11_programs){0};
+    x11->programs = (struct x11_programs){&x11->client};
     x11->pointer = (struct x11_pointer){.client = &x11->client};
     selection_owner_free(&x11->owner);
     x11_connection_close(conn);
@@ -157,10 +157,10 @@ static int x11_await_programs(struct seat *seat, int64_t until_us, struct error 
     if (status < 0 || (status = x11_pointer_await_manager(&x11->pointer, err)) < 0)
         return status;
     bool is_dragging = x11_pointer_is_pressed(&x11->pointer);
-    uint32_t set = programs_note(programs, client, window_under_pointer(&client->conn));
-    set |= programs_note(programs, client,
+    uint32_t set = programs_note(programs, window_under_pointer(&client->conn));
+    set |= programs_note(programs,
                          is_dragging ? x11->pressed_window : window_with_focus(&client->conn));
-    if (programs_await(programs, client, set & programs_taking_pings(programs), until_us))
+    if (programs_await(programs, set & programs_taking_pings(programs), until_us))
         return 0;
     return x11_client_explain(
         client, error_set(err, FAULT_TIMEOUT, "a program has stopped taking its input"), err);
@@ -253,6 +253,7 @@ int x11_seat_open(struct seat **out, const struct seat_options *options, struct 
     x11->client = (struct x11_client){
         .options = options, .name = options->display->name, .observe = observe, .context = x11};
     x11->keyboard.client = x11->pointer.client = x11->owner.client = &x11->client;
+    x11->programs.client = &x11->client;
     x11->keyboard.programs = &x11->programs;
     *out = &x11->seat;
     return 0;

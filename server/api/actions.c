@@ -247,7 +247,7 @@ static void summarize_keys(FILE *out, const struct chord *chord)
         uint32_t keysym = chord->keysyms[i];
         char name[64] = "*";
         if (is_shortcut || !keysym_can_spell(keysym))
-            keysym_name(keysym, name, sizeof name);
+            xkb_keysym_get_name(keysym, name, sizeof name);
         fprintf(out, "%c%s", i ? '+' : ' ', name);
         is_shortcut |= keysym_makes_shortcut(keysym);
     }
