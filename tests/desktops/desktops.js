@@ -27,14 +27,14 @@ async function privateBus(keep, session) {
     return { DBUS_SESSION_BUS_ADDRESS: `unix:path=${socket}` };
 }
 
-async function x11(keep, windowManager) {
+async function x11(keep, windowManager, ...args) {
     const xvfb = await keep(startXvfb(SCREEN));
     const session = new Session("none");
     const env = x11Client(xvfb.display);
     Object.assign(session.env, env, { NO_AT_BRIDGE: "1" });
     if (windowManager) {
         // xfwm4 keeps its settings in a service on the bus.
-        const manager = await keep(session.launch(windowManager, [], { env: await privateBus(keep, session) }));
+        const manager = await keep(session.launch(windowManager, args, { env: await privateBus(keep, session) }));
         const check = () => xvfb.client("xprop", "-root", "_NET_SUPPORTING_WM_CHECK");
         await until(async () => assert.match(await check(), /window id/, manager.stderr), { intervalMs: 100 });
     }
@@ -60,7 +60,7 @@ async function mutter(keep) {
 export const DESKTOPS = [
     { name: "bare", title: "no window manager", start: (keep) => x11(keep), hasLayouts: true },
     { name: "openbox", title: "openbox", start: (keep) => x11(keep, "openbox"), hasLayouts: true },
-    { name: "xfwm4", title: "xfwm4", start: (keep) => x11(keep, "xfwm4"), hasLayouts: true },
+    { name: "xfwm4", title: "xfwm4", start: (keep) => x11(keep, "xfwm4", "--vblank=off"), hasLayouts: true },
     { name: "sway", title: "sway", start: (keep) => sway(keep, { xwayland: false }), wayland: true },
     { name: "xwayland", title: "Xwayland on sway", start: (keep) => sway(keep, { xwayland: true }) },
     { name: "mutter", title: "mutter", start: mutter, wayland: true, onlyLayout: true },

@@ -65,7 +65,7 @@ class Pair {
     }
 
     async #fail(what, error) {
-        console.log(`FAILED: ${this.name} ${what}: ${error.message}`);
+        console.log(`FAILED: ${this.name} ${what}: ${error.message} ${error.cause ?? ""}`);
         this.failed++;
         process.exitCode = 1;
         const png = await this.#session.server?.bytes("/snapshot.png").catch(() => null);

@@ -71,7 +71,7 @@ export class Session {
 
     async act(...actions) {
         const reply = await this.server.fetch("/input", controlling("POST", actions));
-        const message = `/input gave ${reply.status}: ${await reply.text()}`;
+        const message = `/input gave ${reply.status}: ${(await reply.text()).trim()}`;
         if (reply.status === 503 || reply.status === 504) throw new Refusal(message);
         assert.equal(reply.status, 200, message);
     }
