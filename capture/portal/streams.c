@@ -20,7 +20,15 @@
 /* clang-format on */
 ON_DEMAND_LIBRARY(library, "libpipewire-0.3.so.0", FUNCTIONS)
 
+/* PipeWire has room for one buffer in transit. On a busy machine the next one, which may only move
+ * the pointer, can replace it before we have run, and nothing tells us. So a stream that has gone
+ * quiet is refreshed: it is paused and resumed, which brings a new frame. A change can be lost
+ * during a refresh too, so they go on, ever further apart. */
 #define QUIET_US (300 * US_PER_MS)
+#define REFRESH_BACKOFF 4
+/* For so long after the refresh of any stream, mutter sends buffers with no picture on all. */
+#define AFTER_REFRESH_US US_PER_S
+
 #define CURSOR_META_BYTES(side)                                                                    \
     (int)(sizeof(struct spa_meta_cursor) + sizeof(struct spa_meta_bitmap) +                        \
           (size_t)4 * (side) * (side))
@@ -34,12 +42,19 @@ struct portal_stream {
     struct pw_buffer *held;
     struct raw_picture raw; /* of the last frame; its data is there while that is held */
     bool is_new;
-    bool is_asked;      /* for a frame that has not come yet */
-    int64_t confirm_us; /* when to ask for one, or 0 */
+
+    int64_t refresh_us, refresh_interval_us;
+    bool is_still;     /* its picture has not changed since it was refreshed */
+    bool awaits_frame; /* none has come since then */
+    int64_t retry_us;  /* when to give up on that */
+
+    struct cursor_image pointer; /* at this monitor's scale */
+    bool has_pointer_image;
+    struct spa_point pointer_at, hotspot;
 };
 
 struct portal_streams {
-    struct bytes copied_argb; /* a copy of the sprite's, for the source's thread */
+    struct bytes copied_argb; /* a copy of the pointer's image, for the source's thread */
     uint64_t copied_shape;
     int wake_fd;
 
@@ -48,9 +63,8 @@ struct portal_streams {
     struct pw_core *core;
     struct portal_stream each[MONITORS_MAX];
     int count;
-    struct error ending; /* empty until then */
-    struct cursor_image pointer;
-    struct spa_point hotspot;
+    struct error ending;                 /* empty until then */
+    int64_t refreshed_us;                /* of any stream */
     const struct portal_stream *pointed; /* NULL if the pointer is on none */
 };
 
@@ -133,17 +147,18 @@ static void take_pointer(struct portal_stream *stream, const struct spa_meta *me
         struct raw_picture raw = {SPA_PTROFF(bitmap, bitmap->offset, uint8_t),
                                   (int)bitmap->size.width, (int)bitmap->size.height,
                                   bitmap->stride};
-        cursor_image_set(&all->pointer, fits ? raw : (struct raw_picture){0},
+        cursor_image_set(&stream->pointer, fits ? raw : (struct raw_picture){0},
                          has_red_first(bitmap->format));
-        all->hotspot = cursor->hotspot;
+        stream->hotspot = cursor->hotspot;
+        stream->has_pointer_image = true;
     }
     all->pointed = stream;
-    all->pointer.cursor.place.x = cursor->position.x - all->hotspot.x;
-    all->pointer.cursor.place.y = cursor->position.y - all->hotspot.y;
+    stream->pointer_at = cursor->position;
 }
 
-/* A buffer that only moves the pointer has no picture. */
-static bool take_picture(struct portal_stream *stream, const struct spa_buffer *buffer)
+/* False for a buffer that only moves the pointer. */
+static bool find_picture(const struct portal_stream *stream, const struct spa_buffer *buffer,
+                         struct raw_picture *out)
 {
     const struct spa_data *data = buffer->datas;
     struct spa_rectangle size = stream->video.size;
@@ -154,13 +169,54 @@ static bool take_picture(struct portal_stream *stream, const struct spa_buffer *
         return false;
     const struct spa_meta_videotransform *turn =
         spa_buffer_find_meta_data(buffer, SPA_META_VideoTransform, sizeof *turn);
-    stream->raw = (struct raw_picture){SPA_PTROFF(data->data, data->chunk->offset, uint8_t),
-                                       (int)size.width,
-                                       (int)size.height,
-                                       data->chunk->stride,
-                                       &stream->format,
-                                       turn ? (int)turn->transform & 7 : 0};
-    return stream->is_new = true;
+    *out = (struct raw_picture){SPA_PTROFF(data->data, data->chunk->offset, uint8_t),
+                                (int)size.width,
+                                (int)size.height,
+                                data->chunk->stride,
+                                &stream->format,
+                                turn ? (int)turn->transform & 7 : 0};
+    return true;
+}
+
+static bool is_held_picture(const struct portal_stream *stream, const struct raw_picture *raw)
+{
+    const struct raw_picture *held = &stream->raw;
+    bool same = stream->held && raw->width == held->width && raw->height == held->height &&
+                raw->transform == held->transform;
+    for (int y = 0; same && y < raw->height; y++)
+        same = memcmp(raw->data + y * raw->pitch_bytes, held->data + y * held->pitch_bytes,
+                      (size_t)raw->width * 4) == 0;
+    return same;
+}
+
+/* Returns the buffer that is no longer needed, or NULL. */
+static struct pw_buffer *take_picture(struct portal_stream *stream, struct pw_buffer *buffer,
+                                      const struct raw_picture *raw)
+{
+    stream->awaits_frame = false;
+    stream->retry_us = INT64_MAX;
+    if (stream->is_still && is_held_picture(stream, raw))
+        return buffer;
+    struct pw_buffer *older = stream->held;
+    stream->held = buffer;
+    stream->raw = *raw;
+    stream->is_new = true;
+    stream->is_still = false;
+    stream->refresh_interval_us = QUIET_US;
+    stream->refresh_us = clock_now_us() + QUIET_US;
+    return older;
+}
+
+/* A buffer with no picture may have replaced one. */
+static void suspect_loss(struct portal_stream *stream)
+{
+    int64_t now_us = clock_now_us();
+    if (stream->awaits_frame)
+        stream->retry_us = earlier_us(stream->retry_us, now_us + QUIET_US);
+    if (now_us >= stream->all->refreshed_us + AFTER_REFRESH_US) {
+        stream->refresh_interval_us = QUIET_US;
+        stream->refresh_us = earlier_us(stream->refresh_us, now_us + QUIET_US);
+    }
 }
 
 static void on_process(void *context)
@@ -168,15 +224,12 @@ static void on_process(void *context)
     struct portal_stream *stream = context;
     for (struct pw_buffer *buffer; (buffer = pw_stream_dequeue_buffer(stream->object));) {
         struct pw_buffer *spare = buffer;
+        struct raw_picture raw;
         take_pointer(stream, spa_buffer_find_meta(buffer->buffer, SPA_META_Cursor));
-        if (take_picture(stream, buffer->buffer)) {
-            spare = stream->held;
-            stream->held = buffer;
-            stream->confirm_us = stream->is_asked ? 0 : clock_now_us() + QUIET_US;
-            stream->is_asked = false;
-        } else if (stream->is_asked) { /* this one may have displaced it */
-            stream->confirm_us = clock_now_us() + QUIET_US;
-        }
+        if (find_picture(stream, buffer->buffer, &raw))
+            spare = take_picture(stream, buffer, &raw);
+        else
+            suspect_loss(stream);
         if (spare)
             pw_stream_queue_buffer(stream->object, spare);
     }
@@ -228,7 +281,9 @@ int streams_open(struct portal_streams **out, int pipewire_fd, const struct gran
     else
         close(pipewire_fd);
     for (works = streams->core; works && streams->count < grant->monitor_count; streams->count++) {
-        streams->each[streams->count].all = streams;
+        streams->each[streams->count] = (struct portal_stream){
+            streams, .refresh_us = INT64_MAX, .refresh_interval_us = QUIET_US, .awaits_frame = true,
+            .retry_us = INT64_MAX};
         works = connect_stream(&streams->each[streams->count], grant->nodes[streams->count]);
     }
     int status =
@@ -257,7 +312,8 @@ void streams_close(struct portal_streams *streams)
         pw_context_destroy(streams->context);
     pw_thread_loop_destroy(streams->loop);
     close(streams->wake_fd);
-    bytes_free(&streams->pointer.argb);
+    for (int i = 0; i < streams->count; i++)
+        bytes_free(&streams->each[i].pointer.argb);
     bytes_free(&streams->copied_argb);
     free(streams);
 }
@@ -267,20 +323,21 @@ int streams_fd(const struct portal_streams *streams)
     return streams->wake_fd;
 }
 
-/* A busy machine may drop a frame, and nothing follows the last. A stream that resumes gets a new
- * one. */
-static void confirm_last_frame(struct portal_stream *stream, int64_t *due_us)
+/* Returns when to call it again. */
+static int64_t refresh_if_due(struct portal_stream *stream)
 {
-    if (!stream->confirm_us)
-        return;
-    if (clock_now_us() < stream->confirm_us) {
-        *due_us = earlier_us(*due_us, stream->confirm_us);
-        return;
+    int64_t now_us = clock_now_us();
+    if (now_us >= earlier_us(stream->refresh_us, stream->retry_us)) {
+        if (now_us >= stream->refresh_us)
+            stream->refresh_interval_us *= REFRESH_BACKOFF;
+        stream->refresh_us = now_us + stream->refresh_interval_us;
+        stream->retry_us = INT64_MAX;
+        stream->is_still = stream->awaits_frame = true;
+        stream->all->refreshed_us = now_us;
+        pw_stream_set_active(stream->object, false);
+        pw_stream_set_active(stream->object, true);
     }
-    stream->confirm_us = 0;
-    stream->is_asked = true;
-    pw_stream_set_active(stream->object, false);
-    pw_stream_set_active(stream->object, true);
+    return earlier_us(stream->refresh_us, stream->retry_us);
 }
 
 int streams_serve(struct portal_streams *streams, struct logical_monitor *monitors, int64_t *due_us,
@@ -290,11 +347,13 @@ int streams_serve(struct portal_streams *streams, struct logical_monitor *monito
     pw_thread_loop_lock(streams->loop);
     int status =
         streams->ending.text[0] ? error_set(err, FAULT_OFFLINE, "%s", streams->ending.text) : 0;
-    for (int i = 0; i < streams->count && status == 0; i++) {
+
+    for (int i = 0; i < streams->count && status != FAULT_OFFLINE; i++) {
         const struct raw_picture *raw = &streams->each[i].raw;
+        *due_us = earlier_us(*due_us, refresh_if_due(&streams->each[i]));
         if (!raw->width)
             status = error_set(err, FAULT_PENDING, "waiting for PipeWire's first frame");
-        confirm_last_frame(&streams->each[i], due_us);
+
         struct rect size = raw_picture_upright(raw, (struct rect){0, 0, raw->width, raw->height});
         monitors[i].physical.place = size;
         if (rect_is_empty(monitors[i].logical))
@@ -328,19 +387,32 @@ void streams_paint(struct portal_streams *streams, struct screen_image *screen, 
     pw_thread_loop_unlock(streams->loop);
 }
 
+static struct cursor copy_pointer(struct portal_streams *streams, struct cursor cursor)
+{
+    size_t size = (size_t)4 * (size_t)cursor.place.width * (size_t)cursor.place.height;
+    if (size && streams->copied_shape != cursor.shape) {
+        streams->copied_argb.size = 0;
+        if (bytes_append(&streams->copied_argb, cursor.argb, size, &(struct error){0}) < 0)
+            return (struct cursor){0};
+        streams->copied_shape = cursor.shape;
+    }
+    cursor.argb = (const uint32_t *)streams->copied_argb.data;
+    return cursor;
+}
+
 void streams_cursor(struct portal_streams *streams, const struct screen_image *screen,
                     struct cursor *out)
 {
     pw_thread_loop_lock(streams->loop);
-    struct cursor cursor = streams->pointer.cursor;
-    size_t size = (size_t)4 * (size_t)cursor.place.width * (size_t)cursor.place.height;
-    if (size && streams->copied_shape != cursor.shape) {
-        streams->copied_argb.size = 0;
-        if (bytes_append(&streams->copied_argb, cursor.argb, size, &(struct error){0}) == 0)
-            streams->copied_shape = cursor.shape;
+    const struct portal_stream *stream = streams->pointed;
+    if (stream) {
+        /* The image is sent only when it changes, so the arrow stands in if the first was lost. */
+        struct cursor cursor = stream->has_pointer_image
+                                   ? copy_pointer(streams, stream->pointer.cursor)
+                                   : cursor_arrow();
+        cursor.place = rect_moved(cursor.place, stream->pointer_at.x - stream->hotspot.x,
+                                  stream->pointer_at.y - stream->hotspot.y);
+        *out = screen_image_place_cursor(screen, (int)(stream - streams->each), cursor);
     }
-    cursor.argb = (const uint32_t *)streams->copied_argb.data;
-    if (streams->pointed && streams->copied_shape == cursor.shape)
-        *out = screen_image_place_cursor(screen, (int)(streams->pointed - streams->each), cursor);
     pw_thread_loop_unlock(streams->loop);
 }

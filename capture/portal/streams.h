@@ -1,5 +1,4 @@
-/* The PipeWire streams of the monitors that the portal has granted. Each keeps its newest buffer.
- */
+/* The PipeWire streams of the monitors that the portal has granted. Each keeps its last frame. */
 #pragma once
 
 #include "capture/portal/remote.h"
@@ -19,8 +18,8 @@ void streams_close(struct portal_streams *streams);
 /* Readable when streams_serve has work. */
 int streams_fd(const struct portal_streams *streams);
 
-/* May bring `due_us` forward. Sets the sizes of the grant's `panes`. FAULT_PENDING until each has
- * had a frame, and FAULT_OFFLINE once a stream has ended. */
+/* May bring `due_us` forward. Sets the sizes of the grant's `monitors`. FAULT_PENDING until each
+ * has had a frame, and FAULT_OFFLINE once a stream has ended. */
 int streams_serve(struct portal_streams *streams, struct logical_monitor *monitors, int64_t *due_us,
                   struct error *err);
 

@@ -3,29 +3,31 @@ import assert from "node:assert/strict";
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
     CONTROL_FLAGS,
     act,
     assertPointerAt,
     assertSamePicture,
+    atEnd,
     controlling,
     crop,
     decodePng,
     foreignText,
-    keeper,
+    heartbeats,
     openStream,
     runTilecast,
     solidPicture,
     startGnome,
     startTilecast,
+    stopAtEnd,
     until,
+    untilNothingIsCopied,
 } from "../support/index.js";
 
 const REPORTS_CLICKS = "\\033[?1000h\\033[?1016h";
 
 async function gnomeFor(t, { monitors, portal = [], ...options } = {}) {
-    const keep = keeper(t);
+    const keep = (starting) => stopAtEnd(t, starting);
     const gnome = await keep(startGnome(monitors, options));
     if (portal) await gnome.startPortal(...portal);
     const serve = (args = []) => keep(startTilecast(["--engine=cpu", ...args], { env: gnome.env }));
@@ -41,8 +43,8 @@ const isIn = (server, state, pattern) =>
         assert.match(reply.error, pattern);
     });
 
-async function allowed(gnome, server) {
-    await gnome.click("allow");
+async function allowed(gnome, server, dialog = 1) {
+    await gnome.click("allow", dialog);
     await isOnline(server);
     return server;
 }
@@ -51,7 +53,7 @@ test("it waits for permission, gives exact pixels, and asks only once", async (t
     const { gnome, serve, fill, keep } = await gnomeFor(t);
     const server = await serve(["--cursor=0"]);
     await isIn(server, "asking", /waiting for permission/);
-    assert.match(server.stderr, /waiting for permission/);
+    await until(() => assert.match(server.stderr, /waiting for permission/));
     await allowed(gnome, server);
     const { source } = await server.json("/stats");
     assert.deepEqual([source.kind, source.method], ["wayland", "portal"]);
@@ -79,14 +81,14 @@ test("a refusal, and sharing that is stopped, are reported and not asked again",
     const refused = await serve();
     await gnome.click("refuse");
     await isIn(refused, "declined", /was refused/);
-    const stopped = await serve();
-    await gnome.click("allow", 2);
-    await isOnline(stopped);
+    const stopped = await allowed(gnome, await serve(), 2);
     const stream = await keep(openStream(stopped));
     await gnome.click("stop", 2);
     await isIn(stopped, "declined", /sharing was stopped/);
     for (const later of ["lock", "unlock", "scale 2"]) await gnome.click(later, 2);
-    await sleep(2500);
+    // By the time that a new server has its picture, the two others would have asked too.
+    await isOnline(await serve());
+    await heartbeats(stream, 2);
     assert.equal(gnome.dialogCount, 2);
     await isIn(stopped, "declined", /sharing was stopped/);
     assert.equal(stream.eventsOf("heartbeat").at(-1).condition, "declined");
@@ -187,9 +189,9 @@ for (const keyboard of ["ru", "us+ru:2"]) {
 test("the pointer hits its pixel on a scaled monitor, and a drag makes no detour", async (t) => {
     const { gnome, serve, keep } = await gnomeFor(t, { monitors: ["1920x1200"], logical: true });
     await gnome.click("scale 2", 0);
-    const terminal = await keep(gnome.startTerminal(["--fullscreen", "-o", "pad=0x0"], "\\033[?1002h\\033[?1016h"));
+    const terminal = await keep(gnome.startTerminal(["--fullscreen", "-o", "pad=0x0", "-o", "colors.background=00ff00"],  "\\033[?1002h\\033[?1016h"));
     const server = await allowed(gnome, await serve(CONTROL_FLAGS));
-    await server.snapshot("stable=300");
+    await until(async () => assertSamePicture(await server.snapshot(), solidPicture(1920, 1200, 0x00ff00)));
     // The terminal counts pixels from 1.
     for (const [x, y] of [[1600, 1000], [100, 200], [1800, 40], [958, 1100]]) {
         await act(server, [{ do: "click", x, y }]);
@@ -220,7 +222,9 @@ test("what a killed server held comes up", async (t) => {
     const { gnome, keep } = await gnomeFor(t);
     const log = await keep(gnome.startEventLog());
     const server = await allowed(gnome, await startTilecast(["--engine=cpu", ...CONTROL_FLAGS], { env: gnome.env }));
+    atEnd(t, () => server.signal("SIGKILL"));
     await act(server, [{ do: "down", key: "ctrl" }]);
+    await log.receivesLast("down Control_L");
     server.signal("SIGKILL");
     await log.receivesLast("down Control_L", "up Control_L");
 });
@@ -230,26 +234,44 @@ test("monitors lie side by side, and the pointer hits its pixel and follows curs
     const server = await allowed(gnome, await serve(CONTROL_FLAGS));
     const { width, monitors } = await server.json("/screen");
     assert.deepEqual([width, monitors.map(({ x }) => x).sort()], [1280, [0, 640]]);
+    const right = monitors.find(({ x }) => x === 640);
+    const look = (cursor) => server.snapshot(`monitor=${right.name}&cursor=${cursor}`);
+    const plain = await look(0);
+    // No program is there yet: one hides the pointer as that enters, and a busy PipeWire may lose its next image.
+    for (const [x, y] of [[400, 300], [140, 90]]) {
+        await act(server, [{ do: "move", x: 640 + x, y }]);
+        await until(async () => assertPointerAt(await look(1), plain, x, y));
+    }
+    assertSamePicture(await look(0), plain);
+    await act(server, [{ do: "move", x: 140, y: 90 }]);
+    await until(async () => assertSamePicture(await look(1), plain));
+
     const terminal = await fill("00ff00");
     const green = solidPicture(640, 480, 0x00ff00);
     const own = await until(async () => {
         const screen = await server.snapshot();
         return monitors.find((monitor) => crop(screen, monitor).data.equals(green.data)) ?? false;
     });
-    const look = (cursor) => server.snapshot(`monitor=${own.name}&cursor=${cursor}`);
-    // A busy mutter may report the pointer with no image, and sends the next as it enters a window.
-    await until(async () => {
-        await act(server, [{ do: "move", x: 640 - own.x + 400, y: 300 }, { do: "move", x: own.x + 400, y: 300 }]);
-        await until(async () => assertPointerAt(await look(1), green, 400, 300), { timeoutMs: 2000 });
-    });
-    await act(server, [{ do: "move", x: own.x + 140, y: 90 }]);
-    await until(async () => assertPointerAt(await look(1), green, 140, 90));
-    assertSamePicture(await look(0), green);
-    await act(server, [{ do: "move", x: 640 - own.x + 140, y: 90 }]);
-    await until(async () => assertSamePicture(await look(1), green));
     await act(server, [{ do: "click", x: 41, y: 301 }, { do: "scroll", dy: 1 }], `monitor=${own.name}`);
     // The terminal counts pixels from 1, and makes three lines of a notch.
     await terminal.receives(`\x1b[<0;42;302M\x1b[<0;42;302m${"\x1b[<65;42;302M".repeat(3)}`);
+});
+
+test("a frame that PipeWire loses is fetched again, and still monitors are not copied", async (t) => {
+    const { gnome, serve, fill, keep } = await gnomeFor(t, { monitors: ["320x200", "320x200"] });
+    const controller = await allowed(gnome, await serve(CONTROL_FLAGS));
+    const server = await allowed(gnome, await serve(["--cursor=0"]), 2);
+    const stream = await keep(openStream(server));
+    await untilNothingIsCopied(server, stream);
+    // While it is stopped, each buffer replaces the one before, and the last ones only move the pointer.
+    server.signal("SIGSTOP");
+    await fill("00ff00");
+    const green = solidPicture(320, 200, 0x00ff00);
+    const isFilled = async (each) => assertSamePicture(await each.snapshot("crop=0,0,320,200"), green);
+    await until(() => isFilled(controller));
+    await act(controller, [10, 20, 30].map((x) => ({ do: "move", x, y: 10 })));
+    server.signal("SIGCONT");
+    await until(() => isFilled(server));
 });
 
 test("a portal that only shows is used, and input names what it lacks", async (t) => {

@@ -8,6 +8,8 @@ import { Program, output, scratchFolder } from "./processes.js";
 import { until } from "./until.js";
 
 const NOBODY = 65534;
+/** The path of a sway that has ext-image-copy-capture, to use in place of the system's. */
+export const { NEWER_SWAY } = process.env;
 const HEADLESS = { WLR_BACKENDS: "headless", WLR_RENDERER: "pixman", WLR_LIBINPUT_NO_DEVICES: "1" };
 
 /** A private session: a folder for its sockets, and the `env` that leads there and nowhere else. */
@@ -82,10 +84,10 @@ export class Session {
     }
 }
 
-/** A compositor on wlroots, which refuses to run as root. */
+/** A compositor on wlroots. The older ones refuse to run as root. */
 class Wlroots extends Session {
     async run(command, args, backend = {}) {
-        const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+        const user = process.getuid() === 0 && command !== NEWER_SWAY ? { uid: NOBODY, gid: NOBODY } : {};
         if (user.uid) chownSync(this.folder, NOBODY, NOBODY);
         rmSync(this.socket, { force: true });
         const env = { ...HEADLESS, WAYLAND_DISPLAY: undefined, SWAYSOCK: undefined, ...backend };
@@ -112,7 +114,7 @@ class Sway extends Wlroots {
         const config = join(this.folder, "config");
         const lines = [`xwayland ${xwayland ? "force" : "disable"}`, "default_border none", "focus_follows_mouse no", "swaynag_command -"];
         writeFileSync(config, [...lines, `output HEADLESS-1 mode ${width}x${height}`, ""].join("\n"));
-        await this.run("sway", ["-c", config], within && { WLR_BACKENDS: "wayland", WAYLAND_DISPLAY: within.socket });
+        await this.run(NEWER_SWAY ?? "sway", ["-c", config], within && { WLR_BACKENDS: "wayland", WAYLAND_DISPLAY: within.socket });
         const name = await until(() => readdirSync(this.folder).find((each) => each.includes(`.${this.program.pid}.sock`)) ?? false);
         this.env.SWAYSOCK = join(this.folder, name);
         await until(() => this.grim());
@@ -160,4 +162,20 @@ export function assertPointerAt({ width, data }, plain, x, y) {
     const [first, last] = [data.findIndex(differs), data.findLastIndex(differs)].map((i) => i >> 2);
     for (const at of [first, last])
         assert.ok(at >= 0 && Math.hypot((at % width) - x, Math.floor(at / width) - y) < 24, `${at}`);
+}
+
+/** Waits for that many more heartbeats of a stream. */
+export async function heartbeats(stream, count) {
+    const wanted = stream.eventsOf("heartbeat").length + count;
+    await until(() => stream.eventsOf("heartbeat").length >= wanted);
+}
+
+/** Waits until the server takes no pixels from its source between two heartbeats of a stream. */
+export async function untilNothingIsCopied(server, stream) {
+    const copied = async () => (await server.json("/stats")).totals.captured_bytes;
+    await until(async () => {
+        const before = await copied();
+        await heartbeats(stream, 2);
+        assert.equal(await copied(), before);
+    });
 }
