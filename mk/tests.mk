@@ -63,6 +63,15 @@ test-e2e-asan test-e2e-tsan: test-e2e-%: % tools node_modules $(PROMTOOL)
 test-install: all tools node_modules $(PROMTOOL)
 	$(call node_tests,$(BUILD),install)
 
+# Debian 12's sway lacks ext-image-copy-capture. SWAY=PATH names another that has it.
+SWAY ?= $(BUILD)/newer-sway/sway
+$(BUILD)/newer-sway/sway: scripts/newer-sway
+	scripts/newer-sway $(@D)
+.PHONY: test-newer-sway
+test-newer-sway: asan node_modules $(SWAY)
+	NEWER_SWAY=$(abspath $(SWAY)) scripts/node-tests $(BUILD)/asan tests/e2e/wayland-pictures.test.js \
+	    tests/e2e/wayland-control.test.js
+
 # Each of its tests builds the whole program.
 .PHONY: test-pip
 test-pip: packages-test node_modules

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
-import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, foreignText, keeper, startEventLog, startSway, startTilecast, startXterm, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, controlling, foreignText, keeper, startEventLog, startSway, startTilecast, startXterm, until } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
 /** The client starts first, on a seat that has no devices yet. */
@@ -107,10 +107,12 @@ test("what a killed server held comes up, at the latest when the next one starts
     await act(killed, [{ do: "down", x: 9, y: 8, button: "left" }, { do: "down", key: "ctrl" }]);
     await client.receives("press 272 at 9,8", "down Control_L");
     killed.signal("SIGKILL");
-    await client.receives("up Control_L");
+    const release = ["release 272 at 9,8"];
+    // A newer sway releases the button by itself.
+    await client.receives("up Control_L", ...(NEWER_SWAY ? release : []));
     const next = await keep(serve());
     await act(next, [{ do: "click", x: 20, y: 30 }]);
-    await client.receives("release 272 at 9,8", ...click("20,30"));
+    await client.receives(...(NEWER_SWAY ? [] : release), ...click("20,30"));
 });
 
 test("the mouse hits its pixel, on scaled and turned outputs too", async (t) => {

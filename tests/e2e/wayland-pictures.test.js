@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
     CONTROL_FLAGS,
+    NEWER_SWAY,
     act,
     assertPointerAt,
     assertSamePicture,
@@ -22,7 +22,9 @@ import {
     startTilecast,
     startXvfb,
     until,
+    untilNothingIsCopied,
 } from "../support/index.js";
+import { untilClients } from "./server-support.js";
 
 async function servedSway(t, args = ["--cursor=0"], screen = {}) {
     const keep = keeper(t);
@@ -39,6 +41,7 @@ test("with no flag it serves the session's compositor, and --display still means
     const { sway, server, keep } = await servedSway(t, [], { xwayland: true });
     const { source } = await server.json("/stats");
     assert.match(`${source.kind} ${source.method}`, /^wayland (wlr-screencopy|ext-image-copy-capture)$/);
+    if (NEWER_SWAY) assert.equal(source.method, "ext-image-copy-capture");
     assertSamePicture(await server.snapshot(), await sway.grim());
     const { display } = await keep(startXvfb({ width: 100, height: 80 }));
     const widthOf = async (args, env) => decodePng((await runTilecast(["shot", ...args], { env: { ...sway.env, ...env } })).stdout).width;
@@ -55,11 +58,7 @@ test("streams, waits and snapshots follow a change, and a still screen is not co
     const { sway, server, keep } = await servedSway(t);
     const stream = await keep(openStream(server));
     await agrees(stream, sway);
-    await sleep(300);
-    const copied = async () => (await server.json("/stats")).totals.captured_bytes;
-    const before = await copied();
-    await sleep(500);
-    assert.equal(await copied(), before);
+    await untilNothingIsCopied(server, stream);
     const seq = (await server.fetch("/snapshot.png", { method: "HEAD" })).headers.get("x-frame-seq");
     const waiting = server.fetch(`/changes?after=${seq}`);
     await sway.show(noisePicture(320, 200, 2));
@@ -200,9 +199,10 @@ test("a compositor that hangs or restarts is an outage, and SIGTERM still ends t
     await agrees(stream, sway);
     await act(server, [{ do: "move", x: 5, y: 5 }]);
 
+    const typing = controlling("POST", [{ do: "type", text: "a".repeat(40_000) }]);
+    const pending = [server.fetch("/snapshot.png?stable=20000&timeout=25000"), server.fetch("/input", typing)];
+    await untilClients(server, { waiting: 2 });
     sway.program.signal("SIGSTOP");
-    const pending = [server.fetch("/snapshot.png"), server.fetch("/input", controlling("POST", [{ do: "key", keys: "a" }]))];
-    await sleep(100);
     await server.stop();
     for (const reply of await Promise.all(pending)) assert.equal(reply.status, 503);
 });
