@@ -52,7 +52,7 @@ static bool has_reaped_child(struct process *process)
 }
 
 /* Processor time misses a thread that waits for its turn, as on a busy machine. States miss the
- * work between two samples, and are dear to read. */
+ * work between two samples, and are costly to read. */
 static bool is_working(const struct activity *activity, struct process *process, int64_t now_us)
 {
     struct usage *usage = &process->usage;
@@ -162,7 +162,9 @@ static bool is_restless(const struct activity *activity, const struct usage *pro
     if (activity->sampled_us < program->loaded_us + LOADING_PAUSE_US)
         return false;
     return program->restless ||
-           (query.is_out_of_patience && program->busy_since_us <= query.began_us + GAP_US &&
+           (query.is_out_of_patience &&
+            program->busy_since_us <=
+                later_us(query.began_us, activity->watched_since_us) + GAP_US &&
             activity->sampled_us < program->worked_us + BREAK_US);
 }
 
