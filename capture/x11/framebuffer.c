@@ -3,8 +3,8 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -24,26 +24,73 @@ enum {
 };
 #define XWD_COLOUR_BYTES 12
 
+/* Reading a mapped file past its end raises SIGBUS, and the only other way to read it is a copy. A
+ * process has one handler for that, so all sources share this. The handler is in place only while
+ * some file is mapped, and passes every other fault on to the one that it replaced. */
 static struct {
-    uint8_t *_Atomic memory;
-    atomic_size_t size;
-    atomic_bool was_cut;
-} guarded;
+    pthread_mutex_t lock; /* no mapped file is read under it, so the handler may take it */
+    struct framebuffer *first;
+    bool is_installed;
+    struct sigaction previous;
+} guard = {PTHREAD_MUTEX_INITIALIZER};
+
+/* Puts black pages in place of the mapping that holds `address`. False if none of ours does. */
+static bool replace_cut_mapping(const uint8_t *address)
+{
+    pthread_mutex_lock(&guard.lock);
+    struct framebuffer *cut = guard.first;
+    while (cut && (address < cut->memory || address >= cut->memory + cut->size))
+        cut = cut->next;
+    if (cut)
+        cut->was_cut = true;
+    bool replaced = cut && mmap(cut->memory, cut->size, PROT_READ,
+                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+    pthread_mutex_unlock(&guard.lock);
+    return replaced;
+}
 
 static void on_bus_error(int number, siginfo_t *fault, void *context)
 {
-    (void)context;
-    uint8_t *memory = guarded.memory, *at = fault->si_addr;
-    guarded.was_cut = true;
-    if (!memory || at < memory || at >= memory + guarded.size ||
-        mmap(memory, guarded.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
-            MAP_FAILED) {
-        signal(number, SIG_DFL);
+    if (fault->si_code == BUS_ADRERR && replace_cut_mapping(fault->si_addr))
+        return;
+    const struct sigaction *previous = &guard.previous;
+    if (previous->sa_handler == SIG_DFL || previous->sa_handler == SIG_IGN) {
+        sigaction(number, previous, NULL);
         raise(number);
+    } else if (previous->sa_flags & SA_SIGINFO) {
+        previous->sa_sigaction(number, fault, context);
+    } else {
+        previous->sa_handler(number);
     }
 }
 
-static int map(struct framebuffer *framebuffer, struct error *err)
+static void guard_add(struct framebuffer *framebuffer)
+{
+    struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    pthread_mutex_lock(&guard.lock);
+    if (!guard.is_installed)
+        guard.is_installed = sigaction(SIGBUS, &action, &guard.previous) == 0;
+    framebuffer->next = guard.first;
+    guard.first = framebuffer;
+    pthread_mutex_unlock(&guard.lock);
+}
+
+static void guard_remove(const struct framebuffer *framebuffer)
+{
+    pthread_mutex_lock(&guard.lock);
+    struct framebuffer **place = &guard.first;
+    while (*place != framebuffer)
+        place = &(*place)->next;
+    *place = framebuffer->next;
+    /* A handler that has been set since then stays, and may still call ours. */
+    struct sigaction current;
+    if (!guard.first && sigaction(SIGBUS, NULL, &current) == 0 &&
+        current.sa_sigaction == on_bus_error)
+        guard.is_installed = sigaction(SIGBUS, &guard.previous, NULL) < 0;
+    pthread_mutex_unlock(&guard.lock);
+}
+
+int framebuffer_open(struct framebuffer *framebuffer, struct error *err)
 {
     /* Nothing is written, but CUDA registers only memory that could be. */
     int fd = open(framebuffer->path, O_RDWR | O_CLOEXEC | O_NONBLOCK),
@@ -74,13 +121,12 @@ static int map(struct framebuffer *framebuffer, struct error *err)
                          framebuffer->path);
     }
     framebuffer->fd = fd;
-    guarded.size = framebuffer->size = size;
-    guarded.memory = framebuffer->memory = memory;
-    guarded.was_cut = false;
+    framebuffer->size = size;
+    framebuffer->memory = memory;
+    framebuffer->was_cut = false;
     framebuffer->pixels = (struct pixels){framebuffer->memory + start, words[XWD_PITCH_BYTES],
                                           (int)words[XWD_WIDTH], (int)words[XWD_HEIGHT]};
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-              NULL);
+    guard_add(framebuffer);
     return 0;
 }
 
@@ -113,7 +159,7 @@ int framebuffer_check(struct framebuffer *framebuffer, struct x11_connection *co
                       struct rect screen, struct error *err)
 {
     bool is_new = !framebuffer->memory;
-    int status = is_new ? map(framebuffer, err) : 0;
+    int status = is_new ? framebuffer_open(framebuffer, err) : 0;
     if (status < 0)
         return status;
     if (!framebuffer_is_whole(framebuffer))
@@ -132,7 +178,7 @@ int framebuffer_check(struct framebuffer *framebuffer, struct x11_connection *co
 bool framebuffer_is_whole(const struct framebuffer *framebuffer)
 {
     struct stat file;
-    return !guarded.was_cut && fstat(framebuffer->fd, &file) == 0 &&
+    return !framebuffer->was_cut && fstat(framebuffer->fd, &file) == 0 &&
            (size_t)file.st_size >= framebuffer->size;
 }
 
@@ -141,7 +187,7 @@ void framebuffer_close(struct framebuffer *framebuffer)
     if (!framebuffer->memory)
         return;
     accelerator_unpin(framebuffer->accelerator, framebuffer->memory);
-    guarded.memory = NULL;
+    guard_remove(framebuffer);
     munmap(framebuffer->memory, framebuffer->size);
     close(framebuffer->fd);
     framebuffer->memory = NULL;

@@ -1,9 +1,14 @@
 /* The parts of the X11 source that need no server. */
+#include <endian.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -11,6 +16,7 @@
 #include "capture/raw_picture.h"
 #include "capture/x11/changes.h"
 #include "capture/x11/fetch.h"
+#include "capture/x11/framebuffer.h"
 
 static struct error err;
 
@@ -161,6 +167,58 @@ static void a_crop_never_reaches_out_of_its_area(void **state)
     assert_int_equal(confinement_crop(&area, (struct rect){40, 0, 5, 5}, &err), FAULT_OUTSIDE);
 }
 
+#define SCREEN_SIDE 256
+
+/* An XWD file with no colours, whose last byte is 1. Returns its descriptor. */
+static int open_screen_file(struct framebuffer *framebuffer)
+{
+    static const struct accelerator none;
+    uint32_t header[25] = {htobe32(sizeof header), htobe32(7),         [4] = htobe32(SCREEN_SIDE),
+                           htobe32(SCREEN_SIDE),   [11] = htobe32(32), htobe32(4 * SCREEN_SIDE)};
+    int fd = memfd_create("screen", MFD_CLOEXEC);
+    assert_int_equal(write(fd, header, sizeof header), sizeof header);
+    assert_int_equal(pwrite(fd, "\1", 1, sizeof header + 4L * SCREEN_SIDE * SCREEN_SIDE - 1), 1);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    *framebuffer = (struct framebuffer){path, &none};
+    assert_int_equal(framebuffer_open(framebuffer, &err), 0);
+    framebuffer->path = NULL;
+    return fd;
+}
+
+static int last_byte(const struct framebuffer *framebuffer)
+{
+    return ((volatile uint8_t *)framebuffer->memory)[framebuffer->size - 1];
+}
+
+static volatile sig_atomic_t host_faults;
+
+static void count_host_fault(int number)
+{
+    host_faults += number == SIGBUS;
+}
+
+static void cut_files_spare_other_sources_and_the_hosts_handler(void **state)
+{
+    (void)state;
+    signal(SIGBUS, count_host_fault);
+    struct framebuffer files[2];
+    int fds[] = {open_screen_file(&files[0]), open_screen_file(&files[1])};
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(last_byte(&files[i]), 1);
+        assert_true(framebuffer_is_whole(&files[i]));
+        assert_int_equal(ftruncate(fds[i], 0), 0);
+        assert_int_equal(last_byte(&files[i]), 0);
+        assert_int_equal(ftruncate(fds[i], (off_t)files[i].size), 0);
+        assert_false(framebuffer_is_whole(&files[i]));
+        raise(SIGBUS);
+        assert_int_equal(host_faults, i + 1);
+        framebuffer_close(&files[i]);
+        close(fds[i]);
+    }
+    assert_ptr_equal(signal(SIGBUS, SIG_DFL), count_host_fault);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +230,7 @@ int main(void)
         cmocka_unit_test(damage_from_before_a_grab_joins_it),
         cmocka_unit_test(a_monitor_is_found_by_name_before_index),
         cmocka_unit_test(a_crop_never_reaches_out_of_its_area),
+        cmocka_unit_test(cut_files_spare_other_sources_and_the_hosts_handler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
