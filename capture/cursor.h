@@ -7,7 +7,8 @@
 #include "base/pixels.h"
 #include "capture/raw_picture.h"
 
-/* Its hotspot is at 0,0, and its image lasts for good. */
+/* Stands in where the display gives no image. Its hotspot is at 0,0, and its image lasts for good.
+ */
 struct cursor cursor_arrow(void);
 
 #define CURSOR_MAX_SIDE 512
@@ -22,7 +23,8 @@ struct cursor_image {
  * large hides the pointer. */
 void cursor_image_set(struct cursor_image *image, struct raw_picture raw, bool red_first);
 
-/* A zeroed struct is one with no move yet. */
+/* Where our own input last put the pointer, for a display that does not say where it is. One thread
+ * notes it, and another reads it. A zeroed struct is one with no move yet. */
 struct last_move {
     atomic_uint_least32_t place; /* x above y, in 16 bits each */
     atomic_int_least64_t time_us;

@@ -67,7 +67,7 @@ int confinement_crop(struct rect *area, struct rect crop, struct error *err)
     return 0;
 }
 
-/* A pane along one axis. */
+/* A monitor along one axis. */
 struct axis_span {
     int start, end; /* logical */
     int pixels;
@@ -84,12 +84,12 @@ static int next_edge(const struct axis_span *spans, int count, int after)
     return next;
 }
 
-/* Each edge goes as far as the finest pane that reaches it has come. Returns the last. */
+/* Each edge goes as far as the finest monitor that reaches it has come. Returns the last. */
 static int lay_out_axis(const struct axis_span *spans, int count)
 {
     const struct axis_span *end = spans + count;
     int at = 0;
-    double scale = 0; /* for a gap, that of the pane before it */
+    double scale = 0; /* for a gap, that of the monitor before it */
     for (int edge = next_edge(spans, count, INT32_MIN), last = edge; edge != INT32_MAX;
          last = edge, edge = next_edge(spans, count, edge)) {
         int across_gap = at + (int)lround(scale * (edge - last));

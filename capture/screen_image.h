@@ -15,16 +15,16 @@ struct screen_image {
     bool damage_is_reported;
 };
 
-/* Returns 1 if anything has moved, which leaves all black. After an error it has no panes. */
+/* Returns 1 if anything has moved, which leaves all black. After an error it has no monitors. */
 int screen_image_arrange(struct screen_image *image, struct logical_monitor *monitors, int count,
                          const struct confinement *confinement, struct error *err);
 void screen_image_free(struct screen_image *image);
 
-/* `part` is in the raw picture's coordinates. With no picture, the whole pane turns black. */
+/* `part` is in the raw picture's coordinates. With no picture, the whole monitor turns black. */
 void screen_image_paint(struct screen_image *image, int monitor, const struct raw_picture *raw,
                         struct rect part);
 
-/* From a pane's coordinates to the picture's. */
+/* From a monitor's coordinates to the picture's. */
 struct cursor screen_image_place_cursor(const struct screen_image *image, int monitor,
                                         struct cursor cursor);
 

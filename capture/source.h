@@ -81,7 +81,7 @@ struct frame {
 };
 
 enum grab_mode {
-    GRAB_KNOWN, /* what source_poll has heard of */
+    GRAB_KNOWN, /* the changes that source_poll has found */
     GRAB_NOW,   /* all that has been drawn until now, which may take a round trip */
     GRAB_WHOLE, /* every tile, changed or not */
 };
@@ -118,8 +118,8 @@ struct screen_layout {
     int pointer_x, pointer_y;
 };
 
-/* FAULT_INVALID for a bad spec; other codes for a file that cannot be opened or has a bad header. A
- * display that is not there is no error: the source starts offline and keeps trying. */
+/* FAULT_INVALID for a bad spec; other faults for a file that cannot be opened or has a bad header.
+ * A display that is not there is no error: the source starts offline and keeps trying. */
 int source_open(struct source **out, const struct source_options *options, struct error *err);
 void source_close(struct source *source);
 
@@ -144,12 +144,14 @@ bool source_has_changes(const struct source *source, uint32_t window);
 
 /* Returns 1 with a frame, or 0 if nothing has changed. The first frame of a window, of a size and
  * after a reconnection is whole. The first grab of a window starts following it.
- * FAULT_PENDING: the answer is pending. Once source_has_changes, a grab of GRAB_KNOWN gives it.
- * FAULT_NO_WINDOW: no such window, or it has closed. FAULT_HIDDEN: the window is hidden for now.
- * FAULT_UNSUPPORTED: this display gives no window by itself.
- * FAULT_FORBIDDEN: a window of a confined source. FAULT_OFFLINE: the source is offline. If that is
- * for want of the part that it is confined to, the error's cause is one of the codes here, or
- * FAULT_NO_MONITOR. */
+ *
+ * FAULT_PENDING      The frame is on its way. Grab with GRAB_KNOWN once source_has_changes.
+ * FAULT_NO_WINDOW    There is no such window, or it has closed.
+ * FAULT_HIDDEN       The window is hidden for now.
+ * FAULT_UNSUPPORTED  This display gives no window by itself.
+ * FAULT_FORBIDDEN    The source is confined, and so shares no window.
+ * FAULT_OFFLINE      If that is because the part that the source is confined to is missing, the
+ *                    error's cause is one of these faults, or FAULT_NO_MONITOR. */
 int source_grab(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
 /* Call it as soon as a frame has been read: the display may be standing still for it. After an
@@ -165,8 +167,7 @@ int source_locate(struct source *source, uint32_t window, struct rect *place, st
  * call of this. With no pointer to show, its place is empty. */
 void source_cursor(struct source *source, struct cursor *out);
 
-/* Finds a monitor by name or index, with no round trip. FAULT_NO_MONITOR lists the ones that exist.
- */
+/* By name or index, with no round trip. The text of FAULT_NO_MONITOR lists the monitors. */
 int source_find_monitor(struct source *source, const char *name, struct rect *out,
                         struct error *err);
 

@@ -15,7 +15,7 @@
 #define STARTING_US (30 * US_PER_S) /* D-Bus may have to start the portal, and that its backend */
 #define FIRST_FRAME_US (5 * US_PER_S)
 #define DIALOG_AFTER_US (700 * US_PER_MS) /* with a token, the answer has come by then */
-/* When a session ends, news of its cause may come by another way, so long before or after. */
+/* When a session ends, its cause is reported by another way, up to so long before or after. */
 #define CAUSE_US US_PER_S
 
 struct portal_source {
@@ -98,6 +98,8 @@ static bool fits(const struct wayland_output *output, struct rect granted, bool 
            (granted.width == output->mode_width && granted.height == output->mode_height);
 }
 
+/* Finds the id of the compositor's output behind each stream, or 0. The portal gives a stream's
+ * place only once, or before Plasma 6.6 not at all, and KWin keeps the stream when that changes. */
 static void stream_outputs_find(const struct grant *grant, const struct outputs *outputs,
                                 uint32_t ids[MONITORS_MAX])
 {
@@ -115,6 +117,7 @@ static void stream_outputs_find(const struct grant *grant, const struct outputs 
     }
 }
 
+/* Gives the monitors the logical places that those outputs have now. */
 static void stream_outputs_place(const uint32_t ids[MONITORS_MAX], const struct outputs *outputs,
                                  struct logical_monitor monitors[MONITORS_MAX])
 {
@@ -126,7 +129,7 @@ static void stream_outputs_place(const uint32_t ids[MONITORS_MAX], const struct 
     }
 }
 
-static int show(struct portal_source *own, struct error *err)
+static int update_streams(struct portal_source *own, struct error *err)
 {
     struct portal *portal = &own->portal;
     const struct outputs *outputs = &own->compositor.outputs;
@@ -241,7 +244,7 @@ static int update(struct portal_source *own, struct error *err)
         return compositor;
     struct error silence = *err;
     follow_portal(own);
-    int status = own->stage == PORTAL_GRANTED ? show(own, err) : 0;
+    int status = own->stage == PORTAL_GRANTED ? update_streams(own, err) : 0;
     if (compositor < 0)
         return error_set(err, compositor, "%s", silence.text);
     if (own->stage == PORTAL_GRANTED)

@@ -17,9 +17,8 @@ struct grant {
     bool knows_clipboard;                    /* KDE tells of it only once it changes */
     char clipboard_types[REMOTE_TYPES_SIZE]; /* those of text, each ending in a NUL */
     struct logical_monitor monitors[MONITORS_MAX];
-    struct rect
-        granted[MONITORS_MAX]; /* the logical places, as the portal goes on taking them to be */
-    bool has_positions;        /* else those are guesses */
+    struct rect granted[MONITORS_MAX]; /* their logical places, as the portal has them */
+    bool has_positions;                /* else those are guesses */
     uint32_t nodes[MONITORS_MAX];
     int monitor_count;
 };

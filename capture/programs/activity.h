@@ -21,7 +21,7 @@ void activity_free(struct activity *activity);
  * the next is due, or INT64_MAX if there is nothing to see. */
 int64_t activity_sample(struct activity *activity, int64_t since_us, int64_t now_us);
 
-/* A dearer sample, which also finds a program that is new, or has been woken and not yet run. */
+/* A costlier sample, which also finds a program that is new, or has been woken and not yet run. */
 void activity_sample_closely(struct activity *activity, int64_t now_us);
 
 /* Call it after each sample before an action. Returns true once every program has been seen either

@@ -11,7 +11,9 @@ struct byte_span {
     size_t start, end;
 };
 
-/* Start it zeroed. */
+/* Finds each JPEG in bytes that hold many, with anything between them. It follows the segments'
+ * lengths, so an embedded thumbnail is no frame, and it leaves all judgement to the decoder. Start
+ * it zeroed. */
 struct jpeg_splitter {
     size_t start;  /* no byte before this is needed again */
     size_t at;     /* the bytes before this have been scanned */
@@ -30,8 +32,9 @@ bool jpeg_splitter_next(struct jpeg_splitter *splitter, const uint8_t *data, siz
 bool jpeg_splitter_finish(struct jpeg_splitter *splitter, const uint8_t *data, size_t size,
                           struct byte_span *out);
 
-/* Call it right after jpeg_read_header. True for a baseline colour file, of a common subsampling,
- * whose one scan holds exactly its blocks. */
+/* A GPU's decoder shows damaged data without complaint, so this checks the data first, in a
+ * fraction of the time of decoding it. Call it right after jpeg_read_header. True for a baseline
+ * colour file, of a common subsampling, whose one scan holds exactly its blocks. */
 bool jpeg_scan_is_sound(const struct jpeg_decompress_struct *jpeg);
 
 struct jpeg_frame {
@@ -40,7 +43,7 @@ struct jpeg_frame {
     bool by_gpu;
 };
 
-/* The result lies in frames->next. FAULT_CORRUPT for a corrupt one, and FAULT_TOO_LARGE for one too
- * large. */
+/* Decodes as far as the YUV planes, and leaves their conversion to the engine. The result lies in
+ * frames->next. FAULT_CORRUPT for a corrupt one, and FAULT_TOO_LARGE for one too large. */
 int jpeg_frame_decode(const uint8_t *data, size_t size, struct frame_pair *frames,
                       struct jpeg_frame *out, struct error *err);

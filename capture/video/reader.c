@@ -14,7 +14,8 @@
 #define PIPE_BYTES (1 << 20)
 #define PIECE_BYTES ((size_t)1 << 18)
 
-int input_file_open(struct input_file *input, const char *path, struct error *err)
+/* "-" is standard input. The path must outlive it. */
+static int input_file_open(struct input_file *input, const char *path, struct error *err)
 {
     bool standard = strcmp(path, "-") == 0;
     /* Without O_NONBLOCK, opening a FIFO would wait for its writer. */
@@ -32,14 +33,7 @@ int input_file_open(struct input_file *input, const char *path, struct error *er
     return 0;
 }
 
-void input_file_close(struct input_file *input)
-{
-    if (input->fd >= 0)
-        close(input->fd);
-    input->fd = -1;
-}
-
-ssize_t input_file_read(struct input_file *input, void *to, size_t size, struct error *err)
+static ssize_t input_file_read(struct input_file *input, void *to, size_t size, struct error *err)
 {
     if (input->budget == 0)
         return FAULT_PENDING;
@@ -149,8 +143,7 @@ int reader_open(struct video_reader **out, const struct source_options *options,
     if (!format)
         return error_set(err, FAULT_INVALID,
                          "the source \"%s\" is none of auto, x11, wayland, portal, raw:WxH:FILE, "
-                         "image:FILE, y4m:FILE, "
-                         "mjpeg:FILE and stream:FILE",
+                         "image:FILE, y4m:FILE, mjpeg:FILE and stream:FILE",
                          options->spec);
     struct video_reader *reader = calloc(1, format->reader_bytes);
     if (!reader)
@@ -175,7 +168,8 @@ void reader_close(struct video_reader *reader)
     if (reader->format->finish)
         reader->format->finish(reader);
     frame_pair_free(&reader->frames);
-    input_file_close(&reader->input);
+    if (reader->input.fd >= 0)
+        close(reader->input.fd);
     free(reader);
 }
 

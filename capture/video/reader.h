@@ -8,6 +8,7 @@
 #include "base/portable.h"
 #include "capture/source.h"
 
+/* A file or a pipe, read without ever waiting for it. */
 struct input_file {
     const char *name; /* for messages */
     int fd;
@@ -17,18 +18,12 @@ struct input_file {
     size_t opening_size;
 };
 
-/* "-" is standard input. The path must outlive it. */
-int input_file_open(struct input_file *input, const char *path, struct error *err);
-void input_file_close(struct input_file *input);
-
-/* Returns how many bytes came, 0 at the end, or FAULT_PENDING if there are none for now. */
-ssize_t input_file_read(struct input_file *input, void *to, size_t size, struct error *err);
-
-/* Reads on until *filled is `size`, and then returns 1. Otherwise like input_file_read. */
+/* Reads on until *filled is `size`, and then returns 1. Otherwise 0 at the end, or FAULT_PENDING if
+ * there are no more bytes for now. */
 int input_file_fill(struct input_file *input, void *to, size_t size, size_t *filled,
                     struct error *err);
 
-/* Appends some bytes and returns 1. Otherwise like input_file_read. */
+/* Appends some bytes and returns 1. Otherwise like input_file_fill. */
 int input_file_append(struct input_file *input, struct bytes *to, struct error *err);
 
 struct frame_memory {
@@ -36,7 +31,8 @@ struct frame_memory {
     size_t size;
 };
 
-/* Start it as {.accelerator = accelerator}. */
+/* The memory of the frame that is shown, and of the next one while that is read. Start it as
+ * {.accelerator = accelerator}. */
 struct frame_pair {
     const struct accelerator *accelerator;
     struct frame_memory shown, next;

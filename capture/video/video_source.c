@@ -1,5 +1,6 @@
 /* The source for files and pipes: it plays any format's frames, in real time or one by one. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -48,20 +49,20 @@ static void end(struct video_source *video, const struct error *cause)
     const char *name = reader->input.name;
     status->ended = true;
     status->failed = cause || !status->online;
-    if (cause)
-        error_describe(&status->error, "%s: %s", name, cause->text);
-    else if (status->failed && reader->skipped_frames)
-        error_describe(&status->error, "%s: no frame is readable: %s", name,
-                       reader->why_skipped.text);
-    else if (reader->cut_short)
-        error_describe(&status->error, "%s: it is cut short within its %s", name,
-                       status->online ? "last frame, or after it" : "first frame");
-    else if (status->failed)
-        error_describe(&status->error, "%s: it holds no frames", name);
     const struct video_format *better = status->online ? NULL : reader_better_format(reader);
+    char hint[48] = "";
     if (better)
-        error_describe(&status->error, "%s; it looks like a file for %s:", status->error.text,
-                       better->kind);
+        snprintf(hint, sizeof hint, "; it looks like a file for %s:", better->kind);
+    if (cause)
+        error_describe(&status->error, "%s: %s%s", name, cause->text, hint);
+    else if (status->failed && reader->skipped_frames)
+        error_describe(&status->error, "%s: no frame is readable: %s%s", name,
+                       reader->why_skipped.text, hint);
+    else if (reader->cut_short)
+        error_describe(&status->error, "%s: it is cut short within its %s%s", name,
+                       status->online ? "last frame, or after it" : "first frame", hint);
+    else if (status->failed)
+        error_describe(&status->error, "%s: it holds no frames%s", name, hint);
 }
 
 static int note_damage(struct video_source *video, struct rect area, struct error *err)

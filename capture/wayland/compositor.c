@@ -182,3 +182,18 @@ void *compositor_bind(struct compositor *compositor, const struct wl_interface *
     return compositor->bound[compositor->bound_count++] =
                wl_registry_bind(compositor->registry, global->id, interface, version);
 }
+
+static int dispatch(const void *handler, void *object, uint32_t opcode,
+                    const struct wl_message *message, union wl_argument *arguments)
+{
+    (void)opcode;
+    struct wayland_event event = {object, message->name, arguments};
+    ((const struct wayland_handler *)handler)->handle(wl_proxy_get_user_data(object), event);
+    return 0;
+}
+
+void *wayland_listen(void *object, const struct wayland_handler *handler, void *context)
+{
+    wl_proxy_add_dispatcher(object, dispatch, handler, context);
+    return object;
+}

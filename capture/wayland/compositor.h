@@ -81,6 +81,8 @@ struct wayland_event {
     const union wl_argument *arguments;
 };
 
+/* One function takes all events of an object, by name, and ignores those that do not matter.
+ * libwayland's listeners would need a function for each. */
 struct wayland_handler {
     void (*handle)(void *context, struct wayland_event event);
 };
@@ -90,20 +92,5 @@ static inline bool event_is(struct wayland_event event, const char *name)
     return strcmp(event.name, name) == 0;
 }
 
-static inline int wayland_dispatch(const void *handler, void *object, uint32_t opcode,
-                                   const struct wl_message *message, union wl_argument *arguments)
-{
-    (void)opcode;
-    ((const struct wayland_handler *)handler)
-        ->handle(wl_proxy_get_user_data(object),
-                 (struct wayland_event){object, message->name, arguments});
-    return 0;
-}
-
 /* Returns the object. */
-static inline void *wayland_listen(void *object, const struct wayland_handler *handler,
-                                   void *context)
-{
-    wl_proxy_add_dispatcher(object, wayland_dispatch, handler, context);
-    return object;
-}
+void *wayland_listen(void *object, const struct wayland_handler *handler, void *context);

@@ -69,6 +69,15 @@ static int share(struct shm_buffer *buffer, struct wl_shm *shm, struct error *er
     return status;
 }
 
+static void shm_buffer_free(struct shm_buffer *buffer)
+{
+    if (!buffer->object)
+        return;
+    wl_buffer_destroy(buffer->object);
+    munmap((void *)buffer->raw.data, size_of(&buffer->raw));
+    buffer->object = NULL;
+}
+
 int shm_buffer_fit(struct shm_buffer *buffer, struct wl_shm *shm, struct shm_layout layout,
                    struct error *err)
 {
@@ -92,11 +101,29 @@ int shm_buffer_fit(struct shm_buffer *buffer, struct wl_shm *shm, struct shm_lay
     return share(buffer, shm, err);
 }
 
-void shm_buffer_free(struct shm_buffer *buffer)
+void copier_ask(struct copier *copier, bool forced)
 {
-    if (!buffer->object)
-        return;
-    wl_buffer_destroy(buffer->object);
-    munmap((void *)buffer->raw.data, size_of(&buffer->raw));
-    buffer->object = NULL;
+    if (forced)
+        copier->protocol->cancel(copier);
+    copier->state = COPIER_WAITING;
+    copier->forced = forced;
+    copier->asked_us = clock_now_us();
+    copier->damage_count = 0;
+    copier->protocol->ask(copier);
+}
+
+void copier_add_damage(struct copier *copier, const union wl_argument *args)
+{
+    struct rect rect = {args[0].i, args[1].i, args[2].i, args[3].i};
+    if (copier->damage_count == COPIER_RECTS_MAX)
+        rect = rect_union(rect, copier->damage[--copier->damage_count]);
+    copier->damage[copier->damage_count++] = rect;
+}
+
+void copier_close(struct copier *copier)
+{
+    if (copier->protocol)
+        copier->protocol->cancel(copier);
+    shm_buffer_free(&copier->buffer);
+    *copier = (struct copier){0};
 }

@@ -13,7 +13,7 @@ struct shm_layout {
     int pitch_bytes; /* 0 for packed rows */
 };
 
-/* A zeroed struct is an empty one. */
+/* Memory that the compositor copies a picture into. A zeroed struct is an empty one. */
 struct shm_buffer {
     struct wl_buffer *object;
     struct shm_layout layout;
@@ -24,19 +24,18 @@ struct shm_buffer {
 /* Lower is better, and INT_MAX is for a format that cannot be read. */
 int shm_format_rank(uint32_t format, bool needs_alpha);
 
-/* Keeps the memory if the terms are the same. */
+/* Keeps the memory if the layout is the same. */
 int shm_buffer_fit(struct shm_buffer *buffer, struct wl_shm *shm, struct shm_layout layout,
                    struct error *err);
-void shm_buffer_free(struct shm_buffer *buffer);
 
 #define COPIER_RECTS_MAX 16
 
 struct copier;
 
-/* A protocol for that, as bound on one connection. */
+/* A protocol that copies frames, as bound on one connection. */
 struct copy_protocol {
     const char *name; /* NULL for none */
-    /* Asks for the next frame with damage, or for a whole one at once if the tap is `forced`. */
+    /* Asks for the next frame with damage, or for a whole one at once if it is `forced`. */
     void (*ask)(struct copier *copier);
     /* Destroys the protocol's objects. */
     void (*cancel)(struct copier *copier);
@@ -59,7 +58,7 @@ enum copier_state {
 struct copier {
     const struct copy_protocol *protocol;
     const struct wayland_output *output;
-    uint32_t output_id; /* 0 if the tap is not in use */
+    uint32_t output_id;                                              /* 0 if it is not in use */
     struct ext_image_copy_capture_cursor_session_v1 *cursor_session; /* if it is a pointer's */
 
     enum copier_state state;
@@ -74,29 +73,7 @@ struct copier {
     struct shm_layout offered, best_so_far;
 };
 
-static inline void copier_ask(struct copier *copier, bool forced)
-{
-    if (forced)
-        copier->protocol->cancel(copier);
-    copier->state = COPIER_WAITING;
-    copier->forced = forced;
-    copier->asked_us = clock_now_us();
-    copier->damage_count = 0;
-    copier->protocol->ask(copier);
-}
-
-static inline void copier_add_damage(struct copier *copier, const union wl_argument *args)
-{
-    struct rect rect = {args[0].i, args[1].i, args[2].i, args[3].i};
-    if (copier->damage_count == COPIER_RECTS_MAX)
-        rect = rect_union(rect, copier->damage[--copier->damage_count]);
-    copier->damage[copier->damage_count++] = rect;
-}
-
-static inline void copier_close(struct copier *copier)
-{
-    if (copier->protocol)
-        copier->protocol->cancel(copier);
-    shm_buffer_free(&copier->buffer);
-    *copier = (struct copier){0};
-}
+void copier_ask(struct copier *copier, bool forced);
+/* `args` are those of a damage event. */
+void copier_add_damage(struct copier *copier, const union wl_argument *args);
+void copier_close(struct copier *copier);

@@ -15,12 +15,12 @@ static void on_seat(void *context, struct wayland_event event)
             event.arguments[0].u & WL_SEAT_CAPABILITY_POINTER;
 }
 
-void cursor_capture_start(struct cursor_capture *pointers, struct compositor *compositor)
+void cursor_capture_start(struct cursor_capture *cursors, struct compositor *compositor)
 {
     static const struct wayland_handler handler = {on_seat};
-    pointers->is_hyprland = compositor_desktop(compositor) == DESKTOP_HYPRLAND;
-    if ((pointers->seat = compositor_bind(compositor, &wl_seat_interface, 1)))
-        wayland_listen(pointers->seat, &handler, pointers);
+    cursors->is_hyprland = compositor_desktop(compositor) == DESKTOP_HYPRLAND;
+    if ((cursors->seat = compositor_bind(compositor, &wl_seat_interface, 1)))
+        wayland_listen(cursors->seat, &handler, cursors);
 }
 
 static void on_session(void *context, struct wayland_event event)
@@ -39,7 +39,7 @@ static void on_session(void *context, struct wayland_event event)
 }
 
 static void open_session(struct output_cursor *each, const struct copier *screen,
-                         const struct cursor_capture *pointers)
+                         const struct cursor_capture *cursors)
 {
     static const struct wayland_handler handler = {on_session};
     each->source = ext_output_image_capture_source_manager_v1_create_source(
@@ -47,9 +47,9 @@ static void open_session(struct output_cursor *each, const struct copier *screen
     each->copier = (struct copier){screen->protocol, screen->output, screen->output_id};
     each->copier.cursor_session =
         wayland_listen(ext_image_copy_capture_manager_v1_create_pointer_cursor_session(
-                           screen->protocol->manager, each->source, pointers->pointer),
+                           screen->protocol->manager, each->source, cursors->pointer),
                        &handler, each);
-    each->exists = !pointers->is_hyprland;
+    each->exists = !cursors->is_hyprland;
 }
 
 static void close_session(struct output_cursor *each)
@@ -67,33 +67,33 @@ static void close_session(struct output_cursor *each)
     *each = (struct output_cursor){0};
 }
 
-static void close_all(struct cursor_capture *pointers)
+static void close_all(struct cursor_capture *cursors)
 {
     for (int i = 0; i < MONITORS_MAX; i++)
-        close_session(&pointers->each[i]);
-    if (pointers->pointer)
-        wl_pointer_destroy(pointers->pointer);
-    pointers->pointer = NULL;
+        close_session(&cursors->each[i]);
+    if (cursors->pointer)
+        wl_pointer_destroy(cursors->pointer);
+    cursors->pointer = NULL;
 }
 
-void cursor_capture_update(struct cursor_capture *pointers, struct output_capture *screens)
+void cursor_capture_update(struct cursor_capture *cursors, struct output_capture *capture)
 {
-    if (!pointers->seat_has_pointer || pointers->outputs_version != screens->outputs_version)
-        close_all(pointers);
-    if (!pointers->seat_has_pointer)
+    if (!cursors->seat_has_pointer || cursors->outputs_version != capture->outputs_version)
+        close_all(cursors);
+    if (!cursors->seat_has_pointer)
         return;
-    pointers->outputs_version = screens->outputs_version;
-    if (!pointers->pointer)
-        pointers->pointer = wl_seat_get_pointer(pointers->seat);
+    cursors->outputs_version = capture->outputs_version;
+    if (!cursors->pointer)
+        cursors->pointer = wl_seat_get_pointer(cursors->seat);
     for (int i = 0; i < MONITORS_MAX; i++) {
-        struct output_cursor *each = &pointers->each[i];
+        struct output_cursor *each = &cursors->each[i];
         struct copier *copier = &each->copier;
-        if (!screens->each_output[i].copier.output_id) {
+        if (!capture->slots[i].copier.output_id) {
             close_session(each);
             continue;
         }
         if (!copier->cursor_session)
-            open_session(each, &screens->each_output[i].copier, pointers);
+            open_session(each, &capture->slots[i].copier, cursors);
         if (copier->state == COPIER_IDLE && each->exists) {
             copier_ask(copier, true);
         } else if (copier->state == COPIER_READY) {
@@ -105,30 +105,29 @@ void cursor_capture_update(struct cursor_capture *pointers, struct output_captur
                    clock_now_us() >= copier->asked_us + RETRY_US) {
             copier_ask(copier, false);
         } else if (copier->state == COPIER_FAILED && each->is_here) {
-            screens->due_us = earlier_us(screens->due_us, copier->asked_us + RETRY_US);
+            capture->due_us = earlier_us(capture->due_us, copier->asked_us + RETRY_US);
         }
     }
 }
 
-void cursor_capture_free(struct cursor_capture *pointers)
+void cursor_capture_free(struct cursor_capture *cursors)
 {
-    close_all(pointers);
-    *pointers = (struct cursor_capture){0};
+    close_all(cursors);
+    *cursors = (struct cursor_capture){0};
 }
 
-void cursor_capture_get(const struct cursor_capture *pointers, const struct output_capture *screens,
+void cursor_capture_get(const struct cursor_capture *cursors, const struct output_capture *capture,
                         struct cursor *out)
 {
     for (int i = 0; i < MONITORS_MAX; i++) {
-        const struct output_cursor *each = &pointers->each[i];
+        const struct output_cursor *each = &cursors->each[i];
         if (!each->is_here)
             continue;
-        const struct logical_monitor *monitor =
-            &screens->image.monitors[screens->each_output[i].monitor];
-        double scale = pointers->is_hyprland ? monitor_scale(monitor) : 1;
+        const struct logical_monitor *monitor = &capture->image.monitors[capture->slots[i].monitor];
+        double scale = cursors->is_hyprland ? monitor_scale(monitor) : 1;
         struct cursor cursor = each->image.cursor;
         cursor.place = rect_moved(cursor.place, (int)lround((each->x - each->hotspot[0]) * scale),
                                   (int)lround((each->y - each->hotspot[1]) * scale));
-        *out = screen_image_place_cursor(&screens->image, screens->each_output[i].monitor, cursor);
+        *out = screen_image_place_cursor(&capture->image, capture->slots[i].monitor, cursor);
     }
 }

@@ -24,14 +24,14 @@ struct cursor_capture {
      * ends the connection on any request to that. */
     bool is_hyprland;
     unsigned outputs_version;
-    struct output_cursor each[MONITORS_MAX]; /* as the taps of the screens */
+    struct output_cursor each[MONITORS_MAX]; /* by the slots of the outputs */
 };
 
-void cursor_capture_start(struct cursor_capture *pointers, struct compositor *compositor);
+void cursor_capture_start(struct cursor_capture *cursors, struct compositor *compositor);
 /* Call it after output_capture_update. */
-void cursor_capture_update(struct cursor_capture *pointers, struct output_capture *screens);
-void cursor_capture_free(struct cursor_capture *pointers);
+void cursor_capture_update(struct cursor_capture *cursors, struct output_capture *capture);
+void cursor_capture_free(struct cursor_capture *cursors);
 
 /* Like source_cursor. */
-void cursor_capture_get(const struct cursor_capture *pointers, const struct output_capture *screens,
+void cursor_capture_get(const struct cursor_capture *cursors, const struct output_capture *capture,
                         struct cursor *out);

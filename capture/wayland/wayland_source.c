@@ -18,8 +18,8 @@
 struct wayland_source {
     struct source source;
     struct compositor compositor;
-    struct output_capture screens;
-    struct cursor_capture pointers;
+    struct output_capture capture;
+    struct cursor_capture cursors;
     struct toplevels toplevels;
     struct last_move last_move;
     struct monitor shared; /* the one that it is confined to, once that is found */
@@ -28,8 +28,8 @@ struct wayland_source {
 
 static void disconnect(struct wayland_source *own)
 {
-    cursor_capture_free(&own->pointers);
-    output_capture_free(&own->screens);
+    cursor_capture_free(&own->cursors);
+    output_capture_free(&own->capture);
     toplevels_free(&own->toplevels);
     compositor_disconnect(&own->compositor);
 }
@@ -37,17 +37,17 @@ static void disconnect(struct wayland_source *own)
 static int choose_protocol(struct wayland_source *own, struct error *err)
 {
     struct compositor *compositor = &own->compositor;
-    if (!ext_protocol_bind(&own->screens.protocol, compositor) &&
-        !wlr_protocol_bind(&own->screens.protocol, compositor))
+    if (!ext_protocol_bind(&own->capture.protocol, compositor) &&
+        !wlr_protocol_bind(&own->capture.protocol, compositor))
         return error_set(err, FAULT_FAILED,
                          "the compositor on %s offers neither ext-image-copy-capture nor "
                          "wlr-screencopy: start tilecast again, or with --source portal",
                          compositor->name);
-    if (own->screens.protocol.gives_pointer)
-        cursor_capture_start(&own->pointers, compositor);
-    own->source.status.method = own->screens.protocol.name;
+    if (own->capture.protocol.gives_pointer)
+        cursor_capture_start(&own->cursors, compositor);
+    own->source.status.method = own->capture.protocol.name;
     own->source.status.tells_of_pointer =
-        own->screens.protocol.gives_pointer || !own->source.options.controls;
+        own->capture.protocol.gives_pointer || !own->source.options.controls;
     if (!confinement_is_set(&own->source.options.confinement))
         toplevels_follow(&own->toplevels, compositor);
     return 0;
@@ -58,7 +58,7 @@ static void keep_to_monitor(struct wayland_source *own)
 {
     struct confinement *confinement = &own->source.options.confinement;
     if (confinement->monitor && !own->shared.name[0]) {
-        own->shared = screen_image_monitor(&own->screens.image, confinement->monitor);
+        own->shared = screen_image_monitor(&own->capture.image, confinement->monitor);
         confinement->monitor = own->shared.name;
     }
 }
@@ -79,14 +79,14 @@ static int update(struct wayland_source *own, struct error *err)
     if (!compositor_is_ready(compositor))
         return error_set(err, FAULT_PENDING, "connecting to the Wayland display %s",
                          compositor->name);
-    if (!own->screens.protocol.name && (status = choose_protocol(own, err)) < 0)
+    if (!own->capture.protocol.name && (status = choose_protocol(own, err)) < 0)
         return status;
-    status = output_capture_update(&own->screens, &compositor->outputs,
+    status = output_capture_update(&own->capture, &compositor->outputs,
                                    &own->source.options.confinement, err);
     if (status == 0)
         keep_to_monitor(own);
-    cursor_capture_update(&own->pointers, &own->screens);
-    own->due_us = earlier_us(own->due_us, own->screens.due_us);
+    cursor_capture_update(&own->cursors, &own->capture);
+    own->due_us = earlier_us(own->due_us, own->capture.due_us);
     compositor_flush(compositor);
     return status;
 }
@@ -98,7 +98,7 @@ static void wayland_poll(struct source *source)
         return;
     struct error why;
     int status = update(own, &why);
-    source_set_outcome(source, status, &why, own->screens.image.area);
+    source_set_outcome(source, status, &why, own->capture.image.area);
 }
 
 static struct source_wakeup wayland_wakeup(struct source *source)
@@ -109,7 +109,7 @@ static struct source_wakeup wayland_wakeup(struct source *source)
 
 static bool wayland_has_changes(const struct source *source, uint32_t window)
 {
-    return window || output_capture_has_changes(&((const struct wayland_source *)source)->screens);
+    return window || output_capture_has_changes(&((const struct wayland_source *)source)->capture);
 }
 
 static int wayland_grab(struct source *source, uint32_t window, enum grab_mode mode,
@@ -128,7 +128,7 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
                                &ext_foreign_toplevel_image_capture_source_manager_v1_interface)
                 ? "tilecast does not use"
                 : "the compositor lacks");
-    int status = output_capture_grab(&own->screens, mode, out);
+    int status = output_capture_grab(&own->capture, mode, out);
     compositor_flush(&own->compositor);
     if (status == FAULT_PENDING)
         own->due_us = 0; /* to begin timing the answer */
@@ -138,22 +138,22 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
 /* wlroots draws it in software on a headless output, until 0.19 and ext-image-copy-capture. */
 static bool has_pointer_in_picture(const struct wayland_source *own)
 {
-    return strncmp(own->screens.image.monitors[0].physical.name, "HEADLESS-", 9) == 0;
+    return strncmp(own->capture.image.monitors[0].physical.name, "HEADLESS-", 9) == 0;
 }
 
 static void wayland_cursor(struct source *source, struct cursor *out)
 {
     const struct wayland_source *own = (struct wayland_source *)source;
-    if (own->screens.protocol.gives_pointer)
-        cursor_capture_get(&own->pointers, &own->screens, out);
+    if (own->capture.protocol.gives_pointer)
+        cursor_capture_get(&own->cursors, &own->capture, out);
     else if (!has_pointer_in_picture(own))
-        last_move_cursor(&own->last_move, own->screens.image.area, out);
+        last_move_cursor(&own->last_move, own->capture.image.area, out);
 }
 
 static int wayland_find_monitor(struct source *source, const char *name, struct rect *out,
                                 struct error *err)
 {
-    return screen_image_find_monitor(&((struct wayland_source *)source)->screens.image, name, out,
+    return screen_image_find_monitor(&((struct wayland_source *)source)->capture.image, name, out,
                                      err);
 }
 
@@ -163,11 +163,11 @@ static int wayland_describe(struct source *source, struct screen_layout *layout,
     const struct compositor *compositor = &own->compositor;
     layout->can = (struct abilities){
         .list_windows = own->toplevels.is_supported,
-        .separate_pointer = own->screens.protocol.gives_pointer,
+        .separate_pointer = own->capture.protocol.gives_pointer,
         .input = compositor_version(compositor, &zwp_virtual_keyboard_manager_v1_interface) &&
                  compositor_version(compositor, &zwlr_virtual_pointer_manager_v1_interface),
         .clipboard = compositor_version(compositor, &zwlr_data_control_manager_v1_interface)};
-    int status = screen_image_describe(&own->screens.image, layout, err);
+    int status = screen_image_describe(&own->capture.image, layout, err);
     return status < 0 ? status : toplevels_list(&own->toplevels, layout, err);
 }
 
@@ -193,7 +193,7 @@ static bool needs_portal(const struct wayland_source *own)
 {
     enum desktop desktop = compositor_desktop(&own->compositor);
     if (compositor_is_ready(&own->compositor))
-        return !own->screens.protocol.name;
+        return !own->capture.protocol.name;
     return desktop == DESKTOP_GNOME || desktop == DESKTOP_KDE;
 }
 

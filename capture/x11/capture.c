@@ -12,7 +12,8 @@ void capture_attach(struct x11_capture *capture, const struct source_options *op
     const struct accelerator *accelerator = &options->accelerator;
     capture->framebuffer = (struct framebuffer){options->framebuffer, accelerator};
     capture->is_server_grabbed = false;
-    /* A band of a confined source might stray, and that is known only at the end. */
+    /* A band of a confined source might show what is not shared, and that is known only at the end.
+     */
     capture->band_consumer = confinement_is_set(&options->confinement) ? (struct band_consumer){0}
                                                                        : options->band_consumer;
     capture->buffer = (struct grab_buffer){.conn = &capture->conn, .accelerator = accelerator};
@@ -95,7 +96,7 @@ static void update_popups(struct x11_capture *capture)
 int capture_update(struct x11_capture *capture, struct capture_target *target)
 {
     struct x11_connection *conn = &capture->conn;
-    /* Its program must not paint until that can be told from the scrub's own drawing. */
+    /* Its program must not paint until that can be told from our own clearing of its pixmap. */
     bool is_new = target->wanted.window && !target->pixmap && target->stale && !target->closed;
     if (is_new) {
         x11_grab_server(conn);

@@ -11,20 +11,19 @@ struct x11_capture {
     struct x11_connection conn;
     struct grab_buffer buffer;
     struct framebuffer framebuffer;
-    bool is_server_grabbed; /* the server is grabbed, until capture_release */
+    bool is_server_grabbed; /* until capture_release */
     struct band_consumer band_consumer;
     struct x11_screen screen;
     struct pointer pointer;
     struct saver saver;
-    struct capture_target
-        main;         /* what SOURCE_ROOT stands for; the followed windows are its `next` */
-    bool has_changes; /* an event has given some target news */
+    struct capture_target main; /* SOURCE_ROOT; the followed windows are its `next` */
+    bool has_changes;           /* an event has changed some target */
 };
 
-/* Starts on a link that has just opened. */
+/* Starts on a connection that has just opened. */
 void capture_attach(struct x11_capture *capture, const struct source_options *options);
 
-/* Closes the link, and every window with it. */
+/* Closes the connection, and every window with it. */
 void capture_detach(struct x11_capture *capture);
 
 /* For a detached one. */
@@ -32,14 +31,14 @@ void capture_free(struct x11_capture *capture);
 
 void capture_take_events(struct x11_capture *capture);
 
-/* After a silence, in which some requests went unanswered. */
+/* Marks everything as stale, as after requests that went unanswered. */
 void capture_invalidate(struct x11_capture *capture);
 
 /* Updates a target and what it depends on. Returns its problem. */
 int capture_update(struct x11_capture *capture, struct capture_target *target);
 
-/* Like source_grab. The target's `why` describes its errors, which mean nothing if the link is
- * down. */
+/* Like source_grab. The target's `why` describes its errors, which mean nothing if the connection
+ * is down. */
 int capture_grab(struct x11_capture *capture, struct capture_target *target, enum grab_mode mode,
                  struct frame *out);
 

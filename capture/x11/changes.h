@@ -18,7 +18,7 @@ struct changes {
     bool taking;              /* between changes_take and changes_missed */
     unsigned cleared_by;      /* the request that last cleared the server's record */
     struct tile_set late;     /* drawn before that request, and heard of after it was sent */
-    struct tile_set consumed; /* of the taken ones, those that a band taker has had */
+    struct tile_set consumed; /* of the taken ones, those that the band consumer has had */
     int64_t sweep_due_us;
     int sweep_slice;
 };
@@ -51,10 +51,12 @@ const struct tile_set *changes_take(struct changes *changes, struct x11_connecti
  * include all taken tiles of their rows, since a grab spoils the rest of a row. */
 const struct tile_set *changes_missed(struct changes *changes);
 
-/* After that, takes the handed tiles out of the taken ones, unless they were grabbed again. */
+/* After that, takes the consumed tiles out of the taken ones, unless they were grabbed again. */
 void changes_drop_consumed(struct changes *changes);
 
-/* A zeroed struct awaits nothing. */
+/* The server keeps nothing of a covered window until it is redirected. Its program then paints the
+ * missing part, and a first picture taken before that would have a hole. This waits for that. A
+ * zeroed struct awaits nothing. */
 struct repaint {
     int64_t due_us; /* when to call repaint_follow again; 0 unless it is awaited */
     int64_t asked_us;

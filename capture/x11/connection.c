@@ -43,7 +43,8 @@ static void *watch(void *context)
     return NULL;
 }
 
-int watchdog_start(struct watchdog *watchdog, int socket_fd, int cancel_fd, struct error *err)
+static int watchdog_start(struct watchdog *watchdog, int socket_fd, int cancel_fd,
+                          struct error *err)
 {
     watchdog->socket_fd = socket_fd;
     watchdog->cancel_fd = cancel_fd;
@@ -59,7 +60,7 @@ int watchdog_start(struct watchdog *watchdog, int socket_fd, int cancel_fd, stru
     return 0;
 }
 
-void watchdog_stop(struct watchdog *watchdog)
+static void watchdog_stop(struct watchdog *watchdog)
 {
     if (!watchdog->running)
         return;

@@ -11,17 +11,14 @@
 #include "base/clock.h"
 #include "base/error.h"
 
+/* Even XCB's polling calls block without limit once a reply has begun to arrive, as when a server
+ * freezes or a network fails in the middle of an image. This thread then shuts the socket down. */
 struct watchdog {
     int socket_fd, cancel_fd, stop_fd;
     atomic_uint crossings; /* odd during a call */
     pthread_t thread;
     bool running;
 };
-
-int watchdog_start(struct watchdog *watchdog, int socket_fd, int cancel_fd, struct error *err);
-
-/* Harmless on a zeroed one. */
-void watchdog_stop(struct watchdog *watchdog);
 
 /* Goes both before and after each call that might block. */
 static inline void watchdog_cross(struct watchdog *watchdog)

@@ -114,8 +114,7 @@ static void take_event(struct x11_capture *capture, const xcb_generic_event_t *e
         capture_invalidate(capture);
         return;
     }
-    /* The pointer returns as the saver ends, so windows that others have redirected go unreported.
-     */
+    /* As the saver ends the pointer is drawn, which hides the damage of redirected windows. */
     if (has->saver && type == has->first_saver_event + XCB_SCREENSAVER_NOTIFY) {
         capture->saver.due_us = 0;
         if (!capture->main.pixmap)

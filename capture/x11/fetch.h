@@ -3,8 +3,6 @@
 
 #include <xcb/shm.h>
 
-#include "base/pixels.h"
-#include "base/tiles.h"
 #include "capture/raw_picture.h"
 #include "capture/source.h"
 #include "capture/x11/connection.h"
@@ -16,7 +14,9 @@ enum grab_method {
     METHOD_GET_IMAGE,
 };
 
-/* Start it as {.link = link, .accelerator = accelerator} for each connection. */
+/* The memory that grabs land in, shared with the X server if it can be. All targets use the same,
+ * so it keeps nothing from one grab to the next. Start it with its first two fields, for each
+ * connection. */
 struct grab_buffer {
     struct x11_connection *conn;
     const struct accelerator *accelerator;
@@ -45,13 +45,13 @@ struct fetch_request {
     const struct pixel_format *format;
     const struct tile_set *tiles;         /* of the area */
     const struct band_consumer *consumer; /* or NULL */
-    struct tile_set *consumed;            /* empty; gets the tiles that the taker took */
+    struct tile_set *consumed;            /* empty; gets the tiles that the consumer took */
 };
 
-/* Sets the frame's pixels and adds to its grabbed_bytes. False if the server would not give them.
+/* Sets the frame's pixels and adds to its grabbed_bytes. False if the server refuses.
  */
 bool fetch_tiles(const struct fetch_request *job, struct frame *frame);
 
-/* The same from the server's own memory. Pixels that are BGRX stay there, and need no staging. */
+/* The same from the server's own memory. Pixels that are BGRX stay there, and need no buffer. */
 bool fetch_from_file(const struct fetch_request *job, const struct pixels *file,
                      struct frame *frame);

@@ -21,6 +21,7 @@ void screen_watch(struct x11_screen *screen, struct x11_connection *conn);
 
 void screen_update(struct x11_screen *screen, struct x11_connection *conn);
 
+/* Whether the screen saver is on, or DPMS has turned the monitors off. */
 struct saver {
     const char *cause; /* "screen saver", "DPMS" or NULL */
     int64_t due_us;    /* when to ask again; an event makes it 0 */

@@ -13,7 +13,7 @@ struct capture_target {
 
     bool stale;  /* an event says that what follows is out of date */
     bool closed; /* for good, since its id may pass to another window */
-    int problem; /* 0 if it can be grabbed; else an error code, with the reason in `why` */
+    int problem; /* 0 if it can be grabbed; else a fault, with the reason in `why` */
     struct error why;
     bool unreported; /* no grab has returned that problem yet */
 

@@ -25,8 +25,8 @@ struct rect pixmap_covered_area(struct x11_connection *conn, const struct window
 
 /* Blackens the window and its descendants where they have no background, and asks their programs to
  * paint there, in requests that are not yet flushed. With `covered_only` it spares what the screen
- * shows. `owed` becomes the rectangle around those parts, and around those of `exposed`, which X
- * has just cleared, that a program paints over its background. */
+ * shows. `to_paint` becomes the rectangle around those parts, and around those of `exposed`, which
+ * X has just cleared, that a program paints over its background. */
 int pixmap_clear_bare_windows(struct x11_connection *conn, const struct window_pixmap *what,
                               bool covered_only, struct rect exposed, struct rect *to_paint,
                               struct error *err);
