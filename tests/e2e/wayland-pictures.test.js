@@ -199,11 +199,15 @@ test("a compositor that hangs or restarts is an outage, and SIGTERM still ends t
     await agrees(stream, sway);
     await act(server, [{ do: "move", x: 5, y: 5 }]);
 
-    const typing = controlling("POST", [{ do: "type", text: "a".repeat(40_000) }]);
+    const terminal = await keep(sway.startTerminal());
+    await until(async () => (await server.json("/screen")).windows.length > 0);
+    const typing = controlling("POST", [{ do: "type", text: "a".repeat(20_000) }]);
     const pending = [server.fetch("/snapshot.png?stable=20000&timeout=25000"), server.fetch("/input", typing)];
-    await untilClients(server, { waiting: 2 });
+    await untilClients(server, { waiting: 1 });
+    await until(() => terminal.typed() !== "");
     sway.program.signal("SIGSTOP");
     await server.stop();
+    sway.program.signal("SIGCONT");
     for (const reply of await Promise.all(pending)) assert.equal(reply.status, 503);
 });
 

@@ -50,7 +50,7 @@ export class Session {
             await until(() => assert.equal(typed().slice(taken), text));
             taken += text.length;
         }
-        return Object.assign(foot, { receives });
+        return Object.assign(foot, { receives, typed });
     }
 
     /** `receives` takes such as "press 272 at 10,20", "scroll vertical 1" and "down a". */
