@@ -18,7 +18,7 @@ static command_function *const commands[COMMAND_COUNT] = {
     [COMMAND_DIFF] = command_diff,     [COMMAND_MCP] = command_mcp,
 };
 
-static int describe_program(const struct invocation *call)
+static int describe_program(const struct invocation *call, struct error *err)
 {
     if (!call->wants_help)
         puts("tilecast " TILECAST_VERSION);
@@ -26,10 +26,9 @@ static int describe_program(const struct invocation *call)
         help_print_command(stdout, call->command);
     else
         help_print_all(stdout);
-    if (fflush(stdout) == 0)
-        return EXIT_SUCCESS;
-    log_line("cannot write to standard output: %s", strerror(errno));
-    return EXIT_FAILURE;
+    if (fflush(stdout) != 0)
+        return error_set(err, FAULT_FAILED, "cannot write to standard output: %s", strerror(errno));
+    return EXIT_SUCCESS;
 }
 
 /* Unless XAUTHORITY is set, libXau keeps the default in a buffer that all threads share, and frees
@@ -42,10 +41,11 @@ static void default_xauthority(void)
         setenv("XAUTHORITY", path, false);
 }
 
-static int run(const struct invocation *call)
+/* Returns the exit status, or an error. */
+static int run(const struct invocation *call, struct error *err)
 {
     if (call->wants_help || call->wants_version)
-        return describe_program(call);
+        return describe_program(call, err);
 
     /* A reader or an X server that goes away is an error to handle, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
@@ -53,15 +53,10 @@ static int run(const struct invocation *call)
     if (call->command == COMMAND_SERVE)
         return serve_run(&call->settings);
     if (call->command == COMMAND_RUN)
-        return run_command(call);
-
-    struct error err;
-    int status = commands[call->command](call, &err);
+        return run_command(call, err);
+    int status = commands[call->command](call, err);
     progress_erase();
-    if (status >= 0 || status == FAULT_BROKEN_PIPE)
-        return EXIT_SUCCESS;
-    log_line("%s", err.text);
-    return fault_report(status, &err).exit_status;
+    return status >= 0 || status == FAULT_BROKEN_PIPE ? EXIT_SUCCESS : status;
 }
 
 int main(int argc, char **argv)
@@ -69,13 +64,13 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails, and is reported */
     struct invocation call;
     struct error err;
-    int exit_status, status = invocation_load(&call, argc, argv, &err);
+    int status = invocation_load(&call, argc, argv, &err);
+    if (status >= 0)
+        status = run(&call, &err);
     if (status < 0) {
         log_line("%s", err.text);
-        exit_status = fault_report(status, &err).exit_status;
-    } else {
-        exit_status = run(&call);
+        status = fault_report(status, &err).exit_status;
     }
     settings_free(&call.settings);
-    return exit_status;
+    return status;
 }

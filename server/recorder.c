@@ -18,7 +18,6 @@ struct recorder {
     struct job *job; /* its answer has the stream */
     struct waiter waiter;
     struct estimator *estimator; /* with a bitrate */
-    struct zstd_body *zstd;
     bool has_skipped;
     uint8_t buffer[BUFFER_BYTES];
 };
@@ -32,28 +31,27 @@ static void fail(struct recorder *recorder, const struct error *why)
 static int copy_stream(struct recorder *recorder, struct error *err)
 {
     struct reply_body *stream = job_answer(recorder->job)->body;
-    if (recorder->zstd)
-        stream = zstd_body_around(recorder->zstd, stream);
+    struct recording_writer *writer = recorder->options.writer;
     for (ssize_t size; (size = stream->read(stream, recorder->buffer, BUFFER_BYTES)) >= 0;) {
         if (size == 0) {
             waiter_wait(&recorder->waiter);
             continue;
         }
-        if (recorder->estimator)
-            estimator_count(recorder->estimator, (size_t)size);
-        if (live_recording_write(recorder->options.file, recorder->buffer, (size_t)size, err) < 0)
+        uint64_t before = writer->written_bytes;
+        if (recording_add(writer, (struct message){recorder->buffer, (size_t)size}, err) < 0)
             return FAULT_FAILED;
+        if (recorder->estimator)
+            estimator_count(recorder->estimator, writer->written_bytes - before);
     }
     if (recorder->has_skipped)
         return error_set(err, FAULT_FAILED, "pictures are missing from %s: the disk was too slow",
-                         recorder->options.file->path);
+                         writer->output.name);
     return 0;
 }
 
 static void close_stream(struct recorder *recorder)
 {
     job_free(recorder->job);
-    zstd_body_free(recorder->zstd);
     estimator_unref(recorder->estimator);
 }
 
@@ -81,15 +79,10 @@ static int run_job(struct loop *loop, struct job *job, struct waiter *waiter, st
 
 static int open_stream(struct recorder *recorder, int bitrate_kbps, struct error *err)
 {
-    enum file_compression compression = recorder->options.file->compression;
     if (bitrate_kbps &&
         !(recorder->estimator = estimator_new((struct estimator_options){bitrate_kbps})))
         return error_no_memory(err);
-    if (compression == COMPRESSED_ZSTD &&
-        !(recorder->zstd = zstd_body_new(loop_budget(recorder->loop))))
-        return error_no_memory(err);
-    recorder->job = recording_job_new(&recorder->view, compression == COMPRESSED_GZIP,
-                                      recorder->estimator, &recorder->has_skipped);
+    recorder->job = recording_job_new(&recorder->view, recorder->estimator, &recorder->has_skipped);
     return run_job(recorder->loop, recorder->job, &recorder->waiter, err);
 }
 
@@ -138,7 +131,7 @@ void recorder_finish(struct recorder *recorder)
         return;
     pthread_join(recorder->thread, NULL);
     struct error err;
-    if (!recorder->has_failed && live_recording_end(recorder->options.file, &err) < 0)
+    if (!recorder->has_failed && recording_end(recorder->options.writer, &err) < 0)
         fail(recorder, &err);
     free(recorder);
 }

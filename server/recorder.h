@@ -3,14 +3,15 @@
  * `bitrate_kbps` in the settings, video regions are lossy and frames may be dropped. */
 #pragma once
 
-#include "server/formats/live_recording.h"
+#include "server/formats/recording_writer.h"
 #include "server/loop/loop.h"
 
 struct recorder;
 
 struct recorder_options {
-    /* Borrowed until the server is joined. Its holder opens it, and then keeps or discards it. */
-    struct live_recording *file;
+    /* Borrowed until the server is joined. See formats/live_recording.h for how to open and keep
+     * one. */
+    struct recording_writer *writer;
     /* Called at most once, from a thread of the server, if the recording will not be whole. The
      * server goes on without it. */
     void (*on_failure)(void *context, const struct error *why);

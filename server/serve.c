@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "server/api/faults.h"
+#include "server/http/daemon.h"
 
 /* The signals are blocked whenever this is not a running server. */
 static struct server *server_to_stop;
@@ -39,7 +40,7 @@ int serve_start(struct server **out, const struct server_options *options, struc
 {
     *out = NULL;
     mask_stop_signals(SIG_BLOCK);
-    raise_file_limit((rlim_t)server_files_wanted(options->settings));
+    raise_file_limit((rlim_t)daemon_files_wanted(options->settings->max_clients));
     int status = server_start(out, options, err);
     if (status < 0)
         return status;

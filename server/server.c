@@ -68,7 +68,7 @@ static int start_parts(struct server *server, struct error *err)
 {
     const struct settings *settings = &server->settings;
     int status = loop_start(&server->loop, settings, server->loop_stop_fd, err);
-    if (status == 0 && server->recorder_options.file)
+    if (status == 0 && server->recorder_options.writer)
         status = recorder_start(&server->recorder, server->recorder_options, settings, server->loop,
                                 err);
     if (status == 0)
@@ -169,11 +169,6 @@ static void release(struct server *server)
     pthread_cond_destroy(&server->changed);
     pthread_mutex_destroy(&server->lock);
     free(server);
-}
-
-int server_files_wanted(const struct settings *settings)
-{
-    return daemon_files_wanted(settings->max_clients);
 }
 
 int server_start(struct server **out, const struct server_options *options, struct error *err)

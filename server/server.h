@@ -3,7 +3,8 @@
  *     server_start → server_wait_until_ready → ... → server_stop → server_join → server_free
  *
  * A process may hold any number. A server works on threads of its own, which take no signals. It
- * changes no signal handler, limit or variable of the process, and logs through `settings->log`. */
+ * changes no signal handler, limit or variable of the process, and logs through `settings->log`. If
+ * the limit on open files is below daemon_files_wanted, it takes fewer clients. */
 #pragma once
 
 #include "server/http/listener.h"
@@ -17,9 +18,6 @@ struct server_options {
     const struct listener *listener;
     struct recorder_options recorder; /* zeroed to record nothing */
 };
-
-/* How many open files the process should be allowed. With fewer, the server takes fewer clients. */
-int server_files_wanted(const struct settings *settings);
 
 /* Returns once it listens. Requests wait in the socket's backlog until it is ready. */
 int server_start(struct server **out, const struct server_options *options, struct error *err);

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "capture/source.h"
+#include "codec/decoder.h"
 #include "lib/view_stream.h"
 #include "server/commands/bitrate_encoder.h"
 #include "server/commands/commands.h"
@@ -154,9 +155,15 @@ static int encode(const struct settings *settings, const char *given, struct err
     if (status >= 0)
         status = recording_open(&recording, output_choose_path(given, "tcs", dated), err);
     if (status >= 0)
+        status = recording_add(&recording, message_signature(), err);
+    if (status >= 0)
+        status = recording_add(&recording, message_recording(), err);
+    if (status >= 0)
         status = record(&recording, &reader, err);
     if (status >= 0)
-        status = recording_finish(&recording, err);
+        status = recording_end(&recording, err);
+    if (status >= 0)
+        status = output_finish(&recording.output, err);
     if (recording.output.is_open && recording.output.created[0])
         log_line("the frames so far are in %s", recording.output.created);
     recording_release(&recording);

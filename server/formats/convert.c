@@ -1,13 +1,16 @@
 #include "server/formats/convert.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "codec/page_reader.h"
 #include "server/formats/ffmpeg.h"
 #include "server/formats/file_type.h"
-#include "server/formats/html.h"
 #include "server/formats/mp4.h"
 #include "server/formats/recording_writer.h"
+
+#define CHUNK_BYTES (1 << 18)
 
 static bool is_mp4(const char *path)
 {
@@ -64,24 +67,44 @@ static int add_last_chapter(struct conversion *job, bool is_corrupt, struct erro
     return loss.text && is_mp4(job->path) ? mp4_plan_add(&job->plan, &loss, NULL, err) : 0;
 }
 
+/* Copies a recording, or the one in a page, and compresses it if it is plain. */
+static int write_page(struct recording_reader *reader, struct recording_writer *page,
+                      struct error *err)
+{
+    struct page_reader source = {0};
+    uint8_t *chunk = malloc(CHUNK_BYTES);
+    int status = chunk ? 0 : error_no_memory(err);
+    while (status == 0 && (status = recording_reader_read(reader, chunk, CHUNK_BYTES, err)) > 0) {
+        struct message piece = {chunk, page_reader_convert(&source, chunk, (size_t)status)};
+        if (piece.size && !page->written_bytes && chunk[0] != MESSAGE_SIGNATURE)
+            recording_stop_compressing(page);
+        status = piece.size ? recording_add(page, piece, err) : 0;
+    }
+    free(chunk);
+    /* An open element may be all that shows a cut. */
+    return status < 0 || page_reader_is_cut(&source) ? status : recording_end(page, err);
+}
+
 static int write_target(struct conversion *job, bool is_corrupt, struct error *err)
 {
-    struct output_file output = {0};
+    struct recording_writer target = {0};
+    struct output_file *output = &target.output;
     int status = add_last_chapter(job, is_corrupt, err);
     if (status == 0)
         status = recording_reader_rewind(&job->reader, err);
     if (status == 0)
-        status = output_open(&output, job->path, err);
-    if (status < 0)
-        return status;
-    status = is_mp4(job->path) ? mp4_write(&job->plan, &job->reader, job->fps, &output, err)
-                               : html_write(&job->reader, &output, err);
-    if (status < 0 || !is_corrupt || !output.replaced[0])
-        return output_conclude(&output, status, err);
-    output_abandon(&output);
-    log_line("%s stays as it was, and the pictures before the fault are in %s", job->path,
-             output.created);
-    return 0;
+        status = recording_open(&target, job->path, err);
+    if (status == 0) {
+        status = is_mp4(job->path) ? mp4_write(&job->plan, &job->reader, job->fps, output, err)
+                                   : write_page(&job->reader, &target, err);
+        if (status < 0 || !is_corrupt || !output->replaced[0])
+            status = output_conclude(output, status, err);
+        else
+            log_line("%s stays as it was, and the pictures before the fault are in %s", job->path,
+                     output->created);
+    }
+    recording_release(&target);
+    return status;
 }
 
 static int scan_and_write(struct conversion *job, struct error *err)

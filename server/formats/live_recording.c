@@ -18,32 +18,14 @@ int live_recording_open(struct live_recording *file, const char *path, struct er
     int status = convert_check_target(path, err);
     if (status < 0)
         return status;
-    if (convert_is_target(path) || file_type_of(path) == FILE_TYPE_STREAM_GZIP)
-        file->compression = COMPRESSED_GZIP;
-    if (file_type_of(path) == FILE_TYPE_HTML || file_type_of(path) == FILE_TYPE_STREAM_ZSTD)
-        file->compression = COMPRESSED_ZSTD;
-    if (file_type_of(path) == FILE_TYPE_HTML) {
-        file->html.output = &file->output;
-    } else if (convert_is_target(path)) {
+    if (file_type_of(path) == FILE_TYPE_MP4) {
         snprintf(file->temporary, sizeof file->temporary, "%s.%.6s.tcs.gz", path, secret_new().hex);
         path = file->temporary;
     }
-    return output_open(&file->output, path, err);
-}
-
-int live_recording_write(struct live_recording *file, const uint8_t *data, size_t size,
-                         struct error *err)
-{
-    if (!file->html.output)
-        return output_write(&file->output, data, size, err);
-    int status = file->has_begun ? 0 : html_begin(&file->html, err);
-    file->has_begun = true;
-    return status < 0 ? status : html_add(&file->html, data, size, err);
-}
-
-int live_recording_end(struct live_recording *file, struct error *err)
-{
-    return file->html.output ? html_end(&file->html, err) : 0;
+    status = recording_open(&file->writer, path, err);
+    if (status < 0)
+        recording_release(&file->writer);
+    return status;
 }
 
 /* Test tools often empty their folder of results as they start. */
@@ -73,7 +55,7 @@ static int restore_if_removed(const struct output_file *output, struct error *er
 
 static int finish(struct live_recording *file, const char *path, struct error *err)
 {
-    struct output_file *output = &file->output;
+    struct output_file *output = &file->writer.output;
     if (!file->temporary[0]) {
         if (path != file->path)
             snprintf(output->replaced, sizeof output->replaced, "%s", path);
@@ -97,15 +79,9 @@ static const char *name_beside(const char *path, char buffer[PATH_MAX])
     return buffer;
 }
 
-static void release(struct live_recording *file)
-{
-    output_abandon(&file->output);
-    html_release(&file->html);
-}
-
 void live_recording_keep(struct live_recording *file, bool is_whole, struct logger log)
 {
-    const struct output_file *output = &file->output;
+    const struct output_file *output = &file->writer.output;
     if (!is_whole && lseek(output->fd, 0, SEEK_CUR) <= 0) {
         live_recording_discard(file);
         return;
@@ -125,12 +101,12 @@ void live_recording_keep(struct live_recording *file, bool is_whole, struct logg
         log_to(log, "the recording so far is in %s, and the older %s is kept", path, file->path);
     else if (status == 0 && !is_whole)
         log_to(log, "the recording so far is in %s", path);
-    release(file);
+    recording_release(&file->writer);
 }
 
 void live_recording_discard(struct live_recording *file)
 {
-    if (file->output.is_open && file->output.created[0])
-        unlink(file->output.created);
-    release(file);
+    if (file->writer.output.is_open && file->writer.output.created[0])
+        unlink(file->writer.output.created);
+    recording_release(&file->writer);
 }

@@ -1,15 +1,8 @@
 #include "server/formats/recording_writer.h"
 
-#include "server/formats/file_type.h"
+#include <unistd.h>
 
-static int write_bytes(struct recording_writer *recording, const void *data, size_t size,
-                       struct error *err)
-{
-    recording->written_bytes += size;
-    if (recording->html.output)
-        return html_add(&recording->html, data, size, err);
-    return output_write(&recording->output, data, size, err);
-}
+#include "server/formats/file_type.h"
 
 int recording_check_name(const char *path, struct error *err)
 {
@@ -24,58 +17,87 @@ int recording_check_name(const char *path, struct error *err)
 int recording_open(struct recording_writer *recording, const char *path, struct error *err)
 {
     enum file_type type = file_type_of(path);
-    bool gzipped = type == FILE_TYPE_STREAM_GZIP;
-    int status = gzipped ? gzipper_new(&recording->gzipper, err) : 0;
-    bool in_zstd = type == FILE_TYPE_STREAM_ZSTD || type == FILE_TYPE_HTML;
-    if (in_zstd && !(recording->zstd = zstd_coder_new()))
+    *recording = (struct recording_writer){.is_page = type == FILE_TYPE_HTML};
+    int status = 0;
+    if (type == FILE_TYPE_STREAM_GZIP && (status = gzipper_new(&recording->gzipper, err)) == 0)
+        status = bytes_append(&recording->coded, gzip_header, sizeof gzip_header, err);
+    if ((type == FILE_TYPE_STREAM_ZSTD || recording->is_page) &&
+        !(recording->zstd = zstd_coder_new()))
         status = error_no_memory(err);
-    if (status == 0)
-        status = output_open(&recording->output, path, err);
-    if (status == 0 && type == FILE_TYPE_HTML) {
-        recording->html.output = &recording->output;
-        status = html_begin(&recording->html, err);
-    }
-    if (status == 0 && gzipped)
-        status = write_bytes(recording, gzip_header, sizeof gzip_header, err);
-    if (status == 0)
-        status = recording_add(recording, message_signature(), err);
-    return status < 0 ? status : recording_add(recording, message_recording(), err);
+    if (status == 0 && recording->is_page)
+        status = player_page_begin(&recording->text, err);
+    return status < 0 ? status : output_open(&recording->output, path, err);
 }
 
-static int write_zstd(struct recording_writer *recording, struct message message,
-                      ZSTD_EndDirective then, struct error *err)
+/* Writes what has been added to the page's text, unless `status` is an error. */
+static int flush_text(struct recording_writer *recording, int status, struct error *err)
 {
+    if (status == 0)
+        status = output_write(&recording->output, recording->text.data, recording->text.size, err);
+    recording->text.size = 0;
+    return status;
+}
+
+static int write_bytes(struct recording_writer *recording, const uint8_t *data, size_t size,
+                       struct error *err)
+{
+    struct output_file *output = &recording->output;
+    recording->written_bytes += size;
+    if (!recording->is_page)
+        return output_write(output, data, size, err);
+    int status = player_page_add(&recording->page, data, size, &recording->text, err);
+    status = flush_text(recording, status, err);
+    /* So that a page whose writer is killed has its last message too. If this fails, so does the
+     * next write to the same place. */
+    uint8_t digits[4];
+    size_t count = player_page_pending(&recording->page, digits);
+    if (status == 0 && count > 0 && output->created[0])
+        (void)!pwrite(output->fd, digits, count, lseek(output->fd, 0, SEEK_CUR));
+    return status;
+}
+
+/* Writes what has been compressed, unless `status` is an error. */
+static int flush_coded(struct recording_writer *recording, int status, struct error *err)
+{
+    if (status == 0)
+        status = write_bytes(recording, recording->coded.data, recording->coded.size, err);
     recording->coded.size = 0;
-    int status = zstd_code(recording->zstd, message, then, &recording->coded, err);
-    return status < 0 ? status
-                      : write_bytes(recording, recording->coded.data, recording->coded.size, err);
+    return status;
 }
 
 int recording_add(struct recording_writer *recording, struct message message, struct error *err)
 {
+    struct bytes *coded = &recording->coded;
     if (recording->zstd)
-        return write_zstd(recording, message, ZSTD_e_flush, err);
+        return flush_coded(recording, zstd_code(recording->zstd, message, ZSTD_e_flush, coded, err),
+                           err);
     if (!recording->gzipper)
         return write_bytes(recording, message.data, message.size, err);
     recording->sum = gzip_sum_join(recording->sum, gzip_sum_of(message));
-    recording->coded.size = 0;
-    int status = gzip_message(recording->gzipper, message, &recording->coded, err);
-    if (status < 0)
-        return status;
-    return write_bytes(recording, recording->coded.data, recording->coded.size, err);
+    return flush_coded(recording, gzip_message(recording->gzipper, message, coded, err), err);
 }
 
-int recording_finish(struct recording_writer *recording, struct error *err)
+void recording_stop_compressing(struct recording_writer *recording)
 {
-    int status = recording->zstd ? write_zstd(recording, (struct message){0}, ZSTD_e_end, err) : 0;
-    if (recording->gzipper) {
+    ZSTD_freeCCtx(recording->zstd);
+    recording->zstd = NULL;
+}
+
+int recording_end(struct recording_writer *recording, struct error *err)
+{
+    int status = 0;
+    if (recording->zstd) {
+        status =
+            zstd_code(recording->zstd, (struct message){0}, ZSTD_e_end, &recording->coded, err);
+        status = flush_coded(recording, status, err);
+    } else if (recording->gzipper) {
         uint8_t trailer[GZIP_TRAILER_BYTES];
         gzip_trailer(recording->sum, trailer);
         status = write_bytes(recording, trailer, sizeof trailer, err);
     }
-    if (status == 0 && recording->html.output)
-        status = html_end(&recording->html, err);
-    return status < 0 ? status : output_finish(&recording->output, err);
+    if (status < 0 || !recording->is_page)
+        return status;
+    return flush_text(recording, player_page_end(&recording->page, &recording->text, err), err);
 }
 
 void recording_release(struct recording_writer *recording)
@@ -85,5 +107,6 @@ void recording_release(struct recording_writer *recording)
         gzipper_free(recording->gzipper);
     ZSTD_freeCCtx(recording->zstd);
     bytes_free(&recording->coded);
-    html_release(&recording->html);
+    bytes_free(&recording->text);
+    *recording = (struct recording_writer){0};
 }

@@ -68,8 +68,8 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
                            struct estimator *estimator, struct draft_options drafts);
 /* The stream of the server's recorder, which counts as no client. With an estimator it has drafts.
  * With none it skips no update, unless it is read far too slowly: a read then sets *has_skipped. */
-struct job *recording_job_new(const struct view_params *view, bool gzip,
-                              struct estimator *estimator, bool *has_skipped);
+struct job *recording_job_new(const struct view_params *view, struct estimator *estimator,
+                              bool *has_skipped);
 /* `boundary` is a constant text. */
 struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
                           bool lengths);

@@ -46,12 +46,12 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
     return &stream->view_job.job;
 }
 
-struct job *recording_job_new(const struct view_params *view, bool gzip,
-                              struct estimator *estimator, bool *has_skipped)
+struct job *recording_job_new(const struct view_params *view, struct estimator *estimator,
+                              bool *has_skipped)
 {
     struct draft_options drafts = {
         .codec = estimator ? DRAFT_VP8 : DRAFT_NONE, .whole = true, .is_recorded = true};
-    struct job *job = stream_job_new(view, gzip, false, estimator, drafts);
+    struct job *job = stream_job_new(view, false, false, estimator, drafts);
     if (!job)
         return NULL;
     job->slot = SLOT_NONE;

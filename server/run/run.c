@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "server/api/faults.h"
 #include "server/run/children.h"
 #include "server/run/signals.h"
 #include "server/run/supervisor.h"
@@ -66,30 +65,20 @@ static int run_supervisor(struct run_setup *setup, struct signal_forwarder *forw
     return supervisor < 0 ? supervisor : children_exit_status(wait_status);
 }
 
-static int supervise(struct run_setup *setup, struct error *err)
-{
-    struct signal_forwarder forwarder;
-    int status = forwarder_open(&forwarder, err);
-    if (status == 0)
-        status = run_supervisor(setup, &forwarder, err);
-    forwarder_close(&forwarder);
-    if (status < 0)
-        live_recording_discard(&setup->recording);
-    return status;
-}
-
-int run_command(const struct invocation *call)
+int run_command(const struct invocation *call, struct error *err)
 {
     fill_closed_streams();
     struct run_setup setup = {.call = call};
-    struct error err;
-    int status = children_find_program(call->program[0], &err);
-    if (status == 0)
-        status = prepare(&setup, &err);
-    if (status == 0)
-        status = supervise(&setup, &err);
-    if (status >= 0)
+    int status = children_find_program(call->program[0], err);
+    if (status < 0 || (status = prepare(&setup, err)) < 0)
         return status;
-    log_line("%s", err.text);
-    return fault_report(status, &err).exit_status;
+    struct signal_forwarder forwarder;
+    status = forwarder_open(&forwarder, err);
+    if (status == 0)
+        status = run_supervisor(&setup, &forwarder, err);
+    forwarder_close(&forwarder);
+    if (status < 0)
+        live_recording_discard(&setup.recording);
+    recording_release(&setup.recording.writer);
+    return status;
 }

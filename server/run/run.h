@@ -10,5 +10,5 @@
 
 #include "server/settings/invocation.h"
 
-/* Returns the exit status. */
-int run_command(const struct invocation *call);
+/* Returns the exit status, or an error from before the command. */
+int run_command(const struct invocation *call, struct error *err);

@@ -72,7 +72,7 @@ static void write_url(const struct listen_address *address, int port, char *out,
 }
 
 int server_process_start(struct server_process *server, const struct settings *settings,
-                         const char *framebuffer, struct live_recording *recording,
+                         const char *framebuffer, struct recording_writer *recording,
                          struct environment *environment, struct error *err)
 {
     struct listener listener;

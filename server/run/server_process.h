@@ -2,7 +2,7 @@
  * forked and not executed, which keeps its tokens out of every command line. */
 #pragma once
 
-#include "server/formats/live_recording.h"
+#include "server/formats/recording_writer.h"
 #include "server/run/command.h"
 #include "server/settings/settings.h"
 
@@ -19,7 +19,7 @@ struct server_process {
 /* Listens, and starts a server on that socket for the display of `environment`, to which it adds
  * the URL and the token. `recording` may be NULL. */
 int server_process_start(struct server_process *server, const struct settings *settings,
-                         const char *framebuffer, struct live_recording *recording,
+                         const char *framebuffer, struct recording_writer *recording,
                          struct environment *environment, struct error *err);
 
 /* For when report_fd is readable. Returns false once the process has ended. */

@@ -193,7 +193,7 @@ static int start(struct supervisor *run, struct error *err)
         status = start_bus(run, err);
     if (status == 0)
         status = server_process_start(&run->server, run->settings, setup->files.framebuffer,
-                                      run->settings->output ? &setup->recording : NULL,
+                                      run->settings->output ? &setup->recording.writer : NULL,
                                       &run->environment, err);
     if (status == 0)
         status = wait_until_ready(run, err);

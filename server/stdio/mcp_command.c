@@ -17,8 +17,8 @@ struct lines {
 
 static bool has_method(const json_t *message, const char *method)
 {
-    const char *local = mcp_headers_of(message).method;
-    return local && strcmp(local, method) == 0;
+    const char *actual = mcp_headers_of(message).method;
+    return actual && strcmp(actual, method) == 0;
 }
 
 static void cancel_if_asked(struct call_queue *calls, const json_t *message)

@@ -20,6 +20,7 @@
 
 #include "base/clock.h"
 #include "codec/decoder.h"
+#include "server/formats/live_recording.h"
 #include "server/server.h"
 #include "server/settings/invocation.h"
 
@@ -80,7 +81,7 @@ static int start(struct held *held, const struct listener *listener)
 {
     struct server_options options = {&held->call.settings, listener};
     if (held->recording.path)
-        options.recorder = (struct recorder_options){&held->recording, note_failure, held};
+        options.recorder = (struct recorder_options){&held->recording.writer, note_failure, held};
     assert_int_equal(server_start(&held->server, &options, &err), 0);
     return server_wait_until_ready(held->server, &err);
 }
