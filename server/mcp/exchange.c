@@ -38,9 +38,7 @@ struct mcp_exchange {
     struct mcp_options options;
     bool has_headers;
     struct mcp_headers headers;
-    json_t *received;
-    json_t *batch_replies; /* NULL unless that is a batch */
-    size_t batch_position;
+    struct mcp_batch batch;
 
     /* Of the message in hand. */
     json_t *id, *params, *reply;
@@ -239,10 +237,8 @@ static void take_message(struct mcp_exchange *exchange, const json_t *message)
     exchange->id = json_is_string(id) || json_is_integer(id) ? id : NULL;
     exchange->params = json_object_get(message, "params");
     bool is_reply = json_object_get(message, "result") || json_object_get(message, "error");
-    if (!message)
-        refuse(exchange, RPC_PARSE, "the message is not valid JSON", NULL);
-    else if (!is_same(text_at(message, "jsonrpc"), "2.0") ||
-             (!is_reply && (!text_at(message, "method") || id != exchange->id)))
+    if (!is_same(text_at(message, "jsonrpc"), "2.0") ||
+        (!is_reply && (!text_at(message, "method") || id != exchange->id)))
         refuse(exchange, RPC_REQUEST, "expected one JSON-RPC 2.0 message, with a method", NULL);
     else if (id && !is_reply)
         take_request(exchange, message);
@@ -251,22 +247,51 @@ static void take_message(struct mcp_exchange *exchange, const json_t *message)
         exchange->options.last_pictures->cancellations++;
 }
 
+struct mcp_batch mcp_batch_of(json_t *received)
+{
+    bool is_array = json_array_size(received) > 0;
+    return (struct mcp_batch){is_array ? json_copy(received) : json_pack("[O*]", received),
+                              .replies = json_array(), .is_array = is_array};
+}
+
+json_t *mcp_batch_next(struct mcp_batch *batch, json_t *reply)
+{
+    json_array_append_new(batch->replies, reply);
+    json_decref(batch->current);
+    batch->current = json_incref(json_array_get(batch->waiting, 0));
+    json_array_remove(batch->waiting, 0);
+    return batch->current;
+}
+
+json_t *mcp_batch_reply(const struct mcp_batch *batch)
+{
+    json_t *first = json_array_get(batch->replies, 0);
+    return first && batch->is_array ? batch->replies : first;
+}
+
+void mcp_batch_free(struct mcp_batch *batch)
+{
+    json_decref(batch->waiting);
+    json_decref(batch->current);
+    json_decref(batch->replies);
+}
+
 struct mcp_exchange *mcp_open(const struct mcp_options *options, json_t *message,
                               const struct mcp_headers *headers)
 {
     struct mcp_exchange *exchange = malloc(sizeof *exchange);
     if (!exchange)
         return NULL;
-    *exchange = (struct mcp_exchange){*options, headers != NULL, .received = json_incref(message)};
+    bool is_too_long = json_array_size(message) > MCP_BATCH_MAX;
+    *exchange = (struct mcp_exchange){*options, headers != NULL,
+                                      .batch = mcp_batch_of(is_too_long ? NULL : message)};
     if (headers)
         exchange->headers = *headers;
-    if (json_array_size(message) > MCP_BATCH_MAX)
+    if (!message)
+        refuse(exchange, RPC_PARSE, "the message is not valid JSON", NULL);
+    else if (is_too_long)
         refuse(exchange, RPC_REQUEST,
                "a batch may have at most " TEXT_OF(MCP_BATCH_MAX) " messages", NULL);
-    else if (json_array_size(message) > 0)
-        exchange->batch_replies = json_array();
-    else
-        take_message(exchange, message);
     return exchange;
 }
 
@@ -274,8 +299,7 @@ void mcp_close(struct mcp_exchange *exchange)
 {
     if (!exchange)
         return;
-    json_decref(exchange->received);
-    json_decref(exchange->batch_replies);
+    mcp_batch_free(&exchange->batch);
     json_decref(exchange->reply);
     free(exchange);
 }
@@ -295,16 +319,11 @@ static struct job *advance_call(struct mcp_exchange *exchange, const struct answ
 struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *job_answer)
 {
     struct job *job = advance_call(exchange, job_answer);
-    while (!job && exchange->batch_replies) {
-        json_array_append_new(exchange->batch_replies, exchange->reply);
+    while (!job) {
+        const json_t *message = mcp_batch_next(&exchange->batch, exchange->reply);
         exchange->reply = NULL;
-        const json_t *message = json_array_get(exchange->received, exchange->batch_position++);
-        if (!message) {
-            if (json_array_size(exchange->batch_replies) > 0)
-                exchange->reply = json_incref(exchange->batch_replies);
-            exchange->outcome = MCP_ANSWERED;
+        if (!message)
             break;
-        }
         take_message(exchange, message);
         job = advance_call(exchange, NULL);
     }
@@ -313,8 +332,8 @@ struct job *mcp_next(struct mcp_exchange *exchange, const struct answer *job_ans
 
 json_t *mcp_reply(const struct mcp_exchange *exchange, enum mcp_outcome *outcome)
 {
-    *outcome = exchange->outcome;
-    return exchange->reply;
+    *outcome = exchange->batch.is_array ? MCP_ANSWERED : exchange->outcome;
+    return mcp_batch_reply(&exchange->batch);
 }
 
 static bool is_read_only_tool(const char *name)
@@ -336,7 +355,7 @@ json_t *mcp_answer_at_once(json_t *message, const char *why_read_only)
     if (!exchange)
         return NULL;
     mcp_next(exchange, NULL);
-    json_t *reply = json_incref(exchange->reply);
+    json_t *reply = json_incref(mcp_batch_reply(&exchange->batch));
     mcp_close(exchange);
     return reply;
 }

@@ -26,6 +26,20 @@ enum mcp_outcome {
     MCP_NO_SUCH_METHOD,
 };
 
+/* What came as one: a message or an array of them, and the replies so far. */
+struct mcp_batch {
+    json_t *waiting, *current, *replies;
+    bool is_array;
+};
+
+/* NULL gives an empty one. */
+struct mcp_batch mcp_batch_of(json_t *received);
+/* Takes the reply to the current message, or NULL, and lends the next. NULL at the end. */
+json_t *mcp_batch_next(struct mcp_batch *batch, json_t *reply);
+/* The reply to all of it: borrowed, or NULL if no message took one. */
+json_t *mcp_batch_reply(const struct mcp_batch *batch);
+void mcp_batch_free(struct mcp_batch *batch);
+
 struct mcp_exchange;
 
 /* Fills in the size and the wait that suit a model, where the view has no size. */

@@ -22,8 +22,8 @@ struct call_queue {
 
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t changed;
-    json_t *waiting; /* each is {"batch": true or false, "messages": [those not yet begun]} */
-    json_t *running;
+    struct mcp_batch ring[QUEUED_MAX]; /* the first is running */
+    size_t first, count;
     bool is_cancelled, is_finishing;
 };
 
@@ -41,11 +41,8 @@ int stdio_send(json_t *reply, struct error *err)
 }
 
 /* It is called with the lock, and lets go of it meanwhile. Returns the reply, or NULL. */
-static json_t *run_first(struct call_queue *queue, json_t *messages)
+static json_t *run_message(struct call_queue *queue, json_t *message)
 {
-    json_t *message = json_incref(json_array_get(messages, 0));
-    json_array_remove(messages, 0);
-    queue->running = json_incref(json_object_get(message, "id"));
     queue->is_cancelled = false;
     eventfd_read(queue->cancel_fd, &(eventfd_t){0});
     pthread_mutex_unlock(&queue->lock);
@@ -53,31 +50,28 @@ static json_t *run_first(struct call_queue *queue, json_t *messages)
     json_t *reply = json_is_object(message)
                         ? queue->responder->respond(queue->responder, message, queue->cancel_fd)
                         : mcp_answer_at_once(json_null(), CONTROL_IS_OFF);
-    json_decref(message);
     pthread_mutex_lock(&queue->lock);
-    json_decref(queue->running);
-    queue->running = NULL;
     if (!queue->is_cancelled)
         return reply;
     json_decref(reply);
     return NULL;
 }
 
-/* Likewise, for the entry at the front, which it then removes. */
-static void run_entry(struct call_queue *queue)
+/* Likewise, for the batch at the front, which it then removes. */
+static void run_batch(struct call_queue *queue)
 {
-    const json_t *entry = json_array_get(queue->waiting, 0);
-    json_t *messages = json_object_get(entry, "messages"), *replies = json_array();
-    while (json_array_size(messages) > 0 && queue->status == 0 && !interruption_came())
-        json_array_append_new(replies, run_first(queue, messages));
-    bool is_batch = json_is_true(json_object_get(entry, "batch"));
-    json_array_remove(queue->waiting, 0);
+    struct mcp_batch *batch = &queue->ring[queue->first];
+    json_t *reply = NULL;
+    while (mcp_batch_next(batch, reply) && queue->status == 0 && !interruption_came())
+        reply = run_message(queue, batch->current);
+    reply = json_incref(mcp_batch_reply(batch));
+    mcp_batch_free(batch);
+    queue->first = (queue->first + 1) % QUEUED_MAX;
+    queue->count--;
     pthread_cond_broadcast(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
-    if (json_array_size(replies) > 0)
-        queue->status =
-            stdio_send(json_incref(is_batch ? replies : json_array_get(replies, 0)), &queue->error);
-    json_decref(replies);
+    if (reply)
+        queue->status = stdio_send(reply, &queue->error);
     pthread_mutex_lock(&queue->lock);
 }
 
@@ -86,9 +80,9 @@ static void *run(void *context)
     struct call_queue *queue = context;
     pthread_setname_np(pthread_self(), "tilecast-calls");
     pthread_mutex_lock(&queue->lock);
-    while (json_array_size(queue->waiting) > 0 || !queue->is_finishing) {
-        if (json_array_size(queue->waiting) > 0)
-            run_entry(queue);
+    while (queue->count > 0 || !queue->is_finishing) {
+        if (queue->count > 0)
+            run_batch(queue);
         else
             pthread_cond_wait(&queue->changed, &queue->lock);
     }
@@ -100,7 +94,6 @@ static void free_queue(struct call_queue *queue)
 {
     if (queue->cancel_fd >= 0)
         close(queue->cancel_fd);
-    json_decref(queue->waiting);
     free(queue);
 }
 
@@ -112,8 +105,7 @@ int call_queue_start(struct call_queue **out, struct responder *responder, struc
     *queue = (struct call_queue){.responder = responder,
                                  .cancel_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .changed = PTHREAD_COND_INITIALIZER,
-                                 .waiting = json_array()};
+                                 .changed = PTHREAD_COND_INITIALIZER};
     int failure = queue->cancel_fd < 0 ? errno : pthread_create(&queue->thread, NULL, run, queue);
     if (failure) {
         free_queue(queue);
@@ -125,14 +117,13 @@ int call_queue_start(struct call_queue **out, struct responder *responder, struc
 
 void call_queue_add(struct call_queue *queue, const json_t *message)
 {
-    bool is_batch = json_is_array(message);
     json_t *copy = json_deep_copy(message); /* so that the two threads share no reference counts */
-    json_t *messages = is_batch ? copy : json_pack("[o]", copy);
+    struct mcp_batch batch = mcp_batch_of(copy);
+    json_decref(copy);
     pthread_mutex_lock(&queue->lock);
-    while (json_array_size(queue->waiting) >= QUEUED_MAX)
+    while (queue->count >= QUEUED_MAX)
         pthread_cond_wait(&queue->changed, &queue->lock);
-    json_array_append_new(queue->waiting,
-                          json_pack("{sb so}", "batch", is_batch, "messages", messages));
+    queue->ring[(queue->first + queue->count++) % QUEUED_MAX] = batch;
     pthread_cond_broadcast(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
 }
@@ -140,15 +131,15 @@ void call_queue_add(struct call_queue *queue, const json_t *message)
 void call_queue_cancel(struct call_queue *queue, const json_t *id)
 {
     pthread_mutex_lock(&queue->lock);
-    if (json_equal(queue->running, id)) {
-        queue->is_cancelled = true;
-        eventfd_write(queue->cancel_fd, 1);
-    }
-    for (size_t i = 0; i < json_array_size(queue->waiting); i++) {
-        json_t *messages = json_object_get(json_array_get(queue->waiting, i), "messages");
-        for (size_t j = json_array_size(messages); j-- > 0;) {
-            if (json_equal(json_object_get(json_array_get(messages, j), "id"), id))
-                json_array_remove(messages, j);
+    for (size_t i = 0; i < queue->count; i++) {
+        struct mcp_batch *batch = &queue->ring[(queue->first + i) % QUEUED_MAX];
+        if (json_equal(json_object_get(batch->current, "id"), id)) {
+            queue->is_cancelled = true;
+            eventfd_write(queue->cancel_fd, 1);
+        }
+        for (size_t j = json_array_size(batch->waiting); j-- > 0;) {
+            if (json_equal(json_object_get(json_array_get(batch->waiting, j), "id"), id))
+                json_array_remove(batch->waiting, j);
         }
     }
     pthread_mutex_unlock(&queue->lock);
