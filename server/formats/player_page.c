@@ -1,5 +1,6 @@
 #include "server/formats/player_page.h"
 
+#include <resolv.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -26,18 +27,6 @@ int player_page_begin(struct bytes *out, struct error *err)
     return status < 0 ? status : append_text(out, ELEMENT_START, err);
 }
 
-static void put_base64(uint8_t *to, const uint8_t *from, size_t groups)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (; groups > 0; groups--, from += 3, to += 4) {
-        uint32_t bits = (uint32_t)from[0] << 16 | (uint32_t)from[1] << 8 | from[2];
-        to[0] = (uint8_t)digits[bits >> 18];
-        to[1] = (uint8_t)digits[bits >> 12 & 63];
-        to[2] = (uint8_t)digits[bits >> 6 & 63];
-        to[3] = (uint8_t)digits[bits & 63];
-    }
-}
-
 static int append_groups(struct player_page *page, const uint8_t *data, size_t groups,
                          struct bytes *out, struct error *err)
 {
@@ -47,10 +36,10 @@ static int append_groups(struct player_page *page, const uint8_t *data, size_t g
         page->element_groups %= ELEMENT_GROUPS;
         size_t room = ELEMENT_GROUPS - page->element_groups, count = groups < room ? groups : room;
         if (status == 0)
-            status = bytes_reserve(out, 4 * count, err);
+            status = bytes_reserve(out, 4 * count + 1, err);
         if (status < 0)
             return status;
-        put_base64(out->data + out->size, data, count);
+        b64_ntop(data, 3 * count, (char *)out->data + out->size, 4 * count + 1);
         out->size += 4 * count;
         page->element_groups += count;
         data += 3 * count;
@@ -74,9 +63,9 @@ int player_page_add(struct player_page *page, const uint8_t *packed, size_t size
 
 size_t player_page_pending(const struct player_page *page, uint8_t digits[4])
 {
-    uint8_t group[3] = {0};
-    memcpy(group, page->group, page->group_bytes);
-    put_base64(digits, group, 1);
+    char text[5] = "";
+    b64_ntop(page->group, page->group_bytes, text, sizeof text);
+    memcpy(digits, text, 4);
     return page->group_bytes > 0 ? page->group_bytes + 1 : 0;
 }
 
