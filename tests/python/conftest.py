@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import textwrap
@@ -41,6 +42,14 @@ def run(no_surroundings):
 @pytest.fixture
 def screen(run):
     return run.screen.view()
+
+
+@pytest.fixture
+def dead_url():
+    """Its port stays bound, so that no other test can listen there."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{bound.getsockname()[1]}"
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -99,14 +100,15 @@ def test_an_update_keeps_a_mask(screen, stage, tmp_path):
 
 
 def test_an_update_takes_the_picture_at_the_end_of_the_timeout(screen, stage):
-    stage(f"after 1000 {{{TURN_BLUE}}}")
-    updating(screen).assert_matches("a.png", stable=1, timeout=3000)
+    clock = Mock(sleep=lambda seconds: seconds == 3 and stage(TURN_BLUE))
+    with patch("tilecast.baselines.time", clock):
+        updating(screen).assert_matches("a.png", stable=1, timeout=3000)
     stage(TURN_BLUE)
     assert screen.diff("a.png").match
 
 
 @pytest.mark.parametrize(
-    "terms",
+    "options",
     [
         {"crop": (0, 0, 30, 30)},
         {"crop": (100, 40, 30, 30)},
@@ -115,9 +117,9 @@ def test_an_update_takes_the_picture_at_the_end_of_the_timeout(screen, stage):
         {"crop": (39, 29, 202, 102), "ignore": (1, 1, 200, 100)},
     ],
 )
-def test_an_update_refuses_what_one_colour_would_pass(screen, stage, tmp_path, terms):
+def test_an_update_refuses_what_one_colour_would_pass(screen, stage, tmp_path, options):
     with pytest.raises(tilecast.Mismatch, match="not updated, since the picture is blank"):
-        updating(screen).assert_matches("a.png", stable=1, timeout=1, **terms)
+        updating(screen).assert_matches("a.png", stable=1, timeout=1, **options)
     assert not (tmp_path / "a.png").exists()
 
 
@@ -139,8 +141,9 @@ def test_an_update_refuses_a_picture_that_never_settles(screen, stage, tmp_path)
     stage("""proc tick {n} {
         .canvas itemconfigure box -fill [format #%06x $n]; after 20 tick [expr $n + 257]
     }; tick 0""")
-    with pytest.raises(tilecast.Mismatch, match="has not settled: it changes within"):
-        updating(screen).assert_matches("a.png", timeout=1)
+    refusal = pytest.raises(tilecast.Mismatch, match="has not settled: it changes within")
+    with patch("tilecast.baselines.TIMEOUT_MS", 0), refusal:
+        updating(screen).assert_matches("a.png", stable=5000, timeout=1)
     assert not (tmp_path / "a.png").exists()
     updating(screen).assert_matches("a.png", ignore=BOX, stable=1, timeout=1)
     screen.assert_matches("a.png", ignore=BOX)
@@ -171,7 +174,7 @@ def test_a_window_that_never_comes_is_a_mismatch(screen, stage, tmp_path, name, 
 
 
 def test_a_caret_is_neither_unrest_nor_a_difference(screen, stage):
-    stage(".line insert 0 108.00; .line configure -insertontime 500 -insertofftime 500")
+    stage(".line insert 0 108.00; .line configure -insertontime 750 -insertofftime 750")
     updating(screen).assert_matches("a.png", timeout=1)
     assert screen.diff("a.png", until="match", stable=1500, timeout=60_000).match
     stage(".line delete 3; .line insert 3 ,")

@@ -5,6 +5,7 @@ The calls have every action and field of the types in @anthropic-ai/sdk 1.25 and
 
 import runpy
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from support import assert_becomes
@@ -97,11 +98,14 @@ def test_anthropics_keyboard(half, stage):
     assert_becomes(lambda: stage(".line get"), "Grüße!")
 
 
-def test_a_key_is_held_for_longer_than_its_lease(half, stage, monkeypatch):
-    monkeypatch.setitem(ADAPTER["hold_key"].__globals__, "KEY_LEASE_MS", 2500)
-    stage("bind .line <KeyPress-Shift_L> {after 3000 {lappend keys later}}")
-    anthropic(half, "hold_key", text="ctrl+shift", duration=4.5)
-    assert_becomes(lambda: stage("set keys"), "Control_L later -Shift_L -Control_L")
+def test_a_held_key_has_its_lease_renewed(half, stage, monkeypatch):
+    anthropic(half, "hold_key", text="ctrl+shift", duration=0.01)
+    assert_becomes(lambda: stage("set keys"), "Control_L Shift_L -Shift_L -Control_L")
+    screen, sleeps = mock.Mock(), []
+    clock = mock.Mock(sleep=sleeps.append, monotonic=lambda: sum(sleeps))
+    monkeypatch.setitem(ADAPTER["hold_key"].__globals__, "time", clock)
+    ADAPTER["hold_key"](screen, "ctrl", 30)
+    assert screen.actions().perform.mock_calls == [mock.call(lease=10_000, mark=False)] * 30
 
 
 def test_anthropics_looking(half, screen, stage):

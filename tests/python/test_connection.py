@@ -2,7 +2,6 @@
 
 import http.server
 import pickle
-import socket
 import subprocess
 import threading
 
@@ -93,11 +92,11 @@ def test_the_keywords_are_the_parameters_of_the_routes(screen, kind, paths, name
     assert {*kind.__annotations__, *named_apart.split()} == taken
 
 
-def test_no_server():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    with pytest.raises(tilecast.Unreachable, match=f"no answer from {url}.*refused") as failure:
-        Screen(url).click()
+def test_no_server(dead_url):
+    with pytest.raises(
+        tilecast.Unreachable, match=f"no answer from {dead_url}.*refused"
+    ) as failure:
+        Screen(dead_url).click()
     assert failure.value.actions == 0
     with pytest.raises(ValueError, match="expected a URL"):
         Screen("vnc://localhost")

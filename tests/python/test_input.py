@@ -38,6 +38,7 @@ def test_the_keyboard(screen, stage):
 def test_a_batch_gives_the_picture_that_answers_it(screen, stage):
     stage("bind .canvas <ButtonPress> {.canvas itemconfigure box -fill blue}")
     box = screen.view(crop=(50, 40, 20, 10))
+    box.snapshot(idle=True, timeout=60_000)  # Tk may still be starting
     picture = box.actions().click(5, 5).wait(1).snapshot(react=30_000, stable=1, timeout=60_000)
     assert (picture.wait, picture.programs) == ("met", "idle")
     assert box.diff(picture).match

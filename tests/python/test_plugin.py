@@ -1,7 +1,6 @@
 """The pytest plugin, in a pytest of its own."""
 
 import re
-import socket
 
 from support import ends_in_blue, files_in, marks_in
 
@@ -92,7 +91,7 @@ def test_any_name_gets_a_clip_of_its_own(suite, pytester):
     assert all(re.fullmatch(r"[\w.-]{1,150}\.html", name, re.ASCII) for name in clips)
 
 
-def test_without_a_screen_only_its_users_fail(suite, monkeypatch):
+def test_without_a_screen_only_its_users_fail(suite, monkeypatch, dead_url):
     tests = """
         def test_1(): pass
         def test_2(screen): screen.snapshot()
@@ -102,8 +101,7 @@ def test_without_a_screen_only_its_users_fail(suite, monkeypatch):
     result.assert_outcomes(passed=1, errors=1)
     result.stdout.fnmatch_lines(["*TILECAST_SIZE*large*"])
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        monkeypatch.setenv("TILECAST_URL", f"127.0.0.1:{listener.getsockname()[1]}")
+    monkeypatch.setenv("TILECAST_URL", dead_url)
     result = suite(tests)
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(["no clip: no answer from*"])
