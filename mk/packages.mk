@@ -13,7 +13,7 @@ PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 # Ubuntu has its browsers as snaps alone, which cannot read a test's files. scripts/browser fetches others.
 PACKAGES_browsers := $(if $(shell grep -s '^ID.*ubuntu' /etc/os-release),, \
-    chromium:chromium chromium-driver:chromedriver firefox-esr:firefox-esr)
+    chromium:chromium chromium-headless-shell:chromium-headless-shell chromium-driver:chromedriver firefox-esr:firefox-esr)
 PACKAGES_egl := libegl-dev libopengl-dev libgl-dev
 PACKAGES_sway := sway swaybg grim foot
 PACKAGES_mutter := mutter pipewire wireplumber dbus-daemon python3-dbus python3-gi

@@ -1,33 +1,17 @@
 // The live viewer in Firefox.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-    CONTROL_TOKEN, crop, desktopWithXterm, noisePicture, paste, seededPicture, startFilm, until,
-} from "../support/index.js";
+import { CONTROL_TOKEN, desktopWithXterm, seededPicture, startFilm, until } from "../support/index.js";
 import { streamCount } from "./support/browser.js";
 import { hasText, openTab, pixelsOf, reaches, shows } from "./support/firefox.js";
-import { desktopOnSlowLink, paintedDesktop } from "./support/servers.js";
+import { desktopOnSlowLink, drawScrollAndResize, paintedDesktop } from "./support/servers.js";
 
 test("Firefox shows the screen exactly, through drawing, scrolling and resizing", async (t) => {
-    const { server, painter, xvfb, picture } = await paintedDesktop(t, ["--token", "secret"]);
-    const tab = await openTab(t, server.url);
+    const desktop = await paintedDesktop(t, ["--token", "secret"]);
+    const tab = await openTab(t, desktop.server.url);
     assert.equal(await reaches(tab, "unauthorized"), "This screen needs a token");
     await tab.keyboard.type("secret\n");
-    await shows(tab, picture);
-
-    const speck = noisePicture(30, 20, 1);
-    await painter.put(speck, 300, 190);
-    await shows(tab, paste(picture, speck, 300, 190));
-
-    const tall = seededPicture(330, 400, 2);
-    const scrolledBy = (y) => crop(tall, { x: 0, y, width: 330, height: 210 });
-    for (let y = 0; y <= 70; y += 7) await painter.put(scrolledBy(y));
-    await shows(tab, scrolledBy(70));
-
-    await xvfb.resize(201, 133);
-    const small = seededPicture(201, 133, 3);
-    await painter.put(small);
-    await shows(tab, small);
+    await drawScrollAndResize(desktop, (picture) => shows(tab, picture));
     await hasText(tab, "#readout", /^201 × 133 · \d+ fps/);
 });
 

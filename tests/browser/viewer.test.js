@@ -1,46 +1,24 @@
 // The picture and the controls of the viewer, on a live screen, a monitor or a window.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
-    assertSamePicture, colourAt, crop, decodePng, imageSource, noisePicture, paste, seededPicture, solidPicture,
-    startPainter, stopAtEnd, until,
+    assertSamePicture, colourAt, crop, decodePng, imageSource, noisePicture, paste, solidPicture, startPainter,
+    stopAtEnd, until,
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, screenshotOf, setHidden, shows } from "./support/browser.js";
-import { paintedDesktop, startServer } from "./support/servers.js";
-import { PHONE } from "./support/user.js";
+import { drawScrollAndResize, paintedDesktop, startServer } from "./support/servers.js";
+import { PHONE, savedBy } from "./support/user.js";
 
 const pictureBox = (page) => page.locator("[part=picture]").boundingBox();
 const queryOf = (page) => new URL(page.url()).search;
 
 test("the canvas equals the screen through drawing, scrolling and resizing", async (t) => {
-    const { server, painter, xvfb, picture } = await paintedDesktop(t);
-    const page = await openPage(t, server.url);
-    await shows(page, picture);
-
-    for (const [x, y] of [
-        [0, 0],
-        [300, 190],
-        [60, 60],
-    ]) {
-        const speck = noisePicture(30, 20, x);
-        await painter.put(speck, x, y);
-        paste(picture, speck, x, y);
-    }
-    await shows(page, picture);
-
-    const tall = seededPicture(330, 400, 2);
-    const scrolledBy = (y) => crop(tall, { x: 0, y, width: 330, height: 210 });
-    for (let y = 0; y <= 140; y += 7) await painter.put(scrolledBy(y));
-    await shows(page, scrolledBy(140));
-
-    await xvfb.resize(201, 133);
-    const small = seededPicture(201, 133, 3);
-    await painter.put(small);
-    await shows(page, small);
+    const desktop = await paintedDesktop(t);
+    const page = await openPage(t, desktop.server.url);
+    await drawScrollAndResize(desktop, (picture) => shows(page, picture));
     await hasText(page.locator("#readout"), /^201 × 133 · \d+ fps · [\d.]+ k?B\/s$/);
     assert.deepEqual(
-        page.requests.filter((request) => !request.url().startsWith(server.url)),
+        page.requests.filter((request) => !request.url().startsWith(desktop.server.url)),
         [],
     );
 });
@@ -156,9 +134,9 @@ test("a saved snapshot is the screen, and flashing marks only the changed tile",
     assert.deepEqual(await page.evaluate(() => window.lit), [8]);
     await until(async () => (await pixelsOf(page.locator(".flash"))).data.every((byte) => !byte));
 
-    const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("s")]);
-    assert.match(download.suggestedFilename(), /^tilecast-[\d-]+\.png$/);
-    assertSamePicture(decodePng(readFileSync(await download.path())), picture);
+    const { name, bytes } = await savedBy(page, () => page.keyboard.press("s"));
+    assert.match(name, /^tilecast-[\d-]+\.png$/);
+    assertSamePicture(decodePng(bytes), picture);
 });
 
 test("the panel gives the server's figures and the screen's colours", async (t) => {

@@ -5,26 +5,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 import {
-    BINARY,
-    Program,
-    assertSamePicture,
-    atEnd,
-    colourAt,
-    decodePictures,
-    noisePicture,
-    output,
-    solidPicture,
-    toBgrx,
+    BINARY, Program, assertSamePicture, atEnd, colourAt, decodePictures, noisePicture, output, solidPicture, toBgrx,
     until,
 } from "../support/index.js";
 import {
-    heartbeat,
-    mark,
-    packedIn,
-    recordingOf,
-    solidKey,
-    solidUpdate,
-    still, unwrapped } from "../support/messages.js";
+    heartbeat, mark, packedIn, recordingOf, solidKey, solidUpdate, still, unwrapped,
+} from "../support/messages.js";
 import { Workshop, splitPpms } from "./command-support.js";
 
 const [RED, GREEN, BLUE] = [0xe02020, 0x20c040, 0x2040e0];

@@ -5,31 +5,16 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import {
-    BINARY,
-    Program,
-    assertSamePicture,
-    atEnd,
-    colourAt,
-    crop,
-    decodePictures,
-    decodePng,
-    output,
-    reserveDisplay,
-    seededPicture,
-    solidPicture,
-    startPainter,
-    startXvfb,
-    toBgrx,
-    until,
+    BINARY, Program, assertSamePicture, atEnd, colourAt, crop, decodePictures, decodePng, output, reserveDisplay,
+    seededPicture, solidPicture, startPainter, startXvfb, stopAtEnd, toBgrx, until,
 } from "../support/index.js";
 import { Workshop, splitPpms } from "./command-support.js";
 
 const [first, second] = [1, 2].map((seed) => seededPicture(130, 70, seed));
 
 async function startDisplay(t, display) {
-    const xvfb = await startXvfb({ width: 130, height: 70, display });
-    const painter = await startPainter(xvfb.display);
-    atEnd(t, () => Promise.all([painter.stop(), xvfb.stop()]));
+    const xvfb = await stopAtEnd(t, startXvfb({ width: 130, height: 70, display }));
+    const painter = await stopAtEnd(t, startPainter(xvfb.display));
     await painter.put(first);
     return { xvfb, painter };
 }

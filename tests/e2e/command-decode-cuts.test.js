@@ -2,8 +2,12 @@
 // tests/unit/test_decoder_joins.c tries every byte.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BINARY, Program, assertSamePicture, atEnd, decodePictures, noisePicture, solidPicture, toBgrx, until } from "../support/index.js";
-import { RELEASED, cutPageOf, eventsIn, heartbeat, loss, mark, packedIn, recordingOf, solidKey, solidUpdate, unwrapped } from "../support/messages.js";
+import {
+    BINARY, Program, assertSamePicture, atEnd, decodePictures, noisePicture, solidPicture, toBgrx, until,
+} from "../support/index.js";
+import {
+    RELEASED, cutPageOf, eventsIn, heartbeat, loss, mark, packedIn, recordingOf, solidKey, solidUpdate, unwrapped,
+} from "../support/messages.js";
 import { Workshop, splitPpms } from "./command-support.js";
 import { Site } from "./run-support.js";
 

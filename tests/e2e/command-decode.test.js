@@ -3,14 +3,7 @@ import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { constants, gzipSync } from "node:zlib";
 import {
-    assertSamePicture,
-    colourAt,
-    decodePictures,
-    noisePicture,
-    output,
-    paste,
-    seededPicture,
-    solidPicture,
+    assertSamePicture, colourAt, decodePictures, noisePicture, output, paste, seededPicture, solidPicture,
 } from "../support/index.js";
 import { Workshop, splitPpms } from "./command-support.js";
 

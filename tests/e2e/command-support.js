@@ -2,15 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import {
-    BINARY,
-    decodePng,
-    makePicture,
-    run,
-    runTilecast,
-    scratchFolder,
-    toBgrx,
-} from "../support/index.js";
+import { BINARY, decodePng, makePicture, run, runTilecast, scratchFolder, toBgrx } from "../support/index.js";
 
 /** Keeps the results the same on a machine with a GPU, and spares each call its start-up. */
 const ENV = { TILECAST_ENGINE: "cpu" };

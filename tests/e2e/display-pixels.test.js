@@ -134,16 +134,6 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
         await stream.shows(picture);
     });
 
-    test("a snapshot straight after drawing is never stale", async (t) => {
-        const screen = { width: 130, height: 70 };
-        const { painter, server } = await stopAtEnd(t, startDesktop({ screen }));
-        const picture = solidPicture(screen.width, screen.height, 0);
-        for (let i = 1; i <= 100; i++) {
-            await painter.fill({ x: i, y: i % 70, width: 1, height: 1 }, i);
-            await assertSnapshot(server, paste(picture, solidPicture(1, 1, i), i, i % 70));
-        }
-    });
-
     test("pixels that change with no damage event are found", async (t) => {
         const folder = scratchFolder();
         const screen = { width: 200, height: 300, args: ["-fbdir", folder] };

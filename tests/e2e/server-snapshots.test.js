@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    assertSamePicture, colourAt, crop, decodePng, makePicture, output, solidPicture, until,
+    assertSamePicture, assertSnapshot, colourAt, crop, decodePng, makePicture, output, paste, solidPicture, until,
 } from "../support/index.js";
 import { HEIGHT, WIDTH, desktopFor, scene, seqOf, stillServerFor } from "./server-support.js";
 
@@ -12,11 +12,12 @@ const decodeJpeg = async (input) => decodePng(await output("convert", ["-", "png
 
 test("a snapshot is never stale, even under a cap of one capture a second", async (t) => {
     const { painter, server } = await desktopFor(t, ["--fps", 1]);
-    assertSamePicture(await server.snapshot(), scene(1));
+    const picture = scene(1);
+    await assertSnapshot(server, picture);
     for (let round = 1; round <= 100; round++) {
         const colour = round * 0x020301;
         await painter.fill({ x: 3 * round, y: round, width: 2, height: 2 }, colour);
-        assert.equal(colourAt(await server.snapshot(), 3 * round, round), colour);
+        await assertSnapshot(server, paste(picture, solidPicture(2, 2, colour), 3 * round, round));
     }
 });
 

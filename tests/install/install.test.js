@@ -1,11 +1,11 @@
-// What `make install` leaves must work with no checkout near it.
+// What `make install` leaves must work with no checkout near it. And the sample alerts, and the build's search for CUDA.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { before, test } from "node:test";
 import {
-    BINARY, Program, ROOT, assertSamePicture, atEnd, decodePng, output, run, scratchFolder, seededPicture, startPainter,
-    startXvfb, until,
+    BINARY, PROMTOOL, Program, ROOT, assertSamePicture, decodePng, output, paint, run, scratchFolder, startDesktop,
+    startPainter, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 
 const PREFIX = "/opt/screen";
@@ -21,14 +21,11 @@ function make(target, folder) {
 before(() => make("install", staged));
 
 test("the installed program serves a display and the viewer from any folder", async (t) => {
-    const xvfb = await startXvfb();
-    const painter = await startPainter(xvfb.display);
-    const picture = seededPicture(xvfb.width, xvfb.height, 1);
-    await painter.put(picture);
+    const xvfb = await stopAtEnd(t, startXvfb());
+    const picture = await paint(await stopAtEnd(t, startPainter(xvfb.display)), xvfb, 1);
     const args = ["--config", installed("share/doc/tilecast/conf/tilecast.json"), "--listen", 0];
     const options = { cwd: scratchFolder(), env: { DISPLAY: xvfb.display } };
-    const server = new Program(installed("bin/tilecast"), args, options);
-    atEnd(t, () => Promise.all([server, painter, xvfb].map((program) => program.stop())));
+    const server = await stopAtEnd(t, new Program(installed("bin/tilecast"), args, options));
 
     const [url] = await until(() => server.stderr.match(/http:\/\/[\d.:]+(?=[/\s])/));
     const snapshot = await fetch(`${url}/snapshot.png`);
@@ -81,4 +78,34 @@ test("uninstall leaves no file behind", async () => {
     assert.ok(files().includes("tilecast") && files().includes("libtilecast.so"));
     await make("uninstall", folder);
     assert.deepEqual(files(), []);
+});
+
+test("the sample alerts are valid, and fire for the right screens", async () => {
+    await output(PROMTOOL, ["check", "rules", "conf/alerts.yml"], { cwd: ROOT });
+    await output(PROMTOOL, ["test", "rules", "tests/install/alerts.yml"], { cwd: ROOT });
+});
+
+test("the server has every metric that they use", async (t) => {
+    const desktop = await stopAtEnd(t, startDesktop());
+    const metrics = String(await desktop.server.bytes("/metrics"));
+    for (const name of readFileSync(`${ROOT}/conf/alerts.yml`, "utf8").match(/tilecast_\w+/g))
+        assert.match(metrics, new RegExp(`^${name} \\d`, "m"));
+});
+
+// The lines of `nvcc --dryrun` that name folders, as CUDA 13 prints them.
+const TARGET = "/opt/toolkit/bin/../targets/x86_64-linux";
+const NVCC = `#!/bin/sh
+echo '#$ INCLUDES="-I${TARGET}/include"' >&2
+echo '#$ LIBRARIES=  "-L${TARGET}/lib/stubs" "-L${TARGET}/lib"' >&2
+echo '#$ gcc -E -x c++ "-I${TARGET}/include" "/dev/null"' >&2
+`;
+
+test("the build finds the CUDA Toolkit of an nvcc that is a script in another folder", async () => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, "nvcc"), NVCC, { mode: 0o755 });
+    const args = ["--dry-run", "examples", `NVCC=${folder}/nvcc`, `BUILD=${folder}/build`];
+    const plan = String(await output("make", args, { cwd: ROOT, env: { MAKEFLAGS: undefined } }));
+    assert.match(plan, / -L\/opt\/toolkit\/targets\/x86_64-linux\/lib -lcudart_static /);
+    assert.match(plan, / -isystem \/opt\/toolkit\/targets\/x86_64-linux\/include /);
+    assert.doesNotMatch(plan, /stubs/);
 });

@@ -101,7 +101,7 @@ export function resourcesOf({ pid }) {
     };
 }
 
-/** The path of "chromium" or "firefox": that in $CHROMIUM or $FIREFOX, or one that will do. */
+/** The path of a browser that scripts/browser knows: that in $CHROMIUM, $FIREFOX or the like, or one that will do. */
 export async function findBrowser(name) {
     const find = () => output(join(ROOT, "scripts/browser"), [name], { timeoutMs: 600_000 });
     return process.env[name.toUpperCase()] ?? String(await find()).trim();

@@ -1,4 +1,5 @@
-// Debian's Chromium, and pages in it that fail their test on any error or breach of the CSP.
+// Chromium's headless shell, which opens a page for half the processor time of the whole browser. Its pages
+// fail their test on any error or breach of the CSP.
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
@@ -8,9 +9,6 @@ const FLAGS = [
     "--disable-gpu",
     "--force-color-profile=srgb",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
-    // The first three each start a process for every window. This list replaces Playwright's.
-    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup," +
-        "DialMediaRouteProvider,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",
 ];
 
 const browsers = new Map();
@@ -22,7 +20,7 @@ after(async () => {
 /** An emulated density would lay out in whole CSS pixels, which a real display does not. */
 async function newContext(density, options) {
     if (!browsers.has(density)) {
-        const executablePath = await findBrowser("chromium");
+        const executablePath = await findBrowser("headless");
         const args = [...FLAGS, `--force-device-scale-factor=${density}`];
         browsers.set(density, await chromium.launch({ executablePath, args }));
     }

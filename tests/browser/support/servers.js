@@ -2,7 +2,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import {
-    OWN_HOST, atEnd, seededPicture, startDesktop, startSlowLink, startTilecast, stopAtEnd,
+    OWN_HOST, atEnd, crop, noisePicture, paint, paste, seededPicture, startDesktop, startSlowLink, startTilecast,
+    stopAtEnd,
 } from "../../support/index.js";
 
 /** A page goes on asking for a server that has stopped, so its port must not pass to another test's. */
@@ -47,4 +48,23 @@ export async function desktopOnSlowLink(t) {
     const desktop = await paintedDesktop(t);
     const link = await stopAtEnd(t, startSlowLink(desktop.server.url, { mbits: 1.5 }));
     return { ...desktop, link };
+}
+
+/** Changes a painted desktop in each way that has its own coding. `shows` waits for each result. The last is 201x133. */
+export async function drawScrollAndResize({ xvfb, painter, picture }, shows) {
+    await shows(picture);
+    for (const [x, y] of [[0, 0], [300, 190], [60, 60]]) {
+        const speck = noisePicture(30, 20, x);
+        await painter.put(speck, x, y);
+        paste(picture, speck, x, y);
+    }
+    await shows(picture);
+
+    const tall = seededPicture(330, 400, 2);
+    const scrolledBy = (y) => crop(tall, { x: 0, y, width: 330, height: 210 });
+    for (let y = 0; y <= 140; y += 7) await painter.put(scrolledBy(y));
+    await shows(scrolledBy(140));
+
+    await xvfb.resize(201, 133);
+    await shows(await paint(painter, { width: 201, height: 133 }, 3));
 }
