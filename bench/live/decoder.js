@@ -36,10 +36,7 @@ export async function decoder(corpus) {
     try {
         const page = await browser.newPage();
         await page.goto(`${server.url}/wall`);
-        const { means, digest } = await page.evaluate(
-            timeDecoder,
-            encoded.stdout.toString("base64"),
-        );
+        const { means, digest } = await page.evaluate(timeDecoder, encoded.stdout.toString("base64"));
         const expected = createHash("sha256").update(scene.picture(scene.count - 1).data);
         assert.deepEqual(Buffer.from(digest), expected.digest());
         const label = "the viewer's decoder on webscroll in Chromium, a frame";

@@ -5,13 +5,7 @@ import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import {
-    BINARY,
-    Program,
-    assertSamePicture,
-    makePicture,
-    output,
-    startDesktop,
-    until,
+    BINARY, Program, assertSamePicture, makePicture, output, startDesktop, until,
 } from "../../tests/support/index.js";
 import { unwrapped } from "../../tests/support/messages.js";
 import { Decoder } from "../../www/decoder.js";

@@ -3,11 +3,6 @@
  * Plays BGRX frames over and over at that place of $DISPLAY. Each has its count as a row of black
  * and white squares at the top left, lowest bit first. It prints "ready" and waits for SIGUSR1. It
  * then prints the time of day of each frame, in milliseconds, until SIGTERM. */
-#include <signal.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include <xcb/shm.h>
-
 #include "bench/live/tool.h"
 
 #define FRAMES_MAX 300
@@ -29,35 +24,22 @@ int main(int argc, char **argv)
     for (int i = 0; i < 5; i++)
         numbers[i] = (int)strtol(argv[i + 1], NULL, 10);
     struct rect place = {numbers[0], numbers[1], numbers[2], numbers[3]};
-    sigset_t go;
-    sigemptyset(&go);
-    sigaddset(&go, SIGUSR1);
-    sigprocmask(SIG_BLOCK, &go, NULL);
 
     struct canvas canvas = canvas_open();
-    size_t frame_pixels = (size_t)place.width * place.height, size = FRAMES_MAX * frame_pixels * 4;
-    int fd = memfd_create("frames", 0);
-    need(fd >= 0 && ftruncate(fd, (off_t)size) == 0, "make room for the frames");
-    uint32_t *frames = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    need(frames != MAP_FAILED, "map the frames");
-    int length = (int)fread(frames, frame_pixels * 4, FRAMES_MAX, stdin);
-    need(length > 0, "read a frame");
-    xcb_shm_seg_t segment = xcb_generate_id(canvas.xcb);
-    xcb_shm_attach_fd(canvas.xcb, segment, fd, 1);
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    puts("ready");
-    sigwaitinfo(&go, NULL);
+    size_t frame_pixels = (size_t)place.width * place.height;
+    struct frames frames = frames_read(&canvas, frame_pixels, FRAMES_MAX);
+    await_start();
 
     double began_s = now_s();
     for (int count = 0; count < 1 << COUNT_BITS; count++) {
-        size_t offset = (size_t)(count % length) * frame_pixels;
-        stamp(frames + offset, place.width, count);
+        size_t offset = (size_t)(count % frames.count) * frame_pixels;
+        stamp(frames.pixels + offset, place.width, count);
         sleep_until(began_s + (double)count / numbers[4]);
         struct timespec day;
         clock_gettime(CLOCK_REALTIME, &day);
         xcb_shm_put_image(canvas.xcb, canvas.screen->root, canvas.gc, place.width, place.height, 0,
                           0, place.width, place.height, (int16_t)place.x, (int16_t)place.y,
-                          canvas.screen->root_depth, XCB_IMAGE_FORMAT_Z_PIXMAP, 0, segment,
+                          canvas.screen->root_depth, XCB_IMAGE_FORMAT_Z_PIXMAP, 0, frames.segment,
                           offset * 4);
         canvas_sync(&canvas);
         printf("%.1f\n", (double)day.tv_sec * 1e3 + (double)day.tv_nsec / 1e6);

@@ -3,18 +3,12 @@
  * Plays BGRX frames of the screen's size on $DISPLAY, forwards and backwards in turn, drawing only
  * the box that changes. It shows the first, prints "ready" and waits for SIGUSR1. It then shows
  * COUNT more, prints the seconds that took and the last one's number, and ends. */
-#include <signal.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include <xcb/shm.h>
-
 #include "bench/live/tool.h"
 
 #define FRAMES_MAX 120
 
 static struct canvas canvas;
-static xcb_shm_seg_t segment;
+static struct frames frames;
 static struct rect whole;
 static size_t frame_pixels;
 
@@ -39,25 +33,8 @@ static void show(int frame, struct rect box)
         return;
     xcb_shm_put_image(canvas.xcb, canvas.screen->root, canvas.gc, whole.width, whole.height, box.x,
                       box.y, box.width, box.height, box.x, box.y, canvas.screen->root_depth,
-                      XCB_IMAGE_FORMAT_Z_PIXMAP, 0, segment, frame * frame_pixels * 4);
+                      XCB_IMAGE_FORMAT_Z_PIXMAP, 0, frames.segment, frame * frame_pixels * 4);
     canvas_sync(&canvas);
-}
-
-/* Returns how many there are. boxes[i] is what differs between frames i - 1 and i. */
-static int load_frames(struct rect boxes[FRAMES_MAX])
-{
-    size_t size = FRAMES_MAX * frame_pixels * 4;
-    int fd = memfd_create("frames", 0);
-    need(fd >= 0 && ftruncate(fd, (off_t)size) == 0, "make room for the frames");
-    uint32_t *frames = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    need(frames != MAP_FAILED, "map the frames");
-    int count = (int)fread(frames, frame_pixels * 4, FRAMES_MAX, stdin);
-    need(count >= 2, "read two frames");
-    for (int i = 1; i < count; i++)
-        boxes[i] = changed_box(frames + (i - 1) * frame_pixels, frames + i * frame_pixels);
-    segment = xcb_generate_id(canvas.xcb);
-    xcb_shm_attach_fd(canvas.xcb, segment, fd, 1);
-    return count;
 }
 
 int main(int argc, char **argv)
@@ -65,21 +42,19 @@ int main(int argc, char **argv)
     need(argc == 3, "run without FPS and COUNT");
     double fps = strtod(argv[1], NULL);
     long steps = strtol(argv[2], NULL, 10);
-    sigset_t go;
-    sigemptyset(&go);
-    sigaddset(&go, SIGUSR1);
-    sigprocmask(SIG_BLOCK, &go, NULL);
 
     canvas = canvas_open();
     whole = (struct rect){0, 0, canvas.screen->width_in_pixels, canvas.screen->height_in_pixels};
     frame_pixels = (size_t)whole.width * whole.height;
-    struct rect boxes[FRAMES_MAX] = {0};
-    int count = load_frames(boxes);
+    frames = frames_read(&canvas, frame_pixels, FRAMES_MAX);
+    int count = frames.count;
+    struct rect boxes[FRAMES_MAX] = {0}; /* what differs between frames i - 1 and i */
+    for (int i = 1; i < count; i++)
+        boxes[i] =
+            changed_box(frames.pixels + (i - 1) * frame_pixels, frames.pixels + i * frame_pixels);
     for (int frame = count - 1; frame >= 0; frame--) /* the X server maps their pages now */
         show(frame, whole);
-    puts("ready");
-    fflush(stdout);
-    sigwaitinfo(&go, NULL);
+    await_start();
 
     double began_s = now_s();
     int frame = 0;

@@ -4,14 +4,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-    BINARY,
-    assertSamePicture,
-    colourAt,
-    decodePng,
-    paste,
-    run,
-    scratchFolder,
-    solidPicture,
+    BINARY, assertSamePicture, colourAt, decodePng, paste, run, scratchFolder, solidPicture,
 } from "../../tests/support/index.js";
 import { Scene, assertShows, onDesktop, playBackReply, processMs, toolPath } from "./desktop.js";
 import { median, printRow } from "./table.js";

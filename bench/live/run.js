@@ -5,14 +5,7 @@ import { readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-    BINARY,
-    Program,
-    assertSamePicture,
-    decodePng,
-    output,
-    scratchFolder,
-} from "../../tests/support/index.js";
+import { BINARY, Program, assertSamePicture, decodePng, output, scratchFolder } from "../../tests/support/index.js";
 import { packedIn, unwrapped } from "../../tests/support/messages.js";
 import { HEIGHT, WIDTH, cpuSeconds, playBack } from "./desktop.js";
 import { median, printRow } from "./table.js";
@@ -66,12 +59,12 @@ async function playSuite(display, rounds, begin) {
     }).listen(0, "127.0.0.1");
     await once(site, "listening");
     const browser = startChromium(`http://127.0.0.1:${site.address().port}/`, display.env);
-    const [cue] = await once(site, "/begin");
+    const [beginning] = await once(site, "/begin");
     const family = await familyOf(display.pid);
     const groups = [await begin(family), family.filter(({ name }) => name === "Xvfb")];
     const spent = () => groups.map((group) => group.reduce((sum, p) => sum + cpuSeconds(p), 0));
     const before = spent();
-    cue.end(String(rounds));
+    beginning.end(String(rounds));
     (await once(site, "/end"))[0].end();
     const [recorder, xvfb] = spent().map((seconds, i) => ((seconds - before[i]) * 3) / rounds);
     site.close().closeAllConnections();

@@ -6,7 +6,7 @@ import { printRow } from "./table.js";
 
 const MB = 1e6;
 
-/** Plays a cued scene, and adds the share of a `core` that the server took meanwhile, in percent. */
+/** Plays a prepared scene, and adds the share of a `core` that the server took meanwhile, in percent. */
 async function watch(server, play) {
     const before = cpuSeconds(server);
     const played = await play();

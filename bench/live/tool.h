@@ -1,9 +1,13 @@
-/* What the two X clients of this benchmark share. */
+/* What the X clients of this benchmark share. */
 #pragma once
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
+#include <xcb/shm.h>
 #include <xcb/xcb.h>
 
 #include "base/rect.h"
@@ -50,4 +54,38 @@ static inline struct canvas canvas_open(void)
 static inline void canvas_sync(const struct canvas *canvas)
 {
     free(xcb_get_input_focus_reply(canvas->xcb, xcb_get_input_focus(canvas->xcb), NULL));
+}
+
+struct frames {
+    uint32_t *pixels;
+    int count;
+    xcb_shm_seg_t segment;
+};
+
+/* Reads BGRX frames from stdin, into memory that the X server shares. */
+static inline struct frames frames_read(const struct canvas *canvas, size_t frame_pixels,
+                                        int max_count)
+{
+    size_t size = max_count * frame_pixels * 4;
+    int fd = memfd_create("frames", 0);
+    need(fd >= 0 && ftruncate(fd, (off_t)size) == 0, "make room for the frames");
+    struct frames frames = {mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0),
+                            .segment = xcb_generate_id(canvas->xcb)};
+    need(frames.pixels != MAP_FAILED, "map the frames");
+    frames.count = (int)fread(frames.pixels, frame_pixels * 4, max_count, stdin);
+    need(frames.count >= 2, "read two frames");
+    xcb_shm_attach_fd(canvas->xcb, frames.segment, fd, 1);
+    return frames;
+}
+
+/* Prints "ready", and waits for SIGUSR1. */
+static inline void await_start(void)
+{
+    sigset_t go;
+    sigemptyset(&go);
+    sigaddset(&go, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &go, NULL);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    puts("ready");
+    sigwaitinfo(&go, NULL);
 }

@@ -105,9 +105,7 @@ test("the pages' policy stops inline code and calls to other sites", async (t) =
                 window.stopped.add(event.effectiveDirective);
             });
             for (const tag of ["script", "style"]) {
-                document.head.append(
-                    Object.assign(document.createElement(tag), { textContent: "{}" }),
-                );
+                document.head.append(Object.assign(document.createElement(tag), { textContent: "{}" }));
             }
             new Image().src = elsewhere;
             fetch(elsewhere).catch(() => {});

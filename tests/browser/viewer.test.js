@@ -17,10 +17,7 @@ test("the canvas equals the screen through drawing, scrolling and resizing", asy
     const page = await openPage(t, desktop.server.url);
     await drawScrollAndResize(desktop, (picture) => shows(page, picture));
     await hasText(page.locator("#readout"), /^201 × 133 · \d+ fps · [\d.]+ k?B\/s$/);
-    assert.deepEqual(
-        page.requests.filter((request) => !request.url().startsWith(desktop.server.url)),
-        [],
-    );
+    assert.deepEqual(page.requests.filter((request) => !request.url().startsWith(desktop.server.url)), []);
 });
 
 test("on a HiDPI display it fits the window, is crisp at 1:1, and fills the screen", async (t) => {

@@ -62,10 +62,7 @@ test("twenty servers behind one host are all marked, and only one streams", asyn
     servers[3].signal("SIGCONT");
     await hasText(tile(3), /Still/);
 
-    assert.deepEqual(
-        streams().map((request) => request.url().split("?")[0]),
-        [`${proxy.url}/kiosk-5/stream`],
-    );
+    assert.deepEqual(streams().map((request) => request.url().split("?")[0]), [`${proxy.url}/kiosk-5/stream`]);
     await page.keyboard.press("Escape");
     await streamCount(servers[5], 0, bearer("fleet"));
 });

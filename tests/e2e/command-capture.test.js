@@ -72,10 +72,7 @@ test("encode keeps every frame of a pipe, equal ones too, at its own time", asyn
     const args = ["encode", "--source", "raw:130x70:-", "--fps", "10"];
     const input = Buffer.concat(frames.map(toBgrx));
     const pictures = decodePictures(await new Workshop().output(args, { input }));
-    assert.deepEqual(
-        pictures.map(({ timeUs }) => timeUs),
-        frames.map((_, index) => index * 100_000),
-    );
+    assert.deepEqual(pictures.map(({ timeUs }) => timeUs), frames.map((_, index) => index * 100_000));
     frames.forEach((frame, index) => assertSamePicture(pictures[index], frame));
 });
 

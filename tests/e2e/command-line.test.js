@@ -141,10 +141,7 @@ test("changed_pixels equals ImageMagick's count, for baselines of each kind", as
         "-interlace PNG png24:c.png",
         "-colorspace Gray -depth 8 c.png",
     ]) {
-        assert.equal(
-            (await run("convert", ["b.png", ...conversion.split(" ")], { cwd })).status,
-            0,
-        );
+        assert.equal((await run("convert", ["b.png", ...conversion.split(" ")], { cwd })).status, 0);
         const { stderr } = await run("compare", "-metric AE a.png c.png null:".split(" "), { cwd });
         const expected = Number.parseFloat(stderr);
         assert.ok(expected > 0, stderr);

@@ -60,10 +60,7 @@ describe("the pixels of a display", { concurrency: 3 }, () => {
                 paste(picture, solidPicture(box.width, box.height, shown[i]), box.x, box.y);
                 if (i % 2) await assertSnapshot(server, picture);
             }
-            const window = await painter.createWindow(
-                { x: 5, y: 5, width: 33, height: 21 },
-                { colour: COLOURS[1] },
-            );
+            const window = await painter.createWindow({ x: 5, y: 5, width: 33, height: 21 }, { colour: COLOURS[1] });
             await assertSnapshot(server, solidPicture(33, 21, shown[1]), `window=${window}`);
         });
     }

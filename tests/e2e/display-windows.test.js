@@ -146,10 +146,7 @@ test("a window moves, hides and closes with its frame, and leaves out pop-ups", 
     await server.refusal(`/snapshot.png?${query}`, 503);
     await painter.close(frame);
     await server.refusal(`/snapshot.png?${query}`, 404);
-    assert.match(
-        await server.refusal("/snapshot.png?window=0x7654321", 404),
-        /no window 0x7654321/,
-    );
+    assert.match(await server.refusal("/snapshot.png?window=0x7654321", 404), /no window 0x7654321/);
 });
 
 test("without Composite a window is its part of the screen, unless it is covered", async (t) => {
@@ -198,20 +195,14 @@ test("/screen lists what programs show, from bottom to top, with titles as text"
     const markup = '<b>"☃"</b>\n\u001b[2J';
     await add(markup, markup);
     await add("café", "café", { legacy: true });
-    const compound = Buffer.from(
-        "\x1b-L\xbf\xe0\xd8 \x1b%G\xe2\x80\x94\x1b%@ \x1b$(BF|K\\",
-        "latin1",
-    );
+    const compound = Buffer.from("\x1b-L\xbf\xe0\xd8 \x1b%G\xe2\x80\x94\x1b%@ \x1b$(BF|K\\", "latin1");
     await add(compound, "При — 日本", { compound: true });
     await add(Buffer.from("\x1b$(Zunknown"), "", { compound: true });
     await add(Buffer.from("61ffeda080f490808062e298", "hex"), "ab");
     await add("☃".repeat(500), "☃".repeat(85));
 
     const frame = await painter.createWindow({ x: 5, y: 6, width: 200, height: 150 });
-    const inner = await painter.createWindow(
-        { x: 1, y: 1, width: 190, height: 140 },
-        { parent: frame },
-    );
+    const inner = await painter.createWindow({ x: 1, y: 1, width: 190, height: 140 }, { parent: frame });
     const id = await painter.createWindow(PLACE, { parent: inner, title: "framed" });
     await painter.manage(id);
     expected.push({ id, title: "framed", ...PLACE, x: 36, y: 27 });
@@ -223,8 +214,5 @@ test("/screen lists what programs show, from bottom to top, with titles as text"
 
     const { width, height, windows } = await server.json("/screen");
     assert.deepEqual([width, height], [xvfb.width, xvfb.height]);
-    assert.deepEqual(
-        windows,
-        expected.map((window, i) => ({ ...window, key: windows[i].key })),
-    );
+    assert.deepEqual(windows, expected.map((window, i) => ({ ...window, key: windows[i].key })));
 });

@@ -46,10 +46,7 @@ test("only the viewer's files and /healthz go without the token", async (t) => {
         const { status, headers } = await server.fetch(path);
         assert.equal(status, 200, path);
         assert.match(headers.get("content-type"), path.endsWith(".js") ? /javascript/ : /html/);
-        assert.match(
-            headers.get("content-security-policy"),
-            /default-src 'none'.*ancestors 'none'/,
-        );
+        assert.match(headers.get("content-security-policy"), /default-src 'none'.*ancestors 'none'/);
         assert.equal(headers.get("referrer-policy"), "no-referrer");
         const known = { headers: { "If-None-Match": headers.get("etag") } };
         assert.equal((await server.fetch(path, known)).status, 304);
@@ -101,10 +98,7 @@ test("only --allow-origin may read, embed or frame", async (t) => {
         const { headers } = await reply(path, { Origin: FRIEND });
         assert.equal(headers["access-control-allow-origin"], FRIEND, path);
         assert.match(headers["access-control-expose-headers"], /ETag.*X-Frame-Seq/);
-        assert.match(
-            headers["content-security-policy"],
-            /frame-ancestors https:\/\/friend.example$/,
-        );
+        assert.match(headers["content-security-policy"], /frame-ancestors https:\/\/friend.example$/);
         assert.match(headers.vary, /Origin/);
     }
     const preflight = await reply("/stream", { Origin: FRIEND }, "OPTIONS");

@@ -78,11 +78,7 @@ test("a baseline that cannot be compared is refused, with the cause", async (t) 
 
 test("/histogram and /segments.png class each pixel", async (t) => {
     const stripes = [0x101010, 0xc0c0c0, 0x0040ff, 0xff4000];
-    const server = await stillServerFor(
-        t,
-        [],
-        makePicture(40, 10, (x) => stripes[x % 4]),
-    );
+    const server = await stillServerFor(t, [], makePicture(40, 10, (x) => stripes[x % 4]));
     const histogram = await server.json("/histogram");
     const { red, green, blue, luma, hsv } = histogram;
     assert.deepEqual([red, green, blue, luma, hsv.counts].map(sum), Array(5).fill(400));

@@ -124,10 +124,7 @@ describe("connections", { concurrency: 5 }, () => {
     test("past --max-clients comes 503, and all else still answers", async (t) => {
         const server = await stillServerFor(t, ["--max-clients", 2]);
         const stream = await openStream(server);
-        const waiter = getByWire(
-            server,
-            `/changes?after=${await currentSeq(server)}&timeout=99999`,
-        );
+        const waiter = getByWire(server, `/changes?after=${await currentSeq(server)}&timeout=99999`);
         await untilClients(server, { streams: 1, waiting: 1 });
         for (const path of ["/stream", "/stream.mjpg", "/snapshot.png?stable=1"])
             assert.match(await server.refusal(path, 503), /--max-clients/);

@@ -30,10 +30,7 @@ describe("matching", { concurrency: 3 }, () => {
         const reply = await ask(`stable=200&${IGNORE}&${LONG}`);
         assert.deepEqual([outcomeOf(reply), reply.headers.get("x-ignored")], ["met", null]);
         assert.equal(colourAt(await pictureOf(reply), CLOCK.x, CLOCK.y) >> 16, 0x40);
-        assert.equal(
-            outcomeOf(await ask(`stable=1000&timeout=1300&ignore=${RECTS[0]}`)),
-            "timeout",
-        );
+        assert.equal(outcomeOf(await ask(`stable=1000&timeout=1300&ignore=${RECTS[0]}`)), "timeout");
     });
 
     test("after and /changes pass over what is ignored, in the view's pixels", async (t) => {
@@ -42,10 +39,7 @@ describe("matching", { concurrency: 3 }, () => {
         await redraw();
         const half = "scale=0.5&ignore=125,1,30,7&ignore=27,60,11,10";
         for (const view of [IGNORE, half]) {
-            const reply = await drawUntil(
-                server.fetch(`/changes?after=${seq}&timeout=200&${view}`),
-                redraw,
-            );
+            const reply = await drawUntil(server.fetch(`/changes?after=${seq}&timeout=200&${view}`), redraw);
             assert.deepEqual([outcomeOf(reply), (await reply.json()).changed], ["timeout", false]);
         }
         await painter.fill({ ...SPINNER, x: 54, width: 1 }, 0x123456);
@@ -89,14 +83,8 @@ describe("matching", { concurrency: 3 }, () => {
 
     test("until=match waits for the view to come to the baseline's size", async (t) => {
         const { painter, server } = await desktopFor(t);
-        const window = await painter.createWindow(
-            { x: 0, y: 0, width: 50, height: 50 },
-            { colour: 0xff },
-        );
-        const reply = server.fetch(
-            `/diff?window=${window}&until=match&${LONG}`,
-            postPng(solidPicture(30, 20, 0xff)),
-        );
+        const window = await painter.createWindow({ x: 0, y: 0, width: 50, height: 50 }, { colour: 0xff });
+        const reply = server.fetch(`/diff?window=${window}&until=match&${LONG}`, postPng(solidPicture(30, 20, 0xff)));
         await untilClients(server, { waiting: 1 });
         await painter.resize(window, 30, 20);
         assert.equal(outcomeOf(await reply), "met");
@@ -113,10 +101,7 @@ describe("matching", { concurrency: 3 }, () => {
         };
         for (const [query, match] of Object.entries(cases)) {
             const reply = await server.fetch(`/diff?${query}&until=match&timeout=0&on_timeout=picture`, baseline);
-            assert.deepEqual(
-                [(await reply.json()).match, outcomeOf(reply)],
-                [match, match ? "met" : "timeout"],
-            );
+            assert.deepEqual([(await reply.json()).match, outcomeOf(reply)], [match, match ? "met" : "timeout"]);
         }
     });
 
@@ -134,18 +119,12 @@ describe("matching", { concurrency: 3 }, () => {
             ["-size 8x4 xc:white png24:b.png", 32],
             ["-size 8x4 xc:white png48:b.png", 32],
         ]) {
-            assert.equal(
-                (await run("convert", drawing.split(" "), { cwd: shop.folder })).status,
-                0,
-            );
+            assert.equal((await run("convert", drawing.split(" "), { cwd: shop.folder })).status, 0);
             const options = { method: "POST", body: shop.read("b.png") };
             const reply = await server.json("/diff?ignore=transparent", options);
             assert.equal(reply.changed_pixels, counted, drawing);
             assert.equal((await server.json("/diff", options)).changed_pixels, 32, drawing);
-            assert.deepEqual(
-                JSON.parse(await shop.output(["diff", "a.png", "b.png", "--ignore=transparent"])),
-                reply,
-            );
+            assert.deepEqual(JSON.parse(await shop.output(["diff", "a.png", "b.png", "--ignore=transparent"])), reply);
         }
     });
 

@@ -39,10 +39,7 @@ async function play({ painter, server }, pictures) {
 /** Large pictures reach X in pieces, so a replay may also hold some that are half drawn. */
 function assertHoldsInOrder(pictures, expected) {
     const places = expected.map((one) => pictures.findIndex((p) => !describeDifference(p, one)));
-    assert.ok(
-        places.every((place, i) => place > (places[i - 1] ?? -1)),
-        `found at ${places}`,
-    );
+    assert.ok(places.every((place, i) => place > (places[i - 1] ?? -1)), `found at ${places}`);
     assertSamePicture(pictures.at(-1), expected.at(-1));
 }
 
@@ -160,10 +157,7 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
         await becomesOffline(server, /no X server/); // That is its last reason.
         const from = await postMark(server, "after the crash");
         const events = eventsIn(await server.bytes(`/replay?from=${from}`));
-        assert.deepEqual(
-            events.map(({ kind, state }) => state ?? kind),
-            ["picture", "offline", "mark", "ended"],
-        );
+        assert.deepEqual(events.map(({ kind, state }) => state ?? kind), ["picture", "offline", "mark", "ended"]);
     });
 
     test("a clip from a mark that came before any picture says what it lacks", async (t) => {

@@ -40,10 +40,7 @@ describe("video formats", { concurrency: 2 }, () => {
                 const expected = frames.map((frame) => referencePicture(frame, format));
                 const result = await encode("y4m", y4mFile(format, frames), full ? CROP : []);
                 assertPictures(result, full ? cropped(expected) : expected, 1);
-                assert.deepEqual(
-                    result.pictures.map(({ timeUs }) => timeUs),
-                    [0, 40_000],
-                );
+                assert.deepEqual(result.pictures.map(({ timeUs }) => timeUs), [0, 40_000]);
             }
         });
     }
@@ -69,10 +66,7 @@ describe("video formats", { concurrency: 2 }, () => {
         const result = await encode("mjpeg", input, ["--fps", 10]);
         assertPictures(result, [first.picture, second.picture, third.picture], 1);
         assert.match(result.stderr, /corrupt frames skipped: 4/);
-        assert.deepEqual(
-            result.pictures.map(({ timeUs }) => timeUs),
-            [100_000, 300_000, 600_000],
-        );
+        assert.deepEqual(result.pictures.map(({ timeUs }) => timeUs), [100_000, 300_000, 600_000]);
         assertPictures(await encode("mjpeg", first.bytes, CROP), cropped([first.picture]), 1);
     });
 
@@ -111,10 +105,7 @@ describe("video formats", { concurrency: 2 }, () => {
 
         const other = seededPicture(40, 200, 2);
         const image = await encode("image", encodePng(other));
-        const joined = await encode(
-            "stream",
-            Buffer.concat([raw.stdout, image.stdout, raw.stdout]),
-        );
+        const joined = await encode("stream", Buffer.concat([raw.stdout, image.stdout, raw.stdout]));
         assertPictures(joined, [...pictures, other, ...pictures]);
         const tenths = joined.pictures.map(({ timeUs }) => timeUs / 100_000);
         assert.deepEqual(tenths, [0, 1, 2, 3, 3, 3, 4, 5, 6]);

@@ -99,12 +99,8 @@ test(`${SECONDS} s of churn end with flat memory and exact pictures`, async (t) 
         samples.slice((index * samples.length) / 4, ((index + 1) * samples.length) / 4);
     const levels = (name) => [1, 3].map((i) => median(quarter(i).map((sample) => sample[name])));
     const [memory, descriptors] = [levels("residentBytes"), levels("descriptors")];
-    t.diagnostic(
-        `seed ${SEED}, ${samples.length} rounds, ${samples.length / ROUNDS_PER_SERVER} X servers`,
-    );
-    t.diagnostic(
-        `resident bytes ${memory.join(" then ")}; descriptors ${descriptors.join(" then ")}`,
-    );
+    t.diagnostic(`seed ${SEED}, ${samples.length} rounds, ${samples.length / ROUNDS_PER_SERVER} X servers`);
+    t.diagnostic(`resident bytes ${memory.join(" then ")}; descriptors ${descriptors.join(" then ")}`);
     const tenths = samples.filter((_, i) => i % Math.ceil(samples.length / 10) === 0);
     t.diagnostic(`MB over time: ${tenths.map(({ residentBytes }) => residentBytes >> 20)}`);
     assert.ok(memory[1] <= memory[0] + ALLOWED_GROWTH_BYTES, "memory grew");

@@ -67,10 +67,7 @@ export function paste(picture, part, x, y) {
     const [left, right] = [Math.max(0, -x), Math.min(part.width, picture.width - x)];
     const [top, bottom] = [Math.max(0, -y), Math.min(part.height, picture.height - y)];
     for (let row = top; row < bottom && left < right; row++) {
-        const from = part.data.subarray(
-            4 * (row * part.width + left),
-            4 * (row * part.width + right),
-        );
+        const from = part.data.subarray(4 * (row * part.width + left), 4 * (row * part.width + right));
         picture.data.set(from, 4 * ((y + row) * picture.width + x + left));
     }
     return picture;
@@ -99,9 +96,7 @@ export function encodePng(picture) {
 
 /** Says how two pictures differ by more than `tolerance` in a channel, or gives null. */
 export function describeDifference(actual, expected, tolerance = 0) {
-    const [size, expectedSize] = [actual, expected].map(
-        ({ width, height }) => `${width}x${height}`,
-    );
+    const [size, expectedSize] = [actual, expected].map(({ width, height }) => `${width}x${height}`);
     if (size !== expectedSize) return `the picture is ${size}, expected ${expectedSize}`;
     const [a, b] = [actual.data, expected.data];
     if (Buffer.compare(a, b) === 0) return null;

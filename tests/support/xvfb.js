@@ -21,13 +21,7 @@ class Xvfb extends Program {
 
     /** `place` is `{x, y, width, height}`. */
     async addMonitor(name, { x, y, width, height }) {
-        await this.client(
-            "xrandr",
-            "--setmonitor",
-            name,
-            `${width}/1x${height}/1+${x}+${y}`,
-            "none",
-        );
+        await this.client("xrandr", "--setmonitor", name, `${width}/1x${height}/1+${x}+${y}`, "none");
     }
 }
 

@@ -13,10 +13,7 @@ const corrupt = fixtures.corrupt.filter(({ inCodec }) => !inCodec);
 
 /** A line of a .expect file. A gzip trailer starts with the CRC-32 of the data. */
 function describe({ timeUs, width, height, rgba }) {
-    assert.ok(
-        rgba.every((byte, i) => i % 4 < 3 || byte === 255),
-        "the picture is opaque",
-    );
+    assert.ok(rgba.every((byte, i) => i % 4 < 3 || byte === 255), "the picture is opaque");
     const gzip = gzipSync(Buffer.from(rgba.filter((_, i) => i % 4 < 3)));
     const crc = gzip.readUInt32LE(gzip.length - 8);
     return `${timeUs} ${width} ${height} ${crc.toString(16).padStart(8, "0")}`;
@@ -91,10 +88,7 @@ test("a new decoder carries on from where another stood", () => {
         for (const event of first) {
             if (event.kind !== "picture") continue;
             const second = new Decoder(first.offset, first.picture);
-            assert.deepEqual(
-                decode(bytes.subarray(first.offset), 9, second),
-                pictures.slice(++seen),
-            );
+            assert.deepEqual(decode(bytes.subarray(first.offset), 9, second), pictures.slice(++seen));
         }
     }
 });
@@ -111,10 +105,7 @@ test("reports heartbeats, stats and the tiles that were replaced", () => {
         ],
     );
     assert.deepEqual(eventsOf("other-messages")[1], { kind: "stats", json: '{"fps":0}' });
-    assert.deepEqual(
-        eventsOf("edge-tiles").map(({ tiles }) => [...tiles]),
-        [[0, 1, 2, 3, 4, 5], [1, 5], [2, 4], []],
-    );
+    assert.deepEqual(eventsOf("edge-tiles").map(({ tiles }) => [...tiles]), [[0, 1, 2, 3, 4, 5], [1, 5], [2, 4], []]);
 });
 
 test("reports marks", () => {

@@ -35,10 +35,7 @@ test("a timeline starts at the first picture, spans heartbeats, and never steps 
     assert.deepEqual(timeline.timesUs, [0, 500, 700, 700, 800]);
     assert.deepEqual([timeline.durationUs, timeline.fault], [1300, ""]);
     const times = [0, 499, 500, 700, 9999];
-    assert.deepEqual(
-        times.map((timeUs) => timeline.pictureAt(timeUs)),
-        [0, 0, 1, 3, 4],
-    );
+    assert.deepEqual(times.map((timeUs) => timeline.pictureAt(timeUs)), [0, 0, 1, 3, 4]);
 });
 
 test("a file's recording joined to a screen's does not span the years between", async () => {
@@ -83,10 +80,7 @@ test("a slow page gets one patch at a time, and ends with the last picture", () 
             let at = 0;
             for (const rect of rects) {
                 for (let y = rect.y; y < rect.y + rect.height; y++, at += 4 * rect.width) {
-                    canvas.set(
-                        new Uint8Array(buffer, at, 4 * rect.width),
-                        4 * (y * width + rect.x),
-                    );
+                    canvas.set(new Uint8Array(buffer, at, 4 * rect.width), 4 * (y * width + rect.x));
                 }
             }
             patches.painted(buffer);

@@ -45,12 +45,8 @@ export async function startNginx(httpBlock) {
 
 /** Plain HTTP with nothing but a bare proxy_pass for each of `{"/path/": url}`. */
 export async function startProxy(t, routes) {
-    const locations = Object.entries(routes).map(
-        ([path, url]) => `location ${path} { proxy_pass ${url}/; }`,
-    );
-    const nginx = await startNginx(
-        (address) => `server { listen ${address}; ${locations.join(" ")} }`,
-    );
+    const locations = Object.entries(routes).map(([path, url]) => `location ${path} { proxy_pass ${url}/; }`);
+    const nginx = await startNginx((address) => `server { listen ${address}; ${locations.join(" ")} }`);
     atEnd(t, () => nginx.stop());
     return Object.assign(nginx, { url: `http://${nginx.address}` });
 }
