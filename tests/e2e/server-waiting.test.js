@@ -126,7 +126,7 @@ const move = controlling("POST", [{ do: "move", x: 100, y: 100 }]);
 test("it waits for a late answer, and then for rest", async (t) => {
     const { painter, server, tick, stepUntil } = await steppedDesktopFor(t, CONTROL_FLAGS);
     const reply = server.fetch(`/input.png?react=60000&stable=500&${LONG}`, move);
-    await until(() => tick(20).then(async () => (await server.json("/screen")).pointer.x === 100));
+    await until(() => tick(20).then(async () => (await server.json("/screen")).pointer.x === 100), { intervalMs: 20 });
     for (const colour of [0xff0000, 0x00ff00, 0x0000ff]) await painter.fill(CORNER, colour).then(() => tick(400));
     assert.equal(outcomeOf(await stepUntil(reply)), "met");
     assertSamePicture(await pictureOf(await reply), await server.snapshot());

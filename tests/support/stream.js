@@ -59,14 +59,11 @@ class Stream {
 
     /** Waits until its picture is `expected`. The options are those of `assertSamePicture`. */
     async shows(expected, options) {
-        await until(
-            () => {
-                if (this.#failure) throw this.#failure;
-                assert.ok(this.#decoder.picture, "the stream has had no picture");
-                assertSamePicture(this.picture, expected, options);
-            },
-            { intervalMs: 5 },
-        );
+        await until(() => {
+            if (this.#failure) throw this.#failure;
+            assert.ok(this.#decoder.picture, "the stream has had no picture");
+            assertSamePicture(this.picture, expected, options);
+        });
     }
 
     async stop() {

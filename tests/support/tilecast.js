@@ -79,7 +79,7 @@ export async function startTilecast(args = [], options = {}) {
     const listen = chosen ? [] : ["--listen", "127.0.0.1:0"];
     const server = new Tilecast(BINARY, [...args, ...listen], isolated(options));
     const announced = () => server.stderr.match(/(?:https?:\/\/|unix:)\S+(?=\s)/);
-    await until(() => announced() ?? server.result, { intervalMs: 2 });
+    await until(() => announced() ?? server.result);
     assert.ok(announced(), `tilecast did not start:\n${server.stderr}`);
     return Object.assign(server, { url: announced()[0].replace(/\/$/, "") });
 }
