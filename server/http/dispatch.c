@@ -138,6 +138,8 @@ void dispatch_completed(void *http, struct MHD_Connection *connection, void **re
     mcp_close(over->mcp);
     request_free_body(over);
     over->http->request_count--;
+    free(over->headers);
+    free(over->query);
     free(over);
     *request = NULL;
 }

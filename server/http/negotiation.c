@@ -7,13 +7,6 @@
 
 const char *const coding_names[] = {"identity", "gzip", "zstd"};
 
-struct walk {
-    const char *name;
-    void (*visit)(struct span element, void *context);
-    void *context;
-    bool present;
-};
-
 /* Commas within quotes are not ours to split at. */
 static size_t element_length(const char *text)
 {
@@ -30,51 +23,46 @@ static struct span without_trailing_space(struct span span)
     return span;
 }
 
-static enum MHD_Result walk_line(void *context, enum MHD_ValueKind kind, const char *name,
-                                 const char *value)
-{
-    (void)kind;
-    struct walk *walk = context;
-    if (strcasecmp(name, walk->name) != 0 || !value)
-        return MHD_YES;
-    walk->present = true;
-    while (*(value += strspn(value, ", \t"))) {
-        struct span element = {value, element_length(value)};
-        walk->visit(without_trailing_space(element), walk->context);
-        value += element.length;
-    }
-    return MHD_YES;
-}
-
-/* Returns whether the request has the field. */
-static bool each_element(const struct request *request, const char *name,
-                         void (*visit)(struct span, void *), void *context)
-{
-    struct walk walk = {name, visit, context, false};
-    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, walk_line, &walk);
-    return walk.present;
-}
-
-struct tag_search {
-    const char *tag;
-    bool weak_will_do, found;
+/* Goes through the elements of every line of one field. */
+struct elements {
+    const struct pair *next_line;
+    const char *name;
+    const char *rest; /* of the current line; NULL before the first */
 };
 
-static void match_tag(struct span element, void *context)
+static bool next_element(struct elements *elements, struct span *out)
 {
-    struct tag_search *search = context;
-    if (search->weak_will_do)
-        span_skip(&element, "W/");
-    search->found |= span_is(element, "*") || (search->tag && span_is(element, search->tag));
+    while (!elements->rest || !*(elements->rest += strspn(elements->rest, ", \t"))) {
+        const struct pair *line = elements->next_line++;
+        if (!line->name)
+            return false;
+        if (strcasecmp(line->name, elements->name) == 0)
+            elements->rest = line->value;
+    }
+    size_t length = element_length(elements->rest);
+    *out = without_trailing_space((struct span){elements->rest, length});
+    elements->rest += length;
+    return true;
+}
+
+static bool lists_tag(const struct request *request, const char *name, const char *tag,
+                      bool weak_will_do)
+{
+    struct elements elements = {request->headers, name};
+    for (struct span element; next_element(&elements, &element);) {
+        if (weak_will_do)
+            span_skip(&element, "W/");
+        if (span_is(element, "*") || (tag && span_is(element, tag)))
+            return true;
+    }
+    return false;
 }
 
 unsigned negotiate_conditions(const struct request *request, const char *tag)
 {
-    struct tag_search wanted = {.tag = tag}, known = {tag, .weak_will_do = true};
-    if (each_element(request, "If-Match", match_tag, &wanted) && !wanted.found)
+    if (request_header(request, "If-Match") && !lists_tag(request, "If-Match", tag, false))
         return MHD_HTTP_PRECONDITION_FAILED;
-    each_element(request, "If-None-Match", match_tag, &known);
-    if (!known.found)
+    if (!lists_tag(request, "If-None-Match", tag, true))
         return MHD_HTTP_OK;
     return request_only_reads(request) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_PRECONDITION_FAILED;
 }
@@ -85,9 +73,8 @@ struct weights {
     double of[COUNT_OF(coding_names)], of_others;
 };
 
-static void weigh(struct span element, void *context)
+static void weigh(struct span element, struct weights *weights)
 {
-    struct weights *weights = context;
     const char *parameters = memchr(element.start, ';', element.length);
     const char *equals = memchr(element.start, '=', element.length);
     double weight = equals ? strtod(equals + 1, NULL) : 1;
@@ -108,12 +95,14 @@ static void weigh(struct span element, void *context)
 int negotiate_coding(const struct request *request, enum coding highest, struct error *err)
 {
     struct weights weights = {{UNSAID, UNSAID, UNSAID}, UNSAID};
-    each_element(request, "Accept-Encoding", weigh, &weights);
+    struct elements elements = {request->headers, "Accept-Encoding"};
+    for (struct span element; next_element(&elements, &element);)
+        weigh(element, &weights);
     double *of = weights.of;
     for (int i = 0; i < CODING_ZSTD; i++) /* too few can read zstd to take "*" at its word */
         of[i] = of[i] == UNSAID ? weights.of_others : of[i];
     int best = CODING_IDENTITY;
-    for (int i = best + 1; i <= (int)highest; i++)
+    for (int i = best + 1; i <= min_int(highest, CODING_ZSTD); i++)
         best = of[i] > 0 && of[i] >= of[best] ? i : best;
     if (of[best] != 0)
         return best;
@@ -123,20 +112,12 @@ int negotiate_coding(const struct request *request, enum coding highest, struct 
                      coding_names[min_int(highest, CODING_GZIP)]);
 }
 
-struct type_search {
-    const char *prefix;
-    bool found;
-};
-
-static void match_type(struct span element, void *context)
-{
-    struct type_search *search = context;
-    search->found |= span_skip(&element, search->prefix);
-}
-
 bool negotiate_names_type(const struct request *request, const char *prefix)
 {
-    struct type_search search = {prefix, false};
-    each_element(request, "Accept", match_type, &search);
-    return search.found;
+    struct elements elements = {request->headers, "Accept"};
+    for (struct span element; next_element(&elements, &element);) {
+        if (span_skip(&element, prefix))
+            return true;
+    }
+    return false;
 }

@@ -117,6 +117,20 @@ static void add_route(json_t *paths, const struct route *route)
     json_object_set_new(json_object_get(paths, route->path), method, operation);
 }
 
+/* Unless it says otherwise, a schema with properties is of an object that has all of them. */
+static void complete_schema(json_t *schema)
+{
+    json_t *properties = json_object_get(schema, "properties"), *required = json_array(), *member;
+    const char *name;
+    json_object_foreach(properties, name, member)
+        json_array_append_new(required, json_string(name));
+    json_object_foreach(schema, name, member) complete_schema(member);
+    json_t *defaults = json_pack("{ss so}", "type", "object", "required", required);
+    if (properties)
+        json_object_update_missing(schema, defaults);
+    json_decref(defaults);
+}
+
 int openapi_send(struct request *request, struct error *err)
 {
     json_t *document = json_loads((const char *)openapi_template, 0, NULL);
@@ -130,6 +144,7 @@ int openapi_send(struct request *request, struct error *err)
             json_object_set_new(json_object_get(components, "parameters"), field->name,
                                 describe_parameter(field));
     }
+    complete_schema(json_object_get(components, "schemas"));
     json_object_set_new(json_object_get(components, "schemas"), "Action", actions_schema(true));
     char *text = json_dumps(document, JSON_INDENT(2));
     json_decref(document);

@@ -7,47 +7,14 @@
 #include "server/api/text.h"
 #include "server/http/routes.h"
 
-/* Returns whether to go on. `value` is NULL if there is no "=". */
-typedef bool pair_visitor(void *context, const char *name, const char *value);
-
-struct visit {
-    pair_visitor *visitor;
-    void *context;
-};
-
-static enum MHD_Result visit_pair(void *context, enum MHD_ValueKind kind, const char *name,
-                                  const char *value)
+static const char *look_up(void *context, const char *name, int index)
 {
-    (void)kind;
-    const struct visit *visit = context;
-    return visit->visitor(visit->context, name, value) ? MHD_YES : MHD_NO;
-}
-
-static void each_pair(const struct request *request, pair_visitor *visitor, void *context)
-{
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, visit_pair,
-                              &(struct visit){visitor, context});
-}
-
-struct search {
-    const char *name;
-    int to_skip;
-    const char *found;
-};
-
-static bool match_name(void *context, const char *name, const char *value)
-{
-    struct search *search = context;
-    if (strcasecmp(name, search->name) == 0 && search->to_skip-- == 0)
-        search->found = value ? value : "";
-    return !search->found;
-}
-
-static const char *look_up(void *request, const char *name, int index)
-{
-    struct search search = {name, index};
-    each_pair(request, match_name, &search);
-    return search.found;
+    const struct request *request = context;
+    for (const struct pair *pair = request->query; pair->name; pair++) {
+        if (strcasecmp(pair->name, name) == 0 && index-- == 0)
+            return pair->value ? pair->value : "";
+    }
+    return NULL;
 }
 
 const char *query_get(const struct request *request, const char *name)
@@ -113,32 +80,20 @@ static const struct route *nearest_route(const struct route *own, unsigned group
     return nearest ? nearest : own;
 }
 
-struct name_check {
-    const struct request *request;
-    struct error *err;
-    int status;
-};
-
-static bool check_name(void *context, const char *name, const char *value)
+/* For a name that the route does not take. One that another route takes is no typo: the viewer
+ * sends its `fps` with a snapshot too. */
+static int check_other_name(const struct route *route, const char *name, struct error *err)
 {
-    (void)value;
-    struct name_check *check = context;
-    const struct route *route = check->request->route;
-    if (is_taken(check->request, name))
-        return true;
-    /* Any other that some route takes is no typo. A viewer sends its `fps` with a snapshot too. */
     const struct field *known = parameter_find(name, ~0u);
-    const struct field *meant = known ? NULL : find_meant(name, route->takes);
     if (known && known->group & PARAMS_NEVER_DROPPED)
-        check->status =
-            error_set(check->err, FAULT_INVALID,
-                      "%s does not take \"%s\"; did you mean %s? If not, leave it out", route->path,
-                      known->name, nearest_route(route, known->group)->path);
-    else if (meant)
-        check->status =
-            error_set(check->err, FAULT_INVALID,
-                      "unknown parameter \"%.60s\"; did you mean \"%s\"?", name, meant->name);
-    return check->status == 0;
+        return error_set(err, FAULT_INVALID,
+                         "%s does not take \"%s\"; did you mean %s? If not, leave it out",
+                         route->path, known->name, nearest_route(route, known->group)->path);
+    const struct field *meant = known ? NULL : find_meant(name, route->takes);
+    if (!meant)
+        return 0;
+    return error_set(err, FAULT_INVALID, "unknown parameter \"%.60s\"; did you mean \"%s\"?", name,
+                     meant->name);
 }
 
 int query_read(struct request *request, struct error *err)
@@ -146,10 +101,10 @@ int query_read(struct request *request, struct error *err)
     const struct route *route = request->route;
     if (route->access == ACCESS_PAGE)
         return 0;
-    struct name_check check = {request, err};
-    each_pair(request, check_name, &check);
-    if (check.status < 0)
-        return check.status;
+    for (const struct pair *pair = request->query; pair->name; pair++) {
+        if (!is_taken(request, pair->name) && check_other_name(route, pair->name, err) < 0)
+            return FAULT_INVALID;
+    }
     const struct settings *settings = request->http->settings;
     struct view_params default_view = settings_default_view(settings, route->is_endless);
     if (parameters_read(&request->params, route->takes, &default_view, look_up, request, err) < 0)
@@ -167,52 +122,36 @@ static void put_escaped(FILE *out, const char *text)
         fprintf(out, isalnum(*letter) || strchr("-._~", *letter) ? "%c" : "%%%02X", *letter);
 }
 
-struct listing {
-    const struct request *request;
-    FILE *out;
-    size_t capacity;
-};
-
-static bool list_if_ignored(void *context, const char *name, const char *value)
-{
-    (void)value;
-    struct listing *list = context;
-    size_t length = (size_t)ftell(list->out);
-    if (name[0] && !is_taken(list->request, name) &&
-        length + sizeof ", " + strlen(name) * strlen("%XX") <= list->capacity) {
-        fputs(length ? ", " : "", list->out);
-        put_escaped(list->out, name);
-    }
-    return true;
-}
-
 void query_list_ignored(const struct request *request, char *out, size_t capacity)
 {
     out[0] = '\0';
-    struct listing list = {request, fmemopen(out, capacity, "w"), capacity};
-    if (!list.out)
+    FILE *list = fmemopen(out, capacity, "w");
+    if (!list)
         return;
-    each_pair(request, list_if_ignored, &list);
-    fclose(list.out);
-}
-
-static bool put_pair(void *out, const char *name, const char *value)
-{
-    fputc(ftell(out) ? '&' : '?', out);
-    put_escaped(out, name);
-    fputs(value ? "=" : "", out);
-    put_escaped(out, value ? value : "");
-    return true;
+    for (const struct pair *pair = request->query; pair->name; pair++) {
+        size_t length = (size_t)ftell(list);
+        if (pair->name[0] && !is_taken(request, pair->name) &&
+            length + sizeof ", " + strlen(pair->name) * strlen("%XX") <= capacity) {
+            fputs(length ? ", " : "", list);
+            put_escaped(list, pair->name);
+        }
+    }
+    fclose(list);
 }
 
 char *query_text(const struct request *request)
 {
-    char *query = NULL;
+    char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&query, &size);
-    if (out) {
-        each_pair(request, put_pair, out);
-        fclose(out);
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    for (const struct pair *pair = request->query; pair->name; pair++) {
+        fputc(pair == request->query ? '?' : '&', out);
+        put_escaped(out, pair->name);
+        fputs(pair->value ? "=" : "", out);
+        put_escaped(out, pair->value ? pair->value : "");
     }
-    return query;
+    fclose(out);
+    return text;
 }

@@ -84,22 +84,22 @@ int request_submit(struct request *request, struct job *job, struct error *err)
 /* What the library takes to list a field, a parameter or a cookie. */
 #define ENTRY_BYTES 64
 
-struct head_count {
-    size_t bytes;
-    int hosts;
-};
-
-static enum MHD_Result count_entry(void *context, enum MHD_ValueKind kind, const char *name,
-                                   const char *value)
+static enum MHD_Result add_pair(void *context, enum MHD_ValueKind kind, const char *name,
+                                const char *value)
 {
-    struct head_count *count = context;
-    count->bytes += ENTRY_BYTES;
-    if (kind != MHD_HEADER_KIND)
-        return MHD_YES;
-    count->hosts += strcasecmp(name, "Host") == 0;
-    if (value && strcasecmp(name, "Cookie") == 0) /* it is copied to be split */
-        count->bytes += strlen(value);
+    (void)kind;
+    struct pair **next = context;
+    *(*next)++ = (struct pair){name, value};
     return MHD_YES;
+}
+
+static struct pair *collect(const struct request *request, enum MHD_ValueKind kind)
+{
+    int count = MHD_get_connection_values(request->connection, kind, NULL, NULL);
+    struct pair *pairs = calloc((size_t)count + 1, sizeof *pairs), *next = pairs;
+    if (pairs)
+        MHD_get_connection_values(request->connection, kind, add_pair, &next);
+    return pairs;
 }
 
 /* A target in absolute form, as sent to a proxy, names the host in place of the Host field. */
@@ -117,19 +117,27 @@ static struct span take_authority(struct request *request)
 
 int request_read_head(struct request *request, const char *version, struct error *err)
 {
-    struct head_count count = {
-        .bytes =
-            MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
-                ->header_size};
-    MHD_get_connection_values(request->connection,
-                              MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND | MHD_COOKIE_KIND,
-                              count_entry, &count);
-    if (count.bytes > HEAD_MAX_KB << 10)
+    request->headers = collect(request, MHD_HEADER_KIND);
+    request->query = collect(request, MHD_GET_ARGUMENT_KIND);
+    if (!request->headers || !request->query)
+        return error_no_memory(err);
+    int entries = MHD_get_connection_values(
+        request->connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND | MHD_COOKIE_KIND, NULL, NULL);
+    size_t bytes =
+        (size_t)entries * ENTRY_BYTES +
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+            ->header_size;
+    int hosts = 0;
+    for (const struct pair *field = request->headers; field->name; field++) {
+        hosts += strcasecmp(field->name, "Host") == 0;
+        if (field->value && strcasecmp(field->name, "Cookie") == 0) /* it is copied to be split */
+            bytes += strlen(field->value);
+    }
+    if (bytes > HEAD_MAX_KB << 10)
         return error_set(err, FAULT_HEAD_TOO_LARGE, "the request's head is over the limit of %d kB",
                          HEAD_MAX_KB);
-    if (count.hosts > 1 || (count.hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
-        return error_set(err, FAULT_INVALID, "the request has %d Host fields, expected one",
-                         count.hosts);
+    if (hosts > 1 || (hosts == 0 && strcmp(version, MHD_HTTP_VERSION_1_0) != 0))
+        return error_set(err, FAULT_INVALID, "the request has %d Host fields, expected one", hosts);
     struct span host = take_authority(request);
     if (host.length >= sizeof request->host || strcspn(host.start, " \t/\\@") < host.length)
         return error_set(err, FAULT_INVALID, "the request's host is not a name or an address");

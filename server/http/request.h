@@ -22,11 +22,18 @@ struct http_context {
     atomic_int request_count;
 };
 
+/* A header field or a query parameter. The texts are libmicrohttpd's. */
+struct pair {
+    const char *name;
+    const char *value; /* NULL for a parameter with no "=" */
+};
+
 struct request {
     struct http_context *http;
     struct MHD_Connection *connection;
     const char *method, *path;
-    char host[272]; /* with any port; empty if HTTP/1.0 names none */
+    struct pair *headers, *query; /* in their order, up to a zeroed one */
+    char host[272];               /* with any port; empty if HTTP/1.0 names none */
     const struct route *route;
     char methods[32]; /* that its path takes, for the Allow header */
     int coding;       /* an enum coding, for the reply */
@@ -54,9 +61,9 @@ struct request {
 /* NULL if it is absent. */
 const char *request_header(const struct request *request, const char *name);
 
-/* Checks what HTTP/1.1 asks of a head, and libmicrohttpd lets pass. Sets the host, and makes the
- * path one that starts at the root. FAULT_HEAD_TOO_LARGE if it leaves the library no room for the
- * head of a reply. */
+/* Checks what HTTP/1.1 asks of a head, and libmicrohttpd lets pass. Sets the headers, the query and
+ * the host, and makes the path one that starts at the root. FAULT_HEAD_TOO_LARGE if it leaves the
+ * library no room for the head of a reply. */
 int request_read_head(struct request *request, const char *version, struct error *err);
 
 bool request_announces_body(const struct request *request);
