@@ -73,7 +73,9 @@ static int write_page(struct recording_reader *reader, struct recording_writer *
 {
     struct page_reader source = {0};
     uint8_t *chunk = malloc(CHUNK_BYTES);
-    int status = chunk ? 0 : error_no_memory(err);
+    if (!chunk)
+        return error_no_memory(err);
+    int status = 0;
     while (status == 0 && (status = recording_reader_read(reader, chunk, CHUNK_BYTES, err)) > 0) {
         struct message piece = {chunk, page_reader_convert(&source, chunk, (size_t)status)};
         if (piece.size && !page->written_bytes && chunk[0] != MESSAGE_SIGNATURE)
