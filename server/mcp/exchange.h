@@ -67,7 +67,7 @@ struct mcp_headers mcp_headers_of(const json_t *message);
 json_t *mcp_failure(json_t *id, const struct error *why);
 
 /* The reply to a message that needs no job, or NULL. A tool that acts is refused, with
- * `why_read_only`. The message must not call one that looks. */
+ * `why_read_only`. The message must not call one that only reads. */
 json_t *mcp_answer_at_once(json_t *message, const char *why_read_only);
 
 /* These let a relay deny control that its token would allow. The first is false for all that is not

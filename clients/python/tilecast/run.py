@@ -77,13 +77,13 @@ class Run:
         if self._log.closed or os.getpid() != self._owner:
             return ""
         atexit.unregister(self._close_at_exit)
-        verdict = b"failed" if failed else b"passed"
+        outcome = b"failed" if failed else b"passed"
         with self._log:
             if lingers and self._process.poll() is None:
                 assert self._process.stdin
-                os.write(os.dup(self._process.stdin.fileno()), verdict)  # the kernel closes it
+                os.write(os.dup(self._process.stdin.fileno()), outcome)  # the kernel closes it
             else:
-                self._process.communicate(verdict + b"\n")
+                self._process.communicate(outcome + b"\n")
             self._log.seek(0)
             log = self._log.read().decode(errors="replace").strip()
         if not log and self._process.returncode not in (None, int(failed)):
