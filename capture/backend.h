@@ -1,7 +1,7 @@
 /* What each kind of source provides. The operations are those of source.h. */
 #pragma once
 
-#include "capture/source.h"
+#include "capture/screen_image.h"
 
 struct source_ops {
     void (*close)(struct source *source);
@@ -11,13 +11,12 @@ struct source_ops {
     int (*grab)(struct source *source, uint32_t window, enum grab_mode mode, struct frame *out,
                 struct error *err);
     int (*release)(struct source *source, struct error *err); /* or NULL */
-    /* These are NULL for a source with no windows, no pointer and one monitor. */
+    /* These are NULL for a source with no windows and no pointer. */
     int (*locate)(struct source *source, uint32_t window, struct rect *place, struct error *err);
     void (*forget_window)(struct source *source, uint32_t window);
     void (*window_key)(struct source *source, uint32_t window, char key[WINDOW_KEY_SIZE]);
     void (*cursor)(struct source *source, struct cursor *out);
-    int (*find_monitor)(struct source *source, const char *name, struct rect *out,
-                        struct error *err);
+
     int (*describe)(struct source *source, struct screen_layout *layout, struct error *err);
 };
 
@@ -27,6 +26,11 @@ struct source {
     struct source_options options;
     struct source_status status;
     struct display_address display;
+    /* While it is online: the monitors, if it knows any, and the part of their screen that it
+     * shares. */
+    const struct monitor *monitors;
+    int monitor_count;
+    struct rect area;
     struct screen_layout layout; /* its arrays are from malloc */
 };
 
@@ -46,5 +50,6 @@ const char *source_wayland_name(const struct source_options *options);
 /* Polls until it is online, has a cause other than FAULT_PENDING, or the time has passed. */
 void source_await_start(struct source *source, int timeout_ms);
 
-/* Sets the status: online with the size of `area` if `code` is 0, else offline for that reason. */
-void source_set_outcome(struct source *source, int code, const struct error *why, struct rect area);
+/* Sets the status: online with `image` if `code` is 0, else offline for that reason. */
+void source_set_outcome(struct source *source, int code, const struct error *why,
+                        const struct screen_image *image);

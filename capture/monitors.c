@@ -40,21 +40,6 @@ int monitors_find_place(const struct monitor *monitors, int count, const char *n
                      list);
 }
 
-int monitor_describe(struct monitor monitor, struct rect area, struct screen_layout *layout,
-                     struct error *err)
-{
-    monitor.place = rect_moved(rect_intersect(monitor.place, area), -area.x, -area.y);
-    if (rect_is_empty(monitor.place))
-        return 0;
-    struct monitor *grown =
-        reallocarray(layout->monitors, (size_t)layout->monitor_count + 1, sizeof monitor);
-    if (!grown)
-        return error_no_memory(err);
-    layout->monitors = grown;
-    grown[layout->monitor_count++] = monitor;
-    return 0;
-}
-
 int confinement_crop(struct rect *area, struct rect crop, struct error *err)
 {
     if (rect_is_empty(crop))

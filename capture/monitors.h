@@ -13,10 +13,6 @@ const struct monitor *monitors_find(const struct monitor *monitors, int count, c
 int monitors_find_place(const struct monitor *monitors, int count, const char *name,
                         struct rect *out, struct error *err);
 
-/* Adds to the layout what lies of a monitor in `area`, counted from the corner of that. */
-int monitor_describe(struct monitor monitor, struct rect area, struct screen_layout *layout,
-                     struct error *err);
-
 /* Narrows `area` to `crop`, which counts from its corner. FAULT_OUTSIDE if they do not meet. */
 int confinement_crop(struct rect *area, struct rect crop, struct error *err);
 

@@ -3,15 +3,14 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "capture/monitors.h"
 
 static bool has_monitors(const struct screen_image *image, const struct logical_monitor *monitors,
                          int count)
 {
     bool same = image->count == count;
     for (int i = 0; same && i < count; i++)
-        same = rect_equal(image->monitors[i].physical.place, monitors[i].physical.place) &&
-               strcmp(image->monitors[i].physical.name, monitors[i].physical.name) == 0;
+        same = rect_equal(image->monitors[i].place, monitors[i].physical.place) &&
+               strcmp(image->monitors[i].name, monitors[i].physical.name) == 0;
     return same;
 }
 
@@ -22,13 +21,16 @@ int screen_image_arrange(struct screen_image *image, struct logical_monitor *mon
     bool same = has_monitors(image, monitors, count);
     if (!same)
         screen_image_free(image);
-    memcpy(image->monitors, monitors, (size_t)count * sizeof *monitors);
+    for (int i = 0; i < count; i++) {
+        image->monitors[i] = monitors[i].physical;
+        image->scales[i] = monitor_scale(&monitors[i]);
+    }
     image->count = count;
-    image->monitors[0].physical.primary = true;
+    image->monitors[0].primary = true;
     if (same)
         return 0;
     int status = confinement->monitor
-                     ? screen_image_find_monitor(image, confinement->monitor, &area, err)
+                     ? monitors_find_place(image->monitors, count, confinement->monitor, &area, err)
                      : 0;
     if (status < 0 || (status = confinement_crop(&area, confinement->crop, err)) < 0 ||
         (status = pixels_allocate(&image->canvas, area.width, area.height, err)) < 0 ||
@@ -58,8 +60,7 @@ static void clear_reported_damage(struct screen_image *image)
 void screen_image_paint(struct screen_image *image, int monitor, const struct raw_picture *raw,
                         struct rect part)
 {
-    struct rect place =
-        rect_moved(image->monitors[monitor].physical.place, -image->area.x, -image->area.y);
+    struct rect place = rect_moved(image->monitors[monitor].place, -image->area.x, -image->area.y);
     struct rect own = {0, 0, place.width, place.height};
     if (raw) {
         part = rect_intersect(part, (struct rect){0, 0, raw->width, raw->height});
@@ -76,7 +77,7 @@ void screen_image_paint(struct screen_image *image, int monitor, const struct ra
 struct cursor screen_image_place_cursor(const struct screen_image *image, int monitor,
                                         struct cursor cursor)
 {
-    struct rect place = image->monitors[monitor].physical.place;
+    struct rect place = image->monitors[monitor].place;
     cursor.place = rect_moved(cursor.place, place.x - image->area.x, place.y - image->area.y);
     return cursor;
 }
@@ -92,34 +93,4 @@ int screen_image_grab(struct screen_image *image, bool whole, struct frame *out)
                           .place = pixels_bounds(&image->canvas),
                           .grabbed_bytes = (size_t)tiles * TILE_SIDE * TILE_SIDE * 4};
     return tiles > 0;
-}
-
-static void list_monitors(const struct screen_image *image, struct monitor out[MONITORS_MAX])
-{
-    for (int i = 0; i < image->count; i++)
-        out[i] = image->monitors[i].physical;
-}
-
-int screen_image_find_monitor(const struct screen_image *image, const char *name, struct rect *out,
-                              struct error *err)
-{
-    struct monitor monitors[MONITORS_MAX];
-    list_monitors(image, monitors);
-    return monitors_find_place(monitors, image->count, name, out, err);
-}
-
-struct monitor screen_image_monitor(const struct screen_image *image, const char *name)
-{
-    struct monitor monitors[MONITORS_MAX];
-    list_monitors(image, monitors);
-    return *monitors_find(monitors, image->count, name);
-}
-
-int screen_image_describe(const struct screen_image *image, struct screen_layout *layout,
-                          struct error *err)
-{
-    int status = 0;
-    for (int i = 0; i < image->count && status == 0; i++)
-        status = monitor_describe(image->monitors[i].physical, image->area, layout, err);
-    return status;
 }

@@ -7,7 +7,8 @@
 
 /* A zeroed struct is an empty one. */
 struct screen_image {
-    struct logical_monitor monitors[MONITORS_MAX];
+    struct monitor monitors[MONITORS_MAX];
+    double scales[MONITORS_MAX];
     int count;
     struct rect area; /* the part that the source is confined to, or all */
     struct pixels canvas;
@@ -30,12 +31,3 @@ struct cursor screen_image_place_cursor(const struct screen_image *image, int mo
 
 /* Like source_grab: all that has been painted since the last call, or the `whole`. */
 int screen_image_grab(struct screen_image *image, bool whole, struct frame *out);
-
-/* By a name or an index that screen_image_find_monitor finds. */
-struct monitor screen_image_monitor(const struct screen_image *image, const char *name);
-
-/* Like the source's calls of these names. */
-int screen_image_find_monitor(const struct screen_image *image, const char *name, struct rect *out,
-                              struct error *err);
-int screen_image_describe(const struct screen_image *image, struct screen_layout *layout,
-                          struct error *err);

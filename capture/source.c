@@ -6,7 +6,6 @@
 
 #include "base/clock.h"
 #include "capture/backend.h"
-#include "capture/monitors.h"
 
 #define DEFAULT_FPS 60
 
@@ -55,14 +54,20 @@ void source_await_start(struct source *source, int timeout_ms)
     }
 }
 
-void source_set_outcome(struct source *source, int code, const struct error *why, struct rect area)
+void source_set_outcome(struct source *source, int code, const struct error *why,
+                        const struct screen_image *image)
 {
     struct source_status *status = &source->status;
     status->online = code == 0;
     status->error = code ? *why : (struct error){0};
     status->error.cause = code == FAULT_OFFLINE ? 0 : code;
-    status->width = code ? status->width : area.width;
-    status->height = code ? status->height : area.height;
+    if (code)
+        return;
+    source->monitors = image->monitors;
+    source->monitor_count = image->count;
+    source->area = image->area;
+    status->width = image->area.width;
+    status->height = image->area.height;
 }
 
 static void clear_layout(struct screen_layout *layout)
@@ -157,8 +162,8 @@ int source_find_monitor(struct source *source, const char *name, struct rect *ou
                          "only a part of the screen is shared, so no monitor is");
     if (!source->status.online)
         return source_offline(source, err);
-    if (source->ops->find_monitor)
-        return source->ops->find_monitor(source, name, out, err);
+    if (source->monitor_count)
+        return monitors_find_place(source->monitors, source->monitor_count, name, out, err);
     struct monitor sole = monitor_of_screen(source->status.width, source->status.height);
     return monitors_find_place(&sole, 1, name, out, err);
 }
@@ -184,6 +189,18 @@ int source_describe(struct source *source, const struct screen_layout **out, str
     layout->width = source->status.width;
     layout->height = source->status.height;
     *out = layout;
-    struct monitor sole = monitor_of_screen(layout->width, layout->height);
-    return layout->monitors ? 0 : monitor_describe(sole, sole.place, layout, err);
+    layout->monitors = calloc((size_t)source->monitor_count + 1, sizeof *layout->monitors);
+    if (!layout->monitors)
+        return error_no_memory(err);
+    struct rect area = source->area;
+    for (int i = 0; i < source->monitor_count; i++) {
+        struct monitor monitor = source->monitors[i];
+        monitor.place = rect_moved(rect_intersect(monitor.place, area), -area.x, -area.y);
+        if (!rect_is_empty(monitor.place))
+            layout->monitors[layout->monitor_count++] = monitor;
+    }
+    if (layout->monitor_count == 0)
+        layout->monitors[layout->monitor_count++] =
+            monitor_of_screen(layout->width, layout->height);
+    return 0;
 }

@@ -274,7 +274,7 @@ static void portal_poll(struct source *source)
     struct portal_source *own = (struct portal_source *)source;
     struct error why = {0};
     int status = update(own, &why);
-    source_set_outcome(source, status, &why, own->image.area);
+    source_set_outcome(source, status, &why, &own->image);
 }
 
 static struct source_wakeup portal_wakeup(struct source *source)
@@ -310,19 +310,13 @@ static void portal_cursor(struct source *source, struct cursor *out)
     streams_cursor(own->streams, &own->image, out);
 }
 
-static int portal_find_monitor(struct source *source, const char *name, struct rect *out,
-                               struct error *err)
-{
-    return screen_image_find_monitor(&((struct portal_source *)source)->image, name, out, err);
-}
-
 static int portal_describe(struct source *source, struct screen_layout *layout, struct error *err)
 {
-    const struct portal_source *own = (struct portal_source *)source;
-    const struct grant *grant = &own->portal.grant;
+    (void)err;
+    const struct grant *grant = &source->display.portal->grant;
     layout->can = (struct abilities){
         .separate_pointer = true, .input = grant->devices != 0, .clipboard = grant->has_clipboard};
-    return screen_image_describe(&own->image, layout, err);
+    return 0;
 }
 
 static void portal_source_close(struct source *source)
@@ -344,7 +338,7 @@ static const struct source_ops portal_ops = {
     .has_changes = portal_has_changes,
     .grab = portal_grab,
     .cursor = portal_cursor,
-    .find_monitor = portal_find_monitor,
+
     .describe = portal_describe,
 };
 

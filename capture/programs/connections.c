@@ -5,6 +5,11 @@
 
 #include "capture/programs/procfs.h"
 
+/* For an array that is kept in a struct bytes. */
+#define EACH_ITEM(type, item, array)                                                               \
+    for (__typeof__(type) *item = (void *)(array).data;                                            \
+         item && (uint8_t *)item < (array).data + (array).size; item++)
+
 /* The process that has one end of a connection open. */
 struct holder {
     uint32_t inode;
@@ -23,8 +28,7 @@ struct search {
 
 static struct holder *holder_of(const struct bytes *holders, uint32_t inode)
 {
-    for (size_t at = 0; at < holders->size; at += sizeof(struct holder)) {
-        struct holder *holder = (void *)(holders->data + at);
+    EACH_ITEM (struct holder, holder, *holders) {
         if (holder->inode == inode)
             return holder;
     }
@@ -44,8 +48,7 @@ static void add_holder(struct search *search, uint32_t inode, enum role role)
 static bool add_connections(struct search *search, const char *name)
 {
     bool listens = false;
-    for (size_t at = 0; at < search->sockets.size; at += sizeof(struct unix_socket)) {
-        struct unix_socket *socket = (void *)(search->sockets.data + at);
+    EACH_ITEM (struct unix_socket, socket, search->sockets) {
         if (strcmp(socket->name, name) != 0)
             continue;
         listens |= socket->listens;
@@ -62,8 +65,7 @@ static bool search_process(struct search *search, pid_t pid)
 {
     bool holds = false;
     procfs_sockets(pid, &search->open);
-    for (size_t at = 0; at < search->open.size; at += sizeof(struct open_socket)) {
-        struct open_socket *socket = (void *)(search->open.data + at);
+    EACH_ITEM (struct open_socket, socket, search->open) {
         struct holder *holder = holder_of(&search->holders, socket->inode);
         if (holder && !holder->searched) {
             holder->pid = pid;
@@ -75,8 +77,7 @@ static bool search_process(struct search *search, pid_t pid)
 
 static bool lacks_holder(const struct search *search)
 {
-    for (size_t at = 0; at < search->holders.size; at += sizeof(struct holder)) {
-        struct holder *holder = (void *)(search->holders.data + at);
+    EACH_ITEM (struct holder, holder, search->holders) {
         if (!holder->searched && !holder->pid)
             return true;
     }
@@ -93,16 +94,13 @@ static void find_holders(struct search *search)
         while (process && search_process(search, process->pid))
             process = processes_find(processes, process->parent);
     }
-    for (size_t at = 0; at < search->holders.size; at += sizeof(struct holder)) {
-        struct holder *holder = (void *)(search->holders.data + at);
+    EACH_ITEM (struct holder, holder, search->holders)
         holder->searched = true;
-    }
 }
 
 static const struct unix_socket *socket_of(const struct search *search, uint32_t inode)
 {
-    for (size_t at = 0; at < search->sockets.size; at += sizeof(struct unix_socket)) {
-        struct unix_socket *socket = (void *)(search->sockets.data + at);
+    EACH_ITEM (struct unix_socket, socket, search->sockets) {
         if (socket->inode == inode)
             return socket;
     }
@@ -116,8 +114,7 @@ static bool examine_server(struct search *search, pid_t pid)
     procfs_sockets(pid, &search->open);
     /* Listed after the server's, so that a connection that is just being made is among them. */
     bool all_listed = unix_sockets_list(&search->sockets);
-    for (size_t at = 0; at < search->open.size; at += sizeof(struct open_socket)) {
-        struct open_socket *open = (void *)(search->open.data + at);
+    EACH_ITEM (struct open_socket, open, search->open) {
         const struct unix_socket *socket = socket_of(search, open->inode);
         if (!socket)
             all_listed &= !procfs_is_unix_socket(pid, open->fd);
@@ -130,8 +127,7 @@ static bool examine_server(struct search *search, pid_t pid)
 
 static pid_t server_of(const struct search *search)
 {
-    for (size_t at = 0; at < search->holders.size; at += sizeof(struct holder)) {
-        struct holder *holder = (void *)(search->holders.data + at);
+    EACH_ITEM (struct holder, holder, search->holders) {
         if (holder->role == ROLE_SERVER && holder->pid)
             return holder->pid;
     }
@@ -142,8 +138,7 @@ static bool assign_roles(const struct search *search)
 {
     bool has_client = false, lacks_client = false;
     pid_t self = getpid();
-    for (size_t at = 0; at < search->holders.size; at += sizeof(struct holder)) {
-        struct holder *holder = (void *)(search->holders.data + at);
+    EACH_ITEM (struct holder, holder, search->holders) {
         struct process *process = processes_find(search->processes, holder->pid);
         if (process && holder->pid != self && process->role < holder->role)
             process->role = holder->role;

@@ -123,11 +123,11 @@ void cursor_capture_get(const struct cursor_capture *cursors, const struct outpu
         const struct output_cursor *each = &cursors->each[i];
         if (!each->is_here)
             continue;
-        const struct logical_monitor *monitor = &capture->image.monitors[capture->slots[i].monitor];
-        double scale = cursors->is_hyprland ? monitor_scale(monitor) : 1;
+        int monitor = capture->slots[i].monitor;
+        double scale = cursors->is_hyprland ? capture->image.scales[monitor] : 1;
         struct cursor cursor = each->image.cursor;
         cursor.place = rect_moved(cursor.place, (int)lround((each->x - each->hotspot[0]) * scale),
                                   (int)lround((each->y - each->hotspot[1]) * scale));
-        *out = screen_image_place_cursor(&capture->image, capture->slots[i].monitor, cursor);
+        *out = screen_image_place_cursor(&capture->image, monitor, cursor);
     }
 }

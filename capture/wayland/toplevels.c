@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/bytes.h"
 #include "capture/text.h"
 #include "capture/wayland/compositor.h"
 
@@ -13,7 +14,7 @@ struct toplevel {
     struct toplevel *next;
     struct toplevels *all;
     void *handle;
-    bool is_wlr, is_minimised;
+    bool is_minimised;
     struct window window;
 };
 
@@ -28,7 +29,7 @@ static struct toplevel **link_to(struct toplevels *all, const struct toplevel *t
 static void forget(struct toplevel *toplevel)
 {
     *link_to(toplevel->all, toplevel) = toplevel->next;
-    if (toplevel->is_wlr)
+    if (toplevel->all->is_wlr)
         zwlr_foreign_toplevel_handle_v1_destroy(toplevel->handle);
     else
         ext_foreign_toplevel_handle_v1_destroy(toplevel->handle);
@@ -61,8 +62,9 @@ static void on_toplevel(void *context, struct wayland_event event)
         forget(toplevel);
 }
 
-static void add(struct toplevels *all, struct wayland_event event, bool is_wlr)
+static void on_list(void *context, struct wayland_event event)
 {
+    struct toplevels *all = context;
     static const struct wayland_handler handler = {on_toplevel};
     struct toplevel *toplevel = event_is(event, "toplevel") ? malloc(sizeof *toplevel) : NULL;
     if (!toplevel)
@@ -70,31 +72,21 @@ static void add(struct toplevels *all, struct wayland_event event, bool is_wlr)
     *toplevel =
         (struct toplevel){.all = all,
                           .handle = wayland_listen(event.arguments[0].o, &handler, toplevel),
-                          .is_wlr = is_wlr,
+
                           .window.id = ++all->last_id};
     snprintf(toplevel->window.key, WINDOW_KEY_SIZE, "%016" PRIx64, clock_next_serial());
     *link_to(all, NULL) = toplevel;
 }
 
-static void on_wlr_list(void *context, struct wayland_event event)
-{
-    add(context, event, true);
-}
-
-static void on_ext_list(void *context, struct wayland_event event)
-{
-    add(context, event, false);
-}
-
 void toplevels_follow(struct toplevels *toplevels, struct compositor *compositor)
 {
-    static const struct wayland_handler wlr_handler = {on_wlr_list}, ext_handler = {on_ext_list};
+    static const struct wayland_handler handler = {on_list};
     /* Only the older protocol says which are minimised. */
     void *wlr = compositor_bind(compositor, &zwlr_foreign_toplevel_manager_v1_interface, 1);
     void *list =
         wlr ? wlr : compositor_bind(compositor, &ext_foreign_toplevel_list_v1_interface, 1);
-    toplevels->is_supported =
-        list && wayland_listen(list, wlr ? &wlr_handler : &ext_handler, toplevels);
+    toplevels->is_wlr = wlr;
+    toplevels->is_supported = list && wayland_listen(list, &handler, toplevels);
 }
 
 void toplevels_free(struct toplevels *toplevels)
@@ -109,14 +101,13 @@ void toplevels_free(struct toplevels *toplevels)
 int toplevels_list(const struct toplevels *toplevels, struct screen_layout *layout,
                    struct error *err)
 {
-    size_t count = 0;
-    for (const struct toplevel *each = toplevels->first; each; each = each->next)
-        count++;
-    if (!(layout->windows = calloc(count + 1, sizeof *layout->windows)))
-        return error_no_memory(err);
-    for (const struct toplevel *each = toplevels->first; each; each = each->next) {
+    struct bytes windows = {0};
+    int status = 0;
+    for (const struct toplevel *each = toplevels->first; each && status == 0; each = each->next) {
         if (!each->is_minimised)
-            layout->windows[layout->window_count++] = each->window;
+            status = bytes_append(&windows, &each->window, sizeof each->window, err);
     }
-    return 0;
+    layout->windows = (struct window *)windows.data;
+    layout->window_count = (int)(windows.size / sizeof *layout->windows);
+    return status;
 }

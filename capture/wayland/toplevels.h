@@ -5,7 +5,7 @@
 
 /* A zeroed struct is an empty one. */
 struct toplevels {
-    bool is_supported;
+    bool is_supported, is_wlr;
     struct toplevel *first; /* the one that had the focus last is last */
     uint32_t last_id;
 };

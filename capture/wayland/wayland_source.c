@@ -8,8 +8,7 @@
 #include <string.h>
 
 #include "capture/backend.h"
-#include "capture/cursor.h"
-#include "capture/monitors.h"
+
 #include "capture/wayland/cursor_capture.h"
 #include "capture/wayland/toplevels.h"
 
@@ -58,7 +57,8 @@ static void keep_to_monitor(struct wayland_source *own)
 {
     struct confinement *confinement = &own->source.options.confinement;
     if (confinement->monitor && !own->shared.name[0]) {
-        own->shared = screen_image_monitor(&own->capture.image, confinement->monitor);
+        const struct screen_image *image = &own->capture.image;
+        own->shared = *monitors_find(image->monitors, image->count, confinement->monitor);
         confinement->monitor = own->shared.name;
     }
 }
@@ -98,7 +98,7 @@ static void wayland_poll(struct source *source)
         return;
     struct error why;
     int status = update(own, &why);
-    source_set_outcome(source, status, &why, own->capture.image.area);
+    source_set_outcome(source, status, &why, &own->capture.image);
 }
 
 static struct source_wakeup wayland_wakeup(struct source *source)
@@ -138,7 +138,7 @@ static int wayland_grab(struct source *source, uint32_t window, enum grab_mode m
 /* wlroots draws it in software on a headless output, until 0.19 and ext-image-copy-capture. */
 static bool has_pointer_in_picture(const struct wayland_source *own)
 {
-    return strncmp(own->capture.image.monitors[0].physical.name, "HEADLESS-", 9) == 0;
+    return strncmp(own->capture.image.monitors[0].name, "HEADLESS-", 9) == 0;
 }
 
 static void wayland_cursor(struct source *source, struct cursor *out)
@@ -148,13 +148,6 @@ static void wayland_cursor(struct source *source, struct cursor *out)
         cursor_capture_get(&own->cursors, &own->capture, out);
     else if (!has_pointer_in_picture(own))
         last_move_cursor(&own->last_move, own->capture.image.area, out);
-}
-
-static int wayland_find_monitor(struct source *source, const char *name, struct rect *out,
-                                struct error *err)
-{
-    return screen_image_find_monitor(&((struct wayland_source *)source)->capture.image, name, out,
-                                     err);
 }
 
 static int wayland_describe(struct source *source, struct screen_layout *layout, struct error *err)
@@ -167,8 +160,7 @@ static int wayland_describe(struct source *source, struct screen_layout *layout,
         .input = compositor_version(compositor, &zwp_virtual_keyboard_manager_v1_interface) &&
                  compositor_version(compositor, &zwlr_virtual_pointer_manager_v1_interface),
         .clipboard = compositor_version(compositor, &zwlr_data_control_manager_v1_interface)};
-    int status = screen_image_describe(&own->capture.image, layout, err);
-    return status < 0 ? status : toplevels_list(&own->toplevels, layout, err);
+    return toplevels_list(&own->toplevels, layout, err);
 }
 
 static void wayland_close(struct source *source)
@@ -184,7 +176,7 @@ static const struct source_ops wayland_ops = {
     .has_changes = wayland_has_changes,
     .grab = wayland_grab,
     .cursor = wayland_cursor,
-    .find_monitor = wayland_find_monitor,
+
     .describe = wayland_describe,
 };
 

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-#include "capture/monitors.h"
-#include "capture/x11/fetch.h"
-
 #define GRAB_ATTEMPTS 8
 
 void capture_attach(struct x11_capture *capture, const struct source_options *options)
@@ -42,7 +39,7 @@ void capture_free(struct x11_capture *capture)
     while (capture->main.next)
         capture_forget(capture, capture->main.next->wanted.window);
     target_free(&capture->main);
-    pointer_free(&capture->pointer);
+    bytes_free(&capture->pointer.argb);
 }
 
 void capture_invalidate(struct x11_capture *capture)

@@ -42,13 +42,11 @@ int changes_reset(struct changes *changes, struct rect area, struct error *err)
 {
     changes->origin_x = area.x;
     changes->origin_y = area.y;
-    int status = tile_set_resize(&changes->marked, area.width, area.height, err);
-    if (status == 0)
-        status = tile_set_resize(&changes->taken, area.width, area.height, err);
-    if (status == 0)
-        status = tile_set_resize(&changes->late, area.width, area.height, err);
-    if (status == 0)
-        status = tile_set_resize(&changes->consumed, area.width, area.height, err);
+    struct tile_set *sets[] = {&changes->marked, &changes->taken, &changes->late,
+                               &changes->consumed};
+    int status = 0;
+    for (size_t i = 0; i < COUNT_OF(sets) && status == 0; i++)
+        status = tile_set_resize(sets[i], area.width, area.height, err);
     tile_set_fill(&changes->marked, true);
     changes->sweep_due_us = clock_now_us() + (changes->damage ? SWEEP_STEP_US : 0);
     return status;

@@ -49,15 +49,12 @@ static int watchdog_start(struct watchdog *watchdog, int socket_fd, int cancel_f
     watchdog->socket_fd = socket_fd;
     watchdog->cancel_fd = cancel_fd;
     watchdog->stop_fd = eventfd(0, EFD_CLOEXEC);
-    if (watchdog->stop_fd < 0)
-        return error_set(err, FAULT_FAILED, "cannot watch the display: %s", strerror(errno));
-    int code = pthread_create(&watchdog->thread, NULL, watch, watchdog);
-    if (code) {
+    int code =
+        watchdog->stop_fd < 0 ? errno : pthread_create(&watchdog->thread, NULL, watch, watchdog);
+    watchdog->running = code == 0;
+    if (code && watchdog->stop_fd >= 0)
         close(watchdog->stop_fd);
-        return error_set(err, FAULT_FAILED, "cannot watch the display: %s", strerror(code));
-    }
-    watchdog->running = true;
-    return 0;
+    return code ? error_set(err, FAULT_FAILED, "cannot watch the display: %s", strerror(code)) : 0;
 }
 
 static void watchdog_stop(struct watchdog *watchdog)
@@ -69,10 +66,6 @@ static void watchdog_stop(struct watchdog *watchdog)
     close(watchdog->stop_fd);
     watchdog->running = false;
 }
-
-#define AT_LEAST(reply, major, minor)                                                              \
-    ((reply) && ((reply)->major_version > (major) ||                                               \
-                 ((reply)->major_version == (major) && (reply)->minor_version + 1 > (minor))))
 
 bool x11_is_lost(const struct x11_connection *conn)
 {
@@ -95,11 +88,8 @@ bool x11_wait(struct x11_connection *conn, int64_t until_us)
 {
     struct pollfd fds[] = {{.fd = xcb_get_file_descriptor(conn->xcb), .events = POLLIN},
                            {.fd = conn->cancel_fd, .events = POLLIN}};
-    for (;;) {
-        int64_t left_ms = (until_us - clock_now_us() + US_PER_MS - 1) / US_PER_MS;
-        if (poll(fds, COUNT_OF(fds), max_int((int)left_ms, 0)) >= 0 || errno != EINTR)
-            break;
-    }
+    while (poll(fds, COUNT_OF(fds), clock_ms_until(until_us)) < 0 && errno == EINTR)
+        continue;
     conn->cancelled = fds[1].revents;
     return fds[0].revents;
 }
@@ -217,6 +207,15 @@ static bool is_local(const struct x11_connection *conn)
            subwindows == AF_UNIX;
 }
 
+/* The reply to a QueryVersion, as 105 for 1.5, or -1. All but MIT-SHM's have the same layout. */
+static int version_of(struct x11_connection *conn, unsigned sequence)
+{
+    xcb_xfixes_query_version_reply_t *reply = x11_reply(conn, sequence);
+    int version = reply ? (int)(100 * reply->major_version + reply->minor_version) : -1;
+    free(reply);
+    return version;
+}
+
 /* Most extensions refuse all other requests until they have been asked for their version. */
 static void agree_on_versions(struct x11_connection *conn)
 {
@@ -225,33 +224,17 @@ static void agree_on_versions(struct x11_connection *conn)
     if (is_local(conn) && offers(conn, &xcb_shm_id, NULL)) {
         xcb_shm_query_version_reply_t *reply = x11_reply(conn, xcb_shm_query_version(xcb).sequence);
         has->shm = reply;
-        has->shm_fd = AT_LEAST(reply, 1, 2);
+        has->shm_fd = reply && 100 * reply->major_version + reply->minor_version >= 102;
         free(reply);
     }
-    if (offers(conn, &xcb_xfixes_id, &has->first_xfixes_event)) {
-        xcb_xfixes_query_version_reply_t *reply =
-            x11_reply(conn, xcb_xfixes_query_version(xcb, 4, 0).sequence);
-        has->xfixes = reply;
-        free(reply);
-    }
-    if (offers(conn, &xcb_damage_id, &has->first_damage_event)) {
-        xcb_damage_query_version_reply_t *reply =
-            x11_reply(conn, xcb_damage_query_version(xcb, 1, 1).sequence);
-        has->damage = reply;
-        free(reply);
-    }
-    if (offers(conn, &xcb_randr_id, &has->first_randr_event)) {
-        xcb_randr_query_version_reply_t *reply =
-            x11_reply(conn, xcb_randr_query_version(xcb, 1, 5).sequence);
-        has->randr = AT_LEAST(reply, 1, 5);
-        free(reply);
-    }
-    if (offers(conn, &xcb_composite_id, NULL)) {
-        xcb_composite_query_version_reply_t *reply =
-            x11_reply(conn, xcb_composite_query_version(xcb, 0, 4).sequence);
-        has->composite = AT_LEAST(reply, 0, 2);
-        free(reply);
-    }
+    has->xfixes = offers(conn, &xcb_xfixes_id, &has->first_xfixes_event) &&
+                  version_of(conn, xcb_xfixes_query_version(xcb, 4, 0).sequence) >= 0;
+    has->damage = offers(conn, &xcb_damage_id, &has->first_damage_event) &&
+                  version_of(conn, xcb_damage_query_version(xcb, 1, 1).sequence) >= 0;
+    has->randr = offers(conn, &xcb_randr_id, &has->first_randr_event) &&
+                 version_of(conn, xcb_randr_query_version(xcb, 1, 5).sequence) >= 105;
+    has->composite = offers(conn, &xcb_composite_id, NULL) &&
+                     version_of(conn, xcb_composite_query_version(xcb, 0, 4).sequence) >= 2;
     has->shape = offers(conn, &xcb_shape_id, &has->first_shape_event);
     has->saver = offers(conn, &xcb_screensaver_id, &has->first_saver_event);
     has->dpms = offers(conn, &xcb_dpms_id, NULL);

@@ -13,11 +13,6 @@ void pointer_watch(struct pointer *pointer, struct x11_connection *conn)
     pointer->stale = true;
 }
 
-void pointer_free(struct pointer *pointer)
-{
-    bytes_free(&pointer->argb);
-}
-
 bool pointer_locate(struct x11_connection *conn, const struct capture_target *target, int *x,
                     int *y)
 {
@@ -37,13 +32,12 @@ bool pointer_locate(struct x11_connection *conn, const struct capture_target *ta
 
 static void set_image(struct pointer *pointer, const uint32_t *argb, struct rect place)
 {
-    struct error ignored; /* with no memory there is no pointer */
     size_t size = (size_t)place.width * (size_t)place.height * sizeof *argb;
     pointer->argb.size = 0;
-    bool kept = bytes_append(&pointer->argb, argb, size, &ignored) == 0;
-    pointer->image.argb = (const uint32_t *)pointer->argb.data;
-    pointer->image.place = kept ? place : (struct rect){0};
-    pointer->image.shape++;
+    if (bytes_append(&pointer->argb, argb, size, &(struct error){0}) < 0)
+        place = (struct rect){0};
+    pointer->image =
+        (struct cursor){(const uint32_t *)pointer->argb.data, place, pointer->image.shape + 1};
 }
 
 void pointer_update_image(struct pointer *pointer, struct x11_connection *conn, bool withheld)

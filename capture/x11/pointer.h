@@ -13,7 +13,6 @@ struct pointer {
 };
 
 void pointer_watch(struct pointer *pointer, struct x11_connection *conn);
-void pointer_free(struct pointer *pointer);
 
 /* Gives the hotspot, counted from the target's corner. False if it is not over the target. */
 bool pointer_locate(struct x11_connection *conn, const struct capture_target *target, int *x,

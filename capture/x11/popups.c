@@ -26,18 +26,13 @@ static xcb_atom_t type_of(struct x11_connection *conn, xcb_window_t window)
     return name ? first_of(conn, window, name) : XCB_NONE;
 }
 
-static xcb_get_window_attributes_reply_t *attributes_of(struct x11_connection *conn,
-                                                        xcb_window_t window)
-{
-    return x11_reply(conn, xcb_get_window_attributes(conn->xcb, window).sequence);
-}
-
 /* Not every toolkit says whose a menu is. Then it goes by the connection that made it. */
 static bool is_menu_of_client(struct x11_connection *conn, xcb_window_t window, xcb_window_t owner)
 {
     if (!x11_is_up(conn) || (window ^ owner) & ~xcb_get_setup(conn->xcb)->resource_id_mask)
         return false;
-    xcb_get_window_attributes_reply_t *attributes = attributes_of(conn, window);
+    xcb_get_window_attributes_reply_t *attributes =
+        x11_reply(conn, xcb_get_window_attributes(conn->xcb, window).sequence);
     bool is_menu = attributes && attributes->override_redirect &&
                    (attributes->save_under || type_of(conn, window));
     free(attributes);
@@ -67,15 +62,13 @@ static bool is_tooltip(struct x11_connection *conn, xcb_window_t window)
 /* Composite keeps its pixels where another window covers it. */
 static void add(struct popups *popups, struct x11_connection *conn, const struct window *window)
 {
-    xcb_get_window_attributes_reply_t *attributes = attributes_of(conn, window->id);
-    if (!attributes)
+    struct window_state state;
+    if (!window_query(conn, window->id, &state))
         return;
     xcb_damage_damage_t damage = xcb_generate_id(conn->xcb);
     xcb_composite_redirect_window(conn->xcb, window->id, XCB_COMPOSITE_REDIRECT_AUTOMATIC);
     xcb_damage_create(conn->xcb, damage, window->id, XCB_DAMAGE_REPORT_LEVEL_RAW_RECTANGLES);
-    popups->list[popups->count++] =
-        (struct popup){window->id, window->place, attributes->visual, damage};
-    free(attributes);
+    popups->list[popups->count++] = (struct popup){window->id, window->place, state.visual, damage};
 }
 
 void popups_clear(struct popups *popups, struct x11_connection *conn)

@@ -139,27 +139,18 @@ static void take_title(const struct lister *lister, unsigned asked, struct windo
 static int add_window(const struct lister *lister, xcb_window_t id, bool is_popup)
 {
     struct x11_connection *conn = lister->conn;
-    unsigned asked[] = {
-        xcb_get_geometry(conn->xcb, id).sequence,
-        xcb_translate_coordinates(conn->xcb, id, conn->screen->root, 0, 0).sequence,
-        ask_property(conn, id, lister->net_wm_name, TITLE_WORDS),
-        ask_property(conn, id, XCB_ATOM_WM_NAME, TITLE_WORDS),
-    };
-    xcb_get_geometry_reply_t *geometry = x11_reply(conn, asked[0]);
-    xcb_translate_coordinates_reply_t *corner = x11_reply(conn, asked[1]);
+    unsigned asked[] = {ask_property(conn, id, lister->net_wm_name, TITLE_WORDS),
+                        ask_property(conn, id, XCB_ATOM_WM_NAME, TITLE_WORDS)};
+    struct window_state state;
     struct window window = {.id = id, .is_popup = is_popup};
-    take_title(lister, asked[2], &window);
-    take_title(lister, asked[3], &window);
-    int status = 0;
-    if (geometry && corner) {
-        get_key(conn, lister->key, id, window.key);
-        window.place =
-            (struct rect){corner->dst_x, corner->dst_y, geometry->width, geometry->height};
-        status = bytes_append(&lister->list->windows, &window, sizeof window, lister->err);
-    }
-    free(geometry);
-    free(corner);
-    return status;
+    bool exists = window_query(conn, id, &state);
+    take_title(lister, asked[0], &window);
+    take_title(lister, asked[1], &window);
+    if (!exists)
+        return 0;
+    get_key(conn, lister->key, id, window.key);
+    window.place = state.place;
+    return bytes_append(&lister->list->windows, &window, sizeof window, lister->err);
 }
 
 /* Most top-level windows of a desktop are hidden, so they are sifted in one round trip. */

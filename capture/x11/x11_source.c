@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "capture/backend.h"
-#include "capture/monitors.h"
+
 #include "capture/x11/capture.h"
 #include "capture/x11/connector.h"
 #include "capture/x11/windows.h"
@@ -64,6 +64,9 @@ static void update_status(struct x11_source *x11)
             capture->framebuffer.memory ? "framebuffer" : grab_method_name(capture->buffer.method);
         status->width = capture->main.area.width;
         status->height = capture->main.area.height;
+        x11->source.monitors = capture->screen.monitors;
+        x11->source.monitor_count = capture->main.wanted.window ? 0 : capture->screen.monitor_count;
+        x11->source.area = capture->main.place;
     }
 }
 
@@ -90,9 +93,8 @@ static void try_to_connect(struct x11_source *x11)
     connector_release(x11->connector);
     x11->connector = NULL;
     /* XCB prints every refusal, so those are repeated less and less often. */
-    x11->backoff_us = status == FAULT_REFUSED ? 2 * x11->backoff_us : RETRY_US;
-    if (x11->backoff_us > MAX_RETRY_US)
-        x11->backoff_us = MAX_RETRY_US;
+    x11->backoff_us =
+        status == FAULT_REFUSED ? earlier_us(2 * x11->backoff_us, MAX_RETRY_US) : RETRY_US;
     x11->retry_us = clock_now_us() + x11->backoff_us;
     if (status == 0 && x11_connection_open(&x11->capture.conn, xcb, screen_number,
                                            source->options.cancel_fd, why) == 0) {
@@ -157,8 +159,7 @@ static struct source_wakeup x11_wakeup(struct source *source)
         return (struct source_wakeup){wakeup.fd, clock_now_us() + RETRY_US};
     if (capture->main.problem && !capture->main.closed)
         wakeup.due_us = x11->retry_us;
-    if (capture->saver.due_us < wakeup.due_us)
-        wakeup.due_us = capture->saver.due_us;
+    wakeup.due_us = earlier_us(wakeup.due_us, capture->saver.due_us);
     for (const struct capture_target *target = &capture->main; target; target = target->next) {
         int64_t repaint_us = target->repaint.due_us;
         int64_t due_us = repaint_us ? repaint_us : target->changes.sweep_due_us;
@@ -253,13 +254,6 @@ static void x11_cursor(struct source *source, struct cursor *out)
     capture->has_changes |= !x11_is_up(&capture->conn);
 }
 
-static int x11_find_monitor(struct source *source, const char *name, struct rect *out,
-                            struct error *err)
-{
-    const struct x11_screen *screen = &((struct x11_source *)source)->capture.screen;
-    return monitors_find_place(screen->monitors, screen->monitor_count, name, out, err);
-}
-
 /* Takes in all that has happened until now. Returns whether the screen then has a picture. */
 static bool catch_up(struct x11_capture *capture)
 {
@@ -287,38 +281,29 @@ static int x11_locate(struct source *source, uint32_t window, struct rect *place
     return online < 0 ? online : status;
 }
 
-static int describe_windows(struct x11_source *x11, struct screen_layout *layout, struct error *err)
+static int x11_describe(struct source *source, struct screen_layout *layout, struct error *err)
 {
+    struct x11_source *x11 = (struct x11_source *)source;
+    struct x11_connection *conn = &x11->capture.conn;
     const struct capture_target *shown = &x11->capture.main;
+    if (!catch_up(&x11->capture))
+        return check_online(x11, err);
+    bool is_confined = confinement_is_set(&shown->wanted);
+    layout->can = (struct abilities){true, !is_confined, true, true, true};
+    int x, y;
+    if ((layout->has_pointer = pointer_locate(conn, shown, &x, &y))) {
+        layout->pointer_x = x;
+        layout->pointer_y = y;
+    }
     struct window_list list = {0};
-    int status = window_list(&x11->capture.conn, shown->wanted.window, &list, err);
-    window_list_describe(&list, shown->place, confinement_is_set(&shown->wanted), layout);
+    int status = window_list(conn, shown->wanted.window, &list, err);
+    window_list_describe(&list, shown->place, is_confined, layout);
     if (list.title_error.text[0] && !x11->has_warned_of_titles) {
-        log_to(x11->source.options.log,
+        log_to(source->options.log,
                "warning: COMPOUND_TEXT cannot be read, so such titles are empty: %s",
                list.title_error.text);
         x11->has_warned_of_titles = true;
     }
-    return status;
-}
-
-static int x11_describe(struct source *source, struct screen_layout *layout, struct error *err)
-{
-    struct x11_source *x11 = (struct x11_source *)source;
-    struct x11_capture *capture = &x11->capture;
-    const struct capture_target *shown = &capture->main;
-    if (!catch_up(capture))
-        return check_online(x11, err);
-    layout->can = (struct abilities){true, !confinement_is_set(&shown->wanted), true, true, true};
-    int x, y, status = 0;
-    if ((layout->has_pointer = pointer_locate(&capture->conn, shown, &x, &y))) {
-        layout->pointer_x = x;
-        layout->pointer_y = y;
-    }
-    for (int i = 0; !shown->wanted.window && i < capture->screen.monitor_count && status == 0; i++)
-        status = monitor_describe(capture->screen.monitors[i], shown->place, layout, err);
-    if (status == 0)
-        status = describe_windows(x11, layout, err);
     return status < 0 ? status : check_online(x11, err);
 }
 
@@ -342,7 +327,7 @@ static const struct source_ops x11_ops = {
     .forget_window = x11_forget_window,
     .window_key = x11_window_key,
     .cursor = x11_cursor,
-    .find_monitor = x11_find_monitor,
+
     .describe = x11_describe,
 };
 
