@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
-import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, controlling, foreignText, keeper, startEventLog, startSway, startTilecast, startXterm, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, controlling, foreignText, startEventLog, startSway, startTilecast, startXterm, stopAtEnd, until } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
 /** The client starts first, on a seat that has no devices yet. */
 async function controlled(t, start, screen) {
-    const keep = keeper(t);
+    const keep = (starting) => stopAtEnd(t, starting);
     const sway = await keep(startSway(screen));
     const client = await keep(start(sway));
     await until(async () => /"pid"/.test(await sway.client("swaymsg", ["-t", "get_tree"])));

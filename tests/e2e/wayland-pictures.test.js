@@ -11,7 +11,6 @@ import {
     controlling,
     crop,
     decodePng,
-    keeper,
     noisePicture,
     openStream,
     paste,
@@ -21,13 +20,14 @@ import {
     startSway,
     startTilecast,
     startXvfb,
+    stopAtEnd,
     until,
     untilNothingIsCopied,
 } from "../support/index.js";
 import { untilClients } from "./server-support.js";
 
 async function servedSway(t, args = ["--cursor=0"], screen = {}) {
-    const keep = keeper(t);
+    const keep = (starting) => stopAtEnd(t, starting);
     const sway = await keep(startSway(screen));
     await sway.show(noisePicture(320, 200, 1));
     const server = await keep(startTilecast(["--engine=cpu", ...args], { env: sway.env }));
@@ -120,7 +120,7 @@ test("outputs touch whatever their scales", async (t) => {
 });
 
 test("outputs come and go", async (t) => {
-    const keep = keeper(t);
+    const keep = (starting) => stopAtEnd(t, starting);
     const outer = await keep(startSway());
     const sway = await keep(startSway({ within: outer }));
     const server = await keep(startTilecast(["--cursor=0"], { env: sway.env }));
@@ -140,7 +140,7 @@ test("outputs come and go", async (t) => {
 });
 
 test("--monitor INDEX never passes to another output", async (t) => {
-    const keep = keeper(t);
+    const keep = (starting) => stopAtEnd(t, starting);
     const outer = await keep(startSway());
     const sway = await keep(startSway({ within: outer }));
     await sway.tell("create_output");
@@ -152,7 +152,7 @@ test("--monitor INDEX never passes to another output", async (t) => {
 });
 
 test("the pointer is only in views that ask for it, whoever else is watching", async (t) => {
-    const keep = keeper(t);
+    const keep = (starting) => stopAtEnd(t, starting);
     // As on a graphics card, the pointer of a nested sway is no part of its picture until a client asks for that.
     const sway = await keep(startSway({ within: await keep(startSway()) }));
     await sway.show(noisePicture(320, 200, 1), "WL-1");
@@ -212,7 +212,7 @@ test("a compositor that hangs or restarts is an outage, and SIGTERM still ends t
 });
 
 test("cage is served, and input names what it lacks", async (t) => {
-    const keep = keeper(t);
+    const keep = (starting) => stopAtEnd(t, starting);
     const cage = await keep(startCage("foot", "sh", "-c", "printf '\\033[?25lkiosk'; sleep 60"));
     const server = await keep(startTilecast(CONTROL_FLAGS, { env: cage.env }));
     await until(async () => assertSamePicture(await server.snapshot("stable=300"), await cage.grim()));

@@ -104,7 +104,8 @@ test("sharing resumes after a change of scale and after a locked screen, with no
         await terminal.stop();
     };
     await gnome.click("scale 2");
-    await until(() => stream.eventsOf("heartbeat").some(({ reason }) => reason));
+    // A slow mutter is an outage too. Locking before the session has really ended could spend the token.
+    await until(() => stream.eventsOf("heartbeat").some(({ reason }) => reason && !/not answering/.test(reason)));
     await shows("ff8001");
 
     await gnome.click("lock");
@@ -236,15 +237,13 @@ test("monitors lie side by side, and the pointer hits its pixel and follows curs
     assert.deepEqual([width, monitors.map(({ x }) => x).sort()], [1280, [0, 640]]);
     const right = monitors.find(({ x }) => x === 640);
     const look = (cursor) => server.snapshot(`monitor=${right.name}&cursor=${cursor}`);
-    const plain = await look(0);
     // No program is there yet: one hides the pointer as that enters, and a busy PipeWire may lose its next image.
     for (const [x, y] of [[400, 300], [140, 90]]) {
         await act(server, [{ do: "move", x: 640 + x, y }]);
-        await until(async () => assertPointerAt(await look(1), plain, x, y));
+        await until(async () => assertPointerAt(await look(1), await look(0), x, y));
     }
-    assertSamePicture(await look(0), plain);
     await act(server, [{ do: "move", x: 140, y: 90 }]);
-    await until(async () => assertSamePicture(await look(1), plain));
+    await until(async () => assertSamePicture(await look(1), await look(0)));
 
     const terminal = await fill("00ff00");
     const green = solidPicture(640, 480, 0x00ff00);

@@ -53,6 +53,7 @@ class Gnome extends Session {
     async startPortal(...args) {
         this.#said = "";
         this.portal = this.launch("/usr/bin/python3", [STAND_IN, ...args]);
+        this.portal.child.stderr.on("data", (text) => process.stderr.write(text));
         this.portal.child.stdout.on("data", (text) => (this.#said += text));
         await until(() => assert.match(this.#said, /ready/, this.portal.stderr));
     }

@@ -201,6 +201,8 @@ def start(_interface, sender, session, _parent, options):
         TOKENS.write_text(json.dumps([each for each in tokens() if each != token]))
         GLib.idle_add(session.start, options)
     else:
+        if token:
+            print("the restore token has been spent", file=sys.stderr, flush=True)
         dialogs.append((session, options))
         print("dialog", flush=True)
     return "o", handle_of("request", sender, options["handle_token"])
