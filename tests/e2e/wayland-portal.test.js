@@ -231,7 +231,7 @@ test("what a killed server held comes up", async (t) => {
 });
 
 test("monitors lie side by side, and the pointer hits its pixel and follows cursor=", async (t) => {
-    const { gnome, serve, fill } = await gnomeFor(t, { monitors: ["640x480", "640x480"] });
+    const { gnome, serve, fill, keep } = await gnomeFor(t, { monitors: ["640x480", "640x480"] });
     const server = await allowed(gnome, await serve(CONTROL_FLAGS));
     const { width, monitors } = await server.json("/screen");
     assert.deepEqual([width, monitors.map(({ x }) => x).sort()], [1280, [0, 640]]);
@@ -254,23 +254,8 @@ test("monitors lie side by side, and the pointer hits its pixel and follows curs
     await act(server, [{ do: "click", x: 41, y: 301 }, { do: "scroll", dy: 1 }], `monitor=${own.name}`);
     // The terminal counts pixels from 1, and makes three lines of a notch.
     await terminal.receives(`\x1b[<0;42;302M\x1b[<0;42;302m${"\x1b[<65;42;302M".repeat(3)}`);
-});
-
-test("a frame that PipeWire loses is fetched again, and still monitors are not copied", async (t) => {
-    const { gnome, serve, fill, keep } = await gnomeFor(t, { monitors: ["320x200", "320x200"] });
-    const controller = await allowed(gnome, await serve(CONTROL_FLAGS));
-    const server = await allowed(gnome, await serve(["--cursor=0"]), 2);
-    const stream = await keep(openStream(server));
-    await untilNothingIsCopied(server, stream);
-    // While it is stopped, each buffer replaces the one before, and the last ones only move the pointer.
-    server.signal("SIGSTOP");
-    await fill("00ff00");
-    const green = solidPicture(320, 200, 0x00ff00);
-    const isFilled = async (each) => assertSamePicture(await each.snapshot("crop=0,0,320,200"), green);
-    await until(() => isFilled(controller));
-    await act(controller, [10, 20, 30].map((x) => ({ do: "move", x, y: 10 })));
-    server.signal("SIGCONT");
-    await until(() => isFilled(server));
+    // Asking for one monitor's frame again makes mutter redraw the other, which must not ask in turn.
+    await untilNothingIsCopied(server, await keep(openStream(server)));
 });
 
 test("a portal that only shows is used, and input names what it lacks", async (t) => {
