@@ -98,6 +98,7 @@ void channel_free(struct channel *channel)
     packet_ring_clear(&channel->ring);
     packet_unref(&channel->heartbeat.packet);
     packet_unref(&channel->stats.packet);
+    packet_unref(&channel->last_picture.packet);
     for (int i = 0; i < MARKS_KEPT; i++)
         packet_unref(&channel->marks[i].packet);
     pthread_mutex_destroy(&channel->lock);
@@ -144,8 +145,9 @@ void channel_notify(struct channel *channel, enum notice_kind kind, struct packe
     pthread_mutex_lock(&channel->lock);
     struct notice *notice = kind == NOTICE_MARK
                                 ? &channel->marks[channel->mark_count++ % MARKS_KEPT]
-                            : kind == NOTICE_STATS ? &channel->stats
-                                                   : &channel->heartbeat;
+                            : kind == NOTICE_STATS     ? &channel->stats
+                            : kind == NOTICE_HEARTBEAT ? &channel->heartbeat
+                                                       : &channel->last_picture;
     packet_unref(&notice->packet);
     *notice = (struct notice){packet_ref(packet), notice->number + 1, channel->ring.position};
     transition_all(channel, STATE_IDLE, ON_WAKE);

@@ -64,6 +64,11 @@ static void pin_ring(struct channel *channel, uint64_t position)
 static struct packet *take_update(struct subscriber *subscriber, double room_bytes)
 {
     const struct channel *channel = subscriber->channel;
+    const struct draft_options *drafts = &subscriber->pacing.drafts;
+    if (channel->last_picture.packet && drafts->codec && drafts->whole) {
+        subscriber->position = channel->ring.position;
+        return packet_ref(channel->last_picture.packet);
+    }
     size_t missed_bytes;
     const struct ring_step *step = subscriber_next_step(subscriber, &missed_bytes);
     if (!step)

@@ -79,7 +79,7 @@ struct channel {
     const struct budget *budget;
     bool whole_pictures, ended;
     struct packet_ring ring;
-    struct notice heartbeat, stats, marks[MARKS_KEPT]; /* the marks are a ring */
+    struct notice heartbeat, stats, last_picture, marks[MARKS_KEPT]; /* the marks are a ring */
     uint64_t mark_count;
     int subscriber_count, ring_readers[ENCODING_COUNT], stats_readers;
     TAILQ_HEAD(, subscriber) asleep[STATE_COUNT], woken; /* oldest first */

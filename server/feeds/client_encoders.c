@@ -127,14 +127,6 @@ bool encoders_want_ring(const struct client_encoders *encoders)
     return encoder;
 }
 
-bool encoders_serve_recorder(const struct client_encoders *encoders)
-{
-    const struct client_encoder *encoder = encoders->list;
-    while (encoder && !encoder->pacing.drafts.whole)
-        encoder = encoder->next;
-    return encoder;
-}
-
 static int start_step(struct client_encoder *encoder, const struct client_encoders *encoders,
                       struct feed *feed, struct link_estimate link)
 {
@@ -215,12 +207,8 @@ void encoders_run(struct client_encoders *encoders, struct feed *feed, uint64_t 
     }
 }
 
-void encoders_remove_all(struct client_encoders *encoders, struct feed *feed,
-                         struct packet *picture, uint64_t position)
+void encoders_remove_all(struct client_encoders *encoders, struct feed *feed)
 {
-    while (encoders->list) {
-        if (picture)
-            subscriber_send(encoders->list->subscriber, picture, 0);
-        remove_encoder(&encoders->list, feed, picture ? position : 0);
-    }
+    while (encoders->list)
+        remove_encoder(&encoders->list, feed, 0);
 }

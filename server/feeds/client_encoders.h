@@ -29,9 +29,5 @@ bool encoders_want_ring(const struct client_encoders *encoders);
 void encoders_run(struct client_encoders *encoders, struct feed *feed, uint64_t ring_version,
                   uint64_t position);
 
-/* Whether some client is a recorder, which must end on an exact picture. */
-bool encoders_serve_recorder(const struct client_encoders *encoders);
-
-/* The clients get that whole picture, at that position; or with NULL, start again from nothing. */
-void encoders_remove_all(struct client_encoders *encoders, struct feed *feed,
-                         struct packet *picture, uint64_t position);
+/* The clients start again from nothing. */
+void encoders_remove_all(struct client_encoders *encoders, struct feed *feed);

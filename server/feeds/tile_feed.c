@@ -25,6 +25,7 @@ struct tile_feed {
     struct replay *replay;
     int replay_status;
     struct client_encoders encoders;
+    bool has_recorded_drafts;
 };
 
 static void start(struct feed *feed, const void *options)
@@ -169,6 +170,7 @@ static bool add_encoder(struct feed *feed, const struct lag *lag)
     return encoders_add(&tiles->encoders, feed, lag, has_picture ? lag->position : 0);
 }
 
+/* A recording with drafts ends on an exact picture, wherever it had got to. */
 static void end_recordings(struct tile_feed *tiles)
 {
     struct feed *feed = &tiles->feed;
@@ -178,15 +180,17 @@ static void end_recordings(struct tile_feed *tiles)
     if (views_refresh(feed->feeds->scene, feed->view, &err) == 0 &&
         advance_ring(feed, clock_now_us(), &err) >= 0) {
         forget_catch_ups(tiles);
-        if (catch_up(feed, 0, ENCODING_PLAIN, &whole, &err) == 0)
-            encoders_remove_all(&tiles->encoders, feed, whole, tiles->stream.version);
+        if (catch_up(feed, 0, ENCODING_PLAIN, &whole, &err) == 0 && whole) {
+            channel_notify(feed->channel, NOTICE_LAST_PICTURE, whole);
+            encoders_remove_all(&tiles->encoders, feed);
+        }
     }
 }
 
 static void send_heartbeat(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    if (feed->status == FAULT_CANCELLED && encoders_serve_recorder(&tiles->encoders))
+    if (feed->status == FAULT_CANCELLED && tiles->has_recorded_drafts)
         end_recordings(tiles);
     forget_catch_ups(tiles);
     struct packet *heartbeat = feed_heartbeat(feed);
@@ -211,8 +215,10 @@ static void mark(struct feed *feed, struct packet *packet)
 static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
 {
     struct estimator *estimator = subscription->pacing.estimator;
+    const struct draft_options *drafts = &subscription->pacing.drafts;
+    ((struct tile_feed *)feed)->has_recorded_drafts |= drafts->codec && drafts->whole;
     /* A whole picture could hold a slow link for many seconds. */
-    if (!subscription->pacing.drafts.codec || !estimator_paces_start(estimator)) {
+    if (!drafts->codec || !estimator_paces_start(estimator)) {
         struct packet *picture;
         int status = catch_up(feed, 0, subscription->encoding, &picture, err);
         if (status < 0)
@@ -221,15 +227,14 @@ static int prepare_join(struct feed *feed, struct subscription *subscription, st
             return error_set(err, FAULT_BUSY, "the stream is starting over: try again");
         subscription->picture = packet_ref(picture);
     }
-    subscription->header =
-        packet_of_opening(&feed->feeds->packer, subscription->pacing.drafts.is_recorded, err);
+    subscription->header = packet_of_opening(&feed->feeds->packer, drafts->is_recorded, err);
     return subscription->header ? 0 : FAULT_NO_MEMORY;
 }
 
 static void reset(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    encoders_remove_all(&tiles->encoders, feed, NULL, 0);
+    encoders_remove_all(&tiles->encoders, feed);
     forget_catch_ups(tiles);
     if (tiles->stream.engine)
         view_stream_release(&tiles->stream);

@@ -96,6 +96,12 @@ static int record_from_1(void **unused)
     return subscribe((struct draft_options){.is_recorded = true}, NULL);
 }
 
+static int record_drafts(void **unused)
+{
+    (void)unused;
+    return subscribe((struct draft_options){DRAFT_VP8, .whole = true, .is_recorded = true}, NULL);
+}
+
 static int be_the_recorder(void **unused)
 {
     (void)unused;
@@ -189,6 +195,20 @@ static void a_recording_that_lacks_its_last_pictures_gets_no_end(void **unused)
     assert_int_equal(receive(), -1);
 }
 
+static void a_recording_with_drafts_ends_on_the_last_picture(void **unused)
+{
+    (void)unused;
+    publish(2, RING_LENGTH + 2);
+    struct packet *picture = packet_of_text("exact "), *end = packet_of_text("end");
+    channel_notify(channel, NOTICE_LAST_PICTURE, picture);
+    channel_notify(channel, NOTICE_HEARTBEAT, end);
+    packet_unref(&picture);
+    packet_unref(&end);
+    channel_end(channel);
+    assert_int_equal(receive(), strlen("exact end"));
+    assert_memory_equal(received, "exact end", strlen("exact end"));
+}
+
 static void a_client_is_told_how_many_marks_it_missed(void **unused)
 {
     (void)unused;
@@ -277,6 +297,8 @@ int main(void)
         CHANNEL_TEST(a_client_is_told_how_many_marks_it_missed),
         cmocka_unit_test_setup_teardown(a_recording_that_lacks_its_last_pictures_gets_no_end,
                                         record_from_1, end_and_free),
+        cmocka_unit_test_setup_teardown(a_recording_with_drafts_ends_on_the_last_picture,
+                                        record_drafts, end_and_free),
         cmocka_unit_test_setup_teardown(the_recorder_gets_every_update_and_slows_the_loop_meanwhile,
                                         be_the_recorder, end_and_free),
         cmocka_unit_test_setup_teardown(past_all_limits_the_recording_says_that_it_has_a_gap,
