@@ -48,6 +48,7 @@ int wayland_pause(struct wayland_client *client, int64_t until_us, struct error 
 
 static int pace(struct wayland_client *client, struct error *err)
 {
+    client->input_us = clock_now_us();
     if (++client->events < EVENTS_AT_ONCE)
         return 0;
     client->events = 0;

@@ -26,7 +26,7 @@ struct wayland_client {
     struct compositor compositor;
     struct pipe_transfers transfers;
     int events; /* since the last pause */
-    int64_t paused_us;
+    int64_t paused_us, input_us;
     uint32_t last_key;
     struct slow_readers slow_readers; /* as last measured */
     struct x11_client xwayland;

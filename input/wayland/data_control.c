@@ -98,9 +98,11 @@ int data_control_read(struct seat *seat, enum selection selection, struct bytes 
                       struct error *err)
 {
     struct data_control *control = &((struct wayland_seat *)seat)->data_control;
-    const struct selection_state state =
-        control->selections[selection]; /* it may change meanwhile */
     int status = check(control, selection, err), ends[2];
+    if (status == 0 && selection == SELECTION_PRIMARY &&
+        data_control_claim_due_us(control) != INT64_MAX)
+        status = data_control_claim_primary(control, err);
+    const struct selection_state state = control->selections[selection]; /* it may change */
     if (status < 0 || !state.offer || !*state.type)
         return status;
     if (pipe2(ends, O_CLOEXEC) < 0)
@@ -135,17 +137,29 @@ int data_control_write(struct seat *seat, enum selection selection, const struct
 int data_control_offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
 {
     struct data_control *control = &((struct wayland_seat *)seat)->data_control;
-    const struct selection_state *state = &control->selections[SELECTION_PRIMARY];
-    if (!state->offer || state->source)
-        return data_control_write(seat, SELECTION_PRIMARY, text, err);
-    int status = clipboard_copy(&control->next_primary, text, err);
-    control->has_next_primary = status == 0;
-    return status;
+    struct selection_state *state = &control->selections[SELECTION_PRIMARY];
+    int status = check(control, SELECTION_PRIMARY, err);
+    /* If it is ours already, only its text changes. */
+    if (status < 0 || (status = clipboard_copy(
+                           state->source ? &state->text : &control->next_primary, text, err)) < 0)
+        return status;
+    control->has_next_primary = !state->source;
+    return data_control_claim_due_us(control) <= clock_now_us()
+               ? data_control_claim_primary(control, err)
+               : 0;
+}
+
+int64_t data_control_claim_due_us(const struct data_control *control)
+{
+    bool is_free = control->has_next_primary && !control->selections[SELECTION_PRIMARY].offer;
+    return is_free ? control->client->input_us + PROGRAM_TIMEOUT_US : INT64_MAX;
 }
 
 int data_control_claim_primary(struct data_control *control, struct error *err)
 {
-    return control->has_next_primary ? data_control_write(&control->client->seat, SELECTION_PRIMARY,
-                                                          &control->next_primary, err)
-                                     : 0;
+    bool claims = control->has_next_primary;
+    control->has_next_primary = false;
+    return claims ? data_control_write(&control->client->seat, SELECTION_PRIMARY,
+                                       &control->next_primary, err)
+                  : 0;
 }

@@ -231,6 +231,9 @@ static int idle(struct seat *seat, int64_t until_us, struct error *err)
     struct wayland_seat *wayland = (struct wayland_seat *)seat;
     if (!wayland->is_attached && clock_now_us() >= wayland->attempted_us + RETRY_US)
         connect_and_sync(wayland, err);
+    if (data_control_claim_due_us(&wayland->data_control) <= clock_now_us())
+        data_control_claim_primary(&wayland->data_control, err);
+    until_us = earlier_us(until_us, data_control_claim_due_us(&wayland->data_control));
     if (!wayland->is_attached)
         until_us = earlier_us(until_us, wayland->attempted_us + RETRY_US);
     if (wayland_poll(&wayland->client, until_us, wayland->client.options->wake_fd, -1, err) !=

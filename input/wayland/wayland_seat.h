@@ -77,3 +77,6 @@ int data_control_write(struct seat *seat, enum selection selection, const struct
 /* Like a seat's offer_primary. Call the second just before what pastes the primary selection. */
 int data_control_offer_primary(struct seat *seat, const struct bytes *text, struct error *err);
 int data_control_claim_primary(struct data_control *control, struct error *err);
+/* When to claim it though nothing pastes, or INT64_MAX while a program has it. One that has yet to
+ * read the keys that select its text would lose that selection to an earlier claim. */
+int64_t data_control_claim_due_us(const struct data_control *control);

@@ -9,6 +9,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONTROL_FLAGS, Session, startGnome, startSway, startTilecast, startXvfb, until } from "../support/index.js";
+import { START_MS } from "./probe.js";
 
 const SCREEN = { width: 800, height: 600 };
 const X11_CLIENT = { GDK_BACKEND: "x11", QT_QPA_PLATFORM: "xcb", MOZ_ENABLE_WAYLAND: "0", WAYLAND_DISPLAY: undefined };
@@ -27,7 +28,8 @@ async function privateBus(keep, session) {
     return { DBUS_SESSION_BUS_ADDRESS: `unix:path=${socket}` };
 }
 
-async function x11(keep, windowManager, ...args) {
+/** The root gets the property `ready` once the window manager takes windows. */
+async function x11(keep, { command: [windowManager, ...args] = [], ready } = {}) {
     const xvfb = await keep(startXvfb(SCREEN));
     const session = new Session("none");
     const env = x11Client(xvfb.display);
@@ -35,8 +37,8 @@ async function x11(keep, windowManager, ...args) {
     if (windowManager) {
         // xfwm4 keeps its settings in a service on the bus.
         const manager = await keep(session.launch(windowManager, args, { env: await privateBus(keep, session) }));
-        const check = () => xvfb.client("xprop", "-root", "_NET_SUPPORTING_WM_CHECK");
-        await until(async () => assert.match(await check(), /window id/, manager.stderr), { intervalMs: 100 });
+        const check = () => xvfb.client("xprop", "-root", ready);
+        await until(async () => assert.match(await check(), /[=#]/, manager.stderr), { intervalMs: 200, timeoutMs: START_MS });
     }
     return { env, server: await keep(serve(env)) };
 }
@@ -57,10 +59,14 @@ async function mutter(keep) {
     return { env: waylandClient(gnome), server };
 }
 
+// Openbox announces itself early, and may overlook a window that comes while it is still starting.
+const OPENBOX = { command: ["openbox", "--startup", "xprop -root -f STARTED 8s -set STARTED yes"], ready: "STARTED" };
+const XFWM4 = { command: ["xfwm4", "--vblank=off"], ready: "_NET_SUPPORTING_WM_CHECK" };
+
 export const DESKTOPS = [
     { name: "bare", title: "no window manager", start: (keep) => x11(keep), hasLayouts: true },
-    { name: "openbox", title: "openbox", start: (keep) => x11(keep, "openbox"), hasLayouts: true },
-    { name: "xfwm4", title: "xfwm4", start: (keep) => x11(keep, "xfwm4", "--vblank=off"), hasLayouts: true },
+    { name: "openbox", title: "openbox", start: (keep) => x11(keep, OPENBOX), hasLayouts: true },
+    { name: "xfwm4", title: "xfwm4", start: (keep) => x11(keep, XFWM4), hasLayouts: true },
     { name: "sway", title: "sway", start: (keep) => sway(keep, { xwayland: false }), wayland: true },
     { name: "xwayland", title: "Xwayland on sway", start: (keep) => sway(keep, { xwayland: true }) },
     { name: "mutter", title: "mutter", start: mutter, wayland: true, onlyLayout: true },

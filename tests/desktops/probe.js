@@ -20,7 +20,7 @@ import { Program, scratchFolder, until } from "../support/index.js";
 const COLOURS = { pad: 0xff0000, one: 0x00ff00, two: 0x0000ff, source: 0xffff00, target: 0x00ffff, field: 0xff00ff };
 
 const REPORT = { timeoutMs: Number(process.env.PATIENCE_MS ?? 30_000), intervalMs: 10 };
-const START_MS = 30_000 + 3 * REPORT.timeoutMs;
+export const START_MS = 30_000 + 3 * REPORT.timeoutMs;
 
 /** The box around the rows that are mostly of that colour, so that no icon counts. */
 function findArea({ width, height, data }, colour) {

@@ -15,6 +15,8 @@ const PLAIN = {
     GTK_IM_MODULE: undefined,
     QT_IM_MODULE: undefined,
 };
+/** Longer than the server lets a batch run. */
+const BATCH_MS = 90_000;
 /** Clicks this far apart never make a double click. */
 const STEP_PIXELS = 41;
 
@@ -70,7 +72,7 @@ export class Session {
     }
 
     async act(...actions) {
-        const reply = await this.server.fetch("/input", controlling("POST", actions));
+        const reply = await this.server.fetch("/input", { ...controlling("POST", actions), signal: AbortSignal.timeout(BATCH_MS) });
         const message = `/input gave ${reply.status}: ${(await reply.text()).trim()}`;
         if (reply.status === 503 || reply.status === 504) throw new Refusal(message);
         assert.equal(reply.status, 200, message);
