@@ -173,6 +173,17 @@ test("a program keeps its selection until ours is pasted, and another charset is
     }
 });
 
+test("just after input, the primary selection is left for a program that may be selecting its text", async (t) => {
+    const { sway, client, server } = await controlled(t, (each) => each.startTerminal());
+    await act(server, [{ do: "key", keys: "a" }]);
+    await server.json("/clipboard", controlling("PUT", "ours"));
+    await assert.rejects(sway.client("wl-paste", ["--primary"]), /No selection|Nothing is copied/);
+    assert.equal(String(await server.bytes("/clipboard?selection=primary", controlling("GET"))), "ours");
+    await server.json("/clipboard", controlling("PUT", "later"));
+    await act(server, [{ do: "key", keys: "shift+Insert" }]);
+    await client.receives("alater");
+});
+
 test("an agent sees the windows' titles, and clicks and types in the pixels of its picture", async (t) => {
     const { client, server } = await controlled(t, (sway) => sway.startTerminal(["--title", "Привет"]));
     const mcp = await mcpOverHttp(t, SDKS.handshake, `${server.url}/mcp`, CONTROL_TOKEN);
