@@ -3,7 +3,7 @@
 //   layout  the X keyboard layout to run it under, if not "us"
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { controlling, foreignText } from "../support/index.js";
+import { controlling, foreignText, until } from "../support/index.js";
 
 const key = (keys) => ({ do: "key", keys });
 const type = (text) => ({ do: "type", text });
@@ -52,13 +52,16 @@ function scroll(axis, sign, hold) {
             assert.ok(report.startsWith(start), `it received "${report}", not "${start}..."`);
             return Number(report.slice(start.length));
         }
+        if (limits.includes("miscounts-notches")) {
+            distanceOf(await until(() => turn(1).then(() => probe.next({ timeoutMs: 1000 }))));
+            return session.reset();
+        }
         await turn(1);
         const notch = distanceOf(await probe.next());
         await turn(3);
         let distance = 0;
         while (distance < 3 * notch) distance += distanceOf(await probe.next());
-        if (limits.includes("repeats-notches")) await session.reset();
-        else assert.ok(distance === 3 * notch, `one notch went ${notch}, and three went ${distance}`);
+        assert.ok(distance === 3 * notch, `one notch went ${notch}, and three went ${distance}`);
     };
 }
 

@@ -98,12 +98,12 @@ class Probe extends Program {
     }
 
     /** Waits for the next report. */
-    next() {
+    next(options) {
         return until(() => {
             this.#read();
             assert.ok(this.#reports.length > 0, "it received nothing more");
             return this.#reports.shift();
-        }, REPORT);
+        }, { ...REPORT, ...options });
     }
 
     /** Waits until the field holds this text. */
