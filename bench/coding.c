@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "codec/files/picture_files.h"
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 #include "lib/engine_choice.h"
 
 struct engine *open_cpu(int threads)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 
 #define BLANK_LEVELS 5
 #define BLANK_PER_MILLE 999

@@ -1,6 +1,6 @@
 #include "lib/baseline.h"
 
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 
 void baseline_release(struct baseline *baseline, struct engine *engine)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "codec/message.h"
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 #include "lib/engine_choice.h"
 #include "lib/public_error.h"
 

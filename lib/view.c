@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 
 struct view_cache {
     bool shows_surface; /* as it is, and so needs no picture of its own */

@@ -6,8 +6,8 @@
 BENCH_SHARED := $(call objects_of,$(wildcard bench/*.c))
 HAS_NVJPEG := $(wildcard $(NVJPEG_ROOT)/include/nvjpeg.h)
 $(BUILD)/bench/gpu/%.o: CPPFLAGS += -Ilib -isystem $(CUDA_ROOT)/include
-$(BUILD)/bench/nvjpeg/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
-$(BUILD)/bench/nvcomp/%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVCOMP)/include
+$(BUILD)/bench/nvidia/nvjpeg.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVJPEG_ROOT)/include
+$(BUILD)/bench/nvidia/nvcom%.o: CPPFLAGS += -isystem $(CUDA_ROOT)/include -isystem $(NVCOMP)/include
 
 $(BUILD)/bench/cpu/fpnge/glue.o: CPPFLAGS += -isystem $(FPNGE)
 $(BUILD)/bench/cpu/fpnge/itself.o: $(FPNGE)/fpnge.cc
@@ -24,10 +24,10 @@ $(BUILD)/bench-gpu: $(call objects_of,$(wildcard bench/gpu/*.c) examples/opengl_
     $(BENCH_SHARED) $(ARCHIVE)
 	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd $(OPENGL_LIBS)
 
-$(BUILD)/bench-nvjpeg: $(BUILD)/bench/nvjpeg/main.o $(BENCH_SHARED) $(ARCHIVE)
+$(BUILD)/bench-nvjpeg: $(BUILD)/bench/nvidia/nvjpeg.o $(BENCH_SHARED) $(ARCHIVE)
 	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd -L$(NVJPEG_ROOT)/lib -lnvjpeg
 
-$(BUILD)/bench-nvcomp: $(call objects_of,$(wildcard bench/nvcomp/*.c)) $(BENCH_SHARED) $(ARCHIVE)
+$(BUILD)/bench-nvcomp: $(call objects_of,$(wildcard bench/nvidia/nvcomp*.c)) $(BENCH_SHARED) $(ARCHIVE)
 	$(call announce,link) $(LINK) -o $@ $^ $(PROGRAM_LIBS) -lzstd $(NVCOMP)/lib/libnvcomp.so \
 	    -Wl,-rpath,$(abspath $(NVCOMP)/lib)
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "codec/files/picture_files.h"
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 #include "server/formats/file_type.h"
 
 int picture_format_choose(struct picture_format *out, const char *path,

@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "base/bits.h"
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 #include "codec/rules/colour.h"
 #include "tests/unit/engines.h"
 

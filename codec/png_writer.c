@@ -1,4 +1,4 @@
-#include "codec/png/writer.h"
+#include "codec/png_writer.h"
 
 #include <isa-l/crc.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/gpu/sections.h"
-#include "bench/nvcomp/peer.h"
+#include "bench/nvidia/nvcomp_peer.h"
 
 #define COPIES 4
 #define ROUNDS 9

@@ -1,4 +1,4 @@
-#include "bench/nvcomp/peer.h"
+#include "bench/nvidia/nvcomp_peer.h"
 
 #include <nvcomp/ans.h>
 #include <nvcomp/bitcomp.h>
