@@ -16,8 +16,9 @@ $(TOOLS): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o
 .PHONY: test suites
 test: packages-test
 	@scripts/count-tests $(MAKE) $(PARALLEL) --keep-going --output-sync=target suites
-suites: test-unit test-generated test-kernels test-viewer test-library examples test-aarch64 test-fuzz test-install \
-    test-e2e test-browser test-python test-example test-e2e-asan test-e2e-tsan
+# Those that mostly wait come first. The last ones fill any core that falls free, so none idles at the end.
+suites: test-e2e-tsan test-e2e-asan test-e2e test-browser test-python test-example test-install \
+    test-aarch64 test-fuzz test-unit test-generated test-kernels test-viewer test-library examples
 
 .PHONY: tools
 tools: $(TOOLS)
@@ -28,8 +29,8 @@ node_modules: package-lock.json
 
 UNIT_RUNS := $(addprefix run/,$(UNIT_TESTS))
 .PHONY: test-unit $(UNIT_RUNS)
-# One make at a time may work in the ASan folder, so the whole suite waits for the program there.
-test-unit: $(if $(filter suites,$(MAKECMDGOALS)),asan)
+# One make at a time may work in the ASan folder, so the whole suite waits for the programs there.
+test-unit: $(if $(filter suites,$(MAKECMDGOALS)),failing-gpu-asan)
 	$(if $(UNIT_TESTS),,$(error No file matches tests/unit/test_$(ONLY)*.c))
 	@$(MAKE) $(ASAN) --keep-going --output-sync=target $(UNIT_RUNS)
 $(UNIT_RUNS): run/%: $(BUILD)/%
