@@ -2,7 +2,7 @@
 
 UNIT_TESTS := $(basename $(wildcard tests/unit/test_$(ONLY)*.c))
 GPU_TESTS := $(basename $(wildcard tests/unit/test_engine_*.c))
-UNIT_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_% $(if $(EMULATOR),%_rig.c), \
+UNIT_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_% $(if $(EMULATOR),%_fixture.c), \
     $(wildcard tests/unit/*.c)))
 CMOCKA := -lcmocka
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tests/%,$(wildcard tests/tools/*.c))

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { constants, gzipSync } from "node:zlib";
-import { Workshop } from "../e2e/command-support.js";
+import { WorkFolder } from "../e2e/command-support.js";
 import {
     atEnd, imageSource, noisePicture, output, scratchFolder, seededPicture, solidPicture, until,
 } from "../support/index.js";
@@ -60,16 +60,16 @@ test("a dropped folder is called a folder", async (t) => {
     await chromium.hasText(page.locator("#note"), /it is a folder/);
 });
 
-const shop = new Workshop();
-const urlOf = (name) => pathToFileURL(join(shop.folder, name)).href;
+const work = new WorkFolder();
+const urlOf = (name) => pathToFileURL(join(work.path, name)).href;
 const NAMES = ["a.tcs", "a.tcs.gz", "a.tcs.zst", "a.html"];
 /** Together they fill more than one element of a page. */
 const NOISE = [1, 2].map((seed) => noisePicture(500, 300, seed));
 
 before(async () => {
-    const source = shop.rawSource([1, 2, 3].map((colour) => solidPicture(8, 8, colour)));
-    for (const name of NAMES) await shop.output(["encode", source, "-o", name]);
-    await shop.output(["encode", shop.rawSource(NOISE), "-o", "noise.html"]);
+    const source = work.rawSource([1, 2, 3].map((colour) => solidPicture(8, 8, colour)));
+    for (const name of NAMES) await work.output(["encode", source, "-o", name]);
+    await work.output(["encode", work.rawSource(NOISE), "-o", "noise.html"]);
 });
 
 /** Runs in the viewer. For each size of a file: how many pictures it has, and what it is said to lack. */
@@ -95,13 +95,13 @@ const verdictsOn = (page, bytes, sizes = [bytes.length]) => page.evaluate(judge,
 for (const [browser, open] of [["Chromium", chromium.openPage], ["Firefox", firefox.openTab]]) {
     test(`${browser} finds a cut at any byte, and none in a whole file`, async (t) => {
         const page = await open(t, await viewerUrl(t));
-        for (const [name, bytes] of [...Object.entries(RELEASED), ...NAMES.map((it) => [it, shop.read(it)])]) {
+        for (const [name, bytes] of [...Object.entries(RELEASED), ...NAMES.map((it) => [it, work.read(it)])]) {
             const [{ pictures, words }] = await verdictsOn(page, bytes);
             assert.deepEqual([pictures >= 3, words], [true, ""], name);
         }
         // What follows the last message: a trailer, a frame's end, or that in base64 and a tag.
         for (const [name, tailBytes] of Object.entries({ "a.tcs": 0, "a.tcs.gz": 16, "a.tcs.zst": 7, "a.html": 22 })) {
-            const bytes = shop.read(name);
+            const bytes = work.read(name);
             const end = bytes.length - tailBytes;
             const sizes = Array.from({ length: Math.min(end, 130) }, (_, i) => end - 1 - i);
             const played = (await verdictsOn(page, bytes, sizes)).filter(({ pictures }) => pictures > 0);
@@ -117,11 +117,11 @@ for (const [browser, open] of [["Chromium", chromium.openPage], ["Firefox", fire
             const quiet = (await verdictsOn(page, bytes, sizes)).filter(({ words }) => !words);
             for (const { size } of quiet) {
                 const input = bytes.subarray(0, size);
-                assert.equal((await shop.run(["decode", "-", "-o", "-"], { input })).stderr, "", `at ${size}`);
+                assert.equal((await work.run(["decode", "-", "-o", "-"], { input })).stderr, "", `at ${size}`);
             }
             assert.ok(quiet.length <= 7, "only between two blocks can nobody tell");
         }
-        const joined = Buffer.concat([shop.read("a.tcs").subarray(0, -6), RELEASED["run.tcs"]]);
+        const joined = Buffer.concat([work.read("a.tcs").subarray(0, -6), RELEASED["run.tcs"]]);
         assert.match((await verdictsOn(page, joined))[0].words, /joins recordings, and some were cut/);
     });
 
@@ -134,8 +134,8 @@ for (const [browser, open] of [["Chromium", chromium.openPage], ["Firefox", fire
                 return line.checkVisibility() ? line.textContent : null;
             });
         const asPage = async (input) => {
-            await shop.run(["decode", "-", "-o", "made.html"], { input });
-            return shop.read("made.html");
+            await work.run(["decode", "-", "-o", "made.html"], { input });
+            return work.read("made.html");
         };
         const cut = /^This recording ends early: it is cut off\. What happened after 1:00:00\.00 is missing\.$/;
         const whole = await asPage(recordingOf(RECORDING, ...pictures, heartbeat(3601, 2)));
@@ -145,7 +145,7 @@ for (const [browser, open] of [["Chromium", chromium.openPage], ["Firefox", fire
             [await asPage(recordingOf(RECORDING, ...pictures)), cut],
             [cutPageOf(whole, gzipSync(recordingOf(...pictures))), cut],
         ].entries()) {
-            shop.write(`${index}.html`, bytes);
+            work.write(`${index}.html`, bytes);
             const page = await open(t, urlOf(`${index}.html`));
             await shows(page, solidPicture(8, 8, 1));
             assert.match(`${await warningIn(page)}`, words);
@@ -159,7 +159,7 @@ test("a cut page stays cut when the viewer saves it, and its warning goes with i
     await chromium.hasText(page.locator(".warning-line"), /ends early/);
     await page.getByRole("button", { name: "Save the recording" }).click();
     const { bytes } = await savedBy(page, () => page.getByRole("button", { name: "Save as a page" }).click());
-    await shop.refusal(["decode", "-", "-o", "a.png"], 0, /cut short/, { input: bytes });
+    await work.refusal(["decode", "-", "-o", "a.png"], 0, /cut short/, { input: bytes });
     await drop(page, RELEASED["run.html"], "whole.html");
     await opens(page, "whole.html");
     assert.ok(await page.locator(".warning-line").isHidden());

@@ -5,13 +5,13 @@ import { constants, gzipSync } from "node:zlib";
 import {
     assertSamePicture, colourAt, decodePictures, noisePicture, output, paste, seededPicture, solidPicture,
 } from "../support/index.js";
-import { Workshop, splitPpms } from "./command-support.js";
+import { WorkFolder, splitPpms } from "./command-support.js";
 
 const frames = [1, 2, 3].map((seed) => seededPicture(100, 70, seed));
 const [RED, GREEN, BLUE] = [0xff0000, 0x00ff00, 0x0000ff];
 
-function encode(shop, pictures, fps = 60) {
-    return shop.output(["encode", shop.rawSource(pictures), "--fps", fps]);
+function encode(work, pictures, fps = 60) {
+    return work.output(["encode", work.rawSource(pictures), "--fps", fps]);
 }
 
 function assertSamePictures(actual, expected) {
@@ -20,27 +20,27 @@ function assertSamePictures(actual, expected) {
 }
 
 test("it writes the last picture, numbered pictures, or PPMs", async () => {
-    const shop = new Workshop();
-    shop.write("run.tcs", await encode(shop, frames));
-    await shop.output(["decode", "run.tcs", "-o", "100%.png"]);
-    assertSamePicture(shop.picture("100%.png"), frames[2]);
+    const work = new WorkFolder();
+    work.write("run.tcs", await encode(work, frames));
+    await work.output(["decode", "run.tcs", "-o", "100%.png"]);
+    assertSamePicture(work.picture("100%.png"), frames[2]);
 
-    await shop.output(["decode", "run.tcs", "-o", "f%04d-%s.png"]);
-    const names = readdirSync(shop.folder).filter((name) => name.startsWith("f0"));
+    await work.output(["decode", "run.tcs", "-o", "f%04d-%s.png"]);
+    const names = readdirSync(work.path).filter((name) => name.startsWith("f0"));
     assert.deepEqual(names.sort(), ["f0001-%s.png", "f0002-%s.png", "f0003-%s.png"]);
-    assertSamePictures(names.map((name) => shop.picture(name)), frames);
+    assertSamePictures(names.map((name) => work.picture(name)), frames);
 
-    const input = gzipSync(shop.read("run.tcs"), { finishFlush: constants.Z_SYNC_FLUSH });
-    assertSamePictures(splitPpms(await shop.output(["decode", "-", "-o", "-"], { input })), frames);
+    const input = gzipSync(work.read("run.tcs"), { finishFlush: constants.Z_SYNC_FLUSH });
+    assertSamePictures(splitPpms(await work.output(["decode", "-", "-o", "-"], { input })), frames);
 });
 
 test("a recording cut at any byte gives all that came before, and a warning", async () => {
-    const shop = new Workshop();
-    const whole = await encode(shop, [RED, GREEN].map((colour) => solidPicture(2, 1, colour)));
+    const work = new WorkFolder();
+    const whole = await encode(work, [RED, GREEN].map((colour) => solidPicture(2, 1, colour)));
     const quietSizes = [];
     for (let size = 0; size <= whole.length; size++) {
         const input = whole.subarray(0, size);
-        const { status, stdout, stderr } = await shop.run(["decode", "-", "-o", "-"], { input });
+        const { status, stdout, stderr } = await work.run(["decode", "-", "-o", "-"], { input });
         const expected = decodePictures(input);
         assertSamePictures(splitPpms(stdout), expected);
         assert.equal(status, expected.length ? 0 : 1, stderr);
@@ -51,19 +51,19 @@ test("a recording cut at any byte gives all that came before, and a warning", as
 });
 
 test("so does a gzipped one", async () => {
-    const shop = new Workshop();
+    const work = new WorkFolder();
     const noise = [1, 2].map((seed) => noisePicture(100, 70, seed));
-    const whole = gzipSync(await encode(shop, noise));
+    const whole = gzipSync(await encode(work, noise));
     const input = whole.subarray(0, 0.75 * whole.length);
-    await shop.refusal(["decode", "-", "-o", "last.png"], 0, /cut short after picture 1/, { input });
-    assertSamePicture(shop.picture("last.png"), noise[0]);
+    await work.refusal(["decode", "-", "-o", "last.png"], 0, /cut short after picture 1/, { input });
+    assertSamePicture(work.picture("last.png"), noise[0]);
 });
 
 test("a corrupt stream gives the pictures before the fault, and names it", async () => {
-    const shop = new Workshop();
-    shop.write("bad.tcs", Buffer.concat([await encode(shop, frames), Buffer.from("K\x01\x00")]));
+    const work = new WorkFolder();
+    work.write("bad.tcs", Buffer.concat([await encode(work, frames), Buffer.from("K\x01\x00")]));
     for (const rate of [[], ["--fps=60"]]) {
-        const { status, stdout, stderr } = await shop.run(["decode", "bad.tcs", "-o", "-", ...rate]);
+        const { status, stdout, stderr } = await work.run(["decode", "bad.tcs", "-o", "-", ...rate]);
         assert.match(stderr, /^tilecast: bad\.tcs, after picture 3: \w/);
         assert.equal(status, 1);
         assertSamePictures(splitPpms(stdout), frames);
@@ -71,38 +71,38 @@ test("a corrupt stream gives the pictures before the fault, and names it", async
 });
 
 test("a wrong -o is explained", async () => {
-    const shop = new Workshop();
-    await shop.refusal(["decode", "run.tcs"], 2, /needs -o/);
-    await shop.refusal(["decode", "run.tcs", "-o", "run.webm"], 2, /ffmpeg/);
-    await shop.refusal(["decode", "run.tcs.gz", "-o", "run.tcs.gz"], 2, /cannot write \.tcs\.gz/);
-    await shop.refusal(["decode", "run.tcs", "last.png"], 2, /"last\.png".*after -o/);
-    await shop.refusal(["decode", "run.tcs", "-o", "%d-%d.png"], 2, /two places/);
-    await shop.refusal(["decode", "run.tcs", "-o", "a.png", "--fps=30"], 2, /many pictures/);
+    const work = new WorkFolder();
+    await work.refusal(["decode", "run.tcs"], 2, /needs -o/);
+    await work.refusal(["decode", "run.tcs", "-o", "run.webm"], 2, /ffmpeg/);
+    await work.refusal(["decode", "run.tcs.gz", "-o", "run.tcs.gz"], 2, /cannot write \.tcs\.gz/);
+    await work.refusal(["decode", "run.tcs", "last.png"], 2, /"last\.png".*after -o/);
+    await work.refusal(["decode", "run.tcs", "-o", "%d-%d.png"], 2, /two places/);
+    await work.refusal(["decode", "run.tcs", "-o", "a.png", "--fps=30"], 2, /many pictures/);
 });
 
 test("no command writes one format under the name of another", async () => {
-    const shop = new Workshop();
-    const source = shop.rawSource(frames);
-    await shop.output(["encode", source, "-o", "run.tcs"]);
-    await shop.output(["shot", source, "-o", "a.png"]);
+    const work = new WorkFolder();
+    const source = work.rawSource(frames);
+    await work.output(["encode", source, "-o", "run.tcs"]);
+    await work.output(["shot", source, "-o", "a.png"]);
     const commands = [["decode", "run.tcs"], ["shot", source], ["encode", source], ["diff", "a.png", "a.png"]];
     for (const name of ["x.json", "x.TXT", "x.qoi", "x.tcs.xz", "x.html.gz", "x.tar.zst"]) {
-        for (const args of commands) await shop.refusal([...args, "-o", name], 2, /\.png|\.tcs/);
-        await shop.refusal(["run", "-o", name, "--", "true"], 2, /a recording is no/);
+        for (const args of commands) await work.refusal([...args, "-o", name], 2, /\.png|\.tcs/);
+        await work.refusal(["run", "-o", name, "--", "true"], 2, /a recording is no/);
     }
-    assert.deepEqual(readdirSync(shop.folder).sort(), ["a.png", "frames.raw", "run.tcs"]);
+    assert.deepEqual(readdirSync(work.path).sort(), ["a.png", "frames.raw", "run.tcs"]);
     for (const name of ["x", "x.tmp", "tmp.Xq3jsonT7a", "x.2026"]) {
-        for (const args of commands) await shop.output([...args, "-o", name]);
+        for (const args of commands) await work.output([...args, "-o", name]);
     }
-    await shop.output(["encode", source, "-o", "x.gz"]);
+    await work.output(["encode", source, "-o", "x.gz"]);
 });
 
 test("--fps repeats and drops pictures by their times", async () => {
-    const shop = new Workshop();
+    const work = new WorkFolder();
     const colours = [10, 20, 30, 40, 50, 60, 70];
-    const input = await encode(shop, colours.map((colour) => solidPicture(2, 2, colour)), 30);
+    const input = await encode(work, colours.map((colour) => solidPicture(2, 2, colour)), 30);
     async function coloursAt(fps) {
-        const ppms = await shop.output(["decode", "-", "--fps", fps, "-o", "-"], { input });
+        const ppms = await work.output(["decode", "-", "--fps", fps, "-o", "-"], { input });
         return splitPpms(ppms).map((picture) => colourAt(picture, 0, 0));
     }
     assert.deepEqual(await coloursAt(30), colours);
@@ -111,16 +111,16 @@ test("--fps repeats and drops pictures by their times", async () => {
 });
 
 test("--fps keeps the time and the size across a resize, so that ffmpeg makes an MP4", async () => {
-    const shop = new Workshop();
+    const work = new WorkFolder();
     const parts = [];
     for (const picture of [
         solidPicture(64, 48, RED),
         solidPicture(32, 16, GREEN),
         solidPicture(128, 48, BLUE),
     ])
-        parts.push(await encode(shop, [picture, picture], 1));
+        parts.push(await encode(work, [picture, picture], 1));
     const input = Buffer.concat(parts);
-    const ppms = await shop.output(["decode", "-", "--fps", "10", "-o", "-"], { input });
+    const ppms = await work.output(["decode", "-", "--fps", "10", "-o", "-"], { input });
 
     const onBlack = (part, x, y) => paste(solidPicture(64, 48, 0), part, x, y);
     assertSamePictures(splitPpms(ppms), [
@@ -128,7 +128,7 @@ test("--fps keeps the time and the size across a resize, so that ffmpeg makes an
         ...new Array(10).fill(onBlack(solidPicture(32, 16, GREEN), 16, 16)),
         ...new Array(11).fill(onBlack(solidPicture(64, 24, BLUE), 0, 12)),
     ]);
-    const cwd = shop.folder;
+    const cwd = work.path;
     await output("ffmpeg", "-f image2pipe -framerate 10 -i - run.mp4".split(" "), { input: ppms, cwd });
     const probe = "-show_entries format=duration -of csv=p=0 run.mp4".split(" ");
     assert.equal(Number(await output("ffprobe", probe, { cwd })), 3.1);

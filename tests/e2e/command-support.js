@@ -8,15 +8,15 @@ import { BINARY, decodePng, makePicture, run, runTilecast, scratchFolder, toBgrx
 const ENV = { TILECAST_ENGINE: "cpu" };
 
 /** A scratch folder in which commands run. */
-export class Workshop {
-    folder = scratchFolder();
+export class WorkFolder {
+    path = scratchFolder();
 
     read(name) {
-        return readFileSync(join(this.folder, name));
+        return readFileSync(join(this.path, name));
     }
 
     write(name, contents) {
-        writeFileSync(join(this.folder, name), contents);
+        writeFileSync(join(this.path, name), contents);
     }
 
     picture(name) {
@@ -30,7 +30,7 @@ export class Workshop {
     }
 
     run(args, options = {}) {
-        return runTilecast(args, { cwd: this.folder, env: ENV, ...options });
+        return runTilecast(args, { cwd: this.path, env: ENV, ...options });
     }
 
     /** Runs a command that must succeed with nothing to say, and gives its stdout. */
@@ -50,7 +50,7 @@ export class Workshop {
     /** Runs `tilecast ${line}` in a shell on a terminal, and gives what the terminal showed. */
     async onTerminal(line) {
         const args = ["--quiet", "--return", "--command", `'${BINARY}' ${line}`, "/dev/null"];
-        const { status, stdout } = await run("script", args, { cwd: this.folder, env: ENV });
+        const { status, stdout } = await run("script", args, { cwd: this.path, env: ENV });
         assert.equal(status, 0, String(stdout));
         return String(stdout);
     }

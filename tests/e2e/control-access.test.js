@@ -5,7 +5,7 @@ import {
     BINARY, CONTROL_FLAGS, CONTROL_TOKEN, Program, act, atEnd, controlledDesktop, controlling, isolated, runTilecast,
     startXvfb, stopAtEnd, until,
 } from "../support/index.js";
-import { Wire, ask, desktopFor, getByWire, stillServerFor, untilClients } from "./server-support.js";
+import { RawClient, ask, desktopFor, rawGet, stillServerFor, untilClients } from "./server-support.js";
 
 const ROUTES = [
     ["POST", "/input", "[]"],
@@ -81,15 +81,15 @@ const MOVE = [{ do: "move", x: 1, y: 1 }];
 const SCREENSHOT = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "wait", arguments: { ms: 0 } } });
 
 function openMany(t, length, open) {
-    const wires = Array.from({ length }, (_, index) => open(index));
-    atEnd(t, () => wires.forEach((wire) => wire.drop()));
-    return wires;
+    const clients = Array.from({ length }, (_, index) => open(index));
+    atEnd(t, () => clients.forEach((client) => client.drop()));
+    return clients;
 }
 
 /** Uploads that go on, so that the server does not take them for stalled. */
 function uploadSlowly(t, server, length, headers) {
-    const uploads = openMany(t, length, () => new Wire(server, `POST /diff HTTP/1.1\r\nHost: localhost\r\n${headers}\r\n`).listen());
-    const trickle = setInterval(() => uploads.forEach((wire) => wire.socket.write(Buffer.alloc(8 << 10))), 1000);
+    const uploads = openMany(t, length, () => new RawClient(server, `POST /diff HTTP/1.1\r\nHost: localhost\r\n${headers}\r\n`).listen());
+    const trickle = setInterval(() => uploads.forEach((client) => client.socket.write(Buffer.alloc(8 << 10))), 1000);
     atEnd(t, () => clearInterval(trickle));
     return uploads;
 }
@@ -105,15 +105,15 @@ async function assertControlWorks(server, view = "width=77") {
 describe("control works while viewers hold", { concurrency: 2 }, () => {
     test("all the room for bodies", async (t) => {
         const { server } = await controlledDesktop(t);
-        const wires = uploadSlowly(t, server, 4, "Content-Length: 134217728\r\nExpect: 100-continue\r\n");
-        await until(() => wires.every((wire) => wire.text.includes("100")));
+        const clients = uploadSlowly(t, server, 4, "Content-Length: 134217728\r\nExpect: 100-continue\r\n");
+        await until(() => clients.every((client) => client.text.includes("100")));
         await assertControlWorks(server);
         assert.match(await server.refusal("/mark", 503, { method: "POST", body: "x" }), /request bodies/);
     });
 
     test("every place of --max-clients", async (t) => {
         const { server } = await controlledDesktop(t, { args: ["--max-clients=2"] });
-        openMany(t, 2, () => getByWire(server, "/stream").listen());
+        openMany(t, 2, () => rawGet(server, "/stream").listen());
         await untilClients(server, { streams: 2 });
         await assertControlWorks(server);
         assert.match(await server.refusal("/snapshot.png?stable=1", 503), /--max-clients/);
@@ -121,8 +121,8 @@ describe("control works while viewers hold", { concurrency: 2 }, () => {
 
     test("every view", async (t) => {
         const { server } = await controlledDesktop(t);
-        const wires = openMany(t, 64, (i) => getByWire(server, `/stream?crop=${i},0,1,1`).listen());
-        await until(() => wires.every((wire) => wire.body.length > 0));
+        const clients = openMany(t, 64, (i) => rawGet(server, `/stream?crop=${i},0,1,1`).listen());
+        await until(() => clients.every((client) => client.body.length > 0));
         await assertControlWorks(server);
         assert.match(await server.refusal("/snapshot.png?width=78", 503), /64 different views/);
     });
@@ -133,11 +133,11 @@ describe("control works while viewers hold", { concurrency: 2 }, () => {
         const server = await stopAtEnd(t, new Program("prlimit", args, isolated({})));
         [, server.url] = await until(() => server.stderr.match(/serving (\S+)\/\n/));
         const room = Number(server.stderr.match(/room for (\d+) clients/)[1]);
-        const streams = openMany(t, room, () => getByWire(server, "/stream").listen());
-        await until(() => streams.every((wire) => wire.body.length > 0));
+        const streams = openMany(t, room, () => rawGet(server, "/stream").listen());
+        await until(() => streams.every((client) => client.body.length > 0));
         uploadSlowly(t, server, 40, "Content-Length: 9000000\r\n");
         const { status } = await ask(`${server.url}/clipboard`, { ...controlling("GET"), signal: AbortSignal.timeout(30_000) });
         assert.equal(status, 200);
-        assert.ok(streams.every((wire) => !wire.closed));
+        assert.ok(streams.every((client) => !client.closed));
     });
 });

@@ -8,13 +8,13 @@ import {
     desktopWithXterm, key, openStream, reserveDisplay, startEventLog, startOpenbox, startRelay, startTilecast,
     startXvfb, stopAtEnd, type, until,
 } from "../support/index.js";
-import { Wire, ask, scene, untilClients } from "./server-support.js";
+import { RawClient, ask, screenPicture, untilClients } from "./server-support.js";
 
 /** Sends a batch on a socket of its own, and gives that once the server has queued the request. */
 async function send(server, path, actions) {
     const body = JSON.stringify(actions);
     const head = [`POST ${path} HTTP/1.0`, `Authorization: Bearer ${CONTROL_TOKEN}`, `Content-Length: ${body.length}`];
-    const { socket } = new Wire(server, `${head.join("\r\n")}\r\n\r\n`);
+    const { socket } = new RawClient(server, `${head.join("\r\n")}\r\n\r\n`);
     await new Promise((resolve) => socket.write(body, resolve));
     await ask(`${server.url}/screen`); // A later connection is read later.
     return socket;
@@ -97,7 +97,7 @@ test("batches never interleave, and one that waits holds up no stream or snapsho
     const stream = await stopAtEnd(t, openStream(server, "cursor=0"));
     const release = await blockInput(desktop);
     for (const batch of [[type("a"), { do: "wait", ms: 200 }, type("b")], [type("c")]]) (await send(server, "/input", batch)).end();
-    await painter.put(scene(2), 0, 0, await painter.createWindow({ x: 0, y: 0, width: 20, height: 20 }));
+    await painter.put(screenPicture(2), 0, 0, await painter.createWindow({ x: 0, y: 0, width: 20, height: 20 }));
     await stream.shows(await server.snapshot());
     await xterm.receives(`${await release()}abc`);
 });

@@ -5,9 +5,9 @@ import {
     assertSamePicture, controlledDesktop, controlling, decodePng, makeClock, runTilecast, solidPicture, startPainter,
     startTilecast, stopAtEnd, until,
 } from "../support/index.js";
-import { Workshop } from "./command-support.js";
+import { WorkFolder } from "./command-support.js";
 import {
-    LONG, currentSeq, desktopFor, drawUntil, getByWire, outcomeOf, pictureOf, postPng, untilClients,
+    LONG, currentSeq, desktopFor, drawUntil, outcomeOf, pictureOf, postPng, rawGet, untilClients,
 } from "./server-support.js";
 
 const PLACE = { x: 20, y: 30, width: 60, height: 40 };
@@ -100,7 +100,7 @@ describe("waiting for a window", { concurrency: 3 }, () => {
         assert.match(await server.refusal(path, 504, BASELINE), absent);
         assert.match(await server.refusal("/snapshot.png?title=App", 404), /title$/);
 
-        const leaver = getByWire(server, "/snapshot.png?title=App&timeout=300000");
+        const leaver = rawGet(server, "/snapshot.png?title=App&timeout=300000");
         await untilClients(server, { waiting: 1 });
         leaver.drop();
         await untilClients(server, { waiting: 0 });
@@ -108,10 +108,10 @@ describe("waiting for a window", { concurrency: 3 }, () => {
 
     test("shot --stable waits for the window, past a splash screen", async (t) => {
         const { xvfb, painter } = await desktopFor(t);
-        const shop = new Workshop();
+        const work = new WorkFolder();
         const shot = ["shot", "--display", xvfb.display, "--title=App", "-o", "s.png"];
         for (const wait of [["--stable=50"], ["--idle"], []])
-            await shop.refusal([...shot, ...wait, "--timeout=60"], 1, /after the timeout/);
+            await work.refusal([...shot, ...wait, "--timeout=60"], 1, /after the timeout/);
 
         const clock = await makeClock();
         let splash;
@@ -120,7 +120,7 @@ describe("waiting for a window", { concurrency: 3 }, () => {
             if (step === 10) splash = await openSplash(painter);
             if (step === 30) await painter.close(splash).then(() => openApp(painter));
         };
-        await drawUntil(shop.output([...shot, "--stable=1000", "--timeout=60000", "--engine=cpu"], { env: clock.env }), launch);
-        assertSamePicture(shop.picture("s.png"), APP);
+        await drawUntil(work.output([...shot, "--stable=1000", "--timeout=60000", "--engine=cpu"], { env: clock.env }), launch);
+        assertSamePicture(work.picture("s.png"), APP);
     });
 });

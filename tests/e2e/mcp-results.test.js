@@ -6,7 +6,7 @@ import {
     seededPicture,
 } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
-import { scene, untilClients } from "./server-support.js";
+import { screenPicture, untilClients } from "./server-support.js";
 
 const HOST_LIMIT_BYTES = 1_000_000;
 const connect = (t, server, query = "", token = CONTROL_TOKEN) => mcpOverHttp(t, SDKS.handshake, `${server.url}/mcp?${query}`, token);
@@ -25,33 +25,33 @@ async function smallResult(server, name, args, query = "") {
 test("wait counts from the last picture of that token and view, or from a frame number", async (t) => {
     const { painter, server } = await controlledDesktop(t, { args: ["--token=view"] });
     const [mcp, otherView, otherToken] = [await connect(t, server), await connect(t, server, "width=99"), await connect(t, server, "", "view")];
-    await painter.put(scene(1));
+    await painter.put(screenPicture(1));
     const first = await mcp.use("screenshot");
-    await painter.put(scene(2));
+    await painter.put(screenPicture(2));
     await Promise.all([otherView.use("screenshot"), otherToken.use("screenshot"), mcp.use("zoom", { x: 0, y: 0, width: 9, height: 9 })]);
     const changed = await mcp.use("wait", { ms: 0 });
     assert.match(changed.text, /The screen changed/);
-    assertSamePicture(changed.picture, scene(2));
+    assertSamePicture(changed.picture, screenPicture(2));
 
     const same = await mcp.use("wait", { ms: 10 });
     assert.deepEqual([same.picture, /did not change/.test(same.text)], [undefined, true]);
-    assertSamePicture((await mcp.use("wait", { ms: 0, since: frameOf(first) })).picture, scene(2));
+    assertSamePicture((await mcp.use("wait", { ms: 0, since: frameOf(first) })).picture, screenPicture(2));
 });
 
 test("an action that changes nothing gives words, unless the model lacks the present picture", async (t) => {
     const { painter, server } = await controlledDesktop(t);
     const mcp = await connect(t, server, "react=0");
     const move = (more) => mcp.use("move", { x: 1, y: 1, ...more });
-    await painter.put(scene(1));
-    assertSamePicture((await move()).picture, scene(1));
+    await painter.put(screenPicture(1));
+    assertSamePicture((await move()).picture, screenPicture(1));
     assert.equal((await move()).picture, undefined);
-    assertSamePicture((await mcp.use("screenshot")).picture, scene(1));
+    assertSamePicture((await mcp.use("screenshot")).picture, screenPicture(1));
 
-    await painter.put(scene(2));
+    await painter.put(screenPicture(2));
     assert.equal((await move({ picture: false })).picture, undefined);
     const late = await move();
     assert.match(late.text, /did not change with this action, but it has since your last picture/);
-    assertSamePicture(late.picture, scene(2));
+    assertSamePicture(late.picture, screenPicture(2));
 });
 
 test("a call can wait longer than the default", async (t) => {
@@ -60,8 +60,8 @@ test("a call can wait longer than the default", async (t) => {
     const moved = mcp.use("move", { x: 7, y: 7, wait_ms: 50000, stable_ms: 20 });
     await untilClients(server, { waiting: 1 });
     await server.json("/input", controlling("POST", []));
-    await painter.put(scene(1));
-    assertSamePicture((await moved).picture, scene(1));
+    await painter.put(screenPicture(1));
+    assertSamePicture((await moved).picture, screenPicture(1));
 });
 
 test("several actions go in one call, and blank arguments count as absent", async (t) => {

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import {
     assertSamePicture, decodePictures, decodePng, output, runTilecast, scratchFolder, startTilecast,
 } from "../support/index.js";
-import { ask, scene, stillServerFor, stillSource } from "./server-support.js";
+import { ask, screenPicture, stillServerFor, stillSource } from "./server-support.js";
 
 const TOKEN = "s3cret+/=";
 const FRIEND = "https://friend.example";
@@ -133,12 +133,12 @@ test("HTTPS serves snapshots and streams, and a wrong key is named", async (t) =
     const server = await stillServerFor(t, ["--tls-cert", cert, "--tls-key", key]);
     const trust = { ca: readFileSync(cert) };
     const snapshot = await ask(`${server.url}/snapshot.png`, trust, secureRequest);
-    assertSamePicture(decodePng(snapshot.body), scene(1));
+    assertSamePicture(decodePng(snapshot.body), screenPicture(1));
     const stream = await new Promise((resolve) =>
         secureRequest(`${server.url}/stream`, trust, resolve).end(),
     );
     const [pieces] = await Promise.all([stream.toArray(), server.stop()]);
-    assertSamePicture(decodePictures(Buffer.concat(pieces))[0], scene(1));
+    assertSamePicture(decodePictures(Buffer.concat(pieces))[0], screenPicture(1));
 
     const mismatched = ["--listen=0", "--tls-cert", cert, "--tls-key", otherKey];
     const { status, stderr } = await runTilecast([...stillSource(), ...mismatched]);
@@ -158,7 +158,7 @@ test("a Unix socket is its owner's alone, and replaces only a dead server's", as
     const server = await startTilecast(args);
     const { body } = await ask("http://localhost/snapshot.png", { socketPath });
     await server.stop();
-    assertSamePicture(decodePng(body), scene(1));
+    assertSamePicture(decodePng(body), screenPicture(1));
     assert.ok(!existsSync(socketPath));
 
     writeFileSync(socketPath, "precious");

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import {
     colourAt, decodePng, encodePng, makePicture, paste, run, scratchFolder, solidPicture,
 } from "../support/index.js";
-import { currentSeq, desktopFor, scene, stillServerFor } from "./server-support.js";
+import { currentSeq, desktopFor, screenPicture, stillServerFor } from "./server-support.js";
 
 const post = (body) => ({ method: "POST", body, duplex: "half" });
 const sum = (counts) => counts.reduce((total, count) => total + count);
@@ -38,7 +38,7 @@ test("/changes covers what changed since a sequence number", async (t) => {
 
 test("/diff counts the pixels that ImageMagick counts", async (t) => {
     const server = await stillServerFor(t);
-    const baseline = paste(scene(1), solidPicture(30, 20, 0x808080), 100, 50);
+    const baseline = paste(screenPicture(1), solidPicture(30, 20, 0x808080), 100, 50);
     const files = ["screen.png", "baseline.png"].map((name) => join(scratchFolder(), name));
     writeFileSync(files[0], await server.bytes("/snapshot.png"));
     writeFileSync(files[1], encodePng(baseline));
@@ -68,7 +68,7 @@ test("/diff.png has three modes", async (t) => {
 
 test("a baseline that cannot be compared is refused, with the cause", async (t) => {
     const server = await stillServerFor(t);
-    const png = encodePng(scene(1));
+    const png = encodePng(screenPicture(1));
     for (const query of ["scale=0.5", "scale=0.5&stable=1"])
         assert.match(await server.refusal(`/diff?${query}`, 400, post(png)), /320x200.*160x100/);
     assert.match(await server.refusal("/diff", 400, post("GIF89a, and so on")), /PNG/);

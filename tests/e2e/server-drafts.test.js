@@ -8,9 +8,9 @@ import {
     noisePicture, openStream, paste, solidPicture, startDesktop, startFilm, startPainter, startXterm, stopAtEnd, until,
 } from "../support/index.js";
 import { unwrapped } from "../support/messages.js";
-import { Workshop, splitPpms } from "./command-support.js";
+import { WorkFolder, splitPpms } from "./command-support.js";
 import { Site } from "./run-support.js";
-import { Wire, stillServerFor, untilClients } from "./server-support.js";
+import { RawClient, stillServerFor, untilClients } from "./server-support.js";
 
 const SCREEN = { width: 400, height: 260 };
 
@@ -147,18 +147,18 @@ test("wrong parameters and receipts are refused", async (t) => {
 test("zstd makes a return to a picture cheap, and the ninth client gets gzip", async (t) => {
     const { painter, server } = await blackDesktop(t);
     const open = async () => {
-        const wire = new Wire(server, "GET /stream HTTP/1.0\r\nAccept-Encoding: zstd, gzip\r\n\r\n").listen();
-        atEnd(t, () => wire.drop());
-        await until(() => wire.body.length > 0);
-        return wire;
+        const client = new RawClient(server, "GET /stream HTTP/1.0\r\nAccept-Encoding: zstd, gzip\r\n\r\n").listen();
+        atEnd(t, () => client.drop());
+        await until(() => client.body.length > 0);
+        return client;
     };
-    const wire = await open();
+    const client = await open();
     const costs = [];
     for (const seed of [1, 2, 1]) {
-        const [before, picture] = [wire.bytes.length, noisePicture(400, 260, seed)];
+        const [before, picture] = [client.bytes.length, noisePicture(400, 260, seed)];
         await painter.put(picture);
-        await until(() => assertSamePicture(decodePictures(unwrapped(wire.body)).at(-1), picture));
-        costs.push(wire.bytes.length - before);
+        await until(() => assertSamePicture(decodePictures(unwrapped(client.body)).at(-1), picture));
+        costs.push(client.bytes.length - before);
     }
     assert.ok(costs[2] < costs[0] / 50, `${costs}`);
     const codings = [];
@@ -167,17 +167,17 @@ test("zstd makes a return to a picture cheap, and the ninth client gets gzip", a
 });
 
 test("encode --bitrate keeps every frame of a film in a fraction, and ends exact", async () => {
-    const shop = new Workshop();
+    const work = new WorkFolder();
     const frames = Array.from({ length: 100 }, (_, index) => {
         const frame = copyPicture(solidPicture(SCREEN.width, SCREEN.height, 0xffffff));
         paste(frame, filmFrame(index), FILM_PLACE.x, FILM_PLACE.y);
         return frame;
     });
-    const encode = ["encode", shop.rawSource(frames), "--fps=25"];
-    await shop.output([...encode, "-o", "exact.tcs.zst"]);
-    await shop.output([...encode, "--bitrate=300", "-o", "small.tcs.zst"]);
-    assert.ok(shop.read("small.tcs.zst").length < shop.read("exact.tcs.zst").length / 8);
-    const decoded = splitPpms(await shop.output(["decode", "small.tcs.zst", "--fps=25", "-o", "-"]));
+    const encode = ["encode", work.rawSource(frames), "--fps=25"];
+    await work.output([...encode, "-o", "exact.tcs.zst"]);
+    await work.output([...encode, "--bitrate=300", "-o", "small.tcs.zst"]);
+    assert.ok(work.read("small.tcs.zst").length < work.read("exact.tcs.zst").length / 8);
+    const decoded = splitPpms(await work.output(["decode", "small.tcs.zst", "--fps=25", "-o", "-"]));
     const inner = { x: 16, y: 26, width: 160, height: 130 };
     assertSamePicture(crop(decoded[50], inner), crop(frames[50], inner), { tolerance: 24 });
     assertSamePicture(decoded.at(-1), frames.at(-1));

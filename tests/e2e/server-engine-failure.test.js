@@ -9,7 +9,7 @@ const folder = dirname(process.env.TILECAST_BINARY ?? "build/tilecast");
 process.env.TILECAST_BINARY = join(folder, "tests/tilecast-failing-gpu");
 const support = await import("../support/index.js");
 const { assertSamePicture, atEnd, decodePictures, encodePng, openStream, runTilecast } = support;
-const { currentSeq, desktopFor, getByWire, scene, stillServerFor, stillSource, untilClients } =
+const { currentSeq, desktopFor, rawGet, screenPicture, stillServerFor, stillSource, untilClients } =
     await import("./server-support.js");
 
 process.env.FAILING_GPU_CUE = join(support.scratchFolder(), "cue");
@@ -26,7 +26,7 @@ test("at the start, auto moves to the CPU and cuda fails", async (t) => {
     for (const operation of ["open", "draw"]) {
         cue(operation);
         const server = await stillServerFor(t, ["--engine=auto"]);
-        assertSamePicture(await server.snapshot(), scene(1));
+        assertSamePicture(await server.snapshot(), screenPicture(1));
         await assertFellBack(server, operation);
         const refused = await runTilecast([...stillSource(), "--engine=cuda", "--listen=0"]);
         assert.equal(refused.status, 1);
@@ -40,24 +40,24 @@ for (const operation of ["draw", "coder_collect", "diff", "histogram"]) {
         const { painter, server } = await desktopFor(t, ["--engine=auto", "--history", 60]);
         const stream = await openStream(server);
         atEnd(t, () => stream.stop());
-        await stream.shows(scene(1));
+        await stream.shows(screenPicture(1));
         const waiter = server.json(`/changes?after=${await currentSeq(server)}&timeout=60000`);
-        const patient = getByWire(server, "/changes?stable=60000&tolerance=5&timeout=60000");
+        const patient = rawGet(server, "/changes?stable=60000&tolerance=5&timeout=60000");
         atEnd(t, () => patient.drop());
         await untilClients(server, { waiting: 2 });
         assert.equal((await server.json("/stats")).engine.name, "cuda");
 
         cue(operation);
-        await painter.put(scene(2));
+        await painter.put(screenPicture(2));
         await support.until(() => assertFellBack(server, operation));
         await support.until(() => stream.eventsOf("picture").filter(({ key }) => key).length === 2);
-        await stream.shows(scene(2));
+        await stream.shows(screenPicture(2));
         assert.ok((await waiter).changed);
-        await painter.put(scene(3));
-        await stream.shows(scene(3));
+        await painter.put(screenPicture(3));
+        await stream.shows(screenPicture(3));
         await untilClients(server, { waiting: 1 });
         assert.ok(stream.eventsOf("heartbeat").every(({ state }) => state === "online"));
-        assertSamePicture(decodePictures(await server.bytes("/replay")).at(-1), scene(3));
+        assertSamePicture(decodePictures(await server.bytes("/replay")).at(-1), screenPicture(3));
     });
 }
 
@@ -68,12 +68,12 @@ test("the request that meets the failure is answered all the same", async (t) =>
     ]) {
         cue(operation);
         const server = await stillServerFor(t, ["--engine=auto"]);
-        assertSamePicture(await server.snapshot(query), scene(1));
+        assertSamePicture(await server.snapshot(query), screenPicture(1));
         await assertFellBack(server, operation);
     }
     cue("diff");
     const server = await stillServerFor(t, ["--engine=auto"]);
-    const diff = await server.json("/diff", { method: "POST", body: encodePng(scene(1)) });
+    const diff = await server.json("/diff", { method: "POST", body: encodePng(screenPicture(1)) });
     assert.equal(diff.changed_pixels, 0);
     await assertFellBack(server, "diff");
 });

@@ -6,7 +6,7 @@ import {
     assertSamePicture, atEnd, decodePictures, noisePicture, openStream, solidPicture, stopAtEnd, until,
 } from "../support/index.js";
 import {
-    HEIGHT, WIDTH, currentSeq, desktopFor, getByWire, scene, seqOf, steppedDesktopFor, untilClients,
+    HEIGHT, WIDTH, currentSeq, desktopFor, rawGet, screenPicture, seqOf, steppedDesktopFor, untilClients,
 } from "./server-support.js";
 
 const CORNER = { x: 0, y: 0, width: 8, height: 8 };
@@ -27,7 +27,7 @@ describe("fairness", { concurrency: 2 }, () => {
         for (const wait of waits) wait.then(() => answered++);
         await until(async () => answered + (await server.json("/stats")).clients.waiting === 2);
         await server.json("/changes?stable=20");
-        await painter.put(scene(2));
+        await painter.put(screenPicture(2));
         for (const response of await Promise.all(waits)) {
             assert.equal(response.headers.get("x-wait"), "met");
             assert.equal(seqOf(response), seq);
@@ -73,24 +73,24 @@ describe("fairness", { concurrency: 2 }, () => {
 
     test("a reader on a throttled link gets true pictures in order, and the last", async (t) => {
         const { painter, server } = await desktopFor(t);
-        const wire = getByWire(server, "/stream").listen();
-        atEnd(t, () => wire.drop());
+        const client = rawGet(server, "/stream").listen();
+        atEnd(t, () => client.drop());
         // It reads one piece for each picture, which takes three.
-        const pause = () => wire.socket.pause();
-        await once(wire.socket.on("data", pause), "data");
+        const pause = () => client.socket.pause();
+        await once(client.socket.on("data", pause), "data");
         await untilClients(server, { streams: 1 });
-        const shown = [scene(1)];
+        const shown = [screenPicture(1)];
         while ((await server.json("/stats")).clients.catch_ups < 2) {
             shown.push(noisePicture(WIDTH, HEIGHT, shown.length));
             await painter.put(shown.at(-1));
             await server.json("/changes");
-            wire.socket.resume();
+            client.socket.resume();
         }
-        wire.socket.off("data", pause).resume();
-        await until(() => assertSamePicture(decodePictures(wire.body).at(-1), shown.at(-1)), {
+        client.socket.off("data", pause).resume();
+        await until(() => assertSamePicture(decodePictures(client.body).at(-1), shown.at(-1)), {
             intervalMs: 200,
         });
-        const order = decodePictures(wire.body).map((picture) =>
+        const order = decodePictures(client.body).map((picture) =>
             shown.findIndex(({ data }) => data.equals(picture.data)),
         );
         assert.ok(order.length < shown.length, "it has skipped some");
@@ -102,7 +102,7 @@ describe("fairness", { concurrency: 2 }, () => {
         for (const headers of [{}, { "Accept-Encoding": "identity" }]) {
             const { painter, server } = await desktopFor(t, ["--history", 60]);
             const stream = await stopAtEnd(t, openStream(server, "", { headers }));
-            await stream.shows(scene(1));
+            await stream.shows(screenPicture(1));
             await server.json("/changes");
             const before = (await server.json("/stats")).history.bytes;
             const noise = noisePicture(WIDTH, HEIGHT, 1);

@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { assertSamePicture, colourAt, encodePng, paste, run, solidPicture } from "../support/index.js";
-import { Workshop } from "./command-support.js";
+import { WorkFolder } from "./command-support.js";
 import {
-    LONG, currentSeq, desktopFor, drawUntil, outcomeOf, pictureOf, postPng, scene, steppedDesktopFor, stillServerFor,
-    untilClients,
+    LONG, currentSeq, desktopFor, drawUntil, outcomeOf, pictureOf, postPng, screenPicture, steppedDesktopFor,
+    stillServerFor, untilClients,
 } from "./server-support.js";
 
 const CLOCK = { x: 250, y: 3, width: 60, height: 12 };
@@ -50,15 +50,15 @@ describe("matching", { concurrency: 3 }, () => {
     test("until=match waits for the baseline, and then answers from that picture", async (t) => {
         const { painter, server, redraw } = await busyDesktopFor(t);
         const query = `until=match&${IGNORE}`;
-        const early = await server.fetch(`/diff?${query}&timeout=50&on_timeout=picture`, postPng(scene(2)));
+        const early = await server.fetch(`/diff?${query}&timeout=50&on_timeout=picture`, postPng(screenPicture(2)));
         assert.deepEqual([outcomeOf(early), (await early.json()).match], ["timeout", false]);
 
         const [json, png] = ["/diff?stable=100&", "/diff.png?"].map((path) =>
-            server.fetch(`${path}${query}&${LONG}`, postPng(scene(2))),
+            server.fetch(`${path}${query}&${LONG}`, postPng(screenPicture(2))),
         );
         await untilClients(server, { waiting: 2 });
-        await painter.put(scene(3));
-        await painter.put(scene(2));
+        await painter.put(screenPicture(3));
+        await painter.put(screenPicture(2));
         assert.equal(outcomeOf(await drawUntil(json, redraw)), "met");
         const same = { changed_pixels: 0, fraction: 0, max_delta: 0, box: null, match: true };
         assert.deepEqual(await (await json).json(), same);
@@ -107,8 +107,8 @@ describe("matching", { concurrency: 3 }, () => {
 
     test("ignore=transparent leaves out alpha 0, in a PNG of any kind", async (t) => {
         const server = await stillServerFor(t, [], solidPicture(8, 4, 0x102030));
-        const shop = new Workshop();
-        shop.write("a.png", encodePng(solidPicture(8, 4, 0x102030)));
+        const work = new WorkFolder();
+        work.write("a.png", encodePng(solidPicture(8, 4, 0x102030)));
         const holed = "-size 8x4 xc:white -alpha set -region 3x4 -alpha transparent +region";
         for (const [drawing, counted] of [
             [`${holed} png32:b.png`, 20],
@@ -119,12 +119,12 @@ describe("matching", { concurrency: 3 }, () => {
             ["-size 8x4 xc:white png24:b.png", 32],
             ["-size 8x4 xc:white png48:b.png", 32],
         ]) {
-            assert.equal((await run("convert", drawing.split(" "), { cwd: shop.folder })).status, 0);
-            const options = { method: "POST", body: shop.read("b.png") };
+            assert.equal((await run("convert", drawing.split(" "), { cwd: work.path })).status, 0);
+            const options = { method: "POST", body: work.read("b.png") };
             const reply = await server.json("/diff?ignore=transparent", options);
             assert.equal(reply.changed_pixels, counted, drawing);
             assert.equal((await server.json("/diff", options)).changed_pixels, 32, drawing);
-            assert.deepEqual(JSON.parse(await shop.output(["diff", "a.png", "b.png", "--ignore=transparent"])), reply);
+            assert.deepEqual(JSON.parse(await work.output(["diff", "a.png", "b.png", "--ignore=transparent"])), reply);
         }
     });
 
@@ -141,7 +141,7 @@ describe("matching", { concurrency: 3 }, () => {
             assert.match(await server.refusal(path, 400), message);
         for (const query of ["until=still", "max_pixels=-1"])
             assert.match(
-                await server.refusal(`/diff?${query}`, 400, postPng(scene(1))),
+                await server.refusal(`/diff?${query}`, 400, postPng(screenPicture(1))),
                 new RegExp(query.split("=")[0]),
             );
     });
@@ -162,25 +162,25 @@ describe("matching", { concurrency: 3 }, () => {
 
     test("shot --stable waits like a request", async (t) => {
         const { xvfb, redraw } = await busyDesktopFor(t);
-        const shop = new Workshop();
+        const work = new WorkFolder();
         const shot = ["shot", "--display", xvfb.display, "-o", "s.png"];
         const ignore = RECTS.map((rect) => `--ignore=${rect}`);
         const restless = [...shot, "--stable=60000", "--timeout=100"];
-        await shop.refusal([...restless, "--on-timeout=fail"], 1, /did not settle/);
-        assert.throws(() => shop.read("s.png"));
-        await shop.refusal([...restless, "--on-timeout=picture"], 0, /warning: .*did not settle/);
-        assertSamePicture(shop.picture("s.png"), scene(1));
+        await work.refusal([...restless, "--on-timeout=fail"], 1, /did not settle/);
+        assert.throws(() => work.read("s.png"));
+        await work.refusal([...restless, "--on-timeout=picture"], 0, /warning: .*did not settle/);
+        assertSamePicture(work.picture("s.png"), screenPicture(1));
 
         await redraw();
-        await drawUntil(shop.output([...shot, "--stable=200", "--timeout=60000", ...ignore]), redraw);
-        assert.equal(colourAt(shop.picture("s.png"), CLOCK.x, CLOCK.y) >> 16, 0x40);
-        await shop.refusal([...restless, "--ignore=transparent"], 2, /needs a baseline/);
+        await drawUntil(work.output([...shot, "--stable=200", "--timeout=60000", ...ignore]), redraw);
+        assert.equal(colourAt(work.picture("s.png"), CLOCK.x, CLOCK.y) >> 16, 0x40);
+        await work.refusal([...restless, "--ignore=transparent"], 2, /needs a baseline/);
     });
 
     test("shot --stable plays a file until it stands still", async () => {
-        const shop = new Workshop();
-        const source = shop.rawSource([1, 2, 3].map(scene));
-        await shop.output(["shot", source, "--stable=500", "-o", "s.png"]);
-        assertSamePicture(shop.picture("s.png"), scene(3));
+        const work = new WorkFolder();
+        const source = work.rawSource([1, 2, 3].map(screenPicture));
+        await work.output(["shot", source, "--stable=500", "-o", "s.png"]);
+        assertSamePicture(work.picture("s.png"), screenPicture(3));
     });
 });

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import { CONTROL_FLAGS, controlling, encodePng } from "../support/index.js";
-import { HEIGHT, WIDTH, desktopFor, scene, stillServerFor } from "./server-support.js";
+import { HEIGHT, WIDTH, desktopFor, screenPicture, stillServerFor } from "./server-support.js";
 
 const VIEW = ["monitor", "window", "window_key", "title", "crop", "cursor", "scale", "width", "height", "fit", "gray"];
 const WAITING = ["after", "stable", "idle", "tolerance", "ignore", "timeout", "on_timeout", "react", "until"];
@@ -18,7 +18,7 @@ async function apiOf(server) {
     const resolve = (node) => node.$ref?.split("/").slice(1).reduce((parent, key) => parent[key], api) ?? node;
     const contentOf = ({ requestBody }) => (requestBody ? Object.entries(resolve(requestBody).content)[0] : []);
     const bodyOf = ([type, { example } = {}]) =>
-        type === "application/json" ? JSON.stringify(example) : type && (example ?? encodePng(scene(2)));
+        type === "application/json" ? JSON.stringify(example) : type && (example ?? encodePng(screenPicture(2)));
     const operations = Object.entries(api.paths).flatMap(([path, methods]) =>
         Object.entries(methods).map(([method, operation]) => ({
             ...operation,

@@ -3,23 +3,25 @@ import assert from "node:assert/strict";
 import { networkInterfaces } from "node:os";
 import { describe, test } from "node:test";
 import { until } from "../support/index.js";
-import { Wire, ask, currentSeq, desktopFor, scene, stillServerFor, untilClients } from "./server-support.js";
+import {
+    RawClient, ask, currentSeq, desktopFor, screenPicture, stillServerFor, untilClients,
+} from "./server-support.js";
 
 const CLOSING = "Host: localhost\r\nConnection: close\r\n";
 
-async function replyOn(wire) {
-    await until(() => wire.closed);
-    return { status: Number(wire.text.split(" ")[1]), text: wire.text, body: wire.body };
+async function replyOn(client) {
+    await until(() => client.closed);
+    return { status: Number(client.text.split(" ")[1]), text: client.text, body: client.body };
 }
 
 function get(server, target, fields = "", host = CLOSING) {
-    return replyOn(new Wire(server, `GET ${target} HTTP/1.1\r\n${host}${fields}\r\n`).listen());
+    return replyOn(new RawClient(server, `GET ${target} HTTP/1.1\r\n${host}${fields}\r\n`).listen());
 }
 
 function halfClosed(server, target) {
-    const wire = new Wire(server, `GET ${target} HTTP/1.1\r\nHost: localhost\r\n\r\n`).listen();
-    wire.socket.end();
-    return wire;
+    const client = new RawClient(server, `GET ${target} HTTP/1.1\r\nHost: localhost\r\n\r\n`).listen();
+    client.socket.end();
+    return client;
 }
 
 describe("the protocol", { concurrency: 3 }, () => {
@@ -123,7 +125,7 @@ describe("the protocol", { concurrency: 3 }, () => {
     });
 
     test("a final slash does no harm, and the description of the routes can be cached", async (t) => {
-        const server = await stillServerFor(t, [], scene(2));
+        const server = await stillServerFor(t, [], screenPicture(2));
         const { status, headers } = await ask(`${server.url}/wall/?token=a%20b`);
         assert.deepEqual([status, headers.location], [308, "../wall?token=a%20b"]);
         assert.equal((await server.fetch("/stats/")).status, 200);

@@ -8,8 +8,8 @@ import {
     reserveDisplay, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
 import { eventsIn } from "../support/messages.js";
-import { Workshop } from "./command-support.js";
-import { HEIGHT, WIDTH, ask, currentSeq, desktopFor, scene } from "./server-support.js";
+import { WorkFolder } from "./command-support.js";
+import { HEIGHT, WIDTH, ask, currentSeq, desktopFor, screenPicture } from "./server-support.js";
 
 /** The seconds that a clip lacks by its header, and what `decode` says of it. Both routes must agree. */
 async function missingFrom(server, query) {
@@ -17,7 +17,7 @@ async function missingFrom(server, query) {
     for (const route of ["/replay", "/replay.html"]) {
         const reply = await server.fetch(`${route}?${query}`);
         const input = Buffer.from(await reply.arrayBuffer());
-        const { status, stderr } = await new Workshop().run(["decode", "-", "-o", "last.png"], { input });
+        const { status, stderr } = await new WorkFolder().run(["decode", "-", "-o", "last.png"], { input });
         assert.equal(status, 0, stderr);
         verdicts.push({ seconds: reply.headers.get("x-clip-missing"), warning: stderr });
     }
@@ -46,7 +46,7 @@ function assertHoldsInOrder(pictures, expected) {
 describe("replay", { concurrency: 3 }, () => {
     test("it records with no client, and is a whole stream, gzipped or not", async (t) => {
         const { painter, server } = await desktopFor(t, ["--history", 600]);
-        const scenes = [1, 2, 3].map(scene);
+        const scenes = [1, 2, 3].map(screenPicture);
         await play({ painter, server }, [scenes[0], scenes[0]]); // The figures of one request are out by the next.
         for (const picture of scenes.slice(1)) {
             const { bytes } = (await server.json("/stats")).history;
@@ -69,7 +69,7 @@ describe("replay", { concurrency: 3 }, () => {
     test("it starts with the picture of that moment, and no earlier than --history", async (t) => {
         const desktop = await desktopFor(t, ["--history", 1]);
         const { server } = desktop;
-        await play(desktop, [2, 3, 4].map(scene));
+        await play(desktop, [2, 3, 4].map(screenPicture));
         await until(async () => decodePictures(await server.bytes("/replay")).length === 1);
         for (const [query, spanUs] of [
             ["seconds=0.25", 250_000],
@@ -78,7 +78,7 @@ describe("replay", { concurrency: 3 }, () => {
             const bytes = await server.bytes(`/replay?${query}`);
             const [start, end, ...more] = eventsIn(bytes);
             assert.deepEqual([end.timeUs - start.timeUs, more], [spanUs, []]);
-            assertSamePicture(decodePictures(bytes)[0], scene(4));
+            assertSamePicture(decodePictures(bytes)[0], screenPicture(4));
         }
         assert.match((await missingFrom(server, "seconds=30")).warning, /are missing: .*--history\n/);
         for (const query of ["", "seconds=1"]) assert.deepEqual(await missingFrom(server, query), NOTHING_MISSING);
@@ -104,14 +104,14 @@ describe("replay", { concurrency: 3 }, () => {
     test("it follows a resize, and outlives the display", async (t) => {
         const desktop = await desktopFor(t, ["--history", 600], { display: reserveDisplay() });
         const { xvfb, server } = desktop;
-        const small = crop(scene(2), { x: 0, y: 0, width: 100, height: 80 });
+        const small = crop(screenPicture(2), { x: 0, y: 0, width: 100, height: 80 });
         await currentSeq(server);
         await xvfb.resize(100, 80);
         await play(desktop, [small]);
         await xvfb.stop();
         await until(async () => (await server.fetch("/healthz")).status === 503);
         const bytes = await server.bytes("/replay");
-        assertHoldsInOrder(decodePictures(bytes), [scene(1), small]);
+        assertHoldsInOrder(decodePictures(bytes), [screenPicture(1), small]);
         const states = eventsIn(bytes).map(({ state }) => state);
         assert.deepEqual(states.slice(-2), ["offline", "ended"]);
     });
@@ -128,19 +128,19 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
         const { painter, server } = await desktopFor(t, ["--history", 600]);
         const times = [];
         for (const seed of [1, 2, 3, 4]) {
-            await painter.put(scene(seed));
+            await painter.put(screenPicture(seed));
             times.push(await timeOf(server));
         }
         const bytes = await server.bytes(`/replay?from=${times[1]}&to=${times[2]}`);
         const [pictures, events] = [decodePictures(bytes), eventsIn(bytes)];
-        assertSamePicture(pictures[0], scene(2));
-        assertSamePicture(pictures.at(-1), scene(3));
+        assertSamePicture(pictures[0], screenPicture(2));
+        assertSamePicture(pictures.at(-1), screenPicture(3));
         assert.deepEqual(
             [events[0].timeUs, events.at(-1).timeUs],
             [times[1], times[2]].map((time) => Number(time.replace(".", ""))),
         );
         const first = await server.bytes(`/replay?to=${times[0]}`);
-        assertSamePicture(decodePictures(first).at(-1), scene(1));
+        assertSamePicture(decodePictures(first).at(-1), screenPicture(1));
 
         const expired = await server.fetch("/replay?from=1000&to=2000");
         assert.deepEqual([expired.status, (await expired.json()).state], [410, "expired"]);
@@ -172,9 +172,9 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
     test("a mark follows what was drawn, in every stream and in the replay", async (t) => {
         const { painter, server } = await desktopFor(t, ["--history", 600]);
         const streams = await Promise.all(["", "width=100"].map((q) => openStream(server, q)));
-        await painter.put(scene(2));
+        await painter.put(screenPicture(2));
         const from = await postMark(server, "\ufeff Grüße <b>\r\n");
-        await painter.put(scene(3));
+        await painter.put(screenPicture(3));
         await postMark(server, "second");
         for (const stream of streams) {
             await until(() => assert.deepEqual(marksOf(stream.events), ["Grüße <b>", "second"]));
@@ -182,7 +182,7 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
         }
         const clip = await server.bytes(`/replay?from=${from}`);
         assert.deepEqual(marksOf(eventsIn(clip)), ["Grüße <b>", "second"]);
-        assertSamePicture(decodePictures(clip)[0], scene(2));
+        assertSamePicture(decodePictures(clip)[0], screenPicture(2));
     });
 
     test("a mark that is not short UTF-8 text, or is a foreign page's, is refused", async (t) => {
@@ -205,6 +205,6 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
         };
         await Promise.all([1, 2, 3, 4].map(flood));
         assert.ok((await server.json("/stats")).history.bytes <= 1 << 20);
-        assertSamePicture(decodePictures(await server.bytes("/replay"))[0], scene(1));
+        assertSamePicture(decodePictures(await server.bytes("/replay"))[0], screenPicture(1));
     });
 });

@@ -4,15 +4,15 @@ import { test } from "node:test";
 import {
     assertSamePicture, assertSnapshot, colourAt, crop, decodePng, makePicture, output, paste, solidPicture, until,
 } from "../support/index.js";
-import { HEIGHT, WIDTH, desktopFor, scene, seqOf, stillServerFor } from "./server-support.js";
+import { HEIGHT, WIDTH, desktopFor, screenPicture, seqOf, stillServerFor } from "./server-support.js";
 
-const whole = scene(1);
+const whole = screenPicture(1);
 const sizeOf = ({ width, height }) => `${width}x${height}`;
 const decodeJpeg = async (input) => decodePng(await output("convert", ["-", "png:-"], { input }));
 
 test("a snapshot is never stale, even under a cap of one capture a second", async (t) => {
     const { painter, server } = await desktopFor(t, ["--fps", 1]);
-    const picture = scene(1);
+    const picture = screenPicture(1);
     await assertSnapshot(server, picture);
     for (let round = 1; round <= 100; round++) {
         const colour = round * 0x020301;
@@ -33,14 +33,14 @@ test("after a snapshot, a small change is coded before the next is asked for", a
 
 test("the first request gets a real picture, and best compression the same one", async (t) => {
     const server = await stillServerFor(t);
-    assertSamePicture(await server.snapshot(), scene(1));
-    assertSamePicture(await server.snapshot("compression=best"), scene(1));
+    assertSamePicture(await server.snapshot(), screenPicture(1));
+    assertSamePicture(await server.snapshot("compression=best"), screenPicture(1));
 });
 
 test("crop, scale, box and gray shape the picture", async (t) => {
     const server = await stillServerFor(t);
     const area = { x: 7, y: 9, width: 130, height: 70 };
-    assertSamePicture(await server.snapshot("crop=7,9,130,70"), crop(scene(1), area));
+    assertSamePicture(await server.snapshot("crop=7,9,130,70"), crop(screenPicture(1), area));
     const doubled = makePicture(260, 140, (x, y) => colourAt(whole, 7 + (x >> 1), 9 + (y >> 1)));
     assertSamePicture(await server.snapshot("crop=7,9,130,70&scale=2"), doubled);
 
@@ -69,7 +69,7 @@ test("flags are defaults, and any size in a request replaces them", async (t) =>
     const server = await stillServerFor(t, ["--scale", 0.5, "--gray"]);
     assert.equal(sizeOf(await server.snapshot()), "160x100");
     assert.equal(sizeOf(await server.snapshot("height=20")), "32x20");
-    assertSamePicture(await server.snapshot("scale=1&gray=off"), scene(1));
+    assertSamePicture(await server.snapshot("scale=1&gray=off"), screenPicture(1));
 });
 
 test("the ETag follows the view's pixels, and the sequence number the screen's", async (t) => {
@@ -92,7 +92,7 @@ test("the ETag follows the view's pixels, and the sequence number the screen's",
     await painter.fill({ x: 10, y: 20, width: 1, height: 1 }, 0x123456);
     const changed = await again(tag);
     assert.equal(changed.status, 200);
-    await painter.put(scene(1));
+    await painter.put(screenPicture(1));
     const tags = [first, changed, await again(tag)].map(({ headers }) => headers.get("etag"));
     assert.equal(new Set(tags).size, 3);
 });

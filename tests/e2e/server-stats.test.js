@@ -6,7 +6,7 @@ import {
     PROMTOOL, atEnd, makeClock, openStream, output, reserveDisplay, startPainter, startRelay, startTilecast, startXvfb,
     stopAtEnd, until,
 } from "../support/index.js";
-import { HEIGHT, WIDTH, desktopFor, scene, stillServerFor } from "./server-support.js";
+import { HEIGHT, WIDTH, desktopFor, screenPicture, stillServerFor } from "./server-support.js";
 
 describe("figures", { concurrency: 3 }, () => {
     test("with nobody watching, captures slow down, and any request wakes them", async (t) => {
@@ -41,12 +41,12 @@ describe("figures", { concurrency: 3 }, () => {
     test("/stats follows the work, and rests with the screen", async (t) => {
         const { painter, server } = await desktopFor(t);
         const stream = await stopAtEnd(t, openStream(server, "", { headers: { "Accept-Encoding": "identity" } }));
-        await stream.shows(scene(1));
+        await stream.shows(screenPicture(1));
         const before = await server.json("/stats");
         let seed = 1;
         const busy = await until(async () => {
-            await painter.put(scene(++seed));
-            await stream.shows(scene(seed));
+            await painter.put(screenPicture(++seed));
+            await stream.shows(screenPicture(seed));
             const stats = await server.json("/stats");
             assert.ok(stats.fps > 0 && Object.values(stats.throughput).every((rate) => rate > 0));
             return stats;

@@ -6,14 +6,14 @@ import {
     assertSamePicture, atEnd, crop, decodePictures, decodePng, noisePicture, openStream, output, paste, resourcesOf,
     solidPicture, stopAtEnd, until,
 } from "../support/index.js";
-import { HEIGHT, WIDTH, desktopFor, getByWire, scene, stillServerFor, untilClients } from "./server-support.js";
+import { HEIGHT, WIDTH, desktopFor, rawGet, screenPicture, stillServerFor, untilClients } from "./server-support.js";
 
 const PLAIN = { headers: { "Accept-Encoding": "identity" } };
 const PART_HEAD = "--tilecast-picture\r\nContent-Type: image/jpeg\r\n\r\n";
 
 /** The pictures that are followed by the whole head of the next part, as a browser needs. */
-function partsOf(wire) {
-    const parts = wire.body.toString("latin1").split(PART_HEAD).slice(1, -1);
+function partsOf(client) {
+    const parts = client.body.toString("latin1").split(PART_HEAD).slice(1, -1);
     return parts.map((part) => Buffer.from(part, "latin1"));
 }
 
@@ -33,7 +33,7 @@ describe("streams", { concurrency: 3 }, () => {
             streams.map(({ response }) => response.headers.get("content-encoding")),
             ["gzip", null, "gzip", null, null],
         );
-        const picture = scene(1);
+        const picture = screenPicture(1);
         await Promise.all(streams.map((stream) => stream.shows(picture)));
         const before = (await server.json("/stats")).stages_ms;
         for (let x = 0; x < 10; x++) {
@@ -55,7 +55,7 @@ describe("streams", { concurrency: 3 }, () => {
         const view = "crop=11,13,250,150&scale=0.7&gray=1";
         const stream = await stopAtEnd(t, openStream(server, view));
         for (const seed of [2, 3]) {
-            await painter.put(scene(seed));
+            await painter.put(screenPicture(seed));
             await stream.shows(await server.snapshot(view));
         }
     });
@@ -65,8 +65,8 @@ describe("streams", { concurrency: 3 }, () => {
         const stream = await stopAtEnd(t, openStream(server, "fps=4&crop=0,0,8,8"));
         for (let colour = 1; stream.eventsOf("picture").length < 4; colour++)
             await painter.fill({ x: 0, y: 0, width: 8, height: 8 }, colour);
-        await painter.put(scene(2));
-        await stream.shows(crop(scene(2), { x: 0, y: 0, width: 8, height: 8 }));
+        await painter.put(screenPicture(2));
+        await stream.shows(crop(screenPicture(2), { x: 0, y: 0, width: 8, height: 8 }));
         const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);
         times.slice(1).forEach((time, i) => assert.ok(time - times[i] >= 250_000, `${times}`));
     });
@@ -82,15 +82,15 @@ describe("streams", { concurrency: 3 }, () => {
         assert.equal(JSON.parse(curious.eventsOf("stats").at(-1).json).clients.streams, 2);
 
         const late = await stopAtEnd(t, openStream(server));
-        await late.shows(scene(1));
+        await late.shows(screenPicture(1));
         assert.ok(late.events[0].timeUs > rest[0].timeUs, "a recording starts at its own time");
     });
 
     test("a slow client skips ahead, and holds up nobody", async (t) => {
         const { painter, server } = await desktopFor(t);
         const normal = await stopAtEnd(t, openStream(server, "", PLAIN));
-        const [slow, deaf] = [0, 1].map(() => getByWire(server, "/stream"));
-        atEnd(t, () => [slow, deaf].forEach((wire) => wire.drop()));
+        const [slow, deaf] = [0, 1].map(() => rawGet(server, "/stream"));
+        atEnd(t, () => [slow, deaf].forEach((client) => client.drop()));
         await untilClients(server, { streams: 3 });
         const noise = [1, 2, 3].map((seed) => noisePicture(WIDTH, HEIGHT, seed));
         const play = async (frames) => {
@@ -107,37 +107,37 @@ describe("streams", { concurrency: 3 }, () => {
         if (!/[at]san\/tilecast$/.test(process.env.TILECAST_BINARY))
             assert.ok(resourcesOf(server).residentBytes - residentBytes < sentBytes / 3);
 
-        await painter.put(scene(2));
-        await normal.shows(scene(2));
+        await painter.put(screenPicture(2));
+        await normal.shows(screenPicture(2));
         slow.listen();
-        await until(() => assertSamePicture(decodePictures(slow.body).at(-1), scene(2)));
+        await until(() => assertSamePicture(decodePictures(slow.body).at(-1), screenPicture(2)));
         assert.ok(slow.body.length < sentBytes / 6, `it was sent ${slow.body.length} bytes`);
         assert.ok((await server.json("/stats")).clients.catch_ups >= 1);
     });
 
     test("a gzipped stream that the server ends is a whole gzip file", async (t) => {
         const { painter, server } = await desktopFor(t);
-        const wire = getByWire(server, "/stream", "Accept-Encoding: gzip\r\n").listen();
-        await until(() => wire.body.length > 0);
-        await painter.put(scene(2));
+        const client = rawGet(server, "/stream", "Accept-Encoding: gzip\r\n").listen();
+        await until(() => client.body.length > 0);
+        await painter.put(screenPicture(2));
         await server.snapshot();
         await server.stop();
-        await until(() => wire.closed);
-        assertSamePicture(decodePictures(gunzipSync(wire.body)).at(-1), scene(2));
+        await until(() => client.closed);
+        assertSamePicture(decodePictures(gunzipSync(client.body)).at(-1), screenPicture(2));
     });
 
     test("MJPEG is coded once for all, on change, and repeated while all is still", async (t) => {
         const { painter, server } = await desktopFor(t);
         const paths = ["/stream.mjpg", "/?action=stream"];
-        const wires = paths.map((path) => getByWire(server, path, "Accept: image/*\r\n").listen());
-        atEnd(t, () => wires.forEach((wire) => wire.drop()));
-        await until(() => wires.every((wire) => partsOf(wire).length >= 2));
-        assert.match(wires[0].text, /multipart\/x-mixed-replace; boundary=tilecast-picture/);
+        const clients = paths.map((path) => rawGet(server, path, "Accept: image/*\r\n").listen());
+        atEnd(t, () => clients.forEach((client) => client.drop()));
+        await until(() => clients.every((client) => partsOf(client).length >= 2));
+        assert.match(clients[0].text, /multipart\/x-mixed-replace; boundary=tilecast-picture/);
         assert.equal((await server.json("/stats")).stages_ms.jpeg.count, 1);
 
         await painter.fill({ x: 0, y: 0, width: WIDTH, height: HEIGHT }, 0x2080ff);
         const part = Buffer.concat([await server.bytes("/snapshot.jpg"), Buffer.from("\r\n")]);
-        await until(() => wires.every((wire) => partsOf(wire).at(-1).equals(part)));
+        await until(() => clients.every((client) => partsOf(client).at(-1).equals(part)));
         assert.equal((await server.json("/stats")).stages_ms.jpeg.count, 2);
     });
 
@@ -151,13 +151,13 @@ describe("streams", { concurrency: 3 }, () => {
             ["length=0", "*/*", false],
             ["length=1", "image/*", true],
         ]) {
-            const wire = getByWire(server, `/stream.mjpg?${query}`, `Accept: ${accept}\r\n`);
-            wire.listen();
-            await until(() => wire.body.includes(jpeg));
-            const head = String(wire.body.subarray(0, wire.body.indexOf(jpeg)));
+            const client = rawGet(server, `/stream.mjpg?${query}`, `Accept: ${accept}\r\n`);
+            client.listen();
+            await until(() => client.body.includes(jpeg));
+            const head = String(client.body.subarray(0, client.body.indexOf(jpeg)));
             const length = head.match(/Content-Length: (\d+)\r\n/)?.[1];
             assert.equal(length, hasLength ? String(jpeg.length) : undefined, `${query} ${accept}`);
-            wire.drop();
+            client.drop();
         }
     });
 

@@ -11,12 +11,12 @@ import {
 export const [WIDTH, HEIGHT] = [320, 200];
 
 /** A new picture of the size of the test screens. */
-export const scene = (seed) => seededPicture(WIDTH, HEIGHT, seed);
+export const screenPicture = (seed) => seededPicture(WIDTH, HEIGHT, seed);
 
-/** A display that shows `scene(1)` and a server on it, whose streams leave out the pointer. */
+/** A display that shows `screenPicture(1)` and a server on it, whose streams leave out the pointer. */
 export async function desktopFor(t, args = [], screen = {}, env = {}) {
     const desktop = await stopAtEnd(t, startDesktop({ screen, env, args: ["--engine=cpu", "--cursor=0", ...args] }));
-    await desktop.painter.put(scene(1));
+    await desktop.painter.put(screenPicture(1));
     return desktop;
 }
 
@@ -36,9 +36,9 @@ export async function steppedDesktopFor(t, args = [], screen = {}) {
 }
 
 /** The flags for a source that shows one picture for ever. */
-export const stillSource = (picture = scene(1)) => ["--engine=cpu", ...imageSource(picture)];
+export const stillSource = (picture = screenPicture(1)) => ["--engine=cpu", ...imageSource(picture)];
 
-export function stillServerFor(t, args = [], picture = scene(1)) {
+export function stillServerFor(t, args = [], picture = screenPicture(1)) {
     return stopAtEnd(t, startTilecast([...stillSource(picture), ...args]));
 }
 
@@ -65,7 +65,7 @@ export async function ask(url, options = {}, send = request) {
 }
 
 /** A connection that has sent `text`, and reads nothing until `listen` is called. */
-export class Wire {
+export class RawClient {
     closed = false;
     #chunks = [];
 
@@ -101,8 +101,8 @@ export class Wire {
 }
 
 /** With HTTP/1.0, so that the body comes without chunks. */
-export function getByWire(server, path, headers = "") {
-    return new Wire(server, `GET ${path} HTTP/1.0\r\n${headers}\r\n`);
+export function rawGet(server, path, headers = "") {
+    return new RawClient(server, `GET ${path} HTTP/1.0\r\n${headers}\r\n`);
 }
 
 export const LONG = "timeout=60000";

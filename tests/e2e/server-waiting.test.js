@@ -6,9 +6,9 @@ import {
     CONTROL_FLAGS, assertSamePicture, colourAt, controlledDesktop, controlling, crop, decodePng, describeDifference,
     encodePng, paste, solidPicture, startXterm, stopAtEnd, until,
 } from "../support/index.js";
-import { Workshop } from "./command-support.js";
+import { WorkFolder } from "./command-support.js";
 import {
-    LONG, currentSeq, desktopFor, drawUntil, getByWire, outcomeOf, pictureOf, postPng, scene, steppedDesktopFor,
+    LONG, currentSeq, desktopFor, drawUntil, outcomeOf, pictureOf, postPng, rawGet, screenPicture, steppedDesktopFor,
     untilClients,
 } from "./server-support.js";
 
@@ -16,10 +16,10 @@ describe("waiting", { concurrency: 3 }, () => {
     test("after waits for a change, on snapshots, /changes and /diff", async (t) => {
         const { painter, server } = await desktopFor(t);
         const wait = `after=${await currentSeq(server)}&${LONG}`;
-        const changed = paste(scene(1), solidPicture(5, 5, 0x123456), 70, 0);
+        const changed = paste(screenPicture(1), solidPicture(5, 5, 0x123456), 70, 0);
         const snapshot = server.fetch(`/snapshot.png?${wait}`);
         const changes = server.json(`/changes?${wait}`);
-        const diff = server.json(`/diff?${wait}`, { method: "POST", body: encodePng(scene(1)) });
+        const diff = server.json(`/diff?${wait}`, { method: "POST", body: encodePng(screenPicture(1)) });
         await untilClients(server, { waiting: 3 });
         await painter.fill({ x: 70, y: 0, width: 5, height: 5 }, 0x123456);
 
@@ -33,7 +33,7 @@ describe("waiting", { concurrency: 3 }, () => {
     test("a change that came before the request, or a foreign number, is met", async (t) => {
         const { painter, server } = await desktopFor(t);
         const seq = await currentSeq(server);
-        await painter.put(scene(2));
+        await painter.put(screenPicture(2));
         for (const after of [seq, 0, 17, "18446744073709551615"])
             assert.equal(outcomeOf(await server.fetch(`/snapshot.png?after=${after}`)), "met");
         assert.equal(outcomeOf(await server.fetch("/snapshot.png")), null);
@@ -55,7 +55,7 @@ describe("waiting", { concurrency: 3 }, () => {
     test("stable waits for the last of a series of changes", async (t) => {
         const { painter, server, tick, stepUntil } = await steppedDesktopFor(t);
         const reply = server.fetch(`/snapshot.png?after=${await currentSeq(server)}&stable=500&${LONG}`);
-        const scenes = [2, 3, 4, 5].map(scene);
+        const scenes = [2, 3, 4, 5].map(screenPicture);
         await untilClients(server, { waiting: 1 });
         for (const picture of scenes) await painter.put(picture).then(() => tick(400));
         assert.equal(outcomeOf(await stepUntil(reply)), "met");
@@ -110,12 +110,12 @@ describe("waiting", { concurrency: 3 }, () => {
         const area = { x: 0, y: 0, width: 8, height: 8 };
         const path = `/snapshot.png?crop=0,0,8,8&after=${await currentSeq(server)}&${LONG}`;
         const patient = Array.from({ length: 50 }, () => server.bytes(path));
-        const leavers = Array.from({ length: 50 }, () => getByWire(server, path));
+        const leavers = Array.from({ length: 50 }, () => rawGet(server, path));
         await untilClients(server, { waiting: 100 });
-        leavers.forEach((wire) => wire.drop());
+        leavers.forEach((client) => client.drop());
         await untilClients(server, { waiting: 50 });
-        await painter.put(scene(2));
-        const expected = crop(scene(2), area);
+        await painter.put(screenPicture(2));
+        const expected = crop(screenPicture(2), area);
         for (const png of await Promise.all(patient)) assertSamePicture(decodePng(png), expected);
     });
 });
@@ -201,7 +201,7 @@ describe("carets", { concurrency: 3 }, () => {
     test("so does shot --stable", async (t) => {
         const { xvfb, blink } = await pageFor(t);
         const shot = ["shot", "--display", xvfb.display, "--stable=1000", "--timeout=20000", "-o", "s.png"];
-        await drawUntil(new Workshop().output(shot), () => blink().then(() => sleep(400)));
+        await drawUntil(new WorkFolder().output(shot), () => blink().then(() => sleep(400)));
     });
 
     test("a baseline matches in either phase, also once the blinking has stopped", async (t) => {

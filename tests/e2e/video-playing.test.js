@@ -8,7 +8,7 @@ import {
     assertSamePicture, assertSnapshot, becomesOffline, crop, decodePictures, noisePicture, openStream, output,
     scratchFolder, seededPicture, sourceOf, startTilecast, stopAtEnd, toBgrx, until,
 } from "../support/index.js";
-import { Workshop, splitPpms } from "./command-support.js";
+import { WorkFolder, splitPpms } from "./command-support.js";
 import { makeJpeg, noiseFrame, referencePicture, saved, y4mFile } from "./video-support.js";
 
 const FORMAT = { width: 70, height: 50, layout: 420 };
@@ -67,19 +67,19 @@ const short = [3, 4].map((seed) => seededPicture(40, 30, seed));
 const live = (bytes) => gzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH });
 const cut = (bytes) => bytes.subarray(0, 0.6 * bytes.length);
 
-function record(shop, pictures) {
-    return shop.output(["encode", shop.rawSource(pictures), "--fps", 10]);
+function record(work, pictures) {
+    return work.output(["encode", work.rawSource(pictures), "--fps", 10]);
 }
 
 test("every whole picture is read, whatever the order and the wrapping", async () => {
-    const shop = new Workshop();
-    const [a, b] = [await record(shop, long), await record(shop, short)];
-    shop.write("all.tcs", Buffer.concat([live(b), live(b), cut(gzipSync(a)), b, gzipSync(b), cut(a), b]));
+    const work = new WorkFolder();
+    const [a, b] = [await record(work, long), await record(work, short)];
+    work.write("all.tcs", Buffer.concat([live(b), live(b), cut(gzipSync(a)), b, gzipSync(b), cut(a), b]));
     const expected = [...short, ...short, long[0], ...short, ...short, long[0], ...short];
 
-    const decoded = await shop.run(["decode", "all.tcs", "-o", "-"]);
+    const decoded = await work.run(["decode", "all.tcs", "-o", "-"]);
     assert.match(decoded.stderr, /^tilecast: warning: all.tcs joins recordings that are cut short: 2\n$/);
-    const played = await shop.run(["encode", "--source", "stream:all.tcs", "-o", "-"]);
+    const played = await work.run(["encode", "--source", "stream:all.tcs", "-o", "-"]);
     assert.match(played.stderr, /warning: corrupt frames skipped: 2/);
     assert.deepEqual([decoded.status, played.status], [0, 0]);
     for (const pictures of [splitPpms(decoded.stdout), decodePictures(played.stdout)]) {
@@ -89,13 +89,13 @@ test("every whole picture is read, whatever the order and the wrapping", async (
 });
 
 test("another kind of file after a recording is said to be unread", async () => {
-    const shop = new Workshop();
-    const recording = await record(shop, short);
-    shop.write("bad.tcs", Buffer.concat([recording, Buffer.from("a note on this recording\n")]));
+    const work = new WorkFolder();
+    const recording = await record(work, short);
+    work.write("bad.tcs", Buffer.concat([recording, Buffer.from("a note on this recording\n")]));
     const unread = new RegExp(`at byte ${recording.length}, and unread from there`);
-    await shop.refusal(["decode", "bad.tcs", "-o", "f%d.png"], 1, unread);
-    assertSamePicture(shop.picture("f2.png"), short[1]);
-    await shop.refusal(["analyze", "--source", "stream:bad.tcs"], 1, unread);
+    await work.refusal(["decode", "bad.tcs", "-o", "f%d.png"], 1, unread);
+    assertSamePicture(work.picture("f2.png"), short[1]);
+    await work.refusal(["analyze", "--source", "stream:bad.tcs"], 1, unread);
 });
 
 test("as a source, no time passes at a step back or at a leap of over a day", async () => {
@@ -105,6 +105,6 @@ test("as a source, no time passes at a step back or at a leap of over a day", as
     const beat = "4805" + "80dac409" + "02"; // at 20 s
     const parts = [black(tenSeconds), beat, SIGNATURE, black("00"), SIGNATURE, black(years)];
     const input = Buffer.from(SIGNATURE + parts.join(""), "hex");
-    const again = await new Workshop().output(["encode", "--source", "stream:-", "-o", "-"], { input });
+    const again = await new WorkFolder().output(["encode", "--source", "stream:-", "-o", "-"], { input });
     assert.deepEqual(decodePictures(again).map(({ timeUs }) => timeUs / 1e6), [10, 20, 20]);
 });

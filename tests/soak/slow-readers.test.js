@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { getByWire, untilClients } from "../e2e/server-support.js";
+import { rawGet, untilClients } from "../e2e/server-support.js";
 import {
     Program, atEnd, noisePicture, output, resourcesOf, scratchFolder, startTilecast, stopAtEnd, toBgrx,
 } from "../support/index.js";
@@ -37,11 +37,11 @@ for (const path of ["/stream", "/stream.mjpg?quality=100"]) {
         const server = await stopAtEnd(t, startTilecast([...source, "--engine=cpu", "--fps=30"]));
         await sleep(1000);
         const readers = Array.from({ length: READERS }, (_, i) => {
-            const wire = getByWire(server, path);
-            atEnd(t, () => wire.drop());
-            return throttle(wire, 200e3 + (400e3 * i) / READERS);
+            const client = rawGet(server, path);
+            atEnd(t, () => client.drop());
+            return throttle(client, 200e3 + (400e3 * i) / READERS);
         });
-        const prompt = throttle(getByWire(server, path), Infinity);
+        const prompt = throttle(rawGet(server, path), Infinity);
         await untilClients(server, { streams: READERS + 1 });
         player.child.stdin.write("go\n");
 

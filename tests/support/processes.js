@@ -109,6 +109,3 @@ export async function stopAtEnd(t, starting) {
     atEnd(t, () => started.stop());
     return started;
 }
-
-/** Gives `keep`, which awaits something that was started and stops it when the test ends. */
-export const keeper = (t) => (starting) => stopAtEnd(t, starting);

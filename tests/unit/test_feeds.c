@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <vpx/vpx_encoder.h>
 
-#include "tests/unit/pipeline_rig.h"
+#include "tests/unit/pipeline_fixture.h"
 
 #define DAWDLERS 3
 #define SLOW_READ_US (300 * US_PER_MS)
@@ -52,20 +52,20 @@ static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
         sizeof(struct feed), .heartbeat_interval_us = US_PER_S, .start = stay_for_nobody,
         .advance = dawdle,   .heartbeat = do_nothing,           .prepare_join = refuse,
         .reset = do_nothing};
-    struct scene *scene = &rig.pipeline.scene;
+    struct scene *scene = &fixture.pipeline.scene;
     for (int i = 0; i < DAWDLERS; i++) {
         struct feed_spec spec = {.kind = &dawdler};
         struct view_params params = {.shape.box_width = i + 1};
-        assert_int_equal(views_acquire(scene, scene->root, &params, &spec.view, &rig.err), 0);
-        feeds_join(&rig.pipeline.feeds, &spec, (struct subscription){0}, NULL, &rig.err);
+        assert_int_equal(views_acquire(scene, scene->root, &params, &spec.view, &fixture.err), 0);
+        feeds_join(&fixture.pipeline.feeds, &spec, (struct subscription){0}, NULL, &fixture.err);
         views_release(scene, &spec.view);
     }
-    rig_turn(NULL); /* which learns what they cost */
+    fixture_turn(NULL); /* which learns what they cost */
     memset(runs, 0, sizeof runs);
     for (int turn = 1; runs[1] + runs[2] < 6; turn++) {
         assert_true(turn < 1000);
         int before = runs[1] + runs[2];
-        rig_turn(NULL);
+        fixture_turn(NULL);
         assert_int_equal(runs[0], turn);
         assert_in_range(runs[1] + runs[2] - before, 0, 1);
         assert_in_range(runs[1] - runs[2] + 1, 0, 2);
@@ -74,11 +74,11 @@ static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
 
 static void join(int slot)
 {
-    struct job *job = rig_keep(
+    struct job *job = fixture_keep(
         slot,
         stream_job_new(&(struct view_params){0}, false, false, NULL, (struct draft_options){0}),
         NULL);
-    rig_turn_until_woken(job, rig.wakes + 1);
+    fixture_turn_until_woken(job, fixture.wakes + 1);
 }
 
 static uint8_t taken[1 << 20];
@@ -86,20 +86,20 @@ static uint8_t taken[1 << 20];
 /* It reads at most so much, and 0 leaves it asleep. */
 static ssize_t take(int slot, size_t most)
 {
-    struct reply_body *body = job_answer(rig.jobs[slot])->body;
+    struct reply_body *body = job_answer(fixture.jobs[slot])->body;
     return body->read(body, taken, most ? most : sizeof taken);
 }
 
 static uint64_t pictures_coded(void)
 {
     struct figures figures;
-    stats_read(rig.pipeline.scene.stats, &figures);
+    stats_read(fixture.pipeline.scene.stats, &figures);
     return figures.stages[STAGE_ENCODE].count;
 }
 
 static void hold_mb(int mb)
 {
-    rig.budget.streams.bytes += (size_t)mb << 20;
+    fixture.budget.streams.bytes += (size_t)mb << 20;
 }
 
 /* Slots 0 and 1 dawdle over their first picture, and slot 2 does not. */
@@ -123,9 +123,9 @@ static void slow_readers_share_one_picture_while_memory_is_short(void **unused)
     hold_mb(STREAMS_MAX_MB / 2);
     uint64_t before = pictures_coded();
     for (int slot = 0; slot < 2; slot++) {
-        rig_draw();
+        fixture_draw();
         assert_int_equal(take(slot, 0), 0);
-        rig_turn_until_woken(NULL, rig.wakes + 1);
+        fixture_turn_until_woken(NULL, fixture.wakes + 1);
         assert_int_equal(take(slot, 100), 100);
     }
     assert_int_equal(pictures_coded() - before, 2 + 1);
@@ -137,24 +137,24 @@ static void the_last_of_the_memory_is_for_prompt_readers_and_snapshots(void **un
     (void)unused;
     join_two_slow_readers_and_a_prompt_one();
     hold_mb(STREAMS_MAX_MB * 3 / 4);
-    rig_draw();
+    fixture_draw();
     assert_true(take(2, 0) > RIG_SIDE * RIG_SIDE);
     assert_int_equal(take(0, 0), 0);
-    int wakes = rig.wakes;
+    int wakes = fixture.wakes;
     join(3);
-    assert_int_equal(job_answer(rig.jobs[3])->status, FAULT_BUSY);
+    assert_int_equal(job_answer(fixture.jobs[3])->status, FAULT_BUSY);
 
     hold_mb(STREAMS_MAX_MB / 4);
     uint64_t before = pictures_coded();
-    rig_draw();
+    fixture_draw();
     assert_int_equal(pictures_coded(), before);
     struct job *snapshot = snapshot_job_new(&(struct picture_request){0}, FILE_PNG, 0);
-    rig_turn_until_woken(rig_keep(3, snapshot, NULL), wakes + 2);
+    fixture_turn_until_woken(fixture_keep(3, snapshot, NULL), wakes + 2);
     assert_non_null(job_answer(snapshot)->file);
-    assert_int_equal(rig.wakes, wakes + 2);
+    assert_int_equal(fixture.wakes, wakes + 2);
 
     hold_mb(-STREAMS_MAX_MB);
-    rig_turn_until_woken(NULL, wakes + 3);
+    fixture_turn_until_woken(NULL, wakes + 3);
     assert_true(take(0, 0) > RIG_SIDE * RIG_SIDE);
 }
 
@@ -187,16 +187,16 @@ static void after_its_encoder_fails_a_client_gets_a_whole_picture(void **unused)
     struct estimator *estimator = estimator_new((struct estimator_options){.bitrate_kbps = 100});
     struct job *job = stream_job_new(&(struct view_params){0}, false, false, estimator,
                                      (struct draft_options){DRAFT_VP8});
-    rig_turn_until_woken(rig_keep(0, job, NULL), 1);
+    fixture_turn_until_woken(fixture_keep(0, job, NULL), 1);
     assert_true(take(0, 0) > 0); /* the signature */
     int64_t until_us = clock_now_us() + 20 * US_PER_S;
     for (int keys = 0; keys < 2;) {
         assert_true(clock_now_us() < until_us);
-        int wakes = rig.wakes;
+        int wakes = fixture.wakes;
         ssize_t size = take(0, 0);
         keys += count_key_pictures(taken, taken + size);
-        while (size == 0 && rig.wakes == wakes)
-            rig_draw();
+        while (size == 0 && fixture.wakes == wakes)
+            fixture_draw();
     }
     assert_true(vp8_frames > 2);
     estimator_unref(estimator);
@@ -205,10 +205,10 @@ static void after_its_encoder_fails_a_client_gets_a_whole_picture(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(the_oldest_feed_leads_and_the_others_take_turns),
-        RIG_TEST(slow_readers_share_one_picture_while_memory_is_short),
-        RIG_TEST(the_last_of_the_memory_is_for_prompt_readers_and_snapshots),
-        RIG_TEST(after_its_encoder_fails_a_client_gets_a_whole_picture),
+        FIXTURE_TEST(the_oldest_feed_leads_and_the_others_take_turns),
+        FIXTURE_TEST(slow_readers_share_one_picture_while_memory_is_short),
+        FIXTURE_TEST(the_last_of_the_memory_is_for_prompt_readers_and_snapshots),
+        FIXTURE_TEST(after_its_encoder_fails_a_client_gets_a_whole_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
