@@ -28,7 +28,11 @@ export async function steppedDesktopFor(t, args = [], screen = {}) {
     const clock = await makeClock();
     const desktop = await desktopFor(t, args, screen, clock.env);
     atEnd(t, clock.run);
-    const tick = (ms) => desktop.server.bytes("/changes").then(() => clock.advance(ms));
+    async function tick(ms) {
+        await desktop.server.bytes("/changes");
+        clock.advance(ms);
+        await desktop.server.bytes("/changes"); // Or a turn that has read the old time could grab the next drawing.
+    }
     async function stepUntil(reply, draw = () => {}, stepMs = 100) {
         return drawUntil(reply, (step) => Promise.resolve(draw(step)).then(() => tick(stepMs)));
     }
