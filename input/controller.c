@@ -52,9 +52,7 @@ static int commit(struct controller *controller, enum event_kind kind, int statu
 int controller_await_programs(struct controller *controller, int64_t timeout_us, struct error *err)
 {
     struct seat *seat = controller->seat;
-    return seat->ops->await_programs
-               ? seat->ops->await_programs(seat, clock_now_us() + timeout_us, err)
-               : 0;
+    return seat->ops->await_programs(seat, clock_now_us() + timeout_us, err);
 }
 
 static int find_hold(const struct controller *controller, struct hold wanted)

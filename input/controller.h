@@ -36,7 +36,7 @@ struct controller {
 /* It handles the display's events meanwhile. FAULT_CANCELLED if the server is stopping. */
 int controller_pause_until(struct controller *controller, int64_t until_us, struct error *err);
 
-/* As a seat's `await_programs`, if it has that. */
+/* As a seat's `await_programs`. */
 int controller_await_programs(struct controller *controller, int64_t timeout_us, struct error *err);
 
 int controller_move(struct controller *controller, struct point to, struct error *err);

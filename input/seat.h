@@ -79,12 +79,12 @@ struct seat_ops {
 
     /* Follows the release that ends a drag. It waits until programs take input again. */
     void (*await_drop)(struct seat *seat);
-
-    /* The rest may be NULL. */
-
     /* Waits until the programs that the pointer acts on have dealt with what was sent, as far as
      * they can be asked. FAULT_TIMEOUT if that time comes first. */
     int (*await_programs)(struct seat *seat, int64_t until_us, struct error *err);
+
+    /* The rest may be NULL. */
+
     /* Raises and focuses a window of the source. FAULT_HIDDEN if that device's input would still go
      * to another. Without it, input for one window is refused. */
     int (*focus)(struct seat *seat, uint32_t window, enum device device, struct error *err);

@@ -182,7 +182,8 @@ int portal_seat_open(struct seat **out, const struct seat_options *options, stru
                                         portal_write_selection,
                                         idle,
                                         close_seat,
-                                        xwayland_await_drop};
+                                        xwayland_await_drop,
+                                        xwayland_await_programs};
     struct portal_seat *portal = calloc(1, sizeof *portal);
     if (!portal)
         return error_no_memory(err);

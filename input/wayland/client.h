@@ -7,7 +7,7 @@
 #include "capture/wayland/compositor.h"
 #include "input/seat.h"
 #include "input/wayland/transfers.h"
-#include "input/x11/client.h"
+#include "input/x11/programs.h"
 
 #define SLOW_READERS_MAX 32
 
@@ -30,6 +30,7 @@ struct wayland_client {
     uint32_t last_key;
     struct slow_readers slow_readers; /* as last measured */
     struct x11_client xwayland;
+    struct x11_programs x11_programs;
     char xwayland_name[16];
     int64_t xwayland_searched_us;
 };
@@ -81,5 +82,6 @@ int xwayland_sync(struct wayland_client *client, struct error *err);
 #define WHEEL_NUDGE (10.0 / 256)
 bool xwayland_has_pointer(struct wayland_client *client);
 
-/* As a seat's await_drop. Only X programs need it. */
+/* A seat's calls of these names, for X programs. The others cannot be asked. */
+int xwayland_await_programs(struct seat *seat, int64_t until_us, struct error *err);
 void xwayland_await_drop(struct seat *seat);

@@ -270,6 +270,7 @@ int wayland_seat_open(struct seat **out, const struct seat_options *options, str
                                         idle,
                                         close_seat,
                                         xwayland_await_drop,
+                                        xwayland_await_programs,
                                         .offer_primary = data_control_offer_primary};
     struct wayland_seat *wayland = calloc(1, sizeof *wayland);
     if (!wayland)

@@ -18,6 +18,11 @@ static bool is_client_of(pid_t pid, const char *socket_path)
     return *path && strcmp(path, socket_path) == 0;
 }
 
+static void observe(void *programs, const xcb_generic_event_t *event)
+{
+    programs_observe(programs, event);
+}
+
 /* It looks for the process, since to connect to $DISPLAY could make the compositor start one.
  * Compositors give Xwayland its display as the first argument. */
 static void search(struct wayland_client *client)
@@ -27,8 +32,11 @@ static void search(struct wayland_client *client)
     while (pid && !is_client_of(pid, compositor.sun_path))
         pid = procfs_find("Xwayland", pid);
     procfs_first_argument(pid, client->xwayland_name, sizeof client->xwayland_name);
-    client->xwayland =
-        (struct x11_client){.options = client->options, .name = client->xwayland_name};
+    client->xwayland = (struct x11_client){.options = client->options,
+                                           .name = client->xwayland_name,
+                                           .observe = observe,
+                                           .context = &client->x11_programs};
+    client->x11_programs = (struct x11_programs){&client->xwayland};
     if (*client->xwayland_name == ':')
         x11_client_open(&client->xwayland, &(struct error){0});
     client->xwayland_searched_us = clock_now_us();
@@ -66,6 +74,14 @@ int xwayland_sync(struct wayland_client *client, struct error *err)
 bool xwayland_has_pointer(struct wayland_client *client)
 {
     return has_xwayland(client) && window_under_pointer(&client->xwayland.conn);
+}
+
+int xwayland_await_programs(struct seat *seat, int64_t until_us, struct error *err)
+{
+    struct wayland_client *client = (struct wayland_client *)seat;
+    return has_xwayland(client)
+               ? programs_await_pointed(&client->x11_programs, XCB_NONE, until_us, err)
+               : 0;
 }
 
 void xwayland_await_drop(struct seat *seat)

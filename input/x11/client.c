@@ -148,8 +148,7 @@ static xcb_generic_event_t *take_events(struct x11_client *client, event_test *t
         xcb_generic_event_t *event = x11_next_event(&client->conn);
         if (!event)
             return NULL;
-        if (client->observe)
-            client->observe(client->context, event);
+        client->observe(client->context, event);
         if (test && test(event, context))
             return event;
         free(event);

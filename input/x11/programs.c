@@ -331,6 +331,17 @@ bool programs_await(struct x11_programs *programs, uint32_t set, int64_t until_u
     return !set;
 }
 
+int programs_await_pointed(struct x11_programs *programs, xcb_window_t other, int64_t until_us,
+                           struct error *err)
+{
+    uint32_t set = programs_note(programs, window_under_pointer(&programs->client->conn));
+    set |= programs_note(programs, other);
+    if (programs_await(programs, set & programs_taking_pings(programs), until_us))
+        return 0;
+    int fault = error_set(err, FAULT_TIMEOUT, "a program has stopped taking its input");
+    return x11_client_explain(programs->client, fault, err);
+}
+
 void programs_stop_asking(struct x11_programs *programs)
 {
     x11_connection_close(&programs->record);

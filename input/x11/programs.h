@@ -49,6 +49,10 @@ uint32_t programs_ask(struct x11_programs *programs, uint32_t set, int64_t until
 /* Likewise until all have answered. False if they have not. */
 bool programs_await(struct x11_programs *programs, uint32_t set, int64_t until_us);
 
+/* As a seat's await_programs, for the program under the pointer and that of `other`, if any. */
+int programs_await_pointed(struct x11_programs *programs, xcb_window_t other, int64_t until_us,
+                           struct error *err);
+
 /* Xlib misses a change of the keymap that comes while it fetches that. This tells of it again.
  * Those that take pings must have answered since the change. */
 void programs_tell_of_keymap(struct x11_programs *programs, uint32_t set);

@@ -152,18 +152,12 @@ static int x11_await_programs(struct seat *seat, int64_t until_us, struct error 
 {
     struct x11_seat *x11 = x11_of(seat);
     struct x11_client *client = &x11->client;
-    struct x11_programs *programs = &x11->programs;
     int status = x11_client_check(client, err);
     if (status < 0 || (status = x11_pointer_await_manager(&x11->pointer, err)) < 0)
         return status;
-    bool is_dragging = x11_pointer_is_pressed(&x11->pointer);
-    uint32_t set = programs_note(programs, window_under_pointer(&client->conn));
-    set |= programs_note(programs,
-                         is_dragging ? x11->pressed_window : window_with_focus(&client->conn));
-    if (programs_await(programs, set & programs_taking_pings(programs), until_us))
-        return 0;
-    return x11_client_explain(
-        client, error_set(err, FAULT_TIMEOUT, "a program has stopped taking its input"), err);
+    xcb_window_t other = x11_pointer_is_pressed(&x11->pointer) ? x11->pressed_window
+                                                               : window_with_focus(&client->conn);
+    return programs_await_pointed(&x11->programs, other, until_us, err);
 }
 
 static int x11_focus(struct seat *seat, uint32_t window, enum device device, struct error *err)
