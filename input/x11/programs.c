@@ -175,7 +175,8 @@ void programs_tell_of_keymap(struct x11_programs *programs, uint32_t set)
         const struct x11_program *program = &programs->list[i];
         if (!(set >> i & 1) || !program->window)
             continue;
-        if (!program->has_answered)
+        /* The answer of any other is the start of a fetch, which may still be under way. */
+        if (!program->takes_pings)
             await_idle_programs(client);
         send_map_notify(client, program->window, client->setup.min_keycode,
                         client->setup.max_keycode);
