@@ -77,7 +77,12 @@ static int x11_commit(struct seat *seat, struct error *err)
     keyboard_save(&x11->keyboard);
     if (x11->client.conn.xcb)
         x11_client_sync(&x11->client);
-    return x11_client_check(&x11->client, err);
+    int status = x11_client_check(&x11->client, err);
+    /* A click is not given while the window manager holds it, as openbox may until its next event.
+     */
+    if (status == 0 && !x11_pointer_is_pressed(&x11->pointer))
+        status = x11_pointer_await_manager(&x11->pointer, err);
+    return status;
 }
 
 /* A held character's Shift is no part of a click. */
