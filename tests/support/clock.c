@@ -1,10 +1,14 @@
 /* Preloaded, it gives a program the time that tests/support/clock.js sets. The symbolic link
  * $TEST_CLOCK names three numbers: whether time runs, and what to add to it, in microseconds, for
  * the time since boot and for the date. */
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Each adds a microsecond, since the program tells the order of events by their times. */
+static atomic_llong readings;
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc has reserved ones */
 int clock_gettime(clockid_t clock, struct timespec *out)
@@ -18,7 +22,7 @@ int clock_gettime(clockid_t clock, struct timespec *out)
     long long runs = strtoll(next, &next, 10);
     long long boot_us = strtoll(next, &next, 10), date_us = strtoll(next, &next, 10);
     long long us = runs * (out->tv_sec * 1000000LL + out->tv_nsec / 1000) +
-                   (clock == CLOCK_BOOTTIME ? boot_us : date_us);
+                   (clock == CLOCK_BOOTTIME ? boot_us : date_us) + readings++;
     *out = (struct timespec){us / 1000000, us % 1000000 * 1000};
     return 0;
 }
