@@ -108,7 +108,8 @@ static int x11_button(struct seat *seat, enum button button, bool down, struct e
     restore_modifiers(x11);
     if (!down) {
         x11_pointer_release(&x11->pointer, button);
-    } else if ((status = x11_client_check(&x11->client, err)) == 0) {
+    } else if ((status = x11_client_check(&x11->client, err)) == 0 &&
+               (status = x11_pointer_await_manager(&x11->pointer, err)) == 0) {
         if (button == BUTTON_MIDDLE)
             selection_before_paste(&x11->owner, true);
         x11->pressed_window = window_under_pointer(&x11->client.conn);
