@@ -80,6 +80,15 @@ int url_parse_origin(const char *name, const char *text, char out[URL_MAX_BYTES]
     return 1;
 }
 
+/* A token may follow a ? or a #, or come before an @, so those parts are not quoted. */
+static int refuse_url(const char *name, const char *text, const char *expected, struct error *err)
+{
+    char quoted[URL_MAX_BYTES];
+    snprintf(quoted, sizeof quoted, "%.*s", (int)strcspn(text, "?#"), text);
+    const char *at_sign = strrchr(quoted, '@');
+    return value_refuse(err, name, at_sign ? at_sign : quoted, "%s", expected);
+}
+
 /* Browsers take a start of // or /\ as another host. */
 static bool is_path(struct span span)
 {
@@ -99,12 +108,9 @@ int url_parse_link(const char *name, const char *text, char out[URL_MAX_BYTES], 
                 (used == 0 || tail.length == 0 || strchr("/?#", *rest));
     for (size_t i = 0; i < tail.length; i++)
         good &= !iscntrl((unsigned char)tail.start[i]);
-    if (!good) {
-        /* What follows the ? may be a token. */
-        snprintf(out, URL_MAX_BYTES, "%.*s", (int)strcspn(text, "?"), text);
-        return value_refuse(err, name, out,
-                            "a URL such as http://kiosk:8080/, or a path such as /kiosk/");
-    }
+    if (!good)
+        return refuse_url(name, text, "a URL such as http://kiosk:8080/, or a path such as /kiosk/",
+                          err);
     snprintf(out + used, URL_MAX_BYTES - used, "%.*s", (int)tail.length, tail.start);
     return 1;
 }
@@ -133,7 +139,7 @@ int server_url_parse(const char *text, struct server_url *out, struct error *err
              : out->is_https          ? ":443"
                                       : ":80");
     if (strstr(rest.start, "://") || listen_address_parse("url", host, &out->address, err) < 0)
-        return value_refuse(err, "url", text, "http://HOST:PORT, https://HOST:PORT or unix:PATH");
+        return refuse_url("url", text, "http://HOST:PORT, https://HOST:PORT or unix:PATH", err);
     out->path = (struct span){path, strcspn(path, "? \r\n")};
     const char *query = path + out->path.length + (path[out->path.length] == '?');
     out->query = (struct span){query, strcspn(query, " \r\n")};

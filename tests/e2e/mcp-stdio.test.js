@@ -9,6 +9,7 @@ import {
     output, runTilecast, scratchFolder, startEventLog, startSway, stopAtEnd, until,
 } from "../support/index.js";
 import { SDKS } from "../support/mcp.js";
+import { WorkFolder } from "./command-support.js";
 import { stillServerFor, untilClients } from "./server-support.js";
 
 const HOST = [process.execPath, join(ROOT, "tests/e2e/mcp-host.js")];
@@ -134,4 +135,13 @@ test("the token follows no redirect, and goes to no proxy", async (t) => {
     const { error } = await replyFrom(url, { http_proxy: elsewhere, no_proxy: undefined, NO_PROXY: undefined });
     assert.match(error.message, /answered 307/);
     assert.equal(strayed, 0);
+});
+
+test("the refusal of a wrong --url quotes no token", async () => {
+    for (const url of ["http://host:99999/?token=secret", "ftp://host/#token=secret", "http://me:secret@host/"]) {
+        const { status, stderr } = await new WorkFolder().run(["mcp", "--url", url]);
+        assert.equal(status, 2);
+        assert.match(stderr, /url is ".*host/);
+        assert.doesNotMatch(stderr, /secret/);
+    }
 });
