@@ -49,6 +49,7 @@ static int run(const struct invocation *call, struct error *err)
 
     /* A reader or an X server that goes away is an error to handle, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, children would leave no status */
     default_xauthority();
     if (call->command == COMMAND_SERVE)
         return serve_run(&call->settings);

@@ -28,8 +28,7 @@ int convert_check_target(const char *path, struct error *err)
     int status = convert_is_target(path) ? 0 : recording_check_name(path, err);
     if (status == 0)
         status = output_check(path, err);
-    struct ffmpeg_abilities abilities;
-    return status == 0 && is_mp4(path) ? ffmpeg_probe(&abilities, err) : status;
+    return status == 0 && is_mp4(path) ? ffmpeg_choose_encoder(&(const char *){0}, err) : status;
 }
 
 struct conversion {

@@ -1,51 +1,17 @@
 #include "server/formats/ffmpeg.h"
+#include "base/bytes.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_ARGUMENTS 64
 #define PIPE_BYTES (1 << 20)
-
-/* The child's descriptors, from 0. */
-enum {
-    CHILD_FD_COUNT = 5,
-    INHERITED = -1
-};
-
-static int spawn_with(pid_t *pid, char **argv, const int fds[CHILD_FD_COUNT])
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    /* By way of higher numbers, since one of the sources may be another's place. */
-    int spares[CHILD_FD_COUNT], failure = 0;
-    for (int i = 0; i < CHILD_FD_COUNT; i++) {
-        spares[i] = fds[i] == INHERITED ? -1 : fcntl(fds[i], F_DUPFD_CLOEXEC, CHILD_FD_COUNT);
-        if (fds[i] != INHERITED && !failure)
-            failure = posix_spawn_file_actions_adddup2(&actions, spares[i], i);
-    }
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    if (!failure)
-        failure = posix_spawnp(pid, "ffmpeg", &actions, &attributes, argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    for (int i = 0; i < CHILD_FD_COUNT; i++) {
-        if (spares[i] >= 0)
-            close(spares[i]);
-    }
-    return failure;
-}
 
 static int refuse_start(int failure, struct error *err)
 {
@@ -56,8 +22,9 @@ static int refuse_start(int failure, struct error *err)
     return error_set(err, FAULT_FAILED, "cannot run ffmpeg: %s", strerror(failure));
 }
 
-/* Puts a pipe on the child's standard input or output, and returns our end of it. */
-static int spawn(pid_t *pid, const char *arguments, int fds[CHILD_FD_COUNT], int piped,
+/* Puts a pipe on the child's standard input or output, and returns our end of it. It destroys
+ * `actions`. */
+static int spawn(pid_t *pid, const char *arguments, posix_spawn_file_actions_t *actions, int piped,
                  struct error *err)
 {
     char line[1024], *argv[MAX_ARGUMENTS + 1] = {0}, *rest;
@@ -65,12 +32,20 @@ static int spawn(pid_t *pid, const char *arguments, int fds[CHILD_FD_COUNT], int
     for (int i = 0; i < MAX_ARGUMENTS; i++)
         argv[i] = strtok_r(i == 0 ? line : NULL, " ", &rest);
 
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return refuse_start(errno, err);
-    signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, the exit status would be lost */
-    fds[piped] = ends[piped];
-    int failure = spawn_with(pid, argv, fds);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int ends[2] = {-1, -1};
+    int failure = pipe2(ends, O_CLOEXEC) < 0
+                      ? errno
+                      : posix_spawn_file_actions_adddup2(actions, ends[piped], piped);
+    if (!failure)
+        failure = posix_spawnp(pid, "ffmpeg", actions, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(actions);
     close(ends[piped]);
     if (!failure)
         return ends[!piped];
@@ -90,63 +65,59 @@ static int await_success(pid_t pid, struct error *err)
     return 0;
 }
 
-/* The caller frees the answer, which is NULL if ffmpeg said nothing. */
-static int ask(const char *arguments, char **answer, struct error *err)
+/* Fills an empty `answer` with ffmpeg's output as a string. The caller frees it, on failure too. */
+static int ask(const char *arguments, struct bytes *answer, struct error *err)
 {
     pid_t pid = 0;
-    int fds[] = {INHERITED, INHERITED, INHERITED, INHERITED, INHERITED};
-    int fd = spawn(&pid, arguments, fds, STDOUT_FILENO, err);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int fd = spawn(&pid, arguments, &actions, STDOUT_FILENO, err), status = 0;
     if (fd < 0)
         return fd;
-    FILE *file = fdopen(fd, "r");
-    size_t capacity = 0;
-    if (!file || getdelim(answer, &capacity, '\0', file) < 0) {
-        free(*answer);
-        *answer = NULL;
-    }
-    if (file)
-        fclose(file);
-    else
-        close(fd);
-    return await_success(pid, err);
+    char chunk[4096];
+    for (ssize_t size;
+         status == 0 && (size = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk))) > 0;)
+        status = bytes_append(answer, chunk, (size_t)size, err);
+    close(fd);
+    return await_success(pid, err) < 0 || status < 0 ? FAULT_FAILED
+                                                     : bytes_append(answer, "", 1, err);
 }
 
-static const char *choose_encoder(const char *listed)
+int ffmpeg_choose_encoder(const char **out, struct error *err)
 {
-    /* Builds that keep clear of the GPL have only the second. */
-    if (strstr(listed, " libx264 "))
-        return "libx264 -preset veryfast -crf 20 -bf 0";
-    return strstr(listed, " libopenh264 ") ? "libopenh264 -b:v 12M" : NULL;
+    struct bytes listed = {0};
+    int status = ask("-encoders", &listed, err);
+    if (status == 0 && strstr((char *)listed.data, " libx264 "))
+        *out = "libx264 -preset veryfast -crf 20 -bf 0";
+    else if (status == 0 && strstr((char *)listed.data, " libopenh264 ")) /* a build with no GPL */
+        *out = "libopenh264 -b:v 12M";
+    else if (status == 0)
+        status =
+            error_set(err, FAULT_UNSUPPORTED,
+                      "an .mp4 needs an ffmpeg with libx264 or libopenh264, and the one on the "
+                      "PATH has neither");
+    bytes_free(&listed);
+    return status;
 }
 
-int ffmpeg_probe(struct ffmpeg_abilities *out, struct error *err)
+int ffmpeg_choose_rate_option(const char **out, struct error *err)
 {
-    static struct ffmpeg_abilities known;
-    char *encoders = NULL, *help = NULL;
-    int status = 0;
-    if (!known.h264_encoder) {
-        status = ask("-encoders", &encoders, err);
-        if (status == 0)
-            status = ask("-h long", &help, err);
-        if (status == 0 && encoders && help)
-            known = (struct ffmpeg_abilities){choose_encoder(encoders),
-                                              strstr(help, "\n-fps_mode") ? "-fps_mode" : "-vsync"};
-    }
-    free(encoders);
-    free(help);
-    *out = known;
-    if (status == 0 && !known.h264_encoder)
-        return error_set(err, FAULT_UNSUPPORTED,
-                         "an .mp4 needs an ffmpeg with libx264 or libopenh264, and the one on the "
-                         "PATH has neither");
+    struct bytes help = {0};
+    int status = ask("-h long", &help, err);
+    *out = status == 0 && strstr((char *)help.data, "\n-fps_mode") ? "-fps_mode" : "-vsync";
+    bytes_free(&help);
     return status;
 }
 
 int ffmpeg_start(struct ffmpeg *ffmpeg, const char *arguments, int side_input_fd, int result_fd,
                  struct error *err)
 {
-    int fds[] = {INHERITED, INHERITED, INHERITED, side_input_fd, result_fd};
-    int fd = spawn(&ffmpeg->pid, arguments, fds, STDIN_FILENO, err);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    /* Onto itself, a descriptor only loses its close-on-exec flag. */
+    posix_spawn_file_actions_adddup2(&actions, side_input_fd, side_input_fd);
+    posix_spawn_file_actions_adddup2(&actions, result_fd, result_fd);
+    int fd = spawn(&ffmpeg->pid, arguments, &actions, STDIN_FILENO, err);
     if (fd < 0)
         return fd;
     fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
@@ -157,11 +128,11 @@ int ffmpeg_start(struct ffmpeg *ffmpeg, const char *arguments, int side_input_fd
 int ffmpeg_finish(struct ffmpeg *ffmpeg, int status, struct error *err)
 {
     output_abandon(&ffmpeg->input);
-    struct error its_fault;
-    int ended = await_success(ffmpeg->pid, &its_fault);
+    struct error its_error;
+    int ended = await_success(ffmpeg->pid, &its_error);
     if (status < 0 && status != FAULT_BROKEN_PIPE)
         return status;
     if (ended < 0)
-        return error_set(err, ended, "%s", its_fault.text);
+        return error_set(err, ended, "%s", its_error.text);
     return status < 0 ? error_set(err, FAULT_FAILED, "ffmpeg ended before it had every frame") : 0;
 }

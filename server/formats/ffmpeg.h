@@ -1,30 +1,23 @@
-/* Runs the ffmpeg that is on the user's PATH. Its own complaints go to standard error. */
+/* Runs the ffmpeg that is on the user's PATH. Its own complaints go to standard error. The
+ * process must ignore SIGPIPE, and must not ignore SIGCHLD. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "server/formats/output_file.h"
 
-/* What its arguments call the two files of ffmpeg_start. Their real names could be taken for
- * options or protocols. */
-#define FFMPEG_SIDE_INPUT "/dev/fd/3"
-#define FFMPEG_RESULT "/dev/fd/4"
-
-/* Where builds and releases differ. The texts are arguments, with spaces between. */
-struct ffmpeg_abilities {
-    const char *h264_encoder;
-    const char *rate_mode_option;
-};
-
-/* Fails if there is no ffmpeg, or none that can write H.264. */
-int ffmpeg_probe(struct ffmpeg_abilities *out, struct error *err);
+/* Builds and releases differ, so these ask ffmpeg for the arguments that suit it. The first fails
+ * if there is no ffmpeg, or none that can write H.264. */
+int ffmpeg_choose_encoder(const char **out, struct error *err);
+int ffmpeg_choose_rate_option(const char **out, struct error *err);
 
 struct ffmpeg {
     pid_t pid;
     struct output_file input; /* its standard input */
 };
 
-/* Spaces part the arguments. It borrows the descriptors. */
+/* Spaces separate the arguments. These call the two files /dev/fd/N, since their real names could
+ * be taken for options or protocols. It borrows the descriptors. */
 int ffmpeg_start(struct ffmpeg *ffmpeg, const char *arguments, int side_input_fd, int result_fd,
                  struct error *err);
 

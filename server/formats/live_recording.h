@@ -1,5 +1,5 @@
 /* The file that a server records to. A page or a recording grows under its own name, so it opens
- * even after a crash. A video is made at the end, from a temporary recording. */
+ * even after a crash. A video is made at the end, from a temporary recording, by ffmpeg.h. */
 #pragma once
 
 #include "base/log.h"

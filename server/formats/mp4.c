@@ -91,20 +91,20 @@ static int feed(struct video *video, struct recording_reader *reader, uint64_t p
 static int start_ffmpeg(struct ffmpeg *ffmpeg, const struct mp4_plan *plan, double fps,
                         const struct output_file *output, struct error *err)
 {
-    struct ffmpeg_abilities abilities;
-    int status = ffmpeg_probe(&abilities, err);
-    if (status < 0)
+    const char *encoder, *rate_option;
+    int status = ffmpeg_choose_encoder(&encoder, err);
+    if (status < 0 || (status = ffmpeg_choose_rate_option(&rate_option, err)) < 0)
         return status;
     char rate[64] = "passthrough -enc_time_base 1/1000", arguments[768];
     if (fps > 0)
         snprintf(rate, sizeof rate, "cfr -r %f", fps);
     /* Browsers play only 4:2:0, and guess at colours that are not named. */
     snprintf(arguments, sizeof arguments,
-             "-f matroska -i pipe:0 -f ffmetadata -i " FFMPEG_SIDE_INPUT " -map 0 -map_chapters 1 "
+             "-f matroska -i pipe:0 -f ffmetadata -i /dev/fd/%d -map 0 -map_chapters 1 "
              "-vf scale=out_color_matrix=bt709:out_range=tv,format=yuv420p -color_range tv "
              "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
-             "-c:v %s %s %s -movflags +faststart -f mp4 -y " FFMPEG_RESULT,
-             abilities.h264_encoder, abilities.rate_mode_option, rate);
+             "-c:v %s %s %s -movflags +faststart -f mp4 -y /dev/fd/%d",
+             plan->chapters.file.fd, encoder, rate_option, rate, output->fd);
     return ffmpeg_start(ffmpeg, arguments, plan->chapters.file.fd, output->fd, err);
 }
 

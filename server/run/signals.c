@@ -54,7 +54,6 @@ int forwarder_open(struct signal_forwarder *forwarder, struct error *err)
     if (hangup.sa_handler == SIG_IGN) /* nohup has its way */
         sigdelset(&signals, SIGHUP);
     sigaddset(&signals, SIGCHLD);
-    signal(SIGCHLD, SIG_DFL); /* if it is ignored, children leave no status */
     sigprocmask(SIG_BLOCK, &signals, NULL);
     forwarder->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
     if (forwarder->signal_fd < 0)

@@ -175,6 +175,23 @@ static void two_servers_run_at_once_and_leave_the_process_as_it_was(void **unuse
     assert_string_equal(after, before);
 }
 
+static void on_child_end(int number)
+{
+    (void)number;
+}
+
+static void opening_a_video_leaves_the_holders_handler_of_sigchld(void **unused)
+{
+    (void)unused;
+    static struct live_recording recording;
+    char path[64];
+    snprintf(path, sizeof path, "%s/video.mp4", folder);
+    signal(SIGCHLD, on_child_end);
+    assert_int_equal(live_recording_open(&recording, path, &err), 0);
+    live_recording_discard(&recording);
+    assert_true(signal(SIGCHLD, SIG_DFL) == on_child_end);
+}
+
 static void a_recording_with_no_reader_fails_without_a_signal(void **unused)
 {
     (void)unused;
@@ -288,6 +305,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_servers_run_at_once_and_leave_the_process_as_it_was),
+        cmocka_unit_test(opening_a_video_leaves_the_holders_handler_of_sigchld),
         cmocka_unit_test(a_recording_with_no_reader_fails_without_a_signal),
         cmocka_unit_test(each_server_records_that_the_clock_was_set),
         cmocka_unit_test(freeing_waits_for_a_worker_that_is_busy),
