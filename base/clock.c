@@ -49,13 +49,8 @@ bool clock_follow_date(void)
     return true;
 }
 
-uint64_t clock_first_serial(void)
-{
-    pthread_once(&started, start);
-    return (uint64_t)start_wall_us;
-}
-
 uint64_t clock_next_serial(void)
 {
-    return clock_first_serial() + atomic_fetch_add(&serials_given, 1);
+    pthread_once(&started, start);
+    return (uint64_t)start_wall_us + atomic_fetch_add(&serials_given, 1);
 }

@@ -13,8 +13,8 @@ int64_t clock_now_us(void);
 /* A time plus this is its date: microseconds since 1970. It is 0 until the wall clock is set. */
 int64_t clock_date_offset_us(void);
 
-/* Reads the wall clock anew. Returns whether that has been set, which changes the offset. One
- * thread alone calls it. */
+/* Reads the wall clock anew. Returns whether that has been set, which changes the offset. Of
+ * several threads that call it, only the first may see the change. */
 bool clock_follow_date(void);
 
 static inline int64_t clock_date_us(int64_t time_us)
@@ -25,9 +25,6 @@ static inline int64_t clock_date_us(int64_t time_us)
 /* A number above every one given before, in this run or an earlier one: the count starts from the
  * wall clock in microseconds. Safe from any thread. */
 uint64_t clock_next_serial(void);
-
-/* No serial of this run is below it. */
-uint64_t clock_first_serial(void);
 
 static inline int64_t earlier_us(int64_t a_us, int64_t b_us)
 {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/portable.h"
 #include "server/settings/help.h"
 
 static void print_roff(const char *text)
@@ -24,11 +23,6 @@ static void print_man_entry(const char *name, const char *arguments, const char 
     fputs("\\fR\n", stdout);
     print_roff(description);
     putchar('\n');
-}
-
-static void print_man_title(void)
-{
-    puts(".TH TILECAST 1 \"\" \"tilecast " TILECAST_VERSION "\"");
 }
 
 static void print_man_commands(void)
@@ -77,22 +71,16 @@ static void print_bash_tables(void)
 
 int main(void)
 {
-    static const struct {
-        const char *marker;
-        void (*print)(void);
-    } fillers[] = {
-        {"@TITLE@", print_man_title},
-        {"@COMMANDS@", print_man_commands},
-        {"@OPTIONS@", print_man_options},
-        {"@TABLES@", print_bash_tables},
-    };
     char line[256];
     while (fgets(line, sizeof line, stdin)) {
-        size_t i = 0;
-        while (i < COUNT_OF(fillers) && !strstr(line, fillers[i].marker))
-            i++;
-        if (i < COUNT_OF(fillers))
-            fillers[i].print();
+        if (strstr(line, "@TITLE@"))
+            puts(".TH TILECAST 1 \"\" \"tilecast " TILECAST_VERSION "\"");
+        else if (strstr(line, "@COMMANDS@"))
+            print_man_commands();
+        else if (strstr(line, "@OPTIONS@"))
+            print_man_options();
+        else if (strstr(line, "@TABLES@"))
+            print_bash_tables();
         else
             fputs(line, stdout);
     }

@@ -1,9 +1,8 @@
 #include "server/recorder.h"
+#include "base/thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define BUFFER_BYTES (128 << 10)
 
@@ -58,7 +57,6 @@ static void close_stream(struct recorder *recorder)
 static void *run(void *context)
 {
     struct recorder *recorder = context;
-    pthread_setname_np(pthread_self(), "tilecast-record");
     struct error err;
     int status = copy_stream(recorder, &err);
     close_stream(recorder);
@@ -97,9 +95,8 @@ int recorder_start(struct recorder **out, struct recorder_options options,
     recorder->view = settings_default_view(settings, true);
     waiter_init(&recorder->waiter, -1);
     int status = open_stream(recorder, settings->bitrate_kbps, err);
-    int failure = status < 0 ? 0 : pthread_create(&recorder->thread, NULL, run, recorder);
-    if (failure)
-        status = error_set(err, FAULT_FAILED, "no thread: %s", strerror(failure));
+    if (status == 0)
+        status = thread_start(&recorder->thread, "tilecast-record", run, recorder, err);
     if (status < 0) {
         close_stream(recorder);
         free(recorder);

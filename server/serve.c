@@ -8,7 +8,7 @@
 #include "server/api/faults.h"
 #include "server/http/daemon.h"
 
-/* The signals are blocked whenever this is not a running server. */
+/* SIGTERM and SIGINT are blocked unless this points to a running server. */
 static struct server *server_to_stop;
 
 static void stop_on_signal(int number)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -11,6 +10,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "server/api/secret.h"
 #include "server/http/daemon.h"
 #include "server/http/peer_user.h"
@@ -23,7 +23,7 @@ enum server_state {
 };
 
 struct server {
-    struct settings settings; /* a shallow copy, with the token and the limit that hold */
+    struct settings settings; /* a shallow copy, with the token and the limit that apply */
     struct secret own_token;
     struct listener listener;
     struct recorder_options recorder_options;
@@ -111,7 +111,6 @@ static void stop_parts(struct server *server)
 static void *run(void *context)
 {
     struct server *server = context;
-    pthread_setname_np(pthread_self(), "tilecast-main");
     server->status = server->start_status = start_parts(server, &server->error);
     if (server->status == 0)
         serve(server);
@@ -132,10 +131,9 @@ static int start_thread(struct server *server, struct error *err)
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &callers);
-    int failure = pthread_create(&server->thread, NULL, run, server);
+    int status = thread_start(&server->thread, "tilecast-main", run, server, err);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    return failure ? error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure))
-                   : 0;
+    return status;
 }
 
 /* With no token, only our own user and root get in. A Unix socket's mode sees to that; on a port
@@ -162,12 +160,8 @@ static void guard_port(struct server *server)
 
 static void release(struct server *server)
 {
-    if (server->stop_fd >= 0)
-        close(server->stop_fd);
-    if (server->loop_stop_fd >= 0)
-        close(server->loop_stop_fd);
-    pthread_cond_destroy(&server->changed);
-    pthread_mutex_destroy(&server->lock);
+    close(server->stop_fd);
+    close(server->loop_stop_fd);
     free(server);
 }
 

@@ -1,5 +1,4 @@
-/* What a user is told of each fault: over HTTP, in a stream's heartbeats, and by a command's end.
- */
+/* What a user is told of each fault: over HTTP, in a stream's heartbeats, and as an exit status. */
 #pragma once
 
 #include "base/error.h"

@@ -52,6 +52,8 @@ static int read_choice(const struct field *field, const char *name, const char *
 int field_read_text(const struct field *field, const char *name, const char *text, void *out,
                     struct error *err)
 {
+    if (!text)
+        return 0;
     switch (field->type) {
     case FIELD_BOOL:
         return value_bool(name, text, out, err);
@@ -83,10 +85,8 @@ int field_read_text(const struct field *field, const char *name, const char *tex
 
 void field_set_default(const struct field *field, void *owner)
 {
-    struct error unused;
-    if (field->default_text)
-        field_read_text(field, field->name, field->default_text, (char *)owner + field->offset,
-                        &unused);
+    field_read_text(field, field->name, field->default_text, (char *)owner + field->offset,
+                    &(struct error){0});
 }
 
 int fields_check_names(const struct field *list, const json_t *object, const char *owner_name,
@@ -146,7 +146,7 @@ static int read_json(const struct field *field, const json_t *value, void *out, 
         *(int *)out = (int)json_number_value(value);
         return 0;
     case FIELD_CHOICE:
-        if (read_choice(field, field->name, json_string_value(value), out, err) > 0)
+        if (field_read_text(field, field->name, json_string_value(value), out, err) > 0)
             return 0;
         return error_set(err, FAULT_INVALID, "%s must be %s", field->name,
                          text_of_choices(field->choices).text);

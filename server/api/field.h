@@ -58,7 +58,7 @@ struct field {
 /* NULL if the list has none of that name. */
 const struct field *field_find(const struct field *list, const char *name);
 
-/* `out` is the member itself. It returns like the parsers of values.h. */
+/* `out` is the member itself. It returns like the parsers of values.h, or 0 for a NULL text. */
 int field_read_text(const struct field *field, const char *name, const char *text, void *out,
                     struct error *err);
 

@@ -4,10 +4,11 @@
 
 #include <stdio.h>
 
+#include "capture/source.h"
 #include "codec/format.h"
+#include "lib/change_detector.h"
+#include "lib/view_shape.h"
 #include "server/api/field.h"
-#include "server/api/view_params.h"
-#include "server/api/wait_options.h"
 
 /* A route takes whole groups. */
 enum parameter_group {
@@ -39,6 +40,87 @@ enum png_compression {
     COMPRESSION_FAST,
     COMPRESSION_BEST,
 };
+
+#define FPS_MAX 1000
+
+/* What a query, the flags and the settings file all spell alike. A zeroed struct is the whole
+ * screen as it is. */
+struct view_params {
+    struct view_shape shape;
+    /* At most one of the next three is set. */
+    char monitor[64]; /* a name or an index */
+    uint32_t window;
+    char title[256];                  /* a part of that of a window */
+    char window_key[WINDOW_KEY_SIZE]; /* that `window` must have; or empty */
+    double fps;                       /* above 0, perhaps under 1; or 0 for no limit */
+    unsigned given;                   /* for view_params_has */
+};
+
+/* "monitor", "window" or "title", whichever is set; or NULL for the whole screen. */
+static inline const char *view_params_target(const struct view_params *view)
+{
+    return view->monitor[0] ? "monitor" : view->window ? "window" : view->title[0] ? "title" : NULL;
+}
+
+#define WAIT_DEFAULT_TIMEOUT_MS 10000
+#define WAIT_MAX_MS 300000
+
+/* For stable_ms and react_ms: a short time if the programs are seen at rest, else a long one. */
+#define WAIT_AUTO (-1)
+
+enum on_timeout {
+    ON_TIMEOUT_PICTURE,
+    ON_TIMEOUT_FAIL,
+};
+
+/* What a request waits for before it is answered. A zeroed struct is nothing. */
+struct wait_options {
+    bool has_after, has_stable;
+    bool until_match;
+    bool idle; /* the display's programs must have stopped working, too */
+    uint64_t after;
+    struct change_options change;
+    int react_ms; /* of actions: how long the screen has to answer them */
+    int timeout_ms;
+    int on_timeout; /* an enum on_timeout */
+};
+
+enum wait_outcome {
+    WAIT_PENDING,
+    WAIT_MET,
+    WAIT_TIMED_OUT,
+    WAIT_UNCHANGED, /* nothing answered the actions */
+};
+
+enum programs_state {
+    PROGRAMS_NOT_ASKED,
+    PROGRAMS_IDLE,
+    PROGRAMS_BUSY,    /* one is still working */
+    PROGRAMS_UNKNOWN, /* some cannot be seen, or never rest, so only the pixels counted */
+};
+
+/* What had been seen when a wait ended. */
+struct wait_report {
+    bool changed; /* since the actions, or `after`; true if the wait asked for no change */
+    bool moving;  /* it changed, and had not been still for long enough */
+    enum programs_state programs;
+};
+
+static inline bool wait_is_asked(const struct wait_options *options)
+{
+    return options->has_after || options->has_stable || options->change.stable_ms > 0 ||
+           options->until_match || options->idle;
+}
+
+/* The defaults of a wait that follows actions. */
+static inline struct wait_options wait_for_reaction(void)
+{
+    return (struct wait_options){.has_stable = true,
+                                 .idle = true,
+                                 .change.stable_ms = WAIT_AUTO,
+                                 .react_ms = WAIT_AUTO,
+                                 .timeout_ms = WAIT_DEFAULT_TIMEOUT_MS};
+}
 
 /* Which picture a request is about, and when to take it. */
 struct picture_request {
@@ -73,12 +155,11 @@ struct parameters {
     int alias;
 };
 
-/* Two rows share a name only if no route takes both. */
 extern const struct field parameter_table[];
 
 /* The choices that flags have too. */
-extern const char *const compression_names[], *const diff_mode_names[],
-                                                  *const fit_names[], *const on_timeout_names[];
+extern const char *const compression_names[], *const diff_mode_names[];
+extern const char *const fit_names[], *const on_timeout_names[];
 
 /* By its name in any case. NULL if none of these groups has it. */
 const struct field *parameter_find(const char *name, unsigned groups);

@@ -1,7 +1,5 @@
-/* What nobody can guess: cookies, tokens and names. */
+/* Random bytes for cookies, tokens and temporary names. */
 #pragma once
-
-#include <stddef.h>
 
 #define SECRET_BYTES 16
 

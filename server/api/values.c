@@ -65,29 +65,18 @@ static bool read_unsigned(const char *text, int base, uint64_t *out)
 
 int value_bool(const char *name, const char *text, bool *out, struct error *err)
 {
-    static const struct {
-        const char *word;
-        bool value;
-    } words[] = {
-        {"", true},    {"1", true},   {"0", false}, {"true", true}, {"false", false},
-        {"yes", true}, {"no", false}, {"on", true}, {"off", false},
-    };
-    if (!text)
-        return 0;
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (span_is(span_trimmed(text), words[i].word)) {
-            *out = words[i].value;
-            return 1;
-        }
-    }
-    return value_refuse(err, name, text, "1 or 0 (or true, false, yes, no, on, off)");
+    static const char *const false_then_true[] = {"0",   "1",   "false", "true", "no",
+                                                  "yes", "off", "on",    NULL};
+    int index = 1;
+    if (!is_blank(text) && value_choice(name, text, false_then_true, &index, err) < 0)
+        return value_refuse(err, name, text, "1 or 0 (or true, false, yes, no, on, off)");
+    *out = index % 2;
+    return 1;
 }
 
 int value_int(const char *name, const char *text, int lowest, int highest, int *out,
               struct error *err)
 {
-    if (!text)
-        return 0;
     const char *at = text;
     int number;
     if (!take_int(&at, lowest, highest, &number) || *at)
@@ -98,8 +87,6 @@ int value_int(const char *name, const char *text, int lowest, int highest, int *
 
 int value_u64(const char *name, const char *text, uint64_t *out, struct error *err)
 {
-    if (!text)
-        return 0;
     uint64_t number;
     if (!read_unsigned(text, 10, &number))
         return value_refuse(err, name, text, "a whole number from 0 to 2^64 - 1");
@@ -112,8 +99,6 @@ int value_positive(const char *name, const char *text, double highest, double *o
 {
     /* Keeps the reciprocal, in microseconds, well within 64 bits. */
     const double lowest = 1e-6;
-    if (!text)
-        return 0;
     char *end;
     double number = strtod(text, &end);
     bool decimal = !strpbrk(text, "xX");
@@ -128,8 +113,6 @@ int value_time(const char *name, const char *text, int64_t *out_us, struct error
 {
     /* Up to here a double tells one microsecond from the next. */
     const double highest = 4e9;
-    if (!text)
-        return 0;
     char *end;
     double seconds = strtod(text, &end);
     if (end == text || strpbrk(text, "xX") || !is_blank(end) ||
@@ -142,8 +125,6 @@ int value_time(const char *name, const char *text, int64_t *out_us, struct error
 int value_choice(const char *name, const char *text, const char *const *choices, int *out,
                  struct error *err)
 {
-    if (!text)
-        return 0;
     for (int i = 0; choices[i]; i++) {
         if (span_is(span_trimmed(text), choices[i])) {
             *out = i;
@@ -155,8 +136,6 @@ int value_choice(const char *name, const char *text, const char *const *choices,
 
 int value_crop(const char *name, const char *text, struct rect *out, struct error *err)
 {
-    if (!text)
-        return 0;
     const char *at = text;
     struct rect crop;
     bool good = take_int(&at, -CROP_MAX, CROP_MAX, &crop.x) && *at++ == ',' &&
@@ -172,8 +151,6 @@ int value_crop(const char *name, const char *text, struct rect *out, struct erro
 
 int value_ignored(const char *name, const char *text, struct ignored *out, struct error *err)
 {
-    if (!text)
-        return 0;
     if (span_is(span_trimmed(text), "transparent")) {
         out->transparent = true;
         return 1;
@@ -193,7 +170,7 @@ int value_codecs(const char *name, const char *text, enum draft_codec *out, stru
 {
     static const char *const names[] = {
         [DRAFT_NONE] = "none", [DRAFT_VP8] = "vp8", [DRAFT_JPEG] = "jpeg"};
-    if (!text || !text[strspn(text, ", ")])
+    if (!text[strspn(text, ", ")])
         return 0;
     for (const char *at = text; *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
         for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -208,8 +185,6 @@ int value_codecs(const char *name, const char *text, enum draft_codec *out, stru
 
 int value_window(const char *name, const char *text, uint32_t *out, struct error *err)
 {
-    if (!text)
-        return 0;
     struct span digits = span_trimmed(text);
     uint64_t id;
     if (!read_unsigned(text, span_skip(&digits, "0x") ? 16 : 10, &id) || id == 0 || id > UINT32_MAX)
@@ -220,8 +195,6 @@ int value_window(const char *name, const char *text, uint32_t *out, struct error
 
 int value_text(const char *name, const char *text, char *out, size_t capacity, struct error *err)
 {
-    if (!text)
-        return 0;
     struct span span = span_trimmed(text);
     if (span.length == 0 || span.length >= capacity)
         return value_refuse(err, name, text, "1 to %zu characters", capacity - 1);

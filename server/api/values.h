@@ -1,9 +1,7 @@
 /* Parses the values of flags and query parameters, as people type them: in any case, and with
  * spaces around them.
  *
- * Each returns 1 with the value in *out. A NULL `text` is a value that was not given: *out is left
- * as it is, and the result is 0. A bad one gives FAULT_INVALID and a message that starts with
- * `name`. */
+ * Each returns 1 with the value in *out, or FAULT_INVALID and a message that starts with `name`. */
 #pragma once
 
 #include "base/error.h"
@@ -37,7 +35,7 @@ int value_crop(const char *name, const char *text, struct rect *out, struct erro
 int value_ignored(const char *name, const char *text, struct ignored *out, struct error *err);
 
 /* The first codec that we know in a list with commas, since a later client may list more. An empty
- * list counts as not given. */
+ * list gives 0, and leaves *out as it is. */
 int value_codecs(const char *name, const char *text, enum draft_codec *out, struct error *err);
 
 /* Hexadecimal after 0x, or else decimal. It is never 0. */

@@ -2,8 +2,6 @@
  * call, and FAULT_BROKEN_PIPE once nobody reads its output any more. */
 #pragma once
 
-#include <errno.h>
-
 #include "server/settings/invocation.h"
 
 typedef int command_function(const struct invocation *call, struct error *err);

@@ -59,7 +59,7 @@ static int report(const struct settings *settings, const struct pixels pair[2], 
         return status;
     FILE *out = path && strcmp(path, "-") == 0 ? stderr : stdout;
     status = report_print(out, report_diff(&result, &options, pair), err);
-    /* The verdict stands if nobody reads the line. */
+    /* A mismatch sets the exit status even if nobody reads the output. */
     if ((status < 0 && status != FAULT_BROKEN_PIPE) || settings->max_pixels < 0 ||
         diff_is_match(&result, &options))
         return status;

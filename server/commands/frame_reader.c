@@ -1,11 +1,10 @@
 #include "server/commands/frame_reader.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "server/commands/interruption.h"
-#include "server/scene/surfaces.h"
 
 #define IDLE_US US_PER_S
 
@@ -72,7 +71,7 @@ void frame_reader_close(struct frame_reader *reader)
 {
     views_release(&reader->scene, &reader->shared_view);
     scene_close(&reader->scene);
-    stats_free(reader->scene.stats);
+    free(reader->scene.stats);
 }
 
 /* Returns 1 if the view shows a new frame, else 0. */
@@ -158,7 +157,7 @@ int frame_reader_next(struct frame_reader *reader, struct error *err)
             reader->time_us = scheduler->now_us;
             return FRAME_IDLE;
         }
-        scene_schedule(scene);
+        surfaces_schedule(scene);
     }
     return finish(reader, err);
 }
@@ -173,7 +172,7 @@ static int check_until_done(struct frame_reader *reader, struct wait *wait, stru
         if (outcome != WAIT_PENDING)
             return outcome;
         surfaces_update_caches(scene);
-        scene_schedule(scene);
+        surfaces_schedule(scene);
     }
     return error_set(err, FAULT_CANCELLED, "interrupted before the picture had settled");
 }

@@ -2,7 +2,6 @@
  * change of a display, up to --fps. */
 #pragma once
 
-#include "server/scene/scene.h"
 #include "server/scene/wait.h"
 
 enum frame_event {

@@ -10,6 +10,5 @@ int interruption_catch(struct error *err);
 
 bool interruption_came(void);
 
-/* For long work after an interruption: lifts its deadline, and lets the next one end the process.
- */
+/* Before long work: cancels the deadline of an interruption. The next one ends the process. */
 void interruption_forget(void);

@@ -1,5 +1,4 @@
 #include "base/log.h"
-#include "server/api/parameters.h"
 #include "server/commands/commands.h"
 #include "server/commands/frame_reader.h"
 #include "server/formats/output_file.h"
@@ -39,14 +38,12 @@ int command_shot(const struct invocation *call, struct error *err)
     if (status < 0)
         return status;
 
-    struct settings own = *settings;
-    own.wait.has_stable = settings->timeout_given; /* with --title alone, it waits for the window */
     struct frame_reader reader;
     struct bytes file = {0};
-    status = frame_reader_open(&reader, &own, false, err);
+    status = frame_reader_open(&reader, settings, false, err);
     if (status >= 0)
-        status = wait_is_asked(&own.wait) ? await_stillness(&reader, &own.wait, err)
-                                          : frame_reader_next(&reader, err);
+        status = wait_is_asked(&settings->wait) ? await_stillness(&reader, &settings->wait, err)
+                                                : frame_reader_next(&reader, err);
     if (status >= 0)
         status = write_view(&reader, &format, &file, err);
     if (status >= 0) {

@@ -310,9 +310,9 @@ static int write_draft(struct drafter *drafter, int64_t now_us, struct error *er
         drafter->map.tiles[i].repaint = false;
     bool was_inexact = drafter->said_inexact;
     drafter->said_inexact = draft.behind || draft.cover_count;
-    bool is_news = draft.codec || tile_set_any(&drafter->reference.staged) ||
-                   was_inexact != drafter->said_inexact;
-    if (status < 0 || !is_news || !(was_inexact || drafter->said_inexact))
+    bool has_changed = draft.codec || tile_set_any(&drafter->reference.staged) ||
+                       was_inexact != drafter->said_inexact;
+    if (status < 0 || !has_changed || !(was_inexact || drafter->said_inexact))
         return status;
     return message_draft(&drafter->messages, &draft, err);
 }

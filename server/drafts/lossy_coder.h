@@ -8,7 +8,7 @@ struct lossy_input {
     const struct pixels *screen; /* readable over the whole square of each tile */
     const struct video_map *map; /* some tile has a cover */
     int64_t now_us;
-    int64_t interval_us; /* until the next, by the look of it */
+    int64_t interval_us; /* until the next, as estimated */
     double bytes_per_s;
 };
 

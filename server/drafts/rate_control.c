@@ -80,8 +80,7 @@ double rate_for_video(struct rate_control *control)
                                 step->frames > 1 ? USUAL_INTERVAL_US : LONGEST_INTERVAL_US);
     int64_t usual_us = control->video_interval_us;
     control->video_interval_us = usual_us ? usual_us + (gap_us - usual_us) / 8 : USUAL_INTERVAL_US;
-    if (control->video_interval_us < VIDEO_GAP_US)
-        control->video_interval_us = VIDEO_GAP_US;
+    control->video_interval_us = later_us(control->video_interval_us, VIDEO_GAP_US);
     control->video_us = step->now_us;
     return fmax(USED_SHARE * step->bytes_per_s - control->exact_bytes_per_s,
                 LEAST_VIDEO_SHARE * step->bytes_per_s);

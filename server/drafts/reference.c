@@ -5,7 +5,7 @@
 #include "lib/engine_choice.h"
 
 #define MARGIN_PIXELS 16
-/* A larger message is judged by this much of its middle. */
+/* Of a larger message, this much of the middle is compressed as a sample. */
 #define SAMPLE_BYTES ((size_t)128 << 10)
 
 int padded_allocate(struct padded_picture *padded, int width, int height, struct error *err)

@@ -11,7 +11,7 @@
 
 struct tile_change {
     bool changed;
-    int novel_pixels; /* changed, and unlike both neighbours: what exact coding pays for */
+    int novel_pixels; /* changed, and unlike both neighbours: the cost of exact coding */
     bool is_video;    /* by itself, with no help from the tiles around it */
     struct rect box;  /* around what may be video, to the pixel; in the picture's coordinates */
 };

@@ -121,7 +121,7 @@ void estimator_count(struct estimator *self, size_t wire_bytes)
     pthread_mutex_unlock(&self->lock);
 }
 
-static void unlock_with_news(struct estimator *self)
+static void wake_and_unlock(struct estimator *self)
 {
     if (self->wake_fd >= 0)
         eventfd_write(self->wake_fd, 1);
@@ -190,7 +190,7 @@ bool estimator_end_burst(struct estimator *self, int64_t now_us, struct tally *o
                         : (struct tally){burst->end};
     if (tallies)
         self->tallied_us = now_us;
-    unlock_with_news(self);
+    wake_and_unlock(self);
     return tallies;
 }
 
@@ -224,7 +224,7 @@ void estimator_receive(struct estimator *self, uint64_t number, int64_t client_u
             confirm(self, index, client_us, now_us);
         }
     }
-    unlock_with_news(self);
+    wake_and_unlock(self);
 }
 
 static bool awaits_receipt(const struct estimator *self, bool is_known, int64_t now_us)

@@ -1,5 +1,5 @@
 /* Measures the link to one client, and says when it is free. docs/format.md has the method.
- * It is counted, has a lock of its own, and is safe from any thread. */
+ * It is reference-counted, has a lock of its own, and is safe from any thread. */
 #pragma once
 
 #include "codec/message.h"
@@ -31,14 +31,14 @@ void estimator_count(struct estimator *self, size_t wire_bytes);
 bool estimator_begin_burst(struct estimator *self, size_t size, int64_t now_us, struct tally *out);
 bool estimator_end_burst(struct estimator *self, int64_t now_us, struct tally *out);
 
-/* The tally of that number arrived at that time, by the client's clock. Nonsense is ignored. */
+/* The tally of that number arrived at that time, by the client's clock. Bad ones are ignored. */
 void estimator_receive(struct estimator *self, uint64_t number, int64_t client_us, int64_t now_us);
 
 struct link_estimate {
-    int64_t free_us; /* when all that was sent will have passed; INT64_MAX until there is news */
+    int64_t free_us; /* when all that was sent will have passed; INT64_MAX if not known yet */
     double bytes_per_s;
     bool is_known; /* else that is a guess */
 };
 
-/* After INT64_MAX, the news signals `wake_fd`, unless that is -1. */
+/* After INT64_MAX, the next receipt or end of a burst signals `wake_fd`, unless that is -1. */
 struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int wake_fd);

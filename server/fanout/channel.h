@@ -1,6 +1,6 @@
-/* Where the loop and the clients of one stream meet. Nothing queues for a client: it has a
- * position, and takes what comes after that from a short ring that all share. One that is too far
- * behind for that sleeps until the loop sends it a catch-up. */
+/* Passes the packets of one stream from the loop to its clients. Nothing queues for a client: it
+ * has a position, and takes what comes after that from a short ring that all share. One that is too
+ * far behind for that sleeps until the loop sends it a catch-up. */
 #pragma once
 
 #include "server/fanout/bandwidth_estimator.h"
@@ -82,7 +82,7 @@ struct lag {
 /* Describes the subscriber that has been behind the longest, if there is one. With `retry`, those
  * who were deferred first join the queue again. Then call one of the next three. */
 bool channel_first_behind(struct channel *channel, bool retry, struct lag *out);
-/* Sends it on with a packet that leads to `position`, or with NULL through the ring. */
+/* Sends it a packet that leads to `position`, or for NULL the updates in the ring. */
 void subscriber_send(struct subscriber *subscriber, struct packet *packet, uint64_t position);
 /* Leaves it behind for now. `heartbeat` is sent to it meanwhile, unless that is NULL. */
 void subscriber_defer(struct subscriber *subscriber, struct packet *heartbeat);

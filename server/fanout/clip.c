@@ -14,7 +14,7 @@
 struct clip {
     struct reply_body body;
     struct packet_list packets;
-    size_t next; /* those before it are let go */
+    size_t next; /* those before it are released */
     struct clip_span span;
     struct packet_reader reader;
 

@@ -1,4 +1,4 @@
-/* One message of a stream, coded once for all who get it: counted, and read-only. */
+/* One message of a stream, coded once for all who get it: reference-counted, and read-only. */
 #pragma once
 
 #include "codec/gzip.h"
@@ -17,7 +17,7 @@ enum encoding {
 struct packet {
     atomic_int references;
     uint32_t sizes[ENCODING_COUNT]; /* 0 for an encoding that nobody wanted */
-    struct account *account;        /* that pays for it, or NULL */
+    struct account *account;        /* that counts its bytes, or NULL */
     int64_t time_us;
     int64_t date_offset_us; /* that of the clock, when it was made */
     bool is_mark;
@@ -44,16 +44,16 @@ struct packet *packet_of_heartbeat(struct packer *packer, int64_t time_us, enum 
                                    const char *reason, struct error *err);
 /* The signature, and for a stream that will have an end, the message that says so. */
 struct packet *packet_of_opening(struct packer *packer, bool is_recorded, struct error *err);
-/* These two need no working memory, and no account pays for them. */
+/* These two need no working memory, and count in no account. */
 struct packet *packet_of_tally(const struct tally *tally);
 struct packet *packet_of_loss(const char *text);
 /* In plain encoding alone: the bytes, between two texts. */
 struct packet *packet_of_bytes(struct packer *packer, const char *prefix, const struct bytes *bytes,
                                const char *suffix, struct error *err);
-/* A copy of the gzip encoding alone, which no account pays for. */
+/* A copy of the gzip encoding alone, which counts in no account. */
 struct packet *packet_copy_gzipped(const struct packet *packet, struct error *err);
 
-/* For a packet that no account has paid for so far, by a thread that holds a reference. */
+/* For a packet that counts in no account so far, by a thread that holds a reference. */
 void packet_charge(struct packet *packet, struct account *account);
 
 struct packet *packet_ref(struct packet *packet);

@@ -20,13 +20,13 @@ struct packet_ring {
     uint64_t pinned;
 };
 
-/* Lets go of all that is not pinned. */
+/* Drops all that is not pinned. */
 void packet_ring_clear(struct packet_ring *ring);
 
-/* Takes its own reference, and lets go of the oldest updates beyond its limits. */
+/* Takes its own reference, and drops the oldest updates beyond its limits. */
 void packet_ring_add(struct packet_ring *ring, struct packet *update, uint64_t position);
 
-/* Moves the pin, and lets go of what the limits then allow. */
+/* Moves the pin, and drops what the limits then allow. */
 void packet_ring_pin(struct packet_ring *ring, uint64_t position);
 
 /* Whether so much is pinned that updates should come more slowly. */

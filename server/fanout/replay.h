@@ -8,7 +8,7 @@
 
 struct replay;
 
-/* `overflow` pays for what it has let go and a clip still holds. NULL if memory runs out. */
+/* `overflow` counts what it has dropped and a clip still holds. NULL if memory runs out. */
 struct replay *replay_new(int seconds, size_t max_bytes, struct account *overflow);
 void replay_free(struct replay *replay);
 
@@ -18,7 +18,7 @@ void replay_add(struct replay *replay, const struct packet *packet);
 void replay_add_key(struct replay *replay, const struct packet *key);
 bool replay_wants_key(const struct replay *replay);
 
-/* Lets go of what is too old or too much, and returns the bytes that are left. */
+/* Drops what is too old or over the limit, and returns the bytes that are left. */
 size_t replay_trim(struct replay *replay, int64_t now_us);
 
 /* Gathers that stretch, as far as it is kept, into a clip that is yet to be cut. FAULT_EXPIRED if

@@ -6,6 +6,8 @@
 
 #include "server/resources/budget.h"
 
+#define MJPEG_BOUNDARY "tilecast-picture"
+
 /* The first member of each kind's own struct. It belongs to the client's thread. */
 struct reply_body {
     /* Returns a count of bytes; or 0, having put the caller to sleep; or -1 at the end. */

@@ -9,7 +9,7 @@
 #include "server/fanout/packet_ring.h"
 
 /* Every state has a deadline. Awake, it is the connection's timeout for a write. Asleep, it is the
- * next heartbeat; channel_check_clients looks after one who could not be sent even that. */
+ * next heartbeat; if even that cannot be sent, channel_check_clients polls its socket. */
 enum subscriber_state {
     STATE_NONE,
     STATE_SENDING,         /* awake: its connection takes the packets that all share */
@@ -43,7 +43,7 @@ struct subscriber {
     struct caller caller;
     struct packet_reader reader;
     bool wants_stats;
-    int64_t took_large_us; /* when it began the packet in hand, if that is a large one */
+    int64_t took_large_us; /* when it began its current packet, if that is a large one */
     struct pacing pacing;
     bool *has_skipped;     /* NULL but for the recorder */
     uint64_t skipped_from; /* the position of its last gap */
@@ -89,7 +89,7 @@ struct channel {
 void subscriber_transition(struct subscriber *subscriber, enum subscriber_event event);
 /* Unlocks it, and then resumes the connections that transitions have woken. */
 void channel_unlock(struct channel *channel);
-/* Lets go of a reference, and unlocks the channel. */
+/* Drops a reference, and unlocks the channel. */
 void subscriber_release(struct subscriber *subscriber);
 
 /* The step that it would take through the ring, or NULL, and the bytes up to the present. */

@@ -81,7 +81,7 @@ bool encoders_add(struct client_encoders *encoders, struct feed *feed, const str
                                        .pacing = lag->pacing,
                                        .encoding = lag->encoding,
                                        .frames = encoders->frames - 1,
-                                       .task = {work, encoder, .paid = true},
+                                       .task = {work, encoder, .is_budgeted = true},
                                        .drafter = drafter_new(lag->pacing.drafts, version),
                                        .packer.account = feeds->packer.account,
                                        .stats = feeds->scene->stats};

@@ -26,7 +26,7 @@ static int renew_shared_key(struct feed *feed, const struct lag *lag, struct err
     return 1;
 }
 
-/* These three return 1 if they have sent it on, or 0 if it must wait. */
+/* These three return 1 if the client has been sent something, or 0 if it must wait. */
 
 static int send_shared_key(struct feed *feed, const struct lag *lag, struct error *err)
 {
@@ -157,8 +157,8 @@ void feed_change_clock(struct feed *feed, int64_t old_offset_us)
 void feed_announce(struct feed *feed, int status, const struct error *reason)
 {
     struct scheduler *scheduler = feed->feeds->scene->scheduler;
-    bool is_news = status != feed->status || strcmp(reason->text, feed->reason.text) != 0;
-    if (is_news || feed->ends || scheduler->now_us >= feed->heartbeat_due_us) {
+    bool has_changed = status != feed->status || strcmp(reason->text, feed->reason.text) != 0;
+    if (has_changed || feed->ends || scheduler->now_us >= feed->heartbeat_due_us) {
         feed->status = status;
         feed->reason = *reason;
         feed->heartbeat_due_us = scheduler->now_us + feed->kind->heartbeat_interval_us;

@@ -25,6 +25,9 @@ struct feed {
     struct feeds *feeds;
     struct shared_view *view; /* NULL once it has ended */
     double fps;
+    int quality; /* these two are of MJPEG */
+    bool has_lengths;
+    struct replay *replay; /* that it records for, or NULL */
     struct channel *channel;
     struct channel_summary clients; /* as of this turn */
     unsigned own_encodings;         /* what it needs even with no clients */
@@ -53,10 +56,6 @@ struct feed_kind {
     bool whole_pictures;
     int64_t heartbeat_interval_us;
 
-    /* `options` are of the kind's own type. */
-    void (*start)(struct feed *feed, const void *options);
-    bool (*suits)(const struct feed *feed, const void *options);
-
     /* Moves on to the picture of the refreshed view. Returns 1 if that is a new one, else 0. */
     int (*advance)(struct feed *feed, int64_t time_us, struct error *err);
     /* The rest of a turn's work, or NULL. */
@@ -77,7 +76,7 @@ struct feed_kind {
     void (*reset)(struct feed *feed);
 };
 
-/* A turn's work: its picture, its clients that are behind, its heartbeat and its figures. */
+/* A turn's work: its picture, its clients that are behind, its heartbeat and its statistics. */
 void feed_run(struct feed *feed);
 
 /* Takes in a new client. The subscription has its caller, encoding and options. */
@@ -87,10 +86,10 @@ int feed_admit(struct feed *feed, struct subscription subscription, struct reply
 /* A heartbeat that says how it is now. NULL if memory runs out. */
 struct packet *feed_heartbeat(struct feed *feed);
 
-/* Tells the clients, if that is news or a heartbeat is due. */
+/* Tells the clients, if the status has changed or a heartbeat is due. */
 void feed_announce(struct feed *feed, int status, const struct error *reason);
 
-/* Ends its clients' streams, and lets go of all but its channel. A second call is harmless. */
+/* Ends its clients' streams, and releases all but its channel. A second call is harmless. */
 void feed_end(struct feed *feed);
 
 /* Tells its clients and its replay that the wall clock has been set. */

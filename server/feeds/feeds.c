@@ -14,7 +14,7 @@ static struct feed *find_or_add(struct feeds *feeds, const struct feed_spec *spe
     struct feed **link = &feeds->list;
     for (; *link; link = &(*link)->next) {
         if ((*link)->kind == kind && (*link)->view == spec->view && (*link)->fps == spec->fps &&
-            kind->suits(*link, spec->options))
+            (*link)->quality == spec->quality && (*link)->has_lengths == spec->has_lengths)
             return *link;
     }
     struct feed *feed = calloc(1, kind->size);
@@ -29,12 +29,13 @@ static struct feed *find_or_add(struct feeds *feeds, const struct feed_spec *spe
                       .feeds = feeds,
                       .view = spec->view,
                       .fps = spec->fps,
+                      .quality = spec->quality,
+                      .has_lengths = spec->has_lengths,
                       .channel = channel,
                       .stamped_us = clock_now_us(),
                       .heartbeat_due_us = scene->scheduler->now_us + kind->heartbeat_interval_us};
     feed->check_due_us = feed->heartbeat_due_us;
     views_share(feed->view);
-    kind->start(feed, spec->options);
     return *link = feed;
 }
 
@@ -56,12 +57,15 @@ static int start_history(struct feeds *feeds, struct error *err)
     if (!feeds->replay)
         return error_no_memory(err);
     struct view_params params = settings_default_view(settings, true);
-    struct feed_spec spec = {&tile_feed_kind, .options = &(struct tile_options){feeds->replay}};
+    struct feed_spec spec = {&tile_feed_kind};
     int status = views_acquire(scene, scene->root, &params, &spec.view, err);
-    if (status == 0 && !find_or_add(feeds, &spec))
-        status = error_no_memory(err);
+    struct feed *feed = status == 0 ? find_or_add(feeds, &spec) : NULL;
     views_release(scene, &spec.view);
-    return status;
+    if (!feed)
+        return status < 0 ? status : error_no_memory(err);
+    feed->replay = feeds->replay;
+    feed->own_encodings = ENCODING_BIT(ENCODING_GZIP);
+    return 0;
 }
 
 int feeds_open(struct feeds *feeds, struct scene *scene, struct error *err)

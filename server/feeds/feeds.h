@@ -9,24 +9,17 @@ int feeds_open(struct feeds *feeds, struct scene *scene, struct error *err);
 void feeds_close(struct feeds *feeds);
 
 /* The lossless stream of docs/format.md. */
-struct tile_options {
-    struct replay *replay; /* to record for, or NULL */
-};
 extern const struct feed_kind tile_feed_kind;
 
 /* JPEG pictures as the parts of a multipart body. */
-struct mjpeg_options {
-    int quality;
-    const char *boundary; /* a constant text */
-    bool lengths;         /* whether parts have a Content-Length */
-};
 extern const struct feed_kind mjpeg_feed_kind;
 
 struct feed_spec {
     const struct feed_kind *kind;
-    const void *options; /* of the kind's own type */
     struct shared_view *view;
     double fps;
+    int quality;      /* of MJPEG */
+    bool has_lengths; /* its parts have a Content-Length */
 };
 
 /* Subscribes a client to the feed that suits the spec, which is made if there is none. */

@@ -14,24 +14,12 @@
 
 struct mjpeg_feed {
     struct feed feed;
-    struct mjpeg_options options;
     uint64_t version;
     struct picture_file *unsent;
     struct packet *part;
     int width, height;
     struct packet *offline_part; /* stands in for `part` during an outage */
 };
-
-static void start(struct feed *feed, const void *options)
-{
-    ((struct mjpeg_feed *)feed)->options = *(const struct mjpeg_options *)options;
-}
-
-static bool suits(const struct feed *feed, const void *options)
-{
-    const struct mjpeg_options *own = &((const struct mjpeg_feed *)feed)->options, *other = options;
-    return own->quality == other->quality && own->lengths == other->lengths;
-}
 
 static int advance(struct feed *feed, int64_t time_us, struct error *err)
 {
@@ -40,8 +28,8 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
     uint64_t version = feed->view->view.version;
     if (mjpeg->unsent || mjpeg->version == version)
         return 0;
-    struct file_request order = {FILE_JPEG, mjpeg->options.quality, .pool = feed->feeds->pool};
-    int status = view_file_get(feed->feeds->scene, feed->view, &order, &mjpeg->unsent, err);
+    struct file_request request = {FILE_JPEG, feed->quality, .pool = feed->feeds->pool};
+    int status = view_file_get(feed->feeds->scene, feed->view, &request, &mjpeg->unsent, err);
     if (status > 0) {
         mjpeg->version = version;
         mjpeg->width = feed->view->view.picture.width;
@@ -52,16 +40,14 @@ static int advance(struct feed *feed, int64_t time_us, struct error *err)
 
 /* A program shows a part once it has the stated length. A browser does so only once the head of the
  * next part is complete: it gets that head behind each picture, and so with no length. */
-static struct packet *pack(const struct mjpeg_feed *mjpeg, const struct bytes *jpeg,
-                           struct error *err)
+static struct packet *pack(const struct feed *feed, const struct bytes *jpeg, struct error *err)
 {
-    const struct mjpeg_options *options = &mjpeg->options;
     char before[128] = "", after[128];
-    if (options->lengths && jpeg->size)
+    if (feed->has_lengths && jpeg->size)
         snprintf(before, sizeof before, PART_TYPE "Content-Length: %zu\r\n\r\n", jpeg->size);
-    snprintf(after, sizeof after, "%s--%s\r\n%s", jpeg->size ? "\r\n" : "", options->boundary,
-             options->lengths ? "" : PART_TYPE "\r\n");
-    return packet_of_bytes(&mjpeg->feed.feeds->packer, before, jpeg, after, err);
+    snprintf(after, sizeof after, "%s--" MJPEG_BOUNDARY "\r\n%s", jpeg->size ? "\r\n" : "",
+             feed->has_lengths ? "" : PART_TYPE "\r\n");
+    return packet_of_bytes(&feed->feeds->packer, before, jpeg, after, err);
 }
 
 /* MJPEG has no other way to say that the screen is gone, and its last picture would pass for a live
@@ -81,8 +67,8 @@ static struct packet *pack_stripes(const struct mjpeg_feed *mjpeg)
                              .pitch_bytes = sizeof *row};
     struct bytes jpeg = {0};
     struct error err;
-    int status = jpeg_file_write(&stripes, false, mjpeg->options.quality, &jpeg, &err);
-    struct packet *part = status < 0 ? NULL : pack(mjpeg, &jpeg, &err);
+    int status = jpeg_file_write(&stripes, false, mjpeg->feed.quality, &jpeg, &err);
+    struct packet *part = status < 0 ? NULL : pack(&mjpeg->feed, &jpeg, &err);
     bytes_free(&jpeg);
     free(row);
     return part;
@@ -116,7 +102,7 @@ static int poll_workers(struct feed *feed, struct error *err)
         return file->status;
     }
     packet_unref(&mjpeg->part);
-    mjpeg->part = pack(mjpeg, &file->bytes, err);
+    mjpeg->part = pack(feed, &file->bytes, err);
     if (!mjpeg->part)
         return FAULT_NO_MEMORY;
     picture_file_unref(&mjpeg->unsent);
@@ -138,7 +124,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum encoding encoding, st
 
 static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
 {
-    subscription->header = pack((struct mjpeg_feed *)feed, &(struct bytes){0}, err);
+    subscription->header = pack(feed, &(struct bytes){0}, err);
     return subscription->header ? 0 : FAULT_NO_MEMORY;
 }
 
@@ -155,8 +141,6 @@ const struct feed_kind mjpeg_feed_kind = {
     .size = sizeof(struct mjpeg_feed),
     .whole_pictures = true,
     .heartbeat_interval_us = US_PER_S,
-    .start = start,
-    .suits = suits,
     .advance = advance,
     .poll = poll_workers,
     .catch_up = catch_up,

@@ -22,24 +22,10 @@ struct tile_feed {
     struct claim claim;
     struct catch_up catch_ups[CATCH_UPS_KEPT];
     unsigned catch_ups_made;
-    struct replay *replay;
     int replay_status;
     struct client_encoders encoders;
     bool has_recorded_drafts;
 };
-
-static void start(struct feed *feed, const void *options)
-{
-    struct tile_feed *tiles = (struct tile_feed *)feed;
-    tiles->replay = ((const struct tile_options *)options)->replay;
-    feed->own_encodings = tiles->replay ? ENCODING_BIT(ENCODING_GZIP) : 0;
-}
-
-static bool suits(const struct feed *feed, const void *options)
-{
-    const struct replay *replay = ((const struct tile_options *)options)->replay;
-    return !replay || replay == ((const struct tile_feed *)feed)->replay;
-}
 
 /* The coding of the message began at `began_us`. */
 static struct packet *pack(struct tile_feed *tiles, struct message message, int64_t time_us,
@@ -101,15 +87,15 @@ static int catch_up(struct feed *feed, uint64_t from, enum encoding encoding, st
 
 static int add_to_replay(struct tile_feed *tiles, const struct packet *packet, struct error *err)
 {
-    if (!tiles->replay)
+    if (!tiles->feed.replay)
         return 0;
-    replay_add(tiles->replay, packet);
-    if (!replay_wants_key(tiles->replay))
+    replay_add(tiles->feed.replay, packet);
+    if (!replay_wants_key(tiles->feed.replay))
         return 0;
     struct packet *key;
     int status = catch_up(&tiles->feed, 0, ENCODING_GZIP, &key, err);
     if (status == 0 && key) {
-        replay_add_key(tiles->replay, key);
+        replay_add_key(tiles->feed.replay, key);
         tiles->replay_status = 0; /* a clip that starts here must hear of an outage too */
     }
     return status;
@@ -197,8 +183,8 @@ static void send_heartbeat(struct feed *feed)
     if (!heartbeat)
         return;
     channel_notify(feed->channel, NOTICE_HEARTBEAT, heartbeat);
-    if (tiles->replay && tiles->replay_status != feed->status)
-        replay_add(tiles->replay, heartbeat);
+    if (feed->replay && tiles->replay_status != feed->status)
+        replay_add(feed->replay, heartbeat);
     tiles->replay_status = feed->status;
     packet_unref(&heartbeat);
 }
@@ -245,8 +231,6 @@ static void reset(struct feed *feed)
 const struct feed_kind tile_feed_kind = {
     .size = sizeof(struct tile_feed),
     .heartbeat_interval_us = 2 * US_PER_S,
-    .start = start,
-    .suits = suits,
     .advance = advance,
     .poll = poll_workers,
     .add_encoder = add_encoder,

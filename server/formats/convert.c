@@ -131,7 +131,7 @@ static int convert(struct conversion *job, const char *recording_path, struct er
         status = mp4_plan_init(&job->plan, job->path, err);
     if (status == 0)
         status = scan_and_write(job, err);
-    mp4_plan_release(&job->plan);
+    output_abandon(&job->plan.chapters.file);
     output_abandon(&copy);
     recording_reader_close(&job->reader);
     return status;

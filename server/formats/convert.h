@@ -10,8 +10,7 @@
 bool convert_is_target(const char *path);
 
 /* Finds out, before any work, whether a recording, a page or a video of that name could be written.
- * FAULT_INVALID if the name promises another format; another error for its folder, or for ffmpeg.
- */
+ * FAULT_INVALID if the name is of another format. Its folder or ffmpeg may give other faults. */
 int convert_check_target(const char *path, struct error *err);
 
 /* Converts a .tcs or .tcs.gz file that this program has just written, and that may be cut. The

@@ -1,5 +1,5 @@
-/* Runs the ffmpeg that is on the user's PATH. Its own complaints go to standard error. The
- * process must ignore SIGPIPE, and must not ignore SIGCHLD. */
+/* Runs the ffmpeg that is on the user's PATH. Its own errors go to standard error. The process
+ * must ignore SIGPIPE, and must not ignore SIGCHLD. */
 #pragma once
 
 #include <sys/types.h>

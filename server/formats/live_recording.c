@@ -46,10 +46,8 @@ static int restore_if_removed(const struct output_file *output, struct error *er
                      ? 0
                      : error_set(err, FAULT_FAILED, "%s was removed, and cannot be made again: %s",
                                  output->created, strerror(errno));
-    if (from >= 0)
-        close(from);
-    if (to >= 0)
-        close(to);
+    close(from);
+    close(to);
     return status;
 }
 

@@ -1,5 +1,6 @@
 /* The file that a server records to. A page or a recording grows under its own name, so it opens
- * even after a crash. A video is made at the end, from a temporary recording, by ffmpeg.h. */
+ * even after a crash. A video is made at the end, from a temporary recording. That runs ffmpeg, and
+ * warns on standard error. */
 #pragma once
 
 #include "base/log.h"

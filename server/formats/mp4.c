@@ -1,6 +1,9 @@
 #include "server/formats/mp4.h"
 
+#include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "lib/engine_choice.h"
@@ -14,13 +17,46 @@
 
 int mp4_plan_init(struct mp4_plan *plan, const char *path, struct error *err)
 {
-    *plan = (struct mp4_plan){0};
-    return chapters_open(&plan->chapters, path, err);
+    static const char signature[] = ";FFMETADATA1\n";
+    struct output_file *file = &plan->chapters.file;
+    int status = output_open_scratch(file, path, err);
+    return status < 0 ? status : output_write(file, signature, strlen(signature), err);
 }
 
-void mp4_plan_release(struct mp4_plan *plan)
+/* Moves `end_ms` on if it must, because an MP4 cannot hold a chapter of no length. */
+static int end_chapter(struct chapters *chapters, int64_t *end_ms, struct error *err)
 {
-    chapters_close(&plan->chapters);
+    if (*end_ms <= chapters->start_ms)
+        *end_ms = chapters->start_ms + 1;
+    char text[sizeof chapters->title + 128];
+    int length =
+        snprintf(text, sizeof text,
+                 "[CHAPTER]\nTIMEBASE=1/1000\nSTART=%" PRId64 "\nEND=%" PRId64 "\ntitle=%s\n",
+                 chapters->start_ms, *end_ms, chapters->title);
+    return output_write(&chapters->file, text, (size_t)length, err);
+}
+
+static void set_title(struct chapters *chapters, const char *title)
+{
+    char *to = chapters->title;
+    for (; *title; title++) {
+        if (strchr("=;#\\", *title))
+            *to++ = '\\';
+        *to++ = (char)((unsigned char)*title < ' ' ? ' ' : *title);
+    }
+    *to = '\0';
+}
+
+static int add_chapter(struct chapters *chapters, int64_t time_ms, const char *title,
+                       struct error *err)
+{
+    if (!chapters->any) /* an MP4's first chapter starts at 0, whatever it is told */
+        set_title(chapters, "Start");
+    int status = chapters->any || time_ms > 0 ? end_chapter(chapters, &time_ms, err) : 0;
+    chapters->any = true;
+    chapters->start_ms = time_ms;
+    set_title(chapters, title);
+    return status;
 }
 
 static int64_t nearest_ms(int64_t time_us)
@@ -33,7 +69,7 @@ int mp4_plan_add(struct mp4_plan *plan, const struct decoded *message, const str
 {
     int64_t time_ms = nearest_ms(playhead_follow(&plan->playhead, message));
     if (message->kind == DECODED_MARK || message->kind == DECODED_LOSS)
-        return chapters_add(&plan->chapters, time_ms, message->text, err);
+        return add_chapter(&plan->chapters, time_ms, message->text, err);
     if (message->kind == DECODED_PICTURE) {
         plan->picture_count++;
         plan->width = max_int(plan->width, picture->width);
@@ -120,7 +156,8 @@ int mp4_write(struct mp4_plan *plan, struct recording_reader *reader, double fps
     struct video video = {.canvas = {.width = video_side(plan->width, MAX_WIDTH),
                                      .height = video_side(plan->height, MAX_HEIGHT)}};
     int64_t end_ms = nearest_ms(plan->playhead.elapsed_us);
-    int status = chapters_finish(&plan->chapters, &end_ms, err);
+    int status = plan->chapters.any ? end_chapter(&plan->chapters, &end_ms, err) : 0;
+    lseek(plan->chapters.file.fd, 0, SEEK_SET);
     if (status == 0)
         status = engine_open_cpu(&video.canvas.engine, CPU_BEST, 1, err);
     if (status < 0)

@@ -2,10 +2,17 @@
  * changes, at its own time to the millisecond. */
 #pragma once
 
-#include "server/formats/chapters.h"
 #include "server/formats/recording_reader.h"
 
-/* What must be known before the first frame. A zeroed struct may be released. */
+/* The marks, in a scratch file of ffmpeg's metadata format. Each lasts until the next. */
+struct chapters {
+    struct output_file file;
+    bool any;
+    int64_t start_ms; /* of the last one, whose end is not written yet */
+    char title[2 * MARK_MAX_BYTES + 1];
+};
+
+/* What must be known before the first frame. Start it zeroed, and abandon its file at the end. */
 struct mp4_plan {
     int width, height; /* the most of any picture */
     uint64_t picture_count;
@@ -15,7 +22,6 @@ struct mp4_plan {
 
 /* Borrows the path, which is that of the video. */
 int mp4_plan_init(struct mp4_plan *plan, const char *path, struct error *err);
-void mp4_plan_release(struct mp4_plan *plan);
 
 /* Takes each message in turn, with the decoder's picture. */
 int mp4_plan_add(struct mp4_plan *plan, const struct decoded *message, const struct pixels *picture,

@@ -17,8 +17,7 @@ struct output_file {
     char replaced[PATH_MAX]; /* the one whose place it will take; or empty */
 };
 
-/* Makes the folders that lead to a file, as far as it can. Opening the file then names any fault.
- */
+/* Makes the folders that lead to a file. If that fails, opening the file says why. */
 void output_make_folder(const char *path);
 
 /* Borrows the path, and makes its folder. */

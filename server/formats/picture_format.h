@@ -17,9 +17,7 @@ struct picture_format {
     bool gray;
 };
 
-/* PNG, unless the extension says otherwise. FAULT_INVALID if it promises a format that we do not
- * write.
- */
+/* PNG, unless the extension says otherwise. FAULT_INVALID for a format that we do not write. */
 int picture_format_choose(struct picture_format *out, const char *path,
                           const struct settings *settings, struct error *err);
 

@@ -7,7 +7,6 @@
 #include "codec/page_reader.h"
 
 /* www/pages/packing.js writes and reads the same. */
-#define ELEMENT_START PAGE_ELEMENT_START
 #define ELEMENT_END PAGE_ELEMENT_END "\n"
 
 /* A browser's strings have a limit, which a long recording would pass in one element. */
@@ -24,7 +23,7 @@ static int append_text(struct bytes *out, const char *text, struct error *err)
 int player_page_begin(struct bytes *out, struct error *err)
 {
     int status = append_text(out, (const char *)player_template, err);
-    return status < 0 ? status : append_text(out, ELEMENT_START, err);
+    return status < 0 ? status : append_text(out, PAGE_ELEMENT_START, err);
 }
 
 static int append_groups(struct player_page *page, const uint8_t *data, size_t groups,
@@ -32,7 +31,7 @@ static int append_groups(struct player_page *page, const uint8_t *data, size_t g
 {
     while (groups > 0) {
         bool full = page->element_groups == ELEMENT_GROUPS;
-        int status = full ? append_text(out, ELEMENT_END ELEMENT_START, err) : 0;
+        int status = full ? append_text(out, ELEMENT_END PAGE_ELEMENT_START, err) : 0;
         page->element_groups %= ELEMENT_GROUPS;
         size_t room = ELEMENT_GROUPS - page->element_groups, count = groups < room ? groups : room;
         if (status == 0)

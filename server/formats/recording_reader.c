@@ -26,7 +26,7 @@ int recording_reader_open(struct recording_reader *reader, const char *path, str
 
 void recording_reader_close(struct recording_reader *reader)
 {
-    if (reader->name && reader->fd >= 0)
+    if (reader->name)
         close(reader->fd);
     decoder_free(reader->decoder);
 }
@@ -56,9 +56,8 @@ int recording_reader_next(struct recording_reader *reader, struct decoded *out, 
             return report_corrupt(reader, err);
         if (out->kind == DECODED_PICTURE)
             progress_show("picture %" PRIu64, ++reader->picture_count);
-        if (out->kind == DECODED_LOSS && !reader->is_rewound) {
+        if (out->kind == DECODED_LOSS && !reader->is_rewound)
             log_line("warning: %s: %s", reader->name, out->text);
-        }
         if (out->kind != DECODED_NOTHING)
             return 1;
         if (reader->ended)

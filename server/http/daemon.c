@@ -2,14 +2,12 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/log.h"
+#include "base/thread.h"
 #include "server/http/dispatch.h"
 #include "server/http/origins.h"
 #include "server/http/request.h"
@@ -29,7 +27,7 @@ struct daemon {
     int connection_limit;
     struct timeouts *timeouts;
     struct MHD_Daemon *library;
-    int ipv6_fd; /* borrowed, while its thread runs; else -1 */
+    int ipv6_fd; /* borrowed, while its thread runs; else below 0 */
     pthread_t ipv6_thread;
 };
 
@@ -104,7 +102,6 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
 static void *accept_ipv6(void *context)
 {
     struct daemon *daemon = context;
-    pthread_setname_np(pthread_self(), "tilecast-accept");
     for (struct pollfd waiting = {.fd = daemon->ipv6_fd, .events = POLLIN};;) {
         poll(&waiting, 1, -1);
         if (waiting.revents & POLLHUP)
@@ -116,16 +113,6 @@ static void *accept_ipv6(void *context)
             MHD_add_connection(daemon->library, fd, (struct sockaddr *)&peer, size);
         else if (errno != EAGAIN)
             usleep(NO_DESCRIPTORS_PAUSE_US);
-    }
-}
-
-static void start_accepting_ipv6(struct daemon *daemon, int socket)
-{
-    daemon->ipv6_fd = socket;
-    int failure = pthread_create(&daemon->ipv6_thread, NULL, accept_ipv6, daemon);
-    if (failure) {
-        daemon->ipv6_fd = -1;
-        log_to(daemon->http.settings->log, "cannot start a thread for IPv6: %s", strerror(failure));
     }
 }
 
@@ -172,8 +159,12 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
         daemon_stop(daemon);
         return status;
     }
-    if (listener->ipv6_fd >= 0)
-        start_accepting_ipv6(daemon, listener->ipv6_fd);
+    daemon->ipv6_fd = listener->ipv6_fd;
+    if (daemon->ipv6_fd >= 0 &&
+        thread_start(&daemon->ipv6_thread, "tilecast-accept", accept_ipv6, daemon, err) < 0) {
+        daemon->ipv6_fd = -1;
+        log_to(settings->log, "IPv6 is not served: %s", err->text);
+    }
     *out = daemon;
     return 0;
 }

@@ -8,7 +8,6 @@
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/http/timeouts.h"
-#include "server/mcp/exchange.h"
 
 static int admit(struct request *request, const char *version, struct error *err)
 {
@@ -28,7 +27,7 @@ static int start_route(struct request *request, struct error *err)
     request->coding = negotiate_coding(request, request->route->highest_coding, err);
     if (request->coding < 0)
         return request->coding;
-    /* What only reads is judged with its reply, which may have an ETag. */
+    /* The conditions of a GET or HEAD are checked with its reply, which may have an ETag. */
     if (!request_only_reads(request) && negotiate_conditions(request, NULL) != MHD_HTTP_OK)
         return reply_condition_error(err);
     int status = query_read(request, err);

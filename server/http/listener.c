@@ -15,8 +15,6 @@ static void remove_if_stale(const struct listen_address *address)
     if (lstat(address->socket.local.sun_path, &file) < 0 || !S_ISSOCK(file.st_mode))
         return;
     int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (probe < 0)
-        return;
     if (connect(probe, &address->socket.any, address->socket_size) < 0 && errno == ECONNREFUSED)
         unlink(address->socket.local.sun_path);
     close(probe);
@@ -63,8 +61,7 @@ static int listen_on(const struct listen_address *address)
     if (fd >= 0 && bind_address(fd, address) == 0 && listen(fd, SOMAXCONN) == 0)
         return fd;
     int failure = errno;
-    if (fd >= 0)
-        close(fd);
+    close(fd);
     return -failure;
 }
 
@@ -118,11 +115,8 @@ void listener_unlink(struct listener *listener)
 
 void listener_close(struct listener *listener)
 {
-    if (listener->fd >= 0)
-        close(listener->fd);
-    if (listener->ipv6_fd >= 0)
-        close(listener->ipv6_fd);
-    if (listener->peer_user_fd >= 0)
-        close(listener->peer_user_fd);
+    close(listener->fd);
+    close(listener->ipv6_fd);
+    close(listener->peer_user_fd);
     listener_unlink(listener);
 }

@@ -1,11 +1,10 @@
 /* The Model Context Protocol over HTTP. */
 #include "server/api/json_text.h"
 #include "server/http/access.h"
-#include "server/http/handlers.h"
 #include "server/http/origins.h"
 #include "server/http/query.h"
 #include "server/http/reply.h"
-#include "server/mcp/exchange.h"
+#include "server/http/routes.h"
 
 static struct last_pictures *last_pictures_of(const struct request *request)
 {

@@ -1,12 +1,10 @@
 /* /stats, /healthz, and the same figures in Prometheus's text format. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "server/http/access.h"
-#include "server/http/handlers.h"
 #include "server/http/reply.h"
+#include "server/http/routes.h"
 
 static void write_head(FILE *out, const char *name, const char *type, const char *help)
 {
@@ -35,23 +33,15 @@ static void write_info(FILE *out, const struct server_status *status)
     fputs("} 1\n", out);
 }
 
-struct sample {
-    const char *name, *help;
-    double value;
-};
-
-static void write_samples(FILE *out, const char *type, const struct sample *samples, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        write_head(out, samples[i].name, type, samples[i].help);
-        fprintf(out, "tilecast_%s %.15g\n", samples[i].name, samples[i].value);
-    }
-}
-
-static void write_gauges(FILE *out, const struct figures *figures)
+/* As Prometheus asks, the name of a counter ends in _total. The others are gauges. */
+static void write_samples(FILE *out, const struct figures *figures)
 {
     const struct server_status *status = &figures->status;
-    const struct sample gauges[] = {
+    const uint64_t *totals = figures->totals;
+    const struct {
+        const char *name, *help;
+        double value;
+    } samples[] = {
         {"uptime_seconds", "Time since the start.", figures->uptime_s},
         {"source_online", "1 if the source has a picture.", status->source.online},
         {"source_width_pixels", "Width of the source.", status->source.width},
@@ -67,15 +57,6 @@ static void write_gauges(FILE *out, const struct figures *figures)
          figures->slots[SLOT_WAITING]},
         {"views", "Views in use or cached.", status->views},
         {"history_bytes", "Memory that the replay history takes.", (double)status->history_bytes},
-    };
-    write_samples(out, "gauge", gauges, COUNT_OF(gauges));
-}
-
-static void write_counters(FILE *out, const struct figures *figures)
-{
-    const struct server_status *status = &figures->status;
-    const uint64_t *totals = figures->totals;
-    const struct sample counters[] = {
         {"frames_total", "Frames in which the screen changed.", (double)totals[COUNTER_FRAMES]},
         {"skipped_frames_total", "Corrupt frames of a video source.",
          (double)status->source.skipped_frames},
@@ -92,7 +73,11 @@ static void write_counters(FILE *out, const struct figures *figures)
         {"catch_ups_total", "Times that a slow client skipped ahead.",
          (double)totals[COUNTER_CATCH_UPS]},
     };
-    write_samples(out, "counter", counters, COUNT_OF(counters));
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        const char *name = samples[i].name;
+        write_head(out, name, strstr(name, "_total") ? "counter" : "gauge", samples[i].help);
+        fprintf(out, "tilecast_%s %.15g\n", name, samples[i].value);
+    }
 }
 
 static void write_stage(FILE *out, const char *name, const struct stage_figures *stage)
@@ -116,8 +101,7 @@ int monitoring_send_metrics(struct request *request, struct error *err)
     if (!out)
         return error_no_memory(err);
     write_info(out, &figures.status);
-    write_gauges(out, &figures);
-    write_counters(out, &figures);
+    write_samples(out, &figures);
     write_head(out, "stage_duration_seconds", "histogram", "Time of one run of each stage.");
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         write_stage(out, stage_names[stage], &figures.stages[stage]);

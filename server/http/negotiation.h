@@ -1,4 +1,4 @@
-/* The header fields that are lists, and may come on several lines: conditions and wishes. */
+/* Header fields that are lists, and may come on several lines, such as If-Match and Accept. */
 #pragma once
 
 #include "server/http/request.h"

@@ -38,19 +38,12 @@ static json_t *describe_parameter(const struct field *field)
                      field->description, "schema", schema, "example", example);
 }
 
-/* Of rows that share a name, only the first can be a component. */
-static bool is_component(const struct field *field)
-{
-    return field == field_find(parameter_table, field->name);
-}
-
 static json_t *describe_parameters(const struct route *route)
 {
     json_t *list = route->takes ? json_array() : NULL;
     for (const struct field *field = parameter_table; field->name; field++) {
         if (field->group & route->takes)
-            json_array_append_new(list, is_component(field) ? reference("parameters", field->name)
-                                                            : describe_parameter(field));
+            json_array_append_new(list, reference("parameters", field->name));
     }
     return list;
 }
@@ -139,11 +132,9 @@ int openapi_send(struct request *request, struct error *err)
                         json_string(TILECAST_VERSION));
     for (const struct route *route = routes; route->path; route++)
         add_route(json_object_get(document, "paths"), route);
-    for (const struct field *field = parameter_table; field->name; field++) {
-        if (is_component(field))
-            json_object_set_new(json_object_get(components, "parameters"), field->name,
-                                describe_parameter(field));
-    }
+    for (const struct field *field = parameter_table; field->name; field++)
+        json_object_set_new(json_object_get(components, "parameters"), field->name,
+                            describe_parameter(field));
     complete_schema(json_object_get(components, "schemas"));
     json_object_set_new(json_object_get(components, "schemas"), "Action", actions_schema(true));
     char *text = json_dumps(document, JSON_INDENT(2));

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "server/http/assets.h"
-#include "server/http/handlers.h"
 #include "server/http/query.h"
 #include "server/http/reply.h"
+#include "server/http/routes.h"
 
 static const struct asset *asset_at(const char *path)
 {

@@ -68,7 +68,7 @@ bool peer_user_find(int kernel, int connection, uid_t *out)
 }
 
 /* Then every user from outside the namespace would pass for ours. */
-static bool shares_id_with_strangers(void)
+static bool other_users_share_our_id(void)
 {
     if (geteuid() != OVERFLOW_UID)
         return false;
@@ -82,7 +82,7 @@ static bool shares_id_with_strangers(void)
 
 int peer_user_open(int listening, struct error *err)
 {
-    if (shares_id_with_strangers())
+    if (other_users_share_our_id())
         return error_set(err, FAULT_UNSUPPORTED,
                          "this user namespace gives other users our own id");
     int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);

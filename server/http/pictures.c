@@ -1,5 +1,4 @@
 /* The routes that answer once, about the screen as it is. */
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "server/http/reply.h"
@@ -37,16 +36,12 @@ int pictures_start_diff(struct request *request, struct error *err)
     return request_submit(request, diff_job_new(&request->params.picture, &options), err);
 }
 
-int pictures_start_histogram(struct request *request, struct error *err)
+int pictures_start_colours(struct request *request, struct error *err)
 {
     const struct parameters *params = &request->params;
-    return request_submit(request, histogram_job_new(&params->picture, params->colours), err);
-}
-
-int pictures_start_segments(struct request *request, struct error *err)
-{
-    const struct parameters *params = &request->params;
-    return request_submit(request, segments_job_new(&params->picture, params->colours), err);
+    bool as_picture = strcmp(request->route->reply, "image/png") == 0;
+    return request_submit(request, colours_job_new(&params->picture, params->colours, as_picture),
+                          err);
 }
 
 int pictures_start_screen(struct request *request, struct error *err)

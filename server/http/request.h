@@ -3,9 +3,8 @@
 
 #include <microhttpd.h>
 
-#include "server/api/parameters.h"
 #include "server/loop/loop.h"
-#include "server/mcp/last_pictures.h"
+#include "server/mcp/exchange.h"
 
 /* It bounds a request's head, and is how much of a stream goes out at once. */
 #define CONNECTION_MEMORY_BYTES ((size_t)128 << 10)

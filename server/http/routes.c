@@ -5,7 +5,6 @@
 #include "server/api/text.h"
 #include "server/http/negotiation.h"
 #include "server/http/query.h"
-#include "server/mcp/exchange.h"
 
 #define PICTURE (PARAMS_VIEW | PARAMS_AFTER | PARAMS_WAIT)
 #define DIFF (PICTURE | PARAMS_DIFF | PARAMS_UNTIL_MATCH)
@@ -38,9 +37,9 @@ const struct route routes[] = {
     {"POST", "/diff.png", "postDiffPng", "The difference from a baseline, as an image.", "image/png",
      DIFF | PARAMS_DIFF_IMAGE, pictures_start_diff, pictures_finish, .body = "Baseline"},
     {"GET", "/histogram", "getHistogram", "The view's colours, counted.", "Histogram",
-     PICTURE | PARAMS_COLOURS, pictures_start_histogram, pictures_finish, .has_etag = true},
+     PICTURE | PARAMS_COLOURS, pictures_start_colours, pictures_finish, .has_etag = true},
     {"GET", "/segments.png", "getSegments", "Each pixel's colour class, as a palette PNG.", "image/png",
-     PICTURE | PARAMS_COLOURS, pictures_start_segments, pictures_finish, .has_etag = true},
+     PICTURE | PARAMS_COLOURS, pictures_start_colours, pictures_finish, .has_etag = true},
     {"GET", "/screen", "getScreen", "The monitors, the windows and the pointer.", "Screen",
      0, pictures_start_screen, pictures_finish},
 

@@ -4,9 +4,9 @@
 #include "codec/format.h"
 #include "server/api/json_text.h"
 #include "server/api/text.h"
-#include "server/http/handlers.h"
 #include "server/http/origins.h"
 #include "server/http/reply.h"
+#include "server/http/routes.h"
 
 static int read_text(const struct bytes *body, char text[MARK_BODY_MAX_BYTES + 1],
                      struct error *err)

@@ -1,17 +1,15 @@
 /* The routes whose replies have no known length. */
 #include <netinet/tcp.h>
 
-#include "base/clock.h"
 #include "server/fanout/reply_body.h"
 #include "server/formats/player_page.h"
-#include "server/http/handlers.h"
 #include "server/http/negotiation.h"
 #include "server/http/query.h"
 #include "server/http/reply.h"
+#include "server/http/routes.h"
 
 #define HTTP_1_0_BLOCK_BYTES (64 << 10)
 #define STALLED_TIMEOUT_S 60u
-#define MJPEG_BOUNDARY "tilecast-picture"
 
 /* What waits in the kernel is stale by the time a slow client gets it, and cannot be skipped. */
 #define UNSENT_MAX_BYTES (16 << 10)
@@ -81,9 +79,8 @@ int streams_start_mjpeg(struct request *request, struct error *err)
     bool is_browser =
         negotiate_names_type(request, "image/") || negotiate_names_type(request, "text/html");
     bool lengths = query_get(request, "length") ? params->length : !is_browser;
-    struct job *job =
-        mjpeg_job_new(&params->picture.view, params->quality, MJPEG_BOUNDARY, lengths);
-    return request_submit(request, job, err);
+    return request_submit(request, mjpeg_job_new(&params->picture.view, params->quality, lengths),
+                          err);
 }
 
 int streams_start_replay(struct request *request, struct error *err)

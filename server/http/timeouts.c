@@ -1,16 +1,14 @@
 #include "server/http/timeouts.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 
 #define CHECK_INTERVAL_MS 1000
 #define MAX_AGE_WHEN_FULL_US US_PER_S
@@ -34,7 +32,6 @@ struct timeouts {
 static void *close_overdue(void *context)
 {
     struct timeouts *timeouts = context;
-    pthread_setname_np(pthread_self(), "tilecast-expire");
     struct pollfd stop = {.fd = timeouts->stop_fd, .events = POLLIN};
     while (poll(&stop, 1, CHECK_INTERVAL_MS) <= 0) {
         int64_t now_us = clock_now_us();
@@ -55,16 +52,17 @@ int timeouts_start(struct timeouts **out, int connection_limit, struct error *er
     struct timeouts *timeouts = malloc(sizeof *timeouts);
     if (!timeouts)
         return error_no_memory(err);
-    int wake_fd = eventfd(0, EFD_CLOEXEC);
-    *timeouts = (struct timeouts){
-        .stop_fd = wake_fd, .lock = PTHREAD_MUTEX_INITIALIZER, .room = connection_limit};
-    int failure =
-        wake_fd < 0 ? errno : pthread_create(&timeouts->thread, NULL, close_overdue, timeouts);
-    if (failure) {
-        if (wake_fd >= 0)
-            close(wake_fd);
+    *timeouts = (struct timeouts){.stop_fd = eventfd(0, EFD_CLOEXEC),
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .room = connection_limit};
+    int status =
+        timeouts->stop_fd < 0
+            ? error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files")
+            : thread_start(&timeouts->thread, "tilecast-expire", close_overdue, timeouts, err);
+    if (status < 0) {
+        close(timeouts->stop_fd);
         free(timeouts);
-        return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
+        return status;
     }
     *out = timeouts;
     return 0;

@@ -58,10 +58,10 @@ static int answer(struct view_job *view_job, struct error *err)
     return status;
 }
 
-struct job *changes_job_new(const struct picture_request *view_job, uint64_t since)
+struct job *changes_job_new(const struct picture_request *request, uint64_t since)
 {
     static const struct view_job_ops kind = {.answer = answer};
-    struct changes_job *changes = view_job_new(&kind, sizeof *changes, view_job);
+    struct changes_job *changes = view_job_new(&kind, sizeof *changes, request);
     if (!changes)
         return NULL;
     changes->view_job.job.params.shape.cursor = false; /* the pointer is no change */

@@ -8,44 +8,29 @@ struct colours_job {
     struct segment_limits limits;
 };
 
-static int answer_histogram(struct view_job *view_job, struct error *err)
+static int answer(struct view_job *view_job, struct error *err)
 {
     struct engine *engine = view_job->job.jobs->scene->engine;
+    const struct pixels *picture = &view_job->view->view.picture;
+    struct segment_limits limits = ((struct colours_job *)view_job)->limits;
+    if (view_job->makes_file) {
+        struct bytes png = {0};
+        int status = analysis_segments_png(engine, picture, limits, &png, err);
+        return job_give_png(&view_job->job, status, &png, err);
+    }
     struct histogram histogram;
-    int status = engine->ops->histogram(engine, &view_job->view->view.picture,
-                                        ((struct colours_job *)view_job)->limits, &histogram, err);
+    int status = engine->ops->histogram(engine, picture, limits, &histogram, err);
     return status < 0 ? status : job_give_json(&view_job->job, report_histogram(&histogram), err);
 }
 
-static int answer_segments(struct view_job *view_job, struct error *err)
+struct job *colours_job_new(const struct picture_request *request, struct segment_limits limits,
+                            bool as_picture)
 {
-    struct bytes png = {0};
-    int status =
-        analysis_segments_png(view_job->job.jobs->scene->engine, &view_job->view->view.picture,
-                              ((struct colours_job *)view_job)->limits, &png, err);
-    return job_give_png(&view_job->job, status, &png, err);
-}
-
-static struct job *colours_job_new(const struct view_job_ops *kind,
-                                   const struct picture_request *view_job,
-                                   struct segment_limits limits)
-{
-    struct colours_job *colours = view_job_new(kind, sizeof *colours, view_job);
+    static const struct view_job_ops kind = {.answer = answer};
+    struct colours_job *colours = view_job_new(&kind, sizeof *colours, request);
     if (!colours)
         return NULL;
-    colours->view_job.makes_file = kind->answer == answer_segments;
+    colours->view_job.makes_file = as_picture;
     colours->limits = limits;
     return &colours->view_job.job;
-}
-
-struct job *histogram_job_new(const struct picture_request *view_job, struct segment_limits limits)
-{
-    static const struct view_job_ops kind = {.answer = answer_histogram};
-    return colours_job_new(&kind, view_job, limits);
-}
-
-struct job *segments_job_new(const struct picture_request *view_job, struct segment_limits limits)
-{
-    static const struct view_job_ops kind = {.answer = answer_segments};
-    return colours_job_new(&kind, view_job, limits);
 }

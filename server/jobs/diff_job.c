@@ -7,7 +7,7 @@
 
 struct diff_job {
     struct view_job view_job;
-    struct diff_job_options extra;
+    struct diff_job_options options;
     struct pixels file; /* in host memory, so that it outlives an engine that fails */
     struct baseline baseline;
     struct claim claim;
@@ -17,7 +17,7 @@ struct diff_job {
 static int read_baseline(struct job *job, struct error *err)
 {
     struct diff_job *diff = (struct diff_job *)job;
-    const struct bytes *png = diff->extra.baseline_png;
+    const struct bytes *png = diff->options.baseline_png;
     return png_file_read_alpha(png->data, png->size, &diff->file, err);
 }
 
@@ -29,7 +29,7 @@ static int prepare(struct view_job *view_job, struct error *err)
     if (!pool_has_room(view_job->job.jobs->pool))
         return 0;
     struct view_geometry size;
-    const struct bytes *png = diff->extra.baseline_png;
+    const struct bytes *png = diff->options.baseline_png;
     int status = png_file_size(png->data, png->size, &size.width, &size.height, err);
     if (status < 0)
         return status;
@@ -39,7 +39,7 @@ static int prepare(struct view_job *view_job, struct error *err)
     if (!fits && !wait_is_asked(&view_job->wait.options))
         return error_set(err, FAULT_INVALID, "the baseline is %dx%d, but the view is %dx%d",
                          size.width, size.height, view->width, view->height);
-    int pictures = 2 + diff->extra.options.ignored->transparent;
+    int pictures = 2 + diff->options.diff.ignored->transparent;
     status = views_claim(view_job->job.jobs->scene, &diff->claim, pictures, &size, err);
     if (status < 0)
         return status;
@@ -51,7 +51,7 @@ static int compare(struct diff_job *diff, struct diff_result *result, struct byt
                    struct error *err)
 {
     struct engine *engine = diff->view_job.job.jobs->scene->engine;
-    const struct diff_options *options = &diff->extra.options;
+    const struct diff_options *options = &diff->options.diff;
     int status = 0;
     if (!diff->baseline.picture.data)
         status =
@@ -99,7 +99,7 @@ static int matches(struct view_job *view_job, struct error *err)
     int status = compare(diff, &result, NULL, err);
     if (status < 0)
         return status;
-    if (!diff_is_match(&result, &diff->extra.options))
+    if (!diff_is_match(&result, &diff->options.diff))
         return matches_but_for_caret(diff, &result);
     diff->caret_since_us = 0;
     return true;
@@ -130,10 +130,10 @@ static int answer(struct view_job *view_job, struct error *err)
     struct diff_job *diff = (struct diff_job *)view_job;
     struct bytes png = {0};
     struct diff_result result;
-    int status = compare(diff, &result, diff->extra.as_picture ? &png : NULL, err);
-    if (status < 0 || diff->extra.as_picture)
+    int status = compare(diff, &result, diff->options.as_picture ? &png : NULL, err);
+    if (status < 0 || diff->options.as_picture)
         return job_give_png(&view_job->job, status, &png, err);
-    json_t *json = report_diff(&result, &diff->extra.options, &diff->file);
+    json_t *json = report_diff(&result, &diff->options.diff, &diff->file);
     if (diff->caret_since_us && !view_job->wait.unmatched) {
         json_object_set_new(json, "match", json_true());
         json_object_set_new(json, "caret", report_rect(result.box));
@@ -154,18 +154,18 @@ static void release(struct view_job *view_job)
     claim_release(&diff->claim);
 }
 
-struct job *diff_job_new(const struct picture_request *view_job,
-                         const struct diff_job_options *extra)
+struct job *diff_job_new(const struct picture_request *request,
+                         const struct diff_job_options *options)
 {
     static const struct view_job_ops kind = {prepare, matches,     explain_mismatch,
                                              answer,  drop_engine, release};
-    struct diff_job *diff = view_job_new(&kind, sizeof *diff, view_job);
+    struct diff_job *diff = view_job_new(&kind, sizeof *diff, request);
     if (!diff)
         return NULL;
     diff->view_job.needs_worker = true;
-    diff->view_job.makes_file = extra->as_picture;
+    diff->view_job.makes_file = options->as_picture;
     diff->view_job.wait.options.change.awaits_any_change = true;
-    diff->extra = *extra;
-    diff->extra.options.ignored = &diff->view_job.wait.options.change.ignored;
+    diff->options = *options;
+    diff->options.diff.ignored = &diff->view_job.wait.options.change.ignored;
     return &diff->view_job.job;
 }

@@ -22,8 +22,7 @@ struct picture_facts {
 };
 
 struct answer {
-    int status; /* FAULT_TIMEOUT: the wait timed out, and was to fail then. FAULT_BUSY: past a
-                   limit. */
+    int status; /* 0 or a fault */
     struct error error;
     enum wait_outcome outcome;
     struct wait_report wait;  /* with an outcome */
@@ -44,7 +43,7 @@ void job_free(struct job *job);
 
 struct diff_job_options {
     const struct bytes *baseline_png; /* it must outlive the job */
-    struct diff_options options;      /* but for what is ignored, which the request's wait says */
+    struct diff_options diff;         /* but for what is ignored, which the request's wait says */
     bool as_picture;
 };
 
@@ -55,13 +54,13 @@ struct input_options {
 };
 
 /* Each kind is in a file of its own. They give NULL if memory runs out. */
-struct job *snapshot_job_new(const struct picture_request *view_job, enum file_format format,
+struct job *snapshot_job_new(const struct picture_request *request, enum file_format format,
                              int quality);
-struct job *histogram_job_new(const struct picture_request *view_job, struct segment_limits limits);
-struct job *segments_job_new(const struct picture_request *view_job, struct segment_limits limits);
-struct job *changes_job_new(const struct picture_request *view_job, uint64_t since);
-struct job *diff_job_new(const struct picture_request *view_job,
-                         const struct diff_job_options *extra);
+struct job *colours_job_new(const struct picture_request *request, struct segment_limits limits,
+                            bool as_picture);
+struct job *changes_job_new(const struct picture_request *request, uint64_t since);
+struct job *diff_job_new(const struct picture_request *request,
+                         const struct diff_job_options *options);
 struct job *screen_job_new(void);
 /* `estimator` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
@@ -70,20 +69,17 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
  * With none it skips no update, unless it is read far too slowly: a read then sets *has_skipped. */
 struct job *recording_job_new(const struct view_params *view, struct estimator *estimator,
                               bool *has_skipped);
-/* `boundary` is a constant text. */
-struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
-                          bool lengths);
-struct job *replay_job_new(struct clip_range options, bool gzip);
+struct job *mjpeg_job_new(const struct view_params *view, int quality, bool has_lengths);
+struct job *replay_job_new(struct clip_range range, bool gzip);
 /* Copies the text: UTF-8, of at most MARK_MAX_BYTES. The answer's facts have the mark's time. */
 struct job *mark_job_new(const char *text);
 /* Its answer is the facts alone. */
 struct job *facts_job_new(const struct view_params *view);
 
 /* These two take the batch out of `options`. The second answers as a snapshot does; with no
- * `options`, it waits for the screen to change by itself: since the wait's `after`, if it has one.
- */
+ * `options`, it waits for a change, since the wait's `after` if it has one. */
 struct job *input_job_new(const struct view_params *view, struct input_options *options);
-struct job *reaction_job_new(const struct picture_request *view_job, struct input_options *options,
+struct job *reaction_job_new(const struct picture_request *request, struct input_options *options,
                              enum file_format format, int quality);
 struct job *clipboard_read_job_new(enum selection selection);
 /* Copies the text. SELECTION_COUNT stands for all. */

@@ -108,17 +108,6 @@ int job_give_png(struct job *job, int status, struct bytes *png, struct error *e
     return 1;
 }
 
-int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err)
-{
-    *jobs = (struct jobs){.scene = scene, .feeds = feeds};
-    return pool_new(&jobs->pool, scene->scheduler->wake_fd, err);
-}
-
-void jobs_close(struct jobs *jobs)
-{
-    pool_free(jobs->pool);
-}
-
 static void finish(struct job *job, int status)
 {
     if (job->kind->release)

@@ -6,6 +6,7 @@
 #include "server/jobs/input_queue.h"
 #include "server/jobs/job.h"
 
+/* Its owner sets the first three. */
 struct jobs {
     struct scene *scene;
     struct feeds *feeds;
@@ -76,11 +77,6 @@ int job_await_worker(struct job *job, struct error *err);
  * `png`, which holds a file unless `status` is an error. */
 int job_give_json(struct job *job, json_t *json, struct error *err);
 int job_give_png(struct job *job, int status, struct bytes *png, struct error *err);
-
-/* Close it after a failure too. */
-int jobs_open(struct jobs *jobs, struct scene *scene, struct feeds *feeds, struct error *err);
-/* It must hold no job. A zeroed struct is fine. */
-void jobs_close(struct jobs *jobs);
 
 /* Takes in a list of new jobs, and asks for a fresh picture for those that need one. Returns
  * whether one needs a fresh pointer too. */

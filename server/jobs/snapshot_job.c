@@ -16,9 +16,9 @@ static int snapshot_answer(struct view_job *view_job, struct error *err)
     const struct jobs *jobs = view_job->job.jobs;
     if (snapshot->format == FILE_PNG)
         png_prefetch_grant(view_job->view);
-    struct file_request extra = {snapshot->format, snapshot->quality, jobs->pool,
-                                 .now = wait_is_asked(&view_job->wait.options)};
-    return view_file_get(jobs->scene, view_job->view, &extra, &view_job->job.answer.file, err);
+    struct file_request wanted = {snapshot->format, snapshot->quality, jobs->pool,
+                                  .now = wait_is_asked(&view_job->wait.options)};
+    return view_file_get(jobs->scene, view_job->view, &wanted, &view_job->job.answer.file, err);
 }
 
 static void snapshot_init(struct snapshot_job *snapshot, enum file_format format, int quality)
@@ -29,11 +29,11 @@ static void snapshot_init(struct snapshot_job *snapshot, enum file_format format
     snapshot->quality = format == FILE_JPEG ? quality : 0;
 }
 
-struct job *snapshot_job_new(const struct picture_request *view_job, enum file_format format,
+struct job *snapshot_job_new(const struct picture_request *request, enum file_format format,
                              int quality)
 {
     static const struct view_job_ops kind = {.answer = snapshot_answer};
-    struct snapshot_job *snapshot = view_job_new(&kind, sizeof *snapshot, view_job);
+    struct snapshot_job *snapshot = view_job_new(&kind, sizeof *snapshot, request);
     if (!snapshot)
         return NULL;
     snapshot_init(snapshot, format, quality);
@@ -89,11 +89,11 @@ static void start_waiting(struct job *job)
     wait_count_from(&((struct view_job *)job)->wait, clock_now_us());
 }
 
-struct job *reaction_job_new(const struct picture_request *view_job, struct input_options *options,
+struct job *reaction_job_new(const struct picture_request *request, struct input_options *options,
                              enum file_format format, int quality)
 {
     static const struct view_job_ops kind = {.prepare = act, .answer = snapshot_answer};
-    struct reaction_job *own = view_job_new(&kind, sizeof *own, view_job);
+    struct reaction_job *own = view_job_new(&kind, sizeof *own, request);
     if (!own)
         return NULL;
     struct job *job = &own->snapshot.view_job.job;

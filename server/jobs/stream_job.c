@@ -1,14 +1,9 @@
 /* Joins a client to the feed of a view. */
-#include "server/feeds/feeds.h"
 #include "server/jobs/view_job.h"
 
 struct stream_job {
     struct view_job view_job;
-    const struct feed_kind *feed_kind;
-    union {
-        struct tile_options tiles;
-        struct mjpeg_options mjpeg;
-    } options;
+    struct feed_spec spec;
     struct subscription subscription;
 };
 
@@ -16,9 +11,10 @@ static int answer(struct view_job *view_job, struct error *err)
 {
     struct stream_job *stream = (struct stream_job *)view_job;
     struct job *job = &view_job->job;
-    struct feed_spec spec = {stream->feed_kind, &stream->options, view_job->view, job->params.fps};
+    stream->spec.view = view_job->view;
     stream->subscription.caller = job->caller;
-    int status = feeds_join(job->jobs->feeds, &spec, stream->subscription, &job->answer.body, err);
+    int status =
+        feeds_join(job->jobs->feeds, &stream->spec, stream->subscription, &job->answer.body, err);
     return status < 0 ? status : 1;
 }
 
@@ -29,7 +25,7 @@ static struct stream_job *make(const struct feed_kind *feed_kind, const struct v
         view_job_new(&kind, sizeof *stream, &(struct picture_request){.view = *view});
     if (stream) {
         stream->view_job.job.slot = SLOT_STREAM;
-        stream->feed_kind = feed_kind;
+        stream->spec = (struct feed_spec){feed_kind, .fps = view->fps};
     }
     return stream;
 }
@@ -59,12 +55,12 @@ struct job *recording_job_new(const struct view_params *view, struct estimator *
     return job;
 }
 
-struct job *mjpeg_job_new(const struct view_params *view, int quality, const char *boundary,
-                          bool lengths)
+struct job *mjpeg_job_new(const struct view_params *view, int quality, bool has_lengths)
 {
     struct stream_job *stream = make(&mjpeg_feed_kind, view);
     if (!stream)
         return NULL;
-    stream->options.mjpeg = (struct mjpeg_options){quality, boundary, lengths};
+    stream->spec.quality = quality;
+    stream->spec.has_lengths = has_lengths;
     return &stream->view_job.job;
 }

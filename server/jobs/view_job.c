@@ -1,7 +1,5 @@
 #include "server/jobs/view_job.h"
 
-#include "server/scene/surfaces.h"
-
 #define PRESENCE_INTERVAL_US US_PER_S
 
 enum {
@@ -138,7 +136,7 @@ static int match(struct view_job *view_job, struct error *err)
     return 0;
 }
 
-static int detector(struct view_job *view_job, struct error *err)
+static int check_wait(struct view_job *view_job, struct error *err)
 {
     int status = view_job->wait.options.until_match ? match(view_job, err) : 0;
     return status < 0 ? status : wait_check(view_job->job.jobs->scene, &view_job->wait, err);
@@ -149,7 +147,7 @@ static int check_and_answer(struct job *job, struct error *err)
     struct view_job *view_job = (struct view_job *)job;
     struct scene *scene = job->jobs->scene;
     if (view_job->wait.view) {
-        int outcome = detector(view_job, err);
+        int outcome = check_wait(view_job, err);
         if (outcome == FAULT_TIMEOUT && view_job->wait.unmatched)
             return view_job->kind->explain_mismatch(view_job, err);
         if (outcome < 0)

@@ -1,12 +1,11 @@
 #include "server/loop/loop.h"
 
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "server/loop/pipeline.h"
 
 #define IDLE_AFTER_US (10 * US_PER_S)
@@ -26,7 +25,7 @@ struct loop {
     int64_t touched_us;
 };
 
-static struct job *take_inbox(struct loop *loop, bool for_good)
+static struct job *take_inbox(struct loop *loop, bool is_last)
 {
     struct pipeline *pipeline = &loop->pipeline;
     bool waits_for_disk = feeds_wait_for_disk(&pipeline->feeds);
@@ -34,7 +33,7 @@ static struct job *take_inbox(struct loop *loop, bool for_good)
     struct job *arrivals = loop->inbox;
     loop->inbox = NULL;
     loop->inbox_end = &loop->inbox;
-    loop->ended = for_good;
+    loop->ended = is_last;
     if (pipeline->feeds.list || pipeline->jobs.list)
         loop->touched_us = clock_now_us();
     pipeline->scene.idle = waits_for_disk || clock_now_us() > loop->touched_us + IDLE_AFTER_US;
@@ -45,7 +44,6 @@ static struct job *take_inbox(struct loop *loop, bool for_good)
 static void *run(void *context)
 {
     struct loop *loop = context;
-    pthread_setname_np(pthread_self(), "tilecast-loop");
     while (loop->status >= 0 && scene_sleep(&loop->pipeline.scene, loop->stop_fd))
         loop->status = pipeline_turn(&loop->pipeline, take_inbox(loop, false), &loop->error);
     eventfd_write(loop->stop_fd, 1);
@@ -61,15 +59,12 @@ static int open_and_run(struct loop *loop, struct error *err)
     if (!pipeline->scene.stats)
         return error_no_memory(err);
     int status = pipeline_open(pipeline, loop->stop_fd, err);
-    if (status < 0)
-        return status;
-    status = pipeline->scene.settings->skips_first_grab ? 0 : pipeline_turn(pipeline, NULL, err);
+    if (status >= 0 && !pipeline->scene.settings->skips_first_grab)
+        status = pipeline_turn(pipeline, NULL, err);
     if (status < 0)
         return status;
     pipeline_announce(pipeline);
-    int failure = pthread_create(&loop->thread, NULL, run, loop);
-    return failure ? error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure))
-                   : 0;
+    return thread_start(&loop->thread, "tilecast-loop", run, loop, err);
 }
 
 int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err)
@@ -82,10 +77,10 @@ int loop_start(struct loop **out, const struct settings *settings, int stop_fd, 
         .pipeline.scene = {settings, .budget = &loop->budget, .stats = stats_new(&loop->budget)},
         .pipeline.scheduler.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .stop_fd = stop_fd,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
         .inbox_end = &loop->inbox,
         .touched_us = clock_now_us(),
     };
-    pthread_mutex_init(&loop->lock, NULL);
     int status = open_and_run(loop, err);
     if (status < 0) {
         loop_free(loop);
@@ -117,10 +112,8 @@ void loop_wait_for_workers(struct loop *loop)
 void loop_free(struct loop *loop)
 {
     pipeline_close(&loop->pipeline);
-    stats_free(loop->pipeline.scene.stats);
-    if (loop->pipeline.scheduler.wake_fd >= 0)
-        close(loop->pipeline.scheduler.wake_fd);
-    pthread_mutex_destroy(&loop->lock);
+    free(loop->pipeline.scene.stats);
+    close(loop->pipeline.scheduler.wake_fd);
     free(loop);
 }
 

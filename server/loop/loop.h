@@ -12,7 +12,7 @@
 struct loop;
 
 /* Opens the engine and the source, takes a first picture if there is one, and starts the thread.
- * That ends once the eventfd `stop_fd` is signalled. If the engine fails for good, it signals that.
+ * That ends once the eventfd `stop_fd` is signalled. After a fatal error, it signals that itself.
  * FAULT_INVALID means that a setting is at fault. The settings must outlive the loop. */
 int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err);
 

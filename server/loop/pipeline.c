@@ -3,8 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/log.h"
-#include "server/scene/surfaces.h"
+#include "lib/analysis.h"
 #include "server/scene/view_files.h"
 
 #define WORKERS_GRACE_US (200 * US_PER_MS)
@@ -23,14 +22,15 @@ int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err)
     int status = scene_open(scene, options, err);
     if (status < 0)
         return status;
-    scene->root->watchers++; /* the figures follow the screen, whoever else does */
+    scene->root->watchers++; /* the statistics follow the screen even with no client */
     status = feeds_open(&pipeline->feeds, scene, err);
-    return status < 0 ? status : jobs_open(&pipeline->jobs, scene, &pipeline->feeds, err);
+    pipeline->jobs = (struct jobs){scene, &pipeline->feeds};
+    return status < 0 ? status : pool_new(&pipeline->jobs.pool, pipeline->scheduler.wake_fd, err);
 }
 
 void pipeline_close(struct pipeline *pipeline)
 {
-    jobs_close(&pipeline->jobs);
+    pool_free(pipeline->jobs.pool);
     feeds_close(&pipeline->feeds);
     scene_close(&pipeline->scene);
 }
@@ -109,6 +109,61 @@ static int replace_engine(struct pipeline *pipeline, struct error *err)
     return 0;
 }
 
+#define SAMPLED_ROW_STEP 16
+#define REST_PER_WORK 1000
+#define SHORTEST_REST_US (100 * US_PER_MS)
+#define LONGEST_REST_US (2 * US_PER_S)
+
+static void add_to_commonest(uint32_t counts[256], uint32_t amount)
+{
+    int commonest = 0;
+    for (int level = 1; level < 256; level++) {
+        if (counts[level] > counts[commonest])
+            commonest = level;
+    }
+    counts[commonest] += amount;
+}
+
+/* Whether the picture would be blank if all but every `step`th row were of the commonest colour. */
+static int rows_are_blank(struct engine *engine, const struct pixels *picture, int step,
+                          struct error *err)
+{
+    struct pixels rows = *picture;
+    rows.pitch_bytes *= step;
+    rows.height = divide_up(picture->height, step);
+    struct histogram histogram;
+    int status = engine->ops->histogram(engine, &rows, (struct segment_limits){0}, &histogram, err);
+    if (status < 0)
+        return status;
+    uint32_t unseen = (uint32_t)((picture->height - rows.height) * picture->width);
+    uint32_t *const channels[] = {histogram.red, histogram.green, histogram.blue, histogram.luma,
+                                  histogram.hsv};
+    for (size_t i = 0; i < COUNT_OF(channels); i++)
+        add_to_commonest(channels[i], unseen);
+    histogram.segments[SEGMENT_DARK] += unseen;
+    return histogram_is_blank(&histogram);
+}
+
+/* It takes only a small share of the loop's time. */
+static void blank_follow(struct blank_watch *watch, struct scene *scene)
+{
+    const struct surface *surface = &scene->root->surface;
+    if (scene->root->status < 0 || surface->seq == watch->seq ||
+        !scheduler_is_due(scene->scheduler, watch->due_us))
+        return;
+    int64_t began_us = clock_now_us();
+    struct error err;
+    /* A few rows are enough to prove that an ordinary screen is not blank. */
+    int blank = rows_are_blank(scene->engine, &surface->picture, SAMPLED_ROW_STEP, &err);
+    if (blank > 0)
+        blank = rows_are_blank(scene->engine, &surface->picture, 1, &err);
+    if (blank < 0 && scene_blames_engine(scene, &err))
+        return;
+    int64_t rest_us = (clock_now_us() - began_us) * REST_PER_WORK;
+    rest_us = earlier_us(later_us(rest_us, SHORTEST_REST_US), LONGEST_REST_US);
+    *watch = (struct blank_watch){blank > 0, surface->seq, began_us + rest_us};
+}
+
 static void use_slice(struct pipeline *pipeline)
 {
     struct slice *slice = &pipeline->scheduler.slice;
@@ -126,7 +181,7 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
     struct scene *scene = &pipeline->scene;
     scheduler_begin_turn(&pipeline->scheduler);
     scene_capture(scene, jobs_admit(&pipeline->jobs, arrivals));
-    /* Whoever learns of a change from a stream or an answer finds it in the figures as well. */
+    /* Whoever learns of a change from a stream or an answer finds it in the statistics as well. */
     publish_status(pipeline);
     feeds_run_leading(&pipeline->feeds);
     use_slice(pipeline);
@@ -138,7 +193,7 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
     if (!scene->engine->broken)
         blank_follow(&pipeline->blank, scene);
     int status = scene->engine->broken ? replace_engine(pipeline, err) : 0;
-    scene_schedule(scene);
+    surfaces_schedule(scene);
     publish_status(pipeline);
     return status;
 }

@@ -1,9 +1,14 @@
-/* The rooms that the loop's thread owns, and the order of their work in one turn. */
+/* The parts that the loop's thread owns, and the order of their work in one turn. */
 #pragma once
 
 #include "server/jobs/jobs.h"
-#include "server/scene/blank.h"
-#include "server/scene/scene.h"
+
+/* Whether the screen is blank. */
+struct blank_watch {
+    bool blank;
+    uint64_t seq; /* of the picture that was checked */
+    int64_t due_us;
+};
 
 struct pipeline {
     struct scheduler scheduler;
@@ -22,7 +27,7 @@ struct pipeline {
 int pipeline_open(struct pipeline *pipeline, int cancel_fd, struct error *err);
 void pipeline_close(struct pipeline *pipeline);
 
-/* Does what is due, with a list of new jobs, and sets the scheduler. An error is for good. */
+/* Does what is due, with a list of new jobs, and sets the scheduler. An error is fatal. */
 int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error *err);
 
 /* Logs the source and the engine. */

@@ -40,7 +40,7 @@ struct mcp_exchange {
     struct mcp_headers headers;
     struct mcp_batch batch;
 
-    /* Of the message in hand. */
+    /* Of the current message. */
     json_t *id, *params, *reply;
     enum mcp_outcome outcome;
     bool stateless;
@@ -144,22 +144,11 @@ static void initialize(struct mcp_exchange *exchange)
                      "tools", "serverInfo", identity(), "instructions", instructions));
 }
 
-static void ping(struct mcp_exchange *exchange)
-{
-    answer(exchange, json_object());
-}
-
 static void discover(struct mcp_exchange *exchange)
 {
     exchange->stateless = true;
     answer_for_cache(exchange, json_pack("{so s{s{}} ss}", "supportedVersions", all_versions(),
                                          "capabilities", "tools", "instructions", instructions));
-}
-
-static void list_tools(struct mcp_exchange *exchange)
-{
-    answer_for_cache(exchange,
-                     json_pack("{so}", "tools", tools_list(!exchange->options.why_read_only)));
 }
 
 static void call_tool(struct mcp_exchange *exchange)
@@ -175,23 +164,22 @@ static void call_tool(struct mcp_exchange *exchange)
 
 static void dispatch(struct mcp_exchange *exchange, const char *method)
 {
-    static const struct {
-        const char *name;
-        void (*run)(struct mcp_exchange *exchange);
-    } methods[] = {
-        {"initialize", initialize},    {"ping", ping},
-        {"server/discover", discover}, {"tools/list", list_tools},
-        {"tools/call", call_tool},
-    };
-    for (size_t i = 0; i < COUNT_OF(methods); i++) {
-        if (is_same(method, methods[i].name)) {
-            methods[i].run(exchange);
-            return;
-        }
+    if (is_same(method, "initialize")) {
+        initialize(exchange);
+    } else if (is_same(method, "ping")) {
+        answer(exchange, json_object());
+    } else if (is_same(method, "server/discover")) {
+        discover(exchange);
+    } else if (is_same(method, "tools/list")) {
+        answer_for_cache(exchange,
+                         json_pack("{so}", "tools", tools_list(!exchange->options.why_read_only)));
+    } else if (is_same(method, "tools/call")) {
+        call_tool(exchange);
+    } else {
+        refuse(exchange, RPC_METHOD, "there is no such method: this server has tools alone", NULL);
+        /* To an older client, a 404 would mean that its session is over. */
+        exchange->outcome = exchange->stateless ? MCP_NO_SUCH_METHOD : MCP_ANSWERED;
     }
-    refuse(exchange, RPC_METHOD, "there is no such method: this server has tools alone", NULL);
-    /* To an older client, a 404 would mean that its session is over. */
-    exchange->outcome = exchange->stateless ? MCP_NO_SUCH_METHOD : MCP_ANSWERED;
 }
 
 struct mcp_headers mcp_headers_of(const json_t *message)

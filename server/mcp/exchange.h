@@ -4,10 +4,23 @@
 #pragma once
 
 #include "server/jobs/job.h"
-#include "server/mcp/last_pictures.h"
 
 #define MCP_MESSAGE_MAX_BYTES ((size_t)(CLIPBOARD_MAX_MB + 1) << 20)
 #define MCP_BATCH_MAX 32
+#define LAST_PICTURES_MAX 16
+
+/* Which picture the clients of one token were last given, for each of a few views. The protocol has
+ * no session to keep that in. A zeroed struct knows of none. */
+struct last_pictures {
+    struct last_picture {
+        struct view_params view;
+        uint64_t seq;
+        unsigned cancellations; /* when its call began */
+    } latest_first[LAST_PICTURES_MAX];
+    /* Any thread adds one when a call is cancelled. Its picture may not have arrived, so those of
+     * all calls that began earlier count as unknown. */
+    atomic_uint cancellations;
+};
 
 struct mcp_options {
     struct picture_request picture;      /* the model's view, and how to wait after its actions */

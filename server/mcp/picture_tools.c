@@ -4,11 +4,37 @@
 #include <resolv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "input/seat_thread.h"
 #include "server/mcp/tools.h"
 
 static const int jpeg_qualities[] = {90, 70, 40, 10};
+
+static bool is_of(const struct last_picture *picture, const struct view_params *view)
+{
+    const struct view_params *own = &picture->view;
+    return view_shape_equal(&own->shape, &view->shape) && own->window == view->window &&
+           strcmp(own->monitor, view->monitor) == 0 && strcmp(own->title, view->title) == 0;
+}
+
+/* The view's place in the list, or else the stalest place. */
+static size_t place_of(const struct last_pictures *last, const struct view_params *view)
+{
+    size_t place = 0;
+    while (place < LAST_PICTURES_MAX - 1 && !is_of(&last->latest_first[place], view))
+        place++;
+    return place;
+}
+
+/* The sequence number of the client's last picture of the call's view, or 0. */
+static uint64_t last_seq(const struct tool_call *call)
+{
+    const struct last_pictures *last = call->options.last_pictures;
+    const struct view_params *view = &call->options.picture.view;
+    const struct last_picture *picture = &last->latest_first[place_of(last, view)];
+    return is_of(picture, view) && picture->cancellations == last->cancellations ? picture->seq : 0;
+}
 
 static const char *describe_pixels(const struct tool_call *call)
 {
@@ -77,8 +103,10 @@ static int reply_with_picture(struct tool_call *call, const struct answer *answe
         return error_no_memory(err);
     char frame[32] = "";
     if (!call->is_zoom) {
-        last_pictures_note(call->options.last_pictures,
-                           &(struct last_picture){call->shown, facts->seq, call->cancellations});
+        struct last_pictures *last = call->options.last_pictures;
+        struct last_picture *list = last->latest_first;
+        memmove(list + 1, list, place_of(last, &call->shown) * sizeof *list);
+        list[0] = (struct last_picture){call->shown, facts->seq, call->cancellations};
         snprintf(frame, sizeof frame, ", frame %" PRIu64, facts->seq);
     }
     return tool_call_add_text(
@@ -97,9 +125,8 @@ static int take_picture(struct tool_call *call, struct view_params view, struct 
     return tool_call_await(call, job, reply_with_picture, err);
 }
 
-int tool_screenshot(struct tool_call *call, const struct answer *answer, struct error *err)
+int tool_screenshot(struct tool_call *call, struct error *err)
 {
-    (void)answer;
     return take_picture(call, call->options.picture.view, err);
 }
 
@@ -138,9 +165,8 @@ static int zoom_into(struct tool_call *call, const struct answer *answer, struct
     return take_picture(call, view, err);
 }
 
-int tool_zoom(struct tool_call *call, const struct answer *answer, struct error *err)
+int tool_zoom(struct tool_call *call, struct error *err)
 {
-    (void)answer;
     return tool_call_await(call, facts_job_new(&call->options.picture.view), zoom_into, err);
 }
 
@@ -157,11 +183,6 @@ static void apply_times(struct tool_call *call)
     call->shown = call->options.picture.view;
 }
 
-static uint64_t last_seq(const struct tool_call *call)
-{
-    return last_pictures_find(call->options.last_pictures, &call->options.picture.view);
-}
-
 static int show_if_changed(struct tool_call *call, const struct answer *answer, struct error *err)
 {
     call->outcome = answer->outcome;
@@ -171,9 +192,8 @@ static int show_if_changed(struct tool_call *call, const struct answer *answer, 
     return reply_with_picture(call, answer, err);
 }
 
-int tool_wait(struct tool_call *call, const struct answer *answer, struct error *err)
+int tool_wait(struct tool_call *call, struct error *err)
 {
-    (void)answer;
     apply_times(call);
     struct wait_options *wait = &call->options.picture.wait;
     wait->after = call->arguments.since ? call->arguments.since : last_seq(call);
@@ -228,9 +248,8 @@ static int perform(struct tool_call *call, const json_t *actions, struct error *
     return status;
 }
 
-int tool_action(struct tool_call *call, const struct answer *answer, struct error *err)
+int tool_action(struct tool_call *call, struct error *err)
 {
-    (void)answer;
     json_t *actions = json_pack("[{ss}]", "do", call->tool->name);
     json_t *action = json_array_get(actions, 0);
     json_object_update_missing(action, call->json);
@@ -241,9 +260,8 @@ int tool_action(struct tool_call *call, const struct answer *answer, struct erro
     return status;
 }
 
-int tool_actions(struct tool_call *call, const struct answer *answer, struct error *err)
+int tool_actions(struct tool_call *call, struct error *err)
 {
-    (void)answer;
     const json_t *actions = call->arguments.actions;
     for (size_t i = 0; i < json_array_size(actions); i++) {
         json_t *action = json_array_get(actions, i);

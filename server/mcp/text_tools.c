@@ -59,9 +59,8 @@ static int list_windows(struct tool_call *call, const struct answer *answer, str
     return tool_call_await(call, screen_job_new(), reply_with_windows, err);
 }
 
-int tool_windows(struct tool_call *call, const struct answer *answer, struct error *err)
+int tool_windows(struct tool_call *call, struct error *err)
 {
-    (void)answer;
     return tool_call_await(call, facts_job_new(&call->options.picture.view), list_windows, err);
 }
 
@@ -101,9 +100,8 @@ static int reply_with_clipboard(struct tool_call *call, const struct answer *ans
     return 0;
 }
 
-int tool_clipboard(struct tool_call *call, const struct answer *answer, struct error *err)
+int tool_clipboard(struct tool_call *call, struct error *err)
 {
-    (void)answer;
     const json_t *text = call->arguments.text;
     if (json_string_length(text) > (size_t)CLIPBOARD_MAX_MB << 20)
         return error_set(err, FAULT_INVALID, "the text is over the limit of %d MB",

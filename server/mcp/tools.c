@@ -173,7 +173,7 @@ static int start(struct tool_call *call, struct error *err)
         return error_set(err, FAULT_FORBIDDEN, "%s", call->options.why_read_only);
     call->cancellations = call->options.last_pictures->cancellations;
     int status = read_arguments(call, err);
-    return status < 0 ? status : tool->start(call, NULL, err);
+    return status < 0 ? status : tool->start(call, err);
 }
 
 /* A model repeats what has failed, so it must learn what of that has happened. */

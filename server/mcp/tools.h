@@ -4,20 +4,19 @@
 #include "server/api/actions.h"
 #include "server/mcp/exchange.h"
 
-/* Hosts refuse a result of over 1 MB, after its action has happened. This is for its largest part.
- */
+/* For a result's largest part. Hosts refuse one of over 1 MB, after its action has happened. */
 #define RESULT_MAX_BYTES 960000
 
 struct tool_call;
 
-/* Sets the call's result, or else goes on with tool_call_await. `answer` is of the job before it,
- * if there was one. */
+/* Each sets the call's result, or else goes on with tool_call_await. `answer` is of that job. */
+typedef int tool_start(struct tool_call *call, struct error *err);
 typedef int tool_step(struct tool_call *call, const struct answer *answer, struct error *err);
 
 /* picture_tools.c. The last two run the one action that the tool is named for, and a list. */
-tool_step tool_screenshot, tool_zoom, tool_wait, tool_action, tool_actions;
+tool_start tool_screenshot, tool_zoom, tool_wait, tool_action, tool_actions;
 /* text_tools.c */
-tool_step tool_windows, tool_clipboard;
+tool_start tool_windows, tool_clipboard;
 
 enum tool_effect {
     TOOL_READS,
@@ -27,7 +26,7 @@ enum tool_effect {
 
 struct tool {
     const char *name;
-    tool_step *start;
+    tool_start *start;
     enum tool_effect effect;
     /* A tool that is one action has that action's description and fields instead. */
     const char *description;

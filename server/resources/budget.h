@@ -25,7 +25,7 @@ enum slot {
     SLOT_COUNT,
 };
 
-/* Bytes that are alive. Whoever frees them takes them off. */
+/* Counts allocated bytes. Whoever frees them subtracts them. */
 struct account {
     atomic_size_t bytes;
 };
@@ -38,15 +38,13 @@ struct budget {
     atomic_int zstd_clients;
     struct account pictures; /* of views, coders, waits and baselines */
     struct account streams;
-    struct account replies; /* files, and the parts of replays that the history has let go */
+    struct account replies; /* files, and the parts of replays that the history has dropped */
 };
 
-/* What holds of `limit` for the work in hand. Control may take as much again as viewers may, so
- * that they cannot shut it out. */
+/* The limit for the current job. Control has double, so that viewers cannot shut it out. */
 size_t budget_limit(const struct budget *budget, size_t limit);
 
-/* FAULT_BUSY past --max-clients, which counts the slots of control apart. SLOT_NONE is always free.
- */
+/* FAULT_BUSY past --max-clients. The slots of control count apart, and SLOT_NONE not at all. */
 int budget_take_slot(struct budget *budget, enum slot slot, struct error *err);
 void budget_leave_slot(struct budget *budget, enum slot slot);
 

@@ -11,5 +11,5 @@ struct caller {
     /* Whether a sleeping caller has gone away. */
     bool (*has_left)(void *context);
     void *context;
-    bool has_control; /* so it may use what the limits keep back from viewers */
+    bool has_control; /* so it may use the higher limits */
 };

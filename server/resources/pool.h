@@ -12,7 +12,7 @@ struct pool;
 struct task {
     void (*run)(void *context);
     void *context;
-    bool paid; /* its memory is in the budget, so it may queue */
+    bool is_budgeted; /* its memory is in the budget, so it may queue */
     struct task *next;
 };
 
@@ -23,7 +23,6 @@ void pool_free(struct pool *pool);
 
 bool pool_is_idle(struct pool *pool);
 
-/* Each task comes with a copy of a picture, so submit one that is not paid only if there is room.
- */
+/* Each task holds a copy of a picture, so one that is not budgeted needs a free worker. */
 bool pool_has_room(struct pool *pool);
 void pool_submit(struct pool *pool, struct task *task);

@@ -9,6 +9,10 @@
 #define RETRY_US (250 * US_PER_MS)
 
 #define WORK_SLICE_US (4 * US_PER_MS)
+#define FEED_BUSY_FOR_US (50 * US_PER_MS)
+
+/* The time may have gone to a frozen display, or to a suspend of the machine. */
+#define SLICE_LONGEST_REST_US (250 * US_PER_MS)
 
 /* The time in a turn for work that can wait: jobs, and the feeds that do not lead. One piece of
  * such work cannot be interrupted. If it runs past the slice while a leading feed is busy, later
@@ -21,11 +25,24 @@ struct slice {
     bool jobs_first; /* jobs and feeds swap places whenever it is used up */
 };
 
-void slice_open(struct slice *slice, int64_t now_us);
-void slice_close(struct slice *slice, int64_t now_us);
-
 /* When work that found no time can have some. */
-int64_t slice_next_us(const struct slice *slice);
+static inline int64_t slice_next_us(const struct slice *slice)
+{
+    return earlier_us(slice->streamed_us + FEED_BUSY_FOR_US, slice->rest_end_us);
+}
+
+static inline void slice_open(struct slice *slice, int64_t now_us)
+{
+    slice->end_us = now_us >= slice_next_us(slice) ? now_us + WORK_SLICE_US : 0;
+}
+
+static inline void slice_close(struct slice *slice, int64_t now_us)
+{
+    if (!slice->end_us || now_us < slice->end_us)
+        return;
+    slice->rest_end_us = now_us + earlier_us(now_us - slice->end_us, SLICE_LONGEST_REST_US);
+    slice->jobs_first = !slice->jobs_first;
+}
 
 /* Start it as {.wake_fd = fd}. */
 struct scheduler {
@@ -44,8 +61,7 @@ static inline void scheduler_begin_turn(struct scheduler *scheduler)
 /* Asks for a turn at that time, at the latest. */
 static inline void scheduler_wake_at(struct scheduler *scheduler, int64_t time_us)
 {
-    if (time_us < scheduler->due_us)
-        scheduler->due_us = time_us;
+    scheduler->due_us = earlier_us(scheduler->due_us, time_us);
 }
 
 static inline void scheduler_wake_now(struct scheduler *scheduler)

@@ -33,20 +33,10 @@ struct stats {
 
 struct stats *stats_new(const struct budget *budget)
 {
-    struct stats *stats = calloc(1, sizeof *stats);
-    if (!stats)
-        return NULL;
-    pthread_mutex_init(&stats->lock, NULL);
-    stats->budget = budget;
-    stats->started_us = clock_now_us();
-    return stats;
-}
-
-void stats_free(struct stats *stats)
-{
+    struct stats *stats = malloc(sizeof *stats);
     if (stats)
-        pthread_mutex_destroy(&stats->lock);
-    free(stats);
+        *stats = (struct stats){PTHREAD_MUTEX_INITIALIZER, budget, clock_now_us()};
+    return stats;
 }
 
 void stats_count(struct stats *stats, enum counter counter, uint64_t amount)

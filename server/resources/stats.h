@@ -68,9 +68,8 @@ struct figures {
     int slots[SLOT_COUNT];
 };
 
-/* It reads the count of clients from the budget. NULL if memory runs out. */
+/* It reads the count of clients from the budget. From malloc, or NULL. */
 struct stats *stats_new(const struct budget *budget);
-void stats_free(struct stats *stats);
 
 void stats_count(struct stats *stats, enum counter counter, uint64_t amount);
 void stats_count_coded(struct stats *stats, int width, int height, size_t encoded_bytes);

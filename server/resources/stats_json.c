@@ -75,35 +75,15 @@ static json_t *history_json(const struct server_status *status)
 json_t *figures_json(const struct figures *figures)
 {
     const struct server_status *status = &figures->status;
-    const struct {
-        const char *name;
-        json_t *value;
-    } fields[] = {
-        {"version", json_string(TILECAST_VERSION)},
-        {"uptime_s", json_real(to_thousandths(figures->uptime_s))},
-        {"source", source_json(&status->source)},
-        {"confined", json_boolean(status->confined)},
-        {"view", json_pack("{sb sb}", "gray", status->view.gray, "cursor", status->view.cursor)},
-        {"engine", engine_json(status)},
-        {"fps", json_real(to_thousandths(figures->per_s[COUNTER_FRAMES]))},
-        {"frames", json_integer((json_int_t)figures->totals[COUNTER_FRAMES])},
-        {"still_s", json_real(to_thousandths(figures->still_s))},
-        {"blank", json_boolean(status->blank)},
-        {"blanked_by", json_pack("s?", status->source.blanked_by)},
-        {"control", json_boolean(status->control)},
-        {"throughput", throughput_json(figures->per_s)},
-        {"totals", totals_json(figures->totals)},
-        {"stages_ms", stages_json(figures->stages)},
-        {"clients", clients_json(figures)},
-        {"views", json_integer(status->views)},
-        {"history", history_json(status)},
-    };
-    json_t *json = json_object();
-    int failures = 0;
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        failures += json_object_set_new(json, fields[i].name, fields[i].value) < 0;
-    if (!failures)
-        return json;
-    json_decref(json);
-    return NULL;
+    return json_pack("{ss sf so sb s{sb sb} so sf sI sf sb ss? sb so so so so si so}", "version",
+                     TILECAST_VERSION, "uptime_s", to_thousandths(figures->uptime_s), "source",
+                     source_json(&status->source), "confined", status->confined, "view", "gray",
+                     status->view.gray, "cursor", status->view.cursor, "engine",
+                     engine_json(status), "fps", to_thousandths(figures->per_s[COUNTER_FRAMES]),
+                     "frames", (json_int_t)figures->totals[COUNTER_FRAMES], "still_s",
+                     to_thousandths(figures->still_s), "blank", status->blank, "blanked_by",
+                     status->source.blanked_by, "control", status->control, "throughput",
+                     throughput_json(figures->per_s), "totals", totals_json(figures->totals),
+                     "stages_ms", stages_json(figures->stages), "clients", clients_json(figures),
+                     "views", status->views, "history", history_json(status));
 }

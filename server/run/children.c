@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -62,30 +63,25 @@ int children_find_program(const char *name, struct error *err)
     return 0;
 }
 
-pid_t children_fork(int death_signal, struct error *err)
+pid_t children_fork(int death_signal, int *fd, struct error *err)
 {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
     pid_t parent = getpid(), pid = fork();
-    if (pid < 0)
-        return error_set(err, FAULT_FAILED, "cannot start a process: %s", strerror(errno));
+    if (pid < 0) {
+        error_describe(err, "cannot start a process: %s", strerror(errno));
+        close(ends[0]);
+        close(ends[1]);
+        return FAULT_FAILED;
+    }
+    *fd = ends[pid == 0];
+    close(ends[pid != 0]);
     if (pid == 0 && death_signal) {
         prctl(PR_SET_PDEATHSIG, death_signal);
         if (getppid() != parent)
             _exit(EXIT_FAILURE);
     }
-    return pid;
-}
-
-pid_t children_fork_with_pipe(int *fd, struct error *err)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_set(err, FAULT_FAILED, "cannot make a pipe: %s", strerror(errno));
-    pid_t pid = children_fork(SIGTERM, err);
-    *fd = ends[pid == 0];
-    if (pid != 0)
-        close(ends[1]);
-    if (pid < 0)
-        close(ends[0]);
     return pid;
 }
 

@@ -1,4 +1,4 @@
-/* Starts the processes of a run, and sees to it that none outlives it. */
+/* Starts the processes of a run, and makes sure that none outlives it. */
 #pragma once
 
 #include <sys/types.h>
@@ -12,12 +12,9 @@
  * run it. */
 int children_find_program(const char *name, struct error *err);
 
-/* As fork. The child gets `death_signal` if its parent dies. */
-pid_t children_fork(int death_signal, struct error *err);
-
-/* Likewise with SIGTERM, and a pipe: *fd is for the child to write, and the parent
- * to read. */
-pid_t children_fork_with_pipe(int *fd, struct error *err);
+/* As fork. Each process gets its end of a packet socket in *fd, and the child gets `death_signal`
+ * if its parent dies. */
+pid_t children_fork(int death_signal, int *fd, struct error *err);
 
 /* For a child: no signal is blocked or ignored any more. */
 void children_reset_signals(void);

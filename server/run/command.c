@@ -140,18 +140,13 @@ static _Noreturn void run_when_released(int release_fd, char **arguments)
 
 int command_fork(struct command_process *command, char **arguments, struct error *err)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
-    pid_t pid = children_fork(SIGKILL, err);
-    if (pid == 0)
-        run_when_released(ends[1], arguments);
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
+    int fd;
+    pid_t pid = children_fork(SIGKILL, &fd, err);
+    if (pid < 0)
         return pid;
-    }
-    *command = (struct command_process){.pid = pid, .group = getpgrp(), .release_fd = ends[0]};
+    if (pid == 0)
+        run_when_released(fd, arguments);
+    *command = (struct command_process){.pid = pid, .group = getpgrp(), .release_fd = fd};
     return 0;
 }
 

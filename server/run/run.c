@@ -1,6 +1,5 @@
 #include "server/run/run.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
 #include <stdlib.h>
@@ -20,8 +19,7 @@ static void fill_closed_streams(void)
     int fd = 0;
     while (fd >= 0 && fd <= STDERR_FILENO)
         fd = open(_PATH_DEVNULL, O_RDWR | O_CLOEXEC);
-    if (fd >= 0)
-        close(fd);
+    close(fd);
 }
 
 static int prepare(struct run_setup *setup, struct error *err)
@@ -44,25 +42,23 @@ static int prepare(struct run_setup *setup, struct error *err)
 static int run_supervisor(struct run_setup *setup, struct signal_forwarder *forwarder,
                           struct error *err)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
-    pid_t supervisor = children_fork(0, err);
+    int fd;
+    pid_t supervisor = children_fork(0, &fd, err);
+    if (supervisor < 0)
+        return supervisor;
     if (supervisor == 0) {
-        close(ends[0]);
-        setup->parent_fd = ends[1];
+        setup->parent_fd = fd;
         setup->signal_fd = forwarder->signal_fd;
         exit(supervisor_run(setup));
     }
-    close(ends[1]);
-    int wait_status = supervisor < 0 ? 0 : forwarder_run(forwarder, supervisor, ends[0]);
-    close(ends[0]);
+    int wait_status = forwarder_run(forwarder, supervisor, fd);
+    close(fd);
     if (WIFSIGNALED(wait_status)) { /* its children have gone with it */
         children_describe_end("the run's keeper", wait_status, err);
         log_line("%s", err->text);
         xvfb_files_remove(&setup->files);
     }
-    return supervisor < 0 ? supervisor : children_exit_status(wait_status);
+    return children_exit_status(wait_status);
 }
 
 int run_command(const struct invocation *call, struct error *err)

@@ -5,7 +5,6 @@
 #include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -19,7 +18,6 @@ enum report_kind {
     REPORT_STOPPED, /* with the error that stopped it, if one did */
 };
 
-/* It is smaller than PIPE_BUF, so it arrives whole. */
 struct report {
     enum report_kind kind;
     struct error error;
@@ -98,7 +96,7 @@ int server_process_start(struct server_process *server, const struct settings *s
     snprintf(environment->token, sizeof environment->token, "%s",
              own.control ? own.control_token : own.token);
 
-    pid_t pid = children_fork_with_pipe(&server->report_fd, err);
+    pid_t pid = children_fork(SIGTERM, &server->report_fd, err);
     if (pid == 0) {
         setenv("XAUTHORITY", environment->authority, true);
         run_server((struct server_options){&own, &listener, {recording}}, server->report_fd);

@@ -29,19 +29,6 @@ static _Noreturn void run_probe(int fd)
     _exit(0);
 }
 
-static int start_probe(struct signal_forwarder *forwarder, struct error *err)
-{
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return error_set(err, FAULT_FAILED, "cannot make a socket: %s", strerror(errno));
-    forwarder->probe = children_fork(SIGKILL, err);
-    if (forwarder->probe == 0)
-        run_probe(ends[1]);
-    close(ends[1]);
-    forwarder->probe_fd = ends[0];
-    return forwarder->probe < 0 ? forwarder->probe : 0;
-}
-
 int forwarder_open(struct signal_forwarder *forwarder, struct error *err)
 {
     *forwarder = (struct signal_forwarder){.probe_fd = -1};
@@ -51,14 +38,17 @@ int forwarder_open(struct signal_forwarder *forwarder, struct error *err)
         sigaddset(&signals, forwarded_signals[i]);
     struct sigaction hangup;
     sigaction(SIGHUP, NULL, &hangup);
-    if (hangup.sa_handler == SIG_IGN) /* nohup has its way */
+    if (hangup.sa_handler == SIG_IGN) /* as under nohup */
         sigdelset(&signals, SIGHUP);
     sigaddset(&signals, SIGCHLD);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     forwarder->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
     if (forwarder->signal_fd < 0)
         return error_set(err, FAULT_FAILED, "cannot watch for signals: %s", strerror(errno));
-    return start_probe(forwarder, err);
+    forwarder->probe = children_fork(SIGKILL, &forwarder->probe_fd, err);
+    if (forwarder->probe == 0)
+        run_probe(forwarder->probe_fd);
+    return min_int(forwarder->probe, 0);
 }
 
 static bool went_to_group(const struct signal_forwarder *forwarder, int number)
@@ -91,8 +81,6 @@ void forwarder_close(struct signal_forwarder *forwarder)
         kill(forwarder->probe, SIGKILL);
         waitpid(forwarder->probe, NULL, 0);
     }
-    if (forwarder->probe_fd >= 0)
-        close(forwarder->probe_fd);
-    if (forwarder->signal_fd >= 0)
-        close(forwarder->signal_fd);
+    close(forwarder->probe_fd);
+    close(forwarder->signal_fd);
 }

@@ -22,8 +22,7 @@ struct signal_forwarder {
     int probe_fd;
 };
 
-/* Blocks SIGCHLD and the signals to forward. `signal_fd` gives them, in a forked process its own.
- */
+/* Blocks SIGCHLD and the signals to forward. Each process reads its own from `signal_fd`. */
 int forwarder_open(struct signal_forwarder *forwarder, struct error *err);
 
 /* Sends signals through the socket, or to the supervisor's group once it has closed that. Returns

@@ -39,7 +39,7 @@ static int start_bus(struct supervisor *run, struct error *err)
     if (run->environment.shares_bus || children_find_program("dbus-daemon", err) < 0)
         return 0;
     int fd;
-    pid_t pid = children_fork_with_pipe(&fd, err);
+    pid_t pid = children_fork(SIGTERM, &fd, err);
     if (pid < 0)
         return pid;
     if (pid > 0) {

@@ -189,7 +189,7 @@ int xvfb_start(struct xvfb *xvfb, const struct xvfb_files *files, struct screen_
     *xvfb = (struct xvfb){.display = choose_display(err), .files = files};
     if (xvfb->display < 0 || write_authority(files->authority, xvfb->display, err) < 0)
         return FAULT_FAILED;
-    pid_t pid = children_fork_with_pipe(&xvfb->ready_fd, err);
+    pid_t pid = children_fork(SIGTERM, &xvfb->ready_fd, err);
     if (pid == 0)
         exec_xvfb(xvfb, size);
     if (pid < 0)

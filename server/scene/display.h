@@ -1,11 +1,10 @@
-/* What is captured and controlled: a source of pictures, a seat for input, windows, and the
- * programs that draw them. A file or a pipe is a display with a source alone. One thread uses it.
- */
+/* What is captured and controlled: a source of pictures, a seat for input, windows, and their
+ * programs. A file or a pipe is a display with a source alone. One thread uses it. */
 #pragma once
 
 #include "capture/programs/activity.h"
 #include "input/seat_thread.h"
-#include "server/api/view_params.h"
+#include "server/api/parameters.h"
 
 struct display {
     struct source *source;
@@ -19,7 +18,7 @@ int display_open(struct display *display, const struct source_options *options, 
                  struct error *err);
 void display_close(struct display *display);
 
-/* Cuts short the task in hand, and releases held keys and buttons. */
+/* Cuts short the running task, and releases held keys and buttons. */
 void display_close_seat(struct display *display);
 
 /* NULL for a file, or if memory runs out. */

@@ -107,11 +107,6 @@ void scene_capture(struct scene *scene, bool fresh_pointer)
     follow_pointer(scene, fresh_pointer);
 }
 
-void scene_schedule(struct scene *scene)
-{
-    surfaces_schedule(scene);
-}
-
 void scene_replace_engine(struct scene *scene, struct engine *engine)
 {
     views_drop_engine(scene);

@@ -1,5 +1,5 @@
 /* A display, an engine and the pictures between them, kept up to date at the pace of --fps. The
- * server and the commands both go round it: sleep, begin a turn, capture, use views, schedule. */
+ * server and the commands both loop: sleep, begin a turn, capture, use views, surfaces_schedule. */
 #pragma once
 
 #include "server/resources/scheduler.h"
@@ -26,7 +26,7 @@ struct scene {
     int64_t paced_us;    /* when the last grab that counts against that was made */
     bool idle;           /* set it while nobody is watching, for one grab a second */
 
-    struct shared_surface *root, *windows;
+    struct shared_surface *root; /* those of windows follow it in its list */
     struct shared_view *views;
     struct cursor cursor;
     struct pointer_watch pointer;
@@ -52,9 +52,6 @@ bool scene_sleep(struct scene *scene, int stop_fd);
 
 /* Grabs what is wanted or due, and asks where the pointer is. */
 void scene_capture(struct scene *scene, bool fresh_pointer);
-
-/* Asks for a turn when the next grab is due. Call it after the turn's last use of the source. */
-void scene_schedule(struct scene *scene);
 
 /* Takes `engine` in place of the broken one, on which nothing else may be left. All that the scene
  * had there is a cache, which the next turn makes again. */

@@ -15,7 +15,7 @@ int surfaces_offline(const struct scene *scene, struct error *err)
 
 struct shared_surface *surfaces_hold(struct scene *scene, uint32_t window)
 {
-    struct shared_surface **link = window == SOURCE_ROOT ? &scene->root : &scene->windows;
+    struct shared_surface **link = &scene->root;
     while (*link && (*link)->window != window)
         link = &(*link)->next;
     if (!*link) {
@@ -39,7 +39,7 @@ void surfaces_release(struct scene *scene, struct shared_surface *shared)
 {
     if (--shared->holders > 0)
         return;
-    struct shared_surface **link = shared->window == SOURCE_ROOT ? &scene->root : &scene->windows;
+    struct shared_surface **link = &scene->root;
     while (*link != shared)
         link = &(*link)->next;
     *link = shared->next;
@@ -53,8 +53,7 @@ void surfaces_release(struct scene *scene, struct shared_surface *shared)
 
 bool surfaces_freshen(struct shared_surface *shared, int64_t time_us)
 {
-    if (time_us > shared->fresh_wanted_us)
-        shared->fresh_wanted_us = time_us;
+    shared->fresh_wanted_us = later_us(shared->fresh_wanted_us, time_us);
     return shared->fresh_us >= time_us;
 }
 
@@ -184,35 +183,28 @@ static void capture(struct scene *scene, struct shared_surface *shared)
 
 void surfaces_capture(struct scene *scene)
 {
-    capture(scene, scene->root);
-    for (struct shared_surface *window = scene->windows; window; window = window->next)
-        capture(scene, window);
+    for (struct shared_surface *shared = scene->root; shared; shared = shared->next)
+        capture(scene, shared);
 }
 
 void surfaces_schedule(struct scene *scene)
 {
-    scheduler_wake_at(scene->scheduler, next_grab_us(scene, scene->root));
-    for (const struct shared_surface *window = scene->windows; window; window = window->next)
-        scheduler_wake_at(scene->scheduler, next_grab_us(scene, window));
-}
-
-static void drop_engine(const struct scene *scene, struct shared_surface *shared)
-{
-    drop_cache(scene, shared);
-    if (shared->surface.engine)
-        surface_release(&shared->surface);
-    shared->surface = (struct surface){0};
-    shared->status = surfaces_offline(scene, &shared->error);
-    shared->fresh_us = shared->awaited_us = 0;
-    shared->awaited = false;
-    surfaces_freshen(shared, scene->scheduler->now_us);
+    for (const struct shared_surface *shared = scene->root; shared; shared = shared->next)
+        scheduler_wake_at(scene->scheduler, next_grab_us(scene, shared));
 }
 
 void surfaces_drop_engine(struct scene *scene)
 {
-    drop_engine(scene, scene->root);
-    for (struct shared_surface *window = scene->windows; window; window = window->next)
-        drop_engine(scene, window);
+    for (struct shared_surface *shared = scene->root; shared; shared = shared->next) {
+        drop_cache(scene, shared);
+        if (shared->surface.engine)
+            surface_release(&shared->surface);
+        shared->surface = (struct surface){0};
+        shared->status = surfaces_offline(scene, &shared->error);
+        shared->fresh_us = shared->awaited_us = 0;
+        shared->awaited = false;
+        surfaces_freshen(shared, scene->scheduler->now_us);
+    }
 }
 
 void surfaces_keep_frame(struct scene *scene, struct shared_surface *shared)
@@ -245,14 +237,13 @@ static void update_cache(struct scene *scene, struct shared_surface *shared)
 
 void surfaces_update_caches(struct scene *scene)
 {
-    update_cache(scene, scene->root);
-    for (struct shared_surface *window = scene->windows; window; window = window->next)
-        update_cache(scene, window);
+    for (struct shared_surface *shared = scene->root; shared; shared = shared->next)
+        update_cache(scene, shared);
 }
 
 bool surfaces_evict_cache(struct scene *scene)
 {
-    struct shared_surface *shared = scene->windows;
+    struct shared_surface *shared = scene->root ? scene->root->next : NULL;
     while (shared && !shared->cache_claim.bytes)
         shared = shared->next;
     shared = shared ? shared : scene->root;

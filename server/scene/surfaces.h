@@ -45,10 +45,11 @@ bool surfaces_freshen(struct shared_surface *shared, int64_t time_us);
 bool surfaces_hurry(struct scene *scene, struct shared_surface *shared);
 
 void surfaces_capture(struct scene *scene);
+/* Asks for a turn when the next grab is due. Call it after the turn's last use of the source. */
 void surfaces_schedule(struct scene *scene);
 void surfaces_drop_engine(struct scene *scene);
 
-/* Returns FAULT_OFFLINE, with the source's own words. */
+/* Returns FAULT_OFFLINE, with the source's own message. */
 int surfaces_offline(const struct scene *scene, struct error *err);
 
 /* Has the present picture kept in the frame cache, for `after` and `since` to compare with. Call it

@@ -63,7 +63,7 @@ static int start_worker(struct scene *scene, const struct view *view,
     if (!task)
         return error_no_memory(err);
     bool queues = !pool_has_room(request->pool);
-    *task = (struct file_task){.task = {write_on_worker, task, .paid = queues},
+    *task = (struct file_task){.task = {write_on_worker, task, .is_budgeted = queues},
                                .file = picture_file_ref(file),
                                .gray = view->shape.gray,
                                .quality = request->quality,

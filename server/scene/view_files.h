@@ -2,7 +2,6 @@
 #pragma once
 
 #include "server/resources/pool.h"
-#include "server/scene/scene.h"
 #include "server/scene/views.h"
 
 struct file_request {

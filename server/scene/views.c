@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/scene/surfaces.h"
-
 #define VIEWS_MAX 64
 #define IDLE_MAX_BYTES ((size_t)128 << 20)
 #define IDLE_LIFE_US (60 * US_PER_S)

@@ -1,8 +1,24 @@
 /* Waits until a view has changed or is still, and its programs are idle, within a timeout. */
 #pragma once
 
-#include "server/scene/idle.h"
 #include "server/scene/views.h"
+
+/* The part of a wait that lasts until the display's programs have stopped working. */
+struct idle_wait {
+    int64_t began_us;
+    bool follows_actions; /* before which idle_find_restless was called */
+
+    enum programs_state state;
+    bool sees_all; /* so that their rest means that no more is to come, but for timers */
+
+    bool excuses_restless;
+    bool is_grabbing;     /* they have rested, and the last picture is on its way */
+    int64_t rested_us;    /* when they will have rested for long enough */
+    int64_t confirmed_us; /* when a close sample last found that they had */
+};
+
+/* Call it in each turn before actions, from `since_us` on, until it returns true. */
+bool idle_find_restless(struct scene *scene, int64_t since_us);
 
 /* A zeroed struct can be released. */
 struct wait {
@@ -15,7 +31,7 @@ struct wait {
     struct change_detector detector;
     bool unmatched; /* its owner keeps this up to date, if it is to wait for a match */
     struct claim claim;
-    int64_t kept_still_us; /* the start of the still spell whose picture has been kept */
+    int64_t kept_still_us; /* the start of the still period whose picture has been kept */
     struct idle_wait idle;
 };
 
@@ -28,7 +44,7 @@ int wait_for_window(struct scene *scene, const struct wait_options *options, int
  * when a splash screen gives way. To a wait for a change, the window's end is one. */
 bool wait_outlives_window(const struct wait *wait, const struct view_params *params, int status);
 
-/* It has its terms. The timeout counts from `asked_us`. */
+/* Set its options first. The timeout counts from `asked_us`. */
 int wait_start(struct scene *scene, struct wait *wait, struct shared_surface *shared,
                const struct view_params *params, int64_t asked_us, struct error *err);
 
@@ -44,8 +60,8 @@ static inline void wait_count_from(struct wait *wait, int64_t time_us)
 /* Whether checking it now would take pixel work or a sample of processes, or end it. */
 bool wait_has_work(const struct wait *wait);
 
-/* Returns an enum wait_outcome, or an error: FAULT_TIMEOUT for a timeout that is to fail. It
- * speaks of the surface as it stands, so use the picture before the next capture. */
+/* Returns an enum wait_outcome, or an error: FAULT_TIMEOUT for a timeout that is to fail. The
+ * outcome is about the present surface, so use the picture before the next capture. */
 int wait_check(struct scene *scene, struct wait *wait, struct error *err);
 
 /* Once it has an outcome. */

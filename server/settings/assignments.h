@@ -1,8 +1,7 @@
 /* What one place says about the settings: the defaults, the file, the environment or the flags. */
 #pragma once
 
-#include "server/settings/options.h"
-#include "server/settings/settings.h"
+#include "server/settings/invocation.h"
 
 enum assignment_origin {
     FROM_FLAGS,
@@ -44,3 +43,8 @@ int assignments_read_environment(struct assignments *list, enum command command,
  * path and the line. */
 int assignments_read_file(struct assignments *list, const char *text, enum command command,
                           struct error *err);
+
+/* Reads the command line. It fills in all of a zeroed invocation but its settings, whose flags go
+ * to the list. */
+int flags_parse(struct invocation *invocation, struct assignments *list, int argc, char **argv,
+                struct error *err);

@@ -116,8 +116,7 @@ static int read_member(struct reader *reader, struct error *err)
     return status;
 }
 
-/* Plain words for the mistakes that people make most, or NULL. jansson stopped just before `stop`.
- */
+/* Describes a common mistake, or gives NULL. jansson stopped just before `stop`. */
 static const char *describe_mistake(const char *text, const char *stop)
 {
     if (span_trimmed(text).length == 0)

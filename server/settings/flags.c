@@ -1,4 +1,5 @@
-#include "server/settings/flags.h"
+/* Reads the command line. */
+#include "server/settings/assignments.h"
 
 #include <getopt.h>
 #include <stdlib.h>

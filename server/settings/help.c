@@ -5,21 +5,6 @@
 #define PAGE_COLUMNS 80
 #define LEFT_COLUMNS 26
 
-static void append(struct option_words *words, const char *first, const char *second)
-{
-    size_t used = strlen(words->description);
-    snprintf(words->description + used, sizeof words->description - used, "%s%s", first, second);
-}
-
-static void append_commands(struct option_words *words, const struct option_spec *option)
-{
-    for (enum command command = 0; command < COMMAND_COUNT; command++) {
-        if (option_is_for(option, command))
-            append(words, words->description[0] ? ", " : "", command_specs[command].name);
-    }
-    append(words, ": ", "");
-}
-
 struct option_words help_describe(const struct option_spec *option, bool name_commands)
 {
     struct option_words words = {0};
@@ -27,19 +12,23 @@ struct option_words help_describe(const struct option_spec *option, bool name_co
     snprintf(words.usage, sizeof words.usage, "%s--%s%s%s", option->letter ? short_form : "",
              option->name, option->argument ? " " : "", option->argument ? option->argument : "");
 
-    if (name_commands && !option_is_for(option, COMMAND_SERVE))
-        append_commands(&words, option);
-    append(&words, option->help, option_is_list(option) ? " May be repeated." : "");
-    for (int i = 0; option->choices && option->choices[i]; i++) {
-        append(&words, i == 0 ? " One of " : ", ", option->choices[i]);
-        append(&words, option->choices[i + 1] ? "" : ".", "");
+    char *text = words.description;
+    size_t capacity = sizeof words.description;
+    for (enum command command = 0; command < COMMAND_COUNT; command++) {
+        if (name_commands && !option_is_for(option, COMMAND_SERVE) &&
+            option_is_for(option, command))
+            text_append(text, capacity, "%s%s", *text ? ", " : "", command_specs[command].name);
     }
-    if (option->default_text) {
-        append(&words, " Default: ", option->default_text);
-        if (option->run_default_text)
-            append(&words, "; for run, ", option->run_default_text);
-        append(&words, ".", "");
-    }
+    text_append(text, capacity, "%s%s%s", *text ? ": " : "", option->help,
+                option_is_list(option) ? " May be repeated." : "");
+    for (int i = 0; option->choices && option->choices[i]; i++)
+        text_append(text, capacity, "%s%s%s", i ? ", " : " One of ", option->choices[i],
+                    option->choices[i + 1] ? "" : ".");
+    if (option->run_default_text)
+        text_append(text, capacity, " Default: %s; for run, %s.", option->default_text,
+                    option->run_default_text);
+    else if (option->default_text)
+        text_append(text, capacity, " Default: %s.", option->default_text);
     return words;
 }
 

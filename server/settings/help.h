@@ -1,4 +1,4 @@
-/* Puts the option table into words. */
+/* Writes --help from the table of options. */
 #pragma once
 
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "server/formats/file_type.h"
-#include "server/settings/flags.h"
+#include "server/settings/assignments.h"
 #include "server/settings/host_environment.h"
 #include "server/settings/option_value.h"
 #include "server/settings/whole_file.h"
@@ -44,7 +44,8 @@ static int read_settings(struct settings *settings, const struct assignments *fl
     const struct assignments *weakest_first[] = {&defaults, &file, &environment, flags};
     for (size_t i = 0; i < COUNT_OF(weakest_first) && status == 0; i++)
         status = assignments_apply(weakest_first[i], settings, err);
-    settings->timeout_given = assignments_find(flags, "timeout");
+    /* With no other condition, --title and --timeout make a wait for the window alone. */
+    settings->wait.has_stable = assignments_find(flags, "timeout");
     assignments_free(&defaults);
     assignments_free(&file);
     assignments_free(&environment);

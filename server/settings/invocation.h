@@ -1,4 +1,4 @@
-/* One call of the program: its command, and the settings from every place that has a say. */
+/* One call of the program: its command, and the settings from flags, variables and the file. */
 #pragma once
 
 #include "server/settings/options.h"
@@ -13,6 +13,6 @@ struct invocation {
     struct settings settings;
 };
 
-/* A flag beats the environment, which beats the file. It blots a token out of `argv`, so that ps
+/* A flag beats the environment, which beats the file. It overwrites a token in `argv`, so that ps
  * does not show it. The caller frees the settings, on failure too. */
 int invocation_load(struct invocation *out, int argc, char **argv, struct error *err);

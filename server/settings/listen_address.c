@@ -34,8 +34,6 @@ static bool parse_host(struct span host, struct listen_address *out)
 int listen_address_parse(const char *name, const char *text, struct listen_address *out,
                          struct error *err)
 {
-    if (!text)
-        return 0;
     struct span span = span_trimmed(text);
     if (span_skip(&span, "unix:")) {
         *out = (struct listen_address){0};

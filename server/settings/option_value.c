@@ -21,15 +21,6 @@ static int replace_text(char **field, struct span text, struct error *err)
     return 0;
 }
 
-static int set_text(const struct option_spec *option, const char *text, char **field,
-                    struct error *err)
-{
-    struct span value = span_trimmed(text);
-    if (value.length == 0)
-        return value_refuse(err, option->name, text, "a %s", option->argument);
-    return replace_text(field, value, err);
-}
-
 int option_value_set_secret(const char *name, const char *text, char **out, struct error *err)
 {
     struct span secret = span_trimmed(text);
@@ -120,7 +111,9 @@ int option_value_set(struct settings *settings, const struct option_spec *option
     case OPTION_RATE:
         return value_positive(option->name, text, FPS_MAX, field, err);
     case OPTION_TEXT:
-        return set_text(option, text, field, err);
+        return span_trimmed(text).length
+                   ? replace_text(field, span_trimmed(text), err)
+                   : value_refuse(err, option->name, text, "a %s", option->argument);
     case OPTION_SECRET:
         return option_value_set_secret(option->name, text, field, err);
     case OPTION_ADDRESS:

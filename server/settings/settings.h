@@ -72,7 +72,6 @@ struct settings {
     int threshold;
     int max_pixels;           /* below 0 if it was not given */
     struct wait_options wait; /* of shot; diff takes what is ignored */
-    bool timeout_given;
     struct segment_limits segment_limits;
     double constant_fps; /* 0 for each picture once */
 };

@@ -7,7 +7,7 @@
 
 #define URL_MAX_BYTES 2048
 
-/* As the parsers of values.h, but `text` is never NULL. */
+/* As the parsers of values.h. */
 typedef int url_parser(const char *name, const char *text, char out[URL_MAX_BYTES],
                        struct error *err);
 

@@ -38,23 +38,17 @@ int whole_file_read(const char *path, size_t limit, struct bytes *out, struct er
     return status;
 }
 
-static int copy_as_text(const struct bytes *contents, const char *path, char **out,
-                        struct error *err)
-{
-    if (contents->size > 0 && memchr(contents->data, '\0', contents->size))
-        return error_set(err, FAULT_FAILED, "%s is not UTF-8 text: save it in that encoding", path);
-    struct span text = {contents->size ? (const char *)contents->data : "", contents->size};
-    span_skip(&text, "\xef\xbb\xbf");
-    *out = strndup(text.start, text.length);
-    return *out ? 0 : error_no_memory(err);
-}
-
 int whole_file_text(const char *path, char **out, struct error *err)
 {
     struct bytes contents = {0};
     int status = whole_file_read(path, TEXT_MAX_BYTES, &contents, err);
-    if (status == 0)
-        status = copy_as_text(&contents, path, out, err);
+    struct span text = {contents.size ? (const char *)contents.data : "", contents.size};
+    if (status == 0 && memchr(text.start, '\0', text.length))
+        status =
+            error_set(err, FAULT_FAILED, "%s is not UTF-8 text: save it in that encoding", path);
+    span_skip(&text, "\xef\xbb\xbf");
+    if (status == 0 && !(*out = strndup(text.start, text.length)))
+        status = error_no_memory(err);
     bytes_free(&contents);
     return status;
 }

@@ -1,13 +1,13 @@
 #include "server/stdio/call_queue.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "server/api/report.h"
 #include "server/commands/interruption.h"
 
@@ -40,7 +40,7 @@ int stdio_send(json_t *reply, struct error *err)
                : 0;
 }
 
-/* It is called with the lock, and lets go of it meanwhile. Returns the reply, or NULL. */
+/* It is called with the lock, and releases it meanwhile. Returns the reply, or NULL. */
 static json_t *run_message(struct call_queue *queue, json_t *message)
 {
     queue->is_cancelled = false;
@@ -78,7 +78,6 @@ static void run_batch(struct call_queue *queue)
 static void *run(void *context)
 {
     struct call_queue *queue = context;
-    pthread_setname_np(pthread_self(), "tilecast-calls");
     pthread_mutex_lock(&queue->lock);
     while (queue->count > 0 || !queue->is_finishing) {
         if (queue->count > 0)
@@ -90,13 +89,6 @@ static void *run(void *context)
     return NULL;
 }
 
-static void free_queue(struct call_queue *queue)
-{
-    if (queue->cancel_fd >= 0)
-        close(queue->cancel_fd);
-    free(queue);
-}
-
 int call_queue_start(struct call_queue **out, struct responder *responder, struct error *err)
 {
     struct call_queue *queue = malloc(sizeof *queue);
@@ -106,10 +98,13 @@ int call_queue_start(struct call_queue **out, struct responder *responder, struc
                                  .cancel_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
                                  .changed = PTHREAD_COND_INITIALIZER};
-    int failure = queue->cancel_fd < 0 ? errno : pthread_create(&queue->thread, NULL, run, queue);
-    if (failure) {
-        free_queue(queue);
-        return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
+    int status = queue->cancel_fd < 0
+                     ? error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files")
+                     : thread_start(&queue->thread, "tilecast-calls", run, queue, err);
+    if (status < 0) {
+        close(queue->cancel_fd);
+        free(queue);
+        return status;
     }
     *out = queue;
     return 0;
@@ -155,6 +150,7 @@ int call_queue_finish(struct call_queue *queue, struct error *err)
     int status = queue->status;
     if (status < 0)
         *err = queue->error;
-    free_queue(queue);
+    close(queue->cancel_fd);
+    free(queue);
     return status;
 }

@@ -161,7 +161,7 @@ static json_t *respond(struct responder *responder, json_t *message, int cancel_
     json_t *id = json_object_get(message, "id"), *reply = NULL;
     struct error err;
     const struct remote_responder *remote = (struct remote_responder *)responder;
-    /* Without --control it only looks, whatever its token allows. */
+    /* Without --control it is read-only, whatever its token allows. */
     if (!remote->settings->control && !mcp_is_read_only(message))
         reply = mcp_answer_at_once(message, CONTROL_IS_OFF);
     else if (forward(remote, message, cancel_fd, &reply, &err) < 0)

@@ -8,8 +8,7 @@
 
 struct responder {
     /* Answers one message, or gives up once `cancel_fd` is readable, which may be -1. The caller
-     * takes the reply, which is NULL if there is none. One tool call may run beside other messages.
-     */
+     * takes the reply, which is NULL if there is none. Two threads may call it at once. */
     json_t *(*respond)(struct responder *responder, json_t *message, int cancel_fd);
     /* Returns the error that ended its work early, if one did. */
     int (*close)(struct responder *responder, struct error *err);

@@ -58,7 +58,7 @@ int fixture_close(void **unused)
     for (int i = 0; i < RIG_JOBS; i++)
         job_free(fixture.jobs[i]);
     pipeline_close(&fixture.pipeline);
-    stats_free(fixture.pipeline.scene.stats);
+    free(fixture.pipeline.scene.stats);
     close(fixture.pipeline.scheduler.wake_fd);
     close(frames[0]);
     close(frames[1]);

@@ -1,4 +1,4 @@
-/* The loop's rooms on a raw source that a test feeds, turned by hand. */
+/* The loop's parts on a raw source that a test feeds, turned by hand. */
 #pragma once
 
 #include "server/loop/pipeline.h"

@@ -27,16 +27,10 @@ static int dawdle(struct feed *feed, int64_t time_us, struct error *err)
     return 0;
 }
 
-static void stay_for_nobody(struct feed *feed, const void *options)
-{
-    (void)options;
-    feed->own_encodings = EVERY_ENCODING;
-}
-
 static int refuse(struct feed *feed, struct subscription *subscription, struct error *err)
 {
-    (void)feed;
     (void)subscription;
+    feed->own_encodings = EVERY_ENCODING; /* so it stays */
     return error_set(err, FAULT_FORBIDDEN, "it has no clients");
 }
 
@@ -49,9 +43,9 @@ static void the_oldest_feed_leads_and_the_others_take_turns(void **unused)
 {
     (void)unused;
     static const struct feed_kind dawdler = {
-        sizeof(struct feed), .heartbeat_interval_us = US_PER_S, .start = stay_for_nobody,
-        .advance = dawdle,   .heartbeat = do_nothing,           .prepare_join = refuse,
-        .reset = do_nothing};
+        sizeof(struct feed),    .heartbeat_interval_us = US_PER_S,
+        .advance = dawdle,      .heartbeat = do_nothing,
+        .prepare_join = refuse, .reset = do_nothing};
     struct scene *scene = &fixture.pipeline.scene;
     for (int i = 0; i < DAWDLERS; i++) {
         struct feed_spec spec = {.kind = &dawdler};

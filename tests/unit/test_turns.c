@@ -28,7 +28,7 @@ static struct job *stream(int slot, struct job *next)
 
 static struct job *segments(int slot, struct job *next)
 {
-    return fixture_keep(slot, segments_job_new(&now, (struct segment_limits){0}), next);
+    return fixture_keep(slot, colours_job_new(&now, (struct segment_limits){0}, true), next);
 }
 
 static void views_have_room_for_two_8k_monitors_and_no_more_than_their_limit(void **unused)
@@ -141,7 +141,7 @@ static void mjpeg_does_not_wait_for_slow_snapshots(void **unused)
 {
     (void)unused;
     fixture_occupy_workers();
-    fixture_turn_until_woken(fixture_keep(0, mjpeg_job_new(&now.view, 85, "part", false), NULL), 1);
+    fixture_turn_until_woken(fixture_keep(0, mjpeg_job_new(&now.view, 85, false), NULL), 1);
     struct reply_body *body = answer(0)->body;
     uint8_t part[4096];
     ssize_t size;
