@@ -84,8 +84,8 @@ static int check_index(int gpu, struct error *err)
         return error_set(err, FAULT_NO_GPU, "CUDA %d.%d cannot start: %s", CUDART_VERSION / 1000,
                          CUDART_VERSION % 1000 / 10, cudaGetErrorString(result));
     if (gpu < 0 || gpu >= count)
-        return error_set(err, FAULT_INVALID, "there is no GPU %d: this machine has %d, numbered from 0",
-                         gpu, count);
+        return error_set(err, FAULT_INVALID,
+                         "there is no GPU %d: this machine has %d, numbered from 0", gpu, count);
     return 0;
 }
 

@@ -69,7 +69,8 @@ class on_device
     cuda_engine *const cuda;
 };
 
-/* Running out of memory is FAULT_NO_MEMORY. Any other failure is FAULT_FAILED, and breaks the engine. */
+/* Running out of memory is FAULT_NO_MEMORY. Any other failure is FAULT_FAILED, and breaks the
+ * engine. */
 int cuda_failed(cuda_engine *cuda, cudaError_t result, const char *where, struct error *err);
 
 /* Each returns from a function that has `err` in scope. The second needs `cuda` too. */

@@ -138,7 +138,8 @@ static int check_on_device(cuda_engine *cuda, const void *pointer, struct error 
     if (attributes.type == cudaMemoryTypeUnregistered)
         return error_set(err, FAULT_INVALID, "the picture is not wholly in CUDA memory");
     if (attributes.type == cudaMemoryTypeDevice && attributes.device != cuda->gpu)
-        return error_set(err, FAULT_INVALID, "the picture is on GPU %d, but the encoder is on GPU %d",
+        return error_set(err, FAULT_INVALID,
+                         "the picture is on GPU %d, but the encoder is on GPU %d",
                          attributes.device, cuda->gpu);
     return 0;
 }

@@ -17,7 +17,7 @@ PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
     xcb-shape xcb-screensaver xcb-dpms xcb-xtest xcb-xkb xcb-record xkbcommon xau
 # These are not linked, but loaded when they are needed: see base/on_demand.h.
-ON_DEMAND_MODULES := xcb-imdkit wayland-client libpipewire-0.3 libsystemd libcurl
+ON_DEMAND_MODULES := xcb-imdkit wayland-client libpipewire-0.3 libsystemd
 
 announce = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '$(1) $@';))
 sources_in = $(sort $(shell find $(1) -type f -name '*.$(2)' 2>/dev/null))

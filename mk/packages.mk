@@ -57,7 +57,7 @@ require_modules = $(PKG_CONFIG) --exists $(1) 2>/dev/null || \
 library-modules:
 	@$(call require_modules,$(LIBRARY_MODULES))
 program-modules:
-	@$(call require_modules,$(PROGRAM_MODULES) $(ON_DEMAND_MODULES) wayland-protocols 'libmicrohttpd >= 0.9.75')
+	@$(call require_modules,$(PROGRAM_MODULES) $(ON_DEMAND_MODULES) libcurl wayland-protocols 'libmicrohttpd >= 0.9.75')
 
 $(CORE_OBJECTS): | library-modules
 $(APP_OBJECTS): | program-modules
