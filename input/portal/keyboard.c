@@ -13,12 +13,19 @@ enum kept {
     KEEP_NONE,
 };
 
+/* A press that is timed is checked for how long the portal takes over the release after it. */
+static void send_key_timed(const struct portal_keyboard *keyboard, struct portal_stroke stroke,
+                           bool down, bool is_timed)
+{
+    if (stroke.code || stroke.keysym)
+        remote_call_timed(keyboard->session->portal, is_timed, REMOTE_DESKTOP,
+                          stroke.code ? "NotifyKeyboardKeycode" : "NotifyKeyboardKeysym", "a{sv}iu",
+                          0, stroke.code ? stroke.code : (int)stroke.keysym, down);
+}
+
 static void send_key(const struct portal_keyboard *keyboard, struct portal_stroke stroke, bool down)
 {
-    if (stroke.code)
-        REMOTE_NOTIFY(keyboard->session, "NotifyKeyboardKeycode", "iu", stroke.code, down);
-    else if (stroke.keysym)
-        REMOTE_NOTIFY(keyboard->session, "NotifyKeyboardKeysym", "iu", stroke.keysym, down);
+    send_key_timed(keyboard, stroke, down, false);
 }
 
 /* A press and its release are two calls, and the server may be paused between them. */
@@ -168,7 +175,7 @@ int portal_keyboard_press(struct seat *seat, uint32_t keysym, enum key_mode mode
     lift(keyboard, keysym, stroke.code);
     set_modifiers(keyboard, stroke, is_exact ? KEEP_SHORTCUTS : KEEP_ALL);
     keyboard->pressed_us = was_locked ? 0 : clock_now_us();
-    send_key(keyboard, stroke, true);
+    send_key_timed(keyboard, stroke, true, true);
     keyboard->down[keyboard->down_count++] = (struct held_key){keysym, stroke};
     if (!was_locked)
         return 0;
@@ -206,7 +213,7 @@ int portal_keyboard_type(struct seat *seat, const uint32_t *keysyms, size_t coun
         lift(keyboard, keysyms[i], stroke.code);
         set_modifiers(keyboard, stroke, KEEP_NONE);
         int64_t pressed_us = clock_now_us();
-        send_key(keyboard, stroke, true);
+        send_key_timed(keyboard, stroke, true, true);
         send_key(keyboard, stroke, false);
         seat->typed++;
         status = check_for_repeat(pressed_us, err);

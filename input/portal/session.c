@@ -7,7 +7,8 @@
 
 #include "input/clipboard_text.h"
 
-#define PORTAL_TIMEOUT_US (10 * US_PER_S) /* each call passes through three processes */
+#define PORTAL_TIMEOUT_US (10 * US_PER_S)  /* each call passes through three processes */
+#define HELD_TOO_LONG_US (450 * US_PER_MS) /* desktops repeat a key after 500 ms */
 
 int remote_session_await_replies(struct remote_session *session, int *fd, struct error *err)
 {
@@ -33,6 +34,10 @@ int remote_session_await_replies(struct remote_session *session, int *fd, struct
                          failed ? ": " : "", replies.first_error.text);
     else if (fd)
         return FAULT_OFFLINE;
+    if (!failed && replies.longest_gap_us >= HELD_TOO_LONG_US)
+        return error_set(
+            err, FAULT_TIMEOUT,
+            "the desktop portal was held up while a key was down, so that key may have repeated");
     return failed ? error_set(err, FAULT_OFFLINE, "%s", replies.first_error.text) : 0;
 }
 

@@ -219,6 +219,14 @@ test("a program that stops reading is not overrun", async (t) => {
     await terminal.receives(text);
 });
 
+test("a key that the portal is slow to release may repeat, and the reply says so", async (t) => {
+    const { gnome, serve } = await gnomeFor(t, { portal: ["--stalls"] });
+    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
+    await act(server, [{ do: "down", key: "a" }, { do: "wait", ms: 500 }, { do: "up" }]);
+    for (const action of [{ do: "type", text: "a" }, { do: "key", keys: "Return" }])
+        assert.match(await server.refusal("/input", 504, controlling("POST", [action])), /may have repeated/);
+});
+
 test("what a killed server held comes up", async (t) => {
     const { gnome, keep } = await gnomeFor(t);
     const log = await keep(gnome.startEventLog());

@@ -2,7 +2,7 @@
 
 It prints "ready", and "dialog" where a real one would show one. It reads the user's clicks:
 "allow", "refuse", "stop", "lock", "unlock" and "scale N". It is GNOME's screen saver too. With
---view-only it has no RemoteDesktop.
+--view-only it has no RemoteDesktop, and with --stalls it is slow to release a key.
 """
 
 import json
@@ -227,6 +227,8 @@ def forward(name, session, *arguments):
         if not any(0 <= x < width and 0 <= y < height for width, height in session.sizes):
             raise dbus.DBusException("Invalid position", name="org.freedesktop.DBus.Error.Failed")
         arguments[0] = str(session.streams[arguments[0]])
+    if "--stalls" in sys.argv and name.startswith("NotifyKeyboard") and not arguments[1]:
+        time.sleep(2)
     if name == "SetSelection":
         arguments = [{"mime-types": arguments[0]["mime_types"]}]
     name = {"NotifyPointerMotion": "NotifyPointerMotionRelative"}.get(name, name)
