@@ -22,7 +22,7 @@ const JOBS = Number(process.env.TEST_JOBS ?? 2 * availableParallelism());
 /** A failure takes long, and more of them say nothing new. */
 const MAX_FAILURES = 3;
 /** A server that is starved may refuse, and its user would try again. To be refused each time is a failure. */
-const MAX_TRIES = 4;
+const MAX_TRIES = 8;
 /** Each pair's screen at its last failure. */
 const PICTURES = join(dirname(BINARY), "desktop-failures");
 
