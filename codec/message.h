@@ -38,7 +38,7 @@ int message_loss(struct bytes *out, const char *text, struct error *err);
 
 struct draft_options {
     enum draft_codec codec; /* DRAFT_NONE for an exact stream */
-    bool whole; /* as for a recording: nothing but film is ever late, and one can seek in that */
+    bool whole; /* as for a recording: nothing but video is ever late, and one can seek in that */
     bool is_recorded; /* the client saves the stream up to its end; that makes it `whole` too */
 };
 

@@ -9,14 +9,14 @@
 static const struct segment_limits defaults = {DEFAULT_DARK_BELOW, DEFAULT_NEUTRAL_BELOW};
 
 static struct diff_result diff_on(struct engine *engine, const struct pixels *pixels,
-                                  const struct pixels *file, const struct diff_options *terms,
+                                  const struct pixels *file, const struct diff_options *options,
                                   struct bytes *png)
 {
     struct pixels picture = engine_picture_of(engine, pixels);
     struct baseline baseline = {0};
     struct diff_result result;
-    OK(baseline_set(&baseline, engine, file, terms->ignored->transparent, &last_error));
-    OK(baseline_compare(&baseline, engine, &picture, terms, &result, png, &last_error));
+    OK(baseline_set(&baseline, engine, file, options->ignored->transparent, &last_error));
+    OK(baseline_compare(&baseline, engine, &picture, options, &result, png, &last_error));
     baseline_release(&baseline, engine);
     engine->ops->picture_free(engine, &picture);
     return result;
@@ -55,10 +55,10 @@ static void differences_are_counted_boxed_and_drawn(void **state)
             paint(&then.pixels, random_part(width, height), CONTENT_NOISE);
         struct bytes png = {0};
         struct ignored ignored = random_ignored(&then.pixels);
-        struct diff_options terms = {.threshold = threshold, .mode = mode, .ignored = &ignored};
+        struct diff_options options = {.threshold = threshold, .mode = mode, .ignored = &ignored};
         struct diff_result expected = {0};
         struct diff_result result =
-            diff_on(engine, &now.pixels, &then.pixels, &terms, i % 4 ? &png : NULL);
+            diff_on(engine, &now.pixels, &then.pixels, &options, i % 4 ? &png : NULL);
         for (int at = 0; at < width * height; at++) {
             int x = at % width, y = at / width;
             uint32_t a = pixel_at(&now.pixels, x, y);

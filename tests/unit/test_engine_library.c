@@ -158,7 +158,7 @@ static void wrong_calls_are_refused_and_spoil_nothing(void **state)
     tilecast_encoder_free(encoder);
 }
 
-struct errand {
+struct workload {
     struct tilecast_encoder *encoder;
     const struct sample *samples; /* two */
     struct bytes stream;
@@ -167,13 +167,13 @@ struct errand {
 
 static void *encode_by_turns(void *context)
 {
-    struct errand *errand = context;
+    struct workload *workload = context;
     for (int frame = 0; frame < 20; frame++) {
-        struct tilecast_picture picture = picture_of(&errand->samples[frame % 2].pixels, frame);
+        struct tilecast_picture picture = picture_of(&workload->samples[frame % 2].pixels, frame);
         struct tilecast_bytes bytes;
-        errand->status |= tilecast_encoder_submit(errand->encoder, &picture, NULL);
-        errand->status |= tilecast_encoder_collect(errand->encoder, &bytes, NULL);
-        errand->status |= bytes_append(&errand->stream, bytes.data, bytes.size, &last_error);
+        workload->status |= tilecast_encoder_submit(workload->encoder, &picture, NULL);
+        workload->status |= tilecast_encoder_collect(workload->encoder, &bytes, NULL);
+        workload->status |= bytes_append(&workload->stream, bytes.data, bytes.size, &last_error);
     }
     return NULL;
 }
@@ -181,24 +181,25 @@ static void *encode_by_turns(void *context)
 static void encoders_work_from_separate_threads(void **state)
 {
     (void)state;
-    struct errand errands[3] = {0};
+    struct workload workloads[3] = {0};
     pthread_t threads[3];
     for (int i = 0; i < 3; i++)
-        errands[i].encoder = new_encoder(200, 150, TILECAST_OUTPUT_STREAM);
+        workloads[i].encoder = new_encoder(200, 150, TILECAST_OUTPUT_STREAM);
     struct sample samples[] = {sample_new(200, 150, CONTENT_TEXT),
                                sample_new(200, 150, CONTENT_PATCHWORK)};
     for (int i = 0; i < 3; i++) {
-        errands[i].samples = samples;
-        assert_int_equal(pthread_create(&threads[i], NULL, encode_by_turns, &errands[i]), 0);
+        workloads[i].samples = samples;
+        assert_int_equal(pthread_create(&threads[i], NULL, encode_by_turns, &workloads[i]), 0);
     }
     for (int i = 0; i < 3; i++)
         pthread_join(threads[i], NULL);
     for (int i = 2; i >= 0; i--) {
-        assert_int_equal(errands[i].status, 0);
-        assert_int_equal(errands[i].stream.size, errands[0].stream.size);
-        assert_memory_equal(errands[i].stream.data, errands[0].stream.data, errands[0].stream.size);
-        bytes_free(&errands[i].stream);
-        tilecast_encoder_free(errands[i].encoder);
+        assert_int_equal(workloads[i].status, 0);
+        assert_int_equal(workloads[i].stream.size, workloads[0].stream.size);
+        assert_memory_equal(workloads[i].stream.data, workloads[0].stream.data,
+                            workloads[0].stream.size);
+        bytes_free(&workloads[i].stream);
+        tilecast_encoder_free(workloads[i].encoder);
     }
     sample_free(&samples[0]);
     sample_free(&samples[1]);

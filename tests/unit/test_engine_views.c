@@ -49,7 +49,7 @@ static void check_view(struct engine *engine, struct view_shape shape)
     struct surface surface = {.engine = engine};
     struct view view = {.surface = &surface, .shape = shape};
     struct view_stream stream = {.engine = engine};
-    struct decoder *prompt = new_client(), *laggard = new_client();
+    struct decoder *prompt = new_client(), *late = new_client();
     uint64_t laggard_version = 0;
     uint32_t argb[20 * 20];
     for (size_t i = 0; i < COUNT_OF(argb); i++)
@@ -85,16 +85,16 @@ static void check_view(struct engine *engine, struct view_shape shape)
         assert_same_pixels(decoder_picture(prompt), &expected);
         if (step % 4 == 3) {
             OK(view_stream_catch_up(&stream, laggard_version, step, &message, &last_error));
-            deliver(laggard, message);
+            deliver(late, message);
             laggard_version = stream.version;
-            assert_same_pixels(decoder_picture(laggard), &expected);
+            assert_same_pixels(decoder_picture(late), &expected);
         }
         bytes_free(&png);
         pixels_free(&expected);
     }
     sample_free(&screen);
     decoder_free(prompt);
-    decoder_free(laggard);
+    decoder_free(late);
     view_stream_release(&stream);
     view_release(&view);
     surface_release(&surface);

@@ -189,8 +189,8 @@ static void a_diff_that_is_queued_outlives_the_engine(void **unused)
     (void)unused;
     fixture_turn_until_woken(fixture_keep(0, snapshot_job_new(&now, FILE_PNG, 0), NULL), 1);
     fixture_occupy_workers();
-    struct diff_job_options terms = {.baseline_png = &answer(0)->file->bytes};
-    for (fixture_turn(fixture_keep(1, diff_job_new(&now, &terms), NULL));
+    struct diff_job_options options = {.baseline_png = &answer(0)->file->bytes};
+    for (fixture_turn(fixture_keep(1, diff_job_new(&now, &options), NULL));
          fixture.jobs[1]->step == 0;)
         fixture_turn(NULL);
     fixture.pipeline.scene.engine->broken = true;
