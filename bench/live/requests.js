@@ -92,7 +92,8 @@ export async function waiting(corpus) {
                 const reply = server.bytes(`/snapshot.png?after=${seq}&stable=${stableMs}`);
                 await sleep(BETWEEN_ROUNDS_MS);
                 const began = performance.now();
-                const [png] = await Promise.all([reply, painter.fill(glyph(++round), round)]);
+                // A square, since an upright block might be a text cursor, and the wait would hold to see.
+                const [png] = await Promise.all([reply, painter.fill({ ...glyph(++round), width: 16 }, round)]);
                 delays.push(performance.now() - began - stableMs);
                 assert.equal(colourAt(decodePng(png), 8 * round, 0), round);
             }

@@ -67,8 +67,9 @@ export class Session {
 
     /** Empties the field, and drops what the last case still reports. */
     async reset() {
-        await this.act({ do: "up" }, { do: "key", keys: "Escape" }, this.click("field"), { do: "wait", ms: 500 }, { do: "type", text: "0\n" });
-        while (!/^enter .*0$/.test(await this.probe.next()));
+        const mark = `-${this.newNumber()}`; // A reset that was refused half-way may have left its own.
+        await this.act({ do: "up" }, { do: "key", keys: "Escape" }, this.click("field"), { do: "wait", ms: 500 }, { do: "type", text: `${mark}\n` });
+        while (!new RegExp(`^enter .*${mark}$`).test(await this.probe.next()));
     }
 
     async act(...actions) {
