@@ -8,7 +8,7 @@ PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libi
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
     libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxkbcommon-dev libxau-dev libcurl4-openssl-dev:curl-config \
-    libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev esbuild:esbuild
+    libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev esbuild:esbuild python3-dev
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 # Ubuntu has its browsers as snaps alone, which cannot read a test's files. scripts/browser fetches others.
@@ -21,7 +21,8 @@ PACKAGES_peers := liblz4-dev libyuv-dev libswscale-dev
 PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmpeg:ffmpeg scrot \
     zstd:zstd curl:curl $(PACKAGES_browsers) xterm xauth fonts-dejavu-core openssl \
     tigervnc-scraping-server x11vnc novnc websockify xdotool imagemagick:convert $(PACKAGES_sway) wayvnc \
-    xfwm4 dbus-daemon x11-utils mousepad thunar gimp libreoffice-calc libreoffice-gtk3
+    xfwm4 dbus-daemon x11-utils mousepad thunar gimp libreoffice-calc libreoffice-gtk3 \
+    at-spi2-core python3-pyatspi python3-opencv
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_deb := $(PACKAGES_build) dpkg-dev
 PACKAGES_dist := $(PACKAGES_deb) meson bison nasm python3
@@ -34,11 +35,12 @@ PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_e
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck openssl curl:curl man-db weston xwayland \
     zstd:zstd xdotool xclip x11-utils x11-xkb-utils mousepad openbox \
+    at-spi2-core gnome-calculator gir1.2-gtk-3.0 tigervnc-standalone-server python3-numpy python3-pil \
     $(PACKAGES_sway) cage wev wl-clipboard $(PACKAGES_mutter)
 PACKAGES_test-desktops := $(PACKAGES_demo) $(PACKAGES_node) x11-utils x11-xkb-utils x11-xserver-utils \
     fonts-dejavu-core openbox xfwm4 $(PACKAGES_sway) xwayland $(PACKAGES_mutter) $(PACKAGES_browsers) \
     gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 qtwayland5 python3-tk default-jdk \
-    libreoffice-writer libreoffice-gtk3 python3-uno
+    libreoffice-writer libreoffice-calc libreoffice-gtk3 python3-uno at-spi2-core gnome-calculator mousepad
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
     g++ libcmocka-dev libc6-dev-arm64-cross gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc clang-format clang-tidy shellcheck:shellcheck
 
