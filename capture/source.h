@@ -12,6 +12,7 @@
 #include "base/tiles.h"
 #include "capture/accelerator.h"
 #include "capture/display_address.h"
+#include "capture/window.h"
 
 struct decoded;
 struct source;
@@ -92,16 +93,6 @@ struct monitor {
     bool primary;
 };
 
-#define WINDOW_KEY_SIZE 17
-
-struct window {
-    uint32_t id;
-    char key[WINDOW_KEY_SIZE]; /* tells it from others that have had its id, or will */
-    char title[256];           /* valid UTF-8, but outside text */
-    struct rect place;
-    bool is_popup; /* it evades the window manager, as a menu does */
-};
-
 struct abilities {
     bool list_windows, view_windows;
     bool separate_pointer; /* else a view shows only where our own input has put it */
@@ -112,7 +103,7 @@ struct screen_layout {
     struct abilities can;
     int width, height;
     struct monitor *monitors;
-    struct window *windows; /* the visible ones, bottom to top */
+    struct window *windows; /* the hidden ones, and then the others from bottom to top */
     int monitor_count, window_count;
     bool has_pointer;
     int pointer_x, pointer_y;

@@ -49,6 +49,7 @@ struct settings {
     char *control_token; /* from --control-token or its file */
     char *control_token_file;
     bool control; /* there is such a token, or mcp has --control */
+    bool allow_launch;
     bool no_auth;
     struct text_list allow_hosts;   /* lower case, with no port */
     struct text_list allow_origins; /* as a browser sends them: https://example.org:8443 */
