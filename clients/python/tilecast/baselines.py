@@ -124,6 +124,8 @@ class Baselines:
     """Whether the screen replaces a baseline that is missing or differs."""
     written: list[Path] = field(default_factory=list)
     """The baselines that `update` has written."""
+    saved: list[Path] = field(default_factory=list)
+    """The pictures that have been saved as `evidence`."""
     root: Path = Path()
     test_file: Path = Path()
     """With `root`, it lets another checkout find the baseline of an actual picture."""
@@ -184,11 +186,12 @@ class Baselines:
         return Mismatch("\n".join(lines + self._leave(path, {"screen": whole.snapshot().png})))
 
     def _leave(self, path: Path, pictures: Mapping[str, bytes | None]) -> list[str]:
+        lines = []
         try:
-            return [
-                f"  {kind}: {save(f'{self.evidence}{path.stem}.{kind}.png', picture)}"
-                for kind, picture in pictures.items()
-                if picture
-            ]
+            for kind, picture in pictures.items():
+                if picture:
+                    self.saved.append(save(f"{self.evidence}{path.stem}.{kind}.png", picture))
+                    lines.append(f"  {kind}: {self.saved[-1]}")
         except OSError as error:
             return [f"  its pictures were not saved: {error}"]
+        return lines
