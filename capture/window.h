@@ -29,6 +29,7 @@ struct window {
     char title[256];
     char class_name[64]; /* on Wayland, the app id */
     pid_t pid;           /* 0 if unknown */
+    uint32_t owner;      /* the window whose dialog or menu it says it is, or 0 */
     enum window_type type;
 
     struct rect place;   /* all that its program draws */

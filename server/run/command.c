@@ -107,9 +107,22 @@ static void leave_shared_bus(const char *address)
     setenv("DBUS_SESSION_BUS_ADDRESS", *address ? address : "disabled:", true);
 }
 
+/* Chromium, Firefox and Qt offer their trees only if asked to, and GTK unless asked not to. */
+static void offer_accessibility(void)
+{
+    setenv("ACCESSIBILITY_ENABLED", "1", true);
+    setenv("GNOME_ACCESSIBILITY", "1", true);
+    setenv("QT_ACCESSIBILITY", "1", true);
+    setenv("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1", true);
+    unsetenv("NO_AT_BRIDGE");
+    unsetenv("GTK_A11Y");
+}
+
 void environment_apply(const struct environment *environment)
 {
     leave_wayland();
+    if (environment->has_accessibility)
+        offer_accessibility();
     if (!environment->shares_bus)
         leave_shared_bus(environment->bus_address);
     for (size_t i = 0; i < COUNT_OF(other_screen_variables); i++)

@@ -11,6 +11,7 @@
 struct environment {
     char display[16];
     char authority[PATH_MAX];
+    bool has_accessibility;
     bool shares_bus;
     char bus_address[256]; /* of the run's own; empty if there is none */
     char url[96];          /* empty until the server listens */

@@ -32,7 +32,9 @@ static int prepare(struct run_setup *setup, struct error *err)
         return error_set(err, FAULT_INVALID, "standard output is the command's: give -o a file");
     int status = xvfb_find(err);
     if (status == 0)
-        status = xvfb_files_choose(&setup->files, err);
+        status = session_find(&setup->session, settings, err);
+    if (status == 0)
+        status = xvfb_files_choose(&setup->files, settings, err);
     if (status == 0 && settings->output)
         status = live_recording_open(&setup->recording, settings->output, err);
     return status;

@@ -4,6 +4,7 @@
  *                   └─ supervisor ─┬─ COMMAND         in that group too; the rest are not
  *                                  ├─ Xvfb
  *                                  ├─ dbus-daemon
+ *                                  ├─ window manager  with --desktop, as is the accessibility bus
  *                                  └─ server          it writes the recording
  */
 #pragma once

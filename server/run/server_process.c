@@ -89,6 +89,8 @@ int server_process_start(struct server_process *server, const struct settings *s
     own.framebuffer = access(framebuffer, R_OK) == 0 ? (char *)framebuffer : NULL;
     own.skips_first_grab = true;
     own.control = !settings_confined(settings);
+    snprintf(server->viewer_url, sizeof server->viewer_url, "%s/%s%s", environment->url,
+             own.token ? "" : "?token=", own.token ? "" : view_token.hex);
     if (!own.token)
         own.token = view_token.hex;
     if (own.control && !own.control_token)
@@ -98,7 +100,7 @@ int server_process_start(struct server_process *server, const struct settings *s
 
     pid_t pid = children_fork(SIGTERM, &server->report_fd, err);
     if (pid == 0) {
-        setenv("XAUTHORITY", environment->authority, true);
+        environment_apply(environment); /* for itself, and for what it launches */
         run_server((struct server_options){&own, &listener, {recording}}, server->report_fd);
     }
     listener_close(&listener);

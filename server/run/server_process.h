@@ -10,6 +10,7 @@
 struct server_process {
     pid_t pid;
     int report_fd;
+    char viewer_url[160]; /* with the view token, unless that is the user's own */
 
     /* What it has reported. */
     bool is_ready, has_stopped;

@@ -1,7 +1,5 @@
 #include "server/run/supervisor.h"
 
-#include <fcntl.h>
-#include <paths.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,46 +25,10 @@ struct supervisor {
     struct command_process command;
     struct xvfb xvfb;
     struct server_process server;
-    int bus_address_fd; /* while the session bus is starting; else -1 */
+    struct session *session;
     struct environment environment;
     struct error early_end; /* how Xvfb or the server ended, if one did */
 };
-
-/* On the caller's D-Bus session, a program such as an editor would hand its window to the instance
- * on the caller's desktop. The services that this one starts get the run's display. */
-static int start_bus(struct supervisor *run, struct error *err)
-{
-    if (run->environment.shares_bus || children_find_program("dbus-daemon", err) < 0)
-        return 0;
-    int fd;
-    pid_t pid = children_fork(SIGTERM, &fd, err);
-    if (pid < 0)
-        return pid;
-    if (pid > 0) {
-        run->bus_address_fd = fd;
-        return 0;
-    }
-    char print_address[32];
-    snprintf(print_address, sizeof print_address, "--print-address=%d", dup(fd));
-    children_reset_signals();
-    children_redirect(open(_PATH_DEVNULL, O_WRONLY | O_CLOEXEC));
-    environment_apply(&run->environment);
-    execlp("dbus-daemon", "dbus-daemon", "--session", "--nofork", "--nosyslog", print_address,
-           NULL);
-    _exit(EXIT_FAILURE);
-}
-
-static void read_bus_address(struct supervisor *run)
-{
-    char line[sizeof run->environment.bus_address] = "";
-    ssize_t size = read(run->bus_address_fd, line, sizeof line - 1);
-    close(run->bus_address_fd);
-    run->bus_address_fd = -1;
-    if (size > 0 && line[size - 1] == '\n')
-        memcpy(run->environment.bus_address, line, (size_t)size - 1);
-    else
-        log_line("`dbus-daemon --session` did not start, so the command has no session bus");
-}
 
 /* Returns as server_process_read does. */
 static bool read_server_report(struct supervisor *run)
@@ -94,6 +56,13 @@ static void note_end(struct supervisor *run, pid_t pid, int wait_status)
             continue;
         server_process_ended(&run->server, wait_status, &run->early_end);
     } else {
+        struct error end;
+        if (!session_ended(run->session, pid, wait_status, &end))
+            return;
+        if (run->command.is_released)
+            log_line("%s", end.text);
+        else
+            run->early_end = end;
         return;
     }
     if (run->command.is_released)
@@ -124,7 +93,8 @@ static const char *still_starting(const struct supervisor *run)
 {
     return !run->xvfb.is_ready                        ? "Xvfb"
            : run->server.pid && !run->server.is_ready ? "the server"
-           : run->bus_address_fd >= 0                 ? "dbus-daemon"
+           : run->session->bus_address_fd >= 0        ? "dbus-daemon"
+           : run->session->setup_fd >= 0              ? run->session->awaited
                                                       : NULL;
 }
 
@@ -137,7 +107,8 @@ static int handle_events(struct supervisor *run, int timeout_ms, struct error *e
         {.fd = run->server.pid ? run->server.report_fd : -1, .events = POLLIN},
         {.fd = run->setup->parent_fd, .events = POLLIN},
         {.fd = run->setup->signal_fd, .events = POLLIN},
-        {.fd = run->bus_address_fd, .events = POLLIN},
+        {.fd = run->session->bus_address_fd, .events = POLLIN},
+        {.fd = run->session->setup_fd, .events = POLLIN},
     };
     if (poll(fds, COUNT_OF(fds), timeout_ms) == 0)
         return error_set(err, FAULT_FAILED, "%s did not start in %d s", still_starting(run),
@@ -152,7 +123,9 @@ static int handle_events(struct supervisor *run, int timeout_ms, struct error *e
     if (fds[3].revents)
         read_own_signal(run);
     if (fds[4].revents)
-        read_bus_address(run);
+        session_read_bus_address(run->session, &run->environment);
+    if (fds[5].revents && session_read_setup(run->session, err) < 0)
+        return FAULT_FAILED;
     return run->parent_is_gone || !run->command.pid ? FAULT_CANCELLED : 0;
 }
 
@@ -167,36 +140,48 @@ static int wait_until_ready(struct supervisor *run, struct error *err)
     return status;
 }
 
+/* The session bus starts beside Xvfb, so that the server can be told of it with no delay. */
 static int start_display(struct supervisor *run, struct error *err)
 {
     const struct xvfb_files *files = &run->setup->files;
-    int status = xvfb_files_make_folder(files, err);
+    struct environment *environment = &run->environment;
+    int status = xvfb_files_make_folder(files, err), display = -1;
     if (status < 0)
         return status;
+    snprintf(environment->authority, sizeof environment->authority, "%s", files->shared_authority);
     status = FAULT_RETRY;
     for (int tries = 0; status == FAULT_RETRY && tries < MOST_DISPLAYS_TRIED; tries++) {
-        status = xvfb_start(&run->xvfb, files, run->settings->size, err);
+        status = xvfb_start(&run->xvfb, files, run->settings, display, err);
+        display = run->xvfb.display;
+        snprintf(environment->display, sizeof environment->display, ":%d", display);
+        if (status == 0)
+            status = session_start_bus(run->session, environment, err);
         if (status == 0)
             status = wait_until_ready(run, err);
     }
-    struct environment *environment = &run->environment;
-    snprintf(environment->display, sizeof environment->display, ":%d", run->xvfb.display);
-    snprintf(environment->authority, sizeof environment->authority, "%s", files->authority);
-    return status;
+    return status < 0 ? status : xvfb_share_cookie(&run->xvfb, err);
 }
 
 static int start(struct supervisor *run, struct error *err)
 {
     struct run_setup *setup = run->setup;
+    const struct settings *settings = run->settings;
     int status = start_display(run, err);
+    if (status == 0 && memcmp(&settings->size, &settings->max_size, sizeof settings->size) != 0) {
+        status = session_start_resize(run->session, &run->environment, settings->size, err);
+        if (status == 0)
+            status = wait_until_ready(run, err);
+    }
+    if (status == 0 && settings->desktop)
+        status = session_start_desktop(run->session, &run->environment, setup->files.folder, err);
     if (status == 0)
-        status = start_bus(run, err);
-    if (status == 0)
-        status = server_process_start(&run->server, run->settings, setup->files.framebuffer,
-                                      run->settings->output ? &setup->recording.writer : NULL,
+        status = server_process_start(&run->server, settings, setup->files.framebuffer,
+                                      settings->output ? &setup->recording.writer : NULL,
                                       &run->environment, err);
     if (status == 0)
         status = wait_until_ready(run, err);
+    if (status == 0 && settings->prints_url)
+        log_line("viewer: %s", run->server.viewer_url);
     if (status == 0)
         command_release(&run->command, &run->environment);
     return status;
@@ -238,7 +223,8 @@ int supervisor_run(struct run_setup *setup)
     const struct settings *settings = &setup->call->settings;
     struct supervisor run = {.settings = settings,
                              .setup = setup,
-                             .bus_address_fd = -1,
+                             .session = &setup->session,
+                             .environment.has_accessibility = settings->desktop,
                              .environment.shares_bus = settings->session_bus == BUS_SHARED};
     struct error err;
     signal(SIGTSTP, SIG_IGN); /* once it has left the group, nothing would continue it */

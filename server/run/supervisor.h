@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/formats/live_recording.h"
+#include "server/run/session.h"
 #include "server/run/xvfb.h"
 #include "server/settings/invocation.h"
 
@@ -11,6 +12,7 @@
 struct run_setup {
     const struct invocation *call;
     struct xvfb_files files;
+    struct session session;
     struct live_recording recording; /* closed without -o */
     int parent_fd; /* gives each struct forwarded_signal, and ends if that process is killed */
     int signal_fd; /* that of the signal forwarder */

@@ -1,20 +1,23 @@
-/* The private X server: on a free display, with a cookie and without TCP. */
+/* The private X server: with a cookie, and unless asked otherwise on a free display and without
+ * TCP. */
 #pragma once
 
 #include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "server/api/secret.h"
 #include "server/settings/settings.h"
 
 /* The run's private folder, with the display's cookie, its screen and the log of Xvfb. */
 struct xvfb_files {
     char folder[PATH_MAX - 16];
     char authority[PATH_MAX], log[PATH_MAX], framebuffer[PATH_MAX];
+    char shared_authority[PATH_MAX]; /* for clients: the same, or the --auth-file */
 };
 
 /* Only chooses the names, so that each process of the run knows what to remove. */
-int xvfb_files_choose(struct xvfb_files *files, struct error *err);
+int xvfb_files_choose(struct xvfb_files *files, const struct settings *settings, struct error *err);
 int xvfb_files_make_folder(const struct xvfb_files *files, struct error *err);
 void xvfb_files_remove(const struct xvfb_files *files);
 
@@ -24,12 +27,19 @@ struct xvfb {
     int display;
     int ready_fd; /* readable once it is ready, or has failed */
     bool is_ready;
-    const struct xvfb_files *files; /* borrowed */
+    struct secret cookie;
+    bool has_shared_cookie;
+    const struct xvfb_files *files; /* borrowed, as are the settings */
+    const struct settings *settings;
 };
 
 int xvfb_find(struct error *err);
-int xvfb_start(struct xvfb *xvfb, const struct xvfb_files *files, struct screen_size size,
-               struct error *err);
+/* `tried` is the display of the attempt before, or -1. */
+int xvfb_start(struct xvfb *xvfb, const struct xvfb_files *files, const struct settings *settings,
+               int tried, struct error *err);
+
+/* Puts the cookie in the --auth-file, if there is one, until Xvfb has ended. */
+int xvfb_share_cookie(struct xvfb *xvfb, struct error *err);
 
 /* For when ready_fd is readable. FAULT_RETRY if another server took the display first, so that it
  * is worth starting again. */

@@ -60,13 +60,25 @@ static int refuse_flag(struct span flag, struct error *err)
                      (int)flag.length, flag.start);
 }
 
-/* getopt_long also takes abbreviations. We do not, because any new option could break one. */
+/* For a name that getopt_long has found to be the start of just one option. */
+static const struct option_spec *expand_abbreviation(struct span name)
+{
+    for (const struct option_spec *option = option_specs; option->name; option++) {
+        if (option->of_xvfb_run && strncmp(option->name, name.start, name.length) == 0)
+            return option;
+    }
+    return NULL;
+}
+
+/* getopt_long takes any abbreviation. We do not, because any new option could break one. */
 static const struct option_spec *identify(int found, struct span flag)
 {
     if (found == FOUND_UNKNOWN)
         return NULL;
-    if (span_skip(&flag, "--"))
-        return option_find(flag, COMMAND_SERVE);
+    if (span_skip(&flag, "--")) {
+        const struct option_spec *option = option_find(flag, COMMAND_SERVE);
+        return option ? option : expand_abbreviation(flag);
+    }
     if (span_skip(&flag, "-") && option_find(flag, COMMAND_SERVE))
         return NULL; /* -output is not -o utput */
     const struct option_spec *option = option_specs;

@@ -1,6 +1,5 @@
 #include "server/settings/invocation.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "server/settings/assignments.h"
 #include "server/settings/host_environment.h"
 #include "server/settings/option_value.h"
+#include "server/settings/run_settings.h"
 #include "server/settings/whole_file.h"
 
 #define CONTROL_TOKEN_MIN_BYTES 16
@@ -123,23 +123,6 @@ static int prepare_serving(struct settings *settings, enum command command, stru
                      settings->listen.host);
 }
 
-/* For a command that starts more displays like its own, as the pytest plugin does for workers. */
-static int list_run_flags(struct settings *settings, const struct assignments *flags,
-                          struct error *err)
-{
-    size_t size;
-    FILE *list = open_memstream(&settings->run_flags, &size);
-    if (!list)
-        return error_no_memory(err);
-    for (size_t i = 0; i < flags->count; i++) {
-        const struct option_spec *option = flags->items[i].option;
-        const char *text = flags->items[i].text;
-        if ((option->flag_only || option_is_inherited(option, COMMAND_RUN)) && !strchr(text, '\n'))
-            fprintf(list, "--%s=%s\n", option->name, text);
-    }
-    return fclose(list) == 0 ? 0 : error_no_memory(err);
-}
-
 /* A flag that names a screen beats an inherited URL, and so does a display from anywhere. */
 static int prepare_mcp(struct settings *settings, const struct assignments *flags,
                        struct error *err)
@@ -186,6 +169,7 @@ static int check_conflicts(const struct assignments *flags, enum command command
     }
     const struct view_shape *shape = &settings->view.shape;
     const char *source = settings->source ? settings_source_options(settings).spec : "";
+    bool takes_input = command == COMMAND_RUN ? !settings_confined(settings) : settings->control;
     const struct {
         const char *names[8];
         bool has_no_effect;
@@ -207,6 +191,9 @@ static int check_conflicts(const struct assignments *flags, enum command command
          settings->engine != ENGINE_AUTO && settings->engine != ENGINE_CUDA,
          "is for --engine auto or cuda"},
         {{"history-mb"}, !settings->history_s, "needs --history"},
+        {{"allow-launch"},
+         settings->allow_launch && (settings->url || !takes_input),
+         settings->url ? CAPTURES_THERE : "needs control of the mouse and keyboard too"},
         {{"no-auth"},
          settings->no_auth && settings->token,
          "cannot go with a token, which every client would still need"},
@@ -238,7 +225,8 @@ static int check_conflicts(const struct assignments *flags, enum command command
 
 int invocation_load(struct invocation *out, int argc, char **argv, struct error *err)
 {
-    *out = (struct invocation){.command = COMMAND_SERVE, .settings.max_pixels = -1};
+    *out = (struct invocation){
+        .command = COMMAND_SERVE, .settings.max_pixels = -1, .settings.server_num = -1};
     struct assignments flags = {.origin = FROM_FLAGS};
     int status = flags_parse(out, &flags, argc, argv, err);
     bool runs = !out->wants_help && !out->wants_version;
@@ -251,7 +239,7 @@ int invocation_load(struct invocation *out, int argc, char **argv, struct error 
     if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))
         status = prepare_serving(&out->settings, out->command, err);
     if (status == 0 && runs && out->command == COMMAND_RUN)
-        status = list_run_flags(&out->settings, &flags, err);
+        status = run_settings_prepare(&out->settings, &flags, err);
     if (status == 0 && runs && out->command == COMMAND_MCP)
         status = prepare_mcp(&out->settings, &flags, err);
     if (status == 0 && runs)

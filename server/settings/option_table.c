@@ -48,6 +48,7 @@ enum {
 #define STORE(type, member) .kind = OPTION_##type, .field = offsetof(struct settings, member)
 #define INT(member, from, to) STORE(INT, member), .lowest = (from), .highest = (to)
 #define CHOICE(member, names) STORE(CHOICE, member), .choices = (names)
+#define XVFB_RUN(short_flag) RUN, .letter = (short_flag), .of_xvfb_run = true
 #define PARAMETER(name, member) STORE(PARAMETER, member), .parameter = (name)
 
 const char *const engine_choice_names[] = {
@@ -59,6 +60,7 @@ const char *const engine_choice_names[] = {
 
 static const char *const keep_names[] = {[KEEP_ALWAYS] = "always", [KEEP_FAILED] = "failed", NULL};
 static const char *const bus_names[] = {[BUS_PRIVATE] = "private", [BUS_SHARED] = "shared", NULL};
+static const char *const protocol_names[] = {"MIT-MAGIC-COOKIE-1", ".", NULL};
 
 const struct option_spec option_specs[] = {
     {"source", "SOURCE",
@@ -71,6 +73,10 @@ const struct option_spec option_specs[] = {
      CAPTURING & ~RUN, STORE(TEXT, framebuffer)},
     {"size", "WxH[xDEPTH]", "The size of the private screen.", "1280x1024x24", RUN,
      STORE(SCREEN, size)},
+    {"max-size", "WxH", "The size that the screen may later grow to.", NULL, RUN,
+     STORE(SCREEN, max_size)},
+    {"desktop", NULL, "Also start a window manager and the accessibility bus.", NULL, RUN,
+     STORE(SWITCH, desktop)},
     {"session-bus", "BUS", "Give the command a D-Bus session of its own, or the caller's.",
      "private", RUN, CHOICE(session_bus, bus_names)},
     {"fps", "N", "Capture at most N times a second. Also the rate of raw and mjpeg files.", "60",
@@ -109,6 +115,8 @@ const struct option_spec option_specs[] = {
      INT(history_s, 0, 86400), .run_default_text = "600"},
     {"history-mb", "N", "The most memory for that history, in megabytes.", "256", SERVING,
      INT(history_mb, 1, 65536), .run_default_text = "32"},
+    {"record-text", NULL, "Steps keep what is typed, the keys, and the clipboard's text.", NULL,
+     SERVING, STORE(SWITCH, record_text)},
     {"wall", "URL", "A server to show on the /wall page.", NULL, SERVE, STORE(URLS, wall)},
 
     {"token", "SECRET", "The view token, which every client must then send.", NULL, SERVING,
@@ -122,6 +130,8 @@ const struct option_spec option_specs[] = {
      STORE(TEXT, control_token_file), .protects = true},
     {"control", NULL, "Offer the tools that use the mouse, the keyboard and the clipboard.", NULL,
      MCP, STORE(SWITCH, control), .flag_only = true},
+    {"allow-launch", NULL, "Let whoever has control start programs, with the action launch.", NULL,
+     SERVING | MCP, STORE(SWITCH, allow_launch)},
     {"url", "URL", "Forward the messages to this server, unless --display is given.", NULL, MCP,
      STORE(TEXT, url)},
     {"url-token", "SECRET", "That server's view or control token.", NULL, MCP,
@@ -177,6 +187,24 @@ const struct option_spec option_specs[] = {
      NULL, SHOT | DIFF, STORE(IGNORED, wait.change.ignored)},
     {"max-pixels", "N", "Exit with status 3 if more than N pixels differ.", NULL, DIFF,
      PARAMETER("max_pixels", max_pixels)},
+
+    {"server-args", "ARGS", "More arguments for Xvfb, such as \"-screen 0 1920x1080x24 -dpi 96\".",
+     NULL, XVFB_RUN('s'), STORE(WORDS, server_args), .section = "As for xvfb-run"},
+    {"server-num", "N", "Use this display, and not any free one.", NULL, XVFB_RUN('n'),
+     INT(server_num, 0, 59535)},
+    {"auto-servernum", NULL, "If that display is in use, take the next free one.", NULL,
+     XVFB_RUN('a'), STORE(SWITCH, auto_servernum)},
+    {"auto-display", NULL, "The same.", NULL, XVFB_RUN('d'), STORE(SWITCH, auto_servernum)},
+    {"error-file", "FILE", "Append the output of Xvfb to this file.", NULL, XVFB_RUN('e'),
+     STORE(TEXT, error_file)},
+    {"auth-file", "FILE", "Keep the display's cookie in this file.", NULL, XVFB_RUN('f'),
+     STORE(TEXT, auth_file)},
+    {"xauth-protocol", "NAME", "The kind of cookie.", NULL, XVFB_RUN('p'),
+     CHOICE(xauth_protocol, protocol_names)},
+    {"listen-tcp", NULL, "Let X clients with the cookie connect over TCP too.", NULL, XVFB_RUN('l'),
+     STORE(SWITCH, listen_tcp)},
+    {"wait", "SECONDS", "Ignored: the command starts as soon as Xvfb is ready.", NULL,
+     XVFB_RUN('w'), ACTION},
 
     {"config", "FILE", "Read settings from this JSON file.", NULL, ALL, .kind = OPTION_ACTION,
      .protects = true, .section = "General"},

@@ -40,17 +40,7 @@ static int add_url(const struct option_spec *option, const char *text, url_parse
 {
     char url[URL_MAX_BYTES];
     int status = parse(option->name, text, url, err);
-    if (status < 0)
-        return status;
-    char **items = reallocarray(list->items, list->count + 1, sizeof *items);
-    if (!items)
-        return error_no_memory(err);
-    list->items = items;
-    items[list->count] = strdup(url);
-    if (!items[list->count])
-        return error_no_memory(err);
-    list->count++;
-    return 0;
+    return status < 0 ? status : text_list_add(list, url, err);
 }
 
 /* 0 unless a number of at most PICTURE_MAX_SIDE comes next. */
@@ -114,6 +104,8 @@ int option_value_set(struct settings *settings, const struct option_spec *option
         return span_trimmed(text).length
                    ? replace_text(field, span_trimmed(text), err)
                    : value_refuse(err, option->name, text, "a %s", option->argument);
+    case OPTION_WORDS:
+        return replace_text(field, span_of(text), err);
     case OPTION_SECRET:
         return option_value_set_secret(option->name, text, field, err);
     case OPTION_ADDRESS:

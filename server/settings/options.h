@@ -29,7 +29,7 @@ extern const struct command_spec command_specs[COMMAND_COUNT];
 
 /* Each kind is stored in a field of struct settings that has the type named here. */
 enum option_kind {
-    OPTION_ACTION,    /* none: the loader itself acts on it */
+    OPTION_ACTION,    /* none: the loader itself acts on it, if anything does */
     OPTION_VIEW,      /* none: view_params_parse reads these together */
     OPTION_PARAMETER, /* that of the query parameter, whose type and limits it has */
     OPTION_SWITCH,    /* bool */
@@ -37,6 +37,7 @@ enum option_kind {
     OPTION_CHOICE,    /* int */
     OPTION_RATE,      /* double */
     OPTION_TEXT,      /* char * */
+    OPTION_WORDS,     /* char *, which may be empty */
     OPTION_SECRET,    /* char * */
     OPTION_ADDRESS,   /* struct listen_address */
     OPTION_SCREEN,    /* struct screen_size */
@@ -61,6 +62,7 @@ struct option_spec {
     const char *section;          /* the heading that starts here, or NULL */
     char letter;                  /* its short flag, or 0 */
     bool flag_only;               /* it belongs to one call: no variable or file sets it */
+    bool of_xvfb_run;             /* its flag can be abbreviated, as there */
     bool protects;                /* it keeps the screen private, so it is never silently unset */
 };
 

@@ -3,6 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+int text_list_add(struct text_list *list, const char *text, struct error *err)
+{
+    char **items = reallocarray(list->items, list->count + 1, sizeof *items);
+    if (!items)
+        return error_no_memory(err);
+    list->items = items;
+    items[list->count] = strdup(text);
+    if (!items[list->count])
+        return error_no_memory(err);
+    list->count++;
+    return 0;
+}
+
 void text_list_free(struct text_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -21,13 +34,15 @@ void settings_free(struct settings *settings)
         settings->tls_key_pem,   settings->output,
         settings->url,           settings->url_token,
         settings->control_token, settings->control_token_file,
-        settings->run_flags,
+        settings->run_flags,     settings->server_args,
+        settings->error_file,    settings->auth_file,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     text_list_free(&settings->allow_hosts);
     text_list_free(&settings->allow_origins);
     text_list_free(&settings->wall);
+    text_list_free(&settings->xvfb_arguments);
     *settings = (struct settings){0};
 }
 

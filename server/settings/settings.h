@@ -56,12 +56,24 @@ struct settings {
     struct text_list wall;          /* http or https URLs, or paths on the wall's own host */
     int max_clients;
     int history_s, history_mb;
+    bool record_text;
 
     /* For run, with those of serve. */
     char *run_flags; /* all but the address and the tokens, as --NAME=VALUE, one a line */
     struct screen_size size;
-    int keep;        /* an enum keep */
-    int session_bus; /* an enum bus_choice */
+    struct screen_size max_size; /* what Xvfb starts with */
+    int keep;                    /* an enum keep */
+    int session_bus;             /* an enum bus_choice */
+    bool desktop;
+    bool prints_url;
+
+    /* Those of xvfb-run. */
+    int server_num; /* below 0 for any */
+    bool auto_servernum, listen_tcp;
+    char *server_args;               /* only while the settings are read */
+    struct text_list xvfb_arguments; /* its words, but for the number and the size */
+    char *error_file, *auth_file;
+    int xauth_protocol; /* both choices are the same one */
 
     /* For the other commands. */
     char *url, *url_token; /* `url` is NULL if mcp is to capture by itself */
@@ -80,6 +92,8 @@ struct settings {
 /* By enum engine_choice, up to a NULL. */
 extern const char *const engine_choice_names[];
 
+/* Copies the text. */
+int text_list_add(struct text_list *list, const char *text, struct error *err);
 void text_list_free(struct text_list *list);
 void settings_free(struct settings *settings);
 
