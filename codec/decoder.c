@@ -16,6 +16,9 @@ struct decoder {
     struct tile_set changed; /* between the two, if they are of one size */
     struct overlay overlay;
 
+    bool gives_steps;
+    uint64_t signature_count;
+
     char reason[sizeof(struct error)];
     char text[MARK_MAX_BYTES + 1];
     int failure;
@@ -40,6 +43,11 @@ void decoder_free(struct decoder *decoder)
     free(decoder);
 }
 
+void decoder_give_steps(struct decoder *decoder)
+{
+    decoder->gives_steps = true;
+}
+
 int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err)
 {
     return decoder->failure ? 0 : decompressor_feed(&decoder->framer.input, data, size, err);
@@ -48,38 +56,6 @@ int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct 
 void decoder_end(struct decoder *decoder)
 {
     decoder->framer.input.ended = true;
-}
-
-static int too_short(struct error *err)
-{
-    return error_set(err, FAULT_CORRUPT, "a message is too short for its fields");
-}
-
-static int read_numbers(struct byte_reader *payload, int64_t *numbers, int count, struct error *err)
-{
-    for (int i = 0; i < count; i++) {
-        enum varint_result result = reader_varint(payload, &numbers[i]);
-        if (result == VARINT_CUT)
-            return too_short(err);
-        if (result == VARINT_TOO_LARGE)
-            return error_set(err, FAULT_CORRUPT, "a number is too large");
-    }
-    return 0;
-}
-
-static int read_body(struct byte_reader payload, struct body *out, struct error *err)
-{
-    int64_t sizes[2];
-    int status = read_numbers(&payload, sizes, 2, err);
-    if (status < 0)
-        return status;
-    int64_t records_bytes = sizes[0] * TILE_RECORD_BYTES, runs_bytes = sizes[1];
-    if (records_bytes + runs_bytes > (int64_t)reader_left(&payload))
-        return too_short(err);
-    out->records = reader_take(&payload, (size_t)records_bytes);
-    out->runs = reader_take(&payload, (size_t)runs_bytes);
-    out->literals = payload;
-    return 0;
 }
 
 /* Leaves all tiles marked as changed if the spare picture had to be replaced. */
@@ -119,8 +95,8 @@ static int read_picture(struct decoder *decoder, bool key, struct byte_reader pa
         return error_set(err, FAULT_CORRUPT, "an update comes before any key picture");
     int64_t fields[3] = {0, decoder->picture.width, decoder->picture.height};
     struct body body = {0};
-    if (read_numbers(&payload, fields, key ? 3 : 1, err) < 0 ||
-        pixels_check_size(fields[1], fields[2], err) < 0 || read_body(payload, &body, err) < 0)
+    if (reader_numbers(&payload, fields, key ? 3 : 1, err) < 0 ||
+        pixels_check_size(fields[1], fields[2], err) < 0 || body_read(payload, &body, err) < 0)
         return FAULT_CORRUPT;
     int width = (int)fields[1], height = (int)fields[2];
     if (key && reader_left(&body.records) / TILE_RECORD_BYTES <
@@ -154,11 +130,11 @@ static int read_heartbeat(struct decoder *decoder, struct byte_reader payload, s
                           struct error *err)
 {
     int64_t time_us;
-    int status = read_numbers(&payload, &time_us, 1, err);
+    int status = reader_numbers(&payload, &time_us, 1, err);
     if (status < 0)
         return status;
     if (reader_left(&payload) == 0)
-        return too_short(err);
+        return reader_too_short(err);
     uint8_t state = *payload.at++;
     if (state == STREAM_ENDED || state == STREAM_STOPPING)
         decoder->framer.end = END_SEEN;
@@ -190,8 +166,26 @@ static void read_mark(struct decoder *decoder, struct byte_reader payload, struc
         .kind = DECODED_MARK, .time_us = time_us, .text = keep_text(decoder, payload)};
 }
 
+/* Likewise. The caller checks the rest of its payload. */
+static void read_step_part(struct decoder *decoder, struct framed message, struct decoded *out)
+{
+    int64_t time_us = 0;
+    bool is_picture = message.type == MESSAGE_STEP_PICTURE;
+    if (!decoder->gives_steps ||
+        (!is_picture && reader_varint(&message.payload, &time_us) != VARINT_READ))
+        return;
+    *out = (struct decoded){.kind = is_picture                     ? DECODED_STEP_PICTURE
+                                    : message.type == MESSAGE_STEP ? DECODED_STEP
+                                                                   : DECODED_EVENT,
+                            .time_us = time_us,
+                            .data = message.payload.at,
+                            .size = reader_left(&message.payload),
+                            .exact = &decoder->picture};
+}
+
 static void read_signature(struct decoder *decoder)
 {
+    decoder->signature_count++;
     decoder->overlay.waiting.size = 0;
     framer_note_join(&decoder->framer, false);
 }
@@ -209,6 +203,8 @@ static int read_message(struct decoder *decoder, struct decoded *out, struct err
         status = read_heartbeat(decoder, message.payload, out, err);
     else if (message.type == MESSAGE_MARK)
         read_mark(decoder, message.payload, out);
+    else if (format_is_private(message.type))
+        read_step_part(decoder, message, out);
     else if (message.type == MESSAGE_DRAFT)
         status = overlay_hold(&decoder->overlay, message.payload, err);
     else if (message.type == MESSAGE_SIGNATURE)
@@ -258,6 +254,11 @@ bool decoder_is_cut(const struct decoder *decoder)
     const struct framer *framer = &decoder->framer;
     return framer_is_mid_message(framer) || framer->end == END_AWAITED ||
            (framer->end == END_UNKNOWN && page_reader_is_cut(&framer->input.page));
+}
+
+uint64_t decoder_signature_count(const struct decoder *decoder)
+{
+    return decoder->signature_count;
 }
 
 uint64_t decoder_cut_joins(const struct decoder *decoder)

@@ -14,6 +14,10 @@ enum decoded_kind {
     DECODED_HEARTBEAT,
     DECODED_MARK,
     DECODED_LOSS, /* it has no time */
+    /* These come only after decoder_give_steps. */
+    DECODED_STEP,
+    DECODED_EVENT,
+    DECODED_STEP_PICTURE, /* it has no time, and is for step_picture_decode */
 };
 
 /* Its pointers stay valid until the next decoder_next. */
@@ -24,10 +28,16 @@ struct decoded {
     enum stream_state state;        /* of a heartbeat */
     const char *reason;             /* of a heartbeat; outside text, perhaps empty */
     const char *text;               /* of a mark or a loss; likewise */
+    const uint8_t *data; /* of the last three kinds: the payload after any time, unchecked */
+    size_t size;
+    const struct pixels *exact; /* with them: the picture without any draft */
 };
 
 int decoder_new(struct decoder **out, struct error *err);
 void decoder_free(struct decoder *decoder);
+
+/* From now on it gives steps, their pictures and events too. */
+void decoder_give_steps(struct decoder *decoder);
 
 /* Copies the bytes. */
 int decoder_feed(struct decoder *decoder, const void *data, size_t size, struct error *err);
@@ -49,6 +59,9 @@ bool decoder_mid_message(const struct decoder *decoder);
 
 /* At the end of input: whether the last recording was cut, within a message or between two. */
 bool decoder_is_cut(const struct decoder *decoder);
+
+/* How many recordings have begun. */
+uint64_t decoder_signature_count(const struct decoder *decoder);
 
 /* How many recordings so far were cut, and had another joined to them. */
 uint64_t decoder_cut_joins(const struct decoder *decoder);

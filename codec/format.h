@@ -20,7 +20,16 @@ enum message_type {
     MESSAGE_TALLY = 'T',
     MESSAGE_RECORDING = 'R',
     MESSAGE_LOSS = 'L',
+    MESSAGE_STEP = 'A',
+    MESSAGE_STEP_PICTURE = 'P',
+    MESSAGE_EVENT = 'E',
 };
+
+/* Whether it is only for files, and for clients that have the control token. */
+PORTABLE bool format_is_private(int type)
+{
+    return type == MESSAGE_STEP || type == MESSAGE_STEP_PICTURE || type == MESSAGE_EVENT;
+}
 
 enum stream_state {
     STREAM_ONLINE,

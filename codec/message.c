@@ -18,7 +18,7 @@ static uint8_t *put_time(uint8_t *at, int64_t time_us)
 
 /* The fields at the start of a payload. */
 struct fields {
-    uint8_t bytes[5 * VARINT_MAX_BYTES];
+    uint8_t bytes[18 * VARINT_MAX_BYTES];
     size_t size;
 };
 
@@ -44,6 +44,11 @@ struct message message_recording(void)
     return (struct message){recording, sizeof recording, 0};
 }
 
+static size_t size_of_body(const struct coded_tiles *tiles)
+{
+    return tiles->tile_count * TILE_RECORD_BYTES + tiles->runs_bytes + tiles->literals_bytes;
+}
+
 static struct message picture_message(enum message_type type, const struct coded_tiles *tiles,
                                       int64_t time_us, int width, int height)
 {
@@ -55,8 +60,7 @@ static struct message picture_message(enum message_type type, const struct coded
     fields.size = (size_t)(at - fields.bytes);
 
     uint8_t head[CODED_HEADROOM_BYTES];
-    size_t body_bytes =
-        tiles->tile_count * TILE_RECORD_BYTES + tiles->runs_bytes + tiles->literals_bytes;
+    size_t body_bytes = size_of_body(tiles);
     size_t head_bytes = put_head(head, type, &fields, body_bytes);
     memcpy(tiles->data - head_bytes, head, head_bytes);
     return (struct message){tiles->data - head_bytes, head_bytes + body_bytes,
@@ -84,7 +88,7 @@ struct message message_after_signature(struct message message)
 static int append(struct bytes *out, enum message_type type, const struct fields *fields,
                   const void *rest, size_t rest_bytes, struct error *err)
 {
-    int status = bytes_reserve(out, CODED_HEADROOM_BYTES + rest_bytes, err);
+    int status = bytes_reserve(out, 1 + VARINT_MAX_BYTES + fields->size + rest_bytes, err);
     if (status < 0)
         return status;
     out->size += put_head(out->data + out->size, type, fields, rest_bytes);
@@ -123,11 +127,18 @@ int message_stats(struct bytes *out, const char *json, struct error *err)
     return append_with_text(out, MESSAGE_STATS, &none, json, err);
 }
 
+int message_annotation(struct bytes *out, enum message_type type, int64_t time_us, const void *data,
+                       size_t size, struct error *err)
+{
+    struct fields fields = {0};
+    if (type != MESSAGE_STEP_PICTURE)
+        fields.size = (size_t)(put_time(fields.bytes, time_us) - fields.bytes);
+    return append(out, type, &fields, data, size, err);
+}
+
 int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err)
 {
-    struct fields fields;
-    fields.size = (size_t)(put_time(fields.bytes, time_us) - fields.bytes);
-    return append_with_text(out, MESSAGE_MARK, &fields, text, err);
+    return message_annotation(out, MESSAGE_MARK, time_us, text, strlen(text), err);
 }
 
 int message_loss(struct bytes *out, const char *text, struct error *err)
@@ -140,6 +151,27 @@ static uint8_t *put_rect(uint8_t *at, struct rect rect)
 {
     at = put_varint(put_varint(at, (uint64_t)rect.x), (uint64_t)rect.y);
     return put_varint(put_varint(at, (uint64_t)rect.width), (uint64_t)rect.height);
+}
+
+int message_step_picture(struct bytes *out, const struct step_picture *picture,
+                         const struct coded_tiles *patch, struct error *err)
+{
+    const int64_t numbers[] = {picture->number, picture->gray,         picture->width,
+                               picture->height, picture->canvas_width, picture->canvas_height,
+                               picture->left,   picture->top};
+    struct fields fields;
+    uint8_t *at = fields.bytes;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        at = put_varint(at, (uint64_t)numbers[i]);
+    at = put_rect(at, picture->copy);
+    bool has_patch = !rect_is_empty(picture->patch);
+    if (has_patch)
+        at = put_varint(put_varint(put_rect(at, picture->patch), patch->tile_count),
+                        patch->runs_bytes);
+    fields.size = (size_t)(at - fields.bytes);
+    return has_patch
+               ? append(out, MESSAGE_STEP_PICTURE, &fields, patch->data, size_of_body(patch), err)
+               : append(out, MESSAGE_STEP_PICTURE, &fields, "", 0, err);
 }
 
 int message_draft(struct bytes *out, const struct draft *draft, struct error *err)

@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "codec/engine.h"
 #include "codec/format.h"
+#include "codec/step_picture.h"
 
 /* One whole message, borrowed from whatever made it. */
 struct message {
@@ -35,6 +36,13 @@ int message_clock_change(struct bytes *out, int64_t from_us, int64_t to_us, enum
 int message_stats(struct bytes *out, const char *json, struct error *err);
 int message_mark(struct bytes *out, int64_t time_us, const char *text, struct error *err);
 int message_loss(struct bytes *out, const char *text, struct error *err);
+
+/* `patch` is the body of its patch, if it has one. */
+int message_step_picture(struct bytes *out, const struct step_picture *picture,
+                         const struct coded_tiles *patch, struct error *err);
+/* A step or an event, whose `data` is JSON; or the payload of a step picture, which has no time. */
+int message_annotation(struct bytes *out, enum message_type type, int64_t time_us, const void *data,
+                       size_t size, struct error *err);
 
 struct draft_options {
     enum draft_codec codec; /* DRAFT_NONE for an exact stream */

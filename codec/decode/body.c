@@ -103,6 +103,21 @@ static uint16_t take_field(struct byte_reader *records)
     return (uint16_t)(field[0] | field[1] << 8);
 }
 
+int body_read(struct byte_reader payload, struct body *out, struct error *err)
+{
+    int64_t sizes[2];
+    int status = reader_numbers(&payload, sizes, 2, err);
+    if (status < 0)
+        return status;
+    int64_t records_bytes = sizes[0] * TILE_RECORD_BYTES, runs_bytes = sizes[1];
+    if (records_bytes + runs_bytes > (int64_t)reader_left(&payload))
+        return reader_too_short(err);
+    out->records = reader_take(&payload, (size_t)records_bytes);
+    out->runs = reader_take(&payload, (size_t)runs_bytes);
+    out->literals = payload;
+    return 0;
+}
+
 int body_paint(struct body body, const struct pixels *now, const struct pixels *old,
                struct tile_set *painted, struct error *err)
 {

@@ -1,6 +1,7 @@
 /* Takes the fields of a message from its bytes. */
 #pragma once
 
+#include "base/error.h"
 #include "codec/format.h"
 
 struct byte_reader {
@@ -30,6 +31,24 @@ static inline enum varint_result reader_varint(struct byte_reader *reader, int64
             return *out < VARINT_LIMIT ? VARINT_READ : VARINT_TOO_LARGE;
     }
     return VARINT_TOO_LARGE;
+}
+
+static inline int reader_too_short(struct error *err)
+{
+    return error_set(err, FAULT_CORRUPT, "a message is too short for its fields");
+}
+
+static inline int reader_numbers(struct byte_reader *payload, int64_t *numbers, int count,
+                                 struct error *err)
+{
+    for (int i = 0; i < count; i++) {
+        enum varint_result result = reader_varint(payload, &numbers[i]);
+        if (result == VARINT_CUT)
+            return reader_too_short(err);
+        if (result == VARINT_TOO_LARGE)
+            return error_set(err, FAULT_CORRUPT, "a number is too large");
+    }
+    return 0;
 }
 
 /* Splits off the next `size` bytes, which must be there. */

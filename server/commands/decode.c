@@ -7,8 +7,10 @@
 #include "server/commands/commands.h"
 #include "server/formats/canvas.h"
 #include "server/formats/convert.h"
+#include "server/formats/file_type.h"
 #include "server/formats/picture_format.h"
 #include "server/formats/recording_reader.h"
+#include "server/formats/steps_file.h"
 
 /* Its pictures go to one file, to numbered files, or to standard output. */
 struct decoding {
@@ -44,8 +46,8 @@ static int choose_output(struct decoding *job, const struct settings *settings, 
     if (!path)
         return error_set(err, FAULT_INVALID,
                          "decode needs -o: a name such as run.html or run.mp4, last.png for the "
-                         "final picture, f%%04d.png for each one, or - for PPMs on standard "
-                         "output");
+                         "final picture, f%%04d.png for each one, steps.jsonl for the steps, or - "
+                         "for PPMs on standard output");
     if (strcmp(path, "-") == 0) {
         job->takes_all = true;
         job->format.kind = PICTURE_PPM;
@@ -142,9 +144,24 @@ static int decode_to_pictures(const struct invocation *call, struct error *err)
     return status;
 }
 
+static int decode_to_steps(const struct invocation *call, struct error *err)
+{
+    const struct settings *settings = &call->settings;
+    if (settings->constant_fps > 0)
+        return error_set(err, FAULT_INVALID, "steps have their own pictures, so drop --fps");
+    struct engine *engine = NULL;
+    int status = settings_open_engine(settings, &engine, err);
+    if (status == 0)
+        status = steps_file_write(call->operands[0], settings->output, engine, err);
+    engine_close(engine);
+    return status;
+}
+
 int command_decode(const struct invocation *call, struct error *err)
 {
     const char *path = call->settings.output;
+    if (file_type_of(path) == FILE_TYPE_STEPS)
+        return decode_to_steps(call, err);
     if (!path || !convert_is_target(path))
         return decode_to_pictures(call, err);
     int status = convert_check_target(path, err);

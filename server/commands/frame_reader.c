@@ -205,10 +205,9 @@ static int open_next_window(struct frame_reader *reader, struct error *err)
     return status < 0 ? status : open_view(reader, window, &params, err);
 }
 
-int frame_reader_wait(struct frame_reader *reader, const struct wait_options *options,
-                      struct error *err)
+int frame_reader_wait(struct frame_reader *reader, struct error *err)
 {
-    struct wait wait = {.options = *options};
+    struct wait wait = {.options = reader->scene.settings->wait};
     for (;;) {
         int outcome = wait_on_view(reader, &wait, err);
         if (!wait_outlives_window(&wait, &reader->scene.settings->view, outcome))

@@ -35,10 +35,9 @@ void frame_reader_close(struct frame_reader *reader);
 /* Waits for an enum frame_event. The first is a frame: a source that has none is an error. */
 int frame_reader_next(struct frame_reader *reader, struct error *err);
 
-/* In place of the first frame, waits as a request does, and returns like wait_check. The view then
- * shows the picture that ended the wait. With --stable, a file plays in real time. */
-int frame_reader_wait(struct frame_reader *reader, const struct wait_options *options,
-                      struct error *err);
+/* In place of the first frame, waits as the settings say, and returns like wait_check. The view
+ * then shows the picture that ended the wait. With --stable, a file plays in real time. */
+int frame_reader_wait(struct frame_reader *reader, struct error *err);
 
 /* Shows the frames and seconds so far on a terminal. */
 void frame_reader_show_progress(const struct frame_reader *reader, const char *remark);

@@ -18,13 +18,12 @@ static int write_view(struct frame_reader *reader, const struct picture_format *
     return status;
 }
 
-static int await_stillness(struct frame_reader *reader, const struct wait_options *options,
-                           struct error *err)
+static int await_stillness(struct frame_reader *reader, struct error *err)
 {
-    int outcome = frame_reader_wait(reader, options, err);
+    int outcome = frame_reader_wait(reader, err);
     if (outcome == WAIT_TIMED_OUT)
         log_line("warning: the view did not settle within the timeout of %d ms",
-                 options->timeout_ms);
+                 reader->scene.settings->wait.timeout_ms);
     return outcome;
 }
 
@@ -42,7 +41,7 @@ int command_shot(const struct invocation *call, struct error *err)
     struct bytes file = {0};
     status = frame_reader_open(&reader, settings, false, err);
     if (status >= 0)
-        status = wait_is_asked(&settings->wait) ? await_stillness(&reader, &settings->wait, err)
+        status = wait_is_asked(&settings->wait) ? await_stillness(&reader, err)
                                                 : frame_reader_next(&reader, err);
     if (status >= 0)
         status = write_view(&reader, &format, &file, err);

@@ -15,8 +15,8 @@ static const char foreign[] =
     "mjpg mkv mov mp3 mpeg mpg mts mxf nut ogg ogv opus qt swf ts vob vp8 vp9 wav "
     "webm wmv y4m "
     /* text and data */
-    "arrow avro b64 base64 cbor cfg conf css csv db diff ini ipynb json json5 jsonl "
-    "log markdown md mht mhtml msgpack ndjson parquet patch rst sql sqlite text toml tsv txt "
+    "arrow avro b64 base64 cbor cfg conf css csv db diff ini ipynb json json5 "
+    "log markdown md mht mhtml msgpack parquet patch rst sql sqlite text toml tsv txt "
     "xhtml xml yaml yml "
     /* documents */
     "doc docx epub odg odp ods odt pdf ppt pptx ps rtf tex xls xlsx "
@@ -32,7 +32,7 @@ static const char *const extensions[] = {
     [FILE_TYPE_JPEG] = "jpg jpeg ",   [FILE_TYPE_PPM] = "ppm ",
     [FILE_TYPE_STREAM] = "tcs ",      [FILE_TYPE_STREAM_GZIP] = "gz ",
     [FILE_TYPE_STREAM_ZSTD] = "zst ", [FILE_TYPE_HTML] = "html htm ",
-    [FILE_TYPE_MP4] = "mp4 ",
+    [FILE_TYPE_MP4] = "mp4 ",         [FILE_TYPE_STEPS] = "jsonl ndjson ",
 };
 
 /* Of the name that ends at `end`. It moves `end` back to the dot, if the extension is known. */

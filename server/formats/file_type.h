@@ -4,6 +4,7 @@
 enum file_type {
     FILE_TYPE_NONE,    /* an extension such as "tmp", or what mktemp makes up, promises nothing */
     FILE_TYPE_FOREIGN, /* a known format that we do not write */
+    FILE_TYPE_STEPS,
     FILE_TYPE_PNG,
     FILE_TYPE_JPEG,
     FILE_TYPE_PPM,
