@@ -15,7 +15,7 @@ NVCC ?= $(FOUND_NVCC)
 LIBRARY_MODULES := libisal zlib libzstd vpx libjpeg
 PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd jansson libpng \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
-    xcb-shape xcb-screensaver xcb-dpms xcb-xtest xcb-xkb xcb-record xkbcommon xau
+    xcb-shape xcb-screensaver xcb-dpms xcb-xtest xcb-xkb xcb-record xcb-res xkbcommon xau
 # These are not linked, but loaded when they are needed: see base/on_demand.h.
 ON_DEMAND_MODULES := xcb-imdkit wayland-client libpipewire-0.3 libsystemd
 
