@@ -20,6 +20,7 @@ struct display_address {
     const char *name;            /* as $DISPLAY for X11, and else as $WAYLAND_DISPLAY */
     struct portal *portal;       /* for DISPLAY_PORTAL: the session that input must go through */
     struct last_move *last_move; /* for DISPLAY_WAYLAND: a seat notes its moves here */
+    struct toplevels *toplevels; /* for DISPLAY_WAYLAND: its windows */
 };
 
 /* These leave `out` empty for a display that has no socket on this machine. A Wayland name is a

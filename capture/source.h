@@ -49,6 +49,7 @@ struct source_options {
     struct band_consumer band_consumer; /* may be zeroed */
     struct confinement confinement;
     bool controls; /* where the user is asked for the screen, ask for its input too */
+    bool launches; /* whoever controls it may start programs */
     bool paced;    /* play files in real time, skipping late frames; else yield each in turn */
     double fps;    /* the pace of formats that have none of their own */
     int cancel_fd; /* or -1. Once it is readable, waiting calls give up with FAULT_CANCELLED. */
@@ -103,7 +104,7 @@ struct screen_layout {
     struct abilities can;
     int width, height;
     struct monitor *monitors;
-    struct window *windows; /* the hidden ones, and then the others from bottom to top */
+    struct window *windows; /* from bottom to top, with hidden ones among them */
     int monitor_count, window_count;
     bool has_pointer;
     int pointer_x, pointer_y;

@@ -37,6 +37,6 @@ struct window {
     struct rect frame;   /* the content and what the window manager draws around it */
 
     bool is_popup;  /* it evades the window manager, as a menu does */
-    bool is_hidden; /* minimised, or on another workspace */
+    bool is_hidden; /* minimised, on another workspace, or beyond the screen */
     bool is_focused, is_minimised, is_maximised, is_fullscreen;
 };

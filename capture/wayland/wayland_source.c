@@ -152,7 +152,7 @@ static void wayland_cursor(struct source *source, struct cursor *out)
 
 static int wayland_describe(struct source *source, struct screen_layout *layout, struct error *err)
 {
-    const struct wayland_source *own = (struct wayland_source *)source;
+    struct wayland_source *own = (struct wayland_source *)source;
     const struct compositor *compositor = &own->compositor;
     layout->can = (struct abilities){
         .list_windows = own->toplevels.is_supported,
@@ -160,7 +160,11 @@ static int wayland_describe(struct source *source, struct screen_layout *layout,
         .input = compositor_version(compositor, &zwp_virtual_keyboard_manager_v1_interface) &&
                  compositor_version(compositor, &zwlr_virtual_pointer_manager_v1_interface),
         .clipboard = compositor_version(compositor, &zwlr_data_control_manager_v1_interface)};
-    return toplevels_list(&own->toplevels, layout, err);
+    struct bytes windows = {0};
+    int status = toplevels_list(&own->toplevels, &windows, err);
+    layout->windows = (struct window *)windows.data;
+    layout->window_count = (int)(windows.size / sizeof *layout->windows);
+    return status;
 }
 
 static void wayland_close(struct source *source)
@@ -202,7 +206,8 @@ int wayland_source_open(struct source **out, const struct source_options *option
         .ops = &wayland_ops,
         .options = *options,
         .status = {.kind = "wayland", .method = "none", .live = true, .tells_of_pointer = true},
-        .display = {DISPLAY_WAYLAND, source_wayland_name(options), .last_move = &own->last_move}};
+        .display = {DISPLAY_WAYLAND, source_wayland_name(options), .last_move = &own->last_move,
+                    .toplevels = &own->toplevels}};
     source_await_start(&own->source, COMPOSITOR_PATIENCE_US / US_PER_MS + 100);
     *err = own->source.status.error;
     if (err->cause != FAULT_NO_LIBRARY && !needs_portal(own)) {

@@ -11,6 +11,7 @@
 #include <xcb/damage.h>
 #include <xcb/dpms.h>
 #include <xcb/randr.h>
+#include <xcb/res.h>
 #include <xcb/screensaver.h>
 #include <xcb/shape.h>
 #include <xcb/shm.h>
@@ -238,6 +239,7 @@ static void agree_on_versions(struct x11_connection *conn)
     has->shape = offers(conn, &xcb_shape_id, &has->first_shape_event);
     has->saver = offers(conn, &xcb_screensaver_id, &has->first_saver_event);
     has->dpms = offers(conn, &xcb_dpms_id, NULL);
+    has->res = offers(conn, &xcb_res_id, NULL);
 }
 
 int x11_connection_open(struct x11_connection *conn, xcb_connection_t *xcb, int screen_number,
@@ -251,7 +253,7 @@ int x11_connection_open(struct x11_connection *conn, xcb_connection_t *xcb, int 
     if (status == 0) {
         xcb_extension_t *wanted[] = {&xcb_shm_id,         &xcb_xfixes_id,    &xcb_damage_id,
                                      &xcb_randr_id,       &xcb_composite_id, &xcb_shape_id,
-                                     &xcb_screensaver_id, &xcb_dpms_id};
+                                     &xcb_screensaver_id, &xcb_dpms_id,      &xcb_res_id};
         for (size_t i = 0; i < COUNT_OF(wanted); i++)
             xcb_prefetch_extension_data(xcb, wanted[i]);
         x11_sync(conn); /* so that xcb_get_extension_data has nothing to wait for */

@@ -30,7 +30,7 @@ static inline void watchdog_cross(struct watchdog *watchdog)
 
 /* Each is false if the extension is absent or too old. */
 struct x11_extensions {
-    bool shm, shm_fd, damage, xfixes, randr, composite, shape, saver, dpms;
+    bool shm, shm_fd, damage, xfixes, randr, composite, shape, saver, dpms, res;
     uint8_t first_damage_event, first_xfixes_event, first_randr_event;
     uint8_t first_shape_event, first_saver_event;
 };

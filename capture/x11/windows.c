@@ -1,17 +1,12 @@
 #include "capture/x11/windows.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
 
-#include "capture/text.h"
+#include "capture/x11/window_facts.h"
 
-#define KEY_PROPERTY "_TILECAST_KEY"
-#define KEY_WORDS 2
 #define MAX_FRAME_DEPTH 3 /* from a manager's frame down to the program's window */
 #define MAX_FRAME_PARTS 64
 #define BATCH_WINDOWS 128
-#define TITLE_WORDS 1024 /* compound text may have an escape sequence before each letter */
 
 bool window_query(struct x11_connection *conn, xcb_window_t window, struct window_state *out)
 {
@@ -42,50 +37,42 @@ bool window_query(struct x11_connection *conn, xcb_window_t window, struct windo
     return found;
 }
 
-static bool read_key(struct x11_connection *conn, xcb_atom_t property, xcb_window_t window,
-                     char key[WINDOW_KEY_SIZE])
+xcb_window_t window_top_level(struct x11_connection *conn, xcb_window_t window)
 {
-    xcb_get_property_reply_t *reply = x11_reply(
-        conn, xcb_get_property(conn->xcb, false, window, property, XCB_ATOM_CARDINAL, 0, KEY_WORDS)
-                  .sequence);
-    bool found = reply && reply->format == 32 && reply->value_len == KEY_WORDS;
-    if (found) {
-        const uint32_t *words = xcb_get_property_value(reply);
-        snprintf(key, WINDOW_KEY_SIZE, "%08x%08x", words[0], words[1]);
+    while (window) {
+        xcb_query_tree_reply_t *tree = x11_reply(conn, xcb_query_tree(conn->xcb, window).sequence);
+        xcb_window_t parent = tree ? tree->parent : XCB_NONE;
+        free(tree);
+        if (!parent || parent == conn->screen->root)
+            break;
+        window = parent;
     }
-    free(reply);
-    return found;
-}
-
-static void get_key(struct x11_connection *conn, xcb_atom_t property, xcb_window_t window,
-                    char key[WINDOW_KEY_SIZE])
-{
-    uint32_t words[KEY_WORDS];
-    key[0] = '\0';
-    if (read_key(conn, property, window, key) || getentropy(words, sizeof words) < 0)
-        return;
-    /* Appended, so that two servers that do this at once both read the first one's. */
-    xcb_change_property(conn->xcb, XCB_PROP_MODE_APPEND, window, property, XCB_ATOM_CARDINAL, 32,
-                        KEY_WORDS, words);
-    read_key(conn, property, window, key);
-}
-
-void window_key_get(struct x11_connection *conn, xcb_window_t window, char key[WINDOW_KEY_SIZE])
-{
-    get_key(conn, x11_atom(conn, KEY_PROPERTY, true), window, key);
+    return window;
 }
 
 struct lister {
     struct x11_connection *conn;
-    xcb_atom_t wm_state, net_wm_name, utf8_string, compound_text, key;
-    struct window_list *list;
+    struct facts_reader reader;
+    xcb_window_t focused; /* the child of the root that keys go to */
+    struct bytes shown, hidden;
     struct error *err;
 };
 
-static unsigned ask_property(struct x11_connection *conn, xcb_window_t window, xcb_atom_t name,
-                             int words)
+/* With no window manager, the focus follows the pointer. */
+static xcb_window_t find_focused(struct x11_connection *conn)
 {
-    return xcb_get_property(conn->xcb, false, window, name, XCB_ATOM_ANY, 0, words).sequence;
+    xcb_window_t root = conn->screen->root;
+    unsigned pointer_asked = xcb_query_pointer(conn->xcb, root).sequence;
+    xcb_get_input_focus_reply_t *focus = x11_reply(conn, xcb_get_input_focus(conn->xcb).sequence);
+    xcb_query_pointer_reply_t *pointer = x11_reply(conn, pointer_asked);
+    xcb_window_t window = focus ? focus->focus : XCB_NONE;
+    if (window == XCB_INPUT_FOCUS_POINTER_ROOT || window == root)
+        window = pointer ? pointer->child : XCB_NONE;
+    else
+        window = window_top_level(conn, window);
+    free(focus);
+    free(pointer);
+    return window;
 }
 
 /* Managers mark the windows of programs with WM_STATE. Gives XCB_NONE if none has it. */
@@ -96,9 +83,12 @@ static xcb_window_t find_managed(const struct lister *lister, xcb_window_t frame
         xcb_window_t id;
         int depth;
     } queue[MAX_FRAME_PARTS] = {{frame, 0}};
-    int count = lister->wm_state ? 1 : 0;
+    int count = 1;
     for (int at = 0; at < count; at++) {
-        unsigned state_asked = ask_property(conn, queue[at].id, lister->wm_state, 0);
+        unsigned state_asked =
+            xcb_get_property(conn->xcb, false, queue[at].id, lister->reader.atoms[EWMH_OLD_STATE],
+                             XCB_ATOM_ANY, 0, 0)
+                .sequence;
         unsigned tree_asked = xcb_query_tree(conn->xcb, queue[at].id).sequence;
         xcb_get_property_reply_t *state = x11_reply(conn, state_asked);
         xcb_query_tree_reply_t *tree = x11_reply(conn, tree_asked);
@@ -116,45 +106,18 @@ static xcb_window_t find_managed(const struct lister *lister, xcb_window_t frame
     return XCB_NONE;
 }
 
-static enum text_encoding encoding_of(const struct lister *lister, xcb_atom_t type)
+/* `top_level` is the window's frame, or else itself. */
+static int add_window(struct lister *lister, struct window window, xcb_window_t top_level)
 {
-    return type == lister->utf8_string     ? TEXT_UTF8
-           : type == lister->compound_text ? TEXT_COMPOUND
-                                           : TEXT_LATIN1;
-}
-
-static void take_title(const struct lister *lister, unsigned asked, struct window *window)
-{
-    xcb_get_property_reply_t *title = x11_reply(lister->conn, asked);
-    struct error err;
-    if (title && title->format == 8 && !*window->title &&
-        text_from_x(window->title, sizeof window->title, encoding_of(lister, title->type),
-                    xcb_get_property_value(title), (size_t)xcb_get_property_value_length(title),
-                    &err) == FAULT_NO_LIBRARY)
-        lister->list->title_error = err;
-    free(title);
-}
-
-/* A window that closes meanwhile is left out. */
-static int add_window(const struct lister *lister, xcb_window_t id, bool is_popup)
-{
-    struct x11_connection *conn = lister->conn;
-    unsigned asked[] = {ask_property(conn, id, lister->net_wm_name, TITLE_WORDS),
-                        ask_property(conn, id, XCB_ATOM_WM_NAME, TITLE_WORDS)};
-    struct window_state state;
-    struct window window = {.id = id, .is_popup = is_popup};
-    bool exists = window_query(conn, id, &state);
-    take_title(lister, asked[0], &window);
-    take_title(lister, asked[1], &window);
-    if (!exists)
+    /* Such as the frame of a window that is being minimised. */
+    if (!window_read_facts(&lister->reader, &window) || window.is_hidden)
         return 0;
-    get_key(conn, lister->key, id, window.key);
-    window.place = state.place;
-    return bytes_append(&lister->list->windows, &window, sizeof window, lister->err);
+    window.is_focused = top_level == lister->focused;
+    return bytes_append(&lister->shown, &window, sizeof window, lister->err);
 }
 
 /* Most top-level windows of a desktop are hidden, so they are sifted in one round trip. */
-static int add_shown(const struct lister *lister, const xcb_window_t *ids, int count)
+static int add_shown(struct lister *lister, const xcb_window_t *ids, int count)
 {
     unsigned asked[BATCH_WINDOWS];
     for (int i = 0; i < count; i++)
@@ -165,33 +128,70 @@ static int add_shown(const struct lister *lister, const xcb_window_t *ids, int c
         if (status == 0 && attributes && attributes->map_state == XCB_MAP_STATE_VIEWABLE &&
             attributes->_class == XCB_WINDOW_CLASS_INPUT_OUTPUT) {
             xcb_window_t managed = find_managed(lister, ids[i]);
-            status = add_window(lister, managed ? managed : ids[i],
-                                !managed && attributes->override_redirect);
+            struct window window = {.id = managed ? managed : ids[i],
+                                    .is_popup = !managed && attributes->override_redirect};
+            status = add_window(lister, window, ids[i]);
         }
         free(attributes);
     }
     return status;
 }
 
-int window_list(struct x11_connection *conn, xcb_window_t only, struct window_list *out,
-                struct error *err)
+static bool is_among(const struct bytes *windows, xcb_window_t id)
 {
-    struct lister lister = {.conn = conn, .list = out, .err = err};
-    lister.wm_state = x11_atom(conn, "WM_STATE", false);
-    lister.net_wm_name = x11_atom(conn, "_NET_WM_NAME", false);
-    lister.utf8_string = x11_atom(conn, "UTF8_STRING", false);
-    lister.compound_text = x11_atom(conn, "COMPOUND_TEXT", false);
-    lister.key = x11_atom(conn, KEY_PROPERTY, true);
-    if (only)
-        return add_window(&lister, only, false);
+    for (size_t i = 0; i < windows->size / sizeof(struct window); i++) {
+        if (((const struct window *)windows->data)[i].id == id)
+            return true;
+    }
+    return false;
+}
+
+/* The rest of the window manager's list. One of them may have been shown meanwhile. */
+static int add_hidden(struct lister *lister)
+{
+    struct x11_connection *conn = lister->conn;
+    xcb_get_property_reply_t *ids =
+        property_get(conn, conn->screen->root, lister->reader.atoms[EWMH_CLIENT_LIST]);
+    int status = 0;
+    for (int i = 0; i < property_count(ids) && status == 0; i++) {
+        struct window window = {.id = property_item(ids, i)};
+        if (!is_among(&lister->shown, window.id) && window_read_facts(&lister->reader, &window))
+            status = bytes_append(window.is_hidden ? &lister->hidden : &lister->shown, &window,
+                                  sizeof window, lister->err);
+    }
+    free(ids);
+    return status;
+}
+
+static int add_all_shown(struct lister *lister)
+{
+    struct x11_connection *conn = lister->conn;
     xcb_query_tree_reply_t *tree =
         x11_reply(conn, xcb_query_tree(conn->xcb, conn->screen->root).sequence);
     int count = tree ? tree->children_len : 0;
     int status = 0;
     for (int first = 0; first < count && status == 0 && x11_is_up(conn); first += BATCH_WINDOWS)
-        status = add_shown(&lister, xcb_query_tree_children(tree) + first,
+        status = add_shown(lister, xcb_query_tree_children(tree) + first,
                            min_int(count - first, BATCH_WINDOWS));
     free(tree);
+    return status;
+}
+
+int window_list(struct x11_connection *conn, xcb_window_t only, struct window_list *out,
+                struct error *err)
+{
+    struct lister lister = {.conn = conn, .focused = find_focused(conn), .err = err};
+    facts_reader_open(&lister.reader, conn);
+    int status =
+        only ? add_window(&lister, (struct window){.id = only}, window_top_level(conn, only))
+             : add_all_shown(&lister);
+    if (status == 0 && out->includes_hidden)
+        status = add_hidden(&lister);
+    if (status == 0)
+        status = bytes_append(&lister.hidden, lister.shown.data, lister.shown.size, err);
+    bytes_free(&lister.shown);
+    out->windows = lister.hidden;
+    out->title_error = lister.reader.title_error;
     return status;
 }
 
@@ -245,13 +245,13 @@ static bool is_covered(struct rect part, const struct window *above, const struc
 }
 
 /* A window that reaches out of a confinement, or of which it shows nothing, belongs to the outside.
- * Those above it follow it in the list. */
+ * Those above it follow it in the list. Toolkits keep helpers of their own beyond the screen. */
 static bool is_shared(const struct window *window, const struct window *end, struct rect area,
                       bool is_confined)
 {
     struct rect inside = rect_intersect(window->place, area);
     if (!is_confined)
-        return !rect_is_empty(inside);
+        return !rect_is_empty(inside) || (!window->is_popup && window->title[0]);
     return rect_equal(inside, window->place) && !is_covered(inside, window + 1, end);
 }
 
@@ -264,7 +264,10 @@ void window_list_describe(struct window_list *list, struct rect area, bool is_co
         struct window window = layout->windows[i];
         if (!is_shared(&layout->windows[i], layout->windows + count, area, is_confined))
             continue;
+        window.is_hidden |= rect_is_empty(rect_intersect(window.place, area));
         window.place = rect_moved(window.place, -area.x, -area.y);
+        window.content = rect_moved(window.content, -area.x, -area.y);
+        window.frame = rect_moved(window.frame, -area.x, -area.y);
         layout->windows[layout->window_count++] = window;
     }
 }

@@ -19,18 +19,17 @@ struct window_state {
 /* False unless it is a window of our screen, of the class that has pixels. */
 bool window_query(struct x11_connection *conn, xcb_window_t window, struct window_state *out);
 
-/* X gives a closed window's id to the next one, so a window also gets a random key, which this
- * makes if need be. It is kept in a property of the window, and so outlives a restart of tilecast.
- * It is empty if there is no such window. */
-void window_key_get(struct x11_connection *conn, xcb_window_t window, char key[WINDOW_KEY_SIZE]);
+/* The child of the root that holds it: its frame, or else itself. */
+xcb_window_t window_top_level(struct x11_connection *conn, xcb_window_t window);
 
-/* Start it zeroed, and free `windows`. */
+/* Start it zeroed but for the first member, and free `windows`. */
 struct window_list {
-    struct bytes windows;     /* of struct window, from bottom to top */
+    bool includes_hidden;
+    struct bytes windows;     /* of struct window: the hidden ones, and then from bottom to top */
     struct error title_error; /* empty, unless a title needs a library that is missing */
 };
 
-/* Lists the shown windows that a person would point at: each program's own, and not its manager's
+/* Lists the windows that a person would point at: each program's own, and not its manager's
  * frame. With `only`, it lists just that one. */
 int window_list(struct x11_connection *conn, xcb_window_t only, struct window_list *out,
                 struct error *err);

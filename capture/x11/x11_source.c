@@ -7,6 +7,7 @@
 
 #include "capture/x11/capture.h"
 #include "capture/x11/connector.h"
+#include "capture/x11/window_facts.h"
 #include "capture/x11/windows.h"
 
 #define RETRY_US (250 * US_PER_MS)
@@ -295,7 +296,7 @@ static int x11_describe(struct source *source, struct screen_layout *layout, str
         layout->pointer_x = x;
         layout->pointer_y = y;
     }
-    struct window_list list = {0};
+    struct window_list list = {.includes_hidden = !is_confined};
     int status = window_list(conn, shown->wanted.window, &list, err);
     window_list_describe(&list, shown->place, is_confined, layout);
     if (list.title_error.text[0] && !x11->has_warned_of_titles) {

@@ -24,15 +24,6 @@ enum route {
     TO_GRABBER,
 };
 
-static xcb_window_t top_level_of(struct x11_connection *conn, xcb_window_t window)
-{
-    for (xcb_window_t parent; (parent = window_parent(conn, window)); window = parent) {
-        if (parent == conn->screen->root)
-            break;
-    }
-    return window;
-}
-
 static bool belongs(struct x11_connection *conn, xcb_window_t window, xcb_window_t target)
 {
     for (; window && window != conn->screen->root; window = window_parent(conn, window)) {
@@ -60,7 +51,7 @@ static bool is_shown_unmanaged(struct x11_connection *conn, xcb_window_t window)
 /* The topmost decides. */
 static enum cover cover_of(struct x11_connection *conn, xcb_window_t target)
 {
-    xcb_window_t top_level = top_level_of(conn, target);
+    xcb_window_t top_level = window_top_level(conn, target);
     xcb_query_tree_reply_t *tree = X11_ASK(conn, query_tree, conn->screen->root);
     enum cover cover = COVER_NONE;
     for (int i = tree ? tree->children_len : 0; i-- > 0 && cover == COVER_NONE;) {

@@ -26,6 +26,8 @@ static int answer(struct job *job, struct error *err)
     }
     for (int i = 0; i < layout->window_count; i++) {
         const struct window *window = &layout->windows[i];
+        if (window->is_hidden)
+            continue;
         json_t *json = json_pack("{sI ss ss}", "id", (json_int_t)window->id, "key", window->key,
                                  "title", window->title);
         json_array_append_new(windows, with_place(json, window->place));

@@ -46,7 +46,7 @@ static int find_by_title(struct display *display, const char *title, uint32_t *o
     for (int popups = 0; popups <= 1; popups++) {
         for (int i = layout->window_count - 1; i >= 0; i--) {
             const struct window *window = &layout->windows[i];
-            if (window->is_popup == popups && strstr(window->title, title)) {
+            if (!window->is_hidden && window->is_popup == popups && strstr(window->title, title)) {
                 *out = window->id;
                 return 0;
             }

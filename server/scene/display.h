@@ -5,13 +5,11 @@
 #include "capture/programs/activity.h"
 #include "input/seat_thread.h"
 #include "server/api/parameters.h"
-#include "server/scene/desktop_events.h"
 
 struct display {
     struct source *source;
     struct seat_thread *seat;  /* NULL unless it is controlled */
     struct activity *programs; /* made by display_programs */
-    struct desktop_events events;
 };
 
 /* It has a seat if the options ask for control and the source is no file. That signals the eventfd

@@ -72,6 +72,7 @@ struct source_options settings_source_options(const struct settings *settings)
     return (struct source_options){
         .spec = source_of(settings),
         .controls = settings->control,
+        .launches = settings->allow_launch,
         .display = settings->display ? settings->display : settings->session_display,
         .wayland_display = settings->wayland_display,
         .framebuffer = settings->framebuffer,
