@@ -113,6 +113,9 @@ struct channel_summary channel_summarize(struct channel *channel)
                                       .is_backed_up = packet_ring_is_backed_up(&channel->ring)};
     for (int encoding = 0; encoding < ENCODING_COUNT; encoding++)
         summary.encodings |= channel->ring_readers[encoding] ? ENCODING_BIT(encoding) : 0;
+    const struct subscriber *reader;
+    LIST_FOREACH(reader, &channel->step_readers, step_reader)
+    summary.step_readers |= reader->steps;
     channel_unlock(channel);
     return summary;
 }
@@ -152,6 +155,28 @@ void channel_notify(struct channel *channel, enum notice_kind kind, struct packe
     *notice = (struct notice){packet_ref(packet), notice->number + 1, channel->ring.position};
     transition_all(channel, STATE_IDLE, ON_WAKE);
     transition_all(channel, STATE_PRIVATE_IDLE, ON_WAKE);
+    channel_unlock(channel);
+}
+
+void channel_add_step_part(struct channel *channel, struct packet *packet,
+                           struct step_audience audience)
+{
+    pthread_mutex_lock(&channel->lock);
+    struct queued_packet queued = {.packet = packet,
+                                   .position = channel->ring.position,
+                                   .marks = channel->mark_count,
+                                   .needs_position = audience.needs_position};
+    struct subscriber *reader;
+    LIST_FOREACH(reader, &channel->step_readers, step_reader)
+    {
+        if (!(reader->steps & audience.readers))
+            continue;
+        step_queue_add(&reader->step_queue, queued);
+        /* One that is behind now follows the ring, as a catch-up could skip this picture. */
+        bool is_idle = reader->state == STATE_IDLE || reader->state == STATE_PRIVATE_IDLE;
+        if (is_idle || (is_asleep(reader->state) && audience.needs_position))
+            subscriber_transition(reader, ON_WAKE);
+    }
     channel_unlock(channel);
 }
 

@@ -17,7 +17,17 @@ struct channel *channel_new(bool whole_pictures, int wake_fd, const struct budge
 /* It must have no subscribers. */
 void channel_free(struct channel *channel);
 
+/* Whether a subscriber gets steps and events, and with which pictures. A set has these bits. */
+enum step_reader {
+    STEPS_NONE = 0,
+    STEPS_PATCHED = 1, /* it keeps up, so they can be coded from the stream's */
+    STEPS_WHOLE = 2,   /* it records within a bitrate, and so lacks the stream's exact picture */
+    STEPS_BARE = 4,    /* it watches over a slow link, and gets none */
+    STEPS_ANY = STEPS_PATCHED | STEPS_WHOLE | STEPS_BARE,
+};
+
 struct channel_summary {
+    unsigned step_readers;
     unsigned encodings; /* of the subscribers that follow the ring */
     bool has_subscribers, wants_stats;
     bool is_backed_up; /* the recorder is far behind; it signals wake_fd once it is not */
@@ -35,6 +45,7 @@ struct subscription {
     struct caller caller;
     enum encoding encoding;
     bool wants_stats;
+    enum step_reader steps;
     struct pacing pacing;
     /* For the recorder, of which a channel has at most one; else NULL. The ring keeps every update
      * until it has read it. If that is too much even so, its read sets this, and it catches up. */
@@ -58,6 +69,16 @@ enum notice_kind {
 };
 
 void channel_notify(struct channel *channel, enum notice_kind kind, struct packet *packet);
+
+struct step_audience {
+    unsigned readers;
+    bool needs_position; /* it is of use only with the present picture */
+};
+
+/* A step, its picture or an event. It keeps its place among the pictures and the marks. */
+void channel_add_step_part(struct channel *channel, struct packet *packet,
+                           struct step_audience audience);
+
 /* Empties the ring, to free its memory, but for what the recorder has yet to read. */
 void channel_clear_ring(struct channel *channel);
 /* Every subscriber ends after what it can still get, and none sleeps again. */

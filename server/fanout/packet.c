@@ -54,7 +54,9 @@ struct packet *packet_of_message(struct packer *packer, struct message message, 
         return NULL;
     packet->time_us = time_us;
     packet->date_offset_us = clock_date_offset_us();
-    packet->is_mark = message.data[0] == MESSAGE_MARK;
+    uint8_t type = message.data[0];
+    packet->is_mark = type == MESSAGE_MARK || type == MESSAGE_STEP || type == MESSAGE_EVENT;
+    packet->is_private = format_is_private(type);
     memcpy(packet->data, message.data, plain_size);
     if (gzipped) {
         memcpy(packet->data + plain_size, packer->scratch.data, packer->scratch.size);
@@ -137,6 +139,7 @@ struct packet *packet_copy_gzipped(const struct packet *packet, struct error *er
     copy->time_us = packet->time_us;
     copy->date_offset_us = packet->date_offset_us;
     copy->is_mark = packet->is_mark;
+    copy->is_private = packet->is_private;
     copy->sum = packet->sum;
     memcpy(copy->data, packet_data(packet, ENCODING_GZIP), packet->sizes[ENCODING_GZIP]);
     return copy;

@@ -20,7 +20,8 @@ struct packet {
     struct account *account;        /* that counts its bytes, or NULL */
     int64_t time_us;
     int64_t date_offset_us; /* that of the clock, when it was made */
-    bool is_mark;
+    bool is_mark;    /* or a step or an event: it belongs to its moment, and not to a picture */
+    bool is_private; /* as format_is_private says */
     struct gzip_sum sum;
     uint8_t data[]; /* the encodings, one after the other */
 };

@@ -116,14 +116,14 @@ size_t replay_trim(struct replay *replay, int64_t now_us)
     return replay->bytes;
 }
 
-static bool gather_from(const struct replay_segment *segment, int64_t end_us,
+static bool gather_from(const struct replay_segment *segment, int64_t end_us, bool has_steps,
                         struct packet_list *packets)
 {
     bool good = packet_list_add(packets, segment->key);
     for (; segment; segment = segment->next) {
         struct packet **updates = segment->updates.items;
         for (size_t i = 0; good && i < segment->updates.count && updates[i]->time_us <= end_us; i++)
-            good = packet_list_add(packets, updates[i]);
+            good = (updates[i]->is_private && !has_steps) || packet_list_add(packets, updates[i]);
     }
     return good;
 }
@@ -143,7 +143,7 @@ static struct clip_span fit(const struct replay *replay, int64_t now_us, int64_t
 }
 
 int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us, int64_t end_us,
-                  bool gzip, struct clip **out, struct error *err)
+                  struct clip_form form, struct clip **out, struct error *err)
 {
     const struct replay_segment *segment = replay->first;
     if (!segment)
@@ -161,7 +161,9 @@ int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us,
         segment = segment->next;
 
     struct packet_list packets = {0};
-    *out = gather_from(segment, end_us, &packets) ? clip_new(&packets, span, gzip) : NULL;
+    *out = gather_from(segment, end_us, form.has_steps, &packets)
+               ? clip_new(&packets, span, form.gzip)
+               : NULL;
     packet_list_free(&packets);
     return *out ? 0 : error_no_memory(err);
 }

@@ -21,9 +21,14 @@ bool replay_wants_key(const struct replay *replay);
 /* Drops what is too old or over the limit, and returns the bytes that are left. */
 size_t replay_trim(struct replay *replay, int64_t now_us);
 
+struct clip_form {
+    bool gzip;
+    bool has_steps; /* and their pictures, and events */
+};
+
 /* Gathers that stretch, as far as it is kept, into a clip that is yet to be cut. FAULT_EXPIRED if
  * none of it is. With a start of REPLAY_OLDEST it reaches back as many seconds as the replay is to
  * keep. */
 #define REPLAY_OLDEST INT64_MIN
 int replay_gather(const struct replay *replay, int64_t now_us, int64_t start_us, int64_t end_us,
-                  bool gzip, struct clip **out, struct error *err);
+                  struct clip_form form, struct clip **out, struct error *err);

@@ -78,7 +78,8 @@ static struct packet *take_update(struct subscriber *subscriber, double room_byt
     bool is_cheap =
         missed_bytes <= SMALL_LAG_BYTES || (step->to == channel->ring.position && !must_share);
     bool allowed = (is_cheap && (double)missed_bytes <= room_bytes) || channel->ended ||
-                   subscriber->has_skipped || subscriber->position < subscriber->ring_until;
+                   subscriber->has_skipped || subscriber->position < subscriber->ring_until ||
+                   subscriber->step_queue.patched_count > 0;
     if (!allowed)
         return NULL;
     subscriber->position = step->to;
@@ -125,6 +126,11 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
     if (!packet && subscriber->wants_stats)
         packet = take_notice(&channel->stats, &subscriber->stats_seen);
     if (!packet)
+        packet =
+            step_queue_take(&subscriber->step_queue,
+                            subscriber->state == STATE_SENDING ? subscriber->position : UINT64_MAX,
+                            subscriber->marks_seen);
+    if (!packet)
         packet = take_mark(subscriber);
     if (!packet && is_behind(subscriber))
         packet = take_update(subscriber, room_bytes);
@@ -141,7 +147,7 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
     subscriber->took_large_us = large ? clock_now_us() : 0;
     if (packet)
         subscriber->silent_checks = 0;
-    if (packet && packet->time_us && !packet->is_mark)
+    if (packet && packet->time_us && !packet->is_mark && !packet->is_private)
         subscriber->date_us = packet->time_us + packet->date_offset_us;
     return packet;
 }
@@ -243,6 +249,9 @@ static void subscriber_close(struct reply_body *body)
     subscriber->channel->stats_readers -= subscriber->wants_stats;
     if (subscriber->has_skipped)
         pin_ring(subscriber->channel, 0);
+    if (subscriber->steps)
+        LIST_REMOVE(subscriber, step_reader);
+    step_queue_clear(&subscriber->step_queue);
     subscriber_transition(subscriber, ON_CLOSE);
     subscriber_release(subscriber);
 }
@@ -259,6 +268,7 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .channel = channel,
         .caller = subscription->caller,
         .wants_stats = subscription->wants_stats,
+        .steps = subscription->steps,
         .pacing = {estimator_ref(subscription->pacing.estimator), subscription->pacing.drafts},
         .has_skipped = subscription->has_skipped,
         .references = 1,
@@ -271,6 +281,9 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .marks_seen = channel->mark_count,
     };
     packet_reader_start(&subscriber->reader, subscription->encoding);
+    step_queue_init(&subscriber->step_queue);
+    if (subscriber->steps)
+        LIST_INSERT_HEAD(&channel->step_readers, subscriber, step_reader);
     if (subscriber->has_skipped)
         pin_ring(channel, subscriber->position);
     subscriber_transition(subscriber, ON_JOIN);

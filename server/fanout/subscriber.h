@@ -7,6 +7,7 @@
 
 #include "server/fanout/channel.h"
 #include "server/fanout/packet_ring.h"
+#include "server/fanout/step_queue.h"
 
 /* Every state has a deadline. Awake, it is the connection's timeout for a write. Asleep, it is the
  * next heartbeat; if even that cannot be sent, channel_check_clients polls its socket. */
@@ -43,6 +44,7 @@ struct subscriber {
     struct caller caller;
     struct packet_reader reader;
     bool wants_stats;
+    enum step_reader steps;
     int64_t took_large_us; /* when it began its current packet, if that is a large one */
     struct pacing pacing;
     bool *has_skipped;     /* NULL but for the recorder */
@@ -61,6 +63,8 @@ struct subscriber {
     int64_t date_us;     /* of its last picture or heartbeat */
     uint64_t heartbeat_seen, stats_seen, marks_seen;
     bool slow;
+    LIST_ENTRY(subscriber) step_reader; /* unless its `steps` are none */
+    struct step_queue step_queue;
 };
 
 /* A message of which only the latest matters. */
@@ -83,6 +87,7 @@ struct channel {
     uint64_t mark_count;
     int subscriber_count, ring_readers[ENCODING_COUNT], stats_readers;
     TAILQ_HEAD(, subscriber) asleep[STATE_COUNT], woken; /* oldest first */
+    LIST_HEAD(, subscriber) step_readers;
 };
 
 /* The only way to change a state. The channel must be locked. */

@@ -223,6 +223,20 @@ static int advance(struct feed *feed, struct error *err)
     return 0;
 }
 
+bool feed_show_present(struct feed *feed)
+{
+    struct scene *scene = feed->feeds->scene;
+    if (feed->status < 0)
+        return false;
+    struct error err;
+    int status = scheduler_is_due(scene->scheduler, feed->picture_due_us)
+                     ? advance(feed, &err)
+                     : views_refresh(scene, feed->view, &err);
+    if (status < 0)
+        scene_blames_engine(scene, &err);
+    return status == 0 && feed->coded_version == feed->view->view.version;
+}
+
 /* Returns below 0 if it is offline. */
 static int bring_up_to_date(struct feed *feed, struct error *err)
 {

@@ -3,6 +3,7 @@
 
 #include "server/fanout/channel.h"
 #include "server/fanout/replay.h"
+#include "server/feeds/timeline.h"
 #include "server/resources/pool.h"
 #include "server/scene/views.h"
 
@@ -16,6 +17,7 @@ struct feeds {
     uint64_t round;         /* each feed that does not lead runs once in a round */
     struct replay *replay;  /* NULL without --history */
     int64_t date_offset_us; /* of the wall clock, as the clients know it */
+    struct timeline timeline;
 };
 
 /* The first member of each kind's own struct. */
@@ -36,7 +38,8 @@ struct feed {
     struct error reason; /* empty while it is online */
     bool ends;           /* the next heartbeat is its last */
     int64_t picture_due_us, heartbeat_due_us, stats_due_us, check_due_us;
-    int64_t stamped_us; /* the latest time in any of its messages */
+    int64_t stamped_us;     /* the latest time in any of its messages */
+    uint64_t coded_version; /* of the view, at the present position of its channel; or 0 */
 
     /* The whole picture that slow readers share while memory is short. */
     struct {
@@ -70,6 +73,8 @@ struct feed_kind {
     void (*heartbeat)(struct feed *feed);
     /* Passes a mark on. NULL for a kind that has none. */
     void (*mark)(struct feed *feed, struct packet *mark);
+    /* Passes a step, its picture or an event on. Such a kind has no step readers either. */
+    void (*add_step_part)(struct feed *feed, struct packet *packet, struct step_audience audience);
     /* Fills in the header and the picture, as references for the caller. */
     int (*prepare_join)(struct feed *feed, struct subscription *subscription, struct error *err);
     /* Frees all that it holds. The next advance starts afresh. */
@@ -78,6 +83,9 @@ struct feed_kind {
 
 /* A turn's work: its picture, its clients that are behind, its heartbeat and its statistics. */
 void feed_run(struct feed *feed);
+
+/* Moves on to the view's present picture, if its rate allows. Returns whether it has that now. */
+bool feed_show_present(struct feed *feed);
 
 /* Takes in a new client. The subscription has its caller, encoding and options. */
 int feed_admit(struct feed *feed, struct subscription subscription, struct reply_body **out,

@@ -83,6 +83,7 @@ void feeds_close(struct feeds *feeds)
     while (feeds->list)
         remove_at(&feeds->list);
     replay_free(feeds->replay);
+    window_watch_reset(&feeds->timeline.windows);
     packer_release(&feeds->packer);
 }
 
@@ -93,6 +94,8 @@ int feeds_join(struct feeds *feeds, const struct feed_spec *spec, struct subscri
     if (status < 0)
         return status;
     scheduler_wake_now(feeds->scene->scheduler); /* to set the feed's timers, or to free it */
+    if (subscription.steps)
+        timeline_forget_pictures(feeds);
     struct feed *feed = find_or_add(feeds, spec);
     return feed ? feed_admit(feed, subscription, out, err) : error_no_memory(err);
 }
@@ -149,6 +152,7 @@ void feeds_run_leading(struct feeds *feeds)
             scene->scheduler->slice.streamed_us = clock_now_us();
         costs_us += feed->cost_us;
     }
+    timeline_run(feeds);
 }
 
 void feeds_run_others(struct feeds *feeds)
@@ -194,6 +198,7 @@ int feeds_mark(struct feeds *feeds, int64_t time_us, const char *text, struct er
 
 void feeds_end(struct feeds *feeds, const struct error *reason)
 {
+    timeline_catch_up(feeds);
     for (struct feed *feed = feeds->list; feed; feed = feed->next) {
         if (feed->view)
             feed_announce(feed, FAULT_CANCELLED, reason);

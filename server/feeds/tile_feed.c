@@ -114,6 +114,7 @@ static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
     int64_t began_us = clock_now_us();
     struct message message;
     status = view_stream_advance(&tiles->stream, view, clock_date_us(time_us), &message, err);
+    feed->coded_version = tiles->stream.coded_version;
     if (status <= 0)
         return status;
     struct packet *update = pack(tiles, message, time_us, began_us, err);
@@ -198,6 +199,15 @@ static void mark(struct feed *feed, struct packet *packet)
     add_to_replay(tiles, packet, &(struct error){0});
 }
 
+static void add_step_part(struct feed *feed, struct packet *packet, struct step_audience audience)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    channel_add_step_part(feed->channel, packet, audience);
+    forget_catch_ups(tiles);
+    if (audience.readers & STEPS_PATCHED)
+        add_to_replay(tiles, packet, &(struct error){0});
+}
+
 static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
 {
     struct estimator *estimator = subscription->pacing.estimator;
@@ -225,6 +235,7 @@ static void reset(struct feed *feed)
     if (tiles->stream.engine)
         view_stream_release(&tiles->stream);
     tiles->stream = (struct view_stream){0};
+    feed->coded_version = 0;
     claim_release(&tiles->claim);
 }
 
@@ -237,6 +248,7 @@ const struct feed_kind tile_feed_kind = {
     .catch_up = catch_up,
     .heartbeat = send_heartbeat,
     .mark = mark,
+    .add_step_part = add_step_part,
     .prepare_join = prepare_join,
     .reset = reset,
 };

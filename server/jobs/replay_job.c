@@ -46,12 +46,15 @@ static int gather(struct job *job, struct error *err)
                          "no history is kept: start tilecast with --history SECONDS");
     if (!pool_has_room(job->jobs->pool))
         return 0;
+    struct clip_form form = {replay->gzip, .has_steps = job->caller.has_control};
+    if (form.has_steps)
+        timeline_catch_up(job->jobs->feeds);
     int64_t now_us = clock_now_us(), start_us, end_us;
     int status = place(replay->range, now_us, &start_us, &end_us, err);
     if (status == 0)
         status = budget_check_replies(budget, err);
     if (status == 0)
-        status = replay_gather(history, now_us, start_us, end_us, replay->gzip, &replay->clip, err);
+        status = replay_gather(history, now_us, start_us, end_us, form, &replay->clip, err);
     if (status < 0)
         return status;
     replay->account = &budget->replies;

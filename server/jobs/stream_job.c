@@ -5,7 +5,19 @@ struct stream_job {
     struct view_job view_job;
     struct feed_spec spec;
     struct subscription subscription;
+    bool is_recorder;
 };
+
+static enum step_reader steps_for(const struct stream_job *stream)
+{
+    const struct pacing *pacing = &stream->subscription.pacing;
+    if (stream->spec.kind != &tile_feed_kind ||
+        !(stream->is_recorder || stream->view_job.job.caller.has_control))
+        return STEPS_NONE;
+    return !pacing->estimator           ? STEPS_PATCHED
+           : pacing->drafts.is_recorded ? STEPS_WHOLE
+                                        : STEPS_BARE;
+}
 
 static int answer(struct view_job *view_job, struct error *err)
 {
@@ -13,6 +25,7 @@ static int answer(struct view_job *view_job, struct error *err)
     struct job *job = &view_job->job;
     stream->spec.view = view_job->view;
     stream->subscription.caller = job->caller;
+    stream->subscription.steps = steps_for(stream);
     int status =
         feeds_join(job->jobs->feeds, &stream->spec, stream->subscription, &job->answer.body, err);
     return status < 0 ? status : 1;
@@ -51,6 +64,7 @@ struct job *recording_job_new(const struct view_params *view, struct estimator *
     if (!job)
         return NULL;
     job->slot = SLOT_NONE;
+    ((struct stream_job *)job)->is_recorder = true;
     ((struct stream_job *)job)->subscription.has_skipped = estimator ? NULL : has_skipped;
     return job;
 }
