@@ -94,9 +94,19 @@ export class Decoder {
     next() {
         if (this.#failure) throw this.#failure;
         try {
-            const message = this.#messages.next();
-            if (message?.kind === "key" || message?.kind === "update") return this.#decode(message);
-            return message;
+            for (let message; (message = this.#messages.next()); ) {
+                switch (message.kind) {
+                    case "key":
+                    case "update":
+                        return this.#decode(message);
+                    case "heartbeat":
+                    case "stats":
+                    case "mark":
+                    case "tally":
+                        return message;
+                }
+            }
+            return null;
         } catch (error) {
             this.#failure = error;
             throw error;

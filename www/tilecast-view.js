@@ -27,9 +27,12 @@ export class TilecastView extends HTMLElement {
 
     #screen = new Screen(() => this.#emit("zoom"));
     #notice = new Notice();
+    #stage = make("div", { class: "stage" }, this.#screen.element);
+    #panes = make("div", { class: "panes" }, this.#stage);
     #playback = new Playback(
         (command) => this.#worker.send(command),
         (type, detail) => this.#emit(type, detail),
+        { panes: this.#panes, stage: this.#stage, layers: this.#screen.layers },
     );
     #pin = new WindowPin(() => {
         this.#worker.send({ kind: "pin", key: this.#pin.window?.key ?? "" });
@@ -53,10 +56,9 @@ export class TilecastView extends HTMLElement {
         super();
         const root = this.attachShadow({ mode: "open" });
         root.adoptedStyleSheets = [styles, playerStyles];
-        const { banner, warning, marks, bar } = this.#playback;
-        const layers = [this.#screen.element, banner.element, this.#notice.element];
-        const stage = make("div", { class: "stage" }, ...layers);
-        root.append(warning.element, make("div", { class: "panes" }, stage, marks.element), bar.element);
+        const { banner, warning, bar } = this.#playback;
+        this.#stage.append(banner.element, this.#notice.element);
+        root.append(warning.element, bar.element, this.#panes); // Tab comes to the controls first.
     }
 
     get src() {
@@ -82,6 +84,11 @@ export class TilecastView extends HTMLElement {
     /** What the recording holds, once it has opened; else null. */
     get contents() {
         return this.#playback.contents;
+    }
+
+    /** What shows the recording's marks and steps; null if it has none. */
+    get trace() {
+        return this.#playback.trace;
     }
 
     get state() {
@@ -151,7 +158,9 @@ export class TilecastView extends HTMLElement {
      */
     preload(source) {
         if (typeof source === "string") source = new URL(source, document.baseURI).href;
-        return this.#worker.prepare({ kind: "play", source, token: this.getAttribute("token") });
+        // A replay has its steps only for the control token.
+        const controlToken = typeof source === "string" && this.#remoteControl?.tokenFor(source);
+        return this.#worker.prepare({ kind: "play", source, token: controlToken || this.getAttribute("token") });
     }
 
     /** The picture of the recording's position, even if a seek has yet to get there. */
@@ -160,21 +169,21 @@ export class TilecastView extends HTMLElement {
     }
 
     play() {
-        this.#worker.send({ kind: "play" });
+        this.#playback.command({ kind: "play" });
     }
 
     pause() {
-        this.#worker.send({ kind: "pause" });
+        this.#playback.command({ kind: "pause" });
     }
 
     /** @param {number} timeS from the start of the recording */
     seek(timeS) {
-        if (Number.isFinite(timeS)) this.#worker.send({ kind: "seek", timeS });
+        if (Number.isFinite(timeS)) this.#playback.command({ kind: "seek", timeS });
     }
 
     /** @param {number} pictures negative to go back */
     step(pictures = 1) {
-        if (Number.isInteger(pictures)) this.#worker.send({ kind: "step", pictures });
+        if (Number.isInteger(pictures)) this.#playback.command({ kind: "step", pictures });
     }
 
     connectedCallback() {

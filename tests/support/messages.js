@@ -26,6 +26,15 @@ export const heartbeat = (seconds, state = 0, reason = "") =>
 
 export const mark = (seconds, text) => message("M", time(seconds), text);
 
+export const step = (seconds, members) => message("A", time(seconds), JSON.stringify(members));
+
+export const event = (seconds, members) => message("E", time(seconds), JSON.stringify(members));
+
+/** Of the stream's top left pixel. */
+export const stepPicture = (number) => message("P", varint(number), [0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1]);
+
+export const outage = (seconds) => message("O", time(seconds));
+
 /** An update that changes nothing. */
 export const still = (seconds) => message("U", time(seconds), [0, 0]);
 

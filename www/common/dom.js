@@ -13,6 +13,14 @@ export function make(tag, attributes = {}, ...children) {
     return element;
 }
 
+/** @type {(tag: string, attributes: Record<string, string>, ...children: Node[]) => SVGElement} */
+export function makeSvg(tag, attributes, ...children) {
+    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    element.append(...children);
+    return element;
+}
+
 /**
  * @template {Element} Kind
  * @param {string} id

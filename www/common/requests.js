@@ -3,6 +3,9 @@
 /** The most that nginx takes in one header. */
 const LONGEST_TOKEN_BYTES = 8000;
 
+/** A server may take a while to cut a long clip, but one that sends nothing for so long is stuck. */
+const SILENCE_MS = 20000;
+
 /** A reply that is not a success. */
 export class Refusal extends Error {
     /**
@@ -41,11 +44,44 @@ export async function request(url, { token, etag, ...init }) {
 }
 
 /**
+ * For a reply that has an end. It may take any time, but fails once the server has gone silent.
+ * @param {URL | string} url
+ * @param {RequestOptions & RequestInit} options
+ * @returns {Promise<ReadableStream<Uint8Array<ArrayBuffer>>>}
+ */
+export async function requestBody(url, options) {
+    const silence = new AbortController();
+    /** @type {<Result>(work: Promise<Result>) => Promise<Result>} */
+    const watched = (work) => {
+        const timer = setTimeout(() => silence.abort(new Error("the server does not answer")), SILENCE_MS);
+        return work.finally(() => clearTimeout(timer));
+    };
+    const signal = AbortSignal.any([silence.signal, options.signal ?? silence.signal]);
+    const { body } = await watched(request(url, { ...options, signal }));
+    const reader = (body ?? new Blob().stream()).getReader();
+    return new ReadableStream({
+        async pull(controller) {
+            const { value } = await watched(reader.read());
+            if (value) controller.enqueue(value);
+            else controller.close();
+        },
+    });
+}
+
+/** @type {(url: URL | string, options: RequestOptions & RequestInit) => Promise<Blob>} */
+export async function requestBlob(url, options) {
+    const reader = (await requestBody(url, options)).getReader();
+    const parts = [];
+    for (let read = await reader.read(); !read.done; read = await reader.read()) parts.push(read.value);
+    return new Blob(parts);
+}
+
+/**
  * @param {URL | string} url
  * @param {RequestOptions & RequestInit} options
  */
 export async function requestJson(url, options) {
-    return (await request(url, options)).json();
+    return JSON.parse(await (await requestBlob(url, options)).text());
 }
 
 /**
@@ -126,4 +162,5 @@ export function explain(error, url) {
  * @property {{sent_bytes_per_s: number, compression_ratio: number}} throughput
  * @property {Record<string, {p50?: number, p99?: number}>} stages_ms
  * @property {{streams: number}} clients
+ * @property {{seconds: number} | null} history
  */

@@ -28,6 +28,15 @@ export function formatSpan(seconds) {
 }
 
 /**
+ * As "40 ms", "1.2 s" or "3 min".
+ * @param {number} seconds
+ */
+export function formatLength(seconds) {
+    if (seconds < 0.9995) return `${Math.round(1000 * seconds)} ms`;
+    return seconds < 60 ? `${seconds.toFixed(1)} s` : formatSpan(seconds);
+}
+
+/**
  * As "1:05.25" or "2:01:05.25".
  * @param {number} seconds
  */
@@ -58,6 +67,16 @@ export function formatDate(dateS) {
     const local = new Date(date.getTime() - 60000 * date.getTimezoneOffset());
     const [day, time] = local.toISOString().slice(0, -1).split("T");
     return { day, time };
+}
+
+/**
+ * The time of day, and the day too unless it is that of `nowS`.
+ * @param {number} dateS
+ * @param {number} nowS
+ */
+export function formatMoment(dateS, nowS) {
+    const { day, time } = formatDate(dateS);
+    return day === formatDate(nowS).day ? time : `${day} ${time}`;
 }
 
 /**

@@ -82,6 +82,14 @@ export class RemoteControl {
         if (!target || this.state !== "stopped") this.#begin();
     }
 
+    /**
+     * @param {string} address of a route
+     * @returns {string} the control token that its server has accepted; perhaps empty
+     */
+    tokenFor(address) {
+        return this.#server.startsWith(`${new URL(".", address)} `) ? this.#accepted : "";
+    }
+
     /** Gives the focus to whatever takes keys, now or once the server has answered. */
     focus() {
         this.#wantsFocus = this.state === "checking";

@@ -3,7 +3,7 @@
 import { make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { CONDITION_INFO } from "../common/states.js";
-import { dateAt, formatClock, formatDate, lastAtMost } from "../common/units.js";
+import { dateAt, formatClock, formatMoment, lastAtMost } from "../common/units.js";
 
 /** @import { Condition } from "../common/states.js" */
 /** @import { Contents, Outage, Position } from "../worker/protocol.js" */
@@ -46,6 +46,15 @@ export function outageAt({ outages }, timeS) {
 }
 
 /**
+ * An outage that lasts from the first picture began before it. Only newer recordings say when.
+ * @param {Outage} outage
+ * @param {Contents} contents
+ */
+export function beginningOf({ timeS, sinceDateS }, contents) {
+    return { dateS: sinceDateS ?? dateAt(contents, timeS), isEarlier: timeS === 0 && sinceDateS === undefined };
+}
+
+/**
  * Says over the picture when that is not the screen of the bar's time: while a seek is under way,
  * and where the source was offline.
  */
@@ -84,12 +93,12 @@ export class Banner {
  * @param {Outage} outage
  * @param {Contents} contents
  */
-function describe({ timeS, condition, reason }, contents) {
-    const { notice, badge, hidesReason } = CONDITION_INFO[condition];
-    const dateS = dateAt(contents, timeS);
-    const since = dateS === null ? formatClock(timeS) : formatDate(dateS).time;
-    const title = make("b", {}, `${badge[0]} since ${since}`);
-    const cause = make("span", {}, (!hidesReason && reason) || (notice?.[1] ?? ""));
+function describe(outage, contents) {
+    const { notice, badge, hidesReason } = CONDITION_INFO[outage.condition];
+    const { dateS, isEarlier } = beginningOf(outage, contents);
+    const since = dateS === null ? formatClock(outage.timeS) : formatMoment(dateS, dateAt(contents, outage.timeS) ?? dateS);
+    const title = make("b", {}, `${badge[0]} since ${isEarlier ? "before " : ""}${since}`);
+    const cause = make("span", {}, (!hidesReason && outage.reason) || (notice?.[1] ?? ""));
     return [icon("offline"), make("p", {}, title, " ", cause)];
 }
 

@@ -2,9 +2,9 @@
 
 import { dateAt } from "../common/units.js";
 import { Banner, WarningLine } from "./notices.js";
-import { MarkList } from "./mark-list.js";
 import { PlayerBar } from "./player-bar.js";
 
+/** @import { Trace } from "../trace/trace.js" */
 /** @import { Contents, PlayerCommand, PlayerReport } from "../worker/protocol.js" */
 
 /** @typedef {{image: ImageData, exact: boolean, timeS: number, dateS: number | null}} Still */
@@ -12,6 +12,7 @@ import { PlayerBar } from "./player-bar.js";
 export class Playback {
     #send;
     #emit;
+    #places;
     /** @type {((still: Still | null) => void)[]} */
     #stillTakers = [];
 
@@ -19,21 +20,25 @@ export class Playback {
     contents = null;
     banner = new Banner();
     warning = new WarningLine();
-    marks;
-    bar;
+    /** @type {Trace | null} null unless the recording has marks or steps */
+    trace = null;
+    bar = new PlayerBar((command) => this.command(command));
 
     /**
      * @param {(command: PlayerCommand) => void} send
      * @param {(type: string, detail: unknown) => void} emit an event of the element
+     * @param {ConstructorParameters<typeof Trace>[1]} places
      */
-    constructor(send, emit) {
+    constructor(send, emit, places) {
         this.#send = send;
         this.#emit = emit;
-        this.marks = new MarkList((timeS) => {
-            send({ kind: "pause" });
-            send({ kind: "seek", timeS });
-        });
-        this.bar = new PlayerBar(send, this.marks.toggle);
+        this.#places = places;
+    }
+
+    /** @param {PlayerCommand} command */
+    command(command) {
+        if (command.kind !== "pause" && command.kind !== "speed") this.trace?.release();
+        this.#send(command);
     }
 
     reset() {
@@ -41,7 +46,8 @@ export class Playback {
         this.bar.reset();
         this.banner.hide();
         this.warning.hide();
-        this.marks.open(null);
+        this.trace?.remove();
+        this.trace = null;
         for (const take of this.#stillTakers.splice(0)) take(null);
     }
 
@@ -67,16 +73,23 @@ export class Playback {
             this.bar.show(report, contents);
             this.banner.show(report, contents);
             this.warning.show(report, contents);
-            this.marks.show(timeS);
+            this.trace?.follow(timeS);
             const [dateS, seeking] = [dateAt(contents, timeS), report.progress !== null];
             this.#emit("position", { timeS, durationS, picture, pictures, dateS, seeking });
         }
     }
 
     /** @param {Contents} contents */
-    #open(contents) {
+    async #open(contents) {
         this.contents = contents;
-        this.marks.open(contents);
+        if (contents.annotations.length > 0) {
+            // A page that only shows a live screen never loads this.
+            const loaded = await import("../trace/trace.js").catch(() => null);
+            if (contents !== this.contents) return;
+            if (loaded) this.trace = new loaded.Trace(contents.annotations, this.#places, this.#send);
+            else contents.losses.push("its marks and steps cannot be shown, as the server has gone");
+        }
+        this.bar.annotate(this.trace?.ticks ?? [], this.trace?.toggle);
         this.warning.show(contents, contents);
         // A listener may choose where to begin.
         this.#emit("open", contents);

@@ -6,6 +6,7 @@ import { dateAt, formatClock, formatDate } from "../common/units.js";
 import { SeekBar } from "./seek-bar.js";
 
 /** @import { Contents, PlayerCommand, Position } from "../worker/protocol.js" */
+/** @import { Tick } from "./seek-bar.js" */
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 
@@ -13,7 +14,9 @@ export class PlayerBar {
     #playing = false;
     #toggle = make("button");
     #seekBar;
-    #clock = make("span", { class: "clock" });
+    #position = make("span");
+    #length = make("span");
+    #clock = make("span", { class: "clock" }, this.#position, " ", this.#length);
     #day = make("span", { class: "day" });
     #timeOfDay = make("span");
     #date = make("time", { class: "date" }, this.#day, this.#timeOfDay);
@@ -25,11 +28,8 @@ export class PlayerBar {
     );
     element = make("div", { class: "player", part: "controls", hidden: "" });
 
-    /**
-     * @param {(command: PlayerCommand) => void} send
-     * @param {HTMLElement} marksButton
-     */
-    constructor(send, marksButton) {
+    /** @param {(command: PlayerCommand) => void} send */
+    constructor(send) {
         const back = setIcon(make("button"), "back", "Previous picture");
         const forward = setIcon(make("button"), "forward", "Next picture");
         back.onclick = () => send({ kind: "step", pictures: -1 });
@@ -40,7 +40,7 @@ export class PlayerBar {
 
         const times = make("div", { class: "times" }, this.#clock, this.#date);
         const row = make("div", { class: "row" }, back, this.#toggle, forward, times);
-        row.append(this.#count, this.#speed, marksButton);
+        row.append(this.#count, this.#speed);
         this.element.append(this.#seekBar.element, row);
     }
 
@@ -55,6 +55,12 @@ export class PlayerBar {
         this.#seekBar.indexedS = timeS;
     }
 
+    /** @type {(ticks: Tick[], listButton?: HTMLElement) => void} */
+    annotate(ticks, listButton) {
+        this.#seekBar.ticks = ticks;
+        if (listButton) this.#speed.after(listButton);
+    }
+
     reset() {
         this.element.hidden = true;
         this.#speed.value = "1";
@@ -67,7 +73,8 @@ export class PlayerBar {
     show({ timeS, durationS, picture, pictures }, contents) {
         this.element.hidden = false;
         this.#seekBar.show(timeS, durationS, contents);
-        setText(this.#clock, `${formatClock(timeS)} / ${formatClock(durationS)}`);
+        setText(this.#position, formatClock(timeS));
+        setText(this.#length, `/ ${formatClock(durationS)}`);
         this.#showDate(dateAt(contents, timeS));
         setText(this.#count, `picture ${picture + 1} of ${pictures}`);
     }

@@ -15,10 +15,11 @@ playerStyles.replaceSync(`
 .panes {
     display: grid;
     flex: 1;
-    grid-template: minmax(0, 1fr) auto / minmax(0, 1fr) auto;
+    grid-template: minmax(0, 1fr) auto / auto minmax(0, 1fr);
     min-height: 0;
     container-type: size;
 }
+.stage { grid-area: 1 / 2; }
 
 .warning-line {
     display: flex;
@@ -36,6 +37,7 @@ playerStyles.replaceSync(`
 .warning-line p { min-width: 0; margin: 0; overflow-wrap: anywhere; }
 
 .player {
+    order: 1;
     padding: 2px 10px 5px;
     border-top: 1px solid var(--line);
     background: var(--surface);
@@ -43,7 +45,7 @@ playerStyles.replaceSync(`
     container-type: inline-size;
 }
 .row { display: flex; align-items: center; white-space: nowrap; }
-:is(.player, .marks) :is(button, select) {
+.player :is(button, select) {
     flex: none;
     min-width: var(--press);
     min-height: var(--press);
@@ -54,11 +56,11 @@ playerStyles.replaceSync(`
     font: inherit;
     cursor: pointer;
 }
-:is(.player, .marks) :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
-@media (hover) { :is(.player, .marks) :is(button, select):hover { background: var(--raised); } }
+.player :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
+@media (hover) { .player :is(button, select):hover { background: var(--raised); } }
 .row button { display: flex; align-items: center; justify-content: center; gap: 4px; padding: 0; }
 .row select { padding: 0 4px; }
-.row .wide { margin-left: 4px; padding: 0 10px 0 6px; }
+.row select + button { margin-left: 4px; }
 .player .row [aria-pressed="true"] {
     background: color-mix(in srgb, var(--accent) 15%, transparent);
     color: var(--accent);
@@ -70,7 +72,11 @@ playerStyles.replaceSync(`
 @container (width < 600px) { .day { display: none; } }
 @container (width < 520px) {
     .times { flex-direction: column; margin: 0 4px; font-size: 12px; line-height: 1.3; }
+    .clock { display: flex; flex-wrap: wrap; gap: 0 0.3em; }
+    .row select { appearance: none; text-align: center; }
+    .row select + button { margin: 0; }
 }
+@container (width < 330px) { .row > * { --press: 36px; height: 44px; } .row .times { height: auto; } }
 
 .track { position: relative; height: calc(var(--press) - 8px); }
 @media (width < 640px) or (pointer: coarse) { .track { height: var(--press); } }
@@ -108,6 +114,7 @@ playerStyles.replaceSync(`
     background: light-dark(#3d4554, #c9cfda);
     box-shadow: 0 0 0 1px var(--surface);
 }
+.tick.step { top: 7px; width: 1px; height: 4px; margin: 0; background: var(--muted); box-shadow: none; }
 .tick.failure { top: -6px; z-index: 1; width: 4px; height: 16px; margin-left: -2px; background: var(--bad); }
 .track input {
     position: absolute;
@@ -137,25 +144,6 @@ ${["-webkit-slider-thumb", "-moz-range-thumb"].map(thumbRule).join("")}
     pointer-events: none;
 }
 .tip bdi { max-height: 4.35em; overflow: hidden; font-weight: 600; overflow-wrap: anywhere; }
-
-.marks {
-    grid-area: 1 / 2;
-    width: clamp(240px, 26cqw, 400px);
-    overflow: auto;
-    border-left: 1px solid var(--line);
-    background: var(--surface);
-    scrollbar-width: thin;
-}
-@container (width < 640px) {
-    .marks { grid-area: 2 / 1; width: auto; max-height: 50cqh; border: 0; border-top: 1px solid var(--line); }
-}
-.marks ol { margin: 0; padding: 6px; list-style: none; }
-.marks li { content-visibility: auto; contain-intrinsic-size: auto var(--press); }
-.marks button { display: flex; align-items: center; gap: 10px; width: 100%; padding: 6px 8px; text-align: left; }
-.marks time { color: var(--muted); font-size: 12px; font-variant-numeric: tabular-nums; }
-.marks bdi { min-width: 0; white-space: pre-wrap; overflow-wrap: anywhere; user-select: text; }
-.marks .failure bdi { color: var(--bad); font-weight: 600; }
-.marks li[aria-current] button { background: color-mix(in srgb, var(--accent) 15%, transparent); }
 
 .banner {
     position: absolute;

@@ -4,21 +4,24 @@ import { make } from "../common/dom.js";
 import { CONDITION_INFO } from "../common/states.js";
 import { dateAt, formatClock, formatDate, lastAtMost } from "../common/units.js";
 import { outageAt } from "./notices.js";
-import { isFailure } from "./mark-list.js";
 
-/** @import { Contents, Mark } from "../worker/protocol.js" */
+/** @import { Contents } from "../worker/protocol.js" */
+
+/** @typedef {{timeS: number, text: string, kind: "mark" | "step" | "failure", choose: () => void}} Tick */
 
 /** Marks that lie closer than one of these parts of the bar share a tick. */
-const TICK_PLACES = 1000;
-/** A click so near a tick means its mark. */
-const SNAP_PX = 5;
+const TICK_PLACES = 300;
+/** A click so near the tick of a mark means that. Steps lie too close for this. */
+const SNAP_PX = { mouse: 5, touch: 12 };
 
 export class SeekBar {
     /** @type {Contents | null} */
     #contents = null;
     #durationS = 0;
     #dragging = false;
-    /** @type {Mark | null} the one that was pressed, until the pointer moves off it */
+    /** @type {Tick[]} in order of time; they show with the next recording */
+    ticks = [];
+    /** @type {Tick | null} the one that was pressed, until the pointer moves off it */
     #pressed = null;
     #slider = make("input", { type: "range", min: "0", step: "any", "aria-label": "Seek" });
     #rail = make("div", { class: "rail" });
@@ -30,19 +33,20 @@ export class SeekBar {
         const slider = this.#slider;
         slider.oninput = () => {
             this.#fill("--played", slider.valueAsNumber);
-            seek(this.#pressed?.timeS ?? slider.valueAsNumber);
+            if (!this.#pressed) seek(slider.valueAsNumber);
         };
         slider.onpointerdown = (event) => {
             this.#dragging = true;
-            this.#pressed = this.#markNear(event);
+            this.#pressed = this.#tickNear(event);
+            this.#pressed?.choose();
         };
         slider.onpointermove = (event) => {
-            if (this.#markNear(event) !== this.#pressed) this.#pressed = null;
+            if (this.#tickNear(event) !== this.#pressed) this.#pressed = null;
             this.#showTip(event);
         };
         slider.onpointerup = slider.onpointercancel = () => {
-            if (this.#pressed) seek(this.#pressed.timeS);
             this.#dragging = false;
+            this.#pressed?.choose(); // Its position brings the thumb to the tick.
             this.#pressed = null;
         };
         slider.onpointerleave = () => (this.#tip.hidden = true);
@@ -79,7 +83,7 @@ export class SeekBar {
     }
 
     /** @param {Contents} contents */
-    *#partsOf({ outages, marks }) {
+    *#partsOf({ outages }) {
         const durationS = this.#durationS;
         const percent = (/** @type {number} */ seconds) => `${(100 * seconds) / (durationS || 1)}%`;
         for (const { timeS, endS } of outages.filter((it) => it.timeS <= durationS)) {
@@ -89,13 +93,12 @@ export class SeekBar {
             yield span;
         }
         const taken = new Set();
-        for (const mark of marks.filter((it) => it.timeS <= durationS)) {
-            const tick = isFailure(mark) ? "tick failure" : "tick";
-            const place = tick + Math.round((TICK_PLACES * mark.timeS) / durationS);
+        for (const { timeS, kind } of this.ticks.filter((it) => it.timeS <= durationS)) {
+            const place = kind + Math.round((TICK_PLACES * timeS) / durationS);
             if (taken.has(place)) continue;
             taken.add(place);
-            const element = make("i", { class: tick });
-            element.style.left = percent(mark.timeS);
+            const element = make("i", { class: `tick ${kind}` });
+            element.style.left = percent(timeS);
             yield element;
         }
     }
@@ -107,25 +110,25 @@ export class SeekBar {
     }
 
     /**
+     * A failure wins over the start of the next test, which follows it at once.
      * @param {PointerEvent} event
-     * @returns {Mark | null}
+     * @returns {Tick | null}
      */
-    #markNear({ clientX }) {
-        const marks = this.#contents?.marks ?? [];
-        const [lowS, timeS, highS] = [-1, 0, 1].map((by) => this.#timeAt(clientX + by * SNAP_PX));
-        const before = lastAtMost(marks, timeS, (mark) => mark.timeS);
-        const near = [marks[before], marks[before + 1]].filter(
-            (mark) => mark?.timeS >= lowS && mark.timeS <= highS,
-        );
-        return near.sort((a, b) => Math.abs(a.timeS - timeS) - Math.abs(b.timeS - timeS))[0] ?? null;
+    #tickNear({ clientX, pointerType }) {
+        const reachPx = pointerType === "touch" ? SNAP_PX.touch : SNAP_PX.mouse;
+        const [lowS, timeS, highS] = [-1, 0, 1].map((by) => this.#timeAt(clientX + by * reachPx));
+        const near = this.ticks.filter((tick) => tick.kind !== "step" && tick.timeS >= lowS && tick.timeS <= highS);
+        near.sort((a, b) => Math.abs(a.timeS - timeS) - Math.abs(b.timeS - timeS));
+        return near.find(({ kind }) => kind === "failure") ?? near[0] ?? null;
     }
 
     /** @param {PointerEvent} event */
     #showTip(event) {
         const contents = this.#contents;
         if (!contents) return;
-        const timeS = this.#markNear(event)?.timeS ?? this.#timeAt(event.clientX);
-        const mark = contents.marks[lastAtMost(contents.marks, timeS, (each) => each.timeS)];
+        const near = this.#tickNear(event);
+        const timeS = near?.timeS ?? this.#timeAt(event.clientX);
+        const mark = near ?? this.ticks[lastAtMost(this.ticks, timeS, (each) => each.timeS)];
         const outage = outageAt(contents, timeS);
         const dateS = dateAt(contents, timeS);
         const facts = [

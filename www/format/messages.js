@@ -12,6 +12,10 @@ const DRAFT = 0x44;
 const TALLY = 0x54;
 const RECORDING = 0x52;
 const LOSS = 0x4c;
+const STEP = 0x41;
+const STEP_PICTURE = 0x50;
+const EVENT = 0x45;
+const OUTAGE = 0x4f;
 
 const KINDS = new Map([
     [SIGNATURE, "signature"],
@@ -24,6 +28,10 @@ const KINDS = new Map([
     [TALLY, "tally"],
     [RECORDING, "recording"],
     [LOSS, "loss"],
+    [STEP, "step"],
+    [STEP_PICTURE, "step picture"],
+    [EVENT, "event"],
+    [OUTAGE, "outage"],
 ]);
 
 /** A type, a length and a time. */
@@ -48,7 +56,10 @@ const MAX_PIXELS = 2 ** 27;
  * @typedef {{kind: "stats", json: string}} Stats
  * @typedef {{kind: "mark", timeUs: number, text: string}} Mark
  * @typedef {{kind: "tally", bytes: number, link: number, number: number}} Tally
- * @typedef {Key | Update | Heartbeat | Stats | Mark | Tally} Message
+ * @typedef {{kind: "step" | "event", timeUs: number, text: string}} Note its text is JSON
+ * @typedef {{kind: "step picture", number: number}} StepPicture
+ * @typedef {{kind: "outage", timeUs: number}} OutageStart
+ * @typedef {Key | Update | Heartbeat | Stats | Mark | Tally | Note | StepPicture | OutageStart} Message
  *
  * @typedef {object} Head
  * @property {string | null} kind null for an unknown type
@@ -82,6 +93,8 @@ export class MessageReader {
     offset;
     /** @type {"unknown" | "awaited" | "seen"} the end of the present recording; a live stream has none */
     end = "unknown";
+    /** How many signatures have passed. */
+    recordings = 0;
     /** Whether a recording whose end was awaited had another joined to it. */
     joinsCut = false;
     /** @type {Set<string>} what the stream says that it lacks */
@@ -147,6 +160,7 @@ export class MessageReader {
     /** @type {(type: number, message: Message | null) => void} */
     #followEnd(type, message) {
         if (type === SIGNATURE) {
+            this.recordings++;
             this.joinsCut ||= this.end === "awaited";
             this.end = "unknown";
         } else if (type === RECORDING) {
@@ -202,10 +216,33 @@ function parse(type, fields) {
             return parseHeartbeat(fields);
         case STATS:
             return { kind: "stats", json: utf8.decode(fields.rest()) };
+        default:
+            try {
+                return parseOptional(type, fields);
+            } catch {
+                return null; // Decoders that do not know its type skip it too.
+            }
+    }
+}
+
+/**
+ * @param {number} type
+ * @param {Fields} fields
+ * @returns {Message | null}
+ */
+function parseOptional(type, fields) {
+    switch (type) {
         case MARK:
             return parseMark(fields);
         case TALLY:
-            return parseTally(fields);
+            return { kind: "tally", bytes: fields.varint(), link: fields.varint(), number: fields.varint() };
+        case STEP:
+        case EVENT:
+            return { kind: type === STEP ? "step" : "event", timeUs: fields.varint(), text: utf8.decode(fields.rest()) };
+        case STEP_PICTURE:
+            return { kind: "step picture", number: fields.varint() };
+        case OUTAGE:
+            return { kind: "outage", timeUs: fields.varint() };
         default:
             return null;
     }
@@ -238,29 +275,12 @@ function parseKey(fields) {
 
 /**
  * @param {Fields} fields
- * @returns {Mark | null} null for a faulty one, which decoders that know no marks skip too
+ * @returns {Mark | null}
  */
 function parseMark(fields) {
-    try {
-        const timeUs = fields.varint();
-        const text = fields.rest();
-        if (text.length > MAX_MARK_BYTES) return null;
-        return { kind: "mark", timeUs, text: utf8.decode(text) };
-    } catch {
-        return null;
-    }
-}
-
-/**
- * @param {Fields} fields
- * @returns {Tally | null} null for a faulty one
- */
-function parseTally(fields) {
-    try {
-        return { kind: "tally", bytes: fields.varint(), link: fields.varint(), number: fields.varint() };
-    } catch {
-        return null;
-    }
+    const timeUs = fields.varint();
+    const text = fields.rest();
+    return text.length > MAX_MARK_BYTES ? null : { kind: "mark", timeUs, text: utf8.decode(text) };
 }
 
 /**

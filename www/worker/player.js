@@ -27,8 +27,8 @@ const LONGEST_STEP_MS = 250;
 export async function openPlayer(source, token, output) {
     try {
         const recording = await openRecording(source, token, output.stopped);
-        const { durationS, spans, marks, outages, fault, losses } = recording.timeline;
-        const contents = { file: recording.file, durationS, spans, marks, outages, fault, losses };
+        const { durationS, spans, marks, annotations, outages, fault, losses } = recording.timeline;
+        const contents = { file: recording.file, durationS, spans, marks, annotations, outages, fault, losses };
         output.report({ kind: "opened", contents });
         return new Player(recording, output);
     } catch (error) {
@@ -105,7 +105,9 @@ export class Player {
             case "step": {
                 const picture = Math.max(0, Math.min(this.#target + command.pictures, length - 1));
                 this.#setPlaying(false);
-                this.#seek(timesUs[picture]);
+                // After the last picture there is only the time for which it stands.
+                const isPastLast = command.pictures > 0 && picture === this.#target;
+                this.#seek(isPastLast ? durationUs : timesUs[picture]);
                 this.#target = picture;
                 break;
             }

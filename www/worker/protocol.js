@@ -20,14 +20,27 @@
  * @property {{image: ImageBitmap | VideoFrame, area: Rect, cover: Rect[]} | null} lossy
  *
  * @typedef {{timeS: number, text: string}} Mark
- * @typedef {{timeS: number, endS: number, condition: Condition, reason: string}} Outage `endS` is
- *     Infinity if the source never came back
+ * @typedef {{firstS: number, lastS: number}} Showing the times at which one picture shows
+ *
+ * @typedef {object} Annotation a step, an event, or a mark that repeats neither
+ * @property {"step" | "event" | "mark"} kind
+ * @property {number} timeS
+ * @property {string} text JSON, unless it is a mark
+ * @property {Map<number, Showing>} pictures the step pictures of its recording, by number
+ *
+ * @typedef {object} Outage
+ * @property {number} timeS
+ * @property {number} endS Infinity if the source never came back
+ * @property {number} [sinceDateS] when it began, if that was before its clip did
+ * @property {Condition} condition
+ * @property {string} reason
  *
  * @typedef {object} Contents what a recording holds; each list is in order of time from its start
  * @property {Blob} file its bytes, which no longer depend on a server
  * @property {number} durationS
  * @property {{timeS: number, dateS: number | null}[]} spans in which its clock runs steadily
  * @property {Mark[]} marks
+ * @property {Annotation[]} annotations
  * @property {Outage[]} outages
  * @property {string} fault why it ends early; else empty
  * @property {string[]} losses what else it lacks

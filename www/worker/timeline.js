@@ -4,8 +4,8 @@ import { lastAtMost } from "../common/units.js";
 import { CorruptStream, Fields } from "../format/fields.js";
 import { MessageReader } from "../format/messages.js";
 
-/** @import { Heartbeat, Key, Message, Update } from "../format/messages.js" */
-/** @import { Contents } from "./protocol.js" */
+/** @import { Heartbeat, Key, Mark, Message, Note, Update } from "../format/messages.js" */
+/** @import { Annotation, Contents, Showing } from "./protocol.js" */
 
 /**
  * @typedef {object} Cuts those that were found in decompressing a stream, and that it may not show
@@ -38,6 +38,8 @@ export class Timeline {
 
     /** @type {Contents["marks"]} */
     marks = [];
+    /** @type {Annotation[]} */
+    annotations = [];
     /** @type {Contents["outages"]} */
     outages = [];
     /** @type {Contents["spans"]} */
@@ -45,6 +47,10 @@ export class Timeline {
     /** @type {Contents["outages"][number] | null} the one that goes on */
     #outage = null;
     #lastTimeUs = Infinity;
+    /** @type {Showing} that of the last picture */
+    #showing = { firstS: 0, lastS: Infinity };
+    /** @type {Annotation["pictures"][]} one for each of the recordings that the file joins */
+    #stepPictures = [];
 
     /**
      * @param {Blob} blob a stream, not gzipped
@@ -59,7 +65,7 @@ export class Timeline {
             for (let read = await reader.read(); !read.done; read = await reader.read()) {
                 messages.push(read.value);
                 for (let message; (message = messages.next()); ) {
-                    timeline.#add(message, offset);
+                    timeline.#add(message, offset, messages.recordings);
                     // A picture's draft may come well before it.
                     if ("body" in message) offset = messages.offset;
                 }
@@ -73,8 +79,7 @@ export class Timeline {
         }
         timeline.losses = [...messages.losses];
         if (cuts.joinsCut || messages.joinsCut) timeline.losses.push(JOINS_CUT);
-        for (const mark of timeline.marks) mark.timeS = Math.min(mark.timeS, timeline.durationS);
-        timeline.marks.sort((a, b) => a.timeS - b.timeS);
+        timeline.#sortAnnotations();
         return timeline;
     }
 
@@ -107,19 +112,56 @@ export class Timeline {
     /**
      * @param {Message} message
      * @param {number} offset
+     * @param {number} recording which of the joined ones it is in
      */
-    #add(message, offset) {
-        if (message.kind === "stats" || message.kind === "tally") return;
+    #add(message, offset, recording) {
+        const pictures = (this.#stepPictures[recording] ??= new Map());
+        switch (message.kind) {
+            case "key":
+            case "update":
+            case "heartbeat":
+                this.#advance(message, offset);
+                break;
+            case "mark":
+            case "step":
+            case "event":
+                this.#annotate(message, pictures);
+                break;
+            case "step picture":
+                pictures.set(message.number, this.#showing);
+                break;
+            case "outage":
+                if (this.#outage) this.#outage.sinceDateS = message.timeUs / 1e6;
+        }
+    }
+
+    /**
+     * A step is written when it ends, so its time lies before that of the messages around it.
+     * @type {(message: Mark | Note, pictures: Annotation["pictures"]) => void}
+     */
+    #annotate({ kind, timeUs, text }, pictures) {
+        const gapUs = timeUs - this.#lastTimeUs;
+        const placedUs = this.durationUs + (Math.abs(gapUs) <= LONGEST_GAP_US ? gapUs : 0);
+        const timeS = Math.max(placedUs / 1e6, this.spans.at(-1)?.timeS ?? 0);
+        this.annotations.push({ kind, timeS, text, pictures });
+    }
+
+    #sortAnnotations() {
+        const all = this.annotations.sort((a, b) => a.timeS - b.timeS);
+        // For older players, a step or an event comes with a mark of the same time.
+        const described = new Set(all.filter(({ kind }) => kind !== "mark").map(({ timeS }) => timeS));
+        this.annotations = all.filter(({ kind, timeS }) => kind !== "mark" || !described.has(timeS));
+        for (const annotation of all) annotation.timeS = Math.min(annotation.timeS, this.durationS);
+        this.marks = all.filter(({ kind }) => kind === "mark").map(({ timeS, text }) => ({ timeS, text }));
+    }
+
+    /** @type {(message: Key | Update | Heartbeat, offset: number) => void} */
+    #advance(message, offset) {
         const gapUs = message.timeUs - this.#lastTimeUs;
         const steady = this.length > 0 && gapUs >= 0 && gapUs <= LONGEST_GAP_US;
-        const timeUs = this.durationUs + (steady ? gapUs : 0);
-        if (message.kind === "mark") {
-            this.marks.push({ timeS: timeUs / 1e6, text: message.text });
-            return;
-        }
         if (message.kind === "heartbeat" && this.length === 0) return;
 
-        this.durationUs = timeUs;
+        if (steady) this.durationUs += gapUs;
         this.#lastTimeUs = message.timeUs;
         if (!steady) {
             const dated = message.timeUs >= FIRST_DATE_US;
@@ -159,5 +201,7 @@ export class Timeline {
         const work = Math.max(1, tiles + Math.floor(picture.body.length / BYTES_PER_WORK));
         this.work.push((this.work.at(-1) ?? 0) + work);
         this.timesUs.push(this.durationUs);
+        this.#showing.lastS = (this.durationUs - 1) / 1e6;
+        this.#showing = { firstS: this.durationS, lastS: Infinity };
     }
 }

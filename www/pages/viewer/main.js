@@ -5,6 +5,7 @@ import { byId } from "../../common/dom.js";
 import { drawIcons } from "../../common/icons.js";
 import { TokenForm } from "../../common/token-form.js";
 import { TilecastView } from "../../tilecast-view.js";
+import "../../trace/trace.js"; // Now, so that a recording can be opened after the server has gone.
 import { pageToken } from "../storage.js";
 import {
     adoptWindow,

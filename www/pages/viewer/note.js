@@ -12,18 +12,21 @@ const line = byId("note", HTMLElement);
  * @param {string} text empty for no note
  * @param {"" | "warn" | "bad"} tone
  * @param {{label: string, act: () => void} | null} action
+ * @returns {HTMLElement} its words, which may be changed later without bringing it back
  */
 export function showNote(text, tone = "", action = null) {
     line.replaceChildren();
     line.dataset.tone = tone;
-    if (!text) return;
-    line.append(make("p", {}, text));
+    const words = make("p", {}, text);
+    if (!text) return words;
+    line.append(words);
     if (action) {
         const button = line.appendChild(make("button", { class: "outlined" }, action.label));
         button.onclick = action.act;
     }
     const dismiss = line.appendChild(make("button", { "aria-label": "Dismiss" }, icon("close")));
     dismiss.onclick = () => showNote("");
+    return words;
 }
 
 /**
@@ -34,10 +37,7 @@ export function showNote(text, tone = "", action = null) {
 export async function showNoteWhile(text, work) {
     /** @type {Node | null} */
     let shown = null;
-    const timer = setTimeout(() => {
-        showNote(text);
-        shown = line.firstChild;
-    }, NOTE_DELAY_MS);
+    const timer = setTimeout(() => (shown = showNote(text)), NOTE_DELAY_MS);
     try {
         return await work;
     } finally {

@@ -2,7 +2,7 @@
 
 import { dateAt } from "../../common/units.js";
 import { byId } from "../../common/dom.js";
-import { explain, request } from "../../common/requests.js";
+import { explain, request, requestJson } from "../../common/requests.js";
 import { FileChanged } from "../../worker/blobs.js";
 import { unpackIfPage } from "../packing.js";
 import { pageToken } from "../storage.js";
@@ -11,6 +11,7 @@ import { acceptRecordings, fileHandlePicker } from "./files.js";
 import { showNote, showNoteWhile } from "./note.js";
 import {
     NO_REPLAY,
+    describeExpiry,
     describeMissing,
     formatLinkTime,
     linkTo,
@@ -20,6 +21,7 @@ import {
 } from "./replay-link.js";
 import { bindCamera, bindSaveMenu, saveExactPicture } from "./saving.js";
 
+/** @import { ServerStats } from "../../common/requests.js" */
 /** @import { TilecastView } from "../../tilecast-view.js" */
 /** @import { Contents } from "../../worker/protocol.js" */
 /** @import { Changes } from "./choices.js" */
@@ -87,7 +89,7 @@ class Switcher {
             const note = noteOn(clip, range, null);
             const link = { ...NO_REPLAY, ...linkTo(clip, range) };
             navigate({ ...noViewChoices(), ...link }, toStored(clip, null));
-            showNote(note, "warn");
+            showReplayNote(clip, note);
         } catch (error) {
             if (stillWanted()) showNote(`There is no replay: ${messageOf(error)}.`, "bad");
         }
@@ -174,6 +176,20 @@ function noteOn(clip, range, timeS) {
 }
 
 /**
+ * The address is now a link to this clip, and whoever sends it should know that it will not last.
+ * @param {Contents} clip
+ * @param {string} warning perhaps empty
+ */
+async function showReplayNote(clip, warning) {
+    const save = { label: "Save as a page", act: () => byId("save-page", HTMLButtonElement).click() };
+    const textFor = (/** @type {number | undefined} */ historyS) => `${warning} ${describeExpiry(clip, historyS)}`.trim();
+    const words = showNote(textFor(undefined), warning ? "warn" : "", save);
+    /** @type {ServerStats | null} */
+    const stats = await requestJson("stats", { token: pageToken.value }).catch(() => null);
+    words.textContent = textFor(stats?.history?.seconds);
+}
+
+/**
  * Takes up a recording where it was left, or where its link says.
  * @param {TilecastView} view
  * @param {Contents} contents
@@ -183,7 +199,7 @@ function begin(view, contents) {
     let timeS = chosenRecording()?.timeS ?? null;
     if (range && !chosenRecording()) {
         timeS = linkedTimeS(contents);
-        showNote(noteOn(contents, range, timeS), "warn");
+        showReplayNote(contents, noteOn(contents, range, timeS));
         choose({ ...noViewChoices(), ...linkTo(contents, range) }, toStored(contents, null));
     }
     if (timeS === null) return;

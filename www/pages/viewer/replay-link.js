@@ -1,7 +1,7 @@
 // A replay in the address. `replay=N` asks for the last N seconds. Once a clip has opened, `from`,
 // `to` and `t` say which it is and where it stands, all in seconds as in X-Frame-Time.
 
-import { dateAt, formatSpan } from "../../common/units.js";
+import { dateAt, formatMoment, formatSpan } from "../../common/units.js";
 import { choice } from "./choices.js";
 
 /** @import { Contents } from "../../worker/protocol.js" */
@@ -52,6 +52,20 @@ export function linkTo(clip, range) {
 export function linkedTimeS(clip) {
     const timeS = parseFloat(choice("t") ?? "") - (dateAt(clip, 0) ?? NaN);
     return Number.isFinite(timeS) ? Math.round(timeS * 1e6) / 1e6 : null;
+}
+
+/**
+ * @param {Contents} clip
+ * @param {number | undefined} historyS how long the server keeps what it shows
+ */
+export function describeExpiry(clip, historyS) {
+    const startS = dateAt(clip, 0);
+    if (startS === null || !historyS) return "A link to this replay expires, as the server keeps only the recent past.";
+    const moment = (/** @type {number} */ dateS) => formatMoment(dateS + historyS, startS).replace(/\.\d+$/, "");
+    return (
+        `A link to this replay expires: the server drops its start by ${moment(startS)}, ` +
+        `and all of it by ${moment(startS + clip.durationS)}.`
+    );
 }
 
 /**

@@ -1,8 +1,9 @@
 // Saves pictures and recordings, under names that say when the screen looked so.
 
 import { byId, contextOf, make } from "../../common/dom.js";
-import { explain, request } from "../../common/requests.js";
+import { explain, requestBlob } from "../../common/requests.js";
 import { dateAt, formatClock, formatDate } from "../../common/units.js";
+import { beginningOf, outageAt } from "../../element/notices.js";
 import { compressionOf } from "../../worker/starts.js";
 import { pack } from "../packing.js";
 import { pageToken } from "../storage.js";
@@ -30,7 +31,8 @@ export function bindCamera(view, fileName, saveExact = async () => {}) {
     });
 
     byId("save", HTMLButtonElement).onclick = async () => {
-        if (!view.contents) {
+        const { contents } = view;
+        if (!contents) {
             if (view.exact) savePng(view.canvas, datedStem(lastLiveS ?? Date.now() / 1000));
             else await saveExact(datedStem(Date.now() / 1000));
             return;
@@ -38,17 +40,32 @@ export function bindCamera(view, fileName, saveExact = async () => {}) {
         const stem = stemOf(fileName() ?? "tilecast");
         const still = await view.still();
         if (!still) return;
-        const { image, exact, timeS, dateS } = still;
+        const { image, exact, timeS } = still;
         const canvas = make("canvas", { width: `${image.width}`, height: `${image.height}` });
         contextOf(canvas).putImageData(image, 0, 0);
         const position = `${formatClock(timeS).replace(/:(?=.*:)/, "h").replace(":", "m")}s`;
-        const name = dateS === null ? `${stem}-${position}` : datedStem(dateS, true);
+        const { dateS, isEarlier } = dateOfScreen(contents, timeS);
+        const name = dateS === null ? `${stem}-${position}` : datedStem(dateS, true) + (isEarlier ? "-or-earlier" : "");
         if (exact) savePng(canvas, name);
         else {
             const anyway = { label: "Save it as a draft", act: () => savePng(canvas, `${name}-draft`) };
             showNote("The recording has only a draft of this picture.", "warn", anyway);
         }
     };
+}
+
+/**
+ * When the screen looked like the picture at `timeS`. Through an outage, the last one before it stands.
+ * @param {Contents} contents
+ * @param {number} timeS
+ */
+function dateOfScreen(contents, timeS) {
+    const { outages } = contents;
+    const outage = outageAt(contents, timeS);
+    if (!outage) return { dateS: dateAt(contents, timeS), isEarlier: false };
+    let first = outages.indexOf(outage);
+    while (outages[first - 1]?.endS === outages[first].timeS) first--;
+    return beginningOf(outages[first], contents);
 }
 
 /**
@@ -101,18 +118,22 @@ function datedStem(dateS, exact = false) {
  */
 export async function saveExactPicture(stem) {
     try {
-        const fetching = request(viewUrl("snapshot.png"), { token: pageToken.value }).then((reply) => reply.blob());
+        const fetching = requestBlob(viewUrl("snapshot.png"), { token: pageToken.value });
         download(await showNoteWhile("Fetching the exact picture…", fetching), `${stem}.png`);
     } catch (error) {
         showNote(`There is no exact picture to save: ${explain(error, location.href)}.`, "bad");
     }
 }
 
-/** @type {Blob | null} */
+/** @type {Promise<Blob> | null} */
 let template = null;
 
-async function fetchTemplate() {
-    return (template ??= await (await request("player.template", {})).blob());
+function fetchTemplate() {
+    if (!template) {
+        template = requestBlob("player.template", { priority: "low" });
+        template.catch(() => (template = null));
+    }
+    return template;
 }
 
 /**
@@ -121,9 +142,12 @@ async function fetchTemplate() {
  */
 export function bindSaveMenu(view, fileName) {
     const button = byId("save-recording", HTMLButtonElement);
-    view.addEventListener("statechange", () => (button.hidden = !view.contents));
     // The clip of a crash is wanted most when its server has gone too.
-    view.addEventListener("open", () => fetchTemplate().catch(() => {}));
+    fetchTemplate();
+    view.addEventListener("statechange", () => {
+        button.hidden = !view.contents;
+        if (view.state === "live") fetchTemplate();
+    });
 
     /** @type {(id: string, save: (contents: Contents, stem: string) => Promise<void>) => void} */
     const bind = (id, save) => {

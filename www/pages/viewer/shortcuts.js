@@ -3,7 +3,6 @@
 import { byId, make } from "../../common/dom.js";
 
 /** @import { TilecastView } from "../../tilecast-view.js" */
-/** @import { Mark } from "../../worker/protocol.js" */
 
 /**
  * @typedef {object} Shortcut
@@ -79,24 +78,19 @@ function claimKey(event) {
     const [target] = event.composedPath();
     if (!(target instanceof HTMLElement)) return true;
     if (target.matches(TYPED_IN)) return false;
+    if (target.matches(".comparison input") && /^(Arrow|Home|End)/.test(event.key)) return false;
     const pressed = event.key === " " && target.matches("button, select, [type=checkbox]");
     if (byPointer) {
         if (pressed) target.blur();
         return true;
     }
+    if (target.matches("summary") && event.key === " ") return false;
     // In a menu, letters find an entry of a list.
     const chooses = /^(Arrow|Home|End)/.test(event.key) || target.closest("[popover]") !== null;
     return !pressed && !(chooses && target.matches("select"));
 }
 
-/** @typedef {(marks: Mark[], timeS: number) => Mark | undefined} FindMark */
-
 const JUMP_S = 5;
-
-/** @type {FindMark} */
-const markBefore = (marks, timeS) => marks.findLast((mark) => mark.timeS < timeS);
-/** @type {FindMark} */
-const markAfter = (marks, timeS) => marks.find((mark) => mark.timeS > timeS);
 
 /**
  * @param {TilecastView} view
@@ -112,12 +106,6 @@ export function playerShortcuts(view) {
     // A second key may come before the position that answers the first.
     const seek = (/** @type {number} */ to) => view.seek((timeS = to));
     const jump = (/** @type {number} */ seconds) => () => seek(timeS + seconds);
-    const toMark = (/** @type {FindMark} */ find) => () => {
-        const mark = find(view.contents?.marks ?? [], timeS);
-        if (!mark) return;
-        view.pause();
-        seek(mark.timeS);
-    };
     return [
         { label: "Play or pause", keys: { " ": toggle }, applies },
         {
@@ -131,10 +119,13 @@ export function playerShortcuts(view) {
             applies: ({ shiftKey }) => applies() && !shiftKey,
         },
         {
-            label: "The mark before or after",
-            keys: { "[": toMark(markBefore), "]": toMark(markAfter) },
+            label: "The step or mark before or after",
+            keys: { "[": () => view.trace?.move(-1), "]": () => view.trace?.move(1) },
             applies,
         },
+        { label: "The next failure", keys: { n: () => view.trace?.nextFailure() }, applies },
+        { label: "Before or after a step", keys: { b: () => view.trace?.switchSide() }, applies },
+        { label: "Search the steps", keys: { "/": () => view.trace?.search() }, applies },
         {
             label: "The start or the end",
             keys: { Home: () => seek(0), End: () => seek(view.contents?.durationS ?? 0) },
