@@ -7,6 +7,8 @@
 
 #include "input/keysyms.h"
 #include "server/api/json_text.h"
+#include "server/api/parameters.h"
+#include "server/api/targets.h"
 #include "server/api/text.h"
 
 /* An action as it is read. The fields that need converting lie beside it. */
@@ -14,11 +16,21 @@ struct action_fields {
     struct action action;
     struct point point; /* NAN if absent */
     int button;         /* an index in button_names, or -1 */
-    const json_t *path, *keys, *text;
+    int change;         /* an index in change_names, or -1 */
+    int ms;             /* or -1 */
+    int id;             /* of a window, or 0 */
+    const json_t *path, *keys, *text, *command;
+    const json_t *target, *to, *gone, *title;
 };
 
 /* From BUTTON_LEFT on. */
 static const char *const button_names[] = {"left", "middle", "right", "back", "forward", NULL};
+
+/* From WINDOW_FOCUS on. */
+static const char *const change_names[] = {"focus",   "minimise", "maximise",
+                                           "restore", "close",    NULL};
+
+#define SIDE_MAX 32767
 
 // clang-format off
 #define FIELD_OWNER struct action_fields
@@ -30,28 +42,34 @@ static const char *const button_names[] = {"left", "middle", "right", "back", "f
 #define KEY "key", "For down and up: a name, as in keys.", KEYS
 #define BUTTON "button", "The default is left.", STORED_CHOICE(button, button_names), .default_text = "left"
 #define OR_BUTTON "button", "For down and up, instead of a key.", STORED_CHOICE(button, button_names)
+#define TARGET(member) STORED_AS(TARGET, member), .members = target_fields, .example = "{\"name\": \"OK\"}"
+#define ON "on", "A target, instead of a point.", TARGET(target)
+#define MS STORED_INT(ms, 0, TARGET_MAX_WAIT_MS)
+#define TIMEOUT "ms", "The longest to wait for a target. The default is " TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS) ".", MS
+#define SIDE(member, lowest) STORED_INT(action.placement.member, lowest, SIDE_MAX)
 #define NOTCHES(member) STORED_INT(action.member, -BATCH_MAX_NOTCHES, BATCH_MAX_NOTCHES), .default_text = "0"
 
 const struct action_spec action_table[ACTION_KIND_COUNT] = {
     [ACTION_MOVE] = {"move", "Moves the pointer, as for a tooltip or a menu that opens on hover.",
         "\"x\": 10, \"y\": 20", 2,
-        FIELD_LIST({X, REQUIRED}, {Y, REQUIRED})},
-    [ACTION_CLICK] = {"click", "Clicks at a point, or with no x and y where the pointer is.",
+        FIELD_LIST({X}, {Y}, {ON}, {TIMEOUT})},
+    [ACTION_CLICK] = {"click", "Clicks at a point or on a target, or with neither where the pointer is.",
         "\"x\": 10, \"y\": 20", 2,
-        FIELD_LIST({X}, {Y}, {BUTTON},
+        FIELD_LIST({X}, {Y}, {ON}, {BUTTON},
                    {"count", "2 for a double click, 3 for a triple.",
                     STORED_INT(action.count, 1, CLICK_MAX_COUNT), .default_text = "1"},
-                   {HOLD})},
+                   {HOLD}, {TIMEOUT})},
     [ACTION_DRAG] = {"drag", "Presses a button at the first point, moves through the rest, and releases it.",
         "\"path\": [[10, 20], [300, 40]]", 1,
         FIELD_LIST({"path", "Two points or more, such as [[10, 20], [300, 40]].",
-                    STORED_AS(PATH, path), REQUIRED, .example = "[[10, 20], [300, 40]]"},
-                   {BUTTON}, {HOLD})},
-    [ACTION_SCROLL] = {"scroll", "Turns the wheel at a point, or with no x and y where the pointer is.",
+                    STORED_AS(PATH, path), .example = "[[10, 20], [300, 40]]"},
+                   {ON}, {"to", "With on, instead of path: the target to drop it on.", TARGET(to)},
+                   {BUTTON}, {HOLD}, {TIMEOUT})},
+    [ACTION_SCROLL] = {"scroll", "Turns the wheel at a point or on a target, or with neither where the pointer is.",
         "\"dy\": 3", 1,
         FIELD_LIST({"dy", "Wheel notches down; negative is up.", NOTCHES(dy)},
                    {"dx", "Notches to the right; negative is left.", NOTCHES(dx)},
-                   {X}, {Y}, {HOLD})},
+                   {X}, {Y}, {ON}, {HOLD}, {TIMEOUT})},
     [ACTION_TYPE] = {"type", "Types text, in any language, into the focused window. A newline presses Enter.",
         "\"text\": \"Grüße, 世界\\n\"", 1,
         FIELD_LIST({"text", "The exact text to type.", STORED_AS(STRING, text), REQUIRED})},
@@ -65,9 +83,29 @@ const struct action_spec action_table[ACTION_KIND_COUNT] = {
     [ACTION_UP] = {"up", "Releases a key or a button. With neither, it releases everything.",
         "\"key\": \"shift\"", 1,
         FIELD_LIST({KEY}, {OR_BUTTON}, {X}, {Y})},
-    [ACTION_WAIT] = {"wait", "Pauses. Later batches wait too, but other requests do not.",
+    [ACTION_WAIT] = {"wait", "Pauses, or waits for a target. Later batches wait too, but other requests do not.",
         "\"ms\": 100", 1,
-        FIELD_LIST({"ms", "The pause, in ms.", STORED_INT(action.wait_ms, 0, BATCH_MAX_WAIT_MS), REQUIRED})},
+        FIELD_LIST({"ms", "The pause. With a target, the longest to wait for it.", MS},
+                   {"for", "Wait until this target is there.", TARGET(target)},
+                   {"gone", "Wait until this target is not there.", TARGET(gone)})},
+    [ACTION_WINDOW] = {"window", "Focuses, minimises, maximises, restores, closes, moves or resizes a window.",
+        "\"title\": \"Editor\", \"state\": \"focus\"", 2,
+        FIELD_LIST({"title", "Its title, or a part of that.", STORED_AS(STRING, title)},
+                   {"state", "What to do with it.", STORED_CHOICE(change, change_names)},
+                   {"id", "The window's id, instead of its title.", STORED_INT(id, 1, INT_MAX)},
+                   {"x", "Where its left edge goes.", SIDE(x, -SIDE_MAX)},
+                   {"y", "Where its top edge goes.", SIDE(y, -SIDE_MAX)},
+                   {"width", "Its new width.", SIDE(width, 1)},
+                   {"height", "Its new height.", SIDE(height, 1)},
+                   {TIMEOUT})},
+    [ACTION_RESIZE] = {"resize", "Resizes the screen, in its own pixels.",
+        "\"width\": 1280, \"height\": 800", 2,
+        FIELD_LIST({"width", "Its new width.", SIDE(width, 1), REQUIRED},
+                   {"height", "Its new height.", SIDE(height, 1), REQUIRED})},
+    [ACTION_LAUNCH] = {"launch", "Starts a program. No shell reads the command.",
+        "\"command\": [\"mousepad\", \"a.txt\"]", 1,
+        FIELD_LIST({"command", "The program, and then its arguments.", STORED_AS(STRINGS, command),
+                    REQUIRED, .example = "[\"mousepad\", \"a.txt\"]"})},
 };
 // clang-format on
 
@@ -88,17 +126,56 @@ static struct field kind_field(const char *names[ACTION_KIND_COUNT + 1])
     return (struct field){"do", .type = FIELD_CHOICE, .choices = names, .is_required = true};
 }
 
-json_t *actions_schema(bool with_limits)
+json_t *actions_schema(enum schema_reader reader)
 {
     const char *names[ACTION_KIND_COUNT + 1];
-    json_t *schema = fields_schema((struct field[]){kind_field(names), {0}}, with_limits);
+    json_t *schema = fields_schema((struct field[]){kind_field(names), {0}}, reader);
     for (int kind = 0; kind < ACTION_KIND_COUNT; kind++) {
-        json_t *own = fields_schema(action_table[kind].fields, with_limits);
+        json_t *own = fields_schema(action_table[kind].fields, reader);
         json_object_update_missing(json_object_get(schema, "properties"),
                                    json_object_get(own, "properties"));
         json_decref(own);
     }
     return schema;
+}
+
+static int check_aim(const struct action_fields *fields, struct error *err)
+{
+    enum action_kind kind = fields->action.kind;
+    bool has_point = !isnan(fields->point.x);
+    if (has_point == isnan(fields->point.y))
+        return error_set(err, FAULT_INVALID, "x and y must both be numbers");
+    if (has_point && fields->target)
+        return error_set(err, FAULT_INVALID, "give \"on\" or x and y, not both");
+    if (kind == ACTION_MOVE && !has_point && !fields->target)
+        return error_set(err, FAULT_INVALID, "move needs \"x\" and \"y\", or \"on\"");
+    if (kind == ACTION_DRAG && (!fields->target != !fields->to || !fields->path == !fields->to))
+        return error_set(err, FAULT_INVALID, "drag needs \"path\", or else \"on\" and \"to\"");
+    if (kind != ACTION_WAIT)
+        return 0;
+    if (fields->target && fields->gone)
+        return error_set(err, FAULT_INVALID, "give \"for\" or \"gone\", not both");
+    if (!fields->target && !fields->gone && fields->ms < 0)
+        return error_set(err, FAULT_INVALID, "wait needs \"ms\", \"for\" or \"gone\"");
+    return 0;
+}
+
+static const struct rect no_placement = {PLACEMENT_KEEP, PLACEMENT_KEEP, PLACEMENT_KEEP,
+                                         PLACEMENT_KEEP};
+
+static int check_window(const struct action_fields *fields, struct error *err)
+{
+    enum window_change change = WINDOW_FOCUS + fields->change;
+    bool is_placed = !rect_equal(fields->action.placement, no_placement);
+    if (!fields->title == !fields->id)
+        return error_set(err, FAULT_INVALID, "window needs either \"title\" or \"id\"");
+    if (change == WINDOW_UNCHANGED && !is_placed)
+        return error_set(err, FAULT_INVALID, "window needs \"state\", or x, y, width or height");
+    if (is_placed && change != WINDOW_UNCHANGED && change != WINDOW_FOCUS &&
+        change != WINDOW_RESTORE)
+        return error_set(err, FAULT_INVALID, "x, y, width and height cannot go with %s",
+                         change_names[fields->change]);
+    return 0;
 }
 
 /* The rules that concern several fields. */
@@ -107,8 +184,8 @@ static int check_combination(const struct action_fields *fields, const json_t *o
 {
     enum action_kind kind = fields->action.kind;
     bool has_button = fields->button >= 0;
-    if (isnan(fields->point.x) != isnan(fields->point.y))
-        return error_set(err, FAULT_INVALID, "x and y must both be numbers");
+    if (check_aim(fields, err) < 0 || (kind == ACTION_WINDOW && check_window(fields, err) < 0))
+        return FAULT_INVALID;
     if (kind == ACTION_SCROLL && !json_is_number(json_object_get(object, "dx")) &&
         !json_is_number(json_object_get(object, "dy")))
         return error_set(err, FAULT_INVALID, "scroll needs \"dx\" or \"dy\"");
@@ -123,6 +200,8 @@ static int convert_points(const struct action_fields *fields, struct action *act
                           struct error *err)
 {
     size_t count = fields->path ? json_array_size(fields->path) : !isnan(fields->point.x);
+    if (action->kind != ACTION_WAIT && action->kind != ACTION_WINDOW)
+        count += action->target_count;
     if (count == 0)
         return 0;
     if (!(action->points = calloc(count, sizeof *action->points)))
@@ -135,11 +214,49 @@ static int convert_points(const struct action_fields *fields, struct action *act
     return 0;
 }
 
+static int convert_targets(const struct action_fields *fields, struct action *action,
+                           struct error *err)
+{
+    const json_t *target = fields->gone ? fields->gone : fields->target;
+    if (!target && !fields->title) {
+        action->wait_ms = action->kind == ACTION_WAIT ? fields->ms : 0;
+        return 0;
+    }
+    size_t count = fields->to ? 2 : 1;
+    if (!(action->targets = calloc(count, sizeof *action->targets)))
+        return error_no_memory(err);
+    action->target_count = count;
+    action->timeout_ms = fields->ms < 0 ? WAIT_DEFAULT_TIMEOUT_MS : fields->ms;
+    action->awaits_absence = fields->gone;
+    json_t *window = json_pack("{sO*}", "title", fields->title);
+    int status = target_from_json(&action->targets[0], target ? target : window, err);
+    json_decref(window);
+    return status < 0 || !fields->to ? status
+                                     : target_from_json(&action->targets[1], fields->to, err);
+}
+
+static int convert_command(const json_t *command, struct action *action, struct error *err)
+{
+    if (!(action->command = calloc(json_array_size(command) + 1, sizeof *action->command)))
+        return error_no_memory(err);
+    for (size_t i = 0; i < json_array_size(command); i++) {
+        if (!(action->command[i] = strdup(json_string_value(json_array_get(command, i)))))
+            return error_no_memory(err);
+    }
+    return action->command[0][0] ? 0 : error_set(err, FAULT_INVALID, "command names no program");
+}
+
 static int convert(const struct action_fields *fields, struct action *action, struct error *err)
 {
     *action = fields->action;
     action->button = fields->button < 0 ? BUTTON_NONE : BUTTON_LEFT + fields->button;
-    int status = convert_points(fields, action, err);
+    action->change = fields->change < 0 ? WINDOW_UNCHANGED : WINDOW_FOCUS + fields->change;
+    action->window = (uint32_t)fields->id;
+    int status = convert_targets(fields, action, err);
+    if (status == 0)
+        status = convert_points(fields, action, err);
+    if (status == 0 && fields->command)
+        status = convert_command(fields->command, action, err);
     if (status == 0 && fields->keys)
         status = keysyms_of_chord(json_string_value(fields->keys), &action->keys, err);
     if (status == 0 && fields->text)
@@ -163,7 +280,11 @@ static int read_action(json_t *object, struct action *action, struct error *err)
     json_decref(members);
 
     struct action_fields fields = {
-        {.kind = (enum action_kind)(spec - action_table), .count = 1}, {NAN, NAN}, -1};
+        {.kind = (enum action_kind)(spec - action_table), .count = 1, .placement = no_placement},
+        {NAN, NAN},
+        .button = -1,
+        .change = -1,
+        .ms = -1};
     if (status == 0)
         status = fields_read_json(spec->fields, object, spec->name, &fields, err);
     if (status == 0)
@@ -217,7 +338,15 @@ int batch_from_json(struct batch *out, const json_t *actions, struct error *err)
         if (status < 0)
             return batch_blame(i, status, err);
     }
+    batch_select_part(out, 0);
     return 0;
+}
+
+int batch_check_launch(const struct batch *batch, bool allows_launch, struct error *err)
+{
+    if (allows_launch || !batch_has(batch, ACTION_LAUNCH))
+        return 0;
+    return error_set(err, FAULT_FORBIDDEN, "launch is off: start tilecast with --allow-launch");
 }
 
 int batch_from_text(struct batch *out, const char *text, size_t size, struct error *err)
@@ -253,7 +382,7 @@ static void summarize_keys(FILE *out, const struct chord *chord)
     }
 }
 
-static void summarize(FILE *out, const struct action *action)
+static void summarize(FILE *out, const struct action *action, bool is_placed)
 {
     fputs(action_table[action->kind].name, out);
     summarize_keys(out, &action->keys);
@@ -261,16 +390,22 @@ static void summarize(FILE *out, const struct action *action)
         fprintf(out, " %s", button_names[action->button - BUTTON_LEFT]);
     if (action->count > 1)
         fprintf(out, " x%d", action->count);
-    if (action->point_count > 1)
+    if (is_placed && action->point_count > 1)
         fprintf(out, " %g,%g to", action->points[0].x, action->points[0].y);
-    if (action->point_count) {
+    if (is_placed && action->point_count) {
         struct point last = action->points[action->point_count - 1];
         fprintf(out, " %g,%g", last.x, last.y);
     }
     if (action->kind == ACTION_SCROLL)
         fprintf(out, " by %d,%d", action->dx, action->dy);
-    if (action->kind == ACTION_WAIT)
+    if (action->kind == ACTION_WAIT && action->target_count)
+        fputs(action->awaits_absence ? " until a target is gone" : " for a target", out);
+    else if (action->kind == ACTION_WAIT)
         fprintf(out, " %d ms", action->wait_ms);
+    if (action->change)
+        fprintf(out, " %s", change_names[action->change - WINDOW_FOCUS]);
+    if (action->kind == ACTION_RESIZE)
+        fprintf(out, " %dx%d", action->placement.width, action->placement.height);
 }
 
 void batch_summarize(const struct batch *batch, char *out, size_t capacity)
@@ -281,7 +416,7 @@ void batch_summarize(const struct batch *batch, char *out, size_t capacity)
         return;
     for (size_t i = 0; i < batch->count; i++) {
         fputs(i ? "; " : "", line);
-        summarize(line, &batch->actions[i]);
+        summarize(line, &batch->actions[i], i < batch->end);
     }
     fclose(line);
     out[capacity - 1] = '\0';

@@ -22,8 +22,12 @@ const struct action_spec *action_find(const char *name);
 int batch_from_json(struct batch *out, const json_t *actions, struct error *err);
 int batch_from_text(struct batch *out, const char *text, size_t size, struct error *err);
 
-/* The JSON schema of one object, with the fields of all actions. The caller owns it. */
-json_t *actions_schema(bool with_limits);
+/* FAULT_FORBIDDEN if it would start a program, and that is not allowed. */
+int batch_check_launch(const struct batch *batch, bool allows_launch, struct error *err);
 
-/* One line about a placed batch that gives away nothing typed, as far as it fits. */
+/* The JSON schema of one object, with the fields of all actions. The caller owns it. */
+json_t *actions_schema(enum schema_reader reader);
+
+/* One line about a batch, as far as it fits. It has the points that have been placed, and gives
+ * away nothing that is typed, looked for or launched. */
 void batch_summarize(const struct batch *batch, char *out, size_t capacity);

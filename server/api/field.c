@@ -28,6 +28,8 @@ static const struct {
     [FIELD_NUMBER] = {SCHEMA("number", ""), "float"},
     [FIELD_STRING] = {SCHEMA("string", ""), "str"},
     [FIELD_PATH] = {ARRAY_OF(POINT_SCHEMA, ""), "Iterable[Sequence[float]]"},
+    [FIELD_STRINGS] = {ARRAY_OF(SCHEMA("string", ""), ""), "Command"},
+    [FIELD_TARGET] = {SCHEMA("object", ""), "Target"},
     [FIELD_ACTIONS] = {SCHEMA("array", "")},
 };
 
@@ -125,6 +127,21 @@ static bool is_path(const json_t *value)
     return json_array_size(value) >= 2;
 }
 
+/* A zero byte would cut it short. */
+static bool is_c_string(const json_t *value)
+{
+    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
+}
+
+static bool is_strings(const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        if (!is_c_string(json_array_get(value, i)))
+            return false;
+    }
+    return json_array_size(value) > 0;
+}
+
 static int require(bool holds, const struct field *field, const char *what, struct error *err)
 {
     if (holds)
@@ -155,6 +172,16 @@ static int read_json(const struct field *field, const json_t *value, void *out, 
             return require(false, field, "be the frame number of an earlier result", err);
         *(uint64_t *)out = (uint64_t)json_number_value(value);
         return 0;
+    case FIELD_POSITIVE:
+        *(double *)out = json_number_value(value);
+        if (*(double *)out > 0 && *(double *)out <= field->highest)
+            return 0;
+        return error_set(err, FAULT_INVALID, "%s must be a number above 0 and at most %d",
+                         field->name, field->highest);
+    case FIELD_TEXT:
+        if (!is_c_string(value))
+            return require(false, field, "be a string", err);
+        return min_int(field_read_text(field, field->name, json_string_value(value), out, err), 0);
     case FIELD_NUMBER:
         *(double *)out = json_number_value(value);
         return require(json_is_number(value), field, "be a number", err);
@@ -164,6 +191,12 @@ static int read_json(const struct field *field, const json_t *value, void *out, 
     case FIELD_PATH:
         *(const json_t **)out = value;
         return require(is_path(value), field, "have two points or more", err);
+    case FIELD_STRINGS:
+        *(const json_t **)out = value;
+        return require(is_strings(value), field, "be an array of one string or more", err);
+    case FIELD_TARGET:
+        *(const json_t **)out = value;
+        return require(json_is_object(value), field, "be an object", err);
     case FIELD_ACTIONS:
         *(const json_t **)out = value;
         return require(json_is_array(value), field, "be an array of objects", err);
@@ -188,6 +221,12 @@ int fields_read_json(const struct field *list, const json_t *object, const char 
     return status;
 }
 
+static bool is_spelt_as_string(const struct field *field)
+{
+    return field->type == FIELD_STRING || field->type == FIELD_TEXT || field->type == FIELD_CHOICE;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): only as deep as the tables are */
 void fields_repair_json(const struct field *list, json_t *object)
 {
     const char *name;
@@ -197,15 +236,27 @@ void fields_repair_json(const struct field *list, json_t *object)
     {
         const struct field *field = field_find(list, name);
         const char *text = json_string_value(value);
-        if (text && !text[0] && !(field && field->is_required))
-            json_object_del(object, name);
-        else if (text && field && field->type != FIELD_STRING && field->type != FIELD_CHOICE)
+        bool is_blank = json_is_null(value) || (text && !text[0]);
+        if (!is_blank && text && field && !is_spelt_as_string(field))
             json_object_set_new(object, name, json_loads(text, JSON_DECODE_ANY, NULL));
+        value = json_object_get(object, name);
+        if (field && field->members && json_is_object(value)) {
+            fields_repair_json(field->members, value);
+            is_blank = json_object_size(value) == 0;
+        }
+        if (is_blank && !(field && field->is_required))
+            json_object_del(object, name);
     }
 }
 
-json_t *field_schema(const struct field *field, bool with_limits)
+static bool is_listed(const struct field *field, enum schema_reader reader)
 {
+    return reader == SCHEMA_FOR_PROGRAMS || !field->is_for_programs;
+}
+
+static json_t *value_schema(const struct field *field, enum schema_reader reader)
+{
+    bool with_limits = reader == SCHEMA_FOR_PROGRAMS;
     json_t *schema = json_loads(types[field->type].schema, 0, NULL);
     if (field->choices) {
         json_t *choices = json_array();
@@ -222,11 +273,28 @@ json_t *field_schema(const struct field *field, bool with_limits)
     return schema;
 }
 
-json_t *fields_schema(const struct field *list, bool with_limits)
+json_t *field_schema(const struct field *field, enum schema_reader reader)
+{
+    json_t *schema = value_schema(field, reader), *properties = json_object();
+    for (const struct field *member = field->members; member && member->name; member++) {
+        json_t *own = is_listed(member, reader) ? value_schema(member, reader) : NULL;
+        if (reader == SCHEMA_FOR_PROGRAMS)
+            json_object_set_new(own, "description", json_string(member->description));
+        json_object_set_new(properties, member->name, own);
+    }
+    if (field->members)
+        json_object_set(schema, "properties", properties);
+    json_decref(properties);
+    return schema;
+}
+
+json_t *fields_schema(const struct field *list, enum schema_reader reader)
 {
     json_t *properties = json_object(), *required = json_array();
     for (const struct field *field = list; field->name; field++) {
-        json_t *schema = field_schema(field, with_limits);
+        if (!is_listed(field, reader))
+            continue;
+        json_t *schema = field_schema(field, reader);
         json_object_set_new(schema, "description", json_string(field->description));
         json_object_set_new(properties, field->name, schema);
         if (field->is_required)

@@ -10,25 +10,27 @@
 
 /* Each is stored in a member of the type named here. */
 enum field_type {
-    FIELD_BOOL,   /* bool */
-    FIELD_INT,    /* int */
-    FIELD_CHOICE, /* the index, in an int or an enum; or in a bool, if there are two choices */
-    FIELD_SEQ,    /* uint64_t */
+    FIELD_BOOL,     /* bool */
+    FIELD_INT,      /* int */
+    FIELD_CHOICE,   /* the index, in an int or an enum; or in a bool, if there are two choices */
+    FIELD_SEQ,      /* uint64_t */
+    FIELD_POSITIVE, /* double */
+    FIELD_TEXT,     /* an array of char */
 
     /* These are read from text only. */
-    FIELD_POSITIVE, /* double */
-    FIELD_TIME,     /* int64_t, in microseconds */
-    FIELD_TEXT,     /* an array of char */
-    FIELD_MONITOR,  /* the same: a name or an index */
-    FIELD_WINDOW,   /* uint32_t */
-    FIELD_RECT,     /* struct rect */
-    FIELD_IGNORED,  /* struct ignored; each repetition adds to it */
-    FIELD_CODECS,   /* enum draft_codec */
+    FIELD_TIME,    /* int64_t, in microseconds */
+    FIELD_MONITOR, /* an array of char: a name or an index */
+    FIELD_WINDOW,  /* uint32_t */
+    FIELD_RECT,    /* struct rect */
+    FIELD_IGNORED, /* struct ignored; each repetition adds to it */
+    FIELD_CODECS,  /* enum draft_codec */
 
     /* These are read from JSON only. */
     FIELD_NUMBER, /* double */
     FIELD_STRING, /* const json_t *, which is borrowed, as are the rest */
     FIELD_PATH,
+    FIELD_STRINGS,
+    FIELD_TARGET,
     FIELD_ACTIONS,
 };
 
@@ -40,11 +42,13 @@ struct field {
     enum field_type type;
     size_t offset, size; /* of the member that stores it */
     int lowest, highest;
-    const char *const *choices; /* up to a NULL */
-    const char *default_text;   /* as a query would spell it; or NULL */
-    const char *argument;       /* what stands for its value in the manual, if that is not N */
+    const char *const *choices;  /* up to a NULL */
+    const struct field *members; /* of an object */
+    const char *default_text;    /* as a query would spell it; or NULL */
+    const char *argument;        /* what stands for its value in the manual, if that is not N */
     const char *example;
     bool is_required;
+    bool is_for_programs; /* a model has no use for it, so its tools do not list it */
 };
 
 /* For the rows of a table, which defines FIELD_OWNER as the struct that stores them. */
@@ -77,10 +81,15 @@ int fields_read_json(const struct field *list, const json_t *object, const char 
  * what they leave out. */
 void fields_repair_json(const struct field *list, json_t *object);
 
+enum schema_reader {
+    SCHEMA_FOR_PROGRAMS, /* with limits, and with all descriptions */
+    SCHEMA_FOR_MODELS,   /* a model pays for every word */
+};
+
 /* These JSON schemas keep to what every model's API takes: Gemini's refuses additionalProperties.
  * The first has no description. The caller owns them. */
-json_t *field_schema(const struct field *field, bool with_limits);
-json_t *fields_schema(const struct field *list, bool with_limits);
+json_t *field_schema(const struct field *field, enum schema_reader reader);
+json_t *fields_schema(const struct field *list, enum schema_reader reader);
 
 /* NULL for a choice. */
 const char *field_python_type(const struct field *field);

@@ -5,6 +5,7 @@
 #include "codec/files/picture_files.h"
 #include "input/seat_thread.h"
 #include "lib/analysis.h"
+#include "server/api/targets.h"
 #include "server/api/text.h"
 
 /* A box is mostly a bound, so one far larger than any picture does no harm. */
@@ -23,6 +24,8 @@ const char *const on_timeout_names[] = {
 static const char *const selection_names[] = {
     [SELECTION_CLIPBOARD] = "clipboard", [SELECTION_PRIMARY] = "primary", NULL};
 static const char *const until_names[] = {"match", NULL};
+static const char *const presence_names[] = {
+    [PRESENCE_FOUND] = "found", [PRESENCE_GONE] = "gone", NULL};
 static const char *const alias_names[] = {"snapshot", "stream", NULL};
 
 #define FIELD_OWNER struct parameters
@@ -105,6 +108,25 @@ const struct field parameter_table[] = {
      "What `/diff.png` shows: the absolute difference, the screen minus the baseline, or the "
      "changed pixels in red.",
      PARAMS_DIFF_IMAGE, STORED_CHOICE(diff.mode, diff_mode_names), .default_text = "absolute"},
+
+    {"min_score", MIN_SCORE_MEANING, PARAMS_SCORE, STORED_AS(POSITIVE, min_score), .highest = 1,
+     .default_text = "1", .argument = "F"},
+    {"until", "Wait until something is found, or until nothing is.", PARAMS_UNTIL_FOUND,
+     STORED_CHOICE(presence, presence_names), .example = "gone"},
+    {"best", "Keep only the best matches, which are those that an action would choose among.",
+     PARAMS_FIND, STORED_AS(BOOL, keeps_best), .default_text = "0"},
+    {"index", INDEX_MEANING, PARAMS_FIND, STORED_INT(target.index, -INDEX_MAX, INDEX_MAX),
+     .example = "0"},
+    {"name", NAME_MEANING, PARAMS_ELEMENTS, STORED_AS(TEXT, target.name), .argument = "TEXT",
+     .example = "OK"},
+    {"role", ROLE_MEANING, PARAMS_ELEMENTS, STORED_AS(TEXT, target.role), .argument = "TEXT",
+     .example = "push button"},
+    {"text", TEXT_MEANING, PARAMS_ELEMENTS, STORED_AS(TEXT, target.text), .argument = "TEXT",
+     .example = "hello"},
+    {"ref", REF_MEANING, PARAMS_ELEMENTS, STORED_AS(TEXT, target.ref), .argument = "REF",
+     .example = "e12"},
+    {"within", "Only elements in a window whose title has this text, in any case.", PARAMS_ELEMENTS,
+     STORED_AS(TEXT, target.title), .argument = "TEXT", .example = "Editor"},
 
     {"dark_below", "A pixel is dark if its HSV value is below this.", PARAMS_COLOURS,
      STORED_INT(colours.dark_below, 0, 256), .default_text = TEXT_OF(DEFAULT_DARK_BELOW)},

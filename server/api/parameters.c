@@ -85,7 +85,7 @@ static int complete_wait(struct picture_request *picture, unsigned groups, struc
     wait->has_after = has(query, "after");
     /* With no other condition, a title and a timeout make a wait for the window alone. */
     wait->has_stable |= has(query, "stable") || (picture->view.title[0] && has(query, "timeout"));
-    wait->until_match = groups & PARAMS_UNTIL_MATCH && has(query, "until");
+    wait->until_match = groups & (PARAMS_UNTIL_MATCH | PARAMS_UNTIL_FOUND) && has(query, "until");
     if (has(query, "until") && !has(query, "on_timeout"))
         wait->on_timeout = ON_TIMEOUT_FAIL;
     /* After actions, that is how to ask for no wait at all. */
@@ -105,6 +105,12 @@ static int complete_clip(struct clip_range *clip, double seconds, struct error *
     return clip->from_us > clip->to_us ? error_set(err, FAULT_INVALID, "from is later than to") : 0;
 }
 
+static const char *look_up_all_but_title(void *context, const char *name, int index)
+{
+    const struct query *query = context;
+    return strcmp(name, "title") == 0 ? NULL : query->lookup(query->context, name, index);
+}
+
 int parameters_read(struct parameters *out, unsigned groups, const struct view_params *default_view,
                     parameter_lookup *lookup, void *context, struct error *err)
 {
@@ -117,8 +123,15 @@ int parameters_read(struct parameters *out, unsigned groups, const struct view_p
     if (groups & PARAMS_REACT)
         out->picture.wait = wait_for_reaction();
 
-    struct query query = {lookup, context};
+    struct query whole = {lookup, context}, query = whole;
+    if (groups & PARAMS_WINDOWS) {
+        if (field_read_text(parameter_find("title", PARAMS_VIEW), "title",
+                            lookup(context, "title", 0), out->target.title, err) < 0)
+            return FAULT_INVALID;
+        query = (struct query){look_up_all_but_title, &whole};
+    }
     int status = read_groups(out, groups, query, err);
+    out->target.has_index = groups & PARAMS_FIND && has(query, "index");
     if (!has(query, "since"))
         out->since = out->picture.wait.after;
     if (status == 0 && groups & PARAMS_WAIT)

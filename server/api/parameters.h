@@ -6,6 +6,7 @@
 
 #include "capture/source.h"
 #include "codec/format.h"
+#include "input/batch.h"
 #include "lib/change_detector.h"
 #include "lib/view_shape.h"
 #include "server/api/field.h"
@@ -30,10 +31,15 @@ enum parameter_group {
     PARAMS_INPUT = 1 << 15,
     PARAMS_CLIPBOARD = 1 << 16,
     PARAMS_ALIAS = 1 << 17,
+    PARAMS_SCORE = 1 << 18,
+    PARAMS_UNTIL_FOUND = 1 << 19,
+    PARAMS_ELEMENTS = 1 << 20,
+    PARAMS_FIND = 1 << 21,
+    PARAMS_WINDOWS = 1 << 22, /* it has no row, but makes the view's `title` a filter */
 
     /* To drop one of these would give another picture than the client asked for. */
-    PARAMS_NEVER_DROPPED =
-        PARAMS_VIEW | PARAMS_AFTER | PARAMS_WAIT | PARAMS_REACT | PARAMS_UNTIL_MATCH,
+    PARAMS_NEVER_DROPPED = PARAMS_VIEW | PARAMS_AFTER | PARAMS_WAIT | PARAMS_REACT |
+                           PARAMS_UNTIL_MATCH | PARAMS_UNTIL_FOUND,
 };
 
 enum png_compression {
@@ -76,8 +82,8 @@ enum on_timeout {
 /* What a request waits for before it is answered. A zeroed struct is nothing. */
 struct wait_options {
     bool has_after, has_stable;
-    bool until_match;
-    bool idle; /* the display's programs must have stopped working, too */
+    bool until_match; /* of a baseline, or of a target that is to be there or not */
+    bool idle;        /* the display's programs must have stopped working, too */
     uint64_t after;
     struct change_options change;
     int react_ms; /* of actions: how long the screen has to answer them */
@@ -135,6 +141,11 @@ struct clip_range {
     int64_t from_us, to_us, length_us;
 };
 
+enum presence {
+    PRESENCE_FOUND,
+    PRESENCE_GONE,
+};
+
 /* The values of one query. Only those of the groups that were read mean anything. */
 struct parameters {
     struct picture_request picture;
@@ -143,6 +154,10 @@ struct parameters {
     uint64_t since;
     struct diff_options diff; /* but for what is ignored, which the wait has */
     int until;
+    enum presence presence;
+    double min_score;
+    bool keeps_best;
+    struct target target; /* what to look for, but for its kind, image and score */
     struct segment_limits colours;
     bool stats, recording, receipts, pieces, length;
     enum draft_codec draft;

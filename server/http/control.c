@@ -11,6 +11,8 @@ int control_start_input(struct request *request, struct error *err)
     struct input_options options = {.lease_ms = params->lease_ms, .marks = params->mark};
     int status =
         batch_from_text(&options.batch, (char *)request->body.data, request->body.size, err);
+    if (status >= 0)
+        status = batch_check_launch(&options.batch, request->http->settings->allow_launch, err);
     if (status >= 0) {
         struct job *job = request->route->takes & PARAMS_REACT
                               ? reaction_job_new(&params->picture, &options,

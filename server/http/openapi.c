@@ -31,11 +31,17 @@ static json_t *typed_value(const json_t *schema, const char *text)
 
 static json_t *describe_parameter(const struct field *field)
 {
-    json_t *schema = field_schema(field, true);
+    json_t *schema = field_schema(field, SCHEMA_FOR_PROGRAMS);
     json_object_set_new(schema, "default", typed_value(schema, field->default_text));
     json_t *example = typed_value(schema, field->example ? field->example : field->default_text);
     return json_pack("{ss ss ss so so*}", "name", field->name, "in", "query", "description",
                      field->description, "schema", schema, "example", example);
+}
+
+/* Routes of two kinds have a parameter named "until". */
+static const char *key_of(const struct field *field)
+{
+    return field->group == PARAMS_UNTIL_FOUND ? "until_found" : field->name;
 }
 
 static json_t *describe_parameters(const struct route *route)
@@ -43,7 +49,7 @@ static json_t *describe_parameters(const struct route *route)
     json_t *list = route->takes ? json_array() : NULL;
     for (const struct field *field = parameter_table; field->name; field++) {
         if (field->group & route->takes)
-            json_array_append_new(list, reference("parameters", field->name));
+            json_array_append_new(list, reference("parameters", key_of(field)));
     }
     return list;
 }
@@ -133,10 +139,11 @@ int openapi_send(struct request *request, struct error *err)
     for (const struct route *route = routes; route->path; route++)
         add_route(json_object_get(document, "paths"), route);
     for (const struct field *field = parameter_table; field->name; field++)
-        json_object_set_new(json_object_get(components, "parameters"), field->name,
+        json_object_set_new(json_object_get(components, "parameters"), key_of(field),
                             describe_parameter(field));
     complete_schema(json_object_get(components, "schemas"));
-    json_object_set_new(json_object_get(components, "schemas"), "Action", actions_schema(true));
+    json_object_set_new(json_object_get(components, "schemas"), "Action",
+                        actions_schema(SCHEMA_FOR_PROGRAMS));
     char *text = json_dumps(document, JSON_INDENT(2));
     json_decref(document);
     if (!text)

@@ -49,6 +49,23 @@ int pictures_start_screen(struct request *request, struct error *err)
     return request_submit(request, screen_job_new(), err);
 }
 
+int pictures_start_find(struct request *request, struct error *err)
+{
+    struct parameters *params = &request->params;
+    unsigned takes = request->route->takes;
+    struct target *target = &params->target;
+    target->kind = takes & PARAMS_ELEMENTS  ? TARGET_ELEMENT
+                   : takes & PARAMS_WINDOWS ? TARGET_WINDOW
+                                            : TARGET_IMAGE;
+    target->image = request->body;
+    target->min_score = params->min_score;
+    if (target->kind == TARGET_IMAGE && request->body.size == 0)
+        return error_set(err, FAULT_INVALID,
+                         "the body is empty: send a PNG to find, as curl --data-binary @FILE does");
+    struct find_options options = {target, params->presence, params->keeps_best};
+    return request_submit(request, find_job_new(&params->picture, &options), err);
+}
+
 /* The job keeps the file until the request is over, so it is sent from where it lies. */
 static struct MHD_Response *response_of_file(const struct picture_file *file)
 {
@@ -59,22 +76,25 @@ static struct MHD_Response *response_of_file(const struct picture_file *file)
     return response;
 }
 
-static void add_facts(struct MHD_Response *response, const struct answer *answer)
+static void add_outcome(struct MHD_Response *response, const struct answer *answer)
 {
     static const char *const outcomes[] = {
         [WAIT_MET] = "met", [WAIT_TIMED_OUT] = "timeout", [WAIT_UNCHANGED] = "unchanged"};
     static const char *const programs[] = {
         [PROGRAMS_IDLE] = "idle", [PROGRAMS_BUSY] = "busy", [PROGRAMS_UNKNOWN] = "unknown"};
-    const struct picture_facts *facts = &answer->facts;
+    if (answer->outcome != WAIT_PENDING)
+        response_add_header(response, "X-Wait", "%s", outcomes[answer->outcome]);
+    if (answer->wait.programs != PROGRAMS_NOT_ASKED)
+        response_add_header(response, "X-Programs", "%s", programs[answer->wait.programs]);
+}
+
+static void add_facts(struct MHD_Response *response, const struct picture_facts *facts)
+{
     response_add_header(response, "X-Frame-Seq", "%" PRIu64, facts->seq);
     int64_t date_us = clock_date_us(facts->time_us);
     response_add_header(response, "X-Frame-Time", TIME_FORMAT, TIME_ARGUMENTS(date_us));
     response_add_header(response, "X-Source-Rect", "%d,%d,%d,%d", facts->source.x, facts->source.y,
                         facts->source.width, facts->source.height);
-    if (answer->outcome != WAIT_PENDING)
-        response_add_header(response, "X-Wait", "%s", outcomes[answer->outcome]);
-    if (answer->wait.programs != PROGRAMS_NOT_ASKED)
-        response_add_header(response, "X-Programs", "%s", programs[answer->wait.programs]);
 }
 
 void pictures_finish(struct request *request, const struct answer *answer)
@@ -90,6 +110,7 @@ void pictures_finish(struct request *request, const struct answer *answer)
     if (tag)
         response_add_header(response, "ETag", "%s", tag);
     if (answer->facts.seq)
-        add_facts(response, answer);
+        add_facts(response, &answer->facts);
+    add_outcome(response, answer);
     reply_send(request, MHD_HTTP_OK, response);
 }

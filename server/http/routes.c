@@ -8,6 +8,7 @@
 
 #define PICTURE (PARAMS_VIEW | PARAMS_AFTER | PARAMS_WAIT)
 #define DIFF (PICTURE | PARAMS_DIFF | PARAMS_UNTIL_MATCH)
+#define FIND (PICTURE | PARAMS_UNTIL_FOUND | PARAMS_FIND)
 #define REACTION (PARAMS_VIEW | PARAMS_REACT | PARAMS_WAIT)
 #define RUNS_BATCH                                                                                 \
     control_start_input, pictures_finish, .access = ACCESS_CONTROL, .body = "Actions",             \
@@ -42,6 +43,13 @@ const struct route routes[] = {
      PICTURE | PARAMS_COLOURS, pictures_start_colours, pictures_finish, .has_etag = true},
     {"GET", "/screen", "getScreen", "The monitors, the windows and the pointer.", "Screen",
      0, pictures_start_screen, pictures_finish},
+
+    {"POST", "/find", "postFind", "Where a small picture is in the view.", "Matches",
+     FIND | PARAMS_SCORE, pictures_start_find, pictures_finish, .body = "Image"},
+    {"GET", "/elements", "getElements", "The visible elements of the accessibility tree.", "Elements",
+     FIND | PARAMS_ELEMENTS, pictures_start_find, pictures_finish, .access = ACCESS_CONTROL},
+    {"GET", "/windows", "getWindows", "The windows. Here, title only filters them.", "Windows",
+     FIND | PARAMS_WINDOWS, pictures_start_find, pictures_finish},
 
     {"GET", "/stream", "getStream", "The endless lossless stream of docs/format.md.", "application/x-tilecast",
      PARAMS_VIEW | PARAMS_RATE | PARAMS_STREAM, streams_start_tiles, streams_finish_tiles,

@@ -43,7 +43,7 @@ int routes_find(struct request *request, struct error *err);
 
 /* pictures.c: one reply about the screen as it is. */
 route_start pictures_start_snapshot, pictures_start_changes, pictures_start_diff,
-    pictures_start_colours, pictures_start_screen;
+    pictures_start_colours, pictures_start_screen, pictures_start_find;
 route_finish pictures_finish;
 
 /* The image format that the route and its `compression` ask for. */

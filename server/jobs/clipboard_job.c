@@ -24,11 +24,8 @@ static int check_text(struct job *job, struct error *err)
 
 static struct job *clipboard_job_new(enum seat_task_kind task_kind, enum selection selection)
 {
-    static const struct step steps[] = {{input_queue_await_turn},
-                                        {input_queue_start},
-                                        {job_await_worker},
-                                        {check_text, has_read},
-                                        {0}};
+    static const struct step steps[] = {
+        {input_queue_await_turn}, {input_queue_perform}, {check_text, has_read}, {0}};
     static const struct job_kind kind = {.steps = steps};
     struct clipboard_job *own = job_new(&kind, sizeof *own);
     if (!own)

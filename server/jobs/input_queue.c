@@ -36,7 +36,7 @@ int input_queue_join(struct job *job, struct error *err)
     return 0;
 }
 
-void input_queue_leave(struct job *job)
+static void leave(struct job *job)
 {
     struct job **link = &job->jobs->input_queue;
     while (*link && *link != job)
@@ -48,74 +48,170 @@ void input_queue_leave(struct job *job)
         scheduler_wake_now(job->jobs->scene->scheduler);
 }
 
+void input_queue_release(struct job *job)
+{
+    targeting_release(&job->input->targeting);
+    leave(job);
+}
+
 void input_queue_collect(struct jobs *jobs)
 {
     struct job *job = jobs->input_queue;
-    if (!job || !job->input->task.done)
+    struct queued_input *input = job ? job->input : NULL;
+    if (!input || !input->running || !input->running->done)
         return;
-    struct queued_input *input = job->input;
-    input_queue_leave(job);
+    struct seat_task *task = input->running;
+    struct answer *answer = &job->answer;
+    input->running = NULL;
     job->with_worker = false;
-    job->answer.status = input->task.status;
-    job->answer.error = input->task.error;
-    job->answer.progress = input->task.progress;
-    if (input->task.status < 0 || !input->after)
+    if (answer->status == 0) {
+        answer->status = task->status;
+        answer->error = task->error;
+        answer->progress = input->task.progress;
+    }
+    if (answer->status == 0 && task == &input->task && task->batch.has_more) {
+        batch_select_part(&task->batch, task->batch.end);
+        input->is_prepared = false;
+    } else if (answer->status < 0 || task == &input->task) {
+        input->is_over = true;
+        leave(job);
+    }
+    if (!input->is_over || answer->status < 0 || !input->after)
         return;
     job->fresh_us = clock_now_us();
     input->after(job);
 }
 
-/* FAULT_CANCELLED if it has left, and so may well send its actions again. */
-static int check_caller(struct job *job, struct error *err)
-{
-    /* A page that is closing sends its releases, and does not wait for the reply. */
-    if (batch_only_releases(&job->input->task.batch) || !job->caller.has_left(job->caller.context))
-        return 0;
-    return error_set(err, FAULT_CANCELLED, "the client closed its connection");
-}
-
 int input_queue_await_turn(struct job *job, struct error *err)
 {
     struct queued_input *input = job->input;
-    struct scheduler *scheduler = job->jobs->scene->scheduler;
     if (!input)
         return 1;
-    if (job->jobs->input_queue == job) {
-        if (input->next_check_us)
-            job_ask_for_pixels(job);
-        return check_caller(job, err) < 0 ? FAULT_CANCELLED : 1;
-    }
-    bool is_due = scheduler->now_us >= input->next_check_us;
-    /* On the same tick for all, so that a long queue wakes the loop only once. */
-    input->next_check_us = (scheduler->now_us / PRESENCE_INTERVAL_US + 1) * PRESENCE_INTERVAL_US;
-    scheduler_wake_at(scheduler, input->next_check_us);
-    return is_due ? check_caller(job, err) : 0;
+    bool is_first = job->jobs->input_queue == job;
+    if ((is_first || !input->has_queued) && job_check_caller(job, err) < 0)
+        return FAULT_CANCELLED;
+    if (is_first && input->has_queued)
+        job_ask_for_pixels(job);
+    input->has_queued |= !is_first;
+    return is_first ? 1 : job_watch_caller(job, PRESENCE_INTERVAL_US, err);
 }
 
-int input_place_batch(struct job *job, struct error *err)
+static void submit(struct job *job, struct seat_task *task)
 {
-    struct batch *batch = &job->input->task.batch;
-    if (batch_only_releases(batch))
-        return 0;
-    batch->window = job->shared->window;
-    struct batch_view view;
-    int status =
-        display_locate_view(&job->jobs->scene->display, batch->window, &job->params, &view, err);
-    return status < 0 ? status : batch_place(batch, &view, err);
+    task->done = false;
+    job->input->running = task;
+    job->with_worker = true;
+    seat_thread_submit(job->jobs->scene->display.seat, task);
 }
 
-int input_queue_start(struct job *job, struct error *err)
+/* Moves the pointer to `hover`, or releases all that is held. */
+static void submit_aside(struct job *job, enum action_kind kind)
 {
     struct queued_input *input = job->input;
-    int status = check_caller(job, err);
-    if (status == 0 && input->marks && input->task.batch.count) {
+    bool moves = kind == ACTION_MOVE;
+    input->aside_action = (struct action){kind, &input->hover, .point_count = moves};
+    input->aside.batch = (struct batch){&input->aside_action, 1, .end = 1, .has_more = moves,
+                                        .deadline_us = INT64_MAX};
+    submit(job, &input->aside);
+}
+
+/* What a wait has found to be gone may be the view's window. */
+static bool needs_view(const struct batch *batch)
+{
+    bool has_awaited =
+        batch->end == batch->first + 1 && batch->actions[batch->first].awaits_absence;
+    return !batch_only_releases(batch) && !has_awaited;
+}
+
+static int locate_view(struct job *job, struct batch_view *out, struct error *err)
+{
+    job->input->task.batch.window = job->shared->window;
+    return display_locate_view(&job->jobs->scene->display, job->shared->window, &job->params, out,
+                               err);
+}
+
+bool input_queue_has_target(const struct job *job)
+{
+    const struct queued_input *input = job->input;
+    const struct batch *batch = input ? &input->task.batch : NULL;
+    return input && !input->is_prepared && !input->is_over && batch->first < batch->count &&
+           batch->actions[batch->first].target_count;
+}
+
+/* Returns like a step. */
+static int find_targets(struct job *job, struct error *err)
+{
+    struct queued_input *input = job->input;
+    struct batch *batch = &input->task.batch;
+    if (!input_queue_has_target(job))
+        return 1;
+    struct batch_view view;
+    /* A bad point must not be found only after a wait. */
+    if (batch->first == 0 && !input->targeting.deadline_us && locate_view(job, &view, err) == 0 &&
+        batch_check_points(batch, &view, err) < 0)
+        return FAULT_INVALID;
+    if (job_watch_caller(job, PRESENCE_INTERVAL_US, err) < 0)
+        return FAULT_CANCELLED;
+    int status = targeting_run(&input->targeting, job, &batch->actions[batch->first],
+                               batch->deadline_us, &input->hover, err);
+    if (status == FAULT_RETRY) {
+        submit_aside(job, ACTION_MOVE);
+        return 0;
+    }
+    if (status > 0)
+        targeting_release(&input->targeting);
+    return status < 0 ? batch_blame(batch->first, status, err) : status;
+}
+
+static int place_part(struct job *job, struct error *err)
+{
+    struct batch *batch = &job->input->task.batch;
+    if (job->input->task.kind != SEAT_ACT || !needs_view(batch))
+        return 1;
+    struct batch_view view;
+    int status = locate_view(job, &view, err);
+    if (status == 0)
+        status = batch_place(batch, &view, err);
+    return status < 0 ? status : 1;
+}
+
+int input_queue_prepare(struct job *job, struct error *err)
+{
+    struct queued_input *input = job->input;
+    struct batch *batch = &input->task.batch;
+    if (input->is_over || input->is_prepared)
+        return job_await_worker(job, err);
+    if (!batch->deadline_us)
+        batch->deadline_us = job->jobs->scene->scheduler->now_us + BATCH_MAX_RUN_S * US_PER_S;
+    int status = find_targets(job, err);
+    if (status > 0)
+        status = place_part(job, err);
+    input->is_prepared = status > 0;
+    if (status >= 0 || batch->first == 0 || job->jobs->scene->engine->broken)
+        return status;
+    /* A batch that fails leaves nothing held. */
+    job->answer.status = status;
+    job->answer.progress.is_between_actions = true;
+    submit_aside(job, ACTION_UP);
+    return 0;
+}
+
+int input_queue_perform(struct job *job, struct error *err)
+{
+    struct queued_input *input = job->input;
+    int status = input ? input_queue_prepare(job, err) : 1;
+    if (status <= 0 || !input || input->is_over)
+        return status;
+    const struct batch *batch = &input->task.batch;
+    /* A caller that has left may well send its actions again. */
+    if (batch->first == 0 && job_check_caller(job, err) < 0)
+        return FAULT_CANCELLED;
+    if (batch->first == 0 && input->marks && batch->count) {
         char summary[MARK_MAX_BYTES + 1];
-        batch_summarize(&input->task.batch, summary, sizeof summary);
+        batch_summarize(batch, summary, sizeof summary);
         status = feeds_mark(job->jobs->feeds, clock_now_us(), summary, err);
     }
-    if (status < 0)
-        return status;
-    job->with_worker = true;
-    seat_thread_submit(job->jobs->scene->display.seat, &input->task);
-    return 1;
+    if (status >= 0)
+        submit(job, &input->task);
+    return min_int(status, 0);
 }

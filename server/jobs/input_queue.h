@@ -1,8 +1,9 @@
 /* The jobs that use the mouse, the keyboard or the clipboard have the display's seat one at a time,
- * in the order of their arrival. */
+ * in the order of their arrival. A job keeps the seat while it waits for its batch's targets. */
 #pragma once
 
 #include "input/seat_thread.h"
+#include "server/jobs/targeting.h"
 
 struct job;
 struct jobs;
@@ -17,7 +18,16 @@ struct queued_input {
     void (*after)(struct job *job);
 
     struct job *next;
-    int64_t next_check_us; /* of its caller; 0 unless it has had to queue */
+    bool has_queued;
+    bool is_prepared; /* the batch's present part */
+    bool is_over;     /* and the job's answer says how it went */
+    struct targeting targeting;
+
+    /* One action that is not the batch's, between two parts. */
+    struct seat_task aside;
+    struct action aside_action;
+    struct point hover;
+    struct seat_task *running; /* `task`, `aside` or NULL */
 };
 
 /* Makes `input` the job's, and takes the batch out of `options`. */
@@ -27,7 +37,7 @@ void input_set_batch(struct job *job, struct queued_input *input, struct input_o
 int input_queue_join(struct job *job, struct error *err);
 
 /* At the job's end. It need not be in the queue. */
-void input_queue_leave(struct job *job);
+void input_queue_release(struct job *job);
 
 /* Gives the job in front its answer, if the seat is done with it. */
 void input_queue_collect(struct jobs *jobs);
@@ -36,9 +46,15 @@ void input_queue_collect(struct jobs *jobs);
  * caller leaves first. */
 int input_queue_await_turn(struct job *job, struct error *err);
 
-/* In the job's turn: turns its batch's points in the view into points on the screen. */
-int input_place_batch(struct job *job, struct error *err);
+/* The rest are steps for the job's turn. */
 
-/* In the job's turn: marks its batch, if it has one, and gives its task to the seat. It returns
- * like a step, and the next one is job_await_worker. */
-int input_queue_start(struct job *job, struct error *err);
+/* Finds the targets of the batch's present part, and turns its points in the view into points on
+ * the screen. input_queue_perform does this itself, unless it has been done. */
+int input_queue_prepare(struct job *job, struct error *err);
+
+/* Whether these two steps have heavy work. */
+bool input_queue_has_target(const struct job *job);
+
+/* Marks the batch, and has the seat run it part by part. It is done at once if the job has no
+ * input. */
+int input_queue_perform(struct job *job, struct error *err);

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "capture/atspi/elements.h"
 #include "codec/engine.h"
 #include "input/seat.h"
 #include "server/api/parameters.h"
@@ -32,7 +33,8 @@ struct answer {
     json_t *json;
     const struct bytes *text;
     struct reply_body *body;
-    int64_t missing_us; /* of a clip: how much of its start is no longer kept */
+    struct element_tree *tree; /* that the elements in `json` are from; or NULL */
+    int64_t missing_us;        /* of a clip: how much of its start is no longer kept */
 };
 
 /* Borrowed from a job that the loop has answered. */
@@ -45,6 +47,12 @@ struct diff_job_options {
     const struct bytes *baseline_png; /* it must outlive the job */
     struct diff_options diff;         /* but for what is ignored, which the request's wait says */
     bool as_picture;
+};
+
+struct find_options {
+    const struct target *target; /* its image must outlive the job */
+    enum presence presence;      /* what the request's `until_match` waits for */
+    bool keeps_best;
 };
 
 struct input_options {
@@ -61,6 +69,7 @@ struct job *colours_job_new(const struct picture_request *request, struct segmen
 struct job *changes_job_new(const struct picture_request *request, uint64_t since);
 struct job *diff_job_new(const struct picture_request *request,
                          const struct diff_job_options *options);
+struct job *find_job_new(const struct picture_request *request, const struct find_options *options);
 struct job *screen_job_new(void);
 /* `estimator` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,

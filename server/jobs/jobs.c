@@ -24,6 +24,7 @@ void job_free(struct job *job)
         answer->body->close(answer->body);
     picture_file_unref(&answer->file);
     json_decref(answer->json);
+    element_tree_unref(&answer->tree);
     if (job->input)
         seat_task_free(&job->input->task);
     if (job->admitted_to)
@@ -43,6 +44,25 @@ void job_ask_for_pixels(struct job *job)
         return;
     job->fresh_us = job->jobs->scene->scheduler->now_us;
     surfaces_freshen(job->shared, job->fresh_us);
+}
+
+int job_check_caller(struct job *job, struct error *err)
+{
+    /* A page that is closing sends its releases, and does not wait for the reply. */
+    bool only_releases = job->input && batch_only_releases(&job->input->task.batch);
+    if (only_releases || !job->caller.has_left(job->caller.context))
+        return 0;
+    return error_set(err, FAULT_CANCELLED, "the client closed its connection");
+}
+
+int job_watch_caller(struct job *job, int64_t interval_us, struct error *err)
+{
+    struct scheduler *scheduler = job->jobs->scene->scheduler;
+    bool is_due = job->next_check_us && scheduler->now_us >= job->next_check_us;
+    /* On the same tick for all, so that a thousand of them wake the loop only once. */
+    job->next_check_us = (scheduler->now_us / interval_us + 1) * interval_us;
+    scheduler_wake_at(scheduler, job->next_check_us);
+    return is_due ? job_check_caller(job, err) : 0;
 }
 
 bool job_must_find_window(const struct job *job)
@@ -83,8 +103,6 @@ void job_delegate(struct job *job, int (*work)(struct job *job, struct error *er
 int job_await_worker(struct job *job, struct error *err)
 {
     (void)err;
-    if (job->with_worker)
-        return 0;
     return job->answer.status < 0 ? job->answer.status : 1;
 }
 
@@ -113,7 +131,7 @@ static void finish(struct job *job, int status)
     if (job->kind->release)
         job->kind->release(job);
     if (job->input)
-        input_queue_leave(job);
+        input_queue_release(job);
     if (job->shared)
         surfaces_release(job->jobs->scene, job->shared);
     job->answer.status = status < 0 ? status : 0;
@@ -153,7 +171,7 @@ static int run(struct job *job, bool *passed_over)
     struct scene *scene = job->jobs->scene;
     bool may_work = false;
     for (const struct step *step = job->kind->steps + job->step; step->run; step++) {
-        if (!surfaces_freshen(job->shared, job->fresh_us))
+        if (job->with_worker || !surfaces_freshen(job->shared, job->fresh_us))
             return 0;
         if (!may_work && step->is_heavy && step->is_heavy(job)) {
             may_work = scheduler_has_time(scene->scheduler);
@@ -219,5 +237,7 @@ void jobs_drop_engine(struct jobs *jobs)
     for (struct job *job = jobs->list; job; job = job->next) {
         if (job->kind->drop_engine)
             job->kind->drop_engine(job);
+        if (job->input)
+            lookup_drop_engine(&job->input->targeting.lookup);
     }
 }

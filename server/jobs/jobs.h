@@ -5,6 +5,7 @@
 #include "server/feeds/feeds.h"
 #include "server/jobs/input_queue.h"
 #include "server/jobs/job.h"
+#include "server/scene/element_finder.h"
 
 /* Its owner sets the first three. */
 struct jobs {
@@ -13,6 +14,7 @@ struct jobs {
     struct pool *pool;
     struct job *input_queue; /* those that need the seat, in the order of their arrival */
     struct job *list;        /* in the order of their turns */
+    struct element_finder elements;
 };
 
 /* The first member of each kind's own struct. */
@@ -33,10 +35,11 @@ struct job {
     struct shared_surface *shared;
     int64_t fresh_us; /* no step runs until the surface holds all that was drawn by then */
     int step;
+    int64_t next_check_us; /* of its caller; 0 before the first */
 
     struct task task;
     int (*work)(struct job *job, struct error *err);
-    atomic_bool with_worker; /* which owns the answer meanwhile */
+    atomic_bool with_worker; /* which owns the answer meanwhile, and no step runs */
 
     struct answer answer;
 };
@@ -64,6 +67,11 @@ bool job_always(const struct job *job);
 
 /* If its kind needs pixels, its next step waits for all that was drawn until now. */
 void job_ask_for_pixels(struct job *job);
+
+/* FAULT_CANCELLED if its caller has left. */
+int job_check_caller(struct job *job, struct error *err);
+/* The same for a job that waits: call it in each turn, and it asks once in each interval. */
+int job_watch_caller(struct job *job, int64_t interval_us, struct error *err);
 
 /* A step that goes over to the surface of the window that the view's title or key names. */
 int job_find_window(struct job *job, struct error *err);

@@ -77,11 +77,15 @@ static int act(struct view_job *view_job, struct error *err)
     }
     view_job->wait.idle.follows_actions = view_job->job.input;
     view_job->wait.follows_typing = ends_in_typing(&own->input.task.batch);
-    int status = wait_expect_reaction(view_job->job.jobs->scene, &view_job->wait, err);
-    if (status < 0 || !view_job->job.input)
-        return status < 0 ? status : 1;
-    status = input_place_batch(&view_job->job, err);
-    return status < 0 ? status : input_queue_start(&view_job->job, err);
+    /* What is drawn before its target is ready is no answer to a click, but it is to a wait. */
+    const struct batch *batch = &own->input.task.batch;
+    int status = batch->count && batch->actions[0].kind != ACTION_WAIT
+                     ? input_queue_prepare(&view_job->job, err)
+                     : 1;
+    if (status <= 0)
+        return status;
+    status = wait_expect_reaction(view_job->job.jobs->scene, &view_job->wait, err);
+    return status < 0 ? status : 1;
 }
 
 static void start_waiting(struct job *job)

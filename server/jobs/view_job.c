@@ -3,22 +3,9 @@
 #define PRESENCE_INTERVAL_US US_PER_S
 
 enum {
-    STEP_FIND_WINDOW = 1
+    STEP_FIND_WINDOW = 1,
+    STEP_AWAIT_FILE = 7
 };
-
-static int check_presence(struct view_job *view_job, struct error *err)
-{
-    struct scheduler *scheduler = view_job->job.jobs->scene->scheduler;
-    const struct caller *caller = &view_job->job.caller;
-    if (scheduler->now_us >= view_job->checked_us + PRESENCE_INTERVAL_US) {
-        if (view_job->checked_us && caller->has_left(caller->context))
-            return error_set(err, FAULT_CANCELLED, "the client closed its connection");
-        /* On the same tick for all, so that a thousand of them wake the loop only once. */
-        view_job->checked_us = scheduler->now_us - scheduler->now_us % PRESENCE_INTERVAL_US;
-    }
-    scheduler_wake_at(scheduler, view_job->checked_us + PRESENCE_INTERVAL_US);
-    return 0;
-}
 
 static void release_views(struct view_job *view_job)
 {
@@ -26,20 +13,35 @@ static void release_views(struct view_job *view_job)
     views_release(view_job->job.jobs->scene, &view_job->view);
 }
 
+/* Ends a step, when the view's window is not there. */
+static int go_on_without_window(struct view_job *view_job, struct error *err)
+{
+    struct job *job = &view_job->job;
+    struct scene *scene = job->jobs->scene;
+    if (!view_job->is_met_without_window)
+        return wait_for_window(scene, &view_job->wait.options, job->submitted_us,
+                               &view_job->next_search_us, err);
+    job->step = STEP_AWAIT_FILE;
+    scheduler_wake_now(scene->scheduler);
+    int status = view_job->kind->answer(view_job, err);
+    job->answer.outcome = WAIT_MET;
+    return min_int(status, 0);
+}
+
 static int find_window(struct job *job, struct error *err)
 {
     struct view_job *view_job = (struct view_job *)job;
     struct scene *scene = job->jobs->scene;
-    if (!job->params.title[0] || !wait_is_asked(&view_job->wait.options))
+    bool may_wait = job->params.title[0] && wait_is_asked(&view_job->wait.options);
+    if (!may_wait && !view_job->is_met_without_window)
         return job_find_window(job, err);
     if (!scheduler_is_due(scene->scheduler, view_job->next_search_us))
         return 0;
-    int status = check_presence(view_job, err);
+    int status = job_watch_caller(job, PRESENCE_INTERVAL_US, err);
     if (status == 0)
         status = job_find_window(job, err);
     if (status == FAULT_NO_WINDOW)
-        return wait_for_window(scene, &view_job->wait.options, job->submitted_us,
-                               &view_job->next_search_us, err);
+        return go_on_without_window(view_job, err);
     job->fresh_us = later_us(job->fresh_us, view_job->next_search_us);
     return status;
 }
@@ -49,14 +51,15 @@ static int outlive_window(struct view_job *view_job, int status, struct error *e
 {
     struct job *job = &view_job->job;
     struct scene *scene = job->jobs->scene;
-    if (!wait_outlives_window(&view_job->wait, &job->params, status))
+    bool is_met =
+        view_job->is_met_without_window && (status == FAULT_NO_WINDOW || status == FAULT_HIDDEN);
+    if (!is_met && !wait_outlives_window(&view_job->wait, &job->params, status))
         return status;
     release_views(view_job);
     surfaces_release(scene, job->shared);
     job->shared = surfaces_hold(scene, SOURCE_ROOT); /* which the scene holds, so it cannot fail */
     job->step = STEP_FIND_WINDOW;
-    return wait_for_window(scene, &view_job->wait.options, job->submitted_us,
-                           &view_job->next_search_us, err);
+    return go_on_without_window(view_job, err);
 }
 
 static int open_views(struct job *job, struct error *err)
@@ -89,8 +92,9 @@ static int prepare(struct job *job, struct error *err)
     if (!prepares(job))
         return 1;
     int status = views_refresh(job->jobs->scene, view_job->view, err);
-    return status < 0 ? outlive_window(view_job, status, err)
-                      : view_job->kind->prepare(view_job, err);
+    if (status == 0)
+        status = view_job->kind->prepare(view_job, err);
+    return status < 0 ? outlive_window(view_job, status, err) : status;
 }
 
 static struct picture_facts facts_of(const struct shared_view *view)
@@ -108,8 +112,8 @@ static struct picture_facts facts_of(const struct shared_view *view)
 
 static bool has_work(const struct job *job)
 {
-    const struct wait *wait = &((const struct view_job *)job)->wait;
-    return !wait->view || wait_has_work(wait);
+    const struct view_job *view_job = (const struct view_job *)job;
+    return !view_job->wait.view || view_job->matches_each_turn || wait_has_work(&view_job->wait);
 }
 
 static int match(struct view_job *view_job, struct error *err)
@@ -123,7 +127,8 @@ static int match(struct view_job *view_job, struct error *err)
     if (status < 0)
         return status;
     bool is_due = view_job->rematch_us && scene->scheduler->now_us >= view_job->rematch_us;
-    if (is_due || view_job->matched_version != view_job->view->view.version) {
+    if (is_due || view_job->matches_each_turn ||
+        view_job->matched_version != view_job->view->view.version) {
         view_job->rematch_us = 0;
         status = view_job->kind->matches(view_job, err);
         if (status < 0)
@@ -153,7 +158,7 @@ static int check_and_answer(struct job *job, struct error *err)
         if (outcome < 0)
             return outlive_window(view_job, outcome, err);
         if (outcome == WAIT_PENDING)
-            return check_presence(view_job, err);
+            return job_watch_caller(job, PRESENCE_INTERVAL_US, err);
         job->answer.outcome = outcome;
         job->answer.wait = wait_report(&view_job->wait);
     }
@@ -203,8 +208,9 @@ static const struct step steps[] = {
     {open_views, job_always},
     {prepare, prepares},
     {job_await_worker},
+    {input_queue_perform, input_queue_has_target},
     {check_and_answer, has_work},
-    {await_file},
+    [STEP_AWAIT_FILE] = {await_file},
     {0},
 };
 

@@ -9,15 +9,17 @@
 struct view_job {
     struct job job;
     const struct view_job_ops *kind;
-    bool needs_worker; /* its kind sets these two */
-    bool makes_file;
+    /* Its kind sets these. */
+    bool needs_worker, makes_file;
+    bool matches_each_turn; /* and not only of each version */
+    bool
+        is_met_without_window; /* the wait ends with the view's window: `answer` then has no view */
 
     struct shared_view *view;
     struct wait wait;
     uint64_t matched_version; /* of the view, when `matches` was last asked */
     int64_t rematch_us;       /* `matches` may set it, to be asked then even of the same version */
     int64_t next_search_us;   /* for a window of the view's title */
-    int64_t checked_us;       /* when its caller was last seen to be there */
 };
 
 /* Each gets the job with its view refreshed, and returns like a step. */
@@ -28,7 +30,7 @@ struct view_job_ops {
     int (*matches)(struct view_job *view_job, struct error *err);
     /* With `matches`: adds what differs to the message of a timeout, and returns an error. */
     int (*explain_mismatch)(struct view_job *view_job, struct error *err);
-    /* A worker may still be writing the file. After a wait it must not return 0. */
+    /* A worker may still be writing the file. If it returns 0, the wait is checked anew. */
     int (*answer)(struct view_job *view_job, struct error *err);
     /* As those of a job_kind. */
     void (*drop_engine)(struct view_job *view_job);

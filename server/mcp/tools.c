@@ -99,7 +99,8 @@ static struct argument_list all_arguments(const struct tool *tool)
 /* A model pays for every word, so a field that some tool describes is not described again. */
 static json_t *brief_actions_schema(void)
 {
-    json_t *schema = actions_schema(false), *properties = json_object_get(schema, "properties");
+    json_t *schema = actions_schema(SCHEMA_FOR_MODELS),
+           *properties = json_object_get(schema, "properties");
     for (const struct tool *tool = tool_table; tool->name; tool++) {
         const struct action_spec *action = tool_action_spec(tool);
         for (const struct field *field = action ? action->fields : NULL; field && field->name;
@@ -113,7 +114,7 @@ static json_t *describe(const struct tool *tool)
 {
     const struct action_spec *action = tool_action_spec(tool);
     struct argument_list all = all_arguments(tool);
-    json_t *schema = fields_schema(all.fields, false);
+    json_t *schema = fields_schema(all.fields, SCHEMA_FOR_MODELS);
     json_t *actions = json_object_get(json_object_get(schema, "properties"), "actions");
     if (actions)
         json_object_set_new(actions, "items", brief_actions_schema());

@@ -77,7 +77,7 @@ test("a batch with a bad action is refused by its index, and none of it runs", a
         [key("ctrl+nokey"), /nokey/],
         [{ ...key("a"), repeat: 101 }, /1 to 100/],
         [type("x".repeat(20001)), /limit of 20000 characters/],
-        [{ do: "wait", ms: 30001 }, /0 to 30000/],
+        [{ do: "wait", ms: 30001 }, /limit of 30000 ms of waits/],
     ]) {
         const error = await server.refusal("/input", 400, controlling("POST", [key("a"), action]));
         assert.match(error, /^action 1: /);

@@ -61,9 +61,9 @@ test("a bad argument is a tool error that says what would do", async (t) => {
     const { server } = await controlledDesktop(t);
     const mcp = await mcpOverHttp(t, SDKS.handshake, `${server.url}/mcp`, CONTROL_TOKEN);
     for (const [name, args, reason] of [
-        ["click", { coordinate: [1, 2] }, /no argument "coordinate": it takes x, y, button/],
+        ["click", { coordinate: [1, 2] }, /no argument "coordinate": it takes x, y, on, button/],
         ["screenshot", { do: "click" }, /it takes none/],
-        ["move", { x: 1 }, /needs "y"/],
+        ["move", { x: 1 }, /x and y must both be numbers/],
         ["move", { x: "left", y: 1 }, /x must be a number/],
         ["type", { text: 7 }, /text must be a string/],
         ["key", { keys: "ctrl+nokey" }, /nokey/],

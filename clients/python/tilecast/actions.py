@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar, Union
 
 from .connection import Connection, Reply
 from .parameters import Batch, Reaction, Waiting, check_names
@@ -16,9 +17,32 @@ if TYPE_CHECKING:
 
 # generated: choices
 Button = Literal["left", "middle", "right", "back", "forward"]
+State = Literal["focus", "minimise", "maximise", "restore", "close"]
 # end generated
 Format = Literal["png", "jpeg"]
 Outcome = TypeVar("Outcome")
+
+
+class _Locator(Protocol):
+    @property
+    def target(self) -> Mapping[str, object]: ...
+
+
+Target = Union[_Locator, Mapping[str, object]]
+"""What Screen.find gives, or a target as the HTTP API spells it."""
+Command = Sequence[Union[str, "os.PathLike[str]"]]
+
+
+def _json_of(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable):
+        return list(value)
+    if hasattr(value, "target"):
+        return value.target
+    raise TypeError(f"an action cannot hold {value!r}")
 
 
 def extension_of(format: Format) -> str:
@@ -34,35 +58,47 @@ class Input(ABC, Generic[Outcome]):
     def _act(self, action: Mapping[str, object]) -> Outcome: ...
 
     def _do(self, kind: str, **fields: object) -> Outcome:
-        given = {name: value for name, value in fields.items() if value is not None}
+        given = {name.rstrip("_"): value for name, value in fields.items() if value is not None}
         return self._act({"do": kind, **given})
 
     # generated: methods
-    def move(self, x: float, y: float) -> Outcome:
+    def move(
+        self,
+        x: float | None = None,
+        y: float | None = None,
+        *,
+        on: Target | None = None,
+        ms: int | None = None,
+    ) -> Outcome:
         """Moves the pointer, as for a tooltip or a menu that opens on hover."""
-        return self._do("move", x=x, y=y)
+        return self._do("move", x=x, y=y, on=on, ms=ms)
 
     def click(
         self,
         x: float | None = None,
         y: float | None = None,
         *,
+        on: Target | None = None,
         button: Button = "left",
         count: int = 1,
         hold: str | None = None,
+        ms: int | None = None,
     ) -> Outcome:
-        """Clicks at a point, or with no x and y where the pointer is."""
-        return self._do("click", x=x, y=y, button=button, count=count, hold=hold)
+        """Clicks at a point or on a target, or with neither where the pointer is."""
+        return self._do("click", x=x, y=y, on=on, button=button, count=count, hold=hold, ms=ms)
 
     def drag(
         self,
-        path: Iterable[Sequence[float]],
+        path: Iterable[Sequence[float]] | None = None,
         *,
+        on: Target | None = None,
+        to: Target | None = None,
         button: Button = "left",
         hold: str | None = None,
+        ms: int | None = None,
     ) -> Outcome:
         """Presses a button at the first point, moves through the rest, and releases it."""
-        return self._do("drag", path=path, button=button, hold=hold)
+        return self._do("drag", path=path, on=on, to=to, button=button, hold=hold, ms=ms)
 
     def scroll(
         self,
@@ -71,10 +107,12 @@ class Input(ABC, Generic[Outcome]):
         dx: int = 0,
         x: float | None = None,
         y: float | None = None,
+        on: Target | None = None,
         hold: str | None = None,
+        ms: int | None = None,
     ) -> Outcome:
-        """Turns the wheel at a point, or with no x and y where the pointer is."""
-        return self._do("scroll", dy=dy, dx=dx, x=x, y=y, hold=hold)
+        """Turns the wheel at a point or on a target, or with neither where the pointer is."""
+        return self._do("scroll", dy=dy, dx=dx, x=x, y=y, on=on, hold=hold, ms=ms)
 
     def type(self, text: str) -> Outcome:
         """Types text, in any language, into the focused window. A newline presses Enter."""
@@ -106,9 +144,48 @@ class Input(ABC, Generic[Outcome]):
         """Releases a key or a button. With neither, it releases everything."""
         return self._do("up", key=key, button=button, x=x, y=y)
 
-    def wait(self, ms: int) -> Outcome:
-        """Pauses. Later batches wait too, but other requests do not."""
-        return self._do("wait", ms=ms)
+    def wait(
+        self,
+        ms: int | None = None,
+        *,
+        for_: Target | None = None,
+        gone: Target | None = None,
+    ) -> Outcome:
+        """Pauses, or waits for a target. Later batches wait too, but other requests do not."""
+        return self._do("wait", ms=ms, for_=for_, gone=gone)
+
+    def window(
+        self,
+        title: str | None = None,
+        state: State | None = None,
+        *,
+        id: int | None = None,
+        x: int | None = None,
+        y: int | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        ms: int | None = None,
+    ) -> Outcome:
+        """Focuses, minimises, maximises, restores, closes, moves or resizes a window."""
+        return self._do(
+            "window",
+            title=title,
+            state=state,
+            id=id,
+            x=x,
+            y=y,
+            width=width,
+            height=height,
+            ms=ms,
+        )
+
+    def resize(self, width: int, height: int) -> Outcome:
+        """Resizes the screen, in its own pixels."""
+        return self._do("resize", width=width, height=height)
+
+    def launch(self, command: Command) -> Outcome:
+        """Starts a program. No shell reads the command."""
+        return self._do("launch", command=command)
 
     # end generated
 
@@ -122,7 +199,7 @@ class Actions(Input["Actions"]):
         self._actions: list[str] = []
 
     def _act(self, action: Mapping[str, object]) -> Actions:
-        self._actions.append(json.dumps(action, ensure_ascii=False, default=list))
+        self._actions.append(json.dumps(action, ensure_ascii=False, default=_json_of))
         return self
 
     def _send(self, path: str, kind: type, parameters: Mapping[str, object]) -> Reply:
