@@ -17,6 +17,7 @@ enum fault {
     FAULT_CORRUPT,   /* a file or a stream */
     FAULT_TOO_LARGE, /* a picture or a file */
     FAULT_OUTSIDE,   /* a crop misses the picture */
+    FAULT_AMBIGUOUS, /* a target matches several things */
     FAULT_MISMATCH,  /* two pictures differ by more than is allowed */
 
     /* This machine or display cannot do it. */
