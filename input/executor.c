@@ -268,10 +268,9 @@ static int execute_all(struct controller *controller, const struct batch *batch,
                        struct progress *progress, struct error *err)
 {
     struct seat *seat = controller->seat;
-    int64_t deadline_us = clock_now_us() + BATCH_MAX_RUN_S * US_PER_S;
-    for (size_t i = 0; i < batch->count; i++) {
+    for (size_t i = batch->first; i < batch->end; i++) {
         int status = wait_for(controller, 0, err);
-        if (status == 0 && clock_now_us() > deadline_us)
+        if (status == 0 && clock_now_us() > batch->deadline_us)
             status = error_set(err, FAULT_TIMEOUT, "the batch ran past its %d s", BATCH_MAX_RUN_S);
         if (status == 0)
             status = prepare_action(controller, batch, i, err);
@@ -298,6 +297,11 @@ int execute_batch(struct controller *controller, const struct batch *batch, int 
     int status = execute_all(controller, batch, lease_ms, out, err);
     if (status < 0)
         controller_expire(controller, INT64_MAX);
+    if (status == 0 && batch->has_more) {
+        /* The next target is to be looked for in what this input has brought about. */
+        controller_await_programs(controller, CLICK_TIMEOUT_US, &(struct error){0});
+        return 0;
+    }
     int64_t until_us = clock_now_us() + (lease_ms ? lease_ms : HOLD_DEFAULT_MS) * US_PER_MS;
     for (int i = 0; i < controller->hold_count; i++) {
         if (controller->holds[i].until_us == WHILE_BATCH_RUNS)
