@@ -15,9 +15,7 @@
 #define BREAK_US (100 * US_PER_MS)
 #define RESTLESS_US (250 * US_PER_MS) /* with no break; and as long a break ends it */
 
-/* A program is loading while it keeps growing. */
-#define LOADING_PAGES 64
-#define LOADING_PAUSE_US US_PER_S
+#define LOADING_PAUSE_US US_PER_S /* in a program's growth */
 
 #define LAUNCH_US US_PER_S /* from a cause to the start of a process */
 

@@ -12,6 +12,8 @@
 #define STARTING_US (2 * US_PER_S)
 /* The longest that a start is taken to last. */
 #define LOADING_US (15 * US_PER_S)
+/* A program is loading while it keeps growing by this much. */
+#define LOADING_PAGES 64
 
 enum role {
     ROLE_NONE,

@@ -46,22 +46,43 @@ static int64_t us_of(struct timespec time)
     return time.tv_sec * US_PER_S + time.tv_nsec / 1000;
 }
 
-bool procfs_stat(pid_t pid, struct process_stat *out)
+bool procfs_thread_stat(pid_t pid, pid_t thread, struct process_stat *out)
 {
-    char text[STAT_BYTES];
-    const char *fields = read_stat(pid, 0, text);
-    int64_t start_ticks;
-    /* Fields 4, 11, 22 and 24 of proc(5). */
-    static const char format[] =
-        "%*c %d %*s %*s %*s %*s %*s %*s %" SCNd64 " %*s %*s %*s %*s %*s %*s %*s %*s %*s "
-        "%*s %" SCNd64 " %*s %" SCNd64;
-    if (!fields || sscanf(fields, format, &out->parent, &out->children_faults, &start_ticks,
-                          &out->resident_pages) != 4)
+    char text[STAT_BYTES], state;
+    const char *fields = read_stat(pid, thread, text);
+    int64_t user_ticks, system_ticks, start_ticks, ticks_a_second = sysconf(_SC_CLK_TCK);
+    /* Fields 3, 4, 7, 11, 14, 15, 19, 22 and 24 of proc(5). */
+    static const char format[] = "%c %d %*s %*s %d %*s %*s %*s %" SCNd64 " %*s %*s %" SCNd64
+                                 " %" SCNd64 " %*s %*s %*s %d %*s %*s %" SCNd64 " %*s %" SCNd64;
+    if (!fields ||
+        sscanf(fields, format, &state, &out->parent, &out->terminal, &out->children_faults,
+               &user_ticks, &system_ticks, &out->nice, &start_ticks, &out->resident_pages) != 9)
         return false;
     struct timespec uptime;
     clock_gettime(CLOCK_BOOTTIME, &uptime);
-    out->age_us = us_of(uptime) - start_ticks * US_PER_S / sysconf(_SC_CLK_TCK);
+    out->is_runnable = state == 'R' || state == 'D';
+    out->age_us = us_of(uptime) - start_ticks * US_PER_S / ticks_a_second;
+    out->cpu_us = (user_ticks + system_ticks) * US_PER_S / ticks_a_second;
     return true;
+}
+
+bool procfs_stat(pid_t pid, struct process_stat *out)
+{
+    return procfs_thread_stat(pid, 0, out);
+}
+
+int64_t procfs_sleeps(pid_t pid, pid_t thread)
+{
+    char path[PATH_BYTES], line[STAT_BYTES];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/status", pid, thread);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    int64_t count = 0;
+    while (fgets(line, sizeof line, file))
+        sscanf(line, "voluntary_ctxt_switches: %" SCNd64, &count);
+    fclose(file);
+    return count;
 }
 
 int64_t procfs_cpu_us(pid_t pid)
@@ -79,19 +100,31 @@ static DIR *open_folder(pid_t pid, const char *name)
     return opendir(path);
 }
 
-bool procfs_is_runnable(pid_t pid)
+void procfs_threads(pid_t pid, struct bytes *out)
 {
+    out->size = 0;
     DIR *threads = open_folder(pid, "task");
     if (!threads)
-        return false;
-    bool runnable = false;
-    for (const struct dirent *entry; !runnable && (entry = readdir(threads));) {
-        char text[STAT_BYTES];
+        return;
+    for (const struct dirent *entry; (entry = readdir(threads));) {
         pid_t thread = atoi(entry->d_name);
-        const char *state = thread ? read_stat(pid, thread, text) : NULL;
-        runnable = state && (*state == 'R' || *state == 'D');
+        if (thread)
+            bytes_append(out, &thread, sizeof thread, &(struct error){0});
     }
     closedir(threads);
+}
+
+bool procfs_is_runnable(pid_t pid)
+{
+    struct bytes threads = {0};
+    procfs_threads(pid, &threads);
+    bool runnable = false;
+    for (size_t i = 0; i < threads.size / sizeof(pid_t) && !runnable; i++) {
+        struct process_stat stat;
+        runnable =
+            procfs_thread_stat(pid, ((const pid_t *)threads.data)[i], &stat) && stat.is_runnable;
+    }
+    bytes_free(&threads);
     return runnable;
 }
 

@@ -9,8 +9,12 @@
 #include "capture/display_address.h"
 
 struct process_stat {
+    bool is_runnable; /* it runs, waits for a processor or waits for a disk */
     pid_t parent;
+    int terminal; /* the device that controls it, or 0 */
+    int nice;
     int64_t age_us;
+    int64_t cpu_us; /* in steps of a clock tick */
     int64_t resident_pages;
     int64_t children_faults; /* it rises with each child that is reaped */
 };
@@ -19,11 +23,18 @@ struct process_stat {
 bool procfs_is_ours(void);
 
 bool procfs_stat(pid_t pid, struct process_stat *out);
+bool procfs_thread_stat(pid_t pid, pid_t thread, struct process_stat *out);
+
+/* Fills `out` with an array of pid_t. */
+void procfs_threads(pid_t pid, struct bytes *out);
+
+/* How often a thread has given up the processor to wait for something. */
+int64_t procfs_sleeps(pid_t pid, pid_t thread);
 
 /* The processor time of all its threads. */
 int64_t procfs_cpu_us(pid_t pid);
 
-/* Whether a thread of it runs, waits for a processor or waits for a disk. */
+/* Whether any thread of it is. */
 bool procfs_is_runnable(pid_t pid);
 
 /* The first process of that name whose number is above `after`, or 0. */

@@ -51,8 +51,6 @@ export class Session {
         const folders = { HOME: home, TMPDIR: home, XDG_RUNTIME_DIR: home, XDG_CONFIG_HOME: home, XDG_CACHE_HOME: home };
         this.probe = await keep(launchProbe(command, { ...this.#env, ...PLAIN, ...folders }));
         await this.probe.findAreas(this.server);
-        // A browser works on for seconds after its window shows, and can miss a drag meanwhile (docs/control.md).
-        await this.server.fetch("/changes?idle=1&timeout=50000", { signal: AbortSignal.timeout(BATCH_MS) }).then((reply) => reply.text());
     }
 
     async stop() {

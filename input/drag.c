@@ -1,0 +1,93 @@
+#include "input/drag.h"
+
+#include "capture/programs/threads.h"
+
+#define MIN_STEPS 24
+#define MIN_PATH_MS 400
+#define MIN_STEP_MS 8
+#define HOVER_STEPS 8 /* over the target */
+#define HOVER_STEP_MS 25
+#define WORK_TIMEOUT_S 30 /* in all */
+
+/* A program starts a drag only after some motion, and hears what the target says to each motion
+ * only later. It drops nothing unless both have happened by the release. Much of that is done by
+ * threads and processes that cannot be asked, so a drag takes its time, and pauses while they work.
+ */
+struct drag {
+    struct controller *controller;
+    struct thread_watch threads;
+    int64_t timeout_us;
+};
+
+/* Once the time is used up, the drag goes on: to let go half-way would drop on something else. */
+static int await_threads(struct drag *drag, enum thread_wait wait, struct error *err)
+{
+    int status = 0;
+    thread_watch_begin(&drag->threads, wait);
+    for (int64_t now_us = clock_now_us();
+         status == 0 && drag->timeout_us > 0 && thread_watch_is_busy(&drag->threads);
+         now_us = clock_now_us()) {
+        status = controller_pause_until(drag->controller, clock_now_us() + THREADS_POLL_US, err);
+        drag->timeout_us -= clock_now_us() - now_us;
+    }
+    return status;
+}
+
+/* `wait` may be NULL. */
+static int step(struct drag *drag, struct point to, int pause_ms, const enum thread_wait *wait,
+                struct error *err)
+{
+    struct controller *controller = drag->controller;
+    int64_t until_us = clock_now_us() + pause_ms * US_PER_MS;
+    int status = controller_move(controller, to, err);
+    if (status == 0)
+        status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
+    if (status == 0 && wait)
+        status = await_threads(drag, *wait, err);
+    return status < 0 ? status : controller_pause_until(controller, until_us, err);
+}
+
+static int follow_path(struct drag *drag, const struct action *action, struct error *err)
+{
+    int lines = (int)action->point_count - 1, steps = divide_up(MIN_STEPS, lines), status = 0;
+    int count = lines * steps, step_ms = max_int(MIN_PATH_MS / count, MIN_STEP_MS);
+    for (int i = 0; i < count && status == 0; i++) {
+        struct point from = action->points[i / steps], to = action->points[i / steps + 1];
+        double part = (double)(i % steps + 1) / steps;
+        struct point at = {from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
+        enum thread_wait wait = i == count / 2 ? WAIT_FOR_SLEEP : WAIT_FOR_TURN;
+        bool waits = wait == WAIT_FOR_SLEEP || i % (count / MIN_STEPS) == 0;
+        status = step(drag, at, step_ms, waits ? &wait : NULL, err);
+    }
+    for (int i = 0; i < HOVER_STEPS && status == 0; i++) {
+        enum thread_wait wait = i % 2 ? WAIT_FOR_SLEEP : WAIT_FOR_TURN;
+        status = step(drag, action->points[lines], HOVER_STEP_MS, &wait, err);
+    }
+    return status;
+}
+
+int drag_along(struct controller *controller, const struct action *action, struct error *err)
+{
+    struct drag drag = {controller, .timeout_us = WORK_TIMEOUT_S * US_PER_S};
+    thread_watch_find_programs(&drag.threads, controller->options->display);
+    struct hold button = {.button = action->button};
+    int status = controller_press(controller, button, KEY_EXACT, err);
+    if (status == 0)
+        status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
+    if (status == 0)
+        status = follow_path(&drag, action, err);
+    if (status == 0)
+        status = controller_release(controller, button, err);
+    thread_watch_release(&drag.threads);
+    if (status < 0)
+        return status;
+    controller->seat->ops->await_drop(controller->seat);
+    /* The drop has been given, however long its program takes over it. */
+    if (controller_await_programs(controller, US_PER_S, err) == FAULT_CANCELLED)
+        return FAULT_CANCELLED;
+    if (drag.timeout_us > 0)
+        return 0;
+    return error_set(err, FAULT_TIMEOUT,
+                     "the drag was made, but a program was busy for %d s and may have missed it",
+                     WORK_TIMEOUT_S);
+}

@@ -1,0 +1,70 @@
+// A drag waits for the work that it needs, and for no other.
+import assert from "node:assert/strict";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { Program, act, atEnd, controlledDesktop, controlling, output, scratchFolder, stopAtEnd, until } from "../support/index.js";
+
+const STAND_IN = fileURLToPath(new URL("dragged_program.py", import.meta.url));
+const DRAG = [{ do: "drag", path: [[20, 30], [200, 150]] }];
+/** Longer than a drag may wait. */
+const REPLY_MS = 90_000;
+
+async function programFor(t, ...args) {
+    const { xvfb, server } = await controlledDesktop(t);
+    const program = await stopAtEnd(t, new Program("/usr/bin/python3", [STAND_IN, ...args], { env: { DISPLAY: xvfb.display } }));
+    let said = "";
+    program.child.stdout.on("data", (text) => (said += text));
+    const says = (pattern) => until(() => pattern.exec(said) ?? assert.fail(`it said "${said}" ${program.stderr}`));
+    const [, worker] = await says(/ready (\d+)\n/);
+    return { server, says, worker };
+}
+
+/** `resume` lets it go on. */
+async function starvedProgramFor(t) {
+    const fifo = join(scratchFolder(), "fifo");
+    await output("mkfifo", [fifo]);
+    const program = await programFor(t, "starved", fifo);
+    const stateIs = (state) => readFileSync(`/proc/${program.worker}/stat`, "utf8").includes(`) ${state} `);
+    const resume = () => until(() => (closeSync(openSync(fifo, "r+")), stateIs("Z")));
+    atEnd(t, resume);
+    await until(() => stateIs("D"));
+    return { ...program, resume };
+}
+
+describe("a drag", { concurrency: true }, () => {
+    test("waits for a program that was starved before it began", async (t) => {
+        const { server, says, resume } = await starvedProgramFor(t);
+        const done = act(server, DRAG);
+        await says(/press/);
+        // The pause is the fault under test: it is longer than a drag.
+        await sleep(2000);
+        await resume();
+        await done;
+        await says(/release at 200,150, done/);
+    });
+
+    test("ends on its target, with an error, if the program stays starved", async (t) => {
+        const { server, says } = await starvedProgramFor(t);
+        const request = { ...controlling("POST", DRAG), signal: AbortSignal.timeout(REPLY_MS) };
+        assert.match(await server.refusal("/input", 504, request), /may have missed it/);
+        await says(/release at 200,150, busy/);
+    });
+});
+
+for (const habit of ["slow", "starting"]) {
+    test(`a drag waits for a program that is ${habit}`, async (t) => {
+        const { server, says, worker } = await programFor(t, habit);
+        if (habit === "slow") await until(() => readFileSync(`/proc/${worker}/stat`, "utf8").includes(") S "));
+        await act(server, DRAG);
+        await says(/release at 200,150, done/);
+    });
+}
+
+test("a drag does not wait for a program that never rests", async (t) => {
+    const { server, says } = await programFor(t, "animating");
+    await act(server, DRAG);
+    await says(/release at 200,150, busy/);
+});
