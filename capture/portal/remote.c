@@ -6,7 +6,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "capture/portal/portal.h"
 
 #define MUTTER "org.gnome.Mutter.RemoteDesktop"
@@ -46,25 +45,13 @@ static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
             close(replies->fd);
         replies->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     }
-    if (replies->timed_us)
-        replies->longest_gap_us =
-            later_us(replies->longest_gap_us, clock_now_us() - replies->timed_us);
-    replies->timed_us = 0;
     if (--replies->awaited == 0)
         eventfd_write(portal->wake_fd, 1);
     return 1;
 }
 
-static int on_timed_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
-{
-    struct remote_replies *replies = &((struct portal *)context)->replies;
-    on_reply(reply, context, unused);
-    replies->timed_us = replies->awaited ? clock_now_us() : 0;
-    return 1;
-}
-
-void remote_call_timed(struct portal *portal, bool is_timed, const char *interface,
-                       const char *method, const char *types, ...)
+void remote_call(struct portal *portal, const char *interface, const char *method,
+                 const char *types, ...)
 {
     va_list arguments;
     va_start(arguments, types);
@@ -75,8 +62,7 @@ void remote_call_timed(struct portal *portal, bool is_timed, const char *interfa
                                        method) >= 0 &&
         sd_bus_message_append(call, "o", portal->session) >= 0 &&
         sd_bus_message_appendv(call, types, arguments) >= 0 &&
-        sd_bus_call_async(portal->bus, NULL, call, is_timed ? on_timed_reply : on_reply, portal,
-                          0) >= 0)
+        sd_bus_call_async(portal->bus, NULL, call, on_reply, portal, 0) >= 0)
         portal->replies.awaited++;
     else
         not_shared(&portal->replies.first_error);

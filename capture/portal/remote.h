@@ -34,8 +34,6 @@ struct remote_replies {
     struct error first_error; /* empty for none */
     int fd;                   /* from the last reply that had one, or -1 */
     enum caps_lock caps_lock;
-    int64_t timed_us;       /* when the last reply came, if it was to a timed call */
-    int64_t longest_gap_us; /* from such a reply to the next one that was awaited with it */
 };
 
 /* It is readable when there is a reply, a transfer or a new grant. */
@@ -45,9 +43,8 @@ int remote_wake_fd(const struct portal *portal);
 int remote_grant(struct portal *portal, struct grant *out, struct error *err);
 
 /* Calls a method, with the session before the arguments. `types` is as sd-bus has it. */
-void remote_call_timed(struct portal *portal, bool is_timed, const char *interface,
-                       const char *method, const char *types, ...);
-#define remote_call(portal, ...) remote_call_timed(portal, false, __VA_ARGS__)
+void remote_call(struct portal *portal, const char *interface, const char *method,
+                 const char *types, ...);
 
 /* Its answer comes with the replies. The portal has no such call, so only GNOME gives one. */
 void remote_ask_caps_lock(struct portal *portal);

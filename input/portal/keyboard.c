@@ -4,7 +4,7 @@
 #include "input/keysyms.h"
 
 #define CAPS_LOCK_POLL_US (2 * US_PER_MS)
-#define REPEAT_DELAY_US (250 * US_PER_MS) /* half of what desktops start with */
+#define USUAL_REPEAT_DELAY_US (500 * US_PER_MS)
 
 /* The held modifiers that stay in force for a key. */
 enum kept {
@@ -13,28 +13,26 @@ enum kept {
     KEEP_NONE,
 };
 
-/* A press that is timed is checked for how long the portal takes over the release after it. */
-static void send_key_timed(const struct portal_keyboard *keyboard, struct portal_stroke stroke,
-                           bool down, bool is_timed)
-{
-    if (stroke.code || stroke.keysym)
-        remote_call_timed(keyboard->session->portal, is_timed, REMOTE_DESKTOP,
-                          stroke.code ? "NotifyKeyboardKeycode" : "NotifyKeyboardKeysym", "a{sv}iu",
-                          0, stroke.code ? stroke.code : (int)stroke.keysym, down);
-}
-
 static void send_key(const struct portal_keyboard *keyboard, struct portal_stroke stroke, bool down)
 {
-    send_key_timed(keyboard, stroke, down, false);
+    if (stroke.code || stroke.keysym)
+        REMOTE_NOTIFY(keyboard->session,
+                      stroke.code ? "NotifyKeyboardKeycode" : "NotifyKeyboardKeysym", "iu",
+                      stroke.code ? stroke.code : (int)stroke.keysym, down);
 }
 
-/* A press and its release are two calls, and the server may be paused between them. */
-static int check_for_repeat(int64_t pressed_us, struct error *err)
+/* Follows a key's release. That and the press are two calls, and the server, the portal or the
+ * compositor may be held up between them. */
+static int check_for_repeat(const struct portal_keyboard *keyboard, int64_t pressed_us,
+                            struct error *err)
 {
-    if (!pressed_us || clock_now_us() < pressed_us + REPEAT_DELAY_US)
-        return 0;
+    int status = remote_session_sync(keyboard->session, err);
+    const struct user_layout *layout = &keyboard->layout;
+    int64_t delay_us = layout->keyboard ? layout->repeat_delay_us : USUAL_REPEAT_DELAY_US;
+    if (status < 0 || !delay_us || clock_now_us() < pressed_us + delay_us)
+        return status;
     return error_set(err, FAULT_TIMEOUT,
-                     "the server was held up while a key was down, so that key may have repeated");
+                     "the desktop was held up while a key was down, so that key may have repeated");
 }
 
 static void set_added(const struct portal_keyboard *keyboard, uint32_t keysym, bool *is_down,
@@ -175,7 +173,7 @@ int portal_keyboard_press(struct seat *seat, uint32_t keysym, enum key_mode mode
     lift(keyboard, keysym, stroke.code);
     set_modifiers(keyboard, stroke, is_exact ? KEEP_SHORTCUTS : KEEP_ALL);
     keyboard->pressed_us = was_locked ? 0 : clock_now_us();
-    send_key_timed(keyboard, stroke, true, true);
+    send_key(keyboard, stroke, true);
     keyboard->down[keyboard->down_count++] = (struct held_key){keysym, stroke};
     if (!was_locked)
         return 0;
@@ -187,7 +185,7 @@ int portal_keyboard_release(struct seat *seat, uint32_t keysym, struct error *er
 {
     struct portal_keyboard *keyboard = &((struct portal_seat *)seat)->keyboard;
     lift(keyboard, keysym, 0);
-    int status = check_for_repeat(keyboard->pressed_us, err);
+    int status = keyboard->pressed_us ? check_for_repeat(keyboard, keyboard->pressed_us, err) : 0;
     set_modifiers(keyboard, (struct portal_stroke){0}, KEEP_ALL);
     if (keysym == XKB_KEY_Caps_Lock && keyboard->caps_lock_before != CAPS_LOCK_UNKNOWN)
         await_caps_lock_change(keyboard->session, keyboard->caps_lock_before, &(struct error){0});
@@ -213,10 +211,10 @@ int portal_keyboard_type(struct seat *seat, const uint32_t *keysyms, size_t coun
         lift(keyboard, keysyms[i], stroke.code);
         set_modifiers(keyboard, stroke, KEEP_NONE);
         int64_t pressed_us = clock_now_us();
-        send_key_timed(keyboard, stroke, true, true);
+        send_key(keyboard, stroke, true);
         send_key(keyboard, stroke, false);
         seat->typed++;
-        status = check_for_repeat(pressed_us, err);
+        status = check_for_repeat(keyboard, pressed_us, err);
     }
     if (was_locked > 0)
         toggle_caps_lock(keyboard, CAPS_LOCK_OFF, &(struct error){0});

@@ -12,6 +12,8 @@
 static void on_keyboard(void *context, struct wayland_event event)
 {
     struct user_layout *layout = context;
+    if (event_is(event, "repeat_info"))
+        layout->repeat_delay_us = event.arguments[0].i ? event.arguments[1].i * US_PER_MS : 0;
     if (!event_is(event, "keymap"))
         return;
     size_t size = event.arguments[2].u;
@@ -44,7 +46,8 @@ static void on_seat(void *context, struct wayland_event event)
 void user_layout_follow(struct user_layout *layout, struct compositor *compositor)
 {
     static const struct wayland_handler handler = {on_seat};
-    if ((layout->seat = compositor_bind(compositor, &wl_seat_interface, 1)))
+    if ((layout->seat = compositor_bind(compositor, &wl_seat_interface,
+                                        WL_KEYBOARD_REPEAT_INFO_SINCE_VERSION)))
         wayland_listen(layout->seat, &handler, layout);
 }
 

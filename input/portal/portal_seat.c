@@ -10,9 +10,6 @@
 #define BINDING_US (250 * US_PER_MS)
 #define VERTICAL 0
 #define HORIZONTAL 1
-/* Firefox counts notches twice that queue up, so those of a usual scroll go at a hand's pace. */
-#define SLOW_NOTCHES 40
-#define NOTCH_US (15 * US_PER_MS)
 #define KDE_STEPS_A_NOTCH 15 /* it passes steps on as a distance */
 
 static void disconnect(struct portal_seat *portal)
@@ -66,7 +63,7 @@ static int begin(struct seat *seat, struct error *err)
 static int commit(struct seat *seat, struct error *err)
 {
     struct portal_seat *portal = (struct portal_seat *)seat;
-    int status = remote_session_await_replies(&portal->session, NULL, err);
+    int status = remote_session_sync(&portal->session, err);
     portal->keyboard.pressed_us = 0;
     return status < 0 ? status : xwayland_sync(&portal->session.client, err);
 }
@@ -121,28 +118,30 @@ static int button(struct seat *seat, enum button which, bool down, struct error 
 static int turn_wheel(struct portal_seat *portal, uint32_t axis, int notches, struct error *err)
 {
     struct remote_session *session = &portal->session;
-    int step = notches < 0 ? -1 : 1, status = 0;
-    for (int i = 0; i < abs(notches) && status == 0; i++) {
-        if ((status = remote_session_pace(session, REMOTE_POINTER, (size_t)i, err)) < 0)
-            break;
-        bool nudges = i == 0 && xwayland_has_pointer(&session->client);
-        for (int way = -1; way <= 1 && nudges; way += 2) {
-            double nudge = way * step * WHEEL_NUDGE;
-            REMOTE_NOTIFY(session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0,
-                          axis == VERTICAL ? nudge : 0);
-        }
+    int step = notches < 0 ? -1 : 1;
+    bool nudges = notches && xwayland_has_pointer(&session->client);
+    for (int way = -1; way <= 1 && nudges; way += 2) {
+        double nudge = way * step * WHEEL_NUDGE;
+        REMOTE_NOTIFY(session, "NotifyPointerAxis", "dd", axis == HORIZONTAL ? nudge : 0,
+                      axis == VERTICAL ? nudge : 0);
+    }
+    for (int i = 0; i < abs(notches); i++) {
+        int status = remote_session_await_replies(session, NULL, err);
+        if (status < 0 || (status = wayland_pace_notch(&session->client, (size_t)i, err)) < 0)
+            return status;
         REMOTE_NOTIFY(session, "NotifyPointerAxisDiscrete", "ui", axis,
                       portal->desktop == DESKTOP_KDE ? step * KDE_STEPS_A_NOTCH : step);
-        if (i < SLOW_NOTCHES)
-            status = wayland_pause(&session->client, clock_now_us() + NOTCH_US, err);
     }
-    return status;
+    return 0;
 }
 
 static int scroll(struct seat *seat, int dx, int dy, struct error *err)
 {
-    int status = turn_wheel((struct portal_seat *)seat, VERTICAL, dy, err);
-    return status < 0 ? status : turn_wheel((struct portal_seat *)seat, HORIZONTAL, dx, err);
+    struct portal_seat *portal = (struct portal_seat *)seat;
+    int status = remote_session_pace(&portal->session, REMOTE_POINTER, REMOTE_SINGLE, err);
+    if (status == 0)
+        status = turn_wheel(portal, VERTICAL, dy, err);
+    return status < 0 ? status : turn_wheel(portal, HORIZONTAL, dx, err);
 }
 
 static int idle(struct seat *seat, int64_t until_us, struct error *err)
@@ -183,13 +182,14 @@ int portal_seat_open(struct seat **out, const struct seat_options *options, stru
                                         idle,
                                         close_seat,
                                         xwayland_await_drop,
-                                        xwayland_await_programs};
+                                        wayland_await_programs};
     struct portal_seat *portal = calloc(1, sizeof *portal);
     if (!portal)
         return error_no_memory(err);
     portal->session.client.seat.ops = &ops;
     portal->session.portal = options->display->portal;
     portal->session.client.options = options;
+    portal->session.client.patience_us = PORTAL_TIMEOUT_US;
     portal->keyboard.session = &portal->session;
     *out = &portal->session.client.seat;
     return 0;

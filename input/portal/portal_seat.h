@@ -11,6 +11,7 @@ struct user_layout {
     struct wl_seat *seat;
     struct wl_keyboard *keyboard;
     struct xkb_keymap *keymap;
+    int64_t repeat_delay_us; /* after which a key that is down repeats, or 0 if none does */
 };
 
 void user_layout_follow(struct user_layout *layout, struct compositor *compositor);
@@ -29,6 +30,8 @@ struct portal_stroke {
  * layout. */
 struct portal_stroke user_layout_find(const struct user_layout *layout, uint32_t keysym,
                                       bool is_shortcut);
+
+#define PORTAL_TIMEOUT_US (10 * US_PER_S) /* each call passes through three processes */
 
 struct remote_session {
     struct wayland_client client; /* its compositor may be unconnected */
@@ -71,6 +74,9 @@ struct portal_seat {
 
 /* Waits for the replies to all calls. `fd` gets that of the last, and may be NULL. */
 int remote_session_await_replies(struct remote_session *session, int *fd, struct error *err);
+
+/* Likewise, and then for the compositor, since the portal replies before that has taken a call. */
+int remote_session_sync(struct remote_session *session, struct error *err);
 
 /* Like wayland_pace_series for that index, or like wayland_pace for REMOTE_SINGLE.
  * FAULT_UNSUPPORTED unless the device is granted. */

@@ -7,9 +7,6 @@
 
 #include "input/clipboard_text.h"
 
-#define PORTAL_TIMEOUT_US (10 * US_PER_S)  /* each call passes through three processes */
-#define HELD_TOO_LONG_US (450 * US_PER_MS) /* desktops repeat a key after 500 ms */
-
 int remote_session_await_replies(struct remote_session *session, int *fd, struct error *err)
 {
     int64_t due_us = clock_now_us() + PORTAL_TIMEOUT_US;
@@ -34,11 +31,16 @@ int remote_session_await_replies(struct remote_session *session, int *fd, struct
                          failed ? ": " : "", replies.first_error.text);
     else if (fd)
         return FAULT_OFFLINE;
-    if (!failed && replies.longest_gap_us >= HELD_TOO_LONG_US)
-        return error_set(
-            err, FAULT_TIMEOUT,
-            "the desktop portal was held up while a key was down, so that key may have repeated");
     return failed ? error_set(err, FAULT_OFFLINE, "%s", replies.first_error.text) : 0;
+}
+
+int remote_session_sync(struct remote_session *session, struct error *err)
+{
+    int status = remote_session_await_replies(session, NULL, err);
+    /* The compositor may answer us before it has passed on the last event, but not twice. */
+    for (int i = 0; i < 2 && status == 0 && session->client.compositor.display; i++)
+        status = wayland_sync(&session->client, err);
+    return status;
 }
 
 int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,

@@ -13,8 +13,8 @@
 #define RECEIVING_US (10 * US_PER_S)
 /* A socket holds about 200 kB, in which each write counts as 768 bytes or more. */
 #define SLOW_READER_BYTES (24 << 10)
-#define READING_S 10
 #define READING_POLL_US (10 * US_PER_MS)
+#define SLOW_SCROLL_US (10 * US_PER_S) /* the rest of a scroll goes as fast as keys */
 #define SAME_KEY_US (3 * US_PER_MS)
 
 int wayland_poll(struct wayland_client *client, int64_t until_us, int first, int second,
@@ -49,6 +49,7 @@ int wayland_pause(struct wayland_client *client, int64_t until_us, struct error 
 static int pace(struct wayland_client *client, struct error *err)
 {
     client->input_us = clock_now_us();
+    client->events_since_await++;
     if (++client->events < EVENTS_AT_ONCE)
         return 0;
     client->events = 0;
@@ -76,7 +77,8 @@ struct sockaddr_un wayland_socket(const struct wayland_client *client)
 
 /* A compositor drops a client whose socket is full, and no protocol warns of that, so this asks the
  * kernel. The compositor's end of each connection has the name that it listens on. */
-static struct slow_readers find_slow_readers(const struct wayland_client *client)
+static struct slow_readers find_slow_readers(const struct wayland_client *client,
+                                             uint32_t min_bytes)
 {
     struct slow_readers slow = {0};
     struct sockaddr_un compositor = wayland_socket(client);
@@ -86,7 +88,7 @@ static struct slow_readers find_slow_readers(const struct wayland_client *client
     for (size_t at = 0; at < sockets.size && slow.count < SLOW_READERS_MAX;
          at += sizeof(struct unix_socket)) {
         const struct unix_socket *socket = (void *)(sockets.data + at);
-        if (!socket->listens && socket->unread_bytes >= SLOW_READER_BYTES &&
+        if (!socket->listens && socket->unread_bytes >= min_bytes &&
             strcmp(socket->name, compositor.sun_path) == 0) {
             slow.sockets[slow.count].inode = socket->inode;
             slow.sockets[slow.count++].unread_bytes = socket->unread_bytes;
@@ -106,22 +108,21 @@ static uint32_t unread_bytes_of(const struct slow_readers *slow, uint32_t inode)
     return 0;
 }
 
-/* Waits for a client that was far behind and is now further, since that one is getting the input.
- */
-static int await_slow_reader(struct wayland_client *client, struct error *err)
+/* Measures again, and waits for a client that was behind and is now further, since that one is
+ * getting the input. */
+static int await_slow_reader(struct wayland_client *client, struct slow_readers *now,
+                             uint32_t min_bytes, int64_t until_us, struct error *err)
 {
-    struct slow_readers before = client->slow_readers, *now = &client->slow_readers;
-    *now = find_slow_readers(client);
+    struct slow_readers before = *now;
+    *now = find_slow_readers(client, min_bytes);
     uint32_t late = 0;
     for (int i = 0; i < before.count && !late; i++) {
         if (unread_bytes_of(now, before.sockets[i].inode) > before.sockets[i].unread_bytes)
             late = before.sockets[i].inode;
     }
-    int64_t until_us = clock_now_us() + READING_S * US_PER_S;
-    for (; unread_bytes_of(now, late); *now = find_slow_readers(client)) {
+    for (; unread_bytes_of(now, late); *now = find_slow_readers(client, min_bytes)) {
         if (clock_now_us() >= until_us)
-            return error_set(err, FAULT_TIMEOUT, "the program has not read its input for %d s",
-                             READING_S);
+            return error_set(err, FAULT_TIMEOUT, "the program has not read its input for too long");
         int status = wayland_pause(client, clock_now_us() + READING_POLL_US, err);
         if (status < 0)
             return status;
@@ -132,7 +133,40 @@ static int await_slow_reader(struct wayland_client *client, struct error *err)
 int wayland_pace_series(struct wayland_client *client, size_t index, struct error *err)
 {
     int status = pace(client, err);
-    return status == 0 && index % EVENTS_AT_ONCE == 0 ? await_slow_reader(client, err) : status;
+    if (status < 0 || index % EVENTS_AT_ONCE)
+        return status;
+    return await_slow_reader(client, &client->slow_readers, SLOW_READER_BYTES,
+                             clock_now_us() + PROGRAM_TIMEOUT_US, err);
+}
+
+int wayland_pace_notch(struct wayland_client *client, size_t index, struct error *err)
+{
+    if (index == 0) {
+        thread_watch_find_programs(&client->threads, client->options->display);
+        client->scroll_began_us = clock_now_us();
+    }
+    int64_t until_us = client->scroll_began_us + SLOW_SCROLL_US;
+    int status = wayland_pace_series(client, index, err);
+    if (status < 0 || clock_now_us() >= until_us || (status = wayland_sync_all(client, err)) < 0)
+        return status;
+    if (index == 0 && (status = xwayland_await_programs(&client->seat, until_us, err)) < 0)
+        return status;
+    thread_watch_begin(&client->threads, WAIT_FOR_TURN);
+    do
+        status = wayland_pause(client, clock_now_us() + THREADS_POLL_US, err);
+    while (status == 0 && clock_now_us() < until_us && thread_watch_is_busy(&client->threads));
+    return status;
+}
+
+/* A Wayland program cannot be asked, but its socket shows whether it has read a move. */
+int wayland_await_programs(struct seat *seat, int64_t until_us, struct error *err)
+{
+    struct wayland_client *client = (struct wayland_client *)seat;
+    if (client->events_since_await != 1)
+        client->late_readers.count = 0; /* one that hangs may since have lost the pointer */
+    client->events_since_await = 0;
+    int status = await_slow_reader(client, &client->late_readers, 1, until_us, err);
+    return status < 0 ? status : xwayland_await_programs(seat, until_us, err);
 }
 
 int wayland_separate_keys(struct wayland_client *client, uint32_t key, struct error *err)
@@ -154,6 +188,7 @@ int wayland_sync_all(struct wayland_client *client, struct error *err)
 void wayland_client_free(struct wayland_client *client)
 {
     transfers_free(&client->transfers);
+    thread_watch_release(&client->threads);
     x11_connection_close(&client->xwayland.conn);
 }
 
@@ -164,7 +199,8 @@ int wayland_sync(struct wayland_client *client, struct error *err)
         compositor_ping(compositor);
     int status = 0;
     for (int64_t due_us; status == 0 && compositor->ping;) {
-        if ((status = compositor_watch(compositor, &due_us, err)) == 0)
+        if ((status = compositor_watch(compositor, &due_us, err)) == 0 ||
+            clock_now_us() < compositor->pinged_us + client->patience_us)
             status = wayland_poll(client, due_us, -1, -1, err);
     }
     return status;

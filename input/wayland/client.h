@@ -4,6 +4,7 @@
 
 #include <sys/un.h>
 
+#include "capture/programs/threads.h"
 #include "capture/wayland/compositor.h"
 #include "input/seat.h"
 #include "input/wayland/transfers.h"
@@ -11,7 +12,7 @@
 
 #define SLOW_READERS_MAX 32
 
-/* The compositor's clients that have left much unread. */
+/* The compositor's clients that have left events unread. */
 struct slow_readers {
     struct {
         uint32_t inode, unread_bytes;
@@ -24,11 +25,16 @@ struct wayland_client {
     struct seat seat;
     const struct seat_options *options;
     struct compositor compositor;
+    int64_t patience_us; /* for its answer, if that may take longer than usual */
     struct pipe_transfers transfers;
     int events; /* since the last pause */
     int64_t paused_us, input_us;
     uint32_t last_key;
-    struct slow_readers slow_readers; /* as last measured */
+    struct slow_readers slow_readers; /* far behind, as last measured in a series */
+    struct slow_readers late_readers; /* behind at all, at the last wayland_await_programs */
+    int events_since_await;
+    struct thread_watch threads; /* during a scroll */
+    int64_t scroll_began_us;
     struct x11_client xwayland;
     struct x11_programs x11_programs;
     char xwayland_name[16];
@@ -50,6 +56,14 @@ int wayland_pace(struct wayland_client *client, struct error *err);
 /* Likewise for the characters of a text or the notches of a scroll, counted by `index`. It also
  * waits for a program that has fallen behind, and gives FAULT_TIMEOUT if that reads no more. */
 int wayland_pace_series(struct wayland_client *client, size_t index, struct error *err);
+
+/* Likewise for a notch, which also waits until programs have handled what came before. Firefox
+ * gets each notch twice, and pairs the two up only if it reads no other event along with them. Qt
+ * asks Xwayland for the wheel's position when it hears of the nudge, and counts from there. */
+int wayland_pace_notch(struct wayland_client *client, size_t index, struct error *err);
+
+/* A seat's await_programs. */
+int wayland_await_programs(struct seat *seat, int64_t until_us, struct error *err);
 
 /* Call it before each key's press. X programs take a release and a press of one key within a
  * millisecond for auto-repeat, and LibreOffice drops that. */

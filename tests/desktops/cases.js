@@ -3,7 +3,7 @@
 //   layout  the X keyboard layout to run it under, if not "us"
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { controlling, foreignText, until } from "../support/index.js";
+import { controlling, foreignText } from "../support/index.js";
 
 const key = (keys) => ({ do: "key", keys });
 const type = (text) => ({ do: "type", text });
@@ -51,10 +51,6 @@ function scroll(axis, sign, hold) {
             const start = `scroll ${hold ? `${hold}+` : ""}${way} `;
             assert.ok(report.startsWith(start), `it received "${report}", not "${start}..."`);
             return Number(report.slice(start.length));
-        }
-        if (limits.includes("miscounts-notches")) {
-            distanceOf(await until(() => turn(1).then(() => probe.next({ timeoutMs: 1000 }))));
-            return session.reset();
         }
         await turn(1);
         const notch = distanceOf(await probe.next());

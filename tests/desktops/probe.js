@@ -98,12 +98,12 @@ class Probe extends Program {
     }
 
     /** Waits for the next report. */
-    next(options) {
+    next() {
         return until(() => {
             this.#read();
             assert.ok(this.#reports.length > 0, "it received nothing more");
             return this.#reports.shift();
-        }, { ...REPORT, ...options });
+        }, REPORT);
     }
 
     /** Waits until the field holds this text. */

@@ -6,7 +6,6 @@
 //   lacks    the cases that it has no means for
 //   limits   what it gets wrong though the display gives it the right events, by desktop. The cases expect it.
 //     cuts-to-16-bits    of a typed character past U+FFFF
-//     miscounts-notches  mutter gives each in two forms, of which it takes both or neither at times
 //     mirrors-sideways   a notch to the right goes left
 //     never-answers      so it cannot show that it has read its keys
 import { writeFileSync } from "node:fs";
@@ -67,7 +66,7 @@ export const PROGRAMS = [
         limits: { all: ["cuts-to-16-bits"] },
     },
     { name: "chromium", title: "Chromium", command: chromium, limits: { sway: ["cuts-to-16-bits"] } },
-    { name: "firefox", title: "Firefox", command: firefox, limits: { mutter: ["miscounts-notches"] } },
+    { name: "firefox", title: "Firefox", command: firefox },
     {
         name: "libreoffice",
         title: "LibreOffice",

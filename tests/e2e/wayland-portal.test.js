@@ -219,12 +219,23 @@ test("a program that stops reading is not overrun", async (t) => {
     await terminal.receives(text);
 });
 
-test("a key that the portal is slow to release may repeat, and the reply says so", async (t) => {
+test("a key that the portal or mutter is slow to release may repeat, and the reply says so", async (t) => {
+    const { gnome, serve } = await gnomeFor(t, { portal: null, repeats: true });
+    for (const [i, stall] of [["--stalls"], ["--stalls-mutter", gnome.mutter.pid]].entries()) {
+        await gnome.startPortal(...stall);
+        const server = await serve(CONTROL_FLAGS);
+        await (i === 0 ? allowed(gnome, server) : isOnline(server));
+        await act(server, [{ do: "down", key: "a" }, { do: "wait", ms: 500 }, { do: "up" }]);
+        for (const action of [{ do: "type", text: "a" }, { do: "key", keys: "Return" }])
+            assert.match(await server.refusal("/input", 504, controlling("POST", [action])), /may have repeated/);
+        await server.stop();
+        await gnome.portal.stop();
+    }
+});
+
+test("where keys do not repeat, a slow release is no error", async (t) => {
     const { gnome, serve } = await gnomeFor(t, { portal: ["--stalls"] });
-    const server = await allowed(gnome, await serve(CONTROL_FLAGS));
-    await act(server, [{ do: "down", key: "a" }, { do: "wait", ms: 500 }, { do: "up" }]);
-    for (const action of [{ do: "type", text: "a" }, { do: "key", keys: "Return" }])
-        assert.match(await server.refusal("/input", 504, controlling("POST", [action])), /may have repeated/);
+    await act(await allowed(gnome, await serve(CONTROL_FLAGS)), [{ do: "type", text: "a" }]);
 });
 
 test("what a killed server held comes up", async (t) => {

@@ -25,10 +25,14 @@ class Gnome extends Session {
         writeFileSync(join(this.folder, path), text);
     }
 
-    /** `logical` is the layout of monitors that allows fractional scales. `keyboard` is as "es", or "us+ru:2". */
-    async start(monitors, { logical = false, keyboard } = {}) {
+    /**
+     * `logical` is the layout of monitors that allows fractional scales. `keyboard` is as "es", or "us+ru:2".
+     * Keys repeat only with `repeats`, since a busy machine can then make any typing fail.
+     */
+    async start(monitors, { logical = false, keyboard, repeats = false } = {}) {
         const features = logical ? "['scale-monitor-framebuffer']" : "@as []";
-        this.#configure("glib-2.0/settings/keyfile", `[org/gnome/mutter]\nexperimental-features=${features}\n`);
+        const settings = `[org/gnome/mutter]\nexperimental-features=${features}\n[org/gnome/desktop/peripherals/keyboard]\nrepeat=${repeats}\n`;
+        this.#configure("glib-2.0/settings/keyfile", settings);
         // Without gnome-shell, mutter always loads "us".
         const symbols = keyboard?.replace(/\bus\b/, "us(basic)");
         if (symbols) this.#configure("xkb/symbols/us", `default xkb_symbols "chosen" { include "${symbols}" };`);

@@ -2,11 +2,13 @@
 
 It prints "ready", and "dialog" where a real one would show one. It reads the user's clicks:
 "allow", "refuse", "stop", "lock", "unlock" and "scale N". It is GNOME's screen saver too. With
---view-only it has no RemoteDesktop, and with --stalls it is slow to release a key.
+--view-only it has no RemoteDesktop. With --stalls it is slow to release a key, and with
+--stalls-mutter PID that is.
 """
 
 import json
 import os
+import signal
 import socket
 import sys
 import time
@@ -25,6 +27,7 @@ CAST, REMOTE, CLIPBOARD = (
 MUTTER_CAST, MUTTER_REMOTE = "org.gnome.Mutter.ScreenCast", "org.gnome.Mutter.RemoteDesktop"
 SAVER, SAVER_PATH = "org.gnome.ScreenSaver", "/org/gnome/ScreenSaver"
 LOCK_ANIMATION_MS = 1500
+STALL_S = 1
 FOLDER = Path(os.environ["XDG_RUNTIME_DIR"])
 TOKENS = FOLDER / "granted.json"
 
@@ -36,11 +39,11 @@ clicks = sys.stdin.buffer.raw
 
 
 def emit(to, path, interface, name, signature, *arguments):
-    signal = dbus.lowlevel.SignalMessage(path, interface, name)
+    message = dbus.lowlevel.SignalMessage(path, interface, name)
     if to:
-        signal.set_destination(to)
-    signal.append(*arguments, signature=signature)
-    bus.send_message(signal)
+        message.set_destination(to)
+    message.append(*arguments, signature=signature)
+    bus.send_message(message)
 
 
 def handle_of(kind, sender, token):
@@ -49,8 +52,8 @@ def handle_of(kind, sender, token):
 
 def respond(sender, options, code=0, **results):
     path = handle_of("request", sender, options["handle_token"])
-    signal = ("org.freedesktop.portal.Request", "Response", "ua{sv}", code, results)
-    GLib.idle_add(emit, sender, path, *signal)
+    response = ("org.freedesktop.portal.Request", "Response", "ua{sv}", code, results)
+    GLib.idle_add(emit, sender, path, *response)
     return path
 
 
@@ -219,20 +222,32 @@ def request_clipboard(_interface, _sender, session, _options):
     return ("",)
 
 
+def stall(session):
+    if "--stalls" in sys.argv:
+        time.sleep(STALL_S)
+    if "--stalls-mutter" in sys.argv:
+        session.main.Ping(dbus_interface=dbus.PEER_IFACE)
+        os.kill(int(sys.argv[-1]), signal.SIGSTOP)
+        GLib.timeout_add(1000 * STALL_S, os.kill, int(sys.argv[-1]), signal.SIGCONT)
+
+
 def forward(name, session, *arguments):
     if name.startswith("Notify"):
-        arguments = list(arguments[1:])
+        options, *arguments = arguments
+    if name == "NotifyPointerAxis":
+        arguments.append(dbus.UInt32(options.get("finish", False)))
     if name == "NotifyPointerMotionAbsolute":
         _, x, y = arguments
         if not any(0 <= x < width and 0 <= y < height for width, height in session.sizes):
             raise dbus.DBusException("Invalid position", name="org.freedesktop.DBus.Error.Failed")
         arguments[0] = str(session.streams[arguments[0]])
-    if "--stalls" in sys.argv and name.startswith("NotifyKeyboard") and not arguments[1]:
-        time.sleep(2)
+    if name.startswith("NotifyKeyboard") and not arguments[1]:
+        stall(session)
     if name == "SetSelection":
         arguments = [{"mime-types": arguments[0]["mime_types"]}]
     name = {"NotifyPointerMotion": "NotifyPointerMotionRelative"}.get(name, name)
-    reply = getattr(session.main, name)(*arguments)
+    # The real one does not wait for the compositor to take input.
+    reply = getattr(session.main, name)(*arguments, ignore_reply=name.startswith("Notify"))
     return ("",) if reply is None else ("h", reply)
 
 
