@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/targets.h"
 #include "server/api/text.h"
 #include "server/mcp/tools.h"
 
@@ -24,6 +25,9 @@ static const struct {
     {"jpeg", PARAMS_JPEG},
     {"changes", PARAMS_CHANGES},
     {"diff", PARAMS_DIFF | PARAMS_UNTIL_MATCH},
+    {"score", PARAMS_SCORE},
+    {"find", PARAMS_UNTIL_FOUND | PARAMS_FIND},
+    {"elements", PARAMS_ELEMENTS},
     {"diff_image", PARAMS_DIFF_IMAGE},
     {"colours", PARAMS_COLOURS},
     {"stream", PARAMS_STREAM},
@@ -115,6 +119,12 @@ static void print_action_fields(void)
     json_decref(printed);
 }
 
+static void print_target_fields(void)
+{
+    puts("| member | meaning |\n| --- | --- |");
+    print_field_rows(target_fields, NULL);
+}
+
 static void print_tools(void)
 {
     puts("| tool | arguments | what it does |\n| --- | --- | --- |");
@@ -156,7 +166,8 @@ static struct phrase type_of(const struct field *field)
 
 static void print_choices(void)
 {
-    json_t *schema = actions_schema(false), *unprinted = json_object_get(schema, "properties");
+    json_t *schema = actions_schema(SCHEMA_FOR_PROGRAMS),
+           *unprinted = json_object_get(schema, "properties");
     for (int kind = 0; kind < ACTION_KIND_COUNT; kind++) {
         for (const struct field *field = action_table[kind].fields; field->name; field++) {
             if (field->choices && json_object_del(unprinted, field->name) == 0)
@@ -165,6 +176,12 @@ static void print_choices(void)
         }
     }
     json_decref(schema);
+}
+
+/* In Python, "for" is a keyword. */
+static const char *argument_of(const struct field *field)
+{
+    return strcmp(field->name, "for") == 0 ? "for_" : field->name;
 }
 
 /* Has `joint` before each argument. */
@@ -177,11 +194,32 @@ static void spell_arguments(const struct action_spec *action, const char *joint,
         const char *quote = field->choices ? "\"" : "";
         if (i == action->positional_count)
             text_append(out, capacity, "%s*", joint);
-        text_append(out, capacity, "%s%s: %s", joint, field->name, type_of(field).text);
+        text_append(out, capacity, "%s%s: %s", joint, argument_of(field), type_of(field).text);
         if (field->default_text)
             text_append(out, capacity, " = %s%s%s", quote, field->default_text, quote);
         else if (!field->is_required)
             text_append(out, capacity, " | None = None");
+    }
+}
+
+static void spell_fields(const struct action_spec *action, const char *joint, char *out,
+                         size_t capacity)
+{
+    snprintf(out, capacity, "\"%s\"", action->name);
+    for (const struct field *field = action->fields; field->name; field++)
+        text_append(out, capacity, "%s%s=%s", joint, argument_of(field), argument_of(field));
+}
+
+static void print_body(const struct action_spec *action)
+{
+    char fields[1024];
+    spell_fields(action, ", ", fields, sizeof fields);
+    printf("        \"\"\"%s\"\"\"\n", action->description);
+    if (strlen("        return self._do()") + strlen(fields) <= PYTHON_COLUMNS) {
+        printf("        return self._do(%s)\n\n", fields);
+    } else {
+        spell_fields(action, ",\n            ", fields, sizeof fields);
+        printf("        return self._do(\n            %s,\n        )\n\n", fields);
     }
 }
 
@@ -199,11 +237,7 @@ static void print_methods(void)
             spell_arguments(action, ",\n        ", arguments, sizeof arguments);
             printf("    def %s(\n        self%s,\n    ) -> Outcome:\n", action->name, arguments);
         }
-        printf("        \"\"\"%s\"\"\"\n        return self._do(\"%s\"", action->description,
-               action->name);
-        for (const struct field *field = action->fields; field->name; field++)
-            printf(", %s=%s", field->name, field->name);
-        puts(")\n");
+        print_body(action);
     }
 }
 
@@ -234,6 +268,7 @@ static bool fill(char *marker)
         {"parameters", .print_groups = print_parameters},
         {"actions", print_actions},
         {"action_fields", print_action_fields},
+        {"target_fields", print_target_fields},
         {"tools", print_tools},
         {"tool_arguments", print_tool_arguments},
         {"keywords", .print_groups = print_keywords},
