@@ -183,7 +183,7 @@ static int turn_wheel(struct wayland_seat *wayland, uint32_t axis, int notches, 
         end_wheel_event(wayland);
     }
     for (int i = 0; i < abs(notches); i++) {
-        int status = wayland_pace_series(&wayland->client, (size_t)i, err);
+        int status = wayland_pace_notch(&wayland->client, (size_t)i, err);
         if (status < 0)
             return status;
         zwlr_virtual_pointer_v1_axis_discrete(wayland->pointer, now_ms(), axis,
@@ -270,7 +270,7 @@ int wayland_seat_open(struct seat **out, const struct seat_options *options, str
                                         idle,
                                         close_seat,
                                         xwayland_await_drop,
-                                        xwayland_await_programs,
+                                        wayland_await_programs,
                                         .offer_primary = data_control_offer_primary};
     struct wayland_seat *wayland = calloc(1, sizeof *wayland);
     if (!wayland)

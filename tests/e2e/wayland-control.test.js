@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, controlling, foreignText, startEventLog, startSway, startTilecast, startXterm, stopAtEnd, until } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
@@ -99,6 +100,19 @@ test("a program that stops reading is not overrun, and the error says how much i
     client.signal("SIGCONT");
     await act(server, [{ do: "type", text: "." }]);
     await client.receives(`${text.slice(0, characters)}.`);
+});
+
+test("a drag waits for a program that has stopped reading", async (t) => {
+    const { client, server } = await controlled(t, (sway) => sway.startEventLog());
+    await act(server, [{ do: "click", x: 9, y: 8 }]);
+    await client.receives(...click("9,8"));
+    client.signal("SIGSTOP");
+    const done = act(server, [{ do: "drag", path: [[20, 30], [200, 150]] }]);
+    // The pause is the fault under test: it is longer than a drag.
+    assert.equal(await Promise.race([done, sleep(2000, "waiting")]), "waiting");
+    client.signal("SIGCONT");
+    await done;
+    await client.receives("press 272 at 20,30", "release 272 at 200,150");
 });
 
 test("what a killed server held comes up, at the latest when the next one starts", async (t) => {
