@@ -33,6 +33,7 @@ enum action_kind {
     ACTION_WINDOW,
     ACTION_RESIZE,
     ACTION_LAUNCH,
+    ACTION_TERMINATE,
     ACTION_KIND_COUNT,
 };
 
@@ -113,6 +114,7 @@ struct action {
     enum window_change change;
     struct rect placement; /* of the window, or the size of the screen */
     char **command;        /* up to a NULL */
+    pid_t pid;
 };
 
 /* It owns its actions. A zeroed struct is an empty one. */

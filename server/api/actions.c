@@ -42,10 +42,10 @@ static const char *const change_names[] = {"focus",   "minimise", "maximise",
 #define KEY "key", "For down and up: a name, as in keys.", KEYS
 #define BUTTON "button", "The default is left.", STORED_CHOICE(button, button_names), .default_text = "left"
 #define OR_BUTTON "button", "For down and up, instead of a key.", STORED_CHOICE(button, button_names)
-#define TARGET(member) STORED_AS(TARGET, member), .members = target_fields, .example = "{\"name\": \"OK\"}"
-#define ON "on", "A target, instead of a point.", TARGET(target)
+#define ON "on", "A target instead of a point, such as {\"name\": \"OK\"}.", STORED_TARGET(target)
 #define MS STORED_INT(ms, 0, TARGET_MAX_WAIT_MS)
-#define TIMEOUT "ms", "The longest to wait for a target. The default is " TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS) ".", MS
+#define TIMEOUT "ms", "The longest to wait for a target. The default is " TEXT_OF(WAIT_DEFAULT_TIMEOUT_MS) ".", MS, \
+    .is_for_programs = true
 #define SIDE(member, lowest) STORED_INT(action.placement.member, lowest, SIDE_MAX)
 #define NOTCHES(member) STORED_INT(action.member, -BATCH_MAX_NOTCHES, BATCH_MAX_NOTCHES), .default_text = "0"
 
@@ -63,7 +63,7 @@ const struct action_spec action_table[ACTION_KIND_COUNT] = {
         "\"path\": [[10, 20], [300, 40]]", 1,
         FIELD_LIST({"path", "Two points or more, such as [[10, 20], [300, 40]].",
                     STORED_AS(PATH, path), .example = "[[10, 20], [300, 40]]"},
-                   {ON}, {"to", "With on, instead of path: the target to drop it on.", TARGET(to)},
+                   {ON}, {"to", "With on, instead of path: the target to drop it on.", STORED_TARGET(to)},
                    {BUTTON}, {HOLD}, {TIMEOUT})},
     [ACTION_SCROLL] = {"scroll", "Turns the wheel at a point or on a target, or with neither where the pointer is.",
         "\"dy\": 3", 1,
@@ -86,8 +86,8 @@ const struct action_spec action_table[ACTION_KIND_COUNT] = {
     [ACTION_WAIT] = {"wait", "Pauses, or waits for a target. Later batches wait too, but other requests do not.",
         "\"ms\": 100", 1,
         FIELD_LIST({"ms", "The pause. With a target, the longest to wait for it.", MS},
-                   {"for", "Wait until this target is there.", TARGET(target)},
-                   {"gone", "Wait until this target is not there.", TARGET(gone)})},
+                   {"for", "Wait until this target is there.", STORED_TARGET(target)},
+                   {"gone", "Wait until this target is not there.", STORED_TARGET(gone)})},
     [ACTION_WINDOW] = {"window", "Focuses, minimises, maximises, restores, closes, moves or resizes a window.",
         "\"title\": \"Editor\", \"state\": \"focus\"", 2,
         FIELD_LIST({"title", "Its title, or a part of that.", STORED_AS(STRING, title)},
@@ -106,6 +106,10 @@ const struct action_spec action_table[ACTION_KIND_COUNT] = {
         "\"command\": [\"mousepad\", \"a.txt\"]", 1,
         FIELD_LIST({"command", "The program, and then its arguments.", STORED_AS(STRINGS, command),
                     REQUIRED, .example = "[\"mousepad\", \"a.txt\"]"})},
+    [ACTION_TERMINATE] = {"terminate", "Ends a program that launch has started.",
+        "\"pid\": 4321", 1,
+        FIELD_LIST({"pid", "Its process, as the reply to launch gives it.",
+                    STORED_INT(action.pid, 1, INT_MAX), REQUIRED, .is_for_programs = true})},
 };
 // clang-format on
 
@@ -344,7 +348,7 @@ int batch_from_json(struct batch *out, const json_t *actions, struct error *err)
 
 int batch_check_launch(const struct batch *batch, bool allows_launch, struct error *err)
 {
-    if (allows_launch || !batch_has(batch, ACTION_LAUNCH))
+    if (allows_launch || !(batch_has(batch, ACTION_LAUNCH) || batch_has(batch, ACTION_TERMINATE)))
         return 0;
     return error_set(err, FAULT_FORBIDDEN, "launch is off: start tilecast with --allow-launch");
 }

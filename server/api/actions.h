@@ -22,7 +22,7 @@ const struct action_spec *action_find(const char *name);
 int batch_from_json(struct batch *out, const json_t *actions, struct error *err);
 int batch_from_text(struct batch *out, const char *text, size_t size, struct error *err);
 
-/* FAULT_FORBIDDEN if it would start a program, and that is not allowed. */
+/* FAULT_FORBIDDEN if it would start or end a program, and that is not allowed. */
 int batch_check_launch(const struct batch *batch, bool allows_launch, struct error *err);
 
 /* The JSON schema of one object, with the fields of all actions. The caller owns it. */

@@ -149,6 +149,12 @@ int view_params_parse(struct view_params *view, parameter_lookup *lookup, void *
     return status;
 }
 
+bool view_params_equal(const struct view_params *a, const struct view_params *b)
+{
+    return view_shape_equal(&a->shape, &b->shape) && a->window == b->window &&
+           strcmp(a->monitor, b->monitor) == 0 && strcmp(a->title, b->title) == 0;
+}
+
 bool view_params_has(const struct view_params *view, const char *name)
 {
     return view->given & bit_of(parameter_find(name, PARAMS_VIEW));

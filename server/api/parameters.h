@@ -68,6 +68,9 @@ static inline const char *view_params_target(const struct view_params *view)
     return view->monitor[0] ? "monitor" : view->window ? "window" : view->title[0] ? "title" : NULL;
 }
 
+/* Whether they show the same, at whatever rate. */
+bool view_params_equal(const struct view_params *a, const struct view_params *b);
+
 #define WAIT_DEFAULT_TIMEOUT_MS 10000
 #define WAIT_MAX_MS 300000
 

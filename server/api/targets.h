@@ -16,5 +16,9 @@
 
 extern const struct field target_fields[];
 
+/* For the row of a field whose value is a target. */
+#define STORED_TARGET(member)                                                                      \
+    STORED_AS(TARGET, member), .members = target_fields, .example = "{\"name\": \"OK\"}"
+
 /* Free its image on failure too. */
 int target_from_json(struct target *out, const json_t *object, struct error *err);

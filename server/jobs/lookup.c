@@ -208,7 +208,7 @@ int lookup_explain_ambiguity(const struct lookup *lookup, struct error *err)
     error_describe(err, "the target is ambiguous, so %s. It has %zu matches: ",
                    advice[lookup->target->kind], lookup->count);
     describe_candidates(lookup, err);
-    return FAULT_INVALID;
+    return FAULT_AMBIGUOUS;
 }
 
 int lookup_reach(const struct lookup *lookup, const struct candidate *candidate, struct point *out,

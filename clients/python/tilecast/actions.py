@@ -187,6 +187,10 @@ class Input(ABC, Generic[Outcome]):
         """Starts a program. No shell reads the command."""
         return self._do("launch", command=command)
 
+    def terminate(self, pid: int) -> Outcome:
+        """Ends a program that launch has started."""
+        return self._do("terminate", pid=pid)
+
     # end generated
 
 
