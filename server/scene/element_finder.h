@@ -14,12 +14,13 @@ struct element_finder {
         FINDER_READING
     } stage;
     int64_t began_us, synced_us; /* of the reading that is under way */
-    uint64_t seen_seq;           /* the pixels that the last reading knew of */
+    struct error error;
+    uint64_t seen_seq; /* the pixels that the last reading knew of */
 
     /* The last reading. It holds all that had happened by `fresh_us`. */
     int64_t fresh_us;
     int status;
-    struct error error;
+    struct error fault;
     struct element_tree *tree;
 };
 

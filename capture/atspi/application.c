@@ -1,0 +1,152 @@
+#include "capture/atspi/application.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "capture/atspi/calls.h"
+#include "capture/atspi/doubts.h"
+#include "capture/atspi/walk.h"
+#include "capture/programs/procfs.h"
+
+/* A program that does not answer is given up on once it has been found asleep so often, has worked
+ * for so long, or has taken so long. One that only waits for a processor is not hung. */
+#define SILENCE_CHECK_US (100 * US_PER_MS)
+#define SILENT_SLEEPS_MAX 5
+#define SILENT_WORK_US US_PER_S
+#define FIRST_SILENT_WORK_US (5 * US_PER_S) /* it builds its tree when it is first asked */
+#define SILENCE_MAX_US (10 * US_PER_S)
+
+/* A page is drawn by another process, which tells the browser of its changes only this often. */
+#define CHROMIUM_LAG_US (550 * US_PER_MS)
+#define GECKO_LAG_US (100 * US_PER_MS)
+/* On a busy machine it takes longer, so damage in a page is looked into again until it is so old.
+ */
+#define PAGE_DAMAGE_LIFE_US (5 * US_PER_S)
+
+struct application *application_new(sd_bus *bus, const char *bus_name)
+{
+    struct application *application = calloc(1, sizeof *application);
+    if (!application)
+        return NULL;
+    application->bus = bus;
+    application->bus_name = strdup(bus_name);
+    if (!application->bus_name) {
+        free(application);
+        return NULL;
+    }
+    call_for_pid(application);
+    return application;
+}
+
+void application_free(struct application *application)
+{
+    calls_cancel(application);
+    sd_bus_slot_unref(application->event_slot);
+    sd_bus_close_unref(application->direct);
+    nodes_free(&application->nodes);
+    tile_set_free(&application->damage);
+    bytes_free(&application->shown);
+    free(application->bus_name);
+    free(application);
+}
+
+void application_sync(struct application *application)
+{
+    if (!application->call_count)
+        call_to_sync(application);
+}
+
+void application_begin_reading(struct application *application, const struct screen_report *screen)
+{
+    if (!application->root) {
+        if (!(application->root = nodes_get(&application->nodes, ATSPI_ROOT_PATH)))
+            return;
+        doubts_follow_events(application);
+        call_to_greet(application);
+    }
+    doubts_take_screen(application, screen);
+    application->has_lagged = false;
+    application->stage = APPLICATION_GREETING;
+}
+
+/* Returns when to look again, or 0 if it is hung. */
+static int64_t watch_silence(struct application *application)
+{
+    struct silence *silence = &application->silence;
+    int64_t now_us = clock_now_us();
+    if (!silence->since_us)
+        silence->since_us = silence->checked_us = now_us;
+    if (!silence->is_hung && now_us >= silence->checked_us + SILENCE_CHECK_US) {
+        int64_t cpu_us = procfs_cpu_us(application->pid);
+        if (silence->checked_us == silence->since_us)
+            silence->cpu_us = cpu_us;
+        silence->checked_us = now_us;
+        silence->sleeps += !procfs_is_runnable(application->pid);
+        int64_t work_us = application->finished_round ? SILENT_WORK_US : FIRST_SILENT_WORK_US;
+        silence->is_hung = silence->sleeps >= SILENT_SLEEPS_MAX ||
+                           cpu_us - silence->cpu_us >= work_us ||
+                           now_us - silence->since_us >= SILENCE_MAX_US;
+    }
+    return silence->is_hung ? 0 : silence->checked_us + SILENCE_CHECK_US;
+}
+
+static void begin_round(struct application *application, const struct screen_report *screen)
+{
+    if (!application->round && application->toolkit == TOOLKIT_CHROMIUM)
+        call_to_wake(application, application->root);
+    doubts_begin_round(application, screen);
+    application->stage = APPLICATION_CHECKING;
+}
+
+static void end_check(struct application *application)
+{
+    bool is_in_page = doubts_widen(application) && application_is_browser(application);
+    int64_t lag_us = application->toolkit == TOOLKIT_CHROMIUM ? CHROMIUM_LAG_US : GECKO_LAG_US;
+    int64_t now_us = clock_now_us();
+    application->due_us = is_in_page ? application->damaged_us + lag_us : 0;
+    if (!is_in_page || now_us > application->damaged_us + PAGE_DAMAGE_LIFE_US)
+        tile_set_fill(&application->damage, false);
+    bool lags = now_us < application->due_us && !application->has_lagged;
+    application->has_lagged |= lags;
+    application->stage = lags ? APPLICATION_LAGGING : APPLICATION_SEARCHING;
+}
+
+/* Takes one step, for which no answer is outstanding. */
+static void step(struct application *application, const struct screen_report *screen)
+{
+    if (application->stage == APPLICATION_GREETING || application->stage == APPLICATION_LAGGING) {
+        begin_round(application, screen);
+        return;
+    }
+    walk_application(application, screen);
+    if (application->call_count)
+        return;
+    application->finished_round = application->round;
+    if (application->stage == APPLICATION_CHECKING) {
+        end_check(application);
+    } else {
+        nodes_sweep(&application->nodes, application->root, ++application->walk);
+        application->stage = APPLICATION_DONE;
+    }
+}
+
+int64_t application_advance(struct application *application, const struct screen_report *screen)
+{
+    if (application->direct && !bus_dispatch(application->direct)) {
+        /* The bus will do. All that was asked on the way here has been answered with an error. */
+        calls_cancel(application);
+        application->direct = sd_bus_close_unref(application->direct);
+        application->finished_round = ++application->round;
+        application->round++;
+        node_doubt(application->root, FACT_CHILDREN, application->round);
+    }
+    while (!application->call_count) {
+        if (!screen || application->stage == APPLICATION_DONE)
+            return 0;
+        if (application->stage == APPLICATION_LAGGING && clock_now_us() < application->due_us)
+            return application->due_us;
+        step(application, screen);
+    }
+    return watch_silence(application);
+}

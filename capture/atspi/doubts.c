@@ -1,0 +1,187 @@
+#include "capture/atspi/doubts.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+/* A focus ring or a caret may reach this far out of its element. */
+#define OUTLINE_PIXELS 4
+
+static const struct {
+    const char *signal, *event;
+    unsigned facts;
+} events[] = {
+    {"StateChanged", "object:state-changed", FACTS_OF_PLACE},
+    {"ChildrenChanged", "object:children-changed", FACTS_OF_CHILDREN | FACTS_OF_TEXT},
+    {"PropertyChange", "object:property-change", FACTS_OF_NAME | FACTS_OF_TEXT | FACT_ROLE},
+    {"TextChanged", "object:text-changed", FACTS_OF_TEXT},
+    {"VisibleDataChanged", "object:visible-data-changed", FACTS_OF_CHILDREN | FACTS_OF_TEXT},
+    {"ModelChanged", "object:model-changed", FACTS_OF_CHILDREN},
+    {"RowInserted", "object:row-inserted", FACTS_OF_CHILDREN},
+    {"RowDeleted", "object:row-deleted", FACTS_OF_CHILDREN},
+    {"RowReordered", "object:row-reordered", FACTS_OF_CHILDREN},
+};
+
+static int on_event(sd_bus_message *signal, void *context, sd_bus_error *unused)
+{
+    (void)unused;
+    struct application *application = context;
+    struct node *node = nodes_find(&application->nodes, sd_bus_message_get_path(signal));
+    for (size_t i = 0; node && i < COUNT_OF(events); i++) {
+        if (strcmp(sd_bus_message_get_member(signal), events[i].signal) == 0) {
+            node->dirty |= events[i].facts;
+            application->has_dirty_nodes = true;
+        }
+    }
+    return 0;
+}
+
+static int ignore(sd_bus_message *reply, void *context, sd_bus_error *unused)
+{
+    (void)reply, (void)context, (void)unused;
+    return 1;
+}
+
+void doubts_follow_events(struct application *application)
+{
+    char match[384];
+    snprintf(match, sizeof match, "type='signal',sender='%s',interface='" ATSPI "Event.Object'",
+             application->bus_name);
+    sd_bus_add_match_async(application->bus, &application->event_slot, match, on_event, ignore,
+                           application);
+}
+
+void doubts_register_events(sd_bus *bus)
+{
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        sd_bus_call_method_async(bus, NULL, ATSPI "Registry", "/org/a11y/atspi/registry",
+                                 ATSPI "Registry", "RegisterEvent", ignore, NULL, "sass",
+                                 events[i].event, 0, "");
+}
+
+static uint64_t digest_windows(const struct screen_report *screen, pid_t pid)
+{
+    uint64_t sum = 0;
+    for (int i = 0; i < screen->window_count; i++) {
+        const struct window *window = &screen->windows[i];
+        const int64_t numbers[] = {window->id, window->place.x + screen->origin_x,
+                                   window->place.y + screen->origin_y, window->place.width,
+                                   window->place.height};
+        uint64_t digest = 0;
+        for (size_t n = 0; n < COUNT_OF(numbers); n++)
+            digest = (digest + (uint64_t)numbers[n]) * UINT64_C(0x9e3779b97f4a7c15);
+        sum += window->pid == pid ? digest : 0;
+    }
+    return sum;
+}
+
+void doubts_take_screen(struct application *application, const struct screen_report *screen)
+{
+    const struct tile_set *news = &screen->damage;
+    struct tile_set *damage = &application->damage;
+    uint64_t digest = digest_windows(screen, application->pid);
+    bool is_all_new = digest != application->windows_digest;
+    application->windows_digest = digest;
+    if (damage->width != news->width || damage->height != news->height) {
+        is_all_new = true;
+        if (tile_set_resize(damage, news->width, news->height, &(struct error){0}) < 0)
+            return;
+    }
+    if (is_all_new || tile_set_any(news))
+        application->damaged_us = screen->changed_us;
+    if (is_all_new || (!screen->has_places && tile_set_any(news)))
+        tile_set_fill(damage, true);
+    for (int i = 0; i < damage->count; i++)
+        damage->marks[i] |= news->marks[i];
+}
+
+/* With no places, all of the damage is set or none. */
+static bool is_damaged(const struct tile_set *damage, struct rect place)
+{
+    place = rect_intersect(place, (struct rect){0, 0, damage->width, damage->height});
+    return rect_is_empty(place) ? tile_set_any(damage) : tile_set_any_in(damage, place);
+}
+
+static void take_dirt(struct node *node)
+{
+    node->stale |= node->dirty;
+    node->dirty = 0;
+}
+
+static void doubt_children(struct node *node, unsigned facts, uint64_t round)
+{
+    for (int i = 0; i < node->children.count; i++) {
+        if (node->children.items[i])
+            node_doubt(node->children.items[i], facts, round);
+    }
+}
+
+void doubts_begin_round(struct application *application, const struct screen_report *screen)
+{
+    uint64_t round = ++application->round;
+    if (application->has_dirty_nodes)
+        nodes_each(&application->nodes, take_dirt);
+    application->has_dirty_nodes = false;
+    if (!tile_set_any(&application->damage))
+        return;
+    if (tile_set_marked(&application->damage, application->damage.count) ==
+            application->damage.count ||
+        !screen->has_places) {
+        node_doubt(application->root, FACT_CHILDREN, round);
+        doubt_children(application->root, FACTS_OF_PLACE | FACT_NAME, round);
+    }
+    int count;
+    const struct shown_node *list = shown_nodes(application, &count);
+    for (const struct shown_node *shown = list; shown < list + count; shown++) {
+        if (!is_damaged(&application->damage, shown->place))
+            continue;
+        unsigned facts = FACT_BOX | FACT_SAMPLES | (shown->node->text ? FACTS_OF_TEXT : 0);
+        if (shown->is_leaf)
+            facts |= FACT_STATES | FACT_NAME | FACTS_OF_TEXT;
+        node_doubt(shown->node, facts, round);
+    }
+}
+
+static bool accounts_for_damage(const struct shown_node *shown, uint64_t round)
+{
+    const struct node *node = shown->node;
+    bool has_caret = node_is(node, STATE_FOCUSED) && node_is(node, STATE_EDITABLE);
+    return shown->is_leaf && node->moved_round != round &&
+           (node->changed_round == round || has_caret);
+}
+
+static void unmark(struct tile_set *damage, struct rect place)
+{
+    place = (struct rect){place.x - OUTLINE_PIXELS, place.y - OUTLINE_PIXELS,
+                          place.width + 2 * OUTLINE_PIXELS, place.height + 2 * OUTLINE_PIXELS};
+    for (int i = 0; i < damage->count; i++)
+        damage->marks[i] &=
+            rect_is_empty(rect_intersect(place, tile_rect(i, damage->width, damage->height)));
+}
+
+bool doubts_widen(struct application *application)
+{
+    struct tile_set *damage = &application->damage;
+    uint64_t round = application->round;
+    int count;
+    const struct shown_node *list = shown_nodes(application, &count);
+    bool is_all = tile_set_marked(damage, damage->count) == damage->count;
+    for (const struct shown_node *shown = list; shown < list + count && !is_all; shown++) {
+        if (accounts_for_damage(shown, round))
+            unmark(damage, shown->place);
+    }
+    bool is_in_page = false;
+    for (const struct shown_node *shown = list; shown < list + count; shown++) {
+        if (!is_damaged(damage, shown->place))
+            continue;
+        is_in_page |= shown->is_in_page || shown->node->role == ATSPI_DOCUMENT_WEB;
+        node_doubt(shown->node, FACTS_THAT_CHANGE, round);
+        for (int i = 0; i < shown->node->children.count; i++) {
+            struct node *child = shown->node->children.items[i];
+            if (child && child->shown_round != round)
+                node_doubt(child, FACTS_OF_PLACE, round);
+        }
+    }
+    return is_in_page;
+}
