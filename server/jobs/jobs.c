@@ -230,6 +230,7 @@ void jobs_cancel(struct jobs *jobs, const struct error *reason)
         job->answer.error = *reason;
         finish(job, FAULT_CANCELLED);
     }
+    element_finder_close(&jobs->elements);
 }
 
 void jobs_drop_engine(struct jobs *jobs)
