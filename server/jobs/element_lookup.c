@@ -44,6 +44,13 @@ static bool is_passive(const struct element *element)
     return element->parent < 0 || has_role_among(element, roles);
 }
 
+/* Qt's labels have their words only as their name. */
+static const char *text_of(const struct element *element)
+{
+    static const char *const roles[] = {"label", "static", "heading", NULL};
+    return !element->text[0] && has_role_among(element, roles) ? element->name : element->text;
+}
+
 static bool has_title(const struct lookup *lookup, const struct window *window)
 {
     return window && text_likeness(lookup->target->title, window->title) != LIKE_NOT;
@@ -116,7 +123,7 @@ static int rank_by_words(const struct lookup *lookup, const struct element *elem
     enum likeness name = target->name[0] ? text_likeness(target->name, element->name) : 0;
     if (name > LIKE_READ_ALIKE)
         return -1;
-    enum likeness text = target->text[0] ? text_likeness(target->text, element->text) : 0;
+    enum likeness text = target->text[0] ? text_likeness(target->text, text_of(element)) : 0;
     if (text > LIKE_WORDS || (target->title[0] && !is_in_titled_window(lookup, element)))
         return -1;
     return (name == LIKE_READ_ALIKE || text == LIKE_READ_ALIKE) * RANK_SPELT_OTHERWISE +

@@ -82,6 +82,30 @@ class Comparison(Waiting, total=False):
     # end generated
 
 
+class Finding(Waiting, total=False):
+    # generated: keywords find
+    until: Literal["found", "gone"]
+    best: bool
+    index: int
+    # end generated
+
+
+class ImageFinding(Finding, total=False):
+    # generated: keywords score
+    min_score: float
+    # end generated
+
+
+class ElementFinding(Finding, total=False):
+    # generated: keywords elements
+    name: str
+    role: str
+    text: str
+    ref: str
+    within: str
+    # end generated
+
+
 class Colours(Waiting, total=False):
     # generated: keywords colours
     dark_below: int

@@ -162,6 +162,62 @@ class Window:
     key: str
     title: str
     rect: Rect
+    # Screen.layout() leaves the rest at None.
+    class_name: str | None = None
+    pid: int | None = None
+    """For the control token only."""
+    type: str | None = None
+    """Such as "normal", "dialog", "menu" or "tooltip"."""
+    visible: bool | None = None
+    focused: bool | None = None
+    minimised: bool | None = None
+    maximised: bool | None = None
+    fullscreen: bool | None = None
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> Window:
+        same = ("pid", "type", "visible", "focused", "minimised", "maximised", "fullscreen")
+        facts = {name: fields.get(name) for name in same}
+        rect = _rect_of(fields)
+        return cls(fields["id"], fields["key"], fields["title"], rect, fields.get("class"), **facts)
+
+
+@dataclass(frozen=True)
+class Element:
+    """A part of a program's accessibility tree, as it was when it was asked for."""
+
+    ref: str
+    role: str
+    name: str
+    text: str
+    states: frozenset[str]
+    """Such as "enabled", "focused" and "checked"."""
+    parent: str | None
+    """A `ref`."""
+    rect: Rect
+    covered: bool
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> Element:
+        same = {name: fields[name] for name in ("ref", "role", "name", "text", "parent", "covered")}
+        return cls(states=frozenset(fields["states"]), rect=_rect_of(fields), **same)
+
+    @property
+    def target(self) -> Mapping[str, object]:
+        """So an action can be `on` it."""
+        return {"ref": self.ref}
+
+
+@dataclass(frozen=True)
+class Match:
+    """Where an image was found."""
+
+    rect: Rect
+    score: float
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> Match:
+        return cls(_rect_of(fields), fields["score"])
 
 
 @dataclass(frozen=True)
@@ -184,7 +240,7 @@ class Layout:
             fields["width"],
             fields["height"],
             [Monitor(m["name"], m["primary"], _rect_of(m)) for m in fields["monitors"]],
-            [Window(w["id"], w["key"], w["title"], _rect_of(w)) for w in fields["windows"]],
+            [Window.of(window) for window in fields["windows"]],
             (pointer["x"], pointer["y"]) if pointer else None,
             fields["can"],
         )

@@ -7,14 +7,27 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Union
+from typing import TYPE_CHECKING, Any, Literal, Union, overload
 
 from .actions import Actions, Format, Input, extension_of
 from .baselines import Baselines
 from .connection import Connection, Reply, split_token
 from .errors import Error, RecordingWarning
-from .parameters import Colours, Comparison, Mjpeg, Snapshot, Stream, View, Waiting, check_names
-from .results import Changes, Difference, Layout, Picture, save
+from .locator import Locator
+from .parameters import (
+    Colours,
+    Comparison,
+    ElementFinding,
+    Finding,
+    ImageFinding,
+    Mjpeg,
+    Snapshot,
+    Stream,
+    View,
+    Waiting,
+    check_names,
+)
+from .results import Changes, Difference, Element, Layout, Match, Picture, Window, save
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -115,6 +128,49 @@ class Screen(Input[None]):
     def layout(self) -> Layout:
         """The monitors, the windows and the pointer."""
         return Layout.of(self._connection.ask("GET", "/screen"))
+
+    @overload
+    def find(self, *, title: str) -> Locator[Window]: ...  # type: ignore[overload-overlap]
+    @overload
+    def find(self, *, image: Baseline, min_score: float | None = None) -> Locator[Match]: ...
+    @overload
+    def find(
+        self,
+        *,
+        name: str | None = None,
+        role: str | None = None,
+        text: str | None = None,
+        ref: str | None = None,
+        title: str | None = None,
+    ) -> Locator[Element]: ...
+    def find(self, *, image: Baseline | None = None, **members: Any) -> Locator[Any]:
+        """An element by name, role, text or ref; a window by title; or an image.
+
+        Nothing is looked for until the locator is used: screen.find(name="OK").click().
+        """
+        given = {name for name, value in members.items() if value is not None}
+        allowed = {"name", "role", "text", "ref", "title"} if image is None else {"min_score"}
+        if given - allowed or (image is None and not given):
+            raise TypeError("find takes name, role, text, ref and title; or image and min_score")
+        return Locator(self, members, image)
+
+    def elements(self, **parameters: Unpack[ElementFinding]) -> list[Element]:
+        """The visible elements of the accessibility tree, each after its parent."""
+        __tracebackhide__ = True
+        reply = self._ask("/elements", ElementFinding, parameters)
+        return [Element.of(fields) for fields in reply.json()["elements"]]
+
+    def windows(self, **parameters: Unpack[Finding]) -> list[Window]:
+        """From the bottom to the top, minimised ones too. `title` filters them."""
+        __tracebackhide__ = True
+        reply = self._ask("/windows", Finding, parameters)
+        return [Window.of(fields) for fields in reply.json()["windows"]]
+
+    def matches(self, image: Baseline, **parameters: Unpack[ImageFinding]) -> list[Match]:
+        """The places where that PNG is, best first."""
+        __tracebackhide__ = True
+        reply = self._ask("/find", ImageFinding, parameters, self._png_of(image))
+        return [Match.of(fields) for fields in reply.json()["matches"]]
 
     def stats(self) -> dict[str, Any]:
         return dict(self._connection.ask("GET", "/stats").json())
