@@ -12,7 +12,7 @@
 /* These are built into glibc, so they work where none of its modules is installed. */
 #define UTF8 "UTF-8"
 #define WIDE "WCHAR_T"
-#define TEXT_MAX_CHARACTERS 256
+#define TEXT_MAX_CHARACTERS 2048
 
 static size_t convert(const char *to_encoding, char *to, size_t capacity, const char *encoding,
                       const void *from, size_t size)

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "capture/display_address.h"
+#include "capture/window.h"
 #include "input/batch.h"
 
 #define CLIPBOARD_MAX_MB 16
@@ -27,6 +28,7 @@ enum key_mode {
 /* All of it outlives the seat. */
 struct seat_options {
     const struct display_address *display;
+    struct launcher *launcher;   /* NULL unless programs may be started */
     const atomic_bool *stopping; /* once it is set, long work ends early with FAULT_CANCELLED */
     int wake_fd;                 /* readable when there is a new task, or `stopping` is set */
     int abandon_fd;              /* once it is readable, nothing waits for the display */
@@ -91,6 +93,19 @@ struct seat_ops {
     /* As write_selection of the primary one, but while a program has that, it is taken only when a
      * middle click or Shift+Insert is about to paste it. Editors unselect what they lose. */
     int (*offer_primary)(struct seat *seat, const struct bytes *text, struct error *err);
+
+    /* Fills `out`, which is empty, with each struct window. The ids are those of the source. */
+    int (*list_windows)(struct seat *seat, struct bytes *out, struct error *err);
+    /* Asks for the change, which the list may show only later. It returns 1 if there is no more to
+     * wait for, as when a window that takes no keys has been raised. */
+    int (*change_window)(struct seat *seat, const struct window *window, enum window_change change,
+                         struct error *err);
+    /* Waits until the window manager has done all that follows from a change to that window. */
+    int (*await_manager)(struct seat *seat, const struct window *window, struct error *err);
+    /* These two return once it has happened. */
+    int (*place_window)(struct seat *seat, const struct window *window, struct rect place,
+                        struct error *err);
+    int (*resize)(struct seat *seat, int width, int height, struct error *err);
 };
 
 /* A display that is not there yet is no error. input/seat_thread.c lists each by its kind. */

@@ -105,13 +105,14 @@ static int start_thread(struct seat_thread *thread, seat_opener *open_seat, stru
     return error_set(err, FAULT_FAILED, "cannot start control: %s", strerror(code));
 }
 
-int seat_thread_start(struct seat_thread **out, const struct display_address *display, int done_fd,
-                      struct error *err)
+int seat_thread_start(struct seat_thread **out, const struct display_address *display,
+                      struct launcher *launcher, int done_fd, struct error *err)
 {
     struct seat_thread *thread = calloc(1, sizeof *thread);
     if (!thread)
         return error_no_memory(err);
     thread->options = (struct seat_options){.display = display,
+                                            .launcher = launcher,
                                             .stopping = &thread->stopping,
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};

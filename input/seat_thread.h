@@ -30,10 +30,10 @@ struct seat_task {
     atomic_bool done;
 };
 
-/* The display must be of some kind, and outlive the thread. The eventfd `done_fd` is signalled
- * after each task. */
-int seat_thread_start(struct seat_thread **out, const struct display_address *display, int done_fd,
-                      struct error *err);
+/* The display must be of some kind. It must outlive the thread, as must the launcher, which may be
+ * NULL. The eventfd `done_fd` is signalled after each task. */
+int seat_thread_start(struct seat_thread **out, const struct display_address *display,
+                      struct launcher *launcher, int done_fd, struct error *err);
 
 /* Only when the task before it is done. */
 void seat_thread_submit(struct seat_thread *thread, struct seat_task *task);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture/cursor.h"
+#include "capture/wayland/toplevels.h"
 #include "input/wayland/wayland_seat.h"
 #include <fcntl.h>
 #include <stdio.h>
@@ -225,6 +226,25 @@ static int type(struct seat *seat, const uint32_t *keysyms, size_t count, struct
     return status < 0 ? status : virtual_keyboard_type(&wayland->keyboard, keysyms, count, err);
 }
 
+static int list_windows(struct seat *seat, struct bytes *out, struct error *err)
+{
+    return toplevels_list(((struct wayland_client *)seat)->options->display->toplevels, out, err);
+}
+
+static int change_window(struct seat *seat, const struct window *window, enum window_change change,
+                         struct error *err)
+{
+    static const enum toplevel_request requests[] = {[WINDOW_FOCUS] = TOPLEVEL_ACTIVATE,
+                                                     [WINDOW_MINIMISE] = TOPLEVEL_MINIMISE,
+                                                     [WINDOW_MAXIMISE] = TOPLEVEL_MAXIMISE,
+                                                     [WINDOW_RESTORE] = TOPLEVEL_RESTORE,
+                                                     [WINDOW_CLOSE] = TOPLEVEL_CLOSE};
+    struct wayland_client *client = (struct wayland_client *)seat;
+    int status =
+        toplevels_request(client->options->display->toplevels, window->id, requests[change], err);
+    return status < 0 ? status : wayland_sync(client, err);
+}
+
 /* The devices are made as early as can be, so that the first key need not wait. */
 static int idle(struct seat *seat, int64_t until_us, struct error *err)
 {
@@ -271,7 +291,9 @@ int wayland_seat_open(struct seat **out, const struct seat_options *options, str
                                         close_seat,
                                         xwayland_await_drop,
                                         wayland_await_programs,
-                                        .offer_primary = data_control_offer_primary};
+                                        .offer_primary = data_control_offer_primary,
+                                        .list_windows = list_windows,
+                                        .change_window = change_window};
     struct wayland_seat *wayland = calloc(1, sizeof *wayland);
     if (!wayland)
         return error_no_memory(err);

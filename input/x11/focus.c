@@ -4,11 +4,11 @@
 
 #include "capture/x11/popups.h"
 #include "capture/x11/windows.h"
+#include "input/x11/manager.h"
 
 #define TIMEOUT_US (2 * US_PER_S)
 #define HOVER_TIMEOUT_US (100 * US_PER_MS)
 #define POLL_US (5 * US_PER_MS)
-#define FROM_PAGER 2 /* the source of a request that a manager takes as the user's own */
 
 /* Who has the menus, lockers and other unmanaged windows that are showing above the target. */
 enum cover {
@@ -84,19 +84,6 @@ static enum route route_of(struct x11_client *client, xcb_window_t target, enum 
     return belongs(conn, window, target) ? TO_TARGET : TO_OTHER_WINDOW;
 }
 
-static bool has_ewmh_manager(struct x11_client *client)
-{
-    struct x11_connection *conn = &client->conn;
-    xcb_window_t root = conn->screen->root;
-    xcb_get_property_reply_t *reply =
-        X11_ASK(conn, get_property, false, root, client->atoms[ATOM_NET_SUPPORTING_WM_CHECK],
-                XCB_ATOM_WINDOW, 0, 1);
-    bool has = reply && reply->format == 32 && reply->value_len == 1 &&
-               window_exists(conn, *(xcb_window_t *)xcb_get_property_value(reply));
-    free(reply);
-    return has;
-}
-
 static void move_into(struct x11_client *client, xcb_window_t window)
 {
     struct x11_connection *conn = &client->conn;
@@ -111,15 +98,8 @@ static void move_into(struct x11_client *client, xcb_window_t window)
 static void activate(struct x11_client *client, xcb_window_t window, enum device device)
 {
     struct x11_connection *conn = &client->conn;
-    if (has_ewmh_manager(client)) {
-        xcb_client_message_event_t request = {.response_type = XCB_CLIENT_MESSAGE,
-                                              .format = 32,
-                                              .window = window,
-                                              .type = client->atoms[ATOM_NET_ACTIVE_WINDOW],
-                                              .data.data32 = {FROM_PAGER}};
-        xcb_send_event(conn->xcb, false, conn->screen->root,
-                       XCB_EVENT_MASK_SUBSTRUCTURE_REDIRECT | XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY,
-                       (const char *)&request);
+    if (manager_is_present(client)) {
+        manager_activate(client, window);
         return;
     }
     xcb_configure_window(conn->xcb, window, XCB_CONFIG_WINDOW_STACK_MODE,

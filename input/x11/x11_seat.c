@@ -2,8 +2,11 @@
 #include <stdlib.h>
 #include <xkbcommon/xkbcommon-keysyms.h>
 
+#include "capture/x11/windows.h"
 #include "input/x11/keyboard.h"
+#include "input/x11/manager.h"
 #include "input/x11/pointer.h"
+#include "input/x11/randr.h"
 #include "input/x11/selection.h"
 #include "input/x11/windows.h"
 
@@ -194,6 +197,46 @@ static int x11_offer_primary(struct seat *seat, const struct bytes *text, struct
     return selection_offer_primary(&x11_of(seat)->owner, text, err);
 }
 
+static int x11_list_windows(struct seat *seat, struct bytes *out, struct error *err)
+{
+    struct x11_client *client = &x11_of(seat)->client;
+    struct window_list list = {.includes_hidden = true};
+    int status = x11_client_check(client, err);
+    if (status == 0)
+        status = window_list(&client->conn, XCB_NONE, &list, err);
+    *out = list.windows;
+    return x11_client_explain(client, status, err);
+}
+
+static int x11_change_window(struct seat *seat, const struct window *window,
+                             enum window_change change, struct error *err)
+{
+    return manager_change(&x11_of(seat)->client, window, change, err);
+}
+
+static int x11_await_manager(struct seat *seat, const struct window *window, struct error *err)
+{
+    return manager_await(&x11_of(seat)->client, window, err);
+}
+
+static int x11_place_window(struct seat *seat, const struct window *window, struct rect place,
+                            struct error *err)
+{
+    return manager_place(&x11_of(seat)->client, window, place, err);
+}
+
+/* The window manager then fits the maximised windows to the screen. */
+static int x11_resize(struct seat *seat, int width, int height, struct error *err)
+{
+    struct x11_client *client = &x11_of(seat)->client;
+    int status = x11_client_check(client, err);
+    if (status == 0)
+        status = randr_resize(&client->conn, width, height, err);
+    if (status == 0)
+        window_manager_sync(client, clock_now_us() + PROGRAM_TIMEOUT_US);
+    return x11_client_explain(client, status, err);
+}
+
 static int x11_idle(struct seat *seat, int64_t until_us, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
@@ -242,6 +285,11 @@ static const struct seat_ops x11_ops = {
     .await_programs = x11_await_programs,
     .focus = x11_focus,
     .offer_primary = x11_offer_primary,
+    .list_windows = x11_list_windows,
+    .change_window = x11_change_window,
+    .await_manager = x11_await_manager,
+    .place_window = x11_place_window,
+    .resize = x11_resize,
 };
 
 int x11_seat_open(struct seat **out, const struct seat_options *options, struct error *err)

@@ -1,5 +1,7 @@
 #include "server/api/desktop_report.h"
 
+#include <string.h>
+
 #include "server/api/report.h"
 
 static const char *const type_names[WINDOW_TYPE_COUNT] = {
@@ -34,7 +36,8 @@ json_t *report_window(const struct window *window, struct rect place, bool with_
 
 json_t *report_program(const struct launched_program *program)
 {
-    return json_pack("{si ss so ss}", "pid", program->pid, "program", program->name, "status",
-                     program->has_exited ? json_integer(program->status) : json_null(), "output",
-                     program->output);
+    const char *signal = program->signal ? sigabbrev_np(program->signal) : NULL;
+    return json_pack("{si ss so so* ss}", "pid", program->pid, "program", program->name, "status",
+                     program->has_exited ? json_integer(program->status) : json_null(), "signal",
+                     signal ? json_sprintf("SIG%s", signal) : NULL, "output", program->output);
 }

@@ -9,6 +9,7 @@
 
 #include "base/log.h"
 #include "base/portable.h"
+#include "input/program_environment.h"
 #include "server/api/faults.h"
 #include "server/run/children.h"
 
@@ -35,15 +36,6 @@ static const char *const shared_bus_variables[] = {
     "AT_SPI_BUS_ADDRESS",
 };
 
-/* How toolkits are told what to draw on, and their word for X. */
-static const struct {
-    const char *name, *x11;
-} backends[] = {
-    {"XDG_SESSION_TYPE", "x11"}, {"GDK_BACKEND", "x11"},
-    {"QT_QPA_PLATFORM", "xcb"},  {"SDL_VIDEODRIVER", "x11"},
-    {"MOZ_ENABLE_WAYLAND", "0"}, {"ELECTRON_OZONE_PLATFORM_HINT", "x11"},
-};
-
 static const char *const proxies[] = {"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"};
 
 static const char *value_of(const char *name)
@@ -57,10 +49,10 @@ static const char *value_of(const char *name)
 static void leave_wayland(void)
 {
     bool in_wayland = *value_of("WAYLAND_DISPLAY");
-    for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        const char *value = value_of(backends[i].name);
+    for (const struct toolkit_backend *each = toolkit_backends; each->variable; each++) {
+        const char *value = value_of(each->variable);
         if (strstr(value, "wayland") || strcmp(value, "1") == 0 || (in_wayland && !*value))
-            setenv(backends[i].name, backends[i].x11, true);
+            setenv(each->variable, each->x11, true);
     }
 }
 

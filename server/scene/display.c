@@ -11,7 +11,9 @@ int display_open(struct display *display, const struct source_options *options, 
     const struct display_address *address = source_display(display->source);
     if (!options->controls || address->kind == DISPLAY_NONE)
         return 0;
-    return seat_thread_start(&display->seat, address, done_fd, err);
+    if (options->launches && (status = launcher_new(&display->launcher, address, err)) < 0)
+        return status;
+    return seat_thread_start(&display->seat, address, display->launcher, done_fd, err);
 }
 
 void display_close_seat(struct display *display)
@@ -23,6 +25,7 @@ void display_close_seat(struct display *display)
 void display_close(struct display *display)
 {
     display_close_seat(display);
+    launcher_free(display->launcher);
     activity_free(display->programs);
     source_close(display->source);
 }

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "capture/programs/activity.h"
+#include "input/launcher.h"
 #include "input/seat_thread.h"
 #include "server/api/parameters.h"
 
 struct display {
     struct source *source;
     struct seat_thread *seat;  /* NULL unless it is controlled */
+    struct launcher *launcher; /* NULL unless its seat may start programs */
     struct activity *programs; /* made by display_programs */
 };
 

@@ -97,6 +97,8 @@ static int list_flags(struct settings *settings, const struct assignments *flags
             fputc(*at == '\n' ? ' ' : *at, list);
         fputc('\n', list);
     }
+    if (settings->desktop) /* however it was asked for */
+        fputs("--desktop=1\n", list);
     return fclose(list) == 0 ? 0 : error_no_memory(err);
 }
 
