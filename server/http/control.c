@@ -24,6 +24,11 @@ int control_start_input(struct request *request, struct error *err)
     return status;
 }
 
+int control_start_programs(struct request *request, struct error *err)
+{
+    return request_submit(request, programs_job_new(), err);
+}
+
 int control_start_copy(struct request *request, struct error *err)
 {
     int selection = query_get(request, "selection") ? request->params.selection : SELECTION_COUNT;

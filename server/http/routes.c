@@ -72,6 +72,8 @@ const struct route routes[] = {
      REACTION | PARAMS_INPUT | PARAMS_PNG, RUNS_BATCH},
     {"POST", "/input.jpg", "postInputJpeg", "Runs a batch, and gives a JPEG once the screen has responded.", "image/jpeg",
      REACTION | PARAMS_INPUT | PARAMS_JPEG, RUNS_BATCH},
+    {"GET", "/programs", "getPrograms", "The programs that launch has started.", "Programs",
+     0, control_start_programs, pictures_finish, .access = ACCESS_CONTROL},
     {"GET", "/clipboard", "getClipboard", "The text on the clipboard.", "text/plain",
      PARAMS_CLIPBOARD, control_start_paste, control_finish_paste, .access = ACCESS_CONTROL},
     {"PUT", "/clipboard", "putClipboard", "Puts text on the clipboard.", "Copied",

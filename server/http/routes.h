@@ -64,7 +64,7 @@ route_start receipt_take, mark_start;
 route_finish mark_finish;
 
 /* control.c: the mouse, the keyboard and the clipboard. */
-route_start control_start_input, control_start_copy, control_start_paste;
+route_start control_start_input, control_start_programs, control_start_copy, control_start_paste;
 route_finish control_finish_copy, control_finish_paste;
 
 /* mcp.c: the Model Context Protocol. The second is for a job that has failed too. */

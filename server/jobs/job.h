@@ -71,6 +71,7 @@ struct job *diff_job_new(const struct picture_request *request,
                          const struct diff_job_options *options);
 struct job *find_job_new(const struct picture_request *request, const struct find_options *options);
 struct job *screen_job_new(void);
+struct job *programs_job_new(void);
 /* `estimator` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
                            struct estimator *estimator, struct draft_options drafts);

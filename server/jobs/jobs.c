@@ -189,6 +189,7 @@ static int run(struct job *job, bool *passed_over)
 
 void jobs_run(struct jobs *jobs)
 {
+    programs_follow(jobs);
     input_queue_collect(jobs);
     struct job **link = &jobs->list, **first_passed = NULL;
     while (*link && !jobs->scene->engine->broken) {

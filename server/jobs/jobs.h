@@ -86,6 +86,9 @@ int job_await_worker(struct job *job, struct error *err);
 int job_give_json(struct job *job, json_t *json, struct error *err);
 int job_give_png(struct job *job, int status, struct bytes *png, struct error *err);
 
+/* Reaps the launched programs that have exited, and puts that in the timeline. */
+void programs_follow(struct jobs *jobs);
+
 /* Takes in a list of new jobs, and asks for a fresh picture for those that need one. Returns
  * whether one needs a fresh pointer too. */
 bool jobs_admit(struct jobs *jobs, struct job *arrivals);
