@@ -84,7 +84,8 @@ static int complete_wait(struct picture_request *picture, unsigned groups, struc
     struct wait_options *wait = &picture->wait;
     wait->has_after = has(query, "after");
     /* With no other condition, a title and a timeout make a wait for the window alone. */
-    wait->has_stable |= has(query, "stable") || (picture->view.title[0] && has(query, "timeout"));
+    wait->has_stable |= has(query, "stable");
+    wait->awaits_window = picture->view.title[0] && has(query, "timeout");
     wait->until_match = groups & (PARAMS_UNTIL_MATCH | PARAMS_UNTIL_FOUND) && has(query, "until");
     if (has(query, "until") && !has(query, "on_timeout"))
         wait->on_timeout = ON_TIMEOUT_FAIL;

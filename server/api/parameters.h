@@ -85,8 +85,9 @@ enum on_timeout {
 /* What a request waits for before it is answered. A zeroed struct is nothing. */
 struct wait_options {
     bool has_after, has_stable;
-    bool until_match; /* of a baseline, or of a target that is to be there or not */
-    bool idle;        /* the display's programs must have stopped working, too */
+    bool awaits_window; /* of the view's title; any other wait does so too */
+    bool until_match;   /* of a baseline, or of a target that is to be there or not */
+    bool idle;          /* the display's programs must have stopped working, too */
     uint64_t after;
     struct change_options change;
     int react_ms; /* of actions: how long the screen has to answer them */
@@ -118,7 +119,7 @@ struct wait_report {
 static inline bool wait_is_asked(const struct wait_options *options)
 {
     return options->has_after || options->has_stable || options->change.stable_ms > 0 ||
-           options->until_match || options->idle;
+           options->until_match || options->idle || options->awaits_window;
 }
 
 /* The defaults of a wait that follows actions. */

@@ -44,8 +44,7 @@ static int read_settings(struct settings *settings, const struct assignments *fl
     const struct assignments *weakest_first[] = {&defaults, &file, &environment, flags};
     for (size_t i = 0; i < COUNT_OF(weakest_first) && status == 0; i++)
         status = assignments_apply(weakest_first[i], settings, err);
-    /* With no other condition, --title and --timeout make a wait for the window alone. */
-    settings->wait.has_stable = assignments_find(flags, "timeout");
+    settings->wait.awaits_window = settings->view.title[0] && assignments_find(flags, "timeout");
     assignments_free(&defaults);
     assignments_free(&file);
     assignments_free(&environment);
