@@ -1,11 +1,11 @@
-/* Elements as compact text for a model: a line for each, indented by depth, without the containers
- * that say nothing.
+/* Elements as compact text for a model. It is indented by depth, has neighbours of one role on one
+ * line, and leaves out what says nothing: containers, empty cells, and labels that repeat a name.
  *
- *     frame "Calculator" e1 @0,0 360x480 active
- *      text e7 ="12" @180,90 focused
- *      push button "7" e12 @40,260
+ *     frame "Calculator" e1 @639,416 active
+ *      text e34="12" @633,359 focused
+ *      push button "7" e42 @505,485, "8" e44 @572,485
  *
- * A place is the element's middle. The cells of a table share a line for each row. */
+ * A place is the element's middle. Places go first if room is short, since a ref will do. */
 #pragma once
 
 #include "capture/atspi/elements.h"
@@ -29,6 +29,6 @@ void outline_release(struct outline *outline);
 #define OUTLINE_BYTES_PER_TOKEN 2.5
 int outline_write(const struct outline *outline, size_t max_bytes, struct bytes *out,
                   struct error *err);
-/* What has come (+), gone (-) and changed (~). If the whole outline is shorter, it writes that. */
+/* What has gone (-), come (+) and changed (~), or a line that says that nothing has. */
 int outline_write_changes(const struct outline *before, const struct outline *after,
                           size_t max_bytes, struct bytes *out, struct error *err);
