@@ -20,6 +20,7 @@ enum message_type {
     MESSAGE_TALLY = 'T',
     MESSAGE_RECORDING = 'R',
     MESSAGE_LOSS = 'L',
+    MESSAGE_OUTAGE = 'O',
     MESSAGE_STEP = 'A',
     MESSAGE_STEP_PICTURE = 'P',
     MESSAGE_EVENT = 'E',

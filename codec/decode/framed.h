@@ -43,7 +43,7 @@ static inline bool framed_is_known(uint8_t type)
     return type == MESSAGE_SIGNATURE || type == MESSAGE_KEY || type == MESSAGE_UPDATE ||
            type == MESSAGE_HEARTBEAT || type == MESSAGE_STATS || type == MESSAGE_MARK ||
            type == MESSAGE_DRAFT || type == MESSAGE_TALLY || type == MESSAGE_RECORDING ||
-           type == MESSAGE_LOSS || format_is_private(type);
+           type == MESSAGE_LOSS || type == MESSAGE_OUTAGE || format_is_private(type);
 }
 
 /* Whether a writer puts such a message straight after the signature. */

@@ -121,6 +121,8 @@ static int refuse_signature(struct byte_reader bytes, struct error *err)
 {
     struct message signature = message_signature();
     size_t version_at = signature.size - 1;
+    if (start_match(bytes, (const uint8_t *)"PK", 2) == START_FOUND) /* as CI servers give it */
+        return error_set(err, FAULT_CORRUPT, "it is a zip archive: unzip it first");
     if (start_match(bytes, signature.data, version_at) != START_FOUND)
         return error_set(err, FAULT_CORRUPT, "it lacks the signature of a tilecast stream");
     return error_set(err, FAULT_CORRUPT,

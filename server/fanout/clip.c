@@ -29,12 +29,15 @@ struct preroll {
     struct decoder *decoder;
     enum stream_state state; /* by the last heartbeat since the last picture */
     struct error reason;
+    int64_t outage_date_us;
 };
 
 static int decode_preroll(struct preroll *preroll, const struct packet *packet, struct error *err)
 {
     int status = decoder_feed(preroll->decoder, packet_data(packet, ENCODING_GZIP),
                               packet->sizes[ENCODING_GZIP], err);
+    if (packet->outage_date_us)
+        preroll->outage_date_us = packet->outage_date_us;
     for (struct decoded decoded; status >= 0;) {
         status = decoder_next(preroll->decoder, &decoded, err);
         if (status < 0 || decoded.kind == DECODED_NOTHING)
@@ -108,6 +111,16 @@ static struct packet *describe_missing(const struct clip_span *span)
     return packet_of_loss(text);
 }
 
+static struct packet *describe_outage(struct packer *packer, const struct preroll *preroll,
+                                      int64_t date_us, struct error *err)
+{
+    struct bytes written = {0};
+    int status = message_heartbeat(&written, date_us, preroll->state, preroll->reason.text, err);
+    if (status >= 0 && preroll->outage_date_us)
+        status = message_annotation(&written, MESSAGE_OUTAGE, preroll->outage_date_us, "", 0, err);
+    return packet_of_written(packer, status, &written, date_us, err);
+}
+
 /* Writes the signature, the picture and state at the start, and what is missing before that. */
 static int write_opening(const struct clip *clip, struct packer *packer, struct preroll *preroll,
                          struct packet_list *cut, struct error *err)
@@ -132,8 +145,7 @@ static int write_opening(const struct clip *clip, struct packer *packer, struct 
         status = append(cut, describe_missing(&clip->span), err);
     if (status < 0 || preroll->state == STREAM_ONLINE)
         return status;
-    return append(
-        cut, packet_of_heartbeat(packer, date_us, preroll->state, preroll->reason.text, err), err);
+    return append(cut, describe_outage(packer, preroll, date_us, err), err);
 }
 
 int clip_cut(struct clip *clip, struct account *account, struct error *err)

@@ -138,6 +138,7 @@ struct packet *packet_copy_gzipped(const struct packet *packet, struct error *er
         return NULL;
     copy->time_us = packet->time_us;
     copy->date_offset_us = packet->date_offset_us;
+    copy->outage_date_us = packet->outage_date_us;
     copy->is_mark = packet->is_mark;
     copy->is_private = packet->is_private;
     copy->sum = packet->sum;

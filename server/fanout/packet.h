@@ -20,6 +20,7 @@ struct packet {
     struct account *account;        /* that counts its bytes, or NULL */
     int64_t time_us;
     int64_t date_offset_us; /* that of the clock, when it was made */
+    int64_t outage_date_us; /* of a heartbeat: when the source went offline, or 0 */
     bool is_mark;    /* or a step or an event: it belongs to its moment, and not to a picture */
     bool is_private; /* as format_is_private says */
     struct gzip_sum sum;

@@ -23,6 +23,7 @@ struct tile_feed {
     struct catch_up catch_ups[CATCH_UPS_KEPT];
     unsigned catch_ups_made;
     int replay_status;
+    int64_t outage_date_us; /* 0 while the source is online */
     struct client_encoders encoders;
     bool has_recorded_drafts;
 };
@@ -183,6 +184,11 @@ static void send_heartbeat(struct feed *feed)
     struct packet *heartbeat = feed_heartbeat(feed);
     if (!heartbeat)
         return;
+    if (feed->status >= 0)
+        tiles->outage_date_us = 0;
+    else if (!tiles->outage_date_us)
+        tiles->outage_date_us = clock_date_us(heartbeat->time_us);
+    heartbeat->outage_date_us = tiles->outage_date_us;
     channel_notify(feed->channel, NOTICE_HEARTBEAT, heartbeat);
     if (feed->replay && tiles->replay_status != feed->status)
         replay_add(feed->replay, heartbeat);

@@ -141,6 +141,7 @@ test("a cut or corrupt recording gives an artifact of what it holds, and other f
         const refusal = (input, status, words) =>
             work.refusal(["decode", "-", "-o", name], status, words, { input });
         await refusal(Buffer.from("no recording"), 1, /signature/);
+        await refusal(Buffer.from("PK\x03\x04 and more"), 1, /unzip it/);
         await refusal(RUN.subarray(0, 12), 1, /before its first picture/);
         assert.ok(!existsSync(join(work.path, name)));
         await refusal(Buffer.concat([RUN, Buffer.from("K\x01\x00")]), 1, /after picture 5/);

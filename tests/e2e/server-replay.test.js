@@ -7,7 +7,7 @@ import {
     assertSamePicture, becomesOffline, crop, decodePictures, describeDifference, noisePicture, openStream,
     reserveDisplay, startTilecast, startXvfb, stopAtEnd, until,
 } from "../support/index.js";
-import { eventsIn } from "../support/messages.js";
+import { eventsIn, outage } from "../support/messages.js";
 import { WorkFolder } from "./command-support.js";
 import { HEIGHT, WIDTH, ask, currentSeq, desktopFor, screenPicture } from "./server-support.js";
 
@@ -156,8 +156,10 @@ describe("clips between two times, and marks", { concurrency: 3 }, () => {
         await xvfb.stop();
         await becomesOffline(server, /no X server/); // That is its last reason.
         const from = await postMark(server, "after the crash");
-        const events = eventsIn(await server.bytes(`/replay?from=${from}`));
-        assert.deepEqual(events.map(({ kind, state }) => state ?? kind), ["picture", "offline", "mark", "ended"]);
+        const clip = await server.bytes(`/replay?from=${from}`);
+        assert.deepEqual(eventsIn(clip).map(({ kind, state }) => state ?? kind), ["picture", "offline", "mark", "ended"]);
+        const crash = eventsIn(await server.bytes("/replay")).find(({ state }) => state === "offline");
+        assert.ok(clip.includes(outage(crash.timeUs / 1e6)), "and when that began");
     });
 
     test("a clip from a mark that came before any picture says what it lacks", async (t) => {
