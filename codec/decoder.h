@@ -17,7 +17,7 @@ enum decoded_kind {
     /* These come only after decoder_give_steps. */
     DECODED_STEP,
     DECODED_EVENT,
-    DECODED_STEP_PICTURE, /* it has no time, and is for step_picture_decode */
+    DECODED_STEP_PICTURE, /* it has no time, and is for step_picture_read */
 };
 
 /* Its pointers stay valid until the next decoder_next. */

@@ -46,6 +46,18 @@ static bool read_head(struct byte_reader *payload, const struct pixels *stream,
            rect_contains(canvas, place_of_copy(out)) && rect_contains(canvas, out->patch);
 }
 
+int step_picture_read(struct step_picture *out, const uint8_t *payload, size_t size,
+                      const struct pixels *stream, struct error *err)
+{
+    *out = (struct step_picture){0};
+    struct byte_reader rest = {payload, payload + size};
+    if (!read_head(&rest, stream, out))
+        return error_set(err, FAULT_CORRUPT, "a step picture's sizes are missing, or do not fit");
+    out->body = rest.at;
+    out->body_bytes = reader_left(&rest);
+    return 0;
+}
+
 static int apply_patch(const struct pixels *area, struct byte_reader payload, struct error *err)
 {
     struct body body;
@@ -65,8 +77,8 @@ static int apply_patch(const struct pixels *area, struct byte_reader payload, st
     return status;
 }
 
-static int paint_canvas(const struct step_picture *picture, struct byte_reader body,
-                        const struct pixels *stream, struct pixels *canvas, struct error *err)
+static int paint_canvas(const struct step_picture *picture, const struct pixels *stream,
+                        struct pixels *canvas, struct error *err)
 {
     int status = pixels_allocate(canvas, picture->canvas_width, picture->canvas_height, err);
     if (status < 0)
@@ -79,7 +91,8 @@ static int paint_canvas(const struct step_picture *picture, struct byte_reader b
     if (rect_is_empty(picture->patch))
         return 0;
     struct pixels area = pixels_crop(canvas, picture->patch);
-    return apply_patch(&area, body, err);
+    return apply_patch(
+        &area, (struct byte_reader){picture->body, picture->body + picture->body_bytes}, err);
 }
 
 static int scale(const struct step_picture *picture, const struct pixels *canvas,
@@ -98,20 +111,14 @@ static int scale(const struct step_picture *picture, const struct pixels *canvas
     return status;
 }
 
-int step_picture_decode(const uint8_t *payload, size_t size, const struct pixels *stream,
-                        struct engine *engine, int64_t *number, struct pixels *out,
-                        struct error *err)
+int step_picture_draw(const struct step_picture *picture, const struct pixels *stream,
+                      struct engine *engine, struct pixels *out, struct error *err)
 {
     *out = (struct pixels){0};
-    struct byte_reader rest = {payload, payload + size};
-    struct step_picture picture = {0};
-    if (!read_head(&rest, stream, &picture))
-        return error_set(err, FAULT_CORRUPT, "its sizes are missing, or do not fit");
-    *number = picture.number;
     struct pixels canvas = {0};
-    int status = paint_canvas(&picture, rest, stream, &canvas, err);
+    int status = paint_canvas(picture, stream, &canvas, err);
     if (status == 0)
-        status = scale(&picture, &canvas, engine, out, err);
+        status = scale(picture, &canvas, engine, out, err);
     if (status < 0)
         pixels_free(out);
     pixels_free(&canvas);

@@ -24,6 +24,23 @@ void step_record_add_actions(struct step_record *record, const json_t *actions)
     json_object_set_new(record->sent, "actions", json_deep_copy(actions));
 }
 
+void step_record_note_view(struct step_record *record, const struct view_params *params)
+{
+    json_t *view = json_pack("{ss* ss* so* so*}", "title", params->title[0] ? params->title : NULL,
+                             "monitor", params->monitor[0] ? params->monitor : NULL, "window",
+                             params->window ? json_integer(params->window) : NULL, "gray",
+                             params->shape.gray ? json_true() : NULL),
+           *value;
+    /* A tool's arguments are its own, whatever they are called. */
+    json_t *query =
+        json_object_get(record->sent, "route") ? json_object_get(record->sent, "arguments") : NULL;
+    const char *name;
+    json_object_foreach(view, name, value) json_object_del(query, name);
+    if (json_object_size(view) > 0)
+        json_object_set(record->outcome, "view", view);
+    json_decref(view);
+}
+
 void step_record_free(struct step_record *record)
 {
     json_decref(record->sent);
@@ -118,6 +135,8 @@ static void add_error(json_t *step, const struct step_record *record, bool is_wi
             ? json_sprintf("%s: the message could quote typed text, so only --record-text keeps it",
                            fault_report(record->status, &record->error).state)
             : json_of_error(&record->error));
+    if (record->status == FAULT_TIMEOUT)
+        json_object_set_new(step, "wait", json_string("timeout"));
     if (json_object_get(step, "actions"))
         json_object_set_new(step, "performed", json_integer((json_int_t)record->progress.actions));
 }

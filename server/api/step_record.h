@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "input/batch.h"
+#include "server/api/parameters.h"
 
 /* The request owns it, and lends it to each of its jobs in turn. A zeroed struct is no step. */
 struct step_record {
@@ -29,6 +30,8 @@ void step_record_start(struct step_record *record, const char *kind, const char 
                        json_t *arguments, json_t *actions);
 /* Copies a batch that was made of a tool's arguments, in place of those. */
 void step_record_add_actions(struct step_record *record, const json_t *actions);
+/* Says what its view is of. The arguments then need not. */
+void step_record_note_view(struct step_record *record, const struct view_params *params);
 void step_record_free(struct step_record *record);
 
 /* The JSON of its message, for the caller to free. Without `keeps_text`, it has nothing that could

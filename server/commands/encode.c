@@ -136,15 +136,24 @@ static int follow_date(struct recording_writer *recording, const struct frame_re
 static int add_annotation(struct recording_writer *recording, const struct decoded *annotation,
                           struct error *err)
 {
+    static const enum message_type types[] = {[DECODED_STEP] = MESSAGE_STEP,
+                                              [DECODED_EVENT] = MESSAGE_EVENT,
+                                              [DECODED_STEP_PICTURE] = MESSAGE_STEP_PICTURE};
     struct bytes written = {0};
-    int status = annotation->kind == DECODED_MARK
-                     ? message_mark(&written, annotation->time_us, annotation->text, err)
-                     : message_loss(&written, annotation->text, err);
+    int status;
+    if (annotation->kind == DECODED_MARK)
+        status = message_mark(&written, annotation->time_us, annotation->text, err);
+    else if (annotation->kind == DECODED_LOSS)
+        status = message_loss(&written, annotation->text, err);
+    else
+        status = message_annotation(&written, types[annotation->kind], annotation->time_us,
+                                    annotation->data, annotation->size, err);
     return add_written(recording, status, &written, err);
 }
 
 struct annotation_copier {
     struct recording_writer *recording;
+    bool keeps_steps, has_warned;
     int status;
     struct error error;
 };
@@ -152,8 +161,20 @@ struct annotation_copier {
 static void copy_annotation(void *context, const struct decoded *annotation)
 {
     struct annotation_copier *copier = context;
-    if (copier->status == 0)
+    if (annotation->data && !copier->keeps_steps) {
+        if (!copier->has_warned)
+            log_line("warning: the steps are left out, as they need the recording's own pictures");
+        copier->has_warned = true;
+    } else if (copier->status == 0) {
         copier->status = add_annotation(copier->recording, annotation, &copier->error);
+    }
+}
+
+static bool keeps_pictures(const struct settings *settings)
+{
+    struct view_shape shape = settings->view.shape;
+    shape.cursor = false; /* a file has none to add */
+    return !settings->bitrate_kbps && view_shape_equal(&shape, &(struct view_shape){0});
 }
 
 /* The recording gets an end of its own, so it must say that its source had none. */
@@ -191,7 +212,7 @@ static int record(struct recording_writer *recording, struct frame_reader *reade
     struct view_stream stream = {.engine = reader->scene.engine};
     struct bitrate_encoder encoder = {recording, reader->scene.settings->bitrate_kbps};
     struct source *source = reader->scene.display.source;
-    struct annotation_copier copier = {recording};
+    struct annotation_copier copier = {recording, keeps_pictures(reader->scene.settings)};
     source_listen_for_annotations(source, (struct annotation_listener){copy_annotation, &copier});
     int event = FRAME_NEW;
     while (event > FRAME_END) {

@@ -61,10 +61,11 @@ static int save_png(struct steps_file *file, struct error *err)
 
 static int take_picture(struct steps_file *file, const struct decoded *message, struct error *err)
 {
-    struct known_picture known = {.signatures = decoder_signature_count(file->reader.decoder)};
+    struct step_picture coded;
     struct pixels picture;
-    int status = step_picture_decode(message->data, message->size, message->exact, file->engine,
-                                     &known.number, &picture, err);
+    int status = step_picture_read(&coded, message->data, message->size, message->exact, err);
+    if (status == 0)
+        status = step_picture_draw(&coded, message->exact, file->engine, &picture, err);
     if (status < 0)
         return status == FAULT_CORRUPT ? 0 : status;
     file->png.size = 0;
@@ -73,7 +74,8 @@ static int take_picture(struct steps_file *file, const struct decoded *message, 
     if (status == 0 && (file->png.size != file->last_png.size ||
                         memcmp(file->png.data, file->last_png.data, file->png.size) != 0))
         status = save_png(file, err);
-    known.file = file->file_count;
+    struct known_picture known = {coded.number, decoder_signature_count(file->reader.decoder),
+                                  file->file_count};
     file->known[known.number % PICTURES_KNOWN] = known;
     if (known.number == file->after.number && known.signatures == file->after.signatures)
         file->after = known;
