@@ -1,5 +1,6 @@
 #include "input/executor.h"
 
+#include "input/desktop_actions.h"
 #include "input/drag.h"
 
 #define CHORD_HOLD_MS 20
@@ -124,7 +125,8 @@ static int execute(struct controller *controller, const struct action *action, i
 
 static int focus(struct seat *seat, const struct action *action, uint32_t window, struct error *err)
 {
-    if (!window || action->kind == ACTION_UP || action->kind == ACTION_WAIT)
+    if (!window || action->kind == ACTION_UP || action->kind == ACTION_WAIT ||
+        is_desktop_action(action))
         return 0;
     if (!seat->ops->focus)
         return error_set(err, FAULT_UNSUPPORTED, "this display cannot direct input to one window");
@@ -174,8 +176,11 @@ static int execute_all(struct controller *controller, const struct batch *batch,
             status = prepare_action(controller, batch, i, err);
         seat->typed = 0;
         progress->acted |= status == 0;
+        const struct action *action = &batch->actions[i];
         if (status == 0)
-            status = execute(controller, &batch->actions[i], lease_ms, err);
+            status = is_desktop_action(action)
+                         ? execute_desktop_action(controller, action, progress, err)
+                         : execute(controller, action, lease_ms, err);
         if (status < 0) {
             progress->characters = seat->typed;
             return batch_blame(i, status, err);
