@@ -1,6 +1,7 @@
 """What several of the test files use."""
 
 import base64
+import io
 import json
 import re
 import subprocess
@@ -16,7 +17,7 @@ def assert_becomes(read, expected):
 
 
 def files_in(folder):
-    return sorted(path.name for path in folder.glob("*"))
+    return sorted(path.name for path in folder.glob("[!.]*"))
 
 
 def stream_in(page):
@@ -24,10 +25,27 @@ def stream_in(page):
     return subprocess.check_output(["zstd", "-dcf"], input=b"".join(map(base64.b64decode, pieces)))
 
 
+def _varint(stream):
+    byte = stream.read(1)[0]
+    return byte if byte < 128 else byte - 128 + 128 * _varint(stream)
+
+
+def _texts_in(page, letter):
+    """Of the messages of that type, which hold a time and a text."""
+    stream = io.BytesIO(stream_in(page))
+    while kind := stream.read(1):
+        payload = io.BytesIO(stream.read(_varint(stream)))
+        if kind == letter:
+            _varint(payload)
+            yield payload.read().decode()
+
+
 def marks_in(page):
-    return [
-        mark.decode() for mark in re.findall(rb"(?:FAILED )?gui/test_a.py::test_.", stream_in(page))
-    ]
+    return [mark for mark in _texts_in(page, b"M") if "::" in mark]
+
+
+def events_in(page):
+    return [json.loads(event) for event in _texts_in(page, b"E")]
 
 
 def ends_in_blue(page):

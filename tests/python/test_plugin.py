@@ -30,7 +30,7 @@ def test_in_a_run_each_test_is_marked_and_a_failure_leaves_its_clip(suite, pytes
     one, two, three = (f"gui/test_a.py::test_{number}" for number in "123")
     assert marks_in(pytester.path / "all.html") == [one, two, f"FAILED {two}", three]
 
-    [clip] = (pytester.path / "out/put").iterdir()
+    [clip] = (pytester.path / "out/put").glob("gui-*")
     assert clip.name == "gui-test_a.py-test_2.html"
     assert marks_in(clip) == [two, f"FAILED {two}"]
     assert ends_in_blue(clip), "it ends at the failure, before the teardown"
@@ -59,7 +59,7 @@ def test_alone_it_starts_a_screen_before_any_fixture_and_ends_it(suite, pytester
             assert False
     """
     suite(tests).assert_outcomes(passed=1, errors=1, xfailed=1)
-    [clip] = (pytester.path / "tilecast-artifacts").iterdir()
+    [clip] = (pytester.path / "tilecast-artifacts").glob("gui-*")
     assert ends_in_blue(clip)
     assert not (pytester.path / (pytester.path / "authority").read_text()).exists()
 
@@ -74,7 +74,7 @@ def test_a_clip_that_lacks_its_start_says_so(suite, pytester):
             assert False
     """
     result = suite(tests, before=["tilecast", "run", "--history=1", "--"])
-    [clip] = (pytester.path / "tilecast-artifacts").iterdir()
+    [clip] = (pytester.path / "tilecast-artifacts").glob("gui-*")
     listed = ["*tilecast clips*", f"{clip} (the clip lacks its first * s*--history*)"]
     result.stdout.fnmatch_lines(listed, consecutive=True)
 
@@ -86,7 +86,8 @@ def test_any_name_gets_a_clip_of_its_own(suite, pytester):
             assert False
     """
     suite(tests).assert_outcomes(failed=5)
-    clips = files_in(pytester.path / "tilecast-artifacts")
+    *clips, index = files_in(pytester.path / "tilecast-artifacts")
+    assert index == "index.html"
     assert len(clips) == 5
     assert all(re.fullmatch(r"[\w.-]{1,150}\.html", name, re.ASCII) for name in clips)
 

@@ -32,7 +32,8 @@ def test_a_baseline_is_missing_then_made_then_broken(suite, pytester, monkeypatc
     suite(LOGIN).stdout.fnmatch_lines(["*1920 pixels differ*"])
     kinds = ["html", "login.actual.png", "login.difference.png", "login.expected.png"]
     assert files_in(pytester.path / "tilecast-artifacts") == [
-        f"gui-test_a.py-test_1.{kind}" for kind in kinds
+        *(f"gui-test_a.py-test_1.{kind}" for kind in kinds),
+        "index.html",
     ]
 
 

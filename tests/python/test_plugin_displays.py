@@ -91,7 +91,7 @@ def test_workers_get_the_runs_flags_and_a_pass_leaves_nothing(suite, pytester):
 def test_a_run_that_always_records_keeps_those_of_its_workers(suite, pytester):
     result = suite(PAINTING, *TWO_WORKERS, before=["tilecast", "run", "-o", "all.html", "--"])
     result.assert_outcomes(passed=1)
-    pages = sorted((pytester.path / "tilecast-artifacts").iterdir())
+    pages = sorted((pytester.path / "tilecast-artifacts").glob("*.html"))
     assert len(pages) == 2
     result.stdout.fnmatch_lines(["*tilecast recordings*", *map(str, pages)], consecutive=True)
 

@@ -1,11 +1,9 @@
-"""The `screen` fixture, a mark for each test, and a clip of each that fails."""
+"""The `screen` fixture, and the hooks that record each test and save a clip of each that fails."""
 
 from __future__ import annotations
 
 import dataclasses
-import hashlib
-import re
-import socket
+import uuid
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,13 +14,13 @@ import pytest
 from . import proposals
 from .baselines import Baselines
 from .errors import Error
+from .pytest_artifacts import Artifacts, stem_of
 from .pytest_displays import Displays, OpenedTooEarly
-from .results import save
+from .pytest_failures import Index, describe, pictures_of
+from .pytest_recorder import Attempt, Recorder, thumbnail_of
 from .screen import Screen
 
 DEFAULT_ARTIFACTS = "tilecast-artifacts"
-MARK_MAX_BYTES = 1000
-NAME_MAX_LETTERS = 120
 PLUGIN_NAME = "tilecast-session"
 NO_DISPLAY_YET = "If an import needs a display, `pytest --tilecast` starts one before collection."
 
@@ -57,7 +55,7 @@ def _register_session(config: pytest.Config, options: Any) -> _Session:
         return session
     session = _Session(config, options.tilecast_artifacts)
     config.pluginmanager.register(session, PLUGIN_NAME)
-    config.add_cleanup(session.displays.close)
+    config.add_cleanup(session.close)
     if options.tilecast and not session.displays.is_private:
         try:
             session.displays.start_private()
@@ -118,31 +116,14 @@ def tilecast_screen(request: pytest.FixtureRequest) -> Screen:
 @pytest.fixture
 def screen(tilecast_screen: Screen, request: pytest.FixtureRequest) -> Screen:
     """The screen of the surrounding `tilecast run`, or else a private one."""
-    session = _session_of(request)
-    session.begin(request.node)
     own = tilecast_screen.view()
-    own.baselines = dataclasses.replace(
-        session.baselines,
-        folder=request.node.path.parent,
-        evidence=session.artifact(request.node, "."),
-        test_file=request.node.path,
-    )
+    own.baselines = _session_of(request).baselines_for(request.node)
     return own
 
 
 def _uses_screen(item: pytest.Item) -> bool:
     # Not "screen", which is also the name of other people's fixtures.
     return "tilecast_screen" in getattr(item, "fixturenames", ())
-
-
-def _file_name(node_id: str) -> str:
-    """Safe in any file system and artifact store, and different for each test."""
-    plain = node_id.replace("::", "-").replace("/", "-")
-    safe = re.sub(r"[^\w.-]+", "_", plain, flags=re.ASCII).lstrip(".-")
-    if safe == plain and "-" not in node_id and len(safe) <= NAME_MAX_LETTERS:
-        return safe
-    digest = hashlib.sha256(node_id.encode(errors="replace")).hexdigest()[:8]
-    return f"{safe[:NAME_MAX_LETTERS].rstrip('_')}-{digest}"
 
 
 class _Session:
@@ -153,11 +134,14 @@ class _Session:
         self._chosen_folder = chosen_folder
         self._folder = config.invocation_params.dir / (chosen_folder or DEFAULT_ARTIFACTS)
         self.displays = Displays(self._folder)
+        self._artifacts = Artifacts(self._folder, uuid.uuid4().hex)
+        self._recorder = Recorder(self.displays, self._artifacts)
+        self._index = Index(self._artifacts)
         self._has_looked_ahead = False
         self._opened_too_early: str | None = None
         self._change_of_display: str | None = None
-        self._is_silent = False  # a server that never answers holds up one test, not each
-        self._began: tuple[pytest.Item, float] | None = None
+        self._attempt: Attempt | None = None
+        self._pictures: list[Path] = []  # of mismatches, since the last report
         self._written: list[Path] = []
         self._written_and_reported = 0
         self._summary: dict[str, dict[str, None]] = {"clips": {}, "baselines written": {}}
@@ -168,6 +152,7 @@ class _Session:
             evidence=f"{self._folder}/",
             update=self._config.option.tilecast_update,
             written=self._written,
+            saved=self._pictures,
             root=self._config.rootpath,
         )
 
@@ -176,46 +161,39 @@ class _Session:
             raise Error(self._change_of_display)
         return self.displays.open_screen(getattr(self._config, "workerinput", {}).get("workerid"))
 
-    def artifact(self, item: pytest.Item, suffix: str) -> str:
-        return str(self._folder / (_file_name(item.nodeid) + suffix))
+    def baselines_for(self, item: pytest.Item) -> Baselines:
+        self._recorder.begin(self._attempt_at(item))  # the screen may have opened only now
+        return dataclasses.replace(
+            self.baselines,
+            folder=item.path.parent,
+            evidence=f"{self._artifacts.free_page(stem_of(item.nodeid)).with_suffix('')}.",
+            test_file=item.path,
+        )
 
-    def _mark(self, text: str) -> float | None:
-        short = text.encode(errors="replace")[:MARK_MAX_BYTES].decode(errors="ignore")
-        screen = self.displays.screen
-        try:
-            return screen.mark(short) if screen and not self._is_silent else None
-        except Exception as error:  # no test fails for want of a mark, even one that bars sockets
-            self._is_silent = isinstance(error.__cause__, socket.timeout)
-            return None
+    def _attempt_at(self, item: pytest.Item) -> Attempt:
+        if not self._attempt or self._attempt.item is not item:
+            self._attempt = self._recorder.new_attempt(item)
+        return self._attempt
 
-    def begin(self, item: pytest.Item) -> None:
-        if not self._began or self._began[0] is not item:
-            time = self._mark(item.nodeid)
-            self._began = None if time is None else (item, time)
+    def _remove_earlier_runs(self) -> None:
+        if not self._recorder.is_nested:
+            self._artifacts.remove_earlier_runs()
 
-    def _save_clip(self, item: pytest.Item, report: pytest.TestReport) -> list[str]:
-        """Gives its line for the summary."""
-        try:
-            start = self._began[1] if self._began else None
-            page, loss = self.open_screen()._clip(None, start, None, html=True)
-            clip = save(self.artifact(item, ".html"), page)
-        except Exception as error:  # the test's own failure is what matters
-            report.sections.append(("tilecast", f"no clip: {error}"))
-            return []
-        for properties in (report.user_properties, item.user_properties):  # the latter for JUnit
-            properties.append(("tilecast_clip", str(clip)))
-        line = f"{clip} ({loss})" if loss else str(clip)
-        report.sections.append(("tilecast", f"clip: {line}"))
-        return [line]
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["tilecast_run"] = self._artifacts.run_id
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self, specs: Sequence[Any]) -> None:
         if self.displays.is_private:
+            self._remove_earlier_runs()
             try:
                 self.displays.start_for_workers(specs)
             except (Error, OSError) as error:
                 raise pytest.UsageError(f"no display for a worker: {error}") from None
-            self._mark(f"Each xdist worker has its own display. See {self._folder}/worker-*.html")
+            self._recorder.remark(
+                f"Each xdist worker has its own display. See {self._folder}/worker-*.html"
+            )
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self) -> Generator[None, Any, None]:
@@ -232,37 +210,97 @@ class _Session:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> None:
+        if self._has_looked_ahead:
+            return
+        self._has_looked_ahead = True
+        if worker := getattr(self._config, "workerinput", None):
+            self._artifacts.run_id = worker.get("tilecast_run", self._artifacts.run_id)
+        needs_screen = any(map(_uses_screen, item.session.items))
+        # A run of other tests, such as the next one of a CI job, leaves the clips alone.
+        if needs_screen or (self._chosen_folder and self.displays.screen):
+            self._remove_earlier_runs()
         # Before any fixture, since one that starts a browser needs DISPLAY without knowing of us.
-        if not self._has_looked_ahead and any(map(_uses_screen, item.session.items)):
+        if needs_screen:
             with suppress(Error, ValueError, OSError):  # the fixture reports it
                 self._look_ahead()
-        self._has_looked_ahead = True
-        self._began = None
-        self.begin(item)
+
+    @pytest.hookimpl(hookwrapper=True, specname="pytest_runtest_setup")
+    def pytest_begin_attempt(self, item: pytest.Item) -> Generator[None, Any, None]:
+        self._attempt = None
+        self._recorder.begin(self._attempt_at(item))
+        yield
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
         if self._opened_too_early:  # any test may use that library, with or without `screen`
             pytest.fail(self._opened_too_early, pytrace=False)
 
+    def _save_clip(self, attempt: Attempt, report: pytest.TestReport) -> dict[str, str]:
+        try:
+            screen = self.open_screen()
+            loss = self._recorder.save_clip(attempt, screen)
+            thumbnail = thumbnail_of(screen)
+        except Exception as error:  # the test's own failure is what matters
+            report.sections.append(("tilecast", f"no clip: {error}"))
+            return {}
+        clip = str(attempt.clip)
+        for properties in (report.user_properties, attempt.item.user_properties):  # and JUnit's
+            properties.append(("tilecast_clip", clip))
+        line = f"{clip} ({loss})" if loss else clip
+        report.sections.append(("tilecast", f"clip: {line}"))
+        return {"clip": clip, "summary": line, **thumbnail}
+
+    def _record_failure(
+        self, attempt: Attempt, call: pytest.CallInfo[None], report: pytest.TestReport
+    ) -> dict[str, Any]:
+        """Gives what the index says of it."""
+        failure = describe(attempt.item, call, report)
+        self._recorder.fail(failure, pictures_of(failure["message"], self._pictures))
+        uses_screen = _uses_screen(attempt.item)
+        if uses_screen or self._chosen_folder:
+            failure.update(self._save_clip(attempt, report))
+        if uses_screen and (change := self.displays.find_change_of_display()):
+            report.sections.append(("tilecast", change))
+        return {**failure, "attempt": attempt.number}
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, None]:
         report = (yield).get_result()
-        clips = []
-        if report.failed and self.displays.screen and not self._change_of_display:
-            self._mark(f"FAILED {item.nodeid}")
-            if _uses_screen(item) or self._chosen_folder:
-                clips = self._save_clip(item, report)
-            if _uses_screen(item) and (change := self.displays.find_change_of_display()):
-                report.sections.append(("tilecast", change))
-        written = [str(path) for path in self._written[self._written_and_reported :]]
+        attempt = self._attempt_at(item)
+        # A report takes its attributes from a worker to the controller.
+        is_recorded = self.displays.screen and not self._change_of_display
+        if report.failed and is_recorded and not self._recorder.is_nested:
+            report.tilecast_failure = self._record_failure(attempt, call, report)
+        if written := self._written[self._written_and_reported :]:
+            report.tilecast_baselines = [str(path) for path in written]
         self._written_and_reported = len(self._written)
-        if clips or written:  # a report takes its attributes from a worker to the controller
-            report.tilecast = {"clips": clips, "baselines written": written}
+
+        if not report.passed and attempt.outcome != "failed":
+            attempt.outcome = report.outcome
+        if report.when == "teardown":
+            self._recorder.end(attempt)
+        for picture in self._pictures:
+            if not picture.name.endswith(".replaced.png"):  # it may be the only copy
+                self._artifacts.own(picture)
+        self._pictures.clear()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        for title, lines in getattr(report, "tilecast", {}).items():
-            self._summary[title].update(dict.fromkeys(lines))
+        self._summary["baselines written"].update(
+            dict.fromkeys(getattr(report, "tilecast_baselines", []))
+        )
+        facts = getattr(report, "tilecast_failure", {})
+        if hasattr(self._config, "workerinput") or not (facts or report.failed):
+            return
+        page = Path(facts["clip"]) if "clip" in facts else None
+        if page:
+            self._summary["clips"][facts["summary"]] = None
+        elif node := getattr(report, "node", None):  # it may have crashed
+            recording = self.displays.recording_of(node.gateway.id)
+            page = recording if recording.exists() else None
+        with suppress(OSError):
+            self._index.add(report, page, facts)
 
     def pytest_report_header(self, config: pytest.Config) -> list[str]:
         screen = self.displays.screen
@@ -275,6 +313,15 @@ class _Session:
         self.displays.close(failed=exitstatus != pytest.ExitCode.OK)
         if hasattr(self._config, "workeroutput"):
             self._config.workeroutput["tilecast"] = self.displays.logs, self.displays.recordings
+        for recording in self.displays.recordings:
+            self._artifacts.own(Path(recording))
+        with suppress(OSError):
+            self._index.finish()
+
+    def close(self) -> None:
+        self._recorder.close()
+        self.displays.close()
+        self._artifacts.close()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:
@@ -287,6 +334,7 @@ class _Session:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         sections = {title: list(lines) for title, lines in self._summary.items()}
         sections["recordings"] = sorted(set(self.displays.recordings))
+        sections["index of failures"] = [str(self._index.path)] if self._index.path else []
         sections["problems"] = self.displays.logs
         if self._config.option.tilecast_update and not sections["baselines written"]:
             sections["baselines written"] = ["none"]
