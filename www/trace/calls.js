@@ -27,7 +27,7 @@ const POSITIONAL = new Map(
 );
 
 /** The client sends these though the test did not write them. */
-const DEFAULTS = new Set(['button="left"', "count=1", "dx=0", 'on_timeout="picture"']);
+const DEFAULTS = new Set(['button="left"', "count=1", "dx=0"]);
 
 /** @param {Members} step */
 export function callsOf(step) {
@@ -41,12 +41,16 @@ export function callsOf(step) {
 /** @param {Members} action */
 function actionCall({ do: kind, ...fields }) {
     const name = textOf(kind);
-    const { on, for: awaited, gone, ...rest } = fields;
-    if (isObject(on) && name !== "drag") return `${find(on)}.${call(name, [], rest)}`;
-    if (isObject(awaited ?? gone)) {
-        return `${find(objectOf(awaited ?? gone))}.${call(awaited ? "wait" : "wait_gone", [], { timeout: rest.ms })}`;
-    }
-    if (name === "type" && !("text" in fields)) return `type(${OMITTED})`;
+    const { on, to, for: awaited, gone, ms: timeout, ...rest } = fields;
+    if (isObject(awaited)) return `${locator(awaited)}.${call("wait", [], { timeout })}`;
+    if (isObject(gone)) return `${locator(gone)}.${call("wait_gone", [], { timeout })}`;
+    if (isObject(on) && isObject(to)) return `${locator(on)}.${call("drag_to", [to], { ...rest, timeout })}`;
+    if (isObject(on)) return `${locator(on)}.${methodCall(name === "move" ? "hover" : name, { ...rest, timeout })}`;
+    return name === "type" && !("text" in fields) ? `type(${OMITTED})` : methodCall(name, fields);
+}
+
+/** @type {(name: string, fields: Members) => string} */
+function methodCall(name, fields) {
     const positional = (POSITIONAL.get(name) ?? []).filter((field) => field in fields);
     const named = Object.entries(fields).filter(([field]) => !positional.includes(field));
     return call(name, positional.map((field) => fields[field]), Object.fromEntries(named));
@@ -54,9 +58,13 @@ function actionCall({ do: kind, ...fields }) {
 
 /** @type {(route: string, given: Members) => string} */
 function routeCall(route, given) {
-    const { until, ...rest } = given;
-    if (route === "/diff" && until === "match" && given.on_timeout === "picture") return call("assert_matches", [], rest);
-    return call(route.replace(/^\/|\.\w+$/g, ""), [], given);
+    const { until, on_timeout: onTimeout, ...rest } = given;
+    if (route === "/diff" && until === "match" && onTimeout === "picture") return call("assert_matches", [], rest);
+    if (until !== "found" && until !== "gone") return call(route.replace(/^\/|\.\w+$/g, ""), [], given);
+    const { name, role, text, index, min_score: minScore, timeout } = given;
+    const [title, image] = [route === "/windows" ? given.title : given.within, route === "/find" ? "" : undefined];
+    const target = { title, name, role, text, image, min_score: minScore, index };
+    return `${locator(target)}.${call(until === "found" ? "wait" : "wait_gone", [], { timeout })}`;
 }
 
 /**
@@ -64,14 +72,16 @@ function routeCall(route, given) {
  * @param {[string, unknown]} parameter
  */
 function withNumbers([name, value]) {
-    const isNumber = typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value) && !/^(title|name|text)$/.test(name);
+    const isNumber = typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value) && !/^(title|within|name|text)$/.test(name);
     return [name, isNumber ? Number(value) : value];
 }
 
 /** @param {Members} target */
-function find(target) {
-    if (Object.keys(target).length === 0) return `find(${OMITTED})`;
-    return call("find", [], target);
+function locator({ index, ...members }) {
+    const { title, ...inner } = members;
+    const isWithin = title !== undefined && Object.values(inner).some((value) => value !== undefined);
+    const finds = (isWithin ? [{ title }, inner] : [members]).map((named) => call("find", [], named).replace(/^find\(\)$/, `find(${OMITTED})`));
+    return [...finds, ...(index === undefined ? [] : [index === 0 ? "first" : index === -1 ? "last" : call("nth", [index], {})])].join(".");
 }
 
 /** @type {(name: string, positional: unknown[], named: Members) => string} */
@@ -91,10 +101,7 @@ function literal(value, depth) {
         if (value.length > MOST_ITEMS) items.push(OMITTED);
         return depth > 0 ? `(${items.join(", ")})` : `[${items.join(", ")}]`;
     }
-    if (isObject(value)) {
-        const members = Object.entries(value).map(([key, member]) => `${key}=${literal(member, depth + 1)}`);
-        return `find(${members.join(", ") || OMITTED})`;
-    }
+    if (isObject(value)) return depth > 0 || Object.values(value).some((member) => typeof member === "object") ? OMITTED : locator(value);
     if (typeof value === "boolean") return value ? "True" : "False";
     return JSON.stringify(value);
 }

@@ -96,6 +96,9 @@ export class Entries {
                 this.#add("failure", timeS, headline || "Failed", facts, this.#tests.get(name)).tone = "bad";
                 break;
             }
+            case "launch":
+                this.#addStep(timeS, { actions: [{ do: "launch", command: facts.command }] }, new Map());
+                break;
             case "exit":
                 this.#addExit(timeS, facts);
                 break;

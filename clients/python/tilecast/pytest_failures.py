@@ -21,7 +21,7 @@ SOURCE_MAX_LETTERS = 1000
 MOST_FRAMES = 30
 PICTURE_KINDS = ("expected", "actual", "difference")
 # Recordings leave out what is typed, so source lines must not bring it back.
-TYPING = re.compile(r"(\.(?:type|key|down|up|set_clipboard|send_keys)\().*", re.DOTALL)
+TYPING = re.compile(r"(\.(?:type|fill|key|down|up|set_clipboard|send_keys)\().*", re.DOTALL)
 COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
 
 INDEX_HEAD = """<!doctype html>
