@@ -55,6 +55,24 @@ int controller_await_programs(struct controller *controller, int64_t timeout_us,
     return seat->ops->await_programs(seat, clock_now_us() + timeout_us, err);
 }
 
+void controller_watch_threads(struct controller *controller)
+{
+    thread_watch_find_programs(&controller->threads, controller->options->display);
+}
+
+int controller_await_threads(struct controller *controller, int64_t work_us, int64_t until_us,
+                             struct error *err)
+{
+    int status = 0;
+    thread_watch_begin(&controller->threads, work_us);
+    while (status == 0 && thread_watch_is_busy(&controller->threads)) {
+        if (clock_now_us() >= until_us)
+            return error_set(err, FAULT_TIMEOUT, "a program is too slow to follow its input");
+        status = controller_pause_until(controller, clock_now_us() + THREADS_POLL_US, err);
+    }
+    return status;
+}
+
 static int find_hold(const struct controller *controller, struct hold wanted)
 {
     for (int i = 0; i < controller->hold_count; i++) {

@@ -3,6 +3,7 @@
  * all with controller_expire. */
 #pragma once
 
+#include "capture/programs/threads.h"
 #include "input/seat.h"
 
 #define HOLDS_MAX 32
@@ -31,6 +32,7 @@ struct controller {
     int64_t taken_us[EVENT_KIND_COUNT]; /* when the display took the last event of each kind */
     int64_t press_sent_us; /* of the last button, which the display cannot have taken sooner */
     struct point pointer;  /* where it was last sent */
+    struct thread_watch threads; /* during a batch */
 };
 
 /* It handles the display's events meanwhile. FAULT_CANCELLED if the server is stopping. */
@@ -38,6 +40,12 @@ int controller_pause_until(struct controller *controller, int64_t until_us, stru
 
 /* As a seat's `await_programs`. */
 int controller_await_programs(struct controller *controller, int64_t timeout_us, struct error *err);
+
+/* For what programs cannot be asked. The first comes before an action, and the second after its
+ * events. `work_us` is as for thread_watch_begin. FAULT_TIMEOUT if that time comes first. */
+void controller_watch_threads(struct controller *controller);
+int controller_await_threads(struct controller *controller, int64_t work_us, int64_t until_us,
+                             struct error *err);
 
 int controller_move(struct controller *controller, struct point to, struct error *err);
 int controller_scroll(struct controller *controller, int dx, int dy, struct error *err);

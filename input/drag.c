@@ -1,7 +1,5 @@
 #include "input/drag.h"
 
-#include "capture/programs/threads.h"
-
 #define MIN_STEPS 24
 #define MIN_PATH_MS 400
 #define MIN_STEP_MS 8
@@ -15,26 +13,28 @@
  */
 struct drag {
     struct controller *controller;
-    struct thread_watch threads;
     int64_t timeout_us;
+    bool is_out_of_time;
+};
+
+/* How much a step waits for the programs' threads. */
+enum patience {
+    PATIENCE_NONE,
+    PATIENCE_TURN,
+    PATIENCE_ALL_WORK,
 };
 
 /* Once the time is used up, the drag goes on: to let go half-way would drop on something else. */
-static int await_threads(struct drag *drag, enum thread_wait wait, struct error *err)
+static int await_threads(struct drag *drag, int64_t work_us, struct error *err)
 {
-    int status = 0;
-    thread_watch_begin(&drag->threads, wait);
-    for (int64_t now_us = clock_now_us();
-         status == 0 && drag->timeout_us > 0 && thread_watch_is_busy(&drag->threads);
-         now_us = clock_now_us()) {
-        status = controller_pause_until(drag->controller, clock_now_us() + THREADS_POLL_US, err);
-        drag->timeout_us -= clock_now_us() - now_us;
-    }
-    return status;
+    int64_t until_us = clock_now_us() + drag->timeout_us;
+    int status = controller_await_threads(drag->controller, work_us, until_us, err);
+    drag->timeout_us = until_us - clock_now_us();
+    drag->is_out_of_time |= status == FAULT_TIMEOUT;
+    return status == FAULT_TIMEOUT ? 0 : status;
 }
 
-/* `wait` may be NULL. */
-static int step(struct drag *drag, struct point to, int pause_ms, const enum thread_wait *wait,
+static int step(struct drag *drag, struct point to, int pause_ms, enum patience patience,
                 struct error *err)
 {
     struct controller *controller = drag->controller;
@@ -42,8 +42,8 @@ static int step(struct drag *drag, struct point to, int pause_ms, const enum thr
     int status = controller_move(controller, to, err);
     if (status == 0)
         status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
-    if (status == 0 && wait)
-        status = await_threads(drag, *wait, err);
+    if (status == 0 && patience != PATIENCE_NONE)
+        status = await_threads(drag, patience == PATIENCE_ALL_WORK ? INT64_MAX : 0, err);
     return status < 0 ? status : controller_pause_until(controller, until_us, err);
 }
 
@@ -55,22 +55,21 @@ static int follow_path(struct drag *drag, const struct action *action, struct er
         struct point from = action->points[i / steps], to = action->points[i / steps + 1];
         double part = (double)(i % steps + 1) / steps;
         struct point at = {from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
-        enum thread_wait wait = i == count / 2 ? WAIT_FOR_SLEEP : WAIT_FOR_TURN;
-        bool waits = wait == WAIT_FOR_SLEEP || i % (count / MIN_STEPS) == 0;
-        status = step(drag, at, step_ms, waits ? &wait : NULL, err);
+        /* A long path waits no more often than a short one. */
+        enum patience patience = i % (count / MIN_STEPS) ? PATIENCE_NONE : PATIENCE_TURN;
+        status = step(drag, at, step_ms, i == count / 2 ? PATIENCE_ALL_WORK : patience, err);
     }
-    for (int i = 0; i < HOVER_STEPS && status == 0; i++) {
-        enum thread_wait wait = i % 2 ? WAIT_FOR_SLEEP : WAIT_FOR_TURN;
-        status = step(drag, action->points[lines], HOVER_STEP_MS, &wait, err);
-    }
+    for (int i = 0; i < HOVER_STEPS && status == 0; i++)
+        status = step(drag, action->points[lines], HOVER_STEP_MS,
+                      i % 2 ? PATIENCE_ALL_WORK : PATIENCE_TURN, err);
     return status;
 }
 
 int drag_along(struct controller *controller, const struct action *action, struct error *err)
 {
-    struct drag drag = {controller, .timeout_us = WORK_TIMEOUT_S * US_PER_S};
-    thread_watch_find_programs(&drag.threads, controller->options->display);
+    struct drag drag = {controller, WORK_TIMEOUT_S * US_PER_S};
     struct hold button = {.button = action->button};
+    controller_watch_threads(controller);
     int status = controller_press(controller, button, KEY_EXACT, err);
     if (status == 0)
         status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
@@ -78,14 +77,13 @@ int drag_along(struct controller *controller, const struct action *action, struc
         status = follow_path(&drag, action, err);
     if (status == 0)
         status = controller_release(controller, button, err);
-    thread_watch_release(&drag.threads);
     if (status < 0)
         return status;
     controller->seat->ops->await_drop(controller->seat);
     /* The drop has been given, however long its program takes over it. */
     if (controller_await_programs(controller, US_PER_S, err) == FAULT_CANCELLED)
         return FAULT_CANCELLED;
-    if (drag.timeout_us > 0)
+    if (!drag.is_out_of_time)
         return 0;
     return error_set(err, FAULT_TIMEOUT,
                      "the drag was made, but a program was busy for %d s and may have missed it",

@@ -4,7 +4,9 @@
 #include "input/drag.h"
 
 #define CHORD_HOLD_MS 20
-#define CLICK_TIMEOUT_US (3 * US_PER_S)
+#define MENU_WORK_US (500 * US_PER_MS) /* of processor time; longer work is some other job */
+#define MENU_FRAMES 4
+#define FRAME_MS 17
 #define CLICKS_APART_US (520 * US_PER_MS) /* past that of any toolkit */
 #define REDRAW_US (50 * US_PER_MS)
 #define WHILE_BATCH_RUNS INT64_MAX
@@ -146,19 +148,40 @@ static int prepare_multiple_click(struct controller *controller, struct error *e
     return status < 0 ? status : controller->seat->ops->commit(controller->seat, err);
 }
 
+/* A click may be for a menu that the action before has opened, and a target may be in one. */
+static bool awaits_effect(const struct batch *batch, size_t index)
+{
+    if (index + 1 == batch->end)
+        return batch->has_more;
+    enum action_kind next = batch->actions[index + 1].kind;
+    return next == ACTION_CLICK || next == ACTION_DRAG;
+}
+
+static int await_effect(struct controller *controller, struct error *err)
+{
+    int64_t until_us = clock_now_us() + PROGRAM_TIMEOUT_US;
+    int status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
+    if (status == 0)
+        status = controller_await_threads(controller, MENU_WORK_US, until_us, err);
+    /* A Wayland menu takes input only once it is drawn, and before that its program waits for the
+     * compositor and for its own next frame. */
+    int frames = controller->options->display->kind == DISPLAY_X11 ? 0 : MENU_FRAMES;
+    for (int i = 0; i < frames && status == 0; i++) {
+        if ((status = controller->seat->ops->commit(controller->seat, err)) == 0 &&
+            (status = pause_for(controller, FRAME_MS, err)) == 0)
+            status = controller_await_threads(controller, MENU_WORK_US, until_us, err);
+    }
+    return status;
+}
+
 /* Brings the pointer and the focus to where an action needs them. */
 static int prepare_action(struct controller *controller, const struct batch *batch, size_t index,
                           struct error *err)
 {
     const struct action *action = &batch->actions[index];
-    int status = 0;
-    /* It may be for a menu that the action before has opened. A program that is busy for long still
-     * gets its clicks in order. */
-    if (index > 0 && (action->kind == ACTION_CLICK || action->kind == ACTION_DRAG))
-        status = controller_await_programs(controller, CLICK_TIMEOUT_US, err);
-    if (status < 0 && status != FAULT_TIMEOUT)
-        return status;
-    status = action->point_count ? controller_move(controller, action->points[0], err) : 0;
+    if (awaits_effect(batch, index))
+        controller_watch_threads(controller);
+    int status = action->point_count ? controller_move(controller, action->points[0], err) : 0;
     if (status == 0 && action->kind == ACTION_CLICK && action->count > 1)
         status = prepare_multiple_click(controller, err);
     return status < 0 ? status : focus(controller->seat, action, batch->window, err);
@@ -186,6 +209,10 @@ static int execute_all(struct controller *controller, const struct batch *batch,
             return batch_blame(i, status, err);
         }
         progress->actions++;
+        status = awaits_effect(batch, i) ? await_effect(controller, err) : 0;
+        /* The search for a target has a wait of its own. */
+        if (status < 0 && (status != FAULT_TIMEOUT || i + 1 < batch->end))
+            return batch_blame(i + 1, status, err);
     }
     return 0;
 }
@@ -198,13 +225,11 @@ int execute_batch(struct controller *controller, const struct batch *batch, int 
             controller->holds[i].until_us = WHILE_BATCH_RUNS;
     }
     int status = execute_all(controller, batch, lease_ms, out, err);
+    thread_watch_release(&controller->threads);
     if (status < 0)
         controller_expire(controller, INT64_MAX);
-    if (status == 0 && batch->has_more) {
-        /* The next target is to be looked for in what this input has brought about. */
-        controller_await_programs(controller, CLICK_TIMEOUT_US, &(struct error){0});
+    if (status == 0 && batch->has_more)
         return 0;
-    }
     int64_t until_us = clock_now_us() + (lease_ms ? lease_ms : HOLD_DEFAULT_MS) * US_PER_MS;
     for (int i = 0; i < controller->hold_count; i++) {
         if (controller->holds[i].until_us == WHILE_BATCH_RUNS)

@@ -25,6 +25,7 @@ void thread_watch_release(struct thread_watch *watch)
 {
     processes_release(&watch->processes);
     bytes_free(&watch->threads);
+    *watch = (struct thread_watch){0};
 }
 
 static struct thread *thread_at(const struct thread_watch *watch, size_t index)
@@ -72,9 +73,9 @@ void thread_watch_find_programs(struct thread_watch *watch, const struct display
     }
 }
 
-void thread_watch_begin(struct thread_watch *watch, enum thread_wait wait)
+void thread_watch_begin(struct thread_watch *watch, int64_t work_us)
 {
-    watch->wait = wait;
+    watch->work_us = work_us;
     struct thread *thread;
     for (size_t i = 0; (thread = thread_at(watch, i)); i++) {
         thread->turns = 0;
@@ -86,7 +87,8 @@ void thread_watch_begin(struct thread_watch *watch, enum thread_wait wait)
 static bool is_behind(const struct thread_watch *watch, struct thread *thread,
                       const struct process_stat *stat)
 {
-    if (watch->wait == WAIT_FOR_TURN || procfs_sleeps(thread->pid, thread->id) != thread->sleeps)
+    if (stat->cpu_us - thread->cpu_us - TURN_US >= watch->work_us ||
+        procfs_sleeps(thread->pid, thread->id) != thread->sleeps)
         return false;
     if (thread->has_slept)
         return true;

@@ -8,25 +8,23 @@
 
 #define THREADS_POLL_US (4 * US_PER_MS)
 
-/* How long a thread that has work is waited for. */
-enum thread_wait {
-    WAIT_FOR_TURN,  /* until it sleeps, or has had the processor for about a frame */
-    WAIT_FOR_SLEEP, /* until it sleeps, if it is loading or has been seen to sleep */
-};
-
 /* Start it zeroed. */
 struct thread_watch {
     struct processes processes;
     struct bytes threads;
-    enum thread_wait wait;
+    int64_t work_us;
     size_t awaited; /* the thread that was last found busy */
 };
 
+/* Leaves it zeroed. */
 void thread_watch_release(struct thread_watch *watch);
 
 /* Comes before an action. Programs that start later are not watched. */
 void thread_watch_find_programs(struct thread_watch *watch, const struct display_address *display);
 
-/* Comes after an event. Then call thread_watch_is_busy until that is false. */
-void thread_watch_begin(struct thread_watch *watch, enum thread_wait wait);
+/* Comes after an event. Then call thread_watch_is_busy until that is false.
+ *
+ * A thread that has work is busy until it sleeps, or has had the processor for about a frame. One
+ * that is loading, or has been seen to sleep, may take `work_us` more, since its work will end. */
+void thread_watch_begin(struct thread_watch *watch, int64_t work_us);
 bool thread_watch_is_busy(struct thread_watch *watch);

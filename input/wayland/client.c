@@ -151,7 +151,7 @@ int wayland_pace_notch(struct wayland_client *client, size_t index, struct error
         return status;
     if (index == 0 && (status = xwayland_await_programs(&client->seat, until_us, err)) < 0)
         return status;
-    thread_watch_begin(&client->threads, WAIT_FOR_TURN);
+    thread_watch_begin(&client->threads, 0);
     do
         status = wayland_pause(client, clock_now_us() + THREADS_POLL_US, err);
     while (status == 0 && clock_now_us() < until_us && thread_watch_is_busy(&client->threads));

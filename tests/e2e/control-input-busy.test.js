@@ -1,4 +1,4 @@
-// A drag waits for the work that it needs, and for no other.
+// A drag, and a click that follows other input, wait for the work that they need, and for no other.
 import assert from "node:assert/strict";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Program, act, atEnd, controlledDesktop, controlling, output, scratchFolder, stopAtEnd, until } from "../support/index.js";
 
-const STAND_IN = fileURLToPath(new URL("dragged_program.py", import.meta.url));
+const STAND_IN = fileURLToPath(new URL("busy_program.py", import.meta.url));
 const DRAG = [{ do: "drag", path: [[20, 30], [200, 150]] }];
 /** Longer than a drag may wait. */
 const REPLY_MS = 90_000;
@@ -34,8 +34,8 @@ async function starvedProgramFor(t) {
     return { ...program, resume };
 }
 
-describe("a drag", { concurrency: true }, () => {
-    test("waits for a program that was starved before it began", async (t) => {
+describe("a starved program", { concurrency: true }, () => {
+    test("is waited for by a drag, though it was busy before", async (t) => {
         const { server, says, resume } = await starvedProgramFor(t);
         const done = act(server, DRAG);
         await says(/press/);
@@ -46,11 +46,23 @@ describe("a drag", { concurrency: true }, () => {
         await says(/release at 200,150, done/);
     });
 
-    test("ends on its target, with an error, if the program stays starved", async (t) => {
+    test("that stays so gets the whole drag, and the reply is an error", async (t) => {
         const { server, says } = await starvedProgramFor(t);
         const request = { ...controlling("POST", DRAG), signal: AbortSignal.timeout(REPLY_MS) };
         assert.match(await server.refusal("/input", 504, request), /may have missed it/);
         await says(/release at 200,150, busy/);
+    });
+
+    test("gets no later click, which may be for its menu, until it has caught up", async (t) => {
+        const { server, says, resume } = await starvedProgramFor(t);
+        const clicks = [{ do: "click", x: 10, y: 10 }, { do: "click", x: 50, y: 50 }];
+        const reply = await server.fetch("/input", controlling("POST", clicks));
+        assert.deepEqual([reply.status, (await reply.json()).actions], [504, 1]);
+        const done = act(server, clicks);
+        await says(/(release at 10,10, busy.*){2}/s);
+        await resume();
+        await done;
+        await says(/press at 50,50, done/);
     });
 });
 

@@ -1,7 +1,7 @@
-"""An X program that, as a browser does, leaves its work on a drag to a process of its own.
+"""An X program that, as a browser does, leaves its work on input to a process of its own.
 
-The argument names that process's habit. It prints "ready", "press", and "release" with the place
-and whether the work was done by then.
+The argument names that process's habit. It prints "ready", and each "press" and "release" with its
+place and whether the work was done by then.
 """
 
 import mmap
@@ -67,9 +67,9 @@ if not worker:
 
 print("ready", worker, flush=True)
 while event := display.next_event():
+    state = "done" if is_done[0] else "busy"
     if event.type == X.ButtonPress:
         os.write(press, b"!")
-        print("press", flush=True)
+        print(f"press at {event.root_x},{event.root_y}, {state}", flush=True)
     elif event.type == X.ButtonRelease:
-        state = "done" if is_done[0] else "busy"
         print(f"release at {event.root_x},{event.root_y}, {state}", flush=True)
