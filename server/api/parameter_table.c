@@ -173,10 +173,8 @@ const struct field parameter_table[] = {
      "even `[]`, restarts the timer.",
      PARAMS_INPUT, STORED_INT(lease_ms, LEASE_MIN_MS, LEASE_MAX_MS), .argument = "MS",
      .example = "2000"},
-    {"mark",
-     "Add a mark to recordings that lists the actions. It leaves out typed text, and any key that "
-     "could spell it.",
-     PARAMS_INPUT, STORED_AS(BOOL, mark), .default_text = "1"},
+    {"mark", "With 0, a batch, a wait or a comparison leaves no step and no mark in recordings.",
+     PARAMS_INPUT | PARAMS_WAIT, STORED_AS(BOOL, mark), .default_text = "1"},
     {"react",
      "For `/input.png`, `/input.jpg` and `/mcp`: how many milliseconds to wait for the screen to "
      "change after the actions.",

@@ -135,6 +135,7 @@ void dispatch_completed(void *http, struct MHD_Connection *connection, void **re
     job_free(over->job);
     streams_release(over);
     mcp_close(over->mcp);
+    step_record_free(&over->step);
     request_free_body(over);
     over->http->request_count--;
     free(over->headers);

@@ -40,7 +40,8 @@ void mcp_route_continue(struct request *request, const struct answer *answer)
 int mcp_route_start(struct request *request, struct error *err)
 {
     struct mcp_options options = {.picture = request->params.picture,
-                                  .last_pictures = last_pictures_of(request)};
+                                  .last_pictures = last_pictures_of(request),
+                                  .leaves_no_steps = !request->params.mark};
     int status = origins_check(request, err);
     /* A client with a mistyped token would else find the tools gone, and not learn why. */
     if (status >= 0 && !request->http->settings->token && request->http->settings->control &&

@@ -85,7 +85,7 @@ static const struct route *nearest_route(const struct route *own, unsigned group
 static int check_other_name(const struct route *route, const char *name, struct error *err)
 {
     const struct field *known = parameter_find(name, ~0u);
-    if (known && known->group & PARAMS_NEVER_DROPPED)
+    if (known && !(known->group & ~PARAMS_NEVER_DROPPED))
         return error_set(err, FAULT_INVALID,
                          "%s does not take \"%s\"; did you mean %s? If not, leave it out",
                          route->path, known->name, nearest_route(route, known->group)->path);

@@ -68,6 +68,7 @@ int request_submit(struct request *request, struct job *job, struct error *err)
 {
     if (!job)
         return error_no_memory(err);
+    steps_start_record(request, job);
     struct caller caller = {suspend, resume, request_has_left, request, request->has_control};
     int status = loop_submit(request->http->loop, job, caller, err);
     if (status < 0) {

@@ -52,6 +52,7 @@ struct request {
     struct estimator *estimator;
     struct request *next_paced;
     struct mcp_exchange *mcp;
+    struct step_record step;
     struct zstd_body *zstd;        /* if that is its coding */
     struct reply_body *page;       /* if a clip goes out as one */
     struct reply_body *reply_body; /* borrowed: the outermost of the job's and those two */

@@ -65,6 +65,9 @@ const struct route routes[] = {
      PARAMS_REPLAY, streams_start_replay_page, streams_finish_replay_page},
     {"POST", "/mark", "postMark", "Puts a label on the present moment, in streams and in the replay.", "Mark",
      0, mark_start, mark_finish, .body = "Label", .body_max_bytes = MARK_BODY_MAX_BYTES},
+    {"POST", "/event", "postEvent", "Puts an event, such as a test's failure, among a recording's steps.", "Mark",
+     0, steps_start_event, mark_finish, .access = ACCESS_CONTROL,
+     .body = "Event", .body_max_bytes = (size_t)EVENT_MAX_MB << 20},
 
     {"POST", "/input", "postInput", "Runs a batch of actions.", "Performed",
      PARAMS_VIEW | PARAMS_INPUT, RUNS_BATCH},

@@ -63,6 +63,13 @@ void streams_release(struct request *request);
 route_start receipt_take, mark_start;
 route_finish mark_finish;
 
+/* steps.c: what requests add to a recording's timeline. An event ends as a mark does. */
+#define EVENT_MAX_MB 8
+route_start steps_start_event;
+
+/* Makes a step of a job that is a batch, a wait or a comparison, unless it has mark=0. */
+void steps_start_record(struct request *request, struct job *job);
+
 /* control.c: the mouse, the keyboard and the clipboard. */
 route_start control_start_input, control_start_programs, control_start_copy, control_start_paste;
 route_finish control_finish_copy, control_finish_paste;

@@ -2,7 +2,7 @@
 
 #include "codec/format.h"
 #include "server/api/actions.h"
-#include "server/jobs/jobs.h"
+#include "server/jobs/tracing.h"
 
 #define INPUT_QUEUE_MAX 256
 
@@ -209,7 +209,7 @@ int input_queue_perform(struct job *job, struct error *err)
     if (batch->first == 0 && input->marks && batch->count) {
         char summary[MARK_MAX_BYTES + 1];
         batch_summarize(batch, summary, sizeof summary);
-        status = feeds_mark(job->jobs->feeds, clock_now_us(), summary, err);
+        status = feeds_mark(job->jobs->feeds, tracing_begin_batch(job), summary, err);
     }
     if (status >= 0)
         submit(job, &input->task);

@@ -7,6 +7,7 @@
 #include "codec/engine.h"
 #include "input/seat.h"
 #include "server/api/parameters.h"
+#include "server/api/step_record.h"
 #include "server/fanout/bandwidth_estimator.h"
 #include "server/fanout/picture_file.h"
 #include "server/fanout/reply_body.h"
@@ -42,6 +43,11 @@ const struct answer *job_answer(const struct job *job);
 
 /* Frees the answer too, and ends its stream. The loop must not hold it. NULL is fine. */
 void job_free(struct job *job);
+
+/* Makes the job a part of that step, unless the record is zeroed. The record must outlive it. */
+void job_lend_record(struct job *job, struct step_record *record);
+/* Ends a step that had more jobs. NULL if memory runs out. */
+struct job *step_end_job_new(const struct view_params *view, struct step_record *record);
 
 struct diff_job_options {
     const struct bytes *baseline_png; /* it must outlive the job */
@@ -83,6 +89,8 @@ struct job *mjpeg_job_new(const struct view_params *view, int quality, bool has_
 struct job *replay_job_new(struct clip_range range, bool gzip);
 /* Copies the text: UTF-8, of at most MARK_MAX_BYTES. The answer's facts have the mark's time. */
 struct job *mark_job_new(const char *text);
+/* Likewise an event, as the text of a JSON object, with a mark unless `text` is empty. */
+struct job *event_job_new(const char *event, const char *text);
 /* Its answer is the facts alone. */
 struct job *facts_job_new(const struct view_params *view);
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "server/jobs/tracing.h"
+
 void *job_new(const struct job_kind *kind, size_t size)
 {
     struct job *job = calloc(1, size);
@@ -128,6 +130,7 @@ int job_give_png(struct job *job, int status, struct bytes *png, struct error *e
 
 static void finish(struct job *job, int status)
 {
+    tracing_finish(job, status, &job->answer.error);
     if (job->kind->release)
         job->kind->release(job);
     if (job->input)
@@ -183,6 +186,7 @@ static int run(struct job *job, bool *passed_over)
         if (status <= 0)
             return status < 0 && scene_blames_engine(scene, &job->answer.error) ? 0 : status;
         job->step++;
+        tracing_follow(job);
     }
     return 1;
 }

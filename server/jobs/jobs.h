@@ -42,6 +42,9 @@ struct job {
     atomic_bool with_worker; /* which owns the answer meanwhile, and no step runs */
 
     struct answer answer;
+
+    struct step_record *record; /* borrowed; NULL unless it is a part of a recording's step */
+    bool has_traced_answer;
 };
 
 /* A step returns 1 when it is done, 0 to be called again in a later turn, or an error. */

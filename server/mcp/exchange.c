@@ -287,6 +287,7 @@ void mcp_close(struct mcp_exchange *exchange)
 {
     if (!exchange)
         return;
+    step_record_free(&exchange->call.step);
     mcp_batch_free(&exchange->batch);
     json_decref(exchange->reply);
     free(exchange);

@@ -26,6 +26,7 @@ struct mcp_options {
     struct picture_request picture;      /* the model's view, and how to wait after its actions */
     const char *why_read_only;           /* NULL if the client may control */
     struct last_pictures *last_pictures; /* borrowed */
+    bool leaves_no_steps;                /* nor marks, in recordings */
 };
 
 /* What a request over HTTP repeats of its message. Each is NULL if it is absent. */

@@ -236,7 +236,9 @@ static int show_reaction(struct tool_call *call, const struct answer *answer, st
 static int perform(struct tool_call *call, const json_t *actions, struct error *err)
 {
     /* A model may think for long between a down and its up. */
-    struct input_options options = {.lease_ms = LEASE_MAX_MS, .marks = true};
+    struct input_options options = {.lease_ms = LEASE_MAX_MS,
+                                    .marks = !call->options.leaves_no_steps};
+    step_record_add_actions(&call->step, actions);
     call->action_count = json_array_size(actions);
     apply_times(call);
     int status = batch_from_json(&options.batch, actions, err);

@@ -174,6 +174,9 @@ static int start(struct tool_call *call, struct error *err)
         return error_set(err, FAULT_FORBIDDEN, "%s", call->options.why_read_only);
     call->cancellations = call->options.last_pictures->cancellations;
     int status = read_arguments(call, err);
+    if (!call->options.leaves_no_steps)
+        step_record_start(&call->step, "tool", tool->name, json_copy(call->json), NULL);
+    call->step.has_more_jobs = true;
     return status < 0 ? status : tool->start(call, err);
 }
 
@@ -194,8 +197,29 @@ static void fail(struct tool_call *call, struct error *err)
     json_object_set_new(call->result, "isError", json_true());
 }
 
+/* The call is one step of a recording, however many jobs it has. One more job ends that step. */
+static struct job *record_step(struct tool_call *call, int status, const struct error *err)
+{
+    struct step_record *step = &call->step;
+    if (call->job) {
+        step->is_checked = true;
+        job_lend_record(call->job, step);
+        return call->job;
+    }
+    step->status = status;
+    step->error = *err;
+    struct job *last = step->sent ? step_end_job_new(&call->options.picture.view, step) : NULL;
+    if (!last)
+        step_record_free(step);
+    return last;
+}
+
 struct job *tool_call_advance(struct tool_call *call, const struct answer *answer)
 {
+    if (answer && !call->job) { /* that of the job that ended its step */
+        step_record_free(&call->step);
+        return NULL;
+    }
     struct error err = answer ? answer->error : (struct error){0};
     call->job = NULL;
     if (answer && answer->progress.acted)
@@ -203,7 +227,8 @@ struct job *tool_call_advance(struct tool_call *call, const struct answer *answe
     int status = !answer              ? start(call, &err)
                  : answer->status < 0 ? answer->status
                                       : call->next_step(call, answer, &err);
+    struct job *next = record_step(call, status, &err);
     if (status < 0)
         fail(call, &err);
-    return call->job;
+    return next;
 }

@@ -55,6 +55,7 @@ struct tool_call {
     struct job *job;
     tool_step *next_step;
     json_t *result;
+    struct step_record step; /* for recordings */
 
     /* What earlier steps have found. */
     unsigned cancellations;

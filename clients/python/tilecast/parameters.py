@@ -39,6 +39,7 @@ class _Stillness(TypedDict, total=False):
     ignore: Sequence[Area] | Area
     timeout: int
     on_timeout: Literal["picture", "fail"]
+    mark: bool
     # end generated
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping
@@ -191,6 +192,11 @@ class Screen(Input[None]):
     def mark(self, text: str) -> float:
         """Labels this moment in streams and recordings, and gives its time."""
         return float(self._connection.ask("POST", "/mark", body=text.encode()).json()["time"])
+
+    def event(self, event: Mapping[str, object], *, mark: str | None = None) -> float:
+        """Adds an event to the steps of recordings, perhaps with a mark, and gives its time."""
+        body = json.dumps({**event, "mark": mark}).encode()
+        return float(self._connection.ask("POST", "/event", body=body).json()["time"])
 
     def replay(
         self,
