@@ -29,6 +29,7 @@ DISPLAY_CHANGED = (
     "programs now draw. xvfb-run, pytest-xvfb and PyVirtualDisplay do that. Leave them out: "
     "`tilecast run -- pytest` and `pytest --tilecast` give the tests a private display."
 )
+NO_DESKTOP = "The tests ask for a desktop: add --desktop to the `tilecast run` around pytest."
 
 
 class OpenedTooEarly(Error):
@@ -73,6 +74,10 @@ def _is_named(variable: str) -> bool:
     return bool(os.environ.get(variable, "").strip())
 
 
+def _flags_of_run() -> list[str]:
+    return os.environ.get("TILECAST_RUN_FLAGS", "").splitlines()
+
+
 class Displays:
     """One for each process."""
 
@@ -101,17 +106,28 @@ class Displays:
             self.screen = Screen()
         return self.screen or self.start_private(worker_id)
 
-    def start_private(self, worker_id: str | None = None) -> Screen:
+    @property
+    def viewer_url(self) -> str | None:
+        return self._own.viewer_url if self._own else None
+
+    def provide(self, flags: Sequence[str]) -> None:
+        """Starts a private display with these flags of `tilecast run`, unless there is one."""
+        if not self.is_private:
+            self.start_private(flags=flags)
+        elif "--desktop" in flags and "--desktop=1" not in _flags_of_run():
+            raise Error(NO_DESKTOP)
+
+    def start_private(self, worker_id: str | None = None, flags: Sequence[str] = ()) -> Screen:
         if display := connected_display():
             raise OpenedTooEarly(OPENED_TOO_EARLY.format(display=display))
-        run = self._own = self._start([], worker_id)
+        run = self._own = self._start(flags, worker_id)
         self._cleanup.enter_context(_variables(run.environment))
         self.screen, self._watched = run.screen, run.environment["DISPLAY"]
         return run.screen
 
     def start_for_workers(self, specs: Sequence[Any]) -> None:
         """A worker starts with its display's variables, as if in a `tilecast run` of its own."""
-        flags = os.environ.get("TILECAST_RUN_FLAGS", "").splitlines()
+        flags = [*_flags_of_run(), "--auto-servernum"]
         records = any(flag.startswith("--output=") for flag in flags)
         keep = [flag for flag in flags if flag.startswith("--keep=")]
         self._keeps_always = (

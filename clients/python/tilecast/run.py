@@ -6,12 +6,13 @@ import atexit
 import importlib.metadata
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import warnings
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from .errors import Error, RecordingWarning
 from .screen import Screen
@@ -22,6 +23,7 @@ STAND_IN = (
     "import json,os,sys; print(json.dumps(dict(os.environ)), flush=True); "
     "sys.exit(sys.stdin.readline().strip() != 'passed')"
 )
+VIEWER_LINE = re.compile(r"^tilecast: viewer: (\S+)\n", re.MULTILINE)
 
 
 def find_program() -> str:
@@ -45,10 +47,13 @@ class Run:
     screen: Screen
     environment: dict[str, str]
     """All the variables for a program that is to draw on this screen."""
+    viewer_url: str | None = None
+    """With --listen, where to watch it."""
 
     def __init__(self, *flags: str) -> None:
         command = [find_program(), "run", *flags, "--", sys.executable, "-IS", "-c", STAND_IN]
         self._owner = os.getpid()
+        self._programs = ExitStack()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (finish closes it)
         # In a session of its own, Ctrl-C leaves the display to those who are still tidying up.
         self._process = subprocess.Popen(
@@ -67,6 +72,12 @@ class Run:
         self.screen = Screen(
             self.environment["TILECAST_URL"], self.environment["TILECAST_URL_TOKEN"]
         )
+        self.screen._launcher.run_environment = self.environment
+        self._programs.enter_context(self.screen._launcher.scope())
+        log = os.pread(self._log.fileno(), 65536, 0).decode(errors="replace")
+        if announced := VIEWER_LINE.search(log):
+            self.viewer_url = announced[1]
+            print(announced[0].strip(), file=sys.stderr)
 
     def finish(self, failed: bool, *, lingers: bool = False) -> str:
         """As `close`, but it gives what `tilecast run` has logged, and does not warn.
@@ -78,14 +89,14 @@ class Run:
             return ""
         atexit.unregister(self._close_at_exit)
         outcome = b"failed" if failed else b"passed"
-        with self._log:
+        with self._log, self._programs:  # they show until the recording has ended
             if lingers and self._process.poll() is None:
                 assert self._process.stdin
                 os.write(os.dup(self._process.stdin.fileno()), outcome)  # the kernel closes it
             else:
                 self._process.communicate(outcome + b"\n")
             self._log.seek(0)
-            log = self._log.read().decode(errors="replace").strip()
+            log = VIEWER_LINE.sub("", self._log.read().decode(errors="replace")).strip()
         if not log and self._process.returncode not in (None, int(failed)):
             return f"tilecast run ended early, with status {self._process.returncode}"
         return log

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Union, overload
 
-from .actions import Actions, Format, Input, extension_of
+from .actions import Actions, Command, Format, Input, extension_of
 from .baselines import Baselines
 from .connection import Connection, Reply, split_token
 from .errors import Error, RecordingWarning
@@ -28,6 +28,7 @@ from .parameters import (
     Waiting,
     check_names,
 )
+from .programs import Launcher, Program
 from .results import Changes, Difference, Element, Layout, Match, Picture, Window, save
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class Screen(Input[None]):
             token = os.environ.get("TILECAST_URL_TOKEN")
         self._connection = Connection(url or usual_url, token)
         self._view: dict[str, object] = {}
+        self._launcher = Launcher(self._connection)
         self.baselines = Baselines()
 
     def __repr__(self) -> str:
@@ -258,6 +260,20 @@ class Screen(Input[None]):
 
     def _act(self, action: Mapping[str, object]) -> None:
         self.actions()._act(action).perform()
+
+    def launch(  # type: ignore[override]
+        self,
+        command: Command,
+        title: str | None = None,
+        *,
+        wait: bool = True,
+        timeout: int = 30000,
+        env: Mapping[str, str] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+    ) -> Program:
+        """Starts a program, waits for its window and focuses that. No shell reads the command."""
+        __tracebackhide__ = True
+        return self._launcher.launch(command, title, wait=wait, timeout=timeout, env=env, cwd=cwd)
 
     def get_clipboard(self) -> str:
         return self._connection.ask("GET", "/clipboard").body.decode()
