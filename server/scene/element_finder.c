@@ -60,6 +60,8 @@ static int report_screen(struct element_finder *finder, struct scene *scene)
         .windows = calloc((size_t)layout->window_count + 1, sizeof(struct window)),
         .has_places = source_display(scene->display.source)->kind == DISPLAY_X11,
         .is_confined = settings_confined(scene->settings),
+        .origin_x = layout->origin_x,
+        .origin_y = layout->origin_y,
     };
     if (!report.windows ||
         tile_set_resize(&report.damage, layout->width, layout->height, &finder->error) < 0) {
