@@ -149,3 +149,16 @@ const struct window *popup_holding(const struct screen_report *screen, pid_t pid
     }
     return NULL;
 }
+
+const struct window *popup_of_size(const struct screen_report *screen, pid_t pid, struct rect place,
+                                   uint32_t below)
+{
+    const struct window *found = NULL;
+    for (int i = screen->window_count - 1; i >= 0 && screen->windows[i].id != below; i--) {
+        const struct window *window = &screen->windows[i];
+        if (window->pid == pid && window->is_popup && window->place.width == place.width &&
+            window->place.height == place.height)
+            found = window;
+    }
+    return found;
+}

@@ -22,3 +22,6 @@ int placements_match(const struct application *application, const struct screen_
 /* The topmost popup of that process which holds most of `place`, or NULL. */
 const struct window *popup_holding(const struct screen_report *screen, pid_t pid,
                                    struct rect place);
+/* The lowest above the window `below` that is as large as `place`, or NULL. */
+const struct window *popup_of_size(const struct screen_report *screen, pid_t pid, struct rect place,
+                                   uint32_t below);

@@ -1,5 +1,6 @@
 #include "capture/atspi/walk.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "capture/atspi/calls.h"
@@ -34,6 +35,15 @@ static bool is_showing(const struct application *application, const struct node 
     return node_is(node, application->toolkit == TOOLKIT_GTK4 ? STATE_VISIBLE : STATE_SHOWING);
 }
 
+/* GTK 3 takes a viewport for hidden once it has been scrolled by its own height. */
+static bool is_scrolled_viewport(struct application *application, struct node *node,
+                                 const struct node *parent)
+{
+    return application->toolkit == TOOLKIT_GTK3 && parent && parent->role == ATSPI_SCROLL_PANE &&
+           node_is(node, STATE_VISIBLE) && facts_need(application, node, FACT_ROLE) &&
+           node->role == ATSPI_VIEWPORT;
+}
+
 /* LibreOffice's own widgets count from the window's corner, though GTK's menu bar has pushed them
  * down. GTK's widgets among them do not. At each such border, a child is as large as its parent. */
 static void follow_shift(const struct walk *walk, const struct node *node, struct surroundings *at)
@@ -49,22 +59,45 @@ static void follow_shift(const struct walk *walk, const struct node *node, struc
     }
 }
 
-/* A menu is its owner's child, but lies in a window of its own. */
-static void follow_popup(const struct walk *walk, const struct node *node, struct rect place,
+static void enter_window(const struct walk *walk, const struct window *window,
                          struct surroundings *at)
 {
-    bool is_menu = node->role == ATSPI_MENU || node->role == ATSPI_POPUP_MENU;
-    if (!at->parent || at->parent->role == ATSPI_MENU_BAR ||
-        !(is_menu || role_has(at->parent->role, TRAIT_OPENS)) ||
-        (!is_menu && at->parent->role != ATSPI_MENU && rect_contains(at->parent_place, place)))
+    const struct tile_set *bounds = &walk->screen->damage;
+    at->window = window->id;
+    at->clip = rect_intersect(window->place, (struct rect){0, 0, bounds->width, bounds->height});
+}
+
+/* GTK 4.8 puts a popover at the corner of its owner. Only its size tells which popup it is. */
+static void follow_popover(const struct walk *walk, struct rect *place, struct surroundings *at)
+{
+    const struct window *popup =
+        popup_of_size(walk->screen, walk->application->pid, *place, at->window);
+    if (!popup)
         return;
-    const struct window *popup = popup_holding(walk->screen, walk->application->pid, place);
-    if (popup) {
-        const struct tile_set *bounds = &walk->screen->damage;
-        at->window = popup->id;
-        at->clip = rect_intersect(popup->place, (struct rect){0, 0, bounds->width, bounds->height});
-    } else if (!walk->screen->has_places) {
-        at->clip = place;
+    enter_window(walk, popup, at);
+    at->shift_x += (int)lround((popup->place.x - place->x) / walk->placement->scale);
+    at->shift_y += (int)lround((popup->place.y - place->y) / walk->placement->scale);
+    *place = popup->place;
+}
+
+/* A menu is its owner's child, but lies in a window of its own. */
+static void follow_popup(const struct walk *walk, const struct node *node, struct rect *place,
+                         struct surroundings *at)
+{
+    const struct node *parent = at->parent;
+    if (!parent || parent->role == ATSPI_MENU_BAR)
+        return;
+    bool may_be_in_popup =
+        node->role == ATSPI_MENU || node->role == ATSPI_POPUP_MENU || parent->role == ATSPI_MENU ||
+        (role_has(parent->role, TRAIT_OPENS) && !rect_contains(at->parent_place, *place));
+    if (!walk->screen->has_places) {
+        at->clip = may_be_in_popup ? *place : at->clip;
+    } else if (walk->application->toolkit == TOOLKIT_GTK4) {
+        follow_popover(walk, place, at);
+    } else if (may_be_in_popup) {
+        const struct window *popup = popup_holding(walk->screen, walk->application->pid, *place);
+        if (popup)
+            enter_window(walk, popup, at);
     }
 }
 
@@ -177,7 +210,8 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     if (at.has_moved)
         node_doubt(node, FACTS_OF_PLACE | FACT_SAMPLES, application->round);
     if ((at.is_cell && !need_cell(application, node, at.parent)) ||
-        !facts_need(application, node, FACT_STATES) || !is_showing(application, node) ||
+        !facts_need(application, node, FACT_STATES) ||
+        !(is_showing(application, node) || is_scrolled_viewport(application, node, at.parent)) ||
         !facts_need(application, node, FACT_BOX | FACT_ROLE))
         return;
 
@@ -187,7 +221,7 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     struct rect place =
         placement_map(walk->placement, rect_moved(node->box, at.shift_x, at.shift_y));
     if (has_box)
-        follow_popup(walk, node, place, &at);
+        follow_popup(walk, node, &place, &at);
     struct rect visible = rect_intersect(place, at.clip);
     if (has_box && clips(application, node)) {
         if (rect_is_empty(visible))
@@ -208,16 +242,14 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
 static void visit_window(const struct walk *walk)
 {
     const struct placement *placement = walk->placement;
-    const struct tile_set *bounds = &walk->screen->damage;
     struct surroundings at = {
         .parent_index = -1,
-        .window = placement->window ? placement->window->id : 0,
-        .clip = placement->window && walk->screen->has_places
-                    ? rect_intersect(placement->window->place,
-                                     (struct rect){0, 0, bounds->width, bounds->height})
-                    : placement->node->box,
         .has_moved = placement->node->moved_round == walk->application->round,
     };
+    if (placement->window)
+        enter_window(walk, placement->window, &at);
+    if (!walk->screen->has_places)
+        at.clip = placement->node->box;
     visit(walk, placement->node, at);
 }
 
