@@ -187,6 +187,7 @@ void daemon_stop(struct daemon *daemon)
     if (daemon->library)
         MHD_stop_daemon(daemon->library);
     timeouts_stop(daemon->timeouts);
+    mcp_forget_outlines(&daemon->http.mcp_memories[true]);
     free(daemon->http.content_policy);
     free(daemon);
 }

@@ -6,9 +6,9 @@
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 
-static struct last_pictures *last_pictures_of(const struct request *request)
+static struct mcp_memory *memory_of(const struct request *request)
 {
-    return &request->http->last_pictures[request->has_control];
+    return &request->http->mcp_memories[request->has_control];
 }
 
 static void send_reply(struct request *request)
@@ -17,7 +17,7 @@ static void send_reply(struct request *request)
                                         [MCP_MALFORMED] = MHD_HTTP_BAD_REQUEST,
                                         [MCP_NO_SUCH_METHOD] = MHD_HTTP_NOT_FOUND};
     if (request_has_left(request))
-        last_pictures_of(request)->cancellations++;
+        memory_of(request)->cancellations++;
     enum mcp_outcome outcome;
     json_t *reply = mcp_reply(request->mcp, &outcome);
     if (reply)
@@ -40,8 +40,9 @@ void mcp_route_continue(struct request *request, const struct answer *answer)
 int mcp_route_start(struct request *request, struct error *err)
 {
     struct mcp_options options = {.picture = request->params.picture,
-                                  .last_pictures = last_pictures_of(request),
-                                  .leaves_no_steps = !request->params.mark};
+                                  .memory = memory_of(request),
+                                  .leaves_no_steps = !request->params.mark,
+                                  .allows_launch = request->http->settings->allow_launch};
     int status = origins_check(request, err);
     /* A client with a mistyped token would else find the tools gone, and not learn why. */
     if (status >= 0 && !request->http->settings->token && request->http->settings->control &&

@@ -15,9 +15,9 @@ struct http_context {
     struct loop *loop;
     int peer_user_fd; /* the listener's */
     char *content_policy;
-    size_t body_reserved_bytes[2];         /* of all requests together, by `has_control` */
-    struct request *paced;                 /* the streams that have a bandwidth estimator */
-    struct last_pictures last_pictures[2]; /* of MCP, by `has_control` */
+    size_t body_reserved_bytes[2];     /* of all requests together, by `has_control` */
+    struct request *paced;             /* the streams that have a bandwidth estimator */
+    struct mcp_memory mcp_memories[2]; /* by `has_control` */
     atomic_int request_count;
 };
 

@@ -32,7 +32,8 @@ static const char instructions[] =
     "These tools show and drive one screen. Coordinates are pixels of the pictures that "
     "screenshot and the actions return, from the top left. Each action waits until the screen "
     "has answered and returns the new picture, or says that nothing changed, so no screenshot or "
-    "pause is needed after it.";
+    "pause is needed after it. Where elements lists something, aim with on instead of x and y, as "
+    "in {\"name\": \"OK\"} or {\"ref\": \"e12\"}: the action waits for it by itself.";
 
 struct mcp_exchange {
     struct mcp_options options;
@@ -138,6 +139,8 @@ static void answer_for_cache(struct mcp_exchange *exchange, json_t *result)
 static void initialize(struct mcp_exchange *exchange)
 {
     const char *version = known_version(text_at(exchange->params, "protocolVersion"));
+    if (exchange->options.memory) /* a new client has seen nothing */
+        exchange->options.memory->cancellations++;
     answer(exchange,
            json_pack("{ss s{s{}} so ss}", "protocolVersion",
                      version && version != versions[0] ? version : versions[1], "capabilities",
@@ -171,8 +174,7 @@ static void dispatch(struct mcp_exchange *exchange, const char *method)
     } else if (is_same(method, "server/discover")) {
         discover(exchange);
     } else if (is_same(method, "tools/list")) {
-        answer_for_cache(exchange,
-                         json_pack("{so}", "tools", tools_list(!exchange->options.why_read_only)));
+        answer_for_cache(exchange, json_pack("{so}", "tools", tools_list(&exchange->options)));
     } else if (is_same(method, "tools/call")) {
         call_tool(exchange);
     } else {
@@ -231,8 +233,8 @@ static void take_message(struct mcp_exchange *exchange, const json_t *message)
     else if (id && !is_reply)
         take_request(exchange, message);
     else if (is_same(text_at(message, "method"), "notifications/cancelled") &&
-             exchange->options.last_pictures)
-        exchange->options.last_pictures->cancellations++;
+             exchange->options.memory)
+        exchange->options.memory->cancellations++;
 }
 
 struct mcp_batch mcp_batch_of(json_t *received)
@@ -287,7 +289,9 @@ void mcp_close(struct mcp_exchange *exchange)
 {
     if (!exchange)
         return;
-    step_record_free(&exchange->call.step);
+    if (exchange->call.tool)
+        json_decref(exchange->call.result);
+    tool_call_release(&exchange->call);
     mcp_batch_free(&exchange->batch);
     json_decref(exchange->reply);
     free(exchange);
@@ -300,6 +304,7 @@ static struct job *advance_call(struct mcp_exchange *exchange, const struct answ
     struct job *job = tool_call_advance(&exchange->call, job_answer);
     if (!job) {
         answer(exchange, exchange->call.result);
+        tool_call_release(&exchange->call);
         exchange->call.tool = NULL;
     }
     return job;
@@ -331,10 +336,21 @@ static bool is_read_only_tool(const char *name)
     return tool && tool->effect == TOOL_READS;
 }
 
+/* Whether it is anything but a window's title. Of elements, only control may learn. */
+static bool may_be_element(const json_t *target)
+{
+    bool is_window = json_object_size(target) == 1 && json_object_get(target, "title");
+    return target && !json_is_null(target) && !is_window && !is_same(json_string_value(target), "");
+}
+
 bool mcp_is_read_only(const json_t *message)
 {
     struct mcp_headers meant = mcp_headers_of(message);
-    return meant.method && (!is_same(meant.method, "tools/call") || is_read_only_tool(meant.name));
+    const json_t *arguments = json_object_get(json_object_get(message, "params"), "arguments");
+    if (!is_same(meant.method, "tools/call"))
+        return meant.method;
+    return is_read_only_tool(meant.name) && !may_be_element(json_object_get(arguments, "for")) &&
+           !may_be_element(json_object_get(arguments, "gone"));
 }
 
 json_t *mcp_answer_at_once(json_t *message, const char *why_read_only)

@@ -4,29 +4,41 @@
 #pragma once
 
 #include "server/jobs/job.h"
+#include "server/mcp/outline.h"
 
 #define MCP_MESSAGE_MAX_BYTES ((size_t)(CLIPBOARD_MAX_MB + 1) << 20)
 #define MCP_BATCH_MAX 32
 #define LAST_PICTURES_MAX 16
+#define LAST_OUTLINES_MAX 4
 
-/* Which picture the clients of one token were last given, for each of a few views. The protocol has
- * no session to keep that in. A zeroed struct knows of none. */
-struct last_pictures {
+/* Which picture and which elements the clients of one token were last given, for each of a few
+ * views, the latest first. The protocol has no session to keep that in. A zeroed struct knows of
+ * none. */
+struct mcp_memory {
     struct last_picture {
         struct view_params view;
         uint64_t seq;
         unsigned cancellations; /* when its call began */
-    } latest_first[LAST_PICTURES_MAX];
+    } pictures[LAST_PICTURES_MAX];
+    struct last_outline {
+        struct view_params view;
+        struct outline outline;
+        unsigned cancellations;
+    } outlines[LAST_OUTLINES_MAX];
     /* Any thread adds one when a call is cancelled. Its picture may not have arrived, so those of
      * all calls that began earlier count as unknown. */
     atomic_uint cancellations;
 };
 
+/* Frees all that it holds. It can be used again. */
+void mcp_forget_outlines(struct mcp_memory *memory);
+
 struct mcp_options {
-    struct picture_request picture;      /* the model's view, and how to wait after its actions */
-    const char *why_read_only;           /* NULL if the client may control */
-    struct last_pictures *last_pictures; /* borrowed */
-    bool leaves_no_steps;                /* nor marks, in recordings */
+    struct picture_request picture; /* the model's view, and how to wait after its actions */
+    const char *why_read_only;      /* NULL if the client may control */
+    struct mcp_memory *memory;      /* borrowed */
+    bool leaves_no_steps;           /* nor marks, in recordings */
+    bool allows_launch;
 };
 
 /* What a request over HTTP repeats of its message. Each is NULL if it is absent. */

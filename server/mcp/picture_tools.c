@@ -7,22 +7,19 @@
 #include <string.h>
 
 #include "input/seat_thread.h"
+#include "server/api/targets.h"
 #include "server/mcp/tools.h"
+
+#define WAIT_DEFAULT_MS 2000
+#define LAUNCH_WAIT_MS 20000 /* for its first window */
 
 static const int jpeg_qualities[] = {90, 70, 40, 10};
 
-static bool is_of(const struct last_picture *picture, const struct view_params *view)
-{
-    const struct view_params *own = &picture->view;
-    return view_shape_equal(&own->shape, &view->shape) && own->window == view->window &&
-           strcmp(own->monitor, view->monitor) == 0 && strcmp(own->title, view->title) == 0;
-}
-
 /* The view's place in the list, or else the stalest place. */
-static size_t place_of(const struct last_pictures *last, const struct view_params *view)
+static size_t place_of(const struct mcp_memory *last, const struct view_params *view)
 {
     size_t place = 0;
-    while (place < LAST_PICTURES_MAX - 1 && !is_of(&last->latest_first[place], view))
+    while (place < LAST_PICTURES_MAX - 1 && !view_params_equal(&last->pictures[place].view, view))
         place++;
     return place;
 }
@@ -30,10 +27,12 @@ static size_t place_of(const struct last_pictures *last, const struct view_param
 /* The sequence number of the client's last picture of the call's view, or 0. */
 static uint64_t last_seq(const struct tool_call *call)
 {
-    const struct last_pictures *last = call->options.last_pictures;
+    const struct mcp_memory *last = call->options.memory;
     const struct view_params *view = &call->options.picture.view;
-    const struct last_picture *picture = &last->latest_first[place_of(last, view)];
-    return is_of(picture, view) && picture->cancellations == last->cancellations ? picture->seq : 0;
+    const struct last_picture *picture = &last->pictures[place_of(last, view)];
+    return view_params_equal(&picture->view, view) && picture->cancellations == last->cancellations
+               ? picture->seq
+               : 0;
 }
 
 static const char *describe_pixels(const struct tool_call *call)
@@ -103,8 +102,8 @@ static int reply_with_picture(struct tool_call *call, const struct answer *answe
         return error_no_memory(err);
     char frame[32] = "";
     if (!call->is_zoom) {
-        struct last_pictures *last = call->options.last_pictures;
-        struct last_picture *list = last->latest_first;
+        struct mcp_memory *last = call->options.memory;
+        struct last_picture *list = last->pictures;
         memmove(list + 1, list, place_of(last, &call->shown) * sizeof *list);
         list[0] = (struct last_picture){call->shown, facts->seq, call->cancellations};
         snprintf(frame, sizeof frame, ", frame %" PRIu64, facts->seq);
@@ -192,7 +191,7 @@ static int show_if_changed(struct tool_call *call, const struct answer *answer, 
     return reply_with_picture(call, answer, err);
 }
 
-int tool_wait(struct tool_call *call, struct error *err)
+static int await_change(struct tool_call *call, struct error *err)
 {
     apply_times(call);
     struct wait_options *wait = &call->options.picture.wait;
@@ -200,6 +199,42 @@ int tool_wait(struct tool_call *call, struct error *err)
     wait->has_after = wait->after > 0;
     return tool_call_await(call, reaction_job_new(&call->options.picture, NULL, FILE_PNG, 0),
                            show_if_changed, err);
+}
+
+static int show_target(struct tool_call *call, const struct answer *answer, struct error *err)
+{
+    (void)answer;
+    call->arguments.react_ms = 0;
+    return await_change(call, err);
+}
+
+/* Unlike the action, this leaves the mouse and keyboard to others meanwhile. */
+static int await_target(struct tool_call *call, struct error *err)
+{
+    const struct tool_arguments *given = &call->arguments;
+    if (given->awaited && given->gone)
+        return error_set(err, FAULT_INVALID, "give \"for\" or \"gone\", not both");
+    int status = target_from_json(&call->awaited, given->gone ? given->gone : given->awaited, err);
+    if (status < 0)
+        return status;
+    if (call->awaited.kind == TARGET_ELEMENT && call->options.why_read_only)
+        return error_set(err, FAULT_FORBIDDEN, "%s", call->options.why_read_only);
+    struct picture_request request = {
+        call->options.picture.view,
+        {.until_match = true,
+         .timeout_ms = given->react_ms < 0 ? WAIT_DEFAULT_TIMEOUT_MS : given->react_ms,
+         .on_timeout = ON_TIMEOUT_FAIL}};
+    struct find_options options = {&call->awaited, given->gone ? PRESENCE_GONE : PRESENCE_FOUND};
+    return tool_call_await(call, find_job_new(&request, &options), show_target, err);
+}
+
+int tool_wait(struct tool_call *call, struct error *err)
+{
+    if (call->arguments.awaited || call->arguments.gone)
+        return await_target(call, err);
+    if (call->arguments.react_ms < 0)
+        call->arguments.react_ms = WAIT_DEFAULT_MS;
+    return await_change(call, err);
 }
 
 static int show_late_change(struct tool_call *call, const struct answer *answer, struct error *err)
@@ -233,6 +268,11 @@ static int show_reaction(struct tool_call *call, const struct answer *answer, st
                                                : compare_with_last(call, err);
 }
 
+static bool ends_in_launch(const struct batch *batch)
+{
+    return batch->count && batch->actions[batch->count - 1].kind == ACTION_LAUNCH;
+}
+
 static int perform(struct tool_call *call, const json_t *actions, struct error *err)
 {
     /* A model may think for long between a down and its up. */
@@ -240,8 +280,12 @@ static int perform(struct tool_call *call, const json_t *actions, struct error *
                                     .marks = !call->options.leaves_no_steps};
     step_record_add_actions(&call->step, actions);
     call->action_count = json_array_size(actions);
-    apply_times(call);
     int status = batch_from_json(&options.batch, actions, err);
+    if (status == 0)
+        status = batch_check_launch(&options.batch, call->options.allows_launch, err);
+    if (status == 0 && call->arguments.react_ms < 0 && ends_in_launch(&options.batch))
+        call->arguments.react_ms = LAUNCH_WAIT_MS;
+    apply_times(call);
     if (status == 0)
         status =
             tool_call_await(call, reaction_job_new(&call->options.picture, &options, FILE_PNG, 0),

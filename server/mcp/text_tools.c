@@ -1,8 +1,8 @@
 /* The tools that answer with text. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/report.h"
 #include "server/mcp/tools.h"
 
 /* Within RESULT_MAX_BYTES, even if each byte of every title needs escaping in both its copies. */
@@ -13,22 +13,24 @@ static int int_at(const json_t *object, const char *name)
     return (int)json_integer_value(json_object_get(object, name));
 }
 
-/* NULL if none of it is in the view. */
-static json_t *window_in_view(const json_t *window, const struct picture_facts *view)
+/* A model pays for every word, so it is told only what is out of the ordinary. */
+static json_t *brief_window(const json_t *window, const struct picture_facts *view)
 {
     struct rect place = {int_at(window, "x"), int_at(window, "y"), int_at(window, "width"),
                          int_at(window, "height")};
-    if (rect_is_empty(place)) /* Wayland does not tell it */
-        return json_pack("{sO}", "title", json_object_get(window, "title"));
-    place = rect_intersect(place, view->source);
-    if (rect_is_empty(place))
-        return NULL;
-    double across = (double)view->width / view->source.width,
-           down = (double)view->height / view->source.height;
-    return json_pack("{sO sI sI sI sI}", "title", json_object_get(window, "title"), "x",
-                     llround((place.x - view->source.x) * across), "y",
-                     llround((place.y - view->source.y) * down), "width",
-                     llround(place.width * across), "height", llround(place.height * down));
+    place = rect_intersect(place, (struct rect){0, 0, view->width, view->height});
+    json_t *brief = json_pack("{sO}", "title", json_object_get(window, "title"));
+    if (!rect_is_empty(place) && json_is_true(json_object_get(window, "visible")))
+        json_object_update_new(brief, report_rect(place));
+    json_t *type = json_object_get(window, "type");
+    if (json_is_string(type) && strcmp(json_string_value(type), "normal") != 0)
+        json_object_set(brief, "type", type);
+    static const char *const states[] = {"focused", "minimised", "maximised", "fullscreen"};
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        if (json_is_true(json_object_get(window, states[i])))
+            json_object_set_new(brief, states[i], json_true());
+    }
+    return brief;
 }
 
 static int reply_with_windows(struct tool_call *call, const struct answer *answer,
@@ -39,7 +41,7 @@ static int reply_with_windows(struct tool_call *call, const struct answer *answe
     if (!structured)
         return error_no_memory(err);
     for (size_t i = json_array_size(all); i-- > 0;)
-        json_array_append_new(listed, window_in_view(json_array_get(all, i), &call->facts));
+        json_array_append_new(listed, brief_window(json_array_get(all, i), &answer->facts));
     size_t count = json_array_size(listed);
     if (count > WINDOWS_LISTED_MAX)
         json_object_set_new(structured, "not_listed",
@@ -53,15 +55,11 @@ static int reply_with_windows(struct tool_call *call, const struct answer *answe
     return status;
 }
 
-static int list_windows(struct tool_call *call, const struct answer *answer, struct error *err)
-{
-    call->facts = answer->facts;
-    return tool_call_await(call, screen_job_new(), reply_with_windows, err);
-}
-
 int tool_windows(struct tool_call *call, struct error *err)
 {
-    return tool_call_await(call, facts_job_new(&call->options.picture.view), list_windows, err);
+    struct find_options options = {&(struct target){TARGET_WINDOW}};
+    struct job *job = find_job_new(&(struct picture_request){call->options.picture.view}, &options);
+    return tool_call_await(call, job, reply_with_windows, err);
 }
 
 /* The bytes of whole characters that fit a result, also if a host escapes all but ASCII. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/api/json_text.h"
+#include "server/api/targets.h"
 
 #define WAIT_LONGEST_MS 50000 /* clients give up on a call after a minute */
 #define STABLE_LONGEST_MS 5000
@@ -31,29 +32,41 @@ const struct tool tool_table[] = {
                 {"y", "Pixels from its top edge.", STORED_AS(NUMBER, y), REQUIRED},
                 {"width", "The width of the part.", STORED_AS(NUMBER, width), REQUIRED},
                 {"height", "The height of the part.", STORED_AS(NUMBER, height), REQUIRED})},
+    {"elements", tool_elements, TOOL_INSPECTS,
+     "The visible buttons, menus, fields and cells, as text: role, name, ref, contents and place. "
+     "Empty cells go by name, such as B2. "
+     "After a call with no filter, every action also reports which of them changed.",
+     FIELD_LIST({"name", "Only those with this name.", STORED_AS(TEXT, target.name)},
+                {"role", "Only those with this role.", STORED_AS(TEXT, target.role)},
+                {"text", "Only those that contain these words.", STORED_AS(TEXT, target.text)},
+                {"title", "Only those in this window.", STORED_AS(TEXT, target.title)})},
     {"click", tool_action, TOOL_ACTS},
     {"move", tool_action, TOOL_ACTS},
     {"drag", tool_action, TOOL_ACTS},
     {"scroll", tool_action, TOOL_ACTS},
     {"type", tool_action, TOOL_ACTS},
     {"key", tool_action, TOOL_ACTS},
+    {"window", tool_action, TOOL_ACTS},
+    {"launch", tool_action, TOOL_ACTS},
     {"actions", tool_actions, TOOL_ACTS,
      "Performs several actions in order, and returns one screenshot. Each takes the arguments of "
-     "the tool that \"do\" names. down holds a button or a key, up releases one or all, and wait "
-     "pauses.",
+     "the tool that \"do\" names. down holds a button or a key, up releases one or all, wait pauses or "
+     "waits for a target, and resize resizes the screen.",
      FIELD_LIST({"actions",
                  "Such as [{\"do\": \"click\", \"x\": 10, \"y\": 20}, {\"do\": \"type\", \"text\": \"hello\"}].",
                  STORED_AS(ACTIONS, actions), REQUIRED})},
     {"wait", tool_wait, TOOL_READS,
      "Waits until the screen differs from the last screenshot and is still, as while a page "
-     "loads, and returns it.",
-     FIELD_LIST({"ms", "The longest to wait for a change. The default is 2000.",
-                 STORED_INT(react_ms, 0, WAIT_LONGEST_MS), .default_text = "2000"},
+     "loads, or until a target is there or gone. Returns the screen.",
+     FIELD_LIST({"ms", "The longest to wait. The default is 2000, or 10000 for a target.",
+                 STORED_INT(react_ms, 0, WAIT_LONGEST_MS)},
+                {"for", "Wait until this target is there.", STORED_TARGET(awaited)},
+                {"gone", "Wait until this target is not there.", STORED_TARGET(gone)},
                 {"since", "The frame number of the screenshot to compare with, if not the last.",
                  STORED_AS(SEQ, since)},
                 {STABLE_MS})},
     {"windows", tool_windows, TOOL_READS,
-     "The visible windows from top to bottom, with their titles and positions."},
+     "The windows from top to bottom, with their titles, positions and states."},
     {"clipboard", tool_clipboard, TOOL_CONTROLS,
      "Returns the text on the clipboard, or puts text there for ctrl+v.",
      FIELD_LIST({"text", "What to put there. Leave it out to read.", STORED_AS(STRING, text)})},
@@ -104,8 +117,10 @@ static json_t *brief_actions_schema(void)
     for (const struct tool *tool = tool_table; tool->name; tool++) {
         const struct action_spec *action = tool_action_spec(tool);
         for (const struct field *field = action ? action->fields : NULL; field && field->name;
-             field++)
-            json_object_del(json_object_get(properties, field->name), "description");
+             field++) {
+            if (!field->is_for_programs)
+                json_object_del(json_object_get(properties, field->name), "description");
+        }
     }
     return schema;
 }
@@ -115,19 +130,27 @@ static json_t *describe(const struct tool *tool)
     const struct action_spec *action = tool_action_spec(tool);
     struct argument_list all = all_arguments(tool);
     json_t *schema = fields_schema(all.fields, SCHEMA_FOR_MODELS);
-    json_t *actions = json_object_get(json_object_get(schema, "properties"), "actions");
+    json_t *properties = json_object_get(schema, "properties");
+    json_t *actions = json_object_get(properties, "actions");
+    /* What all tools that act take is described for two of them. */
+    if (action && action != &action_table[ACTION_CLICK]) {
+        for (const struct field *field = acting_arguments; field->name; field++)
+            json_object_del(json_object_get(properties, field->name), "description");
+    }
     if (actions)
         json_object_set_new(actions, "items", brief_actions_schema());
     return json_pack("{ss ss so s{sb}}", "name", tool->name, "description",
                      action ? action->description : tool->description, "inputSchema", schema,
-                     "annotations", "readOnlyHint", tool->effect == TOOL_READS);
+                     "annotations", "readOnlyHint", tool->effect <= TOOL_INSPECTS);
 }
 
-json_t *tools_list(bool may_control)
+json_t *tools_list(const struct mcp_options *options)
 {
     json_t *list = json_array();
     for (const struct tool *tool = tool_table; tool->name; tool++) {
-        if (may_control || tool->effect == TOOL_READS)
+        bool is_off =
+            tool_action_spec(tool) == &action_table[ACTION_LAUNCH] && !options->allows_launch;
+        if (!is_off && (!options->why_read_only || tool->effect == TOOL_READS))
             json_array_append_new(list, describe(tool));
     }
     return list;
@@ -172,7 +195,7 @@ static int start(struct tool_call *call, struct error *err)
     const struct tool *tool = call->tool;
     if (tool->effect != TOOL_READS && call->options.why_read_only)
         return error_set(err, FAULT_FORBIDDEN, "%s", call->options.why_read_only);
-    call->cancellations = call->options.last_pictures->cancellations;
+    call->cancellations = call->options.memory->cancellations;
     int status = read_arguments(call, err);
     if (!call->options.leaves_no_steps)
         step_record_start(&call->step, "tool", tool->name, json_copy(call->json), NULL);
@@ -188,6 +211,9 @@ static void fail(struct tool_call *call, struct error *err)
         batch_unblame(err);
     if (done->acted && done->actions == call->action_count)
         error_describe(err, "Everything was performed, so do not repeat it. Then: %s", err->text);
+    else if (done->is_between_actions)
+        error_describe(err, "%zu of %zu actions were performed, and nothing of the rest. Then: %s",
+                       done->actions, call->action_count, err->text);
     else if (done->acted)
         error_describe(err,
                        "%zu of %zu actions were performed, and perhaps a part of the next, so look "
@@ -203,7 +229,8 @@ static struct job *record_step(struct tool_call *call, int status, const struct 
     struct step_record *step = &call->step;
     if (call->job) {
         step->is_checked = true;
-        job_lend_record(call->job, step);
+        if (!call->follows_elements)
+            job_lend_record(call->job, step);
         return call->job;
     }
     step->status = status;
@@ -212,6 +239,14 @@ static struct job *record_step(struct tool_call *call, int status, const struct 
     if (!last)
         step_record_free(step);
     return last;
+}
+
+/* A relay that may only look passes other waits on, under a token that may have control. */
+static bool may_change_elements(const struct tool_call *call)
+{
+    bool awaits_target = call->arguments.awaited || call->arguments.gone;
+    return call->tool->effect == TOOL_ACTS ||
+           (awaits_target && call->awaited.kind == TARGET_ELEMENT);
 }
 
 struct job *tool_call_advance(struct tool_call *call, const struct answer *answer)
@@ -227,8 +262,18 @@ struct job *tool_call_advance(struct tool_call *call, const struct answer *answe
     int status = !answer              ? start(call, &err)
                  : answer->status < 0 ? answer->status
                                       : call->next_step(call, answer, &err);
+    if (status >= 0 && !call->job && may_change_elements(call))
+        status = tool_call_follow_elements(call, &err);
+    if (status < 0 && call->follows_elements) /* the call itself has succeeded */
+        status = tool_call_add_text(call, json_of_error(&err));
     struct job *next = record_step(call, status, &err);
     if (status < 0)
         fail(call, &err);
     return next;
+}
+
+void tool_call_release(struct tool_call *call)
+{
+    step_record_free(&call->step);
+    bytes_free(&call->awaited.image);
 }

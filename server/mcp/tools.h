@@ -17,11 +17,16 @@ typedef int tool_step(struct tool_call *call, const struct answer *answer, struc
 tool_start tool_screenshot, tool_zoom, tool_wait, tool_action, tool_actions;
 /* text_tools.c */
 tool_start tool_windows, tool_clipboard;
+/* element_tools.c. The second adds to a result what has changed, if the client follows the
+ * elements.
+ */
+tool_start tool_elements, tool_call_follow_elements;
 
 enum tool_effect {
     TOOL_READS,
-    TOOL_CONTROLS, /* it needs control, as does the next */
-    TOOL_ACTS,     /* it runs actions, and takes acting_arguments too */
+    TOOL_INSPECTS, /* it only reads, but needs control, as do the rest */
+    TOOL_CONTROLS,
+    TOOL_ACTS, /* it runs actions, and takes acting_arguments too */
 };
 
 struct tool {
@@ -42,7 +47,8 @@ struct tool_arguments {
     int react_ms, stable_ms; /* below 0 if absent */
     uint64_t since;
     bool picture;
-    const json_t *text, *actions;
+    const json_t *text, *actions, *awaited, *gone;
+    struct target target; /* that filters elements */
 };
 
 /* Start it zeroed, but for the first three. */
@@ -63,9 +69,9 @@ struct tool_call {
     struct progress progress;
     enum wait_outcome outcome;
     struct wait_report wait;
-    struct picture_facts facts;
     struct view_params shown; /* the view of its picture */
-    bool is_zoom, has_late_change;
+    struct target awaited;
+    bool is_zoom, has_late_change, follows_elements;
     int jpeg_tries;
 };
 
@@ -76,10 +82,13 @@ const struct tool *tools_find(const char *name);
 const struct action_spec *tool_action_spec(const struct tool *tool);
 
 /* As tools/list has them. */
-json_t *tools_list(bool may_control);
+json_t *tools_list(const struct mcp_options *options);
 
 /* As mcp_next. After NULL, the caller takes the call's result, which is NULL if memory ran out. */
 struct job *tool_call_advance(struct tool_call *call, const struct answer *answer);
+
+/* Once no job of it is left. */
+void tool_call_release(struct tool_call *call);
 
 /* These two end a step. They take the job or the text, which are NULL if memory ran out. */
 int tool_call_await(struct tool_call *call, struct job *job, tool_step *next_step,

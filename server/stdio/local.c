@@ -9,7 +9,7 @@ struct local_responder {
     struct loop *loop;
     int stop_fd;
     struct mcp_options options;
-    struct last_pictures last_pictures;
+    struct mcp_memory memory;
 };
 
 static json_t *respond(struct responder *responder, json_t *message, int cancel_fd)
@@ -36,6 +36,7 @@ static int close_loop(struct responder *responder, struct error *err)
     int status = loop_join(local->loop, err);
     if (!loop_is_busy(local->loop)) /* or the process exits without waiting */
         loop_free(local->loop);
+    mcp_forget_outlines(&local->memory);
     free(local);
     return status;
 }
@@ -49,7 +50,8 @@ int local_responder_open(struct responder **out, const struct settings *settings
     local->responder = (struct responder){respond, close_loop};
     local->options.picture =
         (struct picture_request){settings_default_view(settings, false), mcp_default_wait()};
-    local->options.last_pictures = &local->last_pictures;
+    local->options.memory = &local->memory;
+    local->options.allows_launch = settings->allow_launch;
     mcp_default_view(&local->options.picture.view);
     if (!settings->control)
         local->options.why_read_only = CONTROL_IS_OFF;

@@ -24,7 +24,7 @@ for (const [era, sdk] of Object.entries(SDKS)) {
             const desktop = await controlledDesktop(t);
             const log = await stopAtEnd(t, startEventLog(desktop.xvfb));
             const mcp = await connect(t, sdk, desktop);
-            assert.equal((await mcp.names()).length, 12);
+            assert.equal((await mcp.names()).length, 14);
             const { picture, text } = await mcp.use("click", { x: 50, y: 40 });
             assert.match(text, /^160x100 pixels/);
             assertSamePicture(picture, await desktop.server.snapshot("width=160"));

@@ -15,7 +15,7 @@ static void converse(json_t *message, const char *why_read_only, const struct mc
         .text = &file.bytes};
     struct mcp_options options = {.picture.wait = mcp_default_wait(),
                                   .why_read_only = why_read_only,
-                                  .last_pictures = &(struct last_pictures){0}};
+                                  .memory = &(struct mcp_memory){0}};
     struct mcp_exchange *exchange = mcp_open(&options, message, headers);
     assert(exchange);
     for (struct job *job = mcp_next(exchange, NULL); job; job = mcp_next(exchange, &answer))
