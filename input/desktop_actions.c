@@ -132,12 +132,10 @@ static int close_window(struct managed *managed, struct error *err)
                                  "something",
                                  managed->window.id);
     bytes_free(&before);
+    if (status ==
+        0) /* a window manager keeps the focus from a dialog that nobody has clicked for */
+        change_state(managed, WINDOW_FOCUS, &(struct error){0});
     return status == FAULT_NO_WINDOW ? 0 : status;
-}
-
-static int given_or(int given, int present)
-{
-    return given == PLACEMENT_KEEP ? present : given;
 }
 
 static int place(struct managed *managed, struct rect given, struct error *err)
@@ -148,11 +146,8 @@ static int place(struct managed *managed, struct rect given, struct error *err)
         return error_set(err, FAULT_UNSUPPORTED, "on Wayland, only the compositor places windows");
     bool is_fixed = window->is_minimised || window->is_maximised || window->is_fullscreen;
     int status = is_fixed ? change_state(managed, WINDOW_RESTORE, err) : 0;
-    struct rect now = window->place;
-    struct rect wanted = {given_or(given.x, now.x), given_or(given.y, now.y),
-                          given_or(given.width, now.width), given_or(given.height, now.height)};
     if (status == 0)
-        status = seat->ops->place_window(seat, window, wanted, err);
+        status = seat->ops->place_window(seat, window, given, err);
     return status < 0 ? status : look(managed, err);
 }
 

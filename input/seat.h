@@ -102,7 +102,7 @@ struct seat_ops {
                          struct error *err);
     /* Waits until the window manager has done all that follows from a change to that window. */
     int (*await_manager)(struct seat *seat, const struct window *window, struct error *err);
-    /* These two return once it has happened. */
+    /* These two return once it has happened. Members of `place` may be PLACEMENT_KEEP. */
     int (*place_window)(struct seat *seat, const struct window *window, struct rect place,
                         struct error *err);
     int (*resize)(struct seat *seat, int width, int height, struct error *err);

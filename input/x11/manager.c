@@ -12,7 +12,6 @@
 
 /* From EWMH. */
 #define FROM_PAGER 2 /* the source of a request that a manager takes as the user's own */
-#define MOVE_AND_RESIZE (0xf << 8 | FROM_PAGER << 12)
 
 /* From ICCCM. */
 #define ICONIC_STATE 3
@@ -213,11 +212,16 @@ static struct size_hints size_hints_of(struct x11_connection *conn, xcb_window_t
     return hints;
 }
 
-static bool is_near(struct rect got, struct rect wanted, struct size_hints hints)
+static int given_or(int given, int present)
 {
-    return got.x == wanted.x && got.y == wanted.y &&
-           abs(got.width - wanted.width) < hints.width_step &&
-           abs(got.height - wanted.height) < hints.height_step;
+    return given == PLACEMENT_KEEP ? present : given;
+}
+
+static bool is_near(struct rect got, struct rect given, struct size_hints hints)
+{
+    return got.x == given_or(given.x, got.x) && got.y == given_or(given.y, got.y) &&
+           abs(got.width - given_or(given.width, got.width)) < hints.width_step &&
+           abs(got.height - given_or(given.height, got.height)) < hints.height_step;
 }
 
 /* It keeps the window's own gravity, since openbox would later shift a window placed with another.
@@ -225,14 +229,22 @@ static bool is_near(struct rect got, struct rect wanted, struct size_hints hints
 static int request_place(struct x11_client *client, const struct window *window, struct rect place,
                          struct error *err)
 {
-    uint32_t data[5] = {MOVE_AND_RESIZE, place.x, place.y, place.width, place.height};
+    const int members[] = {place.x, place.y, place.width, place.height};
+    uint32_t request[5] = {0}, values[4], mask = 0;
+    for (int i = 0, count = 0; i < 4; i++) {
+        if (members[i] == PLACEMENT_KEEP)
+            continue;
+        if (abs(members[i]) > INT16_MAX)
+            return error_set(err, FAULT_INVALID, "X has no place or size past %d pixels",
+                             INT16_MAX);
+        request[i + 1] = values[count++] = (uint32_t)members[i];
+        mask |= XCB_CONFIG_WINDOW_X << i;
+    }
+    request[0] = mask << 8 | FROM_PAGER << 12;
     if (!window->is_popup && manager_is_present(client))
-        send_request(client, window->id, atom(client, "_NET_MOVERESIZE_WINDOW"), data);
+        send_request(client, window->id, atom(client, "_NET_MOVERESIZE_WINDOW"), request);
     else
-        xcb_configure_window(client->conn.xcb, window->id,
-                             XCB_CONFIG_WINDOW_X | XCB_CONFIG_WINDOW_Y | XCB_CONFIG_WINDOW_WIDTH |
-                                 XCB_CONFIG_WINDOW_HEIGHT,
-                             data + 1);
+        xcb_configure_window(client->conn.xcb, window->id, mask, values);
     return sync_manager(client, err);
 }
 
@@ -240,20 +252,20 @@ int manager_place(struct x11_client *client, const struct window *window, struct
                   struct error *err)
 {
     struct x11_connection *conn = &client->conn;
-    if (max_int(max_int(abs(place.x), abs(place.y)), max_int(place.width, place.height)) >
-        INT16_MAX)
-        return error_set(err, FAULT_INVALID, "X has no place or size past %d pixels", INT16_MAX);
     struct size_hints hints = size_hints_of(conn, window->id);
-    struct rect asked = hints.is_static ? place
-                                        : rect_moved(place, window->frame.x - window->content.x,
-                                                     window->frame.y - window->content.y);
+    struct rect asked = place;
+    int x = asked.x = given_or(place.x, window->place.x);
+    int y = asked.y = given_or(place.y, window->place.y);
+    if (!hints.is_static)
+        asked = rect_moved(asked, window->frame.x - window->content.x,
+                           window->frame.y - window->content.y);
     int status = request_place(client, window, asked, err);
     /* Window managers differ in how they count borders, shadows and the rarer gravities. */
     struct window_state now;
     if (status == 0 && window_query(conn, window->id, &now) &&
-        (now.place.x != place.x || now.place.y != place.y))
-        status = request_place(
-            client, window, rect_moved(asked, place.x - now.place.x, place.y - now.place.y), err);
+        (now.place.x != x || now.place.y != y))
+        status =
+            request_place(client, window, rect_moved(asked, x - now.place.x, y - now.place.y), err);
     int64_t until_us = clock_now_us() + PLACE_TIMEOUT_US;
     while (status == 0 && window_query(conn, window->id, &now) &&
            !is_near(now.place, place, hints)) {

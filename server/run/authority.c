@@ -70,7 +70,7 @@ static bool holds_only_cookies(const char *path)
     return end == status.st_size;
 }
 
-static int replace(const char *path, int display, const struct secret *cookie, struct error *err)
+int authority_set(const char *path, int display, const struct secret *cookie, struct error *err)
 {
     if (!holds_only_cookies(path))
         return error_set(err, FAULT_FAILED, "%s is not an X authority file", path);
@@ -86,12 +86,13 @@ static int replace(const char *path, int display, const struct secret *cookie, s
     return FAULT_FAILED;
 }
 
-int authority_set(const char *path, int display, const struct secret *cookie, struct error *err)
+int authority_set_shared(const char *path, int display, const struct secret *cookie,
+                         struct error *err)
 {
     int locked = XauLockAuth(path, LOCK_TRIES, 1, LOCK_TRIES / 2);
     if (locked != LOCK_SUCCESS)
         return error_set(err, FAULT_FAILED, "cannot lock %s: %s", path, strerror(errno));
-    int status = replace(path, display, cookie, err);
+    int status = authority_set(path, display, cookie, err);
     XauUnlockAuth(path);
     return status;
 }

@@ -259,7 +259,8 @@ int xvfb_share_cookie(struct xvfb *xvfb, struct error *err)
 {
     if (!xvfb->settings->auth_file)
         return 0;
-    int status = authority_set(xvfb->files->shared_authority, xvfb->display, &xvfb->cookie, err);
+    int status =
+        authority_set_shared(xvfb->files->shared_authority, xvfb->display, &xvfb->cookie, err);
     xvfb->has_shared_cookie = status == 0;
     return status;
 }
@@ -293,7 +294,8 @@ void xvfb_ended(struct xvfb *xvfb, int wait_status, const char *subject, struct 
     if (!WIFSIGNALED(wait_status) || WTERMSIG(wait_status) != SIGKILL)
         append_log(xvfb, end);
     if (xvfb->has_shared_cookie)
-        authority_set(xvfb->files->shared_authority, xvfb->display, NULL, &(struct error){0});
+        authority_set_shared(xvfb->files->shared_authority, xvfb->display, NULL,
+                             &(struct error){0});
     close(xvfb->ready_fd);
     *xvfb = (struct xvfb){0};
 }

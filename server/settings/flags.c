@@ -60,7 +60,7 @@ static int refuse_flag(struct span flag, struct error *err)
                      (int)flag.length, flag.start);
 }
 
-/* For a name that getopt_long has found to be the start of just one option. */
+/* Among xvfb-run's options alone. */
 static const struct option_spec *expand_abbreviation(struct span name)
 {
     for (const struct option_spec *option = option_specs; option->name; option++) {

@@ -15,10 +15,11 @@ static int set_from_argument(struct settings *settings, const char *name, const 
     return status < 0 ? error_set(err, status, "--server-args: %s", err->text) : 0;
 }
 
-/* Xvfb reads only the numbers of "-screen 0, 1024x768x24+32", and such lines are common. */
+/* Xvfb reads only the numbers of "-screen 0, 1024x768x24+32" or "-screen scrn ...", and such lines
+ * are common. */
 static bool is_first_screen(char *const *words, size_t count)
 {
-    return count >= 3 && strcmp(words[0], "-screen") == 0 && words[1][0] == '0';
+    return count >= 3 && strcmp(words[0], "-screen") == 0 && strtol(words[1], NULL, 10) == 0;
 }
 
 /* The display's number and the size of its screen become settings, which the run must know. */

@@ -147,8 +147,9 @@ for (const manager of [null, "openbox", "xfwm4"]) {
             await run.start("asker", "/usr/bin/python3", "-c", ASKER);
             const menu = await until(async () => (await run.list()).find(({ type }) => type === "menu") ?? null);
             assert.match(await run.refusal(501, { do: "window", id: menu.id, state: "minimise" }), /no window manager looks after/);
-            await run.act(window("asker", "close"));
+            await run.act(window("two", "focus"), window("asker", "close"));
             assert.equal((await run.find("sure?")).type, "dialog");
+            assert.equal((await run.find("two")).focused, false);
             if (manager) assert.match(await run.refusal(400, window("asker", undefined, { width: 20 })), /is now 100x/);
         });
     });
