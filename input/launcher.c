@@ -221,7 +221,8 @@ int launcher_signal(struct launcher *launcher, pid_t pid, int number, struct err
     bool is_running = latest && latest->program.is_running;
     if (is_running) {
         kill(-pid, number);
-        latest->is_reported |= !latest->program.has_exited;
+        latest->program.was_terminated |= !latest->program.has_exited;
+        latest->is_reported |= latest->program.was_terminated;
         latest->is_killed |= number == SIGKILL;
     }
     pthread_mutex_unlock(&launcher->lock);

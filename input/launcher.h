@@ -16,9 +16,10 @@ struct launched_program {
     pid_t pid;      /* it leads a process group */
     char name[128]; /* the first word of its command; the others may hold secrets */
     bool has_exited;
-    int status;      /* the exit status, or 128 plus the signal */
-    int signal;      /* that killed it, or 0 */
-    bool is_running; /* it does, or something that it has started in its group */
+    int status;          /* the exit status, or 128 plus the signal */
+    int signal;          /* that killed it, or 0 */
+    bool is_running;     /* it does, or something that it has started in its group */
+    bool was_terminated; /* by launcher_signal, before it had exited */
     char output[PROGRAM_OUTPUT_BYTES + 1]; /* the end of its standard output and error */
 };
 
