@@ -91,6 +91,8 @@ int job_give_png(struct job *job, int status, struct bytes *png, struct error *e
 
 /* Reaps the launched programs that have exited, and puts that in the timeline. */
 void programs_follow(struct jobs *jobs);
+/* Adds to the message about a missing target that the last of them has failed, if it has. */
+void programs_explain(const struct job *job, struct error *err);
 
 /* Takes in a list of new jobs, and asks for a fresh picture for those that need one. Returns
  * whether one needs a fresh pointer too. */

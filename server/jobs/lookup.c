@@ -197,6 +197,7 @@ int lookup_explain(struct lookup *lookup, enum presence presence, int timeout_ms
                        lookup->unindexed_count);
     else
         ops->describe_nearest(lookup, err);
+    programs_explain(lookup->job, err);
     return FAULT_TIMEOUT;
 }
 

@@ -1,8 +1,21 @@
 /* The programs that `launch` has started: their list, and their exits. */
+#include <string.h>
+
 #include "server/api/desktop_report.h"
+#include "server/api/text.h"
 #include "server/jobs/jobs.h"
 
 #define REAP_INTERVAL_US (100 * US_PER_MS)
+
+static const char *last_line(const char *text)
+{
+    const char *line = text;
+    for (const char *at = text; (at = strchr(at, '\n'));) {
+        at += strspn(at, " \t\r\n");
+        line = *at ? at : line;
+    }
+    return line;
+}
 
 void programs_follow(struct jobs *jobs)
 {
@@ -16,6 +29,22 @@ void programs_follow(struct jobs *jobs)
         timeline_add_event(jobs->feeds, event);
     }
     scheduler_wake_at(scene->scheduler, scene->scheduler->now_us + REAP_INTERVAL_US);
+}
+
+void programs_explain(const struct job *job, struct error *err)
+{
+    struct launcher *launcher = job->jobs->scene->display.launcher;
+    struct bytes list = {0};
+    if (launcher && job->caller.has_control)
+        launcher_list(launcher, &list, &(struct error){0});
+    const struct launched_program *last =
+        list.size ? (const struct launched_program *)(list.data + list.size) - 1 : NULL;
+    if (last && last->status && !last->was_terminated) {
+        message_append(err,
+                       ". The last program launched has exited with status %d: ", last->status);
+        message_append_quoted(err, last_line(last->output));
+    }
+    bytes_free(&list);
 }
 
 static int answer(struct job *job, struct error *err)

@@ -43,6 +43,13 @@ test("no shell reads the words, and the status and the output are kept", async (
     assert.deepEqual([status, signal], [138, "SIGUSR1"]);
 });
 
+test("a wait for its window says that the program has failed", async () => {
+    await endOf(await launch("sh", "-c", "echo starting; echo no licence; exit 2"));
+    const message = await refusal(504, { do: "wait", for: { title: "Editor" }, ms: 1 });
+    assert.match(message, /exited with status 2: "no licence/);
+    assert.doesNotMatch(await server.refusal("/windows?title=Editor&until=found&timeout=1", 504), /licence/);
+});
+
 test("a program gets the display, and nothing of the server or of its desktop", async () => {
     const pid = await launch("sleep", "600");
     const read = (name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
