@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/api/desktop_report.h"
+#include "server/api/names.h"
 #include "server/api/text.h"
 #include "server/jobs/jobs.h"
 
