@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import shlex
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Start the private display before collection, for libraries that open it on import.",
     )
     group.addoption(
+        "--tilecast-desktop",
+        action="store_true",
+        help="As --tilecast, with a window manager and the accessibility bus.",
+    )
+    group.addoption(
+        "--tilecast-flags",
+        metavar="FLAGS",
+        default="",
+        help="As --tilecast, with these flags of `tilecast run`, such as '--listen 8080'.",
+    )
+    group.addoption(
         "--tilecast-artifacts",
         metavar="DIR",
         help=f"Where failed tests leave their clips and pictures. Default: {DEFAULT_ARTIFACTS}.",
@@ -49,6 +61,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def _asks_for_display(options: Any) -> bool:
+    return bool(options.tilecast or options.tilecast_desktop or options.tilecast_flags)
+
+
 def _register_session(config: pytest.Config, options: Any) -> _Session:
     session = config.pluginmanager.get_plugin(PLUGIN_NAME)
     if isinstance(session, _Session):
@@ -56,9 +72,10 @@ def _register_session(config: pytest.Config, options: Any) -> _Session:
     session = _Session(config, options.tilecast_artifacts)
     config.pluginmanager.register(session, PLUGIN_NAME)
     config.add_cleanup(session.close)
-    if options.tilecast and not session.displays.is_private:
+    if _asks_for_display(options):
+        desktop = ["--desktop"] if options.tilecast_desktop else []
         try:
-            session.displays.start_private()
+            session.displays.provide([*desktop, *shlex.split(options.tilecast_flags)])
         except Error as error:
             raise pytest.UsageError(str(error)) from None
     return session
@@ -66,7 +83,7 @@ def _register_session(config: pytest.Config, options: Any) -> _Session:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    if early_config.known_args_namespace.tilecast:
+    if _asks_for_display(early_config.known_args_namespace):
         _register_session(early_config, early_config.known_args_namespace)
 
 
@@ -102,7 +119,7 @@ def _session_of(request: pytest.FixtureRequest) -> _Session:
 
 
 @pytest.fixture(scope="session")
-def tilecast_screen(request: pytest.FixtureRequest) -> Screen:
+def tilecast_screen(request: pytest.FixtureRequest) -> Iterator[Screen]:
     """The screen, for fixtures that outlast a test."""
     session = _session_of(request)
     try:
@@ -110,15 +127,17 @@ def tilecast_screen(request: pytest.FixtureRequest) -> Screen:
     except Error as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     whole.baselines = session.baselines
-    return whole
+    with whole._launcher.scope():
+        yield whole
 
 
 @pytest.fixture
-def screen(tilecast_screen: Screen, request: pytest.FixtureRequest) -> Screen:
+def screen(tilecast_screen: Screen, request: pytest.FixtureRequest) -> Iterator[Screen]:
     """The screen of the surrounding `tilecast run`, or else a private one."""
     own = tilecast_screen.view()
     own.baselines = _session_of(request).baselines_for(request.node)
-    return own
+    with own._launcher.scope():
+        yield own
 
 
 def _uses_screen(item: pytest.Item) -> bool:
@@ -254,6 +273,9 @@ class _Session:
         self, attempt: Attempt, call: pytest.CallInfo[None], report: pytest.TestReport
     ) -> dict[str, Any]:
         """Gives what the index says of it."""
+        screen = self.displays.screen
+        exits = screen._launcher.describe_exits() if screen else []
+        report.sections += [("tilecast", line) for line in exits]
         failure = describe(attempt.item, call, report)
         self._recorder.fail(failure, pictures_of(failure["message"], self._pictures))
         uses_screen = _uses_screen(attempt.item)
@@ -261,7 +283,7 @@ class _Session:
             failure.update(self._save_clip(attempt, report))
         if uses_screen and (change := self.displays.find_change_of_display()):
             report.sections.append(("tilecast", change))
-        return {**failure, "attempt": attempt.number}
+        return {**failure, "attempt": attempt.number, "exits": exits}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -306,7 +328,7 @@ class _Session:
         screen = self.displays.screen
         if screen and not self.displays.is_private and config.getoption("numprocesses", None):
             return [f"tilecast: the workers share {screen.url}; with --tilecast each has its own"]
-        return []
+        return [f"tilecast: viewer: {url}"] if (url := self.displays.viewer_url) else []
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
