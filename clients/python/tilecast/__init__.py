@@ -2,7 +2,8 @@
 
 from .actions import Actions
 from .errors import Error, Mismatch, RecordingWarning, Timeout, Unreachable
-from .results import Changes, Difference, Layout, Monitor, Picture, Rect, Window
+from .locator import Locator
+from .results import Changes, Difference, Element, Layout, Match, Monitor, Picture, Rect, Window
 from .run import Run
 from .screen import Screen
 
@@ -10,8 +11,11 @@ __all__ = [
     "Actions",
     "Changes",
     "Difference",
+    "Element",
     "Error",
     "Layout",
+    "Locator",
+    "Match",
     "Mismatch",
     "Monitor",
     "Picture",
