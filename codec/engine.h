@@ -10,6 +10,7 @@
 
 struct engine;
 struct coder;
+struct needle;
 
 struct drawing {
     struct pixels to;              /* an engine picture */
@@ -79,6 +80,32 @@ struct diff_result {
     struct rect box; /* around the changed pixels; all zero if there are none */
 };
 
+/* A grid over the top left corners at which a needle may lie, with the best place in each cell. */
+struct cells {
+    int width, height; /* of each */
+    int columns;
+    uint64_t *best; /* in host memory: a rank_of (codec/rules/score.h), or CELL_EMPTY */
+};
+
+#define CELL_EMPTY UINT64_MAX
+
+struct find_request {
+    struct pixels picture; /* an engine picture */
+    const struct needle *needle;
+    int max_loss;       /* 0 for equal pixels alone */
+    struct rect places; /* top left corners, at which the needle fits */
+    struct cells cells; /* each takes a place within max_loss that is better than its own */
+    int64_t until_us;
+};
+
+struct score_request {
+    struct pixels picture; /* an engine picture of the needle's size */
+    const struct needle *needle;
+    int max_loss;
+    /* Another, which becomes black in just the pixels that differ by too much for max_loss. */
+    struct pixels forgiven;
+};
+
 enum segment {
     SEGMENT_DARK,
     SEGMENT_NEUTRAL,
@@ -138,6 +165,12 @@ struct engine_ops {
 
     int (*diff)(struct engine *engine, const struct diff_request *request, struct diff_result *out,
                 struct error *err);
+    /* Goes on after the first `done` places, in raster order, and raises that count. It may stop
+     * early, and does soon after until_us. */
+    int (*find)(struct engine *engine, const struct find_request *request, int *done,
+                struct error *err);
+    int (*score)(struct engine *engine, const struct score_request *request, int *loss,
+                 struct error *err);
     /* These two take engine pictures. `to` receives each pixel's enum segment in its blue byte. */
     int (*histogram)(struct engine *engine, const struct pixels *picture,
                      struct segment_limits limits, struct histogram *out, struct error *err);

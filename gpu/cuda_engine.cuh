@@ -169,6 +169,12 @@ int cuda_decode_jpeg(struct engine *engine, const uint8_t *data, size_t size,
                      const struct yuv_planes *to, struct error *err);
 void jpeg_decoder_free(struct jpeg_decoder *jpeg);
 
+/* find.cu */
+int cuda_find(struct engine *engine, const struct find_request *request, int *done,
+              struct error *err);
+int cuda_score(struct engine *engine, const struct score_request *request, int *loss,
+               struct error *err);
+
 /* analysis.cu */
 int cuda_diff(struct engine *engine, const struct diff_request *request, struct diff_result *out,
               struct error *err);

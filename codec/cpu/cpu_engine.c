@@ -63,6 +63,8 @@ static const struct engine_ops cpu_ops = {
     .coder_collect = cpu_coder_collect,
     .deflate_bands = cpu_deflate_bands,
     .diff = cpu_diff,
+    .find = cpu_find,
+    .score = cpu_score,
     .histogram = cpu_histogram,
     .segment = cpu_segment,
 };

@@ -36,6 +36,10 @@ int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum p
 
 int cpu_diff(struct engine *engine, const struct diff_request *request, struct diff_result *out,
              struct error *err);
+int cpu_find(struct engine *engine, const struct find_request *request, int *done,
+             struct error *err);
+int cpu_score(struct engine *engine, const struct score_request *request, int *loss,
+              struct error *err);
 int cpu_histogram(struct engine *engine, const struct pixels *picture, struct segment_limits limits,
                   struct histogram *out, struct error *err);
 int cpu_segment(struct engine *engine, const struct pixels *picture, struct segment_limits limits,

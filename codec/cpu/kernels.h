@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/pages.h"
+#include "codec/cpu/find.h"
 #include "codec/cpu/tokens.h"
 #include "codec/rules/area.h"
 #include "codec/rules/colour.h"
@@ -195,6 +196,21 @@ struct cpu_kernels {
                           struct segment_limits limits);
     void (*segment_row)(uint32_t *to, const uint32_t *row, int count, struct segment_limits limits);
 
+    /* The first of `count` places at which all spots fit, or `count`. There is at least one spot.
+     */
+    int (*find_spots)(const uint32_t *row, int count, const struct placed_spot *spots,
+                      int spot_count);
+    /* These two may write to the end of a PLANE_CHUNK. The second reads that far too, and doubles
+     * the `side` of blocks; `to` may be `upper`. */
+    void (*planes_row)(uint8_t *to, ptrdiff_t plane_bytes, const uint32_t *from, int count);
+    void (*means_row)(uint8_t *to, const uint8_t *upper, const uint8_t *lower, int side, int count);
+    /* Steps by chunks from `x` to the first with a place within max_sum, or to `end` or past it.
+     * `sums` gets that chunk's; those above max_sum may be incomplete. */
+    int (*find_shape)(const struct shape_row *row, int x, int end, uint16_t *sums);
+    /* Of one chunk of the needle, over planes that begin at the place. Returns the largest. */
+    int (*strengths)(uint8_t *to, const struct planes *seen, const struct planes *needle, int x,
+                     int y);
+
     /* Which of a tile row's 64 places are anchors. It stores their hashes. */
     uint64_t (*find_anchors)(const uint32_t *row, uint32_t *hashes);
     void (*code_tile)(const struct tile_job *job, struct tile_output *out);
@@ -223,8 +239,9 @@ const char *cpu_kernels_choose(struct cpu_kernels *kernels, unsigned features);
 /* Each of these sets its own part of the table. */
 typedef void kernel_setter(struct cpu_kernels *kernels);
 kernel_setter draw_kernels_scalar, analysis_kernels_scalar, coder_kernels_scalar,
-    deflate_kernels_scalar;
+    deflate_kernels_scalar, find_kernels_scalar;
 kernel_setter draw_kernels_avx2, scale_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2,
-    deflate_kernels_avx2;
+    deflate_kernels_avx2, find_kernels_avx2;
 kernel_setter draw_kernels_avx512, coder_kernels_avx512, deflate_kernels_avx512;
-kernel_setter draw_kernels_neon, analysis_kernels_neon, coder_kernels_neon, deflate_kernels_neon;
+kernel_setter draw_kernels_neon, analysis_kernels_neon, coder_kernels_neon, deflate_kernels_neon,
+    find_kernels_neon;

@@ -17,7 +17,7 @@ static const struct lookup_ops *ops_of(const struct lookup *lookup)
     static const struct lookup_ops *const kinds[] = {
         [TARGET_ELEMENT] = &element_lookup,
         [TARGET_WINDOW] = &window_lookup,
-        [TARGET_IMAGE] = NULL,
+        [TARGET_IMAGE] = &image_lookup,
     };
     return kinds[lookup->target->kind];
 }

@@ -6,6 +6,7 @@
 #define CHECK(name)                                                                                \
     static size_t name(const struct cpu_kernels *kernels, const struct trial *trial, int times)
 #define BAND_TRIAL_ROWS 6
+#define PLANE_TRIAL_PITCH (TRIAL_MAX_WIDTH + 2 * PLANE_CHUNK)
 
 static int choice(const struct trial *trial, int which, int count)
 {
@@ -284,30 +285,105 @@ CHECK(write_plain)
     return (size_t)(writer.at - trial->result) + 1;
 }
 
+CHECK(find_spots)
+{
+    const uint32_t *row = pixels_row(&trial->picture, 0);
+    ptrdiff_t down = trial->picture.pitch_bytes / 4;
+    struct placed_spot spots[NEEDLE_MAX_SPOTS];
+    int count = 1 + (choice(trial, 0, 3) ? choice(trial, 1, 3) : NEEDLE_MAX_SPOTS - 1);
+    /* They fit at this place, which may lie past the end, and on calm pictures at others. */
+    int at = (int)(~trial->choices % (unsigned)(trial->width + 8));
+    for (int i = 0; i < count; i++) {
+        ptrdiff_t offset = i * 7 % 9 * down + i * 5 % 32;
+        spots[i] = (struct placed_spot){offset, row[at + offset]};
+    }
+    AGAIN result_of(trial)[0] = (uint32_t)kernels->find_spots(row, trial->width, spots, count);
+    return 4;
+}
+
+CHECK(planes_row)
+{
+    AGAIN kernels->planes_row(trial->result, PLANE_TRIAL_PITCH, pixels_row(&trial->junk, 0),
+                              trial->width);
+    for (int plane = 0; plane < COLOUR_PLANES; plane++)
+        memset(&trial->result[plane * PLANE_TRIAL_PITCH + trial->width], 0, PLANE_CHUNK - 1);
+    return (size_t)COLOUR_PLANES * PLANE_TRIAL_PITCH;
+}
+
+CHECK(means_row)
+{
+    memcpy(trial->result, trial->junk.data, row_bytes(trial) + 64);
+    AGAIN kernels->means_row(trial->result, trial->result,
+                             (const uint8_t *)pixels_row(&trial->junk, 1), 1 << choice(trial, 0, 7),
+                             trial->width);
+    return (size_t)trial->width;
+}
+
+CHECK(find_shape)
+{
+    const uint8_t *means = (choice(trial, 3, 2) ? trial->junk : trial->picture).data;
+    const uint8_t *place = means + ~trial->choices % (unsigned)(trial->width + PLANE_CHUNK);
+    struct placed_probe probes[40];
+    struct shape_row row = {means,
+                            probes,
+                            20 - choice(trial, 0, 21),
+                            40 - choice(trial, 1, 20),
+                            1 + (25000 >> (choice(trial, 1, 11) + 7) % 11),
+                            1 + (600 >> choice(trial, 2, 5)),
+                            sum_within((1000 + 500 * choice(trial, 2, 21)) % (LOSS_ALL + 500))};
+    for (int i = 0; i < row.probe_count; i++) {
+        int32_t first = (int32_t)(i % 7 * trial->junk.pitch_bytes) + i * 13, second = i * 29;
+        int value =
+            i < row.pair_count ? half_difference(place[first], place[second]) : place[first];
+        uint32_t low = (uint32_t)min_int(value + i % 3, 253) * 0x01010101;
+        probes[i] = (struct placed_probe){first, second, low, low + 0x02020202};
+    }
+    uint16_t *sums = (uint16_t *)(result_of(trial) + 1);
+    int x = 0;
+    AGAIN x = kernels->find_shape(&row, choice(trial, 3, 3), trial->width, sums);
+    for (int lane = 0; lane < PLANE_CHUNK; lane++)
+        sums[lane] = x < trial->width && sums[lane] <= row.max_sum ? sums[lane] : UINT16_MAX;
+    result_of(trial)[0] = (uint32_t)x;
+    return 4 + PLANE_CHUNK * sizeof *sums;
+}
+
+CHECK(strengths)
+{
+    static uint8_t memory[NEEDLE_PLANES][3][PLANE_TRIAL_PITCH];
+    struct planes needle = {&memory[0][1][1], sizeof memory[0][0], sizeof memory[0]};
+    const struct pixels *from = choice(trial, 0, 2) ? &trial->junk : &trial->earlier;
+    struct planes seen = {from->data + from->pitch_bytes + 1, from->pitch_bytes,
+                          3 * from->pitch_bytes};
+    for (int y = 0; y < 3; y++) {
+        for (int plane = 0; plane < COLOUR_PLANES; plane++)
+            memcpy(memory[plane][y], pixels_row(&trial->picture, 3 * plane + y), PLANE_TRIAL_PITCH);
+        for (int x = 0; x < PLANE_TRIAL_PITCH; x++) {
+            uint32_t random = pixels_row(&trial->junk, 10 + y)[x % TRIAL_MAX_WIDTH];
+            memory[PLANE_OPAQUE][y][x] = random % 8 ? 255 : 0;
+            memory[PLANE_CONTRAST][y][x] = (uint8_t)max_int((int)(random >> 24), 1);
+        }
+    }
+    uint8_t *to = trial->result;
+    AGAIN for (int x = 0; x < trial->width; x += PLANE_CHUNK)
+    {
+        to = &trial->result[x + x / PLANE_CHUNK];
+        to[PLANE_CHUNK] = (uint8_t)kernels->strengths(to, &seen, &needle, x, 0);
+    }
+    return (size_t)(to - trial->result) + PLANE_CHUNK + 1;
+}
+
 #define ROW(name)                                                                                  \
     {                                                                                              \
 #name, offsetof(struct cpu_kernels, name), name                                            \
     }
 
-const struct check checks[] = {ROW(take_row),
-                               ROW(gray_row),
-                               ROW(mix_columns),
-                               ROW(mix_row),
-                               ROW(halve_row),
-                               ROW(yuv_row),
-                               ROW(diff_row),
-                               ROW(histogram_row),
-                               ROW(segment_row),
-                               ROW(find_anchors),
-                               ROW(code_tile),
-                               ROW(code_key_row),
-                               ROW(pack_samples),
-                               ROW(paeth_row),
-                               ROW(adler),
-                               ROW(find_tokens),
-                               ROW(write_tokens),
-                               ROW(write_plain),
-                               {0}};
+const struct check checks[] = {
+    ROW(take_row),     ROW(gray_row),     ROW(mix_columns),  ROW(mix_row),
+    ROW(halve_row),    ROW(yuv_row),      ROW(diff_row),     ROW(histogram_row),
+    ROW(segment_row),  ROW(find_spots),   ROW(planes_row),   ROW(means_row),
+    ROW(find_shape),   ROW(strengths),    ROW(find_anchors), ROW(code_tile),
+    ROW(code_key_row), ROW(pack_samples), ROW(paeth_row),    ROW(adler),
+    ROW(find_tokens),  ROW(write_tokens), ROW(write_plain),  {0}};
 
 _Static_assert(COUNT_OF(checks) - 1 == sizeof(struct cpu_kernels) / sizeof(void (*)(void)),
                "each kernel needs a check");
