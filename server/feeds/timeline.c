@@ -207,6 +207,7 @@ void timeline_run(struct feeds *feeds)
     add_window_events(feeds, false);
     const struct timeline *timeline = &feeds->timeline;
     if (timeline->promised.number &&
-        scheduler_is_due(feeds->scene->scheduler, timeline->promised.due_us))
+        scheduler_is_due(feeds->scene->scheduler, timeline->promised.due_us) &&
+        surfaces_freshen(feeds->scene->root, timeline->promised.due_us))
         keep_promise(feeds);
 }

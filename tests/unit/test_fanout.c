@@ -74,6 +74,7 @@ static int subscribe(struct draft_options options, bool *skipped)
     publish(1, 1);
     struct subscription subscription = {
         .caller = {.sleep = fall_asleep, .wake = wake, .has_left = has_left},
+        .steps = STEPS_PATCHED,
         .pacing.drafts = options,
         .has_skipped = skipped,
         .header = packet_of_text("hello "),
@@ -285,6 +286,43 @@ static void past_all_limits_the_recording_says_that_it_has_a_gap(void **unused)
     assert_int_equal(fall_behind().missed_bytes, SIZE_MAX);
 }
 
+static void add_step_part(const char *text, struct step_audience audience)
+{
+    struct packet *packet = packet_of_text(text);
+    channel_add_step_part(channel, packet, audience);
+    packet_unref(&packet);
+}
+
+static void a_client_that_is_behind_does_not_skip_the_base_of_a_step_picture(void **unused)
+{
+    (void)unused;
+    publish(2, 4);
+    fall_behind();
+    add_step_part("for others", (struct step_audience){STEPS_WHOLE});
+    assert_true(asleep);
+    add_step_part("patch", (struct step_audience){STEPS_PATCHED, .needs_position = true});
+    assert_false(asleep);
+    publish(5, 5);
+    assert_int_equal(receive(), 4 * UPDATE_BYTES + strlen("patch"));
+    assert_memory_equal(received + 3 * UPDATE_BYTES - 1, "\4patch\5", strlen("patch") + 2);
+}
+
+static void a_step_picture_whose_base_was_skipped_is_a_loss(void **unused)
+{
+    (void)unused;
+    publish(2, 2);
+    add_step_part("patch", (struct step_audience){STEPS_PATCHED, .needs_position = true});
+    add_step_part("step", (struct step_audience){STEPS_ANY});
+    publish(3, 3);
+    channel_clear_ring(channel);
+    struct packet *catch_up = packet_of_text("catch-up ");
+    subscriber_send(fall_behind().subscriber, catch_up, 3);
+    packet_unref(&catch_up);
+    ssize_t size = receive();
+    assert_memory_equal(received, "catch-up stepL", strlen("catch-up stepL"));
+    assert_non_null(memmem(received, (size_t)size, "pictures are missing", 20));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,6 +333,8 @@ int main(void)
         CHANNEL_TEST(the_updates_of_others_cost_a_private_client_no_heartbeat),
         cmocka_unit_test(a_silent_client_that_has_left_is_ended_in_every_state),
         CHANNEL_TEST(a_client_is_told_how_many_marks_it_missed),
+        CHANNEL_TEST(a_client_that_is_behind_does_not_skip_the_base_of_a_step_picture),
+        CHANNEL_TEST(a_step_picture_whose_base_was_skipped_is_a_loss),
         cmocka_unit_test_setup_teardown(a_recording_that_lacks_its_last_pictures_gets_no_end,
                                         record_from_1, end_and_free),
         cmocka_unit_test_setup_teardown(a_recording_with_drafts_ends_on_the_last_picture,
