@@ -94,6 +94,16 @@ void tracing_follow(struct job *job)
     job->has_traced_answer = true;
 }
 
+/* Before a wait for a window stood the screen without it. */
+void tracing_await(struct job *job)
+{
+    if (!job->record || job->input || job->record->view.width || has_its_surface(job) ||
+        !is_traced(job))
+        return;
+    struct step_view view = find_view(job);
+    begin(job, &view);
+}
+
 /* For a step that has given no picture. */
 static void take_last_picture(struct job *job)
 {

@@ -10,6 +10,9 @@ int64_t tracing_begin_batch(struct job *job);
 /* After each `struct step` that it has completed. */
 void tracing_follow(struct job *job);
 
+/* After one that is to be called again. */
+void tracing_await(struct job *job);
+
 /* At its end, while it still holds its surface. `error` goes with a status below 0. */
 void tracing_finish(struct job *job, int status, const struct error *error);
 
