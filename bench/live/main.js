@@ -7,6 +7,7 @@ import { fall, links, neighbour } from "./links.js";
 import { loaded, reactions } from "./reactions.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
+import { steps } from "./steps.js";
 import { crowd, flood, history, remembering, scroll, still } from "./streams.js";
 import { printHead } from "./table.js";
 import { wayland } from "./wayland.js";
@@ -22,6 +23,7 @@ const BENCHMARKS = {
     crowd,
     history,
     recording,
+    steps,
     start,
     grab,
     agent,

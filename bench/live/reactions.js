@@ -32,7 +32,7 @@ function makeHome() {
     return home;
 }
 
-class Session {
+export class Session {
     #programs = [];
 
     static async open() {
