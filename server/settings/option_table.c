@@ -16,7 +16,8 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_DECODE] = {"decode", "FILE -o OUT", 1,
                         "Convert a recording. OUT can be run.html for a web page with a player, "
                         "run.mp4 for a video, last.png for the last frame, f%04d.png for every "
-                        "frame, or - for PPM images on standard output."},
+                        "frame, steps.jsonl for the steps and their pictures, or - for PPM images "
+                        "on standard output."},
     [COMMAND_ANALYZE] = {"analyze", "", 0,
                          "Print each frame's colour histogram as a line of JSON."},
     [COMMAND_DIFF] = {"diff", "A.png B.png [-o FILE]", 2,
