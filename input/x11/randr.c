@@ -86,7 +86,10 @@ static int read_state(struct randr_state *state, struct error *err)
                                              : xcb_randr_get_output_info_crtcs(state->output)[0];
         state->crtc = X11_ASK(conn, randr_get_crtc_info, state->crtc_id, XCB_CURRENT_TIME);
     }
-    return state->crtc ? 0 : error_set(err, FAULT_FAILED, "RandR does not describe the screen");
+    if (state->crtc)
+        return 0;
+    error_describe(err, "RandR does not describe the screen");
+    return FAULT_FAILED;
 }
 
 static bool starts_with(const uint8_t *name, size_t length, const char *prefix)

@@ -117,10 +117,9 @@ static int start_setup(struct session *session, const struct environment *enviro
         return min_int(pid, 0);
     struct x11_connection conn;
     xcb_connection_t *xcb = xcb_connect(NULL, NULL);
-    int status = xcb_connection_has_error(xcb)
-                     ? error_set(err, FAULT_FAILED, "cannot connect to Xvfb")
-                     : x11_connection_open(&conn, xcb, 0, -1, err);
-    if (status == 0 && function(&conn, size, err) == 0)
+    if (xcb_connection_has_error(xcb))
+        error_describe(err, "cannot connect to Xvfb");
+    else if (x11_connection_open(&conn, xcb, 0, -1, err) == 0 && function(&conn, size, err) == 0)
         *err = (struct error){0};
     (void)!write(session->setup_fd, err, sizeof *err);
     _exit(EXIT_SUCCESS);
