@@ -1,8 +1,6 @@
 /* Elements of the accessibility tree as targets. */
 #include <string.h>
 
-#include "server/api/names.h"
-#include "server/api/text.h"
 #include "server/jobs/jobs.h"
 
 /* What makes a match a worse one, from the least to the most. */

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/api/names.h"
-#include "server/api/text.h"
 #include "server/jobs/jobs.h"
 
 /* A title or an element can change with nothing drawn. */

@@ -6,6 +6,8 @@
 
 #include "capture/atspi/elements.h"
 #include "lib/search.h"
+#include "server/api/names.h"
+#include "server/api/text.h"
 #include "server/resources/pool.h"
 #include "server/scene/views.h"
 

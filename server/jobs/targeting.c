@@ -1,6 +1,5 @@
 #include "server/jobs/targeting.h"
 
-#include "server/api/text.h"
 #include "server/jobs/jobs.h"
 
 /* How long a target must keep its place. What has been seen to move may do so in steps. */

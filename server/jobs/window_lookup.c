@@ -1,7 +1,5 @@
 /* Windows as targets, and as what covers other targets. */
 #include "server/api/desktop_report.h"
-#include "server/api/names.h"
-#include "server/api/text.h"
 #include "server/jobs/jobs.h"
 
 #define OWNERS_MAX 8 /* a client can make them a circle */
