@@ -46,11 +46,14 @@ static int read_reported_damage(struct job *job, struct error *err)
 {
     (void)err;
     struct input_job *own = (struct input_job *)job;
-    if (own->has_hurried || only_moves(&own->input.task.batch))
-        return 1;
-    own->has_hurried = surfaces_hurry(job->jobs->scene, job->shared);
+    struct scene *scene = job->jobs->scene;
     if (own->has_hurried)
-        scheduler_wake_now(job->jobs->scene->scheduler);
+        return 1;
+    own->has_hurried = !only_moves(&own->input.task.batch) && surfaces_hurry(scene, job->shared);
+    if (job->record && timeline_is_recorded(job->jobs->feeds)) /* for its step's `before` */
+        own->has_hurried |= surfaces_hurry(scene, scene->root);
+    if (own->has_hurried)
+        scheduler_wake_now(scene->scheduler);
     return !own->has_hurried;
 }
 

@@ -183,6 +183,8 @@ static int run(struct job *job, bool *passed_over)
                 return 0;
         }
         int status = step->run(job, &job->answer.error);
+        if (status == 0)
+            tracing_await(job);
         if (status <= 0)
             return status < 0 && scene_blames_engine(scene, &job->answer.error) ? 0 : status;
         job->step++;
