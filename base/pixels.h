@@ -31,6 +31,24 @@ struct yuv_planes {
     bool on_device;      /* in CUDA memory */
 };
 
+enum sample_type {
+    SAMPLE_UINT8,
+    SAMPLE_FLOAT16, /* floats go from 0 to 1 */
+    SAMPLE_BFLOAT16,
+    SAMPLE_FLOAT32,
+    SAMPLE_FLOAT64,
+};
+
+/* Pictures as an array library holds them: with any strides, and each sample aligned to its size.
+ */
+struct array {
+    /* The samples of the first top left pixel. Gray has one for all three. `alpha` may be NULL. */
+    const uint8_t *red, *green, *blue, *alpha;
+    ptrdiff_t column_stride_bytes, row_stride_bytes, picture_stride_bytes;
+    int width, height;
+    enum sample_type type;
+};
+
 /* The mouse pointer, to draw over a picture. */
 struct cursor {
     const uint32_t *argb; /* premultiplied, packed rows, in host memory */

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/eventfd.h>
 
 #include "base/error.h"
 
@@ -14,4 +17,27 @@ static inline int thread_start(pthread_t *out, const char *name, void *(*run)(vo
         return error_set(err, FAULT_FAILED, "cannot start a thread: %s", strerror(failure));
     pthread_setname_np(*out, name);
     return 0;
+}
+
+/* Returns a non-blocking eventfd, by which one thread wakes another, or a fault. */
+static inline int eventfd_open(struct error *err)
+{
+    int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return fd >= 0 ? fd
+                   : error_set(err, FAULT_FAILED, "cannot make an eventfd: %s", strerror(errno));
+}
+
+/* Blocks this thread's signals, and returns its mask as it was. Threads that it starts meanwhile
+ * inherit that: their writes fail with EPIPE or EFBIG, and a host program's handlers run on its own
+ * threads. Blocking a fault's signal would only make it fatal. */
+static inline sigset_t signals_block(void)
+{
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGFPE);
+    sigdelset(&blocked, SIGILL);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    return before;
 }

@@ -94,7 +94,8 @@ static struct message code_key(struct stills *stills, int item)
 static struct message code_png(struct stills *stills, int item)
 {
     struct bytes png;
-    must(png_lend(stills->engine, &stills->album->pictures[item], &png, &bench_error));
+    must(png_lend(stills->engine, &stills->album->pictures[item], 1, PNG_COLOURS_RGB, &png,
+                  &bench_error));
     return (struct message){png.data, png.size, 0};
 }
 

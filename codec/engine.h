@@ -11,6 +11,7 @@
 struct engine;
 struct coder;
 struct needle;
+struct fence;
 
 struct drawing {
     struct pixels to;              /* an engine picture */
@@ -18,6 +19,13 @@ struct drawing {
     bool gray;                     /* after scaling */
     const struct tile_set *wanted; /* the tiles of `to` to draw; NULL for all */
     struct tile_set *changed;      /* or NULL. Receives the tiles whose pixels are now different. */
+};
+
+/* What a conversion does to the colours of a pixel that has alpha. */
+enum alpha_use {
+    ALPHA_COPY,
+    ALPHA_PREMULTIPLY,
+    ALPHA_UNPREMULTIPLY,
 };
 
 /* The body of a picture message (docs/format.md): three sections, one after the other. */
@@ -41,6 +49,16 @@ struct coder_input {
 enum png_samples {
     PNG_SAMPLES_RGB,
     PNG_SAMPLES_BLUE, /* one byte a pixel: a gray level or a palette index */
+    PNG_SAMPLES_RGBA, /* the fourth byte is alpha */
+};
+
+struct deflate_request {
+    struct pixels pixels; /* any pixels */
+    /* Of an engine picture, so many of that size lie one below the other. Their bands are numbered
+     * on from each to the next, and are at most PNG_MAX_BANDS in all. */
+    int count;
+    enum png_samples samples;
+    const uint8_t *wanted; /* a flag for each band; NULL for all */
 };
 
 #define PNG_CHUNK_FRAME_BYTES 12
@@ -49,8 +67,8 @@ enum png_samples {
 
 /* Deflate blocks for some rows: byte-aligned, not final, with no match into another band.
  *
- * Those of one call lie in order, a chunk's frame apart, and a file's frame is free at either end.
- * So they can become a file where they lie. */
+ * Those of one call lie in order, a chunk's frame apart, and a file's frame is free before and
+ * after those of each picture. So they can become files where they lie. */
 struct deflated_band {
     uint8_t *data;
     size_t size;
@@ -144,6 +162,11 @@ struct engine_ops {
     /* `to` is an engine picture of the size of from->visible. */
     int (*convert_yuv)(struct engine *engine, const struct pixels *to,
                        const struct yuv_planes *from, struct error *err);
+    /* Fills the engine picture `to` with the array's pictures, one below the other. Any alpha goes
+     * into the fourth bytes. The array lies where engine pictures do: on the host, or the device.
+     */
+    int (*convert_array)(struct engine *engine, const struct pixels *to, const struct array *from,
+                         enum alpha_use alpha_use, struct error *err);
 
     /* A coder keeps the previous picture of one stream. Up to `in_flight` inputs may be submitted
      * and not yet collected. Results come in order, and stay valid until the next call on the
@@ -157,10 +180,8 @@ struct engine_ops {
     int (*coder_submit_kept)(struct coder *coder, const struct tile_set *tiles, struct error *err);
     int (*coder_collect)(struct coder *coder, struct coded_tiles *out, struct error *err);
 
-    /* Codes each band of any pixels for which wanted[band] is set, into bands[band]. The bytes stay
-     * valid until the next call. */
-    int (*deflate_bands)(struct engine *engine, const struct pixels *pixels,
-                         enum png_samples samples, const uint8_t *wanted,
+    /* Codes each wanted band into bands[band]. The bytes stay valid until the next call. */
+    int (*deflate_bands)(struct engine *engine, const struct deflate_request *request,
                          struct deflated_band *bands, struct error *err);
 
     int (*diff)(struct engine *engine, const struct diff_request *request, struct diff_result *out,
@@ -184,11 +205,20 @@ struct engine_ops {
     int (*decode_jpeg)(struct engine *engine, const uint8_t *data, size_t size,
                        const struct yuv_planes *to, struct error *err);
 
-    /* NULL on the CPU. Work on device pixels from outside goes between these two: it then waits for
-     * what is queued on the CUDA stream, and the stream waits until the pixels have been read. */
-    int (*borrow)(struct engine *engine, const struct pixels *pixels, void *cuda_stream,
+    /* NULL on the CPU. Work on device memory from outside goes between these two: it then waits for
+     * what is queued on the CUDA stream, and the stream waits until the memory has been read.
+     * `first` and `last` are the bytes at its two ends. */
+    int (*borrow)(struct engine *engine, const void *first, const void *last, void *cuda_stream,
                   struct error *err);
     int (*give_back)(struct engine *engine, void *cuda_stream, struct error *err);
+
+    /* NULL on the CPU. A fence is passed once the work that was queued before it is done. The first
+     * makes one if *fence is NULL. Any thread may call the second, which is true after a failure
+     * too. */
+    int (*fence_queue)(struct engine *engine, struct fence **fence, struct error *err);
+    bool (*fence_is_passed)(struct fence *fence);
+    int (*fence_wait)(struct fence *fence, struct error *err);
+    void (*fence_free)(struct fence *fence);
 };
 
 struct engine {

@@ -9,9 +9,8 @@
 
 #define BANDS_PER_TILE (TILE_SIDE / PNG_BAND_ROWS)
 #define CHUNK_HEAD_BYTES 8
-#define RGB_HEAD_BYTES                                                                             \
-    (8 + PNG_CHUNK_FRAME_BYTES + 13 + PNG_CHUNK_FRAME_BYTES + 2) /* put_head's                     \
-                                                                  */
+/* What put_head writes, with no palette. */
+#define HEAD_BYTES (8 + PNG_CHUNK_FRAME_BYTES + 13 + PNG_CHUNK_FRAME_BYTES + 2)
 
 /* Each band is an IDAT chunk of its own, so its CRC can be kept with it. */
 struct png_writer {
@@ -65,8 +64,10 @@ static void put_chunk(struct bytes *out, const char *type, const uint8_t *data, 
 static void put_head(struct bytes *out, const struct pixels *pixels, enum png_colours colours)
 {
     static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
-    static const uint8_t colour_types[] = {
-        [PNG_COLOURS_RGB] = 2, [PNG_COLOURS_GRAY] = 0, [PNG_COLOURS_SEGMENTS] = 3};
+    static const uint8_t colour_types[] = {[PNG_COLOURS_RGB] = 2,
+                                           [PNG_COLOURS_RGBA] = 6,
+                                           [PNG_COLOURS_GRAY] = 0,
+                                           [PNG_COLOURS_SEGMENTS] = 3};
     static const uint8_t palette[SEGMENT_COUNT][3] = {[SEGMENT_DARK] = {0x00, 0x00, 0x00},
                                                       [SEGMENT_NEUTRAL] = {0xc0, 0xc0, 0xc0},
                                                       [SEGMENT_COOL] = {0x00, 0x70, 0xff},
@@ -94,7 +95,9 @@ static void put_tail(struct bytes *out, uint32_t adler)
 
 static enum png_samples samples_of(enum png_colours colours)
 {
-    return colours == PNG_COLOURS_RGB ? PNG_SAMPLES_RGB : PNG_SAMPLES_BLUE;
+    return colours == PNG_COLOURS_RGB    ? PNG_SAMPLES_RGB
+           : colours == PNG_COLOURS_RGBA ? PNG_SAMPLES_RGBA
+                                         : PNG_SAMPLES_BLUE;
 }
 
 static bool band_is_touched(const struct png_writer *writer, const struct tile_set *changed,
@@ -109,10 +112,11 @@ static int code_bands(struct png_writer *writer, struct engine *engine, const st
                       enum png_samples samples, const struct tile_set *changed, struct error *err)
 {
     uint8_t wanted[PNG_MAX_BANDS] = {0};
-    int count = divide_up(pixels->height, PNG_BAND_ROWS);
+    int count = png_band_count(pixels->height);
     for (int band = 0; band < count; band++)
         wanted[band] = !changed || band_is_touched(writer, changed, band);
-    int status = engine->ops->deflate_bands(engine, pixels, samples, wanted, writer->deflated, err);
+    struct deflate_request request = {*pixels, 1, samples, wanted};
+    int status = engine->ops->deflate_bands(engine, &request, writer->deflated, err);
     for (int i = 0; i < count && status == 0 && writer->keeps_bands; i++) {
         struct deflated_band *deflated = &writer->deflated[i];
         if (!wanted[i])
@@ -129,7 +133,7 @@ static void put_file(struct bytes *out, const struct deflated_band *bands,
 {
     put_head(out, pixels, colours);
     uLong adler = 1;
-    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++) {
+    for (int band = 0; band < png_band_count(pixels->height); band++) {
         put_summed_chunk(out, "IDAT", bands[band].data, bands[band].size, bands[band].crc);
         adler = adler32_combine(adler, bands[band].adler,
                                 (z_off_t)png_row_bytes(pixels->width, samples_of(colours)) *
@@ -154,7 +158,7 @@ int png_writer_write(struct png_writer *writer, struct engine *engine, const str
     writer->colours = colours;
 
     size_t size = PNG_FILE_FRAME_BYTES;
-    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++)
+    for (int band = 0; band < png_band_count(pixels->height); band++)
         size += PNG_CHUNK_FRAME_BYTES + writer->deflated[band].size;
     status = bytes_reserve(out, size, err);
     if (status == 0)
@@ -169,14 +173,16 @@ int png_write_once(struct engine *engine, const struct pixels *pixels, enum png_
     return png_writer_write(&writer, engine, pixels, colours, NULL, out, err);
 }
 
-int png_lend(struct engine *engine, const struct pixels *pixels, struct bytes *lent,
-             struct error *err)
+int png_lend(struct engine *engine, const struct pixels *first, int count, enum png_colours colours,
+             struct bytes *lent, struct error *err)
 {
-    struct png_writer writer = {.keeps_bands = false};
-    int status = code_bands(&writer, engine, pixels, PNG_SAMPLES_RGB, NULL, err);
-    if (status < 0)
-        return status;
-    *lent = (struct bytes){.data = writer.deflated[0].data - CHUNK_HEAD_BYTES - RGB_HEAD_BYTES};
-    put_file(lent, writer.deflated, pixels, PNG_COLOURS_RGB);
-    return 0;
+    struct deflated_band all[PNG_MAX_BANDS];
+    struct deflate_request request = {*first, count, samples_of(colours)};
+    int status = engine->ops->deflate_bands(engine, &request, all, err);
+    for (int i = 0; i < count && status == 0; i++) {
+        const struct deflated_band *bands = &all[i * png_band_count(first->height)];
+        lent[i] = (struct bytes){.data = bands->data - CHUNK_HEAD_BYTES - HEAD_BYTES};
+        put_file(&lent[i], bands, first, colours);
+    }
+    return status;
 }

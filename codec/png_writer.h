@@ -6,6 +6,7 @@
 
 enum png_colours {
     PNG_COLOURS_RGB,
+    PNG_COLOURS_RGBA,
     PNG_COLOURS_GRAY,     /* from the blue byte */
     PNG_COLOURS_SEGMENTS, /* a palette; the blue byte holds an enum segment */
 };
@@ -25,6 +26,7 @@ int png_writer_write(struct png_writer *writer, struct engine *engine, const str
 int png_write_once(struct engine *engine, const struct pixels *pixels, enum png_colours colours,
                    struct bytes *out, struct error *err);
 
-/* The same in RGB, with no copy: the file is in the engine's memory, until its next PNG. */
-int png_lend(struct engine *engine, const struct pixels *pixels, struct bytes *lent,
-             struct error *err);
+/* A file for each of `count` pictures, which lie as in a deflate_request. There is no copy: the
+ * files are in the engine's memory, until its next PNG. They cannot have a palette. */
+int png_lend(struct engine *engine, const struct pixels *first, int count, enum png_colours colours,
+             struct bytes *lent, struct error *err);

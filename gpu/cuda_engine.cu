@@ -58,6 +58,7 @@ static const struct engine_ops cuda_ops = {
     .draw = cuda_draw,
     .blend = cuda_blend,
     .convert_yuv = cuda_convert_yuv,
+    .convert_array = cuda_convert_array,
     .coder_new = cuda_coder_new,
     .coder_free = cuda_coder_free,
     .coder_submit = cuda_coder_submit,
@@ -73,6 +74,10 @@ static const struct engine_ops cuda_ops = {
     .decode_jpeg = cuda_decode_jpeg,
     .borrow = cuda_borrow,
     .give_back = cuda_give_back,
+    .fence_queue = cuda_fence_queue,
+    .fence_is_passed = cuda_fence_is_passed,
+    .fence_wait = cuda_fence_wait,
+    .fence_free = cuda_fence_free,
 };
 
 static int check_index(int gpu, struct error *err)

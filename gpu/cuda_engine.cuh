@@ -51,22 +51,28 @@ struct cuda_engine {
     struct jpeg_decoder *jpeg; /* from the first JPEG on */
 };
 
-/* Opens every operation: the engine's device is current while it lives. */
+/* Opens every operation: the engine's device is current while it lives. By default, allocating or
+ * asking for an event would spoil a graph that any thread of the host program is capturing. */
 class on_device
 {
   public:
     explicit on_device(struct engine *engine) : cuda(reinterpret_cast<cuda_engine *>(engine))
     {
         cuda->driver.push(cuda->context);
+        cudaThreadExchangeStreamCaptureMode(&capture_mode);
     }
     ~on_device()
     {
+        cudaThreadExchangeStreamCaptureMode(&capture_mode);
         CUcontext ours;
         cuda->driver.pop(&ours);
     }
     on_device(const on_device &) = delete;
 
     cuda_engine *const cuda;
+
+  private:
+    cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeRelaxed;
 };
 
 /* Running out of memory is FAULT_NO_MEMORY. Any other failure is FAULT_FAILED, and breaks the
@@ -115,6 +121,11 @@ struct layout {
 int wait_for_event(cuda_engine *cuda, cudaEvent_t event, struct error *err);
 int wait_for_work(cuda_engine *cuda, struct error *err);
 
+int cuda_fence_queue(struct engine *engine, struct fence **fence, struct error *err);
+bool cuda_fence_is_passed(struct fence *fence);
+int cuda_fence_wait(struct fence *fence, struct error *err);
+void cuda_fence_free(struct fence *fence);
+
 /* Queues a copy of a few host bytes, which may be reused at once, for the next kernels. */
 int send_argument(cuda_engine *cuda, const void *data, size_t size, const void **data_dev,
                   struct error *err);
@@ -140,7 +151,7 @@ int end_borrowing(cuda_engine *cuda, struct error *err);
 
 void cuda_pin(struct engine *engine, void *memory, size_t size);
 void cuda_unpin(struct engine *engine, void *memory);
-int cuda_borrow(struct engine *engine, const struct pixels *pixels, void *cuda_stream,
+int cuda_borrow(struct engine *engine, const void *first, const void *last, void *cuda_stream,
                 struct error *err);
 int cuda_give_back(struct engine *engine, void *cuda_stream, struct error *err);
 
@@ -151,6 +162,10 @@ int cuda_blend(struct engine *engine, const struct pixels *to, const struct curs
 int cuda_convert_yuv(struct engine *engine, const struct pixels *to, const struct yuv_planes *from,
                      struct error *err);
 
+/* array.cu */
+int cuda_convert_array(struct engine *engine, const struct pixels *to, const struct array *from,
+                       enum alpha_use alpha_use, struct error *err);
+
 /* coder.cu */
 int cuda_coder_new(struct engine *engine, struct coder **out, int width, int height, int in_flight,
                    struct error *err);
@@ -160,8 +175,8 @@ int cuda_coder_submit_kept(struct coder *coder, const struct tile_set *tiles, st
 int cuda_coder_collect(struct coder *coder, struct coded_tiles *out, struct error *err);
 
 /* deflate.cu */
-int cuda_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
-                       const uint8_t *wanted, struct deflated_band *bands, struct error *err);
+int cuda_deflate_bands(struct engine *engine, const struct deflate_request *request,
+                       struct deflated_band *bands, struct error *err);
 
 /* jpeg.cu */
 bool cuda_decodes_jpeg(struct engine *engine);

@@ -12,35 +12,31 @@ static size_t lay_out_device(deflate_job *job, uint8_t *memory)
     return layout.size;
 }
 
-static size_t lay_out_host(deflate_job *job, uint8_t *memory)
+static size_t lay_out_host(deflate_job *job, int files, uint8_t *memory)
 {
     struct layout layout = {memory};
     size_t bands = job->band_count;
     layout.place(&job->replies_host, bands);
-    layout.place(&job->blocks_host, bands * job->slot_bytes + 2 * PNG_FILE_FRAME_BYTES);
+    layout.place(&job->blocks_host, bands * job->slot_bytes + (files + 1) * PNG_FILE_FRAME_BYTES);
     return layout.size;
 }
 
-int cuda_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
-                       const uint8_t *wanted, struct deflated_band *bands, struct error *err)
+int cuda_deflate_bands(struct engine *engine, const struct deflate_request *request,
+                       struct deflated_band *bands, struct error *err)
 {
     on_device scope(engine);
     cuda_engine *cuda = scope.cuda;
     uint16_t numbers[PNG_MAX_BANDS];
-    int count = 0;
-    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++) {
-        if (wanted[band])
-            numbers[count++] = band;
-    }
+    int count = png_list_bands(request, numbers);
     if (count == 0)
         return 0;
 
-    deflate_job job = {*pixels, samples, count};
-    job.slot_bytes = png_band_max_bytes(pixels->width, samples);
+    deflate_job job = {request->pixels, request->samples, count};
+    job.slot_bytes = png_band_max_bytes(job.pixels.width, job.samples);
     TRY(buffer_reserve(cuda, &cuda->scratch_dev, lay_out_device(&job, nullptr), err));
-    TRY(buffer_reserve(cuda, &cuda->bands_host, lay_out_host(&job, nullptr), err));
+    TRY(buffer_reserve(cuda, &cuda->bands_host, lay_out_host(&job, request->count, nullptr), err));
     lay_out_device(&job, cuda->scratch_dev.data);
-    lay_out_host(&job, cuda->bands_host.data);
+    lay_out_host(&job, request->count, cuda->bands_host.data);
     TRY(send_argument(cuda, numbers, count * sizeof *numbers, (const void **)&job.bands_dev, err));
     TRY(stage_pixels(cuda, &job.pixels, nullptr, err));
     TRY(launch_filtering(cuda, job, err));

@@ -12,7 +12,8 @@
 #define ROW_STRETCHES 8
 #define ROW_THREADS (ROW_STRETCHES * WARP)
 
-/* A token is a pixel's sample, or this bit with a length in bytes above a distance less one. */
+/* A token is this bit with a length in bytes above a distance less one, or else a pixel's sample. A
+ * sample with alpha needs that bit, so its token is its place in the filtered row. */
 #define TOKEN_MATCH 0x80000000U
 #define TOKEN_LENGTH_SHIFT 16
 
@@ -39,7 +40,7 @@ struct band_reply {
 
 /* The arrays have a part for each wanted band. */
 struct deflate_job {
-    struct pixels pixels;
+    struct pixels pixels; /* the first picture */
     enum png_samples samples;
     int band_count;
     const uint16_t *bands_dev; /* their numbers */
@@ -53,9 +54,13 @@ struct deflate_job {
     {
         return dim3(PNG_BAND_ROWS, band_count);
     }
+    __device__ band_place place_of(int index) const
+    {
+        return png_band_place(&pixels, bands_dev[index]);
+    }
     __device__ int rows_of(int index) const
     {
-        return png_band_rows(bands_dev[index], pixels.height);
+        return place_of(index).rows;
     }
     __device__ size_t row_start(int index, int row) const
     {

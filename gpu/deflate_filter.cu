@@ -4,10 +4,11 @@
 static __global__ void __launch_bounds__(BAND_THREADS) choose_filters(deflate_job job)
 {
     __shared__ int gains[WARP];
-    int index = blockIdx.x, top = job.bands_dev[index] * PNG_BAND_ROWS, gain = 0;
-    for (int trial = FILTER_TRIAL_FIRST; trial < job.rows_of(index); trial += FILTER_TRIAL_STEP) {
+    int index = blockIdx.x, gain = 0;
+    band_place place = job.place_of(index);
+    for (int trial = FILTER_TRIAL_FIRST; trial < place.rows; trial += FILTER_TRIAL_STEP) {
         for (int x = 1 + threadIdx.x; x < job.pixels.width; x += BAND_THREADS)
-            gain += paeth_gain(&job.pixels, job.samples, x, top + trial);
+            gain += paeth_gain(&place.picture, job.samples, x, place.top + trial);
     }
     gain = warp_sum(gain);
     if (lane_index() == 0)
@@ -23,15 +24,16 @@ static __device__ uint32_t sample_selector(const deflate_job &job)
 {
     if (job.samples == PNG_SAMPLES_BLUE)
         return job.pixels.order == PIXELS_RGBX ? 0x4442 : 0x4440;
-    return job.pixels.order == PIXELS_RGBX ? 0x4210 : 0x4012;
+    return (job.samples == PNG_SAMPLES_RGBA ? 0x3000 : 0x4000) |
+           (job.pixels.order == PIXELS_RGBX ? 0x210 : 0x012);
 }
 
 /* All threads of the block ask together. */
-static __device__ bool repeats(const deflate_job &job, int y)
+static __device__ bool repeats(const deflate_job &job, const struct pixels &picture, int y)
 {
     if (y == 0)
         return false;
-    const uint32_t *row = pixels_row(&job.pixels, y), *above = pixels_row(&job.pixels, y - 1);
+    const uint32_t *row = pixels_row(&picture, y), *above = pixels_row(&picture, y - 1);
     uint32_t differences = 0;
 #pragma unroll 8
     for (int x = threadIdx.x; x < job.pixels.width; x += ROW_THREADS)
@@ -39,10 +41,11 @@ static __device__ bool repeats(const deflate_job &job, int y)
     return !__syncthreads_or(__byte_perm(differences, 0, sample_selector(job)));
 }
 
-static __device__ struct row_sums filter_row(const deflate_job &job, enum png_filter filter, int y,
+static __device__ struct row_sums filter_row(const deflate_job &job, enum png_filter filter,
+                                             const struct pixels &picture, int y,
                                              uint32_t *filtered)
 {
-    const uint32_t *row = pixels_row(&job.pixels, y), *above = pixels_row(&job.pixels, y - 1);
+    const uint32_t *row = pixels_row(&picture, y), *above = pixels_row(&picture, y - 1);
     uint32_t selector = sample_selector(job);
     auto sample_of = [&](const uint32_t *pixel, bool exists) {
         return exists ? __byte_perm(__ldg(pixel), 0, selector) : 0;
@@ -55,7 +58,7 @@ static __device__ struct row_sums filter_row(const deflate_job &job, enum png_fi
         if (filter == PNG_FILTER_PAETH)
             sample =
                 paeth_residual(sample, sample_of(row + x - 1, x > 0), sample_of(above + x, y > 0),
-                               sample_of(above + x - 1, x > 0 && y > 0));
+                               sample_of(above + x - 1, x > 0 && y > 0), job.samples);
         filtered[x] = sample;
         row_sums_add(&sums, sample, (width - x) * png_pixel_bytes(job.samples));
     }
@@ -65,12 +68,15 @@ static __device__ struct row_sums filter_row(const deflate_job &job, enum png_fi
 static __global__ void __launch_bounds__(ROW_THREADS) filter_rows(deflate_job job)
 {
     __shared__ struct row_sums parts[ROW_STRETCHES];
-    int index = blockIdx.y, row = blockIdx.x, y = job.bands_dev[index] * PNG_BAND_ROWS + row;
-    if (y >= job.pixels.height)
+    int index = blockIdx.y, row = blockIdx.x;
+    band_place place = job.place_of(index);
+    int y = place.top + row;
+    if (row >= place.rows)
         return;
     band_state &band = job.states_dev[index];
-    enum png_filter filter = repeats(job, y) ? PNG_FILTER_UP : band.filter;
-    struct row_sums sums = filter_row(job, filter, y, job.filtered_dev + job.row_start(index, row));
+    enum png_filter filter = repeats(job, place.picture, y) ? PNG_FILTER_UP : band.filter;
+    struct row_sums sums =
+        filter_row(job, filter, place.picture, y, job.filtered_dev + job.row_start(index, row));
     if (lane_index() == 0)
         parts[warp_index()] = sums;
     __syncthreads();

@@ -2,7 +2,7 @@
 #include "gpu/deflate.cuh"
 
 struct stretch {
-    const uint32_t *tokens;
+    const uint32_t *row, *tokens;
     int count, pixel_bytes;
     const symbol_code *codes;
 
@@ -17,8 +17,9 @@ struct stretch {
             string.add(codes, token_distance(token));
             return string;
         }
+        uint32_t sample = pixel_bytes == 4 ? __ldg(row + token) : token;
         for (int byte = 0; byte < pixel_bytes; byte++)
-            string.add(codes, {(int)(token >> 8 * byte & 0xff)});
+            string.add(codes, {(int)(sample >> 8 * byte & 0xff)});
         return string;
     }
 };
@@ -33,7 +34,8 @@ static __global__ void __launch_bounds__(ROW_THREADS) write_rows(deflate_job job
         return;
     const band_state &band = job.states_dev[index];
     const row_state &state = band.rows[row];
-    stretch own = {job.tokens_dev + job.row_start(index, row) + warp_index() * job.stretch_pixels(),
+    stretch own = {job.filtered_dev + job.row_start(index, row),
+                   job.tokens_dev + job.row_start(index, row) + warp_index() * job.stretch_pixels(),
                    state.stretch_tokens[warp_index()], png_pixel_bytes(job.samples), codes};
     for (int symbol = threadIdx.x; symbol < BLOCK_SYMBOLS; symbol += ROW_THREADS)
         codes[symbol] = band.codes[symbol];

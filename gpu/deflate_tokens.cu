@@ -82,7 +82,9 @@ static __device__ match seen_match(const row_search &search, int x)
 /* Of equally long matches, the one to the left is the cheapest to write. */
 static __device__ match best_match(const row_search &search, int x)
 {
-    int longest = search.pixel_bytes == 1 ? DEFLATE_MAX_MATCH : DEFLATE_MAX_MATCH / 3;
+    int longest = search.pixel_bytes == 1   ? DEFLATE_MAX_MATCH
+                  : search.pixel_bytes == 3 ? DEFLATE_MAX_MATCH / 3
+                                            : DEFLATE_MAX_MATCH / 4;
     int room = min(search.end - x, longest);
     match best = {run_length(search.survey->like_left, x, room), search.pixel_bytes};
     int above = run_length(search.survey->like_above, x, room);
@@ -111,15 +113,21 @@ static __device__ uint32_t walk_window(match own, int *pixels_covered)
     return __shfl_sync(ALL_LANES, starts, 0);
 }
 
-static __device__ void count_token(uint32_t *counts, uint32_t token, int pixel_bytes)
+/* Counts the symbols of a token, and returns it. */
+static __device__ uint32_t take_token(const row_search &search, int x, match found,
+                                      uint32_t *counts)
 {
-    if (token & TOKEN_MATCH) {
+    if (found.pixels) {
+        uint32_t token = TOKEN_MATCH | found.pixels * search.pixel_bytes << TOKEN_LENGTH_SHIFT |
+                         (found.distance_bytes - 1);
         atomicAdd(&counts[token_length(token).symbol], 1);
         atomicAdd(&counts[token_distance(token).symbol], 1);
-        return;
+        return token;
     }
-    for (int byte = 0; byte < pixel_bytes; byte++)
-        atomicAdd(&counts[token >> 8 * byte & 0xff], 1);
+    uint32_t sample = __ldg(search.row + x);
+    for (int byte = 0; byte < search.pixel_bytes; byte++)
+        atomicAdd(&counts[sample >> 8 * byte & 0xff], 1);
+    return search.pixel_bytes == 4 ? x : sample;
 }
 
 static __device__ int find_stretch_tokens(const row_search &search, int start, uint32_t *tokens,
@@ -130,14 +138,9 @@ static __device__ int find_stretch_tokens(const row_search &search, int start, u
         int x = start + lane_index();
         match own = best_match(search, x);
         uint32_t starts = walk_window(own, &covered) & __ballot_sync(ALL_LANES, x < search.end);
-        if (starts >> lane_index() & 1) {
-            uint32_t token =
-                own.pixels ? TOKEN_MATCH | own.pixels * search.pixel_bytes << TOKEN_LENGTH_SHIFT |
-                                 (own.distance_bytes - 1)
-                           : __ldg(search.row + x);
-            tokens[count + __popc(starts & ((1U << lane_index()) - 1))] = token;
-            count_token(counts, token, search.pixel_bytes);
-        }
+        if (starts >> lane_index() & 1)
+            tokens[count + __popc(starts & ((1U << lane_index()) - 1))] =
+                take_token(search, x, own, counts);
         count += __popc(starts);
     }
     return count;

@@ -1,6 +1,7 @@
 /* Buffers and pictures on the device, and waiting for it. */
 #include "gpu/cuda_engine.cuh"
 
+#include <stdlib.h>
 #include <time.h>
 
 extern "C" {
@@ -49,6 +50,44 @@ int wait_for_work(cuda_engine *cuda, struct error *err)
 {
     TRY_CUDA(cudaEventRecord(cuda->finished, cuda->work));
     return wait_for_event(cuda, cuda->finished, err);
+}
+
+struct fence {
+    struct engine *engine;
+    cudaEvent_t event;
+};
+
+int cuda_fence_queue(struct engine *engine, struct fence **fence, struct error *err)
+{
+    on_device scope(engine);
+    cuda_engine *cuda = scope.cuda;
+    if (!*fence && !(*fence = static_cast<struct fence *>(calloc(1, sizeof **fence))))
+        return error_no_memory(err);
+    (*fence)->engine = engine;
+    if (!(*fence)->event)
+        TRY_CUDA(cudaEventCreateWithFlags(&(*fence)->event, cudaEventDisableTiming));
+    TRY_CUDA(cudaEventRecord((*fence)->event, cuda->work));
+    return 0;
+}
+
+bool cuda_fence_is_passed(struct fence *fence)
+{
+    on_device scope(fence->engine);
+    return cudaEventQuery(fence->event) != cudaErrorNotReady;
+}
+
+int cuda_fence_wait(struct fence *fence, struct error *err)
+{
+    on_device scope(fence->engine);
+    return wait_for_event(scope.cuda, fence->event, err);
+}
+
+void cuda_fence_free(struct fence *fence)
+{
+    on_device scope(fence->engine);
+    if (fence->event)
+        cudaEventDestroy(fence->event);
+    free(fence);
 }
 
 int send_argument(cuda_engine *cuda, const void *data, size_t size, const void **data_dev,

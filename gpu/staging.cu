@@ -144,13 +144,27 @@ static int check_on_device(cuda_engine *cuda, const void *pointer, struct error 
     return 0;
 }
 
-int cuda_borrow(struct engine *engine, const struct pixels *pixels, void *cuda_stream,
+/* Our streams would be drawn into the graph, and our kernels would run only with it. */
+static int check_not_capturing(cuda_engine *cuda, cudaStream_t stream, struct error *err)
+{
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusActive;
+    cudaError_t result = cudaStreamIsCapturing(stream, &capture);
+    if (result != cudaErrorStreamCaptureImplicit)
+        TRY_CUDA(result);
+    if (result != cudaSuccess || capture != cudaStreamCaptureStatusNone)
+        return error_set(err, FAULT_INVALID,
+                         "a picture cannot be read while a CUDA graph is captured");
+    return 0;
+}
+
+int cuda_borrow(struct engine *engine, const void *first, const void *last, void *cuda_stream,
                 struct error *err)
 {
     on_device scope(engine);
     cuda_engine *cuda = scope.cuda;
-    for (int y : {0, pixels->height - 1})
-        TRY(check_on_device(cuda, pixels_row(pixels, y) + pixels->width - 1, err));
+    for (const void *end : {first, last})
+        TRY(check_on_device(cuda, end, err));
+    TRY(check_not_capturing(cuda, static_cast<cudaStream_t>(cuda_stream), err));
     TRY_CUDA(cudaEventRecord(cuda->handover, static_cast<cudaStream_t>(cuda_stream)));
     TRY_CUDA(cudaStreamWaitEvent(cuda->work, cuda->handover));
     cuda->borrowing = true;

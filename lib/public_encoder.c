@@ -30,12 +30,6 @@ const char *tilecast_version(void)
     return TILECAST_VERSION;
 }
 
-/* So that a later release can give them a meaning. */
-static bool reserved_is_zero(const uint64_t reserved[4])
-{
-    return (reserved[0] | reserved[1] | reserved[2] | reserved[3]) == 0;
-}
-
 static int check_settings(const struct tilecast_settings *settings, struct error *err)
 {
     if (!reserved_is_zero(settings->reserved))
@@ -175,7 +169,9 @@ static int submit(struct tilecast_encoder *encoder, const struct tilecast_pictur
     struct pixels pixels = {0};
     int status = describe(picture, &pixels, err);
     if (status == 0 && picture->on_device)
-        status = engine->ops->borrow(engine, &pixels, picture->cuda_stream, err);
+        status = engine->ops->borrow(engine, pixels.data,
+                                     pixels_row(&pixels, pixels.height - 1) + pixels.width - 1,
+                                     picture->cuda_stream, err);
     if (status == 0)
         status = take_in(encoder, pixels, slot, err);
     if (status < 0)
@@ -196,7 +192,7 @@ static int collect_png(struct tilecast_encoder *encoder, const struct in_flight 
                        struct tilecast_bytes *out, struct error *err)
 {
     struct bytes png;
-    int status = png_lend(encoder->engine, &slot->copy, &png, err);
+    int status = png_lend(encoder->engine, &slot->copy, 1, PNG_COLOURS_RGB, &png, err);
     if (status == 0)
         *out = (struct tilecast_bytes){png.data, png.size};
     return status;

@@ -6,10 +6,17 @@
 #include "base/error.h"
 #include "lib/tilecast.h"
 
+/* So that a later release can give them a meaning. */
+static inline bool reserved_is_zero(const uint64_t reserved[4])
+{
+    return (reserved[0] | reserved[1] | reserved[2] | reserved[3]) == 0;
+}
+
 static inline int errno_of(enum fault fault)
 {
     switch (fault) {
     case FAULT_INVALID:
+    case FAULT_OUTSIDE:
         return EINVAL;
     case FAULT_CORRUPT:
         return EBADMSG;

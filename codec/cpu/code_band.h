@@ -43,7 +43,7 @@ ALWAYS_INLINE int either(bool condition, int if_true, int if_false)
 ALWAYS_INLINE const uint8_t *swap_recent(uint32_t *recent, const uint8_t *start, const uint8_t *at,
                                          int pixel_bytes)
 {
-    uint64_t factor = 0x9e3779b97f4a7c15U << (pixel_bytes == 1 ? 32 : 16);
+    uint64_t factor = 0x9e3779b97f4a7c15U << (pixel_bytes == 1 ? 32 : 64 - 16 * pixel_bytes);
     uint32_t *slot = &recent[read_bytes(at) * factor >> (64 - RECENT_BITS)];
     const uint8_t *seen = start + *slot;
     *slot = (uint32_t)(at - start);
@@ -86,6 +86,8 @@ struct row_cursor {
 ALWAYS_INLINE void take_literal(struct row_cursor *row)
 {
     *row->out++ = literal_token(row->at, row->pixel_bytes);
+    if (row->pixel_bytes == 4)
+        *row->out++ = literal_token(row->at + 3, 1);
     row->at += row->pixel_bytes;
 }
 
@@ -93,8 +95,8 @@ ALWAYS_INLINE void take_literal(struct row_cursor *row)
 ALWAYS_INLINE void take_flat_run(struct row_cursor *row)
 {
     int step = row->pixel_bytes, length = match_length(row->at, step, (int)(row->end - row->at));
-    for (; length >= DEFLATE_MAX_MATCH; length -= DEFLATE_MAX_MATCH, row->at += DEFLATE_MAX_MATCH)
-        *row->out++ = match_token(DEFLATE_MAX_MATCH, step);
+    for (int most = longest_match(step); length >= most; length -= most, row->at += most)
+        *row->out++ = match_token(most, step);
     length -= (int)((unsigned)length % (unsigned)step);
     *row->out = match_token(length, step);
     row->out += length >= DEFLATE_MIN_MATCH;
@@ -113,7 +115,9 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
     *row.out++ = literal_token(first, 1);
     if (y == 0)
         take_literal(&row);
-    uint32_t pixel_ends = pixel_bytes == 1 ? UINT32_MAX : 0x24924924;
+    uint32_t pixel_ends = pixel_bytes == 1   ? UINT32_MAX
+                          : pixel_bytes == 3 ? 0x24924924
+                                             : 0x88888888;
     uint32_t too_short = (uint32_t)bits_below(shortest_match(band->filter, pixel_bytes) - 1);
     for (int misses = 0; row.at < row.end;) {
         fetch_ahead(upcoming);
@@ -180,8 +184,10 @@ static void find_tokens(const struct band_rows *band, struct band_tokens *found)
         above = row;
         if (band->pixel_bytes == 1)
             find_row_tokens(band, found, row, up, 1, &upcoming);
-        else
+        else if (band->pixel_bytes == 3)
             find_row_tokens(band, found, row, up, 3, &upcoming);
+        else
+            find_row_tokens(band, found, row, up, 4, &upcoming);
     }
     found->upcoming = upcoming;
 }

@@ -56,6 +56,7 @@ static const struct engine_ops cpu_ops = {
     .draw = cpu_draw,
     .blend = cpu_blend,
     .convert_yuv = cpu_convert_yuv,
+    .convert_array = cpu_convert_array,
     .coder_new = cpu_coder_new,
     .coder_free = cpu_coder_free,
     .coder_submit = cpu_coder_submit,

@@ -23,6 +23,8 @@ int cpu_blend(struct engine *engine, const struct pixels *to, const struct curso
               struct error *err);
 int cpu_convert_yuv(struct engine *engine, const struct pixels *to, const struct yuv_planes *from,
                     struct error *err);
+int cpu_convert_array(struct engine *engine, const struct pixels *to, const struct array *from,
+                      enum alpha_use alpha_use, struct error *err);
 
 int cpu_coder_new(struct engine *engine, struct coder **out, int width, int height, int in_flight,
                   struct error *err);
@@ -31,8 +33,8 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
 int cpu_coder_submit_kept(struct coder *coder, const struct tile_set *tiles, struct error *err);
 int cpu_coder_collect(struct coder *coder, struct coded_tiles *out, struct error *err);
 
-int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
-                      const uint8_t *wanted, struct deflated_band *bands, struct error *err);
+int cpu_deflate_bands(struct engine *engine, const struct deflate_request *request,
+                      struct deflated_band *bands, struct error *err);
 
 int cpu_diff(struct engine *engine, const struct diff_request *request, struct diff_result *out,
              struct error *err);

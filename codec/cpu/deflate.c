@@ -12,7 +12,7 @@
 
 struct deflate_job {
     const struct cpu_kernels *kernels;
-    const struct pixels *pixels;
+    const struct pixels *pixels; /* the first picture */
     enum png_samples samples;
     int row_bytes;
     uint16_t wanted[PNG_MAX_BANDS]; /* the bands' numbers */
@@ -31,7 +31,8 @@ struct deflate_scratch {
 
 static size_t max_tokens(const struct deflate_job *job)
 {
-    return (size_t)(job->pixels->width + 3) * PNG_BAND_ROWS + TOKEN_BATCH;
+    int per_row = job->pixels->width * (job->samples == PNG_SAMPLES_RGBA ? 2 : 1) + 3;
+    return (size_t)per_row * PNG_BAND_ROWS + TOKEN_BATCH;
 }
 
 static size_t padded_row_bytes(const struct deflate_job *job)
@@ -39,20 +40,21 @@ static size_t padded_row_bytes(const struct deflate_job *job)
     return (size_t)job->row_bytes + 2 * ROW_SPARE_BYTES;
 }
 
-static enum png_filter choose_filter(const struct deflate_job *job, int top, int rows)
+static enum png_filter choose_filter(const struct deflate_job *job, const struct band_place *place)
 {
     int64_t gain = 0;
-    for (int y = top + FILTER_TRIAL_FIRST; y < top + rows; y += FILTER_TRIAL_STEP) {
+    for (int y = FILTER_TRIAL_FIRST; y < place->rows; y += FILTER_TRIAL_STEP) {
         for (int x = 1; x < job->pixels->width; x += FILTER_TRIAL_COLUMN_STEP)
-            gain += paeth_gain(job->pixels, job->samples, x, y);
+            gain += paeth_gain(&place->picture, job->samples, x, place->top + y);
     }
     return gain > 0 ? PNG_FILTER_PAETH : PNG_FILTER_NONE;
 }
 
-static void pack_row(const struct deflate_job *job, uint8_t *to, int y)
+static void pack_row(const struct deflate_job *job, uint8_t *to, const struct pixels *picture,
+                     int y)
 {
-    job->kernels->pack_samples(to, pixels_row(job->pixels, y), job->pixels->width,
-                               job->pixels->order, job->samples);
+    job->kernels->pack_samples(to, pixels_row(picture, y), picture->width, picture->order,
+                               job->samples);
 }
 
 static bool repeats(const struct pixels *pixels, int y)
@@ -61,24 +63,26 @@ static bool repeats(const struct pixels *pixels, int y)
            memcmp(pixels_row(pixels, y), pixels_row(pixels, y - 1), (size_t)pixels->width * 4) == 0;
 }
 
-static void filter_rows(const struct deflate_job *job, const struct band_rows *band, int top,
-                        uint8_t *two_rows)
+static void filter_rows(const struct deflate_job *job, const struct band_rows *band,
+                        const struct band_place *place, uint8_t *two_rows)
 {
+    const struct pixels *picture = &place->picture;
+    int top = place->top;
     uint8_t *above = two_rows + ROW_SPARE_BYTES, *row = above + padded_row_bytes(job);
     if (band->filter == PNG_FILTER_PAETH) {
         memset(two_rows, 0, 2 * padded_row_bytes(job));
         if (top > 0)
-            pack_row(job, above, top - 1);
+            pack_row(job, above, picture, top - 1);
     }
     for (int y = 0; y < band->rows; y++) {
         uint8_t *to = band->bytes + (size_t)y * (size_t)job->row_bytes + 1;
-        to[-1] = (uint8_t)(repeats(job->pixels, top + y) ? PNG_FILTER_UP : band->filter);
+        to[-1] = (uint8_t)(repeats(picture, top + y) ? PNG_FILTER_UP : band->filter);
         if (to[-1] == PNG_FILTER_UP) {
             memset(to, 0, (size_t)job->row_bytes - 1);
         } else if (to[-1] == PNG_FILTER_NONE) {
-            pack_row(job, to, top + y);
+            pack_row(job, to, picture, top + y);
         } else {
-            pack_row(job, row, top + y);
+            pack_row(job, row, picture, top + y);
             job->kernels->paeth_row(to, row, above, job->row_bytes - 1, band->pixel_bytes);
             uint8_t *next = above;
             above = row;
@@ -199,11 +203,17 @@ static struct upcoming upcoming_band(const struct deflate_job *job, int index)
 {
     if (index >= job->count)
         return (struct upcoming){0};
-    int band = job->wanted[index], top = band * PNG_BAND_ROWS;
-    int bottom = top + png_band_rows(band, job->pixels->height) - 1;
-    return (struct upcoming){
-        (const uint8_t *)pixels_row(job->pixels, top),
-        (const uint8_t *)(pixels_row(job->pixels, bottom) + job->pixels->width)};
+    struct band_place place = png_band_place(job->pixels, job->wanted[index]);
+    const uint32_t *bottom = pixels_row(&place.picture, place.top + place.rows - 1);
+    return (struct upcoming){(const uint8_t *)pixels_row(&place.picture, place.top),
+                             (const uint8_t *)(bottom + place.picture.width)};
+}
+
+/* From the end of a band to the start of the next. */
+static size_t gap_after(const struct deflate_job *job, int band)
+{
+    bool ends_picture = (band + 1) % png_band_count(job->pixels->height) == 0;
+    return PNG_CHUNK_FRAME_BYTES + (ends_picture ? PNG_FILE_FRAME_BYTES : 0);
 }
 
 static void deflate_band(void *context, int index, void *memory)
@@ -211,15 +221,16 @@ static void deflate_band(void *context, int index, void *memory)
     struct deflate_job *job = context;
     struct deflate_scratch *scratch = memory;
     uint8_t *two_rows = (uint8_t *)&scratch->tokens[max_tokens(job)];
-    int band = job->wanted[index], top = band * PNG_BAND_ROWS;
+    int band = job->wanted[index];
+    struct band_place place = png_band_place(job->pixels, band);
     struct band_rows rows = {
         .bytes = two_rows + 2 * padded_row_bytes(job),
-        .rows = png_band_rows(band, job->pixels->height),
+        .rows = place.rows,
         .row_bytes = job->row_bytes,
         .pixel_bytes = png_pixel_bytes(job->samples),
     };
-    rows.filter = choose_filter(job, top, rows.rows);
-    filter_rows(job, &rows, top, two_rows);
+    rows.filter = choose_filter(job, &place);
+    filter_rows(job, &rows, &place, two_rows);
     size_t size = (size_t)rows.rows * (size_t)rows.row_bytes;
     memset(rows.bytes + size, 0, ROW_SPARE_BYTES);
 
@@ -230,7 +241,7 @@ static void deflate_band(void *context, int index, void *memory)
     uint8_t *out = job->slots ? job->slots + (size_t)index * slot_bytes : job->in_order;
     size_t coded_size = write_block(job->kernels, &rows, &scratch->found, out);
     if (!job->slots)
-        job->in_order += coded_size + PNG_CHUNK_FRAME_BYTES;
+        job->in_order += coded_size + gap_after(job, band);
     job->bands[band] = (struct deflated_band){
         out, coded_size, crc32_gzip_refl(PNG_EMPTY_IDAT_CRC, out, coded_size),
         job->kernels->adler(rows.bytes, size), rows.bytes[0] != PNG_FILTER_NONE};
@@ -249,26 +260,25 @@ static int place_bands(struct cpu_engine *cpu, struct deflate_job *job, struct e
     uint8_t *place = job->in_order;
     for (int i = 0; i < job->count; i++) {
         job->places[i] = place;
-        place += job->bands[job->wanted[i]].size + PNG_CHUNK_FRAME_BYTES;
+        place += job->bands[job->wanted[i]].size + gap_after(job, job->wanted[i]);
     }
     struct parallel_jobs jobs = {place_band, job, job->count, 0,
                                  workers_threads_for(cpu->workers, place - job->in_order)};
     return workers_run(cpu->workers, &jobs, err);
 }
 
-int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum png_samples samples,
-                      const uint8_t *wanted, struct deflated_band *bands, struct error *err)
+int cpu_deflate_bands(struct engine *engine, const struct deflate_request *request,
+                      struct deflated_band *bands, struct error *err)
 {
     struct cpu_engine *cpu = cpu_engine_of(engine);
+    const struct pixels *pixels = &request->pixels;
+    enum png_samples samples = request->samples;
     struct deflate_job job = {.kernels = &cpu->kernels,
                               .pixels = pixels,
                               .samples = samples,
                               .row_bytes = png_row_bytes(pixels->width, samples),
                               .bands = bands};
-    for (int band = 0; band < divide_up(pixels->height, PNG_BAND_ROWS); band++) {
-        if (wanted[band])
-            job.wanted[job.count++] = (uint16_t)band;
-    }
+    job.count = png_list_bands(request, job.wanted);
     struct parallel_jobs jobs = {.run = deflate_band, .context = &job, .count = job.count};
     jobs.scratch_bytes = sizeof(struct deflate_scratch) + max_tokens(&job) * sizeof(uint64_t) +
                          (PNG_BAND_ROWS + 2) * padded_row_bytes(&job);
@@ -276,7 +286,7 @@ int cpu_deflate_bands(struct engine *engine, const struct pixels *pixels, enum p
     jobs.threads =
         workers_threads_for(cpu->workers, (int64_t)2 * job.count * PNG_BAND_ROWS * pixels->width);
     size_t all_slots = (size_t)job.count * png_band_max_bytes(pixels->width, samples);
-    size_t file_bytes = all_slots + (size_t)2 * PNG_FILE_FRAME_BYTES;
+    size_t file_bytes = all_slots + (size_t)(request->count + 1) * PNG_FILE_FRAME_BYTES;
     int status = bytes_reserve(&cpu->bands, file_bytes + (jobs.threads > 1 ? all_slots : 0), err);
     if (status < 0)
         return status;

@@ -17,6 +17,10 @@ static void pack_samples_avx2(uint8_t *to, const uint32_t *from, int count, enum
     __m256i packing = _mm256_shuffle_epi8(to_rgbx, _mm256_broadcastsi128_si256(picks));
     __m256i joining = samples == PNG_SAMPLES_BLUE ? _mm256_setr_epi32(0, 4, 0, 0, 0, 0, 0, 0)
                                                   : _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0);
+    if (samples == PNG_SAMPLES_RGBA) {
+        packing = pixel_shuffle(order == PIXELS_RGBX ? 0x03020100 : 0x03000102);
+        joining = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    }
     ptrdiff_t step = (ptrdiff_t)8 * png_pixel_bytes(samples);
     int x = 0;
     for (; x + 32 <= count; x += 32) {

@@ -5,9 +5,11 @@ static void pack_samples_avx512(uint8_t *to, const uint32_t *from, int count,
                                 enum pixel_order order, enum png_samples samples)
 {
     __m512i red_first = _mm512_shuffle_epi8(
-        byte_numbers(), pixel_shuffle(order == PIXELS_RGBX ? 0x80020100 : 0x80000102));
-    __m512i packing = _mm512_maskz_compress_epi8(
-        samples == PNG_SAMPLES_BLUE ? 0x4444444444444444 : 0x7777777777777777, red_first);
+        byte_numbers(), pixel_shuffle(order == PIXELS_RGBX ? 0x03020100 : 0x03000102));
+    static const uint64_t kept_bytes[] = {[PNG_SAMPLES_RGB] = 0x7777777777777777,
+                                          [PNG_SAMPLES_BLUE] = 0x4444444444444444,
+                                          [PNG_SAMPLES_RGBA] = UINT64_MAX};
+    __m512i packing = _mm512_maskz_compress_epi8(kept_bytes[samples], red_first);
     ptrdiff_t step = (ptrdiff_t)16 * png_pixel_bytes(samples);
     int x = 0;
 #pragma GCC unroll 4

@@ -11,8 +11,11 @@ static void pack_samples_neon(uint8_t *to, const uint32_t *from, int count, enum
         uint8x16x3_t rgb = {{red, planes.val[1], planes.val[0] ^ planes.val[2] ^ red}};
         if (samples == PNG_SAMPLES_BLUE)
             vst1q_u8(to + x, rgb.val[2]);
-        else
+        else if (samples == PNG_SAMPLES_RGB)
             vst3q_u8(to + 3 * x, rgb);
+        else
+            vst4q_u8(to + 4 * x,
+                     ((uint8x16x4_t){{rgb.val[0], rgb.val[1], rgb.val[2], planes.val[3]}}));
     }
     for (int at = x * size; at < count * size; at++)
         to[at] = (uint8_t)(png_sample(from[at / size], order, samples) >> 8 * (at % size));

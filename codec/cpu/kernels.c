@@ -19,17 +19,17 @@ unsigned cpu_features(void)
 static const struct {
     const char *name;
     unsigned needs;
-    void (*parts[6])(struct cpu_kernels *kernels);
+    void (*parts[7])(struct cpu_kernels *kernels);
 } sets[] = {
     {"scalar",
      CPU_SCALAR,
-     {draw_kernels_scalar, analysis_kernels_scalar, coder_kernels_scalar, deflate_kernels_scalar,
-      find_kernels_scalar}},
+     {draw_kernels_scalar, array_kernels_scalar, analysis_kernels_scalar, coder_kernels_scalar,
+      deflate_kernels_scalar, find_kernels_scalar}},
 #if defined(__x86_64__)
     {"avx2",
      CPU_AVX2,
-     {draw_kernels_avx2, scale_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2,
-      deflate_kernels_avx2, find_kernels_avx2}},
+     {draw_kernels_avx2, scale_kernels_avx2, array_kernels_avx2, analysis_kernels_avx2,
+      coder_kernels_avx2, deflate_kernels_avx2, find_kernels_avx2}},
     {"avx512",
      CPU_AVX2 | CPU_AVX512,
      {draw_kernels_avx512, coder_kernels_avx512, deflate_kernels_avx512}},

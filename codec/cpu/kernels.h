@@ -5,6 +5,7 @@
 #include "codec/cpu/find.h"
 #include "codec/cpu/tokens.h"
 #include "codec/rules/area.h"
+#include "codec/rules/array.h"
 #include "codec/rules/colour.h"
 #include "codec/rules/motion.h"
 #include "codec/rules/runs.h"
@@ -188,6 +189,12 @@ struct cpu_kernels {
     void (*halve_row)(uint32_t *to, const uint32_t *upper, const uint32_t *lower, int count);
     void (*yuv_row)(uint32_t *to, const struct yuv_row *from, int first_x, int count);
 
+    /* Turns floats into levels. */
+    void (*quantize_samples)(uint8_t *to, const uint8_t *from, ptrdiff_t stride_bytes, int count,
+                             enum sample_type type);
+    /* From the top row of an array of bytes. */
+    void (*gather_row)(uint32_t *to, const struct array *row, int count);
+
     /* `to` and `skipped` may be NULL. */
     struct row_diff (*diff_row)(uint32_t *to, const uint32_t *picture, const uint32_t *baseline,
                                 const uint32_t *skipped, int count, int threshold,
@@ -238,10 +245,10 @@ const char *cpu_kernels_choose(struct cpu_kernels *kernels, unsigned features);
 
 /* Each of these sets its own part of the table. */
 typedef void kernel_setter(struct cpu_kernels *kernels);
-kernel_setter draw_kernels_scalar, analysis_kernels_scalar, coder_kernels_scalar,
-    deflate_kernels_scalar, find_kernels_scalar;
-kernel_setter draw_kernels_avx2, scale_kernels_avx2, analysis_kernels_avx2, coder_kernels_avx2,
-    deflate_kernels_avx2, find_kernels_avx2;
+kernel_setter draw_kernels_scalar, array_kernels_scalar, analysis_kernels_scalar,
+    coder_kernels_scalar, deflate_kernels_scalar, find_kernels_scalar;
+kernel_setter draw_kernels_avx2, scale_kernels_avx2, array_kernels_avx2, analysis_kernels_avx2,
+    coder_kernels_avx2, deflate_kernels_avx2, find_kernels_avx2;
 kernel_setter draw_kernels_avx512, coder_kernels_avx512, deflate_kernels_avx512;
 kernel_setter draw_kernels_neon, analysis_kernels_neon, coder_kernels_neon, deflate_kernels_neon,
     find_kernels_neon;

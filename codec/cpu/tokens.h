@@ -1,7 +1,8 @@
 /* What passes between finding a band's matches and writing them.
  *
- * A token is a pixel or a match. Either is three parts of 16 bits, each the index of a code, and
- * then some bits as they are. So counting and writing tokens needs no branch. */
+ * A token is a match, or up to three bytes of a pixel. Either is three parts of 16 bits, each the
+ * index of a code, and then some bits as they are. So counting and writing tokens needs no branch.
+ */
 #pragma once
 
 #include "codec/rules/huffman.h"

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include "base/clock.h"
 #include "base/pages.h"
 #include "base/portable.h"
+#include "base/thread.h"
 
 #define MAX_THREADS 32
 #define PIXELS_PER_THREAD 400000 /* about 0.1 ms of work, which is what waking a thread costs */
@@ -142,10 +142,7 @@ static void *help(void *argument)
 /* If the system refuses a thread, the others do its share. */
 static void start_threads(struct workers *workers, int threads)
 {
-    sigset_t all, before; /* a host program's signals are not ours to take */
-    sigfillset(&all);
-    sigdelset(&all, SIGBUS); /* a mapped file may be cut short under a job */
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = signals_block();
     for (; workers->started < threads; workers->started++) {
         struct worker *worker = &workers->each[workers->started];
         worker->team = workers;

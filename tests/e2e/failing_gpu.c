@@ -49,13 +49,11 @@ static int coder_collect(struct coder *coder, struct coded_tiles *out, struct er
     return fails("coder_collect", err) ? FAULT_FAILED : working.coder_collect(coder, out, err);
 }
 
-static int deflate_bands(struct engine *engine, const struct pixels *pixels,
-                         enum png_samples samples, const uint8_t *wanted,
+static int deflate_bands(struct engine *engine, const struct deflate_request *request,
                          struct deflated_band *bands, struct error *err)
 {
-    return fails("deflate_bands", err)
-               ? FAULT_FAILED
-               : working.deflate_bands(engine, pixels, samples, wanted, bands, err);
+    return fails("deflate_bands", err) ? FAULT_FAILED
+                                       : working.deflate_bands(engine, request, bands, err);
 }
 
 static int diff(struct engine *engine, const struct diff_request *request, struct diff_result *out,

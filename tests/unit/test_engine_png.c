@@ -1,3 +1,4 @@
+#include <png.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -112,10 +113,65 @@ static void a_lent_file_is_the_written_one(void **state)
             sample_new(least + random_side(), least + random_side(), i % CONTENT_COUNT);
         struct bytes written = {0}, lent;
         OK(png_write_once(tested_engine(), &sample.pixels, PNG_COLOURS_RGB, &written, &last_error));
-        OK(png_lend(tested_engine(), &sample.pixels, &lent, &last_error));
+        OK(png_lend(tested_engine(), &sample.pixels, 1, PNG_COLOURS_RGB, &lent, &last_error));
         assert_int_equal(lent.size, written.size);
         assert_memory_equal(lent.data, written.data, written.size);
         bytes_free(&written);
+        sample_free(&sample);
+    }
+}
+
+/* Each starts with the row that ends the one above, which its filter must not use. */
+static void stacked_pictures_give_the_files_that_each_would_alone(void **state)
+{
+    (void)state;
+    struct engine *engine = tested_engine();
+    for (int i = 0; i < 12; i++) {
+        int least = i ? 0 : 400, count = i ? random_between(2, 5) : 5; /* enough for threads */
+        struct rect part = {0, 0, least + random_side(), least + random_side()};
+        struct sample sample = sample_new(part.width, count * part.height, i % CONTENT_COUNT);
+        for (int y = part.height; y < count * part.height; y += part.height)
+            copy_part(&sample.pixels, (struct rect){0, y, part.width, 1}, &sample.pixels, 0, y - 1);
+        struct pixels stack = engine_picture_of(engine, &sample.pixels);
+        struct pixels first = pixels_crop(&stack, part);
+        struct bytes lent[5];
+        OK(png_lend(engine, &first, count, PNG_COLOURS_RGB, lent, &last_error));
+        for (int at = 0; at < count; at++, part.y += part.height) {
+            struct pixels expected = pixels_crop(&sample.pixels, part);
+            assert_png(&lent[at], &expected);
+        }
+        engine->ops->picture_free(engine, &stack);
+        sample_free(&sample);
+    }
+}
+
+static void alpha_is_the_fourth_byte(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 60; i++) {
+        struct sample sample = i ? sample_new(random_side(), random_side(), i % CONTENT_COUNT)
+                                 : sample_new(PICTURE_MAX_SIDE, 33, CONTENT_NOISE);
+        const struct pixels *pixels = &sample.pixels;
+        size_t count = (size_t)pixels->width * (size_t)pixels->height;
+        uint32_t *expected = malloc(4 * count), *actual = malloc(4 * count);
+        for (size_t at = 0; at < count; at++) {
+            uint32_t *pixel =
+                pixels_row(pixels, (int)at / pixels->width) + at % (size_t)pixels->width;
+            if (i % 4) /* else it is noise, and nothing matches */
+                *pixel = (*pixel & 0xffffff) | (i % 4 == 1 ? 0xff000000 : *pixel << 24);
+            expected[at] = pixel_clean(*pixel, pixels->order) | (*pixel & 0xff000000);
+        }
+        struct bytes png = {0};
+        OK(png_write_once(tested_engine(), pixels, PNG_COLOURS_RGBA, &png, &last_error));
+        assert_inflates_whole(&png, 4 * count + (size_t)pixels->height);
+        png_image image = {.version = PNG_IMAGE_VERSION};
+        assert_true(png_image_begin_read_from_memory(&image, png.data, png.size));
+        image.format = PNG_FORMAT_BGRA;
+        assert_true(png_image_finish_read(&image, NULL, actual, 0, NULL));
+        assert_memory_equal(actual, expected, 4 * count);
+        free(actual);
+        free(expected);
+        bytes_free(&png);
         sample_free(&sample);
     }
 }
@@ -157,6 +213,8 @@ int main(void)
         cmocka_unit_test(a_repeated_row_costs_next_to_nothing),
         cmocka_unit_test(very_rare_bytes_get_a_code),
         cmocka_unit_test(a_lent_file_is_the_written_one),
+        cmocka_unit_test(stacked_pictures_give_the_files_that_each_would_alone),
+        cmocka_unit_test(alpha_is_the_fourth_byte),
         cmocka_unit_test(kept_bands_give_the_same_picture),
     };
     return run_on_engines(tests);
