@@ -87,6 +87,56 @@ int tilecast_encoder_submit(struct tilecast_encoder *encoder,
 int tilecast_encoder_collect(struct tilecast_encoder *encoder, struct tilecast_bytes *out,
                              struct tilecast_error *error);
 
+enum tilecast_type {
+    TILECAST_UINT8,
+    TILECAST_FLOAT16, /* a float is clamped to 0..1, and rounded to the nearest of 256 levels */
+    TILECAST_BFLOAT16,
+    TILECAST_FLOAT32,
+    TILECAST_FLOAT64,
+};
+
+/* Each may be 0 or negative. */
+struct tilecast_strides {
+    ptrdiff_t picture_bytes, row_bytes, column_bytes, channel_bytes;
+};
+
+/* Pictures in any layout, such as a tensor's. */
+struct tilecast_array {
+    const void *data; /* the first channel of the first picture's top left pixel */
+    int count;        /* of pictures; 0 for one */
+    int width, height;
+    int channels; /* 1 for gray, 3 for RGB, or 4 for RGBA, not premultiplied */
+    enum tilecast_type type;
+    bool bgr;         /* blue comes first */
+    bool has_strides; /* else it is count x height x width x channels, with no padding */
+    bool on_device;   /* `data` is a CUDA pointer */
+    int gpu;          /* the CUDA device that it is on */
+    struct tilecast_strides strides;
+    void *cuda_stream; /* the cudaStream_t that draws it there */
+    uint64_t reserved[4];
+};
+
+/* A picture shrinks to fit within it, by area. 0 leaves a side unbounded. */
+struct tilecast_size {
+    int width, height;
+    bool exact; /* stretch the picture to it instead */
+};
+
+/* It codes an array where that lies: on the CPU, or on one GPU. */
+struct tilecast_png_encoder;
+
+/* `threads` is for the CPU: 0 for as many as the process may use. */
+int tilecast_png_encoder_new(struct tilecast_png_encoder **out, int threads,
+                             struct tilecast_error *error);
+void tilecast_png_encoder_free(struct tilecast_png_encoder *encoder);
+
+/* Makes a gray, RGB or RGBA file of each of the array's first pictures, and returns how many. That
+ * is at least 1; call it again for the rest of a large batch. `size` may be NULL. The array has
+ * been read when this returns. The files stay valid until the next call. */
+int tilecast_png_encode(struct tilecast_png_encoder *encoder, const struct tilecast_array *array,
+                        const struct tilecast_size *size, const struct tilecast_bytes **files,
+                        struct tilecast_error *error);
+
 struct tilecast_decoder;
 
 int tilecast_decoder_new(struct tilecast_decoder **out, struct tilecast_error *error);
@@ -104,6 +154,26 @@ void tilecast_decoder_end(struct tilecast_decoder *decoder);
  * host memory, and stays valid until the next call of this. -EBADMSG: the stream is corrupt. */
 int tilecast_decoder_next(struct tilecast_decoder *decoder, struct tilecast_picture *out,
                           struct tilecast_error *error);
+
+enum tilecast_event_kind {
+    TILECAST_EVENT_PICTURE,
+    TILECAST_EVENT_MARK,
+    TILECAST_EVENT_LOSS, /* the recording says that pictures are missing here */
+};
+
+struct tilecast_event {
+    enum tilecast_event_kind kind;
+    int64_t time_us;  /* of a picture or a mark */
+    const char *text; /* of a mark or a loss */
+    struct tilecast_picture picture;
+};
+
+/* Like tilecast_decoder_next, but it gives marks and losses too. */
+int tilecast_decoder_next_event(struct tilecast_decoder *decoder, struct tilecast_event *out,
+                                struct tilecast_error *error);
+
+/* Copies the last picture that it gave as height x width x 3 bytes of RGB. */
+void tilecast_decoder_read_rgb(const struct tilecast_decoder *decoder, uint8_t *to);
 
 /* Once next has returned 0 at the end of input: whether any recording in it was cut short. */
 bool tilecast_decoder_is_cut(const struct tilecast_decoder *decoder);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
+
 void view_stream_release(struct view_stream *stream)
 {
     if (stream->coder)
@@ -55,6 +57,14 @@ int view_stream_advance(struct view_stream *stream, struct view *view, int64_t t
     stream->height = height;
     *out = key ? message_key(&tiles, time_us, width, height) : message_update(&tiles, time_us);
     return 1;
+}
+
+struct message view_stream_repeat(struct view_stream *stream, int64_t time_us)
+{
+    stream->version = clock_next_serial();
+    stream->time_us = time_us;
+    return message_update(&(struct coded_tiles){stream->repeat_head + CODED_HEADROOM_BYTES},
+                          time_us);
 }
 
 int view_stream_catch_up(struct view_stream *stream, uint64_t version, int64_t time_us,

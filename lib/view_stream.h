@@ -18,6 +18,7 @@ struct view_stream {
     uint64_t coded_version; /* later than `version` if the view changed and changed back */
     uint64_t *tile_versions;
     struct tile_set tiles;
+    uint8_t repeat_head[CODED_HEADROOM_BYTES];
 };
 
 void view_stream_release(struct view_stream *stream);
@@ -26,6 +27,10 @@ void view_stream_release(struct view_stream *stream);
  * change, or 1 with a message, which is a key picture at first and at a new size. */
 int view_stream_advance(struct view_stream *stream, struct view *view, int64_t time_us,
                         struct message *out, struct error *err);
+
+/* An update that changes nothing, for a frame that must count although it repeats the last. It has
+ * a `version` of its own. */
+struct message view_stream_repeat(struct view_stream *stream, int64_t time_us);
 
 /* One message, stamped `time_us`, that takes a client from this stream's earlier `version` to its
  * present one. It is a key picture for 0 and for a version from before the last change of size. */
