@@ -11,8 +11,13 @@
 #define REDRAW_US (100 * US_PER_MS)
 #define ERASE_TO_END "\033[K"
 
-static int64_t next_draw_us;
+static int64_t next_draw_us = INT64_MAX;
 static atomic_bool showing;
+
+void progress_enable(void)
+{
+    next_draw_us = 0;
+}
 
 void progress_show(const char *format, ...)
 {

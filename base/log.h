@@ -13,6 +13,9 @@ void log_to(struct logger logger, const char *format, ...) __attribute__((format
 /* To standard error. It is for the commands, and not for code that a server runs. */
 #define log_line(...) log_to((struct logger){0}, __VA_ARGS__)
 
+/* Until this, no progress is shown: standard error may be that of a host program. */
+void progress_enable(void);
+
 /* A line on standard error that is redrawn in place, if that is a terminal. Call it as often as you
  * like, from the main thread: it draws a few times a second. A log line erases it. */
 void progress_show(const char *format, ...) __attribute__((format(printf, 1, 2)));

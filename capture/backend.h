@@ -40,6 +40,11 @@ int wayland_source_open(struct source **out, const struct source_options *option
 int portal_source_open(struct source **out, const struct source_options *options,
                        struct error *err);
 int video_source_open(struct source **out, const struct source_options *options, struct error *err);
+int swap_chain_source_open(struct source **out, const struct source_options *options,
+                           struct error *err);
+
+/* For a source that is no display. It gives FAULT_NO_WINDOW. */
+int source_has_no_windows(uint32_t window, struct error *err);
 
 /* Gives the reason why it is offline, and FAULT_OFFLINE. */
 int source_offline(const struct source *source, struct error *err);

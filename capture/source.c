@@ -11,6 +11,8 @@
 
 int source_open(struct source **out, const struct source_options *options, struct error *err)
 {
+    if (options->swap_chain)
+        return swap_chain_source_open(out, options, err);
     struct source_options settled = *options;
     if (settled.fps <= 0)
         settled.fps = DEFAULT_FPS;
@@ -93,6 +95,12 @@ const struct source_status *source_status(const struct source *source)
 const struct display_address *source_display(const struct source *source)
 {
     return &source->display;
+}
+
+int source_has_no_windows(uint32_t window, struct error *err)
+{
+    return error_set(err, FAULT_NO_WINDOW, "there is no window 0x%x: only an X display has windows",
+                     window);
 }
 
 int source_offline(const struct source *source, struct error *err)

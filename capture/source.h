@@ -16,6 +16,7 @@
 
 struct decoded;
 struct source;
+struct swap_chain;
 
 /* The whole source, as opposed to one of its windows. */
 #define SOURCE_ROOT 0
@@ -43,6 +44,7 @@ struct band_consumer {
 /* The strings must outlive the source. */
 struct source_options {
     const char *spec;                   /* as --source spells it */
+    struct swap_chain *swap_chain;      /* if set, its frames take the place of that */
     const char *display;                /* of X11, as $DISPLAY; may be NULL */
     const char *wayland_display;        /* as $WAYLAND_DISPLAY, or a socket's path; may be NULL */
     const char *framebuffer;            /* the file of `Xvfb -fbdir`, or NULL */
@@ -58,13 +60,16 @@ struct source_options {
 };
 
 struct source_status {
-    const char *kind;      /* "x11", "wayland", "raw", "image", "y4m", "mjpeg" or "stream" */
-    const char *method;    /* how pixels are fetched, such as "shm-fd" */
-    bool live;             /* a screen, which has a pointer and can come and go; not a file */
-    bool tells_of_pointer; /* a move wakes the caller, who need not keep asking */
-    bool online;           /* there is a picture to grab */
-    bool ended;            /* no more frames will come; the last one stays, and stays online */
-    bool failed;           /* it ended on bad input, and `error` says how */
+    const char *kind;   /* "x11", "wayland", "raw", "image", "y4m", "mjpeg", "stream" or "array" */
+    const char *method; /* how pixels are fetched, such as "shm-fd" */
+    bool live;          /* a screen, which has a pointer and can come and go; not a file */
+    bool tells_of_pointer;  /* a move wakes the caller, who need not keep asking */
+    bool keeps_every_frame; /* each frame must be grabbed, and makes an update even if it repeats */
+    bool needs_gpu; /* a grab is pending until the accelerator is the CUDA engine, on `gpu` */
+    int gpu;
+    bool online;        /* there is a picture to grab */
+    bool ended;         /* no more frames will come; the last one stays, and stays online */
+    bool failed;        /* it ended on bad input, and `error` says how */
     struct error error; /* why it is offline or failed, or a warning on how it ended; else empty */
     int width, height;  /* 0 until known */
     const char *blanked_by;   /* "screen saver", "DPMS" or NULL */
@@ -74,7 +79,7 @@ struct source_status {
 
 /* Borrowed until the next source_poll, source_grab or source_forget_window. */
 struct frame {
-    struct pixels pixels;          /* in host memory; unused if `yuv` is set */
+    struct pixels pixels;          /* any pixels; unused if `yuv` is set */
     const struct yuv_planes *yuv;  /* or NULL */
     const struct tile_set *damage; /* only these tiles hold valid pixels; NULL for all */
     int64_t time_us;               /* clock_now_us, or a file's own time if it is not paced */

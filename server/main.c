@@ -51,6 +51,7 @@ static int run(const struct invocation *call, struct error *err)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, children would leave no status */
     default_xauthority();
+    progress_enable();
     if (call->command == COMMAND_SERVE)
         return serve_run(&call->settings);
     if (call->command == COMMAND_RUN)

@@ -33,7 +33,10 @@ struct server {
     int stop_fd, loop_stop_fd;
     atomic_bool is_recording;
 
-    /* These belong to the thread. */
+    /* These belong to the thread. While it serves, the holder may use the first two under the lock.
+     */
+    pthread_mutex_t loop_lock;
+    bool loop_has_ended;
     struct loop *loop;
     struct recorder *recorder;
     struct daemon *daemon;
@@ -64,13 +67,23 @@ static enum server_state wait_for_state(struct server *server, enum server_state
     return state;
 }
 
+static int start_recorder(struct loop *loop, void *context, struct error *err)
+{
+    struct server *server = context;
+    sigset_t holders = signals_block();
+    int status =
+        recorder_start(&server->recorder, server->recorder_options, &server->settings, loop, err);
+    pthread_sigmask(SIG_SETMASK, &holders, NULL);
+    server->is_recording = status == 0;
+    return status;
+}
+
 static int start_parts(struct server *server, struct error *err)
 {
     const struct settings *settings = &server->settings;
     int status = loop_start(&server->loop, settings, server->loop_stop_fd, err);
     if (status == 0 && server->recorder_options.writer)
-        status = recorder_start(&server->recorder, server->recorder_options, settings, server->loop,
-                                err);
+        status = start_recorder(server->loop, server, err);
     if (status == 0)
         status = daemon_start(&server->daemon, settings, server->loop, &server->listener, err);
     return status;
@@ -78,13 +91,12 @@ static int start_parts(struct server *server, struct error *err)
 
 static void serve(struct server *server)
 {
-    server->is_recording = server->recorder != NULL;
     set_state(server, SERVER_SERVING);
     struct pollfd fds[] = {{.fd = server->stop_fd, .events = POLLIN},
                            {.fd = server->loop_stop_fd, .events = POLLIN}};
     while (poll(fds, COUNT_OF(fds), -1) <= 0)
         continue;
-    if (server->recorder)
+    if (server->is_recording)
         recorder_grab_last_picture(server->recorder);
 }
 
@@ -95,6 +107,9 @@ static void stop_parts(struct server *server)
     int status = loop_join(server->loop, &err);
     if (status < 0 && server->status == 0)
         server->status = error_set(&server->error, status, "%s", err.text);
+    pthread_mutex_lock(&server->loop_lock);
+    server->loop_has_ended = true;
+    pthread_mutex_unlock(&server->loop_lock);
     recorder_finish(server->recorder);
     daemon_drain(server->daemon);
     if (loop_is_busy(server->loop)) {
@@ -121,18 +136,11 @@ static void *run(void *context)
     return NULL;
 }
 
-/* All later threads inherit the mask. A write then fails with EPIPE or EFBIG, and the holder's
- * handlers run on the holder's threads. Blocking a fault's signal would only make it fatal. */
 static int start_thread(struct server *server, struct error *err)
 {
-    static const int faults[] = {SIGBUS, SIGSEGV, SIGFPE, SIGILL};
-    sigset_t blocked, callers;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+    sigset_t holders = signals_block();
     int status = thread_start(&server->thread, "tilecast-main", run, server, err);
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    pthread_sigmask(SIG_SETMASK, &holders, NULL);
     return status;
 }
 
@@ -180,15 +188,15 @@ int server_start(struct server **out, const struct server_options *options, stru
     *server = (struct server){.settings = *options->settings,
                               .listener = listener,
                               .recorder_options = options->recorder,
-                              .stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-                              .loop_stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                              .stop_fd = eventfd_open(err),
+                              .loop_stop_fd = eventfd_open(err),
+                              .loop_lock = PTHREAD_MUTEX_INITIALIZER,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .changed = PTHREAD_COND_INITIALIZER};
     server->settings.max_clients = daemon_fit_clients(options->settings);
     guard_port(server);
-    int status = server->stop_fd < 0 || server->loop_stop_fd < 0
-                     ? error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files")
-                     : start_thread(server, err);
+    int status =
+        server->stop_fd < 0 || server->loop_stop_fd < 0 ? FAULT_FAILED : start_thread(server, err);
     if (status < 0) {
         listener_close(&server->listener);
         release(server);
@@ -209,6 +217,21 @@ int server_wait_until_ready(struct server *server, struct error *err)
 const char *server_url(const struct server *server)
 {
     return server->listener.url;
+}
+
+int server_use_loop(struct server *server, loop_user *use, void *context, struct error *err)
+{
+    pthread_mutex_lock(&server->loop_lock);
+    int status = server->loop_has_ended ? error_set(err, FAULT_CANCELLED, "the server has stopped")
+                                        : use(server->loop, context, err);
+    pthread_mutex_unlock(&server->loop_lock);
+    return status;
+}
+
+int server_start_recorder(struct server *server, struct recorder_options options, struct error *err)
+{
+    server->recorder_options = options;
+    return server_use_loop(server, start_recorder, server, err);
 }
 
 void server_stop(struct server *server)

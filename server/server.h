@@ -29,6 +29,15 @@ int server_wait_until_ready(struct server *server, struct error *err);
 /* With the token, if the server had to make one. */
 const char *server_url(const struct server *server);
 
+/* For the holder's own jobs, once it is ready. Calls `use`, which must free them, unless the loop
+ * has ended: that is FAULT_CANCELLED. Several threads take turns. */
+typedef int loop_user(struct loop *loop, void *context, struct error *err);
+int server_use_loop(struct server *server, loop_user *use, void *context, struct error *err);
+
+/* For a source that had no picture when the server started. */
+int server_start_recorder(struct server *server, struct recorder_options options,
+                          struct error *err);
+
 /* Asks it to stop, and does not wait. Safe from any thread, and in a signal handler. */
 void server_stop(struct server *server);
 

@@ -206,8 +206,7 @@ static int video_grab(struct source *source, uint32_t window, enum grab_mode mod
 {
     struct video_source *video = (struct video_source *)source;
     if (window != SOURCE_ROOT)
-        return error_set(err, FAULT_NO_WINDOW,
-                         "there is no window 0x%x: only an X display has windows", window);
+        return source_has_no_windows(window, err);
     if (!source->status.online)
         return source_offline(source, err);
     if (!video->pending && mode != GRAB_WHOLE)

@@ -54,8 +54,9 @@ static void *run(void *context)
 static int open_and_run(struct loop *loop, struct error *err)
 {
     struct pipeline *pipeline = &loop->pipeline;
+    pipeline->scheduler.wake_fd = eventfd_open(err);
     if (pipeline->scheduler.wake_fd < 0)
-        return error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files");
+        return FAULT_FAILED;
     if (!pipeline->scene.stats)
         return error_no_memory(err);
     int status = pipeline_open(pipeline, loop->stop_fd, err);
@@ -69,13 +70,12 @@ static int open_and_run(struct loop *loop, struct error *err)
 
 int loop_start(struct loop **out, const struct settings *settings, int stop_fd, struct error *err)
 {
-    struct loop *loop = malloc(sizeof *loop);
+    struct loop *loop = calloc(1, sizeof *loop);
     if (!loop)
         return error_no_memory(err);
     *loop = (struct loop){
         .budget.max_clients = settings->max_clients,
         .pipeline.scene = {settings, .budget = &loop->budget, .stats = stats_new(&loop->budget)},
-        .pipeline.scheduler.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .stop_fd = stop_fd,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .inbox_end = &loop->inbox,

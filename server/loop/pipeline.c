@@ -86,7 +86,17 @@ void pipeline_announce(struct pipeline *pipeline)
     pipeline->announced = true;
 }
 
-static int replace_engine(struct pipeline *pipeline, struct error *err)
+static void replace_engine(struct pipeline *pipeline, struct engine *engine)
+{
+    struct scene *scene = &pipeline->scene;
+    pipeline->earlier_uploaded_bytes = scene->engine->uploaded_bytes;
+    pipeline->earlier_readback_bytes = scene->engine->readback_bytes;
+    jobs_drop_engine(&pipeline->jobs);
+    feeds_drop_engine(&pipeline->feeds);
+    scene_replace_engine(scene, engine);
+}
+
+static int fall_back_to_cpu(struct pipeline *pipeline, struct error *err)
 {
     struct scene *scene = &pipeline->scene;
     error_set(err, FAULT_FAILED, "the %s engine failed: %s", scene->engine->name,
@@ -98,15 +108,24 @@ static int replace_engine(struct pipeline *pipeline, struct error *err)
     int status = engine_open_cpu(&cpu, CPU_BEST, scene->settings->threads, err);
     if (status < 0)
         return status;
-    pipeline->earlier_uploaded_bytes = scene->engine->uploaded_bytes;
-    pipeline->earlier_readback_bytes = scene->engine->readback_bytes;
-    jobs_drop_engine(&pipeline->jobs);
-    feeds_drop_engine(&pipeline->feeds);
-    scene_replace_engine(scene, cpu);
+    replace_engine(pipeline, cpu);
     if (pipeline->announced)
         log_to(scene->settings->log, "engine: %s, since %s", cpu->name,
                scene->fallback_reason.text);
     return 0;
+}
+
+/* A program's frames are coded where they lie. */
+static int follow_frames_to_gpu(struct pipeline *pipeline, struct error *err)
+{
+    const struct source_status *source = source_status(pipeline->scene.display.source);
+    if (!source->needs_gpu || pipeline->scene.engine->ops->borrow)
+        return 0;
+    struct engine *cuda;
+    int status = engine_open_cuda(&cuda, source->gpu, err);
+    if (status == 0)
+        replace_engine(pipeline, cuda);
+    return status;
 }
 
 #define SAMPLED_ROW_STEP 16
@@ -192,7 +211,8 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
     views_tidy(scene);
     if (!scene->engine->broken)
         blank_follow(&pipeline->blank, scene);
-    int status = scene->engine->broken ? replace_engine(pipeline, err) : 0;
+    int status = scene->engine->broken ? fall_back_to_cpu(pipeline, err)
+                                       : follow_frames_to_gpu(pipeline, err);
     surfaces_schedule(scene);
     publish_status(pipeline);
     return status;

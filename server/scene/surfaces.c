@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define IDLE_INTERVAL_US US_PER_S
+#define DISK_POLL_US (2 * US_PER_MS)
 #define INTERVALS_PER_FREE_GRAB 4
 #define CACHE_LIFE_US (600 * US_PER_S)
 
@@ -71,9 +72,15 @@ static bool wants_fresh(const struct shared_surface *shared)
 
 static int64_t next_grab_us(const struct scene *scene, const struct shared_surface *shared)
 {
-    bool online = source_status(scene->display.source)->online;
+    const struct source_status *source = source_status(scene->display.source);
+    bool online = source->online;
     if (shared->awaited)
         return online && !source_has_changes(scene->display.source, shared->window) ? INT64_MAX : 0;
+    /* The program waits in turn, so a recording that is behind loses nothing, not even to a
+     * request. */
+    if (source->keeps_every_frame && shared == scene->root &&
+        source_has_changes(scene->display.source, SOURCE_ROOT))
+        return scene->idle ? scene->scheduler->now_us + DISK_POLL_US : 0;
     if (wants_fresh(shared) || (online && shared->skips_cap))
         return 0;
     if (!online || shared->watchers == 0)
