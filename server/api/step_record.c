@@ -19,7 +19,10 @@ void step_record_add_actions(struct step_record *record, const json_t *actions)
 {
     json_t *arguments = json_object_get(record->sent, "arguments"), *value;
     const char *name;
-    json_object_foreach(json_array_get(actions, 0), name, value) json_object_del(arguments, name);
+    json_object_foreach(json_array_get(actions, 0), name, value)
+    {
+        json_object_del(arguments, name);
+    }
     json_object_del(arguments, "actions");
     json_object_set_new(record->sent, "actions", json_deep_copy(actions));
 }
@@ -35,7 +38,10 @@ void step_record_note_view(struct step_record *record, const struct view_params 
     json_t *query =
         json_object_get(record->sent, "route") ? json_object_get(record->sent, "arguments") : NULL;
     const char *name;
-    json_object_foreach(view, name, value) json_object_del(query, name);
+    json_object_foreach(view, name, value)
+    {
+        json_object_del(query, name);
+    }
     if (json_object_size(view) > 0)
         json_object_set(record->outcome, "view", view);
     json_decref(view);
@@ -66,8 +72,14 @@ static bool hide_secrets(json_t *json);
 
 static bool hide_member(json_t *object, const char *name, json_t *value)
 {
+    if (json_is_null(value))
+        return false;
     if (strcmp(name, "text") == 0) {
-        json_object_del(object, name);
+        /* A target without it would read as another target. */
+        if (json_object_get(object, "do"))
+            json_object_del(object, name);
+        else
+            json_object_set_new(object, name, json_null());
         return true;
     }
     if (strcmp(name, "command") == 0) {
@@ -76,7 +88,7 @@ static bool hide_member(json_t *object, const char *name, json_t *value)
         return has_arguments;
     }
     bool is_keys = !strcmp(name, "keys") || !strcmp(name, "key") || !strcmp(name, "hold");
-    if (!is_keys || json_is_null(value))
+    if (!is_keys)
         return hide_secrets(value);
     if (!could_spell(json_string_value(value)))
         return false;
@@ -92,7 +104,10 @@ static bool hide_secrets(json_t *json)
     const char *name;
     json_t *value;
     void *next;
-    json_object_foreach_safe(json, next, name, value) has_hidden |= hide_member(json, name, value);
+    json_object_foreach_safe(json, next, name, value)
+    {
+        has_hidden |= hide_member(json, name, value);
+    }
     return has_hidden;
 }
 
@@ -106,7 +121,8 @@ static bool redact(json_t *step, const struct step_record *record)
         return true;
     }
     json_t *failed = json_array_get(json_object_get(step, "actions"), record->progress.actions);
-    bool may_quote = hide_secrets(failed) | hide_secrets(json_object_get(step, "arguments"));
+    bool may_quote = hide_secrets(failed);
+    may_quote |= hide_secrets(json_object_get(step, "arguments"));
     hide_secrets(step);
     return may_quote;
 }

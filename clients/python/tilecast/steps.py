@@ -24,7 +24,7 @@ def read_steps(recording: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     with tempfile.TemporaryDirectory(prefix="tilecast-steps-") as name:
         folder = Path(name)
         lines = folder / "steps.jsonl"
-        command = [find_program(), "decode", os.path.abspath(recording), f"--output={lines}"]
+        command = [find_program(), "decode", f"--output={lines}", str(Path(recording).absolute())]
         decode = subprocess.run(command, capture_output=True, check=False)
         log = decode.stderr.decode(errors="replace").strip()
         if log and decode.returncode == 0:
