@@ -24,6 +24,7 @@ struct tile_feed {
     unsigned catch_ups_made;
     int replay_status;
     int64_t outage_date_us; /* 0 while the source is online */
+    uint64_t frame_count;   /* of the surface, when the ring last advanced */
     struct client_encoders encoders;
     bool has_recorded_drafts;
 };
@@ -116,7 +117,12 @@ static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
     struct message message;
     status = view_stream_advance(&tiles->stream, view, clock_date_us(time_us), &message, err);
     feed->coded_version = tiles->stream.coded_version;
-    if (status <= 0)
+    bool repeats = status == 0 && tiles->frame_count != feed->view->shared->frame_count &&
+                   source_status(scene->display.source)->keeps_every_frame;
+    tiles->frame_count = feed->view->shared->frame_count;
+    if (repeats)
+        message = view_stream_repeat(&tiles->stream, clock_date_us(time_us));
+    else if (status <= 0)
         return status;
     struct packet *update = pack(tiles, message, time_us, began_us, err);
     if (!update)
