@@ -20,9 +20,9 @@
 /* A page is drawn by another process, which tells the browser of its changes only this often. */
 #define CHROMIUM_LAG_US (550 * US_PER_MS)
 #define GECKO_LAG_US (100 * US_PER_MS)
-/* On a busy machine it takes longer, so damage in a page is looked into again until it is so old.
- */
-#define PAGE_DAMAGE_LIFE_US (5 * US_PER_S)
+/* Chromium asks that process for the page's tree only once it has been greeted. */
+#define FIRST_PAGE_US (3 * US_PER_S)
+#define FIRST_PAGE_POLL_US (30 * US_PER_MS)
 
 struct application *application_new(sd_bus *bus, const char *bus_name)
 {
@@ -46,6 +46,7 @@ void application_free(struct application *application)
     sd_bus_close_unref(application->direct);
     nodes_free(&application->nodes);
     tile_set_free(&application->damage);
+    tile_set_free(&application->recent_damage);
     bytes_free(&application->shown);
     free(application->bus_name);
     free(application);
@@ -59,14 +60,17 @@ void application_sync(struct application *application)
 
 void application_begin_reading(struct application *application, const struct screen_report *screen)
 {
+    /* At first all counts as damaged, though the screen may have been still for long. */
+    application->has_lagged = !application->root;
     if (!application->root) {
         if (!(application->root = nodes_get(&application->nodes, ATSPI_ROOT_PATH)))
             return;
         doubts_follow_events(application);
         call_to_greet(application);
+        call_to_sync(application);
+        application->greeted_us = clock_now_us();
     }
     doubts_take_screen(application, screen);
-    application->has_lagged = false;
     application->stage = APPLICATION_GREETING;
 }
 
@@ -91,32 +95,45 @@ static int64_t watch_silence(struct application *application)
     return silence->is_hung ? 0 : silence->checked_us + SILENCE_CHECK_US;
 }
 
-static void begin_round(struct application *application, const struct screen_report *screen)
+static bool shows_page(const struct application *application)
 {
-    if (!application->round && application->toolkit == TOOLKIT_CHROMIUM)
-        call_to_wake(application, application->root);
-    doubts_begin_round(application, screen);
-    application->stage = APPLICATION_CHECKING;
+    int count;
+    const struct shown_node *list = shown_nodes(application, &count);
+    while (count > 0 && !list[count - 1].is_in_page)
+        count--;
+    return count > 0;
 }
 
-static void end_check(struct application *application)
+/* When a browser's tree will have caught up with the screen. It waits once in a reading. */
+static int64_t caught_up_us(struct application *application, bool has_page_changed)
 {
-    bool is_in_page = doubts_widen(application) && application_is_browser(application);
-    int64_t lag_us = application->toolkit == TOOLKIT_CHROMIUM ? CHROMIUM_LAG_US : GECKO_LAG_US;
+    bool is_chromium = application->toolkit == TOOLKIT_CHROMIUM;
     int64_t now_us = clock_now_us();
-    application->due_us = is_in_page ? application->damaged_us + lag_us : 0;
-    if (!is_in_page || now_us > application->damaged_us + PAGE_DAMAGE_LIFE_US)
-        tile_set_fill(&application->damage, false);
-    bool lags = now_us < application->due_us && !application->has_lagged;
-    application->has_lagged |= lags;
+    if (is_chromium && now_us < application->greeted_us + FIRST_PAGE_US && !shows_page(application))
+        return now_us + FIRST_PAGE_POLL_US;
+    if (!has_page_changed || application->has_lagged)
+        return 0;
+    application->has_lagged = true;
+    return application->damaged_us + (is_chromium ? CHROMIUM_LAG_US : GECKO_LAG_US);
+}
+
+static void end_check(struct application *application, const struct screen_report *screen)
+{
+    bool has_page_changed = doubts_widen(application, screen);
+    application->due_us =
+        application_is_browser(application) ? caught_up_us(application, has_page_changed) : 0;
+    bool lags = clock_now_us() < application->due_us;
     application->stage = lags ? APPLICATION_LAGGING : APPLICATION_SEARCHING;
+    if (!lags)
+        tile_set_fill(&application->damage, false);
 }
 
 /* Takes one step, for which no answer is outstanding. */
 static void step(struct application *application, const struct screen_report *screen)
 {
     if (application->stage == APPLICATION_GREETING || application->stage == APPLICATION_LAGGING) {
-        begin_round(application, screen);
+        doubts_begin_round(application);
+        application->stage = APPLICATION_CHECKING;
         return;
     }
     walk_application(application, screen);
@@ -124,7 +141,7 @@ static void step(struct application *application, const struct screen_report *sc
         return;
     application->finished_round = application->round;
     if (application->stage == APPLICATION_CHECKING) {
-        end_check(application);
+        end_check(application, screen);
     } else {
         nodes_sweep(&application->nodes, application->root, ++application->walk);
         application->stage = APPLICATION_DONE;

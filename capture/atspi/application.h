@@ -68,7 +68,10 @@ struct application {
     bool has_lagged;         /* in this reading */
     uint64_t windows_digest; /* of its windows in the last reading */
     struct tile_set damage;  /* that nothing has accounted for yet */
-    int64_t damaged_us;      /* it is no younger */
+    /* Of a web page, whose tree may not have caught up with it. */
+    struct tile_set recent_damage;
+    int64_t damaged_us;
+    int64_t greeted_us;
 
     struct bytes shown; /* of struct shown_node, in document order */
     bool is_cut_short;

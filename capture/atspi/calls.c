@@ -242,12 +242,6 @@ void call_to_greet(struct application *application)
 
 void call_to_sync(struct application *application)
 {
-    static const struct method method = {ATSPI "Accessible", "GetRole"};
-    send_call(application, on_bus(application), &method, (struct question){0}, "");
-}
-
-void call_to_wake(struct application *application, struct node *node)
-{
     static const struct method method = {ATSPI "Accessible", "GetAttributes"};
-    send_call(application, object_of(application, node), &method, (struct question){0}, "");
+    send_call(application, on_bus(application), &method, (struct question){0}, "");
 }

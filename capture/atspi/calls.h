@@ -24,10 +24,9 @@ void call_cell(struct application *application, const struct node *table, struct
 void call_for_pid(struct application *application);
 /* Learns its toolkit, and connects to its own socket if it has one. */
 void call_to_greet(struct application *application);
-/* By way of the bus, so that the answer comes after all earlier events. */
+/* By way of the bus, so that the answer comes after all earlier events. It also makes Chromium
+ * build its tree, which that does only for a client that asks for more than the basics. */
 void call_to_sync(struct application *application);
-/* Chromium builds its tree only once a client has asked for more than the basics. */
-void call_to_wake(struct application *application, struct node *node);
 
 /* Their answers will be dropped, and their facts are stale again. */
 void calls_cancel(struct application *application);

@@ -7,6 +7,8 @@
 
 /* A focus ring or a caret may reach this far out of its element. */
 #define OUTLINE_PIXELS 4
+#define RECENT_US (30 * US_PER_S)
+#define SPOT_CHECKS 12
 
 static const struct {
     const char *signal, *event;
@@ -76,6 +78,12 @@ static uint64_t digest_windows(const struct screen_report *screen, pid_t pid)
     return sum;
 }
 
+static void add_tiles(struct tile_set *to, const struct tile_set *from)
+{
+    for (int i = 0; i < to->count && to->count == from->count; i++)
+        to->marks[i] |= from->marks[i];
+}
+
 void doubts_take_screen(struct application *application, const struct screen_report *screen)
 {
     const struct tile_set *news = &screen->damage;
@@ -85,15 +93,14 @@ void doubts_take_screen(struct application *application, const struct screen_rep
     application->windows_digest = digest;
     if (damage->width != news->width || damage->height != news->height) {
         is_all_new = true;
-        if (tile_set_resize(damage, news->width, news->height, &(struct error){0}) < 0)
-            return;
+        tile_set_resize(&application->recent_damage, news->width, news->height, &(struct error){0});
+        tile_set_resize(damage, news->width, news->height, &(struct error){0});
     }
-    if (is_all_new || tile_set_any(news))
-        application->damaged_us = screen->changed_us;
     if (is_all_new || (!screen->has_places && tile_set_any(news)))
         tile_set_fill(damage, true);
-    for (int i = 0; i < damage->count; i++)
-        damage->marks[i] |= news->marks[i];
+    add_tiles(damage, news);
+    if (clock_now_us() > application->damaged_us + RECENT_US)
+        tile_set_fill(&application->recent_damage, false);
 }
 
 /* With no places, all of the damage is set or none. */
@@ -103,34 +110,56 @@ static bool is_damaged(const struct tile_set *damage, struct rect place)
     return rect_is_empty(place) ? tile_set_any(damage) : tile_set_any_in(damage, place);
 }
 
+static bool is_all_damaged(const struct tile_set *damage)
+{
+    return tile_set_marked(damage, damage->count) == damage->count;
+}
+
 static void take_dirt(struct node *node)
 {
     node->stale |= node->dirty;
     node->dirty = 0;
 }
 
-static void doubt_children(struct node *node, unsigned facts, uint64_t round)
+static void doubt_windows(struct node *root, uint64_t round)
 {
-    for (int i = 0; i < node->children.count; i++) {
-        if (node->children.items[i])
-            node_doubt(node->children.items[i], facts, round);
+    node_doubt(root, FACT_CHILDREN, round);
+    for (int i = 0; i < root->children.count; i++) {
+        if (root->children.items[i])
+            node_doubt(root->children.items[i], FACTS_OF_PLACE | FACT_NAME, round);
     }
 }
 
-void doubts_begin_round(struct application *application, const struct screen_report *screen)
+static bool is_recently_damaged(const struct application *application,
+                                const struct shown_node *shown)
+{
+    return shown->is_in_page && shown->is_leaf &&
+           is_damaged(&application->recent_damage, shown->place);
+}
+
+/* On a busy machine a page tells of its moves later still. A few boxes show whether it has. */
+static void spot_check(const struct application *application)
+{
+    int count, candidates = 0;
+    const struct shown_node *list = shown_nodes(application, &count);
+    for (int i = 0; i < count; i++)
+        candidates += is_recently_damaged(application, &list[i]);
+    uint64_t stride = (uint64_t)candidates / SPOT_CHECKS + 1, turn = application->round;
+    for (int i = 0; i < count && candidates; i++) {
+        if (is_recently_damaged(application, &list[i]) && turn++ % stride == 0)
+            node_doubt(list[i].node, FACT_BOX, application->round);
+    }
+}
+
+void doubts_begin_round(struct application *application)
 {
     uint64_t round = ++application->round;
     if (application->has_dirty_nodes)
         nodes_each(&application->nodes, take_dirt);
     application->has_dirty_nodes = false;
-    if (!tile_set_any(&application->damage))
-        return;
-    if (tile_set_marked(&application->damage, application->damage.count) ==
-            application->damage.count ||
-        !screen->has_places) {
-        node_doubt(application->root, FACT_CHILDREN, round);
-        doubt_children(application->root, FACTS_OF_PLACE | FACT_NAME, round);
-    }
+    if (is_all_damaged(&application->damage))
+        doubt_windows(application->root, round);
+    spot_check(application);
     int count;
     const struct shown_node *list = shown_nodes(application, &count);
     for (const struct shown_node *shown = list; shown < list + count; shown++) {
@@ -160,22 +189,15 @@ static void unmark(struct tile_set *damage, struct rect place)
             rect_is_empty(rect_intersect(place, tile_rect(i, damage->width, damage->height)));
 }
 
-bool doubts_widen(struct application *application)
+/* Doubts all about those under the damage, and their hidden children. */
+static void doubt_causes(const struct application *application)
 {
-    struct tile_set *damage = &application->damage;
     uint64_t round = application->round;
     int count;
     const struct shown_node *list = shown_nodes(application, &count);
-    bool is_all = tile_set_marked(damage, damage->count) == damage->count;
-    for (const struct shown_node *shown = list; shown < list + count && !is_all; shown++) {
-        if (accounts_for_damage(shown, round))
-            unmark(damage, shown->place);
-    }
-    bool is_in_page = false;
     for (const struct shown_node *shown = list; shown < list + count; shown++) {
-        if (!is_damaged(damage, shown->place))
+        if (!is_damaged(&application->damage, shown->place))
             continue;
-        is_in_page |= shown->is_in_page || shown->node->role == ATSPI_DOCUMENT_WEB;
         node_doubt(shown->node, FACTS_THAT_CHANGE, round);
         for (int i = 0; i < shown->node->children.count; i++) {
             struct node *child = shown->node->children.items[i];
@@ -183,5 +205,29 @@ bool doubts_widen(struct application *application)
                 node_doubt(child, FACTS_OF_PLACE, round);
         }
     }
+}
+
+bool doubts_widen(struct application *application, const struct screen_report *screen)
+{
+    struct tile_set *damage = &application->damage;
+    int count;
+    const struct shown_node *list = shown_nodes(application, &count);
+    bool can_account = !is_all_damaged(damage), is_in_page = false, has_page_moved = false;
+    for (int i = 0; i < count && can_account; i++) {
+        if (accounts_for_damage(&list[i], application->round))
+            unmark(damage, list[i].place);
+    }
+    for (int i = 0; i < count; i++) {
+        bool is_of_page = list[i].is_in_page || list[i].node->role == ATSPI_DOCUMENT_WEB;
+        is_in_page |= is_of_page && is_damaged(damage, list[i].place);
+        has_page_moved |= is_of_page && list[i].node->moved_round == application->round;
+    }
+    if (is_in_page) {
+        application->damaged_us = screen->changed_us;
+        add_tiles(&application->recent_damage, damage);
+    }
+    if (has_page_moved)
+        add_tiles(damage, &application->recent_damage);
+    doubt_causes(application);
     return is_in_page;
 }

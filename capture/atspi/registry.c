@@ -161,27 +161,25 @@ static bool owns_window(const struct screen_report *screen, pid_t pid)
 }
 
 /* Wayland does not tell whose a window is, but the kernel tells who is connected to it. */
-static bool is_client(const struct display_address *display, pid_t pid)
+static void judge_by_sockets(const struct display_address *display, struct application *application)
 {
     struct processes processes;
     processes_init(&processes, display);
     processes_update(&processes, clock_now_us());
-    const struct process *process = processes_find(&processes, pid);
-    bool found = process && process->role >= ROLE_CLIENT;
+    const struct process *process = processes_find(&processes, application->pid);
+    application->is_ours = process && process->role >= ROLE_CLIENT;
+    application->is_judged = application->is_ours || processes.complete;
     processes_release(&processes);
-    return found;
 }
 
 /* Several displays may share one bus. */
 static void judge(const struct registry *registry, struct application *application,
                   const struct screen_report *screen)
 {
-    if (screen->has_places) {
+    if (screen->has_places)
         application->is_ours = owns_window(screen, application->pid);
-    } else if (!application->is_judged && !screen->is_confined) {
-        application->is_judged = true;
-        application->is_ours = is_client(registry->display, application->pid);
-    }
+    else if (!application->is_judged && !screen->is_confined)
+        judge_by_sockets(registry->display, application);
 }
 
 int registry_read(struct registry *registry, const struct screen_report *screen,
