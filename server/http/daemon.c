@@ -184,8 +184,12 @@ void daemon_stop(struct daemon *daemon)
         shutdown(daemon->ipv6_fd, SHUT_RDWR);
         pthread_join(daemon->ipv6_thread, NULL);
     }
-    if (daemon->library)
+    if (daemon->library) {
+        int listening_fd = MHD_quiesce_daemon(daemon->library);
         MHD_stop_daemon(daemon->library);
+        shutdown(listening_fd, SHUT_RDWR); /* a forked child of the holder would keep the port */
+        close(listening_fd);
+    }
     timeouts_stop(daemon->timeouts);
     mcp_forget_outlines(&daemon->http.mcp_memories[true]);
     free(daemon->http.content_policy);
