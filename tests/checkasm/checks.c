@@ -118,6 +118,34 @@ CHECK(yuv_row)
     return row_bytes(trial) + 64;
 }
 
+/* Random bits are mostly far from 0 to 1, so every other trial moves their exponents there. */
+CHECK(quantize_samples)
+{
+    static const uint16_t near_one[][2] = {[SAMPLE_FLOAT16] = {0x1fff, 0x2000},
+                                           [SAMPLE_BFLOAT16] = {0x03ff, 0x3c00},
+                                           [SAMPLE_FLOAT32] = {0x03ff, 0x3c00},
+                                           [SAMPLE_FLOAT64] = {0x007f, 0x3f80}};
+    enum sample_type type = SAMPLE_FLOAT16 + choice(trial, 0, 4);
+    int size = sample_bytes(type), stride = size * (1 + choice(trial, 1, 4) / 3);
+    uint16_t *samples = memcpy(trial->result + 4096, trial->junk.data, (size_t)trial->width * 16);
+    for (int top = size / 2 - 1; !choice(trial, 2, 2) && top < trial->width * 8; top += size / 2)
+        samples[top] = (samples[top] & near_one[type][0]) | near_one[type][1];
+    AGAIN kernels->quantize_samples(trial->result, (uint8_t *)samples, stride, trial->width, type);
+    return (size_t)trial->width + 64;
+}
+
+CHECK(gather_row)
+{
+    static const int strides[] = {3, 4, 1, 5};
+    int stride = strides[choice(trial, 0, 4)], next = stride == 1 ? trial->width : 1;
+    const uint8_t *first = trial->junk.data, *third = first + 2 * next;
+    bool bgr = choice(trial, 1, 2);
+    struct array row = {bgr ? third : first, first + next, bgr ? first : third,
+                        choice(trial, 2, 2) ? third + next : NULL, stride};
+    AGAIN kernels->gather_row(result_of(trial), &row, trial->width);
+    return row_bytes(trial) + 64;
+}
+
 CHECK(diff_row)
 {
     struct row_diff *diff = (struct row_diff *)trial->result;
@@ -200,7 +228,7 @@ CHECK(code_key_row)
 
 CHECK(pack_samples)
 {
-    enum png_samples samples = choice(trial, 1, 2);
+    enum png_samples samples = choice(trial, 1, 3);
     AGAIN kernels->pack_samples(trial->result, pixels_row(&trial->junk, 0), trial->width,
                                 choice(trial, 0, 2), samples);
     return (size_t)png_row_bytes(trial->width, samples) - 1;
@@ -209,7 +237,7 @@ CHECK(pack_samples)
 CHECK(paeth_row)
 {
     const struct pixels *from = choice(trial, 1, 2) ? &trial->picture : &trial->junk;
-    int size = png_pixel_bytes(choice(trial, 0, 2));
+    int size = png_pixel_bytes(choice(trial, 0, 3));
     AGAIN kernels->paeth_row(trial->result, (uint8_t *)pixels_row(from, 1), from->data,
                              trial->width * size, size);
     return (size_t)trial->width * (size_t)size;
@@ -228,10 +256,10 @@ CHECK(adler)
 static const struct band_tokens *tokens_of(const struct cpu_kernels *kernels,
                                            const struct trial *trial, int times)
 {
-    static uint8_t memory[BAND_TRIAL_ROWS * (3 * TRIAL_MAX_WIDTH + 1) + 3 * ROW_SPARE_BYTES];
-    static uint64_t tokens[BAND_TRIAL_ROWS * (TRIAL_MAX_WIDTH + 4)];
+    static uint8_t memory[BAND_TRIAL_ROWS * (4 * TRIAL_MAX_WIDTH + 1) + 3 * ROW_SPARE_BYTES];
+    static uint64_t tokens[BAND_TRIAL_ROWS * (2 * TRIAL_MAX_WIDTH + 4)];
     static struct band_tokens found;
-    enum png_samples samples = choice(trial, 0, 2);
+    enum png_samples samples = choice(trial, 0, 3);
     struct band_rows band = {(uint8_t *)memset(memory, 0, sizeof memory) + ROW_SPARE_BYTES,
                              BAND_TRIAL_ROWS, png_row_bytes(trial->width, samples),
                              png_pixel_bytes(samples),
@@ -377,13 +405,19 @@ CHECK(strengths)
 #name, offsetof(struct cpu_kernels, name), name                                            \
     }
 
-const struct check checks[] = {
-    ROW(take_row),     ROW(gray_row),     ROW(mix_columns),  ROW(mix_row),
-    ROW(halve_row),    ROW(yuv_row),      ROW(diff_row),     ROW(histogram_row),
-    ROW(segment_row),  ROW(find_spots),   ROW(planes_row),   ROW(means_row),
-    ROW(find_shape),   ROW(strengths),    ROW(find_anchors), ROW(code_tile),
-    ROW(code_key_row), ROW(pack_samples), ROW(paeth_row),    ROW(adler),
-    ROW(find_tokens),  ROW(write_tokens), ROW(write_plain),  {0}};
+const struct check checks[] = {ROW(take_row),         ROW(gray_row),
+                               ROW(mix_columns),      ROW(mix_row),
+                               ROW(halve_row),        ROW(yuv_row),
+                               ROW(quantize_samples), ROW(gather_row),
+                               ROW(diff_row),         ROW(histogram_row),
+                               ROW(segment_row),      ROW(find_spots),
+                               ROW(planes_row),       ROW(means_row),
+                               ROW(find_shape),       ROW(strengths),
+                               ROW(find_anchors),     ROW(code_tile),
+                               ROW(code_key_row),     ROW(pack_samples),
+                               ROW(paeth_row),        ROW(adler),
+                               ROW(find_tokens),      ROW(write_tokens),
+                               ROW(write_plain),      {0}};
 
 _Static_assert(COUNT_OF(checks) - 1 == sizeof(struct cpu_kernels) / sizeof(void (*)(void)),
                "each kernel needs a check");
