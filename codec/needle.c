@@ -6,31 +6,37 @@
 
 #define LEAST_CONTRAST 64 /* so that noise on a plain surface is no detail */
 
-#define MAX_BLOCKS (2 * NEEDLE_MAX_PAIRS)
+#define MAX_BLOCKS (2 * NEEDLE_LUMA_PAIRS)
 #define USUAL_BLOCK_BITS 2 /* smaller blocks would feel hinting */
 #define PROBE_SLACK 1
+#define WEIGHT_SLACK_PART 6 /* hinting makes strokes darker or lighter by about this part */
 #define PAIR_LEAST_ENERGY 4 /* added for each pair, as a plain needle has none */
 #define COLOUR_RANGE 80     /* a needle that is so many levels off has lost everything */
 
+/* Blocks have this plane beside the colours. As means round up, it is 0 only where no hole is. */
+#define PLANE_HOLES PLANE_OPAQUE
+#define BLOCK_PLANES (PLANE_HOLES + 1)
+
 #define COLOUR_HASH_BITS 12
 
-static void take_pixels(struct needle *needle, const struct pixels *from, int64_t *opaque_count)
+/* Returns how many are opaque. */
+static int64_t take_pixels(struct needle *needle, const struct pixels *from)
 {
     struct planes planes = needle_planes(needle);
+    int64_t count = 0;
     for (int y = 0; y < from->height; y++) {
         const uint32_t *row = pixels_row(from, y);
         uint32_t *to = (uint32_t *)needle_row(needle, y);
-        for (int x = 0; x < from->width; x++) {
+        uint8_t *levels = planes_at(&planes, 0, 0, y);
+        for (int x = 0, width = from->width; x < width; x++) {
             bool opaque = row[x] >> 24 == 255;
             to[x] = opaque ? pixel_clean(row[x], from->order) : NEEDLE_HOLE;
-            uint32_t levels = plane_levels(to[x]);
-            for (int plane = 0; plane < COLOUR_PLANES; plane++)
-                *planes_at(&planes, plane, x, y) = (uint8_t)level_in(levels, plane);
-            *planes_at(&planes, PLANE_OPAQUE, x, y) = opaque ? 255 : 0;
-            *opaque_count += opaque;
+            store_plane_levels(levels + x, planes.plane_bytes, to[x]);
+            levels[PLANE_OPAQUE * planes.plane_bytes + x] = opaque ? 255 : 0;
+            count += opaque;
         }
     }
-    needle->has_holes = *opaque_count < (int64_t)from->width * from->height;
+    return count;
 }
 
 /* So that the edge of a hole, or of the needle, is not an edge in the picture. */
@@ -57,6 +63,11 @@ static void fill_borders(const struct needle *needle)
 #define FOR_EACH_BYTE(i, size)                                                                     \
     for (ptrdiff_t chunk = 0; chunk < (size); chunk += PLANE_CHUNK)                                \
         for (ptrdiff_t lane = 0, i = chunk; lane < PLANE_CHUNK; lane++, (i)++)
+
+static void take_flipped(uint8_t *restrict to, const uint8_t *from, uint8_t flip, ptrdiff_t size)
+{
+    FOR_EACH_BYTE(i, size) to[i] = from[i] ^ flip;
+}
 
 static void take_larger(uint8_t *restrict to, const uint8_t *a, const uint8_t *b, ptrdiff_t size)
 {
@@ -104,35 +115,29 @@ static void measure_contrast(const struct needle *needle, const struct planes *s
     }
 }
 
-static bool is_whole(const uint8_t *opaque, ptrdiff_t right, ptrdiff_t down)
+static void take_means(uint8_t *restrict to, const uint8_t *from, int side, ptrdiff_t down,
+                       int count)
 {
-    return opaque[0] & opaque[right] & opaque[down] & opaque[down + right];
+    const uint8_t *right = from + side, *lower = from + down, *lower_right = lower + side;
+    FOR_EACH_BYTE(i, count)
+    to[i] = (uint8_t)block_mean(from[i], right[i], lower[i], lower_right[i]);
 }
 
-/* Doubles the side of the blocks whose means and opacity `blocks` has at each top left. It does not
- * if too few would be free of holes. */
-static bool grow_blocks(const struct planes *blocks, const struct needle *needle, int side,
-                        int64_t least_count)
+/* Makes the means of blocks of twice that side, and counts those that have no hole. */
+static int64_t grow_blocks(const struct planes *to, const struct planes *from,
+                           const struct needle *needle, int side)
 {
-    int width = needle->width - 2 * side + 1, height = needle->height - 2 * side + 1;
-    ptrdiff_t down = side * blocks->pitch_bytes;
+    int width = max_int(needle->width - 2 * side + 1, 0);
     int64_t count = 0;
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++)
-            count += is_whole(planes_at(blocks, PLANE_OPAQUE, x, y), side, down);
-    if (count < least_count)
-        return false;
-    for (int y = 0; y < height; y++) {
-        for (int plane = 0; plane < COLOUR_PLANES; plane++) {
-            uint8_t *mean = planes_at(blocks, plane, 0, y);
-            for (const uint8_t *end = mean + width; mean < end; mean++)
-                *mean = (uint8_t)block_mean(mean[0], mean[side], mean[down], mean[down + side]);
-        }
-        uint8_t *opaque = planes_at(blocks, PLANE_OPAQUE, 0, y);
-        for (int x = 0; x < width; x++)
-            opaque[x] = is_whole(opaque + x, side, down) ? 255 : 0;
+    for (int y = 0; y + 2 * side <= needle->height; y++) {
+        for (int plane = 0; plane < BLOCK_PLANES; plane++)
+            take_means(planes_at(to, plane, 0, y), planes_at(from, plane, 0, y), side,
+                       side * from->pitch_bytes, width);
+        count += width;
+        for (int x = 0; needle->has_holes && x < width; x++)
+            count -= *planes_at(to, PLANE_HOLES, x, y) != 0;
     }
-    return true;
+    return count;
 }
 
 static bool find_block(const struct planes *blocks, struct rect within, struct needle_point *out)
@@ -140,7 +145,7 @@ static bool find_block(const struct planes *blocks, struct rect within, struct n
     for (int y = within.y; y < within.y + within.height; y++) {
         for (int x = within.x; x < within.x + within.width; x++) {
             *out = (struct needle_point){(int16_t)x, (int16_t)y};
-            if (*planes_at(blocks, PLANE_OPAQUE, x, y))
+            if (!*planes_at(blocks, PLANE_HOLES, x, y))
                 return true;
         }
     }
@@ -172,10 +177,10 @@ static int choose_blocks(const struct planes *blocks, const struct needle *needl
 }
 
 static struct probe probe_for(int plane, struct needle_point first, struct needle_point second,
-                              int value)
+                              int value, int slack)
 {
-    return (struct probe){first, second, (uint8_t)plane, (uint8_t)max_int(value - PROBE_SLACK, 0),
-                          (uint8_t)min_int(value + PROBE_SLACK, 255)};
+    return (struct probe){first, second, (uint8_t)plane, (uint8_t)max_int(value - slack, 0),
+                          (uint8_t)min_int(value + slack, 255)};
 }
 
 /* With it, excesses whose squares add up to `energy` lose everything. */
@@ -195,6 +200,20 @@ void sort_ascending(uint64_t *keys, size_t count)
     qsort(keys, count, sizeof *keys, compare_keys);
 }
 
+/* Returns the pair's energy: the square of its excess on a plain surface. */
+static int add_pair(struct needle *needle, const struct planes *blocks, int plane,
+                    struct needle_point first, struct needle_point second)
+{
+    int plain = half_difference(0, 0),
+        value = half_difference(*planes_at(blocks, plane, first.x, first.y),
+                                *planes_at(blocks, plane, second.x, second.y));
+    struct probe probe = probe_for(plane, first, second, value,
+                                   PROBE_SLACK + abs(value - plain) / WEIGHT_SLACK_PART);
+    needle->probes[needle->probe_count++] = probe;
+    int excess = excess_of(plain, probe.low, probe.high);
+    return excess * excess + PAIR_LEAST_ENERGY;
+}
+
 /* The darkest block goes with the lightest, and so on inwards. A difference does not change with
  * the brightness of the whole, and on a plain surface the first few already lose enough. */
 static void add_pairs(struct needle *needle, const struct planes *blocks, int64_t opaque_count)
@@ -206,14 +225,10 @@ static void add_pairs(struct needle *needle, const struct planes *blocks, int64_
         order[i] = (uint64_t)*planes_at(blocks, PLANE_LUMA, points[i].x, points[i].y) << 32 | i;
     sort_ascending(order, (size_t)count);
     int64_t energy = PAIR_LEAST_ENERGY;
-    for (int i = 0; i < count / 2; i++) {
-        uint64_t dark = order[i], light = order[count - 1 - i];
-        struct probe probe = probe_for(PLANE_LUMA, points[(uint32_t)light], points[(uint32_t)dark],
-                                       half_difference((int)(light >> 32), (int)(dark >> 32)));
-        int64_t on_plain = excess_of(half_difference(0, 0), probe.low, probe.high);
-        energy += on_plain * on_plain + PAIR_LEAST_ENERGY;
-        needle->probes[needle->probe_count++] = probe;
-    }
+    for (int plane = 0; plane < COLOUR_PLANES; plane++)
+        for (int i = 0; i < count / 2 && (plane == PLANE_LUMA || i < NEEDLE_CHROMA_PAIRS); i++)
+            energy += add_pair(needle, blocks, plane, points[(uint32_t)order[count - 1 - i]],
+                               points[(uint32_t)order[i]]);
     needle->pair_count = needle->probe_count;
     needle->pair_gain = gain_for(energy);
 }
@@ -224,24 +239,27 @@ static void add_colours(struct needle *needle, const struct planes *blocks, int6
     int count = choose_blocks(blocks, needle, opaque_count, points, COUNT_OF(points) - 1);
     for (const struct needle_point *point = points; point < points + count; point++)
         for (int plane = 0; plane < COLOUR_PLANES; plane++)
-            needle->probes[needle->probe_count++] =
-                probe_for(plane, *point, *point, *planes_at(blocks, plane, point->x, point->y));
+            needle->probes[needle->probe_count++] = probe_for(
+                plane, *point, *point, *planes_at(blocks, plane, point->x, point->y), PROBE_SLACK);
     needle->colour_gain = gain_for((int64_t)count * COLOUR_RANGE * COLOUR_RANGE);
 }
 
-/* `blocks` is scratch for four planes. */
-static void choose_probes(struct needle *needle, const struct planes *blocks, int64_t opaque_count)
+/* Blocks grow until they cover the needle, unless too few would then be free of holes. */
+static void choose_probes(struct needle *needle, const struct planes *scratch, int64_t opaque_count)
 {
-    struct planes planes = needle_planes(needle);
-    for (int plane = 0; plane <= PLANE_OPAQUE; plane++)
-        memcpy(planes_at(blocks, plane, 0, 0), planes_at(&planes, plane, 0, 0),
-               (size_t)(needle->height * planes.pitch_bytes));
-    while ((needle->block_bits < USUAL_BLOCK_BITS ||
-            (int64_t)MAX_BLOCKS << 2 * needle->block_bits < opaque_count) &&
-           grow_blocks(blocks, needle, 1 << needle->block_bits, opaque_count / 4 + 1))
-        needle->block_bits++;
-    add_pairs(needle, blocks, opaque_count);
-    add_colours(needle, blocks, opaque_count);
+    struct planes planes = needle_planes(needle), sets[2] = {*scratch, *scratch};
+    sets[1].origin = planes_at(scratch, BLOCK_PLANES, 0, 0);
+    for (int plane = 0; plane < BLOCK_PLANES; plane++)
+        take_flipped(planes_at(scratch, plane, 0, 0), planes_at(&planes, plane, 0, 0),
+                     plane == PLANE_HOLES ? 255 : 0, needle->height * planes.pitch_bytes);
+    int bits = 0;
+    while ((bits < USUAL_BLOCK_BITS || (int64_t)MAX_BLOCKS << 2 * bits < opaque_count) &&
+           grow_blocks(&sets[(bits + 1) % 2], &sets[bits % 2], needle, 1 << bits) >
+               opaque_count / 4)
+        bits++;
+    needle->block_bits = bits;
+    add_pairs(needle, &sets[bits % 2], opaque_count);
+    add_colours(needle, &sets[bits % 2], opaque_count);
 }
 
 static uint32_t colour_hash(uint32_t pixel)
@@ -289,10 +307,10 @@ static void choose_spots(struct needle *needle)
 static int prepare(struct needle *needle, const struct pixels *from, const struct planes *scratch,
                    struct error *err)
 {
-    int64_t opaque_count = 0;
     needle->width = from->width;
     needle->height = from->height;
-    take_pixels(needle, from, &opaque_count);
+    int64_t opaque_count = take_pixels(needle, from);
+    needle->has_holes = opaque_count < (int64_t)from->width * from->height;
     if (opaque_count == 0)
         return error_set(err, FAULT_INVALID,
                          "the picture has no pixel that is wholly opaque, so nothing to look for");
@@ -307,7 +325,7 @@ int needle_new(struct needle **out, const struct pixels *from, struct error *err
 {
     struct planes scratch = {NULL, needle_pitch_bytes(from->width),
                              needle_plane_bytes(from->width, from->height + NEEDLE_MARGIN)};
-    scratch.origin = calloc(PLANE_OPAQUE + 1, (size_t)scratch.plane_bytes);
+    scratch.origin = calloc((size_t)2 * BLOCK_PLANES, (size_t)scratch.plane_bytes);
     struct needle *needle = calloc(1, needle_bytes(from->width, from->height));
     int status =
         needle && scratch.origin ? prepare(needle, from, &scratch, err) : error_no_memory(err);

@@ -4,8 +4,10 @@
 
 #include "codec/rules/score.h"
 
-#define NEEDLE_MAX_PAIRS 128
+#define NEEDLE_LUMA_PAIRS 128
+#define NEEDLE_CHROMA_PAIRS 24 /* in each of those planes */
 #define NEEDLE_MAX_COLOURS (48 * COLOUR_PLANES)
+#define NEEDLE_MAX_PROBES (NEEDLE_LUMA_PAIRS + 2 * NEEDLE_CHROMA_PAIRS + NEEDLE_MAX_COLOURS)
 #define NEEDLE_MAX_SPOTS 24
 
 #define NEEDLE_MARGIN 5 /* around each plane: how far the contrast looks */
@@ -33,7 +35,7 @@ struct needle {
     int block_bits;
     int pair_count, probe_count;
     int pair_gain, colour_gain;
-    struct probe probes[NEEDLE_MAX_PAIRS + NEEDLE_MAX_COLOURS];
+    struct probe probes[NEEDLE_MAX_PROBES];
 };
 
 /* `from` is BGRX in host memory, with alpha in the fourth byte. Pixels that are not wholly opaque

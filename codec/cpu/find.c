@@ -13,7 +13,7 @@
 struct band {
     struct rect area;
     struct planes levels, means;
-    struct placed_probe probes[NEEDLE_MAX_PAIRS + NEEDLE_MAX_COLOURS];
+    struct placed_probe probes[NEEDLE_MAX_PROBES];
 };
 
 struct finder {

@@ -31,10 +31,3 @@ static inline bool spots_fit(const uint32_t *place, const struct placed_spot *sp
     }
     return true;
 }
-
-static inline void store_plane_levels(uint8_t *to, ptrdiff_t plane_bytes, uint32_t pixel)
-{
-    uint32_t levels = plane_levels(pixel);
-    for (int plane = 0; plane < COLOUR_PLANES; plane++)
-        to[plane * plane_bytes] = (uint8_t)level_in(levels, plane);
-}

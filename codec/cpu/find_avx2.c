@@ -204,7 +204,12 @@ ALWAYS_INLINE __m256i plane_difference(const struct planes *seen, const struct p
             darker = _mm256_adds_epu8(_mm256_subs_epu8(ours.low, their_level),
                                       _mm256_subs_epu8(our_level, theirs.high));
     __m256i direct = distance(our_level, their_level);
-    return _mm256_min_epu8(distance(lighter, darker), _mm256_adds_epu8(direct, direct));
+    __m256i here =
+        _mm256_min_epu8(_mm256_max_epu8(distance(lighter, darker), average(direct, each(0))),
+                        _mm256_adds_epu8(direct, direct));
+    return plane == PLANE_LUMA
+               ? here
+               : _mm256_sub_epi8(here, _mm256_srli_epi16(here, 3) & _mm256_set1_epi8(255 / 8));
 }
 
 /* A float holds these quotients closely enough to round down as integers do. */

@@ -153,7 +153,9 @@ ALWAYS_INLINE uint8x16_t plane_difference(const struct planes *seen, const struc
                darker =
                    vqaddq_u8(vqsubq_u8(ours.low, their_level), vqsubq_u8(our_level, theirs.high));
     uint8x16_t direct = vabdq_u8(our_level, their_level);
-    return vminq_u8(vabdq_u8(lighter, darker), vqaddq_u8(direct, direct));
+    uint8x16_t here = vminq_u8(vmaxq_u8(vabdq_u8(lighter, darker), vrshrq_n_u8(direct, 1)),
+                               vqaddq_u8(direct, direct));
+    return plane == PLANE_LUMA ? here : here - vshrq_n_u8(here, 3);
 }
 
 /* A float holds these quotients closely enough to round down as integers do. */

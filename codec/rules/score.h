@@ -60,6 +60,13 @@ PORTABLE int level_in(uint32_t levels, int plane)
     return (int)(levels >> 8 * plane & 0xff);
 }
 
+PORTABLE void store_plane_levels(uint8_t *to, ptrdiff_t plane_bytes, uint32_t pixel)
+{
+    uint32_t levels = plane_levels(pixel);
+    for (int plane = 0; plane < COLOUR_PLANES; plane++)
+        to[plane * plane_bytes] = (uint8_t)level_in(levels, plane);
+}
+
 /* The mean of a square block, from those of its quarters. */
 PORTABLE int block_mean(int top_left, int top_right, int bottom_left, int bottom_right)
 {
@@ -137,8 +144,12 @@ PORTABLE int strength_of(const uint32_t *seen, const struct planes *needle, int 
         }
         /* A thin stroke that both have exceeds the mix in both, which cancels. */
         int excess = excess_over(theirs[4], ours) - excess_over(ours[4], theirs);
-        int direct = 2 * max_int(theirs[4] - ours[4], ours[4] - theirs[4]);
-        difference = max_int(difference, min_int(max_int(excess, -excess), direct));
+        /* A stroke that has only moved still counts a little, so that the true row wins. */
+        int direct = max_int(theirs[4] - ours[4], ours[4] - theirs[4]);
+        int here =
+            clamp_int(max_int(excess, -excess), average_of(direct, 0), min_int(2 * direct, 255));
+        /* JPEG smears the colour of thin strokes. */
+        difference = max_int(difference, plane == PLANE_LUMA ? here : here - here / 8);
         contrast = max_int(contrast, max_int(max_int(theirs[1], theirs[4]), theirs[7]) -
                                          min_int(min_int(theirs[1], theirs[4]), theirs[7]));
     }
