@@ -11,6 +11,7 @@ static const struct {
     {"extremes", bench_extremes}, /* first, as it measures memory */
     {"rle", bench_rle},           {"png", bench_png},         {"scenes", bench_scenes},
     {"motion", bench_motion},     {"scaling", bench_scaling}, {"analysis", bench_analysis},
+    {"finding", bench_finding},
 };
 
 int main(int argc, char **argv)

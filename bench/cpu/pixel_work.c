@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/cpu/sections.h"
+#include "bench/finding.h"
 #include "bench/operations.h"
 #include "lib/engine_choice.h"
 
@@ -90,6 +91,24 @@ void bench_scaling(struct engine *engine)
         pixels_free(&scaling.to);
     }
     album_free(&frames);
+}
+
+void bench_finding(struct engine *engine)
+{
+    struct album programs = album_of_files("desktops/[cgt]*.png"), desktop = album_of_desktops(1),
+                 screens = album_new(programs.count + 4, SCENE_WIDTH, SCENE_HEIGHT);
+    for (int i = 0; i < screens.count; i++) {
+        if (i < 4)
+            copy_wrapped(screens.pictures[i], desktop.pictures, i % 2 * SCENE_WIDTH,
+                         i / 2 * SCENE_HEIGHT);
+        else
+            copy_wrapped(screens.pictures[i], &programs.pictures[i - 4], 0, 0);
+    }
+    bench_finding_in(engine, &screens, "1080p", (struct target){AT_LEAST, 50, 150},
+                     (struct target){AT_LEAST, 10, 30});
+    album_free(&screens);
+    album_free(&desktop);
+    album_free(&programs);
 }
 
 static void copy_picture(void *context, int item)

@@ -9,4 +9,5 @@ void bench_extremes(struct engine *engine);
 void bench_scenes(struct engine *engine);
 void bench_motion(struct engine *engine);
 void bench_scaling(struct engine *engine);
+void bench_finding(struct engine *engine);
 void bench_analysis(struct engine *engine);

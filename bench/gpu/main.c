@@ -11,7 +11,7 @@ static const struct {
     void (*run)(void);
 } sections[] = {
     {"latency", bench_latency}, {"throughput", bench_throughput}, {"operations", bench_operations},
-    {"threads", bench_threads}, {"opengl", bench_opengl},
+    {"threads", bench_threads}, {"opengl", bench_opengl},         {"finding", bench_finding},
 };
 
 int main(int argc, char **argv)

@@ -1,4 +1,5 @@
 /* The operations on whole 4K pictures, on the GPU against one core. */
+#include "bench/finding.h"
 #include "bench/gpu/sections.h"
 #include "bench/operations.h"
 #include "lib/engine_choice.h"
@@ -43,5 +44,16 @@ void bench_operations(void)
     engine_close(gpu);
     engine_close(cpu);
     album_free(&album);
+    album_free(&desktop);
+}
+
+void bench_finding(void)
+{
+    struct album desktop = album_of_desktops(1);
+    struct engine *gpu;
+    must(engine_open_cuda(&gpu, 0, &bench_error));
+    struct target target = {AT_MOST, 3, 0.5};
+    bench_finding_in(gpu, &desktop, "4K", target, target);
+    engine_close(gpu);
     album_free(&desktop);
 }

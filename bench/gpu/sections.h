@@ -9,6 +9,7 @@
 void bench_latency(void);
 void bench_throughput(void);
 void bench_operations(void);
+void bench_finding(void);
 void bench_opengl(void);
 
 extern _Thread_local struct tilecast_error library_error;
