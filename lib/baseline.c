@@ -1,11 +1,55 @@
 #include "lib/baseline.h"
 
+#include <string.h>
+
+#include "codec/needle.h"
 #include "codec/png_writer.h"
 
 void baseline_release(struct baseline *baseline, struct engine *engine)
 {
     engine->ops->picture_free(engine, &baseline->picture);
     engine->ops->picture_free(engine, &baseline->holes);
+    engine->ops->picture_free(engine, &baseline->forgiven);
+}
+
+/* Gives a baseline's pixels the alpha of a needle. Returns whether any is opaque. */
+static bool mask_ignored(const struct pixels *pixels, const struct ignored *ignored)
+{
+    for (int y = 0; y < pixels->height; y++) {
+        uint32_t *row = pixels_row(pixels, y);
+        for (int x = 0; x < pixels->width; x++)
+            row[x] = ignored->transparent && row[x] >> 24 == 0 ? 0 : row[x] | 0xff000000;
+    }
+    for (int i = 0; i < ignored->count; i++) {
+        struct rect part = rect_intersect(ignored->rects[i], pixels_bounds(pixels));
+        for (int y = part.y; part.width > 0 && y < part.y + part.height; y++)
+            memset(pixels_row(pixels, y) + part.x, 0, (size_t)part.width * 4);
+    }
+    for (int y = 0; y < pixels->height; y++) {
+        for (int x = 0; x < pixels->width; x++) {
+            if (pixels_row(pixels, y)[x])
+                return true;
+        }
+    }
+    return false;
+}
+
+int baseline_make_needle(struct needle **out, const struct pixels *file,
+                         const struct diff_options *options, struct error *err)
+{
+    *out = NULL;
+    if (!diff_is_scored(options))
+        return 0;
+    struct pixels masked;
+    int status = pixels_allocate(&masked, file->width, file->height, err);
+    if (status < 0)
+        return status;
+    masked.order = file->order;
+    pixels_copy(&masked, file, pixels_bounds(file));
+    if (mask_ignored(&masked, options->ignored))
+        status = needle_new(out, &masked, err);
+    pixels_free(&masked);
+    return status;
 }
 
 int baseline_resize(struct baseline *baseline, struct engine *engine, int width, int height,
@@ -65,6 +109,22 @@ int baseline_excuse(struct baseline *baseline, struct engine *engine, const stru
     return status;
 }
 
+static int score(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
+                 const struct diff_options *options, struct error *err)
+{
+    int loss = LOSS_ALL;
+    int status = baseline->forgiven.data
+                     ? 0
+                     : engine->ops->picture_new(engine, &baseline->forgiven, picture->width,
+                                                picture->height, err);
+    struct score_request request = {*picture, options->needle, needle_max_loss(options->min_score),
+                                    baseline->forgiven};
+    if (status == 0)
+        status = engine->ops->score(engine, &request, &loss, err);
+    baseline->score = score_of_loss(loss);
+    return status;
+}
+
 int baseline_compare(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
                      const struct diff_options *options, struct diff_result *out, struct bytes *png,
                      struct error *err)
@@ -80,6 +140,10 @@ int baseline_compare(struct baseline *baseline, struct engine *engine, const str
                                    .to = png ? &baseline->picture : NULL,
                                    .skipped = baseline->holes.data ? &baseline->holes : NULL};
     int status = baseline_excuse(baseline, engine, picture, options->ignored, err);
+    if (status == 0 && options->needle) {
+        status = score(baseline, engine, picture, options, err);
+        request.skipped = &baseline->forgiven; /* which includes the holes */
+    }
     if (status == 0)
         status = engine->ops->diff(engine, &request, out, err);
     if (status == 0 && png)

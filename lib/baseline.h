@@ -18,13 +18,25 @@ struct diff_options {
     int max_pixels; /* that may differ in a match */
     enum diff_mode mode;
     const struct ignored *ignored; /* borrowed */
+    double min_score;              /* 1 for equal pixels, or 0 if it was not given */
+    const struct needle *needle;   /* borrowed, from baseline_make_needle; or NULL */
 };
 
 /* Start it zeroed. */
 struct baseline {
     struct pixels picture;
-    struct pixels holes; /* if it has any: black but for the transparent pixels */
+    struct pixels holes;    /* if it has any: black but for the transparent pixels */
+    struct pixels forgiven; /* black in the pixels that spoil the score */
+    double score;           /* of the last comparison that had a needle */
 };
+
+/* Prepares a baseline file, in host memory, for comparisons with a score. That takes a while. It
+ * gives NULL if the options ask for equal pixels, or ignore them all. The caller frees it. */
+int baseline_make_needle(struct needle **out, const struct pixels *file,
+                         const struct diff_options *options, struct error *err);
+
+/* What a needle and its comparisons add, in pictures of their size. */
+#define BASELINE_SCORE_PICTURES 6
 
 void baseline_release(struct baseline *baseline, struct engine *engine);
 
@@ -45,6 +57,11 @@ int baseline_excuse(struct baseline *baseline, struct engine *engine, const stru
 int baseline_compare(struct baseline *baseline, struct engine *engine, const struct pixels *picture,
                      const struct diff_options *options, struct diff_result *out, struct bytes *png,
                      struct error *err);
+
+static inline bool diff_is_scored(const struct diff_options *options)
+{
+    return options->min_score > 0 && options->min_score < 1;
+}
 
 static inline bool diff_is_match(const struct diff_result *result,
                                  const struct diff_options *options)

@@ -1,5 +1,6 @@
 /* How the view differs from a baseline. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "codec/files/picture_files.h"
 #include "server/api/report.h"
@@ -8,7 +9,8 @@
 struct diff_job {
     struct view_job view_job;
     struct diff_job_options options;
-    struct pixels file; /* in host memory, so that it outlives an engine that fails */
+    struct pixels file;    /* in host memory, so that it outlives an engine that fails */
+    struct needle *needle; /* likewise */
     struct baseline baseline;
     struct claim claim;
     int64_t caret_since_us; /* since when a caret alone has been in the way of a match; or 0 */
@@ -18,7 +20,11 @@ static int read_baseline(struct job *job, struct error *err)
 {
     struct diff_job *diff = (struct diff_job *)job;
     const struct bytes *png = diff->options.baseline_png;
-    return png_file_read_alpha(png->data, png->size, &diff->file, err);
+    int status = png_file_read_alpha(png->data, png->size, &diff->file, err);
+    if (status >= 0)
+        status = baseline_make_needle(&diff->needle, &diff->file, &diff->options.diff, err);
+    diff->options.diff.needle = diff->needle;
+    return status;
 }
 
 static int prepare(struct view_job *view_job, struct error *err)
@@ -39,7 +45,9 @@ static int prepare(struct view_job *view_job, struct error *err)
     if (!fits && !wait_is_asked(&view_job->wait.options))
         return error_set(err, FAULT_INVALID, "the baseline is %dx%d, but the view is %dx%d",
                          size.width, size.height, view->width, view->height);
-    int pictures = 2 + diff->options.diff.ignored->transparent;
+    const struct diff_options *options = &diff->options.diff;
+    int pictures =
+        2 + options->ignored->transparent + (diff_is_scored(options) ? BASELINE_SCORE_PICTURES : 0);
     status = views_claim(view_job->job.jobs->scene, &diff->claim, pictures, &size, err);
     if (status < 0)
         return status;
@@ -117,6 +125,8 @@ static int explain_mismatch(struct view_job *view_job, struct error *err)
     int status = compare(diff, &result, NULL, err);
     if (status < 0)
         return status;
+    if (diff->needle)
+        error_describe(err, "%s: the score is %g", err->text, diff->baseline.score);
     const struct rect *box = &result.box;
     return error_set(err, FAULT_TIMEOUT,
                      "%s: %" PRIu64 " pixels differ by up to %d, within %d,%d,%d,%d; "
@@ -134,6 +144,8 @@ static int answer(struct view_job *view_job, struct error *err)
     if (status < 0 || diff->options.as_picture)
         return job_give_png(&view_job->job, status, &png, err);
     json_t *json = report_diff(&result, &diff->options.diff, &diff->file);
+    if (diff->needle)
+        json_object_set_new(json, "score", json_real(diff->baseline.score));
     if (diff->caret_since_us && !view_job->wait.unmatched) {
         json_object_set_new(json, "match", json_true());
         json_object_set_new(json, "caret", report_rect(result.box));
@@ -151,6 +163,7 @@ static void release(struct view_job *view_job)
     struct diff_job *diff = (struct diff_job *)view_job;
     drop_engine(view_job);
     pixels_free(&diff->file);
+    free(diff->needle);
     claim_release(&diff->claim);
 }
 
