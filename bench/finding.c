@@ -39,37 +39,43 @@ static bool has_contrast(const struct pixels *needle)
 }
 
 /* From a random place, the same in each run. */
-static struct rect cut_needle(struct pixels *needle, const struct pixels *screen, unsigned *seed)
+static void cut_needle(struct pixels *needle, const struct pixels *screen, unsigned *seed)
 {
-    struct rect place = {0, 0, NEEDLE_WIDTH, NEEDLE_HEIGHT};
     must(pixels_allocate(needle, NEEDLE_WIDTH, NEEDLE_HEIGHT, &bench_error));
     while (!has_contrast(needle)) {
-        place.x = rand_r(seed) % (screen->width - NEEDLE_WIDTH);
-        place.y = rand_r(seed) % (screen->height - NEEDLE_HEIGHT);
-        copy_wrapped(*needle, screen, place.x, place.y);
+        int x = rand_r(seed) % (screen->width - NEEDLE_WIDTH);
+        int y = rand_r(seed) % (screen->height - NEEDLE_HEIGHT);
+        copy_wrapped(*needle, screen, x, y);
     }
     for (int y = 0; y < NEEDLE_HEIGHT; y++)
         for (int x = 0; x < NEEDLE_WIDTH; x++)
             pixels_row(needle, y)[x] |= 0xff000000;
-    return place;
 }
 
-static void ask_peer(struct finding_case *one, const struct pixels *screen, struct rect place)
+/* The peer reads the screens, which lie one below the other, and then the needles. */
+static void ask_peer(struct finding_case *cases, const struct album *screens)
 {
-    char path[] = "/tmp/tilecast-bench-XXXXXX", answer[100] = "", *rest = answer;
-    int file = mkstemp(path);
-    insist(file >= 0 && write(file, screen->data, picture_bytes(screen)) > 0 && close(file) == 0,
-           "cannot write to /tmp");
-    const char *command = text("${PYTHON:-/usr/bin/python3} " PEER " %s %d %d %d %d %d", path,
-                               screen->width, place.x, place.y, place.width, place.height);
+    char path[] = "/tmp/tilecast-bench-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    insist(file && fwrite(screens->memory, screens->bytes, 1, file), "cannot write to /tmp");
+    for (const struct finding_case *one = cases; one < cases + NEEDLES; one++)
+        for (int y = 0; y < NEEDLE_HEIGHT; y++)
+            fwrite(pixels_row(&one->needle, y), 4, NEEDLE_WIDTH, file);
+    insist(fclose(file) == 0, "cannot write to /tmp");
+    const char *command =
+        text("${PYTHON:-/usr/bin/python3} " PEER " %s %d %d %d %d %d", path, screens->count,
+             screens->pictures->height, screens->pictures->width, NEEDLE_HEIGHT, NEEDLE_WIDTH);
     FILE *peer = popen(command, "r"); /* NOLINT(cert-env33-c): the command is our own */
-    bool answered = peer && fgets(answer, sizeof answer, peer) && pclose(peer) == 0;
+    int answers = 0;
+    for (char line[100]; peer && answers < NEEDLES && fgets(line, sizeof line, peer); answers++) {
+        char *rest;
+        cases[answers].peer_ms = strtod(line, &rest);
+        int x = (int)strtol(rest, &rest, 10), y = (int)strtol(rest, &rest, 10);
+        cases[answers].peer_place = (struct rect){x, y, NEEDLE_WIDTH, NEEDLE_HEIGHT};
+    }
     unlink(path);
-    insist(answered, PEER " failed: run this in the checkout, with python3-opencv installed");
-    one->peer_ms = strtod(rest, &rest);
-    one->peer_place = place;
-    one->peer_place.x = (int)strtol(rest, &rest, 10);
-    one->peer_place.y = (int)strtol(rest, &rest, 10);
+    insist(answers == NEEDLES && pclose(peer) == 0,
+           PEER " failed: run this in the checkout, with python3-opencv installed");
 }
 
 static struct search *search_whole(const struct pixels *needle, struct view *view, double min_score)
@@ -145,11 +151,12 @@ void bench_finding_in(struct engine *engine, const struct album *screens, const 
     struct finding_case cases[NEEDLES];
     unsigned seed = 1;
     for (int i = 0; i < NEEDLES; i++) {
-        const struct pixels *screen = &screens->pictures[i % screens->count];
         cases[i].view = &views[i % screens->count];
-        ask_peer(&cases[i], screen, cut_needle(&cases[i].needle, screen, &seed));
-        insist_peer_place_matches(&cases[i]);
+        cut_needle(&cases[i].needle, &screens->pictures[i % screens->count], &seed);
     }
+    ask_peer(cases, screens);
+    for (int i = 0; i < NEEDLES; i++)
+        insist_peer_place_matches(&cases[i]);
     report_finding((struct finding){cases, 1}, size_name, exact);
     report_finding((struct finding){cases, 0.9}, size_name, scored);
     report_finding((struct finding){cases, 0.8}, size_name, scored);

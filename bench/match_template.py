@@ -1,7 +1,7 @@
-"""Usage: match_template.py BGRX_FILE PICTURE_WIDTH X Y WIDTH HEIGHT
+"""Usage: match_template.py FILE SCREENS HEIGHT WIDTH NEEDLE_HEIGHT NEEDLE_WIDTH
 
-Looks for that part in the whole picture, in gray on one thread. Prints the milliseconds of the
-faster of two runs, and the best place.
+The file has the screens and then the needles, in BGRX. The needles take the screens in turn. For
+each, this prints the milliseconds of a search in gray on one thread, and the best place.
 """
 
 import importlib
@@ -12,17 +12,18 @@ cv2, numpy = map(importlib.import_module, ("cv2", "numpy"))  # the linters do no
 
 
 def main() -> None:
-    picture_width, x, y, width, height = map(int, sys.argv[2:])
-    pixels = numpy.fromfile(sys.argv[1], numpy.uint8).reshape(-1, picture_width, 4)
-    gray = cv2.cvtColor(pixels, cv2.COLOR_BGRA2GRAY)
-    needle = gray[y : y + height, x : x + width].copy()
+    count, height, width, *needle_size = map(int, sys.argv[2:])
+    pixels = numpy.fromfile(sys.argv[1], numpy.uint8).reshape(1, -1, 4)
+    screens, needles = numpy.split(
+        cv2.cvtColor(pixels, cv2.COLOR_BGRA2GRAY).ravel(), [count * height * width]
+    )
+    screens, needles = screens.reshape(count, height, width), needles.reshape(-1, *needle_size)
     cv2.setNumThreads(1)
-    times = []
-    for _ in range(2):
-        began = time.perf_counter()
-        scores = cv2.matchTemplate(gray, needle, cv2.TM_CCOEFF_NORMED)
-        times.append(time.perf_counter() - began)
-    print(1000 * min(times), *cv2.minMaxLoc(scores)[3])
+    scores = cv2.matchTemplate(screens[0], needles[0], cv2.TM_CCOEFF_NORMED)  # only warms up
+    for index, needle in enumerate(needles):
+        began = time.thread_time()
+        cv2.matchTemplate(screens[index % count], needle, cv2.TM_CCOEFF_NORMED, scores)
+        print(1000 * (time.thread_time() - began), *cv2.minMaxLoc(scores)[3])
 
 
 main()
