@@ -222,27 +222,33 @@ static int check_conflicts(const struct assignments *flags, enum command command
     return 0;
 }
 
+int invocation_settle(struct invocation *invocation, const struct assignments *flags,
+                      struct error *err)
+{
+    struct settings *settings = &invocation->settings;
+    enum command command = invocation->command;
+    settings->session_display = getenv("DISPLAY");
+    settings->wayland_display = getenv("WAYLAND_DISPLAY");
+    int status = read_settings(settings, flags, command, err);
+    if (status == 0 && (command == COMMAND_SERVE || command == COMMAND_RUN))
+        status = prepare_serving(settings, command, err);
+    if (status == 0 && command == COMMAND_RUN)
+        status = run_settings_prepare(settings, flags, err);
+    if (status == 0 && command == COMMAND_MCP)
+        status = prepare_mcp(settings, flags, err);
+    return status < 0 ? status : check_conflicts(flags, command, settings, err);
+}
+
 int invocation_load(struct invocation *out, int argc, char **argv, struct error *err)
 {
     *out = (struct invocation){
         .command = COMMAND_SERVE, .settings.max_pixels = -1, .settings.server_num = -1};
     struct assignments flags = {.origin = FROM_FLAGS};
     int status = flags_parse(out, &flags, argc, argv, err);
-    bool runs = !out->wants_help && !out->wants_version;
     if (status == 0 && out->command == COMMAND_MCP)
         host_environment_restore();
-    out->settings.session_display = getenv("DISPLAY");
-    out->settings.wayland_display = getenv("WAYLAND_DISPLAY");
-    if (status == 0 && runs)
-        status = read_settings(&out->settings, &flags, out->command, err);
-    if (status == 0 && runs && (out->command == COMMAND_SERVE || out->command == COMMAND_RUN))
-        status = prepare_serving(&out->settings, out->command, err);
-    if (status == 0 && runs && out->command == COMMAND_RUN)
-        status = run_settings_prepare(&out->settings, &flags, err);
-    if (status == 0 && runs && out->command == COMMAND_MCP)
-        status = prepare_mcp(&out->settings, &flags, err);
-    if (status == 0 && runs)
-        status = check_conflicts(&flags, out->command, &out->settings, err);
+    if (status == 0 && !out->wants_help && !out->wants_version)
+        status = invocation_settle(out, &flags, err);
     assignments_free(&flags);
     return status;
 }

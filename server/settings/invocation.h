@@ -4,6 +4,8 @@
 #include "server/settings/options.h"
 #include "server/settings/settings.h"
 
+struct assignments;
+
 struct invocation {
     enum command command;
     bool command_given;
@@ -16,3 +18,7 @@ struct invocation {
 /* A flag beats the environment, which beats the file. It overwrites a token in `argv`, so that ps
  * does not show it. The caller frees the settings, on failure too. */
 int invocation_load(struct invocation *out, int argc, char **argv, struct error *err);
+
+/* Its second half, once the command and the flags are known: loads and checks the settings. */
+int invocation_settle(struct invocation *invocation, const struct assignments *flags,
+                      struct error *err);

@@ -71,6 +71,7 @@ struct source_options settings_source_options(const struct settings *settings)
     const struct view_params *view = &settings->view;
     return (struct source_options){
         .spec = source_of(settings),
+        .swap_chain = settings->swap_chain,
         .controls = settings->control,
         .launches = settings->allow_launch,
         .display = settings->display ? settings->display : settings->session_display,

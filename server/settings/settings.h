@@ -29,10 +29,11 @@ struct text_list {
 
 /* It owns its strings. One that was not given is NULL. */
 struct settings {
-    /* No flag sets these four: they come from whoever holds the settings. */
+    /* No flag sets these five: they come from whoever holds the settings. */
     const char *session_display, *wayland_display; /* as DISPLAY and WAYLAND_DISPLAY; borrowed */
     struct logger log;
-    bool skips_first_grab; /* so that it is ready sooner */
+    struct swap_chain *swap_chain; /* or NULL: a program's own frames, in place of `source` */
+    bool skips_first_grab;         /* so that it is ready sooner */
 
     char *source, *display, *framebuffer;
     int engine; /* an enum engine_choice */

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import atexit
-import importlib.metadata
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +13,7 @@ import warnings
 from contextlib import ExitStack, suppress
 
 from .errors import Error, RecordingWarning
+from .installation import find_program
 from .screen import Screen
 
 # The run's command. It ends with its standard input, and so with this process, however that ends.
@@ -24,21 +23,6 @@ STAND_IN = (
     "sys.exit(sys.stdin.readline().strip() != 'passed')"
 )
 VIEWER_LINE = re.compile(r"^tilecast: viewer: (\S+)\n", re.MULTILINE)
-
-
-def find_program() -> str:
-    """The one that was installed with this package, or else the one on the PATH."""
-    advice = "install it, or the wheel that holds it"
-    with suppress(importlib.metadata.PackageNotFoundError):
-        advice = (
-            importlib.metadata.distribution("tilecast").read_text("build-failure.txt") or advice
-        )
-        for file in importlib.metadata.files("tilecast") or []:
-            if file.name == "tilecast" and (installed := shutil.which(str(file.locate()))):
-                return installed
-    if on_path := shutil.which("tilecast"):
-        return on_path
-    raise Error(f"the program tilecast is not on the PATH: {advice}")
 
 
 class Run:
