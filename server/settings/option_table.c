@@ -188,6 +188,9 @@ const struct option_spec option_specs[] = {
      NULL, SHOT | DIFF, STORE(IGNORED, wait.change.ignored)},
     {"max-pixels", "N", "Exit with status 3 if more than N pixels differ.", NULL, DIFF,
      PARAMETER("max_pixels", max_pixels)},
+    {"min-score", "F",
+     "Exit with status 3 if the score is below F. 0.9 allows for other font rendering.", NULL, DIFF,
+     PARAMETER("min_score", min_score)},
 
     {"server-args", "ARGS", "More arguments for Xvfb, such as \"-screen 0 1920x1080x24 -dpi 96\".",
      NULL, XVFB_RUN('s'), STORE(WORDS, server_args), .section = "As for xvfb-run"},

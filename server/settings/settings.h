@@ -84,6 +84,7 @@ struct settings {
     int quality;
     int diff_mode; /* an enum diff_mode */
     int threshold;
+    double min_score;         /* 0 if it was not given */
     int max_pixels;           /* below 0 if it was not given */
     struct wait_options wait; /* of shot; diff takes what is ignored */
     struct segment_limits segment_limits;
