@@ -55,9 +55,9 @@ function layOut(images) {
     const part = changed ? around(changed, whole) : whole;
 
     const slider = make("input", { type: "range", "aria-label": "Expected on the left, actual on the right" });
-    const frame = make("div", { class: "frame" }, actual, expected, difference, make("i", { class: "divider" }), slider);
-    frame.style.setProperty("--shape", `${width / height}`);
     const legend = make("p", { class: "legend" });
+    const frame = make("div", { class: "frame" }, legend, actual, expected, difference, make("i", { class: "divider" }), slider);
+    frame.style.setProperty("--shape", `${width / height}`);
     /** @type {(percent: number, kind?: string) => void} */
     const slide = (percent, kind) => {
         slider.valueAsNumber = percent;
@@ -77,8 +77,7 @@ function layOut(images) {
         button.onclick = () => slide(kind === "expected" ? 100 : 0, kind);
         return [button];
     });
-    const large = make("div", { class: "large" }, legend, make("div", { class: "room" }, frame));
-    return [large, make("div", { class: "close-ups" }, ...closeUps)];
+    return [make("div", { class: "room" }, frame), make("div", { class: "close-ups" }, ...closeUps)];
 }
 
 /** @type {(image: ImageBitmap | null, part: Rect, kind: string) => HTMLCanvasElement} */

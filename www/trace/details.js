@@ -78,7 +78,7 @@ export class Details {
     *#partsOf(entry) {
         const { kind, facts, lastInput } = entry;
         const crash = crashBehind(entry);
-        if (crash) yield make("div", { class: "cause" }, make("p", { class: "message" }, crash.text), ...outputOf(crash));
+        if (crash) yield make("div", { class: "cause" }, messageOf(crash.text), ...outputOf(crash));
         if (kind === "exit") yield* outputOf(entry);
         if (kind === "step") yield* stepParts(entry);
         if (kind === "failure") yield make("div", { class: "cause" }, ...failureParts(entry));
@@ -93,9 +93,15 @@ export class Details {
     }
 }
 
+/** @param {string} text */
+function messageOf(text) {
+    const [headline] = text.split("\n", 1);
+    return make("pre", { class: "message" }, make("b", {}, headline), text.slice(headline.length));
+}
+
 /** @param {Entry} failure */
 function* failureParts({ facts: { message, file, line, source } }) {
-    yield make("pre", { class: "message" }, textOf(message) || "Failed");
+    yield messageOf(textOf(message).trim() || "Failed");
     if (!textOf(file) && !textOf(source)) return;
     const place = [file, line].map(textOf).filter(Boolean).join(":");
     yield make("div", { class: "source" }, make("bdi", {}, place), make("pre", {}, textOf(source)));
@@ -111,26 +117,26 @@ function outputOf({ facts }) {
 /** @param {Entry} step */
 function* stepParts({ facts }) {
     const problem = problemOf(facts);
-    if (problem) yield make("div", { class: "cause" }, make("pre", { class: "message" }, problem));
+    if (problem) yield make("div", { class: "cause" }, messageOf(problem));
     const calls = callsOf(facts);
     const failedAt = facts.error ? numberOf(facts.performed) : NaN;
     if (calls.length < 2 || !(failedAt < MOST_CALLS)) return;
-    const classOf = (/** @type {number} */ at) => (at === failedAt ? "message" : at > failedAt ? "undone" : "");
+    const classOf = (/** @type {number} */ at) => (at === failedAt ? "stopped" : at > failedAt ? "undone" : "");
     yield make("ol", {}, ...calls.slice(0, MOST_CALLS).map((call, at) => make("li", { class: classOf(at) }, call)));
 }
 
 /** @param {Entry} entry */
-function factsOf({ kind, facts, lengthS, children }) {
+function factsOf({ kind, facts, lengthS, children, test }) {
     const { title, window, monitor } = objectOf(facts.view);
     const [name, width, height] = [title ?? window ?? monitor, facts.width, facts.height].map(textOf);
     const steps = children.filter((child) => child.kind === "step").length;
     const lines = {
-        step: [formatLength(lengthS), WAITS.get(facts.wait), name && `in “\u2068${name}\u2069”`, width && `${width} × ${height}`],
+        step: [lengthS > 0 && formatLength(lengthS), WAITS.get(facts.wait), name && `in “\u2068${name}\u2069”`, width && `${width} × ${height}`],
         test: [textOf(facts.outcome), formatLength(lengthS), `${steps} ${steps === 1 ? "step" : "steps"}`],
         window: [width && `${width} × ${height} at ${textOf(facts.x)}, ${textOf(facts.y)}`],
         exit: [textOf(facts.program), textOf(facts.pid) && `process ${textOf(facts.pid)}`],
         failure: [],
         mark: [],
     };
-    return make("p", { class: "facts" }, lines[kind].filter(Boolean).join(" · "));
+    return make("p", { class: "facts" }, [...lines[kind], kind !== "failure" && test?.text].filter(Boolean).join(" · "));
 }

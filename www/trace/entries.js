@@ -23,6 +23,7 @@ import { listOf, numberOf, objectOf, parseObject, textOf } from "./values.js";
 
 /** A crash takes the window away before it is reported. So long before that, it was still there. */
 const BEFORE_EXIT_S = 1;
+const CLOSING_S = 0.5;
 const ASKED_TO_END = ["SIGTERM", "SIGHUP", "SIGINT"];
 const FAILURE_MARK = /\b(FAIL(ED|URE)?|ERROR)\b/;
 
@@ -35,6 +36,8 @@ export class Entries {
     failures;
     /** @type {Map<string, Entry>} the last attempt of each */
     #tests = new Map();
+    /** @type {Map<unknown, Entry | null>} the test in which each window opened */
+    #openers = new Map();
     /** @type {Entry | null} */
     #test = null;
     /** @type {Entry | null} */
@@ -104,7 +107,7 @@ export class Entries {
                 break;
             case "open":
             case "close":
-                this.#add("window", timeS, describeWindow(facts), facts);
+                this.#addWindow(timeS, facts);
         }
     }
 
@@ -114,6 +117,15 @@ export class Entries {
         test.facts = { ...test.facts, outcome };
         test.lengthS = timeS - test.timeS;
         if (test === this.#test) this.#test = this.#lastInput = null;
+    }
+
+    /** @type {(timeS: number, facts: Members) => void} */
+    #addWindow(timeS, facts) {
+        const opener = this.#openers.get(facts.id);
+        if (facts.event === "open") this.#openers.set(facts.id, this.#test);
+        // A teardown has ended its program, and the window goes only now. That is nothing to the next test.
+        else if (opener?.facts.outcome && timeS - (opener.timeS + opener.lengthS) < CLOSING_S) return;
+        this.#add("window", timeS, describeWindow(facts), facts);
     }
 
     /** @type {(timeS: number, facts: Members) => void} */

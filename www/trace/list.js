@@ -173,7 +173,7 @@ export class EntryList {
         // Where room is short, the path before a test's name gives way first.
         const nameAt = kind === "test" ? text.split("[")[0].lastIndexOf("::") + 2 : 0;
         const parts = nameAt > 1 ? [make("bdi", { class: "path" }, text.slice(0, nameAt)), make("bdi", {}, text.slice(nameAt))] : [make("bdi", {}, text)];
-        const time = kind === "test" || kind === "step" ? formatLength(lengthS) : formatClock(timeS);
+        const time = kind === "mark" ? formatClock(timeS) : lengthS > 0 ? formatLength(lengthS) : "";
         row.append(kind === "test" ? arrow : "", iconOf(entry), make("span", { class: "name" }, ...parts), make("time", {}, time));
         row.onclick = (event) => {
             const isOnArrow = event.composedPath().includes(arrow);

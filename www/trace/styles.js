@@ -116,11 +116,9 @@ traceStyles.replaceSync(`
     padding: 9px 12px;
     border-radius: 8px;
     background: color-mix(in srgb, var(--tone) 8%, transparent);
-    box-shadow: inset 3px 0 var(--tone);
 }
-.message { color: var(--tone); }
-.body pre.message { max-height: 7.5em; overflow: auto; font-size: 13px; scrollbar-width: thin; }
-.body pre.message::first-line, p.message { font-weight: 600; }
+.body .message { max-height: 7.5em; overflow: auto; font-size: 13px; scrollbar-width: thin; }
+.message b, .stopped { color: var(--tone); font-weight: 600; }
 .source, .output { padding: 6px 10px; border-radius: 6px; background: light-dark(#fff, #0f1115); box-shadow: 0 0 0 1px var(--line); }
 .source { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 14px; }
 .source bdi { color: var(--muted); font: var(--code); overflow-wrap: anywhere; }
@@ -158,9 +156,8 @@ traceStyles.replaceSync(`
 /* The comparison */
 .comparison { position: absolute; inset: 0; display: flex; gap: 12px; padding: 8px 12px 12px; background: light-dark(#e9ebef, #0c0e11); }
 .comparison canvas { position: static; }
-.large { display: flex; flex: 1; flex-direction: column; gap: 4px; min-width: 0; min-height: 0; }
-.legend { display: flex; justify-content: space-between; color: var(--muted); font-weight: 600; }
-.room { display: flex; flex: 1; container-type: size; }
+.legend { position: absolute; inset: auto 0 calc(100% + 2px); display: flex; justify-content: space-between; gap: 8px; font-weight: 600; }
+.room { display: flex; flex: 1; margin-top: calc(1lh + 2px); container-type: size; }
 .frame { position: relative; width: min(100cqw, 100cqh * var(--shape)); margin: auto; aspect-ratio: var(--shape); box-shadow: 0 0 0 1px var(--line); }
 .frame > :is(canvas, input) { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; }
 .frame .expected { background: light-dark(#e9ebef, #0c0e11); clip-path: inset(0 calc(100% - var(--split)) 0 0); }
@@ -182,18 +179,23 @@ traceStyles.replaceSync(`
 }
 .frame:has(:focus-visible) .divider::after { outline: 2px solid var(--accent); outline-offset: 2px; }
 .difference:not([hidden]) ~ .divider { display: none; }
-.close-ups { display: flex; flex-direction: column; justify-content: center; gap: 6px; width: 26%; }
+.close-ups { display: flex; flex-direction: column; justify-content: center; gap: 6px; width: min(26%, 32cqh); }
 .comparison .close-ups button { display: flex; flex: 0 1 auto; flex-direction: column-reverse; gap: 2px; min-width: 0; min-height: 0; color: var(--muted); text-align: left; }
-.close-ups canvas { height: auto; min-height: 0; object-fit: contain; object-position: left top; image-rendering: pixelated; }
+.close-ups canvas { height: auto; min-height: 0; object-fit: contain; object-position: left top; }
 
 @container (width < 720px) {
-    .marks { grid-area: 2 / 2; width: auto; height: 58cqh; border-top: 1px solid var(--line); border-right: 0; }
+    .marks { grid-area: 2 / 2; width: auto; height: 62cqh; border-top: 1px solid var(--line); border-right: 0; }
     .has-steps .marks:not([hidden]) ~ .details { display: none; }
     .marks:not([hidden]) ~ .details { grid-area: 3 / 2; }
-    .details { max-height: 58cqh; }
-    .details header { gap: 4px; padding: 0 0 0 12px; }
-    .details h3 { font-size: 13px; }
-    .details .switch button { padding: 0 8px; }
+    .details { max-height: 62cqh; }
+    .details header { flex-wrap: wrap; gap: 0 4px; padding: 4px 0 4px 10px; }
+    .details h3 { min-width: 0; font-size: 13px; }
+    /* The title has a row of its own, if there is a switch. */
+    .details header:has(.switch button) h3 { flex: 100%; min-height: 30px; padding-right: 10px; }
+    .switch { flex: 1; }
+    .details .switch button { flex: 1; }
+    .body .message { font-size: 12px; }
+    .output { max-height: 66px; }
     .has-steps .body { padding: 0 10px 10px; }
     .marks .tools input { font-size: 16px; }
     .comparison { gap: 8px; padding: 4px 8px 8px; font-size: 11px; }

@@ -62,7 +62,7 @@ def _message_of(report: pytest.TestReport) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
     # A missing fixture's report begins with the source of the whole test.
     text = crash.message if crash else getattr(report.longrepr, "errorstring", report.longrepr)
-    return COLOUR_CODES.sub("", str(text))[:MESSAGE_MAX_LETTERS]
+    return COLOUR_CODES.sub("", str(text)).removeprefix("tilecast.errors.")[:MESSAGE_MAX_LETTERS]
 
 
 def _frames_of(traceback: Any, item: pytest.Item) -> Iterator[dict[str, Any]]:
@@ -94,14 +94,16 @@ def describe(
     return failure
 
 
-def pictures_of(message: str, saved: Sequence[Path]) -> dict[str, str]:
-    """Those that the message of a mismatch names, in base64."""
+def take_pictures(failure: dict[str, Any], saved: Sequence[Path]) -> dict[str, str]:
+    """Gives those of a mismatch in base64, and takes their paths out of its message."""
     pictures = {}
     for path in saved:
         kind = path.stem.rpartition(".")[2]
-        if kind in PICTURE_KINDS and str(path) in message:
+        line = f"\n  {kind}: {path}"
+        if kind in PICTURE_KINDS and line in failure["message"]:
             with suppress(OSError):
                 pictures[kind] = base64.b64encode(path.read_bytes()).decode()
+                failure["message"] = failure["message"].replace(line, "")
     return pictures
 
 
@@ -121,6 +123,7 @@ def _card(report: pytest.TestReport, page: Path | None, facts: dict[str, Any]) -
     parts.append(
         f'<pre class="message">{escape(facts.get("message") or _message_of(report))}</pre>'
     )
+    parts += [f'<pre class="message">{escape(exit)}</pre>' for exit in facts.get("exits", [])]
     if "file" in facts:
         parts.append(f"<p>{escape(facts['file'])}:{facts['line']}</p>")
         parts.append(f"<pre>{escape(facts['source'])}</pre>")

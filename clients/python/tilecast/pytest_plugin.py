@@ -17,7 +17,7 @@ from .baselines import Baselines
 from .errors import Error
 from .pytest_artifacts import Artifacts, stem_of
 from .pytest_displays import Displays, OpenedTooEarly
-from .pytest_failures import Index, describe, pictures_of
+from .pytest_failures import Index, describe, take_pictures
 from .pytest_recorder import Attempt, Recorder, thumbnail_of
 from .screen import Screen
 
@@ -277,7 +277,7 @@ class _Session:
         exits = screen._launcher.describe_exits() if screen else []
         report.sections += [("tilecast", line) for line in exits]
         failure = describe(attempt.item, call, report)
-        self._recorder.fail(failure, pictures_of(failure["message"], self._pictures))
+        self._recorder.fail(failure, take_pictures(failure, self._pictures))
         uses_screen = _uses_screen(attempt.item)
         if uses_screen or self._chosen_folder:
             failure.update(self._save_clip(attempt, report))
