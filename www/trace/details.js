@@ -28,6 +28,7 @@ export class Details {
     #title = make("bdi");
     #switch = make("div", { class: "switch", role: "group", "aria-label": "Picture" });
     #body = make("div", { class: "body" });
+    #facts = make("p", { class: "facts" });
     element = make("section", { class: "details", part: "details", "aria-label": "Details" });
 
     /**
@@ -43,7 +44,8 @@ export class Details {
             return button;
         });
         const heading = make("h3", {}, this.#symbol, this.#title);
-        this.element.append(make("header", {}, heading, this.#switch, make("nav", {}, ...arrows)), this.#body);
+        // The buttons are at the foot, where they stay put as the height changes.
+        this.element.append(heading, this.#body, this.#facts, make("nav", {}, this.#switch, ...arrows));
     }
 
     /**
@@ -61,8 +63,11 @@ export class Details {
         this.element.className = `details ${entry?.kind ?? ""} ${entry?.tone ?? ""} ${side ? "whole" : ""}`;
         this.#symbol.replaceChildren(entry ? iconOf(entry) : "");
         setText(this.#title, (entry?.kind === "failure" && textOf(entry.facts.test)) || (entry?.text ?? ""));
-        this.#body.replaceChildren(...(entry ? [...(side ? this.#partsOf(entry) : []), factsOf(entry)] : []));
+        this.#body.replaceChildren(...(entry && side ? partsOf(entry) : []));
         this.#body.scrollTop = 0;
+        const lastInput = entry?.kind === "failure" || entry?.kind === "exit" ? entry.lastInput : null;
+        if (lastInput) this.#facts.replaceChildren("Last action: ", this.#linkTo(lastInput));
+        else this.#facts.textContent = entry && factsOf(entry);
     }
 
     /** @type {(entry: Entry | null, sides: Side[]) => void} */
@@ -74,23 +79,23 @@ export class Details {
         }
     }
 
-    /** @param {Entry} entry */
-    *#partsOf(entry) {
-        const { kind, facts, lastInput } = entry;
-        const crash = crashBehind(entry);
-        if (crash) yield make("div", { class: "cause" }, messageOf(crash.text), ...outputOf(crash));
-        if (kind === "exit") yield* outputOf(entry);
-        if (kind === "step") yield* stepParts(entry);
-        if (kind === "failure") yield make("div", { class: "cause" }, ...failureParts(entry));
-        if (lastInput && (kind === "failure" || kind === "exit")) {
-            const button = make("button", { class: "link" }, make("code", {}, lastInput.text));
-            button.onclick = () => this.#choose(lastInput);
-            yield make("p", { class: "last" }, "Last action ", button);
-        }
-        if (textOf(facts.traceback)) {
-            yield make("details", {}, make("summary", {}, "Traceback"), make("pre", {}, textOf(facts.traceback)));
-        }
+    /** @param {Entry} step */
+    #linkTo(step) {
+        const button = make("button", { class: "link" }, step.text);
+        button.onclick = () => this.#choose(step);
+        return button;
     }
+}
+
+/** @param {Entry} entry */
+function* partsOf(entry) {
+    const crash = crashBehind(entry);
+    if (crash) yield make("div", { class: "cause" }, messageOf(crash.text), ...outputOf(crash));
+    if (entry.kind === "exit") yield* outputOf(entry);
+    if (entry.kind === "step") yield* stepParts(entry);
+    if (entry.kind === "failure") yield make("div", { class: "cause" }, ...failureParts(entry));
+    const traceback = textOf(entry.facts.traceback);
+    if (traceback) yield make("details", {}, make("summary", {}, "Traceback"), make("pre", {}, traceback));
 }
 
 /** @param {string} text */
@@ -138,5 +143,5 @@ function factsOf({ kind, facts, lengthS, children, test }) {
         failure: [],
         mark: [],
     };
-    return make("p", { class: "facts" }, [...lines[kind], kind !== "failure" && test?.text].filter(Boolean).join(" · "));
+    return [...lines[kind], kind !== "failure" && test?.text].filter(Boolean).join(" · ");
 }

@@ -9,7 +9,7 @@ import { hasWords } from "./entries.js";
 /** @import { Entries, Entry } from "./entries.js" */
 
 /** Beyond those in sight, so that a quick scroll shows no gap. */
-const SPARE_ROWS = 12;
+const SPARE_ROWS = 6;
 /** With so few entries, the tests that passed are unfolded too. */
 const FEW_ENTRIES = 24;
 const ICONS = { mark: "flag", step: "pointer", window: "window", exit: "offline", failure: "failed", test: "dash" };
@@ -163,7 +163,7 @@ export class EntryList {
         const { kind, tone, text, test, children, lengthS, timeS } = entry;
         const place = this.#places.get(entry) ?? 0;
         const row = make("div", { id: `row-${place}`, class: `entry ${kind} ${tone}`, role: "treeitem", title: text });
-        row.style.setProperty("--place", `${place}`);
+        row.style.top = `calc(${place} * var(--row))`;
         row.ariaLevel = test ? "2" : "1";
         const arrow = make("span", { class: "arrow" });
         if (children.length > 0) {

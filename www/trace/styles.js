@@ -41,11 +41,11 @@ traceStyles.replaceSync(`
 .marks .filter[aria-pressed="true"] { background: color-mix(in srgb, var(--bad) 14%, transparent); box-shadow: inset 0 0 0 1px var(--bad); }
 .nothing:not(:empty) { padding: 24px; color: var(--muted); text-align: center; }
 .tree { flex: 1; min-height: 0; overflow: hidden auto; overflow-anchor: none; scrollbar-width: thin; }
-.marks .tree:focus-visible:has([aria-selected="true"]) { outline: 0; }
+.marks .tree:not([aria-activedescendant=""]) { outline: 0; }
 .sheet { position: relative; height: calc(var(--rows) * var(--row)); }
 .entry {
     position: absolute;
-    inset: calc(var(--place) * var(--row)) 0 auto;
+    inset-inline: 0;
     display: flex;
     align-items: center;
     gap: 7px;
@@ -76,38 +76,45 @@ traceStyles.replaceSync(`
 .entry time { color: var(--muted); font-size: 11px; font-weight: normal; }
 
 /* The details */
-.details { display: flex; flex-direction: column; grid-area: 2 / 2; max-height: 50cqh; border-top: 1px solid var(--line); }
-.details header { display: flex; flex: none; align-items: center; gap: 8px; min-height: calc(var(--row) + 12px); padding: 0 6px 0 14px; }
-.details h3 { display: flex; flex: 1; align-items: center; gap: 8px; min-width: 0; font-size: 14px; font-weight: 600; }
+.details {
+    display: grid;
+    grid-area: 2 / 2;
+    grid-template: "title nav" auto / minmax(0, 1fr) auto;
+    gap: 0 12px;
+    align-items: center;
+    max-height: 52cqh;
+    padding: 4px 6px 6px 14px;
+    border-top: 1px solid var(--line);
+}
+.has-steps .details { grid-template: "title title" auto "body body" minmax(0, 1fr) "facts nav" auto / minmax(0, 1fr) auto; }
+.details h3 { display: flex; grid-area: title; align-items: center; gap: 8px; min-height: 32px; font-size: 14px; font-weight: 600; }
 .details h3 bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .details.whole h3 bdi { max-height: 6em; margin: 4px 0; overflow: auto; white-space: pre-wrap; overflow-wrap: anywhere; }
 .details.step h3 { font: var(--code); font-size: 13px; font-weight: 600; }
 .symbol { display: flex; color: var(--tone, var(--muted)); }
-.details nav { display: flex; }
-.details nav button { display: grid; place-items: center; width: var(--row); height: var(--row); border-radius: 8px; }
-@media (hover) { .details nav button:hover { background: var(--raised); } }
-.switch { display: flex; height: var(--row); padding: 2px; border-radius: 9px; background: var(--raised); }
+.details nav { display: flex; grid-area: nav; justify-content: end; gap: 2px; }
+.details nav > button { display: grid; place-items: center; width: var(--row); height: var(--row); border-radius: 8px; }
+@media (hover) { .details nav > button:hover { background: var(--raised); } }
+.switch { display: flex; height: var(--row); margin-right: 6px; padding: 2px; border-radius: 9px; background: var(--raised); }
 .switch:empty { display: none; }
 .details .switch button { padding: 0 12px; border-radius: 7px; color: var(--muted); }
 .details .switch [aria-pressed="true"] { background: light-dark(#fff, #434a57); color: inherit; box-shadow: 0 1px 2px #0003; }
-.body { display: none; }
-.has-steps .body {
+.body {
     display: grid;
+    grid-area: body;
     grid-template-columns: minmax(0, 1fr);
     gap: 8px;
-    align-content: start;
-    min-height: 29px;
-    padding: 0 14px 10px;
+    align-self: stretch;
+    margin: 0 8px 6px 0;
     overflow: auto;
     scrollbar-width: thin;
 }
-.body :is(pre, code, ol) { font: var(--code); white-space: pre-wrap; overflow-wrap: anywhere; }
-.facts, .last, .body summary, .undone { color: var(--muted); }
-.facts { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.facts:empty { display: none; }
-.last { display: flex; gap: 8px; align-items: baseline; white-space: nowrap; }
-.details .link { overflow: hidden; color: var(--accent); text-overflow: ellipsis; }
-.details .link code { white-space: nowrap; }
+.body:empty, .panes:not(.has-steps) .facts { display: none; }
+.body :is(pre, ol) { font: var(--code); white-space: pre-wrap; overflow-wrap: anywhere; }
+.facts, .body summary, .undone { color: var(--muted); }
+.facts { grid-area: facts; height: 1lh; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.facts:has(.link) { display: flex; gap: 6px; }
+.details .link { overflow: hidden; color: var(--accent); font: var(--code); text-overflow: ellipsis; }
 .body summary { cursor: pointer; }
 .cause {
     display: grid;
@@ -187,16 +194,14 @@ traceStyles.replaceSync(`
     .marks { grid-area: 2 / 2; width: auto; height: 62cqh; border-top: 1px solid var(--line); border-right: 0; }
     .has-steps .marks:not([hidden]) ~ .details { display: none; }
     .marks:not([hidden]) ~ .details { grid-area: 3 / 2; }
-    .details { max-height: 62cqh; }
-    .details header { flex-wrap: wrap; gap: 0 4px; padding: 4px 0 4px 10px; }
-    .details h3 { min-width: 0; font-size: 13px; }
-    /* The title has a row of its own, if there is a switch. */
-    .details header:has(.switch button) h3 { flex: 100%; min-height: 30px; padding-right: 10px; }
-    .switch { flex: 1; }
-    .details .switch button { flex: 1; }
+    .details { max-height: 64cqh; padding-left: 10px; }
+    .has-steps .details { grid-template: "title" auto "body" minmax(0, 1fr) "facts" auto "nav" auto / minmax(0, 1fr); }
+    .details h3 { font-size: 13px; }
+    .body { margin-right: 4px; }
+    .details .facts { margin-bottom: 4px; }
+    .switch, .details .switch button { flex: 1; }
     .body .message { font-size: 12px; }
     .output { max-height: 66px; }
-    .has-steps .body { padding: 0 10px 10px; }
     .marks .tools input { font-size: 16px; }
     .comparison { gap: 8px; padding: 4px 8px 8px; font-size: 11px; }
 }
