@@ -33,7 +33,7 @@ const RUN = recordingOf(
     eventAt(40.5, "exit", { program: "editor", status: 139, signal: "SIGSEGV", output: `${"noise\n".repeat(40)}no such buffer` }),
     eventAt(45, "failure", { test: "a.py::test_crash", message: "no window" }),
     ...testAt(50, "a.py::test_looks"),
-    eventAt(55, "failure", { test: "a.py::test_looks", message: "it differs", expected: png(solid(GREEN)), actual: png(solid(BLUE)), difference: png(DIFFERENCE) }),
+    eventAt(55, "failure", { test: "a.py::test_looks", message: "it differs", exits: ["editor has gone"], expected: png(solid(GREEN)), actual: png(solid(BLUE)), difference: png(DIFFERENCE) }),
     heartbeat(START_S + 60),
 );
 
@@ -94,6 +94,7 @@ test("a crash shows the program as it last was, and a mismatch its three picture
     await shows(page, solid(0));
 
     await page.keyboard.press("n");
+    await hasText(page.locator(".details"), /editor has gone.*it differs/s);
     for (const [kind, picture] of [["expected", solid(GREEN)], ["actual", solid(BLUE)], ["difference", DIFFERENCE]]) {
         assertSamePicture(await pixelsOf(page.locator(`.frame .${kind}`)), picture);
     }

@@ -26,7 +26,7 @@ test("a step reads as the Python client's calls", () => {
         [{ actions: [{ do: "wait", for: { image: "iVBOR" }, ms: 50 }] }, "find(image=…).wait(timeout=50)"],
         [{ actions: [{ do: "move", on: { title: "A", name: "b", index: 2 }, ms: 9 }] }, 'find(title="A").find(name="b").nth(2).hover(timeout=9)'],
         [{ actions: [{ do: "drag", on: {}, to: { name: "b", index: 0 } }] }, 'find(…).drag_to(find(name="b").first)'],
-        [{ route: "/elements", arguments: { name: "7", best: "1", until: "gone" } }, 'find(name="7").wait_gone()'],
+        [{ route: "/elements", arguments: { name: "7", text: null, best: "1", until: "gone" } }, 'find(name="7", text=…).wait_gone()'],
         [{ actions: [{ do: "launch", command: ["mousepad", "a.txt"] }] }, 'launch(["mousepad", "a.txt"])'],
         [{ route: "/snapshot.png", arguments: { stable: "300", title: "12" } }, 'snapshot(stable=300, title="12")'],
         [{ route: "/diff", arguments: { until: "match", on_timeout: "picture", timeout: "9" } }, "assert_matches(timeout=9)"],

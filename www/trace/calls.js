@@ -88,7 +88,7 @@ function locator({ index, ...members }) {
 function call(name, positional, named) {
     const keywords = Object.entries(named)
         .filter(([, value]) => value !== undefined)
-        .map(([key, value]) => `${key}=${key === "image" ? OMITTED : literal(value, 0)}`)
+        .map(([key, value]) => `${key}=${key === "image" || value === null ? OMITTED : literal(value, 0)}`)
         .filter((keyword) => name === "down" || name === "up" || !DEFAULTS.has(keyword));
     return `${name}(${[...positional.map((value) => literal(value, 0)), ...keywords].join(", ")})`;
 }
@@ -101,7 +101,7 @@ function literal(value, depth) {
         if (value.length > MOST_ITEMS) items.push(OMITTED);
         return depth > 0 ? `(${items.join(", ")})` : `[${items.join(", ")}]`;
     }
-    if (isObject(value)) return depth > 0 || Object.values(value).some((member) => typeof member === "object") ? OMITTED : locator(value);
+    if (isObject(value)) return depth > 0 || Object.values(value).some((member) => member && typeof member === "object") ? OMITTED : locator(value);
     if (typeof value === "boolean") return value ? "True" : "False";
     return JSON.stringify(value);
 }

@@ -6,7 +6,7 @@ import { formatLength } from "../common/units.js";
 import { callsOf } from "./calls.js";
 import { crashBehind, problemOf } from "./entries.js";
 import { iconOf } from "./list.js";
-import { numberOf, objectOf, textOf } from "./values.js";
+import { listOf, numberOf, objectOf, textOf } from "./values.js";
 
 /** @import { Entry } from "./entries.js" */
 /** @import { Side } from "./trace.js" */
@@ -18,6 +18,7 @@ const WAITS = new Map([
     ["unchanged", "the screen did not change"],
 ]);
 const MOST_CALLS = 100;
+const MOST_EXITS = 3;
 
 export class Details {
     /** @type {Entry | null | undefined} */
@@ -91,6 +92,10 @@ export class Details {
 function* partsOf(entry) {
     const crash = crashBehind(entry);
     if (crash) yield make("div", { class: "cause" }, messageOf(crash.text), ...outputOf(crash));
+    // A program that several tests share may have ended before this one began.
+    for (const exit of crash ? [] : listOf(entry.facts.exits).slice(-MOST_EXITS)) {
+        yield make("div", { class: "cause" }, messageOf(textOf(exit)));
+    }
     if (entry.kind === "exit") yield* outputOf(entry);
     if (entry.kind === "step") yield* stepParts(entry);
     if (entry.kind === "failure") yield make("div", { class: "cause" }, ...failureParts(entry));

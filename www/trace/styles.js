@@ -71,7 +71,7 @@ traceStyles.replaceSync(`
 .arrow { display: grid; flex: none; place-items: center; width: 28px; height: 100%; margin-right: -7px; color: var(--muted); }
 [aria-expanded="false"] .arrow .icon { rotate: -90deg; }
 .name { display: flex; flex: 1; min-width: 0; }
-.name bdi { overflow: hidden; text-overflow: ellipsis; }
+.name bdi { min-width: 0; overflow: clip; text-overflow: ellipsis; }
 .name .path { flex-shrink: 100000; min-width: 1em; color: var(--muted); font-weight: normal; }
 .entry time { color: var(--muted); font-size: 11px; font-weight: normal; }
 

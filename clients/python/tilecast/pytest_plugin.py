@@ -276,14 +276,14 @@ class _Session:
         screen = self.displays.screen
         exits = screen._launcher.describe_exits() if screen else []
         report.sections += [("tilecast", line) for line in exits]
-        failure = describe(attempt.item, call, report)
+        failure = {**describe(attempt.item, call, report), "exits": exits}
         self._recorder.fail(failure, take_pictures(failure, self._pictures))
         uses_screen = _uses_screen(attempt.item)
         if uses_screen or self._chosen_folder:
             failure.update(self._save_clip(attempt, report))
         if uses_screen and (change := self.displays.find_change_of_display()):
             report.sections.append(("tilecast", change))
-        return {**failure, "attempt": attempt.number, "exits": exits}
+        return {**failure, "attempt": attempt.number}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(

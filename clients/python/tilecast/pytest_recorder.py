@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import json
 import os
 import socket
 from collections import Counter
@@ -54,29 +53,25 @@ class Recorder:
         screen = self._displays.screen
         return screen is not None and screen.url == self._outer_url
 
-    def _send(self, *events: dict[str, Any]) -> float | None:
-        """Sends the first that the server takes, or else its mark alone."""
+    def _send(self, *events: dict[str, Any], mark: str | None = None) -> float | None:
+        """Sends the first event that the server takes, or else the mark alone."""
         screen = self._displays.screen
         if not screen or self._is_silent or self.is_nested:
             return None
         try:
             for event in events:
                 try:
-                    reply = screen._connection.ask(
-                        "POST", "/event", body=json.dumps(event).encode()
-                    )
-                    return float(reply.json()["time"])
+                    return screen.event(event, mark=mark)
                 except Error as error:
                     if not error.status:
                         raise
-            text = events[0].get("mark")
-            return screen.mark(_shortened(text)) if text else None
+            return screen.mark(_shortened(mark)) if mark else None
         except Exception as error:
             self._is_silent = isinstance(error.__cause__, socket.timeout)
             return None
 
     def remark(self, text: str) -> None:
-        self._send({"event": "remark", "mark": text})
+        self._send(mark=text)
 
     def new_attempt(self, item: pytest.Item) -> Attempt:
         self._attempts[item.nodeid] += 1
@@ -86,11 +81,12 @@ class Recorder:
         if attempt.began is None and self._displays.screen:
             self._variables.setenv(OUTER_RUN, self._displays.screen.url)
             name = attempt.item.nodeid
-            attempt.began = self._send({"event": "test", "name": name, "mark": name})
+            attempt.began = self._send({"event": "test", "name": name}, mark=name)
 
     def fail(self, failure: dict[str, Any], pictures: dict[str, str]) -> None:
-        event = {"event": "failure", "mark": f"FAILED {failure['test']}", **failure}
-        self._send({**event, **pictures}, event)  # the pictures may be too large
+        event = {"event": "failure", **failure}
+        # The pictures may be too large for the server.
+        self._send({**event, **pictures}, event, mark=f"FAILED {failure['test']}")
 
     def end(self, attempt: Attempt) -> None:
         if attempt.began is not None:
