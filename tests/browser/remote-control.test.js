@@ -6,7 +6,7 @@ import {
     stopAtEnd, until,
 } from "../support/index.js";
 import { hasText, openPage, reaches, stopTimers } from "./support/browser.js";
-import { paintedDesktop, startSite } from "./support/servers.js";
+import { bearer, paintedDesktop, startSite } from "./support/servers.js";
 import { PHONE, fingersOn, line } from "./support/user.js";
 
 async function takeControl(page, token = CONTROL_TOKEN) {
@@ -180,4 +180,22 @@ test("keys go to the window that shows, though a later one with its title covers
     await stopAtEnd(t, start(xvfb));
     await page.keyboard.type("ok");
     await program.receives("ok");
+});
+
+test("a replay has its steps once the control token has been entered", async (t) => {
+    const { server } = await paintedDesktop(t, ["--history=60", `--control-token=${CONTROL_TOKEN}`]);
+    const page = await openPage(t, server.url);
+    await reaches(page, "live");
+    const body = JSON.stringify([{ do: "click", x: 20, y: 30 }]);
+    await server.json("/input", { method: "POST", body, ...bearer(CONTROL_TOKEN) });
+    const replay = async () => {
+        await page.getByRole("button", { name: "Recordings" }).click();
+        await page.getByRole("button", { name: "Replay the last 30" }).click();
+    };
+    await replay();
+    await hasText(page.locator(".tree"), /click 20,30/);
+    await page.getByRole("button", { name: "Go live" }).click();
+    await takeControl(page);
+    await replay();
+    await hasText(page.locator(".tree"), /click\(20, 30\)/);
 });

@@ -79,7 +79,9 @@ test("a run opens paused at its first failure, with the message, the source line
     await assertMarks(page, ".point", [200, 100]);
     await assertMarks(page, ".markers polyline >> nth=0", [105, 60]);
 
+    await page.getByRole("treeitem", { name: "click(160, 12)" }).click();
     await page.keyboard.press("End");
+    await hasText(page.locator(".clock"), /^1:00\.00/);
     await hasText(page.locator("[aria-selected=true]"), /it differs/);
     assert.equal(await page.locator(".markers > *").count(), 0);
 });

@@ -57,6 +57,11 @@ test("a step lies at its start, and has its own pictures though a joined recordi
     assert.deepEqual(all.map(({ timeS, beforeS, afterS }) => [timeS, beforeS, afterS]), [[2, 2.01, 3], [6, 6.01, 7]]);
 });
 
+test("a step that began before its clip hides no mark at the clip's start", async () => {
+    const { all } = await entriesIn(recordingOf(solidKey(50, 1, 8, 8), mark(50, "start"), input(49, [{ do: "click" }])));
+    assert.deepEqual(all.map(({ timeS, text }) => [timeS, text]), [[0, "start"], [0, "click()"]]);
+});
+
 test("a timeout or a crash is a failure only if no test passed in spite of it", async () => {
     const passing = [event(1, { event: "test", name: "a[ERROR]" }), mark(1, "a[ERROR]"), step(2, TIMEOUT), event(3, CRASH)];
     const result = event(4, { event: "result", name: "a[ERROR]", outcome: "passed" });

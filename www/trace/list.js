@@ -12,6 +12,7 @@ import { hasWords } from "./entries.js";
 const SPARE_ROWS = 6;
 /** With so few entries, the tests that passed are unfolded too. */
 const FEW_ENTRIES = 24;
+const PLAYER_KEYS = ["ArrowLeft", "ArrowRight", "Home", "End"];
 const ICONS = { mark: "flag", step: "pointer", window: "window", exit: "offline", failure: "failed", test: "dash" };
 
 /** @param {Entry} entry */
@@ -38,6 +39,8 @@ export class EntryList {
     #unfolded;
     /** @type {Entry | null} */
     #current = null;
+    /** Whether the focus came by a click. The player then keeps its own keys. */
+    #isClicked = false;
     #search = make("input", { type: "search", placeholder: "Search", "aria-label": "Search the steps" });
     #filter = make("button", { class: "filter", "aria-pressed": "false" });
     #sheet = make("div", { class: "sheet" });
@@ -63,6 +66,8 @@ export class EntryList {
         this.#search.oninput = () => this.#narrow();
         this.#search.onkeydown = (event) => this.#pressInSearch(event);
         this.#tree.onkeydown = (event) => this.#pressInTree(event);
+        this.#tree.onpointerdown = () => (this.#isClicked = true);
+        this.#tree.onblur = () => (this.#isClicked = false);
         this.#tree.onscroll = () => this.#draw();
         new ResizeObserver(() => this.#scrollToCurrent()).observe(this.#tree);
         const tools = make("div", { class: "tools" }, make("label", {}, icon("search"), this.#search), this.#filter);
@@ -219,6 +224,7 @@ export class EntryList {
             actions.ArrowLeft = () => this.#fold(entry, true);
             actions.ArrowRight = () => (isOpen ? go(place + 1) : this.#fold(entry, false));
         }
+        if (this.#isClicked && PLAYER_KEYS.includes(event.key)) return;
         if (this.#rows.length === 0 || event.altKey || !Object.hasOwn(actions, event.key)) return;
         event.preventDefault();
         event.stopPropagation();

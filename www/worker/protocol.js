@@ -25,6 +25,7 @@
  * @typedef {object} Annotation a step, an event, or a mark that repeats neither
  * @property {"step" | "event" | "mark"} kind
  * @property {number} timeS
+ * @property {number} timeUs as it is in the stream
  * @property {string} text JSON, unless it is a mark
  * @property {Map<number, Showing>} pictures the step pictures of its recording, by number
  *

@@ -143,14 +143,14 @@ export class Timeline {
         const gapUs = timeUs - this.#lastTimeUs;
         const placedUs = this.durationUs + (Math.abs(gapUs) <= LONGEST_GAP_US ? gapUs : 0);
         const timeS = Math.max(placedUs / 1e6, this.spans.at(-1)?.timeS ?? 0);
-        this.annotations.push({ kind, timeS, text, pictures });
+        this.annotations.push({ kind, timeS, timeUs, text, pictures });
     }
 
     #sortAnnotations() {
         const all = this.annotations.sort((a, b) => a.timeS - b.timeS);
         // For older players, a step or an event comes with a mark of the same time.
-        const described = new Set(all.filter(({ kind }) => kind !== "mark").map(({ timeS }) => timeS));
-        this.annotations = all.filter(({ kind, timeS }) => kind !== "mark" || !described.has(timeS));
+        const described = new Set(all.filter(({ kind }) => kind !== "mark").map(({ timeUs }) => timeUs));
+        this.annotations = all.filter(({ kind, timeUs }) => kind !== "mark" || !described.has(timeUs));
         for (const annotation of all) annotation.timeS = Math.min(annotation.timeS, this.durationS);
         this.marks = all.filter(({ kind }) => kind === "mark").map(({ timeS, text }) => ({ timeS, text }));
     }

@@ -21,8 +21,8 @@ SOURCE_MAX_LETTERS = 1000
 MOST_FRAMES = 30
 PICTURE_KINDS = ("expected", "actual", "difference")
 # Recordings leave out what is typed, so source lines must not bring it back.
-TYPING = re.compile(r"(\.(?:type|fill|key|down|up|set_clipboard|send_keys)\().*", re.DOTALL)
-COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
+TYPING = re.compile(r"(\.(?:type|fill|key|down|up|set_clipboard|launch|send_keys)\().*", re.DOTALL)
+CONTROL_CODES = re.compile(r"\x1b\[[\d;]*m|\0")
 
 INDEX_HEAD = """<!doctype html>
 <html lang="en">
@@ -62,7 +62,15 @@ def _message_of(report: pytest.TestReport) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
     # A missing fixture's report begins with the source of the whole test.
     text = crash.message if crash else getattr(report.longrepr, "errorstring", report.longrepr)
-    return COLOUR_CODES.sub("", str(text)).removeprefix("tilecast.errors.")[:MESSAGE_MAX_LETTERS]
+    plain = CONTROL_CODES.sub("", str(text)).removeprefix("tilecast.errors.")
+    return plain[:MESSAGE_MAX_LETTERS].encode(errors="replace").decode()
+
+
+def _statement_at(entry: Any) -> str:
+    try:
+        return textwrap.dedent(str(entry.statement))
+    except Exception:  # its file has changed or gone
+        return ""
 
 
 def _frames_of(traceback: Any, item: pytest.Item) -> Iterator[dict[str, Any]]:
@@ -72,11 +80,10 @@ def _frames_of(traceback: Any, item: pytest.Item) -> Iterator[dict[str, Any]]:
         path = Path(entry.path)
         is_library = path.parent == Path(__file__).parent or "-packages/" in str(path)
         if path == item.path or (path.is_relative_to(root) and not is_library):
-            statement = textwrap.dedent(str(entry.statement)) if entry.frame.code.fullsource else ""
             yield {
                 "file": str(path.relative_to(root) if path.is_relative_to(root) else path),
                 "line": entry.lineno + 1,
-                "source": TYPING.sub(r"\1…)", statement)[:SOURCE_MAX_LETTERS],
+                "source": TYPING.sub(r"\1…)", _statement_at(entry))[:SOURCE_MAX_LETTERS],
             }
 
 
