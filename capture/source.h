@@ -177,7 +177,8 @@ int source_window_key(struct source *source, uint32_t window, char key[WINDOW_KE
 int source_describe(struct source *source, const struct screen_layout **out, struct error *err);
 
 struct annotation_listener {
-    /* Gets each mark and loss as it is read, with its time counted as the frames' times are. */
+    /* Gets all but pictures and heartbeats as they are read, with its time counted as the frames'
+     * times are. */
     void (*hear)(void *context, const struct decoded *annotation);
     void *context;
 };

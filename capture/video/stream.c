@@ -15,7 +15,11 @@ static int stream_start(struct video_reader *reader, const char **path, struct e
 {
     (void)path;
     error_describe(&reader->why_skipped, "each recording in it is cut short");
-    return decoder_new(&((struct stream_reader *)reader)->decoder, err);
+    struct decoder **decoder = &((struct stream_reader *)reader)->decoder;
+    int status = decoder_new(decoder, err);
+    if (status == 0)
+        decoder_give_steps(*decoder);
+    return status;
 }
 
 /* Play starts at the first picture's time. */
@@ -34,8 +38,10 @@ static void pass_on(const struct stream_reader *stream, struct decoded annotatio
     const struct video_reader *reader = &stream->reader;
     if (annotation.kind == DECODED_LOSS)
         log_to(reader->log, "warning: %s: %s", reader->input.name, annotation.text);
-    annotation.time_us =
-        reader->time_us + format_time_between(stream->stamped_us, annotation.time_us);
+    int64_t gap_us = format_time_between(stream->stamped_us, annotation.time_us);
+    if (annotation.kind == DECODED_STEP) /* it has the time of its start */
+        gap_us -= format_time_between(annotation.time_us, stream->stamped_us);
+    annotation.time_us = reader->time_us + gap_us;
     if (reader->listener.hear)
         reader->listener.hear(reader->listener.context, &annotation);
 }
@@ -68,7 +74,7 @@ static int stream_read(struct video_reader *reader, struct error *err)
             return status;
         if (decoded.kind == DECODED_PICTURE || decoded.kind == DECODED_HEARTBEAT)
             advance_time(stream, decoded.time_us);
-        if (decoded.kind == DECODED_MARK || decoded.kind == DECODED_LOSS)
+        else if (decoded.kind != DECODED_NOTHING)
             pass_on(stream, decoded);
         if (decoded.kind == DECODED_PICTURE) {
             reader->changed = decoded.changed;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/analysis.h"
+#include "server/jobs/tracing.h"
 #include "server/scene/view_files.h"
 
 #define WORKERS_GRACE_US (200 * US_PER_MS)
@@ -232,6 +233,7 @@ static bool await_workers(struct pipeline *pipeline)
 bool pipeline_end(struct pipeline *pipeline, struct job *arrivals)
 {
     static const struct error reason = {.text = "the server is stopping"};
+    tracing_cancel(&pipeline->jobs, &reason);
     feeds_end(&pipeline->feeds, &reason);
     bool idle = await_workers(pipeline);
     jobs_admit(&pipeline->jobs, arrivals);

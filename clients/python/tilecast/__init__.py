@@ -6,6 +6,7 @@ from .locator import Locator
 from .results import Changes, Difference, Element, Layout, Match, Monitor, Picture, Rect, Window
 from .run import Run
 from .screen import Screen
+from .steps import read_steps
 
 __all__ = [
     "Actions",
@@ -26,4 +27,5 @@ __all__ = [
     "Timeout",
     "Unreachable",
     "Window",
+    "read_steps",
 ]
