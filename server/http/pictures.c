@@ -33,6 +33,7 @@ int pictures_start_diff(struct request *request, struct error *err)
             "the body is empty: send a baseline PNG, as curl --data-binary @FILE does");
     struct diff_job_options options = {&request->body, request->params.diff,
                                        .as_picture = request->route->takes & PARAMS_DIFF_IMAGE};
+    options.diff.min_score = request->params.min_score;
     return request_submit(request, diff_job_new(&request->params.picture, &options), err);
 }
 

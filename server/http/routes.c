@@ -7,7 +7,7 @@
 #include "server/http/query.h"
 
 #define PICTURE (PARAMS_VIEW | PARAMS_AFTER | PARAMS_WAIT)
-#define DIFF (PICTURE | PARAMS_DIFF | PARAMS_UNTIL_MATCH)
+#define DIFF (PICTURE | PARAMS_DIFF | PARAMS_SCORE | PARAMS_UNTIL_MATCH)
 #define FIND (PICTURE | PARAMS_UNTIL_FOUND | PARAMS_FIND)
 #define REACTION (PARAMS_VIEW | PARAMS_REACT | PARAMS_WAIT)
 #define RUNS_BATCH                                                                                 \

@@ -64,8 +64,9 @@ class _Assertion:
             return None
         if difference.match:
             return f"after {self.timeout_ms} ms the pixels match, but the wait has not been met"
+        score = "" if difference.score is None else f"the score is {difference.score:g}: "
         return (
-            f"after {self.timeout_ms} ms, {difference.changed_pixels} pixels differ, "
+            f"after {self.timeout_ms} ms, {score}{difference.changed_pixels} pixels differ, "
             f"by up to {difference.max_delta}, within {tuple(difference.box or ())}"
         )
 
@@ -75,6 +76,7 @@ class _Assertion:
         wait = self.screen.snapshot(
             stable=self.still_ms,
             idle=self.given.get("idle", True),
+            mark=False,
             timeout=max(self.timeout_ms, TIMEOUT_MS) + self.still_ms,
             **self.stillness,
         ).wait
@@ -83,13 +85,15 @@ class _Assertion:
     def difference_from(self, expected: bytes | None, actual: Picture) -> bytes | None:
         if not expected or png.size_of(expected) != (actual.width, actual.height):
             return None
-        return self.screen.diff_picture(expected, **self._only("ignore", "threshold")).png
+        options = self._only("ignore", "threshold", "min_score")
+        return self.screen.diff_picture(expected, mark=False, **options).png
 
     def _is_blank(self, actual: Picture) -> bool:
         """Whether one colour would pass for the view, with this assertion's own options."""
         counts = self.screen.histogram()
         commonest = tuple(counts[c].index(max(counts[c])) for c in ("red", "green", "blue"))
-        options = {**self._only("threshold", "max_pixels"), "ignore": self.areas}
+        options = self._only("threshold", "max_pixels", "min_score")
+        options.update(ignore=self.areas, mark=False)
         return any(
             self.screen.diff(png.of_one_colour(actual.width, actual.height, rgb), **options).match
             for rgb in {commonest, BLACK}
@@ -100,7 +104,7 @@ class _Assertion:
         try:
             if self._is_blank(actual):
                 return "the picture is blank, so the test would pass with no program"
-            later = self.screen.snapshot(after=actual.seq, timeout=self.still_ms, **self.stillness)
+            later = self.screen.snapshot(after=actual.seq, timeout=self.still_ms, mark=False, **self.stillness)
             if later.wait == "timeout":
                 return None
             since = self.screen.changes(actual.seq, ignore=self.areas)

@@ -76,10 +76,11 @@ class Reaction(Batch, _Stillness, _Image, total=False):
 
 
 class Comparison(Waiting, total=False):
-    # generated: keywords diff
+    # generated: keywords diff score
     threshold: int
     max_pixels: int
     until: Literal["match"]
+    min_score: float
     # end generated
 
 

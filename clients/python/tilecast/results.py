@@ -118,6 +118,8 @@ class Difference:
     wait: str | None
     caret: Rect | None = None
     """A blinking caret that until="match" has passed over."""
+    score: float | None = None
+    """From 0 to 1, if `min_score` was below 1."""
 
     @classmethod
     def of(cls, reply: Reply) -> Difference:
@@ -130,6 +132,7 @@ class Difference:
             box=_rect_of(fields["box"]) if fields["box"] else None,
             wait=reply.headers["X-Wait"],
             caret=_rect_of(fields["caret"]) if fields.get("caret") else None,
+            score=fields.get("score"),
         )
 
 
