@@ -83,15 +83,17 @@ void step_outcome_note(const struct job *job)
 {
     static const char *const outcomes[] = {
         [WAIT_MET] = "met", [WAIT_TIMED_OUT] = "timeout", [WAIT_UNCHANGED] = "unchanged"};
-    static const char *const lists[] = {"matches", "elements", "windows"};
     struct step_record *record = job->record;
     const struct answer *answer = &job->answer;
     if (answer->outcome != WAIT_PENDING)
         note(record, "wait", json_string(outcomes[answer->outcome]));
     if (json_object_get(answer->json, "changed_pixels"))
         note(record, "result", json_incref(answer->json));
-    for (size_t i = 0; i < COUNT_OF(lists) && answer->facts.seq; i++)
-        note_matches(record, json_object_get(answer->json, lists[i]));
+    note_matches(record, json_object_get(answer->json, "matches"));
+    if (answer->outcome == WAIT_MET) { /* else they were only listed */
+        note_matches(record, json_object_get(answer->json, "elements"));
+        note_matches(record, json_object_get(answer->json, "windows"));
+    }
     if (!job->input)
         return;
     const struct seat_task *task = &job->input->task;
