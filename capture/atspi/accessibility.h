@@ -17,8 +17,6 @@ struct screen_report {
     struct window *windows; /* those that are shown, from bottom to top; from malloc */
     int window_count;
     bool has_places;
-    bool is_confined; /* all that is in no window of the list is secret */
-    int origin_x, origin_y;
     struct tile_set damage; /* since the last report. Its size is the screen's. */
     int64_t changed_us;     /* no pixel has changed since */
 };

@@ -67,9 +67,8 @@ static uint64_t digest_windows(const struct screen_report *screen, pid_t pid)
     uint64_t sum = 0;
     for (int i = 0; i < screen->window_count; i++) {
         const struct window *window = &screen->windows[i];
-        const int64_t numbers[] = {window->id, window->place.x + screen->origin_x,
-                                   window->place.y + screen->origin_y, window->place.width,
-                                   window->place.height};
+        const int64_t numbers[] = {window->id, window->place.x, window->place.y,
+                                   window->place.width, window->place.height};
         uint64_t digest = 0;
         for (size_t n = 0; n < COUNT_OF(numbers); n++)
             digest = (digest + (uint64_t)numbers[n]) * UINT64_C(0x9e3779b97f4a7c15);

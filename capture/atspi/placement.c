@@ -31,8 +31,8 @@ static double scale_between(enum toolkit toolkit, struct rect box, struct rect o
 }
 
 /* Lays the box over the middle of `outline`, and returns how badly it fits. */
-static double fit_outline(const struct application *application, const struct screen_report *screen,
-                          struct rect outline, struct placement *placement)
+static double fit_outline(const struct application *application, struct rect outline,
+                          struct placement *placement)
 {
     struct rect box = placement->node->box;
     double scale = placement->scale = scale_between(application->toolkit, box, outline);
@@ -44,7 +44,7 @@ static double fit_outline(const struct application *application, const struct sc
     if (application->toolkit == TOOLKIT_GTK4)
         return misfit;
     /* Some scale the places on the screen too, and some only those within the window. */
-    double x = outline.x + screen->origin_x, y = outline.y + screen->origin_y;
+    double x = outline.x, y = outline.y;
     double distance =
         fmin(fabs(x - box.x * scale) + fabs(y - box.y * scale), fabs(x - box.x) + fabs(y - box.y));
     return misfit + distance + (scale == 1 ? 0 : MISFIT_OF_SCALING);
@@ -56,26 +56,22 @@ static bool has_title(const struct node *node, const struct window *window)
            strncmp(node->name, window->title, strlen(window->title)) == 0;
 }
 
-static double fit(const struct application *application, const struct screen_report *screen,
-                  struct placement *placement)
+static double fit(const struct application *application, struct placement *placement)
 {
     const struct window *window = placement->window;
     const struct rect outlines[] = {window->content, window->place, window->frame};
     double best = INFINITY;
     for (size_t i = 0; i < COUNT_OF(outlines); i++) {
         struct placement tried = *placement;
-        double misfit = fit_outline(application, screen, outlines[i], &tried);
+        double misfit = fit_outline(application, outlines[i], &tried);
         if (!rect_is_empty(outlines[i]) && misfit < best) {
             best = misfit;
             *placement = tried;
         }
     }
-    bool is_titled = has_title(placement->node, window);
-    if (screen->is_confined) /* a window that is not listed must not pass for one that is */
-        return is_titled || !placement->node->name || best <= ROUNDING_PIXELS ? best : INFINITY;
     /* GTK 4 has no place to tell two like windows apart by, but the focus may. */
     best += node_is(placement->node, STATE_ACTIVE) != window->is_focused ? 0.5 : 0;
-    return is_titled ? fmin(best, MISFIT_MAX) : best + MISFIT_OF_TITLE;
+    return has_title(placement->node, window) ? fmin(best, MISFIT_MAX) : best + MISFIT_OF_TITLE;
 }
 
 static bool is_taken(const struct placement *placements, int count, const struct placement *tried)
@@ -92,17 +88,15 @@ static bool match_next(const struct application *application, const struct scree
                        struct node_list tops, struct placement *out, int count)
 {
     double best = INFINITY;
-    bool is_tied = false;
     for (int t = 0; t < tops.count; t++) {
         for (int w = 0; w < screen->window_count; w++) {
             struct placement tried = {tops.items[t], &screen->windows[w]};
             if (tried.window->pid != application->pid || rect_is_empty(tried.node->box) ||
                 is_taken(out, count, &tried))
                 continue;
-            double misfit = fit(application, screen, &tried);
+            double misfit = fit(application, &tried);
             if (misfit > MISFIT_MAX || misfit > best)
                 continue;
-            is_tied = misfit == best && tried.window == out[count].window;
             /* Objects are listed in the order of their making, and X numbers windows so. */
             if (misfit < best ||
                 (tried.node == out[count].node && tried.window->id < out[count].window->id))
@@ -110,7 +104,7 @@ static bool match_next(const struct application *application, const struct scree
             best = misfit;
         }
     }
-    return best <= MISFIT_MAX && !(is_tied && screen->is_confined);
+    return best <= MISFIT_MAX;
 }
 
 static int match_by_title(const struct screen_report *screen, struct node_list tops,

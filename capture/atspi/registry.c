@@ -178,7 +178,7 @@ static void judge(const struct registry *registry, struct application *applicati
 {
     if (screen->has_places)
         application->is_ours = owns_window(screen, application->pid);
-    else if (!application->is_judged && !screen->is_confined)
+    else if (!application->is_judged)
         judge_by_sockets(registry->display, application);
 }
 

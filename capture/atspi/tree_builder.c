@@ -116,10 +116,8 @@ static void note_window(struct builder *builder, const struct application *appli
 static void note_lack_of_places(struct builder *builder, const struct application *applications)
 {
     add_note(builder, GAP_NO_PLACES, NULL,
-             builder->screen->is_confined
-                 ? "Wayland gives no places, so no element is known to be in the shared part"
-                 : "Wayland gives no places, so elements can be read and waited for, but not "
-                   "clicked");
+             "Wayland gives no places, so elements can be read and waited for, but not "
+             "clicked");
     for (const struct application *each = applications; each; each = each->next) {
         char text[96];
         snprintf(text, sizeof text, "the process %d %s", (int)each->pid,
@@ -178,7 +176,7 @@ int tree_rebuild(struct element_tree **tree, const struct application *applicati
         add_note(&builder, GAP_NO_ANSWER, NULL, "the accessibility bus did not list its programs");
     if (!screen->has_places)
         note_lack_of_places(&builder, applications);
-    for (int i = 0; i < screen->window_count && (screen->has_places || !screen->is_confined); i++)
+    for (int i = 0; i < screen->window_count; i++)
         note_window(&builder, applications, &screen->windows[i]);
 
     *built = (struct element_tree){1,

@@ -18,6 +18,9 @@ static int begin(struct element_finder *finder, struct scene *scene)
     finder->began_us = clock_now_us();
     if (display->kind == DISPLAY_NONE)
         return error_set(&finder->error, FAULT_UNSUPPORTED, "a file or a pipe has no elements");
+    if (settings_confined(scene->settings))
+        return error_set(&finder->error, FAULT_FORBIDDEN,
+                         "only a part of the screen is shared, so no element is");
     if (!source_status(scene->display.source)->online)
         return surfaces_offline(scene, &finder->error);
     int status = finder->accessibility
@@ -59,9 +62,6 @@ static int report_screen(struct element_finder *finder, struct scene *scene)
     struct screen_report report = {
         .windows = calloc((size_t)layout->window_count + 1, sizeof(struct window)),
         .has_places = source_display(scene->display.source)->kind == DISPLAY_X11,
-        .is_confined = settings_confined(scene->settings),
-        .origin_x = layout->origin_x,
-        .origin_y = layout->origin_y,
     };
     if (!report.windows ||
         tile_set_resize(&report.damage, layout->width, layout->height, &finder->error) < 0) {

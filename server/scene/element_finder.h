@@ -32,6 +32,7 @@ void element_finder_close(struct element_finder *finder);
  * program.
  *
  * FAULT_UNSUPPORTED  The source is no display, or that has no accessibility bus. The text advises.
+ * FAULT_FORBIDDEN    The source is confined. A program tells more than that part shows.
  * FAULT_OFFLINE, FAULT_NO_LIBRARY */
 int element_finder_tree(struct element_finder *finder, struct scene *scene, int64_t since_us,
                         struct element_tree **out, struct error *err);
