@@ -2,6 +2,7 @@
 // Measures the real program on a real Xvfb, over loopback. Each row checks its pixels first.
 import { agent, takeover } from "./control.js";
 import { decoder } from "./decoder.js";
+import { elements } from "./elements.js";
 import { grab } from "./grab.js";
 import { fall, links, neighbour } from "./links.js";
 import { loaded, reactions } from "./reactions.js";
@@ -28,6 +29,7 @@ const BENCHMARKS = {
     grab,
     agent,
     takeover,
+    elements,
     reactions,
     loaded,
     wayland,
