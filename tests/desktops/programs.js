@@ -30,21 +30,21 @@ const FIREFOX_SETTINGS = {
     "dom.event.contextmenu.shift_suppresses_event": false,
 };
 
-async function chromium({ home, wayland }) {
+export async function chromium({ home, wayland, page = PAGE }) {
     return [
         await findBrowser("chromium"),
         ...["--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--password-store=basic"],
         ...["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"],
         ...["--enable-logging=stderr", "--window-size=600,460", `--ozone-platform=${wayland ? "wayland" : "x11"}`],
         `--user-data-dir=${home}`,
-        `--app=${PAGE}`,
+        `--app=${page}`,
     ];
 }
 
-async function firefox({ home }) {
+export async function firefox({ home, page = PAGE }) {
     const lines = Object.entries(FIREFOX_SETTINGS).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);
     writeFileSync(join(home, "user.js"), lines.join(""));
-    return [await findBrowser("firefox"), "--no-remote", "--offline", "--profile", home, PAGE];
+    return [await findBrowser("firefox"), "--no-remote", "--offline", "--profile", home, page];
 }
 
 function xterm() {
