@@ -10,15 +10,17 @@
 #define LOADING_END_US (3 * US_PER_S)
 
 struct thread {
-    pid_t pid, id;
-    bool has_slept;           /* as far as we have seen */
-    int64_t resident_pages;   /* of its process, when it was last found to have grown */
-    int64_t loading_until_us; /* of its processor time */
+    pid_t pid, id, program;
+    bool is_selected;
+    bool has_slept;                     /* as far as we have seen */
+    int64_t resident_pages;             /* of its process, when it was last found to have grown */
+    int64_t sleeps;                     /* at the start of its last turn */
+    int64_t woken_us, loading_until_us; /* of its processor time */
 
     /* Of the present wait. */
     int turns;
     bool is_in_turn;
-    int64_t cpu_us, sleeps; /* when that turn began */
+    int64_t cpu_us; /* when that turn began */
 };
 
 void thread_watch_release(struct thread_watch *watch)
@@ -49,7 +51,7 @@ static void add_threads(struct thread_watch *watch, const struct process *proces
     if (procfs_stat(process->leader->pid, &program))
         procfs_threads(process->pid, &ids);
     for (size_t i = 0; i < ids.size / sizeof(pid_t); i++) {
-        struct thread thread = {process->pid, ((const pid_t *)ids.data)[i]};
+        struct thread thread = {process->pid, ((const pid_t *)ids.data)[i], process->leader->pid};
         if (!procfs_thread_stat(thread.pid, thread.id, &stat) || is_background(&stat, &program))
             continue;
         thread.has_slept = !stat.is_runnable;
@@ -66,6 +68,8 @@ void thread_watch_find_programs(struct thread_watch *watch, const struct display
         processes_init(processes, display);
     processes_update(processes, clock_now_us());
     watch->threads.size = 0;
+    watch->has_selection = false;
+    watch->longest_work_us = 0;
     for (size_t i = 0; i < processes->count; i++) {
         const struct process *process = &processes->list[i];
         if (process->leader && process->leader->role == ROLE_CLIENT)
@@ -73,22 +77,46 @@ void thread_watch_find_programs(struct thread_watch *watch, const struct display
     }
 }
 
+void thread_watch_select(struct thread_watch *watch, pid_t pid)
+{
+    const struct process *process = processes_find(&watch->processes, pid);
+    if (!process || process->role != ROLE_CLIENT)
+        return;
+    watch->has_selection = true;
+    struct thread *thread;
+    for (size_t i = 0; (thread = thread_at(watch, i)); i++)
+        thread->is_selected |= thread->program == pid;
+}
+
 void thread_watch_begin(struct thread_watch *watch, int64_t work_us)
 {
     watch->work_us = work_us;
     struct thread *thread;
     for (size_t i = 0; (thread = thread_at(watch, i)); i++) {
-        thread->turns = 0;
+        thread->turns = watch->has_selection && !thread->is_selected ? TURNS_MAX : 0;
         thread->is_in_turn = false;
     }
 }
 
+static void begin_turn(struct thread *thread, int64_t cpu_us)
+{
+    int64_t sleeps = procfs_sleeps(thread->pid, thread->id);
+    if (sleeps != thread->sleeps)
+        thread->woken_us = cpu_us;
+    thread->sleeps = sleeps;
+    thread->cpu_us = cpu_us;
+    thread->is_in_turn = true;
+}
+
 /* Whether a thread that has used up its turn is at work that will end. */
-static bool is_behind(const struct thread_watch *watch, struct thread *thread,
+static bool is_behind(struct thread_watch *watch, struct thread *thread,
                       const struct process_stat *stat)
 {
-    if (stat->cpu_us - thread->cpu_us - TURN_US >= watch->work_us ||
-        procfs_sleeps(thread->pid, thread->id) != thread->sleeps)
+    if (procfs_sleeps(thread->pid, thread->id) != thread->sleeps)
+        return false;
+    if (thread->has_slept)
+        watch->longest_work_us = later_us(watch->longest_work_us, stat->cpu_us - thread->woken_us);
+    if (stat->cpu_us - thread->cpu_us - TURN_US >= watch->work_us)
         return false;
     if (thread->has_slept)
         return true;
@@ -99,7 +127,7 @@ static bool is_behind(const struct thread_watch *watch, struct thread *thread,
     return stat->cpu_us < thread->loading_until_us;
 }
 
-static bool is_busy(const struct thread_watch *watch, struct thread *thread)
+static bool is_busy(struct thread_watch *watch, struct thread *thread)
 {
     struct process_stat stat;
     if (thread->turns == TURNS_MAX || !procfs_thread_stat(thread->pid, thread->id, &stat))
@@ -109,9 +137,7 @@ static bool is_busy(const struct thread_watch *watch, struct thread *thread)
         thread->turns += thread->is_in_turn;
         thread->is_in_turn = false;
     } else if (!thread->is_in_turn) {
-        thread->is_in_turn = true;
-        thread->cpu_us = stat.cpu_us;
-        thread->sleeps = procfs_sleeps(thread->pid, thread->id);
+        begin_turn(thread, stat.cpu_us);
     } else if (stat.cpu_us >= thread->cpu_us + TURN_US && !is_behind(watch, thread, &stat)) {
         thread->turns = TURNS_MAX;
     }

@@ -14,6 +14,9 @@ struct thread_watch {
     struct bytes threads;
     int64_t work_us;
     size_t awaited; /* the thread that was last found busy */
+    bool has_selection;
+    /* Read this freely: the most processor time that a thread has taken between two sleeps. */
+    int64_t longest_work_us;
 };
 
 /* Leaves it zeroed. */
@@ -21,6 +24,9 @@ void thread_watch_release(struct thread_watch *watch);
 
 /* Comes before an action. Programs that start later are not watched. */
 void thread_watch_find_programs(struct thread_watch *watch, const struct display_address *display);
+
+/* Once a program has been selected by one of its processes, only such programs are waited for. */
+void thread_watch_select(struct thread_watch *watch, pid_t pid);
 
 /* Comes after an event. Then call thread_watch_is_busy until that is false.
  *
