@@ -229,6 +229,7 @@ static void add_pairs(struct needle *needle, const struct planes *blocks, int64_
         for (int i = 0; i < count / 2 && (plane == PLANE_LUMA || i < NEEDLE_CHROMA_PAIRS); i++)
             energy += add_pair(needle, blocks, plane, points[(uint32_t)order[count - 1 - i]],
                                points[(uint32_t)order[i]]);
+    needle->luma_pair_count = count / 2;
     needle->pair_count = needle->probe_count;
     needle->pair_gain = gain_for(energy);
 }

@@ -31,9 +31,9 @@ struct needle {
     struct spot spots[NEEDLE_MAX_SPOTS];
 
     /* The probes of the shape, which read blocks with a side of 1 << block_bits. The pairs come
-     * first, and among them those that will rule out the most. */
+     * first, beginning with those of the luma that will rule out the most. */
     int block_bits;
-    int pair_count, probe_count;
+    int luma_pair_count, pair_count, probe_count;
     int pair_gain, colour_gain;
     struct probe probes[NEEDLE_MAX_PROBES];
 };

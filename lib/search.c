@@ -252,7 +252,7 @@ int search_open(struct search **out, const struct pixels *needle, double min_sco
     search->matching = (struct sweep){needle_max_loss(min_score),
                                       {max_int(needle->width / 2, LEAST_CELL_SIDE),
                                        max_int(needle->height / 2, LEAST_CELL_SIDE)}};
-    search->nearest = (struct sweep){LOSS_ALL, {PICTURE_MAX_SIDE, PICTURE_MAX_SIDE}};
+    search->nearest = (struct sweep){LOSS_SHAPE_ALONE, {PICTURE_MAX_SIDE, PICTURE_MAX_SIDE}};
     *out = search;
     return 0;
 }
@@ -291,12 +291,23 @@ const struct search_match *search_matches(const struct search *search, size_t *c
     return search->matches;
 }
 
+static bool has_best(const struct sweep *nearest)
+{
+    return cell_count(nearest) > 0 && *nearest->cells.best != CELL_EMPTY;
+}
+
+/* A low bar rules out little until a good place is found. So a near miss is looked for first. */
 int search_nearest(struct search *search, struct view *view, int64_t until_us,
                    struct search_match *out, struct error *err)
 {
-    const struct sweep *sweep = &search->nearest;
-    int status = sweep_update(&search->nearest, view, search->needle, until_us, err);
-    bool has_any = status >= 0 && cell_count(sweep) > 0 && *sweep->cells.best != CELL_EMPTY;
-    *out = has_any ? match_of(*sweep->cells.best, search->needle) : (struct search_match){0};
+    struct sweep *sweep = &search->nearest;
+    int status = sweep_update(sweep, view, search->needle, until_us, err);
+    if (status == 1 && !has_best(sweep) && sweep->max_loss < LOSS_ALL) {
+        sweep_release(sweep);
+        sweep->max_loss = LOSS_ALL;
+        status = sweep_update(sweep, view, search->needle, until_us, err);
+    }
+    *out = status >= 0 && has_best(sweep) ? match_of(*sweep->cells.best, search->needle)
+                                          : (struct search_match){0};
     return status;
 }

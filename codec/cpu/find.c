@@ -13,6 +13,7 @@
 struct band {
     struct rect area;
     struct planes levels, means;
+    bool has_chroma; /* among the means */
     struct placed_probe probes[NEEDLE_MAX_PROBES];
 };
 
@@ -40,24 +41,27 @@ static void place_probes(struct band *band, const struct needle *needle)
     }
 }
 
-/* Each row of means is made as soon as the rows under it are there, while those are in the cache.
- */
-static void make_planes(const struct cpu_kernels *kernels, const struct band *band,
-                        const struct pixels *part, int block_bits)
+/* Makes the means of all blocks whose last row is `y`, each size in the place of the one before. */
+static void make_means(const struct cpu_kernels *kernels, const struct band *band, int plane, int y,
+                       int block_bits)
 {
-    for (int y = 0; y < part->height; y++) {
-        kernels->planes_row(planes_at(&band->levels, 0, 0, y), band->levels.plane_bytes,
-                            pixels_row(part, y), part->width);
-        const struct planes *from = &band->levels;
-        for (int side = 1; side < 1 << block_bits && 2 * side - 1 <= y; side *= 2) {
-            int top = y - (2 * side - 1);
-            for (int plane = 0; plane < COLOUR_PLANES; plane++)
-                kernels->means_row(
-                    planes_at(&band->means, plane, 0, top), planes_at(from, plane, 0, top),
-                    planes_at(from, plane, 0, top + side), side, part->width - (2 * side - 1));
-            from = &band->means;
-        }
+    const struct planes *from = &band->levels;
+    for (int side = 1; side < 1 << block_bits && 2 * side - 1 <= y; side *= 2) {
+        int top = y - (2 * side - 1);
+        kernels->means_row(planes_at(&band->means, plane, 0, top), planes_at(from, plane, 0, top),
+                           planes_at(from, plane, 0, top + side), side,
+                           band->area.width - (2 * side - 1));
+        from = &band->means;
     }
+}
+
+/* In most bands the luma rules out every place, so the other means wait until one is left. */
+static void add_chroma(const struct cpu_kernels *kernels, struct band *band, int block_bits)
+{
+    for (int plane = PLANE_LUMA + 1; plane < COLOUR_PLANES; plane++)
+        for (int y = 0; y < band->area.height; y++)
+            make_means(kernels, band, plane, y, block_bits);
+    band->has_chroma = true;
 }
 
 /* The kernels read a chunk past the end of a row, and a pixel around the area, to no effect. */
@@ -77,7 +81,12 @@ static int make_band(struct cpu_engine *cpu, struct band *band, const struct pix
     if (needle->block_bits > 0)
         band->means.origin += COLOUR_PLANES * plane_bytes;
     struct pixels part = pixels_crop(picture, band->area);
-    make_planes(&cpu->kernels, band, &part, needle->block_bits);
+    for (int y = 0; y < part.height; y++) {
+        cpu->kernels.planes_row(planes_at(&band->levels, 0, 0, y), plane_bytes,
+                                pixels_row(&part, y), part.width);
+        make_means(&cpu->kernels, band, PLANE_LUMA, y, needle->block_bits);
+    }
+    band->has_chroma = false;
     place_probes(band, needle);
     return 0;
 }
@@ -87,8 +96,8 @@ static struct shape_row shape_row_of(const struct band *band, const struct needl
 {
     return (struct shape_row){planes_at(&band->means, 0, 0, y - band->area.y),
                               band->probes,
-                              needle->pair_count,
-                              needle->probe_count,
+                              band->has_chroma ? needle->pair_count : needle->luma_pair_count,
+                              band->has_chroma ? needle->probe_count : needle->luma_pair_count,
                               needle->pair_gain,
                               needle->colour_gain,
                               sum_within(max_loss)};
@@ -209,6 +218,11 @@ static int find_in_row(struct finder *finder, int x, int end, int y)
     while ((x = next_open_place(request, x, end, y)) < end) {
         uint16_t sums[PLANE_CHUNK];
         x = left + finder->kernels->find_shape(&row, x - left, end - left, sums);
+        if (x < end && !finder->band.has_chroma) {
+            add_chroma(finder->kernels, &finder->band, request->needle->block_bits);
+            row = shape_row_of(&finder->band, request->needle, y, max_loss);
+            continue;
+        }
         for (int lane = 0; lane < PLANE_CHUNK && x < end; lane++, x++) {
             if (sums[lane] > row.max_sum)
                 continue;
@@ -278,6 +292,7 @@ int cpu_score(struct engine *engine, const struct score_request *request, int *l
     int status = make_band(cpu, &band, &request->picture, needle, err);
     if (status < 0)
         return status;
+    add_chroma(&cpu->kernels, &band, needle->block_bits);
     uint16_t sums[PLANE_CHUNK];
     struct shape_row row = shape_row_of(&band, needle, 0, LOSS_ALL);
     cpu->kernels.find_shape(&row, 0, 1, sums);

@@ -307,6 +307,12 @@ static void a_miss_has_a_nearest_place(void **state)
     assert_place(&nearest, 160, 126);
     assert_true(nearest.score == 0.9999);
 
+    fill(&screen.pixels, (struct rect){160, 126, 40, 24}, 0xffffff);
+    screen_show(&screen);
+    assert_int_equal(OK(search_nearest(search, &screen.view, NEVER, &nearest, &last_error)), 1);
+    assert_place(&nearest, 10, 10);
+    assert_true(nearest.score < 0.8);
+
     /* A needle that is larger than the view has none. */
     screen.pixels.width = 39;
     matches_on(&screen, search, 0);
