@@ -5,7 +5,8 @@
 #define MIN_STEP_MS 8
 #define HOVER_STEPS 8 /* over the target */
 #define HOVER_STEP_MS 25
-#define WORK_TIMEOUT_S 30 /* in all */
+#define LONG_WORK_US (200 * US_PER_MS) /* more than an animation takes for a frame */
+#define WORK_TIMEOUT_S 30              /* in all */
 
 /* A program starts a drag only after some motion, and hears what the target says to each motion
  * only later. It drops nothing unless both have happened by the release. Much of that is done by
@@ -24,9 +25,18 @@ enum patience {
     PATIENCE_ALL_WORK,
 };
 
+/* Where the display tells whose windows the drag passes over, no other program is waited for. */
+static void select_pointed_program(struct controller *controller)
+{
+    struct seat *seat = controller->seat;
+    if (seat->ops->pointed_process)
+        thread_watch_select(&controller->threads, seat->ops->pointed_process(seat));
+}
+
 /* Once the time is used up, the drag goes on: to let go half-way would drop on something else. */
 static int await_threads(struct drag *drag, int64_t work_us, struct error *err)
 {
+    select_pointed_program(drag->controller);
     int64_t until_us = clock_now_us() + drag->timeout_us;
     int status = controller_await_threads(drag->controller, work_us, until_us, err);
     drag->timeout_us = until_us - clock_now_us();
@@ -42,6 +52,9 @@ static int step(struct drag *drag, struct point to, int pause_ms, enum patience 
     int status = controller_move(controller, to, err);
     if (status == 0)
         status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);
+    /* Long work may pause for a moment, as for a garbage collection, and then go on. */
+    if (controller->threads.longest_work_us >= LONG_WORK_US && patience == PATIENCE_TURN)
+        patience = PATIENCE_ALL_WORK;
     if (status == 0 && patience != PATIENCE_NONE)
         status = await_threads(drag, patience == PATIENCE_ALL_WORK ? INT64_MAX : 0, err);
     return status < 0 ? status : controller_pause_until(controller, until_us, err);
@@ -70,6 +83,7 @@ int drag_along(struct controller *controller, const struct action *action, struc
     struct drag drag = {controller, WORK_TIMEOUT_S * US_PER_S};
     struct hold button = {.button = action->button};
     controller_watch_threads(controller);
+    select_pointed_program(controller);
     int status = controller_press(controller, button, KEY_EXACT, err);
     if (status == 0)
         status = controller_await_programs(controller, PROGRAM_TIMEOUT_US, err);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 #include "base/bytes.h"
 #include "base/clock.h"
@@ -93,6 +94,9 @@ struct seat_ops {
     /* As write_selection of the primary one, but while a program has that, it is taken only when a
      * middle click or Shift+Insert is about to paste it. Editors unselect what they lose. */
     int (*offer_primary)(struct seat *seat, const struct bytes *text, struct error *err);
+
+    /* The process whose window is under the pointer, or 0. */
+    pid_t (*pointed_process)(struct seat *seat);
 
     /* Fills `out`, which is empty, with each struct window. The ids are those of the source. */
     int (*list_windows)(struct seat *seat, struct bytes *out, struct error *err);

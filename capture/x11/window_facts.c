@@ -248,6 +248,11 @@ static pid_t take_pid(struct x11_connection *conn, unsigned asked)
     return pid;
 }
 
+pid_t window_read_pid(struct x11_connection *conn, xcb_window_t window)
+{
+    return take_pid(conn, ask_pid(conn, window));
+}
+
 bool window_read_facts(struct facts_reader *reader, struct window *window)
 {
     struct x11_connection *conn = reader->conn;

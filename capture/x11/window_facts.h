@@ -43,6 +43,9 @@ void facts_reader_open(struct facts_reader *reader, struct x11_connection *conn)
  * is still to be shown for the first time. */
 bool window_read_facts(struct facts_reader *reader, struct window *window);
 
+/* Of the client that made it, or 0. */
+pid_t window_read_pid(struct x11_connection *conn, xcb_window_t window);
+
 /* X gives a closed window's id to the next one, so a window also gets a random key, which this
  * makes if need be. It is kept in a property of the window, and so outlives a restart of tilecast.
  * It is empty if there is no such window. */

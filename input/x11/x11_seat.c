@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <xkbcommon/xkbcommon-keysyms.h>
 
+#include "capture/x11/window_facts.h"
 #include "capture/x11/windows.h"
 #include "input/x11/keyboard.h"
 #include "input/x11/manager.h"
@@ -169,6 +170,13 @@ static int x11_await_programs(struct seat *seat, int64_t until_us, struct error 
     return programs_await_pointed(&x11->programs, other, until_us, err);
 }
 
+static pid_t x11_pointed_process(struct seat *seat)
+{
+    struct x11_connection *conn = &x11_of(seat)->client.conn;
+    xcb_window_t window = window_under_pointer(conn);
+    return window ? window_read_pid(conn, window) : 0;
+}
+
 static int x11_focus(struct seat *seat, uint32_t window, enum device device, struct error *err)
 {
     struct x11_seat *x11 = x11_of(seat);
@@ -285,6 +293,7 @@ static const struct seat_ops x11_ops = {
     .await_programs = x11_await_programs,
     .focus = x11_focus,
     .offer_primary = x11_offer_primary,
+    .pointed_process = x11_pointed_process,
     .list_windows = x11_list_windows,
     .change_window = x11_change_window,
     .await_manager = x11_await_manager,

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { Program, act, atEnd, controlledDesktop, controlling, output, scratchFolder, stopAtEnd, until } from "../support/index.js";
+import { Program, act, atEnd, controlledDesktop, controlling, output, scratchFolder, startEventLog, stopAtEnd, until } from "../support/index.js";
 
 const STAND_IN = fileURLToPath(new URL("busy_program.py", import.meta.url));
 const DRAG = [{ do: "drag", path: [[20, 30], [200, 150]] }];
@@ -19,7 +19,7 @@ async function programFor(t, ...args) {
     program.child.stdout.on("data", (text) => (said += text));
     const says = (pattern) => until(() => pattern.exec(said) ?? assert.fail(`it said "${said}" ${program.stderr}`));
     const [, worker] = await says(/ready (\d+)\n/);
-    return { server, says, worker };
+    return { xvfb, server, says, worker };
 }
 
 /** `resume` lets it go on. */
@@ -51,6 +51,13 @@ describe("a starved program", { concurrency: true }, () => {
         const request = { ...controlling("POST", DRAG), signal: AbortSignal.timeout(REPLY_MS) };
         assert.match(await server.refusal("/input", 504, request), /may have missed it/);
         await says(/release at 200,150, busy/);
+    });
+
+    test("does not hold up a drag in another", async (t) => {
+        const { xvfb, server } = await starvedProgramFor(t);
+        const log = await stopAtEnd(t, startEventLog(xvfb));
+        await act(server, DRAG);
+        await log.receives("press 1 at 20,30", "release 1 at 200,150");
     });
 
     test("gets no later click, which may be for its menu, until it has caught up", async (t) => {
