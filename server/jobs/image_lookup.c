@@ -1,7 +1,6 @@
 /* Small pictures as targets. */
 #include "codec/files/picture_files.h"
 #include "server/api/report.h"
-#include "server/api/text.h"
 #include "server/jobs/jobs.h"
 
 /* Matches whose scores are closer than this are equally good, unless one is exact. */

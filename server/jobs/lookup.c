@@ -120,8 +120,6 @@ static bool has_new_pixels(const struct lookup *lookup)
 int lookup_update(struct lookup *lookup, struct job *job, struct error *err)
 {
     struct scheduler *scheduler = job->jobs->scene->scheduler;
-    if (!ops_of(lookup))
-        return error_set(err, FAULT_UNSUPPORTED, "this build cannot find that kind of target");
     lookup->job = job;
     if (lookup->next_us) {
         if (scheduler_is_due(scheduler, lookup->next_us))

@@ -49,6 +49,12 @@ test("names match as people type them, and a control comes before its label", as
         assert.deepEqual(await elementsOf(query), [], query);
 });
 
+test("the reply has the members that /openapi.json describes", async () => {
+    const { Element, Elements } = (await ask("/openapi.json")).components.schemas;
+    const reply = await ask("/elements");
+    assert.deepEqual([reply, reply.elements[0]].map(Object.keys), [Elements.required, Element.required]);
+});
+
 test("places count in the view's pixels", async () => {
     const [[whole], [inWindow], [halved]] = await Promise.all(["", "title=Form", "scale=0.5"].map((view) => elementsOf(`name=Open&${view}`)));
     assert.deepEqual([inWindow.x, inWindow.y, inWindow.width], [0, 0, whole.width]);

@@ -8,6 +8,8 @@ import { HEIGHT, WIDTH, desktopFor, screenPicture, stillServerFor } from "./serv
 
 const VIEW = ["monitor", "window", "window_key", "title", "crop", "cursor", "scale", "width", "height", "fit", "gray"];
 const WAITING = ["after", "stable", "idle", "tolerance", "ignore", "timeout", "on_timeout", "react", "until"];
+/** These displays have no accessibility bus. finding-elements.test.js holds that route to its description. */
+const canSucceed = ({ path }) => path !== "/elements";
 const ajv = new Ajv({ strict: false, validateFormats: false });
 
 async function apiOf(server) {
@@ -48,7 +50,7 @@ test("every route takes the parameters, and gives the reply, that are described"
     const actual = { window, window_key: (await server.json("/screen")).windows[0].key };
     for (const { name, example, schema } of parameters) assertFits(example, schema, name);
 
-    for (const { path, options, names, responses, isPage } of operations) {
+    for (const { path, options, names, responses, isPage } of operations.filter(canSucceed)) {
         if (responses[204]) {
             assert.equal((await server.fetch(path, options)).status, 204);
             continue;
@@ -70,7 +72,8 @@ test("every route takes the parameters, and gives the reply, that are described"
             ["window", "window_key", "monitor", "scale", "seconds"],
         ]) {
             const sent = parameters.filter(({ name }) => !rivals.includes(name) && !refused.includes(name));
-            const query = new URLSearchParams(sent.map(({ name, example }) => [name, actual[name] ?? example]));
+            actual.until = { "/find": "gone", "/windows": "found" }[path] ?? "match";
+            const query = new URLSearchParams(Object.fromEntries(sent.map(({ name, example }) => [name, actual[name] ?? example])));
             const foreign = [...query.keys()].filter((name) => !names.includes(name));
             assert.equal((await headOf(server, `${path}?${query}`, options)).get("x-ignored"), foreign.join(", "), path);
         }
@@ -135,7 +138,7 @@ test("cache busters, and what the viewer's address may hold, pass on every route
     const { server } = await desktopFor(t, ["--history=5", ...CONTROL_FLAGS]);
     const names = `t _ v ts cb r n id rand rnd random time timestamp date nocache cache cacheBust ver version nonce key seq
         1798230071 zoom panel flash exact replay still at`.split(/\s+/);
-    for (const { path, options, isPage } of (await apiOf(server)).operations) {
+    for (const { path, options, isPage } of (await apiOf(server)).operations.filter(canSucceed)) {
         const query = names.map((name) => `${name}=1`).join("&") + (isPage ? "&corp=1&stable=1" : "");
         assert.equal((await headOf(server, `${path}?${query}`, options)).get("x-ignored"), isPage ? null : names.join(", "), path);
     }
