@@ -196,8 +196,6 @@ int source_describe(struct source *source, const struct screen_layout **out, str
         return status;
     layout->width = source->status.width;
     layout->height = source->status.height;
-    layout->origin_x = source->area.x;
-    layout->origin_y = source->area.y;
     *out = layout;
     layout->monitors = calloc((size_t)source->monitor_count + 1, sizeof *layout->monitors);
     if (!layout->monitors)

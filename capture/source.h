@@ -108,7 +108,6 @@ struct abilities {
 struct screen_layout {
     struct abilities can;
     int width, height;
-    int origin_x, origin_y; /* of a confined source, on the whole screen */
     struct monitor *monitors;
     struct window *windows; /* from bottom to top, with hidden ones among them */
     int monitor_count, window_count;
