@@ -32,7 +32,7 @@ export class TilecastView extends HTMLElement {
     #playback = new Playback(
         (command) => this.#worker.send(command),
         (type, detail) => this.#emit(type, detail),
-        { panes: this.#panes, stage: this.#stage, layers: this.#screen.layers },
+        { panes: this.#panes, stage: this.#stage, screen: this.#screen },
     );
     #pin = new WindowPin(() => {
         this.#worker.send({ kind: "pin", key: this.#pin.window?.key ?? "" });

@@ -4,6 +4,7 @@ import { before, test } from "node:test";
 import {
     assertSamePicture, colourAt as colourOf, encodePng, imageSource, paste, solidPicture, until,
 } from "../support/index.js";
+import { WorkFolder } from "../e2e/command-support.js";
 import { RELEASED, event, heartbeat, mark, recordingOf, solidKey, step } from "../support/messages.js";
 import { hasText, openPage, pixelsOf, pointUnder, reaches, screenshotOf, shows } from "./support/browser.js";
 import * as firefox from "./support/firefox.js";
@@ -116,6 +117,25 @@ test("a crash shows the program as it last was, and a mismatch its three picture
     assert.deepEqual(await seen(0.5), [GRAY]);
     await page.getByRole("button", { name: "Screen", exact: true }).click();
     assert.ok(await page.locator(".comparison").isHidden());
+});
+
+test("a failure on a bare screen zooms in on its window, until one goes on or chooses a zoom", async (t) => {
+    const desktop = solidPicture(1280, 1024, 0);
+    paste(desktop, solidPicture(200, 100, GREEN), 300, 250);
+    const work = new WorkFolder();
+    const picture = await work.output(["encode", work.rawSource([desktop]), "-o", "-"]);
+    const page = await openPage(t, await pageOf(Buffer.concat([picture, event(0, { event: "failure", message: "no" })])));
+    const hasScale = (scale) => until(async () => assert.equal(await page.locator("tilecast-view").evaluate((view) => view.lens.scale), scale));
+    await hasScale(1);
+    const { x, y, width, height } = await page.locator(".stage").boundingBox();
+    assert.deepEqual((await pointUnder(page, x + width / 2, y + height / 2)).map((at) => Math.round(at / 50)), [8, 6]);
+    await page.keyboard.press("Home");
+    await hasScale(null);
+    await page.keyboard.press("n");
+    await hasScale(1);
+    await page.locator("tilecast-view").evaluate((view) => view.setAttribute("zoom", "3"));
+    await page.keyboard.press("Home");
+    await hasScale(3);
 });
 
 test("the keys alone search, filter, fold and choose", async (t) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { callsOf } from "../../www/trace/calls.js";
+import { describeStep } from "../../www/trace/calls.js";
 import { Entries, crashBehind } from "../../www/trace/entries.js";
 import { placesOf } from "../../www/trace/markers.js";
 import { Timeline } from "../../www/worker/timeline.js";
@@ -27,12 +27,13 @@ test("a step reads as the Python client's calls", () => {
         [{ actions: [{ do: "move", on: { title: "A", name: "b", index: 2 }, ms: 9 }] }, 'find(title="A").find(name="b").nth(2).hover(timeout=9)'],
         [{ actions: [{ do: "drag", on: {}, to: { name: "b", index: 0 } }] }, 'find(…).drag_to(find(name="b").first)'],
         [{ route: "/elements", arguments: { name: "7", text: null, best: "1", until: "gone" } }, 'find(name="7", text=…).wait_gone()'],
+        [{ actions: [{ do: "click", on: { name: "a" } }, { do: "key", keys: "ctrl+a" }, { do: "type" }] }, 'find(name="a").fill(…)'],
         [{ actions: [{ do: "launch", command: ["mousepad", "a.txt"] }] }, 'launch(["mousepad", "a.txt"])'],
         [{ route: "/snapshot.png", arguments: { stable: "300", title: "12" } }, 'snapshot(stable=300, title="12")'],
         [{ route: "/diff", arguments: { until: "match", on_timeout: "picture", timeout: "9" } }, "assert_matches(timeout=9)"],
         [{ tool: "screenshot", arguments: { zoom: true } }, "screenshot(zoom=True)"],
     ]) {
-        assert.equal(callsOf(members).join("; "), expected);
+        assert.equal(describeStep(members), expected);
     }
 });
 

@@ -5,9 +5,11 @@ import { Banner, WarningLine } from "./notices.js";
 import { PlayerBar } from "./player-bar.js";
 
 /** @import { Trace } from "../trace/trace.js" */
+/** @import { Screen } from "./screen.js" */
 /** @import { Contents, PlayerCommand, PlayerReport } from "../worker/protocol.js" */
 
 /** @typedef {{image: ImageData, exact: boolean, timeS: number, dateS: number | null}} Still */
+/** @typedef {{panes: HTMLElement, stage: HTMLElement, screen: Screen}} Places where a trace puts its parts */
 
 export class Playback {
     #send;
@@ -27,7 +29,7 @@ export class Playback {
     /**
      * @param {(command: PlayerCommand) => void} send
      * @param {(type: string, detail: unknown) => void} emit an event of the element
-     * @param {ConstructorParameters<typeof Trace>[1]} places
+     * @param {Places} places
      */
     constructor(send, emit, places) {
         this.#send = send;
@@ -73,7 +75,7 @@ export class Playback {
             this.bar.show(report, contents);
             this.banner.show(report, contents);
             this.warning.show(report, contents);
-            this.trace?.follow(timeS);
+            this.trace?.follow(report);
             const [dateS, seeking] = [dateAt(contents, timeS), report.progress !== null];
             this.#emit("position", { timeS, durationS, picture, pictures, dateS, seeking });
         }
@@ -86,7 +88,7 @@ export class Playback {
             // A page that only shows a live screen never loads this.
             const loaded = await import("../trace/trace.js").catch(() => null);
             if (contents !== this.contents) return;
-            if (loaded) this.trace = new loaded.Trace(contents.annotations, this.#places, this.#send);
+            if (loaded) this.trace = new loaded.Trace(contents.annotations, this.#places, this.#send, () => this.still());
             else contents.losses.push("its marks and steps cannot be shown, as the server has gone");
         }
         this.bar.annotate(this.trace?.ticks ?? [], this.trace?.toggle);

@@ -30,6 +30,17 @@ const POSITIONAL = new Map(
 const DEFAULTS = new Set(['button="left"', "count=1", "dx=0"]);
 
 /** @param {Members} step */
+export function describeStep(step) {
+    // A locator's type and fill are each a batch that begins with a click.
+    return callsOf(step)
+        .join("; ")
+        .replace(/^(find\([^;]*)\.click\((?:timeout=\d+)?\); (key\("ctrl\+a"\); )?type(?=\([^;]*$)/, (_, found, selects) => `${found}.${selects ? "fill" : "type"}`);
+}
+
+/**
+ * @param {Members} step
+ * @returns {string[]} one for each action
+ */
 export function callsOf(step) {
     const actions = listOf(step.actions).map(objectOf);
     if (actions.length > 0) return actions.map(actionCall);

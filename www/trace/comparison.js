@@ -2,6 +2,7 @@
 // their difference.
 
 import { contextOf, make } from "../common/dom.js";
+import { boundsOf } from "./auto-zoom.js";
 import { textOf } from "./values.js";
 
 /** @import { Rect } from "../worker/protocol.js" */
@@ -87,23 +88,10 @@ function canvasOf(image, { x, y, width, height }, kind) {
     return canvas;
 }
 
-/**
- * @param {HTMLCanvasElement} difference red where the pictures differ, and gray elsewhere
- * @returns {Rect | null}
- */
+/** @param {HTMLCanvasElement} difference red where the pictures differ, and gray elsewhere */
 function redPartOf(difference) {
-    const { data, width, height } = contextOf(difference).getImageData(0, 0, difference.width, difference.height);
-    let [left, top, right, bottom] = [width, height, -1, -1];
-    for (let y = 0, at = 0; y < height; y++) {
-        for (let x = 0; x < width; x++, at += 4) {
-            if (data[at] - data[at + 1] < 128) continue;
-            left = Math.min(left, x);
-            right = Math.max(right, x);
-            top = Math.min(top, y);
-            bottom = y;
-        }
-    }
-    return right < 0 ? null : { x: left, y: top, width: right + 1 - left, height: bottom + 1 - top };
+    const image = contextOf(difference).getImageData(0, 0, difference.width, difference.height);
+    return boundsOf(image, (pixel) => (pixel & 0xff) - ((pixel >> 8) & 0xff) > 127);
 }
 
 /** @type {(part: Rect, whole: Rect) => Rect} */

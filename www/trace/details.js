@@ -105,7 +105,7 @@ function* partsOf(entry) {
 
 /** @param {string} text */
 function messageOf(text) {
-    const [headline] = text.split("\n", 1);
+    const [headline] = text.split(/\n|(?<=\w\.) (?=[A-Z])/, 1);
     return make("pre", { class: "message" }, make("b", {}, headline), text.slice(headline.length));
 }
 

@@ -1,6 +1,6 @@
 // The rows of the list: marks, steps and events, within the tests that they belong to. It needs no DOM.
 
-import { callsOf } from "./calls.js";
+import { describeStep } from "./calls.js";
 import { listOf, numberOf, objectOf, parseObject, textOf } from "./values.js";
 
 /** @import { Annotation, Showing } from "../worker/protocol.js" */
@@ -73,7 +73,7 @@ export class Entries {
 
     /** @type {(timeS: number, facts: Members, pictures: Annotation["pictures"]) => void} */
     #addStep(timeS, facts, pictures) {
-        const step = this.#add("step", timeS, callsOf(facts).join("; "), facts);
+        const step = this.#add("step", timeS, describeStep(facts), facts);
         step.lengthS = numberOf(facts.ms) / 1000 || 0;
         step.beforeS = nearest(timeS, pictures.get(numberOf(facts.before)));
         step.afterS = nearest(timeS + step.lengthS, pictures.get(numberOf(facts.after)));

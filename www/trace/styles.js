@@ -72,7 +72,7 @@ traceStyles.replaceSync(`
 [aria-expanded="false"] .arrow .icon { rotate: -90deg; }
 .name { display: flex; flex: 1; min-width: 0; }
 .name bdi { min-width: 0; overflow: clip; text-overflow: ellipsis; }
-.name .path { flex-shrink: 100000; min-width: 1em; color: var(--muted); font-weight: normal; }
+.name .path { flex-shrink: 100000; color: var(--muted); font-weight: normal; }
 .entry time { color: var(--muted); font-size: 11px; font-weight: normal; }
 
 /* The details */
@@ -113,7 +113,7 @@ traceStyles.replaceSync(`
 .body :is(pre, ol) { font: var(--code); white-space: pre-wrap; overflow-wrap: anywhere; }
 .facts, .body summary, .undone { color: var(--muted); }
 .facts { grid-area: facts; height: 1lh; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.facts:has(.link) { display: flex; gap: 6px; }
+.facts:has(.link) { display: flex; align-items: baseline; gap: 6px; }
 .details .link { overflow: hidden; color: var(--accent); font: var(--code); text-overflow: ellipsis; }
 .body summary { cursor: pointer; }
 .cause {
@@ -196,6 +196,7 @@ traceStyles.replaceSync(`
     .marks:not([hidden]) ~ .details { grid-area: 3 / 2; }
     .details { max-height: 64cqh; padding-left: 10px; }
     .has-steps .details { grid-template: "title" auto "body" minmax(0, 1fr) "facts" auto "nav" auto / minmax(0, 1fr); }
+    .has-steps .details.whole:has(.switch:empty) { grid-template: "title title" auto "body body" minmax(0, 1fr) "facts nav" auto / minmax(0, 1fr) auto; }
     .details h3 { font-size: 13px; }
     .body { margin-right: 4px; }
     .details .facts { margin-bottom: 4px; }

@@ -4,15 +4,17 @@
 import { make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { lastAtMost } from "../common/units.js";
+import { AutoZoom } from "./auto-zoom.js";
 import { Comparison, hasPictures } from "./comparison.js";
 import { Details } from "./details.js";
 import { Entries, crashBehind } from "./entries.js";
 import { EntryList } from "./list.js";
-import { Markers } from "./markers.js";
+import { Markers, placesOf } from "./markers.js";
 import { traceStyles } from "./styles.js";
 
+/** @import { Places } from "../element/playback.js" */
 /** @import { Tick } from "../element/seek-bar.js" */
-/** @import { Annotation, PlayerCommand } from "../worker/protocol.js" */
+/** @import { Annotation, PlayerCommand, Position } from "../worker/protocol.js" */
 /** @import { Entry } from "./entries.js" */
 
 /**
@@ -56,6 +58,8 @@ function firstSideOf(entry) {
 export class Trace {
     #entries;
     #send;
+    #still;
+    #autoZoom;
     #list;
     #details = new Details(
         (entry, side) => this.#choose(entry, side),
@@ -68,19 +72,24 @@ export class Trace {
     #current = null;
     /** @type {Side | null} null while it follows the clock */
     #side = null;
+    /** @type {Side | null} the last that was zoomed in on */
+    #zoomed = null;
     #timeS = 0;
     /** It shows and hides the list. */
     toggle = make("button", { title: "Steps and marks", "aria-label": "Steps and marks" }, icon("list"));
 
     /**
      * @param {Annotation[]} annotations
-     * @param {{panes: HTMLElement, stage: HTMLElement, layers: HTMLElement}} places where its parts go
+     * @param {Places} places
      * @param {(command: PlayerCommand) => void} send
+     * @param {() => Promise<{image: ImageData} | null>} still
      */
-    constructor(annotations, { panes, stage, layers }, send) {
+    constructor(annotations, { panes, stage, screen }, send, still) {
         const entries = (this.#entries = new Entries(annotations));
         this.#send = send;
+        this.#still = still;
         this.#panes = panes;
+        this.#autoZoom = new AutoZoom(screen.viewport, stage);
         this.#list = new EntryList(entries, (entry, byPointer) => {
             this.#choose(entry);
             if (byPointer && entry.kind !== "test" && entry.kind !== "mark" && !this.#isWide) this.#reveal(false);
@@ -92,7 +101,7 @@ export class Trace {
         panes.classList.toggle("has-steps", entries.all.some(({ kind }) => kind !== "mark"));
         panes.append(this.#list.element, this.#details.element);
         stage.append(this.#comparison.element);
-        layers.append(this.#markers.element);
+        screen.layers.append(this.#markers.element);
         this.#reveal(this.#isWide && entries.all.length > 0);
         this.#show();
         if (entries.failures.length > 0) this.#choose(entries.failures[0]);
@@ -101,6 +110,7 @@ export class Trace {
     remove() {
         for (const { element } of [this.#list, this.#details, this.#comparison, this.#markers]) element.remove();
         this.toggle.remove();
+        this.release();
     }
 
     /** @returns {Tick[]} */
@@ -112,14 +122,17 @@ export class Trace {
             .map((entry) => ({
                 timeS: entry.timeS,
                 text: entry.text,
-                kind: failures.has(entry) ? "failure" : kindOf(entry),
+                kind: failures.has(entry) || (entry.kind === "exit" && entry.tone === "bad") ? "failure" : kindOf(entry),
                 choose: () => this.#choose(entry),
             }));
     }
 
-    /** @param {number} timeS where the player stands */
-    follow(timeS) {
-        if (this.#side) return;
+    /** @param {Position} position */
+    follow({ timeS, progress }) {
+        if (this.#side) {
+            if (progress === null && this.#side !== this.#zoomed && this.#current?.kind !== "mark") this.#zoomIn(this.#side);
+            return;
+        }
         this.#timeS = timeS;
         this.#current = this.#entries.all[this.#placeAt(timeS)] ?? null;
         this.#show();
@@ -128,6 +141,7 @@ export class Trace {
     /** The user has moved the clock, so it is followed again. */
     release() {
         this.#side = null;
+        this.#autoZoom.leave();
     }
 
     /** @param {number} by 1 for the next entry, and -1 for the one before */
@@ -179,6 +193,13 @@ export class Trace {
         this.#send({ kind: "pause" });
         this.#send({ kind: "seek", timeS: side.timeS });
         this.#show();
+    }
+
+    /** @param {Side} side */
+    async #zoomIn(side) {
+        this.#zoomed = side;
+        const still = await this.#still();
+        if (still && side === this.#side) this.#autoZoom.enter(still.image, side.step ? placesOf(side.step).paths.flat() : []);
     }
 
     #show() {
