@@ -174,7 +174,8 @@ test("a click on a red tick pauses at the failure, though the next test begins b
 
 test("a phone shows the cause under the picture, and the list in its place when asked", async (t) => {
     const page = await openPage(t, runUrl, PHONE);
-    await reaches(page, "paused");
+    await hasText(page.locator(".clock"), /^0:30\.00/);
+    await shows(page, solid(3));
     for (const selector of ["[part=picture]", ".message", ".source"]) {
         const { x, y, width, height } = await page.locator(selector).boundingBox();
         assert.ok(x >= 0 && x + width <= 360 && y + height <= (await page.locator(".player").boundingBox()).y, selector);
