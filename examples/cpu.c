@@ -1,4 +1,4 @@
-/* Draws a square that crosses a scrolling pattern, in host memory.
+/* Draws a square that crosses a scrolling pattern, in host memory, and encodes it as a stream.
  *
  *     cc cpu.c $(pkg-config --cflags --libs tilecast) -o cpu
  *     ./cpu | tilecast --source stream:- */
@@ -28,7 +28,10 @@ int main(int argc, char **argv)
         struct tilecast_picture picture = {
             .data = pixels, .width = WIDTH, .height = HEIGHT, .time_us = frame * FRAME_US};
         check(tilecast_encoder_submit(encoder, &picture, &error));
-        write_oldest(encoder);
+        struct tilecast_bytes bytes;
+        check(tilecast_encoder_collect(encoder, &bytes, &error));
+        require(fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size && fflush(stdout) == 0,
+                "cannot write to stdout");
     }
     tilecast_encoder_free(encoder);
     return 0;

@@ -1,7 +1,9 @@
-/* Draws rippling rings with a CUDA kernel. Only compressed bytes leave the GPU.
+/* Draws rippling rings with a CUDA kernel, and serves them. Only compressed bytes leave the GPU.
  *
- *     nvcc cuda.cu $(pkg-config --cflags --libs tilecast) -o cuda
- *     ./cuda | tilecast --source stream:- */
+ *     nvcc cuda.cu $(pkg-config --cflags --libs tilecast-server) -o cuda
+ *     ./cuda listen=8080 */
+#include <tilecast_server.h>
+
 #include "example.h"
 
 static __global__ void draw(uchar4 *pixels, float seconds)
@@ -21,34 +23,27 @@ static void check_cuda(cudaError_t result)
 
 int main(int argc, char **argv)
 {
-    struct tilecast_settings settings = {
-        .width = WIDTH, .height = HEIGHT, .engine = TILECAST_ENGINE_CUDA};
-    struct tilecast_encoder *encoder;
-    check(tilecast_encoder_new(&encoder, &settings, &error));
+    struct tilecast_server *server;
+    check(tilecast_server_start(&server, settings_in(argc, argv), &error));
+    fprintf(stderr, "serving %s\n", tilecast_server_url(server));
     uchar4 *pixels_dev;
     cudaStream_t stream;
     check_cuda(cudaMalloc(&pixels_dev, sizeof(uchar4) * WIDTH * HEIGHT));
     check_cuda(cudaStreamCreate(&stream));
+    struct tilecast_array picture = {.data = pixels_dev,
+                                     .width = WIDTH,
+                                     .height = HEIGHT,
+                                     .channels = 4,
+                                     .on_device = true,
+                                     .cuda_stream = stream};
 
-    long frame = 0;
-    for (; await_frame(frame, argc, argv); frame++) {
+    for (long frame = 0; await_frame(frame, argc, argv); frame++) {
         draw<<<dim3(WIDTH / 128, HEIGHT), 128, 0, stream>>>(pixels_dev, frame * FRAME_US * 1e-6f);
         check_cuda(cudaGetLastError());
-        struct tilecast_picture picture = {.data = pixels_dev,
-                                           .width = WIDTH,
-                                           .height = HEIGHT,
-                                           .format = TILECAST_RGBA,
-                                           .on_device = true,
-                                           .cuda_stream = stream,
-                                           .time_us = frame * FRAME_US};
-        check(tilecast_encoder_submit(encoder, &picture, &error));
-        if (frame > 0) /* the one before, which was coded while this one was drawn */
-            write_oldest(encoder);
+        check(tilecast_server_show(server, &picture, &error));
     }
-    if (frame > 0)
-        write_oldest(encoder);
 
-    tilecast_encoder_free(encoder);
+    check(tilecast_server_stop(server, &error));
     check_cuda(cudaStreamDestroy(stream));
     check_cuda(cudaFree(pixels_dev));
     return 0;

@@ -1,6 +1,7 @@
-/* What the examples share: errors, the clock of the animation, and writing to stdout. */
+/* What the examples share: errors, their arguments, and the clock of the animation. */
 #pragma once
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <tilecast.h>
@@ -25,11 +26,22 @@ static inline void check(int status)
     require(status >= 0, error.message);
 }
 
-/* With a number as its argument, an example writes that many frames at full speed. With none it
- * goes on in real time. */
+static inline bool has_count(int argc, char **argv)
+{
+    return argc > 1 && isdigit((unsigned char)*argv[1]);
+}
+
+/* Any other arguments are settings for the server. */
+static inline const char *const *settings_in(int argc, char **argv)
+{
+    return (const char *const *)argv + 1 + has_count(argc, argv);
+}
+
+/* With a number as its first argument, an example draws that many frames at full speed. With none
+ * it goes on in real time. */
 static inline bool await_frame(long frame, int argc, char **argv)
 {
-    if (argc > 1)
+    if (has_count(argc, argv))
         return frame < strtol(argv[1], NULL, 10);
     static struct timespec due;
     if (frame == 0)
@@ -39,12 +51,4 @@ static inline bool await_frame(long frame, int argc, char **argv)
     due.tv_sec += due.tv_nsec / 1000000000;
     due.tv_nsec %= 1000000000;
     return true;
-}
-
-static inline void write_oldest(struct tilecast_encoder *encoder)
-{
-    struct tilecast_bytes bytes;
-    check(tilecast_encoder_collect(encoder, &bytes, &error));
-    require(fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size && fflush(stdout) == 0,
-            "cannot write to stdout");
 }

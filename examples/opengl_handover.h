@@ -1,4 +1,4 @@
-/* Hands the bound framebuffer to an encoder with no pass through host memory. */
+/* Hands the bound framebuffer to CUDA with no pass through host memory. */
 #pragma once
 
 #include "example.h"
@@ -29,10 +29,8 @@ static inline struct handover handover_open(int width, int height)
     return handover;
 }
 
-/* Collect the result before drawing again. OpenGL and CUDA take turns on the GPU, and with both
- * kept waiting each sits out the other's time slice of about 2 ms. */
-static inline void handover_submit(struct handover *handover, struct tilecast_encoder *encoder,
-                                   int64_t time_us)
+/* Between these two, `pixels_dev` holds the framebuffer, for work on the default stream. */
+static inline void handover_begin(struct handover *handover)
 {
     size_t row_bytes = (size_t)4 * handover->width;
     cudaArray_t array;
@@ -40,14 +38,10 @@ static inline void handover_submit(struct handover *handover, struct tilecast_en
     check_cuda(cudaGraphicsSubResourceGetMappedArray(&array, handover->colours, 0, 0));
     check_cuda(cudaMemcpy2DFromArrayAsync(handover->pixels_dev, row_bytes, array, 0, 0, row_bytes,
                                           handover->height, cudaMemcpyDeviceToDevice, NULL));
-    struct tilecast_picture picture = {.data = handover->pixels_dev,
-                                       .width = handover->width,
-                                       .height = handover->height,
-                                       .format = TILECAST_RGBA,
-                                       .bottom_up = true,
-                                       .on_device = true,
-                                       .time_us = time_us};
-    check(tilecast_encoder_submit(encoder, &picture, &error));
+}
+
+static inline void handover_end(struct handover *handover)
+{
     check_cuda(cudaGraphicsUnmapResources(1, &handover->colours, NULL));
 }
 

@@ -106,6 +106,12 @@ int recorder_start(struct recorder **out, struct recorder_options options,
     return 0;
 }
 
+static void miss_end(struct recorder *recorder, struct error cause)
+{
+    error_describe(&cause, "the end of the recording is missing: %s", cause.text);
+    fail(recorder, &cause);
+}
+
 /* Any job about a view makes the loop grab, and the recorder's feed runs before it is answered. */
 void recorder_grab_last_picture(struct recorder *recorder)
 {
@@ -115,18 +121,18 @@ void recorder_grab_last_picture(struct recorder *recorder)
     struct error err;
     waiter_init(&waiter, -1);
     struct job *job = facts_job_new(&recorder->view);
-    if (run_job(recorder->loop, job, &waiter, &err) < 0) {
-        error_describe(&err, "the end of the recording is missing: %s", err.text);
-        fail(recorder, &err);
-    }
+    if (run_job(recorder->loop, job, &waiter, &err) < 0)
+        miss_end(recorder, err);
     job_free(job);
 }
 
-void recorder_finish(struct recorder *recorder)
+void recorder_finish(struct recorder *recorder, const struct error *cause)
 {
     if (!recorder)
         return;
     pthread_join(recorder->thread, NULL);
+    if (cause)
+        miss_end(recorder, *cause);
     struct error err;
     if (!recorder->has_failed && recording_end(recorder->options.writer, &err) < 0)
         fail(recorder, &err);

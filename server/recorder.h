@@ -25,5 +25,6 @@ int recorder_start(struct recorder **out, struct recorder_options options,
 /* Before the loop stops: adds all that has been drawn until now, whatever --fps says. */
 void recorder_grab_last_picture(struct recorder *recorder);
 
-/* After the loop is joined: writes the rest, and frees the recorder. NULL is fine. */
-void recorder_finish(struct recorder *recorder);
+/* After the loop is joined: writes the rest, and frees the recorder. NULL is fine. `cause` is
+ * the error that ended the loop, or NULL. */
+void recorder_finish(struct recorder *recorder, const struct error *cause);

@@ -96,7 +96,7 @@ static void serve(struct server *server)
                            {.fd = server->loop_stop_fd, .events = POLLIN}};
     while (poll(fds, COUNT_OF(fds), -1) <= 0)
         continue;
-    if (server->is_recording)
+    if (server->is_recording && !fds[1].revents)
         recorder_grab_last_picture(server->recorder);
 }
 
@@ -110,7 +110,7 @@ static void stop_parts(struct server *server)
     pthread_mutex_lock(&server->loop_lock);
     server->loop_has_ended = true;
     pthread_mutex_unlock(&server->loop_lock);
-    recorder_finish(server->recorder);
+    recorder_finish(server->recorder, status < 0 ? &err : NULL);
     daemon_drain(server->daemon);
     if (loop_is_busy(server->loop)) {
         listener_unlink(&server->listener);

@@ -1,5 +1,5 @@
-/* The OpenGL example against glReadPixels through two alternating pixel buffers. Every way draws
- * the scene too, and ends with a frame in host memory. */
+/* The OpenGL example's scene, coded on the GPU, against glReadPixels through two alternating pixel
+ * buffers. Every way draws the scene too, and ends with a frame in host memory. */
 #include "bench/gpu/sections.h"
 #include "examples/opengl_handover.h"
 
@@ -13,12 +13,27 @@ struct way {
     GLuint buffers[2];
 };
 
+/* Collect the result before drawing again. OpenGL and CUDA take turns on the GPU, and with both
+ * kept waiting each sits out the other's time slice of about 2 ms. */
+static void submit_framebuffer(struct way *way)
+{
+    struct tilecast_picture picture = {.data = way->handover.pixels_dev,
+                                       .width = way->width,
+                                       .height = way->height,
+                                       .format = TILECAST_RGBA,
+                                       .bottom_up = true,
+                                       .on_device = true};
+    handover_begin(&way->handover);
+    must_library(tilecast_encoder_submit(way->encoder, &picture, &library_error));
+    handover_end(&way->handover);
+}
+
 static void by_interop(void *context, int item)
 {
     (void)item;
     struct way *way = context;
     scene_draw(way->frame++);
-    handover_submit(&way->handover, way->encoder, 0);
+    submit_framebuffer(way);
     collect(way->encoder);
 }
 
@@ -66,7 +81,7 @@ static void insist_same_as_readback(struct way *way)
     struct decoder *decoder = open_decoder(false);
     for (long frame = 0; frame < 10; frame++) {
         scene_draw(frame);
-        handover_submit(&way->handover, way->encoder, 0);
+        submit_framebuffer(way);
         start_readback(way, way->buffers[0]);
         struct pixels stored = {.data = map_readback(way->buffers[0]),
                                 .pitch_bytes = (ptrdiff_t)4 * way->width,

@@ -18,16 +18,19 @@ build_and_run() {
     LD_LIBRARY_PATH="$prefix/lib" "$prefix/$1" 5 >"$prefix/$1.tcs"
 }
 
-cc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -x c "$prefix/include/tilecast.h"
-c++ -std=c++11 -pedantic -Wall -Wextra -Werror -fsyntax-only -x c++ "$prefix/include/tilecast.h"
-passed "the header is valid C and C++"
+cc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -x c "$prefix/include/tilecast_server.h"
+c++ -std=c++11 -pedantic -Wall -Wextra -Werror -fsyntax-only -x c++ "$prefix/include/tilecast_server.h"
+passed "the headers are valid C and C++"
 
 grep -o 'tilecast_[a-z_]*(' lib/tilecast.h | tr -d '(' | sort >"$prefix/declared"
 nm -D --defined-only "$prefix/lib/libtilecast.so" | awk '{ print $3 }' | sort |
     diff "$prefix/declared" - || failed "the shared library's names differ from the header's"
 nm -g --defined-only "$prefix/lib/libtilecast.a" | awk 'NF == 3 { print $3 }' | sort |
     diff "$prefix/declared" - || failed "the static library's names differ from the header's"
-passed "both libraries export the header's functions and nothing else"
+grep -ho 'tilecast_[a-z_]*(' lib/tilecast.h lib/tilecast_server.h | tr -d '(' | sort >"$prefix/declared"
+nm -D --defined-only "$prefix/lib/libtilecast-server.so" | awk '$3 !~ /^(__bss_start|_edata|_end)$/ { print $3 }' | sort |
+    diff "$prefix/declared" - || failed "the server library's names differ from the headers'"
+passed "each library exports its headers' functions and nothing else"
 
 if ldd "$prefix/lib/libtilecast.so" | grep -E 'xcb|X11|microhttpd|libcuda'; then
     failed "the library depends on those"
@@ -41,6 +44,10 @@ build_and_run shared "$(pkg-config --cflags --libs tilecast)"
 square=$(tail -c $((1280 * 360 * 3)) "$prefix/frames.ppm" | od -An -N3 -tx1)
 [ "$square" = " ff 80 00" ] || failed "the square is$square"
 passed "the CPU example runs against the installed shared library"
+
+build_and_run with-server "$(pkg-config --cflags --libs tilecast-server)"
+cmp "$prefix/shared.tcs" "$prefix/with-server.tcs"
+passed "the server library can stand in for it"
 
 rm "$prefix"/lib/libtilecast.so*
 build_and_run static "$(pkg-config --static --cflags --libs tilecast)"
