@@ -39,6 +39,7 @@ $(LIVE_TOOLS): %: %.o
 bench:
 	+@$(MAKE) bench-cpu
 	+@$(MAKE) bench-live
+	+@$(MAKE) bench-arrays
 
 bench-cpu: packages-bench
 	+@$(MAKE) $(PARALLEL) $(BUILD)/bench-cpu
@@ -54,3 +55,9 @@ bench-gpu: packages-bench packages-egl
 	$(if $(GPU_SOURCES),,$(error bench-gpu needs the CUDA Toolkit))
 	+@$(MAKE) $(PARALLEL) $(GPU_BENCHES)
 	for bench in $(GPU_BENCHES); do $$bench '$(CORPUS)' $(ONLY) || exit; done
+
+# PYTHON must have OpenCV. With ONLY="cpu gpu" it needs PyTorch and torchvision too.
+.PHONY: bench-arrays
+bench-arrays: packages-bench
+	+@$(MAKE) $(PARALLEL) library
+	$(WITH_CLIENT) $(PYTHON) bench/arrays.py '$(CORPUS)' $(or $(ONLY),cpu)

@@ -14,8 +14,9 @@ DIST_OBJECTS = $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS) $(DIST)/tls_on_dema
 dist: packages-dist
 	+@$(MAKE) $(PARALLEL) $(BUILD)/$(DIST_NAME).tar.gz
 wheel: dist
+	+@$(MAKE) $(DIST)/libtilecast-server.so
 	@rm -f $(BUILD)/tilecast-*.whl
-	@$(PYTHON) -B clients/python/build_backend.py $(DIST_TREE) $(BUILD)
+	@$(PYTHON) -B clients/python/build_backend.py $(DIST_TREE) $(DIST)/libtilecast-server.so $(BUILD)
 test-dist: packages-test-dist wheel $(BUILD)/conda/wheel/made
 	@PATH=$$PATH:$(abspath $(BUILD))/conda/wheel/bin tests/dist/bare.sh $(BUILD)
 
@@ -28,6 +29,11 @@ $(DIST)/tls_on_demand.o: packaging/tls_on_demand.c base/on_demand.h $(DIST)/arch
 
 $(DIST)/tilecast: $(DIST_OBJECTS) $(LINKED_IN:%=$(DIST)/archives/lib%.a) $(OBJECT_LIST)
 	$(call announce,link) $(LINK) -s -static-libgcc -Wl,--gc-sections,--as-needed -o $@ $(filter %.o,$^) \
+	    -Wl,--start-group $(filter %.a,$^) -Wl,--end-group $(CUDA_LIBS) -lm -lresolv
+
+$(DIST)/libtilecast-server.so: $(filter-out %/main.o,$(DIST_OBJECTS)) $(BUILD)/packaging/pie_streams.o \
+    $(LINKED_IN:%=$(DIST)/archives/lib%.a) $(OBJECT_LIST)
+	$(call announce,link) $(SERVER_LINK) -s -static-libgcc -Wl,--wrap=stdin,--wrap=stderr -o $@ $(filter %.o,$^) \
 	    -Wl,--start-group $(filter %.a,$^) -Wl,--end-group $(CUDA_LIBS) -lm -lresolv
 
 $(BUILD)/$(DIST_NAME).tar.gz: $(DIST)/tilecast $(GENERATED) $(wildcard docs/* conf/*) README.md

@@ -17,7 +17,7 @@ $(TOOLS): $(BUILD)/tests/%: $(BUILD)/tests/tools/%.o
 test: packages-test
 	@scripts/count-tests $(MAKE) $(PARALLEL) --keep-going --output-sync=target suites
 # Those that mostly wait come first. The last ones fill any core that falls free, so none idles at the end.
-suites: test-e2e-tsan test-e2e-asan test-e2e test-browser test-python test-example test-install \
+suites: test-e2e-tsan test-e2e-asan test-e2e test-browser test-python test-arrays test-example test-install \
     test-aarch64 test-fuzz test-unit test-generated test-kernels test-viewer test-library examples
 
 .PHONY: tools

@@ -1,6 +1,6 @@
 """The PEP 517 back end. It needs only the standard library, so pip needs no index to install us.
 
-`make wheel` runs this file with the tree of `make dist` and a folder, to pack that program.
+`make wheel` runs this file with the tree of `make dist`, the library and a folder, to pack those two.
 """
 
 from __future__ import annotations
@@ -24,14 +24,16 @@ VERSION = re.findall(r"^VERSION := (\S+)", (ROOT / "Makefile").read_text(), re.M
 NAME = f"tilecast-{VERSION}"
 INFO = f"{NAME}.dist-info"
 SCRIPT = f"{NAME}.data/scripts/tilecast"
+LIBRARY = "tilecast/libtilecast-server.so.0"
 ADVICE = f"{INFO}/build-failure.txt"
 PROGRAM = ROOT / "build/tilecast"
+BUILT_LIBRARY = f"build/libtilecast-server.so.{VERSION}"
 NOT_SOURCE = r"[.]|(build|dist|node_modules|venv)/|PKG-INFO"
 PLUGIN = "tilecast.pytest_plugin"
 METADATA = f"""Metadata-Version: 2.1
 Name: tilecast
 Version: {VERSION}
-Summary: A Linux screen as a URL: the Python client, and a pytest plugin
+Summary: A Linux screen as a URL: the Python client, a pytest plugin, and arrays as PNG files and URLs
 License: MIT
 Requires-Python: >=3.9
 Classifier: Framework :: Pytest
@@ -79,8 +81,9 @@ def build_packages() -> str:
 
 
 def make_program() -> bytes | None:
-    """If that fails, returns the advice that the client gives when it misses the program."""
-    command = ["make", "--silent", f"-j{os.cpu_count() or 1}", "BUILD=build", "build/tilecast"]
+    """And the library. If that fails, returns the advice that the client gives without them."""
+    targets = ["build/tilecast", BUILT_LIBRARY]
+    command = ["make", "--silent", f"-j{os.cpu_count() or 1}", "BUILD=build", *targets]
     try:
         subprocess.run(command, cwd=ROOT, stderr=subprocess.PIPE, check=True)
     except subprocess.CalledProcessError as error:
@@ -103,7 +106,10 @@ def build_wheel(
 ) -> str:
     if advice := make_program():
         return write_wheel(wheel_directory, "any", client_files() | {ADVICE: advice})
-    files = client_files() | {SCRIPT: PROGRAM.read_bytes()}
+    files = client_files() | {
+        SCRIPT: PROGRAM.read_bytes(),
+        LIBRARY: (ROOT / BUILT_LIBRARY).read_bytes(),
+    }
     return write_wheel(wheel_directory, f"linux_{platform.machine()}", files)
 
 
@@ -135,14 +141,17 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     return f"{NAME}.tar.gz"
 
 
-def build_manylinux(tree: Path, folder: str) -> str:
+def build_manylinux(tree: Path, library: Path, folder: str) -> str:
     program = tree / "bin/tilecast"
     glibc = subprocess.check_output([ROOT / "scripts/glibc-needed", program], text=True).split(".")
-    files = client_files() | {SCRIPT: program.read_bytes()}
+    files = client_files() | {SCRIPT: program.read_bytes(), LIBRARY: library.read_bytes()}
     for licence in sorted(tree.glob("licences/*")):
         files[f"{INFO}/licenses/{licence.name}"] = licence.read_bytes()
     return write_wheel(folder, f"manylinux_{glibc[0]}_{int(glibc[1])}_{platform.machine()}", files)
 
 
 if __name__ == "__main__":
-    print("Made", Path(sys.argv[2], build_manylinux(Path(sys.argv[1]), sys.argv[2])))
+    print(
+        "Made",
+        Path(sys.argv[3], build_manylinux(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])),
+    )

@@ -54,10 +54,22 @@ check "with the wheel, a failing suite leaves its page and its clip" '
     printf "def test_it(screen):\n    screen.click(5, 6)\n    assert screen.layout().pointer == (0, 0)\n" > test_it.py
     tilecast run -o failure.html --keep failed -- python -m pytest test_it.py >said || test $? = 1
     grep "(5, 6) == (0, 0)" said && test -s failure.html && test -s tilecast-artifacts/*.html'
+check "with the wheel, an array becomes a PNG, a URL and a recording, with no library but glibc" '
+    . venv/bin/activate
+    if ldd venv/lib/*/site-packages/tilecast/*.so.0 | grep -vE "vdso|ld-linux|lib(c|m|resolv)[.]so"; then exit 1; fi
+    python -c "if True:
+        import tilecast
+        picture = memoryview(bytes(range(90))).cast(\"B\", (5, 6, 3))
+        with tilecast.serve(listen=0, output=\"run.html\") as screen:
+            screen.show(picture)
+            assert tilecast.Screen(screen.url).snapshot().png == tilecast.encode_png(picture)
+            assert tilecast.Screen(screen.url).snapshot(format=\"jpeg\").width == 6
+        assert [frame.rgb for frame in tilecast.read(\"run.html\")] == [picture.tobytes()]"'
 check "with no compiler, pip installs the client from a git URL, and that names the packages" '
     git clone --quiet source.bundle source && . venv/bin/activate
     for place in "" "#subdirectory=clients/python"; do
         pip uninstall --yes tilecast
         pip install --no-index "git+file:///tmp/source$place"
         python -c "import tilecast; tilecast.Run()" 2>&1 | grep "apt-get install make gcc"
+        python -c "import tilecast; tilecast.serve()" 2>&1 | grep "apt-get install make gcc"
     done'

@@ -34,6 +34,8 @@ async function pipInstall(args, env) {
 async function assertWorks(bin) {
     assert.match(String(await output(join(bin, "tilecast"), ["--version"])), /^tilecast \d/);
     assert.equal(String(await output(join(bin, "python"), ["-c", USE], options())), "64\n");
+    const encode = "import tilecast; print(tilecast.encode_png(memoryview(b'ab').cast('B', (1, 2)))[1:4])";
+    assert.equal(String(await output(join(bin, "python"), ["-c", encode], options())), "b'PNG'\n");
 }
 
 test("a git URL gives the program and the client", async () => {

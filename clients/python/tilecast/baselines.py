@@ -104,7 +104,9 @@ class _Assertion:
         try:
             if self._is_blank(actual):
                 return "the picture is blank, so the test would pass with no program"
-            later = self.screen.snapshot(after=actual.seq, timeout=self.still_ms, mark=False, **self.stillness)
+            later = self.screen.snapshot(
+                after=actual.seq, timeout=self.still_ms, mark=False, **self.stillness
+            )
             if later.wait == "timeout":
                 return None
             since = self.screen.changes(actual.seq, ignore=self.areas)
