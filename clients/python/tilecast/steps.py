@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import Error, RecordingWarning
-from .run import find_program
+from .installation import find_program
 
 
 def read_steps(recording: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
