@@ -59,12 +59,28 @@ static bool has_picture(const struct step_view *view)
     return view->shared->status == 0 && view->shared->surface.picture.data && view->geometry.width;
 }
 
+/* Whoever records a window or a crop, and passes that on, must not give away the rest. */
+static bool may_show(const struct feed *feed, const struct step_view *view)
+{
+    const struct shared_surface *own = feed->view->shared;
+    struct rect shown = feed->view->view.geometry.source;
+    if (own->window != SOURCE_ROOT)
+        return own == view->shared && rect_contains(shown, view->geometry.source);
+    struct rect place = view->shared->place;
+    return rect_equal(shown, pixels_bounds(&own->surface.picture)) ||
+           rect_contains(shown, rect_moved(view->geometry.source, place.x, place.y));
+}
+
 static void add_picture_as(struct feeds *feeds, int64_t number, const struct step_view *view)
 {
     for (struct feed *feed = feeds->list; feed && !feeds->scene->engine->broken;
          feed = feed->next) {
         unsigned readers = readers_of(feed) & (STEPS_PATCHED | STEPS_WHOLE);
-        if (readers & STEPS_PATCHED && feed_show_present(feed)) {
+        /* This also brings the view's geometry up to date. */
+        bool is_current = readers && feed_show_present(feed);
+        if (!readers || !may_show(feed, view))
+            continue;
+        if (readers & STEPS_PATCHED && is_current) {
             publish_picture(feed, number, view, (struct step_audience){STEPS_PATCHED, true});
             readers &= ~STEPS_PATCHED;
         }

@@ -84,6 +84,22 @@ test("a replay and a stream at its own rate have what stood before and after eac
     }
 });
 
+test("a stream of a part of the screen has no pictures of the rest", async (t) => {
+    const { painter, server } = await controlledDesktop(t, { screen: SIZE });
+    await painter.createWindow({ x: 10, y: 10, width: 50, height: 40 }, { title: "Shared", colour: 0xff });
+    const parts = ["title=Shared", "crop=5,5,60,60"];
+    const streams = await Promise.all(parts.map((part) => server.fetch(`/stream?recording=1&${part}`, controlling("GET"))));
+    await server.snapshot("stable=0");
+    const given = await server.snapshot("stable=0&title=Shared");
+    const bodies = streams.map((stream) => stream.arrayBuffer());
+    await server.stop();
+    for (const body of bodies) {
+        const { steps, picture } = await stepsIn(Buffer.from(await body), /lacks 2 of its steps' pictures/);
+        assert.deepEqual([steps[0].before, steps[0].after], [null, null]);
+        assertSamePicture(picture(steps[1].after), given);
+    }
+});
+
 test("a batch that does not wait has the screen's response as its after", async (t) => {
     const { painter, server } = await steppedDesktopFor(t, ["--history=60", ...CONTROL_FLAGS], SIZE);
     const response = seededPicture(SIZE.width, SIZE.height, 1);
