@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "codec/cpu/kernels.h"
 #include "codec/cpu/neon.h"
 
@@ -102,7 +104,7 @@ static int find_shape_neon(const struct shape_row *row, int x, int end, uint16_t
                        row->max_sum) &&
             add_probes(sums, places, row->probes + row->pair_count,
                        row->probe_count - row->pair_count, false, row->colour_gain, row->max_sum)) {
-            vst1q_u16_x4(out, (uint16x8x4_t){{sums[0], sums[1], sums[2], sums[3]}});
+            memcpy(out, sums, sizeof sums);
             break;
         }
     }
