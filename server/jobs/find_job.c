@@ -41,6 +41,8 @@ static int answer(struct view_job *view_job, struct error *err)
         return status;
     if (!view_job->view) /* its window has closed */
         lookup->count = 0;
+    if (lookup->reports_nearest && !lookup_knows_nearest(lookup))
+        return 0;
     job->answer.tree = lookup->tree ? element_tree_ref(lookup->tree) : NULL;
     return job_give_json(job, lookup_report(lookup), err);
 }

@@ -5,7 +5,8 @@
 
 /* Matches whose scores are closer than this are equally good, unless one is exact. */
 #define SCORE_MARGIN 0.02
-#define NEAREST_MAX_US (50 * US_PER_MS)
+/* After so long, the nearest place so far will do. */
+#define NEAREST_MAX_US (3 * US_PER_S)
 
 static void open_search(void *context)
 {
@@ -131,16 +132,26 @@ static json_t *report(const struct lookup *lookup, const struct candidate *candi
     return json;
 }
 
-/* False if there is none. */
-static bool find_nearest(struct lookup *lookup, struct candidate *out)
+static bool seek_nearest(struct lookup *lookup)
 {
-    struct search_match nearest = {0};
+    struct scheduler *scheduler = lookup->job->jobs->scene->scheduler;
     struct error err;
-    if (lookup->searched && refresh_view(lookup, &err) == 0)
-        search_nearest(lookup->search, &lookup->searched->view, clock_now_us() + NEAREST_MAX_US,
-                       &nearest, &err);
-    *out = (struct candidate){.shown = nearest.place, .score = nearest.score};
-    return !rect_is_empty(nearest.place);
+    if (!lookup->nearest_until_us)
+        lookup->nearest_until_us = scheduler->now_us + NEAREST_MAX_US;
+    if (!lookup->searched || refresh_view(lookup, &err) < 0 ||
+        search_nearest(lookup->search, &lookup->searched->view, scheduler->slice.end_us,
+                       &lookup->nearest, &err) != 0 ||
+        scheduler->now_us >= lookup->nearest_until_us)
+        return true;
+    scheduler_wake_now(scheduler);
+    return false;
+}
+
+/* False if there is none. */
+static bool find_nearest(const struct lookup *lookup, struct candidate *out)
+{
+    *out = (struct candidate){.shown = lookup->nearest.place, .score = lookup->nearest.score};
+    return !rect_is_empty(out->shown);
 }
 
 static void add_nearest(struct lookup *lookup, json_t *json)
@@ -195,5 +206,6 @@ const struct lookup_ops image_lookup = {"such image",
                                         describe_nearest,
                                         reach,
                                         add_nearest,
+                                        .seek_nearest = seek_nearest,
                                         .drop_engine = drop_engine,
                                         .release = release};

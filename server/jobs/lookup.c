@@ -175,9 +175,17 @@ static void describe_target(const struct target *target, struct error *err)
     }
 }
 
+bool lookup_knows_nearest(struct lookup *lookup)
+{
+    const struct lookup_ops *ops = ops_of(lookup);
+    return lookup->count || !ops->seek_nearest || ops->seek_nearest(lookup);
+}
+
 int lookup_explain(struct lookup *lookup, enum presence presence, int timeout_ms, struct error *err)
 {
     const struct lookup_ops *ops = ops_of(lookup);
+    if (!lookup_knows_nearest(lookup))
+        return 0;
     if (lookup->count) {
         error_describe(err, "still there after %d ms: ", timeout_ms);
         describe_candidates(lookup, err);

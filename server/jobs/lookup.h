@@ -59,6 +59,8 @@ struct lookup {
     struct shared_view *searched;
     uint64_t searched_seq; /* of the surface */
     struct claim claim, image_claim;
+    struct search_match nearest;
+    int64_t nearest_until_us;
 };
 
 /* Begins or goes on with a look, if one is due. Returns 1 if the last look is still current, 0
@@ -72,8 +74,11 @@ static inline bool lookup_is_met(const struct lookup *lookup, enum presence pres
     return presence == PRESENCE_GONE ? !lookup->count && lookup->is_complete : lookup->count > 0;
 }
 
+/* Whether a miss can be reported yet. If not, it asks for a turn in which to go on. */
+bool lookup_knows_nearest(struct lookup *lookup);
+
 /* For when lookup_is_met is false after that long: returns FAULT_TIMEOUT, and says what was nearest
- * or what is still there. */
+ * or what is still there. It returns 0 until lookup_knows_nearest. */
 int lookup_explain(struct lookup *lookup, enum presence presence, int timeout_ms,
                    struct error *err);
 
@@ -119,6 +124,7 @@ struct lookup_ops {
     /* Whether `outer` only wraps `inner`, which comes after it, and so is no match of its own. */
     bool (*wraps)(const struct lookup *lookup, const struct candidate *outer,
                   const struct candidate *inner);
+    bool (*seek_nearest)(struct lookup *lookup); /* as lookup_knows_nearest */
     void (*drop_engine)(struct lookup *lookup);
     void (*release)(struct lookup *lookup);
 };

@@ -28,7 +28,8 @@ struct view_job_ops {
     int (*prepare)(struct view_job *view_job, struct error *err);
     /* For `until_match`: returns 1 if the view matches, else 0. It is asked of each version. */
     int (*matches)(struct view_job *view_job, struct error *err);
-    /* With `matches`: adds what differs to the message of a timeout, and returns an error. */
+    /* With `matches`: adds what differs to the message of a timeout, and returns an error;
+     * or 0, to be asked again. */
     int (*explain_mismatch)(struct view_job *view_job, struct error *err);
     /* A worker may still be writing the file. If it returns 0, the wait is checked anew. */
     int (*answer)(struct view_job *view_job, struct error *err);
