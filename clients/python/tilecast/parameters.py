@@ -69,7 +69,7 @@ class Batch(View, total=False):
     # end generated
 
 
-class Reaction(Batch, _Stillness, _Image, total=False):
+class Reaction(Batch, _Stillness, _Image, total=False):  # type: ignore[misc]  # two have `mark`
     # generated: keywords react
     react: int
     # end generated
