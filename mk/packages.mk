@@ -9,7 +9,7 @@ PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libi
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
     libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxcb-res0-dev libxkbcommon-dev libxau-dev \
     libcurl4-openssl-dev:curl-config \
-    libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev esbuild:esbuild python3-dev
+    libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev esbuild:esbuild
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm
 # Ubuntu has its browsers as snaps alone, which cannot read a test's files. scripts/browser fetches others.
@@ -36,7 +36,7 @@ PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_e
     fonts-dejavu-core ffmpeg:ffmpeg imagemagick:compare \
     pngcheck openssl curl:curl man-db weston xwayland \
     zstd:zstd xdotool xclip x11-utils x11-xkb-utils mousepad openbox xfwm4 \
-    at-spi2-core gnome-calculator gir1.2-gtk-3.0 tigervnc-standalone-server python3-numpy python3-pil \
+    at-spi2-core gnome-calculator gir1.2-gtk-3.0 tigervnc-standalone-server python3-ipykernel python3-jupyter-client python3-numpy python3-pil \
     $(PACKAGES_sway) cage wev wl-clipboard $(PACKAGES_mutter)
 PACKAGES_test-desktops := $(PACKAGES_demo) $(PACKAGES_node) x11-utils x11-xkb-utils x11-xserver-utils \
     fonts-dejavu-core openbox xfwm4 $(PACKAGES_sway) xwayland $(PACKAGES_mutter) $(PACKAGES_browsers) \
