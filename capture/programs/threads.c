@@ -72,7 +72,9 @@ void thread_watch_find_programs(struct thread_watch *watch, const struct display
     watch->longest_work_us = 0;
     for (size_t i = 0; i < processes->count; i++) {
         const struct process *process = &processes->list[i];
-        if (process->leader && process->leader->role == ROLE_CLIENT)
+        /* A compositor may answer in one thread while an event still waits in another. */
+        bool is_compositor = processes->wayland && process->role == ROLE_SERVER;
+        if (is_compositor || (process->leader && process->leader->role == ROLE_CLIENT))
             add_threads(watch, process);
     }
 }
