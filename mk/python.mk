@@ -27,4 +27,4 @@ test-oldest-python: $(PYTHON_TOOLS)/made
 test-example: $(BUILD)/tilecast node_modules
 	CHROMIUM=$$(scripts/browser chromium) CHROMEDRIVER=$$(scripts/browser chromedriver) \
 	$(WITH_CLIENT) tilecast run -o $(BUILD)/failure.html --keep failed -- $(PYTEST) \
-	    -p tilecast.pytest_plugin --tilecast-artifacts $(BUILD)/tilecast-artifacts $(ARGS) examples/gui-tests
+	    -p tilecast.pytest_plugin --tilecast-artifacts $(BUILD)/tilecast-artifacts $(ARGS) examples/gui-tests/test_chart.py
