@@ -6,7 +6,6 @@ docs/performance.md has the method. Each result is checked before it is timed.
 from __future__ import annotations
 
 import importlib
-import os
 import statistics
 import subprocess
 import sys
@@ -63,7 +62,8 @@ def race_opencv(corpus: Path) -> None:
             sizes = len(ours()), len(theirs()[1])
             our_bytes, their_bytes = our_bytes + sizes[0], their_bytes + sizes[1]
             worst = max(worst, sizes[0] / sizes[1])
-        result = f"{theirs_ms / ours_ms:.1f}x, {our_bytes / their_bytes:.2f} of its bytes ({worst:.2f} at worst)"
+        result = f"{theirs_ms / ours_ms:.1f}x, {our_bytes / their_bytes:.2f} of its bytes"
+        result += f" ({worst:.2f} at worst)"
         report(f"NumPy on one core against cv2.imencode: {folder}", result, "must 5x, aim 10x")
 
 
@@ -110,7 +110,7 @@ def scrolling_desktop(corpus: Path, torch: Any) -> list[Any]:
 def time_serving(corpus: Path, torch: Any) -> None:
     frames, seconds = scrolling_desktop(corpus, torch), 1.0
     with tempfile.TemporaryDirectory() as folder:
-        seen = os.path.join(folder, "seen.tcs.gz")
+        seen = Path(folder, "seen.tcs.gz")
         with tilecast.serve(listen=0, fps=1000) as screen:
             screen.show(frames[0])
             report(
@@ -120,7 +120,7 @@ def time_serving(corpus: Path, torch: Any) -> None:
             client = subprocess.Popen(
                 ["curl", "-sN", "-H", "Accept-Encoding: gzip", "-o", seen, screen.url + "stream"]
             )
-            while not os.path.exists(seen):
+            while not seen.exists():
                 time.sleep(0.01)
             times: list[float] = []
             end = time.perf_counter() + seconds

@@ -1,6 +1,6 @@
 """The PEP 517 back end. It needs only the standard library, so pip needs no index to install us.
 
-`make wheel` runs this file with the tree of `make dist`, the library and a folder, to pack those two.
+`make wheel` runs this file with the tree of `make dist`, the library and an output folder.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ PLUGIN = "tilecast.pytest_plugin"
 METADATA = f"""Metadata-Version: 2.1
 Name: tilecast
 Version: {VERSION}
-Summary: A Linux screen as a URL: the Python client, a pytest plugin, and arrays as PNG files and URLs
+Summary: A Linux screen as a URL: the Python client, a pytest plugin, and a server for arrays
 License: MIT
 Requires-Python: >=3.9
 Classifier: Framework :: Pytest

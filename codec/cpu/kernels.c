@@ -36,8 +36,8 @@ static const struct {
 #elif defined(__aarch64__)
     {"neon",
      CPU_NEON,
-     {draw_kernels_neon, analysis_kernels_neon, coder_kernels_neon, deflate_kernels_neon,
-      find_kernels_neon}},
+     {draw_kernels_neon, array_kernels_neon, analysis_kernels_neon, coder_kernels_neon,
+      deflate_kernels_neon, find_kernels_neon}},
 #endif
 };
 

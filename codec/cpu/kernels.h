@@ -250,5 +250,5 @@ kernel_setter draw_kernels_scalar, array_kernels_scalar, analysis_kernels_scalar
 kernel_setter draw_kernels_avx2, scale_kernels_avx2, array_kernels_avx2, analysis_kernels_avx2,
     coder_kernels_avx2, deflate_kernels_avx2, find_kernels_avx2;
 kernel_setter draw_kernels_avx512, coder_kernels_avx512, deflate_kernels_avx512;
-kernel_setter draw_kernels_neon, analysis_kernels_neon, coder_kernels_neon, deflate_kernels_neon,
-    find_kernels_neon;
+kernel_setter draw_kernels_neon, array_kernels_neon, analysis_kernels_neon, coder_kernels_neon,
+    deflate_kernels_neon, find_kernels_neon;
