@@ -423,23 +423,25 @@ static void a_search_follows_changes_and_ends_while_they_go_on(void **state)
     screen_close(&screen);
 }
 
-/* Each place looks right until its last pixels, so an engine must stop within a row. */
+/* Each place is right but for a pixel, so the CPU must stop within a row. How much a call does of a
+ * scored search depends on the clock. */
 static void a_costly_search_comes_in_pieces(void **state)
 {
     (void)state;
     struct screen screen;
-    screen_open(&screen, 420, 102, 0x808080);
+    screen_open(&screen, 700, 101, 0x808080);
     struct pixels needle = cut(&screen.pixels, (struct rect){0, 0, 300, 100});
-    fill(&needle, pixels_bounds(&needle), OPAQUE | 0x818181);
-    fill(&screen.pixels, (struct rect){120, 2, 300, 100}, 0x818181);
+    pixels_row(&screen.pixels, 50)[299] = pixels_row(&screen.pixels, 50)[399] = 0;
     screen_show(&screen);
-    struct search *search = search_for(&needle, 0.9);
-    int calls = 1;
-    while (OK(search_update(search, &screen.view, 0, &last_error)) == 0)
-        calls++;
-    assert_true(calls > 1 || screen.view.picture.on_device);
-    assert_place(matches_on(&screen, search, 1), 120, 2);
-    search_close(search);
+    for (int percent = 90; percent <= 100; percent += 10) {
+        struct search *search = search_for(&needle, percent / 100.0);
+        int calls = 1;
+        while (OK(search_update(search, &screen.view, 0, &last_error)) == 0)
+            calls++;
+        assert_true(calls > 2 || percent < 100 || screen.view.picture.on_device);
+        assert_place(matches_on(&screen, search, 1), 400, 0);
+        search_close(search);
+    }
     pixels_free(&needle);
     screen_close(&screen);
 }
