@@ -15,8 +15,7 @@ extern "C" {
 #define JUDGING_CYCLES 3000000 /* about 2 ms */
 #define SHAPE_OUT 0xffff
 
-/* Makes the means of blocks, with a byte for each plane, from the picture or from smaller blocks.
- */
+/* The means of blocks, with a byte for each plane, come from the picture or smaller blocks. */
 struct means_job {
     struct pixels from, to;
     int side; /* of the blocks in `from`; 0 to make plane_levels alone */

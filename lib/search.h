@@ -18,7 +18,7 @@ struct search;
  * so a worker should call it. */
 int search_open(struct search **out, const struct pixels *needle, double min_score,
                 struct error *err);
-/* If it has been updated, drop its engine first. NULL is fine. */
+/* The engine of its last update must still be open, or have been dropped. NULL is fine. */
 void search_close(struct search *search);
 /* It may be updated again, on any engine, and then starts anew. */
 void search_drop_engine(struct search *search);

@@ -240,8 +240,7 @@ static void assert_place(const struct search_match *match, int x, int y)
     assert_int_equal(match->place.y, y);
 }
 
-/* Seven segments of one pixel. Without `top_row`, the top one lies between two rows, as unhinted.
- */
+/* Seven thin segments. Without `top_row`, the top one lies between two rows, as unhinted. */
 static struct pixels button_of(int digit, uint32_t colour, bool top_row)
 {
     static const uint8_t lit[] = {0x3f, 0x06, 0x5b, 0x4f, 0x66, 0x6d, 0x7d, 0x07, 0x7f, 0x6f};
