@@ -184,10 +184,16 @@ static bool chain_has_changes(const struct source *source, uint32_t window)
     return has_pending;
 }
 
+/* A frame that the engine cannot read stays pending. The grab that follows the change of engine
+ * counts as a fresh one, so it must find the newest. */
 static void take_pending(struct swap_chain *chain)
 {
+    struct source *source = &chain->source;
     pthread_mutex_lock(&chain->lock);
-    if (chain->has_pending) {
+    source->status.needs_gpu = chain->has_pending && chain->pending->picture.on_device &&
+                               !(*source->options.accelerator.engine)->ops->borrow;
+    source->status.gpu = chain->pending->gpu;
+    if (chain->has_pending && !source->status.needs_gpu) {
         swap(&chain->front, &chain->pending);
         chain->has_pending = false;
         chain->front_state = FRONT_DRAWING;
@@ -205,17 +211,14 @@ static int chain_grab(struct source *source, uint32_t window, enum grab_mode mod
         return source_has_no_windows(window, err);
     if (chain->front_state == FRONT_GRABBED)
         take_pending(chain);
+    if (source->status.needs_gpu)
+        return FAULT_PENDING;
     if (chain->front_state == FRONT_GRABBED && mode != GRAB_WHOLE)
         return 0;
     check_fence(chain);
     if (chain->front_state == FRONT_DRAWING)
         return FAULT_PENDING;
     const struct swap_buffer *front = chain->front;
-    source->status.needs_gpu =
-        front->picture.on_device && !(*source->options.accelerator.engine)->ops->borrow;
-    source->status.gpu = front->gpu;
-    if (source->status.needs_gpu)
-        return FAULT_PENDING;
     chain->front_state = FRONT_GRABBED;
     describe(&source->status, front);
     *out = (struct frame){.pixels = front->picture,

@@ -105,6 +105,17 @@ def test_the_server_follows_the_frames_and_only_coded_bytes_cross_the_bus(tmp_pa
     assert np.array_equal(list(map(np.asarray, tilecast.read(tmp_path / "run.tcs"))), pictures)
 
 
+def test_the_first_snapshot_is_of_the_last_frame_while_the_server_moves_to_the_gpu():
+    first, last = on_gpu(sample(30, 40)), on_gpu(expected := sample(30, 40, seed=1))
+    for _ in range(5):
+        with tilecast.serve(listen=0) as screen:
+            for _ in range(3):
+                torch.cuda._sleep(SLOW_CYCLES // 10)
+                screen.show(first)
+            screen.show(last)
+            assert_png(get(screen, "snapshot.png").read(), expected)
+
+
 def test_an_engine_that_cannot_read_the_frame_is_named():
     refusal = pytest.raises(ValueError, match="the frame is on a GPU, but engine is cpu")
     with tilecast.serve(listen=0, engine="cpu") as screen, refusal:
