@@ -110,7 +110,7 @@ static int scale_with_alpha(struct tilecast_png_encoder *encoder, const struct a
         status = scale_colours(encoder, input, &colours, err);
     if (status == 0)
         status = scale_colours(encoder, &gray, &alpha, err);
-    if (status < 0)
+    if (status != 0)
         return status;
     assert(colours.pitch_bytes == alpha.pitch_bytes);
     struct array joined = {
@@ -162,7 +162,7 @@ static int encode(struct tilecast_png_encoder *encoder, const struct tilecast_ar
     int status = array_input_open(&input, &encoder->engines, array, err);
     if (status == 0)
         status = resolve_size(size, &input.array, &geometry, err);
-    if (status < 0)
+    if (status != 0)
         return status;
     if (encoder->engine != input.engine)
         free_pictures(encoder);
@@ -173,7 +173,7 @@ static int encode(struct tilecast_png_encoder *encoder, const struct tilecast_ar
     status = reserve(encoder, PICTURE_STACK, geometry.width, count * geometry.height, &stack, err);
     if (status == 0)
         status = fill_stack(encoder, input, &stack, geometry.height, err);
-    if (status < 0)
+    if (status != 0)
         return status;
     struct pixels first = pixels_crop(&stack, (struct rect){0, 0, geometry.width, geometry.height});
     enum png_colours colours = array->channels == 1   ? PNG_COLOURS_GRAY

@@ -148,7 +148,7 @@ static int present(struct tilecast_server *self, const struct tilecast_array *fr
     if (status == 0)
         status = swap_chain_back(self->chain, input.engine, input.array.width, input.array.height,
                                  &back, err);
-    if (status < 0)
+    if (status != 0)
         return status;
     input.array.alpha = NULL;
     back->gpu = frame->gpu;
