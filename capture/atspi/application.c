@@ -10,18 +10,19 @@
 #include "capture/programs/procfs.h"
 
 /* A program that does not answer is given up on once it has been found asleep so often, has worked
- * for so long, or has taken so long. One that only waits for a processor is not hung. */
+ * for so long, or has taken so long. One that waits for a processor, or whose bus does, is not
+ * hung. */
 #define SILENCE_CHECK_US (100 * US_PER_MS)
 #define SILENT_SLEEPS_MAX 5
 #define SILENT_WORK_US US_PER_S
-#define FIRST_SILENT_WORK_US (5 * US_PER_S) /* it builds its tree when it is first asked */
+#define FIRST_SILENT_WORK_US (3 * US_PER_S) /* it builds its tree when it is first asked */
 #define SILENCE_MAX_US (10 * US_PER_S)
 
 /* A page is drawn by another process, which tells the browser of its changes only this often. */
 #define CHROMIUM_LAG_US (550 * US_PER_MS)
 #define GECKO_LAG_US (100 * US_PER_MS)
 /* Chromium asks that process for the page's tree only once it has been greeted. */
-#define FIRST_PAGE_US (3 * US_PER_S)
+#define FIRST_PAGE_US (2 * US_PER_S)
 #define FIRST_PAGE_POLL_US (30 * US_PER_MS)
 
 struct application *application_new(sd_bus *bus, const char *bus_name)
@@ -70,6 +71,8 @@ void application_begin_reading(struct application *application, const struct scr
         call_to_sync(application);
         application->greeted_us = clock_now_us();
     }
+    if (application->stage != APPLICATION_DONE) /* nothing of half a reading is trusted */
+        application->windows_digest = 0;
     doubts_take_screen(application, screen);
     application->stage = APPLICATION_GREETING;
 }
@@ -86,7 +89,8 @@ static int64_t watch_silence(struct application *application)
         if (silence->checked_us == silence->since_us)
             silence->cpu_us = cpu_us;
         silence->checked_us = now_us;
-        silence->sleeps += !procfs_is_runnable(application->pid);
+        silence->sleeps += application->pid && !procfs_is_runnable(application->pid) &&
+                           !procfs_is_runnable(bus_peer(application->bus));
         int64_t work_us = application->finished_round ? SILENT_WORK_US : FIRST_SILENT_WORK_US;
         silence->is_hung = silence->sleeps >= SILENT_SLEEPS_MAX ||
                            cpu_us - silence->cpu_us >= work_us ||
@@ -148,16 +152,21 @@ static void step(struct application *application, const struct screen_report *sc
     }
 }
 
+/* Its own socket has failed, and with it all that was asked there. The bus will do. */
+static void start_over(struct application *application)
+{
+    calls_cancel(application);
+    application->direct = sd_bus_close_unref(application->direct);
+    application->shown.size = 0;
+    nodes_free(&application->nodes);
+    application->root = nodes_get(&application->nodes, ATSPI_ROOT_PATH);
+    application->stage = application->root ? APPLICATION_GREETING : APPLICATION_DONE;
+}
+
 int64_t application_advance(struct application *application, const struct screen_report *screen)
 {
-    if (application->direct && !bus_dispatch(application->direct)) {
-        /* The bus will do. All that was asked on the way here has been answered with an error. */
-        calls_cancel(application);
-        application->direct = sd_bus_close_unref(application->direct);
-        application->finished_round = ++application->round;
-        application->round++;
-        node_doubt(application->root, FACT_CHILDREN, application->round);
-    }
+    if (application->direct && !bus_dispatch(application->direct))
+        start_over(application);
     while (!application->call_count) {
         if (!screen || application->stage == APPLICATION_DONE)
             return 0;

@@ -119,13 +119,17 @@ int bus_open_for_display(sd_bus **out, const struct display_address *display, in
                             "package at-spi2-core) before the programs");
 }
 
+pid_t bus_peer(sd_bus *bus)
+{
+    struct ucred peer = {0};
+    getsockopt(sd_bus_get_fd(bus), SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer.pid;
+}
+
 sd_bus *bus_open_direct(const char *address, pid_t pid)
 {
     sd_bus *bus = open_local(address, false);
-    struct ucred peer = {0};
-    if (bus)
-        getsockopt(sd_bus_get_fd(bus), SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-    return peer.pid == pid ? bus : sd_bus_close_unref(bus);
+    return bus && bus_peer(bus) == pid ? bus : sd_bus_close_unref(bus);
 }
 
 bool bus_dispatch(sd_bus *bus)

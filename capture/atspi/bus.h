@@ -16,5 +16,8 @@ int bus_open_for_display(sd_bus **out, const struct display_address *display, in
  * end. */
 sd_bus *bus_open_direct(const char *address, pid_t pid);
 
+/* The process at the other end, or 0. */
+pid_t bus_peer(sd_bus *bus);
+
 /* Runs the callbacks of all that has come. Returns false if the connection is lost. */
 bool bus_dispatch(sd_bus *bus);

@@ -132,6 +132,8 @@ static const struct {
     {FACT_CHILD_COUNT, {ATSPI "Accessible", "ChildCount", true, reply_child_count}},
     {FACT_CHILDREN, {ATSPI "Accessible", "GetChildren", false, reply_children}},
     {FACT_INDEX, {ATSPI "Accessible", "GetIndexInParent", false, reply_index}},
+    {FACT_IS_HIT, {ATSPI "Component", "GetAccessibleAtPoint", false, reply_is_hit}},
+    {FACT_PLACEHOLDER, {ATSPI "Accessible", "GetAttributes", false, reply_placeholder}},
 };
 
 /* GTK 4 knows only places in the window (1). Qt 5 is right only about those on the screen (0). */
@@ -159,6 +161,9 @@ static void ask(struct application *application, struct node *node, enum fact fa
         send_call(application, to, method, question, "u", coordinates_of(application));
     else if (fact == FACT_TEXT || fact == FACT_IS_MASKED)
         send_call(application, to, method, question, "ii", 0, text_end_of(application, node));
+    else if (fact == FACT_IS_HIT)
+        send_call(application, to, method, question, "iiu", node->box.x + node->box.width / 2,
+                  node->box.y + node->box.height / 2, coordinates_of(application));
     else if (fact == FACT_DRAWN_TEXT)
         send_call(application, to, method, question, "iu", 0, LINE_GRANULARITY);
     else
@@ -220,6 +225,13 @@ void call_cell(struct application *application, const struct node *table, struct
     static const struct method method = {ATSPI "Table", "GetAccessibleAt", false, reply_cell};
     send_call(application, object_of(application, table), &method,
               (struct question){cell, FACT_CELL}, "ii", cell->row, cell->column);
+}
+
+void call_choice(struct application *application, const struct node *menu, struct node *box)
+{
+    static const struct method method = {ATSPI "Selection", "GetSelectedChild", false, reply_node};
+    send_call(application, object_of(application, menu), &method,
+              (struct question){box, FACT_CHOICE, &box->choice}, "i", 0);
 }
 
 void call_for_pid(struct application *application)

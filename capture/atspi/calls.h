@@ -20,6 +20,8 @@ void call_child_at_point(struct application *application, struct node *parent, i
                          struct node **slot);
 /* It gets FACT_CELL. */
 void call_cell(struct application *application, const struct node *table, struct node *cell);
+/* The combo box gets FACT_CHOICE. */
+void call_choice(struct application *application, const struct node *menu, struct node *box);
 
 void call_for_pid(struct application *application);
 /* Learns its toolkit, and connects to its own socket if it has one. */

@@ -129,6 +129,24 @@ static void doubt_windows(struct node *root, uint64_t round)
     }
 }
 
+/* Doubts all about it, and whether its hidden children still are. */
+static void doubt_thoroughly(const struct application *application, struct node *node)
+{
+    node_doubt(node, FACTS_THAT_CHANGE, application->round);
+    for (int i = 0; i < node->children.count; i++) {
+        struct node *child = node->children.items[i];
+        if (child &&
+            (child->shown_round != application->finished_round || rect_is_empty(child->box)))
+            node_doubt(child, FACTS_OF_PLACE, application->round);
+    }
+}
+
+static bool awaits_page(const struct shown_node *shown)
+{
+    return shown->is_leaf &&
+           (shown->node->role == ATSPI_INTERNAL_FRAME || shown->node->role == ATSPI_DOCUMENT_WEB);
+}
+
 static bool is_recently_damaged(const struct application *application,
                                 const struct shown_node *shown)
 {
@@ -162,9 +180,12 @@ void doubts_begin_round(struct application *application)
     int count;
     const struct shown_node *list = shown_nodes(application, &count);
     for (const struct shown_node *shown = list; shown < list + count; shown++) {
+        if (awaits_page(shown)) /* its boxes come after its pixels, and with no event */
+            doubt_thoroughly(application, shown->node);
         if (!is_damaged(&application->damage, shown->place))
             continue;
-        unsigned facts = FACT_BOX | FACT_SAMPLES | (shown->node->text ? FACTS_OF_TEXT : 0);
+        unsigned facts =
+            FACT_BOX | FACT_SAMPLES | FACT_IS_HIT | (shown->node->text ? FACTS_OF_TEXT : 0);
         if (shown->is_leaf)
             facts |= FACT_STATES | FACT_NAME | FACTS_OF_TEXT;
         node_doubt(shown->node, facts, round);
@@ -188,30 +209,14 @@ static void unmark(struct tile_set *damage, struct rect place)
             rect_is_empty(rect_intersect(place, tile_rect(i, damage->width, damage->height)));
 }
 
-/* Doubts all about those under the damage, and their hidden children. */
-static void doubt_causes(const struct application *application)
-{
-    uint64_t round = application->round;
-    int count;
-    const struct shown_node *list = shown_nodes(application, &count);
-    for (const struct shown_node *shown = list; shown < list + count; shown++) {
-        if (!is_damaged(&application->damage, shown->place))
-            continue;
-        node_doubt(shown->node, FACTS_THAT_CHANGE, round);
-        for (int i = 0; i < shown->node->children.count; i++) {
-            struct node *child = shown->node->children.items[i];
-            if (child && child->shown_round != round)
-                node_doubt(child, FACTS_OF_PLACE, round);
-        }
-    }
-}
-
 bool doubts_widen(struct application *application, const struct screen_report *screen)
 {
     struct tile_set *damage = &application->damage;
     int count;
     const struct shown_node *list = shown_nodes(application, &count);
-    bool can_account = !is_all_damaged(damage), is_in_page = false, has_page_moved = false;
+    /* GTK 4 does not tell when a widget comes into sight, so there may always be a second cause. */
+    bool can_account = !is_all_damaged(damage) && application->toolkit != TOOLKIT_GTK4;
+    bool is_in_page = false, has_page_moved = false;
     for (int i = 0; i < count && can_account; i++) {
         if (accounts_for_damage(&list[i], application->round))
             unmark(damage, list[i].place);
@@ -227,6 +232,9 @@ bool doubts_widen(struct application *application, const struct screen_report *s
     }
     if (has_page_moved)
         add_tiles(damage, &application->recent_damage);
-    doubt_causes(application);
+    for (int i = 0; i < count; i++) {
+        if (is_damaged(damage, list[i].place))
+            doubt_thoroughly(application, list[i].node);
+    }
     return is_in_page;
 }

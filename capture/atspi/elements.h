@@ -14,12 +14,9 @@
 enum element_state {
     STATE_ACTIVE = 1,
     STATE_CHECKED = 4,
-    STATE_DEFUNCT = 6,
     STATE_EDITABLE = 7,
     STATE_ENABLED = 8,
-    STATE_EXPANDABLE = 9,
     STATE_EXPANDED = 10,
-    STATE_FOCUSABLE = 11,
     STATE_FOCUSED = 12,
     STATE_ICONIFIED = 15,
     STATE_MODAL = 16,
@@ -51,7 +48,7 @@ const char *element_role_name(uint32_t role);
 struct element {
     char ref[ELEMENT_REF_SIZE]; /* such as "e12". No other element ever gets it. */
     const char *role;
-    const char *name; /* its own; else that of its label, or its tooltip */
+    const char *name; /* its own; else that of its label, its placeholder or its tooltip */
     const char *text; /* its contents or its value, but never a password's */
     uint64_t states; /* of STATE_BIT. STATE_ENABLED is there in every toolkit, unless it is gray. */
     int parent;      /* an index, or -1 for a window */

@@ -97,13 +97,28 @@ static void need_text(struct application *application, struct node *node)
         facts_need(application, node, FACT_IS_MASKED);
 }
 
+/* A browser's combo box has no text, but a menu in which one item is selected. */
+static void need_choice(struct application *application, struct node *box)
+{
+    struct node *menu = box->children.count ? box->children.items[0] : NULL;
+    if (menu && facts_need(application, menu, FACT_INTERFACES) && menu->has_selection &&
+        fact_claim(application, box, FACT_CHOICE))
+        call_choice(application, menu, box);
+    if (box->choice)
+        facts_need(application, box->choice, FACT_NAME);
+}
+
 void names_need(struct application *application, struct node *node)
 {
     need_text(application, node);
+    if (node->role == ATSPI_COMBO_BOX && application_is_browser(application))
+        need_choice(application, node);
     if (node->role == ATSPI_SEPARATOR || !facts_need(application, node, FACT_NAME) ||
         !role_has(node->role, TRAIT_CONTROL) || own_name(application, node).length)
         return;
-    if (facts_need(application, node, FACT_LABEL | FACT_DESCRIPTION) && node->label)
+    unsigned stand_ins =
+        FACT_LABEL | FACT_DESCRIPTION | (node_is(node, STATE_EDITABLE) ? FACT_PLACEHOLDER : 0);
+    if (facts_need(application, node, stand_ins) && node->label)
         facts_need(application, node->label, FACT_NAME);
 }
 
@@ -114,6 +129,8 @@ static struct excerpt name_of(const struct application *application, const struc
         return name;
     if (node->label && (name = own_name(application, node->label)).length)
         return name;
+    if (node->placeholder)
+        return trimmed(node->placeholder);
     /* For a control, even the name of its class is better than none. */
     return trimmed(node->description ? node->description : node->name);
 }
@@ -123,6 +140,8 @@ struct node_description node_describe(const struct application *application,
 {
     bool is_secret = is_password(node);
     const char *text = is_text_run(application, node) ? node->name : node->text;
+    if (!text && node->choice)
+        text = node->choice->name;
     uint64_t usable = STATE_BIT(STATE_ENABLED) | STATE_BIT(STATE_SENSITIVE);
     uint64_t states = node->states & (STATE_BIT(STATE_COUNT) - 1);
     return (struct node_description){

@@ -91,6 +91,7 @@ static void free_node(struct node *node)
 {
     free(node->name);
     free(node->description);
+    free(node->placeholder);
     free(node->text);
     free(node->cell_path);
     free(node->children.items);
@@ -127,6 +128,7 @@ void nodes_sweep(struct node_table *table, struct node *root, uint64_t walk)
         mark(&marking, node->children.items, node->children.count);
         mark(&marking, node->samples.items, node->samples.count);
         mark(&marking, &node->label, 1);
+        mark(&marking, &node->choice, 1);
     }
     free(marking.found);
     for (size_t i = 0; i < table->bucket_count; i++) {

@@ -22,12 +22,15 @@ enum fact {
     FACT_INDEX = 1 << 13,
     FACT_SAMPLES = 1 << 14, /* of a long container: the children at some points */
     FACT_CELL = 1 << 15,    /* of a spreadsheet's cell: its object, which soon expires */
+    FACT_IS_HIT = 1 << 16,  /* a click in its middle would reach it */
+    FACT_PLACEHOLDER = 1 << 17,
+    FACT_CHOICE = 1 << 18, /* of a combo box: the selected item of its menu */
 };
 
 #define FACTS_OF_PLACE (FACT_STATES | FACT_BOX)
-#define FACTS_OF_TEXT (FACT_TEXT | FACT_DRAWN_TEXT | FACT_IS_MASKED | FACT_VALUE)
+#define FACTS_OF_TEXT (FACT_TEXT | FACT_DRAWN_TEXT | FACT_IS_MASKED | FACT_VALUE | FACT_CHOICE)
 #define FACTS_OF_CHILDREN (FACT_CHILD_COUNT | FACT_CHILDREN | FACT_SAMPLES)
-#define FACTS_OF_NAME (FACT_NAME | FACT_DESCRIPTION | FACT_LABEL)
+#define FACTS_OF_NAME (FACT_NAME | FACT_DESCRIPTION | FACT_LABEL | FACT_PLACEHOLDER)
 #define FACTS_THAT_CHANGE (FACTS_OF_PLACE | FACTS_OF_TEXT | FACTS_OF_CHILDREN | FACTS_OF_NAME)
 
 /* Some items may be NULL. */
@@ -50,9 +53,9 @@ struct node {
     uint64_t states;
     struct rect box; /* as the program gives it */
     uint32_t role;
-    char *name, *description, *text; /* NULL for none */
-    struct node *label;
-    bool has_text, has_value, is_masked;
+    char *name, *description, *placeholder, *text; /* NULL for none */
+    struct node *label, *choice;
+    bool has_text, has_value, has_selection, is_masked, is_hit;
     int child_count, index;
     struct node_list children, samples;
     bool needs_dense_samples;

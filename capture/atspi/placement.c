@@ -8,7 +8,6 @@
 #define MISFIT_MAX 96
 #define MISFIT_OF_TITLE 24
 #define MISFIT_OF_SCALING 2
-#define ROUNDING_PIXELS 3
 
 struct rect placement_map(const struct placement *placement, struct rect box)
 {
@@ -145,13 +144,14 @@ const struct window *popup_holding(const struct screen_report *screen, pid_t pid
 }
 
 const struct window *popup_of_size(const struct screen_report *screen, pid_t pid, struct rect place,
-                                   uint32_t below)
+                                   uint32_t below, int slack)
 {
     const struct window *found = NULL;
     for (int i = screen->window_count - 1; i >= 0 && screen->windows[i].id != below; i--) {
         const struct window *window = &screen->windows[i];
-        if (window->pid == pid && window->is_popup && window->place.width == place.width &&
-            window->place.height == place.height)
+        int wider = window->place.width - place.width, higher = window->place.height - place.height;
+        if (window->pid == pid && window->is_popup && min_int(wider, higher) >= 0 &&
+            max_int(wider, higher) <= slack)
             found = window;
     }
     return found;

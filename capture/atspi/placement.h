@@ -6,6 +6,9 @@
 
 #include "capture/atspi/application.h"
 
+/* How far rounding at a scale may move an edge. */
+#define ROUNDING_PIXELS 3
+
 struct placement {
     struct node *node;
     const struct window *window; /* NULL if the display gives no places, and no title agrees */
@@ -22,6 +25,6 @@ int placements_match(const struct application *application, const struct screen_
 /* The topmost popup of that process which holds most of `place`, or NULL. */
 const struct window *popup_holding(const struct screen_report *screen, pid_t pid,
                                    struct rect place);
-/* The lowest above the window `below` that is as large as `place`, or NULL. */
+/* The lowest above the window `below` that is larger than `place` by `slack` at most, or NULL. */
 const struct window *popup_of_size(const struct screen_report *screen, pid_t pid, struct rect place,
-                                   uint32_t below);
+                                   uint32_t below, int slack);

@@ -201,6 +201,9 @@ int registry_read(struct registry *registry, const struct screen_report *screen,
     if (status == 0)
         status =
             tree_rebuild(&registry->tree, registry->applications, screen, registry->has_list, err);
+    /* It may be the bus of another desktop, while the display's own is still to come. */
+    if (status == 0 && registry->has_list && !registry->wants_events)
+        disconnect(registry);
     *out = status == 0 ? element_tree_ref(registry->tree) : NULL;
     return status;
 }

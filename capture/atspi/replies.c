@@ -126,6 +126,17 @@ void reply_description(struct application *application, const struct question *q
     store_text(application, question, &question->node->description, read_string(reply, true));
 }
 
+void reply_placeholder(struct application *application, const struct question *question,
+                       sd_bus_message *reply)
+{
+    const char *key, *value, *found = "";
+    if (sd_bus_message_enter_container(reply, 'a', "{ss}") > 0) {
+        while (sd_bus_message_read(reply, "{ss}", &key, &value) > 0)
+            found = strcmp(key, "placeholder-text") == 0 ? value : found;
+    }
+    store_text(application, question, &question->node->placeholder, found);
+}
+
 void reply_label(struct application *application, const struct question *question,
                  sd_bus_message *reply)
 {
@@ -153,6 +164,7 @@ void reply_interfaces(struct application *application, const struct question *qu
     for (const char *name; sd_bus_message_read(reply, "s", &name) > 0;) {
         question->node->has_text |= strcmp(name, ATSPI "Text") == 0;
         question->node->has_value |= strcmp(name, ATSPI "Value") == 0;
+        question->node->has_selection |= strcmp(name, ATSPI "Selection") == 0;
     }
 }
 
@@ -215,6 +227,14 @@ void reply_node(struct application *application, const struct question *question
                 sd_bus_message *reply)
 {
     read_node(application, reply, question->slot);
+}
+
+void reply_is_hit(struct application *application, const struct question *question,
+                  sd_bus_message *reply)
+{
+    struct node *hit;
+    read_node(application, reply, &hit);
+    question->node->is_hit = hit;
 }
 
 void reply_cell(struct application *application, const struct question *question,

@@ -14,6 +14,7 @@ enum atspi_role {
     ATSPI_FRAME = 23,
     ATSPI_ICON = 26,
     ATSPI_IMAGE = 27,
+    ATSPI_INTERNAL_FRAME = 28,
     ATSPI_LABEL = 29,
     ATSPI_LIST = 31,
     ATSPI_MENU = 33,

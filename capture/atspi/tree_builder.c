@@ -28,6 +28,15 @@ static void add_string(struct builder *builder, struct excerpt text)
     append(builder, &builder->strings, "", 1);
 }
 
+static struct excerpt title_of(const struct screen_report *screen, uint32_t window)
+{
+    for (int i = 0; i < screen->window_count; i++) {
+        if (screen->windows[i].id == window && !screen->windows[i].is_popup)
+            return (struct excerpt){screen->windows[i].title, strlen(screen->windows[i].title)};
+    }
+    return (struct excerpt){""};
+}
+
 static void add_element(struct builder *builder, const struct application *application,
                         const struct shown_node *shown, int parent)
 {
@@ -35,6 +44,8 @@ static void add_element(struct builder *builder, const struct application *appli
     if (!shown->node->ref)
         shown->node->ref = ++last_ref;
     struct node_description description = node_describe(application, shown->node);
+    if (parent < 0 && !description.name.length)
+        description.name = title_of(builder->screen, shown->window);
     struct element element = {.role = description.role,
                               .states = description.states,
                               .parent = parent,

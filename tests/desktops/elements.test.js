@@ -15,11 +15,11 @@ const inChromium = async (...flags) => [...(await chromium({ home: scratchFolder
 const inFirefox = () => firefox({ home: scratchFolder(), page });
 
 const FORMS = [
-    { title: "GTK 3", command: () => gtkForm(3), scaled: { GDK_SCALE: 2 } },
-    { title: "GTK 4", command: () => gtkForm(4), scaled: { GDK_SCALE: 2 } },
+    { title: "GTK 3", command: () => gtkForm(3), checkMore: checkPages, scaled: { GDK_SCALE: 2 } },
+    { title: "GTK 4", command: () => gtkForm(4), checkMore: checkPages, scaled: { GDK_SCALE: 2 } },
     { title: "Qt", command: qtForm, scaled: { QT_SCALE_FACTOR: 1.5 } },
-    { title: "Chromium", command: inChromium, flags: ["--force-device-scale-factor=1.5"] },
-    { title: "Firefox", command: inFirefox, scaled: { GDK_SCALE: 2 } },
+    { title: "Chromium", command: inChromium, checkMore: checkChoice, flags: ["--force-device-scale-factor=1.5"] },
+    { title: "Firefox", command: inFirefox, checkMore: checkChoice, scaled: { GDK_SCALE: 2 } },
 ];
 
 async function open(t, command, env) {
@@ -84,6 +84,18 @@ async function checkMoves(server) {
     await assertClicks(server, "Row 39");
 }
 
+async function checkPages(server) {
+    for (const [name, other] of [["Front", "Back"], ["Back", "Front"], ["Front", "Back"]]) {
+        await server.click(name);
+        const { elements } = await server.read();
+        assert.deepEqual([named(elements, name)?.name, named(elements, other)?.name], [undefined, other]);
+    }
+}
+
+async function checkChoice(server) {
+    await server.when((elements) => assert.equal(named(elements, "Choices").text, "Second"));
+}
+
 async function checkPopups(server) {
     await server.click("Choices");
     await assertClicks(server, "Second");
@@ -123,13 +135,14 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
         await assertAsIfNew(desktop, server);
     });
 
-    for (const { title, command, scaled, flags = [] } of FORMS) {
+    for (const { title, command, checkMore, scaled, flags = [] } of FORMS) {
         test(`${title} gives its form`, async (t) => {
             const { desktop, server, program } = await open(t, await command());
             await awaitRest(server, "Ready");
             await checkFields(server);
             await checkMoves(server);
             await checkPopups(server);
+            await checkMore?.(server);
             await assertAsIfNew(desktop, server);
             assert.doesNotMatch(program.stderr, /assertion 'ATK_IS/);
         });

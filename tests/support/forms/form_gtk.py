@@ -78,6 +78,14 @@ def long_list():
     return view
 
 
+def pages():
+    stack = Gtk.Stack()
+    for name, other in (("Front", "Back"), ("Back", "Front")):
+        turn = button(name, lambda _, other=other: stack.set_visible_child_name(other))
+        stack.add_named(turn, name)
+    return stack
+
+
 GLib.set_prgname("form")
 window = Gtk.Window(title=sys.argv[2] if len(sys.argv) > 2 else "Form")
 status = Gtk.Label(label="Ready")
@@ -90,7 +98,7 @@ disabled = button("Disabled")
 disabled.set_sensitive(False)
 content = column(
     menu(),
-    field("Name"),
+    row(field("Name"), pages()),
     field("Secret", visibility=False, text="hunter2"),
     row(Gtk.CheckButton(label="Agree"), disabled, button("Ask", open_dialog)),
     row(button("Shift", lambda _: spacer.set_size_request(90, 1)), spacer, button("Mover")),
