@@ -72,7 +72,7 @@ void application_begin_reading(struct application *application, const struct scr
         application->greeted_us = clock_now_us();
     }
     if (application->stage != APPLICATION_DONE) /* nothing of half a reading is trusted */
-        application->windows_digest = 0;
+        application->has_missed_damage = true;
     doubts_take_screen(application, screen);
     application->stage = APPLICATION_GREETING;
 }

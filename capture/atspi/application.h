@@ -67,7 +67,8 @@ struct application {
     int64_t due_us;
     bool has_lagged;         /* in this reading */
     uint64_t windows_digest; /* of its windows in the last reading */
-    struct tile_set damage;  /* that nothing has accounted for yet */
+    bool has_new_windows, has_missed_damage;
+    struct tile_set damage; /* that nothing has accounted for yet */
     /* Of a web page, whose tree may not have caught up with it. */
     struct tile_set recent_damage;
     int64_t damaged_us;

@@ -88,7 +88,9 @@ void doubts_take_screen(struct application *application, const struct screen_rep
     const struct tile_set *news = &screen->damage;
     struct tile_set *damage = &application->damage;
     uint64_t digest = digest_windows(screen, application->pid);
-    bool is_all_new = digest != application->windows_digest;
+    bool is_all_new = application->has_missed_damage;
+    application->has_missed_damage = false;
+    application->has_new_windows = digest != application->windows_digest;
     application->windows_digest = digest;
     if (damage->width != news->width || damage->height != news->height) {
         is_all_new = true;
@@ -174,7 +176,7 @@ void doubts_begin_round(struct application *application)
     if (application->has_dirty_nodes)
         nodes_each(&application->nodes, take_dirt);
     application->has_dirty_nodes = false;
-    if (is_all_damaged(&application->damage))
+    if (application->has_new_windows || is_all_damaged(&application->damage))
         doubt_windows(application->root, round);
     spot_check(application);
     int count;
@@ -215,7 +217,8 @@ bool doubts_widen(struct application *application, const struct screen_report *s
     int count;
     const struct shown_node *list = shown_nodes(application, &count);
     /* GTK 4 does not tell when a widget comes into sight, so there may always be a second cause. */
-    bool can_account = !is_all_damaged(damage) && application->toolkit != TOOLKIT_GTK4;
+    bool can_account = !is_all_damaged(damage) && application->toolkit != TOOLKIT_GTK4 &&
+                       !application->has_new_windows;
     bool is_in_page = false, has_page_moved = false;
     for (int i = 0; i < count && can_account; i++) {
         if (accounts_for_damage(&list[i], application->round))

@@ -189,7 +189,7 @@ int registry_read(struct registry *registry, const struct screen_report *screen,
         if (each->pid)
             judge(registry, each, screen);
         if (!each->is_ours) {
-            each->windows_digest = 0; /* it misses this damage */
+            each->has_missed_damage = true;
             continue;
         }
         if (!registry->wants_events)

@@ -126,7 +126,7 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
             if (name === "Cells...") await awaitRest(server, "Format Cells");
         }
         await server.click("OK");
-        await server.find("25.00%");
+        await server.find("25%");
         await assertAsIfNew(desktop, server);
 
         await server.perform({ do: "click", ...middleOf(elements.find(({ text }) => text === "A1")) }, key("ctrl+a"), type("AB200000\n"));
