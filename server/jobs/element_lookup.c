@@ -177,14 +177,25 @@ static int look(struct lookup *lookup, struct error *err)
     return status < 0 ? status : 1;
 }
 
-static json_t *report(const struct lookup *lookup, const struct candidate *candidate)
+/* The caller owns a reference. */
+static json_t *names_of_states(struct lookup *lookup, uint64_t states)
+{
+    struct state_list *list = &lookup->state_lists[states % 251 % COUNT_OF(lookup->state_lists)];
+    if (!list->names || list->states != states) {
+        json_decref(list->names);
+        *list = (struct state_list){states, json_array()};
+        for (int state = 0; state < STATE_COUNT; state++) {
+            if (states & STATE_BIT(state))
+                json_array_append_new(list->names, json_string_nocheck(element_state_name(state)));
+        }
+    }
+    return json_incref(list->names);
+}
+
+static json_t *report(struct lookup *lookup, const struct candidate *candidate)
 {
     const struct element *element = candidate->element, *parent = parent_of(lookup->tree, element);
-    json_t *states = json_array();
-    for (int state = 0; state < STATE_COUNT; state++) {
-        if (element->states & STATE_BIT(state))
-            json_array_append_new(states, json_string_nocheck(element_state_name(state)));
-    }
+    json_t *states = names_of_states(lookup, element->states);
     struct rect shown = candidate->shown;
     return json_pack("{ss ss ss ss so ss? si si si si sb}", "ref", element->ref, "role",
                      element->role, "name", element->name, "text", element->text, "states", states,
@@ -312,6 +323,8 @@ static bool wraps(const struct lookup *lookup, const struct candidate *outer,
 static void release(struct lookup *lookup)
 {
     element_tree_unref(&lookup->tree);
+    for (size_t i = 0; i < COUNT_OF(lookup->state_lists); i++)
+        json_decref(lookup->state_lists[i].names);
 }
 
 const struct lookup_ops element_lookup = {"element", "elements",        look,  report,

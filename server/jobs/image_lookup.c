@@ -124,7 +124,7 @@ static int look(struct lookup *lookup, struct error *err)
     return list_matches(lookup, err);
 }
 
-static json_t *report(const struct lookup *lookup, const struct candidate *candidate)
+static json_t *report(struct lookup *lookup, const struct candidate *candidate)
 {
     (void)lookup;
     json_t *json = report_rect(candidate->shown);

@@ -50,6 +50,10 @@ struct lookup {
     /* Of an element. */
     struct element_tree *tree;
     pid_t last_pid; /* of the program that last had a match */
+    struct state_list {
+        uint64_t states;
+        json_t *names;
+    } state_lists[16]; /* most elements have the states of another, and share its list */
 
     /* Of an image. */
     struct task task;
@@ -111,7 +115,7 @@ struct lookup_ops {
     const char *noun, *list_name;
     /* Returns like a step. Once it has all that it needs, it calls lookup_begin_list. */
     int (*look)(struct lookup *lookup, struct error *err);
-    json_t *(*report)(const struct lookup *lookup, const struct candidate *candidate);
+    json_t *(*report)(struct lookup *lookup, const struct candidate *candidate);
     /* These two add to the message. */
     void (*describe)(const struct lookup *lookup, const struct candidate *candidate,
                      struct error *err);

@@ -117,7 +117,7 @@ static int look(struct lookup *lookup, struct error *err)
     return status < 0 ? status : 1;
 }
 
-static json_t *report(const struct lookup *lookup, const struct candidate *candidate)
+static json_t *report(struct lookup *lookup, const struct candidate *candidate)
 {
     return report_window(candidate->window, candidate->shown, lookup->job->caller.has_control);
 }
