@@ -151,7 +151,7 @@ static bool seek_nearest(struct lookup *lookup)
 static bool find_nearest(const struct lookup *lookup, struct candidate *out)
 {
     *out = (struct candidate){.shown = lookup->nearest.place, .score = lookup->nearest.score};
-    return !rect_is_empty(out->shown);
+    return out->score > 0;
 }
 
 static void add_nearest(struct lookup *lookup, json_t *json)

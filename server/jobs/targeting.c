@@ -45,8 +45,11 @@ static int aim(struct targeting *targeting, const struct action *action, bool is
         targeting->hovered_us = lookup->looked_us;
         return FAULT_RETRY;
     }
-    /* However short the timeout, a target that has not moved has the time to show that. */
-    if (status != FAULT_UNSUPPORTED && (!is_late || (status == 0 && !targeting->has_moved)))
+    /* However short the timeout or slow the looks, a target has the time to show that it rests. */
+    if (is_late && !targeting->late_us)
+        targeting->late_us = lookup->looked_us;
+    bool may_rest = status == 0 && targeting->placed_us <= targeting->late_us;
+    if (status != FAULT_UNSUPPORTED && (!is_late || may_rest))
         return 0;
     error_describe(err, "%s", "");
     lookup_describe(lookup, candidate, err);

@@ -16,6 +16,7 @@ struct targeting {
     bool has_moved;
     int64_t ambiguous_us; /* since when; or 0 */
     int64_t hovered_us;
+    int64_t late_us; /* the first past the deadline; or 0 */
 };
 
 /* Returns 1 once the action has its points or its window, 0 to be called in a later turn, or an

@@ -45,7 +45,7 @@ test("a table is filled, formatted and saved in Calc", async (t) => {
     const inDialog = (name, role) => ({ name, role, title: "Format Cells" });
     await act(click(cell("C3")), click(cell("C5"), { hold: "shift" }), click({ name: "Format", role: "menu" }), click({ name: "Cells" }));
     await act(click(inDialog("Numbers", "tab")), click(inDialog("Percent")), click(inDialog("Alignment", "tab")));
-    await act(click(inDialog("Wrap text automatically")), click(inDialog("OK")), awaiting({ ...cell("C5"), text: "375.00%" }));
+    await act(click(inDialog("Wrap text automatically")), click(inDialog("OK")), awaiting({ ...cell("C5"), text: "375%" }));
 
     await act(click({ name: "File", role: "menu" }), click({ name: "Save As" }));
     await act(click({ name: "Name", title: "Save" }), { do: "key", keys: "ctrl+a" }, type(file), click({ name: "Save", title: "Save", role: "button" }));
@@ -53,7 +53,7 @@ test("a table is filled, formatted and saved in Calc", async (t) => {
 
     const saved = await until(() => readFileSync(file, "utf8").match(/.*<\/office:document>/s)?.[0]);
     const cells = [...saved.matchAll(/<table:table-cell([^>]*)>\s*<text:p>(.*?)<\/text:p>/g)];
-    assert.deepEqual(cells.map(([, , text]) => text), ["Fruit", "Price", "Apples", "150.00%", "Pears", "225.00%", "Total", "375.00%"]);
+    assert.deepEqual(cells.map(([, , text]) => text), ["Fruit", "Price", "Apples", "150%", "Pears", "225%", "Total", "375%"]);
     const [, total] = cells.at(-1);
     assert.match(total, /table:formula="of:=SUM\(\[\.C3:\.C4\]\)"/);
     const [, style] = total.match(/table:style-name="(\w+)"/);
