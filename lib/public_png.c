@@ -139,8 +139,10 @@ static int resolve_size(const struct tilecast_size *size, const struct array *ar
                         struct view_geometry *out, struct error *err)
 {
     struct view_shape shape = {0};
-    if (size && (size->width < 0 || size->height < 0))
-        return error_set(err, FAULT_INVALID, "the width and the height must not be negative");
+    if (size && (size->width < 0 || size->height < 0)) {
+        error_describe(err, "the width and the height must not be negative");
+        return FAULT_INVALID;
+    }
     if (size)
         shape = (struct view_shape){
             .box_width = size->width, .box_height = size->height, .exact = size->exact};
