@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from .errors import Error, RecordingWarning
 from .installation import find_program
