@@ -13,6 +13,8 @@ extern "C" {
 #define BLOCKS_PER_MULTIPROCESSOR 4
 #define BAND_PIXELS (1 << 24)  /* of the picture in one call, which bounds the scratch memory */
 #define JUDGING_CYCLES 3000000 /* about 2 ms */
+#define SHAPE_ROWS 4
+#define PROBES_PER_CHECK 4
 #define SHAPE_OUT 0xffff
 
 /* The means of blocks, with a byte for each plane, come from the picture or smaller blocks. */
@@ -57,27 +59,55 @@ static int launch_means(cuda_engine *cuda, struct pixels picture, int block_bits
     return 0;
 }
 
-static __device__ int term_at(const struct needle *needle, int index, const struct pixels &means,
-                              int x, int y)
+/* A probe as one load brings it. The offsets are in bytes from the place. */
+struct __align__(16) offset_probe
 {
-    struct probe probe = needle->probes[index];
-    bool is_pair = index < needle->pair_count;
-    int value = level_in(pixels_row(&means, y + probe.first.y)[x + probe.first.x], probe.plane);
-    if (is_pair)
-        value = half_difference(
-            value,
-            level_in(pixels_row(&means, y + probe.second.y)[x + probe.second.x], probe.plane));
-    return probe_term(excess_of(value, probe.low, probe.high),
-                      is_pair ? needle->pair_gain : needle->colour_gain);
+    int first, second, low, high;
+};
+
+/* All threads of a block fill `probes`, in shared memory. The barrier comes before any reading. */
+static __device__ void block_place_probes(offset_probe *probes, const struct needle *needle,
+                                          const struct pixels &means)
+{
+    for (int i = threadIdx.x; i < needle->probe_count; i += blockDim.x) {
+        struct probe probe = needle->probes[i];
+        auto offset_of = [&](struct needle_point at) {
+            return at.y * (int)means.pitch_bytes + 4 * at.x + probe.plane;
+        };
+        probes[i] = {offset_of(probe.first), offset_of(probe.second), probe.low, probe.high};
+    }
+    __syncthreads();
+}
+
+/* Several probes go between two checks, so that their loads overlap. */
+template <bool is_pair>
+static __device__ int add_probes(int sum, int max_sum, const uint8_t *place,
+                                 const offset_probe *probes, int count, int gain)
+{
+    for (int first = 0; first < count && sum <= max_sum; first += PROBES_PER_CHECK) {
+#pragma unroll
+        for (int i = 0; i < PROBES_PER_CHECK; i++) {
+            offset_probe probe = probes[min(first + i, count - 1)];
+            int value = is_pair ? half_difference(place[probe.first], place[probe.second])
+                                : place[probe.first];
+            int term = probe_term(excess_of(value, probe.low, probe.high), gain);
+            sum += first + i < count ? term : 0;
+        }
+        sum = min(sum, PROBE_SUM_MAX);
+    }
+    return sum;
 }
 
 /* The loss of shape, or SHAPE_OUT if that is above `max_loss`. */
-static __device__ int shape_at(const struct needle *needle, const struct pixels &means, int x,
-                               int y, int max_loss)
+static __device__ int shape_at(const struct needle *needle, const offset_probe *probes,
+                               const uint32_t *means, int max_loss)
 {
-    int sum = 0, max_sum = sum_within(max_loss);
-    for (int i = 0; i < needle->probe_count && sum <= max_sum; i++)
-        sum = min(sum + term_at(needle, i, means, x, y), PROBE_SUM_MAX);
+    const uint8_t *place = reinterpret_cast<const uint8_t *>(means);
+    int pairs = needle->pair_count, max_sum = sum_within(max_loss);
+    int sum = add_probes<true>(0, max_sum, place, probes, pairs, needle->pair_gain);
+    if (sum <= max_sum)
+        sum = add_probes<false>(sum, max_sum, place, probes + pairs, needle->probe_count - pairs,
+                                needle->colour_gain);
     return sum <= max_sum ? shape_of_sum(sum) : SHAPE_OUT;
 }
 
@@ -116,17 +146,21 @@ struct places_job {
     int *unfinished_dev;
 };
 
-/* A thread owns one place. */
+/* A thread owns a column of SHAPE_ROWS places. */
 static __global__ void find_shapes(places_job job)
 {
-    int x = blockIdx.x * THREADS + threadIdx.x, y = blockIdx.y, shape = SHAPE_OUT;
-    if (x >= job.places.width)
-        return;
+    __shared__ offset_probe probes[NEEDLE_MAX_PROBES];
     if (job.max_loss > 0)
-        shape = shape_at(job.needle_dev, job.means, x, y, job.max_loss);
-    else if (spots_fit(job.needle_dev, job.picture, job.places.x + x, job.places.y + y))
-        shape = 0;
-    job.shapes_dev[y * job.places.width + x] = shape;
+        block_place_probes(probes, job.needle_dev, job.means);
+    int x = blockIdx.x * THREADS + threadIdx.x, top = blockIdx.y * SHAPE_ROWS;
+    for (int y = top; x < job.places.width && y < min(top + SHAPE_ROWS, job.places.height); y++) {
+        int shape = SHAPE_OUT;
+        if (job.max_loss > 0)
+            shape = shape_at(job.needle_dev, probes, pixels_row(&job.means, y) + x, job.max_loss);
+        else if (spots_fit(job.needle_dev, job.picture, job.places.x + x, job.places.y + y))
+            shape = 0;
+        job.shapes_dev[y * job.places.width + x] = shape;
+    }
 }
 
 struct open_place {
@@ -292,7 +326,8 @@ int cuda_find(struct engine *engine, const struct find_request *request, int *do
     TRY(send_needle(cuda, needle, is_scored, &job.needle_dev, err));
     if (is_scored)
         TRY(launch_means(cuda, area, needle->block_bits, spares, &job.means, err));
-    TRY_CUDA(launch(cuda, find_shapes, dim3(divide_up(places.width, THREADS), places.height),
+    TRY_CUDA(launch(cuda, find_shapes,
+                    dim3(divide_up(places.width, THREADS), divide_up(places.height, SHAPE_ROWS)),
                     THREADS, job));
     memcpy(reply, best, cell_count * sizeof *best);
     reply[cell_count] = (uint64_t)places.width * places.height;
@@ -324,7 +359,9 @@ struct score_job {
 /* One thread. */
 static __global__ void score_shape(score_job job)
 {
-    int shape = shape_at(job.needle_dev, job.means, 0, 0, LOSS_ALL);
+    __shared__ offset_probe probes[NEEDLE_MAX_PROBES];
+    block_place_probes(probes, job.needle_dev, job.means);
+    int shape = shape_at(job.needle_dev, probes, pixels_row(&job.means, 0), LOSS_ALL);
     *job.sums_dev = {shape, strength_allowed(shape, job.max_loss), 0, 0};
 }
 

@@ -91,6 +91,16 @@ PORTABLE int excess_of(int value, int low, int high)
     return value - clamp_int(value, low, high);
 }
 
+/* Not max(a - b, b - a): ptxas drops the negation when it fuses that with another maximum. */
+PORTABLE int distance_between(int a, int b)
+{
+#ifdef __CUDA_ARCH__
+    return (int)__sad(a, b, 0);
+#else
+    return a > b ? a - b : b - a;
+#endif
+}
+
 /* The largest excess that counts, so that the product with the gain fits 16 bits. */
 PORTABLE int probe_ceiling(int gain)
 {
@@ -99,7 +109,7 @@ PORTABLE int probe_ceiling(int gain)
 
 PORTABLE int probe_term(int excess, int gain)
 {
-    uint32_t scaled = (uint32_t)(min_int(max_int(excess, -excess), probe_ceiling(gain)) * gain);
+    uint32_t scaled = (uint32_t)(min_int(distance_between(excess, 0), probe_ceiling(gain)) * gain);
     return (int)(scaled * scaled >> 16);
 }
 
@@ -143,11 +153,10 @@ PORTABLE int strength_of(const uint32_t *seen, const struct planes *needle, int 
             theirs[i] = opaque ? level_in(seen[i], plane) : ours[i];
         }
         /* A thin stroke that both have exceeds the mix in both, which cancels. */
-        int excess = excess_over(theirs[4], ours) - excess_over(ours[4], theirs);
+        int excess = distance_between(excess_over(theirs[4], ours), excess_over(ours[4], theirs));
         /* A stroke that has only moved still counts a little, so that the true row wins. */
-        int direct = max_int(theirs[4] - ours[4], ours[4] - theirs[4]);
-        int here =
-            clamp_int(max_int(excess, -excess), average_of(direct, 0), min_int(2 * direct, 255));
+        int direct = distance_between(theirs[4], ours[4]);
+        int here = clamp_int(excess, average_of(direct, 0), min_int(2 * direct, 255));
         /* JPEG smears the colour of thin strokes. */
         difference = max_int(difference, plane == PLANE_LUMA ? here : here - here / 8);
         contrast = max_int(contrast, max_int(max_int(theirs[1], theirs[4]), theirs[7]) -
