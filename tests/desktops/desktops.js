@@ -51,7 +51,7 @@ async function sway(keep, { xwayland }) {
 }
 
 async function mutter(keep) {
-    const gnome = await keep(startGnome([`${SCREEN.width}x${SCREEN.height}`], { repeats: true }));
+    const gnome = await keep(startGnome([`${SCREEN.width}x${SCREEN.height}`]));
     await gnome.startPortal();
     const server = await keep(serve(gnome.env));
     await gnome.click("allow");
