@@ -201,7 +201,7 @@ test("just after input, the primary selection is left for a program that may be 
 test("an agent sees the windows' titles, and clicks and types in the pixels of its picture", async (t) => {
     const { client, server } = await controlled(t, (sway) => sway.startTerminal(["--title", "Привет"]));
     const mcp = await mcpOverHttp(t, SDKS.handshake, `${server.url}/mcp`, CONTROL_TOKEN);
-    await until(async () => assert.deepEqual(JSON.parse((await mcp.use("windows")).text), { windows: [{ title: "Привет" }] }));
+    await until(async () => assert.deepEqual(JSON.parse((await mcp.use("windows")).text), { windows: [{ title: "Привет", focused: true }] }));
     const { width, height } = (await mcp.use("screenshot")).picture;
     await mcp.use("click", { x: width >> 1, y: height >> 1 });
     await mcp.use("type", { text: "Zoë" });
