@@ -136,7 +136,7 @@ static void end_check(struct application *application, const struct screen_repor
 static void step(struct application *application, const struct screen_report *screen)
 {
     if (application->stage == APPLICATION_GREETING || application->stage == APPLICATION_LAGGING) {
-        doubts_begin_round(application);
+        doubts_begin_round(application, screen);
         application->stage = APPLICATION_CHECKING;
         return;
     }

@@ -53,11 +53,15 @@ static int on_reply(sd_bus_message *reply, void *context, sd_bus_error *unused)
     struct question question = call->question;
     end_call(call);
     application->silence = (struct silence){0};
-    /* An error is most often of an object that has gone. Reading it fails, which stores nothing. */
     if (question.read)
         question.read(application, &question, reply);
     if (question.node)
         question.node->known |= question.fact;
+    /* The object has gone, or is not there yet. */
+    if (question.node && sd_bus_message_get_error(reply)) {
+        question.node->dirty |= question.fact;
+        application->has_dirty_nodes = true;
+    }
     return 1;
 }
 

@@ -137,8 +137,8 @@ static void doubt_thoroughly(const struct application *application, struct node 
     node_doubt(node, FACTS_THAT_CHANGE, application->round);
     for (int i = 0; i < node->children.count; i++) {
         struct node *child = node->children.items[i];
-        if (child &&
-            (child->shown_round != application->finished_round || rect_is_empty(child->box)))
+        if (child && (child->shown_round != application->finished_round ||
+                      !node_is(child, STATE_SHOWING) || rect_is_empty(child->box)))
             node_doubt(child, FACTS_OF_PLACE, application->round);
     }
 }
@@ -170,13 +170,29 @@ static void spot_check(const struct application *application)
     }
 }
 
-void doubts_begin_round(struct application *application)
+static bool lacks_window(const struct application *application, const struct screen_report *screen)
+{
+    int count;
+    const struct shown_node *list = shown_nodes(application, &count);
+    for (int w = 0; w < screen->window_count; w++) {
+        int i = 0;
+        while (i < count && list[i].window != screen->windows[w].id)
+            i++;
+        if (i == count && screen->windows[w].pid == application->pid)
+            return true;
+    }
+    return count == 0;
+}
+
+void doubts_begin_round(struct application *application, const struct screen_report *screen)
 {
     uint64_t round = ++application->round;
     if (application->has_dirty_nodes)
         nodes_each(&application->nodes, take_dirt);
     application->has_dirty_nodes = false;
-    if (application->has_new_windows || is_all_damaged(&application->damage))
+    /* A window may be drawn before its object is ready, and GTK 4 does not tell when it is. */
+    if (application->has_new_windows || is_all_damaged(&application->damage) ||
+        lacks_window(application, screen))
         doubt_windows(application->root, round);
     spot_check(application);
     int count;
@@ -184,6 +200,8 @@ void doubts_begin_round(struct application *application)
     for (const struct shown_node *shown = list; shown < list + count; shown++) {
         if (awaits_page(shown)) /* its boxes come after its pixels, and with no event */
             doubt_thoroughly(application, shown->node);
+        if (node_is(shown->node, STATE_FOCUSED)) /* Firefox does not tell who has lost the focus */
+            node_doubt(shown->node, FACT_STATES, round);
         if (!is_damaged(&application->damage, shown->place))
             continue;
         unsigned facts =

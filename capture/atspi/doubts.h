@@ -12,7 +12,7 @@ void doubts_register_events(sd_bus *bus);
 void doubts_take_screen(struct application *application, const struct screen_report *screen);
 
 /* Begins a round. It doubts what events have told of, and what lies under the damage. */
-void doubts_begin_round(struct application *application);
+void doubts_begin_round(struct application *application, const struct screen_report *screen);
 
 /* Call it once those are answered. It takes the damage off where a change has been found, and
  * doubts all that could have caused the rest. Returns whether some of that is in a web page. */

@@ -71,23 +71,23 @@ static bool may_have_text(const struct application *application, const struct no
             (node->role == ATSPI_PANEL || node->role == ATSPI_DIALOG));
 }
 
-static bool is_text_run(const struct application *application, const struct node *node)
+static bool is_named_by_text(const struct application *application, const struct node *node)
 {
-    return application->toolkit == TOOLKIT_CHROMIUM && node->role == ATSPI_STATIC;
+    return (application->toolkit == TOOLKIT_CHROMIUM && node->role == ATSPI_STATIC) ||
+           (application->toolkit == TOOLKIT_GTK4 && node->role == ATSPI_LABEL);
 }
 
 /* To call an interface that an object lacks makes its program log a critical warning. */
 static void need_text(struct application *application, struct node *node)
 {
-    if (!may_have_text(application, node) || is_text_run(application, node))
+    if (!may_have_text(application, node) || is_named_by_text(application, node))
         return;
     bool is_number = role_has(node->role, TRAIT_VALUE);
     if (application->toolkit == TOOLKIT_CHROMIUM && !is_number)
         node->has_text = true;
     else if (!facts_need(application, node, FACT_INTERFACES))
         return;
-    bool may_be_masked = application->toolkit == TOOLKIT_GTK4 && node->role != ATSPI_LABEL &&
-                         !node_is(node, STATE_MULTI_LINE);
+    bool may_be_masked = application->toolkit == TOOLKIT_GTK4 && !node_is(node, STATE_MULTI_LINE);
     if (is_number ? !node->has_value : !node->has_text)
         return;
     if (!may_be_masked || is_number)
@@ -113,7 +113,9 @@ void names_need(struct application *application, struct node *node)
     need_text(application, node);
     if (node->role == ATSPI_COMBO_BOX && application_is_browser(application))
         need_choice(application, node);
-    if (node->role == ATSPI_SEPARATOR || !facts_need(application, node, FACT_NAME) ||
+    bool is_nameless = node->role == ATSPI_SEPARATOR ||
+                       (node->role == ATSPI_FILLER && application->toolkit == TOOLKIT_GTK4);
+    if (is_nameless || !facts_need(application, node, FACT_NAME) ||
         !role_has(node->role, TRAIT_CONTROL) || own_name(application, node).length)
         return;
     unsigned stand_ins =
@@ -139,7 +141,7 @@ struct node_description node_describe(const struct application *application,
                                       const struct node *node)
 {
     bool is_secret = is_password(node);
-    const char *text = is_text_run(application, node) ? node->name : node->text;
+    const char *text = is_named_by_text(application, node) ? node->name : node->text;
     if (!text && node->choice)
         text = node->choice->name;
     uint64_t usable = STATE_BIT(STATE_ENABLED) | STATE_BIT(STATE_SENSITIVE);

@@ -46,13 +46,17 @@ enum atspi_role {
     ATSPI_UNKNOWN = 67,
     ATSPI_VIEWPORT = 68,
     ATSPI_WINDOW = 69,
+    ATSPI_HEADER = 71,
+    ATSPI_FOOTER = 72,
     ATSPI_ENTRY = 79,
+    ATSPI_SECTION = 85,
     ATSPI_DOCUMENT_SPREADSHEET = 92,
     ATSPI_DOCUMENT_WEB = 95,
     ATSPI_LIST_BOX = 98,
     ATSPI_LEVEL_BAR = 103,
     ATSPI_AUDIO = 106,
     ATSPI_VIDEO = 107,
+    ATSPI_LANDMARK = 110,
     ATSPI_STATIC = 116,
 };
 
@@ -63,6 +67,7 @@ enum role_trait {
     TRAIT_CONTROL = 1 << 3,     /* with no name of its own, it goes by its label or tooltip */
     TRAIT_OPENS = 1 << 4,       /* its children may be in a popup */
     TRAIT_MAY_BE_LONG = 1 << 5, /* it may have any number of children */
+    TRAIT_REGION = 1 << 6,      /* of a page */
 };
 
 /* Whether it has any of those traits. */

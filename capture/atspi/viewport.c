@@ -184,6 +184,13 @@ bool viewport_enter(struct viewport *viewport, struct application *application,
         return false;
     viewport->parent_place = place_of(viewport, node);
     *visible = rect_intersect(viewport->parent_place, viewport->clip);
+    /* A browser knows better if it shows one that is fixed outside a parent that scrolls. */
+    if (has_box && rect_is_empty(*visible) && !rect_is_empty(viewport->page)) {
+        viewport->clip = viewport->page;
+        *visible = rect_intersect(viewport->parent_place, viewport->clip);
+    }
+    if (node->role == ATSPI_DOCUMENT_WEB && application_is_browser(application))
+        viewport->page = *visible;
     if (!has_box || !clips(application, node))
         return true;
     viewport->clip = *visible;

@@ -8,6 +8,7 @@ struct viewport {
     struct placement placement;
     uint32_t window;
     struct rect clip;
+    struct rect page;          /* the visible part of the web page that it is in, or empty */
     int shift_x, shift_y;      /* to add to a box */
     const struct node *parent; /* the caller keeps it; NULL for a top-level object */
     struct rect parent_place;

@@ -9,6 +9,8 @@
 
 #define DEPTH_MAX 256
 #define SHOWN_MAX 20000
+#define OUTER_CHILDREN 2
+#define OUTER_DEPTH_MAX 6
 
 struct walk {
     struct application *application;
@@ -19,16 +21,18 @@ struct walk {
 struct surroundings {
     struct viewport viewport;
     int parent_index; /* of the nearest that is shown */
-    int depth;
+    int depth, depth_in_page;
+    bool is_outer;  /* it is among the first or the last of its siblings */
     bool has_moved; /* it, or a sibling of it or of an ancestor */
-    bool is_in_page, is_cell;
+    bool is_cell;
 };
 
 static bool need_children(struct application *application, struct node *node, bool is_sheet)
 {
     if (is_sheet)
         return sheet_need_cells(application, node);
-    if (role_has(node->role, TRAIT_LEAF))
+    if (role_has(node->role, TRAIT_LEAF) ||
+        (node->role == ATSPI_LABEL && !application_is_browser(application)))
         return false;
     /* For a point, these would name some descendant and not a child. */
     if (!application_is_browser(application) && application->toolkit != TOOLKIT_GTK4 &&
@@ -57,8 +61,9 @@ static void visit_children(const struct walk *walk, struct node *node, struct su
     }
     at.viewport.parent = node;
     at.depth++;
-    at.is_in_page |= node->role == ATSPI_DOCUMENT_WEB;
+    at.depth_in_page += at.depth_in_page || node->role == ATSPI_DOCUMENT_WEB;
     for (int i = 0; i < node->children.count; i++) {
+        at.is_outer = i < OUTER_CHILDREN || i >= node->children.count - OUTER_CHILDREN;
         if (node->children.items[i])
             visit(walk, node->children.items[i], at);
     }
@@ -86,8 +91,8 @@ static bool add_shown(const struct walk *walk, struct node *node, struct rect pl
     struct shown_node *list = shown_nodes(application, &count);
     if (at->parent_index >= 0)
         list[at->parent_index].is_leaf = false;
-    struct shown_node shown = {node, at->parent_index, place, at->viewport.window,
-                               true, at->is_in_page};
+    struct shown_node shown = {node, at->parent_index,     place, at->viewport.window,
+                               true, at->depth_in_page > 0};
     at->parent_index = count;
     application->is_cut_short |=
         count == SHOWN_MAX ||
@@ -104,6 +109,16 @@ static void doubt_if_away(const struct application *application, struct node *no
     *last_round = application->round;
 }
 
+/* A page's bar or dialog may stay in sight while its parent is scrolled away. To look into all such
+ * parents would read the whole page, so only those are tried that are near its start or its end. */
+static bool may_hold_fixed_child(struct application *application, struct node *node,
+                                 const struct surroundings *at)
+{
+    return at->is_outer && at->depth_in_page > 0 && at->depth_in_page <= OUTER_DEPTH_MAX &&
+           node_is(node, STATE_VISIBLE) && !node_is(node, STATE_SHOWING) &&
+           facts_need(application, node, FACT_ROLE) && role_has(node->role, TRAIT_REGION);
+}
+
 static void visit(const struct walk *walk, struct node *node, struct surroundings at)
 {
     struct application *application = walk->application;
@@ -114,9 +129,10 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
                   FACTS_OF_PLACE | FACT_IS_HIT | (at.is_cell ? FACT_TEXT : 0));
     if (at.has_moved)
         node_doubt(node, FACTS_OF_PLACE | FACT_SAMPLES, application->round);
-    struct rect visible;
+    struct rect visible = {0};
     if ((at.is_cell && !need_cell(application, node, at.viewport.parent)) ||
-        !viewport_enter(&at.viewport, application, walk->screen, node, &visible))
+        !(viewport_enter(&at.viewport, application, walk->screen, node, &visible) ||
+          may_hold_fixed_child(application, node, &at)))
         return;
     doubt_if_away(application, node, &node->shown_round, FACTS_THAT_CHANGE);
     if ((!rect_is_empty(visible) && !add_shown(walk, node, visible, &at)) || at.is_cell)

@@ -18,8 +18,8 @@ const FORMS = [
     { title: "GTK 3", command: () => gtkForm(3), checkMore: checkPages, scaled: { GDK_SCALE: 2 } },
     { title: "GTK 4", command: () => gtkForm(4), checkMore: checkPages, scaled: { GDK_SCALE: 2 } },
     { title: "Qt", command: qtForm, scaled: { QT_SCALE_FACTOR: 1.5 } },
-    { title: "Chromium", command: inChromium, checkMore: checkChoice, flags: ["--force-device-scale-factor=1.5"] },
-    { title: "Firefox", command: inFirefox, checkMore: checkChoice, scaled: { GDK_SCALE: 2 } },
+    { title: "Chromium", command: inChromium, checkMore: checkWebPage, flags: ["--force-device-scale-factor=1.5"] },
+    { title: "Firefox", command: inFirefox, checkMore: checkWebPage, scaled: { GDK_SCALE: 2 } },
 ];
 
 async function open(t, command, env) {
@@ -92,8 +92,9 @@ async function checkPages(server) {
     }
 }
 
-async function checkChoice(server) {
+async function checkWebPage(server) {
     await server.when((elements) => assert.equal(named(elements, "Choices").text, "Second"));
+    await assertClicks(server, "Fixed");
 }
 
 async function checkPopups(server) {
