@@ -96,7 +96,8 @@ export class Banner {
 function describe(outage, contents) {
     const { notice, badge, hidesReason } = CONDITION_INFO[outage.condition];
     const { dateS, isEarlier } = beginningOf(outage, contents);
-    const since = dateS === null ? formatClock(outage.timeS) : formatMoment(dateS, dateAt(contents, outage.timeS) ?? dateS);
+    const nowS = dateAt(contents, outage.timeS) ?? 0;
+    const since = dateS === null ? formatClock(outage.timeS) : formatMoment(dateS, nowS);
     const title = make("b", {}, `${badge[0]} since ${isEarlier ? "before " : ""}${since}`);
     const cause = make("span", {}, (!hidesReason && outage.reason) || (notice?.[1] ?? ""));
     return [icon("offline"), make("p", {}, title, " ", cause)];

@@ -88,7 +88,8 @@ export class Playback {
             // A page that only shows a live screen never loads this.
             const loaded = await import("../trace/trace.js").catch(() => null);
             if (contents !== this.contents) return;
-            if (loaded) this.trace = new loaded.Trace(contents.annotations, this.#places, this.#send, () => this.still());
+            const still = () => this.still();
+            if (loaded) this.trace = new loaded.Trace(contents.annotations, this.#places, this.#send, still);
             else contents.losses.push("its marks and steps cannot be shown, as the server has gone");
         }
         this.bar.annotate(this.trace?.ticks ?? [], this.trace?.toggle);

@@ -26,15 +26,20 @@ const POSITIONAL = new Map(
     }),
 );
 
+/** By what follows the click. */
+const LOCATOR_BATCHES = new Map([["type", "type"], ["ctrl+a,type", "fill"]]);
+
 /** The client sends these though the test did not write them. */
 const DEFAULTS = new Set(['button="left"', "count=1", "dx=0"]);
 
 /** @param {Members} step */
 export function describeStep(step) {
+    const [first, ...others] = listOf(step.actions).map(objectOf);
+    const [click, ...calls] = callsOf(step);
     // A locator's type and fill are each a batch that begins with a click.
-    return callsOf(step)
-        .join("; ")
-        .replace(/^(find\([^;]*)\.click\((?:timeout=\d+)?\); (key\("ctrl\+a"\); )?type(?=\([^;]*$)/, (_, found, selects) => `${found}.${selects ? "fill" : "type"}`);
+    const method = LOCATOR_BATCHES.get(others.map((action) => textOf(action.keys ?? action.do)).join());
+    if (!method || !isObject(first.on) || !click.endsWith(".click()")) return [click, ...calls].join("; ");
+    return `${locator(first.on)}.${method}${calls[calls.length - 1].slice("type".length)}`;
 }
 
 /**
@@ -87,32 +92,31 @@ function withNumbers([name, value]) {
     return [name, isNumber ? Number(value) : value];
 }
 
-/** @param {Members} target */
-function locator({ index, ...members }) {
-    const { title, ...inner } = members;
-    const isWithin = title !== undefined && Object.values(inner).some((value) => value !== undefined);
-    const finds = (isWithin ? [{ title }, inner] : [members]).map((named) => call("find", [], named).replace(/^find\(\)$/, `find(${OMITTED})`));
-    return [...finds, ...(index === undefined ? [] : [index === 0 ? "first" : index === -1 ? "last" : call("nth", [index], {})])].join(".");
+/** @type {(target: Members, depth?: number) => string} */
+function locator({ title, index, ...inner }, depth = 0) {
+    const hasInner = Object.values(inner).some((value) => value !== undefined);
+    const finds = title === undefined ? [] : [call("find", [], { title }, depth)];
+    if (hasInner || finds.length === 0) finds.push(hasInner ? call("find", [], inner, depth) : `find(${OMITTED})`);
+    if (index !== undefined) finds.push(index === 0 ? "first" : index === -1 ? "last" : call("nth", [index], {}, depth));
+    return finds.join(".");
 }
 
-/** @type {(name: string, positional: unknown[], named: Members) => string} */
-function call(name, positional, named) {
+/** @type {(name: string, positional: unknown[], named: Members, depth?: number) => string} */
+function call(name, positional, named, depth = 0) {
     const keywords = Object.entries(named)
         .filter(([, value]) => value !== undefined)
-        .map(([key, value]) => `${key}=${key === "image" || value === null ? OMITTED : literal(value, 0)}`)
+        .map(([key, value]) => `${key}=${key === "image" ? OMITTED : literal(value, depth)}`)
         .filter((keyword) => name === "down" || name === "up" || !DEFAULTS.has(keyword));
-    return `${name}(${[...positional.map((value) => literal(value, 0)), ...keywords].join(", ")})`;
+    return `${name}(${[...positional.map((value) => literal(value, depth)), ...keywords].join(", ")})`;
 }
 
 /** @type {(value: unknown, depth: number) => string} */
 function literal(value, depth) {
-    if (depth > DEEPEST) return OMITTED;
-    if (Array.isArray(value)) {
-        const items = value.slice(0, MOST_ITEMS).map((item) => literal(item, depth + 1));
-        if (value.length > MOST_ITEMS) items.push(OMITTED);
-        return depth > 0 ? `(${items.join(", ")})` : `[${items.join(", ")}]`;
-    }
-    if (isObject(value)) return depth > 0 || Object.values(value).some((member) => member && typeof member === "object") ? OMITTED : locator(value);
+    if (value === null || depth > DEEPEST) return OMITTED;
+    if (isObject(value)) return locator(value, depth + 1);
     if (typeof value === "boolean") return value ? "True" : "False";
-    return JSON.stringify(value);
+    if (!Array.isArray(value)) return JSON.stringify(value);
+    const items = value.slice(0, MOST_ITEMS).map((item) => literal(item, depth + 1));
+    if (value.length > MOST_ITEMS) items.push(OMITTED);
+    return depth > 0 ? `(${items.join(", ")})` : `[${items.join(", ")}]`;
 }

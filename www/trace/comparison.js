@@ -64,8 +64,8 @@ function layOut(images) {
         slider.valueAsNumber = percent;
         frame.style.setProperty("--split", `${percent}%`);
         difference.hidden = kind !== "difference";
-        const names = difference.hidden ? [percent > 0 ? "Expected" : "", percent < 100 ? "Actual" : ""] : ["Difference"];
-        legend.replaceChildren(...names.map((name) => make("span", {}, name)));
+        const sides = [percent > 0 ? "Expected" : "", percent < 100 ? "Actual" : ""];
+        legend.replaceChildren(...(difference.hidden ? sides : ["Difference"]).map((name) => make("span", {}, name)));
     };
     slider.oninput = () => slide(slider.valueAsNumber);
     slide(images[0] ? (changed ? (100 * (changed.x + changed.width / 2)) / width : 50) : 0);
@@ -73,8 +73,9 @@ function layOut(images) {
     const closeUps = KINDS.flatMap((kind, at) => {
         const image = images[at];
         if (!image) return [];
-        const size = image.width === width && image.height === height && images[2] ? "" : ` ${image.width} × ${image.height}`;
-        const button = make("button", {}, canvasOf(image, part, kind), make("span", {}, kind[0].toUpperCase() + kind.slice(1) + size));
+        const size = images[2] ? "" : ` ${image.width} × ${image.height}`;
+        const label = make("span", {}, kind[0].toUpperCase() + kind.slice(1) + size);
+        const button = make("button", {}, canvasOf(image, part, kind), label);
         button.onclick = () => slide(kind === "expected" ? 100 : 0, kind);
         return [button];
     });
@@ -101,5 +102,6 @@ function around(part, whole) {
     const height = Math.round(Math.min(wanted / CLOSE_UP_SHAPE, whole.height));
     const start = (/** @type {number} */ middle, /** @type {number} */ length, /** @type {number} */ most) =>
         Math.round(Math.max(0, Math.min(middle - length / 2, most - length)));
-    return { x: start(part.x + part.width / 2, width, whole.width), y: start(part.y + part.height / 2, height, whole.height), width, height };
+    const x = start(part.x + part.width / 2, width, whole.width);
+    return { x, y: start(part.y + part.height / 2, height, whole.height), width, height };
 }

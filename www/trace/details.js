@@ -139,11 +139,12 @@ function* stepParts({ facts }) {
 function factsOf({ kind, facts, lengthS, children, test }) {
     const { title, window, monitor } = objectOf(facts.view);
     const [name, width, height] = [title ?? window ?? monitor, facts.width, facts.height].map(textOf);
+    const size = width && `${width} × ${height}`;
     const steps = children.filter((child) => child.kind === "step").length;
     const lines = {
-        step: [lengthS > 0 && formatLength(lengthS), WAITS.get(facts.wait), name && `in “\u2068${name}\u2069”`, width && `${width} × ${height}`],
+        step: [lengthS > 0 && formatLength(lengthS), WAITS.get(facts.wait), name && `in “\u2068${name}\u2069”`, size],
         test: [textOf(facts.outcome), formatLength(lengthS), `${steps} ${steps === 1 ? "step" : "steps"}`],
-        window: [width && `${width} × ${height} at ${textOf(facts.x)}, ${textOf(facts.y)}`],
+        window: [size && `${size} at ${textOf(facts.x)}, ${textOf(facts.y)}`],
         exit: [textOf(facts.program), textOf(facts.pid) && `process ${textOf(facts.pid)}`],
         failure: [],
         mark: [],

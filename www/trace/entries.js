@@ -78,8 +78,7 @@ export class Entries {
         step.beforeS = nearest(timeS, pictures.get(numberOf(facts.before)));
         step.afterS = nearest(timeS + step.lengthS, pictures.get(numberOf(facts.after)));
         if (problemOf(facts)) step.tone = "warn";
-        const performed = listOf(facts.actions).slice(0, facts.error ? numberOf(facts.performed) || 0 : undefined);
-        if (performed.some((action) => objectOf(action).do !== "wait")) this.#lastInput = step;
+        if (performedIn(facts).some((action) => action.do !== "wait")) this.#lastInput = step;
     }
 
     /** @type {(timeS: number, facts: Members) => void} */
@@ -163,6 +162,14 @@ function nearest(timeS, showing) {
 
 /**
  * @param {Members} step
+ * @returns {Members[]} the actions that ran in full
+ */
+export function performedIn({ actions, error, performed }) {
+    return listOf(actions).slice(0, error ? numberOf(performed) || 0 : Infinity).map(objectOf);
+}
+
+/**
+ * @param {Members} step
  * @returns {string} what went wrong; perhaps empty
  */
 export function problemOf({ error, wait, result }) {
@@ -201,7 +208,8 @@ const searchTexts = new WeakMap();
  */
 export function hasWords(entry, words) {
     const { message, error, output, source, file } = entry.facts;
-    const text = searchTexts.get(entry) ?? [entry.text, message, error, output, source, file].map(textOf).join("\n").toLowerCase();
+    const parts = [entry.text, message, error, output, source, file];
+    const text = searchTexts.get(entry) ?? parts.map(textOf).join("\n").toLowerCase();
     searchTexts.set(entry, text);
     return words.every((word) => text.includes(word));
 }

@@ -108,7 +108,9 @@ export class EntryList {
         const onlyFailures = this.#filter.ariaPressed === "true";
         this.#rows = this.#entries.top.flatMap((entry) => {
             if (onlyFailures && entry.tone !== "bad") return [];
-            if (words.length === 0 || hasWords(entry, words)) return this.#unfolded.has(entry) ? [entry, ...entry.children] : entry;
+            if (words.length === 0 || hasWords(entry, words)) {
+                return this.#unfolded.has(entry) ? [entry, ...entry.children] : entry;
+            }
             const matches = entry.children.filter((child) => hasWords(child, words));
             return matches.length > 0 ? [entry, ...matches] : [];
         });
@@ -177,9 +179,10 @@ export class EntryList {
         }
         // Where room is short, the path before a test's name gives way first.
         const nameAt = kind === "test" ? text.split("[")[0].lastIndexOf("::") + 2 : 0;
-        const parts = nameAt > 1 ? [make("bdi", { class: "path" }, text.slice(0, nameAt)), make("bdi", {}, text.slice(nameAt))] : [make("bdi", {}, text)];
+        const path = nameAt > 1 ? make("bdi", { class: "path" }, text.slice(0, nameAt)) : "";
+        const name = make("span", { class: "name" }, path, make("bdi", {}, path ? text.slice(nameAt) : text));
         const time = kind === "mark" ? formatClock(timeS) : lengthS > 0 ? formatLength(lengthS) : "";
-        row.append(kind === "test" ? arrow : "", iconOf(entry), make("span", { class: "name" }, ...parts), make("time", {}, time));
+        row.append(kind === "test" ? arrow : "", iconOf(entry), name, make("time", {}, time));
         row.onclick = (event) => {
             const isOnArrow = event.composedPath().includes(arrow);
             if (kind === "test") this.#fold(entry, this.#unfolded.has(entry) && (isOnArrow || entry === this.#current));
@@ -207,7 +210,8 @@ export class EntryList {
         const entry = this.#rows[place];
         const page = Math.floor(this.#tree.clientHeight / this.#rowPx);
         const isOpen = this.#unfolded.has(entry);
-        const go = (/** @type {number} */ to) => this.#choose(this.#rows[Math.max(0, Math.min(to, this.#rows.length - 1))], false);
+        const go = (/** @type {number} */ to) =>
+            this.#choose(this.#rows[Math.max(0, Math.min(to, this.#rows.length - 1))], false);
         /** @type {Record<string, () => void>} */
         const actions = {
             ArrowUp: () => go(place - 1),

@@ -1,6 +1,7 @@
 // Shows on the picture where a step clicked, dragged or scrolled, and what it found.
 
 import { make, makeSvg } from "../common/dom.js";
+import { performedIn } from "./entries.js";
 import { listOf, numberOf, objectOf, textOf } from "./values.js";
 
 /** @import { Point, Rect } from "../worker/protocol.js" */
@@ -32,8 +33,7 @@ export function placesOf({ kind, facts, lastInput }, stepsBack = MOST_STEPS_BACK
     /** @type {Point[][]} */
     const paths = [];
     let isHeld = false;
-    const performed = listOf(facts.actions).slice(0, facts.error ? numberOf(facts.performed) || 0 : undefined);
-    for (const [index, action] of performed.map(objectOf).entries()) {
+    for (const [index, action] of performedIn(facts).entries()) {
         if (!POINTING.includes(textOf(action.do)) || action.key) continue;
         const targets = found.filter((target) => target.action === index).map(({ point }) => point);
         const given = targets.length > 0 ? targets : listOf(action.path ?? [[action.x, action.y]]);

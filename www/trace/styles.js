@@ -13,7 +13,14 @@ traceStyles.replaceSync(`
 @media (width < 640px) or (pointer: coarse) { :host { --row: 44px; } }
 
 :is(.marks, .details) { background: var(--surface); font-variant-numeric: tabular-nums; }
-:is(.marks, .details, .comparison) button { padding: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }
+:is(.marks, .details, .comparison) button {
+    padding: 0;
+    border: 0;
+    background: none;
+    color: inherit;
+    font: inherit;
+    cursor: pointer;
+}
 :is(.marks, .details, .comparison) :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
 :is(.marks, .details) .icon { flex: none; width: 16px; height: 16px; }
 :is(.marks, .details, .comparison) :is(p, pre, h3, ol) { margin: 0; }
@@ -35,10 +42,21 @@ traceStyles.replaceSync(`
 .tools > * { display: flex; align-items: center; gap: 6px; height: var(--row); border-radius: 8px; }
 .tools label { flex: 1; min-width: 0; padding-left: 9px; background: var(--raised); color: var(--muted); }
 .tools label:focus-within { outline: 2px solid var(--accent); outline-offset: -2px; }
-.marks .tools input { width: 100%; height: 100%; border: 0; outline: 0; background: none; color: CanvasText; font: inherit; }
+.marks .tools input {
+    width: 100%;
+    height: 100%;
+    border: 0;
+    outline: 0;
+    background: none;
+    color: CanvasText;
+    font: inherit;
+}
 .marks .filter { padding: 0 10px; box-shadow: inset 0 0 0 1px var(--line); }
 .filter b { color: var(--bad); }
-.marks .filter[aria-pressed="true"] { background: color-mix(in srgb, var(--bad) 14%, transparent); box-shadow: inset 0 0 0 1px var(--bad); }
+.marks .filter[aria-pressed="true"] {
+    background: color-mix(in srgb, var(--bad) 14%, transparent);
+    box-shadow: inset 0 0 0 1px var(--bad);
+}
 .nothing:not(:empty) { padding: 24px; color: var(--muted); text-align: center; }
 .tree { flex: 1; min-height: 0; overflow: hidden auto; overflow-anchor: none; scrollbar-width: thin; }
 .marks .tree:not([aria-activedescendant=""]) { outline: 0; }
@@ -68,7 +86,15 @@ traceStyles.replaceSync(`
     box-shadow: inset 3px 0 var(--tone, var(--accent));
 }
 .tree:focus-visible [aria-selected="true"] { outline: 2px solid var(--accent); outline-offset: -2px; }
-.arrow { display: grid; flex: none; place-items: center; width: 28px; height: 100%; margin-right: -7px; color: var(--muted); }
+.arrow {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 28px;
+    height: 100%;
+    margin-right: -7px;
+    color: var(--muted);
+}
 [aria-expanded="false"] .arrow .icon { rotate: -90deg; }
 .name { display: flex; flex: 1; min-width: 0; }
 .name bdi { min-width: 0; overflow: clip; text-overflow: ellipsis; }
@@ -86,19 +112,46 @@ traceStyles.replaceSync(`
     padding: 4px 6px 6px 14px;
     border-top: 1px solid var(--line);
 }
-.has-steps .details { grid-template: "title title" auto "body body" minmax(0, 1fr) "facts nav" auto / minmax(0, 1fr) auto; }
-.details h3 { display: flex; grid-area: title; align-items: center; gap: 8px; min-height: 32px; font-size: 14px; font-weight: 600; }
+.has-steps .details {
+    grid-template: "title title" auto "body body" minmax(0, 1fr) "facts nav" auto / minmax(0, 1fr) auto;
+}
+.details h3 {
+    display: flex;
+    grid-area: title;
+    align-items: center;
+    gap: 8px;
+    min-height: 32px;
+    font-size: 14px;
+    font-weight: 600;
+}
 .details h3 bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.details.whole h3 bdi { max-height: 6em; margin: 4px 0; overflow: auto; white-space: pre-wrap; overflow-wrap: anywhere; }
+.details.whole h3 bdi {
+    max-height: 6em;
+    margin: 4px 0;
+    overflow: auto;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+}
 .details.step h3 { font: var(--code); font-size: 13px; font-weight: 600; }
 .symbol { display: flex; color: var(--tone, var(--muted)); }
 .details nav { display: flex; grid-area: nav; justify-content: end; gap: 2px; }
 .details nav > button { display: grid; place-items: center; width: var(--row); height: var(--row); border-radius: 8px; }
 @media (hover) { .details nav > button:hover { background: var(--raised); } }
-.switch { display: flex; height: var(--row); margin-right: 6px; padding: 2px; border-radius: 9px; background: var(--raised); }
+.switch {
+    display: flex;
+    height: var(--row);
+    margin-right: 6px;
+    padding: 2px;
+    border-radius: 9px;
+    background: var(--raised);
+}
 .switch:empty { display: none; }
 .details .switch button { padding: 0 12px; border-radius: 7px; color: var(--muted); }
-.details .switch [aria-pressed="true"] { background: light-dark(#fff, #434a57); color: inherit; box-shadow: 0 1px 2px #0003; }
+.details .switch [aria-pressed="true"] {
+    background: light-dark(#fff, #434a57);
+    color: inherit;
+    box-shadow: 0 1px 2px #0003;
+}
 .body {
     display: grid;
     grid-area: body;
@@ -126,7 +179,12 @@ traceStyles.replaceSync(`
 }
 .body .message { max-height: 7.5em; overflow: auto; font-size: 13px; scrollbar-width: thin; }
 .message b, .stopped { color: var(--tone); font-weight: 600; }
-.source, .output { padding: 6px 10px; border-radius: 6px; background: light-dark(#fff, #0f1115); box-shadow: 0 0 0 1px var(--line); }
+.source, .output {
+    padding: 6px 10px;
+    border-radius: 6px;
+    background: light-dark(#fff, #0f1115);
+    box-shadow: 0 0 0 1px var(--line);
+}
 .source { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 14px; }
 .source bdi { color: var(--muted); font: var(--code); overflow-wrap: anywhere; }
 .output { display: flex; flex-direction: column-reverse; max-height: 84px; overflow: auto; scrollbar-width: thin; }
@@ -143,7 +201,12 @@ traceStyles.replaceSync(`
     box-shadow: 0 0 0 3px #fffc;
 }
 .point, .press { border-radius: 50%; translate: -50% -50%; }
-.point { width: 26px; height: 26px; border: 3px solid var(--marker); box-shadow: 0 0 0 1.5px #fff, inset 0 0 0 1.5px #fff, 0 1px 6px #0008; }
+.point {
+    width: 26px;
+    height: 26px;
+    border: 3px solid var(--marker);
+    box-shadow: 0 0 0 1.5px #fff, inset 0 0 0 1.5px #fff, 0 1px 6px #0008;
+}
 .point[data-order]::after {
     content: attr(data-order);
     position: absolute;
@@ -157,15 +220,41 @@ traceStyles.replaceSync(`
 }
 .press { width: 12px; height: 12px; background: var(--marker); box-shadow: 0 0 0 1.5px #fff; }
 .markers svg { width: calc(100% * 1000 / var(--width)); height: calc(100% * 1000 / var(--height)); overflow: visible; }
-.markers polyline { fill: none; stroke: #fff; stroke-width: 6; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
+.markers polyline {
+    fill: none;
+    stroke: #fff;
+    stroke-width: 6;
+    stroke-linejoin: round;
+    vector-effect: non-scaling-stroke;
+}
 .markers polyline + polyline { stroke: var(--marker); stroke-width: 3; }
 
 /* The comparison */
-.comparison { position: absolute; inset: 0; display: flex; gap: 12px; padding: 8px 12px 12px; background: light-dark(#e9ebef, #0c0e11); }
+.comparison {
+    position: absolute;
+    inset: 0;
+    display: flex;
+    gap: 12px;
+    padding: 8px 12px 12px;
+    background: light-dark(#e9ebef, #0c0e11);
+}
 .comparison canvas { position: static; }
-.legend { position: absolute; inset: auto 0 calc(100% + 2px); display: flex; justify-content: space-between; gap: 8px; font-weight: 600; }
+.legend {
+    position: absolute;
+    inset: auto 0 calc(100% + 2px);
+    display: flex;
+    justify-content: space-between;
+    gap: 8px;
+    font-weight: 600;
+}
 .room { display: flex; flex: 1; margin-top: calc(1lh + 2px); container-type: size; }
-.frame { position: relative; width: min(100cqw, 100cqh * var(--shape)); margin: auto; aspect-ratio: var(--shape); box-shadow: 0 0 0 1px var(--line); }
+.frame {
+    position: relative;
+    width: min(100cqw, 100cqh * var(--shape));
+    margin: auto;
+    aspect-ratio: var(--shape);
+    box-shadow: 0 0 0 1px var(--line);
+}
 .frame > :is(canvas, input) { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; }
 .frame .expected { background: light-dark(#e9ebef, #0c0e11); clip-path: inset(0 calc(100% - var(--split)) 0 0); }
 .frame input { opacity: 0; cursor: ew-resize; appearance: none; touch-action: pan-y; }
@@ -187,7 +276,16 @@ traceStyles.replaceSync(`
 .frame:has(:focus-visible) .divider::after { outline: 2px solid var(--accent); outline-offset: 2px; }
 .difference:not([hidden]) ~ .divider { display: none; }
 .close-ups { display: flex; flex-direction: column; justify-content: center; gap: 6px; width: min(26%, 32cqh); }
-.comparison .close-ups button { display: flex; flex: 0 1 auto; flex-direction: column-reverse; gap: 2px; min-width: 0; min-height: 0; color: var(--muted); text-align: left; }
+.comparison .close-ups button {
+    display: flex;
+    flex: 0 1 auto;
+    flex-direction: column-reverse;
+    gap: 2px;
+    min-width: 0;
+    min-height: 0;
+    color: var(--muted);
+    text-align: left;
+}
 .close-ups canvas { height: auto; min-height: 0; object-fit: contain; object-position: left top; }
 
 @container (width < 720px) {
@@ -196,7 +294,9 @@ traceStyles.replaceSync(`
     .marks:not([hidden]) ~ .details { grid-area: 3 / 2; }
     .details { max-height: 64cqh; padding-left: 10px; }
     .has-steps .details { grid-template: "title" auto "body" minmax(0, 1fr) "facts" auto "nav" auto / minmax(0, 1fr); }
-    .has-steps .details.whole:has(.switch:empty) { grid-template: "title title" auto "body body" minmax(0, 1fr) "facts nav" auto / minmax(0, 1fr) auto; }
+    .has-steps .details.whole:has(.switch:empty) {
+        grid-template: "title title" auto "body body" minmax(0, 1fr) "facts nav" auto / minmax(0, 1fr) auto;
+    }
     .details h3 { font-size: 13px; }
     .body { margin-right: 4px; }
     .details .facts { margin-bottom: 4px; }

@@ -40,9 +40,12 @@ function sidesOf(entry) {
         return [{ label: "Before", timeS: beforeS, step: entry }, { label: "After", timeS: afterS, step: entry }];
     }
     const exit = kind === "exit" ? entry : crashBehind(entry);
-    if (exit) return [{ label: "Before", timeS: exit.beforeS, step: exit.lastInput }, { label: "After", timeS, step: null }];
+    if (exit) {
+        return [{ label: "Before", timeS: exit.beforeS, step: exit.lastInput }, { label: "After", timeS, step: null }];
+    }
     const screen = { label: "Screen", timeS, step: kind === "failure" ? lastInput : null };
-    return kind === "failure" && hasPictures(facts) ? [{ ...screen, label: "Compare", compares: true }, screen] : [screen];
+    const comparison = { ...screen, label: "Compare", compares: true };
+    return kind === "failure" && hasPictures(facts) ? [comparison, screen] : [screen];
 }
 
 /**
@@ -51,7 +54,7 @@ function sidesOf(entry) {
  */
 function firstSideOf(entry) {
     const sides = sidesOf(entry);
-    const isLook = entry.kind === "step" && (entry.tone !== "" || !/\b(click|move|drag|scroll|down)\(/.test(entry.text));
+    const isLook = entry.kind === "step" && (entry.tone !== "" || placesOf(entry).paths.length === 0);
     return sides[isLook ? 1 : 0];
 }
 
@@ -115,14 +118,18 @@ export class Trace {
 
     /** @returns {Tick[]} */
     get ticks() {
-        const kindOf = (/** @type {Entry} */ { kind }) => (kind === "test" || kind === "mark" ? "mark" : "step");
         const failures = new Set(this.#entries.failures);
+        /** @type {(entry: Entry) => Tick["kind"]} */
+        const kindOf = (entry) => {
+            if (failures.has(entry) || (entry.kind === "exit" && entry.tone === "bad")) return "failure";
+            return entry.kind === "test" || entry.kind === "mark" ? "mark" : "step";
+        };
         return this.#entries.all
             .filter(({ kind }) => kind !== "window")
             .map((entry) => ({
                 timeS: entry.timeS,
                 text: entry.text,
-                kind: failures.has(entry) || (entry.kind === "exit" && entry.tone === "bad") ? "failure" : kindOf(entry),
+                kind: kindOf(entry),
                 choose: () => this.#choose(entry),
             }));
     }
@@ -130,11 +137,12 @@ export class Trace {
     /** @param {Position} position */
     follow({ timeS, progress }) {
         if (this.#side) {
-            if (progress === null && this.#side !== this.#zoomed && this.#current?.kind !== "mark") this.#zoomIn(this.#side);
+            if (progress === null && this.#current?.kind !== "mark") this.#zoomIn(this.#side);
             return;
         }
         this.#timeS = timeS;
-        this.#current = this.#entries.all[this.#placeAt(timeS)] ?? null;
+        const { all } = this.#entries;
+        this.#current = all[lastAtMost(all, timeS, (entry) => entry.timeS)] ?? null;
         this.#show();
     }
 
@@ -146,17 +154,16 @@ export class Trace {
 
     /** @param {number} by 1 for the next entry, and -1 for the one before */
     move(by) {
-        const { all } = this.#entries;
-        const place = this.#current ? all.indexOf(this.#current) : -1;
         const isPast = by < 0 && !this.#side && this.#timeS > (this.#current?.timeS ?? Infinity);
-        const entry = all[isPast ? place : place + by];
+        const entry = this.#entries.all[this.#place + (isPast ? 0 : by)];
         if (entry) this.#choose(entry);
     }
 
     /** After the last comes the first again. */
     nextFailure() {
-        const { failures } = this.#entries;
-        const next = failures.find(({ timeS }) => timeS > (this.#current?.timeS ?? -1)) ?? failures[0];
+        const { all, failures } = this.#entries;
+        const later = new Set(all.slice(this.#place + 1));
+        const next = failures.find((failure) => later.has(failure)) ?? failures[0];
         if (next) this.#choose(next);
     }
 
@@ -175,9 +182,9 @@ export class Trace {
         return this.#panes.clientWidth >= WIDE_PX;
     }
 
-    /** @param {number} timeS */
-    #placeAt(timeS) {
-        return lastAtMost(this.#entries.all, timeS, (entry) => entry.timeS);
+    /** That of the current entry, or -1. */
+    get #place() {
+        return this.#current ? this.#entries.all.indexOf(this.#current) : -1;
     }
 
     /** @param {boolean} shown */
@@ -197,9 +204,11 @@ export class Trace {
 
     /** @param {Side} side */
     async #zoomIn(side) {
+        if (side === this.#zoomed) return;
         this.#zoomed = side;
         const still = await this.#still();
-        if (still && side === this.#side) this.#autoZoom.enter(still.image, side.step ? placesOf(side.step).paths.flat() : []);
+        const points = side.step ? placesOf(side.step).paths.flat() : [];
+        if (still && side === this.#side) this.#autoZoom.enter(still.image, points);
     }
 
     #show() {
