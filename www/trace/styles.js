@@ -292,6 +292,7 @@ traceStyles.replaceSync(`
     .marks { grid-area: 2 / 2; width: auto; height: 62cqh; border-top: 1px solid var(--line); border-right: 0; }
     .has-steps .marks:not([hidden]) ~ .details { display: none; }
     .marks:not([hidden]) ~ .details { grid-area: 3 / 2; }
+    .panes:not(.has-steps) .marks { height: 46cqh; }
     .details { max-height: 64cqh; padding-left: 10px; }
     .has-steps .details { grid-template: "title" auto "body" minmax(0, 1fr) "facts" auto "nav" auto / minmax(0, 1fr); }
     .has-steps .details.whole:has(.switch:empty) {
