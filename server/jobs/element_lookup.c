@@ -148,6 +148,20 @@ static bool may_hide_match(const struct lookup *lookup, const struct element_not
     return !lookup->last_pid;
 }
 
+/* GTK 4 calls its tooltips menus. Unlike those, they hold nothing to act on. */
+static void tell_tooltips(struct lookup *lookup)
+{
+    const struct element_tree *tree = lookup->tree;
+    for (int i = 0; i < lookup->window_count; i++) {
+        struct window *window = &lookup->windows[i];
+        bool is_tooltip = window->is_popup;
+        for (int j = 0; j < tree->count && is_tooltip; j++)
+            is_tooltip = tree->elements[j].window != window->id || is_passive(&tree->elements[j]);
+        if (is_tooltip)
+            window->type = WINDOW_TYPE_TOOLTIP;
+    }
+}
+
 static int look(struct lookup *lookup, struct error *err)
 {
     struct jobs *jobs = lookup->job->jobs;
@@ -158,6 +172,7 @@ static int look(struct lookup *lookup, struct error *err)
     element_tree_unref(&lookup->tree);
     lookup->tree = tree;
     status = lookup_begin_list(lookup, err);
+    tell_tooltips(lookup);
     for (int i = 0; i < tree->count && status == 0; i++) {
         const struct element *element = &tree->elements[i];
         struct candidate candidate;

@@ -85,7 +85,7 @@ test("a modal dialog blocks the elements behind it, and its own are meant first"
 
 test("a tooltip that covers an element is made to go", async () => {
     await ask("/input", [click({ name: "Tip" })]);
-    await until(async () => (await ask("/windows")).windows.some(({ type }) => type === "tooltip"));
+    await until(async () => (await ask("/windows")).windows.some(({ type }) => type === "menu"));
     await ask("/input", [click({ name: "Open" })]);
     await clicked("Tip", "Open");
 });

@@ -25,8 +25,8 @@ def ask():
 
 
 def show_tooltip():
-    """Like a real one, it goes when the pointer does."""
-    tooltip = Gtk.Window(type=Gtk.WindowType.POPUP, type_hint=Gdk.WindowTypeHint.TOOLTIP)
+    """As in GTK 4, it calls itself a menu, and goes when the pointer moves."""
+    tooltip = Gtk.Window(type=Gtk.WindowType.POPUP, type_hint=Gdk.WindowTypeHint.MENU)
     place, (_, x, y) = opener.get_allocation(), window.get_window().get_origin()
     tooltip.move(x + place.x, y + place.y)
     tooltip.set_default_size(place.width, place.height)
