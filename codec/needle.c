@@ -9,6 +9,7 @@
 #define LEAST_CONTRAST 64 /* so that noise on a plain surface is no detail */
 
 #define COLOUR_HASH_BITS 12
+#define NO_SPOT UINT64_MAX
 
 /* Returns how many are opaque. */
 static int64_t take_pixels(struct needle *needle, const struct pixels *from)
@@ -120,28 +121,63 @@ static struct spot spot_at(const struct needle *needle, uint32_t index)
                          needle_row(needle, 0)[index]};
 }
 
+/* How often a pixel's colour is in the needle, above its index. A hole gives NO_SPOT. */
+static uint64_t spot_key(const struct needle *needle, const uint32_t *counts, int index)
+{
+    uint32_t pixel = needle_row(needle, 0)[index];
+    return pixel == NEEDLE_HOLE ? NO_SPOT : (uint64_t)counts[colour_hash(pixel)] << 32 | index;
+}
+
+static uint64_t rarest_in(const struct needle *needle, const uint32_t *counts, int first, int end)
+{
+    uint64_t rarest = NO_SPOT;
+    for (int i = first; i < end; i++) {
+        uint64_t key = spot_key(needle, counts, i);
+        rarest = key < rarest ? key : rarest;
+    }
+    return rarest;
+}
+
+/* The rarest pixel of each of the rows in which those are rarest. */
+static void choose_row_spots(struct needle *needle, const uint32_t *counts)
+{
+    uint64_t keys[NEEDLE_ROW_SPOTS], least_sum = NO_SPOT >> 32;
+    for (int i = 0; i < NEEDLE_ROW_SPOTS; i++) {
+        keys[i] = NO_SPOT;
+        needle->row_spots[i] = needle->spots[0];
+    }
+    for (int y = 0; y < needle->height; y++) {
+        keys[y % NEEDLE_ROW_SPOTS] =
+            rarest_in(needle, counts, y * needle->width, (y + 1) * needle->width);
+        uint64_t sum = 0;
+        for (int i = 0; i < NEEDLE_ROW_SPOTS; i++)
+            sum += keys[i] >> 32;
+        if (sum >= least_sum)
+            continue;
+        least_sum = sum;
+        for (int i = 0; i < NEEDLE_ROW_SPOTS; i++)
+            needle->row_spots[i] = spot_at(needle, (uint32_t)keys[(y + 1 + i) % NEEDLE_ROW_SPOTS]);
+    }
+}
+
 /* What is rare in the needle is likely to be rare around it. So these are the rarest pixel of each
  * stretch, rarest first. The second is the commonest, for surfaces that have the rare colour. */
 static void choose_spots(struct needle *needle)
 {
     const uint32_t *pixels = needle_row(needle, 0);
     int total = needle->width * needle->height, stretch = divide_up(total, NEEDLE_MAX_SPOTS - 1);
-    uint32_t counts[1 << COLOUR_HASH_BITS] = {0};
-    for (int i = 0; i < total; i++)
-        counts[colour_hash(pixels[i])] += pixels[i] != NEEDLE_HOLE;
-    uint64_t order[NEEDLE_MAX_SPOTS], commonest = 0;
-    int count = 0;
-    for (int first = 0; first < total; first += stretch) {
-        uint64_t rarest = UINT64_MAX;
-        for (int i = first; i < min_int(first + stretch, total); i++) {
-            if (pixels[i] == NEEDLE_HOLE)
-                continue;
-            uint64_t key = (uint64_t)counts[colour_hash(pixels[i])] << 32 | i;
-            rarest = key < rarest ? key : rarest;
-            commonest = key > commonest ? key : commonest;
+    uint32_t counts[1 << COLOUR_HASH_BITS] = {0}, most = 0;
+    int commonest = 0, count = 0;
+    for (int i = 0; i < total; i++) {
+        if (pixels[i] != NEEDLE_HOLE && ++counts[colour_hash(pixels[i])] > most) {
+            most++;
+            commonest = i;
         }
-        if (rarest < UINT64_MAX)
-            order[count++] = rarest;
+    }
+    uint64_t order[NEEDLE_MAX_SPOTS];
+    for (int first = 0; first < total; first += stretch) {
+        order[count] = rarest_in(needle, counts, first, min_int(first + stretch, total));
+        count += order[count] != NO_SPOT;
     }
     sort_ascending(order, (size_t)count);
     for (int i = 0; i < count; i++) {
@@ -149,6 +185,7 @@ static void choose_spots(struct needle *needle)
         if (i == 0)
             needle->spots[needle->spot_count++] = spot_at(needle, (uint32_t)commonest);
     }
+    choose_row_spots(needle, counts);
 }
 
 static int prepare(struct needle *needle, const struct pixels *from, const struct planes *scratch,

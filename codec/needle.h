@@ -9,6 +9,7 @@
 #define NEEDLE_MAX_COLOURS (48 * COLOUR_PLANES)
 #define NEEDLE_MAX_PROBES (NEEDLE_LUMA_PAIRS + 2 * NEEDLE_CHROMA_PAIRS + NEEDLE_MAX_COLOURS)
 #define NEEDLE_MAX_SPOTS 24
+#define NEEDLE_ROW_SPOTS 8
 
 #define NEEDLE_MARGIN 5 /* around each plane: how far the contrast looks */
 #define NEEDLE_HOLE 0xff000000U
@@ -29,6 +30,9 @@ struct needle {
     /* For an exact search: the pixels to try first. */
     int spot_count;
     struct spot spots[NEEDLE_MAX_SPOTS];
+    /* One from each of as many rows that follow one another, if the needle has those. Rows of
+     * places that begin with these in turn all read the same row of the picture. */
+    struct spot row_spots[NEEDLE_ROW_SPOTS];
 
     /* The probes of the shape, which read blocks with a side of 1 << block_bits. The pairs come
      * first, beginning with those of the luma that will rule out the most. */

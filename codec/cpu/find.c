@@ -22,7 +22,7 @@ struct finder {
     const struct find_request *request;
     struct planes wanted;
     struct band band;
-    struct placed_spot spots[NEEDLE_MAX_SPOTS];
+    struct placed_spot spots[1 + NEEDLE_MAX_SPOTS]; /* the first is that of the row */
     int64_t until_us, pixels_since_clock;
     /* Where the last place failed. Its neighbour is likely to fail there too. */
     int unequal_row, strong_x, strong_y;
@@ -187,15 +187,22 @@ static int next_open_place(const struct find_request *request, int x, int end, i
     return min_int(x, end);
 }
 
+static struct placed_spot place_spot(const struct pixels *picture, struct spot spot)
+{
+    return (struct placed_spot){spot.at.y * (picture->pitch_bytes / 4) + spot.at.x, spot.pixel};
+}
+
 /* These two return how far they have come: to `end`, unless time has run out. */
 static int find_in_row_exactly(struct finder *finder, int x, int end, int y)
 {
     const struct find_request *request = finder->request;
     const uint32_t *row = pixels_row(&request->picture, y);
+    finder->spots[0] = place_spot(
+        &request->picture, request->needle->row_spots[NEEDLE_ROW_SPOTS - 1 - y % NEEDLE_ROW_SPOTS]);
     finder->pixels_since_clock += end - x;
     while ((x = next_open_place(request, x, end, y)) < end) {
         x += finder->kernels->find_spots(row + x, end - x, finder->spots,
-                                         request->needle->spot_count);
+                                         1 + request->needle->spot_count);
         if (x == end)
             break;
         judge(finder, x++, y, 0);
@@ -259,11 +266,8 @@ int cpu_find(struct engine *engine, const struct find_request *request, int *don
     const struct needle *needle = request->needle;
     struct finder finder = {&cpu->kernels, request, needle_planes(needle),
                             .until_us = request->until_us};
-    for (int i = 0; i < needle->spot_count; i++) {
-        const struct spot *spot = &needle->spots[i];
-        finder.spots[i] = (struct placed_spot){
-            spot->at.y * (request->picture.pitch_bytes / 4) + spot->at.x, spot->pixel};
-    }
+    for (int i = 0; i < needle->spot_count; i++)
+        finder.spots[1 + i] = place_spot(&request->picture, needle->spots[i]);
     struct rect places = request->places;
     const struct rect *area = &finder.band.area;
     for (int before = *done; *done < places.width * places.height;) {

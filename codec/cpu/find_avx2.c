@@ -1,30 +1,33 @@
 #include "codec/cpu/avx2.h"
 #include "codec/cpu/kernels.h"
 
-ALWAYS_INLINE __m256i fits_spot(const uint32_t *places, const struct placed_spot *spot)
+/* A bit for each of 32 places. Most are out after the first spot. */
+ALWAYS_INLINE uint32_t fitting_places(const uint32_t *places, const struct placed_spot *spots,
+                                      int count)
 {
-    return _mm256_cmpeq_epi32(load(places + spot->offset), each((int)spot->pixel));
+    __m256i a = each(-1), b = a, c = a, d = a;
+    for (const struct placed_spot *spot = spots; spot < spots + count; spot++) {
+        const uint32_t *seen = places + spot->offset;
+        __m256i wanted = each((int)spot->pixel);
+        a &= _mm256_cmpeq_epi32(load(seen), wanted);
+        b &= _mm256_cmpeq_epi32(load(seen + 8), wanted);
+        c &= _mm256_cmpeq_epi32(load(seen + 16), wanted);
+        d &= _mm256_cmpeq_epi32(load(seen + 24), wanted);
+        if (!lane_bits(a | b | c | d))
+            return 0;
+    }
+    return lane_bits(a) | lane_bits(b) << 8 | lane_bits(c) << 16 | lane_bits(d) << 24;
 }
 
 static int find_spots_avx2(const uint32_t *row, int count, const struct placed_spot *spots,
                            int spot_count)
 {
     int x = 0;
-    for (; x + 32 <= count; x += 32) {
-        const uint32_t *places = row + x;
-        prefetch_next_page(places + spots->offset);
-        prefetch_next_page(places + spots->offset + 16);
-        __m256i a = each(-1), b = a, c = a, d = a;
-        const struct placed_spot *spot = spots;
-        do {
-            a &= fits_spot(places, spot);
-            b &= fits_spot(places + 8, spot);
-            c &= fits_spot(places + 16, spot);
-            d &= fits_spot(places + 24, spot);
-        } while (!is_zero(a | b | c | d) && ++spot < spots + spot_count);
-        if (spot == spots + spot_count)
-            return x + (int)_tzcnt_u32(lane_bits(a) | lane_bits(b) << 8 | lane_bits(c) << 16 |
-                                       lane_bits(d) << 24);
+    for (; count >= 32 && x < count; x += 32) {
+        x = min_int(x, count - 32); /* the last step may overlap the one before */
+        uint32_t fitting = fitting_places(row + x, spots, spot_count);
+        if (fitting)
+            return x + (int)_tzcnt_u32(fitting);
     }
     while (x < count && !spots_fit(row + x, spots, spot_count))
         x++;
