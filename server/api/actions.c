@@ -241,13 +241,15 @@ static int convert_targets(const struct action_fields *fields, struct action *ac
 
 static int convert_command(const json_t *command, struct action *action, struct error *err)
 {
+    if (json_string_length(json_array_get(command, 0)) == 0)
+        return error_set(err, FAULT_INVALID, "command names no program");
     if (!(action->command = calloc(json_array_size(command) + 1, sizeof *action->command)))
         return error_no_memory(err);
     for (size_t i = 0; i < json_array_size(command); i++) {
         if (!(action->command[i] = strdup(json_string_value(json_array_get(command, i)))))
             return error_no_memory(err);
     }
-    return action->command[0][0] ? 0 : error_set(err, FAULT_INVALID, "command names no program");
+    return 0;
 }
 
 static int convert(const struct action_fields *fields, struct action *action, struct error *err)

@@ -63,8 +63,9 @@ int lookup_reach_place(const struct lookup *lookup, const struct window *window,
     const struct window *cover = NULL;
     bool awaits_tooltip = false;
     for (int i = 0; i < across * across; i++) {
-        struct point point = {place.x + place.width * tenths[i % across] / 10,
-                              place.y + place.height * tenths[i / across] / 10};
+        int x = place.x + place.width * tenths[i % across] / 10,
+            y = place.y + place.height * tenths[i / across] / 10;
+        struct point point = {x, y};
         const struct window *above = cover_at(lookup, window, point);
         if (!above && !has_point(overlay, point)) {
             *out = point;

@@ -1,4 +1,4 @@
-"""A GTK 3 form. It prints its run's URL and token, and then the name of each button that is clicked."""
+"""A GTK 3 form. It prints its run's URL and token, and then each button that is clicked."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Locators. tests/e2e has the rules of finding, and examples/gui-tests has elements of real programs."""
+"""Locators. tests/e2e has the rules of finding, and examples/gui-tests has real elements."""
 
 import pytest
 from support import assert_becomes
@@ -49,6 +49,15 @@ def test_a_window_is_waited_for_within_the_views_timeout(screen, stage):
     screen.wait(for_=window)
     assert window.get().title == "New Name"
     assert screen.windows(title="New") == window.all()
+
+
+def test_nothing_is_typed_after_a_click_on_a_label(screen, stage, monkeypatch):
+    states = frozenset({"enabled", "focusable"})
+    label = tilecast.Element("e1", "label", "Password:", "", states, None, (0, 0, 9, 9), False)
+    monkeypatch.setattr(screen, "elements", lambda **_: [label])
+    with pytest.raises(tilecast.Error, match='label "Password:", which takes no text'):
+        screen.find(name="Password").fill("secret")
+    assert stage(".line get") == ""
 
 
 def test_members_that_cannot_go_together_are_refused_at_once(screen):

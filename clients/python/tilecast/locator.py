@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 Found = TypeVar("Found", Element, Window, Match)
 
 
+def _takes_keys(element: Element) -> bool:
+    if "editable" in element.states or element.role == "combo box":
+        return True
+    return "focusable" in element.states and element.role not in ("label", "static", "heading")
+
+
 class Locator(Generic[Found]):
     """From Screen.find. It looks anew each time that it is used, and waits by itself.
 
@@ -114,6 +120,11 @@ class Locator(Generic[Found]):
         return self.get().rect
 
     def _clicked(self, timeout: int | None) -> Actions:
+        """For typing, which after a click on a label would go to whatever has the focus."""
+        __tracebackhide__ = True
+        found: object = self.wait(timeout)
+        if isinstance(found, Element) and not _takes_keys(found):
+            raise Error(f'{self} is the {found.role} "{found.name}", which takes no text')
         return self._screen.actions().click(on=self, ms=self._timeout(timeout))
 
     def click(
