@@ -72,43 +72,56 @@ static bool is_private(const char *variable)
     return false;
 }
 
-/* Whether this process was started on a desktop that is not that X display. */
-static bool is_in_other_session(const char *x11_name)
+static const char *value_of(const char *name)
 {
-    const char *own = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY");
-    if (!own || !*own)
-        return wayland && *wayland;
-    char own_socket[SOCKET_NAME_BYTES], socket[SOCKET_NAME_BYTES];
-    x11_socket_path(own, own_socket);
-    x11_socket_path(x11_name, socket);
-    return *socket ? strcmp(own_socket, socket) != 0 : strcmp(own, x11_name) != 0;
+    const char *value = getenv(name);
+    return value ? value : "";
 }
 
-/* On that desktop's bus, a program such as an editor would hand its window to the instance there.
- */
-static int leave_session(struct program_environment *environment, struct error *err)
+/* Whether the variables of this process would lead a program to another display. Given both kinds,
+ * each toolkit makes its own choice. */
+static bool leads_elsewhere(const struct display_address *display)
+{
+    const char *own = value_of("DISPLAY");
+    if (display->kind == DISPLAY_WAYLAND)
+        return strcmp(source_of_session(own, display->name), "auto") == 0;
+    if (*value_of("WAYLAND_DISPLAY"))
+        return true;
+    char own_socket[SOCKET_NAME_BYTES], socket[SOCKET_NAME_BYTES];
+    x11_socket_path(own, own_socket);
+    x11_socket_path(display->name, socket);
+    return *own && (*socket ? strcmp(own_socket, socket) : strcmp(own, display->name)) != 0;
+}
+
+/* On the other desktop's bus, an editor would hand its window to the instance there. */
+static int leave_session(struct program_environment *environment, enum display_kind kind,
+                         struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(session_variables); i++)
         unset(environment, session_variables[i]);
     int status = set(environment, "DBUS_SESSION_BUS_ADDRESS", "disabled:", err);
     for (const struct toolkit_backend *each = toolkit_backends; each->variable && status == 0;
-         each++)
-        status = set(environment, each->variable, each->x11, err);
+         each++) {
+        if (kind == DISPLAY_X11)
+            status = set(environment, each->variable, each->x11, err);
+        else
+            unset(environment, each->variable);
+    }
     return status;
 }
 
 static int lead_to(struct program_environment *environment, const struct display_address *display,
                    struct error *err)
 {
-    if (display->kind == DISPLAY_WAYLAND)
-        return set(environment, "WAYLAND_DISPLAY", display->name, err);
-    if (display->kind != DISPLAY_X11) /* the portal is that of our own session */
+    bool is_x11 = display->kind == DISPLAY_X11;
+    if (!is_x11 && display->kind != DISPLAY_WAYLAND) /* the portal is that of our own session */
         return 0;
     const char *name = display->name;
     if (strncmp(name, "unix/:", strlen("unix/:")) == 0) /* which some toolkits take for a host */
         name = strchr(name, ':');
-    int status = is_in_other_session(name) ? leave_session(environment, err) : 0;
-    return status < 0 ? status : set(environment, "DISPLAY", name, err);
+    int status = leads_elsewhere(display) ? leave_session(environment, display->kind, err) : 0;
+    return status < 0 ? status
+                      : set(environment, is_x11 ? "DISPLAY" : "WAYLAND_DISPLAY", name, err);
 }
 
 int program_environment_make(struct program_environment *out, const struct display_address *display,

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, runTilecast, scratchFolder, startTilecast, startXvfb, stopAtEnd, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, act, controlling, runTilecast, scratchFolder, startSway, startTilecast, startXvfb, stopAtEnd, until } from "../support/index.js";
 
 let xvfb, server;
 
@@ -62,6 +62,17 @@ test("a program gets the display, and nothing of the server or of its desktop", 
     assert.match(read("status"), /SigBlk:\s+0+\nSigIgn:\s+\w+0000000\n/);
     await act(server, [{ do: "terminate", pid }]);
     assert.ok(!existsSync(`/proc/${pid}`));
+});
+
+test("with DISPLAY and WAYLAND_DISPLAY on different desktops, a program gets only the one that is served", async (t) => {
+    const sway = await stopAtEnd(t, startSway());
+    const env = { ...sway.env, DISPLAY: xvfb.display, GDK_BACKEND: "x11", DBUS_SESSION_BUS_ADDRESS: "unix:path=/dev/null" };
+    const command = ["sh", "-c", 'echo "${DISPLAY:+X},${WAYLAND_DISPLAY:+Wayland},$GDK_BACKEND,$DBUS_SESSION_BUS_ADDRESS"'];
+    for (const [source, expected] of [["x11", "X,,x11,disabled:\n"], ["wayland", ",Wayland,,disabled:\n"]]) {
+        const own = await stopAtEnd(t, startTilecast(["--engine=cpu", `--source=${source}`, "--allow-launch", ...CONTROL_FLAGS], { env }));
+        await act(own, [{ do: "launch", command }]);
+        assert.equal(await until(async () => (await own.json("/programs", controlling("GET"))).programs[0].output || null), expected);
+    }
 });
 
 test("what cannot run is refused with the cause", async () => {
