@@ -99,11 +99,12 @@ static void leave_shared_bus(const char *address)
     setenv("DBUS_SESSION_BUS_ADDRESS", *address ? address : "disabled:", true);
 }
 
-/* Chromium, Firefox and Qt offer their trees only if asked to, and GTK unless asked not to. */
+/* Most toolkits offer their trees only if asked to, and GTK 3 and 4 unless asked not to. */
 static void offer_accessibility(void)
 {
     setenv("ACCESSIBILITY_ENABLED", "1", true);
     setenv("GNOME_ACCESSIBILITY", "1", true);
+    setenv("GTK2_MODULES", "gail:atk-bridge", false);
     setenv("QT_ACCESSIBILITY", "1", true);
     setenv("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1", true);
     unsetenv("NO_AT_BRIDGE");

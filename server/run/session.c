@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <paths.h>
 #include <poll.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,11 @@ int session_find(struct session *session, const struct settings *settings, struc
         return error_set(err, FAULT_FAILED,
                          "--desktop needs the accessibility bus: install the package %s",
                          session->accessibility_program ? "dbus-daemon" : "at-spi2-core");
+    if (!getpwuid(getuid())) /* as under `docker run --user` */
+        return error_set(err, FAULT_FAILED,
+                         "--desktop needs D-Bus, which refuses a user with no name: add user %u to "
+                         "/etc/passwd",
+                         getuid());
     return 0;
 }
 

@@ -277,9 +277,10 @@ static void append_log(const struct xvfb *xvfb, struct error *end)
     fseek(log, -LOG_TAIL_BYTES, SEEK_END); /* in a shorter one it stays at the start */
     tail[fread(tail, 1, LOG_TAIL_BYTES, log)] = '\0';
     fclose(log);
-    char line[sizeof tail + 1] = "", *at = line, *rest;
-    for (char *word = strtok_r(tail, " \t\n", &rest); word; word = strtok_r(NULL, " \t\n", &rest)) {
-        if (strcmp(word, "(EE)") != 0)
+    char *fatal = strstr(tail, "Fatal server error:"); /* which may follow a page of usage */
+    char line[sizeof tail + 1] = "", *at = line, *rest = fatal ? fatal : tail;
+    for (char *word; (word = strsep(&rest, " \t\n"));) {
+        if (*word && strcmp(word, "(EE)") != 0)
             at = stpcpy(stpcpy(at, " "), word);
     }
     if (line[0])

@@ -77,6 +77,7 @@ test("contradictions are refused, and what a desktop lacks is named", async (t) 
         [["-s", "-screen 0 large"], 2, /--server-args: size is "large"/],
         [["--max-size=640x480"], 2, /too small for the screen, which starts at 1280x1024/],
         [["--desktop", "--session-bus=shared"], 2, /only one accessibility bus/],
+        [["-s", "-bogus"], 1, /status 1: Fatal server error: Unrecognized option: -bogus\n$/],
         [["--desk"], 2, /unknown option --desk/],
         [["--desktop"], 1, /needs a window manager: install the package openbox/],
     ];
@@ -94,10 +95,10 @@ test("contradictions are refused, and what a desktop lacks is named", async (t) 
 test("a desktop is ready before the command, and leaves nothing behind", async (t) => {
     const site = new Site(t);
     const status = "dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.Get string:org.a11y.Status string:IsEnabled";
-    const script = `xprop -root _NET_SUPPORTING_WM_CHECK AT_SPI_BUS; ${status}; echo "$GNOME_ACCESSIBILITY,$NO_AT_BRIDGE"`;
+    const script = `xprop -root _NET_SUPPORTING_WM_CHECK AT_SPI_BUS; ${status}; echo "$GNOME_ACCESSIBILITY,$NO_AT_BRIDGE,$GTK2_MODULES"`;
     const env = { HOME: site.folder, XDG_RUNTIME_DIR: site.folder, NO_AT_BRIDGE: "1" };
     const { stdout, stderr } = await runIn(site, [...SMALL, "--desktop", "sh", "-c", script], { env });
-    assert.match(String(stdout), /window id # .*AT_SPI_BUS\(STRING\) = "unix:.*boolean true\n1,\n$/s);
+    assert.match(String(stdout), /window id # .*AT_SPI_BUS\(STRING\) = "unix:.*boolean true\n1,,gail:atk-bridge\n$/s);
     assert.equal(stderr, "");
     assert.deepEqual(site.files().filter((name) => name !== "dbus-1"), []); // that is any dbus-daemon's
     site.assertNothingLeft();

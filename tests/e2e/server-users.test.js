@@ -88,3 +88,11 @@ test("where the kernel cannot tell users apart, the printed URL has a token", as
     assert.equal((await ask(`${url.origin}/stats`)).status, 401);
     assert.equal((await ask(`${url.origin}/stats${url.search}`)).status, 200);
 });
+
+test("a desktop tells a user with no name what D-Bus needs", AS_ROOT, async (t) => {
+    const folder = scratchFolder();
+    chmodSync(folder, 0o755);
+    copyFileSync(BINARY, join(folder, "tilecast"));
+    const run = await stopAtEnd(t, new Program(join(folder, "tilecast"), ["run", "--desktop", "true"], isolated({ cwd: folder, uid: BOB })));
+    await until(() => assert.match(run.stderr, RegExp(`add user ${BOB} to /etc/passwd`)));
+});
