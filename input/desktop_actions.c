@@ -42,7 +42,8 @@ static int look(struct managed *managed, struct error *err)
         return status;
     const struct window *window = find(&managed->list, managed->window.id);
     if (!window)
-        return error_set(err, FAULT_NO_WINDOW, "window 0x%x has closed", managed->window.id);
+        return error_set(err, FAULT_NO_WINDOW, "window %u has closed, or never was",
+                         managed->window.id);
     managed->window = *window;
     return 0;
 }
@@ -93,7 +94,7 @@ static int change_state(struct managed *managed, enum window_change change, stru
         if ((status = look(managed, err)) < 0 || is_in_state(managed, change))
             break;
         if (is_last)
-            return error_set(err, FAULT_UNSUPPORTED, "the %s did not %s window 0x%x",
+            return error_set(err, FAULT_UNSUPPORTED, "the %s did not %s window %u",
                              seat->ops->place_window ? "window manager" : "compositor",
                              verbs[change], managed->window.id);
         status = pause_briefly(managed->controller, err);
@@ -128,12 +129,12 @@ static int close_window(struct managed *managed, struct error *err)
         status = clock_now_us() < until_us
                      ? pause_briefly(managed->controller, err)
                      : error_set(err, FAULT_TIMEOUT,
-                                 "window 0x%x is still open: its program is busy, or is asking "
+                                 "window %u is still open: its program is busy, or is asking "
                                  "something",
                                  managed->window.id);
     bytes_free(&before);
-    if (status ==
-        0) /* a window manager keeps the focus from a dialog that nobody has clicked for */
+    /* A window manager keeps the focus from a dialog that nobody has clicked for. */
+    if (status == 0)
         change_state(managed, WINDOW_FOCUS, &(struct error){0});
     return status == FAULT_NO_WINDOW ? 0 : status;
 }
@@ -174,6 +175,8 @@ static int terminate(struct controller *controller, pid_t pid, struct error *err
     struct launcher *launcher = controller->options->launcher;
     int64_t began_us = clock_now_us();
     int status = launcher_signal(launcher, pid, SIGTERM, err);
+    if (status > 0) /* a stopped program would not get it */
+        status = launcher_signal(launcher, pid, SIGCONT, err);
     while (status > 0 && (status = pause_briefly(controller, err)) == 0) {
         int64_t waited_us = clock_now_us() - began_us;
         status = launcher_signal(launcher, pid, waited_us > TERMINATE_GRACE_US ? SIGKILL : 0, err);

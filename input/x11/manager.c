@@ -102,7 +102,7 @@ static int close_window(struct x11_client *client, const struct window *window, 
         x11_client_send_event(client, window->id, &request, sizeof request);
     } else if (window->is_popup) {
         return error_set(err, FAULT_UNSUPPORTED,
-                         "window 0x%x is a menu or the like, which only its program can close: try "
+                         "window %u is a menu or the like, which only its program can close: try "
                          "the key Escape",
                          window->id);
     } else {
@@ -116,8 +116,8 @@ static int change_unmanaged(struct x11_client *client, const struct window *wind
 {
     if (change != WINDOW_FOCUS)
         return error_set(err, FAULT_UNSUPPORTED,
-                         window->is_popup ? "no window manager looks after window 0x%x"
-                                          : "for window 0x%x that takes a window manager, such as "
+                         window->is_popup ? "no window manager looks after window %u"
+                                          : "changing window %u takes a window manager, such as "
                                             "`tilecast run --desktop` starts",
                          window->id);
     xcb_configure_window(client->conn.xcb, window->id, XCB_CONFIG_WINDOW_STACK_MODE,
@@ -270,11 +270,11 @@ int manager_place(struct x11_client *client, const struct window *window, struct
     while (status == 0 && window_query(conn, window->id, &now) &&
            !is_near(now.place, place, hints)) {
         if (clock_now_us() > until_us)
-            return error_set(
-                err, FAULT_INVALID,
-                "window 0x%x is now %dx%d at %d,%d on the screen, which is the nearest "
-                "that its program and the window manager allow",
-                window->id, now.place.width, now.place.height, now.place.x, now.place.y);
+            return error_set(err, FAULT_INVALID,
+                             "window %u is now %dx%d at %d,%d on the screen, which is the nearest "
+                             "that its program and the window manager allow",
+                             window->id, now.place.width, now.place.height, now.place.x,
+                             now.place.y);
         x11_client_await(client, clock_now_us() + POLL_US, NULL, NULL);
         status = x11_client_check(client, err);
     }

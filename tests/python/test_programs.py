@@ -62,6 +62,21 @@ def test_a_program_with_no_such_window_is_ended(screen):
     assert screen._launcher.programs[-1].status == 143
 
 
+def test_a_splash_screen_does_not_count_but_is_named(screen):
+    splash = "r = tkinter.Tk(); r.title('Loading'); r.attributes('-type', 'splash'); r.mainloop()"
+    screen.launch(["/usr/bin/python3", "-c", f"import tkinter; {splash}"], wait=False)
+    screen.find(title="Loading").wait()
+    with pytest.raises(tilecast.Timeout, match=r'"Loading" \(a splash, which does not count'):
+        screen.launch(["sleep", "600"], timeout=1)
+
+
+def test_a_stopped_program_can_still_tidy_up(screen):
+    script = "trap 'exit 5' TERM; kill -STOP $$; sleep 600"
+    with screen.launch(["sh", "-c", script], wait=False) as program:
+        assert_becomes(lambda: ") T " in Path(f"/proc/{program.pid}/stat").read_text(), True)
+    assert program.status == 5
+
+
 def test_a_script_that_leaves_its_program_behind_is_followed(screen):
     script = ["sh", "-c", '"$@" &', "-", *terminal("child", "cat")]
     with screen.launch(script, title="child") as program:

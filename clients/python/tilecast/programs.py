@@ -26,7 +26,6 @@ TERMINATE_GRACE_S = 2
 HANDOVER_S = 2
 """For the window of an instance that was already running, after the new one has left it the job."""
 IDLE_TIMEOUT_MS = 5000
-PASSING_TYPES = ("menu", "tooltip", "popup", "notification", "splash")
 
 
 class Exited(Error):
@@ -204,6 +203,7 @@ class _Local(Program):
     def terminate(self) -> None:
         self.was_terminated |= self.status is None
         self._signal(signal.SIGTERM)
+        self._signal(signal.SIGCONT)  # a stopped program would not get it
         deadline = time.monotonic() + TERMINATE_GRACE_S
         while self.is_running and time.monotonic() < deadline:
             time.sleep(POLL_S / 4)
@@ -216,6 +216,15 @@ class _Local(Program):
 
 def _perform(connection: Connection, **action: object) -> dict[str, Any]:
     return dict(connection.ask("POST", "/input", body=json.dumps([action]).encode()).json())
+
+
+def _is_passing(window: Mapping[str, Any]) -> bool:
+    return window["type"] in ("menu", "tooltip", "popup", "notification", "splash")
+
+
+def _describe_window(window: Mapping[str, Any]) -> str:
+    remark = f" (a {window['type']}, which does not count)" if _is_passing(window) else ""
+    return f'"{window["title"]}"{remark}'
 
 
 class Launcher:
@@ -246,8 +255,7 @@ class Launcher:
         return _Remote(self._connection, words)
 
     def _windows(self, title: str | None) -> list[dict[str, Any]]:
-        listed = self._connection.ask("GET", "/windows", {"title": title}).json()["windows"]
-        return [each for each in listed if each["type"] not in PASSING_TYPES]
+        return list(self._connection.ask("GET", "/windows", {"title": title}).json()["windows"])
 
     def _await_window(
         self, program: Program, title: str | None, earlier: set[str], timeout: int
@@ -259,7 +267,7 @@ class Launcher:
         while True:
             now, status = time.monotonic(), program.status
             new = [each for each in self._windows(title) if each["key"] not in earlier]
-            if shown := [each for each in new if each["visible"]]:
+            if shown := [each for each in new if each["visible"] and not _is_passing(each)]:
                 return shown[-1]
             if program.is_running:
                 seen_running = now
@@ -269,7 +277,7 @@ class Launcher:
                 what = f"exited with status {status} before it showed {wanted}"
                 raise Exited(program.describe(what))
             if now > deadline:
-                titles = ", ".join(f'"{each["title"]}"' for each in self._windows(None))
+                titles = ", ".join(map(_describe_window, self._windows(None)))
                 what = f"did not show {wanted} in {timeout} ms. The windows are: {titles or 'none'}"
                 raise Timeout(program.describe(what))
             time.sleep(POLL_S)
