@@ -134,7 +134,9 @@ static void doubt_windows(struct node *root, uint64_t round)
 /* Doubts all about it, and whether its hidden children still are. */
 static void doubt_thoroughly(const struct application *application, struct node *node)
 {
-    node_doubt(node, FACTS_THAT_CHANGE, application->round);
+    /* A container that has no name gets one only with an event. */
+    unsigned spared = node->children.count && !node->name ? FACTS_OF_NAME : 0;
+    node_doubt(node, FACTS_THAT_CHANGE & ~spared, application->round);
     for (int i = 0; i < node->children.count; i++) {
         struct node *child = node->children.items[i];
         if (child && (child->shown_round != application->finished_round ||
