@@ -1,9 +1,12 @@
 #include "capture/atspi/names.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "capture/atspi/calls.h"
+
+#define LABEL_GAP_MAX_PIXELS 300
 
 static struct excerpt whole(const char *text)
 {
@@ -97,6 +100,11 @@ static void need_text(struct application *application, struct node *node)
         facts_need(application, node, FACT_IS_MASKED);
 }
 
+static bool is_named_by_value(const struct application *application, const struct node *node)
+{
+    return node->role == ATSPI_COMBO_BOX && !application_is_browser(application);
+}
+
 /* A browser's combo box has no text, but a menu in which one item is selected. */
 static void need_choice(struct application *application, struct node *box)
 {
@@ -116,7 +124,8 @@ void names_need(struct application *application, struct node *node)
     bool is_nameless = node->role == ATSPI_SEPARATOR ||
                        (node->role == ATSPI_FILLER && application->toolkit == TOOLKIT_GTK4);
     if (is_nameless || !facts_need(application, node, FACT_NAME) ||
-        !role_has(node->role, TRAIT_CONTROL) || own_name(application, node).length)
+        !role_has(node->role, TRAIT_CONTROL) ||
+        (own_name(application, node).length && !is_named_by_value(application, node)))
         return;
     unsigned stand_ins =
         FACT_LABEL | FACT_DESCRIPTION | (node_is(node, STATE_EDITABLE) ? FACT_PLACEHOLDER : 0);
@@ -124,32 +133,82 @@ void names_need(struct application *application, struct node *node)
         facts_need(application, node->label, FACT_NAME);
 }
 
-static struct excerpt name_of(const struct application *application, const struct node *node)
+static bool is_in_control(const struct shown_node *list, const struct shown_node *shown)
 {
-    struct excerpt name = own_name(application, node);
-    if (name.length || !role_has(node->role, TRAIT_CONTROL))
-        return name;
-    if (node->label && (name = own_name(application, node->label)).length)
-        return name;
-    if (node->placeholder)
-        return trimmed(node->placeholder);
-    /* For a control, even the name of its class is better than none. */
-    return trimmed(node->description ? node->description : node->name);
+    while (shown->parent >= 0 && !role_has(list[shown->parent].node->role, TRAIT_CONTROL))
+        shown = &list[shown->parent];
+    return shown->parent >= 0;
+}
+
+/* Many dialogs do not say which label is a field's. It is then the field's left neighbour. */
+static const struct node *label_beside(const struct application *application,
+                                       const struct shown_node *field)
+{
+    int count, least_gap = LABEL_GAP_MAX_PIXELS;
+    const struct shown_node *list = shown_nodes(application, &count), *nearest = NULL;
+    for (const struct shown_node *shown = list; shown < list + count; shown++) {
+        int gap = field->place.x - shown->place.x - shown->place.width;
+        int off_row =
+            2 * (shown->place.y - field->place.y) + shown->place.height - field->place.height;
+        bool is_content =
+            shown->node->role == ATSPI_LABEL || role_has(shown->node->role, TRAIT_CONTROL);
+        if (is_content && shown->window == field->window && gap >= 0 && gap < least_gap &&
+            abs(off_row) <= min_int(shown->place.height, field->place.height)) {
+            nearest = shown;
+            least_gap = gap;
+        }
+    }
+    return nearest && nearest->node->role == ATSPI_LABEL && !is_in_control(list, nearest)
+               ? nearest->node
+               : NULL;
+}
+
+static struct excerpt label_of(const struct application *application,
+                               const struct shown_node *shown)
+{
+    const struct node *label = shown->node->label;
+    if (!label && role_has(shown->node->role, TRAIT_FIELD))
+        label = label_beside(application, shown);
+    return label ? own_name(application, label) : whole(NULL);
+}
+
+static void describe_words(const struct application *application, const struct shown_node *shown,
+                           struct node_description *out)
+{
+    const struct node *node = shown->node;
+    const char *text = is_named_by_text(application, node) ? node->name : node->text;
+    out->name = own_name(application, node);
+    out->text = whole(!text && node->choice ? node->choice->name : text);
+    if (!role_has(node->role, TRAIT_CONTROL) ||
+        (out->name.length && !is_named_by_value(application, node)))
+        return;
+    struct excerpt label = label_of(application, shown);
+    if (label.length) {
+        bool has_value =
+            !out->text.length && strncmp(label.start, out->name.start, out->name.length) != 0;
+        out->text = has_value ? out->name : out->text;
+        out->name = label;
+    } else if (!out->name.length) {
+        /* For a control, even the name of its class is better than none. */
+        const char *hint = node->placeholder ? node->placeholder : node->description;
+        out->name = trimmed(hint ? hint : node->name);
+    }
 }
 
 struct node_description node_describe(const struct application *application,
-                                      const struct node *node)
+                                      const struct shown_node *shown)
 {
-    bool is_secret = is_password(node);
-    const char *text = is_named_by_text(application, node) ? node->name : node->text;
-    if (!text && node->choice)
-        text = node->choice->name;
+    const struct node *node = shown->node;
     uint64_t usable = STATE_BIT(STATE_ENABLED) | STATE_BIT(STATE_SENSITIVE);
     uint64_t states = node->states & (STATE_BIT(STATE_COUNT) - 1);
-    return (struct node_description){
-        element_role_name(is_secret ? ATSPI_PASSWORD_TEXT : node->role),
-        name_of(application, node),
-        whole(is_secret ? NULL : text),
-        states | STATE_BIT(STATE_SHOWING) | (states & usable ? usable : 0),
+    struct node_description description = {
+        .role = element_role_name(node->role),
+        .states = states | STATE_BIT(STATE_SHOWING) | (states & usable ? usable : 0),
     };
+    describe_words(application, shown, &description);
+    if (is_password(node)) {
+        description.role = element_role_name(ATSPI_PASSWORD_TEXT);
+        description.text = whole(NULL);
+    }
+    return description;
 }

@@ -20,4 +20,4 @@ struct node_description {
 };
 
 struct node_description node_describe(const struct application *application,
-                                      const struct node *node);
+                                      const struct shown_node *shown);

@@ -68,6 +68,7 @@ enum role_trait {
     TRAIT_OPENS = 1 << 4,       /* its children may be in a popup */
     TRAIT_MAY_BE_LONG = 1 << 5, /* it may have any number of children */
     TRAIT_REGION = 1 << 6,      /* of a page */
+    TRAIT_FIELD = 1 << 7,       /* a control that has no words of its own to go by */
 };
 
 /* Whether it has any of those traits. */

@@ -43,7 +43,7 @@ static void add_element(struct builder *builder, const struct application *appli
     static atomic_uint_fast64_t last_ref;
     if (!shown->node->ref)
         shown->node->ref = ++last_ref;
-    struct node_description description = node_describe(application, shown->node);
+    struct node_description description = node_describe(application, shown);
     if (parent < 0 && !description.name.length)
         description.name = title_of(builder->screen, shown->window);
     struct element element = {.role = description.role,

@@ -17,7 +17,7 @@ const inFirefox = () => firefox({ home: scratchFolder(), page });
 const FORMS = [
     { title: "GTK 3", command: () => gtkForm(3), checkMore: checkPages, scaled: { GDK_SCALE: 2 } },
     { title: "GTK 4", command: () => gtkForm(4), checkMore: checkPages, scaled: { GDK_SCALE: 2 } },
-    { title: "Qt", command: qtForm, scaled: { QT_SCALE_FACTOR: 1.5 } },
+    { title: "Qt", command: qtForm, checkMore: checkComboBox, scaled: { QT_SCALE_FACTOR: 1.5 } },
     { title: "Chromium", command: inChromium, checkMore: checkWebPage, flags: ["--force-device-scale-factor=1.5"] },
     { title: "Firefox", command: inFirefox, checkMore: checkWebPage, scaled: { GDK_SCALE: 2 } },
 ];
@@ -90,6 +90,12 @@ async function checkPages(server) {
         const { elements } = await server.read();
         assert.deepEqual([named(elements, name)?.name, named(elements, other)?.name], [undefined, other]);
     }
+}
+
+async function checkComboBox(server) {
+    await server.click("Colour");
+    await server.click("Green");
+    await server.when((elements) => assert.equal(named(elements, "Colour").text, "Green"));
 }
 
 async function checkWebPage(server) {

@@ -3,7 +3,7 @@
 // The form's window is "Form". It has a menu "Choices" (First, Second), the fields "Name" and "Secret" (a password,
 // hunter2), a check box "Agree", and "Row 1" to "Row 40" in a box that scrolls. A click on most buttons makes the label
 // "Ready" say "Clicked NAME". "Ask" opens a dialog with "Confirm", and "Shift" moves "Mover", for which no event is sent.
-// In GTK, the buttons "Front" and "Back" replace each other. In a browser, "Fixed" stays while the rows scroll.
+// Qt has a combo box "Colour". In GTK, the buttons "Front" and "Back" replace each other. In a browser, "Fixed" stays while the rows scroll.
 // A long form has a list of "Item 1" to "Item 20000" in place of the rows.
 import assert from "node:assert/strict";
 import { once } from "node:events";

@@ -35,9 +35,9 @@ def button(name, on_click=None):
     return widget
 
 
-def field(name, **properties):
-    entry = Gtk.Entry(**properties)
-    return row(Gtk.Label(label=name, mnemonic_widget=entry), entry)
+def name_field():
+    entry = Gtk.Entry()
+    return row(Gtk.Label(label="Name", mnemonic_widget=entry), entry)
 
 
 def report(name):
@@ -98,8 +98,8 @@ disabled = button("Disabled")
 disabled.set_sensitive(False)
 content = column(
     menu(),
-    row(field("Name"), pages()),
-    field("Secret", visibility=False, text="hunter2"),
+    row(name_field(), pages()),
+    row(Gtk.Label(label="Secret"), Gtk.Entry(visibility=False, text="hunter2")),  # not linked
     row(Gtk.CheckButton(label="Agree"), disabled, button("Ask", open_dialog)),
     row(button("Shift", lambda _: spacer.set_size_request(90, 1)), spacer, button("Mover")),
     rows,

@@ -59,7 +59,10 @@ else:
     rows = Qt.QScrollArea()
     rows.setWidget(column(*(button(f"Row {n}") for n in range(1, 41))))
 rows.setFixedHeight(120)
+colours = Qt.QComboBox()
+colours.addItems(["Red", "Green"])
 content = column(
+    row(Qt.QLabel("Colour"), colours),
     field("Name"),
     field("Secret", echoMode=Qt.QLineEdit.Password, text="hunter2"),
     row(Qt.QCheckBox("Agree"), button("Disabled", enabled=False), button("Ask", open_dialog)),
