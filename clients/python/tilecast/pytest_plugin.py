@@ -243,14 +243,10 @@ class _Session:
             with suppress(Error, ValueError, OSError):  # the fixture reports it
                 self._look_ahead()
 
-    @pytest.hookimpl(hookwrapper=True, specname="pytest_runtest_setup")
-    def pytest_begin_attempt(self, item: pytest.Item) -> Generator[None, Any, None]:
-        self._attempt = None
-        self._recorder.begin(self._attempt_at(item))
-        yield
-
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self) -> None:
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        self._attempt = None  # a plugin that reruns a test sets it up again
+        self._recorder.begin(self._attempt_at(item))
         if self._opened_too_early:  # any test may use that library, with or without `screen`
             pytest.fail(self._opened_too_early, pytrace=False)
 
