@@ -19,7 +19,7 @@ ARRAY_TESTS = $(WITH_CLIENT) LD_LIBRARY_PATH=$(abspath $(BUILD)):$$LD_LIBRARY_PA
 test-arrays: $(SERVER_LIBRARY)
 	$(ARRAY_TESTS) -n 2 tests/arrays/test_$(ONLY)*.py
 # PYTHON must have PyTorch, CuPy and JAX, each with CUDA.
-test-gpu-arrays: $(SERVER_LIBRARY)
+test-gpu-arrays: $(BUILD)/tilecast $(SERVER_LIBRARY)
 	TEST_ARRAYS=torch,torch-cpu,cupy,jax,jax-cpu XLA_PYTHON_CLIENT_PREALLOCATE=false \
 	    $(ARRAY_TESTS) $(addprefix tests/arrays/,test_encoding.py test_serving.py cuda_only.py)
 test-oldest-python: $(PYTHON_TOOLS)/made

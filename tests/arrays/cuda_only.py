@@ -7,7 +7,7 @@ import jax
 import numpy as np
 import pytest
 import torch
-from pictures import assert_png, get, python, sample
+from pictures import assert_png, decoded, get, python, sample
 
 import tilecast
 from tilecast import encode_png
@@ -114,6 +114,17 @@ def test_the_first_snapshot_is_of_the_last_frame_while_the_server_moves_to_the_g
                 screen.show(first)
             screen.show(last)
             assert_png(get(screen, "snapshot.png").read(), expected)
+
+
+def test_finding_and_steps_work_on_frames_on_the_gpu(tmp_path):
+    picture = sample(300, 400)
+    with tilecast.serve(listen=0, output=tmp_path / "run.tcs") as screen:
+        screen.show(on_gpu(picture))
+        client = tilecast.Screen(screen.url)
+        found = client.find(image=encode_png(picture[250:280, 330:380])).rect
+        assert (found.x, found.y) == (330, 250)
+        given = client.snapshot(stable=20, width=123).png
+    assert_png(list(tilecast.read_steps(tmp_path / "run.tcs"))[-1]["after"], decoded(given))
 
 
 def test_an_engine_that_cannot_read_the_frame_is_named():
