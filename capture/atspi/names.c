@@ -121,9 +121,7 @@ void names_need(struct application *application, struct node *node)
     need_text(application, node);
     if (node->role == ATSPI_COMBO_BOX && application_is_browser(application))
         need_choice(application, node);
-    bool is_nameless = node->role == ATSPI_SEPARATOR ||
-                       (node->role == ATSPI_FILLER && application->toolkit == TOOLKIT_GTK4);
-    if (is_nameless || !facts_need(application, node, FACT_NAME) ||
+    if (node->role == ATSPI_SEPARATOR || !facts_need(application, node, FACT_NAME) ||
         !role_has(node->role, TRAIT_CONTROL) ||
         (own_name(application, node).length && !is_named_by_value(application, node)))
         return;

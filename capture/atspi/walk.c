@@ -129,6 +129,9 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
                   FACTS_OF_PLACE | FACT_IS_HIT | (at.is_cell ? FACT_TEXT : 0));
     if (at.has_moved)
         node_doubt(node, FACTS_OF_PLACE | FACT_SAMPLES, application->round);
+    /* GTK 4 lists few hidden widgets but nests deeply, and a busy one draws between round trips. */
+    if (application->toolkit == TOOLKIT_GTK4 && !(node->known & FACT_CHILDREN))
+        facts_need(application, node, FACTS_OF_PLACE | FACT_ROLE | FACT_NAME | FACT_CHILDREN);
     struct rect visible = {0};
     if ((at.is_cell && !need_cell(application, node, at.viewport.parent)) ||
         !(viewport_enter(&at.viewport, application, walk->screen, node, &visible) ||
