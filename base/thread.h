@@ -1,6 +1,7 @@
 #pragma once
 
 #include <errno.h>
+#include <locale.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -40,4 +41,11 @@ static inline sigset_t signals_block(void)
     sigdelset(&blocked, SIGILL);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     return before;
+}
+
+/* A host program may have chosen a locale that writes 0,5 for 0.5. This leaves that for this thread
+ * alone, and returns its locale as it was. The C locale is static, so nothing needs freeing. */
+static inline locale_t locale_use_c(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
