@@ -107,6 +107,8 @@ static void offer_accessibility(void)
     setenv("GTK2_MODULES", "gail:atk-bridge", false);
     setenv("QT_ACCESSIBILITY", "1", true);
     setenv("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1", true);
+    /* GTK 4 joins the bus when it is idle, which with software OpenGL may not be for seconds. */
+    setenv("GSK_RENDERER", "cairo", false);
     unsetenv("NO_AT_BRIDGE");
     unsetenv("GTK_A11Y");
 }
