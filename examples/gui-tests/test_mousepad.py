@@ -6,11 +6,12 @@ from tilecast import Screen
 
 
 def test_typed_text_is_saved_under_a_new_name(screen: Screen, tmp_path: Path) -> None:
-    screen.launch(["mousepad"], title="Mousepad")
+    screen.launch(["mousepad"], title="Mousepad", cwd=tmp_path)
     screen.find(role="text").type("Grüße, 世界")
     screen.find(name="File").click()
     screen.find(name="Save As").click()
-    screen.find(title="Save As").find(name="Name").fill(f"{tmp_path}/note.txt\n")
+    screen.find(title="Save As").find(name="Name").fill("note.txt")
+    screen.find(title="Save As").find(name="Save").click()
     screen.find(title="note.txt - Mousepad").wait()
     assert (tmp_path / "note.txt").read_text(encoding="utf-8").strip() == "Grüße, 世界"
 

@@ -48,7 +48,7 @@ test("a table is filled, formatted and saved in Calc", async (t) => {
     await act(click(inDialog("Wrap text automatically")), click(inDialog("OK")), awaiting({ ...cell("C5"), text: "375%" }));
 
     await act(click({ name: "File", role: "menu" }), click({ name: "Save As" }));
-    await act(click({ name: "Name", title: "Save" }), { do: "key", keys: "ctrl+a" }, type(`${file}\n`));
+    await act(click({ name: "Name", title: "Save" }), { do: "key", keys: "ctrl+a" }, type("prices.fods"), click({ name: "Save", title: "Save", role: "button" }));
     await use("wait", { for: { title: "prices.fods" }, ...PATIENT });
 
     const saved = await until(() => readFileSync(file, "utf8").match(/.*<\/office:document>/s)?.[0]);
