@@ -37,6 +37,11 @@ test("a step reads as the Python client's calls", () => {
     }
 });
 
+test("a step that names no size has that of its source", async () => {
+    const { all } = await entriesOf(step(1, { route: "/input", actions: [{ do: "click", x: 1, y: 2 }], source: [3, 4, 50, 60] }));
+    assert.deepEqual([all[0].facts.width, all[0].facts.height], [50, 60]);
+});
+
 test("the fixture's steps lie in its test, and hide the mark that repeats one", async () => {
     const { top, all } = await entriesIn(fixture("steps"));
     assert.equal(top[0].text, "test_blue");

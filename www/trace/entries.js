@@ -56,7 +56,7 @@ export class Entries {
             return;
         }
         const facts = parseObject(text);
-        if (facts && kind === "step") this.#addStep(timeS, facts, pictures);
+        if (facts && kind === "step") this.#addStep(timeS, withSize(facts), pictures);
         else if (facts) this.#addEvent(timeS, facts);
     }
 
@@ -212,4 +212,10 @@ export function hasWords(entry, words) {
     const text = searchTexts.get(entry) ?? parts.map(textOf).join("\n").toLowerCase();
     searchTexts.set(entry, text);
     return words.every((word) => text.includes(word));
+}
+
+/** @type {(facts: Members) => Members} An unscaled view has the size of its source. */
+function withSize(facts) {
+    const [, , width, height] = listOf(facts.source);
+    return { width, height, ...facts };
 }
