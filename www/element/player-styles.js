@@ -83,8 +83,6 @@ playerStyles.replaceSync(`
 .rail {
     --played-to: calc(100% * var(--played) / var(--duration));
     --indexed-to: min(100%, 100% * var(--indexed, 0) / var(--duration));
-    position: absolute;
-    inset: calc(50% - 2px) calc(var(--thumb) / 2);
     border-radius: 2px;
     background: linear-gradient(
         90deg,
@@ -93,7 +91,8 @@ playerStyles.replaceSync(`
         var(--line) 0
     );
 }
-.rail i { position: absolute; }
+.rail, .parts { position: absolute; inset: calc(50% - 2px) calc(var(--thumb) / 2); }
+.parts i { position: absolute; }
 .outage {
     top: -2px;
     min-width: 3px;

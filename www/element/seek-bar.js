@@ -25,8 +25,10 @@ export class SeekBar {
     #pressed = null;
     #slider = make("input", { type: "range", min: "0", step: "any", "aria-label": "Seek" });
     #rail = make("div", { class: "rail" });
+    /** Not within the rail, or each change of its fill would restyle hundreds of them. */
+    #parts = make("div", { class: "parts" });
     #tip = make("div", { class: "tip", hidden: "" });
-    element = make("div", { class: "track" }, this.#rail, this.#slider, this.#tip);
+    element = make("div", { class: "track" }, this.#rail, this.#parts, this.#slider, this.#tip);
 
     /** @param {(timeS: number) => void} seek */
     constructor(seek) {
@@ -54,7 +56,7 @@ export class SeekBar {
 
     /** @param {number} timeS up to which seeking is quick */
     set indexedS(timeS) {
-        this.element.style.setProperty("--indexed", `${Math.min(timeS, Number.MAX_SAFE_INTEGER)}`);
+        this.#rail.style.setProperty("--indexed", `${Math.min(timeS, Number.MAX_SAFE_INTEGER)}`);
     }
 
     /**
@@ -68,8 +70,8 @@ export class SeekBar {
             this.#durationS = durationS;
             this.#slider.max = `${durationS}`;
             this.#fill("--duration", durationS || 1);
-            this.#rail.replaceChildren();
-            for (const part of this.#partsOf(contents)) this.#rail.append(part);
+            this.#parts.replaceChildren();
+            for (const part of this.#partsOf(contents)) this.#parts.append(part);
         }
         this.#slider.setAttribute("aria-valuetext", formatClock(timeS));
         if (this.#dragging) return;
@@ -79,7 +81,7 @@ export class SeekBar {
 
     /** @type {(property: string, seconds: number) => void} */
     #fill(property, seconds) {
-        this.element.style.setProperty(property, `${seconds}`);
+        this.#rail.style.setProperty(property, `${seconds}`);
     }
 
     /** @param {Contents} contents */
