@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/thread.h"
 #include "server/http/access.h"
 #include "server/http/negotiation.h"
 #include "server/http/query.h"
@@ -113,6 +114,7 @@ enum MHD_Result dispatch_request(void *http, struct MHD_Connection *connection, 
     }
     if (*request)
         return respond(*request);
+    locale_use_c(); /* libmicrohttpd has no call at the start of its thread */
     struct request *fresh = *request = malloc(sizeof *fresh);
     if (!fresh)
         return MHD_NO;
