@@ -48,8 +48,9 @@ def test_the_context_menu_pastes(screen: Screen) -> None:
 def test_each_tab_keeps_its_text(screen: Screen) -> None:
     screen.launch(["mousepad"], title="Mousepad")
     screen.find(role="text").type("first")
+    screen.find(text="first").wait()
     screen.key("ctrl+n")
     screen.find(text="first").wait_gone()
     screen.find(role="text").type("second")
-    screen.find(role="tab").first.click()
+    screen.find(name="Untitled 1").click()
     screen.find(role="text", text="first").wait()
