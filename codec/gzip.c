@@ -13,27 +13,43 @@
 #define SMALL_LEVEL 6
 #define SMALL_MEMORY_LEVEL 5
 
+/* Behind more than this, little of a file's window would be left. */
+#define REMEMBERED_MAX_BYTES 16384
+
 /* Below this, a second Huffman table costs more than it saves. */
 #define OWN_BLOCK_BYTES 512
 
 const uint8_t gzip_header[GZIP_HEADER_BYTES] = {0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 0xff};
 
 struct gzipper {
+    bool keeps_window; /* `small` has seen what came before */
     z_stream small;
     struct isal_zstream large;
     uint8_t level_memory[ISAL_DEF_LVL1_DEFAULT];
 };
 
-int gzipper_new(struct gzipper **out, struct error *err)
+static int make(struct gzipper **out, bool keeps_window, struct error *err)
 {
+    int window_bits = keeps_window ? MAX_WBITS : SMALL_WINDOW_BITS;
     struct gzipper *gzipper = calloc(1, sizeof *gzipper);
-    if (!gzipper || deflateInit2(&gzipper->small, SMALL_LEVEL, Z_DEFLATED, -SMALL_WINDOW_BITS,
+    if (!gzipper || deflateInit2(&gzipper->small, SMALL_LEVEL, Z_DEFLATED, -window_bits,
                                  SMALL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK) {
         free(gzipper);
         return error_no_memory(err);
     }
+    gzipper->keeps_window = keeps_window;
     *out = gzipper;
     return 0;
+}
+
+int gzipper_new(struct gzipper **out, struct error *err)
+{
+    return make(out, false, err);
+}
+
+int gzipper_new_for_file(struct gzipper **out, struct error *err)
+{
+    return make(out, true, err);
 }
 
 void gzipper_free(struct gzipper *gzipper)
@@ -50,7 +66,7 @@ static size_t deflated_max_bytes(size_t size)
 
 static bool deflate_small(z_stream *stream, const uint8_t *data, size_t size, struct bytes *out)
 {
-    deflateReset(stream);
+    stream->total_out = 0;
     stream->next_in = (uint8_t *)data;
     stream->avail_in = (uInt)size;
     stream->next_out = out->data + out->size;
@@ -86,6 +102,11 @@ static int deflate_part(struct gzipper *gzipper, const uint8_t *data, size_t siz
         return status;
     bool done = size <= SMALL_MESSAGE_BYTES ? deflate_small(&gzipper->small, data, size, out)
                                             : deflate_large(gzipper, data, size, out);
+    /* zlib must know of ISA-L's bytes, or it would refer across them. */
+    if (!gzipper->keeps_window || size > REMEMBERED_MAX_BYTES)
+        deflateReset(&gzipper->small);
+    else if (size > SMALL_MESSAGE_BYTES)
+        done = done && deflateSetDictionary(&gzipper->small, data, (uInt)size) == Z_OK;
     return done ? 0 : error_set(err, FAULT_FAILED, "deflate failed on %zu bytes", size);
 }
 

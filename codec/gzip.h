@@ -12,9 +12,12 @@ extern const uint8_t gzip_header[GZIP_HEADER_BYTES];
 struct gzipper;
 
 int gzipper_new(struct gzipper **out, struct error *err);
+/* For one file, which has all its messages in order. Small ones then refer to those before. */
+int gzipper_new_for_file(struct gzipper **out, struct error *err);
 void gzipper_free(struct gzipper *gzipper);
 
-/* Appends deflate blocks that end on a byte, are not final and refer to nothing before them. */
+/* Appends deflate blocks that end on a byte, are not final and, but for a file's, refer to
+ * nothing before them. */
 int gzip_message(struct gzipper *gzipper, struct message message, struct bytes *out,
                  struct error *err);
 

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { get } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { WorkFolder } from "../../tests/e2e/command-support.js";
 import { stepsIn } from "../../tests/e2e/steps-support.js";
 import { assertSamePicture, controlling, decodePng } from "../../tests/support/index.js";
 import { TASKS } from "./reaction-tasks.js";
@@ -30,6 +31,14 @@ async function record(server, coding, headers) {
     return { bytes: buffer(response) };
 }
 
+/** A reply's messages are gzipped one by one, for all clients at once. A file's are not. */
+async function gzipFileOf(stream) {
+    const folder = new WorkFolder();
+    folder.write("in.tcs", stream);
+    await folder.output(["encode", "--source=stream:in.tcs", "-o", "out.tcs.gz"]);
+    return folder.read("out.tcs.gz");
+}
+
 async function perform({ command, title, steps, view = "width=1024" }) {
     const session = await Session.open();
     const { server } = session;
@@ -54,9 +63,11 @@ export async function steps() {
         const { steps: lines, picture } = await stepsIn(recordings[0][0]);
         assert.equal(lines.length, given.length);
         lines.forEach(({ after }, i) => assertSamePicture(picture(after), decodePng(given[i])));
-        recordings.forEach(([withSteps, without], i) => {
-            const label = `${given.length} steps in ${task.title}, on ${Math.round(without.length / 1000)} kB in ${CODINGS[i]}`;
+        const [zstd, gzip, plain] = recordings;
+        const forms = { ".tcs.zst": zstd, ".tcs.gz": await Promise.all(plain.map(gzipFileOf)), ".tcs": plain, "a gzip reply": gzip };
+        for (const [form, [withSteps, without]] of Object.entries(forms)) {
+            const label = `${given.length} steps in ${task.title}, on ${Math.round(without.length / 1000)} kB as ${form}`;
             printRow(label, { ours: 100 * (withSteps.length / without.length - 1), unit: "% more", must: 10 });
-        });
+        }
     }
 }

@@ -19,7 +19,8 @@ int recording_open(struct recording_writer *recording, const char *path, struct 
     enum file_type type = file_type_of(path);
     *recording = (struct recording_writer){.is_page = type == FILE_TYPE_HTML};
     int status = 0;
-    if (type == FILE_TYPE_STREAM_GZIP && (status = gzipper_new(&recording->gzipper, err)) == 0)
+    if (type == FILE_TYPE_STREAM_GZIP &&
+        (status = gzipper_new_for_file(&recording->gzipper, err)) == 0)
         status = bytes_append(&recording->coded, gzip_header, sizeof gzip_header, err);
     if ((type == FILE_TYPE_STREAM_ZSTD || recording->is_page) &&
         !(recording->zstd = zstd_coder_new()))

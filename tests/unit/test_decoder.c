@@ -3,9 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "codec/decoder.h"
-#include "codec/message.h"
+#include "codec/gzip.h"
 #include "tests/unit/decoding.h"
 
 #define FIXTURES "tests/fixtures/format-*/"
@@ -119,6 +120,39 @@ static void corrupt_streams_are_refused(void **state)
     globfree(&streams);
 }
 
+static void a_files_gzip_refers_across_messages_of_any_size(void **state)
+{
+    (void)state;
+    static uint8_t noise[40000], inflated[100000];
+    for (size_t i = 0; i < sizeof noise; i++)
+        noise[i] = (uint8_t)crc32(0, (const uint8_t *)&i, sizeof i) ^ (uint8_t)(i * i >> 7);
+    struct message small = {noise, 200}, middling = {noise + 200, 3000},
+                   large = {noise + 200, 39000};
+    struct message messages[] = {small, small, middling, small, large, small, middling, small};
+    struct bytes plain = {0}, deflated = {0};
+    struct gzipper *gzipper;
+    OK(gzipper_new_for_file(&gzipper, &last_error));
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        size_t before = deflated.size;
+        OK(gzip_message(gzipper, messages[i], &deflated, &last_error));
+        OK(bytes_append(&plain, messages[i].data, messages[i].size, &last_error));
+        if (i % 2 && i != 5)
+            assert_in_range(deflated.size - before, 1, 20);
+    }
+    z_stream stream = {.next_in = deflated.data,
+                       .avail_in = (uInt)deflated.size,
+                       .next_out = inflated,
+                       .avail_out = sizeof inflated};
+    assert_int_equal(inflateInit2(&stream, -MAX_WBITS), Z_OK);
+    assert_int_equal(inflate(&stream, Z_SYNC_FLUSH), Z_OK);
+    assert_int_equal(stream.total_out, plain.size);
+    assert_memory_equal(inflated, plain.data, plain.size);
+    inflateEnd(&stream);
+    gzipper_free(gzipper);
+    bytes_free(&plain);
+    bytes_free(&deflated);
+}
+
 static void pictures_come_before_damage_to_the_gzip(void **state)
 {
     (void)state;
@@ -180,6 +214,7 @@ int main(void)
         cmocka_unit_test(good_streams_give_their_pictures),
         cmocka_unit_test(joined_files_give_their_pictures),
         cmocka_unit_test(corrupt_streams_are_refused),
+        cmocka_unit_test(a_files_gzip_refers_across_messages_of_any_size),
         cmocka_unit_test(pictures_come_before_damage_to_the_gzip),
         cmocka_unit_test(a_heartbeat_carries_its_state_and_reason),
         cmocka_unit_test(a_mark_carries_its_text_up_to_the_limit),
