@@ -67,7 +67,7 @@ static bool could_spell(const char *keys)
     return false;
 }
 
-/* These two return whether they have hidden anything. */
+/* These two return whether they have hidden anything that an error could quote. */
 static bool hide_secrets(json_t *json);
 
 static bool hide_member(json_t *object, const char *name, json_t *value)
@@ -83,9 +83,13 @@ static bool hide_member(json_t *object, const char *name, json_t *value)
         return true;
     }
     if (strcmp(name, "command") == 0) {
-        bool has_arguments = json_array_size(value) != 1;
-        json_object_set_new(object, name, json_pack("[O*]", json_array_get(value, 0)));
-        return has_arguments;
+        /* An error quotes only the first string, but that may be a whole command line by mistake.
+         */
+        const char *first = json_string_value(json_array_get(value, 0));
+        size_t length = first ? strcspn(first, " ") : 0;
+        bool is_cut = first && first[length];
+        json_object_set_new(object, name, json_pack("[s%]", first ? first : "", length));
+        return is_cut;
     }
     bool is_keys = !strcmp(name, "keys") || !strcmp(name, "key") || !strcmp(name, "hold");
     if (!is_keys)
@@ -133,14 +137,18 @@ static void set_count(json_t *step, const char *name, int64_t count)
         json_object_set_new(step, name, json_integer(count));
 }
 
+/* An unscaled view needs only one of its size and its source. */
 static void add_view(json_t *step, const struct batch_view *view)
 {
-    set_count(step, "width", view->width);
-    set_count(step, "height", view->height);
     struct rect source = view->source;
-    if (!rect_equal(source, (struct rect){0, 0, view->width, view->height}))
+    bool is_scaled = source.width != view->width || source.height != view->height;
+    if (is_scaled || source.x || source.y)
         json_object_set_new(step, "source",
                             json_pack("[iiii]", source.x, source.y, source.width, source.height));
+    if (is_scaled || !json_object_get(step, "source")) {
+        set_count(step, "width", view->width);
+        set_count(step, "height", view->height);
+    }
 }
 
 static void add_error(json_t *step, const struct step_record *record, bool is_withheld)

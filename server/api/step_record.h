@@ -14,6 +14,7 @@ struct step_record {
     bool is_checked;    /* `sent` has been read without a fault */
 
     /* The rest is what the jobs have found. */
+    bool is_published;
     int status; /* 0 or a fault */
     struct error error;
     struct progress progress;

@@ -9,9 +9,10 @@
 #include "base/log.h"
 #include "codec/png_writer.h"
 #include "codec/step_picture.h"
+#include "server/api/json_text.h"
 #include "server/formats/recording_reader.h"
 
-#define PICTURE_NAME "%04" PRIu64 ".png"
+#define PICTURE_NAME "%s%04" PRIu64 ".png"
 
 /* A long wait refers to a picture that many others have followed. */
 #define PICTURES_KNOWN (1 << 16)
@@ -30,6 +31,7 @@ struct steps_file {
     struct recording_reader reader;
     struct output_file output;
     const char *path;
+    char prefix[NAME_MAX + 1]; /* of its pictures' names */
     struct engine *engine;
     uint64_t step_count, file_count, missing_pictures, lost_events;
 
@@ -46,10 +48,9 @@ struct steps_file {
 
 static int save_png(struct steps_file *file, struct error *err)
 {
-    const char *slash = strrchr(file->path, '/');
     char *path;
-    if (asprintf(&path, "%.*s" PICTURE_NAME, slash ? (int)(slash + 1 - file->path) : 0, file->path,
-                 ++file->file_count) < 0)
+    if (asprintf(&path, "%.*s" PICTURE_NAME, (int)(basename(file->path) - file->path), file->path,
+                 file->prefix, ++file->file_count) < 0)
         return error_no_memory(err);
     int status = output_save(path, file->png.data, file->png.size, err);
     free(path);
@@ -96,7 +97,8 @@ static void name_picture(struct steps_file *file, const char *member, struct kno
 {
     file->missing_pictures += !picture.file;
     json_object_set_new(file->line, member,
-                        picture.file ? json_sprintf(PICTURE_NAME, picture.file) : json_null());
+                        picture.file ? json_sprintf(PICTURE_NAME, file->prefix, picture.file)
+                                     : json_null());
 }
 
 static double seconds_of(int64_t time_us)
@@ -154,8 +156,9 @@ static int take_step(struct steps_file *file, const struct decoded *message, str
         return 0;
     int status = write_line(file, message->time_us, err);
     /* Every line has these, so that a table can be made of them. */
-    file->line =
-        json_pack("{s[] sn sn sn sn sn}", "actions", "width", "height", "before", "after", "wait");
+    const json_t *source = json_object_get(step, "source");
+    file->line = json_pack("{s[] sO? sO? sn sn sn}", "actions", "width", json_array_get(source, 2),
+                           "height", json_array_get(source, 3), "before", "after", "wait");
     static const char *const left_out[] = {"step", "time", "area"};
     for (size_t i = 0; i < COUNT_OF(left_out); i++)
         json_object_del(step, left_out[i]);
@@ -226,6 +229,18 @@ static int write_all(struct steps_file *file, struct error *err)
     return read < 0 ? error_set(err, read, "%s", fault.text) : status;
 }
 
+/* Files in one folder must not replace each other's pictures: a.jsonl has a-0001.png. */
+static int choose_prefix(struct steps_file *file, struct error *err)
+{
+    const char *name = basename(file->path);
+    if (strcmp(name, "steps.jsonl") != 0)
+        snprintf(file->prefix, sizeof file->prefix, "%.*s-", (int)(strrchr(name, '.') - name),
+                 name);
+    return text_is_utf8(file->prefix, strlen(file->prefix))
+               ? 0
+               : error_set(err, FAULT_INVALID, "the name %s is not UTF-8, as JSON must be", name);
+}
+
 int steps_file_write(const char *recording_path, const char *path, struct engine *engine,
                      struct error *err)
 {
@@ -236,6 +251,8 @@ int steps_file_write(const char *recording_path, const char *path, struct engine
     file->engine = engine;
     file->events = json_array();
     int status = recording_reader_open(&file->reader, recording_path, err);
+    if (status == 0)
+        status = choose_prefix(file, err);
     if (status == 0)
         status = output_open(&file->output, path, err);
     if (status == 0) {

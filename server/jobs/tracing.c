@@ -4,7 +4,8 @@
 
 static bool is_traced(const struct job *job)
 {
-    return job->record && job->shared && timeline_is_recorded(job->jobs->feeds);
+    return job->record && !job->record->is_published && job->shared &&
+           timeline_is_recorded(job->jobs->feeds);
 }
 
 static bool has_its_surface(const struct job *job)
@@ -129,6 +130,7 @@ static void publish(struct job *job)
     if (!record->after)
         take_last_picture(job);
     step_record_note_view(record, &job->params);
+    record->is_published = true;
     timeline_add_step(job->jobs->feeds, record->began_us,
                       step_record_json(record, clock_now_us(), keeps_text), record->view.source);
 }
@@ -150,7 +152,8 @@ void tracing_finish(struct job *job, int status, const struct error *error)
         return;
     note_status(job, status, error);
     step_outcome_note(job);
-    if (!job->record->has_more_jobs)
+    /* The request of a client that has left ends without its other jobs. */
+    if (!job->record->has_more_jobs || job->caller.has_left(job->caller.context))
         publish(job);
 }
 
@@ -159,9 +162,14 @@ void tracing_cancel(struct jobs *jobs, const struct error *reason)
     for (struct job *job = jobs->list; job; job = job->next) {
         if (!is_traced(job))
             continue;
+        if (job->input) { /* only then is it known how far the batch has come */
+            display_close_seat(&jobs->scene->display);
+            input_queue_collect(jobs);
+        }
         note_status(job, FAULT_CANCELLED, reason);
+        if (!job->with_worker)
+            step_outcome_note(job);
         publish(job);
-        job->record = NULL;
     }
 }
 

@@ -157,6 +157,8 @@ test("a step says where its target was, or why it was not found", async (t) => {
     await post("/input", [type(SECRET), { do: "wait", for: { title: "Edtior" }, ms: 1 }]);
     await post("/input", [{ do: "wait", for: { text: SECRET }, ms: 1 }]);
     await post("/input", [{ do: "launch", command: ["true", SECRET] }]);
+    await post("/input", [{ do: "launch", command: ["no-such-program", SECRET] }]);
+    await post("/input", [{ do: "launch", command: [`true ${SECRET}`] }]);
 
     const recording = await replay();
     assert.ok(!recording.includes(SECRET));
@@ -168,4 +170,28 @@ test("a step says where its target was, or why it was not found", async (t) => {
     assert.deepEqual(steps[3].actions, [{ do: "wait", for: { text: null }, ms: 1 }]);
     assert.match(steps[3].error, /--record-text/);
     assert.deepEqual(steps[4].actions, [{ do: "launch", command: ["true"] }]);
+    assert.match(steps[5].error, /cannot run no-such-program/);
+});
+
+test("a batch is a step up to where its client left, or the server stopped", async (t) => {
+    const { server } = await recordingDesktop(t, "--allow-launch");
+    const body = (await server.fetch("/stream?recording=1", controlling("GET"))).arrayBuffer();
+    const launch = { do: "launch", command: ["true"] };
+    const launched = (count) => until(async () => (await server.json("/programs", controlling("GET"))).programs.length === count);
+    const leaving = new AbortController();
+    const send = (path, { method, body }) => server.fetch(path, { ...controlling(method, body), signal: leaving.signal });
+    const call = callTool(send, "actions", { actions: [launch, { do: "wait", for: { title: "Never" }, ms: 50000 }] });
+    await launched(1);
+    leaving.abort();
+    await assert.rejects(call);
+    const batch = server.fetch("/input", controlling("POST", [launch, { do: "wait", for: { title: "Never" }, ms: 50000 }]));
+    await launched(2);
+    await server.stop();
+    await batch.catch(() => null);
+
+    const { steps } = await stepsIn(Buffer.from(await body));
+    assert.deepEqual(pick(steps, "tool", "performed", "error"), [
+        { tool: "actions", performed: 1, error: "the client closed its connection" },
+        { performed: 1, error: "the server is stopping" },
+    ]);
 });

@@ -171,6 +171,17 @@ test("a corrupt recording gives the steps before the fault, and no other file is
     assert.deepEqual(folder.read("steps.jsonl"), lines);
 });
 
+test("two files of steps in one folder keep their own pictures", async () => {
+    const folder = new WorkFolder();
+    folder.write("a.tcs", fixture("steps"));
+    for (const name of ["a", "b.2"]) {
+        await folder.refusal(["decode", "a.tcs", "-o", `out/${name}.jsonl`], 0, /lacks 1/);
+        const { before } = JSON.parse(String(folder.read(`out/${name}.jsonl`)).split("\n")[0]);
+        assert.equal(before, `${name}-0001.png`);
+        assertSamePicture(decodePng(folder.read(`out/${before}`)), solidPicture(3, 2, 0xff8000));
+    }
+});
+
 test("encode keeps the steps of a recording, unless it changes the pictures", async () => {
     const folder = new WorkFolder();
     folder.write("a.tcs", fixture("steps"));
