@@ -14,8 +14,7 @@ struct swap_buffer {
     int64_t time_us;
 };
 
-/* If it keeps every frame, a new one waits for the one before to be taken. Else it replaces that.
- */
+/* With `keeps_every_frame`, a frame waits until the one before is taken. Else it replaces it. */
 int swap_chain_new(struct swap_chain **out, bool keeps_every_frame, struct error *err);
 /* After its source is closed, and before the engines are. NULL is fine. */
 void swap_chain_free(struct swap_chain *chain);

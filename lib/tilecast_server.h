@@ -37,7 +37,8 @@ int tilecast_server_show(struct tilecast_server *server, const struct tilecast_a
  * next use its memory. */
 int tilecast_server_synchronize(struct tilecast_server *server, struct tilecast_error *error);
 
-/* Labels the last frame in streams and recordings. The text is UTF-8. From any thread. */
+/* Labels the last frame in streams and recordings, or the first if none has been shown. The text is
+ * UTF-8. From any thread. */
 int tilecast_server_mark(struct tilecast_server *server, const char *text,
                          struct tilecast_error *error);
 

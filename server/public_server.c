@@ -23,6 +23,11 @@ struct tilecast_server {
     const struct swap_buffer *last_shown;
     struct server *server;
 
+    /* Streams and recordings start with a picture, so marks wait for the first frame. */
+    pthread_mutex_t marks_lock;
+    bool has_frame;
+    struct bytes early_marks; /* each ends in a NUL */
+
     struct live_recording recording;
     bool has_recorder;
     atomic_bool recording_has_failed; /* once the next is set */
@@ -64,7 +69,10 @@ static void settle_engine(struct tilecast_server *self)
 static int start(struct tilecast_server *self, const char *const *given, struct error *err)
 {
     struct settings *settings = &self->settings;
+    pthread_mutex_init(&self->marks_lock, NULL);
+    locale_t callers = locale_use_c();
     int status = library_settings_load(settings, given, err);
+    uselocale(callers);
     if (status == 0 && settings->output)
         status = live_recording_open(&self->recording, settings->output, err);
     if (status == 0)
@@ -85,6 +93,8 @@ static void release(struct tilecast_server *self)
     swap_chain_free(self->chain);
     array_engines_close(&self->engines);
     settings_free(&self->settings);
+    bytes_free(&self->early_marks);
+    pthread_mutex_destroy(&self->marks_lock);
     free(self);
 }
 
@@ -104,6 +114,41 @@ int tilecast_server_start(struct tilecast_server **out, const char *const *setti
 const char *tilecast_server_url(const struct tilecast_server *server)
 {
     return server_url(server->server);
+}
+
+struct own_job {
+    struct job *job;
+    struct tilecast_bytes *file; /* or NULL. It gets a copy of the answer's. */
+};
+
+static int run_job(struct loop *loop, void *context, struct error *err)
+{
+    struct own_job *own = context;
+    struct waiter waiter;
+    waiter_init(&waiter, -1);
+    const struct answer *answer = loop_run_job(loop, own->job, &waiter);
+    int status = answer->status;
+    *err = answer->error;
+    if (status == 0 && own->file) {
+        const struct bytes *bytes = &answer->file->bytes;
+        uint8_t *copy = malloc(bytes->size);
+        if (copy)
+            *own->file =
+                (struct tilecast_bytes){memcpy(copy, bytes->data, bytes->size), bytes->size};
+        else
+            status = error_no_memory(err);
+    }
+    job_free(own->job);
+    own->job = NULL;
+    return status;
+}
+
+/* Takes the job, which is NULL if memory ran out. */
+static int submit(struct tilecast_server *self, struct own_job own, struct error *err)
+{
+    int status = own.job ? server_use_loop(self->server, run_job, &own, err) : error_no_memory(err);
+    job_free(own.job);
+    return status;
 }
 
 static int check_frame(const struct tilecast_server *self, const struct tilecast_array *frame,
@@ -159,7 +204,6 @@ static int present(struct tilecast_server *self, const struct tilecast_array *fr
     return status == FAULT_CANCELLED && server_join(self->server, err) < 0 ? FAULT_FAILED : status;
 }
 
-/* A recording starts with a picture, and so with the first frame. */
 static void start_recorder(struct tilecast_server *self)
 {
     struct recorder_options options = {&self->recording.writer, note_recording_failure, self};
@@ -167,6 +211,20 @@ static void start_recorder(struct tilecast_server *self)
     self->has_recorder = server_start_recorder(self->server, options, &err) == 0;
     if (!self->has_recorder)
         note_recording_failure(self, &err);
+}
+
+static int follow_first_frame(struct tilecast_server *self, struct error *err)
+{
+    if (self->settings.output)
+        start_recorder(self);
+    pthread_mutex_lock(&self->marks_lock);
+    self->has_frame = true;
+    const char *marks = (const char *)self->early_marks.data;
+    int status = 0;
+    for (size_t at = 0; at < self->early_marks.size && status == 0; at += strlen(marks + at) + 1)
+        status = submit(self, (struct own_job){mark_job_new(marks + at)}, err);
+    pthread_mutex_unlock(&self->marks_lock);
+    return status;
 }
 
 static int report_recording_failure(struct tilecast_server *self, struct error *err)
@@ -183,9 +241,8 @@ int tilecast_server_show(struct tilecast_server *server, const struct tilecast_a
 {
     struct error err;
     int status = present(server, frame, &err);
-    if (status == 0 && server->settings.output && !server->has_recorder &&
-        !server->recording_has_failed)
-        start_recorder(server);
+    if (status == 0 && !server->has_frame)
+        status = follow_first_frame(server, &err);
     if (status == 0)
         status = report_recording_failure(server, &err);
     return public_status(status, &err, error);
@@ -199,38 +256,15 @@ int tilecast_server_synchronize(struct tilecast_server *server, struct tilecast_
     return public_status(status, &err, error);
 }
 
-struct own_job {
-    struct job *job;
-    struct tilecast_bytes *file; /* or NULL. It gets a copy of the answer's. */
-};
-
-static int run_job(struct loop *loop, void *context, struct error *err)
+static int mark(struct tilecast_server *self, const char *text, struct error *err)
 {
-    struct own_job *own = context;
-    struct waiter waiter;
-    waiter_init(&waiter, -1);
-    const struct answer *answer = loop_run_job(loop, own->job, &waiter);
-    int status = answer->status;
-    *err = answer->error;
-    if (status == 0 && own->file) {
-        const struct bytes *bytes = &answer->file->bytes;
-        uint8_t *copy = malloc(bytes->size);
-        if (copy)
-            *own->file =
-                (struct tilecast_bytes){memcpy(copy, bytes->data, bytes->size), bytes->size};
-        else
-            status = error_no_memory(err);
-    }
-    job_free(own->job);
-    own->job = NULL;
-    return status;
-}
-
-/* Takes the job, which is NULL if memory ran out. */
-static int submit(struct tilecast_server *self, struct own_job own, struct error *err)
-{
-    int status = own.job ? server_use_loop(self->server, run_job, &own, err) : error_no_memory(err);
-    job_free(own.job);
+    size_t size = strlen(text);
+    if (size == 0 || size > MARK_MAX_BYTES || !text_is_utf8(text, size))
+        return error_set(err, FAULT_INVALID, "a mark is 1 to %d bytes of UTF-8", MARK_MAX_BYTES);
+    pthread_mutex_lock(&self->marks_lock);
+    int status = self->has_frame ? submit(self, (struct own_job){mark_job_new(text)}, err)
+                                 : bytes_append(&self->early_marks, text, size + 1, err);
+    pthread_mutex_unlock(&self->marks_lock);
     return status;
 }
 
@@ -238,12 +272,7 @@ int tilecast_server_mark(struct tilecast_server *server, const char *text,
                          struct tilecast_error *error)
 {
     struct error err;
-    size_t size = strlen(text);
-    int status =
-        size > 0 && size <= MARK_MAX_BYTES && text_is_utf8(text, size)
-            ? submit(server, (struct own_job){mark_job_new(text)}, &err)
-            : error_set(&err, FAULT_INVALID, "a mark is 1 to %d bytes of UTF-8", MARK_MAX_BYTES);
-    return public_status(status, &err, error);
+    return public_status(mark(server, text, &err), &err, error);
 }
 
 int tilecast_server_snapshot(struct tilecast_server *server, struct tilecast_bytes *png,
@@ -256,34 +285,34 @@ int tilecast_server_snapshot(struct tilecast_server *server, struct tilecast_byt
     return public_status(submit(server, own, &err), &err, error);
 }
 
-struct keeping {
+struct finishing {
     struct tilecast_server *self;
     struct error trouble;
 };
 
 static void *keep_recording(void *context)
 {
-    struct keeping *keeping = context;
-    live_recording_keep(&keeping->self->recording, !keeping->self->recording_has_failed,
-                        (struct logger){append_line, &keeping->trouble});
+    struct finishing *finishing = context;
+    live_recording_keep(&finishing->self->recording, !finishing->self->recording_has_failed,
+                        (struct logger){append_line, &finishing->trouble});
     return NULL;
 }
 
 /* Making a video writes to ffmpeg, so it is done on a thread that takes no SIGPIPE. */
 static int finish_recording(struct tilecast_server *self, struct error *err)
 {
-    struct keeping keeping = {self};
+    struct finishing finishing = {self};
     if (self->recording_has_failed)
-        keeping.trouble = self->recording_error;
+        finishing.trouble = self->recording_error;
     pthread_t thread;
     sigset_t callers = signals_block();
-    int status = thread_start(&thread, "tilecast-keep", keep_recording, &keeping, err);
+    int status = thread_start(&thread, "tilecast-keep", keep_recording, &finishing, err);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     if (status == 0)
         pthread_join(thread, NULL);
     else
-        keep_recording(&keeping);
-    *err = keeping.trouble;
+        keep_recording(&finishing);
+    *err = finishing.trouble;
     return err->text[0] ? FAULT_FAILED : 0;
 }
 

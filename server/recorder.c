@@ -17,7 +17,7 @@ struct recorder {
     struct job *job; /* its answer has the stream */
     struct waiter waiter;
     struct estimator *estimator; /* with a bitrate */
-    bool has_skipped;
+    struct error gap;            /* why pictures are missing, if any are */
     uint8_t buffer[BUFFER_BYTES];
 };
 
@@ -42,9 +42,9 @@ static int copy_stream(struct recorder *recorder, struct error *err)
         if (recorder->estimator)
             estimator_count(recorder->estimator, writer->written_bytes - before);
     }
-    if (recorder->has_skipped)
-        return error_set(err, FAULT_FAILED, "pictures are missing from %s: the disk was too slow",
-                         writer->output.name);
+    if (recorder->gap.text[0])
+        return error_set(err, FAULT_FAILED, "pictures are missing from %s: %s", writer->output.name,
+                         recorder->gap.text);
     return 0;
 }
 
@@ -80,7 +80,7 @@ static int open_stream(struct recorder *recorder, int bitrate_kbps, struct error
     if (bitrate_kbps &&
         !(recorder->estimator = estimator_new((struct estimator_options){bitrate_kbps})))
         return error_no_memory(err);
-    recorder->job = recording_job_new(&recorder->view, recorder->estimator, &recorder->has_skipped);
+    recorder->job = recording_job_new(&recorder->view, recorder->estimator, &recorder->gap);
     return run_job(recorder->loop, recorder->job, &recorder->waiter, err);
 }
 

@@ -166,16 +166,29 @@ void channel_add_step_part(struct channel *channel, struct packet *packet,
                                    .position = channel->ring.position,
                                    .marks = channel->mark_count,
                                    .needs_position = audience.needs_position};
+    bool is_tight = budget_stream_pressure(channel->budget) >= PRESSURE_TIGHT;
     struct subscriber *reader;
     LIST_FOREACH(reader, &channel->step_readers, step_reader)
     {
         if (!(reader->steps & audience.readers))
             continue;
-        step_queue_add(&reader->step_queue, queued);
+        step_queue_add(&reader->step_queue, queued, is_tight && !reader->gap);
         /* One that is behind now follows the ring, as a catch-up could skip this picture. */
         bool is_idle = reader->state == STATE_IDLE || reader->state == STATE_PRIVATE_IDLE;
         if (is_idle || (is_asleep(reader->state) && audience.needs_position))
             subscriber_transition(reader, ON_WAKE);
+    }
+    channel_unlock(channel);
+}
+
+void channel_note_gap(struct channel *channel, const struct error *why)
+{
+    pthread_mutex_lock(&channel->lock);
+    struct subscriber *reader;
+    LIST_FOREACH(reader, &channel->step_readers, step_reader)
+    {
+        if (reader->gap)
+            *reader->gap = *why;
     }
     channel_unlock(channel);
 }

@@ -48,8 +48,8 @@ struct subscription {
     enum step_reader steps;
     struct pacing pacing;
     /* For the recorder, of which a channel has at most one; else NULL. The ring keeps every update
-     * until it has read it. If that is too much even so, its read sets this, and it catches up. */
-    bool *has_skipped;
+     * until it has read it. If that is too much even so, this says why, and it catches up. */
+    struct error *gap;
     struct packet *header;
     struct packet *picture; /* whole, at the present position; or NULL to start from nothing */
 };
@@ -78,6 +78,9 @@ struct step_audience {
 /* A step, its picture or an event. It keeps its place among the pictures and the marks. */
 void channel_add_step_part(struct channel *channel, struct packet *packet,
                            struct step_audience audience);
+
+/* Tells the recorder, if there is one, that pictures could not be coded. */
+void channel_note_gap(struct channel *channel, const struct error *why);
 
 /* Empties the ring, to free its memory, but for what the recorder has yet to read. */
 void channel_clear_ring(struct channel *channel);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define QUEUE_MAX_BYTES ((size_t)64 << 20)
+#define TIGHT_QUEUE_MAX_BYTES ((size_t)64 << 10)
 
 void step_queue_init(struct step_queue *queue)
 {
@@ -34,9 +35,10 @@ void step_queue_clear(struct step_queue *queue)
         drop_first(queue);
 }
 
-void step_queue_add(struct step_queue *queue, struct queued_packet queued)
+void step_queue_add(struct step_queue *queue, struct queued_packet queued, bool is_tight)
 {
-    struct queued_packet *own = queue->bytes < QUEUE_MAX_BYTES ? malloc(sizeof *own) : NULL;
+    size_t max_bytes = is_tight ? TIGHT_QUEUE_MAX_BYTES : QUEUE_MAX_BYTES;
+    struct queued_packet *own = queue->bytes < max_bytes ? malloc(sizeof *own) : NULL;
     if (!own) {
         queue->has_lost = true;
         return;

@@ -24,8 +24,9 @@ struct step_queue {
 void step_queue_init(struct step_queue *queue);
 void step_queue_clear(struct step_queue *queue);
 
-/* Takes its own reference. If too much is waiting, the packet is lost, and the reader is told. */
-void step_queue_add(struct step_queue *queue, struct queued_packet queued);
+/* Takes its own reference. If too much is waiting, the packet is lost, and the reader is told.
+ * While memory `is_tight`, far less is too much: stalled clients must not stop the others. */
+void step_queue_add(struct step_queue *queue, struct queued_packet queued, bool is_tight);
 
 /* The next packet for a reader that has that picture and so many marks, or NULL. A position of
  * UINT64_MAX is for one whose pictures are its own. */

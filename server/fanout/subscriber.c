@@ -48,7 +48,7 @@ static struct packet *note_gap(struct subscriber *recorder)
     if (recorder->skipped_from == recorder->position)
         return NULL;
     recorder->skipped_from = recorder->position;
-    *recorder->has_skipped = true;
+    error_describe(recorder->gap, "the disk was too slow");
     return packet_of_loss("pictures are missing, as the disk was too slow");
 }
 
@@ -72,13 +72,13 @@ static struct packet *take_update(struct subscriber *subscriber, double room_byt
     size_t missed_bytes;
     const struct ring_step *step = subscriber_next_step(subscriber, &missed_bytes);
     if (!step)
-        return subscriber->has_skipped ? note_gap(subscriber) : NULL;
+        return subscriber->gap ? note_gap(subscriber) : NULL;
     bool must_share =
         subscriber->slow && budget_stream_pressure(channel->budget) >= PRESSURE_CROWDED;
     bool is_cheap =
         missed_bytes <= SMALL_LAG_BYTES || (step->to == channel->ring.position && !must_share);
     bool allowed = (is_cheap && (double)missed_bytes <= room_bytes) || channel->ended ||
-                   subscriber->has_skipped || subscriber->position < subscriber->ring_until ||
+                   subscriber->gap || subscriber->position < subscriber->ring_until ||
                    subscriber->step_queue.patched_count > 0;
     if (!allowed)
         return NULL;
@@ -211,7 +211,7 @@ static ssize_t subscriber_read(struct reply_body *body, uint8_t *buffer, size_t 
         pthread_mutex_lock(&channel->lock);
         bool is_gone = subscriber->state == STATE_GONE, ended = is_gone || channel->ended;
         struct packet *packet = is_gone ? NULL : take_packet(subscriber, room_bytes);
-        if (subscriber->has_skipped)
+        if (subscriber->gap)
             pin_ring(channel, subscriber->position);
         /* Bytes from the call that goes to sleep would be held back until the next wake. */
         if (!packet && !ended && filled == 0)
@@ -247,7 +247,7 @@ static void subscriber_close(struct reply_body *body)
     struct subscriber *subscriber = (struct subscriber *)body;
     pthread_mutex_lock(&subscriber->channel->lock);
     subscriber->channel->stats_readers -= subscriber->wants_stats;
-    if (subscriber->has_skipped)
+    if (subscriber->gap)
         pin_ring(subscriber->channel, 0);
     if (subscriber->steps)
         LIST_REMOVE(subscriber, step_reader);
@@ -270,7 +270,7 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .wants_stats = subscription->wants_stats,
         .steps = subscription->steps,
         .pacing = {estimator_ref(subscription->pacing.estimator), subscription->pacing.drafts},
-        .has_skipped = subscription->has_skipped,
+        .gap = subscription->gap,
         .references = 1,
         .date_us = clock_date_us(clock_now_us()),
         .header = packet_ref(subscription->header),
@@ -284,7 +284,7 @@ struct reply_body *channel_subscribe(struct channel *channel,
     step_queue_init(&subscriber->step_queue);
     if (subscriber->steps)
         LIST_INSERT_HEAD(&channel->step_readers, subscriber, step_reader);
-    if (subscriber->has_skipped)
+    if (subscriber->gap)
         pin_ring(channel, subscriber->position);
     subscriber_transition(subscriber, ON_JOIN);
     channel->subscriber_count++;

@@ -47,7 +47,7 @@ struct subscriber {
     enum step_reader steps;
     int64_t took_large_us; /* when it began its current packet, if that is a large one */
     struct pacing pacing;
-    bool *has_skipped;     /* NULL but for the recorder */
+    struct error *gap;     /* NULL but for the recorder */
     uint64_t skipped_from; /* the position of its last gap */
     bool in_burst;
     struct packet *after_tally;

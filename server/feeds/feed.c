@@ -154,6 +154,13 @@ void feed_change_clock(struct feed *feed, int64_t old_offset_us)
     packet_unref(&packet);
 }
 
+/* A screen's recording shows an outage as such. A program was promised every frame. */
+static bool loses_frames(const struct feed *feed)
+{
+    return feed->status < 0 && feed->status != FAULT_OFFLINE && feed->status != FAULT_CANCELLED &&
+           source_status(feed->feeds->scene->display.source)->keeps_every_frame;
+}
+
 void feed_announce(struct feed *feed, int status, const struct error *reason)
 {
     struct scheduler *scheduler = feed->feeds->scene->scheduler;
@@ -163,6 +170,8 @@ void feed_announce(struct feed *feed, int status, const struct error *reason)
         feed->reason = *reason;
         feed->heartbeat_due_us = scheduler->now_us + feed->kind->heartbeat_interval_us;
         trim_memory(feed);
+        if (loses_frames(feed))
+            channel_note_gap(feed->channel, reason);
         feed->kind->heartbeat(feed);
     }
     scheduler_wake_at(scheduler, feed->heartbeat_due_us);
@@ -195,7 +204,11 @@ static int start_over(struct feed *feed, int status)
  * finds it in the replay. */
 static int64_t stamp(struct feed *feed, int64_t due_us, int64_t interval_us)
 {
-    int64_t changed_us = feed->view->shared->changed_us;
+    const struct shared_surface *shared = feed->view->shared;
+    /* A program's frame has the time of its showing, even if it repeats or has had to wait. */
+    if (!interval_us && source_status(feed->feeds->scene->display.source)->keeps_every_frame)
+        return feed->stamped_us = later_us(shared->frame_us, feed->stamped_us);
+    int64_t changed_us = shared->changed_us;
     bool has_own_time = !interval_us && changed_us > feed->stamped_us;
     int64_t time_us = has_own_time ? changed_us : keep_step(due_us, interval_us, clock_now_us());
     return feed->stamped_us = time_us > feed->stamped_us ? time_us : feed->stamped_us;

@@ -82,9 +82,9 @@ struct job *programs_job_new(void);
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
                            struct estimator *estimator, struct draft_options drafts);
 /* The stream of the server's recorder, which counts as no client. With an estimator it has drafts.
- * With none it skips no update, unless it is read far too slowly: a read then sets *has_skipped. */
+ * With none it skips no update. If it must even so, *gap says why once the stream has ended. */
 struct job *recording_job_new(const struct view_params *view, struct estimator *estimator,
-                              bool *has_skipped);
+                              struct error *gap);
 struct job *mjpeg_job_new(const struct view_params *view, int quality, bool has_lengths);
 struct job *replay_job_new(struct clip_range range, bool gzip);
 /* Copies the text: UTF-8, of at most MARK_MAX_BYTES. The answer's facts have the mark's time. */

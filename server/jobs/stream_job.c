@@ -56,7 +56,7 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
 }
 
 struct job *recording_job_new(const struct view_params *view, struct estimator *estimator,
-                              bool *has_skipped)
+                              struct error *gap)
 {
     struct draft_options drafts = {
         .codec = estimator ? DRAFT_VP8 : DRAFT_NONE, .whole = true, .is_recorded = true};
@@ -65,7 +65,7 @@ struct job *recording_job_new(const struct view_params *view, struct estimator *
         return NULL;
     job->slot = SLOT_NONE;
     ((struct stream_job *)job)->is_recorder = true;
-    ((struct stream_job *)job)->subscription.has_skipped = estimator ? NULL : has_skipped;
+    ((struct stream_job *)job)->subscription.gap = estimator ? NULL : gap;
     return job;
 }
 

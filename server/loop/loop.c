@@ -44,6 +44,7 @@ static struct job *take_inbox(struct loop *loop, bool is_last)
 static void *run(void *context)
 {
     struct loop *loop = context;
+    locale_use_c();
     while (loop->status >= 0 && scene_sleep(&loop->pipeline.scene, loop->stop_fd))
         loop->status = pipeline_turn(&loop->pipeline, take_inbox(loop, false), &loop->error);
     eventfd_write(loop->stop_fd, 1);

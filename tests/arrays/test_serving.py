@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import threading
+import time
 import urllib.error
 
 import numpy as np
@@ -108,6 +109,37 @@ def test_a_recording_keeps_every_frame_repeats_too(make, tmp_path, name):
     assert times[7] <= frames[7].marks[0].time <= times[8]
 
 
+def test_a_frame_has_the_time_of_its_show(tmp_path):
+    returned = []
+    with tilecast.serve(listen=0, output=tmp_path / "run.tcs") as screen:
+        for number in range(30):
+            screen.show(np.full((300, 400), number // 3, np.uint8))
+            returned.append(time.time())
+    frames = tilecast.read(tmp_path / "run.tcs")
+    # Times never go back, so a heartbeat delays the frames that it overtakes.
+    assert np.median([frame.time - end for frame, end in zip(frames, returned)]) <= 0
+
+
+def test_marks_before_any_frame_label_the_first(tmp_path):
+    with tilecast.serve(listen=0, output=tmp_path / "run.tcs") as screen:
+        screen.mark("run")
+        screen.mark("epoch 0")
+        screen.show(numbered(0))
+        screen.mark("shown")
+        screen.show(numbered(1))
+    marks = [[mark.text for mark in frame.marks] for frame in tilecast.read(tmp_path / "run.tcs")]
+    assert marks == [["run", "epoch 0", "shown"], []]
+
+
+def test_a_frame_that_cannot_be_recorded_is_an_error(tmp_path):
+    screen = tilecast.serve(listen=0, scale=4, output=tmp_path / "run.tcs")
+    for width in (8, 9000, 9):
+        screen.show(np.zeros((2, width), np.uint8))
+    with pytest.raises(tilecast.Error, match=r"pictures are missing from .*run\.tcs: .*too large"):
+        screen.close()
+    assert [frame.width for frame in tilecast.read(tmp_path / "run.tcs")] == [32, 36]
+
+
 def test_the_array_may_be_reused_at_once(tmp_path):
     array = np.empty((70, 100, 3), np.uint8)
     with tilecast.serve(listen=0, output=tmp_path / "run.tcs") as screen:
@@ -182,6 +214,28 @@ def test_it_takes_the_settings_of_the_server(make):
         assert_png(reply.read(), picture[6:, 5:25])
         with pytest.raises(ValueError, match="crop"):
             screen.show(make(picture[:5, :5]))
+
+
+def test_the_locale_of_the_program_changes_no_number(tmp_path):
+    (tmp_path / "charmap").write_text(
+        "<escape_char> /\nCHARMAP\n<U002C> /x2c\n<U002E> /x2e\nEND CHARMAP\n"
+    )
+    (tmp_path / "source").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
+    )
+    make_locale = ["localedef", "--force", "-f", "./charmap", "-i", "./source", "./comma"]
+    subprocess.run(make_locale, cwd=tmp_path, capture_output=True)  # it warns of what is left out
+    ran = python(f"""
+import locale, os, urllib.request
+os.environ.update(LOCPATH={str(tmp_path)!r}, no_proxy="*")
+locale.setlocale(locale.LC_NUMERIC, "comma")
+with tilecast.serve(listen=0, scale=0.5) as screen:
+    screen.show(np.zeros((8, 8)))
+    urllib.request.urlopen(screen.url + "snapshot.png?scale=0.25")
+    metrics = urllib.request.urlopen(screen.url + "metrics").read()
+print(b'le="0.001"' in metrics, locale.str(0.5))
+""")
+    assert ran.stdout == "True 0,5\n", ran.stderr
 
 
 def test_it_has_the_rules_of_access(monkeypatch):

@@ -17,7 +17,8 @@
 static struct error err;
 static uint8_t received[8 * UPDATE_BYTES];
 static int wake_fd;
-static bool asleep, hung_up, has_skipped;
+static bool asleep, hung_up;
+static struct error gap;
 static struct channel *channel;
 static struct reply_body *subscriber;
 static struct budget budget;
@@ -66,9 +67,10 @@ static ssize_t receive(void)
     return subscriber->read(subscriber, received, sizeof received);
 }
 
-static int subscribe(struct draft_options options, bool *skipped)
+static int subscribe(struct draft_options options, struct error *recorders_gap)
 {
-    asleep = hung_up = has_skipped = false;
+    asleep = hung_up = false;
+    gap = (struct error){0};
     wake_fd = eventfd(0, EFD_NONBLOCK);
     channel = channel_new(false, wake_fd, &budget);
     publish(1, 1);
@@ -76,7 +78,7 @@ static int subscribe(struct draft_options options, bool *skipped)
         .caller = {.sleep = fall_asleep, .wake = wake, .has_left = has_left},
         .steps = STEPS_PATCHED,
         .pacing.drafts = options,
-        .has_skipped = skipped,
+        .gap = recorders_gap,
         .header = packet_of_text("hello "),
         .picture = packet_of_text("picture")};
     subscriber = channel_subscribe(channel, &subscription);
@@ -106,7 +108,7 @@ static int record_drafts(void **unused)
 static int be_the_recorder(void **unused)
 {
     (void)unused;
-    return subscribe((struct draft_options){.is_recorded = true}, &has_skipped);
+    return subscribe((struct draft_options){.is_recorded = true}, &gap);
 }
 
 static int end_and_free(void **unused)
@@ -273,7 +275,7 @@ static void the_recorder_gets_every_update_and_slows_the_loop_meanwhile(void **u
         assert_int_equal(subscriber->read(subscriber, received, UPDATE_BYTES), UPDATE_BYTES);
         assert_int_equal(received[0], position % 256);
     }
-    assert_false(channel_summarize(channel).is_backed_up || has_skipped);
+    assert_false(channel_summarize(channel).is_backed_up || gap.text[0]);
     assert_int_equal(eventfd_read(wake_fd, &(eventfd_t){0}), 0);
 }
 
@@ -281,7 +283,7 @@ static void past_all_limits_the_recording_says_that_it_has_a_gap(void **unused)
 {
     (void)unused;
     publish(2, 2 + RING_CAPACITY);
-    assert_true(receive() > 0 && has_skipped);
+    assert_true(receive() > 0 && gap.text[0]);
     assert_int_equal(received[0], MESSAGE_LOSS);
     assert_int_equal(fall_behind().missed_bytes, SIZE_MAX);
 }
@@ -323,6 +325,19 @@ static void a_step_picture_whose_base_was_skipped_is_a_loss(void **unused)
     assert_non_null(memmem(received, (size_t)size, "pictures are missing", 20));
 }
 
+static void steps_do_not_pile_up_for_a_client_while_memory_is_short(void **unused)
+{
+    (void)unused;
+    size_t others_bytes = (size_t)STREAMS_MAX_MB * 3 / 4 << 20;
+    budget.streams.bytes += others_bytes;
+    for (int i = 0; i < 10000; i++)
+        add_step_part("step", (struct step_audience){STEPS_ANY});
+    budget.streams.bytes -= others_bytes;
+    ssize_t size = receive();
+    assert_in_range(size, 1000, 10000);
+    assert_non_null(memmem(received, (size_t)size, "pictures are missing", 20));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -335,6 +350,7 @@ int main(void)
         CHANNEL_TEST(a_client_is_told_how_many_marks_it_missed),
         CHANNEL_TEST(a_client_that_is_behind_does_not_skip_the_base_of_a_step_picture),
         CHANNEL_TEST(a_step_picture_whose_base_was_skipped_is_a_loss),
+        CHANNEL_TEST(steps_do_not_pile_up_for_a_client_while_memory_is_short),
         cmocka_unit_test_setup_teardown(a_recording_that_lacks_its_last_pictures_gets_no_end,
                                         record_from_1, end_and_free),
         cmocka_unit_test_setup_teardown(a_recording_with_drafts_ends_on_the_last_picture,

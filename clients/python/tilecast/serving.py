@@ -75,7 +75,7 @@ class Server:
                 self._call(self._library.tilecast_server_synchronize)
 
     def mark(self, text: str) -> None:
-        """Labels the last frame in streams and recordings."""
+        """Labels the last frame in streams and recordings, or the first if none was shown."""
         self._check_owner()
         with self._asking:
             self._call(self._library.tilecast_server_mark, native.c_string(text.encode()))
