@@ -13,8 +13,7 @@
 /* Enough to fill a GPU. It bounds the memory that a batch needs. */
 #define PASS_PIXELS (1 << 23)
 
-/* A picture grows to serve all the sizes that it meets, unless that wastes more than this factor.
- */
+/* A picture grows to serve every size that it meets, up to this many times the area in use. */
 #define MOST_WASTE 4
 
 enum picture_use {
@@ -37,12 +36,13 @@ int tilecast_png_encoder_new(struct tilecast_png_encoder **out, int threads,
                              struct tilecast_error *error)
 {
     struct error err;
-    *out = threads < 0 ? NULL : calloc(1, sizeof **out);
-    int status = threads < 0
-                     ? error_set(&err, FAULT_INVALID, "threads is %d, expected 0 or more", threads)
-                 : *out ? 0
-                        : error_no_memory(&err);
-    if (*out)
+    *out = NULL;
+    int status = 0;
+    if (threads < 0)
+        status = error_set(&err, FAULT_INVALID, "threads is %d, expected 0 or more", threads);
+    else if (!(*out = calloc(1, sizeof **out)))
+        status = error_no_memory(&err);
+    else
         (*out)->engines.threads = threads;
     return public_status(status, &err, error);
 }
@@ -79,6 +79,8 @@ static int reserve(struct tilecast_png_encoder *encoder, enum picture_use use, i
     }
     if (status == 0)
         *out = pixels_crop(kept, part);
+    else /* the colours and the alpha must keep the same pitch */
+        free_pictures(encoder);
     return status;
 }
 

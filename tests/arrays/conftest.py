@@ -15,6 +15,10 @@ class OnlyDLPack:
     def __dlpack__(self, stream=None):
         return self.array.__dlpack__()
 
+    @property
+    def __array_interface__(self):
+        raise AttributeError("as with Warp's arrays on a GPU")
+
     def __getitem__(self, index):
         return OnlyDLPack(self.array[index])
 

@@ -207,6 +207,35 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     assert ran.stdout == "True\n", ran.stderr
 
 
+def test_it_goes_on_after_running_out_of_memory():
+    ran = python("""
+import resource
+picture = np.zeros((9, 9, 4), np.uint8)
+def stretch(side):
+    return tilecast.encode_png(picture, width=side, height=side, fit="exact", threads=1)
+expected = stretch(20)
+stretch(200)
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 6 * 4000**2, -1))  # for one of its three pictures
+try:
+    stretch(4000)
+except MemoryError:
+    print(stretch(20) == expected)
+""")
+    assert ran.stdout == "True\n", ran.stderr
+
+
+def test_an_encoder_that_has_failed_is_not_used_again(monkeypatch):
+    def fail(*arguments):
+        raise tilecast.Error("CUDA failed")
+
+    monkeypatch.setattr(tilecast.encoding, "_idle", {})
+    monkeypatch.setattr(tilecast.encoding, "_encode_all", fail)
+    with pytest.raises(tilecast.Error):
+        encode_png(sample(8, 8))
+    assert list(tilecast.encoding._idle.values()) == [[]]
+
+
 def test_importing_loads_no_library():
     ran = python("print(open('/proc/self/maps').read())")
     assert "libc" in ran.stdout

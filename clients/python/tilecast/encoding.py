@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from . import native
 from .arrays import Pictures, pictures_of
+from .errors import Error
 
 # Encoders that no thread is using, by GPU and threads. Each keeps its memory for the next call.
 _idle: dict[tuple[int | None, int], list[ctypes.c_void_p]] = {}
@@ -41,10 +42,17 @@ def _encode(pictures: Pictures, size: native.Size, threads: int) -> list[bytes]:
     except IndexError:
         encoder = ctypes.c_void_p()
         native.call(library.tilecast_png_encoder_new, encoder, threads)
+    is_broken = False
     try:
         return _encode_all(encoder, pictures.array, size)
+    except Error:  # CUDA has failed, perhaps for this call alone
+        is_broken = True
+        raise
     finally:
-        idle.append(encoder)
+        if is_broken:
+            library.tilecast_png_encoder_free(encoder)
+        else:
+            idle.append(encoder)
 
 
 def encode_png(

@@ -120,7 +120,7 @@ def _of_capsule(array: object, capsule: object, stream: int | None) -> Tensor:
 
 def tensor_of(array: Any) -> Tensor:
     """It does not wait for the GPU."""
-    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    torch, cupy, numpy = map(sys.modules.get, ("torch", "cupy", "numpy"))
     if torch and isinstance(array, torch.Tensor):
         stream = (
             torch.cuda.current_stream(array.get_device()).cuda_stream if array.is_cuda else None
@@ -129,6 +129,7 @@ def tensor_of(array: Any) -> Tensor:
     if cupy and isinstance(array, cupy.ndarray):
         stream = cupy.cuda.get_current_stream(array.device.id).ptr
         return _of_capsule(array, array.__dlpack__(stream=-1), stream)
-    if hasattr(type(array), "__dlpack__") and not hasattr(type(array), "__array_interface__"):
+    # NumPy's DLPack refuses an array that is read-only.
+    if hasattr(type(array), "__dlpack__") and not (numpy and isinstance(array, numpy.ndarray)):
         return _of_capsule(array, array.__dlpack__(), None)
     return _of_buffer(array)
