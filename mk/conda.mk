@@ -1,7 +1,8 @@
 # What linting and CI need, and Debian 12 lacks, from conda-forge. CONDA may also be mamba or conda.
 
 CONDA ?= micromamba
-CONDA_PACKAGES_python := python=3.9 ruff=0.16 mypy=1.17 pytest=8 pytest-xdist pytest-xvfb python-xlib selenium
+CONDA_PACKAGES_python := python=3.9 ruff=0.16 mypy=1.17 pytest=8 pytest-xdist pytest-xvfb python-xlib selenium \
+    numpy pillow ipykernel jupyter_client
 CONDA_PACKAGES_wheel := auditwheel patchelf
 CONDA_PACKAGES_cuda := cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
 
