@@ -105,7 +105,7 @@ static uint16_t take_field(struct byte_reader *records)
 
 int body_read(struct byte_reader payload, struct body *out, struct error *err)
 {
-    int64_t sizes[2];
+    int64_t sizes[2] = {0};
     int status = reader_numbers(&payload, sizes, 2, err);
     if (status < 0)
         return status;

@@ -207,10 +207,10 @@ int lookup_explain(struct lookup *lookup, enum presence presence, int timeout_ms
 
 int lookup_explain_ambiguity(const struct lookup *lookup, struct error *err)
 {
-    static const char *const advice[] = {[TARGET_ELEMENT] =
-                                             "give a ref, a role, a title or an index",
-                                         [TARGET_WINDOW] = "give more of the title, an index, or for `window` an id",
-                                         [TARGET_IMAGE] = "give a larger image, or an index"};
+    static const char *const advice[] = {
+        [TARGET_ELEMENT] = "give a ref, a role, a title or an index",
+        [TARGET_WINDOW] = "give more of the title, an index, or for `window` an id",
+        [TARGET_IMAGE] = "give a larger image, or an index"};
     error_describe(err, "the target is ambiguous, so %s. It has %zu matches: ",
                    advice[lookup->target->kind], lookup->count);
     describe_candidates(lookup, err);

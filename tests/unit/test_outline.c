@@ -79,7 +79,7 @@ static void drops_places_first_and_then_the_least_telling(void **state)
     struct element many[200] = {form[0]};
     for (int i = 1; i < 200; i++) {
         many[i] = (struct element){"", "link", "Somewhere", "", ON, 0, {i, i, 2, 2}};
-        snprintf(many[i].ref, sizeof many[i].ref, "e%d", i + 1);
+        snprintf(many[i].ref, sizeof many[i].ref, "e%d", (uint8_t)(i + 1));
     }
     many[199].states |= STATE_BIT(STATE_FOCUSED);
     struct outline outline = outline_of(many, COUNT_OF(many));

@@ -99,13 +99,13 @@ static void costly_waits_take_turns(void **unused)
         struct job *job = fixture_keep(i, changes_job_new(&endless, 0), NULL);
         job->caller.has_left = stay_and_dawdle;
         job->caller.context = &judged[i];
-        for (fixture_turn(job); !((struct view_job *)job)->checked_us;)
+        for (fixture_turn(job); !job->next_check_us;)
             fixture_turn(NULL);
     }
     for (int turn = 0; !judged[0] || !judged[1]; turn++) {
         assert_true(turn < 100);
         for (int i = 0; i < 2; i++) {
-            ((struct view_job *)fixture.jobs[i])->checked_us = 1;
+            fixture.jobs[i]->next_check_us = 1;
             ((struct view_job *)fixture.jobs[i])->wait.checked_seq = 0;
         }
         int before = judged[0] + judged[1];
