@@ -111,6 +111,11 @@ static bool is_damaged(const struct tile_set *damage, struct rect place)
     return rect_is_empty(place) ? tile_set_any(damage) : tile_set_any_in(damage, place);
 }
 
+bool doubts_is_damaged(const struct application *application, struct rect place)
+{
+    return is_damaged(&application->damage, place);
+}
+
 static bool is_all_damaged(const struct tile_set *damage)
 {
     return tile_set_marked(damage, damage->count) == damage->count;

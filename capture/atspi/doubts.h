@@ -14,6 +14,9 @@ void doubts_take_screen(struct application *application, const struct screen_rep
 /* Begins a round. It doubts what events have told of, and what lies under the damage. */
 void doubts_begin_round(struct application *application, const struct screen_report *screen);
 
+/* Whether the place is under damage that is still to be checked. */
+bool doubts_is_damaged(const struct application *application, struct rect place);
+
 /* Call it once those are answered. It takes the damage off where a change has been found, and
  * doubts all that could have caused the rest. Returns whether some of that is in a web page. */
 bool doubts_widen(struct application *application, const struct screen_report *screen);

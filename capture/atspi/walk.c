@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "capture/atspi/calls.h"
+#include "capture/atspi/doubts.h"
 #include "capture/atspi/long_lists.h"
 #include "capture/atspi/names.h"
 #include "capture/atspi/viewport.h"
@@ -119,6 +120,21 @@ static bool may_hold_fixed_child(struct application *application, struct node *n
            facts_need(application, node, FACT_ROLE) && role_has(node->role, TRAIT_REGION);
 }
 
+/* A widget is laid out after the event that it is shown, and a tab gets no event at all. Nor need
+ * its pixels stand out, in a tile where something else has changed too. So one that is out of sight
+ * is asked again whenever the area in which it could appear is damaged. That would be too much for
+ * closed menus, which come with a window, and for what a page or a sheet has scrolled away. */
+static bool may_have_appeared(const struct application *application, const struct node *node,
+                              const struct surroundings *at, struct rect area, struct rect visible)
+{
+    const struct node *parent = at->viewport.parent;
+    bool is_unplaced = visible.width == 1 && visible.height == 1; /* as GTK 3 has it at first */
+    return (rect_is_empty(visible) || is_unplaced) && parent && !at->is_cell &&
+           (node_is(node, STATE_SHOWING) ||
+            (!at->depth_in_page && !role_has(parent->role, TRAIT_OPENS))) &&
+           doubts_is_damaged(application, area);
+}
+
 static void visit(const struct walk *walk, struct node *node, struct surroundings at)
 {
     struct application *application = walk->application;
@@ -132,10 +148,15 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     /* GTK 4 lists few hidden widgets but nests deeply, and a busy one draws between round trips. */
     if (application->toolkit == TOOLKIT_GTK4 && !(node->known & FACT_CHILDREN))
         facts_need(application, node, FACTS_OF_PLACE | FACT_ROLE | FACT_NAME | FACT_CHILDREN);
-    struct rect visible = {0};
-    if ((at.is_cell && !need_cell(application, node, at.viewport.parent)) ||
-        !(viewport_enter(&at.viewport, application, walk->screen, node, &visible) ||
-          may_hold_fixed_child(application, node, &at)))
+    if (at.is_cell && !need_cell(application, node, at.viewport.parent))
+        return;
+    struct rect area = at.viewport.clip, visible = {0};
+    bool is_entered = viewport_enter(&at.viewport, application, walk->screen, node, &visible);
+    if (may_have_appeared(application, node, &at, area, visible)) {
+        node_doubt(node, FACTS_OF_PLACE, application->round);
+        facts_need(application, node, node->known & FACTS_OF_PLACE);
+    }
+    if (!is_entered && !may_hold_fixed_child(application, node, &at))
         return;
     doubt_if_away(application, node, &node->shown_round, FACTS_THAT_CHANGE);
     if ((!rect_is_empty(visible) && !add_shown(walk, node, visible, &at)) || at.is_cell)

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { gtkForm, middleOf, named, startAccessibleDesktop, startReader } from "../support/elements.js";
+import { formPath, gtkForm, middleOf, named, startAccessibleDesktop, startReader } from "../support/elements.js";
 import { controlling, output, scratchFolder, startXvfb, stopAtEnd, type, until } from "../support/index.js";
 
 let desktop, server, form;
@@ -57,6 +57,15 @@ test("the next answer has a move or a scroll, though no event tells of it, and r
     await server.perform({ do: "window", title: "Form", x: 30, y: 40 });
     await server.click("Row 2");
     assert.ok(await now("Clicked Row 2"));
+});
+
+test("an element that comes into sight with no event is found, though another change explains the pixels", async (t) => {
+    await stopAtEnd(t, desktop.launch(["/usr/bin/python3", "-B", formPath("latecomer_gtk.py")]));
+    await server.click("Field");
+    assert.equal(await now("Latecomer"), undefined);
+    await server.perform(type("s"));
+    await server.find("Fields");
+    await until(async () => assert.ok(await now("Latecomer")));
 });
 
 test("a hung program is named, and hides no other", async (t) => {
