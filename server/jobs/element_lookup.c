@@ -219,11 +219,26 @@ static json_t *report(struct lookup *lookup, const struct candidate *candidate)
                      is_wholly_covered(lookup, candidate));
 }
 
+/* Elements have their window's title even where the display lists no windows. */
+static bool is_title_unknown(const struct lookup *lookup)
+{
+    bool is_known = !lookup->target->title[0];
+    for (int i = 0; i < lookup->window_count && !is_known; i++)
+        is_known = has_title(lookup, &lookup->windows[i]);
+    for (int i = 0; i < lookup->tree->count && !is_known; i++) {
+        const struct element *element = &lookup->tree->elements[i];
+        is_known = element->parent < 0 && is_in_titled_window(lookup, element);
+    }
+    return !is_known;
+}
+
 static void add_notes(struct lookup *lookup, json_t *json)
 {
     json_t *notes = json_array();
     for (int i = 0; lookup->tree && i < lookup->tree->note_count; i++)
         json_array_append_new(notes, json_string(lookup->tree->notes[i].text));
+    if (lookup->tree && is_title_unknown(lookup))
+        json_array_append_new(notes, json_string("no window has that title"));
     json_object_set_new(json, "notes", notes);
 }
 
@@ -269,9 +284,7 @@ static void describe_nearest(struct lookup *lookup, struct error *err)
 {
     const struct target *target = lookup->target;
     const struct element_tree *tree = lookup->tree;
-    bool has_words = target->name[0] || target->text[0] || target->role[0], has_window = false;
-    for (int i = 0; i < lookup->window_count; i++)
-        has_window |= has_title(lookup, &lookup->windows[i]);
+    bool has_words = target->name[0] || target->text[0] || target->role[0];
     struct nearest nearest = {0};
     for (int i = 0; i < tree->count && has_words; i++) {
         const struct element *element = &tree->elements[i];
@@ -280,7 +293,7 @@ static void describe_nearest(struct lookup *lookup, struct error *err)
             place_in_view(lookup, element, &candidate))
             nearest_consider(&nearest, candidate, distance_to(lookup, element));
     }
-    if (target->title[0] && !has_window) {
+    if (is_title_unknown(lookup)) {
         message_append(err, ". No window has that title");
         window_lookup.describe_nearest(lookup, err);
     } else if (target->ref[0] && !has_words) {

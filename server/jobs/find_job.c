@@ -71,6 +71,7 @@ struct job *find_job_new(const struct picture_request *request, const struct fin
     find->presence = options->presence;
     find->lookup = (struct lookup){.target = &find->target,
                                    .keeps_best = options->keeps_best,
+                                   .allows_no_list = options->allows_no_list,
                                    .reports_nearest = !awaits_absence};
     return &find->view_job.job;
 }

@@ -59,6 +59,7 @@ struct find_options {
     const struct target *target; /* its image must outlive the job */
     enum presence presence;      /* what the request's `until_match` waits for */
     bool keeps_best;
+    bool allows_no_list; /* a display that does not list its windows counts as having none */
 };
 
 struct input_options {

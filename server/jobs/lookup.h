@@ -32,6 +32,7 @@ struct lookup {
     bool keeps_best;      /* and drops the other matches. A target's index implies it. */
     bool ignores_view;    /* windows outside the view count too */
     bool reports_nearest; /* of an image that is not there */
+    bool allows_no_list;  /* of windows: see struct find_options */
 
     /* Of the last look. */
     int64_t looked_us; /* it saw all that was done by then; 0 before the first */

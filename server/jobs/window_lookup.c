@@ -103,7 +103,7 @@ static int look(struct lookup *lookup, struct error *err)
 {
     const char *title = lookup->target->title;
     int status = lookup_begin_list(lookup, err);
-    if (status == 0 && !lookup->lists_windows)
+    if (status == 0 && !lookup->lists_windows && !lookup->allows_no_list)
         return error_set(err, FAULT_UNSUPPORTED, "this display does not list its windows");
     for (int i = 0; i < lookup->window_count && status == 0; i++) {
         const struct window *window = &lookup->windows[i];

@@ -95,7 +95,12 @@ static int reply_with_elements(struct tool_call *call, const struct answer *answ
     const char *nothing = has_last      ? "No element changed."
                           : is_filtered ? "No element matches."
                                         : "There are no elements.";
-    if (status >= 0)
+    /* After the tree's notes, the answer has one if no window has the title. */
+    const char *miss = json_string_value(
+        json_array_get(json_object_get(answer->json, "notes"), (size_t)answer->tree->note_count));
+    if (status >= 0 && miss)
+        tool_call_add_text(call, json_sprintf("No element matches: %s.", miss));
+    else if (status >= 0)
         tool_call_add_text(call, text.size ? json_stringn((char *)text.data, text.size)
                                            : json_string(nothing));
     if (status >= 0 && !is_filtered)

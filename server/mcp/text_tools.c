@@ -13,13 +13,27 @@ static int int_at(const json_t *object, const char *name)
     return (int)json_integer_value(json_object_get(object, name));
 }
 
+static bool shares_title(const json_t *window, const json_t *all)
+{
+    const json_t *title = json_object_get(window, "title");
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const json_t *other = json_array_get(all, i);
+        if (other != window && json_equal(title, json_object_get(other, "title")))
+            return true;
+    }
+    return false;
+}
+
 /* A model pays for every word, so it is told only what is out of the ordinary. */
-static json_t *brief_window(const json_t *window, const struct picture_facts *view)
+static json_t *brief_window(const json_t *window, const json_t *all,
+                            const struct picture_facts *view)
 {
     struct rect place = {int_at(window, "x"), int_at(window, "y"), int_at(window, "width"),
                          int_at(window, "height")};
     place = rect_intersect(place, (struct rect){0, 0, view->width, view->height});
     json_t *brief = json_pack("{sO}", "title", json_object_get(window, "title"));
+    if (shares_title(window, all))
+        json_object_set(brief, "id", json_object_get(window, "id"));
     if (!rect_is_empty(place) && json_is_true(json_object_get(window, "visible")))
         json_object_update_new(brief, report_rect(place));
     json_t *type = json_object_get(window, "type");
@@ -40,14 +54,12 @@ static int reply_with_windows(struct tool_call *call, const struct answer *answe
     json_t *listed = json_array(), *structured = json_pack("{so}", "windows", listed);
     if (!structured)
         return error_no_memory(err);
-    for (size_t i = json_array_size(all); i-- > 0;)
-        json_array_append_new(listed, brief_window(json_array_get(all, i), &answer->facts));
-    size_t count = json_array_size(listed);
+    size_t count = json_array_size(all);
+    for (size_t i = count; i-- > 0 && count - i <= WINDOWS_LISTED_MAX;)
+        json_array_append_new(listed, brief_window(json_array_get(all, i), all, &answer->facts));
     if (count > WINDOWS_LISTED_MAX)
         json_object_set_new(structured, "not_listed",
                             json_integer((json_int_t)(count - WINDOWS_LISTED_MAX)));
-    while (count > WINDOWS_LISTED_MAX)
-        json_array_remove(listed, --count);
     char *text = json_dumps(structured, JSON_COMPACT);
     int status = text ? tool_call_add_text(call, json_string(text)) : error_no_memory(err);
     json_object_set_new(call->result, "structuredContent", structured);
@@ -57,7 +69,7 @@ static int reply_with_windows(struct tool_call *call, const struct answer *answe
 
 int tool_windows(struct tool_call *call, struct error *err)
 {
-    struct find_options options = {&(struct target){TARGET_WINDOW}};
+    struct find_options options = {&(struct target){TARGET_WINDOW}, .allows_no_list = true};
     struct job *job = find_job_new(&(struct picture_request){call->options.picture.view}, &options);
     return tool_call_await(call, job, reply_with_windows, err);
 }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import {
-    CONTROL_TOKEN, assertSamePicture, atEnd, clickAt, controlledDesktop, controlling, runTilecast, seededPicture,
+    CONTROL_TOKEN, assertSamePicture, atEnd, clickAt, controlledDesktop, controlling, imageSource, runTilecast, seededPicture,
     startEventLog, stopAtEnd,
 } from "../support/index.js";
 import { SDKS, mcpOverHttp, mcpOverStdio } from "../support/mcp.js";
@@ -55,6 +55,20 @@ test("a large screen is shown at a model's size, and every tool counts in those 
     await mcp.use("key", { keys: "Tab" });
     await log.receives(...clickAt("600,400", 4), "press 1 at 600,400", "release 1 at 800,600",
         "down a", "up a", "down Tab", "up Tab");
+});
+
+test("windows that share a title are listed with their ids", async (t) => {
+    const { painter, server } = await controlledDesktop(t);
+    const mcp = await mcpOverHttp(t, SDKS.handshake, `${server.url}/mcp`, CONTROL_TOKEN);
+    for (const title of ["Twin", "Single", "Twin"]) await painter.createWindow({ x: 0, y: 0, width: 50, height: 50 }, { title });
+    const [lower, , upper] = (await server.json("/windows")).windows;
+    const { windows } = JSON.parse((await mcp.use("windows")).text);
+    assert.deepEqual(windows.map(({ title, id }) => [title, id]), [["Twin", upper.id], ["Single", undefined], ["Twin", lower.id]]);
+});
+
+test("a source that lists no windows has none", async (t) => {
+    const mcp = await mcpOverStdio(t, SDKS.handshake, ["--engine=cpu", ...imageSource(seededPicture(64, 64, 1))]);
+    assert.equal((await mcp.use("windows")).text, '{"windows":[]}');
 });
 
 test("a bad argument is a tool error that says what would do", async (t) => {

@@ -96,6 +96,7 @@ test("a model gets the elements as text, and after that only what its actions ch
         (await client.callTool({ name, arguments: { ...args, picture: false } })).content.map(({ text }) => text);
     assert.equal((await textsOf("click", { on: { name: "Größe" } })).length, 1);
     assert.doesNotMatch((await use("elements", { name: "Twin" })).text, /Open/);
+    assert.equal((await use("elements", { title: "Nowhere" })).text, "No element matches: no window has that title.");
     assert.match((await use("elements", {})).text, /push button "Open" e\d+/);
 
     const [, changes] = await textsOf("actions", { actions: [{ do: "type", text: " wide" }, { do: "wait", for: { text: "wide" }, ms: 50000 }] });
