@@ -63,8 +63,10 @@ describe("fairness", { concurrency: 2 }, () => {
         // Each picture is due a little before the clock gets there, and that lateness must not add up.
         for (let colour = 1; colour <= 5; colour++) {
             await painter.fill(CORNER, colour);
+            // Work during which the clock jumps seems slow, and requests then yield to the stream for 50 ms.
+            clock.advance(60);
             await server.bytes("/changes");
-            clock.advance(103);
+            clock.advance(43);
             await stream.shows(solidPicture(8, 8, colour));
         }
         const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);
