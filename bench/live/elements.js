@@ -63,7 +63,7 @@ async function measure(title, command, commit) {
     let server = await desktop.serve();
     await server.find("Order 20");
     await sleep(5 * REST_MS);
-    const [first, again] = [[], []];
+    const [first, atOnce, again] = [[], [], []];
     for (let round = 0; round < ROUNDS; round++) {
         await server.stop();
         server = await desktop.serve();
@@ -74,15 +74,19 @@ async function measure(title, command, commit) {
         await sleep(REST_MS);
         await server.read();
         await server.perform(type("x"));
+        atOnce.push([await timeRead(server), await peer.walk()]);
+        // The peer never meets a program that is still drawing the key, so this is the like comparison.
+        await server.perform(type("x"));
+        await sleep(REST_MS);
         again.push([await timeRead(server), await peer.walk()]);
-        assertAgree(...first.at(-1));
-        assertAgree(...again.at(-1));
+        for (const pairs of [first, atOnce, again]) assertAgree(...pairs.at(-1));
         await peer.stop();
     }
     for (const each of [server, program, desktop]) await each.stop();
     const times = (pairs) => ({ ours: median(pairs.map(([ours]) => ours.ms)), peer: median(pairs.map(([, peer]) => peer.ms)), unit: "ms" });
     printRow(`the ${first[0][0].elements.length} visible elements of ${title}, against pyatspi`, { ...times(first), must: 3, aim: 8 });
     printRow("the same again, after one key", { ...times(again), must: 30, aim: 100 });
+    printRow("the same while the program still handles that key", times(atOnce));
 }
 
 export async function elements() {

@@ -37,6 +37,8 @@ void screen_report_release(struct screen_report *report)
 static void *run_tasks(void *context)
 {
     struct accessibility *self = context;
+    /* On a shared core, each of thousands of answers would otherwise interrupt its program. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     for (eventfd_t count; registry_idle(&self->registry, self->task_fd);) {
         eventfd_read(self->task_fd, &count);
         self->status = self->task == TASK_SYNC ? registry_sync(&self->registry, &self->error)
