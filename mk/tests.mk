@@ -18,12 +18,13 @@ test: packages-test
 	@scripts/count-tests $(MAKE) $(PARALLEL) --keep-going --output-sync=target suites
 # Those that mostly wait come first. The last ones fill any core that falls free, so none idles at the end.
 suites: test-e2e-asan test-e2e test-browser test-python test-arrays test-example test-install \
-    test-fuzz test-unit test-generated test-kernels test-viewer test-library examples
+    test-unit test-generated test-kernels test-viewer test-library examples
 
 # What would take `make test` past a quarter of an hour, and needs no large program.
 .PHONY: test-more
 test-more: packages-test
-	@$(MAKE) $(PARALLEL) --keep-going --output-sync=target test-e2e-tsan test-oldest-python test-pip test-aarch64
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync=target test-e2e-tsan test-oldest-python test-pip \
+	    test-fuzz test-aarch64
 
 .PHONY: tools
 tools: $(TOOLS)

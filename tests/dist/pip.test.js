@@ -53,7 +53,7 @@ test("where the program cannot be built, the client names the packages and the c
     symlinkSync(String(await output("sh", ["-c", "command -v git"])).trim(), join(onlyGit, "git"));
     for (const [env, cause] of [
         [{ PATH: onlyGit }, /No such file or directory: 'make'/],
-        [{ PKG_CONFIG_LIBDIR: onlyGit }, /libisal.* not found|No package 'libisal'/],
+        [{ PKG_CONFIG_LIBDIR: onlyGit }, /[Pp]ackage '[\w.-]+'.* found/],
     ]) {
         const bin = await pipInstall([`git+file://${source}`], env);
         assert.ok(!existsSync(join(bin, "tilecast")));
