@@ -53,7 +53,8 @@ check "with the wheel, a failing suite leaves its page and its clip" '
     pip install --no-index tilecast-*.whl
     printf "def test_it(screen):\n    screen.click(5, 6)\n    assert screen.layout().pointer == (0, 0)\n" > test_it.py
     tilecast run -o failure.html --keep failed -- python -m pytest test_it.py >said || test $? = 1
-    grep "(5, 6) == (0, 0)" said && test -s failure.html && test -s tilecast-artifacts/*.html'
+    grep "(5, 6) == (0, 0)" said && test -s failure.html && test -s tilecast-artifacts/test_it*.html
+    grep test_it tilecast-artifacts/index.html'
 check "with the wheel, an array becomes a PNG, a URL and a recording, with no library but glibc" '
     . venv/bin/activate
     if ldd venv/lib/*/site-packages/tilecast/*.so.0 | grep -vE "vdso|ld-linux|lib(c|m|resolv)[.]so"; then exit 1; fi
