@@ -43,6 +43,16 @@ static inline sigset_t signals_block(void)
     return before;
 }
 
+/* For a thread of a library, which must take none of its host's signals. */
+static inline int thread_start_masked(pthread_t *out, const char *name, void *(*run)(void *context),
+                                      void *context, struct error *err)
+{
+    sigset_t before = signals_block();
+    int status = thread_start(out, name, run, context, err);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
 /* A host program may have chosen a locale that writes 0,5 for 0.5. This leaves that for this thread
  * alone, and returns its locale as it was. The C locale is static, so nothing needs freeing. */
 static inline locale_t locale_use_c(void)

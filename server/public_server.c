@@ -305,10 +305,7 @@ static int finish_recording(struct tilecast_server *self, struct error *err)
     if (self->recording_has_failed)
         finishing.trouble = self->recording_error;
     pthread_t thread;
-    sigset_t callers = signals_block();
-    int status = thread_start(&thread, "tilecast-keep", keep_recording, &finishing, err);
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    if (status == 0)
+    if (thread_start_masked(&thread, "tilecast-keep", keep_recording, &finishing, err) == 0)
         pthread_join(thread, NULL);
     else
         keep_recording(&finishing);

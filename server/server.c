@@ -136,14 +136,6 @@ static void *run(void *context)
     return NULL;
 }
 
-static int start_thread(struct server *server, struct error *err)
-{
-    sigset_t holders = signals_block();
-    int status = thread_start(&server->thread, "tilecast-main", run, server, err);
-    pthread_sigmask(SIG_SETMASK, &holders, NULL);
-    return status;
-}
-
 /* With no token, only our own user and root get in. A Unix socket's mode sees to that; on a port
  * the kernel names each client's user. Where it cannot, the server makes a token. */
 static void guard_port(struct server *server)
@@ -195,8 +187,9 @@ int server_start(struct server **out, const struct server_options *options, stru
                               .changed = PTHREAD_COND_INITIALIZER};
     server->settings.max_clients = daemon_fit_clients(options->settings);
     guard_port(server);
-    int status =
-        server->stop_fd < 0 || server->loop_stop_fd < 0 ? FAULT_FAILED : start_thread(server, err);
+    int status = server->stop_fd < 0 || server->loop_stop_fd < 0
+                     ? FAULT_FAILED
+                     : thread_start_masked(&server->thread, "tilecast-main", run, server, err);
     if (status < 0) {
         listener_close(&server->listener);
         release(server);

@@ -95,11 +95,11 @@ int call_queue_start(struct call_queue **out, struct responder *responder, struc
     if (!queue)
         return error_no_memory(err);
     *queue = (struct call_queue){.responder = responder,
-                                 .cancel_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                                 .cancel_fd = eventfd_open(err),
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
                                  .changed = PTHREAD_COND_INITIALIZER};
     int status = queue->cancel_fd < 0
-                     ? error_set(err, FAULT_FAILED, "cannot make an eventfd: too many open files")
+                     ? FAULT_FAILED
                      : thread_start(&queue->thread, "tilecast-calls", run, queue, err);
     if (status < 0) {
         close(queue->cancel_fd);

@@ -166,7 +166,7 @@ class _Local(Program):
 
     def _report(self, code: int) -> None:
         event = {"event": "exit", "program": self.name, "pid": self.pid, "output": self.output}
-        event["status"] = 128 - code if code < 0 else code
+        event["status"] = _status_of(code)
         with suppress(ValueError):
             event["signal"] = signal.Signals(-code).name
         self._tell(event)
@@ -178,7 +178,7 @@ class _Local(Program):
             if code is not None and not (self._is_reported or self.was_terminated):
                 self._is_reported = True
                 self._report(code)
-        return 128 - code if code and code < 0 else code
+        return None if code is None else _status_of(code)
 
     @property
     def output(self) -> str:
@@ -212,6 +212,11 @@ class _Local(Program):
         self._process.wait()
         self._last_output = self.output.encode()
         self._log.close()
+
+
+def _status_of(returncode: int) -> int:
+    """As a shell gives it."""
+    return 128 - returncode if returncode < 0 else returncode
 
 
 def _perform(connection: Connection, **action: object) -> dict[str, Any]:
