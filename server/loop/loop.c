@@ -12,6 +12,7 @@
 
 struct loop {
     struct budget budget;
+    struct notices notices;
     struct pipeline pipeline;
     pthread_t thread;
     int stop_fd;
@@ -34,7 +35,7 @@ static struct job *take_inbox(struct loop *loop, bool is_last)
     loop->inbox = NULL;
     loop->inbox_end = &loop->inbox;
     loop->ended = is_last;
-    if (pipeline->feeds.list || pipeline->jobs.list)
+    if (pipeline->feeds.list || pipeline->jobs.list || loop->notices.listener_count)
         loop->touched_us = clock_now_us();
     pipeline->scene.idle = waits_for_disk || clock_now_us() > loop->touched_us + IDLE_AFTER_US;
     pthread_mutex_unlock(&loop->lock);
@@ -76,7 +77,9 @@ int loop_start(struct loop **out, const struct settings *settings, int stop_fd, 
         return error_no_memory(err);
     *loop = (struct loop){
         .budget.max_clients = settings->max_clients,
-        .pipeline.scene = {settings, .budget = &loop->budget, .stats = stats_new(&loop->budget)},
+        .notices = NOTICES_INITIALIZER,
+        .pipeline.scene = {settings, .budget = &loop->budget, .stats = stats_new(&loop->budget),
+                           .notices = &loop->notices},
         .stop_fd = stop_fd,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .inbox_end = &loop->inbox,
@@ -114,6 +117,7 @@ void loop_free(struct loop *loop)
 {
     pipeline_close(&loop->pipeline);
     free(loop->pipeline.scene.stats);
+    notices_free(&loop->notices);
     close(loop->pipeline.scheduler.wake_fd);
     free(loop);
 }
@@ -126,6 +130,17 @@ struct stats *loop_stats(struct loop *loop)
 struct budget *loop_budget(struct loop *loop)
 {
     return &loop->budget;
+}
+
+struct notices *loop_notices(struct loop *loop)
+{
+    return &loop->notices;
+}
+
+void loop_count_listener(struct loop *loop, int change)
+{
+    loop->notices.listener_count += change;
+    eventfd_write(loop->pipeline.scheduler.wake_fd, 1);
 }
 
 void loop_touch(struct loop *loop)

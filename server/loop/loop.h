@@ -6,6 +6,7 @@
 
 #include "server/jobs/job.h"
 #include "server/resources/caller.h"
+#include "server/resources/notices.h"
 #include "server/resources/stats.h"
 #include "server/settings/settings.h"
 
@@ -30,6 +31,10 @@ void loop_free(struct loop *loop);
 
 struct stats *loop_stats(struct loop *loop);
 struct budget *loop_budget(struct loop *loop);
+struct notices *loop_notices(struct loop *loop);
+
+/* Adds 1 or -1 to the listeners of the notices, and wakes the loop. */
+void loop_count_listener(struct loop *loop, int change);
 
 /* Says that somebody is interested, which keeps the loop at its full rate for a while. */
 void loop_touch(struct loop *loop);

@@ -2,6 +2,7 @@
  * server and the commands both loop: sleep, begin a turn, capture, use views, surfaces_schedule. */
 #pragma once
 
+#include "server/resources/notices.h"
 #include "server/resources/scheduler.h"
 #include "server/resources/stats.h"
 #include "server/scene/display.h"
@@ -17,6 +18,7 @@ struct scene {
     struct scheduler *scheduler;
     struct budget *budget;
     struct stats *stats;
+    struct notices *notices; /* NULL for a command */
     struct display display;
     struct engine *engine;
     struct error fallback_reason; /* why that is not CUDA, or empty */
