@@ -4,25 +4,25 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-void notices_post(struct notices *notices, enum notice_kind kind, json_t *message)
+void notices_post(struct notices *notices, enum notice_topic topic, json_t *message)
 {
     char *text = json_dumps(message, JSON_COMPACT);
     json_decref(message);
     pthread_mutex_lock(&notices->lock);
-    free(notices->texts[kind]);
-    notices->texts[kind] = text;
-    notices->versions[kind]++;
+    free(notices->texts[topic]);
+    notices->texts[topic] = text;
+    notices->versions[topic]++;
     if (notices->wake_fd >= 0)
         eventfd_write(notices->wake_fd, 1);
     pthread_mutex_unlock(&notices->lock);
 }
 
-char *notices_read(struct notices *notices, enum notice_kind kind, uint64_t *version)
+char *notices_read(struct notices *notices, enum notice_topic topic, uint64_t *version)
 {
     pthread_mutex_lock(&notices->lock);
-    bool is_new = notices->texts[kind] && notices->versions[kind] != *version;
-    char *text = is_new ? strdup(notices->texts[kind]) : NULL;
-    *version = notices->versions[kind];
+    bool is_new = notices->texts[topic] && notices->versions[topic] != *version;
+    char *text = is_new ? strdup(notices->texts[topic]) : NULL;
+    *version = notices->versions[topic];
     pthread_mutex_unlock(&notices->lock);
     return text;
 }
@@ -36,6 +36,6 @@ void notices_set_wake_fd(struct notices *notices, int wake_fd)
 
 void notices_free(struct notices *notices)
 {
-    for (int kind = 0; kind < NOTICE_KIND_COUNT; kind++)
-        free(notices->texts[kind]);
+    for (int topic = 0; topic < NOTICE_TOPIC_COUNT; topic++)
+        free(notices->texts[topic]);
 }
