@@ -5,6 +5,7 @@ import { decoder } from "./decoder.js";
 import { elements } from "./elements.js";
 import { grab } from "./grab.js";
 import { fall, links, neighbour } from "./links.js";
+import { photographs } from "./photographs.js";
 import { loaded, reactions } from "./reactions.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
@@ -37,6 +38,7 @@ const BENCHMARKS = {
     links,
     fall,
     neighbour,
+    photographs,
 };
 
 const [corpus, ...names] = process.argv.slice(2);
