@@ -29,6 +29,8 @@ export class Keyboard {
     /** @type {Map<string, string>} the key that each physical one went down as */
     #down = new Map();
     #afterDeadKey = false;
+    /** The physical key that last went down here. Only that one can repeat. */
+    #lastCode = "";
 
     /**
      * @param {InputSender} sender
@@ -59,6 +61,9 @@ export class Keyboard {
      * @returns {boolean} whether it is taken; if not, it may yet become text
      */
     keyDown(event) {
+        // It was pressed for something else, such as the token's form, and is still down.
+        if (event.repeat && event.code !== this.#lastCode && !(event.key in MODIFIERS)) return true;
+        if (!(event.key in MODIFIERS)) this.#lastCode = event.code;
         const composing = event.isComposing || event.keyCode === 229;
         const character = [...event.key].length === 1;
         const accented = this.#afterDeadKey && character && !event.ctrlKey && !event.metaKey;
@@ -123,6 +128,7 @@ export class Keyboard {
         this.#down.clear();
         this.pressed.clear();
         this.latched.clear();
+        this.#lastCode = "";
         this.#afterDeadKey = false;
         this.#onLatch();
     }
@@ -161,6 +167,17 @@ export class Keyboard {
     #chord(key) {
         return [...this.#modifiers(), key.length === 1 ? key.toLowerCase() : key].join("+");
     }
+}
+
+/**
+ * Whether it is Ctrl+Alt+K, which ends control.
+ * @param {KeyboardEvent} event
+ */
+export function endsControl(event) {
+    const control = event.ctrlKey || (APPLE && event.metaKey);
+    const chord = control && event.altKey && !event.shiftKey && (APPLE || !event.getModifierState("AltGraph"));
+    // A Mac's Option changes the letter.
+    return chord && (shortcutKey(event) === "k" || (APPLE && event.code === "KeyK"));
 }
 
 /**

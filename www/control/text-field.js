@@ -24,25 +24,21 @@ export class TextField {
     element = make("div", { class: "text-field" }, this.#composition, this.input);
     #sent = "";
     #composing = false;
+    #clearing = false;
+    #onEdit;
+    /** Whether the next letter completes a shortcut, and so cannot wait for the end of its word. */
+    awaitsShortcut = false;
 
     /** @param {(erased: number, text: string) => void} onEdit gets letters to erase, then to add */
     constructor(onEdit) {
-        const settle = () => {
-            const [before, after] = [this.#sent, this.input.value].map(lettersOf);
-            let kept = 0;
-            while (kept < before.length && before[kept] === after[kept]) kept++;
-            this.#sent = this.input.value;
-            onEdit(before.length - kept, after.slice(kept).join("").replaceAll(PADDING[0], ""));
-            if (!this.#sent.startsWith(PADDING) || this.#sent.endsWith("\n")) this.forget();
-        };
-        this.input.addEventListener("input", () => this.#composing || settle());
+        this.#onEdit = onEdit;
+        this.input.addEventListener("input", () => {
+            if (!this.#composing) this.#settle();
+            else if (this.awaitsShortcut) this.forget();
+        });
         this.input.addEventListener("compositionstart", () => (this.#composing = true));
         this.input.addEventListener("compositionupdate", ({ data }) => (this.#composition.textContent = data));
-        this.input.addEventListener("compositionend", () => {
-            this.#composing = false;
-            this.#composition.textContent = "";
-            settle();
-        });
+        this.input.addEventListener("compositionend", () => this.#endComposition());
         this.input.addEventListener("focus", () => this.forget());
         this.forget();
     }
@@ -62,11 +58,33 @@ export class TextField {
         this.input.focus({ preventScroll: true });
     }
 
-    /** Earlier text stays for the keyboard to correct, until the caret over there may have moved. */
+    /**
+     * Earlier text stays for the keyboard to correct, until the caret over there may move. A word that
+     * is still being composed is sent first, since it was typed before whatever moves the caret.
+     */
     forget() {
-        if (this.#composing) return;
+        if (this.#composing) this.#endComposition();
+        // A new value ends the browser's composition too, and Firefox fires its events at once.
+        this.#clearing = true;
         this.input.value = this.#sent = PADDING;
+        this.#clearing = false;
         this.input.setSelectionRange(PADDING.length, PADDING.length);
+    }
+
+    #endComposition() {
+        this.#composing = false;
+        this.#composition.textContent = "";
+        this.#settle();
+    }
+
+    #settle() {
+        if (this.#clearing) return;
+        const [before, after] = [this.#sent, this.input.value].map(lettersOf);
+        let kept = 0;
+        while (kept < before.length && before[kept] === after[kept]) kept++;
+        this.#sent = this.input.value;
+        this.#onEdit(before.length - kept, after.slice(kept).join("").replaceAll(PADDING[0], ""));
+        if (!this.#sent.startsWith(PADDING) || this.#sent.endsWith("\n")) this.forget();
     }
 
     /**
