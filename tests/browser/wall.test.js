@@ -42,6 +42,12 @@ test("twenty servers behind one host are all marked, and only one streams", asyn
     await page.keyboard.press("Enter");
 
     await hasText(page.locator("#summary"), /^18 still1 blank1 offline$/);
+    await page.setViewportSize({ width: 240, height: 600 });
+    for (const badge of await page.locator("#summary .badge").all()) {
+        const [box, room] = [await badge.boundingBox(), await page.locator("header").boundingBox()];
+        assert.ok(box.x + box.width <= room.width && box.y + box.height <= room.height);
+    }
+    await page.setViewportSize({ width: 900, height: 600 });
     await hasText(tile(0), /Still \d+ (s|min)$/);
     await hasText(tile(17), /Blank$/);
     await hasText(tile(18), /(display|X server).*Offline$/i);
@@ -57,7 +63,7 @@ test("twenty servers behind one host are all marked, and only one streams", asyn
     await desktop.painter.fill({ x: 0, y: 0, width: 330, height: 210 }, 0xe08020);
     await thumbnailShows(tile(19), solidPicture(283, 180, 0xe08020));
     await servers[4].stop();
-    await hasText(tile(4), /502.*Offline$/);
+    await hasText(tile(4), /server is not running.*Offline$/);
     await hasText(tile(3), /does not answer.*Offline$/);
     servers[3].signal("SIGCONT");
     await hasText(tile(3), /Still/);
@@ -84,7 +90,7 @@ test("servers on other origins show with their own names and tokens", async (t) 
 
     await hasText(tileOf(page, name), /Live$/);
     await hasText(tileOf(page, "no-token"), /Locked$/);
-    await hasText(tileOf(page, "no-cors"), new RegExp(`--allow-origin ${host.url}.*Offline$`));
+    await hasText(tileOf(page, "no-cors"), new RegExp(`--allow-origin ${host.url}.*Refused$`));
     await tileOf(page, name).click();
     await shows(page, picture);
 
@@ -141,10 +147,23 @@ test("when tokens change under an open wall, it asks, and recovers by itself", a
     await hasText(summary, /^2 live$/);
     await prompt.waitFor({ state: "hidden" });
 
+    await host.restart("--token", "newer", ...Object.keys(routes).flatMap((path) => ["--wall", path]));
+    await hasText(prompt, /This wall needs a token/);
+    await enter(prompt, "newer");
+    await prompt.waitFor({ state: "hidden" });
+    await page.reload();
+    await hasText(summary, /^2 live$/);
+
     await kiosks[1].restart("--token", "odd");
     await hasText(prompt, /1 screen needs a token/);
+    await enter(prompt, "wrong");
+    await hasText(prompt.getByRole("alert"), /not accepted/);
     await tileOf(page, "kiosk-1").click();
     await reaches(page, "unauthorized");
+    const polls = () => page.requests.filter((request) => request.url().endsWith("/kiosk-1/stats")).length;
+    const before = polls();
+    await until(() => polls() > before + 6);
+    assert.equal(await dialog.locator(".token-form p").textContent(), "");
     await kiosks[1].restart("--token", "new");
     await shows(page, pictures[1]);
     await kiosks[1].restart("--token", "odd");
@@ -201,6 +220,11 @@ test("an open wall follows its list, and Back closes an enlarged tile", async (t
     await host.restart(...walls[0]);
     await hasText(page.locator("#grid"), /^kiosk-0Live$/);
     await dialog.waitFor({ state: "hidden" });
+
+    await page.reload();
+    await host.restart(...walls.flat());
+    await hasText(page.locator("#grid"), /^kiosk-0Livekiosk-1Live$/);
+    page.faults = page.faults.filter((fault) => !fault.includes(kiosks[1].url));
 });
 
 test("a wall of no servers says how to fill it", async (t) => {

@@ -24,6 +24,7 @@ export class Credentials {
     refusedOffer = false;
     origin;
     #name;
+    #nameOfLast;
     #own;
     #offers = 0;
 
@@ -33,9 +34,10 @@ export class Credentials {
      */
     constructor(server, own) {
         this.#name = `token of ${server}`;
+        this.#nameOfLast = `last token of ${server}`;
         this.#own = own;
         this.origin = new URL(server).origin;
-        this.token = own ?? this.#wallToken;
+        this.token = own ?? (tabStore.get(this.#nameOfLast) || this.#wallToken);
     }
 
     get #wallToken() {
@@ -62,8 +64,7 @@ export class Credentials {
         for (const token of new Set([this.token, ...others])) {
             try {
                 const result = await ask(token);
-                this.token = token;
-                this.#unlock();
+                this.#keep(token);
                 return result;
             } catch (error) {
                 refusal = error;
@@ -75,6 +76,13 @@ export class Credentials {
         this.locked = true;
         this.refusedOffer = offers > 0 && offers === this.#offers;
         throw refusal;
+    }
+
+    /** @param {string | null} token has worked, and must outlast a reload though the wall's own changes */
+    #keep(token) {
+        this.token = token;
+        if (!this.#own) tabStore.set(this.#nameOfLast, token ?? "");
+        this.#unlock();
     }
 
     #unlock() {

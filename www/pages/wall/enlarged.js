@@ -10,7 +10,12 @@ import { TilecastView } from "../../tilecast-view.js";
 export class Enlarged {
     #dialog = byId("enlarged", HTMLDialogElement);
     #view = byId("view", TilecastView);
-    #form = new TokenForm((token) => this.#tile?.credentials.offer(token));
+    #form = new TokenForm((token) => {
+        this.#offered = true;
+        this.#tile?.credentials.offer(token);
+    });
+    /** Whether a token from that form is being tried. */
+    #offered = false;
     #tiles;
     /** @type {Tile | null} */
     #tile = null;
@@ -47,12 +52,15 @@ export class Enlarged {
         if (tile !== this.#tile) return;
         this.#useToken(tile);
         if (this.#view.state === "unauthorized" && !tile.credentials.locked) this.#view.reload();
-        if (tile.credentials.refusedOffer) this.#form.complain();
+        if (this.#offered && tile.credentials.refusedOffer) this.#form.complain();
+        if (tile.credentials.refusedOffer || !tile.credentials.locked) this.#offered = false;
     }
 
     /** @param {Tile | null} tile */
     #show(tile) {
         this.#tile = tile;
+        this.#offered = false;
+        this.#form.reset();
         this.#view.src = tile ? routeUrl(tile.server, "").href : "";
         if (!tile) {
             this.#dialog.close();

@@ -97,8 +97,13 @@ function prompt() {
 /** @param {string} token */
 function offer(token) {
     const locked = allCredentials().filter((it) => it.locked && it.origin === askedOrigin);
-    if (locked.includes(listCredentials)) pageToken.value = token;
-    else if (askedOrigin) offerToOrigin(askedOrigin, token);
+    if (locked.includes(listCredentials)) {
+        // Kiosks may still have the wall's old token, and some may be away or unlisted just now.
+        if (listCredentials.token) offerToOrigin(location.origin, listCredentials.token);
+        pageToken.value = token;
+    } else if (askedOrigin) {
+        offerToOrigin(askedOrigin, token);
+    }
     offeredTo = locked.length;
     for (const credentials of locked) credentials.offer(token);
     wait.abort();
@@ -165,10 +170,14 @@ function summarize() {
 /** The page's policy names the servers that were listed when it loaded, and bars any other. */
 function reloadForNewServers() {
     const origins = tiles.map(({ server }) => server.origin).join();
-    if (history.state?.reloadedFor === origins) return;
+    if (origins === reloadedFor) return;
     history.replaceState({ ...history.state, reloadedFor: origins }, "");
     location.reload();
 }
+
+// That mark stops a loop of reloads, so it counts for one load alone.
+const { reloadedFor, ...otherState } = history.state ?? {};
+history.replaceState(otherState, "");
 
 drawIcons();
 addEventListener("securitypolicyviolation", ({ blockedURI }) => {
