@@ -4,6 +4,7 @@
 import { make } from "./common/dom.js";
 import { routeUrl, splitToken } from "./common/requests.js";
 import { CONDITION_INFO } from "./common/states.js";
+import { REGION_PARAMETERS } from "./common/view-parameters.js";
 import { Notice } from "./element/notices.js";
 import { Playback } from "./element/playback.js";
 import { playerStyles } from "./element/player-styles.js";
@@ -17,7 +18,6 @@ import { WorkerClient } from "./element/worker-client.js";
 /** @import { Job, Report } from "./worker/protocol.js" */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
-const REGION_PARAMETERS = ["monitor", "window", "title", "crop"];
 
 export class TilecastView extends HTMLElement {
     static observedAttributes = [
@@ -59,6 +59,16 @@ export class TilecastView extends HTMLElement {
         const { banner, warning, bar } = this.#playback;
         this.#stage.append(banner.element, this.#notice.element);
         root.append(warning.element, bar.element, this.#panes); // Tab comes to the controls first.
+        this.#adoptProperties();
+    }
+
+    /** A property that was set before this class was defined would hide its accessor for good. */
+    #adoptProperties() {
+        for (const [name, value] of Object.entries(this)) {
+            if (!Object.hasOwn(TilecastView.prototype, name)) continue;
+            Reflect.deleteProperty(this, name);
+            if (Object.getOwnPropertyDescriptor(TilecastView.prototype, name)?.set) Reflect.set(this, name, value);
+        }
     }
 
     get src() {

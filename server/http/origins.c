@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/http/routes.h"
+
 /* 0 for a path. */
 static size_t origin_length(const char *url)
 {
@@ -29,7 +31,7 @@ char *origins_content_policy(const struct settings *settings)
     FILE *out = open_memstream(&policy, &size);
     if (!out)
         return NULL;
-    fputs("default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    fputs("default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
           "worker-src 'self'; base-uri 'none'; form-action 'none'; connect-src 'self'",
           out);
     for (size_t i = 0; i < settings->wall.count; i++)
@@ -71,9 +73,16 @@ int origins_check(const struct request *request, struct error *err)
                      "--allow-origin and that origin");
 }
 
+/* The scripts hold nothing of the screen. Any page may load them, so that <tilecast-view> can say
+ * there that the page is not allowed. */
+static bool is_script(const struct request *request)
+{
+    return request->route && request->route->access == ACCESS_PAGE && strstr(request->path, ".js");
+}
+
 void origins_add_headers(const struct request *request, struct MHD_Response *response)
 {
-    const char *origin = allowed_origin(request, "Origin");
+    const char *origin = is_script(request) ? "*" : allowed_origin(request, "Origin");
     /* An <img> names its page in Referer alone. */
     bool may_embed = origin || allowed_origin(request, "Referer");
     MHD_add_response_header(response, "Cross-Origin-Resource-Policy",

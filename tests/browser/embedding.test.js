@@ -1,7 +1,10 @@
 // tilecast on other people's pages and behind their proxies: what works, and what is kept out.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { imageSource, noisePicture, paste, runTilecast, solidPicture, until } from "../support/index.js";
+import { VIEW_PARAMETERS } from "../../www/common/view-parameters.js";
+import { imageSource, noisePicture, paste, runTilecast, scratchFolder, solidPicture, until } from "../support/index.js";
 import { openPage, reaches, shows, streamCount } from "./support/browser.js";
 import { startProxy } from "./support/nginx.js";
 import { bearer, paintedDesktop, startServer, startSite } from "./support/servers.js";
@@ -65,6 +68,53 @@ test("an allowed site embeds the element, under a strict policy of its own", asy
     await shows(page, recorded);
 });
 
+test("a page that is not allowed names the flag, and recovers once it is", async (t) => {
+    const site = await startSite(t);
+    const picture = noisePicture(40, 30, 1);
+    const server = await startServer(t, imageSource(picture));
+    site.files["/"] = `<script type="module" src="${server.url}/tilecast-view.js"></script>
+        <tilecast-view src="${server.url}/"></tilecast-view>`;
+    const file = join(scratchFolder(), "page.html");
+    writeFileSync(file, site.files["/"]);
+    const page = await openPage(t, `file://${file}`);
+    assert.match(await reaches(page, "refused"), /local file.*--allow-origin/);
+    await page.goto(site.url);
+    assert.match(await reaches(page, "refused"), new RegExp(`start tilecast with --allow-origin ${site.url}`));
+
+    await server.stop();
+    await reaches(page, "reconnecting");
+    await startServer(t, [...imageSource(picture), "--allow-origin", site.url, "--listen", new URL(server.url).host]);
+    await shows(page, picture);
+});
+
+test("properties that were set before the script loaded take effect, and can change", async (t) => {
+    const site = await startSite(t);
+    const [picture, recorded] = [1, 2].map((seed) => noisePicture(40, 30, seed));
+    const server = await startServer(t, [...imageSource(picture), "--allow-origin", site.url]);
+    site.files["/run.tcs"] = (await runTilecast(["encode", ...imageSource(recorded), "-o", "-"])).stdout;
+    site.files["/"] = `<tilecast-view src="${server.url}/?width=10"></tilecast-view>`;
+    const page = await openPage(t, site.url);
+    const view = page.locator("tilecast-view");
+    await view.evaluate(async (it, url) => {
+        Object.assign(it, { src: url, control: true, recording: await (await fetch("run.tcs")).blob(), state: "mine" });
+        await import(`${url}/tilecast-view.js`);
+    }, server.url);
+    await shows(page, recorded);
+    await view.evaluate((it) => (it.recording = null));
+    await shows(page, picture);
+    assert.deepEqual(await view.evaluate((it) => [it.state, it.hasAttribute("control")]), ["live", true]);
+    await view.evaluate((it) => (it.src += "/?width=20"));
+    await shows(page, await server.snapshot("width=20"));
+});
+
+test("the viewer knows every view parameter of the server", async (t) => {
+    const server = await startServer(t, imageSource(noisePicture(8, 8, 1)));
+    const { paths } = await server.json("/openapi.json");
+    const namesOf = (path) => Object.values(paths[path])[0].parameters.map((it) => it.name ?? it.$ref.split("/").at(-1));
+    const shared = namesOf("/stream").filter((name) => namesOf("/stream.mjpg").includes(name));
+    assert.deepEqual(VIEW_PARAMETERS.toSorted(), shared.sort());
+});
+
 test("only an allowed site can read, show or frame the screen", async (t) => {
     const [friend, stranger] = [await startSite(t), await startSite(t)];
     const { server } = await paintedDesktop(t, ["--allow-origin", friend.url]);
@@ -86,7 +136,7 @@ test("only an allowed site can read, show or frame the screen", async (t) => {
             assert.deepEqual(outcomes, ["fetch", "image", "script"]);
             await reaches(frame, "live");
         } else {
-            assert.deepEqual(outcomes, []);
+            assert.deepEqual(outcomes, ["script"]);
             assert.match(frame.url(), /^chrome-error:/);
             page.faults = page.faults.filter((fault) => !/frame-ancestors/.test(fault));
         }

@@ -94,7 +94,7 @@ test("only --allow-origin may read, embed or frame", async (t) => {
     const server = await stillServerFor(t, ["--token", "sesame", "--allow-origin", FRIEND]);
     const reply = (path, headers, method) => ask(server.url + path, { headers, method });
     const picture = "/snapshot.png?token=sesame";
-    for (const path of [picture, "/stats", "/tilecast-view.js"]) {
+    for (const path of [picture, "/stats", "/wall.json", "/"]) {
         const { headers } = await reply(path, { Origin: FRIEND });
         assert.equal(headers["access-control-allow-origin"], FRIEND, path);
         assert.match(headers["access-control-expose-headers"], /ETag.*X-Frame-Seq/);

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 
-import { requestBody } from "../../www/common/requests.js";
+import { requestBody, requestJson } from "../../www/common/requests.js";
 import { openRecording } from "../../www/worker/opening.js";
 
 const SILENCE_MS = 20000;
@@ -24,6 +24,12 @@ test("a replay that never comes is given up", async (t) => {
     await asked;
     t.mock.timers.tick(SILENCE_MS);
     await assert.rejects(opening, /the server does not answer/);
+});
+
+test("what a proxy answers in the server's place is put in words", async (t) => {
+    const answers = { 200: /other than tilecast/, 404: /nothing at this address/, 502: /not running/, 504: /does not answer/, 522: /cannot get an answer/ };
+    t.mock.method(globalThis, "fetch", async (status) => new Response("<html>", { status }));
+    for (const [status, words] of Object.entries(answers)) await assert.rejects(requestJson(status, {}), words);
 });
 
 test("a body may take any time, until it stalls", async (t) => {

@@ -6,6 +6,28 @@ const LONGEST_TOKEN_BYTES = 8000;
 /** A server may take a while to cut a long clip, but one that sends nothing for so long is stuck. */
 const SILENCE_MS = 20000;
 
+const SERVER_IS_DOWN = "the server is not running, or its proxy cannot reach it";
+const NOT_TILECAST = "something other than tilecast answers at this address";
+
+/** @type {Record<number, string>} what a status means where a proxy gives it, with no reason of the server's */
+const PROXY_REASONS = {
+    401: "a token is needed",
+    403: "the proxy refuses access",
+    404: "the proxy has nothing at this address",
+    408: "the request took too long for the proxy",
+    413: "that is too large for the proxy",
+    429: "the proxy allows no more requests for now",
+    502: SERVER_IS_DOWN,
+    503: SERVER_IS_DOWN,
+    504: "the server does not answer its proxy",
+};
+
+/** @param {number} status */
+function proxyReason(status) {
+    const known = PROXY_REASONS[status];
+    return known ?? `the proxy ${status < 500 ? "refuses the request" : "cannot get an answer from the server"} (${status})`;
+}
+
 /** A reply that is not a success. */
 export class Refusal extends Error {
     /**
@@ -13,7 +35,7 @@ export class Refusal extends Error {
      * @param {{error?: unknown, state?: unknown} | null} body
      */
     constructor(status, body) {
-        super(typeof body?.error === "string" ? body.error : `the answer was HTTP ${status}`);
+        super(typeof body?.error === "string" ? body.error : proxyReason(status));
         this.status = status;
         /** The server's name for what is wrong. A proxy that asks for the token gives none. */
         this.state = status === 401 ? "locked" : `${body?.state ?? ""}`;
@@ -38,9 +60,32 @@ export async function request(url, { token, etag, ...init }) {
     const headers = new Headers({ "X-Requested-With": "tilecast" });
     if (token && !tokenFault(token)) headers.set("Authorization", `Bearer ${asHeaderBytes(token)}`);
     if (etag) headers.set("If-None-Match", etag);
-    const response = await fetch(url, { ...init, headers, cache: "no-store" });
+    const response = await fetch(url, { ...init, headers, cache: "no-store" }).catch(async (error) => {
+        if (!(error instanceof TypeError && (await refusesThisOrigin(url, init.signal)))) throw error;
+        throw new Refusal(403, { error: allowOriginAdvice(), state: "foreign" });
+    });
     if (response.ok || response.status === 304) return response;
     throw new Refusal(response.status, await response.json().catch(() => null));
+}
+
+/**
+ * A browser does not say whether a server is away or has not allowed this page. But any page may read
+ * its scripts, and only an allowed one its health.
+ * @param {URL | string} route
+ * @param {AbortSignal | null} [signal]
+ */
+async function refusesThisOrigin(route, signal) {
+    if (!URL.canParse(route) || new URL(route).origin === globalThis.origin) return false;
+    const reach = (/** @type {string} */ name) =>
+        fetch(new URL(name, route), { method: "HEAD", cache: "no-store", signal }).catch(() => null);
+    return Boolean((await reach("tilecast-view.js"))?.ok) && !(await reach("healthz")) && !signal?.aborted;
+}
+
+/** What to do about a server that has not allowed this page. */
+export function allowOriginAdvice() {
+    return self.origin === "null"
+        ? "a page needs an origin, which a local file lacks: serve it over HTTP, and start tilecast with --allow-origin"
+        : `start tilecast with --allow-origin ${self.origin}`;
 }
 
 /**
@@ -81,7 +126,12 @@ export async function requestBlob(url, options) {
  * @param {RequestOptions & RequestInit} options
  */
 export async function requestJson(url, options) {
-    return JSON.parse(await (await requestBlob(url, options)).text());
+    const text = await (await requestBlob(url, options)).text();
+    try {
+        return JSON.parse(text);
+    } catch {
+        throw new Error(NOT_TILECAST); // A proxy's login page, say.
+    }
 }
 
 /**

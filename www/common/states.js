@@ -100,6 +100,12 @@ const TABLE = {
         notice: ["lock", "This screen needs a token"],
         hidesReason: true,
     },
+    foreign: {
+        state: "refused",
+        badge: ["Refused", "bad"],
+        notice: ["lock", "This page is not allowed to show the screen"],
+        nextStep: KEEPS_TRYING,
+    },
     refused: REFUSED,
     forbidden: REFUSED,
     invalid: REFUSED,

@@ -7,6 +7,8 @@ export class TokenForm {
     #input;
     #error = make("p", { role: "alert" });
     element = make("form", { class: "token-form", hidden: "" });
+    /** Whether the token that is being tried was entered here. */
+    #entered = false;
 
     /**
      * @param {(token: string) => void} onEntered
@@ -18,7 +20,6 @@ export class TokenForm {
             placeholder: name,
             "aria-label": name,
             autocomplete: "current-password",
-            required: "",
         });
         this.element.append(this.#input, make("button", { class: "primary" }, action));
         this.element.append(this.#error);
@@ -26,8 +27,17 @@ export class TokenForm {
             event.preventDefault();
             const token = this.#input.value.trim();
             this.#input.value = "";
-            this.#error.textContent = tokenFault(token);
+            if (!token) return;
+            this.#entered = true;
+            this.complain(tokenFault(token));
             if (!tokenFault(token)) onEntered(token);
+        });
+        this.#input.addEventListener("input", () => (this.#error.textContent = ""));
+        // The key that opened the form may still be down.
+        let firstPress = "";
+        this.#input.addEventListener("keydown", (event) => {
+            if (!event.repeat) firstPress = event.code;
+            else if (event.code !== firstPress) event.preventDefault();
         });
     }
 
@@ -39,8 +49,9 @@ export class TokenForm {
         if (asking && focus) this.focus();
     }
 
-    /** Forgets what was typed, and any error message. */
+    /** Forgets what was typed, and any error message. Call it once a token has been accepted. */
     reset() {
+        this.#entered = false;
         this.#input.value = this.#error.textContent = "";
     }
 
@@ -48,7 +59,9 @@ export class TokenForm {
         this.#input.focus();
     }
 
+    /** It is an error only if the user entered the token. One from a link or a store gets a plain note. */
     complain(message = "That token was not accepted.") {
-        this.#error.textContent = message;
+        this.#error.classList.toggle("plain", !this.#entered);
+        this.#error.textContent = this.#entered ? message : message && "The token that this page had was not accepted.";
     }
 }

@@ -98,6 +98,7 @@ controlStyles.replaceSync(`
 }
 .token-form input { width: 200px; height: var(--press); padding: 0 8px; }
 [role="alert"] { color: var(--bad); }
+[role="alert"].plain { color: var(--muted); }
 [role="alert"]:empty { display: none; }
 [role="alert"]::first-letter { text-transform: uppercase; }
 

@@ -1,6 +1,8 @@
 // The element's worker, seen from the page. It outlasts its jobs, so that a recording can still be
 // opened after the server that gave us its code has gone.
 
+import { allowOriginAdvice } from "../common/requests.js";
+
 /** @import { Command, Contents, Job, Report } from "../worker/protocol.js" */
 
 /**
@@ -53,7 +55,8 @@ export class WorkerClient {
         this.#port = this.#post(job, (report) => this.#deliver(report));
         this.#onNoWorker = () => {
             this.#timer = setTimeout(() => this.start(job), RELOAD_MS);
-            this.#receive(NO_WORKER);
+            const hasNoOrigin = self.origin === "null" && job.kind === "watch";
+            this.#receive(hasNoOrigin ? { kind: "state", state: "foreign", reason: allowOriginAdvice() } : NO_WORKER);
         };
     }
 

@@ -1,27 +1,13 @@
 // What the user has chosen. The address bar is its store, so a link reproduces it and Back undoes it.
 // Every change, by either, fires "choice" on the window.
 
+import { VIEW_PARAMETERS } from "../../common/view-parameters.js";
 import { tabStore } from "../storage.js";
 
 /** @import { WindowReport } from "../../element/window-pin.js" */
 /** @import { StoredRecording } from "./recordings.js" */
 
 /** @typedef {Record<string, string | null>} Changes null takes a choice back */
-
-const VIEW_PARAMETERS = [
-    "monitor",
-    "window",
-    "window_key",
-    "title",
-    "crop",
-    "cursor",
-    "scale",
-    "width",
-    "height",
-    "fit",
-    "gray",
-    "fps",
-];
 
 /** @type {Map<number, StoredRecording>} those of the latest steps, by the `recording` of their history entries */
 const recordings = new Map();

@@ -95,6 +95,7 @@ function followView() {
         traffic = null;
         tokenForm.ask(view.state === "unauthorized");
         if (view.state === "unauthorized" && pageToken.value) tokenForm.complain();
+        if (view.state === "live") tokenForm.reset();
         showState();
     });
     view.addEventListener("resize", showState);

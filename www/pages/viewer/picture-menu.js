@@ -2,6 +2,7 @@
 
 import { byId } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
+import { REGION_PARAMETERS, SIZE_PARAMETERS } from "../../common/view-parameters.js";
 import { pageToken } from "../storage.js";
 import { choice, choose, isOn, navigate, rememberTitle, viewName } from "./choices.js";
 
@@ -16,12 +17,8 @@ import { choice, choose, isOn, navigate, rememberTitle, viewName } from "./choic
  * @typedef {[value: string, label: string]} Entry
  */
 
-const SIZE_PARAMETERS = ["scale", "width", "height", "fit"];
-
 /** A crop or a place chosen for one source means nothing on another. */
-const WHOLE_SCREEN = Object.fromEntries(
-    ["monitor", "window", "window_key", "title", "crop", "at"].map((name) => [name, null]),
-);
+const WHOLE_SCREEN = Object.fromEntries([...REGION_PARAMETERS, "window_key", "at"].map((name) => [name, null]));
 
 /** @type {Entry[]} */
 const SIZES = [
