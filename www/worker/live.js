@@ -4,6 +4,7 @@ import { Refusal, explain, request } from "../common/requests.js";
 import { CONDITION_INFO, conditionOf } from "../common/states.js";
 import { sleep, yieldToEventLoop } from "../common/time.js";
 import { Decoder } from "../decoder.js";
+import { LagMeter } from "./lag.js";
 import { draftCodecs } from "./lossy.js";
 import { Overlay } from "./overlay.js";
 import { Receipts, timeArrivals } from "./receipts.js";
@@ -42,6 +43,7 @@ class Watcher {
     /** What the server said when it ended the last stream. */
     #endReason = "";
     #traffic = { since: performance.now(), pictures: 0, bytes: 0, decodeMs: 0 };
+    #lag = new LagMeter();
     #lastReported = "";
     #sendsReceipts = true;
 
@@ -102,11 +104,13 @@ class Watcher {
                 if (!this.#sendsReceipts) this.#traffic.bytes += piece.bytes.length;
                 reading.decoder.push(piece.bytes);
                 if (!(await this.#drain(reading, piece.arrivedMs))) return;
+                this.#lag.notePiece(reading.decoder.midMessage, piece.arrivedMs);
             }
         } finally {
             clearTimeout(watchdog);
             connection.abort();
             overlay.close();
+            this.#lag = new LagMeter();
         }
     }
 
@@ -144,6 +148,7 @@ class Watcher {
 
     /** @type {(event: Decoded, reading: Reading, arrivedMs: number) => Promise<void>} */
     async #take(event, reading, arrivedMs) {
+        if (event.kind === "picture" || event.kind === "heartbeat") this.#lag.noteMessage(event, arrivedMs);
         if (event.kind === "stats") {
             this.#output.report(event);
         } else if (event.kind === "tally") {
@@ -181,6 +186,7 @@ class Watcher {
             fps: pictures / seconds,
             bytesPerSecond: bytes / seconds,
             decodeMs: pictures && decodeMs / pictures,
+            lagMs: this.#lag.takeMs(now),
         };
         this.#output.report({ kind: "traffic", traffic });
     }

@@ -72,12 +72,12 @@ export class Overlay {
 
     /** @returns {Promise<DraftLayer>} */
     async #makeLayer() {
-        const { cover, lossy } = this.#draft;
+        const { behind, cover, lossy } = this.#draft;
         const exact = isExact(this.#draft);
         if (this.#decoded?.lossy !== lossy) this.#forgetImage();
-        if (!lossy || cover.length === 0) return { exact, lossy: null };
+        if (!lossy || cover.length === 0) return { exact, behind, lossy: null };
         this.#decoded ??= { lossy, image: await this.#decoder.decode(lossy) };
-        return { exact, lossy: { image: this.#decoded.image, area: lossy.area, cover } };
+        return { exact, behind, lossy: { image: this.#decoded.image, area: lossy.area, cover } };
     }
 }
 

@@ -17,6 +17,7 @@
  *
  * @typedef {object} DraftLayer what lies over the exact pixels
  * @property {boolean} exact
+ * @property {boolean} behind some parts are old or blank; if it is neither this nor exact, it is whole but lossy
  * @property {{image: ImageBitmap | VideoFrame, area: Rect, cover: Rect[]} | null} lossy
  *
  * @typedef {{timeS: number, text: string}} Mark
@@ -59,6 +60,7 @@
  * @property {number} fps
  * @property {number} bytesPerSecond as they crossed the wire
  * @property {number} decodeMs for each picture
+ * @property {number} lagMs how late the picture is, beyond the link's own delay; about 0 while the screen is still
  *
  * @typedef {Position | {kind: "opened", contents: Contents}
  *     | {kind: "indexed", timeS: number}
