@@ -3,6 +3,8 @@
 #include <math.h>
 #include <sys/eventfd.h>
 
+#include "capture/programs/procfs.h"
+
 #define DOUBLE_CLICK_US (400 * US_PER_MS) /* the default of GTK and Qt */
 
 /* The least time from an event of one kind to the next of another. Chromium takes presses with one
@@ -151,6 +153,30 @@ int controller_release_above(struct controller *controller, int count, struct er
     while (controller->hold_count > count && status == 0)
         status = controller_release(controller, controller->holds[controller->hold_count - 1], err);
     return status;
+}
+
+static bool is_running(pid_t pid)
+{
+    struct process_stat stat;
+    return pid && procfs_stat(pid, &stat) && stat.is_runnable;
+}
+
+/* A program may ask X about the buttons in the frame after a press. GTK 4 does so once its layout
+ * has changed, and drops the click if it finds the button up before it has read the release. */
+int controller_hold_click(struct controller *controller, int64_t limit_us, struct error *err)
+{
+    struct seat *seat = controller->seat;
+    int64_t until_us = controller->press_sent_us + limit_us;
+    int status = seat->ops->await_programs(seat, until_us, err);
+    if (status == 0)
+        status = controller_pause_until(controller, clock_now_us() + FRAME_MS * US_PER_MS, err);
+    pid_t pid = status == 0 && seat->ops->pointed_process ? seat->ops->pointed_process(seat) : 0;
+    while (status == 0 && is_running(pid) && clock_now_us() < until_us)
+        status = controller_pause_until(controller, clock_now_us() + THREADS_POLL_US, err);
+    if (status == 0)
+        status = seat->ops->await_programs(seat, until_us, err);
+    /* One that has stopped will find the press and the release together. */
+    return status == FAULT_TIMEOUT ? 0 : status;
 }
 
 int controller_click_again(struct controller *controller, enum button button, struct error *err)

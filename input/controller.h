@@ -7,6 +7,7 @@
 #include "input/seat.h"
 
 #define HOLDS_MAX 32
+#define FRAME_MS 17
 
 /* A button or a key that is down. */
 struct hold {
@@ -57,6 +58,10 @@ int controller_press(struct controller *controller, struct hold hold, enum key_m
 int controller_release(struct controller *controller, struct hold hold, struct error *err);
 /* The latest first, until only `count` are left. */
 int controller_release_above(struct controller *controller, int count, struct error *err);
+
+/* Comes between the press and the release of a click. It waits until the program has dealt with the
+ * press, or until `limit_us` after that was sent. */
+int controller_hold_click(struct controller *controller, int64_t limit_us, struct error *err);
 
 /* Releases and presses a button that has just gone down, in time for a double click. FAULT_TIMEOUT
  * if that cannot be made sure. */

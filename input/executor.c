@@ -6,7 +6,9 @@
 #define CHORD_HOLD_MS 20
 #define MENU_WORK_US (500 * US_PER_MS) /* of processor time; longer work is some other job */
 #define MENU_FRAMES 4
-#define FRAME_MS 17
+/* Buttons that repeat start to after 250 ms, and a double click must be over in 400. */
+#define CLICK_HOLD_MAX_US (200 * US_PER_MS)
+#define EARLIER_CLICK_HOLD_MAX_US (100 * US_PER_MS)
 #define CLICKS_APART_US (520 * US_PER_MS) /* past that of any toolkit */
 #define REDRAW_US (50 * US_PER_MS)
 #define WHILE_BATCH_RUNS INT64_MAX
@@ -40,6 +42,17 @@ static int press_keys(struct controller *controller, const uint32_t *keysyms, in
     return status;
 }
 
+/* It leaves the last release to the caller. */
+static int click(struct controller *controller, const struct action *action, struct error *err)
+{
+    int status = controller_press(controller, (struct hold){action->button}, KEY_EXACT, err);
+    for (int i = 1; i < action->count && status == 0; i++) {
+        if ((status = controller_hold_click(controller, EARLIER_CLICK_HOLD_MAX_US, err)) == 0)
+            status = controller_click_again(controller, action->button, err);
+    }
+    return status < 0 ? status : controller_hold_click(controller, CLICK_HOLD_MAX_US, err);
+}
+
 /* A click, a drag or a scroll. What was down before it stays down, but for its own button. */
 static int execute_pointer_action(struct controller *controller, const struct action *action,
                                   struct error *err)
@@ -57,9 +70,7 @@ static int execute_pointer_action(struct controller *controller, const struct ac
     else if (action->kind == ACTION_SCROLL)
         status = controller_scroll(controller, action->dx, action->dy, err);
     else
-        status = controller_press(controller, button, KEY_EXACT, err);
-    for (int i = 1; i < action->count && status == 0; i++)
-        status = controller_click_again(controller, action->button, err);
+        status = click(controller, action, err);
     return status < 0 ? status : controller_release_above(controller, held_before, err);
 }
 

@@ -19,21 +19,23 @@ bool x11_pointer_is_pressed(const struct x11_pointer *pointer)
     return memcmp(pointer->pressed, none, sizeof none) != 0;
 }
 
-int x11_pointer_await_manager(struct x11_pointer *pointer, struct error *err)
+int x11_pointer_await_manager_until(struct x11_pointer *pointer, int64_t until_us,
+                                    struct error *err)
 {
     struct x11_client *client = pointer->client;
-    int64_t until_us = clock_now_us() + PROGRAM_TIMEOUT_US;
     /* The manager hears of a press only once it has passed on the one before. */
     while (pointer->pending_presses > 0) {
-        bool answered = window_manager_sync(client, clock_now_us() + MANAGER_TIMEOUT_US);
+        bool answered =
+            window_manager_sync(client, earlier_us(until_us, clock_now_us() + MANAGER_TIMEOUT_US));
+        bool is_late = clock_now_us() >= until_us;
         int status = x11_client_check(client, err);
         if (status < 0)
             return status;
         if (!device_is_grabbed(client, DEVICE_POINTER))
             pointer->pending_presses = 0;
-        else if (answered || x11_pointer_is_pressed(pointer))
+        else if (answered || (x11_pointer_is_pressed(pointer) && !is_late))
             pointer->pending_presses--;
-        else if (clock_now_us() > until_us)
+        else if (is_late)
             return error_set(err, FAULT_TIMEOUT, "the window manager has not passed on a click");
     }
     return 0;

@@ -13,7 +13,13 @@ struct x11_pointer {
 };
 
 /* Waits until the window manager has passed on the presses so far, and moved the focus for them. */
-int x11_pointer_await_manager(struct x11_pointer *pointer, struct error *err);
+int x11_pointer_await_manager_until(struct x11_pointer *pointer, int64_t until_us,
+                                    struct error *err);
+
+static inline int x11_pointer_await_manager(struct x11_pointer *pointer, struct error *err)
+{
+    return x11_pointer_await_manager_until(pointer, clock_now_us() + PROGRAM_TIMEOUT_US, err);
+}
 
 bool x11_pointer_is_pressed(const struct x11_pointer *pointer);
 

@@ -163,7 +163,7 @@ static int x11_await_programs(struct seat *seat, int64_t until_us, struct error 
     struct x11_seat *x11 = x11_of(seat);
     struct x11_client *client = &x11->client;
     int status = x11_client_check(client, err);
-    if (status < 0 || (status = x11_pointer_await_manager(&x11->pointer, err)) < 0)
+    if (status < 0 || (status = x11_pointer_await_manager_until(&x11->pointer, until_us, err)) < 0)
         return status;
     xcb_window_t other = x11_pointer_is_pressed(&x11->pointer) ? x11->pressed_window
                                                                : window_with_focus(&client->conn);

@@ -46,7 +46,7 @@ int lookup_begin_list(struct lookup *lookup, struct error *err)
     lookup->is_complete = true;
     int status =
         display_locate_view(&scene->display, job->shared->window, &job->params, &lookup->view, err);
-    if (status == 0 && (lookup->target->kind != TARGET_IMAGE || job->input))
+    if (status == 0 && lookup->target->kind != TARGET_IMAGE)
         status = copy_windows(lookup, err);
     return status < 0 && !source_status(scene->display.source)->online
                ? surfaces_offline(scene, err)

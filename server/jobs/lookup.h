@@ -41,7 +41,7 @@ struct lookup {
     size_t count, capacity;
     size_t unindexed_count; /* before the target's index chose among them */
     bool is_complete;       /* so the target is not there unless it is a candidate */
-    struct window *windows; /* those shown from bottom to top; for an image, only in a batch */
+    struct window *windows; /* those shown from bottom to top; not for an image */
     int window_count;
     bool lists_windows;
 

@@ -27,28 +27,6 @@ static bool is_disabled(const struct lookup *lookup, const struct action *action
            !element_is(lookup->candidates[0].element, STATE_ENABLED);
 }
 
-/* Without elements, any popup may be one. */
-static bool shows_tooltip(const struct lookup *lookup)
-{
-    for (int i = 0; i < lookup->window_count; i++) {
-        const struct window *window = &lookup->windows[i];
-        if (lookup->tree ? window->type == WINDOW_TYPE_TOOLTIP : window->is_popup)
-            return true;
-    }
-    return false;
-}
-
-static int ask_for_hover(struct targeting *targeting)
-{
-    targeting->hovered_us = clock_now_us();
-    return FAULT_RETRY;
-}
-
-static bool has_rested_since_hover(const struct targeting *targeting)
-{
-    return targeting->lookup.looked_us >= targeting->hovered_us + REST_US;
-}
-
 /* For the only candidate. It returns as targeting_run does. */
 static int aim(struct targeting *targeting, const struct action *action, bool is_late,
                struct point *out, struct error *err)
@@ -60,15 +38,13 @@ static int aim(struct targeting *targeting, const struct action *action, bool is
     int status = lookup_reach(lookup, candidate, out, &why);
     if (status == 0 && is_disabled(lookup, action))
         status = error_set(&why, FAULT_HIDDEN, "is disabled");
-    /* GTK 4 can lose a click that comes just after the move that ends a tooltip. */
-    if (status == 0 && rests && action->kind == ACTION_CLICK && !targeting->hovered_us &&
-        shows_tooltip(lookup))
-        return ask_for_hover(targeting);
     if (status == 0 && rests)
-        return has_rested_since_hover(targeting);
+        return 1;
     if (status == FAULT_RETRY && !is_late &&
-        lookup->looked_us >= targeting->hovered_us + HOVER_INTERVAL_US)
-        return ask_for_hover(targeting);
+        lookup->looked_us >= targeting->hovered_us + HOVER_INTERVAL_US) {
+        targeting->hovered_us = lookup->looked_us;
+        return FAULT_RETRY;
+    }
     /* However short the timeout or slow the looks, a target has the time to show that it rests. */
     if (is_late && !targeting->late_us)
         targeting->late_us = lookup->looked_us;
@@ -91,8 +67,6 @@ static int judge(struct targeting *targeting, struct action *action, size_t inde
     struct lookup *lookup = &targeting->lookup;
     enum presence presence = action->awaits_absence ? PRESENCE_GONE : PRESENCE_FOUND;
     bool is_late = lookup->looked_us >= targeting->deadline_us;
-    if (lookup->target->kind == TARGET_IMAGE && targeting->hovered_us) /* which changes its look */
-        return has_rested_since_hover(targeting);
     if (lookup->count != 1)
         targeting->placed_us = 0;
     if (lookup->count <= 1)
@@ -136,8 +110,8 @@ int targeting_run(struct targeting *targeting, struct job *job, struct action *a
             status = judge(targeting, action, index, hover, err);
         if (status <= 0)
             return status;
-        action->targets[index].found =
-            lookup->count ? lookup->candidates[0].place : targeting->place;
+        if (lookup->count)
+            action->targets[index].found = lookup->candidates[0].place;
         lookup_release(lookup);
         *targeting = (struct targeting){targeting->deadline_us, targeting->found_count + 1};
     }

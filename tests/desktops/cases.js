@@ -1,6 +1,7 @@
 // What is asked of each program, and what it must report. `run` takes a session (session.js).
 //
 //   layout  the X keyboard layout to run it under, if not "us"
+//   only    the one program whose probe can run it
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { controlling, foreignText } from "../support/index.js";
@@ -26,6 +27,16 @@ async function pushButtons(session) {
     const names = ["one", "two", "one", "two", "two", "one"];
     await session.act(...names.map((name) => session.click(name)));
     await session.probe.receives(...names.map((name) => `button ${name}`));
+}
+
+/** A program that asks X about the buttons in the frame after a press must not find them up already. */
+async function pushButtonsInSlowFrames(session) {
+    async function toggle(expected) {
+        session.probe.signal("SIGUSR1");
+        await session.probe.receives(`slow frames ${expected}`);
+    }
+    await toggle("True");
+    await pushButtons(session).finally(() => toggle("False"));
 }
 
 async function drag(session) {
@@ -167,4 +178,5 @@ export const CASES = [
     { name: "shortcuts-ru", layout: "ru", run: shortcuts },
     { name: "select-all-ru", layout: "ru", run: selectAll },
     { name: "text-fr-ru", layout: "fr,ru", run: typing(MIXED) },
+    { name: "slow-frames", only: "gtk4", run: pushButtonsInSlowFrames },
 ];

@@ -45,6 +45,7 @@ function casesFor({ program, desktop }, load) {
     const turn = PROGRAMS.indexOf(program) + DESKTOPS.indexOf(desktop);
     const isInSample = (each) => turn % LOADS.length === LOADS.indexOf(load) && (turn + CASES.indexOf(each)) % 3 === 0;
     return cases
+        .filter(({ only = program.name }) => only === program.name)
         .filter(({ name, layout }) => !program.lacks?.includes(name) && (!layout || desktop.hasLayouts))
         .filter((each) => !IS_SAMPLE || isInSample(each));
 }

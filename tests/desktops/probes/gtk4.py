@@ -1,10 +1,15 @@
 """The probe for GTK 4."""
 
+import signal
+import time
+
 import gi
 from protocol import BUTTONS, COLOURS, HEIGHT, WIDTH, held, report, report_click, report_scroll
 
 gi.require_versions({"Gdk": "4.0", "Gtk": "4.0"})
-from gi.repository import Gdk, GLib, Gtk  # noqa: E402
+from gi.repository import Gdk, GLib, GObject, Gtk  # noqa: E402
+
+LATE_MS = 60
 
 
 def keys(controller):
@@ -21,8 +26,8 @@ def on_enter(_field):
     field.set_text("")
 
 
-def listen(widget, controller, signal, handler):
-    controller.connect(signal, handler)
+def listen(widget, controller, name, handler):
+    controller.connect(name, handler)
     widget.add_controller(controller)
 
 
@@ -58,5 +63,30 @@ for name, chord in {"ctrl+b": "<Control>b", "shift+F8": "<Shift>F8"}.items():
     action = Gtk.CallbackAction.new(lambda *_, name=name: report("shortcut", name) or True)
     shortcuts.add_shortcut(Gtk.Shortcut.new(Gtk.ShortcutTrigger.parse_string(chord), action))
 window.add_controller(shortcuts)
+
+
+def toggle_slow_frames():
+    """The layout keeps changing, and the frame after a press begins late, as under load."""
+    if slow_frames:
+        window.remove_tick_callback(slow_frames.pop())
+    else:
+        slow_frames.append(window.add_tick_callback(lambda *_: box.queue_resize() or True))
+    report("slow frames", bool(slow_frames))
+    return True
+
+
+def begin_frame(_clock):
+    now_ms = round(time.monotonic() * 1000)  # which is the display's clock too
+    since_press_ms = (now_ms - presses.pop()) % 2**32 if presses else LATE_MS
+    if slow_frames and since_press_ms < LATE_MS:
+        time.sleep((LATE_MS - since_press_ms) / 1000)
+    return True
+
+
+slow_frames, presses = [], []
+any_press = Gtk.GestureClick(propagation_phase=Gtk.PropagationPhase.CAPTURE)
+listen(window, any_press, "pressed", lambda *_: presses.append(any_press.get_current_event_time()))
+GLib.unix_signal_add(GLib.PRIORITY_DEFAULT, signal.SIGUSR1, toggle_slow_frames)
 window.present()
+GObject.add_emission_hook(Gdk.FrameClock, "flush-events", begin_frame)
 GLib.MainLoop().run()
