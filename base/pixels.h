@@ -51,9 +51,10 @@ struct array {
 
 /* The mouse pointer, to draw over a picture. */
 struct cursor {
-    const uint32_t *argb; /* premultiplied, packed rows, in host memory */
-    struct rect place;    /* of the image, not of its hotspot; empty if there is none to draw */
-    uint64_t shape;       /* changes whenever the image does */
+    const uint32_t *argb;     /* premultiplied, packed rows, in host memory */
+    struct rect place;        /* of the image, not of its hotspot; empty if there is none to draw */
+    uint64_t shape;           /* changes whenever the image does; 0 if nothing is known of it */
+    int hotspot_x, hotspot_y; /* in the image */
 };
 
 PORTABLE uint32_t *pixels_row(const struct pixels *pixels, int y)

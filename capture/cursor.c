@@ -35,7 +35,7 @@ void cursor_image_set(struct cursor_image *image, struct raw_picture raw, bool r
 {
     struct rect size = raw_picture_upright(&raw, (struct rect){0, 0, raw.width, raw.height});
     size_t count = (size_t)size.width * (size_t)size.height;
-    image->cursor = (struct cursor){0};
+    image->cursor = cursor_hidden();
     if (rect_is_empty(size) || max_int(size.width, size.height) > CURSOR_MAX_SIDE ||
         bytes_reserve(&image->argb, 4 * count, &(struct error){0}) < 0)
         return;

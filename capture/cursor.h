@@ -11,6 +11,12 @@
  */
 struct cursor cursor_arrow(void);
 
+/* A pointer that is known not to need drawing. */
+static inline struct cursor cursor_hidden(void)
+{
+    return (struct cursor){.shape = UINT64_MAX};
+}
+
 #define CURSOR_MAX_SIDE 512
 
 /* A zeroed struct is one that does not show. */

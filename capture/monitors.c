@@ -10,6 +10,16 @@ struct monitor monitor_of_screen(int width, int height)
     return (struct monitor){"screen", {0, 0, width, height}, true};
 }
 
+bool monitor_is_virtual(const char *name, size_t length)
+{
+    static const char *const prefixes[] = {"screen", "VNC", "DUMMY"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (length >= strlen(prefixes[i]) && memcmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
 const struct monitor *monitors_find(const struct monitor *monitors, int count, const char *name)
 {
     const struct monitor *numbered = NULL;

@@ -6,6 +6,9 @@
 /* The one monitor of a screen that names none. */
 struct monitor monitor_of_screen(int width, int height);
 
+/* Whether RandR's name, of that length, is one that Xvfb, Xvnc or the dummy driver gives. */
+bool monitor_is_virtual(const char *name, size_t length);
+
 /* A name wins over an index. NULL if there is none. */
 const struct monitor *monitors_find(const struct monitor *monitors, int count, const char *name);
 

@@ -108,6 +108,7 @@ struct abilities {
 struct screen_layout {
     struct abilities can;
     int width, height;
+    int max_width, max_height; /* of a virtual screen, which can have any size up to that; else 0 */
     struct monitor *monitors;
     struct window *windows; /* from bottom to top, with hidden ones among them */
     int monitor_count, window_count;

@@ -412,6 +412,8 @@ void streams_cursor(struct portal_streams *streams, const struct screen_image *s
                                    : cursor_arrow();
         cursor.place = rect_moved(cursor.place, stream->pointer_at.x - stream->hotspot.x,
                                   stream->pointer_at.y - stream->hotspot.y);
+        cursor.hotspot_x = stream->hotspot.x;
+        cursor.hotspot_y = stream->hotspot.y;
         *out = screen_image_place_cursor(screen, (int)(stream - streams->each), cursor);
     }
     pw_thread_loop_unlock(streams->loop);

@@ -128,6 +128,8 @@ void cursor_capture_get(const struct cursor_capture *cursors, const struct outpu
         struct cursor cursor = each->image.cursor;
         cursor.place = rect_moved(cursor.place, (int)lround((each->x - each->hotspot[0]) * scale),
                                   (int)lround((each->y - each->hotspot[1]) * scale));
+        cursor.hotspot_x = (int)lround(each->hotspot[0] * scale);
+        cursor.hotspot_y = (int)lround(each->hotspot[1] * scale);
         *out = screen_image_place_cursor(&capture->image, monitor, cursor);
     }
 }

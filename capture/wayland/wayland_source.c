@@ -146,7 +146,9 @@ static void wayland_cursor(struct source *source, struct cursor *out)
     const struct wayland_source *own = (struct wayland_source *)source;
     if (own->capture.protocol.gives_pointer)
         cursor_capture_get(&own->cursors, &own->capture, out);
-    else if (!has_pointer_in_picture(own))
+    else if (has_pointer_in_picture(own))
+        *out = cursor_hidden();
+    else
         last_move_cursor(&own->last_move, own->capture.image.area, out);
 }
 

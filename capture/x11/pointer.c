@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <xcb/xfixes.h>
 
+#include "base/clock.h"
 #include "capture/cursor.h"
 
 void pointer_watch(struct pointer *pointer, struct x11_connection *conn)
@@ -30,14 +31,16 @@ bool pointer_locate(struct x11_connection *conn, const struct capture_target *ta
            *y < target->place.height;
 }
 
-static void set_image(struct pointer *pointer, const uint32_t *argb, struct rect place)
+static void set_image(struct pointer *pointer, const xcb_xfixes_get_cursor_image_reply_t *reply)
 {
+    const uint32_t *argb = xcb_xfixes_get_cursor_image_cursor_image(reply);
+    struct rect place = {-reply->xhot, -reply->yhot, reply->width, reply->height};
     size_t size = (size_t)place.width * (size_t)place.height * sizeof *argb;
     pointer->argb.size = 0;
     if (bytes_append(&pointer->argb, argb, size, &(struct error){0}) < 0)
         place = (struct rect){0};
-    pointer->image =
-        (struct cursor){(const uint32_t *)pointer->argb.data, place, pointer->image.shape + 1};
+    pointer->image = (struct cursor){(const uint32_t *)pointer->argb.data, place,
+                                     clock_next_serial(), reply->xhot, reply->yhot};
 }
 
 void pointer_update_image(struct pointer *pointer, struct x11_connection *conn, bool withheld)
@@ -51,10 +54,9 @@ void pointer_update_image(struct pointer *pointer, struct x11_connection *conn, 
             ? x11_reply(conn, xcb_xfixes_get_cursor_image(conn->xcb).sequence)
             : NULL;
     if (reply && reply->length >= (uint32_t)reply->width * reply->height)
-        set_image(pointer, xcb_xfixes_get_cursor_image_cursor_image(reply),
-                  (struct rect){-reply->xhot, -reply->yhot, reply->width, reply->height});
+        set_image(pointer, reply);
     else
-        set_image(pointer, cursor_arrow().argb, cursor_arrow().place);
+        pointer->image = cursor_arrow();
     free(reply);
     pointer->stale = !x11_is_up(conn);
 }

@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "capture/x11/target.h"
 
-/* Start it zeroed. It outlasts connections, so that no shape number is used twice. */
+/* Start it zeroed. */
 struct pointer {
     bool stale; /* an event says that the image has changed */
     bool withheld;

@@ -1,6 +1,7 @@
 #include "capture/x11/screen.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <xcb/dpms.h>
 #include <xcb/randr.h>
 #include <xcb/screensaver.h>
@@ -74,6 +75,22 @@ void screen_update(struct x11_screen *screen, struct x11_connection *conn)
         screen->monitors[screen->monitor_count++] =
             monitor_of_screen(screen->bounds.width, screen->bounds.height);
     screen->stale = !x11_is_up(conn);
+}
+
+void screen_describe_range(const struct x11_screen *screen, struct x11_connection *conn,
+                           struct screen_layout *layout)
+{
+    const char *name = screen->monitors[0].name;
+    if (screen->lacks_monitors || screen->monitor_count > 1 ||
+        !monitor_is_virtual(name, strlen(name)))
+        return;
+    xcb_randr_get_screen_size_range_reply_t *range =
+        x11_reply(conn, xcb_randr_get_screen_size_range(conn->xcb, conn->screen->root).sequence);
+    if (range) {
+        layout->max_width = min_int(range->max_width, PICTURE_MAX_SIDE);
+        layout->max_height = min_int(range->max_height, PICTURE_MAX_SIDE);
+    }
+    free(range);
 }
 
 /* No event tells of DPMS, but it turns the saver on too, so it is polled only then. */

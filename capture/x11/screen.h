@@ -21,6 +21,10 @@ void screen_watch(struct x11_screen *screen, struct x11_connection *conn);
 
 void screen_update(struct x11_screen *screen, struct x11_connection *conn);
 
+/* Sets the layout's largest size, if the screen is one virtual monitor. */
+void screen_describe_range(const struct x11_screen *screen, struct x11_connection *conn,
+                           struct screen_layout *layout);
+
 /* Whether the screen saver is on, or DPMS has turned the monitors off. */
 struct saver {
     const char *cause; /* "screen saver", "DPMS" or NULL */

@@ -291,6 +291,8 @@ static int x11_describe(struct source *source, struct screen_layout *layout, str
         return check_online(x11, err);
     bool is_confined = confinement_is_set(&shown->wanted);
     layout->can = (struct abilities){true, !is_confined, true, true, true};
+    if (!is_confined)
+        screen_describe_range(&x11->capture.screen, conn, layout);
     int x, y;
     if ((layout->has_pointer = pointer_locate(conn, shown, &x, &y))) {
         layout->pointer_x = x;

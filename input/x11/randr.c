@@ -6,6 +6,7 @@
 #include <xcb/randr.h>
 
 #include "base/pixels.h"
+#include "capture/monitors.h"
 #include "input/x11/client.h"
 
 #define MODE_PREFIX "tilecast-"
@@ -97,13 +98,11 @@ static bool starts_with(const uint8_t *name, size_t length, const char *prefix)
     return length >= strlen(prefix) && memcmp(name, prefix, strlen(prefix)) == 0;
 }
 
-/* Xvfb's, Xvnc's and the dummy driver's. A real monitor would go dark with a mode of ours. */
+/* A real monitor would go dark with a mode of ours. */
 static bool is_virtual(const xcb_randr_get_output_info_reply_t *output)
 {
-    const uint8_t *name = xcb_randr_get_output_info_name(output);
-    return starts_with(name, output->name_len, "screen") ||
-           starts_with(name, output->name_len, "VNC") ||
-           starts_with(name, output->name_len, "DUMMY");
+    return monitor_is_virtual((const char *)xcb_randr_get_output_info_name(output),
+                              output->name_len);
 }
 
 static xcb_randr_mode_t find_mode(const struct randr_state *state, int width, int height)

@@ -1,5 +1,7 @@
 #include "server/api/json_text.h"
 
+#include <resolv.h>
+#include <stdlib.h>
 #include <string.h>
 
 json_t *json_of_error(const struct error *error)
@@ -13,6 +15,16 @@ json_t *json_of_error(const struct error *error)
             *at = '?';
     }
     return json_string(ascii.text);
+}
+
+json_t *json_of_base64(const void *data, size_t size)
+{
+    size_t capacity = (size + 2) / 3 * 4 + 1;
+    char *text = malloc(capacity);
+    int length = text ? b64_ntop(data, size, text, capacity) : -1;
+    json_t *json = length < 0 ? NULL : json_stringn_nocheck(text, (size_t)length);
+    free(text);
+    return json;
 }
 
 bool text_is_utf8(const void *text, size_t size)

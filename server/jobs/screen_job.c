@@ -35,14 +35,17 @@ static int answer(struct job *job, struct error *err)
     json_t *pointer = layout->has_pointer
                           ? json_pack("{si si}", "x", layout->pointer_x, "y", layout->pointer_y)
                           : json_null();
+    json_t *max_size = layout->max_width ? json_pack("{si si}", "width", layout->max_width,
+                                                     "height", layout->max_height)
+                                         : json_null();
     json_t *can =
         json_pack("{sb sb sb sb sb}", "list_windows", layout->can.list_windows, "view_windows",
                   layout->can.view_windows, "separate_pointer", layout->can.separate_pointer,
                   "input", layout->can.input, "clipboard", layout->can.clipboard);
     return job_give_json(job,
-                         json_pack("{si si so so so so}", "width", layout->width, "height",
-                                   layout->height, "monitors", monitors, "windows", windows,
-                                   "pointer", pointer, "can", can),
+                         json_pack("{si si so so so so so}", "width", layout->width, "height",
+                                   layout->height, "max_size", max_size, "monitors", monitors,
+                                   "windows", windows, "pointer", pointer, "can", can),
                          err);
 }
 

@@ -1,12 +1,12 @@
 /* The tools that answer with a picture. */
 #include <inttypes.h>
 #include <math.h>
-#include <resolv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "input/seat_thread.h"
+#include "server/api/json_text.h"
 #include "server/api/targets.h"
 #include "server/mcp/tools.h"
 
@@ -66,16 +66,6 @@ static int reply_without_picture(struct tool_call *call, const char *ending)
         call, json_sprintf("%s%s %s", pixels + (*pixels == ' '), describe_programs(call), ending));
 }
 
-static json_t *base64_of(const struct bytes *file)
-{
-    size_t capacity = (file->size + 2) / 3 * 4 + 1;
-    char *text = malloc(capacity);
-    int length = text ? b64_ntop(file->data, file->size, text, capacity) : -1;
-    json_t *json = length < 0 ? NULL : json_stringn_nocheck(text, (size_t)length);
-    free(text);
-    return json;
-}
-
 static tool_step reply_with_picture;
 
 static int try_jpeg(struct tool_call *call, struct error *err)
@@ -97,7 +87,7 @@ static int reply_with_picture(struct tool_call *call, const struct answer *answe
         return try_jpeg(call, err);
     call->result = json_pack("{s[{ss ss so}]}", "content", "type", "image", "mimeType",
                              call->jpeg_tries ? "image/jpeg" : "image/png", "data",
-                             base64_of(&answer->file->bytes));
+                             json_of_base64(answer->file->bytes.data, answer->file->bytes.size));
     if (!call->result)
         return error_no_memory(err);
     char frame[32] = "";

@@ -28,7 +28,12 @@ static void query_pointer(struct scene *scene)
         watch->due_us = now_us + interval_us;
 }
 
-/* X tells nobody when the pointer moves, so we ask, while any view in use shows it. */
+static bool is_controlled(const struct scene *scene)
+{
+    return scene->notices && scene->notices->listener_count > 0;
+}
+
+/* X tells nobody when the pointer moves, so we ask, while a view in use or a browser draws it. */
 static void follow_pointer(struct scene *scene, bool fresh)
 {
     const struct source_status *source = source_status(scene->display.source);
@@ -36,7 +41,7 @@ static void follow_pointer(struct scene *scene, bool fresh)
         scene->cursor = (struct cursor){0};
         return;
     }
-    if (!fresh && !views_show_pointer(scene))
+    if (!fresh && !views_show_pointer(scene) && !is_controlled(scene))
         return;
     bool rests = scene->scheduler->now_us - scene->pointer.moved_us > RESTS_AFTER_US;
     if (fresh || scene->scheduler->now_us >= scene->pointer.due_us ||
@@ -105,6 +110,9 @@ void scene_capture(struct scene *scene, bool fresh_pointer)
 {
     surfaces_capture(scene);
     follow_pointer(scene, fresh_pointer);
+    if (is_controlled(scene))
+        pointer_notice_update(&scene->pointer.notice, &scene->cursor, scene->notices,
+                              scene->scheduler);
 }
 
 void scene_replace_engine(struct scene *scene, struct engine *engine)

@@ -6,10 +6,12 @@
 #include "server/resources/scheduler.h"
 #include "server/resources/stats.h"
 #include "server/scene/display.h"
+#include "server/scene/pointer_notice.h"
 #include "server/settings/settings.h"
 
 struct pointer_watch {
     int64_t due_us, moved_us;
+    struct pointer_notice notice;
 };
 
 struct scene {
