@@ -15,7 +15,9 @@ import { WorkerClient } from "./element/worker-client.js";
 
 /** @import { Condition } from "./common/states.js" */
 /** @import { RemoteControl } from "./control/remote-control.js" */
-/** @import { Job, Report } from "./worker/protocol.js" */
+/** @import { DraftLayer, Job, Report } from "./worker/protocol.js" */
+
+/** @typedef {"exact" | "rough" | "incomplete"} Fidelity */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
 
@@ -123,6 +125,11 @@ export class TilecastView extends HTMLElement {
     /** Whether every pixel of the canvas is the screen's own, with none lossy or yet to come. */
     get exact() {
         return !this.hasAttribute("draft");
+    }
+
+    /** "rough" if it is all there and current, but partly lossy; "incomplete" if parts are old or blank. */
+    get fidelity() {
+        return /** @type {Fidelity} */ (this.getAttribute("draft") ?? "exact");
     }
 
     /** The viewport, which zooms and pans. */
@@ -267,7 +274,7 @@ export class TilecastView extends HTMLElement {
         switch (report.kind) {
             case "patch":
                 if (this.#screen.paint(report)) this.#emit("resize");
-                if (report.layer) this.#noteExact(report.layer.exact);
+                if (report.layer) this.#noteFidelity(report.layer);
                 this.#emit("picture");
                 break;
             case "state":
@@ -284,10 +291,12 @@ export class TilecastView extends HTMLElement {
         }
     }
 
-    /** @param {boolean} exact */
-    #noteExact(exact) {
-        if (exact === this.exact) return;
-        this.toggleAttribute("draft", !exact);
+    /** @param {DraftLayer} layer */
+    #noteFidelity({ exact, behind }) {
+        const fidelity = exact ? "exact" : behind ? "incomplete" : "rough";
+        if (fidelity === this.fidelity) return;
+        if (exact) this.removeAttribute("draft");
+        else this.setAttribute("draft", fidelity);
         this.#emit("exactchange");
     }
 

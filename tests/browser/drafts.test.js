@@ -26,7 +26,7 @@ for (const codec of ["vp8", "jpeg"]) {
         assert.equal(stream.searchParams.get("draft").split(",")[0], codec);
 
         const film = startFilm(t, painter);
-        await hasText(page.locator("#fidelity"), /Draft/);
+        await hasText(page.locator("#fidelity"), /Rough|Incomplete/);
         await until(async () => film.assertDraft(await pixelsOf(page.locator(CANVAS))));
         const rest = { x: 181, y: 0, width: 149, height: 210 };
         assertSamePicture(crop(await pixelsOf(page.locator(CANVAS)), rest), crop(picture, rest));
@@ -44,7 +44,7 @@ test("the switch for exact only ends drafts", async (t) => {
     const page = await openPage(t, link.url);
     await shows(page, picture);
     const film = startFilm(t, painter);
-    await hasText(page.locator("#fidelity"), /Draft/);
+    await hasText(page.locator("#fidelity"), /Rough|Incomplete/);
     await page.keyboard.press("e");
     await hasText(page.locator("#fidelity"), /Exact/);
     assert.match(page.url(), /exact=1/);

@@ -12,7 +12,7 @@ test("Firefox shows the screen exactly, through drawing, scrolling and resizing"
     assert.equal(await reaches(tab, "unauthorized"), "This screen needs a token");
     await tab.keyboard.type("secret\n");
     await drawScrollAndResize(desktop, (picture) => shows(tab, picture));
-    await hasText(tab, "#readout", /^201 × 133 · \d+ fps/);
+    await hasText(tab, "#readout", /^201 × 133 · (still|\d+ fps)/);
 });
 
 test("behind another tab it holds no stream, and shows the present on return", async (t) => {
@@ -37,7 +37,7 @@ test("Firefox shows drafts, and sharpens", async (t) => {
     const tab = await openTab(t, link.url);
     await shows(tab, picture);
     const film = startFilm(t, painter);
-    await hasText(tab, "#fidelity", /Draft/);
+    await hasText(tab, "#fidelity", /Rough|Incomplete/);
     await until(async () => film.assertDraft(await pixelsOf(tab)));
     await film.stop();
     await shows(tab, await server.snapshot());

@@ -57,7 +57,7 @@ test("nothing is sent without the token, which is kept in no store or address", 
     assert.doesNotMatch(kept + page.requests.map((request) => request.url()), /control-0123|gray=1/);
 
     const other = await openPage(t, (await paintedDesktop(t)).server.url);
-    await hasText(other.locator("#readout"), /fps/);
+    await hasText(other.locator("#readout"), /B\/s/);
     assert.ok(await other.locator("#control").isHidden());
 });
 

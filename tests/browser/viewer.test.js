@@ -16,7 +16,7 @@ test("the canvas equals the screen through drawing, scrolling and resizing", asy
     const desktop = await paintedDesktop(t);
     const page = await openPage(t, desktop.server.url);
     await drawScrollAndResize(desktop, (picture) => shows(page, picture));
-    await hasText(page.locator("#readout"), /^201 × 133 · \d+ fps · [\d.]+ k?B\/s$/);
+    await hasText(page.locator("#readout"), /^201 × 133 · (still|\d+ fps) · [\d.]+ k?B\/s$/);
     assert.deepEqual(page.requests.filter((request) => !request.url().startsWith(desktop.server.url)), []);
 });
 

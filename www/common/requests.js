@@ -206,6 +206,7 @@ export function explain(error, url) {
  * @property {{name: string, device: string | null, fallback_reason: string | null}} engine
  * @property {boolean} confined
  * @property {boolean} control whether a control token would be taken
+ * @property {{name: string} | null} holder the person who has control
  * @property {{gray: boolean, cursor: boolean}} view what a stream shows unless it says otherwise
  * @property {number} still_s
  * @property {boolean} blank

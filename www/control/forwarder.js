@@ -31,7 +31,10 @@ export class InputForwarder {
      */
     constructor(sender, screen, field, { onLatch, onEscape }) {
         const { signal } = this.#lifetime;
-        const keyboard = (this.keyboard = new Keyboard(sender, onLatch));
+        const keyboard = (this.keyboard = new Keyboard(sender, () => {
+            field.awaitsShortcut = this.keyboard.latched.size > 0;
+            onLatch();
+        }));
         const clipboard = (this.clipboard = new Clipboard(sender, field.input, signal));
         keyboard.onChord = (chord, send) => {
             field.forget();

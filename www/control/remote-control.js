@@ -63,7 +63,7 @@ export class RemoteControl {
         const root = /** @type {ShadowRoot} */ (view.shadowRoot);
         root.adoptedStyleSheets = [...root.adoptedStyleSheets, controlStyles];
         screen.element.after(this.#field.element, this.#box.element);
-        root.append(this.#bar.element);
+        this.#bar.mount(view);
         this.#bindBar();
     }
 
@@ -101,7 +101,7 @@ export class RemoteControl {
         const { keyboard, clipboard, toggle } = this.#bar;
         const showKeyboard = (/** @type {boolean} */ shown) => {
             this.#field.onScreenKeyboard = shown;
-            keyboard.ariaPressed = `${shown}`;
+            this.#bar.showTyping(shown);
         };
         keyboard.onclick = () => showKeyboard(!this.#field.onScreenKeyboard);
         clipboard.onclick = () => {

@@ -38,11 +38,11 @@ canvas { position: absolute; top: 0; left: 0; width: 100%; height: 100%; }
 .flash { image-rendering: pixelated; pointer-events: none; }
 .zoomed { overflow: auto; scrollbar-width: thin; overflow-anchor: none; outline: none; }
 .zoomed, :host([gestures]) .screen { touch-action: none; }
-.zoomed .layers {
+.scaled .layers {
     width: calc(1px * var(--width) * var(--scale) / var(--density));
     height: calc(1px * var(--height) * var(--scale) / var(--density));
-    cursor: grab;
 }
+.zoomed .layers { cursor: grab; }
 .zoomed .layers:active { cursor: grabbing; }
 .crisp .layers { image-rendering: pixelated; }
 

@@ -3,6 +3,8 @@
 /** @import { Point } from "../worker/protocol.js" */
 
 const LARGEST_SCALE = 16;
+/** A fitted scale this close above a whole number is not worth its blur. */
+const SNAP_RATIO = 1.01;
 
 export class Viewport {
     #frame;
@@ -10,6 +12,7 @@ export class Viewport {
     #onChange;
     /** @type {number | null} pixels of the device for each of the picture's; null to fit */
     #scale = null;
+    #largestFit = Infinity;
     /** @type {Point | null} the picture's point in the middle of the frame. Fitting keeps it. */
     #centre = null;
     /** @type {Point | null} where the mouse is in the window, while it is over the frame */
@@ -43,6 +46,12 @@ export class Viewport {
     /** Null while the picture is fitted. */
     get scale() {
         return this.#scale;
+    }
+
+    /** @param {number} scale past which fitting leaves a border */
+    set largestFit(scale) {
+        this.#largestFit = scale;
+        this.layOut();
     }
 
     /** Null while it is the picture's own. */
@@ -85,10 +94,8 @@ export class Viewport {
      * @param {Point | null} at in the window; what is there stays there
      */
     zoomBy(factor, at = this.#mouse) {
-        const { width, height } = this.#canvas;
-        if (width === 0) return;
-        const room = this.#frame.getBoundingClientRect();
-        const fitted = devicePixelRatio * Math.min(room.width / width, room.height / height);
+        if (this.#canvas.width === 0) return;
+        const fitted = this.#fitted();
         const from = this.#scale ?? fitted;
         const [least, most] = [Math.min(fitted, 1, from), Math.max(fitted, LARGEST_SCALE)];
         const wanted = Math.max(least, Math.min(from * factor, most));
@@ -161,10 +168,21 @@ export class Viewport {
         return last?.at.x === at.x && last.at.y === at.y ? last : { at, point: this.pointAt(at) };
     }
 
+    #fitted() {
+        const { width, height } = this.#canvas;
+        const room = this.#frame.getBoundingClientRect();
+        const fitted = Math.min(devicePixelRatio * Math.min(room.width / width, room.height / height), this.#largestFit);
+        const whole = Math.floor(fitted + 0.0001);
+        return fitted / whole < SNAP_RATIO ? whole : fitted;
+    }
+
+    /** CSS does the fitting, unless that gives a whole scale. */
     #applyScale() {
-        const scale = this.#scale;
+        const fitted = this.#fitted();
+        const scale = this.#scale ?? (Number.isInteger(fitted) && fitted > 0 ? fitted : null);
         this.#frame.style.setProperty("--scale", `${scale}`);
-        this.#frame.classList.toggle("zoomed", scale !== null);
+        this.#frame.classList.toggle("scaled", scale !== null);
+        this.#frame.classList.toggle("zoomed", this.#scale !== null);
         this.#frame.classList.toggle("crisp", scale !== null && scale >= 1);
     }
 

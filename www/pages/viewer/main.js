@@ -23,7 +23,7 @@ import { Panel } from "./panel.js";
 import { PictureMenu } from "./picture-menu.js";
 import { bindRecordings, recordingName, replaySource } from "./recordings.js";
 import { bindShortcuts, playerShortcuts } from "./shortcuts.js";
-import { bindControlSwitch, bindFullScreen, showStatus } from "./toolbar.js";
+import { bindControlSwitch, bindFullScreen, bindHolder, bindResizing, showStatus } from "./toolbar.js";
 import { bindZooming, keepInAddress } from "./zooming.js";
 
 /** @import { ServerStats } from "../../common/requests.js" */
@@ -84,6 +84,8 @@ function bindControls() {
     button("panel-toggle").onclick = () => choose({ panel: isOn("panel") ? null : "1" });
     bindFullScreen(() => view.controlState === "on");
     bindControlSwitch(view);
+    bindHolder(view);
+    bindResizing(view);
     button("retry").onclick = () => view.reload();
     button("whole-screen").onclick = clearViewChoices;
     bindRecordings(view);

@@ -31,7 +31,7 @@ const SIZES = [
 ];
 
 /** Each has the id of its choice. */
-const SWITCHES = /** @type {const} */ (["gray", "cursor", "flash", "exact"]);
+const SWITCHES = /** @type {const} */ (["gray", "cursor", "flash", "exact", "large"]);
 
 const LONGEST_TITLE = 60;
 
@@ -92,7 +92,7 @@ export class PictureMenu {
 
     /** @param {typeof SWITCHES[number]} name */
     #flip(name) {
-        const known = this.#defaults || name === "flash" || name === "exact" || choice(name) !== null;
+        const known = this.#defaults || !isServers(name) || choice(name) !== null;
         // The server's defaults may change, so "off" is spelled out too.
         if (known) choose({ [name]: this.#isOn(name) ? "0" : "1" });
         else this.#flips.push(name);
@@ -100,7 +100,7 @@ export class PictureMenu {
 
     /** @param {typeof SWITCHES[number]} name */
     #isOn(name) {
-        return isOn(name, name !== "flash" && name !== "exact" && (this.#defaults?.[name] ?? name === "cursor"));
+        return isOn(name, isServers(name) && (this.#defaults?.[name] ?? name === "cursor"));
     }
 
     #showSwitches() {
@@ -127,6 +127,14 @@ export class PictureMenu {
         fill(this.#size, SIZES, given.map((name) => `${name}=${choice(name)}`).join("&"));
         this.#showSwitches();
     }
+}
+
+/**
+ * Whether the server has a default for that switch.
+ * @param {string} name
+ */
+function isServers(name) {
+    return name === "gray" || name === "cursor";
 }
 
 /** @param {number} id */
