@@ -85,6 +85,7 @@ controlStyles.replaceSync(`${SHARED}
 }
 :host([control-bar]) .clipboard-box { top: 6px; bottom: auto; }
 .clipboard-box textarea { height: 130px; padding: 8px; resize: none; }
+.clipboard-box img { max-width: 100%; max-height: 130px; object-fit: contain; }
 .clipboard-box p { margin: 0; }
 .clipboard-box div { display: flex; justify-content: space-between; }
 `);
