@@ -9,7 +9,7 @@ import { printRow } from "./table.js";
 import { OUR_CANVAS, openViewer, startNoVnc } from "./viewers.js";
 
 const ROUND_TRIP_MS = 100;
-const PATIENCE = { timeoutMs: 180_000, intervalMs: 250 };
+const PATIENCE = { timeoutMs: 180_000, intervalMs: 50 };
 /** A picture is usable once this share of its cells is within that mean error of the screen's. */
 const USABLE = { share: 0.97, cellSide: 32, meanError: 12 };
 /** Only the middle pixel of each square of this side is read, so that watching costs little. */
@@ -136,13 +136,17 @@ function setHidden(hidden) {
 
 const isLiveAndExact = (page) => page.locator("tilecast-view").evaluate(({ state, exact }) => state === "live" && exact);
 
-/** Waits until the picture is usable and the link is idle, and ours is `expected` to the pixel. Gives `{usableMs, paintedMs}`. */
-async function settle({ page, link, isPeer }, expected) {
+/**
+ * Waits until the picture is usable and the link is idle, and ours is `expected` to the pixel. Gives
+ * `{usableMs, paintedMs}`. The peer's `last` picture need only be usable.
+ */
+async function settle({ page, link, isPeer }, expected, last) {
     const IDLE_BYTES_PER_S = 5000;
     const times = await until(async () => {
         const byteCount = link.byteCount();
         await sleep(1000);
-        if (link.byteCount() - byteCount > IDLE_BYTES_PER_S || !(isPeer || (await isLiveAndExact(page)))) return false;
+        const isIdle = link.byteCount() - byteCount < IDLE_BYTES_PER_S;
+        if (!(isPeer ? isIdle || last : isIdle && (await isLiveAndExact(page)))) return false;
         return page.evaluate(() => window.watch.usableMs && { usableMs: window.watch.usableMs, paintedMs: window.watch.paintedMs });
     }, PATIENCE);
     if (isPeer) return times;
@@ -176,12 +180,12 @@ async function watchScene({ before, after, play }, front, mbits, isPeer) {
         else page.on("request", (request) => new URL(request.url()).pathname === "/stream" && begin());
         const openedMs = Date.now();
         await page.goto(link.url + (front.path ?? "/"), { timeout: PATIENCE.timeoutMs });
-        let times = await settle(viewer, before);
+        let times = await settle(viewer, before, !play);
         if (play) {
             await page.evaluate((samples) => void window.watch.expect(samples), samplesOf(after));
             await play();
             beganMs = Date.now();
-            times = await settle(viewer, after);
+            times = await settle(viewer, after, true);
         }
         return {
             usableS: (times.usableMs - beganMs) / 1000,
