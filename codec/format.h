@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/portable.h"
+#include "base/tiles.h"
 
 #define FORMAT_VERSION 1
 #define FORMAT_MAX_MESSAGE_BYTES (1 << 30)
@@ -61,6 +62,20 @@ enum draft_codec {
 
 #define DRAFT_FLAG_BEHIND 1 /* some tiles are older than the picture's time */
 #define DRAFT_MAX_RECTS 65535
+
+/* What a client that resumes says of its picture: two 16-bit sides, and a checksum of each tile. */
+#define HELD_HEAD_BYTES 4
+#define TILE_CHECKSUM_BYTES 6
+
+struct held_picture {
+    int width, height; /* 0 for none */
+    const uint8_t *checksums;
+};
+
+PORTABLE size_t format_checksums_bytes(int width, int height)
+{
+    return (size_t)tiles_across(width) * (size_t)tiles_across(height) * TILE_CHECKSUM_BYTES;
+}
 
 #define TILE_RECORD_BYTES 6
 #define LITERAL_BYTES 3

@@ -67,12 +67,14 @@ struct message view_stream_repeat(struct view_stream *stream, int64_t time_us)
                           time_us);
 }
 
-int view_stream_catch_up(struct view_stream *stream, uint64_t version, int64_t time_us,
-                         struct message *out, struct error *err)
+int view_stream_catch_up(struct view_stream *stream, uint64_t version, const struct tile_set *stale,
+                         int64_t time_us, struct message *out, struct error *err)
 {
     const struct engine_ops *ops = stream->engine->ops;
     bool key = version < stream->key_version;
     tile_set_mark_later(&stream->tiles, stream->tile_versions, version);
+    for (int i = 0; stale && !key && i < stale->count; i++)
+        stream->tiles.marks[i] |= stale->marks[i];
     struct coded_tiles tiles;
     int status = ops->coder_submit_kept(stream->coder, key ? NULL : &stream->tiles, err);
     if (status == 0)

@@ -33,6 +33,7 @@ int view_stream_advance(struct view_stream *stream, struct view *view, int64_t t
 struct message view_stream_repeat(struct view_stream *stream, int64_t time_us);
 
 /* One message, stamped `time_us`, that takes a client from this stream's earlier `version` to its
- * present one. It is a key picture for 0 and for a version from before the last change of size. */
-int view_stream_catch_up(struct view_stream *stream, uint64_t version, int64_t time_us,
-                         struct message *out, struct error *err);
+ * present one. It is a key picture for 0 and for a version from before the last change of size.
+ * The client may lack the `stale` tiles of its version, if that is not NULL. */
+int view_stream_catch_up(struct view_stream *stream, uint64_t version, const struct tile_set *stale,
+                         int64_t time_us, struct message *out, struct error *err);

@@ -219,6 +219,7 @@ bool channel_first_behind(struct channel *channel, bool retry, struct lag *out)
         *out = (struct lag){first,
                             first->position,
                             channel->ring.position,
+                            first->stale.marks ? &first->stale : NULL,
                             first->reader.encoding,
                             .slow = first->slow,
                             .needs_heartbeat = first->silent_checks > 0,
@@ -238,6 +239,7 @@ void subscriber_send(struct subscriber *subscriber, struct packet *packet, uint6
         packet_unref(&subscriber->pending);
         subscriber->pending = packet_ref(packet);
         subscriber->position = position;
+        tile_set_free(&subscriber->stale);
     }
     if (is_asleep(subscriber->state))
         subscriber_transition(subscriber, ON_WAKE);
@@ -259,6 +261,7 @@ void subscriber_attach_encoder(struct subscriber *subscriber)
 {
     pthread_mutex_lock(&subscriber->channel->lock);
     subscriber->references++;
+    tile_set_free(&subscriber->stale);
     subscriber_transition(subscriber, ON_ATTACH_ENCODER);
     channel_unlock(subscriber->channel);
 }

@@ -3,6 +3,7 @@
  * far behind for that sleeps until the loop sends it a catch-up. */
 #pragma once
 
+#include "codec/format.h"
 #include "server/fanout/bandwidth_estimator.h"
 #include "server/fanout/packet.h"
 #include "server/fanout/reply_body.h"
@@ -50,13 +51,16 @@ struct subscription {
     /* For the recorder, of which a channel has at most one; else NULL. The ring keeps every update
      * until it has read it. If that is too much even so, this says why, and it catches up. */
     struct error *gap;
+    struct held_picture held; /* borrowed until it has joined */
     struct packet *header;
     struct packet *picture; /* whole, at the present position; or NULL to start from nothing */
+    /* In place of that, a client that resumes has the present picture but for these tiles. The
+     * subscriber takes them, and is behind until it has been sent something. Else zeroed. */
+    struct tile_set stale;
 };
 
 /* NULL if memory runs out. */
-struct reply_body *channel_subscribe(struct channel *channel,
-                                     const struct subscription *subscription);
+struct reply_body *channel_subscribe(struct channel *channel, struct subscription *subscription);
 
 /* `update` leads from the present position to the higher `position`. */
 void channel_publish(struct channel *channel, struct packet *update, uint64_t position);
@@ -95,6 +99,7 @@ void channel_check_clients(struct channel *channel);
 struct lag {
     struct subscriber *subscriber;
     uint64_t position, present;
+    const struct tile_set *stale; /* if it resumes: what it lacks of the picture at `position` */
     enum encoding encoding;
     size_t missed_bytes; /* SIZE_MAX if the ring does not reach back so far */
     bool slow;           /* it took long over its last large packet */

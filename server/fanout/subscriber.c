@@ -39,7 +39,10 @@ const struct ring_step *subscriber_next_step(const struct subscriber *subscriber
     const struct packet_ring *ring = &subscriber->channel->ring;
     bool takes_newest = subscriber->channel->whole_pictures; /* the only one that is kept */
     uint64_t from = takes_newest ? ring->steps[ring->oldest].from : subscriber->position;
-    return packet_ring_find(ring, from, subscriber->reader.encoding, missed_bytes);
+    *missed_bytes = SIZE_MAX;
+    return subscriber->stale.marks
+               ? NULL
+               : packet_ring_find(ring, from, subscriber->reader.encoding, missed_bytes);
 }
 
 /* The recording says where it has a gap. */
@@ -67,6 +70,7 @@ static struct packet *take_update(struct subscriber *subscriber, double room_byt
     const struct draft_options *drafts = &subscriber->pacing.drafts;
     if (channel->last_picture.packet && drafts->codec && drafts->whole) {
         subscriber->position = channel->ring.position;
+        tile_set_free(&subscriber->stale);
         return packet_ref(channel->last_picture.packet);
     }
     size_t missed_bytes;
@@ -112,7 +116,7 @@ static struct packet *take_mark(struct subscriber *subscriber)
 static bool is_behind(const struct subscriber *subscriber)
 {
     return subscriber->state == STATE_SENDING &&
-           subscriber->position != subscriber->channel->ring.position;
+           (subscriber->position != subscriber->channel->ring.position || subscriber->stale.marks);
 }
 
 static struct packet *take_packet(struct subscriber *subscriber, double room_bytes)
@@ -125,7 +129,7 @@ static struct packet *take_packet(struct subscriber *subscriber, double room_byt
     *own = NULL;
     if (!packet && subscriber->wants_stats)
         packet = take_notice(&channel->stats, &subscriber->stats_seen);
-    if (!packet)
+    if (!packet && !subscriber->stale.marks)
         packet =
             step_queue_take(&subscriber->step_queue,
                             subscriber->state == STATE_SENDING ? subscriber->position : UINT64_MAX,
@@ -238,6 +242,7 @@ void subscriber_release(struct subscriber *subscriber)
     packet_unref(&subscriber->pending);
     packet_unref(&subscriber->after_tally);
     packet_unref(&subscriber->reader.packet);
+    tile_set_free(&subscriber->stale);
     estimator_unref(subscriber->pacing.estimator);
     free(subscriber);
 }
@@ -256,8 +261,7 @@ static void subscriber_close(struct reply_body *body)
     subscriber_release(subscriber);
 }
 
-struct reply_body *channel_subscribe(struct channel *channel,
-                                     const struct subscription *subscription)
+struct reply_body *channel_subscribe(struct channel *channel, struct subscription *subscription)
 {
     struct subscriber *subscriber = malloc(sizeof *subscriber);
     if (!subscriber)
@@ -275,11 +279,13 @@ struct reply_body *channel_subscribe(struct channel *channel,
         .date_us = clock_date_us(clock_now_us()),
         .header = packet_ref(subscription->header),
         .pending = subscription->picture ? packet_ref(subscription->picture) : NULL,
-        .position = subscription->picture ? channel->ring.position : 0,
+        .position = subscription->picture || subscription->stale.marks ? channel->ring.position : 0,
+        .stale = subscription->stale,
         .heartbeat_seen = channel->heartbeat.number,
         .stats_seen = channel->stats.number,
         .marks_seen = channel->mark_count,
     };
+    subscription->stale = (struct tile_set){0};
     packet_reader_start(&subscriber->reader, subscription->encoding);
     step_queue_init(&subscriber->step_queue);
     if (subscriber->steps)

@@ -58,9 +58,10 @@ struct subscriber {
     int references;    /* its connection, and its encoder */
     int silent_checks; /* how often it has been checked asleep since its last packet */
     struct packet *header, *pending;
-    uint64_t position;   /* with `pending` counted as sent */
-    uint64_t ring_until; /* the loop found the ring shorter than a catch-up to here */
-    int64_t date_us;     /* of its last picture or heartbeat */
+    uint64_t position;     /* with `pending` counted as sent */
+    struct tile_set stale; /* as in its subscription, until it has been sent those tiles */
+    uint64_t ring_until;   /* the loop found the ring shorter than a catch-up to here */
+    int64_t date_us;       /* of its last picture or heartbeat */
     uint64_t heartbeat_seen, stats_seen, marks_seen;
     bool slow;
     LIST_ENTRY(subscriber) step_reader; /* unless its `steps` are none */

@@ -26,7 +26,7 @@ static int renew_shared_key(struct feed *feed, const struct lag *lag, struct err
     return 1;
 }
 
-/* These three return 1 if the client has been sent something, or 0 if it must wait. */
+/* These return 1 if the client has been sent something, or 0 if it must wait. */
 
 static int send_shared_key(struct feed *feed, const struct lag *lag, struct error *err)
 {
@@ -53,6 +53,17 @@ static int send_catch_up(struct feed *feed, const struct lag *lag, struct error 
     return 1;
 }
 
+static int send_stale_tiles(struct feed *feed, const struct lag *lag, struct error *err)
+{
+    struct packet *update = NULL;
+    int status = feed->kind->resume(feed, lag, &update, err);
+    if (!update)
+        return status;
+    subscriber_send(lag->subscriber, update, lag->present);
+    packet_unref(&update);
+    return 1;
+}
+
 static int serve_one_behind(struct feed *feed, const struct lag *lag, struct error *err)
 {
     const struct scene *scene = feed->feeds->scene;
@@ -69,7 +80,8 @@ static int serve_one_behind(struct feed *feed, const struct lag *lag, struct err
     enum pressure pressure = budget_stream_pressure(scene->budget);
     int status = pressure >= (lag->slow ? PRESSURE_CROWDED : PRESSURE_FULL)
                      ? send_shared_key(feed, lag, err)
-                     : send_catch_up(feed, lag, err);
+                 : lag->stale ? send_stale_tiles(feed, lag, err)
+                              : send_catch_up(feed, lag, err);
     if (status == 0)
         scheduler_wake_at(scheduler, scheduler->now_us + RETRY_US);
     return status;
@@ -328,5 +340,6 @@ int feed_admit(struct feed *feed, struct subscription subscription, struct reply
     }
     packet_unref(&subscription.header);
     packet_unref(&subscription.picture);
+    tile_set_free(&subscription.stale);
     return status;
 }

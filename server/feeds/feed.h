@@ -67,6 +67,9 @@ struct feed_kind {
      * the feed has no picture. */
     int (*catch_up)(struct feed *feed, uint64_t from, enum encoding encoding, struct packet **out,
                     struct error *err);
+    /* The same for a client with stale tiles, but as a reference. NULL if prepare_join makes none.
+     */
+    int (*resume)(struct feed *feed, const struct lag *lag, struct packet **out, struct error *err);
     /* Gives a client that is behind an encoder of its own, if it can. NULL for never. */
     bool (*add_encoder)(struct feed *feed, const struct lag *lag);
     /* Sends something even if nothing changed: only a write shows that a client has gone. */
@@ -75,7 +78,7 @@ struct feed_kind {
     void (*mark)(struct feed *feed, struct packet *mark);
     /* Passes a step, its picture or an event on. Such a kind has no step readers either. */
     void (*add_step_part)(struct feed *feed, struct packet *packet, struct step_audience audience);
-    /* Fills in the header and the picture, as references for the caller. */
+    /* Fills in the header, and the picture or the stale tiles, for the caller to free. */
     int (*prepare_join)(struct feed *feed, struct subscription *subscription, struct error *err);
     /* Frees all that it holds. The next advance starts afresh. */
     void (*reset)(struct feed *feed);

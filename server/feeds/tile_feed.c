@@ -1,8 +1,11 @@
 /* The lossless stream of docs/format.md. */
 
+#include <string.h>
+
 #include "lib/view_stream.h"
 #include "server/feeds/client_encoders.h"
 #include "server/feeds/feeds.h"
+#include "server/feeds/tile_checksums.h"
 
 #define CODER_PICTURES 2
 #define CATCH_UPS_KEPT 8
@@ -26,6 +29,7 @@ struct tile_feed {
     int64_t outage_date_us; /* 0 while the source is online */
     uint64_t frame_count;   /* of the surface, when the ring last advanced */
     struct client_encoders encoders;
+    struct tile_checksums checksums;
     bool has_recorded_drafts;
 };
 
@@ -77,7 +81,7 @@ static int catch_up(struct feed *feed, uint64_t from, enum encoding encoding, st
     int64_t began_us = clock_now_us();
     int64_t date_us = from ? tiles->stream.time_us : clock_date_us(feed->stamped_us = began_us);
     struct message message;
-    int status = view_stream_catch_up(&tiles->stream, from, date_us, &message, err);
+    int status = view_stream_catch_up(&tiles->stream, from, NULL, date_us, &message, err);
     if (status < 0)
         return status;
     *out = pack(tiles, message, date_us - clock_date_offset_us(), began_us, err);
@@ -85,6 +89,21 @@ static int catch_up(struct feed *feed, uint64_t from, enum encoding encoding, st
         return FAULT_NO_MEMORY;
     keep_catch_up(tiles, from, *out);
     return 0;
+}
+
+static int resume(struct feed *feed, const struct lag *lag, struct packet **out, struct error *err)
+{
+    struct tile_feed *tiles = (struct tile_feed *)feed;
+    if (!tiles->stream.version)
+        return 0;
+    int64_t began_us = feed->stamped_us = clock_now_us();
+    struct message message;
+    int status = view_stream_catch_up(&tiles->stream, lag->position, lag->stale,
+                                      clock_date_us(began_us), &message, err);
+    if (status < 0)
+        return status;
+    *out = pack(tiles, message, began_us, began_us, err);
+    return *out ? 0 : FAULT_NO_MEMORY;
 }
 
 static int add_to_replay(struct tile_feed *tiles, const struct packet *packet, struct error *err)
@@ -157,6 +176,8 @@ static bool add_encoder(struct feed *feed, const struct lag *lag)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
     const struct view_stream *stream = &tiles->stream;
+    if (lag->stale)
+        return false;
     /* If the view is ahead of the ring, it may have another size. */
     bool has_picture = stream->version && lag->position >= stream->key_version &&
                        stream->width == feed->view->view.picture.width &&
@@ -220,13 +241,38 @@ static void add_step_part(struct feed *feed, struct packet *packet, struct step_
         add_to_replay(tiles, packet, &(struct error){0});
 }
 
+/* Returns 1 if the client can go on from the picture that it holds, and else 0. */
+static int find_stale_tiles(struct tile_feed *tiles, struct subscription *subscription,
+                            struct error *err)
+{
+    const struct held_picture *held = &subscription->held;
+    const struct view_stream *stream = &tiles->stream;
+    struct view *view = &tiles->feed.view->view;
+    if (!stream->version || held->width != stream->width || held->height != stream->height ||
+        held->width != view->picture.width || held->height != view->picture.height)
+        return 0;
+    int status = tile_checksums_update(&tiles->checksums, view, err);
+    if (status == 0)
+        status = tile_set_resize(&subscription->stale, held->width, held->height, err);
+    if (status < 0)
+        return status;
+    /* With a limit on its rate, the ring may be behind the view whose checksums these are. */
+    const struct tile_set *ahead = view_tiles_after_version(view, stream->coded_version);
+    memcpy(subscription->stale.marks, ahead->marks, (size_t)ahead->count);
+    tile_checksums_compare(&tiles->checksums, held, &subscription->stale);
+    return 1;
+}
+
 static int prepare_join(struct feed *feed, struct subscription *subscription, struct error *err)
 {
     struct estimator *estimator = subscription->pacing.estimator;
     const struct draft_options *drafts = &subscription->pacing.drafts;
     ((struct tile_feed *)feed)->has_recorded_drafts |= drafts->codec && drafts->whole;
+    int resumes = find_stale_tiles((struct tile_feed *)feed, subscription, err);
+    if (resumes < 0)
+        return resumes;
     /* A whole picture could hold a slow link for many seconds. */
-    if (!drafts->codec || !estimator_paces_start(estimator)) {
+    if (!resumes && (!drafts->codec || !estimator_paces_start(estimator))) {
         struct packet *picture;
         int status = catch_up(feed, 0, subscription->encoding, &picture, err);
         if (status < 0)
@@ -244,6 +290,7 @@ static void reset(struct feed *feed)
     struct tile_feed *tiles = (struct tile_feed *)feed;
     encoders_remove_all(&tiles->encoders, feed);
     forget_catch_ups(tiles);
+    tile_checksums_release(&tiles->checksums);
     if (tiles->stream.engine)
         view_stream_release(&tiles->stream);
     tiles->stream = (struct view_stream){0};
@@ -258,6 +305,7 @@ const struct feed_kind tile_feed_kind = {
     .poll = poll_workers,
     .add_encoder = add_encoder,
     .catch_up = catch_up,
+    .resume = resume,
     .heartbeat = send_heartbeat,
     .mark = mark,
     .add_step_part = add_step_part,

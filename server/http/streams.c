@@ -57,10 +57,34 @@ void streams_release(struct request *request)
         request->page->close(request->page);
 }
 
+static int read_held_picture(const struct request *request, struct held_picture *out,
+                             struct error *err)
+{
+    const uint8_t *body = request->body.data;
+    size_t size = request->body.size;
+    if (size == 0)
+        return 0;
+    if (request->params.recording)
+        return error_set(err, FAULT_INVALID, "a recording cannot resume: it needs a whole picture");
+    if (size > HELD_HEAD_BYTES)
+        *out = (struct held_picture){body[0] | body[1] << 8, body[2] | body[3] << 8,
+                                     body + HELD_HEAD_BYTES};
+    if (!out->width || !out->height ||
+        size != HELD_HEAD_BYTES + format_checksums_bytes(out->width, out->height))
+        return error_set(err, FAULT_INVALID,
+                         "the body has %zu bytes: expected a width and a height of 2 bytes each, "
+                         "and then %d for each tile",
+                         size, TILE_CHECKSUM_BYTES);
+    return 0;
+}
+
 int streams_start_tiles(struct request *request, struct error *err)
 {
     const struct parameters *params = &request->params;
-    int status = start_pacing(request, err);
+    struct held_picture held = {0};
+    int status = read_held_picture(request, &held, err);
+    if (status == 0)
+        status = start_pacing(request, err);
     int gzip = status < 0 ? status : choose_gzip(request, err);
     if (gzip < 0)
         return gzip;
@@ -69,6 +93,8 @@ int streams_start_tiles(struct request *request, struct error *err)
                                    .is_recorded = params->recording};
     struct job *job =
         stream_job_new(&params->picture.view, gzip, params->stats, request->estimator, drafts);
+    if (job)
+        stream_job_resume(job, held);
     return request_submit(request, job, err);
 }
 
@@ -150,6 +176,7 @@ static void send_stream(struct request *request, struct MHD_Response *response)
 void streams_finish_tiles(struct request *request, const struct answer *answer)
 {
     (void)answer;
+    request_free_body(request);
     send_stream(request, response_of_tiles(request));
 }
 

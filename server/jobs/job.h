@@ -82,6 +82,8 @@ struct job *programs_job_new(void);
 /* `estimator` is NULL for a client that is not paced, and must outlive the job. Drafts need one. */
 struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants_stats,
                            struct estimator *estimator, struct draft_options drafts);
+/* Makes that job's stream go on from a picture, whose checksums must last until it has answered. */
+void stream_job_resume(struct job *job, struct held_picture held);
 /* The stream of the server's recorder, which counts as no client. With an estimator it has drafts.
  * With none it skips no update. If it must even so, *gap says why once the stream has ended. */
 struct job *recording_job_new(const struct view_params *view, struct estimator *estimator,

@@ -55,6 +55,11 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
     return &stream->view_job.job;
 }
 
+void stream_job_resume(struct job *job, struct held_picture held)
+{
+    ((struct stream_job *)job)->subscription.held = held;
+}
+
 struct job *recording_job_new(const struct view_params *view, struct estimator *estimator,
                               struct error *gap)
 {

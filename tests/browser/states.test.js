@@ -153,7 +153,8 @@ test("a decoder that cannot keep up skips to the present", async (t) => {
         self.decoded = 0;
         Decoder.prototype.next = function () {
             const event = next.call(this);
-            if (event?.kind !== "picture" || event.key || self.decoded++ > 0) return event;
+            self.slowDecoder ??= this;
+            if (this !== self.slowDecoder || event?.kind !== "picture" || event.key || self.decoded++ > 0) return event;
             const request = new XMLHttpRequest();
             request.open("GET", url, false);
             request.send();

@@ -27,11 +27,12 @@ class Stream {
     /** Counted after any gzip is undone. */
     byteCount = 0;
     ended = false;
-    #decoder = new Decoder();
+    #decoder;
     #reader;
     #failure;
 
-    constructor(response) {
+    constructor(response, held) {
+        this.#decoder = new Decoder(0, held);
         this.response = response;
         this.#reader = response.body.getReader();
         this.#read()
@@ -71,10 +72,10 @@ class Stream {
     }
 }
 
-/** Opens `/stream?query`, gzipped unless `options` for fetch say otherwise. */
-export async function openStream(server, query = "", options = {}) {
+/** Opens `/stream?query`, gzipped unless `options` for fetch say otherwise. A stream that resumes starts from the `held` pixels. */
+export async function openStream(server, query = "", options = {}, held = null) {
     const response = await fetch(`${server.url}/stream?${query}`, options);
     if (response.status !== 200)
         assert.fail(`/stream gave ${response.status}: ${await response.text()}`);
-    return new Stream(response);
+    return new Stream(response, held);
 }

@@ -84,7 +84,7 @@ static void check_view(struct engine *engine, struct view_shape shape)
             deliver(prompt, message);
         assert_same_pixels(decoder_picture(prompt), &expected);
         if (step % 4 == 3) {
-            OK(view_stream_catch_up(&stream, laggard_version, step, &message, &last_error));
+            OK(view_stream_catch_up(&stream, laggard_version, NULL, step, &message, &last_error));
             deliver(late, message);
             laggard_version = stream.version;
             assert_same_pixels(decoder_picture(late), &expected);

@@ -11,9 +11,10 @@ import { Receipts, timeArrivals } from "./receipts.js";
 
 /** @import { Condition } from "../common/states.js" */
 /** @import { Decoded } from "../decoder.js" */
+/** @import { LastPicture } from "./last-picture.js" */
 /** @import { Output } from "./protocol.js" */
 
-/** @typedef {{decoder: Decoder, backlog: Backlog, overlay: Overlay, receipts: Receipts, wireBytes: number}} Reading */
+/** @typedef {{decoder: Decoder, backlog: Backlog, overlay: Overlay, receipts: Receipts, wireBytes: number, hasPicture: boolean}} Reading */
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
@@ -23,20 +24,14 @@ const BACKLOG_MS = 1000;
 /** The longest period of decoding in which the page gets no patch. */
 const SLICE_MS = 12;
 const TRAFFIC_MS = 1000;
+const NEW_ADDRESS = new Error("the stream's address has changed");
 
-/**
- * @param {URL} url borrowed, and read anew for each connection
- * @param {string | null} token
- * @param {Output} output
- */
-export function watch(url, token, output) {
-    return new Watcher(url, token, output).run();
-}
-
-class Watcher {
+export class Watcher {
     #url;
     #token;
     #output;
+    #lastPicture;
+    #connection = new AbortController();
     #retryMs = FIRST_RETRY_MS;
     /** @type {Condition} */
     #condition = "connecting";
@@ -48,14 +43,30 @@ class Watcher {
     #sendsReceipts = true;
 
     /**
-     * @param {URL} url
+     * @param {URL} url taken
      * @param {string | null} token
      * @param {Output} output
+     * @param {LastPicture} lastPicture
      */
-    constructor(url, token, output) {
+    constructor(url, token, output, lastPicture) {
         this.#url = url;
         this.#token = token;
         this.#output = output;
+        this.#lastPicture = lastPicture;
+    }
+
+    /** @param {string} key of the window, for the next connection */
+    pin(key) {
+        this.#url.searchParams.set("window_key", key);
+    }
+
+    /** @param {string | null} value null for the server's default */
+    setCursor(value) {
+        const { searchParams } = this.#url;
+        if (value === searchParams.get("cursor")) return;
+        if (value === null) searchParams.delete("cursor");
+        else searchParams.set("cursor", value);
+        this.#connection.abort(NEW_ADDRESS);
     }
 
     async run() {
@@ -65,6 +76,7 @@ class Watcher {
             try {
                 await this.#followUntilBehind();
             } catch (error) {
+                if (this.#connection.signal.reason === NEW_ADDRESS) continue;
                 // Where a heartbeat has said that the window is gone, the stream's end adds nothing.
                 if (this.#condition === "closed") break;
                 this.#reportState(conditionOf(error, "reconnecting"), explain(error, this.#url));
@@ -79,7 +91,7 @@ class Watcher {
 
     /** Returns when a new connection is the quickest way to the present. Any other end throws. */
     async #followUntilBehind() {
-        const connection = new AbortController();
+        const connection = (this.#connection = new AbortController());
         const overlay = new Overlay(this.#output.patches);
         const giveUp = () => connection.abort(new Error("the server has gone silent"));
         let watchdog = setTimeout(giveUp, SILENCE_MS);
@@ -87,14 +99,14 @@ class Watcher {
         this.#output.stopped.addEventListener("abort", stop, { signal: connection.signal });
         try {
             const options = { token: this.#token, signal: connection.signal };
-            const { body } = await request(await this.#address(), options);
+            const { body, decoder } = await this.#connect(options);
             const reader = body && timeArrivals(body);
             const receipts = new Receipts(this.#url, options, (error) => {
                 // A proxy may let nothing but GET pass.
                 this.#sendsReceipts &&= !(error instanceof Refusal && error.status < 500);
                 connection.abort(error);
             });
-            const reading = { decoder: new Decoder(), backlog: new Backlog(), overlay, receipts, wireBytes: 0 };
+            const reading = { decoder, backlog: new Backlog(), overlay, receipts, wireBytes: 0, hasPicture: false };
             this.#endReason = "";
             for (;;) {
                 const piece = (await reader?.read())?.value;
@@ -112,6 +124,25 @@ class Watcher {
             overlay.close();
             this.#lag = new LagMeter();
         }
+    }
+
+    /**
+     * Resumes from the last picture, if there is one.
+     * @param {{token: string | null, signal: AbortSignal}} options
+     */
+    async #connect(options) {
+        const url = await this.#address();
+        const offer = this.#lastPicture.offerTo(url);
+        if (offer) {
+            try {
+                const { body } = await request(url, { ...options, method: "POST", body: offer.body });
+                return { body, decoder: new Decoder(0, offer.pixels) };
+            } catch (error) {
+                // A proxy may let nothing but GET pass.
+                if (!(error instanceof Refusal) || error.status > 501) throw error;
+            }
+        }
+        return { body: (await request(url, options)).body, decoder: new Decoder() };
     }
 
     async #address() {
@@ -132,12 +163,13 @@ class Watcher {
             const event = reading.decoder.next();
             if (!event) return true;
             const decodeMs = performance.now() - start;
+            const isFirst = !reading.hasPicture;
             await this.#take(event, reading, arrivedMs);
             if (event.kind === "picture") {
                 this.#traffic.pictures++;
                 this.#traffic.decodeMs += performance.now() - start;
                 const workMs = decodeMs + this.#output.patches.takeWorkMs();
-                if (reading.backlog.add(event, workMs) > BACKLOG_MS) return false;
+                if (reading.backlog.add({ key: event.key || isFirst, timeUs: event.timeUs }, workMs) > BACKLOG_MS) return false;
             }
             if (performance.now() - sliceStart > SLICE_MS) {
                 await yieldToEventLoop();
@@ -156,7 +188,10 @@ class Watcher {
             this.#traffic.bytes += event.bytes - reading.wireBytes;
             reading.wireBytes = event.bytes;
         } else if (event.kind === "picture") {
-            reading.overlay.add(event, event.key ? null : event.tiles, event.draft);
+            this.#lastPicture.keep(this.#url, event);
+            // The page may still show the drafts of the connection before, or nothing.
+            reading.overlay.add(event, event.key || !reading.hasPicture ? null : event.tiles, event.draft);
+            reading.hasPicture = true;
             await reading.overlay.show();
             // A live stream never goes back, so the frames before may be freed.
             if (event.draft.lossy && event.draft.cover.length > 0) event.draft.lossy.follows = null;
@@ -164,7 +199,7 @@ class Watcher {
             this.#reportState("online");
         } else if (event.kind === "heartbeat" && event.condition === "ended") {
             this.#endReason = event.reason || "the server ended the stream";
-        } else if (event.kind === "heartbeat") {
+        } else if (event.kind === "heartbeat" && (reading.hasPicture || event.condition !== "online")) {
             this.#reportState(event.condition, event.reason);
         }
     }

@@ -1,12 +1,15 @@
 // The worker of one <tilecast-view>. Each job, a live stream or a recording, comes with a port for
 // its commands and reports.
 
-import { watch } from "./live.js";
+import { LastPicture } from "./last-picture.js";
+import { Watcher } from "./live.js";
 import { Patches } from "./patches.js";
 import { openPlayer } from "./player.js";
 
 /** @import { Player } from "./player.js" */
 /** @import { Command, Job, Output } from "./protocol.js" */
+
+const lastPicture = new LastPicture();
 
 addEventListener(
     "message",
@@ -20,7 +23,7 @@ addEventListener(
         };
         /** @type {Player | null} */
         let player = null;
-        const stream = job.kind === "watch" ? new URL(job.source) : null;
+        const watcher = job.kind === "watch" ? new Watcher(new URL(job.source), job.token, output, lastPicture) : null;
 
         port.onmessage = (/** @type {MessageEvent<Command>} */ { data: command }) => {
             if (command.kind === "painted") {
@@ -29,12 +32,18 @@ addEventListener(
                 stopped.abort();
                 port.close();
             } else if (command.kind === "pin") {
-                stream?.searchParams.set("window_key", command.key);
+                watcher?.pin(command.key);
+            } else if (command.kind === "cursor") {
+                watcher?.setCursor(command.value);
             } else {
                 player?.handle(command);
             }
         };
-        if (stream) await watch(stream, job.token, output);
-        else player = await openPlayer(job.source, job.token, output);
+        if (watcher) {
+            await watcher.run();
+        } else {
+            lastPicture.forget();
+            player = await openPlayer(job.source, job.token, output);
+        }
     },
 );

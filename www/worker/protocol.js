@@ -77,7 +77,8 @@
  *     | {kind: "speed", factor: number}} PlayerCommand
  *
  * @typedef {PlayerCommand | {kind: "painted", buffer: ArrayBuffer} | {kind: "stop"}
- *     | {kind: "pin", key: string}} Command "pin" gives a live window's key, for reconnecting
+ *     | {kind: "pin", key: string} | {kind: "cursor", value: "0" | "1" | null}} Command "pin" gives a
+ *     live window's key, for reconnecting. "cursor" changes that parameter of a live stream, with no change of state.
  *
  * @typedef {{kind: "watch", source: string, token: string | null}
  *     | {kind: "play", source: Blob | string, token: string | null}} Job
