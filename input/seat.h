@@ -10,16 +10,9 @@
 #include "capture/display_address.h"
 #include "capture/window.h"
 #include "input/batch.h"
+#include "input/clipboard.h"
 
-#define CLIPBOARD_MAX_MB 16
 #define PROGRAM_TIMEOUT_US (10 * US_PER_S) /* for a program to take its input */
-
-/* What Ctrl+C copies, and what is selected. */
-enum selection {
-    SELECTION_CLIPBOARD,
-    SELECTION_PRIMARY,
-    SELECTION_COUNT
-};
 
 enum key_mode {
     KEY_AS_PRESSED, /* a Shift that is held stays in force, so that shift+a gives "A" */
@@ -30,6 +23,7 @@ enum key_mode {
 struct seat_options {
     const struct display_address *display;
     struct launcher *launcher;   /* NULL unless programs may be started */
+    struct clipboard *clipboard; /* to tell of changes */
     const atomic_bool *stopping; /* once it is set, long work ends early with FAULT_CANCELLED */
     int wake_fd;                 /* readable when there is a new task, or `stopping` is set */
     int abandon_fd;              /* once it is readable, nothing waits for the display */
@@ -67,11 +61,12 @@ struct seat_ops {
     /* Exactly these characters, whatever is held or locked. */
     int (*type)(struct seat *seat, const uint32_t *keysyms, size_t count, struct error *err);
 
-    /* Fills `out`, which is empty, with UTF-8: nothing if the selection is empty or is not text. */
-    int (*read_selection)(struct seat *seat, enum selection selection, struct bytes *out,
-                          struct error *err);
-    int (*write_selection)(struct seat *seat, enum selection selection, const struct bytes *text,
-                           struct error *err);
+    /* Fills `out`, which is empty, in the format that it names: nothing if the selection lacks it.
+     */
+    int (*read_selection)(struct seat *seat, enum selection selection,
+                          struct clipboard_content *out, struct error *err);
+    int (*write_selection)(struct seat *seat, enum selection selection,
+                           const struct clipboard_content *content, struct error *err);
 
     /* Handles the display's events until that time, or until wake_fd is readable. It may return
      * sooner. It fails, once, when it finds the connection lost, so that no batch goes on with the
@@ -93,7 +88,8 @@ struct seat_ops {
     int (*focus)(struct seat *seat, uint32_t window, enum device device, struct error *err);
     /* As write_selection of the primary one, but while a program has that, it is taken only when a
      * middle click or Shift+Insert is about to paste it. Editors unselect what they lose. */
-    int (*offer_primary)(struct seat *seat, const struct bytes *text, struct error *err);
+    int (*offer_primary)(struct seat *seat, const struct clipboard_content *content,
+                         struct error *err);
 
     /* The process whose window is under the pointer, or 0. */
     pid_t (*pointed_process)(struct seat *seat);

@@ -16,6 +16,7 @@
 struct seat_thread {
     struct seat_options options;
     struct controller controller;
+    struct clipboard clipboard;
     struct seat_task *_Atomic task; /* submitted, and not yet taken */
     atomic_bool stopping;
     int done_fd, ended_fd;
@@ -28,20 +29,6 @@ static seat_opener *const seats[] = {
     [DISPLAY_PORTAL] = portal_seat_open,
 };
 
-static int use_clipboard(struct seat *seat, struct seat_task *task)
-{
-    const struct seat_ops *ops = seat->ops;
-    if (task->kind == SEAT_READ_CLIPBOARD)
-        return ops->read_selection(seat, task->selection, &task->text, &task->error);
-    if (task->selection != SELECTION_COUNT)
-        return ops->write_selection(seat, task->selection, &task->text, &task->error);
-    int status = ops->write_selection(seat, SELECTION_CLIPBOARD, &task->text, &task->error);
-    if (status < 0)
-        return status;
-    status = ops->offer_primary ? ops->offer_primary(seat, &task->text, &task->error) : 0;
-    return status == FAULT_UNSUPPORTED ? 0 : status; /* the display has no primary selection */
-}
-
 static int run_task(struct seat_thread *thread, struct seat_task *task)
 {
     struct seat *seat = thread->controller.seat;
@@ -53,7 +40,9 @@ static int run_task(struct seat_thread *thread, struct seat_task *task)
     if (task->kind == SEAT_ACT)
         return execute_batch(&thread->controller, &task->batch, task->lease_ms, &task->progress,
                              &task->error);
-    return use_clipboard(seat, task);
+    if (task->kind == SEAT_READ_CLIPBOARD)
+        return clipboard_read(&thread->clipboard, seat, &task->clipboard, &task->error);
+    return clipboard_write(&thread->clipboard, seat, &task->clipboard, &task->error);
 }
 
 static void *run_thread(void *context)
@@ -88,6 +77,7 @@ static void seat_thread_free(struct seat_thread *thread)
         if (fds[i] >= 0)
             close(fds[i]);
     }
+    clipboard_free(&thread->clipboard);
     free(thread);
 }
 
@@ -106,17 +96,20 @@ static int start_thread(struct seat_thread *thread, seat_opener *open_seat, stru
 }
 
 int seat_thread_start(struct seat_thread **out, const struct display_address *display,
-                      struct launcher *launcher, int done_fd, struct error *err)
+                      struct launcher *launcher, struct clipboard_listener listener, int done_fd,
+                      struct error *err)
 {
     struct seat_thread *thread = calloc(1, sizeof *thread);
     if (!thread)
         return error_no_memory(err);
     thread->options = (struct seat_options){.display = display,
                                             .launcher = launcher,
+                                            .clipboard = &thread->clipboard,
                                             .stopping = &thread->stopping,
                                             .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                             .abandon_fd = eventfd(0, EFD_CLOEXEC)};
     thread->controller.options = &thread->options;
+    thread->clipboard.listener = listener;
     thread->done_fd = done_fd;
     thread->ended_fd = eventfd(0, EFD_CLOEXEC);
     int status = start_thread(thread, seats[display->kind], err);
@@ -148,5 +141,5 @@ void seat_thread_stop(struct seat_thread *thread)
 void seat_task_free(struct seat_task *task)
 {
     batch_free(&task->batch);
-    bytes_free(&task->text);
+    bytes_free(&task->clipboard.content.data);
 }

@@ -19,10 +19,9 @@ enum seat_task_kind {
 /* The caller owns it, and leaves it alone from seat_thread_submit until `done` is set. */
 struct seat_task {
     enum seat_task_kind kind;
-    struct batch batch;       /* already placed */
-    int lease_ms;             /* 0 for none */
-    enum selection selection; /* SELECTION_COUNT to write both */
-    struct bytes text;        /* to write, or as read */
+    struct batch batch; /* already placed */
+    int lease_ms;       /* 0 for none */
+    struct clipboard_task clipboard;
 
     int status;
     struct error error;
@@ -31,9 +30,11 @@ struct seat_task {
 };
 
 /* The display must be of some kind. It must outlive the thread, as must the launcher, which may be
- * NULL. The eventfd `done_fd` is signalled after each task. */
+ * NULL. The eventfd `done_fd` is signalled after each task. The listener is called on the thread.
+ */
 int seat_thread_start(struct seat_thread **out, const struct display_address *display,
-                      struct launcher *launcher, int done_fd, struct error *err);
+                      struct launcher *launcher, struct clipboard_listener listener, int done_fd,
+                      struct error *err);
 
 /* Only when the task before it is done. */
 void seat_thread_submit(struct seat_thread *thread, struct seat_task *task);

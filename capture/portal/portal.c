@@ -54,8 +54,9 @@ static int take_types(struct grant *grant, sd_bus_message *message)
     size_t used = 0;
     for (const char *type; sd_bus_message_read(message, "s", &type) > 0;) {
         size_t size = strlen(type) + 1;
+        grant->is_clipboard_filled = true;
         if (used + size < REMOTE_TYPES_SIZE &&
-            (strcasestr(type, "text") || strstr(type, "STRING"))) {
+            (strcasestr(type, "text") || strstr(type, "STRING") || strcasestr(type, "png"))) {
             memcpy(grant->clipboard_types + used, type, size);
             used += size;
         }
@@ -92,9 +93,11 @@ static int on_signal(sd_bus_message *signal, void *context, sd_bus_error *unused
         error_describe(&portal->why, "the desktop portal has gone away");
     } else if (strcmp(name, "SelectionOwnerChanged") == 0 && sd_bus_message_skip(signal, "o") > 0) {
         memset(portal->grant.clipboard_types, 0, REMOTE_TYPES_SIZE);
-        portal->grant.owns_clipboard = false;
+        portal->grant.owns_clipboard = portal->grant.is_clipboard_filled = false;
         portal->grant.knows_clipboard = true;
         portal_read_entries(signal, &portal->grant, take_ownership);
+        portal->grant.clipboard_changes += !portal->grant.owns_clipboard;
+        eventfd_write(portal->wake_fd, 1);
     } else if (strcmp(name, "SelectionTransfer") == 0 && portal->transfer_count < TRANSFERS_MAX &&
                sd_bus_message_read(signal, "osu", &owner, &text,
                                    &portal->transfers[portal->transfer_count]) > 0) {

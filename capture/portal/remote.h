@@ -15,7 +15,9 @@ struct grant {
     uint32_t devices;
     bool has_clipboard, owns_clipboard;
     bool knows_clipboard;                    /* KDE tells of it only once it changes */
-    char clipboard_types[REMOTE_TYPES_SIZE]; /* those of text, each ending in a NUL */
+    char clipboard_types[REMOTE_TYPES_SIZE]; /* of text and PNG, each ending in a NUL */
+    bool is_clipboard_filled;                /* with any type */
+    unsigned clipboard_changes;              /* by others */
     struct logical_monitor monitors[MONITORS_MAX];
     struct rect granted[MONITORS_MAX]; /* their logical places, as the portal has them */
     bool has_positions;                /* else those are guesses */
@@ -36,7 +38,7 @@ struct remote_replies {
     enum caps_lock caps_lock;
 };
 
-/* It is readable when there is a reply, a transfer or a new grant. */
+/* It is readable when there is a reply, a transfer, a change of the clipboard or a new grant. */
 int remote_wake_fd(const struct portal *portal);
 
 /* FAULT_OFFLINE while nothing is shared. */

@@ -44,9 +44,14 @@ static void create_devices(struct portal_seat *portal)
 
 static int follow_grant(struct portal_seat *portal, struct error *err)
 {
-    int status = remote_grant(portal->session.portal, &portal->session.grant, err);
-    if (status == 0 && portal->session.grant.serial != portal->devices_serial)
+    struct grant *grant = &portal->session.grant;
+    unsigned changes_before = grant->clipboard_changes;
+    int status = remote_grant(portal->session.portal, grant, err);
+    if (status == 0 && grant->serial != portal->devices_serial)
         create_devices(portal);
+    else if (status == 0 && grant->clipboard_changes != changes_before)
+        clipboard_note_change(portal->session.client.options->clipboard,
+                              !grant->is_clipboard_filled);
     return status;
 }
 
@@ -163,7 +168,7 @@ static void close_seat(struct seat *seat)
     struct portal_seat *portal = (struct portal_seat *)seat;
     disconnect(portal);
     wayland_client_free(&portal->session.client);
-    bytes_free(&portal->session.offered);
+    bytes_free(&portal->session.offered.data);
     free(portal);
 }
 

@@ -37,7 +37,7 @@ struct remote_session {
     struct wayland_client client; /* its compositor may be unconnected */
     struct portal *portal;
     struct grant grant;
-    struct bytes offered;
+    struct clipboard_content offered;
     enum caps_lock caps_lock; /* by the last replies */
 };
 
@@ -84,7 +84,7 @@ int remote_session_sync(struct remote_session *session, struct error *err);
 int remote_session_pace(struct remote_session *session, uint32_t device, size_t index,
                         struct error *err);
 
-/* Gives the offered text to those that have asked for it. */
+/* Gives what is offered to those that have asked for it. */
 void remote_session_serve_clipboard(struct remote_session *session);
 
 /* These are the seat's calls. It types with the user's own layout. */
@@ -93,7 +93,7 @@ int portal_keyboard_press(struct seat *seat, uint32_t keysym, enum key_mode mode
 int portal_keyboard_release(struct seat *seat, uint32_t keysym, struct error *err);
 int portal_keyboard_type(struct seat *seat, const uint32_t *keysyms, size_t count,
                          struct error *err);
-int portal_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
-                          struct error *err);
-int portal_write_selection(struct seat *seat, enum selection selection, const struct bytes *text,
-                           struct error *err);
+int portal_read_selection(struct seat *seat, enum selection selection,
+                          struct clipboard_content *out, struct error *err);
+int portal_write_selection(struct seat *seat, enum selection selection,
+                           const struct clipboard_content *content, struct error *err);

@@ -5,8 +5,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "input/clipboard_text.h"
-
 int remote_session_await_replies(struct remote_session *session, int *fd, struct error *err)
 {
     int64_t due_us = clock_now_us() + PORTAL_TIMEOUT_US;
@@ -67,8 +65,8 @@ static int check(const struct remote_session *session, enum selection selection,
     return 0;
 }
 
-int portal_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
-                          struct error *err)
+int portal_read_selection(struct seat *seat, enum selection selection,
+                          struct clipboard_content *out, struct error *err)
 {
     struct remote_session *session = (struct remote_session *)seat;
     const struct grant *grant = &session->grant;
@@ -76,29 +74,33 @@ int portal_read_selection(struct seat *seat, enum selection selection, struct by
     if (status < 0)
         return status;
     if (grant->owns_clipboard)
-        return bytes_append(out, session->offered.data, session->offered.size, err);
-    const char *best = grant->knows_clipboard ? "" : text_types[0];
+        return out->format == session->offered.format ? clipboard_copy(out, &session->offered, err)
+                                                      : 0;
+    const char *best = grant->knows_clipboard ? "" : offered_types[out->format][0];
     for (const char *type = grant->clipboard_types; *type; type += strlen(type) + 1)
-        best = text_type_is_better(type, best) ? type : best;
+        best = type_is_better(out->format, type, best) ? type : best;
     if (!*best)
         return 0;
     remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionRead", "s", best);
     status = remote_session_await_replies(session, &fd, err);
-    if (status < 0) /* a guess is refused if there is no text */
+    if (status < 0) /* a guess is refused if it is wrong */
         return status == FAULT_FAILED && !grant->knows_clipboard ? 0 : status;
-    status = wayland_receive(&session->client, fd, out, err);
-    return status < 0 ? status : clipboard_decode(best, out, err);
+    return wayland_receive(&session->client, fd, best, out, err);
 }
 
-int portal_write_selection(struct seat *seat, enum selection selection, const struct bytes *text,
-                           struct error *err)
+int portal_write_selection(struct seat *seat, enum selection selection,
+                           const struct clipboard_content *content, struct error *err)
 {
     struct remote_session *session = (struct remote_session *)seat;
     int status = check(session, selection, err);
-    if (status < 0 || (status = clipboard_copy(&session->offered, text, err)) < 0)
+    if (status < 0 || (status = clipboard_copy(&session->offered, content, err)) < 0)
         return status;
+    const char *const *types = offered_types[content->format];
+    int count = 0;
+    while (types[count])
+        count++;
     remote_call(session->portal, REMOTE_CLIPBOARD, "SetSelection", "a{sv}", 1, "mime_types", "as",
-                3, text_types[0], text_types[1], text_types[2]);
+                count, types[0], types[1], types[2]);
     return remote_session_await_replies(session, NULL, err);
 }
 
@@ -109,7 +111,7 @@ void remote_session_serve_clipboard(struct remote_session *session)
         int fd = -1;
         remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionWrite", "u", serial);
         if (remote_session_await_replies(session, &fd, &err) == 0)
-            transfers_add(&session->client.transfers, fd, &session->offered);
+            transfers_add(&session->client.transfers, fd, &session->offered.data);
         transfers_advance(&session->client.transfers);
         remote_call(session->portal, REMOTE_CLIPBOARD, "SelectionWriteDone", "ub", serial, fd >= 0);
         remote_session_await_replies(session, NULL, &err);

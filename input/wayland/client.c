@@ -10,7 +10,7 @@
 
 #define PIECE_BYTES ((size_t)64 << 10)
 #define EVENTS_AT_ONCE 16
-#define RECEIVING_US (10 * US_PER_S)
+#define RECEIVING_US (20 * US_PER_S)
 /* A socket holds about 200 kB, in which each write counts as 768 bytes or more. */
 #define SLOW_READER_BYTES (24 << 10)
 #define READING_POLL_US (10 * US_PER_MS)
@@ -206,10 +206,12 @@ int wayland_sync(struct wayland_client *client, struct error *err)
     return status;
 }
 
-int wayland_receive(struct wayland_client *client, int fd, struct bytes *out, struct error *err)
+int wayland_receive(struct wayland_client *client, int fd, const char *type,
+                    struct clipboard_content *content, struct error *err)
 {
-    int64_t last_us = clock_now_us() + RECEIVING_US,
-            due_us = clock_now_us() + COMPOSITOR_PATIENCE_US;
+    struct bytes *out = &content->data;
+    int64_t patience_us = clipboard_patience_us(content->format);
+    int64_t last_us = clock_now_us() + RECEIVING_US, due_us = clock_now_us() + patience_us;
     int status = 0;
     while (status == 0 && (status = bytes_reserve(out, PIECE_BYTES, err)) == 0) {
         status = wayland_poll(client, due_us, fd, -1, err);
@@ -219,7 +221,7 @@ int wayland_receive(struct wayland_client *client, int fd, struct bytes *out, st
             break;
         if (size > 0) {
             out->size += (size_t)size;
-            due_us = earlier_us(clock_now_us() + COMPOSITOR_PATIENCE_US, last_us);
+            due_us = earlier_us(clock_now_us() + patience_us, last_us);
         }
         if (out->size > (size_t)CLIPBOARD_MAX_MB << 20)
             status = error_set(err, FAULT_BODY_TOO_LARGE,
@@ -229,7 +231,8 @@ int wayland_receive(struct wayland_client *client, int fd, struct bytes *out, st
                                "the program that owns the clipboard does not answer");
     }
     close(fd);
-    return status;
+    return status < 0 || content->format != CLIPBOARD_TEXT ? status
+                                                           : clipboard_decode(type, out, err);
 }
 
 int button_code(enum button button)

@@ -79,8 +79,9 @@ struct sockaddr_un wayland_socket(const struct wayland_client *client);
 
 void wayland_client_free(struct wayland_client *client);
 
-/* Appends what another program writes into a pipe for us, and closes that. */
-int wayland_receive(struct wayland_client *client, int fd, struct bytes *out, struct error *err);
+/* Takes what another program writes into a pipe for us as that type, and closes the pipe. */
+int wayland_receive(struct wayland_client *client, int fd, const char *type,
+                    struct clipboard_content *content, struct error *err);
 
 /* The codes of Linux's input events. */
 int button_code(enum button button);

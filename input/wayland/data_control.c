@@ -7,22 +7,33 @@
 #include <unistd.h>
 
 #include "capture/wayland/compositor.h"
-#include "input/clipboard_text.h"
 
 static void on_offer(void *context, struct wayland_event event)
 {
     struct data_control *control = context;
     const char *type = event.arguments[0].s;
-    if (text_type_is_better(type, control->newest_type))
-        snprintf(control->newest_type, TEXT_TYPE_SIZE, "%s", type);
+    for (enum clipboard_format format = 0; format < CLIPBOARD_FORMAT_COUNT; format++) {
+        char *best = control->newest_types.of[format];
+        if (type_is_better(format, type, best))
+            snprintf(best, sizeof *control->newest_types.of, "%s", type);
+    }
 }
 
-static void set_offer(struct selection_state *state, void *offer, const char *type)
+static void set_offer(struct selection_state *state, void *offer, struct offer_types types)
 {
     if (state->offer)
         zwlr_data_control_offer_v1_destroy(state->offer);
     state->offer = offer;
-    snprintf(state->type, TEXT_TYPE_SIZE, "%s", type);
+    state->types = types;
+}
+
+/* Our own source is cancelled before another takes its place. */
+static void note_clipboard_change(struct data_control *control)
+{
+    const struct selection_state *state = &control->selections[SELECTION_CLIPBOARD];
+    if (control->knows_clipboard && !state->source)
+        clipboard_note_change(control->client->options->clipboard, !state->offer);
+    control->knows_clipboard = true;
 }
 
 static void on_device(void *context, struct wayland_event event)
@@ -30,12 +41,14 @@ static void on_device(void *context, struct wayland_event event)
     static const struct wayland_handler handler = {on_offer};
     struct data_control *control = context;
     if (event_is(event, "data_offer")) {
-        control->newest_type[0] = '\0';
+        control->newest_types = (struct offer_types){0};
         wayland_listen(event.arguments[0].o, &handler, control);
     } else if (!event_is(event, "finished")) {
         int selection = event_is(event, "selection") ? SELECTION_CLIPBOARD : SELECTION_PRIMARY;
-        set_offer(&control->selections[selection], event.arguments[0].o, control->newest_type);
-        if (selection == SELECTION_PRIMARY && event.arguments[0].o)
+        set_offer(&control->selections[selection], event.arguments[0].o, control->newest_types);
+        if (selection == SELECTION_CLIPBOARD)
+            note_clipboard_change(control);
+        else if (event.arguments[0].o)
             control->has_next_primary = false; /* a later selection wins */
     }
 }
@@ -45,7 +58,7 @@ static void drop_source(struct selection_state *state)
     if (state->source)
         zwlr_data_control_source_v1_destroy(state->source);
     state->source = NULL;
-    bytes_free(&state->text);
+    bytes_free(&state->content.data);
 }
 
 static void on_source(void *context, struct wayland_event event)
@@ -54,7 +67,7 @@ static void on_source(void *context, struct wayland_event event)
     struct selection_state *state =
         &control->selections[control->selections[1].source == event.object];
     if (event_is(event, "send"))
-        transfers_add(&control->client->transfers, event.arguments[1].h, &state->text);
+        transfers_add(&control->client->transfers, event.arguments[1].h, &state->content.data);
     else
         drop_source(state);
 }
@@ -75,10 +88,10 @@ void data_control_open(struct data_control *control, struct wayland_client *clie
 void data_control_close(struct data_control *control)
 {
     for (int i = 0; i < SELECTION_COUNT; i++) {
-        set_offer(&control->selections[i], NULL, "");
+        set_offer(&control->selections[i], NULL, (struct offer_types){0});
         drop_source(&control->selections[i]);
     }
-    bytes_free(&control->next_primary);
+    bytes_free(&control->next_primary.data);
     if (control->device)
         zwlr_data_control_device_v1_destroy(control->device);
     *control = (struct data_control){0};
@@ -94,7 +107,7 @@ static int check(const struct data_control *control, enum selection selection, s
                      zwlr_data_control_manager_v1_interface.name);
 }
 
-int data_control_read(struct seat *seat, enum selection selection, struct bytes *out,
+int data_control_read(struct seat *seat, enum selection selection, struct clipboard_content *out,
                       struct error *err)
 {
     struct data_control *control = &((struct wayland_seat *)seat)->data_control;
@@ -103,29 +116,29 @@ int data_control_read(struct seat *seat, enum selection selection, struct bytes 
         data_control_claim_due_us(control) != INT64_MAX)
         status = data_control_claim_primary(control, err);
     const struct selection_state state = control->selections[selection]; /* it may change */
-    if (status < 0 || !state.offer || !*state.type)
+    const char *type = state.types.of[out->format];
+    if (status < 0 || !state.offer || !*type)
         return status;
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_set(err, FAULT_BUSY, "cannot make a pipe: %s", strerror(errno));
-    zwlr_data_control_offer_v1_receive(state.offer, state.type, ends[1]);
+    zwlr_data_control_offer_v1_receive(state.offer, type, ends[1]);
     close(ends[1]);
-    status = wayland_receive(control->client, ends[0], out, err);
-    return status < 0 ? status : clipboard_decode(state.type, out, err);
+    return wayland_receive(control->client, ends[0], type, out, err);
 }
 
-int data_control_write(struct seat *seat, enum selection selection, const struct bytes *text,
-                       struct error *err)
+int data_control_write(struct seat *seat, enum selection selection,
+                       const struct clipboard_content *content, struct error *err)
 {
     static const struct wayland_handler handler = {on_source};
     struct data_control *control = &((struct wayland_seat *)seat)->data_control;
     struct selection_state *state = &control->selections[selection];
     int status = check(control, selection, err);
     drop_source(state);
-    if (status < 0 || (status = bytes_append(&state->text, text->data, text->size, err)) < 0)
+    if (status < 0 || (status = clipboard_copy(&state->content, content, err)) < 0)
         return status;
     state->source = wayland_listen(
         zwlr_data_control_manager_v1_create_data_source(control->manager), &handler, control);
-    for (const char *const *type = text_types; *type; type++)
+    for (const char *const *type = offered_types[content->format]; *type; type++)
         zwlr_data_control_source_v1_offer(state->source, *type);
     if (selection == SELECTION_PRIMARY)
         zwlr_data_control_device_v1_set_primary_selection(control->device, state->source);
@@ -134,14 +147,18 @@ int data_control_write(struct seat *seat, enum selection selection, const struct
     return wayland_sync(control->client, err);
 }
 
-int data_control_offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
+int data_control_offer_primary(struct seat *seat, const struct clipboard_content *content,
+                               struct error *err)
 {
     struct data_control *control = &((struct wayland_seat *)seat)->data_control;
     struct selection_state *state = &control->selections[SELECTION_PRIMARY];
     int status = check(control, SELECTION_PRIMARY, err);
-    /* If it is ours already, only its text changes. */
-    if (status < 0 || (status = clipboard_copy(
-                           state->source ? &state->text : &control->next_primary, text, err)) < 0)
+    if (status == 0 && state->source && state->content.format != content->format)
+        return data_control_write(seat, SELECTION_PRIMARY, content, err);
+    /* If it is ours already, only its content changes. */
+    if (status < 0 ||
+        (status = clipboard_copy(state->source ? &state->content : &control->next_primary, content,
+                                 err)) < 0)
         return status;
     control->has_next_primary = !state->source;
     return data_control_claim_due_us(control) <= clock_now_us()

@@ -7,27 +7,28 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "input/clipboard_text.h"
 
 #define TIMEOUT_US (10 * US_PER_S)
 
-const char *const text_types[] = {"text/plain;charset=utf-8", "UTF8_STRING", "text/plain", NULL};
+const char *const offered_types[CLIPBOARD_FORMAT_COUNT][OFFERED_TYPES_MAX + 1] = {
+    [CLIPBOARD_TEXT] = {"text/plain;charset=utf-8", "UTF8_STRING", "text/plain"},
+    [CLIPBOARD_PNG] = {CLIPBOARD_PNG_TYPE}};
 
-bool text_type_is_better(const char *type, const char *other)
+bool type_is_better(enum clipboard_format format, const char *type, const char *other)
 {
     return strcmp(type, "COMPOUND_TEXT") != 0 &&
-           clipboard_type_rank(type) < clipboard_type_rank(other);
+           clipboard_type_rank(format, type) < clipboard_type_rank(format, other);
 }
 
 static void end(struct pipe_transfer *transfer)
 {
     if (transfer->due_us)
         close(transfer->fd);
-    bytes_free(&transfer->text);
+    bytes_free(&transfer->data);
     *transfer = (struct pipe_transfer){0};
 }
 
-void transfers_add(struct pipe_transfers *transfers, int fd, const struct bytes *text)
+void transfers_add(struct pipe_transfers *transfers, int fd, const struct bytes *data)
 {
     /* A reader may go away. */
     sigset_t broken_pipe;
@@ -41,7 +42,7 @@ void transfers_add(struct pipe_transfers *transfers, int fd, const struct bytes 
     end(slot);
     *slot = (struct pipe_transfer){clock_now_us() + TIMEOUT_US, fd};
     if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
-        bytes_append(&slot->text, text->data, text->size, &(struct error){0}) < 0)
+        bytes_append(&slot->data, data->data, data->size, &(struct error){0}) < 0)
         end(slot);
 }
 
@@ -60,8 +61,8 @@ void transfers_advance(struct pipe_transfers *transfers)
 {
     for (struct pipe_transfer *slot = transfers->slots; slot < transfers->slots + TRANSFERS_MAX;
          slot++) {
-        size_t left = slot->text.size - slot->written;
-        ssize_t size = left ? write(slot->fd, slot->text.data + slot->written, left) : 0;
+        size_t left = slot->data.size - slot->written;
+        ssize_t size = left ? write(slot->fd, slot->data.data + slot->written, left) : 0;
         slot->written += size > 0 ? (size_t)size : 0;
         if ((size_t)size == left || (size < 0 && errno != EAGAIN) || clock_now_us() >= slot->due_us)
             end(slot);

@@ -22,7 +22,10 @@ struct virtual_keyboard {
     } sent;
 };
 
-#define TEXT_TYPE_SIZE 128
+/* An offer's best type for each format, which is empty if it has none. */
+struct offer_types {
+    char of[CLIPBOARD_FORMAT_COUNT][128];
+};
 
 /* A zeroed struct is one that is not connected. */
 struct data_control {
@@ -30,14 +33,15 @@ struct data_control {
     struct zwlr_data_control_manager_v1 *manager;
     struct zwlr_data_control_device_v1 *device; /* NULL if the compositor lacks the protocol */
     struct selection_state {
-        struct zwlr_data_control_offer_v1 *offer;   /* what is there now, whoever owns it */
-        char type[TEXT_TYPE_SIZE];                  /* its best for text, or empty */
+        struct zwlr_data_control_offer_v1 *offer; /* what is there now, whoever owns it */
+        struct offer_types types;
         struct zwlr_data_control_source_v1 *source; /* ours */
-        struct bytes text;
+        struct clipboard_content content;
     } selections[SELECTION_COUNT];
-    struct bytes next_primary; /* see data_control_offer_primary */
+    struct clipboard_content next_primary; /* see data_control_offer_primary */
     bool has_next_primary;
-    char newest_type[TEXT_TYPE_SIZE]; /* of the offer that is being announced */
+    struct offer_types newest_types; /* of the offer that is being announced */
+    bool knows_clipboard;            /* the first event tells what was there already */
 };
 
 struct wayland_seat {
@@ -69,13 +73,14 @@ void data_control_open(struct data_control *control, struct wayland_client *clie
 void data_control_close(struct data_control *control);
 
 /* Like a seat's read_selection and write_selection. */
-int data_control_read(struct seat *seat, enum selection selection, struct bytes *out,
+int data_control_read(struct seat *seat, enum selection selection, struct clipboard_content *out,
                       struct error *err);
-int data_control_write(struct seat *seat, enum selection selection, const struct bytes *text,
-                       struct error *err);
+int data_control_write(struct seat *seat, enum selection selection,
+                       const struct clipboard_content *content, struct error *err);
 
 /* Like a seat's offer_primary. Call the second just before what pastes the primary selection. */
-int data_control_offer_primary(struct seat *seat, const struct bytes *text, struct error *err);
+int data_control_offer_primary(struct seat *seat, const struct clipboard_content *content,
+                               struct error *err);
 int data_control_claim_primary(struct data_control *control, struct error *err);
 /* When to claim it though nothing pastes, or INT64_MAX while a program has it. One that has yet to
  * read the keys that select its text would lose that selection to an earlier claim. */

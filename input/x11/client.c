@@ -22,6 +22,7 @@ static const char *const atom_names[ATOM_COUNT] = {
     [ATOM_TEXT] = "TEXT",
     [ATOM_PLAIN] = "text/plain",
     [ATOM_PLAIN_UTF8] = "text/plain;charset=utf-8",
+    [ATOM_PNG] = CLIPBOARD_PNG_TYPE,
     [ATOM_WM_PROTOCOLS] = "WM_PROTOCOLS",
     [ATOM_NET_WM_PING] = "_NET_WM_PING",
     [ATOM_NET_ACTIVE_WINDOW] = "_NET_ACTIVE_WINDOW",

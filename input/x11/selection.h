@@ -8,15 +8,15 @@
 /* A zeroed struct, given its client, owns nothing. */
 struct selection_owner {
     struct x11_client *client;
-    struct bytes texts[SELECTION_COUNT];
+    struct clipboard_content contents[SELECTION_COUNT];
     xcb_timestamp_t times[SELECTION_COUNT]; /* when each became ours */
     xcb_timestamp_t primary_changed_time;   /* of the last claim by anyone, or of our connecting */
     xcb_timestamp_t primary_offered_time;   /* 0 once a program has selected something since */
-    /* Long texts on their way, piece by piece. A new one takes the place of the oldest. */
+    /* Large contents on their way, piece by piece. A new one takes the place of the oldest. */
     struct transfer {
         xcb_window_t window; /* XCB_NONE for a free place */
         xcb_atom_t property, type;
-        struct bytes text;
+        struct bytes data;
         size_t sent_bytes;
     } transfers[MAX_TRANSFERS];
     unsigned transfer_count;
@@ -29,17 +29,17 @@ void selection_owner_free(struct selection_owner *owner);
 
 /* As a seat's write_selection and offer_primary. */
 int selection_write(struct selection_owner *owner, enum selection selection,
-                    const struct bytes *text, struct error *err);
-int selection_offer_primary(struct selection_owner *owner, const struct bytes *text,
+                    const struct clipboard_content *content, struct error *err);
+int selection_offer_primary(struct selection_owner *owner, const struct clipboard_content *content,
                             struct error *err);
 
-/* Takes the primary selection if the middle button, or else Insert, is about to paste our text. */
+/* Takes the primary selection if the middle button, or else Insert, is about to paste ours. */
 void selection_before_paste(struct selection_owner *owner, bool is_middle_button);
 
 /* As a seat's read_selection. FAULT_TIMEOUT if the owner does not answer, FAULT_BODY_TOO_LARGE if
- * the text is too long, and as for clipboard_decode. */
-int selection_read(struct x11_client *client, enum selection selection, struct bytes *out,
-                   struct error *err);
+ * the content is too large, and as for clipboard_decode. */
+int selection_read(struct x11_client *client, enum selection selection,
+                   struct clipboard_content *out, struct error *err);
 
 static inline xcb_atom_t selection_atom(const struct x11_client *client, enum selection selection)
 {

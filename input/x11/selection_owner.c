@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <xcb/xfixes.h>
 
-#include "input/clipboard_text.h"
 #include "input/x11/windows.h"
 
 #define PIECE_BYTES (128 << 10) /* well within the longest request that any server takes */
 #define MAX_MULTIPLE 256        /* conversions in one request */
+#define MAX_OWN_TARGETS 8
 /* In WM_NORMAL_HINTS. */
 #define HINT_HAS_INCREMENTS (1 << 6)
 #define HINT_WIDTH_INCREMENT 9
@@ -33,9 +33,15 @@ static xcb_timestamp_t server_time(struct x11_client *client)
 void selection_owner_connect(struct selection_owner *owner)
 {
     struct x11_client *client = owner->client;
-    if (client->conn.has.xfixes)
-        xcb_xfixes_select_selection_input(client->conn.xcb, client->window, XCB_ATOM_PRIMARY,
-                                          XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER);
+    const uint32_t claims = XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER;
+    const uint32_t exits = XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_WINDOW_DESTROY |
+                           XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_CLIENT_CLOSE;
+    if (client->conn.has.xfixes) {
+        xcb_connection_t *xcb = client->conn.xcb;
+        xcb_xfixes_select_selection_input(xcb, client->window, XCB_ATOM_PRIMARY, claims);
+        xcb_xfixes_select_selection_input(xcb, client->window, client->atoms[ATOM_CLIPBOARD],
+                                          claims | exits);
+    }
     owner->primary_changed_time = server_time(client);
 }
 
@@ -50,20 +56,20 @@ static void claim(struct selection_owner *owner, enum selection selection, xcb_t
 }
 
 int selection_write(struct selection_owner *owner, enum selection selection,
-                    const struct bytes *text, struct error *err)
+                    const struct clipboard_content *content, struct error *err)
 {
-    int status = clipboard_copy(&owner->texts[selection], text, err);
+    int status = clipboard_copy(&owner->contents[selection], content, err);
     if (status < 0)
         return status;
     claim(owner, selection, server_time(owner->client));
     return x11_client_check(owner->client, err);
 }
 
-int selection_offer_primary(struct selection_owner *owner, const struct bytes *text,
+int selection_offer_primary(struct selection_owner *owner, const struct clipboard_content *content,
                             struct error *err)
 {
     struct x11_client *client = owner->client;
-    int status = clipboard_copy(&owner->texts[SELECTION_PRIMARY], text, err);
+    int status = clipboard_copy(&owner->contents[SELECTION_PRIMARY], content, err);
     if (status < 0)
         return status;
     owner->primary_offered_time = server_time(client);
@@ -140,24 +146,24 @@ static void narrow_to_latin1(struct bytes *text)
 
 static void end_transfer(struct transfer *transfer)
 {
-    bytes_free(&transfer->text);
+    bytes_free(&transfer->data);
     transfer->window = XCB_NONE;
 }
 
-static bool send_text(struct selection_owner *owner, struct x11_client *client,
-                      const xcb_selection_request_event_t *request, const struct bytes *text)
+static bool send_data(struct selection_owner *owner, struct x11_client *client,
+                      const xcb_selection_request_event_t *request, const struct bytes *data)
 {
     bool is_any = request->target == client->atoms[ATOM_TEXT];
     struct transfer transfer = {.window = request->requestor,
                                 .property = request->property,
                                 .type = is_any ? client->atoms[ATOM_UTF8_STRING] : request->target};
-    if (bytes_append(&transfer.text, text->data, text->size, &(struct error){0}) < 0)
+    if (bytes_append(&transfer.data, data->data, data->size, &(struct error){0}) < 0)
         return false;
     if (transfer.type == XCB_ATOM_STRING)
-        narrow_to_latin1(&transfer.text);
-    if (transfer.text.size <= PIECE_BYTES) {
+        narrow_to_latin1(&transfer.data);
+    if (transfer.data.size <= PIECE_BYTES) {
         x11_client_set_property(client, transfer.window, transfer.property, transfer.type, 8,
-                                transfer.text.data, transfer.text.size);
+                                transfer.data.data, transfer.data.size);
         end_transfer(&transfer);
         return true;
     }
@@ -172,33 +178,49 @@ static bool send_text(struct selection_owner *owner, struct x11_client *client,
     xcb_change_window_attributes(client->conn.xcb, transfer.window, XCB_CW_EVENT_MASK,
                                  &(uint32_t){XCB_EVENT_MASK_PROPERTY_CHANGE});
     x11_client_set_property(client, transfer.window, transfer.property, client->atoms[ATOM_INCR],
-                            32, &(uint32_t){(uint32_t)transfer.text.size}, 1);
+                            32, &(uint32_t){(uint32_t)transfer.data.size}, 1);
     return true;
+}
+
+static size_t list_targets(const xcb_atom_t *atoms, enum clipboard_format format,
+                           xcb_atom_t out[MAX_OWN_TARGETS])
+{
+    const xcb_atom_t all[CLIPBOARD_FORMAT_COUNT][MAX_OWN_TARGETS] = {
+        [CLIPBOARD_TEXT] = {atoms[ATOM_UTF8_STRING], atoms[ATOM_PLAIN_UTF8], atoms[ATOM_PLAIN],
+                            atoms[ATOM_TEXT], XCB_ATOM_STRING},
+        [CLIPBOARD_PNG] = {atoms[ATOM_PNG]}};
+    size_t count = 0;
+    out[count++] = atoms[ATOM_TARGETS];
+    out[count++] = atoms[ATOM_TIMESTAMP];
+    for (const xcb_atom_t *type = all[format]; *type; type++)
+        out[count++] = *type;
+    out[count++] = atoms[ATOM_MULTIPLE];
+    return count;
 }
 
 static bool convert(struct selection_owner *owner, struct x11_client *client,
                     const xcb_selection_request_event_t *request)
 {
     const xcb_atom_t *atoms = client->atoms;
-    const xcb_atom_t targets[] = {
-        atoms[ATOM_TARGETS], atoms[ATOM_TIMESTAMP], atoms[ATOM_UTF8_STRING], atoms[ATOM_PLAIN_UTF8],
-        atoms[ATOM_PLAIN],   atoms[ATOM_TEXT],      XCB_ATOM_STRING,         atoms[ATOM_MULTIPLE]};
     enum selection selection =
         request->selection == XCB_ATOM_PRIMARY ? SELECTION_PRIMARY : SELECTION_CLIPBOARD;
+    const struct clipboard_content *content = &owner->contents[selection];
+    xcb_atom_t targets[MAX_OWN_TARGETS];
+    size_t count = list_targets(atoms, content->format, targets);
     bool known = false;
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
+    for (size_t i = 0; i < count; i++)
         known |= request->target == targets[i];
     if (!known || request->target == atoms[ATOM_MULTIPLE] ||
         request->selection != selection_atom(client, selection))
         return false;
     if (request->target == atoms[ATOM_TARGETS])
         x11_client_set_property(client, request->requestor, request->property, XCB_ATOM_ATOM, 32,
-                                targets, COUNT_OF(targets));
+                                targets, count);
     else if (request->target == atoms[ATOM_TIMESTAMP])
         x11_client_set_property(client, request->requestor, request->property, XCB_ATOM_INTEGER, 32,
                                 &owner->times[selection], 1);
     else
-        return send_text(owner, client, request, &owner->texts[selection]);
+        return send_data(owner, client, request, &content->data);
     return true;
 }
 
@@ -253,18 +275,23 @@ static void send_next_piece(struct selection_owner *owner, struct x11_client *cl
         if (transfer->window != event->window || transfer->property != event->atom)
             continue;
         size_t size =
-            (size_t)min_int((int)(transfer->text.size - transfer->sent_bytes), PIECE_BYTES);
+            (size_t)min_int((int)(transfer->data.size - transfer->sent_bytes), PIECE_BYTES);
         x11_client_set_property(client, transfer->window, transfer->property, transfer->type, 8,
-                                transfer->text.data + transfer->sent_bytes, size);
+                                transfer->data.data + transfer->sent_bytes, size);
         transfer->sent_bytes += size;
         if (size == 0)
             end_transfer(transfer);
     }
 }
 
-static void note_primary_change(struct selection_owner *owner,
-                                const xcb_xfixes_selection_notify_event_t *change)
+static void note_change(struct selection_owner *owner,
+                        const xcb_xfixes_selection_notify_event_t *change)
 {
+    if (change->selection != XCB_ATOM_PRIMARY) {
+        if (change->owner != owner->client->window)
+            clipboard_note_change(owner->client->options->clipboard, !change->owner);
+        return;
+    }
     owner->primary_changed_time = change->selection_timestamp;
     bool is_later = (int32_t)(change->selection_timestamp - owner->primary_offered_time) > 0;
     if (is_later && change->owner && change->owner != owner->client->window)
@@ -280,13 +307,13 @@ void selection_owner_observe(struct selection_owner *owner, const xcb_generic_ev
         send_next_piece(owner, owner->client, (const void *)event);
     else if (has->xfixes &&
              event_type(event) == has->first_xfixes_event + XCB_XFIXES_SELECTION_NOTIFY)
-        note_primary_change(owner, (const void *)event);
+        note_change(owner, (const void *)event);
 }
 
 void selection_owner_free(struct selection_owner *owner)
 {
     for (int i = 0; i < SELECTION_COUNT; i++)
-        bytes_free(&owner->texts[i]);
+        bytes_free(&owner->contents[i].data);
     for (int i = 0; i < MAX_TRANSFERS; i++)
         end_transfer(&owner->transfers[i]);
     *owner = (struct selection_owner){owner->client};

@@ -5,9 +5,7 @@
 #include <string.h>
 
 #include "capture/text.h"
-#include "input/clipboard_text.h"
 
-#define ANSWER_TIMEOUT_S 2 /* for the first answer, and for each piece */
 #define WHOLE_TIMEOUT_S 20
 #define MAX_BYTES ((size_t)CLIPBOARD_MAX_MB << 20)
 #define MAX_TARGETS 256
@@ -17,8 +15,9 @@ struct selection_reader {
     xcb_window_t window; /* a new one each time, so that no late answer passes for the next */
     xcb_atom_t selection;
     int64_t deadline_us;
-    struct bytes *data; /* the owner's last answer */
-    xcb_atom_t type;    /* of that answer, or XCB_NONE if it refused */
+    int64_t patience_us; /* for the first answer, and for each piece */
+    struct bytes *data;  /* the owner's last answer */
+    xcb_atom_t type;     /* of that answer, or XCB_NONE if it refused */
 };
 
 struct atom_name {
@@ -44,7 +43,7 @@ static int await_owner(struct selection_reader *reader, event_test *test, struct
     int64_t now_us = clock_now_us();
     xcb_generic_event_t *event =
         now_us < reader->deadline_us
-            ? x11_client_await(reader->client, now_us + ANSWER_TIMEOUT_S * US_PER_S, test, reader)
+            ? x11_client_await(reader->client, now_us + reader->patience_us, test, reader)
             : NULL;
     int status = x11_client_check(reader->client, err);
     if (status == 0 && !event)
@@ -117,8 +116,9 @@ static int decode(const char *type, struct bytes *text, struct error *err)
     return 0;
 }
 
-/* Asks for each type of text that the owner lists, the best first, until it gives one. */
-static int fetch_text(struct selection_reader *reader, struct error *err)
+/* Asks for each type of that format that the owner lists, the best first, until it gives one. */
+static int fetch_format(struct selection_reader *reader, enum clipboard_format format,
+                        struct error *err)
 {
     struct x11_connection *conn = &reader->client->conn;
     int status = fetch(reader, reader->client->atoms[ATOM_TARGETS], err);
@@ -134,15 +134,18 @@ static int fetch_text(struct selection_reader *reader, struct error *err)
         memcpy(targets, reader->data->data, (size_t)count * sizeof *targets);
     }
     for (int i = 0; i < count; i++)
-        ranks[i] = clipboard_type_rank(name_of(conn, targets[i]).text);
-    for (int rank = 0; rank < CLIPBOARD_NOT_TEXT; rank++) {
+        ranks[i] = clipboard_type_rank(format, name_of(conn, targets[i]).text);
+    reader->patience_us = clipboard_patience_us(format);
+    for (int rank = 0; rank < CLIPBOARD_NO_RANK; rank++) {
         for (int i = 0; i < count; i++) {
             if (ranks[i] != rank)
                 continue;
             if ((status = fetch(reader, targets[i], err)) < 0)
                 return status;
+            if (format == CLIPBOARD_PNG)
+                return 0;
             struct atom_name type = name_of(conn, reader->type);
-            if (clipboard_type_rank(type.text) < CLIPBOARD_NOT_TEXT)
+            if (clipboard_type_rank(format, type.text) < CLIPBOARD_NO_RANK)
                 return decode(type.text, reader->data, err);
         }
     }
@@ -150,15 +153,16 @@ static int fetch_text(struct selection_reader *reader, struct error *err)
     return x11_client_check(reader->client, err);
 }
 
-int selection_read(struct x11_client *client, enum selection selection, struct bytes *out,
-                   struct error *err)
+int selection_read(struct x11_client *client, enum selection selection,
+                   struct clipboard_content *out, struct error *err)
 {
     struct selection_reader reader = {.client = client,
                                       .window = x11_client_create_window(client),
                                       .selection = selection_atom(client, selection),
                                       .deadline_us = clock_now_us() + WHOLE_TIMEOUT_S * US_PER_S,
-                                      .data = out};
-    int status = fetch_text(&reader, err);
+                                      .patience_us = clipboard_patience_us(CLIPBOARD_TEXT),
+                                      .data = &out->data};
+    int status = fetch_format(&reader, out->format, err);
     xcb_destroy_window(client->conn.xcb, reader.window);
     return status;
 }

@@ -58,6 +58,7 @@ static bool drop_lost_connection(struct x11_seat *x11)
     selection_owner_free(&x11->owner);
     x11_connection_close(conn);
     x11->has_tried_to_connect = false;
+    clipboard_note_change(x11->client.options->clipboard, true);
     return true;
 }
 
@@ -188,21 +189,22 @@ static int x11_focus(struct seat *seat, uint32_t window, enum device device, str
     return status < 0 ? status : window_focus(&x11->client, window, device, err);
 }
 
-static int x11_read_selection(struct seat *seat, enum selection selection, struct bytes *out,
-                              struct error *err)
+static int x11_read_selection(struct seat *seat, enum selection selection,
+                              struct clipboard_content *out, struct error *err)
 {
     return selection_read(&x11_of(seat)->client, selection, out, err);
 }
 
 static int x11_write_selection(struct seat *seat, enum selection selection,
-                               const struct bytes *text, struct error *err)
+                               const struct clipboard_content *content, struct error *err)
 {
-    return selection_write(&x11_of(seat)->owner, selection, text, err);
+    return selection_write(&x11_of(seat)->owner, selection, content, err);
 }
 
-static int x11_offer_primary(struct seat *seat, const struct bytes *text, struct error *err)
+static int x11_offer_primary(struct seat *seat, const struct clipboard_content *content,
+                             struct error *err)
 {
-    return selection_offer_primary(&x11_of(seat)->owner, text, err);
+    return selection_offer_primary(&x11_of(seat)->owner, content, err);
 }
 
 static int x11_list_windows(struct seat *seat, struct bytes *out, struct error *err)

@@ -1,8 +1,5 @@
-/* The routes that use the mouse, the keyboard and the clipboard. */
+/* The routes that use the mouse and the keyboard. */
 #include "server/api/actions.h"
-#include "server/api/json_text.h"
-#include "server/http/query.h"
-#include "server/http/reply.h"
 #include "server/http/routes.h"
 
 int control_start_input(struct request *request, struct error *err)
@@ -27,33 +24,4 @@ int control_start_input(struct request *request, struct error *err)
 int control_start_programs(struct request *request, struct error *err)
 {
     return request_submit(request, programs_job_new(), err);
-}
-
-int control_start_copy(struct request *request, struct error *err)
-{
-    int selection = query_get(request, "selection") ? request->params.selection : SELECTION_COUNT;
-    const struct bytes *text = &request->body;
-    if (!text_is_utf8(text->data, text->size))
-        return error_set(err, FAULT_INVALID, "the body is not UTF-8 text");
-    return request_submit(request, clipboard_write_job_new(selection, text->data, text->size), err);
-}
-
-void control_finish_copy(struct request *request, const struct answer *answer)
-{
-    json_t *json = json_pack("{sI}", "bytes", (json_int_t)answer->text->size);
-    reply_send(request, MHD_HTTP_OK, response_of_json(json));
-}
-
-int control_start_paste(struct request *request, struct error *err)
-{
-    return request_submit(request, clipboard_read_job_new(request->params.selection), err);
-}
-
-void control_finish_paste(struct request *request, const struct answer *answer)
-{
-    const struct bytes *text = answer->text;
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(text->size, text->data, MHD_RESPMEM_PERSISTENT);
-    response_add_header(response, "Content-Type", "text/plain; charset=utf-8");
-    reply_send(request, MHD_HTTP_OK, response);
 }

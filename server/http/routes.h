@@ -70,9 +70,12 @@ route_start steps_start_event;
 /* Makes a step of a job that is a batch, a wait or a comparison, unless it has mark=0. */
 void steps_start_record(struct request *request, struct job *job);
 
-/* control.c: the mouse, the keyboard and the clipboard. */
-route_start control_start_input, control_start_programs, control_start_copy, control_start_paste;
-route_finish control_finish_copy, control_finish_paste;
+/* control.c: the mouse and the keyboard. */
+route_start control_start_input, control_start_programs;
+
+/* clipboard.c */
+route_start clipboard_start_get, clipboard_start_put;
+route_finish clipboard_finish_get, clipboard_finish_put;
 
 /* mcp.c: the Model Context Protocol. The second is for a job that has failed too. */
 route_start mcp_route_start;

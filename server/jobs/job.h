@@ -32,7 +32,7 @@ struct answer {
     struct picture_facts facts;
     struct picture_file *file; /* it, or one of the next three */
     json_t *json;
-    const struct bytes *text;
+    const struct clipboard_task *clipboard;
     struct reply_body *body;
     struct element_tree *tree; /* that the elements in `json` are from; or NULL */
     int64_t missing_us;        /* of a clip: how much of its start is no longer kept */
@@ -102,6 +102,7 @@ struct job *facts_job_new(const struct view_params *view);
 struct job *input_job_new(const struct view_params *view, struct input_options *options);
 struct job *reaction_job_new(const struct picture_request *request, struct input_options *options,
                              enum file_format format, int quality);
-struct job *clipboard_read_job_new(enum selection selection);
-/* Copies the text. SELECTION_COUNT stands for all. */
-struct job *clipboard_write_job_new(enum selection selection, const void *text, size_t size);
+/* These two copy the task. A whole read of nothing but a picture is FAULT_NOT_ACCEPTABLE if there
+ * is none. */
+struct job *clipboard_read_job_new(const struct clipboard_task *task);
+struct job *clipboard_write_job_new(const struct clipboard_task *task);

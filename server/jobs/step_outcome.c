@@ -101,8 +101,9 @@ void step_outcome_note(const struct job *job)
         record->progress = answer->progress;
         note_batch(record, &task->batch);
     }
-    if (task->kind == SEAT_READ_CLIPBOARD && task->text.size &&
-        job->jobs->scene->settings->record_text)
+    const struct clipboard_content *content = &task->clipboard.content;
+    if (task->kind == SEAT_READ_CLIPBOARD && content->format == CLIPBOARD_TEXT &&
+        content->data.size && job->jobs->scene->settings->record_text)
         note(record, "result",
-             json_pack("{ss%}", "text", (char *)task->text.data, task->text.size));
+             json_pack("{ss%}", "text", (char *)content->data.data, content->data.size));
 }

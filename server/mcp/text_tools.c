@@ -98,7 +98,7 @@ static int reply_with_clipboard(struct tool_call *call, const struct answer *ans
                                 struct error *err)
 {
     (void)err;
-    const struct bytes *text = answer->text;
+    const struct bytes *text = &answer->clipboard->content.data;
     if (call->arguments.text)
         return tool_call_add_text(call, json_string("The clipboard now has that text."));
     size_t length = length_that_fits(text);
@@ -116,8 +116,10 @@ int tool_clipboard(struct tool_call *call, struct error *err)
     if (json_string_length(text) > (size_t)CLIPBOARD_MAX_MB << 20)
         return error_set(err, FAULT_INVALID, "the text is over the limit of %d MB",
                          CLIPBOARD_MAX_MB);
-    struct job *job = text ? clipboard_write_job_new(SELECTION_COUNT, json_string_value(text),
-                                                     json_string_length(text))
-                           : clipboard_read_job_new(SELECTION_CLIPBOARD);
+    struct clipboard_task task = {
+        text ? SELECTION_COUNT : SELECTION_CLIPBOARD,
+        {CLIPBOARD_TEXT, {(uint8_t *)json_string_value(text), json_string_length(text)}},
+        .formats = 1U << CLIPBOARD_TEXT};
+    struct job *job = text ? clipboard_write_job_new(&task) : clipboard_read_job_new(&task);
     return tool_call_await(call, job, reply_with_clipboard, err);
 }

@@ -2,8 +2,15 @@
 
 #include <string.h>
 
-int display_open(struct display *display, const struct source_options *options, int done_fd,
-                 struct error *err)
+static void post_clipboard(void *notices, struct clipboard_state state)
+{
+    notices_post(notices, NOTICE_CLIPBOARD,
+                 json_pack("{ss sI sb}", "type", "clipboard", "serial", (json_int_t)state.serial,
+                           "is_empty", state.is_empty));
+}
+
+int display_open(struct display *display, const struct source_options *options,
+                 struct notices *notices, int done_fd, struct error *err)
 {
     int status = source_open(&display->source, options, err);
     if (status < 0)
@@ -13,7 +20,10 @@ int display_open(struct display *display, const struct source_options *options, 
         return 0;
     if (options->launches && (status = launcher_new(&display->launcher, address, err)) < 0)
         return status;
-    return seat_thread_start(&display->seat, address, display->launcher, done_fd, err);
+    if (notices)
+        post_clipboard(notices, (struct clipboard_state){0});
+    struct clipboard_listener listener = {notices ? post_clipboard : NULL, notices};
+    return seat_thread_start(&display->seat, address, display->launcher, listener, done_fd, err);
 }
 
 void display_close_seat(struct display *display)

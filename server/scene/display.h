@@ -6,6 +6,7 @@
 #include "input/launcher.h"
 #include "input/seat_thread.h"
 #include "server/api/parameters.h"
+#include "server/resources/notices.h"
 
 struct display {
     struct source *source;
@@ -15,9 +16,10 @@ struct display {
 };
 
 /* It has a seat if the options ask for control and the source is no file. That signals the eventfd
- * `done_fd` after each task. Start it zeroed, and close it after a failure too. */
-int display_open(struct display *display, const struct source_options *options, int done_fd,
-                 struct error *err);
+ * `done_fd` after each task, and posts each change of the clipboard to `notices`, which may be
+ * NULL. Start it zeroed, and close it after a failure too. */
+int display_open(struct display *display, const struct source_options *options,
+                 struct notices *notices, int done_fd, struct error *err);
 void display_close(struct display *display);
 
 /* Cuts short the running task, and releases held keys and buttons. */

@@ -67,7 +67,8 @@ int scene_open(struct scene *scene, struct source_options options, struct error 
         return status;
     options.accelerator.engine = &scene->engine;
     options.band_consumer = (struct band_consumer){take_band, scene};
-    status = display_open(&scene->display, &options, scene->scheduler->wake_fd, err);
+    status =
+        display_open(&scene->display, &options, scene->notices, scene->scheduler->wake_fd, err);
     if (status < 0)
         return status;
     if (options.paced || source_status(scene->display.source)->live)

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    Program, act, controlledDesktop, controlling, desktopWithXterm, key, output, startEditor, startXterm, stopAtEnd,
+    Program, act, controlledDesktop, controlling, desktopWithXterm, key, noisePng, output, startEditor, startXterm, stopAtEnd,
     until,
 } from "../support/index.js";
 
@@ -34,6 +34,40 @@ test("text goes both ways, at over 1 MB too", async (t) => {
         assert.ok((await read(server)) === `${text}!`);
     }
     assert.match(await server.refusal("/clipboard", 400, controlling("PUT", Buffer.of(0xff))), /UTF-8/);
+});
+
+test("pictures go both ways, at over 1 MB too, and only to a client that asks", async (t) => {
+    const desktop = await controlledDesktop(t);
+    const { xvfb, server } = desktop;
+    const paste = (type) => output("xclip", ["-o", "-selection", "clipboard", "-t", type], { env: { DISPLAY: xvfb.display } });
+    async function readAs(accept) {
+        const reply = await server.fetch("/clipboard", controlling("GET", undefined, { Accept: accept }));
+        return [reply.headers.get("Content-Type"), Buffer.from(await reply.arrayBuffer())];
+    }
+    const text = (value) => ["text/plain; charset=utf-8", Buffer.from(value)];
+    for (const side of [1, 700]) {
+        const [ours, theirs] = [noisePng(side), noisePng(side)];
+        await write(server, "old");
+        assert.deepEqual(await readAs("image/png, text/plain"), text("old"));
+        assert.match(await server.refusal("/clipboard", 406, controlling("GET", undefined, { Accept: "image/png" })), /no PNG/);
+        assert.deepEqual(await write(server, ours), { bytes: ours.length });
+        assert.equal(String(await paste("TARGETS")), "TARGETS\nTIMESTAMP\nimage/png\nMULTIPLE\n");
+        assert.ok((await paste("image/png")).equals(ours));
+        assert.deepEqual(await readAs("*/*"), text(""));
+        await startOwner(t, desktop, theirs, { type: "image/png" });
+        for (const accept of ["image/png", "image/*", "text/plain, image/png"]) {
+            const [type, data] = await readAs(accept);
+            assert.ok(type === "image/png" && data.equals(theirs), accept);
+        }
+    }
+
+    const cut = noisePng(9).subarray(0, -5);
+    for (const body of [cut, "text", ""]) {
+        const init = controlling("PUT", body, { "Content-Type": "image/png" });
+        assert.match(await server.refusal("/clipboard", 400, init), /not a whole PNG/);
+    }
+    await startOwner(t, desktop, cut, { type: "image/png" });
+    assert.match(await server.refusal("/clipboard", 501, controlling("GET", undefined, { Accept: "image/png" })), /not a whole one/);
 });
 
 test("xterm pastes what was put there, and gives what is selected in it", async (t) => {

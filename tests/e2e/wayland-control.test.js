@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, controlling, foreignText, startEventLog, startSway, startTilecast, startXterm, stopAtEnd, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, controlling, foreignText, noisePng, startEventLog, startSway, startTilecast, startXterm, stopAtEnd, until } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
 /** The client starts first, on a seat that has no devices yet. */
@@ -170,6 +170,14 @@ test("the clipboard works both ways, at 1 MB too, and a silent owner is a timeou
         owner.signal("SIGSTOP");
         if (text.length < 100) assert.match(await server.refusal("/clipboard", 504, controlling("GET")), /does not answer/);
     }
+
+    const [ours, theirs] = [noisePng(500), noisePng(500)];
+    await server.json("/clipboard", controlling("PUT", ours));
+    for (const selection of [[], ["--primary"]]) assert.equal(String(await sway.client("wl-paste", ["-l", ...selection])), "image/png\n");
+    assert.ok((await sway.client("wl-paste", [])).equals(ours));
+    (await keep(sway.launch("wl-copy", ["--foreground", "--type", "image/png"]))).child.stdin.end(theirs);
+    await until(async () => (await server.bytes("/clipboard", controlling("GET", undefined, { Accept: "image/png" }))).equals(theirs));
+    assert.equal(await read(), "");
 });
 
 test("a program keeps its selection until ours is pasted, and another charset is converted", async (t) => {

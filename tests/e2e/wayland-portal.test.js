@@ -14,6 +14,7 @@ import {
     decodePng,
     foreignText,
     heartbeats,
+    noisePng,
     openStream,
     runTilecast,
     solidPicture,
@@ -160,6 +161,14 @@ test("keys arrive from the first, and what the layout lacks is refused", async (
     }
     await keep(gnome.launch("wl-copy", ["--foreground", "from a program"]));
     await until(async () => assert.equal(String(await server.bytes("/clipboard", controlling("GET"))), "from a program"));
+
+    const [ours, theirs] = [noisePng(500), noisePng(500)];
+    const holds = async (png) => (await server.bytes("/clipboard", controlling("GET", undefined, { Accept: "image/png" }))).equals(png);
+    await server.json("/clipboard", controlling("PUT", ours));
+    assert.ok((await gnome.client("wl-paste", ["--type", "image/png"])).equals(ours));
+    assert.ok(await holds(ours));
+    (await keep(gnome.launch("wl-copy", ["--foreground", "--type", "image/png"]))).child.stdin.end(theirs);
+    await until(() => holds(theirs));
 });
 
 test("text is exact under Caps Lock and held keys, which stay as they were", async (t) => {

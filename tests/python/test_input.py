@@ -59,6 +59,13 @@ def test_the_clipboard(screen, stage):
     assert stage("clipboard get -type UTF8_STRING") == "Grüße, 世界"
     stage("clipboard clear; clipboard append Привет")
     assert screen.get_clipboard() == "Привет"
+    assert screen.get_clipboard_png() is None
+    picture = screen.snapshot()
+    screen.set_clipboard_png(picture)
+    assert "image/png" in stage("clipboard get -type TARGETS")
+    assert (screen.get_clipboard_png(), screen.get_clipboard()) == (picture.png, "")
+    with pytest.raises(tilecast.Error, match="not a whole PNG"):
+        screen.set_clipboard_png(b"text")
 
 
 def test_only_the_runs_own_token_controls():

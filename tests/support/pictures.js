@@ -1,6 +1,7 @@
 // A picture is `{width, height, data}` with RGBA bytes, as in pngjs and on a canvas.
 // A colour is a number, 0xRRGGBB. An area is `{x, y, width, height}`.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { PNG } from "pngjs";
 
 /** Gives a function that returns the same series of integers below `limit` for the same seed. */
@@ -118,4 +119,10 @@ export function describeDifference(actual, expected, tolerance = 0) {
 export function assertSamePicture(actual, expected, { tolerance = 0, what = "" } = {}) {
     const difference = describeDifference(actual, expected, tolerance);
     if (difference) assert.fail(what ? `${what}: ${difference}` : difference);
+}
+
+/** A PNG that is like no other, and does not compress. */
+export function noisePng(side) {
+    const data = randomBytes(4 * side * side).map((byte, i) => (i % 4 === 3 ? 255 : byte));
+    return encodePng({ width: side, height: side, data });
 }

@@ -87,7 +87,12 @@ class Connection:
 
     @contextmanager
     def _open(
-        self, method: str, path: str, parameters: Mapping[str, Any], body: bytes | None
+        self,
+        method: str,
+        path: str,
+        parameters: Mapping[str, Any],
+        body: bytes | None,
+        headers: Mapping[str, str] | None = None,
     ) -> Iterator[http.client.HTTPResponse]:
         query = query_of(parameters)
         target = self._prefix + path + (f"?{query}" if query else "")
@@ -99,7 +104,7 @@ class Connection:
                 is_connected = True
                 # A server may refuse a body before it has all of it, and has then said why.
                 with suppress(BrokenPipeError, ConnectionResetError):
-                    connection.request(method, target, body, self._headers)
+                    connection.request(method, target, body, {**self._headers, **(headers or {})})
                 with connection.getresponse() as response:
                     if response.status >= 300:
                         raise _error_of(response, acts)
@@ -119,8 +124,9 @@ class Connection:
         path: str,
         parameters: Mapping[str, object] | None = None,
         body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> Reply:
-        with self._open(method, path, parameters or {}, body) as response:
+        with self._open(method, path, parameters or {}, body, headers) as response:
             return Reply(response.read(), response.headers)
 
     def follow(self, path: str, parameters: Mapping[str, object]) -> Iterator[bytes]:

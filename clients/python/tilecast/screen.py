@@ -7,6 +7,7 @@ import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping
+from http import HTTPStatus
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Union, overload
 
@@ -280,3 +281,16 @@ class Screen(Input[None]):
 
     def set_clipboard(self, text: str) -> None:
         self._connection.ask("PUT", "/clipboard", body=text.encode())
+
+    def get_clipboard_png(self) -> bytes | None:
+        """None if the clipboard has no picture."""
+        try:
+            return self._connection.ask("GET", "/clipboard", headers={"Accept": "image/png"}).body
+        except Error as error:
+            if error.status == HTTPStatus.NOT_ACCEPTABLE:
+                return None
+            raise
+
+    def set_clipboard_png(self, picture: bytes | Picture) -> None:
+        body = picture.png if isinstance(picture, Picture) else picture
+        self._connection.ask("PUT", "/clipboard", body=body, headers={"Content-Type": "image/png"})

@@ -1,4 +1,4 @@
-#include "input/clipboard_text.h"
+#include "input/clipboard_types.h"
 
 #include <iconv.h>
 #include <stdio.h>
@@ -25,8 +25,10 @@ static struct charset charset_of(const char *type)
     return charset;
 }
 
-int clipboard_type_rank(const char *type)
+int clipboard_type_rank(enum clipboard_format format, const char *type)
 {
+    if (format == CLIPBOARD_PNG)
+        return strcasecmp(type, CLIPBOARD_PNG_TYPE) == 0 ? 0 : CLIPBOARD_NO_RANK;
     if (strcmp(type, "UTF8_STRING") == 0)
         return 0;
     if (strcmp(type, "COMPOUND_TEXT") == 0)
@@ -37,7 +39,7 @@ int clipboard_type_rank(const char *type)
         return 5;
     if (strcspn(type, "; ") != strlen("text/plain") ||
         strncasecmp(type, "text/plain", strlen("text/plain")) != 0)
-        return CLIPBOARD_NOT_TEXT;
+        return CLIPBOARD_NO_RANK;
     struct charset charset = charset_of(type);
     return strcasecmp(charset.name, "UTF-8") == 0 ? 0 : charset.name[0] ? 2 : 4;
 }
