@@ -34,6 +34,12 @@ void *pages_allocate(size_t size, bool dense)
     return mapped + lead;
 }
 
+void pages_discard(void *memory, size_t size)
+{
+    if (size >= SMALLEST_MAPPED_BYTES)
+        madvise(memory, size, MADV_DONTNEED);
+}
+
 void pages_free(void *memory, size_t size)
 {
     if (size < SMALLEST_MAPPED_BYTES)

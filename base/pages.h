@@ -11,5 +11,8 @@
  * block will be touched throughout, and gets huge pages where it can. */
 void *pages_allocate(size_t size, bool dense);
 
+/* Gives the pages of a block back, until they are touched again. What it held is lost. */
+void pages_discard(void *memory, size_t size);
+
 /* NULL is fine. */
 void pages_free(void *memory, size_t size);

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "base/pages.h"
+#include "base/tiles.h"
+
+#define FRAME_PIXELS (CACHE_LINE_BYTES / 4)
 
 int pixels_check_size(int64_t width, int64_t height, struct error *err)
 {
@@ -25,12 +28,12 @@ int pixels_allocate(struct pixels *out, int width, int height, struct error *err
     return status < 0 ? status : pixels_allocate_unchecked(out, width, height, err);
 }
 
-int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct error *err)
+static int allocate(struct pixels *out, int width, int height, bool dense, struct error *err)
 {
     /* An odd number of cache lines spreads a tile's rows over all the cache's sets. */
     size_t pitch_bytes = (size_t)(divide_up(width * 4, CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES;
     /* Without huge pages, every row of a tile needs a TLB entry of its own. */
-    uint8_t *data = pages_allocate(pitch_bytes * (size_t)height, true);
+    uint8_t *data = pages_allocate(pitch_bytes * (size_t)height, dense);
     if (!data)
         return error_no_memory(err);
     *out = (struct pixels){
@@ -38,10 +41,35 @@ int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct 
     return 0;
 }
 
+int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct error *err)
+{
+    return allocate(out, width, height, true, err);
+}
+
 void pixels_free(struct pixels *pixels)
 {
     pages_free(pixels->data, (size_t)pixels->pitch_bytes * (size_t)pixels->height);
     *pixels = (struct pixels){0};
+}
+
+int pixels_allocate_framed(struct pixels *out, int width, int height, bool dense, struct error *err)
+{
+    struct pixels whole = {0};
+    int status = pixels_check_size(width, height, err);
+    if (status == 0)
+        status = allocate(&whole, FRAME_PIXELS + tiles_across(width) * TILE_SIDE, height + 2, dense,
+                          err);
+    if (status == 0)
+        *out = pixels_crop(&whole, (struct rect){FRAME_PIXELS, 1, width, height});
+    return status;
+}
+
+void pixels_free_framed(struct pixels *pixels)
+{
+    if (pixels->data) {
+        *pixels = pixels_crop(pixels, (struct rect){-FRAME_PIXELS, -1, 0, pixels->height + 2});
+        pixels_free(pixels);
+    }
 }
 
 void pixels_copy(const struct pixels *to, const struct pixels *from, struct rect part)

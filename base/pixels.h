@@ -112,5 +112,11 @@ int pixels_allocate_unchecked(struct pixels *out, int width, int height, struct 
 /* Also clears the description, so a second call is harmless. */
 void pixels_free(struct pixels *pixels);
 
+/* As pixels_allocate, but every row can be read to a whole number of tiles, and black pixels lie to
+ * the left of the picture and above it. `dense` is as for pages_allocate. */
+int pixels_allocate_framed(struct pixels *out, int width, int height, bool dense,
+                           struct error *err);
+void pixels_free_framed(struct pixels *pixels);
+
 /* Copies that part between host pictures of one order. It must lie within both. */
 void pixels_copy(const struct pixels *to, const struct pixels *from, struct rect part);

@@ -41,6 +41,7 @@ struct coder_input {
     struct pixels pixels;           /* any pixels of the coder's size */
     bool key;                       /* code every tile, with no use of the previous picture */
     const struct tile_set *suspect; /* or NULL. All other tiles MUST equal the previous picture. */
+    bool is_whole_picture; /* from picture_new, and no crop. The CPU then needs one copy less. */
 };
 
 #define PNG_BAND_ROWS 32
@@ -219,6 +220,12 @@ struct engine_ops {
     bool (*fence_is_passed)(struct fence *fence);
     int (*fence_wait)(struct fence *fence, struct error *err);
     void (*fence_free)(struct fence *fence);
+
+    /* NULL on a GPU. These save memory while there is little to do, and later calls take what they
+     * need again. The first packs the picture of a coder that has nothing in flight, and the second
+     * frees the engine's own buffers. */
+    int (*coder_pack)(struct coder *coder, struct error *err);
+    void (*trim)(struct engine *engine);
 };
 
 struct engine {
@@ -228,6 +235,11 @@ struct engine {
     uint64_t uploaded_bytes, readback_bytes;
     bool broken; /* the device has failed: all that is left to do is free things and close */
 };
+
+static inline bool engine_is_on_gpu(const struct engine *engine)
+{
+    return engine->ops->borrow;
+}
 
 enum cpu_feature {
     CPU_SCALAR = 0,

@@ -131,7 +131,7 @@ static void take_changes(struct carets *carets, int64_t now_us)
 }
 
 int carets_update(struct carets *carets, const struct surface *surface,
-                  const struct pixels *earlier, uint64_t earlier_seq, int64_t now_us,
+                  const struct stored_picture *earlier, uint64_t earlier_seq, int64_t now_us,
                   struct error *err)
 {
     const struct tile_set *tiles = &carets->changes.tiles;

@@ -44,7 +44,7 @@ void carets_release(struct carets *carets);
 
 /* Call it after each change of the surface. The rest is as for small_changes_update. */
 int carets_update(struct carets *carets, const struct surface *surface,
-                  const struct pixels *earlier, uint64_t earlier_seq, int64_t now_us,
+                  const struct stored_picture *earlier, uint64_t earlier_seq, int64_t now_us,
                   struct error *err);
 
 /* One that lies at least partly in that area, or NULL. */

@@ -10,8 +10,7 @@
 struct undo_patch {
     struct undo_patch *older;
     uint64_t seq;
-    struct rect place;
-    struct pixels pixels;
+    struct stored_picture tiles;
 };
 
 static void drop_patches(struct undo_patch **first, struct engine *engine)
@@ -19,7 +18,7 @@ static void drop_patches(struct undo_patch **first, struct engine *engine)
     while (*first) {
         struct undo_patch *patch = *first;
         *first = patch->older;
-        engine->ops->picture_free(engine, &patch->pixels);
+        stored_picture_release(&patch->tiles, engine);
         free(patch);
     }
 }
@@ -27,29 +26,20 @@ static void drop_patches(struct undo_patch **first, struct engine *engine)
 void frame_cache_release(struct frame_cache *cache, struct engine *engine)
 {
     drop_patches(&cache->patches, engine);
-    baseline_release(&cache->newest, engine);
+    stored_picture_release(&cache->newest, engine);
     tile_set_free(&cache->changed);
     carets_release(&cache->carets);
     cache->seq = 0;
 }
 
-static int copy(struct engine *engine, struct pixels to, struct pixels from, struct error *err)
-{
-    return engine->ops->draw(engine, &(struct drawing){.to = to, .from = from}, err);
-}
-
-static int add_patch(struct frame_cache *cache, struct engine *engine, struct rect place,
-                     struct error *err)
+static int add_patch(struct frame_cache *cache, struct engine *engine, int row, struct error *err)
 {
     struct undo_patch *patch = malloc(sizeof *patch);
     if (!patch)
         return error_no_memory(err);
-    *patch = (struct undo_patch){.older = cache->patches, .seq = cache->seq, .place = place};
+    *patch = (struct undo_patch){.older = cache->patches, .seq = cache->seq};
     cache->patches = patch;
-    int status = engine->ops->picture_new(engine, &patch->pixels, place.width, place.height, err);
-    return status < 0
-               ? status
-               : copy(engine, patch->pixels, pixels_crop(&cache->newest.picture, place), err);
+    return stored_picture_split(&cache->newest, engine, &cache->changed, row, &patch->tiles, err);
 }
 
 static int64_t capacity_pixels(const struct frame_cache *cache, const struct pixels *picture)
@@ -78,7 +68,7 @@ static void shrink_to(struct frame_cache *cache, struct engine *engine, int64_t 
     for (struct undo_patch **link = &cache->patches; *link; link = &(*link)->older) {
         if ((*link)->seq != (*first_of_picture)->seq)
             first_of_picture = link;
-        capacity -= cost_of((*link)->place);
+        capacity -= cost_of((*link)->tiles.place);
         if (capacity < 0) {
             drop_patches(first_of_picture, engine);
             return;
@@ -96,12 +86,12 @@ static int advance(struct frame_cache *cache, const struct surface *surface, str
     shrink_to(cache, engine, capacity);
     int status = 0;
     for (int row = 0; row < cache->changed.rows && capacity >= 0 && status == 0; row++) {
-        struct rect place = tile_set_row_bounds(&cache->changed, row);
-        if (!rect_is_empty(place))
-            status = add_patch(cache, engine, place, err);
+        if (tile_set_any_in_row(&cache->changed, row))
+            status = add_patch(cache, engine, row, err);
     }
-    struct drawing update = {cache->newest.picture, surface->picture, .wanted = &cache->changed};
-    return status < 0 ? status : engine->ops->draw(engine, &update, err);
+    return status < 0 ? status
+                      : stored_picture_update(&cache->newest, engine, &surface->picture,
+                                              &cache->changed, err);
 }
 
 static int start(struct frame_cache *cache, const struct surface *surface, struct error *err)
@@ -109,14 +99,15 @@ static int start(struct frame_cache *cache, const struct surface *surface, struc
     const struct pixels *picture = &surface->picture;
     frame_cache_release(cache, surface->engine);
     int status = tile_set_resize(&cache->changed, picture->width, picture->height, err);
-    return status < 0 ? status : baseline_set(&cache->newest, surface->engine, picture, false, err);
+    return status < 0 ? status
+                      : stored_picture_update(&cache->newest, surface->engine, picture, NULL, err);
 }
 
 int frame_cache_add(struct frame_cache *cache, const struct surface *surface, struct error *err)
 {
     if (cache->seq == surface->seq)
         return 0;
-    int status = pixels_same_size(&cache->newest.picture, &surface->picture)
+    int status = stored_picture_is_of(&cache->newest, &surface->picture)
                      ? advance(cache, surface, err)
                      : start(cache, surface, err);
     cache->seq = surface->seq;
@@ -130,7 +121,7 @@ int frame_cache_follow_carets(struct frame_cache *cache, const struct surface *s
 {
     if (!cache->seq)
         return 0;
-    return carets_update(&cache->carets, surface, &cache->newest.picture, cache->seq, now_us, err);
+    return carets_update(&cache->carets, surface, &cache->newest, cache->seq, now_us, err);
 }
 
 bool frame_cache_hinges_on_edges(const struct frame_cache *cache, const struct view *view,
@@ -156,18 +147,28 @@ static bool is_kept(const struct frame_cache *cache, const struct surface *surfa
     const struct undo_patch *patch = cache->patches;
     while (patch && patch->seq != seq)
         patch = patch->older;
-    return (patch || seq == cache->seq) &&
-           pixels_same_size(&cache->newest.picture, &surface->picture);
+    return (patch || seq == cache->seq) && stored_picture_is_of(&cache->newest, &surface->picture);
 }
 
+/* Gives `area`, which is whole tiles, as a new engine picture. */
 static int rebuild(const struct frame_cache *cache, struct engine *engine, uint64_t seq,
-                   struct baseline *out, struct error *err)
+                   struct rect area, struct pixels *out, struct error *err)
 {
-    int status = baseline_set(out, engine, &cache->newest.picture, false, err);
+    int status = engine->ops->picture_new(engine, out, area.width, area.height, err);
+    if (status == 0)
+        status = stored_picture_draw(&cache->newest, engine, area, out, err);
     for (const struct undo_patch *patch = cache->patches; patch && patch->seq >= seq && status == 0;
          patch = patch->older)
-        status = copy(engine, pixels_crop(&out->picture, patch->place), patch->pixels, err);
+        status = stored_picture_draw(&patch->tiles, engine, area, out, err);
     return status;
+}
+
+static struct rect tiles_around(struct rect part, struct rect bounds)
+{
+    int left = part.x / TILE_SIDE * TILE_SIDE, top = part.y / TILE_SIDE * TILE_SIDE;
+    struct rect tiles = {left, top, tiles_across(part.x + part.width) * TILE_SIDE - left,
+                         tiles_across(part.y + part.height) * TILE_SIDE - top};
+    return rect_intersect(tiles, bounds);
 }
 
 int frame_cache_draw(struct frame_cache *cache, const struct view *view, uint64_t seq,
@@ -177,17 +178,18 @@ int frame_cache_draw(struct frame_cache *cache, const struct view *view, uint64_
     cache->consulted = true;
     if (!is_kept(cache, view->surface, seq))
         return 0;
-    struct baseline rebuilt = {0};
+    struct rect source = view->geometry.source, area = tiles_around(source, cache->newest.place);
+    struct pixels then = {0};
     int status = baseline_resize(out, engine, view->picture.width, view->picture.height, err);
-    if (status == 0 && seq != cache->seq)
-        status = rebuild(cache, engine, seq, &rebuilt, err);
+    if (status == 0)
+        status = rebuild(cache, engine, seq, area, &then, err);
     if (status == 0) {
-        const struct pixels *then = seq == cache->seq ? &cache->newest.picture : &rebuilt.picture;
-        struct drawing drawing = {out->picture, pixels_crop(then, view->geometry.source),
+        struct drawing drawing = {out->picture,
+                                  pixels_crop(&then, rect_moved(source, -area.x, -area.y)),
                                   .gray = view->shape.gray};
         status = engine->ops->draw(engine, &drawing, err);
     }
-    baseline_release(&rebuilt, engine);
+    engine->ops->picture_free(engine, &then);
     return status < 0 ? status : 1;
 }
 

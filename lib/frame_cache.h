@@ -5,11 +5,12 @@
 
 #include "lib/baseline.h"
 #include "lib/carets.h"
+#include "lib/stored_picture.h"
 #include "lib/view.h"
 
 /* Start it zeroed, and release it before the surface. */
 struct frame_cache {
-    struct baseline newest;
+    struct stored_picture newest;
     uint64_t seq;               /* of that one; 0 for none */
     struct undo_patch *patches; /* the newest first */
     struct tile_set changed;

@@ -16,7 +16,7 @@ struct tile_copy {
 struct comparison {
     struct small_changes *changes;
     const struct surface *surface;
-    const struct pixels *earlier;
+    const struct stored_picture *earlier;
     uint64_t earlier_seq;
 
     struct small_change change;
@@ -32,12 +32,10 @@ void small_changes_release(struct small_changes *changes)
     *changes = (struct small_changes){0};
 }
 
-static int read_tile(struct engine *engine, const struct pixels *picture, struct rect place,
-                     uint32_t *out, struct error *err)
+static struct pixels tile_pixels(uint32_t *pixels, struct rect place)
 {
-    struct pixels from = pixels_crop(picture, place);
-    struct pixels to = {(uint8_t *)out, TILE_SIDE * sizeof *out, place.width, place.height};
-    return engine->ops->read(engine, &from, &to, err);
+    return (struct pixels){(uint8_t *)pixels, TILE_SIDE * sizeof *pixels, place.width,
+                           place.height};
 }
 
 static uint64_t hash_of(int x, int y, uint32_t colour)
@@ -95,16 +93,19 @@ static int compare_tile(struct comparison *comparison, int tile, struct error *e
     uint64_t before_seq = comparison->changes->tile_seqs[tile];
     if (before_seq > comparison->change.before_seq)
         comparison->change.before_seq = before_seq;
+    struct engine *engine = surface->engine;
     uint32_t before[TILE_SIDE * TILE_SIDE];
+    struct pixels then = tile_pixels(before, place), now = tile_pixels(copy->pixels, place);
+    struct pixels shown = pixels_crop(&surface->picture, place);
     int status = 0;
     if (copy->seq == before_seq)
         memcpy(before, copy->pixels, sizeof before);
     else if (before_seq <= comparison->earlier_seq)
-        status = read_tile(surface->engine, comparison->earlier, place, before, err);
+        status = stored_picture_read_tile(comparison->earlier, engine, tile, &then, err);
     else
         comparison->is_known = false;
     if (status == 0)
-        status = read_tile(surface->engine, &surface->picture, place, copy->pixels, err);
+        status = engine->ops->read(engine, &shown, &now, err);
     copy->seq = status == 0 ? surface->tile_seqs[tile] : 0;
     for (int y = 0; y < place.height && status == 0 && comparison->is_known; y++)
         compare_row(comparison, (struct rect){place.x, place.y + y, place.width, 1},
@@ -163,7 +164,8 @@ static int start(struct small_changes *changes, const struct pixels *picture, st
 }
 
 int small_changes_update(struct small_changes *changes, const struct surface *surface,
-                         const struct pixels *earlier, uint64_t earlier_seq, struct error *err)
+                         const struct stored_picture *earlier, uint64_t earlier_seq,
+                         struct error *err)
 {
     const struct pixels *picture = &surface->picture;
     struct tile_set *tiles = &changes->tiles;
@@ -175,7 +177,7 @@ int small_changes_update(struct small_changes *changes, const struct surface *su
     tile_set_mark_later(tiles, surface->tile_seqs, changes->seq);
     changes->count = 0;
     struct comparison comparison = {changes, surface, earlier,
-                                    pixels_same_size(earlier, picture) ? earlier_seq : 0,
+                                    stored_picture_is_of(earlier, picture) ? earlier_seq : 0,
                                     .is_known = true};
     int groups = 0;
     for (int i = 0; goes_on && i < tiles->count && groups < SMALL_CHANGES_MAX && status == 0; i++) {

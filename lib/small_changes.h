@@ -1,6 +1,7 @@
 /* Finds out exactly what has changed on a surface, wherever that is small and stands alone. */
 #pragma once
 
+#include "lib/stored_picture.h"
 #include "lib/surface.h"
 
 #define SMALL_CHANGES_MAX 4
@@ -28,7 +29,8 @@ struct small_changes {
 
 void small_changes_release(struct small_changes *changes);
 
-/* `earlier` is an engine picture of the surface at `earlier_seq`. A change is found if its tiles
+/* `earlier` is the surface at `earlier_seq`. A change is found if its tiles
  * were as in that, or as the last small change left them. The first update of a size finds none. */
 int small_changes_update(struct small_changes *changes, const struct surface *surface,
-                         const struct pixels *earlier, uint64_t earlier_seq, struct error *err);
+                         const struct stored_picture *earlier, uint64_t earlier_seq,
+                         struct error *err);

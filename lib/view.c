@@ -16,8 +16,10 @@ struct view_cache {
     uint64_t *newest_seqs; /* of the surface under it, during a refresh */
     struct tile_set wanted, changed, answer;
 
-    struct cursor cursor; /* as drawn, without its image */
+    struct cursor cursor; /* as of the last refresh */
+    struct bytes cursor_image;
     struct pixels under_cursor;
+    struct rect covered; /* while the cursor is on the surface */
 
     struct png_writer *png;
     uint64_t png_version;
@@ -31,6 +33,7 @@ void view_release(struct view *view)
     struct engine *engine = view->surface->engine;
     engine->ops->picture_free(engine, &cache->own);
     engine->ops->picture_free(engine, &cache->under_cursor);
+    bytes_free(&cache->cursor_image);
     png_writer_free(cache->png);
     tile_set_free(&cache->wanted);
     tile_set_free(&cache->changed);
@@ -44,7 +47,8 @@ static bool shows_surface(const struct view *view, const struct view_geometry *g
 {
     const struct pixels *whole = &view->surface->picture;
     return rect_equal(geometry->source, pixels_bounds(whole)) && geometry->width == whole->width &&
-           geometry->height == whole->height && !view->shape.gray && !view->shape.cursor;
+           geometry->height == whole->height && !view->shape.gray &&
+           (!view->shape.cursor || view->shape.defers_cursor);
 }
 
 static bool cache_suits(const struct view *view, const struct view_geometry *geometry)
@@ -114,13 +118,42 @@ static bool cursor_is_as_drawn(const struct view_cache *cache, const struct curs
     return rect_equal(cursor->place, cache->cursor.place) && cursor->shape == cache->cursor.shape;
 }
 
-/* The cursor is scaled with the screen, so it goes on the surface for the length of the drawing. */
-static int draw_with_cursor(struct view *view, const struct drawing *drawing, struct cursor cursor,
-                            struct error *err)
+static int keep_cursor(struct view_cache *cache, const struct cursor *cursor, struct error *err)
+{
+    if (cursor_is_as_drawn(cache, cursor))
+        return 0;
+    size_t count = (size_t)cursor->place.width * (size_t)cursor->place.height;
+    cache->cursor = (struct cursor){0};
+    cache->cursor_image.size = 0;
+    int status =
+        bytes_append(&cache->cursor_image, cursor->argb, count * sizeof *cursor->argb, err);
+    if (status < 0)
+        return status;
+    cache->cursor = *cursor;
+    cache->cursor.argb = (const uint32_t *)cache->cursor_image.data;
+    return 0;
+}
+
+struct rect view_cursor_place(const struct view *view)
+{
+    return rect_intersect(view->cache->cursor.place, view->geometry.source);
+}
+
+static struct drawing saving_of(const struct view *view, struct rect covered)
+{
+    return (struct drawing){
+        pixels_crop(&view->cache->under_cursor, (struct rect){0, 0, covered.width, covered.height}),
+        pixels_crop(&view->surface->picture, covered)};
+}
+
+static int cover_surface(const struct view *view, struct error *err)
 {
     struct engine *engine = view->surface->engine;
-    struct rect covered = rect_intersect(cursor.place, view->geometry.source);
+    struct cursor cursor = view->cache->cursor;
+    struct rect covered = view_cursor_place(view);
     struct pixels *saved = &view->cache->under_cursor;
+    if (rect_is_empty(covered))
+        return 0;
     int status = 0;
     if (saved->width < covered.width || saved->height < covered.height) {
         int side = max_int(cursor.place.width, cursor.place.height);
@@ -129,22 +162,33 @@ static int draw_with_cursor(struct view *view, const struct drawing *drawing, st
     }
     if (status < 0)
         return status;
-    struct drawing save = {
-        .to = pixels_crop(saved, (struct rect){0, 0, covered.width, covered.height}),
-        .from = pixels_crop(&view->surface->picture, covered)};
-    struct drawing restore = {.to = save.from, .from = save.to};
-    cursor.place = rect_moved(cursor.place, -covered.x, -covered.y);
+    struct drawing save = saving_of(view, covered);
     status = engine->ops->draw(engine, &save, err);
     if (status < 0)
         return status;
-    status = engine->ops->blend(engine, &save.from, &cursor, err);
-    if (status == 0)
-        status = engine->ops->draw(engine, drawing, err);
-    int restored = engine->ops->draw(engine, &restore, err);
-    return status < 0 ? status : restored;
+    view->cache->covered = covered;
+    cursor.place = rect_moved(cursor.place, -covered.x, -covered.y);
+    return engine->ops->blend(engine, &save.from, &cursor, err);
 }
 
-static int draw_wanted(struct view *view, const struct cursor *cursor, struct error *err)
+int view_draw_cursor(const struct view *view, struct error *err)
+{
+    return view->cache->shows_surface ? cover_surface(view, err) : 0;
+}
+
+int view_erase_cursor(const struct view *view, int status, struct error *err)
+{
+    struct engine *engine = view->surface->engine;
+    struct rect covered = view->cache->covered;
+    view->cache->covered = (struct rect){0};
+    if (rect_is_empty(covered) || engine->broken)
+        return status;
+    struct drawing save = saving_of(view, covered);
+    int restored = engine->ops->draw(engine, &(struct drawing){save.from, save.to}, err);
+    return restored < 0 ? restored : status;
+}
+
+static int draw_wanted(struct view *view, struct error *err)
 {
     struct view_cache *cache = view->cache;
     if (cache->shows_surface || !tile_set_any(&cache->wanted)) {
@@ -156,9 +200,12 @@ static int draw_wanted(struct view *view, const struct cursor *cursor, struct er
                               .gray = view->shape.gray,
                               .wanted = &cache->wanted,
                               .changed = &cache->changed};
-    if (tile_set_any_in(&cache->wanted, view_geometry_project(&view->geometry, cursor->place)))
-        return draw_with_cursor(view, &drawing, *cursor, err);
-    return view->surface->engine->ops->draw(view->surface->engine, &drawing, err);
+    /* The cursor is scaled with the screen, so it is on the surface during the drawing. */
+    struct rect cursor = view_geometry_project(&view->geometry, cache->cursor.place);
+    int status = tile_set_any_in(&cache->wanted, cursor) ? cover_surface(view, err) : 0;
+    if (status == 0)
+        status = view->surface->engine->ops->draw(view->surface->engine, &drawing, err);
+    return view_erase_cursor(view, status, err);
 }
 
 static int redo_changes(struct view *view, const struct cursor *cursor, struct error *err)
@@ -171,11 +218,10 @@ static int redo_changes(struct view *view, const struct cursor *cursor, struct e
         tile_set_mark(&cache->wanted, view_geometry_project(&view->geometry, cursor->place));
     }
     cache->surface_seq = 0;
-    int status = draw_wanted(view, cursor, err);
-    if (status < 0)
+    int status = keep_cursor(cache, cursor, err);
+    if (status < 0 || (status = draw_wanted(view, err)) < 0)
         return status;
     cache->surface_seq = view->surface->seq;
-    cache->cursor = (struct cursor){.place = cursor->place, .shape = cursor->shape};
     view->picture = cache->shows_surface ? view->surface->picture : cache->own;
     if (first)
         tile_set_fill(&cache->changed, true);

@@ -27,6 +27,14 @@ void view_release(struct view *view);
 int view_refresh(struct view *view, struct rect area, const struct cursor *cursor,
                  struct error *err);
 
+/* If the shape defers the cursor, read the picture only between these two. Meanwhile the surface
+ * may have the cursor too. The second passes on a `status` that is an error. */
+int view_draw_cursor(const struct view *view, struct error *err);
+int view_erase_cursor(const struct view *view, int status, struct error *err);
+
+/* Around the pixels of the surface that the cursor lies over. */
+struct rect view_cursor_place(const struct view *view);
+
 /* The tiles that changed after `version`. Borrowed until the next call on the view. */
 const struct tile_set *view_tiles_after_version(struct view *view, uint64_t version);
 

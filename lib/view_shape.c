@@ -8,7 +8,7 @@ bool view_shape_equal(const struct view_shape *a, const struct view_shape *b)
 {
     return rect_equal(a->crop, b->crop) && a->scale == b->scale && a->box_width == b->box_width &&
            a->box_height == b->box_height && a->exact == b->exact && a->gray == b->gray &&
-           a->cursor == b->cursor;
+           a->cursor == b->cursor && a->defers_cursor == b->defers_cursor;
 }
 
 /* To nearest, at least 1. */

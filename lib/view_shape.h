@@ -15,12 +15,19 @@ struct view_shape {
     bool exact; /* the box is the size, not a bound */
     bool gray;
     bool cursor;
+    bool defers_cursor; /* the picture may lack it but for view_draw_cursor, which saves a copy */
 };
 
 struct view_geometry {
     struct rect source; /* in the surface */
     int width, height;
 };
+
+static inline struct view_shape view_shape_for_stream(struct view_shape shape)
+{
+    shape.defers_cursor = shape.cursor;
+    return shape;
+}
 
 bool view_shape_equal(const struct view_shape *a, const struct view_shape *b);
 

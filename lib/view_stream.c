@@ -4,6 +4,9 @@
 
 #include "base/clock.h"
 
+#define PACK_AFTER_US (500 * US_PER_MS)
+#define LARGE_CHANGE_FROM 4 /* one tile in so many */
+
 void view_stream_release(struct view_stream *stream)
 {
     if (stream->coder)
@@ -25,6 +28,23 @@ static int resize(struct view_stream *stream, int width, int height, struct erro
     return stream->engine->ops->coder_new(stream->engine, &stream->coder, width, height, 1, err);
 }
 
+static void note_use(struct view_stream *stream, const struct coded_tiles *coded)
+{
+    if (!stream->pack_due_us || (int)coded->tile_count * LARGE_CHANGE_FROM >= stream->tiles.count)
+        stream->pack_due_us = clock_now_us() + PACK_AFTER_US;
+}
+
+int64_t view_stream_save_memory(struct view_stream *stream, int64_t now_us)
+{
+    if (!stream->pack_due_us || !stream->engine->ops->coder_pack)
+        return INT64_MAX;
+    if (now_us < stream->pack_due_us)
+        return stream->pack_due_us;
+    stream->pack_due_us = 0;
+    stream->engine->ops->coder_pack(stream->coder, &(struct error){0}); /* it works unpacked too */
+    return INT64_MAX;
+}
+
 int view_stream_advance(struct view_stream *stream, struct view *view, int64_t time_us,
                         struct message *out, struct error *err)
 {
@@ -36,16 +56,21 @@ int view_stream_advance(struct view_stream *stream, struct view *view, int64_t t
     int status = key ? resize(stream, width, height, err) : 0;
     struct coder_input input = {.pixels = view->picture,
                                 .key = key,
-                                .suspect = view_tiles_after_version(view, stream->coded_version)};
+                                .suspect = view_tiles_after_version(view, stream->coded_version),
+                                .is_whole_picture = true};
     struct coded_tiles tiles = {0};
     if (status == 0)
+        status = view_draw_cursor(view, err);
+    if (status == 0)
         status = ops->coder_submit(stream->coder, &input, err);
+    status = view_erase_cursor(view, status, err);
     if (status == 0)
         status = ops->coder_collect(stream->coder, &tiles, err);
     if (status < 0) { /* the coder may be ahead of the clients now */
         view_stream_release(stream);
         return status;
     }
+    note_use(stream, &tiles);
     stream->coded_version = view->version;
     if (tiles.tile_count == 0)
         return 0;
@@ -75,12 +100,13 @@ int view_stream_catch_up(struct view_stream *stream, uint64_t version, const str
     tile_set_mark_later(&stream->tiles, stream->tile_versions, version);
     for (int i = 0; stale && !key && i < stale->count; i++)
         stream->tiles.marks[i] |= stale->marks[i];
-    struct coded_tiles tiles;
+    struct coded_tiles tiles = {0};
     int status = ops->coder_submit_kept(stream->coder, key ? NULL : &stream->tiles, err);
     if (status == 0)
         status = ops->coder_collect(stream->coder, &tiles, err);
     if (status < 0)
         return status;
+    note_use(stream, &tiles);
     *out = key ? message_key(&tiles, time_us, stream->width, stream->height)
                : message_update(&tiles, time_us);
     return 0;

@@ -18,6 +18,7 @@ struct view_stream {
     uint64_t coded_version; /* later than `version` if the view changed and changed back */
     uint64_t *tile_versions;
     struct tile_set tiles;
+    int64_t pack_due_us; /* 0 while it is packed */
     uint8_t repeat_head[CODED_HEADROOM_BYTES];
 };
 
@@ -27,6 +28,10 @@ void view_stream_release(struct view_stream *stream);
  * change, or 1 with a message, which is a key picture at first and at a new size. */
 int view_stream_advance(struct view_stream *stream, struct view *view, int64_t time_us,
                         struct message *out, struct error *err);
+
+/* Packs the coder's picture, unless large changes keep coming. Returns when to call it again, or
+ * INT64_MAX for after the next message. */
+int64_t view_stream_save_memory(struct view_stream *stream, int64_t now_us);
 
 /* An update that changes nothing, for a frame that must count although it repeats the last. It has
  * a `version` of its own. */

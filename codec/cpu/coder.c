@@ -1,17 +1,21 @@
 /* Codes the pictures of one stream, one strip (some tiles of a row) to a job.
  *
- * Two pictures take turns as the new one and the old one. They differ only in the tiles that the
- * last update changed, so no tile is ever copied twice. */
+ * A whole engine picture is coded where it lies, against the kept one, which then takes its
+ * changes. Other pixels must be cleaned first, so for those two pictures take turns as the new one
+ * and the old one. They differ only in the tiles that the last update changed, so no tile is copied
+ * twice. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/pages.h"
 #include "codec/cpu/cpu_engine.h"
+#include "codec/cpu/kept_picture.h"
 #include "codec/cpu/key_strip.h"
 #include "codec/cpu/motion_search.h"
 
 #define SPARE_BYTES 64
+#define UNPACKS_ALL_FROM 4 /* a change to one tile in so many */
 
 /* Where a strip's sections are while it is coded, and where they go in the message. */
 struct strip {
@@ -30,9 +34,10 @@ struct result {
 
 struct coder {
     struct cpu_engine *cpu;
-    struct pixels framed[2]; /* with their margins */
-    struct pixels now, old;
-    struct tile_set changed; /* between the two */
+    struct kept_picture kept;
+    struct pixels before;    /* the picture before that; untouched if only whole pictures come */
+    struct tile_set changed; /* by the last update */
+    bool is_before_stale;    /* in other tiles too */
     struct motion_search search;
     struct motion_vector *tile_vectors;
     struct strip *strips;
@@ -48,23 +53,18 @@ struct pass {
     struct coder *coder;
     const struct coder_input *input; /* to take in, or NULL */
     const struct tile_set *tiles;    /* to code; NULL for all */
+    const struct pixels *now, *old;  /* the second may be NULL */
     struct motion_vectors vectors;
-    bool uses_old, past_cache;
+    bool past_cache;
     uint8_t *literals_in_order; /* on one thread the literals go straight to their place */
 };
 
 static int allocate_pictures(struct coder *coder, int width, int height, struct error *err)
 {
-    struct pixels *pictures[2] = {&coder->now, &coder->old};
-    for (int i = 0; i < 2; i++) {
-        int status = pixels_allocate_unchecked(
-            &coder->framed[i], MARGIN_PIXELS + tiles_across(width) * TILE_SIDE, height + 2, err);
-        if (status < 0)
-            return status;
-        *pictures[i] =
-            pixels_crop(&coder->framed[i], (struct rect){MARGIN_PIXELS, 1, width, height});
-    }
-    return tile_set_resize(&coder->changed, width, height, err);
+    int status = pixels_allocate_framed(&coder->kept.pixels, width, height, true, err);
+    if (status == 0)
+        status = pixels_allocate_framed(&coder->before, width, height, true, err);
+    return status < 0 ? status : tile_set_resize(&coder->changed, width, height, err);
 }
 
 /* All for the worst case. Pages that real pictures never reach cost nothing. */
@@ -129,8 +129,8 @@ void cpu_coder_free(struct coder *coder)
     free(coder->tile_vectors);
     free(coder->search.anchors);
     tile_set_free(&coder->changed);
-    pixels_free(&coder->framed[0]);
-    pixels_free(&coder->framed[1]);
+    kept_picture_free(&coder->kept);
+    pixels_free_framed(&coder->before);
     free(coder);
 }
 
@@ -138,7 +138,7 @@ static struct rect area_of(const struct coder *coder, int row, struct tile_span 
 {
     struct rect area = {span.first * TILE_SIDE, row * TILE_SIDE,
                         (span.end - span.first) * TILE_SIDE, TILE_SIDE};
-    return rect_intersect(area, pixels_bounds(&coder->now));
+    return rect_intersect(area, pixels_bounds(&coder->kept.pixels));
 }
 
 static void take_span(const struct pass *pass, const struct pixels *from, int row,
@@ -148,9 +148,9 @@ static void take_span(const struct pass *pass, const struct pixels *from, int ro
     struct rect area = area_of(coder, row, span);
     for (int y = area.y; y < area.y + area.height; y++) {
         struct row_to_take taken = {
-            pixels_row(&coder->now, y) + area.x,
+            pixels_row(pass->now, y) + area.x,
             pixels_row(from, y) + area.x,
-            pixels_row(&coder->old, y) + area.x,
+            pixels_row(pass->old, y) + area.x,
             area.width,
             from->order,
             &coder->changed.marks[row * coder->changed.columns + span.first],
@@ -168,9 +168,9 @@ static void take_tile_row(void *context, int row, void *scratch)
     int columns = coder->changed.columns;
     uint8_t *states = &coder->changed.marks[row * columns];
     for (int column = 0; column < columns; column++) {
-        states[column] = states[column] ? TILE_STALE : 0;
+        states[column] = states[column] || coder->is_before_stale ? TILE_STALE : 0;
         if (states[column] && suspect && !suspect->marks[row * columns + column])
-            take_span(pass, &coder->old, row, (struct tile_span){column, column + 1});
+            take_span(pass, pass->old, row, (struct tile_span){column, column + 1});
     }
     for (struct tile_span span = {0}; tile_set_next_span(suspect, row, columns, &span);)
         take_span(pass, &pass->input->pixels, row, span);
@@ -179,16 +179,37 @@ static void take_tile_row(void *context, int row, void *scratch)
     end_stores_past_cache();
 }
 
+static void compare_tile_row(void *context, int row, void *scratch)
+{
+    (void)scratch;
+    const struct pass *pass = context;
+    struct tile_set *changed = &pass->coder->changed;
+    uint8_t *marks = &changed->marks[row * changed->columns];
+    memset(marks, false, (size_t)changed->columns);
+    for (struct tile_span span = {0};
+         tile_set_next_span(pass->input->suspect, row, changed->columns, &span);) {
+        struct rect area = area_of(pass->coder, row, span);
+        for (int y = area.y; y < area.y + area.height; y++) {
+            const uint32_t *now = pixels_row(pass->now, y), *old = pixels_row(pass->old, y);
+            for (int x = area.x; x < area.x + area.width; x += TILE_SIDE) {
+                size_t size = (size_t)min_int(TILE_SIDE, changed->width - x) * sizeof *now;
+                if (!marks[x / TILE_SIDE])
+                    marks[x / TILE_SIDE] = memcmp(now + x, old + x, size) != 0;
+            }
+        }
+    }
+}
+
 static void code_taken_strip(const struct pass *pass, const struct strip *strip,
                              struct tile_output *out)
 {
     struct coder *coder = pass->coder;
-    struct tile_job job = {&coder->now, pass->uses_old ? &coder->old : NULL, &pass->vectors, {0}};
+    struct tile_job job = {pass->now, pass->old, &pass->vectors, {0}};
     for (int column = strip->span.first; column < strip->span.end; column++) {
         int i = strip->row * coder->changed.columns + column;
         if (pass->tiles && !pass->tiles->marks[i])
             continue;
-        job.tile = tile_rect(i, coder->now.width, coder->now.height);
+        job.tile = tile_rect(i, pass->now->width, pass->now->height);
         coder->cpu->kernels.code_tile(&job, out);
         coder->tile_vectors[i] = out->vector;
     }
@@ -202,7 +223,7 @@ static void code_strip(void *context, int index, void *scratch)
     uint8_t *literals = pass->literals_in_order ? pass->literals_in_order : strip->literals;
     struct tile_output out = {.runs = strip->runs, .literals = literals};
     if (pass->input)
-        code_key_strip(&coder->cpu->kernels, &pass->input->pixels, &coder->now,
+        code_key_strip(&coder->cpu->kernels, &pass->input->pixels, pass->now,
                        area_of(coder, strip->row, strip->span), scratch, &out);
     else
         code_taken_strip(pass, strip, &out);
@@ -277,33 +298,87 @@ static int code_tiles(struct pass *pass, struct error *err)
     return run_on_strips(pass, place_strip, min_int(threads, copiers), err);
 }
 
-int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struct error *err)
+static int run_on_suspects(struct pass *pass, job_function *run, struct error *err)
 {
-    struct pixels older = coder->old;
-    coder->old = coder->now;
-    coder->now = older;
-    struct pass pass = {.coder = coder, .input = input};
-    if (input->key) {
-        tile_set_fill(&coder->changed, true);
-        memset(coder->tile_vectors, 0, (size_t)coder->changed.count * sizeof *coder->tile_vectors);
-        return code_tiles(&pass, err);
-    }
+    struct coder *coder = pass->coder;
+    struct parallel_jobs jobs = {run, pass, coder->changed.rows, 0,
+                                 threads_for(coder, pass->input->suspect)};
+    return workers_run(coder->cpu->workers, &jobs, err);
+}
+
+static int code_changes(struct coder *coder, const struct pixels *now, const struct pixels *old,
+                        struct error *err)
+{
+    struct pass pass = {coder, .tiles = &coder->changed, .now = now, .old = old};
+    pass.vectors = motion_search_run(&coder->search, now, old, &coder->changed);
+    for (int i = 0; i < pass.vectors.count; i++)
+        kept_picture_unpack(&coder->kept, &coder->changed,
+                            (struct rect){pass.vectors.list[i].dx, pass.vectors.list[i].dy});
+    return code_tiles(&pass, err);
+}
+
+static int submit_key(struct coder *coder, const struct coder_input *input, struct error *err)
+{
+    tile_set_fill(&coder->changed, true);
+    memset(coder->tile_vectors, 0, (size_t)coder->changed.count * sizeof *coder->tile_vectors);
+    return code_tiles(&(struct pass){coder, input, .now = &coder->kept.pixels}, err);
+}
+
+static int submit_whole_picture(struct coder *coder, const struct coder_input *input,
+                                struct error *err)
+{
+    /* The motion search looks a little beyond the tiles that have changed. */
+    static const struct rect searched = {0, -TILE_SIDE, ANCHOR_SPAN, 2 * TILE_SIDE};
+    kept_picture_unpack(&coder->kept, input->suspect, searched);
+    struct pass pass = {coder, input, .now = &input->pixels, .old = &coder->kept.pixels};
+    coder->is_before_stale = true;
+    int status = run_on_suspects(&pass, compare_tile_row, err);
+    if (status < 0 || (status = code_changes(coder, pass.now, pass.old, err)) < 0)
+        return status;
+    kept_picture_note_changes(&coder->kept, &coder->changed);
+    struct drawing keeping = {coder->kept.pixels, input->pixels, .wanted = &coder->changed};
+    return cpu_draw(&coder->cpu->engine, &keeping, err);
+}
+
+static int submit_any_pixels(struct coder *coder, const struct coder_input *input,
+                             struct error *err)
+{
+    struct pixels older = coder->before;
+    coder->before = coder->kept.pixels;
+    coder->kept.pixels = older;
+    struct pass pass = {coder, input, .now = &coder->kept.pixels, .old = &coder->before};
     pass.past_cache =
         tile_set_marked(input->suspect, coder->changed.count) >= PAST_CACHE_PIXELS / TILE_PIXELS;
-    struct parallel_jobs taking = {take_tile_row, &pass, coder->changed.rows, 0,
-                                   threads_for(coder, input->suspect)};
-    int status = workers_run(coder->cpu->workers, &taking, err);
+    int status = run_on_suspects(&pass, take_tile_row, err);
+    coder->is_before_stale = false;
+    return status < 0 ? status : code_changes(coder, pass.now, pass.old, err);
+}
+
+int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struct error *err)
+{
+    int count = coder->changed.count;
+    bool may_stay_packed = input->is_whole_picture && !input->key &&
+                           tile_set_marked(input->suspect, count) * UNPACKS_ALL_FROM < count;
+    int status = may_stay_packed ? 0 : kept_picture_unpack_all(&coder->kept, err);
     if (status < 0)
         return status;
-    pass = (struct pass){.coder = coder, .tiles = &coder->changed, .uses_old = true};
-    pass.vectors = motion_search_run(&coder->search, &coder->now, &coder->old, &coder->changed);
-    return code_tiles(&pass, err);
+    return input->key                ? submit_key(coder, input, err)
+           : input->is_whole_picture ? submit_whole_picture(coder, input, err)
+                                     : submit_any_pixels(coder, input, err);
 }
 
 int cpu_coder_submit_kept(struct coder *coder, const struct tile_set *tiles, struct error *err)
 {
-    struct pass pass = {.coder = coder, .tiles = tiles};
-    return code_tiles(&pass, err);
+    int status = kept_picture_unpack_all(&coder->kept, err);
+    struct pass pass = {coder, .tiles = tiles, .now = &coder->kept.pixels};
+    return status < 0 ? status : code_tiles(&pass, err);
+}
+
+int cpu_coder_pack(struct coder *coder, struct error *err)
+{
+    assert(coder->waiting == 0);
+    pages_discard(coder->memory, coder->memory_bytes);
+    return kept_picture_pack(&coder->kept, err);
 }
 
 int cpu_coder_collect(struct coder *coder, struct coded_tiles *out, struct error *err)

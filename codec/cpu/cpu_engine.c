@@ -2,12 +2,19 @@
 
 #include <stdlib.h>
 
+static void cpu_trim(struct engine *engine)
+{
+    struct cpu_engine *cpu = cpu_engine_of(engine);
+    workers_free_scratch(cpu->workers);
+    bytes_free(&cpu->tables);
+    bytes_free(&cpu->bands);
+}
+
 static void cpu_close(struct engine *engine)
 {
     struct cpu_engine *cpu = cpu_engine_of(engine);
+    cpu_trim(engine);
     workers_free(cpu->workers);
-    bytes_free(&cpu->tables);
-    bytes_free(&cpu->bands);
     free(cpu);
 }
 
@@ -15,13 +22,13 @@ static int cpu_picture_new(struct engine *engine, struct pixels *out, int width,
                            struct error *err)
 {
     (void)engine;
-    return pixels_allocate(out, width, height, err);
+    return pixels_allocate_framed(out, width, height, true, err);
 }
 
 static void cpu_picture_free(struct engine *engine, struct pixels *picture)
 {
     (void)engine;
-    pixels_free(picture);
+    pixels_free_framed(picture);
 }
 
 static int cpu_read(struct engine *engine, const struct pixels *picture, const struct pixels *to,
@@ -68,6 +75,8 @@ static const struct engine_ops cpu_ops = {
     .score = cpu_score,
     .histogram = cpu_histogram,
     .segment = cpu_segment,
+    .coder_pack = cpu_coder_pack,
+    .trim = cpu_trim,
 };
 
 int engine_open_cpu(struct engine **out, unsigned features, int threads, struct error *err)

@@ -31,6 +31,7 @@ int cpu_coder_new(struct engine *engine, struct coder **out, int width, int heig
 void cpu_coder_free(struct coder *coder);
 int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struct error *err);
 int cpu_coder_submit_kept(struct coder *coder, const struct tile_set *tiles, struct error *err);
+int cpu_coder_pack(struct coder *coder, struct error *err);
 int cpu_coder_collect(struct coder *coder, struct coded_tiles *out, struct error *err);
 
 int cpu_deflate_bands(struct engine *engine, const struct deflate_request *request,

@@ -75,6 +75,15 @@ int workers_new(struct workers **out, int threads, struct error *err)
     return 0;
 }
 
+void workers_free_scratch(struct workers *workers)
+{
+    for (int i = 0; i < workers->limit; i++) {
+        free(workers->each[i].scratch);
+        workers->each[i].scratch = NULL;
+        workers->each[i].scratch_bytes = 0;
+    }
+}
+
 void workers_free(struct workers *workers)
 {
     if (!workers)
@@ -86,8 +95,7 @@ void workers_free(struct workers *workers)
     pthread_mutex_unlock(&workers->lock);
     for (int i = 1; i < workers->started; i++)
         pthread_join(workers->each[i].thread, NULL);
-    for (int i = 0; i < workers->limit; i++)
-        free(workers->each[i].scratch);
+    workers_free_scratch(workers);
     pthread_cond_destroy(&workers->work_done);
     pthread_cond_destroy(&workers->work_given);
     pthread_mutex_destroy(&workers->lock);

@@ -22,6 +22,8 @@ struct parallel_jobs {
 /* `threads` is 0 for as many as the process may use. They start when they are first needed. */
 int workers_new(struct workers **out, int threads, struct error *err);
 void workers_free(struct workers *workers);
+/* The next run allocates it again. */
+void workers_free_scratch(struct workers *workers);
 
 /* How many threads pay for themselves on so many pixels: one, for a small change. */
 int workers_threads_for(const struct workers *workers, int64_t pixels);

@@ -127,6 +127,12 @@ bool encoders_want_ring(const struct client_encoders *encoders)
     return encoder;
 }
 
+static int take_view(struct drafter *drafter, struct view *view, struct error *err)
+{
+    int status = view_draw_cursor(view, err);
+    return view_erase_cursor(view, status < 0 ? status : drafter_take(drafter, view, err), err);
+}
+
 static int start_step(struct client_encoder *encoder, const struct client_encoders *encoders,
                       struct feed *feed, struct link_estimate link)
 {
@@ -137,7 +143,7 @@ static int start_step(struct client_encoder *encoder, const struct client_encode
     if (frames && (status = views_refresh(scene, feed->view, &err)) == 0 &&
         (status = views_claim(scene, &encoder->claim, DRAFTER_PICTURES, &view->geometry, &err)) ==
             0)
-        status = drafter_take(encoder->drafter, view, &err);
+        status = take_view(encoder->drafter, view, &err);
     if (status < 0) {
         scene_blames_engine(scene, &err);
         return status;

@@ -57,6 +57,7 @@ static int start_history(struct feeds *feeds, struct error *err)
     if (!feeds->replay)
         return error_no_memory(err);
     struct view_params params = settings_default_view(settings, true);
+    params.shape = view_shape_for_stream(params.shape);
     struct feed_spec spec = {&tile_feed_kind};
     int status = views_acquire(scene, scene->root, &params, &spec.view, err);
     struct feed *feed = status == 0 ? find_or_add(feeds, &spec) : NULL;

@@ -8,22 +8,19 @@ struct layer {
 };
 
 /* The work on one picture: `target` is what the canvas must become, and `base` what the copy gives.
- */
+ * They are those of `area`, outside which the two are known to be equal. */
 struct step_coder {
     struct engine *engine;
     struct step_picture picture;
     struct layer target, base;
+    struct rect area;
 };
 
 /* Gives that part of `from`, which is black where it lies outside. */
-static int cut_out(struct engine *engine, const struct pixels *from, struct rect part,
-                   struct layer *out, struct error *err)
+static int copy_out(struct engine *engine, const struct pixels *from, struct rect part,
+                    struct layer *out, struct error *err)
 {
     struct rect inside = rect_intersect(part, pixels_bounds(from));
-    if (rect_equal(inside, part)) {
-        out->pixels = pixels_crop(from, part);
-        return 0;
-    }
     int status = engine->ops->picture_new(engine, &out->own, part.width, part.height, err);
     out->pixels = out->own;
     if (status < 0 || rect_is_empty(inside))
@@ -31,6 +28,16 @@ static int cut_out(struct engine *engine, const struct pixels *from, struct rect
     struct drawing copy = {pixels_crop(&out->own, rect_moved(inside, -part.x, -part.y)),
                            pixels_crop(from, inside)};
     return engine->ops->draw(engine, &copy, err);
+}
+
+/* The same, with no copy if it can. */
+static int cut_out(struct engine *engine, const struct pixels *from, struct rect part,
+                   struct layer *out, struct error *err)
+{
+    if (!rect_contains(pixels_bounds(from), part))
+        return copy_out(engine, from, part, out, err);
+    out->pixels = pixels_crop(from, part);
+    return 0;
 }
 
 /* Does here what a decoder would do last. */
@@ -88,7 +95,21 @@ static int choose_layers(struct step_coder *coder, const struct step_view *view,
         picture->left = copy.x - part.x;
         picture->top = copy.y - part.y;
     }
-    return cut_out(coder->engine, &from, part, &coder->base, err);
+    coder->area = (struct rect){0, 0, part.width, part.height};
+    /* A stream of the view's own surface differs from it only by the pointer. */
+    if (has_screen && stream->shared == shared && rect_equal(copy, part)) {
+        struct rect source = view->geometry.source;
+        struct rect hidden = rect_intersect(view_cursor_place(&stream->view), source);
+        coder->area = rect_moved(hidden, -source.x, -source.y);
+        if (rect_is_empty(hidden))
+            return 0;
+        status = copy_out(coder->engine, &shared->surface.picture, hidden, &coder->target, err);
+    }
+    if (status == 0 && stream)
+        status = view_draw_cursor(&stream->view, err);
+    return status < 0 ? status
+                      : cut_out(coder->engine, &from, rect_moved(coder->area, part.x, part.y),
+                                &coder->base, err);
 }
 
 /* Puts the message with the coder's next result in `best`, unless that has a shorter one. */
@@ -113,7 +134,7 @@ static int keep_shorter(const struct step_coder *coder, struct coder *tiles_code
 static int code_patch(const struct step_coder *coder, struct bytes *out, struct error *err)
 {
     const struct engine_ops *ops = coder->engine->ops;
-    struct rect patch = coder->picture.patch;
+    struct rect patch = rect_moved(coder->picture.patch, -coder->area.x, -coder->area.y);
     struct coder_input base = {pixels_crop(&coder->base.pixels, patch), .key = true};
     struct coder_input target = {pixels_crop(&coder->target.pixels, patch)};
     struct coder *tiles_coder = NULL;
@@ -142,15 +163,18 @@ int step_coder_write(struct bytes *out, int64_t number, const struct step_view *
                                {number, view->gray, view->geometry.width, view->geometry.height}};
     struct diff_result difference = {0};
     int status = choose_layers(&coder, view, stream, err);
-    if (status == 0)
+    if (status == 0 && !rect_is_empty(coder.area))
         status = engine->ops->diff(engine,
                                    &(struct diff_request){coder.target.pixels, coder.base.pixels},
                                    &difference, err);
-    coder.picture.patch = difference.box;
+    if (!rect_is_empty(difference.box))
+        coder.picture.patch = rect_moved(difference.box, coder.area.x, coder.area.y);
     if (status == 0)
         status = rect_is_empty(difference.box)
                      ? message_step_picture(out, &coder.picture, NULL, err)
                      : code_patch(&coder, out, err);
+    if (stream)
+        status = view_erase_cursor(&stream->view, status, err);
     engine->ops->picture_free(engine, &coder.target.own);
     engine->ops->picture_free(engine, &coder.base.own);
     return status;

@@ -169,6 +169,10 @@ static int poll_workers(struct feed *feed, struct error *err)
     (void)err;
     struct tile_feed *tiles = (struct tile_feed *)feed;
     encoders_run(&tiles->encoders, feed, tiles->stream.coded_version, tiles->stream.version);
+    /* The history's feed runs for good, and mostly with nobody waiting for it. */
+    struct scheduler *scheduler = feed->feeds->scene->scheduler;
+    if (feed->replay)
+        scheduler_wake_at(scheduler, view_stream_save_memory(&tiles->stream, scheduler->now_us));
     return 0;
 }
 
@@ -251,7 +255,10 @@ static int find_stale_tiles(struct tile_feed *tiles, struct subscription *subscr
     if (!stream->version || held->width != stream->width || held->height != stream->height ||
         held->width != view->picture.width || held->height != view->picture.height)
         return 0;
-    int status = tile_checksums_update(&tiles->checksums, view, err);
+    int status = view_draw_cursor(view, err);
+    if (status == 0)
+        status = tile_checksums_update(&tiles->checksums, view, err);
+    status = view_erase_cursor(view, status, err);
     if (status == 0)
         status = tile_set_resize(&subscription->stale, held->width, held->height, err);
     if (status < 0)

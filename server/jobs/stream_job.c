@@ -49,6 +49,7 @@ struct job *stream_job_new(const struct view_params *view, bool gzip, bool wants
     struct stream_job *stream = make(&tile_feed_kind, view);
     if (!stream)
         return NULL;
+    stream->view_job.job.params.shape = view_shape_for_stream(view->shape);
     stream->subscription.encoding = gzip ? ENCODING_GZIP : ENCODING_PLAIN;
     stream->subscription.wants_stats = wants_stats;
     stream->subscription.pacing = (struct pacing){estimator, drafts};

@@ -212,6 +212,58 @@ static void kept_tiles_make_up_for_missed_updates(void **state)
     pair_free(&pair);
 }
 
+/* The tested engine gets its own picture, and the reference the host's pixels. */
+static void code_whole_picture(struct coder_pair *pair, const struct tile_set *suspect)
+{
+    struct engine *engine = pair->engines[0];
+    struct pixels picture = engine_picture_of(engine, &pair->screen.pixels);
+    struct coder_input inputs[] = {{picture, .suspect = suspect, .is_whole_picture = true},
+                                   {pair->screen.pixels, .suspect = suspect}};
+    for (int i = 0; i < 2; i++)
+        OK(pair->engines[i]->ops->coder_submit(pair->coders[i], &inputs[i], &last_error));
+    collect(pair, false, &pair->screen.pixels);
+    engine->ops->picture_free(engine, &picture);
+}
+
+static void whole_pictures_and_packing_change_no_byte(void **state)
+{
+    (void)state;
+    struct coder_pair pair = pair_new(900, 610, CONTENT_PATCHWORK, 1);
+    const struct pixels *screen = &pair.screen.pixels;
+    const struct engine_ops *ops = pair.engines[0]->ops;
+    struct tile_set suspect = {0};
+    OK(tile_set_resize(&suspect, screen->width, screen->height, &last_error));
+    code(&pair, (struct coder_input){.key = true});
+    for (int step = 0; step < 60; step++) {
+        if (ops->coder_pack && random_bits() % 2)
+            OK(ops->coder_pack(pair.coders[0], &last_error));
+        /* A small pane moves after a large one has, so that its vector leads to packed tiles. */
+        struct rect pane = {random_between(0, 600), random_between(0, 300), 130, 130};
+        struct sample before = sample_of(screen);
+        if (step % 6 == 0)
+            pane = (struct rect){0, 0, 730, 430};
+        if (step % 6 < 3)
+            copy_part(screen, pane, &before.pixels, pane.x + 150, pane.y + 170);
+        else if (step % 6 == 3)
+            scroll(screen, pane, random_between(-9, 9), random_between(-9, 9));
+        else
+            pane = change_something(screen);
+        sample_free(&before);
+        tile_set_fill(&suspect, false);
+        tile_set_mark(&suspect, pane);
+        if (step % 11 == 10)
+            code(&pair, (struct coder_input){.suspect = &suspect});
+        else
+            code_whole_picture(&pair, &suspect);
+        for (int i = 0; i < 2 && step % 13 == 12; i++)
+            OK(pair.engines[i]->ops->coder_submit_kept(pair.coders[i], NULL, &last_error));
+        if (step % 13 == 12)
+            collect(&pair, true, screen);
+    }
+    tile_set_free(&suspect);
+    pair_free(&pair);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +274,7 @@ int main(void)
         cmocka_unit_test(finds_motion_again_after_video),
         cmocka_unit_test(results_come_in_order),
         cmocka_unit_test(kept_tiles_make_up_for_missed_updates),
+        cmocka_unit_test(whole_pictures_and_packing_change_no_byte),
     };
     return run_on_engines(tests);
 }

@@ -40,7 +40,7 @@ static struct pixels made_from_nothing(const struct view *view, const struct pix
                               .gray = view->shape.gray};
     OK(pixels_allocate(&drawing.to, view->geometry.width, view->geometry.height, &last_error));
     OK(engine->ops->draw(engine, &drawing, &last_error));
-    pixels_free(&whole);
+    engine->ops->picture_free(engine, &whole);
     return drawing.to;
 }
 
