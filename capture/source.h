@@ -72,7 +72,9 @@ struct source_status {
     bool failed;        /* it ended on bad input, and `error` says how */
     struct error error; /* why it is offline or failed, or a warning on how it ended; else empty */
     int width, height;  /* 0 until known */
-    const char *blanked_by;   /* "screen saver", "DPMS" or NULL */
+    const char *blanked_by; /* "screen saver", "DPMS" or NULL */
+    /* When a top-level window last came or went; 0 if the source cannot tell. */
+    int64_t windows_changed_us;
     uint64_t skipped_frames;  /* corrupt ones */
     const char *fallbacks[4]; /* what stands in for absent X extensions; NULL after the last */
 };

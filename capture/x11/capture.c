@@ -18,6 +18,7 @@ void capture_attach(struct x11_capture *capture, const struct source_options *op
     pointer_watch(&capture->pointer, &capture->conn);
     saver_watch(&capture->saver, &capture->conn);
     capture->main.stale = true;
+    capture->windows_changed_us = clock_now_us();
 }
 
 void capture_detach(struct x11_capture *capture)
@@ -263,15 +264,6 @@ struct capture_target *capture_find(const struct x11_capture *capture, uint32_t 
     return target;
 }
 
-/* Only the root tells of a popup's coming. */
-static void watch_root(struct x11_capture *capture)
-{
-    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY |
-                      (capture->main.next ? XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY : 0);
-    xcb_change_window_attributes(capture->conn.xcb, capture->conn.screen->root, XCB_CW_EVENT_MASK,
-                                 &events);
-}
-
 struct capture_target *capture_follow(struct x11_capture *capture, uint32_t window)
 {
     struct capture_target *target = malloc(sizeof *target);
@@ -279,7 +271,6 @@ struct capture_target *capture_follow(struct x11_capture *capture, uint32_t wind
         *target = (struct capture_target){
             .next = capture->main.next, .wanted.window = window, .stale = true};
         capture->main.next = target;
-        watch_root(capture);
     }
     return target;
 }
@@ -295,7 +286,6 @@ void capture_forget(struct x11_capture *capture, uint32_t window)
     *place = target->next;
     if (capture->conn.xcb) {
         target_detach(target, &capture->conn);
-        watch_root(capture);
         x11_flush(&capture->conn);
     }
     target_free(target);

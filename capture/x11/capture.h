@@ -17,7 +17,8 @@ struct x11_capture {
     struct pointer pointer;
     struct saver saver;
     struct capture_target main; /* SOURCE_ROOT; the followed windows are its `next` */
-    bool has_changes;           /* an event has changed some target */
+    int64_t windows_changed_us;
+    bool has_changes; /* an event has changed some target */
 };
 
 /* Starts on a connection that has just opened. */

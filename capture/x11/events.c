@@ -110,6 +110,8 @@ static void take_event(struct x11_capture *capture, const xcb_generic_event_t *e
         return;
     }
     capture->has_changes = true;
+    if (is_from_root(&capture->conn, event) && type != XCB_CONFIGURE_NOTIFY)
+        capture->windows_changed_us = clock_now_us();
     if (changes_screen(&capture->conn, event)) {
         capture_invalidate(capture);
         return;

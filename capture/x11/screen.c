@@ -12,8 +12,9 @@
 void screen_watch(struct x11_screen *screen, struct x11_connection *conn)
 {
     xcb_window_t root = conn->screen->root;
-    xcb_change_window_attributes(conn->xcb, root, XCB_CW_EVENT_MASK,
-                                 (uint32_t[]){XCB_EVENT_MASK_STRUCTURE_NOTIFY});
+    /* Only the root tells of a window's or a popup's coming. */
+    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY;
+    xcb_change_window_attributes(conn->xcb, root, XCB_CW_EVENT_MASK, &events);
     if (conn->has.randr)
         xcb_randr_select_input(conn->xcb, root,
                                XCB_RANDR_NOTIFY_MASK_SCREEN_CHANGE |

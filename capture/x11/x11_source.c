@@ -49,6 +49,7 @@ static void update_status(struct x11_source *x11)
     const struct x11_capture *capture = &x11->capture;
     status->online = x11_is_up(&capture->conn) && !capture->main.problem;
     status->blanked_by = status->online ? capture->saver.cause : NULL;
+    status->windows_changed_us = capture->main.wanted.window ? 0 : capture->windows_changed_us;
     if (!capture->conn.xcb)
         return;
     if (x11_is_lost(&capture->conn)) {

@@ -10,6 +10,9 @@
 #define REST_PER_WORK 50
 #define LONGEST_REST_US US_PER_S
 
+/* A window manager has listed a window by then. */
+#define LISTED_WITHIN_US US_PER_S
+
 static json_t *list_windows(const struct screen_layout *layout)
 {
     json_t *windows = json_object();
@@ -41,6 +44,12 @@ static void add_missing(json_t *events, const char *kind, json_t *windows, const
     }
 }
 
+static bool may_have_new_windows(const struct scene *scene)
+{
+    int64_t changed_us = source_status(scene->display.source)->windows_changed_us;
+    return !changed_us || scene->scheduler->now_us < changed_us + LISTED_WITHIN_US;
+}
+
 json_t *window_watch_check(struct window_watch *watch, struct scene *scene, bool at_once)
 {
     struct source *source = scene->display.source;
@@ -48,7 +57,8 @@ json_t *window_watch_check(struct window_watch *watch, struct scene *scene, bool
     if (!source_status(source)->live || scene->root->status < 0 ||
         !(has_changed || watch->looks_again))
         return NULL;
-    if (!(at_once && has_changed) && !scheduler_is_due(scene->scheduler, watch->due_us))
+    if (!(at_once && has_changed && may_have_new_windows(scene)) &&
+        !scheduler_is_due(scene->scheduler, watch->due_us))
         return NULL;
     int64_t began_us = clock_now_us();
     const struct screen_layout *layout;
