@@ -1,5 +1,6 @@
 #include "server/serve.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -39,6 +40,7 @@ static void raise_file_limit(rlim_t wanted)
 int serve_start(struct server **out, const struct server_options *options, struct error *err)
 {
     *out = NULL;
+    mallopt(M_ARENA_MAX, 1); /* malloc_trim leaves the end of any other as it is */
     mask_stop_signals(SIG_BLOCK);
     raise_file_limit((rlim_t)daemon_files_wanted(options->settings->max_clients));
     int status = server_start(out, options, err);

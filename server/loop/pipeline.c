@@ -1,5 +1,6 @@
 #include "server/loop/pipeline.h"
 
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -184,6 +185,28 @@ static void blank_follow(struct blank_watch *watch, struct scene *scene)
     *watch = (struct blank_watch){blank > 0, surface->seq, began_us + rest_us};
 }
 
+#define TRIM_INTERVAL_US (2 * US_PER_S)
+#define TRIMS_FOR_US (60 * US_PER_S) /* by then idle views and connections have gone too */
+
+/* malloc keeps what has been freed, and so would always hold as much as at the busiest moment. */
+static void trim_memory(struct pipeline *pipeline, bool has_arrivals)
+{
+    struct engine *engine = pipeline->scene.engine;
+    const struct feed *feed = pipeline->feeds.list;
+    int64_t now_us = pipeline->scheduler.now_us;
+    if (has_arrivals || pipeline->jobs.list || (feed && (feed->next || !feed->replay)))
+        pipeline->used_us = now_us;
+    bool is_quiet = now_us >= pipeline->used_us + TRIM_INTERVAL_US;
+    if (now_us >= pipeline->trim_due_us) {
+        if (is_quiet && engine->ops->trim)
+            engine->ops->trim(engine);
+        malloc_trim(0);
+        pipeline->trim_due_us = now_us + TRIM_INTERVAL_US;
+    }
+    if (now_us < pipeline->used_us + TRIMS_FOR_US)
+        scheduler_wake_at(&pipeline->scheduler, pipeline->trim_due_us);
+}
+
 static void use_slice(struct pipeline *pipeline)
 {
     struct slice *slice = &pipeline->scheduler.slice;
@@ -201,6 +224,8 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
     struct scene *scene = &pipeline->scene;
     scheduler_begin_turn(&pipeline->scheduler);
     scene_capture(scene, jobs_admit(&pipeline->jobs, arrivals));
+    if (pipeline->jobs.input_queue)
+        scene->input_us = pipeline->scheduler.now_us;
     /* Whoever learns of a change from a stream or an answer finds it in the statistics as well. */
     publish_status(pipeline);
     feeds_run_leading(&pipeline->feeds);
@@ -214,6 +239,7 @@ int pipeline_turn(struct pipeline *pipeline, struct job *arrivals, struct error 
         blank_follow(&pipeline->blank, scene);
     int status = scene->engine->broken ? fall_back_to_cpu(pipeline, err)
                                        : follow_frames_to_gpu(pipeline, err);
+    trim_memory(pipeline, arrivals);
     surfaces_schedule(scene);
     publish_status(pipeline);
     return status;

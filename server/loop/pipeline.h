@@ -16,6 +16,7 @@ struct pipeline {
     struct feeds feeds;
     struct jobs jobs;
     struct blank_watch blank;
+    int64_t used_us, trim_due_us; /* when it last had a client, and next gives memory back */
 
     struct server_status status;                             /* as last published */
     uint64_t earlier_uploaded_bytes, earlier_readback_bytes; /* of an engine that failed */

@@ -28,6 +28,7 @@ struct scene {
 
     int64_t interval_us; /* between grabs, by --fps */
     int64_t paced_us;    /* when the last grab that counts against that was made */
+    int64_t input_us;    /* when input was last under way */
     bool idle;           /* set it while nobody is watching, for one grab a second */
 
     struct shared_surface *root; /* those of windows follow it in its list */

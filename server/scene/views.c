@@ -5,7 +5,7 @@
 
 #define VIEWS_MAX 64
 #define IDLE_MAX_BYTES ((size_t)128 << 20)
-#define IDLE_LIFE_US (60 * US_PER_S)
+#define IDLE_LIFE_US (30 * US_PER_S)
 
 static void empty(struct shared_view *view)
 {

@@ -2,6 +2,8 @@
 
 #define WINDOW_POLL_US (50 * US_PER_MS)
 #define KEEP_AFTER_US (200 * US_PER_MS) /* sooner than a caret first goes off */
+#define ANSWER_US US_PER_S
+#define HURRIED_GRABS_MAX 8
 
 /* What WAIT_AUTO stands for. docs/performance.md has the benchmark behind them. */
 struct times {
@@ -224,6 +226,15 @@ static int time_out(const struct wait *wait, struct error *err)
                      wait->options.timeout_ms);
 }
 
+/* The answer to input is not held back by the cap on frames. A video elsewhere on the screen must
+ * not lift that for long. */
+static void hurry_answer(struct scene *scene, struct wait *wait)
+{
+    if (scene->scheduler->now_us < scene->input_us + ANSWER_US &&
+        wait->hurried_grabs < HURRIED_GRABS_MAX)
+        wait->hurried_grabs += surfaces_hurry(scene, wait->view->shared);
+}
+
 int wait_check(struct scene *scene, struct wait *wait, struct error *err)
 {
     const struct wait_options *options = &wait->options;
@@ -233,6 +244,8 @@ int wait_check(struct scene *scene, struct wait *wait, struct error *err)
     bool changed = wait->detector.quiet_since_us;
     if (changed && !wait->unmatched && options->change.stable_ms == 0 && !options->idle)
         return WAIT_MET;
+    if (!changed)
+        hurry_answer(scene, wait);
     if (options->idle) {
         idle_follow(scene, &wait->idle, options->timeout_ms);
         idle_confirm(scene, &wait->idle, pixels_done_us(wait));

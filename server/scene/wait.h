@@ -32,6 +32,7 @@ struct wait {
     bool unmatched; /* its owner keeps this up to date, if it is to wait for a match */
     struct claim claim;
     int64_t kept_still_us; /* the start of the still period whose picture has been kept */
+    int hurried_grabs;
     struct idle_wait idle;
 };
 
