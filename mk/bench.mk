@@ -1,5 +1,5 @@
-# `make bench CORPUS=FOLDER` is bench-cpu and bench-live; `make bench-gpu CORPUS=FOLDER` needs a GPU.
-# With one of those three, ONLY="NAME..." picks some tables.
+# `make bench CORPUS=FOLDER` is bench-cpu, bench-live, bench-desktops and bench-arrays.
+# `make bench-gpu CORPUS=FOLDER` needs a GPU. With one of those, ONLY="NAME..." picks some tables.
 # FPNGE=FOLDER adds that checkout of fpnge as a peer, and NVCOMP=PREFIX the nvCOMP 5 installed there.
 # docs/performance.md describes the folder. The peers are linked here and nowhere else.
 
@@ -35,10 +35,11 @@ LIVE_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/live/*.c))
 $(LIVE_TOOLS): %: %.o
 	$(call announce,link) $(LINK) -o $@ $^ $(shell $(PKG_CONFIG) --libs xcb xcb-shm)
 
-.PHONY: bench bench-cpu bench-live bench-gpu
+.PHONY: bench bench-cpu bench-live bench-desktops bench-gpu
 bench:
 	+@$(MAKE) bench-cpu
 	+@$(MAKE) bench-live
+	+@$(MAKE) bench-desktops
 	+@$(MAKE) bench-arrays
 
 bench-cpu: packages-bench
@@ -49,6 +50,12 @@ bench-live: packages-bench
 	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast tools node_modules $(LIVE_TOOLS) $(NGINX)
 	NGINX=$(NGINX) TILECAST_BINARY=$(BUILD)/tilecast TILECAST_PAINTER=$(BUILD)/tests/painter \
 	    node bench/live/main.js '$(CORPUS)' $(ONLY)
+
+# Six for each core. A hundred need about 8 GB of memory.
+DESKTOPS ?= $(shell echo $$((6 * $$(nproc))))
+bench-desktops: packages-bench
+	+@$(MAKE) $(PARALLEL) $(BUILD)/tilecast $(BUILD)/bench/live/notepad
+	$(WITH_CLIENT) $(PYTHON) bench/desktops/main.py $(BUILD) $(or $(ONLY),one many) --count $(DESKTOPS)
 
 GPU_BENCHES := $(addprefix $(BUILD)/bench-,gpu $(if $(HAS_NVJPEG),nvjpeg) $(if $(NVCOMP),nvcomp))
 bench-gpu: packages-bench packages-egl
