@@ -10,7 +10,7 @@ import { loaded, reactions } from "./reactions.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
 import { steps } from "./steps.js";
-import { crowd, flood, history, remembering, scroll, still } from "./streams.js";
+import { crowd, flood, history, leftover, remembering, scroll, still } from "./streams.js";
 import { printHead } from "./table.js";
 import { wayland } from "./wayland.js";
 
@@ -24,6 +24,7 @@ const BENCHMARKS = {
     still,
     crowd,
     history,
+    leftover,
     recording,
     steps,
     start,

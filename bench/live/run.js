@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BINARY, Program, assertSamePicture, decodePng, output, scratchFolder } from "../../tests/support/index.js";
 import { packedIn, unwrapped } from "../../tests/support/messages.js";
-import { HEIGHT, WIDTH, cpuSeconds, playBack } from "./desktop.js";
+import { HEIGHT, WIDTH, cpuSeconds, playBack, processMs } from "./desktop.js";
 import { median, printRow } from "./table.js";
 
 const MB = 1e6;
@@ -133,20 +133,26 @@ export async function recording() {
     printRow(label, { ours: ours.endingMs, unit: "ms", must: 1000 });
 }
 
-export async function start() {
-    const commands = [
-        [BINARY, "run", "--", "true"],
-        ["xvfb-run", "--auto-servernum", "true"],
-    ];
+async function raceToEnd(label, commands) {
     const times = commands.map(() => []);
     for (let round = 0; round < 21; round++) {
         for (const [i, [command, ...args]] of commands.entries()) {
-            const began = performance.now();
-            await output(command, args);
-            times[i].push(performance.now() - began);
+            times[i].push(await processMs(command, args));
             await sleep(50); // xvfb-run leaves its Xvfb to end by itself
         }
     }
     const [ours, peer] = times.map(median);
-    printRow("run -- true, beside xvfb-run true", { ours, peer, unit: "ms", must: 1 });
+    printRow(label, { ours, peer, unit: "ms", must: 1, aim: 1.3 });
+}
+
+export async function start() {
+    const xvfbRun = ["xvfb-run", "--auto-servernum"];
+    await raceToEnd("run -- true with no D-Bus of its own, beside xvfb-run true", [
+        [BINARY, "run", "--session-bus=shared", "--", "true"],
+        [...xvfbRun, "true"],
+    ]);
+    await raceToEnd("run -- true, beside xvfb-run dbus-run-session true", [
+        [BINARY, "run", "--", "true"],
+        [...xvfbRun, "dbus-run-session", "true"],
+    ]);
 }

@@ -1,5 +1,6 @@
 // What streams and the history cost while a scene plays, or while nothing does.
 import { setTimeout as sleep } from "node:timers/promises";
+import { visitWithEveryClient } from "../../tests/support/every-client.js";
 import { resourcesOf } from "../../tests/support/index.js";
 import { Recorder, Scene, assertShows, cpuSeconds, onDesktop, playBack } from "./desktop.js";
 import { printRow } from "./table.js";
@@ -29,6 +30,20 @@ export async function still(corpus) {
         printRow(`${label}: processor`, { ours: core, unit: "% of a core", must: 1 });
         printRow(`${label}: sent`, { ours: bytesPerS, unit: "bytes/s", must: 100 });
         printRow(`${label}: resident`, { ours: resident, unit: "MB", must: 100 });
+    });
+}
+
+export async function leftover(corpus) {
+    const scene = await Scene.load(corpus, "webscroll");
+    await onDesktop(["--engine=cpu", "--history=10"], async (desktop) => {
+        const resident = () => resourcesOf(desktop.server).residentBytes / MB;
+        await sleep(2000);
+        const before = resident();
+        await visitWithEveryClient(desktop, [0, 20, 40, 60, 80, 100].map((index) => scene.picture(index)));
+        const beside = resident() - before;
+        await sleep(60_000);
+        const label = "memory over that at the start, a minute after 27 streams and all kinds of request; and just after";
+        printRow(label, { ours: resident() - before, beside, unit: "MB", must: 20, aim: 5 });
     });
 }
 
