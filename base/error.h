@@ -43,6 +43,7 @@ enum fault {
     /* A request is refused. */
     FAULT_UNAUTHORIZED,
     FAULT_FORBIDDEN,
+    FAULT_PAUSED, /* a person holds control */
     FAULT_NO_ROUTE,
     FAULT_WRONG_METHOD,
     FAULT_NOT_ACCEPTABLE,

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/api/secret.h"
 #include "server/api/text.h"
 #include "server/http/origins.h"
 #include "server/http/peer_user.h"
@@ -61,19 +62,6 @@ int access_check_host(const struct request *request, struct error *err)
                      min_int((int)name.length, 255), name.start);
 }
 
-/* Its time depends on the length of `given` alone. In a query, a "+" that was not escaped has
- * become a space, so `space` says what one stands for. */
-static bool is_token(const char *token, struct span given, char space)
-{
-    size_t length = strlen(token);
-    volatile size_t difference = length ^ given.length;
-    for (size_t i = 0; i < given.length; i++) {
-        unsigned char letter = given.start[i] == ' ' ? space : given.start[i];
-        difference |= letter ^ (unsigned char)token[i % length];
-    }
-    return difference == 0;
-}
-
 /* What follows the scheme's name in the Authorization field; empty if that has another. */
 static struct span credentials_of(const struct request *request, const char *scheme)
 {
@@ -101,7 +89,7 @@ static struct span basic_password_of(const struct request *request,
 bool access_has_control_token(const struct request *request)
 {
     const char *token = request->http->settings->control_token;
-    return token && is_token(token, bearer_of(request), ' ');
+    return token && secret_matches(token, bearer_of(request), ' ');
 }
 
 static bool has_view_token(struct request *request)
@@ -113,11 +101,11 @@ static bool has_view_token(struct request *request)
     bool good = false;
     if (in_query) {
         struct span given = {in_query, strlen(in_query)};
-        good = is_token(token, given, ' ') || is_token(token, given, '+');
+        good = secret_matches(token, given, ' ') || secret_matches(token, given, '+');
     }
     char decoded[CREDENTIALS_MAX_BYTES];
-    good |= is_token(token, bearer_of(request), ' ');
-    good |= is_token(token, basic_password_of(request, decoded), ' ');
+    good |= secret_matches(token, bearer_of(request), ' ');
+    good |= secret_matches(token, basic_password_of(request, decoded), ' ');
     return good;
 }
 
@@ -162,7 +150,7 @@ int access_check_token(struct request *request, struct error *err)
                      tried ? "the token is wrong" : "a token is needed");
 }
 
-int access_check_control(struct request *request, struct error *err)
+int access_check_control_is_offered(const struct request *request, struct error *err)
 {
     if (origins_check(request, err) < 0)
         return FAULT_FORBIDDEN;
@@ -170,6 +158,13 @@ int access_check_control(struct request *request, struct error *err)
         return error_set(err, FAULT_FORBIDDEN,
                          "control is off: start tilecast with --control-token or "
                          "--control-token-file");
+    return 0;
+}
+
+int access_check_control(struct request *request, struct error *err)
+{
+    if (access_check_control_is_offered(request, err) < 0)
+        return FAULT_FORBIDDEN;
     if (request->has_control)
         return 0;
     if (has_view_token(request))

@@ -17,5 +17,7 @@ const char *access_challenge(const struct request *request);
 /* As its route demands. */
 int access_check(struct request *request, struct error *err);
 
+/* All that access_check_control checks, but for the token. */
+int access_check_control_is_offered(const struct request *request, struct error *err);
 int access_check_control(struct request *request, struct error *err);
 bool access_has_control_token(const struct request *request);

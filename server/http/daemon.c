@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "server/control/control_thread.h"
 #include "server/http/dispatch.h"
 #include "server/http/origins.h"
 #include "server/http/request.h"
@@ -90,8 +91,8 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
         {MHD_OPTION_CONNECTION_TIMEOUT, REQUEST_TIMEOUT_S, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    unsigned flags =
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_ALLOW_UPGRADE |
+                     (secure ? MHD_USE_TLS : 0);
     return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, http, MHD_OPTION_ARRAY, options,
                             MHD_OPTION_ARRAY, tls, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
                             http, MHD_OPTION_NOTIFY_CONNECTION, timeouts_follow, daemon->timeouts,
@@ -143,11 +144,13 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
     if (!daemon)
         return error_no_memory(err);
     char *policy = origins_content_policy(settings);
-    *daemon = (struct daemon){.http = {settings, loop, listener->peer_user_fd, policy},
+    *daemon = (struct daemon){.http = {settings, loop, NULL, listener->peer_user_fd, policy},
                               .ipv6_fd = -1,
                               .connection_limit = connection_limit(settings->max_clients)};
     int status = policy ? timeouts_start(&daemon->timeouts, daemon->connection_limit, err)
                         : error_no_memory(err);
+    if (status >= 0 && settings->control_token)
+        status = control_thread_start(&daemon->http.control_thread, settings, loop, err);
     if (status >= 0 && settings->tls_cert_pem)
         status = tls_library_load(err);
     if (status >= 0) {
@@ -171,8 +174,11 @@ int daemon_start(struct daemon **out, const struct settings *settings, struct lo
 
 void daemon_drain(struct daemon *daemon)
 {
+    if (!daemon)
+        return;
+    control_thread_stop(daemon->http.control_thread);
     int64_t until_us = clock_now_us() + DRAIN_US;
-    while (daemon && daemon->http.request_count > 0 && clock_now_us() < until_us)
+    while (daemon->http.request_count > 0 && clock_now_us() < until_us)
         usleep(US_PER_MS);
 }
 
@@ -184,6 +190,7 @@ void daemon_stop(struct daemon *daemon)
         shutdown(daemon->ipv6_fd, SHUT_RDWR);
         pthread_join(daemon->ipv6_thread, NULL);
     }
+    control_thread_stop(daemon->http.control_thread);
     if (daemon->library) {
         int listening_fd = MHD_quiesce_daemon(daemon->library);
         MHD_stop_daemon(daemon->library);
@@ -191,6 +198,7 @@ void daemon_stop(struct daemon *daemon)
         close(listening_fd);
     }
     timeouts_stop(daemon->timeouts);
+    control_thread_free(daemon->http.control_thread);
     mcp_forget_outlines(&daemon->http.mcp_memories[true]);
     free(daemon->http.content_policy);
     free(daemon);

@@ -16,7 +16,8 @@ int daemon_fit_clients(const struct settings *settings);
 int daemon_start(struct daemon **out, const struct settings *settings, struct loop *loop,
                  struct listener *listener, struct error *err);
 
-/* Gives open requests a moment to send the rest of their replies. NULL is fine. */
+/* Closes the control sockets, and gives open requests a moment to send the rest of their replies.
+ * NULL is fine. */
 void daemon_drain(struct daemon *daemon);
 
 /* The loop must be joined and not busy: libmicrohttpd aborts if it stops with a connection

@@ -90,7 +90,8 @@ static json_t *describe_responses(const struct route *route)
     json_t *responses =
         route->reply ? json_pack("{s{ss so so}}", "200", "description", route->summary, "headers",
                                  describe_headers(route), "content", describe_content(route->reply))
-                     : json_pack("{s{ss}}", "204", "description", "It was taken.");
+        : route->is_upgrade ? json_pack("{s{ss}}", "101", "description", route->summary)
+                            : json_pack("{s{ss}}", "204", "description", "It was taken.");
     if (route->finish == clipboard_finish_get)
         json_object_set_new(json_object_get(json_object_get(responses, "200"), "content"),
                             CLIPBOARD_PNG_TYPE, json_object());

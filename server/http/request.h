@@ -13,7 +13,8 @@
 struct http_context {
     const struct settings *settings;
     struct loop *loop;
-    int peer_user_fd; /* the listener's */
+    struct control_thread *control_thread; /* NULL with no control token */
+    int peer_user_fd;                      /* the listener's */
     char *content_policy;
     size_t body_reserved_bytes[2];     /* of all requests together, by `has_control` */
     struct request *paced;             /* the streams that have a bandwidth estimator */

@@ -78,6 +78,8 @@ const struct route routes[] = {
      REACTION | PARAMS_INPUT | PARAMS_PNG, RUNS_BATCH},
     {"POST", "/input.jpg", "postInputJpeg", "Runs a batch, and gives a JPEG once the screen has responded.", "image/jpeg",
      REACTION | PARAMS_INPUT | PARAMS_JPEG, RUNS_BATCH},
+    {"GET", "/control", "getControlSocket", "The WebSocket for a person's input, of docs/http.md.", NULL,
+     0, upgrade_start, .access = ACCESS_OPEN, .is_upgrade = true},
     {"GET", "/programs", "getPrograms", "The programs that launch has started.", "Programs",
      0, control_start_programs, pictures_finish, .access = ACCESS_CONTROL},
     {"GET", "/clipboard", "getClipboard", "The text on the clipboard, or its PNG if Accept names that.", "text/plain",

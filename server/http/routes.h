@@ -31,6 +31,7 @@ struct route {
     size_t body_max_bytes; /* 0 for the limit that suits a picture */
     int highest_coding;    /* an enum coding */
     bool has_etag;         /* the view's pixels alone decide its reply */
+    bool is_upgrade;       /* it answers with 101 */
     bool is_endless;       /* a stream, which counts against --max-clients */
 };
 
@@ -76,6 +77,9 @@ route_start control_start_input, control_start_programs;
 /* clipboard.c */
 route_start clipboard_start_get, clipboard_start_put;
 route_finish clipboard_finish_get, clipboard_finish_put;
+
+/* upgrade.c: the WebSocket that carries a person's input. */
+route_start upgrade_start;
 
 /* mcp.c: the Model Context Protocol. The second is for a job that has failed too. */
 route_start mcp_route_start;

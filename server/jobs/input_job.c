@@ -26,6 +26,8 @@ static int find_window(struct job *job, struct error *err)
         return status;
     if (job_check_caller(job, err) < 0)
         return FAULT_CANCELLED;
+    if (input_queue_check_pause(job, err) < 0)
+        return FAULT_PAUSED;
     struct wait_options wait = {.timeout_ms = batch->actions[0].timeout_ms,
                                 .on_timeout = ON_TIMEOUT_FAIL};
     return wait_for_window(scene, &wait, job->submitted_us, &own->next_search_us, err);
@@ -41,13 +43,14 @@ static bool only_moves(const struct batch *batch)
 }
 
 /* A wait after the reply's `seq` must not take earlier drawing for the answer to the actions, so
- * damage that has been reported by now is read first. Moves come too often for that. */
+ * damage that has been reported by now is read first. Moves come too often for that, and a person
+ * gets no `seq`. */
 static int read_reported_damage(struct job *job, struct error *err)
 {
     (void)err;
     struct input_job *own = (struct input_job *)job;
     struct scene *scene = job->jobs->scene;
-    if (own->has_hurried)
+    if (own->has_hurried || job->caller.is_person)
         return 1;
     own->has_hurried = !only_moves(&own->input.task.batch) && surfaces_hurry(scene, job->shared);
     if (job->record && timeline_is_recorded(job->jobs->feeds)) /* for its step's `before` */

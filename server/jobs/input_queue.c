@@ -82,11 +82,25 @@ void input_queue_collect(struct jobs *jobs)
     input->after(job);
 }
 
+int input_queue_check_pause(const struct job *job, struct error *err)
+{
+    const struct seat_task *task = &job->input->task;
+    bool acts = task->kind == SEAT_ACT ? task->batch.count > 0 : task->kind == SEAT_WRITE_CLIPBOARD;
+    if (!acts || job->caller.is_person || !job->jobs->are_programs_paused)
+        return 0;
+    return error_set(err, FAULT_PAUSED,
+                     "input is paused while a person is in control of the screen: try again once "
+                     "they have stopped, or been idle for %d s",
+                     job->jobs->scene->settings->control_idle_s);
+}
+
 int input_queue_await_turn(struct job *job, struct error *err)
 {
     struct queued_input *input = job->input;
     if (!input)
         return 1;
+    if (input_queue_check_pause(job, err) < 0)
+        return FAULT_PAUSED;
     bool is_first = job->jobs->input_queue == job;
     if ((is_first || !input->has_queued) && job_check_caller(job, err) < 0)
         return FAULT_CANCELLED;
@@ -145,6 +159,8 @@ static int find_targets(struct job *job, struct error *err)
     struct batch *batch = &input->task.batch;
     if (!input_queue_has_target(job))
         return 1;
+    if (input_queue_check_pause(job, err) < 0)
+        return FAULT_PAUSED;
     struct batch_view view;
     /* A bad point must not be found only after a wait. */
     if (batch->first == 0 && !input->targeting.deadline_us && locate_view(job, &view, err) == 0 &&
@@ -206,6 +222,8 @@ int input_queue_perform(struct job *job, struct error *err)
     /* A caller that has left may well send its actions again. */
     if (batch->first == 0 && job_check_caller(job, err) < 0)
         return FAULT_CANCELLED;
+    if (batch->first == 0 && input_queue_check_pause(job, err) < 0)
+        return FAULT_PAUSED;
     if (batch->first == 0 && input->marks && batch->count) {
         char summary[MARK_MAX_BYTES + 1];
         batch_summarize(batch, summary, sizeof summary);

@@ -42,6 +42,9 @@ void input_queue_release(struct job *job);
 /* Gives the job in front its answer, if the seat is done with it. */
 void input_queue_collect(struct jobs *jobs);
 
+/* FAULT_PAUSED if it is a program's, and would disturb the person who holds control. */
+int input_queue_check_pause(const struct job *job, struct error *err);
+
 /* A step that is done when it is the job's turn, or at once if it has no input. It fails if the
  * caller leaves first. */
 int input_queue_await_turn(struct job *job, struct error *err);

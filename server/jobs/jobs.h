@@ -15,6 +15,7 @@ struct jobs {
     struct job *input_queue; /* those that need the seat, in the order of their arrival */
     struct job *list;        /* in the order of their turns */
     struct element_finder elements;
+    atomic_bool are_programs_paused; /* a person holds control; any thread may set it */
 };
 
 /* The first member of each kind's own struct. */

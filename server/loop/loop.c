@@ -143,6 +143,13 @@ void loop_count_listener(struct loop *loop, int change)
     eventfd_write(loop->pipeline.scheduler.wake_fd, 1);
 }
 
+void loop_set_holder(struct loop *loop, const struct holder *holder)
+{
+    loop->pipeline.jobs.are_programs_paused = holder != NULL;
+    stats_set_holder(loop_stats(loop), holder ? *holder : (struct holder){0});
+    eventfd_write(loop->pipeline.scheduler.wake_fd, 1);
+}
+
 void loop_touch(struct loop *loop)
 {
     pthread_mutex_lock(&loop->lock);

@@ -36,6 +36,9 @@ struct notices *loop_notices(struct loop *loop);
 /* Adds 1 or -1 to the listeners of the notices, and wakes the loop. */
 void loop_count_listener(struct loop *loop, int change);
 
+/* Programs get no input while a person holds control. NULL is nobody. */
+void loop_set_holder(struct loop *loop, const struct holder *holder);
+
 /* Says that somebody is interested, which keeps the loop at its full rate for a while. */
 void loop_touch(struct loop *loop);
 

@@ -12,4 +12,5 @@ struct caller {
     bool (*has_left)(void *context);
     void *context;
     bool has_control; /* so it may use the higher limits */
+    bool is_person;   /* at a viewer; any other caller is a program */
 };

@@ -76,6 +76,13 @@ void stats_set_status(struct stats *stats, const struct server_status *status)
     pthread_mutex_unlock(&stats->lock);
 }
 
+void stats_set_holder(struct stats *stats, struct holder holder)
+{
+    pthread_mutex_lock(&stats->lock);
+    stats->kept.holder = holder;
+    pthread_mutex_unlock(&stats->lock);
+}
+
 static void derive_rates(const struct stats *stats, int64_t now_us, struct figures *out)
 {
     int64_t oldest = now_us / BUCKET_US - (BUCKETS - 1);

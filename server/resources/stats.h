@@ -53,6 +53,12 @@ struct server_status {
     size_t history_bytes;
 };
 
+/* The person who holds control. A zeroed struct is nobody. */
+struct holder {
+    int id;
+    char name[64]; /* UTF-8, as they gave it */
+};
+
 struct stage_figures {
     uint64_t count, buckets[STAGE_BUCKETS]; /* a bucket counts all up to its limit */
     int64_t total_us;
@@ -61,6 +67,7 @@ struct stage_figures {
 
 struct figures {
     struct server_status status;
+    struct holder holder;
     double uptime_s, still_s;
     uint64_t totals[COUNTER_COUNT];
     double per_s[COUNTER_COUNT]; /* over the last two seconds */
@@ -76,8 +83,11 @@ void stats_count_coded(struct stats *stats, int width, int height, size_t encode
 /* Records a stage that began then and has just ended. */
 void stats_time(struct stats *stats, enum stage stage, int64_t began_us);
 void stats_set_status(struct stats *stats, const struct server_status *status);
+void stats_set_holder(struct stats *stats, struct holder holder);
 
 void stats_read(struct stats *stats, struct figures *out);
+
+json_t *holder_json(const struct holder *holder);
 
 /* The document of /stats. NULL if memory runs out. */
 json_t *figures_json(const struct figures *figures);

@@ -72,18 +72,23 @@ static json_t *history_json(const struct server_status *status)
                      (json_int_t)status->history_bytes);
 }
 
+json_t *holder_json(const struct holder *holder)
+{
+    return holder->id ? json_pack("{si ss}", "id", holder->id, "name", holder->name) : json_null();
+}
+
 json_t *figures_json(const struct figures *figures)
 {
     const struct server_status *status = &figures->status;
-    return json_pack("{ss sf so sb s{sb sb} so sf sI sf sb ss? sb so so so so si so}", "version",
-                     TILECAST_VERSION, "uptime_s", to_thousandths(figures->uptime_s), "source",
-                     source_json(&status->source), "confined", status->confined, "view", "gray",
-                     status->view.gray, "cursor", status->view.cursor, "engine",
-                     engine_json(status), "fps", to_thousandths(figures->per_s[COUNTER_FRAMES]),
-                     "frames", (json_int_t)figures->totals[COUNTER_FRAMES], "still_s",
-                     to_thousandths(figures->still_s), "blank", status->blank, "blanked_by",
-                     status->source.blanked_by, "control", status->control, "throughput",
-                     throughput_json(figures->per_s), "totals", totals_json(figures->totals),
-                     "stages_ms", stages_json(figures->stages), "clients", clients_json(figures),
-                     "views", status->views, "history", history_json(status));
+    return json_pack(
+        "{ss sf so sb s{sb sb} so sf sI sf sb ss? sb so so so so so si so}", "version",
+        TILECAST_VERSION, "uptime_s", to_thousandths(figures->uptime_s), "source",
+        source_json(&status->source), "confined", status->confined, "view", "gray",
+        status->view.gray, "cursor", status->view.cursor, "engine", engine_json(status), "fps",
+        to_thousandths(figures->per_s[COUNTER_FRAMES]), "frames",
+        (json_int_t)figures->totals[COUNTER_FRAMES], "still_s", to_thousandths(figures->still_s),
+        "blank", status->blank, "blanked_by", status->source.blanked_by, "control", status->control,
+        "holder", holder_json(&figures->holder), "throughput", throughput_json(figures->per_s),
+        "totals", totals_json(figures->totals), "stages_ms", stages_json(figures->stages),
+        "clients", clients_json(figures), "views", status->views, "history", history_json(status));
 }

@@ -129,6 +129,8 @@ const struct option_spec option_specs[] = {
      STORE(SECRET, control_token), .protects = true},
     {"control-token-file", "FILE", "Read the control token from a file.", NULL, SERVING,
      STORE(TEXT, control_token_file), .protects = true},
+    {"control-idle", "SECONDS", "How long an idle person keeps control from programs and others.",
+     "10", SERVING, INT(control_idle_s, 1, 86400)},
     {"control", NULL, "Offer the tools that use the mouse, the keyboard and the clipboard.", NULL,
      MCP, STORE(SWITCH, control), .flag_only = true},
     {"allow-launch", NULL, "Let whoever has control start programs, with the action launch.", NULL,

@@ -50,6 +50,7 @@ struct settings {
     char *control_token; /* from --control-token or its file */
     char *control_token_file;
     bool control; /* there is such a token, or mcp has --control */
+    int control_idle_s;
     bool allow_launch;
     bool no_auth;
     struct text_list allow_hosts;   /* lower case, with no port */

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    CONTROL_TOKEN, clickAt, controlledDesktop, controlling, desktopWithLog, startEditor, startEventLog, startXterm,
+    CONTROL_TOKEN, clickAt, controlledDesktop, desktopWithLog, startEditor, startEventLog, startXterm,
     stopAtEnd, until,
 } from "../support/index.js";
 import { hasText, openPage, reaches, stopTimers } from "./support/browser.js";
@@ -26,15 +26,10 @@ function placeOf(page, x, y) {
     }, [x, y]);
 }
 
-/** On a busy machine a page can be too late to renew what it holds, so this gives it the longest lease. */
-const withLongLease = (route) => route.continue({ url: route.request().url().replace(/lease=\d+/, "lease=60000") });
-
 async function inControl(t, start, { query = "", ...options } = {}) {
     const { xvfb, server } = await controlledDesktop(t);
     const program = await stopAtEnd(t, start(xvfb));
-    await xvfb.client("xset", "r", "off"); // A key's release may be late too.
     const page = await openPage(t, `${server.url}/?${query}`, options);
-    await page.route("**/input*", withLongLease);
     await takeControl(page);
     return { xvfb, server, program, page };
 }
@@ -101,36 +96,19 @@ test("keys come up when the window loses the focus, and when the page vanishes",
     await page.evaluate(() => dispatchEvent(new Event("blur")));
     await log.receives("up Shift_L");
     await page.keyboard.up("Shift");
-    await page.route("**/input*", (route) => (route.request().postData().includes("Alt") ? route.continue() : route.abort()));
     await page.keyboard.down("Alt");
-    await log.receives("down Alt_L", "up Alt_L");
-});
-
-test("on a slow link events keep their order, and moves build no queue", async (t) => {
-    const { server, program: xterm, page } = await inControl(t, startXterm);
-    const batches = [];
-    let release;
-    const held = new Promise((resolve) => (release = resolve));
-    await page.route("**/input*", async (route) => {
-        batches.push(route.request().postDataJSON());
-        await held;
-        await route.fallback();
-    });
-    await page.mouse.move(...(await placeOf(page, 200, 150)), { steps: 20 });
-    await page.keyboard.type("in order");
-    release();
-    await xterm.receives("in order");
-    assert.deepEqual((await server.json("/screen")).pointer, { x: 200, y: 150 });
-    assert.equal(batches.flat().filter((action) => action.do === "move").length, 2);
+    await log.receives("down Alt_L");
+    await page.close();
+    await log.receives("up Alt_L");
 });
 
 test("the two clipboards follow the copy and paste keys", async (t) => {
     const permissions = ["clipboard-read", "clipboard-write"];
-    const { server, program: xterm, page } = await inControl(t, startXterm, { permissions });
+    const { xvfb, program: xterm, page } = await inControl(t, startXterm, { permissions });
     await page.evaluate(() => navigator.clipboard.writeText("from here 世界"));
     await page.keyboard.press("Shift+Insert");
     await xterm.receives("from here 世界");
-    await server.json("/clipboard", controlling("PUT", "from there"));
+    await xvfb.client("sh", "-c", "printf 'from there' | xclip -selection clipboard >/dev/null 2>&1");
     await page.keyboard.press("Control+c");
     await until(async () => assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "from there"));
 });

@@ -21,6 +21,7 @@ async function apiOf(server) {
     const contentOf = ({ requestBody }) => (requestBody ? Object.entries(resolve(requestBody).content)[0] : []);
     const bodyOf = ([type, { example } = {}]) =>
         type === "application/json" ? JSON.stringify(example) : type && (example ?? encodePng(screenPicture(2)));
+    delete api.paths["/control"]; // It is a WebSocket, which control-socket.test.js tries.
     const operations = Object.entries(api.paths).flatMap(([path, methods]) =>
         Object.entries(methods).map(([method, operation]) => ({
             ...operation,

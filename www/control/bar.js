@@ -10,7 +10,7 @@ import { barStyles } from "./styles.js";
 /** @import { Clipboard } from "./clipboard.js" */
 /** @import { ControlState } from "./remote-control.js" */
 
-/** @type {Record<ControlState | "waiting", string>} */
+/** @type {Record<ControlState, string>} */
 const LABELS = {
     off: "",
     asking: "Control needs its token",

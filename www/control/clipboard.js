@@ -64,7 +64,7 @@ export class Clipboard {
         send();
         if (!COPIES.test(chord)) return;
         this.#remoteIsNewer = true;
-        this.#sender.enqueue(async () => void this.#poll(AFTER_KEY_MS, true));
+        this.#poll(AFTER_KEY_MS, true);
     }
 
     /** The browser gives no "paste" for some keys, and for a clipboard that is empty. */
@@ -77,12 +77,12 @@ export class Clipboard {
     /** A menu or a button may have copied. */
     pollAfterClick() {
         const isShort = this.#remoteText !== null && this.#remoteText.length < MAX_POLLED_CHARACTERS;
-        if (isShort) this.#sender.enqueue(async () => void this.#poll(AFTER_CLICK_MS, false));
+        if (isShort) this.#poll(AFTER_CLICK_MS, false);
     }
 
     async read() {
         try {
-            return (this.#remoteText = await (await this.#sender.request("clipboard")).text());
+            return (this.#remoteText = await (await this.#sender.call("read_clipboard")).data.text());
         } catch (error) {
             this.#remoteText = null;
             throw error;
@@ -93,10 +93,7 @@ export class Clipboard {
     write(text) {
         this.#polling.abort();
         this.#copiedText = "";
-        this.#sender.enqueue(async () => {
-            await this.#sender.request("clipboard", { method: "PUT", body: text });
-            this.#remoteText = text;
-        });
+        this.#sender.call("write_clipboard", {}, new Blob([text])).then(() => (this.#remoteText = text), () => {});
     }
 
     /**

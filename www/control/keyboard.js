@@ -80,10 +80,10 @@ export class Keyboard {
         }
         const key = character && this.#inShortcut() ? shortcutKey(event) : event.key;
         // A Mac tells of no release while Command is down.
-        const asTap = this.#sender.slow || (APPLE && event.metaKey) || this.latched.size > 0;
-        // What is held there repeats by itself.
-        if (event.repeat && this.#down.has(event.code)) return true;
-        this.onChord(this.#chord(key), () => (asTap ? this.tap(key) : this.#press(event.code, key)));
+        const asTap = (APPLE && event.metaKey) || this.latched.size > 0;
+        const held = event.repeat && this.#down.get(event.code);
+        if (held) this.#sender.repeat(held);
+        else this.onChord(this.#chord(key), () => (asTap ? this.tap(key) : this.#press(event.code, key)));
         return true;
     }
 

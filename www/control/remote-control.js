@@ -1,16 +1,19 @@
-// What `<tilecast-view control>` adds. It decides when input is sent: only with a token that the
-// server has taken, and only while the picture is live, so that nobody acts blind.
+// What `<tilecast-view control>` adds. It decides when input is sent: only with a token or a ticket that
+// the server has taken, while nobody else holds control, and while the picture is live, so that nobody acts blind.
 
 import { Refusal, explain } from "../common/requests.js";
+import { GEOMETRY_PARAMETERS } from "../common/view-parameters.js";
 import { ClipboardBox, ControlBar } from "./bar.js";
 import { InputForwarder } from "./forwarder.js";
+import { endsControl } from "./keyboard.js";
 import { InputSender } from "./sender.js";
 import { controlStyles } from "./styles.js";
 import { TextField } from "./text-field.js";
+import { leaveTicket, takeTicket } from "./tickets.js";
 
 /** @import { Screen } from "../element/screen.js" */
 /** @import { TilecastView } from "../tilecast-view.js" */
-/** @typedef {"off" | "asking" | "checking" | "on" | "paused" | "stopped" | "refused"} ControlState */
+/** @typedef {"off" | "asking" | "checking" | "on" | "waiting" | "paused" | "stopped" | "refused"} ControlState */
 
 /**
  * @typedef {object} Target
@@ -19,7 +22,10 @@ import { TextField } from "./text-field.js";
  * @property {boolean} live
  */
 
-const LOSS_SHOWS_MS = 5000;
+const PROBLEM_SHOWS_MS = 8000;
+const RETRY_MS = 3000;
+const STALLED = "The connection has stalled: your input may not be arriving.";
+const TICKET_REFUSED = "Control has expired, or the server has restarted.";
 
 export class RemoteControl {
     /** @type {ControlState} */
@@ -50,8 +56,17 @@ export class RemoteControl {
     #typed = "";
     #accepted = "";
     #server = "";
+    /** For the next socket, while there is none. */
+    #ticket = "";
+    #id = 0;
+    /** @type {{name: string, isYou: boolean} | null | undefined} undefined until the server has said */
+    #holder;
+    #isAimed = false;
     #wantsFocus = false;
-    #lostMs = -Infinity;
+    #wantsHold = true;
+    #problem = "";
+    #problemEnd = 0;
+    #retry = 0;
 
     /**
      * @param {TilecastView} view
@@ -65,6 +80,11 @@ export class RemoteControl {
         screen.element.after(this.#field.element, this.#box.element);
         this.#bar.mount(view);
         this.#bindBar();
+        addEventListener("pagehide", () => {
+            const ticket = this.#sender?.ticket ?? this.#ticket;
+            if (ticket && this.#target) leaveTicket(this.#target.stream, ticket);
+        });
+        addEventListener("pageshow", ({ persisted }) => persisted && this.#target && takeTicket(this.#target.stream));
     }
 
     /** @param {URL | null} stream the one that shows; null for no control */
@@ -76,9 +96,13 @@ export class RemoteControl {
         const keyOf = (/** @type {Target | null} */ it) => it && `${it.stream} ${it.token} ${it.live}`;
         if (keyOf(target) === keyOf(this.#target)) return;
         const server = target ? `${new URL(".", target.stream)} ${target.token}` : this.#server;
-        if (server !== this.#server) this.#typed = this.#accepted = "";
-        this.#server = server;
         this.#target = target;
+        if (target && server !== this.#server) {
+            if (this.#sender) this.#end("checking");
+            this.#typed = this.#accepted = "";
+            this.#ticket = takeTicket(target.stream);
+        }
+        this.#server = server;
         if (!target || this.state !== "stopped") this.#begin();
     }
 
@@ -94,7 +118,7 @@ export class RemoteControl {
     focus() {
         this.#wantsFocus = this.state === "checking";
         if (this.state === "asking") this.#bar.form.focus();
-        else if (this.state === "on") this.#field.focus();
+        else if (["checking", "on", "waiting", "paused"].includes(this.state)) this.#field.focus();
     }
 
     #bindBar() {
@@ -113,6 +137,9 @@ export class RemoteControl {
             if (this.state === "stopped") this.#begin();
             else this.#end("stopped");
         };
+        this.#field.input.addEventListener("keydown", (event) => {
+            if (!this.#forwarder && endsControl(event)) this.#end("stopped");
+        });
         this.#field.input.addEventListener("focus", () => (this.#box.element.hidden = true));
         this.#field.input.addEventListener("blur", () => showKeyboard(false));
     }
@@ -123,36 +150,89 @@ export class RemoteControl {
         return this.#forwarder?.keyboard;
     }
 
+    /** Opens the socket, if there is anything to open it with. */
     #begin() {
         const target = this.#target;
-        const token = this.#typed || target?.token;
-        if (!target?.live || !token) {
-            this.#end(!target ? "off" : token ? "paused" : "asking");
+        const token = this.#typed || target?.token || "";
+        clearTimeout(this.#retry);
+        if (!target || !(token || this.#ticket || this.#sender)) {
+            this.#end(target ? "asking" : "off");
             return;
         }
-        this.#end("checking");
-        const sender = new InputSender(target.stream, token, (error) => {
-            if (sender !== this.#sender) return;
-            if (error) this.#fail(error, target.stream);
-            else this.#succeed(sender, token);
-        });
-        this.#sender = sender;
-        if (token === this.#accepted) this.#succeed(sender, token);
-        sender.send();
+        if (target.live && !this.#sender) this.#connect(target.stream, token);
+        this.#aim();
     }
 
     /**
-     * @param {InputSender} sender
+     * @param {URL} stream
      * @param {string} token
      */
-    #succeed(sender, token) {
-        this.#accepted = token;
+    #connect(stream, token) {
+        const hello = { token, ticket: this.#ticket, name: this.#view.getAttribute("control-name") ?? "" };
+        const sender = new InputSender(new URL("control", stream), hello, {
+            onLoss: (error) => {
+                this.#forwarder?.releaseAll();
+                this.#complain(`Some input was lost: ${explain(error, stream)}`);
+            },
+            onStall: (stalled) => this.#complain(stalled ? STALLED : this.#problem === STALLED ? "" : this.#problem),
+            onFailure: (error) => this.#fail(error, stream),
+        });
+        this.#sender = sender;
+        this.#ticket = "";
+        sender.listen("welcome", ({ id, view_token: viewToken }) => {
+            this.#id = id;
+            if (viewToken) this.#view.dispatchEvent(new CustomEvent("viewtoken", { detail: viewToken }));
+            // With a ticket, the server has not looked at the token.
+            if (!hello.ticket) this.#accepted = token;
+        });
+        sender.listen("holder", ({ holder }) => {
+            this.#holder = holder && { name: holder.name, isYou: holder.id === this.#id };
+            this.#update();
+        });
+        sender.listen("warning", ({ warning }) => this.#complain(`Careful: ${warning}`));
+    }
+
+    /** Tells the server which view the points are in. No input is sent until then. */
+    async #aim() {
+        const [target, sender] = [this.#target, this.#sender];
+        this.#isAimed = false;
+        this.#update();
+        if (!target?.live || !sender) return;
+        const isCurrent = () => target === this.#target && sender === this.#sender;
+        try {
+            const parameters = await viewParametersOf(target.stream, sender);
+            if (!isCurrent()) return;
+            sender.tell({ type: "view", parameters });
+            this.#isAimed = true;
+            this.#update();
+        } catch (error) {
+            if (isCurrent()) this.#end("refused", explain(error, target.stream));
+        }
+    }
+
+    /** For a control that has begun. */
+    #update() {
+        const sender = this.#sender;
+        this.#bar.showHolder(this.#holder ?? null);
+        if (!this.#target?.live || !sender) return this.#enter("paused");
+        if (this.#holder === undefined || !this.#isAimed) return this.#enter("checking");
+        if (this.#holder?.isYou === false) return this.#enter("waiting");
         const showLatches = () => this.#bar.showLatches(this.#forwarder?.keyboard.latched ?? new Set());
         this.#forwarder ??= new InputForwarder(sender, this.#screen, this.#field, {
             onLatch: showLatches,
             onEscape: () => this.#end("stopped"),
         });
-        if (this.state !== "on" || performance.now() - this.#lostMs > LOSS_SHOWS_MS) this.#enter("on");
+        // A page that merely has the element on it pauses nobody.
+        if (this.#wantsFocus && this.#wantsHold) sender.tell({ type: "take" });
+        this.#wantsHold = false;
+        this.#enter("on");
+    }
+
+    /** @param {string} problem */
+    #complain(problem) {
+        clearTimeout(this.#problemEnd);
+        if (problem !== STALLED) this.#problemEnd = setTimeout(() => this.#problem && this.#complain(""), PROBLEM_SHOWS_MS);
+        this.#bar.show(this.state, (this.#problem = problem));
     }
 
     /**
@@ -162,29 +242,43 @@ export class RemoteControl {
     #fail(error, stream) {
         const named = error instanceof Refusal ? error.state : "";
         const reason = explain(error, stream);
-        if (named === "locked" || named === "forbidden") {
-            const message = named === "locked" ? "That token was not accepted." : reason;
+        const ticket = this.#sender?.ticket ?? "";
+        if (["locked", "forbidden", "expired"].includes(named)) {
+            const hadOnlyTicket = ticket && !this.#typed && !this.#view.hasAttribute("control-token");
+            const refusal = hadOnlyTicket ? TICKET_REFUSED : named === "locked" ? "That token was not accepted." : reason;
             this.#typed = this.#accepted = "";
-            this.#end("asking", message);
-        } else if (this.state === "on") {
-            this.#forwarder?.releaseAll();
-            this.#enter("on", `Some input was lost: ${reason}`);
-            this.#lostMs = performance.now();
-        } else {
-            this.#end("refused", reason);
+            this.#end("asking", named === "expired" ? reason : refusal);
+            return;
         }
+        // The picture tells of a server that has gone.
+        this.#end(this.#target?.live ? "refused" : "paused", this.#problem || reason);
+        this.#ticket = ticket;
+        this.#retry = setTimeout(() => this.#begin(), RETRY_MS);
     }
 
     /** @param {ControlState} state */
     #end(state, problem = "") {
-        this.#forwarder?.end();
-        this.#forwarder = this.#sender = null;
-        this.#box.element.hidden = true;
+        this.#endForwarding();
+        this.#sender?.close();
+        this.#sender = null;
+        this.#holder = undefined;
+        this.#ticket = "";
+        this.#wantsHold ||= state !== "refused" && state !== "paused";
+        for (const timer of [this.#retry, this.#problemEnd]) clearTimeout(timer);
+        this.#problem = "";
+        this.#bar.showHolder(null);
         this.#enter(state, problem);
     }
 
+    #endForwarding() {
+        this.#forwarder?.end();
+        this.#forwarder = null;
+        this.#box.element.hidden = true;
+    }
+
     /** @param {ControlState} state */
-    #enter(state, problem = "") {
+    #enter(state, problem = this.#problem) {
+        if (state !== "on") this.#endForwarding();
         const changed = state !== this.state;
         this.state = state;
         this.#bar.show(state, problem);
@@ -193,4 +287,23 @@ export class RemoteControl {
         this.#view.dispatchEvent(new Event("controlchange"));
         if (this.#wantsFocus) this.focus();
     }
+}
+
+/**
+ * @param {URL} stream
+ * @param {InputSender} sender
+ * @returns {Promise<Record<string, string>>} those that say where its pixels are
+ */
+async function viewParametersOf(stream, sender) {
+    const given = [...stream.searchParams].filter(([name]) => GEOMETRY_PARAMETERS.includes(name));
+    const { title, ...parameters } = Object.fromEntries(given);
+    if (!title) return parameters;
+    // A stream stays with the window that a title found, but each event would search anew.
+    /** @type {{id: number, key: string, title: string}[]} */
+    const windows = (await sender.call("screen")).windows;
+    const matches = windows.filter((window) => window.title.includes(title));
+    if (matches.length !== 1) {
+        throw new Error(`${matches.length} windows have "${title}" in their titles: pick the one to control`);
+    }
+    return { ...parameters, window: `${matches[0].id}`, window_key: matches[0].key };
 }

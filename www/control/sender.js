@@ -1,80 +1,88 @@
-// Sends actions to the server, in order. One request is under way at a time, and whatever happens
-// meanwhile goes into the next. So a slow network gets larger batches, and builds no queue.
+// Sends a person's input over the control socket: in order, each event with its own time, and without
+// waiting for replies. If the socket breaks it opens another, and says whether anything was lost.
 
-import { Refusal, request } from "../common/requests.js";
+import { Refusal } from "../common/requests.js";
+import { ControlSocket, refusalOf } from "./socket.js";
 
 /**
  * @typedef {{do: string} & Record<string, string | number>} Action as /input takes it
  * @typedef {{key: string} | {button: string}} Hold
  * @import { Point } from "../worker/protocol.js"
+ * @import { Message } from "./socket.js"
  */
 
-/** The parameters of a stream that say where its pixels are. */
-const GEOMETRY = /^(monitor|window|window_key|title|crop|scale|width|height|fit)$/;
-/** The server releases what is held when it has heard nothing for that long. */
-const SHORTEST_LEASE_MS = 2000;
+/**
+ * @typedef {object} Outgoing an event, or another message
+ * @property {number} timeMs
+ * @property {Action} [action] an event with none says that what is down is still down
+ * @property {Message} [message]
+ * @property {Blob | Promise<unknown>} [data] a promise, until it is ready
+ */
+
+/**
+ * @typedef {object} SenderCallbacks
+ * @property {(error: unknown) => void} onLoss of some input. The server has then released everything.
+ * @property {(stalled: boolean) => void} onStall
+ * @property {(error: unknown) => void} onFailure there is no socket, and the sender is closed
+ */
+
+/** The server lifts a key that could repeat after 220 ms of silence, and the rest after 3 s. */
+const RENEW_KEY_MS = 70;
 const RENEW_MS = 500;
-/** Past this, what is waiting would arrive too late to mean what it meant. */
-const TIMEOUT_MS = 10000;
-/** X repeats a key that stays down for a quarter of a second or more, as its user has set it. */
-const SLOW_MS = 200;
-/** A drag keeps its shape, up to this many actions in a batch. */
-const MAX_DRAG_ACTIONS = 30;
-const LARGEST_BATCH = 500;
-/** With LARGEST_BATCH, this stays within the server's limit on characters. */
-const TEXT_PIECES = /.{1,40}/gsu;
+const MODIFIER = /^(Shift|Control|Alt|Meta)$/;
+/** Input that has waited longer for a new socket would no longer mean what it meant. */
+const STALE_MS = 5000;
+const TEXT_PIECES = /.{1,1000}/gsu;
+const TIMED_EVENTS = ["pointerdown", "pointermove", "pointerup", "wheel", "keydown", "keyup"];
 
 export class InputSender {
+    /** The server's latest. It lets a new socket, or a new page, go on without the token. */
+    ticket;
     #url;
-    #token;
-    #onResult;
-    /** @type {(Action[] | (() => Promise<unknown>))[]} */
-    #waiting = [];
-    #busy = false;
+    #hello;
+    #callbacks;
+    #socket;
+    #wasWelcomed = false;
+    #lifetime = new AbortController();
+    /** @type {Outgoing[]} */
+    #outbox = [];
+    /** @type {Message | null} the last that was sent */
+    #view = null;
+    /** @type {Map<number, {resolve: (reply: any) => void, reject: (error: unknown) => void}>} */
+    #calls = new Map();
+    #lastCallId = 0;
+    /** @type {Map<string, Message>} the latest of each type */
+    #latest = new Map();
+    #listeners = new EventTarget();
     /** @type {Map<string, Hold>} */
     #held = new Map();
-    /** After a failure, nobody knows what the server holds. */
-    #holdsAreUnknown = false;
-    #roundTripMs = 0;
     #renewal = 0;
+    /** @type {Event | null} */
+    #event = null;
+    #sentUpToMs = 0;
 
     /**
-     * @param {URL} stream
-     * @param {string} token
-     * @param {(error: unknown) => void} onResult of each request; null for a success
+     * @param {URL} url of the socket
+     * @param {{token: string, ticket: string, name: string}} hello
+     * @param {SenderCallbacks} callbacks
      */
-    constructor(stream, token, onResult) {
-        this.#url = new URL("input?mark=0", stream);
-        for (const [name, value] of stream.searchParams) {
-            if (GEOMETRY.test(name)) this.#url.searchParams.set(name, value);
-        }
-        // A batch renews every hold of the same lease, so each viewer had better have its own.
-        const leaseMs = SHORTEST_LEASE_MS + Math.floor(1000 * Math.random());
-        this.#url.searchParams.set("lease", `${leaseMs}`);
-        this.#token = token;
-        this.#onResult = onResult;
+    constructor(url, hello, callbacks) {
+        this.#url = url;
+        this.#hello = hello;
+        this.ticket = hello.ticket;
+        this.#callbacks = callbacks;
+        this.#socket = this.#connect();
+        const options = { capture: true, passive: true, signal: this.#lifetime.signal };
+        for (const type of TIMED_EVENTS) addEventListener(type, (event) => (this.#event = event), options);
     }
 
-    /** Whether a key's release could come so long after its press that the key would repeat. */
-    get slow() {
-        return this.#roundTripMs > SLOW_MS;
-    }
-
-    /** @param {Action[]} actions with none, it only hears from the server */
+    /** @param {Action[]} actions */
     send(...actions) {
-        const last = this.#waiting.at(-1);
-        if (Array.isArray(last) && last.length < LARGEST_BATCH) last.push(...actions);
-        else this.#waiting.push(actions);
-        this.#wake();
+        for (const action of actions) this.#post({ action });
     }
 
     /** @param {Point} point */
     move(point) {
-        const batch = this.#waiting.at(-1);
-        if (Array.isArray(batch) && batch.at(-1)?.do === "move") {
-            const dragging = [...this.#held.values()].some((hold) => "button" in hold);
-            if (!dragging || batch.length >= MAX_DRAG_ACTIONS) batch.pop();
-        }
         this.send({ do: "move", ...point });
     }
 
@@ -88,7 +96,7 @@ export class InputSender {
      * Presses or releases, unless it is so already.
      * @param {Hold} hold
      * @param {boolean} down
-     * @param {Point} [point] for a press, which is left out if the point is refused
+     * @param {Point} [point] for a press
      */
     hold(hold, down, point) {
         const id = JSON.stringify(hold);
@@ -96,86 +104,165 @@ export class InputSender {
         if (down) this.#held.set(id, hold);
         else this.#held.delete(id);
         this.send(down ? { do: "down", ...hold, ...point } : { do: "up", ...hold });
+        clearInterval(this.#renewal);
+        const mayRepeat = [...this.#held.values()].some((it) => "key" in it && !MODIFIER.test(it.key));
+        if (this.#held.size > 0) this.#renewal = setInterval(() => this.#post({}), mayRepeat ? RENEW_KEY_MS : RENEW_MS);
+    }
+
+    /** @param {string} key one that is held repeats over there by itself, unless a stall has lifted it */
+    repeat(key) {
+        this.send({ do: "down", key });
     }
 
     releaseAll() {
         for (const hold of [...this.#held.values()].reverse()) this.hold(hold, false);
     }
 
-    /** @param {() => Promise<unknown>} task runs after the actions so far, and before any later */
-    enqueue(task) {
-        this.#waiting.push(task);
-        this.#wake();
+    /** @param {Message} message goes in its place among the events */
+    tell(message) {
+        this.#post({ message });
     }
 
     /**
-     * A request that does not wait in the queue.
-     * @param {URL | string} route
-     * @param {RequestInit} [init]
+     * The server performs it after the events so far, and before any later.
+     * @param {string} name
+     * @param {object} [fields]
+     * @param {Blob | Promise<Blob>} [data]
+     * @returns {Promise<Record<string, any> & {data: Blob}>}
      */
-    request(route, init) {
-        const signal = AbortSignal.timeout(TIMEOUT_MS);
-        return request(new URL(route, this.#url), { ...init, token: this.#token, signal });
+    call(name, fields = {}, data = undefined) {
+        return new Promise((resolve, reject) => {
+            const id = ++this.#lastCallId;
+            this.#calls.set(id, { resolve, reject });
+            const entry = this.#post({ message: { type: "call", id, name, fields }, data });
+            if (!(data instanceof Promise)) return;
+            const ready = (/** @type {Blob} */ blob) => {
+                entry.data = blob;
+                this.#flush();
+            };
+            data.then(ready, (error) => this.#outbox.includes(entry) && this.#lose(error));
+        });
     }
 
-    /** The actions of one event travel together. */
-    #wake() {
-        if (this.#busy) return;
-        this.#busy = true;
-        clearTimeout(this.#renewal);
-        queueMicrotask(() => this.#drain());
+    /**
+     * @param {string} type
+     * @param {(message: any) => void} listener gets the latest message of that type now, and then each new one
+     * @param {AbortSignal} [signal]
+     */
+    listen(type, listener, signal) {
+        this.#listeners.addEventListener(type, () => listener(this.#latest.get(type)), { signal });
+        if (this.#latest.has(type)) listener(this.#latest.get(type));
     }
 
-    async #drain() {
-        for (let next; (next = this.#waiting.shift());) {
-            try {
-                await (Array.isArray(next) ? this.#post(next) : next());
-                this.#onResult(null);
-            } catch (error) {
-                this.#waiting = [];
-                this.#held.clear();
-                this.#holdsAreUnknown = true;
-                this.#onResult(error);
-            }
-        }
-        this.#busy = false;
-        if (this.#held.size > 0) this.#renewal = setTimeout(() => this.send(), RENEW_MS);
+    close() {
+        if (this.#socket.isOpen) this.#socket.send({ type: "release" });
+        this.#lifetime.abort();
+        this.#socket.close();
+        this.#forget(new Error("control has ended"), true);
     }
 
-    /** A stream stays with the window that a title found, but each batch would search anew. */
-    async #pinWindow() {
-        const parameters = this.#url.searchParams;
-        const title = parameters.get("title");
-        if (!title) return;
-        /** @type {{windows: {id: number, key: string, title: string}[]}} */
-        const { windows } = await (await this.request("screen")).json();
-        const matches = windows.filter((window) => window.title.includes(title));
-        if (matches.length !== 1) {
-            throw new Error(`${matches.length} windows have "${title}" in their titles: pick the one to control`);
-        }
-        parameters.delete("title");
-        parameters.set("window", `${matches[0].id}`);
-        parameters.set("window_key", matches[0].key);
+    #connect() {
+        this.#wasWelcomed = false;
+        return new ControlSocket(this.#url, { ...this.#hello, ticket: this.ticket }, {
+            onMessage: (message) => this.#receive(message),
+            onStall: this.#callbacks.onStall,
+            onEnd: (error) => this.#recover(error),
+        });
     }
 
-    /** @param {Action[]} actions */
-    async #post(actions) {
-        await this.#pinWindow();
-        if (this.#holdsAreUnknown) actions.unshift({ do: "up" });
-        this.#holdsAreUnknown = false;
-        const start = performance.now();
-        // A release must get there though the tab is closing.
-        const keepalive = actions.every((action) => action.do === "up");
-        try {
-            await this.request(this.#url, { method: "POST", body: JSON.stringify(actions), keepalive });
-            this.#roundTripMs = performance.now() - start;
-        } catch (error) {
-            // A point can be off the screen, or past a picture that has just shrunk. Nothing of such
-            // a batch has run, and its keys are still wanted.
-            const withoutPoints = actions.filter((action) => !("x" in action));
-            const invalid = error instanceof Refusal && error.state === "invalid";
-            if (!invalid || withoutPoints.length === actions.length) throw error;
-            await this.#post(withoutPoints);
+    /** @param {unknown} error that has ended the socket */
+    #recover(error) {
+        const isLost = this.#socket.hasUnconfirmed || this.#held.size > 0 || this.#outbox.some(matters);
+        this.#forget(error, true);
+        if (isLost) this.#callbacks.onLoss(error);
+        if (this.#wasWelcomed && !(error instanceof Refusal)) {
+            this.#socket = this.#connect();
+        } else {
+            this.close();
+            this.#callbacks.onFailure(error);
         }
     }
+
+    /** @param {unknown} error */
+    #lose(error) {
+        this.#forget(error, false);
+        this.tell({ type: "release" });
+        this.#callbacks.onLoss(error);
+    }
+
+    /**
+     * Drops the input that has not been sent.
+     * @param {unknown} error for its calls
+     * @param {boolean} sentCallsToo
+     */
+    #forget(error, sentCallsToo) {
+        const unsent = this.#outbox.map(({ message }) => message?.id);
+        for (const [id, { reject }] of this.#calls) {
+            if ((sentCallsToo || unsent.includes(id)) && this.#calls.delete(id)) reject(error);
+        }
+        this.#outbox = this.#outbox.filter(({ message }) => message?.type === "view");
+        this.#held.clear();
+        clearInterval(this.#renewal);
+    }
+
+    /** @param {Message} message */
+    #receive(message) {
+        if (message.type === "welcome") {
+            this.#wasWelcomed = true;
+            this.ticket = message.ticket;
+            if (this.#view) this.#socket.send(this.#view);
+            this.#outbox = this.#outbox.filter((entry) => entry.message || matters(entry));
+            const isStale = (/** @type {Outgoing} */ it) => matters(it) && performance.now() - it.timeMs > STALE_MS;
+            const lost = this.#outbox.some(isStale) && new Error("the connection was down");
+            if (lost) this.#forget(lost, false);
+            this.#start();
+            if (lost) this.#callbacks.onLoss(lost);
+        } else if (message.type === "error") {
+            this.#forget(refusalOf(message), false);
+            this.#start();
+            this.#callbacks.onLoss(refusalOf(message));
+        } else if (message.type === "reply") {
+            const call = this.#calls.get(message.id);
+            this.#calls.delete(message.id);
+            this.#socket.awaitsCall = this.#calls.size > 0;
+            if ("error" in message) call?.reject(refusalOf(message));
+            else call?.resolve({ data: new Blob(), ...message });
+            return;
+        }
+        this.#latest.set(message.type, message);
+        this.#listeners.dispatchEvent(new Event(message.type));
+    }
+
+    #start() {
+        this.#socket.send({ type: "start" });
+        this.#sentUpToMs = Math.round(this.#outbox[0]?.timeMs ?? performance.now());
+        this.#flush();
+    }
+
+    /** @param {Omit<Outgoing, "timeMs">} outgoing */
+    #post(outgoing) {
+        // A busy page gets its events late and in a bunch, but each knows when it happened.
+        const entry = { timeMs: this.#event?.eventPhase ? this.#event.timeStamp : performance.now(), ...outgoing };
+        this.#outbox.push(entry);
+        if (this.#lifetime.signal.aborted) this.#forget(new Error("control has ended"), true);
+        else this.#flush();
+        return entry;
+    }
+
+    #flush() {
+        for (let next; this.#socket.isOpen && (next = this.#outbox[0]); this.#outbox.shift()) {
+            const { timeMs, action, message, data } = next;
+            if (data instanceof Promise) return;
+            if (message?.type === "view") this.#view = message;
+            const gapMs = message ? 0 : Math.max(0, Math.round(timeMs) - this.#sentUpToMs);
+            this.#sentUpToMs += gapMs;
+            this.#socket.awaitsCall = this.#calls.size > 0;
+            this.#socket.send(message ?? (action ? [gapMs, action] : [gapMs]), { matters: matters(next), data });
+        }
+    }
+}
+
+/** @param {Outgoing} outgoing */
+function matters({ action, data }) {
+    return data !== undefined || (action !== undefined && action.do !== "move");
 }

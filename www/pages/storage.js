@@ -38,8 +38,11 @@ export const tabStore = {
 
 /** The view token of the page's own server. It is kept out of the address bar, and so out of shared links. */
 export const pageToken = {
+    /** The control token of a link, which is never stored. It serves until there is a view token. */
+    standIn: "",
+
     get value() {
-        return tabStore.get("token");
+        return tabStore.get("token") || this.standIn;
     },
 
     set value(token) {

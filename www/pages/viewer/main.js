@@ -19,6 +19,7 @@ import {
     viewName,
     viewUrl,
 } from "./choices.js";
+import { bindOpeningControl } from "./opening-control.js";
 import { Panel } from "./panel.js";
 import { PictureMenu } from "./picture-menu.js";
 import { bindRecordings, recordingName, replaySource } from "./recordings.js";
@@ -123,6 +124,7 @@ function followView() {
 
 drawIcons();
 byId("token-place", HTMLElement).replaceWith(tokenForm.element);
+bindOpeningControl(view, applyChoices);
 pageToken.takeFromAddress(reconnect);
 bindControls();
 followView();

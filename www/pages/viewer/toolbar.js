@@ -74,7 +74,7 @@ export function showStatus(view, recordingName, traffic) {
 }
 
 /**
- * The Control switch shows on a server that takes input, and is never on after a reload.
+ * The Control switch shows on a server that takes input.
  * @param {TilecastView} view
  */
 export function bindControlSwitch(view) {
