@@ -19,14 +19,16 @@ $(PLAYER_TEMPLATE): $(WWW) scripts/pack-page
 $(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) server/http/openapi.json
 	@echo "embedding www/ in $@"
 	@bytes() { echo '{'; od -An -v -tu1 $$1 | sed 's/[0-9][0-9]*/&,/g'; echo '0}'; }; \
-	facts() { printf '"%s", "\\"%s\\"", %s,' "$$2" "$$(cksum < $$1 | tr ' ' -)" "$$(wc -c < $$1)"; }; \
+	facts() { printf '"\\"%s\\"", %s,' "$$(cksum < $$1 | tr ' ' -)" "$$(wc -c < $$1)"; }; \
+	whole() { echo "{$$(facts $$1) (const unsigned char[])$$(bytes $$1)}"; }; \
+	gzipped() { gzip -9n < $$1 > $@.gz && whole $@.gz; }; \
 	{ echo '#include "server/http/assets.h"'; \
 	  echo "const unsigned char player_template[] = $$(bytes $(PLAYER_TEMPLATE));"; \
 	  echo "const unsigned char openapi_template[] = $$(bytes server/http/openapi.json);"; \
 	  echo 'const struct asset assets[] = {'; \
-	  echo "{$$(facts $(PLAYER_TEMPLATE) /player.template) player_template},"; \
+	  echo "{\"/player.template\", {$$(facts $(PLAYER_TEMPLATE)) player_template}, $$(gzipped $(PLAYER_TEMPLATE))},"; \
 	  for file in $(ASSET_FILES); do \
-	      echo "{$$(facts $$file /$${file#*/}) (const unsigned char[])$$(bytes $$file)},"; \
+	      echo "{\"/$${file#*/}\", $$(whole $$file), $$(gzipped $$file)},"; \
 	  done; \
 	  echo '{0}};'; } > $@
 

@@ -3,11 +3,15 @@
 
 #include <stddef.h>
 
-struct asset {
-    const char *path; /* from www/, with a slash in front */
-    const char *tag;  /* an ETag */
+struct asset_bytes {
+    const char *tag; /* an ETag */
     size_t size;
     const unsigned char *data;
+};
+
+struct asset {
+    const char *path; /* from www/, with a slash in front */
+    struct asset_bytes plain, gzipped;
 };
 
 /* Ends with a zeroed one. */

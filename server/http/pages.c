@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/http/assets.h"
+#include "server/http/negotiation.h"
 #include "server/http/query.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
@@ -49,10 +50,15 @@ int pages_send_file(struct request *request, struct error *err)
 {
     (void)err;
     const struct asset *asset = asset_at(request->path);
+    bool gzip = request->coding == CODING_GZIP;
+    const struct asset_bytes *bytes = gzip ? &asset->gzipped : &asset->plain;
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(asset->size, (void *)asset->data, MHD_RESPMEM_PERSISTENT);
+        MHD_create_response_from_buffer(bytes->size, (void *)bytes->data, MHD_RESPMEM_PERSISTENT);
     response_add_header(response, "Content-Type", "%s", type_of(asset->path));
-    response_add_header(response, "ETag", "%s", asset->tag);
+    response_add_header(response, "ETag", "%s", bytes->tag);
+    response_add_header(response, "Vary", "Accept-Encoding");
+    if (gzip)
+        response_add_header(response, "Content-Encoding", "%s", coding_names[CODING_GZIP]);
     reply_send(request, MHD_HTTP_OK, response);
     return 0;
 }

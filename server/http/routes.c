@@ -17,9 +17,9 @@
 // clang-format off
 const struct route routes[] = {
     {"GET", "/", "getViewer", "The viewer.", "text/html",
-     PARAMS_ALIAS, pages_send_file, .access = ACCESS_PAGE},
+     PARAMS_ALIAS, pages_send_file, .access = ACCESS_PAGE, .highest_coding = CODING_GZIP},
     {"GET", "/wall", "getWall", "A grid of the --wall servers.", "text/html",
-     0, pages_send_file, .access = ACCESS_PAGE},
+     0, pages_send_file, .access = ACCESS_PAGE, .highest_coding = CODING_GZIP},
     {"GET", "/openapi.json", "getDescription", "This description.", "application/json",
      0, openapi_send, .access = ACCESS_PAGE},
     {"GET", "/wall.json", "getWallList", "The --wall servers.", "Wall",
@@ -101,7 +101,8 @@ const struct route routes[] = {
 };
 // clang-format on
 
-static const struct route viewer_file = {"GET", .start = pages_send_file, .access = ACCESS_PAGE};
+static const struct route viewer_file = {"GET", .start = pages_send_file, .access = ACCESS_PAGE,
+                                         .highest_coding = CODING_GZIP};
 static const struct route wall_folder = {"GET", .start = pages_redirect_wall,
                                          .access = ACCESS_PAGE};
 

@@ -52,7 +52,11 @@ test("only the viewer's files and /healthz go without the token", async (t) => {
         assert.equal((await server.fetch(path, known)).status, 304);
     }
     const file = readFileSync(new URL("../../www/decoder.js", import.meta.url));
-    assert.deepEqual(await server.bytes("/decoder.js"), file);
+    for (const coding of ["gzip", "identity"]) {
+        const reply = await server.fetch("/decoder.js", { headers: { "Accept-Encoding": coding } });
+        assert.equal(reply.headers.get("content-encoding") ?? "identity", coding);
+        assert.deepEqual(Buffer.from(await reply.arrayBuffer()), file);
+    }
 
     const challenge = async (headers) =>
         (await ask(`${server.url}/stats`, { headers })).headers["www-authenticate"];
