@@ -1,5 +1,5 @@
 # `make dist` and `make wheel`: a program that needs nothing but glibc. `make test-dist` tries both
-# in a bare Debian, which takes root or sudo.
+# in a bare Debian, which takes root or sudo. `make desktop` runs the first in a container.
 
 DIST := $(BUILD)/dist
 DIST_NAME := tilecast-$(VERSION)-linux-$(shell uname -m)
@@ -10,7 +10,7 @@ LINKED_IN = microhttpd $(filter-out $(GLIBC_PARTS),$(patsubst -l%,%,$(sort $(she
     --static --libs-only-l $(filter-out libmicrohttpd,$(PROGRAM_MODULES)) 2>/dev/null))))
 DIST_OBJECTS = $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS) $(DIST)/tls_on_demand.o
 
-.PHONY: dist wheel test-dist
+.PHONY: dist wheel test-dist desktop
 dist: packages-dist
 	+@$(MAKE) $(PARALLEL) $(BUILD)/$(DIST_NAME).tar.gz
 wheel: dist
@@ -19,6 +19,17 @@ wheel: dist
 	@$(PYTHON) -B clients/python/build_backend.py $(DIST_TREE) $(DIST)/libtilecast-server.so $(BUILD)
 test-dist: packages-test-dist wheel $(BUILD)/conda/wheel/made
 	@PATH=$$PATH:$(abspath $(BUILD))/conda/wheel/bin tests/dist/bare.sh $(BUILD)
+
+CONTAINER_ENGINE ?= $(firstword $(shell command -v podman; command -v docker))
+DESKTOP_PORT ?= 8080
+# The recipe takes any tarball that it finds, so it is given a folder with only this version's.
+desktop:
+	$(if $(CONTAINER_ENGINE),,$(error make desktop needs podman or docker: sudo apt-get install podman))
+	+@$(MAKE) dist
+	@rm -rf $(DIST)/context && mkdir $(DIST)/context && cp $(BUILD)/$(DIST_NAME).tar.gz $(DIST)/context
+	$(CONTAINER_ENGINE) build -f examples/agent/Containerfile --target desktop -t tilecast-desktop $(DIST)/context
+	$(CONTAINER_ENGINE) run --rm -p 127.0.0.1:$(DESKTOP_PORT):8080 -e PORT=$(DESKTOP_PORT) --shm-size 1g \
+	    --security-opt no-new-privileges -v tilecast-home:/home/user tilecast-desktop
 
 $(DIST)/archives/lib%.a:
 	@scripts/static-archive $(@D) $*

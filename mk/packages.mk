@@ -27,7 +27,7 @@ PACKAGES_bench := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_node) xvfb ffmp
 PACKAGES_fuzz := $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_deb := $(PACKAGES_build) dpkg-dev
 PACKAGES_dist := $(PACKAGES_deb) meson bison nasm python3
-PACKAGES_test-dist := $(PACKAGES_dist) debootstrap git
+PACKAGES_test-dist := $(PACKAGES_dist) $(PACKAGES_node) debootstrap git curl iproute2
 PACKAGES_soak := $(PACKAGES_build) $(PACKAGES_node) xvfb x11-xserver-utils
 PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_egl) g++ \
     libcmocka-dev gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user \

@@ -1,13 +1,14 @@
 #!/bin/bash
 # Usage: tests/dist/bare.sh BUILD
-# Tries the tarball and the wheel in roots that have never seen a compiler.
+# Tries the tarball, the wheel and the container recipe in roots that have never seen a compiler.
 # shellcheck disable=SC2016 # the commands are for the root's own shell
 set -euo pipefail
 
 build=$(realpath "$1")
 root=$(mktemp -d)
+image=$(mktemp -d)
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
-trap 'as_root rm -rf --one-file-system "$root"' EXIT
+trap 'as_root rm -rf --one-file-system "$root" "$image"' EXIT
 inside() { as_root env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$root" bash -euc "cd /tmp; $1"; }
 check() {
     inside "$2" >"$build/dist/log" 2>&1 || { cat "$build/dist/log"; echo "FAILED: $1"; exit 1; }
@@ -23,6 +24,11 @@ echo "ok: the program needs no glibc later than 2.34"
 
 chmod 755 "$root"
 as_root debootstrap --variant=minbase bookworm "$root" >"$build/dist/log"
+as_root cp -r /etc/apt/apt.conf.d "$root/etc/apt"
+echo force-unsafe-io | as_root tee "$root/etc/dpkg/dpkg.cfg.d/unsafe-io" >/dev/null
+as_root cp -a "$root/." "$image"
+as_root env IMAGE_ROOT="$image" CONTEXT="$build" "$(command -v node)" --test tests/dist/container.test.js
+
 as_root cp "$build"/tilecast-*-linux-*.tar.gz "$wheel" docs/viewer.png "$root/tmp"
 git bundle create --quiet "$build/dist/source.bundle" HEAD
 as_root cp "$build/dist/source.bundle" "$root/tmp"
@@ -40,8 +46,7 @@ check "it names GnuTLS when that is missing" '
     mv hidden/* /usr/lib/*-linux-gnu/
     grep "needs GnuTLS: libgnutls.so.30" said'
 
-as_root cp -r /etc/apt/apt.conf.d "$root/etc/apt"
-inside 'DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Options::=--force-unsafe-io install \
+inside 'DEBIAN_FRONTEND=noninteractive apt-get -qq install \
     --no-install-recommends xvfb python3-venv python3-pytest git curl openssl' >"$build/dist/log" 2>&1
 check "it serves HTTPS when that is there" '
     openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key -out cert
