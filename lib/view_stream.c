@@ -7,13 +7,21 @@
 #define PACK_AFTER_US (500 * US_PER_MS)
 #define LARGE_CHANGE_FROM 4 /* one tile in so many */
 
+/* A switch of windows is a large update after a pause, or as the window repaints, the next. */
+#define SWITCH_MIN_BYTES (16 << 10)
+#define PAUSE_US (200 * US_PER_MS)
+#define SWITCH_UPDATES 2
+#define STANDALONE_MAX_GROWTH 1.25
+
 void view_stream_release(struct view_stream *stream)
 {
     if (stream->coder)
         stream->engine->ops->coder_free(stream->coder);
     free(stream->tile_versions);
     tile_set_free(&stream->tiles);
-    *stream = (struct view_stream){.engine = stream->engine};
+    bytes_free(&stream->set_aside);
+    *stream =
+        (struct view_stream){.engine = stream->engine, .favours_repeats = stream->favours_repeats};
 }
 
 static int resize(struct view_stream *stream, int width, int height, struct error *err)
@@ -45,9 +53,46 @@ int64_t view_stream_save_memory(struct view_stream *stream, int64_t now_us)
     return INT64_MAX;
 }
 
+static size_t size_of(const struct coded_tiles *tiles)
+{
+    return tiles->tile_count * TILE_RECORD_BYTES + tiles->runs_bytes + tiles->literals_bytes;
+}
+
+static bool may_be_switch(struct view_stream *stream, const struct coded_tiles *tiles,
+                          int64_t time_us)
+{
+    if (size_of(tiles) < SWITCH_MIN_BYTES)
+        return false;
+    bool follows_pause = time_us - stream->large_us >= PAUSE_US;
+    stream->large_in_a_row =
+        follows_pause ? 1 : min_int(stream->large_in_a_row, SWITCH_UPDATES) + 1;
+    stream->large_us = time_us;
+    return stream->large_in_a_row <= SWITCH_UPDATES;
+}
+
+/* Tiles that are coded with no use of the picture before give the same bytes whenever they return,
+ * which zstd then finds in its window. They replace `tiles` if that costs little now. */
+static int prefer_standalone(struct view_stream *stream, const struct tile_set *changed,
+                             struct coded_tiles *tiles, struct error *err)
+{
+    const struct engine_ops *ops = stream->engine->ops;
+    struct coded_tiles standalone;
+    int status = bytes_append(&stream->set_aside, tiles->data - CODED_HEADROOM_BYTES,
+                              CODED_HEADROOM_BYTES + size_of(tiles), err);
+    if (status < 0 || (status = ops->coder_submit_kept(stream->coder, changed, err)) < 0 ||
+        (status = ops->coder_collect(stream->coder, &standalone, err)) < 0)
+        return status;
+    if ((double)size_of(&standalone) <= STANDALONE_MAX_GROWTH * (double)size_of(tiles))
+        *tiles = standalone;
+    else
+        tiles->data = stream->set_aside.data + CODED_HEADROOM_BYTES;
+    return 0;
+}
+
 int view_stream_advance(struct view_stream *stream, struct view *view, int64_t time_us,
                         struct message *out, struct error *err)
 {
+    bytes_free(&stream->set_aside);
     if (view->version == stream->coded_version)
         return 0;
     const struct engine_ops *ops = stream->engine->ops;
@@ -66,6 +111,8 @@ int view_stream_advance(struct view_stream *stream, struct view *view, int64_t t
     status = view_erase_cursor(view, status, err);
     if (status == 0)
         status = ops->coder_collect(stream->coder, &tiles, err);
+    if (status == 0 && !key && stream->favours_repeats && may_be_switch(stream, &tiles, time_us))
+        status = prefer_standalone(stream, input.suspect, &tiles, err);
     if (status < 0) { /* the coder may be ahead of the clients now */
         view_stream_release(stream);
         return status;

@@ -7,6 +7,7 @@
 /* Start it as {.engine = engine}. A message is borrowed until the next call on the stream. */
 struct view_stream {
     struct engine *engine;
+    bool favours_repeats; /* set it while a compressor with a long memory may read the messages */
 
     /* Read these freely. They describe the picture of the last message. */
     uint64_t version; /* the view's, at that time; 0 before the first */
@@ -18,7 +19,10 @@ struct view_stream {
     uint64_t coded_version; /* later than `version` if the view changed and changed back */
     uint64_t *tile_versions;
     struct tile_set tiles;
-    int64_t pack_due_us; /* 0 while it is packed */
+    int64_t pack_due_us;    /* 0 while it is packed */
+    int large_in_a_row;     /* updates, with no pause between them */
+    int64_t large_us;       /* the time of the last of those */
+    struct bytes set_aside; /* an update, while its tiles are coded another way */
     uint8_t repeat_head[CODED_HEADROOM_BYTES];
 };
 

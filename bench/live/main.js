@@ -10,7 +10,7 @@ import { loaded, reactions } from "./reactions.js";
 import { latency, snapshot, waiting } from "./requests.js";
 import { recording, start } from "./run.js";
 import { steps } from "./steps.js";
-import { crowd, flood, history, leftover, remembering, scroll, still } from "./streams.js";
+import { crowd, flood, history, leftover, remembering, scroll, still, switching } from "./streams.js";
 import { printHead } from "./table.js";
 import { wayland } from "./wayland.js";
 
@@ -36,6 +36,7 @@ const BENCHMARKS = {
     loaded,
     wayland,
     remembering,
+    switching,
     links,
     fall,
     neighbour,

@@ -1,8 +1,10 @@
 // What streams and the history cost while a scene plays, or while nothing does.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { visitWithEveryClient } from "../../tests/support/every-client.js";
-import { resourcesOf } from "../../tests/support/index.js";
-import { Recorder, Scene, assertShows, cpuSeconds, onDesktop, playBack } from "./desktop.js";
+import { crop, decodePng, resourcesOf } from "../../tests/support/index.js";
+import { HEIGHT, Recorder, Scene, WIDTH, assertShows, cpuSeconds, onDesktop, playBack } from "./desktop.js";
 import { printRow } from "./table.js";
 
 const MB = 1e6;
@@ -123,9 +125,9 @@ export async function history(corpus) {
     });
 }
 
-async function printRemembered(label, { server, painter }, must, pictures) {
+async function printRemembered(label, { server, painter }, must, pictures, pauseMs = 40) {
     const recorders = [await Recorder.open(server, "", "zstd"), await Recorder.open(server)];
-    const settle = async () => (await server.bytes("/changes?stable=40"), recorders.map(({ byteCount }) => byteCount));
+    const settle = async () => (await server.bytes(`/changes?stable=${pauseMs}`), recorders.map(({ byteCount }) => byteCount));
     let [before, count, last] = [await settle(), 0, null];
     for (const { picture, counts } of pictures) {
         await painter.put((last = picture));
@@ -139,15 +141,34 @@ async function printRemembered(label, { server, painter }, must, pictures) {
 }
 
 export async function remembering(corpus) {
-    const windows = [];
     for (const [name, must] of Object.entries({ typing: 85, termscroll: 1100, webscroll: 17_000, drag: undefined })) {
         const scene = await Scene.load(corpus, name);
-        windows.push(scene.picture(scene.count - 1));
         function* frames() {
             for (let i = 0; i < scene.count; i++) yield { picture: scene.picture(i), counts: i > 0 };
         }
         await onDesktop([], (desktop) => printRemembered(name, desktop, must, frames()));
     }
-    const visits = Array.from({ length: 21 }, (_, i) => ({ picture: windows[i % 4], counts: i > 4 }));
-    await onDesktop([], (desktop) => printRemembered("a return to one of four windows", desktop, 3000, visits));
+}
+
+const OFFICE_SCREENS = ["desktops/calc.png", "desktops/gimp.png", "screens/codec_wiki.png", "screens/windows.png"];
+
+/** After each of four windows has been seen once, by switches that are new, and then by the same again. */
+export async function switching(corpus) {
+    const PAUSE_MS = 300;
+    const kinds = { "four windows": [], "four office windows": [] };
+    for (const name of ["typing", "termscroll", "webscroll", "drag"]) {
+        const scene = await Scene.load(corpus, name);
+        kinds["four windows"].push(scene.picture(scene.count - 1));
+    }
+    for (const name of OFFICE_SCREENS) {
+        const picture = decodePng(readFileSync(join(corpus, name)));
+        kinds["four office windows"].push(crop(picture, { x: 0, y: 0, width: WIDTH, height: HEIGHT }));
+    }
+    const [seen, returns] = [[0, 1, 2, 3], [2, 1, 0, 3]];
+    for (const [kind, windows] of Object.entries(kinds)) {
+        for (const [label, before] of [["a first return", seen], ["a repeated return", [...seen, ...returns]]]) {
+            const visits = [...before, ...returns].map((index, i) => ({ picture: windows[index], counts: i >= before.length }));
+            await onDesktop([], (desktop) => printRemembered(`${label} to one of ${kind}`, desktop, 3000, visits, PAUSE_MS));
+        }
+    }
 }

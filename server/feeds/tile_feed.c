@@ -132,6 +132,8 @@ static int advance_ring(struct feed *feed, int64_t time_us, struct error *err)
         return status;
     bool first = tiles->stream.version == 0;
     tiles->stream.engine = scene->engine;
+    /* Those who read plain packets include all who get zstd. */
+    tiles->stream.favours_repeats = feed->clients.encodings & ENCODING_BIT(ENCODING_PLAIN);
     int64_t began_us = clock_now_us();
     struct message message;
     status = view_stream_advance(&tiles->stream, view, clock_date_us(time_us), &message, err);
