@@ -20,6 +20,7 @@ import { WorkerClient } from "./element/worker-client.js";
 /** @typedef {"exact" | "rough" | "incomplete"} Fidelity */
 
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
+const TOUCH_ONLY = "(any-pointer: coarse) and (not (any-pointer: fine))";
 
 export class TilecastView extends HTMLElement {
     static observedAttributes = [
@@ -51,6 +52,7 @@ export class TilecastView extends HTMLElement {
     #reason = "";
     /** @type {RemoteControl | null} */
     #remoteControl = null;
+    #drawsPointer = false;
     #restartQueued = false;
     #attachment = new AbortController();
 
@@ -61,6 +63,7 @@ export class TilecastView extends HTMLElement {
         const { banner, warning, bar } = this.#playback;
         this.#stage.append(banner.element, this.#notice.element);
         root.append(warning.element, bar.element, this.#panes); // Tab comes to the controls first.
+        this.addEventListener("controlchange", () => this.#followPointer());
         this.#adoptProperties();
     }
 
@@ -255,6 +258,7 @@ export class TilecastView extends HTMLElement {
         } else {
             this.#enter(job.kind === "watch" ? "connecting" : "loading");
             this.#worker.start(job);
+            this.#followPointer();
         }
     }
 
@@ -331,7 +335,20 @@ export class TilecastView extends HTMLElement {
             this.#remoteControl ??= new RemoteControl(this, this.#screen);
         }
         const job = this.control && this.isConnected ? this.#job() : null;
-        this.#remoteControl?.follow(job?.kind === "watch" ? new URL(job.source) : null);
+        this.#remoteControl?.follow(job?.kind === "watch" ? new URL(job.source) : null, job?.token ?? null);
+        if (!this.control) this.#followPointer();
+    }
+
+    /** A mouse in control has the browser's pointer, so the picture goes without. A finger has none. */
+    #followPointer() {
+        const job = this.#job();
+        if (job?.kind !== "watch") return;
+        const state = this.controlState;
+        // A wait that will pass changes nothing, and the first picture does not wait for control's code.
+        if (!this.control) this.#drawsPointer = false;
+        else if (state !== "checking" && state !== "paused") this.#drawsPointer = state === "on" || state === "off";
+        const isLocal = this.#drawsPointer && !matchMedia(TOUCH_ONLY).matches;
+        this.#worker.send({ kind: "cursor", value: isLocal ? "0" : new URL(job.source).searchParams.get("cursor") });
     }
 
     /**

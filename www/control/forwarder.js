@@ -27,9 +27,9 @@ export class InputForwarder {
      * @param {InputSender} sender
      * @param {Screen} screen
      * @param {TextField} field
-     * @param {{onLatch: () => void, onEscape: () => void}} callbacks
+     * @param {() => void} onLatch
      */
-    constructor(sender, screen, field, { onLatch, onEscape }) {
+    constructor(sender, screen, field, onLatch) {
         const { signal } = this.#lifetime;
         const keyboard = (this.keyboard = new Keyboard(sender, () => {
             field.awaitsShortcut = this.keyboard.latched.size > 0;
@@ -38,8 +38,7 @@ export class InputForwarder {
         const clipboard = (this.clipboard = new Clipboard(sender, field.input, signal));
         keyboard.onChord = (chord, send) => {
             field.forget();
-            if (chord === "Control+Alt+k") onEscape();
-            else clipboard.onChord(chord, send);
+            clipboard.onChord(chord, send);
         };
 
         /** @type {PointerContext} */
@@ -62,6 +61,11 @@ export class InputForwarder {
         this.touch = new Touch(context);
         this.#bindKeys(field.input);
         this.#bindLeaving(field.input);
+    }
+
+    /** Aborts when it ends. */
+    get signal() {
+        return this.#lifetime.signal;
     }
 
     end() {

@@ -4,6 +4,7 @@
 import { Refusal, explain } from "../common/requests.js";
 import { GEOMETRY_PARAMETERS } from "../common/view-parameters.js";
 import { ClipboardBox, ControlBar } from "./bar.js";
+import { followDisplay } from "./display.js";
 import { InputForwarder } from "./forwarder.js";
 import { endsControl } from "./keyboard.js";
 import { InputSender } from "./sender.js";
@@ -19,6 +20,7 @@ import { leaveTicket, takeTicket } from "./tickets.js";
  * @typedef {object} Target
  * @property {URL} stream
  * @property {string} token from the element's attributes; perhaps empty
+ * @property {string | null} viewToken
  * @property {boolean} live
  */
 
@@ -80,6 +82,13 @@ export class RemoteControl {
         screen.element.after(this.#field.element, this.#box.element);
         this.#bar.mount(view);
         this.#bindBar();
+        // Wherever the focus is: a click on a notice takes it from the field.
+        addEventListener("keydown", (event) => {
+            if (!endsControl(event) || this.state === "off" || this.state === "stopped") return;
+            event.preventDefault();
+            event.stopPropagation();
+            this.#stop();
+        }, true);
         addEventListener("pagehide", () => {
             const ticket = this.#sender?.ticket ?? this.#ticket;
             if (ticket && this.#target) leaveTicket(this.#target.stream, ticket);
@@ -87,12 +96,15 @@ export class RemoteControl {
         addEventListener("pageshow", ({ persisted }) => persisted && this.#target && takeTicket(this.#target.stream));
     }
 
-    /** @param {URL | null} stream the one that shows; null for no control */
-    follow(stream) {
+    /**
+     * @param {URL | null} stream the one that shows; null for no control
+     * @param {string | null} viewToken that it shows with
+     */
+    follow(stream, viewToken) {
         const view = this.#view;
         // A token from an address is never tried.
         const token = view.getAttribute("control-token") ?? view.getAttribute("token") ?? "";
-        const target = stream && { stream, token, live: view.state === "live" };
+        const target = stream && { stream, token, viewToken, live: view.state === "live" };
         const keyOf = (/** @type {Target | null} */ it) => it && `${it.stream} ${it.token} ${it.live}`;
         if (keyOf(target) === keyOf(this.#target)) return;
         const server = target ? `${new URL(".", target.stream)} ${target.token}` : this.#server;
@@ -135,13 +147,15 @@ export class RemoteControl {
         toggle.onclick = () => {
             this.#wantsFocus = true;
             if (this.state === "stopped") this.#begin();
-            else this.#end("stopped");
+            else this.#stop();
         };
-        this.#field.input.addEventListener("keydown", (event) => {
-            if (!this.#forwarder && endsControl(event)) this.#end("stopped");
-        });
         this.#field.input.addEventListener("focus", () => (this.#box.element.hidden = true));
         this.#field.input.addEventListener("blur", () => showKeyboard(false));
+    }
+
+    #stop() {
+        this.#field.forget();
+        this.#end("stopped");
     }
 
     #withKeyboard() {
@@ -217,15 +231,25 @@ export class RemoteControl {
         if (!this.#target?.live || !sender) return this.#enter("paused");
         if (this.#holder === undefined || !this.#isAimed) return this.#enter("checking");
         if (this.#holder?.isYou === false) return this.#enter("waiting");
-        const showLatches = () => this.#bar.showLatches(this.#forwarder?.keyboard.latched ?? new Set());
-        this.#forwarder ??= new InputForwarder(sender, this.#screen, this.#field, {
-            onLatch: showLatches,
-            onEscape: () => this.#end("stopped"),
-        });
+        this.#forwarder ??= this.#startForwarding(sender, this.#target);
         // A page that merely has the element on it pauses nobody.
         if (this.#wantsFocus && this.#wantsHold) sender.tell({ type: "take" });
         this.#wantsHold = false;
         this.#enter("on");
+    }
+
+    /**
+     * @param {InputSender} sender
+     * @param {Target} target
+     */
+    #startForwarding(sender, { stream, viewToken: token }) {
+        const screen = this.#screen;
+        const showLatches = () => this.#bar.showLatches(this.#forwarder?.keyboard.latched ?? new Set());
+        const forwarder = new InputForwarder(sender, screen, this.#field, showLatches);
+        const onResizeError = (/** @type {unknown} */ error) =>
+            this.#complain(`The screen was not resized: ${explain(error, stream)}`);
+        followDisplay({ view: this.#view, screen, sender, id: this.#id, stream, token, onResizeError }, forwarder.signal);
+        return forwarder;
     }
 
     /** @param {string} problem */

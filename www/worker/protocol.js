@@ -77,7 +77,7 @@
  *     | {kind: "speed", factor: number}} PlayerCommand
  *
  * @typedef {PlayerCommand | {kind: "painted", buffer: ArrayBuffer} | {kind: "stop"}
- *     | {kind: "pin", key: string} | {kind: "cursor", value: "0" | "1" | null}} Command "pin" gives a
+ *     | {kind: "pin", key: string} | {kind: "cursor", value: string | null}} Command "pin" gives a
  *     live window's key, for reconnecting. "cursor" changes that parameter of a live stream, with no change of state.
  *
  * @typedef {{kind: "watch", source: string, token: string | null}
