@@ -78,11 +78,14 @@ static void press_stroke(struct x11_keyboard *keyboard, const struct stroke *str
 {
     struct x11_client *client = keyboard->client;
     /* X drops the press of a key that is down, as when it is held for another of its keysyms. */
-    if (keyboard->modifiers.held[stroke->keycode])
+    bool is_held = keyboard->modifiers.held[stroke->keycode];
+    if (is_held)
         x11_client_fake_input(client, XCB_KEY_RELEASE, stroke->keycode, 0, 0);
     keyboard->modifiers.held[stroke->keycode] = 0;
     modifiers_set(&keyboard->modifiers, client, &keyboard->keymap, stroke, lift);
-    client->delay_ms = stroke->keycode == keyboard->last_key ? SAME_KEY_MS : 0;
+    bool is_soon = is_held || clock_now_us() - SAME_KEY_MS * US_PER_MS < keyboard->keys_taken_us;
+    client->delay_ms = stroke->keycode == keyboard->last_key && is_soon ? SAME_KEY_MS : 0;
+    keyboard->keys_taken_us = INT64_MAX;
     x11_client_fake_input(client, XCB_KEY_PRESS, stroke->keycode, 0, 0);
     keyboard->last_key = stroke->keycode;
     keyboard->last_key_us = clock_now_us();
@@ -123,6 +126,7 @@ void keyboard_release(struct x11_keyboard *keyboard, uint32_t keysym)
         if (modifiers->held[code] != keysym)
             continue;
         x11_client_fake_input(keyboard->client, XCB_KEY_RELEASE, (uint8_t)code, 0, 0);
+        keyboard->keys_taken_us = INT64_MAX;
         modifiers->held[code] = 0;
         modifiers->lifted[code] = false;
     }

@@ -23,6 +23,8 @@ struct x11_keyboard {
     struct journal journal;
     xcb_keycode_t last_key;
     int64_t last_key_us, last_remapped_key_us;
+    int64_t
+        keys_taken_us; /* by when X had all presses and releases; INT64_MAX until that is known */
 };
 
 /* For each new connection. It mends what a server that died has left. */

@@ -83,6 +83,8 @@ static int x11_commit(struct seat *seat, struct error *err)
     if (x11->client.conn.xcb)
         x11_client_sync(&x11->client);
     int status = x11_client_check(&x11->client, err);
+    if (status == 0)
+        x11->keyboard.keys_taken_us = earlier_us(x11->keyboard.keys_taken_us, clock_now_us());
     /* A click is not given while the window manager holds it, as openbox may until its next event.
      */
     if (status == 0 && !x11_pointer_is_pressed(&x11->pointer))
