@@ -35,7 +35,7 @@ static uint32_t channel_of(int scaled)
 }
 
 /* BT.601 with limited range. A chroma sample stands for all four of its pixels. */
-static void convert_frame(const vpx_image_t *frame, const struct pixels *to)
+void lossy_convert_vp8(const vpx_image_t *frame, const struct pixels *to)
 {
     for (int y = 0; y < to->height; y++) {
         const uint8_t *lumas = frame->planes[0] + (ptrdiff_t)y * frame->stride[0];
@@ -85,7 +85,7 @@ static int decode_vp8(struct lossy_decoder *decoder, struct byte_reader data, st
     const vpx_image_t *frame = vpx_codec_get_frame(decoder->vp8, &(vpx_codec_iter_t){NULL});
     if (corrupted || !frame)
         return damaged("VP8", "it gives no whole frame", err);
-    convert_frame(frame, &decoder->picture);
+    lossy_convert_vp8(frame, &decoder->picture);
     return 0;
 }
 

@@ -1,7 +1,7 @@
-#include "codec/files/picture_files.h"
+#include "codec/files/jpeg_file.h"
 
 #include "codec/files/gray_row.h"
-#include "codec/jpeg_guard.h"
+#include "codec/files/picture_files.h"
 
 #define GROWTH_BYTES 65536
 
@@ -38,15 +38,24 @@ static void take_last_bytes(j_compress_ptr jpeg)
     out->size = out->capacity - jpeg->dest->free_in_buffer;
 }
 
-static void compress(j_compress_ptr jpeg, const struct pixels *pixels, bool gray, int quality)
+struct picture_to_compress {
+    const struct pixels *pixels;
+    bool gray;
+    int quality;
+};
+
+static void compress_picture(j_compress_ptr jpeg, const void *context)
 {
+    const struct picture_to_compress *picture = context;
+    const struct pixels *pixels = picture->pixels;
+    bool gray = picture->gray;
     jpeg->image_width = pixels->width;
     jpeg->image_height = pixels->height;
     jpeg->input_components = gray ? 1 : 4;
     jpeg->in_color_space = gray ? JCS_GRAYSCALE : JCS_EXT_BGRX;
     jpeg_set_defaults(jpeg);
-    jpeg_set_quality(jpeg, quality, TRUE);
-    if (quality >= FULL_CHROMA_QUALITY)
+    jpeg_set_quality(jpeg, picture->quality, TRUE);
+    if (picture->quality >= FULL_CHROMA_QUALITY)
         jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(jpeg, TRUE);
     uint8_t gray_row[PICTURE_MAX_SIDE];
@@ -57,8 +66,8 @@ static void compress(j_compress_ptr jpeg, const struct pixels *pixels, bool gray
     jpeg_finish_compress(jpeg);
 }
 
-int jpeg_file_write(const struct pixels *pixels, bool gray, int quality, struct bytes *out,
-                    struct error *err)
+int jpeg_file_compress(void (*compress)(j_compress_ptr jpeg, const void *context),
+                       const void *context, struct bytes *out, struct error *err)
 {
     struct jpeg_guard guard;
     struct jpeg_compress_struct jpeg = {.err = jpeg_guard_start(&guard, err)};
@@ -69,7 +78,14 @@ int jpeg_file_write(const struct pixels *pixels, bool gray, int quality, struct 
     }
     jpeg_create_compress(&jpeg);
     jpeg.dest = &destination.manager;
-    compress(&jpeg, pixels, gray, quality);
+    compress(&jpeg, context);
     jpeg_destroy_compress(&jpeg);
     return 0;
+}
+
+int jpeg_file_write(const struct pixels *pixels, bool gray, int quality, struct bytes *out,
+                    struct error *err)
+{
+    return jpeg_file_compress(compress_picture,
+                              &(struct picture_to_compress){pixels, gray, quality}, out, err);
 }

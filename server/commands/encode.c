@@ -29,7 +29,8 @@ static int step(struct bitrate_encoder *encoder, int64_t time_us, bool is_last, 
 {
     double bytes_per_s = 125.0 * encoder->bitrate_kbps;
     struct draft_step limits = {
-        EPOCH_US + time_us, clock_date_us(time_us), encoder->frames, bytes_per_s, true, is_last};
+        EPOCH_US + time_us, clock_date_us(time_us), encoder->frames, bytes_per_s, true, is_last,
+        .is_capped = true};
     struct message message;
     encoder->frames = 0;
     encoder->step_us = time_us;
@@ -67,7 +68,8 @@ static int bitrate_encoder_add_frame(struct bitrate_encoder *encoder, struct vie
                                      int64_t time_us, struct error *err)
 {
     if (!encoder->drafter &&
-        !(encoder->drafter = drafter_new((struct draft_options){DRAFT_VP8, .whole = true}, 0)))
+        !(encoder->drafter = drafter_new((struct draft_options){DRAFT_VP8, .whole = true},
+                                         (struct client_picture){0})))
         return error_no_memory(err);
     int status = bitrate_encoder_pass_time(encoder, time_us - 1, err);
     if (status == 0)

@@ -4,52 +4,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/drafts/lossy_coder.h"
-#include "server/drafts/rate_control.h"
+#include "server/drafts/lossy_layer.h"
+#include "server/drafts/observer.h"
 #include "server/drafts/reference.h"
 
-#define STEPS_PER_MEASUREMENT 8
+/* A rough picture that has stood so long is no frame of a drag or a scroll. */
+#define ROUGH_REST_US (50 * US_PER_MS)
 
 struct drafter {
     struct draft_options options;
     uint64_t version;
-    unsigned steps;
+    struct tile_set unknown; /* to us, of the picture that the client began with; if it had one */
 
     /* Of one size of picture: */
-    struct padded_picture incoming, screen; /* the view as last taken, and as of the last step */
-    struct tile_set taken;                  /* where the two may differ */
-    bool starts;                            /* no step has been made yet */
+    struct observer observer;
+    bool starts; /* no step has been made yet */
     bool client_has_picture;
     struct video_map map;
     struct reference reference;
-    struct lossy_coder *lossy; /* NULL if drafts cannot be made */
+    struct lossy_layer lossy;
     struct tile_set chosen;
-    bool said_inexact; /* by the last draft message */
+    bool said_behind; /* these two are as in the last draft message */
+    struct bytes cover;
 
     struct rate_control rate_control;
-    struct bytes cover, lossy_data, messages;
+    size_t wire_bytes; /* of what is staged */
+    struct bytes earlier_cover, messages;
 };
 
-struct drafter *drafter_new(struct draft_options options, uint64_t version)
+struct drafter *drafter_new(struct draft_options options, struct client_picture picture)
 {
     struct drafter *drafter = calloc(1, sizeof *drafter);
-    if (drafter)
-        *drafter =
-            (struct drafter){.options = options, .version = version, .client_has_picture = version};
+    if (!drafter)
+        return NULL;
+    drafter->options = drafter->lossy.options = options;
+    drafter->rate_control.codec = options.codec;
+    drafter->version = picture.version;
+    if (!picture.version)
+        return drafter;
+    if (tile_set_resize(&drafter->unknown, picture.width, picture.height, &(struct error){0}) < 0) {
+        drafter_free(drafter);
+        return NULL;
+    }
+    if (picture.stale)
+        memcpy(drafter->unknown.marks, picture.stale->marks, (size_t)drafter->unknown.count);
     return drafter;
 }
 
 static void drop_pictures(struct drafter *drafter)
 {
-    pixels_free(&drafter->incoming.whole);
-    pixels_free(&drafter->screen.whole);
-    tile_set_free(&drafter->taken);
+    observer_release(&drafter->observer);
     tile_set_free(&drafter->chosen);
     video_map_free(&drafter->map);
     reference_release(&drafter->reference);
-    if (drafter->lossy)
-        drafter->lossy->free(drafter->lossy);
-    drafter->lossy = NULL;
+    lossy_layer_release(&drafter->lossy);
 }
 
 void drafter_free(struct drafter *drafter)
@@ -57,104 +65,76 @@ void drafter_free(struct drafter *drafter)
     if (!drafter)
         return;
     drop_pictures(drafter);
+    tile_set_free(&drafter->unknown);
     bytes_free(&drafter->cover);
-    bytes_free(&drafter->lossy_data);
+    bytes_free(&drafter->earlier_cover);
     bytes_free(&drafter->messages);
     free(drafter);
 }
 
 static int resize(struct drafter *drafter, int width, int height, struct error *err)
 {
-    drafter->client_has_picture &= !drafter->map.tiles;
+    const struct tile_set *unknown = &drafter->unknown;
+    drafter->client_has_picture =
+        !drafter->map.tiles && unknown->width == width && unknown->height == height;
     drafter->starts = true;
-    drafter->said_inexact = false;
+    drafter->said_behind = false;
+    drafter->cover.size = 0;
     drop_pictures(drafter);
     int status;
-    if ((status = padded_allocate(&drafter->incoming, width, height, err)) < 0 ||
-        (status = padded_allocate(&drafter->screen, width, height, err)) < 0 ||
-        (status = tile_set_resize(&drafter->taken, width, height, err)) < 0 ||
-        (status = tile_set_resize(&drafter->chosen, width, height, err)) < 0 ||
-        (status = video_map_init(&drafter->map, width, height, err)) < 0 ||
-        max_int(width, height) > VP8_MAX_SIDE)
+    if ((status = observer_open(&drafter->observer, width, height, err)) < 0 ||
+        (status = tile_set_resize(&drafter->chosen, width, height, err)) < 0)
         return status;
-    drafter->lossy = drafter->options.codec == DRAFT_VP8 ? vp8_coder_new(drafter->options.whole)
-                                                         : jpeg_coder_new();
-    return drafter->lossy ? 0 : error_no_memory(err);
+    if (drafter->client_has_picture)
+        memcpy(drafter->observer.taken.marks, unknown->marks, (size_t)unknown->count);
+    return video_map_init(&drafter->map, width, height, err);
 }
 
 int drafter_take(struct drafter *drafter, struct view *view, struct error *err)
 {
-    bool resized = !pixels_same_size(&view->picture, &drafter->incoming.picture);
+    bool resized = !pixels_same_size(&view->picture, &drafter->observer.screen);
     int status = resized ? resize(drafter, view->picture.width, view->picture.height, err) : 0;
-    const struct tile_set *changed = view_tiles_after_version(view, drafter->version);
-    struct engine *engine = view->surface->engine;
-    for (int row = 0; row < changed->rows && status == 0; row++) {
-        struct rect part =
-            resized ? rect_intersect(pixels_bounds(&view->picture),
-                                     (struct rect){0, row * TILE_SIDE, changed->width, TILE_SIDE})
-                    : tile_set_row_bounds(changed, row);
-        struct pixels from = pixels_crop(&view->picture, part),
-                      to = pixels_crop(&drafter->incoming.picture, part);
-        if (!rect_is_empty(part))
-            status = engine->ops->read(engine, &from, &to, err);
-    }
-    for (int i = 0; i < changed->count && status == 0; i++)
-        drafter->taken.marks[i] |= changed->marks[i];
+    if (status == 0)
+        status = observer_take(&drafter->observer, view,
+                               view_tiles_after_version(view, drafter->version), resized, err);
     drafter->version = view->version;
     return status;
 }
 
 static int start(struct drafter *drafter, struct error *err)
 {
+    struct observer *observer = &drafter->observer;
     if (!drafter->client_has_picture)
-        tile_set_fill(&drafter->taken, true);
-    int status = reference_open(&drafter->reference, &drafter->incoming.picture,
-                                drafter->client_has_picture ? &drafter->taken : NULL, err);
+        tile_set_fill(&observer->taken, true);
+    int status = reference_open(&drafter->reference, &observer->screen,
+                                drafter->client_has_picture ? &observer->taken : NULL, err);
     if (status == 0)
-        pixels_copy(&drafter->screen.picture, &drafter->reference.held,
-                    pixels_bounds(&drafter->reference.held));
+        pixels_copy(&observer->before, &drafter->reference.held, pixels_bounds(&observer->before));
     return status;
 }
 
-/* Amid video, a tile is taken to be what it was, and is measured only now and then. */
-static struct tile_change change_of(const struct drafter *drafter, int index)
+static bool can_draft(const struct drafter *drafter)
 {
-    const struct pixels *now = &drafter->incoming.picture, *before = &drafter->screen.picture;
-    const struct map_tile *tile = &drafter->map.tiles[index];
-    if (!drafter->taken.marks[index])
-        return (struct tile_change){0};
-    bool is_known = tile->last_change.is_video && rect_equal(tile->wanted.box, tile->place) &&
-                    (drafter->steps + (unsigned)index) % STEPS_PER_MEASUREMENT != 0;
-    if (is_known && memcmp(pixels_row(now, tile->place.y) + tile->place.x,
-                           pixels_row(before, tile->place.y) + tile->place.x,
-                           sizeof(uint32_t) * (size_t)tile->place.width) != 0)
-        return tile->last_change;
-    return tile_change_measure(now, before, tile->place.x, tile->place.y);
+    const struct pixels *screen = &drafter->observer.screen;
+    return max_int(screen->width, screen->height) <= VP8_MAX_SIDE;
 }
 
-/* Returns the count of novel pixels. */
-static int observe(struct drafter *drafter, int64_t now_us)
+/* What stays covered when a tile is sent: one that is stale gets up to date, and any other sharp.
+ */
+static struct patch cover_after(const struct map_tile *tile)
 {
-    int novel_pixels = 0;
-    for (int i = 0; i < drafter->map.count; i++) {
-        struct map_tile *tile = &drafter->map.tiles[i];
-        struct tile_change change = change_of(drafter, i);
-        tile->fresh = change.changed;
-        if (!tile->fresh)
-            continue;
-        pixels_copy(&drafter->screen.picture, &drafter->incoming.picture, tile->place);
-        tile->last_change = change;
-        novel_pixels += change.novel_pixels;
-        change.novel_pixels =
-            min_int(change.novel_pixels + tile->change.novel_pixels, TILE_SIDE * TILE_SIDE);
-        tile->change = change;
-        tile->changed_before_us = tile->changed_us;
-        tile->changed_us = now_us;
-        tile->repaint = true;
-    }
-    tile_set_fill(&drafter->taken, false);
-    drafter->steps++;
-    return novel_pixels;
+    if (tile_has_video(tile))
+        return tile->stale ? tile->cover : tile->wanted;
+    return tile->stale ? tile->rough : (struct patch){0};
+}
+
+static void settle(struct map_tile *tile)
+{
+    tile->cover = cover_after(tile);
+    tile->rough = tile->stale ? tile->rough : (struct patch){0};
+    tile->stale = false;
+    if (!tile_is_covered(tile))
+        tile->change = (struct tile_change){0};
 }
 
 static void find_stale(struct drafter *drafter, int64_t now_us)
@@ -164,173 +144,237 @@ static void find_stale(struct drafter *drafter, int64_t now_us)
         if (!tile->repaint)
             continue;
         tile->stale_us = tile->stale ? tile->stale_us : now_us;
-        tile->stale =
-            reference_differs(&drafter->reference, &drafter->screen.picture, tile, &tile->cover);
+        tile->stale = true;
+        struct patch cover = cover_after(tile);
+        if (!reference_differs(&drafter->reference, &drafter->observer.screen, tile, &cover))
+            settle(tile);
     }
 }
 
-/* A chosen tile gives up the cover that is no longer wanted only if it `sharpens`. */
-static const struct patch *cover_after(const struct map_tile *tile, bool sharpens)
+static void stage(struct drafter *drafter, int index)
 {
-    return sharpens ? &tile->wanted : &tile->cover;
+    struct patch cover = cover_after(&drafter->map.tiles[index]);
+    reference_stage(&drafter->reference, &drafter->observer.screen, index, &cover);
 }
 
-static int code_chosen(struct drafter *drafter, bool sharpens, size_t *wire_bytes,
-                       struct error *err)
-{
-    for (int i = 0; i < drafter->map.count; i++) {
-        if (drafter->chosen.marks[i])
-            reference_stage(&drafter->reference, &drafter->screen.picture, i,
-                            cover_after(&drafter->map.tiles[i], sharpens));
-    }
-    return reference_code(&drafter->reference, wire_bytes, err);
-}
-
-static void settle_chosen(struct drafter *drafter, bool sharpens)
+/* Codes the stale tiles as one message, which keeps a scroll cheap: all, or only the fresh ones. */
+static int code_stale(struct drafter *drafter, bool all, struct error *err)
 {
     for (int i = 0; i < drafter->map.count; i++) {
-        struct map_tile *tile = &drafter->map.tiles[i];
-        if (!drafter->chosen.marks[i])
-            continue;
-        tile->cover = *cover_after(tile, sharpens);
-        tile->stale = false;
-        if (!tile_is_covered(tile))
-            tile->change = (struct tile_change){0};
+        if (drafter->map.tiles[i].stale && (all || drafter->map.tiles[i].fresh))
+            stage(drafter, i);
+    }
+    return reference_code(&drafter->reference, &drafter->wire_bytes, err);
+}
+
+static void accept_staged(struct drafter *drafter)
+{
+    for (int i = 0; i < drafter->map.count; i++) {
+        if (drafter->reference.staged.marks[i])
+            settle(&drafter->map.tiles[i]);
     }
 }
 
-/* Tries the whole change as one message, which keeps a scroll cheap. Returns 1 if it fits. */
-static int try_change(struct drafter *drafter, int novel_pixels, size_t *wire_bytes,
-                      struct error *err)
+static int drop_staged(struct drafter *drafter, struct error *err)
+{
+    drafter->wire_bytes = 0;
+    return reference_undo(&drafter->reference, err);
+}
+
+static void follow_video(struct drafter *drafter, const struct draft_step *step)
+{
+    /* A recording has no rough pictures to begin a video with. */
+    int streak = !drafter->options.whole               ? VIDEO_STREAK
+                 : drafter->starts || step->frames > 1 ? 1
+                                                       : 2;
+    if (drafter->rate_control.congested && can_draft(drafter))
+        video_map_follow(&drafter->map, step->now_us, streak);
+    else
+        video_map_forget(&drafter->map);
+}
+
+/* Codes what has just changed, but for video. There is none until the link is congested. */
+static int code_change(struct drafter *drafter, const struct draft_step *step, struct error *err)
 {
     struct rate_control *control = &drafter->rate_control;
-    bool is_exact = !control->congested;
-    for (int i = 0; i < drafter->map.count; i++) {
-        const struct map_tile *tile = &drafter->map.tiles[i];
-        drafter->chosen.marks[i] = tile->fresh && (is_exact || tile->stale);
+    struct video_map *map = &drafter->map;
+    int novel_pixels = observer_step(&drafter->observer, drafter->reference.engine, step, map);
+    bool was_congested = control->congested;
+    follow_video(drafter, step);
+    find_stale(drafter, step->now_us);
+    int status = code_stale(drafter, false, err);
+    rate_demand(control, novel_pixels, map->played_us ? 0 : drafter->wire_bytes);
+    if (status < 0 || control->congested == was_congested)
+        return status;
+    follow_video(drafter, step);
+    if (!map->played_us || (status = drop_staged(drafter, err)) < 0)
+        return status;
+    find_stale(drafter, step->now_us);
+    return code_stale(drafter, false, err);
+}
+
+static bool has_stale_photograph(const struct map_tile *tile)
+{
+    return tile->stale && !tile_has_video(tile) && !tile_is_rough(tile) &&
+           !rect_is_empty(tile->cost.photograph.box);
+}
+
+/* Covers the photographs among the stale tiles, if they would take long. Returns whether it has. */
+static bool cover_photographs(struct drafter *drafter, const struct draft_step *step)
+{
+    struct video_map *map = &drafter->map;
+    double bytes = 0;
+    for (int i = 0; i < map->count; i++)
+        bytes += has_stale_photograph(&map->tiles[i]) ? map->tiles[i].cost.photograph_bytes : 0;
+    if (step->may_be_fast || !can_draft(drafter) ||
+        bytes <= fmax(rate_for_photographs(&drafter->rate_control),
+                      lossy_layer_overhead_bytes(&drafter->lossy, map)))
+        return false;
+    for (struct map_tile *tile = map->tiles; tile < map->tiles + map->count; tile++) {
+        if (!has_stale_photograph(tile))
+            continue;
+        tile->rough = tile->cost.photograph;
+        tile->cover = tile_is_covered(tile)
+                          ? (struct patch){rect_union(tile->cover.box, tile->rough.box)}
+                          : tile->rough;
+        tile->repaint = true;
     }
-    int status = code_chosen(drafter, is_exact, wire_bytes, err);
+    return true;
+}
+
+/* Returns 1 if the change is staged whole: exact, or with its photographs rough. Else it is stale.
+ */
+static int send_change(struct drafter *drafter, const struct draft_step *step, struct error *err)
+{
+    const struct rate_control *control = &drafter->rate_control;
+    int status = code_change(drafter, step, err);
     if (status < 0)
         return status;
-    if (is_exact && *wire_bytes)
-        rate_demand(control, novel_pixels, *wire_bytes);
-    bool fits = drafter->options.whole || (double)*wire_bytes <= rate_for_change(control);
-    if (!fits || (is_exact && control->congested))
-        return reference_undo(&drafter->reference, err);
-    settle_chosen(drafter, is_exact);
+    if (!drafter->options.whole && (double)drafter->wire_bytes > rate_for_photographs(control))
+        tile_costs_read(&drafter->map, &drafter->observer.screen, &drafter->reference.coded,
+                        drafter->wire_bytes);
+    if (cover_photographs(drafter, step)) {
+        if ((status = drop_staged(drafter, err)) < 0)
+            return status;
+        find_stale(drafter, step->now_us);
+        if ((status = code_stale(drafter, true, err)) < 0)
+            return status;
+    }
+    if (!drafter->options.whole &&
+        (double)drafter->wire_bytes > rate_for_whole(control, &drafter->map))
+        return drop_staged(drafter, err);
+    accept_staged(drafter);
     return 1;
 }
 
-/* Returns 1 if what has just changed is coded or covered, and 0 if it is left stale. */
-static int send_change(struct drafter *drafter, int64_t now_us, size_t *wire_bytes,
-                       struct error *err)
+/* Old text must not stand between new tiles. But what goes on changing would only flicker. */
+static bool needs_blanking(const struct map_tile *tile, int64_t now_us)
 {
-    struct rate_control *control = &drafter->rate_control;
-    int novel_pixels = observe(drafter, now_us);
-    if (control->congested) {
-        rate_demand(control, novel_pixels, 0);
-    } else {
-        video_map_forget(&drafter->map);
-        int status = try_change(drafter, novel_pixels, wire_bytes, err);
-        if (status != 0)
-            return status;
-    }
-    /* One whole frame may hold the link for so long that the next does not seem to follow it. */
-    bool eager = drafter->starts || (drafter->options.whole && control->step.frames > 1);
-    if (control->congested && drafter->lossy)
-        video_map_follow(&drafter->map, now_us, eager);
-    find_stale(drafter, now_us);
-    return control->congested ? try_change(drafter, novel_pixels, wire_bytes, err) : 0;
+    return tile->stale && !tile->blank &&
+           (tile->streak < VIDEO_STREAK || now_us >= tile->changed_us + VIDEO_REST_US);
 }
 
-static bool any_tile(const struct drafter *drafter, bool (*test)(const struct map_tile *))
+/* Adds tiles worth about `bytes` to what is staged, and blanks the stale ones that are left. */
+static int send_pieces(struct drafter *drafter, int64_t now_us, double bytes, struct error *err)
 {
+    struct reference *reference = &drafter->reference;
+    int status = rate_choose_pieces(&drafter->map, now_us, bytes, &drafter->chosen, err);
+    if (status < 0 || !tile_set_any(&drafter->chosen))
+        return status;
+    if (tile_set_any(&reference->staged) && (status = reference_retract(reference, err)) < 0)
+        return status;
     for (int i = 0; i < drafter->map.count; i++) {
-        if (test(&drafter->map.tiles[i]))
-            return true;
+        struct map_tile *tile = &drafter->map.tiles[i];
+        if (drafter->chosen.marks[i]) {
+            stage(drafter, i);
+            settle(tile);
+        } else if (needs_blanking(tile, now_us)) {
+            stage(drafter, i);
+            reference_blank(reference, &drafter->observer.screen, tile->cost.box);
+            tile->cover = cover_after(tile);
+            tile->blank = true;
+        }
     }
-    return false;
+    return reference_code(reference, &drafter->wire_bytes, err);
 }
 
-static bool is_stale(const struct map_tile *tile)
+static bool is_unfinished_still(const struct map_tile *tile)
 {
-    return tile->stale;
+    return tile->stale || tile_is_rough(tile);
 }
 
-static bool is_inexact(const struct map_tile *tile)
-{
-    return tile->stale || tile_is_covered(tile);
-}
-
-static bool needs_lossy(const struct map_tile *tile)
-{
-    return tile->repaint && tile_is_covered(tile);
-}
-
-/* `wire_bytes` is the size of what is staged so far, and then of all. */
-static int send_pieces(struct drafter *drafter, const struct draft_step *step, bool change_is_stale,
-                       size_t *wire_bytes, struct error *err)
+/* What is stale comes first, then a finer lossy picture, and then exact pixels under the cover. */
+static int send_rest(struct drafter *drafter, const struct draft_step *step, bool change_is_stale,
+                     struct draft *draft, struct error *err)
 {
     struct rate_control *control = &drafter->rate_control;
-    double bytes = rate_for_pieces(control, video_is_playing(&drafter->map, step->now_us),
-                                   any_tile(drafter, is_stale));
+    struct video_map *map = &drafter->map;
+    bool video_plays = video_is_playing(map, step->now_us);
+    double bytes = rate_for_pieces(control, video_plays, video_map_any(map, is_unfinished_still));
+    int status = 0;
     if (step->is_last) {
-        video_map_forget(&drafter->map);
+        video_map_forget(map);
         bytes = INFINITY;
+    } else if (!video_plays && !drafter->options.whole && !video_map_any(map, tile_is_stale)) {
+        bool rests = step->now_us >= drafter->lossy.changed_us + ROUGH_REST_US &&
+                     !video_map_any(map, tile_needs_repainting);
+        if (rests)
+            status = lossy_layer_refine(&drafter->lossy, &drafter->observer.screen, map, control,
+                                        draft, err);
+        bytes = rests && !draft->codec ? bytes : 0;
     }
-    size_t change_bytes = change_is_stale ? 0 : *wire_bytes;
-    int status = rate_choose_pieces(&drafter->map, step->now_us, bytes, &drafter->chosen, err);
-    if (status == 0 && (change_is_stale || (bytes > 0 && tile_set_any(&drafter->chosen)))) {
-        status = reference_retract(&drafter->reference, err);
-        if (status == 0)
-            status = code_chosen(drafter, true, wire_bytes, err);
-        settle_chosen(drafter, true);
-    }
-    rate_spend(control, *wire_bytes, *wire_bytes > change_bytes ? *wire_bytes - change_bytes : 0);
+    size_t change_bytes = drafter->wire_bytes;
+    if (status == 0 && (bytes > 0 || change_is_stale))
+        status = send_pieces(drafter, step->now_us, bytes, err);
+    size_t wire_bytes = drafter->wire_bytes;
+    rate_spend(control, wire_bytes, wire_bytes > change_bytes ? wire_bytes - change_bytes : 0);
     return status;
 }
 
 /* Appends a draft message, if the client needs one. */
-static int write_draft(struct drafter *drafter, int64_t now_us, struct error *err)
+static int write_draft(struct drafter *drafter, struct draft *draft, struct error *err)
 {
+    struct bytes said = drafter->cover;
+    drafter->cover = drafter->earlier_cover;
+    drafter->earlier_cover = said;
     int status = video_map_list_cover(&drafter->map, &drafter->cover, err);
-    drafter->lossy_data.size = 0;
-    struct draft draft = {.behind = any_tile(drafter, is_stale),
-                          .cover = (struct rect *)drafter->cover.data,
-                          .cover_count = (int)(drafter->cover.size / sizeof(struct rect)),
-                          .data = drafter->lossy_data};
-    if (status == 0 && any_tile(drafter, needs_lossy)) {
-        struct lossy_input input = {&drafter->screen.picture, &drafter->map, now_us};
-        input.bytes_per_s = rate_for_video(&drafter->rate_control);
-        input.interval_us = drafter->rate_control.video_interval_us;
-        status = drafter->lossy->code(drafter->lossy, &input, &draft, err);
-        drafter->lossy_data = draft.data;
-    }
+    draft->behind = video_map_any(&drafter->map, tile_is_stale);
+    draft->cover = (struct rect *)drafter->cover.data;
+    draft->cover_count = (int)(drafter->cover.size / sizeof(struct rect));
+    bool has_changed = draft->codec || draft->behind != drafter->said_behind ||
+                       said.size != drafter->cover.size ||
+                       (said.size && memcmp(said.data, drafter->cover.data, said.size) != 0);
+    drafter->said_behind = draft->behind;
+    return status < 0 || !has_changed ? status : message_draft(&drafter->messages, draft, err);
+}
+
+static int make_messages(struct drafter *drafter, const struct draft_step *step, struct error *err)
+{
+    struct draft draft = {0};
+    int status = send_change(drafter, step, err);
+    if (status >= 0)
+        status = send_rest(drafter, step, status == 0, &draft, err);
+    if (status == 0 && !draft.codec)
+        status = lossy_layer_repaint(&drafter->lossy, &drafter->observer.screen, &drafter->map,
+                                     &drafter->rate_control, &draft, err);
+    if (status == 0)
+        status = write_draft(drafter, &draft, err);
     for (int i = 0; i < drafter->map.count; i++)
         drafter->map.tiles[i].repaint = false;
-    bool was_inexact = drafter->said_inexact;
-    drafter->said_inexact = draft.behind || draft.cover_count;
-    bool has_changed = draft.codec || tile_set_any(&drafter->reference.staged) ||
-                       was_inexact != drafter->said_inexact;
-    if (status < 0 || !has_changed || !(was_inexact || drafter->said_inexact))
-        return status;
-    return message_draft(&drafter->messages, &draft, err);
+    if (!drafter->cover.size)
+        lossy_layer_release(&drafter->lossy);
+    return status;
 }
 
 int drafter_step(struct drafter *drafter, const struct draft_step *step, struct message *out,
                  struct error *err)
 {
-    size_t wire_bytes = 0;
     rate_begin_step(&drafter->rate_control, step);
     drafter->messages.size = 0;
     int status = drafter->starts ? start(drafter, err) : 0;
     if (status == 0)
-        status = send_change(drafter, step->now_us, &wire_bytes, err);
-    if (status >= 0)
-        status = send_pieces(drafter, step, status == 0, &wire_bytes, err);
-    if (status == 0)
-        status = write_draft(drafter, step->now_us, err);
-    bool has_picture = drafter->starts || wire_bytes || drafter->messages.size;
+        status = make_messages(drafter, step, err);
+    bool has_picture = drafter->starts || drafter->wire_bytes || drafter->messages.size;
     drafter->starts = false;
     if (status == 0)
         status = reference_commit(&drafter->reference, step->time_us, out, err);
@@ -344,11 +388,13 @@ int drafter_step(struct drafter *drafter, const struct draft_step *step, struct 
 int64_t drafter_due_us(const struct drafter *drafter, bool has_new_frame)
 {
     if (has_new_frame)
-        return rate_next_video_us(&drafter->rate_control);
-    if (!any_tile(drafter, is_inexact))
-        return INT64_MAX;
+        return rate_next_frame_us(&drafter->rate_control);
     /* While video plays, pieces go along with its frames. */
-    return drafter->map.played_us ? drafter->map.played_us + VIDEO_REST_US : 0;
+    if (drafter->map.played_us && (drafter->said_behind || drafter->cover.size))
+        return drafter->map.played_us + VIDEO_REST_US;
+    if (drafter->said_behind)
+        return 0;
+    return drafter->cover.size ? drafter->lossy.changed_us + ROUGH_REST_US : INT64_MAX;
 }
 
 uint64_t drafter_version(const struct drafter *drafter)
@@ -358,6 +404,6 @@ uint64_t drafter_version(const struct drafter *drafter)
 
 bool drafter_is_exact(const struct drafter *drafter)
 {
-    return drafter->map.tiles && !drafter->starts && !drafter->said_inexact &&
-           !tile_set_any(&drafter->taken);
+    return drafter->map.tiles && !drafter->starts && !drafter->said_behind &&
+           !drafter->cover.size && !tile_set_any(&drafter->observer.taken);
 }

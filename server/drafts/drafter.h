@@ -1,6 +1,6 @@
 /* Codes a view for one link that may be too slow for it: exact where that fits, with drafts over
- * video, and the rest in pieces. docs/remote-desktop.md has the rules. It reads no clock, and one
- * thread at a time uses it. */
+ * video and photographs, and the rest in pieces. docs/remote-desktop.md has the rules. It reads no
+ * clock, and one thread at a time uses it. */
 #pragma once
 
 #include "codec/message.h"
@@ -11,8 +11,15 @@
 
 struct drafter;
 
-/* The client holds the view's picture of `version`; for 0, nothing. NULL if memory runs out. */
-struct drafter *drafter_new(struct draft_options options, uint64_t version);
+/* What a client holds: the view's picture of that version and size. A zeroed struct is nothing. */
+struct client_picture {
+    uint64_t version;
+    int width, height;
+    const struct tile_set *stale; /* or NULL: the tiles in which it has other pixels */
+};
+
+/* NULL if memory runs out. */
+struct drafter *drafter_new(struct draft_options options, struct client_picture picture);
 /* NULL is fine. */
 void drafter_free(struct drafter *drafter);
 
@@ -24,8 +31,10 @@ struct draft_step {
     int64_t time_us; /* for the picture */
     int frames;      /* that the view has shown since the last step */
     double bytes_per_s;
-    bool rate_is_known; /* on a guess, nothing is drafted */
+    bool rate_is_known; /* on a guess, nothing counts as video */
     bool is_last;       /* it must leave the picture exact */
+    bool may_be_fast;   /* the link is about to prove faster, so no photograph is drafted yet */
+    bool is_capped;     /* the rate is a limit that the client has set, and the link is faster */
 };
 
 /* Makes the next picture. Returns 1 with its messages, borrowed until the next call, or 0. */

@@ -4,20 +4,9 @@
 
 #include "lib/engine_choice.h"
 
-#define MARGIN_PIXELS 16
+#define BACKGROUND_SAMPLES 25
 /* Of a larger message, this much of the middle is compressed as a sample. */
 #define SAMPLE_BYTES ((size_t)128 << 10)
-
-int padded_allocate(struct padded_picture *padded, int width, int height, struct error *err)
-{
-    int status =
-        pixels_allocate_unchecked(&padded->whole, MARGIN_PIXELS + tiles_across(width) * TILE_SIDE,
-                                  1 + tiles_across(height) * TILE_SIDE, err);
-    if (status == 0)
-        padded->picture =
-            pixels_crop(&padded->whole, (struct rect){MARGIN_PIXELS, 1, width, height});
-    return status;
-}
 
 static int submit(struct reference *reference, bool key, struct error *err)
 {
@@ -103,6 +92,34 @@ void reference_stage(struct reference *reference, const struct pixels *screen, i
         sides_of(place, patch, y, sides);
         pixels_copy(&reference->held, screen, sides[0]);
         pixels_copy(&reference->held, screen, sides[1]);
+    }
+}
+
+/* The commonest colour of a sample, or its mean if none is common. */
+static uint32_t background_of(const struct pixels *screen, struct rect box)
+{
+    uint32_t samples[BACKGROUND_SAMPLES], sums[3] = {0};
+    const int count = BACKGROUND_SAMPLES;
+    for (int i = 0; i < count; i++) {
+        int y = box.y + i * box.height / count;
+        samples[i] = pixels_row(screen, y)[box.x + i * 7 % count * box.width / count];
+        int equals = 0;
+        for (int j = 0; j < i; j++)
+            equals += samples[j] == samples[i];
+        if (equals >= count / 3)
+            return samples[i];
+        for (int channel = 0; channel < 3; channel++)
+            sums[channel] += samples[i] >> 8 * channel & 0xff;
+    }
+    return sums[2] / count << 16 | sums[1] / count << 8 | sums[0] / count;
+}
+
+void reference_blank(struct reference *reference, const struct pixels *screen, struct rect box)
+{
+    uint32_t colour = rect_is_empty(box) ? 0 : background_of(screen, box);
+    for (int y = box.y; y < box.y + box.height; y++) {
+        for (int x = box.x; x < box.x + box.width; x++)
+            pixels_row(&reference->held, y)[x] = colour;
     }
 }
 

@@ -4,13 +4,6 @@
 #include "codec/gzip.h"
 #include "server/drafts/video_map.h"
 
-/* Host pictures with the margin that tile_change_measure asks for. A zeroed struct can be freed. */
-struct padded_picture {
-    struct pixels whole, picture;
-};
-
-int padded_allocate(struct padded_picture *padded, int width, int height, struct error *err);
-
 /* A zeroed struct can be released. */
 struct reference {
     struct engine *engine;
@@ -36,6 +29,9 @@ bool reference_differs(const struct reference *reference, const struct pixels *s
 /* Takes in the screen's pixels of a tile, outside that patch. */
 void reference_stage(struct reference *reference, const struct pixels *screen, int index,
                      const struct patch *patch);
+
+/* Fills a part of a staged tile with the background that the screen has there. */
+void reference_blank(struct reference *reference, const struct pixels *screen, struct rect box);
 
 /* Codes what is staged, and says about how many bytes that is once it is compressed. Then call one
  * of the next three: to drop it, to stage more and code anew, or to send it. The message is

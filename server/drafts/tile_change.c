@@ -11,7 +11,8 @@
 #define MOVING_PIXELS 9 /* that are grainy, in a cell where others change abruptly */
 #define BUSY_PIXELS 15  /* all but noise and foliage have more that equal a neighbour */
 #define NOISE_ROWS 4
-#define VIDEO_CELLS 24 /* of a tile's 256 */
+#define VIDEO_CELLS 24  /* of a tile's 256 */
+#define TEXT_PIXELS 150 /* novel, and not grainy: several letters */
 
 /* One row of a cell. A test gives -1 for each pixel that passes. */
 typedef int32_t quad __attribute__((vector_size(16)));
@@ -154,12 +155,13 @@ struct tile_change tile_change_measure(const struct pixels *now, const struct pi
     quad changed = {0};
     /* A bit for each cell; the first between two empty rows. */
     uint32_t likely[CELLS + 2] = {0}, busy[CELLS] = {0};
-    int video_cells = 0;
+    int video_cells = 0, grainy_pixels = 0;
     for (int row = 0; row < CELLS; row++) {
         for (int column = 0; column < CELLS; column++) {
             struct cell cell = read_cell(now, before, x + column * CELL_SIDE, y + row * CELL_SIDE);
             changed |= cell.changed;
             change.novel_pixels += count_of(cell.novel);
+            grainy_pixels += count_of(cell.grainy);
             video_cells += count_of(cell.grainy) >= GRAINY_PIXELS;
             likely[row + 1] |= (uint32_t)is_likely(&cell) << column;
             busy[row] |= (uint32_t)(count_of(cell.novel) >= BUSY_PIXELS) << column;
@@ -169,5 +171,6 @@ struct tile_change tile_change_measure(const struct pixels *now, const struct pi
     change.box = rect_intersect(widened(now, before, change.box, tile), pixels_bounds(now));
     change.changed = count_of(changed);
     change.is_video = video_cells >= VIDEO_CELLS;
+    change.is_text = rect_is_empty(change.box) && change.novel_pixels - grainy_pixels > TEXT_PIXELS;
     return change;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #define GENERATION_US US_PER_S
-#define RUNNING_US (500 * US_PER_MS)
+#define BYTES_PER_NOVEL_PIXEL 1.5
 
 int video_map_init(struct video_map *map, int width, int height, struct error *err)
 {
@@ -21,6 +21,21 @@ void video_map_free(struct video_map *map)
 {
     free(map->tiles);
     *map = (struct video_map){0};
+}
+
+bool video_map_any(const struct video_map *map, bool (*test)(const struct map_tile *))
+{
+    for (int i = 0; i < map->count; i++) {
+        if (test(&map->tiles[i]))
+            return true;
+    }
+    return false;
+}
+
+double tile_sharpening_bytes(const struct map_tile *tile)
+{
+    return tile_is_rough(tile) ? tile->cost.photograph_bytes
+                               : BYTES_PER_NOVEL_PIXEL * tile->change.novel_pixels;
 }
 
 /* Empty past the picture's edge. */
@@ -41,20 +56,26 @@ static bool touches_video(const struct video_map *map, int index)
     return touches;
 }
 
+/* Text that follows a photograph through a tile would be stained with its colours. */
+static bool rules_out_video(const struct map_tile *tile)
+{
+    return tile->fresh && (tile->streak == 0 || tile->change.is_text);
+}
+
 /* Returns the tiles that have video which has just changed, as one rectangle. */
-static struct rect spread(struct video_map *map, int64_t now_us, bool eager)
+static struct rect spread(struct video_map *map, int streak)
 {
     struct rect playing = {0};
     for (bool grew = true; grew;) {
         grew = false;
         for (int i = 0; i < map->count; i++) {
             struct map_tile *tile = &map->tiles[i];
-            bool begins =
-                tile->change.is_video && (eager || now_us < tile->changed_before_us + RUNNING_US);
-            bool is_video = tile->fresh ? begins || touches_video(map, i)
-                                        : tile->stale && tile->change.is_video &&
-                                              rect_contains(playing, tile->place);
-            if (!is_video || rect_is_empty(tile->change.box))
+            bool begins = tile->change.is_video && tile->streak >= streak;
+            bool is_video = tile->fresh
+                                ? begins || touches_video(map, i)
+                                : (tile->stale || tile_is_rough(tile)) && tile->change.is_video &&
+                                      rect_contains(playing, tile->place);
+            if (!is_video || rules_out_video(tile) || rect_is_empty(tile->change.box))
                 continue;
             grew |= !rect_contains(tile->seen[0], tile->change.box) ||
                     !rect_contains(playing, tile->place);
@@ -129,10 +150,14 @@ static void age(struct video_map *map, int64_t now_us)
     }
 }
 
-void video_map_follow(struct video_map *map, int64_t now_us, bool eager)
+void video_map_follow(struct video_map *map, int64_t now_us, int streak)
 {
     age(map, now_us);
-    if (!rect_is_empty(spread(map, now_us, eager)))
+    for (struct map_tile *tile = map->tiles; tile < map->tiles + map->count; tile++) {
+        if (rules_out_video(tile))
+            tile->seen[0] = tile->seen[1] = (struct rect){0};
+    }
+    if (!rect_is_empty(spread(map, streak)))
         map->played_us = now_us;
     if (!video_is_playing(map, now_us))
         video_map_forget(map);
@@ -140,6 +165,8 @@ void video_map_follow(struct video_map *map, int64_t now_us, bool eager)
         struct map_tile *tile = &map->tiles[i];
         struct rect box = joined_to_neighbours(map, i);
         tile->wanted = (struct patch){box, notch_of(map, i, box)};
+        if (tile_has_video(tile))
+            tile->rough = (struct patch){0};
         grow_cover(tile);
     }
 }
@@ -152,6 +179,13 @@ void video_map_forget(struct video_map *map)
         tile->seen[0] = tile->seen[1] = (struct rect){0};
         tile->wanted = (struct patch){0};
     }
+}
+
+struct patch patch_of(struct rect box, struct rect notch)
+{
+    bool is_corner = (notch.x == box.x) != (notch.x + notch.width == box.x + box.width) &&
+                     (notch.y == box.y) != (notch.y + notch.height == box.y + box.height);
+    return (struct patch){box, is_corner && !rect_is_empty(notch) ? notch : (struct rect){0}};
 }
 
 struct rect patch_row(const struct patch *patch, int y)

@@ -1,18 +1,27 @@
-/* Which pixels of a picture are video, and which of those a draft covers. */
+/* What one client has of each tile: which pixels are video, which a draft covers, and what the rest
+ * would cost. */
 #pragma once
 
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/pixels.h"
 #include "base/tiles.h"
+#include "codec/engine.h"
 
 /* How long a video must stand before it counts as being at rest. */
 #define VIDEO_REST_US (140 * US_PER_MS)
+/* So many changes in a row begin a video. A photograph may well be drawn in two. */
+#define VIDEO_STREAK 3
+
+/* A lossy tile is close enough if no quarter of it has a higher mean error, of 255. */
+#define CLOSE_ERROR 10
+#define ERROR_UNKNOWN (-1)
 
 struct tile_change {
     bool changed;
     int novel_pixels; /* changed, and unlike both neighbours: the cost of exact coding */
     bool is_video;    /* by itself, with no help from the tiles around it */
+    bool is_text;     /* much has changed, and it is flat with steep edges */
     struct rect box;  /* around what may be video, to the pixel; in the picture's coordinates */
 };
 
@@ -26,6 +35,16 @@ struct patch {
     struct rect box, notch;
 };
 
+/* Without the notch, unless that is a part of one corner. */
+struct patch patch_of(struct rect box, struct rect notch);
+
+/* Of sending a tile exact. */
+struct tile_cost {
+    double bytes, photograph_bytes; /* the first includes the second */
+    struct rect box;                /* outside it, the tile is all but free */
+    struct patch photograph;        /* the part that lossy coding suits; perhaps empty */
+};
+
 struct map_tile {
     struct rect place;
     struct tile_change change;      /* since the client last had all of it exact */
@@ -33,11 +52,16 @@ struct map_tile {
     bool fresh;                     /* it has changed in this step */
     bool stale;                     /* outside its cover, the client's pixels are out of date */
     bool repaint;                   /* within its cover, the lossy picture is */
-    int64_t changed_us, changed_before_us, stale_us;
+    bool blank; /* it is stale, and shows its background instead of old pixels */
+    int streak; /* changes in a row; 0 if a scroll or a drag made the last */
+    int64_t changed_us, stale_us;
+    struct tile_cost cost; /* as of the last change that was not sent at once */
 
     struct rect seen[2]; /* video in this second, and in the one before */
-    struct patch wanted;
-    struct patch cover; /* it grows at once, and shrinks only as the exact pixels are sent */
+    struct patch wanted; /* for video */
+    struct patch rough;  /* without video: a photograph, which is sent exact only after the rest */
+    struct patch cover;  /* it grows at once, and shrinks only as the exact pixels are sent */
+    double quantizer, error; /* of the lossy picture there */
 };
 
 /* A zeroed struct can be freed. */
@@ -56,9 +80,14 @@ static inline bool video_is_playing(const struct video_map *map, int64_t now_us)
     return map->played_us && now_us < map->played_us + VIDEO_REST_US;
 }
 
-/* Finds the video among the fresh tiles, and covers it. A tile must have changed twice running to
- * begin a video, unless this is `eager`. */
-void video_map_follow(struct video_map *map, int64_t now_us, bool eager);
+bool video_map_any(const struct video_map *map, bool (*test)(const struct map_tile *));
+
+/* Sets the cost of each tile that is coded there. The screen has a column to its left. */
+void tile_costs_read(struct video_map *map, const struct pixels *screen,
+                     const struct coded_tiles *coded, size_t wire_bytes);
+
+/* Finds the video among the fresh tiles, and covers it. It begins in a tile with that streak. */
+void video_map_follow(struct video_map *map, int64_t now_us, int streak);
 /* No cover is wanted any more. */
 void video_map_forget(struct video_map *map);
 
@@ -66,6 +95,34 @@ static inline bool tile_is_covered(const struct map_tile *tile)
 {
     return !rect_is_empty(tile->cover.box);
 }
+
+static inline bool tile_is_stale(const struct map_tile *tile)
+{
+    return tile->stale;
+}
+
+static inline bool tile_needs_repainting(const struct map_tile *tile)
+{
+    return tile->repaint && tile_is_covered(tile);
+}
+
+static inline bool tile_has_video(const struct map_tile *tile)
+{
+    return !rect_is_empty(tile->wanted.box);
+}
+
+static inline bool tile_is_rough(const struct map_tile *tile)
+{
+    return !tile_has_video(tile) && !rect_is_empty(tile->rough.box);
+}
+
+static inline bool tile_is_too_rough(const struct map_tile *tile)
+{
+    return tile_is_covered(tile) && tile->error > CLOSE_ERROR;
+}
+
+/* About what it takes to send all that is covered exact. */
+double tile_sharpening_bytes(const struct map_tile *tile);
 
 static inline bool tile_can_sharpen(const struct map_tile *tile)
 {

@@ -24,8 +24,13 @@
 #define DOUBLING_US (150.0 * US_PER_MS)
 #define DOUBLING_WITHOUT_RECEIPTS_US (1500.0 * US_PER_MS)
 
-#define OVERDUE_US (350 * US_PER_MS) /* beyond a round trip */
+/* A link that confirms a burst so soon may be fast. So long is it waited for, at the start. */
+#define NEAR_US (50 * US_PER_MS)
+
+#define OVERDUE_US (350 * US_PER_MS)     /* beyond a round trip */
+#define USUAL_BURST_US (100 * US_PER_MS) /* a longer one has so much more time */
 #define UNCONFIRMED_GUESS_BYTES (48 << 10)
+#define UNCONFIRMED_GROWTH 8 /* times what has been confirmed, until the rate is known */
 #define MIN_WINDOW_US (10 * US_PER_S)
 #define TALLY_INTERVAL_US (500 * US_PER_MS)
 
@@ -48,7 +53,7 @@ struct estimator {
     pthread_mutex_t lock; /* for the rest */
     uint64_t wire_bytes, timed_until;
     struct burst bursts[BURSTS_KEPT], current; /* the timed ones, as a ring; and any one */
-    uint64_t burst_count, confirmed_count;
+    uint64_t burst_count, confirmed_count, confirmed_bytes;
     bool sending, timing;
     int wake_fd;
 
@@ -198,6 +203,7 @@ static void confirm(struct estimator *self, uint64_t index, int64_t client_us, i
 {
     const struct burst *burst = &self->bursts[index % BURSTS_KEPT];
     self->confirmed_count = index + 1;
+    self->confirmed_bytes = burst->end;
     if (burst->opened_us == INT64_MIN || client_us < burst->opened_us)
         return;
     min_add(&self->round_trip, now_us - burst->began_us, now_us);
@@ -232,9 +238,20 @@ static bool awaits_receipt(const struct estimator *self, bool is_known, int64_t 
     if (self->confirmed_count == self->burst_count)
         return false;
     const struct burst *oldest = &self->bursts[self->confirmed_count % BURSTS_KEPT];
-    if (!is_known && !self->confirmed_count)
-        return self->wire_bytes - oldest->start >= UNCONFIRMED_GUESS_BYTES;
-    return now_us > oldest->began_us + min_of(&self->round_trip) + OVERDUE_US;
+    uint64_t window = UNCONFIRMED_GUESS_BYTES + UNCONFIRMED_GROWTH * self->confirmed_bytes;
+    if (!is_known && self->wire_bytes - oldest->start >= window)
+        return true;
+    int64_t passes_us =
+        later_us(passed_us(0, oldest, self->bytes_per_s) - USUAL_BURST_US, oldest->began_us);
+    return self->confirmed_count && now_us > passes_us + min_of(&self->round_trip) + OVERDUE_US;
+}
+
+static bool may_be_fast(const struct estimator *self, int64_t now_us)
+{
+    if (self->options.receipts && self->round_trip.since_us)
+        return min_of(&self->round_trip) < NEAR_US;
+    return !self->options.receipts || !self->burst_count ||
+           now_us < self->bursts[0].began_us + NEAR_US;
 }
 
 struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int wake_fd)
@@ -242,13 +259,17 @@ struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, i
     pthread_mutex_lock(&self->lock);
     double cap = self->options.bitrate_kbps ? 125.0 * self->options.bitrate_kbps : INFINITY;
     bool is_measured = self->waited_us >= KNOWN_AFTER_US;
-    struct link_estimate estimate = {later_us(self->free_us, self->capped_us),
-                                     fmin(self->bytes_per_s, cap),
-                                     is_measured || cap <= self->bytes_per_s};
-    if (self->sending || awaits_receipt(self, is_measured, now_us)) {
+    struct link_estimate estimate = {
+        later_us(self->free_us, self->capped_us), fmin(self->bytes_per_s, cap),
+        is_measured || cap <= self->bytes_per_s, cap <= self->bytes_per_s};
+    estimate.may_be_fast = !estimate.is_known && may_be_fast(self, now_us);
+    bool is_probing = estimate.may_be_fast && self->burst_count && !self->confirmed_count;
+    if (is_probing)
+        estimate.probed_us = self->bursts[0].began_us + NEAR_US;
+    if (self->sending || awaits_receipt(self, is_measured, now_us))
         estimate.free_us = INT64_MAX;
-        self->wake_fd = wake_fd >= 0 ? wake_fd : self->wake_fd;
-    }
+    if (wake_fd >= 0 && (is_probing || estimate.free_us == INT64_MAX))
+        self->wake_fd = wake_fd;
     pthread_mutex_unlock(&self->lock);
     return estimate;
 }

@@ -37,8 +37,12 @@ void estimator_receive(struct estimator *self, uint64_t number, int64_t client_u
 struct link_estimate {
     int64_t free_us; /* when all that was sent will have passed; INT64_MAX if not known yet */
     double bytes_per_s;
-    bool is_known; /* else that is a guess */
+    bool is_known;     /* else that is a guess */
+    bool is_capped;    /* by the bitrate */
+    bool may_be_fast;  /* it is not known, and the receipts so far have come at once */
+    int64_t probed_us; /* until then the first receipt may still come at once; else 0 */
 };
 
-/* After INT64_MAX, the next receipt or end of a burst signals `wake_fd`, unless that is -1. */
+/* After INT64_MAX or a `probed_us`, the next receipt or end of a burst signals `wake_fd`, unless
+ * that is -1. */
 struct link_estimate estimator_predict(struct estimator *self, int64_t now_us, int wake_fd);

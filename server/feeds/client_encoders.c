@@ -1,15 +1,15 @@
 #include "server/feeds/client_encoders.h"
 
+#include <math.h>
 #include <stdlib.h>
-
-#include "server/drafts/drafter.h"
 
 /* A step is to end so long before the link is free, or each large frame would cost the next. */
 #define LEAD_US (12 * US_PER_MS)
 #define LONGEST_WORK_US (30 * US_PER_MS)
-/* Rejoining and falling behind again blanks the tiles that are late, so only this link rejoins. */
+/* Rejoining and falling behind again loses the tiles that are late, so only this link rejoins. */
 #define FAST_BYTES_PER_S 25e6
-/* Or any, after so long with an exact picture, if all encoders are taken. */
+/* Or any, after so long with an exact picture, if so many encoders are taken. */
+#define IDLE_ENCODERS_MAX 4
 #define IDLE_US (3 * US_PER_S)
 
 enum worker_state {
@@ -66,11 +66,18 @@ static void work(void *context)
         encoder_free(encoder);
 }
 
+static int most_encoders(const struct feed *feed)
+{
+    const struct view_geometry *size = &feed->view->view.geometry;
+    double each_mb = DRAFTER_PICTURES * 4.0 * size->width * size->height / (1 << 20);
+    return (int)fmax(fmin(CLIENT_ENCODERS_MAX_MB / each_mb, CLIENT_ENCODERS_MAX), 1);
+}
+
 bool encoders_add(struct client_encoders *encoders, struct feed *feed, const struct lag *lag,
-                  uint64_t version)
+                  struct client_picture picture)
 {
     struct feeds *feeds = feed->feeds;
-    if (!lag->pacing.drafts.codec || feeds->encoder_count == CLIENT_ENCODERS_MAX ||
+    if (!lag->pacing.drafts.codec || feeds->encoder_count >= most_encoders(feed) ||
         feed->status < 0)
         return false;
     struct client_encoder *encoder = malloc(sizeof *encoder);
@@ -82,7 +89,7 @@ bool encoders_add(struct client_encoders *encoders, struct feed *feed, const str
                                        .encoding = lag->encoding,
                                        .frames = encoders->frames - 1,
                                        .task = {work, encoder, .is_budgeted = true},
-                                       .drafter = drafter_new(lag->pacing.drafts, version),
+                                       .drafter = drafter_new(lag->pacing.drafts, picture),
                                        .packer.account = feeds->packer.account,
                                        .stats = feeds->scene->stats};
     if (!encoder->drafter || views_claim(feeds->scene, &encoder->claim, DRAFTER_PICTURES,
@@ -151,8 +158,13 @@ static int start_step(struct client_encoder *encoder, const struct client_encode
     int64_t now_us = clock_now_us(), time_us = frames ? encoders->frame_us : now_us;
     encoder->frames = encoders->frames;
     encoder->stamped_us = later_us(time_us, encoder->stamped_us);
-    encoder->step = (struct draft_step){now_us, clock_date_us(encoder->stamped_us), frames,
-                                        link.bytes_per_s, link.is_known};
+    encoder->step = (struct draft_step){now_us,
+                                        clock_date_us(encoder->stamped_us),
+                                        frames,
+                                        link.bytes_per_s,
+                                        link.is_known,
+                                        .may_be_fast = link.may_be_fast,
+                                        .is_capped = link.is_capped};
     encoder->state = WORKING;
     pool_submit(feed->feeds->pool, &encoder->task);
     return 0;
@@ -164,10 +176,11 @@ static void update_would_rejoin(struct client_encoder *encoder, struct feed *fee
     struct scheduler *scheduler = feed->feeds->scene->scheduler;
     if (!drafter_is_exact(encoder->drafter))
         encoder->inexact_us = scheduler->now_us;
-    encoder->would_rejoin = drafter_is_exact(encoder->drafter) &&
-                            (link.bytes_per_s >= FAST_BYTES_PER_S ||
-                             (feed->feeds->encoder_count == CLIENT_ENCODERS_MAX &&
-                              scheduler_is_due(scheduler, encoder->inexact_us + IDLE_US)));
+    encoder->would_rejoin =
+        drafter_is_exact(encoder->drafter) &&
+        (link.bytes_per_s >= FAST_BYTES_PER_S ||
+         (feed->feeds->encoder_count >= min_int(IDLE_ENCODERS_MAX, most_encoders(feed)) &&
+          scheduler_is_due(scheduler, encoder->inexact_us + IDLE_US)));
 }
 
 /* Returns below 0 if it cannot go on. */
@@ -196,7 +209,8 @@ static int run_encoder(struct client_encoder *encoder, const struct client_encod
     int64_t due_us = drafter_due_us(encoder->drafter, encoders->frames != encoder->frames);
     if (*rejoins || feed->status < 0 || feed->view->shared->status < 0 ||
         link.free_us == INT64_MAX ||
-        !scheduler_is_due(scheduler, later_us(due_us, link.free_us - LEAD_US - encoder->work_us)))
+        !scheduler_is_due(scheduler, later_us(later_us(due_us, link.probed_us),
+                                              link.free_us - LEAD_US - encoder->work_us)))
         return 0;
     return start_step(encoder, encoders, feed, link);
 }

@@ -2,10 +2,12 @@
  * on a worker at the pace of its link. It rejoins the others once that link proves fast. */
 #pragma once
 
+#include "server/drafts/drafter.h"
 #include "server/feeds/feed.h"
 
-/* Each may take most of a core. Past this, a slow client skips exact pictures like any other. */
-#define CLIENT_ENCODERS_MAX 4
+/* They take turns on the pool's workers, so if those are too few, all get fewer frames alike. */
+#define CLIENT_ENCODERS_MAX 16
+#define CLIENT_ENCODERS_MAX_MB 1536 /* of the memory for views */
 
 /* Those of one feed. Start it zeroed. */
 struct client_encoders {
@@ -15,9 +17,9 @@ struct client_encoders {
     uint64_t version;
 };
 
-/* Gives that client an encoder, if there is room. `version` is that of its picture, or 0. */
+/* Gives that client an encoder, if there is room. */
 bool encoders_add(struct client_encoders *encoders, struct feed *feed, const struct lag *lag,
-                  uint64_t version);
+                  struct client_picture picture);
 
 /* The feed has gone on to its refreshed view. Returns whether that is a new picture. */
 bool encoders_follow(struct client_encoders *encoders, const struct feed *feed, int64_t time_us);

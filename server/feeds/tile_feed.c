@@ -182,13 +182,10 @@ static bool add_encoder(struct feed *feed, const struct lag *lag)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
     const struct view_stream *stream = &tiles->stream;
-    if (lag->stale)
-        return false;
-    /* If the view is ahead of the ring, it may have another size. */
-    bool has_picture = stream->version && lag->position >= stream->key_version &&
-                       stream->width == feed->view->view.picture.width &&
-                       stream->height == feed->view->view.picture.height;
-    return encoders_add(&tiles->encoders, feed, lag, has_picture ? lag->position : 0);
+    struct client_picture picture = {0};
+    if (stream->version && lag->position >= stream->key_version)
+        picture = (struct client_picture){lag->position, stream->width, stream->height, lag->stale};
+    return encoders_add(&tiles->encoders, feed, lag, picture);
 }
 
 /* A recording with drafts ends on an exact picture, wherever it had got to. */

@@ -100,20 +100,14 @@ test("a small change overtakes a large one that is still being sent", async (t) 
     assert.ok(!isExact(draftsOf(stream).at(-1)));
 });
 
-test("past four coders a client gets the exact stream, and a leaver frees its coder", async (t) => {
+test("sixteen slow clients get drafts", async (t) => {
     const { server, play } = await desktopForFilm(t);
     const stopFilm = play();
-    const open = () => stopAtEnd(t, openStream(server, "draft=jpeg&bitrate=1500"));
-    const four = await Promise.all([1, 2, 3, 4].map(open));
-    await until(() => four.every((stream) => lossyCount(stream) > 0));
-    const fifth = await open();
-    await until(() => draftsOf(fifth).length > 2);
-    assert.equal(lossyCount(fifth), 0);
-    await untilClients(server, { streams: 5, drafted: 4 });
-    await four.pop().stop();
-    await until(() => lossyCount(fifth) > 0);
+    const open = () => stopAtEnd(t, openStream(server, "draft=jpeg&bitrate=600"));
+    const served = await Promise.all(Array.from({ length: 16 }, open));
+    await until(() => served.every((stream) => lossyCount(stream) > 3));
     await stopFilm();
-    for (const stream of [...four, fifth]) await endsExact(stream, server);
+    for (const stream of served) await endsExact(stream, server);
 });
 
 describe("a client that waits for its link", { concurrency: true }, () => {
