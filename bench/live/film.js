@@ -16,9 +16,18 @@ const FPS = 24;
 const FRAME_BYTES = 4 * FILM.width * FILM.height;
 const STAMP_ROWS = 16;
 
-export async function loadFilm(corpus) {
+/** Filters of ffmpeg, which make other kinds of film from the corpus's. */
+export const FILM_KINDS = {
+    plain: "null",
+    noise: "noise=alls=10:allf=t",
+    cuts: "hflip=enable='mod(floor(n/24),2)',vflip=enable='mod(floor(n/48),2)'",
+    pan: "select='eq(n,150)',scale=2560:-1,zoompan=z='1.2+on/500':x='on':y='on/2':d=288:s=1280x720:fps=24",
+    animation: "lutyuv=y='32*floor(val/32)+16':u='16*floor(val/16)+8':v='16*floor(val/16)+8',gblur=sigma=0.7",
+};
+
+export async function loadFilm(corpus, kind = "plain") {
     const path = process.env.BENCH_FILM ?? join(corpus, "films", readdirSync(join(corpus, "films"))[0]);
-    const format = ["-frames:v", 288, "-s", `${FILM.width}x${FILM.height}`, "-f", "rawvideo", "-pix_fmt", "bgr0", "-"];
+    const format = ["-vf", FILM_KINDS[kind], "-frames:v", 288, "-s", `${FILM.width}x${FILM.height}`, "-f", "rawvideo", "-pix_fmt", "bgr0", "-"];
     const frames = await output("ffmpeg", ["-v", "error", "-i", path, ...format], { timeoutMs: 300_000 });
     return { frames, desktop: (await Scene.load(corpus, "typing")).picture(0) };
 }

@@ -2,9 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startConfNginx } from "../../tests/browser/support/nginx.js";
 import { decodePng, startSlowLink, until } from "../../tests/support/index.js";
+import { Decoder } from "../../www/decoder.js";
 import { Recorder, assertShows, cpuSeconds, onDesktop } from "./desktop.js";
 import { percentile, printRow } from "./table.js";
-import { loadFilm, startFilmDesktop, startWatching } from "./film.js";
+import { FILM_KINDS, loadFilm, startFilmDesktop, startWatching } from "./film.js";
 import { NOVNC_CANVAS, OUR_CANVAS, openViewer, startNoVnc } from "./viewers.js";
 
 const WARM_UP_MS = 3000;
@@ -119,4 +120,67 @@ export async function neighbour(corpus) {
         const beside = await picturesPerS();
         printRow("an exact client beside a drafted one, and alone", { ours, beside, unit: "fps", must: 0.95 * beside, rate: true });
     });
+}
+
+/** A client with a `bitrate` that decodes no lossy picture, and so costs little. It gives `watch`, which gives a function for `{fps, kbps, burst}`. */
+async function openCapped(server, kbps) {
+    const recorder = await Recorder.open(server, `draft=vp8&bitrate=${kbps}`);
+    const arrivals = [];
+    recorder.socket.on("data", ({ length }) => arrivals.push({ ms: performance.now(), length }));
+    const kbitsIn = (fromMs, seconds) =>
+        arrivals.reduce((sum, { ms, length }) => sum + (ms >= fromMs && ms < fromMs + 1000 * seconds ? length : 0), 0) / 125;
+    return async function watch() {
+        const [fromMs, fromUs] = [performance.now(), 1000 * Date.now()];
+        await sleep(1000 * WATCH_S);
+        const untilUs = 1000 * Date.now();
+        return () => {
+            const decoder = new Decoder();
+            decoder.push(recorder.bytes());
+            const frames = new Set();
+            for (const { draft, timeUs } of decoder) if (draft?.lossy && timeUs >= fromUs && timeUs < untilUs) frames.add(draft.lossy);
+            const burst = Math.max(...arrivals.map(({ ms }) => kbitsIn(ms, 1))) / kbps;
+            return { fps: frames.size / WATCH_S, kbps: kbitsIn(fromMs, WATCH_S) / WATCH_S, burst };
+        };
+    };
+}
+
+/** Gives the figures of clients with those bitrates, and the server's share of a `core`. */
+async function watchCapped(pictures, bitrates) {
+    let result;
+    await onDesktop(["--engine=cpu", "--cursor=0"], async (desktop) => {
+        const film = await startFilmDesktop(desktop, pictures);
+        try {
+            const watchers = [];
+            for (const kbps of bitrates) watchers.push(await openCapped(desktop.server, kbps));
+            await sleep(WARM_UP_MS);
+            film.play();
+            await sleep(WARM_UP_MS);
+            const cpuBefore = cpuSeconds(desktop.server);
+            const judges = await Promise.all(watchers.map((watch) => watch()));
+            const core = (100 * (cpuSeconds(desktop.server) - cpuBefore)) / WATCH_S;
+            result = { core, clients: judges.map((judge) => judge()) };
+        } finally {
+            await film.stop();
+        }
+    });
+    return result;
+}
+
+export async function audience(corpus) {
+    const { clients, core } = await watchCapped(await loadFilm(corpus), Array(8).fill(2000));
+    const [slowest, fastest] = [Math.min, Math.max].map((pick) => pick(...clients.map(({ fps }) => fps)));
+    const label = "eight viewers of a film at bitrate=2000";
+    printRow(`${label}: the slowest, and the fastest`, { ours: slowest, beside: fastest, unit: "fps", must: (2 * fastest) / 3, aim: 0.95 * fastest, rate: true });
+    printRow(`${label}: the fullest second of any`, { ours: 100 * Math.max(...clients.map(({ burst }) => burst)), unit: "% of the bitrate", must: 150 });
+    printRow(`${label}: processor`, { ours: core, unit: "% of a core" });
+}
+
+/** FILM=noise,cuts picks kinds. An easy film takes less than it may, since it gets no finer than about 41 dB. */
+export async function bitrate(corpus) {
+    const KBPS = 4000;
+    for (const kind of process.env.FILM?.split(",") ?? Object.keys(FILM_KINDS)) {
+        const { clients: [{ fps, kbps }] } = await watchCapped(await loadFilm(corpus, kind), [KBPS]);
+        printRow(`bitrate=${KBPS}, ${kind}: taken`, { ours: kbps, unit: "kbit/s", must: 0.8 * KBPS, rate: true });
+        printRow(`bitrate=${KBPS}, ${kind}: film`, { ours: fps, unit: "fps", must: 22.5, rate: true });
+    }
 }

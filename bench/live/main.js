@@ -4,7 +4,7 @@ import { agent, takeover } from "./control.js";
 import { decoder } from "./decoder.js";
 import { elements } from "./elements.js";
 import { grab } from "./grab.js";
-import { fall, links, neighbour } from "./links.js";
+import { audience, bitrate, fall, links, neighbour } from "./links.js";
 import { photographs } from "./photographs.js";
 import { loaded, reactions } from "./reactions.js";
 import { latency, snapshot, waiting } from "./requests.js";
@@ -40,6 +40,8 @@ const BENCHMARKS = {
     links,
     fall,
     neighbour,
+    audience,
+    bitrate,
     photographs,
 };
 
