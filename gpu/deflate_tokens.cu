@@ -15,7 +15,8 @@ struct row_survey {
 struct row_search {
     const uint32_t *row, *above; /* `above` is NULL if it is out of reach */
     int width, pixel_bytes, above_bytes, shortest_bytes;
-    int end; /* of the warp's stretch */
+    int key_pixels; /* two, or four that are gray or filtered, and so more alike */
+    int end;        /* of the warp's stretch */
     row_survey *survey;
 };
 
@@ -34,15 +35,14 @@ static __device__ int run_length(const uint32_t *mask, int x, int room)
     return max(room, 0);
 }
 
-/* The entry for the next two pixels (or four gray ones). NULL if the row ends before. */
+/* The entry for the next few pixels. NULL if the row ends before. */
 static __device__ int *first_place_of(const row_search &search, int x)
 {
-    int key_pixels = search.pixel_bytes == 1 ? 4 : 2;
-    if (x + key_pixels > search.width)
+    if (x + search.key_pixels > search.width)
         return nullptr;
     uint32_t hash = 0;
 #pragma unroll
-    for (int i = 0; i < 4 && i < key_pixels; i++)
+    for (int i = 0; i < 4 && i < search.key_pixels; i++)
         hash = (hash + __ldg(search.row + x + i) + 1) * 0x9e3779b1U;
     return &search.survey->first_places[hash >> (32 - SEEN_BITS)];
 }
@@ -173,13 +173,14 @@ static __global__ void __launch_bounds__(ROW_THREADS) find_tokens(deflate_job jo
     for (int slot = threadIdx.x; slot < 1 << SEEN_BITS; slot += ROW_THREADS)
         survey.first_places[slot] = PICTURE_MAX_SIDE;
     __syncthreads();
-    row_search search = {.row = job.filtered_dev + job.row_start(index, row),
-                         .width = job.pixels.width,
-                         .pixel_bytes = png_pixel_bytes(job.samples),
-                         .shortest_bytes =
-                             shortest_match(band.filter, png_pixel_bytes(job.samples)),
-                         .end = min(start + job.stretch_pixels(), job.pixels.width),
-                         .survey = &survey};
+    row_search search = {
+        .row = job.filtered_dev + job.row_start(index, row),
+        .width = job.pixels.width,
+        .pixel_bytes = png_pixel_bytes(job.samples),
+        .shortest_bytes = shortest_match(band.filter, png_pixel_bytes(job.samples)),
+        .key_pixels = job.samples == PNG_SAMPLES_BLUE || band.filter != PNG_FILTER_NONE ? 4 : 2,
+        .end = min(start + job.stretch_pixels(), job.pixels.width),
+        .survey = &survey};
     if (state.filter != PNG_FILTER_UP)
         find_row_above(&search, band, row, png_row_bytes(job.pixels.width, job.samples));
     survey_row(search);

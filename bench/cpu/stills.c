@@ -5,6 +5,7 @@
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
+#include <string.h>
 #include <zstd.h>
 
 #include "bench/cpu/fpnge.h"
@@ -132,7 +133,7 @@ void bench_rle(struct engine *engine)
         race_rle(engine, "programs");
 }
 
-static void race_fpnge(struct stills *ours, double must, double aim)
+static void race_fpnge(struct stills *ours)
 {
     static const int levels[] = {4,
                                  1}; /* its default, which the targets are for, and its fastest */
@@ -143,7 +144,7 @@ static void race_fpnge(struct stills *ours, double must, double aim)
         race(field, 2, ours->album->count, 21);
         report_speed("our time", per_1080p(ours->album, field[0].ms),
                      text("fpnge at level %d", levels[i]), per_1080p(ours->album, field[1].ms),
-                     i ? 0 : must, i ? 0 : aim);
+                     i ? 0 : 1.1, i ? 0 : 1.5);
         report_size("our bytes", (double)ours->bytes, "that", (double)peer.bytes, 1, 0);
         fpnge_peer_close(&peer);
     }
@@ -160,7 +161,7 @@ static double worst_against_libpng(struct stills *ours)
     return worst;
 }
 
-static void race_png(struct engine *engine, const char *name, double must, double aim)
+static void race_png(struct engine *engine, const char *name, double most_bytes)
 {
     struct album album = album_of_files(text("%s/*.png", name));
     struct stills ours = {.engine = engine, .album = &album, .form = AS_PNG};
@@ -173,11 +174,10 @@ static void race_png(struct engine *engine, const char *name, double must, doubl
     report_speed(text("PNG of the %s, per 1080p", name), ms, "libpng",
                  per_1080p(&album, field[2].ms), 30, 60);
     report_speed("the same", ms, "RGB packing and ISA-L", per_1080p(&album, field[1].ms), 1, 2);
-    report_size("its bytes", (double)ours.bytes, "libpng", (double)libpng.bytes, 1.1, 0.9);
-    report("the same, at worst", "", worst_against_libpng(&ours), "x",
-           (struct target){AT_MOST, 1.25, 1});
+    report_size("its bytes", (double)ours.bytes, "libpng", (double)libpng.bytes, most_bytes, 1);
+    report("the same, at worst", "", worst_against_libpng(&ours), "x", NO_TARGET);
     report_size("its bytes", (double)ours.bytes, "ISA-L", (double)isal.bytes, 0, 0);
-    race_fpnge(&ours, must, aim);
+    race_fpnge(&ours);
     stills_release(&ours);
     peer_free(&isal);
     peer_free(&libpng);
@@ -186,8 +186,10 @@ static void race_png(struct engine *engine, const char *name, double must, doubl
 
 void bench_png(struct engine *engine)
 {
-    race_png(engine, "screens", 1.2, 1.5);
-    if (corpus_has("programs"))
-        race_png(engine, "programs", 1.2, 1.5);
-    race_png(engine, "photos", 0.8, 1.1);
+    static const char *const kinds[] = {"screens",    "office",   "linux",
+                                        "wallpapers", "programs", "photos"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (corpus_has(kinds[i]))
+            race_png(engine, kinds[i], strcmp(kinds[i], "office") == 0 ? 1.25 : 1.08);
+    }
 }

@@ -1,14 +1,13 @@
-/* Finds and writes the tokens of a band. The kernels of each engine include this after
+/* Finds and writes the matches of a band. The kernels of each engine include this after
  * defining equal_bytes, which has a bit for each of LOOK_BYTES that are the same in two places. */
 #pragma once
 
-#include <endian.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "base/pages.h"
 #include "codec/cpu/kernels.h"
 
-#define MISSES_PER_SKIP 2 /* in a photograph, more and more pixels are passed over unsearched */
+#define MISSES_PER_SKIP 32 /* in noise, more and more pixels are passed over unsearched */
 #define LONGEST_SKIP 16
 
 ALWAYS_INLINE uint64_t read_bytes(const uint8_t *at)
@@ -39,15 +38,13 @@ ALWAYS_INLINE int either(bool condition, int if_true, int if_false)
     return if_false ^ ((if_true ^ if_false) & -(int)condition);
 }
 
-/* Where the next two pixels (or four gray ones) were last seen. */
-ALWAYS_INLINE const uint8_t *swap_recent(uint32_t *recent, const uint8_t *start, const uint8_t *at,
-                                         int pixel_bytes)
+/* Of the next two pixels, or four gray ones. Filtered samples are more alike, so 16 bytes count. */
+ALWAYS_INLINE uint64_t key_hash(const uint8_t *at, int pixel_bytes, bool is_filtered)
 {
-    uint64_t factor = 0x9e3779b97f4a7c15U << (pixel_bytes == 1 ? 32 : 64 - 16 * pixel_bytes);
-    uint32_t *slot = &recent[read_bytes(at) * factor >> (64 - RECENT_BITS)];
-    const uint8_t *seen = start + *slot;
-    *slot = (uint32_t)(at - start);
-    return seen;
+    uint64_t factor = 0x9e3779b97f4a7c15U;
+    if (is_filtered)
+        return read_bytes(at) * factor + read_bytes(at + 8) * 0xc2b2ae3d27d4eb4fU;
+    return read_bytes(at) * (factor << (pixel_bytes == 1 ? 32 : 64 - 16 * pixel_bytes));
 }
 
 /* A bit for each byte up to the first that differs. */
@@ -106,21 +103,24 @@ ALWAYS_INLINE void take_flat_run(struct row_cursor *row)
 /* Each step takes the longest of three matches: with the pixel to the left, with the row above,
  * and with the last place that looked the same. Matches are whole pixels, and end with their row.
  */
-ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tokens *found, int y,
-                                   int up, int pixel_bytes, struct upcoming *upcoming)
+ALWAYS_INLINE void find_pixel_tokens(const struct band_row *given, struct band_tokens *found,
+                                     int pixel_bytes, bool is_filtered)
 {
-    const uint8_t *start = band->bytes, *first = start + (size_t)y * (size_t)band->row_bytes;
-    struct row_cursor row = {first + 1, first + band->row_bytes, found->tokens + found->count,
+    const uint8_t *start = given->band, *first = given->bytes;
+    struct row_cursor row = {first + 1, first + given->size, found->tokens + found->count,
                              pixel_bytes};
+    struct upcoming upcoming = found->upcoming;
+    int up = given->up;
     *row.out++ = literal_token(first, 1);
-    if (y == 0)
+    if (first == start)
         take_literal(&row);
     uint32_t pixel_ends = pixel_bytes == 1   ? UINT32_MAX
                           : pixel_bytes == 3 ? 0x24924924
                                              : 0x88888888;
-    uint32_t too_short = (uint32_t)bits_below(shortest_match(band->filter, pixel_bytes) - 1);
+    uint32_t too_short = (uint32_t)bits_below(
+        shortest_match(is_filtered ? PNG_FILTER_PAETH : PNG_FILTER_NONE, pixel_bytes) - 1);
     for (int misses = 0; row.at < row.end;) {
-        fetch_ahead(upcoming);
+        fetch_ahead(&upcoming);
         const uint8_t *at = row.at;
         int room = (int)(row.end - at);
         uint32_t left = matching_bytes(at, at - pixel_bytes);
@@ -129,9 +129,13 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
             misses = 0;
             continue;
         }
-        const uint8_t *seen = swap_recent(found->recent, start, at, pixel_bytes);
+        uint32_t *slot =
+            &found->recent[key_hash(at, pixel_bytes, is_filtered) >> (64 - RECENT_BITS)];
+        /* What is out of reach has left the cache too, so the farthest place stands in for it. */
+        int back = min_int((int)(at - start) - (int)*slot, DEFLATE_WINDOW_BYTES);
+        *slot = (uint32_t)(at - start);
         uint32_t above = matching_bytes(at, at - up);
-        uint32_t recent = matching_bytes(at, seen) & -(uint32_t)(at - seen <= DEFLATE_WINDOW_BYTES);
+        uint32_t recent = matching_bytes(at, at - back);
         uint32_t best = left | above | recent;
         if (room < LOOK_BYTES)
             best &= (1U << room) - 1;
@@ -143,8 +147,8 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
             continue;
         }
         int length = pixel_bytes * bits_count(best & pixel_ends);
-        int distance = either((best & pixel_ends) <= left, pixel_bytes,
-                              either(above >= recent, up, (int)(at - seen)));
+        int distance =
+            either((best & pixel_ends) <= left, pixel_bytes, either(above >= recent, up, back));
         if (best == UINT32_MAX) {
             length = match_length(at, distance, min_int(room, DEFLATE_MAX_MATCH));
             length -= (int)((unsigned)length % (unsigned)pixel_bytes);
@@ -154,69 +158,151 @@ ALWAYS_INLINE void find_row_tokens(const struct band_rows *band, struct band_tok
         misses = 0;
     }
     found->count = (size_t)(row.out - found->tokens);
+    found->upcoming = upcoming;
 }
 
 /* The zeros of a row that repeats. A match with the byte before has no extra bits. */
-ALWAYS_INLINE void add_repeated_row(const struct band_rows *band, struct band_tokens *found)
+ALWAYS_INLINE void add_repeated_row(const struct band_row *row, struct band_tokens *found)
 {
     static const uint8_t bytes[] = {PNG_FILTER_UP, 0};
     uint64_t *out = found->tokens + found->count;
     *out++ = literal_token(&bytes[0], 1);
     *out++ = literal_token(&bytes[1], 1);
-    for (int left = band->row_bytes - 2, length; left > 0; left -= length) {
+    for (int left = row->size - 2, length; left > 0; left -= length) {
         length = left < DEFLATE_MIN_MATCH ? 1 : min_int(left, DEFLATE_MAX_MATCH);
         *out++ = length == 1 ? literal_token(&bytes[1], 1) : match_token(length, 1);
     }
     found->count = (size_t)(out - found->tokens);
 }
 
-static void find_tokens(const struct band_rows *band, struct band_tokens *found)
+ALWAYS_INLINE void find_row_tokens(const struct band_row *row, struct band_tokens *found,
+                                   bool is_filtered)
 {
-    struct upcoming upcoming = found->upcoming;
-    /* The row above is the last that is there as it is. */
-    for (int row = 0, above = -1; row < band->rows; row++) {
-        if (band->bytes[(size_t)row * (size_t)band->row_bytes] == PNG_FILTER_UP) {
-            add_repeated_row(band, found);
+    if (row->pixel_bytes == 1)
+        find_pixel_tokens(row, found, 1, is_filtered);
+    else if (row->pixel_bytes == 3)
+        find_pixel_tokens(row, found, 3, is_filtered);
+    else
+        find_pixel_tokens(row, found, 4, is_filtered);
+}
+
+static void find_tokens(const struct band_row *row, struct band_tokens *found)
+{
+    if (row->bytes[0] == PNG_FILTER_UP)
+        add_repeated_row(row, found);
+    else if (row->bytes[0] == PNG_FILTER_NONE)
+        find_row_tokens(row, found, false);
+    else
+        find_row_tokens(row, found, true);
+}
+
+/* A bit for each of 64 bytes at which a run starts. The last few cannot tell. */
+ALWAYS_INLINE uint64_t run_starts(const uint8_t *at)
+{
+    uint64_t bits = equal_bytes(at, at - 1) |
+                    (uint64_t)equal_bytes(at + LOOK_BYTES, at + LOOK_BYTES - 1) << LOOK_BYTES;
+#pragma GCC unroll 4
+    for (int length = 1; length < SHORTEST_RUN; length *= 2)
+        bits &= bits >> length;
+    return bits;
+}
+
+static int find_runs(const struct band_row *row, struct byte_run *runs)
+{
+    const uint8_t *at = row->bytes + 1, *end = row->bytes + row->size;
+    int count = 0;
+    while (at < end) {
+        uint64_t starts = run_starts(at);
+        if (!starts) {
+            at += 64 - SHORTEST_RUN + 1;
             continue;
         }
-        int up = (row - above) * band->row_bytes;
-        up = above >= 0 && up <= DEFLATE_WINDOW_BYTES ? up : band->pixel_bytes;
-        above = row;
-        if (band->pixel_bytes == 1)
-            find_row_tokens(band, found, row, up, 1, &upcoming);
-        else if (band->pixel_bytes == 3)
-            find_row_tokens(band, found, row, up, 3, &upcoming);
-        else
-            find_row_tokens(band, found, row, up, 4, &upcoming);
+        at += bits_lowest(starts);
+        if (end - at < SHORTEST_RUN)
+            break;
+        int length = match_length(at, 1, (int)(end - at));
+        runs[count++] = (struct byte_run){(uint32_t)(at - row->band), (uint32_t)length};
+        at += length;
     }
-    found->upcoming = upcoming;
+    return count;
 }
 
-/* Up to 56 bits. It stores eight bytes. */
-ALWAYS_INLINE void put_bits(struct bit_writer *writer, uint64_t bits, unsigned count)
+static struct row_survey survey_row(const uint8_t *samples, int size, int pixel_bytes)
 {
-    writer->pending |= bits << writer->pending_bits;
-    count += (unsigned)writer->pending_bits;
-    uint64_t stored = htole64(writer->pending);
-    memcpy(writer->at, &stored, sizeof stored);
-    writer->at += count / 8;
-    writer->pending >>= count & ~7U;
-    writer->pending_bits = (int)(count & 7);
+    uint16_t seen[1 << RECENT_BITS] = {0}; /* by hash, some more of it */
+    uint64_t pixel_bits = bits_below(8 * pixel_bytes);
+    struct row_survey survey = {0};
+    for (const uint8_t *at = samples; at + 24 <= samples + size; at += pixel_bytes) {
+        uint64_t hash = key_hash(at, pixel_bytes, true) + read_bytes(at + 16) * 0x165667b19e3779f9U;
+        uint16_t *slot = &seen[hash >> (64 - RECENT_BITS)];
+        int is_busy = (read_bytes(at) & pixel_bits) != 0;
+        survey.busy += is_busy;
+        survey.repeats += is_busy & (*slot == (uint16_t)(hash >> 32));
+        *slot = (uint16_t)(hash >> 32);
+    }
+    return survey;
 }
 
-static void write_plain(struct bit_writer *given, const uint8_t *bytes, size_t size,
-                        const struct part_codes *parts)
+/* The compiler makes vector code of this. */
+static int residual_cost(const uint8_t *samples, int size)
+{
+    int cost = 0;
+    for (const uint8_t *at = samples; at + 32 <= samples + size; at += 32) {
+        uint16_t sum = 0;
+        for (int i = 0; i < 32; i++) {
+            uint8_t negative = (uint8_t)-at[i], away = at[i] < negative ? at[i] : negative;
+            sum += (uint8_t)(4 * (uint8_t)(away < 2 ? away : 2) + (uint8_t)(away < 16 ? away : 16));
+        }
+        cost += sum;
+    }
+    return cost;
+}
+
+/* Joins the codes of `count` bytes, of which only the first `wanted` are written. Each pushes those
+ * before it down. Returns false if they are too long for one store, which four never are. */
+ALWAYS_INLINE bool put_literals(struct bit_writer *writer, const uint8_t *bytes, int count,
+                                int wanted, const struct literal_codes *codes)
+{
+    uint64_t joined = 0, length = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++) {
+        uint64_t code = codes->of[bytes[i]] & -(uint64_t)(i < wanted);
+        joined = joined >> (code & 63) | code;
+        length += code;
+        __asm__("" : "+r"(length)); /* GCC would put off the sums, and run out of registers */
+    }
+    if (count > 4 && __builtin_expect((uint8_t)length > 56, false))
+        return false;
+    put_bits(writer, joined >> (-length & 63), (uint8_t)length);
+    return true;
+}
+
+/* Eight that are too long for one store. */
+ALWAYS_INLINE void put_long_literals(struct bit_writer *writer, const uint8_t *bytes,
+                                     const struct literal_codes *codes)
+{
+    __asm__("" : "+r"(bytes)); /* or GCC keeps all eight codes at hand for this rare case */
+    put_literals(writer, bytes, 4, 4, codes);
+    put_literals(writer, bytes + 4, 4, 4, codes);
+}
+
+/* Fewer than eight. A loop over them would end at a place that is hard to foresee. */
+ALWAYS_INLINE void put_last_literals(struct bit_writer *writer, const uint8_t *bytes, int count,
+                                     const struct literal_codes *codes)
+{
+    put_literals(writer, bytes, 4, count, codes);
+    put_literals(writer, bytes + 4, 3, count - 4, codes);
+}
+
+static inline void write_literals(struct bit_writer *given, const uint8_t *bytes, size_t size,
+                                  const struct literal_codes *codes)
 {
     struct bit_writer writer = *given;
-    const uint8_t *end = bytes + size;
-    for (; bytes + 4 <= end; bytes += 4) {
-        uint64_t a = parts->of[bytes[0]], b = parts->of[bytes[1]];
-        uint64_t c = parts->of[bytes[2]], d = parts->of[bytes[3]];
-        uint64_t first = b >> 8 << (a & 63) | a >> 8, second = d >> 8 << (c & 63) | c >> 8;
-        put_bits(&writer, second << ((a + b) & 63) | first, (uint8_t)(a + b + c + d));
+    for (const uint8_t *end = bytes + size / 8 * 8; bytes < end; bytes += 8) {
+        if (!put_literals(&writer, bytes, 8, 8, codes))
+            put_long_literals(&writer, bytes, codes);
     }
-    for (; bytes < end; bytes++)
-        put_bits(&writer, parts->of[*bytes] >> 8, (uint8_t)parts->of[*bytes]);
+    put_last_literals(&writer, bytes, (int)(size % 8), codes);
     *given = writer;
 }
 
@@ -240,5 +326,8 @@ ALWAYS_INLINE void set_band_kernels(struct cpu_kernels *kernels)
 {
     kernels->find_tokens = find_tokens;
     kernels->write_tokens = write_tokens;
-    kernels->write_plain = write_plain;
+    kernels->write_literals = write_literals;
+    kernels->find_runs = find_runs;
+    kernels->survey_row = survey_row;
+    kernels->residual_cost = residual_cost;
 }

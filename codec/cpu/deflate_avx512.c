@@ -21,37 +21,38 @@ static void pack_samples_avx512(uint8_t *to, const uint32_t *from, int count,
         store(to, _mm512_permutexvar_epi8(packing, load_some(from + x, count - x)));
 }
 
-ALWAYS_INLINE __m512i byte_distance(__m512i a, __m512i b)
-{
-    return _mm512_subs_epu8(a, b) | _mm512_subs_epu8(b, a);
-}
-
-/* In 8 bits: if left and above lie on one side of the corner, the corner cannot be the nearest. */
+/* See paeth_row_avx2. */
 static void paeth_row_avx512(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
                              int pixel_bytes)
 {
     for (int i = 0; i < count; i += 64) {
         __m512i left = load(row + i - pixel_bytes), up = load(above + i);
         __m512i corner = load(above + i - pixel_bytes);
-        __m512i from_left = byte_distance(up, corner), from_up = byte_distance(left, corner);
-        __mmask64 both_sides =
-            _mm512_cmple_epu8_mask(corner, left) ^ _mm512_cmple_epu8_mask(corner, up);
-        __m512i from_corner = _mm512_mask_mov_epi8(_mm512_set1_epi8(-1), both_sides,
-                                                   byte_distance(from_left, from_up));
-        __m512i guess =
-            _mm512_mask_mov_epi8(corner, _mm512_cmple_epu8_mask(from_up, from_corner), up);
+        __m512i low = _mm512_min_epu8(left, up), high = _mm512_max_epu8(left, up);
+        __m512i down = _mm512_subs_epu8(corner, low), rise = _mm512_subs_epu8(high, corner);
+        __m512i guess = _mm512_mask_mov_epi8(
+            corner, _mm512_cmple_epu8_mask(rise, _mm512_subs_epu8(down, rise)), low);
         guess = _mm512_mask_mov_epi8(
-            guess, _mm512_cmple_epu8_mask(from_left, _mm512_min_epu8(from_up, from_corner)), left);
+            guess, _mm512_cmple_epu8_mask(down, _mm512_subs_epu8(rise, down)), high);
         store(to + i, _mm512_sub_epi8(load(row + i), guess));
     }
 }
 
-static uint32_t adler_avx512(const uint8_t *bytes, size_t size)
+/* The instruction rounds up, so it is given the complements. */
+static void average_row_avx512(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
+                               int pixel_bytes)
+{
+    for (int i = 0; i < count; i += 64) {
+        __m512i guess = ~_mm512_avg_epu8(~load(row + i - pixel_bytes), ~load(above + i));
+        store(to + i, _mm512_sub_epi8(load(row + i), guess));
+    }
+}
+
+static uint32_t adler_avx512(uint32_t adler, const uint8_t *bytes, size_t size)
 {
     const size_t stretch_bytes = 32768; /* no lane overflows */
     __m512i zero = _mm512_setzero_si512(), ones = _mm512_set1_epi16(1);
     __m512i weights = _mm512_sub_epi8(_mm512_set1_epi8(64), byte_numbers());
-    uint32_t adler = 1;
     for (size_t start = 0; start < size; start += stretch_bytes) {
         size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
         __m512i plain = zero, earlier = zero, weighted = zero;
@@ -84,11 +85,8 @@ struct table {
     __m512i quarters[4];
 };
 
-ALWAYS_INLINE struct table table_of(const struct part_codes *parts, int shift)
+ALWAYS_INLINE struct table table_of(const uint8_t *bytes)
 {
-    uint8_t bytes[256];
-    for (int i = 0; i < 256; i++)
-        bytes[i] = (uint8_t)(parts->of[i] >> shift);
     return (struct table){{load(bytes), load(bytes + 64), load(bytes + 128), load(bytes + 192)}};
 }
 
@@ -101,44 +99,54 @@ ALWAYS_INLINE __m512i look_up(const struct table *table, __m512i bytes)
 }
 
 /* Joins each four codes of 16 bits into one of 64. */
-ALWAYS_INLINE void join_codes(__m512i codes, __m512i lengths, uint64_t *joined, uint64_t *counts)
+ALWAYS_INLINE __m512i join_codes(__m512i codes, __m512i lengths)
 {
     __m512i low_16 = _mm512_set1_epi32(0xffff), low_32 = _mm512_set1_epi64(0xffffffff);
     codes = (codes & low_16) | _mm512_sllv_epi32(_mm512_srli_epi32(codes, 16), lengths & low_16);
     lengths = _mm512_madd_epi16(lengths, _mm512_set1_epi16(1));
-    store(joined,
-          (codes & low_32) | _mm512_sllv_epi64(_mm512_srli_epi64(codes, 32), lengths & low_32));
-    store(counts, _mm512_sad_epu8(lengths, _mm512_setzero_si512()));
+    return (codes & low_32) | _mm512_sllv_epi64(_mm512_srli_epi64(codes, 32), lengths & low_32);
 }
 
-static void write_plain_avx512(struct bit_writer *given, const uint8_t *bytes, size_t size,
-                               const struct part_codes *parts)
+/* Joins the codes of each eight of 64 bytes, as far as they fit. */
+ALWAYS_INLINE void join_literals(const struct table *tables, const uint8_t *bytes, uint64_t *joined,
+                                 uint64_t *counts)
+{
+    /* Unpacking then parts each eight into its first and its second four. */
+    __m512i next = _mm512_shuffle_epi32(load(bytes), _MM_PERM_DBCA), zero = _mm512_setzero_si512();
+    __m512i lengths = look_up(&tables[0], next), lows = look_up(&tables[1], next),
+            highs = look_up(&tables[2], next);
+    __m512i first_lengths = _mm512_unpacklo_epi8(lengths, zero),
+            second_lengths = _mm512_unpackhi_epi8(lengths, zero);
+    __m512i first = join_codes(_mm512_unpacklo_epi8(lows, highs), first_lengths),
+            second = join_codes(_mm512_unpackhi_epi8(lows, highs), second_lengths);
+    __m512i first_count = _mm512_sad_epu8(first_lengths, zero);
+    store(joined, first | _mm512_sllv_epi64(second, first_count));
+    store(counts, first_count + _mm512_sad_epu8(second_lengths, zero));
+}
+
+static void write_literals_avx512(struct bit_writer *given, const uint8_t *bytes, size_t size,
+                                  const struct literal_codes *codes)
 {
     enum {
-        STRETCH_BYTES = 512
+        STRETCH_EIGHTS = 64
     };
-    struct table lengths = table_of(parts, 0), lows = table_of(parts, 8),
-                 highs = table_of(parts, 16);
-    /* Unpacking takes half of each quarter, so the bytes are spread for it. */
-    __m512i spreading = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), zero = _mm512_setzero_si512();
+    struct table tables[] = {table_of(codes->lengths), table_of(codes->lows),
+                             table_of(codes->highs)};
     struct bit_writer writer = *given;
-    for (; size >= STRETCH_BYTES; size -= STRETCH_BYTES) {
-        uint64_t joined[STRETCH_BYTES / 4], counts[STRETCH_BYTES / 4];
-        for (int at = 0; at < STRETCH_BYTES / 4; at += 16, bytes += 64) {
-            __m512i next = _mm512_permutexvar_epi64(spreading, load(bytes));
-            __m512i length = look_up(&lengths, next), low = look_up(&lows, next),
-                    high = look_up(&highs, next);
-            join_codes(_mm512_unpacklo_epi8(low, high), _mm512_unpacklo_epi8(length, zero),
-                       joined + at, counts + at);
-            join_codes(_mm512_unpackhi_epi8(low, high), _mm512_unpackhi_epi8(length, zero),
-                       joined + at + 8, counts + at + 8);
+    for (size_t left = size / 8, eights; left > 0; left -= eights) {
+        uint64_t joined[STRETCH_EIGHTS], counts[STRETCH_EIGHTS];
+        eights = left < STRETCH_EIGHTS ? left : STRETCH_EIGHTS;
+        for (size_t at = 0; at < eights; at += 8)
+            join_literals(tables, bytes + 8 * at, &joined[at], &counts[at]);
+        for (size_t at = 0; at < eights; at++, bytes += 8) {
+            if (__builtin_expect(counts[at] <= 56, true))
+                put_bits(&writer, joined[at], (unsigned)counts[at]);
+            else
+                put_long_literals(&writer, bytes, codes);
         }
-#pragma GCC unroll 8
-        for (int at = 0; at < STRETCH_BYTES / 4; at++)
-            put_bits(&writer, joined[at], (unsigned)counts[at]);
     }
+    put_last_literals(&writer, bytes, (int)(size % 8), codes);
     *given = writer;
-    write_plain(given, bytes, size, parts);
 }
 
 void deflate_kernels_avx512(struct cpu_kernels *kernels)
@@ -146,6 +154,7 @@ void deflate_kernels_avx512(struct cpu_kernels *kernels)
     set_band_kernels(kernels);
     kernels->pack_samples = pack_samples_avx512;
     kernels->paeth_row = paeth_row_avx512;
+    kernels->average_row = average_row_avx512;
     kernels->adler = adler_avx512;
-    kernels->write_plain = write_plain_avx512;
+    kernels->write_literals = write_literals_avx512;
 }

@@ -21,29 +21,33 @@ static void pack_samples_neon(uint8_t *to, const uint32_t *from, int count, enum
         to[at] = (uint8_t)(png_sample(from[at / size], order, samples) >> 8 * (at % size));
 }
 
-/* In 8 bits: if left and above lie on one side of the corner, the corner cannot be the nearest. */
+/* See paeth_row_avx2. */
 static void paeth_row_neon(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
                            int pixel_bytes)
 {
     for (int i = 0; i < count; i += 16) {
         uint8x16_t left = load(row + i - pixel_bytes), up = load(above + i);
         uint8x16_t corner = load(above + i - pixel_bytes);
-        uint8x16_t from_left = vabdq_u8(up, corner), from_up = vabdq_u8(left, corner);
-        uint8x16_t from_corner =
-            vabdq_u8(from_left, from_up) | vceqq_u8(vcleq_u8(corner, left), vcleq_u8(corner, up));
-        uint8x16_t guess = vbslq_u8(vcleq_u8(from_up, from_corner), up, corner);
-        guess = vbslq_u8(vcleq_u8(from_left, vminq_u8(from_up, from_corner)), left, guess);
-        vst1q_u8(to + i, load(row + i) - guess);
+        uint8x16_t low = vminq_u8(left, up), high = vmaxq_u8(left, up);
+        uint8x16_t down = vqsubq_u8(corner, low), rise = vqsubq_u8(high, corner);
+        uint8x16_t guess = vbslq_u8(vcleq_u8(rise, down >> 1), low, corner);
+        vst1q_u8(to + i, load(row + i) - vbslq_u8(vcleq_u8(down, rise >> 1), high, guess));
     }
 }
 
+static void average_row_neon(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
+                             int pixel_bytes)
+{
+    for (int i = 0; i < count; i += 16)
+        vst1q_u8(to + i, load(row + i) - vhaddq_u8(load(row + i - pixel_bytes), load(above + i)));
+}
+
 /* The zeros after the bytes fill the last vector. */
-static uint32_t adler_neon(const uint8_t *bytes, size_t size)
+static uint32_t adler_neon(uint32_t adler, const uint8_t *bytes, size_t size)
 {
     const size_t stretch_bytes = 4096; /* no lane overflows */
     const uint16x8_t low_weights = {16, 15, 14, 13, 12, 11, 10, 9},
                      high_weights = {8, 7, 6, 5, 4, 3, 2, 1};
-    uint32_t adler = 1;
     for (size_t start = 0; start < size; start += stretch_bytes) {
         size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
         uint32x4_t plain = vdupq_n_u32(0), earlier = plain;
@@ -82,5 +86,6 @@ void deflate_kernels_neon(struct cpu_kernels *kernels)
     set_band_kernels(kernels);
     kernels->pack_samples = pack_samples_neon;
     kernels->paeth_row = paeth_row_neon;
+    kernels->average_row = average_row_neon;
     kernels->adler = adler_neon;
 }

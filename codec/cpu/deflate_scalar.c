@@ -1,6 +1,4 @@
-#include <endian.h>
 #include <isa-l/igzip_lib.h>
-#include <string.h>
 
 #include "codec/cpu/kernels.h"
 
@@ -22,22 +20,30 @@ static void paeth_row_scalar(uint8_t *to, const uint8_t *row, const uint8_t *abo
             (uint8_t)(row[i] - paeth_guess(row[i - pixel_bytes], above[i], above[i - pixel_bytes]));
 }
 
-static uint32_t adler_scalar(const uint8_t *bytes, size_t size)
+static void average_row_scalar(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
+                               int pixel_bytes)
 {
-    return isal_adler32(1, bytes, size);
+    for (int i = 0; i < count; i++)
+        to[i] = (uint8_t)(row[i] - (row[i - pixel_bytes] + above[i]) / 2);
 }
 
-/* Those after the first difference do not matter. */
+static uint32_t adler_scalar(uint32_t adler, const uint8_t *bytes, size_t size)
+{
+    return isal_adler32(adler, bytes, size);
+}
+
 ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
 {
+    uint32_t equal = 0;
     for (int i = 0; i < LOOK_BYTES; i += 8) {
-        uint64_t ours, theirs;
+        uint64_t ours, theirs, low_bits = 0x7f7f7f7f7f7f7f7f;
         memcpy(&ours, a + i, sizeof ours);
         memcpy(&theirs, b + i, sizeof theirs);
-        if (ours != theirs)
-            return (uint32_t)bits_below(i + bits_lowest(le64toh(ours ^ theirs)) / 8);
+        uint64_t difference = le64toh(ours ^ theirs);
+        uint64_t top_bits = ~(((difference & low_bits) + low_bits) | difference | low_bits);
+        equal |= (uint32_t)(top_bits * 0x0002040810204081 >> 56) << i; /* gathers those eight */
     }
-    return UINT32_MAX;
+    return equal;
 }
 
 #include "codec/cpu/code_band.h"
@@ -46,6 +52,7 @@ void deflate_kernels_scalar(struct cpu_kernels *kernels)
 {
     kernels->pack_samples = pack_samples_scalar;
     kernels->paeth_row = paeth_row_scalar;
+    kernels->average_row = average_row_scalar;
     kernels->adler = adler_scalar;
     set_band_kernels(kernels);
 }

@@ -180,6 +180,9 @@ struct key_row {
 
 #define LOOK_BYTES 32 /* how far a PNG match is compared at one time */
 
+typedef void row_filter(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
+                        int pixel_bytes);
+
 struct cpu_kernels {
     void (*take_row)(const struct row_to_take *row);
     void (*gray_row)(uint32_t *to, const uint32_t *from, int count, enum pixel_order order);
@@ -224,19 +227,25 @@ struct cpu_kernels {
     /* Gives what code_tile would with no earlier picture, a row at a time. */
     void (*code_key_row)(const struct key_row *row);
 
-    /* These two may write ROW_SPARE_BYTES too many. Left of their rows, paeth_row needs zeros. */
+    /* These three may write ROW_SPARE_BYTES too many. Left of their rows, the filters need zeros.
+     */
     void (*pack_samples)(uint8_t *to, const uint32_t *from, int count, enum pixel_order order,
                          enum png_samples samples);
-    void (*paeth_row)(uint8_t *to, const uint8_t *row, const uint8_t *above, int count,
-                      int pixel_bytes);
-    /* Zeros must follow the bytes. */
-    uint32_t (*adler)(const uint8_t *bytes, size_t size);
-    void (*find_tokens)(const struct band_rows *band, struct band_tokens *found);
+    row_filter *paeth_row, *average_row;
+    /* It grows with the bits that filtered samples will take. */
+    int (*residual_cost)(const uint8_t *samples, int size);
+    struct row_survey (*survey_row)(const uint8_t *samples, int size, int pixel_bytes);
+    /* Goes on from `adler`. Zeros must follow the bytes. */
+    uint32_t (*adler)(uint32_t adler, const uint8_t *bytes, size_t size);
+    /* Adds to `found`. */
+    void (*find_tokens)(const struct band_row *row, struct band_tokens *found);
     void (*write_tokens)(struct bit_writer *writer, const struct band_tokens *found,
                          const struct part_codes *parts);
-    /* No code may be longer than PLAIN_MAX_BITS. */
-    void (*write_plain)(struct bit_writer *writer, const uint8_t *bytes, size_t size,
-                        const struct part_codes *parts);
+    /* Returns how many they are. */
+    int (*find_runs)(const struct band_row *row, struct byte_run *runs);
+    /* It may read ROW_SPARE_BYTES too many. No code may be longer than LITERAL_MAX_BITS. */
+    void (*write_literals)(struct bit_writer *writer, const uint8_t *bytes, size_t size,
+                           const struct literal_codes *codes);
 };
 
 /* Fills the table with the best that those features allow here, and returns the engine's name. Each

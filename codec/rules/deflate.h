@@ -15,6 +15,7 @@
 enum png_filter {
     PNG_FILTER_NONE = 0,
     PNG_FILTER_UP = 2, /* only for a row that repeats the one above, and so is all zeros */
+    PNG_FILTER_AVERAGE = 3,
     PNG_FILTER_PAETH = 4,
 };
 
@@ -155,7 +156,7 @@ PORTABLE int paeth_gain(const struct pixels *pixels, enum png_samples samples, i
 /* In bytes. Filtered samples are small numbers, and cheaper as they are than a short match. */
 PORTABLE int shortest_match(enum png_filter filter, int pixel_bytes)
 {
-    return filter == PNG_FILTER_PAETH ? 12 : pixel_bytes == 3 ? DEFLATE_MIN_MATCH : 4;
+    return filter != PNG_FILTER_NONE ? 12 : pixel_bytes == 3 ? DEFLATE_MIN_MATCH : 4;
 }
 
 /* In bytes, of whole pixels. */

@@ -234,13 +234,37 @@ CHECK(pack_samples)
     return (size_t)png_row_bytes(trial->width, samples) - 1;
 }
 
-CHECK(paeth_row)
+static size_t check_filter(row_filter *filter, const struct trial *trial, int times)
 {
     const struct pixels *from = choice(trial, 1, 2) ? &trial->picture : &trial->junk;
     int size = png_pixel_bytes(choice(trial, 0, 3));
-    AGAIN kernels->paeth_row(trial->result, (uint8_t *)pixels_row(from, 1), from->data,
-                             trial->width * size, size);
+    AGAIN filter(trial->result, (uint8_t *)pixels_row(from, 1), from->data, trial->width * size,
+                 size);
     return (size_t)trial->width * (size_t)size;
+}
+
+CHECK(paeth_row)
+{
+    return check_filter(kernels->paeth_row, trial, times);
+}
+
+CHECK(average_row)
+{
+    return check_filter(kernels->average_row, trial, times);
+}
+
+CHECK(residual_cost)
+{
+    AGAIN *result_of(trial) = (uint32_t)kernels->residual_cost(trial->junk.data, 3 * trial->width);
+    return sizeof(uint32_t);
+}
+
+CHECK(survey_row)
+{
+    int size = png_pixel_bytes(choice(trial, 0, 3));
+    AGAIN *(struct row_survey *)result_of(trial) =
+        kernels->survey_row(trial->picture.data, size * trial->width, size);
+    return sizeof(struct row_survey);
 }
 
 CHECK(adler)
@@ -249,30 +273,44 @@ CHECK(adler)
     uint8_t *bytes = memset(trial->result + 64, 0xff, size);
     if (!choice(trial, 0, 2))
         memcpy(bytes, trial->junk.data, size);
-    AGAIN *result_of(trial) = kernels->adler(bytes, size);
+    AGAIN *result_of(trial) = kernels->adler(1, bytes, size);
     return sizeof(uint32_t);
+}
+
+/* The last row of a small band. */
+static struct band_row band_row_of(const struct trial *trial)
+{
+    static uint8_t memory[BAND_TRIAL_ROWS * (4 * TRIAL_MAX_WIDTH + 1) + 3 * ROW_SPARE_BYTES];
+    static const enum png_filter filters[] = {PNG_FILTER_NONE, PNG_FILTER_PAETH, PNG_FILTER_UP};
+    enum png_samples samples = choice(trial, 0, 3);
+    int size = png_row_bytes(trial->width, samples), pixel_bytes = png_pixel_bytes(samples);
+    uint8_t *band = (uint8_t *)memset(memory, 0, sizeof memory) + ROW_SPARE_BYTES, *row = band;
+    for (int y = 0; y < BAND_TRIAL_ROWS; y++) {
+        row = band + y * size;
+        row[0] = (uint8_t)filters[choice(trial, 1, 3)];
+        for (int at = 0; row[0] != PNG_FILTER_UP && at < size - 1; at++)
+            row[1 + at] = (uint8_t)(pixels_row(&trial->picture, y)[at / pixel_bytes] >>
+                                    8 * (at % pixel_bytes));
+    }
+    return (struct band_row){band, row, size, pixel_bytes, size};
 }
 
 static const struct band_tokens *tokens_of(const struct cpu_kernels *kernels,
                                            const struct trial *trial, int times)
 {
-    static uint8_t memory[BAND_TRIAL_ROWS * (4 * TRIAL_MAX_WIDTH + 1) + 3 * ROW_SPARE_BYTES];
-    static uint64_t tokens[BAND_TRIAL_ROWS * (2 * TRIAL_MAX_WIDTH + 4)];
+    static uint64_t tokens[2 * TRIAL_MAX_WIDTH + 4];
     static struct band_tokens found;
-    enum png_samples samples = choice(trial, 0, 3);
-    struct band_rows band = {(uint8_t *)memset(memory, 0, sizeof memory) + ROW_SPARE_BYTES,
-                             BAND_TRIAL_ROWS, png_row_bytes(trial->width, samples),
-                             png_pixel_bytes(samples),
-                             choice(trial, 1, 2) ? PNG_FILTER_PAETH : PNG_FILTER_NONE};
-    for (int y = 0; y < band.rows; y++) {
-        uint8_t *row = band.bytes + y * band.row_bytes;
-        row[0] = (uint8_t)(y == 3 ? PNG_FILTER_UP : band.filter);
-        for (int at = 0; y != 3 && at < band.row_bytes - 1; at++)
-            row[1 + at] = (uint8_t)(pixels_row(&trial->picture, y)[at / band.pixel_bytes] >>
-                                    8 * (at % band.pixel_bytes));
-    }
-    AGAIN kernels->find_tokens(&band, (found = (struct band_tokens){tokens}, &found));
+    struct band_row row = band_row_of(trial);
+    AGAIN kernels->find_tokens(&row, (found = (struct band_tokens){tokens}, &found));
     return &found;
+}
+
+CHECK(find_runs)
+{
+    struct band_row row = band_row_of(trial);
+    int count = 0;
+    AGAIN count = kernels->find_runs(&row, (struct byte_run *)result_of(trial));
+    return (size_t)count * sizeof(struct byte_run);
 }
 
 CHECK(find_tokens)
@@ -286,7 +324,7 @@ static struct part_codes codes_of(const struct trial *trial)
 {
     struct part_codes parts;
     for (int part = 0; part < TOKEN_PARTS; part++) {
-        uint32_t random = pixels_row(&trial->junk, 2)[part], length = 1 + random % PLAIN_MAX_BITS;
+        uint32_t random = pixels_row(&trial->junk, 2)[part], length = 1 + random % LITERAL_MAX_BITS;
         parts.of[part] = part < PART_EXTRA_BITS ? random >> (32 - length) << 8 | length
                                                 : (uint32_t)(part - PART_EXTRA_BITS);
     }
@@ -303,13 +341,16 @@ CHECK(write_tokens)
     return (size_t)(writer.at - trial->result) + 1;
 }
 
-CHECK(write_plain)
+CHECK(write_literals)
 {
     struct part_codes parts = codes_of(trial);
+    struct literal_codes codes;
+    for (int byte = 0; byte < 256; byte++)
+        literal_code_set(&codes, byte, (uint16_t)(parts.of[byte] >> 8), (uint8_t)parts.of[byte]);
     struct bit_writer writer = {trial->result};
-    AGAIN kernels->write_plain(
+    AGAIN kernels->write_literals(
         (writer = (struct bit_writer){trial->result, 0, choice(trial, 0, 8)}, &writer),
-        trial->junk.data, (size_t)trial->width * 3, &parts);
+        trial->junk.data, (size_t)trial->width * 3, &codes);
     return (size_t)(writer.at - trial->result) + 1;
 }
 
@@ -405,19 +446,16 @@ CHECK(strengths)
 #name, offsetof(struct cpu_kernels, name), name                                            \
     }
 
-const struct check checks[] = {ROW(take_row),         ROW(gray_row),
-                               ROW(mix_columns),      ROW(mix_row),
-                               ROW(halve_row),        ROW(yuv_row),
-                               ROW(quantize_samples), ROW(gather_row),
-                               ROW(diff_row),         ROW(histogram_row),
-                               ROW(segment_row),      ROW(find_spots),
-                               ROW(planes_row),       ROW(means_row),
-                               ROW(find_shape),       ROW(strengths),
-                               ROW(find_anchors),     ROW(code_tile),
-                               ROW(code_key_row),     ROW(pack_samples),
-                               ROW(paeth_row),        ROW(adler),
-                               ROW(find_tokens),      ROW(write_tokens),
-                               ROW(write_plain),      {0}};
+const struct check checks[] = {ROW(take_row),         ROW(gray_row),       ROW(mix_columns),
+                               ROW(mix_row),          ROW(halve_row),      ROW(yuv_row),
+                               ROW(quantize_samples), ROW(gather_row),     ROW(diff_row),
+                               ROW(histogram_row),    ROW(segment_row),    ROW(find_spots),
+                               ROW(planes_row),       ROW(means_row),      ROW(find_shape),
+                               ROW(strengths),        ROW(find_anchors),   ROW(code_tile),
+                               ROW(code_key_row),     ROW(pack_samples),   ROW(paeth_row),
+                               ROW(average_row),      ROW(residual_cost),  ROW(survey_row),
+                               ROW(find_runs),        ROW(adler),          ROW(find_tokens),
+                               ROW(write_tokens),     ROW(write_literals), {0}};
 
 _Static_assert(COUNT_OF(checks) - 1 == sizeof(struct cpu_kernels) / sizeof(void (*)(void)),
                "each kernel needs a check");

@@ -89,6 +89,38 @@ static void a_repeated_row_costs_next_to_nothing(void **state)
     assert_in_range(check_png(tested_engine(), sample, false), 4000 * 3, 4000 * 3 * 2);
 }
 
+/* As in a translucent panel: noise of one level, in a pattern that comes back every 256 pixels. */
+static void noise_that_repeats_is_paid_for_once(void **state)
+{
+    (void)state;
+    size_t sizes[2];
+    for (int repeats = 0; repeats < 2; repeats++) {
+        struct sample sample = sample_new(2048, 64, CONTENT_NOISE);
+        for (int at = 2048 * 64; at-- > 0;) {
+            int x = at % 2048, y = at / 2048;
+            uint32_t noise = pixel_at(&sample.pixels, repeats ? x % 256 : x, y) & 0x030303;
+            set_pixel(&sample.pixels, x, y, 0x404040 + (uint32_t)(x / 16) * 0x010101 + noise);
+        }
+        sizes[repeats] = check_png(tested_engine(), sample, false);
+    }
+    assert_in_range(sizes[1], 1, sizes[0] / 3);
+}
+
+/* Plain stretches of every length lie in a photograph, some of them up to the end of a row. */
+static void runs_in_a_photograph_cost_little(void **state)
+{
+    (void)state;
+    size_t whole = check_png(tested_engine(), sample_new(1200, 600, CONTENT_PHOTO), false);
+    for (int i = 0; i < 4; i++) {
+        struct sample sample = sample_new(1200, 600, CONTENT_PHOTO);
+        for (int y = 0; y < 600; y++) {
+            for (int x = 0; x < 300 + y; x++)
+                set_pixel(&sample.pixels, i % 2 ? 1199 - x : x + 50, y, 0x336699);
+        }
+        assert_in_range(check_png(tested_engine(), sample, i > 1), 1, whole * 0.58);
+    }
+}
+
 /* Each level is half as common as the one before, so Huffman's code would pass deflate's limit. */
 static void very_rare_bytes_get_a_code(void **state)
 {
@@ -211,6 +243,8 @@ int main(void)
         cmocka_unit_test(rows_may_be_wider_than_the_window),
         cmocka_unit_test(sizes_follow_the_content),
         cmocka_unit_test(a_repeated_row_costs_next_to_nothing),
+        cmocka_unit_test(noise_that_repeats_is_paid_for_once),
+        cmocka_unit_test(runs_in_a_photograph_cost_little),
         cmocka_unit_test(very_rare_bytes_get_a_code),
         cmocka_unit_test(a_lent_file_is_the_written_one),
         cmocka_unit_test(stacked_pictures_give_the_files_that_each_would_alone),
