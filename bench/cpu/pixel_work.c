@@ -68,10 +68,9 @@ static void insist_scales_as_scalar(struct scaling scaling)
     pixels_free(&vector);
 }
 
-void bench_scaling(struct engine *engine)
+static void race_scaling(struct engine *engine, struct album frames, const char *kind)
 {
     static const int sizes[][2] = {{1280, 720}, {1366, 768}, {960, 540}};
-    struct album frames = album_of_frames();
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         int width = sizes[i][0], height = sizes[i][1];
         struct scaling scaling = {.engine = engine, .frames = &frames};
@@ -84,13 +83,19 @@ void bench_scaling(struct engine *engine)
                                     {scale_with_swscale, &scaling, 0},
                                     {scale_with_libyuv, &scaling, 0}};
         race(field, COUNT_OF(field), FRAMES, 9);
-        report_speed(text("1080p to %dx%d", width, height), field[0].ms / FRAMES, "libswscale",
-                     field[1].ms / FRAMES, 5, 0);
-        report_speed("the same", field[0].ms / FRAMES, "libyuv", field[2].ms / FRAMES, 1, 1.3);
+        report_speed(text("%s, 1080p to %dx%d", kind, width, height), field[0].ms / FRAMES,
+                     "libswscale", field[1].ms / FRAMES, 5, 0);
+        report_speed("the same", field[0].ms / FRAMES, "libyuv", field[2].ms / FRAMES, 1.05, 1.3);
         sws_freeContext(scaling.swscale);
         pixels_free(&scaling.to);
     }
     album_free(&frames);
+}
+
+void bench_scaling(struct engine *engine)
+{
+    race_scaling(engine, album_of_frames(), "screens");
+    race_scaling(engine, album_of_noise(FRAMES, SCENE_WIDTH, SCENE_HEIGHT), "noise");
 }
 
 void bench_finding(struct engine *engine)

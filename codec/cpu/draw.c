@@ -5,19 +5,34 @@
 
 #define MAX_COLUMNS (PICTURE_MAX_SIDE / TILE_SIDE + 1)
 
+/* The two commonest ratios have kernels of their own, which give the same pixels. */
+enum scaling {
+    SCALING_NONE,
+    SCALING_HALF,
+    SCALING_TWO_THIRDS,
+    SCALING_ANY,
+};
+
 struct draw_job {
     const struct cpu_kernels *kernels;
     const struct drawing *drawing;
-    bool scales, halves, past_cache;
+    enum scaling scaling;
+    bool past_cache;
     struct area_axis across, down;
     int unit_down;
     struct row_mix row_mix; /* for the whole width, with no columns yet */
 };
 
 struct draw_scratch {
-    uint32_t row[PICTURE_MAX_SIDE + 1];
+    uint32_t row[PICTURE_MAX_SIDE + 1], gray_row[PICTURE_MAX_SIDE + 1];
+    int same_since[MAX_COLUMNS]; /* under each tile, the source row that those so far repeat */
     uint16_t columns[(2 * PICTURE_MAX_SIDE + 2) * 4]; /* zero weights may reach past the row */
     int16_t column_weights[PICTURE_MAX_SIDE + 1];
+};
+
+/* The source rows of a result row, and of the one above it. */
+struct rows_under {
+    int first_above, end_above, end;
 };
 
 static int build_row_mix(struct cpu_engine *cpu, struct draw_job *job, struct error *err)
@@ -45,8 +60,8 @@ static int build_row_mix(struct cpu_engine *cpu, struct draw_job *job, struct er
     return 0;
 }
 
-static void scale_row(const struct draw_job *job, struct draw_scratch *scratch, int x, int y,
-                      int count)
+static void mix_part(const struct draw_job *job, struct draw_scratch *scratch, int x, int y,
+                     int count)
 {
     const struct pixels *from = &job->drawing->from;
     int top = area_first(job->down, y), rows = area_end(job->down, y) - top;
@@ -67,7 +82,73 @@ static void scale_row(const struct draw_job *job, struct draw_scratch *scratch, 
     row.upcoming = pixels_row(from, min_int(top + rows + 1, from->height - 1));
     row.firsts += x;
     row.weights += x / 8 * row.pairs;
-    job->kernels->mix_row(scratch->row, &row, count);
+    job->kernels->mix_row(scratch->row + x, &row, count);
+}
+
+/* Whether a tile's part of result row `y` comes from the same pixels as that of the row above. It
+ * must be asked for each row in turn. */
+static bool repeats_above(const struct draw_job *job, struct draw_scratch *scratch, int tile,
+                          struct rows_under rows)
+{
+    const struct pixels *from = &job->drawing->from;
+    int x = tile * TILE_SIDE, left = job->row_mix.firsts[x];
+    int right = x + TILE_SIDE < job->drawing->to.width ? job->row_mix.firsts[x + TILE_SIDE] + 1
+                                                       : from->width;
+    int y = rows.end - 1;
+    while (y >= rows.end_above && memcmp(pixels_row(from, y) + left, pixels_row(from, y - 1) + left,
+                                         (size_t)(right - left) * 4) == 0)
+        y--;
+    if (y >= rows.end_above)
+        scratch->same_since[tile] = y;
+    return scratch->same_since[tile] <= rows.first_above;
+}
+
+/* Most of a screen repeats the row above, and there scratch->row is right as it stands. */
+static void mix_row(const struct draw_job *job, struct draw_scratch *scratch, int y,
+                    struct tile_span span)
+{
+    int width = job->drawing->to.width, first = span.first;
+    if (y % TILE_SIDE == 0) {
+        for (int tile = span.first; tile < span.end; tile++)
+            scratch->same_since[tile] = area_end(job->down, y) - 1;
+    } else {
+        struct rows_under rows = {area_first(job->down, y - 1), area_end(job->down, y - 1),
+                                  area_end(job->down, y)};
+        for (int tile = span.first; tile < span.end; tile++) {
+            if (!repeats_above(job, scratch, tile, rows))
+                continue;
+            if (first < tile)
+                mix_part(job, scratch, first * TILE_SIDE, y, (tile - first) * TILE_SIDE);
+            first = tile + 1;
+        }
+    }
+    if (first < span.end)
+        mix_part(job, scratch, first * TILE_SIDE, y,
+                 min_int(span.end * TILE_SIDE, width) - first * TILE_SIDE);
+}
+
+/* Returns the row's pixels from the start of the span. */
+static const uint32_t *scale_row(const struct draw_job *job, struct draw_scratch *scratch, int y,
+                                 struct tile_span span, int count)
+{
+    const struct pixels *from = &job->drawing->from;
+    int x = span.first * TILE_SIDE;
+    switch (job->scaling) {
+    case SCALING_NONE:
+        return pixels_row(from, y) + x;
+    case SCALING_HALF:
+        job->kernels->halve_row(scratch->row + x, pixels_row(from, 2 * y) + 2 * x,
+                                pixels_row(from, 2 * y + 1) + 2 * x, count);
+        break;
+    case SCALING_TWO_THIRDS:
+        job->kernels->two_thirds_row(scratch->row + x,
+                                     pixels_row(from, y / 2 * 3 + y % 2 * 2) + x / 2 * 3,
+                                     pixels_row(from, y / 2 * 3 + 1) + x / 2 * 3, count);
+        break;
+    case SCALING_ANY:
+        mix_row(job, scratch, y, span);
+    }
+    return scratch->row + x;
 }
 
 static void draw_row(const struct draw_job *job, struct draw_scratch *scratch, int y,
@@ -78,21 +159,16 @@ static void draw_row(const struct draw_job *job, struct draw_scratch *scratch, i
     uint32_t *to = pixels_row(&drawing->to, y) + x;
     struct row_to_take row = {
         .to = to,
-        .from = job->scales ? scratch->row : pixels_row(&drawing->from, y) + x,
         .against = to,
         .count = min_int(span.end * TILE_SIDE, drawing->to.width) - x,
         .order = drawing->from.order,
         .tile_states = &tile_states[span.first],
         .past_cache = job->past_cache && (uintptr_t)to % CACHE_LINE_BYTES == 0,
     };
-    if (job->halves)
-        job->kernels->halve_row(scratch->row, pixels_row(&drawing->from, 2 * y) + 2 * x,
-                                pixels_row(&drawing->from, 2 * y + 1) + 2 * x, row.count);
-    else if (job->scales)
-        scale_row(job, scratch, x, y, row.count);
+    row.from = scale_row(job, scratch, y, span, row.count);
     if (drawing->gray) {
-        job->kernels->gray_row(scratch->row, row.from, row.count, row.order);
-        row.from = scratch->row;
+        job->kernels->gray_row(scratch->gray_row, row.from, row.count, row.order);
+        row.from = scratch->gray_row;
     }
     job->kernels->take_row(&row);
 }
@@ -115,6 +191,17 @@ static void draw_tile_row(void *context, int tile_row, void *scratch)
         memcpy(&drawing->changed->marks[tile_row * columns], states, (size_t)columns);
 }
 
+static enum scaling scaling_between(const struct pixels *from, const struct pixels *to)
+{
+    if (pixels_same_size(from, to))
+        return SCALING_NONE;
+    if (from->width == 2 * to->width && from->height == 2 * to->height)
+        return SCALING_HALF;
+    if (2 * from->width == 3 * to->width && 2 * from->height == 3 * to->height)
+        return SCALING_TWO_THIRDS;
+    return SCALING_ANY;
+}
+
 int cpu_draw(struct engine *engine, const struct drawing *drawing, struct error *err)
 {
     struct cpu_engine *cpu = cpu_engine_of(engine);
@@ -122,13 +209,12 @@ int cpu_draw(struct engine *engine, const struct drawing *drawing, struct error 
     struct draw_job job = {
         .kernels = &cpu->kernels,
         .drawing = drawing,
-        .scales = !pixels_same_size(from, to),
-        .halves = from->width == 2 * to->width && from->height == 2 * to->height,
+        .scaling = scaling_between(from, to),
         .across = area_axis_for(from->width, to->width),
         .down = area_axis_for(from->height, to->height),
     };
     job.unit_down = area_unit(job.down);
-    int status = job.scales && !job.halves ? build_row_mix(cpu, &job, err) : 0;
+    int status = job.scaling == SCALING_ANY ? build_row_mix(cpu, &job, err) : 0;
     if (status < 0)
         return status;
     int rows = tiles_across(to->height), tiles = rows * tiles_across(to->width);

@@ -120,6 +120,35 @@ static void halve_row_neon(uint32_t *to, const uint32_t *upper, const uint32_t *
         to[x] = halved_pixel(upper + 2 * x, lower + 2 * x);
 }
 
+static void two_thirds_row_neon(uint32_t *to, const uint32_t *near, const uint32_t *middle,
+                                int count)
+{
+    int x = 0;
+    for (; x + 8 <= count; x += 8) {
+        uint32x4x3_t rows[2] = {vld3q_u32(near + x / 2 * 3), vld3q_u32(middle + x / 2 * 3)};
+        int16x8_t columns[3][2];
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++) {
+            uint8x16_t twice = (uint8x16_t)rows[0].val[i], once = (uint8x16_t)rows[1].val[i];
+            columns[i][0] =
+                (int16x8_t)vaddw_u8(vshll_n_u8(vget_low_u8(twice), 1), vget_low_u8(once));
+            columns[i][1] = (int16x8_t)vaddw_high_u8(vshll_high_n_u8(twice, 1), once);
+        }
+        uint32x4x2_t pixels;
+#pragma GCC unroll 2
+        for (int i = 0; i < 2; i++) {
+            int16x8_t low =
+                vqrdmulhq_n_s16(vmlaq_n_s16(columns[1][0], columns[2 * i][0], 2), ONE_NINTH);
+            int16x8_t high =
+                vqrdmulhq_n_s16(vmlaq_n_s16(columns[1][1], columns[2 * i][1], 2), ONE_NINTH);
+            pixels.val[i] = (uint32x4_t)vqmovun_high_s16(vqmovun_s16(low), high);
+        }
+        vst2q_u32(to + x, pixels);
+    }
+    for (; x < count; x++)
+        to[x] = two_thirds_pixel(near, middle, x);
+}
+
 /* The chroma of eight pixels from `x`, a multiple of 8, about zero. */
 ALWAYS_INLINE int16x8_t chroma_of_eight(const uint8_t *plane, int x, int shift)
 {
@@ -165,5 +194,6 @@ void draw_kernels_neon(struct cpu_kernels *kernels)
     kernels->mix_columns = mix_columns_neon;
     kernels->mix_row = mix_row_neon;
     kernels->halve_row = halve_row_neon;
+    kernels->two_thirds_row = two_thirds_row_neon;
     kernels->yuv_row = yuv_row_in_eights;
 }

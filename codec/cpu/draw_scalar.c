@@ -43,6 +43,13 @@ static void halve_row_scalar(uint32_t *to, const uint32_t *upper, const uint32_t
         to[x] = halved_pixel(upper + 2 * x, lower + 2 * x);
 }
 
+static void two_thirds_row_scalar(uint32_t *to, const uint32_t *near, const uint32_t *middle,
+                                  int count)
+{
+    for (int x = 0; x < count; x++)
+        to[x] = two_thirds_pixel(near, middle, x);
+}
+
 static void yuv_row_scalar(uint32_t *to, const struct yuv_row *from, int first_x, int count)
 {
     for (int x = 0; x < count; x++)
@@ -56,5 +63,6 @@ void draw_kernels_scalar(struct cpu_kernels *kernels)
     kernels->mix_columns = mix_columns_scalar;
     kernels->mix_row = mix_row_scalar;
     kernels->halve_row = halve_row_scalar;
+    kernels->two_thirds_row = two_thirds_row_scalar;
     kernels->yuv_row = yuv_row_scalar;
 }

@@ -99,6 +99,22 @@ static inline uint32_t halved_pixel(const uint32_t *upper, const uint32_t *lower
     return pixel;
 }
 
+/* The same at two thirds. A pixel is two parts of a near column or row, and one of the middle one.
+ */
+static inline uint32_t two_thirds_pixel(const uint32_t *near, const uint32_t *middle, int x)
+{
+    int outer = x / 2 * 3 + x % 2 * 2, inner = x / 2 * 3 + 1;
+    uint32_t pixel = 0;
+    for (int shift = 0; shift < 32; shift += 8) {
+        uint32_t sum = 4 * (near[outer] >> shift & 0xff) + 2 * (near[inner] >> shift & 0xff) +
+                       2 * (middle[outer] >> shift & 0xff) + (middle[inner] >> shift & 0xff);
+        pixel |= (sum + 4) / 9 << shift;
+    }
+    return pixel;
+}
+
+#define ONE_NINTH 3641 /* of 1 << 15 */
+
 struct row_diff {
     int changed_pixels, max_delta;
     int first, last; /* changed pixels, if there are any */
@@ -140,6 +156,13 @@ struct tile_job {
     const struct motion_vectors *vectors;
     struct rect tile;
 };
+
+/* For pixels that are read once, and should push nothing else out of the caches. It cannot fault.
+ */
+ALWAYS_INLINE void prefetch_once(const void *at)
+{
+    __builtin_prefetch(at, 0, 0);
+}
 
 /* The hardware does not foresee steps from row to row. This cannot fault. */
 ALWAYS_INLINE void prefetch_tile_row(const uint32_t *row)
@@ -190,6 +213,7 @@ struct cpu_kernels {
     /* Works in eights: `to` and the weights must reach to the next multiple, `firsts` one more. */
     void (*mix_row)(uint32_t *to, const struct row_mix *mix, int count);
     void (*halve_row)(uint32_t *to, const uint32_t *upper, const uint32_t *lower, int count);
+    void (*two_thirds_row)(uint32_t *to, const uint32_t *near, const uint32_t *middle, int count);
     void (*yuv_row)(uint32_t *to, const struct yuv_row *from, int first_x, int count);
 
     /* Turns floats into levels. */

@@ -181,8 +181,8 @@ static void halve_row_avx2(uint32_t *to, const uint32_t *upper, const uint32_t *
 {
     int x = 0;
     for (; x + 8 <= count; x += 8) {
-        for (int row = 2; row < 4; row++) /* the next result row's, into the second cache */
-            __builtin_prefetch(upper + row * (lower - upper) + 2 * x, 0, 2);
+        for (int row = 2; row < 4; row++) /* the next result row's */
+            prefetch_once(upper + row * (lower - upper) + 2 * x);
         __m256i halves[2];
 #pragma GCC unroll 2
         for (int i = 0; i < 2; i++) {
@@ -196,9 +196,42 @@ static void halve_row_avx2(uint32_t *to, const uint32_t *upper, const uint32_t *
         to[x] = halved_pixel(upper + 2 * x, lower + 2 * x);
 }
 
+/* Each half of a vector takes three pixels, and weighs them for two results. */
+ALWAYS_INLINE __m256i weigh_thirds(const uint32_t *from, __m256i pairs, int weight)
+{
+    __m256i pixels = _mm256_loadu2_m128i((const __m128i *)(from + 6), (const __m128i *)from);
+    return _mm256_maddubs_epi16(_mm256_shuffle_epi8(pixels, pairs),
+                                each_half(2 * weight | weight << 8));
+}
+
+static void two_thirds_row_avx2(uint32_t *to, const uint32_t *near, const uint32_t *middle,
+                                int count)
+{
+    __m256i pairs = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(0, 4, 1, 5, 2, 6, 3, 7, 8, 4, 9, 5, 10, 6, 11, 7));
+    ptrdiff_t pitch = near < middle ? middle - near : near - middle;
+    const uint32_t *upcoming = middle + (near < middle ? 1 : 2) * pitch;
+    int x = 0;
+    for (int at = 0; x + 8 < count; x += 8, at += 12) { /* it reads a pixel too many */
+        prefetch_once(upcoming + at);
+        prefetch_once(middle + 3 * pitch + at);
+        __m256i halves[2];
+#pragma GCC unroll 2
+        for (int i = 0; i < 2; i++) {
+            __m256i sums = _mm256_add_epi16(weigh_thirds(near + at + 3 * i, pairs, 2),
+                                            weigh_thirds(middle + at + 3 * i, pairs, 1));
+            halves[i] = _mm256_mulhrs_epi16(sums, each_half(ONE_NINTH));
+        }
+        store(to + x, _mm256_packus_epi16(halves[0], halves[1]));
+    }
+    for (; x < count; x++)
+        to[x] = two_thirds_pixel(near, middle, x);
+}
+
 void scale_kernels_avx2(struct cpu_kernels *kernels)
 {
     kernels->mix_columns = mix_columns_avx2;
     kernels->mix_row = mix_row_avx2;
     kernels->halve_row = halve_row_avx2;
+    kernels->two_thirds_row = two_thirds_row_avx2;
 }

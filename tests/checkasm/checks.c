@@ -109,6 +109,13 @@ CHECK(halve_row)
     return row_bytes(trial) + 64;
 }
 
+CHECK(two_thirds_row)
+{
+    AGAIN kernels->two_thirds_row(result_of(trial), pixels_row(&trial->junk, 0),
+                                  pixels_row(&trial->junk, 1), trial->width / 3 * 2);
+    return row_bytes(trial) + 64;
+}
+
 CHECK(yuv_row)
 {
     const uint8_t *bytes = trial->junk.data, *u = choice(trial, 3, 5) == 4 ? NULL : bytes + 2000;
@@ -446,16 +453,37 @@ CHECK(strengths)
 #name, offsetof(struct cpu_kernels, name), name                                            \
     }
 
-const struct check checks[] = {ROW(take_row),         ROW(gray_row),       ROW(mix_columns),
-                               ROW(mix_row),          ROW(halve_row),      ROW(yuv_row),
-                               ROW(quantize_samples), ROW(gather_row),     ROW(diff_row),
-                               ROW(histogram_row),    ROW(segment_row),    ROW(find_spots),
-                               ROW(planes_row),       ROW(means_row),      ROW(find_shape),
-                               ROW(strengths),        ROW(find_anchors),   ROW(code_tile),
-                               ROW(code_key_row),     ROW(pack_samples),   ROW(paeth_row),
-                               ROW(average_row),      ROW(residual_cost),  ROW(survey_row),
-                               ROW(find_runs),        ROW(adler),          ROW(find_tokens),
-                               ROW(write_tokens),     ROW(write_literals), {0}};
+const struct check checks[] = {ROW(take_row),
+                               ROW(gray_row),
+                               ROW(mix_columns),
+                               ROW(mix_row),
+                               ROW(halve_row),
+                               ROW(two_thirds_row),
+                               ROW(yuv_row),
+                               ROW(quantize_samples),
+                               ROW(gather_row),
+                               ROW(diff_row),
+                               ROW(histogram_row),
+                               ROW(segment_row),
+                               ROW(find_spots),
+                               ROW(planes_row),
+                               ROW(means_row),
+                               ROW(find_shape),
+                               ROW(strengths),
+                               ROW(find_anchors),
+                               ROW(code_tile),
+                               ROW(code_key_row),
+                               ROW(pack_samples),
+                               ROW(paeth_row),
+                               ROW(average_row),
+                               ROW(residual_cost),
+                               ROW(survey_row),
+                               ROW(find_runs),
+                               ROW(adler),
+                               ROW(find_tokens),
+                               ROW(write_tokens),
+                               ROW(write_literals),
+                               {0}};
 
 _Static_assert(COUNT_OF(checks) - 1 == sizeof(struct cpu_kernels) / sizeof(void (*)(void)),
                "each kernel needs a check");

@@ -65,6 +65,7 @@ static void scaling_is_the_area_average(void **state)
         check_scaling(engine, sample_new(random_side(), random_side(), i % CONTENT_COUNT),
                       random_side(), random_side());
     check_scaling(engine, sample_new(258, 130, CONTENT_NOISE), 129, 65);
+    check_scaling(engine, sample_new(393, 198, CONTENT_NOISE), 262, 132);
     check_scaling(engine, sample_new(960, 135, CONTENT_NOISE), 683, 96);
     for (int height = 126; height <= 129; height++) /* where weights stop fitting in bytes */
         check_scaling(engine, sample_new(90, height, CONTENT_NOISE), 47, 125);
@@ -72,6 +73,22 @@ static void scaling_is_the_area_average(void **state)
     check_scaling(engine, sample_new(PICTURE_MAX_SIDE, 2, CONTENT_NOISE), 1, 1);
     check_scaling(engine, sample_new(2, PICTURE_MAX_SIDE, CONTENT_NOISE), 3, PICTURE_MAX_SIDE - 1);
     check_scaling(engine, sample_new(9000, 1, CONTENT_NOISE), PICTURE_MAX_SIDE, 2);
+}
+
+/* Rows that repeat are not scaled again, so single pixels lie in the way, also at the tiles' edges.
+ */
+static void scaling_sees_each_pixel_on_a_plain_ground(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 12; i++) {
+        struct sample sample = sample_new(300 + random_side(), 200 + random_side(), CONTENT_FLAT);
+        int width = random_between(130, sample.pixels.width), height = random_between(70, 500);
+        for (int y = 0; y < sample.pixels.height; y += random_between(1, 9)) {
+            int edge = random_between(1, 2) * TILE_SIDE * sample.pixels.width / width;
+            set_pixel(&sample.pixels, edge + random_between(-1, 1), y, random_bits() & 0xffffff);
+        }
+        check_scaling(tested_engine(), sample, width, height);
+    }
 }
 
 static void gray_is_bt601_luma_of_the_scaled_picture(void **state)
@@ -101,7 +118,8 @@ static void draws_the_wanted_tiles_and_tells_which_changed(void **state)
     (void)state;
     struct engine *engine = tested_engine();
     for (int i = 0; i < 30; i++) {
-        int width = random_side() + 64, height = random_side() + 64;
+        int least = i ? 64 : 1600; /* a GPU takes so much in several strips */
+        int width = random_side() + least, height = random_side() + least;
         struct sample before = sample_new(width, height, CONTENT_PATCHWORK);
         struct sample after = sample_of(&before.pixels);
         struct tile_set wanted = {0}, changed = {0}, expected = {0};
@@ -212,6 +230,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scaling_is_the_area_average),
+        cmocka_unit_test(scaling_sees_each_pixel_on_a_plain_ground),
         cmocka_unit_test(gray_is_bt601_luma_of_the_scaled_picture),
         cmocka_unit_test(draws_the_wanted_tiles_and_tells_which_changed),
         cmocka_unit_test(the_cursor_is_blended_and_clipped),
