@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    CONTROL_TOKEN, clickAt, controlledDesktop, desktopWithLog, startEditor, startEventLog, startXterm,
+    CONTROL_TOKEN, clickAt, controlledDesktop, desktopWithLog, startEventLog, startXterm,
     stopAtEnd, until,
 } from "../support/index.js";
 import { hasText, openPage, reaches, stopTimers } from "./support/browser.js";
@@ -100,29 +100,6 @@ test("keys come up when the window loses the focus, and when the page vanishes",
     await log.receives("down Alt_L");
     await page.close();
     await log.receives("up Alt_L");
-});
-
-test("the two clipboards follow the copy and paste keys", async (t) => {
-    const permissions = ["clipboard-read", "clipboard-write"];
-    const { xvfb, program: xterm, page } = await inControl(t, startXterm, { permissions });
-    await page.evaluate(() => navigator.clipboard.writeText("from here 世界"));
-    await page.keyboard.press("Shift+Insert");
-    await xterm.receives("from here 世界");
-    await xvfb.client("sh", "-c", "printf 'from there' | xclip -selection clipboard >/dev/null 2>&1");
-    await page.keyboard.press("Control+c");
-    await until(async () => assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "from there"));
-});
-
-test("a paste replaces what is selected in an editor", async (t) => {
-    const { program: editor, page } = await inControl(t, startEditor, { permissions: ["clipboard-read", "clipboard-write"] });
-    await page.mouse.click(...(await placeOf(page, 150, 150)));
-    for (const [before, text, keys] of [["old", "new", "Control+v"], ["new", "newer", "Shift+Insert"]]) {
-        await page.keyboard.press("Control+a");
-        await editor.hasSelected(before);
-        await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
-        await page.keyboard.press(keys);
-        await editor.holds(text, () => page.keyboard.press("Control+s"));
-    }
 });
 
 test("on a phone a finger presses long, clicks and drags, and the keyboard types", async (t) => {

@@ -16,8 +16,11 @@ import { findBrowser } from "../support/index.js";
 const probe = (name) => fileURLToPath(new URL(`probes/${name}`, import.meta.url));
 const python = (name) => ["/usr/bin/python3", "-B", probe(name)];
 const PAGE = pathToFileURL(probe("page.html"));
+/** It leads to 127.0.0.1, but a page from there has no secure context. */
+export const INSECURE_HOST = "lan.test";
 
 const FIREFOX_SETTINGS = {
+    "network.dns.localDomains": INSECURE_HOST,
     "browser.dom.window.dump.enabled": true,
     "network.dns.disabled": true,
     "browser.aboutwelcome.enabled": false,
@@ -34,7 +37,8 @@ export async function chromium({ home, wayland, page = PAGE }) {
     return [
         await findBrowser("chromium"),
         ...["--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--password-store=basic"],
-        ...["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"],
+        ...["--disable-background-networking", "--disable-component-update"],
+        `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
         ...["--enable-logging=stderr", "--window-size=600,460", `--ozone-platform=${wayland ? "wayland" : "x11"}`],
         `--user-data-dir=${home}`,
         `--app=${page}`,
@@ -44,7 +48,8 @@ export async function chromium({ home, wayland, page = PAGE }) {
 export async function firefox({ home, page = PAGE }) {
     const lines = Object.entries(FIREFOX_SETTINGS).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);
     writeFileSync(join(home, "user.js"), lines.join(""));
-    return [await findBrowser("firefox"), "--no-remote", "--offline", "--profile", home, page];
+    const offline = String(page).includes(INSECURE_HOST) ? [] : ["--offline"]; // Even so, it can look up no name.
+    return [await findBrowser("firefox"), "--no-remote", ...offline, "--profile", home, page];
 }
 
 function xterm() {

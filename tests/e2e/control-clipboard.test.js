@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    Program, act, controlledDesktop, controlling, desktopWithXterm, key, noisePng, output, startEditor, startXterm, stopAtEnd,
-    until,
+    act, controlledDesktop, controlling, copyTo, desktopWithXterm, key, noisePng, pasteFrom, startEditor, startXterm,
+    stopAtEnd, until,
 } from "../support/index.js";
 
 const LARGE = "Grüße, 世界 🙂\n".repeat(60_000);
@@ -11,16 +11,6 @@ const LARGE = "Grüße, 世界 🙂\n".repeat(60_000);
 const SELECT_FIRST_WORD = [{ do: "down", button: "left", x: 3, y: 8 }, { do: "move", x: 33, y: 8 }, { do: "up" }];
 const read = async (server, query = "") => String(await server.bytes(`/clipboard?${query}`, controlling("GET")));
 const write = (server, text) => server.json("/clipboard", controlling("PUT", text));
-
-/** It offers that one type. */
-async function startOwner(t, { xvfb }, data, { type = "UTF8_STRING", selection = "clipboard" } = {}) {
-    const env = { DISPLAY: xvfb.display };
-    const xclip = await stopAtEnd(t, new Program("xclip", ["-quiet", "-selection", selection, "-t", type], { env }));
-    xclip.child.stdin.end(data);
-    const offered = (target) => output("xclip", ["-o", "-selection", selection, "-t", target], { env });
-    await until(async () => String(await offered("TARGETS")) === `TARGETS\n${type}\n` && (await offered(type)).equals(Buffer.from(data)));
-    return xclip;
-}
 
 test("text goes both ways, at over 1 MB too", async (t) => {
     const desktop = await controlledDesktop(t);
@@ -30,7 +20,7 @@ test("text goes both ways, at over 1 MB too", async (t) => {
         assert.deepEqual(await write(server, text), { bytes: Buffer.byteLength(text) });
         assert.ok((await xvfb.client("xclip", "-o", "-selection", "clipboard")) === text);
         assert.ok((await read(server)) === text);
-        await startOwner(t, desktop, `${text}!`);
+        await copyTo(t, desktop.xvfb, `${text}!`);
         assert.ok((await read(server)) === `${text}!`);
     }
     assert.match(await server.refusal("/clipboard", 400, controlling("PUT", Buffer.of(0xff))), /UTF-8/);
@@ -39,7 +29,6 @@ test("text goes both ways, at over 1 MB too", async (t) => {
 test("pictures go both ways, at over 1 MB too, and only to a client that asks", async (t) => {
     const desktop = await controlledDesktop(t);
     const { xvfb, server } = desktop;
-    const paste = (type) => output("xclip", ["-o", "-selection", "clipboard", "-t", type], { env: { DISPLAY: xvfb.display } });
     async function readAs(accept) {
         const reply = await server.fetch("/clipboard", controlling("GET", undefined, { Accept: accept }));
         return [reply.headers.get("Content-Type"), Buffer.from(await reply.arrayBuffer())];
@@ -51,10 +40,10 @@ test("pictures go both ways, at over 1 MB too, and only to a client that asks", 
         assert.deepEqual(await readAs("image/png, text/plain"), text("old"));
         assert.match(await server.refusal("/clipboard", 406, controlling("GET", undefined, { Accept: "image/png" })), /no PNG/);
         assert.deepEqual(await write(server, ours), { bytes: ours.length });
-        assert.equal(String(await paste("TARGETS")), "TARGETS\nTIMESTAMP\nimage/png\nMULTIPLE\n");
-        assert.ok((await paste("image/png")).equals(ours));
+        assert.equal(String(await pasteFrom(xvfb, "TARGETS")), "TARGETS\nTIMESTAMP\nimage/png\nMULTIPLE\n");
+        assert.ok((await pasteFrom(xvfb, "image/png")).equals(ours));
         assert.deepEqual(await readAs("*/*"), text(""));
-        await startOwner(t, desktop, theirs, { type: "image/png" });
+        await copyTo(t, desktop.xvfb, theirs, { type: "image/png" });
         for (const accept of ["image/png", "image/*", "text/plain, image/png"]) {
             const [type, data] = await readAs(accept);
             assert.ok(type === "image/png" && data.equals(theirs), accept);
@@ -66,7 +55,7 @@ test("pictures go both ways, at over 1 MB too, and only to a client that asks", 
         const init = controlling("PUT", body, { "Content-Type": "image/png" });
         assert.match(await server.refusal("/clipboard", 400, init), /not a whole PNG/);
     }
-    await startOwner(t, desktop, cut, { type: "image/png" });
+    await copyTo(t, desktop.xvfb, cut, { type: "image/png" });
     assert.match(await server.refusal("/clipboard", 501, controlling("GET", undefined, { Accept: "image/png" })), /not a whole one/);
 });
 
@@ -123,7 +112,7 @@ test("a terminal pastes the later of what was put there and what was selected", 
 
     await write(server, "put again");
     assert.equal(await xvfb.client("xclip", "-o"), "put again");
-    await startOwner(t, desktop, "selected", { selection: "primary" });
+    await copyTo(t, desktop.xvfb, "selected", { selection: "primary" });
     await act(server, [key("shift+Insert"), { do: "click", button: "middle" }]);
     await xterm.receives("selectedselected");
 
@@ -145,7 +134,7 @@ test("text of any type and charset is read as UTF-8", async (t) => {
         ["COMPOUND_TEXT", latin1("caf\xe9 \x1b-L\xd4\xd0"), "café да"],
         ["image/png", latin1("\x89PNG"), ""],
     ]) {
-        await startOwner(t, desktop, data, { type });
+        await copyTo(t, desktop.xvfb, data, { type });
         assert.ok((await read(desktop.server)) === text, type);
     }
 });
@@ -158,7 +147,7 @@ test("text that is not in the charset that it claims is refused", async (t) => {
         ["text/plain;charset=us-ascii", /claims to be us-ascii/],
         ["text/plain;charset=nonesuch", /nonesuch, which is unknown/],
     ]) {
-        await startOwner(t, desktop, Buffer.from("café", "latin1"), { type });
+        await copyTo(t, desktop.xvfb, Buffer.from("café", "latin1"), { type });
         assert.match(await desktop.server.refusal("/clipboard", 501, controlling("GET")), words);
     }
 });
@@ -185,7 +174,7 @@ test("a program may ask for several types at once", async (t) => {
 
 test("an owner that never answers gets a timeout, and control goes on", async (t) => {
     const desktop = await controlledDesktop(t);
-    (await startOwner(t, desktop, "frozen")).signal("SIGSTOP");
+    (await copyTo(t, desktop.xvfb, "frozen")).signal("SIGSTOP");
     assert.match(await desktop.server.refusal("/clipboard", 504, controlling("GET")), /answer/);
     await write(desktop.server, "ours");
     assert.equal(await read(desktop.server), "ours");

@@ -1,4 +1,5 @@
 // All that tests share. Whatever a `start` function gives has an async `stop`.
+export * from "./clipboard.js";
 export * from "./clock.js";
 export * from "./control.js";
 export * from "./desktop.js";

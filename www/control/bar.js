@@ -4,10 +4,8 @@
 import { make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { TokenForm } from "../common/token-form.js";
-import { copyLocally } from "./clipboard.js";
 import { barStyles } from "./styles.js";
 
-/** @import { Clipboard } from "./clipboard.js" */
 /** @import { ControlState } from "./remote-control.js" */
 
 /** @type {Record<ControlState, string>} */
@@ -132,49 +130,5 @@ export class ControlBar {
     /** @param {Set<string>} latched */
     showLatches(latched) {
         for (const [key, button] of this.#latches) button.ariaPressed = `${latched.has(key)}`;
-    }
-}
-
-/** Shows the remote clipboard and takes a new text for it, for devices with no copy or paste key. */
-export class ClipboardBox {
-    #text = make("textarea", { "aria-label": "The screen's clipboard", spellcheck: "false" });
-    #error = make("p", { role: "alert" });
-    #copy = make("button", {}, "Copy to this device");
-    #send = make("button", { class: "primary" }, "Send to the screen");
-    element = make(
-        "div",
-        { class: "clipboard-box", hidden: "" },
-        this.#text,
-        this.#error,
-        make("div", {}, this.#copy, this.#send),
-    );
-
-    /** @param {() => void} onDone */
-    constructor(onDone) {
-        this.#copy.onclick = async () => {
-            if (await copyLocally(this.#text.value)) onDone();
-            else this.#error.textContent = "The browser refused. Select the text, and copy it.";
-        };
-        this.#send.addEventListener("click", onDone);
-        this.element.onkeydown = (event) => {
-            event.stopPropagation();
-            if (event.key === "Escape") onDone();
-        };
-    }
-
-    /** @param {Clipboard} clipboard */
-    async open(clipboard) {
-        this.element.hidden = false;
-        this.#text.value = this.#error.textContent = "";
-        this.#text.focus();
-        this.#send.onclick = () => clipboard.set(this.#text.value);
-        try {
-            const text = await clipboard.read();
-            if (this.#text.value) return;
-            this.#text.value = text;
-            this.#text.select();
-        } catch (error) {
-            this.#error.textContent = /** @type {Error} */ (error).message;
-        }
     }
 }

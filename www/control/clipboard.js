@@ -1,30 +1,42 @@
-// Keeps the local and the remote clipboard in step. A page may read the local one only when its user pastes,
-// so the text is sent just ahead of the paste key. The remote one is polled after whatever may have copied.
+// Keeps the local and the remote clipboard in step. The remote one comes over when the server tells of a change.
+// A page may read the local one only when its user pastes, so that is sent just ahead of the paste key.
 
-import { sleep } from "../common/time.js";
+import { PNG, TAKES_PICTURES, TEXT, asTextOrPng, copyLocally, fingerprint, pastedContent } from "./local-clipboard.js";
 
 /** @import { InputSender } from "./sender.js" */
 
+/**
+ * @typedef {object} Notice
+ * @property {number} serial counts the remote copies. A viewer's paste is none.
+ * @property {boolean} is_empty
+ */
+
 const PASTES = /^((Shift\+)?Control\+v|Shift\+Insert)$/;
-const COPIES = /^((Shift\+)?Control\+[cx]|Control\+Insert|Shift\+Delete)$/;
-/** The pauses before each poll. A program takes a moment to copy. */
-const AFTER_KEY_MS = [60, 300, 900];
-const AFTER_CLICK_MS = [400];
-/** A longer text is not fetched again after every click. */
-const MAX_POLLED_CHARACTERS = 20000;
+/** One piece is on the link at a time, and is sized to hold up the screen for no longer than this. */
+const PIECE_MS = 100;
+const SMALLEST_PIECE_BYTES = 8 << 10;
+const LARGEST_PIECE_BYTES = 1 << 20;
+
+/**
+ * For each connection, the fingerprint of the local clipboard when it was last seen or set. It outlasts a pause of control.
+ * @type {WeakMap<object, Promise<string | null>>}
+ */
+const lastSeen = new WeakMap();
 
 export class Clipboard {
     #sender;
-    #ended;
-    /** @type {string | null} as last seen; null if it could not be read */
-    #remoteText = null;
-    /** If so, a paste must not overwrite the remote clipboard. */
-    #remoteIsNewer = false;
-    /** What was copied from the remote clipboard, which may also hold it as a picture or rich text. */
-    #copiedText = "";
-    /** @type {(() => void) | null} sends the paste key */
+    #field;
+    /** @type {Notice | null} */
+    #remote = null;
+    /** What is new on the local clipboard is newer than the remote copies up to this one, and older than the rest. */
+    #since = 0;
+    /** The server's first message, which stands for the connection. */
+    #welcome = {};
+    #bringing = new AbortController();
+    /** @type {(() => void) | null} for what the browser may take after a key or a click, having refused it */
+    #copyAgain = null;
+    /** @type {(() => void) | null} */
     #sendPasteKey = null;
-    #polling = new AbortController();
 
     /**
      * @param {InputSender} sender
@@ -33,17 +45,15 @@ export class Clipboard {
      */
     constructor(sender, field, signal) {
         this.#sender = sender;
-        this.#ended = signal;
+        this.#field = field;
         field.addEventListener("paste", (event) => this.#paste(event), { signal });
-        // Anything may be copied while the user is away.
-        const leave = () => {
-            this.#polling.abort();
-            this.#remoteIsNewer = false;
-            this.#copiedText = "";
-        };
-        addEventListener("blur", leave, { signal });
-        signal.addEventListener("abort", leave);
-        this.read().catch(() => {});
+        // Anything may be copied while the user is away, and must not be overwritten.
+        field.addEventListener("blur", () => this.#stopBringing(), { signal });
+        field.addEventListener("focus", () => (this.#since = this.#remote?.serial ?? 0), { signal });
+        signal.addEventListener("abort", () => this.#stopBringing());
+        for (const type of ["keyup", "pointerup"]) addEventListener(type, () => this.#copyAgain?.(), { signal, capture: true });
+        sender.listen("welcome", (welcome) => ([this.#welcome, this.#remote] = [welcome, null]), signal);
+        sender.listen("clipboard", (notice) => this.#notice(notice), signal);
     }
 
     get awaitsPaste() {
@@ -56,15 +66,9 @@ export class Clipboard {
      */
     onChord(chord, send) {
         this.sendPendingPaste();
-        if (PASTES.test(chord)) {
-            this.#sendPasteKey = send;
-            setTimeout(() => this.sendPendingPaste());
-            return;
-        }
-        send();
-        if (!COPIES.test(chord)) return;
-        this.#remoteIsNewer = true;
-        this.#poll(AFTER_KEY_MS, true);
+        if (!PASTES.test(chord)) return send();
+        this.#sendPasteKey = send;
+        setTimeout(() => this.sendPendingPaste());
     }
 
     /** The browser gives no "paste" for some keys, and for a clipboard that is empty. */
@@ -74,83 +78,124 @@ export class Clipboard {
         send?.();
     }
 
-    /** A menu or a button may have copied. */
-    pollAfterClick() {
-        const isShort = this.#remoteText !== null && this.#remoteText.length < MAX_POLLED_CHARACTERS;
-        if (isShort) this.#poll(AFTER_CLICK_MS, false);
-    }
-
-    async read() {
-        try {
-            return (this.#remoteText = await (await this.#sender.call("read_clipboard")).data.text());
-        } catch (error) {
-            this.#remoteText = null;
-            throw error;
-        }
-    }
-
-    /** @param {string} text */
-    write(text) {
-        this.#polling.abort();
-        this.#copiedText = "";
-        this.#sender.call("write_clipboard", {}, new Blob([text])).then(() => (this.#remoteText = text), () => {});
+    /**
+     * The remote clipboard. It returns once the type is known.
+     * @param {AbortSignal} signal
+     * @param {boolean} takesPictures
+     * @returns {Promise<{type: string, content: Promise<Blob>} | null>} null if it has neither text nor a picture
+     */
+    async read(signal, takesPictures = true) {
+        /** @type {(offset: number, bytes: number) => ReturnType<InputSender["call"]>} */
+        const ask = (offset, bytes) => this.#sender.call("read_clipboard", { png: takesPictures, offset, max_bytes: bytes });
+        const first = await ask(0, SMALLEST_PIECE_BYTES);
+        signal.throwIfAborted();
+        const type = first.png ? PNG : TEXT;
+        const readRest = async () => {
+            const serial = this.#remote?.serial;
+            let content = new Blob([first.data], { type });
+            for (let bytes = SMALLEST_PIECE_BYTES, fastestMs = Infinity; content.size < first.total_bytes; ) {
+                const start = performance.now();
+                const piece = await ask(content.size, bytes);
+                signal.throwIfAborted();
+                if (piece.total_bytes !== first.total_bytes || this.#remote?.serial !== serial) throw new Error("the clipboard has changed");
+                content = new Blob([content, piece.data], { type });
+                const ms = performance.now() - start;
+                fastestMs = Math.min(fastestMs, ms);
+                bytes = ms < fastestMs + PIECE_MS / 2 ? Math.min(2 * bytes, LARGEST_PIECE_BYTES) : bytes;
+                bytes = ms > fastestMs + PIECE_MS ? Math.max(bytes / 2, SMALLEST_PIECE_BYTES) : bytes;
+            }
+            // A guess at the charset could give other letters than were copied.
+            if (type === TEXT) new TextDecoder("utf-8", { fatal: true }).decode(await content.arrayBuffer());
+            return content;
+        };
+        return first.total_bytes > 0 ? { type, content: readRest() } : null;
     }
 
     /**
-     * From the bar, whose text a paste must not undo.
-     * @param {string} text
+     * As if it had been copied over there, so a paste does not undo it.
+     * @param {Blob} content
      */
-    set(text) {
-        this.write(text);
-        this.#remoteIsNewer = true;
+    write(content) {
+        this.#send(content, asTextOrPng(content));
+    }
+
+    /**
+     * @param {Blob} content
+     * @param {Promise<Blob>} data
+     * @param {number} [since]
+     */
+    #send({ type }, data, since) {
+        // The sender reports a failure, and drops the paste key.
+        this.#sender.call("write_clipboard", { png: type !== TEXT, since }, data).catch(() => lastSeen.delete(this.#welcome));
     }
 
     /** @param {ClipboardEvent} event */
     #paste(event) {
         event.preventDefault();
-        const text = event.clipboardData?.getData("text/plain") ?? "";
-        // An on-screen keyboard pastes with no key to pass on.
-        if (!this.awaitsPaste) this.#sender.type(text);
-        else if (text && !this.#remoteIsNewer && text !== this.#copiedText) this.write(text);
+        const content = pastedContent(event);
+        if (content && this.awaitsPaste) {
+            this.#sendIfNewer(content);
+        } else if (content?.type === TEXT) {
+            // An on-screen keyboard pastes with no key to pass on.
+            this.#sender.type(event.clipboardData?.getData(TEXT) ?? "");
+        } else if (content) {
+            this.write(content);
+            this.#sender.send({ do: "key", keys: "Control+v" });
+        }
         this.sendPendingPaste();
     }
 
     /**
-     * @param {number[]} pausesMs
-     * @param {boolean} asked a key asked for a copy, so even the same text is wanted here
+     * The server has the last word, since news of a remote copy may still be on its way here.
+     * @param {Blob} content
      */
-    async #poll(pausesMs, asked) {
-        this.#polling.abort();
-        const signal = AbortSignal.any([(this.#polling = new AbortController()).signal, this.#ended]);
-        const before = this.#remoteText;
-        /** @type {string | null} */
-        let text = before;
-        for (const ms of pausesMs) {
-            await sleep(ms, signal);
-            if (!signal.aborted) text = await this.read().catch(() => null);
-            if (signal.aborted || text === null) return;
-            if (text !== before) break;
-        }
-        if (text === before && !asked) return;
-        this.#remoteIsNewer = !text || !(await copyLocally(text));
-        this.#copiedText = text ?? "";
+    #sendIfNewer(content) {
+        const [before, now] = [this.#remote?.is_empty ? null : lastSeen.get(this.#welcome), fingerprint(content)];
+        const data = Promise.all([before, now]).then(([old, present]) => (old === present ? new Blob() : asTextOrPng(content)));
+        this.#send(content, data, this.#remote ? this.#since : undefined);
+        lastSeen.set(this.#welcome, now.catch(() => null));
+        this.#since = this.#remote?.serial ?? 0;
     }
-}
 
-/**
- * Browsers allow it for a few seconds after a key or a click.
- * @param {string} text
- * @returns {Promise<boolean>} whether the browser did
- */
-export async function copyLocally(text) {
-    // Only a secure origin has navigator.clipboard, and a server on the LAN is not one.
-    if (navigator.clipboard) return navigator.clipboard.writeText(text).then(() => true, () => false);
-    const fill = (/** @type {ClipboardEvent} */ event) => {
-        event.preventDefault();
-        event.clipboardData?.setData("text/plain", text);
-    };
-    document.addEventListener("copy", fill);
-    const copied = document.execCommand("copy");
-    document.removeEventListener("copy", fill);
-    return copied;
+    /** @param {Notice} notice */
+    #notice(notice) {
+        const before = this.#remote;
+        this.#remote = notice;
+        if (notice.serial === before?.serial) return;
+        this.#stopBringing();
+        const hasFocus = document.hasFocus() && this.#field.matches(":focus");
+        if (!before) {
+            this.#since = notice.serial; // The first notice tells of something old.
+        } else if (hasFocus && !notice.is_empty) {
+            // The clipboard box says why, if it cannot be read.
+            this.#bring(notice.serial, this.#bringing.signal).catch(() => {});
+        }
+    }
+
+    #stopBringing() {
+        this.#bringing.abort();
+        this.#bringing = new AbortController();
+        this.#copyAgain = null;
+    }
+
+    /**
+     * @param {number} serial
+     * @param {AbortSignal} signal
+     */
+    async #bring(serial, signal) {
+        const remote = await this.read(signal, TAKES_PICTURES);
+        if (!remote) return;
+        const copy = async () => {
+            this.#copyAgain = null;
+            const content = remote.content.then((blob) => (signal.throwIfAborted(), blob));
+            const [isCopied, blob] = await Promise.all([copyLocally(remote.type, content), content]);
+            if (isCopied) {
+                lastSeen.set(this.#welcome, fingerprint(blob).catch(() => null));
+                this.#since = Math.max(this.#since, serial);
+            } else if (!signal.aborted) {
+                this.#copyAgain = () => void copy().catch(() => {});
+            }
+        };
+        await copy();
+    }
 }

@@ -52,10 +52,7 @@ export class InputForwarder {
                 field.forget();
                 field.moveTo(at);
             },
-            afterRelease: () => {
-                keyboard.unlatch();
-                clipboard.pollAfterClick();
-            },
+            afterRelease: () => keyboard.unlatch(),
         };
         this.mouse = new Mouse(context, keyboard);
         this.touch = new Touch(context);

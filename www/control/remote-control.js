@@ -3,7 +3,8 @@
 
 import { Refusal, explain } from "../common/requests.js";
 import { GEOMETRY_PARAMETERS } from "../common/view-parameters.js";
-import { ClipboardBox, ControlBar } from "./bar.js";
+import { ControlBar } from "./bar.js";
+import { ClipboardBox } from "./clipboard-box.js";
 import { followDisplay } from "./display.js";
 import { InputForwarder } from "./forwarder.js";
 import { endsControl } from "./keyboard.js";
