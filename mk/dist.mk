@@ -5,9 +5,9 @@ DIST := $(BUILD)/dist
 DIST_NAME := tilecast-$(VERSION)-linux-$(shell uname -m)
 DIST_TREE := $(DIST)/$(DIST_NAME)
 GLIBC_PARTS := m pthread dl rt
-# GnuTLS, which libmicrohttpd names, is loaded on demand.
+# GnuTLS, which libmicrohttpd and the control socket use, is loaded on demand.
 LINKED_IN = microhttpd $(filter-out $(GLIBC_PARTS),$(patsubst -l%,%,$(sort $(shell $(PKG_CONFIG) \
-    --static --libs-only-l $(filter-out libmicrohttpd,$(PROGRAM_MODULES)) 2>/dev/null))))
+    --static --libs-only-l $(filter-out libmicrohttpd gnutls,$(PROGRAM_MODULES)) 2>/dev/null))))
 DIST_OBJECTS = $(APP_OBJECTS) $(CORE_OBJECTS) $(GPU_OBJECTS) $(DIST)/tls_on_demand.o
 
 .PHONY: dist wheel test-dist desktop

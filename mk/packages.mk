@@ -4,7 +4,7 @@
 # Only this crate's source has the XML of wlroots' protocols.
 PACKAGES_wlr := librust-wayland-protocols$(if $(shell grep -s bookworm /etc/os-release),,-wlr)-dev
 PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libisal-dev zlib1g-dev libzstd-dev \
-    libmicrohttpd-dev libmd-dev libjansson-dev libpng-dev libjpeg-dev libvpx-dev libxcb1-dev libxcb-shm0-dev \
+    libmicrohttpd-dev libgnutls28-dev libmd-dev libjansson-dev libpng-dev libjpeg-dev libvpx-dev libxcb1-dev libxcb-shm0-dev \
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
     libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxcb-res0-dev libxkbcommon-dev libxau-dev \

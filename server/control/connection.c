@@ -1,6 +1,7 @@
 #include "server/control/connection.h"
 
 #include <errno.h>
+#include <gnutls/gnutls.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -12,7 +13,8 @@
 
 #define HELLO_MAX_BYTES (20 << 10) /* the longest token that a header takes, all of it escaped */
 #define HELLO_TIMEOUT_S 10
-#define READ_BYTES (32 << 10)
+#define READ_BYTES                                                                                 \
+    (32 << 10) /* over a TLS record, so none of one is left where poll cannot see it */
 #define STRANGER_OUTPUT_MAX_BYTES 4096
 #define OUTPUT_MAX_BYTES ((size_t)3 * CLIPBOARD_MAX_MB << 20)
 
@@ -24,7 +26,7 @@
 /* Closing a socket with input unread could make the client lose our last message. */
 #define LINGER_US US_PER_S
 
-struct connection *connection_new(struct upgraded_socket socket, const void *unread, size_t size)
+struct connection *connection_new(struct upgraded_socket socket, const char *head)
 {
     struct connection *connection = malloc(sizeof *connection);
     if (!connection)
@@ -35,7 +37,8 @@ struct connection *connection_new(struct upgraded_socket socket, const void *unr
                                       .opened_us = now_us,
                                       .heard_us = now_us,
                                       .pinged_us = now_us};
-    connection->has_ended = bytes_append(&connection->unread, unread, size, &(struct error){0}) < 0;
+    connection->has_ended =
+        bytes_append(&connection->output, head, strlen(head), &(struct error){0}) < 0;
     return connection;
 }
 
@@ -43,7 +46,6 @@ void connection_free(struct connection *connection)
 {
     connection->socket.close(connection->socket.context);
     websocket_reader_free(&connection->reader);
-    bytes_free(&connection->unread);
     bytes_free(&connection->output);
     free(connection);
 }
@@ -122,34 +124,44 @@ static void take_bytes(struct connection *connection, const uint8_t *data, size_
     }
 }
 
+static bool would_block(const struct upgraded_socket *socket, ssize_t result)
+{
+    if (socket->tls)
+        return result == GNUTLS_E_AGAIN || result == GNUTLS_E_INTERRUPTED;
+    return result < 0 && errno == EAGAIN;
+}
+
 void connection_read(struct connection *connection, message_handler *handle, void *context)
 {
-    take_bytes(connection, connection->unread.data, connection->unread.size, handle, context);
-    bytes_free(&connection->unread);
+    const struct upgraded_socket *socket = &connection->socket;
     uint8_t data[READ_BYTES];
-    ssize_t size = recv(connection->socket.fd, data, sizeof data, MSG_DONTWAIT);
+    ssize_t size = socket->tls ? gnutls_record_recv(socket->tls, data, sizeof data)
+                               : recv(socket->fd, data, sizeof data, 0);
     if (size > 0) {
         connection->heard_us = clock_now_us();
         take_bytes(connection, data, (size_t)size, handle, context);
-    } else if (size == 0 || errno != EAGAIN) {
+    } else if (!would_block(socket, size)) {
         connection->has_ended = true;
     }
 }
 
 static void send_output(struct connection *connection)
 {
+    const struct upgraded_socket *socket = &connection->socket;
     struct bytes *output = &connection->output;
     if (!output->size)
         return;
-    ssize_t size = send(connection->socket.fd, output->data + connection->sent_bytes,
-                        output->size - connection->sent_bytes, MSG_DONTWAIT | MSG_NOSIGNAL);
+    const uint8_t *rest = output->data + connection->sent_bytes;
+    size_t left = output->size - connection->sent_bytes;
+    ssize_t size = socket->tls ? gnutls_record_send(socket->tls, rest, left)
+                               : send(socket->fd, rest, left, MSG_NOSIGNAL);
     if (size < 0) {
-        connection->has_ended |= errno != EAGAIN;
+        connection->has_ended |= !would_block(socket, size);
     } else if ((connection->sent_bytes += (size_t)size) == output->size) {
         bytes_free(output);
         connection->sent_bytes = 0;
         if (connection->closing_us)
-            shutdown(connection->socket.fd, SHUT_WR);
+            shutdown(socket->fd, SHUT_WR);
     }
 }
 

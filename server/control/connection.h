@@ -8,7 +8,8 @@
 
 /* A socket that HTTP has handed over. */
 struct upgraded_socket {
-    int fd;
+    int fd;                       /* it does not block */
+    void *tls;                    /* its GnuTLS session, or NULL */
     void (*close)(void *context); /* from any thread */
     void *context;
 };
@@ -18,7 +19,6 @@ struct connection {
     struct upgraded_socket socket;
     struct session *session; /* once it has said hello, and until it closes */
     struct websocket_reader reader;
-    struct bytes unread; /* what came together with the HTTP request */
     struct bytes output;
     size_t sent_bytes; /* of `output` */
     bool is_behind;    /* the socket has not taken all of that */
@@ -30,8 +30,9 @@ struct connection {
 typedef void message_handler(void *context, struct connection *connection,
                              const struct websocket_message *message);
 
-/* NULL if memory runs out. The socket is then still the caller's. */
-struct connection *connection_new(struct upgraded_socket socket, const void *unread, size_t size);
+/* It will first send `head`, the reply to the handshake. NULL if memory runs out, and the socket is
+ * then still the caller's. */
+struct connection *connection_new(struct upgraded_socket socket, const char *head);
 void connection_free(struct connection *connection);
 
 /* Reads a bounded amount without blocking, and hands over each text or binary message. */

@@ -42,7 +42,6 @@ static bool take_arrivals(struct control_thread *thread)
     for (struct connection *fresh; (fresh = TAILQ_FIRST(&arrivals));) {
         TAILQ_REMOVE(&arrivals, fresh, link);
         TAILQ_INSERT_TAIL(&thread->connections, fresh, link);
-        connection_read(fresh, sessions_receive, &thread->sessions);
         if (++thread->count <= CONNECTIONS_MAX)
             continue;
         struct connection *stranger = TAILQ_FIRST(&thread->connections);
@@ -135,11 +134,10 @@ int control_thread_start(struct control_thread **out, const struct settings *set
 }
 
 void control_thread_add(struct control_thread *thread, struct upgraded_socket socket,
-                        const void *unread, size_t size)
+                        const char *head)
 {
     pthread_mutex_lock(&thread->lock);
-    struct connection *connection =
-        thread->is_stopping ? NULL : connection_new(socket, unread, size);
+    struct connection *connection = thread->is_stopping ? NULL : connection_new(socket, head);
     if (connection)
         TAILQ_INSERT_TAIL(&thread->arrivals, connection, link);
     pthread_mutex_unlock(&thread->lock);

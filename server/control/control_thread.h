@@ -10,9 +10,9 @@ struct control_thread;
 int control_thread_start(struct control_thread **out, const struct settings *settings,
                          struct loop *loop, struct error *err);
 
-/* Takes the socket, and copies what has been read from it. From any thread. */
+/* Takes the socket, and copies the reply to its handshake. From any thread. */
 void control_thread_add(struct control_thread *thread, struct upgraded_socket socket,
-                        const void *unread, size_t size);
+                        const char *head);
 
 /* After the loop's end. It closes every socket, and those that are added later. NULL is fine, and
  * so is a second call. */

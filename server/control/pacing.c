@@ -85,6 +85,7 @@ bool pacing_play(struct pacing *pacing, const struct paced_event *event)
     if (is_button(event))
         played.played_us = later_us(played.played_us, pacing->done_us);
     bool is_split = is_second_press(pacing, event) &&
+                    event->client_us - pacing->last_press.client_us <= SAFE_DOUBLE_CLICK_US &&
                     played.played_us - pacing->last_press.played_us >= DOUBLE_CLICK_US;
     pacing->last = played;
     if (is_button(event))

@@ -169,15 +169,25 @@ static void drop_input(struct playout *playout, int fault, const struct error *e
     playout_stop(playout, fault, err);
 }
 
+/* Input that has waited so long for the seat would meet another screen than it was meant for. */
+static int64_t turn_deadline_us(const struct playout *playout)
+{
+    return playout->submitted_us + TURN_TIMEOUT_S * US_PER_S;
+}
+
+static int explain_wait(struct error *err)
+{
+    return error_set(err, FAULT_BUSY,
+                     "the screen has been busy for %d s, as with a program's earlier actions",
+                     TURN_TIMEOUT_S);
+}
+
 static void fail(struct playout *playout, const struct playout_entry *entry, int fault,
                  struct error *err)
 {
     batch_unblame(err);
-    if (fault == FAULT_CANCELLED &&
-        clock_now_us() > playout->submitted_us + TURN_TIMEOUT_S * US_PER_S)
-        fault = error_set(err, FAULT_BUSY,
-                          "for %d s the screen was busy, as with a program's earlier actions",
-                          TURN_TIMEOUT_S);
+    if (fault == FAULT_CANCELLED && clock_now_us() >= turn_deadline_us(playout))
+        fault = explain_wait(err);
     reply_to_failed_call(playout->connection, entry->call_id, fault, err);
     /* A point can be off the screen, or past a picture that has just shrunk. */
     bool is_harmless = fault == FAULT_INVALID && entry->timing.role == PACING_MOVE;
@@ -214,10 +224,9 @@ static void end_waiting(void *context)
     eventfd_write(wake_fd, 1);
 }
 
-/* Input that has waited so long for the seat would meet another screen than it was meant for. */
 static bool has_waited_too_long(void *context)
 {
-    return clock_now_us() > ((struct playout *)context)->submitted_us + TURN_TIMEOUT_S * US_PER_S;
+    return clock_now_us() >= turn_deadline_us(context);
 }
 
 static void play(struct playout *playout, const struct playout_entry *entry)
@@ -259,9 +268,11 @@ static void merge_due_events(struct playout *playout, struct playout_entry *firs
 
 static void submit(struct playout *playout, struct playout_entry *entry)
 {
+    playout->only_releases = false;
     if (!entry->call) {
         play(playout, entry);
         merge_due_events(playout, entry);
+        playout->only_releases = batch_only_releases(&entry->batch);
         struct input_options options = {entry->batch, entry->lease_ms};
         batch_select_part(&options.batch, 0);
         entry->job = input_job_new(&entry->view, &options);
@@ -278,6 +289,24 @@ static void submit(struct playout *playout, struct playout_entry *entry)
         collect(playout, status, err);
 }
 
+/* A release waits for its turn however long that takes, but what is behind it must not. */
+static int64_t watch_release(struct playout *playout)
+{
+    const struct playout_entry *entry;
+    STAILQ_FOREACH(entry, &playout->queue, link)
+    {
+        if (entry->bytes && is_input(entry))
+            break;
+    }
+    if (!entry || !playout->only_releases)
+        return INT64_MAX;
+    if (!has_waited_too_long(playout))
+        return turn_deadline_us(playout);
+    struct error err;
+    drop_input(playout, explain_wait(&err), &err);
+    return INT64_MAX;
+}
+
 int64_t playout_run(struct playout *playout)
 {
     while (!playout->is_waiting) {
@@ -287,13 +316,13 @@ int64_t playout_run(struct playout *playout)
         }
         const struct playout_entry *next = STAILQ_FIRST(&playout->queue);
         if (!next)
-            break;
+            return INT64_MAX;
         int64_t due_us = next->call ? 0 : pacing_due_us(&playout->pacing, &next->timing);
         if (due_us > clock_now_us())
             return due_us;
         submit(playout, take_first(playout));
     }
-    return INT64_MAX;
+    return watch_release(playout);
 }
 
 bool playout_is_busy(const struct playout *playout)

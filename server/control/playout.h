@@ -37,6 +37,7 @@ struct playout {
 
     struct playout_entry *running;
     int64_t submitted_us;
+    bool only_releases;
     atomic_bool is_waiting; /* for the loop, which has `running` meanwhile */
 };
 

@@ -91,8 +91,8 @@ static struct MHD_Daemon *start_library(struct daemon *daemon, int socket)
         {MHD_OPTION_CONNECTION_TIMEOUT, REQUEST_TIMEOUT_S, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_ALLOW_UPGRADE |
-                     (secure ? MHD_USE_TLS : 0);
+    unsigned flags =
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
     return MHD_start_daemon(flags, 0, NULL, NULL, dispatch_request, http, MHD_OPTION_ARRAY, options,
                             MHD_OPTION_ARRAY, tls, MHD_OPTION_NOTIFY_COMPLETED, dispatch_completed,
                             http, MHD_OPTION_NOTIFY_CONNECTION, timeouts_follow, daemon->timeouts,

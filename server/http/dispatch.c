@@ -87,6 +87,8 @@ static enum MHD_Result finish(struct request *request)
 static enum MHD_Result respond(struct request *request)
 {
     timeout_disarm(request->connection);
+    if (request->is_upgraded)
+        return MHD_NO;
     if (request->job)
         return finish(request);
     /* Until a call has returned without a suspension, the library goes on reading. It would then
@@ -99,7 +101,7 @@ static enum MHD_Result respond(struct request *request)
         request->fault = start(request, &request->error);
     if (request->fault < 0)
         return refuse(request);
-    return request->replied || request->job ? MHD_YES : MHD_NO;
+    return request->replied || request->job || request->is_upgraded ? MHD_YES : MHD_NO;
 }
 
 enum MHD_Result dispatch_request(void *http, struct MHD_Connection *connection, const char *path,

@@ -41,7 +41,8 @@ struct request {
     bool is_complete; /* all of it has been read */
     bool probed;      /* by request_has_left */
     bool replied;
-    int fault; /* below 0 once it is known to fail */
+    bool is_upgraded; /* to a WebSocket, so the connection ends when it is resumed */
+    int fault;        /* below 0 once it is known to fail */
     struct error error;
 
     bool is_alias; /* it named its route as /?action=NAME */

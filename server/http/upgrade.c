@@ -1,26 +1,36 @@
 /* The handshake of the control socket. The token comes later, in its first message. */
-#include <string.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
 
 #include "server/api/text.h"
 #include "server/control/control_thread.h"
 #include "server/http/access.h"
-#include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/http/timeouts.h"
 
-static void close_socket(void *handle)
+static void give_back(void *connection)
 {
-    MHD_upgrade_action(handle, MHD_UPGRADE_ACTION_CLOSE);
+    MHD_resume_connection(connection);
 }
 
-/* With TLS, `fd` is one end of a pair, and the library encrypts what passes through it. */
-static void hand_over(void *thread, struct MHD_Connection *connection, void *request,
-                      const char *unread, size_t size, MHD_socket fd,
-                      struct MHD_UpgradeResponseHandle *handle)
+/* libmicrohttpd leaves a suspended connection alone, so the control thread can have its socket. The
+ * library's own upgrade would pass TLS on four bytes at a time, in version 0.9.75. */
+static void hand_over(struct request *request, const char *accept)
 {
-    (void)request;
-    timeout_exempt(connection, true);
-    control_thread_add(thread, (struct upgraded_socket){fd, close_socket, handle}, unread, size);
+    const union MHD_ConnectionInfo *tls =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);
+    struct upgraded_socket socket = {request_socket(request), tls ? tls->tls_session : NULL,
+                                     give_back, request->connection};
+    setsockopt(socket.fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    char head[256];
+    snprintf(head, sizeof head,
+             "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+             "Sec-WebSocket-Accept: %s\r\n\r\n",
+             accept);
+    request->is_upgraded = true;
+    timeout_exempt(request->connection, true);
+    MHD_suspend_connection(request->connection);
+    control_thread_add(request->http->control_thread, socket, head);
 }
 
 static bool has_header(const struct request *request, const char *name, const char *value)
@@ -43,10 +53,6 @@ int upgrade_start(struct request *request, struct error *err)
         !websocket_accept(key, accept))
         return error_set(err, FAULT_INVALID,
                          "expected Sec-WebSocket-Version: 13, and 16 bytes in Sec-WebSocket-Key");
-    struct MHD_Response *response =
-        MHD_create_response_for_upgrade(hand_over, request->http->control_thread);
-    response_add_header(response, "Upgrade", "websocket");
-    response_add_header(response, "Sec-WebSocket-Accept", "%s", accept);
-    reply_send(request, MHD_HTTP_SWITCHING_PROTOCOLS, response);
+    hand_over(request, accept);
     return 0;
 }
