@@ -89,8 +89,9 @@ int input_queue_check_pause(const struct job *job, struct error *err)
     if (!acts || job->caller.is_person || !job->jobs->are_programs_paused)
         return 0;
     return error_set(err, FAULT_PAUSED,
-                     "input is paused while a person is in control of the screen: try again once "
+                     "input is paused while a person is in control of the screen%s: try again once "
                      "they have stopped, or been idle for %d s",
+                     task->batch.first ? "" : ", so nothing was performed",
                      job->jobs->scene->settings->control_idle_s);
 }
 

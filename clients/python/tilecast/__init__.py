@@ -2,7 +2,7 @@
 
 from .actions import Actions
 from .encoding import encode_png
-from .errors import Error, Mismatch, RecordingWarning, Timeout, Unreachable
+from .errors import Error, Mismatch, Paused, RecordingWarning, Timeout, Unreachable
 from .frames import Frame, Mark, read
 from .locator import Locator
 from .programs import Exited, Program
@@ -26,6 +26,7 @@ __all__ = [
     "Match",
     "Mismatch",
     "Monitor",
+    "Paused",
     "Picture",
     "Program",
     "RecordingWarning",

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from .errors import Error, Timeout, Unreachable
+from .errors import Error, Paused, Timeout, Unreachable
 from .parameters import query_of
 
 # Beyond any wait that was asked for. A batch of input may take a minute.
@@ -51,8 +51,9 @@ def _error_of(response: http.client.HTTPResponse, acts: bool) -> Error:
         message += f" (actions performed: {actions}, and {characters} characters of the next)"
     elif actions:
         message += f" (actions performed: {actions})"
-    kind = Timeout if response.status == 504 else Error
-    return kind(message, response.status, problem.get("state"), actions, characters)
+    state = problem.get("state")
+    kind = Timeout if response.status == 504 else Paused if state == "paused" else Error
+    return kind(message, response.status, state, actions, characters)
 
 
 def split_token(url: str) -> tuple[str, str | None]:

@@ -29,6 +29,10 @@ class Timeout(Error):
     """A wait with `until` or on_timeout="fail" ran out."""
 
 
+class Paused(Error):
+    """A person is in control of the screen. If `actions` is 0, the call can safely be repeated."""
+
+
 class Unreachable(Error):
     """No server answered."""
 
