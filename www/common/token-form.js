@@ -3,6 +3,8 @@
 import { make } from "./dom.js";
 import { tokenFault } from "./requests.js";
 
+export const REJECTED = "That token was not accepted.";
+
 export class TokenForm {
     #input;
     #error = make("p", { role: "alert" });
@@ -60,8 +62,8 @@ export class TokenForm {
     }
 
     /** It is an error only if the user entered the token. One from a link or a store gets a plain note. */
-    complain(message = "That token was not accepted.") {
+    complain(message = REJECTED) {
         this.#error.classList.toggle("plain", !this.#entered);
-        this.#error.textContent = this.#entered ? message : message && "The token that this page had was not accepted.";
+        this.#error.textContent = message === REJECTED && !this.#entered ? "The token that this page had was not accepted." : message;
     }
 }

@@ -2,6 +2,7 @@
 // the server has taken, while nobody else holds control, and while the picture is live, so that nobody acts blind.
 
 import { Refusal, explain } from "../common/requests.js";
+import { REJECTED } from "../common/token-form.js";
 import { GEOMETRY_PARAMETERS } from "../common/view-parameters.js";
 import { ControlBar } from "./bar.js";
 import { ClipboardBox } from "./clipboard-box.js";
@@ -269,8 +270,8 @@ export class RemoteControl {
         const reason = explain(error, stream);
         const ticket = this.#sender?.ticket ?? "";
         if (["locked", "forbidden", "expired"].includes(named)) {
-            const hadOnlyTicket = ticket && !this.#typed && !this.#view.hasAttribute("control-token");
-            const refusal = hadOnlyTicket ? TICKET_REFUSED : named === "locked" ? "That token was not accepted." : reason;
+            const hadOnlyTicket = ticket && !this.#typed && !this.#view.getAttribute("control-token");
+            const refusal = hadOnlyTicket ? TICKET_REFUSED : named === "locked" ? REJECTED : reason;
             this.#typed = this.#accepted = "";
             this.#end("asking", named === "expired" ? reason : refusal);
             return;
