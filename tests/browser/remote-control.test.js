@@ -29,6 +29,7 @@ function placeOf(page, x, y) {
 async function inControl(t, start, { query = "", ...options } = {}) {
     const { xvfb, server } = await controlledDesktop(t);
     const program = await stopAtEnd(t, start(xvfb));
+    await xvfb.client("xset", "r", "off"); // On a starved machine, the server itself may release a key late.
     const page = await openPage(t, `${server.url}/?${query}`, options);
     await takeControl(page);
     return { xvfb, server, program, page };
