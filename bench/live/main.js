@@ -4,6 +4,7 @@ import { agent, takeover } from "./control.js";
 import { decoder } from "./decoder.js";
 import { elements } from "./elements.js";
 import { grab } from "./grab.js";
+import { clicks, typing } from "./input.js";
 import { audience, bitrate, fall, links, neighbour } from "./links.js";
 import { photographs } from "./photographs.js";
 import { loaded, reactions } from "./reactions.js";
@@ -31,6 +32,8 @@ const BENCHMARKS = {
     grab,
     agent,
     takeover,
+    typing,
+    clicks,
     elements,
     reactions,
     loaded,
