@@ -82,8 +82,10 @@ bool tile_set_next_span(const struct tile_set *set, int row, int columns, struct
 {
     const uint8_t *marks = set ? &set->marks[row * columns] : NULL;
     span->first = span->end;
-    while (span->first < columns && marks && !marks[span->first])
-        span->first++;
+    if (marks) {
+        const uint8_t *first = memchr(marks + span->first, 1, (size_t)(columns - span->first));
+        span->first = first ? (int)(first - marks) : columns;
+    }
     span->end = span->first;
     while (span->end < columns && (!marks || marks[span->end]))
         span->end++;

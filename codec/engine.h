@@ -44,6 +44,12 @@ struct coder_input {
     bool is_whole_picture; /* from picture_new, and no crop. The CPU then needs one copy less. */
 };
 
+/* Whether a packed coder unpacks all of its picture for such an input, and not just a part. */
+static inline bool coder_unpacks_all(const struct tile_set *suspect)
+{
+    return !suspect || 4 * tile_set_marked(suspect, suspect->count) >= suspect->count;
+}
+
 #define PNG_BAND_ROWS 32
 #define PNG_MAX_BANDS (PICTURE_MAX_SIDE / PNG_BAND_ROWS + 1)
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/pages.h"
 
 #define COLOUR_BYTES 3
 #define SPARE_BYTES 1 /* colours are read and written as words */
@@ -45,6 +46,12 @@ void packed_picture_drop(struct packed_picture *packed, int tile)
 {
     free(packed->tiles[tile]);
     packed->tiles[tile] = NULL;
+}
+
+ALWAYS_INLINE void prefetch_next_tile(const uint32_t *row)
+{
+    for (size_t at = 0; at < TILE_SIDE * sizeof *row; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const uint8_t *)(row + TILE_SIDE) + at, 0, 2);
 }
 
 /* In two loops, since compilers vectorise the first. */
@@ -93,6 +100,7 @@ int packed_picture_put(struct packed_picture *packed, int tile, const struct pix
     uint64_t repeats = 0;
     for (int y = 0; y < from.height; y++) {
         const uint32_t *row = pixels_row(&from, y);
+        prefetch_next_tile(row);
         if (y > 0 && memcmp(row, pixels_row(&from, y - 1), (size_t)from.width * sizeof *row) == 0)
             repeats |= (uint64_t)1 << y;
         else
@@ -115,6 +123,7 @@ void packed_picture_get(const struct packed_picture *packed, int tile, const str
     const uint8_t *at = from->rows;
     for (int y = 0; y < to->height; y++) {
         uint32_t *row = pixels_row(to, y);
+        prefetch_next_tile(row);
         if (from->repeats >> y & 1)
             memcpy(row, pixels_row(to, y - 1), (size_t)to->width * sizeof *row);
         else

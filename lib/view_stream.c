@@ -4,8 +4,9 @@
 
 #include "base/clock.h"
 
-#define PACK_AFTER_US (500 * US_PER_MS)
-#define LARGE_CHANGE_FROM 4 /* one tile in so many */
+/* After a small change little is unpacked, and the next is likely to need the same. */
+#define PACK_SMALL_AFTER_US (500 * US_PER_MS)
+#define PACK_LARGE_AFTER_US (100 * US_PER_MS)
 
 /* A switch of windows is a large update after a pause, or as the window repaints, the next. */
 #define SWITCH_MIN_BYTES (16 << 10)
@@ -36,10 +37,14 @@ static int resize(struct view_stream *stream, int width, int height, struct erro
     return stream->engine->ops->coder_new(stream->engine, &stream->coder, width, height, 1, err);
 }
 
-static void note_use(struct view_stream *stream, const struct coded_tiles *coded)
+static void plan_packing(struct view_stream *stream, const struct tile_set *suspect)
 {
-    if (!stream->pack_due_us || (int)coded->tile_count * LARGE_CHANGE_FROM >= stream->tiles.count)
-        stream->pack_due_us = clock_now_us() + PACK_AFTER_US;
+    if (coder_unpacks_all(suspect)) {
+        stream->unpacked_us = clock_now_us();
+        stream->pack_due_us = stream->unpacked_us + PACK_LARGE_AFTER_US;
+    } else if (!stream->pack_due_us) {
+        stream->pack_due_us = clock_now_us() + PACK_SMALL_AFTER_US;
+    }
 }
 
 int64_t view_stream_save_memory(struct view_stream *stream, int64_t now_us)
@@ -117,7 +122,7 @@ int view_stream_advance(struct view_stream *stream, struct view *view, int64_t t
         view_stream_release(stream);
         return status;
     }
-    note_use(stream, &tiles);
+    plan_packing(stream, input.suspect);
     stream->coded_version = view->version;
     if (tiles.tile_count == 0)
         return 0;
@@ -153,7 +158,7 @@ int view_stream_catch_up(struct view_stream *stream, uint64_t version, const str
         status = ops->coder_collect(stream->coder, &tiles, err);
     if (status < 0)
         return status;
-    note_use(stream, &tiles);
+    stream->pack_due_us = stream->unpacked_us + PACK_LARGE_AFTER_US;
     *out = key ? message_key(&tiles, time_us, stream->width, stream->height)
                : message_update(&tiles, time_us);
     return 0;

@@ -20,6 +20,7 @@ struct view_stream {
     uint64_t *tile_versions;
     struct tile_set tiles;
     int64_t pack_due_us;    /* 0 while it is packed */
+    int64_t unpacked_us;    /* when an update last needed all of it */
     int large_in_a_row;     /* updates, with no pause between them */
     int64_t large_us;       /* the time of the last of those */
     struct bytes set_aside; /* an update, while its tiles are coded another way */

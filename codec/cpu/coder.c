@@ -15,7 +15,6 @@
 #include "codec/cpu/motion_search.h"
 
 #define SPARE_BYTES 64
-#define UNPACKS_ALL_FROM 4 /* a change to one tile in so many */
 
 /* Where a strip's sections are while it is coded, and where they go in the message. */
 struct strip {
@@ -335,7 +334,6 @@ static int submit_whole_picture(struct coder *coder, const struct coder_input *i
     int status = run_on_suspects(&pass, compare_tile_row, err);
     if (status < 0 || (status = code_changes(coder, pass.now, pass.old, err)) < 0)
         return status;
-    kept_picture_note_changes(&coder->kept, &coder->changed);
     struct drawing keeping = {coder->kept.pixels, input->pixels, .wanted = &coder->changed};
     return cpu_draw(&coder->cpu->engine, &keeping, err);
 }
@@ -356,15 +354,16 @@ static int submit_any_pixels(struct coder *coder, const struct coder_input *inpu
 
 int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struct error *err)
 {
-    int count = coder->changed.count;
-    bool may_stay_packed = input->is_whole_picture && !input->key &&
-                           tile_set_marked(input->suspect, count) * UNPACKS_ALL_FROM < count;
+    bool may_stay_packed =
+        input->is_whole_picture && !input->key && !coder_unpacks_all(input->suspect);
     int status = may_stay_packed ? 0 : kept_picture_unpack_all(&coder->kept, err);
     if (status < 0)
         return status;
-    return input->key                ? submit_key(coder, input, err)
-           : input->is_whole_picture ? submit_whole_picture(coder, input, err)
-                                     : submit_any_pixels(coder, input, err);
+    status = input->key                ? submit_key(coder, input, err)
+             : input->is_whole_picture ? submit_whole_picture(coder, input, err)
+                                       : submit_any_pixels(coder, input, err);
+    kept_picture_note_changes(&coder->kept, &coder->changed);
+    return status;
 }
 
 int cpu_coder_submit_kept(struct coder *coder, const struct tile_set *tiles, struct error *err)

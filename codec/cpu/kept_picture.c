@@ -1,14 +1,9 @@
 #include "codec/cpu/kept_picture.h"
 
-static void forget_packing(struct kept_picture *kept)
+void kept_picture_free(struct kept_picture *kept)
 {
     packed_picture_free(&kept->packed);
     tile_set_free(&kept->absent);
-}
-
-void kept_picture_free(struct kept_picture *kept)
-{
-    forget_packing(kept);
     pixels_free_framed(&kept->pixels);
 }
 
@@ -28,6 +23,7 @@ static int start_afresh(struct kept_picture *kept, bool dense, struct error *err
         return status;
     pixels_free_framed(&kept->pixels);
     kept->pixels = fresh;
+    kept->is_packed = !dense;
     tile_set_fill(&kept->absent, true);
     return 0;
 }
@@ -58,7 +54,7 @@ static void unpack_area(struct kept_picture *kept, struct rect area)
 
 void kept_picture_unpack(struct kept_picture *kept, const struct tile_set *tiles, struct rect reach)
 {
-    for (int i = 0; i < kept->absent.count; i++) {
+    for (int i = 0; kept->is_packed && i < kept->absent.count; i++) {
         if (!tiles->marks[i])
             continue;
         struct rect tile = tile_rect(i, tiles->width, tiles->height);
@@ -69,13 +65,12 @@ void kept_picture_unpack(struct kept_picture *kept, const struct tile_set *tiles
 
 int kept_picture_unpack_all(struct kept_picture *kept, struct error *err)
 {
-    if (!kept->absent.count)
+    if (!kept->is_packed)
         return 0;
     int status = start_afresh(kept, true, err);
     if (status < 0)
         return status;
     unpack_area(kept, pixels_bounds(&kept->pixels));
-    forget_packing(kept);
     return 0;
 }
 

@@ -8,7 +8,8 @@
 struct kept_picture {
     struct pixels pixels;         /* from pixels_allocate_framed */
     struct packed_picture packed; /* what is still good of the last packing */
-    struct tile_set absent;       /* from `pixels`; it has no size while none is */
+    struct tile_set absent;       /* from `pixels`; it has no size before the first packing */
+    bool is_packed;               /* so that some may be */
 };
 
 void kept_picture_free(struct kept_picture *kept);

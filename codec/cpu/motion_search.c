@@ -58,7 +58,13 @@ static void scan_span(struct scan *scan, enum scan_pass pass, int y, int next_y,
 static void scan_picture(struct scan *scan, enum scan_pass pass, const struct tile_set *changed)
 {
     int row_shift = scan->plan.row_shift, turns = motion_rows_per_group(pass, row_shift);
+    int groups_per_tile = TILE_SIDE >> row_shift;
     for (int group = 0; group << row_shift < changed->height; group++) {
+        if (group % groups_per_tile == 0 &&
+            !tile_set_any_in_row(changed, group / groups_per_tile)) {
+            group += groups_per_tile - 1;
+            continue;
+        }
         for (int turn = 0; turn < turns; turn++) {
             int y = motion_sample_row(pass, row_shift, group, turn);
             int next_y =
