@@ -116,7 +116,7 @@ static bool is_helper(pid_t pid)
 }
 
 struct sweep {
-    pid_t spared;
+    pid_t spared[2];
     int64_t began_us;
     struct bytes warned; /* the ids that have had SIGTERM */
 };
@@ -155,12 +155,14 @@ enum sweep_result {
 static enum sweep_result sweep_once(struct sweep *sweep)
 {
     enum sweep_result sweep_result = FOUND_NONE;
-    DIR *processes = opendir("/proc");
+    bool has_children = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+    DIR *processes = has_children ? opendir("/proc") : NULL;
     if (!processes)
         return sweep_result;
     for (const struct dirent *entry; (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        pid_t reaped = pid > 0 && pid != sweep->spared ? waitpid(pid, NULL, WNOHANG) : -1;
+        bool is_spared = pid == sweep->spared[0] || pid == sweep->spared[1];
+        pid_t reaped = pid > 0 && !is_spared ? waitpid(pid, NULL, WNOHANG) : -1;
         if (reaped > 0)
             sweep_result = FOUND_DEAD;
         else if (reaped == 0 && terminate(sweep, pid) && sweep_result == FOUND_NONE)
@@ -170,12 +172,12 @@ static enum sweep_result sweep_once(struct sweep *sweep)
     return sweep_result;
 }
 
-void children_end(pid_t spared)
+void children_end(pid_t spared, pid_t also_spared)
 {
     sigset_t child_ended;
     sigemptyset(&child_ended);
     sigaddset(&child_ended, SIGCHLD);
-    struct sweep sweep = {.spared = spared, .began_us = clock_now_us()};
+    struct sweep sweep = {.spared = {spared, also_spared}, .began_us = clock_now_us()};
     enum sweep_result sweep_result;
     while ((sweep_result = sweep_once(&sweep)) && clock_now_us() < sweep.began_us + GIVE_UP_US) {
         if (sweep_result == FOUND_LIVING)

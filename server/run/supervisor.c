@@ -212,9 +212,12 @@ static void end_processes(struct supervisor *run)
     /* A clean stop matters only to whoever watches a port that was chosen. */
     if (run->server.pid && !run->server.has_stopped)
         kill(run->server.pid, run->settings->listen.port ? SIGTERM : SIGKILL);
-    children_end(run->xvfb.pid);
+    /* A server that was killed can die beside Xvfb, unless it may leave programs behind. */
+    bool awaits_server =
+        run->server.has_stopped || run->settings->listen.port || run->settings->allow_launch;
+    children_end(run->xvfb.pid, awaits_server ? 0 : run->server.pid);
     xvfb_stop(&run->xvfb);
-    children_end(0);
+    children_end(0, 0);
     xvfb_files_remove(&run->setup->files);
 }
 
