@@ -76,6 +76,11 @@ static void shrink_to(struct frame_cache *cache, struct engine *engine, int64_t 
     }
 }
 
+void frame_cache_trim(struct frame_cache *cache, struct engine *engine)
+{
+    shrink_to(cache, engine, CAPACITY_MIN_PIXELS);
+}
+
 static int advance(struct frame_cache *cache, const struct surface *surface, struct error *err)
 {
     struct engine *engine = surface->engine;

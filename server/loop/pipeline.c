@@ -200,6 +200,8 @@ static void trim_memory(struct pipeline *pipeline, bool has_arrivals)
     if (now_us >= pipeline->trim_due_us) {
         if (is_quiet && engine->ops->trim)
             engine->ops->trim(engine);
+        if (is_quiet)
+            bytes_free(&pipeline->feeds.packer.scratch);
         malloc_trim(0);
         pipeline->trim_due_us = now_us + TRIM_INTERVAL_US;
     }

@@ -5,6 +5,7 @@
 #define IDLE_INTERVAL_US US_PER_S
 #define DISK_POLL_US (2 * US_PER_MS)
 #define INTERVALS_PER_FREE_GRAB 4
+#define CACHE_TRIM_US (45 * US_PER_S)
 #define CACHE_LIFE_US (600 * US_PER_S)
 
 int surfaces_offline(const struct scene *scene, struct error *err)
@@ -237,6 +238,9 @@ static void update_cache(struct scene *scene, struct shared_surface *shared)
     if (status < 0)
         scene_blames_engine(scene, &err);
     cache->carets.unwatched = shared->watchers == 0;
+    if (shared->cache_claim.bytes &&
+        scheduler_is_due(scene->scheduler, shared->kept_us + CACHE_TRIM_US))
+        frame_cache_trim(cache, scene->engine);
     if (shared->cache_claim.bytes &&
         scheduler_is_due(scene->scheduler, shared->kept_us + CACHE_LIFE_US))
         drop_cache(scene, shared);
