@@ -14,14 +14,17 @@ import re
 import resource
 import statistics
 import string
+import subprocess
+import sys
 import time
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from screenshots import SCREEN_WIDTH, check_whole, keys_shown, need
 from stacks import SMALL_WIDTH, Desktop, Peers, Step, Tilecast
@@ -103,25 +106,36 @@ def cpu_s(who: int) -> float:
     return sum(resource.getrusage(who)[:2])
 
 
-def drive(desktop: Desktop, pipe: Connection) -> None:
-    """In a process of its own. It counts the steps that end before the time that it is sent."""
-    steps = take_steps(desktop.connect(), desktop.png_width)
-    _, size = next(steps)
-    pipe.send(None)
-    end_s, times = pipe.recv(), []
+def tally_until(steps: Iterator[tuple[float, int]], end_s: float) -> Tally:
+    """Of the steps that end before that time."""
     own_s, children_s = cpu_s(resource.RUSAGE_SELF), cpu_s(resource.RUSAGE_CHILDREN)
-    tally = Tally([], size, 0, 0)
+    tally = Tally([], 0, 0, 0)
     for took_s, size in steps:
         if time.monotonic() > end_s:
             break
-        times.append(took_s)
+        tally.step_s.append(took_s)
+        own_so_far_s = cpu_s(resource.RUSAGE_SELF) - own_s
         tally = Tally(
-            times,
-            size,
-            cpu_s(resource.RUSAGE_SELF) - own_s,
-            cpu_s(resource.RUSAGE_CHILDREN) - children_s,
+            tally.step_s, size, own_so_far_s, cpu_s(resource.RUSAGE_CHILDREN) - children_s
         )
-    pipe.send(tally)
+    return tally
+
+
+def drive(desktop: Desktop, pipe: Connection) -> None:
+    """In a process of its own: it says when it is ready, and is told when to end."""
+    try:
+        steps = take_steps(desktop.connect(), desktop.png_width)
+        next(steps)
+        pipe.send(None)
+        pipe.send(tally_until(steps, pipe.recv()))
+    except (RuntimeError, OSError, zlib.error, subprocess.SubprocessError) as problem:
+        pipe.send(f"desktop {desktop.number}: {problem}")
+
+
+def receive(pipe: Connection) -> Any:
+    message = pipe.recv()
+    need(not isinstance(message, str), message)
+    return message
 
 
 def drive_all(desktops: Sequence[Desktop], seconds: float) -> tuple[list[Tally], Usage, Usage]:
@@ -134,11 +148,11 @@ def drive_all(desktops: Sequence[Desktop], seconds: float) -> tuple[list[Tally],
         far.close()
         pipes.append(near)
     for pipe in pipes:
-        pipe.recv()
+        receive(pipe)
     before, end_s = usage_of(desktops), time.monotonic() + seconds
     for pipe in pipes:
         pipe.send(end_s)
-    return [pipe.recv() for pipe in pipes], before, usage_of(desktops)
+    return [receive(pipe) for pipe in pipes], before, usage_of(desktops)
 
 
 def report(work: str, result: str, targets: str = "") -> None:
@@ -155,6 +169,7 @@ def many(options: argparse.Namespace) -> None:
         with started(kind, options.build, options.count) as desktops:
             tallies, before, after = drive_all(desktops, options.seconds)
         times = sorted(took_s for tally in tallies for took_s in tally.step_s)
+        need(bool(times), "no step has ended in time")
         cpu_ms = after.cpu_ms - before.cpu_ms
         cpu_ms["xdotool and scrot"] = round(1000 * sum(each.children_cpu_s for each in tallies))
         cpu_ms["driver"] = round(1000 * sum(each.own_cpu_s for each in tallies))
@@ -163,7 +178,10 @@ def many(options: argparse.Namespace) -> None:
         report("  steps a second", f"{len(times) / options.seconds:,.0f}", targets)
         median_ms, slow_ms = (1000 * times[int(len(times) * share)] for share in (0.5, 0.99))
         report("  a step", f"{median_ms:.1f} ms, p99 {slow_ms:.1f} ms")
-        report("  its PNG", f"{kind.png_width} wide, {tallies[0].png_bytes / 1000:.0f} kB")
+        report(
+            "  its PNG",
+            f"{kind.png_width} wide, {max(each.png_bytes for each in tallies) / 1000:.0f} kB",
+        )
         report("  its processor time", shares(+cpu_ms, len(times), "ms"))
         report("  memory of a desktop, PSS", shares(after.pss_kb, options.count * MB / 1024, "MB"))
 
@@ -209,8 +227,11 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=100, help="of desktops")
     parser.add_argument("--seconds", type=float, default=20)
     options = parser.parse_args()
-    for name in options.names:
-        benchmarks[name](options)
+    try:
+        for name in options.names:
+            benchmarks[name](options)
+    except RuntimeError as problem:
+        sys.exit(str(problem))
 
 
 if __name__ == "__main__":

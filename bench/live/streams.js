@@ -39,6 +39,7 @@ export async function leftover(corpus) {
     const scene = await Scene.load(corpus, "webscroll");
     await onDesktop(["--engine=cpu", "--history=10"], async (desktop) => {
         const resident = () => resourcesOf(desktop.server).residentBytes / MB;
+        await desktop.painter.put(scene.picture(119));
         await sleep(2000);
         const before = resident();
         await visitWithEveryClient(desktop, [0, 20, 40, 60, 80, 100].map((index) => scene.picture(index)));

@@ -20,6 +20,10 @@ async function watch(server, path, coding, signal) {
 
 /** Shows each of the pictures to them, and hangs up. The server needs `--history`. */
 export async function visitWithEveryClient({ server, painter }, pictures) {
+    // Beforehand, since the server closes a connection that is left idle for long.
+    const post = (picture) => ({ method: "POST", body: encodePng(picture) });
+    const baseline = post(pictures[0]);
+    const needle = post(crop(pictures[0], { x: 300, y: 200, width: 100, height: 32 }));
     const leaving = new AbortController();
     for (const path of STREAMS) {
         for (const coding of ["zstd", "gzip", "identity"]) await watch(server, path, coding, leaving.signal);
@@ -27,7 +31,6 @@ export async function visitWithEveryClient({ server, painter }, pictures) {
     let seq = 0;
     for (const [i, picture] of pictures.entries()) {
         await painter.put(picture);
-        const post = (part) => ({ method: "POST", body: encodePng(part) });
         const response = await server.fetch(`/snapshot.png?after=${seq}&tolerance=5`);
         await response.arrayBuffer();
         seq = response.headers.get("x-frame-seq");
@@ -35,8 +38,8 @@ export async function visitWithEveryClient({ server, painter }, pictures) {
             ...[700, 1100, 1500].map((width) => server.bytes(`/snapshot.png?width=${width + i}`)),
             ...[50, 90].map((quality) => server.bytes(`/snapshot.jpg?quality=${quality}`)),
             server.bytes("/histogram"),
-            server.bytes("/diff.png", post(picture)),
-            server.bytes("/find?min_score=0.9", post(crop(picture, { x: 300, y: 200, width: 100, height: 32 }))),
+            server.bytes("/diff.png", baseline),
+            server.bytes("/find?min_score=0.9", needle),
         ]);
     }
     await server.bytes("/replay");
