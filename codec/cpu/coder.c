@@ -368,9 +368,12 @@ int cpu_coder_submit(struct coder *coder, const struct coder_input *input, struc
 
 int cpu_coder_submit_kept(struct coder *coder, const struct tile_set *tiles, struct error *err)
 {
-    int status = kept_picture_unpack_all(&coder->kept, err);
-    struct pass pass = {coder, .tiles = tiles, .now = &coder->kept.pixels};
-    return status < 0 ? status : code_tiles(&pass, err);
+    static const struct rect with_left_and_above = {-1, -1, 1, 1};
+    int status = coder_unpacks_all(tiles) ? kept_picture_unpack_all(&coder->kept, err) : 0;
+    if (status < 0)
+        return status;
+    kept_picture_unpack(&coder->kept, tiles, with_left_and_above);
+    return code_tiles(&(struct pass){coder, .tiles = tiles, .now = &coder->kept.pixels}, err);
 }
 
 int cpu_coder_pack(struct coder *coder, struct error *err)

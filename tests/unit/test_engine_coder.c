@@ -255,10 +255,15 @@ static void whole_pictures_and_packing_change_no_byte(void **state)
             code(&pair, (struct coder_input){.suspect = &suspect});
         else
             code_whole_picture(&pair, &suspect);
-        for (int i = 0; i < 2 && step % 13 == 12; i++)
-            OK(pair.engines[i]->ops->coder_submit_kept(pair.coders[i], NULL, &last_error));
-        if (step % 13 == 12)
-            collect(&pair, true, screen);
+        if (step % 5 != 4)
+            continue;
+        if (ops->coder_pack)
+            OK(ops->coder_pack(pair.coders[0], &last_error));
+        bool key = step % 3 == 0;
+        for (int i = 0; i < 2; i++)
+            OK(pair.engines[i]->ops->coder_submit_kept(pair.coders[i], key ? NULL : &suspect,
+                                                       &last_error));
+        collect(&pair, key, screen);
     }
     tile_set_free(&suspect);
     pair_free(&pair);
