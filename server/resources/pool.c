@@ -42,6 +42,14 @@ static void *work(void *context)
     return NULL;
 }
 
+static int add_thread(struct pool *pool, struct error *err)
+{
+    int status =
+        thread_start(&pool->threads[pool->thread_count], "tilecast-worker", work, pool, err);
+    pool->thread_count += status == 0;
+    return status;
+}
+
 int pool_new(struct pool **out, int wake_fd, struct error *err)
 {
     struct pool *pool = malloc(sizeof *pool);
@@ -49,12 +57,9 @@ int pool_new(struct pool **out, int wake_fd, struct error *err)
         return error_no_memory(err);
     *pool = (struct pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                           .queue_end = &pool->queue, .wake_fd = wake_fd};
-    for (; pool->thread_count < POOL_THREADS; pool->thread_count++) {
-        if (thread_start(&pool->threads[pool->thread_count], "tilecast-worker", work, pool, err) <
-            0) {
-            pool_free(pool);
-            return FAULT_FAILED;
-        }
+    if (add_thread(pool, err) < 0) {
+        pool_free(pool);
+        return FAULT_FAILED;
     }
     *out = pool;
     return 0;
@@ -87,7 +92,9 @@ void pool_submit(struct pool *pool, struct task *task)
 {
     task->next = NULL;
     pthread_mutex_lock(&pool->lock);
-    pool->unfinished_count++;
+    /* Most servers never need a second. If the system refuses one, the others do its share. */
+    if (++pool->unfinished_count > pool->thread_count && pool->thread_count < POOL_THREADS)
+        add_thread(pool, &(struct error){0});
     pool->unbudgeted_count += !task->is_budgeted;
     *pool->queue_end = task;
     pool->queue_end = &task->next;
