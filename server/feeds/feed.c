@@ -1,5 +1,6 @@
 #include "server/feeds/feed.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,8 @@
 
 #define STATS_INTERVAL_US US_PER_S
 #define SHARED_KEY_LIFE_US US_PER_S
+#define LONGEST_CATCH_UP_S 0.5     /* for a client that takes drafts */
+#define CATCH_UP_BYTES_PER_PIXEL 2 /* of a photograph */
 
 static int renew_shared_key(struct feed *feed, const struct lag *lag, struct error *err)
 {
@@ -64,12 +67,29 @@ static int send_stale_tiles(struct feed *feed, const struct lag *lag, struct err
     return 1;
 }
 
+/* Without an encoder, such a client would get its pictures seconds late, and in bursts far above
+ * its bitrate. So it waits for one. */
+static bool needs_encoder(const struct feed *feed, const struct lag *lag)
+{
+    const struct draft_options *drafts = &lag->pacing.drafts;
+    if (!drafts->codec || drafts->is_recorded || feed->status < 0)
+        return false;
+    const struct view_geometry *size = &feed->view->view.geometry;
+    struct link_estimate link =
+        estimator_predict(lag->pacing.estimator, feed->feeds->scene->scheduler->now_us, -1);
+    double bytes = fmin((double)lag->missed_bytes,
+                        CATCH_UP_BYTES_PER_PIXEL * (double)size->width * size->height);
+    return link.is_known && bytes > LONGEST_CATCH_UP_S * link.bytes_per_s;
+}
+
 static int serve_one_behind(struct feed *feed, const struct lag *lag, struct error *err)
 {
     const struct scene *scene = feed->feeds->scene;
     struct scheduler *scheduler = scene->scheduler;
     if (feed->kind->add_encoder && feed->kind->add_encoder(feed, lag))
         return 1;
+    if (needs_encoder(feed, lag))
+        return 0;
     struct estimator *link = lag->pacing.estimator;
     if (link &&
         !scheduler_is_due(scheduler,
@@ -100,8 +120,13 @@ static void defer(struct feed *feed, const struct lag *lag)
     if (lag->needs_heartbeat && !feed->kind->whole_pictures) {
         struct bytes written = {0};
         struct error err;
+        bool is_refused = needs_encoder(feed, lag);
         int status =
-            message_heartbeat(&written, lag->date_us, state_of(feed), feed->reason.text, &err);
+            message_heartbeat(&written, lag->date_us, is_refused ? STREAM_BUSY : state_of(feed),
+                              is_refused ? "the server has as many slow viewers as it can encode "
+                                           "for: this one goes on when another leaves"
+                                         : feed->reason.text,
+                              &err);
         heartbeat = packet_of_written(&feed->feeds->packer, status, &written, 0, &err);
     }
     subscriber_defer(lag->subscriber, heartbeat);

@@ -100,14 +100,20 @@ test("a small change overtakes a large one that is still being sent", async (t) 
     assert.ok(!isExact(draftsOf(stream).at(-1)));
 });
 
-test("sixteen slow clients get drafts", async (t) => {
+test("sixteen slow clients get drafts, and one more is told to wait until another leaves", async (t) => {
     const { server, play } = await desktopForFilm(t);
     const stopFilm = play();
     const open = () => stopAtEnd(t, openStream(server, "draft=jpeg&bitrate=600"));
     const served = await Promise.all(Array.from({ length: 16 }, open));
     await until(() => served.every((stream) => lossyCount(stream) > 3));
+    const last = await open();
+    await until(() => assert.match(last.eventsOf("heartbeat").at(-1).reason, /slow viewers/));
+    assert.equal(draftsOf(last).length, 0);
+    await untilClients(server, { streams: 17, drafted: 16 });
+    await served.pop().stop();
+    await until(() => lossyCount(last) > 0);
     await stopFilm();
-    for (const stream of served) await endsExact(stream, server);
+    for (const stream of [...served, last]) await endsExact(stream, server);
 });
 
 describe("a client that waits for its link", { concurrency: true }, () => {
