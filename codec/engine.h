@@ -41,7 +41,7 @@ struct coder_input {
     struct pixels pixels;           /* any pixels of the coder's size */
     bool key;                       /* code every tile, with no use of the previous picture */
     const struct tile_set *suspect; /* or NULL. All other tiles MUST equal the previous picture. */
-    bool is_whole_picture; /* from picture_new, and no crop. The CPU then needs one copy less. */
+    bool is_whole_picture; /* from picture_new, and no crop. A coder then needs one copy less. */
 };
 
 /* Whether a packed coder unpacks all of its picture for such an input, and not just a part. */

@@ -9,6 +9,7 @@
 
 #define BANDS_PER_TILE (TILE_SIDE / PNG_BAND_ROWS)
 #define CHUNK_HEAD_BYTES 8
+#define DEVICE_BATCH_PIXELS (1 << 20) /* a GPU needs 14 bytes of room for each */
 /* What put_head writes, with no palette. */
 #define HEAD_BYTES (8 + PNG_CHUNK_FRAME_BYTES + 13 + PNG_CHUNK_FRAME_BYTES + 2)
 
@@ -108,22 +109,35 @@ static bool band_is_touched(const struct png_writer *writer, const struct tile_s
             tile_set_any_in_row(changed, (band - 1) / BANDS_PER_TILE));
 }
 
-static int code_bands(struct png_writer *writer, struct engine *engine, const struct pixels *pixels,
-                      enum png_samples samples, const struct tile_set *changed, struct error *err)
+static int code_batch(struct png_writer *writer, struct engine *engine,
+                      const struct deflate_request *request, struct error *err)
 {
-    uint8_t wanted[PNG_MAX_BANDS] = {0};
-    int count = png_band_count(pixels->height);
-    for (int band = 0; band < count; band++)
-        wanted[band] = !changed || band_is_touched(writer, changed, band);
-    struct deflate_request request = {*pixels, 1, samples, wanted};
-    int status = engine->ops->deflate_bands(engine, &request, writer->deflated, err);
+    int status = engine->ops->deflate_bands(engine, request, writer->deflated, err);
+    int count = png_band_count(request->pixels.height);
     for (int i = 0; i < count && status == 0 && writer->keeps_bands; i++) {
         struct deflated_band *deflated = &writer->deflated[i];
-        if (!wanted[i])
+        if (!request->wanted[i])
             continue;
         writer->kept[i].size = 0;
         status = bytes_append(&writer->kept[i], deflated->data, deflated->size, err);
         deflated->data = writer->kept[i].data;
+    }
+    return status;
+}
+
+static int code_bands(struct png_writer *writer, struct engine *engine, const struct pixels *pixels,
+                      enum png_samples samples, const struct tile_set *changed, struct error *err)
+{
+    int count = png_band_count(pixels->height), status = 0;
+    int most = writer->keeps_bands && pixels->on_device
+                   ? DEVICE_BATCH_PIXELS / (PNG_BAND_ROWS * pixels->width)
+                   : count;
+    for (int band = 0; band < count && status == 0;) {
+        uint8_t wanted[PNG_MAX_BANDS] = {0};
+        for (int taken = 0; band < count && taken < most; band++)
+            taken += wanted[band] = !changed || band_is_touched(writer, changed, band);
+        status =
+            code_batch(writer, engine, &(struct deflate_request){*pixels, 1, samples, wanted}, err);
     }
     return status;
 }

@@ -29,7 +29,7 @@ static __global__ void take_tiles(change_job job)
 #pragma unroll
     for (int i = 0; i < TILE_SIDE / THREAD_ROWS; i++) {
         int y = top + i * THREAD_ROWS;
-        if (x < job.now.width && y < job.now.height)
+        if (x < job.now.width && y < job.now.height && job.now.data != job.from.data)
             pixels_row(&job.now, y)[x] = taken[i];
     }
     int thread = threadIdx.y * TILE_SIDE + threadIdx.x, threads = TILE_SIDE * THREAD_ROWS;
@@ -158,5 +158,22 @@ int launch_change_search(cuda_engine *cuda, const change_job &job, struct error 
     for (auto scan : {scan_anchors<SCAN_OLD>, scan_anchors<SCAN_NEW>, scan_anchors<SCAN_NEW_AGAIN>})
         TRY_CUDA(launch(cuda, scan, blocks, dim3(TILE_SIDE, SCAN_THREAD_ROWS), job));
     TRY_CUDA(launch(cuda, elect_vectors, 1, ELECTION_THREADS, job));
+    return 0;
+}
+
+static __global__ void keep_tiles(change_job job)
+{
+    int x = blockIdx.x * TILE_SIDE + threadIdx.x, top = blockIdx.y * TILE_SIDE;
+    if (!job.arrays.changed[tile_of_block()] || x >= job.now.width)
+        return;
+#pragma unroll 4
+    for (int y = top + threadIdx.y; y < min(top + TILE_SIDE, job.now.height); y += THREAD_ROWS)
+        pixels_row(&job.old, y)[x] = __ldg(pixels_row(&job.now, y) + x);
+}
+
+int launch_keeping(cuda_engine *cuda, const change_job &job, struct error *err)
+{
+    dim3 blocks(tiles_across(job.now.width), tiles_across(job.now.height));
+    TRY_CUDA(launch(cuda, keep_tiles, blocks, dim3(TILE_SIDE, THREAD_ROWS), job));
     return 0;
 }

@@ -14,7 +14,7 @@ struct result {
 
 struct coder {
     struct engine *engine;
-    struct pixels now, old;
+    struct pixels kept, spare; /* the last picture; and room for the next, if that needs a copy */
     int tile_count;
     struct buffer memory_dev, memory_host;
     struct coder_arrays arrays;
@@ -56,8 +56,7 @@ static int allocate(struct coder *coder, int width, int height, struct error *er
 {
     on_device scope(coder->engine);
     cuda_engine *cuda = scope.cuda;
-    TRY(cuda_picture_new(coder->engine, &coder->now, width, height, err));
-    TRY(cuda_picture_new(coder->engine, &coder->old, width, height, err));
+    TRY(cuda_picture_new(coder->engine, &coder->kept, width, height, err));
     coder->tile_count = tiles_across(width) * tiles_across(height);
     coder->list = static_cast<int *>(calloc(coder->tile_count, sizeof *coder->list));
     if (!coder->list)
@@ -101,8 +100,8 @@ void cuda_coder_free(struct coder *coder)
     }
     buffer_free(&coder->memory_host);
     buffer_free(&coder->memory_dev);
-    cuda_picture_free(coder->engine, &coder->old);
-    cuda_picture_free(coder->engine, &coder->now);
+    cuda_picture_free(coder->engine, &coder->spare);
+    cuda_picture_free(coder->engine, &coder->kept);
     free(coder->list);
     free(coder);
 }
@@ -120,24 +119,36 @@ static int code_tiles(cuda_engine *cuda, struct coder *coder, tiles_job job, str
     return 0;
 }
 
+/* An engine picture is coded where it lies, and kept afterwards. Any other is first copied, so that
+ * its owner can soon have it back. */
+static int code_changes(cuda_engine *cuda, struct coder *coder, const struct pixels &from,
+                        bool in_place, struct error *err)
+{
+    if (!in_place && !coder->spare.data)
+        TRY(cuda_picture_new(coder->engine, &coder->spare, from.width, from.height, err));
+    change_job search = {coder->arrays, from, in_place ? from : coder->spare, coder->kept};
+    TRY(launch_change_search(cuda, search, err));
+    tiles_job job = {.now = search.now,
+                     .old = search.old,
+                     .choice = TILES_CHANGED,
+                     .most_tiles = coder->tile_count};
+    TRY(code_tiles(cuda, coder, job, err));
+    if (in_place)
+        return launch_keeping(cuda, search, err);
+    coder->kept = search.now;
+    coder->spare = search.old;
+    return 0;
+}
+
 /* Comparing every tile costs a GPU less than being told which to skip, so `suspect` is unused. */
 int cuda_coder_submit(struct coder *coder, const struct coder_input *input, struct error *err)
 {
     on_device scope(coder->engine);
-    struct pixels from = input->pixels, older = coder->old;
+    struct pixels from = input->pixels;
     TRY(stage_pixels(scope.cuda, &from, nullptr, err));
-    coder->old = coder->now;
-    coder->now = older;
-    tiles_job job = {.now = from, .copy = coder->now, .most_tiles = coder->tile_count};
-    if (!input->key) {
-        change_job search = {coder->arrays, from, coder->now, coder->old};
-        TRY(launch_change_search(scope.cuda, search, err));
-        job = {.now = coder->now,
-               .old = coder->old,
-               .choice = TILES_CHANGED,
-               .most_tiles = coder->tile_count};
-    }
-    TRY(code_tiles(scope.cuda, coder, job, err));
+    tiles_job key = {.now = from, .copy = coder->kept, .most_tiles = coder->tile_count};
+    TRY(input->key ? code_tiles(scope.cuda, coder, key, err)
+                   : code_changes(scope.cuda, coder, from, input->is_whole_picture, err));
     return end_staging(scope.cuda, err);
 }
 
@@ -145,9 +156,9 @@ int cuda_coder_submit_kept(struct coder *coder, const struct tile_set *tiles, st
 {
     on_device scope(coder->engine);
     cuda_engine *cuda = scope.cuda;
-    tiles_job job = {.now = coder->now, .most_tiles = coder->tile_count};
+    tiles_job job = {.now = coder->kept, .most_tiles = coder->tile_count};
     if (tiles) {
-        job = {.now = coder->now, .choice = TILES_SENT};
+        job = {.now = coder->kept, .choice = TILES_SENT};
         for (int tile = 0; tile < tiles->count; tile++) {
             if (tiles->marks[tile])
                 coder->list[job.most_tiles++] = tile;

@@ -33,13 +33,17 @@ struct coder_arrays {
     uint8_t *records, *runs;
 };
 
-/* Copies `from` into `now`, lists the tiles that differ from `old`, and picks the vectors. */
+/* Copies `from` into `now` unless they are one, lists the tiles that differ from `old`, and picks
+ * the vectors. */
 struct change_job {
     struct coder_arrays arrays;
     struct pixels from, now, old;
 };
 
 int launch_change_search(cuda_engine *cuda, const change_job &job, struct error *err);
+
+/* Copies the tiles that it listed from `now` into `old`. */
+int launch_keeping(cuda_engine *cuda, const change_job &job, struct error *err);
 
 enum tile_choice {
     ALL_TILES,

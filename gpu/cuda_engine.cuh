@@ -139,7 +139,8 @@ int cuda_read(struct engine *engine, const struct pixels *picture, const struct 
 /* staging.cu */
 
 /* These give the same input on the device, where later kernels will find at least the `wanted`
- * tiles (NULL for all). After launching those, end_staging waits until host memory has been read.
+ * tiles (NULL for all). Launch those before staging more. At last, end_staging waits until host
+ * memory has been read.
  */
 int stage_pixels(cuda_engine *cuda, struct pixels *pixels, const struct tile_set *wanted,
                  struct error *err);

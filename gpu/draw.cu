@@ -9,6 +9,7 @@
 #define COPY_THREAD_ROWS 4
 #define SCALE_THREAD_ROWS 16
 #define YUV_ROWS_PER_THREAD 4
+#define STRIP_BYTES (4 << 20)
 
 struct draw_job {
     struct pixels to, from;
@@ -70,6 +71,45 @@ template <int thread_rows, bool scales> static __global__ void draw_tiles(draw_j
         job.changed_host[tile] = 1;
 }
 
+static int launch_drawing(cuda_engine *cuda, draw_job job, const struct tile_set *wanted,
+                          struct error *err)
+{
+    dim3 blocks(tiles_across(job.to.width), tiles_across(job.to.height));
+    bool scales = !pixels_same_size(&job.from, &job.to);
+    TRY(stage_pixels(cuda, &job.from, scales ? nullptr : wanted, err));
+    TRY_CUDA(scales ? launch(cuda, draw_tiles<SCALE_THREAD_ROWS, true>, blocks,
+                             dim3(TILE_SIDE, SCALE_THREAD_ROWS), job)
+                    : launch(cuda, draw_tiles<COPY_THREAD_ROWS, false>, blocks,
+                             dim3(TILE_SIDE, COPY_THREAD_ROWS), job));
+    return 0;
+}
+
+/* So that the device needs no room for a whole second picture. */
+static int copy_in_strips(cuda_engine *cuda, draw_job whole, const struct tile_set *wanted,
+                          struct error *err)
+{
+    int columns = tiles_across(whole.to.width);
+    int rows = max_int(STRIP_BYTES / (4 * TILE_SIDE * TILE_SIDE * columns), 1) * TILE_SIDE;
+    for (int y = 0; y < whole.to.height; y += rows) {
+        struct rect strip = {0, y, whole.to.width, min_int(rows, whole.to.height - y)};
+        int first = y / TILE_SIDE * columns;
+        struct tile_set own = {};
+        own.columns = columns;
+        own.rows = tiles_across(strip.height);
+        own.count = own.rows * columns;
+        own.marks = wanted ? wanted->marks + first : nullptr;
+        if (wanted && !tile_set_any(&own))
+            continue;
+        draw_job job = whole;
+        job.to = pixels_crop(&whole.to, strip);
+        job.from = pixels_crop(&whole.from, strip);
+        job.wanted_dev += job.wanted_dev ? first : 0;
+        job.changed_host += job.changed_host ? first : 0;
+        TRY(launch_drawing(cuda, job, wanted ? &own : nullptr, err));
+    }
+    return 0;
+}
+
 int cuda_draw(struct engine *engine, const struct drawing *drawing, struct error *err)
 {
     on_device scope(engine);
@@ -77,8 +117,7 @@ int cuda_draw(struct engine *engine, const struct drawing *drawing, struct error
     draw_job job = {drawing->to, drawing->from,
                     area_axis_for(drawing->from.width, drawing->to.width),
                     area_axis_for(drawing->from.height, drawing->to.height), drawing->gray};
-    dim3 blocks(tiles_across(job.to.width), tiles_across(job.to.height));
-    int tiles = blocks.x * blocks.y;
+    int tiles = tiles_across(job.to.width) * tiles_across(job.to.height);
     if (tile_set_marked(drawing->wanted, tiles) < tiles)
         TRY(send_argument(cuda, drawing->wanted->marks, tiles, (const void **)&job.wanted_dev,
                           err));
@@ -86,12 +125,8 @@ int cuda_draw(struct engine *engine, const struct drawing *drawing, struct error
         TRY(buffer_reserve(cuda, &cuda->reply_host, tiles, err));
         job.changed_host = static_cast<uint8_t *>(memset(cuda->reply_host.data, 0, tiles));
     }
-    bool scales = !pixels_same_size(&job.from, &job.to);
-    TRY(stage_pixels(cuda, &job.from, scales ? nullptr : drawing->wanted, err));
-    TRY_CUDA(scales ? launch(cuda, draw_tiles<SCALE_THREAD_ROWS, true>, blocks,
-                             dim3(TILE_SIDE, SCALE_THREAD_ROWS), job)
-                    : launch(cuda, draw_tiles<COPY_THREAD_ROWS, false>, blocks,
-                             dim3(TILE_SIDE, COPY_THREAD_ROWS), job));
+    bool uploads_copy = !job.from.on_device && pixels_same_size(&job.from, &job.to);
+    TRY((uploads_copy ? copy_in_strips : launch_drawing)(cuda, job, drawing->wanted, err));
     TRY(end_staging(cuda, err));
     if (!drawing->changed)
         return 0;

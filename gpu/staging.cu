@@ -3,8 +3,18 @@
 
 #include <stdlib.h>
 
+/* The kernels that read the slot in use have all been launched. */
+static int release_slot(cuda_engine *cuda, struct error *err)
+{
+    if (cuda->staged)
+        TRY_CUDA(cudaEventRecord(cuda->staging[cuda->staging_turn].read, cuda->work));
+    cuda->staged = false;
+    return 0;
+}
+
 static int take_slot(cuda_engine *cuda, size_t size, uint8_t **out, struct error *err)
 {
+    TRY(release_slot(cuda, err));
     cuda->staging_turn = (cuda->staging_turn + 1) % STAGING_SLOTS;
     struct staging_slot *slot = &cuda->staging[cuda->staging_turn];
     TRY(buffer_reserve(cuda, &slot->memory, size, err));
@@ -110,8 +120,7 @@ int end_staging(cuda_engine *cuda, struct error *err)
 {
     if (!cuda->staged)
         return 0;
-    cuda->staged = false;
-    TRY_CUDA(cudaEventRecord(cuda->staging[cuda->staging_turn].read, cuda->work));
+    TRY(release_slot(cuda, err));
     return wait_for_event(cuda, cuda->uploaded, err);
 }
 
