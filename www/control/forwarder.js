@@ -85,6 +85,8 @@ export class InputForwarder {
         };
         input.addEventListener("keydown", keyDown, { signal });
         input.addEventListener("keyup", keyUp, { signal });
+        // Firefox opens its own menu for the Menu key, though that key was taken.
+        input.addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
 
         // In full screen, Chromium then passes on even Esc, Alt+Tab and Ctrl+W.
         const { keyboard } = /** @type {any} */ (navigator);
