@@ -69,6 +69,18 @@ test("the newer clipboard is pasted, and only a remote copy changes the local on
         await until(async () => assert.equal(await page.getByLabel("The screen's clipboard").inputValue(), "copied by an agent"));
     });
     await pastes("copied elsewhere");
+
+    // As in a busy Firefox.
+    await page.getByLabel("Keys for the screen").evaluate(async (field) => {
+        const [key, clipboardData] = [{ key: "v", code: "KeyV", ctrlKey: true }, new DataTransfer()];
+        field.dispatchEvent(new KeyboardEvent("keydown", key));
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        clipboardData.setData("text/plain", "late");
+        field.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+        field.dispatchEvent(new KeyboardEvent("keyup", key));
+    });
+    await xterm.receives("\x16");
+    assert.equal(String(await pasteFrom(xvfb)), "late");
 });
 
 test("a paste that comes before the news of a remote copy leaves that alone", async (t) => {

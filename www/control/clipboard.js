@@ -37,6 +37,8 @@ export class Clipboard {
     #copyAgain = null;
     /** @type {(() => void) | null} */
     #sendPasteKey = null;
+    /** @type {KeyboardEvent | null} the latest */
+    #keyDown = null;
 
     /**
      * @param {InputSender} sender
@@ -46,6 +48,7 @@ export class Clipboard {
     constructor(sender, field, signal) {
         this.#sender = sender;
         this.#field = field;
+        field.addEventListener("keydown", (event) => (this.#keyDown = event), { signal, capture: true });
         field.addEventListener("paste", (event) => this.#paste(event), { signal });
         // Anything may be copied while the user is away, and must not be overwritten.
         field.addEventListener("blur", () => this.#stopBringing(), { signal });
@@ -66,12 +69,17 @@ export class Clipboard {
      */
     onChord(chord, send) {
         this.sendPendingPaste();
-        if (!PASTES.test(chord)) return send();
-        this.#sendPasteKey = send;
-        setTimeout(() => this.sendPendingPaste());
+        // The browser pastes for no modifier that the bar holds.
+        const event = this.#keyDown;
+        const mayPaste = event?.eventPhase && (event.ctrlKey || event.metaKey || event.key === "Insert");
+        if (mayPaste && PASTES.test(chord)) this.#sendPasteKey = send;
+        else send();
     }
 
-    /** The browser gives no "paste" for some keys, and for a clipboard that is empty. */
+    /**
+     * The browser gives no "paste" for some keys, and for a clipboard that is empty. Only the next key event shows
+     * that, since Firefox may run timers between a key and its paste.
+     */
     sendPendingPaste() {
         const send = this.#sendPasteKey;
         this.#sendPasteKey = null;
