@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-    act, controlledDesktop, controlling, copyTo, desktopWithXterm, key, noisePng, pasteFrom, startEditor, startXterm,
-    stopAtEnd, until,
+    act, assertTellsOfCopies, controlledDesktop, controlling, copyTo, desktopWithXterm, key, noisePng, pasteFrom, startEditor,
+    startXterm, stopAtEnd, until,
 } from "../support/index.js";
 
 const LARGE = "Grüße, 世界 🙂\n".repeat(60_000);
@@ -24,6 +24,7 @@ test("text goes both ways, at over 1 MB too", async (t) => {
         assert.ok((await read(server)) === `${text}!`);
     }
     assert.match(await server.refusal("/clipboard", 400, controlling("PUT", Buffer.of(0xff))), /UTF-8/);
+    await assertTellsOfCopies(t, server, (text) => copyTo(t, xvfb, text));
 });
 
 test("pictures go both ways, at over 1 MB too, and only to a client that asks", async (t) => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, controlling, foreignText, noisePng, startEventLog, startSway, startTilecast, startXterm, stopAtEnd, until } from "../support/index.js";
+import { CONTROL_FLAGS, CONTROL_TOKEN, NEWER_SWAY, act, assertTellsOfCopies, controlling, foreignText, noisePng, startEventLog, startSway, startTilecast, startXterm, stopAtEnd, until } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 
 /** The client starts first, on a seat that has no devices yet. */
@@ -178,6 +178,7 @@ test("the clipboard works both ways, at 1 MB too, and a silent owner is a timeou
     (await keep(sway.launch("wl-copy", ["--foreground", "--type", "image/png"]))).child.stdin.end(theirs);
     await until(async () => (await server.bytes("/clipboard", controlling("GET", undefined, { Accept: "image/png" }))).equals(theirs));
     assert.equal(await read(), "");
+    await assertTellsOfCopies(t, server, (text) => keep(sway.launch("wl-copy", ["--foreground", text])));
 });
 
 test("a program keeps its selection until ours is pasted, and another charset is converted", async (t) => {

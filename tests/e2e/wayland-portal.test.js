@@ -8,6 +8,7 @@ import {
     act,
     assertPointerAt,
     assertSamePicture,
+    assertTellsOfCopies,
     atEnd,
     controlling,
     crop,
@@ -169,6 +170,7 @@ test("keys arrive from the first, and what the layout lacks is refused", async (
     assert.ok(await holds(ours));
     (await keep(gnome.launch("wl-copy", ["--foreground", "--type", "image/png"]))).child.stdin.end(theirs);
     await until(() => holds(theirs));
+    await assertTellsOfCopies(t, server, (copied) => keep(gnome.launch("wl-copy", ["--foreground", copied])));
 });
 
 test("text is exact under Caps Lock and held keys, which stay as they were", async (t) => {
