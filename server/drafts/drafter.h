@@ -37,6 +37,13 @@ struct draft_step {
     bool is_capped;     /* the rate is a limit that the client has set, and the link is faster */
 };
 
+/* Whether the screen has gone on changing since the last step, however long a slow link or a busy
+ * processor has made that. */
+static inline bool step_has_skipped_frames(const struct draft_step *step)
+{
+    return step->frames >= 4;
+}
+
 /* Makes the next picture. Returns 1 with its messages, borrowed until the next call, or 0. */
 int drafter_step(struct drafter *drafter, const struct draft_step *step, struct message *out,
                  struct error *err);

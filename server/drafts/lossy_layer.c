@@ -3,11 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define ROUGH_QUANTIZER 40 /* most photographs are close enough with it */
+#define ROUGH_QUANTIZER 50 /* most photographs are close enough with it */
 
-/* Under a bitrate, a frame with so many seconds' worth is coded again, to have less. */
-#define BURST_S 0.13
-#define SHORTENED_S 0.08
+/* Under a bitrate, a frame that takes the time of so many is coded again, to take less. */
+#define BURST_FRAMES 3
+#define SHORTENED_FRAMES 2
 
 #define ERROR_CELL_SIDE 32
 #define ERROR_POWER 0.6     /* the error goes with about this power of the quantizer */
@@ -147,12 +147,13 @@ static int improve_jpeg(struct lossy_layer *layer, struct lossy_input *input, st
 static int shorten_frame(struct lossy_layer *layer, struct lossy_input *input,
                          struct video_map *map, double bytes_per_s, struct error *err)
 {
-    double seconds = (double)layer->last.data.size / bytes_per_s,
-           quantizer = layer->coder->quantizer;
-    if (seconds < BURST_S || quantizer > COARSEST_QUANTIZER / 2.0 || layer->options.whole ||
+    double frames =
+        (double)layer->last.data.size / bytes_per_s * US_PER_S / (double)input->budget.interval_us;
+    double quantizer = layer->coder->quantizer;
+    if (frames < BURST_FRAMES || quantizer > COARSEST_QUANTIZER / 2.0 || layer->options.whole ||
         (layer->options.codec == DRAFT_VP8 && video_map_any(map, tile_is_rough)))
         return 0;
-    fix_quantizer(input, quantizer * seconds / SHORTENED_S);
+    fix_quantizer(input, quantizer * frames / SHORTENED_FRAMES);
     input->is_key = true;
     return code(layer, input, map, err);
 }
@@ -200,8 +201,8 @@ int lossy_layer_repaint(struct lossy_layer *layer, const struct pixels *screen,
                                 .finest = FINEST_QUANTIZER,
                                 .coarsest = COARSEST_QUANTIZER,
                                 .budget = rate_for_frame(control, follows),
-                                .is_video = video_is_playing(map, step->now_us),
-                                .is_key = !follows && !video_map_any(map, stays_covered)};
+                                .is_video = video_is_playing(map, step->now_us)};
+    input.is_key = !input.is_video && !follows && !video_map_any(map, stays_covered);
     if (input.is_key)
         layer->coarsest_jpeg = 0;
     if (!input.is_video)

@@ -8,7 +8,6 @@
 #define STEPS_PER_MEASUREMENT 8
 #define GENTLE_MEAN 40
 #define RUNNING_US (500 * US_PER_MS)
-#define RUNNING_FRAMES 4 /* in one step, however long the link took over the last */
 
 /* Whether a tile has moved is judged by short stretches of a few of its rows. */
 #define STRETCH_PIXELS 16
@@ -141,7 +140,7 @@ static void note_change(struct map_tile *tile, struct tile_change change,
                         const struct draft_step *step)
 {
     bool is_running = step->now_us < tile->changed_us + RUNNING_US ||
-                      (tile->fresh && step->frames >= RUNNING_FRAMES);
+                      (tile->fresh && step_has_skipped_frames(step));
     tile->streak = is_running ? min_int(tile->streak + 1, VIDEO_STREAK) : 1;
     tile->last_change = change;
     change.novel_pixels =

@@ -42,11 +42,11 @@
 
 void rate_begin_step(struct rate_control *control, const struct draft_step *step)
 {
-    int64_t before_us = control->step.bytes_per_s > 0 ? control->step.now_us : step->now_us;
-    control->elapsed_s = fmax((double)(step->now_us - before_us) / US_PER_S, 0);
+    control->last_step_us = control->step.bytes_per_s > 0 ? control->step.now_us : step->now_us;
+    control->elapsed_s = fmax((double)(step->now_us - control->last_step_us) / US_PER_S, 0);
     control->step = *step;
     control->backlog_s = fmax(control->backlog_s - control->elapsed_s, 0);
-    control->congested &= control->backlog_s > 0;
+    control->congested &= control->backlog_s > 0 || step_has_skipped_frames(step);
     control->exact_bytes_per_s *= exp(-control->elapsed_s / AVERAGING_S);
     control->debt_s = fmax(control->debt_s - BITRATE_SHARE * control->elapsed_s, -MAX_CREDIT_S);
 }
@@ -120,8 +120,9 @@ void rate_spend(struct rate_control *control, size_t exact_bytes, size_t piece_b
 
 bool rate_frame_follows(const struct rate_control *control)
 {
-    return control->frame_us && control->step.now_us < control->frame_us + FOLLOWS_US +
-                                                           (int64_t)(control->message_s * US_PER_S);
+    int64_t passed_us = control->frame_us + (int64_t)(control->message_s * US_PER_S);
+    return control->step.now_us < passed_us + FOLLOWS_US ||
+           (control->frame_us == control->last_step_us && step_has_skipped_frames(&control->step));
 }
 
 struct frame_budget rate_for_still(const struct rate_control *control)

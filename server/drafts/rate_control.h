@@ -8,6 +8,7 @@
 struct rate_control {
     enum draft_codec codec;
     struct draft_step step;
+    int64_t last_step_us;
     double elapsed_s;
     double backlog_s;         /* how far behind the link would be, had all been exact */
     bool congested;           /* from a long backlog until there is none */

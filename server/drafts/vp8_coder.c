@@ -156,11 +156,11 @@ static int fit_area(struct vp8_coder *own, const struct lossy_input *input, stru
     }
     bool is_snug =
         3 * (int64_t)needed.width * needed.height > 2 * (int64_t)own->area.width * own->area.height;
-    bool shrinks = !is_snug && (input->is_key ||
-                                (input->is_video && input->now_us > own->fitted_us + OVERSIZE_US));
+    bool shrinks = input->is_video && !is_snug && input->now_us > own->fitted_us + OVERSIZE_US;
     if (is_snug)
         own->fitted_us = input->now_us;
-    if (!shrinks && rect_contains(own->area, needed))
+    /* Before a key frame, libvpx must also forget what its last frames cost. */
+    if (!shrinks && !input->is_key && rect_contains(own->area, needed))
         return 0;
     if (shrinks || input->is_key)
         area = needed;
@@ -175,10 +175,9 @@ static int code(struct lossy_coder *coder, const struct lossy_input *input, stru
                 struct error *err)
 {
     struct vp8_coder *own = (struct vp8_coder *)coder;
-    int afresh = fit_area(own, input, err);
-    if (afresh < 0)
-        return afresh;
-    bool is_key = afresh || input->is_key;
+    int is_key = fit_area(own, input, err);
+    if (is_key < 0)
+        return is_key;
     memset(own->active.active_map, 0, (size_t)own->active.rows * own->active.cols);
     for (const struct map_tile *tile = input->map->tiles;
          tile < input->map->tiles + input->map->count; tile++) {
@@ -193,8 +192,7 @@ static int code(struct lossy_coder *coder, const struct lossy_input *input, stru
     vpx_codec_enc_config_set(&own->codec, &own->config);
     vpx_codec_control(&own->codec, VP8E_SET_ACTIVEMAP, &own->active);
     vpx_codec_encode(&own->codec, own->image, own->clock_us,
-                     (unsigned long)input->budget.interval_us, is_key ? VPX_EFLAG_FORCE_KF : 0,
-                     VPX_DL_REALTIME);
+                     (unsigned long)input->budget.interval_us, 0, VPX_DL_REALTIME);
     own->clock_us += input->budget.interval_us;
     const vpx_codec_cx_pkt_t *packet =
         vpx_codec_get_cx_data(&own->codec, &(vpx_codec_iter_t){NULL});
