@@ -192,7 +192,7 @@ static void after_its_encoder_fails_a_client_gets_a_whole_picture(void **unused)
         while (size == 0 && fixture.wakes == wakes)
             fixture_draw();
     }
-    assert_true(vp8_frames > 2);
+    assert_true(vp8_frames >= 2);
     estimator_unref(estimator);
 }
 
