@@ -42,7 +42,16 @@ async function startLink(t, server) {
 
 const isExact = (page) => until(() => page.locator("tilecast-view").evaluate(({ state, exact }) => state === "live" && exact));
 
-test("a return to a tab costs what has changed, and a cut or a proxy that refuses POST spoils nothing", async (t) => {
+/** Runs in the page. It keeps the most black pixels that any picture has had. */
+function watchForBlack(view) {
+    view.addEventListener("picture", () => {
+        const { data } = view.canvas.getContext("2d").getImageData(0, 0, view.canvas.width, view.canvas.height);
+        const black = new Uint32Array(data.buffer).filter((pixel) => (pixel & 0xffffff) === 0).length;
+        view.mostBlack = Math.max(view.mostBlack ?? 0, black);
+    });
+}
+
+test("a return to a tab costs what has changed, shows no black, and a cut or a proxy that refuses POST spoils nothing", async (t) => {
     const { server, painter } = await paintedDesktop(t);
     const picture = noisePicture(330, 210, 1);
     await painter.put(picture);
@@ -66,6 +75,11 @@ test("a return to a tab costs what has changed, and a cut or a proxy that refuse
     }
     assert.ok((await bytesOfReturn()) < SMALL_BYTES);
     assert.ok((await bytesOfReturn(() => drawNoise(50, 2))) < SMALL_BYTES);
+
+    const view = page.locator("tilecast-view");
+    await view.evaluate(watchForBlack);
+    await bytesOfReturn(() => drawNoise(200, 4));
+    assert.ok((await view.evaluate(({ mostBlack }) => mostBlack)) < 10);
 
     link.cutAt = link.bytes + 8000;
     await drawNoise(100, 3);
