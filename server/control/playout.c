@@ -202,7 +202,7 @@ static void collect(struct playout *playout, int status, struct error err)
     pacing_finish(&playout->pacing, clock_now_us());
     if (status < 0) {
         fail(playout, entry, status, &err);
-    } else if (entry->call_id) {
+    } else if (entry->call && entry->call_id) {
         json_t *reply = json_pack("{ss sI}", "type", "reply", "id", entry->call_id);
         const struct bytes *data =
             entry->call->finish ? entry->call->finish(job_answer(entry->job), reply) : NULL;

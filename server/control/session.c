@@ -230,6 +230,8 @@ int64_t sessions_run(struct sessions *sessions)
 
 void sessions_free(struct sessions *sessions)
 {
-    while (!LIST_EMPTY(&sessions->all))
-        free_session(sessions, LIST_FIRST(&sessions->all));
+    for (struct session *session = LIST_FIRST(&sessions->all), *next; session; session = next) {
+        next = LIST_NEXT(session, link);
+        free_session(sessions, session);
+    }
 }

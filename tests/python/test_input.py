@@ -1,5 +1,10 @@
 """The mouse, the keyboard and the clipboard, with the token that `tilecast run` gives."""
 
+import http.client
+import json
+from contextlib import closing
+from urllib.parse import urlsplit
+
 import pytest
 from support import assert_becomes
 
@@ -134,3 +139,28 @@ def test_an_error_counts_the_actions_that_were_performed(screen, stage):
     with pytest.raises(tilecast.Error, match=r"\(actions performed: 2\)") as failure:
         batch.snapshot(react=30_000, stable=30_000, timeout=30_000)
     assert failure.value.actions == 2
+
+
+def test_a_call_is_paused_while_a_person_is_in_control(run, screen, stage):
+    def say(**message):
+        text = json.dumps(message).encode()
+        person.sock.sendall(bytes([0x81, 0x80 | len(text), 0, 0, 0, 0]) + text)
+
+    handshake = {
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ==",
+    }
+    with closing(http.client.HTTPConnection(urlsplit(screen.url).netloc)) as person:
+        person.request("GET", "/control", headers=handshake)
+        assert person.getresponse().status == 101
+        say(type="hello", token=run.environment["TILECAST_URL_TOKEN"])
+        say(type="take")
+        assert_becomes(lambda: screen.stats()["holder"] is None, False)
+        with pytest.raises(tilecast.Paused, match="a person is in control") as raised:
+            screen.click(10, 10)
+        assert raised.value.actions == 0
+        say(type="release")
+        assert_becomes(lambda: screen.stats()["holder"], None)
+    screen.click(100, 50)
+    assert_events(stage, "press1@100,50 release1@100,50")

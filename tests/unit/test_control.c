@@ -20,7 +20,7 @@ static void the_handshake_is_that_of_the_rfc(void **state)
     assert_false(websocket_accept("c2hvcnQ=", accept));
 }
 
-#define FRAMES(text) (const uint8_t *)text, sizeof text - 1
+#define FRAMES(text) (const uint8_t *)(text), sizeof(text) - 1
 #define NO_MASK "\0\0\0\0"
 
 static void frames_that_break_the_protocol_are_refused(void **state)
