@@ -48,9 +48,9 @@ test("Firefox types too", async (t) => {
     await xvfb.client("xset", "r", "off"); // On a busy machine, a key's release may be late.
     const tab = await openTab(t, server.url);
     await (await tab.waitForSelector("#control:not([hidden])")).click();
-    await hasText(tab, "tilecast-view >>> .control-bar", /needs its token/);
+    await hasText(tab, "#control-place >>> .control-bar", /needs its token/);
     await tab.keyboard.type(`${CONTROL_TOKEN}\n`);
-    await hasText(tab, "tilecast-view >>> .control-bar", /You are in control/);
+    await hasText(tab, "#control-place >>> .control-bar", /You are in control/);
     await tab.keyboard.type("Grüße/'\n");
     await xterm.receives("Grüße/'\n");
 });
