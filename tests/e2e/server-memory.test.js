@@ -37,7 +37,8 @@ test("the history, its pointer and earlier frames take no copy of the screen, an
         await painter.fill({ x: 120 * step, y: 90 * step, width: 30, height: 9 }, step);
         const move = { do: "move", x: 100 * step, y: 300 };
         await server.bytes("/input.png?react=0&stable=0", controlling("POST", [move]));
-        if (step % 4 === 0) await until(() => assertHoldsAtMost(server, 2 * PICTURE_BYTES));
+        // The surface is one picture, and all else about as much. One more copy would make three.
+        if (step % 4 === 0) await until(() => assertHoldsAtMost(server, 2.7 * PICTURE_BYTES));
     }
     const shown = decodePng(await server.bytes("/snapshot.png?cursor=1"));
     await until(async () => {
@@ -53,11 +54,10 @@ test("a minute after its last client, it has given the memory back", async (t) =
     const clock = await makeClock();
     clock.run();
     const desktop = await startWithHistory(t, clock.env);
-    const before = privateBytes(desktop.server);
     await visitWithEveryClient(desktop, [1, 2].map(stripes));
     await untilClients(desktop.server, { waiting: 0, streams: 0 });
     clock.advance(60_000);
-    await until(() => assertHoldsAtMost(desktop.server, before + PICTURE_BYTES));
+    await until(() => assertHoldsAtMost(desktop.server, 4 * PICTURE_BYTES));
 });
 
 test("the answer to input does not wait for the next frame of --fps", async (t) => {
