@@ -119,8 +119,7 @@ static bool can_draft(const struct drafter *drafter)
     return max_int(screen->width, screen->height) <= VP8_MAX_SIDE;
 }
 
-/* What stays covered when a tile is sent: one that is stale gets up to date, and any other sharp.
- */
+/* What stays covered when a tile is sent. A stale one gets up to date, and any other sharp. */
 static struct patch cover_after(const struct map_tile *tile)
 {
     if (tile_has_video(tile))
@@ -183,10 +182,10 @@ static int drop_staged(struct drafter *drafter, struct error *err)
 
 static void follow_video(struct drafter *drafter, const struct draft_step *step)
 {
-    /* A recording has no rough pictures to begin a video with. */
-    int streak = !drafter->options.whole               ? VIDEO_STREAK
-                 : drafter->starts || step->frames > 1 ? 1
-                                                       : 2;
+    /* A skipped frame counts too. A recording has no rough pictures to begin a video with. */
+    int streak = VIDEO_STREAK - (step->frames > 1);
+    if (drafter->options.whole)
+        streak = drafter->starts ? 1 : streak - 1;
     if (drafter->rate_control.congested && can_draft(drafter))
         video_map_follow(&drafter->map, step->now_us, streak);
     else
@@ -242,8 +241,7 @@ static bool cover_photographs(struct drafter *drafter, const struct draft_step *
     return true;
 }
 
-/* Returns 1 if the change is staged whole: exact, or with its photographs rough. Else it is stale.
- */
+/* Returns 1 if the change is staged whole, perhaps with rough photographs; 0 if it is stale. */
 static int send_change(struct drafter *drafter, const struct draft_step *step, struct error *err)
 {
     const struct rate_control *control = &drafter->rate_control;
@@ -298,11 +296,6 @@ static int send_pieces(struct drafter *drafter, int64_t now_us, double bytes, st
     return reference_code(reference, &drafter->wire_bytes, err);
 }
 
-static bool is_unfinished_still(const struct map_tile *tile)
-{
-    return tile->stale || tile_is_rough(tile);
-}
-
 /* What is stale comes first, then a finer lossy picture, and then exact pixels under the cover. */
 static int send_rest(struct drafter *drafter, const struct draft_step *step, bool change_is_stale,
                      struct draft *draft, struct error *err)
@@ -310,7 +303,10 @@ static int send_rest(struct drafter *drafter, const struct draft_step *step, boo
     struct rate_control *control = &drafter->rate_control;
     struct video_map *map = &drafter->map;
     bool video_plays = video_is_playing(map, step->now_us);
-    double bytes = rate_for_pieces(control, video_plays, video_map_any(map, is_unfinished_still));
+    /* Each JPEG of a video would repeat the photographs that are still rough. */
+    bool is_urgent = video_map_any(map, tile_is_stale) ||
+                     (drafter->options.codec == DRAFT_JPEG && video_map_any(map, tile_is_rough));
+    double bytes = rate_for_pieces(control, video_plays, is_urgent);
     int status = 0;
     if (step->is_last) {
         video_map_forget(map);

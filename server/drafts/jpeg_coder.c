@@ -5,6 +5,7 @@
 #include "codec/files/jpeg_file.h"
 #include "server/drafts/lossy_coder.h"
 
+#define COARSEST_MEAN_STEP 24 /* of a still picture, or its skies get bands and its colours go */
 #define COARSEST_SCALE 1000
 #define FIRST_QUANTIZER 21
 #define FIRST_BYTES_PER_PIXEL 0.1 /* of video, with that */
@@ -50,6 +51,10 @@ static void compress(j_compress_ptr jpeg, const void *context)
     jpeg->in_color_space = JCS_EXT_BGRX;
     jpeg_set_defaults(jpeg);
     jpeg_set_linear_quality(jpeg, scale_of(source->quantizer), TRUE);
+    for (int table = 0; table < 2 && !source->input->is_video; table++) {
+        UINT16 *mean_step = jpeg->quant_tbl_ptrs[table]->quantval;
+        *mean_step = (UINT16)min_int(*mean_step, COARSEST_MEAN_STEP);
+    }
     jpeg->optimize_coding = !source->input->is_video; /* it takes half as long again */
     jpeg_start_compress(jpeg, TRUE);
     for (int y = area.y; y < area.y + area.height; y++) {

@@ -170,6 +170,11 @@ static bool stays_covered(const struct map_tile *tile)
     return tile_is_covered(tile) && !tile->repaint;
 }
 
+static bool stays_rough(const struct map_tile *tile)
+{
+    return tile_is_rough(tile) && !tile->repaint;
+}
+
 /* A still picture must be close enough, unless that takes too long. Only frames that follow each
  * other, as in a scroll, can be fitted to the budget by the size of those before. */
 static void limit_still(const struct lossy_layer *layer, struct lossy_input *input, bool follows,
@@ -207,6 +212,8 @@ int lossy_layer_repaint(struct lossy_layer *layer, const struct pixels *screen,
         layer->coarsest_jpeg = 0;
     if (!input.is_video)
         limit_still(layer, &input, follows, rate_for_rough(control));
+    else if (layer->options.codec == DRAFT_JPEG && video_map_any(map, stays_rough))
+        input.coarsest = ROUGH_QUANTIZER; /* it codes the photographs again, too */
     int status = code(layer, &input, map, err);
     if (status == 0 && input.is_video && step->is_capped)
         status = shorten_frame(layer, &input, map, step->bytes_per_s, err);

@@ -121,14 +121,18 @@ static void end_streaks_of_moved(struct observer *observer, struct engine *cpu,
     struct motion_vectors vectors =
         motion_search_run(&observer->search, &observer->screen, &observer->before, tiles);
     tile_set_fill(tiles, false);
-    for (const struct map_tile *tile = map->tiles; tile < map->tiles + map->count; tile++) {
-        for (int i = 0; tile->fresh && i < vectors.count; i++) {
-            if (!has_moved(observer, tile->place, vectors.list[i]))
-                continue;
-            tile_set_mark(tiles, tile->place);
-            tile_set_mark(tiles, rect_moved(tile->place, vectors.list[i].dx, vectors.list[i].dy));
-            break;
+    for (const struct motion_vector *vector = vectors.list; vector < vectors.list + vectors.count;
+         vector++) {
+        struct rect moved = {0};
+        for (const struct map_tile *tile = map->tiles; tile < map->tiles + map->count; tile++) {
+            if (tile->fresh && !rect_contains(moved, tile->place) &&
+                has_moved(observer, tile->place, *vector))
+                moved = rect_union(moved, tile->place);
         }
+        if (rect_is_empty(moved))
+            continue;
+        tile_set_mark(tiles, moved);
+        tile_set_mark(tiles, rect_moved(moved, vector->dx, vector->dy));
     }
     for (int i = 0; i < map->count; i++) {
         if (tiles->marks[i] && map->tiles[i].fresh)
@@ -141,7 +145,8 @@ static void note_change(struct map_tile *tile, struct tile_change change,
 {
     bool is_running = step->now_us < tile->changed_us + RUNNING_US ||
                       (tile->fresh && step_has_skipped_frames(step));
-    tile->streak = is_running ? min_int(tile->streak + 1, VIDEO_STREAK) : 1;
+    bool is_alike = change.is_video == tile->last_change.is_video;
+    tile->streak = is_running && is_alike ? min_int(tile->streak + 1, VIDEO_STREAK) : 1;
     tile->last_change = change;
     change.novel_pixels =
         min_int(change.novel_pixels + tile->change.novel_pixels, TILE_SIDE * TILE_SIDE);

@@ -24,7 +24,7 @@
 #define LINK_SHARE 0.85
 #define VP8_LINK_SHARE 0.8 /* of what that leaves, since its frames differ much in size */
 #define BITRATE_SHARE 0.92
-#define STILL_SHARE 0.4
+#define URGENT_SHARE 0.4
 #define SHARPENING_SHARE 0.05
 #define LEAST_VIDEO_SHARE 0.25
 #define BUSY_SHARE 0.75
@@ -93,14 +93,14 @@ double rate_for_photographs(const struct rate_control *control)
     return (control->congested ? CONGESTED_CHANGE_S : CHANGE_S) * control->step.bytes_per_s;
 }
 
-double rate_for_pieces(struct rate_control *control, bool video_plays, bool has_still)
+double rate_for_pieces(struct rate_control *control, bool video_plays, bool is_urgent)
 {
     double rate = control->step.bytes_per_s, most = PIECE_BESIDE_VIDEO_S * rate;
     if (!video_plays) {
         control->credit_bytes = 0;
         return PIECE_S * rate;
     }
-    double earned = (has_still ? STILL_SHARE : SHARPENING_SHARE) * rate * control->elapsed_s;
+    double earned = (is_urgent ? URGENT_SHARE : SHARPENING_SHARE) * rate * control->elapsed_s;
     control->credit_bytes = fmin(control->credit_bytes + earned, fmax(earned, most));
     return fmax(control->credit_bytes, 0);
 }

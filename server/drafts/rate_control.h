@@ -33,7 +33,7 @@ double rate_for_rough(const struct rate_control *control);
 double rate_for_photographs(const struct rate_control *control);
 
 /* For pieces in this step; perhaps 0. */
-double rate_for_pieces(struct rate_control *control, bool video_plays, bool has_still);
+double rate_for_pieces(struct rate_control *control, bool video_plays, bool is_urgent);
 void rate_spend(struct rate_control *control, size_t exact_bytes, size_t piece_bytes);
 
 /* Whether a lossy frame in this step would follow the last one closely. */

@@ -53,7 +53,7 @@ struct map_tile {
     bool stale;                     /* outside its cover, the client's pixels are out of date */
     bool repaint;                   /* within its cover, the lossy picture is */
     bool blank; /* it is stale, and shows its background instead of old pixels */
-    int streak; /* changes in a row; 0 if a scroll or a drag made the last */
+    int streak; /* like changes in a row; 0 if a scroll or a drag made the last */
     int64_t changed_us, stale_us;
     struct tile_cost cost; /* as of the last change that was not sent at once */
 
