@@ -29,11 +29,12 @@ for (const [name, browser, host] of [
         await stopAtEnd(t, launchProbe(await browser({ home, page }), { ...X11_CLIENT, DISPLAY: local.xvfb.display, HOME: home }));
         const press = (keys) => act(local.server, [key(keys)]);
         await until(() => press("period").then(() => assert.match(remote.xterm.typed(), /\./)), { timeoutMs: START_MS, intervalMs: 500 });
+        /** The server refuses the keys of a browser that stalls for seconds, and its user would try again. */
         async function paste() {
             const count = () => remote.xterm.typed().split("\x16").length;
             const before = count();
-            await press("ctrl+v");
-            await until(() => count() > before);
+            const hasArrived = () => until(() => count() > before, { timeoutMs: 5000 });
+            await until(() => press("ctrl+v").then(hasArrived), { timeoutMs: START_MS });
         }
         /** A browser may set the clipboard only after a key, as there is one in any real copy. */
         const comesOver = (check) => until(() => press("period").then(check));
