@@ -7,6 +7,7 @@ import {
     paint, solidPicture, startSlowLink, stopAtEnd, until,
 } from "../support/index.js";
 import { hasText, openPage, pixelsOf, reaches, screenshotOf, shows, stopTimers } from "./support/browser.js";
+import { desktopOnSlowLink } from "./support/servers.js";
 import { PHONE, fingersOn } from "./support/user.js";
 
 const PICTURE = "tilecast-view [part=picture]";
@@ -139,10 +140,12 @@ test("control takes no room from the picture, and its keys end with it", async (
     await xterm.receives("ok");
     assert.deepEqual(await page.locator("tilecast-view .screen").boundingBox(), room);
 
-    const watcher = await openPage(t, server.url);
+    const watcher = await openPage(t, server.url, PHONE);
     await until(async () => {
         await page.keyboard.press("Shift");
         assert.match(await watcher.locator("#holder").textContent(), / is in control$/);
+        const [bar, tools] = await Promise.all(["header", "nav"].map((it) => watcher.locator(it).boundingBox()));
+        assert.ok(tools.y + tools.height <= bar.height + 1);
     });
 
     await server.stop();
@@ -175,4 +178,21 @@ test("on a phone the word being composed comes before a key of the bar, or a tap
     await xterm.receives("last");
     await page.keyboard.insertText(".");
     await xterm.receives(".");
+});
+
+test("the toolbar tells a still screen from one that the link cannot keep up with", async (t) => {
+    const { painter, link, picture } = await desktopOnSlowLink(t);
+    const page = await openPage(t, `${link.url}/?exact=1`);
+    const [status, fidelity, readout] = ["#status", "#fidelity", "#readout"].map((id) => page.locator(id));
+    await shows(page, picture);
+    await hasText(readout, / still /);
+
+    link.setRate(0.02);
+    await painter.put(noisePicture(picture.width, picture.height, 1));
+    await hasText(status, /^\d+ s late$/);
+    assert.ok(await fidelity.isHidden());
+    assert.doesNotMatch(await readout.textContent(), /still/);
+    link.setRate(100);
+    await hasText(status, /^Live$/);
+    await fidelity.getByText("Exact").waitFor();
 });

@@ -146,6 +146,7 @@ p { margin: 0; }
 .detail:empty { display: none; }
 
 .keys, .tools { display: flex; }
+.keys { overflow-x: auto; scrollbar-width: none; }
 :host(:not([data-state="on"])) :is(.keys, .tools, .hint) { display: none; }
 .control-bar button[aria-pressed="true"] { background: var(--signal); color: var(--on-signal); }
 .control-bar .toggle { padding: 0 12px; box-shadow: inset 0 0 0 1px var(--line); font-weight: 600; }
@@ -160,7 +161,7 @@ p { margin: 0; }
 @media (width < 1000px), (width < 1200px) and (any-pointer: coarse) {
     :host(:not([data-typing])) .keys, :host([data-typing]) :is(.status, .toggle, .tools > :not(.typing)) { display: none; }
     :host([data-typing]) .control-bar { gap: 0; }
-    .keys { flex: 1; justify-content: space-between; overflow-x: auto; scrollbar-width: none; }
+    .keys { flex: 1; justify-content: space-between; }
     .control-bar .keys button { min-width: 30px; padding: 0 5px; }
 }
 @media (width < 640px) {
