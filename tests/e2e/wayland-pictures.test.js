@@ -2,12 +2,14 @@
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { test } from "node:test";
+import { joinControl } from "../support/control-socket.js";
 import {
     CONTROL_FLAGS,
     NEWER_SWAY,
     act,
     assertPointerAt,
     assertSamePicture,
+    assertShapeAt,
     controlling,
     crop,
     decodePng,
@@ -168,6 +170,9 @@ test("the pointer is only in views that ask for it, whoever else is watching", a
         for (const picture of [await server.snapshot(), await other.snapshot(), await sway.grim()]) assertSamePicture(picture, plain);
     }
     await server.refusal(`/snapshot.png?after=${seq}&timeout=100&on_timeout=fail`, 504);
+    const person = await joinControl(t, server);
+    if (NEWER_SWAY) await until(() => assertShapeAt(person, stream.picture, 200, 90));
+    else assert.equal((await person.hears("cursor")).shape, "unknown");
 });
 
 test("windows are listed by title, and a view of one is refused", async (t) => {

@@ -3,12 +3,14 @@ import assert from "node:assert/strict";
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { joinControl } from "../support/control-socket.js";
 import {
     CONTROL_FLAGS,
     act,
     assertPointerAt,
     assertSamePicture,
     assertTellsOfCopies,
+    assertShapeAt,
     atEnd,
     controlling,
     crop,
@@ -272,6 +274,8 @@ test("monitors lie side by side, and the pointer hits its pixel and follows curs
         await act(server, [{ do: "move", x: 640 + x, y }]);
         await until(async () => assertPointerAt(await look(1), await look(0), x, y));
     }
+    const person = await joinControl(t, server);
+    await until(async () => assertShapeAt(person, await look(1), 140, 90));
     await act(server, [{ do: "move", x: 140, y: 90 }]);
     await until(async () => assertSamePicture(await look(1), await look(0)));
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { chmodSync, chownSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { decodePng, encodePng } from "./pictures.js";
+import { crop, decodePng, encodePng } from "./pictures.js";
 import { Program, output, scratchFolder } from "./processes.js";
 import { until } from "./until.js";
 
@@ -162,6 +162,17 @@ export function assertPointerAt({ width, data }, plain, x, y) {
     const [first, last] = [data.findIndex(differs), data.findLastIndex(differs)].map((i) => i >> 2);
     for (const at of [first, last])
         assert.ok(at >= 0 && Math.hypot((at % width) - x, Math.floor(at / width) - y) < 24, `${at}`);
+}
+
+/** The last shape that a control socket was told of, with its hotspot at that place, is the pointer in the picture. */
+export function assertShapeAt({ inbox }, picture, x, y) {
+    const notice = inbox.findLast(({ type }) => type === "cursor");
+    assert.equal(notice?.shape, "image");
+    const shape = decodePng(Buffer.from(notice.png, "base64"));
+    const drawn = crop(picture, { x: x - notice.x, y: y - notice.y, width: shape.width, height: shape.height });
+    const opaque = ({ data }) => data.filter((_, i) => shape.data[i | 3] === 255);
+    assert.ok(opaque(shape).length > 0);
+    assert.deepEqual(opaque(drawn), opaque(shape));
 }
 
 /** Waits for that many more heartbeats of a stream. */
