@@ -138,6 +138,13 @@ test("when tokens change under an open wall, it asks, and recovers by itself", a
     const [summary, prompt, dialog] = ["#summary", "#prompt", "dialog"].map((it) => page.locator(it));
     await hasText(summary, /^2 live$/);
 
+    await host.restart("--token", "own", ...Object.keys(routes).flatMap((path) => ["--wall", path]));
+    await hasText(prompt, /This wall needs a token/);
+    await enter(prompt, "own");
+    await prompt.waitFor({ state: "hidden" });
+    await page.reload();
+    await hasText(summary, /^2 live$/);
+
     await useToken("new");
     await hasText(summary, /^2 locked$/);
     await hasText(prompt, /This wall needs a token/);
@@ -146,13 +153,6 @@ test("when tokens change under an open wall, it asks, and recovers by itself", a
     await enter(prompt, "new");
     await hasText(summary, /^2 live$/);
     await prompt.waitFor({ state: "hidden" });
-
-    await host.restart("--token", "newer", ...Object.keys(routes).flatMap((path) => ["--wall", path]));
-    await hasText(prompt, /This wall needs a token/);
-    await enter(prompt, "newer");
-    await prompt.waitFor({ state: "hidden" });
-    await page.reload();
-    await hasText(summary, /^2 live$/);
 
     await kiosks[1].restart("--token", "odd");
     await hasText(prompt, /1 screen needs a token/);
@@ -221,7 +221,9 @@ test("an open wall follows its list, and Back closes an enlarged tile", async (t
     await hasText(page.locator("#grid"), /^kiosk-0Live$/);
     await dialog.waitFor({ state: "hidden" });
 
+    await page.goBack(); // To the entry that the wall reloaded.
     await page.reload();
+    await hasText(page.locator("#grid"), /^kiosk-0Live$/);
     await host.restart(...walls.flat());
     await hasText(page.locator("#grid"), /^kiosk-0Livekiosk-1Live$/);
     page.faults = page.faults.filter((fault) => !fault.includes(kiosks[1].url));
