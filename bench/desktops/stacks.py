@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import socket
 import subprocess
 import tempfile
@@ -12,12 +13,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from screenshots import SCREEN_WIDTH, need
+from screenshots import SCREEN_WIDTH, keys_shown, need
 
 SIZE = "1920x1080"
 SMALL_WIDTH = 1280
 FIRST_DISPLAY = 5000
 FIRST_VNC_PORT = 21000
+SCREENSHOTS_MAX = 20
 
 Step = Callable[[str], bytes]
 """Presses that key, and gives a PNG."""
@@ -115,11 +117,20 @@ class Peers(Desktop):
 
     def connect(self) -> Step:
         folder = tempfile.TemporaryDirectory()
+        counts = itertools.count(1)
+
+        def run(*command: str) -> None:
+            subprocess.run(command, env=self.environment, check=True)
 
         def step(key: str) -> bytes:
-            file = Path(folder.name, "screen.png")
-            for command in ["xdotool", "key", "--delay", "0", key], ["scrot", "-o", str(file)]:
-                subprocess.run(command, env=self.environment, check=True)
-            return file.read_bytes()
+            """Nothing waits for the program, so on a busy machine a screenshot can be too early."""
+            file, count = Path(folder.name, "screen.png"), next(counts)
+            run("xdotool", "key", "--delay", "0", key)
+            for _ in range(SCREENSHOTS_MAX):
+                run("scrot", "-o", str(file))
+                png = file.read_bytes()
+                if keys_shown(png, self.png_width) == count:
+                    break
+            return png
 
         return step
