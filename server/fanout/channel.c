@@ -136,7 +136,8 @@ void channel_check_clients(struct channel *channel)
 void channel_publish(struct channel *channel, struct packet *update, uint64_t position)
 {
     pthread_mutex_lock(&channel->lock);
-    if (channel->whole_pictures)
+    /* The history needs no past updates, and a recorder only those that it has pinned. */
+    if (channel->whole_pictures || channel->subscriber_count == (channel->ring.pinned != 0))
         packet_ring_clear(&channel->ring);
     packet_ring_add(&channel->ring, update, position);
     transition_all(channel, STATE_IDLE, ON_WAKE);

@@ -173,11 +173,8 @@ static int poll_workers(struct feed *feed, struct error *err)
     encoders_run(&tiles->encoders, feed, tiles->stream.coded_version, tiles->stream.version);
     /* The history's feed runs for good, and mostly with nobody waiting for it. */
     struct scheduler *scheduler = feed->feeds->scene->scheduler;
-    if (!feed->replay)
-        return 0;
-    if (!channel_summarize(feed->channel).has_subscribers)
-        channel_clear_ring(feed->channel);
-    scheduler_wake_at(scheduler, view_stream_save_memory(&tiles->stream, scheduler->now_us));
+    if (feed->replay)
+        scheduler_wake_at(scheduler, view_stream_save_memory(&tiles->stream, scheduler->now_us));
     return 0;
 }
 
