@@ -279,7 +279,7 @@ export class RemoteControl {
         // The picture tells of a server that has gone.
         this.#end(this.#target?.live ? "refused" : "paused", this.#problem || reason);
         this.#ticket = ticket;
-        this.#retry = setTimeout(() => this.#begin(), RETRY_MS);
+        if (named !== "invalid") this.#retry = setTimeout(() => this.#begin(), RETRY_MS);
     }
 
     /** @param {ControlState} state */
