@@ -51,7 +51,7 @@ async function inControl({ peer, mbits = 5, roundTripMs = 100, jitterMs = 0 }, w
             await page.goto(relay.url + (front.path ?? `/#control=${CONTROL_TOKEN}`), { timeout: 120_000 });
             const canvas = page.locator(peer ? NOVNC_CANVAS : OUR_CANVAS);
             await until(() => canvas.evaluate(({ width }) => width === 1920), { timeoutMs: 120_000 });
-            if (!peer) await page.getByText("You are in control").waitFor();
+            await (peer ? canvas.focus() : page.getByText("You are in control").waitFor());
             await page.mouse.move(480, 300);
             await sleep(3000);
             result = await work({ page, log, relay });
