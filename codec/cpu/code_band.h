@@ -1,5 +1,6 @@
 /* Finds and writes the matches of a band. The kernels of each engine include this after
- * defining equal_bytes, which has a bit for each of LOOK_BYTES that are the same in two places. */
+ * defining equal_bytes, which has a bit for each of LOOK_BYTES that are the same in two places, and
+ * zero_words, which has one for each of eight words of eight bytes that is zero. */
 #pragma once
 
 #include <stdlib.h>
@@ -196,35 +197,46 @@ static void find_tokens(const struct band_row *row, struct band_tokens *found)
         find_row_tokens(row, found, true);
 }
 
-/* A bit for each of 64 bytes at which a run starts. The last few cannot tell. */
-ALWAYS_INLINE uint64_t run_starts(const uint8_t *at)
+/* A bit for each word of eight bytes that is zero, of the next 64 or fewer. */
+ALWAYS_INLINE uint64_t zero_words_among(const uint8_t *at, int words)
 {
-    uint64_t bits = equal_bytes(at, at - 1) |
-                    (uint64_t)equal_bytes(at + LOOK_BYTES, at + LOOK_BYTES - 1) << LOOK_BYTES;
-#pragma GCC unroll 4
-    for (int length = 1; length < SHORTEST_RUN; length *= 2)
-        bits &= bits >> length;
-    return bits;
+    uint64_t zeros = 0;
+    if (words >= 64) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 64; i += 8)
+            zeros |= (uint64_t)zero_words(at + 8 * i) << i;
+        return zeros;
+    }
+    for (int i = 0; i < words; i += 8)
+        zeros |= (uint64_t)zero_words(at + 8 * i) << i;
+    return zeros & bits_below(words);
 }
 
-static int find_runs(const struct band_row *row, struct byte_run *runs)
+/* A run is two or more words of zeros, and the zeros on both sides of them. All edges are listed
+ * first, so that no branch depends on the length of a run. */
+static int find_runs(const struct band_row *row, struct zero_run *runs)
 {
-    const uint8_t *at = row->bytes + 1, *end = row->bytes + row->size;
-    int count = 0;
-    while (at < end) {
-        uint64_t starts = run_starts(at);
-        if (!starts) {
-            at += 64 - SHORTEST_RUN + 1;
-            continue;
-        }
-        at += bits_lowest(starts);
-        if (end - at < SHORTEST_RUN)
-            break;
-        int length = match_length(at, 1, (int)(end - at));
-        runs[count++] = (struct byte_run){(uint32_t)(at - row->band), (uint32_t)length};
-        at += length;
+    const uint8_t *samples = row->bytes + 1;
+    int size = row->size - 1, words = size / 8, count = 0;
+    uint16_t edges[4 * PICTURE_MAX_SIDE / 8 + 1];
+    uint64_t zeros_before = 0, pairs_before = 0;
+    for (int first = 0; first <= words; first += 64) {
+        uint64_t zeros = zero_words_among(samples + 8 * first, words - first);
+        uint64_t pairs = zeros & (zeros << 1 | zeros_before >> 63);
+        for (uint64_t left = pairs ^ (pairs << 1 | pairs_before >> 63); left; left &= left - 1)
+            edges[count++] = (uint16_t)(first + bits_lowest(left));
+        zeros_before = zeros;
+        pairs_before = pairs;
     }
-    return count;
+    for (int i = 0; i + 1 < count; i += 2) {
+        /* The filter's number is never zero. The first zero stays a literal. */
+        int start = 8 * (edges[i] - 1), end = 8 * edges[i + 1];
+        start -= bits_lowest(__builtin_bswap64(read_bytes(samples + start - 8))) / 8 - 1;
+        end = min_int(end + bits_lowest(read_bytes(samples + end) | UINT64_C(1) << 63) / 8, size);
+        runs[i / 2] =
+            (struct zero_run){(uint32_t)(samples + start - row->band), (uint32_t)(end - start)};
+    }
+    return count / 2;
 }
 
 static struct row_survey survey_row(const uint8_t *samples, int size, int pixel_bytes)
@@ -295,8 +307,9 @@ ALWAYS_INLINE void put_last_literals(struct bit_writer *writer, const uint8_t *b
 }
 
 static inline void write_literals(struct bit_writer *given, const uint8_t *bytes, size_t size,
-                                  const struct literal_codes *codes)
+                                  const struct literal_codes *codes, const uint8_t *upcoming)
 {
+    (void)upcoming; /* this loop has no load to spare */
     struct bit_writer writer = *given;
     for (const uint8_t *end = bytes + size / 8 * 8; bytes < end; bytes += 8) {
         if (!put_literals(&writer, bytes, 8, 8, codes))

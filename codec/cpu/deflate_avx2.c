@@ -133,7 +133,103 @@ ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
     return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(a), load(b)));
 }
 
+ALWAYS_INLINE uint32_t zero_words(const uint8_t *at)
+{
+    __m256i low = _mm256_cmpeq_epi64(load(at), _mm256_setzero_si256());
+    __m256i high = _mm256_cmpeq_epi64(load(at + 32), _mm256_setzero_si256());
+    return (uint32_t)(_mm256_movemask_pd(_mm256_castsi256_pd(low)) |
+                      _mm256_movemask_pd(_mm256_castsi256_pd(high)) << 4);
+}
+
 #include "codec/cpu/code_band.h"
+
+/* A shuffle reaches 16 entries, so a table holds only the residuals from -32 to 31. Each part but
+ * the first is the difference from the one before, as a shuffle gives zero below its part. */
+struct near_table {
+    __m256i parts[4];
+};
+
+ALWAYS_INLINE struct near_table near_table_of(const uint8_t *table)
+{
+    struct near_table near;
+    __m256i before = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        const uint8_t *first = table + (uint8_t)(16 * i - 32);
+        __m256i part = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)first));
+        near.parts[i] = part ^ before;
+        before = part;
+    }
+    return near;
+}
+
+ALWAYS_INLINE __m256i look_up(const struct near_table *table, __m256i index)
+{
+    __m256i found = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++, index = _mm256_sub_epi8(index, _mm256_set1_epi8(16)))
+        found ^= _mm256_shuffle_epi8(table->parts[i], index);
+    return found;
+}
+
+/* Joins each four codes of 16 bits into one of 64. The first of two is moved up against the second,
+ * and then both are moved down. */
+ALWAYS_INLINE __m256i join_codes(__m256i codes, __m256i lengths)
+{
+    __m256i factors = _mm256_sllv_epi32(each(1 << 16), lengths & each(0xff)) | each(1);
+    __m256i gaps =
+        _mm256_subs_epu16(_mm256_set1_epi64x(32), _mm256_madd_epi16(lengths, each_half(1)));
+    return _mm256_srlv_epi64(_mm256_sllv_epi32(_mm256_madd_epi16(codes, factors), gaps), gaps);
+}
+
+/* Joins the codes of each eight of 32 bytes. If one is not in the tables, their count is too large.
+ */
+ALWAYS_INLINE void join_literals(const struct near_table *tables, const uint8_t *bytes,
+                                 uint64_t *joined, uint64_t *counts)
+{
+    __m256i zero = _mm256_setzero_si256(), low_four = _mm256_set1_epi8(15);
+    /* Unpacking then parts each eight into its first and its second four. */
+    __m256i index = _mm256_add_epi8(_mm256_shuffle_epi32(load(bytes), _MM_SHUFFLE(3, 1, 2, 0)),
+                                    _mm256_set1_epi8(32));
+    __m256i is_far = _mm256_cmpeq_epi8(_mm256_max_epu8(index, _mm256_set1_epi8(64)), index);
+    __m256i lows = look_up(&tables[0], index), highs = look_up(&tables[1], index) | is_far;
+    __m256i lengths = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_setr_epi8(
+                                              0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 0, 0, 64)),
+                                          _mm256_srli_epi16(highs, 4) & low_four);
+    __m256i first_lengths = _mm256_unpacklo_epi8(lengths, zero),
+            second_lengths = _mm256_unpackhi_epi8(lengths, zero);
+    __m256i first = join_codes(_mm256_unpacklo_epi8(lows, highs & low_four), first_lengths),
+            second = join_codes(_mm256_unpackhi_epi8(lows, highs & low_four), second_lengths);
+    __m256i first_counts = _mm256_sad_epu8(first_lengths, zero);
+    store(joined, first | _mm256_sllv_epi64(second, first_counts));
+    store(counts, first_counts + _mm256_sad_epu8(second_lengths, zero));
+}
+
+static void write_literals_avx2(struct bit_writer *given, const uint8_t *bytes, size_t size,
+                                const struct literal_codes *codes, const uint8_t *upcoming)
+{
+    enum {
+        STRETCH_EIGHTS = 64
+    };
+    struct near_table tables[] = {near_table_of(codes->lows), near_table_of(codes->packed_highs)};
+    struct bit_writer writer = *given;
+    for (size_t left = size / 8, eights; left > 0; left -= eights, bytes += 8 * eights) {
+        uint64_t joined[STRETCH_EIGHTS], counts[STRETCH_EIGHTS];
+        eights = left < STRETCH_EIGHTS ? left : STRETCH_EIGHTS;
+        for (size_t at = 0; at < eights; at += 4, upcoming += CACHE_LINE_BYTES) {
+            __builtin_prefetch(upcoming, 0, 2);
+            join_literals(tables, bytes + 8 * at, &joined[at], &counts[at]);
+        }
+        for (size_t at = 0; at < eights; at++) {
+            if (__builtin_expect(counts[at] <= 56, true))
+                put_bits(&writer, joined[at], (unsigned)counts[at]);
+            else
+                put_long_literals(&writer, bytes + 8 * at, codes);
+        }
+    }
+    put_last_literals(&writer, bytes, (int)(size % 8), codes);
+    *given = writer;
+}
 
 void deflate_kernels_avx2(struct cpu_kernels *kernels)
 {
@@ -142,4 +238,6 @@ void deflate_kernels_avx2(struct cpu_kernels *kernels)
     kernels->average_row = average_row_avx2;
     kernels->adler = adler_avx2;
     set_band_kernels(kernels);
+    if (!__builtin_cpu_is("znver1")) /* whose vectors shift slowly */
+        kernels->write_literals = write_literals_avx2;
 }

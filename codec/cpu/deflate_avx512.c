@@ -78,6 +78,11 @@ ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
     return _mm256_cmpeq_epi8_mask(_mm256_loadu_epi8(a), _mm256_loadu_epi8(b));
 }
 
+ALWAYS_INLINE uint32_t zero_words(const uint8_t *at)
+{
+    return _mm512_testn_epi64_mask(load(at), load(at));
+}
+
 #include "codec/cpu/code_band.h"
 
 /* A byte for each byte value. */
@@ -92,60 +97,107 @@ ALWAYS_INLINE struct table table_of(const uint8_t *bytes)
 
 ALWAYS_INLINE __m512i look_up(const struct table *table, __m512i bytes)
 {
-    return _mm512_mask_mov_epi8(
-        _mm512_permutex2var_epi8(table->quarters[0], bytes, table->quarters[1]),
-        _mm512_movepi8_mask(bytes),
-        _mm512_permutex2var_epi8(table->quarters[2], bytes, table->quarters[3]));
+    __mmask64 upper = _mm512_movepi8_mask(bytes),
+              odd = _mm512_test_epi8_mask(bytes, _mm512_set1_epi8(64));
+    __m512i found = _mm512_permutexvar_epi8(bytes, table->quarters[0]);
+    found = _mm512_mask_permutexvar_epi8(found, odd, bytes, table->quarters[1]);
+    found = _mm512_mask_permutexvar_epi8(found, upper, bytes, table->quarters[2]);
+    return _mm512_mask_permutexvar_epi8(found, _kand_mask64(upper, odd), bytes, table->quarters[3]);
 }
 
+/* Eight strings of bits. */
+struct bit_lanes {
+    __m512i bits, counts;
+};
+
 /* Joins each four codes of 16 bits into one of 64. */
-ALWAYS_INLINE __m512i join_codes(__m512i codes, __m512i lengths)
+ALWAYS_INLINE struct bit_lanes join_codes(__m512i codes, __m512i lengths)
 {
     __m512i low_16 = _mm512_set1_epi32(0xffff), low_32 = _mm512_set1_epi64(0xffffffff);
     codes = (codes & low_16) | _mm512_sllv_epi32(_mm512_srli_epi32(codes, 16), lengths & low_16);
-    lengths = _mm512_madd_epi16(lengths, _mm512_set1_epi16(1));
-    return (codes & low_32) | _mm512_sllv_epi64(_mm512_srli_epi64(codes, 32), lengths & low_32);
+    __m512i zero = _mm512_setzero_si512(), first_two = _mm512_sad_epu8(lengths & low_32, zero);
+    return (struct bit_lanes){(codes & low_32) |
+                                  _mm512_sllv_epi64(_mm512_srli_epi64(codes, 32), first_two),
+                              _mm512_sad_epu8(lengths, zero)};
 }
 
-/* Joins the codes of each eight of 64 bytes, as far as they fit. */
-ALWAYS_INLINE void join_literals(const struct table *tables, const uint8_t *bytes, uint64_t *joined,
-                                 uint64_t *counts)
+/* A bit_writer. What is pending is in every lane. */
+struct lane_writer {
+    uint8_t *at;
+    struct bit_lanes pending;
+};
+
+/* Writes the first `count` lanes. Each is moved to where it starts in a byte, and hands its last,
+ * partial byte to the next. A lane of under eight bits may hand on what it was given, which takes a
+ * second round. */
+ALWAYS_INLINE void put_lanes(struct lane_writer *writer, struct bit_lanes lanes, int count,
+                             int rounds)
+{
+    __m512i zero = _mm512_setzero_si512(), seven = _mm512_set1_epi64(7), ends = lanes.counts;
+    ends += _mm512_alignr_epi64(ends, zero, 7);
+    ends += _mm512_alignr_epi64(ends, zero, 6);
+    ends += _mm512_alignr_epi64(ends, zero, 4) + writer->pending.counts;
+    __m512i starts = (ends - lanes.counts) & seven, whole = (starts + lanes.counts) & ~seven;
+    __m512i bits = _mm512_sllv_epi64(lanes.bits, starts), partial;
+    for (int round = 0; round < rounds; round++) {
+        partial = _mm512_srlv_epi64(bits, whole);
+        bits |= _mm512_alignr_epi64(partial, writer->pending.bits, 7);
+    }
+    uint64_t kept =
+        _bzhi_u64(~_mm512_movepi8_mask(_mm512_sllv_epi64(~zero, whole)), 8 * (unsigned)count);
+    store(writer->at, _mm512_maskz_compress_epi8(kept, bits));
+    writer->at += bits_count(kept);
+    __m512i last = _mm512_set1_epi64(count - 1);
+    writer->pending = (struct bit_lanes){_mm512_permutexvar_epi64(last, partial),
+                                         _mm512_permutexvar_epi64(last, ends) & seven};
+}
+
+ALWAYS_INLINE struct bit_lanes interleave(struct bit_lanes even, struct bit_lanes odd, int first)
+{
+    __m512i order = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11) + _mm512_set1_epi64(first);
+    return (struct bit_lanes){_mm512_permutex2var_epi64(even.bits, order, odd.bits),
+                              _mm512_permutex2var_epi64(even.counts, order, odd.counts)};
+}
+
+/* Up to eight times eight bytes. */
+ALWAYS_INLINE void put_eights(struct lane_writer *writer, const struct table *tables,
+                              const uint8_t *bytes, int count)
 {
     /* Unpacking then parts each eight into its first and its second four. */
     __m512i next = _mm512_shuffle_epi32(load(bytes), _MM_PERM_DBCA), zero = _mm512_setzero_si512();
     __m512i lengths = look_up(&tables[0], next), lows = look_up(&tables[1], next),
             highs = look_up(&tables[2], next);
-    __m512i first_lengths = _mm512_unpacklo_epi8(lengths, zero),
-            second_lengths = _mm512_unpackhi_epi8(lengths, zero);
-    __m512i first = join_codes(_mm512_unpacklo_epi8(lows, highs), first_lengths),
-            second = join_codes(_mm512_unpackhi_epi8(lows, highs), second_lengths);
-    __m512i first_count = _mm512_sad_epu8(first_lengths, zero);
-    store(joined, first | _mm512_sllv_epi64(second, first_count));
-    store(counts, first_count + _mm512_sad_epu8(second_lengths, zero));
+    struct bit_lanes first =
+        join_codes(_mm512_unpacklo_epi8(lows, highs), _mm512_unpacklo_epi8(lengths, zero));
+    struct bit_lanes second =
+        join_codes(_mm512_unpackhi_epi8(lows, highs), _mm512_unpackhi_epi8(lengths, zero));
+    struct bit_lanes both = {first.bits | _mm512_sllv_epi64(second.bits, first.counts),
+                             first.counts + second.counts};
+    if (!_mm512_cmpgt_epi64_mask(both.counts, _mm512_set1_epi64(56))) {
+        put_lanes(writer, both, count, 1);
+        return;
+    }
+    put_lanes(writer, interleave(first, second, 0), min_int(2 * count, 8), 2);
+    if (count > 4)
+        put_lanes(writer, interleave(first, second, 4), 2 * count - 8, 2);
 }
 
 static void write_literals_avx512(struct bit_writer *given, const uint8_t *bytes, size_t size,
-                                  const struct literal_codes *codes)
+                                  const struct literal_codes *codes, const uint8_t *upcoming)
 {
-    enum {
-        STRETCH_EIGHTS = 64
-    };
     struct table tables[] = {table_of(codes->lengths), table_of(codes->lows),
                              table_of(codes->highs)};
-    struct bit_writer writer = *given;
-    for (size_t left = size / 8, eights; left > 0; left -= eights) {
-        uint64_t joined[STRETCH_EIGHTS], counts[STRETCH_EIGHTS];
-        eights = left < STRETCH_EIGHTS ? left : STRETCH_EIGHTS;
-        for (size_t at = 0; at < eights; at += 8)
-            join_literals(tables, bytes + 8 * at, &joined[at], &counts[at]);
-        for (size_t at = 0; at < eights; at++, bytes += 8) {
-            if (__builtin_expect(counts[at] <= 56, true))
-                put_bits(&writer, joined[at], (unsigned)counts[at]);
-            else
-                put_long_literals(&writer, bytes, codes);
-        }
+    struct lane_writer lanes = {
+        given->at,
+        {_mm512_set1_epi64((long long)given->pending), _mm512_set1_epi64(given->pending_bits)}};
+    for (int at = 0, eights = (int)(size / 8); at < eights; at += 8) {
+        __builtin_prefetch(upcoming + 16 * at, 0, 2);
+        __builtin_prefetch(upcoming + 16 * at + CACHE_LINE_BYTES, 0, 2);
+        put_eights(&lanes, tables, bytes + 8 * at, min_int(eights - at, 8));
     }
-    put_last_literals(&writer, bytes, (int)(size % 8), codes);
+    struct bit_writer writer = {lanes.at, (uint64_t)lanes.pending.bits[0],
+                                (int)lanes.pending.counts[0]};
+    put_last_literals(&writer, bytes + size / 8 * 8, (int)(size % 8), codes);
     *given = writer;
 }
 

@@ -5,8 +5,9 @@
 #include "codec/cpu/deflate_block.h"
 
 #define FILTER_TRIAL_COLUMN_STEP 11
+#define FILTER_TRIAL_ROUNDS 4
+#define CLEAR_GAIN 1            /* bits a pixel */
 #define AVERAGE_COST_PERCENT 96 /* of Paeth's, which gives more runs for the same cost */
-#define ROWS_AFTER_NO_RUN 4     /* until the next that is searched */
 
 /* Three areas follow: the tokens or runs, two rows as they are, and the filtered rows. */
 struct band_scratch {
@@ -60,13 +61,17 @@ static void predict_row(const struct band *band, enum png_filter filter, uint8_t
         to, band->row, band->above, band->row_bytes - 1, band->pixel_bytes);
 }
 
+/* The samples are taken in rounds, and a photograph is clear after the first. */
 static bool filter_pays(const struct band_job *job)
 {
     const struct band_place *place = &job->place;
-    int64_t gain = 0;
-    for (int y = FILTER_TRIAL_FIRST; y < place->rows; y += FILTER_TRIAL_STEP) {
-        for (int x = 1; x < place->picture.width; x += FILTER_TRIAL_COLUMN_STEP)
-            gain += paeth_gain(&place->picture, job->samples, x, place->top + y);
+    int gain = 0, samples = 0;
+    for (int round = 0; round < FILTER_TRIAL_ROUNDS && gain <= CLEAR_GAIN * samples; round++) {
+        for (int y = FILTER_TRIAL_FIRST; y < place->rows; y += FILTER_TRIAL_STEP) {
+            for (int x = 1 + round * FILTER_TRIAL_COLUMN_STEP; x < place->picture.width;
+                 x += FILTER_TRIAL_ROUNDS * FILTER_TRIAL_COLUMN_STEP, samples++)
+                gain += paeth_gain(&place->picture, job->samples, x, place->top + y);
+        }
     }
     return gain > 0;
 }
@@ -154,19 +159,15 @@ static size_t code_with_tokens(struct band *band, struct band_scratch *scratch, 
     return block_of_tokens(band->kernels, &scratch->found, out);
 }
 
-static size_t code_with_runs(struct band *band, struct byte_run *runs, uint8_t *out)
+static size_t code_with_runs(struct band *band, struct zero_run *runs, uint8_t *out)
 {
     int rows = band->job->place.rows, count = 0;
-    for (int y = 0, next_searched = 0; y < rows; y++) {
+    for (int y = 0; y < rows; y++) {
         struct band_row row = filter_next(band, y);
-        if (y < next_searched && row.bytes[0] != PNG_FILTER_UP)
-            continue;
-        int found = band->kernels->find_runs(&row, runs + count);
-        count += found;
-        next_searched = found ? y : y + ROWS_AFTER_NO_RUN;
+        count += band->kernels->find_runs(&row, runs + count);
     }
     return block_of_runs(band->kernels, band->bytes, (size_t)rows * (size_t)band->row_bytes, runs,
-                         count, out);
+                         count, band->job->upcoming, out);
 }
 
 struct deflated_band deflate_band(const struct band_job *job, void *memory, uint8_t *out)
@@ -188,7 +189,7 @@ struct deflated_band deflate_band(const struct band_job *job, void *memory, uint
     choose_coding(&band);
     if (band.filter != PNG_FILTER_NONE)
         pack_row(&band, band.above, -1);
-    size_t size = band.only_runs ? code_with_runs(&band, (struct byte_run *)scratch->tokens, out)
+    size_t size = band.only_runs ? code_with_runs(&band, (struct zero_run *)scratch->tokens, out)
                                  : code_with_tokens(&band, scratch, out);
     return (struct deflated_band){out, size, crc32_gzip_refl(PNG_EMPTY_IDAT_CRC, out, size),
                                   band.adler, band.bytes[0] != PNG_FILTER_NONE};

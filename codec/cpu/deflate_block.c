@@ -97,17 +97,17 @@ static int match_of_run(uint32_t length)
 
 /* Counts a sample of all the bytes, and takes out those of the runs. As that is only an estimate,
  * every byte gets a code. */
-static void count_runs(const uint8_t *bytes, size_t size, const struct byte_run *runs, int count,
+static void count_runs(const uint8_t *bytes, size_t size, const struct zero_run *runs, int count,
                        uint32_t *counts)
 {
-    int tables[4][256] = {0}, *literals = tables[0];
+    int tables[4][256] = {0};
     for (size_t at = 0; at + 3 * LITERAL_SAMPLE_STEP < size; at += 4 * LITERAL_SAMPLE_STEP) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++)
             tables[i][bytes[at + i * LITERAL_SAMPLE_STEP]] += LITERAL_SAMPLE_STEP;
     }
-    for (const struct byte_run *run = runs; run < runs + count; run++) {
-        literals[bytes[run->start]] -= (int)run->length;
+    for (const struct zero_run *run = runs; run < runs + count; run++) {
+        tables[0][0] -= (int)run->length;
         for (uint32_t left = run->length; left > 0; left -= (uint32_t)match_of_run(left)) {
             counts[length_symbol(match_of_run(left)).symbol]++;
             counts[LITLEN_SYMBOLS]++;
@@ -115,11 +115,20 @@ static void count_runs(const uint8_t *bytes, size_t size, const struct byte_run 
     }
     for (int byte = 0; byte < 256; byte++)
         counts[byte] = (uint32_t)max_int(
-            literals[byte] + tables[1][byte] + tables[2][byte] + tables[3][byte], 1);
+            tables[0][byte] + tables[1][byte] + tables[2][byte] + tables[3][byte], 1);
+}
+
+static void write_literals(const struct cpu_kernels *kernels, struct bit_writer *writer,
+                           const uint8_t *bytes, size_t size, const struct literal_codes *codes,
+                           struct upcoming *upcoming)
+{
+    kernels->write_literals(writer, bytes, size, codes,
+                            upcoming->at < upcoming->end ? upcoming->at : bytes);
+    upcoming->at += 2 * size;
 }
 
 size_t block_of_runs(const struct cpu_kernels *kernels, const uint8_t *bytes, size_t size,
-                     const struct byte_run *runs, int count, uint8_t *out)
+                     const struct zero_run *runs, int count, struct upcoming upcoming, uint8_t *out)
 {
     uint32_t counts[BLOCK_SYMBOLS] = {0};
     count_runs(bytes, size, runs, count, counts);
@@ -130,8 +139,8 @@ size_t block_of_runs(const struct cpu_kernels *kernels, const uint8_t *bytes, si
     for (int byte = 0; byte < 256; byte++)
         literal_code_set(&literals, byte, block.codes[byte], block.lengths[byte]);
     uint32_t at = 0, distance = code_of(&block, (struct deflate_symbol){LITLEN_SYMBOLS});
-    for (const struct byte_run *run = runs; run < runs + count; run++) {
-        kernels->write_literals(&writer, bytes + at, run->start - at, &literals);
+    for (const struct zero_run *run = runs; run < runs + count; run++) {
+        write_literals(kernels, &writer, bytes + at, run->start - at, &literals, &upcoming);
         for (uint32_t left = run->length; left > 0; left -= (uint32_t)match_of_run(left)) {
             uint32_t length = code_of(&block, length_symbol(match_of_run(left)));
             put_bits(&writer, (uint64_t)(distance >> 8) << (uint8_t)length | length >> 8,
@@ -139,6 +148,6 @@ size_t block_of_runs(const struct cpu_kernels *kernels, const uint8_t *bytes, si
         }
         at = run->start + run->length;
     }
-    kernels->write_literals(&writer, bytes + at, size - at, &literals);
+    write_literals(kernels, &writer, bytes + at, size - at, &literals, &upcoming);
     return end_block(&writer, &block, out);
 }

@@ -6,4 +6,5 @@
 /* Both return the size of the block. */
 size_t block_of_tokens(const struct cpu_kernels *kernels, struct band_tokens *found, uint8_t *out);
 size_t block_of_runs(const struct cpu_kernels *kernels, const uint8_t *bytes, size_t size,
-                     const struct byte_run *runs, int count, uint8_t *out);
+                     const struct zero_run *runs, int count, struct upcoming upcoming,
+                     uint8_t *out);

@@ -79,6 +79,14 @@ ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
     return (uint32_t)bits_of_bytes(low, high, low, high);
 }
 
+ALWAYS_INLINE uint32_t zero_words(const uint8_t *at)
+{
+    uint8x16_t any =
+        vpmaxq_u8(vpmaxq_u8(load(at), load(at + 16)), vpmaxq_u8(load(at + 32), load(at + 48)));
+    uint8x8_t zeros = vceqz_u8(vget_low_u8(vpmaxq_u8(any, any)));
+    return vaddv_u8(zeros & vcreate_u8(0x8040201008040201));
+}
+
 #include "codec/cpu/code_band.h"
 
 void deflate_kernels_neon(struct cpu_kernels *kernels)

@@ -46,6 +46,14 @@ ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
     return equal;
 }
 
+ALWAYS_INLINE uint32_t zero_words(const uint8_t *at)
+{
+    uint32_t zeros = 0;
+    for (int i = 0; i < 8; i++)
+        zeros |= (uint32_t)(memcmp(at + 8 * i, &(uint64_t){0}, 8) == 0) << i;
+    return zeros;
+}
+
 #include "codec/cpu/code_band.h"
 
 void deflate_kernels_scalar(struct cpu_kernels *kernels)

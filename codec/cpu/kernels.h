@@ -157,13 +157,6 @@ struct tile_job {
     struct rect tile;
 };
 
-/* For pixels that are read once, and should push nothing else out of the caches. It cannot fault.
- */
-ALWAYS_INLINE void prefetch_once(const void *at)
-{
-    __builtin_prefetch(at, 0, 0);
-}
-
 /* The hardware does not foresee steps from row to row. This cannot fault. */
 ALWAYS_INLINE void prefetch_tile_row(const uint32_t *row)
 {
@@ -266,10 +259,11 @@ struct cpu_kernels {
     void (*write_tokens)(struct bit_writer *writer, const struct band_tokens *found,
                          const struct part_codes *parts);
     /* Returns how many they are. */
-    int (*find_runs)(const struct band_row *row, struct byte_run *runs);
-    /* It may read ROW_SPARE_BYTES too many. No code may be longer than LITERAL_MAX_BITS. */
+    int (*find_runs)(const struct band_row *row, struct zero_run *runs);
+    /* It may read ROW_SPARE_BYTES too many. No code may be longer than LITERAL_MAX_BITS. Meanwhile
+     * it may fetch two bytes from `upcoming` for each of its own. */
     void (*write_literals)(struct bit_writer *writer, const uint8_t *bytes, size_t size,
-                           const struct literal_codes *codes);
+                           const struct literal_codes *codes, const uint8_t *upcoming);
 };
 
 /* Fills the table with the best that those features allow here, and returns the engine's name. Each

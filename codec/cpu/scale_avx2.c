@@ -179,10 +179,17 @@ ALWAYS_INLINE __m256i sum_neighbours(const uint32_t *from)
 
 static void halve_row_avx2(uint32_t *to, const uint32_t *upper, const uint32_t *lower, int count)
 {
+    bool past_cache = __builtin_cpu_is("amd"); /* it gains a fifth there, and loses on Intel */
     int x = 0;
     for (; x + 8 <= count; x += 8) {
-        for (int row = 2; row < 4; row++) /* the next result row's */
-            prefetch_once(upper + row * (lower - upper) + 2 * x);
+        const uint32_t *upcoming = lower + (lower - upper) + 2 * x; /* the next result row's */
+        if (past_cache) {
+            _mm_prefetch((const char *)upcoming, _MM_HINT_NTA);
+            _mm_prefetch((const char *)(upcoming + (lower - upper)), _MM_HINT_NTA);
+        } else {
+            prefetch(upcoming);
+            prefetch(upcoming + (lower - upper));
+        }
         __m256i halves[2];
 #pragma GCC unroll 2
         for (int i = 0; i < 2; i++) {
@@ -213,8 +220,8 @@ static void two_thirds_row_avx2(uint32_t *to, const uint32_t *near, const uint32
     const uint32_t *upcoming = middle + (near < middle ? 1 : 2) * pitch;
     int x = 0;
     for (int at = 0; x + 8 < count; x += 8, at += 12) { /* it reads a pixel too many */
-        prefetch_once(upcoming + at);
-        prefetch_once(middle + 3 * pitch + at);
+        prefetch(upcoming + at);
+        prefetch(middle + 3 * pitch + at);
         __m256i halves[2];
 #pragma GCC unroll 2
         for (int i = 0; i < 2; i++) {

@@ -3,7 +3,7 @@
  * A token is a match, or up to three bytes of a pixel. Either is three parts of 16 bits, each the
  * index of a code, and then some bits as they are. So counting and writing tokens needs no branch.
  *
- * A photograph would be a token for each pixel, and has few matches. So there only runs of one byte
+ * A photograph would be a token for each pixel, and has few matches. So there only runs of zeros
  * are found, and what lies between them is written as it stands.
  */
 #pragma once
@@ -23,7 +23,6 @@
 #define TOKEN_PARTS (PART_EXTRA_BITS + 14)
 
 #define LITERAL_MAX_BITS 14 /* between runs, so that four codes fit one store */
-#define SHORTEST_RUN 16     /* a power of two */
 
 #define TOKEN_BATCH 2 /* so many empty ones follow the last */
 #define EMPTY_TOKEN (PART_EXTRA_BITS * UINT64_C(0x100010001))
@@ -48,8 +47,8 @@ struct band_tokens {
     uint32_t recent[1 << RECENT_BITS]; /* by hash, where it was last seen */
 };
 
-/* Bytes of a band that equal the byte before them. */
-struct byte_run {
+/* Zeros of a band that follow a zero. */
+struct zero_run {
     uint32_t start, length;
 };
 
@@ -68,6 +67,7 @@ struct part_codes {
 struct literal_codes {
     uint64_t of[256];                            /* its bits at the top, and their number lowest */
     uint8_t lengths[256], lows[256], highs[256]; /* the same for shuffles */
+    uint8_t packed_highs[256]; /* four bits, below the length; or 0xff if that is over 12 */
 };
 
 static inline void literal_code_set(struct literal_codes *codes, int byte, uint16_t code,
@@ -76,6 +76,7 @@ static inline void literal_code_set(struct literal_codes *codes, int byte, uint1
     codes->of[byte] = (uint64_t)code << (64 - length) | length;
     codes->lengths[byte] = length;
     codes->lows[byte] = (uint8_t)code;
+    codes->packed_highs[byte] = (uint8_t)(length > 12 ? 0xff : length << 4 | code >> 8);
     codes->highs[byte] = (uint8_t)(code >> 8);
 }
 

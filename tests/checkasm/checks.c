@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/checkasm/harness.h"
@@ -315,9 +316,14 @@ static const struct band_tokens *tokens_of(const struct cpu_kernels *kernels,
 CHECK(find_runs)
 {
     struct band_row row = band_row_of(trial);
+    uint8_t *bytes = (uint8_t *)row.bytes;
+    for (int at = row.size - 1; at > 0; at--)
+        bytes[at] =
+            at > row.pixel_bytes && bytes[at] == bytes[at - row.pixel_bytes] ? 0 : bytes[at];
+    bytes[0] = PNG_FILTER_PAETH;
     int count = 0;
-    AGAIN count = kernels->find_runs(&row, (struct byte_run *)result_of(trial));
-    return (size_t)count * sizeof(struct byte_run);
+    AGAIN count = kernels->find_runs(&row, (struct zero_run *)result_of(trial));
+    return (size_t)count * sizeof(struct zero_run);
 }
 
 CHECK(find_tokens)
@@ -352,12 +358,21 @@ CHECK(write_literals)
 {
     struct part_codes parts = codes_of(trial);
     struct literal_codes codes;
-    for (int byte = 0; byte < 256; byte++)
-        literal_code_set(&codes, byte, (uint16_t)(parts.of[byte] >> 8), (uint8_t)parts.of[byte]);
+    static uint8_t bytes[3 * TRIAL_MAX_WIDTH + ROW_SPARE_BYTES];
+    int spread =
+        choice(trial, 1, 4); /* mostly small residuals with short codes, as in a photograph */
+    for (size_t at = 0; at < sizeof bytes; at++)
+        bytes[at] = (uint8_t)((int8_t)trial->junk.data[at] / (at % 97 ? 1 << 2 * spread : 1));
+    for (int byte = 0; byte < 256; byte++) {
+        uint8_t length = (uint8_t)parts.of[byte];
+        length = abs((int8_t)byte) < 8 ? (uint8_t)(1 + length % 3) : length;
+        literal_code_set(&codes, byte, (uint16_t)(parts.of[byte] >> 8 & bits_below(length)),
+                         length);
+    }
     struct bit_writer writer = {trial->result};
     AGAIN kernels->write_literals(
-        (writer = (struct bit_writer){trial->result, 0, choice(trial, 0, 8)}, &writer),
-        trial->junk.data, (size_t)trial->width * 3, &codes);
+        (writer = (struct bit_writer){trial->result, 0, choice(trial, 0, 8)}, &writer), bytes,
+        (size_t)trial->width * 3, &codes, trial->junk.data);
     return (size_t)(writer.at - trial->result) + 1;
 }
 
