@@ -4,6 +4,7 @@
 #include "codec/cpu/cpu_engine.h"
 
 #define MAX_COLUMNS (PICTURE_MAX_SIDE / TILE_SIDE + 1)
+#define SCALED_PIECE_TILES 8 /* while so many are scaled, their old pixels are fetched */
 
 /* The two commonest ratios have kernels of their own, which give the same pixels. */
 enum scaling {
@@ -165,6 +166,9 @@ static void draw_row(const struct draw_job *job, struct draw_scratch *scratch, i
         .tile_states = &tile_states[span.first],
         .past_cache = job->past_cache && (uintptr_t)to % CACHE_LINE_BYTES == 0,
     };
+    bool fetches = job->scaling != SCALING_NONE && !row.past_cache;
+    for (int at = 0; fetches && at < row.count; at += CACHE_LINE_BYTES / 4)
+        __builtin_prefetch(to + at);
     row.from = scale_row(job, scratch, y, span, row.count);
     if (drawing->gray) {
         job->kernels->gray_row(scratch->gray_row, row.from, row.count, row.order);
@@ -180,11 +184,15 @@ static void draw_tile_row(void *context, int tile_row, void *scratch)
     int columns = tiles_across(drawing->to.width);
     uint8_t states[MAX_COLUMNS];
     memset(states, drawing->changed ? 0 : TILE_CHANGED, (size_t)columns);
+    int step = job->scaling == SCALING_NONE ? columns : SCALED_PIECE_TILES;
     int top = tile_row * TILE_SIDE, bottom = min_int(top + TILE_SIDE, drawing->to.height);
     for (struct tile_span span = {0};
          tile_set_next_span(drawing->wanted, tile_row, columns, &span);) {
-        for (int y = top; y < bottom; y++)
-            draw_row(job, scratch, y, span, states);
+        for (int y = top; y < bottom; y++) {
+            for (int first = span.first; first < span.end; first += step)
+                draw_row(job, scratch, y,
+                         (struct tile_span){first, min_int(first + step, span.end)}, states);
+        }
     }
     end_stores_past_cache();
     if (drawing->changed)
