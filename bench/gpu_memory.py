@@ -49,7 +49,8 @@ def measure(build: Path, context_mib: int) -> None:
     frames = b"".join(line[4 * i : 4 * (i + WIDTH)] * HEIGHT for i in range(FRAMES))
     command = [build / "bench/live/player", "30", "300"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as player:
-        assert player.stdin and player.stdout
+        assert player.stdin
+        assert player.stdout
         player.stdin.write(frames)
         player.stdin.close()
         player.stdout.readline()

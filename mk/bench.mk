@@ -60,8 +60,9 @@ bench-desktops: packages-bench
 GPU_BENCHES := $(addprefix $(BUILD)/bench-,gpu $(if $(HAS_NVJPEG),nvjpeg) $(if $(NVCOMP),nvcomp))
 bench-gpu: packages-bench packages-egl
 	$(if $(GPU_SOURCES),,$(error bench-gpu needs the CUDA Toolkit))
-	+@$(MAKE) $(PARALLEL) $(GPU_BENCHES)
+	+@$(MAKE) $(PARALLEL) $(GPU_BENCHES) $(BUILD)/tilecast $(BUILD)/bench/live/player
 	for bench in $(GPU_BENCHES); do $$bench '$(CORPUS)' $(ONLY) || exit; done
+	$(if $(filter memory,$(or $(ONLY),memory)),python3 bench/gpu_memory.py $(BUILD))
 
 # PYTHON must have OpenCV. With ONLY="cpu gpu" it needs PyTorch and torchvision too.
 .PHONY: bench-arrays
