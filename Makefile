@@ -1,5 +1,5 @@
 # `make` builds build/tilecast. The parts in mk/ add the other targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 
 PREFIX ?= /usr/local

@@ -47,7 +47,7 @@ def measure(build: Path, context_mib: int) -> None:
         sys.exit("the server does not use the GPU")
     line = os.urandom(4 * WIDTH + 4 * FRAMES)
     frames = b"".join(line[4 * i : 4 * (i + WIDTH)] * HEIGHT for i in range(FRAMES))
-    command = [build / "bench/live/player", "30", "300"]
+    command = [f"{build}/bench/live/player", "30", "300"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as player:
         assert player.stdin
         assert player.stdout

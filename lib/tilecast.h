@@ -178,7 +178,7 @@ void tilecast_decoder_read_rgb(const struct tilecast_decoder *decoder, uint8_t *
 /* Once next has returned 0 at the end of input: whether any recording in it was cut short. */
 bool tilecast_decoder_is_cut(const struct tilecast_decoder *decoder);
 
-/* As "0.1.0". */
+/* As "0.2.0". */
 const char *tilecast_version(void);
 
 #pragma GCC visibility pop
