@@ -7,7 +7,7 @@ $(BUILD)/tilecast: $(ASSETS_OBJECT)
 WWW_FILES := $(sort $(shell find www -type f ! -name '.*' ! -name '*~'))
 # A folder changes when a file in it is added or removed.
 WWW := $(WWW_FILES) $(shell find www -type d) mk/assets.mk
-ASSET_FILES := $(filter-out www/standalone/%,$(WWW_FILES))
+SERVED := $(BUILD)/generated/www
 
 # The start of every page that plays by itself. The viewer fetches it to save one.
 PLAYER_TEMPLATE := $(BUILD)/generated/player.template
@@ -16,8 +16,9 @@ $(PLAYER_TEMPLATE): $(WWW) scripts/pack-page
 	@command -v esbuild >/dev/null || { scripts/packages advise $(call packages_of,build); exit 1; }
 	@scripts/pack-page > $@
 
-$(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) server/http/openapi.json
+$(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) scripts/bundle-viewer server/http/openapi.json
 	@echo "embedding www/ in $@"
+	@scripts/bundle-viewer $(SERVED)
 	@bytes() { echo '{'; od -An -v -tu1 $$1 | sed 's/[0-9][0-9]*/&,/g'; echo '0}'; }; \
 	facts() { printf '"\\"%s\\"", %s,' "$$(cksum < $$1 | tr ' ' -)" "$$(wc -c < $$1)"; }; \
 	whole() { echo "{$$(facts $$1) (const unsigned char[])$$(bytes $$1)}"; }; \
@@ -27,8 +28,8 @@ $(BUILD)/generated/assets.c: $(WWW) $(PLAYER_TEMPLATE) server/http/openapi.json
 	  echo "const unsigned char openapi_template[] = $$(bytes server/http/openapi.json);"; \
 	  echo 'const struct asset assets[] = {'; \
 	  echo "{\"/player.template\", {$$(facts $(PLAYER_TEMPLATE)) player_template}, $$(gzipped $(PLAYER_TEMPLATE))},"; \
-	  for file in $(ASSET_FILES); do \
-	      echo "{\"/$${file#*/}\", $$(whole $$file), $$(gzipped $$file)},"; \
+	  for file in $$(find $(SERVED) -type f | LC_ALL=C sort); do \
+	      echo "{\"$${file#$(SERVED)}\", $$(whole $$file), $$(gzipped $$file)},"; \
 	  done; \
 	  echo '{0}};'; } > $@
 

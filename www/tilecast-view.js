@@ -22,6 +22,9 @@ import { WorkerClient } from "./element/worker-client.js";
 const RECORDING_PATH = /(\/replay|\.tcs|\.gz|\.zst)$/i;
 const TOUCH_ONLY = "(any-pointer: coarse) and (not (any-pointer: fine))";
 
+// Only in this file is import.meta.url the same in the sources and in their bundle.
+const workerScript = () => new URL("worker/main.js", import.meta.url);
+
 export class TilecastView extends HTMLElement {
     static observedAttributes = [
         ...["src", "token", "zoom", "at", "gestures", "flash", "label"],
@@ -42,7 +45,7 @@ export class TilecastView extends HTMLElement {
         this.#showNotice();
         this.#emit("window", this.#pin.window);
     });
-    #worker = new WorkerClient((report) => this.#receive(report));
+    #worker = new WorkerClient(workerScript, (report) => this.#receive(report));
     /** @type {Blob | string | null} the file, or the screen or part, that the canvas is from */
     #pictureFrom = null;
     /** @type {Blob | null} */

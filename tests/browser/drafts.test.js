@@ -15,7 +15,7 @@ for (const codec of ["vp8", "jpeg"]) {
         const { painter, server, link, picture } = await desktopOnSlowLink(t);
         const prepare = (page) =>
             codec === "jpeg" &&
-            page.context().route("**/lossy.js", async (route) => {
+            page.context().route("**/worker/main.js", async (route) => {
                 const response = await route.fetch();
                 await route.fulfill({ response, body: `delete globalThis.VideoDecoder; ${await response.text()}` });
             });

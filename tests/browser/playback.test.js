@@ -9,6 +9,7 @@ import {
 import { heartbeat, mark, packedIn, recordingOf, solidKey, solidUpdate, unwrapped } from "../support/messages.js";
 import { hasText, openPage, pixelsOf, reaches, shows } from "./support/browser.js";
 import { paintedDesktop, startServer } from "./support/servers.js";
+import { sourcesUrl } from "./support/sources.js";
 import { drop, opens, pick, savedBy, seekTo } from "./support/user.js";
 
 /** 2026-03-08T14:05:09Z */
@@ -124,7 +125,7 @@ test("a recording opens after the server has gone, and stops before a corrupt ke
 });
 
 test("gzip cut at any byte gives up all that it holds", async (t) => {
-    const page = await openPage(t, server.url);
+    const page = await openPage(t, await sourcesUrl(t));
     // It inflates to many chunks at once, which a careless reader would lose at the cut.
     const gzip = gzipSync(Buffer.concat([noisePicture(4, 4, 1).data, Buffer.alloc(200_000)]));
     const sizes = await page.evaluate(

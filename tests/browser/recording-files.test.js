@@ -13,6 +13,7 @@ import { RECORDING, RELEASED, cutPageOf, heartbeat, recordingOf, solidKey, solid
 import * as chromium from "./support/browser.js";
 import * as firefox from "./support/firefox.js";
 import { paintedDesktop, startServer } from "./support/servers.js";
+import { sourcesUrl } from "./support/sources.js";
 import { drop, dropPath, opens, savedBy } from "./support/user.js";
 
 const START_S = 1772978709;
@@ -72,7 +73,7 @@ before(async () => {
     await work.output(["encode", work.rawSource(NOISE), "-o", "noise.html"]);
 });
 
-/** Runs in the viewer. For each size of a file: how many pictures it has, and what it is said to lack. */
+/** Runs in the page. For each size of a file: how many pictures it has, and what it is said to lack. */
 async function judge([base64, sizes]) {
     const { openRecording } = await import("/worker/opening.js");
     const { unpackIfPage } = await import("/pages/packing.js");
@@ -94,7 +95,7 @@ const verdictsOn = (page, bytes, sizes = [bytes.length]) => page.evaluate(judge,
 
 for (const [browser, open] of [["Chromium", chromium.openPage], ["Firefox", firefox.openTab]]) {
     test(`${browser} finds a cut at any byte, and none in a whole file`, async (t) => {
-        const page = await open(t, await viewerUrl(t));
+        const page = await open(t, await sourcesUrl(t));
         for (const [name, bytes] of [...Object.entries(RELEASED), ...NAMES.map((it) => [it, work.read(it)])]) {
             const [{ pictures, words }] = await verdictsOn(page, bytes);
             assert.deepEqual([pictures >= 3, words], [true, ""], name);
@@ -111,7 +112,7 @@ for (const [browser, open] of [["Chromium", chromium.openPage], ["Firefox", fire
     });
 
     test(`${browser} finds a cut within a block of the release, though no message is cut`, async (t) => {
-        const page = await open(t, await viewerUrl(t));
+        const page = await open(t, await sourcesUrl(t));
         for (const bytes of [RELEASED["run.tcs.zst"], gzipSync(RELEASED["run.tcs"])]) {
             const sizes = Array.from({ length: bytes.length - 20 }, (_, i) => i);
             const quiet = (await verdictsOn(page, bytes, sizes)).filter(({ words }) => !words);

@@ -8,6 +8,7 @@ import {
 } from "../support/index.js";
 import { hasText, openPage, reaches, setHidden, shows, streamCount } from "./support/browser.js";
 import { paintedDesktop, startServer } from "./support/servers.js";
+import { useSources } from "./support/sources.js";
 
 const PICTURE = seededPicture(200, 120, 1);
 
@@ -143,7 +144,7 @@ test("a hidden tab closes its stream, and shows the present on return", async (t
 
 test("a decoder that cannot keep up skips to the present", async (t) => {
     const { server, painter, picture } = await paintedDesktop(t);
-    const page = await openPage(t, server.url);
+    const page = await openPage(t, server.url, { prepare: useSources });
     await shows(page, picture);
     // Its first update takes until the screen's last pixel changes, and by its own clock a minute.
     const release = `${server.url}/changes?crop=329,209,1,1&after=${(await server.json("/changes")).seq}&timeout=60000`;

@@ -259,8 +259,9 @@ test("an element loads the list's code only for a recording that needs it, and t
     await page.locator("tilecast-view").evaluate((view) => (view.src = "run.tcs"));
     await hasText(page.locator(".details .message"), /13 == 12/);
 
+    const fetched = page.waitForEvent("requestfinished", (it) => it.url().endsWith("/trace.js"));
     await page.goto(server.url);
-    await shows(page, solid(9));
+    await Promise.all([fetched, shows(page, solid(9))]);
     await server.stop();
     await drop(page, RUN);
     await hasText(page.locator(".details .message"), /13 == 12/);

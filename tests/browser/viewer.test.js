@@ -241,3 +241,13 @@ test("the switches start from the server's defaults", async (t) => {
     await page.keyboard.press("g");
     await shows(page, picture);
 });
+
+test("before the stream, the viewer asks only for what its page names and for its worker", async (t) => {
+    const { server, picture } = await paintedDesktop(t);
+    const page = await openPage(t, server.url);
+    await shows(page, picture);
+    const paths = page.requests.map((request) => new URL(request.url()).pathname.slice(1));
+    const html = String(await server.bytes("/"));
+    const unnamed = paths.slice(1, paths.indexOf("stream")).filter((path) => !html.includes(`"${path}"`));
+    assert.deepEqual(unnamed, ["worker/main.js"]);
+});

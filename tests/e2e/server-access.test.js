@@ -42,7 +42,7 @@ test("only the viewer's files and /healthz go without the token", async (t) => {
     for (const path of ["/?action=snapshot", "/?action=stream", "/wall.json", "/replay"])
         assert.match(await server.refusal(path, 401), /a token is needed/);
     assert.deepEqual(await server.json("/healthz"), { ok: true });
-    for (const path of ["/", "/wall", "/tilecast-view.js", "/format/messages.js"]) {
+    for (const path of ["/", "/wall", "/tilecast-view.js", "/decoder.js"]) {
         const { status, headers } = await server.fetch(path);
         assert.equal(status, 200, path);
         assert.match(headers.get("content-type"), path.endsWith(".js") ? /javascript/ : /html/);
@@ -51,11 +51,11 @@ test("only the viewer's files and /healthz go without the token", async (t) => {
         const known = { headers: { "If-None-Match": headers.get("etag") } };
         assert.equal((await server.fetch(path, known)).status, 304);
     }
-    const file = readFileSync(new URL("../../www/decoder.js", import.meta.url));
     for (const coding of ["gzip", "identity"]) {
         const reply = await server.fetch("/decoder.js", { headers: { "Accept-Encoding": coding } });
         assert.equal(reply.headers.get("content-encoding") ?? "identity", coding);
-        assert.deepEqual(Buffer.from(await reply.arrayBuffer()), file);
+        const module = await import(`data:text/javascript,${encodeURIComponent(await reply.text())}`);
+        assert.deepEqual(Object.keys(module), ["CorruptStream", "Decoder"]);
     }
 
     const challenge = async (headers) =>

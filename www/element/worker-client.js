@@ -22,8 +22,9 @@ const NO_WORKER = {
 
 export class WorkerClient {
     /** A page that holds all its code puts another here. */
-    static startWorker = () => new Worker(entryUrl(), { type: "module" });
+    static startWorker = (/** @type {() => URL} */ script) => new Worker(entryUrl(script()), { type: "module" });
 
+    #script;
     #receive;
     /** @type {Worker | null} */
     #worker = null;
@@ -36,8 +37,12 @@ export class WorkerClient {
     #frame = 0;
     #timer = 0;
 
-    /** @param {(report: Report) => void} receive gets patches in animation frames, borrowed */
-    constructor(receive) {
+    /**
+     * @param {() => URL} script gives the worker's
+     * @param {(report: Report) => void} receive gets patches in animation frames, borrowed
+     */
+    constructor(script, receive) {
+        this.#script = script;
         this.#receive = receive;
     }
 
@@ -109,7 +114,7 @@ export class WorkerClient {
     #post(job, take) {
         const { port1, port2 } = new MessageChannel();
         port1.onmessage = ({ data }) => take(data);
-        this.#worker ??= WorkerClient.startWorker();
+        this.#worker ??= WorkerClient.startWorker(this.#script);
         this.#worker.onerror = () => {
             const retry = this.#onNoWorker;
             this.close();
@@ -135,9 +140,11 @@ export class WorkerClient {
     }
 }
 
-/** A worker's first script must come from the page's origin, but it may import from another. */
-function entryUrl() {
-    const url = new URL("../worker/main.js", import.meta.url);
+/**
+ * A worker's first script must come from the page's origin, but it may import from another.
+ * @param {URL} url
+ */
+function entryUrl(url) {
     if (url.origin === self.origin) return url;
     const script = `import ${JSON.stringify(url)};`;
     return URL.createObjectURL(new Blob([script], { type: "text/javascript" }));

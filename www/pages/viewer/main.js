@@ -5,7 +5,6 @@ import { byId } from "../../common/dom.js";
 import { drawIcons } from "../../common/icons.js";
 import { TokenForm } from "../../common/token-form.js";
 import { TilecastView } from "../../tilecast-view.js";
-import "../../trace/trace.js"; // Now, so that a recording can be opened after the server has gone.
 import { pageToken } from "../storage.js";
 import {
     adoptWindow,
@@ -23,6 +22,7 @@ import { bindOpeningControl } from "./opening-control.js";
 import { Panel } from "./panel.js";
 import { PictureMenu } from "./picture-menu.js";
 import { bindRecordings, recordingName, replaySource } from "./recordings.js";
+import { fetchTemplate } from "./saving.js";
 import { bindShortcuts, playerShortcuts } from "./shortcuts.js";
 import { bindControlSwitch, bindFullScreen, bindHolder, bindResizing, showStatus } from "./toolbar.js";
 import { bindZooming, keepInAddress } from "./zooming.js";
@@ -93,12 +93,19 @@ function bindControls() {
     bindShortcuts([...playerShortcuts(view), ...bindZooming(view, keepInAddress(view))]);
 }
 
+/** The clip of a crash is wanted most when its server has gone too. But the first picture comes first. */
+function fetchForRecordings() {
+    fetchTemplate();
+    import("../../trace/trace.js").catch(() => {});
+}
+
 function followView() {
     view.addEventListener("statechange", () => {
         traffic = null;
         tokenForm.ask(view.state === "unauthorized");
         if (view.state === "unauthorized" && pageToken.value) tokenForm.complain();
         if (view.state === "live") tokenForm.reset();
+        if (!["idle", "connecting", "reconnecting"].includes(view.state)) fetchForRecordings();
         showState();
     });
     view.addEventListener("resize", showState);

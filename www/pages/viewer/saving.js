@@ -128,7 +128,7 @@ export async function saveExactPicture(stem) {
 /** @type {Promise<Blob> | null} */
 let template = null;
 
-function fetchTemplate() {
+export function fetchTemplate() {
     if (!template) {
         template = requestBlob("player.template", { priority: "low" });
         template.catch(() => (template = null));
@@ -142,12 +142,7 @@ function fetchTemplate() {
  */
 export function bindSaveMenu(view, fileName) {
     const button = byId("save-recording", HTMLButtonElement);
-    // The clip of a crash is wanted most when its server has gone too.
-    fetchTemplate();
-    view.addEventListener("statechange", () => {
-        button.hidden = !view.contents;
-        if (view.state === "live") fetchTemplate();
-    });
+    view.addEventListener("statechange", () => (button.hidden = !view.contents));
 
     /** @type {(id: string, save: (contents: Contents, stem: string) => Promise<void>) => void} */
     const bind = (id, save) => {
