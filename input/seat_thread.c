@@ -11,7 +11,8 @@
 #include "base/clock.h"
 #include "input/executor.h"
 
-#define RELEASE_TIMEOUT_MS 500 /* for the display to take the releases */
+#define RELEASE_TIMEOUT_MS 500           /* for the display to take the releases */
+#define SHORT_LEASE_US (250 * US_PER_MS) /* one that is to end before its key repeats */
 
 struct seat_thread {
     struct seat_options options;
@@ -40,6 +41,8 @@ static int run_task(struct seat_thread *thread, struct seat_task *task)
     if (task->kind == SEAT_ACT)
         return execute_batch(&thread->controller, &task->batch, task->lease_ms, &task->progress,
                              &task->error);
+    /* Another program may now keep us waiting for seconds, in which no lease would end. */
+    controller_expire(&thread->controller, clock_now_us() + SHORT_LEASE_US);
     if (task->kind == SEAT_READ_CLIPBOARD)
         return clipboard_read(&thread->clipboard, seat, &task->clipboard, &task->error);
     return clipboard_write(&thread->clipboard, seat, &task->clipboard, &task->error);
