@@ -4,20 +4,10 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-#include "input/keysyms.h"
-
 #define QUEUE_MAX 4096
 #define QUEUE_MAX_BYTES ((size_t)3 * CLIPBOARD_MAX_MB << 20)
 #define MERGED_MAX 100
 #define TURN_TIMEOUT_S 5
-
-/* A display repeats a key that is down for 250 ms or more, as its user has set it. So a key comes
- * up before then, unless the client keeps saying that it is down: a late release must type nothing.
- * Buttons and modifiers do not repeat, and stay down until we release them. */
-#define KEY_LEASE_MS 220
-#define ENDLESS_LEASE_MS INT_MAX
-
-#define BUTTON_BITS ((1u << BUTTON_COUNT) - 1)
 
 void playout_init(struct playout *playout, struct loop *loop, int wake_fd)
 {
@@ -70,30 +60,6 @@ enum pacing_role playout_role(const struct batch *batch)
     return action && action->kind == ACTION_MOVE ? PACING_MOVE : PACING_OTHER;
 }
 
-bool playout_is_dragging(const struct playout *playout)
-{
-    return playout->held & BUTTON_BITS;
-}
-
-/* Notes what the batch presses or releases, and returns the lease for it. */
-static int follow_holds(struct playout *playout, const struct batch *batch)
-{
-    if (!batch->count)
-        return KEY_LEASE_MS;
-    const struct action *action = batch->actions;
-    if (action->kind != ACTION_DOWN && action->kind != ACTION_UP)
-        return 0;
-    uint32_t bits = action->button ? 1u << action->button : action->keys.count ? 0 : ~0u;
-    for (int i = 0; i < action->keys.count; i++) {
-        uint32_t keysym = action->keys.keysyms[i];
-        if (!keysym_is_shift(keysym) && !keysym_makes_shortcut(keysym))
-            return KEY_LEASE_MS;
-        bits |= 1u << (BUTTON_COUNT + keysym - XKB_KEY_Shift_L);
-    }
-    playout->held = action->kind == ACTION_DOWN ? playout->held | bits : playout->held & ~bits;
-    return ENDLESS_LEASE_MS;
-}
-
 int playout_add(struct playout *playout, struct playout_entry entry, struct error *err)
 {
     bool is_full = entry.bytes &&
@@ -107,20 +73,10 @@ int playout_add(struct playout *playout, struct playout_entry entry, struct erro
     }
     *kept = entry;
     if (!entry.call)
-        kept->lease_ms = follow_holds(playout, &entry.batch);
+        kept->lease_ms = playout_follow_presses(playout, &entry.batch);
     playout->unfinished_input += is_input(kept);
     append(playout, kept);
     return 0;
-}
-
-void playout_release_all(struct playout *playout)
-{
-    struct action *up = calloc(1, sizeof *up);
-    if (!up)
-        return;
-    up->kind = ACTION_UP;
-    struct playout_entry entry = {.batch = {up, 1}, .timing.client_us = playout->pacing.client_us};
-    playout_add(playout, entry, &(struct error){0});
 }
 
 void playout_stop(struct playout *playout, int fault, const struct error *err)
@@ -128,6 +84,7 @@ void playout_stop(struct playout *playout, int fault, const struct error *err)
     if (!playout->is_stopped)
         connection_send(playout->connection, message_of_fault("error", fault, err), NULL);
     playout->is_stopped = true;
+    playout->lifted = 0;
     if (playout->held)
         playout_release_all(playout);
 }

@@ -7,6 +7,11 @@
 #include "server/control/pacing.h"
 #include "server/loop/loop.h"
 
+/* A display repeats a key that is down for 250 ms or more, as its user has set it. So a key comes
+ * up before then, unless the client keeps saying that it is down: a late release must type nothing.
+ * Buttons and modifiers do not repeat, and stay down until we release them. */
+#define KEY_LEASE_MS 220
+
 /* Either a batch or a call. */
 struct playout_entry {
     STAILQ_ENTRY(playout_entry) link;
@@ -29,6 +34,7 @@ struct playout {
 
     struct pacing pacing;
     uint32_t held;   /* a bit for each button and modifier that is down after the last entry */
+    uint32_t lifted; /* likewise for those that the client holds, and playout_lift has released */
     bool is_stopped; /* input is dropped, from an error until the client has seen it */
 
     STAILQ_HEAD(, playout_entry) queue;
@@ -47,13 +53,9 @@ void playout_free(struct playout *playout);
 
 /* What its batch, of at most one action, is to the pacing. */
 enum pacing_role playout_role(const struct batch *batch);
-bool playout_is_dragging(const struct playout *playout);
 
 /* Takes what the entry owns, on failure too. FAULT_BUSY if too much is waiting. */
 int playout_add(struct playout *playout, struct playout_entry entry, struct error *err);
-
-/* Releases all keys and buttons, whoever has pressed them, after what is waiting. */
-void playout_release_all(struct playout *playout);
 
 /* Tells the client that its input is being dropped, and releases all that it holds. */
 void playout_stop(struct playout *playout, int fault, const struct error *err);
@@ -69,3 +71,19 @@ bool playout_is_busy(const struct playout *playout);
 
 void reply_to_failed_call(struct connection *connection, json_int_t id, int fault,
                           const struct error *err);
+
+/* presses.c */
+
+/* Notes what the batch presses or releases, and returns the lease for it. */
+int playout_follow_presses(struct playout *playout, const struct batch *batch);
+bool playout_is_dragging(const struct playout *playout);
+
+/* Releases all keys and buttons, whoever has pressed them, after what is waiting. */
+void playout_release_all(struct playout *playout);
+
+/* Releases what the client holds, since it may be gone. */
+void playout_lift(struct playout *playout);
+
+/* Comes before each of the client's events, and presses the lifted modifiers that it needs. A drag
+ * cannot go on, so that is FAULT_TIMEOUT. */
+int playout_resume(struct playout *playout, const struct playout_entry *event, struct error *err);

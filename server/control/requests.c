@@ -2,15 +2,23 @@
  * person holds control. */
 #include "server/control/session.h"
 
-/* Past this, input would no longer mean what it meant. */
-#define LATE_MAX_US (3 * US_PER_S)
+/* A late click is aimed at a picture that earlier input may have changed. Keys need no picture, so
+ * they count for as long as a viewer waits for its socket. */
+#define PRESS_LATE_MAX_US (5 * US_PER_S)
+#define LATE_MAX_US (15 * US_PER_S)
 
+#define SILENCE_US (3 * US_PER_S) /* after which nothing stays held */
+#define BEHIND_UPLOAD_US (3 * US_PER_S)
 #define CALL_ID_MAX 1e15
 
-static int check_lateness(const struct session *session, int64_t late_us, struct error *err)
+static int check_lateness(const struct session *session, enum pacing_role role, int64_t late_us,
+                          struct error *err)
 {
+    /* A move does no harm, and may decide which window gets the keys. */
+    if (role == PACING_MOVE || late_us <= (role == PACING_PRESS ? PRESS_LATE_MAX_US : LATE_MAX_US))
+        return 0;
     /* What waits behind a large paste is late for a reason that its sender knows. */
-    if (late_us <= LATE_MAX_US || clock_now_us() <= session->upload_ended_us + LATE_MAX_US)
+    if (clock_now_us() <= session->upload_ended_us + BEHIND_UPLOAD_US)
         return 0;
     return error_set(err, FAULT_TIMEOUT, "the connection delayed it by %d s",
                      (int)(late_us / US_PER_S));
@@ -21,13 +29,10 @@ int64_t session_watch_link(struct session *session)
     struct playout *playout = &session->playout;
     if (!playout->held || !playout->connection)
         return INT64_MAX;
-    int64_t due_us = playout->connection->heard_us + LATE_MAX_US;
+    int64_t due_us = playout->connection->heard_us + SILENCE_US;
     if (clock_now_us() < due_us)
         return due_us;
-    struct error err;
-    error_describe(&err, "the connection was silent for %d s, so what you held was released",
-                   (int)(LATE_MAX_US / US_PER_S));
-    playout_stop(playout, FAULT_TIMEOUT, &err);
+    playout_lift(playout);
     return INT64_MAX;
 }
 
@@ -46,10 +51,12 @@ static int add_event(struct sessions *sessions, struct session *session,
         can_be_dropped = entry.timing.role == PACING_MOVE && !entry.timing.is_dragging;
         int64_t late_us =
             pacing_arrive(&playout->pacing, &entry.timing, message->gap_us, clock_now_us());
-        status = check_lateness(session, late_us, err);
+        status = check_lateness(session, entry.timing.role, late_us, err);
     }
     if (status == 0)
         status = hold_take(sessions, session, err);
+    if (status == 0)
+        status = playout_resume(playout, &entry, err);
     if (status == 0)
         return playout_add(playout, entry, err);
     batch_free(&entry.batch);
@@ -136,6 +143,7 @@ void session_obey(struct sessions *sessions, struct session *session,
         hold_take(sessions, session, &err); /* the client is told who has it */
         break;
     case CONTROL_RELEASE:
+        playout->lifted = 0;
         if (playout->held)
             playout_release_all(playout);
         hold_shorten(sessions, session, 0);

@@ -63,5 +63,5 @@ int64_t hold_run(struct sessions *sessions);
 /* requests.c: what a client asks for after its hello. */
 void session_obey(struct sessions *sessions, struct session *session,
                   const struct control_message *message, size_t bytes);
-/* Stops the input of a link that is silent while something is down. Returns when that would be. */
+/* Releases what is down if the link has gone silent. Returns when that would be. */
 int64_t session_watch_link(struct session *session);

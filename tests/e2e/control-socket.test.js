@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { joinControl, openSocket } from "../support/control-socket.js";
 import {
-    CONTROL_FLAGS, CONTROL_TOKEN, act, blockInput, clickAt, controlling, desktopWithLog, desktopWithXterm, heldOn, key, output,
-    scratchFolder, startTilecast, stopAtEnd, type, until,
+    CONTROL_FLAGS, CONTROL_TOKEN, act, blockInput, clickAt, controlling, copyTo, desktopWithLog, desktopWithXterm, heldOn, key,
+    output, scratchFolder, startTilecast, stopAtEnd, type, until,
 } from "../support/index.js";
 import { SDKS, mcpOverHttp } from "../support/mcp.js";
 import { stillServerFor } from "./server-support.js";
@@ -131,22 +131,48 @@ test("after an error, input is dropped until the client has seen it", async (t) 
     await log.receives("down c", "up c");
 });
 
-test("a link that drops or stalls leaves nothing held, and old input is reported, not replayed", async (t) => {
+test("a link that drops or stalls leaves nothing held, and loses only drags and old clicks, with a word", async (t) => {
     const { server, log } = await desktopWithLog(t);
     const late = await joinControl(t, server);
     const silent = await joinControl(t, server);
-    silent.does({ do: "down", key: "ctrl" }, press(10, 10));
-    assert.match((await silent.hears("error")).error, /silent for 3 s/);
-    await log.receives("down Control_L", "press 1 at 10,10", "release 1 at 10,10", "up Control_L");
+    async function stallInClick() {
+        silent.does({ do: "down", key: "ctrl" }, press(10, 10));
+        await log.receives("down Control_L", "press 1 at 10,10", "release 1 at 10,10", "up Control_L");
+    }
+    await stallInClick();
+    // These were sent at once, and the link has kept them.
+    for (const action of [RELEASE, key("v"), { do: "up", key: "ctrl" }, key("a")]) silent.say([0, action]);
+    await log.receives("down Control_L", "down v", "up v", "up Control_L", "down a", "up a");
+    silent.start();
+    await stallInClick();
+    silent.does({ do: "move", x: 20, y: 20 }, key("b"));
+    assert.match((await silent.hears("error")).error, /the button that you held was released/);
     silent.say({ type: "release" });
     await holderIs(server, null);
 
-    late.say([0, key("a")]);
+    for (const action of [press(10, 10), key("c")]) late.say([0, action]);
     assert.match((await late.hears("error")).error, /the connection delayed it by \d+ s/);
     late.start();
     late.does({ do: "down", key: "alt" });
     late.socket.close();
     await log.receives("down Alt_L", "up Alt_L");
+});
+
+test("a key does not stay down while the clipboard's owner is slow", async (t) => {
+    const { xvfb, server, log } = await desktopWithLog(t);
+    await xvfb.client("xset", "r", "off");
+    const person = await joinControl(t, server);
+    // On a busy machine the server may give up on the owner before the release shows here.
+    await until(async () => {
+        const text = `copied at ${performance.now()}`;
+        const owner = await copyTo(t, xvfb, text);
+        owner.signal("SIGSTOP");
+        person.does({ do: "down", key: "c" });
+        const reading = person.call("read_clipboard");
+        await log.receives("down c", "up c");
+        owner.signal("SIGCONT");
+        assert.equal(String((await reading).data), text);
+    });
 });
 
 test("one person holds control, whom viewers see, and programs are told that they are paused", async (t) => {

@@ -30,8 +30,9 @@ import { ControlSocket, refusalOf } from "./socket.js";
 const RENEW_KEY_MS = 70;
 const RENEW_MS = 500;
 const MODIFIER = /^(Shift|Control|Alt|Meta)$/;
-/** Input that has waited longer for a new socket would no longer mean what it meant. */
-const STALE_MS = 5000;
+/** Input waits this long for a new socket: as long as the server lets a link delay it. */
+const STALE_MS = 15000;
+const STALE_PRESS_MS = 5000;
 const TEXT_PIECES = /.{1,1000}/gsu;
 const TIMED_EVENTS = ["pointerdown", "pointermove", "pointerup", "wheel", "keydown", "keyup"];
 
@@ -211,8 +212,7 @@ export class InputSender {
             this.#wasWelcomed = true;
             this.ticket = message.ticket;
             if (this.#view) this.#socket.send(this.#view);
-            this.#outbox = this.#outbox.filter((entry) => entry.message || matters(entry));
-            const isStale = (/** @type {Outgoing} */ it) => matters(it) && performance.now() - it.timeMs > STALE_MS;
+            this.#outbox = this.#outbox.filter((entry) => entry.message || entry.action);
             const lost = this.#outbox.some(isStale) && new Error("the connection was down");
             if (lost) this.#forget(lost, false);
             this.#start();
@@ -260,6 +260,12 @@ export class InputSender {
             this.#socket.send(message ?? (action ? [gapMs, action] : [gapMs]), { matters: matters(next), data });
         }
     }
+}
+
+/** @param {Outgoing} outgoing */
+function isStale(outgoing) {
+    const isPress = outgoing.action?.button && outgoing.action.do !== "up";
+    return matters(outgoing) && performance.now() - outgoing.timeMs > (isPress ? STALE_PRESS_MS : STALE_MS);
 }
 
 /** @param {Outgoing} outgoing */
