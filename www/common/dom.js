@@ -59,3 +59,16 @@ export function setText(element, text) {
 export function contextOf(canvas) {
     return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 }
+
+/**
+ * Keeps the direction of outside text from changing that of the words around it.
+ * @param {unknown} text
+ */
+export function isolate(text) {
+    return `\u2068${text}\u2069`;
+}
+
+/** @param {string} base64 of an image file */
+export async function imageOfBase64(base64) {
+    return createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
+}

@@ -154,14 +154,20 @@ function asHeaderBytes(text) {
 }
 
 /**
+ * In a token, "+" is far likelier to be base64 than a space.
+ * @param {string} part a URL's `search` or `hash`
+ */
+export function tokenFields(part) {
+    return new URLSearchParams(part.slice(1).replaceAll("+", "%2B"));
+}
+
+/**
  * Parts a URL from the token in its query or fragment.
  * @param {URL | string} address
  */
 export function splitToken(address) {
     const url = new URL(address);
-    // In a token, "+" is far likelier to be base64 than a space.
-    const tokenIn = (/** @type {string} */ part) =>
-        new URLSearchParams(part.slice(1).replaceAll("+", "%2B")).get("token");
+    const tokenIn = (/** @type {string} */ part) => tokenFields(part).get("token");
     const token = tokenIn(url.search) ?? tokenIn(url.hash);
     if (tokenIn(url.hash) !== null) url.hash = "";
     if (url.searchParams.has("token")) url.searchParams.delete("token");

@@ -1,7 +1,7 @@
 // One row, under the picture or in a bar of the page's. It says whose input is being sent, asks for the
 // token, and has the keys that a phone lacks or a browser keeps for itself.
 
-import { make, setText } from "../common/dom.js";
+import { isolate, make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { TokenForm } from "../common/token-form.js";
 import { barStyles } from "./styles.js";
@@ -116,7 +116,7 @@ export class ControlBar {
     #showLabel() {
         const other = this.#holder?.isYou === false && ["waiting", "stopped"].includes(this.#state);
         const idle = this.#state === "on" && !this.#holder;
-        setText(this.#label, other ? `\u2068${this.#holder?.name}\u2069 is in control` : LABELS[this.#state]);
+        setText(this.#label, other ? `${isolate(this.#holder?.name)} is in control` : LABELS[this.#state]);
         this.#pill.classList.toggle("idle", idle);
         this.#pill.title = idle ? "Other people and programs may act until your next input." : "";
     }

@@ -1,6 +1,6 @@
 // Gives the browser's own pointer the shape of the remote one, so that it moves without delay.
 
-import { contextOf, make } from "../common/dom.js";
+import { contextOf, imageOfBase64, make } from "../common/dom.js";
 
 /** @import { Screen } from "../element/screen.js" */
 /** @import { InputSender } from "./sender.js" */
@@ -36,7 +36,7 @@ export class LocalPointer {
         let latest;
         const follow = async (/** @type {CursorNotice} */ notice) => {
             latest = notice;
-            const shape = notice.shape === "image" ? await decode(notice) : notice.shape;
+            const shape = notice.shape === "image" ? { ...notice, image: await imageOfBase64(notice.png) } : notice.shape;
             if (notice !== latest || signal.aborted) return;
             this.#shape = shape;
             this.draw();
@@ -77,15 +77,6 @@ export class LocalPointer {
         }, DOT_SHOWS_MS);
         if (wasAtRest && this.#shape === "hidden") this.draw();
     }
-}
-
-/**
- * @param {{png: string, x: number, y: number}} notice
- * @returns {Promise<Shape>}
- */
-async function decode({ png, x, y }) {
-    const bytes = Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0));
-    return { image: await createImageBitmap(new Blob([bytes])), x, y };
 }
 
 /**

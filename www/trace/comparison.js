@@ -1,7 +1,7 @@
 // A mismatch, in the picture's place: expected and actual under a slider, and a close-up of each and of
 // their difference.
 
-import { contextOf, make } from "../common/dom.js";
+import { contextOf, imageOfBase64, make } from "../common/dom.js";
 import { boundsOf } from "./auto-zoom.js";
 import { textOf } from "./values.js";
 
@@ -39,7 +39,7 @@ export class Comparison {
 /** @param {string} base64 */
 async function decode(base64) {
     try {
-        return await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
+        return await imageOfBase64(base64);
     } catch {
         return null; // There is none, or the baseline is no PNG.
     }

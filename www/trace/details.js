@@ -1,6 +1,6 @@
 // Under the picture: all that is known of one entry, and the switch between its pictures.
 
-import { make, setText } from "../common/dom.js";
+import { isolate, make, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { formatLength } from "../common/units.js";
 import { callsOf } from "./calls.js";
@@ -142,7 +142,7 @@ function factsOf({ kind, facts, lengthS, children, test }) {
     const size = width && `${width} × ${height}`;
     const steps = children.filter((child) => child.kind === "step").length;
     const lines = {
-        step: [lengthS > 0 && formatLength(lengthS), WAITS.get(facts.wait), name && `in “\u2068${name}\u2069”`, size],
+        step: [lengthS > 0 && formatLength(lengthS), WAITS.get(facts.wait), name && `in “${isolate(name)}”`, size],
         test: [textOf(facts.outcome), formatLength(lengthS), `${steps} ${steps === 1 ? "step" : "steps"}`],
         window: [size && `${size} at ${textOf(facts.x)}, ${textOf(facts.y)}`],
         exit: [textOf(facts.program), textOf(facts.pid) && `process ${textOf(facts.pid)}`],

@@ -1,5 +1,6 @@
 // The rows of the list: marks, steps and events, within the tests that they belong to. It needs no DOM.
 
+import { isolate } from "../common/dom.js";
 import { describeStep } from "./calls.js";
 import { listOf, numberOf, objectOf, parseObject, textOf } from "./values.js";
 
@@ -195,7 +196,7 @@ function describeExit({ program, signal, status }) {
 
 /** @param {Members} event */
 function describeWindow({ event, title }) {
-    const name = textOf(title) ? `“\u2068${textOf(title)}\u2069”` : "A window";
+    const name = textOf(title) ? `“${isolate(textOf(title))}”` : "A window";
     return `${name} ${event === "open" ? "opened" : "closed"}`;
 }
 

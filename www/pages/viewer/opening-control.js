@@ -1,6 +1,7 @@
 // A page opens in control by the "#" part of its link, or after a reload in control. What is typed before
 // control is ready reaches the screen, or else the page says that it did not.
 
+import { tokenFields } from "../../common/requests.js";
 import { hasTicket } from "../../control/tickets.js";
 import { pageToken } from "../storage.js";
 import { keepEarlyKeys, takeEarlyKeys } from "./early-keys.js";
@@ -48,8 +49,7 @@ export function bindOpeningControl(view, onLaterLink) {
  * @returns {boolean} whether it asked for control
  */
 function takeLink(view) {
-    // In a token, "+" is far likelier to be base64 than a space.
-    const fields = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+    const fields = tokenFields(location.hash);
     const [token, name] = [fields.get("control")?.trim(), fields.get("name")];
     if (token === undefined) return false;
     for (const taken of ["control", "name"]) fields.delete(taken);

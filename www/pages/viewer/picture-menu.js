@@ -1,6 +1,6 @@
 // The choosers of monitor, window and size, and the switches under them.
 
-import { byId } from "../../common/dom.js";
+import { byId, isolate } from "../../common/dom.js";
 import { requestJson } from "../../common/requests.js";
 import { REGION_PARAMETERS, SIZE_PARAMETERS } from "../../common/view-parameters.js";
 import { pageToken } from "../storage.js";
@@ -150,7 +150,7 @@ function labelOf(name, { width, height }) {
     const letters = [...(name || "Untitled")];
     if (letters.length > LONGEST_TITLE) letters.splice(LONGEST_TITLE, Infinity, "…");
     // The isolate keeps a right-to-left title from reordering the size.
-    return `\u2068${letters.join("")}\u2069 (${width} × ${height})`;
+    return `${isolate(letters.join(""))} (${width} × ${height})`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // The page's bar: its status, and its switches for control and full screen.
 
-import { byId, setText } from "../../common/dom.js";
+import { byId, isolate, setText } from "../../common/dom.js";
 import { CONDITION_INFO } from "../../common/states.js";
 import { formatRate, formatSpan } from "../../common/units.js";
 import { choose, chosenRecording, followChoices, isOn, viewName } from "./choices.js";
@@ -59,7 +59,7 @@ export function showStatus(view, recordingName, traffic) {
     const { width, height } = view.canvas;
     const { scale } = view.lens;
     const parts = [
-        recordingName ?? (viewName() && `\u2068${viewName()}\u2069`),
+        recordingName ?? (viewName() && isolate(viewName())),
         width > 0 && `${width} × ${height}`,
         width > 0 && scale && scale !== 1 && `${Math.round(100 * scale)}%`,
         flowing && (traffic.fps === 0 && !isLate && view.exact ? "still" : `${Math.round(traffic.fps)} fps`),
@@ -119,7 +119,7 @@ export function bindHolder(view) {
     view.addEventListener("statechange", () => setText(badge, ""));
     view.addEventListener("stats", (event) => {
         const { holder } = /** @type {CustomEvent<ServerStats>} */ (event).detail;
-        setText(badge, holder ? `\u2068${holder.name}\u2069 is in control` : "");
+        setText(badge, holder ? `${isolate(holder.name)} is in control` : "");
     });
 }
 
