@@ -234,17 +234,26 @@ test("it says what a replay lacks of the time and the view that were asked for",
 
 test("a far seek shows its progress, and S saves the picture that the bar names, by its time", async (t) => {
     const page = await openPage(t, server.url, { timezoneId: "UTC" });
-    const updates = Array.from({ length: 600 }, (_, i) => solidUpdate(START_S + i + 1, i + 1, 1920, 1080));
-    await drop(page, recordingOf(solidKey(START_S, 0, 1920, 1080), ...updates));
+    const updates = Array.from({ length: 600 }, (_, i) => solidUpdate(START_S + i + 1, i + 1, 64, 64));
+    await drop(page, recordingOf(solidKey(START_S, 0, 64, 64), ...updates));
     await seekTo(page, 0);
-    await page.locator(".banner").evaluate((banner) => {
-        new MutationObserver(() => (window.said += banner.textContent)).observe(banner, { childList: true, subtree: true });
+    await shows(page, solidPicture(64, 64, 0));
+    // By the worker's clock, every picture now takes long.
+    await page.workers().at(-1).evaluate(() => {
+        let nowMs = performance.now();
+        performance.now = () => (nowMs += 100);
     });
-    await seekTo(page, 590);
-    await until(() => page.evaluate(() => /Seeking/.test(window.said)));
-    const { name, bytes } = await savedBy(page, () => page.keyboard.press("s"));
+    // S is pressed the moment that the seek shows, and so before its end.
+    await page.locator(".banner").evaluate((banner) => {
+        new MutationObserver((_, observer) => {
+            if (!/Seeking/.test(banner.textContent)) return;
+            observer.disconnect();
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "s", code: "KeyS", bubbles: true }));
+        }).observe(banner, { childList: true, subtree: true });
+    });
+    const { name, bytes } = await savedBy(page, () => seekTo(page, 590));
     assert.equal(name, "tilecast-2026-03-08-141459.000.png");
-    assertSamePicture(decodePng(bytes), solidPicture(1920, 1080, 590));
+    assertSamePicture(decodePng(bytes), solidPicture(64, 64, 590));
     await hasText(page.locator(".date"), /^2026-03-08 14:14:59/);
 });
 

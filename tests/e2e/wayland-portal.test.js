@@ -274,8 +274,6 @@ test("monitors lie side by side, and the pointer hits its pixel and follows curs
         await act(server, [{ do: "move", x: 640 + x, y }]);
         await until(async () => assertPointerAt(await look(1), await look(0), x, y));
     }
-    const person = await joinControl(t, server);
-    await until(async () => assertShapeAt(person, await look(1), 140, 90));
     await act(server, [{ do: "move", x: 140, y: 90 }]);
     await until(async () => assertSamePicture(await look(1), await look(0)));
 
@@ -288,6 +286,15 @@ test("monitors lie side by side, and the pointer hits its pixel and follows curs
     await act(server, [{ do: "click", x: 41, y: 301 }, { do: "scroll", dy: 1 }], `monitor=${own.name}`);
     // The terminal counts pixels from 1, and makes three lines of a notch.
     await terminal.receives(`\x1b[<0;42;302M\x1b[<0;42;302m${"\x1b[<65;42;302M".repeat(3)}`);
+    // A busy PipeWire may lose an image, but each entry into the terminal brings another.
+    const person = await joinControl(t, server);
+    await until(async () => {
+        if (person.inbox.findLast(({ type }) => type === "cursor")?.shape !== "image") {
+            await act(server, [{ do: "move", x: 640 - own.x + 140, y: 90 }]);
+            await act(server, [{ do: "move", x: own.x + 41, y: 301 }]);
+        }
+        assertShapeAt(person, await server.snapshot(`monitor=${own.name}&cursor=1`), 41, 301);
+    });
     // Asking for one monitor's frame again makes mutter redraw the other, which must not ask in turn.
     await untilNothingIsCopied(server, await keep(openStream(server)));
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { chmodSync, chownSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { colourAt, crop, decodePng, encodePng } from "./pictures.js";
+import { crop, decodePng, encodePng } from "./pictures.js";
 import { Program, output, scratchFolder } from "./processes.js";
 import { until } from "./until.js";
 
@@ -167,11 +167,6 @@ export function assertPointerAt({ width, data }, plain, x, y) {
 /** The last shape that a control socket was told of, with its hotspot at that place, is the pointer in the picture. */
 export function assertShapeAt({ inbox }, picture, x, y) {
     const notice = inbox.findLast(({ type }) => type === "cursor");
-    if (notice?.shape === "unknown") {
-        // A busy PipeWire may lose the first image. The picture then has the plain arrow, with its white edge.
-        for (let i = 0; i <= 10; i++) assert.equal(colourAt(picture, x + i, y + i) & colourAt(picture, x, y + i), 0xffffff);
-        return;
-    }
     assert.equal(notice?.shape, "image");
     const shape = decodePng(Buffer.from(notice.png, "base64"));
     const drawn = crop(picture, { x: x - notice.x, y: y - notice.y, width: shape.width, height: shape.height });
