@@ -1,6 +1,7 @@
 #include "codec/packed_picture.h"
 
 #include <endian.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +41,14 @@ void packed_picture_free(struct packed_picture *packed)
         free(packed->tiles[i]);
     free((void *)packed->tiles);
     *packed = (struct packed_picture){0};
+}
+
+size_t packed_picture_bytes(const struct packed_picture *packed)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < tile_count(packed); i++)
+        bytes += malloc_usable_size(packed->tiles[i]);
+    return bytes;
 }
 
 void packed_picture_drop(struct packed_picture *packed, int tile)

@@ -14,6 +14,7 @@ struct packed_picture {
 /* Leaves it with no tile. */
 int packed_picture_resize(struct packed_picture *packed, int width, int height, struct error *err);
 void packed_picture_free(struct packed_picture *packed);
+size_t packed_picture_bytes(const struct packed_picture *packed);
 
 /* Takes in that tile of a picture of its size, from pixels_allocate_framed. */
 int packed_picture_put(struct packed_picture *packed, int tile, const struct pixels *picture,

@@ -61,14 +61,26 @@ static int cost_of(struct rect place)
     return tiles_across(place.width) * TILE_SIDE * TILE_SIDE;
 }
 
+static int64_t pixels_of(const struct stored_picture *tiles)
+{
+    return cost_of(tiles->place);
+}
+
+static int64_t bytes_of(const struct stored_picture *tiles)
+{
+    return (int64_t)(tiles->plain.data ? cost_of(tiles->place) * sizeof(uint32_t)
+                                       : packed_picture_bytes(&tiles->packed));
+}
+
 /* The patches of one picture go together. */
-static void shrink_to(struct frame_cache *cache, struct engine *engine, int64_t capacity)
+static void shrink_to(struct frame_cache *cache, struct engine *engine, int64_t capacity,
+                      int64_t (*size_of)(const struct stored_picture *))
 {
     struct undo_patch **first_of_picture = &cache->patches;
     for (struct undo_patch **link = &cache->patches; *link; link = &(*link)->older) {
         if ((*link)->seq != (*first_of_picture)->seq)
             first_of_picture = link;
-        capacity -= cost_of((*link)->tiles.place);
+        capacity -= size_of(&(*link)->tiles);
         if (capacity < 0) {
             drop_patches(first_of_picture, engine);
             return;
@@ -78,7 +90,7 @@ static void shrink_to(struct frame_cache *cache, struct engine *engine, int64_t 
 
 void frame_cache_trim(struct frame_cache *cache, struct engine *engine)
 {
-    shrink_to(cache, engine, CAPACITY_MIN_PIXELS);
+    shrink_to(cache, engine, CAPACITY_MIN_PIXELS * sizeof(uint32_t), bytes_of);
 }
 
 static int advance(struct frame_cache *cache, const struct surface *surface, struct error *err)
@@ -88,7 +100,7 @@ static int advance(struct frame_cache *cache, const struct surface *surface, str
     int64_t capacity = capacity_pixels(cache, &surface->picture);
     for (int row = 0; row < cache->changed.rows; row++)
         capacity -= cost_of(tile_set_row_bounds(&cache->changed, row));
-    shrink_to(cache, engine, capacity);
+    shrink_to(cache, engine, capacity, pixels_of);
     int status = 0;
     for (int row = 0; row < cache->changed.rows && capacity >= 0 && status == 0; row++) {
         if (tile_set_any_in_row(&cache->changed, row))

@@ -26,7 +26,8 @@ void frame_cache_release(struct frame_cache *cache, struct engine *engine);
 /* Adds the present picture. The work is in proportion to what has changed since the last call. */
 int frame_cache_add(struct frame_cache *cache, const struct surface *surface, struct error *err);
 
-/* Drops the oldest pictures, until their patches fit the small capacity. */
+/* Drops the oldest pictures, until their patches fit the small capacity as they are stored. Those
+ * of an ordinary desktop all do, once packed. */
 void frame_cache_trim(struct frame_cache *cache, struct engine *engine);
 
 /* Call it after each change of the surface, before frame_cache_add. It does nothing until a picture

@@ -114,6 +114,32 @@ static void the_oldest_pictures_make_room(void **state)
     stage_close(&stage);
 }
 
+static void a_trim_spares_the_pictures_that_pack_well(void **state)
+{
+    (void)state;
+    for (uint32_t is_noise = 0; is_noise < 2; is_noise++) {
+        struct stage stage;
+        stage_open(&stage, 1280, 640, (struct view_shape){0});
+        struct engine *engine = stage.surface.engine;
+        stage.cache.consulted = true;
+        uint64_t seqs[3];
+        for (uint32_t i = 0; i < COUNT_OF(seqs); i++) {
+            for (int at = 0; at < 1280 * 640; at++)
+                set_pixel(&stage.screen.pixels, at % 1280, at / 1280, i + is_noise * (uint32_t)at);
+            show(&stage);
+            seqs[i] = keep(&stage);
+        }
+        frame_cache_trim(&stage.cache, engine);
+        struct baseline then = {0};
+        for (size_t i = 0; i < COUNT_OF(seqs); i++)
+            assert_int_equal(
+                frame_cache_draw(&stage.cache, &stage.view, seqs[i], &then, &last_error),
+                i > 0 || (!is_noise && !engine_is_on_gpu(engine)));
+        baseline_release(&then, engine);
+        stage_close(&stage);
+    }
+}
+
 static void only_what_counts_starts_the_quiet_anew(void **state)
 {
     (void)state;
@@ -320,6 +346,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kept_pictures_come_back_as_the_view_showed_them),
         cmocka_unit_test(the_oldest_pictures_make_room),
+        cmocka_unit_test(a_trim_spares_the_pictures_that_pack_well),
         cmocka_unit_test(only_what_counts_starts_the_quiet_anew),
         cmocka_unit_test(a_change_is_counted_from_the_picture_of_that_number),
         cmocka_unit_test(changed_tiles_leave_out_what_is_ignored),
