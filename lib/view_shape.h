@@ -23,9 +23,11 @@ struct view_geometry {
     int width, height;
 };
 
+/* A view that needs a picture of its own anyway stays one that screenshots can share. */
 static inline struct view_shape view_shape_for_stream(struct view_shape shape)
 {
-    shape.defers_cursor = shape.cursor;
+    bool may_scale = (shape.scale != 0 && shape.scale != 1) || shape.box_width || shape.box_height;
+    shape.defers_cursor = shape.cursor && rect_is_empty(shape.crop) && !may_scale && !shape.gray;
     return shape;
 }
 

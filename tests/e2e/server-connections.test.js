@@ -90,7 +90,7 @@ describe("connections", { concurrency: 5 }, () => {
     test("a 304 states the length of its 200, and sends no body", async (t) => {
         const server = await stillServerFor(t);
         for (const path of ["/snapshot.png", "/snapshot.jpg", "/segments.png", "/histogram", "/"]) {
-            const { headers } = await server.fetch(path, { method: "HEAD" });
+            const { headers } = await server.fetch(path, { method: "HEAD", headers: { "Accept-Encoding": "identity" } });
             const again = head(`GET ${path}`, `If-None-Match: ${headers.get("etag")}\r\n`);
             const client = new RawClient(server, again + head("GET /healthz")).listen();
             await until(() => assert.deepEqual(statusesOf(client), [304, 200]));

@@ -17,7 +17,7 @@ static void converse(json_t *message, const char *why_read_only, const struct mc
         .tree = &tree,
         .facts = {.seq = 7, .source = {10, 10, 1920, 1080}, .width = 1280, .height = 720},
         .file = &file,
-        .text = &file.bytes};
+        .clipboard = &(struct clipboard_task){.content.data = file.bytes}};
     struct mcp_options options = {.picture.wait = mcp_default_wait(),
                                   .why_read_only = why_read_only,
                                   .memory = &(struct mcp_memory){0},
