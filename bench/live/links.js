@@ -1,4 +1,5 @@
 // A film through slow links: the real viewer, and TigerVNC with noVNC.
+// LINK=fast,slow,jpeg,nginx picks rows, and PEER=0 leaves noVNC out.
 import { setTimeout as sleep } from "node:timers/promises";
 import { startConfNginx } from "../../tests/browser/support/nginx.js";
 import { decodePng, startSlowLink, until } from "../../tests/support/index.js";
@@ -11,16 +12,16 @@ import { NOVNC_CANVAS, OUR_CANVAS, openViewer, startNoVnc } from "./viewers.js";
 const WARM_UP_MS = 3000;
 const WATCH_S = 12;
 
-const ROWS = [
-    { label: "10 Mbit/s", mbits: 10, fps: 22, psnr: 38, lagMs: 150 },
-    { label: "2 Mbit/s", mbits: 2, fps: 22, psnr: 33, lagMs: 250 },
-    { label: "10 Mbit/s, JPEG drafts", mbits: 10, query: "draft=jpeg", fps: 20, psnr: 32, lagMs: 200 },
-    { label: "10 Mbit/s, behind conf/nginx.conf", mbits: 10, nginx: true, fps: 22, psnr: 38, lagMs: 200 },
-];
+const LINKS = {
+    fast: { label: "10 Mbit/s", mbits: 10, fps: 22, psnr: 38, lagMs: 150 },
+    slow: { label: "2 Mbit/s", mbits: 2, fps: 22, psnr: 33, lagMs: 250 },
+    jpeg: { label: "10 Mbit/s, JPEG drafts", mbits: 10, query: "draft=jpeg", fps: 20, psnr: 32, lagMs: 200 },
+    nginx: { label: "10 Mbit/s, behind conf/nginx.conf", mbits: 10, nginx: true, fps: 22, psnr: 38, lagMs: 200 },
+};
 
 /** Runs `work` while the film plays in a viewer of ours or of the peer's. */
 async function whileFilmPlays(pictures, { mbits, query = "", nginx, peer }, work) {
-    await onDesktop(["--engine=cpu", "--cursor=0"], async (desktop) => {
+    await onDesktop(["--engine=cpu", "--cursor=0", ...(nginx ? ["--no-auth"] : [])], async (desktop) => {
         const started = [];
         const keep = async (starting) => (started.push(await starting), started.at(-1));
         try {
@@ -75,17 +76,20 @@ async function measure(pictures, row) {
 }
 
 export async function links(corpus) {
+    const { LINK = `${Object.keys(LINKS)}`, PEER } = process.env;
     const pictures = await loadFilm(corpus);
     const peers = new Map();
-    for (const row of ROWS) {
+    for (const name of LINK.split(",")) {
+        const row = LINKS[name];
+        if (!row) throw new Error(`LINK has "${name}": expected ${Object.keys(LINKS).join(", ")}`);
         const { label, mbits } = row;
         const ours = await measure(pictures, row);
-        if (!peers.has(mbits)) peers.set(mbits, await measure(pictures, { mbits, peer: true }));
+        if (PEER !== "0" && !peers.has(mbits)) peers.set(mbits, await measure(pictures, { mbits, peer: true }));
         const peer = peers.get(mbits);
-        printRow(`${label}: film`, { ours: ours.fps, beside: peer.fps, unit: "fps", must: row.fps, rate: true });
-        printRow(`${label}: luma PSNR`, { ours: ours.psnr, beside: peer.psnr, unit: "dB", must: row.psnr, rate: true });
-        printRow(`${label}: drawing to canvas, p95`, { ours: ours.lagMs, beside: peer.lagMs, unit: "ms", must: row.lagMs });
-        printRow(`${label}: inexact in the terminal`, { ours: ours.inexact, beside: peer.inexact, unit: "pixels", must: 0 });
+        printRow(`${label}: film`, { ours: ours.fps, beside: peer?.fps, unit: "fps", must: row.fps, rate: true });
+        printRow(`${label}: luma PSNR`, { ours: ours.psnr, beside: peer?.psnr, unit: "dB", must: row.psnr, rate: true });
+        printRow(`${label}: drawing to canvas, p95`, { ours: ours.lagMs, beside: peer?.lagMs, unit: "ms", must: row.lagMs });
+        printRow(`${label}: inexact in the terminal`, { ours: ours.inexact, beside: peer?.inexact, unit: "pixels", must: 0 });
         printRow(`${label}: processor`, { ours: ours.core, unit: "% of a core", must: 60 });
         printRow(`${label}: from the film's end to exact`, { ours: ours.sharpening.seconds, unit: "s", must: ours.sharpening.neededS + 0.5 });
     }
@@ -99,7 +103,7 @@ export async function fall(corpus) {
         link.setRate(2);
         await sleep(6000);
         const shown = await watching.stop(film.drawnMs);
-        const ours = ((shown.findLast(({ lagMs }) => lagMs > ROWS[1].lagMs)?.ms ?? fellMs) - fellMs) / 1000;
+        const ours = ((shown.findLast(({ lagMs }) => lagMs > LINKS.slow.lagMs)?.ms ?? fellMs) - fellMs) / 1000;
         printRow("from 10 to 2 Mbit/s: until the lag is back", { ours, unit: "s", must: 3 });
     });
 }
