@@ -1,9 +1,11 @@
 // The parts of the worker that need no browser.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setImmediate as turn } from "node:timers/promises";
 
 import { Decoder } from "../../www/decoder.js";
-import { Backlog } from "../../www/worker/live.js";
+import { LastPicture } from "../../www/worker/last-picture.js";
+import { Backlog, Watcher } from "../../www/worker/live.js";
 import { Patches } from "../../www/worker/patches.js";
 import { SeekIndex, Seeker } from "../../www/worker/seeking.js";
 import { Timeline } from "../../www/worker/timeline.js";
@@ -98,6 +100,38 @@ test("a slow page gets one patch at a time, and ends with the last picture", () 
         while (sent.length > 0) paint();
         assert.deepEqual(canvas, decoder.picture.rgba, name);
     }
+});
+
+test("of the JPEG drafts that queue up behind one, only the last is decoded", async (t) => {
+    const ROW = [0, 0, 40, 1];
+    const draft = (number) => message("D", [0, 1, ...ROW, 2, ...ROW, number]);
+    const { readable, writable } = new TransformStream();
+    const writer = writable.getWriter();
+    const send = (...messages) => writer.write(new Uint8Array(messages.flat()));
+    t.mock.method(globalThis, "fetch", async () => new Response(readable));
+    t.mock.method(performance, "now", () => 0);
+
+    const [decoded, stopped] = [[], new AbortController()];
+    globalThis.createImageBitmap = async (blob) => {
+        const [number] = new Uint8Array(await blob.arrayBuffer());
+        decoded.push(number);
+        if (number === 1) {
+            await send(draft(2), update(2, 1));
+            await send(draft(3), update(3, 1), draft(4), update(4, 1));
+            await send(draft(5));
+            await turn();
+        } else if (number === 4) {
+            stopped.abort();
+            writer.close();
+        }
+        return { width: 40, height: 1, close() {} };
+    };
+    t.after(() => delete globalThis.createImageBitmap);
+
+    send(SIGNATURE, draft(1), key(1, 1));
+    const output = { patches: new Patches(() => {}), report() {}, stopped: stopped.signal };
+    await new Watcher(new URL("http://localhost/stream"), null, output, new LastPicture()).run();
+    assert.deepEqual(decoded, [1, 4]);
 });
 
 test("a backlog grows only while pictures come faster than they are decoded", () => {

@@ -13,6 +13,7 @@ import { Receipts, timeArrivals } from "./receipts.js";
 /** @import { Decoded } from "../decoder.js" */
 /** @import { LastPicture } from "./last-picture.js" */
 /** @import { Output } from "./protocol.js" */
+/** @import { Piece } from "./receipts.js" */
 
 /** @typedef {{decoder: Decoder, backlog: Backlog, overlay: Overlay, receipts: Receipts, wireBytes: number, hasPicture: boolean}} Reading */
 
@@ -115,7 +116,7 @@ export class Watcher {
                 watchdog = setTimeout(giveUp, SILENCE_MS);
                 if (!this.#sendsReceipts) this.#traffic.bytes += piece.bytes.length;
                 reading.decoder.push(piece.bytes);
-                if (!(await this.#drain(reading, piece.arrivedMs))) return;
+                if (!(await this.#drain(reading, piece))) return;
                 this.#lag.notePiece(reading.decoder.midMessage, piece.arrivedMs);
             }
         } finally {
@@ -154,17 +155,17 @@ export class Watcher {
 
     /**
      * @param {Reading} reading
-     * @param {number} arrivedMs when the last bytes did
+     * @param {Piece} piece the last that the decoder was given
      * @returns {Promise<boolean>} whether we are keeping up
      */
-    async #drain(reading, arrivedMs) {
+    async #drain(reading, piece) {
         for (let sliceStart = performance.now(); ;) {
             const start = performance.now();
             const event = reading.decoder.next();
-            if (!event) return true;
+            if (!event) break;
             const decodeMs = performance.now() - start;
             const isFirst = !reading.hasPicture;
-            await this.#take(event, reading, arrivedMs);
+            await this.#take(event, reading, piece.arrivedMs);
             if (event.kind === "picture") {
                 this.#traffic.pictures++;
                 this.#traffic.decodeMs += performance.now() - start;
@@ -172,10 +173,20 @@ export class Watcher {
                 if (reading.backlog.add({ key: event.key || isFirst, timeUs: event.timeUs }, workMs) > BACKLOG_MS) return false;
             }
             if (performance.now() - sliceStart > SLICE_MS) {
+                await this.#showHeldBack(reading);
                 await yieldToEventLoop();
                 sliceStart = performance.now();
             }
         }
+        if (piece.isNewest) await this.#showHeldBack(reading);
+        return true;
+    }
+
+    /** @param {Reading} reading */
+    async #showHeldBack({ overlay }) {
+        const start = performance.now();
+        await overlay.show();
+        this.#traffic.decodeMs += performance.now() - start;
     }
 
     /** @type {(event: Decoded, reading: Reading, arrivedMs: number) => Promise<void>} */
@@ -192,7 +203,8 @@ export class Watcher {
             // The page may still show the drafts of the connection before, or nothing.
             reading.overlay.add(event, event.key || !reading.hasPicture ? null : event.tiles, event.draft);
             reading.hasPicture = true;
-            await reading.overlay.show();
+            // No JPEG builds on another, so of those that have queued up only the last is decoded.
+            if (event.draft.lossy?.codec !== "jpeg" || event.draft.cover.length === 0) await reading.overlay.show();
             // A live stream never goes back, so the frames before may be freed.
             if (event.draft.lossy && event.draft.cover.length > 0) event.draft.lossy.follows = null;
             this.#retryMs = FIRST_RETRY_MS;

@@ -61,13 +61,27 @@ export class Receipts {
 const READ_AHEAD_BYTES = 16 << 20;
 
 /**
+ * @typedef {object} Piece
+ * @property {Uint8Array} bytes
+ * @property {number} arrivedMs
+ * @property {boolean} isNewest it turns false when the next arrives
+ */
+
+/**
  * Reads on while its reader is busy, so that each piece has the time at which it came.
  * @param {ReadableStream<Uint8Array>} body
- * @returns {ReadableStreamDefaultReader<{bytes: Uint8Array, arrivedMs: number}>}
+ * @returns {ReadableStreamDefaultReader<Piece>}
  */
 export function timeArrivals(body) {
+    /** @type {Piece | null} */
+    let newest = null;
     const timing = new TransformStream(
-        { transform: (bytes, out) => out.enqueue({ bytes, arrivedMs: performance.now() }) },
+        {
+            transform(bytes, out) {
+                if (newest) newest.isNewest = false;
+                out.enqueue((newest = { bytes, arrivedMs: performance.now(), isNewest: true }));
+            },
+        },
         undefined,
         { highWaterMark: READ_AHEAD_BYTES, size: ({ bytes }) => bytes.length },
     );
