@@ -158,6 +158,17 @@ static void note_change(struct map_tile *tile, struct tile_change change,
     tile->rough = (struct patch){0};
 }
 
+/* By whole rows, since the short ones of a tile would each wait for memory. */
+static void keep_fresh(struct observer *observer, const struct video_map *map)
+{
+    struct tile_set *tiles = &observer->taken;
+    for (int i = 0; i < map->count; i++)
+        tiles->marks[i] = map->tiles[i].fresh;
+    for (int row = 0; row < tiles->rows; row++)
+        pixels_copy(&observer->before, &observer->screen, tile_set_row_bounds(tiles, row));
+    tile_set_fill(tiles, false);
+}
+
 int observer_step(struct observer *observer, struct engine *cpu, const struct draft_step *step,
                   struct video_map *map)
 {
@@ -172,11 +183,7 @@ int observer_step(struct observer *observer, struct engine *cpu, const struct dr
         novel_pixels += change.novel_pixels;
     }
     end_streaks_of_moved(observer, cpu, map);
-    for (int i = 0; i < map->count; i++) {
-        if (map->tiles[i].fresh)
-            pixels_copy(&observer->before, &observer->screen, map->tiles[i].place);
-    }
-    tile_set_fill(&observer->taken, false);
+    keep_fresh(observer, map);
     observer->steps++;
     return novel_pixels;
 }
