@@ -11,6 +11,9 @@
 #define FIRST_BYTES_PER_PIXEL 0.1 /* of video, with that */
 /* The size goes with about this power of the quantizer. */
 #define SIZE_POWER (-1.0)
+/* A video that covers so much of its bounds is coded as it stands, ragged edges and all. That saves
+ * a copy, and a rim of blocks around it. */
+#define DENSE_SHARE 0.9
 
 struct jpeg_coder {
     struct lossy_coder coder;
@@ -27,7 +30,7 @@ struct jpeg_source {
     const struct lossy_input *input;
     double quantizer;
     struct rect area;
-    struct pixels band; /* for one row of tiles; not needed if all the area is covered */
+    struct pixels band; /* for one row of tiles; not needed if the area is coded as it stands */
 };
 
 static void fill_band(const struct jpeg_source *source, int row)
@@ -83,7 +86,7 @@ static int code(struct lossy_coder *coder, const struct lossy_input *input, stru
         pow(frame_bytes(input->budget) / pixels / own->bytes_per_pixel, 1 / SIZE_POWER);
     source.quantizer = coder->quantizer = fmin(fmax(fitting, input->finest), input->coarsest);
     int status = 0;
-    if (pixels < (double)source.area.width * source.area.height) {
+    if (pixels < (input->is_video ? DENSE_SHARE : 1.0) * source.area.width * source.area.height) {
         source.area = rect_intersect(blocks_around(source.area), pixels_bounds(input->screen));
         status = pixels_allocate_unchecked(&source.band, input->map->columns * TILE_SIDE, TILE_SIDE,
                                            err);
