@@ -81,6 +81,7 @@ test-newer-sway: asan node_modules $(SWAY)
 
 # Each of its tests builds the whole program.
 .PHONY: test-pip
+test-pip: ONLY = pip
 test-pip: packages-test node_modules
 	$(call node_tests,$(BUILD),dist)
 
