@@ -13,8 +13,8 @@ import { LONG, currentSeq, desktopFor, outcomeOf, untilClients } from "./server-
 const SCREEN = { width: 1024, height: 768 };
 const PICTURE_BYTES = 4 * SCREEN.width * SCREEN.height;
 
-const stripes = (seed) =>
-    makePicture(SCREEN.width, SCREEN.height, (x, y) => ((x + 7 * seed) % 40 < 2 && y % 20 < 12 ? 31 * x + y : 0xf0f0f0));
+const stripes = (seed, { width, height } = SCREEN) =>
+    makePicture(width, height, (x, y) => ((x + 7 * seed) % 40 < 2 && y % 20 < 12 ? 31 * x + y : 0xf0f0f0));
 
 /** A sanitizer keeps freed memory, so only the plain build's size says anything. */
 const IS_PLAIN = !/[at]san\/tilecast$/.test(BINARY);
@@ -25,9 +25,9 @@ function assertHoldsAtMost(server, bytes) {
     assert.ok(!IS_PLAIN || privateBytes(server) <= bytes, `it holds ${privateBytes(server)} bytes, and not ${bytes}`);
 }
 
-async function startWithHistory(t, env) {
+async function startWithHistory(t, env, screen = SCREEN) {
     const args = ["--engine=cpu", "--threads=2", "--history=600", ...CONTROL_FLAGS];
-    return stopAtEnd(t, startDesktop({ screen: SCREEN, args, env }));
+    return stopAtEnd(t, startDesktop({ screen, args, env }));
 }
 
 test("the history, its pointer and earlier frames take no copy of the screen, and lose no pixel", async (t) => {
@@ -53,8 +53,10 @@ test("the history, its pointer and earlier frames take no copy of the screen, an
 test("a minute after its last client, it has given the memory back", async (t) => {
     const clock = await makeClock();
     clock.run();
-    const desktop = await startWithHistory(t, clock.env);
-    await visitWithEveryClient(desktop, [1, 2].map(stripes));
+    // A sanitizer checks only the freeing, and is too slow for so many clients of a large screen.
+    const screen = IS_PLAIN ? SCREEN : { width: 400, height: 240 };
+    const desktop = await startWithHistory(t, clock.env, screen);
+    await visitWithEveryClient(desktop, [1, 2].map((seed) => stripes(seed, screen)));
     await untilClients(desktop.server, { waiting: 0, streams: 0 });
     clock.advance(60_000);
     await until(() => assertHoldsAtMost(desktop.server, 4 * PICTURE_BYTES));
