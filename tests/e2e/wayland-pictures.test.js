@@ -127,18 +127,20 @@ test("outputs come and go", async (t) => {
     const sway = await keep(startSway({ within: outer }));
     const server = await keep(startTilecast(["--cursor=0"], { env: sway.env }));
     const stream = await keep(openStream(server));
-    const confined = await keep(startTilecast(["--monitor=WL-2"], { env: sway.env }));
+    const confinedTo = (name) => keep(startTilecast([`--monitor=${name}`], { env: sway.env }));
+    const [going, coming] = [await confinedTo("WL-1"), await confinedTo("HEADLESS-1")];
     const has = (...names) => until(async () => assert.deepEqual((await server.json("/screen")).monitors.map(({ name }) => name), names));
-    await isOffline(confined, /no monitor "WL-2"/);
+    await isOffline(coming, /no monitor "HEADLESS-1"/);
     await sway.tell("create_output");
-    await has("WL-1", "WL-2");
-    await sway.show(noisePicture(100, 100, 1), "WL-2");
+    await has("WL-1", "HEADLESS-1");
+    await sway.show(noisePicture(100, 100, 1));
     await agrees(stream, sway);
-    await until(async () => assertSamePicture(await confined.snapshot(), await sway.grim("-o", "WL-2")));
-    await outer.tell('[title="WL-2"] kill');
-    await has("WL-1");
+    await until(async () => assertSamePicture(await coming.snapshot(), await sway.grim("-o", "HEADLESS-1")));
+    await until(() => going.snapshot());
+    await outer.tell('[title="WL-1"] kill');
+    await has("HEADLESS-1");
     await agrees(stream, sway);
-    await isOffline(confined, /no monitor "WL-2"/);
+    await isOffline(going, /no monitor "WL-1"/);
 });
 
 test("--monitor INDEX never passes to another output", async (t) => {
@@ -146,7 +148,7 @@ test("--monitor INDEX never passes to another output", async (t) => {
     const outer = await keep(startSway());
     const sway = await keep(startSway({ within: outer }));
     await sway.tell("create_output");
-    await until(() => sway.grim("-o", "WL-2"));
+    await until(() => sway.grim("-o", "HEADLESS-1"));
     const confined = await keep(startTilecast(["--monitor=0"], { env: sway.env }));
     assert.equal((await confined.json("/screen")).monitors[0].name, "WL-1");
     await until(() => outer.tell('[title="WL-1"] kill'));

@@ -109,12 +109,14 @@ class Wlroots extends Session {
 class Sway extends Wlroots {
     #pictures = 0;
 
-    /** `within` another, each output is a window there. With `xwayland`, `env.DISPLAY` names that. */
+    /** `within` another, WL-1 is a window there, and goes when that is closed. With `xwayland`, `env.DISPLAY` names that. */
     async start({ width = 320, height = 200, within, xwayland = false } = {}) {
         const config = join(this.folder, "config");
         const lines = [`xwayland ${xwayland ? "force" : "disable"}`, "default_border none", "focus_follows_mouse no", "swaynag_command -"];
         writeFileSync(config, [...lines, `output HEADLESS-1 mode ${width}x${height}`, ""].join("\n"));
-        await this.run(NEWER_SWAY ?? "sway", ["-c", config], within && { WLR_BACKENDS: "wayland", WAYLAND_DISPLAY: within.socket });
+        // create_output must go to a headless backend: as wlroots makes a window, it can read an event and then wait for that for ever.
+        const nested = { WLR_BACKENDS: "headless,wayland", WLR_HEADLESS_OUTPUTS: "0", WAYLAND_DISPLAY: within?.socket };
+        await this.run(NEWER_SWAY ?? "sway", ["-c", config], within && nested);
         const name = await until(() => readdirSync(this.folder).find((each) => each.includes(`.${this.program.pid}.sock`)) ?? false);
         this.env.SWAYSOCK = join(this.folder, name);
         await until(() => this.grim());
