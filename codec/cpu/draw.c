@@ -5,6 +5,7 @@
 
 #define MAX_COLUMNS (PICTURE_MAX_SIDE / TILE_SIDE + 1)
 #define SCALED_PIECE_TILES 8 /* while so many are scaled, their old pixels are fetched */
+#define FETCH_AHEAD_ROWS 2
 
 /* The two commonest ratios have kernels of their own, which give the same pixels. */
 enum scaling {
@@ -29,11 +30,6 @@ struct draw_scratch {
     int same_since[MAX_COLUMNS]; /* under each tile, the source row that those so far repeat */
     uint16_t columns[(2 * PICTURE_MAX_SIDE + 2) * 4]; /* zero weights may reach past the row */
     int16_t column_weights[PICTURE_MAX_SIDE + 1];
-};
-
-/* The source rows of a result row, and of the one above it. */
-struct rows_under {
-    int first_above, end_above, end;
 };
 
 static int build_row_mix(struct cpu_engine *cpu, struct draw_job *job, struct error *err)
@@ -86,22 +82,34 @@ static void mix_part(const struct draw_job *job, struct draw_scratch *scratch, i
     job->kernels->mix_row(scratch->row + x, &row, count);
 }
 
-/* Whether a tile's part of result row `y` comes from the same pixels as that of the row above. It
- * must be asked for each row in turn. */
-static bool repeats_above(const struct draw_job *job, struct draw_scratch *scratch, int tile,
-                          struct rows_under rows)
+/* The source pixels under a tile's part of a result row that were not under the row above. */
+static struct rect added_under(const struct draw_job *job, int tile, int top, int end)
 {
-    const struct pixels *from = &job->drawing->from;
     int x = tile * TILE_SIDE, left = job->row_mix.firsts[x];
     int right = x + TILE_SIDE < job->drawing->to.width ? job->row_mix.firsts[x + TILE_SIDE] + 1
-                                                       : from->width;
-    int y = rows.end - 1;
-    while (y >= rows.end_above && memcmp(pixels_row(from, y) + left, pixels_row(from, y - 1) + left,
-                                         (size_t)(right - left) * 4) == 0)
-        y--;
-    if (y >= rows.end_above)
-        scratch->same_since[tile] = y;
-    return scratch->same_since[tile] <= rows.first_above;
+                                                       : job->drawing->from.width;
+    return (struct rect){left, top, right - left, end - top};
+}
+
+/* The last row of `part` that differs from the one above it, or else `otherwise`. */
+static int last_new_row(const struct pixels *from, struct rect part, int otherwise)
+{
+    for (int y = part.y + part.height - 1; y >= part.y; y--) {
+        if (memcmp(pixels_row(from, y) + part.x, pixels_row(from, y - 1) + part.x,
+                   (size_t)part.width * 4) != 0)
+            return y;
+    }
+    return otherwise;
+}
+
+/* GCC drops a call that only fetches, unless it is inlined first. */
+ALWAYS_INLINE void fetch_below(const struct pixels *from, struct rect part)
+{
+    int top = part.y + FETCH_AHEAD_ROWS, end = min_int(top + part.height, from->height);
+    for (int y = top; y < end; y++) {
+        for (int x = 0; x < part.width; x += CACHE_LINE_BYTES / 4)
+            __builtin_prefetch(pixels_row(from, y) + part.x + x);
+    }
 }
 
 /* Most of a screen repeats the row above, and there scratch->row is right as it stands. */
@@ -113,11 +121,14 @@ static void mix_row(const struct draw_job *job, struct draw_scratch *scratch, in
         for (int tile = span.first; tile < span.end; tile++)
             scratch->same_since[tile] = area_end(job->down, y) - 1;
     } else {
-        struct rows_under rows = {area_first(job->down, y - 1), area_end(job->down, y - 1),
-                                  area_end(job->down, y)};
+        int first_above = area_first(job->down, y - 1), end_above = area_end(job->down, y - 1);
+        int end = area_end(job->down, y), *same_since = scratch->same_since;
         for (int tile = span.first; tile < span.end; tile++) {
-            if (!repeats_above(job, scratch, tile, rows))
+            struct rect added = added_under(job, tile, end_above, end);
+            same_since[tile] = last_new_row(&job->drawing->from, added, same_since[tile]);
+            if (same_since[tile] > first_above)
                 continue;
+            fetch_below(&job->drawing->from, added); /* as the kernels would have */
             if (first < tile)
                 mix_part(job, scratch, first * TILE_SIDE, y, (tile - first) * TILE_SIDE);
             first = tile + 1;
