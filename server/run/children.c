@@ -116,15 +116,16 @@ static bool is_helper(pid_t pid)
 }
 
 struct sweep {
-    pid_t spared[2];
+    const pid_t *spared;
+    size_t spared_count;
     int64_t began_us;
     struct bytes warned; /* the ids that have had SIGTERM */
 };
 
-static bool was_warned(const struct sweep *sweep, pid_t pid)
+static bool is_among(pid_t pid, const pid_t *pids, size_t count)
 {
-    for (size_t at = 0; at < sweep->warned.size; at += sizeof pid) {
-        if (memcmp(sweep->warned.data + at, &pid, sizeof pid) == 0)
+    for (size_t i = 0; i < count; i++) {
+        if (pids[i] == pid)
             return true;
     }
     return false;
@@ -136,7 +137,7 @@ static bool terminate(struct sweep *sweep, pid_t pid)
     int64_t waited_us = clock_now_us() - sweep->began_us;
     if (waited_us > HELPER_GRACE_US || (waited_us > GRACE_US && !is_helper(pid)))
         return kill(pid, SIGKILL) == 0;
-    if (was_warned(sweep, pid))
+    if (is_among(pid, (const pid_t *)sweep->warned.data, sweep->warned.size / sizeof pid))
         return true;
     if (kill(pid, SIGTERM) < 0)
         return false;
@@ -161,7 +162,7 @@ static enum sweep_result sweep_once(struct sweep *sweep)
         return sweep_result;
     for (const struct dirent *entry; (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        bool is_spared = pid == sweep->spared[0] || pid == sweep->spared[1];
+        bool is_spared = is_among(pid, sweep->spared, sweep->spared_count);
         pid_t reaped = pid > 0 && !is_spared ? waitpid(pid, NULL, WNOHANG) : -1;
         if (reaped > 0)
             sweep_result = FOUND_DEAD;
@@ -172,12 +173,12 @@ static enum sweep_result sweep_once(struct sweep *sweep)
     return sweep_result;
 }
 
-void children_end(pid_t spared, pid_t also_spared)
+void children_end(const pid_t *spared, size_t spared_count)
 {
     sigset_t child_ended;
     sigemptyset(&child_ended);
     sigaddset(&child_ended, SIGCHLD);
-    struct sweep sweep = {.spared = {spared, also_spared}, .began_us = clock_now_us()};
+    struct sweep sweep = {spared, spared_count, clock_now_us()};
     enum sweep_result sweep_result;
     while ((sweep_result = sweep_once(&sweep)) && clock_now_us() < sweep.began_us + GIVE_UP_US) {
         if (sweep_result == FOUND_LIVING)

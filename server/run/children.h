@@ -22,9 +22,9 @@ void children_reset_signals(void);
 /* For a child: it reads nothing, and writes all to `log_fd`. */
 void children_redirect(int log_fd);
 
-/* Ends and reaps every descendant but those two: with SIGTERM, and after a second with SIGKILL. The
- * caller is a subreaper, and has SIGCHLD blocked. */
-void children_end(pid_t spared, pid_t also_spared);
+/* Ends and reaps every descendant but the spared: with SIGTERM, and after a second with SIGKILL.
+ * The caller is a subreaper, and has SIGCHLD blocked. */
+void children_end(const pid_t *spared, size_t spared_count);
 
 /* The exit status, or 128 plus the signal. */
 int children_exit_status(int wait_status);

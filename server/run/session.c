@@ -76,6 +76,12 @@ static pid_t fork_on_display(const struct environment *environment, int *fd, str
     return pid;
 }
 
+void session_stop_bus(const struct session *session)
+{
+    if (session->bus_pid)
+        kill(session->bus_pid, SIGTERM);
+}
+
 /* On the caller's D-Bus session, a program such as an editor would hand its window to the instance
  * on the caller's desktop. The services that this one starts get the run's display. */
 int session_start_bus(struct session *session, const struct environment *environment,
@@ -83,8 +89,7 @@ int session_start_bus(struct session *session, const struct environment *environ
 {
     if (environment->shares_bus || children_find_program("dbus-daemon", err) < 0)
         return 0;
-    if (session->bus_pid)
-        kill(session->bus_pid, SIGTERM);
+    session_stop_bus(session);
     if (session->bus_address_fd >= 0)
         close(session->bus_address_fd);
     pid_t pid = fork_on_display(environment, &session->bus_address_fd, err);

@@ -22,6 +22,8 @@ int session_find(struct session *session, const struct settings *settings, struc
 /* It need not wait for the display, and replaces a bus that was started for another. */
 int session_start_bus(struct session *session, const struct environment *environment,
                       struct error *err);
+/* It does not wait. */
+void session_stop_bus(const struct session *session);
 /* For when bus_address_fd is readable. */
 void session_read_bus_address(struct session *session, struct environment *environment);
 

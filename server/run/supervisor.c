@@ -206,7 +206,7 @@ static bool finish_recording(struct supervisor *run)
     return server->has_stopped && !server->recording_error.text[0] && !run->early_end.text[0];
 }
 
-/* The display goes last, so that the command's leftovers end without a complaint about it. */
+/* The display and the bus go last, so that the command's leftovers end without a complaint. */
 static void end_processes(struct supervisor *run)
 {
     /* A clean stop matters only to whoever watches a port that was chosen. */
@@ -215,9 +215,11 @@ static void end_processes(struct supervisor *run)
     /* A server that was killed can die beside Xvfb, unless it may leave programs behind. */
     bool awaits_server =
         run->server.has_stopped || run->settings->listen.port || run->settings->allow_launch;
-    children_end(run->xvfb.pid, awaits_server ? 0 : run->server.pid);
+    pid_t last[] = {run->xvfb.pid, run->session->bus_pid, awaits_server ? 0 : run->server.pid};
+    children_end(last, COUNT_OF(last));
+    session_stop_bus(run->session);
     xvfb_stop(&run->xvfb);
-    children_end(0, 0);
+    children_end(NULL, 0);
     xvfb_files_remove(&run->setup->files);
 }
 
