@@ -6,6 +6,10 @@
 #include "capture/programs/procfs.h"
 
 #define DOUBLE_CLICK_US (400 * US_PER_MS) /* the default of GTK and Qt */
+#define EARLIER_HOLD_MAX_US (100 * US_PER_MS)
+/* A button that repeats starts to after 250 ms in Chromium, and after 500 in GTK. */
+#define HOLD_MAX_US (200 * US_PER_MS)
+#define GTK_4_HOLD_MAX_US (400 * US_PER_MS)
 
 /* The least time from an event of one kind to the next of another. Chromium takes presses with one
  * timestamp for one click, and a compositor may hold a click for a moment before it passes it on.
@@ -161,20 +165,29 @@ static bool is_running(pid_t pid)
     return pid && procfs_stat(pid, &stat) && stat.is_runnable;
 }
 
-/* A program may ask X about the buttons in the frame after a press. GTK 4 does so once its layout
- * has changed, and drops the click if it finds the button up before it has read the release. */
-int controller_hold_click(struct controller *controller, int64_t limit_us, struct error *err)
+/* Until the program has handled a press, and begun the frame after it. */
+static int await_frame(struct controller *controller, pid_t pid, int64_t limit_us,
+                       struct error *err)
 {
     struct seat *seat = controller->seat;
     int64_t until_us = controller->press_sent_us + limit_us;
     int status = seat->ops->await_programs(seat, until_us, err);
     if (status == 0)
         status = controller_pause_until(controller, clock_now_us() + FRAME_MS * US_PER_MS, err);
-    pid_t pid = status == 0 && seat->ops->pointed_process ? seat->ops->pointed_process(seat) : 0;
     while (status == 0 && is_running(pid) && clock_now_us() < until_us)
         status = controller_pause_until(controller, clock_now_us() + THREADS_POLL_US, err);
-    if (status == 0)
-        status = seat->ops->await_programs(seat, until_us, err);
+    return status < 0 ? status : seat->ops->await_programs(seat, until_us, err);
+}
+
+/* A program may ask X about the buttons in the frame after a press. GTK 4 does so once its layout
+ * has changed, and drops the click if it finds the button up before it has read the release. */
+int controller_hold_click(struct controller *controller, bool is_last, struct error *err)
+{
+    struct seat *seat = controller->seat;
+    pid_t pid = seat->ops->pointed_process(seat);
+    int status = await_frame(controller, pid, is_last ? HOLD_MAX_US : EARLIER_HOLD_MAX_US, err);
+    if (status == FAULT_TIMEOUT && is_last && procfs_has_library(pid, "libgtk-4.so"))
+        status = await_frame(controller, pid, GTK_4_HOLD_MAX_US, err);
     /* One that has stopped will find the press and the release together. */
     return status == FAULT_TIMEOUT ? 0 : status;
 }

@@ -60,8 +60,9 @@ int controller_release(struct controller *controller, struct hold hold, struct e
 int controller_release_above(struct controller *controller, int count, struct error *err);
 
 /* Comes between the press and the release of a click. It waits until the program has dealt with the
- * press, or until `limit_us` after that was sent. */
-int controller_hold_click(struct controller *controller, int64_t limit_us, struct error *err);
+ * press, but not so long that a button repeats or, unless `is_last`, that the next click is late.
+ */
+int controller_hold_click(struct controller *controller, bool is_last, struct error *err);
 
 /* Releases and presses a button that has just gone down, in time for a double click. FAULT_TIMEOUT
  * if that cannot be made sure. */

@@ -29,7 +29,7 @@ enum patience {
 static void select_pointed_program(struct controller *controller)
 {
     struct seat *seat = controller->seat;
-    if (seat->ops->pointed_process)
+    if (controller->options->display->kind == DISPLAY_X11)
         thread_watch_select(&controller->threads, seat->ops->pointed_process(seat));
 }
 

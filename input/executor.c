@@ -6,9 +6,6 @@
 #define CHORD_HOLD_MS 20
 #define MENU_WORK_US (500 * US_PER_MS) /* of processor time; longer work is some other job */
 #define MENU_FRAMES 4
-/* Buttons that repeat start to after 250 ms, and a double click must be over in 400. */
-#define CLICK_HOLD_MAX_US (200 * US_PER_MS)
-#define EARLIER_CLICK_HOLD_MAX_US (100 * US_PER_MS)
 #define CLICKS_APART_US (520 * US_PER_MS) /* past that of any toolkit */
 #define REDRAW_US (50 * US_PER_MS)
 #define WHILE_BATCH_RUNS INT64_MAX
@@ -47,10 +44,10 @@ static int click(struct controller *controller, const struct action *action, str
 {
     int status = controller_press(controller, (struct hold){action->button}, KEY_EXACT, err);
     for (int i = 1; i < action->count && status == 0; i++) {
-        if ((status = controller_hold_click(controller, EARLIER_CLICK_HOLD_MAX_US, err)) == 0)
+        if ((status = controller_hold_click(controller, false, err)) == 0)
             status = controller_click_again(controller, action->button, err);
     }
-    return status < 0 ? status : controller_hold_click(controller, CLICK_HOLD_MAX_US, err);
+    return status < 0 ? status : controller_hold_click(controller, true, err);
 }
 
 /* A click, a drag or a scroll. What was down before it stays down, but for its own button. */

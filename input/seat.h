@@ -80,6 +80,8 @@ struct seat_ops {
     /* Waits until the programs that the pointer acts on have dealt with what was sent, as far as
      * they can be asked. FAULT_TIMEOUT if that time comes first. */
     int (*await_programs)(struct seat *seat, int64_t until_us, struct error *err);
+    /* The process whose X window is under the pointer, or 0. */
+    pid_t (*pointed_process)(struct seat *seat);
 
     /* The rest may be NULL. */
 
@@ -90,9 +92,6 @@ struct seat_ops {
      * middle click or Shift+Insert is about to paste it. Editors unselect what they lose. */
     int (*offer_primary)(struct seat *seat, const struct clipboard_content *content,
                          struct error *err);
-
-    /* The process whose window is under the pointer, or 0. */
-    pid_t (*pointed_process)(struct seat *seat);
 
     /* Fills `out`, which is empty, with each struct window. The ids are those of the source. */
     int (*list_windows)(struct seat *seat, struct bytes *out, struct error *err);

@@ -85,6 +85,20 @@ int64_t procfs_sleeps(pid_t pid, pid_t thread)
     return count;
 }
 
+bool procfs_has_library(pid_t pid, const char *name)
+{
+    char path[PATH_BYTES], line[STAT_BYTES];
+    snprintf(path, sizeof path, "/proc/%d/maps", pid);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool has = false;
+    while (!has && fgets(line, sizeof line, file))
+        has = strstr(line, name);
+    fclose(file);
+    return has;
+}
+
 int64_t procfs_cpu_us(pid_t pid)
 {
     clockid_t clock;

@@ -37,6 +37,9 @@ int64_t procfs_cpu_us(pid_t pid);
 /* Whether any thread of it is. */
 bool procfs_is_runnable(pid_t pid);
 
+/* Whether it has mapped a file whose path contains `name`. */
+bool procfs_has_library(pid_t pid, const char *name);
+
 /* The first process of that name whose number is above `after`, or 0. */
 pid_t procfs_find(const char *name, pid_t after);
 

@@ -187,7 +187,8 @@ int portal_seat_open(struct seat **out, const struct seat_options *options, stru
                                         idle,
                                         close_seat,
                                         xwayland_await_drop,
-                                        wayland_await_programs};
+                                        wayland_await_programs,
+                                        xwayland_pointed_process};
     struct portal_seat *portal = calloc(1, sizeof *portal);
     if (!portal)
         return error_no_memory(err);

@@ -100,3 +100,4 @@ bool xwayland_has_pointer(struct wayland_client *client);
 /* A seat's calls of these names, for X programs. The others cannot be asked. */
 int xwayland_await_programs(struct seat *seat, int64_t until_us, struct error *err);
 void xwayland_await_drop(struct seat *seat);
+pid_t xwayland_pointed_process(struct seat *seat);

@@ -291,6 +291,7 @@ int wayland_seat_open(struct seat **out, const struct seat_options *options, str
                                         close_seat,
                                         xwayland_await_drop,
                                         wayland_await_programs,
+                                        xwayland_pointed_process,
                                         .offer_primary = data_control_offer_primary,
                                         .list_windows = list_windows,
                                         .change_window = change_window};

@@ -90,3 +90,9 @@ void xwayland_await_drop(struct seat *seat)
     if (has_xwayland(client))
         await_end_of_drag(&client->xwayland);
 }
+
+pid_t xwayland_pointed_process(struct seat *seat)
+{
+    struct wayland_client *client = (struct wayland_client *)seat;
+    return has_xwayland(client) ? process_under_pointer(&client->xwayland.conn) : 0;
+}

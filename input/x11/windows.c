@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "capture/x11/window_facts.h"
+
 #define MAX_DEPTH 32
 #define WIDTH_COUNT 1000
 #define DROP_TIMEOUT_US (3 * US_PER_S)
@@ -19,6 +21,12 @@ xcb_window_t window_under_pointer(struct x11_connection *conn)
         window = child;
     }
     return window == conn->screen->root ? XCB_NONE : window;
+}
+
+pid_t process_under_pointer(struct x11_connection *conn)
+{
+    xcb_window_t window = window_under_pointer(conn);
+    return window ? window_read_pid(conn, window) : 0;
 }
 
 /* The root stands for PointerRoot too. */

@@ -9,6 +9,8 @@
 
 /* The innermost one, or XCB_NONE over the root. */
 xcb_window_t window_under_pointer(struct x11_connection *conn);
+/* The process of that window, or 0. */
+pid_t process_under_pointer(struct x11_connection *conn);
 
 /* The one that keys go to unless the keyboard is grabbed, or XCB_NONE. */
 xcb_window_t window_with_focus(struct x11_connection *conn);

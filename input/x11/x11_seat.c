@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <xkbcommon/xkbcommon-keysyms.h>
 
-#include "capture/x11/window_facts.h"
 #include "capture/x11/windows.h"
 #include "input/x11/keyboard.h"
 #include "input/x11/manager.h"
@@ -175,9 +174,7 @@ static int x11_await_programs(struct seat *seat, int64_t until_us, struct error 
 
 static pid_t x11_pointed_process(struct seat *seat)
 {
-    struct x11_connection *conn = &x11_of(seat)->client.conn;
-    xcb_window_t window = window_under_pointer(conn);
-    return window ? window_read_pid(conn, window) : 0;
+    return process_under_pointer(&x11_of(seat)->client.conn);
 }
 
 static int x11_focus(struct seat *seat, uint32_t window, enum device device, struct error *err)

@@ -31,12 +31,11 @@ async function pushButtons(session) {
 
 /** A program that asks X about the buttons in the frame after a press must not find them up already. */
 async function pushButtonsInSlowFrames(session) {
-    async function toggle(expected) {
-        session.probe.signal("SIGUSR1");
-        await session.probe.receives(`slow frames ${expected}`);
-    }
-    await toggle("True");
-    await pushButtons(session).finally(() => toggle("False"));
+    const toggle = () => session.probe.signal("SIGUSR1");
+    toggle();
+    await session.probe.receives("slow frames True");
+    await pushButtons(session).finally(toggle);
+    await session.probe.receives("slow frames False");
 }
 
 async function drag(session) {

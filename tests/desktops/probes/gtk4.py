@@ -9,7 +9,7 @@ from protocol import BUTTONS, COLOURS, HEIGHT, WIDTH, held, report, report_click
 gi.require_versions({"Gdk": "4.0", "Gtk": "4.0"})
 from gi.repository import Gdk, GLib, GObject, Gtk  # noqa: E402
 
-LATE_MS = 60
+LATE_MS = 230  # longer than a press lasts in other programs
 
 
 def keys(controller):
