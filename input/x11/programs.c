@@ -266,10 +266,9 @@ static void read_recording(struct x11_programs *programs)
     }
 }
 
-static void ask(struct x11_programs *programs, struct x11_program *program)
+static void send_question(struct x11_programs *programs, struct x11_program *program)
 {
-    program->question = ++programs->question_count;
-    program->repeats = program->reminders = 0;
+    program->repeats = 0;
     program->asked_us = clock_now_us();
     if (program->takes_pings)
         send_ping(programs->client, program);
@@ -277,16 +276,21 @@ static void ask(struct x11_programs *programs, struct x11_program *program)
         send_tag(programs->client, program);
 }
 
-/* A tag can be spoilt with no request to show for it, and all its repeats can be. */
-static void remind(const struct x11_programs *programs, struct x11_program *program)
+static void ask(struct x11_programs *programs, struct x11_program *program)
 {
-    if (program->takes_pings || !programs->record.xcb || program->reminders == MAX_REMINDERS ||
-        clock_now_us() < program->asked_us + REMIND_AFTER_US)
+    program->question = ++programs->question_count;
+    program->reminders = 0;
+    send_question(programs, program);
+}
+
+/* A tag can be spoilt with no request to show for it, and all its repeats can be. LibreOffice now
+ * and then leaves a ping unanswered until another comes. */
+static void remind(struct x11_programs *programs, struct x11_program *program)
+{
+    if (program->reminders == MAX_REMINDERS || clock_now_us() < program->asked_us + REMIND_AFTER_US)
         return;
     program->reminders++;
-    program->repeats = 0;
-    program->asked_us = clock_now_us();
-    send_tag(programs->client, program);
+    send_question(programs, program);
 }
 
 static bool is_message(const xcb_generic_event_t *event, const void *context)

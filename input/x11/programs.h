@@ -16,8 +16,8 @@ struct x11_program {
     bool is_behind;    /* as far as we know */
     int64_t input_us;  /* when it was last sent any */
     uint32_t question; /* the number of the one that is open, or 0 */
-    int repeats;       /* of that question */
-    int reminders;     /* of its tag, after a silence */
+    int repeats;       /* of its tag */
+    int reminders;     /* of that question, after a silence */
     int64_t asked_us;
 };
 

@@ -7,20 +7,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Program, act, atEnd, controlledDesktop, controlling, output, scratchFolder, startEventLog, stopAtEnd, until } from "../support/index.js";
 
-const STAND_IN = fileURLToPath(new URL("busy_program.py", import.meta.url));
 const DRAG = [{ do: "drag", path: [[20, 30], [200, 150]] }];
 /** Longer than a drag may wait. */
 const REPLY_MS = 90_000;
 
-async function programFor(t, ...args) {
+async function startStandIn(t, name, ...args) {
+    const path = fileURLToPath(new URL(name, import.meta.url));
     const { xvfb, server } = await controlledDesktop(t);
-    const program = await stopAtEnd(t, new Program("/usr/bin/python3", [STAND_IN, ...args], { env: { DISPLAY: xvfb.display } }));
+    const program = await stopAtEnd(t, new Program("/usr/bin/python3", [path, ...args], { env: { DISPLAY: xvfb.display } }));
     let said = "";
     program.child.stdout.on("data", (text) => (said += text));
     const says = (pattern) => until(() => pattern.exec(said) ?? assert.fail(`it said "${said}" ${program.stderr}`));
-    const [, worker] = await says(/ready (\d+)\n/);
+    const [, worker] = await says(/ready ?(\d*)\n/);
     return { xvfb, server, says, worker };
 }
+
+const programFor = (t, ...args) => startStandIn(t, "busy_program.py", ...args);
 
 /** `resume` lets it go on. */
 async function starvedProgramFor(t) {
@@ -86,4 +88,10 @@ test("a drag does not wait for a program that never rests", async (t) => {
     const { server, says } = await programFor(t, "animating");
     await act(server, DRAG);
     await says(/release at 200,150, busy/);
+});
+
+test("a ping that stays unanswered is sent again", async (t) => {
+    const { says, server } = await startStandIn(t, "late_pong_program.py");
+    await act(server, [{ do: "click", x: 10, y: 10 }, { do: "click", x: 50, y: 50 }]);
+    await says(/press at 10,10\npress at 50,50/);
 });
