@@ -42,37 +42,6 @@ static void average_row_neon(uint8_t *to, const uint8_t *row, const uint8_t *abo
         vst1q_u8(to + i, load(row + i) - vhaddq_u8(load(row + i - pixel_bytes), load(above + i)));
 }
 
-/* The zeros after the bytes fill the last vector. */
-static uint32_t adler_neon(uint32_t adler, const uint8_t *bytes, size_t size)
-{
-    const size_t stretch_bytes = 4096; /* no lane overflows */
-    const uint16x8_t low_weights = {16, 15, 14, 13, 12, 11, 10, 9},
-                     high_weights = {8, 7, 6, 5, 4, 3, 2, 1};
-    for (size_t start = 0; start < size; start += stretch_bytes) {
-        size_t count = size - start < stretch_bytes ? size - start : stretch_bytes, at = 0;
-        uint32x4_t plain = vdupq_n_u32(0), earlier = plain;
-        uint16x8_t low = vdupq_n_u16(0), high = low;
-#pragma GCC unroll 8
-        for (; at < count; at += 16) {
-            uint8x16_t next = load(bytes + start + at);
-            earlier += plain;
-            plain = vpadalq_u16(plain, vpaddlq_u8(next));
-            low = vaddw_u8(low, vget_low_u8(next));
-            high = vaddw_high_u8(high, next);
-        }
-        uint32x4_t weighted = vmlal_high_u16(
-            vmull_u16(vget_low_u16(low), vget_low_u16(low_weights)), low, low_weights);
-        weighted =
-            vmlal_high_u16(vmlal_u16(weighted, vget_low_u16(high), vget_low_u16(high_weights)),
-                           high, high_weights);
-        struct row_sums sums = {vaddlvq_u32(plain),
-                                16 * vaddlvq_u32(earlier) + vaddlvq_u32(weighted)};
-        sums.weighted -= (at - count) * sums.plain;
-        adler = adler_add_row(adler, sums, (int)count);
-    }
-    return adler;
-}
-
 ALWAYS_INLINE uint32_t equal_bytes(const uint8_t *a, const uint8_t *b)
 {
     uint8x16_t low = vceqq_u8(load(a), load(b)), high = vceqq_u8(load(a + 16), load(b + 16));
@@ -95,5 +64,4 @@ void deflate_kernels_neon(struct cpu_kernels *kernels)
     kernels->pack_samples = pack_samples_neon;
     kernels->paeth_row = paeth_row_neon;
     kernels->average_row = average_row_neon;
-    kernels->adler = adler_neon;
 }
