@@ -6,10 +6,16 @@
 #include "capture/programs/procfs.h"
 
 #define DOUBLE_CLICK_US (400 * US_PER_MS) /* the default of GTK and Qt */
-#define EARLIER_HOLD_MAX_US (100 * US_PER_MS)
-/* A button that repeats starts to after 250 ms in Chromium, and after 500 in GTK. */
-#define HOLD_MAX_US (200 * US_PER_MS)
-#define GTK_4_HOLD_MAX_US (400 * US_PER_MS)
+
+struct press_times {
+    int frame_ms; /* from a program's handling of a press until its next frame has begun */
+    int limit_ms;
+};
+
+/* A button that repeats starts to after 250 ms in Chromium, and after 500 in GTK. GTK 4 can sleep
+ * for a frame and a half before it begins the next. */
+static const struct press_times earlier_press = {FRAME_MS, 100}, last_press = {FRAME_MS, 200},
+                                gtk_4_press = {2 * FRAME_MS, 400};
 
 /* The least time from an event of one kind to the next of another. Chromium takes presses with one
  * timestamp for one click, and a compositor may hold a click for a moment before it passes it on.
@@ -165,29 +171,24 @@ static bool is_running(pid_t pid)
     return pid && procfs_stat(pid, &stat) && stat.is_runnable;
 }
 
-/* Until the program has handled a press, and begun the frame after it. */
-static int await_frame(struct controller *controller, pid_t pid, int64_t limit_us,
-                       struct error *err)
-{
-    struct seat *seat = controller->seat;
-    int64_t until_us = controller->press_sent_us + limit_us;
-    int status = seat->ops->await_programs(seat, until_us, err);
-    if (status == 0)
-        status = controller_pause_until(controller, clock_now_us() + FRAME_MS * US_PER_MS, err);
-    while (status == 0 && is_running(pid) && clock_now_us() < until_us)
-        status = controller_pause_until(controller, clock_now_us() + THREADS_POLL_US, err);
-    return status < 0 ? status : seat->ops->await_programs(seat, until_us, err);
-}
-
 /* A program may ask X about the buttons in the frame after a press. GTK 4 does so once its layout
  * has changed, and drops the click if it finds the button up before it has read the release. */
 int controller_hold_click(struct controller *controller, bool is_last, struct error *err)
 {
     struct seat *seat = controller->seat;
     pid_t pid = seat->ops->pointed_process(seat);
-    int status = await_frame(controller, pid, is_last ? HOLD_MAX_US : EARLIER_HOLD_MAX_US, err);
-    if (status == FAULT_TIMEOUT && is_last && procfs_has_library(pid, "libgtk-4.so"))
-        status = await_frame(controller, pid, GTK_4_HOLD_MAX_US, err);
+    struct press_times times = !is_last                                 ? earlier_press
+                               : procfs_has_library(pid, "libgtk-4.so") ? gtk_4_press
+                                                                        : last_press;
+    int64_t until_us = controller->press_sent_us + times.limit_ms * US_PER_MS;
+    int status = seat->ops->await_programs(seat, until_us, err);
+    if (status == 0)
+        status =
+            controller_pause_until(controller, clock_now_us() + times.frame_ms * US_PER_MS, err);
+    while (status == 0 && is_running(pid) && clock_now_us() < until_us)
+        status = controller_pause_until(controller, clock_now_us() + THREADS_POLL_US, err);
+    if (status == 0)
+        status = seat->ops->await_programs(seat, until_us, err);
     /* One that has stopped will find the press and the release together. */
     return status == FAULT_TIMEOUT ? 0 : status;
 }
