@@ -25,7 +25,7 @@ enum patience {
     PATIENCE_ALL_WORK,
 };
 
-/* Where the display tells whose windows the drag passes over, no other program is waited for. */
+/* Only X11 tells of every window that the drag passes over. There the others are not waited for. */
 static void select_pointed_program(struct controller *controller)
 {
     struct seat *seat = controller->seat;

@@ -201,16 +201,16 @@ static void send_tag(struct x11_client *client, const struct x11_program *progra
     send_map_notify(client, program->window, FIRST_TAG + TAG_COUNT, FIRST_TAG + TAG_COUNT);
 }
 
-static bool start_recording(struct x11_programs *programs)
+static void start_recording(struct x11_programs *programs)
 {
     struct x11_connection *conn = &programs->record;
     if (conn->xcb || x11_client_connect(programs->client, conn, &(struct error){0}) < 0)
-        return conn->xcb;
+        return;
     xcb_prefetch_extension_data(conn->xcb, &xcb_record_id);
     x11_sync(conn);
     if (!x11_is_up(conn) || !xcb_get_extension_data(conn->xcb, &xcb_record_id)->present) {
         x11_connection_close(conn);
-        return false;
+        return;
     }
     uint8_t xkb = programs->client->xkb.major_opcode;
     xcb_record_range_t requests = {
@@ -220,7 +220,6 @@ static bool start_recording(struct x11_programs *programs)
     xcb_record_create_context(conn->xcb, context, 0, 1, 1, &clients, &requests);
     programs->record_request = xcb_record_enable_context(conn->xcb, context).sequence;
     free(x11_reply(conn, programs->record_request));
-    return true;
 }
 
 /* Returns the programs that have asked for the keymap without their tag. */
@@ -272,7 +271,7 @@ static void send_question(struct x11_programs *programs, struct x11_program *pro
     program->asked_us = clock_now_us();
     if (program->takes_pings)
         send_ping(programs->client, program);
-    else if (start_recording(programs))
+    else if (programs->record.xcb)
         send_tag(programs->client, program);
 }
 
@@ -280,6 +279,8 @@ static void ask(struct x11_programs *programs, struct x11_program *program)
 {
     program->question = ++programs->question_count;
     program->reminders = 0;
+    if (!program->takes_pings)
+        start_recording(programs);
     send_question(programs, program);
 }
 
