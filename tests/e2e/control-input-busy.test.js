@@ -18,7 +18,7 @@ async function startStandIn(t, name, ...args) {
     let said = "";
     program.child.stdout.on("data", (text) => (said += text));
     const says = (pattern) => until(() => pattern.exec(said) ?? assert.fail(`it said "${said}" ${program.stderr}`));
-    const [, worker] = await says(/ready ?(\d*)\n/);
+    const [, worker] = await says(/ready (\d+)\n/);
     return { xvfb, server, says, worker };
 }
 

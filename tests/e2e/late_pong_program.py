@@ -1,5 +1,7 @@
 """An X program that, as LibreOffice can, answers a ping only when another has come after it."""
 
+import os
+
 import Xlib.display
 from Xlib import X, Xatom
 from Xlib.protocol.event import ClientMessage
@@ -11,7 +13,7 @@ protocols, ping = map(display.intern_atom, ("WM_PROTOCOLS", "_NET_WM_PING"))
 window.change_property(protocols, Xatom.ATOM, 32, [ping])
 window.map()
 display.sync()
-print("ready", flush=True)
+print("ready", os.getpid(), flush=True)
 unanswered = None
 while event := display.next_event():
     if event.type == X.ButtonPress:
