@@ -56,11 +56,14 @@ static size_t run(const struct check *check, const struct cpu_kernels *kernels, 
     return check->run(kernels, &trial, times);
 }
 
-static bool differ(const struct check *check, const struct cpu_kernels *a,
-                   const struct cpu_kernels *b)
+static bool is_missing(const struct check *check, const char *engine,
+                       const struct cpu_kernels *kernels, const struct cpu_kernels *scalar)
 {
-    return memcmp((const char *)a + check->kernel_offset, (const char *)b + check->kernel_offset,
-                  sizeof a->take_row) != 0;
+    /* The scalar kernel calls ISA-L, whose sum uses NEON already. */
+    if (!strcmp(engine, "neon") && !strcmp(check->name, "adler"))
+        return false;
+    return !memcmp((const char *)kernels + check->kernel_offset,
+                   (const char *)scalar + check->kernel_offset, sizeof scalar->take_row);
 }
 
 static int check_engine(const char *name, const struct cpu_kernels *kernels,
@@ -74,7 +77,7 @@ static int check_engine(const char *name, const struct cpu_kernels *kernels,
             size_t size = run(check, scalar, trial, 0, 1);
             bool same =
                 run(check, kernels, trial, 1, 1) == size && !memcmp(results[0], results[1], size);
-            if (!same || !differ(check, kernels, scalar))
+            if (!same || is_missing(check, name, kernels, scalar))
                 failures += printf("FAILED: %s of %s %s, in round %d\n", check->name, name,
                                    same ? "is missing" : "differs", round) > 0;
         }
