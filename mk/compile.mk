@@ -13,7 +13,7 @@ FOUND_NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bi
 NVCC ?= $(FOUND_NVCC)
 
 LIBRARY_MODULES := libisal zlib libzstd vpx libjpeg
-PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd gnutls libmd jansson libpng \
+PROGRAM_MODULES := $(LIBRARY_MODULES) libmicrohttpd gnutls libmd libutf8proc jansson libpng \
     xcb xcb-shm xcb-damage xcb-xfixes xcb-randr xcb-composite \
     xcb-shape xcb-screensaver xcb-dpms xcb-xtest xcb-xkb xcb-record xcb-res xkbcommon xau
 # These are not linked, but loaded when they are needed: see base/on_demand.h.

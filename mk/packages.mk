@@ -8,7 +8,7 @@ PACKAGES_build := gcc:$(firstword $(CC)) libc6-dev pkg-config:$(PKG_CONFIG) libi
     libxcb-damage0-dev libxcb-xfixes0-dev libxcb-randr0-dev libxcb-composite0-dev \
     libxcb-shape0-dev libxcb-screensaver0-dev libxcb-dpms0-dev libxcb-imdkit-dev \
     libxcb-xtest0-dev libxcb-xkb-dev libxcb-record0-dev libxcb-res0-dev libxkbcommon-dev libxau-dev \
-    libcurl4-openssl-dev:curl-config \
+    libutf8proc-dev libcurl4-openssl-dev:curl-config \
     libwayland-dev wayland-protocols $(PACKAGES_wlr) libpipewire-0.3-dev libsystemd-dev esbuild:esbuild
 PACKAGES_demo := $(PACKAGES_build) xvfb xauth x11-apps xterm
 PACKAGES_node := nodejs:node npm:npm

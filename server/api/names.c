@@ -2,160 +2,119 @@
 
 #include <ctype.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 #include <wchar.h>
-#include <xkbcommon/xkbcommon.h>
 
 #include "base/portable.h"
 #include "server/api/text.h"
 
 #define QUOTED_MAX_BYTES 48
-#define UNICODE_KEYSYMS 0x1000000
 
 static bool is_continuation(char byte)
 {
     return (byte & 0xc0) == 0x80;
 }
 
-/* Steps past a character. Bytes that are not UTF-8 give some other one. */
-static uint32_t take_character(const char **at)
+static bool is_among(wchar_t character, const wchar_t *list)
 {
-    uint32_t first = (unsigned char)*(*at)++;
-    int more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : first >= 0xc0;
-    uint32_t character = more ? first & (0x3fU >> more) : first;
-    while (more-- > 0 && is_continuation(**at))
-        character = character << 6 | (*(*at)++ & 0x3f);
-    return character;
+    return character && wcschr(list, character);
 }
 
-static bool is_among(uint32_t character, const wchar_t *list)
+/* What a keyboard has in its place. Case folding alone would leave the dot of a Turkish İ. */
+static int32_t keyboard_form(int32_t character, void *context)
 {
-    return character && wcschr(list, (wchar_t)character);
-}
-
-/* What a keyboard has in its place, in lower case; or 0 if it is not seen at all. */
-static uint32_t plain_form(uint32_t character)
-{
-    if (character < 0x80)
-        return isspace((int)character) ? ' ' : (uint32_t)tolower((int)character);
-    if (is_among(character, L"\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000\ufffc"))
+    (void)context;
+    if (is_among(character, L"\t\n\v\f\r\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000\ufffc"))
         return ' ';
-    if (is_among(character,
-                 L"\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069\ufe0f\ufeff"))
-        return 0;
     if (is_among(character, L"\u2010\u2011\u2012\u2013\u2014\u2212"))
         return '-';
     if (is_among(character, L"\u2018\u2019"))
         return '\'';
     if (is_among(character, L"\u201c\u201d\u201e"))
         return '"';
-    /* Unlike towlower, this needs no locale. */
-    uint32_t lower = xkb_keysym_to_utf32(
-        xkb_keysym_to_lower(character < 0x100 ? character : UNICODE_KEYSYMS | character));
-    return lower ? lower : character;
+    return utf8proc_tolower(character);
 }
 
-/* A text that is read one plain character at a time, with one space for each run of them. */
-struct reader {
-    const char *at;
-    int dots_left; /* of an ellipsis */
-};
-
-/* 0 at the end. */
-static uint32_t read_plain(struct reader *reader)
+/* Case-folded, composed and trimmed, without invisible characters, and with one space for each run
+ * of them. For the caller to free. NULL if it is not UTF-8. */
+static wchar_t *plain_text(const char *text)
 {
-    if (reader->dots_left > 0) {
-        reader->dots_left--;
-        return '.';
+    uint8_t *folded;
+    ssize_t size = utf8proc_map_custom((const uint8_t *)text, 0, &folded,
+                                       UTF8PROC_NULLTERM | UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE |
+                                           UTF8PROC_IGNORE,
+                                       keyboard_form, NULL);
+    if (size < 0)
+        return NULL;
+    /* An ellipsis has three bytes, so there is room for its dots. */
+    wchar_t *plain = calloc((size_t)size + 1, sizeof *plain), *end = plain;
+    for (ssize_t at = 0; plain && at < size;) {
+        int32_t character;
+        at += utf8proc_iterate(folded + at, size - at, &character);
+        if (character == L'\u2026')
+            end = wcpcpy(end, L"...");
+        else if (character != ' ' || (end != plain && end[-1] != ' '))
+            *end++ = character;
     }
-    bool has_space = false;
-    for (const char *next = reader->at; *next; reader->at = next) {
-        uint32_t character = plain_form(take_character(&next));
-        has_space |= character == ' ';
-        if (character == ' ' || character == 0)
-            continue;
-        if (has_space)
-            return ' ';
-        reader->at = next;
-        reader->dots_left = character == L'\u2026' ? 2 : 0;
-        return reader->dots_left ? '.' : character;
-    }
-    return 0;
-}
-
-static uint32_t peek(struct reader reader)
-{
-    return read_plain(&reader);
-}
-
-static struct reader reader_of(const char *text)
-{
-    struct reader reader = {text};
-    if (peek(reader) == ' ')
-        read_plain(&reader);
-    return reader;
-}
-
-/* Steps both past what they have in common, and returns the last character of that, or 0. */
-static uint32_t skip_common(struct reader *a, struct reader *b)
-{
-    uint32_t last = 0;
-    for (uint32_t next; (next = peek(*a)) && next == peek(*b); last = next) {
-        read_plain(a);
-        read_plain(b);
-    }
-    return last;
+    if (end != plain && end[-1] == ' ')
+        end[-1] = L'\0';
+    free(folded);
+    return plain;
 }
 
 /* Whether no more is left than what ends a label or a menu item. */
-static bool is_ending(struct reader reader)
+static bool is_ending(const wchar_t *rest)
 {
-    char rest[6] = "";
-    size_t length = 0;
-    for (uint32_t next; length + 1 < sizeof rest && (next = read_plain(&reader));)
-        rest[length++] = (char)(next < 0x80 ? next : '?');
-    const char *mark = rest + (rest[0] == ' ');
-    return !rest[0] || strcmp(mark, "...") == 0 || strcmp(mark, ":") == 0;
+    const wchar_t *mark = rest + (rest[0] == ' ');
+    return !rest[0] || wcscmp(mark, L"...") == 0 || wcscmp(mark, L":") == 0;
 }
 
-static bool is_digit(uint32_t character)
+static bool is_digit(wchar_t character)
 {
     return character >= '0' && character <= '9';
 }
 
 /* Scripts from Thai on may have no spaces between their words. */
-static bool is_in_word(uint32_t character)
+static bool is_in_word(wchar_t character)
 {
     if (character < 0x80)
-        return isalnum((int)character);
+        return isalnum(character);
     return character >= 0xc0 && character < 0xe00 && !is_among(character, L"\u00d7\u00f7");
 }
 
 /* Whether a word goes on from `inside` to `next` and `beyond`. A number is one word. */
-static bool continues_word(uint32_t inside, uint32_t next, uint32_t beyond)
+static bool continues_word(wchar_t inside, wchar_t next, wchar_t beyond)
 {
     return (is_in_word(inside) && is_in_word(next)) ||
            (is_digit(inside) && is_among(next, L".,") && is_digit(beyond));
 }
 
-static enum likeness find_inside(struct reader typed, struct reader shown)
+static enum likeness find_inside(const wchar_t *typed, const wchar_t *shown)
 {
     enum likeness best = LIKE_NOT;
-    uint32_t first = peek(typed), before = 0, two_before = 0;
-    for (uint32_t next = 1; first && next; two_before = before, before = next) {
-        struct reader wanted = typed, rest = shown;
-        next = read_plain(&shown);
-        uint32_t last = next == first ? skip_common(&wanted, &rest) : 0;
-        if (!last || peek(wanted))
-            continue;
-        uint32_t after = read_plain(&rest);
-        bool has_sign = is_digit(first) && before == '-' && !is_in_word(two_before);
-        if (!has_sign && !continues_word(first, before, two_before) &&
-            !continues_word(last, after, peek(rest)))
+    size_t length = wcslen(typed);
+    for (const wchar_t *at = shown; length && (at = wcsstr(at, typed)); at++) {
+        wchar_t before = at - shown >= 1 ? at[-1] : 0, two_before = at - shown >= 2 ? at[-2] : 0;
+        wchar_t after = at[length], two_after = after ? at[length + 1] : 0;
+        bool has_sign = is_digit(at[0]) && before == '-' && !is_in_word(two_before);
+        if (!has_sign && !continues_word(at[0], before, two_before) &&
+            !continues_word(at[length - 1], after, two_after))
             return LIKE_WORDS;
         best = LIKE_PART;
     }
     return best;
+}
+
+static enum likeness plain_likeness(const wchar_t *typed, const wchar_t *shown)
+{
+    size_t common = 0;
+    while (typed[common] && typed[common] == shown[common])
+        common++;
+    if (common && is_ending(typed + common) && is_ending(shown + common))
+        return LIKE_READ_ALIKE;
+    return find_inside(typed, shown);
 }
 
 enum likeness text_likeness(const char *typed, const char *shown)
@@ -163,10 +122,24 @@ enum likeness text_likeness(const char *typed, const char *shown)
     struct span a = span_trimmed(typed), b = span_trimmed(shown);
     if (a.length == b.length && memcmp(a.start, b.start, a.length) == 0)
         return LIKE_SPELT_ALIKE;
-    struct reader typed_rest = reader_of(typed), shown_rest = reader_of(shown);
-    if (skip_common(&typed_rest, &shown_rest) && is_ending(typed_rest) && is_ending(shown_rest))
-        return LIKE_READ_ALIKE;
-    return find_inside(reader_of(typed), reader_of(shown));
+    wchar_t *plain_typed = plain_text(typed), *plain_shown = plain_text(shown);
+    enum likeness likeness =
+        plain_typed && plain_shown ? plain_likeness(plain_typed, plain_shown) : LIKE_NOT;
+    free(plain_typed);
+    free(plain_shown);
+    return likeness;
+}
+
+bool text_is_part_of(const char *typed, const char *shown)
+{
+    if (strstr(shown, typed))
+        return true;
+    char *part = (char *)utf8proc_NFC((const uint8_t *)typed);
+    char *whole = (char *)utf8proc_NFC((const uint8_t *)shown);
+    bool is_part = part && whole && strstr(whole, part);
+    free(part);
+    free(whole);
+    return is_part;
 }
 
 int text_distance(const char *typed, const char *shown)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "server/api/names.h"
+
 static void post_clipboard(void *notices, struct clipboard_state state)
 {
     notices_post(notices, NOTICE_CLIPBOARD,
@@ -59,7 +61,8 @@ static int find_by_title(struct display *display, const char *title, uint32_t *o
     for (int popups = 0; popups <= 1; popups++) {
         for (int i = layout->window_count - 1; i >= 0; i--) {
             const struct window *window = &layout->windows[i];
-            if (!window->is_hidden && window->is_popup == popups && strstr(window->title, title)) {
+            if (!window->is_hidden && window->is_popup == popups &&
+                text_is_part_of(title, window->title)) {
                 *out = window->id;
                 return 0;
             }

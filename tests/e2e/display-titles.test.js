@@ -18,6 +18,7 @@ test("title= is the topmost window whose title contains it", async (t) => {
     const lower = await painter.createWindow(PLACE, { colour: 0xff0000, title: "Grüße one" });
     await painter.createWindow(PLACE, { colour: 0x00ff00, title: "Grüße two" });
     assertSamePicture(await server.snapshot("title=Grüße"), solid(0x00ff00));
+    assertSamePicture(await server.snapshot(`title=${"Grüße".normalize("NFD")}`), solid(0x00ff00));
     assertSamePicture(await server.snapshot("title=e+one&stable=10"), solid(0xff0000));
     await painter.raise(lower);
     assertSamePicture(await server.snapshot("title=Grüße"), solid(0xff0000));

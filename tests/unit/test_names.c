@@ -22,6 +22,13 @@ static void texts_are_compared_as_a_person_would(void **state)
         {"Nom", "Nom\u00a0:", LIKE_READ_ALIKE},
         {"ÜBER", "über", LIKE_READ_ALIKE},
         {"файл", "Файл", LIKE_READ_ALIKE},
+        {"caf\u00e9", "Cafe\u0301", LIKE_READ_ALIKE},
+        {"E\u0301dition", "\u00c9dition", LIKE_READ_ALIKE},
+        {"\ud55c", "\u1112\u1161\u11ab", LIKE_READ_ALIKE},
+        {"SCHLIESSEN", "Schließen", LIKE_READ_ALIKE},
+        {"iptal", "İptal", LIKE_READ_ALIKE},
+        {"cafe", "cafe\u0301", LIKE_NOT},
+        {"x2", "x²", LIKE_NOT},
         {"Don't Save", "Don’t Save", LIKE_READ_ALIKE},
         {"-", "−", LIKE_READ_ALIKE},
         {"a.txt", "\u2068a.txt\u2069", LIKE_READ_ALIKE},
@@ -46,6 +53,15 @@ static void texts_are_compared_as_a_person_would(void **state)
         if (text_likeness(cases[i].typed, cases[i].shown) != cases[i].likeness)
             fail_msg("\"%s\" for \"%s\"", cases[i].typed, cases[i].shown);
     }
+}
+
+static void a_part_keeps_its_case_but_not_the_form_of_its_accents(void **state)
+{
+    (void)state;
+    assert_true(text_is_part_of("r\u00e9sum\u00e9", "re\u0301sume\u0301.txt - Mousepad"));
+    assert_true(text_is_part_of("re\u0301sume\u0301", "r\u00e9sum\u00e9.txt - Mousepad"));
+    assert_false(text_is_part_of("mousepad", "Mousepad"));
+    assert_false(text_is_part_of("\xff", "Mousepad"));
 }
 
 static void a_typo_is_nearer_than_a_short_text(void **state)
@@ -77,6 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(texts_are_compared_as_a_person_would),
+        cmocka_unit_test(a_part_keeps_its_case_but_not_the_form_of_its_accents),
         cmocka_unit_test(a_typo_is_nearer_than_a_short_text),
         cmocka_unit_test(roles_go_by_their_common_names_too),
         cmocka_unit_test(a_quote_is_one_line_of_whole_characters),
