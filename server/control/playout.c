@@ -72,6 +72,7 @@ int playout_add(struct playout *playout, struct playout_entry entry, struct erro
                        : error_no_memory(err);
     }
     *kept = entry;
+    kept->queued_us = clock_now_us();
     if (!entry.call)
         kept->lease_ms = playout_follow_presses(playout, &entry.batch);
     playout->unfinished_input += is_input(kept);
@@ -257,8 +258,10 @@ static int64_t watch_release(struct playout *playout)
     }
     if (!entry || !playout->only_releases)
         return INT64_MAX;
-    if (!has_waited_too_long(playout))
-        return turn_deadline_us(playout);
+    int64_t deadline_us =
+        later_us(playout->submitted_us, entry->queued_us) + TURN_TIMEOUT_S * US_PER_S;
+    if (clock_now_us() < deadline_us)
+        return deadline_us;
     struct error err;
     drop_input(playout, explain_wait(&err), &err);
     return INT64_MAX;

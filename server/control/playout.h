@@ -16,6 +16,7 @@
 struct playout_entry {
     STAILQ_ENTRY(playout_entry) link;
     size_t bytes; /* of its message; 0 for a release of our own */
+    int64_t queued_us;
 
     struct batch batch;
     struct view_params view;

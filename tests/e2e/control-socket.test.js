@@ -234,6 +234,15 @@ test("input that waits too long behind a program's batch is dropped, and its per
     const person = await joinControl(t, desktop.server);
     person.does(type("old"));
     assert.equal((await person.hears("error")).state, "busy");
+
+    // What comes later is given its own time to wait.
+    person.start();
+    person.does(null);
+    await person.hears("ack", ({ count }) => count === 4);
+    person.say({ type: "take" });
+    await person.hears("ack", ({ count }) => count === 5);
+    assert.ok(person.inbox.every((message) => message.type !== "error"));
+
     const text = await release();
     person.start();
     person.does(type("new"));
