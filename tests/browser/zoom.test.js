@@ -85,7 +85,7 @@ test("1:1 opens in the middle, pans at once, and keeps its place", async (t) => 
     await page.keyboard.press("1");
     await isUnder(page, MIDDLE, place);
     await page.keyboard.press("g");
-    assert.match(page.url(), /\?zoom=actual&at=11\d\d,5\d\d&gray=1$/);
+    await page.waitForURL(/\?zoom=actual&at=11\d\d,5\d\d&gray=1$/);
     await page.reload();
     await isUnder(page, MIDDLE, place);
     await page.setViewportSize({ width: 700, height: 444 });
