@@ -318,6 +318,10 @@ int tilecast_server_stop(struct tilecast_server *server, struct tilecast_error *
     if (!server)
         return 0;
     struct error err, recording_err;
+    /* This grabs the last frame, for the streams to end on. They end all the same if it fails. */
+    struct view_params view = settings_default_view(&server->settings, false);
+    if (server->has_frame)
+        submit(server, (struct own_job){facts_job_new(&view)}, &err);
     server_stop(server->server);
     int status = server_join(server->server, &err);
     if ((server->has_recorder || server->recording_has_failed) &&

@@ -69,7 +69,7 @@ enum notice_kind {
     NOTICE_HEARTBEAT, /* for those who are up to date, until the next update */
     NOTICE_STATS,     /* for those who want them */
     NOTICE_MARK,      /* for all, once they have the present picture: a catch-up does not skip it */
-    NOTICE_LAST_PICTURE, /* a whole one, for recordings with drafts that are behind at the end */
+    NOTICE_LAST_PICTURE, /* a whole one, for those who are behind at the end */
 };
 
 void channel_notify(struct channel *channel, enum notice_kind kind, struct packet *packet);

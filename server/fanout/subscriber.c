@@ -68,13 +68,14 @@ static struct packet *take_update(struct subscriber *subscriber, double room_byt
 {
     const struct channel *channel = subscriber->channel;
     const struct draft_options *drafts = &subscriber->pacing.drafts;
-    if (channel->last_picture.packet && drafts->codec && drafts->whole) {
+    size_t missed_bytes;
+    const struct ring_step *step = subscriber_next_step(subscriber, &missed_bytes);
+    bool has_left_ring = !step && !subscriber->gap;
+    if (channel->last_picture.packet && (has_left_ring || (drafts->codec && drafts->whole))) {
         subscriber->position = channel->ring.position;
         tile_set_free(&subscriber->stale);
         return packet_ref(channel->last_picture.packet);
     }
-    size_t missed_bytes;
-    const struct ring_step *step = subscriber_next_step(subscriber, &missed_bytes);
     if (!step)
         return subscriber->gap ? note_gap(subscriber) : NULL;
     bool must_share =

@@ -188,8 +188,8 @@ static bool add_encoder(struct feed *feed, const struct lag *lag)
     return encoders_add(&tiles->encoders, feed, lag, picture);
 }
 
-/* A recording with drafts ends on an exact picture, wherever it had got to. */
-static void end_recordings(struct tile_feed *tiles)
+/* For those who must end on the exact picture, wherever they had got to. */
+static void publish_last_picture(struct tile_feed *tiles)
 {
     struct feed *feed = &tiles->feed;
     struct packet *whole;
@@ -208,8 +208,10 @@ static void end_recordings(struct tile_feed *tiles)
 static void send_heartbeat(struct feed *feed)
 {
     struct tile_feed *tiles = (struct tile_feed *)feed;
-    if (feed->status == FAULT_CANCELLED && tiles->has_recorded_drafts)
-        end_recordings(tiles);
+    /* A screen is stopped at no particular moment, but a program's last frame is its result. */
+    bool shows_program = feed->feeds->scene->settings->swap_chain;
+    if (feed->status == FAULT_CANCELLED && (tiles->has_recorded_drafts || shows_program))
+        publish_last_picture(tiles);
     forget_catch_ups(tiles);
     struct packet *heartbeat = feed_heartbeat(feed);
     if (!heartbeat)

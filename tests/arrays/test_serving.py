@@ -90,6 +90,16 @@ def test_a_stream_ends_on_the_last_frame_and_a_stalled_one_holds_nothing_up(make
     assert_recorded(tmp_path / "run.tcs", [*noise, numbered(1)])
 
 
+def test_a_stream_gets_the_last_frame_before_its_rate_would_allow_one(make, tmp_path):
+    with tilecast.serve(listen=0, fps=1) as screen:
+        screen.show(make(numbered(0)))
+        watching = get(screen, "stream")
+        for number in range(1, 4):
+            screen.show(make(numbered(number)))
+    (tmp_path / "seen.tcs").write_bytes(watching.read())
+    assert np.array_equal(frames_of(tmp_path / "seen.tcs")[-1], numbered(3))
+
+
 @pytest.mark.parametrize("name", ["run.tcs", "run.tcs.gz", "run.tcs.zst", "run.html"])
 def test_a_recording_keeps_every_frame_repeats_too(make, tmp_path, name):
     pictures = [numbered(number // 2, 70 + number // 100) for number in range(300)]
