@@ -14,7 +14,8 @@
 /* A socket holds about 200 kB, in which each write counts as 768 bytes or more. */
 #define SLOW_READER_BYTES (24 << 10)
 #define READING_POLL_US (10 * US_PER_MS)
-#define SLOW_SCROLL_US (10 * US_PER_S) /* the rest of a scroll goes as fast as keys */
+#define SLOW_SCROLL_US (10 * US_PER_S)  /* the rest of a scroll goes as fast as keys */
+#define NOTCH_WORK_US (500 * US_PER_MS) /* of processor time, as for a page that is loading */
 #define SAME_KEY_US (3 * US_PER_MS)
 
 int wayland_poll(struct wayland_client *client, int64_t until_us, int first, int second,
@@ -151,7 +152,7 @@ int wayland_pace_notch(struct wayland_client *client, size_t index, struct error
         return status;
     if (index == 0 && (status = xwayland_await_programs(&client->seat, until_us, err)) < 0)
         return status;
-    thread_watch_begin(&client->threads, 0);
+    thread_watch_begin(&client->threads, NOTCH_WORK_US);
     do
         status = wayland_pause(client, clock_now_us() + THREADS_POLL_US, err);
     while (status == 0 && clock_now_us() < until_us && thread_watch_is_busy(&client->threads));
