@@ -66,7 +66,7 @@ export async function steps() {
         const [zstd, gzip, plain] = recordings;
         const forms = { ".tcs.zst": zstd, ".tcs.gz": await Promise.all(plain.map(gzipFileOf)), ".tcs": plain, "a gzip reply": gzip };
         for (const [form, [withSteps, without]] of Object.entries(forms)) {
-            const label = `${given.length} steps in ${task.title}, on ${Math.round(without.length / 1000)} kB as ${form}`;
+            const label = `${given.length} steps in ${task.command.split(" ")[0]}, on ${Math.round(without.length / 1000)} kB as ${form}`;
             printRow(label, { ours: 100 * (withSteps.length / without.length - 1), unit: "% more", must: 10 });
         }
     }
