@@ -26,6 +26,7 @@ struct row_state {
 };
 
 struct band_state {
+    struct band_place place;
     enum png_filter filter; /* of the rows that do not repeat */
     uint32_t size;
     struct symbol_code codes[BLOCK_SYMBOLS];
@@ -54,13 +55,9 @@ struct deflate_job {
     {
         return dim3(PNG_BAND_ROWS, band_count);
     }
-    __device__ band_place place_of(int index) const
-    {
-        return png_band_place(&pixels, bands_dev[index]);
-    }
     __device__ int rows_of(int index) const
     {
-        return place_of(index).rows;
+        return states_dev[index].place.rows;
     }
     __device__ size_t row_start(int index, int row) const
     {
@@ -72,6 +69,13 @@ struct deflate_job {
         return divide_up(pixels.width, ROW_STRETCHES * DEFLATE_MAX_MATCH) * DEFLATE_MAX_MATCH;
     }
 };
+
+/* The kernels that see every pixel are compiled for each kind of samples, so that their loops over
+ * a pixel's bytes unroll. */
+#define KERNEL_FOR(samples, kernel)                                                                \
+    ((samples) == PNG_SAMPLES_RGB    ? &kernel<PNG_SAMPLES_RGB>                                    \
+     : (samples) == PNG_SAMPLES_RGBA ? &kernel<PNG_SAMPLES_RGBA>                                   \
+                                     : &kernel<PNG_SAMPLES_BLUE>)
 
 static __device__ inline struct deflate_symbol token_length(uint32_t token)
 {

@@ -25,6 +25,7 @@ struct stretch {
 };
 
 /* The barriers separate loading the codes, measuring the stretches, and writing them. */
+template <enum png_samples samples>
 static __global__ void __launch_bounds__(ROW_THREADS) write_rows(deflate_job job)
 {
     __shared__ symbol_code codes[BLOCK_SYMBOLS];
@@ -36,7 +37,7 @@ static __global__ void __launch_bounds__(ROW_THREADS) write_rows(deflate_job job
     const row_state &state = band.rows[row];
     stretch own = {job.filtered_dev + job.row_start(index, row),
                    job.tokens_dev + job.row_start(index, row) + warp_index() * job.stretch_pixels(),
-                   state.stretch_tokens[warp_index()], png_pixel_bytes(job.samples), codes};
+                   state.stretch_tokens[warp_index()], png_pixel_bytes(samples), codes};
     for (int symbol = threadIdx.x; symbol < BLOCK_SYMBOLS; symbol += ROW_THREADS)
         codes[symbol] = band.codes[symbol];
     __syncthreads();
@@ -66,6 +67,6 @@ static __global__ void __launch_bounds__(ROW_THREADS) write_rows(deflate_job job
 
 int launch_row_writing(cuda_engine *cuda, const deflate_job &job, struct error *err)
 {
-    TRY_CUDA(launch(cuda, write_rows, job.row_grid(), ROW_THREADS, job));
+    TRY_CUDA(launch(cuda, KERNEL_FOR(job.samples, write_rows), job.row_grid(), ROW_THREADS, job));
     return 0;
 }

@@ -83,7 +83,7 @@ static __global__ void __launch_bounds__(BAND_THREADS, 2) send_bands(deflate_job
     size_t offset = 0;
     for (int earlier = lane_index(); earlier < index; earlier += WARP)
         offset += job.states_dev[earlier].size + PNG_CHUNK_FRAME_BYTES;
-    offset = (job.place_of(index).picture_index + 1) * PNG_FILE_FRAME_BYTES + warp_sum(offset);
+    offset = (band.place.picture_index + 1) * PNG_FILE_FRAME_BYTES + warp_sum(offset);
     if (blockIdx.y == 0) {
         copy_to_host(job.blocks_host + offset, block, band.size, threadIdx.x, BAND_THREADS);
         return;

@@ -82,10 +82,7 @@ static __device__ match seen_match(const row_search &search, int x)
 /* Of equally long matches, the one to the left is the cheapest to write. */
 static __device__ match best_match(const row_search &search, int x)
 {
-    int longest = search.pixel_bytes == 1   ? DEFLATE_MAX_MATCH
-                  : search.pixel_bytes == 3 ? DEFLATE_MAX_MATCH / 3
-                                            : DEFLATE_MAX_MATCH / 4;
-    int room = min(search.end - x, longest);
+    int room = min(search.end - x, DEFLATE_MAX_MATCH / search.pixel_bytes);
     match best = {run_length(search.survey->like_left, x, room), search.pixel_bytes};
     int above = run_length(search.survey->like_above, x, room);
     if (above > best.pixels)
@@ -159,6 +156,7 @@ static __device__ void find_row_above(row_search *search, const band_state &band
 }
 
 /* The barriers separate clearing the tables, surveying, searching, and keeping the counts. */
+template <enum png_samples samples>
 static __global__ void __launch_bounds__(ROW_THREADS) find_tokens(deflate_job job)
 {
     __shared__ row_survey survey;
@@ -173,16 +171,16 @@ static __global__ void __launch_bounds__(ROW_THREADS) find_tokens(deflate_job jo
     for (int slot = threadIdx.x; slot < 1 << SEEN_BITS; slot += ROW_THREADS)
         survey.first_places[slot] = PICTURE_MAX_SIDE;
     __syncthreads();
-    row_search search = {
-        .row = job.filtered_dev + job.row_start(index, row),
-        .width = job.pixels.width,
-        .pixel_bytes = png_pixel_bytes(job.samples),
-        .shortest_bytes = shortest_match(band.filter, png_pixel_bytes(job.samples)),
-        .key_pixels = job.samples == PNG_SAMPLES_BLUE || band.filter != PNG_FILTER_NONE ? 4 : 2,
-        .end = min(start + job.stretch_pixels(), job.pixels.width),
-        .survey = &survey};
+    row_search search = {.row = job.filtered_dev + job.row_start(index, row),
+                         .width = job.pixels.width,
+                         .pixel_bytes = png_pixel_bytes(samples),
+                         .shortest_bytes = shortest_match(band.filter, png_pixel_bytes(samples)),
+                         .key_pixels =
+                             samples == PNG_SAMPLES_BLUE || band.filter != PNG_FILTER_NONE ? 4 : 2,
+                         .end = min(start + job.stretch_pixels(), job.pixels.width),
+                         .survey = &survey};
     if (state.filter != PNG_FILTER_UP)
-        find_row_above(&search, band, row, png_row_bytes(job.pixels.width, job.samples));
+        find_row_above(&search, band, row, png_row_bytes(job.pixels.width, samples));
     survey_row(search);
     __syncthreads();
     int count = find_stretch_tokens(search, start,
@@ -196,6 +194,6 @@ static __global__ void __launch_bounds__(ROW_THREADS) find_tokens(deflate_job jo
 
 int launch_token_search(cuda_engine *cuda, const deflate_job &job, struct error *err)
 {
-    TRY_CUDA(launch(cuda, find_tokens, job.row_grid(), ROW_THREADS, job));
+    TRY_CUDA(launch(cuda, KERNEL_FOR(job.samples, find_tokens), job.row_grid(), ROW_THREADS, job));
     return 0;
 }
