@@ -21,7 +21,7 @@
 /* A page is drawn by another process, which tells the browser of its changes only this often. */
 #define CHROMIUM_LAG_US (550 * US_PER_MS)
 #define GECKO_LAG_US (100 * US_PER_MS)
-/* A browser asks that process for the page's tree, or its boxes, only once it has been greeted. */
+/* Chromium asks that process for the page's tree only once it has been greeted. */
 #define FIRST_PAGE_US (2 * US_PER_S)
 #define FIRST_PAGE_POLL_US (30 * US_PER_MS)
 
@@ -108,15 +108,13 @@ static bool shows_page(const struct application *application)
     return count > 0;
 }
 
-/* When a browser's tree will have caught up. It waits for the screen once in a reading. */
+/* When a browser's tree will have caught up with the screen. It waits once in a reading. */
 static int64_t caught_up_us(struct application *application, bool has_page_changed)
 {
     bool is_chromium = application->toolkit == TOOLKIT_CHROMIUM;
     int64_t now_us = clock_now_us();
-    if (now_us < application->greeted_us + FIRST_PAGE_US && !shows_page(application))
+    if (is_chromium && now_us < application->greeted_us + FIRST_PAGE_US && !shows_page(application))
         return now_us + FIRST_PAGE_POLL_US;
-    if (doubts_note_page_facts(application))
-        return now_us + GECKO_LAG_US;
     if (!has_page_changed || application->has_lagged)
         return 0;
     application->has_lagged = true;

@@ -73,10 +73,6 @@ struct application {
     struct tile_set recent_damage;
     int64_t damaged_us;
     int64_t greeted_us;
-    /* The kinds of fact that Firefox has been asked about its pages, and when they last grew. */
-    unsigned page_facts;
-    int64_t page_facts_us;
-    bool doubts_all;
 
     struct bytes shown; /* of struct shown_node, in document order */
     bool is_cut_short;

@@ -127,11 +127,6 @@ static void take_dirt(struct node *node)
     node->dirty = 0;
 }
 
-static void doubt_all_about(struct node *node)
-{
-    node->stale |= FACTS_THAT_CHANGE | FACT_INTERFACES | FACT_IS_HIT;
-}
-
 static void doubt_windows(struct node *root, uint64_t round)
 {
     node_doubt(root, FACT_CHILDREN, round);
@@ -202,9 +197,6 @@ void doubts_begin_round(struct application *application, const struct screen_rep
     if (application->has_dirty_nodes)
         nodes_each(&application->nodes, take_dirt);
     application->has_dirty_nodes = false;
-    if (application->doubts_all)
-        nodes_each(&application->nodes, doubt_all_about);
-    application->doubts_all &= clock_now_us() < application->page_facts_us + RECENT_US;
     /* A window may be drawn before its object is ready, and GTK 4 does not tell when it is. */
     if (application->has_new_windows || is_all_damaged(&application->damage) ||
         lacks_window(application, screen))
@@ -225,21 +217,6 @@ void doubts_begin_round(struct application *application, const struct screen_rep
             facts |= FACT_STATES | FACT_NAME | FACTS_OF_TEXT;
         node_doubt(shown->node, facts, round);
     }
-}
-
-bool doubts_note_page_facts(struct application *application)
-{
-    int count;
-    const struct shown_node *list = shown_nodes(application, &count);
-    unsigned facts = application->page_facts;
-    for (int i = 0; i < count && application->toolkit == TOOLKIT_GECKO; i++)
-        facts |= list[i].is_in_page ? list[i].node->known : 0;
-    if (facts == application->page_facts)
-        return false;
-    application->page_facts = facts;
-    application->page_facts_us = clock_now_us();
-    application->doubts_all = true;
-    return true;
 }
 
 static bool accounts_for_damage(const struct shown_node *shown, uint64_t round)

@@ -17,12 +17,6 @@ void doubts_begin_round(struct application *application, const struct screen_rep
 /* Whether the place is under damage that is still to be checked. */
 bool doubts_is_damaged(const struct application *application, struct rect place);
 
-/* Firefox fetches a kind of fact from a page's process when it is first asked for it. Until that
- * comes it gives empty answers, and no event follows. Returns whether it has just been asked for a
- * new kind. The rounds of the next half minute, and one after, then doubt everything. */
-bool doubts_note_page_facts(struct application *application);
-
-/* Call it once a round's doubts are answered. It takes the damage off where a change has been
- * found, and doubts all that could have caused the rest. Returns whether some of that is in a web
- * page. */
+/* Call it once those are answered. It takes the damage off where a change has been found, and
+ * doubts all that could have caused the rest. Returns whether some of that is in a web page. */
 bool doubts_widen(struct application *application, const struct screen_report *screen);

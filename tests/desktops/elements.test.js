@@ -5,8 +5,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Group, PATIENCE, formPath, gtkForm, middleOf, named, startAccessibleDesktop, startReader } from "../support/elements.js";
-import { controlling, key, scratchFolder, startSway, stopAtEnd, type, until } from "../support/index.js";
+import { Group, formPath, gtkForm, middleOf, named, startAccessibleDesktop, startReader } from "../support/elements.js";
+import { key, scratchFolder, startSway, stopAtEnd, type, until } from "../support/index.js";
 import { chromium, firefox } from "./programs.js";
 
 const page = pathToFileURL(formPath("form.html"));
@@ -29,12 +29,10 @@ async function open(t, command, env) {
     return { desktop, server, program };
 }
 
-const awaitStillness = (server, ms) => server.fetch(`/changes?idle=1&stable=${ms}&timeout=25000`).then((reply) => reply.text());
-
 /** A browser may still move its page after that has come. */
 async function awaitRest(server, words) {
     await server.find(words);
-    await awaitStillness(server, 300);
+    await server.fetch("/changes?idle=1&stable=300&timeout=25000").then((reply) => reply.text());
 }
 
 async function assertClicks(server, name) {
@@ -164,22 +162,6 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
             await checkPopups(server);
         });
     }
-
-    test("Firefox gives its words even if the page's process was held up when they were first read", async (t) => {
-        const { desktop, server, program } = await open(t, await inFirefox());
-        const windows = async () => JSON.stringify(await server.json("/windows", controlling("GET")));
-        await until(async () => (await windows()).includes("Form — "), PATIENCE);
-        await awaitStillness(server, 3000); // any later drawing would have the words read again
-        await until(async () => {
-            process.kill(-program.pid, "SIGSTOP");
-            program.signal("SIGCONT");
-            const { elements } = await server.read();
-            process.kill(-program.pid, "SIGCONT");
-            return elements.some(({ role }) => role === "paragraph");
-        }, { ...PATIENCE, intervalMs: 500 });
-        await server.find("Ready");
-        await assertAsIfNew(desktop, server);
-    });
 
     for (const [title, command] of [["GTK 3", gtkForm(3, "Form", "long")], ["Qt", qtForm("long")]]) {
         test(`${title} gives the visible rows of a long list`, async (t) => {
