@@ -41,7 +41,7 @@ PACKAGES_test := $(PACKAGES_fuzz) $(PACKAGES_soak) $(PACKAGES_demo) $(PACKAGES_e
 PACKAGES_test-desktops := $(PACKAGES_demo) $(PACKAGES_node) x11-utils x11-xkb-utils x11-xserver-utils \
     fonts-dejavu-core openbox xfwm4 $(PACKAGES_sway) xwayland $(PACKAGES_mutter) $(PACKAGES_browsers) \
     gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 qtwayland5 python3-tk default-jdk \
-    libreoffice-writer libreoffice-calc libreoffice-gtk3 python3-uno at-spi2-core gnome-calculator mousepad xclip
+    libreoffice-writer libreoffice-calc libreoffice-gtk3 python3-uno at-spi2-core gnome-calculator mousepad xclip procps
 PACKAGES_lint := $(PACKAGES_build) $(PACKAGES_peers) $(PACKAGES_egl) $(PACKAGES_node) \
     g++ libcmocka-dev libc6-dev-arm64-cross gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc clang-format clang-tidy shellcheck:shellcheck
 

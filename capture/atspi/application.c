@@ -21,7 +21,7 @@
 /* A page is drawn by another process, which tells the browser of its changes only this often. */
 #define CHROMIUM_LAG_US (550 * US_PER_MS)
 #define GECKO_LAG_US (100 * US_PER_MS)
-/* Chromium asks that process for the page's tree only once it has been greeted. */
+/* A browser asks that process for the page's tree only once it has been asked itself. */
 #define FIRST_PAGE_US (2 * US_PER_S)
 #define FIRST_PAGE_POLL_US (30 * US_PER_MS)
 
@@ -69,7 +69,6 @@ void application_begin_reading(struct application *application, const struct scr
         doubts_follow_events(application);
         call_to_greet(application);
         call_to_sync(application);
-        application->greeted_us = clock_now_us();
     }
     if (application->stage != APPLICATION_DONE) /* nothing of half a reading is trusted */
         application->has_missed_damage = true;
@@ -113,7 +112,10 @@ static int64_t caught_up_us(struct application *application, bool has_page_chang
 {
     bool is_chromium = application->toolkit == TOOLKIT_CHROMIUM;
     int64_t now_us = clock_now_us();
-    if (is_chromium && now_us < application->greeted_us + FIRST_PAGE_US && !shows_page(application))
+    if (!application->first_page_due_us && (is_chromium || application->lacks_page))
+        application->first_page_due_us = now_us + FIRST_PAGE_US;
+    if (now_us < application->first_page_due_us &&
+        (is_chromium ? !shows_page(application) : application->lacks_page))
         return now_us + FIRST_PAGE_POLL_US;
     if (!has_page_changed || application->has_lagged)
         return 0;

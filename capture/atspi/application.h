@@ -72,10 +72,11 @@ struct application {
     /* Of a web page, whose tree may not have caught up with it. */
     struct tile_set recent_damage;
     int64_t damaged_us;
-    int64_t greeted_us;
+    int64_t first_page_due_us; /* a browser's first page is awaited until then, or 0 */
 
     struct bytes shown; /* of struct shown_node, in document order */
     bool is_cut_short;
+    bool lacks_page; /* a browser's page is in sight, but has not come from its process */
 };
 
 static inline bool application_is_browser(const struct application *application)

@@ -8,6 +8,8 @@
 
 #define PROPERTIES "org.freedesktop.DBus.Properties"
 #define LINE_GRANULARITY 3
+#define MATCH_ALL 1
+#define SORT_CANONICAL 1
 
 /* A call that awaits its answer. */
 struct call {
@@ -231,11 +233,21 @@ void call_cell(struct application *application, const struct node *table, struct
               (struct question){cell, FACT_CELL}, "ii", cell->row, cell->column);
 }
 
+/* GetSelectedChild crashes Firefox if the menu has just gone. A search is safe, though slower. */
 void call_choice(struct application *application, const struct node *menu, struct node *box)
 {
-    static const struct method method = {ATSPI "Selection", "GetSelectedChild", false, reply_node};
-    send_call(application, object_of(application, menu), &method,
-              (struct question){box, FACT_CHOICE, &box->choice}, "i", 0);
+    static const struct method get = {ATSPI "Selection", "GetSelectedChild", false, reply_node};
+    static const struct method search = {ATSPI "Collection", "GetMatches", false, reply_first_node};
+    struct recipient to = object_of(application, menu);
+    struct question question = {box, FACT_CHOICE, &box->choice};
+    if (application->toolkit != TOOLKIT_GECKO) {
+        send_call(application, to, &get, question, "i", 0);
+        return;
+    }
+    /* The rule has two words of states, and no attributes, roles or interfaces. */
+    send_call(application, to, &search, question, "(aiia{ss}iaiiasib)uib", 2, 1 << STATE_SELECTED,
+              0, MATCH_ALL, 0, MATCH_ALL, 0, MATCH_ALL, 0, MATCH_ALL, false, SORT_CANONICAL, 1,
+              true);
 }
 
 void call_for_pid(struct application *application)

@@ -88,7 +88,8 @@ void doubts_take_screen(struct application *application, const struct screen_rep
     const struct tile_set *news = &screen->damage;
     struct tile_set *damage = &application->damage;
     uint64_t digest = digest_windows(screen, application->pid);
-    bool is_all_new = application->has_missed_damage;
+    /* A late page comes with no event, and has been drawn already. */
+    bool is_all_new = application->has_missed_damage || application->lacks_page;
     application->has_missed_damage = false;
     application->has_new_windows = digest != application->windows_digest;
     application->windows_digest = digest;

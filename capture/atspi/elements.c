@@ -69,7 +69,7 @@ bool element_tree_is_complete(const struct element_tree *tree, uint32_t window)
 {
     for (int i = 0; i < tree->note_count; i++) {
         const struct element_note *note = &tree->notes[i];
-        if ((note->gap == GAP_NO_ANSWER || note->gap == GAP_TOO_MANY) &&
+        if ((note->gap == GAP_NO_ANSWER || note->gap == GAP_PARTIAL) &&
             (!window || !note->window || note->window == window))
             return false;
     }

@@ -68,7 +68,7 @@ enum element_gap {
     GAP_NO_ANSWER, /* the program is hung or busy, so nothing follows from its elements' absence */
     GAP_NO_TREE,   /* the window's program offers none, or none yet */
     GAP_NO_PLACES,
-    GAP_TOO_MANY, /* the rest of its elements is left out */
+    GAP_PARTIAL, /* some of its elements are left out */
 };
 
 /* What is missing from a tree. */

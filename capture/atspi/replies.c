@@ -229,6 +229,14 @@ void reply_node(struct application *application, const struct question *question
     read_node(application, reply, question->slot);
 }
 
+void reply_first_node(struct application *application, const struct question *question,
+                      sd_bus_message *reply)
+{
+    *question->slot = NULL;
+    if (sd_bus_message_enter_container(reply, 'a', "(so)") > 0)
+        read_node(application, reply, question->slot);
+}
+
 void reply_is_hit(struct application *application, const struct question *question,
                   sd_bus_message *reply)
 {

@@ -108,19 +108,31 @@ static bool has_elements(const struct builder *builder, uint32_t window)
     return false;
 }
 
+/* Returns the predicate of a note about the program, or NULL if it needs none. */
+static const char *gap_of(const struct application *application, enum element_gap *gap)
+{
+    *gap = has_answered(application) ? GAP_PARTIAL : GAP_NO_ANSWER;
+    if (!application->is_ours)
+        return NULL;
+    if (!has_answered(application))
+        return "did not answer: it is hung or busy";
+    if (application->is_cut_short)
+        return "has too many elements, so some are left out";
+    return application->lacks_page ? "has not given the elements of a page yet" : NULL;
+}
+
 static void note_window(struct builder *builder, const struct application *applications,
                         const struct window *window)
 {
-    bool is_silent = false, is_cut_short = false;
     for (const struct application *each = applications; each; each = each->next) {
-        is_silent |= each->is_ours && each->pid == window->pid && !has_answered(each);
-        is_cut_short |= each->is_ours && each->pid == window->pid && each->is_cut_short;
+        enum element_gap gap;
+        const char *predicate = gap_of(each, &gap);
+        if (predicate && each->pid == window->pid) {
+            add_note(builder, gap, window, predicate);
+            return;
+        }
     }
-    if (is_silent)
-        add_note(builder, GAP_NO_ANSWER, window, "did not answer: it is hung or busy");
-    else if (is_cut_short)
-        add_note(builder, GAP_TOO_MANY, window, "has too many elements, so some are left out");
-    else if (!window->is_popup && !has_elements(builder, window->id))
+    if (!window->is_popup && !has_elements(builder, window->id))
         add_note(builder, GAP_NO_TREE, window, "offers no accessibility tree");
 }
 
@@ -130,12 +142,13 @@ static void note_lack_of_places(struct builder *builder, const struct applicatio
              "Wayland gives no places, so elements can be read and waited for, but not "
              "clicked");
     for (const struct application *each = applications; each; each = each->next) {
+        enum element_gap gap;
+        const char *predicate = gap_of(each, &gap);
+        if (!predicate)
+            continue;
         char text[96];
-        snprintf(text, sizeof text, "the process %d %s", (int)each->pid,
-                 has_answered(each) ? "has too many elements, so some are left out"
-                                    : "did not answer: it is hung or busy");
-        if (each->is_ours && (!has_answered(each) || each->is_cut_short))
-            add_note(builder, has_answered(each) ? GAP_TOO_MANY : GAP_NO_ANSWER, NULL, text);
+        snprintf(text, sizeof text, "the process %d %s", (int)each->pid, predicate);
+        add_note(builder, gap, NULL, text);
     }
 }
 

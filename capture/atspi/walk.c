@@ -12,6 +12,8 @@
 #define SHOWN_MAX 20000
 #define OUTER_CHILDREN 2
 #define OUTER_DEPTH_MAX 6
+/* A smaller frame may be all border, and then its page never has a box. */
+#define FRAME_MIN_PIXELS 16
 
 struct walk {
     struct application *application;
@@ -135,6 +137,19 @@ static bool may_have_appeared(const struct application *application, const struc
            doubts_is_damaged(application, area);
 }
 
+/* Firefox fetches a kind of fact from a page's process when it is first asked for that kind. Until
+ * then it gives empty answers, and no event follows. A question for attributes takes every kind but
+ * boxes, and the kinds come in order. So a page is whole once its box has come. */
+static bool need_page(struct application *application, struct node *page, const struct viewport *in)
+{
+    facts_need(application, page, FACT_PLACEHOLDER);
+    if (facts_need(application, page, FACT_BOX) && !rect_is_empty(page->box))
+        return true;
+    struct rect frame = rect_intersect(in->parent_place, in->clip);
+    application->lacks_page |= min_int(frame.width, frame.height) > FRAME_MIN_PIXELS;
+    return false;
+}
+
 static void visit(const struct walk *walk, struct node *node, struct surroundings at)
 {
     struct application *application = walk->application;
@@ -148,7 +163,11 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     /* GTK 4 lists few hidden widgets but nests deeply, and a busy one draws between round trips. */
     if (application->toolkit == TOOLKIT_GTK4 && !(node->known & FACT_CHILDREN))
         facts_need(application, node, FACTS_OF_PLACE | FACT_ROLE | FACT_NAME | FACT_CHILDREN);
-    if (at.is_cell && !need_cell(application, node, at.viewport.parent))
+    const struct node *parent = at.viewport.parent;
+    if (at.is_cell && !need_cell(application, node, parent))
+        return;
+    if (application->toolkit == TOOLKIT_GECKO && parent && parent->role == ATSPI_INTERNAL_FRAME &&
+        !need_page(application, node, &at.viewport))
         return;
     struct rect area = at.viewport.clip, visible = {0};
     bool is_entered = viewport_enter(&at.viewport, application, walk->screen, node, &visible);
@@ -194,6 +213,17 @@ static bool need_tops(struct application *application, struct node_list *tops)
     return is_ready;
 }
 
+static bool shows_no_document(const struct application *application)
+{
+    int count;
+    const struct shown_node *list = shown_nodes(application, &count);
+    for (int i = 0; i < count; i++) {
+        if (list[i].node->role == ATSPI_DOCUMENT_WEB)
+            return false;
+    }
+    return count > 0;
+}
+
 static int by_stacking(const void *a, const void *b)
 {
     uintptr_t first = (uintptr_t)((const struct placement *)a)->window;
@@ -205,7 +235,7 @@ void walk_application(struct application *application, const struct screen_repor
 {
     application->walk++;
     application->shown.size = 0;
-    application->is_cut_short = false;
+    application->is_cut_short = application->lacks_page = false;
     if (!facts_need_fresh(application, application->root, FACT_CHILDREN))
         return;
     int count = application->root->children.count;
@@ -219,6 +249,8 @@ void walk_application(struct application *application, const struct screen_repor
         for (int i = 0; i < count; i++)
             visit_window(&(struct walk){application, screen}, &placements[i]);
     }
+    if (application->toolkit == TOOLKIT_CHROMIUM)
+        application->lacks_page = shows_no_document(application);
     free(tops.items);
     free(placements);
 }

@@ -133,7 +133,7 @@ static int rank_by_words(const struct lookup *lookup, const struct element *elem
 static bool may_hide_match(const struct lookup *lookup, const struct element_note *note)
 {
     const struct window *window = lookup_window(lookup, note->window);
-    if (note->gap != GAP_NO_ANSWER && note->gap != GAP_TOO_MANY)
+    if (note->gap != GAP_NO_ANSWER && note->gap != GAP_PARTIAL)
         return false;
     if (!window || window->pid == lookup->last_pid)
         return true;

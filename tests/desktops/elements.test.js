@@ -1,12 +1,13 @@
 // Elements in real programs. A place is right if a click on it works, and what a server has kept
 // is right if a new server reads the same.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Group, formPath, gtkForm, middleOf, named, startAccessibleDesktop, startReader } from "../support/elements.js";
-import { key, scratchFolder, startSway, stopAtEnd, type, until } from "../support/index.js";
+import { Group, PATIENCE, formPath, gtkForm, middleOf, named, startAccessibleDesktop, startReader } from "../support/elements.js";
+import { controlling, key, scratchFolder, startSway, stopAtEnd, type, until } from "../support/index.js";
 import { chromium, firefox } from "./programs.js";
 
 const page = pathToFileURL(formPath("form.html"));
@@ -29,10 +30,12 @@ async function open(t, command, env) {
     return { desktop, server, program };
 }
 
+const awaitStillness = (server, ms) => server.fetch(`/changes?idle=1&stable=${ms}&timeout=25000`).then((reply) => reply.text());
+
 /** A browser may still move its page after that has come. */
 async function awaitRest(server, words) {
     await server.find(words);
-    await server.fetch("/changes?idle=1&stable=300&timeout=25000").then((reply) => reply.text());
+    await awaitStillness(server, 300);
 }
 
 async function assertClicks(server, name) {
@@ -160,6 +163,35 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
             assert.ok((await server.find("Row 3")).y - (await server.find("Row 1")).y > 60);
             await assertClicks(server, "Row 3");
             await checkPopups(server);
+        });
+    }
+
+    for (const [title, browser] of [["Chromium", chromium], ["Firefox", firefox]]) {
+        test(`${title} gives a page whole, or says that it has not come`, async (t) => {
+            const home = scratchFolder();
+            writeFileSync(join(home, "page.html"), '<title>Form</title><p>Ready</p><button>Ask</button><input placeholder="Field"><input type="range" value="7">');
+            const { desktop, server, program } = await open(t, await browser({ home, page: pathToFileURL(join(home, "page.html")) }));
+            await until(async () => (await server.json("/windows", controlling("GET"))).windows.some((window) => window.title.startsWith("Form")), PATIENCE);
+            await awaitStillness(server, 3000); // any later drawing would have the page read again
+            const pages = execFileSync("pgrep", ["--pgroup", program.pid, "--full", " tab$|--type=renderer"], { encoding: "utf8" }).match(/\d+/g);
+            for (const pid of pages) process.kill(pid, "SIGSTOP");
+            await server.when((_, notes) => assert.match(notes.join(), /has not given the elements of a page yet/));
+            const gone = await server.fetch("/input", controlling("POST", [{ do: "wait", gone: { name: "Ask" }, ms: 300 }]));
+            assert.equal(gone.status, 504, await gone.text());
+
+            for (const pid of pages) process.kill(pid, "SIGCONT");
+            const first = await server.when((elements, notes) => notes.length === 0 && elements);
+            assert.deepEqual(["Ready", "Ask", "Field", "7"].filter((words) => !named(first, words)), []);
+            await assertAsIfNew(desktop, server);
+        });
+
+        test(`${title} is not harmed when its controls go while they are read`, async (t) => {
+            const { server } = await open(t, await browser({ home: scratchFolder(), page: pathToFileURL(formPath("changing.html")) }));
+            await server.find("Stop");
+            for (let reads = 0; reads < 20; reads++) await server.read();
+            await server.click("Stop");
+            const texts = (elements) => ["Plain", "Grouped", "Level", "Field"].map((name) => named(elements, name)?.text);
+            await server.when((elements) => assert.deepEqual(texts(elements), ["Second", "Inner", "7", "Last"]));
         });
     }
 

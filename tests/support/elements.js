@@ -16,7 +16,7 @@ import { until } from "./until.js";
 export const formPath = (name) => fileURLToPath(new URL(`forms/${name}`, import.meta.url));
 export const gtkForm = (version, ...args) => ["/usr/bin/python3", "-B", formPath("form_gtk.py"), version, ...args];
 
-const PATIENCE = { timeoutMs: 120_000, intervalMs: 100 };
+export const PATIENCE = { timeoutMs: 120_000, intervalMs: 100 };
 
 /** A program with all its children. It has a home of its own. */
 export class Group extends Program {
