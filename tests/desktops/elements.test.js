@@ -185,6 +185,19 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
             await assertAsIfNew(desktop, server);
         });
 
+        test(`${title} has not lost a page that is under an alert`, async (t) => {
+            const home = scratchFolder();
+            writeFileSync(join(home, "page.html"), `<button onclick="alert('Really?')">Ask</button>`);
+            const { server } = await open(t, await browser({ home, page: pathToFileURL(join(home, "page.html")) }));
+            const awaitGone = async (name, ms) => (await server.fetch("/input", controlling("POST", [{ do: "wait", gone: { name }, ms }]))).status;
+            await awaitRest(server, "Ask");
+            await server.click("Ask");
+            await awaitRest(server, "Really?");
+            assert.equal(await awaitGone("Ask", 1000), 504);
+            await server.perform(key("Return"));
+            assert.equal(await awaitGone("Really?", 25_000), 200);
+        });
+
         test(`${title} is not harmed when its controls go while they are read`, async (t) => {
             const { server } = await open(t, await browser({ home: scratchFolder(), page: pathToFileURL(formPath("changing.html")) }));
             await server.find("Stop");
