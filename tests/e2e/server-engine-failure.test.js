@@ -45,6 +45,7 @@ for (const operation of ["draw", "coder_collect", "diff", "histogram"]) {
         const patient = rawGet(server, "/changes?stable=60000&tolerance=5&timeout=60000");
         atEnd(t, () => patient.drop());
         await untilClients(server, { waiting: 2 });
+        await server.json("/changes"); // A wait is counted before the loop has taken the picture that it compares with.
         assert.equal((await server.json("/stats")).engine.name, "cuda");
 
         cue(operation);
