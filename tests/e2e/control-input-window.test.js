@@ -46,7 +46,7 @@ test("once the window has closed, the rest of a batch goes to no other", async (
     const editor = await stopAtEnd(t, startXterm(xvfb, ["-T", "Editor"]));
     const batch = [type("\n"), { do: "wait", ms: 3000 }, type("rest")];
     const reply = server.refusal("/input?title=Editor", 404, controlling("POST", batch));
-    await until(() => (clock.advance(10), editor.typed() === "\n"), { intervalMs: 20 }); // The wait then stands still.
+    await until(() => clock.advance(10).then(() => editor.typed() === "\n"), { intervalMs: 20 }); // The wait then stands still.
     await editor.stop();
     await until(async () => (await windowsOf(server)).length === 1);
     clock.run();

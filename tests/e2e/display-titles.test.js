@@ -117,7 +117,7 @@ describe("waiting for a window", { concurrency: 3 }, () => {
         const clock = await makeClock();
         let splash;
         const launch = async (step) => {
-            clock.advance(20);
+            await clock.advance(20);
             if (step === 10) splash = await openSplash(painter);
             if (step === 30) await painter.close(splash).then(() => openApp(painter));
         };

@@ -25,7 +25,7 @@ async function desktopForFilm(t) {
     function play() {
         let seen = 0;
         const film = startFilm(t, desktop.painter, async () => {
-            clock.advance(40);
+            await clock.advance(40);
             await sleep(20);
             await until(async () => (await frameCount()) > seen, { intervalMs: 5 });
             seen = await frameCount();

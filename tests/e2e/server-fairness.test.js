@@ -42,13 +42,13 @@ describe("fairness", { concurrency: 2 }, () => {
         const window = await painter.createWindow(place);
         await painter.createWindow({ ...place, x: 80 });
         await painter.dropBackground(window);
-        clock.advance(100);
+        await clock.advance(100);
         let answered = false;
         const snapshot = server.snapshot(`window=${window}`).finally(() => (answered = true));
         await painter.repaintWhenExposed(0, 0); // It hears that the window is exposed, and paints only the root.
         for (let colour = 1; colour <= 4; colour++) {
             await painter.fill(CORNER, colour);
-            clock.advance(100);
+            await clock.advance(100);
             await stream.shows(solidPicture(8, 8, colour));
         }
         assert.equal(answered, false);
@@ -63,10 +63,8 @@ describe("fairness", { concurrency: 2 }, () => {
         // Each picture is due a little before the clock gets there, and that lateness must not add up.
         for (let colour = 1; colour <= 5; colour++) {
             await painter.fill(CORNER, colour);
-            // Work during which the clock jumps seems slow, and requests then yield to the stream for 50 ms.
-            clock.advance(60);
             await server.bytes("/changes");
-            clock.advance(43);
+            await clock.advance(103);
             await stream.shows(solidPicture(8, 8, colour));
         }
         const times = stream.eventsOf("picture").map(({ timeUs }) => timeUs);

@@ -58,7 +58,7 @@ test("a minute after its last client, it has given the memory back", async (t) =
     const desktop = await startWithHistory(t, clock.env, screen);
     await visitWithEveryClient(desktop, [1, 2].map((seed) => stripes(seed, screen)));
     await untilClients(desktop.server, { waiting: 0, streams: 0 });
-    clock.advance(60_000);
+    await clock.advance(60_000);
     await until(() => assertHoldsAtMost(desktop.server, 4 * PICTURE_BYTES));
 });
 

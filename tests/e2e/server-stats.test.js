@@ -24,7 +24,7 @@ describe("figures", { concurrency: 3 }, () => {
 
         const before = await until(async () => (await frames()) || false);
         hasGrabbed = false;
-        clock.advance(11_000);
+        await clock.advance(11_000);
         await change(1);
         await until(() => hasGrabbed);
         // Under a second of changes. The pauses leave room for grabs that must not come.

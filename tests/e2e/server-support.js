@@ -30,7 +30,7 @@ export async function steppedDesktopFor(t, args = [], screen = {}) {
     atEnd(t, clock.run);
     async function tick(ms) {
         await desktop.server.bytes("/changes");
-        clock.advance(ms);
+        await clock.advance(ms);
         await desktop.server.bytes("/changes"); // Or a turn that has read the old time could grab the next drawing.
     }
     async function stepUntil(reply, draw = () => {}, stepMs = 100) {

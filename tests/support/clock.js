@@ -16,19 +16,23 @@ async function buildLibrary() {
 /** It stands still at first. A program that is started with its `env` reads the time from it. */
 export async function makeClock() {
     const library = await (building ??= buildLibrary());
-    const link = join(scratchFolder(), "clock");
+    const folder = scratchFolder();
+    const link = join(folder, "clock");
     let [runs, bootUs, dateUs] = [0, Math.round(1e6 * uptime()), 1000 * Date.now()];
-    function add(toBootUs, toDateUs) {
+    // A jump in the middle of a turn would pass for slow work, and the loop would rest until a time that never comes.
+    const renameBetweenTurns = (from, to) => output("flock", [folder, "mv", "-T", from, to]);
+    function add(toBootUs, toDateUs, rename = renameSync) {
         bootUs += toBootUs;
         dateUs += toDateUs;
         symlinkSync(`${runs} ${bootUs} ${dateUs}`, `${link}.next`);
-        renameSync(`${link}.next`, link);
+        return rename(`${link}.next`, link);
     }
     add(0, 0);
     const sanitizer = `${process.env.ASAN_OPTIONS ?? ""}:verify_asan_link_order=0`;
     return {
-        env: { LD_PRELOAD: library, TEST_CLOCK: link, ASAN_OPTIONS: sanitizer },
-        advance: (ms) => add(1000 * ms, 1000 * ms),
+        env: { LD_PRELOAD: library, TEST_CLOCK: link, TEST_CLOCK_LOCK: folder, ASAN_OPTIONS: sanitizer },
+        /** Await it: the time moves once the server's loop sleeps. */
+        advance: (ms) => add(1000 * ms, 1000 * ms, renameBetweenTurns),
         /** As NTP would: only the date moves. */
         stepDate: (seconds) => add(0, 1e6 * seconds),
         /** From now on it goes by itself. */
