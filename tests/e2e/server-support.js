@@ -31,7 +31,7 @@ export async function steppedDesktopFor(t, args = [], screen = {}) {
     async function tick(ms) {
         await desktop.server.bytes("/changes");
         await clock.advance(ms);
-        await desktop.server.bytes("/changes"); // Or a turn that has read the old time could grab the next drawing.
+        await desktop.server.bytes("/changes"); // So that waits judge the pause before the next drawing ends it.
     }
     async function stepUntil(reply, draw = () => {}, stepMs = 100) {
         return drawUntil(reply, (step) => Promise.resolve(draw(step)).then(() => tick(stepMs)));
