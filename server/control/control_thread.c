@@ -7,7 +7,6 @@
 #include "base/thread.h"
 #include "server/control/session.h"
 
-/* Past this the oldest one that has no session goes, so strangers cannot keep a person out. */
 #define CONNECTIONS_MAX 256
 
 TAILQ_HEAD(connection_list, connection);
@@ -31,6 +30,27 @@ static void drop(struct control_thread *thread, struct connection *connection)
     connection_free(connection);
 }
 
+/* The flush also sends the reply to the handshake, to one that has only just arrived. */
+static void refuse_and_drop(struct control_thread *thread, struct connection *connection, int fault,
+                            const struct error *err)
+{
+    connection_refuse(connection, fault, err);
+    connection_flush(connection);
+    drop(thread, connection);
+}
+
+/* The oldest one that has no session goes, so strangers cannot keep a person out. */
+static void make_room(struct control_thread *thread)
+{
+    struct connection *stranger = TAILQ_FIRST(&thread->connections);
+    while (stranger->session)
+        stranger = TAILQ_NEXT(stranger, link);
+    struct error err;
+    error_set(&err, FAULT_BUSY, "%d control sockets are open, and this one has sent no token",
+              CONNECTIONS_MAX);
+    refuse_and_drop(thread, stranger, FAULT_BUSY, &err);
+}
+
 /* Returns false once the thread is to stop. */
 static bool take_arrivals(struct control_thread *thread)
 {
@@ -42,12 +62,8 @@ static bool take_arrivals(struct control_thread *thread)
     for (struct connection *fresh; (fresh = TAILQ_FIRST(&arrivals));) {
         TAILQ_REMOVE(&arrivals, fresh, link);
         TAILQ_INSERT_TAIL(&thread->connections, fresh, link);
-        if (++thread->count <= CONNECTIONS_MAX)
-            continue;
-        struct connection *stranger = TAILQ_FIRST(&thread->connections);
-        while (stranger->session)
-            stranger = TAILQ_NEXT(stranger, link);
-        drop(thread, stranger);
+        if (++thread->count > CONNECTIONS_MAX)
+            make_room(thread);
     }
     return !is_stopping;
 }
@@ -91,11 +107,8 @@ static void wait_and_read(struct control_thread *thread, int64_t until_us)
 static void close_all(struct control_thread *thread)
 {
     static const struct error reason = {.text = "the server is stopping"};
-    for (struct connection *one; (one = TAILQ_FIRST(&thread->connections));) {
-        connection_refuse(one, FAULT_CANCELLED, &reason);
-        connection_flush(one);
-        drop(thread, one);
-    }
+    for (struct connection *one; (one = TAILQ_FIRST(&thread->connections));)
+        refuse_and_drop(thread, one, FAULT_CANCELLED, &reason);
     sessions_free(&thread->sessions);
 }
 

@@ -56,12 +56,15 @@ test("only the control token, in the first message and from an allowed page, ope
     await assert.rejects(openSocket(t, await stillServerFor(t, CONTROL_FLAGS), { headers: { Host: "foe.example" } }), /403/);
 });
 
-test("sockets that say nothing make room for one that has the token", async (t) => {
+test("sockets that say nothing make room for one that has the token, and are told why", async (t) => {
     const server = await stillServerFor(t, CONTROL_FLAGS);
     const early = await joinControl(t, server);
     const oldest = await openSocket(t, server);
     await Promise.all(Array.from({ length: 256 }, () => openSocket(t, server)));
     await oldest.closed;
+    assert.deepEqual(oldest.inbox, [
+        { type: "refusal", state: "busy", error: "256 control sockets are open, and this one has sent no token" },
+    ]);
     await joinControl(t, server);
     assert.equal((await early.call("nonsense")).state, "unknown");
 });
