@@ -140,6 +140,7 @@ static const struct {
     {FACT_INDEX, {ATSPI "Accessible", "GetIndexInParent", false, reply_index}},
     {FACT_IS_HIT, {ATSPI "Component", "GetAccessibleAtPoint", false, reply_is_hit}},
     {FACT_PLACEHOLDER, {ATSPI "Accessible", "GetAttributes", false, reply_placeholder}},
+    {FACT_LACKS_FONT, {ATSPI "Text", "GetDefaultAttributes", false, reply_lacks_font}},
 };
 
 /* GTK 4 knows only places in the window (1). Qt 5 is right only about those on the screen (0). */

@@ -210,6 +210,9 @@ void doubts_begin_round(struct application *application, const struct screen_rep
             doubt_thoroughly(application, shown->node);
         if (node_is(shown->node, STATE_FOCUSED)) /* Firefox does not tell who has lost the focus */
             node_doubt(shown->node, FACT_STATES, round);
+        /* Firefox gives 0 until a page's values have come, and no event follows. */
+        if (application->toolkit == TOOLKIT_GECKO && shown->node->has_value)
+            node_doubt(shown->node, FACT_VALUE, round);
         if (!is_damaged(&application->damage, shown->place))
             continue;
         unsigned facts =

@@ -25,6 +25,7 @@ enum fact {
     FACT_IS_HIT = 1 << 16,  /* a click in its middle would reach it */
     FACT_PLACEHOLDER = 1 << 17,
     FACT_CHOICE = 1 << 18, /* of a combo box: the selected item of its menu */
+    FACT_LACKS_FONT = 1 << 19,
 };
 
 #define FACTS_OF_PLACE (FACT_STATES | FACT_BOX)
@@ -55,7 +56,7 @@ struct node {
     uint32_t role;
     char *name, *description, *placeholder, *text; /* NULL for none */
     struct node *label, *choice;
-    bool has_text, has_value, has_selection, is_masked, is_hit;
+    bool has_text, has_value, has_selection, is_masked, is_hit, lacks_font;
     int child_count, index;
     struct node_list children, samples;
     bool needs_dense_samples;

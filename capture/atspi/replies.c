@@ -137,6 +137,14 @@ void reply_placeholder(struct application *application, const struct question *q
     store_text(application, question, &question->node->placeholder, found);
 }
 
+void reply_lacks_font(struct application *application, const struct question *question,
+                      sd_bus_message *reply)
+{
+    (void)application;
+    question->node->lacks_font = sd_bus_message_enter_container(reply, 'a', "{ss}") > 0 &&
+                                 sd_bus_message_read(reply, "{ss}", NULL, NULL) == 0;
+}
+
 void reply_label(struct application *application, const struct question *question,
                  sd_bus_message *reply)
 {

@@ -17,5 +17,5 @@ struct question {
 
 reply_reader reply_states, reply_box, reply_role, reply_name, reply_description, reply_label,
     reply_interfaces, reply_text, reply_is_masked, reply_value, reply_child_count, reply_children,
-    reply_index, reply_is_hit, reply_placeholder, reply_node, reply_first_node, reply_cell,
-    reply_pid, reply_toolkit, reply_address;
+    reply_index, reply_is_hit, reply_placeholder, reply_lacks_font, reply_node, reply_first_node,
+    reply_cell, reply_pid, reply_toolkit, reply_address;

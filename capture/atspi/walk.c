@@ -139,11 +139,15 @@ static bool may_have_appeared(const struct application *application, const struc
 
 /* Firefox fetches a kind of fact from a page's process when it is first asked for that kind. Until
  * then it gives empty answers, and no event follows. A question for attributes takes every kind but
- * boxes, and the kinds come in order. So a page is whole once its box has come. */
+ * boxes, and the kinds come in order. So a page is whole once its box has come. Another client may
+ * have asked for boxes earlier, so the page's font is awaited too, which comes with the text. */
 static bool need_page(struct application *application, struct node *page, const struct viewport *in)
 {
     facts_need(application, page, FACT_PLACEHOLDER);
-    if (facts_need(application, page, FACT_BOX) && !rect_is_empty(page->box))
+    if (page->lacks_font)
+        node_doubt(page, FACT_LACKS_FONT, application->round);
+    if (facts_need(application, page, FACT_BOX | FACT_LACKS_FONT) && !rect_is_empty(page->box) &&
+        !page->lacks_font)
         return true;
     struct rect frame = rect_intersect(in->parent_place, in->clip);
     application->lacks_page |= min_int(frame.width, frame.height) > FRAME_MIN_PIXELS;

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Group, PATIENCE, formPath, gtkForm, middleOf, named, startAccessibleDesktop, startReader } from "../support/elements.js";
-import { controlling, key, scratchFolder, startSway, stopAtEnd, type, until } from "../support/index.js";
+import { controlling, key, output, scratchFolder, startSway, stopAtEnd, type, until } from "../support/index.js";
 import { chromium, firefox } from "./programs.js";
 
 const page = pathToFileURL(formPath("form.html"));
@@ -36,6 +36,22 @@ const awaitStillness = (server, ms) => server.fetch(`/changes?idle=1&stable=${ms
 async function awaitRest(server, words) {
     await server.find(words);
     await awaitStillness(server, 300);
+}
+
+/** A page that is drawn, and whose process is stopped. Another client has `asked` for some facts, and the server for none. */
+async function openStalledPage(t, browser, asked) {
+    const home = scratchFolder();
+    writeFileSync(join(home, "page.html"), '<title>Form</title><p>Ready</p><button>Ask</button><input placeholder="Field"><input type="range" value="7">');
+    const { desktop, server, program } = await open(t, await browser({ home, page: pathToFileURL(join(home, "page.html")) }));
+    await until(async () => (await server.json("/windows", controlling("GET"))).windows.some((window) => window.title.startsWith("Form")), PATIENCE);
+    await awaitStillness(server, 3000); // any later drawing would have the page read again
+    if (asked.length) {
+        await until(() => output("/usr/bin/python3", ["-B", formPath("other_client.py"), ...asked], { env: desktop.env }), PATIENCE);
+        await awaitStillness(server, 3000);
+    }
+    const pages = execFileSync("pgrep", ["--pgroup", program.pid, "--full", " tab$|--type=renderer"], { encoding: "utf8" }).match(/\d+/g);
+    for (const pid of pages) process.kill(pid, "SIGSTOP");
+    return { desktop, server, resume: () => pages.forEach((pid) => process.kill(pid, "SIGCONT")) };
 }
 
 async function assertClicks(server, name) {
@@ -166,25 +182,28 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
         });
     }
 
-    for (const [title, browser] of [["Chromium", chromium], ["Firefox", firefox]]) {
+    for (const [title, browser, ...asked] of [["Chromium", chromium], ["Firefox", firefox], ["Firefox with another client", firefox, "boxes"]]) {
         test(`${title} gives a page whole, or says that it has not come`, async (t) => {
-            const home = scratchFolder();
-            writeFileSync(join(home, "page.html"), '<title>Form</title><p>Ready</p><button>Ask</button><input placeholder="Field"><input type="range" value="7">');
-            const { desktop, server, program } = await open(t, await browser({ home, page: pathToFileURL(join(home, "page.html")) }));
-            await until(async () => (await server.json("/windows", controlling("GET"))).windows.some((window) => window.title.startsWith("Form")), PATIENCE);
-            await awaitStillness(server, 3000); // any later drawing would have the page read again
-            const pages = execFileSync("pgrep", ["--pgroup", program.pid, "--full", " tab$|--type=renderer"], { encoding: "utf8" }).match(/\d+/g);
-            for (const pid of pages) process.kill(pid, "SIGSTOP");
+            const { desktop, server, resume } = await openStalledPage(t, browser, asked);
             await server.when((_, notes) => assert.match(notes.join(), /has not given the elements of a page yet/));
             const gone = await server.fetch("/input", controlling("POST", [{ do: "wait", gone: { name: "Ask" }, ms: 300 }]));
             assert.equal(gone.status, 504, await gone.text());
 
-            for (const pid of pages) process.kill(pid, "SIGCONT");
+            resume();
             const first = await server.when((elements, notes) => notes.length === 0 && elements);
             assert.deepEqual(["Ready", "Ask", "Field", "7"].filter((words) => !named(first, words)), []);
             await assertAsIfNew(desktop, server);
         });
+    }
 
+    test("Firefox gives a slider's value that comes after the rest of its page", async (t) => {
+        const { server, resume } = await openStalledPage(t, firefox, ["boxes", "text"]);
+        await server.read();
+        resume();
+        await server.find("7");
+    });
+
+    for (const [title, browser] of [["Chromium", chromium], ["Firefox", firefox]]) {
         test(`${title} has not lost a page that is under an alert`, async (t) => {
             const home = scratchFolder();
             writeFileSync(join(home, "page.html"), `<button onclick="alert('Really?')">Ask</button>`);
