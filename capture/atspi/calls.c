@@ -181,7 +181,7 @@ static void ask(struct application *application, struct node *node, enum fact fa
 static unsigned take_due(const struct application *application, struct node *node, unsigned facts)
 {
     unsigned due = facts & (~node->known | node->stale) & ~node->asked;
-    node->fresh = (node->fresh_round == application->round ? node->fresh : 0) | due;
+    node->fresh = node_fresh_facts(node, application->round) | due;
     node->fresh_round = application->round;
     node->stale &= ~due;
     return due;

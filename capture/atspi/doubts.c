@@ -137,8 +137,7 @@ static void doubt_windows(struct node *root, uint64_t round)
     }
 }
 
-/* Doubts all about it, and whether its hidden children still are. */
-static void doubt_thoroughly(const struct application *application, struct node *node)
+void doubt_thoroughly(const struct application *application, struct node *node)
 {
     /* A container that has no name gets one only with an event. */
     unsigned spared = node->children.count && !node->name ? FACTS_OF_NAME : 0;
@@ -231,6 +230,14 @@ static bool accounts_for_damage(const struct shown_node *shown, uint64_t round)
            (node->changed_round == round || has_caret);
 }
 
+/* A page's button may unfold something right beside it, and no event tells of that. */
+static bool may_have_been_pressed(const struct application *application,
+                                  const struct shown_node *shown)
+{
+    return shown->is_in_page && shown->is_leaf && node_is(shown->node, STATE_FOCUSED) &&
+           !node_is(shown->node, STATE_EDITABLE) && is_damaged(&application->damage, shown->place);
+}
+
 static void unmark(struct tile_set *damage, struct rect place)
 {
     place = (struct rect){place.x - OUTLINE_PIXELS, place.y - OUTLINE_PIXELS,
@@ -248,6 +255,8 @@ bool doubts_widen(struct application *application, const struct screen_report *s
     /* GTK 4 does not tell when a widget comes into sight, so there may always be a second cause. */
     bool can_account = !is_all_damaged(damage) && application->toolkit != TOOLKIT_GTK4 &&
                        !application->has_new_windows;
+    for (int i = 0; i < count && can_account; i++)
+        can_account = !may_have_been_pressed(application, &list[i]);
     bool is_in_page = false, has_page_moved = false;
     for (int i = 0; i < count && can_account; i++) {
         if (accounts_for_damage(&list[i], application->round))

@@ -14,6 +14,9 @@ void doubts_take_screen(struct application *application, const struct screen_rep
 /* Begins a round. It doubts what events have told of, and what lies under the damage. */
 void doubts_begin_round(struct application *application, const struct screen_report *screen);
 
+/* Doubts all about the node, and whether its hidden children still are. */
+void doubt_thoroughly(const struct application *application, struct node *node);
+
 /* Whether the place is under damage that is still to be checked. */
 bool doubts_is_damaged(const struct application *application, struct rect place);
 

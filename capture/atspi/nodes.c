@@ -9,7 +9,7 @@
 
 void node_doubt(struct node *node, unsigned facts, uint64_t round)
 {
-    node->stale |= facts & ~(node->fresh_round == round ? node->fresh : 0);
+    node->stale |= facts & ~node_fresh_facts(node, round);
 }
 
 bool node_list_reset(struct node_list *list, int count)

@@ -75,6 +75,11 @@ static inline bool node_is(const struct node *node, enum element_state state)
     return node->states & STATE_BIT(state);
 }
 
+static inline unsigned node_fresh_facts(const struct node *node, uint64_t round)
+{
+    return node->fresh_round == round ? node->fresh : 0;
+}
+
 /* Has those facts asked for again, unless they have been in this round. */
 void node_doubt(struct node *node, unsigned facts, uint64_t round);
 

@@ -123,7 +123,7 @@ static bool is_hidden_page(struct application *application, struct node *node,
         if (!other || !lies_on(node, other) || !facts_need(application, node, FACT_IS_HIT) ||
             node->is_hit)
             continue;
-        if (node->fresh_round == application->round && node->fresh & FACT_IS_HIT)
+        if (node_fresh_facts(node, application->round) & FACT_IS_HIT)
             node_doubt(other, FACT_IS_HIT, application->round);
         if (facts_need(application, other, FACT_IS_HIT) && other->is_hit) {
             is_hidden = true;
@@ -195,4 +195,18 @@ bool viewport_enter(struct viewport *viewport, struct application *application,
         return true;
     viewport->clip = *visible;
     return !rect_is_empty(*visible);
+}
+
+/* Firefox calls an element showing only if a click could hit a box of its own. A container may have
+ * none, as with `display: contents` or floats. Its box is then that of its children, or none. */
+bool viewport_may_show_children(const struct viewport *viewport, struct application *application,
+                                struct node *node)
+{
+    if (application->toolkit != TOOLKIT_GECKO || rect_is_empty(viewport->page) ||
+        !node_is(node, STATE_VISIBLE) || node_is(node, STATE_SHOWING) ||
+        !facts_need(application, node, FACT_BOX))
+        return false;
+    struct rect on_page = rect_intersect(place_of(viewport, node), viewport->page);
+    return (rect_is_empty(node->box) || !rect_is_empty(on_page)) &&
+           facts_need(application, node, FACT_ROLE) && node->role != ATSPI_INTERNAL_FRAME;
 }

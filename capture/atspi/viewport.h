@@ -21,3 +21,8 @@ struct viewport viewport_of_window(const struct screen_report *screen,
  * visible. Else it gives the node's `visible` part, and makes the viewport that of its children. */
 bool viewport_enter(struct viewport *viewport, struct application *application,
                     const struct screen_report *screen, struct node *node, struct rect *visible);
+
+/* Whether a node that was not entered may have visible children all the same. The viewport is
+ * theirs as it is. */
+bool viewport_may_show_children(const struct viewport *viewport, struct application *application,
+                                struct node *node);

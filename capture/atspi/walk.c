@@ -179,8 +179,13 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
         node_doubt(node, FACTS_OF_PLACE, application->round);
         facts_need(application, node, node->known & FACTS_OF_PLACE);
     }
-    if (!is_entered && !may_hold_fixed_child(application, node, &at))
+    if (!is_entered && !viewport_may_show_children(&at.viewport, application, node) &&
+        !may_hold_fixed_child(application, node, &at))
         return;
+    /* Damage is checked only for nodes with a visible part, so another passes its doubts on. */
+    if (at.depth_in_page && rect_is_empty(visible) &&
+        node_fresh_facts(node, application->round) & FACT_STATES)
+        doubt_thoroughly(application, node);
     doubt_if_away(application, node, &node->shown_round, FACTS_THAT_CHANGE);
     if ((!rect_is_empty(visible) && !add_shown(walk, node, visible, &at)) || at.is_cell)
         return;

@@ -204,6 +204,24 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
     });
 
     for (const [title, browser] of [["Chromium", chromium], ["Firefox", firefox]]) {
+        test(`${title} gives what is in sight, whatever holds it`, async (t) => {
+            const { desktop, server } = await open(t, await browser({ home: scratchFolder(), page: pathToFileURL(formPath("containers.html")) }));
+            await awaitRest(server, "Open");
+            const { elements, notes } = await server.read();
+            assert.deepEqual(notes, []);
+            assert.deepEqual(["Fieldset", "Nested", "Overlay", "Float", "Absolute", "Overflow", "First"].filter((name) => !named(elements, name)), []);
+            assert.deepEqual(["Scrolled", "Folded"].filter((name) => named(elements, name)), []);
+
+            await server.click("Open");
+            await server.find("Folded");
+            await until(async () => {
+                await server.perform({ do: "scroll", ...middleOf(named(elements, "First")), dy: 10 });
+                const now = (await server.read()).elements;
+                assert.deepEqual(["First", "Scrolled"].filter((name) => named(now, name)), ["Scrolled"]);
+            }, PATIENCE);
+            await assertAsIfNew(desktop, server);
+        });
+
         test(`${title} has not lost a page that is under an alert`, async (t) => {
             const home = scratchFolder();
             writeFileSync(join(home, "page.html"), `<button onclick="alert('Really?')">Ask</button>`);
