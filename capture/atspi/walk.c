@@ -137,6 +137,23 @@ static bool may_have_appeared(const struct application *application, const struc
            doubts_is_damaged(application, area);
 }
 
+static void note_missing_page(struct application *application, struct rect frame)
+{
+    application->lacks_page |= min_int(frame.width, frame.height) > FRAME_MIN_PIXELS;
+}
+
+static bool is_gecko_frame(const struct application *application, const struct node *node)
+{
+    return application->toolkit == TOOLKIT_GECKO && node && node->role == ATSPI_INTERNAL_FRAME;
+}
+
+/* Such a page may never get a box. */
+static bool is_blank(struct application *application, struct node *page)
+{
+    return facts_need(application, page, FACT_TEXT | FACT_CHILDREN) && !page->text &&
+           !page->children.count;
+}
+
 /* Firefox fetches a kind of fact from a page's process when it is first asked for that kind. Until
  * then it gives empty answers, and no event follows. A question for attributes takes every kind but
  * boxes, and the kinds come in order. So a page is whole once its box has come. Another client may
@@ -146,11 +163,10 @@ static bool need_page(struct application *application, struct node *page, const 
     facts_need(application, page, FACT_PLACEHOLDER);
     if (page->lacks_font)
         node_doubt(page, FACT_LACKS_FONT, application->round);
-    if (facts_need(application, page, FACT_BOX | FACT_LACKS_FONT) && !rect_is_empty(page->box) &&
-        !page->lacks_font)
+    if (facts_need(application, page, FACT_BOX | FACT_LACKS_FONT) && !page->lacks_font &&
+        (!rect_is_empty(page->box) || is_blank(application, page)))
         return true;
-    struct rect frame = rect_intersect(in->parent_place, in->clip);
-    application->lacks_page |= min_int(frame.width, frame.height) > FRAME_MIN_PIXELS;
+    note_missing_page(application, rect_intersect(in->parent_place, in->clip));
     return false;
 }
 
@@ -170,8 +186,7 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     const struct node *parent = at.viewport.parent;
     if (at.is_cell && !need_cell(application, node, parent))
         return;
-    if (application->toolkit == TOOLKIT_GECKO && parent && parent->role == ATSPI_INTERNAL_FRAME &&
-        !need_page(application, node, &at.viewport))
+    if (is_gecko_frame(application, parent) && !need_page(application, node, &at.viewport))
         return;
     struct rect area = at.viewport.clip, visible = {0};
     bool is_entered = viewport_enter(&at.viewport, application, walk->screen, node, &visible);
@@ -192,6 +207,8 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     if (!rect_is_empty(visible))
         names_need(application, node);
     visit_children(walk, node, at);
+    if (is_gecko_frame(application, node) && !node->children.count)
+        note_missing_page(application, visible);
 }
 
 static void visit_window(const struct walk *walk, const struct placement *placement)

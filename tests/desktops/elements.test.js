@@ -38,6 +38,13 @@ async function awaitRest(server, words) {
     await awaitStillness(server, 300);
 }
 
+/** Stops the processes of a browser's pages, until the function that it gives is called. */
+function stallPages(program) {
+    const pages = execFileSync("pgrep", ["--pgroup", program.pid, "--full", " tab$|--type=renderer"], { encoding: "utf8" }).match(/\d+/g);
+    for (const pid of pages) process.kill(pid, "SIGSTOP");
+    return () => pages.forEach((pid) => process.kill(pid, "SIGCONT"));
+}
+
 /** A page that is drawn, and whose process is stopped. Another client has `asked` for some facts, and the server for none. */
 async function openStalledPage(t, browser, asked) {
     const home = scratchFolder();
@@ -49,9 +56,7 @@ async function openStalledPage(t, browser, asked) {
         await until(() => output("/usr/bin/python3", ["-B", formPath("other_client.py"), ...asked], { env: desktop.env }), PATIENCE);
         await awaitStillness(server, 3000);
     }
-    const pages = execFileSync("pgrep", ["--pgroup", program.pid, "--full", " tab$|--type=renderer"], { encoding: "utf8" }).match(/\d+/g);
-    for (const pid of pages) process.kill(pid, "SIGSTOP");
-    return { desktop, server, resume: () => pages.forEach((pid) => process.kill(pid, "SIGCONT")) };
+    return { desktop, server, resume: stallPages(program) };
 }
 
 async function assertClicks(server, name) {
@@ -195,6 +200,16 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
             await assertAsIfNew(desktop, server);
         });
     }
+
+    test("Firefox says that a tab has no page yet", async (t) => {
+        const { server, program } = await open(t, await inFirefox());
+        await awaitRest(server, "Ready");
+        const resume = stallPages(program);
+        for (let tabs = 0; tabs < 2; tabs++) await server.perform(key("ctrl+t")); // the first was loaded in advance
+        await server.when((_, notes) => assert.match(notes.join(), /has not given the elements of a page yet/));
+        resume();
+        await server.when((_, notes) => assert.deepEqual(notes, []));
+    });
 
     test("Firefox gives a slider's value that comes after the rest of its page", async (t) => {
         const { server, resume } = await openStalledPage(t, firefox, ["boxes", "text"]);
