@@ -1,7 +1,7 @@
 """An X program that, as a browser does, leaves its work on input to a process of its own.
 
-The argument names that process's habit. It prints "ready", and each "press" and "release" with its
-place and whether the work was done by then.
+The argument names that process's habit. It prints "ready", each "press" and "release" with its
+place, and each "key", and whether the work was done by then.
 """
 
 import mmap
@@ -54,7 +54,7 @@ def animating():
 
 
 display = Xlib.display.Display()
-mask = X.ButtonPressMask | X.ButtonReleaseMask
+mask = X.ButtonPressMask | X.ButtonReleaseMask | X.KeyPressMask
 display.screen().root.create_window(0, 0, 320, 200, 0, 0, event_mask=mask).map()
 display.sync()
 worker = os.fork()
@@ -73,3 +73,5 @@ while event := display.next_event():
         print(f"press at {event.root_x},{event.root_y}, {state}", flush=True)
     elif event.type == X.ButtonRelease:
         print(f"release at {event.root_x},{event.root_y}, {state}", flush=True)
+    elif event.type == X.KeyPress:
+        print(f"key {chr(display.keycode_to_keysym(event.detail, 0))}, {state}", flush=True)

@@ -1,11 +1,11 @@
-// A drag, and a click that follows other input, wait for the work that they need, and for no other.
+// A drag, a click that follows other input, and text that follows a shortcut wait for the work that they need, and for no other.
 import assert from "node:assert/strict";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { Program, act, atEnd, controlledDesktop, controlling, output, scratchFolder, startEventLog, stopAtEnd, until } from "../support/index.js";
+import { Program, act, atEnd, controlledDesktop, controlling, key, output, scratchFolder, startEventLog, stopAtEnd, type, until } from "../support/index.js";
 
 const DRAG = [{ do: "drag", path: [[20, 30], [200, 150]] }];
 /** Longer than a drag may wait. */
@@ -72,6 +72,18 @@ describe("a starved program", { concurrency: true }, () => {
         await resume();
         await done;
         await says(/press at 50,50, done/);
+    });
+
+    test("gets text that follows a shortcut once it has caught up, or else late", async (t) => {
+        const { server, says, resume } = await starvedProgramFor(t);
+        await act(server, [{ do: "move", x: 10, y: 10 }, key("ctrl+l"), type("a")]);
+        await says(/key a, busy/);
+        const done = act(server, [key("ctrl+m"), type("b")]);
+        await says(/key m, busy/);
+        await sleep(500); // for text that did not wait
+        await resume();
+        await done;
+        await says(/key b, done/);
     });
 });
 
