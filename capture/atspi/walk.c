@@ -7,13 +7,12 @@
 #include "capture/atspi/long_lists.h"
 #include "capture/atspi/names.h"
 #include "capture/atspi/viewport.h"
+#include "capture/atspi/web_page.h"
 
 #define DEPTH_MAX 256
 #define SHOWN_MAX 20000
 #define OUTER_CHILDREN 2
 #define OUTER_DEPTH_MAX 6
-/* A smaller frame may be all border, and then its page never has a box. */
-#define FRAME_MIN_PIXELS 16
 
 struct walk {
     struct application *application;
@@ -137,39 +136,6 @@ static bool may_have_appeared(const struct application *application, const struc
            doubts_is_damaged(application, area);
 }
 
-static void note_missing_page(struct application *application, struct rect frame)
-{
-    application->lacks_page |= min_int(frame.width, frame.height) > FRAME_MIN_PIXELS;
-}
-
-static bool is_gecko_frame(const struct application *application, const struct node *node)
-{
-    return application->toolkit == TOOLKIT_GECKO && node && node->role == ATSPI_INTERNAL_FRAME;
-}
-
-/* Such a page may never get a box. */
-static bool is_blank(struct application *application, struct node *page)
-{
-    return facts_need(application, page, FACT_TEXT | FACT_CHILDREN) && !page->text &&
-           !page->children.count;
-}
-
-/* Firefox fetches a kind of fact from a page's process when it is first asked for that kind. Until
- * then it gives empty answers, and no event follows. A question for attributes takes every kind but
- * boxes, and the kinds come in order. So a page is whole once its box has come. Another client may
- * have asked for boxes earlier, so the page's font is awaited too, which comes with the text. */
-static bool need_page(struct application *application, struct node *page, const struct viewport *in)
-{
-    facts_need(application, page, FACT_PLACEHOLDER);
-    if (page->lacks_font)
-        node_doubt(page, FACT_LACKS_FONT, application->round);
-    if (facts_need(application, page, FACT_BOX | FACT_LACKS_FONT) && !page->lacks_font &&
-        (!rect_is_empty(page->box) || is_blank(application, page)))
-        return true;
-    note_missing_page(application, rect_intersect(in->parent_place, in->clip));
-    return false;
-}
-
 static void visit(const struct walk *walk, struct node *node, struct surroundings at)
 {
     struct application *application = walk->application;
@@ -183,10 +149,9 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     /* GTK 4 lists few hidden widgets but nests deeply, and a busy one draws between round trips. */
     if (application->toolkit == TOOLKIT_GTK4 && !(node->known & FACT_CHILDREN))
         facts_need(application, node, FACTS_OF_PLACE | FACT_ROLE | FACT_NAME | FACT_CHILDREN);
-    const struct node *parent = at.viewport.parent;
-    if (at.is_cell && !need_cell(application, node, parent))
+    if (at.is_cell && !need_cell(application, node, at.viewport.parent))
         return;
-    if (is_gecko_frame(application, parent) && !need_page(application, node, &at.viewport))
+    if (!web_page_need(application, node, &at.viewport))
         return;
     struct rect area = at.viewport.clip, visible = {0};
     bool is_entered = viewport_enter(&at.viewport, application, walk->screen, node, &visible);
@@ -207,8 +172,7 @@ static void visit(const struct walk *walk, struct node *node, struct surrounding
     if (!rect_is_empty(visible))
         names_need(application, node);
     visit_children(walk, node, at);
-    if (is_gecko_frame(application, node) && !node->children.count)
-        note_missing_page(application, visible);
+    web_page_check_frame(application, node, visible);
 }
 
 static void visit_window(const struct walk *walk, const struct placement *placement)
@@ -239,17 +203,6 @@ static bool need_tops(struct application *application, struct node_list *tops)
     return is_ready;
 }
 
-static bool shows_no_document(const struct application *application)
-{
-    int count;
-    const struct shown_node *list = shown_nodes(application, &count);
-    for (int i = 0; i < count; i++) {
-        if (list[i].node->role == ATSPI_DOCUMENT_WEB)
-            return false;
-    }
-    return count > 0;
-}
-
 static int by_stacking(const void *a, const void *b)
 {
     uintptr_t first = (uintptr_t)((const struct placement *)a)->window;
@@ -275,8 +228,7 @@ void walk_application(struct application *application, const struct screen_repor
         for (int i = 0; i < count; i++)
             visit_window(&(struct walk){application, screen}, &placements[i]);
     }
-    if (application->toolkit == TOOLKIT_CHROMIUM)
-        application->lacks_page = shows_no_document(application);
+    web_page_check_shown(application);
     free(tops.items);
     free(placements);
 }
