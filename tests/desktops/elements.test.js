@@ -40,9 +40,8 @@ async function awaitRest(server, words) {
 
 /** Stops the processes of a browser's pages, until the function that it gives is called. */
 function stallPages(program) {
-    const pages = execFileSync("pgrep", ["--pgroup", program.pid, "--full", " tab$|--type=renderer"], { encoding: "utf8" }).match(/\d+/g);
-    for (const pid of pages) process.kill(pid, "SIGSTOP");
-    return () => pages.forEach((pid) => process.kill(pid, "SIGCONT"));
+    execFileSync("pkill", ["-STOP", "--pgroup", program.pid, "--full", " tab$|--type=renderer"]);
+    return () => process.kill(-program.pid, "SIGCONT");
 }
 
 /** A page that is drawn, and whose process is stopped. Another client has `asked` for some facts, and the server for none. */
@@ -204,8 +203,10 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
     test("Firefox says that a tab has no page yet", async (t) => {
         const { server, program } = await open(t, await inFirefox());
         await awaitRest(server, "Ready");
+        await server.perform(key("ctrl+l"));
+        await server.when((elements) => elements.some(({ text, states }) => text.startsWith("file:") && states.includes("focused")));
         const resume = stallPages(program);
-        for (let tabs = 0; tabs < 2; tabs++) await server.perform(key("ctrl+t")); // the first was loaded in advance
+        await server.act(key("alt+Return")); // the file again in a new tab, and all files share a process
         await server.when((_, notes) => assert.match(notes.join(), /has not given the elements of a page yet/));
         resume();
         await server.when((_, notes) => assert.deepEqual(notes, []));
