@@ -161,15 +161,22 @@ static bool is_shortcut(const struct action *action)
     return action->kind == ACTION_KEY && action->keys.count > 1;
 }
 
+static bool is_click_next(const struct batch *batch, size_t index)
+{
+    if (index + 1 == batch->end)
+        return false;
+    enum action_kind next = batch->actions[index + 1].kind;
+    return next == ACTION_CLICK || next == ACTION_DRAG;
+}
+
 /* A click may be for a menu that the action before has opened, and a target may be in one. Text may
  * be for the field to which a shortcut moves the focus: Firefox first asks its page about that. */
 static bool awaits_effect(const struct batch *batch, size_t index)
 {
     if (index + 1 == batch->end)
         return batch->has_more;
-    enum action_kind next = batch->actions[index + 1].kind;
-    return next == ACTION_CLICK || next == ACTION_DRAG ||
-           (next == ACTION_TYPE && is_shortcut(&batch->actions[index]));
+    return is_click_next(batch, index) ||
+           (is_shortcut(&batch->actions[index]) && batch->actions[index + 1].kind == ACTION_TYPE);
 }
 
 static int await_effect(struct controller *controller, struct error *err)
@@ -226,8 +233,7 @@ static int execute_all(struct controller *controller, const struct batch *batch,
         progress->actions++;
         status = awaits_effect(batch, i) ? await_effect(controller, err) : 0;
         /* The search for a target has a wait of its own, and a hung program gets its text later. */
-        bool is_click_next = i + 1 < batch->end && batch->actions[i + 1].kind != ACTION_TYPE;
-        if (status < 0 && (status != FAULT_TIMEOUT || is_click_next))
+        if (status < 0 && (status != FAULT_TIMEOUT || is_click_next(batch, i)))
             return batch_blame(i + 1, status, err);
     }
     return 0;

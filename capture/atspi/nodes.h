@@ -75,6 +75,12 @@ static inline bool node_is(const struct node *node, enum element_state state)
     return node->states & STATE_BIT(state);
 }
 
+/* Its program has not hidden it, but takes it to be out of sight. */
+static inline bool node_is_offscreen(const struct node *node)
+{
+    return node_is(node, STATE_VISIBLE) && !node_is(node, STATE_SHOWING);
+}
+
 static inline unsigned node_fresh_facts(const struct node *node, uint64_t round)
 {
     return node->fresh_round == round ? node->fresh : 0;

@@ -32,7 +32,7 @@ struct viewport viewport_of_window(const struct screen_report *screen,
 static bool is_showing(struct application *application, struct node *node,
                        const struct node *parent)
 {
-    if (node_is(node, STATE_SHOWING) || !node_is(node, STATE_VISIBLE))
+    if (!node_is_offscreen(node))
         return node_is(node, STATE_SHOWING);
     if (application->toolkit == TOOLKIT_GTK3 && parent && parent->role == ATSPI_SCROLL_PANE)
         return facts_need(application, node, FACT_ROLE) && node->role == ATSPI_VIEWPORT;
@@ -139,7 +139,7 @@ static bool has_scrolled_child(const struct node *node)
 {
     for (int i = 0; i < node->children.count; i++) {
         const struct node *child = node->children.items[i];
-        if (child && node_is(child, STATE_VISIBLE) && !node_is(child, STATE_SHOWING))
+        if (child && node_is_offscreen(child))
             return true;
     }
     return false;
@@ -203,8 +203,7 @@ bool viewport_may_show_children(const struct viewport *viewport, struct applicat
                                 struct node *node)
 {
     if (application->toolkit != TOOLKIT_GECKO || rect_is_empty(viewport->page) ||
-        !node_is(node, STATE_VISIBLE) || node_is(node, STATE_SHOWING) ||
-        !facts_need(application, node, FACT_BOX))
+        !node_is_offscreen(node) || !facts_need(application, node, FACT_BOX))
         return false;
     struct rect on_page = rect_intersect(place_of(viewport, node), viewport->page);
     return (rect_is_empty(node->box) || !rect_is_empty(on_page)) &&

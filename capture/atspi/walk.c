@@ -117,8 +117,8 @@ static bool may_hold_fixed_child(struct application *application, struct node *n
                                  const struct surroundings *at)
 {
     return at->is_outer && at->depth_in_page > 0 && at->depth_in_page <= OUTER_DEPTH_MAX &&
-           node_is(node, STATE_VISIBLE) && !node_is(node, STATE_SHOWING) &&
-           facts_need(application, node, FACT_ROLE) && role_has(node->role, TRAIT_REGION);
+           node_is_offscreen(node) && facts_need(application, node, FACT_ROLE) &&
+           role_has(node->role, TRAIT_REGION);
 }
 
 /* A widget is laid out after the event that it is shown, and a tab gets no event at all. Nor need

@@ -1,7 +1,6 @@
 // Elements in real programs. A place is right if a click on it works, and what a server has kept
 // is right if a new server reads the same.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
@@ -39,8 +38,8 @@ async function awaitRest(server, words) {
 }
 
 /** Stops the processes of a browser's pages, until the function that it gives is called. */
-function stallPages(program) {
-    execFileSync("pkill", ["-STOP", "--pgroup", program.pid, "--full", " tab$|--type=renderer"]);
+async function stallPages(program) {
+    await output("pkill", ["-STOP", "--pgroup", program.pid, "--full", " tab$|--type=renderer"]);
     return () => process.kill(-program.pid, "SIGCONT");
 }
 
@@ -55,7 +54,7 @@ async function openStalledPage(t, browser, asked) {
         await until(() => output("/usr/bin/python3", ["-B", formPath("other_client.py"), ...asked], { env: desktop.env }), PATIENCE);
         await awaitStillness(server, 3000);
     }
-    return { desktop, server, resume: stallPages(program) };
+    return { desktop, server, resume: await stallPages(program) };
 }
 
 async function assertClicks(server, name) {
@@ -205,7 +204,7 @@ describe("elements", { concurrency: Number(process.env.TEST_JOBS ?? 3) }, () => 
         await awaitRest(server, "Ready");
         await server.perform(key("ctrl+l"));
         await server.when((elements) => elements.some(({ text, states }) => text.startsWith("file:") && states.includes("focused")));
-        const resume = stallPages(program);
+        const resume = await stallPages(program);
         await server.act(key("alt+Return")); // the file again in a new tab, and all files share a process
         await server.when((_, notes) => assert.match(notes.join(), /has not given the elements of a page yet/));
         resume();
